@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(strata VERSION 0.1.0 LANGUAGES C)
+
+option(STRATA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(STRATA_WERROR "Treat compiler warnings as errors" OFF)
+set(STRATA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_definitions(_GNU_SOURCE STRATA_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${STRATA_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(STRATA_SANITIZE)
+    add_compile_options(-O1 -g1 -fsanitize=${STRATA_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${STRATA_SANITIZE})
+endif()
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+if(STRATA_TESTS)
+    enable_testing()
+    add_subdirectory(examples)
+    add_subdirectory(tests)
+endif()

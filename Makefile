@@ -1,0 +1,52 @@
+# The front door. CMake and Ninja do the building.
+BUILD ?= build
+SANITIZED := $(BUILD)/sanitized
+JOBS ?= $(shell nproc)
+CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
+
+.PHONY: all setup demo test test-optimised test-sanitized lint format bench clean
+
+all: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target programs
+
+setup:
+	@scripts/install-packages build
+
+$(BUILD)/build.ninja: | setup
+	cmake -S . -B $(BUILD) -G Ninja -DSTRATA_WERROR=ON
+
+$(SANITIZED)/build.ninja: | setup
+	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WERROR=ON -DCMAKE_BUILD_TYPE=Debug \
+	    -DSTRATA_SANITIZE=address,undefined
+
+demo: all
+	@scripts/install-packages demo
+	@scripts/demo $(BUILD)
+
+test: test-optimised test-sanitized
+
+test-optimised: $(BUILD)/build.ninja
+	@scripts/install-packages demo test
+	cmake --build $(BUILD)
+	$(CTEST) --test-dir $(BUILD)
+
+test-sanitized: $(SANITIZED)/build.ninja
+	@scripts/install-packages demo test
+	cmake --build $(SANITIZED)
+	$(CTEST) --test-dir $(SANITIZED)
+
+lint: $(BUILD)/build.ninja
+	@scripts/install-packages test lint
+	cmake --build $(BUILD)
+	scripts/lint $(BUILD) $(FILES)
+
+format:
+	@scripts/install-packages lint
+	scripts/lint --fix $(FILES)
+
+bench: all
+	@scripts/install-packages demo test bench
+	python3 -B bench/run.py --build $(BUILD) $(ONLY)
+
+clean:
+	rm -rf $(BUILD)

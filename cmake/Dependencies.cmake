@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+
+# strata_require(VARIABLE PACKAGE NAME...): the first library found, or the package to install.
+function(strata_require variable package)
+    find_library(${variable} NAMES ${ARGN})
+    if(NOT ${variable})
+        message(FATAL_ERROR "A library is missing: install ${package}, or run `make setup`.")
+    endif()
+endfunction()
+
+strata_require(IBERTY_LIBRARY libiberty-dev iberty)
+strata_require(ISAL_LIBRARY libisal-dev isal)
+strata_require(LZMA_LIBRARY liblzma-dev lzma)
+strata_require(XXHASH_LIBRARY libxxhash-dev xxhash)
+strata_require(ZSTD_LIBRARY libzstd-dev zstd)
+strata_require(JANSSON_LIBRARY libjansson-dev jansson)
+strata_require(YAML_LIBRARY libyaml-dev yaml)
+
+set(STRATA_DEPENDENCIES
+    ${IBERTY_LIBRARY} ${ISAL_LIBRARY} ${LZMA_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY}
+    ${JANSSON_LIBRARY} ${YAML_LIBRARY}
+    Threads::Threads ${CMAKE_DL_LIBS} m)

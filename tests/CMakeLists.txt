@@ -1,0 +1,22 @@
+strata_require(CMOCKA_LIBRARY libcmocka-dev cmocka)
+
+# Any other .c file, outside fixtures/, is a helper that tests share.
+file(GLOB helper_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
+list(FILTER helper_sources EXCLUDE REGEX "^fixtures/|_test\\.c$")
+add_library(test_support STATIC ${helper_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC strata_core ${CMOCKA_LIBRARY})
+target_compile_definitions(test_support PUBLIC
+    PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+
+# FOLDER/NAME_test.c is the CTest test FOLDER/NAME, and the target FOLDER_NAME_test.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "_test\\.c$" "" name ${source})
+    string(REPLACE "/" "_" target ${name}_test)
+    add_executable(${target} ${source})
+    target_link_libraries(${target} PRIVATE test_support)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${name} COMMAND ${target})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
