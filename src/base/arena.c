@@ -1,0 +1,98 @@
+#include "base/arena.h"
+
+#include "base/pages.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define FIRST_BLOCK_SIZE (4 * KIB)
+/* An arena that has grown to this size goes on in huge pages. */
+#define HUGE_PAGE_THRESHOLD (256 * KIB)
+#define LARGEST_BLOCK_SIZE (32 * MIB)
+
+struct ArenaBlock {
+    _Alignas(16) ArenaBlock *previous;
+    size_t size;
+};
+
+void arena_deinit(Arena *arena) {
+    for (ArenaBlock *block = arena->blocks, *previous; block; block = previous) {
+        previous = block->previous;
+        ASAN_UNPOISON_MEMORY_REGION(block, block->size);
+        if (block->size >= HUGE_PAGE_SIZE) pages_destroy(block, block->size);
+        else free(block);
+    }
+    *arena = (Arena){0};
+}
+
+static bool add_block(Arena *arena, size_t needed) {
+    size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
+    size = MAX(size, sizeof(ArenaBlock) + needed);
+    if (size >= HUGE_PAGE_THRESHOLD) size = align_up(size, HUGE_PAGE_SIZE);
+    ArenaBlock *block = size >= HUGE_PAGE_SIZE ? pages_create(size) : malloc(size);
+    if (!block) return false;
+    *block = (ArenaBlock){arena->blocks, size};
+    arena->blocks = block;
+    arena->total += size;
+    arena->next = (char *)(block + 1);
+    arena->room = size - sizeof *block;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->room);
+    return true;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment) {
+    size_t bytes;
+    bool sane = !__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 2;
+    size_t padding = -(uintptr_t)arena->next & (alignment - 1);
+    if (UNLIKELY(!sane || !arena->next || padding + bytes > arena->room)) {
+        if (!sane || !add_block(arena, bytes)) {
+            arena->failed = true;
+            return NULL;
+        }
+        padding = 0;
+    }
+    char *memory = arena->next + padding;
+    arena->next = memory + bytes;
+    arena->room -= padding + bytes;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
+}
+
+void *arena_allocate_zeroed(Arena *arena, size_t count, size_t size, size_t alignment) {
+    void *memory = arena_allocate(arena, count, size, alignment);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size,
+                      size_t alignment) {
+    void *memory = arena_allocate(arena, count, size, alignment);
+    return memory && count ? memcpy(memory, items, count * size) : memory;
+}
+
+char *arena_text(Arena *arena, Str text) {
+    char *copy = arena_allocate(arena, text.size + 1, 1, 1);
+    if (!copy) return NULL;
+    if (text.size) memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    return copy;
+}
+
+Str arena_str(Arena *arena, Str text) {
+    const char *copy = arena_text(arena, text);
+    return (Str){copy, copy ? text.size : 0};
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = arena_allocate(arena, size < 0 ? SIZE_MAX : (size_t)size + 1, 1, 1);
+    if (!text) return NULL;
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)size + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,36 @@
+/* Memory that is freed all at once. A zeroed Arena is ready to use, by one thread at a time.
+ *
+ * An allocation that fails returns NULL (or an empty slice) and sets `failed`, which stays set: a
+ * builder may carry on and check once at the end. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct ArenaBlock ArenaBlock;
+
+typedef struct {
+    char *next;
+    size_t room;
+    ArenaBlock *blocks;
+    size_t total; /* bytes in all the blocks */
+    bool failed;
+} Arena;
+
+void arena_deinit(Arena *arena);
+
+/* Room for `count` items, not zeroed. Never NULL for a count of 0. `alignment` is at most 16. */
+void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment);
+void *arena_allocate_zeroed(Arena *arena, size_t count, size_t size, size_t alignment);
+void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size, size_t alignment);
+
+/* `count` zeroed items of a type. */
+#define arena_new(arena, Type, count) \
+    ((Type *)arena_allocate_zeroed(arena, count, sizeof(Type), _Alignof(Type)))
+#define arena_copy(arena, items, count)                                           \
+    ((__typeof__(&*(items)))arena_duplicate(arena, items, count, sizeof *(items), \
+                                            __alignof__(*(items))))
+
+/* These copies end in a NUL, which a slice's size does not count. */
+char *arena_text(Arena *arena, Str text);
+Str arena_str(Arena *arena, Str text);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

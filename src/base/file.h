@@ -1,0 +1,38 @@
+/* Whole files in and out. Errors read "PATH: cause". */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Changes whenever the file is written or replaced. */
+typedef struct {
+    uint64_t device, inode, size, modified_ns;
+} FileIdentity;
+
+bool file_identify(const char *path, FileIdentity *identity);
+bool file_is_regular(const char *path);
+bool file_is_folder(const char *path);
+
+/* A regular file, mapped read-only. An empty one has no `data`. */
+typedef struct {
+    const char *data;
+    size_t size;
+    FileIdentity identity;
+} MappedFile;
+
+bool mapped_file_init(MappedFile *file, const char *path, Error *error);
+void mapped_file_deinit(MappedFile *file);
+
+static inline Str mapped_file_view(const MappedFile *file) {
+    return (Str){file->data, file->size};
+}
+
+/* Appends all that a file or pipe holds. More than `limit` bytes is STRATA_OVER_LIMIT. */
+bool file_read(const char *path, size_t limit, Buffer *out, Error *error);
+bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer *out,
+                          Error *error);
+
+/* Creates or replaces a file. */
+bool file_write(const char *path, Str content, Error *error);
+/* Writes all of `content`. False leaves the cause in errno. */
+bool file_write_descriptor(int descriptor, Str content);

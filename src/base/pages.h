@@ -1,0 +1,11 @@
+/* Zeroed memory straight from the kernel, for large tables. Untouched pages cost nothing. */
+#pragma once
+
+#include "base/common.h"
+
+#define HUGE_PAGE_SIZE (2 * MIB)
+
+/* Asks for huge pages when `size` holds one: 512 small faults cost far more than one large one.
+ * Returns NULL when memory runs out. */
+void *pages_create(size_t size);
+void pages_destroy(void *pages, size_t size);

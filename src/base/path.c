@@ -1,0 +1,50 @@
+#include "base/path.h"
+
+Str path_name(Str path) {
+    size_t slash = str_find_last_char(path, '/');
+    return slash == STR_NONE ? path : str_skip(path, slash + 1);
+}
+
+Str path_folder(Str path) {
+    size_t slash = str_find_last_char(path, '/');
+    return slash == STR_NONE ? STR(".") : str_take(path, MAX(slash, 1));
+}
+
+Str path_extension(Str path) {
+    Str name = path_name(path);
+    return str_skip(name, str_find_last_char(name, '.'));
+}
+
+char *path_join(Arena *arena, Str folder, Str path) {
+    if (folder.size == 0 || path_is_absolute(path)) return arena_text(arena, path);
+    return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder), str_ends_with(folder, "/") ? "" : "/",
+                        STR_ARG(path));
+}
+
+void path_normalize(char *path) {
+    Str rest = str_of(path);
+    if (rest.size == 0) return;
+    char *start = path + path_is_absolute(rest);
+    char *end = start;
+    while (rest.size) {
+        Str part = str_cut(&rest, '/');
+        Str previous = path_name(str_between(start, end));
+        bool goes_up = str_is(part, "..");
+        if (goes_up && previous.size && !str_is(previous, "..")) {
+            end -= previous.size;
+            if (end > start) end--;
+        } else if (part.size && !str_is(part, ".") && !(goes_up && start > path)) {
+            if (end > start) *end++ = '/';
+            memmove(end, part.data, part.size);
+            end += part.size;
+        }
+    }
+    if (end == path) *end++ = '.';
+    *end = '\0';
+}
+
+bool path_ends_with(Str path, Str suffix) {
+    if (suffix.size == 0 || suffix.size > path.size) return false;
+    size_t start = path.size - suffix.size;
+    return str_equal(str_skip(path, start), suffix) && (start == 0 || path.data[start - 1] == '/');
+}

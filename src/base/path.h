@@ -1,0 +1,22 @@
+/* Paths as text; nothing here touches the disk. */
+#pragma once
+
+#include "base/arena.h"
+
+static inline bool path_is_absolute(Str path) {
+    return path.size && path.data[0] == '/';
+}
+
+/* What follows the last slash. */
+Str path_name(Str path);
+/* What precedes it: "." if there is none, "/" for a name in the root. */
+Str path_folder(Str path);
+/* From the name's last dot, or empty. */
+Str path_extension(Str path);
+
+/* `path` if it is absolute or `folder` is empty, else the two joined. NULL when memory runs out. */
+char *path_join(Arena *arena, Str folder, Str path);
+/* Removes doubled slashes, "." and, with the name before it, "..". */
+void path_normalize(char *path);
+/* Whether `suffix` is the whole of `path`, or its last components. */
+bool path_ends_with(Str path, Str suffix);

@@ -1,0 +1,5 @@
+#include <strata/common.h>
+
+const char *strata_version(void) {
+    return STRATA_VERSION;
+}
