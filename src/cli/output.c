@@ -1,0 +1,38 @@
+#include "cli/output.h"
+
+#include "base/file.h"
+#include "cli/report.h"
+
+#include <unistd.h>
+
+const Option color_options[] = {
+    {"color", "WHEN", "auto (default; honours NO_COLOR), always or never"},
+    {0},
+};
+
+bool output_wants_color(const Arguments *arguments, bool *color, Error *error) {
+    enum { AUTO, ALWAYS };
+    static const char *const choices[] = {"auto", "always", "never", NULL};
+    int when = AUTO;
+    if (!arguments_choice(arguments, "color", choices, &when, error)) return false;
+    bool suits = isatty(STDOUT_FILENO) && str_of(getenv("NO_COLOR")).size == 0 &&
+                 !str_is(str_of(getenv("TERM")), "dumb");
+    *color = when == ALWAYS || (when == AUTO && suits);
+    return true;
+}
+
+bool output_flush(Buffer *text, Error *error) {
+    if (text->failed) return FAIL_NO_MEMORY(error);
+    report_clear_progress();
+    if (!file_write_descriptor(STDOUT_FILENO, buffer_view(text)))
+        return FAIL_ERRNO(error, "standard output");
+    text->size = 0;
+    return true;
+}
+
+int output_finish(Buffer *text, int status) {
+    Error error = {0};
+    bool written = output_flush(text, &error);
+    buffer_deinit(text);
+    return written ? status : report_failure(&error);
+}

@@ -1,0 +1,120 @@
+#include "cli/report.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "cli/command.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 24
+#define ACTIVITY_WIDTH 36
+/* Quick work shows no bar at all. */
+#define FIRST_DRAW_MS 200
+#define REDRAW_MS 50
+#define ERASE_LINE "\r\033[K"
+
+static pthread_mutex_t screen_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool bar_is_drawn;
+static uint64_t next_draw_ms;
+
+static strata_cancel *cancel;
+static volatile sig_atomic_t caught_signal;
+
+/* Replaces the progress bar, if there is one, with `text`, and frees it. */
+static void show(Buffer *text, bool is_bar) {
+    pthread_mutex_lock(&screen_lock);
+    if (bar_is_drawn) file_write_descriptor(STDERR_FILENO, STR(ERASE_LINE));
+    file_write_descriptor(STDERR_FILENO, buffer_view(text));
+    bar_is_drawn = is_bar;
+    pthread_mutex_unlock(&screen_lock);
+    buffer_deinit(text);
+}
+
+void report_clear_progress(void) {
+    show(&(Buffer){0}, false);
+}
+
+int report_failure(Error *error) {
+    Buffer text = {0};
+    if (error->status != STRATA_CANCELLED) {
+        buffer_puts(&text, "strata: ");
+        escape_terminal(&text, str_of(error->message));
+        buffer_char(&text, '\n');
+    }
+    if (error->detail) {
+        escape_terminal_lines(&text, str_trim_right(str_of(error->detail)));
+        buffer_char(&text, '\n');
+    }
+    show(&text, false);
+    bool negative = error->status == STRATA_NOT_FOUND || error->status == STRATA_AMBIGUOUS;
+    strata_error_clear(error);
+    return negative ? EXIT_NEGATIVE : EXIT_TROUBLE;
+}
+
+void report_warning(const char *message) {
+    Buffer text = {0};
+    buffer_puts(&text, "strata: warning: ");
+    escape_terminal_lines(&text, str_trim_right(str_of(message)));
+    buffer_char(&text, '\n');
+    show(&text, false);
+}
+
+static bool is_time_to_draw(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    pthread_mutex_lock(&screen_lock);
+    if (next_draw_ms == 0) next_draw_ms = now_ms + FIRST_DRAW_MS;
+    bool due = now_ms >= next_draw_ms;
+    if (due) next_draw_ms = now_ms + REDRAW_MS;
+    pthread_mutex_unlock(&screen_lock);
+    return due;
+}
+
+static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)context;
+    if (total == 0 || !is_time_to_draw()) return;
+    size_t filled = MIN(done, total) * BAR_WIDTH / total;
+    Buffer text = {0};
+    buffer_char(&text, '[');
+    buffer_repeat(&text, '#', filled);
+    buffer_repeat(&text, '.', BAR_WIDTH - filled);
+    buffer_printf(&text, "] %" PRIu64 "/%" PRIu64 " ", done, total);
+    escape_terminal(&text, str_take(str_of(activity), ACTIVITY_WIDTH));
+    show(&text, true);
+}
+
+static void on_warning(void *context, const char *message) {
+    (void)context;
+    report_warning(message);
+}
+
+const Task *report_task(void) {
+    static Task task = {.size = sizeof task, .warn = on_warning};
+    task.progress = isatty(STDERR_FILENO) ? on_progress : NULL;
+    task.cancel = cancel;
+    return &task;
+}
+
+static void on_signal(int number) {
+    caught_signal = number;
+    strata_cancel_request(cancel);
+}
+
+const Task *report_interruptible_task(void) {
+    if (!cancel) cancel = strata_cancel_create();
+    /* A second signal is not caught, for the user who won't wait. */
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; cancel && i < COUNT_OF(signals); i++) sigaction(signals[i], &action, NULL);
+    return report_task();
+}
+
+void report_finish(void) {
+    report_clear_progress();
+    if (caught_signal) raise(caught_signal);
+}
