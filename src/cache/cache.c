@@ -1,0 +1,127 @@
+/* Finding, reading and writing one entry. */
+#include "cache/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The folder is measured about this many times while a limit's worth of bytes is written. */
+#define CHECKS_PER_LIMIT 256
+
+/* A number of bytes, or of K, M or G. */
+static bool parse_size(Str text, uint64_t *size) {
+    uint64_t number;
+    if (!str_consume_decimal(&text, &number) || text.size > 1) return false;
+    size_t power = text.size ? str_find_char(STR("bkmg"), to_lower(text.data[0])) : 0;
+    if (power == STR_NONE || number > UINT64_MAX >> 10 * power) return false;
+    *size = number << 10 * power;
+    return true;
+}
+
+void cache_init(Cache *cache) {
+    static const struct {
+        const char *variable, *below;
+    } places[] = {{"STRATA_CACHE", ""}, {"XDG_CACHE_HOME", "/strata"}, {"HOME", "/.cache/strata"}};
+    cache->folder[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *value = getenv(places[i].variable);
+        if (!value || !*value) continue;
+        if (snprintf(cache->folder, PATH_MAX, "%s%s", value, places[i].below) >= PATH_MAX)
+            cache->folder[0] = '\0';
+        break;
+    }
+    Str limit = str_trim(str_of(getenv("STRATA_CACHE_LIMIT")));
+    cache->limit = CACHE_DEFAULT_LIMIT;
+    cache->limit_is_malformed = limit.size && !parse_size(limit, &cache->limit);
+}
+
+bool cache_path(const Cache *cache, const CacheKind *kind, Digest key, char path[PATH_MAX]) {
+    return cache->folder[0] &&
+           snprintf(path, PATH_MAX, "%s/%s-%" PRIu32 "-%016" PRIx64 "%016" PRIx64 ENTRY_EXTENSION,
+                    cache->folder, kind->name, kind->version, key.high, key.low) < PATH_MAX;
+}
+
+/* What follows the content, and shows that the file is whole and is the one that its name says. */
+static Digest seal_of(const CacheKind *kind, Digest key, uint64_t size) {
+    digest_add_str(&key, str_of(kind->name));
+    digest_add_number(&key, kind->version);
+    digest_add_number(&key, size);
+    return key;
+}
+
+bool cache_entry_init(CacheEntry *entry, const Cache *cache, const CacheKind *kind, Digest key) {
+    *entry = (CacheEntry){0};
+    char path[PATH_MAX];
+    if (!cache_path(cache, kind, key, path) || !mapped_file_init(&entry->file, path, NULL))
+        return false;
+    if (entry->file.size >= sizeof(Digest)) {
+        entry->content = (Str){entry->file.data, entry->file.size - sizeof(Digest)};
+        Digest seal = seal_of(kind, key, entry->content.size);
+        if (memcmp(entry->file.data + entry->content.size, &seal, sizeof seal) == 0) return true;
+    }
+    cache_entry_deinit(entry);
+    return false;
+}
+
+void cache_entry_deinit(CacheEntry *entry) {
+    mapped_file_deinit(&entry->file);
+    entry->content = (Str){0};
+}
+
+/* Makes the folders above the file at `path`. A failure shows when the file is created. */
+static void make_parents(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+/* False leaves the cause in errno. */
+static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest seal) {
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++)
+        written = file_write_descriptor(descriptor, pieces[i]);
+    written = written && file_write_descriptor(descriptor, (Str){(char *)&seal, sizeof seal});
+    int cause = errno;
+    if (close(descriptor) != 0) return false;
+    errno = cause;
+    return written;
+}
+
+/* Measuring the folder at every write would take quadratic time over a large project. A write does
+ * it with a chance in proportion to its size, with the seal as the dice, so that processes need
+ * share no counter. The room that eviction leaves covers the writes in between. */
+static bool is_time_to_measure(const Cache *cache, uint64_t size, Digest seal) {
+    return seal.low % (cache->limit / CHECKS_PER_LIMIT + 1) < size;
+}
+
+bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const Str *pieces,
+                 size_t count, Error *error) {
+    char path[PATH_MAX], unfinished[PATH_MAX + sizeof UNFINISHED_SUFFIX];
+    if (!cache_path(cache, kind, key, path))
+        return FAIL(error, STRATA_SYSTEM, "there is no cache folder: set STRATA_CACHE or HOME");
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++) size += pieces[i].size;
+    Digest seal = seal_of(kind, key, size);
+    size += sizeof seal;
+    if (size > cache->limit)
+        return FAIL(error, STRATA_OVER_LIMIT,
+                    "%s: %" PRIu64
+                    " bytes are more than the cache's limit; raise STRATA_CACHE_LIMIT",
+                    cache->folder, size);
+    if (is_time_to_measure(cache, size, seal)) cache_make_room(cache, size);
+
+    snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED_SUFFIX, path);
+    if (!file_is_folder(cache->folder)) make_parents(path);
+    int descriptor = mkostemp(unfinished, O_CLOEXEC);
+    if (descriptor < 0) return FAIL_ERRNO(error, cache->folder);
+    if (write_and_close(descriptor, pieces, count, seal) && rename(unfinished, path) == 0)
+        return true;
+    error_set_errno(error, cache->folder);
+    unlink(unfinished);
+    return false;
+}
