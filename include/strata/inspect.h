@@ -1,0 +1,129 @@
+/* What the compiler made of a function: open an input, list its functions, get a view.
+ *
+ *     strata_input *input = strata_input_create("kernel.c", NULL, NULL, &error);
+ *     strata_view_options options = {.size = sizeof options, .cpu = "avx2"};
+ *     strata_listing *listing = strata_input_view(input, "add", &options, NULL, &error);
+ *     ...
+ *     strata_listing_destroy(listing);
+ *     strata_input_destroy(input);
+ *
+ * Every function here but strata_input_destroy may be called from many threads at once. */
+#ifndef STRATA_INSPECT_H
+#define STRATA_INSPECT_H
+
+#include <strata/listing.h>
+
+/* A binary or object file, a source file, a folder with compile_commands.json, or a compiler's
+ * saved output. */
+typedef struct strata_input strata_input;
+
+typedef struct strata_input_options {
+    size_t size;
+    /* Searched for separate debug files. NULL, or a list that ends in NULL. */
+    const char *const *debug_folders;
+    unsigned timeout_seconds; /* for each run of a compiler; 0 for the default */
+} strata_input_options;
+
+/* `options` may be NULL, and is not needed after the call. */
+STRATA_API strata_input *strata_input_create(const char *path, const strata_input_options *options,
+                                             const strata_task *task, strata_error *error);
+STRATA_API void strata_input_destroy(strata_input *input);
+
+/* "binary", "source", "project", "assembly" or "ir". */
+STRATA_API const char *strata_input_kind(const strata_input *input);
+
+typedef enum strata_view {
+    STRATA_VIEW_ASM,
+    STRATA_VIEW_IL,     /* the language's own form: clang's AST, GIMPLE, MIR, .NET IL */
+    STRATA_VIEW_IR,     /* before optimisation */
+    STRATA_VIEW_IR_OPT, /* after it */
+    STRATA_VIEW_REMARKS,
+    STRATA_VIEW_MACHINE,
+    STRATA_VIEW_PASSES,
+} strata_view;
+
+/* "asm", "il", "ir", "ir-opt", "remarks", "machine" or "passes"; NULL past the last. */
+STRATA_API const char *strata_view_name(strata_view view);
+
+/* A zeroed member has its default. */
+typedef struct strata_view_options {
+    size_t size;
+    strata_view view;
+    bool plain;           /* the compiler's own text: no source, alignment, arrows or summaries */
+    bool full_debug_info; /* keep debug directives and metadata */
+    bool att_syntax;      /* on x86, in place of Intel's */
+    bool safety_checks;
+    const char *cpu;          /* a preset, or a name that the compiler knows */
+    const char *compiler;     /* in place of the project's */
+    const char *optimization; /* what follows -O: "2", "s", "fast" */
+    const char *const *flags; /* more compiler flags, in a list that ends in NULL */
+    unsigned remark_kinds;    /* bits of 1 << strata_note_kind; 0 for all */
+    const char *remark_pass;  /* only remarks of passes whose names contain this */
+} strata_view_options;
+
+/* The options that not every input can honour. */
+typedef enum strata_option {
+    STRATA_OPTION_SYNTAX,
+    STRATA_OPTION_SAFETY_CHECKS,
+    STRATA_OPTION_CPU,
+    STRATA_OPTION_COMPILER,
+    STRATA_OPTION_OPTIMIZATION,
+    STRATA_OPTION_FLAGS,
+} strata_option;
+
+/* NULL if the input has the view that `options` asks for; else a sentence that says why not. The
+ * sentence lasts as long as the input. */
+STRATA_API const char *strata_input_lacks_view(strata_input *input,
+                                               const strata_view_options *options);
+/* The same for an option. */
+STRATA_API const char *strata_input_lacks_option(strata_input *input, strata_option option);
+
+/* `target` is a function's name (plain, qualified, mangled, or a unique part, after `FILE:` if
+ * need be), "0xADDRESS" or "FILE:LINE"; NULL asks for the whole input. `options` may be NULL.
+ * With STRATA_NOT_FOUND the error's detail has the nearest names, and with STRATA_AMBIGUOUS the
+ * candidates. Destroy the result with strata_listing_destroy. */
+STRATA_API strata_listing *strata_input_view(strata_input *input, const char *target,
+                                             const strata_view_options *options,
+                                             const strata_task *task, strata_error *error);
+
+/* Unknown numbers are 0, and unknown strings NULL. */
+typedef struct strata_function {
+    const char *name;         /* readable; never NULL */
+    const char *linkage_name; /* never NULL; the surest target for strata_input_view */
+    const char *file;
+    uint32_t line;
+    uint32_t instructions;
+    uint64_t address, bytes; /* in a binary */
+    /* Why the entry has no code of its own: "inlined into main", "merged into f", or that a unit
+     * failed to compile (its name is then the unit's). NULL for the others. */
+    const char *absence;
+} strata_function;
+
+/* `function` lasts only for the call. Calls never overlap, but may come from any thread. */
+typedef void strata_function_visitor(void *context, const strata_function *function);
+
+/* Visits each function as soon as it is known, in no particular order. */
+STRATA_API bool strata_input_visit(strata_input *input, const strata_view_options *options,
+                                   strata_function_visitor *visit, void *context,
+                                   const strata_task *task, strata_error *error);
+
+/* Functions sorted by name. It does not depend on the input. */
+typedef struct strata_function_list strata_function_list;
+
+/* Those whose readable or linkage name contains `pattern`, without regard to case; all for NULL.
+ * A function that several units define alike is listed once. */
+STRATA_API strata_function_list *strata_input_list(strata_input *input, const char *pattern,
+                                                   const strata_view_options *options,
+                                                   const strata_task *task, strata_error *error);
+STRATA_API void strata_function_list_destroy(strata_function_list *list);
+/* NULL past the last. */
+STRATA_API const strata_function *strata_function_list_at(const strata_function_list *list,
+                                                          size_t index);
+
+/* The files that answers so far have depended on or named, oldest first; NULL past the last. A
+ * path lasts as long as the input. */
+STRATA_API const char *strata_input_file(strata_input *input, size_t index);
+/* Whether one of them has been written, replaced or removed since. If so, create the input anew. */
+STRATA_API bool strata_input_changed(strata_input *input);
+
+#endif

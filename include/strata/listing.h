@@ -1,0 +1,165 @@
+/* A listing: the lines of a function in one layer, whoever produced them. Get one from
+ * strata_input_view (<strata/inspect.h>), then render it or walk it.
+ *
+ *     strata_line line = {.size = sizeof line};
+ *     for (uint32_t i = 0; strata_listing_line(listing, i, &line); i++)
+ *         if (line.simd == STRATA_SIMD_PACKED) printf("%.*s\n", (int)line.text_size, line.text);
+ *
+ * Its parts are numbered from 0, and refer to each other by number. A function that takes a number
+ * returns NULL (or false) past the last. All results last as long as the listing, which does not
+ * depend on its input, never changes, and may be read by many threads at once. */
+#ifndef STRATA_LISTING_H
+#define STRATA_LISTING_H
+
+#include <strata/tokens.h>
+
+typedef struct strata_listing strata_listing;
+
+STRATA_API void strata_listing_destroy(strata_listing *listing);
+
+/* In place of the number of a line, a position or a loop. */
+#define STRATA_NONE UINT32_MAX
+
+/* A place in the source. Unknown numbers are 0. */
+typedef struct strata_position {
+    const char *file;
+    const char *function; /* the linkage name of the function that holds it, or NULL */
+    uint32_t line, column;
+    uint32_t caller; /* the position of the call, if `function` was inlined; else STRATA_NONE */
+} strata_position;
+
+STRATA_API const strata_position *strata_listing_position(const strata_listing *listing,
+                                                          uint32_t index);
+
+typedef enum strata_line_kind {
+    STRATA_LINE_INSTRUCTION, /* or an operation of an intermediate language */
+    STRATA_LINE_LABEL,
+    STRATA_LINE_DATA,
+    STRATA_LINE_DIRECTIVE,
+    STRATA_LINE_SOURCE, /* a line of a source file, as in the remarks view */
+    STRATA_LINE_TEXT,   /* anything else: a comment, a blank line, a heading */
+} strata_line_kind;
+
+typedef struct strata_line {
+    size_t size;
+    strata_line_kind kind;
+    const char *text; /* as shown: with no tab, no control character, and no NUL at the end */
+    size_t text_size;
+    uint32_t position;  /* or STRATA_NONE */
+    uint32_t target;    /* the line that a branch or jump goes to, or STRATA_NONE */
+    const char *callee; /* the linkage name that a call or a tail call goes to, or NULL */
+    strata_simd simd;
+    bool marked; /* it came from the source line or inlined function that was asked for */
+    bool has_address;
+    uint64_t address;
+    const uint8_t *bytes;
+    size_t byte_count;
+} strata_line;
+
+STRATA_API uint32_t strata_listing_line_count(const strata_listing *listing);
+STRATA_API bool strata_listing_line(const strata_listing *listing, uint32_t index,
+                                    strata_line *line);
+/* Writes a line's tokens, up to `capacity` of them, and returns how many there are. */
+STRATA_API size_t strata_listing_tokens(const strata_listing *listing, uint32_t line,
+                                        strata_token *tokens, size_t capacity);
+
+/* A token that names something: a label, a constant, a symbol or a value. Sorted by place. */
+typedef struct strata_link {
+    uint32_t line, offset;                       /* where the token starts */
+    uint32_t definition_line, definition_offset; /* STRATA_NONE if it is not in the listing */
+    const char *symbol;                          /* the linkage name, if it has one; else NULL */
+} strata_link;
+
+STRATA_API const strata_link *strata_listing_link(const strata_listing *listing, uint32_t index);
+
+/* What a function or a loop consists of. */
+typedef struct strata_summary {
+    uint32_t instructions;
+    uint32_t packed, scalar, infrastructure; /* SIMD instructions; see strata_simd */
+    uint32_t vector_bits;                    /* of the widest vector, or 0 */
+    bool scalable;                           /* the vectors may be wider than `vector_bits` */
+    uint32_t calls;                          /* tail calls included */
+    uint32_t stack_loads, stack_stores;
+    uint32_t bytes; /* of machine code; 0 if the lines have none */
+} strata_summary;
+
+typedef enum strata_section_kind {
+    STRATA_SECTION_FUNCTION,
+    STRATA_SECTION_COLD, /* a part of the preceding function that the compiler put elsewhere */
+    STRATA_SECTION_DATA, /* the jump tables, constants and strings that it refers to */
+    STRATA_SECTION_TEXT, /* no one function's */
+} strata_section_kind;
+
+/* A run of lines. A listing has several functions when it is a whole file, or shows each place
+ * where a source line or an inlined function went. */
+typedef struct strata_section {
+    strata_section_kind kind;
+    const char *name;         /* readable; NULL if it has none */
+    const char *linkage_name; /* NULL if it has none */
+    uint32_t position;        /* of the function's definition, or STRATA_NONE */
+    uint32_t first_line, line_count;
+    const strata_summary
+        *summary; /* of a function's machine instructions, cold ones too; or NULL */
+} strata_section;
+
+STRATA_API const strata_section *strata_listing_section(const strata_listing *listing,
+                                                        uint32_t index);
+
+/* Lines that are entered only at the top and left only at the bottom. */
+typedef struct strata_block {
+    uint32_t first_line, line_count;
+    uint32_t loop; /* the innermost one that holds it, or STRATA_NONE */
+} strata_block;
+
+STRATA_API const strata_block *strata_listing_block(const strata_listing *listing, uint32_t index);
+
+/* A cycle in the flow of control. Blocks that are not its own may lie between its first and last
+ * lines. Sorted by first line, an outer loop before those inside it. */
+typedef struct strata_loop {
+    uint32_t header; /* the line at which it is entered */
+    uint32_t first_line, last_line;
+    uint32_t parent;   /* or STRATA_NONE */
+    uint32_t depth;    /* 1 for an outermost loop */
+    uint32_t position; /* of the branch that repeats it, or STRATA_NONE */
+    bool innermost;
+    const strata_summary *summary; /* inner loops included; NULL if it is not machine code */
+} strata_loop;
+
+STRATA_API const strata_loop *strata_listing_loop(const strata_listing *listing, uint32_t index);
+
+typedef enum strata_note_kind {
+    STRATA_NOTE_PLAIN,
+    STRATA_NOTE_PASSED, /* the three kinds of optimisation remark */
+    STRATA_NOTE_MISSED,
+    STRATA_NOTE_ANALYSIS,
+} strata_note_kind;
+
+/* Sorted by line, with the notes about the whole listing last. */
+typedef struct strata_note {
+    strata_note_kind kind;
+    const char *text;
+    const char *pass;  /* a remark's; else NULL */
+    uint32_t line;     /* STRATA_NONE for the whole listing */
+    uint32_t position; /* what a remark is about, or STRATA_NONE */
+    uint32_t loop;     /* the loop that it is about, or STRATA_NONE */
+} strata_note;
+
+STRATA_API const strata_note *strata_listing_note(const strata_listing *listing, uint32_t index);
+
+typedef struct strata_render_options {
+    size_t size;
+    bool json;  /* one JSON object, as docs/commands.md describes it */
+    bool color; /* with a terminal's escape sequences */
+    bool whole; /* keep the lines that are far from any marked one */
+} strata_render_options;
+
+/* Receives the next piece of output. To stop, set `error` and return false. */
+typedef bool strata_writer(void *context, const char *data, size_t size, strata_error *error);
+
+/* Writes the listing as `strata show` does, reading the source files that it names. `options` may
+ * be NULL. */
+STRATA_API bool strata_listing_render(const strata_listing *listing,
+                                      const strata_render_options *options, strata_writer *write,
+                                      void *context, strata_error *error);
+
+#endif

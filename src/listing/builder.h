@@ -1,0 +1,67 @@
+/* How producers fill in a listing: begin a section, add its lines, and so on.
+ *
+ *     listing_set_syntax(listing, STRATA_SYNTAX_INTEL);
+ *     listing_begin_section(listing, STRATA_SECTION_FUNCTION, STR("main"), position);
+ *     listing_add_line(listing, STR(".L1:"), STRATA_NONE);
+ *     listing_add_line(listing, STR("\tjne\t.L1"), position);
+ *
+ * The builder does the rest. It tokenizes, aligns operands and demangles symbols (unless the style
+ * is plain), ties each use of a label to its line within a function and its cold and data sections,
+ * and finds blocks, loops and summaries. So a disassembler writes what a compiler would: `.L1:`
+ * lines, mangled names, and quotes around a name that has odd characters.
+ *
+ * Everything is copied. Running out of memory is remembered and reported by listing_finish; until
+ * then, an index that could not be had is STRATA_NONE, which every function here accepts. */
+#pragma once
+
+#include "base/error.h"
+#include "listing/listing.h"
+
+#include <strata/symbolize.h>
+
+/* Takes the view, the style, the level of debug information and the remark filters. */
+Listing *listing_create(const ViewOptions *options, Error *error);
+/* After this, the listing is only read. On failure it can only be destroyed. */
+bool listing_finish(Listing *listing, Error *error);
+
+/* For the lines that follow. A new listing's is STRATA_SYNTAX_GENERIC. */
+void listing_set_syntax(Listing *listing, Syntax syntax);
+
+/* Equal positions get the same index. STRATA_NONE if `file` is empty. `function` may be empty. */
+uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t column, Str function,
+                          uint32_t caller);
+/* The same for a symbolizer's answer. */
+uint32_t listing_position_of_frames(Listing *listing, const strata_frame *frames, size_t depth);
+
+/* `symbol` is a linkage name, or empty. */
+void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbol,
+                           uint32_t position);
+
+/* Adds one line, without its newline, and returns its index. In assembly, a label and an
+ * instruction take a line each. */
+uint32_t listing_add_line(Listing *listing, Str text, uint32_t position);
+/* Gives a line its address, and its bytes if `size` is not 0. */
+void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, const uint8_t *bytes,
+                          size_t size);
+/* Says that the token at `offset` in a line is defined at another place. Outside assembly, a line
+ * keeps the offsets that it came with unless it has tabs or control characters. */
+void listing_add_link(Listing *listing, uint32_t line, uint32_t offset, uint32_t definition_line,
+                      uint32_t definition_offset);
+
+/* A plain note under a line, or above the whole listing for STRATA_NONE. Repeats are dropped. */
+void listing_add_note(Listing *listing, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
+
+/* A remark about a source position, unless it is a repeat or the filters exclude it. When the
+ * listing is finished it goes to each loop that came from that source line, else to the first line
+ * that did. One that has no such line goes above the listing. */
+void listing_add_remark(Listing *listing, strata_note_kind kind, Str pass, Str text,
+                        uint32_t position);
+/* The body of a remarks view: adds to the current section, in order, each source line that a remark
+ * added since the section began is about. Returns how many remarks that is. */
+size_t listing_add_remarked_source(Listing *listing);
+
+/* These mark the instructions, from line `first` on, that came from a source line (calls inlined
+ * there included) or from an inlined function, and return how many they are. `file` may be the end
+ * of a path. */
+size_t listing_mark_source_line(Listing *listing, uint32_t first, Str file, uint32_t line);
+size_t listing_mark_inlined(Listing *listing, uint32_t first, Str linkage_name);

@@ -1,0 +1,91 @@
+/* The listing as the library sees it: flat arrays that refer to each other by index. Producers
+ * fill one in through listing/builder.h; consumers read these arrays. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "syntax/syntax.h"
+
+#include <strata/inspect.h>
+
+typedef struct strata_listing Listing;
+typedef strata_view_options ViewOptions;
+typedef strata_position Position;
+typedef strata_link Link;
+typedef strata_summary Summary;
+typedef strata_section Section;
+typedef strata_block Block;
+typedef strata_loop Loop;
+typedef strata_note Note;
+
+/* The bits of Line.flags. */
+enum {
+    LINE_MARKED = 1 << 0,
+    LINE_MACHINE = 1 << 1, /* a CPU's instruction, which summaries count */
+    LINE_CALLS = 1 << 2,   /* a call, or a jump to another function */
+};
+
+typedef struct {
+    uint32_t offset, size; /* in Listing.text */
+    uint32_t first_token;  /* in Listing.tokens; they go on until they cover `size` */
+    uint32_t position;     /* these four may be STRATA_NONE */
+    uint32_t target;       /* a line */
+    uint32_t callee;       /* a link */
+    uint32_t encoding;
+    uint16_t traits, vector_bits; /* as in Instruction */
+    uint8_t flow, simd;
+    uint8_t kind; /* a strata_line_kind */
+    uint8_t flags;
+} Line;
+
+/* A Token without its offset. One that is longer than this can say is kept as several. */
+typedef struct {
+    uint16_t size;
+    uint8_t family;
+    uint8_t kind : 5, simd : 2, blank : 1;
+} PackedToken;
+
+typedef struct {
+    uint64_t address;
+    const uint8_t *bytes;
+    uint32_t size;
+} Encoding;
+
+struct strata_listing {
+    strata_view view;
+    bool plain;
+    Syntax syntax;
+    Buffer text;
+    ARRAY(Line) lines;
+    ARRAY(PackedToken) tokens;
+    ARRAY(Encoding) encodings;
+    ARRAY(Position) positions;
+    ARRAY(const char *) files; /* each position's `file` is one of these pointers */
+    ARRAY(Link) links;
+    ARRAY(Section) sections;
+    ARRAY(Block) blocks;
+    ARRAY(Loop) loops;
+    ARRAY(Note) notes;
+    Arena arena;
+    struct ListingDraft *draft; /* the builder's; NULL once finished */
+};
+
+static inline Str listing_text(const Listing *listing, const Line *line) {
+    return line->size ? (Str){listing->text.data + line->offset, line->size} : (Str){0};
+}
+
+/* Steps through a line's tokens: for (Token t = {0}; listing_next_token(l, line, &i, &t);) with
+ * `i` starting at 0. */
+static inline bool listing_next_token(const Listing *listing, const Line *line, uint32_t *index,
+                                      Token *token) {
+    uint32_t offset = token->offset + token->size;
+    if (offset >= line->size) return false;
+    PackedToken packed = listing->tokens.items[line->first_token + (*index)++];
+    *token = (Token){offset, packed.size, packed.kind, packed.simd, packed.family, packed.blank};
+    return true;
+}
+
+/* The first section after `index` that is not a cold part or the data of the same function. */
+size_t listing_next_function(const Listing *listing, size_t index);
+/* The first link on or after a line. */
+size_t listing_first_link(const Listing *listing, uint32_t line);
