@@ -1,5 +1,6 @@
 /* What the rest of the library asks of a line of assembly or IR: its tokens, and what its
- * instruction does. Create the tokenizer with strata_tokenizer_create (well under a millisecond). */
+ * instruction does. Create the tokenizer with strata_tokenizer_create (well under a millisecond).
+ */
 #pragma once
 
 #include "base/array.h"
@@ -92,6 +93,7 @@ typedef struct {
     Str text, rest;
 } LineStart;
 
-/* A cheap look at a line of assembly. A blank line is STRATA_TOKEN_NEWLINE. Every instruction, known
- * or not, is STRATA_TOKEN_INSTRUCTION. A kind_is_label is being defined: `rest` follows its colon. */
+/* A cheap look at a line of assembly. A blank line is STRATA_TOKEN_NEWLINE. Every instruction,
+ * known or not, is STRATA_TOKEN_INSTRUCTION. A kind_is_label is being defined: `rest` follows its
+ * colon. */
 LineStart line_start(const Tokenizer *tokenizer, Str line);

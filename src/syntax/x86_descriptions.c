@@ -1,0 +1,6 @@
+#include "syntax/x86.h"
+
+const Description x86_descriptions[] = {
+    {"nop", "Does nothing."},
+    {0},
+};
