@@ -48,3 +48,9 @@ bool path_ends_with(Str path, Str suffix) {
     size_t start = path.size - suffix.size;
     return str_equal(str_skip(path, start), suffix) && (start == 0 || path.data[start - 1] == '/');
 }
+
+Str path_from_folder(Str path, Str folder) {
+    Str rest = str_skip(path, folder.size);
+    bool is_within = folder.size && str_equal(str_take(path, folder.size), folder);
+    return is_within && str_consume(&rest, "/") ? rest : path;
+}

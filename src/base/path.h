@@ -20,3 +20,5 @@ char *path_join(Arena *arena, Str folder, Str path);
 void path_normalize(char *path);
 /* Whether `suffix` is the whole of `path`, or its last components. */
 bool path_ends_with(Str path, Str suffix);
+/* `path` as seen from `folder` if it lies within that; else all of it. */
+Str path_from_folder(Str path, Str folder);

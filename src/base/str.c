@@ -24,7 +24,10 @@ size_t str_find_last_char(Str s, char c) {
 }
 
 size_t str_find_ignoring_case(Str s, Str needle) {
+    if (needle.size == 0) return 0;
+    char first = (char)(needle.data[0] | 0x20);
     for (size_t start = 0; start + needle.size <= s.size; start++) {
+        if ((s.data[start] | 0x20) != first) continue;
         size_t same = 0;
         while (same < needle.size && to_lower(s.data[start + same]) == to_lower(needle.data[same]))
             same++;

@@ -43,7 +43,7 @@ struct Command {
     size_t least_operands, most_operands;
     bool takes_extra;
     const Option
-        *options[4]; /* lists, so that commands can share one; --json and --help are implied */
+        *options[8]; /* lists, so that commands can share one; --json and --help are implied */
     int (*run)(const Arguments *arguments);
 };
 

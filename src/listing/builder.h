@@ -23,6 +23,8 @@
 Listing *listing_create(const ViewOptions *options, Error *error);
 /* After this, the listing is only read. On failure it can only be destroyed. */
 bool listing_finish(Listing *listing, Error *error);
+/* Says that the producer itself ran out of memory. */
+void listing_fail(Listing *listing);
 
 /* For the lines that follow. A new listing's is STRATA_SYNTAX_GENERIC. */
 void listing_set_syntax(Listing *listing, Syntax syntax);
@@ -65,3 +67,5 @@ size_t listing_add_remarked_source(Listing *listing);
  * of a path. */
 size_t listing_mark_source_line(Listing *listing, uint32_t first, Str file, uint32_t line);
 size_t listing_mark_inlined(Listing *listing, uint32_t first, Str linkage_name);
+/* Marks one line, such as the instruction at an address. */
+void listing_mark_line(Listing *listing, uint32_t line);

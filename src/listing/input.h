@@ -25,7 +25,8 @@ typedef struct {
 
 /* Takes the functions that an input finds. Safe on any thread. */
 typedef struct {
-    /* `function` is copied. Its `name` may be NULL, to have `linkage_name` demangled. */
+    /* `function` is copied. Its `name` may be NULL, to have `linkage_name` demangled. NULL
+     * in its place says that memory ran out. */
     void (*add)(void *context, const Function *function);
     void *context;
 } FunctionSink;

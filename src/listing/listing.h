@@ -30,7 +30,7 @@ typedef struct {
     uint32_t first_token;  /* in Listing.tokens; they go on until they cover `size` */
     uint32_t position;     /* these four may be STRATA_NONE */
     uint32_t target;       /* a line */
-    uint32_t callee;       /* a link */
+    uint32_t callee;       /* in Listing.callees */
     uint32_t encoding;
     uint16_t traits, vector_bits; /* as in Instruction */
     uint8_t flow, simd;
@@ -53,7 +53,7 @@ typedef struct {
 
 struct strata_listing {
     strata_view view;
-    bool plain;
+    bool plain, full_debug_info;
     Syntax syntax;
     Buffer text;
     ARRAY(Line) lines;
@@ -61,6 +61,7 @@ struct strata_listing {
     ARRAY(Encoding) encodings;
     ARRAY(Position) positions;
     ARRAY(const char *) files; /* each position's `file` is one of these pointers */
+    ARRAY(const char *) callees;
     ARRAY(Link) links;
     ARRAY(Section) sections;
     ARRAY(Block) blocks;
@@ -85,7 +86,19 @@ static inline bool listing_next_token(const Listing *listing, const Line *line, 
     return true;
 }
 
+static inline bool syntax_is_assembly(Syntax syntax) {
+    return syntax >= STRATA_SYNTAX_INTEL && syntax <= STRATA_SYNTAX_WASM;
+}
+
+static inline bool section_continues_function(strata_section_kind kind) {
+    return kind == STRATA_SECTION_COLD || kind == STRATA_SECTION_DATA;
+}
+
 /* The first section after `index` that is not a cold part or the data of the same function. */
 size_t listing_next_function(const Listing *listing, size_t index);
-/* The first link on or after a line. */
-size_t listing_first_link(const Listing *listing, uint32_t line);
+/* The first link on or after a line, among those from `start` on. */
+size_t listing_first_link_from(const Listing *listing, size_t start, uint32_t line);
+/* The innermost loop that holds a line, or STRATA_NONE. */
+uint32_t listing_loop_at(const Listing *listing, uint32_t line);
+/* Whether the innermost loop around the line `other` holds `line` too. */
+bool listing_is_in_loop(const Listing *listing, uint32_t line, uint32_t other);

@@ -1,0 +1,69 @@
+/* strata show */
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/pager.h"
+#include "cli/report.h"
+#include "cli/view_options.h"
+
+#include <unistd.h>
+
+static bool write_piece(void *context, const char *data, size_t size, Error *error) {
+    (void)context;
+    return task_continue(report_task(), error) &&
+           (file_write_descriptor(STDOUT_FILENO, (Str){data, size}) ||
+            FAIL_ERRNO(error, "standard output"));
+}
+
+static strata_listing *get_listing(const Arguments *arguments, Error *error) {
+    ViewRequest request;
+    strata_input *input = view_request_init(&request, arguments, error)
+                              ? view_open_input(arguments_operand(arguments, 0), arguments, error)
+                              : NULL;
+    strata_listing *listing = input ? strata_input_view(input, arguments_operand(arguments, 1),
+                                                        &request.options, report_task(), error)
+                                    : NULL;
+    strata_input_destroy(input);
+    view_request_deinit(&request);
+    return listing;
+}
+
+static int run(const Arguments *arguments) {
+    Error error = {0};
+    strata_render_options options = {.size = sizeof options,
+                                     .json = arguments_has(arguments, "json"),
+                                     .whole = arguments_has(arguments, "whole")};
+    if (!output_wants_color(arguments, &options.color, &error)) return report_failure(&error);
+    strata_listing *listing = get_listing(arguments, &error);
+    if (!listing) return report_failure(&error);
+
+    report_clear_progress();
+    pager_begin(arguments);
+    bool written = strata_listing_render(listing, &options, write_piece, NULL, &error);
+    strata_listing_destroy(listing);
+    pager_end();
+    return written ? EXIT_OK : report_failure(&error);
+}
+
+static const Option show_options[] = {
+    {"whole", NULL, "leave out no line of a long function or table"},
+    {0},
+};
+
+const Command show_command = {
+    .name = "show",
+    .usage = "INPUT [TARGET] [OPTIONS] [-- COMPILER FLAGS]",
+    .summary = "Show a function as annotated assembly, or in another layer",
+    .description = "INPUT is a binary or object file, a source file, a folder with "
+                   "compile_commands.json, or a\n"
+                   "compiler's saved output. TARGET is a function's name (plain, qualified, "
+                   "mangled, or a unique\n"
+                   "part; FILE:NAME tells two of one name apart), 0xADDRESS, or FILE:LINE. Without "
+                   "one, all of\n"
+                   "the input is shown.",
+    .example = "strata show kernel.c add --cpu avx2 --opt 3",
+    .least_operands = 1,
+    .most_operands = 2,
+    .takes_extra = true,
+    .options = {view_options, build_options, show_options, color_options, pager_options},
+    .run = run,
+};

@@ -1,0 +1,124 @@
+#include "cli/view_options.h"
+
+#include "cli/report.h"
+
+#define MAX_TIMEOUT_SECONDS 1000000
+
+const Option view_options[] = {
+    {"view", "VIEW", "asm (default), il, ir, ir-opt, remarks, machine or passes"},
+    {"style", "STYLE", "enhanced (default), or plain for the compiler's own text"},
+    {"debug-info", "LEVEL", "minimal (default), or full to keep debug directives and metadata"},
+    {"syntax", "SYNTAX", "intel (default) or att, on x86"},
+    {"remark-kind", "KINDS", "only passed, missed or analysis remarks; commas between several"},
+    {"remark-pass", "NAME", "only remarks of passes whose names contain NAME"},
+    {0},
+};
+
+const Option build_options[] = {
+    {"cpu", "CPU", "auto (default), a preset of `strata cpus`, or a name that the compiler knows"},
+    {"compiler", "PROGRAM", "a compiler in place of the project's"},
+    {"opt", "LEVEL", "an optimisation level in place of the project's; a lone file gets 2"},
+    {"flag", "FLAG", "one more compiler flag; may be repeated"},
+    {"safety-checks", NULL, "compile with trapping bounds, null and overflow checks"},
+    {"timeout", "SECONDS", "stop a compiler that runs for longer"},
+    {"debug-dir", "FOLDER", "look here for a binary's separate debug file; may be repeated"},
+    {0},
+};
+
+/* For an option with two values: whether it has the second. */
+static bool read_either(const Arguments *arguments, const char *name, const char *usual,
+                        const char *other, bool *is_other, Error *error) {
+    int choice = 0;
+    bool valid =
+        arguments_choice(arguments, name, (const char *[]){usual, other, NULL}, &choice, error);
+    *is_other = choice;
+    return valid;
+}
+
+static bool read_view(const Arguments *arguments, strata_view *view, Error *error) {
+    const char *names[16] = {0};
+    for (size_t i = 0; i + 1 < COUNT_OF(names); i++) names[i] = strata_view_name((strata_view)i);
+    int choice = STRATA_VIEW_ASM;
+    bool valid = arguments_choice(arguments, "view", names, &choice, error);
+    *view = (strata_view)choice;
+    return valid;
+}
+
+static bool add_remark_kinds(Str list, unsigned *kinds, Error *error) {
+    do {
+        Str name = str_trim(str_cut(&list, ','));
+        if (str_is(name, "passed")) *kinds |= 1U << STRATA_NOTE_PASSED;
+        else if (str_is(name, "missed")) *kinds |= 1U << STRATA_NOTE_MISSED;
+        else if (str_is(name, "analysis")) *kinds |= 1U << STRATA_NOTE_ANALYSIS;
+        else
+            return FAIL(error, STRATA_BAD_INPUT,
+                        "--remark-kind takes passed, missed or analysis, not '%.*s'",
+                        STR_ARG(name));
+    } while (list.size);
+    return true;
+}
+
+static bool read_optimization(const Arguments *arguments, const char **level, Error *error) {
+    static const char *const levels[] = {"0", "1", "2", "3", "s", "z", "g", "fast", NULL};
+    Str given = str_of(arguments_value(arguments, "opt"));
+    if (!str_consume(&given, "-O")) str_consume(&given, "O");
+    for (size_t i = 0; levels[i]; i++)
+        if (str_is(given, levels[i])) *level = levels[i];
+    return *level || arguments_choice(arguments, "opt", levels, &(int){0}, error);
+}
+
+static bool read_repeated(ViewRequest *request, const Arguments *arguments, Error *error) {
+    bool whole = true;
+    for (size_t i = 0; i < arguments->extra_count; i++)
+        whole = whole && array_push(&request->flags, arguments->extra[i]);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const GivenOption *given = &arguments->options.items[i];
+        if (strcmp(given->name, "flag") == 0)
+            whole = whole && array_push(&request->flags, given->value);
+        if (strcmp(given->name, "remark-kind") == 0 &&
+            !add_remark_kinds(str_of(given->value), &request->options.remark_kinds, error))
+            return false;
+    }
+    if (!whole || !array_push(&request->flags, NULL)) return FAIL_NO_MEMORY(error);
+    request->options.flags = request->flags.items;
+    return true;
+}
+
+bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *error) {
+    *request = (ViewRequest){.options = {
+                                 .size = sizeof request->options,
+                                 .safety_checks = arguments_has(arguments, "safety-checks"),
+                                 .cpu = arguments_value(arguments, "cpu"),
+                                 .compiler = arguments_value(arguments, "compiler"),
+                                 .remark_pass = arguments_value(arguments, "remark-pass"),
+                             }};
+    strata_view_options *options = &request->options;
+    return read_view(arguments, &options->view, error) &&
+           read_either(arguments, "style", "enhanced", "plain", &options->plain, error) &&
+           read_either(arguments, "debug-info", "minimal", "full", &options->full_debug_info,
+                       error) &&
+           read_either(arguments, "syntax", "intel", "att", &options->att_syntax, error) &&
+           read_optimization(arguments, &options->optimization, error) &&
+           read_repeated(request, arguments, error);
+}
+
+void view_request_deinit(ViewRequest *request) {
+    array_deinit(&request->flags);
+}
+
+strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error) {
+    uint64_t seconds = 0;
+    if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return NULL;
+    const char **folders = (const char **)calloc(arguments->options.count + 1, sizeof *folders);
+    if (!folders) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0, count = 0; i < arguments->options.count; i++)
+        if (strcmp(arguments->options.items[i].name, "debug-dir") == 0)
+            folders[count++] = arguments->options.items[i].value;
+    strata_input_options options = {sizeof options, folders, (unsigned)seconds};
+    strata_input *input = strata_input_create(path, &options, report_interruptible_task(), error);
+    free((void *)folders);
+    return input;
+}

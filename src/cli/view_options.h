@@ -1,0 +1,22 @@
+/* The options that `list`, `show` and their kin share: what to open, and how to look at it. */
+#pragma once
+
+#include "cli/command.h"
+
+#include <strata/inspect.h>
+
+/* For a command's list of options: which layer to show and how, and how to get the code. */
+extern const Option view_options[];
+extern const Option build_options[];
+
+typedef struct {
+    strata_view_options options;
+    ARRAY(const char *) flags; /* what `options.flags` points to */
+} ViewRequest;
+
+/* Reads whichever of those options were given, and the flags after `--`. Deinit it either way. */
+bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *error);
+void view_request_deinit(ViewRequest *request);
+
+/* Opens an input, and from then on Ctrl-C cancels report_interruptible_task. */
+strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error);

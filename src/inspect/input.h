@@ -1,0 +1,17 @@
+/* An open input: its kind, and the state that the kind keeps. */
+#pragma once
+
+#include "listing/watch.h"
+
+struct strata_input {
+    const InputKind *kind;
+    void *state;
+    const char *path;
+    strata_input_options options;
+    Watch watch;
+    Arena arena;
+};
+
+/* Makes a caller's options whole, and refuses those that the input can't honour. */
+bool input_accept_options(strata_input *input, const strata_view_options *given,
+                          ViewOptions *options, Error *error);

@@ -1,0 +1,231 @@
+/* Questions about indexed assembly text, and a saved `.s` file as an input. */
+#include "base/file.h"
+#include "base/path.h"
+#include "listing/assembly_index.h"
+#include "listing/names.h"
+
+Syntax assembly_syntax(const Assembly *assembly) {
+    return tokenizer_syntax(assembly->tokenizer);
+}
+
+size_t assembly_function_count(const Assembly *assembly) {
+    return assembly->functions.count;
+}
+
+const AssemblyFunction *assembly_function(const Assembly *assembly, size_t index) {
+    return &assembly->functions.items[index].about;
+}
+
+Str assembly_function_text(const Assembly *assembly, size_t index) {
+    return assembly->functions.items[index].text;
+}
+
+uint32_t assembly_find_symbol(const Assembly *assembly, Str symbol) {
+    const MapValue *index = str_map_find(&assembly->function_indexes, symbol);
+    return index ? (uint32_t)index->number : STRATA_NONE;
+}
+
+static Str symbol_at(const void *context, size_t index) {
+    return assembly_function(context, index)->symbol;
+}
+
+static void place_at(const void *context, size_t index, Buffer *out) {
+    const AssemblyFunction *function = assembly_function(context, index);
+    if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
+}
+
+Names assembly_names(const Assembly *assembly) {
+    return (Names){assembly->name, assembly->functions.count, symbol_at, place_at, assembly};
+}
+
+bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out) {
+    const AssemblyFunction *function = assembly_function(assembly, index);
+    if (function->merged_into == STRATA_NONE) return false;
+    size_t start = out->size;
+    name_append_readable(out, function->symbol);
+    size_t middle = out->size;
+    buffer_puts(out, " was merged into ");
+    size_t last = out->size;
+    name_append_readable(out, assembly_function(assembly, function->merged_into)->symbol);
+    Str text = buffer_view(out);
+    return !str_equal(str_skip(str_take(text, middle), start), str_skip(text, last));
+}
+
+void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
+    Buffer symbol = {0}, merge = {0};
+    for (size_t i = 0; i < assembly->functions.count; i++) {
+        const AssemblyFunction *about = assembly_function(assembly, i);
+        symbol.size = merge.size = 0;
+        bool is_merged = about->merged_into != STRATA_NONE;
+        if (about->symbol.size == 0 || (is_merged && !assembly_describe_merge(assembly, i, &merge)))
+            continue;
+        buffer_str(&symbol, about->symbol);
+        Function function = {.linkage_name = buffer_text(&symbol),
+                             .file = about->file,
+                             .line = about->line,
+                             .instructions = about->instructions,
+                             .absence = strstr(buffer_text(&merge), "merged into ")};
+        sink->add(sink->context, symbol.failed || merge.failed ? NULL : &function);
+    }
+    buffer_deinit(&symbol);
+    buffer_deinit(&merge);
+}
+
+static bool location_is_at(const Assembly *assembly, SourceLocation location, Str file,
+                           uint32_t line) {
+    if (location.line == line &&
+        file_answers_to(str_of(assembly_file(assembly, location.file)), file))
+        return true;
+    /* A caller's path may be relative, so only its name is compared. */
+    Str path;
+    uint32_t column;
+    while (source_location_take_caller(&location.callers, &path, &location.line, &column))
+        if (location.line == line &&
+            (path_is_absolute(path) ? file_answers_to(path, file)
+                                    : str_equal(path_name(path), path_name(file))))
+            return true;
+    return false;
+}
+
+bool assembly_function_has_line(const Assembly *assembly, size_t index, Str file, uint32_t line) {
+    StatementReader reader;
+    statement_reader_init(&reader, assembly->tokenizer, &assembly->code_sections,
+                          assembly_function_text(assembly, index));
+    bool is_at_line = false, found = false;
+    SourceLocation location;
+    for (Statement statement; !found && statement_next(&reader, &statement);) {
+        if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION &&
+            statement_source_location(&statement, &location))
+            is_at_line = location_is_at(assembly, location, file, line);
+        found = is_at_line && statement.kind == STRATA_TOKEN_INSTRUCTION;
+    }
+    statement_reader_deinit(&reader);
+    return found;
+}
+
+static uint32_t holder_of(const Assembly *assembly, size_t index) {
+    uint32_t holder = assembly_function(assembly, index)->merged_into;
+    return holder == STRATA_NONE ? (uint32_t)index : holder;
+}
+
+static bool view_name(const Assembly *assembly, const Target *target, const InlineSource *inlines,
+                      Listing *listing, Error *error) {
+    Names names = assembly_names(assembly);
+    Matches matches;
+    if (!target_find(target, &names, &matches, error)) return false;
+    const size_t *indexes = matches.indexes.items;
+    for (size_t i = 0; i < matches.indexes.count; i++) {
+        size_t earlier = 0;
+        while (holder_of(assembly, indexes[earlier]) != holder_of(assembly, indexes[i])) earlier++;
+        if (earlier == i) assembly_add_function(assembly, indexes[i], inlines, listing);
+    }
+    array_deinit(&matches.indexes);
+    return true;
+}
+
+static bool view_line(const Assembly *assembly, const Target *target, const InlineSource *inlines,
+                      Listing *listing, Error *error) {
+    uint32_t first = strata_listing_line_count(listing);
+    size_t count = 0;
+    for (size_t i = 0; i < assembly->functions.count; i++) {
+        if (!assembly_function_has_line(assembly, i, target->file, target->line)) continue;
+        assembly_add_function(assembly, i, inlines, listing);
+        count++;
+    }
+    listing_mark_source_line(listing, first, target->file, target->line);
+    return count ||
+           FAIL(error, STRATA_NOT_FOUND, "%s: no code came from %.*s%s", assembly->name,
+                STR_ARG(target->text), assembly->files.count ? "" : "; it was compiled without -g");
+}
+
+bool assembly_view(const Assembly *assembly, const Target *target, const InlineSource *inlines,
+                   Listing *listing, Error *error) {
+    switch (target->kind) {
+    case TARGET_ALL: assembly_add_all(assembly, inlines, listing); return true;
+    case TARGET_NAME: return view_name(assembly, target, inlines, listing, error);
+    case TARGET_LINE: return view_line(assembly, target, inlines, listing, error);
+    default:
+        return FAIL(error, STRATA_BAD_INPUT,
+                    "%s: assembly text has no addresses; give a name or FILE:LINE", assembly->name);
+    }
+}
+
+typedef struct {
+    MappedFile file;
+    Assembly *assembly;
+} SavedAssembly;
+
+static bool claims_saved(const InputProbe *probe) {
+    return !probe->is_folder && (str_is(probe->extension, ".s") || str_is(probe->extension, ".S") ||
+                                 str_is(probe->extension, ".asm"));
+}
+
+static void close_saved(void *input) {
+    SavedAssembly *saved = input;
+    assembly_destroy(saved->assembly);
+    mapped_file_deinit(&saved->file);
+    free(saved);
+}
+
+static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
+    if (!mapped_file_init(&saved->file, path, error)) return false;
+    Str text = mapped_file_view(&saved->file);
+    if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
+        return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
+                    path);
+    Arena arena = {0};
+    const char *folder = arena_text(&arena, path_folder(str_of(path)));
+    if (folder) saved->assembly = assembly_create(text, path, folder, error);
+    else error_set_no_memory(error);
+    arena_deinit(&arena);
+    return saved->assembly;
+}
+
+static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
+                        const Task *task, Error *error) {
+    (void)options, (void)watch, (void)task;
+    SavedAssembly *saved = calloc(1, sizeof *saved);
+    if (!saved) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    if (index_saved(saved, path, error)) return saved;
+    close_saved(saved);
+    return NULL;
+}
+
+static const char *saved_lacks_view(void *input, const ViewOptions *options) {
+    (void)input;
+    if (options->view == STRATA_VIEW_ASM) return NULL;
+    return "saved assembly has only the asm view; its source file has the others";
+}
+
+static const char *saved_lacks_option(void *input, strata_option option) {
+    (void)input, (void)option;
+    return "saved assembly is shown as it was compiled; give its source file instead";
+}
+
+static bool list_saved(void *input, const ViewOptions *options, const FunctionSink *sink,
+                       const Task *task, Error *error) {
+    (void)options;
+    assembly_list(((SavedAssembly *)input)->assembly, sink);
+    return task_continue(task, error);
+}
+
+static bool view_saved(void *input, const Target *target, const ViewOptions *options,
+                       Listing *listing, const Task *task, Error *error) {
+    (void)options;
+    return assembly_view(((SavedAssembly *)input)->assembly, target, NULL, listing, error) &&
+           task_continue(task, error);
+}
+
+const InputKind assembly_input = {
+    .name = "assembly",
+    .claims = claims_saved,
+    .open = open_saved,
+    .close = close_saved,
+    .lacks_view = saved_lacks_view,
+    .lacks_option = saved_lacks_option,
+    .list = list_saved,
+    .view = view_saved,
+};

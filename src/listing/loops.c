@@ -1,0 +1,138 @@
+/* Finds the loops of a flow graph, and how they nest. A backward jump is not enough to go by, since
+ * compilers move unlikely blocks to the end and jump back from there.
+ *
+ * The method is from Wei, Mao, Zou and Chen, "A New Algorithm for Identifying Loops in
+ * Decompilation" (2007): one depth-first search, which copes with loops that have several entries.
+ */
+#include "listing/draft.h"
+
+typedef struct {
+    uint32_t depth;  /* on the search's path, from 1; 0 when it is not on it */
+    uint32_t header; /* of the innermost loop around it, its own aside */
+    uint32_t parent; /* in the search */
+    uint32_t next_edge;
+    uint32_t latch; /* for a header, the last block that goes back to it */
+    uint32_t loop;  /* for a header, its index in the listing */
+    bool visited;
+} Node;
+
+static bool is_header(const Node *node) {
+    return node->latch != STRATA_NONE;
+}
+
+/* Weaves `header` into the chain of headers around `block`, which is in order of depth. */
+static void add_header(Node *nodes, uint32_t block, uint32_t header) {
+    while (header != STRATA_NONE && block != header) {
+        uint32_t inner = nodes[block].header;
+        if (inner != STRATA_NONE && nodes[inner].depth >= nodes[header].depth) {
+            block = inner;
+            continue;
+        }
+        nodes[block].header = header;
+        block = header;
+        header = inner;
+    }
+}
+
+static void meet_again(Node *nodes, uint32_t from, uint32_t to) {
+    if (nodes[to].depth)
+        nodes[to].latch = is_header(&nodes[to]) ? MAX(nodes[to].latch, from) : from;
+    while (to != STRATA_NONE && nodes[to].depth == 0) to = nodes[to].header;
+    add_header(nodes, from, to);
+}
+
+static void search_from(const FlowGraph *graph, Node *nodes, uint32_t root) {
+    nodes[root].visited = true;
+    nodes[root].depth = 1;
+    for (uint32_t at = root; at != STRATA_NONE;) {
+        Node *node = &nodes[at];
+        if (node->next_edge == graph->first_edge.items[at + 1]) {
+            node->depth = 0;
+            at = node->parent;
+            if (at != STRATA_NONE) add_header(nodes, at, node->header);
+            continue;
+        }
+        uint32_t next = graph->edges.items[node->next_edge++];
+        if (nodes[next].visited) {
+            meet_again(nodes, at, next);
+            continue;
+        }
+        nodes[next].visited = true;
+        nodes[next].depth = node->depth + 1;
+        nodes[next].parent = at;
+        at = next;
+    }
+}
+
+static uint32_t last_position(const Listing *listing, const Block *block) {
+    for (uint32_t i = block->first_line + block->line_count; i-- > block->first_line;) {
+        const Line *line = &listing->lines.items[i];
+        const Position *position = strata_listing_position(listing, line->position);
+        if (line->kind == STRATA_LINE_INSTRUCTION && position && position->line)
+            return line->position;
+    }
+    return STRATA_NONE;
+}
+
+/* Adds the loops around a block that are not there yet, outermost first, and returns the innermost.
+ * `parent`, which the search has done with, leads back down the chain. */
+static uint32_t add_loops_around(Draft *draft, const Block *blocks, Node *nodes, uint32_t block) {
+    Listing *listing = draft->listing;
+    uint32_t header = is_header(&nodes[block]) ? block : nodes[block].header, inner = STRATA_NONE;
+    for (; header != STRATA_NONE && nodes[header].loop == STRATA_NONE;
+         header = nodes[header].header) {
+        nodes[header].parent = inner;
+        inner = header;
+    }
+    uint32_t loop = header == STRATA_NONE ? STRATA_NONE : nodes[header].loop;
+    for (; inner != STRATA_NONE; inner = nodes[inner].parent) {
+        Loop added = {.header = blocks[inner].first_line,
+                      .first_line = blocks[block].first_line,
+                      .parent = loop,
+                      .depth = loop == STRATA_NONE ? 1 : listing->loops.items[loop].depth + 1,
+                      .position = last_position(listing, &blocks[nodes[inner].latch]),
+                      .innermost = true};
+        if (!draft_push(draft, &listing->loops, added)) return STRATA_NONE;
+        loop = nodes[inner].loop = (uint32_t)listing->loops.count - 1;
+    }
+    return loop;
+}
+
+static void add_loops(Draft *draft, const FlowGraph *graph, Node *nodes) {
+    Listing *listing = draft->listing;
+    Block *blocks = listing->blocks.items + graph->first_block;
+    size_t first_loop = listing->loops.count;
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        blocks[i].loop = add_loops_around(draft, blocks, nodes, i);
+        if (blocks[i].loop != STRATA_NONE)
+            listing->loops.items[blocks[i].loop].last_line =
+                blocks[i].first_line + blocks[i].line_count - 1;
+    }
+    for (size_t i = listing->loops.count; i-- > first_loop;) {
+        const Loop *loop = &listing->loops.items[i];
+        if (loop->parent == STRATA_NONE) continue;
+        Loop *parent = &listing->loops.items[loop->parent];
+        parent->last_line = MAX(parent->last_line, loop->last_line);
+        parent->innermost = false;
+    }
+}
+
+void draft_find_loops(Draft *draft, const FlowGraph *graph) {
+    if (graph->edges.count == 0) return;
+    Node *nodes = calloc(graph->block_count, sizeof *nodes);
+    if (!nodes) {
+        draft->failed = true;
+        return;
+    }
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        nodes[i] = (Node){.header = STRATA_NONE,
+                          .parent = STRATA_NONE,
+                          .next_edge = graph->first_edge.items[i],
+                          .latch = STRATA_NONE,
+                          .loop = STRATA_NONE};
+    /* Exception handlers are reached by no edge. */
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        if (!nodes[i].visited) search_from(graph, nodes, i);
+    add_loops(draft, graph, nodes);
+    free(nodes);
+}

@@ -1,0 +1,17 @@
+/* Symbols as text: quoted in assembly, demangled, and shortened. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends what a quoted name or string of the assembler's stands for, or other text as it is. */
+void name_append_unquoted(Buffer *out, Str text);
+
+/* Appends a symbol's demangled name with its parameters, or the symbol itself and returns false. */
+bool name_append_readable(Buffer *out, Str symbol);
+/* Appends its qualified name alone: std::vector::size for std::vector<int>::size() const. */
+void name_append_short(Buffer *out, Str symbol);
+/* Appends a readable name less its template arguments and ABI tags. */
+void name_append_without_arguments(Buffer *out, Str name);
+
+/* `f` for f.constprop.0, f.cold and f@@VERSION. Any other symbol is its own original. */
+Str name_original(Str symbol);

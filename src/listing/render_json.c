@@ -1,0 +1,187 @@
+/* A listing as one JSON object, with an array for each of its parts and an item on each line. A
+ * member that does not apply is left out. */
+#include "base/escape.h"
+#include "listing/render.h"
+
+static void put_key(Buffer *out, const char *key) {
+    if (out->size && out->data[out->size - 1] != '{') buffer_char(out, ',');
+    buffer_char(out, '"');
+    buffer_puts(out, key);
+    buffer_puts(out, "\":");
+}
+
+static void put_number(Buffer *out, const char *key, uint64_t number) {
+    put_key(out, key);
+    buffer_decimal(out, number);
+}
+
+static void put_index(Buffer *out, const char *key, uint32_t index) {
+    if (index != STRATA_NONE) put_number(out, key, index);
+}
+
+static void put_str(Buffer *out, const char *key, Str text) {
+    put_key(out, key);
+    escape_json(out, text);
+}
+
+static void put_text(Buffer *out, const char *key, const char *text) {
+    if (text) put_str(out, key, str_of(text));
+}
+
+static void put_flag(Buffer *out, const char *key, bool flag) {
+    if (!flag) return;
+    put_key(out, key);
+    buffer_puts(out, "true");
+}
+
+static void put_summary(Buffer *out, const Summary *summary) {
+    if (!summary) return;
+    put_key(out, "summary");
+    buffer_char(out, '{');
+    put_number(out, "instructions", summary->instructions);
+    put_number(out, "packed", summary->packed);
+    put_number(out, "scalar", summary->scalar);
+    put_number(out, "infrastructure", summary->infrastructure);
+    put_number(out, "vector_bits", summary->vector_bits);
+    put_flag(out, "scalable", summary->scalable);
+    put_number(out, "calls", summary->calls);
+    put_number(out, "stack_loads", summary->stack_loads);
+    put_number(out, "stack_stores", summary->stack_stores);
+    if (summary->bytes) put_number(out, "bytes", summary->bytes);
+    buffer_char(out, '}');
+}
+
+static void put_section(Renderer *renderer, Buffer *out, size_t index) {
+    static const char *const kinds[] = {"function", "cold", "data", "text"};
+    const Section *section = &renderer->listing->sections.items[index];
+    put_text(out, "kind", kinds[section->kind]);
+    put_text(out, "name", section->name);
+    put_text(out, "linkage_name", section->linkage_name);
+    put_index(out, "position", section->position);
+    put_number(out, "first_line", section->first_line);
+    put_number(out, "line_count", section->line_count);
+    put_summary(out, section->summary);
+}
+
+/* An address is a string, since JSON's numbers lose those above 2^53. */
+static void put_encoding(Buffer *out, const Encoding *encoding) {
+    put_key(out, "address");
+    buffer_puts(out, "\"0x");
+    buffer_hex(out, encoding->address, 1);
+    buffer_char(out, '"');
+    if (encoding->size == 0) return;
+    put_key(out, "bytes");
+    buffer_char(out, '"');
+    for (size_t i = 0; i < encoding->size; i++) buffer_hex(out, encoding->bytes[i], 2);
+    buffer_char(out, '"');
+}
+
+static void put_tokens(Buffer *out, const Listing *listing, const Line *line) {
+    put_key(out, "tokens");
+    buffer_char(out, '[');
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
+        buffer_puts(out, index > 1 ? ",{" : "{");
+        put_text(out, "kind", strata_token_kind_name(token.kind));
+        put_str(out, "text", token_text(listing_text(listing, line), token));
+        put_text(out, "simd", strata_simd_name(token.simd));
+        if (token.family) put_number(out, "family", token.family);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+static void put_line(Renderer *renderer, Buffer *out, size_t index) {
+    static const char *const kinds[] = {"instruction", "label",  "data",
+                                        "directive",   "source", "text"};
+    const Listing *listing = renderer->listing;
+    const Line *line = &listing->lines.items[index];
+    put_text(out, "kind", kinds[line->kind]);
+    put_str(out, "text", listing_text(listing, line));
+    put_index(out, "position", line->position);
+    if (line->encoding != STRATA_NONE) put_encoding(out, &listing->encodings.items[line->encoding]);
+    put_index(out, "target", line->target);
+    if (line->callee != STRATA_NONE) put_text(out, "callee", listing->callees.items[line->callee]);
+    put_text(out, "simd", strata_simd_name(line->simd));
+    put_flag(out, "marked", line->flags & LINE_MARKED);
+    put_tokens(out, listing, line);
+}
+
+static void put_position(Renderer *renderer, Buffer *out, size_t index) {
+    const Position *position = &renderer->listing->positions.items[index];
+    put_text(out, "file", position->file);
+    put_number(out, "line", position->line);
+    put_number(out, "column", position->column);
+    put_text(out, "function", position->function);
+    put_index(out, "caller", position->caller);
+    Str source;
+    if (source_line(&renderer->sources, position->file, position->line, &source))
+        put_str(out, "source", source);
+}
+
+static void put_link(Renderer *renderer, Buffer *out, size_t index) {
+    const Link *link = &renderer->listing->links.items[index];
+    put_number(out, "line", link->line);
+    put_number(out, "offset", link->offset);
+    put_index(out, "definition_line", link->definition_line);
+    if (link->definition_line != STRATA_NONE)
+        put_number(out, "definition_offset", link->definition_offset);
+    put_text(out, "symbol", link->symbol);
+}
+
+static void put_block(Renderer *renderer, Buffer *out, size_t index) {
+    const Block *block = &renderer->listing->blocks.items[index];
+    put_number(out, "first_line", block->first_line);
+    put_number(out, "line_count", block->line_count);
+    put_index(out, "loop", block->loop);
+}
+
+static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
+    const Loop *loop = &renderer->listing->loops.items[index];
+    put_number(out, "header", loop->header);
+    put_number(out, "first_line", loop->first_line);
+    put_number(out, "last_line", loop->last_line);
+    put_index(out, "parent", loop->parent);
+    put_number(out, "depth", loop->depth);
+    put_index(out, "position", loop->position);
+    put_flag(out, "innermost", loop->innermost);
+    put_summary(out, loop->summary);
+}
+
+static void put_note(Renderer *renderer, Buffer *out, size_t index) {
+    const Note *note = &renderer->listing->notes.items[index];
+    put_text(out, "kind", note_kind_name(note->kind));
+    put_text(out, "text", note->text);
+    put_text(out, "pass", note->pass);
+    put_index(out, "line", note->line);
+    put_index(out, "position", note->position);
+    put_index(out, "loop", note->loop);
+}
+
+static void put_array(Renderer *renderer, const char *key, size_t count,
+                      void (*put_members)(Renderer *renderer, Buffer *out, size_t index)) {
+    Buffer *out = &renderer->out;
+    buffer_printf(out, ",\n\"%s\":[", key);
+    for (size_t i = 0; i < count && renderer_continue(renderer); i++) {
+        buffer_puts(out, i ? ",\n{" : "\n{");
+        put_members(renderer, out, i);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+void render_json(Renderer *renderer) {
+    const Listing *listing = renderer->listing;
+    buffer_char(&renderer->out, '{');
+    put_text(&renderer->out, "view", strata_view_name(listing->view));
+    put_text(&renderer->out, "style", listing->plain ? "plain" : "enhanced");
+    put_text(&renderer->out, "syntax", strata_syntax_name(listing->syntax));
+    put_array(renderer, "sections", listing->sections.count, put_section);
+    put_array(renderer, "lines", listing->lines.count, put_line);
+    put_array(renderer, "positions", listing->positions.count, put_position);
+    put_array(renderer, "links", listing->links.count, put_link);
+    put_array(renderer, "blocks", listing->blocks.count, put_block);
+    put_array(renderer, "loops", listing->loops.count, put_loop);
+    put_array(renderer, "notes", listing->notes.count, put_note);
+    buffer_puts(&renderer->out, "}\n");
+}

@@ -1,0 +1,7 @@
+/* What a function or a loop consists of, in words. */
+#pragma once
+
+#include "listing/listing.h"
+
+/* One line: "12 instructions, 2 packed, 0 scalar, 256-bit vectors, 1 call". */
+void summary_describe(const Summary *summary, Buffer *out);
