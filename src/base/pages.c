@@ -27,3 +27,13 @@ void *pages_create(size_t size) {
 void pages_destroy(void *pages, size_t size) {
     if (pages) munmap(pages, MAX(size, 1));
 }
+
+void pages_populate(void *start, size_t size) {
+    madvise(start, size, MADV_POPULATE_WRITE);
+}
+
+void pages_release(const void *start, size_t size) {
+    size_t page = (size_t)getpagesize();
+    size_t lead = -(uintptr_t)start & (page - 1);
+    if (size >= lead + page) madvise((char *)start + lead, (size - lead) & -page, MADV_DONTNEED);
+}

@@ -1,0 +1,60 @@
+/* Maps addresses to numbers. Built from ranges that may overlap; asked by one binary search. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/array.h"
+
+#define RANGE_NONE UINT32_MAX
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t value;
+    /* Of ranges that overlap, the highest rank wins, then the latest start, then the last added. */
+    uint32_t rank;
+} Range;
+
+/* values[i] holds from starts[i] up to starts[i + 1]. The last value is RANGE_NONE. */
+typedef struct {
+    const uint64_t *starts;
+    const uint32_t *values;
+    size_t count;
+} RangeMap;
+
+/* A zeroed builder is empty. It keeps its storage from one map to the next. */
+typedef struct {
+    ARRAY(Range) ranges, spare;
+    ARRAY(uint32_t) open, values;
+    ARRAY(uint64_t) starts;
+    bool failed;
+} RangeMapBuilder;
+
+void range_builder_deinit(RangeMapBuilder *builder);
+
+static inline void range_builder_add(RangeMapBuilder *builder, Range range) {
+    if (range.start < range.end && !array_push(&builder->ranges, range)) builder->failed = true;
+}
+
+/* Makes a map of what was added, and empties the builder. False when memory ran out. */
+bool range_builder_finish(RangeMapBuilder *builder, Arena *arena, RangeMap *map);
+
+/* How many of `count` sorted numbers are at or below `key`. It has no branch to mispredict. */
+static inline size_t count_at_or_below(const uint64_t *sorted, size_t count, uint64_t key) {
+    if (count == 0) return 0;
+    const uint64_t *first = sorted;
+    for (; count > 1; count -= count / 2) first += first[count / 2] <= key ? count / 2 : 0;
+    return (size_t)(first - sorted) + (*first <= key);
+}
+
+static inline uint32_t range_map_find(const RangeMap *map, uint64_t address) {
+    size_t passed = count_at_or_below(map->starts, map->count, address);
+    return passed ? map->values[passed - 1] : RANGE_NONE;
+}
+
+/* The first address after `address` at which the value may change, or UINT64_MAX. */
+static inline uint64_t range_map_next_change(const RangeMap *map, uint64_t address) {
+    size_t passed = count_at_or_below(map->starts, map->count, address);
+    return passed < map->count ? map->starts[passed] : UINT64_MAX;
+}
+
+/* Sorts by start, keeping the order of equals. `spare` has room for `count` ranges. */
+void ranges_sort(Range *ranges, Range *spare, size_t count);

@@ -1,0 +1,126 @@
+#include "codec/decoder.h"
+
+#include "base/pages.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <lzma.h>
+#include <stdlib.h>
+#include <zstd.h>
+
+#define ZLIB_HEADER_SIZE 2
+/* Fits in the second-level cache. */
+#define SKIP_WINDOW_SIZE (120 * KIB)
+#define RELEASE_INTERVAL (4 * MIB)
+#define XZ_MEMORY_LIMIT (256 * MIB)
+
+struct Decoder {
+    Str rest;
+    const char *held; /* the start of the mapped input that has not been let go, or NULL */
+    ZSTD_DCtx *zstd;
+    /* ISA-L keeps its window inside this struct, so a copy of it is a snapshot. */
+    struct inflate_state deflate;
+};
+
+Decoder *decoder_create(Compression compression, Str packed, bool is_mapped) {
+    Decoder *decoder = malloc(sizeof *decoder);
+    if (!decoder) return NULL;
+    decoder->rest = packed;
+    decoder->held = is_mapped ? packed.data : NULL;
+    decoder->zstd = NULL;
+    if (compression == COMPRESSION_ZLIB) {
+        /* Read as raw deflate: the checksum is at the end, which few readers reach. */
+        decoder->rest = str_skip(packed, ZLIB_HEADER_SIZE);
+        isal_inflate_init(&decoder->deflate);
+    } else if (!(decoder->zstd = ZSTD_createDCtx())) {
+        free(decoder);
+        return NULL;
+    }
+    return decoder;
+}
+
+void decoder_destroy(Decoder *decoder) {
+    if (decoder) ZSTD_freeDCtx(decoder->zstd);
+    free(decoder);
+}
+
+bool decoder_can_copy(const Decoder *decoder) {
+    return !decoder->zstd;
+}
+
+Decoder *decoder_copy(const Decoder *decoder) {
+    Decoder *copy = malloc(sizeof *copy);
+    if (copy) *copy = *decoder;
+    return copy;
+}
+
+static bool read_deflate(Decoder *decoder, uint8_t *out, uint32_t size) {
+    struct inflate_state *state = &decoder->deflate;
+    state->next_in = (uint8_t *)decoder->rest.data;
+    state->avail_in = (uint32_t)MIN(decoder->rest.size, GIB);
+    state->next_out = out;
+    state->avail_out = size;
+    int status = isal_inflate(state);
+    decoder->rest = str_skip(decoder->rest, (size_t)((char *)state->next_in - decoder->rest.data));
+    return status >= 0 && state->avail_out == 0;
+}
+
+static bool read_zstd(Decoder *decoder, void *out, size_t size) {
+    ZSTD_inBuffer input = {decoder->rest.data, decoder->rest.size, 0};
+    ZSTD_outBuffer output = {out, size, 0};
+    /* Each call stops at the end of a frame, and lld writes many. */
+    for (bool moving = true; moving && output.pos < size;) {
+        size_t before = input.pos + output.pos;
+        moving = !ZSTD_isError(ZSTD_decompressStream(decoder->zstd, &output, &input)) &&
+                 input.pos + output.pos > before;
+    }
+    decoder->rest = str_skip(decoder->rest, input.pos);
+    return output.pos == size;
+}
+
+bool decoder_read(Decoder *decoder, uint8_t *out, size_t size) {
+    for (size_t step; size; out += step, size -= step) {
+        step = MIN(size, 64 * MIB);
+        bool whole = decoder->zstd ? read_zstd(decoder, out, step)
+                                   : read_deflate(decoder, out, (uint32_t)step);
+        if (!whole) return false;
+    }
+    if (decoder->held && (size_t)(decoder->rest.data - decoder->held) >= RELEASE_INTERVAL) {
+        pages_release(decoder->held, (size_t)(decoder->rest.data - decoder->held));
+        decoder->held = decoder->rest.data;
+    }
+    return true;
+}
+
+bool decoder_skip(Decoder *decoder, size_t size) {
+    uint8_t *window = malloc(SKIP_WINDOW_SIZE);
+    bool whole = window != NULL;
+    for (size_t step; whole && size; size -= step) {
+        step = MIN(size, SKIP_WINDOW_SIZE);
+        whole = decoder_read(decoder, window, step);
+    }
+    free(window);
+    return whole;
+}
+
+bool xz_decode(Str packed, size_t limit, Buffer *out, Error *error) {
+    lzma_stream stream = LZMA_STREAM_INIT;
+    lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
+    stream.next_in = (const uint8_t *)packed.data;
+    stream.avail_in = packed.size;
+    while (status == LZMA_OK && stream.total_out <= limit && buffer_reserve(out, 64 * KIB)) {
+        stream.next_out = (uint8_t *)out->data + out->size;
+        stream.avail_out = 64 * KIB;
+        status = lzma_code(&stream, LZMA_FINISH);
+        out->size += 64 * KIB - stream.avail_out;
+    }
+    bool too_large = stream.total_out > limit;
+    lzma_end(&stream);
+    if (too_large) return FAIL(error, STRATA_OVER_LIMIT, "inflates to over %zu bytes", limit);
+    if (out->failed || status == LZMA_MEM_ERROR) return FAIL_NO_MEMORY(error);
+    return status == LZMA_STREAM_END || FAIL(error, STRATA_BAD_INPUT, "damaged xz data");
+}
+
+uint32_t crc32_of(Str bytes) {
+    return crc32_gzip_refl(0, (const unsigned char *)bytes.data, bytes.size);
+}

@@ -1,0 +1,28 @@
+/* One face for the libraries that decompress. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef enum { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
+
+/* A position in a compressed stream. */
+typedef struct Decoder Decoder;
+
+/* If `is_mapped`, `packed` lies in a mapped file, and its pages are let go once they are read. */
+Decoder *decoder_create(Compression compression, Str packed, bool is_mapped);
+void decoder_destroy(Decoder *decoder);
+
+/* zstd has no way to copy a decoder in mid-stream. */
+bool decoder_can_copy(const Decoder *decoder);
+Decoder *decoder_copy(const Decoder *decoder);
+
+/* False unless the stream holds `size` more bytes. */
+bool decoder_read(Decoder *decoder, uint8_t *out, size_t size);
+bool decoder_skip(Decoder *decoder, size_t size);
+
+/* Appends the content of a whole xz stream, of at most `limit` bytes. */
+bool xz_decode(Str packed, size_t limit, Buffer *out, Error *error);
+
+/* The CRC-32 of zlib and gzip. */
+uint32_t crc32_of(Str bytes);

@@ -1,0 +1,36 @@
+/* Finds the other files that hold a binary's debug information. */
+#pragma once
+
+#include "base/task.h"
+#include "elf/file.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define MINI_DEBUG_INFO_MAX_SIZE GIB
+
+typedef struct {
+    const char *const *folders; /* ends in NULL */
+    const Task *task;           /* hears of files that were refused */
+} DebugSearch;
+
+bool elf_has_dwarf(const ElfFile *file);
+
+/* Each of these returns a file that the caller destroys, or NULL if there is none. */
+
+/* By build ID, then by .gnu_debuglink, then from the servers in $DEBUGINFOD_URLS. A debug file's
+ * own link is not followed, so links can't form a cycle. */
+ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search);
+/* The file that dwz moved shared entries to, named by .gnu_debugaltlink or .debug_sup. */
+ElfFile *elf_find_supplement(const ElfFile *debug, const DebugSearch *search);
+/* The .dwp package of split units, beside either file or in a debug folder. */
+ElfFile *elf_find_package(const ElfFile *binary, const ElfFile *debug, const DebugSearch *search);
+/* The symbols in .gnu_debugdata. */
+ElfFile *elf_find_mini_debug_info(const ElfFile *binary, const DebugSearch *search);
+
+/* Whether the caller keeps `candidate`, which ends the search. If not, it is destroyed. */
+typedef bool CandidateCheck(void *context, ElfFile *candidate);
+
+/* Offers the .dwo files that `name` could mean: where the compiler wrote it, beside either file,
+ * and in the debug folders. Returns whether one was kept. */
+bool elf_find_split_file(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
+                         const char *name, const DebugSearch *search, CandidateCheck *check,
+                         void *context);
