@@ -26,6 +26,7 @@ typedef struct strata_symbolizer_options {
      */
     const char *const *debug_folders;
     bool ignore_index; /* read the debug information even where there is a saved index */
+    bool quiet_misses; /* warn about files only, not about addresses that have no function */
 } strata_symbolizer_options;
 
 /* `options` may be NULL, and is copied. Fails only when memory runs out. */
@@ -73,11 +74,13 @@ typedef struct strata_request {
     const char *section;
 } strata_request;
 
+#define STRATA_MAX_BATCH (1U << 30)
+
 /* The answers to many requests. Destroy it before its symbolizer. */
 typedef struct strata_batch strata_batch;
 
 /* Looks up all the requests, on every core. They may be for different libraries, and are not needed
- * after the call. Fails only when cancelled or out of memory. */
+ * after the call. Fails only when cancelled, out of memory or past STRATA_MAX_BATCH. */
 STRATA_API strata_batch *strata_symbolize_batch(strata_symbolizer *symbolizer,
                                                 const strata_request *requests, size_t count,
                                                 const strata_task *task, strata_error *error);
@@ -86,6 +89,18 @@ STRATA_API void strata_batch_destroy(strata_batch *batch);
 /* The frames for the request at `index`, as strata_symbolize gives them. */
 STRATA_API size_t strata_batch_frames(const strata_batch *batch, size_t index, strata_frame *frames,
                                       size_t capacity);
+
+typedef struct strata_index_info {
+    uint64_t bytes;
+    char path[4096];
+} strata_index_info;
+
+/* Works out every answer for a library, and saves them in the cache folder. Symbolizers that open
+ * the library afterwards, in any process, give the same answers without reading its debug
+ * information. `info` may be NULL. */
+STRATA_API bool strata_symbolizer_save_index(strata_symbolizer *symbolizer, const char *library,
+                                             const strata_task *task, strata_index_info *info,
+                                             strata_error *error);
 
 /* The symbolizer keeps this many warnings. After that it keeps a last one that says so. */
 #define STRATA_MAX_WARNINGS 100

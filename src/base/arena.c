@@ -71,6 +71,13 @@ void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size
     return memory && count ? memcpy(memory, items, count * size) : memory;
 }
 
+void arena_trim(Arena *arena, void *end) {
+    size_t unused = (size_t)(arena->next - (char *)end);
+    ASAN_POISON_MEMORY_REGION(end, unused);
+    arena->next = end;
+    arena->room += unused;
+}
+
 char *arena_text(Arena *arena, Str text) {
     char *copy = arena_allocate(arena, text.size + 1, 1, 1);
     if (!copy) return NULL;

@@ -23,6 +23,9 @@ void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment);
 void *arena_allocate_zeroed(Arena *arena, size_t count, size_t size, size_t alignment);
 void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size, size_t alignment);
 
+/* Gives back the last allocation from `end` onwards. */
+void arena_trim(Arena *arena, void *end);
+
 /* `count` zeroed items of a type. */
 #define arena_new(arena, Type, count) \
     ((Type *)arena_allocate_zeroed(arena, count, sizeof(Type), _Alignof(Type)))

@@ -50,10 +50,10 @@ static inline uint32_t range_map_find(const RangeMap *map, uint64_t address) {
     return passed ? map->values[passed - 1] : RANGE_NONE;
 }
 
-/* The first address after `address` at which the value may change, or UINT64_MAX. */
-static inline uint64_t range_map_next_change(const RangeMap *map, uint64_t address) {
+/* Lowers `until` to the first address after `address` at which the value changes. */
+static inline void range_map_limit(const RangeMap *map, uint64_t address, uint64_t *until) {
     size_t passed = count_at_or_below(map->starts, map->count, address);
-    return passed < map->count ? map->starts[passed] : UINT64_MAX;
+    if (passed < map->count) *until = MIN(*until, map->starts[passed]);
 }
 
 /* Sorts by start, keeping the order of equals. `spare` has room for `count` ranges. */

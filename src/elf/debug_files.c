@@ -51,21 +51,19 @@ static Str real_path(Candidates *candidates, const ElfFile *file) {
                      str_of(realpath(file->path, resolved) ? resolved : file->path));
 }
 
-static ElfFile *try_path(const char *path, const Task *task, CandidateCheck *check, void *context) {
+static bool offer_path(const char *path, const Task *task, CandidateTaker *take, void *context) {
     Error error = {0};
     ElfFile *file = elf_file_create(path, &error);
     if (!file) task_warn(task, "%s", error.message);
     strata_error_clear(&error);
-    if (file && check(context, file)) return file;
-    elf_file_destroy(file);
-    return NULL;
+    return file && take(context, file);
 }
 
-/* Tries each distinct file once, and frees the candidates. */
-static ElfFile *first_accepted(Candidates *candidates, CandidateCheck *check, void *context) {
-    ElfFile *found = NULL;
+/* Offers each distinct file once, until one is accepted, and frees the candidates. */
+static bool offer_each(Candidates *candidates, CandidateTaker *take, void *context) {
+    bool accepted = false;
     ARRAY(FileIdentity) tried = {0};
-    for (size_t i = 0; !found && i < candidates->paths.count; i++) {
+    for (size_t i = 0; !accepted && i < candidates->paths.count; i++) {
         const char *path = candidates->paths.items[i];
         FileIdentity identity;
         bool skip = !file_is_regular(path) || !file_identify(path, &identity);
@@ -73,22 +71,39 @@ static ElfFile *first_accepted(Candidates *candidates, CandidateCheck *check, vo
             skip = memcmp(&tried.items[j], &identity, sizeof identity) == 0;
         if (skip) continue;
         if (!array_push(&tried, identity)) candidates->arena.failed = true;
-        found = try_path(path, candidates->search->task, check, context);
+        accepted = offer_path(path, candidates->search->task, take, context);
     }
-    if (!found && candidates->arena.failed)
-        task_warn(candidates->search->task, "out of memory while looking for a debug file");
+    if (!accepted && candidates->arena.failed)
+        task_warn(candidates->search->task, "looking for a debug file: out of memory");
     array_deinit(&tried);
     array_deinit(&candidates->paths);
     arena_deinit(&candidates->arena);
-    return found;
+    return accepted;
 }
 
-static ElfFile *download(Str build_id, const DebugSearch *search, CandidateCheck *check,
-                         void *context) {
-    char *path = debuginfod_fetch(build_id, search->task);
-    ElfFile *file = path ? try_path(path, search->task, check, context) : NULL;
-    free(path);
-    return file;
+typedef bool Check(void *context, const ElfFile *candidate);
+
+typedef struct {
+    Check *check;
+    void *context;
+    ElfFile *found;
+} Choice;
+
+static bool keep_if_it_checks(void *context, ElfFile *candidate) {
+    Choice *choice = context;
+    if (choice->check(choice->context, candidate)) choice->found = candidate;
+    else elf_file_destroy(candidate);
+    return choice->found != NULL;
+}
+
+/* The first candidate that passes the check, else the servers' file for `build_id`, if it does. */
+static ElfFile *choose(Candidates *candidates, Str build_id, Check *check, void *context) {
+    Choice choice = {check, context, NULL};
+    const Task *task = candidates->search->task;
+    char *download = offer_each(candidates, keep_if_it_checks, &choice) ? NULL : debuginfod_fetch(build_id, task);
+    if (download) offer_path(download, task, keep_if_it_checks, &choice);
+    free(download);
+    return choice.found;
 }
 
 bool elf_has_dwarf(const ElfFile *file) {
@@ -113,7 +128,7 @@ static void read_debug_link(DebugLink *link) {
     link->name = cursor.failed ? NULL : name;
 }
 
-static bool is_debug_file_for(void *context, ElfFile *candidate) {
+static bool is_debug_file_for(void *context, const ElfFile *candidate) {
     const DebugLink *link = context;
     const ElfFile *binary = link->binary;
     const FileIdentity *identity = &candidate->mapping.identity;
@@ -135,7 +150,7 @@ typedef struct {
     char *symbols_only;
 } DebugFileChoice;
 
-static bool is_full_debug_file_for(void *context, ElfFile *candidate) {
+static bool is_full_debug_file_for(void *context, const ElfFile *candidate) {
     DebugFileChoice *choice = context;
     if (!is_debug_file_for(&choice->link, candidate)) return false;
     if (elf_has_dwarf(candidate)) return true;
@@ -161,8 +176,7 @@ ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search) {
     add_by_build_id(&candidates, binary->build_id);
     if (choice.link.name) add_by_debug_link(&candidates, binary, str_of(choice.link.name));
 
-    ElfFile *found = first_accepted(&candidates, is_full_debug_file_for, &choice);
-    if (!found) found = download(binary->build_id, search, is_full_debug_file_for, &choice);
+    ElfFile *found = choose(&candidates, binary->build_id, is_full_debug_file_for, &choice);
     if (!found && choice.symbols_only) found = elf_file_create(choice.symbols_only, NULL);
     free(choice.symbols_only);
     return found;
@@ -189,7 +203,7 @@ static SupplementLink read_debug_sup(const ElfFile *file, ElfContent *content) {
     return link;
 }
 
-static bool is_supplement_for(void *context, ElfFile *candidate) {
+static bool is_supplement_for(void *context, const ElfFile *candidate) {
     const SupplementLink *link = context;
     ElfContent content;
     Str checksum = read_debug_sup(candidate, &content).id;
@@ -213,8 +227,7 @@ static ElfFile *follow_supplement_link(SupplementLink *link, const DebugSearch *
         add_under_debug_folders(&candidates, path.data);
     add_under_debug_folders(&candidates, path_name(path).data);
 
-    ElfFile *found = first_accepted(&candidates, is_supplement_for, link);
-    if (!found) found = download(link->id, search, is_supplement_for, link);
+    ElfFile *found = choose(&candidates, link->id, is_supplement_for, link);
     if (!found)
         task_warn(search->task, "%s: its alternate debug file %s was not found", link->debug->path,
                   link->path);
@@ -237,7 +250,7 @@ ElfFile *elf_find_supplement(const ElfFile *debug, const DebugSearch *search) {
     return found;
 }
 
-static bool is_package(void *context, ElfFile *candidate) {
+static bool is_package(void *context, const ElfFile *candidate) {
     (void)context;
     return elf_section_named(candidate, ".debug_cu_index") != NULL;
 }
@@ -253,11 +266,11 @@ ElfFile *elf_find_package(const ElfFile *binary, const ElfFile *debug, const Deb
     const char *package = arena_printf(&candidates.arena, "%.*s.dwp", STR_ARG(real));
     add_under_debug_folders(&candidates, package);
     add_under_debug_folders(&candidates, path_name(str_of(package)).data);
-    return first_accepted(&candidates, is_package, NULL);
+    return choose(&candidates, (Str){0}, is_package, NULL);
 }
 
-bool elf_find_split_file(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
-                         const char *name, const DebugSearch *search, CandidateCheck *check,
+bool elf_offer_split_files(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
+                         const char *name, const DebugSearch *search, CandidateTaker *take,
                          void *context) {
     Candidates candidates = {.search = search};
     Str path = str_of(name);
@@ -269,7 +282,7 @@ bool elf_find_split_file(const ElfFile *binary, const ElfFile *debug, const char
     }
     add_under_debug_folders(&candidates, name);
     add_under_debug_folders(&candidates, path_name(path).data);
-    return first_accepted(&candidates, check, context) != NULL;
+    return offer_each(&candidates, take, context);
 }
 
 ElfFile *elf_find_mini_debug_info(const ElfFile *binary, const DebugSearch *search) {

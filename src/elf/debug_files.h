@@ -26,11 +26,11 @@ ElfFile *elf_find_package(const ElfFile *binary, const ElfFile *debug, const Deb
 /* The symbols in .gnu_debugdata. */
 ElfFile *elf_find_mini_debug_info(const ElfFile *binary, const DebugSearch *search);
 
-/* Whether the caller keeps `candidate`, which ends the search. If not, it is destroyed. */
-typedef bool CandidateCheck(void *context, ElfFile *candidate);
+/* Takes over `candidate`, and returns whether it is the one. */
+typedef bool CandidateTaker(void *context, ElfFile *candidate);
 
-/* Offers the .dwo files that `name` could mean: where the compiler wrote it, beside either file,
- * and in the debug folders. Returns whether one was kept. */
-bool elf_find_split_file(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
-                         const char *name, const DebugSearch *search, CandidateCheck *check,
-                         void *context);
+/* Offers the .dwo files that `name` could mean, until one is accepted: where the compiler wrote it,
+ * beside either file, and in the debug folders. */
+bool elf_offer_split_files(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
+                           const char *name, const DebugSearch *search, CandidateTaker *take,
+                           void *context);

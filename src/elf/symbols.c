@@ -96,13 +96,14 @@ static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kin
         range_builder_add(&found->builder, range);
         found->symbols.items[found->symbols.count++] =
             (Symbol){symbol.name, symbol.binding == STB_LOCAL ? source_file : NULL, symbol.address,
-                     symbol.size};
+                     .size = symbol.size};
     }
     return true;
 }
 
 /* Keeps the best of each address's aliases, and ends each label where the next symbol starts. */
-static bool settle_overlaps(RangeMapBuilder *builder) {
+static bool settle_overlaps(Gathering *found) {
+    RangeMapBuilder *builder = &found->builder;
     Range *ranges = builder->ranges.items;
     if (!array_reserve(&builder->spare, builder->ranges.count)) return false;
     ranges_sort(ranges, builder->spare.items, builder->ranges.count);
@@ -113,6 +114,7 @@ static bool settle_overlaps(RangeMapBuilder *builder) {
         if (last && last->start == range.start) {
             if (range.rank > last->rank || (range.rank == last->rank && range.end >= last->end))
                 *last = range;
+            found->symbols.items[last->value].has_aliases = true;
             continue;
         }
         if (last && last->rank == RANK_LABEL) last->end = MIN(last->end, range.start);
@@ -128,7 +130,7 @@ bool symbol_map_init(SymbolMap *map, const ElfSymbolTable *tables, size_t table_
     Gathering found = {0};
     bool built = true;
     for (size_t i = 0; built && i < table_count; i++) built = gather(&found, &tables[i], kind);
-    built = built && settle_overlaps(&found.builder) &&
+    built = built && settle_overlaps(&found) &&
             (map->symbols = arena_copy(arena, found.symbols.items, found.symbols.count)) &&
             range_builder_finish(&found.builder, arena, &map->by_address);
     map->count = built ? found.symbols.count : 0;

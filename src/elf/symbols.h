@@ -34,7 +34,8 @@ typedef struct {
     const char
         *file; /* for a local symbol, the source file that the table lists it under, or NULL */
     uint64_t address;
-    uint64_t size; /* 0 if the table gives none; it then holds until the next symbol */
+    uint64_t size;    /* 0 if the table gives none; it then holds until the next symbol */
+    bool has_aliases; /* set on the one that look-ups find */
 } Symbol;
 
 typedef struct {

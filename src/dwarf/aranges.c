@@ -1,0 +1,80 @@
+#include "dwarf/aranges.h"
+
+/* One unit's list. */
+typedef struct {
+    uint64_t unit_offset;
+    uint8_t address_size;
+    Cursor pairs;
+} Set;
+
+typedef ARRAY(Set) Sets;
+
+static bool read_set(const Dwarf *dwarf, uint64_t offset, Extent extent, Set *set) {
+    Cursor cursor = section_content(&dwarf->image, DEBUG_ARANGES, extent);
+    uint16_t version = cursor_u16(&cursor);
+    set->unit_offset = cursor_unsigned(&cursor, extent.offset_size);
+    set->address_size = cursor_u8(&cursor);
+    uint8_t segment_size = cursor_u8(&cursor);
+    if (version != 2 || segment_size != 0 || set->address_size == 0 || set->address_size > 8)
+        return false;
+    uint64_t pair_size = 2 * set->address_size;
+    uint64_t header_size = extent.end - offset - cursor_left(&cursor);
+    cursor_skip(&cursor, (pair_size - header_size % pair_size) % pair_size);
+    set->pairs = cursor;
+    return !cursor.failed && set->unit_offset < dwarf->image.sections[DEBUG_INFO].size;
+}
+
+static int compare_units(const void *a, const void *b) {
+    return COMPARE(((const Set *)a)->unit_offset, ((const Set *)b)->unit_offset);
+}
+
+static bool read_sets(const Dwarf *dwarf, Sets *sets) {
+    bool sorted = true;
+    Extent extent;
+    for (uint64_t offset = 0; section_extent(&dwarf->image, DEBUG_ARANGES, offset, &extent);
+         offset = extent.end) {
+        Set set;
+        if (!read_set(dwarf, offset, extent, &set)) continue;
+        sorted &= sets->count == 0 || array_last(sets)->unit_offset <= set.unit_offset;
+        if (!array_push(sets, set)) return false;
+    }
+    if (!sorted) array_sort(sets, compare_units);
+    return true;
+}
+
+/* A pair of zeroes ends the list, but discarded code leaves those too: the length is the guide. */
+static void add_pairs(const Dwarf *dwarf, Set set, uint32_t run, RangeMapBuilder *builder) {
+    while (cursor_left(&set.pairs) >= 2 * (size_t)set.address_size) {
+        uint64_t start = cursor_unsigned(&set.pairs, set.address_size);
+        uint64_t end = start + cursor_unsigned(&set.pairs, set.address_size);
+        if (dwarf_is_live(dwarf, start, end))
+            range_builder_add(builder, (Range){start, end, run, dwarf_rank(start, run)});
+    }
+}
+
+static bool make_runs(Dwarf *dwarf, const Sets *sets, Workspace *workspace) {
+    UnitRun *runs = arena_new(&workspace->arena, UnitRun, sets->count + 1);
+    uint64_t *offsets = arena_new(&workspace->arena, uint64_t, sets->count + 1);
+    if (!runs || !offsets) return false;
+
+    /* The first run starts the section, whether or not its unit is listed. */
+    uint32_t last = 0;
+    for (size_t i = 0; i < sets->count; i++) {
+        if (sets->items[i].unit_offset != offsets[last])
+            offsets[++last] = sets->items[i].unit_offset;
+        runs[last].is_listed = true;
+        add_pairs(dwarf, sets->items[i], last, &workspace->ranges);
+    }
+    if (!range_builder_finish(&workspace->ranges, &workspace->arena, &dwarf->listed)) return false;
+    dwarf->runs = runs;
+    dwarf->run_offsets = offsets;
+    dwarf->run_count = last + 1;
+    return true;
+}
+
+bool aranges_read(Dwarf *dwarf, Workspace *workspace) {
+    Sets sets = {0};
+    bool done = read_sets(dwarf, &sets) && make_runs(dwarf, &sets, workspace);
+    array_deinit(&sets);
+    return done;
+}

@@ -1,0 +1,8 @@
+/* .debug_aranges (section 6.1.2): the quick way from an address to its unit. */
+#pragma once
+
+#include "dwarf/dwarf.h"
+
+/* Sets the file's runs and `listed`. A missing or damaged table only makes the runs longer. False
+ * when memory runs out. */
+bool aranges_read(Dwarf *dwarf, Workspace *workspace);

@@ -1,0 +1,18 @@
+/* Follows the references from an entry to its name and its place in the source. */
+#pragma once
+
+#include "dwarf/functions.h"
+#include "dwarf/scope.h"
+
+/* Describes one of a function's scopes, and its callers. NULL when memory runs out. */
+const Scope *scope_describe(Unit *unit, const Function *function, uint32_t index,
+                            Workspace *workspace);
+
+typedef struct {
+    const char *linkage_name, *name, *file;
+    uint32_t line;
+} Declaration;
+
+/* Gathers what is spread over an entry and those that it completes. `name` is looked for only until
+ * a linkage name turns up. The entry is overwritten. */
+Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace);

@@ -1,0 +1,63 @@
+/* .debug_line (section 6.2): a unit's files, and the source position of each address. */
+#pragma once
+
+#include "dwarf/unit.h"
+
+typedef struct LineFile {
+    Value name;
+    uint64_t folder;
+    _Atomic(const char *) path; /* joined on first use */
+} LineFile;
+
+typedef struct LineHeader {
+    Encoding encoding;
+    uint8_t instruction_size, operations_per_instruction, line_range, opcode_base;
+    int8_t line_base;
+    const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
+    /* Both are indexed as the program does: before DWARF 5, entry 0 is a placeholder. */
+    LineFile *folders, *files;
+    size_t folder_count, file_count;
+    Cursor program;
+} LineHeader;
+
+typedef struct {
+    uint32_t offset; /* from the start of its sequence */
+    uint32_t file, line, column, discriminator;
+} LineRow;
+
+typedef struct LineSequence {
+    uint64_t start, end;
+    const LineRow *rows; /* one for each address, ascending, the first at `start` */
+    uint32_t row_count;
+    /* Identical code folding leaves several sequences at one address, linked by `twin` (an index,
+     * or RANGE_NONE). Where each one opens tells which function it belongs to. */
+    uint32_t twin, opening_file, opening_line;
+} LineSequence;
+
+typedef struct LineTable {
+    LineSequence *sequences; /* of live code only */
+    size_t sequence_count;
+    RangeMap by_address;
+    LineFile *defined_files; /* by DW_LNE_define_file; they follow the header's */
+    size_t defined_count;
+} LineTable;
+
+/* NULL if the unit has no line program, or its header is damaged. */
+const LineHeader *line_header(Unit *unit, Workspace *workspace);
+/* Reads a file entry in the form used before DWARF 5. False at the end of a list of them. */
+bool line_read_old_file(Cursor *cursor, LineFile *file);
+
+/* Never NULL: a damaged program gives the sequences before the damage. */
+const LineTable *line_table(Unit *unit, Workspace *workspace);
+
+/* The path of a file that the unit names by number, or NULL. */
+const char *line_file_path(Unit *unit, uint64_t file, Workspace *workspace);
+
+/* The row for an address inside the sequence. */
+static inline const LineRow *line_sequence_find(const LineSequence *sequence, uint64_t address) {
+    uint64_t offset = address - sequence->start;
+    const LineRow *row = sequence->rows;
+    for (uint32_t count = sequence->row_count; count > 1; count -= count / 2)
+        row += row[count / 2].offset <= offset ? count / 2 : 0;
+    return row;
+}

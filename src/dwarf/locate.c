@@ -1,0 +1,55 @@
+#include "dwarf/locate.h"
+
+#include "dwarf/describe.h"
+#include "dwarf/split.h"
+
+/* Of the sequences that folding left at one address, the one that opens soonest after the
+ * function's declaration, so that its name and its lines are those of one function. */
+static const LineSequence *choose_twin(Unit *unit, const LineTable *table,
+                                       const LineSequence *first, const Scope *function,
+                                       Workspace *workspace) {
+    const LineSequence *best = NULL;
+    for (const LineSequence *twin = first;; twin = &table->sequences[twin->twin]) {
+        const char *file = line_file_path(unit, twin->opening_file, workspace);
+        if (str_equal(str_of(file), str_of(function->declaration_file)) &&
+            twin->opening_line >= function->declaration_line &&
+            (!best || twin->opening_line < best->opening_line))
+            best = twin;
+        if (twin->twin == RANGE_NONE) return best ? best : first;
+    }
+}
+
+static const LineRow *find_row(Unit *unit, uint64_t address, const Scope *scope,
+                               Workspace *workspace, uint64_t *until) {
+    const LineTable *table = line_table(unit, workspace);
+    if (until) range_map_limit(&table->by_address, address, until);
+    uint32_t index = range_map_find(&table->by_address, address);
+    if (index == RANGE_NONE) return NULL;
+
+    const LineSequence *sequence = &table->sequences[index];
+    if (UNLIKELY(sequence->twin != RANGE_NONE) && scope) {
+        while (scope->caller) scope = scope->caller;
+        sequence = choose_twin(unit, table, sequence, scope, workspace);
+    }
+    const LineRow *row = line_sequence_find(sequence, address);
+    if (until && row + 1 < sequence->rows + sequence->row_count)
+        *until = MIN(*until, sequence->start + row[1].offset);
+    return row;
+}
+
+static const Scope *find_scope(Unit *unit, uint64_t address, Workspace *workspace,
+                               uint64_t *until) {
+    const Function *function = function_at(unit, address, workspace, until);
+    if (!function) return NULL;
+    if (until) range_map_limit(&function->inlined, address, until);
+    uint32_t index = range_map_find(&function->inlined, address);
+    return scope_describe(unit, function, index == RANGE_NONE ? 0 : index, workspace);
+}
+
+Location dwarf_locate(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
+    Location location = {0};
+    location.scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
+    location.row = find_row(unit, address, location.scope, workspace, until);
+    if (location.row) location.file = line_file_path(unit, location.row->file, workspace);
+    return location;
+}

@@ -1,0 +1,32 @@
+/* What one thread needs in order to parse: scratch space, and the arena for what it builds.
+ *
+ * Other threads go on to read what it built, so a workspace must outlive every Dwarf that it has
+ * worked on. A zeroed one is ready to use. */
+#pragma once
+
+#include "base/map.h"
+#include "base/range_map.h"
+
+typedef struct {
+    Arena arena;
+    Map abbrev_tables; /* units often share one */
+
+    /* One for each parser, as one may call another. */
+    ARRAY(struct Abbrev) abbrevs;
+    ARRAY(struct LineFile) files;
+    ARRAY(struct LineSequence) sequences;
+    ARRAY(struct Function) functions;
+    ARRAY(struct ScopeEntry) scopes;
+    RangeMapBuilder ranges;
+} Workspace;
+
+static inline void workspace_deinit(Workspace *workspace) {
+    arena_deinit(&workspace->arena);
+    map_deinit(&workspace->abbrev_tables);
+    array_deinit(&workspace->abbrevs);
+    array_deinit(&workspace->files);
+    array_deinit(&workspace->sequences);
+    array_deinit(&workspace->functions);
+    array_deinit(&workspace->scopes);
+    range_builder_deinit(&workspace->ranges);
+}

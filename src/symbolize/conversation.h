@@ -1,0 +1,31 @@
+/* A request a line in, a reply to each out, in order: what every symbolizing program does.
+ *
+ * Whatever has already arrived is answered as one batch, and nothing waits for more. So a client that
+ * sends a request and waits gets its reply, and a file of requests gets every core. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <strata/symbolize.h>
+
+#define CONVERSATION_MAX_LINE MIB
+
+typedef struct {
+    strata_symbolizer *symbolizer;
+    void *context;
+    /* Called in order. Leave the request zeroed for a line that needs no look-up. */
+    void (*parse)(void *context, Str line, strata_request *request);
+    /* Called on any thread. `depth` is 0 for a line that needed no look-up. */
+    void (*reply)(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out);
+    /* Gets each of the symbolizer's warnings once, before the replies that it concerns. */
+    void (*warn)(const char *message);
+    int output; /* a file descriptor */
+    size_t warnings_given;
+} Conversation;
+
+/* Answers the lines of a file descriptor until it ends. */
+bool conversation_serve(Conversation *conversation, int input, Error *error);
+/* Answers words of the command line, each as a line. */
+bool conversation_answer_words(Conversation *conversation, const char *const *words, size_t count,
+                               Error *error);

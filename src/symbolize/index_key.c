@@ -1,0 +1,44 @@
+/* Which saved index belongs to a module. */
+#include "symbolize/internal.h"
+
+/* Whether a section's content can change an answer. */
+static bool bears_on_answers(const ElfSection *section) {
+    Str name = str_of(section->name);
+    return section->bytes.size &&
+           (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM || section->type == SHT_STRTAB ||
+            str_starts_with(name, ".debug_") || str_is(name, ".gnu_debugdata"));
+}
+
+static void add_file(Digest *key, const ElfFile *file) {
+    /* Linking objects together or rewriting them can keep an ID that no longer stands for them. */
+    if (file->build_id.size && file->type != ET_REL) digest_add_str(key, file->build_id);
+    else digest_add(key, &file->mapping.identity, sizeof file->mapping.identity);
+
+    /* Stripping keeps the build ID, so what was kept is part of the key. */
+    for (size_t i = 0; i < file->section_count; i++) {
+        const ElfSection *section = &file->sections[i];
+        if (!bears_on_answers(section)) continue;
+        digest_add_str(key, str_of(section->name));
+        digest_add_number(key, section->size);
+    }
+    /* Prelinking moves the code and keeps the rest. */
+    digest_add_number(key, file->entry);
+}
+
+Digest module_index_key(const Module *module) {
+    Digest key = {0};
+    digest_add_number(&key, HOST_IS_BIG_ENDIAN);
+    digest_add_str(&key, STR(STRATA_VERSION));
+    add_file(&key, module->binary);
+    if (module->debug) add_file(&key, module->debug);
+    return key;
+}
+
+SavedIndex *module_saved_index(Module *module) {
+    if (once_begin(&module->index_once)) {
+        if (!module->symbolizer->options.ignore_index)
+            saved_index_init(&module->index, module_index_key(module));
+        once_end(&module->index_once);
+    }
+    return module->index.page_is_sound ? &module->index : NULL;
+}

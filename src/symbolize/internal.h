@@ -1,0 +1,73 @@
+/* The symbolizer's and the module's insides, for the files of this folder. */
+#pragma once
+
+#include "dwarf/locate.h"
+#include "symbolize/debug_info.h"
+#include "symbolize/index.h"
+#include "symbolize/module.h"
+#include "symbolize/names.h"
+#include "symbolize/warnings.h"
+
+struct strata_symbolizer {
+    strata_symbolizer_options options;
+    DebugSearch search;
+    Task warning_task; /* its warnings go to `warnings` */
+    Warnings warnings;
+    NameCache names;
+
+    pthread_mutex_t lock; /* guards the rest */
+    StrMap modules_by_path;
+    Module *modules;
+    struct PooledWorkspace *idle_workspaces;
+    Arena arena;
+};
+
+struct Module {
+    strata_symbolizer *symbolizer;
+    const char *path;
+    Module *next;
+
+    Once open_once;
+    Error failure; /* why `binary` is NULL */
+    ElfFile *binary;
+    ElfFile *debug; /* a separate debug file, or NULL */
+    RangeMap code;
+    Arena arena;
+
+    Once mini_once;
+    ElfFile *mini_debug_info;
+    struct {
+        Once once;
+        SymbolMap map;
+        Arena arena;
+    } symbols[2];
+
+    DebugInfo debug_info;
+    Once index_once;
+    SavedIndex index;
+};
+
+/* Finds or adds a module, without opening it. NULL when memory runs out. */
+Module *symbolizer_intern_module(strata_symbolizer *symbolizer, const char *library);
+/* Lends a thread a workspace. NULL, with a warning, when memory runs out. */
+Workspace *symbolizer_borrow_workspace(strata_symbolizer *symbolizer);
+void symbolizer_return_workspace(strata_symbolizer *symbolizer, Workspace *workspace);
+
+bool module_open(Module *module);
+void module_deinit(Module *module);
+
+/* The file that has the DWARF, if any has. */
+static inline const ElfFile *module_debug_file(const Module *module) {
+    return module->debug ? module->debug : module->binary;
+}
+
+static inline bool module_is_code(const Module *module, uint64_t address) {
+    return range_map_find(&module->code, address) != RANGE_NONE;
+}
+
+/* NULL if no unit covers the address, or `workspace` is NULL. */
+Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace);
+/* Adds what the symbol table knows to what DWARF said. `until` is as for dwarf_locate. */
+Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until);
+/* Says why an address has no function. `address` is as it was asked. */
+void module_warn_of_miss(Module *module, uint64_t address, bool is_code);

@@ -1,0 +1,115 @@
+/* From what DWARF and the symbol table say of an address to its frames. */
+#include "symbolize/internal.h"
+
+#include <inttypes.h>
+
+static const Scope *outermost(const Scope *scope) {
+    while (scope && scope->caller) scope = scope->caller;
+    return scope;
+}
+
+/* Whether a mangled name spells out a plain one, such as `~vector` or `sort<int>`. */
+static bool mentions(const char *mangled, const char *plain) {
+    Str name = str_of(plain);
+    str_consume(&name, "~");
+    return str_find(str_of(mangled), str_cut(&name, '<')) != STR_NONE;
+}
+
+static bool names_better(const Symbol *symbol, const Scope *function) {
+    if (!function || !function->name) return true;
+    if (function->name_quality == NAME_IS_AN_ALIAS) return symbol->address == function->address;
+    /* With identical code folding, an alias may be another function than the one DWARF describes. */
+    Str name = str_of(symbol->name);
+    return (str_starts_with(name, "_Z") || str_starts_with(name, "_R")) &&
+           (!symbol->has_aliases || mentions(symbol->name, function->name));
+}
+
+Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until) {
+    Place place = {location.scope, .file = location.file};
+    if (location.row) {
+        place.line = location.row->line;
+        place.column = location.row->column;
+        place.discriminator = location.row->discriminator;
+    }
+    const Scope *function = outermost(location.scope);
+    if (function && function->name && function->name_quality == NAME_IS_FINAL) return place;
+
+    const SymbolMap *symbols = module_symbols(module, SYMBOLS_OF_CODE);
+    if (until) range_map_limit(&symbols->by_address, address, until);
+    const Symbol *symbol = symbol_map_find(symbols, address);
+    if (symbol && *symbol->name && names_better(symbol, function)) {
+        place.symbol = symbol->name;
+        place.symbol_address = symbol->address;
+        if (!location.row && !function) place.file = symbol->file;
+    }
+    return place;
+}
+
+Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace) {
+    Dwarf *dwarf = workspace ? debug_info_dwarf(&module->debug_info, workspace) : NULL;
+    return dwarf ? dwarf_unit_at(dwarf, address, workspace) : NULL;
+}
+
+Place module_find_place(Module *module, uint64_t address) {
+    if (!module_is_code(module, address)) return (Place){0};
+    Workspace *workspace = symbolizer_borrow_workspace(module->symbolizer);
+    Unit *unit = module_unit_at(module, address, workspace);
+    Location location = unit ? dwarf_locate(unit, address, workspace, NULL) : (Location){0};
+    symbolizer_return_workspace(module->symbolizer, workspace);
+    return module_complete_place(module, location, address, NULL);
+}
+
+bool place_is_named(const Place *place) {
+    return place->symbol || (place->scope && outermost(place->scope)->name);
+}
+
+void module_warn_of_miss(Module *module, uint64_t address, bool is_code) {
+    strata_symbolizer *symbolizer = module->symbolizer;
+    if (symbolizer->options.quiet_misses) return;
+    const char *cause = "is outside its code";
+    if (is_code && module_has_dwarf(module)) cause = "is in no function";
+    else if (is_code) cause = "has no symbol, and no debug information was found";
+    warnings_add(&symbolizer->warnings, "%s: 0x%" PRIx64 " %s", module->path, address, cause);
+}
+
+static const char *or_unknown(const char *text) {
+    return text ? text : STRATA_UNKNOWN;
+}
+
+static const char *readable_name(strata_symbolizer *symbolizer, const char *name) {
+    if (!symbolizer->options.demangle) return name;
+    const char *readable = name_cache_demangle(&symbolizer->names, name);
+    if (!readable) warnings_add(&symbolizer->warnings, "out of memory");
+    return readable ? readable : name;
+}
+
+size_t module_frames(Module *module, const Place *place, uint64_t address, strata_frame *frames,
+                     size_t capacity) {
+    static const Scope no_scope = {0};
+    /* Each frame is at the call of the one before. The instruction stands in for the first. */
+    const Scope instruction = {.call_file = place->file, .call_line = place->line,
+                               .call_column = place->column, .call_discriminator = place->discriminator};
+    const Scope *callee = &instruction;
+    size_t depth = 0;
+    for (const Scope *scope = place->scope ? place->scope : &no_scope; scope;
+         callee = scope, scope = scope->caller, depth++) {
+        if (depth >= capacity) continue;
+        bool is_symbol = !scope->caller && place->symbol;
+        const char *name = is_symbol ? place->symbol : or_unknown(scope->name);
+        frames[depth] = (strata_frame){
+            .function = module ? readable_name(module->symbolizer, name) : name,
+            .linkage_name = name,
+            .file = or_unknown(callee->call_file),
+            .line = callee->call_line,
+            .column = callee->call_column,
+            .discriminator = callee->call_discriminator,
+            .function_line = scope->declaration_line,
+            .function_file = or_unknown(scope->declaration_file),
+            .function_address = is_symbol ? place->symbol_address : scope->address,
+            .inlined = scope->caller != NULL,
+            .library = module ? module->path : STRATA_UNKNOWN,
+            .address = address,
+        };
+    }
+    return depth;
+}
