@@ -12,4 +12,9 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(strata ${cli_sources})
 target_link_libraries(strata PRIVATE strata_core)
 
-add_custom_target(programs DEPENDS strata)
+add_executable(addr2line compat/addr2line.c)
+target_link_libraries(addr2line PRIVATE strata_core)
+set_target_properties(addr2line PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)
+
+add_custom_target(programs DEPENDS strata addr2line)

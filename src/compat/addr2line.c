@@ -111,7 +111,8 @@ static void put_frame(const Settings *settings, const strata_frame *frame, Buffe
 }
 
 static bool is_unknown(const strata_frame *frames, size_t depth) {
-    return depth == 0 || (depth == 1 && frames->line == 0 && strcmp(frames->function, STRATA_UNKNOWN) == 0);
+    return depth == 0 ||
+           (depth == 1 && frames->line == 0 && strcmp(frames->function, STRATA_UNKNOWN) == 0);
 }
 
 static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
@@ -138,13 +139,10 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
 
 static bool serve(Settings *settings, Conversation *conversation, char **words, size_t count,
                   Error *error) {
+    if (!conversation_check_file(conversation, settings->file, settings->section, error))
+        return false;
     const Module *module = symbolizer_module(conversation->symbolizer, settings->file, error);
-    if (!module) return false;
-    const ElfFile *binary = module_binary(module);
-    if (settings->section && !elf_section_named(binary, settings->section))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", settings->file,
-                    settings->section);
-    settings->address_digits = binary->is_64_bit ? 16 : 8;
+    settings->address_digits = module_binary(module)->is_64_bit ? 16 : 8;
     return count ? conversation_answer_words(conversation, (const char *const *)words, count, error)
                  : conversation_serve(conversation, STDIN_FILENO, error);
 }
@@ -156,8 +154,12 @@ int main(int argc, char **argv) {
                                                       .quiet_misses = true};
     parse_options(argc, argv, &settings);
     Error error = {0};
-    Conversation conversation = {strata_symbolizer_create(&settings.symbolizer, &error), &settings,
-                                 parse_request, reply, complain, .output = STDOUT_FILENO};
+    Conversation conversation = {strata_symbolizer_create(&settings.symbolizer, &error),
+                                 &settings,
+                                 parse_request,
+                                 reply,
+                                 complain,
+                                 .output = STDOUT_FILENO};
     bool served = conversation.symbolizer &&
                   serve(&settings, &conversation, argv + optind, (size_t)(argc - optind), &error);
     if (!served) complain(error.message);

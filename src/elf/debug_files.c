@@ -100,7 +100,9 @@ static bool keep_if_it_checks(void *context, ElfFile *candidate) {
 static ElfFile *choose(Candidates *candidates, Str build_id, Check *check, void *context) {
     Choice choice = {check, context, NULL};
     const Task *task = candidates->search->task;
-    char *download = offer_each(candidates, keep_if_it_checks, &choice) ? NULL : debuginfod_fetch(build_id, task);
+    char *download = offer_each(candidates, keep_if_it_checks, &choice)
+                         ? NULL
+                         : debuginfod_fetch(build_id, task);
     if (download) offer_path(download, task, keep_if_it_checks, &choice);
     free(download);
     return choice.found;
@@ -270,8 +272,8 @@ ElfFile *elf_find_package(const ElfFile *binary, const ElfFile *debug, const Deb
 }
 
 bool elf_offer_split_files(const ElfFile *binary, const ElfFile *debug, const char *compile_folder,
-                         const char *name, const DebugSearch *search, CandidateTaker *take,
-                         void *context) {
+                           const char *name, const DebugSearch *search, CandidateTaker *take,
+                           void *context) {
     Candidates candidates = {.search = search};
     Str path = str_of(name);
     add_inside(&candidates, str_of(compile_folder), path);

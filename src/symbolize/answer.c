@@ -10,7 +10,8 @@ Origin origin_of(Module *module, const strata_request *request) {
     }
     Error error = {0};
     origin.is_placed = module_place_request(module, request, &origin.bias, &error);
-    if (!origin.is_placed && (error.status != STRATA_NOT_FOUND || !symbolizer->options.quiet_misses))
+    if (!origin.is_placed &&
+        (error.status != STRATA_NOT_FOUND || !symbolizer->options.quiet_misses))
         warnings_add(&symbolizer->warnings, "%s", error.message);
     return origin;
 }
@@ -45,7 +46,8 @@ size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *f
     Scope scopes[STRATA_MAX_FRAMES];
     Place place = {0};
     if (answer->state == ANSWER_FROM_DWARF)
-        place = module_complete_place(module, answer->location, answer->address + origin->bias, NULL);
+        place =
+            module_complete_place(module, answer->location, answer->address + origin->bias, NULL);
     else if (answer->state == ANSWER_FROM_INDEX)
         saved_index_place(&module->index, &answer->row, scopes, &place);
     size_t depth = module_frames(module, &place, answer->address, frames, capacity);

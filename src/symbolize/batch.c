@@ -4,7 +4,8 @@
 #include "symbolize/answer.h"
 #include "symbolize/crew.h"
 
-/* Requests in one job: enough to be worth a thread, few enough for threads to share a giant unit. */
+/* Requests in one job: enough to be worth a thread, few enough for threads to share a giant unit.
+ */
 #define JOB_SIZE 4096
 #define NO_GROUP UINT32_MAX
 
@@ -55,7 +56,8 @@ static bool gather_members(Solver *solver, const strata_request *requests) {
     for (; i < solver->batch->count; i++) {
         const char *library = requests[i].library;
         if (i == 0 || !same_library(&requests[i], &requests[i - 1])) {
-            Module *module = library ? symbolizer_intern_module(solver->crew.symbolizer, library) : NULL;
+            Module *module =
+                library ? symbolizer_intern_module(solver->crew.symbolizer, library) : NULL;
             bool added;
             MapValue *number = map_insert(&numbers, (uintptr_t)module, &added);
             if (!number || (library && !module)) break;
@@ -81,8 +83,8 @@ static bool assign_origins(Solver *solver, const strata_request *requests) {
     for (uint32_t i = 0; i < solver->members.count; i++) {
         Module *module = solver->members.items[i].module;
         bool needs_section = module && module->binary && module->binary->type == ET_REL;
-        Origin plain = needs_section ? (Origin){.module = module}
-                                     : origin_of(module, &(strata_request){0});
+        Origin plain =
+            needs_section ? (Origin){.module = module} : origin_of(module, &(strata_request){0});
         if (!array_push(&batch->origins, plain) || !array_push(&solver->member_of_origin, i))
             return false;
     }
@@ -222,7 +224,8 @@ static bool run_round(Solver *solver, RoundKind round, Error *error) {
     if (!any_pending) return true;
 
     solver->round = round;
-    if (!crew_run(crew, NULL, solver->members.count, read_member_units, solver, error)) return false;
+    if (!crew_run(crew, NULL, solver->members.count, read_member_units, solver, error))
+        return false;
     uint32_t group_count = 0;
     for (size_t i = 0; i < solver->members.count; i++) {
         solver->members.items[i].first_group = group_count;

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "symbolize/module.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -37,7 +38,8 @@ static void write_in_turn(Replies *replies, size_t chunk, const Buffer *text) {
     pthread_mutex_unlock(&replies->lock);
 
     if (text->failed) replies->failure = ENOMEM;
-    if (!replies->failure && !file_write_descriptor(replies->conversation->output, buffer_view(text)))
+    if (!replies->failure &&
+        !file_write_descriptor(replies->conversation->output, buffer_view(text)))
         replies->failure = errno;
 
     pthread_mutex_lock(&replies->lock);
@@ -92,7 +94,8 @@ static bool parse_lines(const Conversation *conversation, Str text, Parsed *pars
 
 static void give_warnings(Conversation *conversation) {
     const char *message;
-    while ((message = strata_symbolizer_warning(conversation->symbolizer, conversation->warnings_given))) {
+    while ((message = strata_symbolizer_warning(conversation->symbolizer,
+                                                conversation->warnings_given))) {
         conversation->warn(message);
         conversation->warnings_given++;
     }
@@ -106,14 +109,27 @@ static bool answer_lines(Conversation *conversation, Str text, Error *error) {
         batch = strata_symbolize_batch(conversation->symbolizer, parsed.requests.items,
                                        parsed.requests.count, NULL, error);
     give_warnings(conversation);
-    Replies replies = {conversation, batch, parsed.requests.items, parsed.requests.count,
-                       parsed.chunks.items, .lock = PTHREAD_MUTEX_INITIALIZER,
+    Replies replies = {conversation,
+                       batch,
+                       parsed.requests.items,
+                       parsed.requests.count,
+                       parsed.chunks.items,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turn_passed = PTHREAD_COND_INITIALIZER};
     bool answered = batch && write_replies(&replies, parsed.chunks.count, error);
     strata_batch_destroy(batch);
     array_deinit(&parsed.requests);
     array_deinit(&parsed.chunks);
     return answered;
+}
+
+bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
+                             Error *error) {
+    const Module *module = symbolizer_module(conversation->symbolizer, path, error);
+    if (!module) return false;
+    give_warnings(conversation);
+    return !section || elf_section_named(module_binary(module), section) ||
+           FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
 }
 
 static bool is_waiting(int input) {
@@ -146,7 +162,6 @@ bool conversation_serve(Conversation *conversation, int input, Error *error) {
     Buffer text = {0};
     bool ended = false;
     bool served = true;
-    give_warnings(conversation);
     while (served && !ended)
         served = read_waiting(input, &text, &ended, error) &&
                  answer_whole_lines(conversation, &text, ended, error);

@@ -1,7 +1,7 @@
 /* A request a line in, a reply to each out, in order: what every symbolizing program does.
  *
- * Whatever has already arrived is answered as one batch, and nothing waits for more. So a client that
- * sends a request and waits gets its reply, and a file of requests gets every core. */
+ * Whatever has already arrived is answered as one batch, and nothing waits for more. So a client
+ * that sends a request and waits gets its reply, and a file of requests gets every core. */
 #pragma once
 
 #include "base/buffer.h"
@@ -23,6 +23,10 @@ typedef struct {
     int output; /* a file descriptor */
     size_t warnings_given;
 } Conversation;
+
+/* For a conversation about one file: fails if it can't be opened, or lacks `section` (or NULL). */
+bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
+                             Error *error);
 
 /* Answers the lines of a file descriptor until it ends. */
 bool conversation_serve(Conversation *conversation, int input, Error *error);

@@ -68,8 +68,8 @@ static const DwarfImage *open_package(void *context) {
     DebugInfo *info = context;
     const Module *module = info->module;
     if (once_begin(&info->package_once)) {
-        ElfFile *file =
-            elf_find_package(module->binary, module_debug_file(module), &module->symbolizer->search);
+        ElfFile *file = elf_find_package(module->binary, module_debug_file(module),
+                                         &module->symbolizer->search);
         info->package = adopt_image(info, file, true);
         once_end(&info->package_once);
     }
@@ -91,8 +91,8 @@ static bool offer_split_file(void *context, ElfFile *file) {
     loaded->file = file;
     if (offer->check(offer->check_context, &loaded->image)) return true;
     warnings_add(&module->symbolizer->warnings,
-                 "%s: refused: it is from another build than %s (its unit's ID differs)", file->path,
-                 module->path);
+                 "%s: refused: it is from another build than %s (its unit's ID differs)",
+                 file->path, module->path);
     return false;
 }
 
@@ -119,15 +119,17 @@ static bool is_code_from_zero(void *context, uint64_t end) {
     const SymbolMap *symbols = module_symbols(info->module, SYMBOLS_OF_CODE);
     if (symbols->count == 0) return true;
     const Symbol *last = symbol_map_find(symbols, end - 1);
-    return symbol_map_find(symbols, 0) && last && (last->size == 0 || last->address + last->size == end);
+    return symbol_map_find(symbols, 0) && last &&
+           (last->size == 0 || last->address + last->size == end);
 }
 
 Dwarf *debug_info_dwarf(DebugInfo *info, Workspace *workspace) {
     const Module *module = info->module;
     if (once_begin(&info->once)) {
-        info->host = (DwarfHost){info, warn, module->code, is_code_from_zero, open_supplement,
-                                 open_package, open_split};
-        if (module_has_dwarf(module)) info->main = load_image(info, module_debug_file(module), false);
+        info->host = (DwarfHost){
+            info, warn, module->code, is_code_from_zero, open_supplement, open_package, open_split};
+        if (module_has_dwarf(module))
+            info->main = load_image(info, module_debug_file(module), false);
         if (info->main) {
             dwarf_init(&info->dwarf, &info->main->image, &info->host);
             dwarf_read_listed_units(&info->dwarf, workspace);

@@ -88,7 +88,8 @@ static uint32_t symbol_offset(IndexEncoder *encoder, const Place *place) {
     return remember(encoder, &encoder->symbol_offsets, place->symbol_address, offset);
 }
 
-static void put_row(IndexEncoder *encoder, uint64_t step, const IndexRow *row, const IndexRow *previous) {
+static void put_row(IndexEncoder *encoder, uint64_t step, const IndexRow *row,
+                    const IndexRow *previous) {
     uint64_t changed = 0;
     for (unsigned field = 0; field < FIELD_COUNT; field++)
         changed |= (uint64_t)(row->fields[field] != previous->fields[field]) << field;
@@ -110,7 +111,8 @@ static void flush_block(IndexEncoder *encoder) {
         IndexRow row = encoder->rows[i];
         if (row.fields[FIELD_SCOPE]) row.fields[FIELD_SCOPE] = offset - row.fields[FIELD_SCOPE];
         if (row.fields[FIELD_SYMBOL]) row.fields[FIELD_SYMBOL] = offset - row.fields[FIELD_SYMBOL];
-        put_row(encoder, i ? encoder->addresses[i] - encoder->addresses[i - 1] : 0, &row, &previous);
+        put_row(encoder, i ? encoder->addresses[i] - encoder->addresses[i - 1] : 0, &row,
+                &previous);
         previous = row;
     }
     encoder->row_count = 0;

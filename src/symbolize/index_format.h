@@ -50,7 +50,6 @@ typedef struct {
     uint32_t name, file, line;
 } IndexFunction;
 
-
 typedef enum {
     FIELD_COLUMN,
     FIELD_LINE,

@@ -5,8 +5,9 @@
 static bool bears_on_answers(const ElfSection *section) {
     Str name = str_of(section->name);
     return section->bytes.size &&
-           (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM || section->type == SHT_STRTAB ||
-            str_starts_with(name, ".debug_") || str_is(name, ".gnu_debugdata"));
+           (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM ||
+            section->type == SHT_STRTAB || str_starts_with(name, ".debug_") ||
+            str_is(name, ".gnu_debugdata"));
 }
 
 static void add_file(Digest *key, const ElfFile *file) {

@@ -68,7 +68,8 @@ static Str read_bytes(Reader *reader, IndexPart part, uint64_t offset, size_t si
     return reader->failed ? (Str){0} : bytes;
 }
 
-ALWAYS_INLINE void read_item(Reader *reader, IndexPart part, uint64_t number, void *item, size_t size) {
+ALWAYS_INLINE void read_item(Reader *reader, IndexPart part, uint64_t number, void *item,
+                             size_t size) {
     Str bytes = read_bytes(reader, part, number * size, size);
     reader->failed |= bytes.size != size;
     if (reader->failed) memset(item, 0, size);

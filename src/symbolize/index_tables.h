@@ -2,10 +2,10 @@
  * meets it first. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/map.h"
 #include "dwarf/scope.h"
 #include "symbolize/index_format.h"
-#include "base/arena.h"
 
 #include <pthread.h>
 

@@ -11,7 +11,8 @@ typedef struct {
     IndexHeader header;
 } Writer;
 
-static void visit(void *context, unsigned worker, uint64_t start, uint64_t end, const Place *place) {
+static void visit(void *context, unsigned worker, uint64_t start, uint64_t end,
+                  const Place *place) {
     index_encoder_add(&((Writer *)context)->encoders[worker], start, end, place);
 }
 
@@ -23,7 +24,8 @@ static bool merge_blocks(Writer *writer) {
     ARRAY(Range) all = {0};
     uint64_t base = 0;
     bool merged = true;
-    for (IndexEncoder *encoder = writer->encoders; encoder < writer->encoders + MAX_WORKERS; encoder++) {
+    for (IndexEncoder *encoder = writer->encoders; encoder < writer->encoders + MAX_WORKERS;
+         encoder++) {
         merged &= !encoder->failed && !encoder->records.failed;
         for (size_t i = 0; merged && i < encoder->blocks.count; i++) {
             Range block = encoder->blocks.items[i];
@@ -69,19 +71,21 @@ static void sum_pages(Writer *writer, const Str *pieces, size_t count) {
 
 static bool assemble(Writer *writer) {
     const IndexTables *tables = &writer->tables;
-    bool whole = !tables->failed && merge_blocks(writer) &&
-                 array_push(&writer->pieces, (Str){(char *)&writer->header, sizeof writer->header}) &&
-                 add_piece(writer, PART_STARTS, &writer->starts) &&
-                 add_piece(writer, PART_BLOCKS, &writer->blocks) &&
-                 add_piece(writer, PART_FILES, &tables->files) &&
-                 add_piece(writer, PART_FUNCTIONS, &tables->functions) &&
-                 add_piece(writer, PART_TEXTS, &tables->texts);
+    bool whole =
+        !tables->failed && merge_blocks(writer) &&
+        array_push(&writer->pieces, (Str){(char *)&writer->header, sizeof writer->header}) &&
+        add_piece(writer, PART_STARTS, &writer->starts) &&
+        add_piece(writer, PART_BLOCKS, &writer->blocks) &&
+        add_piece(writer, PART_FILES, &tables->files) &&
+        add_piece(writer, PART_FUNCTIONS, &tables->functions) &&
+        add_piece(writer, PART_TEXTS, &tables->texts);
     for (size_t i = 0; whole && i < MAX_WORKERS; i++)
         whole = add_piece(writer, PART_RECORDS, &writer->encoders[i].records);
     if (!whole) return false;
     sum_pages(writer, writer->pieces.items + 1, writer->pieces.count - 1);
     writer->header.checksum = index_header_checksum(&writer->header);
-    return !writer->checksums.failed && array_push(&writer->pieces, buffer_view(&writer->checksums));
+    return !writer->checksums.failed &&
+           array_push(&writer->pieces, buffer_view(&writer->checksums));
 }
 
 /* A table that could not be built would leave its gaps in the index for good. */

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 static bool map_code(Module *module) {
-    const ElfFile *file = module->binary->section_count ? module->binary : module_debug_file(module);
+    const ElfFile *file =
+        module->binary->section_count ? module->binary : module_debug_file(module);
     RangeMapBuilder builder = {0};
     for (size_t i = 0; i < file->section_count; i++) {
         const ElfSection *section = &file->sections[i];
@@ -97,12 +98,14 @@ bool module_place_request(const Module *module, const strata_request *request, u
         const ElfSection *section = &file->sections[i];
         bool is_meant = request->section ? strcmp(section->name, request->section) == 0
                                          : elf_section_is_code(section);
-        if (!is_meant || !(section->flags & SHF_ALLOC) || request->address >= section->size) continue;
+        if (!is_meant || !(section->flags & SHF_ALLOC) || request->address >= section->size)
+            continue;
         *bias = section->address;
         return true;
     }
     if (request->section && !elf_section_named(file, request->section))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: has no section %s", module->path, request->section);
+        return FAIL(error, STRATA_BAD_INPUT, "%s: has no section %s", module->path,
+                    request->section);
     return FAIL(error, STRATA_NOT_FOUND, "%s: 0x%" PRIx64 " is outside %s", module->path,
                 request->address, request->section ? request->section : "its code");
 }

@@ -1,7 +1,8 @@
 /* One library and the files that describe it. This is the symbolizer's door for the rest of Strata.
  *
  * Addresses here are placed ones (see ElfSection), which differ from the public API's only in
- * relocatable files. Everything may be called from many threads, and lasts as long as the symbolizer. */
+ * relocatable files. Everything may be called from many threads, and lasts as long as the
+ * symbolizer. */
 #pragma once
 
 #include "base/task.h"

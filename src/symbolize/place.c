@@ -18,7 +18,8 @@ static bool mentions(const char *mangled, const char *plain) {
 static bool names_better(const Symbol *symbol, const Scope *function) {
     if (!function || !function->name) return true;
     if (function->name_quality == NAME_IS_AN_ALIAS) return symbol->address == function->address;
-    /* With identical code folding, an alias may be another function than the one DWARF describes. */
+    /* With identical code folding, an alias may be another function than the one DWARF describes.
+     */
     Str name = str_of(symbol->name);
     return (str_starts_with(name, "_Z") || str_starts_with(name, "_R")) &&
            (!symbol->has_aliases || mentions(symbol->name, function->name));
@@ -87,8 +88,10 @@ size_t module_frames(Module *module, const Place *place, uint64_t address, strat
                      size_t capacity) {
     static const Scope no_scope = {0};
     /* Each frame is at the call of the one before. The instruction stands in for the first. */
-    const Scope instruction = {.call_file = place->file, .call_line = place->line,
-                               .call_column = place->column, .call_discriminator = place->discriminator};
+    const Scope instruction = {.call_file = place->file,
+                               .call_line = place->line,
+                               .call_column = place->column,
+                               .call_discriminator = place->discriminator};
     const Scope *callee = &instruction;
     size_t depth = 0;
     for (const Scope *scope = place->scope ? place->scope : &no_scope; scope;

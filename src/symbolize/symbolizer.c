@@ -35,7 +35,8 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
         (Task){.size = sizeof(Task), .warn = on_warning, .context = &symbolizer->warnings};
     symbolizer->options.debug_folders =
         copy_debug_folders(&symbolizer->arena, symbolizer->options.debug_folders);
-    symbolizer->search = (DebugSearch){symbolizer->options.debug_folders, &symbolizer->warning_task};
+    symbolizer->search =
+        (DebugSearch){symbolizer->options.debug_folders, &symbolizer->warning_task};
     if (!symbolizer->arena.failed) return symbolizer;
     strata_symbolizer_destroy(symbolizer);
     error_set_no_memory(error);

@@ -74,7 +74,8 @@ static void walk_unit(void *context, size_t index, unsigned worker, Workspace *w
     for (; segment < end; segment++) {
         for (uint64_t address = segment->start, until; address < segment->end; address = until) {
             until = segment->end;
-            Location location = unit ? dwarf_locate(unit, address, workspace, &until) : (Location){0};
+            Location location =
+                unit ? dwarf_locate(unit, address, workspace, &until) : (Location){0};
             Place place = module_complete_place(walk->module, location, address, &until);
             walker->visit(walker->context, worker, address, until, &place);
         }
@@ -83,7 +84,8 @@ static void walk_unit(void *context, size_t index, unsigned worker, Workspace *w
         walker->end_unit(walker->context, worker, unit ? !unit->is_damaged : id == NO_UNIT);
 }
 
-static void read_unlisted_units(void *context, size_t index, unsigned worker, Workspace *workspace) {
+static void read_unlisted_units(void *context, size_t index, unsigned worker,
+                                Workspace *workspace) {
     (void)index, (void)worker;
     const Walk *walk = context;
     if (walk->dwarf) dwarf_read_unlisted_units(walk->dwarf, workspace);

@@ -1,0 +1,45 @@
+"""addr2line against the fastest of Debian's three, on six real files."""
+import statistics
+import subprocess
+from pathlib import Path
+
+import corpus
+from harness import LLVM, RACE_COLUMNS, Argv, Setup, print_heading, race, race_cells, seconds
+from harness import print_row
+
+PEERS: dict[str, str | Path] = {
+    "LLVM 22": LLVM / "llvm-addr2line",
+    "GNU": "addr2line",
+    "elfutils": "eu-addr2line",
+}
+COUNTS = (1, 50, 100_000)
+ROUNDS = 5
+
+
+def fastest_peer(flags: Argv, stdin: Path) -> str:
+    """Each gets one trial, cut off at the best time so far: some would take hours."""
+    times: dict[str, float] = {}
+    for name, program in PEERS.items():
+        try:
+            times[name] = seconds([program, *flags], stdin, min(times.values(), default=None))
+        except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+            continue
+    return min(times, key=lambda name: times[name])
+
+
+def compare(setup: Setup, name: str, count: int, *more_flags: str) -> float:
+    """Prints a row, and returns its speed-up."""
+    flags: Argv = ["-a", "-f", "-i", *more_flags, "-e", corpus.debug_file(setup, name)]
+    inputs = [corpus.addresses(setup, name, count, seed) for seed in range(ROUNDS)]
+    seconds([setup.addr2line, *flags], inputs[0])
+    peer_name = fastest_peer(flags, inputs[0])
+    ours, peer = race([setup.addr2line, *flags], [PEERS[peer_name], *flags], inputs)
+    print_row(" ".join([name, *more_flags]), f"{count:,}", *race_cells(ours, peer_name, peer))
+    return peer.seconds / ours.seconds
+
+
+def run(setup: Setup) -> None:
+    print_heading("Addresses to source, with no index", "file", "addresses", *RACE_COLUMNS)
+    ratios = [compare(setup, name, count) for name in corpus.PACKAGES for count in COUNTS]
+    compare(setup, "ceph", COUNTS[-1], "-C")
+    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×.")

@@ -1,0 +1,176 @@
+/* strata symbolize */
+#include "base/escape.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "cli/symbolizer.h"
+#include "symbolize/conversation.h"
+
+#include <unistd.h>
+
+#define STYLE_ADDRESS "\033[2m"
+#define STYLE_FUNCTION "\033[1;33m"
+#define STYLE_PLACE "\033[32m"
+#define STYLE_END "\033[0m"
+
+typedef struct {
+    const char *binary, *section;
+    bool json, color;
+    bool met_nonsense;
+} Settings;
+
+static void parse_request(void *context, Str line, strata_request *request) {
+    Settings *settings = context;
+    uint64_t address;
+    if (str_to_address(line, &address)) {
+        *request = (strata_request){settings->binary, address, settings->section};
+    } else if (str_trim(str_skip_bom(line)).size) {
+        Error error = {0};
+        error_set(&error, STRATA_BAD_INPUT, "'%.*s' is not a hexadecimal address",
+                  STR_ARG(str_take(str_trim(line), 80)));
+        report_failure(&error);
+        settings->met_nonsense = true;
+    }
+}
+
+static void set_style(const Settings *settings, const char *style, Buffer *out) {
+    if (settings->color) buffer_puts(out, style);
+}
+
+static void put_place(const strata_frame *frame, Buffer *out) {
+    escape_terminal(out, str_of(frame->file));
+    if (frame->line == 0) return;
+    buffer_char(out, ':');
+    buffer_decimal(out, frame->line);
+    if (frame->column == 0) return;
+    buffer_char(out, ':');
+    buffer_decimal(out, frame->column);
+}
+
+static void put_frame(const Settings *settings, const strata_frame *frame, Buffer *out) {
+    set_style(settings, STYLE_FUNCTION, out);
+    escape_terminal(out, str_of(frame->function));
+    set_style(settings, STYLE_END, out);
+    if (frame->line == 0 && frame->function_address && frame->address > frame->function_address) {
+        buffer_puts(out, "+0x");
+        buffer_hex(out, frame->address - frame->function_address, 0);
+    }
+    if (strcmp(frame->file, STRATA_UNKNOWN) != 0) {
+        buffer_puts(out, " at ");
+        set_style(settings, STYLE_PLACE, out);
+        put_place(frame, out);
+        set_style(settings, STYLE_END, out);
+    }
+    if (frame->discriminator) {
+        buffer_puts(out, " (discriminator ");
+        buffer_decimal(out, frame->discriminator);
+        buffer_char(out, ')');
+    }
+    buffer_char(out, '\n');
+}
+
+static void put_text(const Settings *settings, const strata_frame *frames, size_t depth,
+                     Buffer *out) {
+    set_style(settings, STYLE_ADDRESS, out);
+    size_t start = out->size;
+    buffer_puts(out, "0x");
+    buffer_hex(out, frames->address, 0);
+    size_t indent = out->size - start + 2;
+    set_style(settings, STYLE_END, out);
+    buffer_puts(out, "  ");
+    for (size_t i = 0; i < depth; i++) {
+        if (i) buffer_repeat(out, ' ', indent);
+        if (i) buffer_puts(out, "inlined into ");
+        put_frame(settings, &frames[i], out);
+    }
+}
+
+static void put_json_text(const char *key, const char *text, Buffer *out) {
+    buffer_puts(out, key);
+    escape_json_or_null(out, strcmp(text, STRATA_UNKNOWN) == 0 ? NULL : text);
+}
+
+static void put_json_number(const char *key, uint64_t number, Buffer *out) {
+    buffer_puts(out, key);
+    buffer_decimal(out, number);
+}
+
+static void put_json(const strata_frame *frames, size_t depth, Buffer *out) {
+    /* A string, since JSON's numbers don't hold 64 bits everywhere. */
+    buffer_puts(out, "{\"address\":\"0x");
+    buffer_hex(out, frames->address, 0);
+    put_json_text("\",\"library\":", frames->library, out);
+    buffer_puts(out, ",\"frames\":[");
+    for (const strata_frame *frame = frames; frame < frames + depth; frame++) {
+        buffer_puts(out, frame > frames ? ",{\"function\":" : "{\"function\":");
+        escape_json(out, str_of(frame->function));
+        put_json_text(",\"linkage_name\":", frame->linkage_name, out);
+        put_json_text(",\"file\":", frame->file, out);
+        put_json_number(",\"line\":", frame->line, out);
+        put_json_number(",\"column\":", frame->column, out);
+        put_json_number(",\"discriminator\":", frame->discriminator, out);
+        buffer_puts(out, frame->inlined ? ",\"inlined\":true}" : ",\"inlined\":false}");
+    }
+    buffer_puts(out, "]}\n");
+}
+
+static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
+    const Settings *settings = context;
+    line = str_trim(str_skip_bom(line));
+    if (depth && settings->json) {
+        put_json(frames, depth, out);
+    } else if (depth) {
+        put_text(settings, frames, depth, out);
+    } else if (line.size && settings->json) {
+        /* A client that waits for each reply must get one. */
+        buffer_puts(out, "{\"request\":");
+        escape_json(out, line);
+        buffer_puts(out, ",\"error\":\"not a hexadecimal address\"}\n");
+    } else if (line.size) {
+        escape_terminal(out, line);
+        buffer_puts(out, "  " STRATA_UNKNOWN "\n");
+    }
+}
+
+static bool converse(const Arguments *arguments, strata_symbolizer *symbolizer, Settings *settings,
+                     Error *error) {
+    Conversation conversation = {symbolizer, settings,       parse_request,
+                                 reply,      report_warning, .output = STDOUT_FILENO};
+    if (!conversation_check_file(&conversation, settings->binary, settings->section, error))
+        return false;
+    size_t count = arguments->operands.count - 1;
+    return count ? conversation_answer_words(&conversation, arguments->operands.items + 1, count,
+                                             error)
+                 : conversation_serve(&conversation, STDIN_FILENO, error);
+}
+
+static int run(const Arguments *arguments) {
+    Settings settings = {arguments_operand(arguments, 0), arguments_value(arguments, "section"),
+                         .json = arguments_has(arguments, "json")};
+    Error error = {0};
+    strata_symbolizer *symbolizer = symbolizer_from_arguments(arguments, &error);
+    bool done = symbolizer && output_wants_color(arguments, &settings.color, &error) &&
+                converse(arguments, symbolizer, &settings, &error);
+    strata_symbolizer_destroy(symbolizer);
+    if (!done) return report_failure(&error);
+    return settings.met_nonsense ? EXIT_TROUBLE : EXIT_OK;
+}
+
+static const Option options[] = {
+    {"section", "NAME", "take addresses as offsets into this section"},
+    {"no-demangle", NULL, "print names as the linker knows them"},
+    {0},
+};
+
+const Command symbolize_command = {
+    .name = "symbolize",
+    .usage = "BINARY [ADDRESS...]",
+    .summary = "Take addresses to functions, files and lines",
+    .description =
+        "Addresses are hexadecimal, as nm and objdump print them. With none given, they are\n"
+        "read from standard input, one a line, and answered as they arrive.",
+    .example = "strata symbolize ./server 0x1149 0x2f80",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options = {options, debug_folder_options, color_options},
+    .run = run,
+};

@@ -1,0 +1,30 @@
+#include "cli/symbolizer.h"
+
+#include "cli/report.h"
+
+const Option debug_folder_options[] = {
+    {"debug-dir", "FOLDER", "look here too for separate debug files; may be repeated"},
+    {0},
+};
+
+strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *error) {
+    const char **folders = (const char **)calloc(arguments->options.count + 1, sizeof *folders);
+    if (!folders) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0, count = 0; i < arguments->options.count; i++)
+        if (strcmp(arguments->options.items[i].name, "debug-dir") == 0)
+            folders[count++] = arguments->options.items[i].value;
+    strata_symbolizer_options options = {.size = sizeof options,
+                                         .demangle = !arguments_has(arguments, "no-demangle"),
+                                         .debug_folders = folders};
+    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
+    free((void *)folders);
+    return symbolizer;
+}
+
+void report_symbolizer_warnings(strata_symbolizer *symbolizer, size_t *given) {
+    for (const char *message; (message = strata_symbolizer_warning(symbolizer, *given)); ++*given)
+        report_warning(message);
+}

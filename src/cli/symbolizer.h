@@ -1,0 +1,15 @@
+/* What the commands that symbolize share. */
+#pragma once
+
+#include "cli/command.h"
+
+#include <strata/symbolize.h>
+
+/* --debug-dir, for a command's list of options. */
+extern const Option debug_folder_options[];
+
+/* A symbolizer that searches the folders given. It demangles unless --no-demangle was given. */
+strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *error);
+
+/* Prints the warnings from `*given` on, and moves it past them. */
+void report_symbolizer_warnings(strata_symbolizer *symbolizer, size_t *given);
