@@ -1,0 +1,40 @@
+/* An ELF file's functions, found by name, address or source line, and disassembled into listings.
+ * Once created, a Binary may be used from many threads at once, and the text that it hands out
+ * lasts as long as it does. */
+#pragma once
+
+#include "listing/assembly.h"
+
+typedef struct Binary Binary;
+
+/* `name` stands for `path` in messages. `debug_folders` is NULL, or a list that ends in NULL. */
+Binary *binary_create(const char *path, const char *name, const char *const *debug_folders,
+                      Error *error);
+void binary_destroy(Binary *binary);
+
+/* Lists the functions that have code, with their positions and sizes. */
+bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
+/* Lists those that were inlined somewhere, whether or not they also have code. */
+bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
+
+/* Adds a function by its linkage name, with its cold parts and the data that it refers to. */
+bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
+                         Listing *listing, const Task *task, Error *error);
+/* Adds whatever a target means. */
+bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
+                 const Task *task, Error *error);
+
+/* Linkage names of functions, each once. A cold part counts as its function. */
+typedef ARRAY(const char *) Hosts;
+
+/* These append the functions that hold the code of an inlined function (told by its linkage name,
+ * and by its file unless that is NULL), or of a source line, calls inlined there included. */
+bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, const Task *task,
+                         Error *error);
+bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
+                      Error *error);
+
+/* For an object that was assembled with its local labels kept. */
+InlineSource binary_inline_source(Binary *binary);
+
+extern const InputKind binary_input;
