@@ -24,7 +24,8 @@ typedef enum strata_syntax {
     STRATA_SYNTAX_CIL,  /* .NET IL */
 } strata_syntax;
 
-/* Judges by a sample of the text's lines. */
+/* Judges by a sample of the text's lines. The answer is STRATA_SYNTAX_GENERIC if no other fits, or
+ * if memory runs out. */
 STRATA_API strata_syntax strata_syntax_recognize(const char *text, size_t size);
 /* "generic", "intel", "att", "arm", "aarch64", "riscv", "wasm", "llvm" or "cil". */
 STRATA_API const char *strata_syntax_name(strata_syntax syntax);

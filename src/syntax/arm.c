@@ -52,7 +52,7 @@ static const MnemonicRow mnemonics[] = {
      "q{,d}{add,sub} sel crc32{,c}{b,h,w} it{,t,e}{,t,e}{,t,e} cs{el,inc,inv,neg,et,etm} "
      "c{inc,inv,neg} pl{d,dw,i} dmb {d,i}sb sb csdb {,p}ssbb esb clrex svc swi hvc smc bkpt hlt "
      "dbg "
-     "hint yield wf{e,i} sev{,l} mrs msr cps{,ie,id} setend srs" MULTIPLE
+     "hint yield wf{e,i} sev{,l} mrs msr cps{,ie,id} setend setpan srs" MULTIPLE
      " m{cr,rc,crr,rrc}{,2} cdp{,2} {ld,st}c{,2}{,l} vm{rs,sr} bti pac{,bti} aut"},
     /* Bytes and halfwords side by side in a general register. */
     {OP_PACKED, 0, "{s,q,sh,u,uq,uh}{add8,add16,sub8,sub16,asx,sax} usad{,a}8"},
@@ -118,7 +118,8 @@ static void note_flow(const Statement *statement, Instruction *instruction) {
     bool writes_pc = statement->operation == OP_PLAIN && written->roles & ROLE_PC &&
                      !written->memory && !(statement->flags & (STORES | PUSHES));
     bool through_register = writes_pc || statement->flags & INDIRECT;
-    bool from_link = source->roles == ROLE_LINK && !source->memory && !is_multiple(statement);
+    bool from_link =
+        source->roles == ROLE_LINK && !source->memory && !(statement->roles & ROLE_GENERAL);
     bool from_stack = instruction->traits & TRAIT_STACK_LOAD ||
                       (is_multiple(statement) && instruction->traits & TRAIT_FRAME_LOAD);
     if (through_register && (from_link || from_stack)) {
@@ -166,7 +167,7 @@ const Dialect arm_dialect = {
     .memory_mark = '[',
     .mnemonics = mnemonics,
     .registers = registers,
-    .qualifiers = CONDITIONS " lsl asl lsr asr ror rrx {ish,osh,nsh}{,ld,st} sy plt",
+    .qualifiers = CONDITIONS " lsl asl lsr asr ror rrx {ish,osh,nsh}{,ld,st} sy plt {p,c}{0..15}",
     .stems = stems,
     .refine = refine,
 };

@@ -48,18 +48,14 @@ static Str braced_prefix_at(const Scanner *scanner, const char *at) {
 }
 
 /* In `call f1`, f1 is not the register. */
-static void claim_symbol(Scanner *scanner, Statement *statement, uint32_t mnemonic) {
-    uint32_t last = scanner_count(scanner) - 1;
-    for (; last > mnemonic; last--) {
-        const Token *token = scanner_token(scanner, last);
-        char first = scanner->line[token->offset];
-        if (!token->blank && token->kind != STRATA_TOKEN_COMMENT && first != '@') break;
-    }
-    Token *token = scanner_token(scanner, last);
-    if (token->kind != STRATA_TOKEN_REGISTER && token->kind != STRATA_TOKEN_QUALIFIER) return;
+static void claim_symbol(Scanner *scanner, Operand *operand) {
+
+    Token *token = scanner_token(scanner, operand->first);
+    bool known = token->kind == STRATA_TOKEN_REGISTER || token->kind == STRATA_TOKEN_QUALIFIER;
+    if (!known || !is_letter(scanner->line[token->offset])) return;
     token->kind = STRATA_TOKEN_IDENTIFIER;
     token->family = 0;
-    statement->operands[statement->count - 1] = (Operand){.symbol = last, .number = NO_TOKEN};
+    *operand = (Operand){.first = operand->first, .symbol = operand->first, .number = NO_TOKEN};
 }
 
 static void reverse_operands(Statement *statement) {
@@ -86,7 +82,8 @@ static bool scan_instruction(Scanner *scanner, Str name, Instruction *instructio
     scan_operands(scanner, &statement);
     if (!word || scanner->failed) return false;
 
-    if (word->flags & TAKES_SYMBOL) claim_symbol(scanner, &statement, mnemonic);
+    if (word->flags & TAKES_SYMBOL && statement.count)
+        claim_symbol(scanner, &statement.operands[statement.count - 1]);
     if (dialect->destination_last) reverse_operands(&statement);
     statement.line = str_between(scanner->line, scanner->end);
     statement.tokens = scanner_token(scanner, 0);

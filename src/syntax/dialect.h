@@ -80,6 +80,7 @@ typedef struct {
     uint16_t roles; /* of all its registers */
     bool memory, lane;
     Str register_text; /* its first register, with any suffix: v0.4s */
+    uint32_t first;    /* its first token that is not blank */
     uint32_t symbol;   /* its first name or label, or NO_TOKEN */
     uint32_t number;   /* its first number, or NO_TOKEN */
 } Operand;
@@ -113,6 +114,7 @@ typedef struct {
     bool case_sensitive;
     bool marked_registers;   /* a name is a register only after % */
     bool suffixed_registers; /* v0.4s */
+    bool leading_qualifiers; /* with nothing to qualify, `ptr` is a symbol */
     bool destination_last;
     bool quoted_names; /* 'name' */
     bool free_form;    /* a line that starts with an unknown word is not an instruction */

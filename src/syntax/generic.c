@@ -4,6 +4,7 @@
 #include "syntax/scanner.h"
 
 static const MnemonicRow mnemonics[] = {
+    {OP_CALL, 0, "call"},
     {OP_JUMP, 0, "goto"},
     {OP_BRANCH, 0, "if switch switchInt"},
     {OP_RETURN, 0, "return"},
@@ -53,7 +54,8 @@ static bool is_operation(const Scanner *scanner, Str name) {
 static void scan_word(Scanner *scanner, Instruction *instruction) {
     Str name = scanner_name(scanner, scanner->at);
     const Word *word = scanner_find(scanner, PLACE_MNEMONIC, name);
-    if (instruction->mnemonic == NO_TOKEN && (word || is_operation(scanner, name))) {
+    bool names_edge = scanner_peek(scanner, str_end(name)) == ':'; /* MIR's [return: bb1] */
+    if (instruction->mnemonic == NO_TOKEN && !names_edge && (word || is_operation(scanner, name))) {
         instruction->mnemonic = scanner_count(scanner);
         instruction->flow = word ? word->operation : FLOW_NEXT;
         instruction_mark(instruction, scanner_emit(scanner, STRATA_TOKEN_MISC, str_end(name)));

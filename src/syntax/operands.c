@@ -6,15 +6,18 @@ typedef struct {
     Statement *statement;
     Operand *operand;
     unsigned depth, braces;
+    bool operand_is_due;
     bool only_symbols;   /* no bare name is a register or a qualifier */
-    bool symbol_is_next; /* the next one is not: it follows a relocation's name */
+    bool symbol_is_next; /* the next one is not: it follows a relocation's name, or rip */
 } Reader;
 
 static void begin_operand(Reader *reader) {
     Statement *statement = reader->statement;
+    reader->operand_is_due = false;
     if (statement->count == MOST_OPERANDS) return;
     reader->operand = &statement->operands[statement->count++];
-    *reader->operand = (Operand){.symbol = NO_TOKEN, .number = NO_TOKEN};
+    *reader->operand =
+        (Operand){.first = scanner_count(reader->scanner), .symbol = NO_TOKEN, .number = NO_TOKEN};
 }
 
 static void emit_symbol(Reader *reader, TokenKind kind, const char *end) {
@@ -37,9 +40,15 @@ static void emit_register(Reader *reader, const Word *word, Str name) {
     Operand *operand = reader->operand;
     if (!operand->roles) operand->register_text = name;
     operand->roles |= word->roles;
+    reader->symbol_is_next = word->roles & ROLE_PC;
     reader->statement->roles |= word->roles;
     reader->statement->widest = MAX(reader->statement->widest, word->bits);
     scanner_emit(reader->scanner, STRATA_TOKEN_REGISTER, str_end(name))->family = word->family;
+}
+
+static bool ends_expression(const Scanner *scanner, const char *at) {
+    at = scanner_skip(scanner, at, CLASS_BLANK);
+    return at == scanner->end || strchr(",]@+#;", *at);
 }
 
 static const Word *find_bare_word(const Reader *reader, Str name) {
@@ -50,7 +59,10 @@ static const Word *find_bare_word(const Reader *reader, Str name) {
         return word && word->roles & (ROLE_VECTOR | ROLE_MASK) ? word : NULL;
     }
     if (!word || (word->braced && !reader->braces)) return NULL;
-    return word->family && reader->dialect->marked_registers ? NULL : word;
+    if (word->family) return reader->dialect->marked_registers ? NULL : word;
+    bool dangles = reader->dialect->leading_qualifiers && !word->braced &&
+                   ends_expression(reader->scanner, str_end(name));
+    return dangles ? NULL : word;
 }
 
 static void scan_name(Reader *reader) {
@@ -136,10 +148,13 @@ static void scan_punctuation(Reader *reader) {
         note_bracket(reader, c);
         break;
     case ')':
-    case ']': reader->depth -= reader->depth > 0; break;
+    case ']':
+        reader->depth -= reader->depth > 0;
+        reader->symbol_is_next = false;
+        break;
     case ',':
         reader->symbol_is_next = false;
-        if (!reader->depth && !reader->braces) begin_operand(reader);
+        reader->operand_is_due = !reader->depth && !reader->braces;
         break;
     default: break;
     }
@@ -172,7 +187,7 @@ static void scan_pieces(Scanner *scanner, Statement *statement, bool only_symbol
                      .only_symbols = only_symbols};
     statement->count = statement->roles = statement->widest = 0;
     while (scan_space(scanner) && *scanner->at != ';') {
-        if (!reader.operand) begin_operand(&reader);
+        if (!reader.operand || reader.operand_is_due) begin_operand(&reader);
         scan_piece(&reader, quoted);
     }
 }

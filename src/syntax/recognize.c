@@ -5,7 +5,7 @@
 enum {
     SAMPLE_LINES = 200,
     SAMPLE_LINE_SIZE = 200,
-    SEARCHED_SIZE = 4 * MIB, /* data may precede the first instruction */
+    SEARCHED_SIZE = 4 * MIB, /* past this, a short sample will do */
 };
 
 /* A line that starts with `start`, and has `part` after it. */
@@ -93,16 +93,7 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
     return evidence.known * 3 < count * 2 || lacks_registers ? 0 : evidence.score;
 }
 
-strata_syntax strata_syntax_recognize(const char *text, size_t size) {
-    Str lines[SAMPLE_LINES], line, rest = str_skip_bom(str_take((Str){text, size}, SEARCHED_SIZE));
-    size_t count = 0;
-    while (count < SAMPLE_LINES && str_next_line(&rest, &line)) {
-        line = str_take(str_trim(line), SAMPLE_LINE_SIZE);
-        Syntax signed_as = find_sign(line);
-        if (signed_as != STRATA_SYNTAX_GENERIC) return signed_as;
-        if (may_be_instruction(line)) lines[count++] = line;
-    }
-
+static Syntax best_reader(const Str *lines, size_t count) {
     Syntax best = STRATA_SYNTAX_GENERIC;
     long best_score = 0;
     for (Syntax syntax = STRATA_SYNTAX_INTEL; count && dialect_of(syntax); syntax++) {
@@ -110,9 +101,27 @@ strata_syntax strata_syntax_recognize(const char *text, size_t size) {
         if (!tokenizer) return STRATA_SYNTAX_GENERIC;
         long score = weigh_sample(tokenizer, lines, count);
         strata_tokenizer_destroy(tokenizer);
-        if (score <= best_score) continue;
+        /* x86 that could be in either notation is in the assembler's default. */
+        bool wins_tie = syntax == STRATA_SYNTAX_ATT && score > 0;
+        if (score + wins_tie <= best_score) continue;
         best = syntax;
         best_score = score;
     }
     return best;
+}
+
+strata_syntax strata_syntax_recognize(const char *text, size_t size) {
+    Str lines[SAMPLE_LINES], line, rest = str_skip_bom((Str){text, size});
+    size_t count = 0;
+    while (count < SAMPLE_LINES && str_next_line(&rest, &line)) {
+        line = str_take(str_trim(line), SAMPLE_LINE_SIZE);
+        Syntax signed_as = find_sign(line);
+        /* Inline assembly may switch x86's notation for a few lines. */
+        bool passing =
+            count && (signed_as == STRATA_SYNTAX_INTEL || signed_as == STRATA_SYNTAX_ATT);
+        if (signed_as != STRATA_SYNTAX_GENERIC && !passing) return signed_as;
+        if (may_be_instruction(line)) lines[count++] = line;
+        if (count && size - rest.size > SEARCHED_SIZE) break;
+    }
+    return best_reader(lines, count);
 }

@@ -116,7 +116,7 @@ const Dialect riscv_dialect = {
     .mnemonics = mnemonics,
     .registers = registers,
     .qualifiers = "e" WIDTHS " m{1,2,4,8} mf{2,4,8} {t,m}{a,u} rne rtz rdn rup rmm dyn "
-                  "r w rw iorw fflags frm fcsr vl vlenb vtype vxrm vxsat vstart",
+                  "r w rw ir ow iorw fflags frm fcsr vl vlenb vtype vxrm vxsat vstart",
     .stems = stems,
     .refine = refine,
 };

@@ -7,7 +7,8 @@
 static const MnemonicRow mnemonics[] = {
     {OP_CALL, TAKES_SYMBOL, "call"},
     {OP_CALL, INDIRECT, "call_{indirect,ref}"},
-    {OP_JUMP, TAKES_SYMBOL, "br return_call"},
+    {OP_JUMP, 0, "br"},
+    {OP_JUMP, TAKES_SYMBOL, "return_call"},
     {OP_JUMP, INDIRECT, "br_table return_call_{indirect,ref}"},
     {OP_BRANCH, 0, "br_if if br_on_{null,non_null,cast,cast_fail}"},
     {OP_RETURN, 0, "return"},

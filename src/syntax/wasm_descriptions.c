@@ -3,7 +3,8 @@
 
 #define NUMBERS "{i32,i64,f32,f64}."
 /* An operation on the values at the top of the stack, and the same on each lane of vectors. */
-#define BOTH(operations, text) {NUMBERS operations, text "."}, {WASM_LANES operations, text ", lane by lane."}
+#define BOTH(operations, text) \
+    {NUMBERS operations, text "."}, {WASM_LANES operations, text ", lane by lane."}
 
 const Description wasm_descriptions[] = {
     /* Control */
@@ -28,7 +29,8 @@ const Description wasm_descriptions[] = {
 
     /* Variables and memory */
     {"drop", "Discards the top of the stack."},
-    {"{,i32.,i64.,f32.,f64.,v128.}select", "Picks one of two values by a condition, without branching."},
+    {"{,i32.,i64.,f32.,f64.,v128.}select",
+     "Picks one of two values by a condition, without branching."},
     {"local.get", "Pushes a parameter or local variable."},
     {"local.set", "Pops a value into a local variable."},
     {"local.tee", "Copies the top of the stack into a local variable, and leaves it there."},
@@ -45,8 +47,10 @@ const Description wasm_descriptions[] = {
     {"memory.size", "Pushes the memory's size, in pages of 64 KiB."},
     {"memory.grow", "Adds pages to the memory, and pushes its old size or -1."},
     {WASM_INTEGERS "atomic.{load,store}", "Loads or stores atomically."},
-    {WASM_INTEGERS "atomic.rmw.{add,sub,and,or,xor,xchg}", "Updates memory atomically, and pushes the old value."},
-    {WASM_INTEGERS "atomic.rmw.cmpxchg", "Stores a new value if memory still holds the expected one."},
+    {WASM_INTEGERS "atomic.rmw.{add,sub,and,or,xor,xchg}",
+     "Updates memory atomically, and pushes the old value."},
+    {WASM_INTEGERS "atomic.rmw.cmpxchg",
+     "Stores a new value if memory still holds the expected one."},
     {"atomic.fence", "Orders memory accesses."},
 
     /* Arithmetic */
@@ -92,8 +96,10 @@ const Description wasm_descriptions[] = {
     {"i32.wrap_i64", "Keeps the low 32 bits."},
     {WASM_INTEGERS "extend{8,16,32,_i32}_s", "Widens an integer, keeping its sign."},
     {"i64.extend_i32_u", "Widens an integer, filling with zeroes."},
-    {WASM_INTEGERS "trunc_f{32,64}_{s,u}", "Converts to an integer, towards zero; traps if it does not fit."},
-    {WASM_INTEGERS "trunc_sat_f{32,64}_{s,u}", "Converts to an integer, towards zero, stopping at its limits."},
+    {WASM_INTEGERS "trunc_f{32,64}_{s,u}",
+     "Converts to an integer, towards zero; traps if it does not fit."},
+    {WASM_INTEGERS "trunc_sat_f{32,64}_{s,u}",
+     "Converts to an integer, towards zero, stopping at its limits."},
     {WASM_FLOATS "convert_i{32,64}_{s,u}", "Converts an integer to floating point."},
     {"f32.demote_f64 f32x4.demote_f64x2_zero", "Converts from double to float."},
     {"f64.promote_f32 f64x2.promote_low_f32x4", "Converts from float to double."},
@@ -102,26 +108,36 @@ const Description wasm_descriptions[] = {
     /* Vectors */
     {"v128.not", "Flips every bit."},
     {"v128.andnot", "Clears in one vector the bits set in another."},
-    {"v128.bitselect " WASM_INTEGER_LANES "relaxed_laneselect", "Takes each bit from one of two vectors, as a third says."},
+    {"v128.bitselect " WASM_INTEGER_LANES "relaxed_laneselect",
+     "Takes each bit from one of two vectors, as a third says."},
     {"v128.any_true", "Gives 1 if any bit is set."},
     {WASM_INTEGER_LANES "all_true", "Gives 1 if no lane is zero."},
     {WASM_INTEGER_LANES "bitmask", "Collects each lane's top bit into an integer."},
     {WASM_LANES "splat v128.load{8,16,32,64}_splat", "Copies one value to every lane."},
-    {WASM_LANES "extract_lane{,_s,_u} v128.store{8,16,32,64}_lane", "Copies one lane out of a vector."},
+    {WASM_LANES "extract_lane{,_s,_u} v128.store{8,16,32,64}_lane",
+     "Copies one lane out of a vector."},
     {WASM_LANES "replace_lane v128.load{8,16,32,64}_lane", "Replaces one lane of a vector."},
     {"v128.load{32,64}_zero", "Loads the lowest lane, and zeroes the others."},
     {"{v128,i16x8,i32x4,i64x2}.load{8x8,16x4,32x2}_{s,u}", "Loads 64 bits, and widens each lane."},
     {"i8x16.shuffle", "Picks bytes from two vectors, as constants say."},
     {"i8x16.{,relaxed_}swizzle", "Picks bytes from a vector, by a vector of indexes."},
-    {WASM_INTEGER_LANES "narrow_{i16x8,i32x4}_{s,u}", "Narrows two vectors into one, stopping at the type's limits."},
-    {WASM_INTEGER_LANES "extend_{low,high}_{i8x16,i16x8,i32x4}_{s,u}", "Widens half of a vector's lanes."},
-    {WASM_INTEGER_LANES "extmul_{low,high}_{i8x16,i16x8,i32x4}_{s,u}", "Widens half of the lanes and multiplies them."},
-    {WASM_INTEGER_LANES "extadd_pairwise_{i8x16,i16x8}_{s,u}", "Widens neighbouring lanes and adds them."},
-    {WASM_INTEGER_LANES "{add,sub}_sat_{s,u}", "Adds or subtracts lanes, stopping at the type's limits."},
+    {WASM_INTEGER_LANES "narrow_{i16x8,i32x4}_{s,u}",
+     "Narrows two vectors into one, stopping at the type's limits."},
+    {WASM_INTEGER_LANES "extend_{low,high}_{i8x16,i16x8,i32x4}_{s,u}",
+     "Widens half of a vector's lanes."},
+    {WASM_INTEGER_LANES "extmul_{low,high}_{i8x16,i16x8,i32x4}_{s,u}",
+     "Widens half of the lanes and multiplies them."},
+    {WASM_INTEGER_LANES "extadd_pairwise_{i8x16,i16x8}_{s,u}",
+     "Widens neighbouring lanes and adds them."},
+    {WASM_INTEGER_LANES "{add,sub}_sat_{s,u}",
+     "Adds or subtracts lanes, stopping at the type's limits."},
     {WASM_INTEGER_LANES "avgr_u", "Averages lanes, rounding up."},
     {"i32x4.dot_i16x8_s", "Multiplies 16-bit lanes, and adds neighbouring products."},
-    {WASM_FLOAT_LANES "relaxed_{,n}madd", "Multiplies lanes and adds (n: subtracts) the products, perhaps fused."},
-    {"i32x4.{trunc_sat,relaxed_trunc}_{f32x4,f64x2}_{s,u}{,_zero}", "Converts lanes to integers, towards zero."},
-    {"f32x4.convert_i32x4_{s,u} f64x2.convert_low_i32x4_{s,u}", "Converts integer lanes to floating point."},
+    {WASM_FLOAT_LANES "relaxed_{,n}madd",
+     "Multiplies lanes and adds (n: subtracts) the products, perhaps fused."},
+    {"i32x4.{trunc_sat,relaxed_trunc}_{f32x4,f64x2}_{s,u}{,_zero}",
+     "Converts lanes to integers, towards zero."},
+    {"f32x4.convert_i32x4_{s,u} f64x2.convert_low_i32x4_{s,u}",
+     "Converts integer lanes to floating point."},
     {0},
 };

@@ -71,8 +71,8 @@ static void note_memory(const Statement *statement, Instruction *instruction) {
 
 /* AT&T marks every indirect destination with a star, even `*table`. */
 static bool is_starred(const Statement *statement) {
-    return str_starts_with(
-        str_trim_left(str_between(str_end(statement->name), str_end(statement->line))), "*");
+    return str_is(token_text(statement->line, statement->tokens[statement->operands[0].first]),
+                  "*");
 }
 
 static void note_destination(const Statement *statement, Instruction *instruction) {
@@ -126,6 +126,7 @@ static void refine(const Statement *statement, Instruction *instruction) {
 const Dialect intel_dialect = {
     X86_DIALECT,
     .memory_mark = '[',
+    .leading_qualifiers = true,
     .qualifiers = "{,t}byte {,d,f,q,o,x,t,mm,xmm,ymm,zmm}word ptr offset flat short bcst",
 };
 

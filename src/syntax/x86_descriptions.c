@@ -1,23 +1,24 @@
 /* What x86's common instructions do. The first row that lists a mnemonic describes it. */
 #include "syntax/x86.h"
 
-#define JUMP_SET_MOVE(conditions, when)                                  \
-    {"j" conditions, "Jumps if " when "."},                              \
-    {"set" conditions, "Sets a byte to 1 if " when ", else to 0."},      \
-    {"cmov" conditions, "Copies a value if " when ", without branching."}
+#define JUMP_SET_MOVE(conditions, when)                                 \
+    {"j" conditions, "Jumps if " when "."},                             \
+        {"set" conditions, "Sets a byte to 1 if " when ", else to 0."}, \
+        {"cmov" conditions, "Copies a value if " when ", without branching."}
 
 /* An operation in its packed and scalar forms: "Adds" " packed floats" ".". */
-#define FLOATS(stem, before, after)                              \
-    {stem "p{s,h}", before " packed floats" after},              \
-    {stem "pd", before " packed doubles" after},                 \
-    {stem "s{s,h}", before " the lowest float" after},           \
-    {stem "sd", before " the lowest double" after}
+#define FLOATS(stem, before, after)                                                              \
+    {stem "p{s,h}", before " packed floats" after}, {stem "pd", before " packed doubles" after}, \
+        {stem "s{s,h}", before " the lowest float" after}, {                                     \
+        stem "sd", before " the lowest double" after                                             \
+    }
 
-#define INTEGERS(stem, before, after)                            \
-    {stem "b", before " packed 8-bit integers" after},           \
-    {stem "w", before " packed 16-bit integers" after},          \
-    {stem "d", before " packed 32-bit integers" after},          \
-    {stem "q", before " packed 64-bit integers" after}
+#define INTEGERS(stem, before, after)                         \
+    {stem "b", before " packed 8-bit integers" after},        \
+        {stem "w", before " packed 16-bit integers" after},   \
+        {stem "d", before " packed 32-bit integers" after}, { \
+        stem "q", before " packed 64-bit integers" after      \
+    }
 
 const Description x86_descriptions[] = {
     /* Control */
@@ -54,7 +55,8 @@ const Description x86_descriptions[] = {
     {"mov", "Copies a value between registers and memory."},
     {"movabs", "Copies a full 64-bit constant, or a value at a 64-bit address."},
     {"movzx movz{bw,bl,bq,wl,wq}", "Copies a value into a wider register, filling with zeroes."},
-    {"movsx{,d} movs{bw,bl,bq,wl,wq,lq}", "Copies a value into a wider register, keeping its sign."},
+    {"movsx{,d} movs{bw,bl,bq,wl,wq,lq}",
+     "Copies a value into a wider register, keeping its sign."},
     {"movbe", "Loads or stores a value with its bytes reversed."},
     {"lea", "Computes an address without touching memory; often plain arithmetic."},
     {"push", "Puts a value on the stack."},
@@ -62,7 +64,8 @@ const Description x86_descriptions[] = {
     {"leave", "Drops the stack frame and restores the caller's frame pointer."},
     {"xchg", "Swaps two values; atomic if one is in memory."},
     {"cbw cwde cdqe cbtw cwtl cltq", "Doubles the accumulator's width, keeping its sign."},
-    {"cwd cdq cqo cwtd cltd cqto", "Fills the d register with the accumulator's sign, ready to divide."},
+    {"cwd cdq cqo cwtd cltd cqto",
+     "Fills the d register with the accumulator's sign, ready to divide."},
     {"rep{,e,z,ne,nz}", "Repeats the string instruction that follows, counting rcx down."},
     {"movs{,b,w,l,q}", "Copies one element from [rsi] to [rdi], and advances both."},
     {"stos{,b,w,d,q}", "Stores the accumulator at [rdi], and advances rdi."},
@@ -96,7 +99,8 @@ const Description x86_descriptions[] = {
     {"rol", "Rotates bits left."},
     {"ror{,x}", "Rotates bits right."},
     {"bt", "Copies one bit to the carry flag."},
-    {"bt{s,r,c}", "Copies one bit to the carry flag, and then sets (s), clears (r) or flips (c) it."},
+    {"bt{s,r,c}",
+     "Copies one bit to the carry flag, and then sets (s), clears (r) or flips (c) it."},
     {"bsf tzcnt", "Finds the lowest set bit: counts the zeroes below it."},
     {"bsr", "Finds the position of the highest set bit."},
     {"lzcnt", "Counts the zeroes above the highest set bit."},
@@ -189,10 +193,12 @@ const Description x86_descriptions[] = {
     INTEGERS("vptest{,n}m", "Ands", ", and masks those that are not zero (with n, that are)."),
     INTEGERS("vpopcnt", "Counts the set bits of", "."),
     INTEGERS("vplzcnt", "Counts the leading zeroes of", "."),
-    {"{,v}pmulh{,u,rs}w", "Multiplies packed 16-bit integers, keeping the high half of each product."},
+    {"{,v}pmulh{,u,rs}w",
+     "Multiplies packed 16-bit integers, keeping the high half of each product."},
     {"{,v}pmul{,u}dq", "Multiplies the even 32-bit integers into 64-bit products."},
     {"{,v}pmadd{wd,ubsw}", "Multiplies packed integers, and adds neighbouring products."},
-    {"vpdp{bus,wss}d{,s}", "Multiplies small packed integers, and adds groups of products to sums."},
+    {"vpdp{bus,wss}d{,s}",
+     "Multiplies small packed integers, and adds groups of products to sums."},
     {"{,v}ph{add,sub}{w,d,sw}", "Adds or subtracts neighbouring integers."},
     {"{,v}psadbw", "Sums the absolute differences of each group of eight bytes."},
     {"{,v}phminposuw", "Finds the smallest of eight unsigned 16-bit integers, and its position."},
@@ -208,7 +214,8 @@ const Description x86_descriptions[] = {
 
     /* Vector moves and shuffles */
     {"{,v}mov{aps,apd,dqa} vmovdqa{32,64}", "Copies a whole vector; memory must be aligned."},
-    {"{,v}mov{ups,upd,dqu} vmovdqu{8,16,32,64} {,v}lddqu", "Copies a whole vector, aligned or not."},
+    {"{,v}mov{ups,upd,dqu} vmovdqu{8,16,32,64} {,v}lddqu",
+     "Copies a whole vector, aligned or not."},
     {"{,v}movnt{ps,pd,dq} movnti", "Stores without filling the cache."},
     {"{,v}movss vmovsh", "Copies one float."},
     {"{,v}movsd", "Copies one double."},
@@ -216,7 +223,8 @@ const Description x86_descriptions[] = {
     {"{,v}movq", "Copies 64 bits."},
     {"{,v}mov{l,h}p{s,d} {,v}mov{lh,hl}ps", "Copies one half of a 128-bit vector."},
     {"{,v}mov{d,sl,sh}dup", "Copies each even (or with sh, odd) element over its neighbour."},
-    {"{,v}movmskp{s,d} {,v}pmovmskb vpmov{b,w,d,q}2m", "Collects each element's top bit into a mask."},
+    {"{,v}movmskp{s,d} {,v}pmovmskb vpmov{b,w,d,q}2m",
+     "Collects each element's top bit into a mask."},
     {"vpmovm2{b,w,d,q}", "Turns each bit of a mask into an element of all ones or all zeroes."},
     {"{,v}pmovzx{bw,bd,bq,wd,wq,dq}", "Widens packed integers, filling with zeroes."},
     {"{,v}pmovsx{bw,bd,bq,wd,wq,dq}", "Widens packed integers, keeping their signs."},
@@ -224,7 +232,8 @@ const Description x86_descriptions[] = {
     {"vpmov{s,us}{wb,db,dw,qb,qw,qd} {,v}pack{ss,us}{wb,dw}",
      "Narrows packed integers, stopping at the smaller type's limits."},
     {"vbroadcasts{s,d} vpbroadcast{b,w,d,q}", "Copies one element to every position."},
-    {"vbroadcast{f,i}{128,32x2,32x4,32x8,64x2,64x4}", "Repeats a group of elements across a vector."},
+    {"vbroadcast{f,i}{128,32x2,32x4,32x8,64x2,64x4}",
+     "Repeats a group of elements across a vector."},
     {"{,v}pextr{b,w,d,q} {,v}extractps", "Copies one element out of a vector."},
     {"{,v}pinsr{b,w,d,q} {,v}insertps", "Replaces one element of a vector."},
     {"vextract{f,i}{128,32x4,32x8,64x2,64x4}", "Copies a half or a quarter out of a wide vector."},
@@ -241,7 +250,8 @@ const Description x86_descriptions[] = {
     {"vperm2{f,i}128 vshuf{f,i}{32x4,64x2}", "Picks 128-bit pieces from two vectors."},
     {"{,v}palignr valign{d,q}", "Joins two vectors, and takes one from part way along."},
     {"{,v}ps{l,r}ldq", "Shifts each 128 bits by whole bytes."},
-    {"{,v}blendp{s,d} {,v}pblend{w,d}", "Takes each element from one of two vectors, as a constant says."},
+    {"{,v}blendp{s,d} {,v}pblend{w,d}",
+     "Takes each element from one of two vectors, as a constant says."},
     {"{,v}blendvp{s,d} {,v}pblendvb vblendmp{s,d} vpblendm{b,w,d,q}",
      "Takes each element from one of two vectors, as a mask says."},
     {"vmaskmovp{s,d} vpmaskmov{d,q}", "Loads or stores only the elements that a mask marks."},
@@ -249,7 +259,8 @@ const Description x86_descriptions[] = {
     {"vscatter{d,q}p{s,d} vpscatter{d,q}{d,q}", "Stores each element at an address of its own."},
     {"vcompressp{s,d} vpcompress{b,w,d,q}", "Packs the elements that a mask marks together."},
     {"vexpandp{s,d} vpexpand{b,w,d,q}", "Spreads elements out to the positions that a mask marks."},
-    {"vzero{upper,all}", "Clears the vectors' upper parts, so that SSE code after it is not slowed."},
+    {"vzero{upper,all}",
+     "Clears the vectors' upper parts, so that SSE code after it is not slowed."},
     {"kmov{b,w,d,q}", "Copies a mask."},
     {"k{and,andn,or,xor,xnor,not}{b,w,d,q}", "Does bitwise logic on masks."},
     {"k{,or}test{b,w,d,q}", "Tests masks and sets the flags."},

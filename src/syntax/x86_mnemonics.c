@@ -26,7 +26,7 @@ const MnemonicRow x86_mnemonics[] = {
     {OP_PLAIN, 0,
      "add adc{,x} adox sub sbb inc dec neg not and{,n} or xor mulx s{a,h}{l,r}{,x} sh{l,r}d "
      "r{o,c}{l,r} rorx bt{c,r,s} bs{f,r} bswap {lz,tz,pop}cnt bextr bls{i,msk,r} bzhi pdep pext "
-     "crc32 {,cf}cmov" X86_CONDITIONS " mov{s,z}x movsxd mov{s,z}{bw,bl,bq,wl,wq} movslq "
+     "crc32 {,cf}cmov" X86_CONDITIONS " mov{s,z}x movsxd mov{s,z}{bw,bl,bq,ww,wl,wq} movslq "
      "cbw cwde cdqe cwd cdq cqo cbtw cwtl cltq cwtd cltd cqto "
      "{movs,cmps}{,b,w,l,q} {stos,lods,scas,ins,outs}{,b,w,d,q} xlat in out "
      "{cl,st}{c,d,i,ac,gi,ui} cmc {l,s}ahf aa{a,d,m,s} da{a,s} salc bound arpl l{d,e,f,g,s}s "
@@ -61,6 +61,7 @@ const MnemonicRow x86_mnemonics[] = {
     {OP_SCALAR, LOADS,
      "{,v}{add,sub,mul,div,min,max,sqrt,round,comi,ucomi}s{s,d} {,v}{rcp,rsqrt}ss "
      "v{add,sub,mul,div,min,max,sqrt,rcp,rsqrt,comi,ucomi}sh v{,u}comxs{s,d,h} vcomisbf16 "
+     "v4f{,n}maddss "
      "cmp" X86_SSE_TESTS "s{s,d} vcmp" X86_AVX_TESTS "s{s,d,h} "
      "vf{,n}m{add,sub}{132,213,231}s{s,d,h} vf{,n}m{add,sub}s{s,d} vf{,c}m{add,ul}csh "
      "v{getexp,getmant,scalef,reduce,rndscale,fpclass,minmax}s{s,d,h} "
@@ -84,6 +85,7 @@ const MnemonicRow x86_mnemonics[] = {
      "{,v}cvt{,t}p{s,d}2dq {,v}cvtdq2p{s,d} {,v}cvt{ps2pd,pd2ps} cvt{,t}p{s,d}2pi cvtpi2p{s,d} "
      "vcvt{,t}p{s,d,h}2{udq,qq,uqq} vcvt{,t}ph2{dq,w,uw} vcvt{udq,qq,uqq}2p{s,d,h} "
      "vcvt{dq,w,uw,pd}2ph vcvt{ph2ps,ps2ph}{,x} vcvtph2pd vcvtne{,2}ps2bf16 "
+     "vcvt{,2,bias}ph2{b,h}f8{,s} vcvthf82ph vcvt{,t}{bf16,ph,ps}2i{,u}bs "
      "vcvtne{e,o}{bf16,ph}2ps vcvt2ps2phx vcvttp{s,d}2{,u}{dq,qq}s"},
     {OP_PACKED, LOADS,
      "{,v}padd{b,w,d,q} {,v}p{add,sub}{s,us}{b,w} {,v}ph{add,sub}{w,d,sw} {,v}pavg{b,w} "
@@ -97,6 +99,7 @@ const MnemonicRow x86_mnemonics[] = {
      "{,v}pclmul{,lqlq,hqlq,lqhq,hqhq}{q,}dq {,v}aes{enc,enclast,dec,declast,imc,keygenassist} "
      "aes{enc,dec}{,wide}{128,256}kl sha1{rnds4,nexte,msg1,msg2} {sha256,vsha512}{rnds2,msg1,msg2} "
      "vsm3{msg1,msg2,rnds2} vsm4{key4,rnds4} {,v}gf2p8{mulb,affineqb,affineinvqb} "
+     "vp4dpwssd{,s} v4f{,n}maddps "
      "tdp{bf16ps,fp16ps,bssd,bsud,busd,buud} tcmm{im,rl}fp16ps "
      "vprot{b,w,d,q} vpsh{a,l}{b,w,d,q} vpcom{,lt,le,gt,ge,eq,neq}{,u}{b,w,d,q} "
      "vphadd{,u}{bw,bd,bq,wd,wq,dq} vphsub{bw,wd,dq} vpmacs{,s}{ww,wd,dd,dql,dqh} vpmadcs{,s}wd"},
@@ -120,7 +123,7 @@ const MnemonicRow x86_mnemonics[] = {
      "v{insert,extract,broadcast}{f,i}{128,32x4,32x8,64x2,64x4} vbroadcast{ss,sd,f32x2,i32x2} "
      "vpbroadcast{b,w,d,q,mb2q,mw2d} vbcstne{bf16,sh}2ps v{gather,scatter}{,pf0,pf1}{d,q}p{s,d} "
      "vp{gather,scatter}{d,q}{d,q} v{compress,expand}p{s,d} vp{compress,expand}{b,w,d,q} "
-     "vzero{upper,all} {,f}emms "
+     "vmovrs{b,w,d,q} vzero{upper,all} {,f}emms "
      "k{mov,and,andn,or,xor,xnor,not,add,test,ortest,shiftl,shiftr}{b,w,d,q} kunpck{bw,wd,dq} "
      "tile{loadd,loaddt1,stored,zero,release}"},
     {0},
