@@ -77,7 +77,8 @@ static const MnemonicRow mnemonics[] = {
 };
 
 static bool is_condition(Str two_letters) {
-    for (const char *at = CONDITIONS; at < CONDITIONS + sizeof CONDITIONS; at += 3)
+    static const char conditions[] = CONDITIONS;
+    for (const char *at = conditions; at < conditions + sizeof conditions; at += 3)
         if (at[0] == to_lower(two_letters.data[0]) && at[1] == to_lower(two_letters.data[1]))
             return true;
     return false;

@@ -11,13 +11,13 @@ static const MnemonicRow mnemonics[] = {
     {OP_JUMP, TAKES_SYMBOL, "return_call"},
     {OP_JUMP, INDIRECT, "br_table return_call_{indirect,ref}"},
     {OP_BRANCH, 0, "br_if if br_on_{null,non_null,cast,cast_fail}"},
-    {OP_RETURN, 0, "return"},
+    {OP_RETURN, 0, "return end_function"},
     {OP_TRAP, 0, "unreachable {,re}throw throw_ref"},
     {OP_NOP, 0, "nop"},
 
     {OP_PLAIN, 0,
      "block loop else try{,_table} catch{,_ref,_all,_all_ref} delegate "
-     "end{,_block,_loop,_if,_try,_try_table,_function} drop "
+     "end{,_block,_loop,_if,_try,_try_table} drop "
      "{,i32.,i64.,f32.,f64.,funcref.,externref.,exnref.}select local.{get,set,tee} "
      "global.{get,set} memory.{size,grow,copy,fill,init} {data,elem}.drop "
      "table.{get,set,size,grow,fill,copy,init} "

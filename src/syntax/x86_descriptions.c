@@ -137,6 +137,10 @@ const Description x86_descriptions[] = {
     {"fxch", "Swaps the top of the x87 stack with another of its registers."},
     {"f{,u}com{i,ip,pi}", "Compares two x87 registers and sets the flags."},
     {"fcmov{,n}{b,e,be,u}", "Copies an x87 register to the top of the stack if a condition holds."},
+    {"frndint", "Rounds the top of the x87 stack to a whole number."},
+    {"fprem{,1}", "Takes a step towards the remainder of a division on the x87 stack."},
+    {"fxam", "Classifies the top of the x87 stack: NaN, infinite, zero or ordinary."},
+    {"fnstsw", "Stores the x87 status word, which holds the result of a comparison."},
     {"fldcw fnstcw", "Loads or stores the x87 control word, which holds the rounding mode."},
 
     /* Floating point */
@@ -157,6 +161,7 @@ const Description x86_descriptions[] = {
     FLOATS("cmp" X86_SSE_TESTS, "Compares", ", giving all ones where the test holds."),
     FLOATS("vcmp" X86_AVX_TESTS, "Compares", ", giving a mask of where the test holds."),
     FLOATS("vfpclass", "Tests", " for NaN, infinity, zero and other classes."),
+    {"{,v}{ld,st}mxcsr", "Loads or stores the rounding mode and exception flags of SSE and AVX."},
     {"{,v}{,u}comis{s,d,h}", "Compares two floating-point numbers and sets the flags."},
     {"{,v}h{add,sub}p{s,d}", "Adds or subtracts neighbouring floating-point elements."},
     {"{,v}addsubp{s,d}", "Subtracts in the even elements and adds in the odd ones."},

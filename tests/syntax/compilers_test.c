@@ -26,7 +26,7 @@ static Counts count(const char *text, Syntax syntax, const char *function) {
     Counts counts = {0};
     Str rest = str_of(function ? strstr(text, format("\n%s:", function)) : text), line;
     while (str_next_line(&rest, &line)) {
- if (function && line_start(tokenizer, line).kind == STRATA_TOKEN_FUNCTION_END) break;
+        if (function && str_starts_with(line, "\t.type")) break; /* the next function */
         Instruction instruction;
         tokens.count = 0;
         assert_true(tokenize_line(tokenizer, line, &tokens, &instruction));
@@ -102,7 +102,7 @@ static void target_is_understood(void **state) {
     assert_true(loop.by_simd[STRATA_SIMD_INFRASTRUCTURE] && loop.by_flow[FLOW_BRANCH]);
     Counts integers = count(text, syntax, "divide_i32");
     assert_int_equal(integers.by_simd[STRATA_SIMD_NONE], integers.instructions);
-    assert_int_equal(integers.by_flow[FLOW_RETURN], syntax != STRATA_SYNTAX_WASM);
+    assert_int_equal(integers.by_flow[FLOW_RETURN], 1);
     Counts reals = count(text, syntax, "blend");
     assert_true(reals.by_simd[STRATA_SIMD_SCALAR] && !reals.by_simd[STRATA_SIMD_PACKED]);
     Counts interpreter = count(text, syntax, "interpret");
@@ -111,10 +111,12 @@ static void target_is_understood(void **state) {
 
 static void disassembly_is_understood(void **state) {
     (void)state;
-    const char *command = "llvm-objdump-22 -d --no-addresses --no-show-raw-insn -M %s "
-                          "\"$(gcc -print-file-name=libm.so.6)\" | grep -P '^\\s+[a-z]'";
+    /* Given a build ID, llvm-objdump reads the separate debug file instead, which has no code. */
+    run("llvm-objcopy-22 -R .note.gnu.build-id \"$(gcc -print-file-name=libm.so.6)\" libm.so");
     for (Syntax syntax = STRATA_SYNTAX_INTEL; syntax <= STRATA_SYNTAX_ATT; syntax++) {
-        const char *text = run(command, strata_syntax_name(syntax));
+        const char *text = run("llvm-objdump-22 -d --no-addresses --no-show-raw-insn -M %s libm.so "
+                               "| grep -P '^ +\\t[a-z]'",
+                               strata_syntax_name(syntax));
         check_recognized(text, syntax);
         assert_true(count(text, syntax, NULL).instructions > 10000);
     }
