@@ -42,6 +42,7 @@ static Syntax find_sign(Str line) {
 
 /* Not a directive, a comment or a lone label. */
 static bool may_be_instruction(Str line) {
+    if (line.size == 0 || strchr("#@/;", line.data[0])) return false;
     Str rest = line, first = str_cut(&rest, ':');
     bool labelled = first.size < line.size && str_find_char(first, ' ') == STR_NONE &&
                     str_find_char(first, '\t') == STR_NONE;

@@ -92,7 +92,7 @@ static void target_is_understood(void **state) {
     const Target *target = *state;
     Syntax syntax = target->syntax;
     const char *text =
-        run("%s -O3 -w -ffast-math -fno-unroll-loops -S -o - " KERNELS, target->command);
+        run("%s -O3 -g -w -ffast-math -fno-unroll-loops -S -o - " KERNELS, target->command);
     check_recognized(text, syntax);
     assert_true(count(text, syntax, NULL).instructions > 1000);
     if (syntax != STRATA_SYNTAX_ARM && syntax != STRATA_SYNTAX_RISCV) check_described(text, syntax);

@@ -148,6 +148,7 @@ static void a_few_lines_are_enough_to_recognize(void **state) {
         {"intel", "\xef\xbb\xbf"
                   "f:\r\n  vpaddd ymm0, ymm0, ymm1\r\n  ret\r\n"},
         {"att", "movl $1, %eax"},
+        {"att", "#DEBUG_VALUE: f:a <- $edi\n#DEBUG_VALUE: f:b <- $esi\nincl %eax"},
         {"att", "pushq %rbx\n.intel_syntax noprefix\nnop\n.att_syntax\npopq %rbx"},
         {"arm", "add r0, r0, #1\nbx lr"},
         {"arm", "vadd.f32 s0, s0, s1"},
