@@ -94,18 +94,22 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
     return evidence.known * 3 < count * 2 || lacks_registers ? 0 : evidence.score;
 }
 
+/* A tie goes to the earlier: compilers announce Intel's notation and 32-bit ARM with a sign. */
+static const Syntax candidates[] = {
+    STRATA_SYNTAX_ATT,   STRATA_SYNTAX_INTEL, STRATA_SYNTAX_AARCH64, STRATA_SYNTAX_ARM,
+    STRATA_SYNTAX_RISCV, STRATA_SYNTAX_WASM,  STRATA_SYNTAX_LLVM,    STRATA_SYNTAX_CIL,
+};
+
 static Syntax best_reader(const Str *lines, size_t count) {
     Syntax best = STRATA_SYNTAX_GENERIC;
     long best_score = 0;
-    for (Syntax syntax = STRATA_SYNTAX_INTEL; count && dialect_of(syntax); syntax++) {
-        Tokenizer *tokenizer = strata_tokenizer_create(syntax, NULL);
+    for (size_t i = 0; count && i < COUNT_OF(candidates); i++) {
+        Tokenizer *tokenizer = strata_tokenizer_create(candidates[i], NULL);
         if (!tokenizer) return STRATA_SYNTAX_GENERIC;
         long score = weigh_sample(tokenizer, lines, count);
         strata_tokenizer_destroy(tokenizer);
-        /* x86 that could be in either notation is in the assembler's default. */
-        bool wins_tie = syntax == STRATA_SYNTAX_ATT && score > 0;
-        if (score + wins_tie <= best_score) continue;
-        best = syntax;
+        if (score <= best_score) continue;
+        best = candidates[i];
         best_score = score;
     }
     return best;

@@ -154,6 +154,7 @@ static void a_few_lines_are_enough_to_recognize(void **state) {
         {"arm", "vadd.f32 s0, s0, s1"},
         {"aarch64", "fadd s0, s0, s1\nret"},
         {"aarch64", "sub sp, sp, #16\nadd x0, x1, x2"},
+        {"aarch64", "b g"},
         {"riscv", "add a0, a0, a1\nret"},
         {"wasm", "local.get 0\ni32.add"},
         {"llvm", "  %3 = add i32 %0, %1\n  ret i32 %3"},
