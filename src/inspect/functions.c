@@ -31,7 +31,7 @@ bool strata_input_visit(strata_input *input, const strata_view_options *options,
                         strata_function_visitor *visit, void *context, const strata_task *task,
                         strata_error *error) {
     ViewOptions whole;
-    if (!input_accept_options(input, options, &whole, error)) return false;
+    if (!input_accept_options(input, options, &whole, task, error)) return false;
     Relay relay = {.lock = PTHREAD_MUTEX_INITIALIZER, .visit = visit, .context = context};
     bool listed = input->kind->list(input->state, &whole, &(FunctionSink){relay_function, &relay},
                                     task, error) &&

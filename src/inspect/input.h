@@ -14,4 +14,4 @@ struct strata_input {
 
 /* Makes a caller's options whole, and refuses those that the input can't honour. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,
-                          ViewOptions *options, Error *error);
+                          ViewOptions *options, const Task *task, Error *error);

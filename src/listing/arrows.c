@@ -18,10 +18,34 @@ static int compare_spans(const void *left, const void *right) {
     return a->length != b->length ? COMPARE(a->length, b->length) : COMPARE(a->target, b->target);
 }
 
-/* The row that a row's branch goes to, or STRATA_NONE. */
-static uint32_t target_row(const Listing *listing, uint32_t first, uint32_t count, uint32_t row) {
-    uint32_t target = listing->lines.items[first + row].target;
-    return target != STRATA_NONE && target - first < count ? target - first : STRATA_NONE;
+/* A function's branches, in the order of their lines. One line may have several. */
+typedef struct {
+    const Listing *listing;
+    uint32_t first, count;
+    size_t next_link;
+    uint32_t from, to; /* rows */
+} Branches;
+
+static Branches branches_of(const Listing *listing, uint32_t first, uint32_t count) {
+    return (Branches){listing, first, count, listing_first_link_from(listing, 0, first), 0, 0};
+}
+
+static bool next_branch(Branches *branches) {
+    const Listing *listing = branches->listing;
+    while (branches->next_link < listing->links.count) {
+        const Link *link = &listing->links.items[branches->next_link++];
+        branches->from = link->line - branches->first;
+        branches->to = link->definition_line - branches->first;
+        if (branches->from >= branches->count) break;
+        if (branches->to >= branches->count || branches->to == branches->from ||
+            listing->lines.items[link->line].target == STRATA_NONE)
+            continue;
+        /* In IR, a branch also names the value that it tests. */
+        if (listing->syntax != STRATA_SYNTAX_LLVM ||
+            listing->lines.items[link->definition_line].kind == STRATA_LINE_LABEL)
+            return true;
+    }
+    return false;
 }
 
 static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target) {
@@ -37,16 +61,15 @@ static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target) {
     rows[arrow->top].joined |= arrow->lane;
     rows[arrow->bottom].joined |= arrow->lane;
     rows[target].joined |= arrow->lane;
-    rows[target].is_target = true;
 }
 
 /* `arrows` has a zeroed one for each row, which is the arrow to that row. */
 static size_t gather(const Listing *listing, uint32_t first, uint32_t count, const ArrowRow *rows,
                      Arrow *arrows, Span *spans) {
     size_t span_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t target = target_row(listing, first, count, i);
-        if (target == STRATA_NONE || target == i || rows[i].hidden || rows[target].hidden) continue;
+    for (Branches branches = branches_of(listing, first, count); next_branch(&branches);) {
+        uint32_t i = branches.from, target = branches.to;
+        if (rows[i].hidden || rows[target].hidden) continue;
         Arrow *arrow = &arrows[target];
         if (arrow->bottom == 0) {
             *arrow = (Arrow){.top = MIN(i, target)};
@@ -71,10 +94,11 @@ bool arrows_lay_out(const Listing *listing, uint32_t first, uint32_t count, Arro
         find_lane(&arrows[spans[i].target], rows, spans[i].target);
 
     unsigned used = 0;
-    for (uint32_t i = 0; whole && i < count; i++) {
-        uint32_t target = target_row(listing, first, count, i);
-        if (target == STRATA_NONE || rows[i].hidden) continue;
+    for (Branches branches = branches_of(listing, first, count); whole && next_branch(&branches);) {
+        uint32_t i = branches.from, target = branches.to;
+        if (rows[i].hidden) continue;
         rows[i].joined |= arrows[target].lane;
+        rows[target].is_target = true;
         if (!arrows[target].lane) rows[i].stray = (int8_t)(target > i ? 1 : -1);
         used |= arrows[target].lane | 1U;
     }

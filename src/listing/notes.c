@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/source.h"
 #include "listing/draft.h"
+#include "listing/summary.h"
 
 /* A compiler may name one file by different paths in its remarks and in its code. */
 static uint64_t source_line_key(const Listing *listing, uint32_t index) {
@@ -159,7 +160,7 @@ static void index_block(SiteIndex *index, const Block *block, uint32_t section) 
 
 static bool has_packed_code(const Listing *listing, uint32_t loop) {
     const Summary *summary = listing->loops.items[loop].summary;
-    return summary && (summary->packed || summary->vector_bits);
+    return summary && summary_uses_vectors(summary);
 }
 
 /* A vectorised loop leaves a scalar one for the remainder, which the good news is not about. */

@@ -264,7 +264,7 @@ static void put_line(Page *page, uint32_t index) {
     if (!listing->plain && is_label) {
         put_loop_heading(page, index);
         /* A jump may come from any source line. */
-        if (page->above.is_target) page->shown_chain.count = 0;
+        page->shown_chain.count = 0;
     }
     put_notes_of_line(page, index);
 }

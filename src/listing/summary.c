@@ -67,13 +67,18 @@ static void append_count(Buffer *out, const char *before, uint32_t count, const 
     if (count != 1) buffer_char(out, 's');
 }
 
+bool summary_uses_vectors(const Summary *summary) {
+    bool only_moves_scalars = summary->scalar && !summary->packed && summary->vector_bits <= 128;
+    return summary->vector_bits && !only_moves_scalars;
+}
+
 void summary_describe(const Summary *summary, Buffer *out) {
     append_count(out, "", summary->instructions, " instruction");
     if (summary->bytes) append_count(out, " in ", summary->bytes, " byte");
     if (summary->packed || summary->scalar)
         buffer_printf(out, ", %u packed, %u scalar", summary->packed, summary->scalar);
     if (summary->scalable) buffer_puts(out, ", scalable vectors");
-    else if (summary->vector_bits) buffer_printf(out, ", %u-bit vectors", summary->vector_bits);
+    else if (summary_uses_vectors(summary)) buffer_printf(out, ", %u-bit vectors", summary->vector_bits);
     if (summary->calls) append_count(out, ", ", summary->calls, " call");
     if (summary->stack_loads) append_count(out, ", ", summary->stack_loads, " stack load");
     if (summary->stack_stores) append_count(out, ", ", summary->stack_stores, " stack store");

@@ -7,6 +7,7 @@
 #include "listing/nearest.h"
 
 #include <limits.h>
+#include <unistd.h>
 
 #define MAX_CANDIDATES_SHOWN 20
 
@@ -133,10 +134,13 @@ static bool is_same_function(const Candidate *a, const Candidate *b) {
 
 static void describe_candidates(const Candidate *candidates, size_t count, size_t distinct,
                                 Buffer *out) {
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
     for (size_t i = 0, shown = 0; i < count && shown < MAX_CANDIDATES_SHOWN; i++) {
         if (i && is_same_function(&candidates[i - 1], &candidates[i])) continue;
-        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(candidates[i].name),
-                      candidates[i].place.size ? "  " : "", STR_ARG(candidates[i].place));
+        Str place = path_from_folder(candidates[i].place, str_of(folder));
+        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(candidates[i].name), place.size ? "  " : "",
+                      STR_ARG(place));
         shown++;
     }
     if (distinct > MAX_CANDIDATES_SHOWN)

@@ -1,0 +1,140 @@
+#include "support/test.h"
+
+#include "listing/target.h"
+
+static const struct {
+    const char *symbol, *place;
+} functions[] = {
+    {"parse", "/p/main.c:3"},
+    {"parse_header", "/p/main.c:9"},
+    {"_ZN4json5parseEPKc", "/p/json.cc:4"},
+    {"_ZNKSt6vectorIiSaIiEE4sizeEv", NULL},
+    {"_Z4growi", "/p/grow.cc:1"},
+    {"_Z4growl", "/p/grow.cc:2"},
+    {"_Z5twiceIdET_S0_", NULL},
+    {"_ZN3BoxC1Ev", "/p/box.cc:1"},
+    {"_ZN3BoxC2Ev", "/p/box.cc:1"},
+    {"_ZN3BoxD2Ev", "/p/box.cc:2"},
+    {"_ZltRK3BoxS1_", NULL},
+    {"scan.constprop.0", "/p/scan.c:5"},
+    {"scan.isra.0", "/p/scan.c:5"},
+    {"init", "/p/disk.c:8"},
+    {"init", "/p/net.c:12"},
+    {"memcpy@@GLIBC_2.14", NULL},
+    {"_ZN4demo6Reader4next17h0123456789abcdefE", NULL},
+    {"_Z4nameB5cxx11v", NULL},
+    {"main.(*Server).Listen", NULL},
+    {"_Znwm", NULL},
+};
+
+static Str symbol_at(const void *context, size_t index) {
+    (void)context;
+    return str_of(functions[index].symbol);
+}
+
+static void place_at(const void *context, size_t index, Buffer *out) {
+    (void)context;
+    buffer_str(out, str_of(functions[index].place));
+}
+
+/* The symbols found, or the error with its detail. */
+static const char *find(const char *text) {
+    const Names names = {"in", COUNT_OF(functions), symbol_at, place_at, NULL};
+    Target target;
+    Matches matches;
+    Error error = {0};
+    const char *result = "";
+    if (target_parse(&target, text, &error) && target_find(&target, &names, &matches, &error)) {
+        for (size_t i = 0; i < matches.indexes.count; i++)
+            result = format("%s%s%s", result, i ? " " : "", functions[matches.indexes.items[i]].symbol);
+        array_deinit(&matches.indexes);
+        return result;
+    }
+    result = format("%s\n%s", error.message, error.detail ? error.detail : "");
+    strata_error_clear(&error);
+    return result;
+}
+
+static void each_way_of_naming_finds_the_function(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"parse", "parse"},
+        {" parse\r\n", "parse"},
+        {"json::parse", "_ZN4json5parseEPKc"},
+        {"json::parse(char const *)", "_ZN4json5parseEPKc"},
+        {"_ZN4json5parseEPKc", "_ZN4json5parseEPKc"},
+        {"_ZN4json", "_ZN4json5parseEPKc"},
+        {"HEADER", "parse_header"},
+        {"size", "_ZNKSt6vectorIiSaIiEE4sizeEv"},
+        {"std::vector::size", "_ZNKSt6vectorIiSaIiEE4sizeEv"},
+        {"std::vector<int, std::allocator<int>>::size", "_ZNKSt6vectorIiSaIiEE4sizeEv"},
+        {"grow(long)", "_Z4growl"},
+        {"twice", "_Z5twiceIdET_S0_"},
+        {"twice<double>", "_Z5twiceIdET_S0_"},
+        {"double twice<double>(double)", "_Z5twiceIdET_S0_"},
+        {"Box", "_ZN3BoxC1Ev _ZN3BoxC2Ev"},
+        {"~Box", "_ZN3BoxD2Ev"},
+        {"operator<", "_ZltRK3BoxS1_"},
+        {"operator new", "_Znwm"},
+        {"scan", "scan.constprop.0 scan.isra.0"},
+        {"scan.isra.0", "scan.isra.0"},
+        {"net.c:init", "init"},
+        {"memcpy", "memcpy@@GLIBC_2.14"},
+        {"Reader::next", "_ZN4demo6Reader4next17h0123456789abcdefE"},
+        {"name", "_Z4nameB5cxx11v"},
+        {"name[abi:cxx11]()", "_Z4nameB5cxx11v"},
+        {"Listen", "main.(*Server).Listen"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) assert_string_equal(find(cases[i][0]), cases[i][1]);
+}
+
+static void ambiguous_names_list_their_candidates(void **state) {
+    (void)state;
+    assert_string_equal(find("grow"), "in: 'grow' could be any of 2 functions:\n"
+                                      "  grow(int)  /p/grow.cc:1\n  grow(long)  /p/grow.cc:2\n");
+    assert_contains(find("init"), "  init  /p/disk.c:8\n  init  /p/net.c:12\n");
+    assert_contains(find("pars"), "any of 3 functions");
+}
+
+static void unknown_names_get_the_nearest(void **state) {
+    (void)state;
+    assert_contains(find("parse_haeder"), "the nearest names are:\n  parse_header\n");
+    assert_contains(find("json::prase"), "  json::parse(char const*)\n");
+    assert_string_equal(find("qqqqqq"), "in: no function named 'qqqqqq'\n");
+}
+
+static void addresses_and_lines_are_told_from_names(void **state) {
+    (void)state;
+    Target target;
+    assert_true(target_parse(&target, " 0X1aF ", NULL));
+    assert_int_equal(target.kind, TARGET_ADDRESS);
+    assert_int_equal(target.address, 0x1af);
+    assert_true(target_parse(&target, "add", NULL));
+    assert_int_equal(target.kind, TARGET_NAME);
+    assert_true(target_parse(&target, "my src/a.c:12:7:", NULL));
+    assert_int_equal(target.kind, TARGET_LINE);
+    assert_str(target.file, "my src/a.c");
+    assert_int_equal(target.line, 12);
+    static const char *const bad[] = {"", "0x", "0xfg", "a.c:0", "a.c:12x", "a.c:99999999999"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) assert_false(target_parse(&target, bad[i], NULL));
+}
+
+static void a_file_is_known_by_its_end_or_its_identity(void **state) {
+    (void)state;
+    run("mkdir real && touch real/a.c && ln -s real link");
+    assert_true(file_answers_to(STR("/p/src/a.c"), STR("./src/a.c")));
+    assert_false(file_answers_to(STR("/p/src/data.c"), STR("a.c")));
+    assert_false(file_answers_to(STR("/p/src/a.c"), STR("lib/a.c")));
+    assert_true(file_answers_to(STR("real/a.c"), STR("link/../link/a.c")));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_way_of_naming_finds_the_function),
+        cmocka_unit_test(ambiguous_names_list_their_candidates),
+        cmocka_unit_test(unknown_names_get_the_nearest),
+        cmocka_unit_test(addresses_and_lines_are_told_from_names),
+        cmocka_unit_test(a_file_is_known_by_its_end_or_its_identity),
+    };
+    return RUN_TESTS(tests);
+}
