@@ -116,7 +116,8 @@ const char *strata_input_lacks_option(strata_input *input, strata_option option)
     return input->kind->lacks_option ? input->kind->lacks_option(input->state, option) : NULL;
 }
 
-bool input_accept_options(strata_input *input, const strata_view_options *given, ViewOptions *options, const Task *task, Error *error) {
+bool input_accept_options(strata_input *input, const strata_view_options *given,
+                          ViewOptions *options, const Task *task, Error *error) {
     *options = complete_options(given);
     const char *reason = strata_input_lacks_view(input, options);
     if (reason) return FAIL(error, STRATA_UNSUPPORTED, "%s: %s", input->path, reason);
@@ -132,10 +133,12 @@ bool input_accept_options(strata_input *input, const strata_view_options *given,
         [STRATA_OPTION_FLAGS] = {"compiler flags", options->flags && options->flags[0]},
     };
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
-        if (!uses[i].is_given || !(reason = strata_input_lacks_option(input, (strata_option)i))) continue;
+        if (!uses[i].is_given || !(reason = strata_input_lacks_option(input, (strata_option)i)))
+            continue;
         /* The syntax is only a preference; the others would change the code. */
         if (i != STRATA_OPTION_SYNTAX)
-            return FAIL(error, STRATA_UNSUPPORTED, "%s: can't choose %s: %s", input->path, uses[i].name, reason);
+            return FAIL(error, STRATA_UNSUPPORTED, "%s: can't choose %s: %s", input->path,
+                        uses[i].name, reason);
         task_warn(task, "%s: can't choose %s: %s", input->path, uses[i].name, reason);
         options->att_syntax = false;
     }

@@ -75,7 +75,7 @@ static void use_name(Lister *lister, Str name, bool from_code) {
     const MapValue *index = str_map_find(&lister->assembly->object_indexes, name);
     if (!index) return;
     const DataObject *object = &lister->assembly->objects.items[index->number];
-    bool is_shown = object->is_local || (from_code && object->is_constant);
+    bool is_shown = object->has_data && (object->is_local || (from_code && object->is_constant));
     if (is_shown && is_new(lister, &lister->objects_seen, index->number))
         lister->failed |= !array_push(&lister->objects, (uint32_t)index->number);
 }

@@ -78,7 +78,8 @@ void summary_describe(const Summary *summary, Buffer *out) {
     if (summary->packed || summary->scalar)
         buffer_printf(out, ", %u packed, %u scalar", summary->packed, summary->scalar);
     if (summary->scalable) buffer_puts(out, ", scalable vectors");
-    else if (summary_uses_vectors(summary)) buffer_printf(out, ", %u-bit vectors", summary->vector_bits);
+    else if (summary_uses_vectors(summary))
+        buffer_printf(out, ", %u-bit vectors", summary->vector_bits);
     if (summary->calls) append_count(out, ", ", summary->calls, " call");
     if (summary->stack_loads) append_count(out, ", ", summary->stack_loads, " stack load");
     if (summary->stack_stores) append_count(out, ", ", summary->stack_stores, " stack store");

@@ -65,8 +65,8 @@ static void json_parts_refer_to_each_other(void **state) {
     size_t i, k, branches = 0;
     json_array_foreach(json_object_get(listing, "lines"), i, line) {
         const char *joined = "";
-        json_array_foreach(json_object_get(line, "tokens"), k, token)
-            joined = format("%s%s", joined, json_string_value(json_object_get(token, "text")));
+        json_array_foreach(json_object_get(line, "tokens"), k, token) joined =
+            format("%s%s", joined, json_string_value(json_object_get(token, "text")));
         assert_string_equal(joined, json_string_value(json_object_get(line, "text")));
         if (strstr(joined, "mulss")) {
             json_t *position = member(listing, "positions", json_object_get(line, "position"));
@@ -84,15 +84,18 @@ static void json_parts_refer_to_each_other(void **state) {
 
 /* Runs a command with a terminal for its output. */
 static const char *on_terminal(const char *environment, const char *command) {
-    return run("env -u NO_COLOR -u LESS -u PAGER TERM=xterm %s script -qec '%s' /dev/null </dev/null", environment, command);
+    return run(
+        "env -u NO_COLOR -u LESS -u PAGER TERM=xterm %s script -qec '%s' /dev/null </dev/null",
+        environment, command);
 }
 
 static void colour_is_only_added(void **state) {
     (void)state;
     compile_shapes();
     assert_lacks(run("strata show shapes.s"), "\033");
-    assert_string_equal(run("strata show shapes.s --color always | sed 's/\\x1b\\[[0-9;]*m//g; s/ *$//'"),
-                        run("strata show shapes.s"));
+    assert_string_equal(
+        run("strata show shapes.s --color always | sed 's/\\x1b\\[[0-9;]*m//g; s/ *$//'"),
+        run("strata show shapes.s"));
     assert_contains(run("strata show shapes.s steer --style plain --color always"), "\033[");
     assert_contains(on_terminal("PAGER=cat", "strata show shapes.s steer"), "\033[");
     assert_lacks(on_terminal("PAGER=cat NO_COLOR=1", "strata show shapes.s steer"), "\033[");
@@ -102,7 +105,8 @@ static void only_a_terminal_is_paged(void **state) {
     (void)state;
     compile_shapes();
     const char *pager = "PAGER='sleep 0.1; echo paged with $LESS; cat'";
-    assert_matches(on_terminal(pager, "strata show shapes.s steer; echo after"), "paged with FRX\r\n.*steer(.|\n)*^after");
+    assert_matches(on_terminal(pager, "strata show shapes.s steer; echo after"),
+                   "paged with FRX\r\n.*steer(.|\n)*^after");
     assert_contains(on_terminal(pager, "strata list shapes.s"), "paged");
     assert_lacks(on_terminal(pager, "strata list shapes.s --no-pager"), "paged");
     assert_lacks(on_terminal(format("%s STRATA_PAGER=", pager), "strata list shapes.s"), "paged");

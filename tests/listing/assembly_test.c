@@ -25,8 +25,9 @@ static void every_function_is_listed(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         run("%s -O2 -g -S " SHAPES " -o %s", builds[i].compiler, builds[i].file);
-        const char *names = run("strata list %s | cut -d' ' -f1 | grep -v -e ^count_ -e ^__x86 | xargs",
-                                builds[i].file);
+        const char *names =
+            run("strata list %s | cut -d' ' -f1 | grep -v -e ^count_ -e ^__x86 | xargs",
+                builds[i].file);
         assert_string_equal(names, "area first_user fläche greeting must_be_even second_user steer "
                                    "to_inches to_miles visit_grid\n");
     }
@@ -38,7 +39,8 @@ static void instruction_counts_agree_with_objdump(void **state) {
     static const char *const names[] = {"steer", "visit_grid", "count_down_twice", "to_miles"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *count = run("objdump -d --no-show-raw-insn --disassemble=%s small.o | "
-                                "grep -c '^ *[0-9a-f]*:' | tr -d '\\n'", names[i]);
+                                "grep -c '^ *[0-9a-f]*:' | tr -d '\\n'",
+                                names[i]);
         assert_matches(run("strata list small.s %s", names[i]), format(" %s instructions", count));
         assert_matches(run("strata show small.s %s", names[i]), format("^%s instructions", count));
     }
@@ -56,7 +58,8 @@ static void nothing_that_code_refers_to_is_lost(void **state) {
         Listing *listing = view_of(file, NULL);
         for (uint32_t line = 0; line < listing->lines.count; line++) {
             const Line *at = &listing->lines.items[line];
-            if (at->flow == FLOW_BRANCH) assert_true(at->target != STRATA_NONE || at->callee != STRATA_NONE);
+            if (at->flow == FLOW_BRANCH)
+                assert_true(at->target != STRATA_NONE || at->callee != STRATA_NONE);
             if (builds[i].is_elf) assert_int_not_equal(at->kind, STRATA_LINE_DIRECTIVE);
         }
         strata_listing_destroy(listing);
@@ -71,7 +74,8 @@ static void a_jump_table_and_all_its_labels_are_kept(void **state) {
         size_t entries = 0;
         for (uint32_t line = 0; line < listing->lines.count; line++) {
             if (listing->lines.items[line].kind != STRATA_LINE_DATA) continue;
-            const Link *link = strata_listing_link(listing, (uint32_t)listing_first_link_from(listing, 0, line));
+            const Link *link =
+                strata_listing_link(listing, (uint32_t)listing_first_link_from(listing, 0, line));
             entries += link && link->line == line && link->definition_line != STRATA_NONE;
         }
         if (entries < 12) fail_msg("%s:\n%s", builds[i].file, rendered(listing));
@@ -86,13 +90,15 @@ static void nested_loops_are_found(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         Listing *listing = view_of(builds[i].file, "visit_grid");
-        const Loop *inner = strata_listing_loop(listing, listing_loop_at(listing, find_line(listing, "north")));
+        const Loop *inner =
+            strata_listing_loop(listing, listing_loop_at(listing, find_line(listing, "north")));
         assert_non_null(inner);
         assert_int_equal(inner->depth, 2);
         assert_true(inner->innermost);
         assert_int_equal(inner->summary->calls, 1);
         assert_int_equal(listing->loops.items[inner->parent].summary->calls, 2);
-        assert_int_equal(listing->positions.items[inner->position].line, line_of(SHAPES, "int column ="));
+        assert_int_equal(listing->positions.items[inner->position].line,
+                         line_of(SHAPES, "int column ="));
         strata_listing_destroy(listing);
     }
 }
@@ -138,7 +144,8 @@ static void a_source_line_is_found_wherever_it_went(void **state) {
         assert_matches(text, "^● .*mul");
     }
     /* clang says in comments which call the code came by. */
-    const char *text = run("strata show clang.s shapes.c:%u", line_of(SHAPES, "a call that is inlined"));
+    const char *text =
+        run("strata show clang.s shapes.c:%u", line_of(SHAPES, "a call that is inlined"));
     assert_matches(text, "inlined .*0x5a17.*\n● +imul");
     assert_int_equal(attempt("strata show gcc.s shapes.c:2").status, 1);
     assert_int_equal(attempt("strata show gcc.s apes.c:%u", line_of(SHAPES, "0x5a17")).status, 1);
@@ -156,7 +163,8 @@ static void the_plain_style_is_the_compilers_text(void **state) {
         assert_lacks(minimal, "\t");
         /* It is still the same program. */
         run("for f in %s minimal.s; do %s -c $f -o x.o && objcopy -O binary -j .text x.o $f.text; "
-            "done; cmp %s.text minimal.s.text", file, builds[i].compiler, file);
+            "done; cmp %s.text minimal.s.text",
+            file, builds[i].compiler, file);
 
         const char *full = run("strata show %s to_inches --debug-info full", file);
         assert_contains(full, ".loc ");
@@ -170,9 +178,11 @@ static void cxx_names_are_readable(void **state) {
         run("%s -O2 -g -S $FIXTURES/listing/names.cc", builds[i].compiler);
         assert_matches(run("strata show names.s four_times"),
                        "call.* geometry::twice_the_area\\(geometry::Circle const&\\)");
-        assert_contains(run("strata show names.s four_times --style plain"), "_ZN8geometry14twice_");
+        assert_contains(run("strata show names.s four_times --style plain"),
+                        "_ZN8geometry14twice_");
         /* A constructor has two symbols. */
-        assert_int_equal(count_occurrences(run("strata show names.s Circle"), "Circle(double):"), 1);
+        assert_int_equal(count_occurrences(run("strata show names.s Circle"), "Circle(double):"),
+                         1);
         assert_int_equal(count_occurrences(run("strata list names.s"), "Circle(double)"), 1);
         const char *guarded = run("strata show names.s guarded");
         assert_contains(guarded, "cleanup()");
@@ -226,11 +236,13 @@ static void damaged_text_is_survived(void **state) {
         text = str_take(text, str_find(text, STR(".debug_")));
         Buffer damaged = {0};
         for (int piece = 0; piece < 40; piece++)
-            buffer_str(&damaged, str_take(str_skip(text, random_below(&seed, text.size)), random_below(&seed, 300)));
+            buffer_str(&damaged, str_take(str_skip(text, random_below(&seed, text.size)),
+                                          random_below(&seed, 300)));
         write_file("damaged.s", buffer_text(&damaged));
         buffer_deinit(&damaged);
         strata_input *input = strata_input_create("damaged.s", NULL, NULL, NULL);
-        ViewOptions options = {sizeof options, .plain = round % 3 == 1, .full_debug_info = round % 4 == 1};
+        ViewOptions options = {sizeof options, .plain = round % 3 == 1,
+                               .full_debug_info = round % 4 == 1};
         Listing *listing = strata_input_view(input, NULL, &options, NULL, NULL);
         assert_non_null(listing);
         assert_lacks(rendered(listing), "\t");

@@ -88,7 +88,8 @@ static void a_backward_jump_alone_is_no_loop(void **state) {
 static void a_loop_through_a_jump_table_is_found(void **state) {
     (void)state;
     Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
-    add_lines(listing, "lea rcx, [rip + .LT]\n.L1:\njmp rax\n.L2:\ninc edi\njmp .L1\n.L3:\nret", STRATA_NONE);
+    add_lines(listing, "lea rcx, [rip + .LT]\n.L1:\njmp rax\n.L2:\ninc edi\njmp .L1\n.L3:\nret",
+              STRATA_NONE);
     listing_begin_section(listing, STRATA_SECTION_DATA, (Str){0}, STRATA_NONE);
     add_lines(listing, ".LT:\n.long .L2-.LT\n.long .L3-.LT", STRATA_NONE);
     assert_contains(shown(listing), "loop: 3 instructions\n");
@@ -120,7 +121,8 @@ static void llvm_ir_has_blocks_and_keeps_its_layout(void **state) {
     strata_line line = {.size = sizeof line};
     assert_true(strata_listing_line(listing, 4, &line));
     assert_string_equal(line.callee, "_Z1gv");
-    assert_int_equal(listing->links.items[listing_first_link_from(listing, 0, 5)].definition_offset, 18);
+    assert_int_equal(listing->links.items[listing_first_link_from(listing, 0, 5)].definition_offset,
+                     18);
     assert_matches(rendered(listing), "►.* out:");
     assert_contains(rendered(listing), "   call void @_Z1gv()\n");
     strata_listing_destroy(listing);
@@ -130,11 +132,15 @@ static void remarks_go_to_their_loop_once(void **state) {
     (void)state;
     Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
     add_lines(listing, "xor eax, eax", at(listing, "/src/k.c", 2));
-    add_lines(listing, ".L1:\npaddd xmm0, xmm1\njne .L1\n.L2:\nadd eax, ecx\njne .L2", at(listing, "/src/k.c", 3));
+    add_lines(listing, ".L1:\npaddd xmm0, xmm1\njne .L1\n.L2:\nadd eax, ecx\njne .L2",
+              at(listing, "/src/k.c", 3));
     for (int repeat = 0; repeat < 2; repeat++)
-        listing_add_remark(listing, STRATA_NOTE_PASSED, STR("vec"), STR("vectorized"), at(listing, "k.c", 3));
-    listing_add_remark(listing, STRATA_NOTE_MISSED, STR("licm"), STR("stuck"), at(listing, "k.c", 2));
-    listing_add_remark(listing, STRATA_NOTE_ANALYSIS, STR("dce"), STR("gone"), at(listing, "k.c", 9));
+        listing_add_remark(listing, STRATA_NOTE_PASSED, STR("vec"), STR("vectorized"),
+                           at(listing, "k.c", 3));
+    listing_add_remark(listing, STRATA_NOTE_MISSED, STR("licm"), STR("stuck"),
+                       at(listing, "k.c", 2));
+    listing_add_remark(listing, STRATA_NOTE_ANALYSIS, STR("dce"), STR("gone"),
+                       at(listing, "k.c", 9));
     const char *text = shown(listing);
     assert_int_equal(count_occurrences(text, "vectorized"), 1);
     assert_matches(text, "1 packed.*\n.*; passed: vectorized \\[vec\\]");
@@ -146,9 +152,12 @@ static const char *remarks_view(unsigned kinds, const char *pass) {
     ViewOptions options = {.view = STRATA_VIEW_REMARKS, .remark_kinds = kinds, .remark_pass = pass};
     Listing *listing = listing_create(&options, NULL);
     listing_begin_section(listing, STRATA_SECTION_FUNCTION, STR("f"), at(listing, "r.c", 1));
-    listing_add_remark(listing, STRATA_NOTE_MISSED, STR("loop-vectorize"), STR("no"), at(listing, "r.c", 3));
-    listing_add_remark(listing, STRATA_NOTE_PASSED, STR("inline"), STR("yes"), at(listing, "r.c", 2));
-    listing_add_remark(listing, STRATA_NOTE_ANALYSIS, STR("loop-vectorize"), STR("why"), at(listing, "r.c", 3));
+    listing_add_remark(listing, STRATA_NOTE_MISSED, STR("loop-vectorize"), STR("no"),
+                       at(listing, "r.c", 3));
+    listing_add_remark(listing, STRATA_NOTE_PASSED, STR("inline"), STR("yes"),
+                       at(listing, "r.c", 2));
+    listing_add_remark(listing, STRATA_NOTE_ANALYSIS, STR("loop-vectorize"), STR("why"),
+                       at(listing, "r.c", 3));
     listing_add_remarked_source(listing);
     return shown(listing);
 }
@@ -175,7 +184,8 @@ static void inlined_code_is_named_and_the_rest_left_out(void **state) {
         {.linkage_name = "f", .file = "/gone/main.cc", .line = 20},
     };
     for (uint32_t i = 0; i < 100; i++) {
-        uint32_t position = listing_position_of_frames(listing, frames + (i != 50), i == 50 ? 2 : 1);
+        uint32_t position =
+            listing_position_of_frames(listing, frames + (i != 50), i == 50 ? 2 : 1);
         uint32_t line = listing_add_line(listing, STR("\tinc\teax"), position);
         listing_set_encoding(listing, line, 0x1000 + 2 * i, (const uint8_t[]){0xff, 0xc0}, 2);
     }
@@ -190,11 +200,14 @@ static void inlined_code_is_named_and_the_rest_left_out(void **state) {
 
 static void control_characters_never_come_out_raw(void **state) {
     (void)state;
-    write_file("e\033.c", "\xef\xbb\xbf" "a\r\nb\033[2J\tc\xff\rlast");
+    write_file("e\033.c", "\xef\xbb\xbf"
+                          "a\r\nb\033[2J\tc\xff\rlast");
     Listing *listing = listing_create(&(ViewOptions){0}, NULL);
     listing_set_syntax(listing, STRATA_SYNTAX_ATT);
-    listing_begin_section(listing, STRATA_SECTION_FUNCTION, STR("f\033"), at(listing, "e\033.c", 1));
-    for (uint32_t line = 1; line <= 4; line++) add_lines(listing, "call \"g\\033\" # \a", at(listing, "e\033.c", line));
+    listing_begin_section(listing, STRATA_SECTION_FUNCTION, STR("f\033"),
+                          at(listing, "e\033.c", 1));
+    for (uint32_t line = 1; line <= 4; line++)
+        add_lines(listing, "call \"g\\033\" # \a", at(listing, "e\033.c", line));
     listing_add_note(listing, STRATA_NONE, "n\033");
     const char *text = shown(listing);
     assert_lacks(text, "\033");
@@ -212,7 +225,8 @@ static void tokens_join_to_the_text_however_long(void **state) {
     assert_true(listing_finish(listing, NULL));
     strata_token tokens[16];
     size_t count = strata_listing_tokens(listing, 0, tokens, COUNT_OF(tokens)), size = 0;
-    for (size_t i = 0; i < count; size += tokens[i++].size) assert_int_equal(tokens[i].offset, size);
+    for (size_t i = 0; i < count; size += tokens[i++].size)
+        assert_int_equal(tokens[i].offset, size);
     assert_int_equal(size, strlen("    .ascii  \"\"") + 150000);
     assert_int_equal(tokens[count - 1].kind, STRATA_TOKEN_STRING);
     strata_listing_destroy(listing);

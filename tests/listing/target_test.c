@@ -46,7 +46,8 @@ static const char *find(const char *text) {
     const char *result = "";
     if (target_parse(&target, text, &error) && target_find(&target, &names, &matches, &error)) {
         for (size_t i = 0; i < matches.indexes.count; i++)
-            result = format("%s%s%s", result, i ? " " : "", functions[matches.indexes.items[i]].symbol);
+            result =
+                format("%s%s%s", result, i ? " " : "", functions[matches.indexes.items[i]].symbol);
         array_deinit(&matches.indexes);
         return result;
     }
@@ -85,7 +86,8 @@ static void each_way_of_naming_finds_the_function(void **state) {
         {"name[abi:cxx11]()", "_Z4nameB5cxx11v"},
         {"Listen", "main.(*Server).Listen"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) assert_string_equal(find(cases[i][0]), cases[i][1]);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(find(cases[i][0]), cases[i][1]);
 }
 
 static void ambiguous_names_list_their_candidates(void **state) {
