@@ -37,11 +37,11 @@ static void measure(Table *table, const strata_function_list *list) {
     if (!getcwd(table->folder, sizeof table->folder)) table->folder[0] = '\0';
 }
 
-static void put_size(Buffer *out, const Table *table, const strata_function *function) {
+static void put_size(Buffer *out, size_t width, const strata_function *function) {
     bool in_bytes = function->instructions == 0 && (function->bytes || function->address);
     uint64_t size = size_of(function);
-    buffer_printf(out, "%*" PRIu64 " %s%c", (int)table->size_width, size,
-                  in_bytes ? "byte" : "instruction", size == 1 ? ' ' : 's');
+    buffer_printf(out, "%*" PRIu64 " %s%c", (int)width, size, in_bytes ? "byte" : "instruction",
+                  size == 1 ? ' ' : 's');
 }
 
 /* An entry with no code of its own is faint all through. */
@@ -50,7 +50,7 @@ static void put_row(Buffer *out, const Table *table, const strata_function *func
     size_t width = source_append_shown(out, str_of(function->name), 0);
     buffer_repeat(out, ' ', 2 + table->name_width - MIN(width, table->name_width));
     if (function->absence) source_append_shown(out, str_of(function->absence), 0);
-    else put_size(out, table, function);
+    else put_size(out, width > table->name_width ? 0 : table->size_width, function);
     if (table->color) buffer_puts(out, "\033[2m");
     if (function->address) buffer_printf(out, "  0x%" PRIx64, function->address);
     if (function->file) {

@@ -61,8 +61,8 @@ void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
             continue;
         buffer_str(&symbol, about->symbol);
         Function function = {.linkage_name = buffer_text(&symbol),
-                             .file = about->file,
-                             .line = about->line,
+                             .file = is_merged ? NULL : about->file,
+                             .line = is_merged ? 0 : about->line,
                              .instructions = about->instructions,
                              .absence = strstr(buffer_text(&merge), "merged into ")};
         sink->add(sink->context, symbol.failed || merge.failed ? NULL : &function);

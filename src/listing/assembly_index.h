@@ -42,6 +42,7 @@ static inline const char *assembly_file(const Assembly *assembly, uint64_t numbe
 
 /* Whether a label starts a part that the compiler split from the function before it. */
 static inline bool label_is_cold_part(Str name) {
+    if (label_is_local(name)) return false;
     name.size -= str_ends_with(name, "\"");
     return str_ends_with(name, ".cold") || str_ends_with(name, ".eh") ||
            str_contains(name, ".__part.");

@@ -57,6 +57,7 @@ typedef struct {
     const char *text;
     const char *readable; /* NULL until it is asked for */
     bool is_file;
+    bool is_callee, never_returns; /* the second is known once the first is set */
 } Interned;
 
 /* The one copy of `text` in the listing. NULL when memory runs out. */

@@ -13,54 +13,13 @@ typedef struct {
     uint32_t last_table;
 } FlowFinder;
 
-/* The text does not say that a call never returns. Falling through one would invent loops, so the
- * usual ones are known by name. */
-static bool never_returns(const char *symbol) {
-    static const char *const names[] = {"abort",
-                                        "exit",
-                                        "_exit",
-                                        "_Exit",
-                                        "longjmp",
-                                        "siglongjmp",
-                                        "__longjmp_chk",
-                                        "panic",
-                                        "__assert_fail",
-                                        "__stack_chk_fail",
-                                        "__stack_chk_fail_local",
-                                        "__chk_fail",
-                                        "pthread_exit",
-                                        "_Unwind_Resume",
-                                        "__cxa_throw",
-                                        "__cxa_rethrow",
-                                        "__cxa_bad_cast",
-                                        "__cxa_bad_typeid",
-                                        "__cxa_call_unexpected",
-                                        "__cxa_end_cleanup",
-                                        "__cxa_throw_bad_array_new_length",
-                                        "__clang_call_terminate",
-                                        "_ZSt9terminatev"};
-    static const char *const parts[] = {
-        "__throw_",           "__glibcxx_assert_fail",  "4core9panicking",
-        "handle_alloc_error", "7raw_vec12handle_error", "capacity_overflow",
-        "unwrap_failed",      "expect_failed",          "_index_fail",
-        "_index_len_fail",    "_index_order_fail",      "slice_error_fail"};
-    Str name = str_of(symbol);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (str_is(name, names[i])) return true;
-    for (size_t i = 0; name.data[0] == '_' && i < COUNT_OF(parts); i++)
-        if (str_contains(name, parts[i])) return true;
-    return false;
+static bool falls_through(const Line *line) {
+    return line->traits & TRAIT_CONDITIONAL ||
+           (line->flow <= FLOW_BRANCH && !(line->flags & LINE_NEVER_RETURNS));
 }
 
-static bool falls_through(const Listing *listing, const Line *line) {
-    if (line->traits & TRAIT_CONDITIONAL) return true;
-    if (line->flow == FLOW_CALL && line->callee != STRATA_NONE)
-        return !never_returns(listing->callees.items[line->callee]);
-    return line->flow <= FLOW_BRANCH;
-}
-
-static bool transfers_control(const Listing *listing, const Line *line) {
-    return line->flow > FLOW_CALL || !falls_through(listing, line);
+static bool transfers_control(const Line *line) {
+    return line->flow > FLOW_CALL || !falls_through(line);
 }
 
 /* In LLVM IR a terminator may take several lines, and only a label starts a block. */
@@ -101,7 +60,7 @@ static void add_blocks(FlowFinder *finder) {
         }
         array_last(&listing->blocks)->line_count++;
         *block_slot(finder, i) = finder->graph->block_count - 1;
-        ended |= transfers_control(listing, line);
+        ended |= transfers_control(line);
     }
 }
 
@@ -199,7 +158,7 @@ static void add_edges(FlowFinder *finder) {
         for (uint32_t i = block->first_line; i < end; i++) {
             const Line *line = &listing->lines.items[i];
             add_line_edges(finder, i, &next_link);
-            goes_on = goes_on && falls_through(listing, line);
+            goes_on = goes_on && falls_through(line);
         }
         if (goes_on) add_edge(finder, end);
     }

@@ -166,15 +166,20 @@ static uint32_t wasm_destination(const Layout *layout, Str depth_text) {
                    layout->open_blocks.items[layout->open_blocks.count - 1 - depth]);
 }
 
-static void set_destination(Layout *layout, Line *line, const Link *link) {
+static void set_callee(Layout *layout, Line *line, Interned *symbol) {
     Listing *listing = layout->listing;
-    bool jumps = line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP;
-    if (jumps && link->definition_line != STRATA_NONE) {
-        if (!(line->traits & TRAIT_INDIRECT)) line->target = link->definition_line;
-    } else if (link->symbol && draft_push(layout->draft, &listing->callees, link->symbol)) {
-        line->callee = (uint32_t)listing->callees.count - 1;
-        line->flags |= LINE_CALLS;
-    }
+    if (!draft_push(layout->draft, &listing->callees, symbol->text)) return;
+    if (!symbol->is_callee) symbol->never_returns = name_never_returns(str_of(symbol->text));
+    symbol->is_callee = true;
+    line->callee = (uint32_t)listing->callees.count - 1;
+    line->flags |= LINE_CALLS;
+    if (line->flow == FLOW_CALL && symbol->never_returns) line->flags |= LINE_NEVER_RETURNS;
+}
+
+static void set_destination(Layout *layout, Line *line, uint32_t definition, Interned *symbol) {
+    bool is_local_jump = line->flow != FLOW_CALL && definition != STRATA_NONE;
+    if (is_local_jump && !(line->traits & TRAIT_INDIRECT)) line->target = definition;
+    else if (!is_local_jump && symbol) set_callee(layout, line, symbol);
 }
 
 /* Links a token that is about to be written, if it names something. Returns its symbol, if any. */
@@ -203,7 +208,7 @@ static Interned *link_token(Layout *layout, uint32_t index, uint32_t token) {
     if (!symbol && link.definition_line == STRATA_NONE) return NULL;
 
     link.symbol = symbol ? symbol->text : NULL;
-    if (token == raw->target) set_destination(layout, line, &link);
+    if (token == raw->target) set_destination(layout, line, link.definition_line, symbol);
     draft_push(layout->draft, &listing->links, link);
     return symbol;
 }

@@ -21,8 +21,9 @@ typedef strata_note Note;
 /* The bits of Line.flags. */
 enum {
     LINE_MARKED = 1 << 0,
-    LINE_MACHINE = 1 << 1, /* a CPU's instruction, which summaries count */
-    LINE_CALLS = 1 << 2,   /* a call, or a jump to another function */
+    LINE_MACHINE = 1 << 1,       /* a CPU's instruction, which summaries count */
+    LINE_CALLS = 1 << 2,         /* a call, or a jump to another function */
+    LINE_NEVER_RETURNS = 1 << 3, /* a call to a function such as abort */
 };
 
 typedef struct {

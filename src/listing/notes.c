@@ -185,8 +185,8 @@ static void place_remark(SiteIndex *index, const Remark *remark) {
     uint64_t source = source_line_key(listing, note.position);
     uint64_t key = hash_combine(source, remark->section);
     if (!map_find(&index->first_lines, key)) key = hash_combine(source, STRATA_NONE);
-    const MapValue *loops = map_find(&index->loops, key);
-    const MapValue *first = map_find(&index->first_lines, key);
+    const MapValue *first = index->sites.items ? map_find(&index->first_lines, key) : NULL;
+    const MapValue *loops = first ? map_find(&index->loops, key) : NULL;
     if (loops) {
         place_at_loops(index, note, (uint32_t)loops->number);
         return;

@@ -193,7 +193,7 @@ bool statement_source_location(const Statement *statement, SourceLocation *locat
     if (str_is(statement->head, ".cv_loc") && !take_number(&rest, &file)) return false;
     if (!take_number(&rest, &file) || !take_number(&rest, &line) || line > UINT32_MAX) return false;
     take_number(&rest, &column);
-    size_t callers = str_find(rest, STR(" @[ "));
+    size_t callers = str_find_char(rest, '@');
     *location = (SourceLocation){file, (uint32_t)line, (uint32_t)MIN(column, UINT32_MAX),
                                  str_skip(rest, callers)};
     return true;
@@ -209,7 +209,7 @@ static bool take_last_number(Str *text, uint32_t *number) {
     return true;
 }
 
-/* callers: (" @[ " FILE ":" LINE [":" COLUMN])+ " ]"+ */
+/* callers: ("@[ " FILE ":" LINE [":" COLUMN] " ")+ "]" (" ]")* */
 bool source_location_take_caller(Str *callers, Str *file, uint32_t *line, uint32_t *column) {
     size_t start = callers->size;
     do start = str_find_last_char(str_take(*callers, start), '@');

@@ -57,7 +57,7 @@ Str statement_code_section(const Statement *statement);
 typedef struct {
     uint64_t file;
     uint32_t line, column;
-    /* LLVM's comment on where the code was inlined: `a.c:3:5 @[ b.c:9:1 ] ]`, or empty. */
+    /* LLVM's comment on where the code was inlined: `@[ a.c:3:5 @[ b.c:9:1 ] ]`, or empty. */
     Str callers;
 } SourceLocation;
 

@@ -55,7 +55,7 @@ bool target_parse(Target *target, const char *text, Error *error) {
 
 static bool identify(Str path, FileIdentity *identity) {
     char text[PATH_MAX];
-    if (path.size >= sizeof text) return false;
+    if (path.size == 0 || path.size >= sizeof text) return false;
     memcpy(text, path.data, path.size);
     text[path.size] = '\0';
     return file_identify(text, identity);
