@@ -7,7 +7,7 @@
  *
  * Its parts are numbered from 0, and refer to each other by number. A function that takes a number
  * returns NULL (or false) past the last. All results last as long as the listing, which does not
- * depend on its input, never changes, and may be read by many threads at once. */
+ * depend on its input, and may be read by many threads at once. */
 #ifndef STRATA_LISTING_H
 #define STRATA_LISTING_H
 
@@ -54,6 +54,7 @@ typedef struct strata_line {
     uint64_t address;
     const uint8_t *bytes;
     size_t byte_count;
+    uint64_t samples; /* of a profile */
 } strata_line;
 
 STRATA_API uint32_t strata_listing_line_count(const strata_listing *listing);
@@ -62,6 +63,12 @@ STRATA_API bool strata_listing_line(const strata_listing *listing, uint32_t inde
 /* Writes a line's tokens, up to `capacity` of them, and returns how many there are. */
 STRATA_API size_t strata_listing_tokens(const strata_listing *listing, uint32_t line,
                                         strata_token *tokens, size_t capacity);
+
+/* Credits a line with samples of a profile. Rendering then shows the share of the listing's samples
+ * that each line, source line and loop has. No other thread may be using the listing. Fails only
+ * when memory runs out, or there is no such line. */
+STRATA_API bool strata_listing_add_samples(strata_listing *listing, uint32_t line, uint64_t count,
+                                           strata_error *error);
 
 /* A token that names something: a label, a constant, a symbol or a value. Sorted by place. */
 typedef struct strata_link {

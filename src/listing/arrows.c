@@ -56,7 +56,7 @@ static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target) {
     if (!arrow->lane) return;
     for (uint32_t i = arrow->top; i <= arrow->bottom; i++) {
         if (i < arrow->bottom) rows[i].below |= arrow->lane;
-        if (arrow->repeats_loop) rows[i].looping |= arrow->lane;
+        if (arrow->repeats_loop && i >= target) rows[i].looping |= arrow->lane;
     }
     rows[arrow->top].joined |= arrow->lane;
     rows[arrow->bottom].joined |= arrow->lane;

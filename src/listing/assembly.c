@@ -65,8 +65,9 @@ void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
                              .line = is_merged ? 0 : about->line,
                              .instructions = about->instructions,
                              .absence = strstr(buffer_text(&merge), "merged into ")};
-        sink->add(sink->context, symbol.failed || merge.failed ? NULL : &function);
+        if (!symbol.failed && !merge.failed) sink->add(sink->context, &function);
     }
+    if (symbol.failed || merge.failed) sink->add(sink->context, NULL);
     buffer_deinit(&symbol);
     buffer_deinit(&merge);
 }

@@ -68,6 +68,8 @@ struct strata_listing {
     ARRAY(Block) blocks;
     ARRAY(Loop) loops;
     ARRAY(Note) notes;
+    uint64_t *samples; /* for each line, or NULL */
+    uint64_t sample_total;
     Arena arena;
     struct ListingDraft *draft; /* the builder's; NULL once finished */
 };

@@ -11,6 +11,7 @@
 #define COLOR_SOURCE "\033[1m"
 #define COLOR_INLINED "\033[35m"
 #define COLOR_LOOP "\033[36m"
+#define COLOR_HOT "\033[1;31m"
 #define COLOR_MARK "\033[1;33m"
 
 /* NULL for the terminal's own colour. */

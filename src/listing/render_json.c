@@ -104,6 +104,8 @@ static void put_line(Renderer *renderer, Buffer *out, size_t index) {
     if (line->callee != STRATA_NONE) put_text(out, "callee", listing->callees.items[line->callee]);
     put_text(out, "simd", strata_simd_name(line->simd));
     put_flag(out, "marked", line->flags & LINE_MARKED);
+    if (listing->samples && listing->samples[index])
+        put_number(out, "samples", listing->samples[index]);
     put_tokens(out, listing, line);
 }
 
