@@ -59,6 +59,11 @@ typedef struct strata_view_options {
     const char *const *flags; /* more compiler flags, in a list that ends in NULL */
     unsigned remark_kinds;    /* bits of 1 << strata_note_kind; 0 for all */
     const char *remark_pass;  /* only remarks of passes whose names contain this */
+    /* NULL, or samples to put on the listing: see strata_listing_share and <strata/profile.h>. */
+    const struct strata_profile *profile;
+    /* Have llvm-mca time each innermost loop on `cpu`, which even a binary then takes: see
+     * strata_listing_cycles. */
+    bool mca;
 } strata_view_options;
 
 /* The options that not every input can honour. */

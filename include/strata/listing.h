@@ -7,7 +7,7 @@
  *
  * Its parts are numbered from 0, and refer to each other by number. A function that takes a number
  * returns NULL (or false) past the last. All results last as long as the listing, which does not
- * depend on its input, and may be read by many threads at once. */
+ * depend on its input, never changes, and may be read by many threads at once. */
 #ifndef STRATA_LISTING_H
 #define STRATA_LISTING_H
 
@@ -54,7 +54,6 @@ typedef struct strata_line {
     uint64_t address;
     const uint8_t *bytes;
     size_t byte_count;
-    uint64_t samples; /* of a profile */
 } strata_line;
 
 STRATA_API uint32_t strata_listing_line_count(const strata_listing *listing);
@@ -63,12 +62,6 @@ STRATA_API bool strata_listing_line(const strata_listing *listing, uint32_t inde
 /* Writes a line's tokens, up to `capacity` of them, and returns how many there are. */
 STRATA_API size_t strata_listing_tokens(const strata_listing *listing, uint32_t line,
                                         strata_token *tokens, size_t capacity);
-
-/* Credits a line with samples of a profile. Rendering then shows the share of the listing's samples
- * that each line, source line and loop has. No other thread may be using the listing. Fails only
- * when memory runs out, or there is no such line. */
-STRATA_API bool strata_listing_add_samples(strata_listing *listing, uint32_t line, uint64_t count,
-                                           strata_error *error);
 
 /* A token that names something: a label, a constant, a symbol or a value. Sorted by place. */
 typedef struct strata_link {
@@ -152,6 +145,22 @@ typedef struct strata_note {
 } strata_note;
 
 STRATA_API const strata_note *strata_listing_note(const strata_listing *listing, uint32_t index);
+
+typedef enum strata_part {
+    STRATA_PART_LINE,
+    STRATA_PART_POSITION, /* its whole source line in this listing, calls inlined there included */
+    STRATA_PART_BLOCK,
+    STRATA_PART_LOOP, /* inner loops included */
+    STRATA_PART_SECTION,
+} strata_part;
+
+/* The percentage of a profile's samples that fell on a part, if the view's options gave a profile;
+ * else 0. */
+STRATA_API double strata_listing_share(const strata_listing *listing, strata_part part,
+                                       uint32_t index);
+/* llvm-mca's cycles for each iteration of an innermost loop, if the view's options asked for them;
+ * else 0. A note on the loop says the same in words, or why there is no figure. */
+STRATA_API double strata_listing_cycles(const strata_listing *listing, uint32_t loop);
 
 typedef struct strata_render_options {
     size_t size;

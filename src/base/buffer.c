@@ -69,3 +69,10 @@ const char *buffer_text(Buffer *buffer) {
     buffer->data[buffer->size] = '\0';
     return buffer->data;
 }
+
+void buffer_fixed(Buffer *buffer, double value, unsigned decimals) {
+    unsigned long long scale = 1;
+    for (unsigned i = 0; i < decimals; i++) scale *= 10;
+    unsigned long long scaled = (unsigned long long)(value * (double)scale * 2 + 1) / 2;
+    buffer_printf(buffer, "%llu.%0*llu", scaled / scale, (int)decimals, scaled % scale);
+}

@@ -45,6 +45,8 @@ void buffer_repeat(Buffer *buffer, char c, size_t count);
 void buffer_decimal(Buffer *buffer, uint64_t value);
 /* Lower case, with no prefix, padded with zeroes to `least_digits` (at most 16). */
 void buffer_hex(Buffer *buffer, uint64_t value, unsigned least_digits);
+/* A number that is not negative, with a point whatever the locale, and 1 to 9 digits after it. */
+void buffer_fixed(Buffer *buffer, double value, unsigned decimals);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) VPRINTF_LIKE(2);
 

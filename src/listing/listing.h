@@ -68,8 +68,9 @@ struct strata_listing {
     ARRAY(Block) blocks;
     ARRAY(Loop) loops;
     ARRAY(Note) notes;
-    uint64_t *samples; /* for each line, or NULL */
-    uint64_t sample_total;
+    /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */
+    double *shares[STRATA_PART_SECTION + 1];
+    double *cycles; /* of loops */
     Arena arena;
     struct ListingDraft *draft; /* the builder's; NULL once finished */
 };
@@ -97,6 +98,7 @@ static inline bool section_continues_function(strata_section_kind kind) {
     return kind == STRATA_SECTION_COLD || kind == STRATA_SECTION_DATA;
 }
 
+size_t listing_part_count(const Listing *listing, strata_part part);
 /* The first section after `index` that is not a cold part or the data of the same function. */
 size_t listing_next_function(const Listing *listing, size_t index);
 /* The first link on or after a line, among those from `start` on. */

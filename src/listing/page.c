@@ -47,26 +47,32 @@ static void put_encoding(Page *page, const Line *line) {
     buffer_repeat(page->out, ' ', width);
 }
 
-static void put_share(Page *page, uint64_t samples, bool is_total) {
-    if (page->listing->sample_total == 0) return;
-    if (samples == 0) {
-        buffer_repeat(page->out, ' ', strlen("100.0%  "));
+void page_put_share(Page *page, double share) {
+    buffer_fixed(page->out, share, 2);
+    buffer_char(page->out, '%');
+}
+
+/* Totals are in parentheses, so that the other figures add up. */
+static void put_share_column(Page *page, double share, bool is_total) {
+    if (!page->listing->shares[STRATA_PART_LINE]) return;
+    if (share <= 0) {
+        buffer_repeat(page->out, ' ', strlen("(100.00%) "));
         return;
     }
-    double percent = 100.0 * (double)samples / (double)page->listing->sample_total;
-    page_begin_color(page, is_total                 ? COLOR_FAINT
-                           : percent >= HOT_PERCENT ? COLOR_HOT
-                                                    : COLOR_RESET);
-    buffer_printf(page->out, "%5.1f%%  ", percent);
+    buffer_repeat(page->out, ' ', (size_t)(share < 99.995) + (share < 9.995));
+    page_begin_color(page, is_total ? COLOR_FAINT : share >= HOT_PERCENT ? COLOR_HOT : COLOR_RESET);
+    buffer_char(page->out, is_total ? '(' : ' ');
+    page_put_share(page, share);
+    buffer_puts(page->out, is_total ? ") " : "  ");
     page_end_color(page);
 }
 
-static void put_gutter(Page *page, uint32_t index, uint64_t samples) {
+static void put_gutter(Page *page, uint32_t index, double share) {
     const Line *line = index == STRATA_NONE ? NULL : &page->listing->lines.items[index];
     if (line && line->flags & LINE_MARKED && page->has_marks)
         page_paint(page, COLOR_MARK, STR("● "));
     else if (page->has_marks) buffer_puts(page->out, "  ");
-    put_share(page, samples, !line);
+    put_share_column(page, share, !line || line->kind == STRATA_LINE_SOURCE);
     put_encoding(page, line);
     const ArrowRow *row = line && page->lanes ? &page->rows.items[index - page->first_line] : NULL;
     arrows_draw(&page->above, row, page->lanes, page->color, page->out);
@@ -74,12 +80,11 @@ static void put_gutter(Page *page, uint32_t index, uint64_t samples) {
 }
 
 void page_put_gutter(Page *page, uint32_t index) {
-    const uint64_t *samples = page->listing->samples;
-    put_gutter(page, index, samples && index != STRATA_NONE ? samples[index] : 0);
+    put_gutter(page, index, strata_listing_share(page->listing, STRATA_PART_LINE, index));
 }
 
-void page_begin_aside(Page *page, uint64_t samples) {
-    put_gutter(page, STRATA_NONE, samples);
+void page_begin_aside(Page *page, double share) {
+    put_gutter(page, STRATA_NONE, share);
     page_paint(page, COLOR_FAINT, STR("  ; "));
 }
 

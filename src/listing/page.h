@@ -16,7 +16,7 @@ typedef struct {
     bool color, has_marks;
     char folder[PATH_MAX]; /* the current one, which paths are shown from */
     size_t next_note;
-    uint64_t *loop_samples;
+    uint32_t next_block;
     Map short_names; /* a linkage name's address, to its short form */
     Arena arena;
     Buffer scratch;
@@ -26,7 +26,6 @@ typedef struct {
     ARRAY(ArrowRow) rows;
     ArrowRow above;
     unsigned lanes, address_digits, most_bytes;
-    Map source_samples;                         /* by source_line_key */
     ARRAY(const Position *) shown_chain, chain; /* outermost first */
 } Page;
 
@@ -37,6 +36,8 @@ void page_paint(Page *page, const char *color, Str text);
 /* For text from the user's files. */
 void page_put_escaped(Page *page, const char *color, Str text);
 
+/* A percentage, such as "7.25%". */
+void page_put_share(Page *page, double share);
 void page_put_place(Page *page, Str path, uint32_t line);
 void page_put_full_place(Page *page, const Position *position);
 
@@ -44,11 +45,10 @@ void page_put_full_place(Page *page, const Position *position);
 void page_measure_gutter(Page *page, uint32_t end);
 /* Begins the row of a line, or for STRATA_NONE a row between lines. */
 void page_put_gutter(Page *page, uint32_t index);
-/* `samples` are those of what the aside is about. */
-void page_begin_aside(Page *page, uint64_t samples);
+/* `share` is that of what the aside is about, in a profile. */
+void page_begin_aside(Page *page, double share);
 void page_end_row(Page *page);
 
-/* page_source.c: credits each source line with the samples of the lines up to `end`. */
-void page_count_source_samples(Page *page, uint32_t end);
-/* Shows the steps in which a line's chain of inlined calls differs from the last one shown. */
+/* page_source.c: shows the steps in which a line's chain of inlined calls differs from the last one
+ * shown. */
 void page_put_source(Page *page, const Line *line);

@@ -1,5 +1,4 @@
 /* The rows of source that stand between a listing's lines, with a step for each inlined call. */
-#include "base/hash.h"
 #include "base/path.h"
 #include "listing/names.h"
 #include "listing/page.h"
@@ -8,25 +7,6 @@
 /* Of a change in the chain of inlined calls, the outermost and innermost steps are shown. */
 #define MAX_CHAIN_ROWS 4
 #define MAX_CHAIN_INDENT 8
-
-/* Each place that a line was inlined into counts apart. */
-static uint64_t source_line_key(const Position *position) {
-    return hash_combine(hash_combine(0, (uintptr_t)position->file),
-                        (uint64_t)position->line << 32 | position->caller);
-}
-
-void page_count_source_samples(Page *page, uint32_t end) {
-    const Listing *listing = page->listing;
-    map_deinit(&page->source_samples);
-    for (uint32_t i = page->first_line; listing->samples && i < end; i++) {
-        const Position *at = strata_listing_position(listing, listing->lines.items[i].position);
-        for (; at && listing->samples[i]; at = strata_listing_position(listing, at->caller)) {
-            MapValue *total = map_insert(&page->source_samples, source_line_key(at), NULL);
-            if (total) total->number += listing->samples[i];
-            else page->out->failed = true;
-        }
-    }
-}
 
 static void put_short_name(Page *page, const char *symbol) {
     bool added;
@@ -53,8 +33,8 @@ static void put_source_text(Page *page, const Position *position, bool is_inline
 }
 
 static void put_source_row(Page *page, const Position *position, size_t depth, bool skips) {
-    const MapValue *samples = map_find(&page->source_samples, source_line_key(position));
-    page_begin_aside(page, samples ? samples->number : 0);
+    uint32_t index = (uint32_t)(position - page->listing->positions.items);
+    page_begin_aside(page, strata_listing_share(page->listing, STRATA_PART_POSITION, index));
     if (depth) {
         buffer_repeat(page->out, ' ', MIN(depth, MAX_CHAIN_INDENT));
         page_paint(page, COLOR_FAINT, skips ? STR("↳ … inlined ") : STR("↳ inlined "));

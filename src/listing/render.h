@@ -5,6 +5,9 @@
 #include "base/source.h"
 #include "listing/listing.h"
 
+/* In JSON. One sample in ten million still shows. */
+#define SHARE_DECIMALS 5
+
 typedef struct {
     const Listing *listing;
     strata_render_options options;

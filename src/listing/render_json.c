@@ -34,6 +34,17 @@ static void put_flag(Buffer *out, const char *key, bool flag) {
     buffer_puts(out, "true");
 }
 
+static void put_measure(Buffer *out, const char *key, double measure) {
+    if (measure <= 0) return;
+    put_key(out, key);
+    buffer_fixed(out, measure, SHARE_DECIMALS);
+}
+
+static void put_share(Renderer *renderer, strata_part part, size_t index) {
+    put_measure(&renderer->out, "share",
+                strata_listing_share(renderer->listing, part, (uint32_t)index));
+}
+
 static void put_summary(Buffer *out, const Summary *summary) {
     if (!summary) return;
     put_key(out, "summary");
@@ -61,6 +72,7 @@ static void put_section(Renderer *renderer, Buffer *out, size_t index) {
     put_number(out, "first_line", section->first_line);
     put_number(out, "line_count", section->line_count);
     put_summary(out, section->summary);
+    put_share(renderer, STRATA_PART_SECTION, index);
 }
 
 /* An address is a string, since JSON's numbers lose those above 2^53. */
@@ -104,8 +116,7 @@ static void put_line(Renderer *renderer, Buffer *out, size_t index) {
     if (line->callee != STRATA_NONE) put_text(out, "callee", listing->callees.items[line->callee]);
     put_text(out, "simd", strata_simd_name(line->simd));
     put_flag(out, "marked", line->flags & LINE_MARKED);
-    if (listing->samples && listing->samples[index])
-        put_number(out, "samples", listing->samples[index]);
+    put_share(renderer, STRATA_PART_LINE, index);
     put_tokens(out, listing, line);
 }
 
@@ -116,6 +127,7 @@ static void put_position(Renderer *renderer, Buffer *out, size_t index) {
     put_number(out, "column", position->column);
     put_text(out, "function", position->function);
     put_index(out, "caller", position->caller);
+    put_share(renderer, STRATA_PART_POSITION, index);
     Str source;
     if (source_line(&renderer->sources, position->file, position->line, &source))
         put_str(out, "source", source);
@@ -136,6 +148,7 @@ static void put_block(Renderer *renderer, Buffer *out, size_t index) {
     put_number(out, "first_line", block->first_line);
     put_number(out, "line_count", block->line_count);
     put_index(out, "loop", block->loop);
+    put_share(renderer, STRATA_PART_BLOCK, index);
 }
 
 static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
@@ -148,6 +161,8 @@ static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
     put_index(out, "position", loop->position);
     put_flag(out, "innermost", loop->innermost);
     put_summary(out, loop->summary);
+    put_share(renderer, STRATA_PART_LOOP, index);
+    put_measure(out, "cycles", strata_listing_cycles(renderer->listing, (uint32_t)index));
 }
 
 static void put_note(Renderer *renderer, Buffer *out, size_t index) {

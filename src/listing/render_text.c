@@ -44,8 +44,8 @@ static void put_notes_of_line(Page *page, uint32_t index) {
 static void put_loop_heading(Page *page, uint32_t index) {
     const Loop *loop = strata_listing_loop(page->listing, listing_loop_at(page->listing, index));
     if (!loop || loop->header != index) return;
-    page_begin_aside(
-        page, page->loop_samples ? page->loop_samples[loop - page->listing->loops.items] : 0);
+    uint32_t number = (uint32_t)(loop - page->listing->loops.items);
+    page_begin_aside(page, strata_listing_share(page->listing, STRATA_PART_LOOP, number));
     page_begin_color(page, COLOR_LOOP);
     buffer_puts(page->out, "loop");
     if (loop->depth > 1) buffer_printf(page->out, " at depth %u", loop->depth);
@@ -57,12 +57,30 @@ static void put_loop_heading(Page *page, uint32_t index) {
     page_end_row(page);
 }
 
+/* A block's total goes above its first instruction, unless its loop's heading has said it. */
+static void put_block_heading(Page *page, uint32_t index) {
+    const Listing *listing = page->listing;
+    const Block *block;
+    for (; (block = strata_listing_block(listing, page->next_block)) && block->first_line <= index;
+         page->next_block++) {
+        double share = strata_listing_share(listing, STRATA_PART_BLOCK, page->next_block);
+        const Loop *loop = strata_listing_loop(listing, block->loop);
+        bool is_whole_loop = loop && loop->first_line >= block->first_line &&
+                             loop->last_line - block->first_line < block->line_count;
+        if (share <= 0 || is_whole_loop || index - block->first_line >= block->line_count) continue;
+        page_begin_aside(page, share);
+        page_paint(page, COLOR_FAINT, STR("block"));
+        page_end_row(page);
+    }
+}
+
 static void put_line(Page *page, uint32_t index) {
     const Listing *listing = page->listing;
     const Line *line = &listing->lines.items[index];
     bool is_label = line->kind == STRATA_LINE_LABEL, is_source = line->kind == STRATA_LINE_SOURCE;
     if (!listing->plain && !is_source && !is_label) {
         put_loop_heading(page, index);
+        if (listing->shares[STRATA_PART_BLOCK]) put_block_heading(page, index);
         page_put_source(page, line);
     }
     page_put_gutter(page, index);
@@ -94,6 +112,12 @@ static void put_heading(Page *page, const Section *section) {
     const Position *position = strata_listing_position(page->listing, section->position);
     if (section->kind == STRATA_SECTION_COLD) page_paint(page, COLOR_FAINT, STR("cold part"));
     else if (position) page_put_full_place(page, position);
+    uint32_t number = (uint32_t)(section - page->listing->sections.items);
+    if (page->listing->shares[STRATA_PART_SECTION]) {
+        buffer_puts(page->out, "  ");
+        page_put_share(page, strata_listing_share(page->listing, STRATA_PART_SECTION, number));
+        buffer_puts(page->out, " of the profile");
+    }
     page_end_row(page);
     if (!section->summary) return;
     page_begin_color(page, COLOR_FAINT);
@@ -156,7 +180,6 @@ static void put_function(Page *page, size_t first, size_t end) {
     uint32_t end_line = sections[end - 1].first_line + sections[end - 1].line_count;
     page->above = (ArrowRow){0};
     page_measure_gutter(page, end_line);
-    page_count_source_samples(page, end_line);
     if (page->listing->plain) {
         for (uint32_t i = page->first_line; i < end_line && renderer_continue(page->renderer); i++)
             put_line(page, i);
@@ -177,23 +200,12 @@ static void put_general_notes(Page *page) {
     if (first < listing->notes.count && listing->sections.count) page_end_row(page);
 }
 
-static void count_loop_samples(Page *page) {
-    const Listing *listing = page->listing;
-    uint64_t *totals = page->loop_samples = arena_new(&page->arena, uint64_t, listing->loops.count);
-    for (uint32_t i = 0; totals && i < listing->lines.count; i++) {
-        uint32_t loop = listing->samples[i] ? listing_loop_at(listing, i) : STRATA_NONE;
-        for (; loop != STRATA_NONE; loop = listing->loops.items[loop].parent)
-            totals[loop] += listing->samples[i];
-    }
-}
-
 void render_text(Renderer *renderer) {
     const Listing *listing = renderer->listing;
     Page page = {renderer, listing, &renderer->out, .color = renderer->options.color};
     if (!getcwd(page.folder, sizeof page.folder)) page.folder[0] = '\0';
     for (size_t i = 0; i < listing->lines.count && !listing->plain; i++)
         page.has_marks |= listing->lines.items[i].flags & LINE_MARKED;
-    if (listing->samples) count_loop_samples(&page);
 
     put_general_notes(&page);
     for (size_t i = 0, end; i < listing->sections.count && renderer_continue(renderer); i = end) {
@@ -202,7 +214,6 @@ void render_text(Renderer *renderer) {
     }
     renderer->out.failed |= page.arena.failed || page.scratch.failed;
     map_deinit(&page.short_names);
-    map_deinit(&page.source_samples);
     arena_deinit(&page.arena);
     buffer_deinit(&page.scratch);
     array_deinit(&page.rows);

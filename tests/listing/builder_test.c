@@ -198,23 +198,6 @@ static void inlined_code_is_named_and_the_rest_left_out(void **state) {
     assert_contains(text, "⋮ 44 lines");
 }
 
-static void samples_are_shared_among_lines_source_lines_and_loops(void **state) {
-    (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
-    add_lines(listing, "xor eax, eax\n.L1:\nimul eax, ecx", at(listing, "k.c", 2));
-    add_lines(listing, "jne .L1", at(listing, "k.c", 3));
-    assert_true(listing_finish(listing, NULL));
-    assert_true(strata_listing_add_samples(listing, 0, 10, NULL));
-    assert_true(strata_listing_add_samples(listing, 2, 140, NULL));
-    assert_true(strata_listing_add_samples(listing, 3, 50, NULL));
-    assert_false(strata_listing_add_samples(listing, 4, 1, NULL));
-    const char *text = rendered(listing);
-    assert_matches(text, "^ 70.0% .*imul");
-    assert_matches(text, "^ 75.0% .*k.c:2");
-    assert_matches(text, "^ 95.0% .*loop");
-    strata_listing_destroy(listing);
-}
-
 static void control_characters_never_come_out_raw(void **state) {
     (void)state;
     write_file("e\033.c", "\xef\xbb\xbf"
@@ -260,7 +243,6 @@ int main(void) {
         cmocka_unit_test(remarks_go_to_their_loop_once),
         cmocka_unit_test(the_remarks_view_is_in_source_order_and_filtered),
         cmocka_unit_test(inlined_code_is_named_and_the_rest_left_out),
-        cmocka_unit_test(samples_are_shared_among_lines_source_lines_and_loops),
         cmocka_unit_test(control_characters_never_come_out_raw),
         cmocka_unit_test(tokens_join_to_the_text_however_long),
     };

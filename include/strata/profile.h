@@ -1,0 +1,166 @@
+/* Where a program spent its time: a recording of Linux's perf, by function, line and loop.
+ *
+ *     strata_profile *profile = strata_profile_create("perf.data", NULL, NULL, &error);
+ *     const strata_hot_function *function;
+ *     for (uint32_t i = 0; i < 10 && (function = strata_profile_function(profile, i)); i++)
+ *         printf("%5.1f%% %s\n", function->share, function->name);
+ *     strata_profile_destroy(profile);
+ *
+ * To see the samples on a function's instructions, set `profile` in strata_view_options.
+ *
+ * A share is a percentage of the whole recording, in which each sample weighs as much as its
+ * period. Parts are numbered from 0, hottest first, and a function that takes a number returns NULL
+ * past the last. Unknown numbers are 0, and unknown strings NULL. All results last as long as the
+ * profile, which never changes, and may be read by many threads at once. */
+#ifndef STRATA_PROFILE_H
+#define STRATA_PROFILE_H
+
+#include <strata/inspect.h>
+
+typedef struct strata_profile strata_profile;
+
+typedef struct strata_profile_options {
+    size_t size;
+    const char *event; /* which of several, with or without its modifiers; NULL for the first */
+    /* Searched for separate debug files. NULL, or a list that ends in NULL. */
+    const char *const *debug_folders;
+} strata_profile_options;
+
+/* `path` is a recording, which the installed `perf script` is run to read, or what that printed;
+ * "-" is such text on standard input. `options` may be NULL, and is not needed after the call. */
+STRATA_API strata_profile *strata_profile_create(const char *path,
+                                                 const strata_profile_options *options,
+                                                 const strata_task *task, strata_error *error);
+STRATA_API void strata_profile_destroy(strata_profile *profile);
+
+typedef struct strata_event {
+    const char *name;
+    uint64_t samples;
+    uint64_t weight; /* the sum of their periods: cycles, nanoseconds, faults */
+} strata_event;
+
+/* The events that have samples. Number 0 is the one that all else here is about. */
+STRATA_API const strata_event *strata_profile_event(const strata_profile *profile, uint32_t index);
+
+/* A program, a library, the kernel, or a process's generated code. */
+typedef struct strata_hot_module {
+    const char *name; /* as recorded: a path, or one such as "[vdso]" */
+    /* An ELF file with the code that ran, for strata_input_create; NULL if none is left. */
+    const char *path;
+    bool rebuilt; /* the file at `name` has another build ID now */
+    uint64_t samples;
+    double share;
+} strata_hot_module;
+
+STRATA_API const strata_hot_module *strata_profile_module(const strata_profile *profile,
+                                                          uint32_t index);
+/* The module that an ELF file is a copy of, or NULL. */
+STRATA_API const strata_hot_module *strata_profile_find_module(const strata_profile *profile,
+                                                               const char *path);
+
+typedef struct strata_hot_function {
+    const char *name;         /* readable; never NULL */
+    const char *linkage_name; /* NULL for the entry that gathers a module's nameless code */
+    const strata_hot_module *module;
+    uint64_t address; /* in the module's file, of its hottest instruction */
+    const char *file; /* where it is declared */
+    uint32_t line;
+    uint64_t samples;
+    double share;       /* in its code, with what was inlined into it */
+    double own_share;   /* without that */
+    double total_share; /* with what it called, if the recording has call chains */
+    /* For an inlined function: the hottest function that holds its code, and how many hold some. */
+    const struct strata_hot_function *host;
+    uint32_t host_count;
+} strata_hot_function;
+
+/* One for each symbol, as in `perf report`. Those that are only seen calling come last. */
+STRATA_API const strata_hot_function *strata_profile_function(const strata_profile *profile,
+                                                              uint32_t index);
+/* One for each function that was inlined, over all the places in a module where it was. */
+STRATA_API const strata_hot_function *strata_profile_inlined(const strata_profile *profile,
+                                                             uint32_t index);
+
+typedef struct strata_hot_line {
+    const char *file;
+    uint32_t line;
+    const strata_hot_function *function; /* that the line is in, which may be an inlined one */
+    uint64_t samples;
+    double share; /* of its own instructions, without calls that were inlined there */
+} strata_hot_line;
+
+STRATA_API const strata_hot_line *strata_profile_line(const strata_profile *profile,
+                                                      uint32_t index);
+
+/* A box of a flame graph: a function, inlined or not, as reached by one chain of calls. */
+typedef struct strata_flame_box {
+    const char *name;
+    const strata_hot_function *function; /* NULL at depth 0, where a box is a thread's name */
+    uint32_t parent;                     /* or STRATA_NONE */
+    uint32_t depth;
+    uint64_t address; /* in the function's module, of the hottest instruction or call of the box */
+    uint64_t samples, weight, own_weight;
+    double share;
+} strata_flame_box;
+
+/* In the order of drawing: a box, then those that stand on it, by name. */
+STRATA_API const strata_flame_box *strata_profile_box(const strata_profile *profile,
+                                                      uint32_t index);
+
+typedef struct strata_hot_loop {
+    const strata_hot_function *function; /* whose code it is in */
+    uint64_t address;                    /* at which it is entered */
+    const char *file;                    /* of the branch that repeats it */
+    uint32_t line;
+    const char *inlined; /* the readable name of the inlined function that it is from, or NULL */
+    double share;        /* with the loops inside it */
+    double own_share;    /* without */
+    const strata_summary *summary; /* with the loops inside it */
+    bool packed;                   /* its own instructions do packed arithmetic */
+    /* What the project's vectoriser said of it, or NULL. STRATA_NOTE_MISSED gives a reason, and
+     * STRATA_NOTE_PLAIN says why there is none. */
+    const char *remark;
+    strata_note_kind remark_kind;
+} strata_hot_loop;
+
+/* Destroy it before its profile. */
+typedef struct strata_hot_loops strata_hot_loops;
+
+typedef struct strata_hot_loop_options {
+    size_t size;
+    uint32_t limit;                   /* how many to find; 0 for 10 */
+    const strata_hot_module *module;  /* where to look; NULL for everywhere */
+    strata_input *project;            /* a project or source file to ask for remarks, or NULL */
+    const strata_view_options *build; /* how to compile it, or NULL */
+} strata_hot_loop_options;
+
+/* Disassembles the hottest functions, and ranks their loops by `own_share`. `options` may be NULL.
+ */
+STRATA_API strata_hot_loops *strata_hot_loops_create(const strata_profile *profile,
+                                                     const strata_hot_loop_options *options,
+                                                     const strata_task *task, strata_error *error);
+STRATA_API void strata_hot_loops_destroy(strata_hot_loops *loops);
+STRATA_API const strata_hot_loop *strata_hot_loops_at(const strata_hot_loops *loops,
+                                                      uint32_t index);
+
+typedef enum strata_profile_format {
+    STRATA_PROFILE_TEXT,   /* as `strata hot` prints it */
+    STRATA_PROFILE_JSON,   /* the same as one object, which docs/profiles.md describes */
+    STRATA_PROFILE_FOLDED, /* a line for each stack: "thread;main;parse 1250000" */
+} strata_profile_format;
+
+typedef struct strata_profile_render_options {
+    size_t size;
+    strata_profile_format format;
+    bool color;                    /* with a terminal's escape sequences */
+    bool boxes;                    /* in JSON, add the flame graph */
+    uint32_t limit;                /* on the rows of each table; 0 for none */
+    const strata_hot_loops *loops; /* NULL to leave them out */
+} strata_profile_render_options;
+
+/* `options` may be NULL. */
+STRATA_API bool strata_profile_render(const strata_profile *profile,
+                                      const strata_profile_render_options *options,
+                                      strata_writer *write, void *context, strata_error *error);
+
+#endif
