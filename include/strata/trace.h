@@ -38,6 +38,8 @@ STRATA_API void strata_tracer_destroy(strata_tracer *tracer);
 
 /* A longer line has no entries. */
 #define STRATA_MAX_TRACE_LINE (1U << 16)
+/* Addresses in a line after this many are not looked at. */
+#define STRATA_MAX_TRACE_ENTRIES 256
 
 /* Finds the entries in the log's next line, which may have its LF or CRLF. Most lines have none.
  * Fails only when memory runs out. */

@@ -90,6 +90,14 @@ const char *arguments_value(const Arguments *arguments, const char *name) {
     return given ? given->value : NULL;
 }
 
+const char **arguments_values(const Arguments *arguments, const char *name, Arena *arena) {
+    const char **values = arena_new(arena, const char *, arguments->options.count + 1);
+    for (size_t i = 0, count = 0; values && i < arguments->options.count; i++)
+        if (strcmp(arguments->options.items[i].name, name) == 0)
+            values[count++] = arguments->options.items[i].value;
+    return values;
+}
+
 const char *arguments_operand(const Arguments *arguments, size_t index) {
     return index < arguments->operands.count ? arguments->operands.items[index] : NULL;
 }

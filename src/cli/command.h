@@ -2,6 +2,7 @@
  * commands.def. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/error.h"
@@ -55,6 +56,8 @@ void arguments_deinit(Arguments *arguments);
 bool arguments_has(const Arguments *arguments, const char *name);
 /* The last value given for an option, or NULL. */
 const char *arguments_value(const Arguments *arguments, const char *name);
+/* All of them, in a list that ends in NULL. NULL when memory runs out. */
+const char **arguments_values(const Arguments *arguments, const char *name, Arena *arena);
 /* The operand at `index`, or NULL. */
 const char *arguments_operand(const Arguments *arguments, size_t index);
 

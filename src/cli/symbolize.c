@@ -1,16 +1,12 @@
 /* strata symbolize */
 #include "base/escape.h"
+#include "cli/frames.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
 #include "symbolize/conversation.h"
 
 #include <unistd.h>
-
-#define STYLE_ADDRESS "\033[2m"
-#define STYLE_FUNCTION "\033[1;33m"
-#define STYLE_PLACE "\033[32m"
-#define STYLE_END "\033[0m"
 
 typedef struct {
     const char *binary, *section;
@@ -32,92 +28,30 @@ static void parse_request(void *context, Str line, strata_request *request) {
     }
 }
 
-static void set_style(const Settings *settings, const char *style, Buffer *out) {
-    if (settings->color) buffer_puts(out, style);
-}
-
-static void put_place(const strata_frame *frame, Buffer *out) {
-    escape_terminal(out, str_of(frame->file));
-    if (frame->line == 0) return;
-    buffer_char(out, ':');
-    buffer_decimal(out, frame->line);
-    if (frame->column == 0) return;
-    buffer_char(out, ':');
-    buffer_decimal(out, frame->column);
-}
-
-static void put_frame(const Settings *settings, const strata_frame *frame, Buffer *out) {
-    set_style(settings, STYLE_FUNCTION, out);
-    escape_terminal(out, str_of(frame->function));
-    set_style(settings, STYLE_END, out);
-    if (frame->line == 0 && frame->function_address && frame->address > frame->function_address) {
-        buffer_puts(out, "+0x");
-        buffer_hex(out, frame->address - frame->function_address, 0);
-    }
-    if (strcmp(frame->file, STRATA_UNKNOWN) != 0) {
-        buffer_puts(out, " at ");
-        set_style(settings, STYLE_PLACE, out);
-        put_place(frame, out);
-        set_style(settings, STYLE_END, out);
-    }
-    if (frame->discriminator) {
-        buffer_puts(out, " (discriminator ");
-        buffer_decimal(out, frame->discriminator);
-        buffer_char(out, ')');
-    }
-    buffer_char(out, '\n');
-}
-
 static void put_text(const Settings *settings, const strata_frame *frames, size_t depth,
                      Buffer *out) {
-    set_style(settings, STYLE_ADDRESS, out);
+    if (settings->color) buffer_puts(out, STYLE_DIM);
     size_t start = out->size;
     buffer_puts(out, "0x");
     buffer_hex(out, frames->address, 0);
     size_t indent = out->size - start + 2;
-    set_style(settings, STYLE_END, out);
+    if (settings->color) buffer_puts(out, STYLE_END);
     buffer_puts(out, "  ");
     for (size_t i = 0; i < depth; i++) {
         if (i) buffer_repeat(out, ' ', indent);
         if (i) buffer_puts(out, "inlined into ");
-        put_frame(settings, &frames[i], out);
+        frame_write_text(&frames[i], settings->color, out);
+        buffer_char(out, '\n');
     }
-}
-
-static void put_json_text(const char *key, const char *text, Buffer *out) {
-    buffer_puts(out, key);
-    escape_json_or_null(out, strcmp(text, STRATA_UNKNOWN) == 0 ? NULL : text);
-}
-
-static void put_json_number(const char *key, uint64_t number, Buffer *out) {
-    buffer_puts(out, key);
-    buffer_decimal(out, number);
-}
-
-static void put_json(const strata_frame *frames, size_t depth, Buffer *out) {
-    /* A string, since JSON's numbers don't hold 64 bits everywhere. */
-    buffer_puts(out, "{\"address\":\"0x");
-    buffer_hex(out, frames->address, 0);
-    put_json_text("\",\"library\":", frames->library, out);
-    buffer_puts(out, ",\"frames\":[");
-    for (const strata_frame *frame = frames; frame < frames + depth; frame++) {
-        buffer_puts(out, frame > frames ? ",{\"function\":" : "{\"function\":");
-        escape_json(out, str_of(frame->function));
-        put_json_text(",\"linkage_name\":", frame->linkage_name, out);
-        put_json_text(",\"file\":", frame->file, out);
-        put_json_number(",\"line\":", frame->line, out);
-        put_json_number(",\"column\":", frame->column, out);
-        put_json_number(",\"discriminator\":", frame->discriminator, out);
-        buffer_puts(out, frame->inlined ? ",\"inlined\":true}" : ",\"inlined\":false}");
-    }
-    buffer_puts(out, "]}\n");
 }
 
 static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
     const Settings *settings = context;
     line = str_trim(str_skip_bom(line));
     if (depth && settings->json) {
-        put_json(frames, depth, out);
+        buffer_char(out, '{');
+        frames_write_json(frames, depth, out);
+        buffer_puts(out, "}\n");
     } else if (depth) {
         put_text(settings, frames, depth, out);
     } else if (line.size && settings->json) {

@@ -8,19 +8,17 @@ const Option debug_folder_options[] = {
 };
 
 strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *error) {
-    const char **folders = (const char **)calloc(arguments->options.count + 1, sizeof *folders);
+    Arena arena = {0};
+    const char **folders = arguments_values(arguments, "debug-dir", &arena);
     if (!folders) {
         error_set_no_memory(error);
         return NULL;
     }
-    for (size_t i = 0, count = 0; i < arguments->options.count; i++)
-        if (strcmp(arguments->options.items[i].name, "debug-dir") == 0)
-            folders[count++] = arguments->options.items[i].value;
     strata_symbolizer_options options = {.size = sizeof options,
                                          .demangle = !arguments_has(arguments, "no-demangle"),
                                          .debug_folders = folders};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
-    free((void *)folders);
+    arena_deinit(&arena);
     return symbolizer;
 }
 

@@ -184,6 +184,16 @@ ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search) {
     return found;
 }
 
+static bool has_build_id(void *context, const ElfFile *candidate) {
+    return str_equal(*(const Str *)context, candidate->build_id);
+}
+
+ElfFile *elf_find_by_build_id(Str build_id, const DebugSearch *search) {
+    Candidates candidates = {.search = search};
+    add_by_build_id(&candidates, build_id);
+    return choose(&candidates, build_id, has_build_id, &build_id);
+}
+
 typedef struct {
     const ElfFile *debug;
     const Task *task;

@@ -19,6 +19,8 @@ bool elf_has_dwarf(const ElfFile *file);
 /* By build ID, then by .gnu_debuglink, then from the servers in $DEBUGINFOD_URLS. A debug file's
  * own link is not followed, so links can't form a cycle. */
 ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search);
+/* The same, where nothing is known of the binary but its build ID. */
+ElfFile *elf_find_by_build_id(Str build_id, const DebugSearch *search);
 /* The file that dwz moved shared entries to, named by .gnu_debugaltlink or .debug_sup. */
 ElfFile *elf_find_supplement(const ElfFile *debug, const DebugSearch *search);
 /* The .dwp package of split units, beside either file or in a debug folder. */

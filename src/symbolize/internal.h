@@ -39,6 +39,8 @@ struct Module {
     struct {
         Once once;
         SymbolMap map;
+        Once chains_once;
+        const uint32_t *chains; /* by name */
         Arena arena;
     } symbols[2];
 

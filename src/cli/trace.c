@@ -1,0 +1,234 @@
+/* strata trace */
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/source.h"
+#include "cli/frames.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "cli/symbolizer.h"
+#include "symbolize/warnings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <strata/trace.h>
+#include <unistd.h>
+
+#define MAX_MAPS_SIZE (64 * MIB)
+#define MAX_CONTEXT 1000
+#define READ_SIZE (64 * KIB)
+/* Frames stand this far to the right of what they explain, but never further than MAX_INDENT. */
+#define INDENT 4
+#define MAX_INDENT 48
+
+typedef struct {
+    strata_symbolizer *symbolizer;
+    strata_tracer *tracer;
+    bool json, color, shows_source;
+    uint64_t context;
+    SourceFiles sources;
+
+    Buffer line; /* what has arrived of it, up to a byte past the limit */
+    uint64_t line_number;
+    const char *line_end; /* as the log has it */
+    Buffer out;
+
+    Warnings problems;
+    size_t problems_given, warnings_given;
+} Filter;
+
+static void put_source(Filter *filter, const strata_frame *frame, size_t indent) {
+    if (!filter->shows_source || frame->line == 0) return;
+    Buffer *out = &filter->out;
+    Str text;
+    if (!source_line(&filter->sources, frame->file, frame->line, &text)) {
+        warnings_add(&filter->problems, "%s: no source to show; if it has moved, give --source-map",
+                     frame->file);
+        return;
+    }
+    uint32_t number = frame->line - (uint32_t)MIN(filter->context, frame->line - 1);
+    for (; number <= frame->line + filter->context &&
+           source_line(&filter->sources, frame->file, number, &text);
+         number++) {
+        bool is_dim = filter->color && number != frame->line;
+        buffer_repeat(out, ' ', indent);
+        buffer_printf(out, "%s%c %5" PRIu32 " |%s", is_dim ? STYLE_DIM : "",
+                      number == frame->line ? '>' : ' ', number, text.size ? " " : "");
+        source_append_shown(out, text, 0);
+        buffer_printf(out, "%s%s", is_dim ? STYLE_END : "", filter->line_end);
+    }
+}
+
+static void put_entry_text(Filter *filter, const strata_trace_entry *entry) {
+    Buffer *out = &filter->out;
+    size_t indent = MIN(entry->column + INDENT, MAX_INDENT);
+    for (size_t i = 0; i < entry->depth; i++) {
+        buffer_repeat(out, ' ', indent);
+        if (i) buffer_puts(out, "inlined into ");
+        else if (entry->is_ambiguous) buffer_puts(out, "perhaps ");
+        frame_write_text(&entry->frames[i], filter->color, out);
+        buffer_puts(out, filter->line_end);
+        put_source(filter, &entry->frames[i], indent + 2);
+    }
+}
+
+static void put_line_text(Filter *filter) {
+    Str line = buffer_view(&filter->line);
+    bool is_ended = str_ends_with(line, "\n");
+    if (is_ended) filter->line_end = str_ends_with(line, "\r\n") ? "\r\n" : "\n";
+    const strata_trace_entry *entry;
+    for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++) {
+        if (entry->depth == 0) continue;
+        if (!is_ended) buffer_puts(&filter->out, filter->line_end);
+        is_ended = true;
+        put_entry_text(filter, entry);
+    }
+}
+
+static void put_line_json(Filter *filter) {
+    Buffer *out = &filter->out;
+    Str rest = buffer_view(&filter->line);
+    Str text = {0};
+    str_next_line(&rest, &text);
+    buffer_printf(out, "{\"line\":%" PRIu64 ",\"text\":", filter->line_number);
+    escape_json(out, text);
+    if (filter->line.size > STRATA_MAX_TRACE_LINE) buffer_puts(out, ",\"truncated\":true");
+    buffer_puts(out, ",\"entries\":[");
+    const strata_trace_entry *entry;
+    for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++) {
+        buffer_printf(out, "%s{\"format\":\"%s\",", i ? "," : "", entry->format);
+        if (entry->is_ambiguous) buffer_puts(out, "\"ambiguous\":true,");
+        if (entry->depth) {
+            frames_write_json(entry->frames, entry->depth, out);
+        } else {
+            buffer_puts(out, "\"frames\":[],\"problem\":");
+            escape_json_or_null(out, entry->problem);
+        }
+        buffer_char(out, '}');
+    }
+    buffer_puts(out, "]}\n");
+}
+
+static bool finish_line(Filter *filter, Error *error) {
+    if (filter->line.failed) return FAIL_NO_MEMORY(error);
+    if (!strata_tracer_read_line(filter->tracer, filter->line.data, filter->line.size, error))
+        return false;
+    filter->line_number++;
+    const strata_trace_entry *entry;
+    for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++)
+        if (entry->problem) warnings_add(&filter->problems, "%s", entry->problem);
+    if (filter->json) put_line_json(filter);
+    else put_line_text(filter);
+    filter->line.size = 0;
+    /* The next frame may take seconds, if it is the first in a large file. */
+    return !strata_tracer_entry(filter->tracer, 0) || output_flush(&filter->out, error);
+}
+
+/* Passes bytes on at once, even half a line, such as a prompt. */
+static bool take_bytes(Filter *filter, Str bytes, Error *error) {
+    while (bytes.size) {
+        size_t newline = str_find_char(bytes, '\n');
+        Str piece = newline == STR_NONE ? bytes : str_take(bytes, newline + 1);
+        bytes = str_skip(bytes, piece.size);
+        if (!filter->json) buffer_str(&filter->out, piece);
+        buffer_str(&filter->line, str_take(piece, STRATA_MAX_TRACE_LINE + 1 - filter->line.size));
+        if (newline != STR_NONE && !finish_line(filter, error)) return false;
+    }
+    return true;
+}
+
+static bool flush(Filter *filter, Error *error) {
+    if (!output_flush(&filter->out, error)) return false;
+    for (const char *problem; (problem = warnings_get(&filter->problems, filter->problems_given));
+         filter->problems_given++)
+        report_warning(problem);
+    report_symbolizer_warnings(filter->symbolizer, &filter->warnings_given);
+    return true;
+}
+
+static bool filter_descriptor(Filter *filter, int input, const char *name, Error *error) {
+    for (;;) {
+        char bytes[READ_SIZE];
+        ssize_t got = read(input, bytes, sizeof bytes);
+        if (got == 0) break;
+        if (got < 0 && errno == EINTR) continue;
+        if (got < 0) return FAIL_ERRNO(error, name);
+        if (!take_bytes(filter, (Str){bytes, (size_t)got}, error) || !flush(filter, error))
+            return false;
+    }
+    return (filter->line.size == 0 || finish_line(filter, error)) && flush(filter, error);
+}
+
+static bool filter_log(Filter *filter, const char *path, Error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return filter_descriptor(filter, STDIN_FILENO, "standard input", error);
+    int input = open(path, O_RDONLY | O_CLOEXEC);
+    if (input < 0) return FAIL_ERRNO(error, path);
+    bool done = filter_descriptor(filter, input, path, error);
+    close(input);
+    return done;
+}
+
+static bool create_tracer(Filter *filter, const Arguments *arguments, Error *error) {
+    Arena arena = {0};
+    Buffer maps = {0};
+    const char *maps_path = arguments_value(arguments, "maps");
+    strata_tracer_options options = {
+        .size = sizeof options,
+        .binaries = arguments_values(arguments, "binary", &arena),
+        .sysroot = arguments_value(arguments, "sysroot"),
+        .source_maps = arguments_values(arguments, "source-map", &arena),
+    };
+    if (arena.failed) {
+        error_set_no_memory(error);
+    } else if (!maps_path || file_read(maps_path, MAX_MAPS_SIZE, &maps, error)) {
+        options.maps = maps_path ? buffer_text(&maps) : NULL;
+        filter->tracer = strata_tracer_create(filter->symbolizer, &options, error);
+    }
+    buffer_deinit(&maps);
+    arena_deinit(&arena);
+    return filter->tracer != NULL;
+}
+
+static int run(const Arguments *arguments) {
+    Error error = {0};
+    Filter filter = {.symbolizer = symbolizer_from_arguments(arguments, &error),
+                     .json = arguments_has(arguments, "json"),
+                     .shows_source = arguments_has(arguments, "context"),
+                     .line_end = "\n"};
+    warnings_init(&filter.problems);
+    bool done = filter.symbolizer && output_wants_color(arguments, &filter.color, &error) &&
+                arguments_number(arguments, "context", MAX_CONTEXT, &filter.context, &error) &&
+                create_tracer(&filter, arguments, &error) &&
+                filter_log(&filter, arguments_operand(arguments, 0), &error);
+    warnings_deinit(&filter.problems);
+    buffer_deinit(&filter.line);
+    buffer_deinit(&filter.out);
+    source_files_deinit(&filter.sources);
+    strata_tracer_destroy(filter.tracer);
+    strata_symbolizer_destroy(filter.symbolizer);
+    return done ? EXIT_OK : report_failure(&error);
+}
+
+static const Option options[] = {
+    {"binary", "PATH", "a program, library or kernel, or a folder of them; may be repeated"},
+    {"maps", "FILE", "the process's /proc/PID/maps, for bare addresses"},
+    {"sysroot", "FOLDER", "look for the log's files under this folder"},
+    {"source-map", "OLD=NEW", "source files under OLD are now under NEW; may be repeated"},
+    {"context", "N", "show each frame's source line, and N lines on either side"},
+    {"no-demangle", NULL, "print names as the linker knows them"},
+    {0},
+};
+
+const Command trace_command = {
+    .name = "trace",
+    .usage = "[LOG]",
+    .summary = "Add functions, files and lines to the stack traces in a log",
+    .description =
+        "Knows sanitizer reports, glibc's backtrace_symbols, Linux oopses, Android tombstones,\n"
+        "systemd-coredump and bare addresses. With no LOG, filters standard input as it arrives.",
+    .example = "tail -f server.log | strata trace --binary build/server --context 2",
+    .most_operands = 1,
+    .options = {options, debug_folder_options, color_options},
+    .run = run,
+};

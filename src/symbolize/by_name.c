@@ -1,0 +1,76 @@
+#include "symbolize/by_name.h"
+
+#include "base/hash.h"
+#include "symbolize/internal.h"
+
+#define MAX_BUILD_ID_SIZE 64
+
+static Str without_version(const Symbol *symbol) {
+    Str name = str_of(symbol->name);
+    return str_cut(&name, '@');
+}
+
+/* A hash table with a bucket for each symbol: first the buckets' heads, then each symbol's link to
+ * the next in its bucket. Both count from 1, so that 0 ends a chain. */
+static uint32_t *build_chains(const SymbolMap *map, Arena *arena) {
+    uint32_t *heads = arena_new(arena, uint32_t, 2 * map->count);
+    for (size_t i = map->count; heads && i-- > 0;) {
+        uint32_t *head = &heads[hash_str(without_version(&map->symbols[i])) % map->count];
+        heads[map->count + i] = *head;
+        *head = (uint32_t)i + 1;
+    }
+    return heads;
+}
+
+const Symbol *module_symbol_named(Module *module, SymbolKind kind, Str name,
+                                  const Symbol *previous) {
+    const SymbolMap *map = module_symbols(module, kind);
+    if (map->count == 0) return NULL;
+    if (once_begin(&module->symbols[kind].chains_once)) {
+        module->symbols[kind].chains = build_chains(map, &module->symbols[kind].arena);
+        if (!module->symbols[kind].chains)
+            warnings_add(&module->symbolizer->warnings, "%s: out of memory", module->path);
+        once_end(&module->symbols[kind].chains_once);
+    }
+    const uint32_t *heads = module->symbols[kind].chains;
+    if (!heads) return NULL;
+    const uint32_t *links = heads + map->count;
+    uint32_t next = previous ? links[previous - map->symbols] : heads[hash_str(name) % map->count];
+    while (next && !str_equal(without_version(&map->symbols[next - 1]), name))
+        next = links[next - 1];
+    return next ? &map->symbols[next - 1] : NULL;
+}
+
+/* Empty if the text is not a build ID. */
+static Str decode_build_id(Str text, char bytes[MAX_BUILD_ID_SIZE]) {
+    if (text.size % 2 || text.size / 2 > MAX_BUILD_ID_SIZE) return (Str){0};
+    for (size_t i = 0; i < text.size / 2; i++) {
+        int high = hex_digit_value(text.data[2 * i]);
+        int low = hex_digit_value(text.data[2 * i + 1]);
+        if (high < 0 || low < 0) return (Str){0};
+        bytes[i] = (char)(high << 4 | low);
+    }
+    return (Str){bytes, text.size / 2};
+}
+
+bool is_build_id(Str text) {
+    char bytes[MAX_BUILD_ID_SIZE];
+    return decode_build_id(text, bytes).size != 0;
+}
+
+bool module_fits_build_id(const Module *module, Str text) {
+    char bytes[MAX_BUILD_ID_SIZE];
+    Str wanted = decode_build_id(text, bytes);
+    Str own = module->binary->build_id;
+    /* Linux pads a short ID with zeroes. */
+    while (wanted.size > own.size && wanted.data[wanted.size - 1] == 0) wanted.size--;
+    return own.size == 0 || text.size == 0 || str_equal(own, wanted);
+}
+
+Module *symbolizer_module_of_build(strata_symbolizer *symbolizer, Str text) {
+    char bytes[MAX_BUILD_ID_SIZE];
+    ElfFile *file = elf_find_by_build_id(decode_build_id(text, bytes), &symbolizer->search);
+    Module *module = file ? symbolizer_module(symbolizer, file->path, NULL) : NULL;
+    elf_file_destroy(file);
+    return module;
+}

@@ -1,0 +1,10 @@
+/* A signal handler returns to a trampoline that no one called, and the frame after that is where
+ * the signal struck. Neither address follows a call, so neither is stepped back. */
+#pragma once
+
+#include "symbolize/module.h"
+
+/* The code that the kernel maps into every process, which has the trampoline on most CPUs. */
+bool is_vdso(Str module);
+bool is_trampoline_name(Str symbol);
+bool is_trampoline_at(Module *module, uint64_t address);
