@@ -8,9 +8,6 @@
 #include <stdlib.h>
 
 #define FIRST_BLOCK_SIZE (4 * KIB)
-/* An arena that has grown to this size goes on in huge pages. */
-#define HUGE_PAGE_THRESHOLD (256 * KIB)
-#define LARGEST_BLOCK_SIZE (32 * MIB)
 
 struct ArenaBlock {
     _Alignas(16) ArenaBlock *previous;
@@ -28,9 +25,9 @@ void arena_deinit(Arena *arena) {
 }
 
 static bool add_block(Arena *arena, size_t needed) {
-    size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
+    size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), ARENA_LARGEST_BLOCK);
     size = MAX(size, sizeof(ArenaBlock) + needed);
-    if (size >= HUGE_PAGE_THRESHOLD) size = align_up(size, HUGE_PAGE_SIZE);
+    size = pages_round_up(size);
     ArenaBlock *block = size >= HUGE_PAGE_SIZE ? pages_create(size) : malloc(size);
     if (!block) return false;
     *block = (ArenaBlock){arena->blocks, size};

@@ -12,9 +12,13 @@ typedef struct {
     char *next;
     size_t room;
     ArenaBlock *blocks;
-    size_t total; /* bytes in all the blocks */
+    size_t total; /* the next block is as large as this, so that they double */
     bool failed;
 } Arena;
+
+/* An arena for tables that are sure to grow large. It uses huge pages from the start. */
+#define LARGE_ARENA ((Arena){.total = ARENA_LARGEST_BLOCK})
+#define ARENA_LARGEST_BLOCK (32 * MIB)
 
 void arena_deinit(Arena *arena);
 

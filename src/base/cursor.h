@@ -88,6 +88,7 @@ ALWAYS_INLINE uint64_t cursor_unsigned(Cursor *cursor, size_t size) {
 /* LEB128, DWARF 5 section 7.6. Bits past the 64th are dropped. */
 ALWAYS_INLINE uint64_t cursor_uleb(Cursor *cursor) {
     uint8_t byte = cursor_u8(cursor);
+    if (LIKELY(byte < 0x80)) return byte;
     uint64_t value = byte & 0x7f;
     for (uint64_t shift = 7; byte & 0x80; shift += 7) {
         byte = cursor_u8(cursor);

@@ -5,6 +5,12 @@
 
 #define HUGE_PAGE_SIZE (2 * MIB)
 
+/* One huge page costs about as much as 50 small ones, so from there on it pays to take all of it.
+ */
+static inline size_t pages_round_up(size_t size) {
+    return size >= 256 * KIB ? align_up(size, HUGE_PAGE_SIZE) : size;
+}
+
 /* Asks for huge pages when `size` holds one: 512 small faults cost far more than one large one.
  * Returns NULL when memory runs out. */
 void *pages_create(size_t size);

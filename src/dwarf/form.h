@@ -36,11 +36,6 @@ typedef struct {
     };
 } Value;
 
-#define FORM_SIZE_VARIES (-1)
-
-/* How many bytes every value of the form takes. */
-int form_size(uint64_t form, Encoding encoding);
-
 ALWAYS_INLINE Value value_of(ValueKind kind, uint64_t number) {
     return (Value){.kind = kind, .number = number};
 }

@@ -7,6 +7,9 @@
 
 enum { QUICK_PASS, THOROUGH_PASS };
 
+/* Jumps hide from the processor that the walk only goes forwards, so memory is asked for early. */
+#define LOOK_AHEAD 2048
+
 static void fail_at(Unit *unit, const uint8_t *entry, const char *message) {
     unit_fail(unit, DEBUG_INFO, unit->offset + (uint64_t)(entry - unit->start), message);
 }
@@ -37,6 +40,10 @@ ALWAYS_INLINE bool find_functions(Unit *unit, AbbrevTable abbrevs, bool may_jump
     const uint8_t *start = cursor.at;
     while (cursor_left(&cursor)) {
         start = cursor.at;
+        if (may_jump && cursor_left(&cursor) > LOOK_AHEAD + 64) {
+            __builtin_prefetch(start + LOOK_AHEAD);
+            __builtin_prefetch(start + LOOK_AHEAD + 64);
+        }
         uint64_t code = cursor_uleb(&cursor);
         if (code == 0) continue;
         const Abbrev *abbrev = abbrev_find(abbrevs, code);

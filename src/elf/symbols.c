@@ -70,6 +70,7 @@ bool elf_symbol_is_named_thing(const ElfFile *file, const ElfSymbol *symbol) {
     return *name && !str_starts_with(str_of(name), ".L") && !is_mapping_symbol(file, name);
 }
 
+/* Ranks, which only choose among aliases. */
 enum { RANK_LABEL, RANK_SIZED };
 
 typedef struct {
@@ -120,6 +121,7 @@ static bool settle_overlaps(Gathering *found) {
         if (last && last->rank == RANK_LABEL) last->end = MIN(last->end, range.start);
         ranges[kept++] = range;
     }
+    for (size_t i = 0; i < kept; i++) ranges[i].rank = 0;
     builder->ranges.count = kept;
     return true;
 }

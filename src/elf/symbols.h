@@ -50,8 +50,8 @@ typedef enum { SYMBOLS_OF_CODE, SYMBOLS_OF_DATA } SymbolKind;
 bool symbol_map_init(SymbolMap *map, const ElfSymbolTable *tables, size_t table_count,
                      SymbolKind kind, Arena *arena);
 
-/* The symbol that holds `address`, or NULL. One with a size beats a label inside it. Among aliases
- * it is the largest, then the last listed, which prefers an exported name to a local one. */
+/* The symbol that holds `address` and starts nearest it, or NULL. Among aliases it is the largest,
+ * then the last listed, which prefers an exported name to a local one. */
 static inline const Symbol *symbol_map_find(const SymbolMap *map, uint64_t address) {
     uint32_t index = range_map_find(&map->by_address, address);
     return index == RANGE_NONE ? NULL : &map->symbols[index];

@@ -31,5 +31,11 @@ void answer_begin(Answer *answer, const Origin *origin);
 /* Settles a pending answer. `unit` may be NULL. */
 void answer_from_unit(Answer *answer, const Origin *origin, Unit *unit, Workspace *workspace);
 
+static inline void answer_prefetch(const Answer *answer) {
+    if (answer->state != ANSWER_FROM_DWARF) return;
+    __builtin_prefetch(answer->location.scope);
+    __builtin_prefetch(answer->location.row);
+}
+
 size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *frames,
                      size_t capacity);

@@ -8,6 +8,8 @@
  */
 #define JOB_SIZE 4096
 #define NO_GROUP UINT32_MAX
+/* How many answers ahead memory is asked for. */
+#define LOOK_AHEAD 8
 
 struct strata_batch {
     Answer *answers;
@@ -202,7 +204,7 @@ static bool plan_jobs(Solver *solver, uint32_t group_count) {
 }
 
 static void run_job(void *context, size_t index, unsigned worker, Workspace *workspace) {
-    enum { LOOK_AHEAD = 8 };
+
     (void)worker;
     const Solver *solver = context;
     const Job *job = &solver->jobs.items[index];
@@ -247,7 +249,7 @@ static bool solve(Solver *solver, const strata_request *requests, Error *error) 
 
 /* The answers, then the solver's two numbers for each. */
 static size_t storage_size(size_t count) {
-    return count * (sizeof(Answer) + 2 * sizeof(uint32_t));
+    return pages_round_up(count * (sizeof(Answer) + 2 * sizeof(uint32_t)));
 }
 
 strata_batch *strata_symbolize_batch(strata_symbolizer *symbolizer, const strata_request *requests,
@@ -286,6 +288,8 @@ void strata_batch_destroy(strata_batch *batch) {
 size_t strata_batch_frames(const strata_batch *batch, size_t index, strata_frame *frames,
                            size_t capacity) {
     if (index >= batch->count) return 0;
+    /* Callers go through in order, and what the answers point to is scattered. */
+    if (batch->count - index > LOOK_AHEAD) answer_prefetch(&batch->answers[index + LOOK_AHEAD]);
     const Answer *answer = &batch->answers[index];
     return answer_frames(answer, &batch->origins.items[answer->origin], frames, capacity);
 }

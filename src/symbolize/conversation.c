@@ -10,8 +10,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
-/* Bounds the memory that endless input takes: about a million addresses. */
-#define MAX_BATCH_TEXT (12 * MIB)
+/* Larger batches are no faster, and this many answers fit in one huge page. */
+#define MAX_BATCH_LINES 40960
+#define MAX_BATCH_TEXT (768 * KIB)
 #define READ_SIZE (64 * KIB)
 /* Replies are formatted and written this many at a time, which keeps them in the cache. */
 #define REPLIES_PER_CHUNK 512
@@ -20,7 +21,6 @@ typedef struct {
     const Conversation *conversation;
     const strata_batch *batch;
     const strata_request *requests;
-    size_t count;
     const Str *chunks; /* the lines of each */
     struct {
         _Alignas(64) Buffer text;
@@ -72,22 +72,26 @@ static bool write_replies(Replies *replies, size_t chunk_count, Error *error) {
     return !replies->failure || FAIL_ERRNO(error, "standard output");
 }
 
+/* A batch's requests. The storage is used again for the next. */
 typedef struct {
     ARRAY(strata_request) requests;
-    ARRAY(Str) chunks;
+    Str chunks[MAX_BATCH_LINES / REPLIES_PER_CHUNK];
+    size_t chunk_count;
 } Parsed;
 
-static bool parse_lines(const Conversation *conversation, Str text, Parsed *parsed) {
-    while (text.size) {
-        if (!array_reserve(&parsed->requests, REPLIES_PER_CHUNK)) return false;
-        const char *start = text.data;
+/* Takes a batch's worth of lines from `text`. */
+static bool parse_lines(const Conversation *conversation, Str *text, Parsed *parsed) {
+    parsed->requests.count = parsed->chunk_count = 0;
+    if (!array_reserve(&parsed->requests, MIN(text->size, MAX_BATCH_LINES))) return false;
+    while (text->size && parsed->chunk_count < COUNT_OF(parsed->chunks)) {
+        const char *start = text->data;
         Str line;
-        for (size_t i = 0; i < REPLIES_PER_CHUNK && str_next_line(&text, &line); i++) {
+        for (size_t i = 0; i < REPLIES_PER_CHUNK && str_next_line(text, &line); i++) {
             strata_request *request = &parsed->requests.items[parsed->requests.count++];
             *request = (strata_request){0};
             conversation->parse(conversation->context, line, request);
         }
-        if (!array_push(&parsed->chunks, str_between(start, text.data))) return false;
+        parsed->chunks[parsed->chunk_count++] = str_between(start, text->data);
     }
     return true;
 }
@@ -101,25 +105,19 @@ static void give_warnings(Conversation *conversation) {
     }
 }
 
-static bool answer_lines(Conversation *conversation, Str text, Error *error) {
-    Parsed parsed = {0};
-    strata_batch *batch = NULL;
-    if (!parse_lines(conversation, text, &parsed)) error_set_no_memory(error);
-    else
-        batch = strata_symbolize_batch(conversation->symbolizer, parsed.requests.items,
-                                       parsed.requests.count, NULL, error);
+static bool answer_batch(Conversation *conversation, Str *text, Parsed *parsed, Error *error) {
+    if (!parse_lines(conversation, text, parsed)) return FAIL_NO_MEMORY(error);
+    strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, parsed->requests.items,
+                                                 parsed->requests.count, NULL, error);
     give_warnings(conversation);
     Replies replies = {conversation,
                        batch,
-                       parsed.requests.items,
-                       parsed.requests.count,
-                       parsed.chunks.items,
+                       parsed->requests.items,
+                       parsed->chunks,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turn_passed = PTHREAD_COND_INITIALIZER};
-    bool answered = batch && write_replies(&replies, parsed.chunks.count, error);
+    bool answered = batch && write_replies(&replies, parsed->chunk_count, error);
     strata_batch_destroy(batch);
-    array_deinit(&parsed.requests);
-    array_deinit(&parsed.chunks);
     return answered;
 }
 
@@ -136,35 +134,41 @@ static bool is_waiting(int input) {
     return poll(&(struct pollfd){input, POLLIN, 0}, 1, 0) > 0;
 }
 
-/* Waits for some input, then takes all that is there. */
+static Str whole_lines(const Buffer *text, bool ended) {
+    Str all = buffer_view(text);
+    return ended ? all : str_take(all, str_find_last_char(all, '\n') + 1);
+}
+
+/* Waits until there is a whole line, and takes whatever else has arrived. */
 static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
-    do {
+    while (!*ended) {
+        bool has_line = whole_lines(text, false).size != 0;
+        if (has_line && (text->size >= MAX_BATCH_TEXT || !is_waiting(input))) break;
+        if (text->size > CONVERSATION_MAX_LINE)
+            return FAIL(error, STRATA_OVER_LIMIT,
+                        "standard input: a line is over the limit of 1 MiB");
         if (!buffer_reserve(text, READ_SIZE)) return FAIL_NO_MEMORY(error);
-        ssize_t got = read(input, text->data + text->size, text->capacity - text->size - 1);
+        ssize_t got = read(input, text->data + text->size, READ_SIZE);
         if (got < 0 && errno == EAGAIN) poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
         else if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, "standard input");
         if (got > 0) text->size += (size_t)got;
         *ended = got == 0;
-    } while (!*ended && text->size < MAX_BATCH_TEXT && is_waiting(input));
+    }
     return true;
-}
-
-static bool answer_whole_lines(Conversation *conversation, Buffer *text, bool ended, Error *error) {
-    size_t whole = ended ? text->size : str_find_last_char(buffer_view(text), '\n') + 1;
-    if (whole && !answer_lines(conversation, (Str){text->data, whole}, error)) return false;
-    text->size -= whole;
-    memmove(text->data, text->data + whole, text->size);
-    return text->size <= CONVERSATION_MAX_LINE ||
-           FAIL(error, STRATA_OVER_LIMIT, "standard input: a line is over the limit of 1 MiB");
 }
 
 bool conversation_serve(Conversation *conversation, int input, Error *error) {
     Buffer text = {0};
+    Parsed parsed = {0};
     bool ended = false;
-    bool served = true;
-    while (served && !ended)
-        served = read_waiting(input, &text, &ended, error) &&
-                 answer_whole_lines(conversation, &text, ended, error);
+    bool served;
+    while ((served = read_waiting(input, &text, &ended, error)) && text.size) {
+        Str lines = whole_lines(&text, ended);
+        if (!(served = answer_batch(conversation, &lines, &parsed, error))) break;
+        text.size -= (size_t)(lines.data - text.data);
+        memmove(text.data, lines.data, text.size);
+    }
+    array_deinit(&parsed.requests);
     buffer_deinit(&text);
     return served;
 }
@@ -176,8 +180,11 @@ bool conversation_answer_words(Conversation *conversation, const char *const *wo
         for (const char *c = words[i]; *c; c++) buffer_char(&text, (char)(*c == '\n' ? ' ' : *c));
         buffer_char(&text, '\n');
     }
-    bool answered =
-        text.failed ? FAIL_NO_MEMORY(error) : answer_lines(conversation, buffer_view(&text), error);
+    Parsed parsed = {0};
+    bool answered = !text.failed || FAIL_NO_MEMORY(error);
+    for (Str lines = buffer_view(&text); answered && lines.size;)
+        answered = answer_batch(conversation, &lines, &parsed, error);
+    array_deinit(&parsed.requests);
     buffer_deinit(&text);
     return answered;
 }

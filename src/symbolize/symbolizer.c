@@ -97,8 +97,12 @@ Workspace *symbolizer_borrow_workspace(strata_symbolizer *symbolizer) {
     enum { CACHE_LINE = 64 };
     pthread_mutex_lock(&symbolizer->lock);
     PooledWorkspace *pooled = symbolizer->idle_workspaces;
-    if (pooled) symbolizer->idle_workspaces = pooled->next_idle;
-    else pooled = arena_allocate_zeroed(&symbolizer->arena, 1, sizeof *pooled + CACHE_LINE, 16);
+    if (pooled) {
+        symbolizer->idle_workspaces = pooled->next_idle;
+    } else {
+        pooled = arena_allocate_zeroed(&symbolizer->arena, 1, sizeof *pooled + CACHE_LINE, 16);
+        if (pooled) pooled->workspace.arena = LARGE_ARENA;
+    }
     pthread_mutex_unlock(&symbolizer->lock);
     if (!pooled) warnings_add(&symbolizer->warnings, "out of memory");
     return pooled ? &pooled->workspace : NULL;
