@@ -14,17 +14,23 @@ static void fail_at(Unit *unit, const uint8_t *entry, const char *message) {
     unit_fail(unit, DEBUG_INFO, unit->offset + (uint64_t)(entry - unit->start), message);
 }
 
+/* `table` is NULL during the first pass. */
+static bool is_known(const FunctionTable *table, const Function *function) {
+    uint32_t index = table ? range_map_find(&table->by_address, function->address) : RANGE_NONE;
+    return index != RANGE_NONE && table->functions[index].offset == function->offset;
+}
+
 static Cursor add_function(Unit *unit, Cursor cursor, const Abbrev *abbrev, const uint8_t *start,
                            Workspace *workspace) {
     Entry entry;
     cursor = entry_read(cursor, abbrev, unit->encoding, &entry);
     RangeMapBuilder *builder = &workspace->ranges;
     size_t added = ranges_add_live(unit, &entry, (uint32_t)workspace->functions.count, builder);
-    if (added) {
-        Function function = {builder->ranges.items[builder->ranges.count - added].start,
-                             .offset = (uint32_t)(start - unit->start)};
-        builder->failed |= !array_push(&workspace->functions, function);
-    }
+    if (added == 0) return cursor;
+    Function function = {builder->ranges.items[builder->ranges.count - added].start,
+                         .offset = (uint32_t)(start - unit->start)};
+    if (is_known(unit->functions[QUICK_PASS].table, &function)) builder->ranges.count -= added;
+    else builder->failed |= !array_push(&workspace->functions, function);
     return cursor;
 }
 

@@ -20,10 +20,20 @@ typedef struct LineHeader {
     Cursor program;
 } LineHeader;
 
+typedef struct LineDetail {
+    uint32_t file, column, discriminator;
+} LineDetail;
+
+/* Rows are most of the symbolizer's memory, so a row's detail is packed into one word. A detail
+ * that doesn't fit goes into the table's `wide_details`, and the word has its index and the top
+ * bit. */
 typedef struct {
     uint32_t offset; /* from the start of its sequence */
-    uint32_t file, line, column, discriminator;
+    uint32_t line, detail;
 } LineRow;
+
+enum { DETAIL_FILE_BITS = 12, DETAIL_COLUMN_BITS = 10, DETAIL_DISCRIMINATOR_BITS = 9 };
+#define DETAIL_IS_WIDE 0x80000000U
 
 typedef struct LineSequence {
     uint64_t start, end;
@@ -38,6 +48,7 @@ typedef struct LineTable {
     LineSequence *sequences; /* of live code only */
     size_t sequence_count;
     RangeMap by_address;
+    const LineDetail *wide_details;
     LineFile *defined_files; /* by DW_LNE_define_file; they follow the header's */
     size_t defined_count;
 } LineTable;
@@ -53,11 +64,22 @@ const LineTable *line_table(Unit *unit, Workspace *workspace);
 /* The path of a file that the unit names by number, or NULL. */
 const char *line_file_path(Unit *unit, uint64_t file, Workspace *workspace);
 
+static inline LineDetail line_row_detail(const LineTable *table, const LineRow *row) {
+    uint32_t word = row->detail;
+    if (UNLIKELY(word & DETAIL_IS_WIDE)) return table->wide_details[word - DETAIL_IS_WIDE];
+    return (LineDetail){word & ((1U << DETAIL_FILE_BITS) - 1),
+                        word >> DETAIL_FILE_BITS & ((1U << DETAIL_COLUMN_BITS) - 1),
+                        word >> (DETAIL_FILE_BITS + DETAIL_COLUMN_BITS)};
+}
+
 /* The row for an address inside the sequence. */
 static inline const LineRow *line_sequence_find(const LineSequence *sequence, uint64_t address) {
     uint64_t offset = address - sequence->start;
     const LineRow *row = sequence->rows;
-    for (uint32_t count = sequence->row_count; count > 1; count -= count / 2)
+    for (uint32_t count = sequence->row_count; count > 1; count -= count / 2) {
+        __builtin_prefetch(&row[count / 4]);
+        __builtin_prefetch(&row[count / 2 + count / 4]);
         row += row[count / 2].offset <= offset ? count / 2 : 0;
+    }
     return row;
 }

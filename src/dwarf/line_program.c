@@ -53,6 +53,21 @@ static void start_sequence(Recorder *recorder, Registers registers) {
     (recorder->next++)->offset = 0;
 }
 
+static uint32_t add_wide_detail(Recorder *recorder, LineDetail detail) {
+    Workspace *workspace = recorder->workspace;
+    recorder->out_of_memory |= workspace->wide_details.count >= DETAIL_IS_WIDE ||
+                               !array_push(&workspace->wide_details, detail);
+    return DETAIL_IS_WIDE | (uint32_t)(workspace->wide_details.count - 1);
+}
+
+ALWAYS_INLINE uint32_t pack_detail(Recorder *recorder, LineDetail detail) {
+    if (UNLIKELY(detail.file >> DETAIL_FILE_BITS | detail.column >> DETAIL_COLUMN_BITS |
+                 detail.discriminator >> DETAIL_DISCRIMINATOR_BITS))
+        return add_wide_detail(recorder, detail);
+    return detail.file | detail.column << DETAIL_FILE_BITS |
+           detail.discriminator << (DETAIL_FILE_BITS + DETAIL_COLUMN_BITS);
+}
+
 /* Of several rows at one address, the last is kept. */
 ALWAYS_INLINE void record_row(Recorder *recorder, Registers *registers) {
     uint64_t offset = registers->address - recorder->sequence.start;
@@ -62,8 +77,9 @@ ALWAYS_INLINE void record_row(Recorder *recorder, Registers *registers) {
         offset = 0;
     }
     recorder->next += offset != recorder->next[-1].offset;
-    recorder->next[-1] = (LineRow){(uint32_t)offset, registers->file, registers->line,
-                                   registers->column, registers->discriminator};
+    LineDetail detail = {registers->file, registers->column, registers->discriminator};
+    recorder->next[-1] =
+        (LineRow){(uint32_t)offset, registers->line, pack_detail(recorder, detail)};
     registers->discriminator = 0;
 }
 
@@ -166,7 +182,7 @@ static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *w
     LineRow *rows =
         arena_allocate(arena, cursor_left(&header->program), sizeof *rows, _Alignof(LineRow));
     if (!rows) return NULL;
-    workspace->sequences.count = workspace->files.count = 0;
+    workspace->sequences.count = workspace->files.count = workspace->wide_details.count = 0;
     Recorder recorder = {unit, workspace, .sequence.rows = rows, .next = rows};
     if (!run_program(header, &recorder))
         unit_fail(unit, DEBUG_LINE, unit->line_offset, "the line program is cut short");
@@ -176,8 +192,10 @@ static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *w
                        .defined_count = workspace->files.count};
     table.sequences = arena_copy(arena, workspace->sequences.items, table.sequence_count);
     table.defined_files = arena_copy(arena, workspace->files.items, table.defined_count);
-    bool built = !recorder.out_of_memory && table.sequences && table.defined_files &&
-                 index_sequences(&table, workspace);
+    table.wide_details =
+        arena_copy(arena, workspace->wide_details.items, workspace->wide_details.count);
+    bool built = !recorder.out_of_memory && table.sequences && table.wide_details &&
+                 table.defined_files && index_sequences(&table, workspace);
     return built ? arena_copy(arena, &table, 1) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "dwarf/locate.h"
 
 #include "dwarf/describe.h"
+#include "dwarf/line.h"
 #include "dwarf/split.h"
 
 /* Of the sequences that folding left at one address, the one that opens soonest after the
@@ -19,9 +20,8 @@ static const LineSequence *choose_twin(Unit *unit, const LineTable *table,
     }
 }
 
-static const LineRow *find_row(Unit *unit, uint64_t address, const Scope *scope,
-                               Workspace *workspace, uint64_t *until) {
-    const LineTable *table = line_table(unit, workspace);
+static const LineRow *find_row(Unit *unit, const LineTable *table, uint64_t address,
+                               const Scope *scope, Workspace *workspace, uint64_t *until) {
     if (until) range_map_limit(&table->by_address, address, until);
     uint32_t index = range_map_find(&table->by_address, address);
     if (index == RANGE_NONE) return NULL;
@@ -47,9 +47,11 @@ static const Scope *find_scope(Unit *unit, uint64_t address, Workspace *workspac
 }
 
 Location dwarf_locate(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
-    Location location = {0};
-    location.scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
-    location.row = find_row(unit, address, location.scope, workspace, until);
-    if (location.row) location.file = line_file_path(unit, location.row->file, workspace);
-    return location;
+    const Scope *scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
+    const LineTable *table = line_table(unit, workspace);
+    const LineRow *row = find_row(unit, table, address, scope, workspace, until);
+    if (!row) return (Location){.scope = scope};
+    LineDetail detail = line_row_detail(table, row);
+    return (Location){scope, line_file_path(unit, detail.file, workspace), row->line, detail.column,
+                      detail.discriminator};
 }

@@ -1,14 +1,14 @@
 /* What a unit says of an address. */
 #pragma once
 
-#include "dwarf/line.h"
 #include "dwarf/scope.h"
+#include "dwarf/unit.h"
 
-/* Each member is NULL where the unit does not say. All last as long as the workspaces. */
+/* Each member is NULL or 0 where the unit does not say. All last as long as the workspaces. */
 typedef struct {
     const Scope *scope; /* the innermost */
-    const LineRow *row;
-    const char *file; /* the row's */
+    const char *file;
+    uint32_t line, column, discriminator;
 } Location;
 
 /* `*until` is lowered to the first address at which the answer may differ; it may be NULL. */

@@ -15,6 +15,7 @@ typedef struct {
     ARRAY(struct Abbrev) abbrevs;
     ARRAY(struct LineFile) files;
     ARRAY(struct LineSequence) sequences;
+    ARRAY(struct LineDetail) wide_details;
     ARRAY(struct Function) functions;
     ARRAY(struct ScopeEntry) scopes;
     RangeMapBuilder ranges;
@@ -26,6 +27,7 @@ static inline void workspace_deinit(Workspace *workspace) {
     array_deinit(&workspace->abbrevs);
     array_deinit(&workspace->files);
     array_deinit(&workspace->sequences);
+    array_deinit(&workspace->wide_details);
     array_deinit(&workspace->functions);
     array_deinit(&workspace->scopes);
     range_builder_deinit(&workspace->ranges);

@@ -74,14 +74,13 @@ bool elf_symbol_is_named_thing(const ElfFile *file, const ElfSymbol *symbol) {
 enum { RANK_LABEL, RANK_SIZED };
 
 typedef struct {
-    ARRAY(Symbol) symbols;
+    Symbol *symbols; /* with room for every entry of the tables */
+    size_t count;
     RangeMapBuilder builder;
 } Gathering;
 
 static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kind) {
-    if (!array_reserve(&found->symbols, table->count) ||
-        !array_reserve(&found->builder.ranges, table->count))
-        return false;
+    if (!array_reserve(&found->builder.ranges, table->count)) return false;
     const char *source_file = NULL;
     for (size_t i = 0; i < table->count; i++) {
         ElfSymbol symbol = elf_symbol(table, i);
@@ -93,9 +92,9 @@ static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kin
 
         uint64_t section_end = symbol.section->address + symbol.section->size;
         Range range = {symbol.address, symbol.size ? symbol.address + symbol.size : section_end,
-                       (uint32_t)found->symbols.count, symbol.size ? RANK_SIZED : RANK_LABEL};
+                       (uint32_t)found->count, symbol.size ? RANK_SIZED : RANK_LABEL};
         range_builder_add(&found->builder, range);
-        found->symbols.items[found->symbols.count++] =
+        found->symbols[found->count++] =
             (Symbol){symbol.name, symbol.binding == STB_LOCAL ? source_file : NULL, symbol.address,
                      .size = symbol.size};
     }
@@ -115,7 +114,7 @@ static bool settle_overlaps(Gathering *found) {
         if (last && last->start == range.start) {
             if (range.rank > last->rank || (range.rank == last->rank && range.end >= last->end))
                 *last = range;
-            found->symbols.items[last->value].has_aliases = true;
+            found->symbols[last->value].has_aliases = true;
             continue;
         }
         if (last && last->rank == RANK_LABEL) last->end = MIN(last->end, range.start);
@@ -129,14 +128,16 @@ static bool settle_overlaps(Gathering *found) {
 bool symbol_map_init(SymbolMap *map, const ElfSymbolTable *tables, size_t table_count,
                      SymbolKind kind, Arena *arena) {
     *map = (SymbolMap){0};
-    Gathering found = {0};
-    bool built = true;
+    size_t most = 0;
+    for (size_t i = 0; i < table_count; i++) most += tables[i].count;
+    Gathering found = {.symbols = arena_allocate(arena, most, sizeof(Symbol), _Alignof(Symbol))};
+    bool built = found.symbols != NULL;
     for (size_t i = 0; built && i < table_count; i++) built = gather(&found, &tables[i], kind);
+    if (found.symbols) arena_trim(arena, found.symbols + found.count);
     built = built && settle_overlaps(&found) &&
-            (map->symbols = arena_copy(arena, found.symbols.items, found.symbols.count)) &&
             range_builder_finish(&found.builder, arena, &map->by_address);
-    map->count = built ? found.symbols.count : 0;
-    array_deinit(&found.symbols);
+    map->symbols = found.symbols;
+    map->count = built ? found.count : 0;
     range_builder_deinit(&found.builder);
     return built;
 }

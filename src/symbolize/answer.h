@@ -10,7 +10,13 @@ typedef struct {
     bool is_placed; /* the module opened, and the address is inside the section */
 } Origin;
 
-typedef enum { ANSWER_NONE, ANSWER_PENDING, ANSWER_FROM_DWARF, ANSWER_FROM_INDEX } AnswerState;
+typedef enum {
+    ANSWER_NONE,
+    ANSWER_PENDING,
+    ANSWER_FROM_DWARF,
+    ANSWER_FROM_DWARF_AND_SYMBOLS,
+    ANSWER_FROM_INDEX
+} AnswerState;
 
 /* A batch has one for each request, so it is kept small. */
 typedef struct {
@@ -31,10 +37,9 @@ void answer_begin(Answer *answer, const Origin *origin);
 /* Settles a pending answer. `unit` may be NULL. */
 void answer_from_unit(Answer *answer, const Origin *origin, Unit *unit, Workspace *workspace);
 
-static inline void answer_prefetch(const Answer *answer) {
-    if (answer->state != ANSWER_FROM_DWARF) return;
-    __builtin_prefetch(answer->location.scope);
-    __builtin_prefetch(answer->location.row);
+/* The innermost scope, if the answer has one in memory. */
+static inline const Scope *answer_scope(const Answer *answer) {
+    return answer->state == ANSWER_FROM_INDEX ? NULL : answer->location.scope;
 }
 
 size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *frames,

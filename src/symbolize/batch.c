@@ -6,10 +6,10 @@
 
 /* Requests in one job: enough to be worth a thread, few enough for threads to share a giant unit.
  */
-#define JOB_SIZE 4096
+#define JOB_SIZE 2048
 #define NO_GROUP UINT32_MAX
 /* How many answers ahead memory is asked for. */
-#define LOOK_AHEAD 8
+#define LOOK_AHEAD ((size_t)6)
 
 struct strata_batch {
     Answer *answers;
@@ -203,17 +203,24 @@ static bool plan_jobs(Solver *solver, uint32_t group_count) {
     return planned;
 }
 
+/* In order of address, each search through a unit's tables finds the last one's path in the cache.
+ */
 static void run_job(void *context, size_t index, unsigned worker, Workspace *workspace) {
-
     (void)worker;
     const Solver *solver = context;
     const Job *job = &solver->jobs.items[index];
-    const uint32_t *requests = solver->order + job->first;
     Answer *answers = solver->batch->answers;
+    Range sorted[JOB_SIZE];
+    Range spare[JOB_SIZE];
+    for (uint32_t i = 0; i < job->count; i++) {
+        uint32_t request = solver->order[job->first + i];
+        sorted[i] = (Range){answers[request].address, .value = request};
+    }
+    ranges_sort(sorted, spare, job->count);
+
     Unit *unit = job->member->dwarf ? dwarf_unit(job->member->dwarf, job->unit, workspace) : NULL;
     for (uint32_t i = 0; i < job->count; i++) {
-        if (i + LOOK_AHEAD < job->count) __builtin_prefetch(&answers[requests[i + LOOK_AHEAD]], 1);
-        Answer *answer = &answers[requests[i]];
+        Answer *answer = &answers[sorted[i].value];
         answer_from_unit(answer, &solver->batch->origins.items[answer->origin], unit, workspace);
     }
 }
@@ -285,11 +292,23 @@ void strata_batch_destroy(strata_batch *batch) {
     free(batch);
 }
 
+/* Callers go through in order, and what the answers point to is scattered. So a scope is asked for
+ * well ahead, and what it points to once it has arrived. */
+static void prefetch_after(const Answer *answer) {
+    __builtin_prefetch(answer_scope(answer + 2 * LOOK_AHEAD));
+    const Scope *scope = answer_scope(answer + LOOK_AHEAD);
+    if (!scope) return;
+    __builtin_prefetch(scope->name);
+    __builtin_prefetch(scope->caller);
+    __builtin_prefetch(answer[LOOK_AHEAD].location.file);
+    scope = answer_scope(answer + LOOK_AHEAD / 2);
+    if (scope && scope->caller) __builtin_prefetch(scope->caller->name);
+}
+
 size_t strata_batch_frames(const strata_batch *batch, size_t index, strata_frame *frames,
                            size_t capacity) {
     if (index >= batch->count) return 0;
-    /* Callers go through in order, and what the answers point to is scattered. */
-    if (batch->count - index > LOOK_AHEAD) answer_prefetch(&batch->answers[index + LOOK_AHEAD]);
+    if (batch->count - index > 2 * LOOK_AHEAD) prefetch_after(&batch->answers[index]);
     const Answer *answer = &batch->answers[index];
     return answer_frames(answer, &batch->origins.items[answer->origin], frames, capacity);
 }

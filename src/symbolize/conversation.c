@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 /* Larger batches are no faster, and this many answers fit in one huge page. */
-#define MAX_BATCH_LINES 40960
-#define MAX_BATCH_TEXT (768 * KIB)
+#define MAX_BATCH_LINES 36864
+#define MAX_BATCH_TEXT (512 * KIB)
 #define READ_SIZE (64 * KIB)
 /* Replies are formatted and written this many at a time, which keeps them in the cache. */
 #define REPLIES_PER_CHUNK 512

@@ -69,6 +69,11 @@ static inline bool module_is_code(const Module *module, uint64_t address) {
 
 /* NULL if no unit covers the address, or `workspace` is NULL. */
 Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace);
+static inline Place place_of(Location location) {
+    return (Place){location.scope, location.file, location.line, location.column,
+                   .discriminator = location.discriminator};
+}
+
 /* Adds what the symbol table knows to what DWARF said. `until` is as for dwarf_locate. */
 Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until);
 /* Says why an address has no function. `address` is as it was asked. */

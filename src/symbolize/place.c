@@ -26,12 +26,7 @@ static bool names_better(const Symbol *symbol, const Scope *function) {
 }
 
 Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until) {
-    Place place = {location.scope, .file = location.file};
-    if (location.row) {
-        place.line = location.row->line;
-        place.column = location.row->column;
-        place.discriminator = location.row->discriminator;
-    }
+    Place place = place_of(location);
     const Scope *function = outermost(location.scope);
     if (function && function->name && function->name_quality == NAME_IS_FINAL) return place;
 
@@ -41,7 +36,7 @@ Place module_complete_place(Module *module, Location location, uint64_t address,
     if (symbol && *symbol->name && names_better(symbol, function)) {
         place.symbol = symbol->name;
         place.symbol_address = symbol->address;
-        if (!location.row && !function) place.file = symbol->file;
+        if (!location.file && !location.line && !function) place.file = symbol->file;
     }
     return place;
 }
