@@ -76,7 +76,8 @@ static size_t gather(const Listing *listing, uint32_t first, uint32_t count, con
             spans[span_count++].target = target;
         }
         arrow->bottom = MAX(i, target);
-        arrow->repeats_loop |= target < i && listing_is_in_loop(listing, first + i, first + target);
+        const Loop *loop = strata_listing_loop(listing, listing_loop_at(listing, first + target));
+        arrow->repeats_loop |= target < i && loop && first + i <= loop->last_line;
     }
     for (size_t i = 0; i < span_count; i++)
         spans[i].length = arrows[spans[i].target].bottom - arrows[spans[i].target].top;

@@ -174,6 +174,9 @@ static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
     if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
         return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
                     path);
+    if (str_find_char(text, '\n') == STR_NONE && str_contains(str_trim(text), "\r"))
+        return FAIL(error, STRATA_BAD_INPUT, "%s: its lines end in CR alone; convert them to LF",
+                    path);
     Arena arena = {0};
     const char *folder = arena_text(&arena, path_folder(str_of(path)));
     if (folder) saved->assembly = assembly_create(text, path, folder, error);

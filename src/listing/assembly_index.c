@@ -61,12 +61,15 @@ const char *assembly_resolve_path(Arena *arena, const char *folder, Str path) {
     return is_safe ? tidy : joined;
 }
 
-/* .file NUMBER ["FOLDER"] "NAME" ...; the folder of number 0 is the compiler's. */
-static void read_file_directive(Indexer *indexer, Str rest) {
+/* .file NUMBER ["FOLDER"] "NAME" ...; the folder of number 0 is the compiler's.
+ * .cv_file NUMBER "NAME" "CHECKSUM" ... */
+static void read_file_directive(Indexer *indexer, const Statement *statement) {
+    Str rest = statement->rest;
     Assembly *assembly = indexer->assembly;
     uint64_t number;
     if (!str_to_decimal(statement_take_operand(&rest), &number)) return;
     Str first = statement_take_operand(&rest), second = statement_take_operand(&rest);
+    if (str_is(statement->head, ".cv_file")) second = (Str){0};
     bool has_folder = str_starts_with(second, "\"") && first.size > strlen("\"\"");
     Str name = unquoted(indexer, str_starts_with(second, "\"") ? second : first);
     Str folder = has_folder ? unquoted(indexer, first) : (Str){0};
@@ -130,9 +133,7 @@ static void read_code_label(Indexer *indexer, Str label) {
         indexer->unwinding_ended = false;
     } else if (declaration == DECLARED_FUNCTION ||
                (declaration == DECLARED && !(is_inside && indexer->function_is_typed)) ||
-               (declaration == UNDECLARED && !is_inside && !label_is_local(label) &&
-                /* Mach-O's local labels. */
-                !(label.data[0] == 'L' && indexer->assembly->functions.count))) {
+               (declaration == UNDECLARED && !is_inside && !label_is_local(label))) {
         begin_function(indexer, label, indexer->reader.line.data, declaration == DECLARED_FUNCTION);
     } else if (!is_inside || declaration == DECLARED_OBJECT) {
         if (!indexer->loose_start) indexer->loose_start = indexer->reader.line.data;
@@ -248,8 +249,7 @@ static void read_directive(Indexer *indexer, const Statement *statement) {
 static void read_statement(Indexer *indexer, const Statement *statement) {
     Area area = indexer->reader.area;
     if (statement->kind == STRATA_TOKEN_DIRECTIVE) read_directive(indexer, statement);
-    else if (statement->kind == STRATA_TOKEN_SOURCE_FILE)
-        read_file_directive(indexer, statement->rest);
+    else if (statement->kind == STRATA_TOKEN_SOURCE_FILE) read_file_directive(indexer, statement);
     else if (area >= AREA_METADATA) return;
     else if (statement->kind == STRATA_TOKEN_SOURCE_LOCATION) read_location(indexer, statement);
     else if (statement->kind == STRATA_TOKEN_DATA_DIRECTIVE) read_data(indexer);

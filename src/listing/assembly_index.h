@@ -31,7 +31,12 @@ struct Assembly {
 };
 
 static inline bool label_is_local(Str name) {
-    return str_starts_with(name, ".L") || (name.size && is_digit(name.data[0]));
+    /* Mach-O's have no dot. */
+    static const char *const prefixes[] = {".L",   "Ltmp", "Lfunc_", "Lloh", "LBB",
+                                           "LCPI", "LJTI", "L_.",    "l_."};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (str_starts_with(name, prefixes[i])) return true;
+    return name.size && is_digit(name.data[0]);
 }
 
 /* The path for the number in a `.loc`, or NULL. */

@@ -1,6 +1,9 @@
 /* Cuts a function into blocks, and finds where each may go next. */
 #include "listing/draft.h"
 
+/* Many jumps through one large table would otherwise take their product in memory. */
+#define MAX_TABLE_EDGES ((size_t)1 << 22)
+
 typedef struct {
     Draft *draft;
     Listing *listing;
@@ -11,6 +14,7 @@ typedef struct {
     /* The labels of the jump tables whose address has been taken, and not yet jumped through. */
     ARRAY(uint32_t) tables;
     uint32_t last_table;
+    size_t next_section;
 } FlowFinder;
 
 static bool falls_through(const Line *line) {
@@ -74,41 +78,37 @@ static size_t first_link_at(const FlowFinder *finder, uint32_t line) {
     return listing_first_link_from(finder->listing, finder->extent.first_link, line);
 }
 
-/* The data lines that follow `line`, past any labels and directives before them. */
-static void find_data(const FlowFinder *finder, uint32_t line, uint32_t *first, uint32_t *end) {
+/* The first line from `line` on that is data or an instruction. */
+static uint32_t skip_to_content(const FlowFinder *finder, uint32_t line) {
     const Line *lines = finder->listing->lines.items;
     while (line < finder->data_end && lines[line].kind != STRATA_LINE_DATA &&
            lines[line].kind != STRATA_LINE_INSTRUCTION)
         line++;
-    *first = line;
-    while (line < finder->data_end && lines[line].kind == STRATA_LINE_DATA) line++;
-    *end = line;
+    return line;
 }
 
 /* Whether the data at `line` is a jump table. If so, and if asked, adds an edge for each entry. */
 static bool follow_table(FlowFinder *finder, uint32_t line, bool add_edges) {
     const Listing *listing = finder->listing;
-    uint32_t first, end, previous = STRATA_NONE;
-    find_data(finder, line, &first, &end);
-    for (size_t i = first_link_at(finder, first); i < listing->links.count; i++) {
-        const Link *link = &listing->links.items[i];
-        if (link->line >= end) break;
+    uint32_t first = skip_to_content(finder, line);
+    for (line = first; line < finder->data_end; line++) {
+        const Line *entry = &listing->lines.items[line];
+        const Link *link = strata_listing_link(listing, (uint32_t)first_link_at(finder, line));
+        if (entry->kind != STRATA_LINE_DATA || !link || link->line != line ||
+            !is_code(finder, link->definition_line))
+            break;
         /* In `.L5-.L4`, the second is only what the entry is measured from. */
-        if (link->line == previous) continue;
-        Str before =
-            str_take(listing_text(listing, &listing->lines.items[link->line]), link->offset);
-        if (!is_code(finder, link->definition_line) || str_contains(before, "-")) return false;
+        if (str_contains(str_take(listing_text(listing, entry), link->offset), "-")) break;
         if (!add_edges) return true;
         add_edge(finder, link->definition_line);
-        previous = link->line;
     }
-    return previous != STRATA_NONE;
+    return line > first;
 }
 
 /* The table either follows the jump, or is the one whose address was taken last. */
 static void follow_indirect_jump(FlowFinder *finder, uint32_t index) {
-    uint32_t first, end;
-    find_data(finder, index + 1, &first, &end);
+    if (finder->graph->edges.count > MAX_TABLE_EDGES) return;
+    uint32_t first = skip_to_content(finder, index + 1);
     if (finder->tables.count) finder->last_table = finder->tables.items[--finder->tables.count];
     if (is_code(finder, first) && follow_table(finder, first, true)) return;
     if (finder->last_table != STRATA_NONE) follow_table(finder, finder->last_table, true);
@@ -139,11 +139,15 @@ static void add_line_edges(FlowFinder *finder, uint32_t index, size_t *next_link
     if (jumps && is_indirect && line->callee == STRATA_NONE) follow_indirect_jump(finder, index);
 }
 
-static bool starts_section(const FlowFinder *finder, uint32_t line) {
+/* Lines are asked about in order. */
+static bool starts_section(FlowFinder *finder, uint32_t line) {
     const Listing *listing = finder->listing;
-    for (size_t i = finder->draft->first_section; i < listing->sections.count; i++)
-        if (listing->sections.items[i].first_line == line) return true;
-    return false;
+    const Section *sections = listing->sections.items;
+    while (finder->next_section < listing->sections.count &&
+           sections[finder->next_section].first_line < line)
+        finder->next_section++;
+    return finder->next_section < listing->sections.count &&
+           sections[finder->next_section].first_line == line;
 }
 
 static void add_edges(FlowFinder *finder) {
@@ -167,8 +171,13 @@ static void add_edges(FlowFinder *finder) {
 
 void draft_find_blocks(Draft *draft, const Extent *extent, FlowGraph *graph) {
     Listing *listing = draft->listing;
-    FlowFinder finder = {
-        draft, listing, *extent, extent->end_line, graph, .last_table = STRATA_NONE};
+    FlowFinder finder = {draft,
+                         listing,
+                         *extent,
+                         extent->end_line,
+                         graph,
+                         .last_table = STRATA_NONE,
+                         .next_section = draft->first_section};
     for (size_t i = listing->sections.count; i-- > draft->first_section;) {
         if (listing->sections.items[i].kind != STRATA_SECTION_DATA) break;
         finder.extent.end_line = MAX(listing->sections.items[i].first_line, extent->first_line);

@@ -105,5 +105,3 @@ size_t listing_next_function(const Listing *listing, size_t index);
 size_t listing_first_link_from(const Listing *listing, size_t start, uint32_t line);
 /* The innermost loop that holds a line, or STRATA_NONE. */
 uint32_t listing_loop_at(const Listing *listing, uint32_t line);
-/* Whether the innermost loop around the line `other` holds `line` too. */
-bool listing_is_in_loop(const Listing *listing, uint32_t line, uint32_t other);

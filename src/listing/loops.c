@@ -6,6 +6,9 @@
  */
 #include "listing/draft.h"
 
+/* The search takes quadratic time when loops nest thousands deep. */
+#define MAX_STEPS ((size_t)1 << 25)
+
 typedef struct {
     uint32_t depth;  /* on the search's path, from 1; 0 when it is not on it */
     uint32_t header; /* of the innermost loop around it, its own aside */
@@ -21,8 +24,8 @@ static bool is_header(const Node *node) {
 }
 
 /* Weaves `header` into the chain of headers around `block`, which is in order of depth. */
-static void add_header(Node *nodes, uint32_t block, uint32_t header) {
-    while (header != STRATA_NONE && block != header) {
+static void add_header(Node *nodes, uint32_t block, uint32_t header, size_t *steps) {
+    for (; header != STRATA_NONE && block != header; ++*steps) {
         uint32_t inner = nodes[block].header;
         if (inner != STRATA_NONE && nodes[inner].depth >= nodes[header].depth) {
             block = inner;
@@ -34,27 +37,27 @@ static void add_header(Node *nodes, uint32_t block, uint32_t header) {
     }
 }
 
-static void meet_again(Node *nodes, uint32_t from, uint32_t to) {
+static void meet_again(Node *nodes, uint32_t from, uint32_t to, size_t *steps) {
     if (nodes[to].depth)
         nodes[to].latch = is_header(&nodes[to]) ? MAX(nodes[to].latch, from) : from;
-    while (to != STRATA_NONE && nodes[to].depth == 0) to = nodes[to].header;
-    add_header(nodes, from, to);
+    for (; to != STRATA_NONE && nodes[to].depth == 0; ++*steps) to = nodes[to].header;
+    add_header(nodes, from, to, steps);
 }
 
-static void search_from(const FlowGraph *graph, Node *nodes, uint32_t root) {
+static void search_from(const FlowGraph *graph, Node *nodes, uint32_t root, size_t *steps) {
     nodes[root].visited = true;
     nodes[root].depth = 1;
-    for (uint32_t at = root; at != STRATA_NONE;) {
+    for (uint32_t at = root; at != STRATA_NONE && *steps <= MAX_STEPS;) {
         Node *node = &nodes[at];
         if (node->next_edge == graph->first_edge.items[at + 1]) {
             node->depth = 0;
             at = node->parent;
-            if (at != STRATA_NONE) add_header(nodes, at, node->header);
+            if (at != STRATA_NONE) add_header(nodes, at, node->header, steps);
             continue;
         }
         uint32_t next = graph->edges.items[node->next_edge++];
         if (nodes[next].visited) {
-            meet_again(nodes, at, next);
+            meet_again(nodes, at, next, steps);
             continue;
         }
         nodes[next].visited = true;
@@ -130,9 +133,11 @@ void draft_find_loops(Draft *draft, const FlowGraph *graph) {
                           .next_edge = graph->first_edge.items[i],
                           .latch = STRATA_NONE,
                           .loop = STRATA_NONE};
+    size_t steps = 0;
     /* Exception handlers are reached by no edge. */
     for (uint32_t i = 0; i < graph->block_count; i++)
-        if (!nodes[i].visited) search_from(graph, nodes, i);
-    add_loops(draft, graph, nodes);
+        if (!nodes[i].visited) search_from(graph, nodes, i, &steps);
+    if (steps <= MAX_STEPS) add_loops(draft, graph, nodes);
+    else listing_add_note(draft->listing, STRATA_NONE, "loops nest too deeply to be marked");
     free(nodes);
 }

@@ -83,10 +83,10 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
         if (count == SUGGESTIONS && cost >= best[count - 1].cost) continue;
         name.size = 0;
         name_append_short(&name, name_original(symbol));
-        size_t size = last_component(buffer_view(&name)).size;
-        cost = MAX(edits, edits_to_part(&pattern, last_component(buffer_view(&name)))) * 8 +
-               (size > word.size ? size - word.size : word.size - size);
-        offer(best, &count, (Suggestion){cost, i});
+        Str own = last_component(buffer_view(&name));
+        edits = MAX(edits, edits_to_part(&pattern, own));
+        cost = edits * 8 + (own.size > word.size ? own.size - word.size : word.size - own.size);
+        if (edits * 2 <= word.size) offer(best, &count, (Suggestion){cost, i});
     }
     buffer_deinit(&name);
     /* Those that are much worse than the best would only distract. */

@@ -113,13 +113,16 @@ static size_t find_separator(StatementReader *reader, Str text) {
     return STR_NONE;
 }
 
-/* A line of very many statements would otherwise be tokenized once for each. */
-#define MAX_STATEMENT_SEARCH (4 * KIB)
-
+/* The first semicolon is tried alone, so that a line of many statements is not read once for each.
+ */
 static void cut_at_separator(StatementReader *reader, Statement *statement) {
-    Str text = statement->text, searched = str_take(text, MAX_STATEMENT_SEARCH);
-    if (statement->kind == STRATA_TOKEN_COMMENT || str_find_char(searched, ';') == STR_NONE) return;
-    size_t end = find_separator(reader, searched);
+    Str text = statement->text;
+    if (statement->kind == STRATA_TOKEN_COMMENT || statement->kind == STRATA_TOKEN_SOURCE_LOCATION)
+        return;
+    size_t first = str_find_char(text, ';');
+    if (first == STR_NONE) return;
+    size_t end = find_separator(reader, str_take(text, first + 1));
+    if (end == STR_NONE) end = find_separator(reader, text);
     if (end == STR_NONE) return;
     reader->pending = str_skip(text, end + 1);
     statement->text = str_take(text, end);

@@ -20,12 +20,13 @@ static void bad_input_is_named_with_its_cause(void **state) {
     (void)state;
     compile_shapes();
     run("touch empty.s; mkdir folder; mkfifo pipe.s; echo words > notes.txt; "
-        "iconv -t utf-16 shapes.s > wide.s");
+        "iconv -t utf-16 shapes.s > wide.s; tr '\\n' '\\r' < shapes.s > mac.s");
     assert_fails("show missing.s f", 2, "missing.s: No such file");
     assert_fails("list empty.s", 2, "empty.s: is empty");
     assert_fails("list folder", 2, "compile_commands.json");
     assert_fails("list pipe.s", 2, "pipe.s: is not a regular file");
     assert_fails("list notes.txt", 2, "notes.txt: is not an ELF file");
+    assert_fails("show mac.s", 2, "mac.s: its lines end in CR alone");
     assert_fails("list wide.s", 2, "wide.s: has NUL bytes");
     assert_fails("show shapes.s steer --view il", 2, "only the asm view");
     assert_fails("show shapes.s steer --cpu avx2", 2, "can't choose the CPU");

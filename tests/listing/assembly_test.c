@@ -227,6 +227,19 @@ static void text_written_by_hand_is_understood(void **state) {
     assert_contains(run("strata show snippet.s"), "loop: 2 instructions");
 }
 
+static void assembly_for_other_systems_is_understood(void **state) {
+    (void)state;
+    static const char *const targets[] = {"arm64-apple-macos", "x86_64-pc-windows-msvc -gcodeview"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        run("sed '/alias/d' " SHAPES " > other.c && clang-22 --target=%s -O2 -g -S other.c",
+            targets[i]);
+        const char *text = run("strata show other.s greeting");
+        assert_matches(text, "; other.c:[0-9]+  return \"good morning");
+        assert_matches(text, "asciz +\"good morning");
+        assert_lacks(text, "Ltmp");
+    }
+}
+
 /* Lines of real output, shuffled and cut, under the sanitizers. */
 static void damaged_text_is_survived(void **state) {
     (void)state;
@@ -267,6 +280,7 @@ int main(void) {
         cmocka_unit_test(rust_merges_functions_and_nests_its_data),
         cmocka_unit_test(files_as_people_save_them_read_the_same),
         cmocka_unit_test(text_written_by_hand_is_understood),
+        cmocka_unit_test(assembly_for_other_systems_is_understood),
         cmocka_unit_test(damaged_text_is_survived),
     };
     return RUN_TESTS(tests);
