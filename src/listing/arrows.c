@@ -48,12 +48,19 @@ static bool next_branch(Branches *branches) {
     return false;
 }
 
-static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target) {
+/* `full` is the last stretch found to have no free lane, which a longer arrow need not read again.
+ */
+static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target, Arrow *full) {
+    if (arrow->top <= full->top && full->bottom <= arrow->bottom) return;
     unsigned taken = 0;
-    for (uint32_t i = arrow->top; i <= arrow->bottom && taken != UINT8_MAX; i++)
-        taken |= rows[i].below | rows[i].joined;
+    uint32_t end = arrow->top;
+    for (; end <= arrow->bottom && taken != UINT8_MAX; end++)
+        taken |= rows[end].below | rows[end].joined;
     arrow->lane = (uint8_t)(~taken & (taken + 1));
-    if (!arrow->lane) return;
+    if (!arrow->lane) {
+        *full = (Arrow){.top = arrow->top, .bottom = end - 1};
+        return;
+    }
     for (uint32_t i = arrow->top; i <= arrow->bottom; i++) {
         if (i < arrow->bottom) rows[i].below |= arrow->lane;
         if (arrow->repeats_loop && i >= target) rows[i].looping |= arrow->lane;
@@ -91,8 +98,9 @@ bool arrows_lay_out(const Listing *listing, uint32_t first, uint32_t count, Arro
     Span *spans = calloc(count + 1, sizeof *spans);
     bool whole = arrows && spans;
     size_t span_count = whole ? gather(listing, first, count, rows, arrows, spans) : 0;
+    Arrow full = {.bottom = UINT32_MAX};
     for (size_t i = 0; i < span_count; i++)
-        find_lane(&arrows[spans[i].target], rows, spans[i].target);
+        find_lane(&arrows[spans[i].target], rows, spans[i].target, &full);
 
     unsigned used = 0;
     for (Branches branches = branches_of(listing, first, count); whole && next_branch(&branches);) {
