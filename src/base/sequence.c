@@ -1,0 +1,182 @@
+/* Items that occur once on each side are matched first, as in patience diff. What lies between
+ * them goes to Myers's algorithm ("An O(ND) Difference Algorithm and Its Variations", 1986). */
+#include "base/sequence.h"
+
+#include "base/map.h"
+
+#include <stdlib.h>
+
+/* A stretch this short goes straight to Myers. */
+#define SHORT_STRETCH 32
+#define MOST_ANCHOR_ROUNDS 4
+/* After this many edits Myers settles for its furthest path, and starts afresh from there. */
+#define MOST_EDITS 255
+#define UNREACHED (-1)
+
+typedef struct {
+    uint32_t a, a_end, b, b_end;
+} Stretch;
+
+typedef struct {
+    uint32_t a, b;
+} Pair;
+
+typedef struct {
+    const uint64_t *before, *after;
+    uint32_t *partners;
+    int64_t *trace; /* row d has the furthest x on each diagonal after d edits */
+} Matcher;
+
+/* The items of a stretch that are worth matching, by their indexes. */
+typedef struct {
+    const uint32_t *a, *b;
+    int64_t a_count, b_count;
+} Candidates;
+
+static int64_t *trace_at(const Matcher *matcher, int64_t edits, int64_t diagonal) {
+    return &matcher->trace[edits * (edits + 1) / 2 + (diagonal + edits) / 2];
+}
+
+/* The x at which the best path with one more edit enters a diagonal, and the one it came from. */
+static int64_t enter(const Matcher *matcher, const Candidates *items, int64_t edits,
+                     int64_t diagonal, int64_t *from) {
+    if (edits == 0) return *from = 0;
+    int64_t down = diagonal < edits ? *trace_at(matcher, edits - 1, diagonal + 1) : UNREACHED;
+    int64_t right = diagonal > -edits ? *trace_at(matcher, edits - 1, diagonal - 1) : UNREACHED;
+    if (down - diagonal > items->b_count) down = UNREACHED;
+    right = right == UNREACHED || right == items->a_count ? UNREACHED : right + 1;
+    *from = right > down ? diagonal - 1 : diagonal + 1;
+    return MAX(right, down);
+}
+
+static void record_path(const Matcher *matcher, const Candidates *items, int64_t edits,
+                        int64_t diagonal) {
+    for (int64_t from; edits >= 0; edits--, diagonal = from) {
+        int64_t end = *trace_at(matcher, edits, diagonal);
+        for (int64_t x = enter(matcher, items, edits, diagonal, &from); x < end; x++)
+            matcher->partners[items->a[x]] = items->b[x - diagonal];
+    }
+}
+
+/* Matches as far as MOST_EDITS reach, and drops what that covers from the candidates. */
+static void advance(const Matcher *matcher, Candidates *items) {
+    int64_t best = -1, best_edits = 0, best_diagonal = 0;
+    for (int64_t edits = 0; edits <= MOST_EDITS && best < items->a_count + items->b_count;
+         edits++) {
+        for (int64_t diagonal = -edits, from; diagonal <= edits; diagonal += 2) {
+            int64_t x = enter(matcher, items, edits, diagonal, &from);
+            while (x != UNREACHED && x < items->a_count && x - diagonal < items->b_count &&
+                   matcher->before[items->a[x]] == matcher->after[items->b[x - diagonal]])
+                x++;
+            *trace_at(matcher, edits, diagonal) = x;
+            if (x == UNREACHED || 2 * x - diagonal <= best) continue;
+            best = 2 * x - diagonal;
+            best_edits = edits;
+            best_diagonal = diagonal;
+        }
+    }
+    record_path(matcher, items, best_edits, best_diagonal);
+    int64_t x = (best + best_diagonal) / 2, y = x - best_diagonal;
+    *items = (Candidates){items->a + x, items->b + y, items->a_count - x, items->b_count - y};
+}
+
+/* A key's entry holds, for each side, ABSENT, REPEATED, or the index of its one item plus 1. */
+enum { ABSENT };
+#define REPEATED UINT32_MAX
+
+static Pair places_of(const Map *census, uint64_t key) {
+    uint64_t places = map_find(census, key)->number;
+    return (Pair){(uint32_t)places, (uint32_t)(places >> 32)};
+}
+
+static bool count_side(Map *census, const uint64_t *keys, uint32_t from, uint32_t end, int shift) {
+    for (uint32_t i = from; i < end; i++) {
+        MapValue *entry = map_insert(census, keys[i], NULL);
+        if (!entry) return false;
+        bool is_first = (uint32_t)(entry->number >> shift) == ABSENT;
+        entry->number |= (uint64_t)(is_first ? i + 1 : REPEATED) << shift;
+    }
+    return true;
+}
+
+/* With a census, items that the other side lacks are left out first. */
+static bool match_closely(Matcher *matcher, Stretch s, const Map *census) {
+    size_t rows = MOST_EDITS + 1;
+    if (!matcher->trace) matcher->trace = malloc(rows * (rows + 1) / 2 * sizeof(int64_t));
+    uint32_t *a = malloc(((size_t)s.a_end - s.a + s.b_end - s.b) * sizeof *a);
+    if (!a || !matcher->trace) {
+        free(a);
+        return false;
+    }
+    uint32_t *b = a + (s.a_end - s.a);
+    Candidates items = {a, b, 0, 0};
+    for (uint32_t i = s.a; i < s.a_end; i++)
+        if (!census || places_of(census, matcher->before[i]).b != ABSENT) a[items.a_count++] = i;
+    for (uint32_t i = s.b; i < s.b_end; i++)
+        if (!census || places_of(census, matcher->after[i]).a != ABSENT) b[items.b_count++] = i;
+    while (items.a_count && items.b_count) advance(matcher, &items);
+    free(a);
+    return true;
+}
+
+/* Makes partners of the longest rising run of the items that occur once on each side. `scratch`
+ * has room for three numbers for each item of `before`. Returns the length of the run. */
+static uint32_t match_anchors(const Matcher *matcher, Stretch s, const Map *census,
+                              uint32_t *scratch) {
+    uint32_t size = s.a_end - s.a, length = 0;
+    uint32_t *tails = scratch, *previous = tails + size, *places = previous + size;
+    for (uint32_t i = 0; i < size; i++) {
+        Pair found = places_of(census, matcher->before[s.a + i]);
+        if (found.a == REPEATED || found.b == REPEATED || found.b == ABSENT) continue;
+        places[i] = found.b - 1;
+        uint32_t low = length && places[tails[length - 1]] < places[i] ? length : 0;
+        for (uint32_t high = length; low < high;) {
+            uint32_t middle = low + (high - low) / 2;
+            if (places[tails[middle]] < places[i]) low = middle + 1;
+            else high = middle;
+        }
+        previous[i] = low ? tails[low - 1] : 0;
+        tails[low] = i;
+        length = MAX(length, low + 1);
+    }
+    for (uint32_t left = length, i = length ? tails[length - 1] : 0; left--; i = previous[i])
+        matcher->partners[s.a + i] = places[i];
+    return length;
+}
+
+static bool match_stretch(Matcher *matcher, Stretch s, unsigned round) {
+    while (s.a < s.a_end && s.b < s.b_end && matcher->before[s.a] == matcher->after[s.b])
+        matcher->partners[s.a++] = s.b++;
+    while (s.a < s.a_end && s.b < s.b_end &&
+           matcher->before[s.a_end - 1] == matcher->after[s.b_end - 1])
+        matcher->partners[--s.a_end] = --s.b_end;
+    size_t a_size = s.a_end - s.a, b_size = s.b_end - s.b;
+    if (a_size == 0 || b_size == 0 || a_size + b_size == 2) return true;
+    if (a_size + b_size <= SHORT_STRETCH) return match_closely(matcher, s, NULL);
+
+    Map census = {0};
+    uint32_t *scratch = malloc(3 * a_size * sizeof *scratch);
+    bool is_sound = scratch && count_side(&census, matcher->before, s.a, s.a_end, 0) &&
+                    count_side(&census, matcher->after, s.b, s.b_end, 32);
+    bool has_anchors =
+        is_sound && round < MOST_ANCHOR_ROUNDS && match_anchors(matcher, s, &census, scratch);
+    if (is_sound && !has_anchors) is_sound = match_closely(matcher, s, &census);
+    free(scratch);
+    map_deinit(&census);
+    for (uint32_t i = s.a; has_anchors && is_sound && i <= s.a_end; i++) {
+        uint32_t partner = i < s.a_end ? matcher->partners[i] : s.b_end;
+        if (partner == SEQUENCE_UNMATCHED) continue;
+        is_sound = match_stretch(matcher, (Stretch){s.a, i, s.b, partner}, round + 1);
+        s.a = i + 1;
+        s.b = partner + 1;
+    }
+    return is_sound;
+}
+
+bool sequence_match(Sequence before, Sequence after, uint32_t *partners) {
+    for (uint32_t i = 0; i < before.count; i++) partners[i] = SEQUENCE_UNMATCHED;
+    Matcher matcher = {before.keys, after.keys, partners, NULL};
+    bool is_sound = match_stretch(&matcher, (Stretch){0, before.count, 0, after.count}, 0);
+    free(matcher.trace);
+    return is_sound;
+}

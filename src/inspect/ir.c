@@ -1,0 +1,58 @@
+/* The calls of <strata/ir.h> that take a function's name, which may need demangling to be found. */
+#include "base/task.h"
+#include "ir/comparison.h"
+#include "ir/print.h"
+#include "listing/ir_names.h"
+
+bool strata_ir_print(const strata_ir_program *program, const strata_ir_print_options *options,
+                     strata_writer *write, void *context, strata_error *error) {
+    strata_ir_print_options asked;
+    copy_sized_struct(&asked, sizeof asked, options);
+    if (!ir_check(program, error)) return false;
+    if (asked.operation >= program->ops.count)
+        return FAIL(error, STRATA_BAD_INPUT, "%s: has no such operation", program->name);
+    IrForm form = asked.form ? asked.form : strata_ir_program_form(program);
+    IrSink sink = {.write = write, .context = context, .error = error};
+    if (program->form == STRATA_IR_OWN_FORM) {
+        if (asked.function || asked.slice)
+            return FAIL(error, STRATA_UNSUPPORTED, "a built program has no names to select by");
+        return ir_print_built(program, asked.operation, form, &sink);
+    }
+    if (form != program->form)
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: was read as %s, and prints only as that",
+                    program->name, strata_ir_form_name(program->form));
+    if (asked.function && !ir_find_function(program, asked.function, &asked.operation, error))
+        return false;
+    return ir_print_read(program, asked.operation, asked.slice, asked.renumber, &sink);
+}
+
+static bool check_comparable(const IrProgram *before, const IrProgram *after, Error *error) {
+    if (before->form == STRATA_IR_OWN_FORM || after->form == STRATA_IR_OWN_FORM)
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "to compare a built program, print it and read that");
+    if (before->form == after->form || (ir_is_paddle(before->form) && ir_is_paddle(after->form)))
+        return true;
+    return FAIL(error, STRATA_BAD_INPUT, "%s is %s and %s is %s, so they can't be compared",
+                before->name, strata_ir_form_name(before->form), after->name,
+                strata_ir_form_name(after->form));
+}
+
+strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
+                                      const strata_ir_program *after,
+                                      const strata_ir_diff_options *options,
+                                      const strata_task *task, strata_error *error) {
+    strata_ir_diff_options asked;
+    copy_sized_struct(&asked, sizeof asked, options);
+    IrPart old = {before, 0}, new = {after, 0};
+    if (!check_comparable(before, after, error) ||
+        (asked.function && (!ir_find_function(before, asked.function, &old.op, error) ||
+                            !ir_find_function(after, asked.function, &new.op, error))))
+        return NULL;
+    IrComparison comparison;
+    strata_ir_diff *diff = NULL;
+    if (ir_comparison_init(&comparison, old, new, (IrRules){0}, task, error))
+        diff =
+            ir_diff_create(&comparison, asked.context ? *asked.context : IR_DEFAULT_CONTEXT, error);
+    ir_comparison_deinit(&comparison);
+    return diff;
+}

@@ -1,0 +1,31 @@
+/* Turns operations of an SSA program into lines of a listing. */
+#pragma once
+
+#include "ir/location.h"
+#include "ir/print.h"
+#include "listing/builder.h"
+
+/* Start from a zeroed one that has its first three members. */
+typedef struct {
+    const IrProgram *program;
+    Listing *listing;
+    bool full_debug_info;
+    IrSink sink;
+    IrLayout layout;
+    Map positions;   /* where a location's text starts, to its position */
+    Map definitions; /* a value or a block, to the line and column that name it */
+    Buffer path, function;
+    bool failed;
+} IrLister;
+
+/* Says whether all went well. */
+bool ir_lister_deinit(IrLister *lister, Error *error);
+
+/* Adds a function as a section. With full debug information, the metadata and attribute groups
+ * that it mentions follow. */
+void ir_list_function(IrLister *lister, IrId function);
+/* Adds the whole program: a section for each function, and others for what lies between. */
+void ir_list_program(IrLister *lister);
+
+/* Appends the path of a place's file. */
+void ir_append_path(const IrPlace *place, Buffer *out);

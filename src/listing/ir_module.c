@@ -1,0 +1,261 @@
+#include "listing/ir_module.h"
+
+#include "ir/read.h"
+#include "listing/ir_lister.h"
+#include "listing/ir_names.h"
+
+struct IrModule {
+    IrProgram *program;
+    IrFunctions functions;
+};
+
+/* Takes over the program, which is NULL if reading it failed. */
+static IrModule *adopt(IrProgram *program, Error *error) {
+    IrModule *module = program ? calloc(1, sizeof *module) : NULL;
+    if (!module) {
+        if (program) error_set_no_memory(error);
+        strata_ir_program_destroy(program);
+        return NULL;
+    }
+    module->program = program;
+    if (ir_functions_init(&module->functions, program, error)) return module;
+    ir_module_destroy(module);
+    return NULL;
+}
+
+IrModule *ir_module_create(Str text, const char *name, const Task *task, Error *error) {
+    return adopt(ir_read_text(text, name, task, error), error);
+}
+
+void ir_module_destroy(IrModule *module) {
+    if (!module) return;
+    ir_functions_deinit(&module->functions);
+    strata_ir_program_destroy(module->program);
+    free(module);
+}
+
+Names ir_module_names(const IrModule *module) {
+    return ir_function_names(&module->functions);
+}
+
+uint32_t ir_module_find_symbol(const IrModule *module, Str symbol) {
+    for (uint32_t i = 0; i < module->functions.list.count; i++)
+        if (str_equal(module->functions.list.items[i].symbol, symbol)) return i;
+    return STRATA_NONE;
+}
+
+static uint32_t count_operations(const IrProgram *program, IrId function) {
+    IrRange range = ir_ops_within(program, function);
+    uint32_t count = 0;
+    for (IrId op = range.first + 1; op < range.first + range.count; op++)
+        count += ir_op(program, op)->kind == IR_OPERATION;
+    return count;
+}
+
+bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *error) {
+    const IrProgram *program = module->program;
+    Buffer path = {0};
+    for (size_t i = 0; i < module->functions.list.count; i++) {
+        const IrFunction *found = &module->functions.list.items[i];
+        Function function = {.linkage_name = found->symbol.data,
+                             .instructions = count_operations(program, found->op)};
+        IrPlace place;
+        if (ir_read_place(program, ir_location(program, found->op), &place)) {
+            path.size = 0;
+            ir_append_path(&place, &path);
+            function.file = buffer_text(&path);
+            function.line = place.line;
+        }
+        sink->add(sink->context, &function);
+    }
+    bool failed = path.failed;
+    buffer_deinit(&path);
+    return !failed || FAIL_NO_MEMORY(error);
+}
+
+static IrLister make_lister(const IrModule *module, const ViewOptions *options, Listing *listing) {
+    return (IrLister){.program = module->program,
+                      .listing = listing,
+                      .full_debug_info = options->full_debug_info};
+}
+
+bool ir_module_add_function(const IrModule *module, size_t index, const ViewOptions *options,
+                            Listing *listing, Error *error) {
+    IrLister lister = make_lister(module, options, listing);
+    ir_list_function(&lister, module->functions.list.items[index].op);
+    return ir_lister_deinit(&lister, error);
+}
+
+/* Finds the code that came from a source line, or from a function that was inlined. */
+typedef struct {
+    const IrProgram *program;
+    const Target *target;
+    NameMatcher matcher;
+    Map verdicts; /* where a location's text starts, to whether it or a caller fits */
+    Buffer scratch, inlined;
+    bool failed;
+} Search;
+
+static bool place_fits(Search *search, const IrPlace *place) {
+    const Target *target = search->target;
+    search->scratch.size = 0;
+    if (target->kind == TARGET_LINE) {
+        if (place->line != target->line) return false;
+        ir_append_path(place, &search->scratch);
+        return file_answers_to(buffer_view(&search->scratch), target->file);
+    }
+    if (!place->caller.end) return false;
+    ir_append_unescaped(place->function, &search->scratch);
+    Str symbol = buffer_view(&search->scratch);
+    /* Of several functions with the name, the first that is found is shown. */
+    if (search->inlined.size) return str_equal(symbol, buffer_view(&search->inlined));
+    if (name_matcher_rank(&search->matcher, symbol) < MATCH_UNQUALIFIED) return false;
+    buffer_str(&search->inlined, symbol);
+    return true;
+}
+
+static bool location_fits(Search *search, IrLocation location, unsigned depth) {
+    if (!location.end || depth == STRATA_MAX_FRAMES) return false;
+    const MapValue *known = map_find(&search->verdicts, location.start);
+    if (known) return known->number;
+    IrPlace place;
+    bool fits = ir_read_place(search->program, location, &place) &&
+                (place_fits(search, &place) || location_fits(search, place.caller, depth + 1));
+    MapValue *entry = map_insert(&search->verdicts, location.start, NULL);
+    if (entry) entry->number = fits;
+    search->failed |= !entry;
+    return fits;
+}
+
+static bool function_fits(Search *search, IrId function) {
+    IrRange range = ir_ops_within(search->program, function);
+    for (IrId op = range.first + 1; op < range.first + range.count; op++)
+        if (ir_op(search->program, op)->kind == IR_OPERATION &&
+            location_fits(search, ir_location(search->program, op), 0))
+            return true;
+    return false;
+}
+
+/* Adds each function that has such code, marks it, and says whether there was any. */
+static bool add_holders(const IrModule *module, const Target *target, IrLister *lister) {
+    Search search = {.program = module->program, .target = target};
+    name_matcher_init(&search.matcher, target->name);
+    Listing *listing = lister->listing;
+    uint32_t first = (uint32_t)listing->lines.count;
+    size_t count = 0;
+    for (size_t i = 0; i < module->functions.list.count; i++) {
+        IrId function = module->functions.list.items[i].op;
+        if (!function_fits(&search, function)) continue;
+        ir_list_function(lister, function);
+        count++;
+    }
+    if (count && target->kind == TARGET_LINE) {
+        listing_mark_source_line(listing, first, target->file, target->line);
+    } else if (count) {
+        listing_mark_inlined(listing, first, buffer_view(&search.inlined));
+        listing_add_note(listing, STRATA_NONE,
+                         "%.*s has no code of its own: it was inlined into %zu function%s, where "
+                         "its lines are marked",
+                         STR_ARG(target->name), count, count == 1 ? "" : "s");
+    }
+    lister->failed |= !name_matcher_deinit(&search.matcher) || search.failed ||
+                      search.scratch.failed || search.inlined.failed;
+    map_deinit(&search.verdicts);
+    buffer_deinit(&search.scratch);
+    buffer_deinit(&search.inlined);
+    return count != 0;
+}
+
+static bool add_named(const IrModule *module, const Target *typed, IrLister *lister, Error *error) {
+    Target target = *typed;
+    str_consume(&target.name, "@");
+    target.file = (Str){0}; /* a module is one unit, so it can't tell two functions apart */
+    Names names = ir_module_names(module);
+    if (target_best_rank(&target, &names) < MATCH_UNQUALIFIED &&
+        add_holders(module, &target, lister))
+        return true;
+    Matches matches;
+    if (!target_find(&target, &names, &matches, error)) return false;
+    for (size_t i = 0; i < matches.indexes.count; i++)
+        ir_list_function(lister, module->functions.list.items[matches.indexes.items[i]].op);
+    array_deinit(&matches.indexes);
+    return true;
+}
+
+static bool add_target(const IrModule *module, const Target *target, IrLister *lister,
+                       Error *error) {
+    const char *name = module->program->name;
+    switch (target->kind) {
+    case TARGET_ALL: ir_list_program(lister); return true;
+    case TARGET_NAME: return add_named(module, target, lister, error);
+    case TARGET_LINE:
+        return add_holders(module, target, lister) ||
+               FAIL(error, STRATA_NOT_FOUND, "%s: has no code from %.*s", name,
+                    STR_ARG(target->text));
+    default:
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: IR has no addresses; name a function", name);
+    }
+}
+
+bool ir_module_view(const IrModule *module, const Target *target, const ViewOptions *options,
+                    Listing *listing, Error *error) {
+    IrLister lister = make_lister(module, options, listing);
+    bool added = add_target(module, target, &lister, error);
+    return ir_lister_deinit(&lister, error) && added;
+}
+
+/* ---- A saved file as an input ---- */
+
+static bool claims_saved(const InputProbe *probe) {
+    return !probe->is_folder &&
+           (str_is(probe->extension, ".ll") || str_is(probe->extension, ".mlir") ||
+            str_is(probe->extension, ".pir"));
+}
+
+static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
+                        const Task *task, Error *error) {
+    (void)options, (void)watch;
+    return adopt(strata_ir_read_file(path, task, error), error);
+}
+
+static void close_saved(void *input) {
+    ir_module_destroy(input);
+}
+
+/* The default view is taken to mean whatever the file has. */
+static const char *saved_lacks_view(void *input, const ViewOptions *options) {
+    (void)input;
+    if (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_IR ||
+        options->view == STRATA_VIEW_IR_OPT)
+        return NULL;
+    return "saved IR has only the ir view; its source file has the others";
+}
+
+static const char *saved_lacks_option(void *input, strata_option option) {
+    (void)input, (void)option;
+    return "saved IR is shown as it was compiled; give its source file instead";
+}
+
+static bool list_saved(void *input, const ViewOptions *options, const FunctionSink *sink,
+                       const Task *task, Error *error) {
+    (void)options, (void)task;
+    return ir_module_list(input, sink, error);
+}
+
+static bool view_saved(void *input, const Target *target, const ViewOptions *options,
+                       Listing *listing, const Task *task, Error *error) {
+    (void)task;
+    if (listing->view == STRATA_VIEW_ASM) listing->view = STRATA_VIEW_IR;
+    return ir_module_view(input, target, options, listing, error);
+}
+
+const InputKind ir_input = {
+    .name = "ir",
+    .claims = claims_saved,
+    .open = open_saved,
+    .close = close_saved,
+    .lacks_view = saved_lacks_view,
+    .lacks_option = saved_lacks_option,
+    .list = list_saved,
+    .view = view_saved,
+};
