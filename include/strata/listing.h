@@ -56,6 +56,8 @@ typedef struct strata_line {
     size_t byte_count;
 } strata_line;
 
+/* What its lines are written in. */
+STRATA_API strata_syntax strata_listing_syntax(const strata_listing *listing);
 STRATA_API uint32_t strata_listing_line_count(const strata_listing *listing);
 STRATA_API bool strata_listing_line(const strata_listing *listing, uint32_t index,
                                     strata_line *line);
@@ -82,6 +84,14 @@ typedef struct strata_summary {
     uint32_t stack_loads, stack_stores;
     uint32_t bytes; /* of machine code; 0 if the lines have none */
 } strata_summary;
+
+/* These write text as `strata show` has it, cut short to fit `capacity` with its NUL. */
+
+/* "12 instructions, 4 packed, 0 scalar, 256-bit vectors" */
+STRATA_API void strata_summary_describe(const strata_summary *summary, char *text, size_t capacity);
+/* A function's qualified name alone: std::vector::size for the linkage name of
+ * std::vector<int>::size() const. */
+STRATA_API void strata_short_name(const char *linkage_name, char *text, size_t capacity);
 
 typedef enum strata_section_kind {
     STRATA_SECTION_FUNCTION,

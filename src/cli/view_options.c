@@ -106,19 +106,26 @@ void view_request_deinit(ViewRequest *request) {
     array_deinit(&request->flags);
 }
 
-strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error) {
+bool view_read_input_options(const Arguments *arguments, Arena *arena,
+                             strata_input_options *options, Error *error) {
     uint64_t seconds = 0;
-    if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return NULL;
-    const char **folders = (const char **)calloc(arguments->options.count + 1, sizeof *folders);
-    if (!folders) {
-        error_set_no_memory(error);
-        return NULL;
-    }
+    if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return false;
+    const char **folders = arena_new(arena, const char *, arguments->options.count + 1);
+    if (!folders) return FAIL_NO_MEMORY(error);
     for (size_t i = 0, count = 0; i < arguments->options.count; i++)
         if (strcmp(arguments->options.items[i].name, "debug-dir") == 0)
             folders[count++] = arguments->options.items[i].value;
-    strata_input_options options = {sizeof options, folders, (unsigned)seconds};
-    strata_input *input = strata_input_create(path, &options, report_interruptible_task(), error);
-    free((void *)folders);
+    *options = (strata_input_options){sizeof *options, folders, (unsigned)seconds};
+    return true;
+}
+
+strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error) {
+    Arena arena = {0};
+    strata_input_options options;
+    strata_input *input =
+        view_read_input_options(arguments, &arena, &options, error)
+            ? strata_input_create(path, &options, report_interruptible_task(), error)
+            : NULL;
+    arena_deinit(&arena);
     return input;
 }

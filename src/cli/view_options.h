@@ -1,6 +1,7 @@
 /* The options that `list`, `show` and their kin share: what to open, and how to look at it. */
 #pragma once
 
+#include "base/arena.h"
 #include "cli/command.h"
 
 #include <strata/inspect.h>
@@ -17,6 +18,10 @@ typedef struct {
 /* Reads whichever of those options were given, and the flags after `--`. Deinit it either way. */
 bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *error);
 void view_request_deinit(ViewRequest *request);
+
+/* Reads --timeout and --debug-dir. The list of folders is kept in `arena`. */
+bool view_read_input_options(const Arguments *arguments, Arena *arena,
+                             strata_input_options *options, Error *error);
 
 /* Opens an input, and from then on Ctrl-C cancels report_interruptible_task. */
 strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error);

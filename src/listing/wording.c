@@ -1,0 +1,24 @@
+/* The renderer's words for names and summaries, for front ends that draw a listing themselves. */
+#include "listing/names.h"
+#include "listing/summary.h"
+
+#include <stdio.h>
+
+/* Frees `words`. If memory ran out, `fallback` stands in for them. */
+static void hand_over(Buffer *words, const char *fallback, char *text, size_t capacity) {
+    const char *whole = buffer_text(words);
+    snprintf(text, capacity, "%s", words->failed ? fallback : whole);
+    buffer_deinit(words);
+}
+
+void strata_summary_describe(const strata_summary *summary, char *text, size_t capacity) {
+    Buffer words = {0};
+    summary_describe(summary, &words);
+    hand_over(&words, "", text, capacity);
+}
+
+void strata_short_name(const char *linkage_name, char *text, size_t capacity) {
+    Buffer words = {0};
+    name_append_short(&words, str_of(linkage_name));
+    hand_over(&words, linkage_name, text, capacity);
+}
