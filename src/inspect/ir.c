@@ -1,8 +1,12 @@
 /* The calls of <strata/ir.h> that take a function's name, which may need demangling to be found. */
 #include "base/task.h"
 #include "ir/comparison.h"
+#include "ir/passes.h"
 #include "ir/print.h"
 #include "listing/ir_names.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 bool strata_ir_print(const strata_ir_program *program, const strata_ir_print_options *options,
                      strata_writer *write, void *context, strata_error *error) {
@@ -55,4 +59,35 @@ strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
             ir_diff_create(&comparison, asked.context ? *asked.context : IR_DEFAULT_CONTEXT, error);
     ir_comparison_deinit(&comparison);
     return diff;
+}
+
+/* A log is read only once, so a part of a name, which a later function might match better, won't do. */
+static bool answers_to_name(void *matcher, Str symbol) {
+    return name_matcher_rank(matcher, symbol) >= MATCH_UNQUALIFIED;
+}
+
+bool strata_ir_read_log(const char *path, const strata_ir_log_options *options,
+                        strata_ir_log_summary *summary, const strata_task *task,
+                        strata_error *error) {
+    IrLogQuery query = {0};
+    copy_sized_struct(&query.options, sizeof query.options, options);
+    if (query.options.blame && str_trim(str_of(query.options.blame)).size == 0)
+        return FAIL(error, STRATA_BAD_INPUT, "the text to blame is empty");
+    bool is_input = strcmp(path, "-") == 0;
+    int descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return FAIL_ERRNO(error, path);
+    IrLog log = {.name = is_input ? "standard input" : path, .descriptor = descriptor};
+    FileIdentity identity;
+    if (!is_input && file_identify(path, &identity)) log.size = identity.size;
+
+    Str name = str_trim(str_of(query.options.function));
+    str_consume(&name, "@");
+    NameMatcher matcher;
+    name_matcher_init(&matcher, name);
+    query.wants = query.options.function ? answers_to_name : NULL;
+    query.wants_context = &matcher;
+    bool followed = ir_follow_passes(&log, &query, summary, task, error);
+    ir_log_deinit(&log);
+    if (!is_input) close(descriptor);
+    return (name_matcher_deinit(&matcher) || FAIL_NO_MEMORY(error)) && followed;
 }

@@ -122,17 +122,21 @@ static Run unpaired_run(const IrSide *side, IrOps *ops) {
     return run;
 }
 
+static Str identifying_symbol(const IrSide *side, IrId op) {
+    return ir_op(side->program, op)->flags & IR_LITERAL ? STR("") : ir_symbol(side->program, op);
+}
+
 static void pair_by_symbol(IrComparison *comparison, const IrOps *before, const IrOps *after) {
     StrMap symbols = {0};
     for (size_t i = before->count; i--;) {
-        Str symbol = ir_symbol(comparison->before.program, before->items[i]);
+        Str symbol = identifying_symbol(&comparison->before, before->items[i]);
         MapValue *entry = symbol.size ? str_map_insert(&symbols, symbol, NULL) : NULL;
         if (entry) entry->number = before->items[i];
         comparison->failed |= symbol.size && !entry;
     }
     for (size_t i = 0; i < after->count; i++) {
         IrId new = after->items[i];
-        MapValue *entry = str_map_find(&symbols, ir_symbol(comparison->after.program, new));
+        MapValue *entry = str_map_find(&symbols, identifying_symbol(&comparison->after, new));
         if (!entry || !entry->number) continue;
         IrId old = (IrId)entry->number;
         entry->number = 0;

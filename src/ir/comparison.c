@@ -203,7 +203,11 @@ static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, u
                ir_mark(after->program, b)->kind != IR_MARK_ALIAS)
             b++;
         IrId second = b < b_end ? ir_mark(after->program, b++)->target : 0;
-        if (!first || !second ||
+        /* A global shows for itself, unless only one function is compared. */
+        const IrOp *definition = ir_op(before->program, first);
+        if (definition->kind != IR_DEFINITION && (!before->op || !(definition->flags & IR_LITERAL)))
+            continue;
+        if (!second ||
             ir_shape(&before->shaper, first) == ir_shape(&after->shaper, second))
             continue;
         size_t known = comparison->definitions.count;

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(IrId) lines;          /* the operation of each; 0 for a blank one */
-    ARRAY(IrPrintedMark) marks; /* of values and blocks */
+    ARRAY(IrPrintedMark) marks; /* of values, blocks and aliases */
     bool failed;
 } IrLayout;
 

@@ -83,12 +83,12 @@ static void print_name(IrPrinter *printer, uint32_t index) {
         !array_push(&layout->marks, (IrPrintedMark){index, (uint32_t)layout->lines.count - 1,
                                                     (uint32_t)(out->size - printer->line_start)}))
         layout->failed = true;
-    if (!printer->rename || !printer->rename(printer->rename_context, mark, out))
+    if (!printer->rename || mark->kind == IR_MARK_ALIAS || !printer->rename(printer->rename_context, mark, out))
         buffer_str(out, ir_mark_text(printer->program, mark));
 }
 
 static bool is_name(const IrMark *mark) {
-    return mark->kind <= IR_MARK_LABEL;
+    return mark->kind <= IR_MARK_LABEL || mark->kind == IR_MARK_ALIAS;
 }
 
 /* Whether a mark is printed as anything but its text. */

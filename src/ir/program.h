@@ -47,6 +47,7 @@ enum {
     IR_MODULE = 1 << 2,      /* it holds functions, whose order does not matter */
     IR_FRAGMENT = 1 << 3,    /* it stands for the missing `define` around loose instructions */
     IR_CUT_SHORT = 1 << 4,   /* one of its regions never closes */
+    IR_LITERAL = 1 << 5, /* a constant, such as `@.str.3`, whose name and address mean nothing */
 };
 
 typedef struct {
@@ -66,7 +67,7 @@ typedef enum {
     IR_MARK_SUCCESSOR,  /* the block `target`, or 0 if there is none of that name */
     IR_MARK_LABEL,      /* any other mention of a block */
     IR_MARK_REGION,     /* where the region `target` starts */
-    IR_MARK_ALIAS,      /* `#0` or `#map`, which the operation `target` defines */
+    IR_MARK_ALIAS,      /* `#0`, `#map` or LLVM's `@global`, which `target` defines */
     IR_MARK_METADATA,   /* `!5`, whose number is `target` */
     IR_MARK_ATTACHMENT, /* `, !tbaa !5`, likewise */
     IR_MARK_LOCATION,   /* `, !dbg !5`, likewise; or `loc(…)` */

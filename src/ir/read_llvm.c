@@ -112,8 +112,8 @@ static void scan_global(Reader *reader, const Statement *statement) {
     uint32_t start = reader->at;
     reader->at = llvm_past_name(reader, start);
     IrOp *op = ir_op(reader->program, statement->op);
-    if (!statement->opcode && !op->symbol.end)
-        op->symbol = bare_name(reader, start + 1, reader->at);
+    if (statement->opcode || op->symbol.end) reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
+    else op->symbol = bare_name(reader, start + 1, reader->at);
 }
 
 static uint32_t read_number(Reader *reader) {
@@ -451,6 +451,19 @@ static Str name_module_item(const Reader *reader) {
     }
 }
 
+static void define_global(Reader *reader, IrId id) {
+    IrOp *op = ir_op(reader->program, id);
+    uint32_t name_end = llvm_past_name(reader, op->start);
+    reader_define_alias(reader, text_between(reader, op->start, name_end), id);
+    Str content = str_trim_left(text_between(reader, name_end, reader->at));
+    if (!str_starts_with(content, "= private unnamed_addr constant ")) return;
+    /* One that mentions others could be part of a cycle. */
+    for (size_t i = op->first_mark; i < reader->program->marks.count; i++)
+        if (reader->program->marks.items[i].kind != IR_MARK_LOCATION) return;
+    op->flags |= IR_LITERAL;
+    op->body = name_end;
+}
+
 static void read_module_item(Module *module) {
     Reader *reader = module->reader;
     IrProgram *program = reader->program;
@@ -475,6 +488,7 @@ static void read_module_item(Module *module) {
     }
     scan(module, &statement);
 
+    if (str_is(name, "global")) define_global(reader, op);
     Str symbol = ir_symbol(program, op);
     if (str_is(name, "source_filename") || str_is(symbol, "!llvm.dbg.cu") ||
         str_starts_with(symbol, "llvm.dbg."))

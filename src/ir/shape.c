@@ -78,6 +78,10 @@ static void append_mark(IrShaper *shaper, IrId op, const IrMark *mark, unsigned 
     } else if (mark->kind == IR_MARK_METADATA || mark->kind == IR_MARK_ATTACHMENT) {
         append_squeezed(shaper, mark->offset,
                         mark->offset + (uint32_t)str_find_last_char(text, '!') + 1);
+    } else if (mark->kind == IR_MARK_ALIAS && text.data[0] == '@') {
+        bool is_literal = ir_op(program, mark->target)->flags & IR_LITERAL;
+        if (is_literal && !shaper->ignores_aliases) append_alias(shaper, mark->target, depth);
+        else buffer_str(out, text);
     } else if (mark->kind == IR_MARK_ALIAS) {
         /* One alias may use only earlier ones, which rules out a cycle. */
         bool is_defined = mark->target && (depth == 0 || mark->target < op);

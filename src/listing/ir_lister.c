@@ -2,6 +2,9 @@
 
 #include "base/path.h"
 
+/* The keywords before a global's `constant` fit in this. */
+#define LONGEST_LINKAGE 96
+
 bool ir_lister_deinit(IrLister *lister, Error *error) {
     bool failed = lister->failed || lister->sink.text.failed || lister->layout.failed ||
                   lister->path.failed || lister->function.failed;
@@ -54,9 +57,18 @@ static uint32_t position_of_op(IrLister *lister, IrId op) {
     return position_of(lister, ir_location(lister->program, op), 0);
 }
 
-static uint64_t definition_key(const IrMark *mark, uint32_t member) {
-    bool is_block = mark->kind == IR_MARK_SUCCESSOR || mark->kind == IR_MARK_LABEL;
-    return (uint64_t)(mark->target + member) << 1 | is_block;
+/* Marks of different kinds point into different arrays. */
+static uint64_t definition_key(IrMarkKind kind, IrId target) {
+    if (kind == IR_MARK_USE) kind = IR_MARK_DEFINE;
+    if (kind == IR_MARK_SUCCESSOR) kind = IR_MARK_LABEL;
+    return (uint64_t)kind << 32 | target;
+}
+
+static void define(IrLister *lister, uint64_t key, uint32_t line, uint32_t column) {
+    bool added;
+    MapValue *entry = map_insert(&lister->definitions, key, &added);
+    if (entry && added) entry->number = (uint64_t)line << 32 | column;
+    lister->failed |= !entry;
 }
 
 /* How many values or blocks a mark defines. */
@@ -72,32 +84,35 @@ static void find_definitions(IrLister *lister, uint32_t first) {
     for (size_t i = 0; i < lister->layout.marks.count; i++) {
         const IrPrintedMark *printed = &lister->layout.marks.items[i];
         const IrMark *mark = ir_mark(lister->program, printed->mark);
-        for (uint32_t member = count_defined(lister->program, mark); member--;) {
-            MapValue *entry = map_insert(&lister->definitions, definition_key(mark, member), NULL);
-            if (entry) entry->number = (uint64_t)(first + printed->line) << 32 | printed->column;
-            lister->failed |= !entry;
-        }
+        for (uint32_t member = count_defined(lister->program, mark); member--;)
+            define(lister, definition_key(mark->kind, mark->target + member), first + printed->line, printed->column);
+    }
+    for (uint32_t i = 0; i < lister->layout.lines.count; i++) {
+        IrId op = lister->layout.lines.items[i];
+        if (ir_op(lister->program, op)->block == IR_ROOT && ir_op(lister->program, op)->symbol.end)
+            define(lister, definition_key(IR_MARK_ALIAS, op), first + i, 0);
     }
 }
 
 static void add_link(IrLister *lister, uint32_t line, const IrPrintedMark *printed) {
     const IrMark *mark = ir_mark(lister->program, printed->mark);
-    const MapValue *entry = map_find(&lister->definitions, definition_key(mark, 0));
+    const MapValue *entry = map_find(&lister->definitions, definition_key(mark->kind, mark->target));
     if (entry)
         listing_add_link(lister->listing, line, printed->column, (uint32_t)(entry->number >> 32),
                          (uint32_t)entry->number);
 }
 
-static void begin_section(IrLister *lister, IrId function) {
+static void begin_section(IrLister *lister, IrId function, strata_section_kind other) {
     uint32_t position = function ? position_of_op(lister, function) : STRATA_NONE;
     lister->function.size = 0;
     ir_append_symbol(lister->program, function, &lister->function);
-    listing_begin_section(lister->listing, function ? STRATA_SECTION_FUNCTION : STRATA_SECTION_TEXT,
+    listing_begin_section(lister->listing, function ? STRATA_SECTION_FUNCTION : other,
                           buffer_view(&lister->function), position);
 }
 
-/* Moves what has been printed to the listing. With `has_sections`, each function starts one. */
-static void add_printed_lines(IrLister *lister, bool has_sections) {
+/* Moves what has been printed to the listing. Each function is a section, and what lies between
+ * them is in sections of the kind `other`. */
+static void add_printed_lines(IrLister *lister, strata_section_kind other) {
     const IrProgram *program = lister->program;
     const IrLayout *layout = &lister->layout;
     if (layout->failed || lister->sink.text.failed) return;
@@ -111,8 +126,8 @@ static void add_printed_lines(IrLister *lister, bool has_sections) {
     IrId section = UINT32_MAX;
     for (uint32_t i = 0; i < layout->lines.count && str_next_line(&rest, &text); i++) {
         IrId op = layout->lines.items[i];
-        if (has_sections && op && ir_enclosing_function(program, op) != section)
-            begin_section(lister, section = ir_enclosing_function(program, op));
+        if (op && ir_enclosing_function(program, op) != section)
+            begin_section(lister, section = ir_enclosing_function(program, op), other);
         /* The section has a function's position, and a closing brace is no one's code. */
         bool is_code = !(ir_op(program, op)->flags & (IR_FUNCTION | IR_MODULE)) &&
                        !str_starts_with(str_trim_left(text), "}");
@@ -138,12 +153,17 @@ static int compare_ids(const void *a, const void *b) {
 
 static IrId definition_of(const IrLister *lister, const IrMark *mark) {
     bool is_mlir = lister->program->form == STRATA_IR_MLIR;
-    if (mark->kind == IR_MARK_ALIAS) return is_mlir || lister->full_debug_info ? mark->target : 0;
+    if (mark->kind == IR_MARK_ALIAS) {
+        const IrOp *op = ir_op(lister->program, mark->target);
+        if (op->kind == IR_DEFINITION) return is_mlir || lister->full_debug_info ? mark->target : 0;
+        Str head = str_take(ir_text(lister->program, op->symbol.end, op->end), LONGEST_LINKAGE);
+        return str_contains(head, " constant ") && !str_contains(head, " external ") ? mark->target : 0;
+    }
     bool names_node = mark->kind >= IR_MARK_METADATA && mark->kind <= IR_MARK_DEBUG;
     return names_node && lister->full_debug_info ? ir_metadata(lister->program, mark->target) : 0;
 }
 
-static void add_definitions(IrLister *lister, IrId function) {
+static void print_definitions(IrLister *lister, IrId function) {
     const IrOp *op = ir_op(lister->program, function);
     ARRAY(IrId) definitions = {0};
     for (uint32_t index = op->first_mark; index < op->end_mark; index++) {
@@ -154,19 +174,16 @@ static void add_definitions(IrLister *lister, IrId function) {
     for (size_t i = 0; i < definitions.count; i++)
         if (i == 0 || definitions.items[i] != definitions.items[i - 1])
             print(lister, definitions.items[i]);
-    if (definitions.count) begin_section(lister, 0);
-    add_printed_lines(lister, false);
     array_deinit(&definitions);
 }
 
 void ir_list_function(IrLister *lister, IrId function) {
-    begin_section(lister, function);
     print(lister, function);
-    add_printed_lines(lister, false);
-    add_definitions(lister, function);
+    print_definitions(lister, function);
+    add_printed_lines(lister, STRATA_SECTION_DATA);
 }
 
 void ir_list_program(IrLister *lister) {
     print(lister, 0);
-    add_printed_lines(lister, true);
+    add_printed_lines(lister, STRATA_SECTION_TEXT);
 }

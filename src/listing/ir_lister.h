@@ -13,7 +13,7 @@ typedef struct {
     IrSink sink;
     IrLayout layout;
     Map positions;   /* where a location's text starts, to its position */
-    Map definitions; /* a value or a block, to the line and column that name it */
+    Map definitions; /* a value, a block or an alias, to the line and column that name it */
     Buffer path, function;
     bool failed;
 } IrLister;
@@ -21,8 +21,8 @@ typedef struct {
 /* Says whether all went well. */
 bool ir_lister_deinit(IrLister *lister, Error *error);
 
-/* Adds a function as a section. With full debug information, the metadata and attribute groups
- * that it mentions follow. */
+/* Adds a function as a section, and as its data the constants and aliases that it mentions; with
+ * full debug information, its metadata and attribute groups too. */
 void ir_list_function(IrLister *lister, IrId function);
 /* Adds the whole program: a section for each function, and others for what lies between. */
 void ir_list_program(IrLister *lister);

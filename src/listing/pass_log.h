@@ -6,7 +6,8 @@
 /* Adds a section with the passes that changed the function `symbol`, each with its diff. `log` is
  * what clang writes on standard error given
  *
- *     -mllvm -print-changed=quiet -mllvm -filter-print-funcs=SYMBOL -mllvm -print-loop-func-scope
+ *     -mllvm -print-changed=quiet -mllvm -print-before-changed
+ *     -mllvm -filter-print-funcs=SYMBOL -mllvm -print-loop-func-scope
  *
  * or any other log that `strata ir passes` reads. `name` is for messages. Fails with
  * STRATA_NOT_FOUND if the log never shows the function. */
