@@ -34,7 +34,9 @@ static void print_pass(Buffer *out, const char *pass) {
 
 static void print_json_occasion(Output *out, uint32_t step, uint64_t line, const char *pass,
                                 const char *function) {
-    buffer_printf(&out->text, "%s\n{\"step\":%u,\"line\":%" PRIu64 ",\"pass\":", out->count ? "," : "", step, line);
+    buffer_printf(&out->text,
+                  "%s\n{\"step\":%u,\"line\":%" PRIu64 ",\"pass\":", out->count ? "," : "", step,
+                  line);
     escape_json_or_null(&out->text, pass);
     buffer_puts(&out->text, ",\"function\":");
     escape_json_or_null(&out->text, function);
@@ -54,7 +56,8 @@ static bool print_change(void *context, const strata_ir_change *change, Error *e
         }
         buffer_char(text, '}');
     } else if (change->diff) {
-        buffer_printf(text, "%s%sstep %u: ", out->count ? "\n" : "", out->color ? "\033[1m" : "", change->step);
+        buffer_printf(text, "%s%sstep %u: ", out->count ? "\n" : "", out->color ? "\033[1m" : "",
+                      change->step);
         escape_terminal(text, str_of(change->pass));
         buffer_puts(text, " on ");
         print_function(text, change->function, change->form);
@@ -63,8 +66,10 @@ static bool print_change(void *context, const strata_ir_change *change, Error *e
         ir_output_hunks(text, change->diff, out->color);
     } else {
         if (out->count == 0)
-            buffer_printf(text, "  step  added  removed  changed  %-*s  function\n", PASS_WIDTH, "pass");
-        buffer_printf(text, "%6u %6u %8u %8u  ", change->step, counts.added, counts.removed, counts.changed);
+            buffer_printf(text, "  step  added  removed  changed  %-*s  function\n", PASS_WIDTH,
+                          "pass");
+        buffer_printf(text, "%6u %6u %8u %8u  ", change->step, counts.added, counts.removed,
+                      counts.changed);
         print_pass(text, change->pass);
         print_function(text, change->function, change->form);
         buffer_char(text, '\n');
@@ -78,7 +83,8 @@ static bool print_event(void *context, const strata_ir_event *event, Error *erro
     Buffer *text = &out->text;
     if (out->json) {
         print_json_occasion(out, event->step, event->line, event->pass, event->function);
-        buffer_printf(text, ",\"operation\":%u,\"kind\":\"%s\",\"before\":", event->operation, kinds[event->kind]);
+        buffer_printf(text, ",\"operation\":%u,\"kind\":\"%s\",\"before\":", event->operation,
+                      kinds[event->kind]);
         escape_json_or_null(text, event->before);
         buffer_puts(text, ",\"after\":");
         escape_json_or_null(text, event->after);
@@ -124,24 +130,28 @@ static int run(const Arguments *arguments) {
     if (!options.blame) options.on_change = print_change;
     if (out.json) buffer_puts(&out.text, options.blame ? "{\"events\":[" : "{\"changes\":[");
     strata_ir_log_summary summary;
-    bool followed = options.blame && options.diffs
-                        ? FAIL(&error, STRATA_BAD_INPUT, "--blame goes with neither --pass nor --diffs")
-                        : strata_ir_read_log(arguments_operand(arguments, 0), &options, &summary, report_task(), &error);
+    bool followed =
+        options.blame && options.diffs
+            ? FAIL(&error, STRATA_BAD_INPUT, "--blame goes with neither --pass nor --diffs")
+            : strata_ir_read_log(arguments_operand(arguments, 0), &options, &summary, report_task(),
+                                 &error);
     if (!followed) {
         buffer_deinit(&out.text);
         return report_failure(&error);
     }
     if (out.json) buffer_printf(&out.text, "],\n\"steps\":%u}\n", summary.steps);
     else if (!options.blame && (!options.diffs || !summary.changes))
-        buffer_printf(&out.text, "%u change%s in %u step%s\n", summary.changes, summary.changes == 1 ? "" : "s",
-                      summary.steps, summary.steps == 1 ? "" : "s");
+        buffer_printf(&out.text, "%u change%s in %u step%s\n", summary.changes,
+                      summary.changes == 1 ? "" : "s", summary.steps,
+                      summary.steps == 1 ? "" : "s");
     return output_finish(&out.text, EXIT_OK);
 }
 
 static const Option passes_options[] = {
     {"pass", "NAME", "show the diffs of the passes whose names contain this"},
     {"diffs", NULL, "show the diff of every pass"},
-    {"blame", "TEXT", "name the passes that created, changed and removed each operation that has this"},
+    {"blame", "TEXT",
+     "name the passes that created, changed and removed each operation that has this"},
     {"function", "NAME", "follow only this function"},
     {0},
 };
@@ -150,8 +160,9 @@ const Command ir_passes_command = {
     .name = "ir passes",
     .usage = "LOG [OPTIONS]",
     .summary = "List the passes in a compiler's log that changed something",
-    .description = "LOG is from LLVM's -print-after-all or -print-changed, MLIR's "
-                   "--mlir-print-ir-after-all, or\nPaddle's IR printing. It may be - for standard input.",
+    .description =
+        "LOG is from LLVM's -print-after-all or -print-changed, MLIR's "
+        "--mlir-print-ir-after-all, or\nPaddle's IR printing. It may be - for standard input.",
     .example = "clang -O2 -c a.c -mllvm -print-changed 2>&1 | strata ir passes - --blame 'shl nsw'",
     .least_operands = 1,
     .most_operands = 1,

@@ -61,7 +61,8 @@ strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
     return diff;
 }
 
-/* A log is read only once, so a part of a name, which a later function might match better, won't do. */
+/* A log is read only once, so a part of a name, which a later function might match better, won't
+ * do. */
 static bool answers_to_name(void *matcher, Str symbol) {
     return name_matcher_rank(matcher, symbol) >= MATCH_UNQUALIFIED;
 }

@@ -4,7 +4,7 @@
 #include "base/sequence.h"
 #include "ir/comparison.h"
 
-typedef enum { BY_SURROUNDINGS, BY_OPERANDS, BY_SHAPE, BY_NAME, BY_PLACE } Likeness;
+typedef enum { BY_ORIGIN, BY_SURROUNDINGS, BY_OPERANDS, BY_SHAPE, BY_NAME, BY_PLACE } Likeness;
 
 typedef struct {
     IrId *ops;
@@ -94,9 +94,12 @@ static void align_runs(IrComparison *comparison, Run before, Run after, Likeness
     uint64_t *keys = malloc(((size_t)before.count + after.count) * sizeof *keys);
     uint32_t *partners = malloc(before.count * sizeof *partners);
     for (uint32_t i = 0; keys && i < before.count; i++)
-        keys[i] = key_of(&comparison->before, before.ops[i], likeness);
+        keys[i] = likeness == BY_ORIGIN ? before.ops[i]
+                                        : key_of(&comparison->before, before.ops[i], likeness);
     for (uint32_t i = 0; keys && i < after.count; i++)
-        keys[before.count + i] = key_of(&comparison->after, after.ops[i], likeness);
+        keys[before.count + i] = likeness == BY_ORIGIN
+                                     ? ir_origin(comparison, after.ops[i])
+                                     : key_of(&comparison->after, after.ops[i], likeness);
     bool matched = keys && partners &&
                    sequence_match((Sequence){keys, before.count},
                                   (Sequence){keys + before.count, after.count}, partners);
@@ -179,7 +182,7 @@ static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_
                           !ir_collect(after, new, &all_news);
     if (is_unordered) pair_by_symbol(comparison, &olds, &news);
     align_runs(comparison, unpaired_run(before, &olds), unpaired_run(after, &news),
-               BY_SURROUNDINGS);
+               comparison->rules.origins ? BY_ORIGIN : BY_SURROUNDINGS);
     array_deinit(&olds);
     array_deinit(&news);
     for (size_t i = 0; i < all_news.count && !comparison->failed; i++) {

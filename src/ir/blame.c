@@ -27,7 +27,8 @@ static bool matches(IrBlame *blame, const IrProgram *program, IrId id) {
     if (op->kind != IR_OPERATION) return false;
     uint32_t end = op->end;
     IR_EACH_MARK (index, program, id)
-        if (ir_mark(program, index)->kind == IR_MARK_REGION) end = MIN(end, ir_mark(program, index)->offset);
+        if (ir_mark(program, index)->kind == IR_MARK_REGION)
+            end = MIN(end, ir_mark(program, index)->offset);
     blame->scratch.size = 0;
     append_without_spaces(&blame->scratch, ir_text(program, op->start, end));
     return str_find(buffer_view(&blame->scratch), buffer_view(&blame->wanted)) != STR_NONE;
@@ -44,8 +45,14 @@ static const char *describe(IrBlame *blame, IrPart op) {
 static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
                        IrOccasion occasion, IrPart before, IrPart after) {
     if (!life && array_push(&blame->matches, false)) life = (uint32_t)blame->matches.count - 1;
-    strata_ir_event event = {life, kind, occasion.step, occasion.line, occasion.pass, occasion.function,
-                             describe(blame, before), describe(blame, after)};
+    strata_ir_event event = {life,
+                             kind,
+                             occasion.step,
+                             occasion.line,
+                             occasion.pass,
+                             occasion.function,
+                             describe(blame, before),
+                             describe(blame, after)};
     blame->failed |= !life || !array_push(&blame->events, event);
     return life;
 }
@@ -74,6 +81,12 @@ void ir_blame_start(IrBlame *blame, IrLineage *lineage, IrPart part, IrRules rul
     }
 }
 
+/* A diff calls a `mul` in the place of a `call` a change, but it is another operation. */
+static bool lives_on(IrPart old, IrPart new) {
+    return old.op && new.op &&
+           str_equal(ir_op_name(old.program, old.op), ir_op_name(new.program, new.op));
+}
+
 void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *comparison,
                       IrOccasion occasion) {
     const IrSide *before = &comparison->before, *after = &comparison->after;
@@ -81,19 +94,25 @@ void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *co
     blame->failed |= !lives;
     for (uint32_t i = 0; i < before->ops.count && !blame->failed; i++) {
         const IrStanding *standing = &before->standings[i];
-        IrPart old = {before->program, before->ops.first + i}, new = {after->program, standing->partner};
-        if (standing->fate == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION) continue;
-        static const strata_ir_event_kind kinds[] = {
-            [IR_UNPAIRED] = STRATA_IR_REMOVED, [IR_CHANGED] = STRATA_IR_CHANGED, [IR_MOVED] = STRATA_IR_MOVED};
+        IrPart old = {before->program, before->ops.first + i},
+               new = {after->program, standing->partner};
+        if (standing->fate == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION)
+            continue;
+        if (!lives_on(old, new)) new.op = 0;
+        static const strata_ir_event_kind kinds[] = {[IR_UNPAIRED] = STRATA_IR_REMOVED,
+                                                     [IR_CHANGED] = STRATA_IR_CHANGED,
+                                                     [IR_MOVED] = STRATA_IR_MOVED};
         uint32_t life = lineage->lives[i];
         if (standing->fate != IR_SAME)
-            life = record(blame, life_of(blame, lineage, life, old), kinds[standing->fate], occasion, old, new);
+            life = record(blame, life_of(blame, lineage, life, old),
+                          kinds[new.op ? standing->fate : IR_UNPAIRED], occasion, old, new);
         if (new.op) lives[new.op - after->ops.first] = life;
     }
     for (uint32_t i = 0; i < after->ops.count && !blame->failed; i++) {
         IrPart new = {after->program, after->ops.first + i};
         if (after->standings[i].fate == IR_IGNORED) continue;
-        if (after->standings[i].fate == IR_UNPAIRED && ir_op(new.program, new.op)->kind == IR_OPERATION)
+        IrPart old = {before->program, after->standings[i].partner};
+        if (!lives_on(old, new) && ir_op(new.program, new.op)->kind == IR_OPERATION)
             lives[i] = record(blame, 0, STRATA_IR_CREATED, occasion, (IrPart){0}, new);
         check(blame, lineage, &lives[i], new);
     }

@@ -207,8 +207,7 @@ static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, u
         const IrOp *definition = ir_op(before->program, first);
         if (definition->kind != IR_DEFINITION && (!before->op || !(definition->flags & IR_LITERAL)))
             continue;
-        if (!second ||
-            ir_shape(&before->shaper, first) == ir_shape(&after->shaper, second))
+        if (!second || ir_shape(&before->shaper, first) == ir_shape(&after->shaper, second))
             continue;
         size_t known = comparison->definitions.count;
         ir_note_definitions(comparison, first, second);
@@ -222,7 +221,7 @@ static void judge(IrComparison *comparison) {
     for (IrId op = after->ops.first; ir_range_has(after->ops, op); op++) {
         IrStanding *new = ir_standing(after, op);
         comparison->counts.added += new->fate == IR_UNPAIRED || new->fate == IR_MOVED;
-        if (new->fate != IR_SAME) continue;
+        if (new->fate != IR_SAME || ir_origin(comparison, op) == new->partner) continue;
         IrStanding *old = ir_standing(before, new->partner);
         if (old->shape == new->shape && all_mentions_correspond(comparison, new->partner, op))
             continue;

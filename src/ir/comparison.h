@@ -19,6 +19,9 @@ typedef struct {
      * values if they show only a loop. */
     bool are_dumps;
     bool skips_functions;
+    /* NULL, or for each line of the second text, the operation of the first that it is a copy of
+     * (0 for none). A copy is the same, whatever it now mentions. */
+    const IrId *origins;
 } IrRules;
 
 typedef enum {
@@ -78,6 +81,12 @@ static inline bool ir_range_has(IrRange range, IrId id) {
 
 static inline IrStanding *ir_standing(const IrSide *side, IrId op) {
     return &side->standings[op - side->ops.first];
+}
+
+static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
+    const IrOp *found = ir_op(comparison->after.program, op);
+    const IrId *origins = comparison->rules.origins;
+    return origins && found->start < found->end ? origins[found->line - 1] : 0;
 }
 
 /* A part's operations. A dump's comment on a function's attributes is the first of them. */

@@ -3,7 +3,6 @@
 #include "ir/fragment.h"
 
 #include "base/sequence.h"
-#include "ir/print.h"
 
 /* Out of 1000 for blocks whose operations all have the same shapes. */
 #define LEAST_LIKENESS 300
@@ -28,9 +27,9 @@ typedef struct {
     Version before, after;
     uint32_t step;
     ARRAY(Candidate) candidates;
-    Map near;          /* old blocks that are next to one that has a partner */
-    Map names;         /* an old value or block, to the fragment's mark of it */
-    StrMap mentioned;  /* each name in the fragment, to whether it is spoken for */
+    Map near;              /* old blocks that are next to one that has a partner */
+    Map names;             /* an old value or block, to the fragment's mark of it */
+    StrMap mentioned;      /* each name in the fragment, to whether it is spoken for */
     uint64_t first_number; /* of the fragment's own names; lower ones are as they were */
     bool failed;
 } Splicer;
@@ -53,9 +52,14 @@ static uint64_t shape_of(const Version *version, IrId op) {
 }
 
 static bool version_init(Version *version, IrPart part, Error *error) {
-    *version = (Version){part.program, part.op, ir_op(part.program, part.op)->first_region,
-                         ir_ops_within(part.program, part.op), NULL, {0}};
-    if (!(version->shapes = calloc(version->ops.count, sizeof(uint64_t)))) return FAIL_NO_MEMORY(error);
+    *version = (Version){part.program,
+                         part.op,
+                         ir_op(part.program, part.op)->first_region,
+                         ir_ops_within(part.program, part.op),
+                         NULL,
+                         {0}};
+    if (!(version->shapes = calloc(version->ops.count, sizeof(uint64_t))))
+        return FAIL_NO_MEMORY(error);
     IrShaper shaper = {.program = part.program, .ignores_aliases = true};
     for (uint32_t i = 1; i < version->ops.count; i++)
         if (ir_op(part.program, part.op + i)->kind == IR_OPERATION)
@@ -138,7 +142,8 @@ static void find_candidates(Splicer *splicer, IrId new) {
         qsort(best, count + 1, sizeof *best, compare_candidates);
         count = MIN(count + 1, CANDIDATES_FOR_A_BLOCK);
     }
-    for (size_t i = 0; i < count; i++) splicer->failed |= !array_push(&splicer->candidates, best[i]);
+    for (size_t i = 0; i < count; i++)
+        splicer->failed |= !array_push(&splicer->candidates, best[i]);
     map_deinit(&census);
 }
 
@@ -152,7 +157,8 @@ static Str bare(Str name) {
 }
 
 static bool is_outside(const IrProgram *program, const IrMark *mark) {
-    return ir_mentions_block(mark) ? !mark->target : ir_value(program, mark->target)->kind == IR_UNDEFINED;
+    return ir_mentions_block(mark) ? !mark->target
+                                   : ir_value(program, mark->target)->kind == IR_UNDEFINED;
 }
 
 /* Whether no pass that changed only the fragment could have renumbered this. */
@@ -165,19 +171,23 @@ static bool is_stable(const Splicer *splicer, const IrMark *old) {
 
 /* Takes what an old mark mentions to be what a mark of the fragment's does. */
 static void adopt_name(Splicer *splicer, const IrMark *old, const IrMark *new) {
-    MapValue *is_taken = str_map_find(&splicer->mentioned, bare(ir_mark_text(splicer->after.program, new)));
+    MapValue *is_taken =
+        str_map_find(&splicer->mentioned, bare(ir_mark_text(splicer->after.program, new)));
     if (!is_taken || !old->target || map_find(&splicer->names, name_key(old))) return;
     if (is_outside(splicer->after.program, new)) {
         if (is_taken->number || is_stable(splicer, old)) return;
         is_taken->number = true;
     }
-    ENTRY(splicer, &splicer->names, name_key(old)) = (uint64_t)(new - splicer->after.program->marks.items);
+    ENTRY(splicer, &splicer->names, name_key(old)) =
+        (uint64_t)(new - splicer->after.program->marks.items);
 }
 
 static void adopt_names(Splicer *splicer, IrId old, IrId new) {
     const IrOp *a = ir_op(splicer->before.program, old), *b = ir_op(splicer->after.program, new);
-    for (uint32_t i = a->first_mark, j = b->first_mark; i < a->end_mark && j < b->end_mark; i++, j++) {
-        const IrMark *first = ir_mark(splicer->before.program, i), *second = ir_mark(splicer->after.program, j);
+    for (uint32_t i = a->first_mark, j = b->first_mark; i < a->end_mark && j < b->end_mark;
+         i++, j++) {
+        const IrMark *first = ir_mark(splicer->before.program, i),
+                     *second = ir_mark(splicer->after.program, j);
         if (first->kind != second->kind || first->kind == IR_MARK_COMMENT) return;
         if (first->kind == IR_MARK_DEFINE || first->offset < a->body ||
             (first->kind <= IR_MARK_LABEL && is_outside(splicer->after.program, second)))
@@ -197,7 +207,8 @@ static void accept(Splicer *splicer, const Candidate *candidate) {
     Version *before = &splicer->before, *after = &splicer->after;
     ENTRY(splicer, &before->partners, candidate->old) = candidate->new;
     ENTRY(splicer, &after->partners, candidate->new) = candidate->old;
-    const IrBlock *old = ir_block(before->program, candidate->old), *new = ir_block(after->program, candidate->new);
+    const IrBlock *old = ir_block(before->program, candidate->old),
+                  *new = ir_block(after->program, candidate->new);
     /* A label's comment names the block's predecessors. */
     for (uint32_t i = ir_op(before->program, old->first_op)->first_mark;
          i < ir_op(before->program, old->last_op)->end_mark; i++)
@@ -207,7 +218,8 @@ static void accept(Splicer *splicer, const Candidate *candidate) {
     adopt_names(splicer, old->label, new->label);
     Sequence olds = shapes_of_block(before, candidate->old);
     uint32_t *partners = calloc(olds.count + 1, sizeof *partners);
-    bool matched = partners && sequence_match(olds, shapes_of_block(after, candidate->new), partners);
+    bool matched =
+        partners && sequence_match(olds, shapes_of_block(after, candidate->new), partners);
     splicer->failed |= !matched;
     for (uint32_t i = 0; matched && i < olds.count; i++)
         if (olds.keys[i] && partners[i] != SEQUENCE_UNMATCHED)
@@ -218,7 +230,8 @@ static void accept(Splicer *splicer, const Candidate *candidate) {
 static const Candidate *best_candidate(const Splicer *splicer) {
     for (size_t i = 0; i < splicer->candidates.count; i++) {
         const Candidate *candidate = &splicer->candidates.items[i];
-        if (!partner_of(&splicer->before, candidate->old) && !partner_of(&splicer->after, candidate->new) &&
+        if (!partner_of(&splicer->before, candidate->old) &&
+            !partner_of(&splicer->after, candidate->new) &&
             (!splicer->before.partners.count || candidate->score > SAME_TEXT_BONUS ||
              map_find(&splicer->near, candidate->old)))
             return candidate;
@@ -262,16 +275,34 @@ static void print_block(IrPrinter *printer, IrId block) {
         if (ir_op(printer->program, op)->kind <= IR_LABEL) ir_print_op(printer, op, 1);
 }
 
-/* Prints the fragment's blocks from `block` on, as far as one that takes an old one's place. */
-static void print_new_blocks(const Splicer *splicer, IrPrinter *printer, IrId block) {
-    for (; block && !partner_of(&splicer->after, block); block = ir_block(printer->program, block)->next)
-        print_block(printer, block);
+/* Of its lines, only the label is a copy, and only if the block has a partner. */
+static void print_new_block(const Splicer *splicer, IrPrinter *printer, IrId block) {
+    size_t line = printer->layout->lines.count;
+    print_block(printer, block);
+    for (; line < printer->layout->lines.count; line++) {
+        IrId *op = &printer->layout->lines.items[line];
+        bool is_label = ir_op(printer->program, *op)->kind == IR_LABEL;
+        *op = is_label
+                  ? ir_block(splicer->before.program, partner_of(&splicer->after, block))->label
+                  : 0;
+    }
 }
 
-static void print_spliced(Splicer *splicer, IrSink *sink) {
+/* Prints the fragment's blocks from `block` on, as far as one that takes an old one's place. */
+static void print_new_blocks(const Splicer *splicer, IrPrinter *printer, IrId block) {
+    for (; block && !partner_of(&splicer->after, block);
+         block = ir_block(printer->program, block)->next)
+        print_new_block(splicer, printer, block);
+}
+
+static void print_spliced(Splicer *splicer, IrSink *sink, IrLayout *layout) {
     const Version *before = &splicer->before, *after = &splicer->after;
-    IrPrinter old = {.program = before->program, .sink = sink, .rename = rename_old, .rename_context = splicer};
-    IrPrinter new = {.program = after->program, .sink = sink};
+    IrPrinter old = {.program = before->program,
+                     .sink = sink,
+                     .rename = rename_old,
+                     .rename_context = splicer,
+                     .layout = layout};
+    IrPrinter new = {.program = after->program, .sink = sink, .layout = layout};
     IrRange ops = ir_part_ops((IrPart){before->program, before->op}, (IrRules){.are_dumps = true});
     for (IrId op = ops.first; op <= before->op; op++) ir_print_piece(&old, op, 0, 0);
 
@@ -286,7 +317,7 @@ static void print_spliced(Splicer *splicer, IrSink *sink) {
             print_new_blocks(splicer, &new, leading);
             leading = 0;
         }
-        print_block(&new, partner);
+        print_new_block(splicer, &new, partner);
         print_new_blocks(splicer, &new, ir_block(after->program, partner)->next);
     }
     print_new_blocks(splicer, &new, leading);
@@ -301,19 +332,28 @@ static bool has_nothing_new(IrPart function, IrPart fragment) {
     return true;
 }
 
-bool ir_splice_fragment(IrPart function, IrPart fragment, uint32_t step, Buffer *out, Error *error) {
+void ir_splice_deinit(IrSplice *splice) {
+    buffer_deinit(&splice->text);
+    ir_layout_deinit(&splice->layout);
+}
+
+bool ir_splice_init(IrSplice *splice, IrPart function, IrPart fragment, uint32_t step,
+                    Error *error) {
+    *splice = (IrSplice){0};
     if (has_nothing_new(function, fragment)) return true;
     Splicer splicer = {.step = step, .first_number = UINT64_MAX};
-    bool is_ready = version_init(&splicer.before, function, error) && version_init(&splicer.after, fragment, error);
+    bool is_ready = version_init(&splicer.before, function, error) &&
+                    version_init(&splicer.after, fragment, error);
     if (is_ready) {
         find_mentioned_names(&splicer);
-        IR_EACH_BLOCK (block, fragment.program, splicer.after.region) find_candidates(&splicer, block);
+        IR_EACH_BLOCK (block, fragment.program, splicer.after.region)
+            find_candidates(&splicer, block);
         array_sort(&splicer.candidates, compare_candidates);
         for (const Candidate *best; !splicer.failed && (best = best_candidate(&splicer));)
             accept(&splicer, best);
-        IrSink sink = {.text = *out};
-        print_spliced(&splicer, &sink);
-        *out = sink.text;
+        IrSink sink = {0};
+        print_spliced(&splicer, &sink, &splice->layout);
+        splice->text = sink.text;
     }
     free(splicer.before.shapes);
     free(splicer.after.shapes);
@@ -323,5 +363,6 @@ bool ir_splice_fragment(IrPart function, IrPart fragment, uint32_t step, Buffer 
     map_deinit(&splicer.near);
     map_deinit(&splicer.names);
     str_map_deinit(&splicer.mentioned);
-    return is_ready && (!(splicer.failed || out->failed) || FAIL_NO_MEMORY(error));
+    return is_ready && (!(splicer.failed || splice->text.failed || splice->layout.failed) ||
+                        FAIL_NO_MEMORY(error));
 }

@@ -3,7 +3,16 @@
 #pragma once
 
 #include "ir/comparison.h"
+#include "ir/print.h"
 
-/* Appends the text of `function` as it is with `fragment` in it, or nothing if the fragment has
- * nothing new. A name outside the fragment that would clash gets `step` as a suffix. */
-bool ir_splice_fragment(IrPart function, IrPart fragment, uint32_t step, Buffer *out, Error *error);
+typedef struct {
+    Buffer text;
+    IrLayout layout; /* its `lines` are as IrRules.origins wants them */
+} IrSplice;
+
+/* Gives the text of `function` as it is with `fragment` in it, or none if the fragment has nothing
+ * new. A name outside the fragment that would clash gets `step` as a suffix. Deinitialise the
+ * splice even after a failure. */
+bool ir_splice_init(IrSplice *splice, IrPart function, IrPart fragment, uint32_t step,
+                    Error *error);
+void ir_splice_deinit(IrSplice *splice);

@@ -12,7 +12,7 @@
 
 static void dump_deinit(IrDump *dump) {
     buffer_deinit(&dump->pass);
-    buffer_deinit(&dump->function);
+    buffer_deinit(&dump->subject);
     buffer_deinit(&dump->text);
     *dump = (IrDump){0};
 }
@@ -28,9 +28,11 @@ void ir_log_deinit(IrLog *log) {
 static bool fill(IrLog *log, Error *error) {
     Buffer *window = &log->window;
     size_t searched = 0;
-    while (log->descriptor >= 0 && str_find_char(str_skip(log->unread, searched), '\n') == STR_NONE) {
+    while (log->descriptor >= 0 &&
+           str_find_char(str_skip(log->unread, searched), '\n') == STR_NONE) {
         searched = window->size = log->unread.size;
-        if (searched && log->unread.data != window->data) memmove(window->data, log->unread.data, searched);
+        if (searched && log->unread.data != window->data)
+            memmove(window->data, log->unread.data, searched);
         if (searched > IR_MAX_TEXT_SIZE)
             return FAIL(error, STRATA_OVER_LIMIT, "%s: has a line of over 4 GiB", log->name);
         if (!buffer_reserve(window, READ_SIZE)) return FAIL_NO_MEMORY(error);
@@ -70,7 +72,7 @@ static void parse_llvm_banner(Str text, IrDump *dump) {
     if (argument != STR_NONE) end = argument + 1;
     else if (str_ends_with(text, ")") && str_contains(str_take(text, end), " ")) end = text.size;
     buffer_str(&dump->pass, str_take(text, end));
-    buffer_str(&dump->function, text_before(text_after(text, " in function "), " "));
+    buffer_str(&dump->subject, text_before(text_after(text, " in function "), " "));
 }
 
 /* banner: ("After" | "Before") PASS ["(" ARGUMENT ")"] ["('" OPERATION "' operation" ... ")"] */
@@ -86,7 +88,8 @@ static void parse_paddle_title(Str text, IrDump *dump) {
     dump->form = STRATA_IR_PIR;
     dump->kind = IR_DUMP_AFTER;
     if (str_consume(&text, "IRPrinting on ")) {
-        str_cut(&text, ' ');
+        Str operation = str_cut(&text, ' ');
+        if (!str_is(operation, "builtin.module")) buffer_str(&dump->subject, operation);
         if (str_consume(&text, "before ")) dump->kind = IR_DUMP_BEFORE;
         else str_consume(&text, "after ");
         if (str_ends_with(text, " pass")) text.size -= strlen(" pass");
@@ -123,7 +126,8 @@ static bool take_banner(IrLog *log, Str line) {
             continue;
         learn_prefix(log, str_take(line, at));
         log->next = (IrDump){.line = log->line, .first_line = log->line};
-        if (banners[i].parse) banners[i].parse(str_skip(line, at + strlen(banners[i].mark)), &log->next);
+        if (banners[i].parse)
+            banners[i].parse(str_skip(line, at + strlen(banners[i].mark)), &log->next);
         else log->expects = IR_LOG_TITLE;
         return true;
     }
@@ -147,7 +151,8 @@ static bool continue_banner(IrLog *log, Str line) {
 
 /* The tool's own output may follow the last dump, with no banner. */
 static bool starts_other_module(IrLog *log, Str line) {
-    if (!str_starts_with(line, "; ModuleID = ") || !str_contains(buffer_view(&log->dump.text), "{\n"))
+    if (!str_starts_with(line, "; ModuleID = ") ||
+        !str_contains(buffer_view(&log->dump.text), "{\n"))
         return false;
     log->next = (IrDump){.form = STRATA_IR_LLVM, .line = log->line, .first_line = log->line - 1};
     buffer_printf(&log->next.text, "%.*s\n", STR_ARG(line));
@@ -173,6 +178,7 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
             return FAIL(error, STRATA_OVER_LIMIT, "%s: has a dump of over 4 GiB", log->name);
     }
     const IrDump *given = &log->dump;
-    return !(given->text.failed || given->pass.failed || given->function.failed || log->prefix.failed) ||
+    return !(given->text.failed || given->pass.failed || given->subject.failed ||
+             log->prefix.failed) ||
            FAIL_NO_MEMORY(error);
 }

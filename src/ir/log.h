@@ -12,10 +12,11 @@ typedef enum {
 
 typedef struct {
     IrDumpKind kind;
-    IrForm form;   /* what the banner suggests; the text has the last word */
+    IrForm form; /* what the banner suggests; the text has the last word */
     Buffer pass;
-    Buffer function; /* that holds the loop which was dumped, if the banner says */
-    uint64_t line;      /* of the banner */
+    /* If the banner says: the function that holds LLVM's loop, or Paddle's inner operation. */
+    Buffer subject;
+    uint64_t line;       /* of the banner */
     uint64_t first_line; /* how many lines precede the text */
     Buffer text;         /* with LF line ends and no prefixes; it may be empty */
 } IrDump;

@@ -6,6 +6,7 @@
 #include "ir/blame.h"
 #include "ir/fragment.h"
 #include "ir/read.h"
+#include "ir/reader.h"
 #include "ir/recognize.h"
 
 /* A dump that has been read. It lasts while some unit's latest state is in it. */
@@ -20,10 +21,10 @@ typedef struct Unit Unit;
 struct Unit {
     const char *function; /* NULL for the outside of a module */
     bool is_wanted, is_machine;
-    Snapshot *snapshot;   /* NULL before it is first seen, and after it is removed */
+    Snapshot *snapshot; /* NULL before it is first seen, and after it is removed */
     IrId op;
-    const Unit *module;   /* that last held it, if any has */
-    uint64_t seen_at;     /* the banner of the last dump that had it */
+    const Unit *module;    /* that last held it, if any has */
+    uint64_t seen_at;      /* the banner of the last dump that had it */
     const char *next_pass; /* that it was last dumped before */
     IrLineage lineage;
 };
@@ -33,13 +34,14 @@ typedef struct {
     const strata_ir_log_options *options;
     IrLog *log;
     const IrDump *dump;
-    const char *pass; /* the dump's, in the arena */
+    const char *pass;    /* the dump's, in the arena */
+    const IrId *origins; /* while a fragment is being compared */
     strata_ir_log_summary summary;
     bool has_after_dumps, has_wanted_unit, has_wanted_pass;
     ARRAY(Unit *) units;
     StrMap units_by_key, pass_names;
     Unit *last_function;
-    Map snapshots; /* by the hash of their text */
+    Map snapshots;      /* by the hash of their text */
     IrProgram *nothing; /* what a function is before it is made, and after it is removed */
     IrBlame blame;
     IrWarnings warnings;
@@ -58,7 +60,8 @@ static void release(Follower *follower, Snapshot *snapshot) {
 }
 
 /* Takes over the text. The caller is the result's first holder. */
-static Snapshot *read_snapshot(Follower *follower, Buffer *text, IrForm form, IrWarnings *warnings) {
+static Snapshot *read_snapshot(Follower *follower, Buffer *text, IrForm form,
+                               IrWarnings *warnings) {
     IrProgram *program = ir_read_dump(text, form, follower->log->name, follower->dump->first_line,
                                       warnings, follower->error);
     Snapshot *snapshot = program ? malloc(sizeof *snapshot) : NULL;
@@ -79,17 +82,20 @@ static Unit *add_unit(Follower *follower, Str key) {
     const IrLogQuery *query = follower->query;
     unit->function = key.data[0] == MODULE_KEY ? NULL : key.data + 1;
     unit->is_machine = key.data[0] == MACHINE_KEY;
-    unit->is_wanted = !query->wants || (unit->function && query->wants(query->wants_context, str_of(unit->function)));
+    unit->is_wanted = !query->wants || (unit->function &&
+                                        query->wants(query->wants_context, str_of(unit->function)));
     follower->has_wanted_unit |= unit->is_wanted;
     return entry->pointer = unit;
 }
 
-/* Modules inside one dump may have functions of one name. Those after the first get NULs after it. */
+/* Modules inside one dump may have functions of one name. Those after the first get NULs after it.
+ */
 static Unit *find_unit(Follower *follower, char kind, const IrProgram *program, IrId op) {
     Buffer *key = &follower->key;
     key->size = 0;
     buffer_char(key, kind);
     ir_append_symbol(program, op, key);
+    if (ir_is_paddle(program->form)) buffer_str(key, buffer_view(&follower->dump->subject));
     Unit *unit = NULL;
     for (bool is_taken = true; is_taken && !key->failed; buffer_char(key, '\0')) {
         const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(key));
@@ -126,22 +132,28 @@ static bool report(Follower *follower, const Unit *unit, const IrComparison *com
     if (!pass || ir_counts_are_zero(comparison->counts) || !wants_pass(follower, pass)) return true;
     follower->summary.changes++;
     if (!options->on_change) return true;
-    strata_ir_diff *diff = options->diffs ? ir_diff_create(comparison, IR_DEFAULT_CONTEXT, follower->error) : NULL;
+    strata_ir_diff *diff =
+        options->diffs ? ir_diff_create(comparison, IR_DEFAULT_CONTEXT, follower->error) : NULL;
     const IrSide *side = comparison->after.ops.count > 1 ? &comparison->after : &comparison->before;
     strata_ir_change change = {follower->summary.steps, follower->dump->line, pass, unit->function,
-                               side->program->form, comparison->counts, diff};
-    bool goes_on = (diff || !options->diffs) && options->on_change(options->context, &change, follower->error);
+                               side->program->form,     comparison->counts,   diff};
+    bool goes_on =
+        (diff || !options->diffs) && options->on_change(options->context, &change, follower->error);
     strata_ir_diff_destroy(diff);
     return goes_on;
 }
 
 static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after) {
     const char *pass = accountable_pass(follower, unit);
+    IrRules rules = rules_for(unit);
+    rules.origins = follower->origins;
     IrComparison comparison;
-    bool goes_on = ir_comparison_init(&comparison, before, after, rules_for(unit), follower->task, follower->error) &&
-                   report(follower, unit, &comparison, pass);
+    bool goes_on =
+        ir_comparison_init(&comparison, before, after, rules, follower->task, follower->error) &&
+        report(follower, unit, &comparison, pass);
     if (goes_on && follower->options->blame) {
-        IrOccasion occasion = occasion_for(follower, unit, pass ? pass : "a pass that was not dumped");
+        IrOccasion occasion =
+            occasion_for(follower, unit, pass ? pass : "a pass that was not dumped");
         ir_blame_advance(&follower->blame, &unit->lineage, &comparison, occasion);
     }
     ir_comparison_deinit(&comparison);
@@ -150,7 +162,8 @@ static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after)
 
 static Str text_of_part(IrPart part) {
     IrId first = ir_part_ops(part, (IrRules){.are_dumps = true}).first;
-    return ir_text(part.program, ir_op(part.program, first)->start, ir_op(part.program, part.op)->end);
+    return ir_text(part.program, ir_op(part.program, first)->start,
+                   ir_op(part.program, part.op)->end);
 }
 
 /* Most passes leave most functions alone. MLIR's aliases may change under the same text. */
@@ -185,11 +198,13 @@ static bool advance(Follower *follower, Unit *unit, Snapshot *snapshot, IrId op,
     return goes_on;
 }
 
-static bool remove_missing_functions(Follower *follower, const Unit *module) {
+/* A function that no module has been seen to hold is taken to be the outermost one's. */
+static bool remove_missing_functions(Follower *follower, const Unit *module, bool is_outermost) {
     for (size_t i = 0; i < follower->units.count; i++) {
         Unit *unit = follower->units.items[i];
         if (!unit->snapshot || !unit->function || unit->is_machine ||
-            unit->seen_at == follower->dump->line || unit->module != module)
+            unit->seen_at == follower->dump->line ||
+            (unit->module ? unit->module != module : !is_outermost))
             continue;
         IrPart before = {unit->snapshot->program, unit->op}, after = {follower->nothing, 0};
         if (unit->is_wanted && !compare(follower, unit, before, after)) return false;
@@ -203,26 +218,30 @@ static bool remove_missing_functions(Follower *follower, const Unit *module) {
 static bool take_fragment(Follower *follower, Snapshot *snapshot, IrId op) {
     Buffer *key = &follower->key;
     key->size = 0;
-    buffer_printf(key, "%c%.*s", FUNCTION_KEY, STR_ARG(buffer_view(&follower->dump->function)));
+    buffer_printf(key, "%c%.*s", FUNCTION_KEY, STR_ARG(buffer_view(&follower->dump->subject)));
     const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(key));
-    Unit *unit = follower->dump->function.size ? NULL : follower->last_function;
+    Unit *unit = follower->dump->subject.size ? NULL : follower->last_function;
     if (!unit) unit = known ? known->pointer : add_unit(follower, buffer_view(key));
     if (!unit || key->failed) return FAIL_NO_MEMORY(follower->error);
     if (!unit->is_wanted) return true;
     if (!unit->snapshot) return advance(follower, unit, snapshot, op, false);
 
-    Buffer text = {0};
-    bool goes_on = ir_splice_fragment((IrPart){unit->snapshot->program, unit->op}, (IrPart){snapshot->program, op},
-                                      follower->summary.steps, &text, follower->error);
-    if (goes_on && text.size) {
-        Snapshot *whole = read_snapshot(follower, &text, STRATA_IR_LLVM, &(IrWarnings){0});
+    IrSplice splice;
+    bool goes_on =
+        ir_splice_init(&splice, (IrPart){unit->snapshot->program, unit->op},
+                       (IrPart){snapshot->program, op}, follower->summary.steps, follower->error);
+    if (goes_on && splice.text.size) {
+        Snapshot *whole = read_snapshot(follower, &splice.text, STRATA_IR_LLVM, &(IrWarnings){0});
         IrId function = 1;
-        while (whole && function + 1 < whole->program->ops.count && !ir_op(whole->program, function)->first_region)
+        while (whole && function + 1 < whole->program->ops.count &&
+               !ir_op(whole->program, function)->first_region)
             function++;
+        follower->origins = splice.layout.lines.items;
         goes_on = whole && advance(follower, unit, whole, function, false);
+        follower->origins = NULL;
         release(follower, whole);
     }
-    buffer_deinit(&text);
+    ir_splice_deinit(&splice);
     return goes_on;
 }
 
@@ -235,7 +254,8 @@ static IrId find_root(const IrProgram *program) {
 }
 
 static bool shows_module(const IrProgram *program, IrId root) {
-    if (program->form == STRATA_IR_LLVM) return str_starts_with(str_trim_left(program->text), "; ModuleID");
+    if (program->form == STRATA_IR_LLVM)
+        return str_starts_with(str_trim_left(program->text), "; ModuleID");
     if (program->form == STRATA_IR_MLIR) return ir_op(program, root)->flags & IR_MODULE;
     return ir_is_paddle(program->form);
 }
@@ -283,7 +303,9 @@ static bool take_snapshot(Follower *follower, Snapshot *snapshot) {
     bool is_known = module->snapshot != NULL;
     return advance(follower, module, snapshot, 0, false) &&
            take_functions(follower, snapshot, root, module, is_known) &&
-           remove_missing_functions(follower, module);
+           remove_missing_functions(
+               follower, module,
+               !root || is_one_of(ir_op_name(program, root), "module builtin.module "));
 }
 
 static bool intern_pass(Follower *follower) {
@@ -303,8 +325,10 @@ static bool take_dump(Follower *follower, IrDump *dump) {
     follower->dump = dump;
     if (!intern_pass(follower)) return false;
     follower->has_after_dumps |= dump->kind == IR_DUMP_AFTER;
-    follower->summary.steps += dump->kind == (follower->has_after_dumps ? IR_DUMP_AFTER : IR_DUMP_BEFORE);
-    follower->has_wanted_pass |= dump->kind != IR_DUMP_START && wants_pass(follower, follower->pass);
+    follower->summary.steps +=
+        dump->kind == (follower->has_after_dumps ? IR_DUMP_AFTER : IR_DUMP_BEFORE);
+    follower->has_wanted_pass |=
+        dump->kind != IR_DUMP_START && wants_pass(follower, follower->pass);
     Str text = buffer_view(&dump->text), prefix;
     if (str_trim(text).size == 0) return true;
 
@@ -330,12 +354,14 @@ static bool check_findings(const Follower *follower) {
     if (follower->summary.steps == 0)
         return FAIL(follower->error, STRATA_BAD_INPUT,
                     "%s: has no dumps of passes; they come from -print-after-all, -print-changed, "
-                    "--mlir-print-ir-after-all or Paddle's IR printing", name);
+                    "--mlir-print-ir-after-all or Paddle's IR printing",
+                    name);
     if (follower->options->function && !follower->has_wanted_unit)
         return FAIL(follower->error, STRATA_NOT_FOUND, "%s: shows no function named %s", name,
                     follower->options->function);
     return follower->has_wanted_pass ||
-           FAIL(follower->error, STRATA_NOT_FOUND, "%s: has no pass named %s", name, follower->options->pass);
+           FAIL(follower->error, STRATA_NOT_FOUND, "%s: has no pass named %s", name,
+                follower->options->pass);
 }
 
 static bool report_events(Follower *follower) {
@@ -368,8 +394,13 @@ static void follower_deinit(Follower *follower) {
 
 bool ir_follow_passes(IrLog *log, const IrLogQuery *query, strata_ir_log_summary *summary,
                       const Task *task, Error *error) {
-    Follower follower = {.query = query, .options = &query->options, .log = log,
-                         .nothing = ir_program_create(error), .warnings = {.task = task}, .task = task, .error = error};
+    Follower follower = {.query = query,
+                         .options = &query->options,
+                         .log = log,
+                         .nothing = ir_program_create(error),
+                         .warnings = {.task = task},
+                         .task = task,
+                         .error = error};
     ir_blame_init(&follower.blame, str_of(query->options.blame));
     bool goes_on = follower.nothing != NULL;
     for (IrDump *dump; goes_on && (goes_on = ir_log_next(log, &dump, error)) && dump;) {

@@ -28,6 +28,8 @@ typedef struct {
     bool failed;
 } IrLayout;
 
+void ir_layout_deinit(IrLayout *layout);
+
 /* Appends a new name for the value or block that is marked, or returns false to keep the old. */
 typedef bool IrRenamer(void *context, const IrMark *mark, Buffer *out);
 

@@ -24,6 +24,11 @@ bool ir_sink_finish(IrSink *sink) {
     return !sink->stopped;
 }
 
+void ir_layout_deinit(IrLayout *layout) {
+    array_deinit(&layout->lines);
+    array_deinit(&layout->marks);
+}
+
 static size_t indentation(const IrProgram *program, const IrOp *op, unsigned depth) {
     switch (program->form) {
     case STRATA_IR_PIR_2023: return 1 + 4 * depth;
@@ -83,7 +88,8 @@ static void print_name(IrPrinter *printer, uint32_t index) {
         !array_push(&layout->marks, (IrPrintedMark){index, (uint32_t)layout->lines.count - 1,
                                                     (uint32_t)(out->size - printer->line_start)}))
         layout->failed = true;
-    if (!printer->rename || mark->kind == IR_MARK_ALIAS || !printer->rename(printer->rename_context, mark, out))
+    if (!printer->rename || mark->kind == IR_MARK_ALIAS ||
+        !printer->rename(printer->rename_context, mark, out))
         buffer_str(out, ir_mark_text(printer->program, mark));
 }
 

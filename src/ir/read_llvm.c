@@ -112,7 +112,8 @@ static void scan_global(Reader *reader, const Statement *statement) {
     uint32_t start = reader->at;
     reader->at = llvm_past_name(reader, start);
     IrOp *op = ir_op(reader->program, statement->op);
-    if (statement->opcode || op->symbol.end) reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
+    if (statement->opcode || op->symbol.end)
+        reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
     else op->symbol = bare_name(reader, start + 1, reader->at);
 }
 

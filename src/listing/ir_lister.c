@@ -9,8 +9,7 @@ bool ir_lister_deinit(IrLister *lister, Error *error) {
     bool failed = lister->failed || lister->sink.text.failed || lister->layout.failed ||
                   lister->path.failed || lister->function.failed;
     buffer_deinit(&lister->sink.text);
-    array_deinit(&lister->layout.lines);
-    array_deinit(&lister->layout.marks);
+    ir_layout_deinit(&lister->layout);
     map_deinit(&lister->positions);
     map_deinit(&lister->definitions);
     buffer_deinit(&lister->path);
@@ -85,7 +84,8 @@ static void find_definitions(IrLister *lister, uint32_t first) {
         const IrPrintedMark *printed = &lister->layout.marks.items[i];
         const IrMark *mark = ir_mark(lister->program, printed->mark);
         for (uint32_t member = count_defined(lister->program, mark); member--;)
-            define(lister, definition_key(mark->kind, mark->target + member), first + printed->line, printed->column);
+            define(lister, definition_key(mark->kind, mark->target + member), first + printed->line,
+                   printed->column);
     }
     for (uint32_t i = 0; i < lister->layout.lines.count; i++) {
         IrId op = lister->layout.lines.items[i];
@@ -96,7 +96,8 @@ static void find_definitions(IrLister *lister, uint32_t first) {
 
 static void add_link(IrLister *lister, uint32_t line, const IrPrintedMark *printed) {
     const IrMark *mark = ir_mark(lister->program, printed->mark);
-    const MapValue *entry = map_find(&lister->definitions, definition_key(mark->kind, mark->target));
+    const MapValue *entry =
+        map_find(&lister->definitions, definition_key(mark->kind, mark->target));
     if (entry)
         listing_add_link(lister->listing, line, printed->column, (uint32_t)(entry->number >> 32),
                          (uint32_t)entry->number);
@@ -157,7 +158,8 @@ static IrId definition_of(const IrLister *lister, const IrMark *mark) {
         const IrOp *op = ir_op(lister->program, mark->target);
         if (op->kind == IR_DEFINITION) return is_mlir || lister->full_debug_info ? mark->target : 0;
         Str head = str_take(ir_text(lister->program, op->symbol.end, op->end), LONGEST_LINKAGE);
-        return str_contains(head, " constant ") && !str_contains(head, " external ") ? mark->target : 0;
+        return str_contains(head, " constant ") && !str_contains(head, " external ") ? mark->target
+                                                                                     : 0;
     }
     bool names_node = mark->kind >= IR_MARK_METADATA && mark->kind <= IR_MARK_DEBUG;
     return names_node && lister->full_debug_info ? ir_metadata(lister->program, mark->target) : 0;

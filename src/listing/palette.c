@@ -32,6 +32,11 @@ const char *palette_note(strata_note_kind kind) {
 
 void paint_line(Buffer *out, const Listing *listing, const Line *line) {
     Str text = listing_text(listing, line);
+    bool is_added = str_starts_with(text, "+");
+    if (listing->view == STRATA_VIEW_PASSES && (is_added || str_starts_with(text, "-"))) {
+        paint(out, is_added ? "\033[32m" : "\033[31m", text);
+        return;
+    }
     uint32_t index = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
         paint(out, palette_token(token), token_text(text, token));

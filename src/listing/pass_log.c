@@ -42,8 +42,10 @@ bool pass_log_add_function(Str log, const char *name, Str symbol, Listing *listi
                            const Task *task, Error *error) {
     PassLister lister = {.listing = listing};
     IrLogQuery query = {
-        .options = {.function = arena_text(&listing->arena, symbol), .diffs = true,
-                    .on_change = add_change, .context = &lister},
+        .options = {.function = arena_text(&listing->arena, symbol),
+                    .diffs = true,
+                    .on_change = add_change,
+                    .context = &lister},
         .wants = is_symbol,
         .wants_context = &symbol,
     };
@@ -51,7 +53,8 @@ bool pass_log_add_function(Str log, const char *name, Str symbol, Listing *listi
     listing_begin_section(listing, STRATA_SECTION_TEXT, symbol, STRATA_NONE);
     IrLog reader = {.name = name, .descriptor = -1, .unread = log};
     strata_ir_log_summary summary = {0};
-    bool followed = !str_contains(log, "IR Dump") || ir_follow_passes(&reader, &query, &summary, task, error);
+    bool followed =
+        !str_contains(log, "IR Dump") || ir_follow_passes(&reader, &query, &summary, task, error);
     if (followed && summary.changes == 0)
         listing_add_note(listing, STRATA_NONE, "no pass changed %.*s", STR_ARG(symbol));
     ir_log_deinit(&reader);

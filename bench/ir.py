@@ -1,0 +1,105 @@
+"""Reading and printing IR against opt and mlir-opt, how the diff scales, and a long pass log."""
+import json
+import random
+import subprocess
+from pathlib import Path
+
+from harness import LLVM, RACE_COLUMNS, Argv, Setup, duration, megabytes, output, print_heading
+from harness import print_row, race, race_cells, seconds
+
+GOOGLETEST = Path("/usr/src/googletest/googletest")
+CLANG: Argv = [LLVM / "clang++", "-O2", f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]
+OPERATIONS = 500_000
+LOG_BYTES = 200_000_000
+
+
+def gtest_ir(setup: Setup) -> Path:
+    path = setup.data / "gtest-all.ll"
+    if not path.exists():
+        output(*CLANG, "-g", "-S", "-emit-llvm", GOOGLETEST / "src/gtest-all.cc", "-o", path)
+    return path
+
+
+def gtest_log(setup: Setup) -> Path:
+    """The start of the log, whose whole is several gigabytes."""
+    path = setup.data / "gtest-all.log"
+    if path.exists():
+        return path
+    argv = [*CLANG, "-c", GOOGLETEST / "src/gtest-all.cc", "-o", "/dev/null",
+            "-mllvm", "-print-after-all"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE) as compiler:
+        assert compiler.stderr
+        text = compiler.stderr.read(LOG_BYTES)
+        compiler.kill()
+    path.write_bytes(text[:text.rindex(b"; *** IR Dump")])
+    return path
+
+
+def generic_mlir(setup: Setup, count: int, edited: bool) -> Path:
+    """One block of operations. In the edited one, one in a hundred is changed or has a new one
+    before it, which renumbers all that follow."""
+    path = setup.data / f"generic-{count}{'-edited' if edited else ''}.mlir"
+    if path.exists():
+        return path
+    choice, edit = random.Random(1), random.Random(2)
+    tensor = "tensor<4x8xf32>"
+    lines = ['"builtin.module"() ({', f'  %0 = "bench.input"() : () -> {tensor}']
+    values = [0]
+
+    def add(name: str, left: int, right: int, axis: int) -> int:
+        number = len(lines) - 1
+        lines.append(f'  %{number} = "bench.{name}"(%{left}, %{right}) {{axis = {axis} : i64}} : '
+                     f"({tensor}, {tensor}) -> {tensor}")
+        return number
+
+    for _ in range(count - 1):
+        name, axis = choice.choice(("add", "mul", "sub", "max")), choice.randrange(4)
+        left, right = values[-1], choice.choice(values[-50:])
+        roll = edit.randrange(200) if edited else None
+        if roll == 0:
+            add("copy", left, left, 0)
+        values.append(add("div" if roll == 1 else name, left, right, axis))
+    path.write_text("\n".join([*lines, "}) : () -> ()\n"]))
+    return path
+
+
+def compare_printing(setup: Setup) -> None:
+    print_heading("Reading and printing IR", "input", *RACE_COLUMNS)
+    peers: list[tuple[str, Path, Argv]] = [
+        ("gtest-all.cc's LLVM IR", gtest_ir(setup), [LLVM / "opt", "-S", "--disable-verify"]),
+        (f"{OPERATIONS:,} generic MLIR operations", generic_mlir(setup, OPERATIONS, False),
+         [LLVM / "mlir-opt", "--allow-unregistered-dialect"]),
+    ]
+    for title, path, peer in peers:
+        ours, theirs = race([setup.strata, "ir", "print", path], [*peer, path], [None] * 3)
+        print_row(f"{title} ({path.stat().st_size / 1e6:.0f} MB)",
+                  *race_cells(ours, Path(peer[0]).name, theirs))
+
+
+def scale_diff(setup: Setup) -> None:
+    print_heading("The structural diff, with one operation in a hundred edited", "operations",
+                  "differences", "time", "times the first")
+    times: list[float] = []
+    for count in (OPERATIONS // 10, OPERATIONS):
+        # The shell hides the status of 1, which says that they differ.
+        argv: Argv = ["sh", "-c", '"$@"; [ $? = 1 ]', "sh", setup.strata, "ir", "diff", "--json",
+                      *(generic_mlir(setup, count, edited) for edited in (False, True))]
+        found = json.loads(output(*argv))
+        times.append(min(seconds(argv) for _ in range(5)))
+        print_row(f"{count:,}", f"{found['added'] + found['removed'] + found['changed']:,}",
+                  duration(times[-1]), f"{times[-1] / times[0]:.1f}")
+
+
+def summarize_log(setup: Setup) -> None:
+    print_heading("Summarising a pass log", "log MB", "steps", "changes", "time", "MB")
+    log = gtest_log(setup)
+    argv: Argv = [setup.strata, "ir", "passes", "--json", log]
+    found = json.loads(output(*argv))
+    print_row(f"{log.stat().st_size / 1e6:.0f}", f"{found['steps']:,}", f"{len(found['changes']):,}",
+              duration(seconds(argv)), f"{megabytes(argv):.0f}")
+
+
+def run(setup: Setup) -> None:
+    compare_printing(setup)
+    scale_diff(setup)
+    summarize_log(setup)
