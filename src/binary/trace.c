@@ -1,0 +1,220 @@
+/* Follows a function's flow of control, with what is known of its registers, to find the addresses
+ * that it puts together and the tables that it jumps through.
+ *
+ * Each instruction is visited once, by the first path to reach it. That is enough, because a
+ * compiler uses a part of an address only where every path has set it alike. */
+#include "binary/value.h"
+
+typedef struct {
+    Step *step;
+    size_t state; /* in `saved` */
+} Path;
+
+typedef struct {
+    Body *body;
+    ARRAY(State) saved;
+    ARRAY(Path) paths;
+    /* A call may never return, and what follows it be another path's. These wait their turn. */
+    ARRAY(Path) after_calls;
+    size_t next_after_call;
+} Tracer;
+
+static size_t save(Tracer *tracer, const State *state) {
+    tracer->body->arena.failed |= !array_push(&tracer->saved, *state);
+    return tracer->saved.count - 1;
+}
+
+static void add_path(Tracer *tracer, Step *step, size_t state) {
+    if (step && !step->is_traced && !array_push(&tracer->paths, (Path){step, state}))
+        tracer->body->arena.failed = true;
+}
+
+bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
+                       uint64_t *target) {
+    uint64_t entry;
+    if (!image_read(image, table->address + (uint64_t)index * table->entry_size, table->entry_size,
+                    &entry))
+        return false;
+    if (table->is_signed) entry = (uint64_t)sign_extend(entry, table->entry_size);
+    *target = image_code_address(image,
+                                 image_wrap(image, table->origin + (entry << (table->shift & 63))));
+    return true;
+}
+
+/* A case that can't happen may lead to the function's very end. */
+static bool is_case(const Body *body, uint64_t target) {
+    const Step *step = body_step_at(body, target), *last = array_last(&body->steps);
+    return step ? step->kind == STEP_INSTRUCTION : target == last->address + last->size;
+}
+
+/* A table ends at its bound, or else at the first entry that does not lead into the function. One
+ * that lies among the code ends before the code resumes. */
+static uint32_t count_entries(const Body *body, const JumpTable *table, uint32_t limit) {
+    uint32_t count = 0;
+    for (uint64_t target; count < (limit ? limit : MAX_LIMIT); count++) {
+        const Step *holder =
+            body_step_at(body, table->address + (uint64_t)count * table->entry_size);
+        if ((holder && holder->kind != STEP_DATA) ||
+            !jump_table_target(body->image, table, count, &target) || !is_case(body, target))
+            break;
+    }
+    return count;
+}
+
+static void follow_table(Tracer *tracer, Value entry, const State *state) {
+    Body *body = tracer->body;
+    for (size_t i = 0; i < body->tables.count; i++)
+        if (body->tables.items[i].address == entry.table) return;
+    JumpTable table = {entry.table, entry.number, 0, entry.size, entry.shift, entry.is_signed};
+    /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
+    table.count = count_entries(body, &table,
+                                entry.limit || entry.size >= 4 ? entry.limit : state->last_limit);
+    if (table.count == 0) return;
+    body->arena.failed |= !array_push(&body->tables, table);
+    size_t saved = save(tracer, state);
+    for (uint32_t i = table.count; i-- > 0;) {
+        uint64_t target;
+        if (jump_table_target(body->image, &table, i, &target))
+            add_path(tracer, body_step_at(body, target), saved);
+    }
+}
+
+typedef struct {
+    Register bounded;
+    uint32_t limit;
+    bool holds_if_taken;
+} Bound;
+
+static Bound bound_of(const Effect *effect, const State *state) {
+    static const Condition mirrored[] = {[WHEN_AT_LEAST] = WHEN_AT_MOST, [WHEN_BELOW] = WHEN_ABOVE};
+    Condition condition = effect->condition;
+    Bound bound = {state->compared, .limit = state->compared_to};
+    if (effect->compared[0]) {
+        Value left = state_get(state, effect->compared[0]),
+              right = state_get(state, effect->compared[1]);
+        bool is_mirrored = left.kind == VALUE_NUMBER;
+        Value number = is_mirrored ? left : right;
+        if (number.kind != VALUE_NUMBER || number.number >= MAX_LIMIT) return (Bound){0};
+        bound = (Bound){effect->compared[is_mirrored], .limit = (uint32_t)number.number};
+        if (is_mirrored) condition = mirrored[condition];
+    }
+    if (condition == WHEN_OTHER) return (Bound){0};
+    bound.limit += condition == WHEN_ABOVE || condition == WHEN_AT_MOST;
+    bound.holds_if_taken = condition == WHEN_AT_MOST || condition == WHEN_BELOW;
+    return bound;
+}
+
+static void impose(State *state, Bound bound) {
+    if (!bound.bounded) return;
+    state_set(state, bound.bounded, (Value){.limit = bound.limit});
+    state->last_limit = bound.limit;
+}
+
+static void jump(Tracer *tracer, const Step *step, Value destination, const State *state) {
+    Body *body = tracer->body;
+    if (destination.kind == VALUE_LOADED && !destination.is_indexed)
+        body->jump_slot = destination.table;
+    if (step->facts.flow == FLOW_CALL) return;
+    if (destination.kind == VALUE_LOADED && destination.is_indexed)
+        follow_table(tracer, destination, state);
+    Step *target = destination.kind == VALUE_ADDRESS && !destination.is_indexed
+                       ? body_step_at(body, destination.number)
+                       : NULL;
+    if (target && !target->is_traced) add_path(tracer, target, save(tracer, state));
+}
+
+static void write_results(const Body *body, const Step *step, Value result, State *state) {
+    const Effect *effect = &step->effect;
+    const Register *results = body->disassembler->results;
+    if (effect->gets_pc) {
+        state_set(state, effect->gets_pc, (Value){VALUE_PART, FORM_FROM_PC, .number = effect->pc});
+        return;
+    }
+    for (size_t i = 0; step->facts.flow == FLOW_CALL && results[i]; i++)
+        state_set(state, results[i], (Value){0});
+    for (size_t i = 0; i < MAX_WRITTEN && effect->written[i]; i++) {
+        state_set(state, effect->written[i], (Value){0});
+        if (effect->written[i] == state->compared) state->compared = NO_REGISTER;
+    }
+    if (effect->to != REGISTER_PC) state_set(state, effect->to, result);
+    if (effect->action == ACTION_COMPARE && (uint64_t)effect->offset < MAX_LIMIT) {
+        state->compared = effect->base;
+        state->compared_to = (uint32_t)effect->offset;
+    }
+}
+
+static void execute(Tracer *tracer, Step *step, State *state) {
+    Bound bound = bound_of(&step->effect, state);
+    if (step->effect.condition) state->compared = NO_REGISTER;
+    if (step->effect.to != REGISTER_PC) {
+        write_results(tracer->body, step, evaluate_step(tracer->body, step, state), state);
+    } else {
+        State taken = *state;
+        if (bound.holds_if_taken) impose(&taken, bound);
+        jump(tracer, step, evaluate_step(tracer->body, step, &taken), &taken);
+        write_results(tracer->body, step, (Value){0}, state);
+    }
+    if (!bound.holds_if_taken && step->facts.flow != FLOW_NEXT) impose(state, bound);
+}
+
+static void follow_path(Tracer *tracer, Step *step, State *state) {
+    Body *body = tracer->body;
+    while (step && !step->is_traced && step->kind != STEP_DATA) {
+        step->is_traced = true;
+        execute(tracer, step, state);
+        if (!instruction_falls_through(&step->facts)) return;
+        Step *next = body_step_at(body, step->address + step->size);
+        if (next && step->facts.flow == FLOW_CALL && !step->effect.gets_pc) {
+            body->arena.failed |=
+                !array_push(&tracer->after_calls, (Path){next, save(tracer, state)});
+            return;
+        }
+        step = next;
+    }
+}
+
+static bool take_path(Tracer *tracer, Path *path) {
+    if (tracer->body->arena.failed) return false;
+    if (tracer->paths.count) *path = tracer->paths.items[--tracer->paths.count];
+    else if (tracer->next_after_call < tracer->after_calls.count)
+        *path = tracer->after_calls.items[tracer->next_after_call++];
+    else return false;
+    return true;
+}
+
+/* With no bound, a table may have run on into whatever lies next. */
+static void trim_tables(Body *body) {
+    for (size_t t = 0; t < body->tables.count; t++) {
+        JumpTable *table = &body->tables.items[t];
+        for (size_t i = 0; i < body->steps.count; i++) {
+            const Reference *reference = &body->steps.items[i].reference;
+            uint64_t entries = (reference->address - table->address) / table->entry_size;
+            if (reference->has_address && entries && entries < table->count)
+                table->count = (uint32_t)entries;
+        }
+    }
+}
+
+void body_trace(Body *body, bool is_stub) {
+    const Image *image = body->image;
+    Tracer tracer = {.body = body};
+    State start = {0};
+    if (image->base && (is_stub || image->file->machine == EM_RISCV))
+        state_set(&start, body->disassembler->base_register,
+                  (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base});
+    /* After the entry come the places that no path reaches, such as exception handlers. */
+    for (size_t i = 0; i < body->steps.count; i++) {
+        if (body->steps.items[i].is_traced) continue;
+        State state = start;
+        follow_path(&tracer, &body->steps.items[i], &state);
+        for (Path path; take_path(&tracer, &path);) {
+            state = tracer.saved.items[path.state];
+            follow_path(&tracer, path.step, &state);
+        }
+        tracer.saved.count = tracer.after_calls.count = tracer.next_after_call = 0;
+    }
+    trim_tables(body);
+    array_deinit(&tracer.saved);
+    array_deinit(&tracer.paths);
+    array_deinit(&tracer.after_calls);
+}
