@@ -12,9 +12,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(strata ${cli_sources})
 target_link_libraries(strata PRIVATE strata_core)
 
-add_executable(addr2line compat/addr2line.c)
-target_link_libraries(addr2line PRIVATE strata_core)
-set_target_properties(addr2line PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)
+file(GLOB llvm_symbolizer_sources CONFIGURE_DEPENDS compat/llvm_*.c)
+add_executable(addr2line compat/addr2line.c compat/common.c)
+add_executable(llvm-symbolizer ${llvm_symbolizer_sources} compat/common.c)
+foreach(program addr2line llvm-symbolizer)
+    target_link_libraries(${program} PRIVATE strata_core)
+    set_target_properties(${program} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)
+endforeach()
 
-add_custom_target(programs DEPENDS strata addr2line)
+add_custom_target(programs DEPENDS strata addr2line llvm-symbolizer)

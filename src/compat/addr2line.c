@@ -1,27 +1,30 @@
 /* A drop-in for GNU addr2line: its options, and its output to the byte. */
-#include "base/escape.h"
 #include "base/path.h"
+#include "compat/common.h"
+#include "symbolize/by_name.h"
 #include "symbolize/conversation.h"
-#include "symbolize/module.h"
+#include "symbolize/details.h"
 
 #include <getopt.h>
+#include <libiberty/libiberty.h>
 #include <stdio.h>
 #include <unistd.h>
-
-#define MAX_DEBUG_FOLDERS 32
 
 typedef struct {
     const char *file, *section;
     bool addresses, functions, inlines, pretty, base_names;
     bool to_terminal;
-    unsigned address_digits;
-    const char *debug_folders[MAX_DEBUG_FOLDERS + 1];
+    WordList debug_folders;
     strata_symbolizer_options symbolizer;
+    Module *module;
+    bool is_64_bit;
 } Settings;
 
 static const char usage[] =
     "Usage: addr2line [option(s)] [addr(s)]\n"
     "Takes addresses to files and lines. With none given, reads them from standard input.\n"
+    "An address is hexadecimal, or SYMBOL, or SYMBOL+OFFSET.\n"
+    "  @FILE                  read options from a file\n"
     "  -e --exe=FILE          the program or library (default: a.out)\n"
     "  -a --addresses         print each address first\n"
     "  -f --functions         print function names\n"
@@ -30,16 +33,26 @@ static const char usage[] =
     "  -p --pretty-print      print each frame on one line\n"
     "  -s --basenames         leave out folders\n"
     "  -j --section=NAME      take addresses as offsets into a section\n"
+    "  -b --target=NAME       any of the ELF formats; the file itself says which it is\n"
+    "  -r --no-recurse-limit  accepted; the limits on demangling are fixed\n"
+    "  -R --recurse-limit     likewise\n"
     "     --debug-dir=FOLDER  look here too for separate debug files\n"
     "  -h --help\n"
     "  -v --version\n"
     "Example: addr2line -fiC -e program 0x1149\n";
 
-static void complain(const char *message) {
-    Buffer text = {0};
-    escape_terminal(&text, str_of(message));
-    fprintf(stderr, "addr2line: %s\n", buffer_text(&text));
-    buffer_deinit(&text);
+/* A name says by itself how it is mangled, so the style only says whether to demangle. */
+static bool wants_demangling(const char *style) {
+    static const char *const styles[] = {"auto", "gnu-v3", "java", "gnat", "dlang", "rust"};
+    for (size_t i = 0; style && i < COUNT_OF(styles); i++)
+        if (strcmp(style, styles[i]) == 0) return true;
+    if (style && strcmp(style, "none") != 0) give_up("unknown demangling style `%s'", style);
+    return !style;
+}
+
+static void check_target(const char *target) {
+    if (!str_starts_with(str_of(target), "elf") && strcmp(target, "default") != 0)
+        give_up("%s: invalid bfd target; only ELF files are read", target);
 }
 
 static void parse_options(int argc, char **argv, Settings *settings) {
@@ -48,65 +61,92 @@ static void parse_options(int argc, char **argv, Settings *settings) {
         {"addresses", no_argument, NULL, 'a'},
         {"basenames", no_argument, NULL, 's'},
         {"demangle", optional_argument, NULL, 'C'},
+        {"de", optional_argument, NULL, 'C'}, /* so that --debug-dir leaves GNU's abbreviations */
+        {"d", optional_argument, NULL, 'C'},
         {"exe", required_argument, NULL, 'e'},
         {"functions", no_argument, NULL, 'f'},
         {"inlines", no_argument, NULL, 'i'},
         {"pretty-print", no_argument, NULL, 'p'},
+        {"recurse-limit", no_argument, NULL, 'R'},
+        {"recursion-limit", no_argument, NULL, 'R'},
+        {"no-recurse-limit", no_argument, NULL, 'r'},
+        {"no-recursion-limit", no_argument, NULL, 'r'},
+        {"target", required_argument, NULL, 'b'},
         {"section", required_argument, NULL, 'j'},
         {"debug-dir", required_argument, NULL, DEBUG_DIR},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
         {0},
     };
-    size_t folder_count = 0;
-    for (int code; (code = getopt_long(argc, argv, "aCe:fhij:psv", options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, "ab:Ce:fHhij:pRrsVv", options, NULL)) != -1;) {
         switch (code) {
         case 'a': settings->addresses = true; break;
-        case 'C': settings->symbolizer.demangle = true; break;
+        case 'b': check_target(optarg); break;
+        case 'C': settings->symbolizer.demangle = wants_demangling(optarg); break;
         case 'e': settings->file = optarg; break;
         case 'f': settings->functions = true; break;
         case 'i': settings->inlines = true; break;
         case 'j': settings->section = optarg; break;
         case 'p': settings->pretty = true; break;
         case 's': settings->base_names = true; break;
-        case DEBUG_DIR:
-            if (folder_count < MAX_DEBUG_FOLDERS) settings->debug_folders[folder_count++] = optarg;
-            break;
-        case 'h': fputs(usage, stdout); exit(0);
-        case 'v': printf("addr2line (Strata) %s\n", strata_version()); exit(0);
-        default: fputs(usage, stderr); exit(1);
+        case 'R':
+        case 'r': break;
+        case DEBUG_DIR: word_list_add(&settings->debug_folders, optarg); break;
+        case 'H':
+        case 'h': fputs(usage, stdout); finish(0);
+        case 'V':
+        case 'v': printf("addr2line (Strata) %s\n", strata_version()); finish(0);
+        default: fputs(usage, stderr); finish(1);
         }
     }
+}
+
+/* SYMBOL or SYMBOL+OFFSET, with the offset written as in C. */
+static bool parse_symbol(const Settings *settings, Str line, strata_request *request) {
+    /* Clients send "," after every address, and that must not cost a look at the symbols. */
+    if (line.size == 0 || is_digit(*line.data) || *line.data == ',') return false;
+    size_t plus = str_find_last_char(line, '+');
+    Str digits = plus == STR_NONE ? (Str){0} : str_trim(str_skip(line, plus + 1));
+    uint64_t offset = 0;
+    if (consume_c_number(&digits, &offset)) line = str_trim(str_take(line, plus));
+    const Symbol *symbol = module_symbol_called(settings->module, line);
+    if (symbol) *request = module_request_for(settings->module, symbol->address + offset);
+    return symbol != NULL;
+}
+
+/* As strtoul() does, GNU reads the digits at the start and ignores the rest. */
+static bool parse_leading_address(Str line, uint64_t *address) {
+    if (!str_consume(&line, "0x")) str_consume(&line, "0X");
+    if (line.size == 0 || hex_digit_value(*line.data) < 0) return false;
+    if (!str_consume_hex(&line, address)) *address = UINT64_MAX;
+    return true;
 }
 
 static void parse_request(void *context, Str line, strata_request *request) {
     const Settings *settings = context;
     uint64_t address;
-    if (str_to_address(line, &address))
-        *request = (strata_request){settings->file, address, settings->section};
-}
-
-static void put_text(const Settings *settings, Str text, Buffer *out) {
-    if (settings->to_terminal) escape_terminal(out, text);
-    else buffer_str(out, text);
+    if (UNLIKELY(!str_to_address(line, &address))) {
+        line = str_trim(str_skip_bom(line));
+        if (parse_symbol(settings, line, request)) return;
+        bool is_unknown_symbol = line.size && !is_digit(*line.data) && str_contains(line, "+");
+        if (is_unknown_symbol || !parse_leading_address(line, &address)) return;
+    }
+    *request = (strata_request){settings->file, settings->is_64_bit ? address : (uint32_t)address,
+                                settings->section};
 }
 
 static void put_frame(const Settings *settings, const strata_frame *frame, Buffer *out) {
     if (settings->functions) {
-        put_text(settings, str_of(frame->function), out);
+        put_text(settings->to_terminal, str_of(frame->function), out);
         if (settings->pretty) buffer_puts(out, " at ");
         else buffer_char(out, '\n');
     }
     Str file = str_of(frame->file);
-    put_text(settings, settings->base_names ? path_name(file) : file, out);
+    put_text(settings->to_terminal, settings->base_names ? path_name(file) : file, out);
     buffer_char(out, ':');
     if (frame->line) buffer_decimal(out, frame->line);
     else buffer_char(out, '?');
-    if (frame->line && frame->discriminator) {
-        buffer_puts(out, " (discriminator ");
-        buffer_decimal(out, frame->discriminator);
-        buffer_char(out, ')');
-    }
+    if (frame->line) put_discriminator(frame->discriminator, out);
     buffer_char(out, '\n');
 }
 
@@ -115,18 +155,36 @@ static bool is_unknown(const strata_frame *frames, size_t depth) {
            (depth == 1 && frames->line == 0 && strcmp(frames->function, STRATA_UNKNOWN) == 0);
 }
 
+/* For the address of a variable, GNU tells where that is declared. */
+static bool put_variable(const Settings *settings, Str line, Buffer *out) {
+    strata_request request = {0};
+    parse_request((void *)settings, line, &request);
+    uint64_t bias;
+    if (!module_place_request(settings->module, &request, &bias, NULL)) return false;
+    uint64_t address = request.address + bias;
+    const ElfSection *section = elf_section_at(module_binary(settings->module), address);
+    if (!section || elf_section_is_code(section)) return false;
+    /* Finding a variable reads all of the DWARF, which a stray address is not worth. */
+    if (!symbol_map_find(module_symbols(settings->module, SYMBOLS_OF_DATA), address)) return false;
+    Datum datum = module_datum_at(settings->module, address);
+    if (!datum.symbol || !datum.variable.file) return false;
+    strata_frame frame = {.function = module_readable_name(settings->module, datum.symbol->name),
+                          .file = datum.variable.file,
+                          .line = datum.variable.line};
+    put_frame(settings, &frame, out);
+    return true;
+}
+
 static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
-    (void)line;
     const Settings *settings = context;
     if (settings->addresses) {
-        uint64_t address = depth ? frames->address : 0;
         buffer_puts(out, "0x");
-        buffer_hex(out, settings->address_digits == 8 ? (uint32_t)address : address,
-                   settings->address_digits);
+        buffer_hex(out, depth ? frames->address : 0, settings->is_64_bit ? 16 : 8);
         buffer_puts(out, settings->pretty ? ": " : "\n");
     }
     /* Clients end a reply at exactly "??:0", so a frame that merely lacks a line has "??:?". */
     if (is_unknown(frames, depth)) {
+        if (depth && put_variable(settings, line, out)) return;
         if (settings->functions) buffer_puts(out, settings->pretty ? "?? " : "??\n");
         buffer_puts(out, "??:0\n");
         return;
@@ -141,18 +199,19 @@ static bool serve(Settings *settings, Conversation *conversation, char **words, 
                   Error *error) {
     if (!conversation_check_file(conversation, settings->file, settings->section, error))
         return false;
-    const Module *module = symbolizer_module(conversation->symbolizer, settings->file, error);
-    settings->address_digits = module_binary(module)->is_64_bit ? 16 : 8;
+    settings->module = symbolizer_module(conversation->symbolizer, settings->file, error);
+    settings->is_64_bit = module_binary(settings->module)->is_64_bit;
     return count ? conversation_answer_words(conversation, (const char *const *)words, count, error)
                  : conversation_serve(conversation, STDIN_FILENO, error);
 }
 
 int main(int argc, char **argv) {
     Settings settings = {.file = "a.out", .to_terminal = isatty(STDOUT_FILENO)};
-    settings.symbolizer = (strata_symbolizer_options){.size = sizeof settings.symbolizer,
-                                                      .debug_folders = settings.debug_folders,
-                                                      .quiet_misses = true};
+    settings.symbolizer.size = sizeof settings.symbolizer;
+    settings.symbolizer.quiet_misses = true;
+    expandargv(&argc, &argv);
     parse_options(argc, argv, &settings);
+    settings.symbolizer.debug_folders = settings.debug_folders.items;
     Error error = {0};
     Conversation conversation = {strata_symbolizer_create(&settings.symbolizer, &error),
                                  &settings,
@@ -163,6 +222,5 @@ int main(int argc, char **argv) {
     bool served = conversation.symbolizer &&
                   serve(&settings, &conversation, argv + optind, (size_t)(argc - optind), &error);
     if (!served) complain(error.message);
-    /* The kernel frees it all faster than we could. */
-    _exit(served ? 0 : 1);
+    finish(served ? 0 : 1);
 }

@@ -11,30 +11,46 @@ enum {
 };
 
 enum {
+    DW_TAG_array_type = 0x01,
+    DW_TAG_formal_parameter = 0x05,
     DW_TAG_lexical_block = 0x0b,
+    DW_TAG_pointer_type = 0x0f,
+    DW_TAG_reference_type = 0x10,
     DW_TAG_compile_unit = 0x11,
+    DW_TAG_subroutine_type = 0x15,
     DW_TAG_inlined_subroutine = 0x1d,
     DW_TAG_module = 0x1e,
+    DW_TAG_ptr_to_member_type = 0x1f,
+    DW_TAG_subrange_type = 0x21,
     DW_TAG_with_stmt = 0x22,
     DW_TAG_catch_block = 0x25,
     DW_TAG_subprogram = 0x2e,
     DW_TAG_try_block = 0x32,
+    DW_TAG_variable = 0x34,
     DW_TAG_namespace = 0x39,
+    DW_TAG_rvalue_reference_type = 0x42,
     DW_TAG_skeleton_unit = 0x4a,
 };
 
 enum {
     DW_AT_sibling = 0x01,
+    DW_AT_location = 0x02,
     DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
     DW_AT_stmt_list = 0x10,
     DW_AT_low_pc = 0x11,
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
+    DW_AT_lower_bound = 0x22,
+    DW_AT_upper_bound = 0x2f,
     DW_AT_abstract_origin = 0x31,
+    DW_AT_count = 0x37,
     DW_AT_decl_file = 0x3a,
     DW_AT_decl_line = 0x3b,
+    DW_AT_frame_base = 0x40,
     DW_AT_specification = 0x47,
+    DW_AT_type = 0x49,
     DW_AT_ranges = 0x55,
     DW_AT_call_column = 0x57,
     DW_AT_call_file = 0x58,
@@ -44,12 +60,14 @@ enum {
     DW_AT_addr_base = 0x73,
     DW_AT_rnglists_base = 0x74,
     DW_AT_dwo_name = 0x76,
+    DW_AT_loclists_base = 0x8c,
     DW_AT_MIPS_linkage_name = 0x2007,
     DW_AT_GNU_dwo_name = 0x2130,
     DW_AT_GNU_dwo_id = 0x2131,
     DW_AT_GNU_ranges_base = 0x2132,
     DW_AT_GNU_addr_base = 0x2133,
     DW_AT_GNU_discriminator = 0x2136,
+    DW_AT_LLVM_tag_offset = 0x3e03,
 };
 
 enum {
@@ -139,4 +157,35 @@ enum {
     DW_RLE_start_length,
 };
 
-enum { DW_SECT_INFO = 1, DW_SECT_ABBREV = 3, DW_SECT_STR_OFFSETS = 6, DW_SECT_RNGLISTS = 8 };
+enum {
+    DW_LLE_end_of_list,
+    DW_LLE_base_addressx,
+    DW_LLE_startx_endx,
+    DW_LLE_startx_length,
+    DW_LLE_offset_pair,
+    DW_LLE_default_location,
+    DW_LLE_base_address,
+    DW_LLE_start_end,
+    DW_LLE_start_length,
+    DW_LLE_GNU_view_pair,
+};
+
+enum {
+    DW_OP_addr = 0x03,
+    DW_OP_deref = 0x06,
+    DW_OP_plus_uconst = 0x23,
+    DW_OP_reg0 = 0x50,
+    DW_OP_reg31 = 0x6f,
+    DW_OP_breg0 = 0x70,
+    DW_OP_fbreg = 0x91,
+    DW_OP_addrx = 0xa1,
+    DW_OP_GNU_addr_index = 0xfb,
+};
+
+enum {
+    DW_SECT_INFO = 1,
+    DW_SECT_ABBREV = 3,
+    DW_SECT_LOCLISTS = 5,
+    DW_SECT_STR_OFFSETS = 6,
+    DW_SECT_RNGLISTS = 8
+};

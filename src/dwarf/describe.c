@@ -2,9 +2,6 @@
 
 #include "dwarf/line.h"
 
-/* Real chains have three or four links; this stops a cycle. */
-#define MAX_REFERENCE_CHAIN 16
-
 Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace) {
     Declaration found = {0};
     for (int links = 0; unit; links++) {

@@ -4,6 +4,9 @@
 #include "dwarf/functions.h"
 #include "dwarf/scope.h"
 
+/* Real chains have three or four links; this stops a cycle. */
+#define MAX_REFERENCE_CHAIN 16
+
 /* Describes one of a function's scopes, and its callers. NULL when memory runs out. */
 const Scope *scope_describe(Unit *unit, const Function *function, uint32_t index,
                             Workspace *workspace);

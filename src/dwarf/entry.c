@@ -20,6 +20,14 @@ static const uint8_t standard_attributes[] = {
     [DW_AT_str_offsets_base] = AT_STR_OFFSETS_BASE,
     [DW_AT_rnglists_base] = AT_RNGLISTS_BASE,
     [DW_AT_dwo_name] = AT_DWO_NAME,
+    [DW_AT_location] = AT_LOCATION,
+    [DW_AT_frame_base] = AT_FRAME_BASE,
+    [DW_AT_loclists_base] = AT_LOCLISTS_BASE,
+    [DW_AT_type] = AT_TYPE,
+    [DW_AT_byte_size] = AT_BYTE_SIZE,
+    [DW_AT_count] = AT_ELEMENT_COUNT,
+    [DW_AT_lower_bound] = AT_LOWER_BOUND,
+    [DW_AT_upper_bound] = AT_UPPER_BOUND,
 };
 
 static AttributeId attribute_id(uint64_t name) {
@@ -31,6 +39,7 @@ static AttributeId attribute_id(uint64_t name) {
     case DW_AT_GNU_ranges_base: return AT_GNU_RANGES_BASE;
     case DW_AT_GNU_dwo_name: return AT_DWO_NAME;
     case DW_AT_GNU_dwo_id: return AT_DWO_ID;
+    case DW_AT_LLVM_tag_offset: return AT_TAG_OFFSET;
     default: return AT_IGNORED;
     }
 }

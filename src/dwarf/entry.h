@@ -27,6 +27,15 @@ typedef enum {
     AT_GNU_RANGES_BASE,
     AT_DWO_NAME,
     AT_DWO_ID,
+    AT_LOCATION,
+    AT_FRAME_BASE,
+    AT_LOCLISTS_BASE,
+    AT_TYPE,
+    AT_BYTE_SIZE,
+    AT_ELEMENT_COUNT,
+    AT_LOWER_BOUND,
+    AT_UPPER_BOUND,
+    AT_TAG_OFFSET,
     AT_COUNT,
 } AttributeId;
 

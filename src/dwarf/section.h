@@ -12,6 +12,8 @@ typedef enum {
     DEBUG_INFO,
     DEBUG_LINE,
     DEBUG_LINE_STR,
+    DEBUG_LOC,
+    DEBUG_LOCLISTS,
     DEBUG_RANGES,
     DEBUG_RNGLISTS,
     DEBUG_STR,

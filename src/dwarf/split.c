@@ -71,6 +71,7 @@ static DwarfSection *section_for_column(DwarfImage *image, uint64_t column, bool
     switch (column) {
     case DW_SECT_INFO: return &image->sections[DEBUG_INFO];
     case DW_SECT_ABBREV: return &image->sections[DEBUG_ABBREV];
+    case DW_SECT_LOCLISTS: return &image->sections[is_dwarf_5 ? DEBUG_LOCLISTS : DEBUG_LOC];
     case DW_SECT_STR_OFFSETS: return &image->sections[DEBUG_STR_OFFSETS];
     case DW_SECT_RNGLISTS: return is_dwarf_5 ? &image->sections[DEBUG_RNGLISTS] : NULL;
     default: return NULL;

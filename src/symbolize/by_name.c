@@ -1,6 +1,7 @@
 #include "symbolize/by_name.h"
 
 #include "base/hash.h"
+#include "codec/demangle.h"
 #include "symbolize/internal.h"
 
 #define MAX_BUILD_ID_SIZE 64
@@ -39,6 +40,27 @@ const Symbol *module_symbol_named(Module *module, SymbolKind kind, Str name,
     while (next && !str_equal(without_version(&map->symbols[next - 1]), name))
         next = links[next - 1];
     return next ? &map->symbols[next - 1] : NULL;
+}
+
+static const Symbol *find_demangled(const SymbolMap *map, Str name) {
+    Buffer readable = {0};
+    const Symbol *found = NULL;
+    for (size_t i = 0; !found && i < map->count; i++) {
+        readable.size = 0;
+        if (demangle(&readable, without_version(&map->symbols[i]), DEMANGLE_FULL) &&
+            str_equal(buffer_view(&readable), name))
+            found = &map->symbols[i];
+    }
+    buffer_deinit(&readable);
+    return found;
+}
+
+const Symbol *module_symbol_called(Module *module, Str name) {
+    const Symbol *found = module_symbol_named(module, SYMBOLS_OF_CODE, name, NULL);
+    if (!found) found = module_symbol_named(module, SYMBOLS_OF_DATA, name, NULL);
+    if (found || !(str_contains(name, "::") || str_contains(name, "("))) return found;
+    found = find_demangled(module_symbols(module, SYMBOLS_OF_CODE), name);
+    return found ? found : find_demangled(module_symbols(module, SYMBOLS_OF_DATA), name);
 }
 
 /* Empty if the text is not a build ID. */

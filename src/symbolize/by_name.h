@@ -8,6 +8,9 @@
 const Symbol *module_symbol_named(Module *module, SymbolKind kind, Str name,
                                   const Symbol *previous);
 
+/* The first function or variable with that name, as the linker knows it or else demangled. */
+const Symbol *module_symbol_called(Module *module, Str name);
+
 /* Whether `text` is a build ID in hexadecimal. */
 bool is_build_id(Str text);
 /* False only if both the text and the module have a build ID, and they differ. */

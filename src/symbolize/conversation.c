@@ -96,7 +96,7 @@ static bool parse_lines(const Conversation *conversation, Str *text, Parsed *par
     return true;
 }
 
-static void give_warnings(Conversation *conversation) {
+void conversation_give_warnings(Conversation *conversation) {
     const char *message;
     while ((message = strata_symbolizer_warning(conversation->symbolizer,
                                                 conversation->warnings_given))) {
@@ -109,7 +109,7 @@ static bool answer_batch(Conversation *conversation, Str *text, Parsed *parsed, 
     if (!parse_lines(conversation, text, parsed)) return FAIL_NO_MEMORY(error);
     strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, parsed->requests.items,
                                                  parsed->requests.count, NULL, error);
-    give_warnings(conversation);
+    conversation_give_warnings(conversation);
     Replies replies = {conversation,
                        batch,
                        parsed->requests.items,
@@ -125,7 +125,7 @@ bool conversation_check_file(Conversation *conversation, const char *path, const
                              Error *error) {
     const Module *module = symbolizer_module(conversation->symbolizer, path, error);
     if (!module) return false;
-    give_warnings(conversation);
+    conversation_give_warnings(conversation);
     return !section || elf_section_named(module_binary(module), section) ||
            FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
 }

@@ -28,6 +28,9 @@ typedef struct {
 bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
                              Error *error);
 
+/* Passes on the warnings that `warn` has not had yet. */
+void conversation_give_warnings(Conversation *conversation);
+
 /* Answers the lines of a file descriptor until it ends. */
 bool conversation_serve(Conversation *conversation, int input, Error *error);
 /* Answers words of the command line, each as a line. */

@@ -8,6 +8,8 @@ static bool fetch_range(void *source, const uint8_t *start, uint64_t size) {
 
 static void load_section(DebugInfo *info, LoadedImage *loaded, const ElfFile *file,
                          DwarfSectionId id, bool is_split) {
+    if ((id == DEBUG_LOC || id == DEBUG_LOCLISTS) && !info->module->symbolizer->expects_locals)
+        return;
     char name[32];
     snprintf(name, sizeof name, "%s%s", dwarf_section_names[id],
              is_split && id != DEBUG_CU_INDEX ? ".dwo" : "");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dwarf/locate.h"
+#include "dwarf/variables.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/index.h"
 #include "symbolize/module.h"
@@ -14,6 +15,7 @@ struct strata_symbolizer {
     Task warning_task; /* its warnings go to `warnings` */
     Warnings warnings;
     NameCache names;
+    bool expects_locals;
 
     pthread_mutex_t lock; /* guards the rest */
     StrMap modules_by_path;
@@ -45,6 +47,8 @@ struct Module {
     } symbols[2];
 
     DebugInfo debug_info;
+    Once statics_once;
+    StaticTable statics;
     Once index_once;
     SavedIndex index;
 };

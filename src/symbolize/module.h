@@ -49,6 +49,9 @@ bool place_is_named(const Place *place);
 /* Always from the debug information, never from a saved index. Warns of damage, not of a miss. */
 Place module_find_place(Module *module, uint64_t address);
 
+/* `name`, which is one of the module's, demangled if the symbolizer's options say so. */
+const char *module_readable_name(const Module *module, const char *name);
+
 /* The frames of a place, as strata_symbolize gives them; `address` is only copied into them. */
 size_t module_frames(Module *module, const Place *place, uint64_t address, strata_frame *frames,
                      size_t capacity);

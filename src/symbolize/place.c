@@ -72,7 +72,8 @@ static const char *or_unknown(const char *text) {
     return text ? text : STRATA_UNKNOWN;
 }
 
-static const char *readable_name(strata_symbolizer *symbolizer, const char *name) {
+const char *module_readable_name(const Module *module, const char *name) {
+    strata_symbolizer *symbolizer = module->symbolizer;
     if (!symbolizer->options.demangle) return name;
     const char *readable = name_cache_demangle(&symbolizer->names, name);
     if (!readable) warnings_add(&symbolizer->warnings, "out of memory");
@@ -95,7 +96,7 @@ size_t module_frames(Module *module, const Place *place, uint64_t address, strat
         bool is_symbol = !scope->caller && place->symbol;
         const char *name = is_symbol ? place->symbol : or_unknown(scope->name);
         frames[depth] = (strata_frame){
-            .function = module ? readable_name(module->symbolizer, name) : name,
+            .function = module ? module_readable_name(module, name) : name,
             .linkage_name = name,
             .file = or_unknown(callee->call_file),
             .line = callee->call_line,

@@ -1,0 +1,43 @@
+/* llvm-symbolizer's replies, and its ways of printing them. */
+#pragma once
+
+#include "compat/llvm_options.h"
+#include "symbolize/details.h"
+
+typedef enum { REQUEST_CODE, REQUEST_DATA, REQUEST_FRAME } RequestKind;
+
+/* A frame as the options would have it. Its text is empty where unknown. */
+typedef struct {
+    Str function, file, start_file;
+    const char *source; /* the file's full path */
+    uint32_t line, column, discriminator, start_line;
+    uint64_t start_address;
+} ShownFrame;
+
+typedef struct {
+    RequestKind kind;
+    Str module;
+    Str symbol; /* if the request gave one, in place of an address */
+    bool has_address;
+    uint64_t address;
+    Str failure; /* why the module can't be read */
+
+    const ShownFrame *frames; /* for a symbol, one for each place that has the name; perhaps none */
+    size_t frame_count;
+    struct {
+        Str name, file;
+        uint32_t line;
+        uint64_t start, size;
+    } data;
+    Variables locals;
+} Reply;
+
+/* LLVM's style, or GNU's. */
+void reply_write_text(const LlvmOptions *options, const Reply *reply, Buffer *out);
+/* One object, compact, with no newline. */
+void reply_write_json(const LlvmOptions *options, const Reply *reply, Buffer *out);
+
+/* The lines of --print-source-context-lines. */
+void reply_write_source(const LlvmOptions *options, const ShownFrame *frame, Buffer *out);
+/* Compact JSON again, with a line for each member. */
+void json_indent(Str compact, Buffer *out);

@@ -1,0 +1,322 @@
+/* A drop-in for llvm-symbolizer: reads its requests, and works out the replies. */
+#include "base/file.h"
+#include "base/path.h"
+#include "compat/llvm_reply.h"
+#include "symbolize/by_name.h"
+#include "symbolize/conversation.h"
+
+#include <unistd.h>
+
+typedef struct {
+    Module *module;
+    const char *failure; /* why that is NULL */
+} Opened;
+
+typedef struct {
+    LlvmOptions options;
+    strata_symbolizer *symbolizer;
+    /* Written only while requests are parsed, which no reply overlaps. */
+    StrMap files, builds; /* to an Opened */
+    Arena arena;
+} Session;
+
+typedef struct {
+    RequestKind kind;
+    Str module, symbol;
+    bool is_build_id;
+    uint64_t number;     /* the address, or the offset from the symbol */
+    const char *mistake; /* or NULL */
+} Request;
+
+static Str consume_word(Str *line) {
+    *line = str_trim_left(*line);
+    if (str_consume(line, "\"")) return str_cut(line, '"');
+    if (str_consume(line, "'")) return str_cut(line, '\'');
+    return str_cut(line, ' ');
+}
+
+/* pprof does not quote a path, so one with spaces runs up to an address that ends the line. */
+static Str consume_module(Str *line) {
+    Str whole = *line = str_trim(*line);
+    Str module = consume_word(line);
+    size_t last_space = str_find_last_char(whole, ' ');
+    bool runs_on = module.data == whole.data && last_space != STR_NONE &&
+                   str_starts_with(str_skip(whole, last_space), " 0x") && line->size &&
+                   !str_starts_with(str_trim_left(*line), "0x");
+    if (!runs_on) return module;
+    *line = str_skip(whole, last_space);
+    return str_trim(str_take(whole, last_space));
+}
+
+static void parse_place(Str place, Request *request) {
+    size_t plus = str_find_last_char(place, '+');
+    Str digits = place;
+    if (consume_c_number(&digits, &request->number) && digits.size == 0) return;
+    digits = plus == STR_NONE ? (Str){0} : str_skip(place, plus + 1);
+    bool has_offset = consume_c_number(&digits, &request->number) && digits.size == 0;
+    request->symbol = has_offset ? str_take(place, plus) : place;
+    if (!has_offset) request->number = 0;
+    if (request->symbol.size == 0) request->mistake = "no module offset has been specified";
+}
+
+/* [CODE|DATA|FRAME] [[FILE:|BUILDID:]MODULE] (ADDRESS | SYMBOL[+OFFSET]) */
+static Request parse_request(const LlvmOptions *options, Str line) {
+    Request request = {.module = str_of(options->file ? options->file : options->build_id),
+                       .is_build_id = options->build_id != NULL};
+    line = str_trim_left(str_skip_bom(line));
+    if (str_consume(&line, "DATA ")) request.kind = REQUEST_DATA;
+    else if (str_consume(&line, "FRAME ")) request.kind = REQUEST_FRAME;
+    else str_consume(&line, "CODE ");
+    if (request.module.size == 0) {
+        line = str_trim_left(line);
+        request.is_build_id = !str_consume(&line, "FILE:") && str_consume(&line, "BUILDID:");
+        request.module = consume_module(&line);
+    }
+    line = str_trim(line);
+    parse_place(str_cut(&line, ' '), &request);
+    if (request.module.size == 0) request.mistake = "no input filename has been specified";
+    return request;
+}
+
+static void complain_of(Str subject, const char *cause) {
+    Buffer message = {0};
+    buffer_printf(&message, "error: '%.*s': %s", STR_ARG(subject), cause);
+    complain(buffer_text(&message));
+    buffer_deinit(&message);
+}
+
+static Opened open_module(Session *session, const char *name, bool is_build_id) {
+    if (is_build_id)
+        return (Opened){symbolizer_module_of_build(session->symbolizer, str_of(name)),
+                        "could not find build ID"};
+    Error error = {0};
+    Module *module = symbolizer_module(session->symbolizer, name, &error);
+    Str cause = str_of(error.message);
+    if (str_consume(&cause, name)) str_consume(&cause, ": ");
+    Opened opened = {module, arena_text(&session->arena, cause)};
+    strata_error_clear(&error);
+    return opened;
+}
+
+static const Opened *find_opened(const Session *session, const Request *request) {
+    const MapValue *known =
+        str_map_find(request->is_build_id ? &session->builds : &session->files, request->module);
+    return known ? known->pointer : NULL;
+}
+
+/* A failure is reported once; in JSON it is part of each reply. */
+static Module *module_for(Session *session, const Request *request) {
+    const Opened *opened = find_opened(session, request);
+    if (opened) return opened->module;
+    Str name = arena_str(&session->arena, request->module);
+    if (!name.data) give_up("out of memory");
+    Opened added = open_module(session, name.data, request->is_build_id);
+    MapValue *slot =
+        str_map_insert(request->is_build_id ? &session->builds : &session->files, name, NULL);
+    if (!slot || !(slot->pointer = arena_copy(&session->arena, &added, 1)) || !added.failure)
+        give_up("out of memory");
+    if (!added.module && session->options.style != STYLE_JSON) complain_of(name, added.failure);
+    return added.module;
+}
+
+/* Only addresses of code are left to the conversation's batches. */
+static void parse(void *context, Str line, strata_request *batched) {
+    Session *session = context;
+    Request request = parse_request(&session->options, line);
+    if (request.mistake && str_trim(line).size) complain_of(line, request.mistake);
+    Module *module = request.mistake ? NULL : module_for(session, &request);
+    if (module && request.kind == REQUEST_CODE && request.symbol.size == 0)
+        *batched = (strata_request){module_binary(module)->path,
+                                    request.number - session->options.adjustment, NULL};
+}
+
+static Str known_text(const char *text) {
+    return strcmp(text, STRATA_UNKNOWN) == 0 ? (Str){0} : str_of(text);
+}
+
+static Str shown_path(const LlvmOptions *options, const char *path, const char *compile_folder) {
+    if (options->paths == PATHS_BASE) return path_name(known_text(path));
+    if (options->paths == PATHS_FULL || !compile_folder) return known_text(path);
+    return path_from_folder(known_text(path), str_of(compile_folder));
+}
+
+static ShownFrame show_frame(const LlvmOptions *options, const strata_frame *frame,
+                             const FrameDetail *detail) {
+    ShownFrame shown = {
+        .file = shown_path(options, frame->file, detail->compile_folder),
+        .start_file = shown_path(options, frame->function_file, detail->compile_folder),
+        .source = frame->file,
+        .line = frame->line,
+        .column = frame->column,
+        .discriminator = frame->discriminator,
+        .start_line = frame->function_line,
+        .start_address = frame->inlined ? detail->low_address : frame->function_address,
+    };
+    if (options->names == NAMES_LINKAGE) shown.function = known_text(frame->function);
+    if (options->names == NAMES_SHORT) shown.function = str_of(detail->plain_name);
+    return shown;
+}
+
+static bool needs_details(const LlvmOptions *options, size_t depth) {
+    bool shows_starts = options->verbose || options->style == STYLE_JSON;
+    return options->names == NAMES_SHORT || options->paths == PATHS_RELATIVE ||
+           (shows_starts && depth > 1);
+}
+
+/* Returns how many frames are to be shown. `placed` is their address. */
+static size_t show_frames(const LlvmOptions *options, Module *module, uint64_t placed,
+                          const strata_frame *frames, size_t depth, ShownFrame *shown) {
+    size_t count = options->inlines ? depth : 1;
+    FrameDetail details[STRATA_MAX_FRAMES];
+    if (needs_details(options, depth)) module_frame_details(module, placed, details, count);
+    else memset(details, 0, count * sizeof *details);
+    for (size_t i = 0; i < count; i++) shown[i] = show_frame(options, &frames[i], &details[i]);
+    /* Without inlined calls, LLVM gives the innermost line under the outermost name. */
+    if (!options->inlines && options->style != STYLE_GNU && options->names == NAMES_LINKAGE) {
+        shown->function = known_text(frames[depth - 1].function);
+        shown->start_address = frames[depth - 1].function_address;
+    }
+    return count;
+}
+
+/* A place in each function of the name, as static functions may share one. */
+static size_t show_symbol(const Session *session, Module *module, const Request *request,
+                          ShownFrame *shown) {
+    LlvmOptions options = session->options;
+    options.inlines = false;
+    options.style = STYLE_LLVM;
+    size_t count = 0;
+    for (const Symbol *symbol = NULL;
+         count < STRATA_MAX_FRAMES &&
+         (symbol = module_symbol_named(module, SYMBOLS_OF_CODE, request->symbol, symbol));) {
+        uint64_t address = symbol->address + (request->number < symbol->size ? request->number : 0);
+        Place place = module_find_place(module, address);
+        strata_frame frames[STRATA_MAX_FRAMES];
+        size_t depth = module_frames(module, &place, address, frames, COUNT_OF(frames));
+        if (place.file)
+            count += show_frames(&options, module, address, frames, depth, &shown[count]);
+    }
+    return count;
+}
+
+static void find_data(Module *module, uint64_t placed, uint64_t bias, Reply *reply) {
+    Datum datum = module_datum_at(module, placed);
+    const Symbol *symbol = datum.symbol;
+    if (symbol) {
+        reply->data.name = str_of(module_readable_name(module, symbol->name));
+        reply->data.start = symbol->address - bias;
+        reply->data.size = symbol->size;
+        reply->data.file = str_of(symbol->file);
+    }
+    if (!datum.variable.file || !datum.variable.line) return;
+    reply->data.file = str_of(datum.variable.file);
+    reply->data.line = datum.variable.line;
+}
+
+/* Fills in the reply. False when memory runs out. */
+static bool answer(const Session *session, Module *module, const Request *request,
+                   const strata_frame *frames, size_t depth, ShownFrame *shown, Reply *reply) {
+    if (request->symbol.size) {
+        if (request->kind == REQUEST_CODE)
+            reply->frame_count = show_symbol(session, module, request, shown);
+        return true;
+    }
+    strata_request asked = {.address = request->number - session->options.adjustment};
+    uint64_t bias;
+    if (!module_place_request(module, &asked, &bias, NULL)) return true;
+    uint64_t placed = asked.address + bias;
+    if (request->kind == REQUEST_FRAME) return module_locals_at(module, placed, &reply->locals);
+    if (request->kind == REQUEST_DATA) find_data(module, placed, bias, reply);
+    else reply->frame_count = show_frames(&session->options, module, placed, frames, depth, shown);
+    return true;
+}
+
+static void put_reply(const Session *session, Str line, const strata_frame *frames, size_t depth,
+                      Buffer *out) {
+    const LlvmOptions *options = &session->options;
+    Request request = parse_request(options, line);
+    const Opened *opened = request.mistake ? NULL : find_opened(session, &request);
+    ShownFrame shown[STRATA_MAX_FRAMES];
+    Reply reply = {request.kind,
+                   request.module,
+                   request.symbol,
+                   .has_address = opened && request.symbol.size == 0,
+                   .address = request.number,
+                   .frames = shown};
+    if (opened && !opened->module) reply.failure = str_of(opened->failure);
+    else if (opened && !answer(session, opened->module, &request, frames, depth, shown, &reply))
+        out->failed = true;
+    (options->style == STYLE_JSON ? reply_write_json : reply_write_text)(options, &reply, out);
+    array_deinit(&reply.locals);
+}
+
+/* Ends the JSON value that starts at `start`. */
+static void end_json(const LlvmOptions *options, size_t start, Buffer *out) {
+    if (options->pretty && !out->failed) {
+        Buffer indented = {0};
+        json_indent(str_skip(buffer_view(out), start), &indented);
+        out->size = start;
+        buffer_str(out, buffer_view(&indented));
+        out->failed |= indented.failed;
+        buffer_deinit(&indented);
+    }
+    buffer_char(out, '\n');
+}
+
+static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
+    const Session *session = context;
+    size_t start = out->size;
+    put_reply(session, line, frames, depth, out);
+    if (session->options.style == STYLE_JSON) end_json(&session->options, start, out);
+}
+
+/* Requests on the command line get one JSON array. */
+static bool answer_as_array(Session *session, Error *error) {
+    const WordList *requests = &session->options.requests;
+    Buffer out = {0};
+    for (size_t i = 0; i < requests->count; i++) {
+        strata_request request = {0};
+        parse(session, str_of(requests->items[i]), &request);
+        strata_frame frames[STRATA_MAX_FRAMES];
+        size_t depth = strata_symbolize(session->symbolizer, request.library, request.address,
+                                        frames, COUNT_OF(frames));
+        buffer_char(&out, i ? ',' : '[');
+        put_reply(session, str_of(requests->items[i]), frames, depth, &out);
+    }
+    buffer_char(&out, ']');
+    end_json(&session->options, 0, &out);
+    bool written = out.failed ? FAIL_NO_MEMORY(error)
+                              : file_write_descriptor(STDOUT_FILENO, buffer_view(&out)) ||
+                                    FAIL_ERRNO(error, "standard output");
+    buffer_deinit(&out);
+    return written;
+}
+
+static bool serve(Session *session, Conversation *conversation, Error *error) {
+    const LlvmOptions *options = &session->options;
+    const WordList *requests = &options->requests;
+    if (options->file && !module_for(session, &(Request){.module = str_of(options->file)}) &&
+        options->style != STYLE_JSON)
+        finish(1);
+    if (requests->count == 0) return conversation_serve(conversation, STDIN_FILENO, error);
+    if (options->style == STYLE_JSON) return answer_as_array(session, error);
+    return conversation_answer_words(conversation, requests->items, requests->count, error);
+}
+
+int main(int argc, char **argv) {
+    Session session = {.options = llvm_options_parse(argc, argv)};
+    strata_symbolizer_options options = {.size = sizeof options,
+                                         .demangle = session.options.demangle,
+                                         .debug_folders = session.options.debug_folders.items,
+                                         .quiet_misses = true};
+    Error error = {0};
+    session.symbolizer = strata_symbolizer_create(&options, &error);
+    if (!session.symbolizer) give_up("%s", error.message);
+    symbolizer_expect_locals(session.symbolizer);
+    Conversation conversation = {session.symbolizer,     &session, parse, reply, complain,
+                                 .output = STDOUT_FILENO};
+    if (!serve(&session, &conversation, &error)) give_up("%s", error.message);
+    /* Those that arose while the last replies were made. */
+    conversation_give_warnings(&conversation);
+    finish(0);
+}
