@@ -20,3 +20,12 @@ set(STRATA_DEPENDENCIES
     ${IBERTY_LIBRARY} ${ISAL_LIBRARY} ${LZMA_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY}
     ${JANSSON_LIBRARY} ${YAML_LIBRARY}
     Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Scripts start the compat programs once for each address, and each shared library adds a tenth to
+# that. So they take the archives, where the system has them.
+strata_require(LZMA_ARCHIVE liblzma-dev liblzma.a lzma)
+strata_require(XXHASH_ARCHIVE libxxhash-dev libxxhash.a xxhash)
+strata_require(ZSTD_ARCHIVE libzstd-dev libzstd.a zstd)
+set(STRATA_COMPAT_DEPENDENCIES
+    ${IBERTY_LIBRARY} ${ISAL_LIBRARY} ${LZMA_ARCHIVE} ${XXHASH_ARCHIVE} ${ZSTD_ARCHIVE}
+    Threads::Threads ${CMAKE_DL_LIBS})

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #define FIRST_BLOCK_SIZE (4 * KIB)
+#define LARGEST_BLOCK_SIZE (32 * MIB)
+#define POOLED_BLOCK_SIZE (32 * KIB)
 
 struct ArenaBlock {
     _Alignas(16) ArenaBlock *previous;
@@ -24,8 +26,35 @@ void arena_deinit(Arena *arena) {
     *arena = (Arena){0};
 }
 
+void arena_pool_init(ArenaPool *pool) {
+    *pool = (ArenaPool){PTHREAD_MUTEX_INITIALIZER, .arena.total = LARGEST_BLOCK_SIZE};
+}
+
+void arena_pool_deinit(ArenaPool *pool) {
+    arena_deinit(&pool->arena);
+    pthread_mutex_destroy(&pool->lock);
+}
+
+static void *take_from_pool(ArenaPool *pool, size_t size) {
+    pthread_mutex_lock(&pool->lock);
+    void *memory = arena_allocate(&pool->arena, size, 1, _Alignof(ArenaBlock));
+    pthread_mutex_unlock(&pool->lock);
+    return memory;
+}
+
+static bool start_block(Arena *arena, void *start, size_t room) {
+    if (!start) return false;
+    arena->next = start;
+    arena->room = room;
+    ASAN_POISON_MEMORY_REGION(start, room);
+    return true;
+}
+
 static bool add_block(Arena *arena, size_t needed) {
-    size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), ARENA_LARGEST_BLOCK);
+    if (arena->pool)
+        return start_block(arena, take_from_pool(arena->pool, POOLED_BLOCK_SIZE),
+                           POOLED_BLOCK_SIZE);
+    size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
     size = MAX(size, sizeof(ArenaBlock) + needed);
     size = pages_round_up(size);
     ArenaBlock *block = size >= HUGE_PAGE_SIZE ? pages_create(size) : malloc(size);
@@ -33,21 +62,26 @@ static bool add_block(Arena *arena, size_t needed) {
     *block = (ArenaBlock){arena->blocks, size};
     arena->blocks = block;
     arena->total += size;
-    arena->next = (char *)(block + 1);
-    arena->room = size - sizeof *block;
-    ASAN_POISON_MEMORY_REGION(arena->next, arena->room);
-    return true;
+    return start_block(arena, block + 1, size - sizeof *block);
+}
+
+static void *refuse(Arena *arena) {
+    arena->failed = true;
+    return NULL;
 }
 
 void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment) {
     size_t bytes;
-    bool sane = !__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 2;
+    if (UNLIKELY(__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2))
+        return refuse(arena);
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
-    if (UNLIKELY(!sane || !arena->next || padding + bytes > arena->room)) {
-        if (!sane || !add_block(arena, bytes)) {
-            arena->failed = true;
-            return NULL;
+    if (UNLIKELY(!arena->next || padding + bytes > arena->room)) {
+        /* The block in hand is kept for smaller things. */
+        if (arena->pool && bytes > POOLED_BLOCK_SIZE / 16) {
+            void *own = take_from_pool(arena->pool, bytes);
+            return own ? own : refuse(arena);
         }
+        if (!add_block(arena, bytes)) return refuse(arena);
         padding = 0;
     }
     char *memory = arena->next + padding;
@@ -66,13 +100,6 @@ void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size
                       size_t alignment) {
     void *memory = arena_allocate(arena, count, size, alignment);
     return memory && count ? memcpy(memory, items, count * size) : memory;
-}
-
-void arena_trim(Arena *arena, void *end) {
-    size_t unused = (size_t)(arena->next - (char *)end);
-    ASAN_POISON_MEMORY_REGION(end, unused);
-    arena->next = end;
-    arena->room += unused;
 }
 
 char *arena_text(Arena *arena, Str text) {

@@ -6,19 +6,29 @@
 
 #include "base/str.h"
 
+#include <pthread.h>
+
 typedef struct ArenaBlock ArenaBlock;
+typedef struct ArenaPool ArenaPool;
 
 typedef struct {
     char *next;
     size_t room;
     ArenaBlock *blocks;
-    size_t total; /* the next block is as large as this, so that they double */
+    size_t total;    /* the next block is as large as this, so that they double */
+    ArenaPool *pool; /* where its blocks come from, or NULL */
     bool failed;
 } Arena;
 
-/* An arena for tables that are sure to grow large. It uses huge pages from the start. */
-#define LARGE_ARENA ((Arena){.total = ARENA_LARGEST_BLOCK})
-#define ARENA_LARGEST_BLOCK (32 * MIB)
+/* Huge pages that many arenas, on any threads, take their blocks from. Each starts on cheap memory
+ * at once, and only one page among them all is part empty. Its arenas need no deinit. */
+struct ArenaPool {
+    pthread_mutex_t lock;
+    Arena arena;
+};
+
+void arena_pool_init(ArenaPool *pool);
+void arena_pool_deinit(ArenaPool *pool);
 
 void arena_deinit(Arena *arena);
 
@@ -26,9 +36,6 @@ void arena_deinit(Arena *arena);
 void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment);
 void *arena_allocate_zeroed(Arena *arena, size_t count, size_t size, size_t alignment);
 void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size, size_t alignment);
-
-/* Gives back the last allocation from `end` onwards. */
-void arena_trim(Arena *arena, void *end);
 
 /* `count` zeroed items of a type. */
 #define arena_new(arena, Type, count) \

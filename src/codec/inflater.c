@@ -49,7 +49,7 @@ Inflater *inflater_create(const InflaterInput *input, Error *error) {
     pthread_cond_init(&inflater->progressed, NULL);
     inflater->size = input->size;
     inflater->span_count = span_count;
-    inflater->content = pages_create(input->size);
+    inflater->content = pages_create(pages_round_up(input->size));
     inflater->spans[0].decoder =
         decoder_create(input->compression, input->packed, input->is_mapped);
     if (!inflater->content || !inflater->spans[0].decoder) {
@@ -65,7 +65,7 @@ Inflater *inflater_create(const InflaterInput *input, Error *error) {
 void inflater_destroy(Inflater *inflater) {
     if (!inflater) return;
     for (size_t i = 0; i < inflater->span_count; i++) decoder_destroy(inflater->spans[i].decoder);
-    pages_destroy(inflater->content, inflater->size);
+    pages_destroy(inflater->content, pages_round_up(inflater->size));
     pthread_cond_destroy(&inflater->progressed);
     pthread_mutex_destroy(&inflater->lock);
     free(inflater);

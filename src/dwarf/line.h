@@ -27,7 +27,7 @@ typedef struct LineDetail {
 /* Rows are most of the symbolizer's memory, so a row's detail is packed into one word. A detail
  * that doesn't fit goes into the table's `wide_details`, and the word has its index and the top
  * bit. */
-typedef struct {
+typedef struct LineRow {
     uint32_t offset; /* from the start of its sequence */
     uint32_t line, detail;
 } LineRow;

@@ -175,18 +175,17 @@ static bool index_sequences(LineTable *table, Workspace *workspace) {
     return true;
 }
 
-/* NULL when memory runs out. */
-static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *workspace) {
+/* Copies what was recorded out of the scratch space. Both of these give NULL when memory runs out.
+ */
+static LineTable *keep_table(Workspace *workspace, size_t row_count) {
     Arena *arena = &workspace->arena;
-    /* A row takes at least a byte of program. What is not used goes back, untouched. */
-    LineRow *rows =
-        arena_allocate(arena, cursor_left(&header->program), sizeof *rows, _Alignof(LineRow));
-    if (!rows) return NULL;
-    workspace->sequences.count = workspace->files.count = workspace->wide_details.count = 0;
-    Recorder recorder = {unit, workspace, .sequence.rows = rows, .next = rows};
-    if (!run_program(header, &recorder))
-        unit_fail(unit, DEBUG_LINE, unit->line_offset, "the line program is cut short");
-    arena_trim(arena, recorder.next);
+    LineRow *rows = workspace->rows.items;
+    const LineRow *kept_rows = arena_copy(arena, rows, row_count);
+    if (!kept_rows) return NULL;
+    for (size_t i = 0; i < workspace->sequences.count; i++) {
+        LineSequence *sequence = &workspace->sequences.items[i];
+        sequence->rows = kept_rows + (sequence->rows - rows);
+    }
 
     LineTable table = {.sequence_count = workspace->sequences.count,
                        .defined_count = workspace->files.count};
@@ -194,9 +193,20 @@ static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *w
     table.defined_files = arena_copy(arena, workspace->files.items, table.defined_count);
     table.wide_details =
         arena_copy(arena, workspace->wide_details.items, workspace->wide_details.count);
-    bool built = !recorder.out_of_memory && table.sequences && table.wide_details &&
-                 table.defined_files && index_sequences(&table, workspace);
+    bool built = table.sequences && table.wide_details && table.defined_files &&
+                 index_sequences(&table, workspace);
     return built ? arena_copy(arena, &table, 1) : NULL;
+}
+
+static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *workspace) {
+    /* A row takes at least a byte of program. The room that is not used is never touched. */
+    if (!array_reserve(&workspace->rows, cursor_left(&header->program) + 1)) return NULL;
+    LineRow *rows = workspace->rows.items;
+    workspace->sequences.count = workspace->files.count = workspace->wide_details.count = 0;
+    Recorder recorder = {unit, workspace, .sequence.rows = rows, .next = rows};
+    if (!run_program(header, &recorder))
+        unit_fail(unit, DEBUG_LINE, unit->line_offset, "the line program is cut short");
+    return recorder.out_of_memory ? NULL : keep_table(workspace, (size_t)(recorder.next - rows));
 }
 
 const LineTable *line_table(Unit *unit, Workspace *workspace) {

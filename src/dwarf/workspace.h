@@ -14,6 +14,7 @@ typedef struct {
     /* One for each parser, as one may call another. */
     ARRAY(struct Abbrev) abbrevs;
     ARRAY(struct LineFile) files;
+    ARRAY(struct LineRow) rows;
     ARRAY(struct LineSequence) sequences;
     ARRAY(struct LineDetail) wide_details;
     ARRAY(struct Function) functions;
@@ -26,6 +27,7 @@ static inline void workspace_deinit(Workspace *workspace) {
     map_deinit(&workspace->abbrev_tables);
     array_deinit(&workspace->abbrevs);
     array_deinit(&workspace->files);
+    array_deinit(&workspace->rows);
     array_deinit(&workspace->sequences);
     array_deinit(&workspace->wide_details);
     array_deinit(&workspace->functions);

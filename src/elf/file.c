@@ -25,12 +25,6 @@ bool elf_has_magic(Str content) {
     return str_starts_with(content, ELFMAG);
 }
 
-const char *elf_string(const ElfSection *table, uint64_t offset) {
-    Str bytes = table->bytes;
-    bool terminated = bytes.size && bytes.data[bytes.size - 1] == '\0';
-    return terminated && offset < bytes.size ? bytes.data + offset : "";
-}
-
 static bool read_identity(ElfFile *file, Error *error) {
     Str image = file->image;
     if (image.size == 0) return FAIL(error, STRATA_BAD_INPUT, "is empty");

@@ -71,4 +71,8 @@ static inline uint64_t elf_word(const ElfFile *file, Cursor *cursor) {
 }
 
 /* The text at `offset` in a string table, or "". */
-const char *elf_string(const ElfSection *table, uint64_t offset);
+static inline const char *elf_string(const ElfSection *table, uint64_t offset) {
+    Str bytes = table->bytes;
+    bool terminated = bytes.size && bytes.data[bytes.size - 1] == '\0';
+    return terminated && offset < bytes.size ? bytes.data + offset : "";
+}

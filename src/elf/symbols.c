@@ -17,7 +17,8 @@ ElfSymbolTable elf_symbol_table(const ElfFile *file, const ElfSection *section) 
     return table;
 }
 
-static const ElfSection *section_of(const ElfSymbolTable *table, size_t symbol, uint32_t index) {
+ALWAYS_INLINE const ElfSection *section_of(const ElfSymbolTable *table, size_t symbol,
+                                           uint32_t index) {
     if (index == SHN_XINDEX) {
         Cursor wide = elf_cursor(table->file, str_skip(table->wide_section_indexes, symbol * 4));
         index = cursor_u32(&wide);
@@ -27,8 +28,7 @@ static const ElfSection *section_of(const ElfSymbolTable *table, size_t symbol, 
     return index && index < table->file->section_count ? &table->file->sections[index] : NULL;
 }
 
-ElfSymbol elf_symbol(const ElfSymbolTable *table, size_t index) {
-    if (index >= table->count) return (ElfSymbol){.name = ""};
+ALWAYS_INLINE ElfSymbol decode_symbol(const ElfSymbolTable *table, size_t index) {
     const ElfFile *file = table->file;
     size_t size = entry_size(file);
     Cursor cursor = cursor_over(table->entries.data + index * size, size, file->big_endian);
@@ -54,6 +54,10 @@ ElfSymbol elf_symbol(const ElfSymbolTable *table, size_t index) {
     return symbol;
 }
 
+ElfSymbol elf_symbol(const ElfSymbolTable *table, size_t index) {
+    return index < table->count ? decode_symbol(table, index) : (ElfSymbol){.name = ""};
+}
+
 /* `$a`, `$t`, `$d` and `$x` say what kind of bytes follow. RISC-V appends its extensions to `$x`.
  */
 static bool is_mapping_symbol(const ElfFile *file, const char *name) {
@@ -74,19 +78,31 @@ bool elf_symbol_is_named_thing(const ElfFile *file, const ElfSymbol *symbol) {
 enum { RANK_LABEL, RANK_SIZED };
 
 typedef struct {
-    Symbol *symbols; /* with room for every entry of the tables */
+    Symbol *symbols;
     size_t count;
     RangeMapBuilder builder;
 } Gathering;
+
+static bool is_of_kind(const ElfSymbol *symbol, SymbolKind kind) {
+    return symbol->section && elf_section_is_code(symbol->section) == (kind == SYMBOLS_OF_CODE);
+}
+
+static size_t count_of_kind(const ElfSymbolTable *table, SymbolKind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        ElfSymbol symbol = decode_symbol(table, i);
+        count += is_of_kind(&symbol, kind);
+    }
+    return count;
+}
 
 static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kind) {
     if (!array_reserve(&found->builder.ranges, table->count)) return false;
     const char *source_file = NULL;
     for (size_t i = 0; i < table->count; i++) {
-        ElfSymbol symbol = elf_symbol(table, i);
+        ElfSymbol symbol = decode_symbol(table, i);
         if (symbol.type == STT_FILE) source_file = *symbol.name ? symbol.name : NULL;
-        if (!symbol.section || elf_section_is_code(symbol.section) != (kind == SYMBOLS_OF_CODE) ||
-            !elf_symbol_is_named_thing(table->file, &symbol))
+        if (!is_of_kind(&symbol, kind) || !elf_symbol_is_named_thing(table->file, &symbol))
             continue;
         if (symbol.address - symbol.section->address >= symbol.section->size) continue;
 
@@ -129,11 +145,11 @@ bool symbol_map_init(SymbolMap *map, const ElfSymbolTable *tables, size_t table_
                      SymbolKind kind, Arena *arena) {
     *map = (SymbolMap){0};
     size_t most = 0;
-    for (size_t i = 0; i < table_count; i++) most += tables[i].count;
+    for (size_t i = 0; i < table_count; i++) most += count_of_kind(&tables[i], kind);
     Gathering found = {.symbols = arena_allocate(arena, most, sizeof(Symbol), _Alignof(Symbol))};
     bool built = found.symbols != NULL;
     for (size_t i = 0; built && i < table_count; i++) built = gather(&found, &tables[i], kind);
-    if (found.symbols) arena_trim(arena, found.symbols + found.count);
+
     built = built && settle_overlaps(&found) &&
             range_builder_finish(&found.builder, arena, &map->by_address);
     map->symbols = found.symbols;

@@ -28,7 +28,8 @@ const Symbol *module_symbol_named(Module *module, SymbolKind kind, Str name,
     const SymbolMap *map = module_symbols(module, kind);
     if (map->count == 0) return NULL;
     if (once_begin(&module->symbols[kind].chains_once)) {
-        module->symbols[kind].chains = build_chains(map, &module->symbols[kind].arena);
+        module->symbols[kind].chains =
+            build_chains(map, &(Arena){.pool = &module->symbolizer->tables});
         if (!module->symbols[kind].chains)
             warnings_add(&module->symbolizer->warnings, "%s: out of memory", module->path);
         once_end(&module->symbols[kind].chains_once);

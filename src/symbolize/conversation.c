@@ -15,16 +15,27 @@
 #define MAX_BATCH_TEXT (512 * KIB)
 #define READ_SIZE (64 * KIB)
 /* Replies are formatted and written this many at a time, which keeps them in the cache. */
-#define REPLIES_PER_CHUNK 512
+#define REPLIES_PER_CHUNK 1024
+
+/* A batch's requests and replies. The storage is used again for the next. */
+typedef struct {
+    ARRAY(strata_request) requests;
+    Str chunks[MAX_BATCH_LINES / REPLIES_PER_CHUNK]; /* the lines of each */
+    size_t chunk_count;
+    struct {
+        _Alignas(64) Buffer text;
+    } workers[MAX_WORKERS];
+} Storage;
+
+static void storage_deinit(Storage *storage) {
+    array_deinit(&storage->requests);
+    for (size_t i = 0; i < MAX_WORKERS; i++) buffer_deinit(&storage->workers[i].text);
+}
 
 typedef struct {
     const Conversation *conversation;
     const strata_batch *batch;
-    const strata_request *requests;
-    const Str *chunks; /* the lines of each */
-    struct {
-        _Alignas(64) Buffer text;
-    } workers[MAX_WORKERS];
+    Storage *storage;
 
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
@@ -51,13 +62,13 @@ static void write_in_turn(Replies *replies, size_t chunk, const Buffer *text) {
 static void reply_to_chunk(void *context, size_t chunk, unsigned worker) {
     Replies *replies = context;
     const Conversation *conversation = replies->conversation;
-    Buffer *text = &replies->workers[worker].text;
+    Buffer *text = &replies->storage->workers[worker].text;
     text->size = 0;
     strata_frame frames[STRATA_MAX_FRAMES];
-    Str lines = replies->chunks[chunk];
+    Str lines = replies->storage->chunks[chunk];
     Str line;
     for (size_t i = chunk * REPLIES_PER_CHUNK; str_next_line(&lines, &line); i++) {
-        size_t depth = replies->requests[i].library
+        size_t depth = replies->storage->requests.items[i].library
                            ? strata_batch_frames(replies->batch, i, frames, COUNT_OF(frames))
                            : 0;
         conversation->reply(conversation->context, line, frames, depth, text);
@@ -67,31 +78,24 @@ static void reply_to_chunk(void *context, size_t chunk, unsigned worker) {
 
 static bool write_replies(Replies *replies, size_t chunk_count, Error *error) {
     parallel_for(chunk_count, chunk_count > 1 ? parallel_core_count() : 1, reply_to_chunk, replies);
-    for (size_t i = 0; i < MAX_WORKERS; i++) buffer_deinit(&replies->workers[i].text);
+
     errno = replies->failure;
     return !replies->failure || FAIL_ERRNO(error, "standard output");
 }
 
-/* A batch's requests. The storage is used again for the next. */
-typedef struct {
-    ARRAY(strata_request) requests;
-    Str chunks[MAX_BATCH_LINES / REPLIES_PER_CHUNK];
-    size_t chunk_count;
-} Parsed;
-
 /* Takes a batch's worth of lines from `text`. */
-static bool parse_lines(const Conversation *conversation, Str *text, Parsed *parsed) {
-    parsed->requests.count = parsed->chunk_count = 0;
-    if (!array_reserve(&parsed->requests, MIN(text->size, MAX_BATCH_LINES))) return false;
-    while (text->size && parsed->chunk_count < COUNT_OF(parsed->chunks)) {
+static bool parse_lines(const Conversation *conversation, Str *text, Storage *storage) {
+    storage->requests.count = storage->chunk_count = 0;
+    if (!array_reserve(&storage->requests, MIN(text->size, MAX_BATCH_LINES))) return false;
+    while (text->size && storage->chunk_count < COUNT_OF(storage->chunks)) {
         const char *start = text->data;
         Str line;
         for (size_t i = 0; i < REPLIES_PER_CHUNK && str_next_line(text, &line); i++) {
-            strata_request *request = &parsed->requests.items[parsed->requests.count++];
+            strata_request *request = &storage->requests.items[storage->requests.count++];
             *request = (strata_request){0};
             conversation->parse(conversation->context, line, request);
         }
-        parsed->chunks[parsed->chunk_count++] = str_between(start, text->data);
+        storage->chunks[storage->chunk_count++] = str_between(start, text->data);
     }
     return true;
 }
@@ -105,18 +109,14 @@ void conversation_give_warnings(Conversation *conversation) {
     }
 }
 
-static bool answer_batch(Conversation *conversation, Str *text, Parsed *parsed, Error *error) {
-    if (!parse_lines(conversation, text, parsed)) return FAIL_NO_MEMORY(error);
-    strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, parsed->requests.items,
-                                                 parsed->requests.count, NULL, error);
+static bool answer_batch(Conversation *conversation, Str *text, Storage *storage, Error *error) {
+    if (!parse_lines(conversation, text, storage)) return FAIL_NO_MEMORY(error);
+    strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, storage->requests.items,
+                                                 storage->requests.count, NULL, error);
     conversation_give_warnings(conversation);
-    Replies replies = {conversation,
-                       batch,
-                       parsed->requests.items,
-                       parsed->chunks,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
+    Replies replies = {conversation, batch, storage, .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turn_passed = PTHREAD_COND_INITIALIZER};
-    bool answered = batch && write_replies(&replies, parsed->chunk_count, error);
+    bool answered = batch && write_replies(&replies, storage->chunk_count, error);
     strata_batch_destroy(batch);
     return answered;
 }
@@ -159,16 +159,16 @@ static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
 
 bool conversation_serve(Conversation *conversation, int input, Error *error) {
     Buffer text = {0};
-    Parsed parsed = {0};
+    Storage storage = {0};
     bool ended = false;
     bool served;
     while ((served = read_waiting(input, &text, &ended, error)) && text.size) {
         Str lines = whole_lines(&text, ended);
-        if (!(served = answer_batch(conversation, &lines, &parsed, error))) break;
+        if (!(served = answer_batch(conversation, &lines, &storage, error))) break;
         text.size -= (size_t)(lines.data - text.data);
         memmove(text.data, lines.data, text.size);
     }
-    array_deinit(&parsed.requests);
+    storage_deinit(&storage);
     buffer_deinit(&text);
     return served;
 }
@@ -180,11 +180,11 @@ bool conversation_answer_words(Conversation *conversation, const char *const *wo
         for (const char *c = words[i]; *c; c++) buffer_char(&text, (char)(*c == '\n' ? ' ' : *c));
         buffer_char(&text, '\n');
     }
-    Parsed parsed = {0};
+    Storage storage = {0};
     bool answered = !text.failed || FAIL_NO_MEMORY(error);
     for (Str lines = buffer_view(&text); answered && lines.size;)
-        answered = answer_batch(conversation, &lines, &parsed, error);
-    array_deinit(&parsed.requests);
+        answered = answer_batch(conversation, &lines, &storage, error);
+    storage_deinit(&storage);
     buffer_deinit(&text);
     return answered;
 }

@@ -16,6 +16,7 @@ struct strata_symbolizer {
     Warnings warnings;
     NameCache names;
     bool expects_locals;
+    ArenaPool tables; /* for all that is parsed */
 
     pthread_mutex_t lock; /* guards the rest */
     StrMap modules_by_path;
@@ -43,7 +44,6 @@ struct Module {
         SymbolMap map;
         Once chains_once;
         const uint32_t *chains; /* by name */
-        Arena arena;
     } symbols[2];
 
     DebugInfo debug_info;

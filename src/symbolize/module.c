@@ -40,7 +40,7 @@ bool module_open(Module *module) {
 void module_deinit(Module *module) {
     saved_index_deinit(&module->index);
     debug_info_deinit(&module->debug_info);
-    for (size_t i = 0; i < COUNT_OF(module->symbols); i++) arena_deinit(&module->symbols[i].arena);
+
     elf_file_destroy(module->mini_debug_info);
     elf_file_destroy(module->debug);
     elf_file_destroy(module->binary);
@@ -82,7 +82,7 @@ const SymbolMap *module_symbols(Module *module, SymbolKind kind) {
         ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
         size_t count = module_symbol_tables(module, tables);
         if (!symbol_map_init(&module->symbols[kind].map, tables, count, kind,
-                             &module->symbols[kind].arena))
+                             &(Arena){.pool = &module->symbolizer->tables}))
             warnings_add(&module->symbolizer->warnings, "%s: out of memory", module->path);
         once_end(&module->symbols[kind].once);
     }

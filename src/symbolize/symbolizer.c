@@ -31,6 +31,7 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
     pthread_mutex_init(&symbolizer->lock, NULL);
     warnings_init(&symbolizer->warnings);
     name_cache_init(&symbolizer->names);
+    arena_pool_init(&symbolizer->tables);
     symbolizer->warning_task =
         (Task){.size = sizeof(Task), .warn = on_warning, .context = &symbolizer->warnings};
     symbolizer->options.debug_folders =
@@ -50,6 +51,7 @@ void strata_symbolizer_destroy(strata_symbolizer *symbolizer) {
         workspace_deinit(&idle->workspace);
     str_map_deinit(&symbolizer->modules_by_path);
     name_cache_deinit(&symbolizer->names);
+    arena_pool_deinit(&symbolizer->tables);
     warnings_deinit(&symbolizer->warnings);
     pthread_mutex_destroy(&symbolizer->lock);
     arena_deinit(&symbolizer->arena);
@@ -101,7 +103,7 @@ Workspace *symbolizer_borrow_workspace(strata_symbolizer *symbolizer) {
         symbolizer->idle_workspaces = pooled->next_idle;
     } else {
         pooled = arena_allocate_zeroed(&symbolizer->arena, 1, sizeof *pooled + CACHE_LINE, 16);
-        if (pooled) pooled->workspace.arena = LARGE_ARENA;
+        if (pooled) pooled->workspace.arena.pool = &symbolizer->tables;
     }
     pthread_mutex_unlock(&symbolizer->lock);
     if (!pooled) warnings_add(&symbolizer->warnings, "out of memory");
