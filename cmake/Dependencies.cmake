@@ -26,6 +26,4 @@ set(STRATA_DEPENDENCIES
 strata_require(LZMA_ARCHIVE liblzma-dev liblzma.a lzma)
 strata_require(XXHASH_ARCHIVE libxxhash-dev libxxhash.a xxhash)
 strata_require(ZSTD_ARCHIVE libzstd-dev libzstd.a zstd)
-set(STRATA_COMPAT_DEPENDENCIES
-    ${IBERTY_LIBRARY} ${ISAL_LIBRARY} ${LZMA_ARCHIVE} ${XXHASH_ARCHIVE} ${ZSTD_ARCHIVE}
-    Threads::Threads ${CMAKE_DL_LIBS})
+set(STRATA_ARCHIVES ${LZMA_ARCHIVE} ${XXHASH_ARCHIVE} ${ZSTD_ARCHIVE})

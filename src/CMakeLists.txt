@@ -16,7 +16,7 @@ file(GLOB llvm_symbolizer_sources CONFIGURE_DEPENDS compat/llvm_*.c)
 add_executable(addr2line compat/addr2line.c compat/common.c)
 add_executable(llvm-symbolizer ${llvm_symbolizer_sources} compat/common.c)
 foreach(program addr2line llvm-symbolizer)
-    target_link_libraries(${program} PRIVATE strata_core)
+    target_link_libraries(${program} PRIVATE strata_core ${STRATA_ARCHIVES})
     set_target_properties(${program} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat)
 endforeach()

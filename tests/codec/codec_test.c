@@ -1,0 +1,105 @@
+#include "base/parallel.h"
+#include "codec/demangle.h"
+#include "codec/inflater.h"
+#include "support/test.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    Str plain;
+    Inflater *inflater;
+    atomic_int wrong;
+} Trial;
+
+static Str plain_text(void) {
+    run("test -f plain || seq 1 1500000 >plain");
+    return read_file("plain");
+}
+
+/* gzip's stream, with its 10-byte header cut to the 2 bytes that zlib's takes. */
+static Str deflated(void) {
+    run("gzip -1 -n <plain >packed");
+    return str_skip(read_file("packed"), 8);
+}
+
+static void read_somewhere(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    Trial *trial = context;
+    uint64_t seed = index * 977 + 5;
+    random_below(&seed, 1);
+    uint64_t offset = random_below(&seed, trial->plain.size);
+    uint64_t size = random_below(&seed, MIN(trial->plain.size - offset, index % 4 ? 999 : 3 * MIB));
+    if (index % 3 == 0) inflater_expect(trial->inflater, offset, size);
+    trial->wrong +=
+        !inflater_fetch(trial->inflater, offset, size) ||
+        memcmp(inflater_content(trial->inflater) + offset, trial->plain.data + offset, size) != 0;
+}
+
+static void ranges_arrive_in_any_order_on_any_thread(void **state) {
+    (void)state;
+    Str plain = plain_text();
+    run("zstd -1 -q <plain >packed.zst");
+    InflaterInput inputs[] = {{COMPRESSION_ZLIB, deflated(), .size = plain.size},
+                              {COMPRESSION_ZSTD, read_file("packed.zst"), .size = plain.size}};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        for (unsigned workers = 1; workers <= 8; workers *= 2) {
+            Trial trial = {plain, inflater_create(&inputs[i], NULL), 0};
+            parallel_for(40, workers, read_somewhere, &trial);
+            assert_int_equal(trial.wrong, 0);
+            assert_false(inflater_fetch(trial.inflater, plain.size, 1));
+            inflater_destroy(trial.inflater);
+        }
+    }
+}
+
+static void a_stream_cut_short_keeps_its_start(void **state) {
+    (void)state;
+    Str plain = plain_text();
+    Str packed = deflated();
+    InflaterInput input = {COMPRESSION_ZLIB, str_take(packed, packed.size / 2), .size = plain.size};
+    Inflater *inflater = inflater_create(&input, NULL);
+    assert_false(inflater_fetch(inflater, plain.size - 10, 10));
+    assert_true(inflater_fetch(inflater, 3 * MIB, 100));
+    assert_memory_equal(inflater_content(inflater) + 3 * MIB, plain.data + 3 * MIB, 100);
+    inflater_destroy(inflater);
+}
+
+static const char *demangled(const char *name, DemangleDetail detail) {
+    Buffer out = {0};
+    demangle(&out, str_of(name), detail);
+    const char *text = format("%s", buffer_text(&out));
+    buffer_deinit(&out);
+    return text;
+}
+
+static void names_demangle_or_stay_as_they_are(void **state) {
+    (void)state;
+    assert_string_equal(demangled("_ZN2ns5twiceIiEET_S1_", DEMANGLE_FULL),
+                        "int ns::twice<int>(int)");
+    assert_string_equal(demangled("_ZN2ns5twiceIiEET_S1_", DEMANGLE_NAME_ONLY), "ns::twice<int>");
+    assert_string_equal(demangled("_Z1fv@@LIB_1", DEMANGLE_FULL), "f()@@LIB_1");
+    assert_string_equal(demangled("_Znonsense", DEMANGLE_FULL), "_Znonsense");
+    assert_string_equal(demangled("i", DEMANGLE_FULL), "i");
+}
+
+/* Each parameter is a pair of the one before, so the text doubles 34 times. */
+static void a_name_that_would_demangle_to_gigabytes_stays_mangled(void **state) {
+    (void)state;
+    const char *name = "_Z1f1PIiiE";
+    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWX"; *digit; digit++) {
+        name = format("%sS_IS%c_S%c_E", name, *digit, *digit);
+        if (*digit == '1')
+            assert_contains(demangled(name, DEMANGLE_FULL), "P<P<int, int>, P<int, int> >");
+    }
+    assert_string_equal(demangled(name, DEMANGLE_FULL), name);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranges_arrive_in_any_order_on_any_thread),
+        cmocka_unit_test(a_stream_cut_short_keeps_its_start),
+        cmocka_unit_test(names_demangle_or_stay_as_they_are),
+        cmocka_unit_test(a_name_that_would_demangle_to_gigabytes_stays_mangled),
+    };
+    return RUN_TESTS(tests);
+}

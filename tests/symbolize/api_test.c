@@ -1,0 +1,229 @@
+/* The promises of <strata/symbolize.h>. */
+#include "base/parallel.h"
+#include "symbolize/probe.h"
+
+#include <stdatomic.h>
+#include <strata/symbolize.h>
+
+static uint64_t gcc_mark, clang_mark;
+
+static strata_symbolizer *fresh_symbolizer(void) {
+    if (!gcc_mark) {
+        build_in("gcc", "gcc -g -gz " NEST);
+        build_in("clang", "clang -g -no-pie " NEST);
+        gcc_mark = mark_address("gcc/out");
+        clang_mark = mark_address("clang/out");
+    }
+    strata_symbolizer *symbolizer = strata_symbolizer_create(NULL, NULL);
+    assert_non_null(symbolizer);
+    return symbolizer;
+}
+
+static void an_address_gives_its_chain_of_frames(void **state) {
+    (void)state;
+    strata_symbolizer *symbolizer = fresh_symbolizer();
+    strata_frame frames[4];
+    assert_int_equal(strata_symbolize(symbolizer, "gcc/out", gcc_mark, frames, 4), 3);
+    assert_string_equal(frames[0].function, "core");
+    assert_true(frames[0].inlined && frames[1].inlined && !frames[2].inlined);
+    assert_string_equal(frames[1].file,
+                        format("%.*s/gcc/nest.h", STR_ARG(str_trim(str_of(run("pwd"))))));
+    assert_int_equal(frames[1].line, line_of("gcc/nest.h", "calls core"));
+    assert_int_equal(frames[1].column, strlen("    c"));
+    assert_int_equal(frames[1].function_line, line_of("gcc/nest.h", "void mantle"));
+    assert_int_equal(frames[2].function_address, symbol_address("gcc/out", "crust"));
+    assert_string_equal(frames[2].library, "gcc/out");
+    assert_int_equal(frames[2].address, gcc_mark);
+
+    frames[1].line = 12345;
+    assert_int_equal(strata_symbolize(symbolizer, "gcc/out", gcc_mark, frames, 1), 3);
+    assert_int_equal(frames[1].line, 12345);
+    assert_int_equal(strata_symbolize(symbolizer, "gcc/out", gcc_mark, NULL, 0), 3);
+    assert_null(strata_symbolizer_warning(symbolizer, 0));
+    strata_symbolizer_destroy(symbolizer);
+}
+
+static void a_failure_gives_a_frame_and_a_warning_and_is_remembered(void **state) {
+    (void)state;
+    strata_symbolizer *symbolizer = fresh_symbolizer();
+    strata_frame frame;
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(strata_symbolize(symbolizer, "late.so", gcc_mark, &frame, 1), 1);
+        assert_string_equal(frame.function, "??");
+        assert_string_equal(frame.library, "late.so");
+        assert_int_equal(frame.address, gcc_mark);
+        run("cp gcc/out late.so");
+    }
+    assert_string_equal(strata_symbolizer_warning(symbolizer, 0),
+                        "late.so: No such file or directory");
+    assert_null(strata_symbolizer_warning(symbolizer, 1));
+
+    strata_error error = {0};
+    assert_false(strata_symbolizer_open(symbolizer, "late.so", &error));
+    assert_int_equal(error.status, STRATA_SYSTEM);
+    strata_symbolize(symbolizer, "gcc/out", 0xdead0000, &frame, 1);
+    assert_string_equal(strata_symbolizer_warning(symbolizer, 1),
+                        "gcc/out: 0xdead0000 is outside its code");
+    strata_symbolizer_destroy(symbolizer);
+}
+
+static void warnings_are_bounded(void **state) {
+    (void)state;
+    strata_symbolizer *symbolizer = fresh_symbolizer();
+    for (uint64_t i = 0; i < 5000; i++) strata_symbolize(symbolizer, "gcc/out", ~i, NULL, 0);
+    assert_contains(strata_symbolizer_warning(symbolizer, STRATA_MAX_WARNINGS), "left out");
+    assert_null(strata_symbolizer_warning(symbolizer, STRATA_MAX_WARNINGS + 1));
+    strata_symbolizer_destroy(symbolizer);
+}
+
+static void a_batch_answers_in_the_order_asked(void **state) {
+    (void)state;
+    strata_symbolizer *symbolizer = fresh_symbolizer();
+    build_in("object", "gcc -g -O2 -ffunction-sections -c nest.c -o out");
+    const struct {
+        strata_request request;
+        const char *function;
+    } kinds[] = {
+        {{"gcc/out", gcc_mark, NULL}, "core"},
+        {{"clang/out", clang_mark, NULL}, "core"},
+        {{"gcc/out", symbol_address("gcc/out", "_start"), NULL}, "_start"},
+        {{"clang/out", symbol_address("clang/out", "before"), NULL}, "before"},
+        {{"object/out", 0, ".text.before"}, "before"},
+        {{"object/out", mark_address("object/out"), ".text.crust"}, "core"},
+        {{"object/out", 0, ".absent"}, "??"},
+        {{"absent", 1, NULL}, "??"},
+        {{NULL, 1, NULL}, "??"},
+    };
+    enum { COUNT = 20000 };
+    static strata_request requests[COUNT];
+    uint64_t seed = 7;
+    for (size_t i = 0; i < COUNT; i++)
+        requests[i] = kinds[random_below(&seed, COUNT_OF(kinds))].request;
+    strata_batch *batch = strata_symbolize_batch(symbolizer, requests, COUNT, NULL, NULL);
+    seed = 7;
+    for (size_t i = 0; i < COUNT; i++) {
+        strata_frame frame;
+        strata_batch_frames(batch, i, &frame, 1);
+        assert_string_equal(frame.function, kinds[random_below(&seed, COUNT_OF(kinds))].function);
+        assert_int_equal(frame.address, requests[i].address);
+    }
+    strata_batch_destroy(batch);
+    strata_batch_destroy(strata_symbolize_batch(symbolizer, NULL, 0, NULL, NULL));
+    strata_symbolizer_destroy(symbolizer);
+}
+
+static void count_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    if (*activity && done == total) ++*(atomic_int *)context;
+}
+
+static void long_calls_report_progress_and_can_be_cancelled(void **state) {
+    (void)state;
+    strata_symbolizer *symbolizer = fresh_symbolizer();
+    strata_cancel *cancel = strata_cancel_create();
+    atomic_int finishes = 0;
+    strata_task task = {sizeof task, cancel, count_progress, .context = &finishes};
+    strata_request request = {"gcc/out", gcc_mark, NULL};
+    strata_batch_destroy(strata_symbolize_batch(symbolizer, &request, 1, &task, NULL));
+    assert_int_equal(finishes, 1);
+
+    strata_cancel_request(cancel);
+    strata_error error = {0};
+    assert_null(strata_symbolize_batch(symbolizer, &request, 1, &task, &error));
+    assert_int_equal(error.status, STRATA_CANCELLED);
+    assert_false(strata_symbolizer_save_index(symbolizer, "gcc/out", &task, NULL, &error));
+    assert_int_equal(error.status, STRATA_CANCELLED);
+    strata_cancel_destroy(cancel);
+    strata_symbolizer_destroy(symbolizer);
+}
+
+typedef struct {
+    strata_symbolizer *symbolizer;
+    atomic_int right;
+} Crowd;
+
+static void look_up_in_a_crowd(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    Crowd *crowd = context;
+    strata_request request = {index % 2 ? "gcc/out" : "clang/out",
+                              index % 2 ? gcc_mark : clang_mark, NULL};
+    strata_frame frames[3];
+    strata_batch *batch =
+        index % 3 ? NULL : strata_symbolize_batch(crowd->symbolizer, &request, 1, NULL, NULL);
+    size_t depth =
+        batch ? strata_batch_frames(batch, 0, frames, 3)
+              : strata_symbolize(crowd->symbolizer, request.library, request.address, frames, 3);
+    strata_batch_destroy(batch);
+    crowd->right += depth == 3 && strcmp(frames[1].function, "mantle") == 0;
+}
+
+static void many_threads_share_one_symbolizer(void **state) {
+    (void)state;
+    for (int round = 0; round < 30; round++) {
+        Crowd crowd = {fresh_symbolizer(), 0};
+        parallel_for(64, 16, look_up_in_a_crowd, &crowd);
+        assert_int_equal(crowd.right, 64);
+        strata_symbolizer_destroy(crowd.symbolizer);
+    }
+}
+
+static void one_broken_unit_does_not_cost_the_others(void **state) {
+    (void)state;
+    const char *compilers[] = {"gcc", "clang"};
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        build_in("broken", format("%s -g -O2 -nostdlib entry.c nest.c -o out", compilers[i]));
+        overwrite("broken/out", section_offset("broken/out", ".debug_info", NULL) + 4, "\x63\x63",
+                  2);
+        strata_symbolizer *symbolizer = fresh_symbolizer();
+        strata_frame frame;
+        assert_int_equal(
+            strata_symbolize(symbolizer, "broken/out", mark_address("broken/out"), &frame, 1), 3);
+        strata_symbolize(symbolizer, "broken/out", symbol_address("broken/out", "_start"), &frame,
+                         1);
+        assert_string_equal(frame.function, "_start");
+        assert_string_equal(strata_symbolizer_warning(symbolizer, 0),
+                            "broken/out: .debug_info+0x0: the unit's DWARF version is not 2 to 5");
+        strata_symbolizer_destroy(symbolizer);
+    }
+}
+
+/* Under the sanitizers, this shows that no read goes astray. */
+static void damaged_files_still_give_frames(void **state) {
+    (void)state;
+    const char *builds[] = {
+        "gcc -g -O2 -c nest.c -o out", "clang -g -O2 -shared -fPIC -nostdlib -Wl,-N nest.c -o out",
+        "gcc -gdwarf-4 -gz -O2 -ffunction-sections -shared -fPIC -nostdlib -Wl,-N nest.c -o out"};
+    uint64_t seed = 11;
+    for (size_t i = 0; i < COUNT_OF(builds); i++) {
+        build_in("damaged", builds[i]);
+        uint64_t mark = mark_address("damaged/out");
+        Str original = read_file("damaged/out");
+        for (int round = 0; round < 1000; round++) {
+            overwrite("damaged/out", 0, original.data, original.size);
+            for (uint64_t left = 1 + random_below(&seed, 6); left; left--) {
+                uint8_t byte = (uint8_t)(random_below(&seed, 3) ? random_below(&seed, 256) : 0xff);
+                overwrite("damaged/out", random_below(&seed, original.size), &byte, 1);
+            }
+            strata_symbolizer *symbolizer = fresh_symbolizer();
+            strata_frame frames[8];
+            size_t depth = strata_symbolize(symbolizer, "damaged/out", mark, frames, 8);
+            assert_in_range(depth, 1, 8);
+            for (size_t j = 0; j < depth; j++)
+                assert_true(strlen(frames[j].function) && strlen(frames[j].file));
+            strata_symbolizer_destroy(symbolizer);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_address_gives_its_chain_of_frames),
+        cmocka_unit_test(a_failure_gives_a_frame_and_a_warning_and_is_remembered),
+        cmocka_unit_test(warnings_are_bounded),
+        cmocka_unit_test(a_batch_answers_in_the_order_asked),
+        cmocka_unit_test(long_calls_report_progress_and_can_be_cancelled),
+        cmocka_unit_test(many_threads_share_one_symbolizer),
+        cmocka_unit_test(one_broken_unit_does_not_cost_the_others),
+        cmocka_unit_test(damaged_files_still_give_frames),
+    };
+    return RUN_TESTS(tests);
+}
