@@ -33,6 +33,7 @@ static void understand_memory(const Parsed *parsed, const Term *memory, Effect *
                 loads ? parsed->terms[0].base : NO_REGISTER, memory);
     effect->size = access_size(parsed);
     effect->is_signed = word_is_among(parsed->mnemonic, "ldrs*");
+    if (str_is(parsed->mnemonic, "str")) effect->stored = parsed->terms[0].base;
     if (memory->index) effect->slot = (Slot){0};
     if (memory->writes_back || memory != parsed_last(parsed)) effect_write(effect, memory->base);
     if (word_is_among(parsed->mnemonic, "ld* swp*") && term_is_register(&parsed->terms[1]))
@@ -132,12 +133,16 @@ const Architecture aarch64_architecture = {
     .understand = understand,
     .results = "x0 x1 x30",
     .has_mapping_symbols = true,
+    .has_anchors = true,
     .direct = {[FORM_PC_LOW] = {":lo12:", ""}},
     .through_slot = {[FORM_WHOLE] = {":got:", ""},
                      [FORM_PC_HIGH] = {":got:", ""},
                      [FORM_PC_LOW] = {":got_lo12:", ""}},
+    .through_thread_slot = {[FORM_PC_HIGH] = {":gottprel:", ""},
+                            [FORM_PC_LOW] = {":gottprel_lo12:", ""}},
     .rules = rules,
     .rule_count = COUNT_OF(rules),
     .relative_type = R_AARCH64_RELATIVE,
     .resolver_type = R_AARCH64_IRELATIVE,
+    .thread_types = {0, R_AARCH64_TLS_TPREL},
 };

@@ -50,14 +50,16 @@ typedef struct {
     const char *results;       /* the registers that a call returns in */
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
+    bool has_anchors; /* see Step */
 
-    /* For an address, and for the GOT's slot that holds an address. */
-    Spelling direct[FORM_COUNT], through_slot[FORM_COUNT];
+    /* For an address, for the GOT's slot that holds one, and for that of a thread's variable. */
+    Spelling direct[FORM_COUNT], through_slot[FORM_COUNT], through_thread_slot[FORM_COUNT];
     Spelling stub; /* for an entry of the PLT */
     const FixRule *rules;
     size_t rule_count;
-    /* The dynamic relocations that hold an address, and an indirect function's resolver. */
-    uint32_t relative_type, resolver_type;
+    /* The dynamic relocations that hold an address, an indirect function's resolver, and (in files
+     * of either class) the offset of a thread's variable. */
+    uint32_t relative_type, resolver_type, thread_types[2];
 } Architecture;
 
 /* NULL for a processor that is not known. */

@@ -55,6 +55,7 @@ static void understand_memory(const Parsed *parsed, Str stem, const Term *memory
                 loads ? parsed->terms[0].base : NO_REGISTER, memory);
     effect->size = access_size(parsed, stem);
     effect->slot = (Slot){0};
+    if (str_is(stem, "str")) effect->stored = parsed->terms[0].base;
     if (word_is_among(stem, "tbb tbh")) {
         effect->action = ACTION_LOAD;
         effect->to = effect->plus = REGISTER_PC;
@@ -168,6 +169,7 @@ const Architecture arm_architecture = {
     .understand = understand,
     .results = "r0 r1 lr",
     .has_mapping_symbols = true,
+    .has_anchors = true,
     .direct = {[FORM_HIGH] = {":upper16:", ""},
                [FORM_LOW] = {":lower16:", ""},
                [FORM_PC_HIGH] = {":upper16:", "-pc"},
@@ -179,8 +181,10 @@ const Architecture arm_architecture = {
                      [FORM_PC_LOW] = {":lower16:", "(GOT)-pc"},
                      [FORM_FROM_PC] = {"", "(GOT)-pc"},
                      [FORM_FROM_BASE] = {"", "(GOT)"}},
+    .through_thread_slot = {[FORM_FROM_PC] = {"", "(GOTTPOFF)-pc"}},
     .rules = rules,
     .rule_count = COUNT_OF(rules),
     .relative_type = R_ARM_RELATIVE,
     .resolver_type = R_ARM_IRELATIVE,
+    .thread_types = {R_ARM_TLS_TPOFF32},
 };

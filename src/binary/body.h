@@ -27,6 +27,7 @@ typedef struct {
     bool is_relocated; /* the number in the file is a placeholder */
     bool is_guess;     /* nothing but its value says that it is an address */
     bool is_indexed;   /* it is where an array starts */
+    bool is_base;      /* it is the GOT itself, rather than its first slot */
     Form form;
     uint64_t address;
     const char *symbol; /* a relocation's, to which `addend` is added; or NULL */
@@ -54,6 +55,8 @@ typedef struct {
     Str named_text; /* what the slots refer to */
     Effect effect;
     Reference reference, immediate; /* for the effect's two slots; a word of data has the first */
+    /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
+    uint64_t anchor;
     bool is_traced;
     uint32_t label; /* its number, or 0 */
 } Step;

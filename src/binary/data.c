@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#define MAX_DATUM_SHOWN 256
+#define MAX_DATUM_SHOWN 512
 #define MAX_STRING_SHOWN (4 * KIB)
 /* How much is shown of something that the code only takes the address of. */
 #define GUESSED_SIZE 16
@@ -179,8 +179,9 @@ static void add_remainder(Writer *writer, uint64_t address, Str rest) {
     for (size_t at = 0; at < rest.size; at += step)
         if (!find_pointer(writer, address + at, &pointer))
             hash = hash_combine(hash, hash_str(str_take(str_skip(rest, at), step)));
-    buffer_printf(&writer->line, "\t.ascii\t\"... %zu more bytes, checksum %08" PRIx32 "\"",
-                  rest.size, (uint32_t)hash);
+    buffer_printf(&writer->line,
+                  "\t.skip\t%zu, 0x%08" PRIx32 " %s bytes left out, and their checksum", rest.size,
+                  (uint32_t)hash, writer->image->architecture->comment);
     end_data_line(writer, address, 0);
 }
 
@@ -208,12 +209,14 @@ static void add_datum(Writer *writer, Datum datum) {
 
     uint64_t size = MAX(datum.size, datum.reach);
     bytes = str_take(bytes, size ? size : guess_size(writer, &datum));
-    uint64_t address = datum.address, end = address + MIN(bytes.size, MAX_DATUM_SHOWN);
+    uint64_t address = datum.address,
+             end = address + (bytes.size > MAX_DATUM_SHOWN ? MAX_DATUM_SHOWN / 2 : bytes.size);
     while (address < end) {
         if (end - address >= pointer_size && add_pointer(writer, address)) address += pointer_size;
         else address = add_numbers(writer, address, end, bytes.size > VECTOR_SIZE ? 8 : 1);
     }
-    if (bytes.size > MAX_DATUM_SHOWN) add_remainder(writer, end, str_skip(bytes, MAX_DATUM_SHOWN));
+    if (bytes.size > MAX_DATUM_SHOWN)
+        add_remainder(writer, end, str_skip(bytes, end - datum.address));
 }
 
 static void begin_data(Writer *writer) {

@@ -130,16 +130,28 @@ static const Step *add_step(Body *body, uint64_t address, Str code, Mode mode) {
 typedef struct {
     Map ends; /* of the data that starts at each address */
     int64_t compared;
+    Register pointer; /* the last to be set by `adr`, to... */
+    uint64_t pointed_to;
 } Pools;
 
 static void note_pool(Body *body, const Step *step, Pools *pools) {
     const Effect *effect = &step->effect;
     if (effect->action == ACTION_COMPARE) pools->compared = effect->offset;
-    if (body->image->file->machine != EM_ARM || effect->base != REGISTER_PC || !effect->size)
-        return;
-    uint64_t start = effect->pc + (uint64_t)effect->offset, size = effect->size;
+    uint64_t start = (effect->base == REGISTER_PC ? effect->pc : pools->pointed_to) +
+                     (uint64_t)effect->offset,
+             size = effect->size;
+    bool is_pool =
+        size && effect->base && (effect->base == REGISTER_PC || effect->base == pools->pointer);
+    if (effect->written[0] == pools->pointer) pools->pointer = NO_REGISTER;
+    if (effect->action == ACTION_SUM && effect->base == REGISTER_PC && !effect->index &&
+        effect->to != REGISTER_PC) {
+        pools->pointer = effect->to;
+        pools->pointed_to = start;
+    }
+    if (!is_pool) return;
     if (effect->index) {
-        if (effect->to != REGISTER_PC || (uint64_t)pools->compared >= MAX_INLINE_TABLE) return;
+        bool is_table = effect->to == REGISTER_PC || effect->base != REGISTER_PC;
+        if (!is_table || (uint64_t)pools->compared >= MAX_INLINE_TABLE) return;
         size = align_up(size * (uint64_t)(pools->compared + 1), 2);
     }
     MapValue *end = map_insert(&pools->ends, start, NULL);
@@ -162,7 +174,7 @@ void body_decode(Body *body, uint64_t address, uint64_t size) {
         }
         const Step *step = add_step(body, address, str_take(code, until - address), mode);
         if (!step) break;
-        note_pool(body, step, &pools);
+        if (body->image->lacks_mapping_symbols) note_pool(body, step, &pools);
         address += step->size;
         code = str_skip(code, step->size);
     }

@@ -52,6 +52,8 @@ typedef struct {
     Condition condition;
     Register to, base, index, plus;
     Register compared[2]; /* by a branch that makes its own comparison */
+    Register stored;      /* the register that ACTION_ACCESS writes to memory as a whole, if any */
+    int32_t stack_growth; /* on x86, whose stack pointer moves within a function */
     Register gets_pc;     /* of a call that is made only to learn its own address */
     uint8_t shift, plus_shift;
     uint8_t size;         /* of the memory that is accessed, or 0 */

@@ -9,7 +9,7 @@ static Reference reference_to(const Image *image, const Relocation *relocation, 
     Reference reference = {.is_relocated = true, .spelling = rule ? &rule->spelling : NULL};
     if (rule && rule->kind == FIX_BASE) {
         reference.address = image->base;
-        reference.has_address = image->base;
+        reference.has_address = reference.is_base = image->base;
         reference.symbol = symbol->name;
         return reference;
     }

@@ -40,8 +40,8 @@ static void note_mode(const ElfFile *file, const ElfSymbol *symbol, RangeMapBuil
     range_builder_add(modes, (Range){symbol->address, end, .value = mode});
 }
 
-static bool note_resolver(Image *image, const ElfSymbol *symbol) {
-    MapValue *name = map_insert(&image->resolvers, symbol->address, NULL);
+static bool note_name(Map *names, const ElfSymbol *symbol) {
+    MapValue *name = map_insert(names, symbol->address, NULL);
     if (name && (!name->text || strspn(symbol->name, "_") < strspn(name->text, "_")))
         name->text = symbol->name;
     return name != NULL;
@@ -52,12 +52,16 @@ static bool read_symbols(Image *image, Module *module) {
     if (!has_modes && image->relocations.count == 0) return true;
     ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     RangeMapBuilder modes = {0};
-    for (size_t t = 0, count = module_symbol_tables(module, tables); t < count; t++) {
+    size_t count = module_symbol_tables(module, tables);
+    image->lacks_mapping_symbols = image->file->machine == EM_ARM && count > 1;
+    for (size_t t = 0; t < count; t++) {
         for (size_t i = 0; whole && i < tables[t].count; i++) {
             ElfSymbol symbol = elf_symbol(&tables[t], i);
             if (has_modes) note_mode(image->file, &symbol, &modes);
             if (symbol.type == STT_GNU_IFUNC && symbol.section)
-                whole = note_resolver(image, &symbol);
+                whole = note_name(&image->resolvers, &symbol);
+            if (symbol.type == STT_TLS && symbol.size)
+                whole = note_name(&image->thread_locals, &symbol);
             if (image->file->machine == EM_RISCV && strcmp(symbol.name, "__global_pointer$") == 0)
                 image->base = symbol.address;
         }
@@ -70,7 +74,8 @@ static bool read_symbols(Image *image, Module *module) {
 static uint64_t find_got(const ElfFile *file) {
     if (file->machine != EM_386 && file->machine != EM_ARM) return 0;
     if (file->type == ET_REL) return IMAGINED_GOT;
-    const ElfSection *section = elf_section_named(file, ".got.plt");
+    const ElfSection *section =
+        elf_section_named(file, file->machine == EM_ARM ? ".got" : ".got.plt");
     if (section) return section->address;
     section = elf_section_of_type(file, SHT_DYNAMIC);
     for (Cursor tags = elf_cursor(file, section ? section->bytes : (Str){0}); cursor_left(&tags);) {
@@ -90,6 +95,7 @@ bool image_init(Image *image, Module *module) {
 void image_deinit(Image *image) {
     map_deinit(&image->relocations);
     map_deinit(&image->resolvers);
+    map_deinit(&image->thread_locals);
     arena_deinit(&image->arena);
 }
 

@@ -11,8 +11,10 @@ typedef struct {
     const Architecture *architecture; /* NULL if it is not known */
     uint64_t base;                    /* what FORM_FROM_BASE counts from, or 0 */
     RangeMap modes;
-    Map relocations; /* by place: a section's number above the number of the first entry */
-    Map resolvers;   /* by address: the name of the indirect function that it resolves */
+    bool lacks_mapping_symbols; /* though its code has data in it */
+    Map relocations;   /* by place: a section's number above the number of the first entry */
+    Map resolvers;     /* by address: the name of the indirect function that it resolves */
+    Map thread_locals; /* by offset: the name of a thread's variable */
     Arena arena;
 } Image;
 

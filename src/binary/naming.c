@@ -96,45 +96,49 @@ static uint64_t slot_of_stub(Writer *writer, uint64_t address, const Step *calle
 /* Something to name, and how the operand gets at it. */
 typedef struct {
     Reference reference;
-    bool is_slot, is_stub;
+    const Spelling *spellings; /* for each Form */
+    bool is_stub;
 } Referent;
 
-static bool read_slot(const Writer *writer, uint64_t slot, Reference *content) {
-    const Image *image = writer->image;
+/* Replaces a referent with what a slot of the GOT holds, if that can be told. */
+static bool read_slot(const Image *image, uint64_t slot, Referent *referent) {
+    const Architecture *architecture = image->architecture;
     size_t size = image_pointer_size(image);
-    Relocation relocation;
+    Relocation relocation = {0};
     uint64_t word;
-    if (reference_of_word(image, slot, size, content)) return true;
-    if (!image_read_raw(image, slot, size, &word)) return false;
-    if (image_relocation(image, slot, 0, &relocation)) {
-        if (relocation.type != image->architecture->resolver_type) return false;
-        if (relocation.has_addend) word = (uint64_t)relocation.addend;
-        const MapValue *name = map_find(&image->resolvers, image_code_address(image, word));
-        *content =
-            (Reference){.has_address = !name, .address = word, .symbol = name ? name->text : NULL};
-        return true;
+    if (!slot || !image_read_raw(image, slot, size, &word)) return false;
+    bool is_relocated = image_relocation(image, slot, 0, &relocation);
+    bool is_thread_local = is_relocated && relocation.type == architecture->thread_types[size == 8];
+    if (relocation.has_addend) word = (uint64_t)relocation.addend;
+    Reference content = {.has_address = true, .address = word};
+    if (!reference_of_word(image, slot, size, &content)) {
+        const MapValue *name = NULL;
+        if (is_thread_local) name = map_find(&image->thread_locals, word);
+        else if (relocation.type == architecture->resolver_type)
+            name = map_find(&image->resolvers, image_code_address(image, word));
+        else if (is_relocated) return false;
+        if (name) content = (Reference){.symbol = name->text};
+        else if (is_thread_local || !word || !elf_section_at(image->file, word)) return false;
     }
-    *content = (Reference){.has_address = true, .address = word};
-    return word && elf_section_at(image->file, word);
+    referent->reference = content;
+    referent->spellings =
+        is_thread_local ? architecture->through_thread_slot : architecture->through_slot;
+    return true;
 }
 
 static Referent see_through_tables(Writer *writer, const Reference *reference, const Step *step) {
     const Image *image = writer->image;
-    Referent referent = {.reference = *reference};
-    const ElfSection *section = reference->has_address && !reference->symbol
-                                    ? elf_section_at(image->file, reference->address)
-                                    : NULL;
-    if (!section) return referent;
-    Reference content;
-    if (reference->address == image->base && image->file->machine != EM_RISCV &&
-        reference->form != FORM_FROM_BASE) {
+    Referent referent = {*reference, .spellings = image->architecture->direct};
+    if (!reference->has_address || reference->symbol) return referent;
+    const ElfSection *section = elf_section_at(image->file, reference->address);
+    if (reference->is_base) {
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
-    } else if (is_got(section) && read_slot(writer, reference->address, &content)) {
-        referent = (Referent){content, .is_slot = true};
-    } else if (is_plt(section)) {
-        uint64_t slot = slot_of_stub(writer, reference->address, step);
-        if (slot && read_slot(writer, slot, &content))
-            referent = (Referent){content, .is_stub = true};
+    } else if (section && is_got(section)) {
+        read_slot(image, reference->address, &referent);
+    } else if (section && is_plt(section)) {
+        referent.is_stub =
+            read_slot(image, slot_of_stub(writer, reference->address, step), &referent);
+        referent.spellings = image->architecture->direct;
     }
     return referent;
 }
@@ -226,9 +230,7 @@ bool writer_put_reference(Writer *writer, const Reference *reference, const Step
     const Spelling *spelling = reference->spelling;
     if (referent.is_stub && step && step->effect.to == REGISTER_PC && reference->form == FORM_WHOLE)
         spelling = &architecture->stub;
-    if (!spelling)
-        spelling = &(referent.is_slot ? architecture->through_slot
-                                      : architecture->direct)[reference->form];
+    if (!spelling) spelling = &referent.spellings[reference->form];
     size_t start = writer->line.size;
     buffer_str(&writer->line, str_of(spelling->before));
     if (!put_name(writer, &referent.reference, step)) {
@@ -237,4 +239,20 @@ bool writer_put_reference(Writer *writer, const Reference *reference, const Step
     }
     buffer_str(&writer->line, str_of(spelling->after));
     return true;
+}
+
+void writer_put_neighbour(Writer *writer, const Step *step) {
+    const Image *image = writer->image;
+    Reference reference = {.has_address = true,
+                           .address =
+                               image_wrap(image, step->anchor + (uint64_t)step->effect.offset),
+                           .size = step->effect.size};
+    const ElfSection *section = elf_section_at(image->file, reference.address);
+    if (!image->architecture->has_anchors || !section ||
+        section != elf_section_at(image->file, step->anchor) || elf_section_is_code(section) ||
+        data_symbol(writer, step->anchor) == data_symbol(writer, reference.address))
+        return;
+    size_t start = writer->line.size;
+    buffer_printf(&writer->line, " %s ", image->architecture->comment);
+    if (!put_data_name(writer, &reference, section)) writer->line.size = start;
 }

@@ -98,6 +98,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         bool loads = word_is_among(mnemonic, "lb* lh* lw* ld");
         effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS, loads ? to : NO_REGISTER, last);
         effect->size = access_size(mnemonic);
+        if (word_is_among(mnemonic, "sw sd")) effect->stored = to;
         effect->is_signed = !str_ends_with(mnemonic, "u");
     } else if (word_is_among(mnemonic, "auipc lui")) {
         effect_take(effect, ACTION_PART, to, last);
@@ -158,14 +159,18 @@ const Architecture riscv_architecture = {
     .results = "a0 a1 ra",
     .base_register = "gp",
     .has_mapping_symbols = true,
+    .has_anchors = true,
     .direct = {[FORM_HIGH] = {"%hi(", ")"},
                [FORM_LOW] = {"%lo(", ")"},
                [FORM_PC_HIGH] = {"%pcrel_hi(", ")"},
                [FORM_PC_LOW] = {"%pcrel_lo(", ")"},
                [FORM_FROM_BASE] = {"%gprel(", ")"}},
     .through_slot = {[FORM_PC_HIGH] = {"%got_pcrel_hi(", ")"}, [FORM_PC_LOW] = {"%pcrel_lo(", ")"}},
+    .through_thread_slot = {[FORM_PC_HIGH] = {"%tls_ie_pcrel_hi(", ")"},
+                            [FORM_PC_LOW] = {"%pcrel_lo(", ")"}},
     .rules = rules,
     .rule_count = COUNT_OF(rules),
     .relative_type = R_RISCV_RELATIVE,
     .resolver_type = R_RISCV_IRELATIVE,
+    .thread_types = {R_RISCV_TLS_TPREL32, R_RISCV_TLS_TPREL64},
 };

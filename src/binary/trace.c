@@ -5,6 +5,8 @@
  * compiler uses a part of an address only where every path has set it alike. */
 #include "binary/value.h"
 
+#include "base/hash.h"
+
 typedef struct {
     Step *step;
     size_t state; /* in `saved` */
@@ -123,9 +125,36 @@ static void jump(Tracer *tracer, const Step *step, Value destination, const Stat
     if (target && !target->is_traced) add_path(tracer, target, save(tracer, state));
 }
 
+/* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
+static void follow_spills(const Step *step, State *state, Value *result) {
+    const Effect *effect = &step->effect;
+    uint16_t traits = step->facts.traits;
+    bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
+    int64_t offset =
+        (int64_t)((uint64_t)effect->offset - (is_from_top ? (uint64_t)state->stack_size : 0));
+    state->stack_size += effect->stack_growth;
+    if (!effect->size || effect->index ||
+        !(is_from_top || traits & (TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE)))
+        return;
+    Spill *spill = NULL;
+    for (Spill *other = state->spills; other < state->spills + MAX_SPILLS; other++)
+        if (other->base ? other->base == effect->base && other->offset == offset : !spill)
+            spill = other;
+    if (!spill) return;
+    if (traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE) && !effect->stack_growth) {
+        Value value = state_get(state, effect->stored);
+        *spill = (Spill){value.kind == VALUE_PART ? effect->base : NO_REGISTER, offset, value};
+    } else if (spill->base && effect->action == ACTION_LOAD && !effect->plus) {
+        *result = spill->value;
+    } else if (spill->base && effect->action == ACTION_LOAD) {
+        *result = value_add_origin(state_get(state, effect->plus), 0, spill->value);
+    }
+}
+
 static void write_results(const Body *body, const Step *step, Value result, State *state) {
     const Effect *effect = &step->effect;
     const Register *results = body->disassembler->results;
+    follow_spills(step, state, &result);
     if (effect->gets_pc) {
         state_set(state, effect->gets_pc, (Value){VALUE_PART, FORM_FROM_PC, .number = effect->pc});
         return;
@@ -195,6 +224,25 @@ static void trim_tables(Body *body) {
     }
 }
 
+/* Where paths meet, only the first one's high part was seen to be completed. Those of the others
+ * have the same value, and may have the same name. */
+static void share_high_parts(Body *body) {
+    Map named = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (Step *step = body->steps.items; step < body->steps.items + body->steps.count; step++) {
+            const Effect *effect = &step->effect;
+            if (effect->action != ACTION_PART || effect->form == FORM_LOW) continue;
+            uint64_t value = (uint64_t)effect->offset + (effect->base ? effect->pc : 0);
+            MapValue *twin = map_insert(&named, hash_combine(value, effect->to), NULL);
+            if (!twin) body->arena.failed = true;
+            else if (step->reference.has_address) twin->pointer = step;
+            else if (twin->pointer && effect->base)
+                step->reference = ((Step *)twin->pointer)->reference;
+        }
+    }
+    map_deinit(&named);
+}
+
 void body_trace(Body *body, bool is_stub) {
     const Image *image = body->image;
     Tracer tracer = {.body = body};
@@ -214,6 +262,7 @@ void body_trace(Body *body, bool is_stub) {
         tracer.saved.count = tracer.after_calls.count = tracer.next_after_call = 0;
     }
     trim_tables(body);
+    if (image->file->type != ET_REL && body->steps.count) share_high_parts(body);
     array_deinit(&tracer.saved);
     array_deinit(&tracer.paths);
     array_deinit(&tracer.after_calls);

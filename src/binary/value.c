@@ -41,6 +41,7 @@ static Value add_distance(const Image *image, Value distance, Value origin, bool
     if (distance.kind != VALUE_PART || !(is_from_pc || origin.number == image->base))
         return (Value){0};
     uint64_t address = image_wrap(image, distance.number + origin.number);
+    if (!is_from_pc && origin.source) origin.source->reference.is_base = true;
     if (distance.form == FORM_WHOLE) {
         refer(distance.source, address, is_from_pc ? FORM_FROM_PC : FORM_FROM_BASE, false);
     } else if (is_from_pc) {
@@ -55,6 +56,7 @@ static Value add_low_part(const Image *image, Step *step, Value part) {
     if (part.form == FORM_FROM_PC) { /* i386 goes from its own address to the GOT */
         if (address != image->base) return (Value){0};
         refer(step, address, FORM_WHOLE, false);
+        step->reference.is_base = true;
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = address};
     }
     bool is_guess = part.form == FORM_HIGH;
@@ -69,6 +71,8 @@ static Value add_low_part(const Image *image, Step *step, Value part) {
 static Value add_offset(const Image *image, Step *step, Value base) {
     const Effect *effect = &step->effect;
     uint64_t address = image_wrap(image, base.number + (uint64_t)effect->offset);
+    if (step->reference.is_relocated && step->reference.is_base)
+        return (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base};
     if (step->reference.is_relocated)
         return step->reference.has_address ? address_from(step, step->reference.address)
                                            : (Value){0};
@@ -84,6 +88,7 @@ static Value add_offset(const Image *image, Step *step, Value base) {
         return address_from(step, address);
     }
     if (!is_located(base)) return (Value){0};
+    if (effect->offset && !effect->index && !base.is_indexed) step->anchor = base.number;
     base.number = image_wrap(image, base.number + (uint64_t)effect->offset);
     if (effect->offset) base.kind = VALUE_ADDRESS;
     return base;
@@ -113,8 +118,7 @@ static Value evaluate_sum(const Image *image, Step *step, const State *state) {
     return sum;
 }
 
-/* Adds where a table's entries count from. */
-static Value add_origin(Value entry, uint8_t shift, Value origin) {
+Value value_add_origin(Value entry, uint8_t shift, Value origin) {
     if (!is_entry(entry) || !is_located(origin) || origin.is_indexed) return (Value){0};
     entry.shift += shift;
     entry.number += origin.number;
@@ -128,8 +132,8 @@ static Value evaluate_addition(const Image *image, Step *step, const State *stat
     if (!effect->index && !effect->slot.lead && !effect->offset) return base;
     if (effect->offset == 0 && (is_entry(base) || is_entry(index))) {
         index.is_signed |= effect->is_signed;
-        Value sum = is_entry(index) ? add_origin(index, effect->shift, base)
-                                    : add_origin(base, 0, effect->shift ? (Value){0} : index);
+        Value sum = is_entry(index) ? value_add_origin(index, effect->shift, base)
+                                    : value_add_origin(base, 0, effect->shift ? (Value){0} : index);
         if (sum.kind) return sum;
     }
     return evaluate_sum(image, step, state);
@@ -171,7 +175,7 @@ static Value evaluate_load(Body *body, Step *step, const State *state) {
                     .limit = address.limit,
                     .table = address.number};
     if (!effect->plus) return loaded;
-    return add_origin(loaded, effect->plus_shift, read_register(step, state, effect->plus));
+    return value_add_origin(loaded, effect->plus_shift, read_register(step, state, effect->plus));
 }
 
 static Value evaluate_upper_half(const Image *image, Step *step, const State *state) {

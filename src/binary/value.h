@@ -27,9 +27,20 @@ typedef struct {
 #define MAX_LIMIT 65536
 #define MAX_KNOWN_REGISTERS 32
 
+#define MAX_SPILLS 4
+
+/* A part of an address that was put on the stack to free its register. */
+typedef struct {
+    Register base; /* NO_REGISTER if this is free */
+    int64_t offset;
+    Value value;
+} Spill;
+
 typedef struct {
     Register registers[MAX_KNOWN_REGISTERS]; /* NO_REGISTER where free */
     Value values[MAX_KNOWN_REGISTERS];
+    Spill spills[MAX_SPILLS];
+    int64_t stack_size;
     Register compared;    /* by the last instruction to set the flags, with... */
     uint32_t compared_to; /* this */
     uint32_t last_limit;  /* that any register was found to be below */
@@ -51,3 +62,5 @@ static inline void state_set(State *state, Register target, Value value) {
 
 /* Works out the value that a step puts in its `to`, and records the addresses that it refers to. */
 Value evaluate_step(Body *body, Step *step, const State *state);
+/* Adds where a table's entries count from to one of them, which is shifted first. */
+Value value_add_origin(Value entry, uint8_t shift, Value origin);

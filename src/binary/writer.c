@@ -82,6 +82,8 @@ static uint32_t add_instruction(Writer *writer, const Step *step, uint32_t posit
     if (!effect->slot.lead && step->reference.is_relocated) {
         buffer_printf(&writer->line, " %s ", writer->image->architecture->comment);
         writer_put_reference(writer, &step->reference, step);
+    } else if (step->anchor) {
+        writer_put_neighbour(writer, step);
     }
     return writer_end_line(writer, position);
 }

@@ -54,6 +54,9 @@ void writer_put_datum_name(Writer *writer, const Datum *datum);
  * `step` is the one that refers to it, or NULL for data. */
 bool writer_put_reference(Writer *writer, const Reference *reference, const Step *step);
 
+/* Appends a comment that names what a step reaches from an anchor, if that is another thing. */
+void writer_put_neighbour(Writer *writer, const Step *step);
+
 /* Adds the entries of a table, and returns the address of its end. */
 uint64_t writer_add_entries(Writer *writer, const JumpTable *table);
 /* Adds a step that is not an instruction. */

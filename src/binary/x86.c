@@ -62,6 +62,7 @@ static void understand_memory(const Parsed *parsed, const Term *memory, Effect *
         if (str_is(parsed->mnemonic, "add")) effect->plus = to;
     } else {
         effect_take(effect, ACTION_ACCESS, NO_REGISTER, memory);
+        if (str_is(parsed->mnemonic, "mov")) effect->stored = parsed->terms[1].base;
     }
 }
 
@@ -104,6 +105,15 @@ static void understand_writes(const Parsed *parsed, Effect *effect) {
         effect_write(effect, parsed->terms[1].base);
 }
 
+static int32_t stack_growth(const ElfFile *file, const Parsed *parsed) {
+    int32_t word = file->is_64_bit ? 8 : 4, number = (int32_t)(parsed->terms[1].number % INT32_MAX);
+    if (word_is_among(parsed->mnemonic, "push pop"))
+        return str_is(parsed->mnemonic, "pop") ? -word : word;
+    if (!term_is_register(&parsed->terms[0]) || !word_is_among(parsed->terms[0].name, "esp rsp"))
+        return 0;
+    return str_is(parsed->mnemonic, "sub") ? number : str_is(parsed->mnemonic, "add") ? -number : 0;
+}
+
 static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
     const Term *memory = parsed_memory(parsed), *last = parsed_last(parsed);
     effect->pc = parsed->address + parsed->size;
@@ -122,6 +132,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
             word_is_among(parsed->mnemonic, "mov movabs push cmp add");
     }
     understand_writes(parsed, effect);
+    effect->stack_growth = stack_growth(file, parsed);
     if (memory) understand_memory(parsed, memory, effect);
     else understand_registers(parsed, effect);
 }
@@ -199,11 +210,13 @@ const Architecture x86_64_architecture = {
     .understand = understand,
     .results = "rax rdx",
     .through_slot = {[FORM_WHOLE] = {"", "@GOTPCREL"}},
+    .through_thread_slot = {[FORM_WHOLE] = {"", "@GOTTPOFF"}},
     .stub = {"", "@PLT"},
     .rules = x86_64_rules,
     .rule_count = COUNT_OF(x86_64_rules),
     .relative_type = R_X86_64_RELATIVE,
     .resolver_type = R_X86_64_IRELATIVE,
+    .thread_types = {R_X86_64_TPOFF64, R_X86_64_TPOFF64},
 };
 
 const Architecture i386_architecture = {
@@ -217,9 +230,12 @@ const Architecture i386_architecture = {
     .base_register = "ebx",
     .direct = {[FORM_FROM_BASE] = {"", "@GOTOFF"}},
     .through_slot = {[FORM_WHOLE] = {"", "@GOT"}, [FORM_FROM_BASE] = {"", "@GOT"}},
+    .through_thread_slot = {[FORM_WHOLE] = {"", "@INDNTPOFF"},
+                            [FORM_FROM_BASE] = {"", "@GOTNTPOFF"}},
     .stub = {"", "@PLT"},
     .rules = i386_rules,
     .rule_count = COUNT_OF(i386_rules),
     .relative_type = R_386_RELATIVE,
     .resolver_type = R_386_IRELATIVE,
+    .thread_types = {R_386_TLS_TPOFF},
 };

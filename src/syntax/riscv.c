@@ -89,6 +89,9 @@ static void note_link(const Statement *statement, Instruction *instruction) {
     const Operand *first = &statement->operands[0];
     bool discards = statement->count > 1 && first->roles == ROLE_ZERO;
     if (instruction->flow == FLOW_CALL && discards) instruction->flow = FLOW_JUMP;
+    /* The second half of a call, as a disassembler writes it: `jalr %pcrel_lo(f)(ra)`. */
+    if (statement->flags & INDIRECT)
+        instruction->target = statement->operands[statement->count - 1].symbol;
     if (instruction->flow != FLOW_JUMP) return;
     if (str_is(statement->stem, "jump")) instruction->target = first->symbol;
     if (statement->flags & INDIRECT && first[discards].roles == ROLE_LINK) {
