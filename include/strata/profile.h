@@ -113,8 +113,9 @@ typedef struct strata_hot_loop {
     const char *file;                    /* of the branch that repeats it */
     uint32_t line;
     const char *inlined; /* the readable name of the inlined function that it is from, or NULL */
-    double share;        /* with the loops inside it */
-    double own_share;    /* without */
+    const char *inlined_linkage_name;
+    double share;                  /* with the loops inside it */
+    double own_share;              /* without */
     const strata_summary *summary; /* with the loops inside it */
     bool packed;                   /* its own instructions do packed arithmetic */
     /* What the project's vectoriser said of it, or NULL. STRATA_NOTE_MISSED gives a reason, and

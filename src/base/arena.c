@@ -127,3 +127,11 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     va_end(arguments);
     return text;
 }
+
+const char **arena_text_list(Arena *arena, const char *const *list) {
+    size_t count = 0;
+    while (list && list[count]) count++;
+    const char **copy = arena_new(arena, const char *, count + 1);
+    for (size_t i = 0; copy && i < count; i++) copy[i] = arena_text(arena, str_of(list[i]));
+    return copy;
+}

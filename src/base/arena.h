@@ -47,4 +47,6 @@ void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size
 /* These copies end in a NUL, which a slice's size does not count. */
 char *arena_text(Arena *arena, Str text);
 Str arena_str(Arena *arena, Str text);
+/* Of a list that ends in NULL. NULL gives an empty one. */
+const char **arena_text_list(Arena *arena, const char *const *list);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

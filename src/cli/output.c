@@ -21,6 +21,13 @@ bool output_wants_color(const Arguments *arguments, bool *color, Error *error) {
     return true;
 }
 
+bool output_write(void *context, const char *data, size_t size, Error *error) {
+    (void)context;
+    return task_continue(report_task(), error) &&
+           (file_write_descriptor(STDOUT_FILENO, (Str){data, size}) ||
+            FAIL_ERRNO(error, "standard output"));
+}
+
 bool output_flush(Buffer *text, Error *error) {
     if (text->failed) return FAIL_NO_MEMORY(error);
     report_clear_progress();

@@ -1,28 +1,24 @@
 /* strata show */
-#include "base/file.h"
 #include "cli/output.h"
 #include "cli/pager.h"
+#include "cli/profile_options.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
 
-#include <unistd.h>
-
-static bool write_piece(void *context, const char *data, size_t size, Error *error) {
-    (void)context;
-    return task_continue(report_task(), error) &&
-           (file_write_descriptor(STDOUT_FILENO, (Str){data, size}) ||
-            FAIL_ERRNO(error, "standard output"));
-}
-
 static strata_listing *get_listing(const Arguments *arguments, Error *error) {
     ViewRequest request;
-    strata_input *input = view_request_init(&request, arguments, error)
+    strata_profile *profile = NULL;
+    strata_input *input = view_request_init(&request, arguments, error) &&
+                                  profile_from_arguments(arguments, &profile, error)
                               ? view_open_input(arguments_operand(arguments, 0), arguments, error)
                               : NULL;
+    request.options.profile = profile;
+    request.options.mca = arguments_has(arguments, "mca");
     strata_listing *listing = input ? strata_input_view(input, arguments_operand(arguments, 1),
                                                         &request.options, report_task(), error)
                                     : NULL;
     strata_input_destroy(input);
+    strata_profile_destroy(profile);
     view_request_deinit(&request);
     return listing;
 }
@@ -38,7 +34,7 @@ static int run(const Arguments *arguments) {
 
     report_clear_progress();
     pager_begin(arguments);
-    bool written = strata_listing_render(listing, &options, write_piece, NULL, &error);
+    bool written = strata_listing_render(listing, &options, output_write, NULL, &error);
     strata_listing_destroy(listing);
     pager_end();
     return written ? EXIT_OK : report_failure(&error);
@@ -46,6 +42,7 @@ static int run(const Arguments *arguments) {
 
 static const Option show_options[] = {
     {"whole", NULL, "leave out no line of a long function or table"},
+    {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},
     {0},
 };
 
@@ -64,6 +61,7 @@ const Command show_command = {
     .least_operands = 1,
     .most_operands = 2,
     .takes_extra = true,
-    .options = {view_options, build_options, show_options, color_options, pager_options},
+    .options = {view_options, build_options, show_options, profile_options, color_options,
+                pager_options},
     .run = run,
 };

@@ -303,3 +303,16 @@ const ElfSection *elf_section_at(const ElfFile *file, uint64_t address) {
     }
     return NULL;
 }
+
+/* Only the segment can say: lld puts code at another address than its offset. */
+bool elf_code_address(const ElfFile *file, uint64_t offset, uint64_t *address) {
+    for (size_t i = 0; i < file->segment_count; i++) {
+        const ElfSegment *segment = &file->segments[i];
+        if (segment->type != PT_LOAD || !(segment->flags & PF_X) ||
+            offset - segment->offset >= segment->file_size)
+            continue;
+        *address = offset - segment->offset + segment->address;
+        return true;
+    }
+    return false;
+}

@@ -57,6 +57,9 @@ const ElfSection *elf_section_of_type(const ElfFile *file, uint32_t type);
 /* The loaded section that holds `address`, or NULL. */
 const ElfSection *elf_section_at(const ElfFile *file, uint64_t address);
 
+/* The address of the code that is at `offset` in the file. False if no segment has code there. */
+bool elf_code_address(const ElfFile *file, uint64_t offset, uint64_t *address);
+
 static inline bool elf_section_is_code(const ElfSection *section) {
     return (section->flags & SHF_EXECINSTR) && (section->flags & SHF_ALLOC);
 }

@@ -2,6 +2,7 @@
 #include "inspect/input.h"
 
 #include "base/path.h"
+#include "inspect/measure.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -54,12 +55,7 @@ static bool copy_arguments(strata_input *input, const char *path,
     input->path = arena_text(arena, str_of(path));
     copy_sized_struct(&input->options, sizeof input->options, options);
     input->options.size = sizeof input->options;
-    const char *const *given = input->options.debug_folders;
-    size_t count = 0;
-    while (given && given[count]) count++;
-    const char **folders = arena_new(arena, const char *, count + 1);
-    for (size_t i = 0; folders && i < count; i++) folders[i] = arena_text(arena, str_of(given[i]));
-    input->options.debug_folders = folders;
+    input->options.debug_folders = arena_text_list(arena, input->options.debug_folders);
     return (input->path && !arena->failed) || FAIL_NO_MEMORY(error);
 }
 
@@ -155,7 +151,8 @@ strata_listing *strata_input_view(strata_input *input, const char *target,
         return NULL;
     Listing *listing = listing_create(&whole, error);
     if (!listing || !input->kind->view(input->state, &parsed, &whole, listing, task, error) ||
-        !listing_finish(listing, error)) {
+        !listing_finish(listing, error) ||
+        (whole.profile && !heat_add(listing, input, whole.profile, task, error))) {
         strata_listing_destroy(listing);
         return NULL;
     }

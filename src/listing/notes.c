@@ -228,3 +228,13 @@ void draft_place_notes(Draft *draft) {
     for (size_t i = 0; i < order.count; i++) listing->notes.items[i] = notes[order.items[i].index];
     array_deinit(&order);
 }
+
+void listing_add_late_note(Listing *listing, Note note) {
+    if (!note.text || !array_push(&listing->notes, note)) {
+        listing->arena.failed = true;
+        return;
+    }
+    Note *at = array_last(&listing->notes);
+    for (; at > listing->notes.items && at[-1].line > note.line; at--) at[0] = at[-1];
+    *at = note;
+}

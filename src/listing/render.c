@@ -22,6 +22,13 @@ bool renderer_continue(Renderer *renderer) {
     return pass_on(renderer, PIECE_SIZE);
 }
 
+bool renderer_finish(Renderer *renderer) {
+    bool written = pass_on(renderer, 1);
+    source_files_deinit(&renderer->sources);
+    buffer_deinit(&renderer->out);
+    return written;
+}
+
 const char *note_kind_name(strata_note_kind kind) {
     static const char *const names[] = {"note", "passed", "missed", "analysis"};
     return names[kind];
@@ -33,8 +40,5 @@ bool strata_listing_render(const strata_listing *listing, const strata_render_op
     copy_sized_struct(&renderer.options, sizeof renderer.options, options);
     if (renderer.options.json) render_json(&renderer);
     else render_text(&renderer);
-    bool written = pass_on(&renderer, 1);
-    source_files_deinit(&renderer.sources);
-    buffer_deinit(&renderer.out);
-    return written;
+    return renderer_finish(&renderer);
 }

@@ -5,9 +5,6 @@
 #include "base/source.h"
 #include "listing/listing.h"
 
-/* In JSON. One sample in ten million still shows. */
-#define SHARE_DECIMALS 5
-
 typedef struct {
     const Listing *listing;
     strata_render_options options;
@@ -21,9 +18,13 @@ typedef struct {
 
 /* Passes `out` on if enough has gathered. False once there is no point in going on. */
 bool renderer_continue(Renderer *renderer);
+/* Passes on the rest, and frees the renderer. */
+bool renderer_finish(Renderer *renderer);
 
 void render_text(Renderer *renderer);
 void render_json(Renderer *renderer);
+/* The member "summary", unless `summary` is NULL. */
+void render_json_summary(Buffer *out, const Summary *summary);
 
 /* "note", "passed", "missed" or "analysis". */
 const char *note_kind_name(strata_note_kind kind);

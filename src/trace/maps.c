@@ -72,14 +72,8 @@ uint64_t file_load_start(const ElfFile *file) {
 }
 
 uint64_t mapping_file_address(const Mapping *mapping, const ElfFile *file, uint64_t address) {
-    /* Only the segment can say: lld puts code at another address than its offset. */
-    uint64_t offset = address - mapping->start + mapping->offset;
-    for (size_t i = 0; i < file->segment_count; i++) {
-        const ElfSegment *segment = &file->segments[i];
-        if (segment->type == PT_LOAD && (segment->flags & PF_X) &&
-            offset - segment->offset < segment->file_size)
-            return offset - segment->offset + segment->address;
-    }
+    uint64_t found;
+    if (elf_code_address(file, address - mapping->start + mapping->offset, &found)) return found;
     /* A separate debug file keeps the segments' addresses, but not their offsets. */
     return address - mapping->load_start + file_load_start(file);
 }

@@ -1,0 +1,46 @@
+#include "base/json.h"
+
+#include "base/escape.h"
+
+/* As a percentage, one in ten million still shows. */
+#define MEASURE_DECIMALS 5
+
+void json_put_key(Buffer *out, const char *key) {
+    if (out->size && out->data[out->size - 1] != '{') buffer_char(out, ',');
+    buffer_char(out, '"');
+    buffer_puts(out, key);
+    buffer_puts(out, "\":");
+}
+
+void json_put_number(Buffer *out, const char *key, uint64_t number) {
+    json_put_key(out, key);
+    buffer_decimal(out, number);
+}
+
+void json_put_str(Buffer *out, const char *key, Str text) {
+    json_put_key(out, key);
+    escape_json(out, text);
+}
+
+void json_put_address(Buffer *out, const char *key, uint64_t address) {
+    json_put_key(out, key);
+    buffer_puts(out, "\"0x");
+    buffer_hex(out, address, 1);
+    buffer_char(out, '"');
+}
+
+void json_put_text(Buffer *out, const char *key, const char *text) {
+    if (text) json_put_str(out, key, str_of(text));
+}
+
+void json_put_flag(Buffer *out, const char *key, bool flag) {
+    if (!flag) return;
+    json_put_key(out, key);
+    buffer_puts(out, "true");
+}
+
+void json_put_measure(Buffer *out, const char *key, double measure) {
+    if (measure <= 0) return;
+    json_put_key(out, key);
+    buffer_fixed(out, measure, MEASURE_DECIMALS);
+}

@@ -1,0 +1,79 @@
+/* strata hot */
+#include "cli/output.h"
+#include "cli/profile_options.h"
+#include "cli/report.h"
+#include "cli/view_options.h"
+
+#define DEFAULT_TOP 10
+/* Finding a loop takes a disassembly, so even a full report has only this many. */
+#define MOST_LOOPS 100
+
+static strata_hot_loops *find_loops(const strata_profile *profile, const Arguments *arguments,
+                                    uint32_t limit, Error *error) {
+    const char *path = arguments_value(arguments, "project");
+    ViewRequest request;
+    strata_hot_loop_options options = {sizeof options, limit ? MIN(limit, MOST_LOOPS) : MOST_LOOPS,
+                                       .build = &request.options};
+    bool is_ready = view_request_init(&request, arguments, error) &&
+                    (!path || (options.project = view_open_input(path, arguments, error)));
+    strata_hot_loops *loops =
+        is_ready ? strata_hot_loops_create(profile, &options, report_task(), error) : NULL;
+    strata_input_destroy(options.project);
+    view_request_deinit(&request);
+    return loops;
+}
+
+static bool read_render_options(const Arguments *arguments, strata_profile_render_options *options,
+                                Error *error) {
+    bool is_json = arguments_has(arguments, "json"), is_folded = arguments_has(arguments, "folded");
+    uint64_t top = is_json ? 0 : DEFAULT_TOP;
+    if (!arguments_number(arguments, "top", UINT32_MAX, &top, error)) return false;
+    *options = (strata_profile_render_options){sizeof *options,
+                                               is_json     ? STRATA_PROFILE_JSON
+                                               : is_folded ? STRATA_PROFILE_FOLDED
+                                                           : STRATA_PROFILE_TEXT,
+                                               .boxes = is_folded, .limit = (uint32_t)top};
+    return output_wants_color(arguments, &options->color, error);
+}
+
+static int run(const Arguments *arguments) {
+    Error error = {0};
+    strata_profile_render_options options;
+    if (!read_render_options(arguments, &options, &error)) return report_failure(&error);
+    const char *path = arguments_operand(arguments, 0);
+    strata_profile *profile = profile_open(path ? path : "perf.data", arguments, &error);
+    if (!profile) return report_failure(&error);
+
+    bool has_loops = options.format != STRATA_PROFILE_FOLDED;
+    strata_hot_loops *loops =
+        has_loops ? find_loops(profile, arguments, options.limit, &error) : NULL;
+    options.loops = loops;
+    report_clear_progress();
+    bool done = (loops || !has_loops) &&
+                strata_profile_render(profile, &options, output_write, NULL, &error);
+    strata_hot_loops_destroy(loops);
+    strata_profile_destroy(profile);
+    return done ? EXIT_OK : report_failure(&error);
+}
+
+static const Option hot_options[] = {
+    {"project", "DIR", "ask this project, or source file, why each loop was not vectorised"},
+    {"top", "N", "rows in each table (default: 10, or all with --json); 0 for all"},
+    {"folded", NULL, "print stacks for flame-graph tools; with --json, add the graph's boxes"},
+    {0},
+};
+
+const Command hot_command = {
+    .name = "hot",
+    .usage = "[PROFILE] [OPTIONS] [-- COMPILER FLAGS]",
+    .summary = "Show the hottest functions, lines and loops of a perf recording",
+    .description =
+        "PROFILE is what `perf record` wrote (default: perf.data), or the text of `perf script\n"
+        "--show-mmap-events --show-task-events`, or - for that text on standard input.\n"
+        "`perf record -e cpu-clock` needs no hardware counters; add -g for call chains.",
+    .example = "strata hot perf.data --project .",
+    .most_operands = 1,
+    .takes_extra = true,
+    .options = {hot_options, event_options, build_options, color_options},
+    .run = run,
+};

@@ -1,0 +1,74 @@
+#include "profile/name_list.h"
+
+#include "base/file.h"
+
+#define MAX_LIST_SIZE GIB
+/* The kernel gives no sizes. A function ends at the next, or at the latest after this. */
+#define MAX_KERNEL_FUNCTION_SIZE MIB
+
+/* Reads what follows the address. `number` counts the lines. */
+typedef bool EntryReader(Str rest, uint32_t number, Range *range, Str *name);
+
+static bool read_kernel_entry(Str rest, uint32_t number, Range *range, Str *name) {
+    (void)number;
+    Str type = str_cut(&rest, ' ');
+    *name = str_cut(&rest, '\t');
+    range->end = range->start + MIN(MAX_KERNEL_FUNCTION_SIZE, UINT64_MAX - range->start);
+    return range->start && type.size == 1 && strchr("tTwW", type.data[0]);
+}
+
+/* Memory is used again, so a later entry replaces an earlier one. */
+static bool read_generated_entry(Str rest, uint32_t number, Range *range, Str *name) {
+    uint64_t size;
+    if (!str_to_address(str_cut(&rest, ' '), &size)) return false;
+    *name = str_trim(rest);
+    range->end = range->start + size;
+    range->rank = number;
+    return name->size;
+}
+
+static bool read_list(NameList *list, const char *path, EntryReader *read_entry) {
+    if (!file_is_regular(path) || !file_read(path, MAX_LIST_SIZE, &list->text, NULL))
+        return !list->text.failed;
+    RangeMapBuilder builder = {0};
+    Str rest = buffer_view(&list->text);
+    for (Str line; str_next_line(&rest, &line);) {
+        Range range = {.value = (uint32_t)list->names.count};
+        Str name;
+        if (!str_to_address(str_cut(&line, ' '), &range.start) ||
+            !read_entry(line, range.value, &range, &name))
+            continue;
+        builder.failed |= !array_push(&list->names, (ListedName){name, range.start});
+        range_builder_add(&builder, range);
+    }
+    bool built = range_builder_finish(&builder, &list->arena, &list->by_address);
+    range_builder_deinit(&builder);
+    return built;
+}
+
+bool name_list_read_kernel(NameList *list, const char *path) {
+    return read_list(list, path, read_kernel_entry);
+}
+
+bool name_list_read_generated(NameList *list, const char *path) {
+    return read_list(list, path, read_generated_entry);
+}
+
+void name_list_deinit(NameList *list) {
+    array_deinit(&list->names);
+    buffer_deinit(&list->text);
+    arena_deinit(&list->arena);
+    *list = (NameList){0};
+}
+
+const ListedName *name_list_at(const NameList *list, uint64_t address) {
+    uint32_t index = range_map_find(&list->by_address, address);
+    return index == RANGE_NONE ? NULL : &list->names.items[index];
+}
+
+const ListedName *name_list_find(const NameList *list, const char *name) {
+    Str wanted = str_of(name);
+    for (size_t i = 0; i < list->names.count; i++)
+        if (str_equal(list->names.items[i].name, wanted)) return &list->names.items[i];
+    return NULL;
+}

@@ -1,0 +1,91 @@
+/* A profile as the library sees it: sites, which are addresses with their frames and samples, and
+ * the totals that they add up to. resolve.c, flame.c and tally.c build it, in that order. */
+#pragma once
+
+#include "base/file.h"
+#include "profile/recording.h"
+
+typedef struct strata_profile Profile;
+typedef strata_flame_box FlameBox;
+
+/* Each of these begins with its public part, so that one pointer stands for both. */
+
+typedef struct {
+    strata_hot_module public;
+    Str build_id; /* these two are of `public.path` */
+    FileIdentity identity;
+    uint32_t index;
+    uint64_t weight;
+} HotModule;
+
+typedef struct {
+    strata_hot_function public;
+    uint32_t number; /* in order of creation */
+    bool is_inlined;
+    uint64_t weight, own_weight, total_weight;
+    uint64_t hottest_weight; /* at `public.address` */
+} HotFunction;
+
+typedef struct {
+    strata_hot_line public;
+    uint64_t weight;
+    uint64_t hottest_weight; /* of the site that `public.function` is from */
+} HotLine;
+
+typedef struct {
+    HotFunction *function;
+    const char *file; /* NULL if unknown; equal paths are one pointer */
+    uint32_t line;
+} SiteFrame;
+
+typedef struct {
+    uint64_t address;         /* in the module's file */
+    uint64_t samples, weight; /* none if it is only a call in a chain */
+    const SiteFrame *frames;  /* innermost first; there is at least one */
+    uint32_t depth;
+    uint32_t spot; /* in the recording */
+} Site;
+
+static inline HotFunction *site_host(const Site *site) {
+    return site->frames[site->depth - 1].function;
+}
+
+struct strata_profile {
+    const char *name;           /* for messages */
+    const char **debug_folders; /* ends in NULL */
+    ARRAY(strata_event) events;
+    uint64_t period; /* of every sample, or 0 if they differ */
+    bool has_chains;
+    ARRAY(HotModule *) modules;
+    ARRAY(HotFunction *) functions, inlined;
+    ARRAY(HotLine) lines;
+    ARRAY(Site) sites;
+    ARRAY(FlameBox) boxes;
+    Arena arena;
+};
+
+/* The percentage of the profile that a weight is. */
+static inline double profile_share(const Profile *profile, uint64_t weight) {
+    return 100 * (double)weight / (double)MAX(profile->events.items[0].weight, 1);
+}
+
+/* Adds the sites, functions and modules of one of a recording's events. */
+bool profile_resolve(Profile *profile, const Recording *recording, uint32_t event, const char *path,
+                     const Task *task, Error *error);
+/* Adds the boxes, and each function's `total_weight`. */
+bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t event,
+                         Error *error);
+/* Adds up the sites, adds the lines, and sorts everything. */
+bool profile_tally(Profile *profile, Error *error);
+
+typedef struct {
+    const strata_hot_module *module; /* that it is a copy of, or NULL */
+    bool is_object;                  /* it has yet to be linked, so only its names can be matched */
+} BinaryIdentity;
+
+bool profile_identify(const Profile *profile, const char *path, BinaryIdentity *identity,
+                      Error *error);
+
+/* Appends the line that flame-graph tools take for the stack that ends in a box, if it has any
+ * samples of its own. */
+void profile_fold_box(const Profile *profile, uint32_t box, Buffer *out);

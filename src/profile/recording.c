@@ -1,0 +1,358 @@
+#include "profile/recording.h"
+
+#include <stdio.h>
+
+#define UNKNOWN_NAME "[unknown]"
+
+/* How the names of mappings that have no file begin. */
+static const char *const anonymous_names[] = {
+    "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon:",
+};
+
+static bool check(Recording *recording, bool succeeded) {
+    recording->arena.failed |= !succeeded;
+    return succeeded;
+}
+
+/* Finds or adds a copy of `name`, which is given in `copy` if it was added. */
+static MapValue *intern(Recording *recording, StrMap *map, Str name, const char **copy) {
+    *copy = NULL;
+    MapValue *value = str_map_find(map, name);
+    if (value) return value;
+    *copy = arena_text(&recording->arena, name);
+    value = *copy ? str_map_insert(map, (Str){*copy, name.size}, NULL) : NULL;
+    return check(recording, value) ? value : NULL;
+}
+
+static uint32_t event_named(Recording *recording, Str name) {
+    const char *copy;
+    MapValue *index = intern(recording, &recording->events_by_name, name, &copy);
+    if (index && copy &&
+        check(recording, array_push(&recording->events, (RecordedEvent){.totals.name = copy})))
+        index->number = recording->events.count - 1;
+    return index ? (uint32_t)index->number : 0;
+}
+
+static uint32_t thread_name(Recording *recording, Str name) {
+    const char *copy;
+    MapValue *index = intern(recording, &recording->thread_names_by_text, name, &copy);
+    if (index && copy && check(recording, array_push(&recording->thread_names, copy)))
+        index->number = recording->thread_names.count - 1;
+    return index ? (uint32_t)index->number : 0;
+}
+
+/* NULL when memory runs out. */
+static RecordedFile *file_named(Recording *recording, Str name, CodeKind kind, Str build_id) {
+    const char *copy;
+    MapValue *index = intern(recording, &recording->files_by_name, name, &copy);
+    if (!index) return NULL;
+    RecordedFile file = {.kind = kind, .name = copy};
+    if (!copy) {
+        RecordedFile *known = &recording->files.items[index->number];
+        if (!build_id.size || str_is(build_id, known->build_id)) return known;
+        file.name = known->name;
+        file.has_namesake = known->has_namesake = true;
+    }
+    if (build_id.size) file.build_id = arena_text(&recording->arena, build_id);
+    for (size_t i = 0; file.has_namesake && i < recording->files.count; i++) {
+        RecordedFile *other = &recording->files.items[i];
+        if (other->name == file.name && str_is(build_id, other->build_id)) return other;
+    }
+    if (!check(recording, array_push(&recording->files, file))) return NULL;
+    index->number = recording->files.count - 1;
+    return array_last(&recording->files);
+}
+
+static AddressSpace *space_of(const Recording *recording, uint32_t pid) {
+    const MapValue *space = map_find(&recording->spaces, pid);
+    return space ? space->pointer : NULL;
+}
+
+/* Spaces are chained, so that they can be freed. */
+typedef struct OwnedSpace {
+    AddressSpace space;
+    struct OwnedSpace *next;
+} OwnedSpace;
+
+static AddressSpace *add_space(Recording *recording, uint32_t pid) {
+    MapValue *slot = map_insert(&recording->spaces, pid, NULL);
+    if (!check(recording, slot)) return NULL;
+    if (slot->pointer) return slot->pointer;
+    OwnedSpace *owned = arena_new(&recording->arena, OwnedSpace, 1);
+    if (!owned) return NULL;
+    owned->next = recording->last_space;
+    recording->last_space = owned;
+    return slot->pointer = &owned->space;
+}
+
+static bool is_anonymous(Str name) {
+    for (size_t i = 0; i < COUNT_OF(anonymous_names); i++)
+        if (str_starts_with(name, anonymous_names[i])) return true;
+    return false;
+}
+
+static RecordedFile *mapped_file(Recording *recording, const ScriptLine *line) {
+    Str name = line->file;
+    if (line->pid == KERNEL_PID && str_consume(&name, KERNEL_NAME)) {
+        recording->kernel_anchor = arena_text(&recording->arena, name);
+        recording->kernel_anchor_address = line->offset;
+        return file_named(recording, STR(KERNEL_NAME), CODE_IN_KERNEL, line->build_id);
+    }
+    if (line->pid == KERNEL_PID)
+        return file_named(recording, name, CODE_IN_KERNEL_MODULE, (Str){0});
+    if (!is_anonymous(name)) return file_named(recording, name, CODE_IN_FILE, line->build_id);
+    char map[sizeof "/tmp/perf-4294967295.map"];
+    snprintf(map, sizeof map, "/tmp/perf-%u.map", line->pid);
+    return file_named(recording, str_of(map), CODE_GENERATED, (Str){0});
+}
+
+static void add_mapping(Recording *recording, const ScriptLine *line) {
+    recording->has_mappings = true;
+    RecordedFile *file = mapped_file(recording, line);
+    AddressSpace *space = add_space(recording, line->pid);
+    /* A kernel that hides its addresses is said to start at 0. */
+    if (!file || !space || (line->pid == KERNEL_PID && line->address == 0)) return;
+    file->latest = (Region){
+        .start = line->address,
+        .end = line->address + MIN(line->size, UINT64_MAX - line->address),
+        .slide = file->kind == CODE_IN_FILE ? line->address - line->offset : 0,
+        .file = (uint32_t)(file - recording->files.items),
+    };
+    file->mapped_end = MAX(file->mapped_end, line->offset + line->size);
+    check(recording, space_map(space, file->latest));
+}
+
+static Thread thread_of(Recording *recording, uint32_t pid, uint32_t tid) {
+    const MapValue *known = map_find(&recording->threads, tid);
+    if (known) return (Thread){(uint32_t)(known->number >> 32), (uint32_t)known->number};
+    return (Thread){pid, thread_name(recording, tid ? STR(UNKNOWN_NAME) : STR("swapper"))};
+}
+
+static void set_thread(Recording *recording, uint32_t tid, Thread thread) {
+    MapValue *slot = map_insert(&recording->threads, tid, NULL);
+    if (check(recording, slot)) slot->number = (uint64_t)thread.pid << 32 | thread.name;
+}
+
+/* An exec needs nothing: the new program's mappings replace the old ones that are in their way. */
+static void add_fork(Recording *recording, const ScriptLine *line) {
+    Thread parent = thread_of(recording, line->parent_pid, line->parent_tid);
+    set_thread(recording, line->tid, (Thread){line->pid, parent.name});
+    const AddressSpace *inherited = space_of(recording, line->parent_pid);
+    AddressSpace *space = inherited ? add_space(recording, line->pid) : NULL;
+    if (space) check(recording, space_copy(space, inherited));
+}
+
+static void add_build_id(Recording *recording, const ScriptLine *line) {
+    const char *copy;
+    MapValue *id = intern(recording, &recording->build_ids, line->file, &copy);
+    if (id) id->text = arena_text(&recording->arena, line->build_id);
+}
+
+static Spot spot_in(const Region *region, uint64_t address) {
+    return (Spot){region->file, .address = address - region->slide};
+}
+
+static Spot spot_elsewhere(Recording *recording, const ScriptLine *line) {
+    bool is_kernel = str_is(line->file, KERNEL_NAME);
+    const RecordedFile *file =
+        is_kernel ? file_named(recording, line->file, CODE_IN_KERNEL, (Str){0})
+                  : file_named(recording, STR(UNKNOWN_NAME), CODE_UNKNOWN, (Str){0});
+    uint32_t index = file ? (uint32_t)(file - recording->files.items) : 0;
+    return (Spot){index, .address = is_kernel ? line->address : 0};
+}
+
+/* The file that perf named; if there are several of that name, the one that the process has. */
+static const RecordedFile *named_file(const Recording *recording, const AddressSpace *space,
+                                      Str name) {
+    const MapValue *index = str_map_find(&recording->files_by_name, name);
+    const RecordedFile *file = index ? &recording->files.items[index->number] : NULL;
+    for (size_t i = 0; file && file->has_namesake && space && i < space->count; i++)
+        if (recording->files.items[space->items[i].file].name == file->name)
+            return &recording->files.items[space->items[i].file];
+    return file;
+}
+
+/* Text that leaves out process IDs and forks leaves only the file's name to go by. */
+static const Region *region_at(const Recording *recording, const AddressSpace *space,
+                               const RecordedFile *named, uint64_t address) {
+    const Region *region = space_find(space, address);
+    if (!region) region = space_find(space_of(recording, KERNEL_PID), address);
+    return !region && named && region_holds(&named->latest, address) ? &named->latest : region;
+}
+
+static Spot locate_sample(Recording *recording, const ScriptLine *line) {
+    const AddressSpace *space = space_of(recording, recording->sample.pid);
+    const RecordedFile *named = named_file(recording, space, line->file);
+    const Region *region = region_at(recording, space, named, line->address);
+    if (region) return spot_in(region, line->address);
+    recording->unmapped += str_starts_with(line->file, "/");
+    return spot_elsewhere(recording, line);
+}
+
+/* The one mapped file that has code at an offset, or NULL. */
+static const RecordedFile *only_file_with(const Recording *recording, const AddressSpace *space,
+                                          uint64_t offset) {
+    const RecordedFile *found = NULL;
+    for (size_t i = 0; space && i < space->count; i++) {
+        const Region *region = &space->items[i];
+        if (!region_holds(region, offset + region->slide)) continue;
+        if (found) return NULL;
+        found = &recording->files.items[region->file];
+    }
+    return found;
+}
+
+/* In a call chain, some releases of perf print offsets in files, and others print addresses. Only
+ * in a large program that is linked at a low address can one be taken for the other. */
+static Spot locate_frame(Recording *recording, const ScriptLine *line) {
+    const AddressSpace *space = space_of(recording, recording->sample.pid);
+    const RecordedFile *named = named_file(recording, space, line->file);
+    const Region *region = region_at(recording, space, named, line->address);
+    if (!region && !line->file.size) named = only_file_with(recording, space, line->address);
+    if (!named || named->kind != CODE_IN_FILE)
+        return region ? spot_in(region, line->address) : spot_elsewhere(recording, line);
+
+    Spot offset = {(uint32_t)(named - recording->files.items), .address = line->address};
+    if (!region || region->file != offset.file) return offset;
+    if (line->address < named->mapped_end) return (Spot){offset.file, line->address, region->slide};
+    recording->chains_hold_addresses = true;
+    return spot_in(region, line->address);
+}
+
+static void push_spot(Recording *recording, Spot spot) {
+    if (recording->arena.failed || recording->chain.count == MAX_CHAIN_DEPTH) return;
+    bool added;
+    MapValue *index = map_insert(&recording->files.items[spot.file].spots,
+                                 spot.address << 1 | (spot.doubt != 0), &added);
+    if (!check(recording, index && (!added || array_push(&recording->spots, spot)))) return;
+    if (added) index->number = recording->spots.count - 1;
+    check(recording, array_push(&recording->chain, (uint32_t)index->number));
+}
+
+static void push_frame(Recording *recording, const ScriptLine *line) {
+    Spot spot = locate_frame(recording, line);
+    if (recording->arena.failed) return;
+    CodeKind kind = recording->files.items[spot.file].kind;
+    bool is_kernel = kind == CODE_IN_KERNEL || kind == CODE_IN_KERNEL_MODULE;
+    /* A return address is just past its call, but where the kernel took over is exact. */
+    bool is_exact = recording->chain.count == 0 || (recording->follows_kernel && !is_kernel);
+    spot.address -= !is_exact && spot.address;
+    recording->follows_kernel = is_kernel;
+    push_spot(recording, spot);
+}
+
+/* Inlined calls come from the debug information, so perf's own are dropped. `line` may be NULL. */
+static void add_frame(Recording *recording, const ScriptLine *line) {
+    if (recording->inlined.is_inlined && (!line || line->address != recording->inlined.address))
+        push_frame(recording, &recording->inlined);
+    recording->inlined.is_inlined = false;
+    if (line && line->is_inlined)
+        recording->inlined = (ScriptLine){.is_inlined = true, .address = line->address};
+    else if (line) push_frame(recording, line);
+}
+
+static uint32_t stack_on(Recording *recording, uint32_t below, uint32_t spot) {
+    Stack stack = {below, spot, .event = recording->sample_event};
+    bool added;
+    MapValue *index =
+        below == STRATA_NONE
+            ? map_insert(&recording->bottoms, (uint64_t)stack.event << 32 | spot, &added)
+            : map_insert(&recording->stacks_by_step, (uint64_t)below << 32 | spot, &added);
+    if (!check(recording, index && (!added || array_push(&recording->stacks, stack)))) return 0;
+    if (added) index->number = recording->stacks.count - 1;
+    return (uint32_t)index->number;
+}
+
+static void count_sample(Recording *recording) {
+    const ScriptLine *sample = &recording->sample;
+    uint32_t top =
+        stack_on(recording, STRATA_NONE, thread_of(recording, sample->pid, sample->tid).name);
+    for (size_t i = recording->chain.count; i-- > 0;)
+        top = stack_on(recording, top, recording->chain.items[i]);
+    if (recording->arena.failed) return;
+    recording->stacks.items[top].samples++;
+    recording->stacks.items[top].weight += sample->count;
+
+    RecordedEvent *event = &recording->events.items[recording->sample_event];
+    event->period = !event->totals.samples || event->period == sample->count ? sample->count : 0;
+    event->has_chains |= recording->chain.count > 1;
+    event->totals.samples++;
+    recording->overflows |=
+        __builtin_add_overflow(event->totals.weight, sample->count, &event->totals.weight);
+}
+
+static void end_chain(Recording *recording) {
+    add_frame(recording, NULL);
+    if (recording->chain.count == 0)
+        push_spot(recording, spot_elsewhere(recording, &(ScriptLine){0}));
+    count_sample(recording);
+    recording->in_chain = false;
+}
+
+static void add_sample(Recording *recording, const ScriptLine *line) {
+    uint32_t pid = line->has_pid ? line->pid : thread_of(recording, line->pid, line->tid).pid;
+    recording->sample = (ScriptLine){.pid = pid, .tid = line->tid, .count = line->count};
+    recording->sample_event = event_named(recording, line->name);
+    recording->chain.count = 0;
+    recording->in_chain = !line->has_address;
+    if (recording->in_chain) return;
+    push_spot(recording, locate_sample(recording, line));
+    count_sample(recording);
+}
+
+bool recording_add_line(Recording *recording, Str text) {
+    ScriptLine line = script_read_line(text, recording->in_chain);
+    bool goes_on = line.kind == SCRIPT_FRAME || line.kind == SCRIPT_UNKNOWN;
+    if (recording->in_chain && !goes_on) end_chain(recording);
+    if (recording->arena.failed) return true;
+    switch (line.kind) {
+    case SCRIPT_UNKNOWN: return false;
+    case SCRIPT_BLANK:
+    case SCRIPT_IGNORED: break;
+    case SCRIPT_EVENT: event_named(recording, line.name); break;
+    case SCRIPT_BUILD_ID: add_build_id(recording, &line); break;
+    case SCRIPT_MAPPING: add_mapping(recording, &line); break;
+    case SCRIPT_NAME:
+        set_thread(recording, line.tid, (Thread){line.pid, thread_name(recording, line.name)});
+        break;
+    case SCRIPT_FORK: add_fork(recording, &line); break;
+    case SCRIPT_LOST: recording->lost += line.count; break;
+    case SCRIPT_SAMPLE: add_sample(recording, &line); break;
+    case SCRIPT_FRAME: add_frame(recording, &line); break;
+    }
+    return true;
+}
+
+bool recording_finish(Recording *recording, Error *error) {
+    if (recording->in_chain && !recording->arena.failed) end_chain(recording);
+    for (size_t i = 0; recording->chains_hold_addresses && i < recording->spots.count; i++)
+        recording->spots.items[i].address -= recording->spots.items[i].doubt;
+    for (size_t i = 0; i < recording->files.count; i++) {
+        RecordedFile *file = &recording->files.items[i];
+        const MapValue *id = str_map_find(&recording->build_ids, str_of(file->name));
+        if (id && !file->build_id) file->build_id = id->text;
+    }
+    return !recording->arena.failed || FAIL_NO_MEMORY(error);
+}
+
+void recording_deinit(Recording *recording) {
+    for (size_t i = 0; i < recording->files.count; i++)
+        map_deinit(&recording->files.items[i].spots);
+    for (OwnedSpace *owned = recording->last_space; owned; owned = owned->next)
+        array_deinit(&owned->space);
+    array_deinit(&recording->events);
+    array_deinit(&recording->files);
+    array_deinit(&recording->spots);
+    array_deinit(&recording->stacks);
+    array_deinit(&recording->thread_names);
+    array_deinit(&recording->chain);
+    str_map_deinit(&recording->events_by_name);
+    str_map_deinit(&recording->files_by_name);
+    str_map_deinit(&recording->thread_names_by_text);
+    str_map_deinit(&recording->build_ids);
+    map_deinit(&recording->stacks_by_step);
+    map_deinit(&recording->bottoms);
+    map_deinit(&recording->spaces);
+    map_deinit(&recording->threads);
+    arena_deinit(&recording->arena);
+}

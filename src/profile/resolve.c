@@ -1,0 +1,245 @@
+/* From a recording's spots to sites: each address symbolized once, a module at a time. */
+#include "base/hash.h"
+#include "base/path.h"
+#include "codec/demangle.h"
+#include "profile/finder.h"
+#include "profile/profile.h"
+
+typedef struct {
+    Profile *profile;
+    const Recording *recording;
+    CodeFinder finder;
+    StrMap texts; /* each key is its own value */
+    Map paths;    /* the symbolizer's pointer to a path, to ours */
+    Buffer scratch;
+    ARRAY(strata_request) requests;
+    strata_frame *frames; /* room for STRATA_MAX_FRAMES */
+
+    /* For the module in hand: */
+    HotModule *module;
+    FoundCode code;
+    Map hosts, inlined; /* functions, by address and by a hash of their identity */
+    HotFunction *nameless;
+} Resolver;
+
+static bool check(Resolver *resolver, bool succeeded) {
+    resolver->profile->arena.failed |= !succeeded;
+    return succeeded;
+}
+
+static const char *intern(Resolver *resolver, Str text) {
+    const MapValue *known = str_map_find(&resolver->texts, text);
+    if (known) return known->text;
+    Str copy = arena_str(&resolver->profile->arena, text);
+    MapValue *slot = copy.data ? str_map_insert(&resolver->texts, copy, NULL) : NULL;
+    return check(resolver, slot) ? slot->text = copy.data : NULL;
+}
+
+/* Units reach one header by many routes. */
+static const char *intern_path(Resolver *resolver, const char *path) {
+    if (strcmp(path, STRATA_UNKNOWN) == 0) return NULL;
+    bool added;
+    MapValue *ours = map_insert(&resolver->paths, (uintptr_t)path, &added);
+    if (!check(resolver, ours)) return NULL;
+    char *copy = added ? arena_text(&resolver->finder.arena, str_of(path)) : NULL;
+    if (copy) {
+        path_normalize(copy);
+        ours->text = intern(resolver, str_of(copy));
+    }
+    return ours->text;
+}
+
+static HotFunction *add_function(Resolver *resolver, Str symbol, bool is_inlined) {
+    Profile *profile = resolver->profile;
+    HotFunction *function = arena_new(&profile->arena, HotFunction, 1);
+    if (!function) return NULL;
+    resolver->scratch.size = 0;
+    demangle(&resolver->scratch, symbol, DEMANGLE_FULL);
+    *function = (HotFunction){
+        .public = {.name = intern(resolver, buffer_view(&resolver->scratch)),
+                   .linkage_name = intern(resolver, symbol),
+                   .module = &resolver->module->public},
+        .number = (uint32_t)(profile->functions.count + profile->inlined.count),
+        .is_inlined = is_inlined,
+    };
+    bool added = is_inlined ? array_push(&profile->inlined, function)
+                            : array_push(&profile->functions, function);
+    return check(resolver, added && !resolver->scratch.failed) ? function : NULL;
+}
+
+/* Flame graphs call such code by its module, in brackets. */
+static HotFunction *nameless_function(Resolver *resolver) {
+    if (resolver->nameless) return resolver->nameless;
+    Str name = path_name(str_of(resolver->module->public.name));
+    if (!str_starts_with(name, "["))
+        name = str_of(arena_printf(&resolver->finder.arena, "[%.*s]", STR_ARG(name)));
+    resolver->nameless = add_function(resolver, name, false);
+    if (resolver->nameless) resolver->nameless->public.linkage_name = NULL;
+    return resolver->nameless;
+}
+
+static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, bool is_inlined) {
+    MapValue *slot = map_insert(is_inlined ? &resolver->inlined : &resolver->hosts, key, NULL);
+    if (!check(resolver, slot)) return NULL;
+    if (!slot->pointer) slot->pointer = add_function(resolver, symbol, is_inlined);
+    return slot->pointer;
+}
+
+/* The symbol table decides, as in `perf report`: a clone or a cold part is a function of its own.
+ */
+static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
+    const Symbol *symbol =
+        symbol_map_find(module_symbols(resolver->code.module, SYMBOLS_OF_CODE), frame->address);
+    if (symbol && *symbol->name)
+        return function_for(resolver, symbol->address, str_of(symbol->name), false);
+    if (strcmp(frame->linkage_name, STRATA_UNKNOWN) == 0) return nameless_function(resolver);
+    return function_for(resolver, frame->function_address, str_of(frame->linkage_name), false);
+}
+
+static HotFunction *inlined_function(Resolver *resolver, const strata_frame *frame) {
+    Str symbol = str_of(frame->linkage_name), file = path_name(str_of(frame->function_file));
+    return function_for(resolver, hash_combine(hash_str(symbol), hash_str(file)), symbol, true);
+}
+
+static void set_frames(Resolver *resolver, Site *site, size_t depth) {
+    SiteFrame *frames = arena_new(&resolver->profile->arena, SiteFrame, depth);
+    for (size_t i = 0; frames && i < depth; i++) {
+        const strata_frame *frame = &resolver->frames[i];
+        HotFunction *function =
+            i + 1 < depth ? inlined_function(resolver, frame) : host_function(resolver, frame);
+        frames[i] = (SiteFrame){function, frame->line ? intern_path(resolver, frame->file) : NULL,
+                                frame->line};
+        if (function && !function->public.file && function->public.linkage_name) {
+            function->public.file = intern_path(resolver, frame->function_file);
+            function->public.line = frame->function_line;
+        }
+    }
+    site->frames = frames;
+    site->depth = (uint32_t)depth;
+}
+
+static bool symbolize_sites(Resolver *resolver, Site *sites, size_t count, CodeKind kind,
+                            Error *error) {
+    const ElfFile *binary = module_binary(resolver->code.module);
+    if (!array_reserve(&resolver->requests, count)) return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        Site *site = &sites[i];
+        if (kind != CODE_IN_FILE) site->address -= resolver->code.shift;
+        else if (!elf_code_address(binary, site->address, &site->address)) site->address = 0;
+        resolver->requests.items[i] = (strata_request){resolver->code.path, site->address, NULL};
+    }
+    strata_batch *batch = strata_symbolize_batch(
+        resolver->finder.symbolizer, resolver->requests.items, count, resolver->finder.task, error);
+    for (size_t i = 0; batch && i < count; i++)
+        set_frames(resolver, &sites[i],
+                   strata_batch_frames(batch, i, resolver->frames, STRATA_MAX_FRAMES));
+    strata_batch_destroy(batch);
+    return batch != NULL;
+}
+
+static void name_site(Resolver *resolver, Site *site) {
+    const NameList *names = resolver->code.names;
+    const ListedName *listed =
+        names ? name_list_at(names, site->address - resolver->code.shift) : NULL;
+    SiteFrame frame = {.function =
+                           listed ? function_for(resolver, (uintptr_t)listed, listed->name, false)
+                                  : nameless_function(resolver)};
+    site->frames = arena_copy(&resolver->profile->arena, &frame, 1);
+    site->depth = 1;
+}
+
+static bool add_module(Resolver *resolver, const RecordedFile *file) {
+    Arena *arena = &resolver->profile->arena;
+    HotModule *module = resolver->module = arena_new(arena, HotModule, 1);
+    if (!check(resolver, module && array_push(&resolver->profile->modules, module))) return false;
+    module->public.name = arena_text(arena, str_of(file->name));
+    module->public.rebuilt = resolver->code.rebuilt;
+    if (resolver->code.module) {
+        module->public.path = arena_text(arena, str_of(resolver->code.path));
+        module->build_id = arena_str(arena, module_binary(resolver->code.module)->build_id);
+        module->identity = module_binary(resolver->code.module)->mapping.identity;
+    }
+    map_clear(&resolver->hosts);
+    map_clear(&resolver->inlined);
+    resolver->nameless = NULL;
+    return !arena->failed;
+}
+
+static bool resolve_module(Resolver *resolver, const RecordedFile *file, Site *sites, size_t count,
+                           Error *error) {
+    bool has_samples = false;
+    for (size_t i = 0; i < count; i++) has_samples |= sites[i].samples != 0;
+    code_finder_find(&resolver->finder, file, has_samples, &resolver->code);
+    bool done = add_module(resolver, file) || FAIL_NO_MEMORY(error);
+    if (done && resolver->code.module)
+        done = symbolize_sites(resolver, sites, count, file->kind, error);
+    for (size_t i = 0; done && !resolver->code.module && i < count; i++)
+        name_site(resolver, &sites[i]);
+    name_list_deinit(&resolver->code.own_names);
+    if (done && (resolver->profile->arena.failed || resolver->finder.arena.failed))
+        return FAIL_NO_MEMORY(error);
+    return done;
+}
+
+/* Adds a site for each spot that the event reached, with those of a file together. `ends` gets the
+ * index after each file's last. */
+static bool gather_sites(Resolver *resolver, uint32_t event, size_t *ends) {
+    const Recording *recording = resolver->recording;
+    Site *by_spot = arena_new(&resolver->finder.arena, Site, recording->spots.count);
+    if (!by_spot || !array_reserve(&resolver->profile->sites, recording->spots.count)) return false;
+    for (size_t i = 0; i < recording->stacks.count; i++) {
+        const Stack *stack = &recording->stacks.items[i];
+        if (stack->event != event || stack->below == STRATA_NONE) continue;
+        Site *site = &by_spot[stack->spot];
+        ends[recording->spots.items[stack->spot].file] += site->depth == 0;
+        *site = (Site){recording->spots.items[stack->spot].address, site->samples + stack->samples,
+                       site->weight + stack->weight, .depth = 1, .spot = stack->spot};
+    }
+    size_t *total = &resolver->profile->sites.count;
+    for (size_t i = 0; i < recording->files.count; i++) {
+        size_t count = ends[i];
+        ends[i] = *total;
+        *total += count;
+    }
+    for (size_t i = 0; i < recording->spots.count; i++)
+        if (by_spot[i].depth)
+            resolver->profile->sites.items[ends[recording->spots.items[i].file]++] = by_spot[i];
+    return true;
+}
+
+static bool resolve_modules(Resolver *resolver, uint32_t event, Error *error) {
+    const Recording *recording = resolver->recording;
+    size_t *ends = arena_new(&resolver->finder.arena, size_t, recording->files.count);
+    resolver->frames = arena_new(&resolver->finder.arena, strata_frame, STRATA_MAX_FRAMES);
+    if (!ends || !resolver->frames || !gather_sites(resolver, event, ends))
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0, start = 0; i < recording->files.count; start = ends[i++])
+        if (start < ends[i] &&
+            !resolve_module(resolver, &recording->files.items[i],
+                            resolver->profile->sites.items + start, ends[i] - start, error))
+            return false;
+    const char *warning;
+    for (size_t i = 0; (warning = strata_symbolizer_warning(resolver->finder.symbolizer, i)); i++)
+        task_warn(resolver->finder.task, "%s", warning);
+    return true;
+}
+
+bool profile_resolve(Profile *profile, const Recording *recording, uint32_t event, const char *path,
+                     const Task *task, Error *error) {
+    strata_symbolizer_options options = {sizeof options, .debug_folders = profile->debug_folders,
+                                         .quiet_misses = true};
+    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
+    Resolver resolver = {
+        profile, recording,
+        .finder = {recording, path, profile->debug_folders, symbolizer, .task = task}};
+    bool done = symbolizer && resolve_modules(&resolver, event, error);
+    strata_symbolizer_destroy(symbolizer);
+    code_finder_deinit(&resolver.finder);
+    str_map_deinit(&resolver.texts);
+    map_deinit(&resolver.paths);
+    map_deinit(&resolver.hosts);
+    map_deinit(&resolver.inlined);
+    buffer_deinit(&resolver.scratch);
+    array_deinit(&resolver.requests);
+    return done;
+}
