@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(strata VERSION 0.1.0 LANGUAGES C)
+project(strata VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Shows what the compiler made of your code, and takes addresses back to source")
 
 option(STRATA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(STRATA_WERROR "Treat compiler warnings as errors" OFF)
@@ -25,6 +26,9 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+if(NOT STRATA_SANITIZE)
+    add_subdirectory(packaging)
+endif()
 if(STRATA_TESTS)
     enable_testing()
     add_subdirectory(examples)

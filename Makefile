@@ -4,7 +4,7 @@ SANITIZED := $(BUILD)/sanitized
 JOBS ?= $(shell nproc)
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all setup demo test test-optimised test-sanitized lint format bench clean
+.PHONY: all setup demo test test-optimised test-sanitized lint format bench package clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target programs
@@ -26,12 +26,12 @@ demo: all
 test: test-optimised test-sanitized
 
 test-optimised: $(BUILD)/build.ninja
-	@scripts/install-packages demo test
+	@scripts/install-packages demo package test
 	cmake --build $(BUILD)
 	$(CTEST) --test-dir $(BUILD)
 
 test-sanitized: $(SANITIZED)/build.ninja
-	@scripts/install-packages demo test
+	@scripts/install-packages demo package test
 	cmake --build $(SANITIZED)
 	$(CTEST) --test-dir $(SANITIZED)
 
@@ -47,6 +47,11 @@ format:
 bench: all
 	@scripts/install-packages demo test bench
 	python3 -B bench/run.py --build $(BUILD) $(ONLY)
+
+package: $(BUILD)/build.ninja
+	@scripts/install-packages package
+	cmake --build $(BUILD) --target installables
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)

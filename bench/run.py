@@ -25,7 +25,8 @@ def main() -> None:
     if unknown := set(arguments.topics) - set(TOPICS):
         parser.error(f"no such topic: {', '.join(sorted(unknown))}")
 
-    setup = Setup(arguments.build.resolve(), (arguments.data or arguments.build / "bench").resolve())
+    data = arguments.data or arguments.build / "bench"
+    setup = Setup(arguments.build.resolve(), data.resolve())
     setup.data.mkdir(parents=True, exist_ok=True)
     for topic in arguments.topics or TOPICS:
         with tempfile.TemporaryDirectory() as cache:

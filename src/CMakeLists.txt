@@ -1,16 +1,27 @@
-add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+add_compile_options(-Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(NOT STRATA_SANITIZE)
+    # gcc finds conversions in the checks that UBSan inserts.
+    add_compile_options(-Wconversion)
+endif()
 
 # Every folder but the front ends is the library. Programs and tests link it as an archive, so each
 # takes only the files that it uses.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(FILTER library_sources EXCLUDE REGEX "^(cli|compat|server)/")
-add_library(strata_core STATIC ${library_sources})
-target_include_directories(strata_core PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(strata_core PUBLIC ${STRATA_DEPENDENCIES})
+add_library(strata_objects OBJECT ${library_sources})
+target_include_directories(strata_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(strata_objects PUBLIC ${STRATA_DEPENDENCIES})
+add_library(strata_core STATIC)
+target_link_libraries(strata_core PUBLIC strata_objects)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(strata ${cli_sources})
-target_link_libraries(strata PRIVATE strata_core)
+# The commands, which the program that writes the manual links too.
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+add_library(strata_commands STATIC ${command_sources})
+target_link_libraries(strata_commands PUBLIC strata_core)
+
+add_executable(strata cli/main.c)
+target_link_libraries(strata PRIVATE strata_commands)
 
 file(GLOB llvm_symbolizer_sources CONFIGURE_DEPENDS compat/llvm_*.c)
 add_executable(addr2line compat/addr2line.c compat/common.c)

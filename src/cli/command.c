@@ -3,7 +3,6 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#define MAX_OPTIONS 64
 #define HELP_COLUMN 26
 
 static const Option implied_options[] = {
@@ -17,7 +16,7 @@ static size_t append_options(const Option **all, size_t count, const Option *lis
     return count;
 }
 
-static size_t gather_options(const Command *command, const Option *all[MAX_OPTIONS]) {
+size_t command_options(const Command *command, const Option *all[MAX_OPTIONS]) {
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(command->options); i++)
         count = append_options(all, count, command->options[i]);
@@ -27,7 +26,7 @@ static size_t gather_options(const Command *command, const Option *all[MAX_OPTIO
 static bool parse_options(Arguments *arguments, int argc, char **argv, Error *error) {
     const Option *all[MAX_OPTIONS];
     struct option table[MAX_OPTIONS + 1] = {0};
-    size_t count = gather_options(arguments->command, all);
+    size_t count = command_options(arguments->command, all);
     enum { OPERAND = 1, FIRST_OPTION = 256 };
     for (size_t i = 0; i < count; i++)
         table[i] = (struct option){all[i]->name, all[i]->value ? required_argument : no_argument,
@@ -136,7 +135,7 @@ void command_help(const Command *command, Buffer *out) {
 
     buffer_puts(out, "\nOptions:\n");
     const Option *all[MAX_OPTIONS];
-    for (size_t i = 0, count = gather_options(command, all); i < count; i++) {
+    for (size_t i = 0, count = command_options(command, all); i < count; i++) {
         size_t start = out->size;
         buffer_printf(out, "  --%s %s", all[i]->name, all[i]->value ? all[i]->value : "");
         size_t width = out->size - start;

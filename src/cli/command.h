@@ -48,6 +48,13 @@ struct Command {
     int (*run)(const Arguments *arguments);
 };
 
+/* Ends with NULL. */
+extern const Command *const commands[];
+
+#define MAX_OPTIONS 64
+/* All of a command's options, the implied ones last. Returns how many. */
+size_t command_options(const Command *command, const Option *all[MAX_OPTIONS]);
+
 /* Parses what follows the command's name, which is argv[0]. */
 bool arguments_init(Arguments *arguments, const Command *command, int argc, char **argv,
                     Error *error);

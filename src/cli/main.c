@@ -2,17 +2,6 @@
 #include "cli/output.h"
 #include "cli/report.h"
 
-#define COMMAND(name) extern const Command name;
-#include "cli/commands.def"
-#undef COMMAND
-
-static const Command *const commands[] = {
-#define COMMAND(name) &(name),
-#include "cli/commands.def"
-#undef COMMAND
-    NULL,
-};
-
 static int print_overview(void) {
     Buffer out = {0};
     buffer_puts(&out, "usage: strata COMMAND [ARGUMENTS]\n\n"
