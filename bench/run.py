@@ -13,6 +13,7 @@ TOPICS = [
     "index",
     "ir",
     "listing",
+    "project",
 ]
 
 

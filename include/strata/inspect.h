@@ -66,6 +66,17 @@ typedef struct strata_view_options {
     bool mca;
 } strata_view_options;
 
+/* A preset for `cpu`. Its strings are static. */
+typedef struct strata_cpu {
+    size_t size;
+    const char *name, *description;
+    const char *triple; /* NULL for this machine's */
+    const char *flags;  /* what gcc or clang is given */
+} strata_cpu;
+
+/* False past the last. */
+STRATA_API bool strata_cpu_at(size_t index, strata_cpu *cpu);
+
 /* The options that not every input can honour. */
 typedef enum strata_option {
     STRATA_OPTION_SYNTAX,

@@ -15,6 +15,7 @@
 #define READ_SIZE (64 * KIB)
 /* How soon a cancel is noticed. */
 #define POLL_MS 25
+#define TICK_MS 250
 #define SIGNAL_STATUS_BASE 128
 
 enum { OUT, ERR, STREAM_COUNT };
@@ -139,13 +140,18 @@ static bool is_heard(const Child *child) {
 
 static bool follow(Child *child, const Task *task, Error *error) {
     const Process *process = child->process;
-    for (uint64_t started = now_ms(); task_continue(task, error);) {
+    uint64_t started = now_ms(), next_tick = started + TICK_MS;
+    for (uint64_t now = started; task_continue(task, error); now = now_ms()) {
+        if (process->on_tick && now >= next_tick) {
+            process->on_tick(process->context);
+            next_tick = now + TICK_MS;
+        }
         bool exited = has_exited(child);
         int ready = poll(child->streams, STREAM_COUNT, exited ? 0 : is_heard(child) ? POLL_MS : 1);
         if (ready == 0 && exited) return true;
         for (int i = 0; ready > 0 && i < STREAM_COUNT; i++)
             if (child->streams[i].revents && !read_stream(child, i, error)) return false;
-        if (process->time_limit_ms && now_ms() - started > process->time_limit_ms)
+        if (process->time_limit_ms && now - started > process->time_limit_ms)
             return FAIL(error, STRATA_OVER_LIMIT, "%s was stopped at the time limit of %g s",
                         process->arguments[0], (double)process->time_limit_ms / 1000);
     }

@@ -18,6 +18,8 @@ typedef struct {
     /* Optional: takes standard output as it arrives, in place of the result. False stops the run.
      */
     bool (*on_output)(void *context, Str bytes, Error *error);
+    /* Optional: called a few times a second, so that the caller can show progress. */
+    void (*on_tick)(void *context);
     void *context;
 } Process;
 

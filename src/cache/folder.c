@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     DIR *folder;
+    int descriptor; /* of `folder` */
     Arena arena;
     ARRAY(Item) items;
 } Survey;
@@ -53,12 +54,14 @@ static int compare_times(struct timespec a, struct timespec b) {
 static bool survey_init(Survey *survey, const Cache *cache, Error *error) {
     *survey = (Survey){.folder = opendir(cache->folder)};
     if (!survey->folder) return errno == ENOENT || FAIL_ERRNO(error, cache->folder);
+    survey->descriptor = dirfd(survey->folder);
+    if (survey->descriptor < 0) return FAIL_ERRNO(error, cache->folder);
     for (struct dirent *found; (found = readdir(survey->folder));) {
         Item item = {.name = arena_text(&survey->arena, str_of(found->d_name))};
         if (!item.name) return FAIL_NO_MEMORY(error);
         struct stat status;
         if (!parse_name(&item) ||
-            fstatat(dirfd(survey->folder), item.name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            fstatat(survey->descriptor, item.name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
         item.size = (uint64_t)status.st_size;
@@ -77,7 +80,7 @@ static void survey_deinit(Survey *survey) {
 }
 
 static bool remove_item(const Survey *survey, const Item *item) {
-    return unlinkat(dirfd(survey->folder), item->name, 0) == 0 || errno == ENOENT;
+    return unlinkat(survey->descriptor, item->name, 0) == 0 || errno == ENOENT;
 }
 
 static int by_latest_use(const void *a, const void *b) {
@@ -92,8 +95,9 @@ void cache_make_room(const Cache *cache, uint64_t wanted) {
         time_t abandoned = time(NULL) - ABANDONED_SECONDS;
         for (size_t i = 0; i < survey.items.count; i++) {
             const Item *item = &survey.items.items[i];
-            if (item->is_unfinished && item->used.tv_sec < abandoned) remove_item(&survey, item);
-            else if ((total += item->size) > most) remove_item(&survey, item);
+            bool is_abandoned = item->is_unfinished && item->used.tv_sec < abandoned;
+            if (!is_abandoned) total += item->size;
+            if (is_abandoned || total > most) remove_item(&survey, item);
         }
     }
     survey_deinit(&survey);

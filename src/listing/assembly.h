@@ -30,6 +30,9 @@ uint32_t assembly_find_symbol(const Assembly *assembly, Str symbol);
 /* For target_find. */
 Names assembly_names(const Assembly *assembly);
 void assembly_list(const Assembly *assembly, const FunctionSink *sink);
+/* Appends "F was merged into G". False if it was not, or if both have the same readable name, as a
+ * constructor's variants do. */
+bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out);
 
 /* The text of a function from its label to its end, cold parts included. */
 Str assembly_function_text(const Assembly *assembly, size_t index);

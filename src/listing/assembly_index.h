@@ -55,7 +55,3 @@ static inline bool label_is_cold_part(Str name) {
 
 /* The path to show for a file that the text names: `path` from `folder`, tidied if that is safe. */
 const char *assembly_resolve_path(Arena *arena, const char *folder, Str path);
-
-/* Appends "F was merged into G". False if it was not, or if both have the same readable name, as a
- * constructor's variants do. */
-bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out);

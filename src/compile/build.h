@@ -1,0 +1,55 @@
+/* One unit under one request's options: the command to run, and what has been made of it so far.
+ * For one thread at a time. */
+#pragma once
+
+#include "binary/binary.h"
+#include "compile/artifact.h"
+#include "compile/cpus.h"
+#include "listing/ir_module.h"
+
+typedef struct Toolchain Toolchain;
+
+/* An artifact's object, as a file that is only in memory: the cache may have failed to store it. */
+typedef struct {
+    Binary *binary;
+    int descriptor; /* open if there is a binary */
+} Object;
+
+struct Build {
+    Request *request;
+    const ViewOptions *options;
+    const Unit *unit;
+
+    const Toolchain *toolchain;
+    Compiler compiler;
+    Words flags;
+    const char *source;
+    Words borrowed_flags;             /* those that were written for another compiler */
+    const char *syntax_flag;          /* if the x86 syntax asked for is not the code's own */
+    Family family;                    /* of the machine that it builds for */
+    const Architecture *architecture; /* if --cpu chose one */
+    Words search_folders;
+    Digest key;  /* of all the above */
+    Words notes; /* what the user should know about how it is built */
+
+    Artifact artifacts[PRODUCT_COUNT];
+    Assembly *assemblies[2]; /* of PART_TEXT and PART_SECOND_TEXT */
+    Object objects[2];       /* of PRODUCT_ASSEMBLY and PRODUCT_OBJECT */
+    IrModule *ir;
+    strata_frame *frames; /* room for one answer of the symbolizer */
+    StrMap source_paths;
+    Arena arena;
+};
+
+/* Fails if the compiler is missing, or lacks the request's view. Compiles nothing yet. */
+Build *build_create(Request *request, const Unit *unit, Error *error);
+void build_destroy(Build *build);
+
+/* Each of these compiles on first use, and its result lasts as long as the build. */
+const Artifact *build_artifact(Build *build, Product product, Error *error);
+const Assembly *build_assembly(Build *build, Part part, Error *error);
+/* Leaves NULL in `object` if the product has none. */
+bool build_object(Build *build, Product product, Binary **object, Error *error);
+
+/* The path of a file that the compiler named, or NULL for the likes of "<built-in>". */
+const char *build_source_path(Build *build, Str spelled);

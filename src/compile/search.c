@@ -1,0 +1,92 @@
+/* What a search for a name and one for a line share. */
+#include "compile/search.h"
+
+#include "compile/scopes.h"
+
+void search_init(Search *search, Request *request, const Target *target) {
+    *search = (Search){.request = request, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void search_deinit(Search *search) {
+    for (size_t i = 0; i < search->build_count; i++) build_destroy(search->builds[i]);
+    survey_deinit(&search->survey);
+    array_deinit(&search->finds);
+    str_map_deinit(&search->seen);
+    arena_deinit(&search->arena);
+}
+
+static Function copy_function(Arena *arena, const Function *function) {
+    Function copy = *function;
+    const char **texts[] = {&copy.name, &copy.linkage_name, &copy.file, &copy.absence};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i]) *texts[i] = arena_text(arena, str_of(*texts[i]));
+    return copy;
+}
+
+/* Digests a function's instructions, less the numbers of local labels, which differ by unit. */
+static Digest digest_code(Str text) {
+    Digest digest = {0};
+    for (Str line; str_next_line(&text, &line);) {
+        line = str_trim(str_take(line, str_find(line, STR("# "))));
+        if (!line.size || line.data[0] == '.') continue;
+        for (size_t at; (at = str_find(line, STR(".L"))) != STR_NONE;) {
+            digest_add_str(&digest, str_take(line, at));
+            line = str_skip(line, at + 1);
+            line = str_skip(line, name_identifier(line).size);
+        }
+        digest_add_str(&digest, line);
+    }
+    return digest;
+}
+
+Digest build_digest_code(const Build *build, const char *symbol) {
+    const Assembly *assembly = build->assemblies[0];
+    uint32_t index = assembly ? assembly_find_symbol(assembly, str_of(symbol)) : STRATA_NONE;
+    return index == STRATA_NONE ? (Digest){0}
+                                : digest_code(assembly_function_text(assembly, index));
+}
+
+void search_add(Search *search, Find find, MatchRank rank) {
+    pthread_mutex_lock(&search->lock);
+    if (rank > search->best) search->best_has_code = false;
+    if (rank >= search->best) search->best_has_code |= !find.is_inlined_away;
+    search->best = MAX(search->best, rank);
+    if (rank > MATCH_NONE || !str_map_find(&search->seen, find.key)) {
+        find.function = copy_function(&search->arena, &find.function);
+        find.key = arena_str(&search->arena, find.key);
+        find.sequence = search->finds.count;
+        search->arena.failed |=
+            !array_push(&search->finds, find) || !str_map_insert(&search->seen, find.key, NULL);
+    }
+    pthread_mutex_unlock(&search->lock);
+}
+
+void search_keep_build(Search *search, Build **build) {
+    pthread_mutex_lock(&search->lock);
+    if (search->build_count < MAX_KEPT_BUILDS) {
+        search->builds[search->build_count++] = *build;
+        *build = NULL;
+    }
+    pthread_mutex_unlock(&search->lock);
+}
+
+static int by_unit(const void *left, const void *right) {
+    const Find *a = left, *b = right;
+    return a->unit != b->unit ? COMPARE(a->unit, b->unit) : COMPARE(a->sequence, b->sequence);
+}
+
+void search_sort(Search *search) {
+    array_sort(&search->finds, by_unit);
+}
+
+static void add_to_catalog(void *context, const Function *function) {
+    Catalog *catalog = context;
+    catalog->arena->failed |=
+        !function || !array_push(&catalog->functions, copy_function(catalog->arena, function));
+}
+
+bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error) {
+    catalog->arena = &build->arena;
+    return list(build, &(FunctionSink){add_to_catalog, catalog}, error) &&
+           (!build->arena.failed || FAIL_NO_MEMORY(error));
+}

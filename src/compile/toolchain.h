@@ -1,0 +1,56 @@
+/* What differs from one compiler to the next. Each has a file that fills in a Toolchain. */
+#pragma once
+
+#include "compile/build.h"
+#include "compile/remarks.h"
+
+#define VIEW_COUNT (STRATA_VIEW_PASSES + 1)
+
+typedef bool Lister(Build *build, const FunctionSink *sink, Error *error);
+
+/* One layer of a unit, as listings. */
+typedef struct {
+    /* Whether a function is here under its own name even if it was later inlined or merged. */
+    bool precedes_inlining;
+    bool needs_target; /* each function takes a compile of its own */
+    Lister *list;
+    /* `function` is one that `list` gave. Unless the view precedes inlining, it may have nothing
+     * but its linkage name. */
+    bool (*add)(Build *build, const Function *function, Listing *listing, Error *error);
+    /* NULL to add each function in turn. */
+    bool (*add_all)(Build *build, Listing *listing, Error *error);
+} View;
+
+struct Toolchain {
+    /* Fills in the build's flags from the unit's command and the request's options. */
+    bool (*configure)(Build *build, const UnitCommand *command, Error *error);
+    Maker *makers[PRODUCT_COUNT];
+    const View *views[VIEW_COUNT];
+    const char *lacks; /* the sentence for a view that is NULL */
+    RemarkReader *read_remarks;
+};
+
+extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_toolchain;
+
+const Toolchain *toolchain_of(CompilerKind kind);
+/* NULL, or why a view can't be had. */
+const char *toolchain_lacks_view(const Toolchain *toolchain, Family family, strata_view view);
+
+#define ASSEMBLY_FILE "unit.s"
+#define OBJECT_FILE "unit.o"
+
+/* LLVM's assembler makes labels of its own with the first prefix, and renames those of the text
+ * that clash. So the text that it is given has the second, and so does the object. */
+#define LLVM_LABEL_PREFIX ".Ltmp"
+#define KEPT_LABEL_PREFIX ".Lkep"
+
+/* The steps of PRODUCT_ASSEMBLY. */
+typedef struct {
+    /* Writes ASSEMBLY_FILE and keeps the vectoriser's remarks. `syntax_flag` may be NULL. */
+    bool (*compile)(Workshop *workshop, const char *syntax_flag, Error *error);
+    /* Makes OBJECT_FILE of it, with local labels kept. */
+    Maker *assemble;
+    bool pastes_inline_assembly; /* as it is written, whatever the syntax around it */
+} AssemblySteps;
+
+bool toolchain_make_assembly(Workshop *workshop, const AssemblySteps *steps, Error *error);
