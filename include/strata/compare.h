@@ -99,6 +99,10 @@ STRATA_API void strata_change_list_destroy(strata_change_list *list);
 STRATA_API const strata_change *strata_change_list_at(const strata_change_list *list, size_t index);
 /* How many functions were the same, and so are not listed. */
 STRATA_API size_t strata_change_list_same_count(const strata_change_list *list);
+/* Writes the list as `strata diff` does. `options` may be NULL. */
+STRATA_API bool strata_change_list_render(const strata_change_list *list,
+                                          const strata_diff_render_options *options,
+                                          strata_writer *write, void *context, strata_error *error);
 
 /* ---- Rules ---- */
 
@@ -135,7 +139,7 @@ typedef struct strata_verdict {
     uint32_t line;
     bool passed;
     const char *message;                    /* what was found: "has no packed arithmetic" */
-    const strata_evidence *const *evidence; /* a list that ends in NULL; empty if it passed */
+    const strata_evidence *const *evidence; /* a list that ends in NULL */
 } strata_verdict;
 
 /* In the order of the rules, then by name. It depends on neither the input nor the rules. */

@@ -64,6 +64,8 @@ typedef struct strata_view_options {
     /* Have llvm-mca time each innermost loop on `cpu`, which even a binary then takes: see
      * strata_listing_cycles. */
     bool mca;
+    /* The caller has no use for source positions, so an input may save the work of finding them. */
+    bool omit_source;
 } strata_view_options;
 
 /* A preset for `cpu`. Its strings are static. */

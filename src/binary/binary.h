@@ -23,6 +23,10 @@ bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *
 /* Adds whatever a target means. */
 bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);
+/* Adds functions that binary_list gave, one for each. */
+bool binary_view_listed(Binary *binary, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error);
 
 /* Linkage names of functions, each once. A cold part counts as its function. */
 typedef ARRAY(const char *) Hosts;

@@ -42,6 +42,12 @@ static bool view(void *input, const Target *target, const ViewOptions *options, 
     return binary_view(input, target, options, listing, task, error);
 }
 
+static bool view_listed(void *input, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error) {
+    return binary_view_listed(input, functions, count, options, listing, task, error);
+}
+
 const InputKind binary_input = {
     .name = "binary",
     .claims = claims,
@@ -51,4 +57,5 @@ const InputKind binary_input = {
     .lacks_option = lacks_option,
     .list = list,
     .view = view,
+    .view_listed = view_listed,
 };

@@ -267,6 +267,18 @@ bool binary_view(Binary *binary, const Target *target, const ViewOptions *option
     return shown;
 }
 
+bool binary_view_listed(Binary *binary, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error) {
+    Viewer viewer = {binary, listing, .task = task};
+    bool shown = writer_init(&viewer.writer, binary, options, listing, error);
+    for (size_t i = 0; shown && i < count; i++)
+        shown = view_address(&viewer, functions[i]->address, error);
+    writer_deinit(&viewer.writer);
+    binary_tell_warnings(binary, task);
+    return shown;
+}
+
 bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
                          Listing *listing, const Task *task, Error *error) {
     Writer writer;

@@ -2,7 +2,8 @@
 
 bool writer_init(Writer *writer, Binary *binary, const ViewOptions *options, Listing *listing,
                  Error *error) {
-    *writer = (Writer){binary, &binary->image, .listing = listing};
+    *writer =
+        (Writer){binary, &binary->image, .listing = listing, .omits_source = options->omit_source};
     if (!binary_load_disassembler(binary, error) ||
         !disassembler_init(&writer->disassembler, writer->image, &binary->llvm, options->att_syntax,
                            error))
@@ -123,7 +124,7 @@ static void add_steps(Writer *writer, const Step *step, const Step *end) {
             table_end = writer_add_entries(writer, table);
             continue;
         }
-        if (step->kind != STEP_DATA) {
+        if (step->kind != STEP_DATA && !writer->omits_source) {
             Place place = module_find_place(writer->binary->module, step->address);
             if (!is_same_place(&place, &last_place))
                 position = position_of(writer, &place, step->address);
@@ -144,7 +145,7 @@ static void add_steps(Writer *writer, const Step *step, const Step *end) {
 static void add_part(Writer *writer, const Routine *part, const Step *first) {
     bool is_cold = part->first_alias->owner;
     uint32_t position = STRATA_NONE;
-    if (!is_cold) {
+    if (!is_cold && !writer->omits_source) {
         strata_frame frame = binary_function_frame(writer->binary, part->address);
         if (frame.function_line)
             position =

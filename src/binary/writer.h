@@ -20,6 +20,7 @@ typedef struct {
     Binary *binary;
     const Image *image;
     Listing *listing;
+    bool omits_source;
     Disassembler disassembler;
     strata_frame *frames; /* STRATA_MAX_FRAMES of them */
     Map stub_slots;       /* the GOT's slot for each entry of the PLT met so far */

@@ -89,7 +89,7 @@ static bool put_loop(HotReport *report, Buffer *out, uint32_t index) {
     put_share(out, loop->share);
     json_put_measure(out, "own_share", loop->own_share);
     json_put_text(out, "kind", hot_loop_kind(loop));
-    render_json_summary(out, loop->summary);
+    render_json_summary(out, "summary", loop->summary);
     json_put_text(out, "remark", loop->remark);
     if (loop->remark) json_put_text(out, "remark_kind", note_kind_name(loop->remark_kind));
     return true;

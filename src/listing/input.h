@@ -53,4 +53,9 @@ typedef struct {
     /* Adds to an empty listing, which the caller finishes. */
     bool (*view)(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);
+    /* Adds one function for each of these that `list` gave, all of which have code. May be NULL;
+     * it is for a kind that can do so faster than by a `view` of each. */
+    bool (*view_listed)(void *input, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error);
 } InputKind;

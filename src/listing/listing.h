@@ -107,5 +107,7 @@ size_t listing_part_count(const Listing *listing, strata_part part);
 size_t listing_next_function(const Listing *listing, size_t index);
 /* The first link on or after a line, among those from `start` on. */
 size_t listing_first_link_from(const Listing *listing, size_t start, uint32_t line);
+/* The first note on or after a line. */
+size_t listing_first_note_from(const Listing *listing, uint32_t line);
 /* The innermost loop that holds a line, or STRATA_NONE. */
 uint32_t listing_loop_at(const Listing *listing, uint32_t line);

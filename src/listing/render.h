@@ -23,8 +23,8 @@ bool renderer_finish(Renderer *renderer);
 
 void render_text(Renderer *renderer);
 void render_json(Renderer *renderer);
-/* The member "summary", unless `summary` is NULL. */
-void render_json_summary(Buffer *out, const Summary *summary);
+/* A member of an object, unless `summary` is NULL. */
+void render_json_summary(Buffer *out, const char *key, const Summary *summary);
 
 /* "note", "passed", "missed" or "analysis". */
 const char *note_kind_name(strata_note_kind kind);

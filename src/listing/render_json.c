@@ -12,9 +12,9 @@ static void put_share(Renderer *renderer, strata_part part, size_t index) {
                      strata_listing_share(renderer->listing, part, (uint32_t)index));
 }
 
-void render_json_summary(Buffer *out, const Summary *summary) {
+void render_json_summary(Buffer *out, const char *key, const Summary *summary) {
     if (!summary) return;
-    json_put_key(out, "summary");
+    json_put_key(out, key);
     buffer_char(out, '{');
     json_put_number(out, "instructions", summary->instructions);
     json_put_number(out, "packed", summary->packed);
@@ -38,7 +38,7 @@ static void put_section(Renderer *renderer, Buffer *out, size_t index) {
     put_index(out, "position", section->position);
     json_put_number(out, "first_line", section->first_line);
     json_put_number(out, "line_count", section->line_count);
-    render_json_summary(out, section->summary);
+    render_json_summary(out, "summary", section->summary);
     put_share(renderer, STRATA_PART_SECTION, index);
 }
 
@@ -124,7 +124,7 @@ static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
     json_put_number(out, "depth", loop->depth);
     put_index(out, "position", loop->position);
     json_put_flag(out, "innermost", loop->innermost);
-    render_json_summary(out, loop->summary);
+    render_json_summary(out, "summary", loop->summary);
     put_share(renderer, STRATA_PART_LOOP, index);
     json_put_measure(out, "cycles", strata_listing_cycles(renderer->listing, (uint32_t)index));
 }

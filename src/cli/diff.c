@@ -1,0 +1,222 @@
+/* strata diff */
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/pager.h"
+#include "cli/report.h"
+#include "cli/view_options.h"
+
+#include <strata/compare.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Two columns of instructions need this much. */
+#define WIDE_TERMINAL 120
+#define MAX_WIDTH 10000
+
+enum { BEFORE, AFTER, SIDE_COUNT };
+
+typedef struct {
+    Arguments arguments; /* with only this side's options */
+    ViewRequest request;
+    const char *path;
+    strata_input *input;
+    strata_listing *listing;
+    Buffer name;
+} Side;
+
+typedef struct {
+    const Arguments *arguments;
+    Side sides[SIDE_COUNT];
+    const char *target; /* NULL for every function */
+    strata_diff_options options;
+    strata_diff_render_options render;
+} Request;
+
+static size_t find_vs(const Arguments *arguments, size_t from) {
+    while (from < arguments->options.count &&
+           strcmp(arguments->options.items[from].name, "vs") != 0)
+        from++;
+    return from;
+}
+
+static bool is_in_list(const Option *list, const char *name) {
+    while (list->name && strcmp(list->name, name) != 0) list++;
+    return list->name != NULL;
+}
+
+static bool is_given_in(const Arguments *arguments, size_t first, size_t end, const char *name) {
+    while (first < end && strcmp(arguments->options.items[first].name, name) != 0) first++;
+    return first < end;
+}
+
+/* A side has the options on its side of --vs. How to show the code is the same for both, and the
+ * later side builds as the earlier does wherever it says nothing else; but a switch or a flag could
+ * never be taken away again, so those are not handed on. */
+static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
+    const GivenOption *option = &arguments->options.items[index];
+    size_t vs = find_vs(arguments, 0), count = arguments->options.count;
+    if (vs == count || (index > vs) == side) return true;
+    if (side == AFTER ? is_given_in(arguments, vs, count, option->name)
+                      : is_given_in(arguments, 0, vs, option->name))
+        return false;
+    if (!is_in_list(build_options, option->name)) return true;
+    return side == AFTER && option->value && strcmp(option->name, "flag") != 0;
+}
+
+static bool side_init(Side *side, const Arguments *arguments, size_t which, Error *error) {
+    side->arguments = (Arguments){.extra = arguments->extra, .extra_count = arguments->extra_count};
+    buffer_puts(&side->name, side->path);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const GivenOption *option = &arguments->options.items[i];
+        if (!is_for_side(arguments, i, which)) continue;
+        if (!array_push(&side->arguments.options, *option)) return FAIL_NO_MEMORY(error);
+        if (is_in_list(build_options, option->name) || !is_for_side(arguments, i, !which))
+            buffer_printf(&side->name, " --%s%s%s", option->name,
+                          !option->value            ? ""
+                          : option->value[0] == '-' ? "="
+                                                    : " ",
+                          option->value ? option->value : "");
+    }
+    return view_request_init(&side->request, &side->arguments, error) &&
+           (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
+}
+
+static void side_deinit(Side *side) {
+    strata_listing_destroy(side->listing);
+    strata_input_destroy(side->input);
+    view_request_deinit(&side->request);
+    arguments_deinit(&side->arguments);
+    buffer_deinit(&side->name);
+}
+
+/* Of two operands, the second is an input unless there is a --vs to say what else differs. */
+static bool read_operands(Request *request, Error *error) {
+    const Arguments *arguments = request->arguments;
+    size_t vs = find_vs(arguments, 0), count = arguments->operands.count;
+    if (find_vs(arguments, vs + 1) < arguments->options.count)
+        return FAIL(error, STRATA_BAD_INPUT, "--vs is given twice, but a diff has two sides");
+    bool has_vs = vs < arguments->options.count;
+    const char *second = arguments_operand(arguments, 1);
+    bool exists = second && access(second, F_OK) == 0;
+    if (!has_vs && (count == 1 || (count == 2 && !exists)))
+        return FAIL(
+            error, STRATA_BAD_INPUT,
+            "%s%snothing to compare %s with: give a second input, or --vs and other options",
+            second ? second : "", second ? " is not a file, so there is " : "",
+            arguments_operand(arguments, 0));
+    /* A program is often named like one of its functions. */
+    bool has_two_inputs = count == 3 || !has_vs || (exists && strpbrk(second, "./"));
+    request->sides[BEFORE].path = arguments_operand(arguments, 0);
+    request->sides[AFTER].path = arguments_operand(arguments, has_two_inputs);
+    request->target = arguments_operand(arguments, 1 + (size_t)has_two_inputs);
+    return true;
+}
+
+static bool read_layout(const Arguments *arguments, unsigned *columns, Error *error) {
+    enum { AUTO, SIDE_BY_SIDE, UNIFIED };
+    static const char *const choices[] = {"auto", "side-by-side", "unified", NULL};
+    struct winsize window = {0};
+    uint64_t width = 0;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) width = window.ws_col;
+    int layout = AUTO;
+    if (!arguments_number(arguments, "width", MAX_WIDTH, &width, error) ||
+        !arguments_choice(arguments, "layout", choices, &layout, error))
+        return false;
+    if (layout == SIDE_BY_SIDE && width == 0) width = WIDE_TERMINAL;
+    *columns =
+        layout == SIDE_BY_SIDE || (layout == AUTO && width >= WIDE_TERMINAL) ? (unsigned)width : 0;
+    return true;
+}
+
+static bool request_init(Request *request, const Arguments *arguments, Error *error) {
+    *request = (Request){
+        .arguments = arguments,
+        .options = {sizeof request->options, arguments_has(arguments, "ignore-registers")},
+        .render = {.size = sizeof request->render,
+                   .json = arguments_has(arguments, "json"),
+                   .whole = arguments_has(arguments, "whole")},
+    };
+    Side *sides = request->sides;
+    if (!read_operands(request, error) || !read_layout(arguments, &request->render.width, error) ||
+        !output_wants_color(arguments, &request->render.color, error) ||
+        !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
+        !side_init(&sides[AFTER], arguments, AFTER, error))
+        return false;
+    request->render.before_name = buffer_text(&sides[BEFORE].name);
+    request->render.after_name = buffer_text(&sides[AFTER].name);
+    return true;
+}
+
+static bool diff_function(Request *request, bool *is_same, Error *error) {
+    Side *sides = request->sides;
+    for (Side *side = sides; side < sides + SIDE_COUNT; side++) {
+        side->listing = strata_input_view(side->input, request->target, &side->request.options,
+                                          report_task(), error);
+        if (!side->listing) return false;
+    }
+    strata_diff *diff = strata_diff_create(sides[BEFORE].listing, sides[AFTER].listing,
+                                           &request->options, report_task(), error);
+    if (!diff) return false;
+    *is_same = strata_diff_is_same(diff);
+    report_clear_progress();
+    pager_begin(request->arguments);
+    bool written = strata_diff_render(diff, &request->render, output_write, NULL, error);
+    strata_diff_destroy(diff);
+    return written;
+}
+
+static bool list_changes(const Request *request, bool *is_same, Error *error) {
+    const Side *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
+    strata_change_list *list =
+        strata_input_compare(before->input, &before->request.options, after->input,
+                             &after->request.options, &request->options, report_task(), error);
+    if (!list) return false;
+    *is_same = !strata_change_list_at(list, 0);
+    report_clear_progress();
+    pager_begin(request->arguments);
+    bool written = strata_change_list_render(list, &request->render, output_write, NULL, error);
+    strata_change_list_destroy(list);
+    return written;
+}
+
+static int run(const Arguments *arguments) {
+    Error error = {0};
+    Request request;
+    bool is_same = false;
+    bool compared = request_init(&request, arguments, &error) &&
+                    (request.target ? diff_function(&request, &is_same, &error)
+                                    : list_changes(&request, &is_same, &error));
+    for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&request.sides[side]);
+    pager_end();
+    if (!compared) return report_failure(&error);
+    return is_same ? EXIT_OK : EXIT_NEGATIVE;
+}
+
+static const Option diff_options[] = {
+    {"vs", NULL, "the options after this one are the second side's"},
+    {"ignore-registers", NULL, "take another allocation of registers for the same code"},
+    {"layout", "LAYOUT", "auto (default: side by side from 120 columns), side-by-side or unified"},
+    {"width", "COLUMNS", "in place of the terminal's width"},
+    {"whole", NULL, "show the lines that are far from any change too"},
+    {0},
+};
+
+const Command diff_command = {
+    .name = "diff",
+    .usage = "INPUT [INPUT] [TARGET] [OPTIONS] [--vs OPTIONS] [-- COMPILER FLAGS]",
+    .summary = "Compare a function in two builds, or under two sets of options",
+    .description =
+        "Code that only moved is the same; constants, strings and jump tables are compared by\n"
+        "content. With no TARGET, lists the functions that changed, largest change first. The "
+        "second\n"
+        "side starts from the first's options, less --flag and --safety-checks; flags after `--` "
+        "are\n"
+        "for both. The exit status is 1 if the two differ.",
+    .example = "strata diff old.so new.so parse\n"
+               "  strata diff kernel.c add --opt 3 --cpu sse2 --vs --cpu avx2",
+    .least_operands = 1,
+    .most_operands = 3,
+    .takes_extra = true,
+    .options = {diff_options, view_options, build_options, color_options, pager_options},
+    .run = run,
+};
