@@ -149,6 +149,10 @@ static void put_gap(Page *page, uint32_t count) {
 
 static void put_section(Page *page, const Section *section) {
     uint32_t index = section->first_line, end = index + section->line_count;
+    uint32_t first_shown = index;
+    while (first_shown < end && page->rows.items[first_shown - page->first_line].hidden)
+        first_shown++;
+    if (section->kind == STRATA_SECTION_DATA && first_shown == end) return;
     if (section_continues_function(section->kind)) {
         page_put_gutter(page, STRATA_NONE);
         page_end_row(page);
