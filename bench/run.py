@@ -14,6 +14,7 @@ TOPICS = [
     "ir",
     "listing",
     "project",
+    "profiles",
 ]
 
 
