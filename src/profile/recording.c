@@ -302,6 +302,8 @@ static void add_sample(Recording *recording, const ScriptLine *line) {
 
 bool recording_add_line(Recording *recording, Str text) {
     ScriptLine line = script_read_line(text, recording->in_chain);
+    /* The header has the recorded command, whose arguments may have any number of lines. */
+    if (recording->in_header && line.kind != SCRIPT_RULE && line.kind != SCRIPT_EVENT) return true;
     bool goes_on = line.kind == SCRIPT_FRAME || line.kind == SCRIPT_UNKNOWN;
     if (recording->in_chain && !goes_on) end_chain(recording);
     if (recording->arena.failed) return true;
@@ -309,6 +311,7 @@ bool recording_add_line(Recording *recording, Str text) {
     case SCRIPT_UNKNOWN: return false;
     case SCRIPT_BLANK:
     case SCRIPT_IGNORED: break;
+    case SCRIPT_RULE: recording->in_header = !recording->in_header; break;
     case SCRIPT_EVENT: event_named(recording, line.name); break;
     case SCRIPT_BUILD_ID: add_build_id(recording, &line); break;
     case SCRIPT_MAPPING: add_mapping(recording, &line); break;

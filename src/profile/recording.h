@@ -76,7 +76,7 @@ typedef struct {
     bool chains_hold_addresses;
     ScriptLine sample; /* the one whose chain is being read, less its slices */
     uint32_t sample_event;
-    bool in_chain, follows_kernel;
+    bool in_header, in_chain, follows_kernel;
     ScriptLine inlined; /* a frame that stands only if the next is at another address */
     ARRAY(uint32_t) chain;
 } Recording;

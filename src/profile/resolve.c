@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "codec/demangle.h"
+#include "elf/plt.h"
 #include "profile/finder.h"
 #include "profile/profile.h"
 
@@ -54,7 +55,9 @@ static HotFunction *add_function(Resolver *resolver, Str symbol, bool is_inlined
     HotFunction *function = arena_new(&profile->arena, HotFunction, 1);
     if (!function) return NULL;
     resolver->scratch.size = 0;
-    demangle(&resolver->scratch, symbol, DEMANGLE_FULL);
+    size_t version = str_find_char(symbol, '@');
+    demangle(&resolver->scratch, str_take(symbol, version), DEMANGLE_FULL);
+    buffer_str(&resolver->scratch, str_skip(symbol, version));
     *function = (HotFunction){
         .public = {.name = intern(resolver, buffer_view(&resolver->scratch)),
                    .linkage_name = intern(resolver, symbol),
@@ -88,6 +91,12 @@ static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, b
 /* The symbol table decides, as in `perf report`: a clone or a cold part is a function of its own.
  */
 static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
+    uint64_t entry;
+    const char *callee =
+        elf_plt_callee(module_binary(resolver->code.module), frame->address, &entry);
+    if (callee)
+        return function_for(resolver, entry,
+                            str_of(arena_printf(&resolver->finder.arena, "%s@plt", callee)), false);
     const Symbol *symbol =
         symbol_map_find(module_symbols(resolver->code.module, SYMBOLS_OF_CODE), frame->address);
     if (symbol && *symbol->name)

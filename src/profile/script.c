@@ -134,6 +134,7 @@ static ScriptKind read_build_id(Str text, ScriptLine *line) {
 
 /* # event : name = NAME, ... */
 static ScriptKind read_comment(Str text, ScriptLine *line) {
+    if (str_is(text, "# ========")) return SCRIPT_RULE;
     if (!str_consume(&text, "# event : name = ")) return SCRIPT_IGNORED;
     line->name = str_take(text, str_find(text, STR(", ")));
     return SCRIPT_EVENT;

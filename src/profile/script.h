@@ -10,6 +10,7 @@ typedef enum {
     SCRIPT_UNKNOWN,
     SCRIPT_BLANK,
     SCRIPT_IGNORED,  /* a comment, or a record that says nothing of code */
+    SCRIPT_RULE,     /* above and below the header */
     SCRIPT_EVENT,    /* name: one of the header's list */
     SCRIPT_BUILD_ID, /* build_id, file */
     SCRIPT_MAPPING,  /* pid, address, size, offset, file, and perhaps build_id */

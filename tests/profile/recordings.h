@@ -1,0 +1,18 @@
+/* What the tests of profiles share. */
+#pragma once
+
+#include "support/test.h"
+
+/* As RUN_TESTS, but perf's cache of binaries, which is under $HOME, is in the scratch folder too.
+ */
+#define RUN_PERF_TESTS(tests) cmocka_run_group_tests(tests, scratch_enter_with_home, scratch_leave)
+int scratch_enter_with_home(void **state);
+
+/* Runs `perf record -o FILE` with further arguments, which end with the command. */
+void record(const char *file, const char *arguments);
+
+/* What a jq filter makes of a command's output, without the last newline. */
+const char *query(const char *command, const char *filter);
+double query_number(const char *command, const char *filter);
+
+#define assert_near(actual, expected, margin) assert_float_equal(actual, expected, margin)
