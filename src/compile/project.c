@@ -189,9 +189,11 @@ static bool view(void *input, const Target *target, const ViewOptions *options, 
 }
 
 const InputKind project_input = {
-    "project", claims_project, open_project, close_project, lacks_view, lacks_option, list, view,
+    "project",  claims_project, open_project, close_project,
+    lacks_view, lacks_option,   list,         .view = view,
 };
 
 const InputKind source_input = {
-    "source", claims_source, open_source, close_project, lacks_view, lacks_option, list, view,
+    "source",   claims_source, open_source, close_project,
+    lacks_view, lacks_option,  list,        .view = view,
 };
