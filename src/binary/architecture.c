@@ -39,14 +39,20 @@ static Processor other_processor(const ElfFile *file, Mode mode, unsigned llvm_v
     }
 }
 
-/* LLVM prints an address in hexadecimal here, and any other number in decimal. */
+/* The last operand of a branch, or of a "relative long" instruction, counts from its start. */
 static void understand_s390(const ElfFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
-    size_t start = str_find(parsed->text, STR("0x"));
-    uint64_t address;
-    if (start == STR_NONE || !str_to_address(str_skip(parsed->text, start), &address)) return;
-    bool jumps = word_is_among(parsed->mnemonic, "j* br*") || str_contains(parsed->mnemonic, "j");
-    Term term = {.number = (int64_t)(address - parsed->address),
+    Str mnemonic = parsed->mnemonic;
+    bool jumps = word_is_among(mnemonic,
+                               "j* bra* brc* brx* cij* cgij* clij* clgij* crj* cgrj* clrj* clgrj*");
+    if (!jumps && (parsed->size != 6 || !str_ends_with(mnemonic, "rl"))) return;
+    size_t start = parsed->text.size;
+    while (start && !is_space(parsed->text.data[start - 1])) start--;
+    Str number = str_skip(parsed->text, start);
+    bool is_negative = str_consume(&number, "-");
+    uint64_t distance;
+    if (!str_to_decimal(number, &distance)) return;
+    Term term = {.number = (int64_t)(is_negative ? -distance : distance),
                  .slot = {(uint8_t)start, (uint8_t)parsed->text.size, ""}};
     effect_take_relative(effect, ACTION_SUM, jumps ? REGISTER_PC : NO_REGISTER, &term);
 }

@@ -103,7 +103,7 @@ void body_apply_relocations(Body *body) {
             else if (syntax == STRATA_SYNTAX_GENERIC) fix_other(image, step, offset, &relocation);
             else fix_instruction(body, step, &relocation);
             /* With no rule, there is no telling how the operand holds the symbol. */
-            if (!relocation.rule && step->effect.to != REGISTER_PC) step->effect.slot = (Slot){0};
+            if (!relocation.rule && step->effect.base != REGISTER_PC) step->effect.slot = (Slot){0};
         }
     }
 }

@@ -59,6 +59,7 @@ static Value add_low_part(const Image *image, Step *step, Value part) {
         step->reference.is_base = true;
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = address};
     }
+    if (part.form == FORM_FROM_BASE && step->effect.offset == 0) return part;
     bool is_guess = part.form == FORM_HIGH;
     if (is_guess && !could_be_address(image, address)) return (Value){0};
     refer(step, address, part.form == FORM_FROM_BASE ? part.form : part.form + 1, is_guess);

@@ -180,6 +180,14 @@ static void note_name(Viewer *viewer, const Routine *subject, const char *openin
 
 /* The symbol table does not tell an alias from a function that was folded into its twin. */
 static void note_relatives(Viewer *viewer, const Routine *routine) {
+    const MapValue *indirect = map_find(&viewer->binary->image.resolvers, routine->address);
+    if (indirect) {
+        name_append_readable(&viewer->note, str_of(indirect->text));
+        buffer_puts(&viewer->note,
+                    " is an indirect function: this code chooses the version to run");
+        end_note(viewer);
+        return;
+    }
     size_t count = 0;
     const Routine *best = best_alias(viewer, routine);
     note_name(viewer, routine, " is an alias of, or was merged into, ", best->name, &count);
@@ -187,11 +195,6 @@ static void note_relatives(Viewer *viewer, const Routine *routine) {
         for (const Routine *alias = routine->first_alias; alias; alias = alias->next_alias)
             if (!alias->is_hidden)
                 note_name(viewer, routine, " shares its code with ", alias->name, &count);
-    end_note(viewer);
-
-    if (!map_find(&viewer->binary->image.resolvers, routine->address)) return;
-    name_append_readable(&viewer->note, str_of(routine->name));
-    buffer_puts(&viewer->note, " is an indirect function: this code chooses the version to run");
     end_note(viewer);
 }
 
