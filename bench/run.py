@@ -15,6 +15,7 @@ TOPICS = [
     "listing",
     "project",
     "profiles",
+    "binary",
 ]
 
 

@@ -72,8 +72,7 @@ static Value add_low_part(const Image *image, Step *step, Value part) {
 static Value add_offset(const Image *image, Step *step, Value base) {
     const Effect *effect = &step->effect;
     uint64_t address = image_wrap(image, base.number + (uint64_t)effect->offset);
-    if (step->reference.is_relocated && step->reference.is_base)
-        return (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base};
+
     if (step->reference.is_relocated)
         return step->reference.has_address ? address_from(step, step->reference.address)
                                            : (Value){0};
@@ -199,6 +198,8 @@ Value evaluate_step(Body *body, Step *step, const State *state) {
     if (effect->immediate_slot.lead && effect->immediate_may_be_absolute &&
         could_be_address(image, immediate))
         step->immediate = (Reference){.has_address = true, .is_guess = true, .address = immediate};
+    if (step->reference.is_relocated && step->reference.is_base)
+        return (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base};
     if (step->reference.is_relocated &&
         (effect->action == ACTION_PART || effect->action == ACTION_UPPER_HALF))
         return add_offset(image, step, (Value){0});

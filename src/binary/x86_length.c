@@ -8,7 +8,7 @@
  *   b  1 byte            B  ModRM and 1 byte       w  2 bytes         e  3 bytes
  *   z  2 or 4 bytes      Z  ModRM and those        v  2, 4 or 8       j  a branch's 4
  *   a  an address        f  a far pointer          t, T  as B and Z for `test`, else as m
- *   x  another map       V  a VEX, EVEX or XOP prefix, or else as m */
+ *   x  another map       W  ModRM and 2 bytes      V  a VEX, EVEX or XOP prefix, or else as m */
 static const char first_map[] = "mmmmbz..mmmmbz.x"
                                 "mmmmbz..mmmmbz.."
                                 "mmmmbzp.mmmmbzp."
@@ -46,7 +46,7 @@ static const char second_map[] = "mmmm.........m.B"
 
 typedef struct {
     Cursor bytes;
-    bool is_64_bit, narrows_operand, narrows_address, widens_operand;
+    bool is_64_bit, narrows_operand, narrows_address, widens_operand, repeats;
 } Reader;
 
 static uint8_t peek(const Reader *reader) {
@@ -60,12 +60,15 @@ static uint8_t skip_prefixes(Reader *reader) {
         if (!is_rex && first_map[byte] != 'p') return byte;
         reader->widens_operand = is_rex && byte & 8;
         reader->narrows_operand |= byte == 0x66;
+        reader->repeats |= byte == 0xf2;
         reader->narrows_address |= byte == 0x67;
     }
 }
 
 static char read_second_map(Reader *reader) {
     uint8_t opcode = cursor_u8(&reader->bytes);
+    /* AMD's extrq and insertq, which without a prefix are vmread. */
+    if (opcode == 0x78 && (reader->narrows_operand || reader->repeats)) return 'W';
     if (second_map[opcode] != 'x') return second_map[opcode];
     cursor_u8(&reader->bytes);
     return opcode == 0x3a ? 'B' : 'm';
@@ -135,7 +138,7 @@ static size_t measure(Str code, bool is_64_bit) {
                      .is_64_bit = is_64_bit};
     char form = read_opcode(&reader);
     if (form == 't' || form == 'T') form = peek(&reader) & 0x30 ? 'm' : form == 't' ? 'B' : 'Z';
-    if (form == 'm' || form == 'B' || form == 'Z') skip_modrm(&reader);
+    if (strchr("mBWZ", form)) skip_modrm(&reader);
     cursor_skip(&reader.bytes, immediate_size(&reader, form));
     return (size_t)((const char *)reader.bytes.at - code.data);
 }

@@ -30,14 +30,16 @@ static void check_sizes(const char *triple, size_t (*measure)(Str, Mode), bool h
             bytes[at++] = random_below(&seed, 4) ? 0x66 : 0x67;
         if (kind < 4 && has_rex && random_below(&seed, 2)) bytes[at++] = 0x48;
         memcpy(bytes + at, starts[kind].data, starts[kind].size);
-        /* Past the prefixes, leave out the opcodes that Intel and AMD size differently. */
+
         bool is_prefix =
             (has_rex && (bytes[at] >> 4 == 4 || (at && bytes[at] == 0xd5))) ||
             (kind == 0 && memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", bytes[at], 11));
         size_t size =
             is_prefix ? 0 : llvm.decode(disassembler, bytes, sizeof bytes, 0, text, sizeof text);
+        /* Intel and AMD disagree about what 66 does to these. */
         if (size == 0 ||
-            (has_rex && bytes[0] == 0x66 && word_is_among(str_trim(str_of(text)), "j* call*")))
+            (bytes[0] == 0x66 &&
+             word_is_among(str_trim(str_of(text)), has_rex ? "j* call* vmread*" : "vmread*")))
             continue;
         if (measure((Str){(const char *)bytes, sizeof bytes}, MODE_USUAL) != size)
             fail_msg("%s is %zu bytes: %02x %02x %02x %02x %02x", text, size, bytes[0], bytes[1],

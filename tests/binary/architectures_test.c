@@ -70,23 +70,21 @@ static void check_flow(const char *file) {
 
 /* The same instructions at the same addresses, and as many as `list` counts. */
 static void check_against_objdump(const char *file) {
-    const char *theirs = run(
-        "llvm-objdump-22 -d -M intel --no-show-raw-insn --disassemble-symbols=choose %s 2>/dev/null"
-        " || llvm-objdump-22 -d --no-show-raw-insn --disassemble-symbols=choose %s",
-        file, file);
-    write_file("objdump.txt", theirs);
-    theirs = run(
-        "grep -P '^ *[0-9a-f]+: +\\t[a-z]' objdump.txt | awk '{print \"0x\" $1, $2}' | tr -d :");
+    /* An `addi` of a placeholder reads as `mv`. */
     const char *ours =
         run("strata show %s choose --json | jq -r '.lines[] | select(.kind == \"instruction\") | "
-            ".address + \" \" + (.text | split(\" \") | map(select(. != \"\"))[0])' | "
-            "sed 's/addi$/mv/'",
+            ".address + .text' | awk '{print $1, $2}' | sed 's/addi$/mv/'",
             file);
-    write_file("objdump.txt", theirs);
-    /* objdump goes on through the padding after the function. */
     size_t count = count_occurrences(ours, "\n");
-    assert_string_equal(ours, run("head -n %zu objdump.txt | sed 's/addi$/mv/'", count));
     assert_true(count > 5 * CASE_COUNT);
+    run("f=%s; llvm-objdump-22 -d --no-show-raw-insn $(readelf -h $f | grep -q 'Machine.*86' && "
+        "echo -M intel) $f > dump",
+        file);
+    assert_string_equal(
+        ours,
+        run("sed -n '/<choose>:/,$p' dump | tr -d : | "
+            "awk '/^ *[0-9a-f]+ +\\t[a-z]/ && n++ < %zu {print \"0x\" $1, $2}' | sed 's/addi$/mv/'",
+            count));
     assert_int_equal(
         strtol(run("strata list %s choose --json | jq '.[0].instructions'", file), NULL, 10),
         count);
@@ -143,7 +141,7 @@ static void decodes_the_extensions_that_a_file_was_built_for(void **state) {
         /* These two have the same encoding. */
         {"--target=riscv32 -march=rv32imc_zcmp", "cm.push {ra}, -16", "cm.push {ra}, -16"},
         {"--target=riscv32 -march=rv32gc", ".insn 2, 0xb842", "fsd fa6, 48(sp)"},
-        {"--target=thumbv8.1m.main-none-eabi -march=armv8.1-m.main+mve", "vctp.32 r0",
+        {"--target=thumbv8.1m.main-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard", "vctp.32 r0",
          "vctp.32 r0"},
         {"--target=x86_64", "vpternlogd $1, %zmm1, %zmm2, %zmm30",
          "vpternlogd zmm30, zmm2, zmm1, 1"},

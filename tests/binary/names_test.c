@@ -52,10 +52,10 @@ static void keeps_static_namesakes_and_their_cold_parts_apart(void **state) {
                  format("other.c:%u", line_of(FOLDER "other.c", "other file's")));
     const char *text = show("program other.c:guard");
     assert_contains(text, "cmp edi, 2222");
-    assert_matches(text, "guard.cold:(.|\n)*call setenv@PLT");
+    assert_matches(text, "guard.cold:(.|\n)*call complain");
     text = show("program program.c:guard");
     assert_matches(text, "cmp edi, 1111(.|\n)*guard.cold:(.|\n)*call abort@PLT");
-    assert_lacks(text, "setenv");
+    assert_lacks(text, "complain");
     assert_lacks(run("strata list program"), ".cold");
 }
 
