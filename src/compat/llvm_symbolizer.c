@@ -57,6 +57,8 @@ static void parse_place(Str place, Request *request) {
     request->symbol = has_offset ? str_take(place, plus) : place;
     if (!has_offset) request->number = 0;
     if (request->symbol.size == 0) request->mistake = "no module offset has been specified";
+    else if (is_digit(*place.data)) request->mistake = "expected a number as module offset";
+    if (request->mistake) request->symbol = (Str){0};
 }
 
 /* [CODE|DATA|FRAME] [[FILE:|BUILDID:]MODULE] (ADDRESS | SYMBOL[+OFFSET]) */
