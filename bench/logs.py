@@ -2,7 +2,7 @@
 import corpus
 from harness import LLVM, RACE_COLUMNS, Setup, print_heading, print_row, race, race_cells
 
-FILES = ("python", "libjvm")
+FILES = ("python", "libstdc++")
 FRAMES = 10_000
 FRAMES_IN_A_STACK = 20
 
@@ -11,7 +11,8 @@ def run(setup: Setup) -> None:
     print_heading(f"{FRAMES:,} frames, with no index", "program", "file", *RACE_COLUMNS)
     for name in FILES:
         binary = corpus.debug_file(setup, name)
-        addresses = [int(a, 16) for a in corpus.addresses(setup, name, FRAMES, 0).read_text().split()]
+        words = corpus.addresses(setup, name, FRAMES, 0).read_text().split()
+        addresses = [int(word, 16) for word in words]
 
         log = setup.data / f"{name}.sanitizer-log"
         log.write_text("".join(f"    #{i % FRAMES_IN_A_STACK} {a:#x}  ({binary}+{a:#x})\n"

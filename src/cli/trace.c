@@ -120,8 +120,7 @@ static bool finish_line(Filter *filter, Error *error) {
     if (filter->json) put_line_json(filter);
     else put_line_text(filter);
     filter->line.size = 0;
-    /* The next frame may take seconds, if it is the first in a large file. */
-    return !strata_tracer_entry(filter->tracer, 0) || output_flush(&filter->out, error);
+    return filter->out.size < READ_SIZE || output_flush(&filter->out, error);
 }
 
 /* Passes bytes on at once, even half a line, such as a prompt. */

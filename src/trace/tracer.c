@@ -71,22 +71,30 @@ static void clean_line(Str text, Buffer *out) {
     }
 }
 
-/* Only a batch takes the section that an address in a kernel module needs. */
+/* 0 when memory runs out. */
+static size_t find_frames(strata_symbolizer *symbolizer, const strata_request *request,
+                          strata_frame frames[STRATA_MAX_FRAMES]) {
+    if (!request->section)
+        return strata_symbolize(symbolizer, request->library, request->address, frames,
+                                STRATA_MAX_FRAMES);
+    /* Only a batch takes the section that an address in a kernel module needs. */
+    strata_batch *batch = strata_symbolize_batch(symbolizer, request, 1, NULL, NULL);
+    size_t depth = batch ? strata_batch_frames(batch, 0, frames, STRATA_MAX_FRAMES) : 0;
+    strata_batch_destroy(batch);
+    return depth;
+}
+
 static void look_up(strata_tracer *tracer, const strata_request *request,
                     strata_trace_entry *entry) {
-    strata_batch *batch =
-        strata_symbolize_batch(tracer->resolver.finder.symbolizer, request, 1, NULL, NULL);
-    size_t depth = batch ? strata_batch_frames(batch, 0, NULL, 0) : 0;
-    strata_frame *frames = batch ? arena_new(&tracer->arena, strata_frame, depth) : NULL;
-    if (frames) entry->depth = strata_batch_frames(batch, 0, frames, depth);
-    else tracer->arena.failed = true;
-    for (size_t i = 0; frames && i < depth; i++) {
-        frames[i].file = source_map_apply(&tracer->source_map, frames[i].file, &tracer->arena);
-        frames[i].function_file =
-            source_map_apply(&tracer->source_map, frames[i].function_file, &tracer->arena);
+    strata_frame frames[STRATA_MAX_FRAMES];
+    entry->depth = find_frames(tracer->resolver.finder.symbolizer, request, frames);
+    for (strata_frame *frame = frames; frame < frames + entry->depth; frame++) {
+        frame->file = source_map_apply(&tracer->source_map, frame->file, &tracer->arena);
+        frame->function_file =
+            source_map_apply(&tracer->source_map, frame->function_file, &tracer->arena);
     }
-    entry->frames = frames;
-    strata_batch_destroy(batch);
+    entry->frames = arena_copy(&tracer->arena, frames, entry->depth);
+    tracer->arena.failed |= entry->depth == 0;
 }
 
 static void add_entries(strata_tracer *tracer, const Sighting *sighting, strata_trace_entry entry) {
