@@ -4,7 +4,7 @@ SANITIZED := $(BUILD)/sanitized
 JOBS ?= $(shell nproc)
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all setup demo test test-optimised test-sanitized lint format bench package clean
+.PHONY: all setup demo test test-optimised test-sanitized lint format bench fuzz package clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target programs
@@ -47,6 +47,14 @@ format:
 bench: all
 	@scripts/install-packages demo test bench
 	python3 -B bench/run.py --build $(BUILD) $(ONLY)
+
+SECONDS ?= 600
+fuzz: all
+	@scripts/install-packages demo package test
+	cmake -S . -B $(BUILD)/fuzzing -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Debug \
+	    -DSTRATA_SANITIZE=fuzzer-no-link,address,undefined -DSTRATA_WEB=OFF
+	cmake --build $(BUILD)/fuzzing --target fuzzer
+	scripts/fuzz $(BUILD) $(SECONDS) $(ONLY)
 
 package: $(BUILD)/build.ninja
 	@scripts/install-packages package

@@ -24,3 +24,8 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${target})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+target_link_libraries(fuzz_replay_test PRIVATE fuzz_targets)
+foreach(allocator malloc calloc realloc reallocarray aligned_alloc strdup mmap)
+    target_link_options(fuzz_replay_test PRIVATE LINKER:--wrap=${allocator})
+endforeach()

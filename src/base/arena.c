@@ -8,7 +8,12 @@
 #include <stdlib.h>
 
 #define FIRST_BLOCK_SIZE (4 * KIB)
+#if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+/* Poisoning a block costs by its size, whether or not it is used. */
+#define LARGEST_BLOCK_SIZE (128 * KIB)
+#else
 #define LARGEST_BLOCK_SIZE (32 * MIB)
+#endif
 #define POOLED_BLOCK_SIZE (32 * KIB)
 
 struct ArenaBlock {

@@ -1,0 +1,50 @@
+#include "target.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const FuzzTarget fuzz_targets[] = {
+    {"binary", feed_binary},   {"index", feed_index},   {"trace", feed_trace},
+    {"profile", feed_profile}, {"tokens", feed_tokens}, {"assembly", feed_assembly},
+    {"ir", feed_ir},           {"passes", feed_passes}, {0},
+};
+
+void run_hear(Run *run, const char *warning) {
+    if (strstr(warning, "memory")) run->out_of_memory = true;
+}
+
+static void on_warning(void *context, const char *message) {
+    run_hear(context, message);
+}
+
+Digest fuzz_run(const FuzzTarget *target, Str input, const char *folder, bool *out_of_memory) {
+    Run run = {input, folder, .task = {sizeof(Task), .warn = on_warning, .context = &run}};
+    target->feed(&run);
+    *out_of_memory = run.out_of_memory;
+    return run.output;
+}
+
+bool run_check(Run *run, bool succeeded) {
+    /* A failure must say why. */
+    if (!succeeded && (run->error.status == STRATA_OK || !*run->error.message)) abort();
+    if (!succeeded && run->error.status == STRATA_NO_MEMORY) run->out_of_memory = true;
+    digest_add_number(&run->output, succeeded);
+    strata_error_clear(&run->error);
+    return succeeded;
+}
+
+bool run_write(void *context, const char *data, size_t size, Error *error) {
+    (void)error;
+    /* Byte by byte, since where the pieces end is no part of the answer. */
+    Digest *output = &((Run *)context)->output;
+    for (size_t i = 0; i < size; i++) output->low = hash_combine(output->low, (uint8_t)data[i]);
+    return true;
+}
+
+const char *run_save(const Run *run, const char *name, char path[static 256]) {
+    snprintf(path, 256, "%s/%s", run->folder, name);
+    if (!file_write(path, run->input, NULL)) abort();
+    return path;
+}
