@@ -14,7 +14,10 @@ static bool count_tokens(void *context, const char *line, const strata_token *to
 }
 
 void feed_tokens(Run *run) {
-    strata_syntax_recognize(run->input.data, run->input.size);
+    strata_syntax recognized = STRATA_SYNTAX_GENERIC;
+    run_check(run,
+              strata_syntax_recognize(run->input.data, run->input.size, &recognized, &run->error));
+    digest_add_number(&run->output, recognized);
     for (strata_syntax syntax = 0; strata_syntax_name(syntax); syntax++) {
         strata_tokenizer *tokenizer = strata_tokenizer_create(syntax, &run->error);
         if (!run_check(run, tokenizer)) continue;

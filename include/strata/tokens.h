@@ -1,6 +1,7 @@
 /* Assembly and intermediate languages as tokens, for colouring and analysis.
  *
- *     strata_syntax syntax = strata_syntax_recognize(text, size);
+ *     strata_syntax syntax;
+ *     strata_syntax_recognize(text, size, &syntax, &error);
  *     strata_tokenizer *tokenizer = strata_tokenizer_create(syntax, NULL);
  *     strata_tokenize(tokenizer, text, size, print_line, stdout, NULL);
  *     strata_tokenizer_destroy(tokenizer);
@@ -24,9 +25,10 @@ typedef enum strata_syntax {
     STRATA_SYNTAX_CIL,  /* .NET IL */
 } strata_syntax;
 
-/* Judges by a sample of the text's lines. The answer is STRATA_SYNTAX_GENERIC if no other fits, or
- * if memory runs out. */
-STRATA_API strata_syntax strata_syntax_recognize(const char *text, size_t size);
+/* Judges by a sample of the text's lines. The answer is STRATA_SYNTAX_GENERIC if no other fits.
+ * Fails only when memory runs out. */
+STRATA_API bool strata_syntax_recognize(const char *text, size_t size, strata_syntax *syntax,
+                                        strata_error *error);
 /* "generic", "intel", "att", "arm", "aarch64", "riscv", "wasm", "llvm" or "cil". */
 STRATA_API const char *strata_syntax_name(strata_syntax syntax);
 /* False if no syntax has that name. */

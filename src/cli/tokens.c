@@ -70,7 +70,7 @@ static int run_tokens(const Arguments *arguments) {
     }
     Buffer text = {0};
     bool done = read_input(arguments_operand(arguments, 0), &text, &error);
-    if (done && !name) syntax = strata_syntax_recognize(text.data, text.size);
+    if (done && !name) done = strata_syntax_recognize(text.data, text.size, &syntax, &error);
     done = done && print_tokens(buffer_view(&text), syntax, &error);
     buffer_deinit(&text);
     return done ? EXIT_OK : report_failure(&error);

@@ -320,9 +320,10 @@ Assembly *assembly_create(Str text, const char *name, const char *folder, Error 
         assembly->text = str_skip_bom(text);
         assembly->name = arena_text(&assembly->arena, str_of(name));
         assembly->folder = arena_text(&assembly->arena, str_of(folder));
-        Syntax syntax = strata_syntax_recognize(assembly->text.data, assembly->text.size);
-        assembly->tokenizer =
-            strata_tokenizer_create(syntax_is_assembly(syntax) ? syntax : STRATA_SYNTAX_ATT, NULL);
+        Syntax syntax;
+        if (strata_syntax_recognize(assembly->text.data, assembly->text.size, &syntax, NULL))
+            assembly->tokenizer = strata_tokenizer_create(
+                syntax_is_assembly(syntax) ? syntax : STRATA_SYNTAX_ATT, NULL);
         if (assembly->tokenizer && build_index(assembly)) return assembly;
     }
     assembly_destroy(assembly);

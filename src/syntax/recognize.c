@@ -69,16 +69,18 @@ static void weigh_token(Evidence *evidence, Syntax syntax, Str text, TokenKind k
     }
 }
 
-/* 0 unless the syntax knows most of the mnemonics, and enough of the names beside them. */
+/* 0 unless the syntax knows most of the mnemonics, and enough of the names beside them; -1 if
+ * memory runs out. */
 static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t count) {
     Syntax syntax = tokenizer_syntax(tokenizer);
     Evidence evidence = {0};
     Tokens tokens = {0};
-    for (size_t i = 0; i < count; i++) {
+    bool tokenized = true;
+    for (size_t i = 0; tokenized && i < count; i++) {
         Instruction instruction;
         tokens.count = 0;
-        if (!tokenize_line(tokenizer, lines[i], &tokens, &instruction) ||
-            instruction.mnemonic == NO_TOKEN ||
+        tokenized = tokenize_line(tokenizer, lines[i], &tokens, &instruction);
+        if (!tokenized || instruction.mnemonic == NO_TOKEN ||
             !kind_is_mnemonic(tokens.items[instruction.mnemonic].kind))
             continue;
         evidence.known++;
@@ -89,9 +91,10 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
                             tokens.items[j].kind);
     }
     array_deinit(&tokens);
+    if (!tokenized) return -1;
     bool lacks_registers = dialect_of(syntax)->registers && evidence.known > 8 &&
                            evidence.registers < evidence.known / 4;
-    return evidence.known * 3 < count * 2 || lacks_registers ? 0 : evidence.score;
+    return evidence.known * 3 < count * 2 || lacks_registers ? 0 : MAX(evidence.score, 0);
 }
 
 /* A tie goes to the earlier: compilers announce Intel's notation and 32-bit ARM with a sign. */
@@ -100,33 +103,35 @@ static const Syntax candidates[] = {
     STRATA_SYNTAX_RISCV, STRATA_SYNTAX_WASM,  STRATA_SYNTAX_LLVM,    STRATA_SYNTAX_CIL,
 };
 
-static Syntax best_reader(const Str *lines, size_t count) {
-    Syntax best = STRATA_SYNTAX_GENERIC;
+static bool find_best_reader(const Str *lines, size_t count, Syntax *best, Error *error) {
+    *best = STRATA_SYNTAX_GENERIC;
     long best_score = 0;
     for (size_t i = 0; count && i < COUNT_OF(candidates); i++) {
-        Tokenizer *tokenizer = strata_tokenizer_create(candidates[i], NULL);
-        if (!tokenizer) return STRATA_SYNTAX_GENERIC;
+        Tokenizer *tokenizer = strata_tokenizer_create(candidates[i], error);
+        if (!tokenizer) return false;
         long score = weigh_sample(tokenizer, lines, count);
         strata_tokenizer_destroy(tokenizer);
+        if (score < 0) return FAIL_NO_MEMORY(error);
         if (score <= best_score) continue;
-        best = candidates[i];
+        *best = candidates[i];
         best_score = score;
     }
-    return best;
+    return true;
 }
 
-strata_syntax strata_syntax_recognize(const char *text, size_t size) {
+bool strata_syntax_recognize(const char *text, size_t size, strata_syntax *syntax,
+                             strata_error *error) {
     Str lines[SAMPLE_LINES], line, rest = str_skip_bom((Str){text, size});
     size_t count = 0;
     while (count < SAMPLE_LINES && str_next_line(&rest, &line)) {
         line = str_take(str_trim(line), SAMPLE_LINE_SIZE);
-        Syntax signed_as = find_sign(line);
+        Syntax signed_as = *syntax = find_sign(line);
         /* Inline assembly may switch x86's notation for a few lines. */
         bool passing =
             count && (signed_as == STRATA_SYNTAX_INTEL || signed_as == STRATA_SYNTAX_ATT);
-        if (signed_as != STRATA_SYNTAX_GENERIC && !passing) return signed_as;
+        if (signed_as != STRATA_SYNTAX_GENERIC && !passing) return true;
         if (may_be_instruction(line)) lines[count++] = line;
         if (count && size - rest.size > SEARCHED_SIZE) break;
     }
-    return best_reader(lines, count);
+    return find_best_reader(lines, count, syntax, error);
 }

@@ -1,7 +1,7 @@
 /* Any bytes tokenize, to the end, and the tokens join to the input. */
 #include "base/buffer.h"
 #include "support/test.h"
-#include "syntax/syntax.h"
+#include "syntax/sample.h"
 
 /* Random bytes alone would seldom reach the code that reads operands. */
 static const char PIECES[] =
@@ -79,8 +79,7 @@ static void random_text_joins(void **state) {
                 else buffer_char(&text, (char)random_below(&seed, 256));
             }
             check_text(tokenizer, buffer_view(&text), bytes_in_four == 0);
-            if (round % 1000 == 0)
-                assert_non_null(strata_syntax_name(strata_syntax_recognize(text.data, text.size)));
+            if (round % 1000 == 0) assert_non_null(strata_syntax_name(recognized(text)));
         }
         strata_tokenizer_destroy(tokenizer);
     }

@@ -1,6 +1,6 @@
 /* The tables against what real compilers emit. */
 #include "support/test.h"
-#include "syntax/syntax.h"
+#include "syntax/sample.h"
 
 #define KERNELS "$FIXTURES/syntax/kernels.c"
 #define INTEL " -mllvm --x86-asm-syntax=intel"
@@ -41,8 +41,7 @@ static Counts count(const char *text, Syntax syntax, const char *function) {
 }
 
 static void check_recognized(const char *text, Syntax syntax) {
-    assert_string_equal(strata_syntax_name(strata_syntax_recognize(text, strlen(text))),
-                        strata_syntax_name(syntax));
+    assert_string_equal(strata_syntax_name(recognized(str_of(text))), strata_syntax_name(syntax));
 }
 
 /* Each different mnemonic in the text has a description. */

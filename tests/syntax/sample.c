@@ -45,3 +45,9 @@ const char *sample_facts(Syntax syntax, const char *line) {
     array_deinit(&tokens);
     return result;
 }
+
+Syntax recognized(Str text) {
+    Syntax syntax = STRATA_SYNTAX_GENERIC;
+    assert_true(strata_syntax_recognize(text.data, text.size, &syntax, NULL));
+    return syntax;
+}

@@ -11,3 +11,5 @@ const char *sample_tokens(Syntax syntax, const char *line);
 /* What the line's instruction does, as words: its flow or SIMD class (else "plain"), then any of
  * its vector bits, traits and ">target". */
 const char *sample_facts(Syntax syntax, const char *line);
+
+Syntax recognized(Str text);

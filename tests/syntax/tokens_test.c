@@ -163,7 +163,7 @@ static void a_few_lines_are_enough_to_recognize(void **state) {
         {"generic", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Syntax syntax = strata_syntax_recognize(cases[i][1], strlen(cases[i][1]));
+        Syntax syntax = recognized(str_of(cases[i][1]));
         if (strcmp(strata_syntax_name(syntax), cases[i][0]) != 0)
             fail_msg("taken for %s: %s", strata_syntax_name(syntax), cases[i][1]);
     }
