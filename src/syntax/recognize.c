@@ -1,5 +1,6 @@
 /* Which syntax a text is in. A line that only one of them has settles it. Otherwise each tokenizes
  * a sample of the lines, and the one that makes the most sense of them wins. */
+#include "base/error.h"
 #include "syntax/dialect.h"
 
 enum {

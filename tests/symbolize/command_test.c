@@ -66,7 +66,8 @@ static void each_request_on_a_pipe_is_answered_before_the_next(void **state) {
 static void long_input_keeps_its_order(void **state) {
     (void)state;
     mark();
-    run("seq 1 150000 | tee asked | $COMPAT/addr2line -a -e out | sed -n 's/^0x0*//p' | cmp - "
+    run("seq 1 150000 >asked && cat asked | $COMPAT/addr2line -a -e out | sed -n 's/^0x0*//p' | "
+        "cmp - "
         "asked");
 }
 

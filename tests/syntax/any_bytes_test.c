@@ -79,7 +79,8 @@ static void random_text_joins(void **state) {
                 else buffer_char(&text, (char)random_below(&seed, 256));
             }
             check_text(tokenizer, buffer_view(&text), bytes_in_four == 0);
-            if (round % 1000 == 0) assert_non_null(strata_syntax_name(recognized(text)));
+            if (round % 1000 == 0)
+                assert_non_null(strata_syntax_name(recognized(buffer_view(&text))));
         }
         strata_tokenizer_destroy(tokenizer);
     }
