@@ -9,7 +9,8 @@ typedef struct Build Build;
 
 typedef enum {
     PRODUCT_ASSEMBLY, /* with its object, which has every label, and the vectoriser's remarks */
-    PRODUCT_OBJECT,   /* as the compiler itself writes it */
+    PRODUCT_PASTED_ASSEMBLY, /* just the text, in the syntax of the inline assembly in it */
+    PRODUCT_OBJECT,          /* as the compiler itself writes it */
     PRODUCT_IL,
     PRODUCT_IR,
     PRODUCT_IR_OPT,
@@ -22,7 +23,8 @@ typedef enum {
     PART_MANIFEST,
     PART_NOTES, /* for the user, a line each */
     PART_TEXT,
-    PART_SECOND_TEXT, /* assembly in the syntax of its inline parts; .NET's table of lines */
+    PART_FUNCTIONS, /* a table of those in the assembly */
+    PART_LINES,     /* Mono's debug file */
     PART_OBJECT,
     PART_REMARKS,
     PART_COUNT,

@@ -110,6 +110,7 @@ void build_destroy(Build *build) {
     words_deinit(&build->search_folders);
     words_deinit(&build->notes);
     str_map_deinit(&build->source_paths);
+    str_map_deinit(&build->function_rows);
     arena_deinit(&build->arena);
     free(build);
 }
@@ -123,12 +124,12 @@ const Artifact *build_artifact(Build *build, Product product, Error *error) {
     return artifact;
 }
 
-const Assembly *build_assembly(Build *build, Part part, Error *error) {
-    Assembly **assembly = &build->assemblies[part == PART_SECOND_TEXT];
-    const Artifact *artifact = build_artifact(build, PRODUCT_ASSEMBLY, error);
+const Assembly *build_assembly(Build *build, Product product, Error *error) {
+    Assembly **assembly = &build->assemblies[product == PRODUCT_PASTED_ASSEMBLY];
+    const Artifact *artifact = build_artifact(build, product, error);
     if (artifact && !*assembly)
-        *assembly =
-            assembly_create(artifact->parts[part], build->unit->name, build->unit->folder, error);
+        *assembly = assembly_create(artifact->parts[PART_TEXT], build->unit->name,
+                                    build->unit->folder, error);
     return *assembly;
 }
 

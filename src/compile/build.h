@@ -26,6 +26,7 @@ struct Build {
     const char *source;
     Words borrowed_flags;             /* those that were written for another compiler */
     const char *syntax_flag;          /* if the x86 syntax asked for is not the code's own */
+    bool pastes_inline_assembly;      /* as it is written, whatever the syntax around it */
     Family family;                    /* of the machine that it builds for */
     const Architecture *architecture; /* if --cpu chose one */
     Words search_folders;
@@ -33,10 +34,10 @@ struct Build {
     Words notes; /* what the user should know about how it is built */
 
     Artifact artifacts[PRODUCT_COUNT];
-    Assembly *assemblies[2]; /* of PART_TEXT and PART_SECOND_TEXT */
+    Assembly *assemblies[2]; /* of PRODUCT_ASSEMBLY and PRODUCT_PASTED_ASSEMBLY */
     Object objects[2];       /* of PRODUCT_ASSEMBLY and PRODUCT_OBJECT */
     IrModule *ir;
-    strata_frame *frames; /* room for one answer of the symbolizer */
+    StrMap function_rows; /* of PART_FUNCTIONS, by symbol */
     StrMap source_paths;
     Arena arena;
 };
@@ -47,7 +48,7 @@ void build_destroy(Build *build);
 
 /* Each of these compiles on first use, and its result lasts as long as the build. */
 const Artifact *build_artifact(Build *build, Product product, Error *error);
-const Assembly *build_assembly(Build *build, Part part, Error *error);
+const Assembly *build_assembly(Build *build, Product product, Error *error);
 /* Leaves NULL in `object` if the product has none. */
 bool build_object(Build *build, Product product, Binary **object, Error *error);
 

@@ -110,6 +110,8 @@ static void add_language(Build *build, const UnitCommand *command) {
 }
 
 static void choose_syntax(Build *build) {
+    build->pastes_inline_assembly =
+        !is_clang(build) || words_find_last(&build->flags, "-fno-integrated-as -no-integrated-as");
     bool is_intel = str_is(str_of(words_find_last(&build->flags, "-masm=*")), "-masm=intel");
     if (build->family != FAMILY_X86 || is_intel != build->options->att_syntax) return;
     /* Unlike -masm, clang's back-end flag leaves inline assembly to be read as it was written. */
@@ -264,4 +266,9 @@ bool driver_assemble(Workshop *workshop, Error *error) {
 bool driver_make_object(Workshop *workshop, Error *error) {
     return driver_compile(workshop, OBJECT_FILE, WORDS("-c"), error) &&
            workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+}
+
+bool driver_make_pasted_assembly(Workshop *workshop, Error *error) {
+    return driver_compile(workshop, ASSEMBLY_FILE, WORDS("-S"), error) &&
+           workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error);
 }

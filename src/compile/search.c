@@ -39,8 +39,9 @@ static Digest digest_code(Str text) {
     return digest;
 }
 
-Digest build_digest_code(const Build *build, const char *symbol) {
-    const Assembly *assembly = build->assemblies[0];
+Digest build_digest_code(Build *build, const char *symbol) {
+    const Assembly *assembly =
+        build_view(build)->precedes_inlining ? NULL : build_assembly(build, PRODUCT_ASSEMBLY, NULL);
     uint32_t index = assembly ? assembly_find_symbol(assembly, str_of(symbol)) : STRATA_NONE;
     return index == STRATA_NONE ? (Digest){0}
                                 : digest_code(assembly_function_text(assembly, index));

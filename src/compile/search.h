@@ -58,7 +58,7 @@ typedef struct {
 bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error);
 
 /* For Find.code. Zero if the view has no assembly. */
-Digest build_digest_code(const Build *build, const char *symbol);
+Digest build_digest_code(Build *build, const char *symbol);
 
 static inline const View *build_view(const Build *build) {
     return build->toolchain->views[build->options->view];

@@ -7,7 +7,7 @@
 /* How many definitions above the line to try: lambdas and local classes may come between. */
 #define MAX_DEFINITIONS_TRIED 16
 
-static void add_host(Search *search, const Build *build, size_t unit, const Function *function) {
+static void add_host(Search *search, Build *build, size_t unit, const Function *function) {
     Find find = {*function, str_of(function->linkage_name), unit,
                  .code = build_digest_code(build, function->linkage_name)};
     search_add(search, find, MATCH_EXACT);
@@ -30,7 +30,7 @@ static bool search_code(Search *search, Build *build, size_t unit, size_t *count
             is_host = str_is(found->symbol, hosts.items[j]);
         if (!is_host) continue;
         Function host = function_in_assembly(build, i);
-        add_host(search, build, unit, &host);
+        if (host.linkage_name) add_host(search, build, unit, &host);
         ++*count;
     }
     array_deinit(&hosts);

@@ -35,22 +35,3 @@ extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_too
 const Toolchain *toolchain_of(CompilerKind kind);
 /* NULL, or why a view can't be had. */
 const char *toolchain_lacks_view(const Toolchain *toolchain, Family family, strata_view view);
-
-#define ASSEMBLY_FILE "unit.s"
-#define OBJECT_FILE "unit.o"
-
-/* LLVM's assembler makes labels of its own with the first prefix, and renames those of the text
- * that clash. So the text that it is given has the second, and so does the object. */
-#define LLVM_LABEL_PREFIX ".Ltmp"
-#define KEPT_LABEL_PREFIX ".Lkep"
-
-/* The steps of PRODUCT_ASSEMBLY. */
-typedef struct {
-    /* Writes ASSEMBLY_FILE and keeps the vectoriser's remarks. `syntax_flag` may be NULL. */
-    bool (*compile)(Workshop *workshop, const char *syntax_flag, Error *error);
-    /* Makes OBJECT_FILE of it, with local labels kept. */
-    Maker *assemble;
-    bool pastes_inline_assembly; /* as it is written, whatever the syntax around it */
-} AssemblySteps;
-
-bool toolchain_make_assembly(Workshop *workshop, const AssemblySteps *steps, Error *error);

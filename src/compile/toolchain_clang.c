@@ -20,9 +20,7 @@ static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
 }
 
 static bool make_assembly(Workshop *workshop, Error *error) {
-    bool pastes = words_find_last(&workshop->build->flags, "-fno-integrated-as -no-integrated-as");
-    return toolchain_make_assembly(workshop, &(AssemblySteps){compile, driver_assemble, pastes},
-                                   error);
+    return make_assembly_with(workshop, compile, driver_assemble, error);
 }
 
 /* The subject is a part of the names of the declarations to dump. */
@@ -77,6 +75,7 @@ const Toolchain clang_toolchain = {
     .makers =
         {
             [PRODUCT_ASSEMBLY] = make_assembly,
+            [PRODUCT_PASTED_ASSEMBLY] = driver_make_pasted_assembly,
             [PRODUCT_OBJECT] = driver_make_object,
             [PRODUCT_IL] = make_ast,
             [PRODUCT_IR] = make_ir,

@@ -36,8 +36,7 @@ static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
 }
 
 static bool make_assembly(Workshop *workshop, Error *error) {
-    static const AssemblySteps steps = {compile, driver_assemble, .pastes_inline_assembly = true};
-    return toolchain_make_assembly(workshop, &steps, error);
+    return make_assembly_with(workshop, compile, driver_assemble, error);
 }
 
 static bool make_dump(Workshop *workshop, const char *prefix, Error *error) {
@@ -85,6 +84,7 @@ const Toolchain gcc_toolchain = {
     .makers =
         {
             [PRODUCT_ASSEMBLY] = make_assembly,
+            [PRODUCT_PASTED_ASSEMBLY] = driver_make_pasted_assembly,
             [PRODUCT_OBJECT] = driver_make_object,
             [PRODUCT_IL] = make_gimple,
             [PRODUCT_IR] = make_ssa,

@@ -37,7 +37,7 @@ static bool make_all(Workshop *workshop, Error *error) {
                                      workshop_flag(workshop, "-out:", LIBRARY_FILE),
                                      workshop->build->source),
                                error) ||
-        !workshop_keep(workshop, PART_SECOND_TEXT, LIBRARY_FILE ".mdb", error) ||
+        !workshop_keep(workshop, PART_LINES, LIBRARY_FILE ".mdb", error) ||
         !workshop_run(workshop, WORDS("monodis", library), error))
         return false;
     workshop_keep_text(workshop, PART_TEXT, &workshop->printed);

@@ -1,6 +1,7 @@
 #include "compile/views.h"
 
 #include "base/path.h"
+#include "compile/assemble.h"
 
 #define TEXT_FILE "unit.txt"
 
@@ -118,8 +119,7 @@ static bool assemble(Workshop *workshop, Error *error) {
 }
 
 static bool make_assembly(Workshop *workshop, Error *error) {
-    static const AssemblySteps steps = {compile, assemble, .pastes_inline_assembly = false};
-    return toolchain_make_assembly(workshop, &steps, error);
+    return make_assembly_with(workshop, compile, assemble, error);
 }
 
 static bool make_object(Workshop *workshop, Error *error) {

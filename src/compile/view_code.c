@@ -1,36 +1,23 @@
 /* The asm and machine views of a toolchain that writes assembly. */
 #include "compile/views.h"
 
-#include <stdio.h>
+#include "compile/assemble.h"
 
 /* Inline assembly that the compiler only pasted in is shown in its own syntax, and so is all that
  * is around it. `text` is what will be shown. */
 static const Assembly *choose_syntax(Build *build, Str text, Listing *listing, Error *error) {
-    const Artifact *artifact = &build->artifacts[PRODUCT_ASSEMBLY];
-    if (!artifact->parts[PART_SECOND_TEXT].size || !str_contains(text, "\n#APP\n"))
-        return build_assembly(build, PART_TEXT, error);
+    if (!build->syntax_flag || !build->pastes_inline_assembly || !str_contains(text, "#APP\n"))
+        return build_assembly(build, PRODUCT_ASSEMBLY, error);
     listing_add_note(listing, STRATA_NONE,
                      "shown in %s syntax, as its inline assembly is; --view machine has it in %s",
                      build->options->att_syntax ? "Intel" : "AT&T",
                      build->options->att_syntax ? "AT&T" : "Intel");
-    return build_assembly(build, PART_SECOND_TEXT, error);
-}
-
-static size_t frames_at(void *object, Str function, Str label, strata_frame *frames,
-                        size_t capacity) {
-    char kept[sizeof KEPT_LABEL_PREFIX "4294967295"];
-    Str number = label;
-    if (label.size < sizeof kept && str_consume(&number, LLVM_LABEL_PREFIX)) {
-        snprintf(kept, sizeof kept, KEPT_LABEL_PREFIX "%.*s", STR_ARG(number));
-        label = str_of(kept);
-    }
-    InlineSource source = binary_inline_source(object);
-    return source.frames_at(source.context, function, label, frames, capacity);
+    return build_assembly(build, PRODUCT_PASTED_ASSEMBLY, error);
 }
 
 /* NULL if there is no object to ask. */
 static const InlineSource *inlines_of(const Build *build, InlineSource *storage) {
-    *storage = (InlineSource){frames_at, build->objects[0].binary};
+    *storage = inlines_of_object(build->objects[0].binary);
     return storage->context ? storage : NULL;
 }
 
@@ -52,8 +39,7 @@ static bool add_each_function(Build *build, const Assembly *assembly, Listing *l
                               Error *error) {
     for (size_t i = 0; i < assembly_function_count(assembly); i++) {
         Function function = function_in_assembly(build, i);
-        if (build->arena.failed) return FAIL_NO_MEMORY(error);
-        if (*function.linkage_name && assembly_function(assembly, i)->merged_into == STRATA_NONE &&
+        if (function.linkage_name && assembly_function(assembly, i)->merged_into == STRATA_NONE &&
             !add_assembly(build, &function, listing, error))
             return false;
     }

@@ -165,7 +165,7 @@ static bool list_methods(Build *build, const FunctionSink *sink, Error *error) {
     MdbRows rows = {0};
     for (Method method; listed && next_method(&methods, &method); rows.count = 0) {
         Function function = claim_symbol(&symbols, &method);
-        build->arena.failed |= !mdb_read_rows(parts[PART_SECOND_TEXT], method.number, &rows);
+        build->arena.failed |= !mdb_read_rows(parts[PART_LINES], method.number, &rows);
         function.name = method.name;
         function.line = rows.count ? rows.items[0].line : 0;
         function.file = rows.count ? build_source_path(build, str_of(build->unit->file)) : NULL;
@@ -233,8 +233,7 @@ static bool add_il(Build *build, const Function *function, Listing *listing, Err
     for (Method method; next_method(&methods, &method);) {
         if (strcmp(method.name, function->name) != 0) continue;
         MdbRows rows = {0};
-        build->arena.failed |=
-            !mdb_read_rows(artifact->parts[PART_SECOND_TEXT], method.number, &rows);
+        build->arena.failed |= !mdb_read_rows(artifact->parts[PART_LINES], method.number, &rows);
         begin_function(listing, &(Function){.linkage_name = method.name,
                                             .file = function->file,
                                             .line = function->line});
