@@ -15,6 +15,7 @@ static pthread_mutex_t backends_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Never unloaded, since that list would be left dangling. */
 static void *open_library(const char *name) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): users may name their own library
     return dlopen(name, RTLD_LAZY | RTLD_NODELETE);
 }
 

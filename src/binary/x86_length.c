@@ -91,7 +91,8 @@ static char read_vector_prefix(Reader *reader, uint8_t prefix) {
     cursor_skip(&reader->bytes, prefix == 0xc5 ? 1 : prefix == 0x62 ? 3 : 2);
     uint8_t opcode = cursor_u8(&reader->bytes);
     if (map == 1 && (opcode == 0x77 || second_map[opcode] == 'B')) return second_map[opcode];
-    return map == 3 || map == 8 ? 'B' : map == 10 ? 'Z' : 'm';
+    if (map == 3 || map == 8) return 'B';
+    return map == 10 ? 'Z' : 'm';
 }
 
 static char read_opcode(Reader *reader) {
@@ -137,7 +138,9 @@ static size_t measure(Str code, bool is_64_bit) {
     Reader reader = {cursor_over(code.data, MIN(code.size, MAX_SIZE), false),
                      .is_64_bit = is_64_bit};
     char form = read_opcode(&reader);
-    if (form == 't' || form == 'T') form = peek(&reader) & 0x30 ? 'm' : form == 't' ? 'B' : 'Z';
+    bool is_test = (peek(&reader) & 0x30) == 0;
+    if (form == 't') form = is_test ? 'B' : 'm';
+    if (form == 'T') form = is_test ? 'Z' : 'm';
     if (strchr("mBWZ", form)) skip_modrm(&reader);
     cursor_skip(&reader.bytes, immediate_size(&reader, form));
     return (size_t)((const char *)reader.bytes.at - code.data);

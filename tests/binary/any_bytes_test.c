@@ -16,6 +16,8 @@ static void check_sizes(const char *triple, size_t (*measure)(Str, Mode), bool h
                                  STR_INIT("\x0f\x3a"), STR_INIT("\xc5"),     STR_INIT("\xc4\xe1"),
                                  STR_INIT("\xc4\xe2"), STR_INIT("\xc4\xe3"), STR_INIT("\x62\xf1"),
                                  STR_INIT("\x62\xf2"), STR_INIT("\x62\xf3")};
+    static const uint8_t prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
+                                       0x66, 0x67, 0xf0, 0xf2, 0xf3};
     Llvm llvm;
     assert_true(llvm_init(&llvm, "X86", NULL));
     void *disassembler = llvm_create_disassembler(&llvm, &(Processor){.triple = triple}, NULL);
@@ -31,9 +33,8 @@ static void check_sizes(const char *triple, size_t (*measure)(Str, Mode), bool h
         if (kind < 4 && has_rex && random_below(&seed, 2)) bytes[at++] = 0x48;
         memcpy(bytes + at, starts[kind].data, starts[kind].size);
 
-        bool is_prefix =
-            (has_rex && (bytes[at] >> 4 == 4 || (at && bytes[at] == 0xd5))) ||
-            (kind == 0 && memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", bytes[at], 11));
+        bool is_prefix = (has_rex && (bytes[at] >> 4 == 4 || (at && bytes[at] == 0xd5))) ||
+                         (kind == 0 && memchr(prefixes, bytes[at], sizeof prefixes));
         size_t size =
             is_prefix ? 0 : llvm.decode(disassembler, bytes, sizeof bytes, 0, text, sizeof text);
         /* Intel and AMD disagree about what 66 does to these. */
