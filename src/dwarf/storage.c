@@ -1,8 +1,6 @@
 #include "dwarf/storage.h"
 
-/* Empty unless the value is an expression. */
 static Cursor expression_of(const Unit *unit, Value value) {
-    if (value.kind != VALUE_BLOCK) return (Cursor){0};
     return cursor_over(value.bytes, value.extra, unit->dwarf->image.big_endian);
 }
 
@@ -98,7 +96,7 @@ bool storage_frame_offset(Unit *unit, Value location, int frame_register, Worksp
     for (Cursor list = open_list(unit, location, workspace); list.at != list.end;) {
         Cursor expression = {0};
         if (!(has_kinds ? next_in_list : next_in_old_list)(unit, &list, &expression)) break;
-        if (read_frame_offset(expression, frame_register, offset)) return true;
+        if (expression.at && read_frame_offset(expression, frame_register, offset)) return true;
     }
     return false;
 }
