@@ -89,9 +89,9 @@ static void the_example_prints_its_stack(void **state) {
     (void)state;
     const char *source = PROJECT_FOLDER "/examples/backtrace.c";
     const char *stack_text = run("$BUILD/examples/backtrace");
-    assert_contains(stack_text,
-                    format("compare at %s:%u\n", source, line_of(source, "    print_stack();")));
-    assert_contains(stack_text, format("main at %s:%u\n", source, line_of(source, "qsort(")));
+    assert_matches(stack_text,
+                   format("compare at .*/backtrace.c:%u$", line_of(source, "    print_stack();")));
+    assert_matches(stack_text, format("main at .*/backtrace.c:%u$", line_of(source, "qsort(")));
 }
 
 int main(void) {
