@@ -44,3 +44,4 @@ void feed_tokens(Run *run);
 void feed_assembly(Run *run);
 void feed_ir(Run *run);
 void feed_passes(Run *run);
+void feed_rules(Run *run);

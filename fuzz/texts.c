@@ -2,7 +2,7 @@
 #include "target.h"
 
 #include <stdlib.h>
-#include <strata/inspect.h>
+#include <strata/compare.h>
 #include <strata/ir.h>
 #include <strata/tokens.h>
 
@@ -89,4 +89,11 @@ void feed_passes(Run *run) {
     run_check(run, strata_ir_read_log(run_save(run, "passes.log", path), &options, &summary,
                                       &run->task, &run->error));
     digest_add_number(&run->output, summary.changes);
+}
+
+void feed_rules(Run *run) {
+    strata_rules *rules =
+        strata_rules_create("rules", run->input.data, run->input.size, &run->error);
+    run_check(run, rules);
+    strata_rules_destroy(rules);
 }

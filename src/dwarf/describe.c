@@ -4,6 +4,7 @@
 
 Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace) {
     Declaration found = {0};
+    Unit *asker = unit_skeleton(unit);
     for (int links = 0; unit; links++) {
         if (!found.linkage_name && entry_has(entry, AT_LINKAGE_NAME))
             found.linkage_name = unit_text(unit, entry->values[AT_LINKAGE_NAME], workspace);
@@ -13,6 +14,9 @@ Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace) {
             found.file = line_file_path(unit, entry_number(entry, AT_DECL_FILE), workspace);
         if (!found.line) found.line = (uint32_t)entry_number(entry, AT_DECL_LINE);
 
+        /* What another unit lacks, the answers of this one lack too. */
+        if (unit->is_damaged) asker->is_damaged = true;
+
         AttributeId link =
             entry_has(entry, AT_ABSTRACT_ORIGIN) ? AT_ABSTRACT_ORIGIN : AT_SPECIFICATION;
         if (!entry_has(entry, link) || (found.linkage_name && found.file && found.line)) break;
@@ -20,7 +24,9 @@ Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace) {
             unit_fail(unit, DEBUG_INFO, unit->offset, "references form a cycle");
             break;
         }
-        unit = unit_follow(unit, entry->values[link], workspace, entry);
+        Value reference = entry->values[link];
+        unit = unit_follow(unit, reference, workspace, entry);
+        if (!unit && reference.kind != VALUE_OTHER) asker->is_damaged = true;
     }
     return found;
 }
