@@ -64,11 +64,10 @@ static void add_unit_ranges(Unit *unit, uint32_t index, RangeMapBuilder *builder
     Entry root;
     if (!unit_read_root(unit, workspace, &root)) return;
     if (root.tag != DW_TAG_compile_unit && root.tag != DW_TAG_skeleton_unit) return;
-    if (entry_has(&root, AT_RANGES) || entry_has(&root, AT_HIGH_PC)) {
-        ranges_add_live(unit, &root, index, builder);
-        return;
-    }
-    /* Some assemblers say where a unit's code is only in its line program. */
+    if (ranges_add_live(unit, &root, index, builder)) return;
+    /* It had code, and the linker discarded or folded it. */
+    if (entry_has(&root, AT_RANGES) || entry_value(&root, AT_HIGH_PC).number) return;
+    /* Some assemblers, and Mono, say where a unit's code is only in its line program. */
     const LineTable *lines = line_table(unit, workspace);
     for (size_t i = 0; i < lines->sequence_count; i++) {
         const LineSequence *sequence = &lines->sequences[i];

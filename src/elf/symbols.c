@@ -75,7 +75,7 @@ bool elf_symbol_is_named_thing(const ElfFile *file, const ElfSymbol *symbol) {
 }
 
 /* Ranks, which only choose among aliases. */
-enum { RANK_LABEL, RANK_SIZED };
+enum { RANK_LABEL, RANK_UNTYPED, RANK_TYPED };
 
 typedef struct {
     Symbol *symbols;
@@ -96,6 +96,11 @@ static size_t count_of_kind(const ElfSymbolTable *table, SymbolKind kind) {
     return count;
 }
 
+static uint32_t rank_of(const ElfSymbol *symbol) {
+    if (!symbol->size) return RANK_LABEL;
+    return symbol->type == STT_NOTYPE ? RANK_UNTYPED : RANK_TYPED;
+}
+
 static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kind) {
     if (!array_reserve(&found->builder.ranges, table->count)) return false;
     const char *source_file = NULL;
@@ -108,7 +113,7 @@ static bool gather(Gathering *found, const ElfSymbolTable *table, SymbolKind kin
 
         uint64_t section_end = symbol.section->address + symbol.section->size;
         Range range = {symbol.address, symbol.size ? symbol.address + symbol.size : section_end,
-                       (uint32_t)found->count, symbol.size ? RANK_SIZED : RANK_LABEL};
+                       (uint32_t)found->count, rank_of(&symbol)};
         range_builder_add(&found->builder, range);
         found->symbols[found->count++] =
             (Symbol){symbol.name, symbol.binding == STB_LOCAL ? source_file : NULL, symbol.address,

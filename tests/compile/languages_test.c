@@ -58,6 +58,7 @@ static void csharp_methods_are_listed_by_their_own_names(void **state) {
     assert_matches(listed, "^Demo.Kernels::Missing\\(\\) +not compiled");
     assert_matches(listed, "^Demo.Kernels.Inner::get_Size\\(\\) +[0-9]+ instructions");
     assert_int_equal(attempt("strata show " CSHARP " Scale").status, 1);
+    assert_contains(run("strata show " CSHARP " 'Scale(int32)'"), "// squares");
 }
 
 static void csharp_has_il_and_code(void **state) {
