@@ -4,7 +4,7 @@
 #include "base/sequence.h"
 #include "ir/comparison.h"
 
-typedef enum { BY_ORIGIN, BY_SURROUNDINGS, BY_OPERANDS, BY_SHAPE, BY_NAME, BY_PLACE } Likeness;
+typedef enum { BY_ORIGIN, BY_SURROUNDINGS, BY_OPERANDS, BY_SHAPE, BY_NAME, BY_LABEL, BY_PLACE } Likeness;
 
 typedef struct {
     IrId *ops;
@@ -65,6 +65,23 @@ static uint64_t key_of(const IrSide *side, IrId id, Likeness likeness) {
     return hash_combine(hash_str(ir_op_name(side->program, id)), op->kind);
 }
 
+/* All labels look alike, so one is known by its block's content, or else waits until the operations
+ * around it are paired. The last label before a pair then heads that pair's block on both sides. */
+static void make_keys(const IrComparison *comparison, const IrSide *side, Run run, Likeness likeness,
+                      uint64_t *keys) {
+    bool is_after = side == &comparison->after;
+    uint64_t later_labels = 0;
+    for (uint32_t i = run.count; i--;) {
+        IrId op = run.ops[i];
+        bool is_label = ir_op(side->program, op)->kind == IR_LABEL;
+        uint64_t unmatchable = (uint64_t)(is_after + 1) << 32;
+        if (likeness == BY_ORIGIN) keys[i] = is_after ? ir_origin(comparison, op) : op;
+        else if (likeness == BY_LABEL) keys[i] = is_label ? later_labels++ : unmatchable;
+        else if (is_label && likeness != BY_SURROUNDINGS) keys[i] = unmatchable;
+        else keys[i] = key_of(side, op, likeness);
+    }
+}
+
 static void pair(const IrComparison *comparison, IrId old, IrId new, IrFate fate) {
     IrStanding *before = ir_standing(&comparison->before, old);
     IrStanding *after = ir_standing(&comparison->after, new);
@@ -93,13 +110,10 @@ static void align_runs(IrComparison *comparison, Run before, Run after, Likeness
     }
     uint64_t *keys = malloc(((size_t)before.count + after.count) * sizeof *keys);
     uint32_t *partners = malloc(before.count * sizeof *partners);
-    for (uint32_t i = 0; keys && i < before.count; i++)
-        keys[i] = likeness == BY_ORIGIN ? before.ops[i]
-                                        : key_of(&comparison->before, before.ops[i], likeness);
-    for (uint32_t i = 0; keys && i < after.count; i++)
-        keys[before.count + i] = likeness == BY_ORIGIN
-                                     ? ir_origin(comparison, after.ops[i])
-                                     : key_of(&comparison->after, after.ops[i], likeness);
+    if (keys) {
+        make_keys(comparison, &comparison->before, before, likeness, keys);
+        make_keys(comparison, &comparison->after, after, likeness, keys + before.count);
+    }
     bool matched = keys && partners &&
                    sequence_match((Sequence){keys, before.count},
                                   (Sequence){keys + before.count, after.count}, partners);
