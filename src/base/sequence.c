@@ -1,7 +1,7 @@
-/* Items that occur once on each side are matched first, as in patience diff. What lies between
- * them goes to Myers's algorithm ("An O(ND) Difference Algorithm and Its Variations", 1986). */
+/* Items, or runs of them, that occur once on each side are matched first, as in patience diff. What lies between them goes to Myers's algorithm ("An O(ND) Difference Algorithm and Its Variations", 1986). */
 #include "base/sequence.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 
 #include <stdlib.h>
@@ -12,6 +12,7 @@
 /* After this many edits Myers settles for its furthest path, and starts afresh from there. */
 #define MOST_EDITS 255
 #define UNREACHED (-1)
+#define WINDOW_BASE 0x100000001b3U
 
 typedef struct {
     uint32_t a, a_end, b, b_end;
@@ -89,46 +90,52 @@ static Pair places_of(const Map *census, uint64_t key) {
     return (Pair){(uint32_t)places, (uint32_t)(places >> 32)};
 }
 
-static bool count_side(Map *census, const uint64_t *keys, uint32_t from, uint32_t end, int shift) {
-    for (uint32_t i = from; i < end; i++) {
-        MapValue *entry = map_insert(census, keys[i], NULL);
-        if (!entry) return false;
-        bool is_first = (uint32_t)(entry->number >> shift) == ABSENT;
-        entry->number |= (uint64_t)(is_first ? i + 1 : REPEATED) << shift;
+static bool take_census(Map *census, Sequence before, Sequence after) {
+    for (int shift = 0; shift <= 32; shift += 32) {
+        Sequence side = shift ? after : before;
+        for (uint32_t i = 0; i < side.count; i++) {
+            MapValue *entry = map_insert(census, side.keys[i], NULL);
+            if (!entry) return false;
+            bool is_first = (uint32_t)(entry->number >> shift) == ABSENT;
+            entry->number |= (uint64_t)(is_first ? i + 1 : REPEATED) << shift;
+        }
     }
     return true;
 }
 
-/* With a census, items that the other side lacks are left out first. */
-static bool match_closely(Matcher *matcher, Stretch s, const Map *census) {
+/* Items that the other side lacks are left out first, so that they cost no edits. */
+static bool match_closely(Matcher *matcher, Stretch s) {
     size_t rows = MOST_EDITS + 1;
     if (!matcher->trace) matcher->trace = malloc(rows * (rows + 1) / 2 * sizeof(int64_t));
-    uint32_t *a = malloc(((size_t)s.a_end - s.a + s.b_end - s.b) * sizeof *a);
-    if (!a || !matcher->trace) {
-        free(a);
-        return false;
+    Sequence before = {matcher->before + s.a, s.a_end - s.a}, after = {matcher->after + s.b, s.b_end - s.b};
+    uint32_t *a = malloc(((size_t)before.count + after.count) * sizeof *a);
+    Map census = {0};
+    bool is_sound = a && matcher->trace && take_census(&census, before, after);
+    if (is_sound) {
+        uint32_t *b = a + before.count;
+        Candidates items = {a, b, 0, 0};
+        for (uint32_t i = s.a; i < s.a_end; i++)
+            if (places_of(&census, matcher->before[i]).b != ABSENT) a[items.a_count++] = i;
+        for (uint32_t i = s.b; i < s.b_end; i++)
+            if (places_of(&census, matcher->after[i]).a != ABSENT) b[items.b_count++] = i;
+        while (items.a_count && items.b_count) advance(matcher, &items);
     }
-    uint32_t *b = a + (s.a_end - s.a);
-    Candidates items = {a, b, 0, 0};
-    for (uint32_t i = s.a; i < s.a_end; i++)
-        if (!census || places_of(census, matcher->before[i]).b != ABSENT) a[items.a_count++] = i;
-    for (uint32_t i = s.b; i < s.b_end; i++)
-        if (!census || places_of(census, matcher->after[i]).a != ABSENT) b[items.b_count++] = i;
-    while (items.a_count && items.b_count) advance(matcher, &items);
+    map_deinit(&census);
     free(a);
-    return true;
+    return is_sound;
 }
 
-/* Makes partners of the longest rising run of the items that occur once on each side. `scratch`
- * has room for three numbers for each item of `before`. Returns the length of the run. */
-static uint32_t match_anchors(const Matcher *matcher, Stretch s, const Map *census,
-                              uint32_t *scratch) {
+/* Makes partners of the longest rising run of the keys that occur once on each side, if it is at
+ * least `least` long. `scratch` has room for three numbers for each key. */
+static bool match_anchors(const Matcher *matcher, Stretch s, const uint64_t *keys, const Map *census,
+                          uint32_t least, uint32_t *scratch) {
     uint32_t size = s.a_end - s.a, length = 0;
     uint32_t *tails = scratch, *previous = tails + size, *places = previous + size;
     for (uint32_t i = 0; i < size; i++) {
-        Pair found = places_of(census, matcher->before[s.a + i]);
+        Pair found = places_of(census, keys[i]);
         if (found.a == REPEATED || found.b == REPEATED || found.b == ABSENT) continue;
-        places[i] = found.b - 1;
+        places[i] = s.b + found.b - 1;
+        if (matcher->before[s.a + i] != matcher->after[places[i]]) continue;
         uint32_t low = length && places[tails[length - 1]] < places[i] ? length : 0;
         for (uint32_t high = length; low < high;) {
             uint32_t middle = low + (high - low) / 2;
@@ -139,9 +146,46 @@ static uint32_t match_anchors(const Matcher *matcher, Stretch s, const Map *cens
         tails[low] = i;
         length = MAX(length, low + 1);
     }
-    for (uint32_t left = length, i = length ? tails[length - 1] : 0; left--; i = previous[i])
+    if (length < least) return false;
+    for (uint32_t left = length, i = tails[length - 1]; left--; i = previous[i])
         matcher->partners[s.a + i] = places[i];
-    return length;
+    return true;
+}
+
+/* Gives each item a hash of the `width` items that end with it. */
+static void hash_windows(const uint64_t *keys, uint32_t count, uint32_t width, uint64_t *hashes) {
+    uint64_t hash = 0, oldest_weight = 1;
+    for (uint32_t i = 0; i < width; i++) oldest_weight *= WINDOW_BASE;
+    for (uint32_t i = 0; i < count; i++) {
+        hash = hash * WINDOW_BASE + hash_combine(1, keys[i]);
+        if (i >= width) hash -= oldest_weight * hash_combine(1, keys[i - width]);
+        hashes[i] = hash;
+    }
+}
+
+/* A few unique items among many repeated ones may be so by chance, and would tear the rest apart.
+ * The wider the window that is unique, the fewer such anchors it takes to be believed. */
+static bool find_anchors(const Matcher *matcher, Stretch s, bool *found) {
+    static const struct {
+        uint32_t width, rarest; /* one in so many items must be an anchor */
+    } windows[] = {{1, 4}, {8, 16}, {32, UINT32_MAX}};
+    uint32_t a_size = s.a_end - s.a, b_size = s.b_end - s.b;
+    uint64_t *hashes = malloc(((size_t)a_size + b_size) * sizeof *hashes);
+    uint32_t *scratch = malloc((size_t)3 * a_size * sizeof *scratch);
+    Map census = {0};
+    bool is_sound = hashes && scratch;
+    for (size_t i = 0; i < COUNT_OF(windows) && is_sound && !*found; i++) {
+        hash_windows(matcher->before + s.a, a_size, windows[i].width, hashes);
+        hash_windows(matcher->after + s.b, b_size, windows[i].width, hashes + a_size);
+        map_clear(&census);
+        is_sound = take_census(&census, (Sequence){hashes, a_size}, (Sequence){hashes + a_size, b_size});
+        uint32_t least = MIN(a_size, b_size) / windows[i].rarest + 1;
+        *found = is_sound && match_anchors(matcher, s, hashes, &census, least, scratch);
+    }
+    map_deinit(&census);
+    free(scratch);
+    free(hashes);
+    return is_sound;
 }
 
 static bool match_stretch(Matcher *matcher, Stretch s, unsigned round) {
@@ -152,18 +196,14 @@ static bool match_stretch(Matcher *matcher, Stretch s, unsigned round) {
         matcher->partners[--s.a_end] = --s.b_end;
     size_t a_size = s.a_end - s.a, b_size = s.b_end - s.b;
     if (a_size == 0 || b_size == 0 || a_size + b_size == 2) return true;
-    if (a_size + b_size <= SHORT_STRETCH) return match_closely(matcher, s, NULL);
+    bool has_anchors = false;
+    if (a_size + b_size > SHORT_STRETCH && round < MOST_ANCHOR_ROUNDS &&
+        !find_anchors(matcher, s, &has_anchors))
+        return false;
+    if (!has_anchors) return match_closely(matcher, s);
 
-    Map census = {0};
-    uint32_t *scratch = malloc(3 * a_size * sizeof *scratch);
-    bool is_sound = scratch && count_side(&census, matcher->before, s.a, s.a_end, 0) &&
-                    count_side(&census, matcher->after, s.b, s.b_end, 32);
-    bool has_anchors =
-        is_sound && round < MOST_ANCHOR_ROUNDS && match_anchors(matcher, s, &census, scratch);
-    if (is_sound && !has_anchors) is_sound = match_closely(matcher, s, &census);
-    free(scratch);
-    map_deinit(&census);
-    for (uint32_t i = s.a; has_anchors && is_sound && i <= s.a_end; i++) {
+    bool is_sound = true;
+    for (uint32_t i = s.a; is_sound && i <= s.a_end; i++) {
         uint32_t partner = i < s.a_end ? matcher->partners[i] : s.b_end;
         if (partner == SEQUENCE_UNMATCHED) continue;
         is_sound = match_stretch(matcher, (Stretch){s.a, i, s.b, partner}, round + 1);

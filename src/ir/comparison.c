@@ -54,6 +54,12 @@ static IrRange blocks_within(const IrProgram *program, IrId op, IrRange ops) {
     return (IrRange){first, end - first};
 }
 
+static bool has_module(const IrProgram *program) {
+    IR_EACH_OP (op, program, IR_ROOT)
+        if (ir_op(program, op)->flags & IR_MODULE) return true;
+    return false;
+}
+
 /* The region of a plain module that holds all of a program, or 0. */
 static IrId wrapped_region(const IrProgram *program) {
     IrId module = 0;
@@ -238,9 +244,9 @@ bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, I
                         const Task *task, Error *error) {
     *comparison = (IrComparison){.rules = rules};
     /* A tool that prints a file puts a module around it. */
-    IrId old = before.op ? 0 : wrapped_region(before.program);
-    IrId new = after.op ? 0 : wrapped_region(after.program);
-    if (old && new) old = new = 0;
+    bool are_whole = !before.op && !after.op;
+ IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
+    IrId new = !are_whole || has_module(before.program) ? 0 : wrapped_region(after.program);
     comparison->failed = !side_init(&comparison->before, before, MAX(old, IR_ROOT), rules) ||
                          !side_init(&comparison->after, after, MAX(new, IR_ROOT), rules);
     bool goes_on = task_continue(task, error);

@@ -8,6 +8,7 @@
 #define LEAST_LIKENESS 300
 /* Outweighs any likeness. */
 #define SAME_TEXT_BONUS 2000
+#define NEARNESS_BONUS 500
 #define CANDIDATES_FOR_A_BLOCK 4
 
 typedef struct {
@@ -115,8 +116,9 @@ static Candidate rate(const Splicer *splicer, IrId old, IrId new, Map *census, u
         candidate.score = str_equal(old_name, new_name) ? candidate.score + SAME_TEXT_BONUS : 0;
     else if (str_equal(text_of_block(before->program, old), text_of_block(after->program, new)))
         candidate.score += SAME_TEXT_BONUS;
-    /* Of two perfect likenesses, that of more operations is the surer. */
-    if (candidate.score >= LEAST_LIKENESS) candidate.score += MIN(common, 100);
+    /* Loops may be twins, but a pass seldom moves a block's number far. */
+    if (candidate.score >= LEAST_LIKENESS)
+        candidate.score += MIN(common, 100) + NEARNESS_BONUS * 8 / (MIN(candidate.distance, 1000) + 8);
     return candidate;
 }
 

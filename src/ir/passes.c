@@ -169,7 +169,7 @@ static Str text_of_part(IrPart part) {
 /* Most passes leave most functions alone. MLIR's aliases may change under the same text. */
 static bool reads_the_same(IrPart before, IrPart after) {
     bool has_aliases = after.program->form == STRATA_IR_MLIR && after.program->aliases.count;
-    return after.op && !has_aliases && str_equal(text_of_part(before), text_of_part(after));
+    return before.op && after.op && !has_aliases && str_equal(text_of_part(before), text_of_part(after));
 }
 
 static bool is_fragment(IrPart part) {
@@ -301,7 +301,7 @@ static bool take_snapshot(Follower *follower, Snapshot *snapshot) {
     Unit *module = find_unit(follower, MODULE_KEY, program, root);
     if (!module) return false;
     bool is_known = module->snapshot != NULL;
-    return advance(follower, module, snapshot, 0, false) &&
+    return advance(follower, module, snapshot, root, false) &&
            take_functions(follower, snapshot, root, module, is_known) &&
            remove_missing_functions(
                follower, module,

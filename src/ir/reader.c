@@ -91,12 +91,13 @@ bool reader_next_statement(Reader *reader) {
     IrProgram *program = reader->program;
     if (program->ops.count % CANCEL_INTERVAL == 0 && task_cancelled(reader->task))
         ir_fail(program, STRATA_CANCELLED, "cancelled");
-    unsigned newlines = 0;
+    if (program->status != STRATA_OK) return false;
+ unsigned newlines = 0;
     uint32_t at = before_spaces(reader, reader->at);
     for (; is_space(char_at(reader, at)); at++) newlines += reader->text[at] == '\n';
     reader->at = at;
     reader->after_blank = newlines > 1 && program->ops.count > 1;
-    return at < reader->size && program->status == STRATA_OK;
+    return at < reader->size;
 }
 
 static uint32_t current_line(Reader *reader) {
