@@ -2,6 +2,7 @@
 import json
 import random
 import subprocess
+import tempfile
 from pathlib import Path
 
 from harness import LLVM, RACE_COLUMNS, Argv, Setup, duration, megabytes, output, print_heading
@@ -21,17 +22,18 @@ def gtest_ir(setup: Setup) -> Path:
 
 
 def gtest_log(setup: Setup) -> Path:
-    """The start of the log, whose whole is several gigabytes."""
-    path = setup.data / "gtest-all.log"
+    """The start of a small unit's log: LLVM takes far longer to dump a function of a large one."""
+    path = setup.data / "gtest-port.log"
     if path.exists():
         return path
-    argv = [*CLANG, "-c", GOOGLETEST / "src/gtest-all.cc", "-o", "/dev/null",
+    argv = [*CLANG, "-c", GOOGLETEST / "src/gtest-port.cc", "-o", "/dev/null",
             "-mllvm", "-print-after-all"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE) as compiler:
-        assert compiler.stderr
-        text = compiler.stderr.read(LOG_BYTES)
-        compiler.kill()
-    path.write_bytes(text[:text.rindex(b"; *** IR Dump")])
+    # LLVM writes a few bytes at a time, which a file takes faster than a pipe.
+    with tempfile.TemporaryFile(dir=setup.data) as log:
+        subprocess.run(argv, stderr=log, check=True)
+        log.seek(0)
+        text = log.read(LOG_BYTES)
+    path.write_bytes(text[:text.rindex(b"\n", 0, text.rindex(b"*** IR Dump")) + 1])
     return path
 
 

@@ -1,4 +1,6 @@
-/* Items, or runs of them, that occur once on each side are matched first, as in patience diff. What lies between them goes to Myers's algorithm ("An O(ND) Difference Algorithm and Its Variations", 1986). */
+/* Items, or runs of them, that occur once on each side are matched first, as in patience diff. What
+ * lies between them goes to Myers's algorithm ("An O(ND) Difference Algorithm and Its Variations",
+ * 1986). */
 #include "base/sequence.h"
 
 #include "base/hash.h"
@@ -107,7 +109,8 @@ static bool take_census(Map *census, Sequence before, Sequence after) {
 static bool match_closely(Matcher *matcher, Stretch s) {
     size_t rows = MOST_EDITS + 1;
     if (!matcher->trace) matcher->trace = malloc(rows * (rows + 1) / 2 * sizeof(int64_t));
-    Sequence before = {matcher->before + s.a, s.a_end - s.a}, after = {matcher->after + s.b, s.b_end - s.b};
+    Sequence before = {matcher->before + s.a, s.a_end - s.a},
+             after = {matcher->after + s.b, s.b_end - s.b};
     uint32_t *a = malloc(((size_t)before.count + after.count) * sizeof *a);
     Map census = {0};
     bool is_sound = a && matcher->trace && take_census(&census, before, after);
@@ -127,8 +130,8 @@ static bool match_closely(Matcher *matcher, Stretch s) {
 
 /* Makes partners of the longest rising run of the keys that occur once on each side, if it is at
  * least `least` long. `scratch` has room for three numbers for each key. */
-static bool match_anchors(const Matcher *matcher, Stretch s, const uint64_t *keys, const Map *census,
-                          uint32_t least, uint32_t *scratch) {
+static bool match_anchors(const Matcher *matcher, Stretch s, const uint64_t *keys,
+                          const Map *census, uint32_t least, uint32_t *scratch) {
     uint32_t size = s.a_end - s.a, length = 0;
     uint32_t *tails = scratch, *previous = tails + size, *places = previous + size;
     for (uint32_t i = 0; i < size; i++) {
@@ -178,7 +181,8 @@ static bool find_anchors(const Matcher *matcher, Stretch s, bool *found) {
         hash_windows(matcher->before + s.a, a_size, windows[i].width, hashes);
         hash_windows(matcher->after + s.b, b_size, windows[i].width, hashes + a_size);
         map_clear(&census);
-        is_sound = take_census(&census, (Sequence){hashes, a_size}, (Sequence){hashes + a_size, b_size});
+        is_sound =
+            take_census(&census, (Sequence){hashes, a_size}, (Sequence){hashes + a_size, b_size});
         uint32_t least = MIN(a_size, b_size) / windows[i].rarest + 1;
         *found = is_sound && match_anchors(matcher, s, hashes, &census, least, scratch);
     }

@@ -4,7 +4,15 @@
 #include "base/sequence.h"
 #include "ir/comparison.h"
 
-typedef enum { BY_ORIGIN, BY_SURROUNDINGS, BY_OPERANDS, BY_SHAPE, BY_NAME, BY_LABEL, BY_PLACE } Likeness;
+typedef enum {
+    BY_ORIGIN,
+    BY_SURROUNDINGS,
+    BY_OPERANDS,
+    BY_SHAPE,
+    BY_NAME,
+    BY_LABEL,
+    BY_PLACE
+} Likeness;
 
 typedef struct {
     IrId *ops;
@@ -67,8 +75,8 @@ static uint64_t key_of(const IrSide *side, IrId id, Likeness likeness) {
 
 /* All labels look alike, so one is known by its block's content, or else waits until the operations
  * around it are paired. The last label before a pair then heads that pair's block on both sides. */
-static void make_keys(const IrComparison *comparison, const IrSide *side, Run run, Likeness likeness,
-                      uint64_t *keys) {
+static void make_keys(const IrComparison *comparison, const IrSide *side, Run run,
+                      Likeness likeness, uint64_t *keys) {
     bool is_after = side == &comparison->after;
     uint64_t later_labels = 0;
     for (uint32_t i = run.count; i--;) {

@@ -245,7 +245,7 @@ bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, I
     *comparison = (IrComparison){.rules = rules};
     /* A tool that prints a file puts a module around it. */
     bool are_whole = !before.op && !after.op;
- IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
+    IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
     IrId new = !are_whole || has_module(before.program) ? 0 : wrapped_region(after.program);
     comparison->failed = !side_init(&comparison->before, before, MAX(old, IR_ROOT), rules) ||
                          !side_init(&comparison->after, after, MAX(new, IR_ROOT), rules);

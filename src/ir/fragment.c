@@ -118,7 +118,8 @@ static Candidate rate(const Splicer *splicer, IrId old, IrId new, Map *census, u
         candidate.score += SAME_TEXT_BONUS;
     /* Loops may be twins, but a pass seldom moves a block's number far. */
     if (candidate.score >= LEAST_LIKENESS)
-        candidate.score += MIN(common, 100) + NEARNESS_BONUS * 8 / (MIN(candidate.distance, 1000) + 8);
+        candidate.score +=
+            MIN(common, 100) + NEARNESS_BONUS * 8 / (MIN(candidate.distance, 1000) + 8);
     return candidate;
 }
 

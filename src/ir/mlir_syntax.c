@@ -1,14 +1,5 @@
 #include "ir/mlir_syntax.h"
 
-static bool starts_comment(const Reader *reader, uint32_t at) {
-    return char_at(reader, at) == '/' && char_at(reader, at + 1) == '/';
-}
-
-uint32_t mlir_past_trivia(const Reader *reader, uint32_t at) {
-    while (starts_comment(reader, at = past_spaces(reader, at))) at = past_line(reader, at);
-    return at;
-}
-
 static uint32_t past_string(const Reader *reader, uint32_t at) {
     return at + (uint32_t)ir_string_size(text_from(reader, at), STRATA_IR_MLIR);
 }
@@ -152,16 +143,10 @@ bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t las
     return strchr("([<:,@", c) || str_starts_with(after, "->") || str_starts_with(after, "= ");
 }
 
-static void pass_comment(Reader *reader) {
+void mlir_pass_comment(Reader *reader) {
     uint32_t start = reader->at;
     reader->at = past_line(reader, start);
     reader_mark(reader, IR_MARK_NOISE, start, before_spaces(reader, reader->at), 0);
-}
-
-void mlir_pass_trivia(Reader *reader, uint32_t end) {
-    while (reader->at < end)
-        if (starts_comment(reader, reader->at)) pass_comment(reader);
-        else reader->at++;
 }
 
 static void pass_word(Reader *reader) {
@@ -189,7 +174,7 @@ void mlir_pass_token(Reader *reader, Brackets *brackets) {
     if (is_word_char(c)) pass_word(reader);
     else if (c == '"') reader_pass_string(reader);
     else if (c == '#' || c == '!') pass_alias(reader);
-    else if (c == '/' && next == '/') pass_comment(reader);
+    else if (c == '/' && next == '/') mlir_pass_comment(reader);
     else if (c == '-' && next == '>') reader->at += 2;
     else if (c == '(' || c == '[' || c == '{' || (c == '<' && !is_less_than))
         reader_open_bracket(reader, brackets);

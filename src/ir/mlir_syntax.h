@@ -3,8 +3,16 @@
 
 #include "ir/reader.h"
 
+static inline bool mlir_starts_comment(const Reader *reader, uint32_t at) {
+    return char_at(reader, at) == '/' && char_at(reader, at + 1) == '/';
+}
+
 /* Past white space and comments. */
-uint32_t mlir_past_trivia(const Reader *reader, uint32_t at);
+static inline uint32_t mlir_past_trivia(const Reader *reader, uint32_t at) {
+    while (mlir_starts_comment(reader, at = past_spaces(reader, at))) at = past_line(reader, at);
+    return at;
+}
+
 /* Past a `%name`, `^name`, `@name` or `@"name"`. */
 uint32_t mlir_past_name(const Reader *reader, uint32_t at);
 /* Past the type, on one line, that starts at `at`. */
@@ -25,7 +33,14 @@ bool mlir_opens_region(const Reader *reader, uint32_t at);
 /* Whether the statement goes on past the newline at the cursor. `last` ends its last token. */
 bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t last);
 
+void mlir_pass_comment(Reader *reader);
+
 /* Moves the cursor to `end` over white space and comments, which it marks. */
-void mlir_pass_trivia(Reader *reader, uint32_t end);
+static inline void mlir_pass_trivia(Reader *reader, uint32_t end) {
+    while (reader->at < end)
+        if (mlir_starts_comment(reader, reader->at)) mlir_pass_comment(reader);
+        else reader->at++;
+}
+
 /* Passes one token, and marks it if it is an alias, a location or a comment. */
 void mlir_pass_token(Reader *reader, Brackets *brackets);

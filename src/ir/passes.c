@@ -169,7 +169,8 @@ static Str text_of_part(IrPart part) {
 /* Most passes leave most functions alone. MLIR's aliases may change under the same text. */
 static bool reads_the_same(IrPart before, IrPart after) {
     bool has_aliases = after.program->form == STRATA_IR_MLIR && after.program->aliases.count;
-    return before.op && after.op && !has_aliases && str_equal(text_of_part(before), text_of_part(after));
+    return before.op && after.op && !has_aliases &&
+           str_equal(text_of_part(before), text_of_part(after));
 }
 
 static bool is_fragment(IrPart part) {
@@ -324,7 +325,11 @@ static bool intern_pass(Follower *follower) {
 static bool take_dump(Follower *follower, IrDump *dump) {
     follower->dump = dump;
     if (!intern_pass(follower)) return false;
-    follower->has_after_dumps |= dump->kind == IR_DUMP_AFTER;
+    /* A step is a dump after a pass, unless the log has only those before. */
+    if (dump->kind == IR_DUMP_AFTER && !follower->has_after_dumps) {
+        follower->has_after_dumps = true;
+        follower->summary.steps = 0;
+    }
     follower->summary.steps +=
         dump->kind == (follower->has_after_dumps ? IR_DUMP_AFTER : IR_DUMP_BEFORE);
     follower->has_wanted_pass |=

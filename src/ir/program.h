@@ -227,6 +227,11 @@ static inline bool ir_is_paddle(IrForm form) {
     return form == STRATA_IR_PIR || form == STRATA_IR_PIR_2023;
 }
 
+/* Its name is part of what the program means. */
+static inline bool ir_is_keyword_argument(const IrProgram *program, const IrMark *mark) {
+    return ir_is_paddle(program->form) && str_starts_with(ir_mark_text(program, mark), "%kwarg_");
+}
+
 /* The operation whose region holds `op`, or 0. */
 static inline IrId ir_parent(const IrProgram *program, IrId op) {
     return ir_region(program, ir_block(program, ir_op(program, op)->block)->region)->op;

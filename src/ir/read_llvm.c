@@ -1,14 +1,8 @@
 /* LLVM IR, as clang 14 to 22 and rustc print it. Statements are found by their layout and brackets,
  * and within one only names and metadata are marked, so a new keyword needs no change here. */
 #include "base/hash.h"
-#include "ir/llvm_syntax.h"
+#include "ir/llvm_scan.h"
 #include "ir/scope.h"
-
-/* A `blockaddress(@function, %block)`, which may come long before the function. */
-typedef struct {
-    uint32_t mark;
-    Str function;
-} BlockAddress;
 
 typedef struct {
     Reader *reader;
@@ -16,30 +10,11 @@ typedef struct {
     uint64_t unnamed; /* the number that the next value or block takes if the text gives none */
     bool needs_block; /* no instruction can come next without starting a block */
     bool has_instruction;
-    ARRAY(BlockAddress) block_addresses;
+    BlockAddresses block_addresses;
 } Module;
-
-/* The statement being scanned. */
-typedef struct {
-    IrId op;
-    const LlvmOpcode *opcode; /* NULL outside functions */
-    bool is_define;
-    Brackets brackets;
-} Statement;
 
 static const LlvmOpcode unknown_opcode = {"", YIELDS_UNSTATED, 0};
 static const LlvmOpcode debug_record = {"", YIELDS_NOTHING, 0};
-
-/* A name without its sigil. `%"x"` is `%x`, but `%"1"` is not `%1`. */
-static IrSpan bare_name(const Reader *reader, uint32_t start, uint32_t end) {
-    bool is_quoted = end - start > 2 && reader->text[start] == '"';
-    if (is_quoted && past_digits(reader, start + 1) < end - 1) return (IrSpan){start + 1, end - 1};
-    return (IrSpan){start, end};
-}
-
-static Str key_of(const Reader *reader, uint32_t start, uint32_t end) {
-    return ir_span(reader->program, bare_name(reader, start, end));
-}
 
 static void count_unnamed(Module *module, Str key) {
     uint64_t number;
@@ -52,213 +27,6 @@ static Str take_unnamed(Module *module) {
     const char *name = arena_printf(&program->arena, "%llu", (unsigned long long)module->unnamed++);
     if (!name) ir_fail_no_memory(program);
     return str_of(name);
-}
-
-/* ---- Within a statement ---- */
-
-/* The function of `blockaddress(@f, %x)` or `uselistorder_bb @f, %x`, if `at` is such a `%x`. */
-static Str addressed_function(const Reader *reader, const Statement *statement, uint32_t at) {
-    const Brackets *brackets = &statement->brackets;
-    uint32_t open = brackets->depth
-                        ? brackets->offsets[brackets->depth - 1]
-                        : past_word(reader, ir_op(reader->program, statement->op)->start);
-    uint32_t name = past_blanks(reader, open + 1);
-    if (char_at(reader, name) != '@' || char_at(reader, before_spaces(reader, at) - 1) != ',' ||
-        !is_one_of(word_before(reader, open), "blockaddress uselistorder_bb "))
-        return STR("");
-    return key_of(reader, name + 1, llvm_past_name(reader, name));
-}
-
-static IrMarkKind kind_of_mention(const Reader *reader, const Statement *statement, IrSpan name) {
-    if (char_at(reader, past_blanks(reader, name.end)) == ']' &&
-        str_is(str_of(statement->opcode->name), "phi"))
-        return IR_MARK_LABEL;
-    bool follows_label = statement->opcode->traits & LLVM_ENDS_BLOCK &&
-                         str_is(word_before(reader, before_spaces(reader, name.start)), "label");
-    return follows_label ? IR_MARK_SUCCESSOR : IR_MARK_USE;
-}
-
-static void scan_local(Module *module, Statement *statement) {
-    Reader *reader = module->reader;
-    IrSpan name = {reader->at, llvm_past_name(reader, reader->at)};
-    reader->at = name.end;
-    if (name.end == name.start + 1) return;
-    Str function = addressed_function(reader, statement, name.start);
-    if (function.size) {
-        uint32_t mark = reader_mark(reader, IR_MARK_LABEL, name.start, name.end, 0);
-        if (!array_push(&module->block_addresses, (BlockAddress){mark, function}))
-            ir_fail_no_memory(reader->program);
-    } else if (statement->is_define) {
-        char next = char_at(reader, past_spaces(reader, name.end));
-        if (statement->brackets.depth == 1 &&
-            innermost_bracket(reader, &statement->brackets) == '(' &&
-            ir_symbol(reader->program, statement->op).size && (next == ',' || next == ')') &&
-            !strchr("(,", reader->text[before_spaces(reader, name.start) - 1]))
-            reader_mark(reader, IR_MARK_DEFINE, name.start, name.end, 0);
-    } else if (statement->opcode &&
-               !llvm_names_type(reader, name, statement->opcode, &statement->brackets)) {
-        IrMarkKind kind = kind_of_mention(reader, statement, name);
-        uint32_t mark = reader_mark(reader, kind, name.start, name.end, 0);
-        if (kind == IR_MARK_USE) {
-            IrId type = ir_read_type(reader->program, llvm_stated_type(reader, name));
-            ir_mark(reader->program, mark)->detail = type & IR_MAX_DETAIL;
-        }
-        scope_use(reader, key_of(reader, name.start + 1, name.end),
-                  (Mention){.mark = mark, .op = statement->op});
-    }
-}
-
-static void scan_global(Reader *reader, const Statement *statement) {
-    uint32_t start = reader->at;
-    reader->at = llvm_past_name(reader, start);
-    IrOp *op = ir_op(reader->program, statement->op);
-    if (statement->opcode || op->symbol.end)
-        reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
-    else op->symbol = bare_name(reader, start + 1, reader->at);
-}
-
-static uint32_t read_number(Reader *reader) {
-    uint64_t number = 0;
-    for (; is_digit(peek(reader)); reader->at++)
-        number = MIN(number * 10 + (uint64_t)(peek(reader) - '0'), UINT32_MAX);
-    return (uint32_t)number;
-}
-
-/* metadata: "!" NUMBER | "!" KIND "!" NUMBER */
-static void scan_metadata(Reader *reader) {
-    uint32_t start = reader->at++;
-    IrMarkKind kind = IR_MARK_METADATA;
-    if (!is_digit(peek(reader))) {
-        Str name = text_between(reader, start + 1, reader->at = past_name(reader, reader->at));
-        uint32_t node = past_blanks(reader, reader->at);
-        if (!name.size || char_at(reader, node) != '!' || !is_digit(char_at(reader, node + 1)))
-            return;
-        reader->at = node + 1;
-        start = before_spaces(reader, start);
-        start -= char_at(reader, start - 1) == ',';
-        if (str_is(name, "dbg")) kind = IR_MARK_LOCATION;
-        else if (is_one_of(name, "DIAssignID srcloc heapallocsite ")) kind = IR_MARK_DEBUG;
-        else kind = IR_MARK_ATTACHMENT;
-    }
-    uint32_t number = read_number(reader);
-    reader_mark(reader, kind, start, reader->at, number);
-}
-
-/* A dump of one function may show a node that it has no number for as `<0x55d0c8>`. */
-static void scan_angle(Reader *reader, Statement *statement) {
-    uint32_t end = past_word(reader, reader->at + 1);
-    if (str_starts_with(text_from(reader, reader->at), "<0x") && char_at(reader, end) == '>')
-        reader_mark(reader, IR_MARK_NOISE, reader->at + 1, end, 0);
-    reader_open_bracket(reader, &statement->brackets);
-}
-
-static uint32_t past_label_name(const Reader *reader, uint32_t at) {
-    return llvm_past_name(reader, at - 1);
-}
-
-static bool starts_definition(const Reader *reader, uint32_t at) {
-    return char_at(reader, past_blanks(reader, llvm_past_name(reader, at))) == '=';
-}
-
-static bool starts_module_item(const Reader *reader, uint32_t at) {
-    char c = char_at(reader, at);
-    if (c == '@' || c == '!' || c == '$' || c == '^') return starts_definition(reader, at);
-    if (c == '%') {
-        uint32_t equals = past_blanks(reader, llvm_past_name(reader, at));
-        return char_at(reader, equals) == '=' &&
-               str_is(word_at(reader, past_blanks(reader, equals + 1)), "type");
-    }
-    return char_at(reader, past_name(reader, at)) == ' ' &&
-           is_one_of(word_at(reader, at),
-                     "define declare attributes target source_filename module uselistorder_bb ");
-}
-
-static bool starts_label(const Reader *reader, uint32_t at) {
-    uint32_t end = past_label_name(reader, at);
-    return end > at && char_at(reader, end) == ':';
-}
-
-/* Tells a label from a message such as "warning: unused variable". */
-static bool label_ends_line(const Reader *reader, uint32_t at) {
-    return strchr(";\n", char_at(reader, past_blanks(reader, past_label_name(reader, at) + 1)));
-}
-
-/* The instruction's name, which for a call may follow a keyword. */
-static IrSpan find_opcode_name(const Reader *reader, uint32_t at) {
-    uint32_t end = past_word(reader, at);
-    if (char_at(reader, end - 1) == 'l' && is_one_of(word_at(reader, at), "tail musttail notail "))
-        end = past_word(reader, at = past_blanks(reader, end));
-    return (IrSpan){at, end};
-}
-
-static bool starts_instruction(const Reader *reader, uint32_t at) {
-    if (char_at(reader, at) == '%') return starts_definition(reader, at);
-    return str_starts_with(text_from(reader, at), "#dbg_") ||
-           llvm_find_opcode(ir_span(reader->program, find_opcode_name(reader, at)));
-}
-
-/* Whether the statement goes on after the newline at the cursor. */
-static bool continues(const Reader *reader, const Statement *statement) {
-    uint32_t next = past_spaces(reader, reader->at);
-    char c = char_at(reader, next);
-    if (statement->brackets.depth)
-        return c && !starts_instruction(reader, next) && !starts_module_item(reader, next) &&
-               !reader_at_elision(reader, next) &&
-               (!statement->opcode || (c != '}' && !starts_label(reader, next)));
-    if (statement->is_define) return c == '{';
-    return statement->opcode && is_letter(c) && !starts_label(reader, next) &&
-           is_one_of(word_at(reader, next), "to unwind catch cleanup filter ");
-}
-
-static const bool is_special[256] = {
-    ['\n'] = true, ['%'] = true, ['@'] = true, ['!'] = true, ['#'] = true,
-    ['"'] = true,  [';'] = true, ['('] = true, [')'] = true, ['['] = true,
-    [']'] = true,  ['{'] = true, ['}'] = true, ['<'] = true, ['>'] = true,
-};
-
-/* Marks what a statement mentions, and stops at its end or at the brace of a function's body. One
- * loop, since every byte of every instruction passes through it. */
-static void scan(Module *module, Statement *statement) {
-    Reader *reader = module->reader;
-    Brackets *brackets = &statement->brackets;
-    brackets->depth = 0;
-    for (bool ended = false; !ended && reader->program->status == STRATA_OK;) {
-        uint32_t at = reader->at;
-        while (at < reader->size && !is_special[(uint8_t)reader->text[at]]) at++;
-        reader->at = at;
-        switch (peek(reader)) {
-        case '\0': ended = true; break;
-        case '\n':
-            ended = !continues(reader, statement);
-            if (!ended) reader->at = past_spaces(reader, at);
-            break;
-        case '%': scan_local(module, statement); break;
-        case '@': scan_global(reader, statement); break;
-        case '!': scan_metadata(reader); break;
-        case '"': reader_pass_string(reader); break;
-        case '<': scan_angle(reader, statement); break;
-        case '#':
-            reader->at = past_digits(reader, at + 1);
-            if (reader->at > at + 1) reader_mark(reader, IR_MARK_ALIAS, at, reader->at, 0);
-            break;
-        case ';':
-            reader->at = past_line(reader, at);
-            reader_mark(reader, IR_MARK_NOISE, at, before_spaces(reader, reader->at), 0);
-            break;
-        case '{':
-            ended = statement->is_define && !brackets->depth &&
-                    ir_symbol(reader->program, statement->op).size;
-            if (!ended) reader_open_bracket(reader, brackets);
-            break;
-        case '(':
-        case '[': reader_open_bracket(reader, brackets); break;
-        default:
-            if (reader_close_bracket(reader, brackets)) break;
-            ended = peek(reader) == '}' && module->function;
-            reader->at += !ended;
-        }
-    }
-    reader_check_brackets(reader, brackets);
 }
 
 /* ---- Functions ---- */
@@ -321,7 +89,7 @@ static void define_parameters(Module *module, IrId op) {
             mark < marks_end && ir_mark(program, mark)->offset < at ? ir_mark(program, mark) : NULL;
         if (!name && !type.size) continue;
         IrSpan span = name ? (IrSpan){name->offset, name->offset + name->size} : (IrSpan){0, 0};
-        Str key = name ? key_of(reader, span.start + 1, span.end) : take_unnamed(module);
+        Str key = name ? llvm_key(reader, span.start + 1, span.end) : take_unnamed(module);
         count_unnamed(module, key);
         IrId value = scope_define(reader, IR_ARGUMENT, reader->block, key, span, 1);
         ir_value(program, value)->type = ir_read_type(program, type);
@@ -334,10 +102,10 @@ static void read_label(Module *module) {
     Reader *reader = module->reader;
     ensure_function(module);
     IrId op = reader_begin_label(reader);
-    IrSpan name = {reader->at, past_label_name(reader, reader->at)};
+    IrSpan name = {reader->at, llvm_past_label_name(reader, reader->at)};
     ir_block(reader->program, reader->block)->name = name;
     reader_mark(reader, IR_MARK_LABEL, name.start, name.end, reader->block);
-    Str key = key_of(reader, name.start, name.end);
+    Str key = llvm_key(reader, name.start, name.end);
     count_unnamed(module, key);
     scope_bind_block(reader, key, reader->block);
     module->needs_block = false;
@@ -350,7 +118,7 @@ static void read_label(Module *module) {
         for (; at < reader->at; at++) {
             if (reader->text[at] != '%') continue;
             uint32_t end = llvm_past_name(reader, at);
-            scope_use(reader, key_of(reader, at + 1, end),
+            scope_use(reader, llvm_key(reader, at + 1, end),
                       (Mention){.mark = reader_mark(reader, IR_MARK_LABEL, at, end, 0), .op = op});
             at = end - 1;
         }
@@ -365,7 +133,7 @@ static void start_unlabelled_block(Module *module) {
     module->needs_block = false;
 }
 
-static void type_instruction(Module *module, const Statement *statement, uint32_t operands) {
+static void type_instruction(Module *module, const LlvmStatement *statement, uint32_t operands) {
     Reader *reader = module->reader;
     IrProgram *program = reader->program;
     const LlvmOpcode *opcode = statement->opcode;
@@ -392,19 +160,19 @@ static void read_instruction(Module *module) {
     if (module->needs_block && !str_is(word_at(reader, reader->at), "uselistorder"))
         start_unlabelled_block(module);
     module->has_instruction = true;
-    Statement statement;
+    LlvmStatement statement;
     IrId op = statement.op = reader_begin(reader, is_record ? IR_DEBUG : IR_OPERATION);
     statement.is_define = false;
     if (peek(reader) == '%') {
         IrSpan name = {reader->at, llvm_past_name(reader, reader->at)};
-        Str key = key_of(reader, name.start + 1, name.end);
+        Str key = llvm_key(reader, name.start + 1, name.end);
         count_unnamed(module, key);
         reader_mark(reader, IR_MARK_DEFINE, name.start, name.end,
                     scope_define(reader, IR_RESULT, op, key, name, 1));
         reader->at = past_blanks(reader, past_blanks(reader, name.end) + 1);
         ir_op(program, op)->body = reader->at;
     }
-    IrSpan name = find_opcode_name(reader, reader->at + is_record);
+    IrSpan name = llvm_find_opcode_name(reader, reader->at + is_record);
     reader_name(reader, op, ir_span(program, name));
     statement.opcode = is_record ? &debug_record : llvm_find_opcode(ir_span(program, name));
     if (!statement.opcode) {
@@ -414,7 +182,8 @@ static void read_instruction(Module *module) {
     if (str_starts_with(text_from(reader, name.start), "call void @llvm.dbg."))
         ir_op(program, op)->kind = IR_DEBUG;
     reader->at = name.end;
-    scan(module, &statement);
+    statement.block_addresses = &module->block_addresses;
+    llvm_scan(reader, &statement);
     type_instruction(module, &statement, name.end);
     if (statement.opcode->traits & LLVM_ENDS_BLOCK) module->needs_block = true;
     reader_end(reader, op);
@@ -426,7 +195,7 @@ static void read_instruction(Module *module) {
 static bool read_metadata_node(Reader *reader) {
     IrProgram *program = reader->program;
     uint32_t start = reader->at++;
-    uint32_t number = read_number(reader);
+    uint32_t number = llvm_read_number(reader);
     uint32_t body = past_blanks(reader, past_blanks(reader, reader->at) + 1);
     reader->at = start;
     if (number >= reader->size + MIB || ir_metadata(program, number)) return false;
@@ -472,7 +241,7 @@ static void read_module_item(Module *module) {
         read_metadata_node(reader))
         return;
     Str name = name_module_item(reader);
-    Statement statement;
+    LlvmStatement statement;
     IrId op = statement.op = reader_begin(reader, IR_OPERATION);
     statement.opcode = NULL;
     statement.is_define = str_is(name, "define");
@@ -487,7 +256,8 @@ static void read_module_item(Module *module) {
         ir_op(program, op)->body = reader->at;
         reader_define_alias(reader, text_between(reader, start, reader->at), op);
     }
-    scan(module, &statement);
+    statement.block_addresses = &module->block_addresses;
+    llvm_scan(reader, &statement);
 
     if (str_is(name, "global")) define_global(reader, op);
     Str symbol = ir_symbol(program, op);
@@ -515,7 +285,7 @@ static void resolve_block_addresses(Module *module) {
     for (IrId id = IR_ROOT + 1; id < program->blocks.count; id++) {
         const IrBlock *block = ir_block(program, id);
         Str function = ir_symbol(program, ir_region(program, block->region)->op);
-        Str name = key_of(reader, block->name.start, block->name.end);
+        Str name = llvm_key(reader, block->name.start, block->name.end);
         MapValue *entry = map_insert(&blocks, address_key(function, name), NULL);
         if (entry) entry->number = id;
         else ir_fail_no_memory(program);
@@ -523,7 +293,7 @@ static void resolve_block_addresses(Module *module) {
     for (size_t i = 0; i < module->block_addresses.count; i++) {
         const BlockAddress *address = &module->block_addresses.items[i];
         IrMark *mark = ir_mark(program, address->mark);
-        Str name = key_of(reader, mark->offset + 1, mark->offset + mark->size);
+        Str name = llvm_key(reader, mark->offset + 1, mark->offset + mark->size);
         const MapValue *entry = map_find(&blocks, address_key(address->function, name));
         mark->target = entry ? (IrId)entry->number : 0;
     }
@@ -536,12 +306,13 @@ void ir_read_llvm(Reader *reader) {
         uint32_t at = reader->at;
         if (peek(reader) == ';') {
             reader_take_line(reader, IR_COMMENT);
-        } else if (starts_module_item(reader, at)) {
+        } else if (llvm_starts_module_item(reader, at)) {
             close_function(&module, false);
             read_module_item(&module);
-        } else if (starts_label(reader, at) && (module.function || label_ends_line(reader, at))) {
+        } else if (llvm_starts_label(reader, at) &&
+                   (module.function || llvm_label_ends_line(reader, at))) {
             read_label(&module);
-        } else if (starts_instruction(reader, at)) {
+        } else if (llvm_starts_instruction(reader, at)) {
             read_instruction(&module);
         } else if (peek(reader) == '}' && module.function) {
             close_function(&module, true);

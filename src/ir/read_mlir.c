@@ -228,7 +228,7 @@ static void read_loosely(Parser *parser, Statement *statement) {
  * is sound, but is best read loosely. */
 
 /* Passes `token` if it comes next. */
-static bool accept(Reader *reader, const char *token) {
+ALWAYS_INLINE bool accept(Reader *reader, const char *token) {
     uint32_t at = mlir_past_trivia(reader, reader->at);
     if (char_at(reader, at) != *token || !str_starts_with(text_from(reader, at), token))
         return false;
@@ -238,7 +238,7 @@ static bool accept(Reader *reader, const char *token) {
 }
 
 /* Goes to the next token, unless the line was cut short and another operation is next. */
-static bool reach_token(Reader *reader) {
+ALWAYS_INLINE bool reach_token(Reader *reader) {
     uint32_t at = mlir_past_trivia(reader, reader->at);
     if (at > past_blanks(reader, reader->at) && mlir_must_start_operation(reader, at)) return false;
     mlir_pass_trivia(reader, at);
@@ -253,7 +253,7 @@ static bool pass_element(Reader *reader, Brackets *brackets, IrSpan *element) {
     for (char c; (c = peek(reader)) && reader->program->status == STRATA_OK;) {
         if (!brackets->depth && (c == ',' || c == ')' || c == '}'))
             return element->end > element->start;
-        if (is_space(c) || (c == '/' && char_at(reader, reader->at + 1) == '/')) {
+        if (is_space(c) || mlir_starts_comment(reader, reader->at)) {
             if (!reach_token(reader)) break;
         } else {
             mlir_pass_token(reader, brackets);

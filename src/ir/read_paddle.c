@@ -83,9 +83,7 @@ static void define_value(Reader *reader, IrValueKind kind, IrId owner) {
     IrSpan name = pass_value_name(reader);
     Str key = text_between(reader, name.start + 1, name.end);
     IrId value = scope_define(reader, kind, owner, key, name, 1);
-    /* A keyword is part of what the program means, so it stays plain text. */
-    if (!str_starts_with(key, "kwarg_"))
-        reader_mark(reader, IR_MARK_DEFINE, name.start, name.end, value);
+    reader_mark(reader, IR_MARK_DEFINE, name.start, name.end, value);
 }
 
 /* Passes the closing bracket of a list, which may have been wrapped. */

@@ -5,6 +5,11 @@
 /* How many operations are read between looks at the cancel handle. */
 #define CANCEL_INTERVAL 4096
 
+const bool ir_word_chars[256] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+    ['_'] = true,         ['.'] = true,         ['$'] = true,
+};
+
 uint32_t past_line(const Reader *reader, uint32_t at) {
     size_t size = str_find_char(text_from(reader, at), '\n');
     return size == STR_NONE ? reader->size : at + (uint32_t)size;
@@ -92,7 +97,7 @@ bool reader_next_statement(Reader *reader) {
     if (program->ops.count % CANCEL_INTERVAL == 0 && task_cancelled(reader->task))
         ir_fail(program, STRATA_CANCELLED, "cancelled");
     if (program->status != STRATA_OK) return false;
- unsigned newlines = 0;
+    unsigned newlines = 0;
     uint32_t at = before_spaces(reader, reader->at);
     for (; is_space(char_at(reader, at)); at++) newlines += reader->text[at] == '\n';
     reader->at = at;

@@ -75,9 +75,11 @@ static inline Str text_between(const Reader *reader, uint32_t start, uint32_t en
     return ir_text(reader->program, start, end);
 }
 
+extern const bool ir_word_chars[256];
+
 /* Letters, digits and `_.$`. */
 static inline bool is_word_char(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
+    return ir_word_chars[(uint8_t)c];
 }
 
 /* These return the first offset, from the given one on, that is not what they pass over. */

@@ -118,8 +118,7 @@ bool ir_renumber(void *context, const IrMark *mark, Buffer *out) {
         append_block(numbering, mark, out);
         return true;
     }
-    if (ir_is_paddle(program->form) && str_starts_with(ir_mark_text(program, mark), "%kwarg_"))
-        return false;
+    if (ir_is_keyword_argument(program, mark)) return false;
     append_value(numbering, mark->target, out);
     for (uint32_t i = 1; mark->kind == IR_MARK_DEFINE && i < mark->detail; i++) {
         buffer_puts(out, ", ");

@@ -71,6 +71,7 @@ static void append_mark(IrShaper *shaper, IrId op, const IrMark *mark, unsigned 
     Str text = ir_mark_text(program, mark);
     if (ir_mentions_value(mark)) {
         buffer_char(out, VALUE_PLACEHOLDER);
+        if (ir_is_keyword_argument(program, mark)) buffer_str(out, text);
     } else if (ir_mentions_block(mark)) {
         buffer_char(out, LABEL_PLACEHOLDER);
     } else if (mark->kind == IR_MARK_REGION) {

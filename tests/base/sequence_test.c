@@ -8,7 +8,8 @@ static uint64_t before[MOST], after[MOST];
 /* Checks the matching, and returns its size. */
 static uint32_t match(uint32_t before_count, uint32_t after_count) {
     static uint32_t partners[MOST];
-    assert_true(sequence_match((Sequence){before, before_count}, (Sequence){after, after_count}, partners));
+    assert_true(
+        sequence_match((Sequence){before, before_count}, (Sequence){after, after_count}, partners));
     uint32_t matched = 0, least = 0;
     for (uint32_t i = 0; i < before_count; i++) {
         if (partners[i] == SEQUENCE_UNMATCHED) continue;
@@ -24,7 +25,8 @@ static uint32_t longest_common(uint32_t a, uint32_t b) {
     uint32_t table[17][17] = {0};
     for (uint32_t i = 1; i <= a; i++)
         for (uint32_t j = 1; j <= b; j++)
-            table[i][j] = before[i - 1] == after[j - 1] ? table[i - 1][j - 1] + 1 : MAX(table[i - 1][j], table[i][j - 1]);
+            table[i][j] = before[i - 1] == after[j - 1] ? table[i - 1][j - 1] + 1
+                                                        : MAX(table[i - 1][j], table[i][j - 1]);
     return table[a][b];
 }
 

@@ -10,7 +10,8 @@ static void the_example_prints_in_each_form(void **state) {
 
     const char *today = run("$BUILD/examples/build_ir pir");
     assert_contains(today, "{\n    (%0) = \"builtin.get_parameter\" () {name:\"a\"} : () -> f32\n");
-    assert_contains(today, "(%3) {} : (vec[f32,f32]) -> tensor<-1x3xf16>, vec[i16,vec[i32,i64],f64]\n");
+    assert_contains(today,
+                    "(%3) {} : (vec[f32,f32]) -> tensor<-1x3xf16>, vec[i16,vec[i32,i64],f64]\n");
     assert_string_equal(reprint(today, false), today);
 
     /* `builtin` is a dialect that mlir-opt knows, with other operations. */
@@ -33,8 +34,10 @@ static strata_ir_value add_source(strata_ir_program *program, strata_ir_block bl
 
 static strata_ir_operation add_sink(strata_ir_program *program, strata_ir_block block,
                                     strata_ir_value value, const strata_ir_type *type) {
-    return add(program, block, (strata_ir_new_operation){.name = "t.sink", .operands = &value,
-                                                         .operand_count = 1, .operand_types = type});
+    return add(
+        program, block,
+        (strata_ir_new_operation){
+            .name = "t.sink", .operands = &value, .operand_count = 1, .operand_types = type});
 }
 
 static void regions_and_attributes_make_sound_mlir(void **state) {
@@ -48,14 +51,16 @@ static void regions_and_attributes_make_sound_mlir(void **state) {
         {.name = "flag", .kind = STRATA_IR_BOOLEAN, .integer = 1},
         {.name = "type", .kind = STRATA_IR_TYPE, .type = strata_ir_text_type(program, "!t.thing")},
     };
-    strata_ir_operation loop =
-        add(program, strata_ir_body(program),
-            (strata_ir_new_operation){.name = "t.loop", .attributes = attributes, .attribute_count = COUNT_OF(attributes)});
+    strata_ir_operation loop = add(
+        program, strata_ir_body(program),
+        (strata_ir_new_operation){
+            .name = "t.loop", .attributes = attributes, .attribute_count = COUNT_OF(attributes)});
     strata_ir_region region = strata_ir_add_region(program, loop);
     strata_ir_block entry = strata_ir_add_block(program, region, &i32, 1);
     strata_ir_block exit = strata_ir_add_block(program, region, NULL, 0);
     strata_ir_operation sink = add_sink(program, exit, strata_ir_argument(program, entry, 0), NULL);
-    add(program, entry, (strata_ir_new_operation){.name = "t.jump", .successors = &exit, .successor_count = 1});
+    add(program, entry,
+        (strata_ir_new_operation){.name = "t.jump", .successors = &exit, .successor_count = 1});
     assert_true(strata_ir_verify(program, NULL, NULL));
 
     write_file("built.mlir", print_ir(program, (strata_ir_print_options){.form = STRATA_IR_MLIR}));
@@ -63,8 +68,9 @@ static void regions_and_attributes_make_sound_mlir(void **state) {
     assert_contains(accepted, "\"t.jump\"()[^bb1]");
     assert_contains(accepted, "{big = 1.000000e+20 : f64, flag = true, \"odd name\" = -3 : i64, "
                               "text = \"a\\22b\\\\\\0A\", type = !t.thing}");
-    assert_string_equal(print_ir(program, (strata_ir_print_options){.form = STRATA_IR_MLIR, .operation = sink}),
-                        "\"t.sink\"(%0) : (i32) -> ()\n");
+    assert_string_equal(
+        print_ir(program, (strata_ir_print_options){.form = STRATA_IR_MLIR, .operation = sink}),
+        "\"t.sink\"(%0) : (i32) -> ()\n");
     strata_ir_program_destroy(program);
 }
 
@@ -79,14 +85,16 @@ static const char *print_type(const strata_ir_program *program, strata_ir_type t
 static void types_are_interned(void **state) {
     (void)state;
     strata_ir_program *program = strata_ir_program_create(NULL);
-    strata_ir_type pair[] = {strata_ir_scalar_type(program, STRATA_IR_F16), strata_ir_vec_type(program, NULL, 0)};
+    strata_ir_type pair[] = {strata_ir_scalar_type(program, STRATA_IR_F16),
+                             strata_ir_vec_type(program, NULL, 0)};
     strata_ir_type vec = strata_ir_vec_type(program, pair, 2);
     assert_int_equal(strata_ir_vec_type(program, pair, 2), vec);
     assert_int_not_equal(strata_ir_vec_type(program, pair, 1), vec);
     assert_string_equal(print_type(program, vec), "vec<f16,vec<>>");
     assert_string_equal(print_type(program, 0), "<!TypeNull>");
 
-    for (int depth = 0; depth <= STRATA_IR_MAX_NESTING; depth++) vec = strata_ir_vec_type(program, &vec, 1);
+    for (int depth = 0; depth <= STRATA_IR_MAX_NESTING; depth++)
+        vec = strata_ir_vec_type(program, &vec, 1);
     strata_error error = {0};
     assert_false(strata_ir_verify(program, NULL, &error));
     assert_int_equal(error.status, STRATA_OVER_LIMIT);
@@ -100,7 +108,8 @@ static void the_verifier_names_each_fault(void **state) {
     strata_ir_type f32 = strata_ir_scalar_type(program, STRATA_IR_F32);
     strata_ir_type i64 = strata_ir_scalar_type(program, STRATA_IR_I64);
     strata_ir_operation holder = add(program, body, (strata_ir_new_operation){.name = "t.holder"});
-    strata_ir_block inner = strata_ir_add_block(program, strata_ir_add_region(program, holder), NULL, 0);
+    strata_ir_block inner =
+        strata_ir_add_block(program, strata_ir_add_region(program, holder), NULL, 0);
     add_sink(program, body, add_source(program, body, f32), &i64);
     add_sink(program, body, add_source(program, inner, f32), NULL);
     add_sink(program, inner, add_source(program, body, f32), NULL);
@@ -108,9 +117,13 @@ static void the_verifier_names_each_fault(void **state) {
 
     Buffer said = {0};
     strata_error error = {0};
-    assert_false(strata_ir_verify(program, &(strata_task){.size = sizeof(strata_task), .warn = append_warning, .context = &said}, &error));
+    assert_false(strata_ir_verify(
+        program,
+        &(strata_task){.size = sizeof(strata_task), .warn = append_warning, .context = &said},
+        &error));
     assert_contains(error.message, "4 faults");
-    assert_contains(buffer_text(&said), "operand 0 of \"t.sink\" is used as i64, but defined as f32");
+    assert_contains(buffer_text(&said),
+                    "operand 0 of \"t.sink\" is used as i64, but defined as f32");
     assert_contains(buffer_text(&said), "is never defined");
     assert_int_equal(count_occurrences(buffer_text(&said), "not yet, or no longer"), 2);
     buffer_deinit(&said);
@@ -132,15 +145,20 @@ static strata_ir_step outline_operation(void *context, strata_ir_operation opera
     const strata_ir_program *program = outline->program;
     strata_ir_operation_info info = {.size = sizeof info};
     assert_true(strata_ir_get_operation(program, operation, &info));
-    buffer_printf(&outline->text, "%s(%u/%u/%u)", info.name, info.operand_count, info.result_count, info.successor_count);
+    buffer_printf(&outline->text, "%s(%u/%u/%u)", info.name, info.operand_count, info.result_count,
+                  info.successor_count);
     strata_ir_value_info value = {.size = sizeof value};
-    for (size_t i = 0; strata_ir_get_value(program, strata_ir_result(program, operation, i), &value); i++) {
+    for (size_t i = 0;
+         strata_ir_get_value(program, strata_ir_result(program, operation, i), &value); i++) {
         strata_ir_use_info use = {.size = sizeof use, .next = value.first_use};
         unsigned uses = 0;
         for (; strata_ir_get_use(program, use.next, &use); uses++)
-            assert_int_equal(strata_ir_operand(program, use.operation, use.operand), strata_ir_result(program, operation, i));
+            assert_int_equal(strata_ir_operand(program, use.operation, use.operand),
+                             strata_ir_result(program, operation, i));
         buffer_puts(&outline->text, ":");
-        if (value.type) strata_ir_print_type(program, value.type, STRATA_IR_OWN_FORM, append_piece, &outline->text, NULL);
+        if (value.type)
+            strata_ir_print_type(program, value.type, STRATA_IR_OWN_FORM, append_piece,
+                                 &outline->text, NULL);
         buffer_printf(&outline->text, "*%u", uses);
     }
     buffer_char(&outline->text, ' ');
@@ -159,15 +177,18 @@ static const char *outline_of(const char *text) {
 
 static void each_form_reads_into_the_one_model(void **state) {
     (void)state;
-    assert_string_equal(outline_of("define i64 @f(i32 %a) {\n  %b = mul i32 %a, %a\n  br label %next\n"
-                                   "next:\n  %c = zext i32 %b to i64\n  ret i64 %c\n}\n"),
-                        "define(0/0/0) mul(2/1/0):i32*1 br(0/0/1) zext(1/1/0):i64*1 ret(1/0/0) ");
-    assert_string_equal(outline_of("%a:2 = \"t.two\"() ({\n \"t.in\"() : () -> ()\n}) : () -> (f32, tuple<i1>)\n"
-                                   "t.custom %a#1 and %a#1 : tuple<i1>\n"),
-                        "t.two(0/2/0):f32*0:tuple<i1>*2 t.in(0/0/0) t.custom(2/0/0) ");
-    assert_contains(outline_of(read_file(IR_FIXTURES "/control.pir").data),
-                    "pd_op.if(1/1/0):tensor<-1x4xf32>*1 pd_op.scale(2/1/0):tensor<-1x4xf32>*1 "
-                    "cf.yield(1/0/0) cf.yield(1/0/0) pd_op.while(2/1/0):*1 tanh(phi_kernel)(1/1/0)");
+    assert_string_equal(
+        outline_of("define i64 @f(i32 %a) {\n  %b = mul i32 %a, %a\n  br label %next\n"
+                   "next:\n  %c = zext i32 %b to i64\n  ret i64 %c\n}\n"),
+        "define(0/0/0) mul(2/1/0):i32*1 br(0/0/1) zext(1/1/0):i64*1 ret(1/0/0) ");
+    assert_string_equal(
+        outline_of("%a:2 = \"t.two\"() ({\n \"t.in\"() : () -> ()\n}) : () -> (f32, tuple<i1>)\n"
+                   "t.custom %a#1 and %a#1 : tuple<i1>\n"),
+        "t.two(0/2/0):f32*0:tuple<i1>*2 t.in(0/0/0) t.custom(2/0/0) ");
+    assert_contains(
+        outline_of(read_file(IR_FIXTURES "/control.pir").data),
+        "pd_op.if(1/1/0):tensor<-1x4xf32>*1 pd_op.scale(2/1/0):tensor<-1x4xf32>*1 "
+        "cf.yield(1/0/0) cf.yield(1/0/0) pd_op.while(2/1/0):*1 tanh(phi_kernel)(1/1/0)");
 }
 
 static void attributes_are_told_apart(void **state) {
@@ -182,7 +203,8 @@ static void attributes_are_told_apart(void **state) {
         assert_true(strata_ir_get_block(program, strata_ir_body(program), &body));
         const char *all = "";
         strata_ir_text name, value;
-        for (size_t j = 0; strata_ir_get_attribute(program, body.first_operation, j, &name, &value); j++)
+        for (size_t j = 0; strata_ir_get_attribute(program, body.first_operation, j, &name, &value);
+             j++)
             all = format("%s%.*s=%.*s;", all, STR_ARG(name), STR_ARG(value));
         assert_string_equal(all, "a=[1, 2];b=C:,;");
         strata_ir_program_destroy(program);

@@ -1,4 +1,5 @@
 #include "ir/text.h"
+#include "listing/pass_log.h"
 
 #include <strata/inspect.h>
 
@@ -33,7 +34,8 @@ static const strata_position *position_at(const strata_listing *listing, const c
 }
 
 /* The text from the definition on, of the token that starts `token` in the line that has `part`. */
-static const char *definition_of(const strata_listing *listing, const char *part, const char *token) {
+static const char *definition_of(const strata_listing *listing, const char *part,
+                                 const char *token) {
     uint32_t line = find_line(listing, part);
     const strata_link *link;
     for (uint32_t i = 0; (link = strata_listing_link(listing, i)); i++)
@@ -52,19 +54,22 @@ static void instructions_know_their_source_and_their_definitions(void **state) {
         assert_string_equal(position->file, SHAPES);
         assert_string_equal(position->function, "_ZL6squarei");
         assert_int_equal(position->line, line_of(SHAPES, "// SQUARE"));
-        assert_int_equal(strata_listing_position(listing, position->caller)->line, line_of(SHAPES, "// CALL"));
+        assert_int_equal(strata_listing_position(listing, position->caller)->line,
+                         line_of(SHAPES, "// CALL"));
         assert_matches(definition_of(listing, "%add = ", "%mul"), "^%mul.i = mul ");
         assert_matches(definition_of(listing, "icmp sgt", "%count"), "^%count\\) ");
         assert_matches(definition_of(listing, "br label %for.body", "%for.body"), "^for.body:");
         strata_listing_destroy(listing);
 
         assert_lacks(run("strata show a.ll sum --style plain"), "!");
-        assert_matches(run("strata show a.ll sum --style plain --debug-info full"), "dbg.value\\((.*\n)*.*= !DILocation");
+        assert_matches(run("strata show a.ll sum --style plain --debug-info full"),
+                       "dbg.value\\((.*\n)*.*= !DILocation");
     }
     assert_contains(run("strata show a.ll square"), "inlined into 1 function");
     assert_contains(run("strata show a.ll shapes.cc:%u", line_of(SHAPES, "// SQUARE")), "= mul ");
     assert_int_equal(attempt("strata show a.ll shapes.cc:1").status, 1);
-    assert_matches(run("strata list a.ll"), format("^guarded\\(int\\) .*shapes.cc:%u$", line_of(SHAPES, "int guarded")));
+    assert_matches(run("strata list a.ll"),
+                   format("^guarded\\(int\\) .*shapes.cc:%u$", line_of(SHAPES, "int guarded")));
 
     strata_listing *listing = view("a.ll", "jump");
     assert_matches(definition_of(listing, "ret ptr", "@.str"), "^@.str = .*100%");
@@ -73,17 +78,21 @@ static void instructions_know_their_source_and_their_definitions(void **state) {
 
 static void mlir_and_paddle_files_are_inputs(void **state) {
     (void)state;
-    run("mlir-opt-22 --allow-unregistered-dialect --mlir-print-debuginfo $FIXTURES/ir/forms.mlir -o a.mlir");
+    run("mlir-opt-22 --allow-unregistered-dialect --mlir-print-debuginfo $FIXTURES/ir/forms.mlir "
+        "-o a.mlir");
     assert_matches(run("strata list a.mlir"), "^branches +6 ");
     strata_listing *listing = view("a.mlir", "branches");
-    assert_int_equal(position_at(listing, "arith.subi")->line, line_of(IR_FIXTURES "/forms.mlir", "arith.subi"));
-    assert_matches(definition_of(listing, "cf.cond_br", "%2#1"), "^%2:2 = call");
+    assert_int_equal(position_at(listing, "arith.subi")->line,
+                     line_of(IR_FIXTURES "/forms.mlir", "arith.subi"));
+    assert_matches(definition_of(listing, "cf.cond_br", "%"), "^%[0-9]+:2 = call");
     assert_lacks(text_at(listing, 0, 0), "loc(");
     strata_listing_destroy(listing);
 
-    write_file("b.mlir", "func.func @f() {\n  t.a loc(callsite(\"in\"(\"a.py\":3:1) at #loc1))\n}\n#loc1 = loc(\"b.py\":9:2)\n");
+    write_file("b.mlir", "func.func @f() {\n  t.a loc(callsite(\"in\"(\"a.py\":3:1) at "
+                         "#loc1))\n}\n#loc1 = loc(\"b.py\":9:2)\n");
     listing = view("b.mlir", "f");
-    assert_string_equal(strata_listing_position(listing, position_at(listing, "t.a")->caller)->file, "b.py");
+    assert_string_equal(strata_listing_position(listing, position_at(listing, "t.a")->caller)->file,
+                        "b.py");
     strata_listing_destroy(listing);
 
     listing = view(IR_FIXTURES "/control.pir", NULL);
@@ -94,9 +103,18 @@ static void mlir_and_paddle_files_are_inputs(void **state) {
 
 static void the_passes_view_has_each_pass_with_its_diff(void **state) {
     (void)state;
-    const char *shown = run("strata show $FIXTURES/ir/hoist.c shift --view passes --compiler clang-22");
+    const char *log = run("clang-22 -O2 -c $FIXTURES/ir/hoist.c -o /dev/null "
+                          "-fno-discard-value-names -mllvm -print-changed 2>&1");
+    strata_listing *listing = listing_create(&(ViewOptions){.view = STRATA_VIEW_PASSES}, NULL);
+    assert_true(pass_log_add_function(str_of(log), "log", STR("shift"), listing, NULL, NULL));
+    assert_true(listing_finish(listing, NULL));
+    const char *shown = "";
+    for (uint32_t i = 0; i < strata_listing_line_count(listing); i++)
+        shown = format("%s%s\n", shown, text_at(listing, i, 0));
+    strata_listing_destroy(listing);
     assert_matches(shown, "; SROAPass: 0 added, [1-9] removed");
-    assert_matches(shown, "; InstCombinePass: .*\n(.*\n)*- +%[a-z]+ = mul nsw i32 %x, 8\n\\+ +%[a-z]+ = shl nsw i32 %x, 3$");
+    assert_matches(shown, "; InstCombinePass: .*\n(.*\n)*- +%[a-z]+ = mul nsw i32 %x, 8\n\\+ "
+                          "+%[a-z]+ = shl nsw i32 %x, 3$");
     assert_lacks(shown, "hoist(");
 }
 

@@ -1,6 +1,7 @@
 #include "ir/text.h"
 
-#define COUNTS "jq -r '.changes[] | \"\\(.pass) \\(.function) \\(.added) \\(.removed) \\(.changed)\"'"
+#define COUNTS \
+    "jq -r '.changes[] | \"\\(.pass) \\(.function) \\(.added) \\(.removed) \\(.changed)\"'"
 
 static const char *changes(const char *arguments) {
     Outcome outcome = attempt("strata ir passes --json %s | " COUNTS, arguments);
@@ -16,12 +17,16 @@ static void llvm_agrees_on_which_passes_changed_something(void **state) {
     (void)state;
     make_log("all.log", 22, "-mllvm -print-after-all -mllvm -print-loop-func-scope");
     make_log("changed.log", 22, "-mllvm -print-changed -mllvm -print-loop-func-scope");
-    const char *ours = run("strata ir passes all.log --json --function hoist | jq -r '.changes[].pass' | grep 'Pass$'");
+    const char *ours = run("strata ir passes all.log --json --function hoist | jq -r "
+                           "'.changes[].pass' | grep 'Pass$'");
     /* GlobalOptPass is the one module pass that touches it. */
     assert_string_equal(replaced(ours, "GlobalOptPass\n", ""),
-                        run("sed -nE 's/^\\*\\*\\* IR Dump After (\\w+Pass) on (.* )?\\(?hoist\\)? \\*\\*\\*$/\\1/p' changed.log"));
-    assert_string_equal(changes("all.log --function hoist --pass pass"), changes("changed.log --function hoist --pass pass"));
-    assert_matches(run("strata ir passes all.log"), "^ +[0-9]+ +0 +[0-9]+ +[0-9]+  SROAPass +shift$");
+                        run("sed -nE 's/^\\*\\*\\* IR Dump After (\\w+Pass) on (.* )?\\(?hoist\\)? "
+                            "\\*\\*\\*$/\\1/p' changed.log"));
+    assert_string_equal(changes("all.log --function hoist --pass pass"),
+                        changes("changed.log --function hoist --pass pass"));
+    assert_matches(run("strata ir passes all.log"),
+                   "^ +[0-9]+ +0 +[0-9]+ +[0-9]+  SROAPass +shift$");
 }
 
 static void a_pass_shows_its_diff_and_takes_the_blame(void **state) {
@@ -30,8 +35,10 @@ static void a_pass_shows_its_diff_and_takes_the_blame(void **state) {
         make_log("a.log", version, "-mllvm -print-after-all");
         assert_matches(run("strata ir passes a.log --function shift --pass instcombine"),
                        "^-  %[0-9]+ = mul nsw i32 %0, 8\n\\+  %[0-9]+ = shl nsw i32 %0, 3$");
-        assert_matches(run("strata ir passes a.log --blame 'shl nsw i32  %%0,3'"), "^in shift:\n  created by InstCombinePass ");
-        assert_matches(run("strata ir passes a.log --blame 'mul nsw i32 %%0, 8' --json | jq -r '.events[] | .kind + \" \" + .pass'"),
+        assert_matches(run("strata ir passes a.log --blame 'shl nsw i32  %%0,3'"),
+                       "^in shift:\n  created by InstCombinePass ");
+        assert_matches(run("strata ir passes a.log --blame 'mul nsw i32 %%0, 8' --json | jq -r "
+                           "'.events[] | .kind + \" \" + .pass'"),
                        "^present .*\nchanged SROAPass\nremoved InstCombinePass$");
     }
     const char *missing[] = {"--blame fdiv", "--pass nosuch", "--function nosuch"};
@@ -46,17 +53,22 @@ static void a_loop_is_compared_on_its_own_blocks(void **state) {
     (void)state;
     const char *namings[] = {"", "-fno-discard-value-names"};
     for (size_t i = 0; i < COUNT_OF(namings); i++) {
-        run("clang-22 -O1 -Xclang -disable-llvm-passes %s -S -emit-llvm $FIXTURES/ir/hoist.c -o a.ll &&"
-            "opt-22 a.ll -passes='sroa,loop-mssa(licm),verify,no-op-function' -print-after-all -disable-output 2> a.log", namings[i]);
+        run("clang-22 -O1 -Xclang -disable-llvm-passes %s -S -emit-llvm $FIXTURES/ir/hoist.c -o "
+            "a.ll &&"
+            "opt-22 a.ll -passes='sroa,loop-mssa(licm),verify,no-op-function' -print-after-all "
+            "-disable-output 2> a.log",
+            namings[i]);
         assert_contains(read_file("a.log").data, "; Preheader:");
-        /* Each loop loses one operation to its preheader, and no later pass is held to have done it. */
+        /* Each loop loses one operation to its preheader, and no later pass is held to have done
+         * it. */
         const char *found = changes("a.log --function hoist");
         assert_string_equal(strstr(found, "LICM"), "LICMPass hoist 1 1 0\nLICMPass hoist 1 1 0\n");
         assert_matches(run("strata ir passes a.log --blame 'sub nsw'"), "^  moved by LICMPass");
     }
     for (int version = 14; version <= 22; version += 8) {
         make_log("a.log", version, "-mllvm -print-after-all");
-        assert_lacks(run("strata ir passes a.log --blame 'call void @effect' --function hoist"), "removed");
+        assert_lacks(run("strata ir passes a.log --blame 'call void @effect' --function hoist"),
+                     "removed");
     }
 }
 
@@ -68,25 +80,33 @@ static void machine_ir_is_compared_with_itself(void **state) {
     assert_lacks(found, "slotindexes");
     assert_lacks(found, "livedebug");
     assert_lacks(run("strata ir passes a.log --blame 'ret i32'"), "removed");
-    assert_matches(run("strata ir passes a.log --function shift --pass virtregrewriter"), "^-.*%[0-9]+:gr.*\n(.*\n)*\\+.*\\$e");
+    assert_matches(run("strata ir passes a.log --function shift --pass virtregrewriter"),
+                   "^-.*%[0-9]+:gr.*\n(.*\n)*\\+.*\\$e");
 }
 
 static void mlir_logs_mix_functions_and_modules(void **state) {
     (void)state;
-    write_file("a.mlir", "func.func @f(%a: index) -> index {\n %b = affine.apply affine_map<(d) -> (d floordiv 3)>(%a)\n"
+    write_file("a.mlir", "func.func @f(%a: index) -> index {\n %b = affine.apply affine_map<(d) -> "
+                         "(d floordiv 3)>(%a)\n"
                          " %c = arith.muli %b, %b : index\n %d = arith.muli %b, %b : index\n"
                          " %e = arith.addi %c, %d : index\n return %e : index\n}\n"
                          "func.func private @dead() {\n return\n}\n");
-    const char *scopes[] = {"", "--mlir-print-ir-module-scope", "--mlir-print-ir-before-all --mlir-print-debuginfo"};
+    const char *scopes[] = {"", "--mlir-print-ir-module-scope",
+                            "--mlir-print-ir-before-all --mlir-print-debuginfo"};
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
-        run("mlir-opt-22 a.mlir --mlir-disable-threading --mlir-print-ir-after-all %s --pass-pipeline="
-            "'builtin.module(strip-debuginfo,func.func(cse),symbol-dce,func.func(cse))' > a.log 2>&1", scopes[i]);
-        assert_string_equal(changes("a.log"), "CSE (cse) f 0 1 1\nSymbolDCE (symbol-dce) dead 0 2 0\n");
+        run("mlir-opt-22 a.mlir --mlir-disable-threading --mlir-print-ir-after-all %s "
+            "--pass-pipeline="
+            "'builtin.module(strip-debuginfo,func.func(cse),symbol-dce,func.func(cse))' > a.log "
+            "2>&1",
+            scopes[i]);
+        assert_string_equal(changes("a.log"),
+                            "CSE (cse) f 0 1 1\nSymbolDCE (symbol-dce) dead 0 2 0\n");
     }
 }
 
 static const char *paddle_dump(const char *when, const char *pass, const char *program) {
-    return format("--- Running PIR pass [%s]\n===------===\n   IRPrinting on builtin.module %s %s pass\n===------===\n%s\n",
+    return format("--- Running PIR pass [%s]\n===------===\n   IRPrinting on builtin.module %s %s "
+                  "pass\n===------===\n%s\n",
                   pass, when, pass, program);
 }
 
@@ -96,7 +116,8 @@ static void paddle_logs_read_through_a_logger(void **state) {
     const char *second = replaced(first, "0x55aa01b2c3d0", "0x55aa01b2ffff");
     const char *third = replaced(second, "pd_op.scale", "pd_op.fused_scale");
     write_file("a.log", format("%s%s%s", paddle_dump("before", "idle_pass", first),
-                               paddle_dump("after", "idle_pass", second), paddle_dump("after", "fuse_pass", third)));
+                               paddle_dump("after", "idle_pass", second),
+                               paddle_dump("after", "fuse_pass", third)));
     assert_string_equal(changes("a.log"), "fuse_pass null 0 0 1\n");
     run("sed 's/^/41: /; s/$/\\r/' a.log > b.log");
     assert_string_equal(changes("- < b.log"), "fuse_pass null 0 0 1\n");

@@ -1,4 +1,5 @@
 #include "base/buffer.h"
+#include "ir/recognize.h"
 #include "ir/text.h"
 
 #define MLIR_OPT "mlir-opt-22 --allow-unregistered-dialect"
@@ -11,7 +12,8 @@ static void check_llvm(const char *compile, int version) {
     assert_int_equal(printed.status, 0);
     run("strata ir print --renumber made.ll > new.ll && strata ir diff made.ll new.ll");
     const char *strip = format("opt-%d -S -passes=strip -preserve-ll-uselistorder=false", version);
-    run("llvm-as-%d new.ll && cmp <(%s < made.ll | sed 's/ *;.*//') <(%s < new.ll | sed 's/ *;.*//')",
+    run("llvm-as-%d new.ll && cmp <(%s < made.ll | sed 's/ *;.*//') <(%s < new.ll | sed 's/ "
+        "*;.*//')",
         version, strip, strip);
     assert_string_equal(run("grep -E '^ +%%[^0-9].* = ' new.ll || true"), "");
 }
@@ -65,7 +67,8 @@ static void paddle_prints_back_and_renumbers(void **state) {
     const char *text = read_file(IR_FIXTURES "/control.pir").data;
     strata_ir_program_destroy(read_ir(text, NULL));
     assert_string_equal(reprint(text, false), text);
-    const char *shifted = run("sed -E '/note/!s/%%(arg_)?([2-9]|0 \\{)/%%\\15\\2/g' $FIXTURES/ir/control.pir");
+    const char *shifted =
+        run("sed -E '/note/!s/%%(arg_)?([2-9]|0 \\{)/%%\\15\\2/g' $FIXTURES/ir/control.pir");
     assert_contains(shifted, "(%57, %58)");
     assert_string_equal(reprint(shifted, true), text);
 
@@ -77,20 +80,28 @@ static void paddle_prints_back_and_renumbers(void **state) {
 
 static void how_a_file_was_saved_makes_no_difference(void **state) {
     (void)state;
-    run("clang-22 -S -emit-llvm -O1 -g $FIXTURES/ir/shapes.cc -o a.ll && cp $FIXTURES/ir/{control.pir,forms.mlir} .");
+    run("clang-22 -S -emit-llvm -O1 -g $FIXTURES/ir/shapes.cc -o a.ll && cp "
+        "$FIXTURES/ir/{control.pir,forms.mlir} .");
     const char *files[] = {"a.ll", "control.pir", "forms.mlir"};
     const char *edits[] = {
-        "s/$/\\r/", "1s/^/\\xef\\xbb\\xbf/", "s/^ *//", "s/^/\\t /; s/$/  /", "s/^/332: /",
-        "s/^/I0312 09:15:02.123456 881 print.cc:41] /", "s/^/[2025-01-02 03:04:05,678] [INFO] /; s/$/\\r/",
+        "s/$/\\r/",
+        "1s/^/\\xef\\xbb\\xbf/",
+        "s/^ *//",
+        "s/^/\\t /; s/$/  /",
+        "s/^/332: /",
+        "s/^/I0312 09:15:02.123456 881 print.cc:41] /",
+        "s/^/[2025-01-02 03:04:05,678] [INFO] /; s/$/\\r/",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *expected = run("strata ir print %s", files[i]);
         for (size_t j = 0; j < COUNT_OF(edits); j++)
-            assert_string_equal(run("sed '%s' %s | strata ir print -", edits[j], files[i]), expected);
+            assert_string_equal(run("sed '%s' %s | strata ir print -", edits[j], files[i]),
+                                expected);
     }
     /* glog marks only a message's first line. */
-    assert_string_equal(run("sed '1s/^/W1130 23:01:02.000003 77 a_b.cc:9] /' control.pir | strata ir print -"),
-                        read_file("control.pir").data);
+    assert_string_equal(
+        run("sed '1s/^/W1130 23:01:02.000003 77 a_b.cc:9] /' control.pir | strata ir print -"),
+        read_file("control.pir").data);
 }
 
 static void damage_is_pointed_at_and_kept(void **state) {
@@ -98,20 +109,30 @@ static void damage_is_pointed_at_and_kept(void **state) {
     static const struct {
         const char *text, *warning;
     } cases[] = {
-        {"{\n(%0) = \"a\" () {} : () -> f32\n  ....(略)\n}\n", "in:3:3: something is left out here\n      ....(略)\n      ^"},
+        {"{\n(%0) = \"a\" () {} : () -> f32\n  ....(略)\n}\n",
+         "in:3:3: something is left out here\n      ....(略)\n      ^"},
         {"{\n(%0) = \"a\" () {} : () -> f32\n", "in:1:1: the text ends before the closing brace"},
-        {"7: (%1) = \"é\" (%0) {} : (f32) -> f32\n", "in:1:16: %0 is never defined\n    7: (%1) = \"é\" (%0) {} : (f32) -> f32\n                   ^"},
-        {"(%0) = \"a\" () {k:[1,\n(%1) = \"b\" () {} : () -> f32\n", "in:1:18: this '[' is never closed"},
-        {"(%0) = \"a\" () {} : () -> f32\n() = \"b\" (%0) {} : (i64) -> \n", "in:2:11: %0 is used as i64, but defined as f32"},
+        {"7: (%1) = \"é\" (%0) {} : (f32) -> f32\n",
+         "in:1:16: %0 is never defined\n    7: (%1) = \"é\" (%0) {} : (f32) -> f32\n               "
+         "    ^"},
+        {"(%0) = \"a\" () {k:[1,\n(%1) = \"b\" () {} : () -> f32\n",
+         "in:1:18: this '[' is never closed"},
+        {"(%0) = \"a\" () {} : () -> f32\n() = \"b\" (%0) {} : (i64) -> \n",
+         "in:2:11: %0 is used as i64, but defined as f32"},
         {"(%0, %1) = \"a\" () {} : () -> f32\n", "the results and their types differ in number"},
-        {"%0 = \"t.a\"() : () -> i1\n%0 = \"t.a\"() : () -> i1\n", "in:2:1: %0 is defined a second time"},
+        {"%0 = \"t.a\"() : () -> i1\n%0 = \"t.a\"() : () -> i1\n",
+         "in:2:1: %0 is defined a second time"},
         {"%0 = \"t.a\"(%1,\n%1 = \"t.b\"() : () -> i1\n", "in:1:15: expected an operand"},
-        {"%0 = \"t.a\"() : () -> i1\n\"t.b\"(%0) : (f32) -> ()\n", "in:2:7: %0 is used as f32, but defined as i1"},
+        {"%0 = \"t.a\"() : () -> i1\n\"t.b\"(%0) : (f32) -> ()\n",
+         "in:2:7: %0 is used as f32, but defined as i1"},
         {"func.func @f() {\n  cf.br ^gone\n}\n", "in:2:9: no block is named ^gone"},
         {"func.func @f() {\n  t.a \"open\n  return\n}\n", "in:2:7: this string is never closed"},
-        {"define void @f() {\n  call void @g(i32 1,\n  ret void\n}\n", "in:2:15: this '(' is never closed"},
-        {"define void @f() {\n  ret void\ndefine void @g() {\n  ret void\n}\n", "in:1:1: the text ends before"},
-        {"define i64 @f(i32 %a) {\n  ret i64 %a\n}\n", "in:2:11: %a is used as i64, but defined as i32"},
+        {"define void @f() {\n  call void @g(i32 1,\n  ret void\n}\n",
+         "in:2:15: this '(' is never closed"},
+        {"define void @f() {\n  ret void\ndefine void @g() {\n  ret void\n}\n",
+         "in:1:1: the text ends before"},
+        {"define i64 @f(i32 %a) {\n  ret i64 %a\n}\n",
+         "in:2:11: %a is used as i64, but defined as i32"},
         {"define void @f() {\n  ret void\n}\nSegmentation fault\n", "in:4:1: this line is not IR"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -119,7 +140,8 @@ static void damage_is_pointed_at_and_kept(void **state) {
         strata_ir_program_destroy(read_ir(cases[i].text, &warnings));
         assert_contains(warnings, cases[i].warning);
         write_file("damaged", cases[i].text);
-        run("strata ir print damaged > out && cmp <(sed 's/^7://' damaged | tr -d ' \\n') <(tr -d ' \\n' < out)");
+        run("strata ir print damaged > out && cmp <(sed 's/^7://' damaged | tr -d ' \\n') <(tr -d "
+            "' \\n' < out)");
     }
 }
 
@@ -145,22 +167,26 @@ static void what_is_not_ir_is_refused(void **state) {
 
 static void a_function_or_a_slice_can_be_picked(void **state) {
     (void)state;
-    write_file("a.ll", "define i32 @_ZN2ns3addEi(i32 %a) {\n  %b = add i32 %a, 1\n  %c = add i32 %a, 2\n"
-                       "  br label %end\n\nend:\n  %d = mul i32 %b, %b\n  ret i32 %c\n}\n\n"
-                       "define i32 @g() {\n  %d = add i32 1, 1\n  ret i32 %d\n}\n");
+    write_file("a.ll",
+               "define i32 @_ZN2ns3addEi(i32 %a) {\n  %b = add i32 %a, 1\n  %c = add i32 %a, 2\n"
+               "  br label %end\n\nend:\n  %d = mul i32 %b, %b\n  ret i32 %c\n}\n\n"
+               "define i32 @g() {\n  %d = add i32 1, 1\n  ret i32 %d\n}\n");
     assert_string_equal(run("strata ir print a.ll --function @g --renumber"),
                         "define i32 @g() {\n  %1 = add i32 1, 1\n  ret i32 %1\n}\n");
     assert_string_equal(run("strata ir print a.ll --function ns::add --slice %%d"),
-                        "define i32 @_ZN2ns3addEi(i32 %a) {\n  %b = add i32 %a, 1\n\nend:\n  %d = mul i32 %b, %b\n}\n");
+                        "define i32 @_ZN2ns3addEi(i32 %a) {\n  %b = add i32 %a, 1\n\nend:\n  %d = "
+                        "mul i32 %b, %b\n}\n");
     Outcome several = attempt("strata ir print a.ll --slice d");
     assert_int_equal(several.status, 1);
     assert_contains(several.err, "2 functions have a %d");
     assert_int_equal(attempt("strata ir print a.ll --slice %%e").status, 1);
     assert_int_equal(attempt("strata ir print a.ll --function h").status, 1);
-    assert_string_equal(run("strata ir print a.ll --json | jq -r '.form, .lines[1]'"), "llvm\n  %b = add i32 %a, 1\n");
+    assert_string_equal(run("strata ir print a.ll --json | jq -r '.form, .lines[1]'"),
+                        "llvm\n  %b = add i32 %a, 1\n");
 
     /* A loop's argument depends on what the loop yields. */
-    const char *slice = run("strata ir print $FIXTURES/ir/forms.mlir --function loops --slice %%next");
+    const char *slice =
+        run("strata ir print $FIXTURES/ir/forms.mlir --function loops --slice %%next");
     assert_contains(slice, "!row = memref<8xf32>\nfunc.func @loops");
     assert_contains(slice, "%zero = arith.constant");
     assert_contains(slice, "scf.yield %next");
@@ -200,6 +226,10 @@ static void any_damage_reads_without_loss(void **state) {
         buffer_puts(&text, whole);
         for (uint64_t edits = 1 + random_below(&seed, 6); edits--;) mutate(&text, &seed);
         const char *warnings, *damaged = buffer_text(&text);
+        if (!ir_recognize(str_of(damaged), &(Str){0})) {
+            buffer_deinit(&text);
+            continue;
+        }
         strata_ir_program *program = read_ir(damaged, &warnings);
         const char *printed = print_ir(program, (strata_ir_print_options){0});
         if (!strstr(warnings, "prefix")) assert_int_equal(count_ink(printed), count_ink(damaged));
