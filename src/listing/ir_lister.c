@@ -182,10 +182,5 @@ static void print_definitions(IrLister *lister, IrId function) {
 void ir_list_function(IrLister *lister, IrId function) {
     print(lister, function);
     print_definitions(lister, function);
-    add_printed_lines(lister, STRATA_SECTION_DATA);
-}
-
-void ir_list_program(IrLister *lister) {
-    print(lister, 0);
-    add_printed_lines(lister, STRATA_SECTION_TEXT);
+    add_printed_lines(lister, function ? STRATA_SECTION_DATA : STRATA_SECTION_TEXT);
 }

@@ -22,10 +22,9 @@ typedef struct {
 bool ir_lister_deinit(IrLister *lister, Error *error);
 
 /* Adds a function as a section, and as its data the constants and aliases that it mentions; with
- * full debug information, its metadata and attribute groups too. */
+ * full debug information, its metadata and attribute groups too. For 0 it adds the whole program.
+ */
 void ir_list_function(IrLister *lister, IrId function);
-/* Adds the whole program: a section for each function, and others for what lies between. */
-void ir_list_program(IrLister *lister);
 
 /* Appends the path of a place's file. */
 void ir_append_path(const IrPlace *place, Buffer *out);

@@ -18,7 +18,12 @@ static IrModule *adopt(IrProgram *program, Error *error) {
         return NULL;
     }
     module->program = program;
-    if (ir_functions_init(&module->functions, program, error)) return module;
+    bool is_whole = ir_functions_init(&module->functions, program, error);
+    /* Paddle's programs, and many of MLIR's, are operations with no function around them. */
+    if (is_whole && module->functions.list.count == 0 && program->form != STRATA_IR_LLVM)
+        is_whole = array_push(&module->functions.list, (IrFunction){0, STR("program")}) ||
+                   FAIL_NO_MEMORY(error);
+    if (is_whole) return module;
     ir_module_destroy(module);
     return NULL;
 }
@@ -47,8 +52,9 @@ uint32_t ir_module_find_symbol(const IrModule *module, Str symbol) {
 static uint32_t count_operations(const IrProgram *program, IrId function) {
     IrRange range = ir_ops_within(program, function);
     uint32_t count = 0;
-    for (IrId op = range.first + 1; op < range.first + range.count; op++)
-        count += ir_op(program, op)->kind == IR_OPERATION;
+    for (IrId op = range.first; op < range.first + range.count; op++)
+        count += ir_op(program, op)->kind == IR_OPERATION && op != function &&
+                 !(ir_op(program, op)->flags & IR_MODULE);
     return count;
 }
 
@@ -186,7 +192,7 @@ static bool add_target(const IrModule *module, const Target *target, IrLister *l
                        Error *error) {
     const char *name = module->program->name;
     switch (target->kind) {
-    case TARGET_ALL: ir_list_program(lister); return true;
+    case TARGET_ALL: ir_list_function(lister, 0); return true;
     case TARGET_NAME: return add_named(module, target, lister, error);
     case TARGET_LINE:
         return add_holders(module, target, lister) ||

@@ -1,5 +1,4 @@
 #include "ir/text.h"
-#include "listing/pass_log.h"
 
 #include <strata/inspect.h>
 
@@ -95,7 +94,8 @@ static void mlir_and_paddle_files_are_inputs(void **state) {
                         "b.py");
     strata_listing_destroy(listing);
 
-    listing = view(IR_FIXTURES "/control.pir", NULL);
+    assert_matches(run("strata list $FIXTURES/ir/control.pir"), "^program +13 ");
+    listing = view(IR_FIXTURES "/control.pir", "program");
     assert_matches(definition_of(listing, "pd_op.while", "%3"), "^%3\\) = pd_op.if");
     assert_matches(definition_of(listing, "pd_op.scale", "%kwarg_gain"), "^%kwarg_gain$");
     strata_listing_destroy(listing);
@@ -103,15 +103,8 @@ static void mlir_and_paddle_files_are_inputs(void **state) {
 
 static void the_passes_view_has_each_pass_with_its_diff(void **state) {
     (void)state;
-    const char *log = run("clang-22 -O2 -c $FIXTURES/ir/hoist.c -o /dev/null "
-                          "-fno-discard-value-names -mllvm -print-changed 2>&1");
-    strata_listing *listing = listing_create(&(ViewOptions){.view = STRATA_VIEW_PASSES}, NULL);
-    assert_true(pass_log_add_function(str_of(log), "log", STR("shift"), listing, NULL, NULL));
-    assert_true(listing_finish(listing, NULL));
-    const char *shown = "";
-    for (uint32_t i = 0; i < strata_listing_line_count(listing); i++)
-        shown = format("%s%s\n", shown, text_at(listing, i, 0));
-    strata_listing_destroy(listing);
+    const char *shown =
+        run("strata show $FIXTURES/ir/hoist.c shift --view passes --compiler clang-22");
     assert_matches(shown, "; SROAPass: 0 added, [1-9] removed");
     assert_matches(shown, "; InstCombinePass: .*\n(.*\n)*- +%[a-z]+ = mul nsw i32 %x, 8\n\\+ "
                           "+%[a-z]+ = shl nsw i32 %x, 3$");
