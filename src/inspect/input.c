@@ -144,15 +144,19 @@ bool input_accept_options(strata_input *input, const strata_view_options *given,
 strata_listing *strata_input_view(strata_input *input, const char *target,
                                   const strata_view_options *options, const strata_task *task,
                                   strata_error *error) {
-    ViewOptions whole;
+    ViewOptions whole = complete_options(options);
+    /* Code that is already built can still be timed on another CPU. */
+    const char *timed_cpu = whole.cpu;
+    if (whole.mca && strata_input_lacks_option(input, STRATA_OPTION_CPU)) whole.cpu = NULL;
     Target parsed;
     if (!target_parse(&parsed, target, error) ||
-        !input_accept_options(input, options, &whole, task, error))
+        !input_accept_options(input, &whole, &whole, task, error))
         return NULL;
     Listing *listing = listing_create(&whole, error);
     if (!listing || !input->kind->view(input->state, &parsed, &whole, listing, task, error) ||
         !listing_finish(listing, error) ||
-        (whole.profile && !heat_add(listing, input, whole.profile, task, error))) {
+        (whole.profile && !heat_add(listing, input, whole.profile, task, error)) ||
+        (whole.mca && !mca_add(listing, timed_cpu, task, error))) {
         strata_listing_destroy(listing);
         return NULL;
     }

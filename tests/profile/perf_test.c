@@ -57,8 +57,7 @@ static strata_profile *agreeing_profile(const char *file) {
     size_t compared = 0;
     for (Str row; str_next_line(&report, &row); compared++) {
         double share = strtod(str_cut(&row, ' ').data, NULL);
-        /* A stub's name is checked against the source: perf 6.1 may give it to `_init`. */
-        if (!str_is(row, "_init")) assert_has_share(profile, format("%.*s", STR_ARG(row)), share);
+        assert_has_share(profile, format("%.*s", STR_ARG(row)), share);
     }
     assert_true(compared >= 4);
     return profile;
