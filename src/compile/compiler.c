@@ -16,13 +16,16 @@ static bool is_installed(const char *name) {
     return found;
 }
 
-const char *program_find(const char *name, Arena *arena) {
-    if (is_installed(name)) return name;
+const char *program_find_newest(const char *name, Arena *arena) {
     for (int version = NEWEST_VERSION; name && version >= OLDEST_VERSION; version--) {
         const char *versioned = arena_printf(arena, "%s-%d", name, version);
         if (is_installed(versioned)) return versioned;
     }
     return NULL;
+}
+
+const char *program_find(const char *name, Arena *arena) {
+    return is_installed(name) ? name : program_find_newest(name, arena);
 }
 
 const char *compiler_default(Language language, Arena *arena) {

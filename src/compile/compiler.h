@@ -25,7 +25,9 @@ bool compiler_identify(Compiler *compiler, const char *name, const Unit *unit,
 
 /* For a lone file. The result may not be installed. */
 const char *compiler_default(Language language, Arena *arena);
-/* `name` if it is installed, else the newest such as `name`-22, else NULL. */
+/* The newest such as `name`-22, or NULL. */
+const char *program_find_newest(const char *name, Arena *arena);
+/* `name` if it is installed, else the same. */
 const char *program_find(const char *name, Arena *arena);
 /* Adds to a digest which file a program is, and is false if it is not installed. */
 bool program_digest(const char *name, const char *folder, Digest *digest);

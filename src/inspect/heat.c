@@ -174,12 +174,33 @@ static uint32_t function_end(const Listing *listing, size_t section) {
     return last->first_line + last->line_count;
 }
 
+/* What of an instruction's text is the same in every syntax. */
+typedef struct {
+    uint64_t registers; /* a bit for each family */
+    bool is_avx;
+} Outline;
+
+static Outline outline_of(const Listing *listing, const Line *line) {
+    Outline outline = {0};
+    uint32_t number = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &number, &token);) {
+        if (token.family) outline.registers |= 1ULL << token.family % 64;
+        if (kind_is_mnemonic(token.kind))
+            outline.is_avx |= str_starts_with(token_text(listing_text(listing, line), token), "v");
+    }
+    return outline;
+}
+
 /* A compiler and a disassembler spell one instruction differently, so these go by what it does. */
 static bool is_same_instruction(const Listing *ours, const Line *a, const Listing *ran,
                                 const Line *b) {
     const Position *here = strata_listing_position(ours, a->position);
     const Position *there = strata_listing_position(ran, b->position);
-    return a->flow == b->flow && a->simd == b->simd && a->vector_bits == b->vector_bits &&
+    Outline left = outline_of(ours, a), right = outline_of(ran, b);
+    /* One may spell out a register that the other implies. */
+    uint64_t common = left.registers & right.registers;
+    return (common == left.registers || common == right.registers) && left.is_avx == right.is_avx &&
+           a->flow == b->flow && a->simd == b->simd && a->vector_bits == b->vector_bits &&
            (!here || !there || here->line == there->line);
 }
 
@@ -215,14 +236,10 @@ static bool credit_instructions(Heat *heat, const HotFunction *const *hottest, c
                            ? hot_code_view(&code, &hottest[i]->public, task, &failure)
                            : NULL;
         if (!ran || !copy_instruction_shares(listing, i, ran))
-            listing_add_late_note(listing,
-                                  (Note){STRATA_NOTE_PLAIN,
-                                         arena_printf(&listing->arena,
-                                                      "this %s is not the code that ran in %s, so "
-                                                      "only its source lines have shares",
-                                                      listing->sections.items[i].name,
-                                                      hottest[i]->public.module->name),
-                                         NULL, STRATA_NONE, STRATA_NONE, STRATA_NONE});
+            listing_add_late_note(
+                listing, STRATA_NONE, NULL,
+                "this %s is not the code that ran in %s, so only its source lines have shares",
+                listing->sections.items[i].name, hottest[i]->public.module->name);
         strata_listing_destroy(ran);
     }
     hot_code_deinit(&code);
@@ -286,26 +303,63 @@ static bool add_by_name(Listing *listing, const Profile *profile, const Task *ta
     return heat_finish(&heat, done, error);
 }
 
-static bool say_why_not(Listing *listing, const char *path, const Profile *profile,
-                        const Task *task, Error *error) {
+static bool shows_symbol(const Listing *listing, Str symbol) {
+    for (size_t i = 0; i < listing->sections.count; i++)
+        if (str_is(symbol, listing->sections.items[i].linkage_name)) return true;
+    return false;
+}
+
+/* One function's listing would look cold if the time went to a clone or an inlined copy of it. */
+static void mention_copies(Listing *listing, HotFunction *const *functions, size_t count) {
+    Str shown = str_of(listing->sections.items[0].linkage_name);
+    for (size_t i = 0; shown.size && i < count && functions[i]->weight; i++) {
+        const strata_hot_function *copy = &functions[i]->public;
+        Str symbol = str_of(copy->linkage_name);
+        if (!str_equal(name_original(symbol), shown) ||
+            (!copy->host && shows_symbol(listing, symbol)))
+            continue;
+        Buffer text = {0};
+        buffer_fixed(&text, copy->share, 2);
+        buffer_printf(&text, "%% of the profile is in %s%s",
+                      copy->host ? "copies of this function, most in " : "",
+                      (copy->host ? copy->host : copy)->name);
+        listing_add_late_note(listing, STRATA_NONE, NULL, "%s", buffer_text(&text));
+        listing->arena.failed |= text.failed;
+        buffer_deinit(&text);
+    }
+}
+
+static void warn_of_absence(const char *path, const Profile *profile, const Task *task) {
     bool is_rebuilt = false;
     for (size_t i = 0; i < profile->modules.count; i++)
         is_rebuilt |= str_equal(path_name(str_of(profile->modules.items[i]->public.name)),
                                 path_name(str_of(path)));
-    const char *text = arena_printf(
-        &listing->arena, "%s: %s %s, so no samples are shown", path,
-        is_rebuilt ? "has another build ID than the one in" : "did not run in", profile->name);
-    if (text) task_warn(task, "%s", text);
-    return text || FAIL_NO_MEMORY(error);
+    task_warn(task, "%s: %s %s, so no samples are shown", path,
+              is_rebuilt ? "has another build ID than the one in" : "did not run in",
+              profile->name);
 }
 
-bool heat_add(Listing *listing, const strata_input *input, const Profile *profile, const Task *task,
-              Error *error) {
+static bool add_shares(Listing *listing, const strata_input *input, const Profile *profile,
+                       const Task *task, Error *error) {
     if (strcmp(strata_input_kind(input), "binary") != 0)
         return add_by_name(listing, profile, task, error);
     BinaryIdentity identity;
     if (!profile_identify(profile, input->path, &identity, error)) return false;
     if (identity.module) return add_by_address(listing, profile, identity.module, error);
     if (identity.is_object) return add_by_name(listing, profile, task, error);
-    return say_why_not(listing, input->path, profile, task, error);
+    warn_of_absence(input->path, profile, task);
+    return true;
+}
+
+bool heat_add(Listing *listing, const strata_input *input, const Profile *profile, const Task *task,
+              Error *error) {
+    if (!add_shares(listing, input, profile, task, error)) return false;
+    bool is_one_function =
+        listing->sections.count && listing_next_function(listing, 0) == listing->sections.count;
+    if (is_one_function && listing->shares[STRATA_PART_LINE] &&
+        syntax_is_assembly(listing->syntax)) {
+        mention_copies(listing, profile->functions.items, profile->functions.count);
+        mention_copies(listing, profile->inlined.items, profile->inlined.count);
+    }
+    return !listing->arena.failed || FAIL_NO_MEMORY(error);
 }

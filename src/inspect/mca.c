@@ -36,10 +36,10 @@ static const Machine machines[] = {
 static const struct {
     const char *preset, *cpu;
 } stand_ins[] = {
-    {"x86-sse2", "sandybridge"},   {"x86-sse4", "sandybridge"},   {"sse2", "sandybridge"},
-    {"sse4", "sandybridge"},       {"avx", "sandybridge"},        {"avx2", "haswell"},
-    {"avx512", "skylake-avx512"},  {"armv7a-neon", "cortex-a57"}, {"thumb2-neon", "cortex-a57"},
-    {"armv8a", "cortex-a57"},      {"armv8a-fp16", "neoverse-n1"}, {"armv9a", "neoverse-v2"},
+    {"x86-sse2", "sandybridge"},  {"x86-sse4", "sandybridge"},    {"sse2", "sandybridge"},
+    {"sse4", "sandybridge"},      {"avx", "sandybridge"},         {"avx2", "haswell"},
+    {"avx512", "skylake-avx512"}, {"armv7a-neon", "cortex-a57"},  {"thumb2-neon", "cortex-a57"},
+    {"armv8a", "cortex-a57"},     {"armv8a-fp16", "neoverse-n1"}, {"armv9a", "neoverse-v2"},
     {"riscv64", "sifive-p670"},
 };
 
@@ -76,24 +76,21 @@ static bool write_loops(const Timer *timer, const uint32_t *loops, size_t count,
         const Loop *loop = &listing->loops.items[loops[i]];
         buffer_puts(&text, "# LLVM-MCA-BEGIN\n");
         for (uint32_t at = loop->first_line; at <= loop->last_line; at++)
-            if (listing->lines.items[at].flags & LINE_MACHINE && listing_loop_at(listing, at) == loops[i])
+            if (listing->lines.items[at].flags & LINE_MACHINE &&
+                listing_loop_at(listing, at) == loops[i])
                 put_instruction(&text, listing, at);
         buffer_puts(&text, "# LLVM-MCA-END\n");
     }
-    bool written = text.failed ? FAIL_NO_MEMORY(error) : file_write(timer->path, buffer_view(&text), error);
+    bool written =
+        text.failed ? FAIL_NO_MEMORY(error) : file_write(timer->path, buffer_view(&text), error);
     buffer_deinit(&text);
     return written;
 }
 
-static void add_note(const Timer *timer, uint32_t loop, const char *text) {
-    Listing *listing = timer->listing;
-    listing_add_late_note(listing, (Note){STRATA_NOTE_PLAIN, text, PASS_NAME,
-                                          listing->loops.items[loop].header, STRATA_NONE, loop});
-}
-
 static bool has_several_blocks(const Listing *listing, uint32_t loop) {
     size_t count = 0;
-    for (size_t i = 0; i < listing->blocks.count; i++) count += listing->blocks.items[i].loop == loop;
+    for (size_t i = 0; i < listing->blocks.count; i++)
+        count += listing->blocks.items[i].loop == loop;
     return count > 1;
 }
 
@@ -104,9 +101,10 @@ static void add_cycles(const Timer *timer, uint32_t loop, double cycles, const c
     buffer_fixed(&text, cycles, 1);
     buffer_printf(&text, " cycles for each iteration on %s", cpu);
     if (has_several_blocks(listing, loop)) buffer_puts(&text, ", if all its blocks run");
-    if (listing->loops.items[loop].summary->calls) buffer_puts(&text, ", with a guess for each call");
+    if (listing->loops.items[loop].summary->calls)
+        buffer_puts(&text, ", with a guess for each call");
     listing->arena.failed |= text.failed;
-    add_note(timer, loop, arena_text(&listing->arena, buffer_view(&text)));
+    listing_add_late_note(listing, loop, PASS_NAME, "%s", buffer_text(&text));
     buffer_deinit(&text);
 }
 
@@ -115,35 +113,47 @@ static double summary_number(const json_t *region, const char *key) {
 }
 
 static bool read_report(const Timer *timer, Str text, const uint32_t *loops, size_t count) {
-    json_t *report = json_loadb(text.data ? text.data : "", text.size, 0, NULL);
+    json_t *report = json_loadb(text.data ? text.data : "", text.size, JSON_ALLOW_NUL, NULL);
     const json_t *regions = json_object_get(report, "CodeRegions");
-    const char *cpu = json_string_value(json_object_get(json_object_get(report, "TargetInfo"), "CPUName"));
+    const char *cpu =
+        json_string_value(json_object_get(json_object_get(report, "TargetInfo"), "CPUName"));
     bool is_whole = cpu && json_array_size(regions) == count;
     for (size_t i = 0; is_whole && i < count; i++) {
         const json_t *region = json_array_get(regions, i);
         add_cycles(timer, loops[i],
-                   summary_number(region, "TotalCycles") / MAX(summary_number(region, "Iterations"), 1), cpu);
+                   summary_number(region, "TotalCycles") /
+                       MAX(summary_number(region, "Iterations"), 1),
+                   cpu);
     }
     json_decref(report);
     return is_whole;
 }
 
-/* What follows "error: " in llvm-mca's complaint. */
+/* What follows "error: " in llvm-mca's complaint, less its advice on options that we don't have. */
 static Str complaint(Str text) {
     Str line;
     size_t start = str_find(text, STR("error: "));
     text = start == STR_NONE ? text : str_skip(text, start + strlen("error: "));
+    text = str_take(text, str_find(text, STR(", use -")));
     return str_next_line(&text, &line) ? line : STR("it gave no reason");
 }
 
-/* `refusal` is left alone if the loops were timed, and else set unless it has been. */
+/* Sets `refusal` to why the loops could not be timed, or to NULL. */
 static bool run_mca(Timer *timer, const char *triple, const uint32_t *loops, size_t count,
                     const char **refusal, Error *error) {
-    const char *arguments[] = {timer->program, "--json", "--instruction-info=false",
-                               "--resource-pressure=false", "--mtriple", triple, "--mcpu", timer->cpu,
-                               timer->path, NULL};
+    const char *arguments[] = {timer->program,
+                               "--json",
+                               "--instruction-info=false",
+                               "--resource-pressure=false",
+                               "--mtriple",
+                               triple,
+                               "--mcpu",
+                               timer->cpu,
+                               timer->path,
+                               NULL};
     ProcessResult result;
-    bool ran = process_run(&(Process){arguments, .time_limit_ms = TIME_LIMIT_MS}, &result, timer->task, error);
+    bool ran = process_run(&(Process){arguments, .time_limit_ms = TIME_LIMIT_MS}, &result,
+                           timer->task, error);
     Str said = buffer_view(&result.err);
     if (ran && (str_contains(said, "is not a recognized processor") ||
                 str_contains(said, "unable to find instruction-level scheduling")))
@@ -152,25 +162,28 @@ static bool run_mca(Timer *timer, const char *triple, const uint32_t *loops, siz
     /* It goes on without an instruction that it can't parse. */
     bool is_timed = ran && result.status == 0 && !str_contains(said, "error: ") &&
                     read_report(timer, buffer_view(&result.out), loops, count);
-    *refusal = is_timed ? NULL : arena_printf(&timer->listing->arena, "can't be timed on %s: %.*s",
-                                              timer->cpu, STR_ARG(complaint(said)));
+    *refusal = is_timed ? NULL
+                        : arena_printf(&timer->arena, "can't be timed on %s: %.*s", timer->cpu,
+                                       STR_ARG(complaint(said)));
     process_result_deinit(&result);
-    return ran && (!timer->listing->arena.failed || FAIL_NO_MEMORY(error));
+    return ran && (!timer->arena.failed || FAIL_NO_MEMORY(error));
 }
 
 /* One loop that llvm-mca can't take spoils the run, so halves are tried until it stands alone. */
 static bool time_loops(Timer *timer, const uint32_t *loops, size_t count, Error *error) {
     const char *const *triples = timer->machine->triples;
     const char *refusal, *second_refusal;
-    if (!write_loops(timer, loops, count, error) || !run_mca(timer, triples[0], loops, count, &refusal, error))
+    if (!write_loops(timer, loops, count, error) ||
+        !run_mca(timer, triples[0], loops, count, &refusal, error))
         return false;
     if (!refusal) return true;
-    if (triples[1] && !run_mca(timer, triples[1], loops, count, &second_refusal, error)) return false;
+    if (triples[1] && !run_mca(timer, triples[1], loops, count, &second_refusal, error))
+        return false;
     if (triples[1] && !second_refusal) return true;
     if (count > 1)
         return time_loops(timer, loops, count / 2, error) &&
                time_loops(timer, loops + count / 2, count - count / 2, error);
-    add_note(timer, loops[0], refusal);
+    listing_add_late_note(timer->listing, loops[0], PASS_NAME, "%s", refusal);
     return true;
 }
 
@@ -181,10 +194,10 @@ static bool time_innermost_loops(Timer *timer, Error *error) {
     if (!loops || !listing->cycles) return FAIL_NO_MEMORY(error);
     size_t count = 0;
     for (uint32_t i = 0; i < listing->loops.count; i++)
-        if (listing->loops.items[i].innermost && listing->loops.items[i].summary) loops[count++] = i;
+        if (listing->loops.items[i].innermost && listing->loops.items[i].summary)
+            loops[count++] = i;
     if (count == 0) {
-        listing_add_late_note(listing, (Note){STRATA_NOTE_PLAIN, "there is no loop to time", PASS_NAME,
-                                              STRATA_NONE, STRATA_NONE, STRATA_NONE});
+        listing_add_late_note(listing, STRATA_NONE, PASS_NAME, "there is no loop to time");
         return true;
     }
     TemporaryFolder folder;
@@ -200,13 +213,16 @@ bool mca_add(Listing *listing, const char *cpu, const Task *task, Error *error) 
     for (size_t i = 0; i < COUNT_OF(machines); i++)
         if (machines[i].syntax == listing->syntax) timer.machine = &machines[i];
     if (!timer.machine)
-        return FAIL(error, STRATA_UNSUPPORTED,
-                    "llvm-mca times the asm and machine views of x86, ARM, AArch64 and RISC-V code");
+        return FAIL(
+            error, STRATA_UNSUPPORTED,
+            "llvm-mca times the asm and machine views of x86, ARM, AArch64 and RISC-V code");
     if (!cpu) timer.cpu = timer.machine->usual_cpu;
     for (size_t i = 0; cpu && i < COUNT_OF(stand_ins); i++)
         if (strcmp(cpu, stand_ins[i].preset) == 0) timer.cpu = stand_ins[i].cpu;
 
-    timer.program = program_find("llvm-mca", &timer.arena);
+    /* The plain name is the distribution's default, which knows fewer CPUs. */
+    timer.program = program_find_newest("llvm-mca", &timer.arena);
+    if (!timer.program) timer.program = program_find("llvm-mca", &timer.arena);
     bool done = timer.program ? time_innermost_loops(&timer, error)
                               : FAIL(error, STRATA_UNSUPPORTED,
                                      "llvm-mca is not installed (Debian's package is llvm-22)");

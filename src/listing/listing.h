@@ -98,9 +98,10 @@ static inline bool section_continues_function(strata_section_kind kind) {
     return kind == STRATA_SECTION_COLD || kind == STRATA_SECTION_DATA;
 }
 
-/* Adds a note to a finished listing, after any others on its line. Its text must be the listing's
- * or static. Running out of memory, or having no text, sets `arena.failed`. */
-void listing_add_late_note(Listing *listing, Note note);
+/* Adds a plain note to a finished listing, on a loop or for STRATA_NONE above it all. `pass` is
+ * static, or NULL. Running out of memory sets `arena.failed`. */
+void listing_add_late_note(Listing *listing, uint32_t loop, const char *pass, const char *format,
+                           ...) PRINTF_LIKE(4);
 
 size_t listing_part_count(const Listing *listing, strata_part part);
 /* The first section after `index` that is not a cold part or the data of the same function. */

@@ -229,7 +229,20 @@ void draft_place_notes(Draft *draft) {
     array_deinit(&order);
 }
 
-void listing_add_late_note(Listing *listing, Note note) {
+void listing_add_late_note(Listing *listing, uint32_t loop, const char *pass, const char *format,
+                           ...) {
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    Note note = {STRATA_NOTE_PLAIN,
+                 text.failed ? NULL : arena_text(&listing->arena, buffer_view(&text)),
+                 pass,
+                 loop == STRATA_NONE ? STRATA_NONE : listing->loops.items[loop].header,
+                 STRATA_NONE,
+                 loop};
+    buffer_deinit(&text);
     if (!note.text || !array_push(&listing->notes, note)) {
         listing->arena.failed = true;
         return;
