@@ -194,14 +194,11 @@ static Outline outline_of(const Listing *listing, const Line *line) {
 /* A compiler and a disassembler spell one instruction differently, so these go by what it does. */
 static bool is_same_instruction(const Listing *ours, const Line *a, const Listing *ran,
                                 const Line *b) {
-    const Position *here = strata_listing_position(ours, a->position);
-    const Position *there = strata_listing_position(ran, b->position);
     Outline left = outline_of(ours, a), right = outline_of(ran, b);
     /* One may spell out a register that the other implies. */
     uint64_t common = left.registers & right.registers;
     return (common == left.registers || common == right.registers) && left.is_avx == right.is_avx &&
-           a->flow == b->flow && a->simd == b->simd && a->vector_bits == b->vector_bits &&
-           (!here || !there || here->line == there->line);
+           a->flow == b->flow && a->simd == b->simd && a->vector_bits == b->vector_bits;
 }
 
 /* Copies the shares of `ran`, which is one function, if the function at `section` is the same. */
