@@ -3,6 +3,7 @@ project(strata VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Shows what the compiler made of your code, and takes addresses back to source")
 
 option(STRATA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(STRATA_WEB "Build `strata open`, whose page needs Node.js" ${PROJECT_IS_TOP_LEVEL})
 option(STRATA_WERROR "Treat compiler warnings as errors" OFF)
 set(STRATA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -1,6 +1,8 @@
 # The front door. CMake and Ninja do the building.
 BUILD ?= build
 SANITIZED := $(BUILD)/sanitized
+# WEB=OFF leaves out `strata open`, and needs no Node.js.
+WEB ?= ON
 JOBS ?= $(shell nproc)
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
 
@@ -10,13 +12,13 @@ all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target programs
 
 setup:
-	@scripts/install-packages build
+	@scripts/install-packages build $(if $(filter ON,$(WEB)),web)
 
 $(BUILD)/build.ninja: | setup
-	cmake -S . -B $(BUILD) -G Ninja -DSTRATA_WERROR=ON
+	cmake -S . -B $(BUILD) -G Ninja -DSTRATA_WERROR=ON -DSTRATA_WEB=$(WEB)
 
 $(SANITIZED)/build.ninja: | setup
-	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WERROR=ON -DCMAKE_BUILD_TYPE=Debug \
+	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WERROR=ON -DSTRATA_WEB=$(WEB) -DCMAKE_BUILD_TYPE=Debug \
 	    -DSTRATA_SANITIZE=address,undefined
 
 demo: all

@@ -17,6 +17,7 @@ TOPICS = [
     "project",
     "profiles",
     "binary",
+    "browser",
 ]
 
 

@@ -16,9 +16,14 @@ target_link_libraries(strata_core PUBLIC strata_objects)
 
 # The commands, which the program that writes the manual links too.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER command_sources EXCLUDE REGEX "/(main|open)\\.c$")
 add_library(strata_commands STATIC ${command_sources})
 target_link_libraries(strata_commands PUBLIC strata_core)
+if(STRATA_WEB)
+    add_subdirectory(server)
+    target_sources(strata_commands PRIVATE cli/open.c)
+    target_link_libraries(strata_commands PUBLIC strata_server)
+endif()
 
 add_executable(strata cli/main.c)
 target_link_libraries(strata PRIVATE strata_commands)

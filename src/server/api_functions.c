@@ -1,0 +1,98 @@
+/* /api/functions: a JSON array of batches, each on a line and sent as soon as it is known. */
+#include "server/api.h"
+
+#define BATCH_SIZE (512 * KIB)
+
+typedef struct {
+    const Call *call;
+    pthread_mutex_t lock; /* progress is reported from any thread */
+    Buffer functions, new_files;
+    StrMap files; /* a path, to its number among those of all batches */
+    Arena arena;
+    uint64_t done, total;
+    size_t batches;
+} Stream;
+
+/* `failure` is NULL but for the last batch of a list that could not be finished. */
+static void send_batch(Stream *stream, const Error *failure) {
+    Buffer out = {0};
+    buffer_puts(&out, stream->batches++ ? ",{\"files\":[" : "[{\"files\":[");
+    buffer_str(&out, buffer_view(&stream->new_files));
+    buffer_puts(&out, "],\"functions\":[");
+    buffer_str(&out, buffer_view(&stream->functions));
+    buffer_char(&out, ']');
+    emit_count(&out, "done", stream->done);
+    emit_count(&out, "total", stream->total);
+    if (failure) emit_error(&out, failure);
+    buffer_puts(&out, "}\n");
+    if (out.failed || stream->functions.failed || stream->new_files.failed ||
+        !exchange_write(stream->call->exchange, buffer_view(&out)))
+        strata_cancel_request(stream->call->cancel);
+    stream->functions.size = stream->new_files.size = 0;
+    buffer_deinit(&out);
+}
+
+static uint64_t file_number(Stream *stream, Str path) {
+    MapValue *entry = str_map_find(&stream->files, path);
+    if (entry) return entry->number;
+    Str copy = arena_str(&stream->arena, path);
+    entry = copy.data ? str_map_insert(&stream->files, copy, NULL) : NULL;
+    stream->new_files.failed |= !entry;
+    emit_str(&stream->new_files, NULL, path);
+    return entry ? entry->number = stream->files.count - 1 : 0;
+}
+
+static void emit_function(Stream *stream, const strata_function *function) {
+    Buffer *out = &stream->functions;
+    emit_open(out, NULL, '{');
+    emit_text(out, "name", function->name);
+    if (strcmp(function->name, function->linkage_name) != 0) {
+        char short_name[512];
+        strata_short_name(function->linkage_name, short_name, sizeof short_name);
+        emit_text(out, "symbol", function->linkage_name);
+        emit_text(out, "short", short_name);
+    }
+    if (function->file) emit_number(out, "file", file_number(stream, str_of(function->file)));
+    emit_count(out, "line", function->line);
+    emit_count(out, "instructions", function->instructions);
+    emit_count(out, "bytes", function->bytes);
+    emit_text(out, "absence", function->absence);
+    buffer_char(out, '}');
+}
+
+static void on_function(void *context, const strata_function *function) {
+    Stream *stream = context;
+    pthread_mutex_lock(&stream->lock);
+    emit_function(stream, function);
+    if (stream->functions.size >= BATCH_SIZE) send_batch(stream, NULL);
+    pthread_mutex_unlock(&stream->lock);
+}
+
+static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)activity;
+    Stream *stream = context;
+    pthread_mutex_lock(&stream->lock);
+    bool is_news = stream->batches == 0 || stream->functions.size ||
+                   (total && done * 100 / total != stream->done * 100 / total);
+    stream->done = done;
+    stream->total = total;
+    if (is_news) send_batch(stream, NULL);
+    pthread_mutex_unlock(&stream->lock);
+}
+
+bool api_functions(const Call *call, Error *error) {
+    Stream stream = {.call = call, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Task task = {sizeof task, call->cancel, .progress = on_progress, .context = &stream};
+    exchange_begin_stream(call->exchange, JSON_TYPE);
+    bool listed = strata_input_visit(call->edition->input, &call->options, on_function, &stream,
+                                     &task, error);
+    send_batch(&stream, listed ? NULL : error);
+    exchange_write(call->exchange, STR("]\n"));
+    strata_error_clear(error);
+    pthread_mutex_destroy(&stream.lock);
+    buffer_deinit(&stream.functions);
+    buffer_deinit(&stream.new_files);
+    str_map_deinit(&stream.files);
+    arena_deinit(&stream.arena);
+    return true;
+}

@@ -1,0 +1,84 @@
+/* /api/input and /api/generation: what is open, and what can be asked of it. */
+#include "server/api.h"
+
+#include <limits.h>
+
+static void emit_names(Buffer *out, const char *key, const ChoiceList *list) {
+    emit_open(out, key, '[');
+    for (size_t i = 0; i < list->count; i++) emit_text(out, NULL, list->names[i]);
+    buffer_char(out, ']');
+}
+
+static void emit_choices(Buffer *out, const Choices *choices) {
+    emit_open(out, "choices", '{');
+    emit_names(out, "compiler", &choices->compilers);
+    emit_names(out, "cpu", &choices->cpus);
+    emit_names(out, "opt", &choices->levels);
+    buffer_char(out, '}');
+
+    strata_cpu cpu = {.size = sizeof cpu};
+    emit_open(out, "cpus", '{');
+    for (size_t i = 0; strata_cpu_at(i, &cpu); i++) emit_text(out, cpu.name, cpu.description);
+    buffer_char(out, '}');
+}
+
+static const char *or_auto(const char *choice) {
+    return choice ? choice : "auto";
+}
+
+static void emit_defaults(Buffer *out, const strata_view_options *options) {
+    emit_open(out, "defaults", '{');
+    emit_text(out, "compiler", or_auto(options->compiler));
+    emit_text(out, "cpu", or_auto(options->cpu));
+    emit_text(out, "opt", or_auto(options->optimization));
+    emit_text(out, "safety", options->safety_checks ? "on" : "off");
+    emit_text(out, "syntax", "intel");
+    buffer_char(out, '}');
+}
+
+static void emit_lacks(Buffer *out, strata_input *input, strata_view_options options) {
+    static const char *const option_names[] = {
+        [STRATA_OPTION_SYNTAX] = "syntax",    [STRATA_OPTION_SAFETY_CHECKS] = "safety",
+        [STRATA_OPTION_CPU] = "cpu",          [STRATA_OPTION_COMPILER] = "compiler",
+        [STRATA_OPTION_OPTIMIZATION] = "opt",
+    };
+    emit_open(out, "lacks", '{');
+    for (options.view = 0; strata_view_name(options.view); options.view++)
+        emit_text(out, strata_view_name(options.view), strata_input_lacks_view(input, &options));
+    for (strata_option option = 0; option < COUNT_OF(option_names); option++)
+        emit_text(out, option_names[option], strata_input_lacks_option(input, option));
+    buffer_char(out, '}');
+}
+
+bool api_input(const Call *call, Error *error) {
+    const char *path = call->workspace->path;
+    char absolute[PATH_MAX];
+    Buffer out = {0};
+    emit_open(&out, NULL, '{');
+    emit_text(&out, "path", realpath(path, absolute) ? absolute : path);
+    emit_text(&out, "kind", strata_input_kind(call->edition->input));
+    emit_text(&out, "baseline", call->site->baseline.path);
+    emit_flag(&out, "has_profile", call->options.profile);
+    emit_choices(&out, &call->site->choices);
+    emit_defaults(&out, &call->site->choices.defaults);
+    emit_lacks(&out, call->edition->input, call->options);
+    buffer_char(&out, '}');
+    return exchange_reply_json(call->exchange, &out, error);
+}
+
+/* A baseline that can't be opened just now has not changed yet. */
+static uint64_t baseline_generation(Workspace *baseline) {
+    Edition *edition = baseline->path ? workspace_acquire(baseline, NULL) : NULL;
+    uint64_t generation = edition ? edition->generation : 0;
+    edition_release(edition);
+    return generation;
+}
+
+bool api_generation(const Call *call, Error *error) {
+    Buffer out = {0};
+    emit_open(&out, NULL, '{');
+    emit_number(&out, "generation",
+                call->edition->generation + baseline_generation(&call->site->baseline));
+    buffer_char(&out, '}');
+    return exchange_reply_json(call->exchange, &out, error);
+}

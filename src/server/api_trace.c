@@ -1,0 +1,110 @@
+/* /api/trace: the frames of a pasted stack trace, each with the target that shows its code. */
+#include "base/file.h"
+#include "server/api.h"
+
+#include <inttypes.h>
+#include <strata/trace.h>
+
+#define MAX_TRACE_ENTRIES 10000
+
+static bool is_same_file(const char *first, const char *second) {
+    FileIdentity a, b;
+    return file_identify(first, &a) && file_identify(second, &b) && a.device == b.device &&
+           a.inode == b.inode;
+}
+
+/* A binary shows its own instruction. Sources, which are compiled afresh, show the line. */
+static const char *target_of(const Call *call, const strata_frame *frame) {
+    Arena *arena = &call->exchange->arena;
+    if (call_is_on_binary(call))
+        return is_same_file(frame->library, call->workspace->path)
+                   ? arena_printf(arena, "0x%" PRIx64, frame->address)
+                   : NULL;
+    return frame->line ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;
+}
+
+static void emit_frame(const Call *call, const strata_frame *frame, Buffer *out) {
+    emit_open(out, NULL, '{');
+    emit_text(out, "function", frame->function);
+    if (frame->line) emit_text(out, "file", frame->file);
+    emit_count(out, "line", frame->line);
+    emit_flag(out, "inlined", frame->inlined);
+    emit_text(out, "library", frame->library);
+    emit_address(out, "address", frame->address);
+    emit_text(out, "target", target_of(call, frame));
+    buffer_char(out, '}');
+}
+
+static void emit_entry(const Call *call, Str line, const strata_trace_entry *entry, Buffer *out) {
+    emit_open(out, NULL, '{');
+    emit_str(out, "text", str_take(str_trim(line), KIB));
+    emit_text(out, "problem", entry->problem);
+    emit_open(out, "frames", '[');
+    for (size_t i = 0; i < entry->depth; i++) emit_frame(call, &entry->frames[i], out);
+    buffer_puts(out, "]}");
+}
+
+static bool emit_entries(const Call *call, strata_tracer *tracer, Str log, Buffer *out,
+                         Error *error) {
+    Task task = {.size = sizeof task, .cancel = call->cancel};
+    size_t count = 0;
+    for (Str line; str_next_line(&log, &line);) {
+        if (!task_continue(&task, error) ||
+            !strata_tracer_read_line(tracer, line.data, line.size, error))
+            return false;
+        const strata_trace_entry *entry;
+        for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++)
+            emit_entry(call, line, entry, out);
+        if (count > MAX_TRACE_ENTRIES)
+            return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
+                        MAX_TRACE_ENTRIES);
+    }
+    return true;
+}
+
+static bool emit_log(const Call *call, strata_symbolizer *symbolizer, Str log, Buffer *out,
+                     Error *error) {
+    const char *binaries[] = {call_is_on_binary(call) ? call->workspace->path : NULL, NULL};
+    strata_tracer_options options = {sizeof options, .binaries = binaries};
+    strata_tracer *tracer = strata_tracer_create(symbolizer, &options, error);
+    bool written = tracer && emit_entries(call, tracer, log, out, error);
+    strata_tracer_destroy(tracer);
+    return written;
+}
+
+/* An address on its own means that very instruction, where one in a stack is a return address. */
+static bool emit_lone_address(const Call *call, strata_symbolizer *symbolizer, Str text,
+                              Buffer *out) {
+    uint64_t address;
+    if (!call_is_on_binary(call) || !str_to_address(text, &address)) return false;
+    strata_frame frames[STRATA_MAX_FRAMES];
+    strata_trace_entry entry = {.frames = frames};
+    entry.depth =
+        strata_symbolize(symbolizer, call->workspace->path, address, frames, COUNT_OF(frames));
+    if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
+        entry = (strata_trace_entry){.problem = "no function of the input has this address"};
+    emit_entry(call, text, &entry, out);
+    return true;
+}
+
+static bool reply_with_frames(const Call *call, Str text, Error *error) {
+    strata_symbolizer_options options = {sizeof options, .demangle = true,
+                                         .debug_folders = call->workspace->options->debug_folders};
+    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
+    Buffer out = {0};
+    emit_open(&out, NULL, '[');
+    bool written = symbolizer && (emit_lone_address(call, symbolizer, text, &out) ||
+                                  emit_log(call, symbolizer, text, &out, error));
+    buffer_char(&out, ']');
+    strata_symbolizer_destroy(symbolizer);
+    if (!written) buffer_deinit(&out);
+    return written && exchange_reply_json(call->exchange, &out, error);
+}
+
+bool api_trace(const Call *call, Error *error) {
+    Buffer log = {0};
+    bool replied = exchange_read_body(call->exchange, &log, error) &&
+                   reply_with_frames(call, str_skip_bom(buffer_view(&log)), error);
+    buffer_deinit(&log);
+    return replied;
+}

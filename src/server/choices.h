@@ -1,0 +1,32 @@
+/* What a request may ask for. It picks from these lists, and so no text of its own ever reaches a
+ * compiler's command line. */
+#pragma once
+
+#include "server/exchange.h"
+
+#include <strata/inspect.h>
+
+#define MAX_CHOICES 64
+
+typedef struct {
+    const char *names[MAX_CHOICES + 1]; /* ends with NULL */
+    size_t count;
+} ChoiceList;
+
+typedef struct {
+    strata_view_options defaults; /* the command line's */
+    ChoiceList views, compilers, cpus, levels;
+    Arena arena;
+} Choices;
+
+/* Looks for the installed compilers. What `defaults` names is allowed too, and must outlast the
+ * choices. Deinit them either way. */
+bool choices_init(Choices *choices, const strata_view_options *defaults, Error *error);
+void choices_deinit(Choices *choices);
+
+/* The defaults, changed by the request's parameters. */
+bool choices_read(const Choices *choices, Exchange *exchange, strata_view_options *options,
+                  Error *error);
+/* A parameter with two values. Leaves `is_on` alone if it is absent. */
+bool choices_read_switch(Exchange *exchange, const char *name, const char *off, const char *on,
+                         bool *is_on, Error *error);

@@ -1,0 +1,52 @@
+/* One HTTP request and its reply. A connection carries no more than that. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define MAX_BODY_SIZE MIB
+#define JSON_TYPE "application/json"
+#define TEXT_TYPE "text/plain; charset=utf-8"
+
+enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_BAD_METHOD = 405,
+    HTTP_CONFLICT = 409,
+    HTTP_TOO_LARGE = 413,
+    HTTP_UNPROCESSABLE = 422,
+    HTTP_SERVER_ERROR = 500,
+};
+
+typedef struct {
+    struct mg_connection *connection;
+    Str method, path;
+    Arena arena; /* for whatever lasts as long as the request */
+} Exchange;
+
+void exchange_init(Exchange *exchange, struct mg_connection *connection);
+void exchange_deinit(Exchange *exchange);
+
+/* These are NULL if the request has none. An empty parameter is none. */
+const char *exchange_header(const Exchange *exchange, const char *name);
+const char *exchange_parameter(Exchange *exchange, const char *name);
+/* A parameter that must be there. */
+bool exchange_number(Exchange *exchange, const char *name, uint64_t *number, Error *error);
+bool exchange_read_body(Exchange *exchange, Buffer *body, Error *error);
+
+void exchange_reply(Exchange *exchange, const char *type, Str body);
+/* Replies with `body` and frees it. Fails, having sent nothing, if it is not whole. */
+bool exchange_reply_json(Exchange *exchange, Buffer *body, Error *error);
+/* Starts a reply whose size is not known. Writing is false once the client has gone. */
+void exchange_begin_stream(Exchange *exchange, const char *type);
+bool exchange_write(Exchange *exchange, Str bytes);
+
+/* These reply with {"error": {...}}. The first clears the error. */
+void exchange_fail(Exchange *exchange, Error *error);
+void exchange_refuse(Exchange *exchange, int status, const char *message);
+/* Writes that "error" member. */
+void emit_error(Buffer *out, const Error *error);

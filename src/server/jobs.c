@@ -1,0 +1,35 @@
+#include "server/jobs.h"
+
+bool job_begin(Jobs *jobs, Job *job, const char *channel, Error *error) {
+    *job = (Job){.channel = channel, .cancel = strata_cancel_create()};
+    if (!job->cancel) return FAIL_NO_MEMORY(error);
+    pthread_mutex_lock(&jobs->lock);
+    for (Job *other = jobs->first; other && channel; other = other->next)
+        if (str_is(str_of(other->channel), channel)) strata_cancel_request(other->cancel);
+    bool begun = !jobs->closed;
+    if (begun) {
+        job->next = jobs->first;
+        jobs->first = job;
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    if (!begun) strata_cancel_destroy(job->cancel);
+    return begun || FAIL(error, STRATA_CANCELLED, "the server is stopping");
+}
+
+void job_end(Jobs *jobs, Job *job) {
+    pthread_mutex_lock(&jobs->lock);
+    Job **link = &jobs->first;
+    while (*link != job) link = &(*link)->next;
+    *link = job->next;
+    pthread_cond_signal(&jobs->ended);
+    pthread_mutex_unlock(&jobs->lock);
+    strata_cancel_destroy(job->cancel);
+}
+
+void jobs_close(Jobs *jobs) {
+    pthread_mutex_lock(&jobs->lock);
+    jobs->closed = true;
+    for (Job *job = jobs->first; job; job = job->next) strata_cancel_request(job->cancel);
+    while (jobs->first) pthread_cond_wait(&jobs->ended, &jobs->lock);
+    pthread_mutex_unlock(&jobs->lock);
+}

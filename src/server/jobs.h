@@ -1,0 +1,28 @@
+/* The API requests that are being answered, so that those nobody waits for can be cancelled. */
+#pragma once
+
+#include "base/task.h"
+
+#include <pthread.h>
+
+typedef struct Job {
+    const char *channel; /* or NULL */
+    strata_cancel *cancel;
+    struct Job *next;
+} Job;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t ended;
+    Job *first;
+    bool closed;
+} Jobs;
+
+#define JOBS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER}
+
+/* Cancels the jobs of the same `channel`, which may be NULL and must outlast the job. */
+bool job_begin(Jobs *jobs, Job *job, const char *channel, Error *error);
+void job_end(Jobs *jobs, Job *job);
+
+/* Cancels every job, lets no other begin, and waits for them to end. */
+void jobs_close(Jobs *jobs);

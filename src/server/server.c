@@ -1,0 +1,162 @@
+/* Listens, admits or refuses each request, and passes it to its handler. */
+#include "server/server.h"
+
+#include "server/api.h"
+#include "server/assets.h"
+#include "server/guard.h"
+#include "server/jobs.h"
+
+#include <civetweb.h>
+#include <stdio.h>
+
+#define THREAD_COUNT "32"
+#define MAX_HEAD_SIZE "65536"
+
+struct Server {
+    Site site;
+    Guard guard;
+    Jobs jobs;
+    char url[80];
+};
+
+static const struct Route {
+    const char *method, *path;
+    Handler *handler;
+    bool needs_input;
+} routes[] = {
+    {"GET", "/api/input", api_input, true},
+    {"GET", "/api/generation", api_generation, true},
+    {"GET", "/api/functions", api_functions, true},
+    {"GET", "/api/listing", api_listing, true},
+    {"GET", "/api/listing/text", api_listing_text, false},
+    {"GET", "/api/listing/spans", api_listing_spans, false},
+    {"GET", "/api/diff", api_diff, false},
+    {"GET", "/api/profile", api_profile, true},
+    {"GET", "/api/source", api_source, false},
+    {"POST", "/api/trace", api_trace, true},
+};
+
+static Workspace *choose_workspace(const Call *call, Error *error) {
+    bool is_baseline = false;
+    if (!choices_read_switch(call->exchange, "build", "input", "baseline", &is_baseline, error))
+        return NULL;
+    if (!is_baseline) return &call->site->workspace;
+    if (call->site->baseline.path) return &call->site->baseline;
+    error_set(error, STRATA_BAD_INPUT, "no --baseline was given");
+    return NULL;
+}
+
+static bool call_handler(const struct Route *route, Call *call, Error *error) {
+    if (!route->needs_input) return route->handler(call, error);
+    if (!choices_read(&call->site->choices, call->exchange, &call->options, error)) return false;
+    Workspace *workspace = choose_workspace(call, error);
+    if (workspace == &call->site->baseline) call->options.profile = NULL;
+    Edition *edition = workspace ? workspace_acquire(workspace, error) : NULL;
+    call->workspace = workspace;
+    call->edition = edition;
+    bool replied = edition && route->handler(call, error);
+    edition_release(edition);
+    return replied;
+}
+
+static void run_route(Server *server, const struct Route *route, Exchange *exchange) {
+    Error error = {0};
+    Job job;
+    bool replied = job_begin(&server->jobs, &job, exchange_parameter(exchange, "channel"), &error);
+    if (replied) {
+        Call call = {.site = &server->site, .exchange = exchange, .cancel = job.cancel};
+        replied = call_handler(route, &call, &error);
+        job_end(&server->jobs, &job);
+    }
+    if (!replied) exchange_fail(exchange, &error);
+}
+
+static void serve_api(Server *server, Exchange *exchange) {
+    const struct Route *route = NULL;
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        if (str_is(exchange->path, routes[i].path)) route = &routes[i];
+    if (!guard_has_token(&server->guard, exchange))
+        exchange_refuse(exchange, HTTP_UNAUTHORIZED,
+                        "the token is missing or old; use the address that `strata open` printed");
+    else if (!route) exchange_refuse(exchange, HTTP_NOT_FOUND, "the API has no such path");
+    else if (!str_is(exchange->method, route->method))
+        exchange_refuse(exchange, HTTP_BAD_METHOD, "this path takes another method");
+    else run_route(server, route, exchange);
+}
+
+static void *serve(void *connection) {
+    Server *server = mg_get_request_info(connection)->user_data;
+    Exchange exchange;
+    exchange_init(&exchange, connection);
+    if (!guard_is_local(&exchange))
+        exchange_refuse(&exchange, HTTP_FORBIDDEN, "the Host or Origin is foreign");
+    else if (str_starts_with(exchange.path, "/api/")) serve_api(server, &exchange);
+    else assets_serve(&exchange);
+    exchange_deinit(&exchange);
+    return NULL;
+}
+
+/* CivetWeb's threads have stacks of 100 KiB, too small to demangle on, so each request gets a
+ * thread of the usual size. The result tells CivetWeb that the request has been dealt with. */
+static int on_request(struct mg_connection *connection) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, serve, connection) == 0) pthread_join(thread, NULL);
+    else mg_send_http_error(connection, HTTP_SERVER_ERROR, "out of threads");
+    return HTTP_OK;
+}
+
+static bool listen_on(Server *server, uint16_t port, Error *error) {
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", port);
+    const char *settings[] = {
+        "listening_ports",  address,       "num_threads", THREAD_COUNT, //
+        "max_request_size", MAX_HEAD_SIZE, "tcp_nodelay", "1",          NULL,
+    };
+    mg_init_library(0);
+    struct mg_context *context =
+        mg_start(&(struct mg_callbacks){.begin_request = on_request}, server, settings);
+    if (!context)
+        return FAIL(error, STRATA_SYSTEM, "can't listen on %s: the port is taken or reserved",
+                    address);
+    struct mg_server_port bound = {0};
+    mg_get_server_ports(context, 1, &bound);
+    snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/?token=%s", bound.port,
+             server->guard.token);
+    return true;
+}
+
+static void site_deinit(Site *site) {
+    shelf_deinit(&site->shelf);
+    choices_deinit(&site->choices);
+    workspace_deinit(&site->baseline);
+    workspace_deinit(&site->workspace);
+}
+
+Server *server_start(const ServerOptions *options, const Task *task, Error *error) {
+    Server *server = malloc(sizeof *server);
+    if (!server) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    *server = (Server){.site = {.shelf = SHELF_INIT, .baseline.lock = PTHREAD_MUTEX_INITIALIZER},
+                       .jobs = JOBS_INIT};
+    Site *site = &server->site;
+    if (workspace_init(&site->workspace, options->input, options->input_options, task, error) &&
+        (!options->baseline ||
+         workspace_init(&site->baseline, options->baseline, options->input_options, task, error)) &&
+        choices_init(&site->choices, options->defaults, error) &&
+        guard_init(&server->guard, error) && listen_on(server, options->port, error))
+        return server;
+    site_deinit(site);
+    free(server);
+    return NULL;
+}
+
+void server_stop(Server *server) {
+    jobs_close(&server->jobs);
+    site_deinit(&server->site);
+}
+
+const char *server_url(const Server *server) {
+    return server->url;
+}

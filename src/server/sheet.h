@@ -1,0 +1,91 @@
+/* A listing laid out for the page, as rows: its lines, and the asides between them.
+ *
+ * The page fetches a sheet's outline and its text whole, but the colours and links of a row only
+ * when that comes into sight. So a million rows cost little more than their text. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/source.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <strata/compare.h>
+
+/* Each comment says what a row's `index` is. */
+typedef enum {
+    ROW_LINE,    /* a line */
+    ROW_BLANK,   /* nothing */
+    ROW_HEADING, /* a section */
+    ROW_SUMMARY, /* a section */
+    ROW_LOOP,    /* a loop */
+    ROW_SOURCE,  /* a position: where the lines below came from */
+    ROW_NOTE,    /* a note, of whose text the row has a part */
+} RowKind;
+
+typedef struct {
+    uint32_t index;
+    uint16_t kind;
+    uint16_t part; /* which row of a note */
+} Row;
+
+/* A row in which the sides of a diff differ, or that a pass added or removed. */
+typedef struct {
+    uint32_t row;
+    strata_row_kind kind;
+    const char *reason; /* or NULL */
+} RowChange;
+
+typedef struct Sheet {
+    strata_listing *listing;
+    struct Sheet *original; /* for a side of a diff, the sheet that owns the listing; else NULL */
+    ARRAY(RowChange) changes;
+    strata_view view;
+    bool plain;
+    ARRAY(Row) rows;
+    /* For each line, its row, and the first of the asides that lead up to it. */
+    struct LineRows {
+        uint32_t own, first;
+    } *lines;
+    unsigned address_digits, most_bytes; /* 0 where there is no such column */
+
+    /* Writing a row fills these in, so it holds the lock. */
+    pthread_mutex_t lock;
+    SourceFiles sources;
+    strata_tokenizer *tokenizer;
+    Map short_names; /* by a linkage name's address */
+    Map definitions; /* the places that links point to, by definition_key */
+    Arena arena;
+
+    uint64_t id;
+    atomic_uint holders;
+} Sheet;
+
+/* Takes over the listing, even on failure. Release the result. */
+Sheet *sheet_create(strata_listing *listing, const strata_view_options *options, Error *error);
+/* The same listing as one side of a diff: each row is level with its fellow on the other side. */
+Sheet *sheet_create_side(Sheet *original, const strata_diff *diff, bool is_after, Error *error);
+void sheet_release(Sheet *sheet);
+
+static inline strata_line sheet_line(const Sheet *sheet, uint32_t index) {
+    strata_line line = {.size = sizeof line};
+    strata_listing_line(sheet->listing, index, &line);
+    return line;
+}
+
+/* STRATA_NONE for STRATA_NONE. */
+static inline uint32_t sheet_row_of(const Sheet *sheet, uint32_t line) {
+    return line == STRATA_NONE ? STRATA_NONE : sheet->lines[line].own;
+}
+
+/* Takes what the next row has of a note, which is wrapped between words. False at its end. */
+bool note_next_row(Str *rest, Str *text);
+/* The source position that a row belongs to, or STRATA_NONE. */
+uint32_t sheet_position_of(const Sheet *sheet, Row row);
+/* A function's qualified name alone, which lasts as long as the sheet. Hold the lock. */
+const char *sheet_short_name(Sheet *sheet, const char *symbol);
+
+/* These take the lock, and append to `out`. docs/browser.md gives the formats. */
+void sheet_write_outline(Sheet *sheet, Buffer *out);
+void sheet_write_text(Sheet *sheet, size_t first, size_t count, Buffer *out);
+void sheet_write_spans(Sheet *sheet, size_t first, size_t count, Buffer *out);

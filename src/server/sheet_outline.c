@@ -1,0 +1,193 @@
+/* What the page needs to know of a whole sheet at once. The large tables are flat arrays of
+ * numbers, several to an entry. */
+#include "server/emit.h"
+#include "server/sheet.h"
+
+/* Gives each distinct string a number. A listing keeps one copy of each, so addresses will do. */
+typedef struct {
+    Map numbers;
+    Buffer list;
+} Numbering;
+
+static uint32_t number_of(Numbering *numbering, const char *key, const char *text) {
+    bool added;
+    MapValue *entry = key ? map_insert(&numbering->numbers, (uintptr_t)key, &added) : NULL;
+    numbering->list.failed |= key && !entry;
+    if (!entry) return STRATA_NONE;
+    if (added) {
+        entry->number = numbering->numbers.count - 1;
+        emit_text(&numbering->list, NULL, text);
+    }
+    return (uint32_t)entry->number;
+}
+
+static void finish_numbering(Numbering *numbering, const char *key, Buffer *out) {
+    emit_open(out, key, '[');
+    buffer_str(out, buffer_view(&numbering->list));
+    buffer_char(out, ']');
+    out->failed |= numbering->list.failed;
+    map_deinit(&numbering->numbers);
+    buffer_deinit(&numbering->list);
+}
+
+static void emit_positions(Sheet *sheet, Buffer *out) {
+    Numbering files = {0}, names = {0};
+    const strata_position *position;
+    emit_open(out, "positions", '[');
+    for (uint32_t i = 0; (position = strata_listing_position(sheet->listing, i)); i++) {
+        const char *symbol = position->function;
+        emit_index(out, NULL, number_of(&files, position->file, position->file));
+        emit_number(out, NULL, position->line);
+        emit_index(out, NULL,
+                   number_of(&names, symbol, symbol ? sheet_short_name(sheet, symbol) : NULL));
+        emit_index(out, NULL, position->caller);
+    }
+    buffer_char(out, ']');
+    finish_numbering(&files, "files", out);
+    finish_numbering(&names, "names", out);
+}
+
+static void emit_runs(const Sheet *sheet, Buffer *out) {
+    uint32_t last = STRATA_NONE;
+    emit_open(out, "runs", '[');
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        uint32_t position = sheet_position_of(sheet, sheet->rows.items[row]);
+        if (position == last) continue;
+        emit_number(out, NULL, row);
+        emit_index(out, NULL, last = position);
+    }
+    buffer_char(out, ']');
+}
+
+static void emit_branches(const Sheet *sheet, Buffer *out) {
+    strata_line line = {.size = sizeof line};
+    emit_open(out, "branches", '[');
+    for (uint32_t i = 0; !sheet->plain && strata_listing_line(sheet->listing, i, &line); i++) {
+        if (line.target == STRATA_NONE) continue;
+        emit_number(out, NULL, sheet_row_of(sheet, i));
+        emit_number(out, NULL, sheet_row_of(sheet, line.target));
+    }
+    buffer_char(out, ']');
+}
+
+static void emit_marked(const Sheet *sheet, Buffer *out) {
+    strata_line line = {.size = sizeof line};
+    emit_open(out, "marked", '[');
+    for (uint32_t i = 0; strata_listing_line(sheet->listing, i, &line); i++)
+        if (line.marked) emit_number(out, NULL, sheet_row_of(sheet, i));
+    buffer_char(out, ']');
+}
+
+static void emit_loops(const Sheet *sheet, Buffer *out) {
+    const strata_loop *loop;
+    emit_open(out, "loops", '[');
+    for (uint32_t i = 0; !sheet->plain && (loop = strata_listing_loop(sheet->listing, i)); i++) {
+        emit_number(out, NULL, sheet->lines[loop->first_line].first);
+        emit_number(out, NULL, sheet_row_of(sheet, loop->last_line));
+        emit_number(out, NULL, loop->depth);
+        emit_real(out, NULL, strata_listing_share(sheet->listing, STRATA_PART_LOOP, i));
+    }
+    buffer_char(out, ']');
+}
+
+static void emit_sections(const Sheet *sheet, Buffer *out) {
+    const strata_section *section;
+    emit_open(out, "sections", '[');
+    for (uint32_t i = 0; (section = strata_listing_section(sheet->listing, i)); i++) {
+        if (section->kind != STRATA_SECTION_FUNCTION || section->line_count == 0) continue;
+        emit_open(out, NULL, '{');
+        emit_number(out, "row", sheet->lines[section->first_line].first);
+        emit_text(out, "name", section->name);
+        emit_text(out, "symbol", section->linkage_name);
+        emit_index(out, "position", section->position);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+/* The lines from `first` to `end` fold under the row of the first. They start folded if they hold
+ * no code, and so does each pass, to make a list of them. */
+static void emit_fold(const Sheet *sheet, uint32_t first, uint32_t end, Buffer *out) {
+    if (end <= first + 1) return;
+    bool has_code = false, has_other = false;
+    for (uint32_t i = first; i < end && !has_code; i++) {
+        strata_line_kind kind = sheet_line(sheet, i).kind;
+        has_code = kind == STRATA_LINE_INSTRUCTION || kind == STRATA_LINE_SOURCE;
+        has_other |= kind == STRATA_LINE_DATA || kind == STRATA_LINE_DIRECTIVE;
+    }
+    emit_number(out, NULL, sheet_row_of(sheet, first));
+    emit_number(out, NULL, sheet_row_of(sheet, end - 1));
+    emit_number(out, NULL, sheet->view == STRATA_VIEW_PASSES || (has_other && !has_code));
+}
+
+/* A function folds by its blocks, its data and its passes by labels, and other text as a whole. */
+static void emit_folds(const Sheet *sheet, Buffer *out) {
+    const strata_section *section;
+    uint32_t next_block = 0;
+    emit_open(out, "folds", '[');
+    for (uint32_t i = 0; !sheet->original && (section = strata_listing_section(sheet->listing, i));
+         i++) {
+        uint32_t first = section->first_line, end = first + section->line_count;
+        bool by_labels = section->kind == STRATA_SECTION_DATA || sheet->view == STRATA_VIEW_PASSES;
+        for (uint32_t line = first; line < end; line++) {
+            const strata_block *block = strata_listing_block(sheet->listing, next_block);
+            bool starts_block = block && block->first_line == line;
+            next_block += starts_block;
+            if (!starts_block && (!by_labels || sheet_line(sheet, line).kind != STRATA_LINE_LABEL))
+                continue;
+            emit_fold(sheet, first, line, out);
+            first = line;
+        }
+        emit_fold(sheet, first, end, out);
+    }
+    buffer_char(out, ']');
+}
+
+static void emit_share(Buffer *out, uint32_t index, double share) {
+    if (share <= 0) return;
+    emit_number(out, NULL, index);
+    emit_real(out, NULL, share);
+}
+
+static void emit_shares(const Sheet *sheet, Buffer *out) {
+    const strata_listing *listing = sheet->listing;
+    emit_open(out, "row_shares", '[');
+    for (uint32_t i = 0, count = strata_listing_line_count(listing); i < count; i++)
+        emit_share(out, sheet_row_of(sheet, i), strata_listing_share(listing, STRATA_PART_LINE, i));
+    buffer_char(out, ']');
+    emit_open(out, "position_shares", '[');
+    for (uint32_t i = 0; strata_listing_position(listing, i); i++)
+        emit_share(out, i, strata_listing_share(listing, STRATA_PART_POSITION, i));
+    buffer_char(out, ']');
+}
+
+static void emit_changes(const Sheet *sheet, Buffer *out) {
+    static const char *const kinds[] = {"same", "changed", "removed", "added"};
+    emit_open(out, "changes", '[');
+    for (size_t i = 0; i < sheet->changes.count; i++) {
+        const RowChange *change = &sheet->changes.items[i];
+        emit_open(out, NULL, '{');
+        emit_number(out, "row", change->row);
+        emit_text(out, "kind", kinds[change->kind]);
+        emit_text(out, "reason", change->reason);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+void sheet_write_outline(Sheet *sheet, Buffer *out) {
+    pthread_mutex_lock(&sheet->lock);
+    emit_number(out, "id", sheet->id);
+    emit_number(out, "rows", sheet->rows.count);
+    emit_text(out, "syntax", strata_syntax_name(strata_listing_syntax(sheet->listing)));
+    emit_sections(sheet, out);
+    emit_positions(sheet, out);
+    emit_runs(sheet, out);
+    emit_branches(sheet, out);
+    emit_loops(sheet, out);
+    emit_folds(sheet, out);
+    emit_marked(sheet, out);
+    emit_shares(sheet, out);
+    emit_changes(sheet, out);
+    pthread_mutex_unlock(&sheet->lock);
+}

@@ -1,0 +1,85 @@
+/** The page's frame: which panes there are, and where. */
+import { useSignalEffect } from "@preact/signals";
+import { ListingPane } from "./listing/ListingPane";
+import { FlameGraph } from "./panels/FlameGraph";
+import { Help } from "./panels/Help";
+import { StatusBar } from "./panels/StatusBar";
+import { TitleBar, Toolbar } from "./panels/Toolbar";
+import { TracePanel } from "./panels/TracePanel";
+import { SourcePane } from "./source/SourcePane";
+import { sourceFile } from "./state/focus";
+import { input } from "./state/input";
+import { isFlameOpen, isSidebarOver, openSidebar, sidebarTab } from "./state/layout";
+import { shown } from "./state/listing";
+import { against } from "./state/options";
+import { flameShare, sidebarWidth, sourceShare } from "./state/preferences";
+import { classes, fileName } from "./text";
+import { FunctionTree } from "./tree/FunctionTree";
+import { currentEntry } from "./tree/state";
+import { Tab } from "./widgets/controls";
+import { Splitter } from "./widgets/Splitter";
+
+function Sidebar() {
+  const tab = sidebarTab.value;
+  return (
+    <aside class={classes("pane sidebar", isSidebarOver.value && "is-over")}>
+      <div class="pane-header tabs" role="tablist" aria-label="Sidebar">
+        <Tab selected={tab === "functions"} onClick={() => openSidebar("functions")}>
+          Functions
+        </Tab>
+        <Tab selected={tab === "trace"} onClick={() => openSidebar("trace")}>
+          Trace
+        </Tab>
+      </div>
+      {tab === "functions" ? <FunctionTree /> : <TracePanel />}
+    </aside>
+  );
+}
+
+/** The listing takes the source's room in a comparison, and where there is no source. */
+function Centre() {
+  const hasSource = !against.value && (!shown.value || sourceFile.value !== undefined);
+  const hasFlame = input.data.value?.has_profile && isFlameOpen.value;
+  return (
+    <main class="centre">
+      <div class="code-panes">
+        {hasSource && <SourcePane />}
+        {hasSource && (
+          <Splitter label="Size of the source" size={sourceShare} measures="percent before" />
+        )}
+        <ListingPane />
+      </div>
+      {hasFlame && (
+        <Splitter label="Height of the flame graph" size={flameShare} measures="percent after" />
+      )}
+      {hasFlame && <FlameGraph />}
+    </main>
+  );
+}
+
+export function App() {
+  useSignalEffect(() => {
+    const names = [currentEntry.value?.leaf, fileName(input.data.value?.path ?? ""), "Strata"];
+    document.title = names.filter(Boolean).join(" · ");
+  });
+  const sizes = {
+    "--sidebar-width": `${sidebarWidth.current.value}px`,
+    "--source-share": `${sourceShare.current.value}%`,
+    "--flame-share": `${flameShare.current.value}%`,
+  };
+  return (
+    <div class="app" style={sizes}>
+      <div class="top">
+        <TitleBar />
+        <Toolbar />
+      </div>
+      <div class="body">
+        <Sidebar />
+        <Splitter label="Width of the sidebar" size={sidebarWidth} measures="pixels before" />
+        <Centre />
+      </div>
+      <StatusBar />
+      <Help />
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+/** The tabs of the views, and under them the listing or the reason that there is none. */
+import { CompareBar } from "../panels/CompareBar";
+import { functions } from "../state/functions";
+import { input } from "../state/input";
+import { listing, problem, type Shown, shown } from "../state/listing";
+import { against, mode, VIEWS, view } from "../state/options";
+import { navigate, route } from "../state/route";
+import { classes, sentence } from "../text";
+import { Button, Tab } from "../widgets/controls";
+import { Icon } from "../widgets/Icon";
+import { editors, ListingEditor } from "./ListingEditor";
+import { SearchBar } from "./SearchBar";
+import { openSearch } from "./search";
+
+function ViewTabs() {
+  return (
+    <div class="tabs" role="tablist" aria-label="Views">
+      {VIEWS.map((tab) => (
+        <Tab
+          key={tab.view}
+          selected={tab.view === view.value}
+          lack={input.data.value?.lacks[tab.view]}
+          onClick={() => navigate({ view: tab.view })}
+        >
+          {tab.title}
+        </Tab>
+      ))}
+    </div>
+  );
+}
+
+function Notices() {
+  const failure = problem.value;
+  if (!failure)
+    return (
+      <>
+        {shown.value?.warnings.map((warning) => (
+          <p key={warning} class="notice is-warning">
+            <Icon name="warning" />
+            {warning}
+          </p>
+        ))}
+      </>
+    );
+  return (
+    <div class={classes("notice is-error", !shown.value && "is-alone")} role="alert">
+      <p>
+        <Icon name="warning" />
+        <span>{failure.message}</span>
+        {shown.value && (
+          <span class="badge" title="The listing below is the last good one">
+            Stale
+          </span>
+        )}
+      </p>
+      {failure.detail && <pre>{failure.detail}</pre>}
+    </div>
+  );
+}
+
+function scrollInStep({ target }: Event): void {
+  const scrollers = [editors.before?.scrollDOM, editors.after?.scrollDOM];
+  const [leader, follower] = target === scrollers[0] ? scrollers : scrollers.reverse();
+  if (leader === target && leader && follower && follower.scrollTop !== leader.scrollTop)
+    follower.scrollTop = leader.scrollTop;
+}
+
+function Sheets({ now }: { now: Shown }) {
+  const subject = `${now.view} ${now.target}`;
+  return (
+    <div
+      class={classes(
+        `sheets view-${now.view}`,
+        mode.value === "coloured" && "is-coloured",
+        now.before && "is-comparison",
+        problem.value && "is-stale",
+      )}
+      onScrollCapture={scrollInStep}
+    >
+      {now.before && <ListingEditor sheet={now.before} side="before" subject={subject} />}
+      <ListingEditor sheet={now.sheet} side="after" subject={subject} />
+      <SearchBar />
+    </div>
+  );
+}
+
+function Placeholder() {
+  const isCompiling = ["source", "project"].includes(input.data.value?.kind ?? "");
+  const waits = listing.busy.value || (functions.busy.value && !route.value.function);
+  if (problem.value) return null;
+  if (waits) return <p class="hint is-centred">{isCompiling ? "Compiling…" : "Reading…"}</p>;
+  const reason = functions.failure.value?.message;
+  return <p class="hint is-centred">{reason ? sentence(reason) : "Choose a function."}</p>;
+}
+
+export function ListingPane() {
+  return (
+    <section class="pane listing-pane" aria-busy={listing.busy.value}>
+      <header class="pane-header">
+        <ViewTabs />
+        <Button title="Search the listing (/)" icon="search" onClick={openSearch} />
+      </header>
+      {against.value && <CompareBar />}
+      <Notices />
+      {shown.value ? <Sheets now={shown.value} /> : <Placeholder />}
+    </section>
+  );
+}

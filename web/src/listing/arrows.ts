@@ -1,0 +1,106 @@
+/** Draws branch arrows in a gutter, a slice for each row. They light on hover and jump on click. */
+import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import { signal } from "@preact/signals";
+import { redrawOn, rowOfEvent } from "../editor/editor";
+import { Cell, rowGutter } from "../editor/gutters";
+import { goToRow } from "../state/focus";
+import { classes } from "../text";
+import { type Arrow, Lanes } from "./lanes";
+import type { Sheet } from "./sheet";
+
+// In units of which a row is 20 high.
+const ROW = 20;
+const MIDDLE = ROW / 2;
+const LANE = 7;
+const TIP = 12;
+const BEND = 5;
+
+export const litArrow = signal<Arrow>();
+
+export function isEndOf(arrow: Arrow | undefined, row: number): boolean {
+  return arrow !== undefined && (arrow.target === row || arrow.sources.includes(row));
+}
+
+/** The part of an arrow that is beside the rows from `first` to `last`. */
+function pathOf(arrow: Arrow, first: number, last: number, width: number): string {
+  const isWithin = (row: number) => row >= first && row <= last;
+  const goesUp = arrow.top < first;
+  const goesDown = arrow.bottom > last;
+  const tip = width - 1;
+  const head = isWithin(arrow.target) ? `M${tip - 4} ${MIDDLE - 3.5}l4 3.5l-4 3.5` : "";
+  const x = arrow.lane === undefined ? tip - 7 : width - TIP - arrow.lane * LANE;
+  const reach = arrow.lane === undefined ? BEND + 2 : MIDDLE;
+  const turn = (side: 1 | -1) =>
+    `M${x} ${MIDDLE + side * reach}V${MIDDLE + side * BEND}Q${x} ${MIDDLE} ${x + BEND} ${MIDDLE}H${tip}`;
+
+  if (!goesUp && !goesDown) return "";
+  if (!goesUp || !goesDown) return turn(goesUp ? -1 : 1) + head;
+  const through = arrow.lane === undefined ? "" : `M${x} 0V${ROW}`;
+  if (head) return `${through}M${x} ${MIDDLE}H${tip}${head}`;
+  return arrow.sources.some(isWithin) ? through + turn(arrow.target < first ? -1 : 1) : through;
+}
+
+function svg(name: string, attributes: Record<string, string | number>): SVGElement {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, String(value));
+  return node;
+}
+
+function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell | undefined {
+  const arrows = lanes.endingAt(first).filter((arrow) => arrow.lane === undefined);
+  for (let lane = 0; lane < lanes.count; lane++) {
+    const arrow = lanes.beside(lane, first, last);
+    if (arrow) arrows.push(arrow);
+  }
+  if (arrows.length === 0) return undefined;
+  const slices = arrows.map((arrow) => ({
+    d: pathOf(arrow, first, last, width),
+    class: classes(
+      "arrow",
+      arrow.bottom > arrow.target && "is-backward",
+      arrow === litArrow.peek() && "is-lit",
+    ),
+    "data-target": arrow.target,
+  }));
+  return new Cell(JSON.stringify(slices), () => {
+    const picture = svg("svg", { viewBox: `0 0 ${width} ${ROW}` });
+    for (const slice of slices)
+      picture.append(svg("path", { ...slice, class: "arrow-grip" }), svg("path", slice));
+    return picture;
+  });
+}
+
+export function arrows(sheet: Sheet): Extension {
+  if (sheet.outline.branches.length === 0) return [];
+  const lanes = new Lanes(sheet.outline.branches, sheet.outline.rows);
+  const width = TIP + lanes.count * LANE;
+  const arrowOf = ({ target }: Event) => {
+    const row = Number((target as Element).getAttribute("data-target") ?? -1);
+    return lanes.endingAt(row).find((arrow) => arrow.target === row);
+  };
+  const light = (arrow: Arrow | undefined) => {
+    litArrow.value = arrow;
+    return false;
+  };
+  /** From its head, an arrow leads back to where it comes from. */
+  const follow = (view: EditorView, event: Event) => {
+    const arrow = arrowOf(event);
+    const isAtHead = rowOfEvent(view, event as MouseEvent) === arrow?.target;
+    if (arrow) goToRow(sheet, (isAtHead ? arrow.sources[0] : undefined) ?? arrow.target);
+    return arrow !== undefined;
+  };
+  return [
+    EditorView.editorAttributes.of({ style: `--arrows-width: ${width / ROW}` }),
+    rowGutter("arrow-gutter", (first, last) => cellOf(lanes, first, last, width), {
+      mousemove: (_view, _line, event) => light(arrowOf(event)),
+      mouseleave: () => light(undefined),
+      mousedown: (view, _line, event) => follow(view, event),
+    }),
+    EditorView.domEventHandlers({
+      mousemove: (event, view) => light(lanes.endingAt(rowOfEvent(view, event) ?? -1)[0]),
+      mouseleave: () => light(undefined),
+    }),
+    redrawOn(() => litArrow.value),
+  ];
+}

@@ -1,0 +1,111 @@
+/** Blocks that fold under their first row. Those that hold no code start folded. */
+import { type Extension, StateEffect, StateField, type Text } from "@codemirror/state";
+import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { rowAt } from "../editor/editor";
+import { element, rowGutter, textCell } from "../editor/gutters";
+import { counted } from "../text";
+import { entriesOf, type Sheet } from "./sheet";
+
+const PREVIEW_LENGTH = 40;
+
+interface Folds {
+  /** The first row of each block, to its last. */
+  blocks: ReadonlyMap<number, number>;
+  folded: ReadonlySet<number>;
+}
+
+const setFolded = StateEffect.define<ReadonlySet<number>>();
+
+class Placeholder extends WidgetType {
+  constructor(
+    private readonly first: number,
+    private readonly last: number,
+  ) {
+    super();
+  }
+
+  override eq(other: Placeholder): boolean {
+    return other.first === this.first;
+  }
+
+  /** The first hidden row shows through, which for a constant is all of it. */
+  toDOM(view: EditorView): HTMLElement {
+    const hidden = view.state.doc.line(this.first + 2).text;
+    const preview = hidden.trim().replace(/\s+/g, " ").slice(0, PREVIEW_LENGTH);
+    const count = counted(this.last - this.first, "line");
+    const placeholder = element("fold-placeholder", `⋯ ${count}`);
+    placeholder.prepend(element("fold-preview", `${preview} `));
+    placeholder.title = "Unfold";
+    placeholder.onclick = () => toggleFold(view, this.first);
+    return placeholder;
+  }
+}
+
+function decorationsOf({ blocks, folded }: Folds, doc: Text) {
+  const ranges = Array.from(folded, (first) => {
+    const last = blocks.get(first) ?? first;
+    const hide = Decoration.replace({ widget: new Placeholder(first, last) });
+    return hide.range(doc.line(first + 1).to, doc.line(last + 1).to);
+  });
+  return Decoration.set(ranges, true);
+}
+
+const foldField = StateField.define<Folds>({
+  create: () => ({ blocks: new Map(), folded: new Set() }),
+  update(folds, { effects }) {
+    const change = effects.find((effect) => effect.is(setFolded));
+    return change ? { ...folds, folded: change.value } : folds;
+  },
+  provide: (field) =>
+    EditorView.decorations.compute([field], (state) =>
+      decorationsOf(state.field(field), state.doc),
+    ),
+});
+
+/** The first row of the block that holds a row. */
+function blockAround(view: EditorView, row: number): number | undefined {
+  for (const [first, last] of view.state.field(foldField).blocks)
+    if (row >= first && row <= last) return first;
+  return undefined;
+}
+
+export function toggleFold(view: EditorView, row: number): void {
+  const first = blockAround(view, row);
+  if (first === undefined) return;
+  const folded = new Set(view.state.field(foldField).folded);
+  if (!folded.delete(first)) folded.add(first);
+  view.dispatch({ effects: setFolded.of(folded) });
+}
+
+export function unfoldRow(view: EditorView, row: number): void {
+  const first = blockAround(view, row) ?? row;
+  if (first !== row && view.state.field(foldField).folded.has(first)) toggleFold(view, row);
+}
+
+/** Unfolds every block, or folds them all if none is folded. */
+export function toggleAllFolds(view: EditorView): void {
+  const { blocks, folded } = view.state.field(foldField);
+  view.dispatch({ effects: setFolded.of(new Set(folded.size ? [] : blocks.keys())) });
+}
+
+export function folds(sheet: Sheet): Extension {
+  const blocks = new Map<number, number>();
+  const folded = new Set<number>();
+  for (const [first, last, startsFolded] of entriesOf(sheet.outline.folds, 3)) {
+    blocks.set(first, last);
+    if (startsFolded) folded.add(first);
+  }
+  const cellOf = (first: number, last: number) => {
+    if (last > first) return textCell("fold-toggle is-folded", "", "Unfold");
+    return blocks.has(first) ? textCell("fold-toggle", "", "Fold") : undefined;
+  };
+  return [
+    foldField.init(() => ({ blocks, folded })),
+    rowGutter("fold-gutter", cellOf, {
+      mousedown(view, { from }) {
+        if (blocks.has(rowAt(view, from))) toggleFold(view, rowAt(view, from));
+        return true;
+      },
+    }),
+  ];
+}

@@ -1,0 +1,170 @@
+/** A listing as the server lays it out: its text, its outline, and its spans as they arrive. */
+import { signal } from "@preact/signals";
+import { failureOf, fetchJson, fetchText } from "../api/client";
+import type { Change, Outline, Span } from "../api/types";
+
+const PAGE_ROWS = 512;
+const TINT_COUNT = 6;
+
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** A step in a chain of inlined calls. */
+export interface Step extends Place {
+  name: string | undefined;
+}
+
+/** Steps through one of the outline's flat tables. */
+export function* entriesOf(table: readonly number[], width: 2 | 3 | 4) {
+  for (let i = 0; i < table.length; i += width)
+    yield table.slice(i, i + width) as [number, number, number, number];
+}
+
+export class Sheet {
+  /** Goes up when more spans have arrived. */
+  readonly spansVersion = signal(0);
+  readonly shares: ReadonlyMap<number, number>;
+  readonly marked: ReadonlySet<number>;
+  readonly changes: ReadonlyMap<number, Change>;
+  private readonly positionOfRow: Int32Array;
+  private readonly pages = new Map<number, Span[][]>();
+  private readonly tints = new Map<string, Map<number, number>>();
+
+  static async load(outline: Outline, signal: AbortSignal, onLost: () => void): Promise<Sheet> {
+    const text = await fetchText("listing/text", { id: outline.id }, signal);
+    const sheet = new Sheet(outline, text, onLost);
+    await sheet.fetchPage(Math.floor((sheet.landing ?? 0) / PAGE_ROWS));
+    return sheet;
+  }
+
+  private constructor(
+    readonly outline: Outline,
+    /** Each row ends in a newline. */
+    readonly text: string,
+    private readonly onLost: () => void,
+  ) {
+    const { runs } = outline;
+    this.positionOfRow = new Int32Array(outline.rows).fill(-1);
+    for (let i = 0; i < runs.length; i += 2)
+      this.positionOfRow.fill(runs[i + 1] ?? -1, runs[i], runs[i + 2]);
+    const shares = Array.from(entriesOf(outline.row_shares, 2));
+    this.shares = new Map(shares.map(([row, share]) => [row, share]));
+    this.marked = new Set(outline.marked);
+    this.changes = new Map(outline.changes.map((change) => [change.row, change]));
+  }
+
+  private async fetchPage(page: number): Promise<void> {
+    this.pages.set(page, []);
+    const query = { id: this.outline.id, first: page * PAGE_ROWS, count: PAGE_ROWS };
+    this.pages.set(page, await fetchJson<Span[][]>("listing/spans", query));
+    this.spansVersion.value++;
+  }
+
+  /** None until they have arrived, which the first call sees to. */
+  spansAt(row: number): readonly Span[] {
+    const page = Math.floor(row / PAGE_ROWS);
+    if (!this.pages.has(page))
+      this.fetchPage(page).catch(
+        (error) => failureOf(error).status === "not_found" && this.onLost(),
+      );
+    return this.pages.get(page)?.[row % PAGE_ROWS] ?? [];
+  }
+
+  /** A position, and the calls that it was inlined through, innermost first. */
+  chainOf(position: number): Step[] {
+    const { positions, files, names } = this.outline;
+    const chain: Step[] = [];
+    for (let at = 4 * position; at >= 0; at = 4 * (positions[at + 3] ?? -1)) {
+      const file = files[positions[at] ?? -1];
+      const line = positions[at + 1];
+      if (file && line) chain.push({ file, line, name: names[positions[at + 2] ?? -1] });
+    }
+    return chain;
+  }
+
+  chainAt(row: number): Step[] {
+    return this.chainOf(this.positionOfRow[row] ?? -1);
+  }
+
+  /** The innermost step of a row's chain that is in a file. */
+  placeIn(file: string | undefined, row: number): Place | undefined {
+    return this.chainAt(row).find((step) => step.file === file);
+  }
+
+  comesFrom(row: number, place: Place | undefined): boolean {
+    if (!place) return false;
+    return this.chainAt(row).some(({ file, line }) => line === place.line && file === place.file);
+  }
+
+  /** The first row of each stretch of code that came from a source line. */
+  runsFrom(place: Place): number[] {
+    const starts: number[] = [];
+    let wasFrom = false;
+    for (const [row] of entriesOf(this.outline.runs, 2)) {
+      const isFrom = this.comesFrom(row, place);
+      if (isFrom && !wasFrom) starts.push(row);
+      wasFrom = isFrom;
+    }
+    return starts;
+  }
+
+  /** A tint for each line of a file that has code here. Neighbours get different ones. */
+  tintsIn(file: string): ReadonlyMap<number, number> {
+    const known = this.tints.get(file);
+    if (known) return known;
+    const lines = new Set<number>();
+    for (const [row] of entriesOf(this.outline.runs, 2)) {
+      const place = this.placeIn(file, row);
+      if (place) lines.add(place.line);
+    }
+    const sorted = [...lines].sort((a, b) => a - b);
+    const tints = new Map(sorted.map((line, rank) => [line, rank % TINT_COUNT]));
+    this.tints.set(file, tints);
+    return tints;
+  }
+
+  /** The share of the samples for each row of a source file. */
+  sharesIn(file: string): Map<number, number> {
+    const shares = new Map<number, number>();
+    for (const [position, share] of entriesOf(this.outline.position_shares, 2)) {
+      const [step] = this.chainOf(position);
+      if (step?.file === file) shares.set(step.line - 1, share);
+    }
+    return shares;
+  }
+
+  /** Where the first function is defined, or else where the first code came from. */
+  get home(): Place | undefined {
+    const [defined] = this.chainOf(this.outline.sections[0]?.position ?? -1);
+    if (defined) return defined;
+    for (const [, position] of entriesOf(this.outline.runs, 2)) {
+      const outermost = this.chainOf(position).at(-1);
+      if (outermost) return outermost;
+    }
+    return undefined;
+  }
+
+  /** The row to open at: the one that was asked for, or else the hottest. */
+  get landing(): number | undefined {
+    if (this.marked.size) return this.outline.marked[0];
+    const [first, last] = this.hottestLoop() ?? [0, this.outline.rows];
+    const inside = [...this.shares].filter(([row]) => row >= first && row <= last);
+    return inside.sort((a, b) => b[1] - a[1])[0]?.[0];
+  }
+
+  /** Its first and last rows. A loop's heat here is without that of the loops inside it. */
+  private hottestLoop(): [number, number] | undefined {
+    const loops: { rows: [number, number]; own: number }[] = [];
+    const around: typeof loops = [];
+    for (const [first, last, depth, share] of entriesOf(this.outline.loops, 4)) {
+      const loop = { rows: [first, last] as [number, number], own: share };
+      const parent = around[depth - 1];
+      if (parent) parent.own -= share;
+      around[depth] = loop;
+      if (share > 0) loops.push(loop);
+    }
+    return loops.sort((a, b) => b.own - a.own)[0]?.rows;
+  }
+}

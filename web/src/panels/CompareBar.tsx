@@ -1,0 +1,56 @@
+/** Chooses the left side of a comparison, and counts the differences. */
+import { goToLandmark } from "../listing/commands";
+import { input } from "../state/input";
+import { shown } from "../state/listing";
+import { against } from "../state/options";
+import { navigate, route } from "../state/route";
+import { fileName, number } from "../text";
+import { Button, type Choice, Menu } from "../widgets/controls";
+import { BuildMenus } from "./BuildMenus";
+
+function leftSides(): Choice[] {
+  const baseline = input.data.value?.baseline;
+  return [
+    ...(baseline ? [{ value: "baseline", label: fileName(baseline), detail: "the baseline" }] : []),
+    { value: "options", label: "other options", detail: "the same input, built another way" },
+    { value: "pinned", label: "pinned", detail: "the listing as it is now, kept while you edit" },
+  ];
+}
+
+function verdict(): string {
+  if (!shown.value?.before) return "";
+  const { changes } = shown.value.sheet.outline;
+  const parts = ["changed", "removed", "added"].flatMap((kind) => {
+    const count = changes.filter((change) => change.kind === kind).length;
+    return count ? [`${number(count)} ${kind}`] : [];
+  });
+  return parts.join(", ") || "No differences";
+}
+
+export function CompareBar() {
+  const ignoresRegisters = route.value.registers === "ignore";
+  return (
+    <div class="toolbar compare-bar" role="toolbar" aria-label="Left side">
+      <Menu
+        label="Left side"
+        value={against.value}
+        choices={leftSides()}
+        onChange={(vs) => navigate({ vs })}
+      />
+      {against.value === "options" && <BuildMenus side="vs-" />}
+      <div class="toolbar-group is-actions">
+        <Button
+          title="Hide differences in which registers were chosen"
+          pressed={ignoresRegisters}
+          onClick={() => navigate({ registers: ignoresRegisters ? undefined : "ignore" })}
+        >
+          <span class="switch" />
+          Ignore registers
+        </Button>
+        <output class="verdict">{verdict()}</output>
+        <Button title="Previous change ([)" icon="up" onClick={() => goToLandmark(-1)} />
+        <Button title="Next change (])" icon="down" onClick={() => goToLandmark(1)} />
+      </div>
+    </div>
+  );
+}

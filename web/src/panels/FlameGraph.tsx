@@ -1,0 +1,112 @@
+/** The profile's stacks, callers below. A box opens its code; a right click zooms to it. */
+import { computed, signal } from "@preact/signals";
+import type { FlameBox } from "../api/types";
+import { targetOfSymbol } from "../state/functions";
+import { profile } from "../state/input";
+import { navigate } from "../state/route";
+import { classes, counted, fileName, percent } from "../text";
+import { currentEntry } from "../tree/state";
+import { Button } from "../widgets/controls";
+
+const BOX_HEIGHT = 19;
+/** In percent of the graph's width. */
+const LEAST_WIDTH = 0.1;
+
+type PlacedBox = FlameBox & { left: number };
+
+/** A box comes before those that stand on it, so it knows where they start. */
+const boxes = computed(() => {
+  const nextLeft = [0];
+  return (profile.data.value?.boxes ?? []).map((box): PlacedBox => {
+    const left = nextLeft[box.depth] ?? 0;
+    nextLeft[box.depth] = left + box.share;
+    nextLeft[box.depth + 1] = left;
+    return { ...box, left };
+  });
+});
+
+const zoomed = signal<PlacedBox>();
+
+/** An inlined function has no code of its own, so its box leads to its hottest instruction. */
+function targetOf({ symbol, address, inlined }: FlameBox): string | undefined {
+  if (inlined && address) return address;
+  return symbol && targetOfSymbol(symbol);
+}
+
+/** The same function has the same shade wherever it is. */
+function shadeOf(name: string): number {
+  return [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 101, 7) / 100;
+}
+
+function Box({ box, left, width }: { box: PlacedBox; left: number; width: number }) {
+  const target = targetOf(box);
+  const where = box.inlined ? "inlined" : box.module && `in ${fileName(box.module)}`;
+  return (
+    <button
+      type="button"
+      class={classes("flame-box", box.inlined && "is-inlined", !target && "is-foreign")}
+      style={{
+        left: `${left}%`,
+        width: `${width}%`,
+        bottom: box.depth * BOX_HEIGHT,
+        "--shade": shadeOf(box.name),
+      }}
+      title={`${box.name}\n${[percent(box.share), where].filter(Boolean).join(", ")}`}
+      aria-current={box.symbol !== undefined && box.symbol === currentEntry.value?.symbol}
+      onClick={() => {
+        if (target) navigate({ function: target });
+        else zoomed.value = box;
+      }}
+      onContextMenu={(event) => {
+        event.preventDefault();
+        zoomed.value = box;
+      }}
+    >
+      {box.name}
+    </button>
+  );
+}
+
+function Graph() {
+  const { left: start = 0, share: span = 100 } = zoomed.value ?? {};
+  const scaled = (share: number) => Math.min(Math.max((100 * (share - start)) / span, 0), 100);
+  const visible = boxes.value
+    .map((box) => ({ box, left: scaled(box.left), right: scaled(box.left + box.share) }))
+    .filter(({ left, right }) => right - left >= LEAST_WIDTH);
+  const depth = visible.reduce((most, { box }) => Math.max(most, box.depth), 0);
+  return (
+    <div class="flame-scroller">
+      <div class="flame" style={{ height: (depth + 1) * BOX_HEIGHT }}>
+        {visible.map(({ box, left, right }) => (
+          <Box key={box} box={box} left={left} width={right - left} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function FlameGraph() {
+  const { event, samples = 0 } = profile.data.value ?? {};
+  const unzoom = () => {
+    zoomed.value = undefined;
+  };
+  return (
+    <section class="pane flame-pane" aria-label="Flame graph">
+      <header class="pane-header">
+        <h2 class="source-path">
+          <b>Flame graph</b>
+          <span>
+            {event && `${counted(samples, "sample")} of ${event} · `}
+            Click opens, right-click zooms; italics are inlined
+          </span>
+        </h2>
+        {zoomed.value && (
+          <Button title="Show the whole profile" onClick={unzoom}>
+            Zoom out
+          </Button>
+        )}
+      </header>
+      {profile.failure.value ? <p class="hint">{profile.failure.value.message}</p> : <Graph />}
+    </section>
+  );
+}

@@ -1,0 +1,38 @@
+import { useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { SHORTCUTS } from "../shortcuts";
+import { isHelpOpen } from "../state/layout";
+import { Button } from "../widgets/controls";
+
+function close(): void {
+  isHelpOpen.value = false;
+}
+
+export function Help() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useSignalEffect(() => (isHelpOpen.value ? dialog.current?.showModal() : dialog.current?.close()));
+  return (
+    <dialog class="help" aria-label="Keyboard shortcuts" ref={dialog} onClose={close}>
+      <header>
+        <h2>Keyboard shortcuts</h2>
+        <Button title="Close" icon="close" onClick={close} />
+      </header>
+      <dl>
+        {SHORTCUTS.map(({ keys, label, does }) => (
+          <div key={does}>
+            <dt>
+              {(label ?? keys).map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{does}</dd>
+          </div>
+        ))}
+      </dl>
+      <p>
+        Click a register or a value to light its uses. Click a source line again for its next piece
+        of code, or double-click a line of another function to open that.
+      </p>
+    </dialog>
+  );
+}

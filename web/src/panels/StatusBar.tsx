@@ -1,0 +1,51 @@
+/** The selected row's chain of inlined calls, and the legend. */
+import { SIMD_KINDS } from "../listing/links";
+import { cursor, showInSource, sourceFile } from "../state/focus";
+import { shown } from "../state/listing";
+import { mode, showsMachineCode } from "../state/options";
+import { counted, fileName, number } from "../text";
+import { Icon } from "../widgets/Icon";
+import { PageButtons } from "./Toolbar";
+
+function Chain() {
+  const chain = cursor.value?.sheet.chainAt(cursor.value.row).reverse() ?? [];
+  if (shown.value && !sourceFile.value)
+    return <p class="chain">This code names no source. Build it with -g to see some.</p>;
+  return (
+    <nav class="chain" aria-label="Inlined calls">
+      {chain.map((step, depth) => (
+        <span key={`${depth} ${step.line}`}>
+          {depth > 0 && <Icon name="right" />}
+          <button type="button" title={step.file} onClick={() => showInSource(step)}>
+            <b>{step.name}</b> {fileName(step.file)}:{step.line}
+          </button>
+        </span>
+      ))}
+    </nav>
+  );
+}
+
+function Legend() {
+  return (
+    <ul class="legend is-coloured" aria-label="Legend">
+      {Object.entries(SIMD_KINDS).map(([kind, meaning]) => (
+        <li key={kind} class={`token-${kind}`} title={meaning}>
+          {kind}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function StatusBar() {
+  const rows = shown.value?.sheet.outline.rows;
+  const row = cursor.value ? `${number(cursor.value.row + 1)} of ` : "";
+  return (
+    <footer class="status-bar">
+      <Chain />
+      {showsMachineCode.value && mode.value === "coloured" && <Legend />}
+      {rows && <span class="row-count">{row + counted(rows, "line")}</span>}
+      <PageButtons />
+    </footer>
+  );
+}

@@ -1,0 +1,109 @@
+/** The keyboard. The help under `?` is made from the same table. */
+import * as commands from "./listing/commands";
+import { isSearching, openSearch, stepMatch } from "./listing/search";
+import { clearSelection } from "./state/focus";
+import { input } from "./state/input";
+import { isFlameOpen, isHelpOpen, isSidebarOver, openSidebar } from "./state/layout";
+import { toggleComparison, toggleTiming, VIEWS } from "./state/options";
+import { fontSize } from "./state/preferences";
+import { navigate } from "./state/route";
+
+interface Shortcut {
+  keys: string[];
+  /** What the help shows, if not the keys. */
+  label?: string[];
+  does: string;
+  /** `which` is the index of the key that was pressed. */
+  run(which: number): void;
+}
+
+/** For keys that come in pairs: forwards, then backwards. */
+const direction = (which: number) => (which % 2 ? -1 : 1);
+
+function showView(which: number): void {
+  const view = VIEWS[which]?.view;
+  if (view && !input.data.value?.lacks[view]) navigate({ view });
+}
+
+function dismiss(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  isSearching.value = isSidebarOver.value = false;
+  clearSelection();
+}
+
+export const SHORTCUTS: readonly Shortcut[] = [
+  { keys: ["f"], does: "Filter the functions", run: () => openSidebar("functions") },
+  { keys: ["t"], does: "Paste a stack trace", run: () => openSidebar("trace") },
+  { keys: [..."1234567"], label: ["1 … 7"], does: "Show a view", run: showView },
+  { keys: ["/"], label: ["/", "Ctrl F"], does: "Search the listing", run: openSearch },
+  { keys: ["n", "N"], does: "Next, previous match", run: (which) => stepMatch(direction(which)) },
+  {
+    keys: ["j", "k", "ArrowDown", "ArrowUp"],
+    label: ["j", "k"],
+    does: "Next, previous line",
+    run: (which) => commands.moveCursor(direction(which)),
+  },
+  {
+    keys: ["g", "G", "Home", "End"],
+    label: ["g", "G"],
+    does: "First, last line",
+    run: (which) => commands.goToEdge(which % 2 ? "last" : "first"),
+  },
+  {
+    keys: ["]", "["],
+    does: "Next, previous loop or change",
+    run: (which) => commands.goToLandmark(direction(which)),
+  },
+  { keys: ["Enter"], does: "Follow the branch or call", run: commands.followCursor },
+  { keys: ["z"], does: "Fold or unfold the block", run: commands.foldAtCursor },
+  { keys: ["Z"], does: "Unfold or fold all", run: commands.foldAll },
+  { keys: ["c"], does: "Copy the listing", run: commands.copyListing },
+  { keys: ["d"], does: "Compare", run: toggleComparison },
+  { keys: ["m"], does: "Cycles, from llvm-mca", run: toggleTiming },
+  {
+    keys: ["p"],
+    does: "Flame graph",
+    run: () => {
+      isFlameOpen.value = !isFlameOpen.value;
+    },
+  },
+  {
+    keys: ["+", "-", "="],
+    label: ["+", "-"],
+    does: "Larger, smaller font",
+    run: (which) => fontSize.set(fontSize.current.value + direction(which)),
+  },
+  { keys: ["Escape"], label: ["Esc"], does: "Clear the selection", run: dismiss },
+  {
+    keys: ["?"],
+    does: "This list",
+    run: () => {
+      isHelpOpen.value = true;
+    },
+  },
+];
+
+/** Whether the element that has the focus has its own use for a key. */
+function isTaken({ key, target }: KeyboardEvent): boolean {
+  const element = target as Element;
+  if (element.closest("dialog[open]")) return true;
+  if (element.closest("input, textarea")) return key !== "Escape";
+  if (element.closest("select")) return /^(Arrow|Enter|Home|End)/.test(key);
+  return key === "Enter" && element.closest("button, a") !== null;
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  // The browser's own search would see only the rows that are drawn.
+  const isFind = (event.ctrlKey || event.metaKey) && event.key === "f";
+  const isChord = event.ctrlKey || event.metaKey || event.altKey;
+  if (!isFind && (isChord || event.defaultPrevented || isTaken(event))) return;
+  const key = isFind ? "/" : event.key;
+  const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
+  if (!shortcut) return;
+  event.preventDefault();
+  shortcut.run(shortcut.keys.indexOf(key));
+}
+
+export function listenForShortcuts(): void {
+  addEventListener("keydown", onKeyDown);
+}

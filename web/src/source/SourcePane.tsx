@@ -1,0 +1,142 @@
+/** The source file beside the listing, with the tints and the selection that the two share. */
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
+import { computed } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { fetchText } from "../api/client";
+import * as editor from "../editor/editor";
+import { heatGutter } from "../editor/gutters";
+import type { Place } from "../listing/sheet";
+import * as focus from "../state/focus";
+import { shown } from "../state/listing";
+import { mode } from "../state/options";
+import { resource } from "../state/resource";
+import { navigate } from "../state/route";
+import { classes, fileName, folderOf } from "../text";
+import { Button } from "../widgets/controls";
+import { Icon } from "../widgets/Icon";
+import { languageOf } from "./languages";
+
+interface Source {
+  file: string;
+  text: string;
+}
+
+/** It is read again with the listing and no sooner, so that their lines always match. */
+const source = resource(
+  () => {
+    const file = focus.sourceFile.value;
+    return file ? { file, generation: shown.value?.generation } : undefined;
+  },
+  async ({ file }, signal): Promise<Source> => ({
+    file,
+    text: await fetchText("source", { path: file }, signal),
+  }),
+);
+
+const sheet = computed(() => shown.value?.sheet);
+const heat = new Compartment();
+
+function paintLines(file: string, view: EditorView) {
+  const tints = sheet.peek()?.tintsIn(file);
+  const ranges = editor.drawnLines(view).map(({ number: line, from }) => {
+    const className = classes(
+      tints?.has(line) && `tint tint-${tints.get(line)}`,
+      focus.isSamePlace(focus.hoveredPlace.peek(), { file, line }) && "is-hovered",
+      focus.isSamePlace(focus.selectedPlace.peek(), { file, line }) && "is-selected is-cursor",
+    );
+    return Decoration.line({ class: className }).range(from);
+  });
+  return Decoration.set(ranges);
+}
+
+function pointing(file: string): Extension {
+  const placeOf = (event: MouseEvent, view: EditorView): Place | undefined => {
+    const row = editor.rowOfEvent(view, event);
+    return row === undefined ? undefined : { file, line: row + 1 };
+  };
+  return EditorView.domEventHandlers({
+    mousemove: (event, view) => focus.hover(placeOf(event, view)),
+    mouseleave: () => focus.hover(undefined),
+    click(event, view) {
+      const place = placeOf(event, view);
+      if (place && event.detail === 1) focus.selectPlace(place);
+    },
+    dblclick(event, view) {
+      const place = placeOf(event, view);
+      if (place && sheet.peek()?.runsFrom(place).length === 0)
+        navigate({ function: `${file}:${place.line}` });
+    },
+  });
+}
+
+function stateOf({ file, text }: Source): EditorState {
+  return editor.readOnlyState(text, "Source", [
+    heat.of([]),
+    lineNumbers(),
+    highlightSpecialChars(),
+    EditorState.tabSize.of(8),
+    languageOf(file),
+    pointing(file),
+    EditorView.decorations.of((view) => paintLines(file, view)),
+    editor.redrawOn(() => [focus.hoveredPlace.value, focus.selectedPlace.value]),
+  ]);
+}
+
+function SourceEditor({ loaded }: { loaded: Source }) {
+  const { host, view } = editor.useEditor();
+  const last = useRef<Source>();
+  const wanted = focus.wantedPlace.value;
+
+  useLayoutEffect(() => {
+    if (!view.current) return;
+    const place = editor.scrollPlaceOf(view.current);
+    view.current.setState(stateOf(loaded));
+    if (last.current?.file === loaded.file) editor.scrollToPlace(view.current, place);
+    last.current = loaded;
+  }, [loaded.file, loaded.text]);
+
+  useLayoutEffect(() => {
+    const shares = sheet.value?.sharesIn(loaded.file) ?? new Map();
+    view.current?.dispatch({ effects: heat.reconfigure(heatGutter(shares)) });
+  }, [loaded, sheet.value]);
+
+  useLayoutEffect(() => {
+    if (!view.current || wanted?.file !== loaded.file) return;
+    const row = wanted.line - 1;
+    if (wanted.atTop) editor.scrollToPlace(view.current, { row, offset: 64, left: 0 });
+    else editor.revealPosition(view.current, editor.lineOfRow(view.current, row).from);
+  }, [wanted, loaded.file]);
+
+  return (
+    <div class={classes("editor source", mode.value === "coloured" && "is-coloured")} ref={host} />
+  );
+}
+
+function Body() {
+  if (!shown.value) return null;
+  if (source.failure.value) return <p class="hint is-centred">{source.failure.value.message}.</p>;
+  return source.data.value ? <SourceEditor loaded={source.data.value} /> : null;
+}
+
+export function SourcePane() {
+  const file = focus.sourceFile.value;
+  const home = focus.home.value;
+  return (
+    <section class="pane source-pane">
+      <header class="pane-header">
+        <h2 class="source-path" title={file}>
+          <Icon name="file" />
+          <b>{file ? fileName(file) : "Source"}</b>
+          <span>{file && folderOf(file)}</span>
+        </h2>
+        {home && home.file !== file && (
+          <Button title="Show the function's own file" onClick={() => focus.showInSource(home)}>
+            Back to {fileName(home.file)}
+          </Button>
+        )}
+      </header>
+      <Body />
+    </section>
+  );
+}

@@ -1,0 +1,93 @@
+/** What the user points at or has selected, which both panes show. */
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { Place, Sheet } from "../listing/sheet";
+import { functions } from "./functions";
+import { type Shown, shown } from "./listing";
+
+export const hoveredPlace = signal<Place>();
+export const selectedPlace = signal<Place>();
+export const cursor = signal<{ sheet: Sheet; row: number }>();
+/** A register's family, or a value's definition and uses. */
+export const selectedGroup = signal<string>();
+
+/** The file in the source pane. */
+export const sourceFile = signal<string>();
+/** Setting one of these scrolls its pane, if what it names is out of sight. */
+export const wantedPlace = signal<Place & { atTop?: boolean }>();
+export const wantedRow = signal<{ sheet: Sheet; row: number }>();
+
+export function isSamePlace(a: Place | undefined, b: Place | undefined): boolean {
+  return a?.line === b?.line && a?.file === b?.file;
+}
+
+export function hover(place: Place | undefined): void {
+  if (!isSamePlace(place, hoveredPlace.value)) hoveredPlace.value = place;
+}
+
+export function showInSource(place: Place): void {
+  batch(() => {
+    sourceFile.value = place.file;
+    selectedPlace.value = place;
+    wantedPlace.value = { ...place };
+  });
+}
+
+/** Puts the cursor on a row, and shows its source: in the file on show, if the row has any there. */
+export function selectRow(sheet: Sheet, row: number): void {
+  const place = sheet.placeIn(sourceFile.peek(), row) ?? sheet.chainAt(row).at(-1);
+  batch(() => {
+    cursor.value = { sheet, row };
+    if (place) showInSource(place);
+    else selectedPlace.value = undefined;
+  });
+}
+
+export function goToRow(sheet: Sheet, row: number): void {
+  selectRow(sheet, row);
+  wantedRow.value = { sheet, row };
+}
+
+/** Selects a source line and goes to its code; if it is selected already, to its next piece. */
+export function selectPlace(place: Place): void {
+  const sheet = shown.value?.sheet;
+  const starts = sheet?.runsFrom(place) ?? [];
+  const after = isSamePlace(place, selectedPlace.value) ? (cursor.value?.row ?? -1) : -1;
+  const row = starts.find((start) => start > after) ?? starts[0];
+  batch(() => {
+    selectedPlace.value = place;
+    cursor.value = wantedRow.value = sheet && row !== undefined ? { sheet, row } : undefined;
+  });
+}
+
+export function clearSelection(): void {
+  batch(() => {
+    selectedPlace.value = cursor.value = selectedGroup.value = undefined;
+  });
+}
+
+/** Where the function on show is defined. The list knows, for a view that has no positions. */
+export const home = computed<Place | undefined>(() => {
+  if (!shown.value) return undefined;
+  const { sheet, target } = shown.value;
+  if (sheet.home) return sheet.home;
+  const entry = functions.data.value?.catalogue.entryOfTarget(target);
+  return entry?.line ? { file: entry.file, line: entry.line } : undefined;
+});
+
+function beginFunction(sheet: Sheet, place: Place | undefined): void {
+  sourceFile.value = place?.file;
+  wantedPlace.value = place && { ...place, atTop: true };
+  if (sheet.landing !== undefined) selectRow(sheet, sheet.landing);
+}
+
+let last: Shown | undefined;
+
+// The source scrolls for a new function, and stays for a new option or view.
+effect(() => {
+  const now = shown.value;
+  if (!now) return;
+  if (now !== last) clearSelection();
+  const place = home.value;
+  if (now.target !== last?.target || (place && !sourceFile.peek())) beginFunction(now.sheet, place);
+  last = now;
+});

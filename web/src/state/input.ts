@@ -1,0 +1,39 @@
+/** The input that the server has open, and news of changes to its files. */
+import { signal } from "@preact/signals";
+import { failureOf, fetchJson } from "../api/client";
+import type { Failure, InputInfo, Profile } from "../api/types";
+import { resource } from "./resource";
+import { route } from "./route";
+
+const POLL_MS = 300;
+
+/** Goes up when a file of the input changes. All that is loaded has it in its key. */
+export const generation = signal<number>();
+/** Why nothing can be loaded just now: the server is gone, or the input is half written. */
+export const outage = signal<Failure>();
+
+export async function watchForChanges(): Promise<never> {
+  for (;;) {
+    try {
+      generation.value = (await fetchJson<{ generation: number }>("generation", {})).generation;
+      outage.value = undefined;
+    } catch (error) {
+      const failure = failureOf(error);
+      if (failure.message !== outage.value?.message) outage.value = failure;
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+}
+
+export const input = resource(
+  () => {
+    const { compiler } = route.value;
+    return generation.value ? { compiler, generation: generation.value } : undefined;
+  },
+  ({ compiler }, signal) => fetchJson<InputInfo>("input", { compiler }, { signal }),
+);
+
+export const profile = resource(
+  () => (input.data.value?.has_profile ? generation.value : undefined),
+  (_, signal) => fetchJson<Profile>("profile", {}, { signal }),
+);

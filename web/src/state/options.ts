@@ -1,0 +1,76 @@
+/** The route's settings, with their defaults, and less those that the input can't honour. */
+import { computed } from "@preact/signals";
+import type { Query } from "../api/client";
+import type { BuildOption, View } from "../api/types";
+import { input } from "./input";
+import { navigate, type Route, route } from "./route";
+
+export const VIEWS: readonly { view: View; title: string }[] = [
+  { view: "asm", title: "Assembly" },
+  { view: "il", title: "IL" },
+  { view: "ir", title: "IR (unoptimised)" },
+  { view: "ir-opt", title: "IR (optimised)" },
+  { view: "remarks", title: "Remarks" },
+  { view: "machine", title: "Machine code" },
+  { view: "passes", title: "Passes" },
+];
+
+const BUILD_OPTIONS: readonly BuildOption[] = ["compiler", "cpu", "opt", "safety", "syntax"];
+
+/** Options with the prefix are those of a comparison's left side. */
+export type Side = "" | "vs-";
+
+export const view = computed<View>(() => {
+  const lacks = input.data.value?.lacks;
+  const asked = VIEWS.find((it) => it.view === route.value.view);
+  return (asked ?? VIEWS.find((it) => !lacks?.[it.view]))?.view ?? "asm";
+});
+
+export const mode = computed(() => route.value.mode ?? "coloured");
+export const showsMachineCode = computed(() => view.value === "asm" || view.value === "machine");
+export const timesLoops = computed(() => showsMachineCode.value && route.value.mca === "on");
+
+/** Why an option does not apply. llvm-mca takes a CPU even where no compiler does. */
+export function lackOf(option: BuildOption): string | undefined {
+  return option === "cpu" && timesLoops.value ? undefined : input.data.value?.lacks[option];
+}
+
+export function optionValue(option: BuildOption, side: Side = ""): string | undefined {
+  const chosen = lackOf(option) ? undefined : route.value[`${side}${option}`];
+  return chosen ?? input.data.value?.defaults[option];
+}
+
+export function buildQuery(side: Side = ""): Query {
+  return Object.fromEntries(BUILD_OPTIONS.map((option) => [option, optionValue(option, side)]));
+}
+
+export function viewQuery(side: Side = ""): Query {
+  return {
+    ...buildQuery(side),
+    view: view.value,
+    style: mode.value === "plain" ? "plain" : "enhanced",
+    debug: route.value.debug,
+    mca: timesLoops.value ? "on" : undefined,
+  };
+}
+
+/** What a comparison's left side is: the same input built otherwise, another build, or the past. */
+export type Against = "options" | "baseline" | "pinned";
+
+export const against = computed(() => route.value.vs as Against | undefined);
+
+/** A comparison starts with both sides alike, so that the next change of an option shows. */
+export function toggleComparison(): void {
+  const info = input.data.value;
+  const usual: Against = info?.lacks.opt ? "pinned" : "options";
+  const starts = !against.value;
+  const changes: Route = { vs: undefined, registers: undefined };
+  if (starts) changes.vs = info?.baseline ? "baseline" : usual;
+  for (const option of BUILD_OPTIONS)
+    changes[`vs-${option}`] = starts ? route.value[option] : undefined;
+  navigate(changes);
+}
+
+export function toggleTiming(): void {
+  if (showsMachineCode.value) navigate({ mca: timesLoops.value ? undefined : "on" });
+}

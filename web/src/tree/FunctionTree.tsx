@@ -1,0 +1,105 @@
+/** The filter and the tree. Only the rows in sight are drawn, so its length does not matter. */
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { functions } from "../state/functions";
+import { counted, number } from "../text";
+import { Icon } from "../widgets/Icon";
+import type { TreeRow } from "./rows";
+import { activate, activeRow, filter, setFilter, setOpen, tree } from "./state";
+import { TreeItem } from "./TreeItem";
+
+const ROW_HEIGHT = 24;
+const MARGIN_ROWS = 8;
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
+
+function onKeyDown(event: KeyboardEvent): void {
+  const { rows } = tree.value;
+  const row = rows[activeRow.value];
+  const step = STEPS[event.key];
+  const isSideways = event.key === "ArrowLeft" || event.key === "ArrowRight";
+  const isTyping = event.target instanceof HTMLInputElement && filter.value !== "";
+  if (step) activeRow.value = Math.min(Math.max(activeRow.value + step, 0), rows.length - 1);
+  else if (event.key === "Enter") activate(activeRow.value);
+  else if (event.key === "Escape" && filter.value) setFilter("");
+  else if (isSideways && !isTyping && row && "key" in row)
+    setOpen([row.key], event.key === "ArrowRight");
+  else return;
+  event.preventDefault();
+}
+
+/** Not the index: a row that shifts while the list fills in must stay the same element. */
+function keyOf(row: TreeRow): string {
+  if (row.kind === "function") return `${row.entry.file} ${row.entry.symbol} ${row.share}`;
+  return row.kind === "whole" ? "*" : row.key;
+}
+
+function Status() {
+  const { catalogue, done = 0, total = 0 } = functions.data.value ?? {};
+  const all = counted(catalogue?.size ?? 0, "function");
+  const failure = functions.failure.value;
+  return (
+    <footer class="tree-status" role="status" title={failure?.message}>
+      {functions.busy.value && <progress value={total > 1 ? done : undefined} max={total || 1} />}
+      <span>{filter.value.trim() ? `${number(tree.value.count)} of ${all}` : all}</span>
+      {functions.busy.value && total > 1 && <span>{`${number(done)} / ${number(total)}`}</span>}
+      {failure && <span class="tree-failure">Out of date</span>}
+    </footer>
+  );
+}
+
+export function FunctionTree() {
+  const scroller = useRef<HTMLDivElement>(null);
+  const scrollTop = useSignal(0);
+  useSignalEffect(() => {
+    const top = Math.max(activeRow.value, 0) * ROW_HEIGHT;
+    void filter.value;
+    requestAnimationFrame(() => {
+      const box = scroller.current;
+      if (box && (top < box.scrollTop || top + ROW_HEIGHT > box.scrollTop + box.clientHeight))
+        box.scrollTop = top - box.clientHeight / 2;
+    });
+  });
+
+  const { rows } = tree.value;
+  const count = Math.ceil(screen.height / ROW_HEIGHT) + 2 * MARGIN_ROWS;
+  const highest = Math.floor(scrollTop.value / ROW_HEIGHT) - MARGIN_ROWS;
+  const first = Math.max(Math.min(highest, rows.length - count), 0);
+  const activeId = activeRow.value < 0 ? undefined : `tree-row-${activeRow.value}`;
+  return (
+    <>
+      <label class="field tree-filter">
+        <Icon name="search" />
+        <input
+          id="filter"
+          placeholder="Filter functions"
+          aria-label="Filter functions"
+          autocomplete="off"
+          spellcheck={false}
+          value={filter.value}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+        <kbd>f</kbd>
+      </label>
+      <div
+        class="tree"
+        role="tree"
+        aria-label="Functions"
+        aria-activedescendant={activeId}
+        tabIndex={0}
+        ref={scroller}
+        onKeyDown={onKeyDown}
+        onScroll={(event) => {
+          scrollTop.value = event.currentTarget.scrollTop;
+        }}
+      >
+        <div style={{ height: rows.length * ROW_HEIGHT }} />
+        {rows.slice(first, first + count).map((row, i) => (
+          <TreeItem key={keyOf(row)} row={row} index={first + i} top={(first + i) * ROW_HEIGHT} />
+        ))}
+        {rows.length === 0 && !functions.busy.value && <p class="hint">No function matches.</p>}
+      </div>
+      <Status />
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import { input } from "../state/input";
+import { linkTo, route, WHOLE_INPUT } from "../state/route";
+import { classes, counted, fileName, folderOf, number, percent } from "../text";
+import { Icon } from "../widgets/Icon";
+import type { Entry } from "./catalogue";
+import type { Branch, Leaf, TreeRow } from "./rows";
+import { activate, activeRow, currentEntry, filter, targetOfRow } from "./state";
+
+function Highlighted({ text }: { text: string }) {
+  const word = filter.value
+    .trim()
+    .toLowerCase()
+    .split(/\s+|::/)
+    .at(-1);
+  const at = word ? text.toLowerCase().indexOf(word) : -1;
+  if (!word || at < 0) return <>{text}</>;
+  return (
+    <>
+      {text.slice(0, at)}
+      <mark>{text.slice(at, at + word.length)}</mark>
+      {text.slice(at + word.length)}
+    </>
+  );
+}
+
+/** What follows the name in a signature, which tells overloads apart. */
+function parametersOf({ name, leaf }: Entry): string {
+  const at = name.includes(`${leaf}(`) ? name.indexOf(`${leaf}(`) : name.indexOf(`${leaf}<`);
+  return at < 0 ? "" : name.slice(at + leaf.length);
+}
+
+function sizeOf({ instructions, bytes }: Entry): string {
+  if (instructions) return counted(instructions, "instruction");
+  return bytes ? counted(bytes, "byte") : "";
+}
+
+function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
+  const size = entry.instructions ?? entry.bytes;
+  const label = share === undefined ? entry.leaf : [...entry.scopes, entry.leaf].join("::");
+  return (
+    <>
+      <span class="tree-label">
+        <Highlighted text={label} />
+        <span class="tree-detail">
+          {entry.absence ? ` ${entry.absence.split("\n")[0]}` : parametersOf(entry)}
+        </span>
+      </span>
+      {share !== undefined && (
+        <span class="heat" style={{ "--share": share }}>
+          {percent(share)}
+        </span>
+      )}
+      {share === undefined && size && <span class="tree-size">{number(size)}</span>}
+    </>
+  );
+}
+
+function shortFolder(path: string): string {
+  const info = input.data.value;
+  const root = info?.kind === "project" ? info.path : folderOf(info?.path ?? "");
+  const folder = folderOf(path.replaceAll("/./", "/"));
+  return `${folder}/`.startsWith(`${root}/`) ? folder.slice(root.length + 1) : folder;
+}
+
+function BranchLabel({ row }: { row: Branch }) {
+  const name = row.kind === "file" ? fileName(row.label) || "No source file" : row.label;
+  return (
+    <>
+      <Icon name={row.isOpen ? "down" : "right"} />
+      <span class="tree-label">
+        {row.kind === "hottest" ? "Hottest" : name}
+        {row.kind === "file" && <span class="tree-detail"> {shortFolder(row.label)}</span>}
+      </span>
+      {row.count && <span class="tree-size">{number(row.count)}</span>}
+    </>
+  );
+}
+
+function titleOf(row: TreeRow): string | undefined {
+  if (row.kind === "file") return row.label;
+  if (row.kind !== "function") return undefined;
+  const { name, file, line, absence } = row.entry;
+  const place = line ? `${file}:${line}` : file;
+  return [name, place, absence ?? sizeOf(row.entry)].filter(Boolean).join("\n");
+}
+
+export function TreeItem({ row, index, top }: { row: TreeRow; index: number; top: number }) {
+  const target = targetOfRow(row);
+  const isCurrent =
+    row.kind === "function"
+      ? row.entry === currentEntry.value
+      : row.kind === "whole" && route.value.function === WHOLE_INPUT;
+  const onClick = (event: MouseEvent) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    activate(index);
+  };
+  return (
+    <a
+      id={`tree-row-${index}`}
+      role="treeitem"
+      tabIndex={-1}
+      href={target && linkTo({ function: target })}
+      class={classes(
+        `tree-row tree-${row.kind}`,
+        index === activeRow.value && "is-active",
+        row.kind === "function" && row.entry.absence && "is-absent",
+      )}
+      style={{ top, "--depth": row.depth }}
+      title={titleOf(row)}
+      aria-level={row.depth + 1}
+      aria-selected={isCurrent}
+      aria-expanded={"isOpen" in row ? row.isOpen : undefined}
+      onClick={onClick}
+    >
+      {row.kind === "whole" && <Icon name="file" />}
+      {row.kind === "whole" && <span class="tree-label">Whole file</span>}
+      {row.kind === "function" && <FunctionLabel row={row} />}
+      {"isOpen" in row && <BranchLabel row={row} />}
+    </a>
+  );
+}

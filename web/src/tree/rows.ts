@@ -1,0 +1,104 @@
+/** The tree of functions, flattened into the rows that are open to view. */
+import type { Profile } from "../api/types";
+import type { Catalogue, Entry, FileGroup } from "./catalogue";
+
+export interface Branch {
+  kind: "file" | "scope" | "hottest";
+  key: string;
+  depth: number;
+  label: string;
+  isOpen: boolean;
+  count?: number;
+}
+
+export interface Leaf {
+  kind: "function";
+  depth: number;
+  entry: Entry;
+  share?: number;
+}
+
+export type TreeRow = Branch | Leaf | { kind: "whole"; depth: 0 };
+
+export interface TreeOptions {
+  filter: string;
+  isOpen(key: string): boolean;
+  hottest: Profile["functions"];
+  offersWhole: boolean;
+}
+
+export const HOTTEST = "\0hottest";
+
+/** The keys of the branches that hold an entry, outermost first. */
+export function branchesOf({ file, scopes }: Entry): string[] {
+  return [file, ...scopes.map((_, i) => [file, ...scopes.slice(0, i + 1)].join("\0"))];
+}
+
+/** Every word of the filter must be there, in any order. */
+function matcherOf(filter: string): ((entry: Entry) => boolean) | undefined {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return undefined;
+  return ({ haystack }) => words.every((word) => haystack.includes(word));
+}
+
+function addEntries(rows: TreeRow[], entries: readonly Entry[], options: TreeOptions): void {
+  const open: Branch[] = [];
+  for (const entry of entries) {
+    let depth = 0;
+    while (depth < open.length && open[depth]?.label === entry.scopes[depth]) depth++;
+    open.length = depth;
+    for (; depth < entry.scopes.length && open.at(-1)?.isOpen !== false; depth++) {
+      const label = entry.scopes[depth] ?? "";
+      const key = `${open.at(-1)?.key ?? entry.file}\0${label}`;
+      const isOpen = options.isOpen(key);
+      const branch: Branch = { kind: "scope", key, depth: depth + 1, label, isOpen };
+      open.push(branch);
+      rows.push(branch);
+    }
+    if (open.at(-1)?.isOpen !== false) rows.push({ kind: "function", depth: depth + 1, entry });
+  }
+}
+
+export function treeRows(catalogue: Catalogue, options: TreeOptions) {
+  const matches = matcherOf(options.filter);
+  const rows: TreeRow[] = options.offersWhole && !matches ? [{ kind: "whole", depth: 0 }] : [];
+  const addBranch = (kind: Branch["kind"], key: string, count: number) => {
+    const isOpen = count > 0 && options.isOpen(key);
+    if (count) rows.push({ kind, key, depth: 0, label: key, isOpen, count });
+    return isOpen;
+  };
+
+  const hot = options.hottest.flatMap(({ symbol, share }): Leaf[] => {
+    const entry = catalogue.find(symbol);
+    return entry && (matches?.(entry) ?? true)
+      ? [{ kind: "function", depth: 1, entry, share }]
+      : [];
+  });
+  if (addBranch("hottest", HOTTEST, hot.length)) rows.push(...hot);
+
+  let count = 0;
+  const matching = (group: FileGroup) =>
+    matches && group.entries.some(matches) ? catalogue.sorted(group).filter(matches) : [];
+  for (const group of catalogue.files) {
+    const entries = matches ? matching(group) : group.entries;
+    count += entries.length;
+    if (addBranch("file", group.path, entries.length))
+      addEntries(rows, matches ? entries : catalogue.sorted(group), options);
+  }
+  return { rows, count };
+}
+
+/** The row that Enter should open: the name itself, else one that starts so, else the first. */
+export function bestMatch(rows: readonly TreeRow[], filter: string): number {
+  const wanted = filter.trim().toLowerCase().split("::").at(-1) ?? "";
+  let best = -1;
+  let bestScore = -1;
+  rows.forEach((row, index) => {
+    if (row.kind !== "function") return;
+    const leaf = row.entry.leaf.toLowerCase();
+    const closeness = Number(leaf === wanted) + Number(leaf.startsWith(wanted));
+    const score = 2 * closeness + Number(!row.entry.absence);
+    if (score > bestScore) [best, bestScore] = [index, score];
+  });
+  return best;
+}

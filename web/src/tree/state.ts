@@ -1,0 +1,98 @@
+/** The tree's filter, open branches and keyboard cursor. */
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { functions } from "../state/functions";
+import { input, profile } from "../state/input";
+import { isSidebarOver } from "../state/layout";
+import { shown } from "../state/listing";
+import { navigate, route, WHOLE_INPUT } from "../state/route";
+import { Catalogue } from "./catalogue";
+import { bestMatch, branchesOf, HOTTEST, type TreeRow, treeRows } from "./rows";
+
+/** A longer list starts with its branches closed. */
+const SHORT_LIST = 200;
+const EMPTY = new Catalogue();
+
+export const filter = signal("");
+export const activeRow = signal(-1);
+/** The branches that have been opened or closed: without a filter, and under the present one. */
+const toggled = signal(new Map<string, boolean>());
+const toggledInFilter = signal(new Map<string, boolean>());
+
+const isFiltered = computed(() => filter.value.trim() !== "");
+const toggles = () => (isFiltered.value ? toggledInFilter : toggled);
+
+export const tree = computed(() => {
+  const catalogue = functions.data.value?.catalogue ?? EMPTY;
+  const kind = input.data.value?.kind;
+  const startsOpen = isFiltered.value || catalogue.size <= SHORT_LIST;
+  const choices = toggles().value;
+  return treeRows(catalogue, {
+    filter: filter.value,
+    isOpen: (key) => choices.get(key) ?? (startsOpen || key === HOTTEST),
+    hottest: profile.data.value?.functions ?? [],
+    offersWhole: kind === "source" || kind === "assembly" || kind === "ir",
+  });
+});
+
+/** The function on show, however the route names it. */
+export const currentEntry = computed(() => {
+  const catalogue = functions.data.value?.catalogue;
+  const target = route.value.function;
+  if (!catalogue || !target || target === WHOLE_INPUT) return undefined;
+  const sheet = shown.value?.target === target ? shown.value.sheet : undefined;
+  const symbol = sheet?.outline.sections[0]?.symbol;
+  return (
+    catalogue.entryOfTarget(target) ??
+    (symbol ? catalogue.find(symbol, sheet?.home?.file) : undefined)
+  );
+});
+
+export function setFilter(text: string): void {
+  batch(() => {
+    filter.value = text;
+    toggledInFilter.value = new Map();
+    activeRow.value = isFiltered.value ? bestMatch(tree.value.rows, text) : -1;
+    if (!isFiltered.value) revealCurrent();
+  });
+}
+
+export function setOpen(keys: readonly string[], isOpen: boolean): void {
+  const choices = new Map(toggles().value);
+  for (const key of keys) choices.set(key, isOpen);
+  toggles().value = choices;
+}
+
+export function targetOfRow(row: TreeRow): string | undefined {
+  if (row.kind === "whole") return WHOLE_INPUT;
+  return row.kind === "function" ? functions.data.value?.catalogue.targetOf(row.entry) : undefined;
+}
+
+export function activate(index: number): void {
+  const row = tree.value.rows[index];
+  activeRow.value = index;
+  if (!row) return;
+  if ("key" in row) setOpen([row.key], !row.isOpen);
+  else {
+    navigate({ function: targetOfRow(row) });
+    isSidebarOver.value = false;
+  }
+}
+
+function revealCurrent(): void {
+  const entry = currentEntry.value;
+  const isCurrent = (row?: TreeRow) => row?.kind === "function" && row.entry === entry;
+  if (!entry || isFiltered.value || isCurrent(tree.value.rows[activeRow.value])) return;
+  if (!tree.value.rows.some(isCurrent)) setOpen(branchesOf(entry), true);
+  activeRow.value = tree.value.rows.findIndex(isCurrent);
+}
+
+/** Rows shift while the list fills in, so it is looked at again when it is whole. */
+const landmark = computed(() => `${currentEntry.value?.symbol} ${functions.busy.value}`);
+
+landmark.subscribe(() => untracked(revealCurrent));
+
+effect(() => {
+  const { rows } = tree.value;
+  if (filter.peek().trim() && rows[activeRow.peek()] === undefined)
+    activeRow.value = bestMatch(rows, filter.peek());
+});

@@ -1,0 +1,5 @@
+import "./assembly.test";
+import "./navigation.test";
+import "./refresh.test";
+import "./appearance.test";
+import "./performance.test";
