@@ -9,7 +9,7 @@
 #define WAIT_MICROSECONDS 10000
 
 /* Raise the version when a toolchain's commands change: the key has only the build's own flags. */
-static const CacheKind artifact_kind = {"compiled", 2};
+static const CacheKind artifact_kind = {"compiled", 3};
 
 /* An entry is this, and then the parts. */
 typedef struct {
@@ -22,7 +22,10 @@ static Digest key_of(const Build *build, Product product, const char *subject) {
     Digest key = build->key;
     digest_add_number(&key, product);
     digest_add_str(&key, str_of(subject));
-    if (product == PRODUCT_ASSEMBLY) digest_add_str(&key, str_of(build->syntax_flag));
+    if (product == PRODUCT_ASSEMBLY) {
+        digest_add_str(&key, str_of(build->syntax_flag));
+        digest_add_number(&key, build->options->full_debug_info);
+    }
     return key;
 }
 

@@ -9,6 +9,8 @@
 #define LLVM_LABEL_PREFIX ".Ltmp"
 #define KEPT_LABEL_PREFIX ".Lkep"
 
+#define DEBUG_SECTION "\n\t.section\t.debug_"
+
 static size_t frames_at(void *object, Str function, Str label, strata_frame *frames,
                         size_t capacity) {
     char kept[sizeof KEPT_LABEL_PREFIX "4294967295"];
@@ -95,6 +97,23 @@ static bool make_object(Workshop *workshop, Compile *compile, Maker *assemble, E
     return true;
 }
 
+/* Debug sections are most of the text. The last of a run stays, as aliases may follow it. */
+static void drop_debug_sections(Buffer *text) {
+    Str rest = buffer_view(text), opening = STR("\n\t.section\t");
+    size_t kept = 0;
+    while (rest.size) {
+        size_t next = str_find(str_skip(rest, 1), opening);
+        Str section = str_take(rest, next == STR_NONE ? next : next + 1);
+        rest = str_skip(rest, section.size);
+        if (str_starts_with(section, DEBUG_SECTION) && str_starts_with(rest, DEBUG_SECTION) &&
+            !str_contains(section, "\n\t.text"))
+            continue;
+        memmove(text->data + kept, section.data, section.size);
+        kept += section.size;
+    }
+    text->size = kept;
+}
+
 static bool tabulate(Workshop *workshop, Error *error) {
     Build *build = workshop->build;
     Buffer *parts = workshop->parts;
@@ -114,8 +133,10 @@ static bool tabulate(Workshop *workshop, Error *error) {
 
 bool make_assembly_with(Workshop *workshop, Compile *compile, Maker *assemble, Error *error) {
     const Build *build = workshop->build;
-    return compile(workshop, build->syntax_flag, error) &&
-           workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error) &&
-           (build->family == FAMILY_WASM || make_object(workshop, compile, assemble, error)) &&
-           tabulate(workshop, error);
+    if (!compile(workshop, build->syntax_flag, error) ||
+        !workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error) ||
+        (build->family != FAMILY_WASM && !make_object(workshop, compile, assemble, error)))
+        return false;
+    if (!build->options->full_debug_info) drop_debug_sections(&workshop->parts[PART_TEXT]);
+    return tabulate(workshop, error);
 }

@@ -88,12 +88,11 @@ static void add_safety_checks(Build *build) {
     else words_add(&build->flags, "-fsanitize-undefined-trap-on-error");
 }
 
-/* Lines, inlined calls and linkage names are all that a listing needs, and cost far less than -g.
- */
+/* A listing needs lines, inlined calls and linkage names, which gcc's -g1 gives for less than -g.
+ * clang's line tables lack the names, and -fdebug-info-for-profiling, which adds them, changes what
+ * is inlined. */
 static void add_debug_info(Build *build) {
-    if (build->options->full_debug_info) words_add(&build->flags, "-g");
-    else if (!is_clang(build)) words_add(&build->flags, "-g1");
-    else words_add_all(&build->flags, WORDS("-gline-tables-only", "-fdebug-info-for-profiling"));
+    words_add(&build->flags, is_clang(build) || build->options->full_debug_info ? "-g" : "-g1");
 }
 
 /* A driver would precompile a header, and a C++ driver would take a C project's files for C++. */

@@ -28,7 +28,7 @@ static Digest digest_code(Str text) {
     Digest digest = {0};
     for (Str line; str_next_line(&text, &line);) {
         line = str_trim(str_take(line, str_find(line, STR("# "))));
-        if (!line.size || line.data[0] == '.') continue;
+        if (!line.size || strchr(".#@/", line.data[0])) continue;
         for (size_t at; (at = str_find(line, STR(".L"))) != STR_NONE;) {
             digest_add_str(&digest, str_take(line, at));
             line = str_skip(line, at + 1);

@@ -183,9 +183,22 @@ static bool add_code(Build *build, const Function *function, Listing *listing, E
         return true;
     }
     Binary *object;
-    return build_object(build, PRODUCT_OBJECT, &object, error) &&
-           binary_add_function(object, function->linkage_name, build->options, listing,
-                               build->request->task, error);
+    size_t first_section = listing->sections.count, first_line = listing->lines.count;
+    if (!build_object(build, PRODUCT_OBJECT, &object, error) ||
+        !binary_add_function(object, function->linkage_name, build->options, listing,
+                             build->request->task, error))
+        return false;
+    const char *name = arena_text(&listing->arena, str_of(function->name));
+    if (name && first_section < listing->sections.count)
+        listing->sections.items[first_section].name = name;
+    /* Mono gives every prologue to the file's first line. */
+    for (size_t i = first_line; i < listing->lines.count; i++) {
+        const Position *position =
+            strata_listing_position(listing, listing->lines.items[i].position);
+        if (position && position->line == 1 && function->line != 1)
+            listing->lines.items[i].position = STRATA_NONE;
+    }
+    return true;
 }
 
 const View mono_code_view = {.precedes_inlining = true, .list = list_methods, .add = add_code};

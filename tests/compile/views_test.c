@@ -173,6 +173,19 @@ static void the_plain_style_is_the_compilers_own_text(void **state) {
     assert_contains(code_of(KERNELS, "gcc", "total --view ir --debug-info full"), "kernels.c:");
 }
 
+/* Some flags that are meant only to describe the code change it, in a unit that is large enough. */
+static void the_code_is_what_the_compiler_makes_unwatched(void **state) {
+    (void)state;
+    const char *unit = "/usr/include/stb/stb_image.h",
+               *flags = "-DSTB_IMAGE_IMPLEMENTATION -DSTBI_ONLY_BMP -DSTBI_NO_SIMD";
+    const char *mnemonics = "awk '/^\\s+[a-z]/ { print $1 }' | md5sum";
+    for (size_t i = 0; i < COUNT_OF(compilers); i++)
+        assert_string_equal(
+            run("strata show %s --compiler %s --style plain --syntax att -- %s | %s", unit,
+                compilers[i], flags, mnemonics),
+            run("%s -O2 -S -o - -xc %s %s | %s", compilers[i], unit, flags, mnemonics));
+}
+
 static void safety_checks_add_a_trap(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
@@ -246,6 +259,7 @@ int main(void) {
         cmocka_unit_test(remarks_stand_under_their_line_and_can_be_filtered),
         cmocka_unit_test(each_loop_has_the_vectorisers_verdict),
         cmocka_unit_test(the_plain_style_is_the_compilers_own_text),
+        cmocka_unit_test(the_code_is_what_the_compiler_makes_unwatched),
         cmocka_unit_test(safety_checks_add_a_trap),
         cmocka_unit_test(inline_assembly_stays_right_under_intel_syntax),
         cmocka_unit_test(a_merged_function_says_where_its_code_is),
