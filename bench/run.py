@@ -15,6 +15,7 @@ TOPICS = [
     "ir",
     "listing",
     "project",
+    "compare",
     "profiles",
     "binary",
     "browser",

@@ -10,6 +10,7 @@
 /* How much is shown of something that the code only takes the address of. */
 #define GUESSED_SIZE 16
 #define MAX_UNTERMINATED_TEXT 48
+#define LEAST_CERTAIN_TEXT 6
 /* Past this size, several numbers share a line. */
 #define VECTOR_SIZE 64
 #define SECTION_RELR 19
@@ -123,13 +124,22 @@ static bool find_pointer(const Writer *writer, uint64_t address, Reference *poin
     return elf_section_at(image->file, word) != NULL;
 }
 
+/* Code that chooses among strings may seem to read a short one as far as a long one, and a table of
+ * small numbers may seem to start with one; but it has no more text close behind. */
+static bool is_whole_string(const Datum *datum, Str bytes, size_t size) {
+    if (size >= LEAST_CERTAIN_TEXT) return true;
+    if (size && (datum->address % 2 || text_size(str_take(str_skip(bytes, size + 1), 2)) == 2))
+        return true;
+    return size + 1 >= datum->reach && (size > 2 || !datum->is_indexed);
+}
+
 static bool add_string(Writer *writer, const Datum *datum, Str bytes) {
     Reference pointer;
     size_t size = text_size(str_take(bytes, MAX_STRING_SHOWN));
     bool ends = size < bytes.size && bytes.data[size] == '\0';
     bool is_string = datum->symbol ? ends && size && size + 1 == datum->size
-                                   : !datum->size && size + 1 >= datum->reach &&
-                                         (ends ? size > 2 || !datum->is_indexed : size >= 8);
+                                   : !datum->size && (ends ? is_whole_string(datum, bytes, size)
+                                                           : size >= 8 && size + 1 >= datum->reach);
     if (!is_string || (size < 8 && find_pointer(writer, datum->address, &pointer))) return false;
     /* Rust's strings have no end but the length that the code passes. */
     if (!ends && size < MAX_STRING_SHOWN) size = text_size(str_take(bytes, MAX_UNTERMINATED_TEXT));

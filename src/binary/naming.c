@@ -170,7 +170,7 @@ static bool put_data_name(Writer *writer, const Reference *reference, const ElfS
     uint64_t address = reference->address;
     const Symbol *symbol = data_symbol(writer, address);
     /* A round number is more likely a size or a mask. */
-    if (reference->is_guess && address % 0x1000 == 0 && !reference->size &&
+    if (reference->is_guess && address % 0x1000 == 0 && !writer->is_in_data && !reference->size &&
         !reference->is_indexed && !(symbol && symbol->address == address))
         return false;
     if (symbol && (symbol->size || !section_is_constant(section))) {
@@ -215,6 +215,8 @@ static bool put_name(Writer *writer, const Reference *reference, const Step *ste
     if (section && (elf_section_is_code(section) ? put_code_name(writer, reference)
                                                  : put_data_name(writer, reference, section)))
         return true;
+    /* A linker's mark for the end of a section, such as __TMC_END__, is just outside it. */
+    if (!section && reference->is_guess) section = elf_section_at(image->file, start - 1);
     if (reference->is_guess &&
         (!section || elf_section_is_code(section) || reference->address % 0x1000 == 0))
         return false;

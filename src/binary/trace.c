@@ -7,6 +7,8 @@
 
 #include "base/hash.h"
 
+enum { REGISTER_LOST = REGISTER_PUSHED - 1 };
+
 typedef struct {
     Step *step;
     size_t state; /* in `saved` */
@@ -108,7 +110,8 @@ static Bound bound_of(const Effect *effect, const State *state) {
 
 static void impose(State *state, Bound bound) {
     if (!bound.bounded) return;
-    state_set(state, bound.bounded, (Value){.limit = bound.limit});
+    if (bound.bounded != REGISTER_LOST)
+        state_set(state, bound.bounded, (Value){.limit = bound.limit});
     state->last_limit = bound.limit;
 }
 
@@ -161,9 +164,11 @@ static void write_results(const Body *body, const Step *step, Value result, Stat
     }
     for (size_t i = 0; step->facts.flow == FLOW_CALL && results[i]; i++)
         state_set(state, results[i], (Value){0});
+    /* A register that is overwritten after it was compared may live on in a copy. */
+    if (effect->to && effect->to == state->compared) state->compared = REGISTER_LOST;
     for (size_t i = 0; i < MAX_WRITTEN && effect->written[i]; i++) {
         state_set(state, effect->written[i], (Value){0});
-        if (effect->written[i] == state->compared) state->compared = NO_REGISTER;
+        if (effect->written[i] == state->compared) state->compared = REGISTER_LOST;
     }
     if (effect->to != REGISTER_PC) state_set(state, effect->to, result);
     if (effect->action == ACTION_COMPARE && (uint64_t)effect->offset < MAX_LIMIT) {

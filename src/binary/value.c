@@ -12,7 +12,8 @@ static bool is_entry(Value value) {
 
 /* Only in a program with a fixed place in memory can a plain number be an address. */
 static bool could_be_address(const Image *image, uint64_t number) {
-    return image->file->type == ET_EXEC && number >= 0x10000 && elf_section_at(image->file, number);
+    return image->file->type == ET_EXEC && number >= 0x10000 &&
+           (elf_section_at(image->file, number) || elf_section_at(image->file, number - 1));
 }
 
 static void refer(Step *step, uint64_t address, Form form, bool is_guess) {

@@ -270,13 +270,30 @@ bool binary_view(Binary *binary, const Target *target, const ViewOptions *option
     return shown;
 }
 
+/* An object's sections all start at 0, so there an address alone does not tell a function. */
+static const Routine *find_listed(const Binary *binary, const Function *function) {
+    const Routines *routines = &binary->routines;
+    if (binary->image.file->type != ET_REL) return routine_at(routines, function->address);
+    for (size_t i = 0; i < routines->all.count; i++) {
+        const Routine *routine = &routines->all.items[i];
+        if (strcmp(routine->name, function->linkage_name) == 0 &&
+            image_shown_address(&binary->image, routine->address) == function->address)
+            return routine;
+    }
+    return NULL;
+}
+
 bool binary_view_listed(Binary *binary, const Function *const *functions, size_t count,
                         const ViewOptions *options, Listing *listing, const Task *task,
                         Error *error) {
     Viewer viewer = {binary, listing, .task = task};
     bool shown = writer_init(&viewer.writer, binary, options, listing, error);
-    for (size_t i = 0; shown && i < count; i++)
-        shown = view_address(&viewer, functions[i]->address, error);
+    for (size_t i = 0; shown && i < count; i++) {
+        const Routine *found = find_listed(binary, functions[i]);
+        shown = found ? add_function(&viewer, best_alias(&viewer, routine_whole(found)), error)
+                      : FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", binary->name,
+                             functions[i]->name);
+    }
     writer_deinit(&viewer.writer);
     binary_tell_warnings(binary, task);
     return shown;

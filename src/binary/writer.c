@@ -172,6 +172,7 @@ void writer_add_function(Writer *writer, const Routine *routine) {
         body_decode(body, part->address, part->size);
     body_apply_relocations(body);
     body_trace(body, false);
+    writer_name_ends(writer);
     number_labels(writer);
 
     add_part(writer, routine, body_step_at(body, routine->address));

@@ -55,6 +55,9 @@ void writer_put_datum_name(Writer *writer, const Datum *datum);
  * `step` is the one that refers to it, or NULL for data. */
 bool writer_put_reference(Writer *writer, const Reference *reference, const Step *step);
 
+/* Has each address that is only the end of an array named after that array (ends.c). */
+void writer_name_ends(Writer *writer);
+
 /* Appends a comment that names what a step reaches from an anchor, if that is another thing. */
 void writer_put_neighbour(Writer *writer, const Step *step);
 

@@ -129,7 +129,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         effect->immediate = last->number;
         effect->immediate_slot = (Slot){last->slot.start, last->slot.end, immediate_lead};
         effect->immediate_may_be_absolute =
-            word_is_among(parsed->mnemonic, "mov movabs push cmp add");
+            word_is_among(parsed->mnemonic, "mov movabs push cmp add sub");
     }
     understand_writes(parsed, effect);
     effect->stack_growth = stack_growth(file, parsed);

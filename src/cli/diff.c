@@ -55,7 +55,7 @@ static bool is_given_in(const Arguments *arguments, size_t first, size_t end, co
 static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
     const GivenOption *option = &arguments->options.items[index];
     size_t vs = find_vs(arguments, 0), count = arguments->options.count;
-    if (vs == count || (index > vs) == side) return true;
+    if (vs == count || index == vs || (index > vs) == side) return true;
     if (side == AFTER ? is_given_in(arguments, vs, count, option->name)
                       : is_given_in(arguments, 0, vs, option->name))
         return false;

@@ -141,21 +141,14 @@ static bool is_common(const Row *row) {
     return row->kind == STRATA_ROW_SAME && row->before != STRATA_NONE && row->after != STRATA_NONE;
 }
 
-static bool is_same_line(const Position *a, const Position *b) {
-    return a && a->line == b->line &&
-           str_equal(path_name(str_of(a->file)), path_name(str_of(b->file)));
-}
-
-/* Where the first change of a run came from. */
-static void put_source(Page *page, const Row *row, const Row *end) {
-    while (row < end && row->kind == STRATA_ROW_SAME) row++;
-    if (row == end) return;
+/* Where a row came from. */
+static void put_source(Page *page, const Row *row) {
     size_t side = row->after == STRATA_NONE ? BEFORE : AFTER;
     const Listing *listing = page->diff->listings[side];
     const Line *line = &listing->lines.items[row_line(row, side)];
     const Position *position = strata_listing_position(listing, line->position);
     if (!position || !position->line || listing->plain || line->kind == STRATA_LINE_SOURCE ||
-        is_same_line(page->shown_position, position))
+        positions_share_line(page->shown_position, position))
         return;
     page->shown_position = position;
     Buffer *cell = &page->cells[side];
@@ -171,15 +164,24 @@ static void put_source(Page *page, const Row *row, const Row *end) {
     put_cell(page, take_fitting(&text, MAX_SOURCE_WIDTH), STR("    ; "), COLOR_FAINT);
 }
 
+/* Among changes, a label that only one side has takes that side's sign. */
+static void put_half(Page *page, Row row, size_t side, bool is_among_changes) {
+    if (row_line(&row, side) == STRATA_NONE) return;
+    if (is_among_changes) row.kind = STRATA_ROW_CHANGED;
+    put_cell(page, fill_cell(page, &row, side), sign_of(&row, side), color_of(&row, side));
+}
+
 /* Rows with no line in common. */
 static void put_run(Page *page, const Row *first, const Row *end) {
-    put_source(page, first, end);
+    const Row *change = first;
+    while (change < end && change->kind == STRATA_ROW_SAME) change++;
+    bool has_changes = change < end;
+    if (has_changes) put_source(page, change);
     for (size_t side = 0; side < (page->column ? 1 : SIDE_COUNT); side++) {
         for (const Row *row = first; row < end && renderer_continue(&page->renderer->renderer);
              row++) {
             if (page->column) put_side_by_side(page, row);
-            else if (row_line(row, side) != STRATA_NONE)
-                put_cell(page, fill_cell(page, row, side), sign_of(row, side), color_of(row, side));
+            else put_half(page, *row, side, has_changes);
         }
     }
 }

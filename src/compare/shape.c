@@ -1,6 +1,7 @@
 #include "compare/shape.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 
 /* Of the listings in a generic syntax, only those of SSA programs link values to definitions. */
 bool listing_is_ssa(const Listing *listing) {
@@ -17,6 +18,11 @@ Part part_at(const Listing *listing, uint32_t section) {
     const Section *first = &listing->sections.items[section];
     const Section *last = &listing->sections.items[end - 1];
     return (Part){listing, section, end, first->first_line, last->first_line + last->line_count};
+}
+
+bool positions_share_line(const Position *a, const Position *b) {
+    return a && b && a->line == b->line &&
+           str_equal(path_name(str_of(a->file)), path_name(str_of(b->file)));
 }
 
 void shape_fill(Shape *shape, Part part, Convention *convention) {

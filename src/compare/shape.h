@@ -18,6 +18,9 @@ typedef struct {
 bool listing_is_ssa(const Listing *listing);
 Part part_at(const Listing *listing, uint32_t section);
 
+/* Either may be NULL. Remarks and code may name one file by different paths. */
+bool positions_share_line(const Position *a, const Position *b);
+
 typedef enum {
     USE_PLACE,    /* `value` is the item that a label stands before */
     USE_NAME,     /* a hash of a name that the compiler numbered: .L5, count.2, _17 */

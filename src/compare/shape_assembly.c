@@ -27,6 +27,7 @@ typedef struct {
         uint32_t object; /* if it is data */
         uint32_t item;   /* its own, or the next */
         bool is_padding;
+        bool is_adr; /* an `add` that does what that instruction would */
     } *facts;
 } Reader;
 
@@ -128,11 +129,12 @@ static void add_register(void *context, uint8_t family, Access access) {
     shape_add_use(context, USE_REGISTER, family, access);
 }
 
-static void read_registers(Reader *reader, Keys *keys, const Line *line) {
+static void read_registers(Reader *reader, Keys *keys, const Line *line, bool is_adr) {
     Shape *shape = reader->shape;
     size_t first = shape->uses.count;
     shape->failed |=
         !convention_visit(reader->convention, reader->listing, line, add_register, shape);
+    if (is_adr) shape->uses.count = MIN(shape->uses.count, first + 1);
     for (size_t i = first; i < shape->uses.count; i++)
         keys->text = hash_combine(keys->text, MARK_REGISTER + shape->uses.items[i].access);
 }
@@ -151,6 +153,12 @@ static Str commented_name(const Listing *listing, const Line *line) {
     return (Str){0};
 }
 
+/* Of `add x0, x0, :lo12:name`, the pieces that `adr x0, name` has no place for. */
+static bool is_outside_adr(Token token, uint32_t *seen) {
+    uint32_t place = (*seen)++;
+    return place == 3 || place == 4 || token.kind == STRATA_TOKEN_QUALIFIER;
+}
+
 static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
     const Listing *listing = reader->listing;
     const Line *line = &listing->lines.items[number];
@@ -159,9 +167,11 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
     size_t next_link = listing_first_link_from(listing, 0, number);
     Str name = commented_name(listing, line);
     if (name.size) read_name(reader, &keys, name, is_local_label(name));
-    uint32_t index = 0, skipped = 0;
+    bool is_adr = facts_of(reader, number)->is_adr;
+    uint32_t index = 0, skipped = 0, seen = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
         if (token.blank || token.kind == STRATA_TOKEN_COMMENT || token.offset < skipped) continue;
+        if (is_adr && is_outside_adr(token, &seen)) continue;
         const Link *link = strata_listing_link(listing, (uint32_t)next_link);
         uint32_t end = token.offset + token.size;
         if (link && link->line == number && link->offset <= token.offset) {
@@ -171,11 +181,12 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
                    str_starts_with(str_skip(text, end), ":")) {
             skipped = end + 1; /* the plain style keeps `1: dec eax` on one line */
         } else if (!name.size || token.kind != STRATA_TOKEN_NUMBER) {
-            read_token(reader, &keys, token, token_text(text, token));
+            read_token(reader, &keys, token,
+                       is_adr && seen == 1 ? STR("adr") : token_text(text, token));
         }
     }
     if (reader->convention && adds_uses && line->kind == STRATA_LINE_INSTRUCTION)
-        read_registers(reader, &keys, line);
+        read_registers(reader, &keys, line, is_adr);
     return keys;
 }
 
@@ -227,6 +238,38 @@ static void find_padding(Reader *reader) {
         if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
         if (lines[i].traits & TRAIT_PADDING) facts_of(reader, i)->is_padding |= is_gap;
         else is_gap = !falls_through(&lines[i]);
+    }
+}
+
+/* An instruction's mnemonic, with its operands left in `operands`. */
+static Str split_instruction(const Reader *reader, uint32_t line, Str *operands) {
+    *operands = str_trim(listing_text(reader->listing, &reader->listing->lines.items[line]));
+    Str mnemonic = str_cut(operands, ' ');
+    *operands = str_trim(*operands);
+    return mnemonic;
+}
+
+/* Whether `adrp x0, name` and `add x0, x0, :lo12:name` are these two lines' operands. */
+static bool make_one_address(Str high, Str low) {
+    Str holder = str_cut(&high, ',');
+    for (int i = 0; i < 2; i++)
+        if (!str_equal(str_trim(str_cut(&low, ',')), holder)) return false;
+    low = str_trim(low);
+    return str_consume(&low, ":lo12:") && str_equal(low, str_trim(high));
+}
+
+/* On AArch64, a linker turns `adrp; add` into `nop; adr` where the address is near enough. */
+static void find_relaxations(Reader *reader) {
+    if (reader->listing->syntax != STRATA_SYNTAX_AARCH64) return;
+    for (uint32_t i = reader->shape->part.first_line; i + 1 < reader->first_data_line; i++) {
+        Str high, low;
+        Str first = split_instruction(reader, i, &high),
+            second = split_instruction(reader, i + 1, &low);
+        bool is_long =
+            str_is(first, "adrp") && str_is(second, "add") && make_one_address(high, low);
+        facts_of(reader, i)->is_padding |=
+            is_long || (str_is(first, "nop") && str_is(second, "adr"));
+        facts_of(reader, i + 1)->is_adr = is_long;
     }
 }
 
@@ -282,6 +325,7 @@ static void add_data(Reader *reader) {
 static void read_part(Reader *reader) {
     Shape *shape = reader->shape;
     find_padding(reader);
+    find_relaxations(reader);
     find_objects(reader);
     add_lines(reader, shape->part.first_line, reader->first_data_line, true);
     shape->code_count = (uint32_t)shape->items.count;

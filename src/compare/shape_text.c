@@ -62,28 +62,40 @@ static Str stem_of(const Reader *reader, Str previous, Str word) {
     return name_without_number(word);
 }
 
-/* Drops one of the AST's addresses or source positions: 0x55d0c8, col:7, line:3:5. */
-static bool skip_whereabouts(Str piece, Str *rest) {
-    if (str_starts_with(piece, "0x") && piece.size >= strlen("0x10000000")) return true;
-    if (!str_is(piece, "col") && !str_is(piece, "line")) return false;
-    size_t size = rest->size;
-    uint64_t number;
-    for (Str ahead = *rest; str_consume(&ahead, ":") && str_consume_decimal(&ahead, &number);)
-        *rest = str_trim_left(ahead);
-    return rest->size < size;
+/* Drops one of the AST's addresses or source positions: 0x55d0c8, col:7, line:3:5, src/a.c:3:5. */
+static bool skip_whereabouts(Str *text) {
+    size_t size = 0;
+    while (size < text->size && !strchr(" <>,'\"", text->data[size])) size++;
+    Str word = str_take(*text, size), numbers = str_skip(word, str_find_char(word, ':'));
+    bool is_position = numbers.size > 0;
+    for (uint64_t number; is_position && numbers.size;)
+        is_position = str_consume(&numbers, ":") && str_consume_decimal(&numbers, &number);
+    if (!is_position && !(str_starts_with(word, "0x") && size >= strlen("0x10000000")))
+        return false;
+    *text = str_trim_left(str_skip(*text, size));
+    return true;
+}
+
+/* A pass log numbers the module's metadata, attributes and strings afresh in each dump, and does
+ * not say what they hold. The function's own names don't depend on the module. */
+static Str stem_in_log(Str previous, Str word) {
+    if (is_number(word) && (str_is(previous, "!") || str_is(previous, "#"))) return (Str){0};
+    return str_is(previous, ".") && str_is(name_without_number(word), "str") ? (Str){0} : word;
 }
 
 static void read_text(Reader *reader, Str text, bool is_tree) {
+    bool is_log = reader->shape->part.listing->view == STRATA_VIEW_PASSES;
     text = str_trim(text);
-    for (Str previous = {0}, piece; text.size; previous = piece) {
+    for (Str previous = {0}, piece = {0}; text.size; previous = piece) {
+        if (is_tree && skip_whereabouts(&text)) continue;
         piece = take_piece(&text);
-        if (is_tree && skip_whereabouts(piece, &text)) continue;
-        Str stem = stem_of(reader, previous, piece);
-        bool is_counted = stem.size < piece.size;
+        Str stem = is_log ? stem_in_log(previous, piece) : stem_of(reader, previous, piece);
+        bool is_counted = !is_log && stem.size < piece.size;
         reader->key = hash_combine(hash_combine(reader->key, hash_str(stem)), is_counted);
         if (!reader->first_word && is_in_word(piece.data[0])) reader->first_word = reader->key;
         if (is_counted)
-            shape_add_use(reader->shape, USE_NAME, hash_combine(hash_str(piece), is_number(piece)),
+            shape_add_use(reader->shape, USE_NAME,
+                          hash_combine(hash_str(piece), is_number(piece) ? hash_str(previous) : 0),
                           ACCESS_NONE);
     }
 }

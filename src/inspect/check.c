@@ -112,6 +112,28 @@ static bool check_inlined(Checker *checker, const Rule *rule, Error *error) {
     return true;
 }
 
+/* A function that was folded into its callers may leave no trace in the code, but the compiler's
+ * first IR has it. Returns whether that gave the rule a verdict. */
+static bool pass_as_folded(Checker *checker, const Rule *rule) {
+    ViewOptions options = checker->machine;
+    options.view = STRATA_VIEW_IR;
+    Listing *listing =
+        strata_input_view(checker->input, rule->pattern, &options, checker->task, NULL);
+    const Section *section = listing ? strata_listing_section(listing, 0) : NULL;
+    Function function = {.name = section ? section->name : NULL,
+                         .linkage_name = section ? section->linkage_name : NULL};
+    bool is_folded = function.name && name_pattern_match(rule->name, &function, &checker->scratch);
+    const Function *listed;
+    for (size_t i = 0; is_folded && (listed = strata_function_list_at(checker->functions, i)); i++)
+        is_folded = !are_one_function(&function, listed);
+    if (is_folded) {
+        verdict_begin(checker->list, rule, &function);
+        verdict_conclude(checker->list, true, "has left no code of its own");
+    }
+    strata_listing_destroy(listing);
+    return is_folded;
+}
+
 static bool check_function(Checker *checker, const Rule *rule, const Function *function,
                            Error *error) {
     const ViewOptions *options = rule->expression ? &checker->given : &checker->machine;
@@ -134,7 +156,9 @@ static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
         return FAIL(error, STRATA_UNSUPPORTED, "%s: '%s' is about machine code: %s",
                     checker->input->path, rule->text, reason);
     if (!find_matches(checker, rule)) return FAIL_NO_MEMORY(error);
-    if (checker->matches.count == 0) fail_unmatched(checker, rule);
+    if (checker->matches.count == 0 &&
+        !(rule->kind == RULE_INLINED && pass_as_folded(checker, rule)))
+        fail_unmatched(checker, rule);
     if (rule->kind == RULE_INLINED) return check_inlined(checker, rule, error);
     for (size_t i = 0; i < checker->matches.count; i++)
         if (!check_function(checker, rule, checker->matches.items[i], error)) return false;
