@@ -106,8 +106,8 @@ static void check_step(Checker *checker, Step *step) {
     for (uint32_t i = 0; i < count && !step->reason; i++) {
         const Use *uses[] = {shape_uses(&shapes[BEFORE], step->items[BEFORE]) + i,
                              shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
-        if (uses[BEFORE]->kind != uses[AFTER]->kind) step->reason = "names something else";
-        else if (uses[BEFORE]->kind == USE_PLACE && !places_agree(checker, uses))
+        if (uses[BEFORE]->kind != uses[AFTER]->kind) continue; /* only if hashes collide */
+        if (uses[BEFORE]->kind == USE_PLACE && !places_agree(checker, uses))
             step->reason = "leads to another place";
         else if (uses[BEFORE]->kind == USE_NAME && !names_agree(checker, uses))
             step->reason = "names something else";

@@ -21,13 +21,13 @@ static const struct {
     Argument argument;
     const char *comparison;
 } forms[] = {
-    [RULE_VECTORIZED] = {"vectorized", TAKES_NOTHING},
+    [RULE_VECTORIZED] = {"vectorized", TAKES_NOTHING, NULL},
     [RULE_VECTOR_WIDTH] = {"vector-width", TAKES_NUMBER, ">="},
-    [RULE_NO_CALLS] = {"no-calls", TAKES_NOTHING},
-    [RULE_INLINED] = {"inlined", TAKES_NOTHING},
+    [RULE_NO_CALLS] = {"no-calls", TAKES_NOTHING, NULL},
+    [RULE_INLINED] = {"inlined", TAKES_NOTHING, NULL},
     [RULE_INSTRUCTIONS] = {"instructions", TAKES_NUMBER, "<="},
-    [RULE_CONTAINS] = {"contains", TAKES_EXPRESSION},
-    [RULE_LACKS] = {"lacks", TAKES_EXPRESSION},
+    [RULE_CONTAINS] = {"contains", TAKES_EXPRESSION, NULL},
+    [RULE_LACKS] = {"lacks", TAKES_EXPRESSION, NULL},
 };
 
 /* The first colon that is neither half of `::` nor in a tag such as [abi:cxx11]. A comment ends the

@@ -27,7 +27,8 @@ bool positions_share_line(const Position *a, const Position *b) {
 
 void shape_fill(Shape *shape, Part part, Convention *convention) {
     shape->part = part;
-    shape->order.count = shape->items.count = shape->uses.count = shape->code_count = 0;
+    shape->order.count = shape->items.count = shape->uses.count = 0;
+    shape->claimed_uses = shape->code_count = 0;
     for (size_t i = 0; i < KEY_COUNT; i++) shape->keys[i].count = 0;
     if (part.first_line == part.end_line) return;
     if (syntax_is_assembly(part.listing->syntax)) shape_read_assembly(shape, convention);
@@ -70,10 +71,9 @@ void shape_add_use(Shape *shape, UseKind kind, uint64_t value, Access access) {
 }
 
 void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {
-    const Item *last = shape->items.count ? array_last(&shape->items) : NULL;
-    uint32_t first_use = last ? last->first_use + last->use_count : 0;
-    Item item = {(uint32_t)shape->order.count - 1, first_use,
-                 (uint32_t)shape->uses.count - first_use};
+    Item item = {(uint32_t)shape->order.count - 1, shape->claimed_uses,
+                 (uint32_t)shape->uses.count - shape->claimed_uses};
+    shape->claimed_uses += item.use_count;
     shape->failed |= !array_push(&shape->items, item);
     for (size_t i = 0; i < KEY_COUNT; i++) shape->failed |= !array_push(&shape->keys[i], keys[i]);
 }

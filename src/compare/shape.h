@@ -53,8 +53,9 @@ typedef struct {
     ARRAY(Item) items;
     ARRAY(uint64_t) keys[KEY_COUNT]; /* of each item */
     ARRAY(Use) uses;
-    uint32_t code_count; /* the items before the data */
-    bool failed;         /* memory ran out */
+    uint32_t claimed_uses; /* those that belong to an item */
+    uint32_t code_count;   /* the items before the data */
+    bool failed;           /* memory ran out */
 } Shape;
 
 /* With a `convention`, registers are uses; with NULL, they are text. */

@@ -82,7 +82,7 @@ static void expressions_see_the_chosen_view(void **state) {
         {"--view ir-opt", "accumulate: contains add nsw <\\d+ x i32>\naccumulate: vectorized"},
         {"--view remarks", "total: contains not vectorized\naccumulate: lacks not vectorized"},
         {"--syntax att", "gain: contains %xmm0$"},
-        {"--cpu armv8a", "exported: contains , #77$  # an immediate, then a comment\n"
+        {"--cpu armv8a", "exported: contains , #77$  # a comment\n"
                          "accumulate: vector-width>=128"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -125,8 +125,7 @@ static void the_way_a_file_is_saved_makes_no_difference(void **state) {
     static const char *const variants[] = {
         "\xef\xbb\xbf# rules\r\ngain: lacks mulss xmm0\r\n\r\ngain: instructions <= 1\r\n",
         "# rules\rgain: lacks mulss xmm0\r\rgain: instructions <= 1",
-        "  # rules: all\n\t gain \t:lacks \t mulss   xmm0  \n \t\n gain:  instructions   <=  "
-        "1\t\n\n",
+        " # a: b\n\t gain \t:lacks \t mulss   xmm0  \n \t\n gain:  instructions  <=  1\t\n\n",
         "#\ngain:\xc2\xa0lacks mulss xmm0 # why: not\n\ngain: instructions <= 1# two\n",
     };
     const char *expected =
