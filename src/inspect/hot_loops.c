@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     strata_hot_loop public;
+    bool is_innermost;
     const Clue *clues;
     size_t clue_count;
 } HotLoop;
@@ -80,9 +81,10 @@ static bool gather_clues(HotLoop *hot, const Body *body, const Position *home, A
         const Position *last = step_in(listing, line->position, home);
         for (const Position *at = strata_listing_position(listing, line->position); last && whole;
              at = strata_listing_position(listing, at->caller)) {
-            whole = array_push(
-                &clues, (Clue){source_line_identity(at->file, at->line),
-                               line->target != STRATA_NONE ? CLUE_BRANCHES_IN_IT : CLUE_IS_IN_IT});
+            uint64_t identity = source_line_identity(at->file, at->line);
+            if (line->target != STRATA_NONE)
+                whole = array_push(&clues, (Clue){identity, CLUE_BRANCHES_IN_IT});
+            else if (at == last) whole = array_push(&clues, (Clue){identity, CLUE_IS_IN_IT});
             if (at == last) break;
         }
     }
@@ -108,6 +110,18 @@ static bool place_loop(HotLoop *hot, const Body *body, Arena *arena) {
         buffer_deinit(&name);
     }
     return gather_clues(hot, body, home, arena);
+}
+
+/* A few vector moves among much else are only a struct being copied. */
+static strata_loop_kind kind_of(const Body *body) {
+    size_t moves = 0;
+    for (size_t i = 0; i < body->lines.count; i++) {
+        const Line *line = body->lines.items[i];
+        if (line->simd == STRATA_SIMD_PACKED) return STRATA_LOOP_PACKED;
+        moves += line->vector_bits != 0;
+    }
+    bool is_mostly_moves = moves && 4 * moves >= body->lines.count && !body->loop->summary->scalar;
+    return is_mostly_moves ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
 }
 
 static uint64_t entry_address(const Listing *listing, const Loop *loop) {
@@ -157,8 +171,8 @@ static bool add_loops_of(strata_hot_loops *loops, const strata_hot_function *fun
                                   .share = strata_listing_share(listing, STRATA_PART_LOOP, i),
                                   .own_share = own_shares[i],
                                   .summary = arena_copy(&loops->arena, body.loop->summary, 1)}};
-        for (size_t j = 0; j < body.lines.count; j++)
-            hot.public.packed |= body.lines.items[j]->simd == STRATA_SIMD_PACKED;
+        hot.public.kind = kind_of(&body);
+        hot.is_innermost = body.loop->innermost;
         whole = whole && place_loop(&hot, &body, &loops->arena) && add_loop(loops, hot, limit);
     }
     array_deinit(&body.lines);
@@ -191,30 +205,44 @@ static bool find_loops(strata_hot_loops *loops, const Profile *profile,
     return done;
 }
 
-/* Of the verdicts on the likeliest line, one that agrees with the code. The lower, the better. */
+static bool is_verdict(const Note *note) {
+    return note->kind == STRATA_NOTE_PASSED || note->kind == STRATA_NOTE_MISSED;
+}
+
+/* Best, and lowest, is a verdict on the likeliest line that agrees with the code. */
 static unsigned rank_verdict(const HotLoop *hot, const Listing *listing, const Note *note) {
     const Position *position = strata_listing_position(listing, note->position);
     unsigned rank = CLUE_NONE;
-    if (position && (note->kind == STRATA_NOTE_PASSED || note->kind == STRATA_NOTE_MISSED)) {
+    if (position && is_verdict(note)) {
         uint64_t identity = source_line_identity(position->file, position->line);
         for (size_t i = 0; i < hot->clue_count; i++)
             if (hot->clues[i].identity == identity) rank = MIN(rank, hot->clues[i].rank);
     }
-    return 2 * rank + ((note->kind == STRATA_NOTE_PASSED) != hot->public.packed);
+    bool has_vectors = hot->public.kind != STRATA_LOOP_SCALAR;
+    return 2 * rank + ((note->kind == STRATA_NOTE_PASSED) != has_vectors);
 }
 
+/* Loops that come from one line, as those of an iterator do, can't be told apart. */
 static void take_verdict(HotLoop *hot, const Listing *listing, Arena *arena) {
+    strata_hot_loop *loop = &hot->public;
     unsigned best = 2 * CLUE_NONE;
+    bool has_verdicts = false;
     for (size_t i = 0; i < listing->notes.count; i++) {
         const Note *note = &listing->notes.items[i];
         unsigned rank = rank_verdict(hot, listing, note);
-        if (rank >= best) continue;
+        has_verdicts |= is_verdict(note);
+        if (rank > best || rank >= 2 * CLUE_NONE) continue;
+        if (rank < best) loop->remark = arena_text(arena, str_of(note->text));
+        else if (!str_contains(str_of(loop->remark), note->text))
+            loop->remark = arena_printf(arena, "%.*s; or, of another loop from this line: %s",
+                                        STR_ARG(str_of(loop->remark)), note->text);
+        loop->remark_kind = note->kind;
         best = rank;
-        hot->public.remark = arena_text(arena, str_of(note->text));
-        hot->public.remark_kind = note->kind;
     }
-    if (!hot->public.remark)
-        hot->public.remark = "the vectoriser said nothing of this loop; it is off below -O2";
+    if (!loop->remark && hot->is_innermost)
+        loop->remark = has_verdicts
+                           ? "the vectoriser said nothing of this loop"
+                           : "the vectoriser said nothing of this function; it is off below -O2";
 }
 
 typedef struct {

@@ -6,9 +6,8 @@ bool hot_report_source(HotReport *report, const strata_hot_line *line, Str *text
 }
 
 const char *hot_loop_kind(const strata_hot_loop *loop) {
-    if (loop->packed) return "packed";
-    const Summary *summary = loop->summary;
-    return summary->vector_bits && !summary->packed && !summary->scalar ? "vector moves" : "scalar";
+    static const char *const names[] = {"scalar", "packed", "vector moves"};
+    return names[loop->kind];
 }
 
 static void report_folded(HotReport *report) {

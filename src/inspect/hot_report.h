@@ -15,5 +15,5 @@ void hot_report_json(HotReport *report);
 
 /* The text of a hot line, unless the file may have changed since it was compiled. */
 bool hot_report_source(HotReport *report, const strata_hot_line *line, Str *text);
-/* "packed", "scalar", or "vector moves" for a loop that only copies or fills with vectors. */
+/* "scalar", "packed" or "vector moves". */
 const char *hot_loop_kind(const strata_hot_loop *loop);

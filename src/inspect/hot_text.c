@@ -12,7 +12,7 @@
 #define MAX_NAME_WIDTH 40
 #define MAX_PATH_WIDTH 32
 /* A cell that is wider still pushes the rest of its row along. */
-#define MAX_CELL_WIDTH 48
+#define MAX_CELL_WIDTH 56
 #define MAX_SOURCE_WIDTH 60
 #define SHARE_WIDTH (sizeof "100.00%" - 1)
 
@@ -29,6 +29,7 @@ typedef struct {
     HotReport *report;
     Page page;
     ARRAY(Row) rows;
+    uint32_t wrappers; /* inlined functions that have been left out */
 } Table;
 
 /* Fills in a row, or is false past the last. */
@@ -93,8 +94,19 @@ static bool function_row(Table *table, uint32_t index, Row *row) {
     return make_function_row(table, strata_profile_function(table->report->profile, index), row);
 }
 
+/* A standard library has long chains of these, all with the share of the last. */
+static bool is_library_wrapper(const strata_hot_function *function) {
+    Str file = str_of(function->file);
+    return function->own_share == 0 &&
+           (str_starts_with(file, "/usr/include/") || str_starts_with(file, "/rustc/"));
+}
+
 static bool inlined_row(Table *table, uint32_t index, Row *row) {
-    return make_function_row(table, strata_profile_inlined(table->report->profile, index), row);
+    const strata_hot_function *function;
+    while ((function = strata_profile_inlined(table->report->profile, index + table->wrappers)) &&
+           is_library_wrapper(function))
+        table->wrappers++;
+    return make_function_row(table, function, row);
 }
 
 static bool line_row(Table *table, uint32_t index, Row *row) {
@@ -144,7 +156,7 @@ static void put_remark(Page *page, const strata_hot_loop *loop, size_t indent) {
     page_paint(page, palette_note(loop->remark_kind), str_of(note_kind_name(loop->remark_kind)));
     buffer_puts(page->out, ": ");
     source_append_shown(page->out, str_of(loop->remark), 0);
-    if (loop->remark_kind == STRATA_NOTE_PASSED && !loop->packed)
+    if (loop->remark_kind == STRATA_NOTE_PASSED && loop->kind == STRATA_LOOP_SCALAR)
         buffer_puts(page->out, " (but this code has no packed arithmetic)");
     page_end_row(page);
 }

@@ -51,6 +51,16 @@ static void loops_are_packed_or_have_the_compilers_reason(void **state) {
     assert_contains(outcome.err, "give its source file or project");
 }
 
+static void a_loop_over_iterators_is_placed_where_it_was_written(void **state) {
+    (void)state;
+    run("cp $FIXTURES/profile/iterators.rs . && rustc -O -g iterators.rs");
+    record("rust.data", "-e cpu-clock:u ./iterators");
+    const char *report = run("strata hot rust.data --project iterators.rs --opt 3");
+    assert_matches(report,
+                   format("iterators::dot +iterators.rs:%u +scalar: .*\n +missed: .*floating-point",
+                          line_of("iterators.rs", "the loop")));
+}
+
 static void each_instruction_has_the_samples_at_its_address(void **state) {
     (void)state;
     build_and_record("gcc");
@@ -175,11 +185,12 @@ static void every_preset_but_webassembly_can_be_timed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_are_packed_or_have_the_compilers_reason),
+        cmocka_unit_test(a_loop_over_iterators_is_placed_where_it_was_written),
         cmocka_unit_test(each_instruction_has_the_samples_at_its_address),
         cmocka_unit_test(recompiled_code_has_samples_where_it_is_the_same),
         cmocka_unit_test(samples_in_a_clone_are_mentioned),
         cmocka_unit_test(cycles_are_those_of_llvm_mca),
         cmocka_unit_test(every_preset_but_webassembly_can_be_timed),
     };
-    return RUN_PERF_TESTS(tests);
+    return RUN_TESTS(tests);
 }

@@ -10,7 +10,7 @@ int scratch_enter_with_home(void **state) {
 }
 
 void record(const char *file, const char *arguments) {
-    run("perf record --quiet --no-bpf-event -o %s %s", file, arguments);
+    run("HOME=$PWD perf record --quiet --no-bpf-event -o %s %s", file, arguments);
 }
 
 const char *query(const char *command, const char *filter) {

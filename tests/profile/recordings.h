@@ -3,12 +3,12 @@
 
 #include "support/test.h"
 
-/* As RUN_TESTS, but perf's cache of binaries, which is under $HOME, is in the scratch folder too.
- */
+/* As RUN_TESTS, for tests that read perf's cache of binaries: $HOME is the scratch folder. */
 #define RUN_PERF_TESTS(tests) cmocka_run_group_tests(tests, scratch_enter_with_home, scratch_leave)
 int scratch_enter_with_home(void **state);
 
-/* Runs `perf record -o FILE` with further arguments, which end with the command. */
+/* Runs `perf record -o FILE` with further arguments, which end with the command. perf's cache goes
+ * in the scratch folder. */
 void record(const char *file, const char *arguments);
 
 /* What a jq filter makes of a command's output, without the last newline. */
