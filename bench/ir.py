@@ -1,5 +1,6 @@
 """Reading and printing IR against opt and mlir-opt, how the diff scales, and a long pass log."""
 import json
+import math
 import random
 import subprocess
 import tempfile
@@ -22,18 +23,17 @@ def gtest_ir(setup: Setup) -> Path:
 
 
 def gtest_log(setup: Setup) -> Path:
-    """The start of a small unit's log: LLVM takes far longer to dump a function of a large one."""
+    """One unit's log, repeated as a build of several would give it. LLVM takes minutes to write
+    that much about one large unit."""
     path = setup.data / "gtest-port.log"
-    if path.exists():
-        return path
-    argv = [*CLANG, "-c", GOOGLETEST / "src/gtest-port.cc", "-o", "/dev/null",
-            "-mllvm", "-print-after-all"]
-    # LLVM writes a few bytes at a time, which a file takes faster than a pipe.
-    with tempfile.TemporaryFile(dir=setup.data) as log:
-        subprocess.run(argv, stderr=log, check=True)
-        log.seek(0)
-        text = log.read(LOG_BYTES)
-    path.write_bytes(text[:text.rindex(b"\n", 0, text.rindex(b"*** IR Dump")) + 1])
+    if not path.exists():
+        # LLVM writes a few bytes at a time, which a file takes faster than a pipe.
+        with tempfile.TemporaryFile(dir=setup.data) as log:
+            subprocess.run([*CLANG, "-c", GOOGLETEST / "src/gtest-port.cc", "-o", "/dev/null",
+                            "-mllvm", "-print-after-all"], stderr=log, check=True)
+            log.seek(0)
+            text = log.read()
+        path.write_bytes(text * math.ceil(LOG_BYTES / len(text)))
     return path
 
 
@@ -97,8 +97,8 @@ def summarize_log(setup: Setup) -> None:
     log = gtest_log(setup)
     argv: Argv = [setup.strata, "ir", "passes", "--json", log]
     found = json.loads(output(*argv))
-    print_row(f"{log.stat().st_size / 1e6:.0f}", f"{found['steps']:,}", f"{len(found['changes']):,}",
-              duration(seconds(argv)), f"{megabytes(argv):.0f}")
+    print_row(f"{log.stat().st_size / 1e6:.0f}", f"{found['steps']:,}",
+              f"{len(found['changes']):,}", duration(seconds(argv)), f"{megabytes(argv):.0f}")
 
 
 def run(setup: Setup) -> None:

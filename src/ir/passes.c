@@ -35,6 +35,7 @@ typedef struct {
     IrLog *log;
     const IrDump *dump;
     const char *pass;    /* the dump's, in the arena */
+    const char *inliner; /* if one has run since a module was last dumped */
     const IrId *origins; /* while a fragment is being compared */
     strata_ir_log_summary summary;
     bool has_after_dumps, has_wanted_unit, has_wanted_pass;
@@ -143,8 +144,7 @@ static bool report(Follower *follower, const Unit *unit, const IrComparison *com
     return goes_on;
 }
 
-static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after) {
-    const char *pass = accountable_pass(follower, unit);
+static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after, const char *pass) {
     IrRules rules = rules_for(unit);
     rules.origins = follower->origins;
     IrComparison comparison;
@@ -185,7 +185,7 @@ static bool advance(Follower *follower, Unit *unit, Snapshot *snapshot, IrId op,
     bool has_past = unit->snapshot ? !is_fragment(before) || is_fragment(after) : is_new;
     bool goes_on = true;
     if (unit->is_wanted && has_past && !(unit->snapshot && reads_the_same(before, after)))
-        goes_on = compare(follower, unit, before, after);
+        goes_on = compare(follower, unit, before, after, accountable_pass(follower, unit));
     if (unit->is_wanted && !has_past && follower->options->blame)
         ir_blame_start(&follower->blame, &unit->lineage, after, rules_for(unit),
                        occasion_for(follower, unit, follower->pass));
@@ -199,6 +199,12 @@ static bool advance(Follower *follower, Unit *unit, Snapshot *snapshot, IrId op,
     return goes_on;
 }
 
+/* LLVM's inliner deletes functions, but dumps only those that remain. */
+static const char *deleting_pass(const Follower *follower, const Unit *unit) {
+    bool may_delete = strstr(follower->pass, "DCE") || strstr(follower->pass, "GlobalOpt");
+    return follower->inliner && !may_delete ? follower->inliner : accountable_pass(follower, unit);
+}
+
 /* A function that no module has been seen to hold is taken to be the outermost one's. */
 static bool remove_missing_functions(Follower *follower, const Unit *module, bool is_outermost) {
     for (size_t i = 0; i < follower->units.count; i++) {
@@ -208,7 +214,9 @@ static bool remove_missing_functions(Follower *follower, const Unit *module, boo
             (unit->module ? unit->module != module : !is_outermost))
             continue;
         IrPart before = {unit->snapshot->program, unit->op}, after = {follower->nothing, 0};
-        if (unit->is_wanted && !compare(follower, unit, before, after)) return false;
+        if (unit->is_wanted &&
+            !compare(follower, unit, before, after, deleting_pass(follower, unit)))
+            return false;
         release(follower, unit->snapshot);
         unit->snapshot = NULL;
         unit->op = 0;
@@ -302,11 +310,13 @@ static bool take_snapshot(Follower *follower, Snapshot *snapshot) {
     Unit *module = find_unit(follower, MODULE_KEY, program, root);
     if (!module) return false;
     bool is_known = module->snapshot != NULL;
-    return advance(follower, module, snapshot, root, false) &&
-           take_functions(follower, snapshot, root, module, is_known) &&
-           remove_missing_functions(
-               follower, module,
-               !root || is_one_of(ir_op_name(program, root), "module builtin.module "));
+    bool goes_on = advance(follower, module, snapshot, root, false) &&
+                   take_functions(follower, snapshot, root, module, is_known) &&
+                   remove_missing_functions(
+                       follower, module,
+                       !root || is_one_of(ir_op_name(program, root), "module builtin.module "));
+    follower->inliner = NULL;
+    return goes_on;
 }
 
 static bool intern_pass(Follower *follower) {
@@ -334,6 +344,8 @@ static bool take_dump(Follower *follower, IrDump *dump) {
         dump->kind == (follower->has_after_dumps ? IR_DUMP_AFTER : IR_DUMP_BEFORE);
     follower->has_wanted_pass |=
         dump->kind != IR_DUMP_START && wants_pass(follower, follower->pass);
+    if (dump->form == STRATA_IR_LLVM && strcmp(follower->pass, "InlinerPass") == 0)
+        follower->inliner = follower->pass;
     Str text = buffer_view(&dump->text), prefix;
     if (str_trim(text).size == 0) return true;
 

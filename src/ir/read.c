@@ -32,6 +32,13 @@ static bool has_glog_prefix(Str text) {
 static bool prepare_text(IrProgram *program, Str text, const Task *task, Error *error) {
     program->text = program->original = text = str_skip_bom(text);
     if (!check_is_text(text, program->name, error)) return false;
+    if (str_find_char(text, '\n') == STR_NONE && str_find_char(text, '\r') != STR_NONE) {
+        /* Its lines end in CR alone. */
+        char *copy = arena_text(&program->arena, text);
+        if (!copy) return FAIL_NO_MEMORY(error);
+        for (char *end = copy; (end = strchr(end, '\r'));) *end = '\n';
+        program->text = program->original = text = (Str){copy, text.size};
+    }
     Str prefix;
     program->form = ir_recognize(text, &prefix);
     if (program->form == STRATA_IR_OWN_FORM)

@@ -97,6 +97,17 @@ static void define_parameters(Module *module, IrId op) {
     }
 }
 
+/* A loop's dump has an exit block once for each edge that leads to it. */
+static bool skip_repeated_block(Module *module) {
+    Reader *reader = module->reader;
+    if (!reader->in_log || !(ir_op(reader->program, module->function)->flags & IR_FRAGMENT) ||
+        !scope_sees(reader, llvm_key(reader, reader->at, llvm_past_label_name(reader, reader->at))))
+        return false;
+    do reader_take_line(reader, IR_COMMENT);
+    while (reader_next_statement(reader) && !llvm_starts_label(reader, reader->at));
+    return true;
+}
+
 /* label: NAME ":" [";" "preds" "=" names] */
 static void read_label(Module *module) {
     Reader *reader = module->reader;
@@ -311,7 +322,7 @@ void ir_read_llvm(Reader *reader) {
             read_module_item(&module);
         } else if (llvm_starts_label(reader, at) &&
                    (module.function || llvm_label_ends_line(reader, at))) {
-            read_label(&module);
+            if (!skip_repeated_block(&module)) read_label(&module);
         } else if (llvm_starts_instruction(reader, at)) {
             read_instruction(&module);
         } else if (peek(reader) == '}' && module.function) {

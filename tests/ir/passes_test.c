@@ -72,6 +72,24 @@ static void a_loop_is_compared_on_its_own_blocks(void **state) {
     }
 }
 
+static void an_exit_block_may_be_dumped_twice(void **state) {
+    (void)state;
+    write_file("a.ll", "define void @f(i1 %a, i1 %b, i32 %x, ptr %p) {\n  br label %top\ntop:\n"
+                       "  %y = mul i32 %x, %x\n  store volatile i32 %y, ptr %p\n  br i1 %a, label "
+                       "%out, label %end\n"
+                       "end:\n  br i1 %b, label %out, label %top\nout:\n  ret void\n}\n");
+    run("opt-22 a.ll -passes='loop-mssa(licm),no-op-function' -print-after-all -disable-output 2> "
+        "a.log");
+    assert_matches(read_file("a.log").data, "ret void\n\nout:");
+    assert_string_equal(changes("a.log"), "LICMPass f 1 1 0\n");
+}
+
+static void the_inliner_answers_for_what_it_deletes(void **state) {
+    (void)state;
+    run("clang-22 -O1 -c $FIXTURES/ir/shapes.cc -o /dev/null -mllvm -print-after-all 2> a.log");
+    assert_matches(changes("a.log --function square"), "^InlinerPass _ZL6squarei 0 [1-9] 0$");
+}
+
 static void machine_ir_is_compared_with_itself(void **state) {
     (void)state;
     make_log("a.log", 22, "-g -mllvm -print-after-all");
@@ -134,6 +152,8 @@ int main(void) {
         cmocka_unit_test(llvm_agrees_on_which_passes_changed_something),
         cmocka_unit_test(a_pass_shows_its_diff_and_takes_the_blame),
         cmocka_unit_test(a_loop_is_compared_on_its_own_blocks),
+        cmocka_unit_test(an_exit_block_may_be_dumped_twice),
+        cmocka_unit_test(the_inliner_answers_for_what_it_deletes),
         cmocka_unit_test(machine_ir_is_compared_with_itself),
         cmocka_unit_test(mlir_logs_mix_functions_and_modules),
         cmocka_unit_test(paddle_logs_read_through_a_logger),
