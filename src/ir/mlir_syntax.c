@@ -83,6 +83,11 @@ bool mlir_may_start_operation(const Reader *reader, uint32_t at) {
 }
 
 bool mlir_must_start_operation(const Reader *reader, uint32_t at) {
+    if (starts_bare_name(reader, at)) {
+        Str rest = text_from(reader, past_word(reader, at));
+        return (str_starts_with(rest, " @") || str_starts_with(rest, " %")) &&
+               has_dialect(word_at(reader, at));
+    }
     uint32_t name = mlir_past_results(reader, at);
     if (!name)
         return starts_generic_name(reader, at) && is_space(char_at(reader, at - 1)) &&

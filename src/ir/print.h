@@ -50,7 +50,7 @@ typedef struct {
 void ir_print_op(IrPrinter *printer, IrId op, unsigned depth);
 /* The operation's own lines up to its first region; or, given a region, those from that region's
  * closing brace to the next region. */
-void ir_print_piece(IrPrinter *printer, IrId op, IrId region, unsigned depth);
+void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth);
 /* The first of those pieces on one line, for a message. */
 void ir_append_headline(const IrProgram *program, IrId op, Buffer *out);
 

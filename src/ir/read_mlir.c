@@ -68,7 +68,10 @@ static void define_argument(Reader *reader, IrId block, const Name *name) {
                               (IrSpan){mark->offset, name->name_end}, 1);
     *mark = (IrMark){mark->offset, mark->size, value, IR_MARK_DEFINE, 1};
     uint32_t colon = past_blanks(reader, name->name_end);
-    if (char_at(reader, colon) == ':') {
+    /* In `%a as %b: T` and `%a -> %b: T`, the type may be that of %a. */
+    Str before = str_take(program->text, before_spaces(reader, mark->offset));
+    if (char_at(reader, colon) == ':' && !str_ends_with(before, " as") &&
+        !str_ends_with(before, "->")) {
         uint32_t type = past_spaces(reader, colon + 1);
         ir_value(program, value)->type =
             ir_read_type(program, text_between(reader, type, mlir_past_type(reader, type)));
@@ -94,7 +97,9 @@ static bool looks_declared(Reader *reader, const Name *name, bool is_function) {
     if (char_at(reader, colon) == ':') {
         uint32_t after_type =
             past_blanks(reader, mlir_past_type(reader, past_blanks(reader, colon + 1)));
-        if (is_function || str_is(word_at(reader, after_type), "in")) return true;
+        if (is_function && colon == name->name_end) return true;
+        if (is_function || str_is(word_at(reader, after_type), "in"))
+            return !scope_sees(reader, key_of(reader, name));
     }
     uint32_t before = before_spaces(reader, ir_mark(reader->program, name->mark)->offset);
     return (char_at(reader, name->name_end) == ':' || str_is(word_before(reader, before), "as") ||
@@ -145,10 +150,11 @@ static void settle_last_names(Parser *parser, const Statement *statement) {
     Reader *reader = parser->reader;
     const IrOp *op = ir_op(reader->program, statement->op);
     bool is_declaration =
-        !op->first_region && str_ends_with(ir_op_name(reader->program, statement->op), "func");
+        !op->first_region && str_ends_with(ir_op_name(reader->program, statement->op), ".func");
     for (size_t i = 0; i < parser->names.count; i++) {
         const Name *name = &parser->names.items[i];
-        if (is_declaration && char_at(reader, past_blanks(reader, name->name_end)) == ':')
+        if (is_declaration && char_at(reader, past_blanks(reader, name->name_end)) == ':' &&
+            !scope_sees(reader, key_of(reader, name)))
             ir_mark(reader->program, name->mark)->kind = IR_MARK_NOISE;
         else use_value(reader, statement->op, *name, false);
     }
@@ -406,8 +412,8 @@ static void read_results(Reader *reader, IrId op) {
 static void classify(IrProgram *program, IrId id, bool is_generic) {
     IrOp *op = ir_op(program, id);
     Str name = ir_op_name(program, id);
-    if (!is_generic && !op->first_region && !str_ends_with(name, "func") &&
-        !str_ends_with(name, "global"))
+    if (!is_generic && !op->first_region && !str_ends_with(name, ".func") &&
+        !str_ends_with(name, ".global"))
         op->symbol = (IrSpan){0};
     if (!op->first_region) return;
     const IrBlock *entry = ir_block(program, ir_region(program, op->first_region)->first_block);
@@ -484,6 +490,9 @@ static void read_alias(Parser *parser) {
     if (str_starts_with(text_from(reader, reader->at), "loc(")) op->kind = IR_DEBUG;
     read_loosely(parser, &statement);
     reader_end(reader, statement.op);
+    /* Damage may have made it swallow an operation, whose regions must still be compared. */
+    op = ir_op(reader->program, statement.op);
+    if (op->first_region) op->kind = IR_OPERATION;
 }
 
 /* resources: "{-#" anything "#-}" */

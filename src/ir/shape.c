@@ -36,7 +36,7 @@ static void append_squeezed(IrShaper *shaper, uint32_t at, uint32_t end) {
     }
 }
 
-static void append_op(IrShaper *shaper, IrId op, unsigned depth);
+static void append_op(IrShaper *shaper, IrId id, unsigned depth);
 
 static void append_alias(IrShaper *shaper, IrId definition, unsigned depth) {
     Buffer *out = &shaper->text;

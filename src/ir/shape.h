@@ -17,12 +17,12 @@ typedef struct {
     bool failed, is_too_deep;
 } IrShaper;
 
-uint64_t ir_shape(IrShaper *shaper, IrId op);
+uint64_t ir_shape(IrShaper *shaper, IrId id);
 /* Says whether all went well. */
 bool ir_shaper_deinit(IrShaper *shaper, Error *error);
 
 /* The operation's first mark from `index` on that mentions something; else its `end_mark`. */
-uint32_t ir_next_mention(const IrProgram *program, IrId op, uint32_t index);
+uint32_t ir_next_mention(const IrProgram *program, IrId id, uint32_t index);
 
 static inline bool ir_mentions_value(const IrMark *mark) {
     return mark->kind == IR_MARK_USE || mark->kind == IR_MARK_DEFINE;

@@ -15,7 +15,7 @@ static inline size_t ir_element_count(const IrType *type) {
 }
 
 static inline const IrId *ir_elements(const IrType *type) {
-    return (const IrId *)(const void *)type->data.data;
+    return (const IrId *)type->data.data;
 }
 
 /* `data` is copied if the type is new. */

@@ -127,6 +127,7 @@ static void damage_is_pointed_at_and_kept(void **state) {
         {"%0 = \"t.a\"(%1,\n%1 = \"t.b\"() : () -> i1\n", "in:1:15: expected an operand"},
         {"%0 = \"t.a\"() : () -> i1\n\"t.b\"(%0) : (f32) -> ()\n",
          "in:2:7: %0 is used as f32, but defined as i1"},
+        {"!a = memref<8\nfunc.func @f() {\n}\n", "in:1:12: this '<' is never closed"},
         {"func.func @f() {\n  cf.br ^gone\n}\n", "in:2:9: no block is named ^gone"},
         {"func.func @f() {\n  t.a \"open\n  return\n}\n", "in:2:7: this string is never closed"},
         {"define void @f() {\n  call void @g(i32 1,\n  ret void\n}\n",
