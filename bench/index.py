@@ -1,14 +1,13 @@
-"""Building the saved index, against llvm-gsymutil, and looking addresses up in it."""
+"""Building the saved index, against llvm-gsymutil."""
 import json
 import tempfile
 from pathlib import Path
 
 import corpus
-import symbolize
 from harness import LLVM, RACE_COLUMNS, Argv, Setup, output, print_heading, print_row, race
 from harness import race_cells
 
-FILES = ("vmlinux", "libjvm", "ceph")
+FILES = ("vmlinux", "ceph")
 
 
 def compare_building(setup: Setup, name: str) -> None:
@@ -26,7 +25,3 @@ def run(setup: Setup) -> None:
     print_heading("Building an index", "file", *RACE_COLUMNS, "index MB", "GSYM MB")
     for name in FILES:
         compare_building(setup, name)
-    print_heading("Addresses to source, with an index", "file", "addresses", *RACE_COLUMNS)
-    for name in FILES:
-        for count in symbolize.COUNTS:
-            symbolize.compare(setup, name, count)

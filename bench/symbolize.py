@@ -1,11 +1,12 @@
 """addr2line against the fastest of Debian's three, on six real files."""
 import statistics
 import subprocess
+import tempfile
 from pathlib import Path
 
 import corpus
-from harness import LLVM, RACE_COLUMNS, Argv, Setup, print_heading, race, race_cells, seconds
-from harness import print_row
+from harness import (LLVM, RACE_COLUMNS, Argv, Setup, duration, output, print_heading, print_row,
+                     race, race_cells, seconds)
 
 PEERS: dict[str, str | Path] = {
     "LLVM 22": LLVM / "llvm-addr2line",
@@ -13,7 +14,7 @@ PEERS: dict[str, str | Path] = {
     "elfutils": "eu-addr2line",
 }
 COUNTS = (1, 50, 100_000)
-ROUNDS = 5
+ROUNDS = 3
 
 
 def fastest_peer(flags: Argv, stdin: Path) -> str:
@@ -27,19 +28,26 @@ def fastest_peer(flags: Argv, stdin: Path) -> str:
     return min(times, key=lambda name: times[name])
 
 
-def compare(setup: Setup, name: str, count: int, *more_flags: str) -> float:
-    """Prints a row, and returns its speed-up."""
+def compare(setup: Setup, name: str, count: int, indexed: Argv, *more_flags: str) -> float:
+    """Prints a row, and returns its speed-up. `indexed` runs a program with the saved indexes."""
     flags: Argv = ["-a", "-f", "-i", *more_flags, "-e", corpus.debug_file(setup, name)]
     inputs = [corpus.addresses(setup, name, count, seed) for seed in range(ROUNDS)]
-    seconds([setup.addr2line, *flags], inputs[0])
     peer_name = fastest_peer(flags, inputs[0])
     ours, peer = race([setup.addr2line, *flags], [PEERS[peer_name], *flags], inputs)
-    print_row(" ".join([name, *more_flags]), f"{count:,}", *race_cells(ours, peer_name, peer))
+    with_index = statistics.median(seconds([*indexed, setup.addr2line, *flags], stdin)
+                                   for stdin in inputs)
+    print_row(" ".join([name, *more_flags]), f"{count:,}", *race_cells(ours, peer_name, peer),
+              f"{duration(with_index)}, {peer.seconds / with_index:.0f}×")
     return peer.seconds / ours.seconds
 
 
 def run(setup: Setup) -> None:
-    print_heading("Addresses to source, with no index", "file", "addresses", *RACE_COLUMNS)
-    ratios = [compare(setup, name, count) for name in corpus.PACKAGES for count in COUNTS]
-    compare(setup, "ceph", COUNTS[-1], "-C")
+    with tempfile.TemporaryDirectory() as cache:
+        indexed: Argv = ["env", f"STRATA_CACHE={cache}"]
+        output(*indexed, setup.strata, "index",
+               *(corpus.debug_file(setup, name) for name in corpus.PACKAGES))
+        print_heading("Addresses to source", "file", "addresses", *RACE_COLUMNS, "with an index")
+        ratios = [compare(setup, name, count, indexed)
+                  for name in corpus.PACKAGES for count in COUNTS]
+        compare(setup, "ceph", COUNTS[-1], indexed, "-C")
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×.")
