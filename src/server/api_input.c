@@ -36,7 +36,18 @@ static void emit_defaults(Buffer *out, const strata_view_options *options) {
     buffer_char(out, '}');
 }
 
-static void emit_lacks(Buffer *out, strata_input *input, strata_view_options options) {
+static const char *lack_of_option(const Call *call, strata_option option) {
+    const char *lack = strata_input_lacks_option(call->edition->input, option);
+    Str path = str_of(call->workspace->path);
+    if (lack || option != STRATA_OPTION_COMPILER) return lack;
+    return str_ends_with(path, ".rs") || str_ends_with(path, ".cs")
+               ? "the page offers only C and C++ compilers; give another with --compiler"
+               : NULL;
+}
+
+static void emit_lacks(Buffer *out, const Call *call) {
+    strata_input *input = call->edition->input;
+    strata_view_options options = call->options;
     static const char *const option_names[] = {
         [STRATA_OPTION_SYNTAX] = "syntax",    [STRATA_OPTION_SAFETY_CHECKS] = "safety",
         [STRATA_OPTION_CPU] = "cpu",          [STRATA_OPTION_COMPILER] = "compiler",
@@ -46,7 +57,7 @@ static void emit_lacks(Buffer *out, strata_input *input, strata_view_options opt
     for (options.view = 0; strata_view_name(options.view); options.view++)
         emit_text(out, strata_view_name(options.view), strata_input_lacks_view(input, &options));
     for (strata_option option = 0; option < COUNT_OF(option_names); option++)
-        emit_text(out, option_names[option], strata_input_lacks_option(input, option));
+        emit_text(out, option_names[option], lack_of_option(call, option));
     buffer_char(out, '}');
 }
 
@@ -61,7 +72,7 @@ bool api_input(const Call *call, Error *error) {
     emit_flag(&out, "has_profile", call->options.profile);
     emit_choices(&out, &call->site->choices);
     emit_defaults(&out, &call->site->choices.defaults);
-    emit_lacks(&out, call->edition->input, call->options);
+    emit_lacks(&out, call);
     buffer_char(&out, '}');
     return exchange_reply_json(call->exchange, &out, error);
 }

@@ -4,7 +4,7 @@
 #define EMBED(name, file)                                                                \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" BUNDLE_FOLDER "/" file "\"\n" \
             ".byte 0\n.popsection");                                                     \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(bundled_page, "index.html");
 EMBED(bundled_script, "main.js");

@@ -1,7 +1,7 @@
 /* Decides which rows a listing takes. */
 #include "server/sheet.h"
 
-#define NOTE_WIDTH 60
+#define NOTE_WIDTH 56
 
 typedef struct {
     Sheet *sheet;

@@ -140,12 +140,12 @@ static void put_tokens(Pen *pen, uint32_t index, const strata_line *line) {
     for (size_t i = 0; i < count; i++) put_token(pen, index, line, pen->tokens.items[i]);
 }
 
-/* The columns of the address and bytes, which are blank if `line` is NULL or has none. */
+/* The columns of the address and bytes, which are blank if the line has none. */
 static void put_encoding(Pen *pen, const strata_line *line) {
     const Sheet *sheet = pen->sheet;
     if (sheet->address_digits == 0) return;
     size_t end = pen->text->size + sheet->address_digits + 1 + (size_t)sheet->most_bytes * 3;
-    if (line && line->has_address) {
+    if (line->has_address) {
         char digits[24];
         snprintf(digits, sizeof digits, "%0*llx", (int)MIN(sheet->address_digits, 16),
                  (unsigned long long)line->address);
@@ -181,7 +181,8 @@ static void put_line(Pen *pen, Row row) {
 /* Asides */
 
 static void begin_aside(Pen *pen) {
-    put_encoding(pen, NULL);
+    unsigned digits = pen->sheet->address_digits;
+    buffer_repeat(pen->text, ' ', digits ? digits + 2 : 0);
     put(pen, "aside", STR("  ; "));
 }
 
@@ -224,6 +225,12 @@ static void put_loop(Pen *pen, Row row) {
     if (loop->summary) put_summary(pen, "loop_summary", loop->summary);
 }
 
+/* The status bar has room for whole names; a row has not. */
+static Str without_scopes(Str name) {
+    size_t colon = str_find_last_char(name, ':');
+    return colon == STR_NONE ? name : str_skip(name, colon + 1);
+}
+
 /* The functions that were inlined on the way to a position, outermost first. */
 static void put_chain(Pen *pen, uint32_t index) {
     const strata_listing *listing = pen->sheet->listing;
@@ -237,10 +244,11 @@ static void put_chain(Pen *pen, uint32_t index) {
     }
     for (size_t i = MIN(depth, MAX_CHAIN_STEPS); i-- > 0;) {
         const char *symbol = strata_listing_position(listing, steps[i])->function;
-        bool skips = depth > MAX_CHAIN_STEPS && i == MAX_CHAIN_STEPS - 2;
+        if (!symbol && i) continue; /* saved assembly names no inlined function */
+        bool skips = symbol && depth > MAX_CHAIN_STEPS && i == MAX_CHAIN_STEPS - 2;
         put(pen, "aside", skips ? STR("› … › ") : STR("› "));
-        put_place_link(pen, "inlined",
-                       str_of(symbol ? sheet_short_name(pen->sheet, symbol) : "inlined"), steps[i]);
+        Str name = str_of(symbol ? sheet_short_name(pen->sheet, symbol) : "inlined");
+        put_place_link(pen, "inlined", without_scopes(name), steps[i]);
         buffer_char(pen->text, ' ');
     }
 }
@@ -276,8 +284,9 @@ static void put_note(Pen *pen, Row row) {
     if (row.part) buffer_puts(pen->text, "  ");
     put(pen, "remark", text);
     if (rest.size || !note->pass || !note->pass[0]) return;
-    buffer_puts(pen->text, "  ");
+    put(pen, "aside", STR(" ["));
     put(pen, "aside", str_of(note->pass));
+    put(pen, "aside", STR("]"));
 }
 
 static void put_row(Pen *pen, Row row) {

@@ -7,12 +7,11 @@ import { StatusBar } from "./panels/StatusBar";
 import { TitleBar, Toolbar } from "./panels/Toolbar";
 import { TracePanel } from "./panels/TracePanel";
 import { SourcePane } from "./source/SourcePane";
-import { sourceFile } from "./state/focus";
 import { input } from "./state/input";
 import { isFlameOpen, isSidebarOver, openSidebar, sidebarTab } from "./state/layout";
-import { shown } from "./state/listing";
 import { against } from "./state/options";
 import { flameShare, sidebarWidth, sourceShare } from "./state/preferences";
+import { lackOfSource } from "./state/source";
 import { classes, fileName } from "./text";
 import { FunctionTree } from "./tree/FunctionTree";
 import { currentEntry } from "./tree/state";
@@ -38,7 +37,7 @@ function Sidebar() {
 
 /** The listing takes the source's room in a comparison, and where there is no source. */
 function Centre() {
-  const hasSource = !against.value && (!shown.value || sourceFile.value !== undefined);
+  const hasSource = !against.value && !lackOfSource.value;
   const hasFlame = input.data.value?.has_profile && isFlameOpen.value;
   return (
     <main class="centre">

@@ -1,6 +1,7 @@
 /** The options that say how the code is built, for the listing or for a comparison's left side. */
 import type { BuildOption } from "../api/types";
 import { input } from "../state/input";
+import { shown } from "../state/listing";
 import { lackOf, optionValue, type Side } from "../state/options";
 import { navigate } from "../state/route";
 import { Button, type Choice, Menu } from "../widgets/controls";
@@ -19,17 +20,25 @@ function choicesOf(option: "compiler" | "cpu" | "opt"): Choice[] {
   });
 }
 
+/** The input can't say that a choice of CPU leaves it no choice of syntax; its listing does. */
+function lackOfSyntax(): string | undefined {
+  const now = shown.value;
+  const isMachineCode = now?.view === "asm" || now?.view === "machine";
+  const isX86 = SYNTAXES.some(({ value }) => value === now?.sheet.outline.syntax);
+  return lackOf("syntax") ?? (isMachineCode && !isX86 ? "only x86 has two syntaxes" : undefined);
+}
+
 export function BuildMenus({ side }: { side: Side }) {
   const choose = (option: BuildOption, value: string) => {
     const isDefault = value === input.data.value?.defaults[option];
     navigate({ [side + option]: isDefault ? undefined : value });
   };
-  const menu = (option: BuildOption, label: string, choices: Choice[]) => (
+  const menu = (option: BuildOption, label: string, choices: Choice[], lack = lackOf(option)) => (
     <Menu
       label={label}
-      value={optionValue(option, side)}
+      value={lack ? "–" : optionValue(option, side)}
       choices={choices}
-      lack={lackOf(option)}
+      lack={lack}
       onChange={(value) => choose(option, value)}
     />
   );
@@ -48,7 +57,7 @@ export function BuildMenus({ side }: { side: Side }) {
         <span class="switch" />
         Safety checks
       </Button>
-      {menu("syntax", "Syntax", SYNTAXES)}
+      {menu("syntax", "Syntax", SYNTAXES, side ? undefined : lackOfSyntax())}
     </>
   );
 }

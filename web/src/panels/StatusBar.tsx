@@ -1,16 +1,16 @@
 /** The selected row's chain of inlined calls, and the legend. */
 import { SIMD_KINDS } from "../listing/links";
-import { cursor, showInSource, sourceFile } from "../state/focus";
+import { cursor, showInSource } from "../state/focus";
 import { shown } from "../state/listing";
 import { mode, showsMachineCode } from "../state/options";
+import { lackOfSource } from "../state/source";
 import { counted, fileName, number } from "../text";
 import { Icon } from "../widgets/Icon";
 import { PageButtons } from "./Toolbar";
 
 function Chain() {
   const chain = cursor.value?.sheet.chainAt(cursor.value.row).reverse() ?? [];
-  if (shown.value && !sourceFile.value)
-    return <p class="chain">This code names no source. Build it with -g to see some.</p>;
+  if (chain.length === 0) return <p class="chain">{lackOfSource.value}</p>;
   return (
     <nav class="chain" aria-label="Inlined calls">
       {chain.map((step, depth) => (

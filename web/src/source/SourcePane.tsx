@@ -3,36 +3,19 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { fetchText } from "../api/client";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import type { Place } from "../listing/sheet";
 import * as focus from "../state/focus";
+import { shortFolder } from "../state/input";
 import { shown } from "../state/listing";
 import { mode } from "../state/options";
-import { resource } from "../state/resource";
 import { navigate } from "../state/route";
-import { classes, fileName, folderOf } from "../text";
+import { type Source, source } from "../state/source";
+import { classes, fileName } from "../text";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { languageOf } from "./languages";
-
-interface Source {
-  file: string;
-  text: string;
-}
-
-/** It is read again with the listing and no sooner, so that their lines always match. */
-const source = resource(
-  () => {
-    const file = focus.sourceFile.value;
-    return file ? { file, generation: shown.value?.generation } : undefined;
-  },
-  async ({ file }, signal): Promise<Source> => ({
-    file,
-    text: await fetchText("source", { path: file }, signal),
-  }),
-);
 
 const sheet = computed(() => shown.value?.sheet);
 const heat = new Compartment();
@@ -113,12 +96,6 @@ function SourceEditor({ loaded }: { loaded: Source }) {
   );
 }
 
-function Body() {
-  if (!shown.value) return null;
-  if (source.failure.value) return <p class="hint is-centred">{source.failure.value.message}.</p>;
-  return source.data.value ? <SourceEditor loaded={source.data.value} /> : null;
-}
-
 export function SourcePane() {
   const file = focus.sourceFile.value;
   const home = focus.home.value;
@@ -128,7 +105,7 @@ export function SourcePane() {
         <h2 class="source-path" title={file}>
           <Icon name="file" />
           <b>{file ? fileName(file) : "Source"}</b>
-          <span>{file && folderOf(file)}</span>
+          <span>{file && shortFolder(file)}</span>
         </h2>
         {home && home.file !== file && (
           <Button title="Show the function's own file" onClick={() => focus.showInSource(home)}>
@@ -136,7 +113,7 @@ export function SourcePane() {
           </Button>
         )}
       </header>
-      <Body />
+      {shown.value && source.data.value && <SourceEditor loaded={source.data.value} />}
     </section>
   );
 }

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { failureOf, fetchJson } from "../api/client";
 import type { Failure, InputInfo, Profile } from "../api/types";
+import { folderOf } from "../text";
 import { resource } from "./resource";
 import { route } from "./route";
 
@@ -27,13 +28,22 @@ export async function watchForChanges(): Promise<never> {
 
 export const input = resource(
   () => {
-    const { compiler } = route.value;
-    return generation.value ? { compiler, generation: generation.value } : undefined;
+    const { compiler, cpu } = route.value;
+    return generation.value ? { compiler, cpu, generation: generation.value } : undefined;
   },
-  ({ compiler }, signal) => fetchJson<InputInfo>("input", { compiler }, { signal }),
+  ({ compiler, cpu }, signal) => fetchJson<InputInfo>("input", { compiler, cpu }, { signal }),
 );
 
 export const profile = resource(
   () => (input.data.value?.has_profile ? generation.value : undefined),
   (_, signal) => fetchJson<Profile>("profile", {}, { signal }),
 );
+
+/** Within the input's own folder, the way from there. Elsewhere, only the end tells files apart. */
+export function shortFolder(path: string): string {
+  const info = input.data.value;
+  const root = info?.kind === "project" ? info.path : folderOf(info?.path ?? "");
+  const folder = folderOf(path.replaceAll("/./", "/"));
+  if (`${folder}/`.startsWith(`${root}/`)) return folder.slice(root.length + 1);
+  return folder.split("/").slice(-2).join("/");
+}

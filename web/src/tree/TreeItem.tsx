@@ -1,6 +1,6 @@
-import { input } from "../state/input";
+import { shortFolder } from "../state/input";
 import { linkTo, route, WHOLE_INPUT } from "../state/route";
-import { classes, counted, fileName, folderOf, number, percent } from "../text";
+import { classes, counted, fileName, number, percent } from "../text";
 import { Icon } from "../widgets/Icon";
 import type { Entry } from "./catalogue";
 import type { Branch, Leaf, TreeRow } from "./rows";
@@ -53,13 +53,6 @@ function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
       {share === undefined && size && <span class="tree-size">{number(size)}</span>}
     </>
   );
-}
-
-function shortFolder(path: string): string {
-  const info = input.data.value;
-  const root = info?.kind === "project" ? info.path : folderOf(info?.path ?? "");
-  const folder = folderOf(path.replaceAll("/./", "/"));
-  return `${folder}/`.startsWith(`${root}/`) ? folder.slice(root.length + 1) : folder;
 }
 
 function BranchLabel({ row }: { row: Branch }) {

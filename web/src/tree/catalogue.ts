@@ -8,6 +8,7 @@ export interface Entry extends Omit<ListedFunction, "file"> {
   /** Its namespaces and classes, outermost first. */
   scopes: readonly string[];
   leaf: string;
+  lowerLeaf: string;
   /** What the filter looks in. */
   haystack: string;
 }
@@ -30,9 +31,7 @@ function compareEntries(a: Entry, b: Entry): number {
     const order = compareText(a.scopes[i] ?? "", b.scopes[i] ?? "");
     if (order) return order;
   }
-  return (
-    b.scopes.length - a.scopes.length || compareText(a.leaf.toLowerCase(), b.leaf.toLowerCase())
-  );
+  return b.scopes.length - a.scopes.length || compareText(a.lowerLeaf, b.lowerLeaf);
 }
 
 /** The user's own files come before the system's, and code with no file last. */
@@ -44,9 +43,23 @@ function entryOf(listed: ListedFunction, file: string): Entry {
   const { name, symbol = name, short = name, line, instructions, bytes, absence } = listed;
   const parts = short.includes("::") ? short.split(/::(?![^<(]*[>)]::)/) : undefined;
   const leaf = parts?.pop() ?? short;
-  const haystack = (symbol === name ? name : `${name}\n${short}\n${symbol}`).toLowerCase();
+  const lowerLeaf = leaf.toLowerCase();
+  const isPlain = leaf === name && symbol === name;
+  const haystack = isPlain ? lowerLeaf : `${name}\n${short}\n${symbol}`.toLowerCase();
   const scopes = parts ?? NO_SCOPES;
-  return { name, symbol, file, line, instructions, bytes, absence, scopes, leaf, haystack };
+  return {
+    name,
+    symbol,
+    file,
+    line,
+    instructions,
+    bytes,
+    absence,
+    scopes,
+    leaf,
+    lowerLeaf,
+    haystack,
+  };
 }
 
 export class Catalogue {

@@ -95,7 +95,7 @@ export function bestMatch(rows: readonly TreeRow[], filter: string): number {
   let bestScore = -1;
   rows.forEach((row, index) => {
     if (row.kind !== "function") return;
-    const leaf = row.entry.leaf.toLowerCase();
+    const leaf = row.entry.lowerLeaf;
     const closeness = Number(leaf === wanted) + Number(leaf.startsWith(wanted));
     const score = 2 * closeness + Number(!row.entry.absence);
     if (score > bestScore) [best, bestScore] = [index, score];
