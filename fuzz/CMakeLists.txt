@@ -1,4 +1,4 @@
-add_library(fuzz_targets STATIC target.c addresses.c texts.c)
+add_library(fuzz_targets STATIC target.c addresses.c comparison.c texts.c)
 target_include_directories(fuzz_targets PUBLIC .)
 target_link_libraries(fuzz_targets PUBLIC strata_core)
 

@@ -45,3 +45,4 @@ void feed_assembly(Run *run);
 void feed_ir(Run *run);
 void feed_passes(Run *run);
 void feed_rules(Run *run);
+void feed_comparison(Run *run);

@@ -165,13 +165,18 @@ static bool diff_function(Request *request, bool *is_same, Error *error) {
     return written;
 }
 
-static bool list_changes(const Request *request, bool *is_same, Error *error) {
+/* Text with no functions, such as loose MLIR operations, is compared as a whole. */
+static bool list_changes(Request *request, bool *is_same, Error *error) {
     const Side *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
     strata_change_list *list =
         strata_input_compare(before->input, &before->request.options, after->input,
                              &after->request.options, &request->options, report_task(), error);
     if (!list) return false;
     *is_same = !strata_change_list_at(list, 0);
+    if (*is_same && strata_change_list_same_count(list) == 0) {
+        strata_change_list_destroy(list);
+        return diff_function(request, is_same, error);
+    }
     report_clear_progress();
     pager_begin(request->arguments);
     bool written = strata_change_list_render(list, &request->render, output_write, NULL, error);

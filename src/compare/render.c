@@ -78,6 +78,8 @@ static void put_summary(Buffer *out, const Change *change) {
 
 static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *change) {
     static const char *const verdicts[] = {" is the same", "", " was removed", " was added"};
+    if (!change->name && diff->changes.count == 1 && change->kind == STRATA_ROW_SAME)
+        buffer_puts(&renderer->renderer.out, "the two are the same\n");
     if (!change->name) return;
     const Section *before = strata_listing_section(diff->listings[BEFORE], change->before_section);
     bool is_renamed = before && before->name && strcmp(before->name, change->name) != 0;

@@ -128,6 +128,15 @@ static void namesakes_and_nameless_functions_find_their_partners(void **state) {
                    "^sub_[0-9a-f]+ +1 line changed\n\nfunctions: 1 changed, 0 removed");
 }
 
+static void a_program_with_no_functions_is_compared_whole(void **state) {
+    (void)state;
+    write_file("a.mlir", "%0 = \"t.one\"() : () -> i32\n%1 = \"t.two\"() : () -> i32\n"
+                         "%2 = \"t.sub\"(%0, %1) : (i32, i32) -> i32\n");
+    run("sed 's/%%0/%%x/' a.mlir > renamed.mlir; sed 's/%%0, %%1/%%1, %%0/' a.mlir > swapped.mlir");
+    assert_string_equal(run("strata diff a.mlir renamed.mlir"), "the two are the same\n");
+    assert_matches(differing("a.mlir swapped.mlir"), "^\\+ .*t.sub\"\\(%1, %0\\)");
+}
+
 static void bad_usage(void **state) {
     (void)state;
     static const struct {
@@ -159,6 +168,7 @@ int main(void) {
         cmocka_unit_test(json),
         cmocka_unit_test(changed_functions_come_largest_first),
         cmocka_unit_test(namesakes_and_nameless_functions_find_their_partners),
+        cmocka_unit_test(a_program_with_no_functions_is_compared_whole),
         cmocka_unit_test(bad_usage),
     };
     return cmocka_run_group_tests(tests, build, scratch_leave);
