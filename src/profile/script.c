@@ -1,24 +1,8 @@
 #include "profile/script.h"
 
+#include "base/fields.h"
+
 #define LEAST_BUILD_ID_DIGITS 8
-
-static Str next_word(Str *text) {
-    *text = str_trim_left(*text);
-    size_t size = 0;
-    while (size < text->size && !is_space(text->data[size])) size++;
-    Str word = str_take(*text, size);
-    *text = str_skip(*text, size);
-    return word;
-}
-
-static Str last_word(Str *text) {
-    *text = str_trim_right(*text);
-    size_t start = text->size;
-    while (start && !is_space(text->data[start - 1])) start--;
-    Str word = str_skip(*text, start);
-    text->size = start;
-    return word;
-}
 
 /* A process or thread ID; -1 is KERNEL_PID. */
 static bool consume_id(Str *text, uint32_t *id) {
@@ -48,7 +32,7 @@ static ScriptKind read_mapping(Str text, ScriptLine *line) {
     Str identity = str_cut(&text, ']');
     if (str_consume(&identity, " <")) line->build_id = str_cut(&identity, '>');
     if (!str_consume(&text, ":")) return SCRIPT_UNKNOWN;
-    bool is_code = str_contains(next_word(&text), "x") || line->pid == KERNEL_PID;
+    bool is_code = str_contains(next_field(&text), "x") || line->pid == KERNEL_PID;
     line->file = str_trim(text);
     return is_code && line->file.size ? SCRIPT_MAPPING : SCRIPT_IGNORED;
 }
@@ -97,11 +81,11 @@ static bool read_place(Str text, ScriptLine *line) {
 
 /* [NAME] [PID/]TID [[CPU]] [TIME:] [PERIOD], read from the end, since a name may be anything. */
 static bool read_sample_heading(Str text, ScriptLine *line) {
-    Str word = last_word(&text);
-    if (text.size && str_to_decimal(word, &line->count)) word = last_word(&text);
+    Str word = last_field(&text);
+    if (text.size && str_to_decimal(word, &line->count)) word = last_field(&text);
     else line->count = 1;
-    if (str_ends_with(word, ":") && is_digit(word.data[0])) word = last_word(&text);
-    if (str_starts_with(word, "[")) word = last_word(&text);
+    if (str_ends_with(word, ":") && is_digit(word.data[0])) word = last_field(&text);
+    if (str_starts_with(word, "[")) word = last_field(&text);
     if (!consume_id(&word, &line->tid)) return false;
     line->pid = line->tid;
     line->has_pid = str_consume(&word, "/") && consume_id(&word, &line->tid);
@@ -110,7 +94,7 @@ static bool read_sample_heading(Str text, ScriptLine *line) {
 
 /* HEADING EVENT: [PLACE] */
 static bool read_sample(Str text, ScriptLine *line) {
-    for (Str rest = text, word; (word = next_word(&rest)).size;) {
+    for (Str rest = text, word; (word = next_field(&rest)).size;) {
         if (!is_letter(word.data[0]) || !str_ends_with(word, ":") ||
             !read_sample_heading(str_between(text.data, word.data), line))
             continue;
@@ -124,7 +108,7 @@ static bool read_sample(Str text, ScriptLine *line) {
 /* [BUILD ID] FILE */
 static ScriptKind read_build_id(Str text, ScriptLine *line) {
     if (text.data[0] == '/' || text.data[0] == '[') return SCRIPT_IGNORED;
-    line->build_id = next_word(&text);
+    line->build_id = next_field(&text);
     line->file = str_trim(text);
     for (size_t i = 0; i < line->build_id.size; i++)
         if (hex_digit_value(line->build_id.data[i]) < 0) return SCRIPT_UNKNOWN;

@@ -145,7 +145,7 @@ static bool refuse_text(const Reader *reader, const char *cause, Error *error) {
 
 static bool judge(const Reader *reader, Error *error) {
     const Recording *recording = reader->recording;
-    if (recording->stacks.count == 0 && reader->strange_lines)
+    if (recording->stacks.count == 0 && !recording->has_mappings)
         return refuse_text(reader, "has no samples as perf script prints them", error);
     if (recording->stacks.count == 0)
         return FAIL(error, STRATA_BAD_INPUT, "%s: has no samples", reader->name);

@@ -1,16 +1,9 @@
 #include "trace/maps.h"
 
+#include "base/fields.h"
+
 #define DELETED " (deleted)"
 #define LEAST_PAGE_SIZE 4096
-
-static Str next_field(Str *line) {
-    *line = str_trim_left(*line);
-    size_t size = 0;
-    while (size < line->size && !is_space(line->data[size])) size++;
-    Str field = str_take(*line, size);
-    *line = str_skip(*line, size);
-    return field;
-}
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE [PATH] */
 static bool read_mapping(Str line, Mapping *mapping, Str *path) {

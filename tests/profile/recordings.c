@@ -26,3 +26,8 @@ double query_number(const char *command, const char *filter) {
     if (end == text || *end) fail_msg("%s gave '%s', not a number", filter, text);
     return number;
 }
+
+void check_near(double actual, double expected, double margin, const char *file, int line) {
+    if (actual < expected - margin || actual > expected + margin)
+        fail_msg("%s:%d: %f is not within %f of %f", file, line, actual, margin, expected);
+}

@@ -15,4 +15,7 @@ void record(const char *file, const char *arguments);
 const char *query(const char *command, const char *filter);
 double query_number(const char *command, const char *filter);
 
-#define assert_near(actual, expected, margin) assert_float_equal(actual, expected, margin)
+/* cmocka's own would round both to floats. */
+#define assert_near(actual, expected, margin) \
+    check_near(actual, expected, margin, __FILE__, __LINE__)
+void check_near(double actual, double expected, double margin, const char *file, int line);

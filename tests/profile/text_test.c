@@ -78,11 +78,11 @@ static void a_return_address_belongs_to_the_call_before_it(void **state) {
     write_file("calls.s", ".globl _start\n_start: call callee\nnext: nop\ncallee: nop\n");
     run("gcc -nostdlib -static calls.s -o calls");
     const char *path = format("%s/calls", here());
+    const char *kernel = "0/0 PERF_RECORD_MMAP -1/0: [0xffffffff81000000(0x1000) @ "
+                         "0xffffffff81000000]: x [kernel.kallsyms]_none\n";
     assert_string_equal(
         FOLDED(
-            "0/0 PERF_RECORD_MMAP -1/0: [0xffffffff81000000(0x1000) @ 0xffffffff81000000]: x "
-            "[kernel.kallsyms]_none\n",
-            "1/1 PERF_RECORD_COMM: p:1/1\n", mapping(1, 0x401000, 0x1000, 0x1000, path),
+            kernel, "1/1 PERF_RECORD_COMM: p:1/1\n", mapping(1, 0x401000, 0x1000, 0x1000, path),
             format("1/1 1 cycles:\n\t1006 (%s)\n\t1005 (%s)\n\n", path, path),
             format("1/1 1 cycles:\n\tffffffff81000010 ([kernel.kallsyms])\n\t1005 (%s)\n\n", path),
             "1/1 1 cycles:\n\n"),
@@ -171,7 +171,7 @@ static void bad_input_is_refused_with_its_cause(void **state) {
     static const char *const cases[][2] = {
         {"rm -f bad", "No such file"},
         {": > bad", "is empty"},
-        {"echo '# only a comment' > bad", "has no samples"},
+        {"echo 'PERF_RECORD_MMAP 1/1: [0x1(0x1) @ 0]: x /x' > bad", "has no samples\n"},
         {"echo 'a shopping list' > bad", "has no samples as perf script prints them"},
         {"cp /bin/true bad", "neither a recording"},
         {"head -c 3000000 /dev/zero | tr '\\0' x > bad", "bad:1: the line is longer than 1 MiB"},
