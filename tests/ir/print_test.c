@@ -200,7 +200,7 @@ static void a_function_or_a_slice_can_be_picked(void **state) {
 static void mutate(Buffer *text, uint64_t *seed) {
     static const char bytes[] = "%^@!#\"(){}[]<>,:;= \n\\0a/-";
     size_t at = random_below(seed, text->size);
-    size_t size = MIN(random_below(seed, 40), text->size - at - 1);
+    size_t size = random_below(seed, MIN(40, text->size - at));
     switch (random_below(seed, 4)) {
     case 0: memmove(text->data + at, text->data + at + size, (text->size -= size) - at); break;
     case 1: text->size = MAX(at, text->size / 2); break;
