@@ -142,9 +142,13 @@ static bool find_saved_kernel_names(CodeFinder *finder, const RecordedFile *file
     return true;
 }
 
-static bool may_be_running_kernel(CodeFinder *finder) {
+static const char *recorded_kernel_id(const CodeFinder *finder) {
     const MapValue *index = str_map_find(&finder->recording->files_by_name, STR(KERNEL_NAME));
-    const char *id = index ? finder->recording->files.items[index->number].build_id : NULL;
+    return index ? finder->recording->files.items[index->number].build_id : NULL;
+}
+
+static bool may_be_running_kernel(CodeFinder *finder) {
+    const char *id = recorded_kernel_id(finder);
     Buffer notes = {0};
     bool differs = id && file_read("/sys/kernel/notes", MAX_KERNEL_NOTES_SIZE, &notes, NULL) &&
                    !str_contains(str_of(hexadecimal(&finder->arena, buffer_view(&notes))), id);
@@ -174,10 +178,23 @@ static void find_kernel(CodeFinder *finder, const RecordedFile *file, bool matte
                   "the recorded kernel's symbols are not to be had, so its samples go unnamed");
 }
 
+/* perf saves no copy of a vDSO that it has no build ID for. Ours is the same one if the kernel is,
+ * unless the process was a 32-bit one. */
+static void find_running_vdso_names(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
+    if (strcmp(file->name, "[vdso]") != 0 || file->latest.start <= UINT32_MAX ||
+        !recorded_kernel_id(finder) || !may_be_running_kernel(finder))
+        return;
+    finder->arena.failed |= !name_list_read_vdso(&code->own_names);
+    code->names = &code->own_names;
+}
+
 void code_finder_find(CodeFinder *finder, const RecordedFile *file, bool matters, FoundCode *code) {
     *code = (FoundCode){0};
     switch (file->kind) {
-    case CODE_IN_FILE: find_binary(finder, file, matters, code); break;
+    case CODE_IN_FILE:
+        find_binary(finder, file, matters, code);
+        if (!code->module) find_running_vdso_names(finder, file, code);
+        break;
     case CODE_IN_KERNEL: find_kernel(finder, file, matters, code); break;
     case CODE_IN_KERNEL_MODULE: find_running_kernel_names(finder, code); break;
     case CODE_GENERATED:

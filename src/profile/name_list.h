@@ -1,4 +1,5 @@
-/* Symbols that come as text: the kernel's, and those of a JIT compiler. A zeroed list is empty. */
+/* Symbols of code that is in no file: the kernel's, the vDSO's and a JIT compiler's. A zeroed list
+ * is empty. */
 #pragma once
 
 #include "base/buffer.h"
@@ -24,6 +25,8 @@ void name_list_deinit(NameList *list);
 bool name_list_read_kernel(NameList *list, const char *path);
 /* ADDRESS SIZE NAME, as in /tmp/perf-PID.map. */
 bool name_list_read_generated(NameList *list, const char *path);
+/* Those of the vDSO that this process has, by offset. */
+bool name_list_read_vdso(NameList *list);
 
 /* NULL if there is none. */
 const ListedName *name_list_at(const NameList *list, uint64_t address);
