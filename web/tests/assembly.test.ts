@@ -22,8 +22,8 @@ browserTest("find a function, change the CPU, follow the vector loop, and copy i
   await page.locator(".instruction-tip", { hasText: /add/i }).getByText("packed").last().waitFor();
 
   const label = (await (await s.sees(/jne +\.L/)).locator(".token-label").textContent()) ?? "";
-  await page.locator(".arrow-gutter .arrow.is-backward").nth(2).waitFor({ state: "attached" });
-  const box = await page.locator(".arrow-gutter .arrow.is-backward").nth(2).boundingBox();
+  await page.locator(".arrow-gutter .arrow.is-loop").nth(2).waitFor({ state: "attached" });
+  const box = await page.locator(".arrow-gutter .arrow.is-loop").nth(2).boundingBox();
   assert(box);
   await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
   await s.sees(`${label}:`, ".is-arrow-end");

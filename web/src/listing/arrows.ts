@@ -56,11 +56,7 @@ function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell 
   if (arrows.length === 0) return undefined;
   const slices = arrows.map((arrow) => ({
     d: pathOf(arrow, first, last, width),
-    class: classes(
-      "arrow",
-      arrow.bottom > arrow.target && "is-backward",
-      arrow === litArrow.peek() && "is-lit",
-    ),
+    class: classes("arrow", arrow.repeats && "is-loop", arrow === litArrow.peek() && "is-lit"),
     "data-target": arrow.target,
   }));
   return new Cell(JSON.stringify(slices), () => {
@@ -73,7 +69,7 @@ function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell 
 
 export function arrows(sheet: Sheet): Extension {
   if (sheet.outline.branches.length === 0) return [];
-  const lanes = new Lanes(sheet.outline.branches, sheet.outline.rows);
+  const lanes = new Lanes(sheet);
   const width = TIP + lanes.count * LANE;
   const arrowOf = ({ target }: Event) => {
     const row = Number((target as Element).getAttribute("data-target") ?? -1);

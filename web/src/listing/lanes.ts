@@ -1,5 +1,5 @@
 /** Lays branches out as arrows. All branches to a row share one, and short ones go innermost. */
-import { entriesOf } from "./sheet";
+import { entriesOf, type Sheet } from "./sheet";
 
 const MAX_LANES = 10;
 
@@ -8,6 +8,8 @@ export interface Arrow {
   sources: number[];
   top: number;
   bottom: number;
+  /** Whether it goes back to the top of a loop. */
+  repeats?: boolean;
   /** Counted from the text; undefined if there was none free, and only its ends are drawn. */
   lane?: number;
 }
@@ -18,7 +20,7 @@ export class Lanes {
   private readonly lanes: Arrow[][] = [];
   private readonly ends = new Map<number, Arrow[]>();
 
-  constructor(branches: readonly number[], rows: number) {
+  constructor({ outline: { branches, rows }, loopDepths }: Sheet) {
     const byTarget = new Map<number, Arrow>();
     for (const [row, target] of entriesOf(branches, 2)) {
       const arrow = byTarget.get(target) ?? { target, sources: [], top: target, bottom: target };
@@ -29,7 +31,11 @@ export class Lanes {
     }
     const taken = new Uint16Array(rows);
     const arrows = [...byTarget.values()].sort((a, b) => a.bottom - a.top - (b.bottom - b.top));
-    for (const arrow of arrows) this.place(arrow, taken);
+    for (const arrow of arrows) {
+      const { target, bottom } = arrow;
+      arrow.repeats = bottom > target && !loopDepths.subarray(target, bottom + 1).includes(0);
+      this.place(arrow, taken);
+    }
     for (const lane of this.lanes) lane.sort((a, b) => a.top - b.top);
   }
 

@@ -3,7 +3,7 @@ import type { Extension } from "@codemirror/state";
 import { lineOfRow } from "../editor/editor";
 import { rowGutter, textCell } from "../editor/gutters";
 import { sourceFile } from "../state/focus";
-import { entriesOf, type Sheet } from "./sheet";
+import type { Sheet } from "./sheet";
 
 const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
 
@@ -21,12 +21,10 @@ export function sourceLineGutter(sheet: Sheet): Extension {
 /** A bar beside each loop, which is thicker where loops nest. */
 export function loopGutter(sheet: Sheet): Extension {
   if (sheet.outline.loops.length === 0) return [];
-  const depths = new Uint8Array(sheet.outline.rows);
-  for (const [first, last, depth] of entriesOf(sheet.outline.loops, 4))
-    depths.fill(Math.min(depth, 3), first, last + 1);
-  return rowGutter("loop-gutter", (row) =>
-    depths[row] ? textCell(`loop-bar depth-${depths[row]}`, "", "In a loop") : undefined,
-  );
+  return rowGutter("loop-gutter", (row) => {
+    const depth = Math.min(sheet.loopDepths[row] ?? 0, 3);
+    return depth ? textCell(`loop-bar depth-${depth}`, "", "In a loop") : undefined;
+  });
 }
 
 export function changeGutter(sheet: Sheet): Extension {

@@ -28,6 +28,8 @@ export class Sheet {
   readonly shares: ReadonlyMap<number, number>;
   readonly marked: ReadonlySet<number>;
   readonly changes: ReadonlyMap<number, Change>;
+  /** For each row, how many loops it lies within. */
+  readonly loopDepths: Uint8Array;
   private readonly positionOfRow: Int32Array;
   private readonly pages = new Map<number, Span[][]>();
   private readonly tints = new Map<string, Map<number, number>>();
@@ -49,6 +51,9 @@ export class Sheet {
     this.positionOfRow = new Int32Array(outline.rows).fill(-1);
     for (let i = 0; i < runs.length; i += 2)
       this.positionOfRow.fill(runs[i + 1] ?? -1, runs[i], runs[i + 2]);
+    this.loopDepths = new Uint8Array(outline.rows);
+    for (const [first, last, depth] of entriesOf(outline.loops, 4))
+      this.loopDepths.fill(Math.min(depth, 255), first, last + 1);
     const shares = Array.from(entriesOf(outline.row_shares, 2));
     this.shares = new Map(shares.map(([row, share]) => [row, share]));
     this.marked = new Set(outline.marked);
