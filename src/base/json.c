@@ -6,10 +6,21 @@
 #define MEASURE_DECIMALS 5
 
 void json_put_key(Buffer *out, const char *key) {
-    if (out->size && out->data[out->size - 1] != '{') buffer_char(out, ',');
+    if (out->size && !strchr("{[", out->data[out->size - 1])) buffer_char(out, ',');
+    if (!key) return;
     buffer_char(out, '"');
     buffer_puts(out, key);
     buffer_puts(out, "\":");
+}
+
+void json_open(Buffer *out, const char *key, char bracket) {
+    json_put_key(out, key);
+    buffer_char(out, bracket);
+}
+
+void json_put_real(Buffer *out, const char *key, double number) {
+    json_put_key(out, key);
+    buffer_fixed(out, number, MEASURE_DECIMALS);
 }
 
 void json_put_number(Buffer *out, const char *key, uint64_t number) {
@@ -39,8 +50,10 @@ void json_put_flag(Buffer *out, const char *key, bool flag) {
     buffer_puts(out, "true");
 }
 
+void json_put_count(Buffer *out, const char *key, uint64_t count) {
+    if (count) json_put_number(out, key, count);
+}
+
 void json_put_measure(Buffer *out, const char *key, double measure) {
-    if (measure <= 0) return;
-    json_put_key(out, key);
-    buffer_fixed(out, measure, MEASURE_DECIMALS);
+    if (measure > 0) json_put_real(out, key, measure);
 }

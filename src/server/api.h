@@ -1,8 +1,8 @@
 /* The handlers of the API's routes, and what they work with. */
 #pragma once
 
+#include "base/json.h"
 #include "server/choices.h"
-#include "server/emit.h"
 #include "server/exchange.h"
 #include "server/shelf.h"
 #include "server/workspace.h"

@@ -21,8 +21,8 @@ static void send_batch(Stream *stream, const Error *failure) {
     buffer_puts(&out, "],\"functions\":[");
     buffer_str(&out, buffer_view(&stream->functions));
     buffer_char(&out, ']');
-    emit_count(&out, "done", stream->done);
-    emit_count(&out, "total", stream->total);
+    json_put_count(&out, "done", stream->done);
+    json_put_count(&out, "total", stream->total);
     if (failure) emit_error(&out, failure);
     buffer_puts(&out, "}\n");
     if (out.failed || stream->functions.failed || stream->new_files.failed ||
@@ -38,25 +38,25 @@ static uint64_t file_number(Stream *stream, Str path) {
     Str copy = arena_str(&stream->arena, path);
     entry = copy.data ? str_map_insert(&stream->files, copy, NULL) : NULL;
     stream->new_files.failed |= !entry;
-    emit_str(&stream->new_files, NULL, path);
+    json_put_str(&stream->new_files, NULL, path);
     return entry ? entry->number = stream->files.count - 1 : 0;
 }
 
 static void emit_function(Stream *stream, const strata_function *function) {
     Buffer *out = &stream->functions;
-    emit_open(out, NULL, '{');
-    emit_text(out, "name", function->name);
+    json_open(out, NULL, '{');
+    json_put_text(out, "name", function->name);
     if (strcmp(function->name, function->linkage_name) != 0) {
         char short_name[512];
         strata_short_name(function->linkage_name, short_name, sizeof short_name);
-        emit_text(out, "symbol", function->linkage_name);
-        emit_text(out, "short", short_name);
+        json_put_text(out, "symbol", function->linkage_name);
+        json_put_text(out, "short", short_name);
     }
-    if (function->file) emit_number(out, "file", file_number(stream, str_of(function->file)));
-    emit_count(out, "line", function->line);
-    emit_count(out, "instructions", function->instructions);
-    emit_count(out, "bytes", function->bytes);
-    emit_text(out, "absence", function->absence);
+    if (function->file) json_put_number(out, "file", file_number(stream, str_of(function->file)));
+    json_put_count(out, "line", function->line);
+    json_put_count(out, "instructions", function->instructions);
+    json_put_count(out, "bytes", function->bytes);
+    json_put_text(out, "absence", function->absence);
     buffer_char(out, '}');
 }
 

@@ -4,21 +4,21 @@
 #include <limits.h>
 
 static void emit_names(Buffer *out, const char *key, const ChoiceList *list) {
-    emit_open(out, key, '[');
-    for (size_t i = 0; i < list->count; i++) emit_text(out, NULL, list->names[i]);
+    json_open(out, key, '[');
+    for (size_t i = 0; i < list->count; i++) json_put_text(out, NULL, list->names[i]);
     buffer_char(out, ']');
 }
 
 static void emit_choices(Buffer *out, const Choices *choices) {
-    emit_open(out, "choices", '{');
+    json_open(out, "choices", '{');
     emit_names(out, "compiler", &choices->compilers);
     emit_names(out, "cpu", &choices->cpus);
     emit_names(out, "opt", &choices->levels);
     buffer_char(out, '}');
 
     strata_cpu cpu = {.size = sizeof cpu};
-    emit_open(out, "cpus", '{');
-    for (size_t i = 0; strata_cpu_at(i, &cpu); i++) emit_text(out, cpu.name, cpu.description);
+    json_open(out, "cpus", '{');
+    for (size_t i = 0; strata_cpu_at(i, &cpu); i++) json_put_text(out, cpu.name, cpu.description);
     buffer_char(out, '}');
 }
 
@@ -27,12 +27,12 @@ static const char *or_auto(const char *choice) {
 }
 
 static void emit_defaults(Buffer *out, const strata_view_options *options) {
-    emit_open(out, "defaults", '{');
-    emit_text(out, "compiler", or_auto(options->compiler));
-    emit_text(out, "cpu", or_auto(options->cpu));
-    emit_text(out, "opt", or_auto(options->optimization));
-    emit_text(out, "safety", options->safety_checks ? "on" : "off");
-    emit_text(out, "syntax", "intel");
+    json_open(out, "defaults", '{');
+    json_put_text(out, "compiler", or_auto(options->compiler));
+    json_put_text(out, "cpu", or_auto(options->cpu));
+    json_put_text(out, "opt", or_auto(options->optimization));
+    json_put_text(out, "safety", options->safety_checks ? "on" : "off");
+    json_put_text(out, "syntax", "intel");
     buffer_char(out, '}');
 }
 
@@ -53,11 +53,12 @@ static void emit_lacks(Buffer *out, const Call *call) {
         [STRATA_OPTION_CPU] = "cpu",          [STRATA_OPTION_COMPILER] = "compiler",
         [STRATA_OPTION_OPTIMIZATION] = "opt",
     };
-    emit_open(out, "lacks", '{');
+    json_open(out, "lacks", '{');
     for (options.view = 0; strata_view_name(options.view); options.view++)
-        emit_text(out, strata_view_name(options.view), strata_input_lacks_view(input, &options));
+        json_put_text(out, strata_view_name(options.view),
+                      strata_input_lacks_view(input, &options));
     for (strata_option option = 0; option < COUNT_OF(option_names); option++)
-        emit_text(out, option_names[option], lack_of_option(call, option));
+        json_put_text(out, option_names[option], lack_of_option(call, option));
     buffer_char(out, '}');
 }
 
@@ -65,11 +66,11 @@ bool api_input(const Call *call, Error *error) {
     const char *path = call->workspace->path;
     char absolute[PATH_MAX];
     Buffer out = {0};
-    emit_open(&out, NULL, '{');
-    emit_text(&out, "path", realpath(path, absolute) ? absolute : path);
-    emit_text(&out, "kind", strata_input_kind(call->edition->input));
-    emit_text(&out, "baseline", call->site->baseline.path);
-    emit_flag(&out, "has_profile", call->options.profile);
+    json_open(&out, NULL, '{');
+    json_put_text(&out, "path", realpath(path, absolute) ? absolute : path);
+    json_put_text(&out, "kind", strata_input_kind(call->edition->input));
+    json_put_text(&out, "baseline", call->site->baseline.path);
+    json_put_flag(&out, "has_profile", call->options.profile);
     emit_choices(&out, &call->site->choices);
     emit_defaults(&out, &call->site->choices.defaults);
     emit_lacks(&out, call);
@@ -87,9 +88,9 @@ static uint64_t baseline_generation(Workspace *baseline) {
 
 bool api_generation(const Call *call, Error *error) {
     Buffer out = {0};
-    emit_open(&out, NULL, '{');
-    emit_number(&out, "generation",
-                call->edition->generation + baseline_generation(&call->site->baseline));
+    json_open(&out, NULL, '{');
+    json_put_number(&out, "generation",
+                    call->edition->generation + baseline_generation(&call->site->baseline));
     buffer_char(&out, '}');
     return exchange_reply_json(call->exchange, &out, error);
 }

@@ -13,7 +13,7 @@ typedef struct {
 static void keep_warning(void *context, const char *message) {
     Warnings *warnings = context;
     pthread_mutex_lock(&warnings->lock);
-    emit_text(&warnings->items, NULL, message);
+    json_put_text(&warnings->items, NULL, message);
     pthread_mutex_unlock(&warnings->lock);
 }
 
@@ -27,9 +27,9 @@ bool api_listing(const Call *call, Error *error) {
     Buffer out = {0};
     if (sheet) {
         shelf_add(&call->site->shelf, sheet);
-        emit_open(&out, NULL, '{');
+        json_open(&out, NULL, '{');
         sheet_write_outline(sheet, &out);
-        emit_open(&out, "warnings", '[');
+        json_open(&out, "warnings", '[');
         buffer_str(&out, buffer_view(&warnings.items));
         buffer_puts(&out, "]}");
         out.failed |= warnings.items.failed;
@@ -84,7 +84,7 @@ static bool emit_side(const Call *call, Sheet *original, const strata_diff *diff
     Sheet *side = sheet_create_side(original, diff, is_after, error);
     if (!side) return false;
     shelf_add(&call->site->shelf, side);
-    emit_open(out, is_after ? "after" : "before", '{');
+    json_open(out, is_after ? "after" : "before", '{');
     sheet_write_outline(side, out);
     buffer_char(out, '}');
     sheet_release(side);
@@ -99,7 +99,7 @@ static bool reply_with_diff(const Call *call, Sheet *before, Sheet *after, Error
     Task task = {.size = sizeof task, .cancel = call->cancel};
     strata_diff *diff = strata_diff_create(before->listing, after->listing, &options, &task, error);
     Buffer out = {0};
-    emit_open(&out, NULL, '{');
+    json_open(&out, NULL, '{');
     bool written = diff && emit_side(call, before, diff, false, &out, error) &&
                    emit_side(call, after, diff, true, &out, error);
     buffer_char(&out, '}');

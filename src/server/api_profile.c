@@ -22,12 +22,12 @@ static bool is_in_input(const Report *report, const strata_hot_function *functio
 
 static void emit_functions(Report *report) {
     const strata_hot_function *function;
-    emit_open(&report->out, "functions", '[');
+    json_open(&report->out, "functions", '[');
     for (uint32_t i = 0; (function = strata_profile_function(report->profile, i)); i++) {
         if (!is_in_input(report, function) || function->share <= 0) continue;
-        emit_open(&report->out, NULL, '{');
-        emit_text(&report->out, "symbol", function->linkage_name);
-        emit_real(&report->out, "share", function->share);
+        json_open(&report->out, NULL, '{');
+        json_put_text(&report->out, "symbol", function->linkage_name);
+        json_put_real(&report->out, "share", function->share);
         buffer_char(&report->out, '}');
     }
     buffer_char(&report->out, ']');
@@ -39,10 +39,10 @@ static void emit_loop_hosts(Report *report) {
     Task task = {.size = sizeof task, .cancel = report->call->cancel};
     strata_hot_loops *loops = strata_hot_loops_create(report->profile, &options, &task, NULL);
     const strata_hot_loop *loop;
-    emit_open(&report->out, "loop_hosts", '[');
+    json_open(&report->out, "loop_hosts", '[');
     for (uint32_t i = 0; loops && (loop = strata_hot_loops_at(loops, i)); i++)
         if (is_in_input(report, loop->function))
-            emit_text(&report->out, NULL, loop->function->linkage_name);
+            json_put_text(&report->out, NULL, loop->function->linkage_name);
     buffer_char(&report->out, ']');
     strata_hot_loops_destroy(loops);
 }
@@ -50,22 +50,22 @@ static void emit_loop_hosts(Report *report) {
 static void emit_box(Report *report, const strata_flame_box *box) {
     Buffer *out = &report->out;
     const strata_hot_function *function = box->function;
-    emit_open(out, NULL, '{');
-    emit_text(out, "name", box->name);
-    emit_number(out, "depth", box->depth);
-    emit_real(out, "share", box->share);
-    if (function && function->module) emit_text(out, "module", function->module->name);
-    emit_flag(out, "inlined", function && function->host);
+    json_open(out, NULL, '{');
+    json_put_text(out, "name", box->name);
+    json_put_number(out, "depth", box->depth);
+    json_put_real(out, "share", box->share);
+    if (function && function->module) json_put_text(out, "module", function->module->name);
+    json_put_flag(out, "inlined", function && function->host);
     if (is_in_input(report, function)) {
-        emit_text(out, "symbol", function->linkage_name);
-        if (report->is_binary) emit_address(out, "address", box->address);
+        json_put_text(out, "symbol", function->linkage_name);
+        if (report->is_binary) json_put_address(out, "address", box->address);
     }
     buffer_char(out, '}');
 }
 
 static void emit_boxes(Report *report) {
     const strata_flame_box *box;
-    emit_open(&report->out, "boxes", '[');
+    json_open(&report->out, "boxes", '[');
     for (uint32_t i = 0; (box = strata_profile_box(report->profile, i)); i++)
         if (box->share >= LEAST_BOX_SHARE) emit_box(report, box);
     buffer_char(&report->out, ']');
@@ -77,9 +77,9 @@ bool api_profile(const Call *call, Error *error) {
     if (report.is_binary)
         report.module = strata_profile_find_module(report.profile, call->workspace->path);
     const strata_event *event = strata_profile_event(report.profile, 0);
-    emit_open(&report.out, NULL, '{');
-    emit_text(&report.out, "event", event ? event->name : "");
-    emit_number(&report.out, "samples", event ? event->samples : 0);
+    json_open(&report.out, NULL, '{');
+    json_put_text(&report.out, "event", event ? event->name : "");
+    json_put_number(&report.out, "samples", event ? event->samples : 0);
     emit_functions(&report);
     emit_loop_hosts(&report);
     emit_boxes(&report);

@@ -24,22 +24,22 @@ static const char *target_of(const Call *call, const strata_frame *frame) {
 }
 
 static void emit_frame(const Call *call, const strata_frame *frame, Buffer *out) {
-    emit_open(out, NULL, '{');
-    emit_text(out, "function", frame->function);
-    if (frame->line) emit_text(out, "file", frame->file);
-    emit_count(out, "line", frame->line);
-    emit_flag(out, "inlined", frame->inlined);
-    emit_text(out, "library", frame->library);
-    emit_address(out, "address", frame->address);
-    emit_text(out, "target", target_of(call, frame));
+    json_open(out, NULL, '{');
+    json_put_text(out, "function", frame->function);
+    if (frame->line) json_put_text(out, "file", frame->file);
+    json_put_count(out, "line", frame->line);
+    json_put_flag(out, "inlined", frame->inlined);
+    json_put_text(out, "library", frame->library);
+    json_put_address(out, "address", frame->address);
+    json_put_text(out, "target", target_of(call, frame));
     buffer_char(out, '}');
 }
 
 static void emit_entry(const Call *call, Str line, const strata_trace_entry *entry, Buffer *out) {
-    emit_open(out, NULL, '{');
-    emit_str(out, "text", str_take(str_trim(line), KIB));
-    emit_text(out, "problem", entry->problem);
-    emit_open(out, "frames", '[');
+    json_open(out, NULL, '{');
+    json_put_str(out, "text", str_take(str_trim(line), KIB));
+    json_put_text(out, "problem", entry->problem);
+    json_open(out, "frames", '[');
     for (size_t i = 0; i < entry->depth; i++) emit_frame(call, &entry->frames[i], out);
     buffer_puts(out, "]}");
 }
@@ -92,7 +92,7 @@ static bool reply_with_frames(const Call *call, Str text, Error *error) {
                                          .debug_folders = call->workspace->options->debug_folders};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     Buffer out = {0};
-    emit_open(&out, NULL, '[');
+    json_open(&out, NULL, '[');
     bool written = symbolizer && (emit_lone_address(call, symbolizer, text, &out) ||
                                   emit_log(call, symbolizer, text, &out, error));
     buffer_char(&out, ']');

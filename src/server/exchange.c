@@ -1,6 +1,6 @@
 #include "server/exchange.h"
 
-#include "server/emit.h"
+#include "base/json.h"
 
 #include <civetweb.h>
 
@@ -104,16 +104,16 @@ bool exchange_reply_json(Exchange *exchange, Buffer *body, Error *error) {
 }
 
 void emit_error(Buffer *out, const Error *error) {
-    emit_open(out, "error", '{');
-    emit_text(out, "status", failures[error->status].name);
-    emit_text(out, "message", error->message);
-    emit_text(out, "detail", error->detail);
+    json_open(out, "error", '{');
+    json_put_text(out, "status", failures[error->status].name);
+    json_put_text(out, "message", error->message);
+    json_put_text(out, "detail", error->detail);
     buffer_char(out, '}');
 }
 
 static void send_error(Exchange *exchange, int status, const Error *error) {
     Buffer body = {0};
-    emit_open(&body, NULL, '{');
+    json_open(&body, NULL, '{');
     emit_error(&body, error);
     buffer_puts(&body, "}\n");
     if (body.failed) body.size = 0;

@@ -46,7 +46,9 @@ static void add_notes_of_line(Layout *layout, uint32_t line) {
 
 static void add_loop_heading(Layout *layout, uint32_t line) {
     const MapValue *loop = map_find(&layout->loop_headers, line);
-    if (loop) add_row(layout, ROW_LOOP, (uint32_t)loop->number);
+    if (!loop) return;
+    add_row(layout, ROW_LOOP, (uint32_t)loop->number);
+    layout->shown = STRATA_NONE; /* a loop should read well on its own */
 }
 
 /* Whether two positions differ in no more than their columns. */

@@ -1,7 +1,13 @@
 /* What the page needs to know of a whole sheet at once. The large tables are flat arrays of
  * numbers, several to an entry. */
-#include "server/emit.h"
+#include "base/json.h"
 #include "server/sheet.h"
+
+static void emit_index(Buffer *out, const char *key, uint32_t index) {
+    json_put_key(out, key);
+    if (index == STRATA_NONE) buffer_puts(out, "-1");
+    else buffer_decimal(out, index);
+}
 
 /* Gives each distinct string a number. A listing keeps one copy of each, so addresses will do. */
 typedef struct {
@@ -16,13 +22,13 @@ static uint32_t number_of(Numbering *numbering, const char *key, const char *tex
     if (!entry) return STRATA_NONE;
     if (added) {
         entry->number = numbering->numbers.count - 1;
-        emit_text(&numbering->list, NULL, text);
+        json_put_text(&numbering->list, NULL, text);
     }
     return (uint32_t)entry->number;
 }
 
 static void finish_numbering(Numbering *numbering, const char *key, Buffer *out) {
-    emit_open(out, key, '[');
+    json_open(out, key, '[');
     buffer_str(out, buffer_view(&numbering->list));
     buffer_char(out, ']');
     out->failed |= numbering->list.failed;
@@ -33,11 +39,11 @@ static void finish_numbering(Numbering *numbering, const char *key, Buffer *out)
 static void emit_positions(Sheet *sheet, Buffer *out) {
     Numbering files = {0}, names = {0};
     const strata_position *position;
-    emit_open(out, "positions", '[');
+    json_open(out, "positions", '[');
     for (uint32_t i = 0; (position = strata_listing_position(sheet->listing, i)); i++) {
         const char *symbol = position->function;
         emit_index(out, NULL, number_of(&files, position->file, position->file));
-        emit_number(out, NULL, position->line);
+        json_put_number(out, NULL, position->line);
         emit_index(out, NULL,
                    number_of(&names, symbol, symbol ? sheet_short_name(sheet, symbol) : NULL));
         emit_index(out, NULL, position->caller);
@@ -49,11 +55,11 @@ static void emit_positions(Sheet *sheet, Buffer *out) {
 
 static void emit_runs(const Sheet *sheet, Buffer *out) {
     uint32_t last = STRATA_NONE;
-    emit_open(out, "runs", '[');
+    json_open(out, "runs", '[');
     for (size_t row = 0; row < sheet->rows.count; row++) {
         uint32_t position = sheet_position_of(sheet, sheet->rows.items[row]);
         if (position == last) continue;
-        emit_number(out, NULL, row);
+        json_put_number(out, NULL, row);
         emit_index(out, NULL, last = position);
     }
     buffer_char(out, ']');
@@ -61,44 +67,44 @@ static void emit_runs(const Sheet *sheet, Buffer *out) {
 
 static void emit_branches(const Sheet *sheet, Buffer *out) {
     strata_line line = {.size = sizeof line};
-    emit_open(out, "branches", '[');
+    json_open(out, "branches", '[');
     for (uint32_t i = 0; !sheet->plain && strata_listing_line(sheet->listing, i, &line); i++) {
         if (line.target == STRATA_NONE) continue;
-        emit_number(out, NULL, sheet_row_of(sheet, i));
-        emit_number(out, NULL, sheet_row_of(sheet, line.target));
+        json_put_number(out, NULL, sheet_row_of(sheet, i));
+        json_put_number(out, NULL, sheet_row_of(sheet, line.target));
     }
     buffer_char(out, ']');
 }
 
 static void emit_marked(const Sheet *sheet, Buffer *out) {
     strata_line line = {.size = sizeof line};
-    emit_open(out, "marked", '[');
+    json_open(out, "marked", '[');
     for (uint32_t i = 0; strata_listing_line(sheet->listing, i, &line); i++)
-        if (line.marked) emit_number(out, NULL, sheet_row_of(sheet, i));
+        if (line.marked) json_put_number(out, NULL, sheet_row_of(sheet, i));
     buffer_char(out, ']');
 }
 
 static void emit_loops(const Sheet *sheet, Buffer *out) {
     const strata_loop *loop;
-    emit_open(out, "loops", '[');
+    json_open(out, "loops", '[');
     for (uint32_t i = 0; !sheet->plain && (loop = strata_listing_loop(sheet->listing, i)); i++) {
-        emit_number(out, NULL, sheet->lines[loop->first_line].first);
-        emit_number(out, NULL, sheet_row_of(sheet, loop->last_line));
-        emit_number(out, NULL, loop->depth);
-        emit_real(out, NULL, strata_listing_share(sheet->listing, STRATA_PART_LOOP, i));
+        json_put_number(out, NULL, sheet->lines[loop->first_line].first);
+        json_put_number(out, NULL, sheet_row_of(sheet, loop->last_line));
+        json_put_number(out, NULL, loop->depth);
+        json_put_real(out, NULL, strata_listing_share(sheet->listing, STRATA_PART_LOOP, i));
     }
     buffer_char(out, ']');
 }
 
 static void emit_sections(const Sheet *sheet, Buffer *out) {
     const strata_section *section;
-    emit_open(out, "sections", '[');
+    json_open(out, "sections", '[');
     for (uint32_t i = 0; (section = strata_listing_section(sheet->listing, i)); i++) {
         if (section->kind != STRATA_SECTION_FUNCTION || section->line_count == 0) continue;
-        emit_open(out, NULL, '{');
-        emit_number(out, "row", sheet->lines[section->first_line].first);
-        emit_text(out, "name", section->name);
-        emit_text(out, "symbol", section->linkage_name);
+        json_open(out, NULL, '{');
+        json_put_number(out, "row", sheet->lines[section->first_line].first);
+        json_put_text(out, "name", section->name);
+        json_put_text(out, "symbol", section->linkage_name);
         emit_index(out, "position", section->position);
         buffer_char(out, '}');
     }
@@ -115,16 +121,16 @@ static void emit_fold(const Sheet *sheet, uint32_t first, uint32_t end, Buffer *
         has_code = kind == STRATA_LINE_INSTRUCTION || kind == STRATA_LINE_SOURCE;
         has_other |= kind == STRATA_LINE_DATA || kind == STRATA_LINE_DIRECTIVE;
     }
-    emit_number(out, NULL, sheet_row_of(sheet, first));
-    emit_number(out, NULL, sheet_row_of(sheet, end - 1));
-    emit_number(out, NULL, sheet->view == STRATA_VIEW_PASSES || (has_other && !has_code));
+    json_put_number(out, NULL, sheet_row_of(sheet, first));
+    json_put_number(out, NULL, sheet_row_of(sheet, end - 1));
+    json_put_number(out, NULL, sheet->view == STRATA_VIEW_PASSES || (has_other && !has_code));
 }
 
 /* A function folds by its blocks, its data and its passes by labels, and other text as a whole. */
 static void emit_folds(const Sheet *sheet, Buffer *out) {
     const strata_section *section;
     uint32_t next_block = 0;
-    emit_open(out, "folds", '[');
+    json_open(out, "folds", '[');
     for (uint32_t i = 0; !sheet->original && (section = strata_listing_section(sheet->listing, i));
          i++) {
         uint32_t first = section->first_line, end = first + section->line_count;
@@ -145,17 +151,17 @@ static void emit_folds(const Sheet *sheet, Buffer *out) {
 
 static void emit_share(Buffer *out, uint32_t index, double share) {
     if (share <= 0) return;
-    emit_number(out, NULL, index);
-    emit_real(out, NULL, share);
+    json_put_number(out, NULL, index);
+    json_put_real(out, NULL, share);
 }
 
 static void emit_shares(const Sheet *sheet, Buffer *out) {
     const strata_listing *listing = sheet->listing;
-    emit_open(out, "row_shares", '[');
+    json_open(out, "row_shares", '[');
     for (uint32_t i = 0, count = strata_listing_line_count(listing); i < count; i++)
         emit_share(out, sheet_row_of(sheet, i), strata_listing_share(listing, STRATA_PART_LINE, i));
     buffer_char(out, ']');
-    emit_open(out, "position_shares", '[');
+    json_open(out, "position_shares", '[');
     for (uint32_t i = 0; strata_listing_position(listing, i); i++)
         emit_share(out, i, strata_listing_share(listing, STRATA_PART_POSITION, i));
     buffer_char(out, ']');
@@ -163,13 +169,13 @@ static void emit_shares(const Sheet *sheet, Buffer *out) {
 
 static void emit_changes(const Sheet *sheet, Buffer *out) {
     static const char *const kinds[] = {"same", "changed", "removed", "added"};
-    emit_open(out, "changes", '[');
+    json_open(out, "changes", '[');
     for (size_t i = 0; i < sheet->changes.count; i++) {
         const RowChange *change = &sheet->changes.items[i];
-        emit_open(out, NULL, '{');
-        emit_number(out, "row", change->row);
-        emit_text(out, "kind", kinds[change->kind]);
-        emit_text(out, "reason", change->reason);
+        json_open(out, NULL, '{');
+        json_put_number(out, "row", change->row);
+        json_put_text(out, "kind", kinds[change->kind]);
+        json_put_text(out, "reason", change->reason);
         buffer_char(out, '}');
     }
     buffer_char(out, ']');
@@ -177,9 +183,9 @@ static void emit_changes(const Sheet *sheet, Buffer *out) {
 
 void sheet_write_outline(Sheet *sheet, Buffer *out) {
     pthread_mutex_lock(&sheet->lock);
-    emit_number(out, "id", sheet->id);
-    emit_number(out, "rows", sheet->rows.count);
-    emit_text(out, "syntax", strata_syntax_name(strata_listing_syntax(sheet->listing)));
+    json_put_number(out, "id", sheet->id);
+    json_put_number(out, "rows", sheet->rows.count);
+    json_put_text(out, "syntax", strata_syntax_name(strata_listing_syntax(sheet->listing)));
     emit_sections(sheet, out);
     emit_positions(sheet, out);
     emit_runs(sheet, out);

@@ -1,6 +1,6 @@
 /* What each row says. One pass writes both its text and its spans, so the two always agree. */
+#include "base/json.h"
 #include "base/path.h"
-#include "server/emit.h"
 #include "server/sheet.h"
 
 #include <stdio.h>
@@ -32,10 +32,10 @@ static bool begin_span(Pen *pen, const char *kind, Str text) {
     size_t from = pen->spans ? pen_column(pen) : 0;
     source_append_shown(pen->text, text, 0);
     if (!pen->spans || text.size == 0) return false;
-    emit_open(pen->spans, NULL, '{');
-    emit_number(pen->spans, "from", from);
-    emit_number(pen->spans, "to", pen_column(pen));
-    emit_text(pen->spans, "kind", kind);
+    json_open(pen->spans, NULL, '{');
+    json_put_number(pen->spans, "from", from);
+    json_put_number(pen->spans, "to", pen_column(pen));
+    json_put_text(pen->spans, "kind", kind);
     return true;
 }
 
@@ -46,7 +46,7 @@ static void put(Pen *pen, const char *kind, Str text) {
 /* Text that leads to a place in the source. */
 static void put_place_link(Pen *pen, const char *kind, Str text, uint32_t position) {
     if (!begin_span(pen, kind, text)) return;
-    emit_number(pen->spans, "position", position);
+    json_put_number(pen->spans, "position", position);
     buffer_char(pen->spans, '}');
 }
 
@@ -95,7 +95,7 @@ static const strata_link *link_at(Pen *pen, uint32_t line, uint32_t offset) {
 static void emit_group(Buffer *out, uint32_t line, uint32_t offset) {
     char group[24];
     snprintf(group, sizeof group, "%u:%u", line, offset);
-    emit_text(out, "group", group);
+    json_put_text(out, "group", group);
 }
 
 /* A token's group is what lights up with it: a register's family, or a definition and its uses. */
@@ -104,14 +104,14 @@ static void emit_references(Pen *pen, uint32_t line, strata_token token) {
     const strata_link *link = link_at(pen, line, token.offset);
     if (map_find(&sheet->definitions, definition_key(line, token.offset))) {
         emit_group(pen->spans, line, token.offset);
-        emit_flag(pen->spans, "defines", true);
+        json_put_flag(pen->spans, "defines", true);
     } else if (link && link->definition_line != STRATA_NONE) {
         emit_group(pen->spans, link->definition_line, link->definition_offset);
-        emit_number(pen->spans, "row", sheet_row_of(sheet, link->definition_line));
+        json_put_number(pen->spans, "row", sheet_row_of(sheet, link->definition_line));
     } else {
-        emit_text(pen->spans, "group", strata_family_name(sheet->tokenizer, token.family));
+        json_put_text(pen->spans, "group", strata_family_name(sheet->tokenizer, token.family));
     }
-    if (link) emit_text(pen->spans, "symbol", link->symbol);
+    if (link) json_put_text(pen->spans, "symbol", link->symbol);
 }
 
 static void put_token(Pen *pen, uint32_t index, const strata_line *line, strata_token token) {
@@ -126,7 +126,8 @@ static void put_token(Pen *pen, uint32_t index, const strata_line *line, strata_
     emit_references(pen, index, token);
     if (token.kind >= STRATA_TOKEN_INSTRUCTION && token.kind <= STRATA_TOKEN_SIMD) {
         strata_syntax syntax = strata_listing_syntax(pen->sheet->listing);
-        emit_text(pen->spans, "about", strata_describe_instruction(syntax, text.data, text.size));
+        json_put_text(pen->spans, "about",
+                      strata_describe_instruction(syntax, text.data, text.size));
     }
     buffer_char(pen->spans, '}');
 }
@@ -317,10 +318,10 @@ void sheet_write_spans(Sheet *sheet, size_t first, size_t count, Buffer *out) {
     Pen pen = {.sheet = sheet, .text = &text, .spans = out};
     pthread_mutex_lock(&sheet->lock);
     if (sheet->definitions.count == 0) find_definitions(sheet);
-    emit_open(out, NULL, '[');
+    json_open(out, NULL, '[');
     for (size_t i = first; i < sheet->rows.count && i - first < count; i++) {
         text.size = 0;
-        emit_open(out, NULL, '[');
+        json_open(out, NULL, '[');
         put_row(&pen, sheet->rows.items[i]);
         buffer_char(out, ']');
     }
