@@ -47,7 +47,9 @@ static Digest run_with_failure(const FuzzTarget *target, Str input, long failure
 
 /* The library must either say that memory ran out, or give the answer that it gives otherwise. */
 static void replay(const FuzzTarget *target, const char *path) {
-    Str input = read_file(path);
+    /* Aligned and of its exact size, as libFuzzer gives it. */
+    Str text = read_file(path);
+    Str input = {memcpy(__real_malloc(text.size), text.data, text.size), text.size};
     bool said_so;
     Digest expected = run_with_failure(target, input, 0, &said_so);
     long count = allocations;
@@ -58,6 +60,7 @@ static void replay(const FuzzTarget *target, const char *path) {
         if (!said_so && !digest_equal(output, expected))
             fail_msg("%s: allocation %ld failed, and the answer changed in silence", path, failure);
     }
+    free((void *)input.data);
 }
 
 static void replay_target(void **state) {
