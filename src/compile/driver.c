@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+/* The first gcc that has -gstatement-frontiers. */
+#define FRONTIERS_VERSION 8
 #define SAFETY_CHECKS "bounds,null,signed-integer-overflow"
 
 static bool is_clang(const Build *build) {
@@ -88,11 +90,14 @@ static void add_safety_checks(Build *build) {
     else words_add(&build->flags, "-fsanitize-undefined-trap-on-error");
 }
 
-/* A listing needs lines, inlined calls and linkage names, which gcc's -g1 gives for less than -g.
- * clang's line tables lack the names, and -fdebug-info-for-profiling, which adds them, changes what
- * is inlined. */
+/* A listing needs lines, inlined calls and linkage names. gcc's -g1 gives them for less than -g,
+ * though only with statement frontiers are its lines the same. clang's line tables lack the names,
+ * and -fdebug-info-for-profiling, which adds them, changes what is inlined. */
 static void add_debug_info(Build *build) {
-    words_add(&build->flags, is_clang(build) || build->options->full_debug_info ? "-g" : "-g1");
+    if (is_clang(build) || build->options->full_debug_info ||
+        build->compiler.major_version < FRONTIERS_VERSION)
+        words_add(&build->flags, "-g");
+    else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));
 }
 
 /* A driver would precompile a header, and a C++ driver would take a C project's files for C++. */

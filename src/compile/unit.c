@@ -11,14 +11,12 @@
 /* For one command. This is what stops files that name each other. */
 #define MAX_RESPONSE_FILES 64
 
-#define CXX_HEADERS ".hh .hpp .hxx .h++ .H"
-#define CXX_FILES ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm " CXX_HEADERS
 #define LAUNCHERS "ccache sccache distcc icecc icerun buildcache pump env"
 
 Language language_of_file(Str path) {
     static const char *const extensions[] = {
         [LANGUAGE_C] = ".c .h .i .m",
-        [LANGUAGE_CXX] = CXX_FILES,
+        [LANGUAGE_CXX] = ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm .hh .hpp .hxx .h++ .H",
         [LANGUAGE_RUST] = ".rs",
         [LANGUAGE_CSHARP] = ".cs",
     };
@@ -28,7 +26,7 @@ Language language_of_file(Str path) {
 }
 
 bool file_is_header(Str path) {
-    return word_matches(path_extension(path), ".h " CXX_HEADERS);
+    return word_matches(path_extension(path), ".h .hh .hpp .hxx .h++ .H");
 }
 
 bool units_add_lone_file(Units *units, Arena *arena, const char *path, Error *error) {
@@ -37,7 +35,8 @@ bool units_add_lone_file(Units *units, Arena *arena, const char *path, Error *er
     Unit unit = {
         .folder = arena_text(arena, str_of(here)),
         .file = path_join(arena, str_of(here), str_of(path)),
-        .name = arena_printf(arena, "%s%s", strchr("-@", path[0]) ? "./" : "", path),
+        .name = path_join(arena, word_matches(str_of(path), "-* @*") ? STR(".") : STR(""),
+                          str_of(path)),
         .language = language_of_file(str_of(path)),
     };
     return (!arena->failed && array_push(units, unit)) || FAIL_NO_MEMORY(error);

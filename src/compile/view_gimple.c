@@ -101,6 +101,9 @@ static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
     for (Str line; str_next_line(&body, &line);) {
         text.size = 0;
         Place place = strip_markers(line, &text);
+        if (!build->options->full_debug_info &&
+            str_starts_with(str_trim(buffer_view(&text)), "# DEBUG "))
+            continue;
         /* A scope's position is that of its closing brace. */
         bool has_position = place.line && !str_is(str_trim(buffer_view(&text)), "{");
         uint32_t position = listing_position(

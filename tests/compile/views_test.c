@@ -171,6 +171,7 @@ static void the_plain_style_is_the_compilers_own_text(void **state) {
     assert_contains(code_of(KERNELS, "clang-22", "total --view ir --debug-info full"),
                     "dbg_declare");
     assert_contains(code_of(KERNELS, "gcc", "total --view ir --debug-info full"), "kernels.c:");
+    assert_lacks(code_of(KERNELS, "gcc", "total --view ir"), "DEBUG");
 }
 
 /* Some flags that are meant only to describe the code change it, in a unit that is large enough. */
@@ -184,6 +185,15 @@ static void the_code_is_what_the_compiler_makes_unwatched(void **state) {
             run("strata show %s --compiler %s --style plain --syntax att -- %s | %s", unit,
                 compilers[i], flags, mnemonics),
             run("%s -O2 -S -o - -xc %s %s | %s", compilers[i], unit, flags, mnemonics));
+}
+
+static void gccs_lines_are_the_same_with_less_debug_information(void **state) {
+    (void)state;
+    const char *lines = "--opt 3 --json | jq -c '.positions as $p | [.lines[] | select(.kind == "
+                        "\"instruction\") | $p[.position].line]'";
+    assert_string_equal(
+        run("strata show " KERNELS " total --compiler gcc %s", lines),
+        run("strata show " KERNELS " total --compiler gcc --debug-info full %s", lines));
 }
 
 static void safety_checks_add_a_trap(void **state) {
@@ -260,6 +270,7 @@ int main(void) {
         cmocka_unit_test(each_loop_has_the_vectorisers_verdict),
         cmocka_unit_test(the_plain_style_is_the_compilers_own_text),
         cmocka_unit_test(the_code_is_what_the_compiler_makes_unwatched),
+        cmocka_unit_test(gccs_lines_are_the_same_with_less_debug_information),
         cmocka_unit_test(safety_checks_add_a_trap),
         cmocka_unit_test(inline_assembly_stays_right_under_intel_syntax),
         cmocka_unit_test(a_merged_function_says_where_its_code_is),
