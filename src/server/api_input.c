@@ -36,6 +36,13 @@ static void emit_defaults(Buffer *out, const strata_view_options *options) {
     buffer_char(out, '}');
 }
 
+/* Given a CPU, the input allows for clang standing in for gcc. The page goes by its toolbar. */
+static const char *lack_of_view(strata_input *input, strata_view_options options) {
+    const char *lack = strata_input_lacks_view(input, &options);
+    options.cpu = NULL;
+    return lack ? lack : strata_input_lacks_view(input, &options);
+}
+
 static const char *lack_of_option(const Call *call, strata_option option) {
     const char *lack = strata_input_lacks_option(call->edition->input, option);
     Str path = str_of(call->workspace->path);
@@ -55,8 +62,7 @@ static void emit_lacks(Buffer *out, const Call *call) {
     };
     json_open(out, "lacks", '{');
     for (options.view = 0; strata_view_name(options.view); options.view++)
-        json_put_text(out, strata_view_name(options.view),
-                      strata_input_lacks_view(input, &options));
+        json_put_text(out, strata_view_name(options.view), lack_of_view(input, options));
     for (strata_option option = 0; option < COUNT_OF(option_names); option++)
         json_put_text(out, option_names[option], lack_of_option(call, option));
     buffer_char(out, '}');

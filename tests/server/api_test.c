@@ -125,6 +125,9 @@ static void requests_only_choose(void **state) {
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_int_equal(api_status(format("listing?function=pick&%s", refused[i])), 400);
     assert_string_equal(query("input", ".defaults.cpu"), "znver2");
+    assert_string_equal(query("input?compiler=gcc", ".lacks | keys"), "[\"passes\"]");
+    assert_string_equal(query("input?compiler=clang-22&cpu=wasm32", ".lacks | keys"),
+                        "[\"machine\"]");
     assert_contains(listing_text("function=add_rows&opt=3&compiler=gcc"), "vpaddd");
     assert_lacks(listing_text("function=add_rows&opt=3&compiler=gcc&cpu=auto"), "vpaddd");
     assert_contains(get("functions"), "\"cubed\"");
