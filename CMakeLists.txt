@@ -20,7 +20,8 @@ add_compile_definitions(_GNU_SOURCE STRATA_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${STRATA_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(STRATA_SANITIZE)
-    add_compile_options(-O1 -g1 -fsanitize=${STRATA_SANITIZE} -fno-sanitize-recover=all
+    # gcc warns about the checks that UBSan inserts, so warnings are left to the ordinary build.
+    add_compile_options(-w -O1 -g1 -fsanitize=${STRATA_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${STRATA_SANITIZE})
 endif()

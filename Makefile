@@ -18,7 +18,7 @@ $(BUILD)/build.ninja: | setup
 	cmake -S . -B $(BUILD) -G Ninja -DSTRATA_WERROR=ON -DSTRATA_WEB=$(WEB)
 
 $(SANITIZED)/build.ninja: | setup
-	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WERROR=ON -DSTRATA_WEB=$(WEB) -DCMAKE_BUILD_TYPE=Debug \
+	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WEB=$(WEB) -DCMAKE_BUILD_TYPE=Debug \
 	    -DSTRATA_SANITIZE=address,undefined
 
 demo: all

@@ -1,8 +1,4 @@
-add_compile_options(-Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-if(NOT STRATA_SANITIZE)
-    # gcc finds conversions in the checks that UBSan inserts.
-    add_compile_options(-Wconversion)
-endif()
+add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 
 # Every folder but the front ends is the library. Programs and tests link it as an archive, so each
 # takes only the files that it uses.
