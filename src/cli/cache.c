@@ -82,7 +82,7 @@ static const Option options[] = {
 const Command cache_command = {
     .name = "cache",
     .usage = "",
-    .summary = "show or clear the cache of compiled units and saved indexes",
+    .summary = "Show or clear the cache of compiled units and saved indexes",
     .description =
         "The folder is $STRATA_CACHE, else $XDG_CACHE_HOME/strata, else ~/.cache/strata.\n"
         "$STRATA_CACHE_LIMIT sets its size, such as 500M; the default is 4G.",

@@ -35,7 +35,7 @@ static int run(const Arguments *arguments) {
 const Command cpus_command = {
     .name = "cpus",
     .usage = "",
-    .summary = "list the presets of --cpu",
+    .summary = "List the presets of --cpu",
     .description =
         "--cpu also takes any name that the compiler knows, such as znver3 or neoverse-n1.",
     .example = "strata cpus",

@@ -84,7 +84,7 @@ static const Option options[] = {
 const Command tokens_command = {
     .name = "tokens",
     .usage = "FILE",
-    .summary = "split assembly or IR into tokens",
+    .summary = "Split assembly or IR into tokens",
     .description =
         "Prints a JSON object for each token, one to a line. Without --syntax, the syntax is\n"
         "recognised from the content. A FILE of - is standard input.",
