@@ -30,7 +30,3 @@ typedef bool Handler(const Call *call, Error *error);
 
 Handler api_input, api_generation, api_functions, api_listing, api_listing_text, api_listing_spans,
     api_diff, api_source, api_trace, api_profile;
-
-static inline bool call_is_on_binary(const Call *call) {
-    return strcmp(strata_input_kind(call->edition->input), "binary") == 0;
-}

@@ -72,7 +72,7 @@ static void emit_boxes(Report *report) {
 }
 
 bool api_profile(const Call *call, Error *error) {
-    Report report = {call, call->options.profile, .is_binary = call_is_on_binary(call)};
+    Report report = {call, call->options.profile, .is_binary = edition_is_binary(call->edition)};
     if (!report.profile) return FAIL(error, STRATA_NOT_FOUND, "no --profile was given");
     if (report.is_binary)
         report.module = strata_profile_find_module(report.profile, call->workspace->path);

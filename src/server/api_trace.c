@@ -16,7 +16,7 @@ static bool is_same_file(const char *first, const char *second) {
 /* A binary shows its own instruction. Sources, which are compiled afresh, show the line. */
 static const char *target_of(const Call *call, const strata_frame *frame) {
     Arena *arena = &call->exchange->arena;
-    if (call_is_on_binary(call))
+    if (edition_is_binary(call->edition))
         return is_same_file(frame->library, call->workspace->path)
                    ? arena_printf(arena, "0x%" PRIx64, frame->address)
                    : NULL;
@@ -64,7 +64,8 @@ static bool emit_entries(const Call *call, strata_tracer *tracer, Str log, Buffe
 
 static bool emit_log(const Call *call, strata_symbolizer *symbolizer, Str log, Buffer *out,
                      Error *error) {
-    const char *binaries[] = {call_is_on_binary(call) ? call->workspace->path : NULL, NULL};
+    const char *binaries[] = {edition_is_binary(call->edition) ? call->workspace->path : NULL,
+                              NULL};
     strata_tracer_options options = {sizeof options, .binaries = binaries};
     strata_tracer *tracer = strata_tracer_create(symbolizer, &options, error);
     bool written = tracer && emit_entries(call, tracer, log, out, error);
@@ -76,7 +77,7 @@ static bool emit_log(const Call *call, strata_symbolizer *symbolizer, Str log, B
 static bool emit_lone_address(const Call *call, strata_symbolizer *symbolizer, Str text,
                               Buffer *out) {
     uint64_t address;
-    if (!call_is_on_binary(call) || !str_to_address(text, &address)) return false;
+    if (!edition_is_binary(call->edition) || !str_to_address(text, &address)) return false;
     strata_frame frames[STRATA_MAX_FRAMES];
     strata_trace_entry entry = {.frames = frames};
     entry.depth =

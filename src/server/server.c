@@ -125,6 +125,26 @@ static bool listen_on(Server *server, uint16_t port, Error *error) {
     return true;
 }
 
+static void ignore_function(void *context, const strata_function *function) {
+    (void)context;
+    (void)function;
+}
+
+/* A binary keeps most of the work of listing its functions, so that is done while the browser
+ * starts. Any failure is met again, and reported, when the page asks. */
+static void *warm_up(void *context) {
+    Server *server = context;
+    Job job;
+    if (!job_begin(&server->jobs, &job, NULL, NULL)) return NULL;
+    Edition *edition = workspace_acquire(&server->site.workspace, NULL);
+    Task task = {.size = sizeof task, .cancel = job.cancel};
+    if (edition && edition_is_binary(edition))
+        strata_input_visit(edition->input, NULL, ignore_function, NULL, &task, NULL);
+    edition_release(edition);
+    job_end(&server->jobs, &job);
+    return NULL;
+}
+
 static void site_deinit(Site *site) {
     shelf_deinit(&site->shelf);
     choices_deinit(&site->choices);
@@ -145,8 +165,11 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
         (!options->baseline ||
          workspace_init(&site->baseline, options->baseline, options->input_options, task, error)) &&
         choices_init(&site->choices, options->defaults, error) &&
-        guard_init(&server->guard, error) && listen_on(server, options->port, error))
+        guard_init(&server->guard, error) && listen_on(server, options->port, error)) {
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, warm_up, server) == 0) pthread_detach(thread);
         return server;
+    }
     site_deinit(site);
     free(server);
     return NULL;

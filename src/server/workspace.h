@@ -39,5 +39,9 @@ void workspace_deinit(Workspace *workspace);
 Edition *workspace_acquire(Workspace *workspace, Error *error);
 void edition_release(Edition *edition);
 
+static inline bool edition_is_binary(const Edition *edition) {
+    return strcmp(strata_input_kind(edition->input), "binary") == 0;
+}
+
 /* Whether the input depends on this file or has named it, in any edition. */
 bool workspace_names_file(Workspace *workspace, const char *path);
