@@ -59,7 +59,7 @@ static void a_consumer_builds_through_pkg_config(void **state) {
     run("export PKG_CONFIG_PATH=" LIBRARIES "/pkgconfig\n"
         "gcc " CONSUMER "/where.c $(pkg-config --cflags --libs strata) -o shared &&\n"
         "gcc " CONSUMER "/where.c $(pkg-config --cflags --libs --static strata | sed "
-                        "'s/-lstrata/-l:libstrata.a/') -o static");
+        "'s/-lstrata/-l:libstrata.a/') -o static");
     assert_string_equal(run("LD_LIBRARY_PATH=" LIBRARIES " ./shared %s && ./static %s", mark, mark),
                         "core\ncore\n");
 }
