@@ -7,3 +7,7 @@ foreach(source IN LISTS example_sources)
     set_target_properties(example_${name} PROPERTIES
         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+# The demo and the tutorial compile these themselves. This tells the linter how.
+file(GLOB subject_sources CONFIGURE_DEPENDS */*.c)
+add_library(example_subjects OBJECT EXCLUDE_FROM_ALL ${subject_sources})

@@ -65,7 +65,7 @@ ALWAYS_INLINE void plan_attributes(Cursor *cursor, const Layouts *layouts, Abbre
         if (form == 0) break;
         if (form == DW_FORM_implicit_const) cursor_uleb(cursor);
         has_code |= (name == DW_AT_low_pc) | (name == DW_AT_ranges);
-        sibling = (name == DW_AT_sibling) & (form == DW_FORM_ref4) ? fixed : sibling;
+        if (name == DW_AT_sibling && form == DW_FORM_ref4) sibling = fixed;
         unsigned layout = layout_of(layouts, form);
         if (LIKELY(layout && layout < VARYING(0))) {
             fixed += layout - FIXED(0);

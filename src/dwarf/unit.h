@@ -5,11 +5,13 @@
 #include "dwarf/entry.h"
 
 /* A table that is built on first use. `table` stays NULL if it can't be. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type can't have them
 #define LAZY(Type)   \
     struct {         \
         Once once;   \
         Type *table; \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Unit {
     Dwarf *dwarf;

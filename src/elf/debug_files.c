@@ -172,7 +172,7 @@ static void add_by_debug_link(Candidates *candidates, const ElfFile *binary, Str
 }
 
 ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search) {
-    DebugFileChoice choice = {.link = {binary, search->task}};
+    DebugFileChoice choice = {.link = {binary, .task = search->task}};
     read_debug_link(&choice.link);
     Candidates candidates = {.search = search};
     add_by_build_id(&candidates, binary->build_id);

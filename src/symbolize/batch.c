@@ -42,6 +42,7 @@ typedef struct {
     RoundKind round;
     uint32_t *group_of; /* for each request */
     uint32_t *order;    /* the pending requests, by group */
+    ARRAY(uint32_t) group_ends;
     ARRAY(Job) jobs;
 } Solver;
 
@@ -186,8 +187,8 @@ static bool plan_member(Solver *solver, const Member *member, const uint32_t *en
 
 /* A counting sort of the requests by group. */
 static bool plan_jobs(Solver *solver, uint32_t group_count) {
-    uint32_t *next = calloc(group_count + 1, sizeof *next);
-    if (!next) return false;
+    if (!array_reserve(&solver->group_ends, (size_t)group_count + 1)) return false;
+    uint32_t *next = memset(solver->group_ends.items, 0, ((size_t)group_count + 1) * sizeof *next);
     const uint32_t *group_of = solver->group_of;
     for (size_t i = 0; i < solver->batch->count; i++)
         if (group_of[i] != NO_GROUP) next[group_of[i] + 1]++;
@@ -199,7 +200,7 @@ static bool plan_jobs(Solver *solver, uint32_t group_count) {
     bool planned = true;
     for (size_t i = 0; planned && i < solver->members.count; i++)
         planned = plan_member(solver, &solver->members.items[i], next);
-    free(next);
+
     return planned;
 }
 
@@ -279,6 +280,7 @@ strata_batch *strata_symbolize_batch(strata_symbolizer *symbolizer, const strata
     crew_deinit(&solver.crew);
     array_deinit(&solver.members);
     array_deinit(&solver.member_of_origin);
+    array_deinit(&solver.group_ends);
     array_deinit(&solver.jobs);
     if (solved) return batch;
     strata_batch_destroy(batch);
