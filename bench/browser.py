@@ -20,6 +20,7 @@ def run(setup: Setup) -> None:
     functions, rows = rounds[0]["functions"], rounds[0]["rows"]
     print_heading("The page in Chromium, with an empty cache", "input", "what", "time")
     for name, what, key in [
+        ("vmlinux", "from `strata open` to a list that can be used while it fills", "first"),
         ("vmlinux", f"from `strata open` to the whole list of {functions}", "list"),
         ("vmlinux", "the slowest keystroke in the filter", "keystroke"),
         ("gtest-all.s", f"from `strata open` to the listing of {rows}", "open"),

@@ -12,6 +12,7 @@
 typedef struct {
     Binary *binary;
     const FunctionSink *sink;
+    const Task *task;
     RoutineList functions;
     strata_batch *batch; /* of their first addresses */
 } Lister;
@@ -73,6 +74,7 @@ static void list_function(const Lister *lister, size_t index, strata_frame *fram
 static void list_some(void *context, size_t job, unsigned worker) {
     (void)worker;
     const Lister *lister = context;
+    if (task_cancelled(lister->task)) return;
     strata_frame *frames = malloc(STRATA_MAX_FRAMES * sizeof *frames);
     Buffer text = {0};
     size_t end = MIN((job + 1) * FUNCTIONS_PER_JOB, lister->functions.count);
@@ -102,7 +104,7 @@ static bool look_up_functions(Lister *lister, const Task *task, Error *error) {
 }
 
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
-    Lister lister = {binary, .sink = sink};
+    Lister lister = {binary, .sink = sink, task};
     bool listed = binary_load_tables(binary, error) && look_up_functions(&lister, task, error);
     if (listed)
         parallel_for((lister.functions.count + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB,
@@ -110,7 +112,7 @@ bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Err
     strata_batch_destroy(lister.batch);
     array_deinit(&lister.functions);
     binary_tell_warnings(binary, task);
-    return listed;
+    return listed && task_continue(task, error);
 }
 
 bool binary_collect_names(const Binary *binary, StrMap *names) {

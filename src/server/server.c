@@ -125,9 +125,10 @@ static bool listen_on(Server *server, uint16_t port, Error *error) {
     return true;
 }
 
-static void ignore_function(void *context, const strata_function *function) {
-    (void)context;
+/* By the first function, all that is kept has been built. */
+static void stop_listing(void *context, const strata_function *function) {
     (void)function;
+    strata_cancel_request(context);
 }
 
 /* A binary keeps most of the work of listing its functions, so that is done while the browser
@@ -139,7 +140,7 @@ static void *warm_up(void *context) {
     Edition *edition = workspace_acquire(&server->site.workspace, NULL);
     Task task = {.size = sizeof task, .cancel = job.cancel};
     if (edition && edition_is_binary(edition))
-        strata_input_visit(edition->input, NULL, ignore_function, NULL, &task, NULL);
+        strata_input_visit(edition->input, NULL, stop_listing, job.cancel, &task, NULL);
     edition_release(edition);
     job_end(&server->jobs, &job);
     return NULL;

@@ -37,14 +37,15 @@ async function typingTimes(word: string): Promise<number[]> {
 
 async function measureList(s: Session) {
   const status = ".tree-status:not(:has(progress))";
-  const list = await seconds(async () => {
+  const first = await seconds(async () => {
     await s.open(vmlinux);
-    await waitForText(s.page, status, "^[1-9].* functions");
+    await waitForText(s.page, ".tree-status", "^[1-9].* functions");
   });
+  const list = first + (await seconds(() => waitForText(s.page, status, "^[1-9].* functions")));
   const functions = await s.page.locator(status).textContent();
   await s.sees("");
   const keystroke = Math.max(...(await s.page.evaluate(typingTimes, "schedule_timeout")));
-  return { functions, list, keystroke };
+  return { functions, first, list, keystroke };
 }
 
 async function measureListing(s: Session) {

@@ -37,7 +37,8 @@ export const functions = resource<NonNullable<ReturnType<typeof listKey>>, Funct
         if (batch.error) throw new ApiError(batch.error);
       }
       const { done = 0, total = 0 } = arrived.at(-1) ?? {};
-      if (total <= 1 && performance.now() < drawn + REDRAW_MS) continue;
+      // While units compile, the next batch may be long in coming.
+      if (done >= total && performance.now() < drawn + REDRAW_MS) continue;
       drawn = performance.now();
       // After an edit, the old list stays until the new one has caught up with it.
       publish({ catalogue: shown && shown.size > catalogue.size ? shown : catalogue, done, total });
