@@ -7,7 +7,8 @@
 
 /* Builds `shapes`, and lists requests for all its code, frames and data in files of those names. */
 static void build_shapes(const char *compiler) {
-    run("%s -g " SHAPES " -o shapes; llvm-nm-22 -S shapes > symbols; "
+    /* A copy, as LLVM ignores -s for a name that the compiler recorded as absolute. */
+    run("cp " SHAPES " .; %s -g shapes.cc -o shapes; llvm-nm-22 -S shapes > symbols; "
         "awk '$3 ~ /[tT]/ && $2 !~ /^0+$/' symbols | while read start size rest; do "
         "  seq $((0x$start)) 3 $((0x$start + 0x$size - 1)); done | xargs printf '0x%%x\\n' > code; "
         "sed 's/^/FRAME /' code > frames; "
