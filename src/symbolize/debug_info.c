@@ -87,10 +87,9 @@ typedef struct {
 static bool offer_split_file(void *context, ElfFile *file) {
     const SplitOffer *offer = context;
     const Module *module = offer->info->module;
-    LoadedImage *loaded = load_image(offer->info, file, true);
-    if (!loaded) return false;
     /* Kept even if refused, since the reader's caches may point into it. */
-    loaded->file = file;
+    const LoadedImage *loaded = adopt_image(offer->info, file, true);
+    if (!loaded) return false;
     if (offer->check(offer->check_context, &loaded->image)) return true;
     warnings_add(&module->symbolizer->warnings,
                  "%s: refused: it is from another build than %s (its unit's ID differs)",

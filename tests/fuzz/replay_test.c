@@ -5,6 +5,7 @@
 #include "target.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -71,7 +72,17 @@ static void replay_target(void **state) {
     for (Str path; str_next_line(&paths, &path);) replay(target, format("%.*s", STR_ARG(path)));
 }
 
+/* On one core the library starts no threads, so its allocations come in the same order each time.
+ */
+static void keep_to_one_core(void) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET((size_t)sched_getcpu(), &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}
+
 int main(void) {
+    keep_to_one_core();
     struct CMUnitTest tests[16];
     size_t count = 0;
     for (const FuzzTarget *target = fuzz_targets; target->name; target++)
