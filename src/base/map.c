@@ -74,11 +74,6 @@ void str_map_deinit(StrMap *map) {
     *map = (StrMap){0};
 }
 
-void str_map_clear(StrMap *map) {
-    if (map->entries) memset(map->entries, 0, map->capacity * sizeof *map->entries);
-    map->count = 0;
-}
-
 static uint64_t nonzero_hash(Str key) {
     return hash_str(key) | (uint64_t)1 << 63;
 }

@@ -31,6 +31,5 @@ typedef struct {
 } StrMap;
 
 void str_map_deinit(StrMap *map);
-void str_map_clear(StrMap *map);
 MapValue *str_map_find(const StrMap *map, Str key);
 MapValue *str_map_insert(StrMap *map, Str key, bool *added);

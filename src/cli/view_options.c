@@ -110,11 +110,8 @@ bool view_read_input_options(const Arguments *arguments, Arena *arena,
                              strata_input_options *options, Error *error) {
     uint64_t seconds = 0;
     if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return false;
-    const char **folders = arena_new(arena, const char *, arguments->options.count + 1);
+    const char **folders = arguments_values(arguments, "debug-dir", arena);
     if (!folders) return FAIL_NO_MEMORY(error);
-    for (size_t i = 0, count = 0; i < arguments->options.count; i++)
-        if (strcmp(arguments->options.items[i].name, "debug-dir") == 0)
-            folders[count++] = arguments->options.items[i].value;
     *options = (strata_input_options){sizeof *options, folders, (unsigned)seconds};
     return true;
 }
