@@ -28,9 +28,19 @@ void json_put_number(Buffer *out, const char *key, uint64_t number) {
     buffer_decimal(out, number);
 }
 
+void json_put_bool(Buffer *out, const char *key, bool value) {
+    json_put_key(out, key);
+    buffer_puts(out, value ? "true" : "false");
+}
+
 void json_put_str(Buffer *out, const char *key, Str text) {
     json_put_key(out, key);
     escape_json(out, text);
+}
+
+void json_put_text_or_null(Buffer *out, const char *key, const char *text) {
+    json_put_key(out, key);
+    escape_json_or_null(out, text);
 }
 
 void json_put_address(Buffer *out, const char *key, uint64_t address) {
@@ -45,9 +55,7 @@ void json_put_text(Buffer *out, const char *key, const char *text) {
 }
 
 void json_put_flag(Buffer *out, const char *key, bool flag) {
-    if (!flag) return;
-    json_put_key(out, key);
-    buffer_puts(out, "true");
+    if (flag) json_put_bool(out, key, true);
 }
 
 void json_put_count(Buffer *out, const char *key, uint64_t count) {

@@ -9,7 +9,9 @@ void json_put_key(Buffer *out, const char *key);
 void json_open(Buffer *out, const char *key, char bracket);
 void json_put_real(Buffer *out, const char *key, double number);
 void json_put_number(Buffer *out, const char *key, uint64_t number);
+void json_put_bool(Buffer *out, const char *key, bool value);
 void json_put_str(Buffer *out, const char *key, Str text);
+void json_put_text_or_null(Buffer *out, const char *key, const char *text);
 /* As a string, since JSON's numbers lose those above 2^53. */
 void json_put_address(Buffer *out, const char *key, uint64_t address);
 

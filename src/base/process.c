@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define READ_SIZE (64 * KIB)
@@ -28,12 +28,6 @@ typedef struct {
 } Child;
 
 typedef ARRAY(const char *) Environment;
-
-static uint64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static bool is_changed(const char *variable, const char *const *changes) {
     size_t size = strcspn(variable, "=");
@@ -140,8 +134,8 @@ static bool is_heard(const Child *child) {
 
 static bool follow(Child *child, const Task *task, Error *error) {
     const Process *process = child->process;
-    uint64_t started = now_ms(), next_tick = started + TICK_MS;
-    for (uint64_t now = started; task_continue(task, error); now = now_ms()) {
+    uint64_t started = clock_now_ms(), next_tick = started + TICK_MS;
+    for (uint64_t now = started; task_continue(task, error); now = clock_now_ms()) {
         if (process->on_tick && now >= next_tick) {
             process->on_tick(process->context);
             next_tick = now + TICK_MS;

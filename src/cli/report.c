@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "cli/command.h"
@@ -7,7 +8,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 24
@@ -64,9 +64,7 @@ void report_warning(const char *message) {
 }
 
 static bool is_time_to_draw(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    uint64_t now_ms = clock_now_ms();
     pthread_mutex_lock(&screen_lock);
     if (next_draw_ms == 0) next_draw_ms = now_ms + FIRST_DRAW_MS;
     bool due = now_ms >= next_draw_ms;
