@@ -22,6 +22,9 @@ typedef struct strata_input_options {
     /* Searched for separate debug files. NULL, or a list that ends in NULL. */
     const char *const *debug_folders;
     unsigned timeout_seconds; /* for each run of a compiler; 0 for the default */
+    /* Read files into memory and map none, so that they may be overwritten in place, as by `cp`,
+     * while the input is open. */
+    bool copy_files;
 } strata_input_options;
 
 /* `options` may be NULL, and is not needed after the call. */

@@ -24,6 +24,7 @@ typedef struct strata_profile_options {
     const char *event; /* which of several, with or without its modifiers; NULL for the first */
     /* Searched for separate debug files. NULL, or a list that ends in NULL. */
     const char *const *debug_folders;
+    bool copy_files; /* for the binaries, as in strata_input_options */
 } strata_profile_options;
 
 /* `path` is a recording, which the installed `perf script` is run to read, or what that printed;

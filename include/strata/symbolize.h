@@ -27,6 +27,9 @@ typedef struct strata_symbolizer_options {
     const char *const *debug_folders;
     bool ignore_index; /* read the debug information even where there is a saved index */
     bool quiet_misses; /* warn about files only, not about addresses that have no function */
+    /* Files are mapped, so one that is overwritten in place, as by `cp`, can crash the process.
+     * This reads each into memory instead, which costs its size. Replacing one is always safe. */
+    bool copy_files;
 } strata_symbolizer_options;
 
 /* `options` may be NULL, and is copied. Fails only when memory runs out. */

@@ -3,15 +3,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define READ_SIZE (64 * KIB)
+/* A file's times move in the kernel's ticks, which are at most 10 ms. */
+#define SETTLING_NS 20000000
+
+static uint64_t nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
 
 static FileIdentity identity_of(const struct stat *status) {
-    uint64_t seconds = (uint64_t)status->st_mtim.tv_sec;
     return (FileIdentity){status->st_dev, status->st_ino, (uint64_t)status->st_size,
-                          seconds * 1000000000U + (uint64_t)status->st_mtim.tv_nsec};
+                          nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)};
 }
 
 bool file_identify(const char *path, FileIdentity *identity) {
@@ -31,28 +38,66 @@ bool file_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool map_descriptor(MappedFile *file, int descriptor, const char *path, Error *error) {
+static bool identify_regular(int descriptor, const char *path, FileIdentity *identity,
+                             Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) return FAIL_ERRNO(error, path);
     if (S_ISDIR(status.st_mode))
         return FAIL(error, STRATA_BAD_INPUT, "%s: is a folder, not a file", path);
     if (!S_ISREG(status.st_mode))
         return FAIL(error, STRATA_BAD_INPUT, "%s: is not a regular file", path);
-    file->identity = identity_of(&status);
-    if (status.st_size == 0) return true;
-    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (data == MAP_FAILED) return FAIL_ERRNO(error, path);
-    file->data = data;
-    file->size = (size_t)status.st_size;
+    *identity = identity_of(&status);
     return true;
 }
 
-bool mapped_file_init(MappedFile *file, const char *path, Error *error) {
+static bool map_descriptor(MappedFile *file, int descriptor, const char *path, Error *error) {
+    if (file->identity.size == 0) return true;
+    void *data = mmap(NULL, file->identity.size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) return FAIL_ERRNO(error, path);
+    file->data = data;
+    file->size = file->identity.size;
+    return true;
+}
+
+/* A write in the same tick as the last could leave the identity as it is. */
+static void let_settle(FileIdentity identity) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t age = nanoseconds(now) - identity.changed_ns;
+    if (age < SETTLING_NS) nanosleep(&(struct timespec){0, (long)(SETTLING_NS - age)}, NULL);
+}
+
+static bool copy_unchanged(int from, int to, FileIdentity identity, const char *path,
+                           Error *error) {
+    let_settle(identity);
+    uint64_t left = identity.size;
+    for (ssize_t sent; left && (sent = sendfile(to, from, NULL, left)) != 0;) {
+        if (sent > 0) left -= (uint64_t)sent;
+        else if (errno != EINTR) return FAIL_ERRNO(error, path);
+    }
+    FileIdentity after;
+    return identify_regular(from, path, &after, error) &&
+           ((left == 0 && file_identity_equal(identity, after)) ||
+            FAIL(error, STRATA_BAD_INPUT, "%s: is still being written", path));
+}
+
+/* The copy is a file too, so that pages_release loses none of it. */
+static bool map_copy(MappedFile *file, int descriptor, const char *path, Error *error) {
+    int copy = memfd_create("copy", MFD_CLOEXEC);
+    if (copy < 0) return FAIL_ERRNO(error, path);
+    bool mapped = copy_unchanged(descriptor, copy, file->identity, path, error) &&
+                  map_descriptor(file, copy, path, error);
+    close(copy);
+    return mapped;
+}
+
+bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error) {
     *file = (MappedFile){0};
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return FAIL_ERRNO(error, path);
-    bool mapped = map_descriptor(file, descriptor, path, error);
+    bool mapped = identify_regular(descriptor, path, &file->identity, error) &&
+                  (copy ? map_copy : map_descriptor)(file, descriptor, path, error);
     close(descriptor);
     return mapped;
 }

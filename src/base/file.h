@@ -7,9 +7,15 @@
 /* Changes whenever the file is written or replaced. */
 typedef struct {
     uint64_t device, inode, size, modified_ns;
+    uint64_t changed_ns; /* which, unlike the other time, `cp -p` can't set back */
 } FileIdentity;
 
 bool file_identify(const char *path, FileIdentity *identity);
+
+static inline bool file_identity_equal(FileIdentity a, FileIdentity b) {
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
 bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
 
@@ -20,7 +26,9 @@ typedef struct {
     FileIdentity identity;
 } MappedFile;
 
-bool mapped_file_init(MappedFile *file, const char *path, Error *error);
+/* A mapping shows whatever is later written into the file, and raises SIGBUS if that is truncated.
+ * With `copy`, what is mapped is a copy in memory; a file that is being written is then refused. */
+bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error);
 void mapped_file_deinit(MappedFile *file);
 
 static inline Str mapped_file_view(const MappedFile *file) {

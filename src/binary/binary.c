@@ -3,17 +3,26 @@
 
 #include "base/parallel.h"
 
-static bool open_module(Binary *binary, const char *const *debug_folders, Error *error) {
-    strata_symbolizer_options options = {sizeof options, .debug_folders = debug_folders,
-                                         .quiet_misses = true};
+static void watch_debug_file(void *watch, const char *path) {
+    watch_file(watch, path);
+}
+
+static bool open_module(Binary *binary, const strata_input_options *given, Watch *watch,
+                        Error *error) {
+    strata_symbolizer_options options = {sizeof options, .quiet_misses = true};
+    if (given) {
+        options.debug_folders = given->debug_folders;
+        options.copy_files = given->copy_files;
+    }
     binary->symbolizer = strata_symbolizer_create(&options, error);
-    if (binary->symbolizer)
-        binary->module = symbolizer_module(binary->symbolizer, binary->path, error);
+    if (!binary->symbolizer) return false;
+    if (watch) symbolizer_report_paths(binary->symbolizer, watch_debug_file, watch);
+    binary->module = symbolizer_module(binary->symbolizer, binary->path, error);
     return binary->module != NULL;
 }
 
-Binary *binary_create(const char *path, const char *name, const char *const *debug_folders,
-                      Error *error) {
+Binary *binary_create(const char *path, const char *name, const strata_input_options *options,
+                      Watch *watch, Error *error) {
     Binary *binary = calloc(1, sizeof *binary);
     if (!binary) {
         error_set_no_memory(error);
@@ -22,7 +31,7 @@ Binary *binary_create(const char *path, const char *name, const char *const *deb
     pthread_mutex_init(&binary->inlinings_lock, NULL);
     binary->path = arena_text(&binary->arena, str_of(path));
     binary->name = arena_text(&binary->arena, str_of(name));
-    if (binary->arena.failed ? FAIL_NO_MEMORY(error) : open_module(binary, debug_folders, error))
+    if (binary->arena.failed ? FAIL_NO_MEMORY(error) : open_module(binary, options, watch, error))
         return binary;
     binary_destroy(binary);
     return NULL;
@@ -40,6 +49,10 @@ void binary_destroy(Binary *binary) {
     strata_symbolizer_destroy(binary->symbolizer);
     arena_deinit(&binary->arena);
     free(binary);
+}
+
+const ElfFile *binary_file(const Binary *binary) {
+    return module_binary(binary->module);
 }
 
 bool binary_load_tables(Binary *binary, Error *error) {

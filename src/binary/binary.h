@@ -3,14 +3,18 @@
  * lasts as long as it does. */
 #pragma once
 
+#include "elf/file.h"
 #include "listing/assembly.h"
 
 typedef struct Binary Binary;
 
-/* `name` stands for `path` in messages. `debug_folders` is NULL, or a list that ends in NULL. */
-Binary *binary_create(const char *path, const char *name, const char *const *debug_folders,
-                      Error *error);
+/* `name` stands for `path` in messages. `watch` gets the debug files. It and `options` may be NULL.
+ */
+Binary *binary_create(const char *path, const char *name, const strata_input_options *options,
+                      Watch *watch, Error *error);
 void binary_destroy(Binary *binary);
+
+const ElfFile *binary_file(const Binary *binary);
 
 /* Lists the functions that have code, with their positions and sizes. */
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);

@@ -7,8 +7,8 @@ static bool claims(const InputProbe *probe) {
 
 static void *open_binary(const char *path, const strata_input_options *options, Watch *watch,
                          const Task *task, Error *error) {
-    (void)watch, (void)task;
-    return binary_create(path, path, options->debug_folders, error);
+    (void)task;
+    return binary_create(path, path, options, watch, error);
 }
 
 static void close_binary(void *input) {

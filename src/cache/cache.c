@@ -55,7 +55,7 @@ static Digest seal_of(const CacheKind *kind, Digest key, uint64_t size) {
 bool cache_entry_init(CacheEntry *entry, const Cache *cache, const CacheKind *kind, Digest key) {
     *entry = (CacheEntry){0};
     char path[PATH_MAX];
-    if (!cache_path(cache, kind, key, path) || !mapped_file_init(&entry->file, path, NULL))
+    if (!cache_path(cache, kind, key, path) || !mapped_file_init(&entry->file, path, false, NULL))
         return false;
     if (entry->file.size >= sizeof(Digest)) {
         entry->content = (Str){entry->file.data, entry->file.size - sizeof(Digest)};

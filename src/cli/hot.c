@@ -41,7 +41,7 @@ static int run(const Arguments *arguments) {
     strata_profile_render_options options;
     if (!read_render_options(arguments, &options, &error)) return report_failure(&error);
     const char *path = arguments_operand(arguments, 0);
-    strata_profile *profile = profile_open(path ? path : "perf.data", arguments, &error);
+    strata_profile *profile = profile_open(path ? path : "perf.data", arguments, false, &error);
     if (!profile) return report_failure(&error);
 
     bool has_loops = options.format != STRATA_PROFILE_FOLDED;

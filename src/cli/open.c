@@ -50,6 +50,7 @@ static bool serve(const Arguments *arguments, const ServerOptions *options, Erro
     bool announced = announce(arguments, server_url(server), error);
     while (announced && !task_cancelled(task)) usleep(CANCEL_POLL_US);
     server_stop(server);
+    report_forget_signal();
     return announced;
 }
 
@@ -63,8 +64,10 @@ static int run(const Arguments *arguments) {
     bool ready = view_request_init(&request, arguments, &error) &&
                  view_read_input_options(arguments, &arena, &input_options, &error) &&
                  arguments_number(arguments, "port", UINT16_MAX, &port, &error) &&
-                 profile_from_arguments(arguments, &profile, &error);
+                 profile_from_arguments(arguments, true, &profile, &error);
     request.options.profile = profile;
+    /* The user goes on building while the server has the files. */
+    input_options.copy_files = true;
     ServerOptions options = {.input = arguments_operand(arguments, 0),
                              .baseline = arguments_value(arguments, "baseline"),
                              .input_options = &input_options,

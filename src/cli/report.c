@@ -112,6 +112,10 @@ const Task *report_interruptible_task(void) {
     return report_task();
 }
 
+void report_forget_signal(void) {
+    caught_signal = 0;
+}
+
 void report_finish(void) {
     report_clear_progress();
     if (caught_signal) raise(caught_signal);

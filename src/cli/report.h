@@ -14,5 +14,7 @@ const Task *report_interruptible_task(void);
 /* Removes the progress bar, so that results start on a clean line. */
 void report_clear_progress(void);
 
+/* For a command whose ordinary end is Ctrl-C, and which then exits like any other. */
+void report_forget_signal(void);
 /* The last thing that the program does: dies by the signal that cancelled it, if one did. */
 void report_finish(void);

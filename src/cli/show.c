@@ -9,7 +9,7 @@ static strata_listing *get_listing(const Arguments *arguments, Error *error) {
     ViewRequest request;
     strata_profile *profile = NULL;
     strata_input *input = view_request_init(&request, arguments, error) &&
-                                  profile_from_arguments(arguments, &profile, error)
+                                  profile_from_arguments(arguments, false, &profile, error)
                               ? view_open_input(arguments_operand(arguments, 0), arguments, error)
                               : NULL;
     request.options.profile = profile;

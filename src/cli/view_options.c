@@ -112,7 +112,8 @@ bool view_read_input_options(const Arguments *arguments, Arena *arena,
     if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return false;
     const char **folders = arguments_values(arguments, "debug-dir", arena);
     if (!folders) return FAIL_NO_MEMORY(error);
-    *options = (strata_input_options){sizeof *options, folders, (unsigned)seconds};
+    *options =
+        (strata_input_options){sizeof *options, folders, .timeout_seconds = (unsigned)seconds};
     return true;
 }
 

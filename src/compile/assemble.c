@@ -122,7 +122,7 @@ static bool tabulate(Workshop *workshop, Error *error) {
     if (!assembly) return false;
     bool has_object = parts[PART_OBJECT].size > 0;
     Binary *object = has_object ? binary_create(workshop_path(workshop, OBJECT_FILE),
-                                                build->unit->name, NULL, error)
+                                                build->unit->name, NULL, NULL, error)
                                 : NULL;
     bool done = (object || !has_object) &&
                 tabulate_functions(build, assembly, object, &parts[PART_FUNCTIONS], error);

@@ -13,7 +13,7 @@ static bool object_init(Object *object, Str bytes, const char *name, Error *erro
     char path[sizeof "/proc/self/fd/-2147483648"];
     snprintf(path, sizeof path, "/proc/self/fd/%d", object->descriptor);
     if (!file_write_descriptor(object->descriptor, bytes)) error_set_errno(error, name);
-    else object->binary = binary_create(path, name, NULL, error);
+    else object->binary = binary_create(path, name, NULL, NULL, error);
     if (!object->binary) close(object->descriptor);
     return object->binary != NULL;
 }

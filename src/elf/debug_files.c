@@ -51,30 +51,33 @@ static Str real_path(Candidates *candidates, const ElfFile *file) {
                      str_of(realpath(file->path, resolved) ? resolved : file->path));
 }
 
-static bool offer_path(const char *path, const Task *task, CandidateTaker *take, void *context) {
+static bool offer_path(const char *path, const DebugSearch *search, CandidateTaker *take,
+                       void *context) {
     Error error = {0};
-    ElfFile *file = elf_file_create(path, &error);
-    if (!file) task_warn(task, "%s", error.message);
+    ElfFile *file = elf_file_create(path, search->copy_files, &error);
+    if (!file) task_warn(search->task, "%s", error.message);
     strata_error_clear(&error);
     return file && take(context, file);
 }
 
 /* Offers each distinct file once, until one is accepted, and frees the candidates. */
 static bool offer_each(Candidates *candidates, CandidateTaker *take, void *context) {
+    const DebugSearch *search = candidates->search;
     bool accepted = false;
     ARRAY(FileIdentity) tried = {0};
     for (size_t i = 0; !accepted && i < candidates->paths.count; i++) {
         const char *path = candidates->paths.items[i];
+        if (search->on_path) search->on_path(search->context, path);
         FileIdentity identity;
         bool skip = !file_is_regular(path) || !file_identify(path, &identity);
         for (size_t j = 0; !skip && j < tried.count; j++)
-            skip = memcmp(&tried.items[j], &identity, sizeof identity) == 0;
+            skip = file_identity_equal(tried.items[j], identity);
         if (skip) continue;
         if (!array_push(&tried, identity)) candidates->arena.failed = true;
-        accepted = offer_path(path, candidates->search->task, take, context);
+        accepted = offer_path(path, search, take, context);
     }
     if (!accepted && candidates->arena.failed)
-        task_warn(candidates->search->task, "looking for a debug file: out of memory");
+        task_warn(search->task, "looking for a debug file: out of memory");
     array_deinit(&tried);
     array_deinit(&candidates->paths);
     arena_deinit(&candidates->arena);
@@ -99,11 +102,9 @@ static bool keep_if_it_checks(void *context, ElfFile *candidate) {
 /* The first candidate that passes the check, else the servers' file for `build_id`, if it does. */
 static ElfFile *choose(Candidates *candidates, Str build_id, Check *check, void *context) {
     Choice choice = {check, context, NULL};
-    const Task *task = candidates->search->task;
-    char *download = offer_each(candidates, keep_if_it_checks, &choice)
-                         ? NULL
-                         : debuginfod_fetch(build_id, task);
-    if (download) offer_path(download, task, keep_if_it_checks, &choice);
+    if (offer_each(candidates, keep_if_it_checks, &choice)) return choice.found;
+    char *download = debuginfod_fetch(build_id, candidates->search->task);
+    if (download) offer_path(download, candidates->search, keep_if_it_checks, &choice);
     free(download);
     return choice.found;
 }
@@ -133,8 +134,7 @@ static void read_debug_link(DebugLink *link) {
 static bool is_debug_file_for(void *context, const ElfFile *candidate) {
     const DebugLink *link = context;
     const ElfFile *binary = link->binary;
-    const FileIdentity *identity = &candidate->mapping.identity;
-    if (memcmp(identity, &binary->mapping.identity, sizeof *identity) == 0) return false;
+    if (file_identity_equal(candidate->mapping.identity, binary->mapping.identity)) return false;
 
     /* Build IDs spare us reading the whole file for its checksum. */
     bool by_id = binary->build_id.size && candidate->build_id.size;
@@ -179,7 +179,8 @@ ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search) {
     if (choice.link.name) add_by_debug_link(&candidates, binary, str_of(choice.link.name));
 
     ElfFile *found = choose(&candidates, binary->build_id, is_full_debug_file_for, &choice);
-    if (!found && choice.symbols_only) found = elf_file_create(choice.symbols_only, NULL);
+    if (!found && choice.symbols_only)
+        found = elf_file_create(choice.symbols_only, search->copy_files, NULL);
     free(choice.symbols_only);
     return found;
 }

@@ -10,6 +10,10 @@
 typedef struct {
     const char *const *folders; /* ends in NULL */
     const Task *task;           /* hears of files that were refused */
+    bool copy_files;
+    /* If set, hears of each path before it is tried, whether or not a file is there. */
+    void (*on_path)(void *context, const char *path);
+    void *context;
 } DebugSearch;
 
 bool elf_has_dwarf(const ElfFile *file);

@@ -252,10 +252,10 @@ static ElfFile *parse(ElfFile *file, const char *path, Error *error) {
     return file;
 }
 
-ElfFile *elf_file_create(const char *path, Error *error) {
+ElfFile *elf_file_create(const char *path, bool copy, Error *error) {
     ElfFile *file = calloc(1, sizeof *file);
     if (!file) error_set_no_memory(error);
-    if (!file || !mapped_file_init(&file->mapping, path, error)) {
+    if (!file || !mapped_file_init(&file->mapping, path, copy, error)) {
         free(file);
         return NULL;
     }

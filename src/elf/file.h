@@ -42,8 +42,9 @@ typedef struct {
     Arena arena;
 } ElfFile;
 
-/* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause". */
-ElfFile *elf_file_create(const char *path, Error *error);
+/* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause".
+ * `copy` is mapped_file_init's. */
+ElfFile *elf_file_create(const char *path, bool copy, Error *error);
 /* From a copy of `image`. `name` stands for the path. */
 ElfFile *elf_file_create_from_memory(const char *name, Str image, Error *error);
 void elf_file_destroy(ElfFile *file);

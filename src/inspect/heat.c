@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/range_map.h"
+#include "binary/binary.h"
 #include "inspect/measure.h"
 #include "listing/names.h"
 
@@ -140,6 +141,18 @@ void hot_code_deinit(HotCode *code) {
     free((void *)code->inputs);
 }
 
+/* NULL for an input that is no binary. */
+static const ElfFile *file_of(const strata_input *input) {
+    return input->kind == &binary_input ? binary_file(input->state) : NULL;
+}
+
+/* The file may have been linked again since the profile was read. */
+static bool check_build(const strata_input *input, const HotModule *module, Error *error) {
+    const ElfFile *file = file_of(input);
+    return (file && profile_module_is_file(module, file)) ||
+           FAIL(error, STRATA_BAD_INPUT, "%s: is no longer the build that ran", input->path);
+}
+
 Listing *hot_code_view(HotCode *code, const strata_hot_function *function, const Task *task,
                        Error *error) {
     const Profile *profile = code->profile;
@@ -149,12 +162,15 @@ Listing *hot_code_view(HotCode *code, const strata_hot_function *function, const
         error_set_no_memory(error);
         return NULL;
     }
-    strata_input **input = &code->inputs[((const HotModule *)function->module)->index];
-    strata_input_options options = {sizeof options, .debug_folders = profile->debug_folders};
+    const HotModule *module = (const HotModule *)function->module;
+    strata_input **input = &code->inputs[module->index];
+    strata_input_options options = {sizeof options, .debug_folders = profile->debug_folders,
+                                    .copy_files = profile->copy_files};
     if (!*input) *input = strata_input_create(function->module->path, &options, task, error);
+    if (!*input || !check_build(*input, module, error)) return NULL;
     char target[sizeof "0x0123456789abcdef"];
     snprintf(target, sizeof target, "0x%" PRIx64, function->address);
-    Listing *listing = *input ? strata_input_view(*input, target, NULL, task, error) : NULL;
+    Listing *listing = strata_input_view(*input, target, NULL, task, error);
     if (listing && add_by_address(listing, profile, function->module, error)) return listing;
     strata_listing_destroy(listing);
     return NULL;
@@ -338,12 +354,11 @@ static void warn_of_absence(const char *path, const Profile *profile, const Task
 
 static bool add_shares(Listing *listing, const strata_input *input, const Profile *profile,
                        const Task *task, Error *error) {
-    if (strcmp(strata_input_kind(input), "binary") != 0)
-        return add_by_name(listing, profile, task, error);
-    BinaryIdentity identity;
-    if (!profile_identify(profile, input->path, &identity, error)) return false;
-    if (identity.module) return add_by_address(listing, profile, identity.module, error);
-    if (identity.is_object) return add_by_name(listing, profile, task, error);
+    const ElfFile *file = file_of(input);
+    const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
+    if (module) return add_by_address(listing, profile, module, error);
+    /* An object has yet to be linked, so only its names can be matched. */
+    if (!file || file->type == ET_REL) return add_by_name(listing, profile, task, error);
     warn_of_absence(input->path, profile, task);
     return true;
 }

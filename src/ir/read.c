@@ -137,13 +137,12 @@ strata_ir_program *strata_ir_read(const char *name, const char *text, size_t siz
     return finish_reading(program, copied, buffer_view(&program->input), task, error);
 }
 
-strata_ir_program *strata_ir_read_file(const char *path, const strata_task *task,
-                                       strata_error *error) {
+IrProgram *ir_read_file(const char *path, bool copy, const Task *task, Error *error) {
     bool is_input = strcmp(path, "-") == 0;
     IrProgram *program = create_named(is_input ? "standard input" : path, error);
     if (!program) return NULL;
     if (!is_input && (file_is_regular(path) || file_is_folder(path))) {
-        bool mapped = mapped_file_init(&program->file, path, error);
+        bool mapped = mapped_file_init(&program->file, path, copy, error);
         return finish_reading(program, mapped, mapped_file_view(&program->file), task, error);
     }
     Buffer *input = &program->input;
@@ -151,6 +150,11 @@ strata_ir_program *strata_ir_read_file(const char *path, const strata_task *task
         is_input ? file_read_descriptor(STDIN_FILENO, program->name, IR_MAX_TEXT_SIZE, input, error)
                  : file_read(path, IR_MAX_TEXT_SIZE, input, error);
     return finish_reading(program, got, buffer_view(input), task, error);
+}
+
+strata_ir_program *strata_ir_read_file(const char *path, const strata_task *task,
+                                       strata_error *error) {
+    return ir_read_file(path, false, task, error);
 }
 
 IrProgram *ir_read_dump(Buffer *text, IrForm form, const char *name, uint64_t first_line,

@@ -8,6 +8,8 @@
 
 /* `text` must outlive the program. */
 IrProgram *ir_read_text(Str text, const char *name, const Task *task, Error *error);
+/* `copy` is mapped_file_init's. */
+IrProgram *ir_read_file(const char *path, bool copy, const Task *task, Error *error);
 
 /* One dump of a log, whose lines are clean already. Takes over `text`. `name` must outlive the
  * program. The verifier is not run, since a dump may be only part of a program. */

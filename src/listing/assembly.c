@@ -169,7 +169,6 @@ static void close_saved(void *input) {
 }
 
 static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
-    if (!mapped_file_init(&saved->file, path, error)) return false;
     Str text = mapped_file_view(&saved->file);
     if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
         return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
@@ -187,13 +186,15 @@ static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
 
 static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
                         const Task *task, Error *error) {
-    (void)options, (void)watch, (void)task;
+    (void)watch, (void)task;
     SavedAssembly *saved = calloc(1, sizeof *saved);
     if (!saved) {
         error_set_no_memory(error);
         return NULL;
     }
-    if (index_saved(saved, path, error)) return saved;
+    if (mapped_file_init(&saved->file, path, options->copy_files, error) &&
+        index_saved(saved, path, error))
+        return saved;
     close_saved(saved);
     return NULL;
 }

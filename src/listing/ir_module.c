@@ -220,8 +220,8 @@ static bool claims_saved(const InputProbe *probe) {
 
 static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
                         const Task *task, Error *error) {
-    (void)options, (void)watch;
-    return adopt(strata_ir_read_file(path, task, error), error);
+    (void)watch;
+    return adopt(ir_read_file(path, options->copy_files, task, error), error);
 }
 
 static void close_saved(void *input) {

@@ -39,7 +39,7 @@ bool watch_changed(Watch *watch) {
     bool changed = watch->arena.failed;
     for (size_t i = 0; i < watch->files.count && !changed; i++) {
         FileIdentity now = identity_now(watch->files.items[i].path);
-        changed = memcmp(&now, &watch->files.items[i].identity, sizeof now) != 0;
+        changed = !file_identity_equal(now, watch->files.items[i].identity);
     }
     pthread_mutex_unlock(&watch->lock);
     return changed;

@@ -1,8 +1,6 @@
 /* A profile's life, and the choice of its event. */
 #include "profile/profile.h"
 
-#include "symbolize/module.h"
-
 /* `cycles` answers to cycles:u, cycles/freq=99/ and cpu_core/cycles/. */
 static bool event_answers_to(Str event, Str name) {
     for (;;) {
@@ -64,6 +62,7 @@ static bool load(Profile *profile, const char *path, const strata_profile_option
     profile->name =
         arena_text(&profile->arena, str_of(strcmp(path, "-") ? path : "standard input"));
     profile->debug_folders = arena_text_list(&profile->arena, options->debug_folders);
+    profile->copy_files = options->copy_files;
     if (profile->arena.failed) return FAIL_NO_MEMORY(error);
     Recording recording = {0};
     uint32_t event = 0;
@@ -125,26 +124,22 @@ const strata_flame_box *strata_profile_box(const strata_profile *profile, uint32
     return index < profile->boxes.count ? &profile->boxes.items[index] : NULL;
 }
 
-static bool is_copy(const HotModule *module, const ElfFile *file) {
+bool profile_module_is_file(const HotModule *module, const ElfFile *file) {
     if (module->build_id.size) return str_equal(module->build_id, file->build_id);
-    return module->public.path &&
-           memcmp(&module->identity, &file->mapping.identity, sizeof module->identity) == 0;
+    return module->public.path && file_identity_equal(module->identity, file->mapping.identity);
 }
 
-bool profile_identify(const Profile *profile, const char *path, BinaryIdentity *identity,
-                      Error *error) {
-    strata_symbolizer *symbolizer = strata_symbolizer_create(NULL, error);
-    const Module *module = symbolizer ? symbolizer_module(symbolizer, path, error) : NULL;
-    *identity = (BinaryIdentity){.is_object = module && module_binary(module)->type == ET_REL};
-    for (size_t i = 0; module && i < profile->modules.count && !identity->module; i++)
-        if (is_copy(profile->modules.items[i], module_binary(module)))
-            identity->module = &profile->modules.items[i]->public;
-    strata_symbolizer_destroy(symbolizer);
-    return module != NULL;
+const strata_hot_module *profile_module_of_file(const Profile *profile, const ElfFile *file) {
+    for (size_t i = 0; i < profile->modules.count; i++)
+        if (profile_module_is_file(profile->modules.items[i], file))
+            return &profile->modules.items[i]->public;
+    return NULL;
 }
 
 const strata_hot_module *strata_profile_find_module(const strata_profile *profile,
                                                     const char *path) {
-    BinaryIdentity identity;
-    return profile_identify(profile, path, &identity, NULL) ? identity.module : NULL;
+    ElfFile *file = elf_file_create(path, profile->copy_files, NULL);
+    const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
+    elf_file_destroy(file);
+    return module;
 }

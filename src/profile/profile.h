@@ -2,7 +2,7 @@
  * the totals that they add up to. resolve.c, flame.c and tally.c build it, in that order. */
 #pragma once
 
-#include "base/file.h"
+#include "elf/file.h"
 #include "profile/recording.h"
 
 typedef struct strata_profile Profile;
@@ -53,6 +53,7 @@ static inline HotFunction *site_host(const Site *site) {
 struct strata_profile {
     const char *name;           /* for messages */
     const char **debug_folders; /* ends in NULL */
+    bool copy_files;
     ARRAY(strata_event) events;
     uint64_t period; /* of every sample, or 0 if they differ */
     bool has_chains;
@@ -78,13 +79,9 @@ bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t 
 /* Adds up the sites, adds the lines, and sorts everything. */
 bool profile_tally(Profile *profile, Error *error);
 
-typedef struct {
-    const strata_hot_module *module; /* that it is a copy of, or NULL */
-    bool is_object;                  /* it has yet to be linked, so only its names can be matched */
-} BinaryIdentity;
-
-bool profile_identify(const Profile *profile, const char *path, BinaryIdentity *identity,
-                      Error *error);
+/* Whether a file is the build that ran as a module, and the module that it is, or NULL. */
+bool profile_module_is_file(const HotModule *module, const ElfFile *file);
+const strata_hot_module *profile_module_of_file(const Profile *profile, const ElfFile *file);
 
 /* Appends the line that flame-graph tools take for the stack that ends in a box, if it has any
  * samples of its own. */

@@ -236,7 +236,7 @@ static bool resolve_modules(Resolver *resolver, uint32_t event, Error *error) {
 bool profile_resolve(Profile *profile, const Recording *recording, uint32_t event, const char *path,
                      const Task *task, Error *error) {
     strata_symbolizer_options options = {sizeof options, .debug_folders = profile->debug_folders,
-                                         .quiet_misses = true};
+                                         .quiet_misses = true, .copy_files = profile->copy_files};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     Resolver resolver = {
         profile, recording,

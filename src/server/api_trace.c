@@ -74,14 +74,16 @@ static bool emit_log(const Call *call, strata_symbolizer *symbolizer, Str log, B
 }
 
 /* An address on its own means that very instruction, where one in a stack is a return address. */
-static bool emit_lone_address(const Call *call, strata_symbolizer *symbolizer, Str text,
-                              Buffer *out) {
+static bool emit_text(const Call *call, strata_symbolizer *symbolizer, Str text, Buffer *out,
+                      Error *error) {
     uint64_t address;
-    if (!edition_is_binary(call->edition) || !str_to_address(text, &address)) return false;
+    if (!edition_is_binary(call->edition) || !str_to_address(text, &address))
+        return emit_log(call, symbolizer, text, out, error);
+    const char *path = call->workspace->path;
+    if (!strata_symbolizer_open(symbolizer, path, error)) return false;
     strata_frame frames[STRATA_MAX_FRAMES];
     strata_trace_entry entry = {.frames = frames};
-    entry.depth =
-        strata_symbolize(symbolizer, call->workspace->path, address, frames, COUNT_OF(frames));
+    entry.depth = strata_symbolize(symbolizer, path, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
     emit_entry(call, text, &entry, out);
@@ -89,13 +91,14 @@ static bool emit_lone_address(const Call *call, strata_symbolizer *symbolizer, S
 }
 
 static bool reply_with_frames(const Call *call, Str text, Error *error) {
+    const strata_input_options *given = call->workspace->options;
     strata_symbolizer_options options = {sizeof options, .demangle = true,
-                                         .debug_folders = call->workspace->options->debug_folders};
+                                         .debug_folders = given->debug_folders,
+                                         .copy_files = given->copy_files};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     Buffer out = {0};
     json_open(&out, NULL, '[');
-    bool written = symbolizer && (emit_lone_address(call, symbolizer, text, &out) ||
-                                  emit_log(call, symbolizer, text, &out, error));
+    bool written = symbolizer && emit_text(call, symbolizer, text, &out, error);
     buffer_char(&out, ']');
     strata_symbolizer_destroy(symbolizer);
     if (!written) buffer_deinit(&out);

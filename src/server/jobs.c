@@ -21,7 +21,6 @@ void job_end(Jobs *jobs, Job *job) {
     Job **link = &jobs->first;
     while (*link != job) link = &(*link)->next;
     *link = job->next;
-    pthread_cond_signal(&jobs->ended);
     pthread_mutex_unlock(&jobs->lock);
     strata_cancel_destroy(job->cancel);
 }
@@ -30,6 +29,5 @@ void jobs_close(Jobs *jobs) {
     pthread_mutex_lock(&jobs->lock);
     jobs->closed = true;
     for (Job *job = jobs->first; job; job = job->next) strata_cancel_request(job->cancel);
-    while (jobs->first) pthread_cond_wait(&jobs->ended, &jobs->lock);
     pthread_mutex_unlock(&jobs->lock);
 }

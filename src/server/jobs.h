@@ -13,16 +13,15 @@ typedef struct Job {
 
 typedef struct {
     pthread_mutex_t lock;
-    pthread_cond_t ended;
     Job *first;
     bool closed;
 } Jobs;
 
-#define JOBS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER}
+#define JOBS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 
 /* Cancels the jobs of the same `channel`, which may be NULL and must outlast the job. */
 bool job_begin(Jobs *jobs, Job *job, const char *channel, Error *error);
 void job_end(Jobs *jobs, Job *job);
 
-/* Cancels every job, lets no other begin, and waits for them to end. */
+/* Cancels every job, and lets no other begin. */
 void jobs_close(Jobs *jobs);

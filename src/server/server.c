@@ -7,15 +7,22 @@
 #include "server/jobs.h"
 
 #include <civetweb.h>
+#include <netinet/in.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define THREAD_COUNT "32"
 #define MAX_HEAD_SIZE "65536"
+#define KNOCK_INTERVAL_US 5000
 
 struct Server {
     Site site;
     Guard guard;
     Jobs jobs;
+    struct mg_context *http;
+    uint16_t port;
+    pthread_t warm_up;
+    bool has_warm_up;
     char url[80];
 };
 
@@ -112,17 +119,38 @@ static bool listen_on(Server *server, uint16_t port, Error *error) {
         "listening_ports",  address,       "num_threads", THREAD_COUNT, //
         "max_request_size", MAX_HEAD_SIZE, "tcp_nodelay", "1",          NULL,
     };
-    mg_init_library(0);
-    struct mg_context *context =
-        mg_start(&(struct mg_callbacks){.begin_request = on_request}, server, settings);
-    if (!context)
+    server->http = mg_start(&(struct mg_callbacks){.begin_request = on_request}, server, settings);
+    if (!server->http)
         return FAIL(error, STRATA_SYSTEM, "can't listen on %s: the port is taken or reserved",
                     address);
     struct mg_server_port bound = {0};
-    mg_get_server_ports(context, 1, &bound);
+    mg_get_server_ports(server->http, 1, &bound);
+    server->port = (uint16_t)bound.port;
     snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/?token=%s", bound.port,
              server->guard.token);
     return true;
+}
+
+/* Connects to our own port until it is closed. */
+static void *knock(void *context) {
+    const Server *server = context;
+    struct sockaddr_in address = {AF_INET, htons(server->port),
+                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    for (bool is_open = true; is_open; usleep(KNOCK_INTERVAL_US)) {
+        int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (client < 0) break;
+        is_open = connect(client, (struct sockaddr *)&address, sizeof address) == 0;
+        close(client);
+    }
+    return NULL;
+}
+
+/* CivetWeb sees that it is to stop when a connection comes, or else after two seconds. */
+static void stop_listening(Server *server) {
+    pthread_t knocker;
+    bool is_knocking = pthread_create(&knocker, NULL, knock, server) == 0;
+    mg_stop(server->http);
+    if (is_knocking) pthread_join(knocker, NULL);
 }
 
 /* By the first function, all that is kept has been built. */
@@ -146,11 +174,13 @@ static void *warm_up(void *context) {
     return NULL;
 }
 
-static void site_deinit(Site *site) {
-    shelf_deinit(&site->shelf);
-    choices_deinit(&site->choices);
-    workspace_deinit(&site->baseline);
-    workspace_deinit(&site->workspace);
+static void server_destroy(Server *server) {
+    mg_exit_library();
+    shelf_deinit(&server->site.shelf);
+    choices_deinit(&server->site.choices);
+    workspace_deinit(&server->site.baseline);
+    workspace_deinit(&server->site.workspace);
+    free(server);
 }
 
 Server *server_start(const ServerOptions *options, const Task *task, Error *error) {
@@ -161,24 +191,25 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
     }
     *server = (Server){.site = {.shelf = SHELF_INIT, .baseline.lock = PTHREAD_MUTEX_INITIALIZER},
                        .jobs = JOBS_INIT};
+    mg_init_library(0);
     Site *site = &server->site;
     if (workspace_init(&site->workspace, options->input, options->input_options, task, error) &&
         (!options->baseline ||
          workspace_init(&site->baseline, options->baseline, options->input_options, task, error)) &&
         choices_init(&site->choices, options->defaults, error) &&
         guard_init(&server->guard, error) && listen_on(server, options->port, error)) {
-        pthread_t thread;
-        if (pthread_create(&thread, NULL, warm_up, server) == 0) pthread_detach(thread);
+        server->has_warm_up = pthread_create(&server->warm_up, NULL, warm_up, server) == 0;
         return server;
     }
-    site_deinit(site);
-    free(server);
+    server_destroy(server);
     return NULL;
 }
 
 void server_stop(Server *server) {
     jobs_close(&server->jobs);
-    site_deinit(&server->site);
+    stop_listening(server);
+    if (server->has_warm_up) pthread_join(server->warm_up, NULL);
+    server_destroy(server);
 }
 
 const char *server_url(const Server *server) {

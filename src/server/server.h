@@ -18,9 +18,8 @@ typedef struct {
 
 /* Opens the input, and serves it on the loopback interface from other threads. */
 Server *server_start(const ServerOptions *options, const Task *task, Error *error);
-/* Cancels the requests under way, and waits until their compilers and temporary files are gone.
- * The process is to exit next: the HTTP library would take two seconds to end its threads, so
- * they are left, refusing whatever comes. */
+/* Cancels the requests under way, waits until their compilers and temporary files are gone, and
+ * frees the server. */
 void server_stop(Server *server);
 
 /* The page's address, with the token. */

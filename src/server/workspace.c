@@ -14,7 +14,7 @@ typedef struct FormerFile {
 static bool look_again(FormerFile *file) {
     FileIdentity before = file->identity;
     if (!file_identify(file->path, &file->identity)) file->identity = (FileIdentity){0};
-    return memcmp(&before, &file->identity, sizeof before) != 0;
+    return !file_identity_equal(before, file->identity);
 }
 
 static bool former_files_changed(Workspace *workspace) {

@@ -80,6 +80,7 @@ static const DwarfImage *open_package(void *context) {
 
 typedef struct {
     DebugInfo *info;
+    const char *name;
     SplitImageCheck *check;
     void *check_context;
 } SplitOffer;
@@ -88,9 +89,13 @@ static bool offer_split_file(void *context, ElfFile *file) {
     const SplitOffer *offer = context;
     const Module *module = offer->info->module;
     /* Kept even if refused, since the reader's caches may point into it. */
-    const LoadedImage *loaded = adopt_image(offer->info, file, true);
+    LoadedImage *loaded = adopt_image(offer->info, file, true);
     if (!loaded) return false;
-    if (offer->check(offer->check_context, &loaded->image)) return true;
+    if (offer->check(offer->check_context, &loaded->image)) {
+        loaded->split_name = offer->name;
+        offer->info->last_split = loaded;
+        return true;
+    }
     warnings_add(&module->symbolizer->warnings,
                  "%s: refused: it is from another build than %s (its unit's ID differs)",
                  file->path, module->path);
@@ -99,7 +104,11 @@ static bool offer_split_file(void *context, ElfFile *file) {
 
 static bool open_split(void *context, const char *folder, const char *name, SplitImageCheck *check,
                        void *check_context) {
-    SplitOffer offer = {context, check, check_context};
+    SplitOffer offer = {context, name, check, check_context};
+    /* After link-time optimisation, many units name one file. */
+    const LoadedImage *last = offer.info->last_split;
+    if (last && strcmp(last->split_name, name) == 0 && check(check_context, &last->image))
+        return true;
     const Module *module = offer.info->module;
     if (elf_offer_split_files(module->binary, module_debug_file(module), folder, name,
                               &module->symbolizer->search, offer_split_file, &offer))

@@ -9,7 +9,8 @@
 typedef struct LoadedImage {
     DwarfImage image;
     ElfContent contents[DEBUG_SECTION_COUNT];
-    ElfFile *file; /* if it is ours to close */
+    ElfFile *file;          /* if it is ours to close */
+    const char *split_name; /* what the unit that it was found for calls it */
     struct LoadedImage *next;
 } LoadedImage;
 
@@ -19,7 +20,7 @@ typedef struct {
     DwarfHost host;
     Dwarf dwarf;
     LoadedImage *main, *supplement, *package;
-    _Atomic(LoadedImage *) all;
+    _Atomic(LoadedImage *) all, last_split;
 } DebugInfo;
 
 static inline void debug_info_init(DebugInfo *info, Module *module) {

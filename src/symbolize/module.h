@@ -13,6 +13,11 @@
 
 typedef struct Module Module;
 
+/* Has `on_path` told, on any thread, of each place where a debug file is looked for. Call it before
+ * any module is opened. */
+void symbolizer_report_paths(strata_symbolizer *symbolizer,
+                             void (*on_path)(void *context, const char *path), void *context);
+
 /* Opens the module on first use. A failure is remembered, and given again. */
 Module *symbolizer_module(strata_symbolizer *symbolizer, const char *library, Error *error);
 

@@ -36,8 +36,8 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
         (Task){.size = sizeof(Task), .warn = on_warning, .context = &symbolizer->warnings};
     symbolizer->options.debug_folders =
         copy_debug_folders(&symbolizer->arena, symbolizer->options.debug_folders);
-    symbolizer->search =
-        (DebugSearch){symbolizer->options.debug_folders, &symbolizer->warning_task};
+    symbolizer->search = (DebugSearch){symbolizer->options.debug_folders, &symbolizer->warning_task,
+                                       .copy_files = symbolizer->options.copy_files};
     if (!symbolizer->arena.failed) return symbolizer;
     strata_symbolizer_destroy(symbolizer);
     error_set_no_memory(error);
@@ -56,6 +56,12 @@ void strata_symbolizer_destroy(strata_symbolizer *symbolizer) {
     pthread_mutex_destroy(&symbolizer->lock);
     arena_deinit(&symbolizer->arena);
     free(symbolizer);
+}
+
+void symbolizer_report_paths(strata_symbolizer *symbolizer,
+                             void (*on_path)(void *context, const char *path), void *context) {
+    symbolizer->search.on_path = on_path;
+    symbolizer->search.context = context;
 }
 
 static Module *add_module(strata_symbolizer *symbolizer, Str library) {

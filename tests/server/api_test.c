@@ -1,92 +1,29 @@
 /* The HTTP API, through curl, on a real `strata open`. The page has its own tests in web/tests/. */
-#include "support/test.h"
+#include "server/client.h"
 
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static pid_t server;
-
-/* Commands then see the server's $ORIGIN and $TOKEN. */
-static void start(const char *arguments) {
-    run("cp $FIXTURES/server/* . && rm -f url && mkdir -p tmp");
-    const char *command =
-        format("TMPDIR=$PWD/tmp PATH=$PWD/bin:$PATH exec strata open --no-browser %s >url 2>log",
-               arguments);
-    char *const words[] = {"bash", "-c", (char *)command, NULL};
-    assert_int_equal(posix_spawnp(&server, "bash", NULL, NULL, words, environ), 0);
-    const char *url = run("for i in {1..3000}; do [ -s url ] && break; sleep 0.02; done; cat url");
-    assert_matches(url, "^http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}$");
-    const char *query = strstr(url, "/?token=");
-    setenv("ORIGIN", format("%.*s", (int)(query - url), url), 1);
-    setenv("TOKEN", format("%.32s", query + strlen("/?token=")), 1);
-}
-
-/* Every test ends so, and the server must have had nothing to complain of. */
-static int stop(void **state) {
-    (void)state;
-    if (server == 0) return 0;
-    int status;
-    kill(server, SIGTERM);
-    waitpid(server, &status, 0);
-    server = 0;
-    Str log = read_file("log");
-    fprintf(stderr, "%.*s", STR_ARG(log));
-    return WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM && log.size == 0 ? 0 : -1;
-}
-
-#define CURL "curl -sS --noproxy '*' "
-#define API CURL "-H \"Authorization: Bearer $TOKEN\" "
-
-static const char *get(const char *path) {
-    return run(API "\"$ORIGIN/api/%s\"", path);
-}
-
-/* What a jq filter makes of a reply, on one line. */
-static const char *query(const char *path, const char *filter) {
-    return run(API "\"$ORIGIN/api/%s\" | jq -jc '%s'", path, filter);
-}
-
-static long status_of(const char *arguments) {
-    return strtol(run(CURL "-o /dev/null -w '%%{http_code}' %s", arguments), NULL, 10);
-}
-
-static long api_status(const char *path) {
-    return status_of(format("-H \"Authorization: Bearer $TOKEN\" \"$ORIGIN/api/%s\"", path));
-}
-
-static const char *listing_id(const char *parameters) {
-    return query(format("listing?%s", parameters), ".id // .error");
-}
-
-static const char *listing_text(const char *parameters) {
-    return get(format("listing/text?id=%s", listing_id(parameters)));
-}
 
 static void the_api_wants_the_token(void **state) {
     (void)state;
-    start("kernels.c");
-    assert_int_equal(status_of("$ORIGIN/api/functions"), 401);
-    assert_int_equal(status_of("$ORIGIN/api/nothing"), 401);
-    assert_int_equal(status_of("$ORIGIN/api/input?token=${TOKEN%?}"), 401);
-    assert_int_equal(status_of("$ORIGIN/api/input?token=${TOKEN%?}x"), 401);
-    assert_int_equal(status_of("$ORIGIN/api/input?token=$TOKEN"), 200);
+    start_server("kernels.c");
+    assert_int_equal(http_status("$ORIGIN/api/functions"), 401);
+    assert_int_equal(http_status("$ORIGIN/api/nothing"), 401);
+    assert_int_equal(http_status("$ORIGIN/api/input?token=${TOKEN%?}"), 401);
+    assert_int_equal(http_status("$ORIGIN/api/input?token=${TOKEN%?}x"), 401);
+    assert_int_equal(http_status("$ORIGIN/api/input?token=$TOKEN"), 200);
     assert_int_equal(api_status("input"), 200);
     assert_int_equal(api_status("nothing"), 404);
     assert_int_equal(api_status("trace"), 405);
 
     const char *first = format("%s", getenv("TOKEN"));
-    assert_int_equal(stop(NULL), 0);
-    start("kernels.c");
+    assert_int_equal(stop_server(NULL), 0);
+    start_server("kernels.c");
     assert_string_not_equal(getenv("TOKEN"), first);
 }
 
 static void other_sites_are_refused(void **state) {
     (void)state;
-    start("kernels.c");
+    start_server("kernels.c");
     static const struct {
         const char *header;
         long status;
@@ -102,9 +39,9 @@ static void other_sites_are_refused(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *header = format("-H \"%s\"", cases[i].header);
-        assert_int_equal(status_of(format("%s $ORIGIN/api/input?token=$TOKEN", header)),
+        assert_int_equal(http_status(format("%s $ORIGIN/api/input?token=$TOKEN", header)),
                          cases[i].status);
-        assert_int_equal(status_of(format("%s $ORIGIN/", header)), cases[i].status);
+        assert_int_equal(http_status(format("%s $ORIGIN/", header)), cases[i].status);
     }
     const char *page = run(CURL "-i $ORIGIN/");
     assert_contains(page, "Content-Security-Policy: default-src 'none'; script-src 'self';");
@@ -119,45 +56,46 @@ static void other_sites_are_refused(void **state) {
 
 static void requests_only_choose(void **state) {
     (void)state;
-    start("kernels.c --cpu znver2 -- -Dcube=cubed");
+    start_server("kernels.c --cpu znver2 -- -Dcube=cubed");
     static const char *const refused[] = {"compiler=/bin/true", "compiler=cat", "cpu=znver3",
                                           "opt=2%20-DX",        "view=x",       "build=baseline"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_int_equal(api_status(format("listing?function=pick&%s", refused[i])), 400);
-    assert_string_equal(query("input", ".defaults.cpu"), "znver2");
-    assert_string_equal(query("input?compiler=gcc", ".lacks | keys"), "[\"passes\"]");
-    assert_string_equal(query("input?compiler=clang-22&cpu=wasm32", ".lacks | keys"),
+    assert_string_equal(api_query("input", ".defaults.cpu"), "znver2");
+    assert_string_equal(api_query("input?compiler=gcc", ".lacks | keys"), "[\"passes\"]");
+    assert_string_equal(api_query("input?compiler=clang-22&cpu=wasm32", ".lacks | keys"),
                         "[\"machine\"]");
     assert_contains(listing_text("function=add_rows&opt=3&compiler=gcc"), "vpaddd");
     assert_lacks(listing_text("function=add_rows&opt=3&compiler=gcc&cpu=auto"), "vpaddd");
-    assert_contains(get("functions"), "\"cubed\"");
+    assert_contains(api_get("functions"), "\"cubed\"");
 }
 
 static void only_named_sources_are_served(void **state) {
     (void)state;
     run("gcc -O2 -g $FIXTURES/server/kernels.c -o program && echo private >notes.txt");
-    start("program");
-    const char *path = query("listing?function=total", ".files[] | select(endswith(\".h\"))");
-    assert_contains(get(format("source?path=%s", path)), "value * 1.5f");
+    start_server("program");
+    const char *path = api_query("listing?function=total", ".files[] | select(endswith(\".h\"))");
+    assert_contains(api_get(format("source?path=%s", path)), "value * 1.5f");
     assert_int_equal(api_status("source?path=$PWD/notes.txt"), 403);
     assert_int_equal(api_status("source?path=notes.txt"), 403);
     assert_int_equal(api_status("source?path=$FIXTURES/server/shapes.cc"), 403);
     assert_int_equal(api_status("source"), 403);
     assert_int_equal(api_status("source?path=program"), 422);
-    assert_int_equal(status_of("$ORIGIN/notes.txt"), 404);
+    assert_int_equal(http_status("$ORIGIN/notes.txt"), 404);
 }
 
 static void sizes_are_limited(void **state) {
     (void)state;
-    start("kernels.c");
+    start_server("kernels.c");
     run("yes './missing(+0x1000)[0x1000]' | head -n 10001 >many; head -c 1048577 /dev/zero | tr "
         "'\\0' x >large");
     const char *trace = "$ORIGIN/api/trace?token=$TOKEN";
-    assert_int_equal(status_of(format("--data-binary @large %s", trace)), 413);
-    assert_int_equal(status_of(format("--data-binary @many %s", trace)), 413);
+    assert_int_equal(http_status(format("--data-binary @large %s", trace)), 413);
+    assert_int_equal(http_status(format("--data-binary @many %s", trace)), 413);
     const char *id = listing_id("function=pick");
     assert_int_equal(api_status(format("listing/spans?id=%s&first=0&count=4097", id)), 413);
-    assert_string_equal(get(format("listing/spans?id=%s&first=99999999999&count=9", id)), "[]\n");
+    assert_string_equal(api_get(format("listing/spans?id=%s&first=99999999999&count=9", id)),
+                        "[]\n");
     assert_int_equal(api_status("listing/text?id=x"), 400);
 
     for (int i = 0; i < 32; i++) listing_id("function=pick");
@@ -169,7 +107,7 @@ static void a_project_lists_what_compiles(void **state) {
     write_file("broken.c", "int broken(void) { return }\n");
     run("jq -n --arg here $PWD '[\"kernels.c\", \"shapes.cc\", \"broken.c\"] | map({directory: "
         "$here, file: ., command: \"gcc -O2 -c \\(.)\"})' >compile_commands.json");
-    start(".");
+    start_server(".");
     run(API "$ORIGIN/api/functions | jq -c '[.[].files[]] as $files | .[].functions[] | "
             "[.name, .short, .line, ($files[.file // 0] | split(\"/\")[-1]), .absence]' >listed");
     const char *listed = run("cat listed");
@@ -178,44 +116,33 @@ static void a_project_lists_what_compiles(void **state) {
     assert_contains(listed, "[\"geometry::Circle::area() const\",\"geometry::Circle::area\",");
     assert_matches(listed, "^\\[\"cube\",.*\"inlined into volume\"\\]$");
     assert_matches(listed, "broken\\.c.*compile");
-    assert_string_equal(query("functions", ".[-1] | [.done, .total]"), "[3,3]");
+    assert_string_equal(api_query("functions", ".[-1] | [.done, .total]"), "[3,3]");
 }
 
 static void spans_count_as_javascript_does(void **state) {
     (void)state;
-    start("kernels.c");
+    start_server("kernels.c");
     const char *id = listing_id("function=gr%C3%B6%C3%9Fe");
     run(API "$ORIGIN/api/listing/text?id=%s >text", id);
     const char *spans = format("listing/spans?id=%s&first=0&count=99", id);
-    assert_string_equal(query(spans, ".[0][0]"), "{\"from\":0,\"to\":5,\"kind\":\"heading\"}");
+    assert_string_equal(api_query(spans, ".[0][0]"), "{\"from\":0,\"to\":5,\"kind\":\"heading\"}");
     const char *row = run("grep -n -m1 JavaScript text | awk -F: '{ printf $1 - 1 }'");
     const char *units = run("grep -m1 JavaScript text | tr -d '\\n' | iconv -f UTF-8 -t UTF-16LE | "
                             "wc -c | awk '{ printf $1 / 2 }'");
-    assert_string_equal(query(spans, format(".[%s][-1].to", row)), units);
+    assert_string_equal(api_query(spans, format(".[%s][-1].to", row)), units);
 }
 
 static void a_mended_header_is_noticed(void **state) {
     (void)state;
-    start("kernels.c");
+    start_server("kernels.c");
     listing_id("function=total");
-    assert_string_equal(query("generation", ".generation"), "1");
+    assert_string_equal(api_query("generation", ".generation"), "1");
     run("echo 'not C;' >>scale.h");
-    assert_string_equal(query("generation", ".generation"), "2");
-    assert_contains(query("listing?function=total", ".error.detail"), "scale.h:4");
+    assert_string_equal(api_query("generation", ".generation"), "2");
+    assert_contains(api_query("listing?function=total", ".error.detail"), "scale.h:4");
     write_file("scale.h", "#define scaled(value) ((value) / 3)\n");
-    assert_string_equal(query("generation", ".generation"), "3");
+    assert_string_equal(api_query("generation", ".generation"), "3");
     assert_contains(listing_text("function=total"), "divss");
-}
-
-static void a_binary_may_be_missing_for_a_while(void **state) {
-    (void)state;
-    run("gcc -O2 -g $FIXTURES/server/kernels.c -o program");
-    start("program");
-    assert_contains(listing_text("function=volume"), "4241");
-    run("rm program");
-    assert_contains(query("generation", ".error.message"), "No such file");
-    run("sed -i s/4242/5353/ kernels.c && gcc -O2 -g kernels.c -o program");
-    assert_contains(listing_text("function=volume"), "5352");
 }
 
 /* Asks for a listing in the background, and returns once the compiler for it hangs. */
@@ -234,7 +161,7 @@ static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
                                       "echo $$ >%s/compiler.pid; exec sleep 600\n",
                                       run("printf %%s $PWD")));
     run("chmod +x bin/slow-gcc");
-    start("kernels.c --compiler slow-gcc");
+    start_server("kernels.c --compiler slow-gcc");
     begin_slow_compile("first");
     assert_contains(listing_text("function=volume"), "4241");
     assert_int_equal(read_file("first").size, 0);
@@ -245,7 +172,7 @@ static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
         "\"cancelled\"");
 
     begin_slow_compile("second");
-    assert_int_equal(stop(NULL), 0);
+    assert_int_equal(stop_server(NULL), 0);
     assert_int_not_equal(attempt("kill -0 $(cat compiler.pid)").status, 0);
     assert_string_equal(run("ls -A tmp"), "");
 }
@@ -253,7 +180,7 @@ static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
 static void the_command_explains_itself(void **state) {
     (void)state;
     write_file("browser", "#!/bin/sh\necho \"$1\" >opened\n");
-    start("kernels.c");
+    start_server("kernels.c");
     Outcome taken = attempt("strata open kernels.c --port ${ORIGIN##*:}");
     assert_int_equal(taken.status, 2);
     assert_contains(taken.err, "the port is taken");
@@ -261,24 +188,23 @@ static void the_command_explains_itself(void **state) {
     assert_contains(attempt("strata open kernels.c --port 65536").err, "--port");
 
     run("chmod +x browser; BROWSER=./browser strata open kernels.c --json >printed & "
-        "for i in {1..3000}; do [ -s opened ] && break; sleep 0.02; done; kill $!");
+        "for i in {1..3000}; do [ -s opened ] && break; sleep 0.02; done; kill -HUP $! && wait $!");
     assert_string_equal(run("jq -r .url printed"), run("cat opened"));
     assert_lacks(run("ldd $COMPAT/*"), "civetweb");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(the_api_wants_the_token, stop),
-        cmocka_unit_test_teardown(other_sites_are_refused, stop),
-        cmocka_unit_test_teardown(requests_only_choose, stop),
-        cmocka_unit_test_teardown(only_named_sources_are_served, stop),
-        cmocka_unit_test_teardown(sizes_are_limited, stop),
-        cmocka_unit_test_teardown(a_project_lists_what_compiles, stop),
-        cmocka_unit_test_teardown(spans_count_as_javascript_does, stop),
-        cmocka_unit_test_teardown(a_mended_header_is_noticed, stop),
-        cmocka_unit_test_teardown(a_binary_may_be_missing_for_a_while, stop),
-        cmocka_unit_test_teardown(a_slow_compile_blocks_nothing_and_can_be_stopped, stop),
-        cmocka_unit_test_teardown(the_command_explains_itself, stop),
+        cmocka_unit_test_teardown(the_api_wants_the_token, stop_server),
+        cmocka_unit_test_teardown(other_sites_are_refused, stop_server),
+        cmocka_unit_test_teardown(requests_only_choose, stop_server),
+        cmocka_unit_test_teardown(only_named_sources_are_served, stop_server),
+        cmocka_unit_test_teardown(sizes_are_limited, stop_server),
+        cmocka_unit_test_teardown(a_project_lists_what_compiles, stop_server),
+        cmocka_unit_test_teardown(spans_count_as_javascript_does, stop_server),
+        cmocka_unit_test_teardown(a_mended_header_is_noticed, stop_server),
+        cmocka_unit_test_teardown(a_slow_compile_blocks_nothing_and_can_be_stopped, stop_server),
+        cmocka_unit_test_teardown(the_command_explains_itself, stop_server),
     };
     return RUN_TESTS(tests);
 }

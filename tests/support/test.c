@@ -60,6 +60,7 @@ int scratch_enter(void **state) {
     setenv("STRATA_CACHE", format("%s/.cache", scratch), 1);
     setenv("ASAN_OPTIONS", format("exitcode=%d", SANITIZER_STATUS), 1);
     setenv("UBSAN_OPTIONS", format("exitcode=%d:print_stacktrace=1", SANITIZER_STATUS), 1);
+    setenv("TSAN_OPTIONS", format("exitcode=%d", SANITIZER_STATUS), 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     unsetenv("DEBUGINFOD_URLS");
     unsetenv("NO_COLOR");
