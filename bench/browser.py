@@ -6,7 +6,6 @@ from pathlib import Path
 
 import corpus
 from harness import Setup, duration, output, print_heading, print_row
-from listing import gtest_assembly
 
 WEB = Path(__file__).resolve().parent.parent / "web"
 ROUNDS = 3
@@ -14,7 +13,7 @@ ROUNDS = 3
 
 def run(setup: Setup) -> None:
     os.environ["STRATA"] = str(setup.strata)
-    inputs = (corpus.debug_file(setup, "vmlinux"), gtest_assembly(setup, "clang++-22"))
+    inputs = (corpus.debug_file(setup, "vmlinux"), corpus.gtest_assembly(setup, "clang++-22"))
     rounds = [json.loads(output("npm", "run", "--silent", "measure", "--", *inputs, cwd=WEB))
               for _ in range(ROUNDS)]
     functions, rows = rounds[0]["functions"], rounds[0]["rows"]

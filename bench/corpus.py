@@ -1,12 +1,11 @@
-"""Real debug files, unpacked from Debian's packages on first use, and addresses in them."""
+"""Real inputs, made from Debian's packages on first use: debug files, addresses and assembly."""
 import bisect
 import itertools
 import random
 import subprocess
-import tempfile
 from pathlib import Path
 
-from harness import Setup, output
+from harness import GOOGLETEST, GOOGLETEST_FLAGS, Setup, output
 
 # Each file is the largest in its package that matches the pattern.
 PACKAGES = {
@@ -24,39 +23,45 @@ def current_kernel(metapackage: str) -> str:
     return next(line.split()[-1] for line in lines if "Depends: linux-image" in line)
 
 
-def debug_file(setup: Setup, name: str) -> Path:
-    kept = setup.data / name
-    if kept.exists():
-        return kept
+def unpack(name: str, path: Path) -> None:
     package, pattern = PACKAGES[name]
-    with tempfile.TemporaryDirectory(dir=setup.data) as folder:
-        work = Path(folder)
-        output("apt-get", "download", "-qq",
-               current_kernel(package) if name == "vmlinux" else package, cwd=work)
-        unpack = ["dpkg-deb", "--fsys-tarfile", str(next(work.glob("*.deb")))]
-        with subprocess.Popen(unpack, stdout=subprocess.PIPE) as archive:
-            subprocess.run(["tar", "-x", "--wildcards", f"*/{pattern}"], stdin=archive.stdout,
-                           cwd=work, check=True)
-        max(work.rglob(pattern), key=lambda path: path.lstat().st_size).rename(kept)
-    return kept
+    work = path.parent / "package"
+    work.mkdir()
+    output("apt-get", "download", "-qq",
+           current_kernel(package) if name == "vmlinux" else package, cwd=work)
+    extract = ["dpkg-deb", "--fsys-tarfile", str(next(work.glob("*.deb")))]
+    with subprocess.Popen(extract, stdout=subprocess.PIPE) as archive:
+        subprocess.run(["tar", "-x", "--wildcards", f"*/{pattern}"], stdin=archive.stdout,
+                       cwd=work, check=True)
+    max(work.rglob(pattern), key=lambda found: found.lstat().st_size).rename(path)
 
 
-def addresses(setup: Setup, name: str, count: int, seed: int) -> Path:
-    """A file of addresses, in which every byte of every function is equally likely."""
-    kept = setup.data / f"{name}-{count}-{seed}.addresses"
-    if kept.exists():
-        return kept
+def debug_file(setup: Setup, name: str) -> Path:
+    return setup.keep(name, lambda path: unpack(name, path))
+
+
+def write_addresses(binary: Path, count: int, seed: int, path: Path) -> None:
+    """Every byte of every function is equally likely."""
     sizes = {}
-    for line in output("nm", "--format=posix", debug_file(setup, name)).splitlines():
+    for line in output("nm", "--format=posix", binary).splitlines():
         _, kind, *extent = line.split()
         if kind.upper() in "TW" and len(extent) == 2:
             sizes[int(extent[0], 16)] = int(extent[1], 16)
     starts = list(sizes)
     bytes_before = [0, *itertools.accumulate(sizes.values())]
     generator = random.Random(seed)
-    with open(kept, "w") as file:
+    with open(path, "w") as file:
         for _ in range(count):
             byte = generator.randrange(bytes_before[-1])
             function = bisect.bisect_right(bytes_before, byte) - 1
             print(hex(starts[function] + byte - bytes_before[function]), file=file)
-    return kept
+
+
+def addresses(setup: Setup, binary: Path, count: int, seed: int) -> Path:
+    return setup.keep(f"{binary.name}-{count}-{seed}.addresses",
+                      lambda path: write_addresses(binary, count, seed, path))
+
+
+def gtest_assembly(setup: Setup, compiler: str) -> Path:
+    return setup.keep(f"gtest-all-{compiler}.s", lambda path: output(
+        compiler, *GOOGLETEST_FLAGS, "-g", "-S", GOOGLETEST / "src/gtest-all.cc", "-o", path))

@@ -4,13 +4,15 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Argv = Sequence[str | Path]
 
 LLVM = Path("/usr/lib/llvm-22/bin")
+GOOGLETEST = Path("/usr/src/googletest/googletest")
+GOOGLETEST_FLAGS = ("-O2", f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Setup:
     @property
     def addr2line(self) -> Path:
         return self.build / "bin" / "compat" / "addr2line"
+
+    def keep(self, name: str, make: Callable[[Path], object]) -> Path:
+        """An input that `make` writes on first use. One that was cut short is made again."""
+        kept = self.data / name
+        if not kept.exists():
+            with tempfile.TemporaryDirectory(dir=self.data) as folder:
+                make(Path(folder) / name)
+                (Path(folder) / name).rename(kept)
+        return kept
 
 
 @dataclass(frozen=True)

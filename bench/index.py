@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 import corpus
-from harness import LLVM, RACE_COLUMNS, Argv, Setup, output, print_heading, print_row, race
-from harness import race_cells
+from harness import (LLVM, RACE_COLUMNS, Argv, Setup, output, print_heading, print_row, race,
+                     race_cells)
 
 FILES = ("vmlinux", "ceph")
 

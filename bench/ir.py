@@ -3,46 +3,35 @@ import json
 import math
 import random
 import subprocess
-import tempfile
 from pathlib import Path
 
-from harness import LLVM, RACE_COLUMNS, Argv, Setup, duration, megabytes, output, print_heading
-from harness import print_row, race, race_cells, seconds
+from harness import (GOOGLETEST, GOOGLETEST_FLAGS, LLVM, RACE_COLUMNS, Argv, Setup, duration,
+                     megabytes, output, print_heading, print_row, race, race_cells, seconds)
 
-GOOGLETEST = Path("/usr/src/googletest/googletest")
-CLANG: Argv = [LLVM / "clang++", "-O2", f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]
+CLANG: Argv = [LLVM / "clang++", *GOOGLETEST_FLAGS]
 OPERATIONS = 500_000
 LOG_BYTES = 200_000_000
 
 
 def gtest_ir(setup: Setup) -> Path:
-    path = setup.data / "gtest-all.ll"
-    if not path.exists():
-        output(*CLANG, "-g", "-S", "-emit-llvm", GOOGLETEST / "src/gtest-all.cc", "-o", path)
-    return path
+    return setup.keep("gtest-all.ll", lambda path: output(
+        *CLANG, "-g", "-S", "-emit-llvm", GOOGLETEST / "src/gtest-all.cc", "-o", path))
 
 
-def gtest_log(setup: Setup) -> Path:
+def write_log(path: Path) -> None:
     """One unit's log, repeated as a build of several would give it. LLVM takes minutes to write
     that much about one large unit."""
-    path = setup.data / "gtest-port.log"
-    if not path.exists():
-        # LLVM writes a few bytes at a time, which a file takes faster than a pipe.
-        with tempfile.TemporaryFile(dir=setup.data) as log:
-            subprocess.run([*CLANG, "-c", GOOGLETEST / "src/gtest-port.cc", "-o", "/dev/null",
-                            "-mllvm", "-print-after-all"], stderr=log, check=True)
-            log.seek(0)
-            text = log.read()
-        path.write_bytes(text * math.ceil(LOG_BYTES / len(text)))
-    return path
+    # LLVM writes a few bytes at a time, which a file takes faster than a pipe.
+    with open(path, "wb") as log:
+        subprocess.run([*CLANG, "-c", GOOGLETEST / "src/gtest-port.cc", "-o", "/dev/null",
+                        "-mllvm", "-print-after-all"], stderr=log, check=True)
+    text = path.read_bytes()
+    path.write_bytes(text * math.ceil(LOG_BYTES / len(text)))
 
 
-def generic_mlir(setup: Setup, count: int, edited: bool) -> Path:
+def generic_text(count: int, edited: bool) -> str:
     """One block of operations. In the edited one, one in a hundred is changed or has a new one
     before it, which renumbers all that follow."""
-    path = setup.data / f"generic-{count}{'-edited' if edited else ''}.mlir"
-    if path.exists():
-        return path
     choice, edit = random.Random(1), random.Random(2)
     tensor = "tensor<4x8xf32>"
     lines = ['"builtin.module"() ({', f'  %0 = "bench.input"() : () -> {tensor}']
@@ -61,8 +50,12 @@ def generic_mlir(setup: Setup, count: int, edited: bool) -> Path:
         if roll == 0:
             add("copy", left, left, 0)
         values.append(add("div" if roll == 1 else name, left, right, axis))
-    path.write_text("\n".join([*lines, "}) : () -> ()\n"]))
-    return path
+    return "\n".join([*lines, "}) : () -> ()\n"])
+
+
+def generic_mlir(setup: Setup, count: int, edited: bool) -> Path:
+    return setup.keep(f"generic-{count}{'-edited' if edited else ''}.mlir",
+                      lambda path: path.write_text(generic_text(count, edited)))
 
 
 def compare_printing(setup: Setup) -> None:
@@ -94,7 +87,7 @@ def scale_diff(setup: Setup) -> None:
 
 def summarize_log(setup: Setup) -> None:
     print_heading("Summarising a pass log", "log MB", "steps", "changes", "time", "MB")
-    log = gtest_log(setup)
+    log = setup.keep("gtest-port.log", write_log)
     argv: Argv = [setup.strata, "ir", "passes", "--json", log]
     found = json.loads(output(*argv))
     print_row(f"{log.stat().st_size / 1e6:.0f}", f"{found['steps']:,}",

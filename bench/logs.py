@@ -11,7 +11,7 @@ def run(setup: Setup) -> None:
     print_heading(f"{FRAMES:,} frames, with no index", "program", "file", *RACE_COLUMNS)
     for name in FILES:
         binary = corpus.debug_file(setup, name)
-        words = corpus.addresses(setup, name, FRAMES, 0).read_text().split()
+        words = corpus.addresses(setup, binary, FRAMES, 0).read_text().split()
         addresses = [int(word, 16) for word in words]
 
         log = setup.data / f"{name}.sanitizer-log"

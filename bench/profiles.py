@@ -27,13 +27,9 @@ while time.process_time() < {SAMPLES * PERIOD_NS / 1e9}:
 
 
 def recording(setup: Setup) -> Path:
-    kept = setup.data / "python.perf.data"
-    if not kept.exists():
-        partial = kept.with_suffix(".partial")
-        output("perf", "record", "--quiet", "--event", "cpu-clock", "--count", str(PERIOD_NS),
-               "--output", partial, corpus.debug_file(setup, "python"), "-c", WORKLOAD)
-        partial.rename(kept)
-    return kept
+    return setup.keep("python.perf.data", lambda path: output(
+        "perf", "record", "--quiet", "--event", "cpu-clock", "--count", str(PERIOD_NS), "--output",
+        path, corpus.debug_file(setup, "python"), "-c", WORKLOAD))
 
 
 def largest_difference(setup: Setup, profile: Path) -> tuple[int, float]:

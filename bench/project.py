@@ -6,11 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Argv, Setup, duration, output, print_heading, print_row, seconds
+from harness import (GOOGLETEST, GOOGLETEST_FLAGS, Argv, Setup, duration, output, print_heading,
+                     print_row, seconds)
 
-GOOGLETEST = Path("/usr/src/googletest")
-UNIT = GOOGLETEST / "googletest" / "src" / "gtest-all.cc"
-FLAGS = ["-O2", "-g", f"-I{GOOGLETEST}/googletest", f"-I{GOOGLETEST}/googletest/include"]
+UNIT = GOOGLETEST / "src/gtest-all.cc"
 FUNCTION = "testing::TestSuite::Run"
 
 
@@ -35,10 +34,10 @@ def run(setup: Setup) -> None:
                   "cached `show`", "of the compile")
     for c, cxx in (("clang-22", "clang++-22"), ("gcc", "g++")):
         with tempfile.TemporaryDirectory() as build:
-            output("cmake", "-S", GOOGLETEST, "-B", build, "-G", "Ninja", "-Wno-dev",
+            output("cmake", "-S", GOOGLETEST.parent, "-B", build, "-G", "Ninja", "-Wno-dev",
                    "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
                    f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")
-            compile_time = seconds([cxx, *FLAGS, "-S", UNIT, "-o", "-"])
+            compile_time = seconds([cxx, *GOOGLETEST_FLAGS, "-g", "-S", UNIT, "-o", "-"])
             show: Argv = [setup.strata, "show", build, FUNCTION]
             wall, own, children = first_show(show)
             cached = statistics.median(seconds(show) for _ in range(9))

@@ -19,6 +19,7 @@ TOPICS = [
     "profiles",
     "binary",
     "browser",
+    "scaling",
 ]
 
 

@@ -30,8 +30,9 @@ def fastest_peer(flags: Argv, stdin: Path) -> str:
 
 def compare(setup: Setup, name: str, count: int, indexed: Argv, *more_flags: str) -> float:
     """Prints a row, and returns its speed-up. `indexed` runs a program with the saved indexes."""
-    flags: Argv = ["-a", "-f", "-i", *more_flags, "-e", corpus.debug_file(setup, name)]
-    inputs = [corpus.addresses(setup, name, count, seed) for seed in range(ROUNDS)]
+    binary = corpus.debug_file(setup, name)
+    flags: Argv = ["-a", "-f", "-i", *more_flags, "-e", binary]
+    inputs = [corpus.addresses(setup, binary, count, seed) for seed in range(ROUNDS)]
     peer_name = fastest_peer(flags, inputs[0])
     ours, peer = race([setup.addr2line, *flags], [PEERS[peer_name], *flags], inputs)
     with_index = statistics.median(seconds([*indexed, setup.addr2line, *flags], stdin)
