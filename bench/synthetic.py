@@ -109,14 +109,18 @@ def dwarf_unit(name: str, entries: str) -> str:
 
 
 def declarations(file: int) -> str:
-    """A source file's own unit, which has only the names."""
-    entries = [f'.byte 1\n.string "file{file}.c"\n.long .Llines']
+    """A source file's own unit, which has only names, and a line table that has only files."""
+    entries = [f'.byte 1\n.string "file{file}.c"\n.long .Lfiles{file}']
     for place in range(FUNCTIONS_IN_A_FILE):
         number = file * FUNCTIONS_IN_A_FILE + place
         for kind, line in (("helper", 10 * place + 1), ("function", 10 * place + 5)):
             entries.append(f'.L{kind}{number}:\n.byte 2\n.string "{kind}{number}"\n'
-                           f".uleb128 {file + 1}, {line}")
-    return f'.file {file + 1} "file{file}.c"\n' + dwarf_unit(f"file{file}", "\n".join(entries))
+                           f".uleb128 1, {line}")
+    return dwarf_unit(f"file{file}", "\n".join(entries)) + f"""
+        .file {file + 1} "file{file}.c"
+        .section .debug_line.files\n.Lfiles{file}:
+        .long .Lend_files{file} - . - 4\n.short 4\n.long .Lend_files{file} - . - 4
+        .byte 1, 1, 1, 0, 1, 1, 0\n.string "file{file}.c"\n.byte 0, 0, 0, 0\n.Lend_files{file}:"""
 
 
 def position(number: int, line: int) -> tuple[int, int]:

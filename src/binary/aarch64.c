@@ -24,19 +24,19 @@ static uint8_t access_size(const Parsed *parsed) {
     if (str_ends_with(mnemonic, "h")) return 2;
     if (str_is(mnemonic, "ldrsw")) return 4;
     uint8_t size = register_size(parsed->terms[0].name);
-    return word_is_among(mnemonic, "ldp stp") ? (uint8_t)(2 * size) : size;
+    return word_matches(mnemonic, "ldp stp") ? (uint8_t)(2 * size) : size;
 }
 
 static void understand_memory(const Parsed *parsed, const Term *memory, Effect *effect) {
-    bool loads = word_is_among(parsed->mnemonic, "ldr* ldur*");
+    bool loads = word_matches(parsed->mnemonic, "ldr* ldur*");
     effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS,
                 loads ? parsed->terms[0].base : NO_REGISTER, memory);
     effect->size = access_size(parsed);
-    effect->is_signed = word_is_among(parsed->mnemonic, "ldrs*");
+    effect->is_signed = word_matches(parsed->mnemonic, "ldrs*");
     if (str_is(parsed->mnemonic, "str")) effect->stored = parsed->terms[0].base;
     if (memory->index) effect->slot = (Slot){0};
     if (memory->writes_back || memory != parsed_last(parsed)) effect_write(effect, memory->base);
-    if (word_is_among(parsed->mnemonic, "ld* swp*") && term_is_register(&parsed->terms[1]))
+    if (word_matches(parsed->mnemonic, "ld* swp*") && term_is_register(&parsed->terms[1]))
         effect_write(effect, parsed->terms[1].base);
 }
 
@@ -48,7 +48,7 @@ static void understand_add(const Parsed *parsed, Effect *effect) {
         sum.slot = terms[2].slot;
     }
     effect_take(effect, ACTION_SUM, terms[0].base, &sum);
-    effect->is_signed = word_is_among(extension->qualifier, "sxt*");
+    effect->is_signed = word_matches(extension->qualifier, "sxt*");
 }
 
 static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
@@ -63,13 +63,13 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         else effect_take(effect, ACTION_SUM, REGISTER_PC, &terms[0]);
         return;
     }
-    bool only_reads = word_is_among(mnemonic, "st* cmp cmn tst ccmp ccmn") &&
-                      !word_is_among(mnemonic, "stx* stlx*");
+    bool only_reads = word_matches(mnemonic, "st* cmp cmn tst ccmp ccmn") &&
+                      !word_matches(mnemonic, "stx* stlx*");
     if (!only_reads && term_is_register(&terms[0])) effect_write(effect, to);
 
     if (memory) {
         understand_memory(parsed, memory, effect);
-    } else if (word_is_among(mnemonic, "ldr ldrsw")) {
+    } else if (word_matches(mnemonic, "ldr ldrsw")) {
         effect_take_relative(effect, ACTION_LOAD, to, last);
         effect->size = access_size(parsed);
     } else if (str_is(mnemonic, "adrp")) {
@@ -80,7 +80,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         effect_take_relative(effect, ACTION_SUM, to, last);
     } else if (str_is(mnemonic, "add")) {
         understand_add(parsed, effect);
-    } else if (word_is_among(mnemonic, "mov movk movz")) {
+    } else if (word_matches(mnemonic, "mov movk movz")) {
         effect_take(effect, terms[1].base ? ACTION_SUM : ACTION_NUMBER, to, &terms[1]);
     } else if (str_is(mnemonic, "cmp") && term_is_number(last)) {
         effect_take(effect, ACTION_COMPARE, NO_REGISTER,

@@ -43,8 +43,8 @@ static Processor other_processor(const ElfFile *file, Mode mode, unsigned llvm_v
 static void understand_s390(const ElfFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
     Str mnemonic = parsed->mnemonic;
-    bool jumps = word_is_among(mnemonic,
-                               "j* bra* brc* brx* cij* cgij* clij* clgij* crj* cgrj* clrj* clgrj*");
+    bool jumps =
+        word_matches(mnemonic, "j* bra* brc* brx* cij* cgij* clij* clgij* crj* cgrj* clrj* clgrj*");
     if (!jumps && (parsed->size != 6 || !str_ends_with(mnemonic, "rl"))) return;
     size_t start = parsed->text.size;
     while (start && !is_space(parsed->text.data[start - 1])) start--;

@@ -29,17 +29,16 @@ static size_t measure(Str code, Mode mode) {
 static Str stem_of(Str mnemonic, Str *condition) {
     Str stem = str_cut(&mnemonic, '.');
     *condition = str_skip(stem, stem.size > 2 ? stem.size - 2 : stem.size);
-    if (word_is_among(*condition, "eq ne hs lo mi pl vs vc hi ls ge lt gt le") &&
-        !word_is_among(stem, "movs teq lsls muls mls"))
+    if (word_matches(*condition, "eq ne hs lo mi pl vs vc hi ls ge lt gt le") &&
+        !word_matches(stem, "movs teq lsls muls mls"))
         stem.size -= 2;
     else *condition = (Str){0};
     return stem;
 }
 
 static uint8_t access_size(const Parsed *parsed, Str stem) {
-    if (word_is_among(stem, "vldr vstr"))
-        return str_starts_with(parsed->terms[0].name, "d") ? 8 : 4;
-    if (word_is_among(stem, "vld1")) {
+    if (word_matches(stem, "vldr vstr")) return str_starts_with(parsed->terms[0].name, "d") ? 8 : 4;
+    if (word_matches(stem, "vld1")) {
         uint8_t size = 0;
         for (size_t i = 0; i < 4 && parsed->listed[i]; i++) size += 8;
         return size;
@@ -50,13 +49,13 @@ static uint8_t access_size(const Parsed *parsed, Str stem) {
 }
 
 static void understand_memory(const Parsed *parsed, Str stem, const Term *memory, Effect *effect) {
-    bool loads = word_is_among(stem, "ldr ldrb ldrh ldrsb ldrsh");
+    bool loads = word_matches(stem, "ldr ldrb ldrh ldrsb ldrsh");
     effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS,
                 loads ? parsed->terms[0].base : NO_REGISTER, memory);
     effect->size = access_size(parsed, stem);
     effect->slot = (Slot){0};
     if (str_is(stem, "str")) effect->stored = parsed->terms[0].base;
-    if (word_is_among(stem, "tbb tbh")) {
+    if (word_matches(stem, "tbb tbh")) {
         effect->action = ACTION_LOAD;
         effect->to = effect->plus = REGISTER_PC;
         effect->plus_shift = 1;
@@ -66,7 +65,7 @@ static void understand_memory(const Parsed *parsed, Str stem, const Term *memory
         effect->pc &= ~3ULL;
     }
     if (memory->writes_back || memory != parsed_last(parsed)) effect_write(effect, memory->base);
-    if (word_is_among(stem, "ldrd ldrexd")) effect_write(effect, parsed->terms[1].base);
+    if (word_matches(stem, "ldrd ldrexd")) effect_write(effect, parsed->terms[1].base);
 }
 
 /* `add r0, pc`, `add r0, r1, r2, lsl #2`, and `add r0, pc, #1, #12`, whose 1 is rotated. */
@@ -84,12 +83,12 @@ static void understand_add(const Parsed *parsed, bool subtracts, Effect *effect)
 }
 
 static void understand_writes(const Parsed *parsed, Str stem, Effect *effect) {
-    if (parsed->facts.flow == FLOW_RETURN || word_is_among(stem, "str* cmp cmn tst teq push"))
+    if (parsed->facts.flow == FLOW_RETURN || word_matches(stem, "str* cmp cmn tst teq push"))
         return;
     if (term_is_register(&parsed->terms[0])) effect_write(effect, parsed->terms[0].base);
-    if (word_is_among(stem, "umull smull umlal smlal vmov") && parsed->count > 2)
+    if (word_matches(stem, "umull smull umlal smlal vmov") && parsed->count > 2)
         effect_write(effect, parsed->terms[1].base);
-    for (size_t i = 0; word_is_among(stem, "pop ldm*") && i < MAX_WRITTEN; i++)
+    for (size_t i = 0; word_matches(stem, "pop ldm*") && i < MAX_WRITTEN; i++)
         effect_write(effect, parsed->listed[i]);
 }
 
@@ -101,7 +100,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
     Register to = terms[0].base;
     effect->pc = parsed->address + (parsed->is_thumb ? 4 : 8);
     effect->condition = condition_named(condition, conditions);
-    if (word_is_among(stem, "b bl blx bx cbz cbnz")) {
+    if (word_matches(stem, "b bl blx bx cbz cbnz")) {
         effect->changes_mode = str_is(stem, "blx") && last->has_number;
         if (effect->changes_mode) effect->pc &= ~3ULL;
         if (last->has_number) effect_take_relative(effect, ACTION_SUM, REGISTER_PC, last);
@@ -111,12 +110,12 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
     understand_writes(parsed, stem, effect);
     if (memory) {
         understand_memory(parsed, stem, memory, effect);
-    } else if (word_is_among(stem, "add adds addw sub subw")) {
-        understand_add(parsed, word_is_among(stem, "sub*"), effect);
+    } else if (word_matches(stem, "add adds addw sub subw")) {
+        understand_add(parsed, word_matches(stem, "sub*"), effect);
     } else if (str_is(stem, "adr")) {
         effect_take_relative(effect, ACTION_SUM, to, last);
         effect->pc &= ~3ULL;
-    } else if (word_is_among(stem, "movw movt")) {
+    } else if (word_matches(stem, "movw movt")) {
         effect_take(effect, str_is(stem, "movw") ? ACTION_PART : ACTION_UPPER_HALF, to, last);
         effect->form = FORM_LOW;
     } else if (str_is(stem, "mov") && parsed->count == 2 && last->base) {

@@ -42,6 +42,7 @@ void binary_destroy(Binary *binary) {
     array_deinit(&binary->inlinings);
     pthread_mutex_destroy(&binary->inlinings_lock);
     str_map_deinit(&binary->labels);
+    str_map_deinit(&binary->routines_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
     image_deinit(&binary->image);
@@ -105,7 +106,7 @@ bool binary_load_disassembler(Binary *binary, Error *error) {
     return binary_load_tables(binary, error);
 }
 
-void binary_tell_warnings(Binary *binary, const Task *task) {
+static void tell_warnings(Binary *binary, const Task *task) {
     size_t next = atomic_load(&binary->warnings_told);
     for (const char *text; (text = strata_symbolizer_warning(binary->symbolizer, next));) {
         if (!atomic_compare_exchange_strong(&binary->warnings_told, &next, next + 1)) continue;
@@ -113,6 +114,34 @@ void binary_tell_warnings(Binary *binary, const Task *task) {
         task_warn(task, "%s%s", str_consume(&cause, binary->path) ? binary->name : "", cause.data);
         next++;
     }
+}
+
+bool binary_ran_out_of_memory(const Binary *binary) {
+    return binary->has_gaps || symbolizer_ran_out_of_memory(binary->symbolizer);
+}
+
+bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error) {
+    if (binary_ran_out_of_memory(binary)) return FAIL_NO_MEMORY(error);
+    tell_warnings(binary, task);
+    return succeeded;
+}
+
+static void index_routines(Binary *binary) {
+    for (size_t i = binary->routines.all.count; i-- > 0;) {
+        Routine *routine = &binary->routines.all.items[i];
+        MapValue *slot = str_map_insert(&binary->routines_by_name, str_of(routine->name), NULL);
+        if (slot) slot->pointer = routine;
+        else binary->has_gaps = true;
+    }
+}
+
+const Routine *binary_routine_named(Binary *binary, const char *name) {
+    if (once_begin(&binary->names_once)) {
+        index_routines(binary);
+        once_end(&binary->names_once);
+    }
+    const MapValue *slot = str_map_find(&binary->routines_by_name, str_of(name));
+    return slot ? slot->pointer : NULL;
 }
 
 strata_frame binary_function_frame(Binary *binary, uint64_t address) {
@@ -126,7 +155,6 @@ strata_frame binary_function_frame(Binary *binary, uint64_t address) {
     return frame;
 }
 
-/* A label that could not be remembered costs only its inlined calls. */
 static void index_labels(Binary *binary) {
     ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     module_symbol_tables(binary->module, tables);
@@ -135,6 +163,7 @@ static void index_labels(Binary *binary) {
         if (!symbol.section || !elf_section_is_code(symbol.section)) continue;
         MapValue *address = str_map_insert(&binary->labels, str_of(symbol.name), NULL);
         if (address) address->number = symbol.address;
+        else binary->has_gaps = true;
     }
 }
 

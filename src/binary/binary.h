@@ -44,5 +44,7 @@ bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, con
 
 /* For an object that was assembled with its local labels kept. */
 InlineSource binary_inline_source(Binary *binary);
+/* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
+bool binary_ran_out_of_memory(const Binary *binary);
 
 extern const InputKind binary_input;

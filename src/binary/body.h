@@ -75,8 +75,9 @@ typedef struct {
     Disassembler *disassembler;
     const Image *image;
     ARRAY(Step) steps;
-    Map step_numbers; /* by address, plus one */
+    Map step_numbers; /* by address */
     ARRAY(JumpTable) tables;
+    Map table_numbers;
     uint64_t jump_slot; /* the word that it last jumps through, or 0 */
     Arena arena;        /* its `failed` stands for the whole body */
 } Body;
@@ -90,8 +91,25 @@ void body_decode_stub(Body *body, uint64_t address, Mode mode);
 
 static inline Step *body_step_at(const Body *body, uint64_t address) {
     const MapValue *number = map_find(&body->step_numbers, address);
-    return number ? &body->steps.items[number->number - 1] : NULL;
+    return number ? &body->steps.items[number->number] : NULL;
 }
+
+static inline const JumpTable *body_table_at(const Body *body, uint64_t address) {
+    const MapValue *number = map_find(&body->table_numbers, address);
+    return number ? &body->tables.items[number->number] : NULL;
+}
+
+/* A step's two references, for an index below twice the number of steps. */
+static inline Reference *body_reference(const Body *body, size_t index) {
+    Step *step = &body->steps.items[index / 2];
+    return index % 2 ? &step->immediate : &step->reference;
+}
+
+typedef ARRAY(uint64_t) Addresses;
+
+/* Appends, in order, the addresses that are referred to; with `only_taken`, those that are not
+ * read or written by the same instruction. */
+void body_gather_addresses(Body *body, bool only_taken, Addresses *addresses);
 
 void body_apply_relocations(Body *body);
 /* What a relocation makes of a word of data. False if it has none. */

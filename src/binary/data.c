@@ -200,13 +200,11 @@ static uint64_t guess_size(const Writer *writer, const Datum *datum) {
     uint64_t end = datum->address + GUESSED_SIZE;
     range_map_limit(&module_symbols(writer->binary->module, SYMBOLS_OF_DATA)->by_address,
                     datum->address, &end);
-    for (size_t i = 0; i < writer->data.count; i++)
-        if (writer->data.items[i].address > datum->address)
-            end = MIN(end, writer->data.items[i].address);
-    for (size_t i = 0; i < writer->body.tables.count; i++)
-        if (writer->body.tables.items[i].address > datum->address)
-            end = MIN(end, writer->body.tables.items[i].address);
-    return end - datum->address;
+    uint64_t next = datum->address + 1;
+    while (next < end && !map_find(&writer->data_by_address, next) &&
+           !body_table_at(&writer->body, next))
+        next++;
+    return next - datum->address;
 }
 
 static void add_datum(Writer *writer, Datum datum) {

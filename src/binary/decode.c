@@ -30,11 +30,10 @@ bool disassembler_init(Disassembler *disassembler, const Image *image, const Llv
     if (!tokenizer) return false;
     Str names = str_of(architecture->results);
     for (size_t i = 0; names.size && i < COUNT_OF(disassembler->results); i++)
-        if (!(disassembler->results[i] = register_named(tokenizer, str_cut(&names, ' '))))
-            return FAIL_NO_MEMORY(error);
-    if (architecture->base_register && !(disassembler->base_register = register_named(
-                                             tokenizer, str_of(architecture->base_register))))
-        return FAIL_NO_MEMORY(error);
+        disassembler->results[i] = register_named(tokenizer, str_cut(&names, ' '));
+    if (architecture->base_register)
+        disassembler->base_register =
+            register_named(tokenizer, str_of(architecture->base_register));
     return create_disassemblers(disassembler, att_syntax, error);
 }
 
@@ -52,6 +51,7 @@ void body_deinit(Body *body) {
     array_deinit(&body->steps);
     map_deinit(&body->step_numbers);
     array_deinit(&body->tables);
+    map_deinit(&body->table_numbers);
     arena_deinit(&body->arena);
 }
 
@@ -89,6 +89,7 @@ static void understand(Body *body, Step *step) {
     Buffer *spelled = &disassembler->scratch;
     spelled->size = 0;
     if (architecture->spell_out) architecture->spell_out(step->text, step->size, spelled);
+    body->arena.failed |= spelled->failed;
     step->named_text = spelled->size ? arena_str(&body->arena, buffer_view(spelled)) : step->text;
 
     Parsed parsed = {disassembler->tokenizer, step->named_text, .address = step->address,
@@ -121,8 +122,8 @@ static const Step *add_step(Body *body, uint64_t address, Str code, Mode mode) {
         body->arena.failed = true;
         return NULL;
     }
-    body->steps.items[body->steps.count++] = step;
-    number->number = body->steps.count;
+    number->number = body->steps.count++;
+    body->steps.items[number->number] = step;
     return array_last(&body->steps);
 }
 

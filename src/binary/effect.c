@@ -2,8 +2,6 @@
  * `[x1, w0, uxtw #2]`, `-8(a0)`. */
 #include "binary/effect.h"
 
-#include <stdio.h>
-
 typedef struct {
     Parsed *parsed;
     Term *term;
@@ -14,24 +12,14 @@ typedef struct {
     size_t listed_count;
 } TermReader;
 
-bool word_is_among(Str word, const char *list) {
-    for (Str rest = str_of(list); rest.size;) {
-        Str item = str_cut(&rest, ' ');
-        bool is_prefix = str_ends_with(item, "*");
-        item.size -= is_prefix;
-        if (str_equal(is_prefix ? str_take(word, item.size) : word, item)) return true;
-    }
-    return false;
-}
-
 static void read_register(TermReader *reader, Token token, Str text) {
     Term *term = reader->term;
-    Register found = word_is_among(text, "pc rip eip") ? REGISTER_PC : token.family;
+    Register found = word_matches(text, "pc rip eip") ? REGISTER_PC : token.family;
     if (reader->is_listing) {
         if (reader->listed_count < MAX_WRITTEN)
             reader->parsed->listed[reader->listed_count++] = found;
     } else if (str_starts_with(str_skip(reader->parsed->text, token.offset + token.size), ":")) {
-        term->has_segment = word_is_among(text, "fs gs");
+        term->has_segment = word_matches(text, "fs gs");
         return;
     } else if (term->base || reader->is_scaled) {
         term->index = found;
@@ -109,23 +97,8 @@ static void read_token(TermReader *reader, Token token) {
         for (uint32_t i = 0; i < token.size; i++) read_mark(reader, text.data[i], token.offset + i);
     } else {
         if (!term->qualifier.size) term->qualifier = text;
-        reader->is_shifting |= word_is_among(text, "lsl lsr asr ror sxt* uxt*");
+        reader->is_shifting |= word_matches(text, "lsl lsr asr ror sxt* uxt*");
     }
-}
-
-static bool take_family(void *context, const char *line, const Token *tokens, size_t count) {
-    (void)line;
-    *(Register *)context = tokens[count - 1].family;
-    return true;
-}
-
-Register register_named(const Tokenizer *tokenizer, Str name) {
-    /* Alone on a line it would be a mnemonic. */
-    char line[16];
-    int size = snprintf(line, sizeof line, " mov %.*s", STR_ARG(str_take(name, 8)));
-    Register found = NO_REGISTER;
-    strata_tokenize(tokenizer, line, (size_t)size, take_family, &found, NULL);
-    return found;
 }
 
 bool parse_instruction(Parsed *parsed, Tokens *scratch) {
@@ -180,6 +153,6 @@ void effect_write(Effect *effect, Register written) {
 
 Condition condition_named(Str word, const char *const names[4]) {
     for (Condition condition = WHEN_ABOVE; condition <= WHEN_BELOW; condition++)
-        if (word_is_among(word, names[condition - WHEN_ABOVE])) return condition;
+        if (word_matches(word, names[condition - WHEN_ABOVE])) return condition;
     return WHEN_OTHER;
 }

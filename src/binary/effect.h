@@ -2,6 +2,7 @@
  * LLVM's text, so that one tracer can follow addresses through the registers of them all. */
 #pragma once
 
+#include "base/patterns.h"
 #include "syntax/syntax.h"
 
 /* The tokenizer's number for a family of registers, or one of these. */
@@ -100,11 +101,6 @@ typedef struct {
 
 /* Fills in all that comes from `parsed->text`. False when memory runs out. */
 bool parse_instruction(Parsed *parsed, Tokens *scratch);
-/* A register by any of its names. */
-Register register_named(const Tokenizer *tokenizer, Str name);
-
-/* Whether `word` is among `list`'s, which spaces separate. One that ends in `*` is a prefix. */
-bool word_is_among(Str word, const char *list);
 
 static inline bool term_is_register(const Term *term) {
     return term->base && !term->is_memory;

@@ -2,6 +2,8 @@
  * whatever the linker put next, which has nothing to do with the function. */
 #include "binary/writer.h"
 
+#include "base/hash.h"
+
 /* Anything smaller is more likely a variable whose neighbour really is meant. */
 #define LEAST_ARRAY_SIZE 8
 /* A pointer to a member of each element ends past the array, by less than an element. */
@@ -36,46 +38,58 @@ static bool is_only_compared(Writer *writer, const Step *step, const Reference *
     return false;
 }
 
-static Reference *reference_at(const Body *body, size_t index) {
-    Step *step = &body->steps.items[index / 2];
-    return index % 2 ? &step->immediate : &step->reference;
+/* The array that ends at an address, if the function takes the address of anything in it. */
+static const Symbol *array_before(const Writer *writer, const Addresses *taken, uint64_t end) {
+    const SymbolMap *symbols = module_symbols(writer->binary->module, SYMBOLS_OF_DATA);
+    for (uint64_t address = end; address && end - address <= MAX_OVERSHOOT;) {
+        size_t below = count_at_or_below(taken->items, taken->count, address - 1);
+        if (below == 0) break;
+        address = taken->items[below - 1];
+        const Symbol *symbol = symbol_map_find(symbols, address);
+        if (symbol && symbol->size >= LEAST_ARRAY_SIZE &&
+            end - symbol->address < symbol->size + MIN(symbol->size / 2, MAX_OVERSHOOT))
+            return symbol;
+    }
+    return NULL;
 }
 
-/* The array that ends at an address, if the function takes the address of anything in it. */
-static const Symbol *array_before(const Writer *writer, uint64_t end) {
-    const SymbolMap *symbols = module_symbols(writer->binary->module, SYMBOLS_OF_DATA);
-    const Symbol *nearest = NULL;
-    for (size_t i = 0; i < 2 * writer->body.steps.count; i++) {
-        const Reference *other = reference_at(&writer->body, i);
-        if (!other->has_address || other->address >= end || other->size) continue;
-        const Symbol *symbol = symbol_map_find(symbols, other->address);
-        if (symbol && symbol->size >= LEAST_ARRAY_SIZE &&
-            end - symbol->address < symbol->size + MIN(symbol->size / 2, MAX_OVERSHOOT) &&
-            (!nearest || symbol->address > nearest->address))
-            nearest = symbol;
+static void name_after(Reference *reference, const Symbol *array) {
+    reference->symbol = array->name;
+    reference->addend = (int64_t)(reference->address - array->address);
+}
+
+static uint64_t key_of(uint64_t address, Register holder) {
+    return hash_combine(hash_combine(0, address), holder);
+}
+
+/* An address may be put together in several steps. */
+static void name_high_parts(const Body *body, const Map *arrays) {
+    for (size_t i = 0; arrays->count && i < body->steps.count; i++) {
+        Step *step = &body->steps.items[i];
+        Reference *part = &step->reference;
+        if (!part->has_address || (part->form != FORM_HIGH && part->form != FORM_PC_HIGH)) continue;
+        const MapValue *array = map_find(arrays, key_of(part->address, step->effect.to));
+        if (array) name_after(part, array->pointer);
     }
-    return nearest;
 }
 
 void writer_name_ends(Writer *writer) {
-    const Body *body = &writer->body;
+    Body *body = &writer->body;
+    Addresses taken = {0};
+    Map arrays = {0};
+    body_gather_addresses(body, true, &taken);
     for (size_t i = 0; i < 2 * body->steps.count; i++) {
         const Step *step = &body->steps.items[i / 2];
-        const Reference *reference = reference_at(body, i);
-        if (!reference->has_address || reference->symbol || step->facts.flow != FLOW_NEXT ||
-            !is_only_compared(writer, step, reference))
-            continue;
-        uint64_t end = reference->address;
-        const Symbol *array = array_before(writer, end);
-        /* The address may be put together in several steps. */
-        for (size_t k = 0; array && k < 2 * body->steps.count; k++) {
-            Reference *part = reference_at(body, k);
-            bool is_high = part->form == FORM_HIGH || part->form == FORM_PC_HIGH;
-            if (k != i && !(is_high && body->steps.items[k / 2].effect.to == step->effect.base))
-                continue;
-            if (!part->has_address || part->address != end) continue;
-            part->symbol = array->name;
-            part->addend = (int64_t)(end - array->address);
-        }
+        Reference *reference = body_reference(body, i);
+        if (!reference->has_address || reference->symbol || step->facts.flow != FLOW_NEXT) continue;
+        const Symbol *array = array_before(writer, &taken, reference->address);
+        if (!array || !is_only_compared(writer, step, reference)) continue;
+        name_after(reference, array);
+        MapValue *slot = map_insert(&arrays, key_of(reference->address, step->effect.base), NULL);
+        if (slot) slot->pointer = (void *)array;
+        else body->arena.failed = true;
     }
+    name_high_parts(body, &arrays);
+    map_deinit(&arrays);
+    array_deinit(&taken);
 }

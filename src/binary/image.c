@@ -120,7 +120,7 @@ Mode image_mode(const Image *image, uint64_t address, uint64_t *until) {
 bool section_is_constant(const ElfSection *section) {
     return section->type == SHT_PROGBITS &&
            (!(section->flags & SHF_WRITE) ||
-            word_is_among(str_of(section->name), ".rodata* .srodata* .data.rel.ro*"));
+            word_matches(str_of(section->name), ".rodata* .srodata* .data.rel.ro*"));
 }
 
 bool image_relocation(const Image *image, uint64_t place, size_t which, Relocation *relocation) {

@@ -25,6 +25,7 @@ struct Binary {
     strata_symbolizer *symbolizer;
     Module *module;
     atomic_size_t warnings_told;
+    atomic_bool has_gaps; /* in one of the maps below, for want of memory */
 
     /* Each of these is made on first use. */
     Once tables_once;
@@ -35,6 +36,9 @@ struct Binary {
     Once llvm_once;
     Llvm llvm;
     Error llvm_failure;
+
+    Once names_once;
+    StrMap routines_by_name;
 
     Once labels_once;
     StrMap labels; /* every symbol in code, to its address */
@@ -50,8 +54,11 @@ struct Binary {
 bool binary_load_tables(Binary *binary, Error *error);
 /* The same, while LLVM loads. Fails if the file's code can't be disassembled. */
 bool binary_load_disassembler(Binary *binary, Error *error);
-/* Passes on what the symbolizer has had to say since the last call. */
-void binary_tell_warnings(Binary *binary, const Task *task);
+/* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
+ * fails for that cause, whatever it seemed to find. */
+bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
+/* The first routine of a name, or NULL. The tables must be loaded. */
+const Routine *binary_routine_named(Binary *binary, const char *name);
 
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame binary_function_frame(Binary *binary, uint64_t address);

@@ -111,8 +111,7 @@ bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Err
                      parallel_core_count(), list_some, &lister);
     strata_batch_destroy(lister.batch);
     array_deinit(&lister.functions);
-    binary_tell_warnings(binary, task);
-    return listed && task_continue(task, error);
+    return binary_conclude(binary, listed && task_continue(task, error), task, error);
 }
 
 bool binary_collect_names(const Binary *binary, StrMap *names) {
@@ -137,8 +136,7 @@ static bool list_inlined(Binary *binary, const StrMap *skipped, const FunctionSi
         sink->add(sink->context, text.failed ? NULL : &function);
     }
     buffer_deinit(&text);
-    binary_tell_warnings(binary, task);
-    return all != NULL;
+    return binary_conclude(binary, all != NULL, task, error);
 }
 
 bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {

@@ -10,7 +10,7 @@ static bool is_plain_symbol(const Writer *writer, Str name) {
         if (!is_letter(c) && c != '_' && c != '.' && (i == 0 || (!is_digit(c) && c != '$')))
             return false;
     }
-    return name.size > 5 || !register_named(writer->disassembler.tokenizer, name);
+    return !register_named(writer->disassembler.tokenizer, name);
 }
 
 void writer_put_symbol(Writer *writer, const char *symbol) {
@@ -53,27 +53,31 @@ void writer_put_datum_name(Writer *writer, const Datum *datum) {
 
 /* Has the data section show it. NULL when memory runs out. */
 static const Datum *want_datum(Writer *writer, Datum wanted) {
-    for (size_t i = 0; i < writer->data.count; i++) {
-        Datum *datum = &writer->data.items[i];
-        if (datum->address != wanted.address) continue;
-        datum->size = MAX(datum->size, wanted.size);
-        datum->reach = MAX(datum->reach, wanted.reach);
-        datum->is_indexed |= wanted.is_indexed;
-        return datum;
+    bool is_new = false;
+    MapValue *index = array_reserve(&writer->data, 1)
+                          ? map_insert(&writer->data_by_address, wanted.address, &is_new)
+                          : NULL;
+    writer->body.arena.failed |= !index;
+    if (!index) return NULL;
+    if (is_new) {
+        wanted.is_pointed_to = writer->is_in_data;
+        if (!wanted.symbol) wanted.number = writer->constant_count++;
+        index->number = writer->data.count++;
+        writer->data.items[index->number] = wanted;
     }
-    wanted.is_pointed_to = writer->is_in_data;
-    if (!wanted.symbol) wanted.number = writer->constant_count++;
-    if (array_push(&writer->data, wanted)) return array_last(&writer->data);
-    writer->body.arena.failed = true;
-    return NULL;
+    Datum *datum = &writer->data.items[index->number];
+    datum->size = MAX(datum->size, wanted.size);
+    datum->reach = MAX(datum->reach, wanted.reach);
+    datum->is_indexed |= wanted.is_indexed;
+    return datum;
 }
 
 static bool is_plt(const ElfSection *section) {
-    return word_is_among(str_of(section->name), ".plt* .iplt");
+    return word_matches(str_of(section->name), ".plt* .iplt");
 }
 
 static bool is_got(const ElfSection *section) {
-    return word_is_among(str_of(section->name), ".got .got.plt .igot*");
+    return word_matches(str_of(section->name), ".got .got.plt .igot*");
 }
 
 /* Stubs differ between linkers and processors, but each jumps through one slot of the GOT. */
@@ -193,12 +197,9 @@ static bool put_local_name(Writer *writer, const Reference *reference, const Ste
         writer_put_label(writer, step);
         return true;
     }
-    for (size_t i = 0; i < body->tables.count; i++) {
-        if (body->tables.items[i].address != reference->address) continue;
-        writer_put_table_name(writer, &body->tables.items[i]);
-        return true;
-    }
-    return false;
+    const JumpTable *table = body_table_at(body, reference->address);
+    if (table) writer_put_table_name(writer, table);
+    return table != NULL;
 }
 
 static bool put_name(Writer *writer, const Reference *reference, const Step *step) {

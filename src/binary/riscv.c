@@ -44,7 +44,7 @@ static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version
         Str name = without_version(str_cut(&extensions, '_'));
         for (size_t i = 0; i < COUNT_OF(known_extensions); i++)
             if (known_extensions[i].since <= llvm_version &&
-                word_is_among(name, known_extensions[i].names))
+                word_matches(name, known_extensions[i].names))
                 buffer_printf(features, ",+%.*s", STR_ARG(name));
     }
     return (Processor){file->is_64_bit ? "riscv64" : "riscv32", .features = buffer_text(features)};
@@ -59,7 +59,7 @@ static void spell_out(Str text, size_t size, Buffer *out) {
     Str operands = str_trim_left(text), mnemonic = str_cut(&operands, '\t');
     if (size != 4) return;
     if (str_is(mnemonic, "mv")) buffer_printf(out, "\taddi\t%.*s, 0", STR_ARG(operands));
-    if (word_is_among(mnemonic, "jr jalr") && !str_contains(operands, "(") &&
+    if (word_matches(mnemonic, "jr jalr") && !str_contains(operands, "(") &&
         !str_contains(operands, ","))
         buffer_printf(out, "\t%.*s\t0(%.*s)", STR_ARG(mnemonic), STR_ARG(operands));
 }
@@ -67,7 +67,7 @@ static void spell_out(Str text, size_t size, Buffer *out) {
 static uint8_t access_size(Str mnemonic) {
     static const char letters[] = "bhwdq";
     str_consume(&mnemonic, "f");
-    const char *letter = mnemonic.size >= 2 && word_is_among(mnemonic, "l* s*")
+    const char *letter = mnemonic.size >= 2 && word_matches(mnemonic, "l* s*")
                              ? strchr(letters, mnemonic.data[1])
                              : NULL;
     return letter ? (uint8_t)(1 << (letter - letters)) : 0;
@@ -77,7 +77,7 @@ static void understand_transfer(const Parsed *parsed, Effect *effect) {
     const Term *last = parsed_last(parsed);
     if (term_is_number(last)) effect_take_relative(effect, ACTION_SUM, REGISTER_PC, last);
     else effect_take(effect, ACTION_SUM, REGISTER_PC, last);
-    if (word_is_among(parsed->mnemonic, "bltu bgeu")) {
+    if (word_matches(parsed->mnemonic, "bltu bgeu")) {
         effect->condition = str_is(parsed->mnemonic, "bltu") ? WHEN_BELOW : WHEN_AT_LEAST;
         effect->compared[0] = parsed->terms[0].base;
         effect->compared[1] = parsed->terms[1].base;
@@ -93,31 +93,31 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         understand_transfer(parsed, effect);
         return;
     }
-    if (!word_is_among(mnemonic, "sb sh sw sd")) effect_write(effect, to);
+    if (!word_matches(mnemonic, "sb sh sw sd")) effect_write(effect, to);
     if (last->is_memory) {
-        bool loads = word_is_among(mnemonic, "lb* lh* lw* ld");
+        bool loads = word_matches(mnemonic, "lb* lh* lw* ld");
         effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS, loads ? to : NO_REGISTER, last);
         effect->size = access_size(mnemonic);
-        if (word_is_among(mnemonic, "sw sd")) effect->stored = to;
+        if (word_matches(mnemonic, "sw sd")) effect->stored = to;
         effect->is_signed = !str_ends_with(mnemonic, "u");
-    } else if (word_is_among(mnemonic, "auipc lui")) {
+    } else if (word_matches(mnemonic, "auipc lui")) {
         effect_take(effect, ACTION_PART, to, last);
         effect->offset = (int32_t)((uint32_t)last->number << 12);
         effect->base = str_is(mnemonic, "auipc") ? REGISTER_PC : NO_REGISTER;
         effect->form = effect->base ? FORM_PC_HIGH : FORM_HIGH;
-    } else if (word_is_among(mnemonic, "addi add mv")) {
+    } else if (word_matches(mnemonic, "addi add mv")) {
         effect_take(effect, ACTION_SUM, to,
                     &(Term){.base = terms[1].base,
                             terms[2].base,
                             .number = terms[2].number,
                             .slot = terms[2].slot});
-    } else if (word_is_among(mnemonic, "sh2add* sh3add*")) {
+    } else if (word_matches(mnemonic, "sh2add* sh3add*")) {
         effect_take(
             effect, ACTION_SUM, to,
             &(Term){.base = terms[2].base, terms[1].base, (uint8_t)(mnemonic.data[2] - '0')});
-    } else if (word_is_among(mnemonic, "slli* srli sext.w zext.w")) {
+    } else if (word_matches(mnemonic, "slli* srli sext.w zext.w")) {
         effect_take(effect, ACTION_SCALE, to, &terms[1]);
-    } else if (word_is_among(mnemonic, "li andi")) {
+    } else if (word_matches(mnemonic, "li andi")) {
         effect_take(effect, str_is(mnemonic, "li") ? ACTION_NUMBER : ACTION_MASK, to, last);
     }
 }

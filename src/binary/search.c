@@ -188,7 +188,7 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
     for (size_t i = 0; whole && i < found.count; i++)
         whole = add_host(binary, found.items[i], hosts, error);
     array_deinit(&found);
-    return whole;
+    return binary_conclude(binary, whole, task, error);
 }
 
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
@@ -198,5 +198,5 @@ bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, con
     for (size_t i = 0; whole && i < found.count; i++)
         whole = add_host(binary, found.items[i], hosts, error);
     array_deinit(&found);
-    return whole;
+    return binary_conclude(binary, whole, task, error);
 }

@@ -67,14 +67,17 @@ static uint32_t count_entries(const Body *body, const JumpTable *table, uint32_t
 
 static void follow_table(Tracer *tracer, Value entry, const State *state) {
     Body *body = tracer->body;
-    for (size_t i = 0; i < body->tables.count; i++)
-        if (body->tables.items[i].address == entry.table) return;
+    if (body_table_at(body, entry.table)) return;
     JumpTable table = {entry.table, entry.number, 0, entry.size, entry.shift, entry.is_signed};
     /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
     table.count = count_entries(body, &table,
                                 entry.limit || entry.size >= 4 ? entry.limit : state->last_limit);
     if (table.count == 0) return;
-    body->arena.failed |= !array_push(&body->tables, table);
+    MapValue *number = array_push(&body->tables, table)
+                           ? map_insert(&body->table_numbers, table.address, NULL)
+                           : NULL;
+    if (number) number->number = body->tables.count - 1;
+    else body->arena.failed = true;
     size_t saved = save(tracer, state);
     for (uint32_t i = table.count; i-- > 0;) {
         uint64_t target;
@@ -216,17 +219,32 @@ static bool take_path(Tracer *tracer, Path *path) {
     return true;
 }
 
+static int compare_addresses(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+void body_gather_addresses(Body *body, bool only_taken, Addresses *addresses) {
+    for (size_t i = 0; i < 2 * body->steps.count; i++) {
+        const Reference *reference = body_reference(body, i);
+        if (reference->has_address && !(only_taken && reference->size))
+            body->arena.failed |= !array_push(addresses, reference->address);
+    }
+    array_sort(addresses, compare_addresses);
+}
+
 /* With no bound, a table may have run on into whatever lies next. */
 static void trim_tables(Body *body) {
-    for (size_t t = 0; t < body->tables.count; t++) {
-        JumpTable *table = &body->tables.items[t];
-        for (size_t i = 0; i < body->steps.count; i++) {
-            const Reference *reference = &body->steps.items[i].reference;
-            uint64_t entries = (reference->address - table->address) / table->entry_size;
-            if (reference->has_address && entries && entries < table->count)
-                table->count = (uint32_t)entries;
-        }
+    Addresses all = {0};
+    if (body->tables.count) body_gather_addresses(body, false, &all);
+    for (size_t i = 0; i < body->tables.count; i++) {
+        JumpTable *table = &body->tables.items[i];
+        size_t next =
+            count_at_or_below(all.items, all.count, table->address + table->entry_size - 1);
+        if (next == all.count) continue;
+        uint64_t entries = (all.items[next] - table->address) / table->entry_size;
+        table->count = (uint32_t)MIN(entries, table->count);
     }
+    array_deinit(&all);
 }
 
 /* Where paths meet, only the first one's high part was seen to be completed. Those of the others

@@ -232,18 +232,23 @@ static bool view_matches(Viewer *viewer, const Matches *matches, Error *error) {
     return shown;
 }
 
-static bool view_name(Viewer *viewer, const Target *target, Error *error) {
+/* Inlined functions are dear to find, so they wait until no symbol has the very name. */
+static bool find_name(Viewer *viewer, const Target *target, Matches *matches, Error *error) {
     Names names = candidates(viewer);
+    Error problem = {0};
+    bool found = target_find(target, &names, matches, &problem);
+    bool is_settled = matches->rank >= MATCH_UNQUALIFIED || problem.status == STRATA_NO_MEMORY;
+    error_move(is_settled && !found ? error : NULL, &problem);
+    if (is_settled) return found;
+    array_deinit(&matches->indexes);
+    if (!add_inlined_candidates(viewer, target, error)) return false;
+    names = candidates(viewer);
+    return target_find(target, &names, matches, error);
+}
+
+static bool view_name(Viewer *viewer, const Target *target, Error *error) {
     Matches matches;
-    /* Inlined functions are dear to find, so they wait until no symbol has the very name. */
-    bool found = target_find(target, &names, &matches, NULL);
-    if (!found || matches.rank < MATCH_UNQUALIFIED) {
-        bool is_own_name = target_best_rank(target, &names) >= MATCH_UNQUALIFIED;
-        if (found) array_deinit(&matches.indexes);
-        if (!is_own_name && !add_inlined_candidates(viewer, target, error)) return false;
-        names = candidates(viewer);
-        if (!target_find(target, &names, &matches, error)) return false;
-    }
+    if (!find_name(viewer, target, &matches, error)) return false;
     bool shown = view_matches(viewer, &matches, error);
     array_deinit(&matches.indexes);
     return shown;
@@ -266,20 +271,18 @@ bool binary_view(Binary *binary, const Target *target, const ViewOptions *option
     writer_deinit(&viewer.writer);
     array_deinit(&viewer.inlined_away);
     buffer_deinit(&viewer.note);
-    binary_tell_warnings(binary, task);
-    return shown;
+    return binary_conclude(binary, shown, task, error);
 }
 
 /* An object's sections all start at 0, so there an address alone does not tell a function. */
-static const Routine *find_listed(const Binary *binary, const Function *function) {
+static const Routine *find_listed(Binary *binary, const Function *function) {
     const Routines *routines = &binary->routines;
     if (binary->image.file->type != ET_REL) return routine_at(routines, function->address);
-    for (size_t i = 0; i < routines->all.count; i++) {
-        const Routine *routine = &routines->all.items[i];
+    const Routine *routine = binary_routine_named(binary, function->linkage_name);
+    for (; routine && routine <= array_last(&routines->all); routine++)
         if (strcmp(routine->name, function->linkage_name) == 0 &&
             image_shown_address(&binary->image, routine->address) == function->address)
             return routine;
-    }
     return NULL;
 }
 
@@ -295,23 +298,18 @@ bool binary_view_listed(Binary *binary, const Function *const *functions, size_t
                              functions[i]->name);
     }
     writer_deinit(&viewer.writer);
-    binary_tell_warnings(binary, task);
-    return shown;
+    return binary_conclude(binary, shown, task, error);
 }
 
 bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
                          Listing *listing, const Task *task, Error *error) {
     Writer writer;
     bool added = writer_init(&writer, binary, options, listing, error);
-    const Routine *found = NULL;
-    for (size_t i = 0; added && !found && i < binary->routines.all.count; i++)
-        if (strcmp(binary->routines.all.items[i].name, symbol) == 0)
-            found = &binary->routines.all.items[i];
+    const Routine *found = added ? binary_routine_named(binary, symbol) : NULL;
     if (found)
         writer_add_function(&writer, found->first_alias->owner ? routine_whole(found) : found);
     else if (added)
         added = FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", binary->name, symbol);
     writer_deinit(&writer);
-    binary_tell_warnings(binary, task);
-    return added;
+    return binary_conclude(binary, added, task, error);
 }

@@ -103,12 +103,6 @@ static uint32_t position_of(Writer *writer, const Place *place, uint64_t address
                                       MIN(depth, STRATA_MAX_FRAMES));
 }
 
-static const JumpTable *table_at(const Body *body, const Step *step) {
-    for (size_t i = 0; step->label && i < body->tables.count; i++)
-        if (body->tables.items[i].address == step->address) return &body->tables.items[i];
-    return NULL;
-}
-
 static void add_steps(Writer *writer, const Step *step, const Step *end) {
     Place last_place = {0};
     uint32_t position = STRATA_NONE;
@@ -119,7 +113,7 @@ static void add_steps(Writer *writer, const Step *step, const Step *end) {
             buffer_char(&writer->line, ':');
             writer_end_line(writer, STRATA_NONE);
         }
-        const JumpTable *table = table_at(&writer->body, step);
+        const JumpTable *table = step->label ? body_table_at(&writer->body, step->address) : NULL;
         if (table) {
             table_end = writer_add_entries(writer, table);
             continue;
@@ -181,4 +175,5 @@ void writer_add_function(Writer *writer, const Routine *routine) {
     writer_add_data_section(writer);
     if (body->arena.failed || writer->line.failed) listing_fail(writer->listing);
     body_deinit(body);
+    map_deinit(&writer->data_by_address);
 }

@@ -32,6 +32,7 @@ typedef struct {
     const Routine *routine;
     Body body;
     ARRAY(Datum) data;
+    Map data_by_address;
     uint32_t constant_count;
     bool is_in_data;
 } Writer;

@@ -53,12 +53,12 @@ static void understand_transfer(const ElfFile *file, const Parsed *parsed, Effec
 
 static void understand_memory(const Parsed *parsed, const Term *memory, Effect *effect) {
     Register to = term_is_register(&parsed->terms[0]) ? parsed->terms[0].base : NO_REGISTER;
-    if (word_is_among(parsed->mnemonic, "nop*")) return;
+    if (word_matches(parsed->mnemonic, "nop*")) return;
     if (str_is(parsed->mnemonic, "lea")) {
         effect_take(effect, ACTION_SUM, to, memory);
-    } else if (to && word_is_among(parsed->mnemonic, "mov movsx movsxd movzx add")) {
+    } else if (to && word_matches(parsed->mnemonic, "mov movsx movsxd movzx add")) {
         effect_take(effect, ACTION_LOAD, to, memory);
-        effect->is_signed = word_is_among(parsed->mnemonic, "movs*");
+        effect->is_signed = word_matches(parsed->mnemonic, "movs*");
         if (str_is(parsed->mnemonic, "add")) effect->plus = to;
     } else {
         effect_take(effect, ACTION_ACCESS, NO_REGISTER, memory);
@@ -81,11 +81,11 @@ static void understand_registers(const Parsed *parsed, Effect *effect) {
         effect->slot = effect->immediate_slot;
         effect->may_be_absolute = from->has_number;
         effect->immediate_slot = (Slot){0};
-    } else if (from->base && word_is_among(mnemonic, "mov movsxd movzx")) {
+    } else if (from->base && word_matches(mnemonic, "mov movsxd movzx")) {
         effect_take(effect, ACTION_SUM, to, from);
     } else if (str_is(mnemonic, "shl")) {
         effect_take(effect, ACTION_SCALE, to, &(Term){.base = to});
-    } else if (from->has_number && word_is_among(mnemonic, "cmp and")) {
+    } else if (from->has_number && word_matches(mnemonic, "cmp and")) {
         bool compares = str_is(mnemonic, "cmp");
         effect_take(effect, compares ? ACTION_COMPARE : ACTION_MASK, compares ? NO_REGISTER : to,
                     &(Term){.base = to, .number = from->number});
@@ -94,22 +94,22 @@ static void understand_registers(const Parsed *parsed, Effect *effect) {
 
 static void understand_writes(const Parsed *parsed, Effect *effect) {
     bool is_wide_product =
-        parsed->count == 1 && word_is_among(parsed->mnemonic, "mul imul div idiv");
-    if (is_wide_product || word_is_among(parsed->mnemonic, "cdq cqo"))
+        parsed->count == 1 && word_matches(parsed->mnemonic, "mul imul div idiv");
+    if (is_wide_product || word_matches(parsed->mnemonic, "cdq cqo"))
         effect_write(effect, register_named(parsed->tokenizer, STR("edx")));
     if (is_wide_product) effect_write(effect, register_named(parsed->tokenizer, STR("eax")));
     else if (term_is_register(&parsed->terms[0]) &&
-             !word_is_among(parsed->mnemonic, "cmp test push bt"))
+             !word_matches(parsed->mnemonic, "cmp test push bt"))
         effect_write(effect, parsed->terms[0].base);
-    if (word_is_among(parsed->mnemonic, "xchg xadd") && term_is_register(&parsed->terms[1]))
+    if (word_matches(parsed->mnemonic, "xchg xadd") && term_is_register(&parsed->terms[1]))
         effect_write(effect, parsed->terms[1].base);
 }
 
 static int32_t stack_growth(const ElfFile *file, const Parsed *parsed) {
     int32_t word = file->is_64_bit ? 8 : 4, number = (int32_t)(parsed->terms[1].number % INT32_MAX);
-    if (word_is_among(parsed->mnemonic, "push pop"))
+    if (word_matches(parsed->mnemonic, "push pop"))
         return str_is(parsed->mnemonic, "pop") ? -word : word;
-    if (!term_is_register(&parsed->terms[0]) || !word_is_among(parsed->terms[0].name, "esp rsp"))
+    if (!term_is_register(&parsed->terms[0]) || !word_matches(parsed->terms[0].name, "esp rsp"))
         return 0;
     return str_is(parsed->mnemonic, "sub") ? number : str_is(parsed->mnemonic, "add") ? -number : 0;
 }
@@ -129,7 +129,7 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
         effect->immediate = last->number;
         effect->immediate_slot = (Slot){last->slot.start, last->slot.end, immediate_lead};
         effect->immediate_may_be_absolute =
-            word_is_among(parsed->mnemonic, "mov movabs push cmp add sub");
+            word_matches(parsed->mnemonic, "mov movabs push cmp add sub");
     }
     understand_writes(parsed, effect);
     effect->stack_growth = stack_growth(file, parsed);

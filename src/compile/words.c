@@ -59,16 +59,6 @@ bool words_split(Words *words, Arena *arena, Str line) {
     return closed;
 }
 
-bool word_matches(Str word, const char *patterns) {
-    for (Str rest = str_of(patterns); rest.size;) {
-        Str pattern = str_cut(&rest, ' ');
-        bool is_prefix = str_ends_with(pattern, "*");
-        pattern.size -= is_prefix;
-        if (str_equal(pattern, is_prefix ? str_take(word, pattern.size) : word)) return true;
-    }
-    return false;
-}
-
 const char *words_find_last(const Words *words, const char *patterns) {
     for (size_t i = words->list.count; i-- > 0;)
         if (word_matches(str_of(words->list.items[i]), patterns)) return words->list.items[i];

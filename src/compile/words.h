@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/patterns.h"
 
 /* A list that ends in NULL, in place. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -27,8 +28,5 @@ const char *const *words_of(const Words *words);
  * quote is left open. */
 bool words_split(Words *words, Arena *arena, Str line);
 
-/* Whether `word` is one of the patterns, which are separated by spaces. One that ends in `*` stands
- * for every word that starts with the rest of it. */
-bool word_matches(Str word, const char *patterns);
 /* The last word that matches, or NULL. */
 const char *words_find_last(const Words *words, const char *patterns);

@@ -78,7 +78,7 @@ typedef struct {
 /* Finds the function that a TARGET_NAME means. There are several indexes when they are copies or
  * clones of one function: show them all, less any that are the same code. Fails with
  * STRATA_NOT_FOUND and the nearest names, or with STRATA_AMBIGUOUS and the candidates. On success,
- * free `matches->indexes`. */
+ * free `matches->indexes`. `matches->rank` is set either way. */
 bool target_find(const Target *target, const Names *names, Matches *matches, Error *error);
 
 /* The best rank of any of the names. Below MATCH_UNQUALIFIED, look further (in other units, among

@@ -152,6 +152,7 @@ static bool may_be_running_kernel(CodeFinder *finder) {
     Buffer notes = {0};
     bool differs = id && file_read("/sys/kernel/notes", MAX_KERNEL_NOTES_SIZE, &notes, NULL) &&
                    !str_contains(str_of(hexadecimal(&finder->arena, buffer_view(&notes))), id);
+    finder->arena.failed |= notes.failed;
     buffer_deinit(&notes);
     return !differs;
 }

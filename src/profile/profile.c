@@ -23,6 +23,7 @@ static bool refuse_event(const Profile *profile, const Recording *recording, con
     error_set(error, matches ? STRATA_AMBIGUOUS : STRATA_NOT_FOUND, "%s: %s '%s'; it has %s",
               profile->name, matches ? "several events answer to" : "has no samples of", name,
               buffer_text(&list));
+    if (list.failed) error_set_no_memory(error);
     buffer_deinit(&list);
     return false;
 }

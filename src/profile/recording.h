@@ -87,6 +87,6 @@ void recording_deinit(Recording *recording);
 bool recording_add_line(Recording *recording, Str text);
 bool recording_finish(Recording *recording, Error *error);
 
-/* source.c: reads a recording through perf, or its saved text. `name` is for messages. */
+/* reader.c: reads a recording through perf, or its saved text. `name` is for messages. */
 bool recording_read(Recording *recording, const char *path, const char *name, const Task *task,
                     Error *error);

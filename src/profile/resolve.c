@@ -227,6 +227,7 @@ static bool resolve_modules(Resolver *resolver, uint32_t event, Error *error) {
             !resolve_module(resolver, &recording->files.items[i],
                             resolver->profile->sites.items + start, ends[i] - start, error))
             return false;
+    if (symbolizer_ran_out_of_memory(resolver->finder.symbolizer)) return FAIL_NO_MEMORY(error);
     const char *warning;
     for (size_t i = 0; (warning = strata_symbolizer_warning(resolver->finder.symbolizer, i)); i++)
         task_warn(resolver->finder.task, "%s", warning);

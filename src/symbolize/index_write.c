@@ -88,20 +88,13 @@ static bool assemble(Writer *writer) {
            array_push(&writer->pieces, buffer_view(&writer->checksums));
 }
 
-/* A table that could not be built would leave its gaps in the index for good. */
-static bool ran_out_of_memory(const strata_symbolizer *symbolizer) {
-    const char *warning;
-    for (size_t i = 0; (warning = warnings_get(&symbolizer->warnings, i)); i++)
-        if (str_ends_with(str_of(warning), "out of memory")) return true;
-    return false;
-}
-
 static bool write_index(Writer *writer, Module *module, const Task *task, strata_index_info *info,
                         Error *error) {
     ModuleWalker walker = {writer, visit, end_unit};
     if (!module_walk(module, &walker, task, error)) return false;
     writer->header.key = module_index_key(module);
-    if (!assemble(writer) || ran_out_of_memory(module->symbolizer)) return FAIL_NO_MEMORY(error);
+    if (!assemble(writer) || symbolizer_ran_out_of_memory(module->symbolizer))
+        return FAIL_NO_MEMORY(error);
     uint64_t body_size = writer->header.part_ends[PART_COUNT - 1];
     if (body_size >= INDEX_DEFERRED)
         return FAIL(error, STRATA_OVER_LIMIT, "%s: its index would be over the limit of 4 GiB",

@@ -20,6 +20,8 @@ void symbolizer_report_paths(strata_symbolizer *symbolizer,
 
 /* Opens the module on first use. A failure is remembered, and given again. */
 Module *symbolizer_module(strata_symbolizer *symbolizer, const char *library, Error *error);
+/* Whether a table could not be built, so that answers since may have had gaps. It stays so. */
+bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 
 /* The file that was named; its code may be absent if it is itself a separate debug file. */
 const ElfFile *module_binary(const Module *module);

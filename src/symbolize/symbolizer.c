@@ -128,3 +128,7 @@ void symbolizer_return_workspace(strata_symbolizer *symbolizer, Workspace *works
 const char *strata_symbolizer_warning(strata_symbolizer *symbolizer, size_t index) {
     return warnings_get(&symbolizer->warnings, index);
 }
+
+bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer) {
+    return symbolizer->warnings.out_of_memory;
+}

@@ -1,10 +1,11 @@
 #include "symbolize/warnings.h"
 
+#include "base/str.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char no_memory[] = "out of memory";
 static const char too_many[] = "further warnings are left out";
@@ -32,12 +33,12 @@ static void add_if_new(Warnings *warnings, const char *message) {
 }
 
 void warnings_add(Warnings *warnings, const char *format, ...) {
-    if (warnings->count > STRATA_MAX_WARNINGS) return;
     char message[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    if (str_ends_with(str_of(message), no_memory)) warnings->out_of_memory = true;
     pthread_mutex_lock(&warnings->lock);
     add_if_new(warnings, message);
     pthread_mutex_unlock(&warnings->lock);

@@ -11,6 +11,7 @@ typedef struct {
     pthread_mutex_t lock;
     const char *messages[STRATA_MAX_WARNINGS + 1];
     atomic_size_t count;
+    atomic_bool out_of_memory; /* one of them said so, even if it was left out */
 } Warnings;
 
 void warnings_init(Warnings *warnings);

@@ -15,6 +15,8 @@ typedef strata_token_kind TokenKind;
 typedef ARRAY(Token) Tokens;
 
 Syntax tokenizer_syntax(const Tokenizer *tokenizer);
+/* The family of a register, by any of its names; 0 for any other word. */
+uint8_t register_named(const Tokenizer *tokenizer, Str name);
 
 static inline Str token_text(Str line, Token token) {
     return (Str){line.data + token.offset, token.size};

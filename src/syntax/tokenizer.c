@@ -131,6 +131,11 @@ static void scan_line(Scanner *scanner, Str line, Instruction *instruction) {
     scanner->tokenizer->dialect->scan_line(scanner, instruction);
 }
 
+uint8_t register_named(const Tokenizer *tokenizer, Str name) {
+    const Word *word = vocabulary_find(&tokenizer->vocabulary, PLACE_OPERAND, name);
+    return word ? word->family : 0;
+}
+
 bool tokenize_line(const Tokenizer *tokenizer, Str line, Tokens *tokens, Instruction *instruction) {
     Instruction unused;
     if (!instruction) instruction = &unused;

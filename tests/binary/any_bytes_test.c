@@ -40,7 +40,7 @@ static void check_sizes(const char *triple, size_t (*measure)(Str, Mode), bool h
         /* Intel and AMD disagree about what 66 does to these. */
         if (size == 0 ||
             (bytes[0] == 0x66 &&
-             word_is_among(str_trim(str_of(text)), has_rex ? "j* call* vmread*" : "vmread*")))
+             word_matches(str_trim(str_of(text)), has_rex ? "j* call* vmread*" : "vmread*")))
             continue;
         if (measure((Str){(const char *)bytes, sizeof bytes}, MODE_USUAL) != size)
             fail_msg("%s is %zu bytes: %02x %02x %02x %02x %02x", text, size, bytes[0], bytes[1],

@@ -187,6 +187,23 @@ static void a_function_that_moved_reads_the_same(void **state) {
     }
 }
 
+static void the_end_of_an_array_is_not_named_after_its_neighbour(void **state) {
+    (void)state;
+    write_file("arrays.c", "int before[64], walked[64], after[64];\n"
+                           "void walk(void) { for (int *p = walked; p != walked + 64; p++) "
+                           "__asm__ volatile(\"nop\" :: \"r\"(p)); }");
+    static const char *const targets[] = {"x86_64", "aarch64", "riscv64"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        run("clang-22 --target=%s-linux -O1 -fno-pic -c arrays.c && "
+            "ld.lld-22 --no-relax arrays.o -e walk -o arrays",
+            targets[i]);
+        const char *text = show("arrays walk");
+        assert_contains(text, "walked");
+        assert_lacks(text, "before");
+        assert_lacks(text, "after");
+    }
+}
+
 static void names_the_package_when_llvm_is_missing(void **state) {
     (void)state;
     build_program();
@@ -209,6 +226,7 @@ int main(void) {
         cmocka_unit_test(names_both_operands_in_a_kernel_module),
         cmocka_unit_test(reads_stripped_programs),
         cmocka_unit_test(a_function_that_moved_reads_the_same),
+        cmocka_unit_test(the_end_of_an_array_is_not_named_after_its_neighbour),
         cmocka_unit_test(names_the_package_when_llvm_is_missing),
     };
     return RUN_TESTS(tests);
