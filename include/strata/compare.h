@@ -48,7 +48,7 @@ typedef enum strata_row_kind {
 typedef struct strata_diff_row {
     strata_row_kind kind;
     uint32_t before, after; /* a line of each listing, or STRATA_NONE */
-    /* Why two lines that read alike are a change, such as "goes to another place"; else NULL. */
+    /* Why two lines that read alike are a change, such as "leads to another place"; else NULL. */
     const char *reason;
 } strata_diff_row;
 
@@ -152,5 +152,21 @@ STRATA_API strata_verdict_list *strata_input_check(strata_input *input, const st
 STRATA_API void strata_verdict_list_destroy(strata_verdict_list *list);
 STRATA_API const strata_verdict *strata_verdict_list_at(const strata_verdict_list *list,
                                                         size_t index);
+/* Whether every rule holds. */
+STRATA_API bool strata_verdict_list_passed(const strata_verdict_list *list);
+
+typedef struct strata_verdict_render_options {
+    size_t size;
+    bool json;              /* one JSON object, as docs/commands.md describes it */
+    bool color;             /* with a terminal's escape sequences */
+    bool verbose;           /* in text, keep the rules that pass */
+    const char *rules_name; /* of the rules file, which lines start with; NULL for "rules" */
+} strata_verdict_render_options;
+
+/* Writes the verdicts as `strata check` does. `options` may be NULL. */
+STRATA_API bool strata_verdict_list_render(const strata_verdict_list *list,
+                                           const strata_verdict_render_options *options,
+                                           strata_writer *write, void *context,
+                                           strata_error *error);
 
 #endif

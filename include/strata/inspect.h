@@ -27,7 +27,8 @@ typedef struct strata_input_options {
     bool copy_files;
 } strata_input_options;
 
-/* `options` may be NULL, and is not needed after the call. */
+/* `options` may be NULL, and is not needed after the call. Using a project runs the compilers that
+ * its compile database names. */
 STRATA_API strata_input *strata_input_create(const char *path, const strata_input_options *options,
                                              const strata_task *task, strata_error *error);
 STRATA_API void strata_input_destroy(strata_input *input);

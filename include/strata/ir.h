@@ -267,8 +267,7 @@ STRATA_API bool strata_ir_walk(const strata_ir_program *program, strata_ir_opera
 
 typedef struct strata_ir_print_options {
     size_t size;
-    /* A program that was read prints only in its own form, and a built one in Paddle's or MLIR's.
-     */
+    /* A program that was read prints only in its own form; a built one in Paddle's or MLIR's. */
     strata_ir_form form;
     /* Name values %0, %1, … at first mention (in LLVM IR, in the order of definition), as a built
      * program's always are. A value that is never defined keeps its name. */

@@ -108,8 +108,7 @@ typedef struct strata_section {
     const char *linkage_name; /* NULL if it has none */
     uint32_t position;        /* of the function's definition, or STRATA_NONE */
     uint32_t first_line, line_count;
-    const strata_summary
-        *summary; /* of a function's machine instructions, cold ones too; or NULL */
+    const strata_summary *summary; /* of a function's machine code, cold parts too; or NULL */
 } strata_section;
 
 STRATA_API const strata_section *strata_listing_section(const strata_listing *listing,

@@ -143,8 +143,7 @@ typedef struct strata_hot_loop_options {
     const strata_view_options *build; /* how to compile it, or NULL */
 } strata_hot_loop_options;
 
-/* Disassembles the hottest functions, and ranks their loops by `own_share`. `options` may be NULL.
- */
+/* Disassembles the hottest functions to rank their loops by `own_share`. `options` may be NULL. */
 STRATA_API strata_hot_loops *strata_hot_loops_create(const strata_profile *profile,
                                                      const strata_hot_loop_options *options,
                                                      const strata_task *task, strata_error *error);

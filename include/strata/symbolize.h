@@ -22,8 +22,7 @@ typedef struct strata_symbolizer strata_symbolizer;
 typedef struct strata_symbolizer_options {
     size_t size;
     bool demangle; /* make each frame's `function` readable */
-    /* Searched for separate debug files before /usr/lib/debug. NULL, or a list that ends in NULL.
-     */
+    /* Searched for debug files before /usr/lib/debug. NULL, or a list that ends in NULL. */
     const char *const *debug_folders;
     bool ignore_index; /* read the debug information even where there is a saved index */
     bool quiet_misses; /* warn about files only, not about addresses that have no function */

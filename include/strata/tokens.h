@@ -95,7 +95,7 @@ typedef bool strata_line_visitor(void *context, const char *line, const strata_t
 STRATA_API bool strata_tokenize(const strata_tokenizer *tokenizer, const char *text, size_t size,
                                 strata_line_visitor *visit, void *context, strata_error *error);
 
-/* The widest register of a family, such as "rax" or "zmm0"; NULL for 0. The tokenizer owns it. */
+/* The register that names a family, such as "rax" or "v0"; NULL for 0. The tokenizer owns it. */
 STRATA_API const char *strata_family_name(const strata_tokenizer *tokenizer, unsigned family);
 
 /* One line that says what an instruction does, or NULL. There is one for the instructions that

@@ -1,6 +1,7 @@
 /* strata cache */
 #include "cache/cache.h"
 #include "base/escape.h"
+#include "base/json.h"
 #include "cli/output.h"
 #include "cli/report.h"
 
@@ -42,18 +43,24 @@ static void print_text(Buffer *out, const Cache *cache, const CacheUsages *usage
     print_row(out, cleared ? "removed" : "total", &total);
 }
 
+static void print_json_usage(Buffer *out, const CacheUsage *usage) {
+    json_put_number(out, "entries", usage->entries);
+    json_put_number(out, "bytes", usage->bytes);
+}
+
 static void print_json(Buffer *out, const Cache *cache, const CacheUsages *usages, bool cleared) {
     CacheUsage total = total_of(usages);
-    buffer_puts(out, "{\"folder\":");
-    escape_json_or_null(out, cache->folder[0] ? cache->folder : NULL);
-    buffer_printf(out,
-                  ",\"limit\":%" PRIu64 ",\"cleared\":%s,\"entries\":%" PRIu64 ",\"bytes\":%" PRIu64
-                  ",\"kinds\":[",
-                  cache->limit, cleared ? "true" : "false", total.entries, total.bytes);
+    buffer_char(out, '{');
+    json_put_text_or_null(out, "folder", cache->folder[0] ? cache->folder : NULL);
+    json_put_number(out, "limit", cache->limit);
+    json_put_bool(out, "cleared", cleared);
+    print_json_usage(out, &total);
+    json_open(out, "kinds", '[');
     for (size_t i = 0; i < usages->count; i++) {
-        const CacheUsage *usage = &usages->items[i];
-        buffer_printf(out, "%s{\"kind\":\"%s\",\"entries\":%" PRIu64 ",\"bytes\":%" PRIu64 "}",
-                      i ? "," : "", usage->kind, usage->entries, usage->bytes);
+        json_open(out, NULL, '{');
+        json_put_text(out, "kind", usages->items[i].kind);
+        print_json_usage(out, &usages->items[i]);
+        buffer_char(out, '}');
     }
     buffer_puts(out, "]}\n");
 }

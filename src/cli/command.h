@@ -43,8 +43,8 @@ struct Command {
     const char *example;
     size_t least_operands, most_operands;
     bool takes_extra;
-    const Option
-        *options[8]; /* lists, so that commands can share one; --json and --help are implied */
+    /* Lists, so that commands can share one. --json and --help are implied. */
+    const Option *options[8];
     int (*run)(const Arguments *arguments);
 };
 

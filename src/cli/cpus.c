@@ -1,18 +1,15 @@
 /* strata cpus */
-#include "base/escape.h"
+#include "base/json.h"
 #include "cli/output.h"
 
 #include <strata/inspect.h>
 
 static void print_json(Buffer *out, const strata_cpu *cpu) {
-    const char *const fields[][2] = {{"name", cpu->name},
-                                     {"description", cpu->description},
-                                     {"triple", cpu->triple},
-                                     {"flags", cpu->flags}};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        buffer_printf(out, "%c\"%s\":", i ? ',' : '{', fields[i][0]);
-        escape_json_or_null(out, fields[i][1]);
-    }
+    json_open(out, NULL, '{');
+    json_put_text(out, "name", cpu->name);
+    json_put_text(out, "description", cpu->description);
+    json_put_text_or_null(out, "triple", cpu->triple);
+    json_put_text(out, "flags", cpu->flags);
     buffer_char(out, '}');
 }
 
@@ -20,13 +17,10 @@ static int run(const Arguments *arguments) {
     bool json = arguments_has(arguments, "json");
     Buffer out = {0};
     strata_cpu cpu = {.size = sizeof cpu};
+    if (json) buffer_char(&out, '[');
     for (size_t i = 0; strata_cpu_at(i, &cpu); i++) {
-        if (json) {
-            buffer_char(&out, i ? ',' : '[');
-            print_json(&out, &cpu);
-        } else {
-            buffer_printf(&out, "%-12s %-43s %s\n", cpu.name, cpu.description, cpu.flags);
-        }
+        if (json) print_json(&out, &cpu);
+        else buffer_printf(&out, "%-12s %-43s %s\n", cpu.name, cpu.description, cpu.flags);
     }
     if (json) buffer_puts(&out, "]\n");
     return output_finish(&out, EXIT_OK);

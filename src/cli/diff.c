@@ -1,5 +1,4 @@
 /* strata diff */
-#include "base/file.h"
 #include "cli/output.h"
 #include "cli/pager.h"
 #include "cli/report.h"
@@ -63,6 +62,13 @@ static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
     return side == AFTER && option->value && strcmp(option->name, "flag") != 0;
 }
 
+/* As it would be typed. */
+static void append_option(Buffer *out, const GivenOption *option) {
+    buffer_printf(out, " --%s", option->name);
+    if (option->value)
+        buffer_printf(out, "%c%s", option->value[0] == '-' ? '=' : ' ', option->value);
+}
+
 static bool side_init(Side *side, const Arguments *arguments, size_t which, Error *error) {
     side->arguments = (Arguments){.extra = arguments->extra, .extra_count = arguments->extra_count};
     buffer_puts(&side->name, side->path);
@@ -71,11 +77,7 @@ static bool side_init(Side *side, const Arguments *arguments, size_t which, Erro
         if (!is_for_side(arguments, i, which)) continue;
         if (!array_push(&side->arguments.options, *option)) return FAIL_NO_MEMORY(error);
         if (is_in_list(build_options, option->name) || !is_for_side(arguments, i, !which))
-            buffer_printf(&side->name, " --%s%s%s", option->name,
-                          !option->value            ? ""
-                          : option->value[0] == '-' ? "="
-                                                    : " ",
-                          option->value ? option->value : "");
+            append_option(&side->name, option);
     }
     return view_request_init(&side->request, &side->arguments, error) &&
            (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
@@ -158,7 +160,6 @@ static bool diff_function(Request *request, bool *is_same, Error *error) {
                                            &request->options, report_task(), error);
     if (!diff) return false;
     *is_same = strata_diff_is_same(diff);
-    report_clear_progress();
     pager_begin(request->arguments);
     bool written = strata_diff_render(diff, &request->render, output_write, NULL, error);
     strata_diff_destroy(diff);
@@ -177,7 +178,6 @@ static bool list_changes(Request *request, bool *is_same, Error *error) {
         strata_change_list_destroy(list);
         return diff_function(request, is_same, error);
     }
-    report_clear_progress();
     pager_begin(request->arguments);
     bool written = strata_change_list_render(list, &request->render, output_write, NULL, error);
     strata_change_list_destroy(list);
@@ -212,11 +212,9 @@ const Command diff_command = {
     .summary = "Compare a function in two builds, or under two sets of options",
     .description =
         "Code that only moved is the same; constants, strings and jump tables are compared by\n"
-        "content. With no TARGET, lists the functions that changed, largest change first. The "
-        "second\n"
-        "side starts from the first's options, less --flag and --safety-checks; flags after `--` "
-        "are\n"
-        "for both. The exit status is 1 if the two differ.",
+        "content. With no TARGET, lists the functions that changed, largest change first. The\n"
+        "second side starts from the first's options, less --flag and --safety-checks; flags\n"
+        "after `--` are for both. The exit status is 1 if the two differ.",
     .example = "strata diff old.so new.so parse\n"
                "  strata diff kernel.c add --opt 3 --cpu sse2 --vs --cpu avx2",
     .least_operands = 1,

@@ -5,9 +5,6 @@
 
 #include <strata/symbolize.h>
 
-#define STYLE_DIM "\033[2m"
-#define STYLE_END "\033[0m"
-
 /* "FUNCTION at FILE:LINE:COLUMN", with no newline. */
 void frame_write_text(const strata_frame *frame, bool color, Buffer *out);
 /* An object's "address", "library" and "frames" members. `depth` is not 0. */

@@ -48,7 +48,6 @@ static int run(const Arguments *arguments) {
     strata_hot_loops *loops =
         has_loops ? find_loops(profile, arguments, options.limit, &error) : NULL;
     options.loops = loops;
-    report_clear_progress();
     bool done = (loops || !has_loops) &&
                 strata_profile_render(profile, &options, output_write, NULL, &error);
     strata_hot_loops_destroy(loops);

@@ -1,19 +1,18 @@
 /* strata index */
 #include "base/escape.h"
+#include "base/json.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
 #include "symbolize/module.h"
 
-#include <inttypes.h>
-
 static void describe(const char *binary, const strata_index_info *info, bool json, Buffer *out) {
     if (json) {
-        buffer_puts(out, "{\"binary\":");
-        escape_json(out, str_of(binary));
-        buffer_puts(out, ",\"index\":");
-        escape_json(out, str_of(info->path));
-        buffer_printf(out, ",\"bytes\":%" PRIu64 "}\n", info->bytes);
+        buffer_char(out, '{');
+        json_put_text(out, "binary", binary);
+        json_put_text(out, "index", info->path);
+        json_put_number(out, "bytes", info->bytes);
+        buffer_puts(out, "}\n");
         return;
     }
     escape_terminal(out, str_of(binary));

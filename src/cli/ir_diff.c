@@ -1,5 +1,6 @@
 /* strata ir diff */
 #include "base/escape.h"
+#include "base/json.h"
 #include "cli/ir_output.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -32,9 +33,8 @@ static void print_text(Buffer *out, const Arguments *arguments, const strata_ir_
         buffer_char(out, '\n');
     }
     ir_output_hunks(out, diff, color);
-    strata_ir_counts counts = strata_ir_diff_counts(diff);
-    buffer_printf(out, "%u added, %u removed, %u changed\n", counts.added, counts.removed,
-                  counts.changed);
+    ir_output_counts(out, strata_ir_diff_counts(diff));
+    buffer_char(out, '\n');
 }
 
 static int run(const Arguments *arguments) {
@@ -47,9 +47,9 @@ static int run(const Arguments *arguments) {
     bool differ = counts.added || counts.removed || counts.changed;
     Buffer out = {0};
     if (arguments_has(arguments, "json")) {
-        buffer_printf(&out, "{\"equal\":%s,", differ ? "false" : "true");
+        buffer_char(&out, '{');
+        json_put_bool(&out, "equal", !differ);
         ir_output_json_counts(&out, counts);
-        buffer_char(&out, ',');
         ir_output_json_hunks(&out, diff);
         buffer_puts(&out, "}\n");
     } else if (differ) {
@@ -69,9 +69,10 @@ const Command ir_diff_command = {
     .name = "ir diff",
     .usage = "A B [OPTIONS]",
     .summary = "Compare two IR files by structure, without the noise of renumbering",
-    .description = "Ignores the names of values and labels, the numbers of metadata and attribute "
-                   "groups, debug\ninformation, operation IDs and pointers. The status is 0 if "
-                   "nothing else differs, and 1 if it does.",
+    .description =
+        "Ignores the names of values and labels, the numbers of metadata and attribute groups,\n"
+        "debug information, operation IDs and pointers. The status is 0 if nothing else differs,\n"
+        "and 1 if it does.",
     .example = "strata ir diff before.ll after.ll --function add",
     .least_operands = 2,
     .most_operands = 2,

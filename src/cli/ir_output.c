@@ -1,6 +1,12 @@
 #include "cli/ir_output.h"
 
 #include "base/escape.h"
+#include "base/json.h"
+#include "cli/output.h"
+
+#define STYLE_REMOVED "\033[31m"
+#define STYLE_ADDED "\033[32m"
+#define STYLE_HUNK "\033[36m"
 
 static Str text_of(const strata_ir_diff_line *line) {
     return (Str){line->text.data, line->text.size};
@@ -8,10 +14,11 @@ static Str text_of(const strata_ir_diff_line *line) {
 
 void ir_output_line(Buffer *out, char sign, Str text, bool color) {
     color &= sign != ' ';
-    if (color) buffer_puts(out, sign == '-' ? "\033[31m" : sign == '+' ? "\033[32m" : "\033[36m");
+    output_style(out, color, sign == '-' ? STYLE_REMOVED : sign == '+' ? STYLE_ADDED : STYLE_HUNK);
     if (sign != '@') buffer_char(out, sign);
     escape_terminal_lines(out, text);
-    buffer_puts(out, color ? "\033[m\n" : "\n");
+    output_style(out, color, STYLE_END);
+    buffer_char(out, '\n');
 }
 
 void ir_output_hunks(Buffer *out, const strata_ir_diff *diff, bool color) {
@@ -20,34 +27,37 @@ void ir_output_hunks(Buffer *out, const strata_ir_diff *diff, bool color) {
         ir_output_line(out, line->sign, text_of(line), color);
 }
 
-void ir_output_json_counts(Buffer *out, strata_ir_counts counts) {
-    buffer_printf(out, "\"added\":%u,\"removed\":%u,\"changed\":%u", counts.added, counts.removed,
+void ir_output_counts(Buffer *out, strata_ir_counts counts) {
+    buffer_printf(out, "%u added, %u removed, %u changed", counts.added, counts.removed,
                   counts.changed);
 }
 
-static void append_json_line(Buffer *out, const strata_ir_diff_line *line) {
-    buffer_printf(out, "{\"sign\":\"%c\",\"changed\":%s,", line->sign,
-                  line->changed ? "true" : "false");
-    if (line->before_line) buffer_printf(out, "\"before\":%u,", line->before_line);
-    if (line->after_line) buffer_printf(out, "\"after\":%u,", line->after_line);
-    buffer_puts(out, "\"text\":");
-    escape_json(out, text_of(line));
+void ir_output_json_counts(Buffer *out, strata_ir_counts counts) {
+    json_put_number(out, "added", counts.added);
+    json_put_number(out, "removed", counts.removed);
+    json_put_number(out, "changed", counts.changed);
+}
+
+static void put_json_line(Buffer *out, const strata_ir_diff_line *line) {
+    json_open(out, NULL, '{');
+    json_put_str(out, "sign", (Str){&line->sign, 1});
+    json_put_bool(out, "changed", line->changed);
+    json_put_count(out, "before", line->before_line);
+    json_put_count(out, "after", line->after_line);
+    json_put_str(out, "text", text_of(line));
     buffer_char(out, '}');
 }
 
 void ir_output_json_hunks(Buffer *out, const strata_ir_diff *diff) {
-    buffer_puts(out, "\"hunks\":[");
-    const strata_ir_diff_line *line;
-    size_t i = 0;
-    for (size_t heading = 0; (line = strata_ir_diff_line_at(diff, i)); i++) {
-        if (line->sign == '@') {
-            buffer_puts(out, (heading = i) ? "]},{\"heading\":" : "{\"heading\":");
-            escape_json(out, text_of(line));
-            buffer_puts(out, ",\"lines\":[");
-        } else {
-            if (i > heading + 1) buffer_char(out, ',');
-            append_json_line(out, line);
-        }
+    json_open(out, "hunks", '[');
+    size_t next = 0;
+    for (const strata_ir_diff_line *line = strata_ir_diff_line_at(diff, next++); line;) {
+        json_open(out, NULL, '{');
+        json_put_str(out, "heading", text_of(line));
+        json_open(out, "lines", '[');
+        while ((line = strata_ir_diff_line_at(diff, next++)) && line->sign != '@')
+            put_json_line(out, line);
+        buffer_puts(out, "]}");
     }
-    buffer_puts(out, i ? "]}]" : "]");
+    buffer_char(out, ']');
 }

@@ -8,8 +8,9 @@
 void ir_output_hunks(Buffer *out, const strata_ir_diff *diff, bool color);
 /* One line of a diff, or a line like one. */
 void ir_output_line(Buffer *out, char sign, Str text, bool color);
+/* "1 added, 0 removed, 2 changed" */
+void ir_output_counts(Buffer *out, strata_ir_counts counts);
 
-/* `"added":1,"removed":0,"changed":2`, for inside an object. */
+/* These write members of an object: "added", "removed" and "changed"; and "hunks". */
 void ir_output_json_counts(Buffer *out, strata_ir_counts counts);
-/* `"hunks":[…]`, likewise. */
 void ir_output_json_hunks(Buffer *out, const strata_ir_diff *diff);

@@ -1,24 +1,24 @@
 /* strata ir passes */
 #include "base/escape.h"
+#include "base/json.h"
 #include "cli/ir_output.h"
 #include "cli/output.h"
 #include "cli/report.h"
 
-#include <inttypes.h>
-
 #define PASS_WIDTH 36
-#define FLUSH_SIZE (64 * KIB)
 
 typedef struct {
     Buffer text;
     bool color, json;
-    size_t count; /* of changes or events written */
-    uint32_t operation;
+    size_t count;       /* of changes or events written */
+    uint32_t operation; /* that the last event was about */
 } Output;
+
+static const char *const event_kinds[] = {"present", "created", "changed", "moved", "removed"};
 
 static bool wrote_one(Output *out, Error *error) {
     out->count++;
-    return out->text.size < FLUSH_SIZE || output_flush(&out->text, error);
+    return output_flush_if_full(&out->text, error);
 }
 
 static void print_function(Buffer *out, const char *function, strata_ir_form form) {
@@ -32,65 +32,69 @@ static void print_pass(Buffer *out, const char *pass) {
     buffer_repeat(out, ' ', 2 + PASS_WIDTH - MIN(out->size - start, PASS_WIDTH));
 }
 
-static void print_json_occasion(Output *out, uint32_t step, uint64_t line, const char *pass,
-                                const char *function) {
-    buffer_printf(&out->text,
-                  "%s\n{\"step\":%u,\"line\":%" PRIu64 ",\"pass\":", out->count ? "," : "", step,
-                  line);
-    escape_json_or_null(&out->text, pass);
-    buffer_puts(&out->text, ",\"function\":");
-    escape_json_or_null(&out->text, function);
+static void begin_json_item(Output *out, uint32_t step, uint64_t line, const char *pass,
+                            const char *function) {
+    buffer_puts(&out->text, out->count ? ",\n{" : "\n{");
+    json_put_number(&out->text, "step", step);
+    json_put_number(&out->text, "line", line);
+    json_put_text_or_null(&out->text, "pass", pass);
+    json_put_text_or_null(&out->text, "function", function);
 }
 
-static bool print_change(void *context, const strata_ir_change *change, Error *error) {
-    Output *out = context;
+static void print_change_json(Output *out, const strata_ir_change *change) {
+    begin_json_item(out, change->step, change->line, change->pass, change->function);
+    json_put_text(&out->text, "form", strata_ir_form_name(change->form));
+    ir_output_json_counts(&out->text, change->counts);
+    if (change->diff) ir_output_json_hunks(&out->text, change->diff);
+    buffer_char(&out->text, '}');
+}
+
+static void print_change_diff(Output *out, const strata_ir_change *change) {
     Buffer *text = &out->text;
-    strata_ir_counts counts = change->counts;
-    if (out->json) {
-        print_json_occasion(out, change->step, change->line, change->pass, change->function);
-        buffer_printf(text, ",\"form\":\"%s\",", strata_ir_form_name(change->form));
-        ir_output_json_counts(text, counts);
-        if (change->diff) {
-            buffer_char(text, ',');
-            ir_output_json_hunks(text, change->diff);
-        }
-        buffer_char(text, '}');
-    } else if (change->diff) {
-        buffer_printf(text, "%s%sstep %u: ", out->count ? "\n" : "", out->color ? "\033[1m" : "",
-                      change->step);
-        escape_terminal(text, str_of(change->pass));
-        buffer_puts(text, " on ");
-        print_function(text, change->function, change->form);
-        buffer_printf(text, ": %u added, %u removed, %u changed%s\n", counts.added, counts.removed,
-                      counts.changed, out->color ? "\033[m" : "");
-        ir_output_hunks(text, change->diff, out->color);
-    } else {
-        if (out->count == 0)
-            buffer_printf(text, "  step  added  removed  changed  %-*s  function\n", PASS_WIDTH,
-                          "pass");
-        buffer_printf(text, "%6u %6u %8u %8u  ", change->step, counts.added, counts.removed,
-                      counts.changed);
-        print_pass(text, change->pass);
-        print_function(text, change->function, change->form);
-        buffer_char(text, '\n');
-    }
+    if (out->count) buffer_char(text, '\n');
+    output_style(text, out->color, STYLE_BOLD);
+    buffer_printf(text, "step %u: ", change->step);
+    escape_terminal(text, str_of(change->pass));
+    buffer_puts(text, " on ");
+    print_function(text, change->function, change->form);
+    buffer_puts(text, ": ");
+    ir_output_counts(text, change->counts);
+    output_style(text, out->color, STYLE_END);
+    buffer_char(text, '\n');
+    ir_output_hunks(text, change->diff, out->color);
+}
+
+static void print_change_row(Output *out, const strata_ir_change *change) {
+    Buffer *text = &out->text;
+    if (out->count == 0)
+        buffer_printf(text, "  step  added  removed  changed  %-*s  function\n", PASS_WIDTH,
+                      "pass");
+    buffer_printf(text, "%6u %6u %8u %8u  ", change->step, change->counts.added,
+                  change->counts.removed, change->counts.changed);
+    print_pass(text, change->pass);
+    print_function(text, change->function, change->form);
+    buffer_char(text, '\n');
+}
+
+static bool on_change(void *context, const strata_ir_change *change, Error *error) {
+    Output *out = context;
+    if (out->json) print_change_json(out, change);
+    else if (change->diff) print_change_diff(out, change);
+    else print_change_row(out, change);
     return wrote_one(out, error);
 }
 
-static bool print_event(void *context, const strata_ir_event *event, Error *error) {
-    static const char *const kinds[] = {"present", "created", "changed", "moved", "removed"};
-    Output *out = context;
+static void print_event_json(Output *out, const strata_ir_event *event) {
+    begin_json_item(out, event->step, event->line, event->pass, event->function);
+    json_put_number(&out->text, "operation", event->operation);
+    json_put_text(&out->text, "kind", event_kinds[event->kind]);
+    json_put_text_or_null(&out->text, "before", event->before);
+    json_put_text_or_null(&out->text, "after", event->after);
+    buffer_char(&out->text, '}');
+}
+
+static void print_event_text(Output *out, const strata_ir_event *event) {
     Buffer *text = &out->text;
-    if (out->json) {
-        print_json_occasion(out, event->step, event->line, event->pass, event->function);
-        buffer_printf(text, ",\"operation\":%u,\"kind\":\"%s\",\"before\":", event->operation,
-                      kinds[event->kind]);
-        escape_json_or_null(text, event->before);
-        buffer_puts(text, ",\"after\":");
-        escape_json_or_null(text, event->after);
-        buffer_char(text, '}');
-        return wrote_one(out, error);
-    }
     if (event->operation != out->operation) {
         buffer_puts(text, out->count ? "\nin " : "in ");
         print_function(text, event->function, STRATA_IR_OWN_FORM);
@@ -100,7 +104,7 @@ static bool print_event(void *context, const strata_ir_event *event, Error *erro
     if (event->kind == STRATA_IR_PRESENT) {
         buffer_puts(text, "  present in the first dump\n");
     } else {
-        buffer_printf(text, "  %s by ", kinds[event->kind]);
+        buffer_printf(text, "  %s by ", event_kinds[event->kind]);
         escape_terminal(text, str_of(event->pass));
         buffer_printf(text, " (step %u)\n", event->step);
     }
@@ -111,6 +115,12 @@ static bool print_event(void *context, const strata_ir_event *event, Error *erro
         buffer_puts(text, "    ");
         ir_output_line(text, (is_unchanged ? "  " : "-+")[i], str_of(sides[i]), out->color);
     }
+}
+
+static bool on_event(void *context, const strata_ir_event *event, Error *error) {
+    Output *out = context;
+    if (out->json) print_event_json(out, event);
+    else print_event_text(out, event);
     return wrote_one(out, error);
 }
 
@@ -124,10 +134,10 @@ static int run(const Arguments *arguments) {
         .pass = arguments_value(arguments, "pass"),
         .diffs = arguments_has(arguments, "pass") || arguments_has(arguments, "diffs"),
         .blame = arguments_value(arguments, "blame"),
-        .on_event = print_event,
+        .on_event = on_event,
         .context = &out,
     };
-    if (!options.blame) options.on_change = print_change;
+    if (!options.blame) options.on_change = on_change;
     if (out.json) buffer_puts(&out.text, options.blame ? "{\"events\":[" : "{\"changes\":[");
     strata_ir_log_summary summary;
     bool followed =
@@ -161,8 +171,8 @@ const Command ir_passes_command = {
     .usage = "LOG [OPTIONS]",
     .summary = "List the passes in a compiler's log that changed something",
     .description =
-        "LOG is from LLVM's -print-after-all or -print-changed, MLIR's "
-        "--mlir-print-ir-after-all, or\nPaddle's IR printing. It may be - for standard input.",
+        "LOG is from LLVM's -print-after-all or -print-changed, from MLIR's\n"
+        "--mlir-print-ir-after-all, or from Paddle's IR printing. It may be - for standard input.",
     .example = "clang -O2 -c a.c -mllvm -print-changed 2>&1 | strata ir passes - --blame 'shl nsw'",
     .least_operands = 1,
     .most_operands = 1,

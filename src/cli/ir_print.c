@@ -1,6 +1,5 @@
 /* strata ir print */
 #include "base/escape.h"
-#include "base/file.h"
 #include "cli/output.h"
 #include "cli/report.h"
 
@@ -8,11 +7,8 @@
 #include <unistd.h>
 
 /* Pieces end at line ends, so each can be escaped by itself. */
-static bool write_text(void *context, const char *data, size_t size, Error *error) {
+static bool write_to_terminal(void *context, const char *data, size_t size, Error *error) {
     Buffer *out = context;
-    if (!isatty(STDOUT_FILENO))
-        return file_write_descriptor(STDOUT_FILENO, (Str){data, size}) ||
-               FAIL_ERRNO(error, "standard output");
     escape_terminal_lines(out, (Str){data, size});
     return output_flush(out, error);
 }
@@ -51,7 +47,8 @@ static int run(const Arguments *arguments) {
         printed = strata_ir_print(program, &options, write_json, &out, &error);
         buffer_puts(&out.text, "]}\n");
     } else {
-        printed = strata_ir_print(program, &options, write_text, &out.text, &error);
+        strata_writer *write = isatty(STDOUT_FILENO) ? write_to_terminal : output_write;
+        printed = strata_ir_print(program, &options, write, &out.text, &error);
     }
     strata_ir_program_destroy(program);
     if (printed) return output_finish(&out.text, EXIT_OK);
@@ -70,8 +67,9 @@ const Command ir_print_command = {
     .name = "ir print",
     .usage = "FILE [OPTIONS]",
     .summary = "Print LLVM IR, MLIR or Paddle's IR: tidied, renumbered or sliced",
-    .description = "The form is recognised from the content, and FILE may be - for standard input. "
-                   "A damaged dump\nis read as far as it goes, with a warning for each fault.",
+    .description =
+        "The form is recognised from the content, and FILE may be - for standard input. A\n"
+        "damaged dump is read as far as it goes, with a warning for each fault.",
     .example = "strata ir print kernel.ll --function add --slice %17",
     .least_operands = 1,
     .most_operands = 1,

@@ -1,5 +1,6 @@
 /* strata list */
 #include "base/escape.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/source.h"
 #include "cli/output.h"
@@ -11,7 +12,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-#define FLUSH_SIZE (64 * KIB)
 /* A few long names would push every other row's columns off the screen. */
 #define MAX_NAME_COLUMN 56
 
@@ -46,39 +46,34 @@ static void put_size(Buffer *out, size_t width, const strata_function *function)
 
 /* An entry with no code of its own is faint all through. */
 static void put_row(Buffer *out, const Table *table, const strata_function *function) {
-    if (table->color && function->absence) buffer_puts(out, "\033[2m");
+    if (function->absence) output_style(out, table->color, STYLE_DIM);
     size_t width = source_append_shown(out, str_of(function->name), 0);
     buffer_repeat(out, ' ', 2 + table->name_width - MIN(width, table->name_width));
     if (function->absence) source_append_shown(out, str_of(function->absence), 0);
     else put_size(out, width > table->name_width ? 0 : table->size_width, function);
-    if (table->color) buffer_puts(out, "\033[2m");
+    output_style(out, table->color, STYLE_DIM);
     if (function->address) buffer_printf(out, "  0x%" PRIx64, function->address);
     if (function->file) {
         buffer_puts(out, "  ");
         escape_terminal(out, path_from_folder(str_of(function->file), str_of(table->folder)));
         if (function->line) buffer_printf(out, ":%" PRIu32, function->line);
     }
-    buffer_puts(out, table->color ? "\033[m\n" : "\n");
-}
-
-static void put_json_text(Buffer *out, const char *key, const char *text) {
-    if (!text) return;
-    buffer_printf(out, ",\"%s\":", key);
-    escape_json(out, str_of(text));
+    output_style(out, table->color, STYLE_END);
+    buffer_char(out, '\n');
 }
 
 static void put_json(Buffer *out, const strata_function *function, bool is_first) {
-    buffer_puts(out, is_first ? "\n{\"name\":" : ",\n{\"name\":");
-    escape_json(out, str_of(function->name));
-    put_json_text(out, "linkage_name", function->linkage_name);
-    put_json_text(out, "file", function->file);
-    if (function->line) buffer_printf(out, ",\"line\":%" PRIu32, function->line);
-    if (function->instructions)
-        buffer_printf(out, ",\"instructions\":%" PRIu32, function->instructions);
-    if (function->address || function->bytes)
-        buffer_printf(out, ",\"address\":\"0x%" PRIx64 "\",\"bytes\":%" PRIu64, function->address,
-                      function->bytes);
-    put_json_text(out, "absence", function->absence);
+    buffer_puts(out, is_first ? "\n{" : ",\n{");
+    json_put_text(out, "name", function->name);
+    json_put_text(out, "linkage_name", function->linkage_name);
+    json_put_text(out, "file", function->file);
+    json_put_count(out, "line", function->line);
+    json_put_count(out, "instructions", function->instructions);
+    if (function->address || function->bytes) {
+        json_put_address(out, "address", function->address);
+        json_put_number(out, "bytes", function->bytes);
+    }
+    json_put_text(out, "absence", function->absence);
     buffer_char(out, '}');
 }
 
@@ -92,7 +87,7 @@ static bool print_list(const strata_function_list *list, bool json, bool color, 
     for (size_t i = 0; written && (function = strata_function_list_at(list, i)); i++) {
         if (json) put_json(&out, function, i == 0);
         else put_row(&out, &table, function);
-        if (out.size >= FLUSH_SIZE) written = output_flush(&out, error);
+        written = output_flush_if_full(&out, error);
     }
     if (json) buffer_puts(&out, "\n]\n");
     written = written && output_flush(&out, error);

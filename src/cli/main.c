@@ -2,6 +2,8 @@
 #include "cli/output.h"
 #include "cli/report.h"
 
+#include <signal.h>
+
 static int print_overview(void) {
     Buffer out = {0};
     buffer_puts(&out, "usage: strata COMMAND [ARGUMENTS]\n\n"
@@ -86,6 +88,8 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    /* A closed pipe ends a command quietly, even under a parent that ignores the signal. */
+    signal(SIGPIPE, SIG_DFL);
     int status = dispatch(argc, argv);
     report_finish();
     return status;

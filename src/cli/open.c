@@ -1,5 +1,4 @@
 /* strata open */
-
 #include "cli/output.h"
 #include "cli/profile_options.h"
 #include "cli/report.h"
@@ -35,7 +34,6 @@ static bool announce(const Arguments *arguments, const char *url, Error *error) 
     Buffer out = {0};
     if (arguments_has(arguments, "json")) buffer_printf(&out, "{\"url\":\"%s\"}\n", url);
     else buffer_printf(&out, "%s\n", url);
-    report_clear_progress();
     bool written = output_flush(&out, error);
     buffer_deinit(&out);
     if (written && isatty(STDERR_FILENO)) fputs("Ctrl-C stops the server.\n", stderr);
@@ -91,9 +89,9 @@ const Command open_command = {
     .name = "open",
     .usage = "INPUT [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "Explore the functions of a project, source file or binary in the browser",
-    .description = "Serves a page on this machine alone until Ctrl-C, and prints its address. The "
-                   "page follows\nyour edits and relinks. The options below are where its "
-                   "toolbar starts.",
+    .description =
+        "Serves a page on this machine alone until Ctrl-C, and prints its address. The page\n"
+        "follows your edits and relinks. The options below are where its toolbar starts.",
     .example = "strata open kernel.c --cpu avx2",
     .least_operands = 1,
     .most_operands = 1,

@@ -3,7 +3,11 @@
 #include "base/file.h"
 #include "cli/report.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <unistd.h>
+
+#define FLUSH_SIZE (64 * KIB)
 
 const Option color_options[] = {
     {"color", "WHEN", "auto (default; honours NO_COLOR), always or never"},
@@ -21,20 +25,29 @@ bool output_wants_color(const Arguments *arguments, bool *color, Error *error) {
     return true;
 }
 
+/* A closed pipe comes back as an error only while the server has SIGPIPE ignored. */
+static bool write_out(Str text, Error *error) {
+    if (file_write_descriptor(STDOUT_FILENO, text)) return true;
+    if (errno == EPIPE && signal(SIGPIPE, SIG_DFL) != SIG_ERR) raise(SIGPIPE);
+    return FAIL_ERRNO(error, "standard output");
+}
+
 bool output_write(void *context, const char *data, size_t size, Error *error) {
     (void)context;
-    return task_continue(report_task(), error) &&
-           (file_write_descriptor(STDOUT_FILENO, (Str){data, size}) ||
-            FAIL_ERRNO(error, "standard output"));
+    report_clear_progress();
+    return task_continue(report_task(), error) && write_out((Str){data, size}, error);
 }
 
 bool output_flush(Buffer *text, Error *error) {
     if (text->failed) return FAIL_NO_MEMORY(error);
     report_clear_progress();
-    if (!file_write_descriptor(STDOUT_FILENO, buffer_view(text)))
-        return FAIL_ERRNO(error, "standard output");
+    if (!write_out(buffer_view(text), error)) return false;
     text->size = 0;
     return true;
+}
+
+bool output_flush_if_full(Buffer *text, Error *error) {
+    return text->size < FLUSH_SIZE || output_flush(text, error);
 }
 
 int output_finish(Buffer *text, int status) {

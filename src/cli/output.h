@@ -3,15 +3,26 @@
 
 #include "cli/command.h"
 
+#define STYLE_BOLD "\033[1m"
+#define STYLE_DIM "\033[2m"
+#define STYLE_END "\033[m"
+
 /* --color, for a command's list of options. */
 extern const Option color_options[];
 
 /* Decides from --color, NO_COLOR, TERM and whether the output is a terminal. */
 bool output_wants_color(const Arguments *arguments, bool *color, Error *error);
 
+/* Appends the style if the output is coloured. */
+static inline void output_style(Buffer *out, bool color, const char *style) {
+    if (color) buffer_puts(out, style);
+}
+
 /* A strata_writer, which takes no context. */
 bool output_write(void *context, const char *data, size_t size, Error *error);
 /* Writes the text, and empties it for reuse. Fails if the text is not whole or can't be written. */
 bool output_flush(Buffer *text, Error *error);
+/* The same, once enough has gathered to be worth a write. */
+bool output_flush_if_full(Buffer *text, Error *error);
 /* A command's last step: flushes and frees the text, and returns `status` if that worked. */
 int output_finish(Buffer *text, int status);

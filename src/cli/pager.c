@@ -64,8 +64,7 @@ void pager_begin(const Arguments *arguments) {
     report_clear_progress();
     if (spawn_pager(command, ends[0])) {
         dup2(ends[1], STDOUT_FILENO);
-        /* Ctrl-C is the pager's now; dying first would leave it fighting the shell for the screen.
-         */
+        /* Ctrl-C is the pager's now. If we died first, it would fight the shell for the screen. */
         signal(SIGINT, SIG_IGN);
         sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_pager_quit}, NULL);
     }

@@ -32,7 +32,6 @@ static int run(const Arguments *arguments) {
     strata_listing *listing = get_listing(arguments, &error);
     if (!listing) return report_failure(&error);
 
-    report_clear_progress();
     pager_begin(arguments);
     bool written = strata_listing_render(listing, &options, output_write, NULL, &error);
     strata_listing_destroy(listing);
@@ -50,13 +49,11 @@ const Command show_command = {
     .name = "show",
     .usage = "INPUT [TARGET] [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "Show a function as annotated assembly, or in another layer",
-    .description = "INPUT is a binary or object file, a source file, a folder with "
-                   "compile_commands.json, or a\n"
-                   "compiler's saved output. TARGET is a function's name (plain, qualified, "
-                   "mangled, or a unique\n"
-                   "part; FILE:NAME tells two of one name apart), 0xADDRESS, or FILE:LINE. Without "
-                   "one, all of\n"
-                   "the input is shown.",
+    .description =
+        "INPUT is a binary or object file, a source file, a folder with compile_commands.json, or\n"
+        "a compiler's saved output. TARGET is a function's name (plain, qualified, mangled, or a\n"
+        "unique part; FILE:NAME tells two of one name apart), 0xADDRESS, or FILE:LINE. Without\n"
+        "one, all of the input is shown. A project is compiled by the compilers that it names.",
     .example = "strata show kernel.c add --cpu avx2 --opt 3",
     .least_operands = 1,
     .most_operands = 2,

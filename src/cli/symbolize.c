@@ -30,12 +30,12 @@ static void parse_request(void *context, Str line, strata_request *request) {
 
 static void put_text(const Settings *settings, const strata_frame *frames, size_t depth,
                      Buffer *out) {
-    if (settings->color) buffer_puts(out, STYLE_DIM);
+    output_style(out, settings->color, STYLE_DIM);
     size_t start = out->size;
     buffer_puts(out, "0x");
     buffer_hex(out, frames->address, 0);
     size_t indent = out->size - start + 2;
-    if (settings->color) buffer_puts(out, STYLE_END);
+    output_style(out, settings->color, STYLE_END);
     buffer_puts(out, "  ");
     for (size_t i = 0; i < depth; i++) {
         if (i) buffer_repeat(out, ' ', indent);

@@ -2,10 +2,7 @@
 
 #include "cli/report.h"
 
-const Option debug_folder_options[] = {
-    {"debug-dir", "FOLDER", "look here too for separate debug files; may be repeated"},
-    {0},
-};
+const Option debug_folder_options[] = {DEBUG_FOLDER_OPTION, {0}};
 
 strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *error) {
     Arena arena = {0};

@@ -1,11 +1,10 @@
 /* strata tokens */
 #include "base/escape.h"
-#include "base/file.h"
+#include "cli/operand.h"
 #include "cli/output.h"
 #include "cli/report.h"
 
 #include <strata/tokens.h>
-#include <unistd.h>
 
 #define SYNTAX_NAMES "intel, att, arm, aarch64, riscv, wasm, llvm, cil or generic"
 #define LARGEST_INPUT (2 * GIB)
@@ -37,7 +36,7 @@ static bool print_line(void *context, const char *line, const strata_token *toke
         print_name(out, ",\"simd\":\"", strata_simd_name(token->simd));
         print_name(out, ",\"family\":\"", printer->families[token->family]);
         buffer_puts(out, "}\n");
-        if (out->size >= 64 * KIB && !output_flush(out, printer->error)) return false;
+        if (!output_flush_if_full(out, printer->error)) return false;
     }
     return true;
 }
@@ -55,12 +54,7 @@ static bool print_tokens(Str text, strata_syntax syntax, Error *error) {
     return printed;
 }
 
-static bool read_input(const char *path, Buffer *text, Error *error) {
-    if (strcmp(path, "-") != 0) return file_read(path, LARGEST_INPUT, text, error);
-    return file_read_descriptor(STDIN_FILENO, "standard input", LARGEST_INPUT, text, error);
-}
-
-static int run_tokens(const Arguments *arguments) {
+static int run(const Arguments *arguments) {
     Error error = {0};
     strata_syntax syntax = STRATA_SYNTAX_GENERIC;
     const char *name = arguments_value(arguments, "syntax");
@@ -69,7 +63,7 @@ static int run_tokens(const Arguments *arguments) {
         return report_failure(&error);
     }
     Buffer text = {0};
-    bool done = read_input(arguments_operand(arguments, 0), &text, &error);
+    bool done = operand_read(arguments_operand(arguments, 0), LARGEST_INPUT, &text, &error);
     if (done && !name) done = strata_syntax_recognize(text.data, text.size, &syntax, &error);
     done = done && print_tokens(buffer_view(&text), syntax, &error);
     buffer_deinit(&text);
@@ -92,5 +86,5 @@ const Command tokens_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options = {options},
-    .run = run_tokens,
+    .run = run,
 };

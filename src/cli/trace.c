@@ -1,8 +1,9 @@
 /* strata trace */
-#include "base/escape.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/source.h"
 #include "cli/frames.h"
+#include "cli/operand.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
@@ -90,19 +91,22 @@ static void put_line_json(Filter *filter) {
     Str rest = buffer_view(&filter->line);
     Str text = {0};
     str_next_line(&rest, &text);
-    buffer_printf(out, "{\"line\":%" PRIu64 ",\"text\":", filter->line_number);
-    escape_json(out, text);
-    if (filter->line.size > STRATA_MAX_TRACE_LINE) buffer_puts(out, ",\"truncated\":true");
-    buffer_puts(out, ",\"entries\":[");
+    buffer_char(out, '{');
+    json_put_number(out, "line", filter->line_number);
+    json_put_str(out, "text", text);
+    json_put_flag(out, "truncated", filter->line.size > STRATA_MAX_TRACE_LINE);
+    json_open(out, "entries", '[');
     const strata_trace_entry *entry;
     for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++) {
-        buffer_printf(out, "%s{\"format\":\"%s\",", i ? "," : "", entry->format);
-        if (entry->is_ambiguous) buffer_puts(out, "\"ambiguous\":true,");
+        json_open(out, NULL, '{');
+        json_put_text(out, "format", entry->format);
+        json_put_flag(out, "ambiguous", entry->is_ambiguous);
         if (entry->depth) {
             frames_write_json(entry->frames, entry->depth, out);
         } else {
-            buffer_puts(out, "\"frames\":[],\"problem\":");
-            escape_json_or_null(out, entry->problem);
+            json_open(out, "frames", '[');
+            buffer_char(out, ']');
+            json_put_text_or_null(out, "problem", entry->problem);
         }
         buffer_char(out, '}');
     }
@@ -120,7 +124,7 @@ static bool finish_line(Filter *filter, Error *error) {
     if (filter->json) put_line_json(filter);
     else put_line_text(filter);
     filter->line.size = 0;
-    return filter->out.size < READ_SIZE || output_flush(&filter->out, error);
+    return output_flush_if_full(&filter->out, error);
 }
 
 /* Passes bytes on at once, even half a line, such as a prompt. */
@@ -159,7 +163,7 @@ static bool filter_descriptor(Filter *filter, int input, const char *name, Error
 }
 
 static bool filter_log(Filter *filter, const char *path, Error *error) {
-    if (!path || strcmp(path, "-") == 0)
+    if (!path || operand_is_input(path))
         return filter_descriptor(filter, STDIN_FILENO, "standard input", error);
     int input = open(path, O_RDONLY | O_CLOEXEC);
     if (input < 0) return FAIL_ERRNO(error, path);

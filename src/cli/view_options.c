@@ -1,6 +1,7 @@
 #include "cli/view_options.h"
 
 #include "cli/report.h"
+#include "cli/symbolizer.h"
 
 #define MAX_TIMEOUT_SECONDS 1000000
 
@@ -21,7 +22,7 @@ const Option build_options[] = {
     {"flag", "FLAG", "one more compiler flag; may be repeated"},
     {"safety-checks", NULL, "compile with trapping bounds, null and overflow checks"},
     {"timeout", "SECONDS", "stop a compiler that runs for longer"},
-    {"debug-dir", "FOLDER", "look here for a binary's separate debug file; may be repeated"},
+    DEBUG_FOLDER_OPTION,
     {0},
 };
 

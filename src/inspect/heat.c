@@ -1,16 +1,10 @@
-/* Puts a profile's samples on a listing.
- *
- * In a binary that was profiled, they go by address. Anything else was compiled anew, so they go by
- * function and source line, and reach its instructions only if those are the ones that ran. */
+#include "inspect/heat.h"
+
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/range_map.h"
-#include "binary/binary.h"
-#include "inspect/measure.h"
+#include "inspect/hot_code.h"
 #include "listing/names.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 typedef struct {
     Listing *listing;
@@ -60,7 +54,7 @@ static void total_source_lines(const Heat *heat) {
     }
 }
 
-static double share_of_lines(const Listing *listing, uint32_t first, uint32_t count) {
+double heat_of_lines(const Listing *listing, uint32_t first, uint32_t count) {
     double share = 0;
     for (uint32_t i = first; i < first + count; i++) share += listing->shares[STRATA_PART_LINE][i];
     return share;
@@ -69,7 +63,7 @@ static double share_of_lines(const Listing *listing, uint32_t first, uint32_t co
 static void total_blocks_and_loops(Listing *listing) {
     for (size_t i = 0; i < listing->blocks.count; i++) {
         const Block *block = &listing->blocks.items[i];
-        double share = share_of_lines(listing, block->first_line, block->line_count);
+        double share = heat_of_lines(listing, block->first_line, block->line_count);
         listing->shares[STRATA_PART_BLOCK][i] = share;
         for (uint32_t at = block->loop; at != STRATA_NONE; at = listing->loops.items[at].parent)
             listing->shares[STRATA_PART_LOOP][at] += share;
@@ -123,117 +117,16 @@ static void credit_addresses(Heat *heat, const strata_hot_module *module) {
     for (size_t i = 0; i < listing->sections.count; i++) {
         const Section *section = &listing->sections.items[i];
         listing->shares[STRATA_PART_SECTION][i] =
-            share_of_lines(listing, section->first_line, section->line_count);
+            heat_of_lines(listing, section->first_line, section->line_count);
     }
 }
 
-static bool add_by_address(Listing *listing, const Profile *profile,
-                           const strata_hot_module *module, Error *error) {
+bool heat_add_by_address(Listing *listing, const Profile *profile, const strata_hot_module *module,
+                         Error *error) {
     Heat heat;
     if (!heat_init(&heat, listing, profile)) return FAIL_NO_MEMORY(error);
     credit_addresses(&heat, module);
     return heat_finish(&heat, true, error);
-}
-
-void hot_code_deinit(HotCode *code) {
-    for (size_t i = 0; code->inputs && i < code->profile->modules.count; i++)
-        strata_input_destroy(code->inputs[i]);
-    free((void *)code->inputs);
-}
-
-/* NULL for an input that is no binary. */
-static const ElfFile *file_of(const strata_input *input) {
-    return input->kind == &binary_input ? binary_file(input->state) : NULL;
-}
-
-/* The file may have been linked again since the profile was read. */
-static bool check_build(const strata_input *input, const HotModule *module, Error *error) {
-    const ElfFile *file = file_of(input);
-    return (file && profile_module_is_file(module, file)) ||
-           FAIL(error, STRATA_BAD_INPUT, "%s: is no longer the build that ran", input->path);
-}
-
-Listing *hot_code_view(HotCode *code, const strata_hot_function *function, const Task *task,
-                       Error *error) {
-    const Profile *profile = code->profile;
-    if (!code->inputs)
-        code->inputs = (strata_input **)calloc(profile->modules.count, sizeof(void *));
-    if (!code->inputs) {
-        error_set_no_memory(error);
-        return NULL;
-    }
-    const HotModule *module = (const HotModule *)function->module;
-    strata_input **input = &code->inputs[module->index];
-    strata_input_options options = {sizeof options, .debug_folders = profile->debug_folders,
-                                    .copy_files = profile->copy_files};
-    if (!*input) *input = strata_input_create(function->module->path, &options, task, error);
-    if (!*input || !check_build(*input, module, error)) return NULL;
-    char target[sizeof "0x0123456789abcdef"];
-    snprintf(target, sizeof target, "0x%" PRIx64, function->address);
-    Listing *listing = strata_input_view(*input, target, NULL, task, error);
-    if (listing && add_by_address(listing, profile, function->module, error)) return listing;
-    strata_listing_destroy(listing);
-    return NULL;
-}
-
-/* The next instruction at or after `index` that does something, or `end`. */
-static uint32_t next_instruction(const Listing *listing, uint32_t index, uint32_t end) {
-    for (; index < end; index++) {
-        const Line *line = &listing->lines.items[index];
-        if (line->flags & LINE_MACHINE && !(line->traits & TRAIT_PADDING)) break;
-    }
-    return index;
-}
-
-static uint32_t function_end(const Listing *listing, size_t section) {
-    const Section *last = &listing->sections.items[listing_next_function(listing, section) - 1];
-    return last->first_line + last->line_count;
-}
-
-/* What of an instruction's text is the same in every syntax. */
-typedef struct {
-    uint64_t registers; /* a bit for each family */
-    bool is_avx;
-} Outline;
-
-static Outline outline_of(const Listing *listing, const Line *line) {
-    Outline outline = {0};
-    uint32_t number = 0;
-    for (Token token = {0}; listing_next_token(listing, line, &number, &token);) {
-        if (token.family) outline.registers |= 1ULL << token.family % 64;
-        if (kind_is_mnemonic(token.kind))
-            outline.is_avx |= str_starts_with(token_text(listing_text(listing, line), token), "v");
-    }
-    return outline;
-}
-
-/* A compiler and a disassembler spell one instruction differently, so these go by what it does. */
-static bool is_same_instruction(const Listing *ours, const Line *a, const Listing *ran,
-                                const Line *b) {
-    Outline left = outline_of(ours, a), right = outline_of(ran, b);
-    /* One may spell out a register that the other implies. */
-    uint64_t common = left.registers & right.registers;
-    return (common == left.registers || common == right.registers) && left.is_avx == right.is_avx &&
-           a->flow == b->flow && a->simd == b->simd && a->vector_bits == b->vector_bits;
-}
-
-/* Copies the shares of `ran`, which is one function, if the function at `section` is the same. */
-static bool copy_instruction_shares(Listing *ours, size_t section, const Listing *ran) {
-    uint32_t first = ours->sections.items[section].first_line, end = function_end(ours, section);
-    uint32_t at = next_instruction(ours, first, end), ran_at = 0,
-             ran_end = (uint32_t)ran->lines.count;
-    double *shares = ours->shares[STRATA_PART_LINE];
-    for (; at < end; at = next_instruction(ours, at + 1, end)) {
-        uint32_t match = next_instruction(ran, ran_at, ran_end);
-        if (match == ran_end ||
-            !is_same_instruction(ours, &ours->lines.items[at], ran, &ran->lines.items[match]))
-            break;
-        shares[at] = share_of_lines(ran, ran_at, match + 1 - ran_at);
-        ran_at = match + 1;
-    }
-    if (at == end && next_instruction(ran, ran_at, ran_end) == ran_end) return true;
-    memset(shares + first, 0, (end - first) * sizeof *shares);
-    return false;
 }
 
 static bool credit_instructions(Heat *heat, const HotFunction *const *hottest, const Task *task,
@@ -248,7 +141,7 @@ static bool credit_instructions(Heat *heat, const HotFunction *const *hottest, c
         Listing *ran = hottest[i]->public.module->path
                            ? hot_code_view(&code, &hottest[i]->public, task, &failure)
                            : NULL;
-        if (!ran || !copy_instruction_shares(listing, i, ran))
+        if (!ran || !hot_code_copy_shares(listing, i, ran))
             listing_add_late_note(
                 listing, STRATA_NONE, NULL,
                 "this %s is not the code that ran in %s, so only its source lines have shares",
@@ -354,9 +247,9 @@ static void warn_of_absence(const char *path, const Profile *profile, const Task
 
 static bool add_shares(Listing *listing, const strata_input *input, const Profile *profile,
                        const Task *task, Error *error) {
-    const ElfFile *file = file_of(input);
+    const ElfFile *file = input_elf_file(input);
     const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
-    if (module) return add_by_address(listing, profile, module, error);
+    if (module) return heat_add_by_address(listing, profile, module, error);
     /* An object has yet to be linked, so only its names can be matched. */
     if (!file || file->type == ET_REL) return add_by_name(listing, profile, task, error);
     warn_of_absence(input->path, profile, task);

@@ -2,7 +2,9 @@
 #include "inspect/input.h"
 
 #include "base/path.h"
-#include "inspect/measure.h"
+#include "binary/binary.h"
+#include "inspect/heat.h"
+#include "inspect/mca.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -84,6 +86,14 @@ void strata_input_destroy(strata_input *input) {
 
 const char *strata_input_kind(const strata_input *input) {
     return input->kind->name;
+}
+
+bool input_is(const strata_input *input, const char *kind) {
+    return strcmp(input->kind->name, kind) == 0;
+}
+
+const ElfFile *input_elf_file(const strata_input *input) {
+    return input->kind == &binary_input ? binary_file(input->state) : NULL;
 }
 
 const char *strata_input_file(strata_input *input, size_t index) {

@@ -1,6 +1,7 @@
 /* An open input: its kind, and the state that the kind keeps. */
 #pragma once
 
+#include "elf/file.h"
 #include "listing/watch.h"
 
 struct strata_input {
@@ -11,6 +12,11 @@ struct strata_input {
     Watch watch;
     Arena arena;
 };
+
+/* `kind` is one of the names that strata_input_kind gives. */
+bool input_is(const strata_input *input, const char *kind);
+/* NULL for an input that is no binary. */
+const ElfFile *input_elf_file(const strata_input *input);
 
 /* Makes a caller's options whole, and refuses those that the input can't honour. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,

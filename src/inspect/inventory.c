@@ -3,10 +3,6 @@
 #include "base/parallel.h"
 #include "compare/judge.h"
 
-bool input_is(const strata_input *input, const char *kind) {
-    return strcmp(input->kind->name, kind) == 0;
-}
-
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error) {
     Str name = str_of(function->linkage_name);

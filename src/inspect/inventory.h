@@ -31,6 +31,9 @@ typedef struct {
 /* `indexes` are in `functions`, or STRATA_NONE. Deinit it either way. */
 bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexes, size_t count,
                 const Task *task, Error *error);
+/* The same for the functions from `first` on. */
+bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
+                      const Task *task, Error *error);
 void batch_deinit(Batch *batch);
 
 /* Works on `count` things, from `first` on. */
@@ -40,14 +43,9 @@ typedef bool BatchJob(void *context, size_t first, size_t count, Error *error);
 bool for_each_batch(size_t total, BatchJob *job, void *context, const char *activity,
                     const Task *task, Error *error);
 
-/* A batch of the functions from `first` on. */
-bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
-                      const Task *task, Error *error);
-
 /* As strata_input_list, but a unit that does not compile is a failure. */
 strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
                                      const Task *task, Error *error);
 /* Adds one listed function, and no namesake of it, to a listing that is not finished. */
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error);
-bool input_is(const strata_input *input, const char *kind);

@@ -1,10 +1,10 @@
-/* Asks llvm-mca how many cycles each innermost loop takes, in one run for all of them. */
+#include "inspect/mca.h"
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/temporary.h"
 #include "compile/compiler.h"
-#include "inspect/measure.h"
 
 #include <jansson.h>
 

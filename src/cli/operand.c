@@ -1,0 +1,14 @@
+#include "cli/operand.h"
+
+#include "base/file.h"
+
+#include <unistd.h>
+
+bool operand_is_input(const char *operand) {
+    return strcmp(operand, "-") == 0;
+}
+
+bool operand_read(const char *operand, size_t limit, Buffer *out, Error *error) {
+    if (!operand_is_input(operand)) return file_read(operand, limit, out, error);
+    return file_read_descriptor(STDIN_FILENO, "standard input", limit, out, error);
+}

@@ -1,0 +1,9 @@
+/* An operand that names a file, or standard input if it is "-". */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+bool operand_is_input(const char *operand);
+/* Appends all that it holds. More than `limit` bytes is STRATA_OVER_LIMIT. */
+bool operand_read(const char *operand, size_t limit, Buffer *out, Error *error);

@@ -1,0 +1,28 @@
+/* A profile's hottest loops. */
+#pragma once
+
+#include "inspect/input.h"
+
+#include <strata/profile.h>
+
+/* A source line that the compiler may know a loop by. The lower its rank, the likelier. */
+typedef struct {
+    uint64_t identity;
+    enum { CLUE_REPEATS_IT, CLUE_BRANCHES_IN_IT, CLUE_IS_IN_IT, CLUE_NONE } rank;
+} Clue;
+
+typedef struct {
+    strata_hot_loop public;
+    bool is_innermost;
+    const Clue *clues;
+    size_t clue_count;
+} HotLoop;
+
+struct strata_hot_loops {
+    ARRAY(HotLoop) all;
+    Arena arena;
+};
+
+/* hot_remarks.c: gives each loop what the vectoriser said of it, if `options` has a project. */
+bool hot_loops_add_remarks(strata_hot_loops *loops, const strata_hot_loop_options *options,
+                           const Task *task, Error *error);
