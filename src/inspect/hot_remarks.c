@@ -8,6 +8,19 @@ static bool is_verdict(const Note *note) {
     return note->kind == STRATA_NOTE_PASSED || note->kind == STRATA_NOTE_MISSED;
 }
 
+typedef enum { FIT_GOOD, FIT_OTHER_WIDTH, FIT_OTHER_KIND, FIT_COUNT } Fit;
+
+/* gcc reports a loop and its vectorised remainder at one line, and names the width of each. */
+static Fit fit_of(const strata_hot_loop *loop, const Note *note) {
+    if ((note->kind == STRATA_NOTE_PASSED) != (loop->kind != STRATA_LOOP_SCALAR))
+        return FIT_OTHER_KIND;
+    Str text = str_of(note->text);
+    uint64_t bytes;
+    bool is_other = str_consume(&text, "loop vectorized using ") &&
+                    str_consume_decimal(&text, &bytes) && 8 * bytes != loop->summary->vector_bits;
+    return is_other ? FIT_OTHER_WIDTH : FIT_GOOD;
+}
+
 /* Best, and lowest, is a verdict on the likeliest line that agrees with the code. */
 static unsigned rank_verdict(const HotLoop *hot, const Listing *listing, const Note *note) {
     const Position *position = strata_listing_position(listing, note->position);
@@ -17,20 +30,19 @@ static unsigned rank_verdict(const HotLoop *hot, const Listing *listing, const N
         for (size_t i = 0; i < hot->clue_count; i++)
             if (hot->clues[i].identity == identity) rank = MIN(rank, hot->clues[i].rank);
     }
-    bool has_vectors = hot->public.kind != STRATA_LOOP_SCALAR;
-    return 2 * rank + ((note->kind == STRATA_NOTE_PASSED) != has_vectors);
+    return FIT_COUNT * rank + fit_of(&hot->public, note);
 }
 
 /* Loops that come from one line, as those of an iterator do, can't be told apart. */
 static void take_verdict(HotLoop *hot, const Listing *listing, Arena *arena) {
     strata_hot_loop *loop = &hot->public;
-    unsigned best = 2 * CLUE_NONE;
+    unsigned best = FIT_COUNT * CLUE_NONE;
     bool has_verdicts = false;
     for (size_t i = 0; i < listing->notes.count; i++) {
         const Note *note = &listing->notes.items[i];
         unsigned rank = rank_verdict(hot, listing, note);
         has_verdicts |= is_verdict(note);
-        if (rank > best || rank >= 2 * CLUE_NONE) continue;
+        if (rank > best || rank >= FIT_COUNT * CLUE_NONE) continue;
         if (rank < best) loop->remark = arena_text(arena, str_of(note->text));
         else if (!str_contains(str_of(loop->remark), note->text))
             loop->remark = arena_printf(arena, "%.*s; or, of another loop from this line: %s",
