@@ -12,11 +12,11 @@ target_compile_definitions(test_support PUBLIC
 # FOLDER/NAME_test.c is the CTest test FOLDER/NAME, and the target FOLDER_NAME_test.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 if(STRATA_SANITIZE)
-    # Nobody ships a sanitized library.
-    list(FILTER test_sources EXCLUDE REGEX "^packaging/")
+    # These install the library, and nobody ships a sanitized one.
+    list(FILTER test_sources EXCLUDE REGEX "^(docs|packaging)/")
 endif()
 if(NOT STRATA_WEB)
-    list(FILTER test_sources EXCLUDE REGEX "^server/")
+    list(FILTER test_sources EXCLUDE REGEX "^(docs|server)/")
 endif()
 foreach(source IN LISTS test_sources)
     string(REGEX REPLACE "_test\\.c$" "" name ${source})

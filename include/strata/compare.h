@@ -1,5 +1,5 @@
 /* Comparing code: a function with another build of itself, two inputs function by function, and an
- * input with a file of rules. docs/diff-and-check.md says what counts as a difference, and defines
+ * input with a file of rules. docs/commands.md says what counts as a difference, and defines
  * the rules.
  *
  *     strata_diff *diff = strata_diff_create(before, after, NULL, NULL, &error);
@@ -70,7 +70,7 @@ STRATA_API const strata_change *strata_diff_function_at(const strata_diff *diff,
 
 typedef struct strata_diff_render_options {
     size_t size;
-    bool json;      /* one JSON object with every row, as docs/diff-and-check.md describes it */
+    bool json;      /* one JSON object with every row, as docs/commands.md describes it */
     bool color;     /* with a terminal's escape sequences */
     bool whole;     /* keep the rows that are far from any change */
     unsigned width; /* side by side in this many columns; 0 for one side above the other */

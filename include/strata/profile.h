@@ -153,7 +153,7 @@ STRATA_API const strata_hot_loop *strata_hot_loops_at(const strata_hot_loops *lo
 
 typedef enum strata_profile_format {
     STRATA_PROFILE_TEXT,   /* as `strata hot` prints it */
-    STRATA_PROFILE_JSON,   /* the same as one object, which docs/profiles.md describes */
+    STRATA_PROFILE_JSON,   /* the same as one object, which docs/commands.md describes */
     STRATA_PROFILE_FOLDED, /* a line for each stack: "thread;main;parse 1250000" */
 } strata_profile_format;
 

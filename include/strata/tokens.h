@@ -15,14 +15,14 @@
 
 typedef enum strata_syntax {
     STRATA_SYNTAX_GENERIC, /* anything else: GIMPLE, MIR, clang's AST, MLIR, other CPUs */
-    STRATA_SYNTAX_INTEL,   /* x86, 32- and 64-bit */
+    STRATA_SYNTAX_INTEL,   /* x86, 32- and 64-bit, through AVX-512 */
     STRATA_SYNTAX_ATT,     /* the same in AT&T's notation */
-    STRATA_SYNTAX_ARM,     /* 32-bit ARM and Thumb-2 */
-    STRATA_SYNTAX_AARCH64,
-    STRATA_SYNTAX_RISCV,
-    STRATA_SYNTAX_WASM, /* WebAssembly, as LLVM prints it */
+    STRATA_SYNTAX_ARM,     /* 32-bit ARM and Thumb-2, with VFP and Neon */
+    STRATA_SYNTAX_AARCH64, /* with Neon, SVE and SVE2 */
+    STRATA_SYNTAX_RISCV, /* with the V, bit-manipulation and compressed extensions */
+    STRATA_SYNTAX_WASM, /* WebAssembly, as LLVM prints it, with SIMD and atomics */
     STRATA_SYNTAX_LLVM, /* LLVM IR */
-    STRATA_SYNTAX_CIL,  /* .NET IL */
+    STRATA_SYNTAX_CIL,  /* .NET IL, as monodis and ikdasm print it */
 } strata_syntax;
 
 /* Judges by a sample of the text's lines. The answer is STRATA_SYNTAX_GENERIC if no other fits.
@@ -36,23 +36,23 @@ STRATA_API bool strata_syntax_from_name(const char *name, strata_syntax *syntax)
 
 typedef enum strata_token_kind {
     STRATA_TOKEN_MISC,            /* punctuation, white space, stray bytes */
-    STRATA_TOKEN_DIRECTIVE,       /* .text, .p2align */
+    STRATA_TOKEN_DIRECTIVE,       /* .text, .p2align; LLVM's define */
     STRATA_TOKEN_DATA_DIRECTIVE,  /* .byte, .long, .asciz */
     STRATA_TOKEN_SOURCE_FILE,     /* .file, .cv_file */
     STRATA_TOKEN_SOURCE_LOCATION, /* .loc, .cv_loc */
     STRATA_TOKEN_LABEL,           /* what precedes a colon, without it; any .L name; 1b and 1f */
     STRATA_TOKEN_FUNCTION_BEGIN,  /* .Lfunc_begin0, .LFB0 */
     STRATA_TOKEN_FUNCTION_END,    /* .Lfunc_end0, .LFE0 */
-    STRATA_TOKEN_IDENTIFIER,
+    STRATA_TOKEN_IDENTIFIER, /* symbols, LLVM's values, and mnemonics that the tables lack */
     STRATA_TOKEN_QUALIFIER, /* dword, ptr, lsl, @PLT; types and keywords */
-    STRATA_TOKEN_INSTRUCTION,
+    STRATA_TOKEN_INSTRUCTION, /* a mnemonic of no other kind, or a prefix such as lock */
     STRATA_TOKEN_CALL,
     STRATA_TOKEN_BRANCH, /* conditional */
     STRATA_TOKEN_JUMP,   /* unconditional */
-    STRATA_TOKEN_RETURN,
+    STRATA_TOKEN_RETURN, /* also ARM's pop {pc}, and WebAssembly's end_function */
     STRATA_TOKEN_SIMD,
     STRATA_TOKEN_REGISTER,
-    STRATA_TOKEN_NUMBER,
+    STRATA_TOKEN_NUMBER, /* with its mark: $-1, #8 */
     STRATA_TOKEN_STRING,
     STRATA_TOKEN_COMMENT,
     STRATA_TOKEN_NEWLINE, /* LF or CRLF */

@@ -85,7 +85,7 @@ uint32_t sheet_position_of(const Sheet *sheet, Row row);
 /* A function's qualified name alone, which lasts as long as the sheet. Hold the lock. */
 const char *sheet_short_name(Sheet *sheet, const char *symbol);
 
-/* These take the lock, and append to `out`. docs/browser.md gives the formats. */
+/* These take the lock, and append to `out`. web/src/api/types.ts gives the formats. */
 void sheet_write_outline(Sheet *sheet, Buffer *out);
 void sheet_write_text(Sheet *sheet, size_t first, size_t count, Buffer *out);
 void sheet_write_spans(Sheet *sheet, size_t first, size_t count, Buffer *out);

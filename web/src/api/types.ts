@@ -1,4 +1,4 @@
-/** The server's replies. docs/browser.md describes each. */
+/** The server's replies. docs/commands.md lists the routes. */
 
 export type View = "asm" | "il" | "ir" | "ir-opt" | "remarks" | "machine" | "passes";
 export type BuildOption = "compiler" | "cpu" | "opt" | "safety" | "syntax";
@@ -17,6 +17,7 @@ export interface InputInfo {
   choices: Record<"compiler" | "cpu" | "opt", string[]>;
   cpus: Record<string, string>;
   defaults: Record<BuildOption, string>;
+  /** Why a view or an option does not apply. */
   lacks: Partial<Record<View | BuildOption, string>>;
 }
 
@@ -24,6 +25,7 @@ export interface ListedFunction {
   name: string;
   symbol?: string;
   short?: string;
+  /** Counts through the `files` of all batches so far. */
   file?: number;
   line?: number;
   instructions?: number;
@@ -31,6 +33,10 @@ export interface ListedFunction {
   absence?: string;
 }
 
+/**
+ * /api/functions is an array of these, one to a line, sent as units finish. A header's function may
+ * come once from each unit. If the list can't be finished, the last has an `error`.
+ */
 export interface FunctionBatch {
   files: string[];
   functions: ListedFunction[];
@@ -52,7 +58,11 @@ export interface Section {
   position: number;
 }
 
-/** An index of -1 stands for none. */
+/**
+ * A listing is laid out as rows, numbered from 0: its lines, and the headings, source lines and
+ * notes between them. Its outline and text come whole, and spans only for the rows in sight. The
+ * large tables are flat arrays of the fields that their comments name. An index of -1 is none.
+ */
 export interface Outline {
   id: number;
   rows: number;
@@ -60,9 +70,9 @@ export interface Outline {
   sections: Section[];
   files: string[];
   names: string[];
-  /** file, line, name, caller */
+  /** index in `files`, line, index in `names`, position of the call that it was inlined at */
   positions: number[];
-  /** row, position */
+  /** row, the position that holds from there on */
   runs: number[];
   /** row, target row */
   branches: number[];
@@ -70,6 +80,7 @@ export interface Outline {
   loops: number[];
   /** first row, last row, whether it starts folded */
   folds: number[];
+  /** row that came from the address, line or inlined function that was asked for */
   marked: number[];
   /** row, share */
   row_shares: number[];
@@ -80,12 +91,17 @@ export interface Outline {
 }
 
 export interface Span {
+  /** In UTF-16 units, as `to` is. */
   from: number;
   to: number;
+  /** A token's kind, a SIMD class, or a part of an aside. */
   kind: string;
+  /** What an instruction does. */
   about?: string;
+  /** Shared by a register's family, or by a value's uses and the span that `defines` it. */
   group?: string;
   defines?: true;
+  /** This, `symbol` or `position` is where it leads. */
   row?: number;
   symbol?: string;
   position?: number;
@@ -98,6 +114,7 @@ export interface Frame {
   inlined?: true;
   library: string;
   address: string;
+  /** Can be given as the `function` of /api/listing. */
   target?: string;
 }
 
@@ -121,6 +138,8 @@ export interface Profile {
   event: string;
   samples: number;
   functions: { symbol: string; share: number }[];
+  /** The functions with the hottest loops. */
   loop_hosts: string[];
+  /** In drawing order. */
   boxes: FlameBox[];
 }
