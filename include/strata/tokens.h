@@ -19,10 +19,10 @@ typedef enum strata_syntax {
     STRATA_SYNTAX_ATT,     /* the same in AT&T's notation */
     STRATA_SYNTAX_ARM,     /* 32-bit ARM and Thumb-2, with VFP and Neon */
     STRATA_SYNTAX_AARCH64, /* with Neon, SVE and SVE2 */
-    STRATA_SYNTAX_RISCV, /* with the V, bit-manipulation and compressed extensions */
-    STRATA_SYNTAX_WASM, /* WebAssembly, as LLVM prints it, with SIMD and atomics */
-    STRATA_SYNTAX_LLVM, /* LLVM IR */
-    STRATA_SYNTAX_CIL,  /* .NET IL, as monodis and ikdasm print it */
+    STRATA_SYNTAX_RISCV,   /* with the V, bit-manipulation and compressed extensions */
+    STRATA_SYNTAX_WASM,    /* WebAssembly, as LLVM prints it, with SIMD and atomics */
+    STRATA_SYNTAX_LLVM,    /* LLVM IR */
+    STRATA_SYNTAX_CIL,     /* .NET IL, as monodis and ikdasm print it */
 } strata_syntax;
 
 /* Judges by a sample of the text's lines. The answer is STRATA_SYNTAX_GENERIC if no other fits.
@@ -43,9 +43,9 @@ typedef enum strata_token_kind {
     STRATA_TOKEN_LABEL,           /* what precedes a colon, without it; any .L name; 1b and 1f */
     STRATA_TOKEN_FUNCTION_BEGIN,  /* .Lfunc_begin0, .LFB0 */
     STRATA_TOKEN_FUNCTION_END,    /* .Lfunc_end0, .LFE0 */
-    STRATA_TOKEN_IDENTIFIER, /* symbols, LLVM's values, and mnemonics that the tables lack */
-    STRATA_TOKEN_QUALIFIER, /* dword, ptr, lsl, @PLT; types and keywords */
-    STRATA_TOKEN_INSTRUCTION, /* a mnemonic of no other kind, or a prefix such as lock */
+    STRATA_TOKEN_IDENTIFIER,      /* symbols, LLVM's values, and mnemonics that the tables lack */
+    STRATA_TOKEN_QUALIFIER,       /* dword, ptr, lsl, @PLT; types and keywords */
+    STRATA_TOKEN_INSTRUCTION,     /* a mnemonic of no other kind, or a prefix such as lock */
     STRATA_TOKEN_CALL,
     STRATA_TOKEN_BRANCH, /* conditional */
     STRATA_TOKEN_JUMP,   /* unconditional */
