@@ -1,5 +1,6 @@
 #include "compile/build.h"
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "compile/toolchain.h"
 
@@ -39,7 +40,7 @@ static const char *choose_compiler(Build *build, const UnitCommand *command) {
 
 static bool configure(Build *build, const UnitCommand *command, Error *error) {
     const char *name = choose_compiler(build, command);
-    if (!name) return FAIL_NO_MEMORY(error);
+    if (build->arena.failed) return FAIL_NO_MEMORY(error);
     if (!compiler_identify(&build->compiler, name, build->unit, build->request, &build->arena,
                            error))
         return false;
@@ -48,9 +49,6 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     if (!toolchain_of(build->compiler.kind)->configure(build, command, error)) return false;
     /* Configuring may have chosen another compiler. */
     build->toolchain = toolchain_of(build->compiler.kind);
-    if (build->flags.failed || build->borrowed_flags.failed || build->search_folders.failed ||
-        build->notes.failed || build->arena.failed)
-        return FAIL_NO_MEMORY(error);
     const char *lack = toolchain_lacks_view(build->toolchain, build->family, build->options->view);
     return !lack || FAIL(error, STRATA_UNSUPPORTED, "%s", lack);
 }
@@ -90,7 +88,7 @@ Build *build_create(Request *request, const Unit *unit, Error *error) {
         unit_read_command(unit, &command, &build->arena, request->project->watch, error) &&
         configure(build, &command, error);
     words_deinit(&command.flags);
-    if (!configured) {
+    if (!build_conclude(build, configured, error)) {
         build_destroy(build);
         return NULL;
     }
@@ -101,9 +99,10 @@ Build *build_create(Request *request, const Unit *unit, Error *error) {
 void build_destroy(Build *build) {
     if (!build) return;
     if (build->ir) ir_module_destroy(build->ir);
-    for (size_t i = 0; i < COUNT_OF(build->assemblies); i++)
-        if (build->assemblies[i]) assembly_destroy(build->assemblies[i]);
-    for (size_t i = 0; i < COUNT_OF(build->objects); i++) object_deinit(&build->objects[i]);
+    if (build->assembly) assembly_destroy(build->assembly);
+    if (build->pasted_assembly) assembly_destroy(build->pasted_assembly);
+    object_deinit(&build->labelled_object);
+    object_deinit(&build->object);
     for (size_t i = 0; i < PRODUCT_COUNT; i++) artifact_deinit(&build->artifacts[i]);
     words_deinit(&build->flags);
     words_deinit(&build->borrowed_flags);
@@ -115,17 +114,63 @@ void build_destroy(Build *build) {
     free(build);
 }
 
+static bool object_ran_out_of_memory(const Object *object) {
+    return object->binary && binary_ran_out_of_memory(object->binary);
+}
+
+bool build_conclude(const Build *build, bool succeeded, Error *error) {
+    bool ran_out = build->arena.failed || build->flags.failed || build->borrowed_flags.failed ||
+                   build->search_folders.failed || build->notes.failed ||
+                   object_ran_out_of_memory(&build->labelled_object);
+    return ran_out ? FAIL_NO_MEMORY(error) : succeeded;
+}
+
+/* The assembly of a build, and its view's second product. */
+typedef struct {
+    Build *build;
+    Product second;
+    Error *error;
+} Pair;
+
+static void make_half(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    const Pair *pair = context;
+    Build *build = pair->build;
+    if (index == 0) {
+        artifact_init(&build->artifacts[PRODUCT_ASSEMBLY], build, PRODUCT_ASSEMBLY, NULL,
+                      pair->error);
+        return;
+    }
+    /* A build is for one thread. A failure here comes again when the product is asked for. */
+    Build *twin = build_create(build->request, build->unit, NULL);
+    if (twin) artifact_init(&build->artifacts[pair->second], twin, pair->second, NULL, NULL);
+    build_destroy(twin);
+}
+
+/* No one run of a compiler gives both, so when there is a core to spare they are made at once. */
+static bool make_assembly_artifact(Build *build, Error *error) {
+    Artifact *artifact = &build->artifacts[PRODUCT_ASSEMBLY];
+    Product second = build->request->units_wanted == 1 ? build_view(build)->second_product : 0;
+    if (!second || build->artifacts[second].is_ready || parallel_core_count() == 1)
+        return artifact_init(artifact, build, PRODUCT_ASSEMBLY, NULL, error);
+    if (!artifact_load(artifact, build, PRODUCT_ASSEMBLY, NULL))
+        parallel_for(2, 2, make_half, &(Pair){build, second, error});
+    return artifact->is_ready;
+}
+
 const Artifact *build_artifact(Build *build, Product product, Error *error) {
     Artifact *artifact = &build->artifacts[product];
     if (artifact->is_ready) return artifact;
-    if (!artifact_init(artifact, build, product, NULL, error)) return NULL;
+    if (product == PRODUCT_ASSEMBLY ? !make_assembly_artifact(build, error)
+                                    : !artifact_init(artifact, build, product, NULL, error))
+        return NULL;
     for (Str rest = artifact->parts[PART_NOTES], note; str_next_line(&rest, &note);)
         words_add(&build->notes, arena_text(&build->arena, note));
     return artifact;
 }
 
 const Assembly *build_assembly(Build *build, Product product, Error *error) {
-    Assembly **assembly = &build->assemblies[product == PRODUCT_PASTED_ASSEMBLY];
+    Assembly **assembly = product == PRODUCT_ASSEMBLY ? &build->assembly : &build->pasted_assembly;
     const Artifact *artifact = build_artifact(build, product, error);
     if (artifact && !*assembly)
         *assembly = assembly_create(artifact->parts[PART_TEXT], build->unit->name,
@@ -134,7 +179,7 @@ const Assembly *build_assembly(Build *build, Product product, Error *error) {
 }
 
 bool build_object(Build *build, Product product, Binary **object, Error *error) {
-    Object *kept = &build->objects[product == PRODUCT_OBJECT];
+    Object *kept = product == PRODUCT_ASSEMBLY ? &build->labelled_object : &build->object;
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
     Str bytes = artifact->parts[PART_OBJECT];
@@ -165,4 +210,9 @@ const char *build_source_path(Build *build, Str spelled) {
     MapValue *slot = str_map_insert(&build->source_paths, key, NULL);
     if (slot) slot->text = path;
     return path;
+}
+
+uint32_t build_position(Build *build, Citation citation, Listing *listing) {
+    Str file = str_of(citation.line ? build_source_path(build, citation.file) : NULL);
+    return listing_position(listing, file, citation.line, citation.column, (Str){0}, STRATA_NONE);
 }

@@ -4,6 +4,8 @@
 
 #include "binary/binary.h"
 #include "compile/artifact.h"
+#include "compile/citation.h"
+#include "compile/compiler.h"
 #include "compile/cpus.h"
 #include "listing/ir_module.h"
 
@@ -34,17 +36,20 @@ struct Build {
     Words notes; /* what the user should know about how it is built */
 
     Artifact artifacts[PRODUCT_COUNT];
-    Assembly *assemblies[2]; /* of PRODUCT_ASSEMBLY and PRODUCT_PASTED_ASSEMBLY */
-    Object objects[2];       /* of PRODUCT_ASSEMBLY and PRODUCT_OBJECT */
+    Assembly *assembly, *pasted_assembly;
+    Object labelled_object, object; /* of PRODUCT_ASSEMBLY and of PRODUCT_OBJECT */
     IrModule *ir;
     StrMap function_rows; /* of PART_FUNCTIONS, by symbol */
     StrMap source_paths;
-    Arena arena;
+    Arena arena; /* its `failed` stands for the whole build */
 };
 
 /* Fails if the compiler is missing, or lacks the request's view. Compiles nothing yet. */
 Build *build_create(Request *request, const Unit *unit, Error *error);
 void build_destroy(Build *build);
+/* Ends a piece of work on a build. If memory ran out along the way, it fails for that cause,
+ * whatever it seemed to find. */
+bool build_conclude(const Build *build, bool succeeded, Error *error);
 
 /* Each of these compiles on first use, and its result lasts as long as the build. */
 const Artifact *build_artifact(Build *build, Product product, Error *error);
@@ -54,3 +59,5 @@ bool build_object(Build *build, Product product, Binary **object, Error *error);
 
 /* The path of a file that the compiler named, or NULL for the likes of "<built-in>". */
 const char *build_source_path(Build *build, Str spelled);
+/* STRATA_NONE if it names no line of a file. */
+uint32_t build_position(Build *build, Citation citation, Listing *listing);

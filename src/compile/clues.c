@@ -149,7 +149,10 @@ static void follow_includes(Clues *clues, const Unit *unit, SourceFile *source) 
     UnitCommand command;
     Words folders = {0}, forced = {0};
     /* A command that can't be read is reported when the unit is compiled. */
-    unit_read_command(unit, &command, &arena, clues->watch, NULL);
+    Error problem = {0};
+    unit_read_command(unit, &command, &arena, clues->watch, &problem);
+    arena.failed |= problem.status == STRATA_NO_MEMORY;
+    strata_error_clear(&problem);
     flags_search_folders(words_of(&command.flags), unit, &folders, &arena);
     flags_hidden_inputs(words_of(&command.flags), unit->folder, &forced, &arena);
     for (const char *const *path = words_of(&forced); *path; path++)

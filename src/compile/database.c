@@ -55,9 +55,7 @@ static const char *short_name(const Reader *reader, const char *file) {
     char *name = arena_text(reader->arena, str_of(file));
     if (!name) return NULL;
     path_normalize(name);
-    size_t size = reader->root.size;
-    bool is_inside = str_equal(str_take(str_of(name), size), reader->root) && name[size] == '/';
-    return is_inside ? name + size + 1 : name;
+    return path_from_folder(str_of(name), reader->root).data;
 }
 
 static bool add_unit(const Reader *reader, const json_t *entry, const Words *words, Error *error) {
@@ -97,7 +95,9 @@ static json_t *parse_file(const char *path, Error *error) {
         Str text = str_skip_bom(buffer_view(&content));
         json_error_t problem;
         parsed = json_loadb(text.data, text.size, 0, &problem);
-        if (!parsed)
+        if (!parsed && json_error_code(&problem) == json_error_out_of_memory)
+            error_set_no_memory(error);
+        else if (!parsed)
             error_set(error, STRATA_BAD_INPUT, "%s:%d:%d: not valid JSON: %s", path, problem.line,
                       problem.column, problem.text);
     }

@@ -8,9 +8,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* A manifest's records are one of these, a path and a NUL. */
+/* A manifest's records are one of these, some text and a NUL. */
 #define FILE_RECORD 'f'
 #define NAME_RECORD 'n'
+#define VARIABLE_RECORD 'v'
+#define UNKNOWN_RECORD 'u' /* this file makes the compiler read others, which it does not list */
 
 #define MAX_SOURCE_SIZE GIB
 #define FILTER_BITS 8192
@@ -94,11 +96,7 @@ void manifest_add_file(Buffer *manifest, const char *path) {
 }
 
 /* Adds the operand of each `__has_include (<a.h>)`. */
-static void add_probed_names(Buffer *manifest, const char *path) {
-    Buffer content = {0};
-    read_source(path, &content);
-    manifest->failed |= content.failed;
-    Str rest = buffer_view(&content);
+static void add_probed_names(Buffer *manifest, Str rest) {
     for (size_t at; (at = str_find(rest, STR("__has_include"))) != STR_NONE;) {
         rest = str_skip(rest, at);
         Str line = str_cut(&rest, ')');
@@ -107,11 +105,11 @@ static void add_probed_names(Buffer *manifest, const char *path) {
         if (line.size > 2 && strchr("<\"", line.data[0]))
             add_record(manifest, NAME_RECORD, (Str){line.data + 1, line.size - 2});
     }
-    buffer_deinit(&content);
 }
 
 /* Adds each way in which an #include may have spelled the path. */
-static void add_included_names(Buffer *manifest, const char *path, const char *const *folders) {
+static void add_included_names(Buffer *manifest, const char *path, Str content,
+                               const char *const *folders) {
     bool is_projects = false;
     for (; *folders; folders++) {
         Str name = str_of(path);
@@ -120,13 +118,37 @@ static void add_included_names(Buffer *manifest, const char *path, const char *c
         is_projects = true;
     }
     if (is_projects) {
-        add_probed_names(manifest, path);
+        add_probed_names(manifest, content);
         return;
     }
     Str name = path_name(str_of(path));
     Str parent = path_name(path_folder(str_of(path)));
     add_record(manifest, NAME_RECORD, name);
     add_record(manifest, NAME_RECORD, str_between(parent.data, name.data + name.size));
+}
+
+/* A macro may supply the name that follows one of these directives, so there is no telling it. */
+static bool has_assembler_read(Str content) {
+    return str_contains(content, ".incbin") || str_contains(content, ".include \\\"");
+}
+
+static void add_source(Buffer *manifest, char *path, const Words *search_folders) {
+    Buffer content = {0};
+    manifest_add_file(manifest, path);
+    read_source(path, &content);
+    if (has_assembler_read(buffer_view(&content)))
+        add_record(manifest, UNKNOWN_RECORD, str_of(path));
+    path_normalize(path);
+    add_included_names(manifest, path, buffer_view(&content), words_of(search_folders));
+    manifest->failed |= content.failed;
+    buffer_deinit(&content);
+}
+
+/* rustc ends its rules with `# env-dep:NAME=VALUE`, or no value, for each use of env!. */
+static void add_variables(Buffer *manifest, Str rules) {
+    for (Str line; str_next_line(&rules, &line);)
+        if (str_consume(&line, "# env-dep:"))
+            add_record(manifest, VARIABLE_RECORD, str_cut(&line, '='));
 }
 
 /* Takes a path from a Make rule, where `\ `, `\#` and `$$` each stand for one character. */
@@ -154,12 +176,10 @@ void manifest_add_make_rule(Buffer *manifest, Str rule, const char *folder,
         if (!path_is_absolute(rule))
             buffer_printf(&path, "%s%s", folder, str_ends_with(str_of(folder), "/") ? "" : "/");
         take_path(&rule, &path);
-        if (str_is(buffer_view(&path), "/dev/null")) continue;
-        manifest_add_file(manifest, buffer_text(&path));
-        if (path.failed) break;
-        path_normalize(path.data);
-        add_included_names(manifest, path.data, words_of(search_folders));
+        if (!path.failed && strcmp(buffer_text(&path), "/dev/null") != 0)
+            add_source(manifest, path.data, search_folders);
     }
+    add_variables(manifest, rule);
     manifest->failed |= path.failed;
     buffer_deinit(&path);
 }
@@ -176,23 +196,28 @@ static void digest_places(Digest *digest, const char *name, const char *const *f
     }
 }
 
-bool manifest_digest(Str manifest, const Words *search_folders, Fingerprints *fingerprints,
-                     Digest *digest) {
+static void digest_variable(Digest *digest, const char *name) {
+    const char *value = getenv(name);
+    digest_add_number(digest, value != NULL);
+    digest_add_str(digest, str_of(value));
+}
+
+bool manifest_digest(Str manifest, const Words *search_folders, Fingerprints *files,
+                     Fingerprints *listings, Digest *digest) {
     const char *const *folders = words_of(search_folders);
     const NameFilter **filters =
         (const NameFilter **)calloc(search_folders->list.count + 1, sizeof *filters);
     bool whole = filters != NULL;
     for (size_t i = 0; whole && folders[i]; i++)
-        whole = (filters[i] = filter_of(fingerprints, folders[i])) != NULL;
+        whole = (filters[i] = filter_of(listings, folders[i])) != NULL;
     Buffer content = {0};
     *digest = (Digest){0};
     while (whole && manifest.size) {
         const char *record = str_cut(&manifest, '\0').data;
-        if (record[0] == NAME_RECORD) {
-            digest_places(digest, record + 1, folders, filters);
-            continue;
-        }
-        const Digest *file = fingerprint(fingerprints, record + 1, &content);
+        if (record[0] == NAME_RECORD) digest_places(digest, record + 1, folders, filters);
+        if (record[0] == VARIABLE_RECORD) digest_variable(digest, record + 1);
+        if (record[0] != FILE_RECORD) continue;
+        const Digest *file = fingerprint(files, record + 1, &content);
         if (file) digest_add(digest, file, sizeof *file);
         whole = file != NULL;
     }
@@ -201,10 +226,11 @@ bool manifest_digest(Str manifest, const Words *search_folders, Fingerprints *fi
     return whole;
 }
 
-bool manifest_is_older_than(Str manifest, struct timespec time) {
+bool manifest_is_reliable(Str manifest, struct timespec time) {
     while (manifest.size) {
         const char *record = str_cut(&manifest, '\0').data;
         struct stat status;
+        if (record[0] == UNKNOWN_RECORD) return false;
         if (record[0] != FILE_RECORD) continue;
         /* The time of the last change, unlike that of the last write, can't be set back. */
         if (stat(record + 1, &status) != 0 || status.st_ctim.tv_sec > time.tv_sec ||

@@ -42,7 +42,7 @@ static bool switch_compiler(Build *build, Error *error) {
     bool is_cxx = build->unit->language == LANGUAGE_CXX;
     const char *cross =
         arena_printf(&build->arena, "%s-%s", architecture->triple, is_cxx ? "g++" : "gcc");
-    const char *found = program_find(cross, &build->arena);
+    const char *found = cross ? program_find(cross, &build->arena) : NULL;
     if (!found) found = program_find(is_cxx ? "clang++" : "clang", &build->arena);
     if (build->arena.failed) return FAIL_NO_MEMORY(error);
     if (!found)
@@ -164,6 +164,7 @@ static bool add_user_flags(Build *build, FlagFilter *filter, Error *error) {
     flags_filter(filter, words_of(&given), &build->flags, &build->arena);
     const char *triple = triple_in_flags(&given);
     if (triple) build->family = family_of_triple(str_of(triple));
+    build->flags.failed |= given.failed;
     words_deinit(&given);
     if (options->optimization)
         words_add(&build->flags, arena_printf(&build->arena, "-O%s", options->optimization));

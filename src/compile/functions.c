@@ -150,7 +150,7 @@ const Assembly *open_assembly(Build *build, Binary **object, Error *error) {
 
 Function function_in_assembly(const Build *build, size_t index) {
     const MapValue *row =
-        str_map_find(&build->function_rows, assembly_function(build->assemblies[0], index)->symbol);
+        str_map_find(&build->function_rows, assembly_function(build->assembly, index)->symbol);
     if (!row) return (Function){0};
     Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
     Str rest = str_between(row->text, table.data + table.size);
@@ -180,4 +180,24 @@ bool find_code(Build *build, const Function *function, Function *with_code, List
     buffer_deinit(&note);
     if (!with_code->linkage_name) *with_code = *function;
     return whole || FAIL_NO_MEMORY(error);
+}
+
+Function function_copy(Arena *arena, const Function *function) {
+    Function copy = *function;
+    const char **texts[] = {&copy.name, &copy.linkage_name, &copy.file, &copy.absence};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i]) *texts[i] = arena_text(arena, str_of(*texts[i]));
+    return copy;
+}
+
+static void add_to_catalog(void *context, const Function *function) {
+    Catalog *catalog = context;
+    catalog->arena->failed |=
+        !function || !array_push(&catalog->functions, function_copy(catalog->arena, function));
+}
+
+bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error) {
+    catalog->arena = &build->arena;
+    return list(build, &(FunctionSink){add_to_catalog, catalog}, error) &&
+           (!build->arena.failed || FAIL_NO_MEMORY(error));
 }

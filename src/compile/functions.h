@@ -24,3 +24,14 @@ bool find_function(const Build *build, const Assembly *assembly, const char *sym
  */
 bool find_code(Build *build, const Function *function, Function *with_code, Listing *listing,
                Error *error);
+
+typedef struct {
+    Arena *arena;
+    ARRAY(Function) functions;
+} Catalog;
+
+/* Appends what a view lists, with strings in the build's arena. Deinit `functions` either way. */
+bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error);
+
+/* A copy whose strings are in the arena. */
+Function function_copy(Arena *arena, const Function *function);

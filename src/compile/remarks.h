@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "compile/citation.h"
 #include "compile/words.h"
 
 #include <strata/listing.h>
@@ -12,8 +13,7 @@ typedef struct {
     strata_note_kind kind;
     Str pass;
     Str function; /* its linkage name; empty if the compiler does not say */
-    Str file;     /* as the compiler spells it */
-    uint32_t line, column;
+    Citation at;
     Str text;
 } Remark;
 
@@ -47,7 +47,5 @@ bool gcc_record_feed(void *record, Str bytes, Error *error);
 void gcc_record_tabulate(const GccRecord *record, Buffer *table);
 void gcc_record_deinit(GccRecord *record);
 
-/* Takes "FILE:LINE:COLUMN" from the front of `text`. */
-bool take_source_position(Str *text, Str *file, uint32_t *line, uint32_t *column);
 /* The symbol in one of the ";; Function f (SYMBOL, ...)" lines of a gcc dump, else empty. */
 Str gcc_dump_heading(Str line);

@@ -14,8 +14,9 @@ static const char *const bookkeeping[] = {
 
 /* A row is each field of a Remark, and a NUL after each. */
 static void add_row(Buffer *table, const Remark *remark) {
-    buffer_printf(table, "%d%c%u%c%u%c", (int)remark->kind, 0, remark->line, 0, remark->column, 0);
-    Str texts[] = {remark->pass, remark->function, remark->file, remark->text};
+    buffer_printf(table, "%d%c%u%c%u%c", (int)remark->kind, 0, remark->at.line, 0,
+                  remark->at.column, 0);
+    Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         buffer_str(table, str_take(texts[i], str_find_char(texts[i], '\0')));
         buffer_char(table, '\0');
@@ -36,9 +37,9 @@ static bool is_about(Str function, Str symbol) {
 bool gcc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     while (stored.size) {
         Remark remark = {.kind = (strata_note_kind)take_number(&stored)};
-        remark.line = take_number(&stored);
-        remark.column = take_number(&stored);
-        Str *texts[] = {&remark.pass, &remark.function, &remark.file, &remark.text};
+        remark.at.line = take_number(&stored);
+        remark.at.column = take_number(&stored);
+        Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
         for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(&stored, '\0');
         if (remark.function.size && is_about(remark.function, symbol)) visit(context, &remark);
     }
@@ -103,8 +104,7 @@ void gcc_remarks_add_verdicts(Buffer *table, Str dump) {
         if (symbol.size) {
             remark.function = symbol;
             reasons = (Reasons){0};
-        } else if (line.size && !is_space(line.data[0]) &&
-                   take_source_position(&line, &remark.file, &remark.line, &remark.column)) {
+        } else if (line.size && !is_space(line.data[0]) && citation_take(&line, &remark.at)) {
             read_verdict(table, remark, line, &reasons);
         }
     }
@@ -185,9 +185,9 @@ static void read_remark(GccRecord *record, const json_t *entry) {
             .kind = str_is(kind, "success") ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED,
             .pass = arena_str(arena, pass),
             .function = arena_str(arena, function.size ? function : caller),
-            .file = arena_str(arena, text_at(place, "file")),
-            .line = (uint32_t)json_integer_value(json_object_get(place, "line")),
-            .column = (uint32_t)json_integer_value(json_object_get(place, "column")),
+            .at.file = arena_str(arena, text_at(place, "file")),
+            .at.line = (uint32_t)json_integer_value(json_object_get(place, "line")),
+            .at.column = (uint32_t)json_integer_value(json_object_get(place, "column")),
             .text = arena_str(arena, str_take(message, str_find(message, STR(" which now has")))),
         };
         arena->failed |= !array_push(&record->remarks, remark);
@@ -201,7 +201,9 @@ static void read_element(GccRecord *record) {
     record->element.size = 0;
     /* Nine tenths of the record are scopes, which hold the inner workings of a pass. */
     if (str_starts_with(text, "{\"kind\": \"scope\"")) return;
-    json_t *element = json_loadb(text.data, text.size, 0, NULL);
+    json_error_t problem;
+    json_t *element = json_loadb(text.data, text.size, 0, &problem);
+    record->arena.failed |= !element && json_error_code(&problem) == json_error_out_of_memory;
     if (json_object_get(element, "id")) read_pass(record, element);
     else read_remark(record, element);
     json_decref(element);

@@ -6,23 +6,6 @@
 /* Passes that report on every function, and say nothing of its optimisation. */
 #define BOOKKEEPING "asm-printer size-info prologepilog stack-frame-layout annotation-remarks TTI"
 
-bool take_source_position(Str *text, Str *file, uint32_t *line, uint32_t *column) {
-    for (size_t at = 1; at < text->size; at++) {
-        if (text->data[at] != ':') continue;
-        Str rest = str_skip(*text, at + 1);
-        uint64_t numbers[2];
-        if (!str_consume_decimal(&rest, &numbers[0]) || !str_consume(&rest, ":") ||
-            !str_consume_decimal(&rest, &numbers[1]))
-            continue;
-        *file = str_take(*text, at);
-        *line = (uint32_t)numbers[0];
-        *column = (uint32_t)numbers[1];
-        *text = rest;
-        return true;
-    }
-    return false;
-}
-
 static void offer(Remark *remark, RemarkVisitor *visit, void *context) {
     /* The register allocator counts copies everywhere; only spills and reloads are news. */
     bool counts_copies = str_is(remark->pass, "regalloc") &&
@@ -69,9 +52,9 @@ static void read_remark(yaml_document_t *document, const yaml_node_t *root, Rema
                                                     : STRATA_NOTE_MISSED,
         .pass = scalar_of(member(document, root, "Pass")),
         .function = scalar_of(member(document, root, "Function")),
-        .file = scalar_of(member(document, place, "File")),
-        .line = number_of(member(document, place, "Line")),
-        .column = number_of(member(document, place, "Column")),
+        .at.file = scalar_of(member(document, place, "File")),
+        .at.line = number_of(member(document, place, "Line")),
+        .at.column = number_of(member(document, place, "Column")),
         .text = buffer_view(text),
     };
 }
@@ -121,9 +104,7 @@ static Str function_in_message(Str text) {
 bool rustc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     for (Str line; str_next_line(&stored, &line);) {
         Remark remark = {0};
-        if (!str_consume(&line, "note: ") ||
-            !take_source_position(&line, &remark.file, &remark.line, &remark.column))
-            continue;
+        if (!str_consume(&line, "note: ") || !citation_take(&line, &remark.at)) continue;
         remark.pass = str_trim(str_cut(&line, '('));
         Str kind = str_cut(&line, ':');
         remark.kind = str_is(kind, "success)")    ? STRATA_NOTE_PASSED

@@ -1,6 +1,7 @@
 /* What a search for a name and one for a line share. */
 #include "compile/search.h"
 
+#include "compile/functions.h"
 #include "compile/scopes.h"
 
 void search_init(Search *search, Request *request, const Target *target) {
@@ -13,14 +14,6 @@ void search_deinit(Search *search) {
     array_deinit(&search->finds);
     str_map_deinit(&search->seen);
     arena_deinit(&search->arena);
-}
-
-static Function copy_function(Arena *arena, const Function *function) {
-    Function copy = *function;
-    const char **texts[] = {&copy.name, &copy.linkage_name, &copy.file, &copy.absence};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (*texts[i]) *texts[i] = arena_text(arena, str_of(*texts[i]));
-    return copy;
 }
 
 /* Digests a function's instructions, less the numbers of local labels, which differ by unit. */
@@ -40,8 +33,10 @@ static Digest digest_code(Str text) {
 }
 
 Digest build_digest_code(Build *build, const char *symbol) {
-    const Assembly *assembly =
-        build_view(build)->precedes_inlining ? NULL : build_assembly(build, PRODUCT_ASSEMBLY, NULL);
+    if (build_view(build)->precedes_inlining) return (Digest){0};
+    /* The text has been read once already, when its functions were listed. */
+    const Assembly *assembly = build_assembly(build, PRODUCT_ASSEMBLY, NULL);
+    build->arena.failed |= !assembly;
     uint32_t index = assembly ? assembly_find_symbol(assembly, str_of(symbol)) : STRATA_NONE;
     return index == STRATA_NONE ? (Digest){0}
                                 : digest_code(assembly_function_text(assembly, index));
@@ -53,7 +48,7 @@ void search_add(Search *search, Find find, MatchRank rank) {
     if (rank >= search->best) search->best_has_code |= !find.is_inlined_away;
     search->best = MAX(search->best, rank);
     if (rank > MATCH_NONE || !str_map_find(&search->seen, find.key)) {
-        find.function = copy_function(&search->arena, &find.function);
+        find.function = function_copy(&search->arena, &find.function);
         find.key = arena_str(&search->arena, find.key);
         find.sequence = search->finds.count;
         search->arena.failed |=
@@ -62,13 +57,15 @@ void search_add(Search *search, Find find, MatchRank rank) {
     pthread_mutex_unlock(&search->lock);
 }
 
-void search_keep_build(Search *search, Build **build) {
+bool search_keep_build(Search *search, Build **build, Error *error) {
+    if (!build_conclude(*build, true, error)) return false;
     pthread_mutex_lock(&search->lock);
     if (search->build_count < MAX_KEPT_BUILDS) {
         search->builds[search->build_count++] = *build;
         *build = NULL;
     }
     pthread_mutex_unlock(&search->lock);
+    return true;
 }
 
 static int by_unit(const void *left, const void *right) {
@@ -78,16 +75,4 @@ static int by_unit(const void *left, const void *right) {
 
 void search_sort(Search *search) {
     array_sort(&search->finds, by_unit);
-}
-
-static void add_to_catalog(void *context, const Function *function) {
-    Catalog *catalog = context;
-    catalog->arena->failed |=
-        !function || !array_push(&catalog->functions, copy_function(catalog->arena, function));
-}
-
-bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error) {
-    catalog->arena = &build->arena;
-    return list(build, &(FunctionSink){add_to_catalog, catalog}, error) &&
-           (!build->arena.failed || FAIL_NO_MEMORY(error));
 }

@@ -45,21 +45,10 @@ bool show_only_unit(Request *request, Listing *listing, Error *error);
 
 /* For the two kinds of search, on any thread. */
 void search_add(Search *search, Find find, MatchRank rank);
-void search_keep_build(Search *search, Build **build);
+/* Takes the build if there is room. Fails if memory ran out in it. */
+bool search_keep_build(Search *search, Build **build, Error *error);
 /* Puts the finds in the order of their units, whichever thread came first. */
 void search_sort(Search *search);
 
-typedef struct {
-    Arena *arena;
-    ARRAY(Function) functions;
-} Catalog;
-
-/* Appends what a view lists, with strings in the build's arena. Deinit `functions` either way. */
-bool catalog_fill(Catalog *catalog, Build *build, Lister *list, Error *error);
-
 /* For Find.code. Zero if the view has no assembly. */
 Digest build_digest_code(Build *build, const char *symbol);
-
-static inline const View *build_view(const Build *build) {
-    return build->toolchain->views[build->options->view];
-}

@@ -34,7 +34,7 @@ static bool search_code(Search *search, Build *build, size_t unit, size_t *count
         ++*count;
     }
     array_deinit(&hosts);
-    return searched && (!build->arena.failed || FAIL_NO_MEMORY(error));
+    return searched;
 }
 
 /* Lists the function to see. In a view that has no positions, any function may be it. */
@@ -49,6 +49,7 @@ static bool holds_line(const Search *search, Build *build, const Function *funct
         *holds = !has_positions || function->line == search->target.line ||
                  listing_mark_source_line(trial, 0, search->target.file, search->target.line) > 0;
     }
+    listed = listed && listing_finish(trial, error);
     strata_listing_destroy(trial);
     return listed;
 }
@@ -88,8 +89,7 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
     if (!(build_view(*build)->precedes_inlining ? search_definitions
                                                 : search_code)(search, *build, unit, &count, error))
         return false;
-    if (count) search_keep_build(search, build);
-    return true;
+    return count == 0 || search_keep_build(search, build, error);
 }
 
 static bool find_units(const Search *search, UnitNumbers *numbers) {

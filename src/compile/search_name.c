@@ -64,8 +64,7 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
         (best < MATCH_CLONE && !view->precedes_inlining &&
          !add_listed(names, *build, unit, list_inlined_away, &best, error)))
         return false;
-    if (best > MATCH_NONE) search_keep_build(names->search, build);
-    return true;
+    return best == MATCH_NONE || search_keep_build(names->search, build, error);
 }
 
 /* Every unit whose source seems to define the name is compiled, since two of them make it
@@ -90,8 +89,8 @@ static bool is_settled(const NameSearch *names, Clue clue) {
     return clue == CLUE_MENTIONS && (search->best > MATCH_NONE || names->is_defined);
 }
 
-/* Sorts the units into tiers. If any of them has the file that the
- * target names, those that don't are left out. */
+/* Sorts the units into tiers. If any of them has the file that the target names, those that don't
+ * are left out. */
 static bool rate_units(Clues *clues, const Units *units, UnitNumbers *tiers) {
     bool any_has_file = false;
     for (size_t i = 0; i < units->count; i++) {
@@ -240,12 +239,13 @@ static void choose_spelling(NameSearch *names) {
 bool search_for_name(Search *search, Error *error) {
     NameSearch names = {.search = search};
     choose_spelling(&names);
+    if (search->arena.failed) return FAIL_NO_MEMORY(error);
     survey_init(&search->survey, search->request, search_unit, &names);
     Clues clues;
     clues_init(&clues, names.readable, search->target.file, search->request->project->watch);
     UnitNumbers tiers[CLUE_SOURCE_DEFINES + 1] = {0};
     bool searched = search_units(&names, &clues, tiers, error);
     for (size_t i = 0; i < COUNT_OF(tiers); i++) array_deinit(&tiers[i]);
-    if (!clues_deinit(&clues) && searched) return FAIL_NO_MEMORY(error);
+    if (!clues_deinit(&clues)) return FAIL_NO_MEMORY(error);
     return searched && choose(&names, error);
 }

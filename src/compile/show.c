@@ -25,7 +25,7 @@ static void add_build_notes(const Build *build, Listing *listing) {
 static bool is_new(Showing *showing, const char *symbol, Digest code) {
     bool added = true;
     digest_add_str(&code, str_of(symbol));
-    map_insert(&showing->shown, code.low, &added);
+    if (!map_insert(&showing->shown, code.low, &added)) listing_fail(showing->listing);
     return added;
 }
 
@@ -41,7 +41,7 @@ static bool add_find(Showing *showing, Build *build, const Find *find, Error *er
 
 static bool add_host(Showing *showing, Build *build, const char *host, const Find *find,
                      Error *error) {
-    const Assembly *assembly = build->assemblies[0];
+    const Assembly *assembly = build->assembly;
     uint32_t index = assembly_find_symbol(assembly, str_of(host));
     if (index == STRATA_NONE || !is_new(showing, host, build_digest_code(build, host))) return true;
     if (showing->host_count++ < MAX_NAMED_HOSTS) {
@@ -75,6 +75,7 @@ static void note_hosts(Showing *showing) {
     listing_add_note(showing->listing, STRATA_NONE,
                      "%s has no code of its own: it was inlined into %s", buffer_text(&name),
                      buffer_text(&showing->hosts));
+    if (name.failed || showing->hosts.failed) listing_fail(showing->listing);
     buffer_deinit(&name);
 }
 
@@ -99,6 +100,7 @@ bool search_show(Search *search, Listing *listing, Error *error) {
         shown = build != NULL;
         for (size_t unit = find->unit; shown && find < end && find->unit == unit; find++)
             shown = (find->is_inlined_away ? add_hosts : add_find)(&showing, build, find, error);
+        if (build) shown = build_conclude(build, shown, error);
         if (shown) add_build_notes(build, listing);
         build_destroy(build);
     }

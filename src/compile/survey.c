@@ -60,8 +60,8 @@ static void do_unit(void *context, size_t index, unsigned worker) {
     Error problem = {0};
     Build *build =
         task_continue(request->task, &problem) ? build_create(request, unit, &problem) : NULL;
-    if (!build || !survey->job(survey->context, number, &build, &problem))
-        report(survey, unit, &problem);
+    bool done = build && survey->job(survey->context, number, &build, &problem);
+    if (!(build ? build_conclude(build, done, &problem) : done)) report(survey, unit, &problem);
     build_destroy(build);
     request->units_done++;
     request_progress(request, unit);

@@ -1,8 +1,8 @@
 /* What differs from one compiler to the next. Each has a file that fills in a Toolchain. */
 #pragma once
 
-#include "compile/build.h"
 #include "compile/remarks.h"
+#include "compile/workshop.h"
 
 #define VIEW_COUNT (STRATA_VIEW_PASSES + 1)
 
@@ -13,6 +13,8 @@ typedef struct {
     /* Whether a function is here under its own name even if it was later inlined or merged. */
     bool precedes_inlining;
     bool needs_target; /* each function takes a compile of its own */
+    /* What it needs besides the assembly, to be made at the same time; 0 for nothing. */
+    Product second_product;
     Lister *list;
     /* `function` is one that `list` gave. Unless the view precedes inlining, it may have nothing
      * but its linkage name. */
@@ -29,6 +31,10 @@ struct Toolchain {
     const char *lacks; /* the sentence for a view that is NULL */
     RemarkReader *read_remarks;
 };
+
+static inline const View *build_view(const Build *build) {
+    return build->toolchain->views[build->options->view];
+}
 
 extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_toolchain;
 

@@ -123,5 +123,5 @@ bool unit_read_command(const Unit *unit, UnitCommand *command, Arena *arena, Wat
             words_remove(&command->flags, i);
         else i += flag_size(word);
     }
-    return true;
+    return !arena->failed || FAIL_NO_MEMORY(error);
 }

@@ -15,34 +15,29 @@
 #define SAME_LINE_SCORE (4 * MAX_WORDS)
 #define INSTANCE_SCORE (2 * MAX_WORDS)
 
-typedef struct {
-    Str file;
-    uint32_t line, column;
-} Place;
-
 /* One line of the dump:  | `-KIND 0xADDRESS <START, END> NAME_PLACE DESCRIPTION */
 typedef struct {
     Str text, kind, description;
     size_t indent;
-    Place start, named;
+    Citation start, named;
 } Node;
 
 typedef ARRAY(Node) Nodes;
 
 /* A place repeats only what differs from the one printed before it. */
-static bool take_place(Str *text, Place *last) {
-    uint64_t column;
-    Str file, rest = str_take(*text, str_find_char(*text, '\''));
+static bool take_place(Str *text, Citation *last) {
     if (str_consume(text, "<invalid sloc>")) return true;
+    Str rest = str_take(*text, str_find_char(*text, '\'')), last_file = last->file;
+    uint64_t column;
     if (str_consume(&rest, "col:") && str_consume_decimal(&rest, &column))
         last->column = (uint32_t)column;
-    else if (!take_source_position(&rest, &file, &last->line, &last->column)) return false;
-    else if (!str_is(file, "line")) last->file = file;
+    else if (!citation_take(&rest, last)) return false;
+    if (str_is(last->file, "line")) last->file = last_file;
     *text = str_skip(*text, (size_t)(rest.data - text->data));
     return true;
 }
 
-static Node read_node(Str line, Place *last) {
+static Node read_node(Str line, Citation *last) {
     Node node = {.text = line};
     while (node.indent < line.size && strchr("|`- ", line.data[node.indent])) node.indent++;
     Str rest = str_skip(line, node.indent);
@@ -61,7 +56,7 @@ static Node read_node(Str line, Place *last) {
 }
 
 static bool read_nodes(Str dump, Nodes *nodes) {
-    Place last = {0};
+    Citation last = {0};
     for (Str line; str_next_line(&dump, &line);)
         if (line.size && !array_push(nodes, read_node(line, &last))) return false;
     return true;
@@ -238,11 +233,8 @@ static bool add_tree(Build *build, const Nodes *nodes, size_t root, Listing *lis
         text.size = 0;
         if (build->options->plain || build->options->full_debug_info) buffer_str(&text, line);
         else append_without_addresses(&text, line);
-        Place place = node->named.line ? node->named : node->start;
-        Str file = str_of(build_source_path(build, place.file));
-        listing_add_line(
-            listing, buffer_view(&text),
-            listing_position(listing, file, place.line, place.column, (Str){0}, STRATA_NONE));
+        Citation place = node->named.line ? node->named : node->start;
+        listing_add_line(listing, buffer_view(&text), build_position(build, place, listing));
     }
     bool whole = !text.failed;
     buffer_deinit(&text);

@@ -17,16 +17,15 @@ static const Assembly *choose_syntax(Build *build, Str text, Listing *listing, E
 
 /* NULL if there is no object to ask. */
 static const InlineSource *inlines_of(const Build *build, InlineSource *storage) {
-    *storage = inlines_of_object(build->objects[0].binary);
+    *storage = inlines_of_object(build->labelled_object.binary);
     return storage->context ? storage : NULL;
 }
 
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
-    uint32_t index;
     if (!find_code(build, function, &code, listing, error)) return false;
-    const Assembly *assembly = build->assemblies[0];
-    index = assembly_find_symbol(assembly, str_of(code.linkage_name));
+    const Assembly *assembly = build->assembly;
+    uint32_t index = assembly_find_symbol(assembly, str_of(code.linkage_name));
     assembly = choose_syntax(build, assembly_function_text(assembly, index), listing, error);
     InlineSource inlines;
     if (!assembly || !find_function(build, assembly, code.linkage_name, &index, error))
@@ -75,4 +74,5 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
            add_verdicts(build, code.linkage_name, listing, error);
 }
 
-const View machine_view = {.list = list_assembly, .add = add_machine_code};
+const View machine_view = {
+    .second_product = PRODUCT_OBJECT, .list = list_assembly, .add = add_machine_code};

@@ -2,11 +2,6 @@
  * a position. */
 #include "compile/views.h"
 
-typedef struct {
-    Str file;
-    uint32_t line, column;
-} Place;
-
 static const Artifact *open_dump(Build *build, Error *error) {
     static const Product products[VIEW_COUNT] = {[STRATA_VIEW_IL] = PRODUCT_IL,
                                                  [STRATA_VIEW_IR] = PRODUCT_IR,
@@ -26,24 +21,23 @@ static bool next_function(Str *dump, Str *symbol, Str *body) {
 }
 
 /* Takes "[FILE:LINE:COLUMN] ", which newer releases may give a discriminator, from the front. */
-static bool take_marker(Str *text, Place *place) {
+static bool take_marker(Str *text, Citation *place) {
     Str rest = *text;
     if (!str_consume(&rest, "[")) return false;
     size_t end = str_find(rest, STR("] "));
     Str inside = str_take(rest, end);
-    if (end == STR_NONE ||
-        !take_source_position(&inside, &place->file, &place->line, &place->column) ||
-        str_contains(place->file, " [") || (inside.size && !str_starts_with(inside, " discrim")))
+    if (end == STR_NONE || !citation_take(&inside, place) || str_contains(place->file, " [") ||
+        (inside.size && !str_starts_with(inside, " discrim")))
         return false;
     *text = str_skip(rest, end + strlen("] "));
     return true;
 }
 
 /* Appends a line without its markers, and returns the first of them that names a line. */
-static Place strip_markers(Str line, Buffer *out) {
-    Place first = {0};
+static Citation strip_markers(Str line, Buffer *out) {
+    Citation first = {0};
     while (line.size) {
-        Place place;
+        Citation place;
         if (take_marker(&line, &place)) {
             if (!first.line) first = place;
             continue;
@@ -57,11 +51,11 @@ static Place strip_markers(Str line, Buffer *out) {
 }
 
 /* A dump does not say where a function is defined; its earliest statement comes closest. */
-static Place first_place(Str body, Buffer *scratch) {
-    Place first = {0};
+static Citation first_place(Str body, Buffer *scratch) {
+    Citation first = {0};
     for (Str line; str_next_line(&body, &line);) {
         scratch->size = 0;
-        Place place = strip_markers(line, scratch);
+        Citation place = strip_markers(line, scratch);
         if (place.line &&
             (!first.line || (place.line < first.line && str_equal(place.file, first.file))))
             first = place;
@@ -75,7 +69,7 @@ static bool list_dump(Build *build, const FunctionSink *sink, Error *error) {
     Buffer scratch = {0};
     for (Str dump = artifact->parts[PART_TEXT], symbol, body;
          next_function(&dump, &symbol, &body);) {
-        Place place = first_place(body, &scratch);
+        Citation place = first_place(body, &scratch);
         Function function = {.linkage_name = arena_text(&build->arena, symbol),
                              .file = build_source_path(build, place.file),
                              .line = place.line};
@@ -100,15 +94,13 @@ static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
     listing_set_syntax(listing, STRATA_SYNTAX_GENERIC);
     for (Str line; str_next_line(&body, &line);) {
         text.size = 0;
-        Place place = strip_markers(line, &text);
+        Citation place = strip_markers(line, &text);
         if (!build->options->full_debug_info &&
             str_starts_with(str_trim(buffer_view(&text)), "# DEBUG "))
             continue;
         /* A scope's position is that of its closing brace. */
-        bool has_position = place.line && !str_is(str_trim(buffer_view(&text)), "{");
-        uint32_t position = listing_position(
-            listing, str_of(has_position ? build_source_path(build, place.file) : NULL), place.line,
-            place.column, (Str){0}, STRATA_NONE);
+        bool is_scope = str_is(str_trim(buffer_view(&text)), "{");
+        uint32_t position = is_scope ? STRATA_NONE : build_position(build, place, listing);
         listing_add_line(listing, build->options->full_debug_info ? line : buffer_view(&text),
                          position);
     }
@@ -137,4 +129,5 @@ static bool add_optimized(Build *build, const Function *function, Listing *listi
 }
 
 const View gimple_view = {.precedes_inlining = true, .list = list_dump, .add = add_function};
-const View ssa_opt_view = {.list = list_assembly, .add = add_optimized};
+const View ssa_opt_view = {
+    .second_product = PRODUCT_IR_OPT, .list = list_assembly, .add = add_optimized};

@@ -45,8 +45,10 @@ static bool add_module(Build *build, Listing *listing, Error *error) {
 
 const View llvm_ir_view = {
     .precedes_inlining = true, .list = list_llvm_ir, .add = add_ir, .add_all = add_module};
-const View llvm_ir_opt_view = {
-    .list = list_assembly, .add = add_optimized_ir, .add_all = add_module};
+const View llvm_ir_opt_view = {.second_product = PRODUCT_IR_OPT,
+                               .list = list_assembly,
+                               .add = add_optimized_ir,
+                               .add_all = add_module};
 
 static bool add_passes(Build *build, const Function *function, Listing *listing, Error *error) {
     Artifact log;

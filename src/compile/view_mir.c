@@ -38,12 +38,11 @@ static bool is_type(Str part) {
 static uint64_t score_path(Str path, Str name, uint32_t line) {
     uint64_t score = 0;
     while (path.size) {
-        Str part = take_last_part(&path), wanted = take_last_part(&name), file;
+        Str part = take_last_part(&path), wanted = take_last_part(&name);
         while (str_starts_with(wanted, "<") && !score && name.size) wanted = take_last_part(&name);
-        uint32_t impl_line, column;
-        if (str_consume(&part, "<impl at ") &&
-            take_source_position(&part, &file, &impl_line, &column))
-            return is_type(wanted) && impl_line <= line ? score + impl_line : 0;
+        Citation impl;
+        if (str_consume(&part, "<impl at ") && citation_take(&part, &impl))
+            return is_type(wanted) && impl.line <= line ? score + impl.line : 0;
         if (!str_equal(part, wanted)) return 0;
         score += (uint64_t)1 << 32;
     }
@@ -71,6 +70,7 @@ static bool add_function(Build *build, const Function *function, Listing *listin
     bool found = (best.size && !is_foreign) ||
                  FAIL(error, STRATA_NOT_FOUND, "%s: %s has no MIR in this crate; --view ir has it",
                       build->unit->name, buffer_text(&name));
+    if (name.failed) found = FAIL_NO_MEMORY(error);
     buffer_deinit(&name);
     if (!found) return false;
     begin_function(listing, function);

@@ -122,19 +122,10 @@ static bool is_symbol_of(const Method *method, Str symbol) {
     return false;
 }
 
-typedef struct {
-    Arena *arena;
-    ARRAY(Function) functions;
-} Symbols;
-
-static void keep_symbol(void *context, const Function *function) {
-    Symbols *symbols = context;
-    symbols->arena->failed |= !function;
-    if (!function) return;
-    Function copy = {.linkage_name = arena_text(symbols->arena, str_of(function->linkage_name)),
-                     .address = function->address,
-                     .instructions = function->instructions};
-    symbols->arena->failed |= !array_push(&symbols->functions, copy);
+static bool list_symbols(Build *build, const FunctionSink *sink, Error *error) {
+    Binary *object;
+    return build_object(build, PRODUCT_OBJECT, &object, error) &&
+           (!object || binary_list(object, sink, build->request->task, error));
 }
 
 static int by_address(const void *a, const void *b) {
@@ -143,7 +134,7 @@ static int by_address(const void *a, const void *b) {
 
 /* Overloads differ only in types that the two tools spell differently. Mono emits methods in the
  * order of their numbers, though, so each takes the first symbol of its name that is left. */
-static Function claim_symbol(Symbols *symbols, const Method *method) {
+static Function claim_symbol(Catalog *symbols, const Method *method) {
     for (size_t i = 0; i < symbols->functions.count; i++) {
         Function found = symbols->functions.items[i];
         if (!found.linkage_name || !is_symbol_of(method, str_of(found.linkage_name))) continue;
@@ -154,11 +145,8 @@ static Function claim_symbol(Symbols *symbols, const Method *method) {
 }
 
 static bool list_methods(Build *build, const FunctionSink *sink, Error *error) {
-    Binary *object;
-    Symbols symbols = {.arena = &build->arena};
-    bool listed = build_object(build, PRODUCT_OBJECT, &object, error) &&
-                  (!object || binary_list(object, &(FunctionSink){keep_symbol, &symbols},
-                                          build->request->task, error));
+    Catalog symbols = {0};
+    bool listed = catalog_fill(&symbols, build, list_symbols, error);
     array_sort(&symbols.functions, by_address);
     const Str *parts = build->artifacts[PRODUCT_OBJECT].parts;
     Methods methods = {.arena = &build->arena, .rest = parts[PART_TEXT]};

@@ -24,17 +24,18 @@ static void append_demangled(Buffer *out, Str text) {
 }
 
 /* A remark that names no function belongs to each that has code from its line. */
-static bool belongs(const Remarker *remarker, const Remark *remark, const char *file) {
+static bool belongs(const Remarker *remarker, const Remark *remark) {
     if (remark->function.size) return true;
     Build *build = remarker->build;
-    const Assembly *assembly = build->assemblies[0];
-    uint32_t index = assembly_find_symbol(assembly, str_of(remarker->symbol));
-    if (!file) return false;
-    if (assembly_function_has_line(assembly, index, str_of(file), remark->line)) return true;
+    Str file = str_of(remark->at.line ? build_source_path(build, remark->at.file) : NULL);
+    uint32_t index = assembly_find_symbol(build->assembly, str_of(remarker->symbol));
+    if (!file.size) return false;
+    if (assembly_function_has_line(build->assembly, index, file, remark->at.line)) return true;
     Hosts hosts = {0};
+    Binary *object = build->labelled_object.binary;
+    build->arena.failed |=
+        object && !binary_find_line(object, file, remark->at.line, &hosts, NULL, NULL);
     bool is_host = false;
-    if (build->objects[0].binary)
-        binary_find_line(build->objects[0].binary, str_of(file), remark->line, &hosts, NULL, NULL);
     for (size_t i = 0; i < hosts.count; i++)
         is_host |= strcmp(hosts.items[i], remarker->symbol) == 0;
     array_deinit(&hosts);
@@ -43,14 +44,11 @@ static bool belongs(const Remarker *remarker, const Remark *remark, const char *
 
 static void add_remark(void *context, const Remark *remark) {
     Remarker *remarker = context;
-    const char *file = remark->line ? build_source_path(remarker->build, remark->file) : NULL;
-    if (!belongs(remarker, remark, file)) return;
+    if (!belongs(remarker, remark)) return;
     remarker->text.size = 0;
     append_demangled(&remarker->text, remark->text);
-    uint32_t position = listing_position(remarker->listing, str_of(file), remark->line,
-                                         remark->column, (Str){0}, STRATA_NONE);
     listing_add_remark(remarker->listing, remark->kind, remark->pass, buffer_view(&remarker->text),
-                       position);
+                       build_position(remarker->build, remark->at, remarker->listing));
 }
 
 /* LLVM gives its reasons where they arise, and then a bare "loop not vectorized" at the loop. */
@@ -95,4 +93,5 @@ static bool add_remarks(Build *build, const Function *function, Listing *listing
     return true;
 }
 
-const View remarks_view = {.list = list_assembly, .add = add_remarks};
+const View remarks_view = {
+    .second_product = PRODUCT_REMARKS, .list = list_assembly, .add = add_remarks};

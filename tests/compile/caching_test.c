@@ -1,6 +1,7 @@
 #include "compile/sample_project.h"
 
 #include "base/parallel.h"
+#include "compile/words.h"
 
 #include <strata/inspect.h>
 
@@ -65,6 +66,35 @@ static void an_edit_during_the_compile_is_not_cached_as_seen(void **state) {
     expect("eax, 222", "a.c ");
 }
 
+static void a_file_that_the_assembler_reads_is_seen(void **state) {
+    (void)state;
+    enter_project("embedded");
+    write_file("embed.h", "#define EMBED(file) __asm__(\".incbin \\\"\" file \"\\\"\")\n");
+    write_file("a.c", "#include \"embed.h\"\nvoid f(void) { EMBED(\"code\"); }\n");
+    const char *show = "strata show a.c f --view machine --compiler %s";
+    for (const char *const *compiler = WORDS("gcc", "clang-22"); *compiler; compiler++) {
+        write_file("code", "\xf4");
+        assert_contains(run(show, *compiler), "hlt");
+        write_file("code", "\xf9");
+        assert_contains(run(show, *compiler), "stc");
+    }
+}
+
+/* Each compile waits for the other to start, and so they would time out if they took turns. */
+static void a_view_that_takes_two_compiles_runs_them_at_once(void **state) {
+    (void)state;
+    if (parallel_core_count() == 1) skip();
+    start("pair");
+    write_file("logged", "#!/bin/sh\ncase \"$*\" in *a.c) echo >> started\n"
+                         "until [ $(wc -l < started) = 2 ]; do sleep 0.01; done; esac\n"
+                         "exec gcc \"$@\"\n");
+    for (const char *const *view = WORDS("ir-opt", "remarks", "machine"); *view; view++)
+        assert_matches(
+            run("rm -f started; STRATA_CACHE_LIMIT=0 strata show . value --view %s --timeout 60",
+                *view),
+            "^value:");
+}
+
 static void a_damaged_or_unusable_cache_only_costs_time(void **state) {
     (void)state;
     start("damage");
@@ -113,6 +143,8 @@ int main(void) {
         cmocka_unit_test(an_edit_that_keeps_the_size_and_the_time_is_seen),
         cmocka_unit_test(a_new_header_that_would_be_found_is_seen),
         cmocka_unit_test(an_edit_during_the_compile_is_not_cached_as_seen),
+        cmocka_unit_test(a_file_that_the_assembler_reads_is_seen),
+        cmocka_unit_test(a_view_that_takes_two_compiles_runs_them_at_once),
         cmocka_unit_test(a_damaged_or_unusable_cache_only_costs_time),
         cmocka_unit_test(threads_share_one_compile_and_an_open_input_sees_edits),
     };

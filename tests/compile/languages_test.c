@@ -49,6 +49,17 @@ static void an_edit_to_a_rust_module_is_seen(void **state) {
     assert_contains(run("strata show my-crate.rs value"), "eax, 222");
 }
 
+static void a_variable_that_rust_asks_for_is_seen(void **state) {
+    (void)state;
+    write_file(
+        "asks.rs",
+        "pub fn size() -> u32 {\n"
+        "    match option_env!(\"WORD\") { Some(w) => w.len() as u32 + 100, None => 7 }\n}\n");
+    assert_contains(run("strata show asks.rs asks::size"), "eax, 7");
+    assert_contains(run("WORD= strata show asks.rs asks::size"), "eax, 100");
+    assert_contains(run("WORD=four strata show asks.rs asks::size"), "eax, 104");
+}
+
 static void csharp_methods_are_listed_by_their_own_names(void **state) {
     (void)state;
     const char *listed = run("strata list " CSHARP);
@@ -101,6 +112,7 @@ int main(void) {
         cmocka_unit_test(rusts_remarks_go_to_the_function_that_they_are_about),
         cmocka_unit_test(rusts_safety_checks_are_for_overflow),
         cmocka_unit_test(an_edit_to_a_rust_module_is_seen),
+        cmocka_unit_test(a_variable_that_rust_asks_for_is_seen),
         cmocka_unit_test(csharp_methods_are_listed_by_their_own_names),
         cmocka_unit_test(csharp_has_il_and_code),
         cmocka_unit_test(compile_errors_show_the_compilers_message),
