@@ -13,14 +13,22 @@ static void print_json(Buffer *out, const strata_cpu *cpu) {
     buffer_char(out, '}');
 }
 
+static int description_width(void) {
+    size_t width = 0;
+    strata_cpu cpu = {.size = sizeof cpu};
+    for (size_t i = 0; strata_cpu_at(i, &cpu); i++) width = MAX(width, strlen(cpu.description));
+    return (int)width;
+}
+
 static int run(const Arguments *arguments) {
     bool json = arguments_has(arguments, "json");
+    int width = description_width();
     Buffer out = {0};
     strata_cpu cpu = {.size = sizeof cpu};
     if (json) buffer_char(&out, '[');
     for (size_t i = 0; strata_cpu_at(i, &cpu); i++) {
         if (json) print_json(&out, &cpu);
-        else buffer_printf(&out, "%-12s %-43s %s\n", cpu.name, cpu.description, cpu.flags);
+        else buffer_printf(&out, "%-12s %-*s  %s\n", cpu.name, width, cpu.description, cpu.flags);
     }
     if (json) buffer_puts(&out, "]\n");
     return output_finish(&out, EXIT_OK);
