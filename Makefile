@@ -1,12 +1,13 @@
 # The front door. CMake and Ninja do the building.
 BUILD ?= build
 SANITIZED := $(BUILD)/sanitized
+THREADS := $(BUILD)/threads
 # WEB=OFF leaves out `strata open`, and needs no Node.js.
 WEB ?= ON
 JOBS ?= $(shell nproc)
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: all setup demo test test-optimised test-sanitized lint format bench fuzz package clean
+.PHONY: all setup demo test test-optimised test-sanitized test-threads lint format bench fuzz package clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target programs
@@ -21,11 +22,15 @@ $(SANITIZED)/build.ninja: | setup
 	cmake -S . -B $(SANITIZED) -G Ninja -DSTRATA_WEB=$(WEB) -DCMAKE_BUILD_TYPE=Debug \
 	    -DSTRATA_SANITIZE=address,undefined
 
+$(THREADS)/build.ninja: | setup
+	cmake -S . -B $(THREADS) -G Ninja -DSTRATA_WEB=$(WEB) -DCMAKE_BUILD_TYPE=Debug \
+	    -DSTRATA_SANITIZE=thread
+
 demo: all
 	@scripts/install-packages demo
 	@scripts/demo $(BUILD)
 
-test: test-optimised test-sanitized
+test: test-optimised test-sanitized test-threads
 
 test-optimised: $(BUILD)/build.ninja
 	@scripts/install-packages demo package test
@@ -36,6 +41,11 @@ test-sanitized: $(SANITIZED)/build.ninja
 	@scripts/install-packages demo package test
 	cmake --build $(SANITIZED)
 	$(CTEST) --test-dir $(SANITIZED)
+
+test-threads: $(THREADS)/build.ninja
+	@scripts/install-packages demo package test
+	cmake --build $(THREADS) --target tests
+	$(CTEST) --test-dir $(THREADS)
 
 lint: $(BUILD)/build.ninja
 	@scripts/install-packages test lint

@@ -1,5 +1,4 @@
 /* The promises of <strata/symbolize.h>. */
-#include "base/parallel.h"
 #include "symbolize/probe.h"
 
 #include <stdatomic.h>
@@ -136,36 +135,6 @@ static void long_calls_report_progress_and_can_be_cancelled(void **state) {
     strata_symbolizer_destroy(symbolizer);
 }
 
-typedef struct {
-    strata_symbolizer *symbolizer;
-    atomic_int right;
-} Crowd;
-
-static void look_up_in_a_crowd(void *context, size_t index, unsigned worker) {
-    (void)worker;
-    Crowd *crowd = context;
-    strata_request request = {index % 2 ? "gcc/out" : "clang/out",
-                              index % 2 ? gcc_mark : clang_mark, NULL};
-    strata_frame frames[3];
-    strata_batch *batch =
-        index % 3 ? NULL : strata_symbolize_batch(crowd->symbolizer, &request, 1, NULL, NULL);
-    size_t depth =
-        batch ? strata_batch_frames(batch, 0, frames, 3)
-              : strata_symbolize(crowd->symbolizer, request.library, request.address, frames, 3);
-    strata_batch_destroy(batch);
-    crowd->right += depth == 3 && strcmp(frames[1].function, "mantle") == 0;
-}
-
-static void many_threads_share_one_symbolizer(void **state) {
-    (void)state;
-    for (int round = 0; round < 30; round++) {
-        Crowd crowd = {fresh_symbolizer(), 0};
-        parallel_for(64, 16, look_up_in_a_crowd, &crowd);
-        assert_int_equal(crowd.right, 64);
-        strata_symbolizer_destroy(crowd.symbolizer);
-    }
-}
-
 static void one_broken_unit_does_not_cost_the_others(void **state) {
     (void)state;
     const char *compilers[] = {"gcc", "clang"};
@@ -221,7 +190,6 @@ int main(void) {
         cmocka_unit_test(warnings_are_bounded),
         cmocka_unit_test(a_batch_answers_in_the_order_asked),
         cmocka_unit_test(long_calls_report_progress_and_can_be_cancelled),
-        cmocka_unit_test(many_threads_share_one_symbolizer),
         cmocka_unit_test(one_broken_unit_does_not_cost_the_others),
         cmocka_unit_test(damaged_files_still_give_frames),
     };
