@@ -10,6 +10,7 @@
 
 /* The folder is measured about this many times while a limit's worth of bytes is written. */
 #define CHECKS_PER_LIMIT 256
+#define DRAFT_PATTERN "/" DRAFTS "/XXXXXX"
 
 /* A number of bytes, or of K, M or G. */
 static bool parse_size(Str text, uint64_t *size) {
@@ -71,16 +72,17 @@ void cache_entry_deinit(CacheEntry *entry) {
     entry->content = (Str){0};
 }
 
-/* Makes the folders above the file at `path`. A failure shows when the file is created. */
-static void make_parents(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+/* Makes the folders above the file at `path`. These three leave the cause of a failure in errno. */
+static bool make_parents(char *path) {
+    bool made = true;
+    for (char *slash = path; made && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(path, 0700);
+        made = mkdir(path, 0700) == 0 || errno == EEXIST;
         *slash = '/';
     }
+    return made;
 }
 
-/* False leaves the cause in errno. */
 static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest seal) {
     bool written = true;
     for (size_t i = 0; written && i < count; i++)
@@ -92,6 +94,17 @@ static bool write_and_close(int descriptor, const Str *pieces, size_t count, Dig
     return written;
 }
 
+static bool write_and_move(char *draft, const char *path, const Str *pieces, size_t count,
+                           Digest seal) {
+    int descriptor = mkostemp(draft, O_CLOEXEC);
+    if (descriptor < 0) return false;
+    if (write_and_close(descriptor, pieces, count, seal) && rename(draft, path) == 0) return true;
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
 /* Measuring the folder at every write would take quadratic time over a large project. A write does
  * it with a chance in proportion to its size, with the seal as the dice, so that processes need
  * share no counter. The room that eviction leaves covers the writes in between. */
@@ -101,7 +114,7 @@ static bool is_time_to_measure(const Cache *cache, uint64_t size, Digest seal) {
 
 bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const Str *pieces,
                  size_t count, Error *error) {
-    char path[PATH_MAX], unfinished[PATH_MAX + sizeof UNFINISHED_SUFFIX];
+    char path[PATH_MAX], draft[PATH_MAX + sizeof DRAFT_PATTERN];
     if (!cache_path(cache, kind, key, path))
         return FAIL(error, STRATA_SYSTEM, "there is no cache folder: set STRATA_CACHE or HOME");
     uint64_t size = 0;
@@ -115,13 +128,11 @@ bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const St
                     cache->folder, size);
     if (is_time_to_measure(cache, size, seal)) cache_make_room(cache, size);
 
-    snprintf(unfinished, sizeof unfinished, "%s" UNFINISHED_SUFFIX, path);
-    if (!file_is_folder(cache->folder)) make_parents(path);
-    int descriptor = mkostemp(unfinished, O_CLOEXEC);
-    if (descriptor < 0) return FAIL_ERRNO(error, cache->folder);
-    if (write_and_close(descriptor, pieces, count, seal) && rename(unfinished, path) == 0)
-        return true;
-    error_set_errno(error, cache->folder);
-    unlink(unfinished);
-    return false;
+    snprintf(draft, sizeof draft, "%s" DRAFT_PATTERN, cache->folder);
+    int drafts = cache_enter_drafts(cache);
+    if (drafts < 0 && make_parents(draft)) drafts = cache_enter_drafts(cache);
+    bool written = (drafts >= 0 && write_and_move(draft, path, pieces, count, seal)) ||
+                   FAIL_ERRNO(error, cache->folder);
+    if (drafts >= 0) close(drafts);
+    return written;
 }

@@ -6,19 +6,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
-
-/* An unfinished entry that has not grown for this long has lost its writer. */
-#define ABANDONED_SECONDS 3600
 
 typedef struct {
     const char *name;
     Str kind;
     uint64_t size;
     struct timespec used;
-    bool is_unfinished;
 } Item;
 
 typedef struct {
@@ -39,12 +36,9 @@ static size_t consume_all(Str *s, const char *allowed) {
 static bool parse_name(Item *item) {
     Str rest = str_of(item->name);
     item->kind = (Str){item->name, consume_all(&rest, "abcdefghijklmnopqrstuvwxyz")};
-    bool is_ours =
-        item->kind.size && item->kind.size < CACHE_KIND_SIZE && str_consume(&rest, "-") &&
-        consume_all(&rest, "0123456789") && str_consume(&rest, "-") &&
-        consume_all(&rest, "0123456789abcdef") == KEY_DIGITS && str_consume(&rest, ENTRY_EXTENSION);
-    item->is_unfinished = rest.size == strlen(UNFINISHED_SUFFIX) && rest.data[0] == '.';
-    return is_ours && (rest.size == 0 || item->is_unfinished);
+    return item->kind.size && item->kind.size < CACHE_KIND_SIZE && str_consume(&rest, "-") &&
+           consume_all(&rest, "0123456789") && str_consume(&rest, "-") &&
+           consume_all(&rest, "0123456789abcdef") == KEY_DIGITS && str_is(rest, ENTRY_EXTENSION);
 }
 
 static int compare_times(struct timespec a, struct timespec b) {
@@ -92,15 +86,32 @@ void cache_make_room(const Cache *cache, uint64_t wanted) {
     if (survey_init(&survey, cache, NULL)) {
         array_sort(&survey.items, by_latest_use);
         uint64_t most = cache->limit - cache->limit / 10, total = wanted;
-        time_t abandoned = time(NULL) - ABANDONED_SECONDS;
         for (size_t i = 0; i < survey.items.count; i++) {
-            const Item *item = &survey.items.items[i];
-            bool is_abandoned = item->is_unfinished && item->used.tv_sec < abandoned;
-            if (!is_abandoned) total += item->size;
-            if (is_abandoned || total > most) remove_item(&survey, item);
+            total += survey.items.items[i].size;
+            if (total > most) remove_item(&survey, &survey.items.items[i]);
         }
     }
     survey_deinit(&survey);
+}
+
+static void remove_drafts(const char *path, int descriptor) {
+    DIR *folder = opendir(path);
+    if (!folder) return;
+    for (struct dirent *found; (found = readdir(folder));)
+        if (found->d_name[0] != '.') unlinkat(descriptor, found->d_name, 0);
+    closedir(folder);
+}
+
+/* Writers share a lock on the subfolder, which the kernel drops when they die. So whoever gets the
+ * lock to itself knows that all that is there has been abandoned. */
+int cache_enter_drafts(const Cache *cache) {
+    char path[PATH_MAX + sizeof "/" DRAFTS];
+    snprintf(path, sizeof path, "%s/" DRAFTS, cache->folder);
+    int descriptor = cache->folder[0] ? open(path, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    if (descriptor < 0) return -1;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) remove_drafts(path, descriptor);
+    flock(descriptor, LOCK_SH);
+    return descriptor;
 }
 
 static int by_kind(const void *a, const void *b) {
@@ -119,7 +130,7 @@ bool cache_measure(const Cache *cache, CacheUsages *usages, Error *error) {
             measured = array_push(usages, usage) || FAIL_NO_MEMORY(error);
             if (!measured) break;
         }
-        array_last(usages)->entries += !item->is_unfinished;
+        array_last(usages)->entries++;
         array_last(usages)->bytes += item->size;
     }
     survey_deinit(&survey);
@@ -127,6 +138,8 @@ bool cache_measure(const Cache *cache, CacheUsages *usages, Error *error) {
 }
 
 bool cache_clear(const Cache *cache, Error *error) {
+    int drafts = cache_enter_drafts(cache);
+    if (drafts >= 0) close(drafts);
     Survey survey;
     bool cleared = survey_init(&survey, cache, error);
     for (size_t i = 0; cleared && i < survey.items.count; i++)

@@ -3,11 +3,15 @@
 
 #include "cache/cache.h"
 
-/* An entry is KIND-VERSION-KEY.strata, with the key in hexadecimal. Until it is whole, it has
- * mkstemp's six characters after that. */
+/* An entry is KIND-VERSION-KEY.strata, with the key in hexadecimal. */
 #define ENTRY_EXTENSION ".strata"
-#define UNFINISHED_SUFFIX ".XXXXXX"
 #define KEY_DIGITS 32
+/* The subfolder in which entries are written, before they are moved into place. */
+#define DRAFTS ".strata-drafts"
 
-/* Removes what dead writers left, and then entries until `wanted` more bytes fit. */
+/* Removes entries until `wanted` more bytes fit. */
 void cache_make_room(const Cache *cache, uint64_t wanted);
+
+/* Removes the drafts of writers that were killed, if no other is at work. Returns a descriptor to
+ * hold open for as long as one has a draft, or -1 if there is no subfolder. */
+int cache_enter_drafts(const Cache *cache);

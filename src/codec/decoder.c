@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 
+#include <inttypes.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
@@ -21,6 +22,17 @@ struct Decoder {
     /* ISA-L keeps its window inside this struct, so a copy of it is a snapshot. */
     struct inflate_state deflate;
 };
+
+static uint64_t inflated_limit(uint64_t packed_size) {
+    return MIN(INFLATED_ALLOWANCE + INFLATED_MAX_RATIO * packed_size, INFLATED_MAX_SIZE);
+}
+
+bool check_inflated_size(uint64_t packed_size, uint64_t size, Error *error) {
+    return size <= inflated_limit(packed_size) ||
+           FAIL(error, STRATA_OVER_LIMIT,
+                "its %" PRIu64 " bytes claim to inflate to %" PRIu64 ", past the limit of %" PRIu64,
+                packed_size, size, inflated_limit(packed_size));
+}
 
 Decoder *decoder_create(Compression compression, Str packed, bool is_mapped) {
     Decoder *decoder = malloc(sizeof *decoder);
@@ -103,7 +115,8 @@ bool decoder_skip(Decoder *decoder, size_t size) {
     return whole;
 }
 
-bool xz_decode(Str packed, size_t limit, Buffer *out, Error *error) {
+bool xz_decode(Str packed, Buffer *out, Error *error) {
+    uint64_t limit = inflated_limit(packed.size);
     lzma_stream stream = LZMA_STREAM_INIT;
     lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
     stream.next_in = (const uint8_t *)packed.data;
@@ -116,7 +129,12 @@ bool xz_decode(Str packed, size_t limit, Buffer *out, Error *error) {
     }
     bool too_large = stream.total_out > limit;
     lzma_end(&stream);
-    if (too_large) return FAIL(error, STRATA_OVER_LIMIT, "inflates to over %zu bytes", limit);
+    if (too_large)
+        return FAIL(error, STRATA_OVER_LIMIT, "its %zu bytes inflate past the limit of %" PRIu64,
+                    packed.size, limit);
+    if (status == LZMA_MEMLIMIT_ERROR)
+        return FAIL(error, STRATA_OVER_LIMIT, "its dictionary is past the limit of %zu MiB",
+                    XZ_MEMORY_LIMIT / MIB);
     if (out->failed || status == LZMA_MEM_ERROR) return FAIL_NO_MEMORY(error);
     return status == LZMA_STREAM_END || FAIL(error, STRATA_BAD_INPUT, "damaged xz data");
 }

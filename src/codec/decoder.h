@@ -6,6 +6,14 @@
 
 typedef enum { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
 
+/* Debug sections inflate to 5 or 10 times their size. Small ones are allowed any ratio. */
+#define INFLATED_ALLOWANCE (64 * MIB)
+#define INFLATED_MAX_RATIO 100
+#define INFLATED_MAX_SIZE (64 * GIB)
+
+/* Refuses a size that `packed_size` bytes may not inflate to. */
+bool check_inflated_size(uint64_t packed_size, uint64_t size, Error *error);
+
 /* A position in a compressed stream. */
 typedef struct Decoder Decoder;
 
@@ -21,8 +29,8 @@ Decoder *decoder_copy(const Decoder *decoder);
 bool decoder_read(Decoder *decoder, uint8_t *out, size_t size);
 bool decoder_skip(Decoder *decoder, size_t size);
 
-/* Appends the content of a whole xz stream, of at most `limit` bytes. */
-bool xz_decode(Str packed, size_t limit, Buffer *out, Error *error);
+/* Appends the content of a whole xz stream. */
+bool xz_decode(Str packed, Buffer *out, Error *error);
 
 /* The CRC-32 of zlib and gzip. */
 uint32_t crc32_of(Str bytes);

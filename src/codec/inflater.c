@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -34,11 +33,7 @@ static size_t span_size(const Inflater *inflater, size_t index) {
 }
 
 Inflater *inflater_create(const InflaterInput *input, Error *error) {
-    if (input->size > INFLATER_MAX_SIZE || input->size / INFLATER_MAX_RATIO > input->packed.size) {
-        error_set(error, STRATA_OVER_LIMIT, "%zu bytes claim to inflate to %" PRIu64,
-                  input->packed.size, input->size);
-        return NULL;
-    }
+    if (!check_inflated_size(input->packed.size, input->size, error)) return NULL;
     size_t span_count = input->size / SPAN_SIZE + 1;
     Inflater *inflater = calloc(1, sizeof *inflater + span_count * sizeof(Span));
     if (!inflater) {

@@ -8,10 +8,6 @@
 #include "base/error.h"
 #include "codec/decoder.h"
 
-/* Deflate can't exceed 1,032 to 1. Debug sections are near 5 to 1. */
-#define INFLATER_MAX_RATIO 2048
-#define INFLATER_MAX_SIZE (64 * GIB)
-
 typedef struct {
     Compression compression;
     Str packed;

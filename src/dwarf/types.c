@@ -41,7 +41,9 @@ bool variable_size(Unit *unit, const Entry *variable, Workspace *workspace, uint
     Value reference;
     unit = entry_inherit(unit, variable, AT_TYPE, workspace, &reference);
     uint64_t count = 1;
-    for (int links = 0; unit && links < MAX_TYPE_CHAIN; links++) {
+    for (int links = 0; unit; links++) {
+        if (links == MAX_TYPE_CHAIN)
+            return unit_fail(unit, DEBUG_INFO, unit->offset, "types form a cycle");
         Entry type;
         if (!(unit = unit_follow(unit, reference, workspace, &type))) break;
         uint64_t words = words_in_pointer(unit, &type, workspace);

@@ -29,8 +29,6 @@ static bool copy_piece(const ElfFile *file, const ElfSection *section, uint8_t *
 }
 
 static bool join_pieces(ElfContent *content, const ElfFile *file, const char *name, Error *error) {
-    if (content->size > INFLATER_MAX_SIZE)
-        return FAIL(error, STRATA_OVER_LIMIT, "claims a size over %zu bytes", INFLATER_MAX_SIZE);
     content->data = content->copy = pages_create(content->size);
     if (!content->copy) return FAIL_NO_MEMORY(error);
     uint8_t *next = content->copy;
@@ -47,13 +45,18 @@ static bool load(ElfContent *content, const ElfFile *file, const char *name, boo
                  Error *error) {
     const ElfSection *last = NULL;
     size_t pieces = 0;
+    uint64_t stored = 0;
     for (size_t i = 0; i < file->section_count; i++) {
         if (!is_piece(&file->sections[i], name)) continue;
         last = &file->sections[i];
-        content->size += MIN(last->size, INFLATER_MAX_SIZE + 1);
+        stored += last->bytes.size;
+        if (__builtin_add_overflow(content->size, last->size, &content->size))
+            content->size = UINT64_MAX;
         pieces++;
     }
     if (!last) return true;
+    if (stored > file->image.size) return FAIL(error, STRATA_BAD_INPUT, "its pieces overlap");
+    if (!check_inflated_size(stored, content->size, error)) return false;
     if (pieces > 1 || last->relocations) return join_pieces(content, file, name, error);
 
     content->data = (const uint8_t *)last->bytes.data;

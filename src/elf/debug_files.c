@@ -304,7 +304,7 @@ ElfFile *elf_find_mini_debug_info(const ElfFile *binary, const DebugSearch *sear
     Buffer image = {0};
     Error error = {0};
     ElfFile *file = NULL;
-    if (xz_decode(section->bytes, MINI_DEBUG_INFO_MAX_SIZE, &image, &error))
+    if (xz_decode(section->bytes, &image, &error))
         file = elf_file_create_from_memory("its content", buffer_view(&image), &error);
     if (!file) task_warn(search->task, "%s: %s: %s", binary->path, section->name, error.message);
     strata_error_clear(&error);

@@ -5,7 +5,6 @@
 #include "elf/file.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-#define MINI_DEBUG_INFO_MAX_SIZE GIB
 
 typedef struct {
     const char *const *folders; /* ends in NULL */

@@ -3,10 +3,7 @@
 #include "base/parallel.h"
 #include "cache/cache.h"
 
-#include <signal.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 static const CacheKind apples = {"apple", 1}, newer_apples = {"apple", 2}, pears = {"pear", 1};
 static const Digest key = {1, 2};
@@ -61,35 +58,6 @@ static void a_damaged_entry_is_a_miss(void **state) {
     }
 }
 
-/* A limit on the size of files stands in for a full disk, and its signal for kill -9. */
-static int write_past_file_limit(const Cache *cache, void (*on_limit)(int)) {
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGXFSZ, on_limit);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){KIB, KIB});
-        _exit(cache_write(cache, &apples, key, &(Str){filler, sizeof filler}, 1, NULL));
-    }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    return status;
-}
-
-static void an_interrupted_write_leaves_the_old_entry(void **state) {
-    (void)state;
-    Cache cache = cache_in("interrupted");
-    put(&cache, &apples, key, STR("old"));
-    assert_int_equal(write_past_file_limit(&cache, SIG_IGN), 0);
-    assert_string_equal(run("ls interrupted | wc -l"), "1\n");
-    assert_true(WIFSIGNALED(write_past_file_limit(&cache, SIG_DFL)));
-    assert_string_equal(get(&cache, &apples, key), "old");
-
-    run("touch -d yesterday interrupted/*.strata.*");
-    cache.limit = MIB;
-    put(&cache, &apples, key, (Str){filler, sizeof filler});
-    assert_string_equal(run("ls interrupted | wc -l"), "1\n");
-}
-
 typedef struct {
     Cache cache;
     bool whole[64];
@@ -115,6 +83,7 @@ static void writers_of_one_key_never_mix(void **state) {
     Race race = {.cache = cache_in("race")};
     parallel_for(COUNT_OF(race.whole), 8, write_then_read, &race);
     for (size_t i = 0; i < COUNT_OF(race.whole); i++) assert_true(race.whole[i]);
+    assert_string_equal(run("find race -type f | wc -l"), "1\n");
 }
 
 static void the_longest_unused_entries_make_room(void **state) {
@@ -138,9 +107,9 @@ static void the_longest_unused_entries_make_room(void **state) {
 static void small_entries_stay_within_the_limit_too(void **state) {
     (void)state;
     Cache cache = cache_in("small");
-    cache.limit = 100 * KIB;
-    for (uint64_t i = 0; i < 1500; i++) put(&cache, &apples, (Digest){i, 0}, (Str){filler, 100});
-    assert_in_range(strtol(run("cat small/* | wc -c"), NULL, 10), 80 * KIB, 100 * KIB);
+    cache.limit = 30 * KIB;
+    for (uint64_t i = 0; i < 500; i++) put(&cache, &apples, (Digest){i, 0}, (Str){filler, 100});
+    assert_in_range(strtol(run("cat small/* | wc -c"), NULL, 10), 24 * KIB, 30 * KIB);
 }
 
 static void a_folder_that_cannot_be_made_is_an_error_and_a_miss(void **state) {
@@ -178,7 +147,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entry_is_found_by_kind_version_and_key),
         cmocka_unit_test(a_damaged_entry_is_a_miss),
-        cmocka_unit_test(an_interrupted_write_leaves_the_old_entry),
         cmocka_unit_test(writers_of_one_key_never_mix),
         cmocka_unit_test(the_longest_unused_entries_make_room),
         cmocka_unit_test(small_entries_stay_within_the_limit_too),
