@@ -1,5 +1,7 @@
 #include "codec/demangle.h"
 
+#include "codec/stalls.h"
+
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
@@ -8,24 +10,49 @@ typedef int Demangler(const char *name, int options, demangle_callbackref emit, 
 typedef struct {
     Buffer *out;
     size_t start;
+    bool is_rust;
     jmp_buf too_long;
 } Sink;
 
-/* libiberty's callback has no way to say stop, so it is left by a jump. */
+static bool is_ascii(const char *text, size_t size) {
+    while (size && (uint8_t)text[size - 1] < 0x80) size--;
+    return size == 0;
+}
+
+/* libiberty's callback has no way to say stop, so it is left by a jump. Not while it hands over a
+ * Rust name that it decoded from Punycode, though, since that is on the heap. */
 static void append_piece(const char *piece, size_t size, void *context) {
     Sink *sink = context;
-    if (sink->out->failed || sink->out->size - sink->start + size > DEMANGLE_MAX_OUTPUT)
-        longjmp(sink->too_long, 1);
+    bool is_full = sink->out->failed || sink->out->size - sink->start + size > DEMANGLE_MAX_OUTPUT;
+    if (is_full && (!sink->is_rust || is_ascii(piece, size))) longjmp(sink->too_long, 1);
     buffer_bytes(sink->out, piece, size);
 }
 
 static bool try_demangler(Demangler *demangler, const char *name, int options, Buffer *out) {
-    Sink sink = {.out = out, .start = out->size};
+    Sink sink = {.out = out, .start = out->size, .is_rust = demangler == rust_demangle_callback};
     if (setjmp(sink.too_long) == 0) {
         if (demangler(name, options, append_piece, &sink)) return true;
     }
     out->size = sink.start;
     return false;
+}
+
+/* Rust's demangler may be trusted with a name that it still accepts once disarmed. */
+static bool try_rust(Str name, int options, Buffer *out) {
+    char disarmed[DEMANGLE_MAX_INPUT + 1];
+    if (disarm_rust_binders(name, disarmed)) {
+        size_t start = out->size;
+        if (!try_demangler(rust_demangle_callback, disarmed, options, out)) return false;
+        out->size = start;
+    }
+    return try_demangler(rust_demangle_callback, name.data, options, out);
+}
+
+/* The demangler's own limit refuses any name over 1 KiB, which real templates pass. */
+static bool try_cplusplus(Str name, int options, Buffer *out) {
+    options |= DMGL_NO_RECURSE_LIMIT;
+    return !has_endless_pack(name, options) &&
+           try_demangler(cplus_demangle_v3_callback, name.data, options, out);
 }
 
 bool demangle(Buffer *out, Str name, DemangleDetail detail) {
@@ -37,11 +64,10 @@ bool demangle(Buffer *out, Str name, DemangleDetail detail) {
         char text[DEMANGLE_MAX_INPUT + 1];
         memcpy(text, mangled.data, mangled.size);
         text[mangled.size] = '\0';
+        mangled.data = text;
         int options = DMGL_ANSI | (detail == DEMANGLE_FULL ? DMGL_PARAMS : 0);
-        /* Rust goes first, since its legacy names are valid C++ names too. The C++ demangler's own
-         * limit refuses any name over 1 KiB, which real templates pass. */
-        if (try_demangler(rust_demangle_callback, text, options, out) ||
-            try_demangler(cplus_demangle_v3_callback, text, options | DMGL_NO_RECURSE_LIMIT, out)) {
+        /* Rust goes first, since its legacy names are valid C++ names too. */
+        if (try_rust(mangled, options, out) || try_cplusplus(mangled, options, out)) {
             buffer_str(out, str_skip(name, mangled.size));
             return true;
         }

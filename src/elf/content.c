@@ -55,8 +55,8 @@ static bool load(ElfContent *content, const ElfFile *file, const char *name, boo
         pieces++;
     }
     if (!last) return true;
-    if (stored > file->image.size) return FAIL(error, STRATA_BAD_INPUT, "its pieces overlap");
     if (!check_inflated_size(stored, content->size, error)) return false;
+    if (stored > file->image.size) return FAIL(error, STRATA_BAD_INPUT, "its pieces overlap");
     if (pieces > 1 || last->relocations) return join_pieces(content, file, name, error);
 
     content->data = (const uint8_t *)last->bytes.data;

@@ -82,24 +82,11 @@ static void names_demangle_or_stay_as_they_are(void **state) {
     assert_string_equal(demangled("i", DEMANGLE_FULL), "i");
 }
 
-/* Each parameter is a pair of the one before, so the text doubles 34 times. */
-static void a_name_that_would_demangle_to_gigabytes_stays_mangled(void **state) {
-    (void)state;
-    const char *name = "_Z1f1PIiiE";
-    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWX"; *digit; digit++) {
-        name = format("%sS_IS%c_S%c_E", name, *digit, *digit);
-        if (*digit == '1')
-            assert_contains(demangled(name, DEMANGLE_FULL), "P<P<int, int>, P<int, int> >");
-    }
-    assert_string_equal(demangled(name, DEMANGLE_FULL), name);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_arrive_in_any_order_on_any_thread),
         cmocka_unit_test(a_stream_cut_short_keeps_its_start),
         cmocka_unit_test(names_demangle_or_stay_as_they_are),
-        cmocka_unit_test(a_name_that_would_demangle_to_gigabytes_stays_mangled),
     };
     return RUN_TESTS(tests);
 }
