@@ -42,6 +42,14 @@ if(TARGET fuzz_replay_test)
     endforeach()
 endif()
 
+# These are what memory/allocator.c stands in for.
+set(allocators malloc calloc realloc reallocarray aligned_alloc strdup strndup mmap munmap
+    arena_allocate arena_allocate_zeroed arena_duplicate arena_text arena_str arena_printf)
+list(TRANSFORM allocators PREPEND LINKER:--wrap=)
+foreach(target memory_api_test memory_inputs_test)
+    target_link_options(${target} PRIVATE ${allocators})
+endforeach()
+
 # The page is the same in every build, so Chromium is run on it once.
 if(STRATA_WEB AND NOT STRATA_SANITIZE)
     add_test(NAME web/browser COMMAND ${NPM} --prefix ${PROJECT_SOURCE_DIR}/web --silent test)

@@ -85,13 +85,14 @@ typedef struct strata_summary {
     uint32_t bytes; /* of machine code; 0 if the lines have none */
 } strata_summary;
 
-/* These write text as `strata show` has it, cut short to fit `capacity` with its NUL. */
+/* These write text as `strata show` has it, cut short to fit `capacity` with its NUL. When
+ * memory runs out they return false, and write an empty summary or the linkage name. */
 
 /* "12 instructions, 4 packed, 0 scalar, 256-bit vectors" */
-STRATA_API void strata_summary_describe(const strata_summary *summary, char *text, size_t capacity);
+STRATA_API bool strata_summary_describe(const strata_summary *summary, char *text, size_t capacity);
 /* A function's qualified name alone: std::vector::size for the linkage name of
  * std::vector<int>::size() const. */
-STRATA_API void strata_short_name(const char *linkage_name, char *text, size_t capacity);
+STRATA_API bool strata_short_name(const char *linkage_name, char *text, size_t capacity);
 
 typedef enum strata_section_kind {
     STRATA_SECTION_FUNCTION,

@@ -48,6 +48,7 @@ void error_set_detail(Error *error, Str detail) {
     char *copy = detail.size ? strndup(detail.data, detail.size) : NULL;
     free(error->detail);
     error->detail = copy;
+    if (detail.size && !copy) error_set_no_memory(error);
 }
 
 void error_move(Error *to, Error *from) {

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "listing/names.h"
 
 #define MAX_HOSTS_NAMED 3
@@ -105,6 +106,23 @@ static int compare_inlinings(const void *left, const void *right) {
     return order ? order : COMPARE(a->host->address, b->host->address);
 }
 
+/* Units reach one header by many routes. False when memory runs out. */
+static bool normalize_files(Inlinings *all, Arena *arena) {
+    Map normal = {0}; /* by the symbolizer's pointer */
+    bool whole = true;
+    for (size_t i = 0; whole && i < all->count; i++) {
+        const char **file = &all->items[i].file;
+        if (!*file) continue;
+        MapValue *slot = map_insert(&normal, (uintptr_t)*file, NULL);
+        if (slot && !slot->pointer && (slot->pointer = arena_text(arena, str_of(*file))))
+            path_normalize(slot->pointer);
+        whole = slot && slot->pointer;
+        if (whole) *file = slot->text;
+    }
+    map_deinit(&normal);
+    return whole;
+}
+
 static void settle_inlinings(Inlinings *all) {
     array_sort(all, compare_inlinings);
     size_t count = 0;
@@ -121,7 +139,8 @@ const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error
         binary->inlinings.count = 0;
         binary->has_inlinings =
             run_search(&search, &(ModuleWalker){&search, find_inlinings, forget_unit},
-                       &binary->inlinings, NULL, task, error);
+                       &binary->inlinings, NULL, task, error) &&
+            (normalize_files(&binary->inlinings, &binary->arena) || FAIL_NO_MEMORY(error));
         settle_inlinings(&binary->inlinings);
     }
     bool has_inlinings = binary->has_inlinings;

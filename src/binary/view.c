@@ -1,6 +1,7 @@
 /* From a target to the functions that it means. */
 #include "binary/writer.h"
 
+#include "base/path.h"
 #include "listing/names.h"
 
 #include <inttypes.h>
@@ -112,18 +113,26 @@ static Str candidate_symbol(const void *context, size_t index) {
     return str_of(routine->is_hidden ? NULL : routine->name);
 }
 
+/* Two routes to one header must not make two functions of one. */
+static void put_place(Buffer *out, const char *file, uint32_t line) {
+    size_t start = out->size;
+    buffer_printf(out, "%s:%" PRIu32, file, line);
+    if (out->failed) return;
+    path_normalize(out->data + start);
+    out->size = start + strlen(out->data + start);
+}
+
 static void candidate_place(const void *context, size_t index, Buffer *out) {
     const Viewer *viewer = context;
     const Inlining *inlining = candidate_inlining(viewer, index);
     if (inlining) {
-        if (inlining->file) buffer_printf(out, "%s:%" PRIu32, inlining->file, inlining->line);
+        if (inlining->file) put_place(out, inlining->file, inlining->line);
         return;
     }
     uint64_t address = routine_whole(&viewer->binary->routines.all.items[index])->address;
     strata_frame frame = binary_function_frame(viewer->binary, address);
-    if (frame.function_line)
-        buffer_printf(out, "%s:%" PRIu32, frame.function_file, frame.function_line);
-    else if (frame.line) buffer_printf(out, "%s:%" PRIu32, frame.file, frame.line);
+    if (frame.function_line) put_place(out, frame.function_file, frame.function_line);
+    else if (frame.line) put_place(out, frame.file, frame.line);
     else buffer_printf(out, "0x%" PRIx64, image_shown_address(&viewer->binary->image, address));
 }
 

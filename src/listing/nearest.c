@@ -61,6 +61,7 @@ static void append_suggestions(const Names *names, const Suggestion *best, size_
         if (str_find(buffer_view(out), buffer_view(&line)) == STR_NONE)
             buffer_str(out, buffer_view(&line));
     }
+    out->failed |= line.failed;
     buffer_deinit(&line);
 }
 
@@ -88,6 +89,7 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
         cost = edits * 8 + (own.size > word.size ? own.size - word.size : word.size - own.size);
         if (edits * 2 <= word.size) offer(best, &count, (Suggestion){cost, i});
     }
+    out->failed |= name.failed;
     buffer_deinit(&name);
     /* Those that are much worse than the best would only distract. */
     while (count > 1 && best[count - 1].cost > best[0].cost + 12) count--;

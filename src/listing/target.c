@@ -185,6 +185,7 @@ static bool check_unambiguous(const Target *target, const Names *names, const Ma
         Buffer detail = {0};
         describe_candidates(candidates, count, distinct, &detail);
         error_set_detail(error, buffer_view(&detail));
+        if (detail.failed) error_set_no_memory(error);
         buffer_deinit(&detail);
     }
     arena_deinit(&arena);
@@ -197,6 +198,7 @@ static bool fail_not_found(const Target *target, const Names *names, Error *erro
     error_set(error, STRATA_NOT_FOUND, "%s: no function named '%.*s'%s", names->input,
               STR_ARG(target->text), nearest.size ? "; the nearest names are:" : "");
     if (nearest.size) error_set_detail(error, buffer_view(&nearest));
+    if (nearest.failed) error_set_no_memory(error);
     buffer_deinit(&nearest);
     return false;
 }

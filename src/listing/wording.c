@@ -5,20 +5,22 @@
 #include <stdio.h>
 
 /* Frees `words`. If memory ran out, `fallback` stands in for them. */
-static void hand_over(Buffer *words, const char *fallback, char *text, size_t capacity) {
+static bool hand_over(Buffer *words, const char *fallback, char *text, size_t capacity) {
     const char *whole = buffer_text(words);
     snprintf(text, capacity, "%s", words->failed ? fallback : whole);
+    bool is_whole = !words->failed;
     buffer_deinit(words);
+    return is_whole;
 }
 
-void strata_summary_describe(const strata_summary *summary, char *text, size_t capacity) {
+bool strata_summary_describe(const strata_summary *summary, char *text, size_t capacity) {
     Buffer words = {0};
     summary_describe(summary, &words);
-    hand_over(&words, "", text, capacity);
+    return hand_over(&words, "", text, capacity);
 }
 
-void strata_short_name(const char *linkage_name, char *text, size_t capacity) {
+bool strata_short_name(const char *linkage_name, char *text, size_t capacity) {
     Buffer words = {0};
     name_append_short(&words, str_of(linkage_name));
-    hand_over(&words, linkage_name, text, capacity);
+    return hand_over(&words, linkage_name, text, capacity);
 }

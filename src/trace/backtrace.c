@@ -46,9 +46,10 @@ static bool has_same_notes(const LoadedObject *object, const ElfFile *file) {
     return true;
 }
 
-/* Moves `address` into the file, and returns its module. Else warns, and returns NULL. */
+/* Moves `address` into the file, and returns its module. Else returns NULL, and warns or sets
+ * `ran_out` of memory. */
 static Module *find_module(strata_symbolizer *symbolizer, const Mapping *mapping, uint64_t *address,
-                           const Task *task) {
+                           const Task *task, bool *ran_out) {
     LoadedObject object = {.address = (uintptr_t)*address};
     if (!mapping || *mapping->path != '/' || !dl_iterate_phdr(keep_if_it_holds, &object)) {
         task_warn(task, "0x%" PRIx64 " is not in the code of a loaded file", *address);
@@ -62,19 +63,21 @@ static Module *find_module(strata_symbolizer *symbolizer, const Mapping *mapping
         return module;
     }
     if (module) task_warn(task, "%s: refused: it is not the build that is loaded", path);
+    else if (error.status == STRATA_NO_MEMORY) *ran_out = true;
     else task_warn(task, "%s", error.message);
     strata_error_clear(&error);
     return NULL;
 }
 
-static void make_requests(strata_symbolizer *symbolizer, const Mappings *mappings,
+/* False when memory runs out. */
+static bool make_requests(strata_symbolizer *symbolizer, const Mappings *mappings,
                           void *const *addresses, size_t count, const Task *task,
                           strata_request *requests) {
-    bool follows_trampoline = false;
+    bool follows_trampoline = false, ran_out = false;
     for (size_t i = 0; i < count; i++) {
         uint64_t address = (uintptr_t)addresses[i];
         const Mapping *mapping = mappings_find(mappings, address);
-        Module *module = find_module(symbolizer, mapping, &address, task);
+        Module *module = find_module(symbolizer, mapping, &address, task, &ran_out);
         bool is_return = !follows_trampoline;
         follows_trampoline = is_return && (module ? is_trampoline_at(module, address)
                                                   : mapping && is_vdso(str_of(mapping->path)));
@@ -82,6 +85,7 @@ static void make_requests(strata_symbolizer *symbolizer, const Mappings *mapping
                           ? module_request_for(module, address - (is_return && !follows_trampoline))
                           : (strata_request){.address = address};
     }
+    return !ran_out;
 }
 
 strata_batch *strata_symbolize_backtrace(strata_symbolizer *symbolizer, void *const *addresses,
@@ -93,12 +97,10 @@ strata_batch *strata_symbolize_backtrace(strata_symbolizer *symbolizer, void *co
     strata_batch *batch = NULL;
     if (file_read("/proc/self/maps", MAX_MAPS_SIZE, &text, error)) {
         strata_request *requests = arena_new(&arena, strata_request, count);
-        if (requests && mappings_read(&mappings, buffer_view(&text), &arena)) {
-            make_requests(symbolizer, &mappings, addresses, count, task, requests);
+        if (requests && mappings_read(&mappings, buffer_view(&text), &arena) &&
+            make_requests(symbolizer, &mappings, addresses, count, task, requests))
             batch = strata_symbolize_batch(symbolizer, requests, count, task, error);
-        } else {
-            error_set_no_memory(error);
-        }
+        else error_set_no_memory(error);
     }
     array_deinit(&mappings);
     arena_deinit(&arena);

@@ -121,6 +121,17 @@ static void finds_every_place_that_a_line_went(void **state) {
     assert_fails("strata show portable.so blnd", 1, "the nearest names are:\n  blend");
 }
 
+static void a_header_reached_by_two_routes_has_one_function(void **state) {
+    (void)state;
+    write_file("both.h", "static inline int mix(int x) { return x * x + 8642; }\n");
+    run("mkdir -p sub && echo '#include \"both.h\"\nint a(int x) { return mix(x) ^ 1; }' > a.c && "
+        "echo '#include \"sub/../both.h\"\nint b(int x) { return mix(x) ^ 2; }' > b.c");
+    run("gcc -O2 -g -shared a.c b.c -o inlined.so && gcc -O0 -g -shared a.c b.c -o copied.so");
+    assert_contains(show("inlined.so mix"), "mix was inlined into a and b");
+    assert_int_equal(count_occurrences(run("strata list inlined.so"), "mix"), 1);
+    assert_int_equal(count_occurrences(show("copied.so mix"), "imul"), 2);
+}
+
 static void writes_both_syntaxes_with_bytes(void **state) {
     (void)state;
     build_program();
@@ -221,6 +232,7 @@ int main(void) {
         cmocka_unit_test(takes_odd_names),
         cmocka_unit_test(marks_an_address),
         cmocka_unit_test(finds_every_place_that_a_line_went),
+        cmocka_unit_test(a_header_reached_by_two_routes_has_one_function),
         cmocka_unit_test(writes_both_syntaxes_with_bytes),
         cmocka_unit_test(goes_on_after_bytes_that_do_not_decode),
         cmocka_unit_test(names_both_operands_in_a_kernel_module),

@@ -1,0 +1,189 @@
+/* Each kind of input, listed and shown in each view, while memory runs out. */
+#include "compile/sample_project.h"
+#include "memory/allocator.h"
+#include "memory/trial.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MOST_FAILURES 25
+/* Each of these runs a compiler. */
+#define MOST_COLD_FAILURES 3
+
+#define CSHARP FIXTURES "/compile/Kernels.cs"
+#define LIST "" /* in place of a target */
+
+typedef struct {
+    const char *path, *target;
+    strata_view view;
+    const char *compiler, *cpu;
+    bool att_syntax, is_cold;
+    strata_status status; /* when nothing fails */
+} Request;
+
+/* Returns whether there were any. */
+static bool find_artifacts(bool removes) {
+    char pattern[4096];
+    snprintf(pattern, sizeof pattern, "%s/compiled-*", getenv("STRATA_CACHE"));
+    glob_t found;
+    bool any = glob(pattern, 0, NULL, &found) == 0;
+    for (size_t i = 0; any && removes && i < found.gl_pathc; i++) unlink(found.gl_pathv[i]);
+    globfree(&found);
+    return any;
+}
+
+static void ask(Trial *trial, strata_input *input) {
+    const Request *request = trial->subject;
+    strata_view_options options = {sizeof options, request->view, .att_syntax = request->att_syntax,
+                                   .cpu = request->cpu, .compiler = request->compiler};
+    bool lists = request->target && !*request->target;
+    strata_function_list *list =
+        lists ? strata_input_list(input, NULL, &options, &trial->task, &trial->error) : NULL;
+    strata_listing *listing =
+        lists ? NULL
+              : strata_input_view(input, request->target, &options, &trial->task, &trial->error);
+    if (!trial->failure && trial->error.status != request->status)
+        fail_msg("%s %s: %s", request->path, request->target, trial->error.message);
+    if (lists) trial_functions(trial, list);
+    else trial_listing(trial, listing);
+}
+
+/* It asks again after a failure, which must have left nothing wrong in the input or the cache. */
+static void make_request(Trial *trial) {
+    const Request *request = trial->subject;
+    trial->may_be_refused = request->status != STRATA_OK;
+    if (request->is_cold) find_artifacts(true);
+    strata_input *input =
+        trial_input(trial, strata_input_create(request->path, NULL, &trial->task, &trial->error));
+    if (input) ask(trial, input);
+    if (input && trial->ran_out && (!request->is_cold || find_artifacts(false))) ask(trial, input);
+    strata_input_destroy(input);
+}
+
+/* Fills the cache, so that an attempt allocates as the next does. */
+static void warm_up(const Request *request) {
+    Trial trial = {.subject = request};
+    make_request(&trial);
+    allocator_pause(true);
+    map_deinit(&trial.right_answers);
+}
+
+static void try_requests(const Request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        warm_up(&requests[i]);
+        try_failures(make_request, &requests[i],
+                     requests[i].is_cold ? MOST_COLD_FAILURES : MOST_FAILURES);
+    }
+}
+
+#define TRY_REQUESTS(...) \
+    try_requests((const Request[]){__VA_ARGS__}, COUNT_OF(((const Request[]){__VA_ARGS__})))
+
+/* From the cache first, so that the cold sample is of what only a compile allocates. */
+static void try_each_view(const char *path, const char *target, const char *compiler) {
+    strata_input *input = strata_input_create(path, NULL, NULL, NULL);
+    for (strata_view view = 0; strata_view_name(view); view++) {
+        strata_view_options options = {sizeof options, view, .compiler = compiler};
+        if (!strata_input_lacks_view(input, &options))
+            TRY_REQUESTS({path, target, view, .compiler = compiler},
+                         {path, target, view, compiler, .is_cold = true});
+    }
+    strata_input_destroy(input);
+}
+
+static void gcc(void **state) {
+    (void)state;
+    write_file("sums.c", "static int twice(int x) { return x * 2; }\n"
+                         "int sum(int *a, int n) { int s = 0; while (n--) s += twice(*a++); "
+                         "return s; }\n");
+    try_each_view("sums.c", "sum", "gcc");
+    TRY_REQUESTS({KERNELS, .target = "blend"}, {KERNELS, .target = NULL},
+                 {KERNELS, "never_called", .status = STRATA_NOT_FOUND},
+                 {KERNELS, "kernels.c:7", .view = STRATA_VIEW_IR},
+                 {KERNELS, "total", .cpu = "armv8a"},
+                 {FIXTURES "/compile/inline_assembly.c", .target = "copy_through"},
+                 {FIXTURES "/compile/inline_assembly.c", "awkward", .is_cold = true});
+}
+
+static void clang(void **state) {
+    (void)state;
+    write_file("sums.cc", "namespace n { static int twice(int x) { return x * 2; }\n"
+                          "int sum(int *a, int n) { int s = 0; while (n--) s += twice(*a++); "
+                          "return s; } }\n");
+    try_each_view("sums.cc", "sum", "clang++-22");
+    TRY_REQUESTS({SHAPES, "_ZN3geo7CounterC1Ei", .compiler = "clang++-22"},
+                 {SHAPES, "scale", .compiler = "clang++-22", .status = STRATA_AMBIGUOUS},
+                 {"sums.cc", NULL, STRATA_VIEW_IR, .compiler = "clang++-22"});
+}
+
+static void rust(void **state) {
+    (void)state;
+    write_file("sums.rs", "pub fn sum(mut n: u32) -> f32 {\nlet mut s = 1.0;\n"
+                          "while n > 0 { s += s * s; n -= 1 }\ns }\n");
+    try_each_view("sums.rs", "sum", NULL);
+}
+
+static void csharp(void **state) {
+    (void)state;
+    TRY_REQUESTS({CSHARP, .target = "Kernels.Scale(int32)"},
+                 {CSHARP, "get_Size", .view = STRATA_VIEW_IL}, {CSHARP, LIST, .is_cold = true});
+}
+
+static void projects(void **state) {
+    (void)state;
+    enter_project("project");
+    write_file("shared.h", "#if __has_include(<more.h>)\n#endif\n"
+                           "static inline int mix(int x) {\n    return x * x + 8642;\n}\n");
+    write_file("a.c", "#include <shared.h>\nint alpha(int x) { return mix(x) ^ 1; }\n");
+    write_file("b.c", "#include \"shared.h\"\nint beta(int x) { return mix(x) ^ 2; }\n");
+    write_file("flags.rsp", "-I. '-DA=1 + 1' -Wp,-MD,a.d,-DB -include shared.h");
+    write_database("a.c b.c a.c", "-I. -flto -ffile-prefix-map=a=b");
+    TRY_REQUESTS({".", .target = LIST}, {".", .target = "mix"}, {".", .target = "a.c:alpha"},
+                 {".", .target = "shared.h:4"}, {".", "alhpa", .status = STRATA_NOT_FOUND},
+                 {".", "beta", .is_cold = true});
+
+    write_file("c.c", "int gamma(void) { return mix(3); }\n");
+    write_file("broken.c", "int delta(void) { return lost; }\n");
+    write_database("c.c broken.c", "@flags.rsp -fconserve-stack");
+    TRY_REQUESTS({".", .target = LIST}, {".", "delta", .status = STRATA_TOOL_FAILED},
+                 {".", "gamma", .compiler = "clang-22", .is_cold = true},
+                 {".", "gamma", .compiler = "clang-7", .status = STRATA_SYSTEM});
+    assert_int_equal(chdir(".."), 0);
+}
+
+static void programs(void **state) {
+    (void)state;
+    run("gcc -O2 -g -gz -w $FIXTURES/binary/{program,other,portable}.c "
+        "-Wl,--unresolved-symbols=ignore-all -fPIC -shared -o program && "
+        "objcopy --only-keep-debug program program.debug && "
+        "objcopy -S --add-gnu-debuglink=program.debug program linked && objcopy -S program bare");
+    TRY_REQUESTS({"program", .target = LIST}, {"program", .target = "main"},
+                 {"program", "choose", .att_syntax = true}, {"program", .target = "blend"},
+                 {"program", .target = "other.c:guard"}, {"program", .target = "nickname"},
+                 {"program", .target = "portable.c:44"}, {"program", .target = "colour"},
+                 {"program", "guard", .status = STRATA_AMBIGUOUS},
+                 {"program", "blnd", .status = STRATA_NOT_FOUND},
+                 {"linked", .target = "first_host"}, {"bare", .target = LIST});
+}
+
+static void other_architectures(void **state) {
+    (void)state;
+    run("s=$FIXTURES/binary/portable.c; clang-22 --target=riscv64 -O2 -g -c $s -o riscv.o && "
+        "gcc -m32 -O2 -fPIC -shared -nostdlib $s -o i386.so && "
+        "arm-linux-gnueabihf-gcc -O2 -fPIC -shared -nostdlib -s $s -o thumb.so");
+    TRY_REQUESTS({"riscv.o", .target = NULL}, {"i386.so", .target = NULL},
+                 {"thumb.so", .target = NULL});
+}
+
+int main(int count, char **arguments) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(programs), cmocka_unit_test(other_architectures),
+        cmocka_unit_test(gcc),      cmocka_unit_test(clang),
+        cmocka_unit_test(rust),     cmocka_unit_test(csharp),
+        cmocka_unit_test(projects),
+    };
+    if (count > 1) cmocka_set_test_filter(arguments[1]);
+    return RUN_TESTS(tests);
+}
