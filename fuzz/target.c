@@ -6,17 +6,10 @@
 #include <stdlib.h>
 
 const FuzzTarget fuzz_targets[] = {
-    {"binary", feed_binary},
-    {"index", feed_index},
-    {"trace", feed_trace},
-    {"profile", feed_profile},
-    {"tokens", feed_tokens},
-    {"assembly", feed_assembly},
-    {"ir", feed_ir},
-    {"passes", feed_passes},
-    {"rules", feed_rules},
-    {"comparison", feed_comparison},
-    {0},
+    {"binary", feed_binary},   {"index", feed_index},           {"trace", feed_trace},
+    {"profile", feed_profile}, {"tokens", feed_tokens},         {"assembly", feed_assembly},
+    {"ir", feed_ir},           {"passes", feed_passes},         {"dumps", feed_dumps},
+    {"rules", feed_rules},     {"comparison", feed_comparison}, {0},
 };
 
 void run_hear(Run *run, const char *warning) {
@@ -34,9 +27,13 @@ Digest fuzz_run(const FuzzTarget *target, Str input, const char *folder, bool *o
     return run.output;
 }
 
+void fuzz_abort(const char *file, int line, const char *condition) {
+    fprintf(stderr, "%s:%d: it must hold that %s\n", file, line, condition);
+    abort();
+}
+
 bool run_check(Run *run, bool succeeded) {
-    /* A failure must say why. */
-    if (!succeeded && (run->error.status == STRATA_OK || !*run->error.message)) abort();
+    REQUIRE(succeeded || (run->error.status != STRATA_OK && *run->error.message));
     if (!succeeded && run->error.status == STRATA_NO_MEMORY) run->out_of_memory = true;
     digest_add_number(&run->output, succeeded);
     strata_error_clear(&run->error);
@@ -53,6 +50,6 @@ bool run_write(void *context, const char *data, size_t size, Error *error) {
 
 const char *run_save(const Run *run, const char *name, char path[static 256]) {
     snprintf(path, 256, "%s/%s", run->folder, name);
-    if (!file_write(path, run->input, NULL)) abort();
+    REQUIRE(file_write(path, run->input, NULL));
     return path;
 }

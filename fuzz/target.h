@@ -28,6 +28,10 @@ extern const FuzzTarget fuzz_targets[];
 /* Returns a digest of all the output, and whether the library said that memory ran out. */
 Digest fuzz_run(const FuzzTarget *target, Str input, const char *folder, bool *out_of_memory);
 
+/* What must hold for any input. Unlike an assertion, it is checked in every build. */
+#define REQUIRE(condition) ((condition) ? (void)0 : fuzz_abort(__FILE__, __LINE__, #condition))
+_Noreturn void fuzz_abort(const char *file, int line, const char *condition);
+
 /* Takes note of a call's error, and clears it. Returns `succeeded`. */
 bool run_check(Run *run, bool succeeded);
 void run_hear(Run *run, const char *warning);
@@ -44,5 +48,6 @@ void feed_tokens(Run *run);
 void feed_assembly(Run *run);
 void feed_ir(Run *run);
 void feed_passes(Run *run);
+void feed_dumps(Run *run);
 void feed_rules(Run *run);
 void feed_comparison(Run *run);
