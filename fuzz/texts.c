@@ -101,7 +101,7 @@ static strata_ir_program *read_ir(Run *run, Str text) {
 static void print_ir(Run *run, const strata_ir_program *program) {
     char typed[TYPED_SIZE];
     find_typed(run, typed);
-    strata_ir_print_options whole = {sizeof whole, .renumber = true}, part = {sizeof part};
+    strata_ir_print_options whole = {sizeof whole, .renumber = true}, part = {.size = sizeof part};
     *(typed[0] == '%' ? &part.slice : &part.function) = typed;
     run_check(run, strata_ir_print(program, &whole, run_write, run, &run->error));
     run_check(run, strata_ir_print(program, &part, run_write, run, &run->error));

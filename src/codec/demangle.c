@@ -9,7 +9,7 @@ typedef int Demangler(const char *name, int options, demangle_callbackref emit, 
 
 typedef struct {
     Buffer *out;
-    size_t start;
+    size_t start, limit;
     bool is_rust;
     jmp_buf too_long;
 } Sink;
@@ -23,13 +23,16 @@ static bool is_ascii(const char *text, size_t size) {
  * Rust name that it decoded from Punycode, though, since that is on the heap. */
 static void append_piece(const char *piece, size_t size, void *context) {
     Sink *sink = context;
-    bool is_full = sink->out->failed || sink->out->size - sink->start + size > DEMANGLE_MAX_OUTPUT;
+    bool is_full = sink->out->failed || sink->out->size - sink->start + size > sink->limit;
     if (is_full && (!sink->is_rust || is_ascii(piece, size))) longjmp(sink->too_long, 1);
     buffer_bytes(sink->out, piece, size);
 }
 
 static bool try_demangler(Demangler *demangler, const char *name, int options, Buffer *out) {
-    Sink sink = {.out = out, .start = out->size, .is_rust = demangler == rust_demangle_callback};
+    Sink sink = {.out = out,
+                 .start = out->size,
+                 .limit = MIN(DEMANGLE_MAX_GROWTH * strlen(name), DEMANGLE_MAX_OUTPUT),
+                 .is_rust = demangler == rust_demangle_callback};
     if (setjmp(sink.too_long) == 0) {
         if (demangler(name, options, append_piece, &sink)) return true;
     }

@@ -7,6 +7,8 @@
 #define DEMANGLE_MAX_INPUT (4 * KIB)
 /* Back-references let a short name expand exponentially. */
 #define DEMANGLE_MAX_OUTPUT (256 * KIB)
+/* This keeps a file of many such names in proportion too. Real ones grow up to 30 times. */
+#define DEMANGLE_MAX_GROWTH 128
 
 typedef enum {
     DEMANGLE_FULL,      /* int ns::twice<int>(int) */

@@ -81,18 +81,14 @@ typedef struct {
     bool merges; /* under an SVE predicate: p0/m */
 } Operands;
 
-static bool is_x86(Syntax syntax) {
-    return syntax == STRATA_SYNTAX_INTEL || syntax == STRATA_SYNTAX_ATT;
-}
-
 typedef struct {
     int brackets, braces;
     bool follows_register;
 } Nesting;
 
 static void read_punctuation(Operands *operands, Nesting *nesting, char c, Syntax syntax) {
-    bool narrows = c == '[' ? nesting->follows_register && !is_x86(syntax)
-                            : c == '{' && nesting->follows_register && is_x86(syntax);
+    bool narrows = c == '[' ? nesting->follows_register && !syntax_is_x86(syntax)
+                            : c == '{' && nesting->follows_register && syntax_is_x86(syntax);
     if (narrows) operands->partial_operands |= 1U << MIN(operands->operand_count - 1, 31);
     else operands->has_memory |= c == '[' || c == '(';
     nesting->brackets += (c == '[' || c == '(') - (c == ']' || c == ')');
@@ -127,7 +123,7 @@ static void read_operands(const Convention *convention, const Listing *listing, 
         if (!is_allocatable(convention, token) || operands->count == MAX_NAMED_REGISTERS) continue;
         operands->mentions[operands->count++] =
             (Mention){token.family, operands->operand_count - 1,
-                      nesting.brackets || (nesting.braces && is_x86(convention->syntax))};
+                      nesting.brackets || (nesting.braces && syntax_is_x86(convention->syntax))};
     }
 }
 

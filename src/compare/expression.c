@@ -1,8 +1,26 @@
 /* The regular expressions of `contains` and `lacks`: POSIX's extended ones, with a few escapes. */
 #include "compare/rules.h"
+#include "syntax/pattern.h"
 
-/* regcomp writes a counted repetition out in full, so nested ones multiply. */
-#define MAX_REPETITIONS 4096
+/* regcomp writes each repetition out in full, and then takes memory by the square of the size. It
+ * is worse with anchors that follow one another. */
+#define MAX_ADDED 1024
+#define MAX_ADDED_IN_FILE 32768
+#define MAX_ANCHORS 24
+#define MAX_GROUP_DEPTH 64
+
+typedef struct {
+    uint64_t elements, anchors;
+} Size;
+
+/* An expression as far as it has been read, with its repetitions written out. */
+typedef struct {
+    Size size;
+    Size before_last;                    /* the element or group that a repetition would repeat */
+    Size before_groups[MAX_GROUP_DEPTH]; /* each that is open */
+    size_t depth;
+    uint64_t added; /* by repetitions */
+} Measure;
 
 void append_squeezed(Buffer *out, Str text) {
     text = str_trim(text);
@@ -18,15 +36,20 @@ static size_t bracket_size(Str text) {
     str_consume(&rest, "^");
     str_consume(&rest, "]");
     while (rest.size && !str_consume(&rest, "]")) {
-        size_t class_end = str_starts_with(rest, "[:") ? str_find(rest, STR(":]")) : STR_NONE;
-        rest = str_skip(rest, class_end == STR_NONE ? 1 : class_end + 2);
+        /* [:class:], [=equivalent=] or [.element.] */
+        bool opens = rest.size > 1 && rest.data[0] == '[' && strchr(":=.", rest.data[1]);
+        size_t end =
+            opens ? str_find(str_skip(rest, 2), (Str){(char[]){rest.data[1], ']'}, 2}) : STR_NONE;
+        rest = str_skip(rest, end == STR_NONE ? 1 : end + 4);
     }
     return text.size - rest.size;
 }
 
 /* An escape that regcomp does not know would stand for its letter, and quietly never match. */
 static bool translate_escape(Buffer *out, Str escape, Error *error) {
-    char c = escape.data[escape.size - 1];
+    if (escape.size == 1)
+        return FAIL(error, STRATA_BAD_INPUT, "bad regular expression: it ends in a backslash");
+    char c = escape.data[1];
     if (c == 'd' || c == 'D') buffer_puts(out, c == 'd' ? "[0-9]" : "[^0-9]");
     else if (c == 't') buffer_char(out, ' ');
     else if (strchr("#<>`'", c)) buffer_char(out, c);
@@ -39,36 +62,73 @@ static bool translate_escape(Buffer *out, Str escape, Error *error) {
     return true;
 }
 
-/* The most that `{M,N}` at the start of the text repeats; 1 for anything else. */
-static uint64_t repetitions(Str text) {
-    uint64_t least = 1, most = 1;
-    if (!str_consume(&text, "{")) return 1;
-    str_consume_decimal(&text, &least);
-    if (str_consume(&text, ",")) str_consume_decimal(&text, &most);
-    return MIN(MAX(MAX(least, most), 1), MAX_REPETITIONS + 1);
+/* How many copies regcomp makes for a piece such as `+` or `{M,N}`; 0 if it is no repetition. */
+static uint64_t count_copies(Str piece) {
+    if (!str_consume(&piece, "{")) return str_is(piece, "+") ? 2 : strchr("*?", *piece.data) != 0;
+    uint64_t least = 0, most = 0;
+    str_consume_decimal(&piece, &least);
+    if (str_consume(&piece, ",") && !str_consume_decimal(&piece, &most)) most = least + 1;
+    return MIN(MAX(MAX(least, most), 1), UINT32_MAX);
 }
 
-static bool translate(Buffer *out, Str text, Error *error) {
-    uint64_t product = 1;
-    for (char previous = 0; text.size;) {
-        char c = text.data[0];
-        Str piece = str_take(text, c == '\\' ? 2 : c == '[' ? bracket_size(text) : 1);
-        /* `+` is written out too: once, and then starred. */
-        product *= c == '+' && previous && strchr(")+*?}", previous) ? 2 : repetitions(text);
-        if (product > MAX_REPETITIONS)
-            return FAIL(error, STRATA_OVER_LIMIT,
-                        "the regular expression's repetitions multiply to more than %d",
-                        MAX_REPETITIONS);
-        if (c != '\\') buffer_str(out, piece);
-        else if (!translate_escape(out, piece, error)) return false;
+static void measure_piece(Measure *measure, Str piece) {
+    Size *size = &measure->size, last = measure->before_last;
+    uint64_t copies = count_copies(piece);
+    if (copies) {
+        uint64_t added = (size->elements - last.elements) * (copies - 1);
+        measure->added += added;
+        size->elements += added + 1;
+        size->anchors += (size->anchors - last.anchors) * (copies - 1);
+        return;
+    }
+    if (str_is(piece, "|") && measure->depth == 0) size->anchors = 0;
+    if (str_is(piece, "(")) measure->before_groups[measure->depth++] = *size;
+    measure->before_last = str_is(piece, ")") ? measure->before_groups[--measure->depth] : *size;
+    size->elements++;
+    size->anchors += pattern_matches("^ $ \\b \\B", piece);
+}
+
+static bool check_measure(const Measure *measure, Error *error) {
+    if (measure->added > MAX_ADDED)
+        return FAIL(error, STRATA_OVER_LIMIT,
+                    "the regular expression's repetitions multiply to more than %d elements",
+                    MAX_ADDED);
+    if (measure->size.anchors > MAX_ANCHORS)
+        return FAIL(error, STRATA_OVER_LIMIT,
+                    "the regular expression has more than %d of ^, $, \\b and \\B", MAX_ANCHORS);
+    return measure->depth < MAX_GROUP_DEPTH ||
+           FAIL(error, STRATA_OVER_LIMIT, "the regular expression's groups nest %d deep",
+                MAX_GROUP_DEPTH);
+}
+
+static size_t piece_size(Str text) {
+    switch (text.data[0]) {
+    case '\\': return 2;
+    case '[': return bracket_size(text);
+    case '{': return MIN(str_find_char(text, '}'), text.size) + 1;
+    default: return 1;
+    }
+}
+
+static bool translate(Buffer *out, Str text, Measure *measure, Error *error) {
+    while (text.size) {
+        Str piece = str_take(text, piece_size(text));
         text = str_skip(text, piece.size);
-        previous = c;
+        if (str_is(piece, ")") && measure->depth == 0) piece = STR("\\)");
+        /* regcomp would take `{1\,999}` for a repetition. */
+        if (piece.data[0] == '{' && str_contains(piece, "\\"))
+            return FAIL(error, STRATA_BAD_INPUT, "bad regular expression: a count has a backslash");
+        measure_piece(measure, piece);
+        if (!check_measure(measure, error)) return false;
+        if (piece.data[0] != '\\') buffer_str(out, piece);
+        else if (!translate_escape(out, piece, error)) return false;
     }
     return true;
 }
 
-static bool compile(regex_t *expression, const char *text, Error *error) {
-    int code = regcomp(expression, text, REG_EXTENDED | REG_NOSUB);
+static bool compile(regex_t *expression, Buffer *text, Error *error) {
+    if (text->failed) return FAIL_NO_MEMORY(error);
+    int code = regcomp(expression, buffer_text(text), REG_EXTENDED | REG_NOSUB);
     if (code == 0) return true;
     if (code == REG_ESPACE) return FAIL_NO_MEMORY(error);
     char cause[128];
@@ -76,15 +136,22 @@ static bool compile(regex_t *expression, const char *text, Error *error) {
     return FAIL(error, STRATA_BAD_INPUT, "bad regular expression: %s", cause);
 }
 
-bool expression_compile(regex_t *expression, Str text, Error *error) {
-    Buffer squeezed = {0}, translated = {0};
+bool expression_compile(regex_t *expression, Str text, uint64_t *added, Error *error) {
+    Buffer squeezed = {0}, posix = {0};
+    Measure measure = {0};
     append_squeezed(&squeezed, text);
-    bool compiled = translate(&translated, buffer_view(&squeezed), error);
-    const char *posix = buffer_text(&translated);
-    if (compiled)
-        compiled = squeezed.failed || translated.failed ? FAIL_NO_MEMORY(error)
-                                                        : compile(expression, posix, error);
+    /* This has regexec read a line once, rather than once from each of its bytes. */
+    buffer_puts(&posix, "^.*(");
+    bool compiled = translate(&posix, buffer_view(&squeezed), &measure, error);
+    buffer_char(&posix, ')');
+    posix.failed |= squeezed.failed;
+    *added += measure.added;
+    if (compiled && *added > MAX_ADDED_IN_FILE)
+        compiled =
+            FAIL(error, STRATA_OVER_LIMIT, "the file's repetitions add up to more than %d elements",
+                 MAX_ADDED_IN_FILE);
+    compiled = compiled && compile(expression, &posix, error);
     buffer_deinit(&squeezed);
-    buffer_deinit(&translated);
+    buffer_deinit(&posix);
     return compiled;
 }

@@ -1,7 +1,6 @@
 #include "compare/judge.h"
 
 #include "listing/summary.h"
-#include "syntax/pattern.h"
 
 typedef struct {
     VerdictList *list;
@@ -46,36 +45,8 @@ static bool is_instruction(Judge *judge, uint32_t index) {
     return line_at(judge, index)->kind == STRATA_LINE_INSTRUCTION;
 }
 
-/* Scalar code borrows these for fabs, negation, copysign and popcount. */
-#define BORROWED_MNEMONICS                                                                        \
-    "{,v}{and,andn,or,xor,blendv}p{s,d} vp{and,andn,or,xor}{d,q} vpternlog{d,q} b{if,it,sl} cnt " \
-    "addv uaddlv"
-/* The loads and stores that feed an instruction are not far from it. */
-#define FEEDING_DISTANCE 12
-
-/* Whether a line loads or stores a whole vector that is neither a constant nor a spill. */
-static bool moves_vector_data(const Listing *listing, uint32_t index) {
-    const Line *line = &listing->lines.items[index];
-    Str text = listing_text(listing, line);
-    const Link *link =
-        strata_listing_link(listing, (uint32_t)listing_first_link_from(listing, 0, index));
-    bool is_constant = link && link->line == index && link->definition_line != STRATA_NONE;
-    bool is_on_stack = line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
-    return line->vector_bits >= 128 && !is_constant && !is_on_stack &&
-           (str_contains(text, "[") || str_contains(text, "(%"));
-}
-
 static bool is_packed(Judge *judge, uint32_t index) {
-    const Listing *listing = judge->part.listing;
-    const Line *line = line_at(judge, index);
-    if (line->simd != STRATA_SIMD_PACKED) return false;
-    Str text = str_trim_left(listing_text(listing, line));
-    if (line->vector_bits > 128 || !pattern_matches(BORROWED_MNEMONICS, str_cut(&text, ' ')))
-        return true;
-    uint32_t end = MIN(index + FEEDING_DISTANCE, judge->part.end_line);
-    for (uint32_t i = index - MIN(index - judge->part.first_line, FEEDING_DISTANCE); i < end; i++)
-        if (moves_vector_data(listing, i)) return true;
-    return false;
+    return line_at(judge, index)->simd == STRATA_SIMD_PACKED;
 }
 
 static bool is_call(Judge *judge, uint32_t index) {

@@ -31,7 +31,9 @@ typedef struct {
     bool *is_table_target;
     bool has_table;
     State state;
-    bool has_changed;
+    /* For each step: whether what reaches it has changed since it was last run. */
+    bool *is_stale;
+    size_t first_stale;
 } Tracer;
 
 static void set_partners(State *state, uint8_t before, uint8_t after, bool is_unread) {
@@ -166,54 +168,71 @@ static uint32_t destination(const Alignment *alignment, size_t side, const Use *
     return alignment->step_of[side].items[use->value];
 }
 
+static void reach_join(Tracer *tracer, size_t step, const State *state) {
+    if (!meet(&tracer->joins[tracer->join_of[step] - 1], state)) return;
+    tracer->is_stale[step] = true;
+    tracer->first_stale = MIN(tracer->first_stale, step);
+}
+
+static void reach_table(Tracer *tracer) {
+    if (!meet(&tracer->table, &tracer->state)) return;
+    for (size_t i = 0; i < tracer->alignment->code_steps; i++)
+        if (tracer->is_table_target[i]) reach_join(tracer, i, &tracer->table);
+}
+
 static void leave_step(Tracer *tracer, const Step *step) {
     bool goes_on = false;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         const Shape *shape = &tracer->alignment->shapes[side];
         const Line *line = line_of(shape, step->items[side]);
-        goes_on |= !line || line->flow <= FLOW_BRANCH || line->traits & TRAIT_CONDITIONAL;
+        goes_on |= !line || line_falls_through(line);
         if (!line) continue;
         if (line->flow == FLOW_CALL) return_from_call(tracer);
-        if (is_table_jump(tracer, line))
-            tracer->has_changed |= meet(&tracer->table, &tracer->state);
+        if (is_table_jump(tracer, line)) reach_table(tracer);
         for (uint32_t i = 0; line->target != STRATA_NONE && i < use_count(shape, step->items[side]);
              i++) {
             uint32_t to =
                 destination(tracer->alignment, side, shape_uses(shape, step->items[side]) + i);
-            if (to != STRATA_NONE)
-                tracer->has_changed |=
-                    meet(&tracer->joins[tracer->join_of[to] - 1], &tracer->state);
+            if (to != STRATA_NONE) reach_join(tracer, to, &tracer->state);
         }
     }
     tracer->state.is_reached = goes_on;
 }
 
-/* Code that nothing leads to, such as a landing pad, starts as the function does. Until the last
- * sweep, the target of a branch waits for that branch. */
-static void sweep(Tracer *tracer, bool is_last) {
-    enter(&tracer->state, tracer->convention);
-    for (size_t i = 0; i < tracer->alignment->code_steps; i++) {
-        if (tracer->join_of[i]) {
-            State *join = &tracer->joins[tracer->join_of[i] - 1];
-            if (tracer->is_table_target[i]) meet(join, &tracer->table);
-            meet(join, &tracer->state);
-            tracer->state = *join;
-            while (!tracer->state.is_reached && !is_last && i + 1 < tracer->alignment->code_steps &&
-                   !tracer->join_of[i + 1])
-                i++;
-            if (!tracer->state.is_reached && !is_last) continue;
-        }
+/* Runs the steps from `first` up to the next that a branch goes to, and returns that. Code that
+ * nothing leads to, such as a landing pad, starts as the function does. */
+static size_t run_stretch(Tracer *tracer, size_t first, bool gives_reasons) {
+    size_t i = first, end = tracer->alignment->code_steps;
+    tracer->state = tracer->joins[tracer->join_of[first] - 1];
+    do {
         if (!tracer->state.is_reached) enter(&tracer->state, tracer->convention);
         Step *step = &tracer->alignment->steps.items[i];
         const char *reason = run_step(tracer, step);
-        if (is_last && !step->reason) step->reason = reason;
+        if (gives_reasons && !step->reason) step->reason = reason;
         leave_step(tracer, step);
-    }
+    } while (++i < end && !tracer->join_of[i]);
+    if (i < end) reach_join(tracer, i, &tracer->state);
+    return i;
 }
 
-/* Returns how many there are. A label whose address is taken may be the target of any table. */
+/* Only what has changed is run again, the earliest first. */
+static void trace(Tracer *tracer) {
+    size_t count = tracer->alignment->code_steps;
+    enter(&tracer->state, tracer->convention);
+    reach_join(tracer, 0, &tracer->state);
+    for (bool *stale; (stale = memchr(tracer->is_stale + tracer->first_stale, true,
+                                      count - tracer->first_stale));) {
+        *stale = false;
+        tracer->first_stale = (size_t)(stale - tracer->is_stale);
+        run_stretch(tracer, tracer->first_stale, false);
+    }
+    for (size_t i = 0; i < count;) i = run_stretch(tracer, i, true);
+}
+
+/* Returns how many there are, with the entry. A label whose address is taken may be the target of
+ * any table. */
 static uint32_t find_joins(Tracer *tracer) {
-    uint32_t count = 0;
+    uint32_t count = tracer->join_of[0] = 1;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         const Shape *shape = &tracer->alignment->shapes[side];
         for (uint32_t item = 0; item < shape->items.count; item++) {
@@ -230,21 +249,18 @@ static uint32_t find_joins(Tracer *tracer) {
 }
 
 bool alignment_check_registers(Alignment *alignment, const Convention *convention) {
-    Tracer tracer = {alignment, convention,
-                     .join_of = calloc(alignment->code_steps + 1, sizeof *tracer.join_of),
-                     .is_table_target = calloc(alignment->code_steps + 1, sizeof(bool))};
-    if (tracer.join_of && tracer.is_table_target)
-        tracer.joins = calloc((size_t)find_joins(&tracer) + 1, sizeof *tracer.joins);
+    size_t count = alignment->code_steps;
+    if (count == 0) return true;
+    Tracer tracer = {alignment, convention, .join_of = calloc(count, sizeof *tracer.join_of),
+                     .is_table_target = calloc(count, sizeof(bool)),
+                     .is_stale = calloc(count, sizeof(bool))};
+    if (tracer.join_of && tracer.is_table_target && tracer.is_stale)
+        tracer.joins = calloc(find_joins(&tracer), sizeof *tracer.joins);
     bool has_memory = tracer.joins != NULL;
-    if (has_memory) {
-        do {
-            tracer.has_changed = false;
-            sweep(&tracer, false);
-        } while (tracer.has_changed);
-        sweep(&tracer, true);
-    }
+    if (has_memory) trace(&tracer);
     free(tracer.join_of);
     free(tracer.is_table_target);
+    free(tracer.is_stale);
     free(tracer.joins);
     return has_memory;
 }

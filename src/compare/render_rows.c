@@ -24,12 +24,6 @@ static void put_painted(Page *page, const char *color, Str text) {
     paint(page->out, page->renderer->options.color && text.size ? color : NULL, text);
 }
 
-static void end_row(Page *page) {
-    Buffer *out = page->out;
-    while (out->size && out->data[out->size - 1] == ' ') out->size--;
-    buffer_char(out, '\n');
-}
-
 static void append_encoding(Buffer *cell, const Listing *listing, const Line *line) {
     if (listing->view != STRATA_VIEW_MACHINE) return;
     size_t start = cell->size;
@@ -108,7 +102,7 @@ static void put_side_by_side(Page *page, const Row *row) {
             put_painted(page, COLOR_FAINT, STR(" │"));
             buffer_char(page->out, ' ');
         }
-        end_row(page);
+        paint_end_row(page->out);
     }
 }
 
@@ -116,7 +110,7 @@ static void put_cell(Page *page, Str cell, Str sign, const char *color) {
     do {
         put_painted(page, color, sign);
         put_painted(page, color, str_cut(&cell, '\n'));
-        end_row(page);
+        paint_end_row(page->out);
     } while (cell.size);
 }
 

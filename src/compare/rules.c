@@ -113,17 +113,18 @@ static bool drop_comment_from_expression(Str *text, Error *error) {
     return true;
 }
 
-static bool read_expression(Rule *rule, Str argument, Arena *arena, Error *error) {
+static bool read_expression(strata_rules *rules, Rule *rule, Str argument, Error *error) {
     if (str_trim(argument).size == 0 || !is_space(argument.data[0]))
         return FAIL(error, STRATA_BAD_INPUT, "expected %s REGEX", forms[rule->kind].word);
-    regex_t *expression = arena_new(arena, regex_t, 1);
+    regex_t *expression = arena_new(&rules->arena, regex_t, 1);
     if (!expression) return FAIL_NO_MEMORY(error);
-    if (!expression_compile(expression, argument, error)) return false;
+    if (!expression_compile(expression, argument, &rules->added, error)) return false;
     rule->expression = expression;
     return true;
 }
 
-static bool read_rule(Rule *rule, Str line, Arena *arena, Error *error) {
+static bool read_rule(strata_rules *rules, Rule *rule, Str line, Error *error) {
+    Arena *arena = &rules->arena;
     if (!read_function(rule, &line, arena, error)) return false;
     Str rest = line;
     if (!read_word(rule, &rest, error)) return false;
@@ -137,7 +138,7 @@ static bool read_rule(Rule *rule, Str line, Arena *arena, Error *error) {
     arena->failed |= text.failed;
     buffer_deinit(&text);
 
-    if (takes == TAKES_EXPRESSION) return read_expression(rule, rest, arena, error);
+    if (takes == TAKES_EXPRESSION) return read_expression(rules, rule, rest, error);
     if (takes == TAKES_NUMBER) return read_number(rule, str_trim(rest), error);
     return str_trim(rest).size == 0 ||
            FAIL(error, STRATA_BAD_INPUT, "unexpected '%.*s' after %s; a line has one rule",
@@ -151,7 +152,7 @@ static bool read_line(strata_rules *rules, Str line, uint32_t number, Error *err
     if (line.size > MAX_LINE_SIZE)
         return FAIL(error, STRATA_OVER_LIMIT, "the rule is longer than %zu bytes", MAX_LINE_SIZE);
     if (!array_push(&rules->rules, (Rule){.line = number})) return FAIL_NO_MEMORY(error);
-    return read_rule(array_last(&rules->rules), line, &rules->arena, error) &&
+    return read_rule(rules, array_last(&rules->rules), line, error) &&
            (!rules->arena.failed || FAIL_NO_MEMORY(error));
 }
 

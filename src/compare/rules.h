@@ -32,6 +32,7 @@ typedef struct {
 
 struct strata_rules {
     ARRAY(Rule) rules;
+    uint64_t added; /* see expression_compile */
     Arena arena;
 };
 
@@ -52,8 +53,10 @@ NameMatch name_pattern_match(Str pattern, const strata_function *function, Buffe
 /* ---- expression.c ---- */
 
 /* Fails with STRATA_BAD_INPUT or STRATA_OVER_LIMIT if `text` is not an expression of the format's.
- * After success, call regfree. */
-bool expression_compile(regex_t *expression, Str text, Error *error);
+ * `added` counts what repetitions have added to the file's expressions. After success, call
+ * regfree.
+ */
+bool expression_compile(regex_t *expression, Str text, uint64_t *added, Error *error);
 
 /* Appends text less its outer blanks, with one space for each run of the others. */
 void append_squeezed(Buffer *out, Str text);

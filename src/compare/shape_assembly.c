@@ -2,6 +2,7 @@
  * of data for the data's content. */
 #include "base/hash.h"
 #include "compare/shape.h"
+#include "listing/names.h"
 
 /* What a key has in place of a token that is not fixed text. */
 enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_NUMBER, MARK_REGISTER };
@@ -33,10 +34,6 @@ typedef struct {
 
 static struct LineFacts *facts_of(const Reader *reader, uint32_t line) {
     return &reader->facts[line - reader->shape->part.first_line];
-}
-
-static bool is_local_label(Str name) {
-    return str_starts_with(name, ".L") || (name.size && is_digit(name.data[0]));
 }
 
 /* Assemblers and disassemblers differ in the case of words and the base of numbers. */
@@ -116,7 +113,7 @@ static void read_link(Reader *reader, Keys *keys, const Link *link, Str text) {
 static void read_token(Reader *reader, Keys *keys, Token token, Str text) {
     if (kind_is_mnemonic(token.kind) || kind_is_directive(token.kind) || !keys->mnemonic)
         keys->mnemonic = hash_word(0, text);
-    if (kind_is_label(token.kind)) read_name(reader, keys, text, is_local_label(text));
+    if (kind_is_label(token.kind)) read_name(reader, keys, text, label_is_local(text));
     else if (token.kind == STRATA_TOKEN_NUMBER) keys->text = hash_number(keys->text, text);
     else if (token.kind == STRATA_TOKEN_STRING || token.kind == STRATA_TOKEN_IDENTIFIER)
         keys->text = hash_combine(keys->text, hash_str(text));
@@ -166,7 +163,7 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
     Keys keys = {.adds_uses = adds_uses};
     size_t next_link = listing_first_link_from(listing, 0, number);
     Str name = commented_name(listing, line);
-    if (name.size) read_name(reader, &keys, name, is_local_label(name));
+    if (name.size) read_name(reader, &keys, name, label_is_local(name));
     bool is_adr = facts_of(reader, number)->is_adr;
     uint32_t index = 0, skipped = 0, seen = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
@@ -191,24 +188,16 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
 }
 
 static bool is_significant(const Reader *reader, uint32_t number) {
-    static const char *const code[] = {".inst", ".insn", ".functype", ".local "};
     const Line *line = &reader->listing->lines.items[number];
     Str text = str_trim_left(listing_text(reader->listing, line));
     switch (line->kind) {
     case STRATA_LINE_INSTRUCTION: return !facts_of(reader, number)->is_padding;
     case STRATA_LINE_DATA: return true;
-    case STRATA_LINE_LABEL: return number >= reader->first_data_line && !is_local_label(text);
+    case STRATA_LINE_LABEL: return number >= reader->first_data_line && !label_is_local(text);
     case STRATA_LINE_DIRECTIVE:
-        /* Outside WebAssembly, the last two declare symbols. */
-        for (size_t i = 0; i < (reader->listing->syntax == STRATA_SYNTAX_WASM ? 4U : 2U); i++)
-            if (str_starts_with(text, code[i])) return true;
-        return false;
+        return directive_is_code(reader->listing->syntax, str_cut(&text, ' '));
     default: return false;
     }
-}
-
-static bool falls_through(const Line *line) {
-    return instruction_falls_through(&(Instruction){.flow = line->flow, .traits = line->traits});
 }
 
 /* Only an assembler writes a nop with operands. */
@@ -237,16 +226,8 @@ static void find_padding(Reader *reader) {
         if (lines[i].kind == STRATA_LINE_LABEL) is_gap = false;
         if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
         if (lines[i].traits & TRAIT_PADDING) facts_of(reader, i)->is_padding |= is_gap;
-        else is_gap = !falls_through(&lines[i]);
+        else is_gap = !line_falls_through(&lines[i]);
     }
-}
-
-/* An instruction's mnemonic, with its operands left in `operands`. */
-static Str split_instruction(const Reader *reader, uint32_t line, Str *operands) {
-    *operands = str_trim(listing_text(reader->listing, &reader->listing->lines.items[line]));
-    Str mnemonic = str_cut(operands, ' ');
-    *operands = str_trim(*operands);
-    return mnemonic;
 }
 
 /* Whether `adrp x0, name` and `add x0, x0, :lo12:name` are these two lines' operands. */
@@ -263,8 +244,9 @@ static void find_relaxations(Reader *reader) {
     if (reader->listing->syntax != STRATA_SYNTAX_AARCH64) return;
     for (uint32_t i = reader->shape->part.first_line; i + 1 < reader->first_data_line; i++) {
         Str high, low;
-        Str first = split_instruction(reader, i, &high),
-            second = split_instruction(reader, i + 1, &low);
+        const Line *line = &reader->listing->lines.items[i];
+        Str first = listing_split_line(reader->listing, line, &high);
+        Str second = listing_split_line(reader->listing, line + 1, &low);
         bool is_long =
             str_is(first, "adrp") && str_is(second, "add") && make_one_address(high, low);
         facts_of(reader, i)->is_padding |=

@@ -139,7 +139,7 @@ static void describe(const Nodes *nodes, size_t index, Phrase *phrase) {
     const Node *node = &nodes->items[index];
     size_t outer = index;
     while (outer > 0 && nodes->items[outer].indent >= MAX(node->indent, 1)) outer--;
-    if (node->indent) describe(nodes, outer, phrase);
+    if (node->indent && index) describe(nodes, outer, phrase);
     else if (index) add_words(phrase, nodes->items[index - 1].description); /* "Dumping a::b:" */
     describe_scope(nodes, index, phrase);
     if (word_matches(node->kind, FUNCTION_NODES)) {

@@ -1,10 +1,9 @@
 /* The public builder. It checks every number that it is given, so the model stays sound. */
+#include "base/real.h"
 #include "base/task.h"
 #include "ir/types.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 
 strata_ir_program *strata_ir_program_create(strata_error *error) {
     return ir_program_create(error);
@@ -64,16 +63,12 @@ strata_ir_type strata_ir_dialect_type(strata_ir_program *program, strata_ir_dial
     return ir_intern_type(program, STRATA_IR_DIALECT_TYPE, dialect, (Str){data, size});
 }
 
-/* The shortest digits that read back as the same number. */
 static const char *spell_real(Arena *arena, double real) {
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if (!isfinite(real) || strtod(text, NULL) == real) break;
-    }
-    char *comma = strchr(text, ','); /* the caller's locale may have put one */
-    if (comma) *comma = '.';
-    return arena_text(arena, str_of(text));
+    Buffer digits = {0};
+    buffer_real(&digits, real, false);
+    const char *text = digits.failed ? NULL : arena_text(arena, buffer_view(&digits));
+    buffer_deinit(&digits);
+    return text;
 }
 
 static const char *spell_attribute(Arena *arena, const strata_ir_new_attribute *attribute) {

@@ -5,10 +5,6 @@
 /* A damaged text's scopes and aliases may form a cycle. */
 #define LONGEST_CHAIN 1024
 
-static IrLocation body_of(const IrProgram *program, IrId op) {
-    return (IrLocation){ir_op(program, op)->body, ir_op(program, op)->end};
-}
-
 IrLocation ir_location(const IrProgram *program, IrId op) {
     IrLocation found = {0};
     IR_EACH_MARK (index, program, op) {
@@ -19,7 +15,7 @@ IrLocation ir_location(const IrProgram *program, IrId op) {
         else if (mark->kind == IR_MARK_LOCATION ||
                  (mark->kind == IR_MARK_METADATA &&
                   program->text.data[ir_op(program, op)->start] == '#'))
-            found = body_of(program, ir_metadata(program, mark->target));
+            found = ir_body(program, ir_metadata(program, mark->target));
     }
     return found;
 }
@@ -56,7 +52,7 @@ static Str string_field(Str node, const char *name) {
 static IrLocation node_field(const IrProgram *program, Str node, const char *name) {
     Str value = field(node, name);
     bool is_reference = str_consume(&value, "!") && value.size && is_digit(value.data[0]);
-    return is_reference ? body_of(program, ir_metadata(program, take_number(&value)))
+    return is_reference ? ir_body(program, ir_metadata(program, take_number(&value)))
                         : (IrLocation){0};
 }
 
@@ -95,6 +91,16 @@ static IrLocation find_caller(const IrProgram *program, Str call) {
     return (IrLocation){0};
 }
 
+/* The location that `#name` at the start of the text stands for, or else what follows the name. */
+static Str follow_alias(const IrProgram *program, Str text) {
+    size_t size = 1;
+    while (size < text.size && is_word_char(text.data[size])) size++;
+    const MapValue *alias = str_map_find(&program->aliases, str_take(text, size));
+    IrId definition = alias ? (IrId)alias->number : 0;
+    if (ir_op(program, definition)->kind != IR_DEBUG) return str_skip(text, size);
+    return ir_span(program, ir_body(program, definition));
+}
+
 /* Takes the first `"file":LINE:COLUMN`, through any names, fusions and aliases. */
 static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) {
     for (int aliases = 0; text.size && aliases < LONGEST_CHAIN;) {
@@ -109,11 +115,8 @@ static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) 
             place->line = take_number(&text);
             if (str_consume(&text, ":")) place->column = take_number(&text);
             return;
-        } else if (str_starts_with(text, "#loc")) {
-            size_t size = 1;
-            while (size < text.size && is_word_char(text.data[size])) size++;
-            const MapValue *alias = str_map_find(&program->aliases, str_take(text, size));
-            text = ir_span(program, body_of(program, alias ? (IrId)alias->number : 0));
+        } else if (text.data[0] == '#') {
+            text = follow_alias(program, text);
             aliases++;
         } else {
             text = str_skip(text, 1);

@@ -8,7 +8,7 @@ enum { UNJUDGED, EQUAL, DIFFERENT };
 typedef ARRAY(IrDefinitions) Worklist;
 
 static Str content_of(const IrProgram *program, IrId node) {
-    return ir_text(program, ir_op(program, node)->body, ir_op(program, node)->end);
+    return ir_span(program, ir_body(program, node));
 }
 
 static bool is_debug_node(const IrProgram *program, IrId node) {

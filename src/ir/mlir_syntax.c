@@ -1,5 +1,8 @@
 #include "ir/mlir_syntax.h"
 
+/* Each line of a wrapped list of operands is tried as the start of a list of results. */
+#define MOST_LINES_OF_RESULTS 64
+
 static uint32_t past_string(const Reader *reader, uint32_t at) {
     return at + (uint32_t)ir_string_size(text_from(reader, at), STRATA_IR_MLIR);
 }
@@ -43,13 +46,15 @@ uint32_t mlir_past_location(const Reader *reader, uint32_t at) {
 }
 
 uint32_t mlir_past_results(const Reader *reader, uint32_t at) {
-    while (char_at(reader, at) == '%') {
+    for (unsigned lines = 0; char_at(reader, at) == '%' && lines < MOST_LINES_OF_RESULTS;) {
         at = past_blanks(reader, mlir_past_name(reader, at));
         if (char_at(reader, at) == ':')
             at = past_blanks(reader, past_digits(reader, past_blanks(reader, at + 1)));
         if (char_at(reader, at) == '=') return past_spaces(reader, at + 1);
         if (char_at(reader, at) != ',') break;
-        at = past_spaces(reader, at + 1);
+        at = past_blanks(reader, at + 1);
+        lines += is_space(char_at(reader, at));
+        at = past_spaces(reader, at);
     }
     return 0;
 }

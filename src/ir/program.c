@@ -103,8 +103,13 @@ IrId ir_add_region(IrProgram *program, IrId op) {
     IrId region = IR_ADD(program, regions, (IrRegion){.op = op});
     if (!region || !op) return region;
     IrId *link = &ir_op(program, op)->first_region;
-    /* Starting from the region before, when it is a sibling, keeps a long list from being slow. */
-    if (ir_region(program, region - 1)->op == op) link = &ir_region(program, region - 1)->next;
+    /* The last region made is often its last one, or inside that. Starting there keeps a long list
+     * from being slow. */
+    for (IrId last = region - 1; last > IR_ROOT && ir_region(program, last)->op >= op;) {
+        IrId owner = ir_region(program, last)->op;
+        if (owner == op) link = &ir_region(program, last)->next;
+        last = ir_block(program, ir_op(program, owner)->block)->region;
+    }
     while (*link) link = &ir_region(program, *link)->next;
     return *link = region;
 }

@@ -223,6 +223,11 @@ static inline Str ir_symbol(const IrProgram *program, IrId op) {
     return ir_span(program, ir_op(program, op)->symbol);
 }
 
+/* What follows an operation's results, or a definition's name. */
+static inline IrSpan ir_body(const IrProgram *program, IrId op) {
+    return (IrSpan){ir_op(program, op)->body, ir_op(program, op)->end};
+}
+
 static inline bool ir_is_paddle(IrForm form) {
     return form == STRATA_IR_PIR || form == STRATA_IR_PIR_2023;
 }

@@ -5,6 +5,9 @@
 
 /* A longer alias stands as its hash, or a chain of them could double in size at each step. */
 #define LONGEST_ALIAS (64 * KIB)
+/* What all the mentions of aliases may stand for: so much, and so many times the text's size. */
+#define LEAST_EXPANSION (128 * MIB)
+#define EXPANSION_RATIO 32
 
 enum { VALUE_PLACEHOLDER = 1, LABEL_PLACEHOLDER, REGION_PLACEHOLDER, ALIAS_PLACEHOLDER };
 
@@ -36,15 +39,22 @@ static void append_squeezed(IrShaper *shaper, uint32_t at, uint32_t end) {
     }
 }
 
+static bool has_expanded_too_far(const IrShaper *shaper) {
+    return shaper->expansion > LEAST_EXPANSION &&
+           shaper->expansion - LEAST_EXPANSION > EXPANSION_RATIO * shaper->program->text.size;
+}
+
 static void append_op(IrShaper *shaper, IrId id, unsigned depth);
 
 static void append_alias(IrShaper *shaper, IrId definition, unsigned depth) {
     Buffer *out = &shaper->text;
+    if (has_expanded_too_far(shaper)) return;
     const MapValue *known = map_find(&shaper->aliases, definition);
     if (known) {
         Str text = *(const Str *)known->pointer;
         if (text.size) settle_space(shaper, text.data[0]);
         buffer_str(out, text);
+        shaper->expansion += text.size;
         return;
     }
     shaper->is_too_deep |= depth == STRATA_IR_MAX_NESTING;
@@ -63,6 +73,7 @@ static void append_alias(IrShaper *shaper, IrId definition, unsigned depth) {
     if (!entry) return;
     *text = arena_str(&shaper->arena, str_trim_left(str_skip(buffer_view(out), start)));
     entry->pointer = text;
+    shaper->expansion += text->size;
 }
 
 static void append_mark(IrShaper *shaper, IrId op, const IrMark *mark, unsigned depth) {
@@ -125,6 +136,11 @@ bool ir_shaper_deinit(IrShaper *shaper, Error *error) {
     if (shaper->is_too_deep)
         return FAIL(error, STRATA_OVER_LIMIT, "%s: aliases nest deeper than the limit of %d levels",
                     shaper->program->name, STRATA_IR_MAX_NESTING);
+    if (has_expanded_too_far(shaper))
+        return FAIL(
+            error, STRATA_OVER_LIMIT,
+            "%s: its aliases stand for more than the limit of %zu MiB and %d times its size",
+            shaper->program->name, LEAST_EXPANSION / MIB, EXPANSION_RATIO);
     return !failed || FAIL_NO_MEMORY(error);
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     bool ignores_aliases; /* rather than standing them for their definitions */
     Buffer text;
     bool owes_space;
-    Map aliases; /* a definition, to its text in the arena */
+    Map aliases;      /* a definition, to its text in the arena */
+    size_t expansion; /* how much text has been copied for them */
     Arena arena;
     bool failed, is_too_deep;
 } IrShaper;

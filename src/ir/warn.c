@@ -1,6 +1,7 @@
 #include "ir/warn.h"
 
 #include "base/escape.h"
+#include "base/source.h"
 
 #include <inttypes.h>
 
@@ -32,12 +33,6 @@ static bool continues_character(char c) {
     return ((uint8_t)c & 0xc0) == 0x80;
 }
 
-static size_t count_characters(Str text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++) count += !continues_character(text.data[i]);
-    return count;
-}
-
 static void append_excerpt(Buffer *out, Place place) {
     Str line = place.text;
     size_t start = place.column - MIN(place.column, EXCERPT_REACH);
@@ -48,7 +43,7 @@ static void append_excerpt(Buffer *out, Place place) {
     size_t margin = out->size;
     buffer_puts(out, start ? "    ..." : "    ");
     escape_terminal_lines(out, str_skip(str_take(line, place.column), start));
-    size_t width = count_characters(str_skip(buffer_view(out), margin));
+    size_t width = text_width(str_skip(buffer_view(out), margin));
     escape_terminal_lines(out, str_skip(str_take(line, end), place.column));
     for (size_t i = margin; i < out->size; i++)
         if (out->data[i] == '\t') out->data[i] = ' ';
@@ -66,7 +61,7 @@ void ir_warn(IrWarnings *warnings, const IrProgram *program, uint32_t offset, co
     if (has_text)
         buffer_printf(&message, "%s:%" PRIu64 ":%zu: ", program->name,
                       program->first_line + place.line,
-                      count_characters(str_take(place.text, place.column)) + 1);
+                      text_width(str_take(place.text, place.column)) + 1);
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);

@@ -48,20 +48,34 @@ static bool next_branch(Branches *branches) {
     return false;
 }
 
-/* `full` is the last stretch found to have no free lane, which a longer arrow need not read again.
- */
-static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target, Arrow *full) {
-    if (arrow->top <= full->top && full->bottom <= arrow->bottom) return;
+/* The lanes in use, as a tree: node `count + i` has those of row i, and each node below `count`
+ * those of its two children. So an arrow that finds no lane has not had to read all its rows. */
+typedef struct {
+    uint8_t *nodes;
+    size_t count;
+} LaneTree;
+
+static unsigned lanes_taken(LaneTree tree, const Arrow *arrow) {
     unsigned taken = 0;
-    uint32_t end = arrow->top;
-    for (; end <= arrow->bottom && taken != UINT8_MAX; end++)
-        taken |= rows[end].below | rows[end].joined;
-    arrow->lane = (uint8_t)(~taken & (taken + 1));
-    if (!arrow->lane) {
-        *full = (Arrow){.top = arrow->top, .bottom = end - 1};
-        return;
+    for (size_t low = tree.count + arrow->top, end = tree.count + arrow->bottom + 1; low < end;
+         low /= 2, end /= 2) {
+        if (low % 2) taken |= tree.nodes[low++];
+        if (end % 2) taken |= tree.nodes[--end];
     }
+    return taken;
+}
+
+static void take_lane(LaneTree tree, uint32_t row, uint8_t lane) {
+    for (size_t node = tree.count + row; node && !(tree.nodes[node] & lane); node /= 2)
+        tree.nodes[node] |= lane;
+}
+
+static void find_lane(Arrow *arrow, ArrowRow *rows, uint32_t target, LaneTree tree) {
+    unsigned taken = lanes_taken(tree, arrow);
+    arrow->lane = (uint8_t)(~taken & (taken + 1));
+    if (!arrow->lane) return;
     for (uint32_t i = arrow->top; i <= arrow->bottom; i++) {
+        take_lane(tree, i, arrow->lane);
         if (i < arrow->bottom) rows[i].below |= arrow->lane;
         if (arrow->repeats_loop && i >= target) rows[i].looping |= arrow->lane;
     }
@@ -96,11 +110,11 @@ bool arrows_lay_out(const Listing *listing, uint32_t first, uint32_t count, Arro
                     unsigned *lanes) {
     Arrow *arrows = calloc(count + 1, sizeof *arrows);
     Span *spans = calloc(count + 1, sizeof *spans);
-    bool whole = arrows && spans;
+    LaneTree tree = {calloc(count + 1, 2), count};
+    bool whole = arrows && spans && tree.nodes;
     size_t span_count = whole ? gather(listing, first, count, rows, arrows, spans) : 0;
-    Arrow full = {.bottom = UINT32_MAX};
     for (size_t i = 0; i < span_count; i++)
-        find_lane(&arrows[spans[i].target], rows, spans[i].target, &full);
+        find_lane(&arrows[spans[i].target], rows, spans[i].target, tree);
 
     unsigned used = 0;
     for (Branches branches = branches_of(listing, first, count); whole && next_branch(&branches);) {
@@ -114,6 +128,7 @@ bool arrows_lay_out(const Listing *listing, uint32_t first, uint32_t count, Arro
     for (*lanes = 0; used >> *lanes;) ++*lanes;
     free(arrows);
     free(spans);
+    free(tree.nodes);
     return whole;
 }
 

@@ -1,5 +1,4 @@
-/* Questions about indexed assembly text, and a saved `.s` file as an input. */
-#include "base/file.h"
+/* Questions about indexed assembly text. */
 #include "base/path.h"
 #include "listing/assembly_index.h"
 #include "listing/names.h"
@@ -32,10 +31,6 @@ static Str symbol_at(const void *context, size_t index) {
 static void place_at(const void *context, size_t index, Buffer *out) {
     const AssemblyFunction *function = assembly_function(context, index);
     if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
-}
-
-Names assembly_names(const Assembly *assembly) {
-    return (Names){assembly->name, assembly->functions.count, symbol_at, place_at, assembly};
 }
 
 bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out) {
@@ -111,15 +106,23 @@ static uint32_t holder_of(const Assembly *assembly, size_t index) {
 
 static bool view_name(const Assembly *assembly, const Target *target, const InlineSource *inlines,
                       Listing *listing, Error *error) {
-    Names names = assembly_names(assembly);
+    /* Whoever compares two whole files asks for each symbol in turn. */
+    uint32_t exact = target->file.size ? STRATA_NONE : assembly_find_symbol(assembly, target->name);
+    if (exact != STRATA_NONE) {
+        assembly_add_function(assembly, exact, inlines, listing);
+        return true;
+    }
+    Names names = {assembly->name, assembly->functions.count, symbol_at, place_at, assembly};
     Matches matches;
     if (!target_find(target, &names, &matches, error)) return false;
-    const size_t *indexes = matches.indexes.items;
+    Map holders = {0};
     for (size_t i = 0; i < matches.indexes.count; i++) {
-        size_t earlier = 0;
-        while (holder_of(assembly, indexes[earlier]) != holder_of(assembly, indexes[i])) earlier++;
-        if (earlier == i) assembly_add_function(assembly, indexes[i], inlines, listing);
+        bool is_new = false;
+        size_t index = matches.indexes.items[i];
+        if (!map_insert(&holders, holder_of(assembly, index), &is_new)) listing_fail(listing);
+        if (is_new) assembly_add_function(assembly, index, inlines, listing);
     }
+    map_deinit(&holders);
     array_deinit(&matches.indexes);
     return true;
 }
@@ -150,87 +153,3 @@ bool assembly_view(const Assembly *assembly, const Target *target, const InlineS
                     "%s: assembly text has no addresses; give a name or FILE:LINE", assembly->name);
     }
 }
-
-typedef struct {
-    MappedFile file;
-    Assembly *assembly;
-} SavedAssembly;
-
-static bool claims_saved(const InputProbe *probe) {
-    return !probe->is_folder && (str_is(probe->extension, ".s") || str_is(probe->extension, ".S") ||
-                                 str_is(probe->extension, ".asm"));
-}
-
-static void close_saved(void *input) {
-    SavedAssembly *saved = input;
-    assembly_destroy(saved->assembly);
-    mapped_file_deinit(&saved->file);
-    free(saved);
-}
-
-static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
-    Str text = mapped_file_view(&saved->file);
-    if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
-        return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
-                    path);
-    if (str_find_char(text, '\n') == STR_NONE && str_contains(str_trim(text), "\r"))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: its lines end in CR alone; convert them to LF",
-                    path);
-    Arena arena = {0};
-    const char *folder = arena_text(&arena, path_folder(str_of(path)));
-    if (folder) saved->assembly = assembly_create(text, path, folder, error);
-    else error_set_no_memory(error);
-    arena_deinit(&arena);
-    return saved->assembly;
-}
-
-static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
-                        const Task *task, Error *error) {
-    (void)watch, (void)task;
-    SavedAssembly *saved = calloc(1, sizeof *saved);
-    if (!saved) {
-        error_set_no_memory(error);
-        return NULL;
-    }
-    if (mapped_file_init(&saved->file, path, options->copy_files, error) &&
-        index_saved(saved, path, error))
-        return saved;
-    close_saved(saved);
-    return NULL;
-}
-
-static const char *saved_lacks_view(void *input, const ViewOptions *options) {
-    (void)input;
-    if (options->view == STRATA_VIEW_ASM) return NULL;
-    return "saved assembly has only the asm view; its source file has the others";
-}
-
-static const char *saved_lacks_option(void *input, strata_option option) {
-    (void)input, (void)option;
-    return "saved assembly is shown as it was compiled; give its source file instead";
-}
-
-static bool list_saved(void *input, const ViewOptions *options, const FunctionSink *sink,
-                       const Task *task, Error *error) {
-    (void)options;
-    assembly_list(((SavedAssembly *)input)->assembly, sink);
-    return task_continue(task, error);
-}
-
-static bool view_saved(void *input, const Target *target, const ViewOptions *options,
-                       Listing *listing, const Task *task, Error *error) {
-    (void)options;
-    return assembly_view(((SavedAssembly *)input)->assembly, target, NULL, listing, error) &&
-           task_continue(task, error);
-}
-
-const InputKind assembly_input = {
-    .name = "assembly",
-    .claims = claims_saved,
-    .open = open_saved,
-    .close = close_saved,
-    .lacks_view = saved_lacks_view,
-    .lacks_option = saved_lacks_option,
-    .list = list_saved,
-    .view = view_saved,
-};

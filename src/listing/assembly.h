@@ -27,8 +27,6 @@ size_t assembly_function_count(const Assembly *assembly);
 const AssemblyFunction *assembly_function(const Assembly *assembly, size_t index);
 /* The index for a linkage name, or STRATA_NONE. */
 uint32_t assembly_find_symbol(const Assembly *assembly, Str symbol);
-/* For target_find. */
-Names assembly_names(const Assembly *assembly);
 void assembly_list(const Assembly *assembly, const FunctionSink *sink);
 /* Appends "F was merged into G". False if it was not, or if both have the same readable name, as a
  * constructor's variants do. */

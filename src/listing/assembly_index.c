@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "listing/names.h"
 
+#include <limits.h>
+
 #define MAX_ALIAS_CHAIN 16
 
 typedef enum { UNDECLARED, DECLARED, DECLARED_FUNCTION, DECLARED_OBJECT } Declaration;
@@ -74,7 +76,7 @@ static void read_file_directive(Indexer *indexer, const Statement *statement) {
     Str name = unquoted(indexer, str_starts_with(second, "\"") ? second : first);
     Str folder = has_folder ? unquoted(indexer, first) : (Str){0};
     const char *path = path_join(&assembly->arena, folder, name);
-    if (!path) return;
+    if (!path || strlen(path) >= PATH_MAX) return;
     if (number == 0 && path_is_absolute(folder)) {
         const char *own = arena_text(&assembly->arena, folder);
         if (own && file_is_folder(own)) assembly->folder = own;

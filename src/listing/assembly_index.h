@@ -3,6 +3,7 @@
 #pragma once
 
 #include "listing/assembly.h"
+#include "listing/names.h"
 #include "listing/statement.h"
 
 typedef struct {
@@ -29,15 +30,6 @@ struct Assembly {
     Map files; /* the number in a `.file`, to its path */
     Arena arena;
 };
-
-static inline bool label_is_local(Str name) {
-    /* Mach-O's have no dot. */
-    static const char *const prefixes[] = {".L",   "Ltmp", "Lfunc_", "Lloh", "LBB",
-                                           "LCPI", "LJTI", "L_.",    "l_."};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (str_starts_with(name, prefixes[i])) return true;
-    return name.size && is_digit(name.data[0]);
-}
 
 /* The path for the number in a `.loc`, or NULL. */
 static inline const char *assembly_file(const Assembly *assembly, uint64_t number) {

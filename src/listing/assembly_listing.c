@@ -21,6 +21,8 @@ typedef struct {
     const char *function; /* the innermost, as `inlines` has it */
     uint32_t caller;
     SourceLocation location;
+    bool has_moved; /* to another label or `.loc`, since `position` was found */
+    uint32_t position;
     Map commented_callers; /* the hash of a SourceLocation's `callers`, to a position */
     StrMap paths;          /* as such comments have them, to their resolved form */
     Arena arena;
@@ -134,14 +136,17 @@ static uint32_t commented_caller(Lister *lister, Str callers) {
     if (!known) return STRATA_NONE;
     if (!added) return (uint32_t)known->number;
     uint32_t caller = STRATA_NONE, line, column;
-    for (Str file; source_location_take_caller(&callers, &file, &line, &column);)
+    Str file;
+    for (size_t depth = 1;
+         depth < STRATA_MAX_FRAMES && source_location_take_caller(&callers, &file, &line, &column);
+         depth++)
         caller = listing_position(lister->listing, resolved_path(lister, file), line, column,
                                   (Str){0}, caller);
     known->number = caller;
     return caller;
 }
 
-static uint32_t current_position(Lister *lister) {
+static uint32_t find_position(Lister *lister) {
     size_t depth = ask_for_frames(lister, lister->label);
     lister->label = (Str){0};
     if (depth) {
@@ -155,6 +160,12 @@ static uint32_t current_position(Lister *lister) {
     return listing_position(lister->listing,
                             str_of(assembly_file(lister->assembly, location->file)), location->line,
                             location->column, str_of(lister->function), caller);
+}
+
+static uint32_t current_position(Lister *lister) {
+    if (lister->has_moved) lister->position = find_position(lister);
+    lister->has_moved = false;
+    return lister->position;
 }
 
 static bool is_used(const Lister *lister, Str label) {
@@ -184,18 +195,11 @@ static bool is_debug_information(const Lister *lister, const Statement *statemen
             !is_used(lister, statement->head));
 }
 
-/* Directives that are code, or that declare what WebAssembly's code works on. */
-static bool is_code_directive(const Lister *lister, Str name) {
-    if (assembly_syntax(lister->assembly) == STRATA_SYNTAX_WASM)
-        return str_is(name, ".functype") || str_is(name, ".local");
-    return str_starts_with(name, ".inst") || str_is(name, ".insn");
-}
-
 static bool is_essential(const Lister *lister, const Statement *statement) {
     if (kind_is_label(statement->kind))
         return !label_is_local(statement->head) || is_used(lister, statement->head);
     if (statement->kind == STRATA_TOKEN_DIRECTIVE)
-        return is_code_directive(lister, statement->head);
+        return directive_is_code(assembly_syntax(lister->assembly), statement->head);
     return statement->kind == STRATA_TOKEN_INSTRUCTION ||
            statement->kind == STRATA_TOKEN_DATA_DIRECTIVE;
 }
@@ -225,14 +229,16 @@ static void follow_label(Lister *lister, Str label) {
         name_append_unquoted(&lister->part, label);
         begin_part(lister, STRATA_SECTION_COLD, STRATA_NONE);
     }
-    if (!is_digit(label.data[0])) lister->label = label;
+    if (is_digit(label.data[0]) || !lister->inlines) return;
+    lister->label = label;
+    lister->has_moved = true;
 }
 
 static void add_code(Lister *lister, StatementReader *reader) {
     for (Statement statement; statement_next(reader, &statement);) {
         bool in_code = reader->area == AREA_CODE;
         if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION)
-            statement_source_location(&statement, &lister->location);
+            lister->has_moved |= statement_source_location(&statement, &lister->location);
         if (kind_is_label(statement.kind) && in_code) follow_label(lister, statement.head);
         if (!is_shown(lister, &statement, reader->area)) continue;
         bool is_code = in_code && statement.kind == STRATA_TOKEN_INSTRUCTION;
@@ -299,6 +305,7 @@ static void add_function(Lister *lister, const IndexedFunction *function, Statem
     buffer_str(&lister->part, function->about.symbol);
     lister->label = (Str){0};
     lister->function = NULL;
+    lister->has_moved = true;
     lister->location = (SourceLocation){.file = UINT64_MAX};
     begin_part(lister, STRATA_SECTION_FUNCTION, definition_of(lister, &function->about));
     if (lister->listing->sections.count) add_code(lister, reader);

@@ -140,6 +140,7 @@ static void analyze_function(Draft *draft, const Extent *extent) {
     size_t first_loop = draft->listing->loops.count;
     draft_find_blocks(draft, extent, &graph);
     if (!draft->failed) draft_find_loops(draft, &graph);
+    if (!draft->failed) draft_find_borrowed(draft, extent);
     if (!draft->failed) draft_summarize(draft, &graph, first_loop);
     if (!draft->failed) draft_explain_constants(draft, extent);
     array_deinit(&graph.first_edge);

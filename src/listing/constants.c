@@ -1,22 +1,14 @@
 /* gcc writes 1.5f as `.long 1069547520`. The instruction that reads it tells what it stands for. */
+#include "base/real.h"
 #include "listing/draft.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define MAX_CONSTANT_SIZE 64
 
-/* The first token of a line that is not blank, and the text after it. */
-static Str split_line(const Listing *listing, const Line *line, Str *rest) {
-    *rest = str_trim_left(listing_text(listing, line));
-    Str head = str_cut(rest, ' ');
-    *rest = str_trim_left(*rest);
-    return head;
-}
-
 /* The size of the floating-point numbers that an x86 instruction reads, or 0. */
 static size_t element_size(const Listing *listing, const Line *line) {
-    Str operands, mnemonic = split_line(listing, line, &operands);
+    Str operands, mnemonic = listing_split_line(listing, line, &operands);
     str_consume(&mnemonic, "v");
     if (line->simd == STRATA_SIMD_NONE || str_starts_with(mnemonic, "p") ||
         str_starts_with(mnemonic, "cvt"))
@@ -36,7 +28,8 @@ static size_t read_words(const Listing *listing, uint32_t label, uint32_t *words
         if (listing->lines.items[i].kind != STRATA_LINE_DATA) break;
         Str number;
         uint64_t value;
-        if (!str_is(split_line(listing, &listing->lines.items[i], &number), ".long")) return 0;
+        if (!str_is(listing_split_line(listing, &listing->lines.items[i], &number), ".long"))
+            return 0;
         bool is_negative = str_consume(&number, "-");
         if (count == MAX_CONSTANT_SIZE / sizeof *words || !str_to_decimal(number, &value)) return 0;
         words[count++] = (uint32_t)(is_negative ? -value : value);
@@ -57,14 +50,7 @@ static bool append_number(Buffer *out, const uint32_t *words, size_t size) {
         memcpy(&value, &bits, sizeof value);
         if (value != 0 && !isnormal(value)) return false;
     }
-    char text[32];
-    for (int digits = 6; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (size == sizeof single ? strtof(text, NULL) == (float)value
-                                  : strtod(text, NULL) == value)
-            break;
-    }
-    buffer_puts(out, text);
+    buffer_real(out, value, size == sizeof single);
     return true;
 }
 
@@ -85,8 +71,7 @@ static void explain(Draft *draft, uint32_t label, size_t size) {
 
 void draft_explain_constants(Draft *draft, const Extent *extent) {
     const Listing *listing = draft->listing;
-    bool is_x86 = listing->syntax == STRATA_SYNTAX_INTEL || listing->syntax == STRATA_SYNTAX_ATT;
-    if (!is_x86 || listing->plain) return;
+    if (!syntax_is_x86(listing->syntax) || listing->plain) return;
     for (size_t i = extent->first_link; i < listing->links.count; i++) {
         const Link *link = &listing->links.items[i];
         if (link->definition_line == STRATA_NONE) continue;

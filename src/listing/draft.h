@@ -1,7 +1,7 @@
 /* A listing under construction, as the builder's files share it.
  *
  * A function's lines wait here until it is whole, since alignment and labels depend on all of them.
- * Then they go through layout.c, flow.c, loops.c and summary.c, in that order. */
+ * Then they go through layout.c, flow.c, loops.c, borrowed.c and summary.c, in that order. */
 #pragma once
 
 #include "base/source.h"
@@ -86,6 +86,8 @@ typedef struct {
 void draft_find_blocks(Draft *draft, const Extent *extent, FlowGraph *graph);
 /* loops.c */
 void draft_find_loops(Draft *draft, const FlowGraph *graph);
+/* borrowed.c: makes scalar the packed instructions that work on one number. */
+void draft_find_borrowed(Draft *draft, const Extent *extent);
 /* summary.c: for the function, and for the loops from `first_loop` on. */
 void draft_summarize(Draft *draft, const FlowGraph *graph, size_t first_loop);
 /* constants.c: notes the floating-point numbers that the function's data stands for. */

@@ -3,6 +3,8 @@
 
 /* Many jumps through one large table would otherwise take their product in memory. */
 #define MAX_TABLE_EDGES ((size_t)1 << 22)
+/* Of the labels and directives between a table's label, or the jump through it, and its entries. */
+#define MAX_LINES_BEFORE_TABLE 64
 
 typedef struct {
     Draft *draft;
@@ -18,8 +20,8 @@ typedef struct {
 } FlowFinder;
 
 static bool falls_through(const Line *line) {
-    return line->traits & TRAIT_CONDITIONAL ||
-           (line->flow <= FLOW_BRANCH && !(line->flags & LINE_NEVER_RETURNS));
+    return line->flags & LINE_NEVER_RETURNS ? line->traits & TRAIT_CONDITIONAL
+                                            : line_falls_through(line);
 }
 
 static bool transfers_control(const Line *line) {
@@ -78,10 +80,11 @@ static size_t first_link_at(const FlowFinder *finder, uint32_t line) {
     return listing_first_link_from(finder->listing, finder->extent.first_link, line);
 }
 
-/* The first line from `line` on that is data or an instruction. */
+/* The first line from `line` on that is data or an instruction, if that is near. */
 static uint32_t skip_to_content(const FlowFinder *finder, uint32_t line) {
     const Line *lines = finder->listing->lines.items;
-    while (line < finder->data_end && lines[line].kind != STRATA_LINE_DATA &&
+    uint32_t end = MIN(line + MAX_LINES_BEFORE_TABLE, finder->data_end);
+    while (line < end && lines[line].kind != STRATA_LINE_DATA &&
            lines[line].kind != STRATA_LINE_INSTRUCTION)
         line++;
     return line;

@@ -7,7 +7,22 @@
 struct IrModule {
     IrProgram *program;
     IrFunctions functions;
+    StrMap indexes; /* by symbol: the first function that has it, and HAS_NAMESAKE */
 };
+
+/* Each of MLIR's modules has names of its own. */
+#define HAS_NAMESAKE ((uint64_t)1 << 32)
+
+static bool index_functions(IrModule *module) {
+    for (size_t i = 0; i < module->functions.list.count; i++) {
+        bool added;
+        MapValue *index =
+            str_map_insert(&module->indexes, module->functions.list.items[i].symbol, &added);
+        if (!index) return false;
+        index->number |= added ? i : HAS_NAMESAKE;
+    }
+    return true;
+}
 
 /* Takes over the program, which is NULL if reading it failed. */
 static IrModule *adopt(IrProgram *program, Error *error) {
@@ -23,7 +38,7 @@ static IrModule *adopt(IrProgram *program, Error *error) {
     if (is_whole && module->functions.list.count == 0 && program->form != STRATA_IR_LLVM)
         is_whole = array_push(&module->functions.list, (IrFunction){0, STR("program")}) ||
                    FAIL_NO_MEMORY(error);
-    if (is_whole) return module;
+    if (is_whole && (index_functions(module) || FAIL_NO_MEMORY(error))) return module;
     ir_module_destroy(module);
     return NULL;
 }
@@ -32,21 +47,21 @@ IrModule *ir_module_create(Str text, const char *name, const Task *task, Error *
     return adopt(ir_read_text(text, name, task, error), error);
 }
 
+IrModule *ir_module_read_file(const char *path, bool copies, const Task *task, Error *error) {
+    return adopt(ir_read_file(path, copies, task, error), error);
+}
+
 void ir_module_destroy(IrModule *module) {
     if (!module) return;
     ir_functions_deinit(&module->functions);
+    str_map_deinit(&module->indexes);
     strata_ir_program_destroy(module->program);
     free(module);
 }
 
-Names ir_module_names(const IrModule *module) {
-    return ir_function_names(&module->functions);
-}
-
 uint32_t ir_module_find_symbol(const IrModule *module, Str symbol) {
-    for (uint32_t i = 0; i < module->functions.list.count; i++)
-        if (str_equal(module->functions.list.items[i].symbol, symbol)) return i;
-    return STRATA_NONE;
+    const MapValue *index = str_map_find(&module->indexes, symbol);
+    return index ? (uint32_t)index->number : STRATA_NONE;
 }
 
 static uint32_t count_operations(const IrProgram *program, IrId function) {
@@ -176,7 +191,12 @@ static bool add_named(const IrModule *module, const Target *typed, IrLister *lis
     Target target = *typed;
     str_consume(&target.name, "@");
     target.file = (Str){0}; /* a module is one unit, so it can't tell two functions apart */
-    Names names = ir_module_names(module);
+    const MapValue *exact = str_map_find(&module->indexes, target.name);
+    if (exact && !(exact->number & HAS_NAMESAKE)) {
+        ir_list_function(lister, module->functions.list.items[exact->number].op);
+        return true;
+    }
+    Names names = ir_function_names(&module->functions);
     if (target_best_rank(&target, &names) < MATCH_UNQUALIFIED &&
         add_holders(module, &target, lister))
         return true;
@@ -209,59 +229,3 @@ bool ir_module_view(const IrModule *module, const Target *target, const ViewOpti
     bool added = add_target(module, target, &lister, error);
     return ir_lister_deinit(&lister, error) && added;
 }
-
-/* ---- A saved file as an input ---- */
-
-static bool claims_saved(const InputProbe *probe) {
-    return !probe->is_folder &&
-           (str_is(probe->extension, ".ll") || str_is(probe->extension, ".mlir") ||
-            str_is(probe->extension, ".pir"));
-}
-
-static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
-                        const Task *task, Error *error) {
-    (void)watch;
-    return adopt(ir_read_file(path, options->copy_files, task, error), error);
-}
-
-static void close_saved(void *input) {
-    ir_module_destroy(input);
-}
-
-/* The default view is taken to mean whatever the file has. */
-static const char *saved_lacks_view(void *input, const ViewOptions *options) {
-    (void)input;
-    if (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_IR ||
-        options->view == STRATA_VIEW_IR_OPT)
-        return NULL;
-    return "saved IR has only the ir view; its source file has the others";
-}
-
-static const char *saved_lacks_option(void *input, strata_option option) {
-    (void)input, (void)option;
-    return "saved IR is shown as it was compiled; give its source file instead";
-}
-
-static bool list_saved(void *input, const ViewOptions *options, const FunctionSink *sink,
-                       const Task *task, Error *error) {
-    (void)options, (void)task;
-    return ir_module_list(input, sink, error);
-}
-
-static bool view_saved(void *input, const Target *target, const ViewOptions *options,
-                       Listing *listing, const Task *task, Error *error) {
-    (void)task;
-    if (listing->view == STRATA_VIEW_ASM) listing->view = STRATA_VIEW_IR;
-    return ir_module_view(input, target, options, listing, error);
-}
-
-const InputKind ir_input = {
-    .name = "ir",
-    .claims = claims_saved,
-    .open = open_saved,
-    .close = close_saved,
-    .lacks_view = saved_lacks_view,
-    .lacks_option = saved_lacks_option,
-    .list = list_saved,
-    .view = view_saved,
-};

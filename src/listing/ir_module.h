@@ -9,10 +9,10 @@ typedef struct IrModule IrModule;
 /* `text` must outlive the result. `name` is for messages. The form is recognised from the text, and
  * what is wrong with it goes to the task as warnings. */
 IrModule *ir_module_create(Str text, const char *name, const Task *task, Error *error);
+/* With `copies`, the file is read rather than mapped. */
+IrModule *ir_module_read_file(const char *path, bool copies, const Task *task, Error *error);
 void ir_module_destroy(IrModule *module);
 
-/* The functions that have a body, in the order of the text: for target_find. */
-Names ir_module_names(const IrModule *module);
 /* The index for a linkage name, or STRATA_NONE. */
 uint32_t ir_module_find_symbol(const IrModule *module, Str symbol);
 bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *error);

@@ -146,7 +146,7 @@ static Interned *symbol_of(Layout *layout, Str name) {
     /* clang's way to call a function directly, where its symbol could be interposed. */
     if (str_ends_with(name, "$local") && str_consume(&name, ".L"))
         return draft_intern(layout->draft, str_take(name, name.size - strlen("$local")));
-    if (str_starts_with(name, ".L") || is_digit(name.data[0]) || str_is(name, ".")) return NULL;
+    if (label_is_local(name) || str_is(name, ".")) return NULL;
     if (name.data[0] != '"') return draft_intern(layout->draft, name);
     layout->draft->scratch.size = 0;
     name_append_unquoted(&layout->draft->scratch, name);

@@ -94,6 +94,21 @@ static inline bool syntax_is_assembly(Syntax syntax) {
     return syntax >= STRATA_SYNTAX_INTEL && syntax <= STRATA_SYNTAX_WASM;
 }
 
+/* Directives that are code, or that declare what WebAssembly's code works on. */
+static inline bool directive_is_code(Syntax syntax, Str name) {
+    if (syntax == STRATA_SYNTAX_WASM) return str_is(name, ".functype") || str_is(name, ".local");
+    return str_starts_with(name, ".inst") || str_is(name, ".insn");
+}
+
+/* As far as the instruction itself tells: a call may yet be to a function that never returns. */
+static inline bool line_falls_through(const Line *line) {
+    return instruction_falls_through(&(Instruction){.flow = line->flow, .traits = line->traits});
+}
+
+static inline bool syntax_is_x86(Syntax syntax) {
+    return syntax == STRATA_SYNTAX_INTEL || syntax == STRATA_SYNTAX_ATT;
+}
+
 static inline bool section_continues_function(strata_section_kind kind) {
     return kind == STRATA_SECTION_COLD || kind == STRATA_SECTION_DATA;
 }
@@ -102,6 +117,9 @@ static inline bool section_continues_function(strata_section_kind kind) {
  * static, or NULL. Running out of memory sets `arena.failed`. */
 void listing_add_late_note(Listing *listing, uint32_t loop, const char *pass, const char *format,
                            ...) PRINTF_LIKE(4);
+
+/* A line's first word, with what follows it left in `rest`. */
+Str listing_split_line(const Listing *listing, const Line *line, Str *rest);
 
 size_t listing_part_count(const Listing *listing, strata_part part);
 /* The first section after `index` that is not a cold part or the data of the same function. */

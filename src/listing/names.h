@@ -6,6 +6,9 @@
 /* Appends what a quoted name or string of the assembler's stands for, or other text as it is. */
 void name_append_unquoted(Buffer *out, Str text);
 
+/* Whether a label is one that the linker never sees. */
+bool label_is_local(Str name);
+
 /* Appends a symbol's demangled name with its parameters, or the symbol itself and returns false. */
 bool name_append_readable(Buffer *out, Str symbol);
 /* Appends its qualified name alone: std::vector::size for std::vector<int>::size() const. */

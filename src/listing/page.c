@@ -23,9 +23,7 @@ void page_put_escaped(Page *page, const char *color, Str text) {
 }
 
 void page_end_row(Page *page) {
-    Buffer *out = page->out;
-    while (out->size && out->data[out->size - 1] == ' ') out->size--;
-    buffer_char(out, '\n');
+    paint_end_row(page->out);
 }
 
 static void put_encoding(Page *page, const Line *line) {

@@ -25,5 +25,11 @@ static inline void paint(Buffer *out, const char *color, Str text) {
     if (color) buffer_puts(out, COLOR_RESET);
 }
 
+/* Ends a row with no spaces before its newline. */
+static inline void paint_end_row(Buffer *out) {
+    while (out->size && out->data[out->size - 1] == ' ') out->size--;
+    buffer_char(out, '\n');
+}
+
 /* Appends a line's text, with each token in its colour. */
 void paint_line(Buffer *out, const Listing *listing, const Line *line);

@@ -113,17 +113,15 @@ static size_t find_separator(StatementReader *reader, Str text) {
     return STR_NONE;
 }
 
-/* The first semicolon is tried alone, so that a line of many statements is not read once for each.
- */
+/* Ever longer parts are tried, so that a line of many statements is not read once for each. */
 static void cut_at_separator(StatementReader *reader, Statement *statement) {
     Str text = statement->text;
     if (statement->kind == STRATA_TOKEN_COMMENT || statement->kind == STRATA_TOKEN_SOURCE_LOCATION)
         return;
-    size_t first = str_find_char(text, ';');
-    if (first == STR_NONE) return;
-    size_t end = find_separator(reader, str_take(text, first + 1));
-    if (end == STR_NONE) end = find_separator(reader, text);
-    if (end == STR_NONE) return;
+    size_t end, size = str_find_char(text, ';');
+    if (size == STR_NONE) return;
+    for (size++; (end = find_separator(reader, str_take(text, size))) == STR_NONE; size *= 2)
+        if (size >= text.size) return;
     reader->pending = str_skip(text, end + 1);
     statement->text = str_take(text, end);
     const char *stop = text.data + end;

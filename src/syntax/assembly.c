@@ -49,7 +49,6 @@ static Str braced_prefix_at(const Scanner *scanner, const char *at) {
 
 /* In `call f1`, f1 is not the register. */
 static void claim_symbol(Scanner *scanner, Operand *operand) {
-
     Token *token = scanner_token(scanner, operand->first);
     bool known = token->kind == STRATA_TOKEN_REGISTER || token->kind == STRATA_TOKEN_QUALIFIER;
     if (!known || !is_letter(scanner->line[token->offset])) return;

@@ -19,8 +19,8 @@ static const struct {
 typedef struct {
     Vocabulary *vocabulary;
     Word next;
-    unsigned sharing,
-        shared; /* how many words take each family, and how many have taken this one */
+    unsigned sharing; /* how many words take each family */
+    unsigned shared;  /* how many have taken this one */
     bool failed;
 } Builder;
 

@@ -152,6 +152,7 @@ static void a_malformed_rule_names_its_line(void **state) {
         {"gain: lacks (call", "bad regular expression"},
         {"gain: lacks call #why", "may be a comment"},
         {"gain: lacks (a)\\1", "has \\1"},
+        {"gain: lacks call\\", "ends in a backslash"},
         {"gain: lacks ((a{99}){99}){99}", "repetitions multiply"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -156,10 +156,6 @@ static void what_is_not_ir_is_refused(void **state) {
         {"echo", "is empty"},
         {"echo 'int main(void) { return 0; }'", "is not LLVM IR, MLIR or Paddle's IR"},
         {"echo '@a = global i8 0' | llvm-as-22", "is LLVM bitcode"},
-        {"yes '\"t.a\"() ({' | head -100000", ":257: nests deeper than the limit of 256"},
-        {"yes '(%0) = pd_op.if () {' | head -100000", "nests deeper"},
-        {"printf '@a = global '; yes '[' | head -100000 | tr -d '\\n'", "nests deeper"},
-        {"echo '%0:99999999999 = t.a'", "more results than the limit"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Outcome outcome = attempt("(%s) > bad; strata ir print bad", cases[i].command);

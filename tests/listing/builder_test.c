@@ -106,6 +106,22 @@ static void stack_traffic_through_rbp_needs_a_frame(void **state) {
     }
 }
 
+static void what_scalar_code_borrows_is_not_packed(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"andps xmm0, [rip + .L1]\nret\n.L1:\n.long 1", "2 instructions, 0 packed, 1 scalar\n"},
+        {"movups xmm1, [rdi]\nandps xmm1, xmm0", "1 packed, 0 scalar, 128-bit vectors\n"},
+        {"vandps ymm0, ymm0, ymm1", "1 packed, 0 scalar, 256-bit vectors\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+        add_lines(listing, cases[i][0], STRATA_NONE);
+        assert_true(listing_finish(listing, NULL));
+        assert_contains(rendered(listing), cases[i][1]);
+        strata_listing_destroy(listing);
+    }
+}
+
 static void llvm_ir_has_blocks_and_keeps_its_layout(void **state) {
     (void)state;
     Listing *listing = draft_of(STRATA_SYNTAX_LLVM, STRATA_VIEW_IR);
@@ -239,6 +255,7 @@ int main(void) {
         cmocka_unit_test(a_backward_jump_alone_is_no_loop),
         cmocka_unit_test(a_loop_through_a_jump_table_is_found),
         cmocka_unit_test(stack_traffic_through_rbp_needs_a_frame),
+        cmocka_unit_test(what_scalar_code_borrows_is_not_packed),
         cmocka_unit_test(llvm_ir_has_blocks_and_keeps_its_layout),
         cmocka_unit_test(remarks_go_to_their_loop_once),
         cmocka_unit_test(the_remarks_view_is_in_source_order_and_filtered),
