@@ -15,6 +15,8 @@
 #define LARGEST_BLOCK_SIZE (32 * MIB)
 #endif
 #define POOLED_BLOCK_SIZE (32 * KIB)
+/* Enough for one look-up, which then need not wait for a huge page to be cleared. */
+#define FIRST_POOL_SIZE (200 * KIB)
 
 struct ArenaBlock {
     _Alignas(16) ArenaBlock *previous;
@@ -32,7 +34,7 @@ void arena_deinit(Arena *arena) {
 }
 
 void arena_pool_init(ArenaPool *pool) {
-    *pool = (ArenaPool){PTHREAD_MUTEX_INITIALIZER, .arena.total = LARGEST_BLOCK_SIZE};
+    *pool = (ArenaPool){PTHREAD_MUTEX_INITIALIZER, .arena.total = FIRST_POOL_SIZE};
 }
 
 void arena_pool_deinit(ArenaPool *pool) {
@@ -43,6 +45,7 @@ void arena_pool_deinit(ArenaPool *pool) {
 static void *take_from_pool(ArenaPool *pool, size_t size) {
     pthread_mutex_lock(&pool->lock);
     void *memory = arena_allocate(&pool->arena, size, 1, _Alignof(ArenaBlock));
+    pool->arena.total = LARGEST_BLOCK_SIZE;
     pthread_mutex_unlock(&pool->lock);
     return memory;
 }

@@ -1,9 +1,11 @@
 #include "base/buffer.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define LEAST_CAPACITY 128
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 void buffer_deinit(Buffer *buffer) {
     free(buffer->data);
@@ -30,6 +32,17 @@ void buffer_repeat(Buffer *buffer, char c, size_t count) {
 }
 
 void buffer_decimal(Buffer *buffer, uint64_t value) {
+    /* Most are line numbers, whose lengths vary at random, so those take no branch on length. */
+    if (LIKELY(value < 10000) && buffer_reserve(buffer, sizeof(uint32_t))) {
+        uint32_t small = (uint32_t)value;
+        uint32_t four =
+            small / 1000 << 24 | small / 100 % 10 << 16 | small / 10 % 10 << 8 | small % 10;
+        unsigned zeroes = (unsigned)__builtin_clz(four | 1) / 8;
+        uint32_t text = htobe32((four + '0' * (uint32_t)EACH_BYTE) << 8 * zeroes);
+        memcpy(buffer->data + buffer->size, &text, sizeof text);
+        buffer->size += sizeof text - zeroes;
+        return;
+    }
     size_t digits = 1;
     for (uint64_t rest = value; rest >= 10; rest /= 10) digits++;
     if (!buffer_reserve(buffer, digits)) return;
@@ -38,13 +51,24 @@ void buffer_decimal(Buffer *buffer, uint64_t value) {
     for (; digits; value /= 10) start[--digits] = (char)('0' + value % 10);
 }
 
+/* The last `count` of eight digits, which are worked out at once, a byte each. */
+ALWAYS_INLINE void put_hex_digits(Buffer *buffer, uint32_t value, size_t count) {
+    uint64_t spread = (value | (uint64_t)value << 16) & 0x0000ffff0000ffff;
+    spread = (spread | spread << 8) & 0x00ff00ff00ff00ff;
+    spread = (spread | spread << 4) & 0x0f0f0f0f0f0f0f0f;
+    uint64_t is_letter = (spread + 6 * EACH_BYTE) >> 4 & EACH_BYTE;
+    uint64_t text =
+        htobe64((spread + '0' * EACH_BYTE + ('a' - '0' - 10) * is_letter) << 8 * (8 - count));
+    if (!buffer_reserve(buffer, sizeof text)) return;
+    memcpy(buffer->data + buffer->size, &text, sizeof text);
+    buffer->size += count;
+}
+
 void buffer_hex(Buffer *buffer, uint64_t value, unsigned least_digits) {
-    unsigned needed = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
-    size_t digits = MAX(needed, least_digits);
-    if (!buffer_reserve(buffer, digits)) return;
-    char *start = buffer->data + buffer->size;
-    buffer->size += digits;
-    for (; digits; value >>= 4) start[--digits] = "0123456789abcdef"[value & 15];
+    size_t digits = MAX((unsigned)(67 - __builtin_clzll(value | 1)) / 4, least_digits);
+    if (digits > 16) buffer_repeat(buffer, '0', digits - 16);
+    if (digits > 8) put_hex_digits(buffer, (uint32_t)(value >> 32), MIN(digits - 8, 8));
+    put_hex_digits(buffer, (uint32_t)value, MIN(digits, 8));
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) {

@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/wait.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -55,11 +57,17 @@ static size_t start_helpers(Queue *queue, pthread_t *threads, size_t wanted) {
     return started;
 }
 
+static void join(pthread_t thread) {
+    for (unsigned spins = 0; wait_spin(&spins);)
+        if (pthread_tryjoin_np(thread, NULL) == 0) return;
+    pthread_join(thread, NULL);
+}
+
 void parallel_for(size_t count, unsigned workers, ParallelJob *job, void *context) {
     Queue queue = {.job = job, .context = context, .count = count};
     pthread_t threads[MAX_WORKERS];
     size_t wanted = MIN(count, MIN(workers, MAX_WORKERS));
     size_t started = wanted > 1 ? start_helpers(&queue, threads, wanted - 1) : 0;
     work(&queue);
-    while (started) pthread_join(threads[--started], NULL);
+    while (started) join(threads[--started]);
 }

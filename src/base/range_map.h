@@ -50,6 +50,15 @@ static inline uint32_t range_map_find(const RangeMap *map, uint64_t address) {
     return passed ? map->values[passed - 1] : RANGE_NONE;
 }
 
+/* As range_map_find, but first tries where the last search with this `hint` ended. Any will do. */
+static inline uint32_t range_map_find_near(const RangeMap *map, uint64_t address, size_t *hint) {
+    size_t passed = *hint;
+    if (passed == 0 || passed >= map->count ||
+        address - map->starts[passed - 1] >= map->starts[passed] - map->starts[passed - 1])
+        *hint = passed = count_at_or_below(map->starts, map->count, address);
+    return passed ? map->values[passed - 1] : RANGE_NONE;
+}
+
 /* Lowers `until` to the first address after `address` at which the value changes. */
 static inline void range_map_limit(const RangeMap *map, uint64_t address, uint64_t *until) {
     size_t passed = count_at_or_below(map->starts, map->count, address);

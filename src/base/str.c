@@ -109,9 +109,11 @@ bool str_to_decimal(Str s, uint64_t *value) {
 }
 
 bool str_to_address(Str s, uint64_t *address) {
-    s = str_trim(str_skip_bom(s));
-    if (!str_consume(&s, "0x")) str_consume(&s, "0X");
-    return str_consume_hex(&s, address) && s.size == 0;
+    if (UNLIKELY(!str_consume(&s, "0x"))) {
+        s = str_trim_left(str_skip_bom(s));
+        if (!str_consume(&s, "0x")) str_consume(&s, "0X");
+    }
+    return str_consume_hex(&s, address) && str_trim_left(s).size == 0;
 }
 
 /* The Unicode Standard, table 3-7. */

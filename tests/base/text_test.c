@@ -32,14 +32,14 @@ static void lines_end_either_way(void **state) {
 static void numbers_print_as_printf_prints_them(void **state) {
     (void)state;
     uint64_t seed = 1;
-    for (int i = 0; i < 2000; i++) {
+    for (unsigned i = 0; i < 2000; i++) {
         uint64_t value = random_below(&seed, UINT64_MAX) >> random_below(&seed, 64);
         Buffer out = {0};
         buffer_decimal(&out, value);
         buffer_hex(&out, value, 0);
-        buffer_hex(&out, value, 8);
-        assert_string_equal(buffer_text(&out),
-                            format("%" PRIu64 "%" PRIx64 "%08" PRIx64, value, value, value));
+        buffer_hex(&out, value, i % 20);
+        assert_string_equal(buffer_text(&out), format("%" PRIu64 "%" PRIx64 "%0*" PRIx64, value,
+                                                      value, (int)(i % 20), value));
         buffer_deinit(&out);
     }
 }
