@@ -1,5 +1,7 @@
 #include "symbolize/internal.h"
 
+#include "base/parallel.h"
+
 #include <stdio.h>
 
 static bool fetch_range(void *source, const uint8_t *start, uint64_t size) {
@@ -172,8 +174,11 @@ bool debug_info_plan(DebugInfo *info, uint64_t reach, Prefetches *jobs) {
     for (size_t i = 0; reach && i < COUNT_OF(order); i++) {
         const ElfContent *content = &contents[order[i].id];
         uint64_t size = order[i].in_pieces ? (uint64_t)(share * (double)content->size) : UINT64_MAX;
-        Prefetch job = {content->inflater, MIN(size, content->size)};
+        Prefetch job = {content->inflater, .size = MIN(size, content->size)};
         if (job.inflater && !array_push(jobs, job)) return false;
     }
+    for (unsigned helpers = reach ? parallel_core_count() - 1 : 0; helpers; helpers--)
+        if (!array_push(jobs, (Prefetch){contents[DEBUG_INFO].inflater, reach, helpers}))
+            return false;
     return true;
 }

@@ -32,11 +32,12 @@ void debug_info_deinit(DebugInfo *info);
 /* With its listed units read. NULL if the module has no DWARF. */
 Dwarf *debug_info_dwarf(DebugInfo *info, Workspace *workspace);
 
-/* Inflating is the longest step, and a stream can't be split. So before the units are parsed, they
+/* Inflating is the longest step, and a stream is hard to split. So before units are parsed, they
  * are announced, and each compressed section gets a job that runs ahead of the parsers. */
 typedef struct {
     Inflater *inflater;
     uint64_t size;
+    unsigned helpers; /* if not 0, the job is to help the first one, as for inflater_help */
 } Prefetch;
 
 typedef ARRAY(Prefetch) Prefetches;
