@@ -206,6 +206,7 @@ static bool serve(Settings *settings, Conversation *conversation, char **words, 
 }
 
 int main(int argc, char **argv) {
+    end_quietly_on_closed_pipe();
     Settings settings = {.file = "a.out", .to_terminal = isatty(STDOUT_FILENO)};
     settings.symbolizer.size = sizeof settings.symbolizer;
     settings.symbolizer.quiet_misses = true;

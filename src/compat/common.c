@@ -3,8 +3,13 @@
 #include "base/escape.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
+
+void end_quietly_on_closed_pipe(void) {
+    signal(SIGPIPE, SIG_DFL);
+}
 
 void complain(const char *message) {
     Buffer text = {0};
@@ -24,7 +29,8 @@ void give_up(const char *format, ...) {
 }
 
 void finish(int status) {
-    _exit(fflush(stdout) == 0 ? status : 1);
+    if (fflush(stdout) != 0) give_up("standard output: %s", strerror(errno));
+    _exit(status);
 }
 
 void word_list_add(WordList *list, const char *word) {

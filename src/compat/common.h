@@ -4,6 +4,9 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
+/* Even if the parent ignores SIGPIPE, as Python and systemd do. */
+void end_quietly_on_closed_pipe(void);
+
 /* Prints "PROGRAM: MESSAGE" on standard error. */
 void complain(const char *message);
 /* The same, and exits with status 1, as the originals do. */

@@ -306,6 +306,7 @@ static bool serve(Session *session, Conversation *conversation, Error *error) {
 }
 
 int main(int argc, char **argv) {
+    end_quietly_on_closed_pipe();
     Session session = {.options = llvm_options_parse(argc, argv)};
     strata_symbolizer_options options = {.size = sizeof options,
                                          .demangle = session.options.demangle,
