@@ -4,7 +4,6 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
-#include "symbolize/module.h"
 
 static void describe(const char *binary, const strata_index_info *info, bool json, Buffer *out) {
     if (json) {
@@ -29,8 +28,6 @@ static bool index_binary(const Arguments *arguments, const char *binary, Error *
     strata_index_info info;
     bool saved = strata_symbolizer_save_index(symbolizer, binary, task, &info, error);
     report_symbolizer_warnings(symbolizer, &(size_t){0});
-    if (saved && !module_has_dwarf(symbolizer_module(symbolizer, binary, NULL)))
-        task_warn(task, "%s: no debug information was found; only its symbols are indexed", binary);
     strata_symbolizer_destroy(symbolizer);
 
     Buffer out = {0};

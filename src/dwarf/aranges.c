@@ -1,10 +1,12 @@
 #include "dwarf/aranges.h"
 
 /* One unit's list. */
-typedef struct {
+typedef struct AddressSet {
     uint64_t unit_offset;
+    const uint8_t *pairs;
+    uint32_t pair_count;
+    uint32_t run;
     uint8_t address_size;
-    Cursor pairs;
 } Set;
 
 typedef ARRAY(Set) Sets;
@@ -20,7 +22,10 @@ static bool read_set(const Dwarf *dwarf, uint64_t offset, Extent extent, Set *se
     uint64_t pair_size = 2 * set->address_size;
     uint64_t header_size = extent.end - offset - cursor_left(&cursor);
     cursor_skip(&cursor, (pair_size - header_size % pair_size) % pair_size);
-    set->pairs = cursor;
+    /* A pair of zeroes ends the list, but discarded code leaves those too: the length is the guide.
+     */
+    set->pairs = cursor.at;
+    set->pair_count = (uint32_t)(cursor_left(&cursor) / pair_size);
     return !cursor.failed && set->unit_offset < dwarf->image.sections[DEBUG_INFO].size;
 }
 
@@ -42,17 +47,7 @@ static bool read_sets(const Dwarf *dwarf, Sets *sets) {
     return true;
 }
 
-/* A pair of zeroes ends the list, but discarded code leaves those too: the length is the guide. */
-static void add_pairs(const Dwarf *dwarf, Set set, uint32_t run, RangeMapBuilder *builder) {
-    while (cursor_left(&set.pairs) >= 2 * (size_t)set.address_size) {
-        uint64_t start = cursor_unsigned(&set.pairs, set.address_size);
-        uint64_t end = start + cursor_unsigned(&set.pairs, set.address_size);
-        if (dwarf_is_live(dwarf, start, end))
-            range_builder_add(builder, (Range){start, end, run, dwarf_rank(start, run)});
-    }
-}
-
-static bool make_runs(Dwarf *dwarf, const Sets *sets, Workspace *workspace) {
+static bool make_runs(Dwarf *dwarf, Sets *sets, Workspace *workspace) {
     UnitRun *runs = arena_new(&workspace->arena, UnitRun, sets->count + 1);
     uint64_t *offsets = arena_new(&workspace->arena, uint64_t, sets->count + 1);
     if (!runs || !offsets) return false;
@@ -63,9 +58,10 @@ static bool make_runs(Dwarf *dwarf, const Sets *sets, Workspace *workspace) {
         if (sets->items[i].unit_offset != offsets[last])
             offsets[++last] = sets->items[i].unit_offset;
         runs[last].is_listed = true;
-        add_pairs(dwarf, sets->items[i], last, &workspace->ranges);
+        sets->items[i].run = last;
     }
-    if (!range_builder_finish(&workspace->ranges, &workspace->arena, &dwarf->listed)) return false;
+    if (!(dwarf->sets = arena_copy(&workspace->arena, sets->items, sets->count))) return false;
+    dwarf->set_count = sets->count;
     dwarf->runs = runs;
     dwarf->run_offsets = offsets;
     dwarf->run_count = last + 1;
@@ -77,4 +73,42 @@ bool aranges_read(Dwarf *dwarf, Workspace *workspace) {
     bool done = read_sets(dwarf, &sets) && make_runs(dwarf, &sets, workspace);
     array_deinit(&sets);
     return done;
+}
+
+static Cursor pairs_of(const Dwarf *dwarf, const Set *set) {
+    return cursor_over(set->pairs, (size_t)set->pair_count * 2 * set->address_size,
+                       dwarf->image.big_endian);
+}
+
+ALWAYS_INLINE Range next_range(Cursor *pairs, const Set *set) {
+    uint64_t start = cursor_unsigned(pairs, set->address_size);
+    return (Range){start, start + cursor_unsigned(pairs, set->address_size), set->run,
+                   dwarf_rank(start, set->run)};
+}
+
+bool aranges_map(Dwarf *dwarf, Workspace *workspace) {
+    for (size_t i = 0; i < dwarf->set_count; i++) {
+        for (Cursor pairs = pairs_of(dwarf, &dwarf->sets[i]); cursor_left(&pairs);) {
+            Range range = next_range(&pairs, &dwarf->sets[i]);
+            if (dwarf_is_live(dwarf, range.start, range.end))
+                range_builder_add(&workspace->ranges, range);
+        }
+    }
+    return range_builder_finish(&workspace->ranges, &workspace->arena, &dwarf->listed);
+}
+
+/* The sets are in order of rank, but for ranges from 0, among which the last wins. */
+UnitId aranges_scan(const Dwarf *dwarf, uint64_t address) {
+    UnitId from_zero = NO_UNIT;
+    for (size_t i = 0; i < dwarf->set_count; i++) {
+        for (Cursor pairs = pairs_of(dwarf, &dwarf->sets[i]); cursor_left(&pairs);) {
+            Range range = next_range(&pairs, &dwarf->sets[i]);
+            if (LIKELY(address - range.start >= range.end - range.start) ||
+                !dwarf_is_live(dwarf, range.start, range.end))
+                continue;
+            if (range.start) return range.value;
+            from_zero = range.value;
+        }
+    }
+    return from_zero;
 }

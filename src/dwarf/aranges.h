@@ -3,6 +3,11 @@
 
 #include "dwarf/dwarf.h"
 
-/* Sets the file's runs and `listed`. A missing or damaged table only makes the runs longer. False
- * when memory runs out. */
+/* Sets the file's runs. A missing or damaged table only makes the runs longer. False when memory
+ * runs out. */
 bool aranges_read(Dwarf *dwarf, Workspace *workspace);
+
+/* Sets `listed`. False when memory runs out. */
+bool aranges_map(Dwarf *dwarf, Workspace *workspace);
+/* What `listed` would say of one address. */
+UnitId aranges_scan(const Dwarf *dwarf, uint64_t address);

@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* Sorting the ranges of .debug_aranges takes about as long as this many scans of them. */
+#define MAX_SCANS 64
+
 void dwarf_warn(const Dwarf *dwarf, DwarfSectionId section, uint64_t offset, const char *message) {
     char text[1024];
     snprintf(text, sizeof text, "%s: %s+0x%" PRIx64 ": %s", dwarf->image.path,
@@ -24,6 +27,24 @@ void dwarf_read_listed_units(Dwarf *dwarf, Workspace *workspace) {
     if (!once_begin(&dwarf->runs_once)) return;
     if (!aranges_read(dwarf, workspace)) dwarf_warn(dwarf, DEBUG_ARANGES, 0, "out of memory");
     once_end(&dwarf->runs_once);
+}
+
+void dwarf_map_listed_units(Dwarf *dwarf, Workspace *workspace) {
+    dwarf_read_listed_units(dwarf, workspace);
+    if (!once_begin(&dwarf->listed_once)) return;
+    if (!aranges_map(dwarf, workspace)) dwarf_warn(dwarf, DEBUG_ARANGES, 0, "out of memory");
+    once_end(&dwarf->listed_once);
+}
+
+void dwarf_expect_lookups(Dwarf *dwarf, size_t count, Workspace *workspace) {
+    if (once_is_done(&dwarf->listed_once)) return;
+    if ((dwarf->scans += count) > MAX_SCANS) dwarf_map_listed_units(dwarf, workspace);
+    else dwarf_read_listed_units(dwarf, workspace);
+}
+
+UnitId dwarf_listed_unit_at(const Dwarf *dwarf, uint64_t address) {
+    return once_is_done(&dwarf->listed_once) ? range_map_find(&dwarf->listed, address)
+                                             : aranges_scan(dwarf, address);
 }
 
 /* Units are found by stepping from one's length to the next. With `units` NULL, only counts them.
@@ -111,7 +132,7 @@ Unit *dwarf_unit(Dwarf *dwarf, UnitId id, Workspace *workspace) {
 }
 
 Unit *dwarf_unit_at(Dwarf *dwarf, uint64_t address, Workspace *workspace) {
-    dwarf_read_listed_units(dwarf, workspace);
+    dwarf_expect_lookups(dwarf, 1, workspace);
     UnitId id = dwarf_listed_unit_at(dwarf, address);
     if (id == NO_UNIT) {
         dwarf_read_unlisted_units(dwarf, workspace);

@@ -47,6 +47,11 @@ struct Dwarf {
     UnitRun *runs;
     const uint64_t *run_offsets;
     size_t run_count;
+    const struct AddressSet *sets;
+    size_t set_count;
+
+    atomic_size_t scans; /* of the sets, for want of `listed` */
+    Once listed_once;
     RangeMap listed; /* to runs */
 
     Once unlisted_once;
@@ -67,16 +72,18 @@ static inline void dwarf_init(Dwarf *dwarf, const DwarfImage *image, const Dwarf
 typedef uint32_t UnitId;
 #define NO_UNIT RANGE_NONE
 
-/* Reads .debug_aranges, and sets `runs` and `listed`. */
+/* Reads .debug_aranges, and sets `runs`. */
 void dwarf_read_listed_units(Dwarf *dwarf, Workspace *workspace);
+/* Sets `listed` too. */
+void dwarf_map_listed_units(Dwarf *dwarf, Workspace *workspace);
+/* Does as much of that as `count` more look-ups are worth. */
+void dwarf_expect_lookups(Dwarf *dwarf, size_t count, Workspace *workspace);
 /* Reads the root of every other unit, and sets `unlisted`. clang and rustc leave units out of
  * .debug_aranges, so a miss there proves nothing; but this is slow, so it waits for one. */
 void dwarf_read_unlisted_units(Dwarf *dwarf, Workspace *workspace);
 
 /* Each needs its table to have been read. */
-static inline UnitId dwarf_listed_unit_at(const Dwarf *dwarf, uint64_t address) {
-    return range_map_find(&dwarf->listed, address);
-}
+UnitId dwarf_listed_unit_at(const Dwarf *dwarf, uint64_t address);
 
 static inline UnitId dwarf_unlisted_unit_at(const Dwarf *dwarf, uint64_t address) {
     uint32_t index = range_map_find(&dwarf->unlisted, address);

@@ -153,7 +153,8 @@ Function *function_at(Unit *unit, uint64_t address, Workspace *workspace, uint64
         const FunctionTable *table = unit->functions[pass].table;
         if (!table) break;
         if (until) range_map_limit(&table->by_address, address, until);
-        uint32_t index = range_map_find(&table->by_address, address);
+        uint32_t index =
+            range_map_find_near(&table->by_address, address, &workspace->function_hint);
         if (index == RANGE_NONE && table->is_complete) break;
         if (index == RANGE_NONE) continue;
 

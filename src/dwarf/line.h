@@ -24,6 +24,11 @@ typedef struct LineDetail {
     uint32_t file, column, discriminator;
 } LineDetail;
 
+typedef struct {
+    uint32_t line;
+    LineDetail detail;
+} LinePosition;
+
 /* Rows are most of the symbolizer's memory, so a row's detail is packed into one word. A detail
  * that doesn't fit goes into the table's `wide_details`, and the word has its index and the top
  * bit. */
@@ -60,6 +65,9 @@ bool line_read_old_file(Cursor *cursor, LineFile *file);
 
 /* Never NULL: a damaged program gives the sequences before the damage. */
 const LineTable *line_table(Unit *unit, Workspace *workspace);
+
+/* What the table would say of one address, without building it. False if it takes the table. */
+bool line_scan(Unit *unit, uint64_t address, Workspace *workspace, LinePosition *position);
 
 /* The path of a file that the unit names by number, or NULL. */
 const char *line_file_path(Unit *unit, uint64_t file, Workspace *workspace);

@@ -23,7 +23,7 @@ static const LineSequence *choose_twin(Unit *unit, const LineTable *table,
 static const LineRow *find_row(Unit *unit, const LineTable *table, uint64_t address,
                                const Scope *scope, Workspace *workspace, uint64_t *until) {
     if (until) range_map_limit(&table->by_address, address, until);
-    uint32_t index = range_map_find(&table->by_address, address);
+    uint32_t index = range_map_find_near(&table->by_address, address, &workspace->sequence_hint);
     if (index == RANGE_NONE) return NULL;
 
     const LineSequence *sequence = &table->sequences[index];
@@ -46,12 +46,23 @@ static const Scope *find_scope(Unit *unit, uint64_t address, Workspace *workspac
     return scope_describe(unit, function, index == RANGE_NONE ? 0 : index, workspace);
 }
 
-Location dwarf_locate(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
-    const Scope *scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
+static bool find_position(Unit *unit, uint64_t address, const Scope *scope, Workspace *workspace,
+                          uint64_t *until, LinePosition *position) {
+    if (UNLIKELY(!unit->was_asked) && !until && !once_is_done(&unit->line_table.once)) {
+        unit->was_asked = true;
+        if (line_scan(unit, address, workspace, position)) return true;
+    }
     const LineTable *table = line_table(unit, workspace);
     const LineRow *row = find_row(unit, table, address, scope, workspace, until);
-    if (!row) return (Location){.scope = scope};
-    LineDetail detail = line_row_detail(table, row);
-    return (Location){scope, line_file_path(unit, detail.file, workspace), row->line, detail.column,
-                      detail.discriminator};
+    if (row) *position = (LinePosition){row->line, line_row_detail(table, row)};
+    return row != NULL;
+}
+
+Location dwarf_locate(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
+    const Scope *scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
+    LinePosition found;
+    if (!find_position(unit, address, scope, workspace, until, &found))
+        return (Location){.scope = scope};
+    return (Location){scope, line_file_path(unit, found.detail.file, workspace), found.line,
+                      found.detail.column, found.detail.discriminator};
 }

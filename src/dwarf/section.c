@@ -45,6 +45,10 @@ bool section_table_entry(const DwarfImage *image, DwarfSectionId id, uint64_t ba
 const char *section_text(const DwarfImage *image, DwarfSectionId id, uint64_t offset) {
     uint64_t size = image->sections[id].size;
     if (offset >= size) return NULL;
+    /* Reading the text itself would miss the cache, and it may never be wanted. */
+    const DwarfSection *section = &image->sections[id];
+    if (!section->fetch && section->data[size - 1] == '\0')
+        return (const char *)section->data + offset;
     for (uint64_t window = FIRST_TEXT_WINDOW;; window *= 8) {
         Cursor cursor = section_range(image, id, offset, MIN(window, size - offset));
         if (cursor.failed) return NULL;

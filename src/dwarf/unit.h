@@ -36,6 +36,7 @@ struct Unit {
     LAZY(Unit) split;
     LAZY(struct LineHeader) line_header;
     LAZY(struct LineTable) line_table;
+    atomic_bool was_asked; /* for a line, so that a table is worth building */
     LAZY(struct FunctionTable) functions[2];
 };
 

@@ -11,6 +11,9 @@ typedef struct {
     Arena arena;
     Map abbrev_tables; /* units often share one */
 
+    /* For range_map_find_near. */
+    size_t function_hint, sequence_hint;
+
     /* One for each parser, as one may call another. */
     ARRAY(struct Abbrev) abbrevs;
     ARRAY(struct LineFile) files;

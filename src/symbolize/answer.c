@@ -34,10 +34,9 @@ void answer_begin(Answer *answer, const Origin *origin) {
 
 void answer_from_unit(Answer *answer, const Origin *origin, Unit *unit, Workspace *workspace) {
     uint64_t placed = answer->address + origin->bias;
-    answer->location = unit ? dwarf_locate(unit, placed, workspace, NULL) : (Location){0};
-    Place place = module_complete_place(origin->module, answer->location, placed, NULL);
-    answer->state = place.symbol ? ANSWER_FROM_DWARF_AND_SYMBOLS : ANSWER_FROM_DWARF;
-    if (!place_is_named(&place)) module_warn_of_miss(origin->module, answer->address, true);
+    answer->state = ANSWER_FROM_DWARF;
+    if (!module_find(origin->module, unit, placed, workspace, NULL, &answer->finding))
+        module_warn_of_miss(origin->module, answer->address, true);
 }
 
 size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *frames,
@@ -45,10 +44,7 @@ size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *f
     Module *module = origin->module;
     Scope scopes[STRATA_MAX_FRAMES];
     Place place = {0};
-    if (answer->state == ANSWER_FROM_DWARF) place = place_of(answer->location);
-    else if (answer->state == ANSWER_FROM_DWARF_AND_SYMBOLS)
-        place =
-            module_complete_place(module, answer->location, answer->address + origin->bias, NULL);
+    if (answer->state == ANSWER_FROM_DWARF) place = module_place(module, &answer->finding);
     else if (answer->state == ANSWER_FROM_INDEX)
         saved_index_place(&module->index, &answer->row, scopes, &place);
     size_t depth = module_frames(module, &place, answer->address, frames, capacity);

@@ -10,19 +10,14 @@ typedef struct {
     bool is_placed; /* the module opened, and the address is inside the section */
 } Origin;
 
-typedef enum {
-    ANSWER_NONE,
-    ANSWER_PENDING,
-    ANSWER_FROM_DWARF,
-    ANSWER_FROM_DWARF_AND_SYMBOLS,
-    ANSWER_FROM_INDEX
-} AnswerState;
+typedef enum { ANSWER_NONE, ANSWER_PENDING, ANSWER_FROM_DWARF, ANSWER_FROM_INDEX } AnswerState;
 
 /* A batch has one for each request, so it is kept small. */
 typedef struct {
     uint64_t address; /* as it was asked */
     union {
-        Location location;
+        uint32_t group; /* while pending, for the batch to use */
+        Finding finding;
         IndexRow row;
     };
     uint32_t origin; /* for the batch to use */
@@ -36,11 +31,6 @@ Origin origin_of(Module *module, const strata_request *request);
 void answer_begin(Answer *answer, const Origin *origin);
 /* Settles a pending answer. `unit` may be NULL. */
 void answer_from_unit(Answer *answer, const Origin *origin, Unit *unit, Workspace *workspace);
-
-/* The innermost scope, if the answer has one in memory. */
-static inline const Scope *answer_scope(const Answer *answer) {
-    return answer->state == ANSWER_FROM_INDEX ? NULL : answer->location.scope;
-}
 
 size_t answer_frames(const Answer *answer, const Origin *origin, strata_frame *frames,
                      size_t capacity);

@@ -3,11 +3,11 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/wait.h"
 #include "symbolize/module.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <unistd.h>
 
 /* Larger batches are no faster, and this many answers fit in one huge page. */
@@ -37,26 +37,19 @@ typedef struct {
     const strata_batch *batch;
     Storage *storage;
 
-    pthread_mutex_t lock;
-    pthread_cond_t turn_passed;
-    size_t turn; /* the chunk to be written next */
-    int failure; /* an errno */
+    atomic_uint turn; /* the chunk to be written next */
+    int failure;      /* an errno */
 } Replies;
 
 static void write_in_turn(Replies *replies, size_t chunk, const Buffer *text) {
-    pthread_mutex_lock(&replies->lock);
-    while (replies->turn != chunk) pthread_cond_wait(&replies->turn_passed, &replies->lock);
-    pthread_mutex_unlock(&replies->lock);
-
+    for (unsigned turn; (turn = replies->turn) != chunk;) wait_while_equal(&replies->turn, turn);
     if (text->failed) replies->failure = ENOMEM;
     if (!replies->failure &&
         !file_write_descriptor(replies->conversation->output, buffer_view(text)))
         replies->failure = errno;
 
-    pthread_mutex_lock(&replies->lock);
     replies->turn++;
-    pthread_mutex_unlock(&replies->lock);
-    pthread_cond_broadcast(&replies->turn_passed);
+    wait_wake_all(&replies->turn);
 }
 
 static void reply_to_chunk(void *context, size_t chunk, unsigned worker) {
@@ -114,8 +107,7 @@ static bool answer_batch(Conversation *conversation, Str *text, Storage *storage
     strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, storage->requests.items,
                                                  storage->requests.count, NULL, error);
     conversation_give_warnings(conversation);
-    Replies replies = {conversation, batch, storage, .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .turn_passed = PTHREAD_COND_INITIALIZER};
+    Replies replies = {conversation, batch, .storage = storage};
     bool answered = batch && write_replies(&replies, storage->chunk_count, error);
     strata_batch_destroy(batch);
     return answered;

@@ -124,6 +124,9 @@ bool strata_symbolizer_save_index(strata_symbolizer *symbolizer, const char *lib
     for (size_t i = 0; i < MAX_WORKERS; i++) writer->encoders[i].tables = &writer->tables;
 
     bool saved = write_index(writer, module, task, info, error);
+    if (saved && !module_has_dwarf(module))
+        task_warn(task, "%s: no debug information was found; only its symbols are indexed",
+                  library);
 
     for (size_t i = 0; i < MAX_WORKERS; i++) index_encoder_deinit(&writer->encoders[i]);
     index_tables_deinit(&writer->tables);

@@ -73,12 +73,32 @@ static inline bool module_is_code(const Module *module, uint64_t address) {
 
 /* NULL if no unit covers the address, or `workspace` is NULL. */
 Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace);
-static inline Place place_of(Location location) {
-    return (Place){location.scope, location.file, location.line, location.column,
-                   .discriminator = location.discriminator};
+
+/* A Place in two thirds of the room. */
+typedef struct {
+    const Scope *scope;
+    const char *file;
+    uint32_t line, column, discriminator;
+    uint32_t symbol; /* among those of code, if it names the function better; else NO_SYMBOL */
+} Finding;
+
+#define NO_SYMBOL UINT32_MAX
+
+/* Asks `unit`, which may be NULL, and then the symbol table. Returns whether the outermost function
+ * has a name. `until` is as for dwarf_locate. */
+bool module_find(Module *module, Unit *unit, uint64_t address, Workspace *workspace,
+                 uint64_t *until, Finding *finding);
+
+static inline Place module_place(const Module *module, const Finding *finding) {
+    Place place = {finding->scope, finding->file, finding->line, finding->column,
+                   .discriminator = finding->discriminator};
+    if (finding->symbol == NO_SYMBOL) return place;
+    const Symbol *symbol = &module->symbols[SYMBOLS_OF_CODE].map.symbols[finding->symbol];
+    place.symbol = symbol->name;
+    place.symbol_address = symbol->address;
+    if (!place.file && !place.line && !place.scope) place.file = symbol->file;
+    return place;
 }
 
-/* Adds what the symbol table knows to what DWARF said. `until` is as for dwarf_locate. */
-Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until);
 /* Says why an address has no function. `address` is as it was asked. */
 void module_warn_of_miss(Module *module, uint64_t address, bool is_code);

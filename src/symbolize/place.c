@@ -25,20 +25,21 @@ static bool names_better(const Symbol *symbol, const Scope *function) {
            (!symbol->has_aliases || mentions(symbol->name, function->name));
 }
 
-Place module_complete_place(Module *module, Location location, uint64_t address, uint64_t *until) {
-    Place place = place_of(location);
+bool module_find(Module *module, Unit *unit, uint64_t address, Workspace *workspace,
+                 uint64_t *until, Finding *finding) {
+    Location location = unit ? dwarf_locate(unit, address, workspace, until) : (Location){0};
+    *finding = (Finding){location.scope,  location.file,          location.line,
+                         location.column, location.discriminator, NO_SYMBOL};
     const Scope *function = outermost(location.scope);
-    if (function && function->name && function->name_quality == NAME_IS_FINAL) return place;
+    bool is_named = function && function->name;
+    if (is_named && function->name_quality == NAME_IS_FINAL) return true;
 
     const SymbolMap *symbols = module_symbols(module, SYMBOLS_OF_CODE);
     if (until) range_map_limit(&symbols->by_address, address, until);
     const Symbol *symbol = symbol_map_find(symbols, address);
-    if (symbol && *symbol->name && names_better(symbol, function)) {
-        place.symbol = symbol->name;
-        place.symbol_address = symbol->address;
-        if (!location.file && !location.line && !function) place.file = symbol->file;
-    }
-    return place;
+    if (!symbol || !*symbol->name || !names_better(symbol, function)) return is_named;
+    finding->symbol = (uint32_t)(symbol - symbols->symbols);
+    return true;
 }
 
 Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace) {
@@ -50,9 +51,10 @@ Place module_find_place(Module *module, uint64_t address) {
     if (!module_is_code(module, address)) return (Place){0};
     Workspace *workspace = symbolizer_borrow_workspace(module->symbolizer);
     Unit *unit = module_unit_at(module, address, workspace);
-    Location location = unit ? dwarf_locate(unit, address, workspace, NULL) : (Location){0};
+    Finding finding;
+    module_find(module, unit, address, workspace, NULL, &finding);
     symbolizer_return_workspace(module->symbolizer, workspace);
-    return module_complete_place(module, location, address, NULL);
+    return module_place(module, &finding);
 }
 
 bool place_is_named(const Place *place) {

@@ -14,6 +14,7 @@ static void read_units(void *context, size_t index, unsigned worker, Workspace *
     (void)index, (void)worker;
     Walk *walk = context;
     walk->dwarf = debug_info_dwarf(&walk->module->debug_info, workspace);
+    if (walk->dwarf) dwarf_map_listed_units(walk->dwarf, workspace);
 }
 
 static int compare_segments(const void *left, const void *right) {
@@ -74,9 +75,9 @@ static void walk_unit(void *context, size_t index, unsigned worker, Workspace *w
     for (; segment < end; segment++) {
         for (uint64_t address = segment->start, until; address < segment->end; address = until) {
             until = segment->end;
-            Location location =
-                unit ? dwarf_locate(unit, address, workspace, &until) : (Location){0};
-            Place place = module_complete_place(walk->module, location, address, &until);
+            Finding finding;
+            module_find(walk->module, unit, address, workspace, &until, &finding);
+            Place place = module_place(walk->module, &finding);
             walker->visit(walker->context, worker, address, until, &place);
         }
     }

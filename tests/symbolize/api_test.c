@@ -1,7 +1,9 @@
 /* The promises of <strata/symbolize.h>. */
 #include "symbolize/probe.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <strata/symbolize.h>
 
 static uint64_t gcc_mark, clang_mark;
@@ -111,6 +113,49 @@ static void a_batch_answers_in_the_order_asked(void **state) {
     strata_symbolizer_destroy(symbolizer);
 }
 
+static const char *describe(const strata_frame *frame) {
+    return format("%" PRIx64 " %s %s:%u:%u %u", frame->address, frame->function, frame->file,
+                  frame->line, frame->column, frame->discriminator);
+}
+
+/* A first look-up scans .debug_aranges and the line program; a large batch makes tables of them. */
+static void a_first_look_up_says_what_a_batch_does(void **state) {
+    (void)state;
+    const char *builds[] = {
+        "gcc -g " NEST,
+        "gcc -g -ffunction-sections -Wl,--gc-sections " NEST,
+        "clang -g -gdwarf-aranges -fuse-ld=lld --target=powerpc-linux-gnu " NEST,
+        "clang -g -gdwarf-aranges -fuse-ld=lld -static -ffunction-sections "
+        "-Wl,--gc-sections,-Ttext=0,--image-base=0 " NEST,
+        "T='clang -g -gdwarf-aranges -O2 -ffunction-sections -fno-asynchronous-unwind-tables -c "
+        "twins.c' && $T -o a.o && $T -DSECOND_UNIT -o b.o && "
+        "clang -nostdlib -fuse-ld=lld -Wl,--icf=all a.o b.o -o out",
+    };
+    enum { COUNT = 400 };
+    for (size_t i = 0; i < COUNT_OF(builds); i++) {
+        build_in("first", builds[i]);
+        uint64_t text = strtoull(run("llvm-nm-22 -n first/out | grep -im1 ' t '"), NULL, 16);
+        strata_request requests[COUNT];
+        for (size_t j = 0; j < COUNT; j++)
+            requests[j] = (strata_request){"first/out", text + j, NULL};
+        strata_symbolizer *together = fresh_symbolizer();
+        strata_batch *batch = strata_symbolize_batch(together, requests, COUNT, NULL, NULL);
+        size_t with_lines = 0;
+        for (size_t j = 0; j < COUNT; j++) {
+            strata_frame frames[2];
+            strata_symbolizer *alone = fresh_symbolizer();
+            assert_int_equal(strata_symbolize(alone, "first/out", text + j, &frames[0], 1),
+                             strata_batch_frames(batch, j, &frames[1], 1));
+            assert_string_equal(describe(&frames[0]), describe(&frames[1]));
+            with_lines += frames[0].line != 0;
+            strata_symbolizer_destroy(alone);
+        }
+        assert_true(with_lines > 10);
+        strata_batch_destroy(batch);
+        strata_symbolizer_destroy(together);
+    }
+}
+
 static void count_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
     if (*activity && done == total) ++*(atomic_int *)context;
 }
@@ -189,7 +234,9 @@ int main(void) {
         cmocka_unit_test(a_failure_gives_a_frame_and_a_warning_and_is_remembered),
         cmocka_unit_test(warnings_are_bounded),
         cmocka_unit_test(a_batch_answers_in_the_order_asked),
+        cmocka_unit_test(a_first_look_up_says_what_a_batch_does),
         cmocka_unit_test(long_calls_report_progress_and_can_be_cancelled),
+
         cmocka_unit_test(one_broken_unit_does_not_cost_the_others),
         cmocka_unit_test(damaged_files_still_give_frames),
     };

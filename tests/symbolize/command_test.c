@@ -103,7 +103,7 @@ static void a_section_that_claims_an_absurd_size_is_refused(void **state) {
               sizeof size);
     Outcome outcome = attempt("strata symbolize absurd/out %" PRIx64, mark_address("absurd/out"));
     assert_matches(outcome.err,
-                   "absurd/out: .debug_info: [0-9]+ bytes claim to inflate to 17179869184");
+                   "absurd/out: .debug_info: its [0-9]+ bytes claim to inflate to 17179869184");
     assert_contains(outcome.out, "crust+0x");
 }
 

@@ -1,15 +1,5 @@
-/* The line-number machine (section 6.2.5). */
-#include "dwarf/line.h"
-
-#define OPCODE_COUNT 256
-
-typedef struct {
-    uint64_t address;
-    uint32_t operation; /* within an instruction, on machines that pack several */
-    uint32_t file, line, column, discriminator;
-} Registers;
-
-#define INITIAL_REGISTERS ((Registers){.file = 1, .line = 1})
+/* All the rows of a line program, by address. */
+#include "dwarf/line_machine.h"
 
 /* Where rows go. The open sequence is the rows from sequence.rows up to `next`. */
 typedef struct {
@@ -20,17 +10,9 @@ typedef struct {
     bool out_of_memory;
 } Recorder;
 
-ALWAYS_INLINE void advance(Registers *registers, const LineHeader *header, uint64_t operations) {
-    if (UNLIKELY(header->operations_per_instruction > 1)) {
-        operations += registers->operation;
-        registers->operation = (uint32_t)(operations % header->operations_per_instruction);
-        operations /= header->operations_per_instruction;
-    }
-    registers->address += operations * header->instruction_size;
-}
-
 /* Keeps the open sequence if its code is live, and opens the next. */
-static void close_sequence(Recorder *recorder, uint64_t end) {
+static bool close_sequence(void *context, uint64_t end) {
+    Recorder *recorder = context;
     LineSequence *sequence = &recorder->sequence;
     sequence->end = end;
     sequence->row_count = (uint32_t)(recorder->next - sequence->rows);
@@ -38,17 +20,18 @@ static void close_sequence(Recorder *recorder, uint64_t end) {
         recorder->out_of_memory |= !array_push(&recorder->workspace->sequences, *sequence);
     else recorder->next -= sequence->row_count;
     sequence->rows = recorder->next;
+    return true;
 }
 
 /* For a sequence's first row, and for one that a row's offset can't express: hand-written assembly
  * can step backwards. */
-static void start_sequence(Recorder *recorder, Registers registers) {
+static void start_sequence(Recorder *recorder, LineRegisters registers) {
     LineSequence *sequence = &recorder->sequence;
     if (recorder->next > sequence->rows)
         close_sequence(recorder, sequence->start + recorder->next[-1].offset + 1);
     sequence->start = registers.address;
     sequence->twin = RANGE_NONE;
-    sequence->opening_file = registers.file;
+    sequence->opening_file = registers.detail.file;
     sequence->opening_line = registers.line;
     (recorder->next++)->offset = 0;
 }
@@ -69,90 +52,24 @@ ALWAYS_INLINE uint32_t pack_detail(Recorder *recorder, LineDetail detail) {
 }
 
 /* Of several rows at one address, the last is kept. */
-ALWAYS_INLINE void record_row(Recorder *recorder, Registers *registers) {
-    uint64_t offset = registers->address - recorder->sequence.start;
+ALWAYS_INLINE bool record_row(void *context, LineRegisters row) {
+    Recorder *recorder = context;
+    uint64_t offset = row.address - recorder->sequence.start;
     if (UNLIKELY(recorder->next == recorder->sequence.rows || offset > UINT32_MAX ||
                  offset < recorder->next[-1].offset)) {
-        start_sequence(recorder, *registers);
+        start_sequence(recorder, row);
         offset = 0;
     }
     recorder->next += offset != recorder->next[-1].offset;
-    LineDetail detail = {registers->file, registers->column, registers->discriminator};
-    recorder->next[-1] =
-        (LineRow){(uint32_t)offset, registers->line, pack_detail(recorder, detail)};
-    registers->discriminator = 0;
+    recorder->next[-1] = (LineRow){(uint32_t)offset, row.line, pack_detail(recorder, row.detail)};
+    return true;
 }
 
-static void define_file(Recorder *recorder, Cursor operands) {
+static void define_file(void *context, Cursor operands) {
+    Recorder *recorder = context;
     LineFile file;
     if (line_read_old_file(&operands, &file))
         recorder->out_of_memory |= !array_push(&recorder->workspace->files, file);
-}
-
-ALWAYS_INLINE void run_extended(Cursor operands, Registers *registers, Recorder *recorder) {
-    switch (cursor_u8(&operands)) {
-    case DW_LNE_set_discriminator:
-        registers->discriminator = (uint32_t)cursor_uleb(&operands);
-        break;
-    case DW_LNE_set_address:
-        registers->address = cursor_unsigned(&operands, cursor_left(&operands));
-        registers->operation = 0;
-        break;
-    case DW_LNE_end_sequence:
-        close_sequence(recorder, registers->address);
-        *registers = INITIAL_REGISTERS;
-        break;
-    case DW_LNE_define_file: define_file(recorder, operands); break;
-    default: break;
-    }
-}
-
-/* The hot loop, in one piece so that the registers stay in registers. False if it is cut short. */
-static bool run_program(const LineHeader *header, Recorder *recorder) {
-    struct {
-        uint8_t operations;
-        uint32_t lines; /* modulo 2^32 */
-    } specials[OPCODE_COUNT];
-    for (int opcode = header->opcode_base, operations = 0; opcode < OPCODE_COUNT; operations++) {
-        for (int i = 0; i < header->line_range && opcode < OPCODE_COUNT; i++, opcode++) {
-            specials[opcode].operations = (uint8_t)operations;
-            specials[opcode].lines = (uint32_t)(header->line_base + i);
-        }
-    }
-    uint64_t constant_step = (OPCODE_COUNT - 1U - header->opcode_base) / header->line_range;
-
-    Registers registers = INITIAL_REGISTERS;
-    Cursor cursor = header->program;
-    while (cursor_left(&cursor)) {
-        uint8_t opcode = cursor_u8(&cursor);
-        if (opcode >= header->opcode_base) {
-            advance(&registers, header, specials[opcode].operations);
-            registers.line += specials[opcode].lines;
-            record_row(recorder, &registers);
-            continue;
-        }
-        switch (opcode) {
-        case 0:
-            run_extended(cursor_take(&cursor, cursor_uleb(&cursor)), &registers, recorder);
-            break;
-        case DW_LNS_copy: record_row(recorder, &registers); break;
-        case DW_LNS_advance_pc: advance(&registers, header, cursor_uleb(&cursor)); break;
-        case DW_LNS_advance_line: registers.line += (uint32_t)cursor_sleb(&cursor); break;
-        case DW_LNS_set_file: registers.file = (uint32_t)cursor_uleb(&cursor); break;
-        case DW_LNS_set_column: registers.column = (uint32_t)cursor_uleb(&cursor); break;
-        case DW_LNS_negate_stmt:
-        case DW_LNS_set_basic_block: break;
-        case DW_LNS_const_add_pc: advance(&registers, header, constant_step); break;
-        case DW_LNS_fixed_advance_pc:
-            registers.address += cursor_u16(&cursor);
-            registers.operation = 0;
-            break;
-        default:
-            for (uint8_t left = header->operand_counts[opcode - 1]; left; left--)
-                cursor_uleb(&cursor);
-        }
-    }
-    return !cursor.failed;
 }
 
 static bool index_sequences(LineTable *table, Workspace *workspace) {
@@ -204,7 +121,8 @@ static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *w
     LineRow *rows = workspace->rows.items;
     workspace->sequences.count = workspace->files.count = workspace->wide_details.count = 0;
     Recorder recorder = {unit, workspace, .sequence.rows = rows, .next = rows};
-    if (!run_program(header, &recorder))
+    LineListener listener = {&recorder, record_row, close_sequence, define_file};
+    if (line_machine_run(header, listener).failed)
         unit_fail(unit, DEBUG_LINE, unit->line_offset, "the line program is cut short");
     return recorder.out_of_memory ? NULL : keep_table(workspace, (size_t)(recorder.next - rows));
 }
