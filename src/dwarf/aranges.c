@@ -75,22 +75,19 @@ bool aranges_read(Dwarf *dwarf, Workspace *workspace) {
     return done;
 }
 
-static Cursor pairs_of(const Dwarf *dwarf, const Set *set) {
-    return cursor_over(set->pairs, (size_t)set->pair_count * 2 * set->address_size,
-                       dwarf->image.big_endian);
-}
-
-ALWAYS_INLINE Range next_range(Cursor *pairs, const Set *set) {
-    uint64_t start = cursor_unsigned(pairs, set->address_size);
-    return (Range){start, start + cursor_unsigned(pairs, set->address_size), set->run,
-                   dwarf_rank(start, set->run)};
+/* The size is passed so that a caller can make it a constant. */
+ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const Set *set, size_t index, size_t address_size) {
+    Cursor pair = cursor_over(set->pairs + index * 2 * address_size, 2 * address_size, dwarf->image.big_endian);
+    uint64_t start = cursor_unsigned(&pair, address_size);
+    return (Range){start, start + cursor_unsigned(&pair, address_size), set->run, dwarf_rank(start, set->run)};
 }
 
 bool aranges_map(Dwarf *dwarf, Workspace *workspace) {
-    for (size_t i = 0; i < dwarf->set_count; i++) {
-        for (Cursor pairs = pairs_of(dwarf, &dwarf->sets[i]); cursor_left(&pairs);) {
-            Range range = next_range(&pairs, &dwarf->sets[i]);
-            if (dwarf_is_live(dwarf, range.start, range.end))
+    for (size_t number = 0; number < dwarf->set_count; number++) {
+const Set *set = &dwarf->sets[number];
+for (size_t i = 0; i < set->pair_count; i++) {
+Range range = range_of(dwarf, set, i, set->address_size);
+if (dwarf_is_live(dwarf, range.start, range.end))
                 range_builder_add(&workspace->ranges, range);
         }
     }
@@ -100,10 +97,11 @@ bool aranges_map(Dwarf *dwarf, Workspace *workspace) {
 /* The sets are in order of rank, but for ranges from 0, among which the last wins. */
 UnitId aranges_scan(const Dwarf *dwarf, uint64_t address) {
     UnitId from_zero = NO_UNIT;
-    for (size_t i = 0; i < dwarf->set_count; i++) {
-        for (Cursor pairs = pairs_of(dwarf, &dwarf->sets[i]); cursor_left(&pairs);) {
-            Range range = next_range(&pairs, &dwarf->sets[i]);
-            if (LIKELY(address - range.start >= range.end - range.start) ||
+    for (size_t number = 0; number < dwarf->set_count; number++) {
+const Set *set = &dwarf->sets[number];
+for (size_t i = 0; i < set->pair_count; i++) {
+Range range = LIKELY(set->address_size == 8) ? range_of(dwarf, set, i, 8) : range_of(dwarf, set, i, set->address_size);
+if (LIKELY(address - range.start >= range.end - range.start) ||
                 !dwarf_is_live(dwarf, range.start, range.end))
                 continue;
             if (range.start) return range.value;

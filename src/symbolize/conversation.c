@@ -139,9 +139,11 @@ static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
         if (text->size > CONVERSATION_MAX_LINE)
             return FAIL(error, STRATA_OVER_LIMIT,
                         "standard input: a line is over the limit of 1 MiB");
-        if (!buffer_reserve(text, READ_SIZE)) return FAIL_NO_MEMORY(error);
-        ssize_t got = read(input, text->data + text->size, READ_SIZE);
-        if (got < 0 && errno == EAGAIN) poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
+        /* Growing the buffer only to find the input's end would cost a tenth of a single look-up. */
+        size_t size = READ_SIZE - text->size % READ_SIZE;
+        if (!buffer_reserve(text, size)) return FAIL_NO_MEMORY(error);
+        ssize_t got = read(input, text->data + text->size, size);
+if (got < 0 && errno == EAGAIN) poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
         else if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, "standard input");
         if (got > 0) text->size += (size_t)got;
         *ended = got == 0;
