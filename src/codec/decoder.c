@@ -2,10 +2,7 @@
 
 #include "base/pages.h"
 
-#include <inttypes.h>
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
-#include <lzma.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -13,7 +10,6 @@
 /* Fits in the second-level cache. */
 #define SKIP_WINDOW_SIZE (120 * KIB)
 #define RELEASE_INTERVAL (512 * KIB)
-#define XZ_MEMORY_LIMIT (256 * MIB)
 
 struct Decoder {
     Str stream, rest;
@@ -22,17 +18,6 @@ struct Decoder {
     /* ISA-L keeps its window inside this struct, so a copy of it is a snapshot. */
     struct inflate_state deflate;
 };
-
-static uint64_t inflated_limit(uint64_t packed_size) {
-    return MIN(INFLATED_ALLOWANCE + INFLATED_MAX_RATIO * packed_size, INFLATED_MAX_SIZE);
-}
-
-bool check_inflated_size(uint64_t packed_size, uint64_t size, Error *error) {
-    return size <= inflated_limit(packed_size) ||
-           FAIL(error, STRATA_OVER_LIMIT,
-                "its %" PRIu64 " bytes claim to inflate to %" PRIu64 ", past the limit of %" PRIu64,
-                packed_size, size, inflated_limit(packed_size));
-}
 
 Decoder *decoder_create(Compression compression, Str packed, bool is_mapped) {
     Decoder *decoder = malloc(sizeof *decoder);
@@ -169,32 +154,4 @@ bool decoder_is_in_step(const Decoder *a, const Decoder *b) {
     return x->block_state == y->block_state && x->read_in_length == y->read_in_length &&
            x->tmp_in_size == y->tmp_in_size && history_of(x).size &&
            str_equal(history_of(x), history_of(y));
-}
-
-bool xz_decode(Str packed, Buffer *out, Error *error) {
-    uint64_t limit = inflated_limit(packed.size);
-    lzma_stream stream = LZMA_STREAM_INIT;
-    lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
-    stream.next_in = (const uint8_t *)packed.data;
-    stream.avail_in = packed.size;
-    while (status == LZMA_OK && stream.total_out <= limit && buffer_reserve(out, 64 * KIB)) {
-        stream.next_out = (uint8_t *)out->data + out->size;
-        stream.avail_out = 64 * KIB;
-        status = lzma_code(&stream, LZMA_FINISH);
-        out->size += 64 * KIB - stream.avail_out;
-    }
-    bool too_large = stream.total_out > limit;
-    lzma_end(&stream);
-    if (too_large)
-        return FAIL(error, STRATA_OVER_LIMIT, "its %zu bytes inflate past the limit of %" PRIu64,
-                    packed.size, limit);
-    if (status == LZMA_MEMLIMIT_ERROR)
-        return FAIL(error, STRATA_OVER_LIMIT, "its dictionary is past the limit of %zu MiB",
-                    XZ_MEMORY_LIMIT / MIB);
-    if (out->failed || status == LZMA_MEM_ERROR) return FAIL_NO_MEMORY(error);
-    return status == LZMA_STREAM_END || FAIL(error, STRATA_BAD_INPUT, "damaged xz data");
-}
-
-uint32_t crc32_of(Str bytes) {
-    return crc32_gzip_refl(0, (const unsigned char *)bytes.data, bytes.size);
 }

@@ -1,18 +1,9 @@
-/* One face for the libraries that decompress. */
+/* One face for the libraries that decompress sections. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "base/str.h"
 
 typedef enum { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
-
-/* Debug sections inflate to 5 or 10 times their size. Small ones are allowed any ratio. */
-#define INFLATED_ALLOWANCE (64 * MIB)
-#define INFLATED_MAX_RATIO 100
-#define INFLATED_MAX_SIZE (64 * GIB)
-
-/* Refuses a size that `packed_size` bytes may not inflate to. */
-bool check_inflated_size(uint64_t packed_size, uint64_t size, Error *error);
 
 /* A position in a compressed stream. */
 typedef struct Decoder Decoder;
@@ -39,9 +30,3 @@ bool decoder_skip_to(Decoder *decoder, size_t position, uint64_t *offset);
 void decoder_restart_at(Decoder *decoder, uint64_t bit);
 /* Whether two decoders that have skipped to one position will give the same from there on. */
 bool decoder_is_in_step(const Decoder *a, const Decoder *b);
-
-/* Appends the content of a whole xz stream. */
-bool xz_decode(Str packed, Buffer *out, Error *error);
-
-/* The CRC-32 of zlib and gzip. */
-uint32_t crc32_of(Str bytes);

@@ -1,6 +1,7 @@
 #include "codec/inflater.h"
 
 #include "base/pages.h"
+#include "codec/limit.h"
 #include "codec/trail.h"
 
 #include <pthread.h>
@@ -54,7 +55,6 @@ Inflater *inflater_create(const InflaterInput *input, Error *error) {
     pthread_mutex_init(&inflater->lock, NULL);
     pthread_cond_init(&inflater->progressed, NULL);
     inflater->input = *input;
-
     inflater->span_count = span_count;
     inflater->content = pages_create(pages_round_up(input->size));
     inflater->spans[0].decoder =
@@ -92,10 +92,9 @@ static void begin_work(Inflater *inflater, Span *span) {
     pthread_mutex_unlock(&inflater->lock);
 }
 
-static void end_work(Inflater *inflater, Span *span, bool worked) {
+static void end_work(Inflater *inflater, Span *span) {
     pthread_mutex_lock(&inflater->lock);
     span->busy = false;
-    span->broken = !worked;
     pthread_cond_broadcast(&inflater->progressed);
 }
 
@@ -113,6 +112,15 @@ static void hand_on(Inflater *inflater, size_t index, Decoder *decoder) {
     else decoder_destroy(decoder);
 }
 
+/* `room` also takes what is only passed on the way. */
+static bool read_into(Span *span, uint8_t *room, size_t size) {
+    for (size_t part; span->lead; span->lead -= part) {
+        part = MIN(span->lead, size);
+        if (!decoder_read(span->decoder, room, part)) return false;
+    }
+    return decoder_read(span->decoder, room, size);
+}
+
 static void fill_step(Inflater *inflater, size_t index) {
     Span *span = &inflater->spans[index];
     size_t filled = span->filled;
@@ -120,12 +128,11 @@ static void fill_step(Inflater *inflater, size_t index) {
     size_t offset = index * SPAN_SIZE + filled;
     begin_work(inflater, span);
     pages_populate(inflater->content + offset, step);
-    bool worked = (!span->lead || decoder_skip(span->decoder, span->lead)) &&
-                  decoder_read(span->decoder, inflater->content + offset, step);
-    end_work(inflater, span, worked);
+    bool worked = read_into(span, inflater->content + offset, step);
+    end_work(inflater, span);
+    span->broken = !worked;
     if (!worked) return;
 
-    span->lead = 0;
     span->filled = filled + step;
     if (inflater->prefix == offset) inflater->prefix = offset + step;
     if (span->filled < span_size(inflater, index)) return;
@@ -139,9 +146,14 @@ static void pass_over(Inflater *inflater, size_t index) {
     Decoder *runner = decoder_copy(span->decoder);
     bool worked =
         runner && decoder_skip(runner, span->lead + span_size(inflater, index) - span->filled);
-    end_work(inflater, span, worked);
-    if (worked) hand_on(inflater, index, runner);
-    else decoder_destroy(runner);
+    end_work(inflater, span);
+    if (worked) {
+        hand_on(inflater, index, runner);
+        return;
+    }
+    /* Filling needs no memory, and finds out whether the stream is to blame. */
+    decoder_destroy(runner);
+    span->wanted = span_size(inflater, index);
 }
 
 /* Gives each span that the trail crosses the last waypoint before it. `joined` is at `offset`. */
@@ -173,7 +185,7 @@ static void try_trail(Inflater *inflater) {
     Decoder *runner = decoder_copy(span->decoder);
     const Waypoint *joined = runner ? trail_join(trail, runner, &offset) : NULL;
     decoder_destroy(runner);
-    end_work(inflater, span, true);
+    end_work(inflater, span);
 
     size_t before = inflater->frontier;
     if (joined) jump_along(inflater, trail, joined, offset);
@@ -262,7 +274,7 @@ static Trail *claim_trail(Inflater *inflater, uint64_t reach, unsigned helpers) 
     if (inflater->trails) end = MIN(end, MAX(inflater->trails->start, passed));
     size_t share = (end - passed) / (helpers + 1);
     size_t stride = (size_t)(packing * WAYPOINT_STRIDE);
-    if (stride == 0 || share / stride < LEAST_TRAIL / WAYPOINT_STRIDE) return NULL;
+    if (stride < TRAIL_LEAST_STRIDE || share / stride < LEAST_TRAIL / WAYPOINT_STRIDE) return NULL;
     Trail *trail = trail_create(end - share, end, stride);
     if (!trail) return NULL;
 

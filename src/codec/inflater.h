@@ -25,7 +25,7 @@ void inflater_destroy(Inflater *inflater);
 /* Where the content is, or will be. */
 const uint8_t *inflater_content(const Inflater *inflater);
 
-/* Makes a range of the content readable. False if the stream is damaged or memory ran out. */
+/* Makes a range of the content readable. False if the stream is damaged. */
 bool inflater_fetch(Inflater *inflater, uint64_t offset, uint64_t size);
 
 /* Says that a range will be asked for, so that it is not dropped when passed. */

@@ -11,6 +11,9 @@
 
 #include <stdatomic.h>
 
+/* Deflate packs a megabyte into no less. */
+#define TRAIL_LEAST_STRIDE 1000
+
 typedef struct {
     Decoder *decoder;
     uint64_t offset; /* in the content, counted from an unknown place */

@@ -1,10 +1,8 @@
 /* llvm-symbolizer's replies, and its ways of printing them. */
 #pragma once
 
-#include "compat/llvm_options.h"
+#include "compat/llvm_request.h"
 #include "symbolize/details.h"
-
-typedef enum { REQUEST_CODE, REQUEST_DATA, REQUEST_FRAME } RequestKind;
 
 /* A frame as the options would have it. Its text is empty where unknown. */
 typedef struct {

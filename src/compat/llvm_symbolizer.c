@@ -1,4 +1,4 @@
-/* A drop-in for llvm-symbolizer: reads its requests, and works out the replies. */
+/* A drop-in for llvm-symbolizer: works out the reply to each request. */
 #include "base/file.h"
 #include "base/path.h"
 #include "compat/llvm_reply.h"
@@ -19,66 +19,6 @@ typedef struct {
     StrMap files, builds; /* to an Opened */
     Arena arena;
 } Session;
-
-typedef struct {
-    RequestKind kind;
-    Str module, symbol;
-    bool is_build_id;
-    uint64_t number;     /* the address, or the offset from the symbol */
-    const char *mistake; /* or NULL */
-} Request;
-
-static Str consume_word(Str *line) {
-    *line = str_trim_left(*line);
-    if (str_consume(line, "\"")) return str_cut(line, '"');
-    if (str_consume(line, "'")) return str_cut(line, '\'');
-    return str_cut(line, ' ');
-}
-
-/* pprof does not quote a path, so one with spaces runs up to an address that ends the line. */
-static Str consume_module(Str *line) {
-    Str whole = *line = str_trim(*line);
-    Str module = consume_word(line);
-    size_t last_space = str_find_last_char(whole, ' ');
-    bool runs_on = module.data == whole.data && last_space != STR_NONE &&
-                   str_starts_with(str_skip(whole, last_space), " 0x") && line->size &&
-                   !str_starts_with(str_trim_left(*line), "0x");
-    if (!runs_on) return module;
-    *line = str_skip(whole, last_space);
-    return str_trim(str_take(whole, last_space));
-}
-
-static void parse_place(Str place, Request *request) {
-    size_t plus = str_find_last_char(place, '+');
-    Str digits = place;
-    if (consume_c_number(&digits, &request->number) && digits.size == 0) return;
-    digits = plus == STR_NONE ? (Str){0} : str_skip(place, plus + 1);
-    bool has_offset = consume_c_number(&digits, &request->number) && digits.size == 0;
-    request->symbol = has_offset ? str_take(place, plus) : place;
-    if (!has_offset) request->number = 0;
-    if (request->symbol.size == 0) request->mistake = "no module offset has been specified";
-    else if (is_digit(*place.data)) request->mistake = "expected a number as module offset";
-    if (request->mistake) request->symbol = (Str){0};
-}
-
-/* [CODE|DATA|FRAME] [[FILE:|BUILDID:]MODULE] (ADDRESS | SYMBOL[+OFFSET]) */
-static Request parse_request(const LlvmOptions *options, Str line) {
-    Request request = {.module = str_of(options->file ? options->file : options->build_id),
-                       .is_build_id = options->build_id != NULL};
-    line = str_trim_left(str_skip_bom(line));
-    if (str_consume(&line, "DATA ")) request.kind = REQUEST_DATA;
-    else if (str_consume(&line, "FRAME ")) request.kind = REQUEST_FRAME;
-    else str_consume(&line, "CODE ");
-    if (request.module.size == 0) {
-        line = str_trim_left(line);
-        request.is_build_id = !str_consume(&line, "FILE:") && str_consume(&line, "BUILDID:");
-        request.module = consume_module(&line);
-    }
-    line = str_trim(line);
-    parse_place(str_cut(&line, ' '), &request);
-    if (request.module.size == 0) request.mistake = "no input filename has been specified";
-    return request;
-}
 
 static void complain_of(Str subject, const char *cause) {
     Buffer message = {0};
@@ -124,7 +64,7 @@ static Module *module_for(Session *session, const Request *request) {
 /* Only addresses of code are left to the conversation's batches. */
 static void parse(void *context, Str line, strata_request *batched) {
     Session *session = context;
-    Request request = parse_request(&session->options, line);
+    Request request = request_parse(&session->options, line);
     if (request.mistake && str_trim(line).size) complain_of(line, request.mistake);
     Module *module = request.mistake ? NULL : module_for(session, &request);
     if (module && request.kind == REQUEST_CODE && request.symbol.size == 0)
@@ -236,7 +176,7 @@ static bool answer(const Session *session, Module *module, const Request *reques
 static void put_reply(const Session *session, Str line, const strata_frame *frames, size_t depth,
                       Buffer *out) {
     const LlvmOptions *options = &session->options;
-    Request request = parse_request(options, line);
+    Request request = request_parse(options, line);
     const Opened *opened = request.mistake ? NULL : find_opened(session, &request);
     ShownFrame shown[STRATA_MAX_FRAMES];
     Reply reply = {request.kind,

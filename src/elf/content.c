@@ -1,6 +1,7 @@
 #include "elf/content.h"
 
 #include "base/pages.h"
+#include "codec/limit.h"
 #include "elf/relocations.h"
 
 static bool is_piece(const ElfSection *section, const char *name) {

@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 #include "base/path.h"
+#include "codec/crc.h"
+#include "codec/xz.h"
 #include "elf/content.h"
 #include "elf/debuginfod.h"
 

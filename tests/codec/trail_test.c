@@ -1,4 +1,5 @@
 /* Scouting ahead in a deflate stream: it must save the way, and never change the content. */
+#include "base/buffer.h"
 #include "base/parallel.h"
 #include "codec/inflater.h"
 #include "support/test.h"
