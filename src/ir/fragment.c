@@ -10,6 +10,8 @@
 #define SAME_TEXT_BONUS 2000
 #define NEARNESS_BONUS 500
 #define CANDIDATES_FOR_A_BLOCK 4
+/* The fragment's blocks times the function's lines. */
+#define MOST_WORK ((uint64_t)1 << 28)
 
 typedef struct {
     const IrProgram *program;
@@ -333,6 +335,11 @@ static bool has_nothing_new(IrPart function, IrPart fragment) {
     IR_EACH_BLOCK (block, fragment.program, ir_op(fragment.program, fragment.op)->first_region)
         if (str_find(text, text_of_block(fragment.program, block)) == STR_NONE) return false;
     return true;
+}
+
+bool ir_splice_is_too_large(IrPart function, IrPart fragment) {
+    return ir_ops_within(function.program, function.op).count * fragment.program->blocks.count >
+           MOST_WORK;
 }
 
 void ir_splice_deinit(IrSplice *splice) {

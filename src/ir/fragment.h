@@ -10,6 +10,9 @@ typedef struct {
     IrLayout layout; /* its `lines` are as IrRules.origins wants them */
 } IrSplice;
 
+/* Each block of the fragment is held against all of the function, which has a limit. */
+bool ir_splice_is_too_large(IrPart function, IrPart fragment);
+
 /* Gives the text of `function` as it is with `fragment` in it, or none if the fragment has nothing
  * new. A name outside the fragment that would clash gets `step` as a suffix. Deinitialise the
  * splice even after a failure. */

@@ -27,6 +27,9 @@ struct Unit {
     uint64_t seen_at;      /* the banner of the last dump that had it */
     const char *next_pass; /* that it was last dumped before */
     IrLineage lineage;
+    /* Modules inside one dump may have functions of one name. The first leads to the others, and
+     * knows which of them was last found. */
+    Unit *namesake, *last_found;
 };
 
 typedef struct {
@@ -75,35 +78,46 @@ static Snapshot *read_snapshot(Follower *follower, Buffer *text, IrForm form,
 /* A key is a letter for the kind of unit, then a symbol. */
 enum { FUNCTION_KEY = 'f', MACHINE_KEY = 'm', MODULE_KEY = 'o' };
 
-static Unit *add_unit(Follower *follower, Str key) {
-    key = arena_str(&follower->arena, key);
-    Unit *unit = arena_new(&follower->arena, Unit, 1);
-    MapValue *entry = key.data && unit ? str_map_insert(&follower->units_by_key, key, NULL) : NULL;
-    if (!entry || !array_push(&follower->units, unit)) return NULL;
-    const IrLogQuery *query = follower->query;
-    unit->function = key.data[0] == MODULE_KEY ? NULL : key.data + 1;
-    unit->is_machine = key.data[0] == MACHINE_KEY;
-    unit->is_wanted = !query->wants || (unit->function &&
-                                        query->wants(query->wants_context, str_of(unit->function)));
-    follower->has_wanted_unit |= unit->is_wanted;
-    return entry->pointer = unit;
+/* NULL when memory runs out. */
+static Unit *add_unit(Follower *follower, Unit model) {
+    Unit *unit = arena_copy(&follower->arena, &model, 1);
+    if (!unit || !array_push(&follower->units, unit)) return NULL;
+    return unit->last_found = unit;
 }
 
-/* Modules inside one dump may have functions of one name. Those after the first get NULs after it.
- */
+/* The first unit that has the follower's key. NULL when memory runs out. */
+static Unit *unit_of_key(Follower *follower) {
+    if (follower->key.failed) return NULL;
+    const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(&follower->key));
+    if (known) return known->pointer;
+    Str key = arena_str(&follower->arena, buffer_view(&follower->key));
+    MapValue *entry = key.data ? str_map_insert(&follower->units_by_key, key, NULL) : NULL;
+    if (!entry) return NULL;
+    const IrLogQuery *query = follower->query;
+    Unit model = {.function = key.data[0] == MODULE_KEY ? NULL : key.data + 1,
+                  .is_machine = key.data[0] == MACHINE_KEY};
+    model.is_wanted = !query->wants || (model.function &&
+                                        query->wants(query->wants_context, str_of(model.function)));
+    follower->has_wanted_unit |= model.is_wanted;
+    return entry->pointer = add_unit(follower, model);
+}
+
+static Unit *next_namesake(Follower *follower, Unit *unit) {
+    if (unit->namesake) return unit->namesake;
+    Unit model = {unit->function, unit->is_wanted, .is_machine = unit->is_machine};
+    return unit->namesake = add_unit(follower, model);
+}
+
 static Unit *find_unit(Follower *follower, char kind, const IrProgram *program, IrId op) {
     Buffer *key = &follower->key;
     key->size = 0;
     buffer_char(key, kind);
     ir_append_symbol(program, op, key);
     if (ir_is_paddle(program->form)) buffer_str(key, buffer_view(&follower->dump->subject));
-    Unit *unit = NULL;
-    for (bool is_taken = true; is_taken && !key->failed; buffer_char(key, '\0')) {
-        const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(key));
-        unit = known ? known->pointer : add_unit(follower, buffer_view(key));
-        is_taken = unit && unit->snapshot && unit->seen_at == follower->dump->line;
-    }
-    if (unit && !key->failed) return unit;
+    Unit *first = unit_of_key(follower);
+    bool is_taken = first && first->snapshot && first->seen_at == follower->dump->line;
+    Unit *unit = is_taken ? next_namesake(follower, first->last_found) : first;
+    if (unit) return first->last_found = unit;
     error_set_no_memory(follower->error);
     return NULL;
 }
@@ -228,17 +242,21 @@ static bool take_fragment(Follower *follower, Snapshot *snapshot, IrId op) {
     Buffer *key = &follower->key;
     key->size = 0;
     buffer_printf(key, "%c%.*s", FUNCTION_KEY, STR_ARG(buffer_view(&follower->dump->subject)));
-    const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(key));
     Unit *unit = follower->dump->subject.size ? NULL : follower->last_function;
-    if (!unit) unit = known ? known->pointer : add_unit(follower, buffer_view(key));
-    if (!unit || key->failed) return FAIL_NO_MEMORY(follower->error);
+    if (!unit) unit = unit_of_key(follower);
+    if (!unit) return FAIL_NO_MEMORY(follower->error);
     if (!unit->is_wanted) return true;
     if (!unit->snapshot) return advance(follower, unit, snapshot, op, false);
 
+    IrPart before = {unit->snapshot->program, unit->op}, fragment = {snapshot->program, op};
+    if (ir_splice_is_too_large(before, fragment)) {
+        task_warn(follower->task, "%s:%llu: this loop is too large to be compared on its own",
+                  follower->log->name, (unsigned long long)follower->dump->line);
+        return true;
+    }
     IrSplice splice;
     bool goes_on =
-        ir_splice_init(&splice, (IrPart){unit->snapshot->program, unit->op},
-                       (IrPart){snapshot->program, op}, follower->summary.steps, follower->error);
+        ir_splice_init(&splice, before, fragment, follower->summary.steps, follower->error);
     if (goes_on && splice.text.size) {
         Snapshot *whole = read_snapshot(follower, &splice.text, STRATA_IR_LLVM, &(IrWarnings){0});
         IrId function = 1;

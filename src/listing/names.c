@@ -36,7 +36,7 @@ bool label_is_local(Str name) {
     if (name.size == 0 || to_lower(name.data[0]) != 'l')
         return str_starts_with(name, ".L") || (name.size && is_digit(name.data[0]));
     /* Mach-O's have no dot. */
-    static const char *const numbered[] = {"Ltmp", "Lloh", "LBB", "LCPI", "LJTI"};
+    static const char *const numbered[] = {"Ltmp", "Lloh", "LBB", "LCPI", "lCPI", "LJTI", "lJTI"};
     for (size_t i = 0; i < COUNT_OF(numbered); i++)
         if (str_consume(&name, numbered[i])) return name.size && is_digit(name.data[0]);
     return str_starts_with(name, "Lfunc_") || str_starts_with(str_skip(name, 1), "_.");

@@ -147,6 +147,18 @@ static void names_that_would_demangle_to_gigabytes(void **state) {
            "_Z1f1PIiiE"});
 }
 
+static void crowded_pass_logs(void **state) {
+    CHECK(
+        {"for pass in A B; do say \"// -----// IR Dump After $pass (p) //----- //\\nmodule {\\n\"; "
+         "each 20000 \"module \\`m@ {\\nfunc.func \\`f() {\\nt.a $pass\\n}\\n}\\n\"; say '}\\n'; "
+         "done",
+         "ir passes t", 0, "20000 changes in 2 steps"},
+        {"say '*** IR Dump After A on f ***\\ndefine void @f() {\\n'; "
+         "each 50000 '@:\\n br label %~\\n'; say '}\\n*** IR Dump After B on loop ***\\n'; "
+         "say '; Loop:\\n%%a = add i8 1, 2\\n'; each 50000 '@:\\n br label %@\\n'",
+         "ir passes t", 0, "this loop is too large"});
+}
+
 #define CODE "say 'f: ret\\n' > u.s; "
 
 static void rules(void **state) {
@@ -171,6 +183,7 @@ int main(void) {
         cmocka_unit_test(many_branches),
         cmocka_unit_test(nothing_in_common),
         cmocka_unit_test(names_that_would_demangle_to_gigabytes),
+        cmocka_unit_test(crowded_pass_logs),
         cmocka_unit_test(rules),
     };
     return RUN_TESTS(tests);

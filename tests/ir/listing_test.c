@@ -1,28 +1,12 @@
 #include "ir/text.h"
-
-#include <strata/inspect.h>
+#include "listing/listings.h"
 
 #define SHAPES IR_FIXTURES "/shapes.cc"
-
-static strata_listing *view(const char *path, const char *target) {
-    strata_error error = {0};
-    strata_input *input = strata_input_create(path, NULL, NULL, &error);
-    strata_listing *listing = input ? strata_input_view(input, target, NULL, NULL, &error) : NULL;
-    assert_string_equal(error.message, "");
-    strata_input_destroy(input);
-    return listing;
-}
 
 static const char *text_at(const strata_listing *listing, uint32_t index, uint32_t offset) {
     strata_line line = {.size = sizeof line};
     assert_true(strata_listing_line(listing, index, &line));
     return format("%.*s", (int)(line.text_size - offset), line.text + offset);
-}
-
-static uint32_t find_line(const strata_listing *listing, const char *part) {
-    uint32_t index = 0;
-    while (!strstr(text_at(listing, index, 0), part)) index++;
-    return index;
 }
 
 static const strata_position *position_at(const strata_listing *listing, const char *part) {
@@ -48,7 +32,7 @@ static void instructions_know_their_source_and_their_definitions(void **state) {
     (void)state;
     for (int version = 14; version <= 22; version += 8) {
         run("clang-%d -O1 -g -fno-discard-value-names -S -emit-llvm " SHAPES " -o a.ll", version);
-        strata_listing *listing = view("a.ll", "sum");
+        strata_listing *listing = view_of("a.ll", "sum");
         const strata_position *position = position_at(listing, " = mul ");
         assert_string_equal(position->file, SHAPES);
         assert_string_equal(position->function, "_ZL6squarei");
@@ -70,7 +54,7 @@ static void instructions_know_their_source_and_their_definitions(void **state) {
     assert_matches(run("strata list a.ll"),
                    format("^guarded\\(int\\) .*shapes.cc:%u$", line_of(SHAPES, "int guarded")));
 
-    strata_listing *listing = view("a.ll", "jump");
+    strata_listing *listing = view_of("a.ll", "jump");
     assert_matches(definition_of(listing, "ret ptr", "@.str"), "^@.str = .*100%");
     strata_listing_destroy(listing);
 }
@@ -80,7 +64,7 @@ static void mlir_and_paddle_files_are_inputs(void **state) {
     run("mlir-opt-22 --allow-unregistered-dialect --mlir-print-debuginfo $FIXTURES/ir/forms.mlir "
         "-o a.mlir");
     assert_matches(run("strata list a.mlir"), "^branches +6 ");
-    strata_listing *listing = view("a.mlir", "branches");
+    strata_listing *listing = view_of("a.mlir", "branches");
     assert_int_equal(position_at(listing, "arith.subi")->line,
                      line_of(IR_FIXTURES "/forms.mlir", "arith.subi"));
     assert_matches(definition_of(listing, "cf.cond_br", "%"), "^%[0-9]+:2 = call");
@@ -88,14 +72,14 @@ static void mlir_and_paddle_files_are_inputs(void **state) {
     strata_listing_destroy(listing);
 
     write_file("b.mlir", "func.func @f() {\n  t.a loc(callsite(\"in\"(\"a.py\":3:1) at "
-                         "#loc1))\n}\n#loc1 = loc(\"b.py\":9:2)\n");
-    listing = view("b.mlir", "f");
+                         "#outer))\n}\n#outer = loc(\"b.py\":9:2)\n");
+    listing = view_of("b.mlir", "f");
     assert_string_equal(strata_listing_position(listing, position_at(listing, "t.a")->caller)->file,
                         "b.py");
     strata_listing_destroy(listing);
 
     assert_matches(run("strata list $FIXTURES/ir/control.pir"), "^program +13 ");
-    listing = view(IR_FIXTURES "/control.pir", "program");
+    listing = view_of(IR_FIXTURES "/control.pir", "program");
     assert_matches(definition_of(listing, "pd_op.while", "%3"), "^%3\\) = pd_op.if");
     assert_matches(definition_of(listing, "pd_op.scale", "%kwarg_gain"), "^%kwarg_gain$");
     strata_listing_destroy(listing);

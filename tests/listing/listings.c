@@ -1,5 +1,7 @@
 #include "listing/listings.h"
 
+#include "ir/text.h"
+
 Listing *view_of(const char *path, const char *target) {
     Error error = {0};
     strata_input *input = strata_input_create(path, NULL, NULL, &error);
@@ -19,12 +21,6 @@ Listing *draft_of(Syntax syntax, strata_view view) {
 void add_lines(Listing *listing, const char *text, uint32_t position) {
     for (Str rest = str_of(text), line; str_next_line(&rest, &line);)
         listing_add_line(listing, line, position);
-}
-
-static bool append_piece(void *context, const char *data, size_t size, Error *error) {
-    (void)error;
-    buffer_bytes(context, data, size);
-    return true;
 }
 
 const char *rendered(const Listing *listing) {
