@@ -81,6 +81,19 @@ static void a_full_disk_is_an_error(void **state) {
         if (is_built(commands[i])) check_full_disk(commands[i], 2);
 }
 
+/* They fail with the status that the originals fail with. */
+static void the_drop_in_programs_do_the_same(void **state) {
+    (void)state;
+    prepare();
+    static const char *const programs[] = {"addr2line", "llvm-symbolizer"};
+    static const char *const requests[] = {"-e mix.o 0", "-e mix.o <<<0", "--help", "--version"};
+    for (size_t i = 0; i < COUNT_OF(programs) * COUNT_OF(requests); i++) {
+        const char *command = format("$COMPAT/%s %s", programs[i % 2], requests[i / 2]);
+        check_closed_pipe(command);
+        check_full_disk(command, 1);
+    }
+}
+
 int main(void) {
     /* A shell can't undo an ignored signal that it inherits. */
     signal(SIGPIPE, SIG_DFL);
@@ -88,6 +101,7 @@ int main(void) {
         cmocka_unit_test(every_command_is_tried),
         cmocka_unit_test(a_closed_pipe_ends_a_command_quietly),
         cmocka_unit_test(a_full_disk_is_an_error),
+        cmocka_unit_test(the_drop_in_programs_do_the_same),
     };
     return RUN_TESTS(tests);
 }
