@@ -3,7 +3,8 @@
 #include "syntax/pattern.h"
 
 /* regcomp writes each repetition out in full, and then takes memory by the square of the size. It
- * is worse with anchors that follow one another. */
+ * is worse with anchors that follow one another, and exponential in an endless repetition of what
+ * may be empty. */
 #define MAX_ADDED 1024
 #define MAX_ADDED_IN_FILE 32768
 #define MAX_ANCHORS 24
@@ -13,13 +14,22 @@ typedef struct {
     uint64_t elements, anchors;
 } Size;
 
+/* The whole expression, or a group in it that is still open. */
+typedef struct {
+    Size before;
+    /* Whether these can match nothing: any earlier alternative, and this one less its last part. */
+    bool has_empty_alternative, starts_empty;
+} Group;
+
 /* An expression as far as it has been read, with its repetitions written out. */
 typedef struct {
     Size size;
-    Size before_last;                    /* the element or group that a repetition would repeat */
-    Size before_groups[MAX_GROUP_DEPTH]; /* each that is open */
+    Size before_last; /* the element or group that a repetition would repeat */
+    bool last_may_be_empty;
+    Group groups[MAX_GROUP_DEPTH + 1];
     size_t depth;
     uint64_t added; /* by repetitions */
+    bool repeats_empty;
 } Measure;
 
 void append_squeezed(Buffer *out, Str text) {
@@ -62,33 +72,55 @@ static bool translate_escape(Buffer *out, Str escape, Error *error) {
     return true;
 }
 
-/* How many copies regcomp makes for a piece such as `+` or `{M,N}`; 0 if it is no repetition. */
-static uint64_t count_copies(Str piece) {
-    if (!str_consume(&piece, "{")) return str_is(piece, "+") ? 2 : strchr("*?", *piece.data) != 0;
-    uint64_t least = 0, most = 0;
-    str_consume_decimal(&piece, &least);
-    if (str_consume(&piece, ",") && !str_consume_decimal(&piece, &most)) most = least + 1;
-    return MIN(MAX(MAX(least, most), 1), UINT32_MAX);
+#define ENDLESS UINT64_MAX
+
+/* Whether the piece is `*`, `+`, `?` or `{M,N}`. */
+static bool read_repetition(Str piece, uint64_t *least, uint64_t *most) {
+    *least = str_is(piece, "+");
+    *most = str_is(piece, "?") ? 1 : ENDLESS;
+    if (!str_consume(&piece, "{")) return strchr("*+?", piece.data[0]);
+    str_consume_decimal(&piece, least);
+    if (str_consume(&piece, ",")) str_consume_decimal(&piece, most);
+    else *most = *least;
+    return true;
 }
 
-static void measure_piece(Measure *measure, Str piece) {
-    Size *size = &measure->size, last = measure->before_last;
-    uint64_t copies = count_copies(piece);
-    if (copies) {
-        uint64_t added = (size->elements - last.elements) * (copies - 1);
-        measure->added += added;
-        size->elements += added + 1;
-        size->anchors += (size->anchors - last.anchors) * (copies - 1);
-        return;
+static void measure_repetition(Measure *measure, uint64_t least, uint64_t most) {
+    Size *size = &measure->size;
+    uint64_t more_copies = MIN(most == ENDLESS ? least : MAX(most, 1) - 1, UINT32_MAX);
+    uint64_t added = (size->elements - measure->before_last.elements) * more_copies;
+    measure->added += added;
+    size->elements += added + 1;
+    size->anchors += (size->anchors - measure->before_last.anchors) * more_copies;
+    measure->repeats_empty |= most == ENDLESS && measure->last_may_be_empty;
+    measure->last_may_be_empty |= least == 0;
+}
+
+static void measure_element(Measure *measure, Str piece) {
+    Group *group = &measure->groups[measure->depth];
+    bool is_anchor = pattern_matches("^ $ \\b \\B", piece);
+    group->starts_empty &= measure->last_may_be_empty;
+    measure->last_may_be_empty = is_anchor || str_is(piece, "(") || str_is(piece, "|");
+    if (str_is(piece, "|") && measure->depth == 0) measure->size.anchors = 0;
+    measure->before_last = measure->size;
+    if (str_is(piece, "(")) {
+        measure->groups[++measure->depth] = (Group){measure->size, false, true};
+    } else if (str_is(piece, "|")) {
+        group->has_empty_alternative |= group->starts_empty;
+        group->starts_empty = true;
+    } else if (str_is(piece, ")")) {
+        measure->before_last = group->before;
+        measure->last_may_be_empty = group->has_empty_alternative || group->starts_empty;
+        measure->depth--;
     }
-    if (str_is(piece, "|") && measure->depth == 0) size->anchors = 0;
-    if (str_is(piece, "(")) measure->before_groups[measure->depth++] = *size;
-    measure->before_last = str_is(piece, ")") ? measure->before_groups[--measure->depth] : *size;
-    size->elements++;
-    size->anchors += pattern_matches("^ $ \\b \\B", piece);
+    measure->size.elements++;
+    measure->size.anchors += is_anchor;
 }
 
 static bool check_measure(const Measure *measure, Error *error) {
+    if (measure->repeats_empty)
+        return FAIL(error, STRATA_BAD_INPUT,
+                    "the regular expression endlessly repeats what may be empty, as (a*)* does");
     if (measure->added > MAX_ADDED)
         return FAIL(error, STRATA_OVER_LIMIT,
                     "the regular expression's repetitions multiply to more than %d elements",
@@ -118,7 +150,9 @@ static bool translate(Buffer *out, Str text, Measure *measure, Error *error) {
         /* regcomp would take `{1\,999}` for a repetition. */
         if (piece.data[0] == '{' && str_contains(piece, "\\"))
             return FAIL(error, STRATA_BAD_INPUT, "bad regular expression: a count has a backslash");
-        measure_piece(measure, piece);
+        uint64_t least, most;
+        if (read_repetition(piece, &least, &most)) measure_repetition(measure, least, most);
+        else measure_element(measure, piece);
         if (!check_measure(measure, error)) return false;
         if (piece.data[0] != '\\') buffer_str(out, piece);
         else if (!translate_escape(out, piece, error)) return false;

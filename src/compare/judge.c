@@ -2,6 +2,8 @@
 
 #include "listing/summary.h"
 
+#include <errno.h>
+
 typedef struct {
     VerdictList *list;
     const Rule *rule;
@@ -68,7 +70,11 @@ static bool is_scalar_in_loop(Judge *judge, uint32_t index) {
 }
 
 static bool text_matches(Judge *judge) {
-    return regexec(judge->rule->expression, buffer_text(&judge->text), 0, NULL, 0) == 0;
+    /* glibc reports running out of memory as no match, which would let `lacks` pass. */
+    errno = 0;
+    bool matches = regexec(judge->rule->expression, buffer_text(&judge->text), 0, NULL, 0) == 0;
+    judge->text.failed |= !matches && errno == ENOMEM;
+    return matches;
 }
 
 /* A label is left out, or `lacks call` would fail for a function named caller. */

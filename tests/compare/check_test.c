@@ -90,6 +90,20 @@ static void expressions_see_the_chosen_view(void **state) {
                        "^[12] rules? passed$");
 }
 
+/* An expression is wrapped and measured before regcomp sees it, which must not change its meaning.
+ */
+static void expressions_match_as_grep_says(void **state) {
+    (void)state;
+    static const char *const expressions[] = {
+        "^add|x$", "^(dec|sub) a",   "\\bax\\b",  "\\Bax\\b", "a)|ret",  "(e?[a-d]x,? ?)+$",
+        "[]()[]",  "[[:digit:]]{2}", "(a|b*c)*x", "^.{3}$",   "(|e)ax$", "[^[:alpha:] ]{3,}"};
+    write_file("lines", "add eax, 12\nsub ax, bx\nmov ebx, [rax]\nret\n");
+    run("(echo .intel_syntax; echo f:; cat lines) > lines.s");
+    for (size_t i = 0; i < COUNT_OF(expressions); i++)
+        assert_contains(check("lines.s --verbose", format("f: contains %s", expressions[i])).out,
+                        run("printf 'has %%d matching' $(grep -cE '%s' lines)", expressions[i]));
+}
+
 static void names(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -206,6 +220,7 @@ int main(void) {
         cmocka_unit_test(the_code_overrules_the_remark),
         cmocka_unit_test(a_function_that_left_no_code_was_inlined),
         cmocka_unit_test(expressions_see_the_chosen_view),
+        cmocka_unit_test(expressions_match_as_grep_says),
         cmocka_unit_test(names),
         cmocka_unit_test(the_way_a_file_is_saved_makes_no_difference),
         cmocka_unit_test(a_malformed_rule_names_its_line),

@@ -166,6 +166,8 @@ static void rules(void **state) {
           {CODE "say 'f: lacks ('; each 1000 a; say '){1000}'", "check u.s t", 2, "multiply"},
           {CODE "say 'f: lacks '; each 40 '('; say a; each 40 ')+'", "check u.s t", 2, "multiply"},
           {CODE "say 'f: lacks '; each 1000 '\\\\b'", "check u.s t", 2, "more than 24 of"},
+          {CODE "say 'f: lacks ('; each 40 '|'; say 'a){2,}'", "check u.s t", 2, "may be empty"},
+          {CODE "say 'f: lacks a'; each 100 '*'", "check u.s t", 2, "may be empty"},
           {CODE "each 10000 'f: lacks a{0,1000}\\n'", "check u.s t", 2, "t:33: the file's repet"},
           {CODE "say 'f: lacks '; each 5000 a", "check u.s t", 2, "longer than 4096 bytes"},
           {CODE "each 200000 'f: no-calls\\n'", "check u.s t", 2, "1048576"},
