@@ -28,6 +28,12 @@ bool file_identify(const char *path, FileIdentity *identity) {
     return true;
 }
 
+bool file_is_same(const char *first, const char *second) {
+    FileIdentity a, b;
+    return file_identify(first, &a) && file_identify(second, &b) && a.device == b.device &&
+           a.inode == b.inode;
+}
+
 bool file_is_regular(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);

@@ -16,6 +16,8 @@ static inline bool file_identity_equal(FileIdentity a, FileIdentity b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
+/* Whether two paths lead to one file. */
+bool file_is_same(const char *first, const char *second);
 bool file_is_regular(const char *path);
 bool file_is_folder(const char *path);
 

@@ -99,10 +99,8 @@ static const char *take_compiler(const char *const **command) {
 }
 
 static bool names_source(const Unit *unit, const char *word, Arena *arena) {
-    FileIdentity named, source;
     const char *path = path_join(arena, str_of(unit->folder), str_of(word));
-    return path && file_identify(path, &named) && file_identify(unit->file, &source) &&
-           named.device == source.device && named.inode == source.inode;
+    return path && file_is_same(path, unit->file);
 }
 
 bool unit_read_command(const Unit *unit, UnitCommand *command, Arena *arena, Watch *watch,

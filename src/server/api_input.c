@@ -84,19 +84,13 @@ bool api_input(const Call *call, Error *error) {
     return exchange_reply_json(call->exchange, &out, error);
 }
 
-/* A baseline that can't be opened just now has not changed yet. */
-static uint64_t baseline_generation(Workspace *baseline) {
-    Edition *edition = baseline->path ? workspace_acquire(baseline, NULL) : NULL;
-    uint64_t generation = edition ? edition->generation : 0;
-    edition_release(edition);
-    return generation;
-}
-
 bool api_generation(const Call *call, Error *error) {
+    Workspace *baseline = &call->site->baseline;
     Buffer out = {0};
     json_open(&out, NULL, '{');
     json_put_number(&out, "generation",
-                    call->edition->generation + baseline_generation(&call->site->baseline));
+                    call->edition->generation +
+                        (baseline->path ? workspace_generation(baseline) : 0));
     buffer_char(&out, '}');
     return exchange_reply_json(call->exchange, &out, error);
 }

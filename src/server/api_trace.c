@@ -7,17 +7,11 @@
 
 #define MAX_TRACE_ENTRIES 10000
 
-static bool is_same_file(const char *first, const char *second) {
-    FileIdentity a, b;
-    return file_identify(first, &a) && file_identify(second, &b) && a.device == b.device &&
-           a.inode == b.inode;
-}
-
 /* A binary shows its own instruction. Sources, which are compiled afresh, show the line. */
 static const char *target_of(const Call *call, const strata_frame *frame) {
     Arena *arena = &call->exchange->arena;
     if (edition_is_binary(call->edition))
-        return is_same_file(frame->library, call->workspace->path)
+        return file_is_same(frame->library, call->workspace->path)
                    ? arena_printf(arena, "0x%" PRIx64, frame->address)
                    : NULL;
     return frame->line ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;

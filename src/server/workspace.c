@@ -87,6 +87,11 @@ void edition_release(Edition *edition) {
     free(edition);
 }
 
+uint64_t workspace_generation(Workspace *workspace) {
+    edition_release(workspace_acquire(workspace, NULL));
+    return workspace->generation;
+}
+
 static bool input_names_file(strata_input *input, const char *path) {
     const char *known;
     for (size_t i = 0; (known = strata_input_file(input, i)); i++)

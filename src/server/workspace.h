@@ -22,7 +22,7 @@ typedef struct {
     const strata_input_options *options;
     pthread_mutex_t lock;
     Edition *current; /* NULL while the input can't be opened */
-    uint64_t generation;
+    _Atomic uint64_t generation;
     /* The files of earlier editions. An edition whose compile fails never learns of its headers,
      * and it is one of those that the user will mend. */
     struct FormerFile *former_files;
@@ -38,6 +38,8 @@ void workspace_deinit(Workspace *workspace);
 /* The input as its files are now. Release the result. */
 Edition *workspace_acquire(Workspace *workspace, Error *error);
 void edition_release(Edition *edition);
+/* That of the input as it is now, or of the last that could be opened. */
+uint64_t workspace_generation(Workspace *workspace);
 
 static inline bool edition_is_binary(const Edition *edition) {
     return strcmp(strata_input_kind(edition->input), "binary") == 0;

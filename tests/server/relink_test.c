@@ -55,6 +55,15 @@ static void a_binary_may_be_missing_or_half_written_for_a_while(void **state) {
     assert_contains(volume(), "5352");
 }
 
+static void a_missing_baseline_hides_no_change(void **state) {
+    (void)state;
+    build_versions(WHOLE);
+    start_server("program --baseline old/program");
+    assert_string_equal(api_query("generation", ".generation"), "2");
+    run("rm old/program && cp new/program .");
+    assert_string_equal(api_query("generation", ".generation"), "3");
+}
+
 static void a_debug_file_that_comes_later_is_noticed(void **state) {
     (void)state;
     const char *builds[] = {SEPARATE, SPLIT};
@@ -142,6 +151,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_binary_is_followed_however_it_is_replaced, stop_server),
         cmocka_unit_test_teardown(a_binary_may_be_missing_or_half_written_for_a_while, stop_server),
+        cmocka_unit_test_teardown(a_missing_baseline_hides_no_change, stop_server),
         cmocka_unit_test_teardown(a_debug_file_that_comes_later_is_noticed, stop_server),
         cmocka_unit_test(an_open_input_keeps_the_files_as_they_were),
         cmocka_unit_test_teardown(requests_survive_a_storm_of_overwrites, stop_server),

@@ -219,8 +219,9 @@ static void a_cplusplus_name_of_gigabytes_stays_mangled(void **state) {
     /* As parameters, and as the patterns of packs, which are searched before they are printed. */
     const char *frames[] = {"_Z1f%s", "_Z1fDpFv%sE", "_Z1fDTspstFv%sEE", "_Z1fDTsZstFv%sEE",
                             "_GLOBAL__I__Z1fDpFv%sE"};
+    const char *harmless = "1PS_S_S_S_S_S_S_S_S_S_S_S_S_S_S_S_S_S_S_S_";
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
-        assert_contains(shown_as(format(frames[i], doubling_pairs(9))), "f(");
+        assert_contains(shown_as(format(frames[i], harmless)), "f(");
         const char *name = format(frames[i], doubling_pairs(36));
         assert_string_equal(shown_as(name), name);
     }

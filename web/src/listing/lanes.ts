@@ -1,4 +1,5 @@
 /** Lays branches out as arrows. All branches to a row share one, and short ones go innermost. */
+import { firstPassing } from "./bisect";
 import { entriesOf, type Sheet } from "./sheet";
 
 const MAX_LANES = 10;
@@ -63,13 +64,7 @@ export class Lanes {
   /** The arrow of a lane that is beside any of the rows from `first` to `last`. */
   beside(lane: number, first: number, last: number): Arrow | undefined {
     const arrows = this.lanes[lane] ?? [];
-    let low = 0;
-    for (let high = arrows.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if ((arrows[middle]?.bottom ?? 0) < first) low = middle + 1;
-      else high = middle;
-    }
-    const arrow = arrows[low];
+    const arrow = arrows[firstPassing(arrows, ({ bottom }) => bottom >= first)];
     return arrow && arrow.top <= last ? arrow : undefined;
   }
 }

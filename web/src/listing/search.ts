@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { focusField } from "../state/layout";
 import { shown } from "../state/listing";
+import { firstPassing } from "./bisect";
 
 const MAX_MATCHES = 1_000_000;
 
@@ -43,14 +44,7 @@ export const matches = computed<Matches>(() => {
 
 /** The index of the first match that ends after an offset. */
 export function firstMatchAfter(offset: number): number {
-  const { ends } = matches.peek();
-  let low = 0;
-  for (let high = ends.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if ((ends[middle] ?? 0) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstPassing(matches.peek().ends, (end) => end > offset);
 }
 
 /** Setting this scrolls to the current match. */

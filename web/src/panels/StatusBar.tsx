@@ -1,12 +1,14 @@
 /** The selected row's chain of inlined calls, and the legend. */
 import { SIMD_KINDS } from "../listing/links";
 import { cursor, showInSource } from "../state/focus";
+import { isHelpOpen } from "../state/layout";
 import { shown } from "../state/listing";
 import { mode, showsMachineCode } from "../state/options";
+import { nextTheme, theme } from "../state/preferences";
 import { lackOfSource } from "../state/source";
 import { counted, fileName, number } from "../text";
+import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
-import { PageButtons } from "./Toolbar";
 
 function Chain() {
   const chain = cursor.value?.sheet.chainAt(cursor.value.row).reverse() ?? [];
@@ -34,6 +36,21 @@ function Legend() {
         </li>
       ))}
     </ul>
+  );
+}
+
+function PageButtons() {
+  return (
+    <span class="page-buttons">
+      <Button title={`Theme: ${theme.value}`} icon={theme.value} onClick={nextTheme} />
+      <Button
+        title="Keyboard shortcuts (?)"
+        icon="help"
+        onClick={() => {
+          isHelpOpen.value = true;
+        }}
+      />
+    </span>
   );
 }
 

@@ -1,11 +1,11 @@
 import { copyListing, copyNotice } from "../listing/commands";
 import { input } from "../state/input";
-import { isFlameOpen, isHelpOpen, isSidebarOver } from "../state/layout";
+import { isFlameOpen } from "../state/layout";
 import { shown } from "../state/listing";
 import * as options from "../state/options";
-import { fontSize, nextTheme, theme } from "../state/preferences";
+import { fontSize } from "../state/preferences";
 import { navigate, route } from "../state/route";
-import { fileName, sentence } from "../text";
+import { sentence } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { BuildMenus } from "./BuildMenus";
 
@@ -25,32 +25,6 @@ function chooseDisplay(value: string): void {
     mode: mode === "coloured" ? undefined : mode,
     debug: debug === "minimal" ? undefined : debug,
   });
-}
-
-export function TitleBar() {
-  const info = input.data.value;
-  return (
-    <header class="title-bar">
-      <span class="sidebar-toggle">
-        <Button
-          title="Functions and trace"
-          icon="menu"
-          onClick={() => {
-            isSidebarOver.value = !isSidebarOver.value;
-          }}
-        />
-      </span>
-      <svg class="logo" viewBox="0 0 16 16" aria-hidden="true">
-        <path d="M2 3h8" />
-        <path d="M4 8h10" />
-        <path d="M2 13h10" />
-      </svg>
-      <h1>Strata</h1>
-      <span class="input-name" title={info && `${sentence(info.kind)}: ${info.path}`}>
-        {info && fileName(info.path)}
-      </span>
-    </header>
-  );
 }
 
 function Actions() {
@@ -113,20 +87,5 @@ export function Toolbar() {
       />
       <Actions />
     </div>
-  );
-}
-
-export function PageButtons() {
-  return (
-    <span class="page-buttons">
-      <Button title={`Theme: ${theme.value}`} icon={theme.value} onClick={nextTheme} />
-      <Button
-        title="Keyboard shortcuts (?)"
-        icon="help"
-        onClick={() => {
-          isHelpOpen.value = true;
-        }}
-      />
-    </span>
   );
 }

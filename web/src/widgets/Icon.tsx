@@ -4,8 +4,6 @@ const PATHS = {
   up: "M4 10l4-4 4 4",
   close: "M4 4l8 8M12 4l-8 8",
   check: "M3 8.5l3.2 3L13 4.5",
-  plus: "M8 3.5v9M3.5 8h9",
-  minus: "M3.5 8h9",
   menu: "M2.5 4h11M2.5 8h11M2.5 12h11",
   search: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.4 10.4l3.1 3.1",
   file: "M4 2h5l3.5 3.5V14H4zM9 2v3.5h3.5",
