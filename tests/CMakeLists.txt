@@ -38,17 +38,14 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_libraries(fuzz_replay_test PRIVATE fuzz_targets)
-foreach(allocator malloc calloc realloc reallocarray aligned_alloc strdup mmap)
-    target_link_options(fuzz_replay_test PRIVATE LINKER:--wrap=${allocator})
-endforeach()
-
-# These are what memory/allocator.c stands in for.
+# What memory/allocator.c and memory/playback.c stand in for.
 set(allocators malloc calloc realloc reallocarray aligned_alloc strdup strndup mmap munmap
     arena_allocate arena_allocate_zeroed arena_duplicate arena_text arena_str arena_printf)
 list(TRANSFORM allocators PREPEND LINKER:--wrap=)
-foreach(target memory_api_test memory_inputs_test)
+foreach(target fuzz_replay_test memory_api_test memory_inputs_test)
     target_link_options(${target} PRIVATE ${allocators})
 endforeach()
+target_link_options(memory_inputs_test PRIVATE LINKER:--wrap=program_run)
 
 # The page is the same in every build, so Chromium is run on it once.
 if(STRATA_WEB AND NOT STRATA_SANITIZE)

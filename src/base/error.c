@@ -26,8 +26,8 @@ void error_set(Error *error, strata_status status, const char *format, ...) {
 void error_set_errno(Error *error, const char *subject) {
     int number = errno;
     char text[128];
-    error_set(error, number == ENOMEM ? STRATA_NO_MEMORY : STRATA_SYSTEM, "%s: %s", subject,
-              strerror_r(number, text, sizeof text));
+    if (number == ENOMEM) error_set(error, STRATA_NO_MEMORY, "%s: out of memory", subject);
+    else error_set(error, STRATA_SYSTEM, "%s: %s", subject, strerror_r(number, text, sizeof text));
 }
 
 void error_prefix(Error *error, const char *format, ...) {

@@ -158,7 +158,8 @@ static bool is_full_debug_file_for(void *context, const ElfFile *candidate) {
     DebugFileChoice *choice = context;
     if (!is_debug_file_for(&choice->link, candidate)) return false;
     if (elf_has_dwarf(candidate)) return true;
-    if (!choice->symbols_only) choice->symbols_only = strdup(candidate->path);
+    if (!choice->symbols_only && !(choice->symbols_only = strdup(candidate->path)))
+        task_warn(choice->link.task, "%s: out of memory", candidate->path);
     return false;
 }
 

@@ -18,34 +18,28 @@
 /* Two allocations come by the same chain if this many of their innermost calls agree. */
 #define CHAIN_DEPTH 7
 
-typedef struct {
-    uint64_t chain;
-    bool is_from_arena;
-} Allocation;
-
 static struct {
-    bool is_active;
+    bool is_active, is_paused;
     size_t count, doomed;
-    ARRAY(Allocation) census; /* taken when none is doomed */
+    ARRAY(uint64_t) chains; /* of each allocation, noted when none is doomed */
     Map failed_chains;
     void *calls[32];
     int call_count;
     size_t mapped_bytes;
 } state;
 
-static void take_census(bool is_from_arena) {
+static void note_chain(void) {
     void *calls[CHAIN_DEPTH] = {0};
     backtrace(calls, CHAIN_DEPTH);
     state.is_active = false;
-    if (!array_push(&state.census, (Allocation){hash_bytes(calls, sizeof calls), is_from_arena}))
-        abort();
+    if (!array_push(&state.chains, hash_bytes(calls, sizeof calls))) abort();
     state.is_active = true;
 }
 
 /* `arena` is NULL for the heap. */
 static bool is_doomed(Arena *arena) {
-    if (!state.is_active) return false;
-    if (!state.doomed) take_census(arena != NULL);
+    if (!state.is_active || state.is_paused) return false;
+    if (!state.doomed) note_chain();
     if (++state.count != state.doomed) return false;
     state.call_count = backtrace(state.calls, COUNT_OF(state.calls));
     if (arena) arena->failed = true;
@@ -105,7 +99,7 @@ int __wrap_munmap(void *start, size_t size) {
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 void allocator_pause(bool paused) {
-    state.is_active = !paused;
+    state.is_paused = paused;
 }
 
 void allocator_print_failure(void) {
@@ -118,8 +112,8 @@ void allocator_print_failure(void) {
         strata_frame frames[STRATA_MAX_FRAMES];
         size_t depth = strata_batch_frames(batch, i, frames, COUNT_OF(frames));
         for (const strata_frame *frame = frames; frame < frames + depth; frame++) {
-            const char *file = strstr(frame->file, "src/");
-            if (file) fprintf(stderr, "    %s  %s:%u\n", frame->function, file, frame->line);
+            const char *file = strstr(frame->file, "/src/");
+            if (file) fprintf(stderr, "    %s  %s:%u\n", frame->function, file + 1, frame->line);
         }
     }
     strata_batch_destroy(batch);
@@ -159,30 +153,28 @@ static void make_attempt(Attempt *attempt, void *context, size_t failure) {
 typedef ARRAY(size_t) Failures;
 
 static void choose_failures(Failures *failures, bool wants_all) {
-    Map chains = {0};
-    for (size_t i = 0; i < state.census.count; i++) {
-        Allocation allocation = state.census.items[i];
+    Map met = {0};
+    for (size_t i = 0; i < state.chains.count; i++) {
+        uint64_t chain = state.chains.items[i];
         bool is_first;
-        assert_non_null(map_insert(&chains, allocation.chain, &is_first));
-        if ((is_first && !map_find(&state.failed_chains, allocation.chain)) ||
-            (wants_all && !allocation.is_from_arena))
+        assert_non_null(map_insert(&met, chain, &is_first));
+        if (wants_all || (is_first && !map_find(&state.failed_chains, chain)))
             assert_true(array_push(failures, i + 1));
     }
-    map_deinit(&chains);
+    map_deinit(&met);
 }
 
 void fail_allocations_in_turn(Attempt *attempt, void *context, size_t most) {
     keep_to_one_core();
-    state.census.count = 0;
+    state.chains.count = 0;
     make_attempt(attempt, context, 0);
     bool wants_all = getenv("STRATA_EVERY_FAILURE");
     Failures failures = {0};
     choose_failures(&failures, wants_all);
-    if (wants_all) printf("failing %zu of %zu allocations\n", failures.count, state.census.count);
+    if (wants_all) printf("failing each of %zu allocations\n", failures.count);
     for (size_t i = 0; i < failures.count; i += wants_all ? 1 : failures.count / most + 1) {
         size_t failure = failures.items[i];
-        assert_non_null(
-            map_insert(&state.failed_chains, state.census.items[failure - 1].chain, NULL));
+        assert_non_null(map_insert(&state.failed_chains, state.chains.items[failure - 1], NULL));
         make_attempt(attempt, context, failure);
     }
     array_deinit(&failures);

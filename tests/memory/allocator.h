@@ -9,7 +9,7 @@ typedef void Attempt(void *context, size_t failure);
 
 /* Makes an attempt in which nothing fails, and then one for each of some allocations: up to `most`
  * of those that come by a chain of calls that has not failed yet. With $STRATA_EVERY_FAILURE set it
- * is all of those, and every other one from the heap or the kernel.
+ * is every allocation.
  *
  * Taking from an arena counts as an allocation, since any such call may need a new block. An
  * attempt must close the files and mappings that it opens; a sanitizer sees to the heap. */

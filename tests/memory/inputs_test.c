@@ -1,6 +1,6 @@
 /* Each kind of input, listed and shown in each view, while memory runs out. */
 #include "compile/sample_project.h"
-#include "memory/allocator.h"
+#include "memory/playback.h"
 #include "memory/trial.h"
 
 #include <glob.h>
@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #define MOST_FAILURES 25
-/* Each of these runs a compiler. */
-#define MOST_COLD_FAILURES 3
 
 #define CSHARP FIXTURES "/compile/Kernels.cs"
 #define LIST "" /* in place of a target */
@@ -23,15 +21,13 @@ typedef struct {
     strata_status status; /* when nothing fails */
 } Request;
 
-/* Returns whether there were any. */
-static bool find_artifacts(bool removes) {
+static void remove_artifacts(void) {
     char pattern[4096];
     snprintf(pattern, sizeof pattern, "%s/compiled-*", getenv("STRATA_CACHE"));
-    glob_t found;
-    bool any = glob(pattern, 0, NULL, &found) == 0;
-    for (size_t i = 0; any && removes && i < found.gl_pathc; i++) unlink(found.gl_pathv[i]);
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) unlink(found.gl_pathv[i]);
     globfree(&found);
-    return any;
 }
 
 static void ask(Trial *trial, strata_input *input) {
@@ -54,27 +50,26 @@ static void ask(Trial *trial, strata_input *input) {
 static void make_request(Trial *trial) {
     const Request *request = trial->subject;
     trial->may_be_refused = request->status != STRATA_OK;
-    if (request->is_cold) find_artifacts(true);
+    if (request->is_cold) remove_artifacts();
     strata_input *input =
         trial_input(trial, strata_input_create(request->path, NULL, &trial->task, &trial->error));
     if (input) ask(trial, input);
-    if (input && trial->ran_out && (!request->is_cold || find_artifacts(false))) ask(trial, input);
+    if (input && trial->ran_out) ask(trial, input);
     strata_input_destroy(input);
 }
 
-/* Fills the cache, so that an attempt allocates as the next does. */
+/* Fills the cache and the playback, so that an attempt allocates as the next does. */
 static void warm_up(const Request *request) {
+    playback_forget();
     Trial trial = {.subject = request};
     make_request(&trial);
-    allocator_pause(true);
     map_deinit(&trial.right_answers);
 }
 
 static void try_requests(const Request *requests, size_t count) {
     for (size_t i = 0; i < count; i++) {
         warm_up(&requests[i]);
-        try_failures(make_request, &requests[i],
-                     requests[i].is_cold ? MOST_COLD_FAILURES : MOST_FAILURES);
+        try_failures(make_request, &requests[i], MOST_FAILURES);
     }
 }
 
