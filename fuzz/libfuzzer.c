@@ -30,6 +30,7 @@ unsigned __wrap_parallel_core_count(void) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+// NOLINTNEXTLINE(readability-non-const-parameter)
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
     (void)count, (void)arguments;
     target = fuzz_targets;

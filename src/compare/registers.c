@@ -210,7 +210,8 @@ static size_t run_stretch(Tracer *tracer, size_t first, bool gives_reasons) {
         const char *reason = run_step(tracer, step);
         if (gives_reasons && !step->reason) step->reason = reason;
         leave_step(tracer, step);
-    } while (++i < end && !tracer->join_of[i]);
+        i++;
+    } while (i < end && !tracer->join_of[i]);
     if (i < end) reach_join(tracer, i, &tracer->state);
     return i;
 }
