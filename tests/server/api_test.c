@@ -148,9 +148,9 @@ static void a_mended_header_is_noticed(void **state) {
 /* Asks for a listing in the background, and returns once the compiler for it hangs. */
 static void begin_slow_compile(const char *reply) {
     run("rm -f compiler.pid; " API
-        "\"$ORIGIN/api/listing?function=pick&opt=1&channel=c\" >%s 2>&1 &"
-        "for i in {1..3000}; do [ -s compiler.pid ] && break; sleep 0.02; done",
+        "\"$ORIGIN/api/listing?function=pick&opt=1&channel=c\" >%s 2>&1 &",
         reply);
+    await_file("compiler.pid");
 }
 
 static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
@@ -167,9 +167,7 @@ static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
     assert_int_equal(read_file("first").size, 0);
 
     assert_int_equal(api_status("listing?function=pick&channel=c"), 200);
-    assert_contains(
-        run("for i in {1..3000}; do [ -s first ] && break; sleep 0.02; done; cat first"),
-        "\"cancelled\"");
+    assert_contains(await_file("first"), "\"cancelled\"");
 
     begin_slow_compile("second");
     assert_int_equal(stop_server(NULL), 0);

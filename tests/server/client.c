@@ -9,6 +9,10 @@
 
 static pid_t server;
 
+const char *await_file(const char *path) {
+    return run("for i in {1..3000}; do [ -s %s ] && break; sleep 0.02; done; cat %s", path, path);
+}
+
 void start_server(const char *arguments) {
     run("cp $FIXTURES/server/* . && rm -f url && mkdir -p tmp");
     const char *command =
@@ -16,7 +20,7 @@ void start_server(const char *arguments) {
                arguments);
     char *const words[] = {"bash", "-c", (char *)command, NULL};
     assert_int_equal(posix_spawnp(&server, "bash", NULL, NULL, words, environ), 0);
-    const char *url = run("for i in {1..3000}; do [ -s url ] && break; sleep 0.02; done; cat url");
+    const char *url = await_file("url");
     assert_matches(url, "^http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}$");
     const char *query = strstr(url, "/?token=");
     setenv("ORIGIN", format("%.*s", (int)(query - url), url), 1);

@@ -6,6 +6,9 @@
 #define CURL "curl -sS --noproxy '*' "
 #define API CURL "-H \"Authorization: Bearer $TOKEN\" "
 
+/* Waits until a file has something in it, and returns that. */
+const char *await_file(const char *path);
+
 /* Copies the fixtures here first. Commands then see the server's $ORIGIN and $TOKEN. */
 void start_server(const char *arguments);
 /* Every test's teardown. The server must exit with 0, which under a sanitizer means that it raced

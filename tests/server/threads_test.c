@@ -104,9 +104,11 @@ static void saved_assembly(void **state) {
 static void stopping_in_the_midst_of_requests(void **state) {
     (void)state;
     start_server("kernels.c");
-    run(AT_ONCE "\"$ORIGIN/api/listing?function=pick&opt={1,2,3,s}&n=[1-50]\" -o 'last-#1-#2' "
-                "2>/dev/null & for i in {1..3000}; do [ -s last-1-1 ] && break; sleep 0.01; done");
+    run("(" AT_ONCE "\"$ORIGIN/api/listing?function=pick&opt={1,2,3,s}&n=[1-50]\" -o 'last-#1-#2'; "
+        "echo >gone) 2>/dev/null &");
+    await_file("last-1-1");
     assert_int_equal(stop_server(NULL), 0);
+    await_file("gone");
     assert_string_equal(run("ls -A tmp"), "");
 }
 
