@@ -69,6 +69,8 @@ static void show(Stage *stage, const View *view, strata_view kind, const char *s
 
 static void show_remarks(Stage *stage, const Toolchain *toolchain, Str stored) {
     stage->build.toolchain = toolchain;
+    for (Product product = 0; product < PRODUCT_COUNT; product++)
+        str_map_deinit(&stage->build.records[product]);
     stage->parts[PART_REMARKS] = stage->build.artifacts[PRODUCT_REMARKS].parts[PART_REMARKS] =
         stage->build.artifacts[PRODUCT_ASSEMBLY].parts[PART_REMARKS] = stored;
     bool is_about_f = str_contains(stored, "f");

@@ -10,7 +10,8 @@
 #define NEWEST_VERSION 34
 #define OPTION_OTHER_SYNTAX 4 /* LLVMDisassembler_Option_AsmPrinterVariant */
 
-/* LLVM keeps one list of backends for the whole process, and does not guard it. */
+/* The library's one global. LLVM keeps a list of backends for the whole process and does not guard
+ * it, so nothing narrower than the process would do. */
 static pthread_mutex_t backends_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Never unloaded, since that list would be left dangling. */

@@ -194,13 +194,19 @@ static void execute(Tracer *tracer, Step *step, State *state) {
     if (!bound.holds_if_taken && step->facts.flow != FLOW_NEXT) impose(state, bound);
 }
 
+static Step *step_after(const Body *body, Step *step) {
+    uint64_t end = step->address + step->size;
+    return step < array_last(&body->steps) && step[1].address == end ? step + 1
+                                                                     : body_step_at(body, end);
+}
+
 static void follow_path(Tracer *tracer, Step *step, State *state) {
     Body *body = tracer->body;
     while (step && !step->is_traced && step->kind != STEP_DATA) {
         step->is_traced = true;
         execute(tracer, step, state);
         if (!instruction_falls_through(&step->facts)) return;
-        Step *next = body_step_at(body, step->address + step->size);
+        Step *next = step_after(body, step);
         if (next && step->facts.flow == FLOW_CALL && !step->effect.gets_pc) {
             body->arena.failed |=
                 !array_push(&tracer->after_calls, (Path){next, save(tracer, state)});

@@ -103,7 +103,11 @@ void build_destroy(Build *build) {
     if (build->pasted_assembly) assembly_destroy(build->pasted_assembly);
     object_deinit(&build->labelled_object);
     object_deinit(&build->object);
-    for (size_t i = 0; i < PRODUCT_COUNT; i++) artifact_deinit(&build->artifacts[i]);
+    for (size_t i = 0; i < PRODUCT_COUNT; i++) {
+        artifact_deinit(&build->artifacts[i]);
+        str_map_deinit(&build->records[i]);
+    }
+    map_deinit(&build->hosts_of_lines);
     words_deinit(&build->flags);
     words_deinit(&build->borrowed_flags);
     words_deinit(&build->search_folders);

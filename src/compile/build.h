@@ -39,7 +39,9 @@ struct Build {
     Assembly *assembly, *pasted_assembly;
     Object labelled_object, object; /* of PRODUCT_ASSEMBLY and of PRODUCT_OBJECT */
     IrModule *ir;
-    StrMap function_rows; /* of PART_FUNCTIONS, by symbol */
+    StrMap function_rows;          /* of PART_FUNCTIONS, by symbol */
+    StrMap records[PRODUCT_COUNT]; /* for records_find */
+    Map hosts_of_lines;            /* lists of symbols, by a hash of a file and a line */
     StrMap source_paths;
     Arena arena; /* its `failed` stands for the whole build */
 };

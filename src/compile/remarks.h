@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "compile/citation.h"
+#include "compile/records.h"
 #include "compile/words.h"
 
 #include <strata/listing.h>
@@ -24,9 +25,11 @@ typedef bool RemarkReader(Str stored, Str symbol, RemarkVisitor *visit, void *co
 
 /* Clang's YAML record, and what rustc prints for -Cremark. */
 RemarkReader clang_remarks_read, rustc_remarks_read;
+RecordCutter clang_remarks_cut;
 
 /* gcc's record runs to hundreds of megabytes, so what matters of it is stored as a table. */
 RemarkReader gcc_remarks_read;
+RecordCutter gcc_remarks_cut;
 /* Adds to a table the verdicts in what -fdump-tree-vect-optimized-missed wrote. */
 void gcc_remarks_add_verdicts(Buffer *table, Str dump);
 

@@ -34,13 +34,24 @@ static bool is_about(Str function, Str symbol) {
            (symbol.size == function.size || symbol.data[function.size] == '.');
 }
 
+static Remark take_row(Str *table) {
+    Remark remark = {.kind = (strata_note_kind)take_number(table)};
+    remark.at.line = take_number(table);
+    remark.at.column = take_number(table);
+    Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(table, '\0');
+    return remark;
+}
+
+Str gcc_remarks_cut(Str *table, Str *symbol) {
+    Str row = *table;
+    *symbol = take_row(table).function;
+    return str_take(row, row.size - table->size);
+}
+
 bool gcc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     while (stored.size) {
-        Remark remark = {.kind = (strata_note_kind)take_number(&stored)};
-        remark.at.line = take_number(&stored);
-        remark.at.column = take_number(&stored);
-        Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
-        for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(&stored, '\0');
+        Remark remark = take_row(&stored);
         if (remark.function.size && is_about(remark.function, symbol)) visit(context, &remark);
     }
     return true;

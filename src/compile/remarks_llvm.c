@@ -78,19 +78,22 @@ static bool read_document(Str yaml, Str symbol, RemarkVisitor *visit, void *cont
     return whole;
 }
 
-/* Parsing a large unit's whole record would take seconds, so only the documents whose Function line
- * holds the symbol are parsed. */
+/* Parsing a large unit's whole record would take seconds, so this goes by the Function line. */
+Str clang_remarks_cut(Str *stored, Str *symbol) {
+    size_t end = str_find(*stored, STR("\n--- !"));
+    Str document = str_take(*stored, end == STR_NONE ? end : end + 1);
+    *stored = str_skip(*stored, document.size);
+    Str rest = str_skip(document, str_find(document, STR("\nFunction:")));
+    str_cut(&rest, ':');
+    *symbol = str_trim(str_cut(&rest, '\n'));
+    if (str_consume(symbol, "'") || str_consume(symbol, "\"")) symbol->size -= symbol->size > 0;
+    return document;
+}
+
 bool clang_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
-    while (stored.size) {
-        size_t end = str_find(stored, STR("\n--- !"));
-        Str document = str_take(stored, end == STR_NONE ? end : end + 1);
-        stored = str_skip(stored, document.size);
-        Str rest = str_skip(document, str_find(document, STR("\nFunction:")));
-        str_consume(&rest, "\n");
-        if (str_find(str_cut(&rest, '\n'), symbol) != STR_NONE &&
-            !read_document(document, symbol, visit, context))
+    for (Str about; stored.size;)
+        if (!read_document(clang_remarks_cut(&stored, &about), symbol, visit, context))
             return false;
-    }
     return true;
 }
 

@@ -94,4 +94,5 @@ const Toolchain clang_toolchain = {
             [STRATA_VIEW_PASSES] = &passes_view,
         },
     .read_remarks = clang_remarks_read,
+    .cut_remark = clang_remarks_cut,
 };

@@ -102,4 +102,5 @@ const Toolchain gcc_toolchain = {
         },
     .lacks = "gcc has no passes view; clang has: add --compiler clang",
     .read_remarks = gcc_remarks_read,
+    .cut_remark = gcc_remarks_cut,
 };

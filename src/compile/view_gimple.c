@@ -2,11 +2,11 @@
  * a position. */
 #include "compile/views.h"
 
-static const Artifact *open_dump(Build *build, Error *error) {
+static Product product_of(const Build *build) {
     static const Product products[VIEW_COUNT] = {[STRATA_VIEW_IL] = PRODUCT_IL,
                                                  [STRATA_VIEW_IR] = PRODUCT_IR,
                                                  [STRATA_VIEW_IR_OPT] = PRODUCT_IR_OPT};
-    return build_artifact(build, products[build->options->view], error);
+    return products[build->options->view];
 }
 
 /* Takes the next function from a dump: its linkage name, and the text after its heading. */
@@ -18,6 +18,12 @@ static bool next_function(Str *dump, Str *symbol, Str *body) {
     *body = str_take(*dump, str_find(*dump, STR("\n;; Function ")));
     *dump = str_skip(*dump, body->size);
     return true;
+}
+
+static Str cut_function(Str *dump, Str *symbol) {
+    Str record = *dump, body;
+    if (!next_function(dump, symbol, &body)) *symbol = (Str){0};
+    return str_take(record, record.size - dump->size);
 }
 
 /* Takes "[FILE:LINE:COLUMN] ", which newer releases may give a discriminator, from the front. */
@@ -64,7 +70,7 @@ static Citation first_place(Str body, Buffer *scratch) {
 }
 
 static bool list_dump(Build *build, const FunctionSink *sink, Error *error) {
-    const Artifact *artifact = open_dump(build, error);
+    const Artifact *artifact = build_artifact(build, product_of(build), error);
     if (!artifact) return false;
     Buffer scratch = {0};
     for (Str dump = artifact->parts[PART_TEXT], symbol, body;
@@ -110,13 +116,17 @@ static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
 }
 
 static bool add_function(Build *build, const Function *function, Listing *listing, Error *error) {
-    const Artifact *artifact = open_dump(build, error);
+    const Artifact *artifact = build_artifact(build, product_of(build), error);
     if (!artifact) return false;
-    for (Str dump = artifact->parts[PART_TEXT], symbol, body;
-         next_function(&dump, &symbol, &body);) {
-        if (!str_is(symbol, function->linkage_name)) continue;
-        begin_function(listing, function);
-        return add_body(build, body, listing, error);
+    const Records *records =
+        records_find(&build->records[product_of(build)], artifact->parts[PART_TEXT], cut_function,
+                     str_of(function->linkage_name), &build->arena);
+    for (; records; records = records->next) {
+        for (Str dump = records->text, symbol, body; next_function(&dump, &symbol, &body);) {
+            if (!str_is(symbol, function->linkage_name)) continue;
+            begin_function(listing, function);
+            return add_body(build, body, listing, error);
+        }
     }
     return FAIL(error, STRATA_NOT_FOUND, "%s: %s has no GIMPLE; it is made later, or in assembly",
                 build->unit->name, function->linkage_name);

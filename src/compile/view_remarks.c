@@ -23,6 +23,21 @@ static void append_demangled(Buffer *out, Str text) {
     }
 }
 
+/* Those that have the line's code or its inlined calls; NULL if that can't be told. Finding them
+ * reads all the debug information, and every function of the unit may ask. */
+static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
+    Binary *object = build->labelled_object.binary;
+    if (!object) return NULL;
+    MapValue *slot = map_insert(&build->hosts_of_lines, hash_combine(hash_str(file), line), NULL);
+    Hosts hosts = {0};
+    if (slot && !slot->pointer && binary_find_line(object, file, line, &hosts, NULL, NULL) &&
+        array_push(&hosts, NULL))
+        slot->pointer = (void *)arena_copy(&build->arena, hosts.items, hosts.count);
+    array_deinit(&hosts);
+    build->arena.failed |= !slot || !slot->pointer;
+    return slot ? (const char *const *)slot->pointer : NULL;
+}
+
 /* A remark that names no function belongs to each that has code from its line. */
 static bool belongs(const Remarker *remarker, const Remark *remark) {
     if (remark->function.size) return true;
@@ -31,15 +46,10 @@ static bool belongs(const Remarker *remarker, const Remark *remark) {
     uint32_t index = assembly_find_symbol(build->assembly, str_of(remarker->symbol));
     if (!file.size) return false;
     if (assembly_function_has_line(build->assembly, index, file, remark->at.line)) return true;
-    Hosts hosts = {0};
-    Binary *object = build->labelled_object.binary;
-    build->arena.failed |=
-        object && !binary_find_line(object, file, remark->at.line, &hosts, NULL, NULL);
-    bool is_host = false;
-    for (size_t i = 0; i < hosts.count; i++)
-        is_host |= strcmp(hosts.items[i], remarker->symbol) == 0;
-    array_deinit(&hosts);
-    return is_host;
+    for (const char *const *host = hosts_of_line(build, file, remark->at.line); host && *host;
+         host++)
+        if (strcmp(*host, remarker->symbol) == 0) return true;
+    return false;
 }
 
 static void add_remark(void *context, const Remark *remark) {
@@ -69,9 +79,16 @@ static bool visit_remarks(Remarker remarker, Product product, RemarkVisitor *vis
     Build *build = remarker.build;
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
-    bool whole = build->toolchain->read_remarks(artifact->parts[PART_REMARKS],
-                                                str_of(remarker.symbol), visit, &remarker) &&
-                 !remarker.text.failed && !remarker.reason.failed;
+    const Toolchain *toolchain = build->toolchain;
+    Str symbol = str_of(remarker.symbol);
+    const Records all = {artifact->parts[PART_REMARKS], NULL}, *records = &all;
+    if (toolchain->cut_remark)
+        records = records_find(&build->records[product], all.text, toolchain->cut_remark, symbol,
+                               &build->arena);
+    bool whole = true;
+    for (; whole && records; records = records->next)
+        whole = toolchain->read_remarks(records->text, symbol, visit, &remarker);
+    whole &= !remarker.text.failed && !remarker.reason.failed;
     buffer_deinit(&remarker.text);
     buffer_deinit(&remarker.reason);
     return whole || FAIL_NO_MEMORY(error);
