@@ -1,14 +1,18 @@
 #include "base/file.h"
 
+#include "base/pages.h"
+#include "base/parallel.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define READ_SIZE (64 * KIB)
+#define COPY_PART_SIZE (4 * HUGE_PAGE_SIZE)
 /* A file's times move in the kernel's ticks, which are at most 10 ms. */
 #define SETTLING_NS 20000000
 
@@ -73,28 +77,43 @@ static void let_settle(FileIdentity identity) {
     if (age < SETTLING_NS) nanosleep(&(struct timespec){0, (long)(SETTLING_NS - age)}, NULL);
 }
 
-static bool copy_unchanged(int from, int to, FileIdentity identity, const char *path,
-                           Error *error) {
-    let_settle(identity);
-    uint64_t left = identity.size;
-    for (ssize_t sent; left && (sent = sendfile(to, from, NULL, left)) != 0;) {
-        if (sent > 0) left -= (uint64_t)sent;
-        else if (errno != EINTR) return FAIL_ERRNO(error, path);
+typedef struct {
+    int descriptor;
+    char *data;
+    size_t size;
+    atomic_int failure; /* an errno */
+} Copy;
+
+/* A file that ends early has changed, which its identity will show. */
+static void copy_part(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    Copy *copy = context;
+    size_t end = MIN((index + 1) * COPY_PART_SIZE, copy->size);
+    for (size_t at = index * COPY_PART_SIZE; at < end;) {
+        ssize_t got = pread(copy->descriptor, copy->data + at, end - at, (off_t)at);
+        if (got > 0) at += (size_t)got;
+        else if (got == 0) return;
+        else if (errno != EINTR) {
+            copy->failure = errno;
+            return;
+        }
     }
-    FileIdentity after;
-    return identify_regular(from, path, &after, error) &&
-           ((left == 0 && file_identity_equal(identity, after)) ||
-            FAIL(error, STRATA_BAD_INPUT, "%s: is still being written", path));
 }
 
-/* The copy is a file too, so that pages_release loses none of it. */
-static bool map_copy(MappedFile *file, int descriptor, const char *path, Error *error) {
-    int copy = memfd_create("copy", MFD_CLOEXEC);
-    if (copy < 0) return FAIL_ERRNO(error, path);
-    bool mapped = copy_unchanged(descriptor, copy, file->identity, path, error) &&
-                  map_descriptor(file, copy, path, error);
-    close(copy);
-    return mapped;
+static bool copy_descriptor(MappedFile *file, int descriptor, const char *path, Error *error) {
+    Copy copy = {descriptor, .size = file->identity.size};
+    if (copy.size == 0) return true;
+    if (!(copy.data = pages_create(copy.size))) return FAIL_NO_MEMORY(error);
+    *file = (MappedFile){copy.data, copy.size, file->identity, .is_copy = true};
+    let_settle(file->identity);
+    parallel_for((copy.size + COPY_PART_SIZE - 1) / COPY_PART_SIZE, parallel_core_count(),
+                 copy_part, &copy);
+    errno = copy.failure;
+    FileIdentity after;
+    return (!copy.failure || FAIL_ERRNO(error, path)) &&
+           identify_regular(descriptor, path, &after, error) &&
+           (file_identity_equal(file->identity, after) ||
+            FAIL(error, STRATA_BAD_INPUT, "%s: is still being written", path));
 }
 
 bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error) {
@@ -103,13 +122,15 @@ bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *erro
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return FAIL_ERRNO(error, path);
     bool mapped = identify_regular(descriptor, path, &file->identity, error) &&
-                  (copy ? map_copy : map_descriptor)(file, descriptor, path, error);
+                  (copy ? copy_descriptor : map_descriptor)(file, descriptor, path, error);
     close(descriptor);
+    if (!mapped) mapped_file_deinit(file);
     return mapped;
 }
 
 void mapped_file_deinit(MappedFile *file) {
-    if (file->data) munmap((void *)file->data, file->size);
+    if (file->is_copy) pages_destroy((void *)file->data, file->size);
+    else if (file->data) munmap((void *)file->data, file->size);
     *file = (MappedFile){0};
 }
 

@@ -26,10 +26,11 @@ typedef struct {
     const char *data;
     size_t size;
     FileIdentity identity;
+    bool is_copy; /* so its pages may not be released */
 } MappedFile;
 
 /* A mapping shows whatever is later written into the file, and raises SIGBUS if that is truncated.
- * With `copy`, what is mapped is a copy in memory; a file that is being written is then refused. */
+ * With `copy`, the file is read into memory instead; one that is being written is then refused. */
 bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error);
 void mapped_file_deinit(MappedFile *file);
 

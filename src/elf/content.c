@@ -11,7 +11,8 @@ static bool is_piece(const ElfSection *section, const char *name) {
 static Inflater *open_inflater(const ElfFile *file, const ElfSection *section, bool keep_passed,
                                Error *error) {
     InflaterInput input = {section->compression, section->bytes, section->size,
-                           .is_mapped = file->mapping.data != NULL, .keep_passed = keep_passed};
+                           .is_mapped = file->mapping.data && !file->mapping.is_copy,
+                           .keep_passed = keep_passed};
     return inflater_create(&input, error);
 }
 
