@@ -55,9 +55,9 @@ typedef struct strata_hot_module {
 
 STRATA_API const strata_hot_module *strata_profile_module(const strata_profile *profile,
                                                           uint32_t index);
-/* The module that an ELF file is a copy of, or NULL. */
-STRATA_API const strata_hot_module *strata_profile_find_module(const strata_profile *profile,
-                                                               const char *path);
+/* The module that an ELF file is a copy of. Fails with STRATA_NOT_FOUND if it did not run. */
+STRATA_API const strata_hot_module *
+strata_profile_find_module(const strata_profile *profile, const char *path, strata_error *error);
 
 typedef struct strata_hot_function {
     const char *name;         /* readable; never NULL */

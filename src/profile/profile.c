@@ -137,10 +137,12 @@ const strata_hot_module *profile_module_of_file(const Profile *profile, const El
     return NULL;
 }
 
-const strata_hot_module *strata_profile_find_module(const strata_profile *profile,
-                                                    const char *path) {
-    ElfFile *file = elf_file_create(path, profile->copy_files, NULL);
+const strata_hot_module *strata_profile_find_module(const strata_profile *profile, const char *path,
+                                                    strata_error *error) {
+    ElfFile *file = elf_file_create(path, profile->copy_files, error);
     const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
+    if (file && !module)
+        error_set(error, STRATA_NOT_FOUND, "%s: did not run in %s", path, profile->name);
     elf_file_destroy(file);
     return module;
 }

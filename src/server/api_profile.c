@@ -74,8 +74,10 @@ static void emit_boxes(Report *report) {
 bool api_profile(const Call *call, Error *error) {
     Report report = {call, call->options.profile, .is_binary = edition_is_binary(call->edition)};
     if (!report.profile) return FAIL(error, STRATA_NOT_FOUND, "no --profile was given");
+    Error problem = {0};
     if (report.is_binary)
-        report.module = strata_profile_find_module(report.profile, call->workspace->path);
+        report.module = strata_profile_find_module(report.profile, call->workspace->path, &problem);
+    if (problem.status == STRATA_NO_MEMORY) return FAIL_NO_MEMORY(error);
     const strata_event *event = strata_profile_event(report.profile, 0);
     json_open(&report.out, NULL, '{');
     json_put_text(&report.out, "event", event ? event->name : "");

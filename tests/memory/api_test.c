@@ -8,6 +8,7 @@
 #include <strata/profile.h>
 #include <strata/trace.h>
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +33,13 @@ static void read_profile(Trial *trial) {
         strata_profile_create(trial->subject, NULL, &trial->task, &trial->error);
     if (trial_judge(trial, profile)) render_profile(trial, profile, NULL);
     strata_profile_destroy(profile);
+}
+
+static void find_module(Trial *trial) {
+    const strata_hot_module *module =
+        strata_profile_find_module(trial->subject, "kernels", &trial->error);
+    if (module) trial_note(trial, module->name);
+    trial_judge(trial, module);
 }
 
 static void find_loops(Trial *trial) {
@@ -79,6 +87,7 @@ static void profiles(void **state) {
     try_failures(read_profile, "profile.txt", MOST_FAILURES);
 
     strata_profile *profile = strata_profile_create("profile.txt", NULL, NULL, NULL);
+    try_failures(find_module, profile, MOST_FAILURES);
     try_failures(find_loops, profile, MOST_FAILURES);
     strata_view_options options = {sizeof options, .profile = profile};
     try_failures(show, &(Showing){"kernels", options}, MOST_FAILURES);
@@ -199,12 +208,33 @@ static void symbolize_backtrace(Trial *trial) {
     strata_symbolizer_destroy(symbolizer);
 }
 
+static void trace_with_options(Trial *trial) {
+    strata_symbolizer *symbolizer = strata_symbolizer_create(NULL, &trial->error);
+    if (!trial_judge(trial, symbolizer)) return;
+    strata_tracer_options options = {sizeof options, (const char *[]){"shapes.so", ".", NULL},
+                                     "70000000-70009000 r-xp 00000000 08:01 12 /gone/shapes.so\n",
+                                     .source_maps = (const char *[]){FIXTURES "=/moved", NULL}};
+    strata_tracer *tracer = strata_tracer_create(symbolizer, &options, &trial->error);
+    const char *line = trial->subject;
+    if (trial_judge(trial, tracer) &&
+        trial_judge(trial, strata_tracer_read_line(tracer, line, strlen(line), &trial->error))) {
+        const strata_trace_entry *entry = strata_tracer_entry(tracer, 0);
+        assert_non_null(entry);
+        if (str_contains(str_of(entry->problem), "memory")) error_set_no_memory(&trial->error);
+        if (!trial->failure) assert_contains(entry->frames[0].file, "/moved/");
+        judge_frames(trial, symbolizer, entry->frames, entry->depth);
+    }
+    strata_tracer_destroy(tracer);
+    strata_symbolizer_destroy(symbolizer);
+}
+
 static void addresses(void **state) {
     (void)state;
     run("g++ -O2 -g -fPIC -shared $FIXTURES/compile/shapes.cc -o shapes.so");
     uint64_t address = strtoull(run("nm shapes.so | grep _ZN3geo5scaleEi"), NULL, 16);
     try_failures(symbolize, &address, MOST_FAILURES);
     try_failures(save_index, &address, MOST_FAILURES);
+    try_failures(trace_with_options, format("0x%" PRIx64, 0x70000001 + address), MOST_FAILURES);
     try_failures(symbolize_backtrace, (void *[]){(char *)addresses + 1}, MOST_FAILURES);
 }
 
