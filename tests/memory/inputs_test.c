@@ -79,7 +79,7 @@ static void try_requests(const Request *requests, size_t count) {
 /* From the cache first, so that the cold sample is of what only a compile allocates. */
 static void try_each_view(const char *path, const char *target, const char *compiler) {
     strata_input *input = strata_input_create(path, NULL, NULL, NULL);
-    for (strata_view view = 0; strata_view_name(view); view++) {
+    for (strata_view view = 0; view < STRATA_VIEW_PASSES; view++) {
         strata_view_options options = {sizeof options, view, .compiler = compiler};
         if (!strata_input_lacks_view(input, &options))
             TRY_REQUESTS({path, target, view, .compiler = compiler},
@@ -108,6 +108,9 @@ static void clang(void **state) {
                           "int sum(int *a, int n) { int s = 0; while (n--) s += twice(*a++); "
                           "return s; } }\n");
     try_each_view("sums.cc", "sum", "clang++-22");
+    /* The passes of a function with a loop would be thousands of lines. */
+    TRY_REQUESTS({"sums.cc", "twice", STRATA_VIEW_PASSES, .compiler = "clang++-22"},
+                 {"sums.cc", "twice", STRATA_VIEW_PASSES, "clang++-22", .is_cold = true});
     TRY_REQUESTS({SHAPES, "_ZN3geo7CounterC1Ei", .compiler = "clang++-22"},
                  {SHAPES, "scale", .compiler = "clang++-22", .status = STRATA_AMBIGUOUS},
                  {"sums.cc", NULL, STRATA_VIEW_IR, .compiler = "clang++-22"});
