@@ -63,7 +63,7 @@ const LineHeader *line_header(Unit *unit, Workspace *workspace);
 /* Reads a file entry in the form used before DWARF 5. False at the end of a list of them. */
 bool line_read_old_file(Cursor *cursor, LineFile *file);
 
-/* Never NULL: a damaged program gives the sequences before the damage. */
+/* Never NULL: a damaged program gives the rows before the damage. */
 const LineTable *line_table(Unit *unit, Workspace *workspace);
 
 /* What the table would say of one address, without building it. False if it takes the table. */

@@ -14,9 +14,11 @@ typedef struct {
 static bool close_sequence(void *context, uint64_t end) {
     Recorder *recorder = context;
     LineSequence *sequence = &recorder->sequence;
-    sequence->end = end;
     sequence->row_count = (uint32_t)(recorder->next - sequence->rows);
-    if (sequence->row_count && dwarf_is_live(recorder->unit->dwarf, sequence->start, end))
+    if (sequence->row_count == 0) return true;
+    /* Each row holds up to the next, whatever damage follows, since line_scan looks no further. */
+    sequence->end = MAX(end, sequence->start + recorder->next[-1].offset);
+    if (dwarf_is_live(recorder->unit->dwarf, sequence->start, sequence->end))
         recorder->out_of_memory |= !array_push(&recorder->workspace->sequences, *sequence);
     else recorder->next -= sequence->row_count;
     sequence->rows = recorder->next;
@@ -92,8 +94,7 @@ static bool index_sequences(LineTable *table, Workspace *workspace) {
     return true;
 }
 
-/* Copies what was recorded out of the scratch space. Both of these give NULL when memory runs out.
- */
+/* Copies what was recorded out of the scratch space. NULL when memory runs out. */
 static LineTable *keep_table(Workspace *workspace, size_t row_count) {
     Arena *arena = &workspace->arena;
     LineRow *rows = workspace->rows.items;
@@ -124,6 +125,7 @@ static LineTable *build_table(Unit *unit, const LineHeader *header, Workspace *w
     LineListener listener = {&recorder, record_row, close_sequence, define_file};
     if (line_machine_run(header, listener).failed)
         unit_fail(unit, DEBUG_LINE, unit->line_offset, "the line program is cut short");
+    close_sequence(&recorder, 0);
     return recorder.out_of_memory ? NULL : keep_table(workspace, (size_t)(recorder.next - rows));
 }
 

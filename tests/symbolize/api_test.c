@@ -118,6 +118,11 @@ static const char *describe(const strata_frame *frame) {
                   frame->line, frame->column, frame->discriminator);
 }
 
+#define NEST_LAST "-O2 -nostdlib entry.c nest.c -o out"
+#define END_LINES_WITH(count, bytes)                                                    \
+    " && objcopy --dump-section .debug_line=lines out && truncate -s -" #count " lines" \
+    " && printf '" bytes "' >>lines && objcopy --update-section .debug_line=lines out"
+
 /* A first look-up scans .debug_aranges and the line program; a large batch makes tables of them. */
 static void a_first_look_up_says_what_a_batch_does(void **state) {
     (void)state;
@@ -130,11 +135,18 @@ static void a_first_look_up_says_what_a_batch_does(void **state) {
         "T='clang -g -gdwarf-aranges -O2 -ffunction-sections -fno-asynchronous-unwind-tables -c "
         "twins.c' && $T -o a.o && $T -DSECOND_UNIT -o b.o && "
         "clang -nostdlib -fuse-ld=lld -Wl,--icf=all a.o b.o -o out",
+        /* The last sequence never ends, and then ends before it starts. */
+        "gcc -g " NEST_LAST END_LINES_WITH(3, "\\6\\6\\6"),
+        "gcc -g -gno-as-loc-support " NEST_LAST END_LINES_WITH(11,
+                                                               "\\0\\0\\0\\0\\0\\0\\0\\0\\0\\1\\1"),
     };
     enum { COUNT = 400 };
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         build_in("first", builds[i]);
-        uint64_t text = strtoull(run("llvm-nm-22 -n first/out | grep -im1 ' t '"), NULL, 16);
+        /* Around the last function, since the first may be the huge `unused`. */
+        uint64_t last =
+            strtoull(run("llvm-nm-22 -n first/out | grep -i ' t ' | tail -1"), NULL, 16);
+        uint64_t text = last - MIN(last, COUNT / 2);
         strata_request requests[COUNT];
         for (size_t j = 0; j < COUNT; j++)
             requests[j] = (strata_request){"first/out", text + j, NULL};
@@ -236,7 +248,6 @@ int main(void) {
         cmocka_unit_test(a_batch_answers_in_the_order_asked),
         cmocka_unit_test(a_first_look_up_says_what_a_batch_does),
         cmocka_unit_test(long_calls_report_progress_and_can_be_cancelled),
-
         cmocka_unit_test(one_broken_unit_does_not_cost_the_others),
         cmocka_unit_test(damaged_files_still_give_frames),
     };
