@@ -282,9 +282,14 @@ static Trail *claim_trail(Inflater *inflater, uint64_t reach, unsigned helpers) 
     return inflater->trails = trail;
 }
 
+unsigned inflater_most_helpers(const Inflater *inflater, uint64_t reach) {
+    if (inflater->input.compression != COMPRESSION_ZLIB || reach > inflater->input.size) return 0;
+    return (unsigned)(reach / LEAST_TRAIL);
+}
+
 void inflater_help(Inflater *inflater, uint64_t reach, unsigned helpers, const Task *task) {
     const InflaterInput *input = &inflater->input;
-    if (input->compression != COMPRESSION_ZLIB || reach > inflater->input.size) return;
+    if (inflater_most_helpers(inflater, reach) == 0) return;
     for (bool helping = true; helping; helpers = 1) {
         pthread_mutex_lock(&inflater->lock);
         Trail *trail = claim_trail(inflater, reach, helpers);

@@ -7,6 +7,8 @@
 #define SEARCH_SIZE (256 * KIB)
 /* A block's first fields take up to 74 bits, and are read as two words. */
 #define HEADER_SIZE 16
+/* False starts may read this many strides in all. In a sound stream they read about one. */
+#define MAX_WASTED_STRIDES 8
 
 Trail *trail_create(size_t start, size_t end, size_t stride) {
     size_t capacity = (end - start) / stride;
@@ -63,18 +65,24 @@ static bool add_waypoint(Trail *trail, Decoder *decoder) {
     return true;
 }
 
-bool trail_scout(Trail *trail, Decoder *decoder, const Task *task) {
+static bool add_first_waypoint(Trail *trail, Decoder *decoder, const Task *task) {
     Str stream = decoder_stream(decoder);
     size_t search_end =
         MIN(trail->start + MIN(SEARCH_SIZE, trail->stride), stream.size - HEADER_SIZE);
+    uint64_t wasted = 0;
     /* What only looks like a block soon turns out to be damaged. */
-    for (uint64_t bit = 8 * (uint64_t)trail->start; trail->count == 0; bit++) {
-        if (bit / 8 >= search_end) return false;
+    for (uint64_t bit = 8 * (uint64_t)trail->start; bit / 8 < search_end; bit++) {
         if (!looks_like_block(stream, bit)) continue;
-        if (!is_wanted(trail, task)) return false;
+        if (!is_wanted(trail, task) || wasted / MAX_WASTED_STRIDES > trail->stride) break;
         decoder_restart_at(decoder, bit);
-        add_waypoint(trail, decoder);
+        if (add_waypoint(trail, decoder)) return true;
+        wasted += decoder_position(decoder) - bit / 8;
     }
+    return false;
+}
+
+bool trail_scout(Trail *trail, Decoder *decoder, const Task *task) {
+    if (!add_first_waypoint(trail, decoder, task)) return false;
     while (is_wanted(trail, task) && add_waypoint(trail, decoder)) continue;
     return trail->count == trail->capacity;
 }

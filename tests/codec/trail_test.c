@@ -2,8 +2,10 @@
 #include "base/buffer.h"
 #include "base/parallel.h"
 #include "codec/inflater.h"
+#include "codec/trail.h"
 #include "support/test.h"
 
+#include <isa-l/igzip_lib.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -61,6 +63,8 @@ static void what_was_scouted_is_not_read_again(void **state) {
     sample.packed.data = packed;
     Inflater *alone = open_sample(sample);
     Inflater *helped = open_sample(sample);
+    assert_int_equal(inflater_most_helpers(helped, MIB), 0);
+    assert_in_range(inflater_most_helpers(helped, sample.plain.size), 1, 3);
     inflater_help(helped, sample.plain.size, 1, NULL);
 
     memset(packed + sample.packed.size / 4 * 3, 0xff, 64 * KIB);
@@ -92,6 +96,42 @@ static void damage_before_a_trail_is_not_jumped(void **state) {
     assert_false(inflater_fetch(inflater, sample.plain.size - TAIL_SIZE, TAIL_SIZE));
     inflater_destroy(inflater);
     free(packed);
+}
+
+/* A small block with its own codes, in a form that can be repeated. */
+static Str small_block(void) {
+    static uint8_t packed[4 * KIB];
+    static struct isal_zstream stream;
+    isal_deflate_stateless_init(&stream);
+    stream.next_in = (uint8_t *)run("seq 1000 | tr 0-9 a-j"), stream.avail_in = 2 * KIB;
+    stream.next_out = packed, stream.avail_out = sizeof packed;
+    stream.flush = FULL_FLUSH;
+    assert_int_equal(isal_deflate_stateless(&stream), COMP_OK);
+    return (Str){(char *)packed, stream.total_out};
+}
+
+static bool scouts_past_damage_after(size_t block_count) {
+    Str block = small_block();
+    Buffer stream = {0};
+    for (size_t i = 0; i < 400; i++) {
+        if (i == block_count) buffer_repeat(&stream, '\xff', 16);
+        buffer_str(&stream, block);
+    }
+    Trail *trail = trail_create(0, 300 * block.size, 100 * block.size);
+    Decoder *decoder = decoder_create(COMPRESSION_ZLIB, buffer_view(&stream), false);
+    bool finished = trail_scout(trail, decoder, NULL);
+    decoder_destroy(decoder);
+    trail_release(trail);
+    trail_release(trail);
+    buffer_deinit(&stream);
+    return finished;
+}
+
+/* Each of the blocks is a start that leads to the damage, so trying them all would be quadratic. */
+static void a_scout_gives_up_after_many_false_starts(void **state) {
+    (void)state;
+    assert_true(scouts_past_damage_after(5));
+    assert_false(scouts_past_damage_after(90));
 }
 
 typedef struct {
@@ -129,6 +169,7 @@ int main(void) {
         cmocka_unit_test(what_was_scouted_is_not_read_again),
         cmocka_unit_test(a_scout_that_never_comes_right_is_ignored),
         cmocka_unit_test(damage_before_a_trail_is_not_jumped),
+        cmocka_unit_test(a_scout_gives_up_after_many_false_starts),
         cmocka_unit_test(scouts_and_readers_may_run_in_any_order),
     };
     return RUN_TESTS(tests);
