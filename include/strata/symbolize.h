@@ -104,7 +104,8 @@ STRATA_API bool strata_symbolizer_save_index(strata_symbolizer *symbolizer, cons
                                              const strata_task *task, strata_index_info *info,
                                              strata_error *error);
 
-/* The symbolizer keeps this many warnings. After that it keeps a last one that says so. */
+/* The symbolizer keeps this many warnings, and then one that says so. Only "out of memory" may
+ * follow that. */
 #define STRATA_MAX_WARNINGS 100
 
 /* The warning at `index`, oldest first, or NULL past the last. Each names a file and a cause, is

@@ -259,7 +259,5 @@ int main(int argc, char **argv) {
     Conversation conversation = {session.symbolizer,     &session, parse, reply, complain,
                                  .output = STDOUT_FILENO};
     if (!serve(&session, &conversation, &error)) give_up("%s", error.message);
-    /* Those that arose while the last replies were made. */
-    conversation_give_warnings(&conversation);
     finish(0);
 }

@@ -53,12 +53,17 @@ static Str real_path(Candidates *candidates, const ElfFile *file) {
                      str_of(realpath(file->path, resolved) ? resolved : file->path));
 }
 
-static bool offer_path(const char *path, const DebugSearch *search, CandidateTaker *take,
-                       void *context) {
+static ElfFile *open_or_warn(const char *path, const DebugSearch *search) {
     Error error = {0};
     ElfFile *file = elf_file_create(path, search->copy_files, &error);
     if (!file) task_warn(search->task, "%s", error.message);
     strata_error_clear(&error);
+    return file;
+}
+
+static bool offer_path(const char *path, const DebugSearch *search, CandidateTaker *take,
+                       void *context) {
+    ElfFile *file = open_or_warn(path, search);
     return file && take(context, file);
 }
 
@@ -182,8 +187,7 @@ ElfFile *elf_find_debug_file(const ElfFile *binary, const DebugSearch *search) {
     if (choice.link.name) add_by_debug_link(&candidates, binary, str_of(choice.link.name));
 
     ElfFile *found = choose(&candidates, binary->build_id, is_full_debug_file_for, &choice);
-    if (!found && choice.symbols_only)
-        found = elf_file_create(choice.symbols_only, search->copy_files, NULL);
+    if (!found && choice.symbols_only) found = open_or_warn(choice.symbols_only, search);
     free(choice.symbols_only);
     return found;
 }

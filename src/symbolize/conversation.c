@@ -93,7 +93,7 @@ static bool parse_lines(const Conversation *conversation, Str *text, Storage *st
     return true;
 }
 
-void conversation_give_warnings(Conversation *conversation) {
+static void give_warnings(Conversation *conversation) {
     const char *message;
     while ((message = strata_symbolizer_warning(conversation->symbolizer,
                                                 conversation->warnings_given))) {
@@ -106,10 +106,11 @@ static bool answer_batch(Conversation *conversation, Str *text, Storage *storage
     if (!parse_lines(conversation, text, storage)) return FAIL_NO_MEMORY(error);
     strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, storage->requests.items,
                                                  storage->requests.count, NULL, error);
-    conversation_give_warnings(conversation);
+    give_warnings(conversation);
     Replies replies = {conversation, batch, .storage = storage};
     bool answered = batch && write_replies(&replies, storage->chunk_count, error);
     strata_batch_destroy(batch);
+    give_warnings(conversation);
     return answered;
 }
 
@@ -117,7 +118,7 @@ bool conversation_check_file(Conversation *conversation, const char *path, const
                              Error *error) {
     const Module *module = symbolizer_module(conversation->symbolizer, path, error);
     if (!module) return false;
-    conversation_give_warnings(conversation);
+    give_warnings(conversation);
     return !section || elf_section_named(module_binary(module), section) ||
            FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
 }
@@ -139,11 +140,12 @@ static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
         if (text->size > CONVERSATION_MAX_LINE)
             return FAIL(error, STRATA_OVER_LIMIT,
                         "standard input: a line is over the limit of 1 MiB");
-        /* Growing the buffer only to find the input's end would cost a tenth of a single look-up. */
+        /* Growing the buffer only to find the input's end would cost a tenth of a single look-up.
+         */
         size_t size = READ_SIZE - text->size % READ_SIZE;
         if (!buffer_reserve(text, size)) return FAIL_NO_MEMORY(error);
         ssize_t got = read(input, text->data + text->size, size);
-if (got < 0 && errno == EAGAIN) poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
+        if (got < 0 && errno == EAGAIN) poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
         else if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, "standard input");
         if (got > 0) text->size += (size_t)got;
         *ended = got == 0;

@@ -18,7 +18,7 @@ typedef struct {
     void (*parse)(void *context, Str line, strata_request *request);
     /* Called on any thread. `depth` is 0 for a line that needed no look-up. */
     void (*reply)(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out);
-    /* Gets each of the symbolizer's warnings once, before the replies that it concerns. */
+    /* Gets each of the symbolizer's warnings once. Those of a look-up come before its reply. */
     void (*warn)(const char *message);
     int output; /* a file descriptor */
     size_t warnings_given;
@@ -27,9 +27,6 @@ typedef struct {
 /* For a conversation about one file: fails if it can't be opened, or lacks `section` (or NULL). */
 bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
                              Error *error);
-
-/* Passes on the warnings that `warn` has not had yet. */
-void conversation_give_warnings(Conversation *conversation);
 
 /* Answers the lines of a file descriptor until it ends. */
 bool conversation_serve(Conversation *conversation, int input, Error *error);

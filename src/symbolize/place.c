@@ -63,7 +63,7 @@ bool place_is_named(const Place *place) {
 
 void module_warn_of_miss(Module *module, uint64_t address, bool is_code) {
     strata_symbolizer *symbolizer = module->symbolizer;
-    if (symbolizer->options.quiet_misses) return;
+    if (symbolizer->options.quiet_misses || warnings_are_full(&symbolizer->warnings)) return;
     const char *cause = "is outside its code";
     if (is_code && module_has_dwarf(module)) cause = "is in no function";
     else if (is_code) cause = "has no symbol, and no debug information was found";

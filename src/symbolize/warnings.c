@@ -22,14 +22,19 @@ void warnings_deinit(Warnings *warnings) {
     pthread_mutex_destroy(&warnings->lock);
 }
 
-static void add_if_new(Warnings *warnings, const char *message) {
-    size_t count = warnings->count;
-    if (count > STRATA_MAX_WARNINGS) return;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(warnings->messages[i], message) == 0) return;
-    const char *kept = count == STRATA_MAX_WARNINGS ? too_many : strdup(message);
-    warnings->messages[count] = kept ? kept : no_memory;
-    warnings->count = count + 1;
+static void append(Warnings *warnings, const char *message) {
+    warnings->messages[warnings->count] = message;
+    warnings->count++;
+}
+
+/* Returns false if it was left out. */
+static bool add_if_new(Warnings *warnings, const char *message) {
+    if (warnings_are_full(warnings)) return false;
+    for (size_t i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->messages[i], message) == 0) return true;
+    const char *kept = warnings->count == STRATA_MAX_WARNINGS ? too_many : strdup(message);
+    append(warnings, kept ? kept : no_memory);
+    return kept != too_many;
 }
 
 void warnings_add(Warnings *warnings, const char *format, ...) {
@@ -38,9 +43,12 @@ void warnings_add(Warnings *warnings, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (str_ends_with(str_of(message), no_memory)) warnings->out_of_memory = true;
     pthread_mutex_lock(&warnings->lock);
-    add_if_new(warnings, message);
+    bool is_listed = add_if_new(warnings, message);
+    if (str_ends_with(str_of(message), no_memory) && !warnings->out_of_memory) {
+        warnings->out_of_memory = true;
+        if (!is_listed) append(warnings, no_memory);
+    }
     pthread_mutex_unlock(&warnings->lock);
 }
 

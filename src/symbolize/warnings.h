@@ -9,14 +9,20 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    const char *messages[STRATA_MAX_WARNINGS + 1];
+    const char *messages[STRATA_MAX_WARNINGS + 2];
     atomic_size_t count;
-    atomic_bool out_of_memory; /* one of them said so, even if it was left out */
+    atomic_bool out_of_memory; /* one of them says so */
 } Warnings;
 
 void warnings_init(Warnings *warnings);
 void warnings_deinit(Warnings *warnings);
 
 void warnings_add(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
+
+/* Whether all further warnings are left out, but for a first "out of memory". */
+static inline bool warnings_are_full(const Warnings *warnings) {
+    return warnings->count > STRATA_MAX_WARNINGS;
+}
+
 /* NULL past the last. */
 const char *warnings_get(const Warnings *warnings, size_t index);

@@ -236,6 +236,12 @@ static void addresses(void **state) {
     try_failures(save_index, &address, MOST_FAILURES);
     try_failures(trace_with_options, format("0x%" PRIx64, 0x70000001 + address), MOST_FAILURES);
     try_failures(symbolize_backtrace, (void *[]){(char *)addresses + 1}, MOST_FAILURES);
+
+    /* Only a debug file that has symbols alone can name the function. */
+    run("g++ -O2 -fvisibility=hidden -fPIC -shared $FIXTURES/compile/shapes.cc -o symbols && "
+        "objcopy -S --add-gnu-debuglink=symbols symbols shapes.so");
+    address = strtoull(run("nm symbols | grep _ZN3geo5scaleEi"), NULL, 16);
+    try_failures(symbolize, &address, MOST_FAILURES);
 }
 
 static void print_box(void *context, const void *data, size_t size, strata_ir_form form,
