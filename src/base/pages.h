@@ -5,8 +5,7 @@
 
 #define HUGE_PAGE_SIZE (2 * MIB)
 
-/* One huge page costs about as much as 50 small ones, so from there on it pays to take all of it.
- */
+/* One huge page costs about as much as 50 small ones, so from there on it pays to take it all. */
 static inline size_t pages_round_up(size_t size) {
     return size >= 256 * KIB ? align_up(size, HUGE_PAGE_SIZE) : size;
 }

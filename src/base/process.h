@@ -15,8 +15,7 @@ typedef struct {
     const char *const *environment;
     uint64_t time_limit_ms; /* 0 for none */
     size_t output_limit;    /* on the bytes that each stream may leave in the result; 0 for none */
-    /* Optional: takes standard output as it arrives, in place of the result. False stops the run.
-     */
+    /* Optional: takes standard output as it comes, in place of the result. False stops the run. */
     bool (*on_output)(void *context, Str bytes, Error *error);
     /* Optional: called a few times a second, so that the caller can show progress. */
     void (*on_tick)(void *context);
@@ -29,8 +28,7 @@ typedef struct {
 } ProcessResult;
 
 /* True if the program ran to its end, whatever its status. One that is not installed is
- * STRATA_NOT_FOUND, and one that passes a limit is STRATA_OVER_LIMIT. Deinit the result either way.
- */
+ * STRATA_NOT_FOUND, and one that passes a limit is STRATA_OVER_LIMIT. Always deinit the result. */
 bool process_run(const Process *process, ProcessResult *result, const Task *task, Error *error);
 /* The same, but a status other than 0 is STRATA_TOOL_FAILED, with the program's complaint as the
  * error's detail. */

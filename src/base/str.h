@@ -102,8 +102,7 @@ Str str_trim(Str s);
 /* Drops UTF-8's byte-order mark. */
 Str str_skip_bom(Str s);
 
-/* Returns what precedes the first `separator` (or everything), and leaves what follows in `rest`.
- */
+/* Returns what precedes the first `separator` (or all), and leaves what follows in `rest`. */
 Str str_cut(Str *rest, char separator);
 /* Takes the next line from `rest`, without its LF or CRLF. False when nothing is left. */
 bool str_next_line(Str *rest, Str *line);

@@ -28,7 +28,7 @@ static size_t position_of(const Trail *trail, size_t waypoint) {
     return trail->start + (waypoint + 1) * trail->stride;
 }
 
-/* At least 57 of them. */
+/* Gives at least 57 bits. */
 static uint64_t bits_at(Str stream, uint64_t bit) {
     uint64_t word;
     memcpy(&word, stream.data + bit / 8, sizeof word);

@@ -17,8 +17,7 @@ typedef struct Abbrev {
     uint16_t tag;
     bool has_children;
     bool has_code; /* DW_AT_low_pc or DW_AT_ranges */
-    /* Each step is some fixed bytes and one value whose size varies. `tail` bytes follow the last.
-     */
+    /* A step is some fixed bytes and one value whose size varies. `tail` bytes follow the last. */
     uint8_t step_count, tail;
     struct {
         uint8_t fixed, kind;

@@ -22,8 +22,7 @@ static bool read_set(const Dwarf *dwarf, uint64_t offset, Extent extent, Set *se
     uint64_t pair_size = 2 * set->address_size;
     uint64_t header_size = extent.end - offset - cursor_left(&cursor);
     cursor_skip(&cursor, (pair_size - header_size % pair_size) % pair_size);
-    /* A pair of zeroes ends the list, but discarded code leaves those too: the length is the guide.
-     */
+    /* A pair of zeroes ends the list, but discarded code leaves those too: go by the length. */
     set->pairs = cursor.at;
     set->pair_count = (uint32_t)(cursor_left(&cursor) / pair_size);
     return !cursor.failed && set->unit_offset < dwarf->image.sections[DEBUG_INFO].size;
@@ -76,18 +75,21 @@ bool aranges_read(Dwarf *dwarf, Workspace *workspace) {
 }
 
 /* The size is passed so that a caller can make it a constant. */
-ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const Set *set, size_t index, size_t address_size) {
-    Cursor pair = cursor_over(set->pairs + index * 2 * address_size, 2 * address_size, dwarf->image.big_endian);
+ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const Set *set, size_t index,
+                             size_t address_size) {
+    Cursor pair = cursor_over(set->pairs + index * 2 * address_size, 2 * address_size,
+                              dwarf->image.big_endian);
     uint64_t start = cursor_unsigned(&pair, address_size);
-    return (Range){start, start + cursor_unsigned(&pair, address_size), set->run, dwarf_rank(start, set->run)};
+    return (Range){start, start + cursor_unsigned(&pair, address_size), set->run,
+                   dwarf_rank(start, set->run)};
 }
 
 bool aranges_map(Dwarf *dwarf, Workspace *workspace) {
     for (size_t number = 0; number < dwarf->set_count; number++) {
-const Set *set = &dwarf->sets[number];
-for (size_t i = 0; i < set->pair_count; i++) {
-Range range = range_of(dwarf, set, i, set->address_size);
-if (dwarf_is_live(dwarf, range.start, range.end))
+        const Set *set = &dwarf->sets[number];
+        for (size_t i = 0; i < set->pair_count; i++) {
+            Range range = range_of(dwarf, set, i, set->address_size);
+            if (dwarf_is_live(dwarf, range.start, range.end))
                 range_builder_add(&workspace->ranges, range);
         }
     }
@@ -98,10 +100,12 @@ if (dwarf_is_live(dwarf, range.start, range.end))
 UnitId aranges_scan(const Dwarf *dwarf, uint64_t address) {
     UnitId from_zero = NO_UNIT;
     for (size_t number = 0; number < dwarf->set_count; number++) {
-const Set *set = &dwarf->sets[number];
-for (size_t i = 0; i < set->pair_count; i++) {
-Range range = LIKELY(set->address_size == 8) ? range_of(dwarf, set, i, 8) : range_of(dwarf, set, i, set->address_size);
-if (LIKELY(address - range.start >= range.end - range.start) ||
+        const Set *set = &dwarf->sets[number];
+        for (size_t i = 0; i < set->pair_count; i++) {
+            Range range = LIKELY(set->address_size == 8)
+                              ? range_of(dwarf, set, i, 8)
+                              : range_of(dwarf, set, i, set->address_size);
+            if (LIKELY(address - range.start >= range.end - range.start) ||
                 !dwarf_is_live(dwarf, range.start, range.end))
                 continue;
             if (range.start) return range.value;

@@ -61,8 +61,7 @@ __attribute__((noinline)) static void fill_in(Scope *scope, Unit *unit, uint32_t
     scope->declaration_line = declaration.line;
 }
 
-/* Recursion is bounded by MAX_SCOPE_DEPTH, and the entry is read outside it to keep frames small.
- */
+/* MAX_SCOPE_DEPTH bounds the recursion. The entry is read outside it to keep frames small. */
 const Scope *scope_describe(Unit *unit, const Function *function, uint32_t index,
                             Workspace *workspace) {
     ScopeEntry *entry = &function->scopes[index];

@@ -47,8 +47,7 @@ UnitId dwarf_listed_unit_at(const Dwarf *dwarf, uint64_t address) {
                                              : aranges_scan(dwarf, address);
 }
 
-/* Units are found by stepping from one's length to the next. With `units` NULL, only counts them.
- */
+/* Steps from each unit's length to the next. With `units` NULL, only counts them. */
 static size_t walk_run(Dwarf *dwarf, size_t run, Unit *units) {
     size_t count = 0;
     Extent extent;
@@ -59,8 +58,7 @@ static size_t walk_run(Dwarf *dwarf, size_t run, Unit *units) {
             break;
         }
         if (extent.end == extent.content) continue; /* padding */
-        /* An unlisted unit is about to be opened: don't let its bytes go by and be inflated again.
-         */
+        /* An unlisted unit is about to be opened: keep its bytes, or they are inflated twice. */
         if (count || !dwarf->runs[run].is_listed)
             section_content(&dwarf->image, DEBUG_INFO, extent);
         if (units) units[count] = (Unit){.dwarf = dwarf, .offset = offset, .extent = extent};

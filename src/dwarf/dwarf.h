@@ -82,7 +82,7 @@ void dwarf_expect_lookups(Dwarf *dwarf, size_t count, Workspace *workspace);
  * .debug_aranges, so a miss there proves nothing; but this is slow, so it waits for one. */
 void dwarf_read_unlisted_units(Dwarf *dwarf, Workspace *workspace);
 
-/* Each needs its table to have been read. */
+/* Each needs its units to have been read. */
 UnitId dwarf_listed_unit_at(const Dwarf *dwarf, uint64_t address);
 
 static inline UnitId dwarf_unlisted_unit_at(const Dwarf *dwarf, uint64_t address) {

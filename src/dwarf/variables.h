@@ -22,8 +22,7 @@ typedef struct {
     size_t count;
 } StaticTable;
 
-/* No table says which unit has which data, so this reads every entry. False when memory runs out.
- */
+/* No table says which unit has which data, so this reads every entry. False if out of memory. */
 bool static_table_init(StaticTable *table, Dwarf *dwarf, Workspace *workspace);
 /* The variable that holds `address` and starts no lower than `least`. */
 bool static_table_find(const StaticTable *table, uint64_t least, uint64_t address,

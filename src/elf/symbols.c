@@ -58,8 +58,7 @@ ElfSymbol elf_symbol(const ElfSymbolTable *table, size_t index) {
     return index < table->count ? decode_symbol(table, index) : (ElfSymbol){.name = ""};
 }
 
-/* `$a`, `$t`, `$d` and `$x` say what kind of bytes follow. RISC-V appends its extensions to `$x`.
- */
+/* `$a`, `$t`, `$d` and `$x` say what kind of bytes follow. RISC-V adds its extensions to `$x`. */
 static bool is_mapping_symbol(const ElfFile *file, const char *name) {
     if (name[0] != '$' || !name[1] || !strchr("atdx", name[1])) return false;
     if (file->machine == EM_RISCV) return true;

@@ -12,6 +12,6 @@ struct strata_batch {
     ARRAY(Origin) origins;
 };
 
-/* Fills in a batch whose `count` is set and whose arrays have room. So has `scratch`. */
+/* Fills in a batch whose `count` is set and whose arrays, like `scratch`, hold that many. */
 bool batch_solve(strata_batch *batch, strata_symbolizer *symbolizer, const strata_request *requests,
                  uint32_t *scratch, const Task *task, Error *error);

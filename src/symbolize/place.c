@@ -18,8 +18,7 @@ static bool mentions(const char *mangled, const char *plain) {
 static bool names_better(const Symbol *symbol, const Scope *function) {
     if (!function || !function->name) return true;
     if (function->name_quality == NAME_IS_AN_ALIAS) return symbol->address == function->address;
-    /* With identical code folding, an alias may be another function than the one DWARF describes.
-     */
+    /* With identical code folding, an alias may be another function than DWARF describes. */
     Str name = str_of(symbol->name);
     return (str_starts_with(name, "_Z") || str_starts_with(name, "_R")) &&
            (!symbol->has_aliases || mentions(symbol->name, function->name));
