@@ -19,6 +19,7 @@ static void overlapping_ranges_give_the_documented_winner(void **state) {
     uint64_t seed = 3;
     RangeMapBuilder builder = {0};
     Arena arena = {0};
+    size_t hint = 0;
     for (int round = 0; round < 200; round++) {
         Range ranges[120];
         size_t count = random_below(&seed, COUNT_OF(ranges));
@@ -31,9 +32,11 @@ static void overlapping_ranges_give_the_documented_winner(void **state) {
         }
         RangeMap map;
         assert_true(range_builder_finish(&builder, &arena, &map));
-        for (uint64_t address = base; address < base + 700; address++)
-            assert_int_equal(range_map_find(&map, address),
-                             winner_by_brute_force(ranges, count, address));
+        for (uint64_t address = base; address < base + 700; address++) {
+            uint32_t winner = winner_by_brute_force(ranges, count, address);
+            assert_int_equal(range_map_find(&map, address), winner);
+            assert_int_equal(range_map_find_near(&map, address, &hint), winner);
+        }
     }
     range_builder_deinit(&builder);
     arena_deinit(&arena);

@@ -13,9 +13,9 @@
 #define START_SLEEPER "sleep 600 & echo $!; "
 
 static void assert_gone(const char *printed_id) {
-    const char *state =
-        attempt("cut -d ' ' -f 3 /proc/%d/stat", (int)strtol(printed_id, NULL, 10)).out;
-    assert_lacks(state, "S");
+    long id = strtol(printed_id, NULL, 10);
+    assert_true(id > 0);
+    assert_lacks(attempt("cut -d ' ' -f 3 /proc/%ld/stat", id).out, "S");
 }
 
 static void captures_both_streams_and_the_status(void **state) {

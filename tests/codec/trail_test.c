@@ -42,6 +42,13 @@ static Sample usual_sample(void) {
     return sample;
 }
 
+/* Points `bytes` at a copy, which the caller frees. */
+static char *make_writable(Str *bytes) {
+    char *copy = memcpy(malloc(bytes->size), bytes->data, bytes->size);
+    bytes->data = copy;
+    return copy;
+}
+
 static Inflater *open_sample(Sample sample) {
     return inflater_create(
         &(InflaterInput){COMPRESSION_ZLIB, sample.packed, .size = sample.plain.size}, NULL);
@@ -59,8 +66,7 @@ static bool gives_tail(Inflater *inflater, Str plain) {
 static void what_was_scouted_is_not_read_again(void **state) {
     (void)state;
     Sample sample = usual_sample();
-    char *packed = memcpy(malloc(sample.packed.size), sample.packed.data, sample.packed.size);
-    sample.packed.data = packed;
+    char *packed = make_writable(&sample.packed);
     Inflater *alone = open_sample(sample);
     Inflater *helped = open_sample(sample);
     assert_int_equal(inflater_most_helpers(helped, MIB), 0);
@@ -88,8 +94,7 @@ static void a_scout_that_never_comes_right_is_ignored(void **state) {
 static void damage_before_a_trail_is_not_jumped(void **state) {
     (void)state;
     Sample sample = usual_sample();
-    char *packed = memcpy(malloc(sample.packed.size), sample.packed.data, sample.packed.size);
-    sample.packed.data = packed;
+    char *packed = make_writable(&sample.packed);
     memset(packed + sample.packed.size / 4, 0xff, 64 * KIB);
     Inflater *inflater = open_sample(sample);
     inflater_help(inflater, sample.plain.size, 1, NULL);

@@ -67,8 +67,7 @@ static void long_input_keeps_its_order(void **state) {
     (void)state;
     mark();
     run("seq 1 150000 >asked && cat asked | $COMPAT/addr2line -a -e out | sed -n 's/^0x0*//p' | "
-        "cmp - "
-        "asked");
+        "cmp - asked");
 }
 
 static void bad_files_get_one_line_that_names_the_cause(void **state) {

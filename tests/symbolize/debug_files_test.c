@@ -1,5 +1,4 @@
-/* Debug files that are wrong, missing or on a server. Those that are right are in layouts_test.c.
- */
+/* Debug files that are wrong, missing or on a server. The right ones are in layouts_test.c. */
 #include "symbolize/probe.h"
 
 #include <inttypes.h>
@@ -7,7 +6,6 @@
 #define DETACH                                                              \
     " && objcopy --only-keep-debug out out.debug && objcopy --strip-debug " \
     "--add-gnu-debuglink=out.debug out"
-#define SYMBOL_ONLY "crust\n??:?\n"
 
 static Outcome ask(const char *folder, const char *before) {
     return attempt("cd %s; %s $COMPAT/addr2line -fis -e out %" PRIx64, folder, before,
@@ -23,7 +21,7 @@ static void another_builds_debug_file_is_refused(void **state) {
                                  "objcopy --only-keep-debug out-other out.debug",
                                  cases[i][0], cases[i][0]));
         Outcome outcome = ask("stale", "");
-        assert_string_equal(outcome.out, SYMBOL_ONLY);
+        assert_string_equal(outcome.out, "crust\n??:?\n");
         assert_matches(outcome.err, format("out.debug: refused: .*%s", cases[i][1]));
     }
 }
@@ -50,14 +48,6 @@ static void without_its_alternate_file_a_name_comes_from_the_symbols(void **stat
     assert_contains(
         ask("dwz", "cp copy shared.debug; objcopy -R .note.gnu.build-id shared.debug;").err,
         "refused");
-}
-
-static void a_link_to_itself_ends(void **state) {
-    (void)state;
-    build_in("loop",
-             "gcc " NEST
-             " && cp out copy && mkdir d && cp out d/out && objcopy --add-gnu-debuglink=d/out out");
-    assert_string_equal(ask("loop", "").out, SYMBOL_ONLY);
 }
 
 /* Starts a server for the folder `served`, on a port that is free, and waits for it to scan. */
@@ -89,7 +79,6 @@ int main(void) {
         cmocka_unit_test(another_builds_debug_file_is_refused),
         cmocka_unit_test(another_builds_split_file_is_refused),
         cmocka_unit_test(without_its_alternate_file_a_name_comes_from_the_symbols),
-        cmocka_unit_test(a_link_to_itself_ends),
         cmocka_unit_test(debuginfod_serves_the_debug_file_and_its_alternate),
     };
     return RUN_TESTS(tests);

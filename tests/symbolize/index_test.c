@@ -104,7 +104,7 @@ static void damage_anywhere_changes_no_answer(void **state) {
 
 static void another_version_is_ignored(void **state) {
     (void)state;
-    build_in("version", "gcc -g -Os " NEST " -Os");
+    build_in("version", "gcc -g " NEST " -Os");
     const char *path = save_index("version/out");
     run("p=%s; mv $p ${p/index-[0-9]-/index-0-}", path);
     uint64_t mark = mark_address("version/out");

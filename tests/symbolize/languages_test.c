@@ -1,5 +1,4 @@
-/* Real programs in each language: names and lines by the source, every address by llvm-symbolizer.
- */
+/* Real programs in each language: names and lines by the source, every address by LLVM. */
 #include "symbolize/probe.h"
 
 #include <inttypes.h>
@@ -60,8 +59,9 @@ static void cxx_by_gcc_split_with_type_units(void **state) {
              "g++ -g -O2 -fno-ipa-sra -fdebug-types-section -gsplit-dwarf shapes.cc -o out");
     /* The code is that of the test above, and so must the answers be. */
     write_text_addresses("split/out", 3, "addresses");
-    run("cmp <($COMPAT/addr2line -fis -e split/out <addresses) <($COMPAT/addr2line -fis -e gcc/out "
-        "<addresses)");
+    const char *split = run("$COMPAT/addr2line -fis -e split/out <addresses");
+    assert_contains(split, "shapes.cc:");
+    assert_string_equal(split, run("$COMPAT/addr2line -fis -e gcc/out <addresses"));
 }
 
 static void cxx_by_clang(void **state) {

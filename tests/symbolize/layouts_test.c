@@ -12,6 +12,11 @@
 #define DETACH " && objcopy --only-keep-debug out out.debug && strip out"
 #define LINK " && objcopy --add-gnu-debuglink=out.debug out"
 #define DWZ(flags) "gcc -g " NEST " && cp out copy && dwz " flags " out copy"
+#define DWZ_AS_DEBIAN_SHIPS                                                  \
+    DWZ("-m shared.debug -M /usr/lib/debug/.dwz/strata-test.debug")          \
+    " && mkdir -p d/.dwz && objcopy --compress-debug-sections shared.debug " \
+    "d/.dwz/strata-test.debug && rm shared.debug" DETACH                     \
+    " && objcopy --compress-debug-sections out.debug" LINK
 #define INIT_SECTION "-DSECTION='__attribute__((section(\".init.text\")))'"
 #define AT_ZERO " -Wl,-Ttext=0 -Wl,--image-base=0 "
 
@@ -71,17 +76,7 @@ static const Layout layouts[] = {
      "--debug-dir d"},
     {.name = "dwz", DWZ("-m shared.debug")},
     {.name = "dwz-5", DWZ("--dwarf-5 -m shared.debug")},
-    {.name = "dwz-as-debian-ships",
-     DWZ("-m shared.debug -M /usr/lib/debug/.dwz/strata-test.debug") " && mkdir -p d/.dwz && "
-                                                                     "objcopy "
-                                                                     "--compress-debug-sections "
-                                                                     "shared.debug "
-                                                                     "d/.dwz/strata-test.debug"
-                                                                     " && rm shared.debug" DETACH
-                                                                     " && objcopy "
-                                                                     "--compress-debug-sections "
-                                                                     "out.debug" LINK,
-     "--debug-dir d"},
+    {.name = "dwz-as-debian-ships", DWZ_AS_DEBIAN_SHIPS, "--debug-dir d"},
 
     {.name = "split-gcc-4", SPLIT("gcc -gdwarf-4 -ffunction-sections")},
     {.name = "split-gcc-5", SPLIT("gcc -gdwarf-5 -ffunction-sections")},

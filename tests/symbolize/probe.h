@@ -10,8 +10,7 @@
 /* Makes `folder`, copies the fixtures into it, and runs `commands` there with LLVM 22 on PATH. */
 void build_in(const char *folder, const char *commands);
 
-/* Where nest.h's mark is, by llvm-readelf: an address, or in an object an offset into its section.
- */
+/* Where nest.h's mark is, by llvm-readelf: an address, or an offset into an object's section. */
 uint64_t mark_address(const char *binary);
 /* What `addr2line -fis` must say of the mark, by the source. */
 const char *mark_frames(void);

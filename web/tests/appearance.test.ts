@@ -6,8 +6,8 @@ import { browserTest } from "./suite";
 /** Runs in the page. The texts whose contrast with what is behind them is under WCAG's 4.5. */
 function faintTexts(): string[] {
   const canvas = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+  if (!canvas) return ["no canvas to mix colours on"];
   const luminance = (layers: string[]) => {
-    if (!canvas) return 0;
     for (const layer of layers) Object.assign(canvas, { fillStyle: layer }).fillRect(0, 0, 1, 1);
     const [r = 0, g = 0, b = 0] = Array.from(canvas.getImageData(0, 0, 1, 1).data, (byte) =>
       byte <= 10 ? byte / 3294 : ((byte / 255 + 0.055) / 1.055) ** 2.4,

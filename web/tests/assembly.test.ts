@@ -42,11 +42,11 @@ browserTest("source and listing show each other, through inlined calls", async (
   const { page } = s;
   await s.open("kernels.c --compiler gcc", "function=total");
   const multiply = await s.sees("mulss");
-  const tintOf = async (row: typeof multiply) =>
-    (await row.getAttribute("class"))?.match(/tint-\d/);
+  const tint = (await multiply.getAttribute("class"))?.match(/tint-\d/)?.[0];
+  assert(tint);
   await s.sourceLine("sum += scaled").hover();
   await s.sees("mulss", ".is-hovered");
-  assert.equal((await tintOf(multiply))?.[0], (await tintOf(s.sourceLine("sum += scaled")))?.[0]);
+  await s.sourceLine("sum += scaled", `.${tint}`).waitFor();
   assert.equal(await s.rows(/^ +ret/, ".is-hovered").count(), 0);
 
   await multiply.click({ position: { x: 4, y: 4 } });

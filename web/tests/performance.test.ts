@@ -17,15 +17,10 @@ browserTest("a profile opens at its hottest loop, and the flame graph opens code
 
   await s.treeItem("pick").click();
   await s.sees(/^pick/);
-  await page
-    .locator(".flame-box", { hasText: /^total$/ })
-    .last()
-    .click();
+  const total = page.locator(".flame-box", { hasText: /^total$/ }).last();
+  await total.click();
   await s.sees(/^total/);
-  await page
-    .locator(".flame-box", { hasText: /^total$/ })
-    .last()
-    .click({ button: "right" });
+  await total.click({ button: "right" });
   await s.press("Zoom out");
 
   await s.press("Cycles");

@@ -21,7 +21,7 @@ export function launchBrowser(): Promise<Browser> {
 }
 
 /** Runs `strata open` in a folder, which also holds its cache. */
-export async function startServer(folder: string, words: string[]) {
+async function startServer(folder: string, words: string[]) {
   const child = spawn(STRATA, ["open", "--no-browser", ...words], {
     cwd: folder,
     env: { ...process.env, STRATA_CACHE: join(folder, "cache"), DEBUGINFOD_URLS: "" },
@@ -65,10 +65,10 @@ export class Session {
     });
   }
 
-  static async create(browser: Browser, scale = 1): Promise<Session> {
+  static async create(browser: Browser): Promise<Session> {
     const viewport = { width: 1440, height: 860 };
     const permissions = ["clipboard-read", "clipboard-write"];
-    return new Session(await browser.newPage({ viewport, permissions, deviceScaleFactor: scale }));
+    return new Session(await browser.newPage({ viewport, permissions }));
   }
 
   shell(command: string): string {
