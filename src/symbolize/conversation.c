@@ -140,8 +140,7 @@ static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
         if (text->size > CONVERSATION_MAX_LINE)
             return FAIL(error, STRATA_OVER_LIMIT,
                         "standard input: a line is over the limit of 1 MiB");
-        /* Growing the buffer only to find the input's end would cost a tenth of a single look-up.
-         */
+        /* Growing the buffer only to find the input's end would slow a single look-up. */
         size_t size = READ_SIZE - text->size % READ_SIZE;
         if (!buffer_reserve(text, size)) return FAIL_NO_MEMORY(error);
         ssize_t got = read(input, text->data + text->size, size);
