@@ -273,7 +273,7 @@ static void read_module_item(Module *module) {
     if (str_is(name, "global")) define_global(reader, op);
     Str symbol = ir_symbol(program, op);
     if (str_is(name, "source_filename") || str_is(symbol, "!llvm.dbg.cu") ||
-        str_starts_with(symbol, "llvm.dbg."))
+        (str_starts_with(symbol, "llvm.dbg.") && !statement.is_define))
         ir_op(program, op)->kind = IR_DEBUG;
     if (statement.is_define && peek(reader) == '{') {
         reader->at++;

@@ -146,6 +146,10 @@ static void names_and_debug_information_are_no_difference(void **state) {
     assert_matches(outcome.out, "^@@ -[0-9]+,2 \\+[0-9]+,2 @@ _Z7guardedi\n-  invoke .*noundef 9");
     assert_contains(outcome.out, "\n0 added, 0 removed, 1 changed\n");
     run("strata ir diff a.ll b.ll --function sum");
+    /* What has a body is code, whatever its name. */
+    const char *defined = "define i8 @llvm.dbg.f() {\n  ret i8 1\n}\n";
+    assert_string_equal(diff_summary(defined, defined), "0 0 0");
+    assert_string_equal(diff_summary(defined, replaced(defined, "i8 1", "i8 2")), "0 0 1");
 }
 
 static const char *chain(unsigned inserted_before, unsigned changed) {
