@@ -1,5 +1,5 @@
-/* libFuzzer's way in. $STRATA_FUZZ_TARGET names the target, and files go into $STRATA_FUZZ_FOLDER.
- */
+/* libFuzzer's way in. $STRATA_FUZZ_TARGET names the target, and files go
+ * into $STRATA_FUZZ_FOLDER. */
 #include "target.h"
 
 #include <stdio.h>

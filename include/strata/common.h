@@ -1,8 +1,8 @@
 /* What every part of the Strata API shares: errors, cancellation, progress and warnings.
  *
  * The library has no global state, never prints and never exits. A struct that begins with `size`
- * may grow in a later release: set `size` to its sizeof, and zero the members that you don't use.
- */
+ * may grow in a later release: set `size` to its sizeof, and zero the members that you
+ * don't use. */
 #ifndef STRATA_COMMON_H
 #define STRATA_COMMON_H
 

@@ -8,8 +8,8 @@
 
 typedef struct Binary Binary;
 
-/* `name` stands for `path` in messages. `watch` gets the debug files. It and `options` may be NULL.
- */
+/* `name` stands for `path` in messages. `watch` gets the debug files. It and `options` may
+ * be NULL. */
 Binary *binary_create(const char *path, const char *name, const strata_input_options *options,
                       Watch *watch, Error *error);
 void binary_destroy(Binary *binary);

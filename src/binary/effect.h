@@ -9,8 +9,8 @@
 typedef uint8_t Register;
 enum { NO_REGISTER, REGISTER_PUSHED = 254 /* the top of the stack */, REGISTER_PC };
 
-/* The part of an instruction's text that a name may replace. It is empty where LLVM left out a 0.
- */
+/* The part of an instruction's text that a name may replace. It is empty where LLVM left out
+ * a 0. */
 typedef struct {
     uint8_t start, end;
     const char *lead; /* goes before the name; NULL if there is no slot */

@@ -169,8 +169,8 @@ static bool view_inlined(Viewer *viewer, const Inlining *run, Error *error) {
     return true;
 }
 
-/* Continues a note that lists names after `opening`, unless the name reads as the subject's does.
- */
+/* Continues a note that lists names after `opening`, unless the name reads as the
+ * subject's does. */
 static void note_name(Viewer *viewer, const Routine *subject, const char *opening, const char *name,
                       size_t *count) {
     Buffer *note = &viewer->note;

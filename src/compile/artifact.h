@@ -1,5 +1,5 @@
-/* What one run of a toolchain leaves: a few texts and perhaps an object, from the cache or fresh.
- */
+/* What one run of a toolchain leaves: a few texts and perhaps an object, from the cache
+ * or fresh. */
 #pragma once
 
 #include "cache/cache.h"

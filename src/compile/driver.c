@@ -24,8 +24,8 @@ static const char *triple_in_flags(const Words *flags) {
     return triple;
 }
 
-/* A preset says which machine it means. A compiler's own name for a CPU stays with the project's.
- */
+/* A preset says which machine it means. A compiler's own name for a CPU stays with
+ * the project's. */
 static const Architecture *wanted_architecture(const Build *build, const char *cpu) {
     const CpuPreset *preset = cpu_preset_find(cpu);
     if (preset && preset->architecture) return preset->architecture;

@@ -1,5 +1,5 @@
-/* What gcc's and clang's flags mean to us: which to keep, and which hide the code or write files.
- */
+/* What gcc's and clang's flags mean to us: which to keep, and which hide the code or
+ * write files. */
 #pragma once
 
 #include "compile/unit.h"

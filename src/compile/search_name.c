@@ -19,8 +19,8 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     Str symbol = str_of(function->linkage_name), wanted = names->search->target.name,
         scopes = names->readable;
     if (str_equal(symbol, names->symbol)) return wanted;
-    /* gcc gives a static function that was inlined away no linkage name, and so no scope to check.
-     */
+    /* gcc gives a static function that was inlined away no linkage name, and so no scope
+     * to check. */
     if (may_lack_scope && str_equal(symbol, name_identifier(name_take_last_part(&scopes))))
         return wanted;
     if (!names->is_csharp) return symbol;

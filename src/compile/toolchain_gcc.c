@@ -46,8 +46,8 @@ static bool make_dump(Workshop *workshop, const char *prefix, Error *error) {
     return true;
 }
 
-/* This is the GIMPLE of -fdump-tree-gimple, one pass on, where functions have their linkage names.
- */
+/* This is the GIMPLE of -fdump-tree-gimple, one pass on, where functions have their
+ * linkage names. */
 static bool make_gimple(Workshop *workshop, Error *error) {
     return make_dump(workshop, "-fdump-tree-omplower-lineno=", error);
 }

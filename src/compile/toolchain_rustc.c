@@ -71,8 +71,8 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     if (!has_option(flags, "--edition")) words_add(flags, "--edition=2021");
     if (!has_option(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
     if (!has_option(flags, "--crate-name")) add_crate_name(build);
-    /* Without -Clink-dead-code, a small public function gets no code until another crate calls it.
-     */
+    /* Without -Clink-dead-code, a small public function gets no code until another crate
+     * calls it. */
     words_add_all(flags, WORDS("-Clink-dead-code", "-Ccodegen-units=1", "-Awarnings",
                                options->full_debug_info ? "-Cdebuginfo=2" : "-Cdebuginfo=1"));
     if (build->family == FAMILY_X86 && !options->att_syntax)

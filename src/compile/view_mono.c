@@ -1,5 +1,5 @@
-/* C#'s views. monodis's text names the methods and has their IL; the shared object has their code.
- */
+/* C#'s views. monodis's text names the methods and has their IL; the shared object has
+ * their code. */
 #include "compile/views.h"
 
 #include "compile/mdb.h"

@@ -22,8 +22,8 @@ typedef struct {
 bool ir_lister_deinit(IrLister *lister, Error *error);
 
 /* Adds a function as a section, and as its data the constants and aliases that it mentions; with
- * full debug information, its metadata and attribute groups too. For 0 it adds the whole program.
- */
+ * full debug information, its metadata and attribute groups too. For 0 it adds the
+ * whole program. */
 void ir_list_function(IrLister *lister, IrId function);
 
 /* Appends the path of a place's file. */

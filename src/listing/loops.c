@@ -2,8 +2,8 @@
  * compilers move unlikely blocks to the end and jump back from there.
  *
  * The method is from Wei, Mao, Zou and Chen, "A New Algorithm for Identifying Loops in
- * Decompilation" (2007): one depth-first search, which copes with loops that have several entries.
- */
+ * Decompilation" (2007): one depth-first search, which copes with loops that have
+ * several entries. */
 #include "listing/draft.h"
 
 /* The search takes quadratic time when loops nest thousands deep. */

@@ -100,8 +100,8 @@ MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {
     Str original = name_original(symbol);
     bool is_clone = original.size < symbol.size;
 
-    /* Parameters count only when some are asked for: `Point` is not every function that takes one.
-     */
+    /* Parameters count only when some are asked for: `Point` is not every function that
+     * takes one. */
     MatchRank rank = rank_form(matcher, original, DEMANGLE_NAME_ONLY);
     if (rank < MATCH_UNQUALIFIED && str_contains(matcher->name, "(")) {
         rank = rank_form(matcher, str_contains(matcher->name, "[clone") ? symbol : original,

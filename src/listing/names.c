@@ -2,8 +2,8 @@
 
 #include "codec/demangle.h"
 
-/* Takes what follows a backslash: up to three octal digits, `x` and hexadecimal ones, or a letter.
- */
+/* Takes what follows a backslash: up to three octal digits, `x` and hexadecimal ones, or
+ * a letter. */
 static char take_escape(Str *text) {
     static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
     char first = text->data[0];

@@ -1,6 +1,6 @@
 /* The text renderer's state. Each row is a gutter (mark, samples, address, bytes, arrows) and then
- * a line of the listing, or an aside about the lines that follow: their source, their loop, a note.
- */
+ * a line of the listing, or an aside about the lines that follow: their source, their loop,
+ * a note. */
 #pragma once
 
 #include "listing/arrows.h"

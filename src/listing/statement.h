@@ -26,8 +26,8 @@ typedef struct {
 
 typedef struct {
     const Tokenizer *tokenizer;
-    /* Sections with names of their own that are flagged as code. Only the first mention has flags.
-     */
+    /* Sections with names of their own that are flagged as code. Only the first mention
+     * has flags. */
     const StrMap *code_sections;
     Str text;          /* the lines not yet read */
     Str line, pending; /* the current line, and what is left of it */

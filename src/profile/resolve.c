@@ -88,8 +88,8 @@ static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, b
     return slot->pointer;
 }
 
-/* The symbol table decides, as in `perf report`: a clone or a cold part is a function of its own.
- */
+/* The symbol table decides, as in `perf report`: a clone or a cold part is a function of
+ * its own. */
 static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
     uint64_t entry;
     const char *callee =

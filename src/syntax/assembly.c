@@ -96,8 +96,8 @@ static bool scan_instruction(Scanner *scanner, Str name, Instruction *instructio
     return false;
 }
 
-/* GNU's assembler separates statements with a semicolon; Apple's and NASM start a comment with it.
- */
+/* GNU's assembler separates statements with a semicolon; Apple's and NASM start a comment
+ * with it. */
 static bool separates_statements(const Scanner *scanner) {
     const char *next = scanner_skip(scanner, scanner->at + 1, CLASS_BLANK);
     if (next == scanner->end || scanner_is(scanner, next, CLASS_COMMENT)) return true;

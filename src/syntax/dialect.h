@@ -1,6 +1,6 @@
 /* What describes one syntax: its punctuation, its tables, and a hook for what tables cannot say.
- * Words are listed in the shorthand of pattern.h, in lower case. Each table ends with an empty row.
- */
+ * Words are listed in the shorthand of pattern.h, in lower case. Each table ends with an
+ * empty row. */
 #pragma once
 
 #include "syntax/syntax.h"

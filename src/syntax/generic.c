@@ -28,8 +28,8 @@ static bool is_block(Str name) {
     return str_consume(&name, "bb") && str_to_decimal(name, &number);
 }
 
-/* `#` before a space also starts GIMPLE's `# x_1 = PHI <...>`, and without one MLIR's attributes.
- */
+/* `#` before a space also starts GIMPLE's `# x_1 = PHI <...>`, and without one
+ * MLIR's attributes. */
 static bool starts_comment(const Scanner *scanner) {
     Str rest = str_between(scanner->at, scanner->end);
     return str_starts_with(rest, ";;") ||

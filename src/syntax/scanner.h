@@ -91,8 +91,8 @@ static inline bool scan_space(Scanner *scanner) {
 
 /* Where the quotation that opens at `at` ends. One that is not closed takes the line. */
 const char *scanner_quoted_end(const Scanner *scanner, const char *at, bool backslash_escapes);
-/* Where the number at `at` ends, or NULL if none is there. A minus is a sign unless it subtracts.
- */
+/* Where the number at `at` ends, or NULL if none is there. A minus is a sign unless
+ * it subtracts. */
 const char *scanner_number_end(const Scanner *scanner, const char *at);
 /* Emits the name that ends at `name_end` and the colon after it, if there is one. */
 bool scan_label(Scanner *scanner, const char *name_end);

@@ -1,6 +1,6 @@
 /* What the rest of the library asks of a line of assembly or IR: its tokens, and what its
- * instruction does. Create the tokenizer with strata_tokenizer_create (well under a millisecond).
- */
+ * instruction does. Create the tokenizer with strata_tokenizer_create (well under
+ * a millisecond). */
 #pragma once
 
 #include "base/array.h"

@@ -11,8 +11,8 @@ typedef enum {
     IN_PROCESS,      /* there is only `address` */
 } Addressing;
 
-/* What one frame of a log says. The slices point into its line, and are empty where it is silent.
- */
+/* What one frame of a log says. The slices point into its line, and are empty where it
+ * is silent. */
 typedef struct {
     Str text;
     Addressing addressing;

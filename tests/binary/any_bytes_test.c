@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 /* LLVM is the judge of where an instruction ends. It gives a prefix such as `lock` alone, and is
- * lenient with a REX prefix that is out of place, so the prefixes here are only well-placed ones.
- */
+ * lenient with a REX prefix that is out of place, so the prefixes here are only
+ * well-placed ones. */
 static void check_sizes(const char *triple, size_t (*measure)(Str, Mode), bool has_rex) {
     static const Str starts[] = {STR_INIT(""),         STR_INIT("\x0f"),     STR_INIT("\x0f\x38"),
                                  STR_INIT("\x0f\x3a"), STR_INIT("\xc5"),     STR_INIT("\xc4\xe1"),

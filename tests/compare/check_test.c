@@ -90,8 +90,8 @@ static void expressions_see_the_chosen_view(void **state) {
                        "^[12] rules? passed$");
 }
 
-/* An expression is wrapped and measured before regcomp sees it, which must not change its meaning.
- */
+/* An expression is wrapped and measured before regcomp sees it, which must not change
+ * its meaning. */
 static void expressions_match_as_grep_says(void **state) {
     (void)state;
     static const char *const expressions[] = {

@@ -3,8 +3,8 @@
  * Each line of an `sh` block is a command. In a `console` block, commands follow "$ ". A `diff`
  * block is applied as a patch. A command must succeed, unless its comment says "exits 1". Output
  * that is shown must be all that it prints, but for spaces and a profile's figures; `…` stands for
- * any text, and a line of `⋮` for any lines. A command of ours that the prose mentions must parse.
- */
+ * any text, and a line of `⋮` for any lines. A command of ours that the prose mentions
+ * must parse. */
 #include "docs/page.h"
 
 #include "base/buffer.h"

@@ -120,8 +120,8 @@ void allocator_print_failure(void) {
     strata_symbolizer_destroy(symbolizer);
 }
 
-/* On one core the library starts no threads, so its allocations come in the same order each time.
- */
+/* On one core the library starts no threads, so its allocations come in the same order
+ * each time. */
 static void keep_to_one_core(void) {
     cpu_set_t cores;
     CPU_ZERO(&cores);

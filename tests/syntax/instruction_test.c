@@ -1,5 +1,5 @@
-/* What instructions do, by the architectures' definitions of them. See sample.h for the notation.
- */
+/* What instructions do, by the architectures' definitions of them. See sample.h for
+ * the notation. */
 #include "syntax/sample.h"
 
 typedef struct {
