@@ -10,9 +10,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* Larger batches are no faster, and this many answers fit in one huge page. */
-#define MAX_BATCH_LINES 36864
-#define MAX_BATCH_TEXT (512 * KIB)
+/* The answers of the least fit in one huge page. A large file's tables don't stay in the cache from
+ * one batch to the next, so it gets larger ones, whose memory is small beside its own. */
+#define LEAST_BATCH_LINES 36864
+#define MOST_BATCH_LINES 262144
+#define FILE_BYTES_PER_BATCH_LINE 1024
+#define USUAL_LINE_SIZE 16
 #define READ_SIZE (64 * KIB)
 /* Replies are formatted and written this many at a time, which keeps them in the cache. */
 #define REPLIES_PER_CHUNK 1024
@@ -20,7 +23,7 @@
 /* A batch's requests and replies. The storage is used again for the next. */
 typedef struct {
     ARRAY(strata_request) requests;
-    Str chunks[MAX_BATCH_LINES / REPLIES_PER_CHUNK]; /* the lines of each */
+    Str chunks[MOST_BATCH_LINES / REPLIES_PER_CHUNK]; /* the lines of each */
     size_t chunk_count;
     struct {
         _Alignas(64) Buffer text;
@@ -76,11 +79,18 @@ static bool write_replies(Replies *replies, size_t chunk_count, Error *error) {
     return !replies->failure || FAIL_ERRNO(error, "standard output");
 }
 
+/* A whole number of chunks. */
+static size_t batch_lines(const Conversation *conversation) {
+    size_t lines = conversation->file_size / FILE_BYTES_PER_BATCH_LINE;
+    return MIN(MAX(lines - lines % REPLIES_PER_CHUNK, LEAST_BATCH_LINES), MOST_BATCH_LINES);
+}
+
 /* Takes a batch's worth of lines from `text`. */
 static bool parse_lines(const Conversation *conversation, Str *text, Storage *storage) {
     storage->requests.count = storage->chunk_count = 0;
-    if (!array_reserve(&storage->requests, MIN(text->size, MAX_BATCH_LINES))) return false;
-    while (text->size && storage->chunk_count < COUNT_OF(storage->chunks)) {
+    size_t most = batch_lines(conversation);
+    if (!array_reserve(&storage->requests, MIN(text->size, most))) return false;
+    while (text->size && storage->requests.count < most) {
         const char *start = text->data;
         Str line;
         for (size_t i = 0; i < REPLIES_PER_CHUNK && str_next_line(text, &line); i++) {
@@ -118,6 +128,7 @@ bool conversation_check_file(Conversation *conversation, const char *path, const
                              Error *error) {
     const Module *module = symbolizer_module(conversation->symbolizer, path, error);
     if (!module) return false;
+    conversation->file_size = module_debug_size(module);
     give_warnings(conversation);
     return !section || elf_section_named(module_binary(module), section) ||
            FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
@@ -132,12 +143,12 @@ static Str whole_lines(const Buffer *text, bool ended) {
     return ended ? all : str_take(all, str_find_last_char(all, '\n') + 1);
 }
 
-/* Waits until there is a whole line, and takes whatever else has arrived. */
-static bool read_waiting(int input, Buffer *text, bool *ended, Error *error) {
+/* Waits until there is a whole line, and takes whatever else has arrived, up to `enough`. */
+static bool read_waiting(int input, size_t enough, Buffer *text, bool *ended, Error *error) {
     while (!*ended) {
-        bool has_line = whole_lines(text, false).size != 0;
-        if (has_line && (text->size >= MAX_BATCH_TEXT || !is_waiting(input))) break;
-        if (text->size > CONVERSATION_MAX_LINE)
+        size_t whole = whole_lines(text, false).size;
+        if (whole && (text->size >= enough || !is_waiting(input))) break;
+        if (text->size - whole > CONVERSATION_MAX_LINE)
             return FAIL(error, STRATA_OVER_LIMIT,
                         "standard input: a line is over the limit of 1 MiB");
         /* Growing the buffer only to find the input's end would slow a single look-up. */
@@ -157,7 +168,8 @@ bool conversation_serve(Conversation *conversation, int input, Error *error) {
     Storage storage = {0};
     bool ended = false;
     bool served;
-    while ((served = read_waiting(input, &text, &ended, error)) && text.size) {
+    size_t enough = batch_lines(conversation) * USUAL_LINE_SIZE;
+    while ((served = read_waiting(input, enough, &text, &ended, error)) && text.size) {
         Str lines = whole_lines(&text, ended);
         if (!(served = answer_batch(conversation, &lines, &storage, error))) break;
         text.size -= (size_t)(lines.data - text.data);

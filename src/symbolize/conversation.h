@@ -22,6 +22,7 @@ typedef struct {
     void (*warn)(const char *message);
     int output; /* a file descriptor */
     size_t warnings_given;
+    size_t file_size; /* set by conversation_check_file */
 } Conversation;
 
 /* For a conversation about one file: fails if it can't be opened, or lacks `section` (or NULL). */

@@ -57,6 +57,10 @@ bool module_has_dwarf(const Module *module) {
     return elf_has_dwarf(module_debug_file(module));
 }
 
+size_t module_debug_size(const Module *module) {
+    return module_debug_file(module)->image.size;
+}
+
 static ElfSymbolTable table_of(const ElfFile *file, uint32_t type) {
     return elf_symbol_table(file, file ? elf_section_of_type(file, type) : NULL);
 }

@@ -27,6 +27,8 @@ bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 const ElfFile *module_binary(const Module *module);
 /* Whether it has DWARF, in itself or in a separate file. */
 bool module_has_dwarf(const Module *module);
+/* The size of the file that has it, or would. */
+size_t module_debug_size(const Module *module);
 
 /* The fullest symbol tables there are, in it or in its debug files. Returns how many. */
 #define MODULE_MAX_SYMBOL_TABLES 2

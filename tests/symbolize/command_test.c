@@ -68,6 +68,9 @@ static void long_input_keeps_its_order(void **state) {
     mark();
     run("seq 1 150000 >asked && cat asked | $COMPAT/addr2line -a -e out | sed -n 's/^0x0*//p' | "
         "cmp - asked");
+    /* A larger file gets larger batches. */
+    run("cp out large && truncate -s 100M large && "
+        "cmp <($COMPAT/addr2line -a -e large <asked) <($COMPAT/addr2line -a -e out <asked)");
 }
 
 static void bad_files_get_one_line_that_names_the_cause(void **state) {
