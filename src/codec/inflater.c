@@ -11,6 +11,7 @@
 #define SPAN_SIZE HUGE_PAGE_SIZE
 /* Small enough to stop early and to feed a waiting parser; large enough to pay for the call. */
 #define STEP_SIZE (128 * KIB)
+#define SPANS_POPULATED_AHEAD 16
 /* In bytes of content: the way between waypoints, and the least that is worth scouting. */
 #define WAYPOINT_STRIDE MIB
 #define LEAST_TRAIL (6 * MIB)
@@ -36,6 +37,7 @@ struct Inflater {
     size_t passed;   /* where the frontier starts in the stream */
     Trail *trails;   /* those that the frontier has not passed, by start */
     unsigned failed_joins;
+    size_t next_to_populate; /* a span */
     size_t span_count;
     Span spans[];
 };
@@ -196,13 +198,29 @@ static void try_trail(Inflater *inflater) {
     inflater->failed_joins = 0;
 }
 
+/* Clearing pages is a good part of the decoder's time, so a thread that waits for it does that. */
+static void wait_usefully(Inflater *inflater) {
+    size_t index = MAX(inflater->next_to_populate, inflater->frontier + 1);
+    size_t end = MIN(inflater->frontier + SPANS_POPULATED_AHEAD, inflater->span_count);
+    while (index < end && !inflater->spans[index].wanted) index++;
+    if (index >= end) {
+        pthread_cond_wait(&inflater->progressed, &inflater->lock);
+        return;
+    }
+    inflater->next_to_populate = index + 1;
+    size_t size = inflater->spans[index].wanted;
+    pthread_mutex_unlock(&inflater->lock);
+    pages_populate(inflater->content + index * SPAN_SIZE, size);
+    pthread_mutex_lock(&inflater->lock);
+}
+
 /* With the lock held. */
 static bool fill_span(Inflater *inflater, size_t index, size_t needed) {
     while (inflater->spans[index].filled < needed) {
         size_t next = MIN(index, inflater->frontier);
         Span *span = &inflater->spans[next];
         if (span->broken) return false;
-        if (span->busy) pthread_cond_wait(&inflater->progressed, &inflater->lock);
+        if (span->busy) wait_usefully(inflater);
         else if (next < index && has_come_to_trail(inflater, next)) try_trail(inflater);
         else if (next == index || span->filled < span->wanted) fill_step(inflater, next);
         else pass_over(inflater, next);
