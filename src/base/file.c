@@ -6,13 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define READ_SIZE (64 * KIB)
-#define COPY_PART_SIZE (4 * HUGE_PAGE_SIZE)
 /* A file's times move in the kernel's ticks, which are at most 10 ms. */
 #define SETTLING_NS 20000000
 
@@ -81,6 +81,7 @@ typedef struct {
     int descriptor;
     char *data;
     size_t size;
+    bool *is_skipped;   /* for each part; also set once it is copied */
     atomic_int failure; /* an errno */
 } Copy;
 
@@ -88,6 +89,8 @@ typedef struct {
 static void copy_part(void *context, size_t index, unsigned worker) {
     (void)worker;
     Copy *copy = context;
+    if (copy->is_skipped[index]) return;
+    copy->is_skipped[index] = true;
     size_t end = MIN((index + 1) * COPY_PART_SIZE, copy->size);
     for (size_t at = index * COPY_PART_SIZE; at < end;) {
         ssize_t got = pread(copy->descriptor, copy->data + at, end - at, (off_t)at);
@@ -100,32 +103,56 @@ static void copy_part(void *context, size_t index, unsigned worker) {
     }
 }
 
-static bool copy_descriptor(MappedFile *file, int descriptor, const char *path, Error *error) {
+/* Returns an errno, or 0. */
+static int copy_parts(Copy *copy, CopyPlanner *planner) {
+    size_t count = (copy->size + COPY_PART_SIZE - 1) / COPY_PART_SIZE;
+    if (!(copy->is_skipped = calloc(count, sizeof *copy->is_skipped))) return ENOMEM;
+    if (planner && count > 2) {
+        copy_part(copy, 0, 0);
+        copy_part(copy, count - 1, 0);
+        planner((Str){copy->data, copy->size}, copy->is_skipped);
+    }
+    parallel_for(count, parallel_core_count(), copy_part, copy);
+    free(copy->is_skipped);
+    return copy->failure;
+}
+
+static bool copy_descriptor(MappedFile *file, int descriptor, const char *path,
+                            CopyPlanner *planner, Error *error) {
     Copy copy = {descriptor, .size = file->identity.size};
     if (copy.size == 0) return true;
     if (!(copy.data = pages_create(copy.size))) return FAIL_NO_MEMORY(error);
     *file = (MappedFile){copy.data, copy.size, file->identity, .is_copy = true};
     let_settle(file->identity);
-    parallel_for((copy.size + COPY_PART_SIZE - 1) / COPY_PART_SIZE, parallel_core_count(),
-                 copy_part, &copy);
-    errno = copy.failure;
+    errno = copy_parts(&copy, planner);
     FileIdentity after;
-    return (!copy.failure || FAIL_ERRNO(error, path)) &&
+    return (!errno || FAIL_ERRNO(error, path)) &&
            identify_regular(descriptor, path, &after, error) &&
            (file_identity_equal(file->identity, after) ||
             FAIL(error, STRATA_BAD_INPUT, "%s: is still being written", path));
 }
 
-bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error) {
+static bool load(MappedFile *file, const char *path, bool copy, CopyPlanner *planner,
+                 Error *error) {
     *file = (MappedFile){0};
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return FAIL_ERRNO(error, path);
     bool mapped = identify_regular(descriptor, path, &file->identity, error) &&
-                  (copy ? copy_descriptor : map_descriptor)(file, descriptor, path, error);
+                  (copy ? copy_descriptor(file, descriptor, path, planner, error)
+                        : map_descriptor(file, descriptor, path, error));
     close(descriptor);
     if (!mapped) mapped_file_deinit(file);
     return mapped;
+}
+
+bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error) {
+    return load(file, path, copy, NULL, error);
+}
+
+bool mapped_file_init_sparse(MappedFile *file, const char *path, CopyPlanner *planner,
+                             Error *error) {
+    return load(file, path, true, planner, error);
 }
 
 void mapped_file_deinit(MappedFile *file) {

@@ -34,6 +34,13 @@ typedef struct {
 bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *error);
 void mapped_file_deinit(MappedFile *file);
 
+#define COPY_PART_SIZE (8 * MIB)
+/* Given a copy that has only its first and last parts so far, marks parts that may stay zeroes. */
+typedef void CopyPlanner(Str copy, bool *is_skipped);
+/* As mapped_file_init with `copy`, but leaves out what `planner` says will not be read. */
+bool mapped_file_init_sparse(MappedFile *file, const char *path, CopyPlanner *planner,
+                             Error *error);
+
 static inline Str mapped_file_view(const MappedFile *file) {
     return (Str){file->data, file->size};
 }

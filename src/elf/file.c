@@ -252,15 +252,42 @@ static ElfFile *parse(ElfFile *file, const char *path, Error *error) {
     return file;
 }
 
-ElfFile *elf_file_create(const char *path, bool copy, Error *error) {
+/* A link that keeps its relocations, as the kernel's does, has more of them for its DWARF than it
+ * has of anything else, and they have been applied. Section headers are nearly always at the end.
+ */
+static void skip_applied_relocations(Str copy, bool *is_skipped) {
+    ElfFile file = {.image = copy};
+    bool is_linked = read_identity(&file, NULL) && read_headers(&file, NULL) && file.type != ET_REL;
+    for (size_t i = 0; is_linked && i < file.section_count; i++) {
+        const ElfSection *section = &file.sections[i];
+        if (!section->bytes.size || !str_starts_with(str_of(section->name), ".rela.debug_"))
+            continue;
+        size_t start = (size_t)(section->bytes.data - copy.data);
+        for (size_t at = align_up(start, COPY_PART_SIZE);
+             at + COPY_PART_SIZE <= start + section->bytes.size; at += COPY_PART_SIZE)
+            is_skipped[at / COPY_PART_SIZE] = true;
+    }
+    arena_deinit(&file.arena);
+}
+
+static ElfFile *create(const char *path, bool copy, CopyPlanner *planner, Error *error) {
     ElfFile *file = calloc(1, sizeof *file);
     if (!file) error_set_no_memory(error);
-    if (!file || !mapped_file_init(&file->mapping, path, copy, error)) {
+    if (!file || !(planner ? mapped_file_init_sparse(&file->mapping, path, planner, error)
+                           : mapped_file_init(&file->mapping, path, copy, error))) {
         free(file);
         return NULL;
     }
     file->image = mapped_file_view(&file->mapping);
     return parse(file, path, error);
+}
+
+ElfFile *elf_file_create(const char *path, bool copy, Error *error) {
+    return create(path, copy, NULL, error);
+}
+
+ElfFile *elf_file_create_sparse(const char *path, bool copy, Error *error) {
+    return create(path, copy, copy ? skip_applied_relocations : NULL, error);
 }
 
 ElfFile *elf_file_create_from_memory(const char *name, Str image, Error *error) {

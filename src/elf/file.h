@@ -45,6 +45,8 @@ typedef struct {
 /* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause".
  * `copy` is mapped_file_init's. */
 ElfFile *elf_file_create(const char *path, bool copy, Error *error);
+/* The same, but a copy may have zeroes where nothing is read, and so has the wrong checksum. */
+ElfFile *elf_file_create_sparse(const char *path, bool copy, Error *error);
 /* From a copy of `image`. `name` stands for the path. */
 ElfFile *elf_file_create_from_memory(const char *name, Str image, Error *error);
 void elf_file_destroy(ElfFile *file);

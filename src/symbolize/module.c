@@ -19,8 +19,8 @@ static bool map_code(Module *module) {
 }
 
 static void open_files(Module *module) {
-    module->binary =
-        elf_file_create(module->path, module->symbolizer->options.copy_files, &module->failure);
+    module->binary = elf_file_create_sparse(module->path, module->symbolizer->options.copy_files,
+                                            &module->failure);
     if (!module->binary) return;
     if (!elf_has_dwarf(module->binary))
         module->debug = elf_find_debug_file(module->binary, &module->symbolizer->search);

@@ -1,4 +1,5 @@
 /* The promises of <strata/symbolize.h>. */
+#include "elf/file.h"
 #include "symbolize/probe.h"
 
 #include <inttypes.h>
@@ -192,6 +193,23 @@ static void long_calls_report_progress_and_can_be_cancelled(void **state) {
     strata_symbolizer_destroy(symbolizer);
 }
 
+static void a_copy_leaves_out_only_applied_relocations(void **state) {
+    (void)state;
+    build_in("padded",
+             "gcc -g " NEST " && head -c 30M /dev/zero | tr '\\0' x >filler && "
+             "llvm-objcopy --add-section .rela.debug_filler=filler --add-section .kept=filler out");
+    ElfFile *file = elf_file_create_sparse("padded/out", true, NULL);
+    assert_true(str_equal(elf_section_named(file, ".kept")->bytes, read_file("padded/filler")));
+    assert_int_equal(elf_section_named(file, ".rela.debug_filler")->bytes.data[15 * MIB], 0);
+    elf_file_destroy(file);
+
+    strata_symbolizer_options options = {sizeof options, .copy_files = true};
+    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, NULL);
+    assert_int_equal(
+        strata_symbolize(symbolizer, "padded/out", mark_address("padded/out"), NULL, 0), 3);
+    strata_symbolizer_destroy(symbolizer);
+}
+
 static void one_broken_unit_does_not_cost_the_others(void **state) {
     (void)state;
     const char *compilers[] = {"gcc", "clang"};
@@ -248,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_batch_answers_in_the_order_asked),
         cmocka_unit_test(a_first_look_up_says_what_a_batch_does),
         cmocka_unit_test(long_calls_report_progress_and_can_be_cancelled),
+        cmocka_unit_test(a_copy_leaves_out_only_applied_relocations),
         cmocka_unit_test(one_broken_unit_does_not_cost_the_others),
         cmocka_unit_test(damaged_files_still_give_frames),
     };
