@@ -8,7 +8,8 @@ if(STRATA_SANITIZE MATCHES fuzzer)
     # Tracing comparisons would take half the time, and words of text are compared by memcmp, which
     # libFuzzer watches anyway.
     file(GLOB_RECURSE text_sources ${PROJECT_SOURCE_DIR}/src/*.c)
-    list(FILTER text_sources INCLUDE REGEX "/(base|syntax|ir|listing|compare)/[^/]*$")
+    list(FILTER text_sources INCLUDE REGEX
+        "/src/(base|isa|ir|listing|analysis|render|inputs/(assembly|ir)|reports)/")
     set_source_files_properties(${text_sources} TARGET_DIRECTORY strata_objects
         PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()

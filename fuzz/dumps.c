@@ -3,7 +3,7 @@
  * debug file. Every reader gets every input, as if its own compiler had written it. */
 #include "listings.h"
 
-#include "compile/views.h"
+#include "inputs/toolchains/views/views.h"
 
 #define MOST_FUNCTIONS 3
 

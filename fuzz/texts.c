@@ -2,9 +2,9 @@
  * what the user typed: a function, a FILE:LINE, a value or some text to blame. */
 #include "listings.h"
 
-#include "listing/assembly.h"
-#include "listing/ir_module.h"
-#include "listing/pass_log.h"
+#include "inputs/assembly/assembly.h"
+#include "inputs/ir/module.h"
+#include "inputs/ir/pass_log.h"
 
 #include <stdio.h>
 #include <strata/ir.h>

@@ -21,7 +21,7 @@ endif()
 # ThreadSanitizer runs only those in which threads share something. The target `tests` builds them.
 set(wanted .)
 if(STRATA_SANITIZE STREQUAL thread)
-    set(wanted "/threads$|^codec/|^(base/process|cache/cache|compile/caching|server/relink)$")
+    set(wanted "/threads$|^codec/|^(base/process|cache/cache|project/caching|server/relink)$")
 endif()
 add_custom_target(tests DEPENDS programs)
 foreach(source IN LISTS test_sources)

@@ -1,6 +1,6 @@
 /* An input's functions: one at a time as they are found, or filtered and sorted. */
 #include "inspect/input.h"
-#include "listing/names.h"
+#include "names/names.h"
 
 /* Makes calls from a producer's threads one at a time, and fills in the readable name. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/range_map.h"
 #include "inspect/hot_code.h"
-#include "listing/names.h"
+#include "names/names.h"
 
 typedef struct {
     Listing *listing;

@@ -2,7 +2,7 @@
 #include "inspect/input.h"
 
 #include "base/path.h"
-#include "binary/binary.h"
+#include "inputs/binary/binary.h"
 #include "inspect/heat.h"
 #include "inspect/mca.h"
 

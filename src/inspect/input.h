@@ -1,8 +1,8 @@
 /* An open input: its kind, and the state that the kind keeps. */
 #pragma once
 
-#include "elf/file.h"
-#include "listing/watch.h"
+#include "inputs/watch.h"
+#include "object/elf/file.h"
 
 struct strata_input {
     const InputKind *kind;

@@ -1,9 +1,9 @@
 /* The calls of <strata/ir.h> that take a function's name, which may need demangling to be found. */
 #include "base/task.h"
-#include "ir/comparison.h"
-#include "ir/passes.h"
-#include "ir/print.h"
-#include "listing/ir_names.h"
+#include "inputs/ir/names.h"
+#include "ir/diff/comparison.h"
+#include "ir/passes/passes.h"
+#include "ir/print/print.h"
 
 #include <fcntl.h>
 #include <unistd.h>

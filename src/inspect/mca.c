@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/temporary.h"
-#include "compile/program.h"
+#include "inputs/toolchains/program.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 #include "listing/draft.h"
-#include "listing/names.h"
-#include "listing/target.h"
+#include "names/names.h"
+#include "names/target.h"
 
 /* Offsets and indexes have 32 bits. */
 #define MAX_TEXT_SIZE (3 * GIB)

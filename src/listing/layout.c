@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/source.h"
 #include "listing/draft.h"
-#include "listing/names.h"
+#include "names/names.h"
 
 #define INDENT 4
 #define LEAST_MNEMONIC_WIDTH 7

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "syntax/syntax.h"
+#include "isa/syntax/syntax.h"
 
 #include <strata/inspect.h>
 

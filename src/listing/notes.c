@@ -1,9 +1,9 @@
 /* Notes and remarks, and which line each belongs under. */
+#include "analysis/summary.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/source.h"
 #include "listing/draft.h"
-#include "listing/summary.h"
 
 /* A compiler may name one file by different paths in its remarks and in its code. */
 static uint64_t source_line_key(const Listing *listing, uint32_t index) {

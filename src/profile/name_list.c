@@ -1,7 +1,7 @@
 #include "profile/name_list.h"
 
 #include "base/file.h"
-#include "elf/symbols.h"
+#include "object/elf/symbols.h"
 
 #include <link.h>
 #include <sys/auxv.h>

@@ -2,7 +2,7 @@
  * the totals that they add up to. resolve.c, flame.c and tally.c build it, in that order. */
 #pragma once
 
-#include "elf/file.h"
+#include "object/elf/file.h"
 #include "profile/recording.h"
 
 typedef struct strata_profile Profile;

@@ -1,8 +1,8 @@
 /* From a recording's spots to sites: each address symbolized once, a module at a time. */
 #include "base/hash.h"
 #include "base/path.h"
-#include "codec/demangle.h"
-#include "elf/plt.h"
+#include "names/demangle.h"
+#include "object/elf/plt.h"
 #include "profile/finder.h"
 #include "profile/profile.h"
 

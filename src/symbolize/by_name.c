@@ -1,7 +1,7 @@
 #include "symbolize/by_name.h"
 
 #include "base/hash.h"
-#include "codec/demangle.h"
+#include "names/demangle.h"
 #include "symbolize/internal.h"
 
 #define MAX_BUILD_ID_SIZE 64

@@ -1,9 +1,9 @@
 /* Feeds the DWARF reader from a module's files, and finds the further files that it asks for. */
 #pragma once
 
-#include "dwarf/dwarf.h"
-#include "elf/content.h"
-#include "elf/debug_files.h"
+#include "debuginfo/dwarf/dwarf.h"
+#include "object/elf/content.h"
+#include "object/elf/debug_files.h"
 #include "symbolize/module.h"
 
 typedef struct LoadedImage {

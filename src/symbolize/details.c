@@ -1,8 +1,8 @@
 #include "symbolize/details.h"
 
-#include "dwarf/functions.h"
-#include "dwarf/split.h"
-#include "dwarf/tree.h"
+#include "debuginfo/dwarf/functions.h"
+#include "debuginfo/dwarf/split.h"
+#include "debuginfo/dwarf/tree.h"
 #include "symbolize/internal.h"
 
 static const StaticTable *static_table(Module *module, Workspace *workspace) {

@@ -2,7 +2,7 @@
  * These always read the debug information, since a saved index has none of it. */
 #pragma once
 
-#include "dwarf/variables.h"
+#include "debuginfo/dwarf/variables.h"
 #include "symbolize/module.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The symbolizer's and the module's insides, for the files of this folder. */
 #pragma once
 
-#include "dwarf/locate.h"
-#include "dwarf/variables.h"
+#include "debuginfo/dwarf/locate.h"
+#include "debuginfo/dwarf/variables.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/index.h"
 #include "symbolize/module.h"

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/task.h"
-#include "dwarf/scope.h"
-#include "elf/symbols.h"
+#include "debuginfo/dwarf/scope.h"
+#include "object/elf/symbols.h"
 
 #include <strata/symbolize.h>
 

@@ -1,7 +1,7 @@
 #include "symbolize/names.h"
 
 #include "base/hash.h"
-#include "codec/demangle.h"
+#include "names/demangle.h"
 
 void name_cache_init(NameCache *cache) {
     for (size_t i = 0; i < NAME_CACHE_SHARDS; i++)

@@ -2,7 +2,7 @@
 #include "support/test.h"
 
 #include "base/file.h"
-#include "binary/architecture.h"
+#include "inputs/binary/architectures/architecture.h"
 
 #include <strata/inspect.h>
 

@@ -1,6 +1,6 @@
 #include "base/parallel.h"
-#include "codec/demangle.h"
 #include "codec/inflater.h"
+#include "names/demangle.h"
 #include "support/test.h"
 
 #include <stdatomic.h>

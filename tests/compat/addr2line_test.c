@@ -1,5 +1,5 @@
 /* Against GNU addr2line, on a C program that both read alike. */
-#include "trace/crash.h"
+#include "stacktrace/crash.h"
 
 #define SHAPES FIXTURES "/compat/shapes.cc"
 

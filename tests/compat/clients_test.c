@@ -1,7 +1,7 @@
 /* The programs that drive a symbolizer: perf and the sanitizers themselves, and the others' words
  * through pipes, a request at a time. */
+#include "stacktrace/crash.h"
 #include "support/dialogue.h"
-#include "trace/crash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -134,7 +134,7 @@ static void serves_perf_report(void **state) {
 static const char *report_with(const char *symbolizer, const char *mode) {
     return run(
         "ASAN_OPTIONS=allow_addr2line=1 ASAN_SYMBOLIZER_PATH=$COMPAT/%s ./checked %s 2> report; "
-        "sed -nE '/allocated by/q; s,^ +#.* in (\\w+) .*/trace/(\\w+\\.c:[0-9]+).*,\\1 \\2,p' "
+        "sed -nE '/allocated by/q; s,^ +#.* in (\\w+) .*/stacktrace/(\\w+\\.c:[0-9]+).*,\\1 \\2,p' "
         "report",
         symbolizer, mode);
 }

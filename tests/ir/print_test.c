@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "ir/recognize.h"
+#include "ir/read/recognize.h"
 #include "ir/text.h"
 
 #define MLIR_OPT "mlir-opt-22 --allow-unregistered-dialect"

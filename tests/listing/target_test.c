@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "listing/target.h"
+#include "names/target.h"
 
 static const struct {
     const char *symbol, *place;

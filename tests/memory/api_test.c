@@ -149,7 +149,7 @@ static void compare_and_check(Trial *trial) {
 
 static void comparisons(void **state) {
     (void)state;
-    run("cp $FIXTURES/compile/kernels.c . && gcc -g -O1 -c kernels.c -o before.o && "
+    run("cp $FIXTURES/project/kernels.c . && gcc -g -O1 -c kernels.c -o before.o && "
         "gcc -g -O2 -c kernels.c -o after.o && strata list kernels.c && "
         "strata show kernels.c --view remarks");
     try_failures(compare_and_check, "after.o", MOST_FAILURES);
@@ -230,7 +230,7 @@ static void trace_with_options(Trial *trial) {
 
 static void addresses(void **state) {
     (void)state;
-    run("g++ -O2 -g -fPIC -shared $FIXTURES/compile/shapes.cc -o shapes.so");
+    run("g++ -O2 -g -fPIC -shared $FIXTURES/project/shapes.cc -o shapes.so");
     uint64_t address = strtoull(run("nm shapes.so | grep _ZN3geo5scaleEi"), NULL, 16);
     try_failures(symbolize, &address, MOST_FAILURES);
     try_failures(save_index, &address, MOST_FAILURES);
@@ -238,7 +238,7 @@ static void addresses(void **state) {
     try_failures(symbolize_backtrace, (void *[]){(char *)addresses + 1}, MOST_FAILURES);
 
     /* Only a debug file that has symbols alone can name the function. */
-    run("g++ -O2 -fvisibility=hidden -fPIC -shared $FIXTURES/compile/shapes.cc -o symbols && "
+    run("g++ -O2 -fvisibility=hidden -fPIC -shared $FIXTURES/project/shapes.cc -o symbols && "
         "objcopy -S --add-gnu-debuglink=symbols symbols shapes.so");
     address = strtoull(run("nm symbols | grep _ZN3geo5scaleEi"), NULL, 16);
     try_failures(symbolize, &address, MOST_FAILURES);

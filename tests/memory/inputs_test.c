@@ -1,7 +1,7 @@
 /* Each kind of input, listed and shown in each view, while memory runs out. */
-#include "compile/sample_project.h"
 #include "memory/playback.h"
 #include "memory/trial.h"
+#include "project/sample_project.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 
 #define MOST_FAILURES 25
 
-#define CSHARP FIXTURES "/compile/Kernels.cs"
+#define CSHARP FIXTURES "/project/Kernels.cs"
 #define LIST "" /* in place of a target */
 
 typedef struct {
@@ -98,8 +98,8 @@ static void gcc(void **state) {
                  {KERNELS, "never_called", .status = STRATA_NOT_FOUND},
                  {KERNELS, "kernels.c:7", .view = STRATA_VIEW_IR},
                  {KERNELS, "total", .cpu = "armv8a"},
-                 {FIXTURES "/compile/inline_assembly.c", .target = "copy_through"},
-                 {FIXTURES "/compile/inline_assembly.c", "awkward", .is_cold = true});
+                 {FIXTURES "/project/inline_assembly.c", .target = "copy_through"},
+                 {FIXTURES "/project/inline_assembly.c", "awkward", .is_cold = true});
 }
 
 static void clang(void **state) {

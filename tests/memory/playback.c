@@ -1,6 +1,6 @@
 #include "memory/playback.h"
 
-#include "compile/program.h"
+#include "inputs/toolchains/program.h"
 #include "memory/allocator.h"
 #include "support/test.h"
 

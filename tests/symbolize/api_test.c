@@ -1,5 +1,5 @@
 /* The promises of <strata/symbolize.h>. */
-#include "elf/file.h"
+#include "object/elf/file.h"
 #include "symbolize/probe.h"
 
 #include <inttypes.h>

@@ -1,0 +1,122 @@
+#include "debuginfo/dwarf/split.h"
+
+typedef struct {
+    Unit *skeleton;
+    Workspace *workspace;
+    Unit *found;
+} Search;
+
+/* A file may hold type units too, and after link-time optimisation several compile units. */
+static bool find_in_image(void *context, const DwarfImage *image) {
+    Search *search = context;
+    Unit *skeleton = search->skeleton;
+    Dwarf *dwarf = arena_new(&search->workspace->arena, Dwarf, 1);
+    if (!dwarf) return unit_fail_no_memory(skeleton);
+    dwarf_init(dwarf, image, skeleton->dwarf->host);
+    dwarf->skeleton = skeleton;
+    Unit *unit = dwarf_unit_holding(dwarf, 0, search->workspace);
+    while (unit && unit->dwo_id != skeleton->dwo_id)
+        unit = dwarf_unit_holding(dwarf, unit->extent.end, search->workspace);
+    search->found = unit;
+    return unit != NULL;
+}
+
+/* A package's index (section 7.3.5.3): a hash table from a unit's ID to a row, whose columns give
+ * the unit's part of each section. */
+typedef struct {
+    const DwarfImage *image;
+    uint64_t column_count, row_count, slot_count;
+    uint64_t ids, rows, columns, offsets, sizes; /* where each table starts */
+    bool is_dwarf_5;
+} PackageIndex;
+
+static PackageIndex read_index(const DwarfImage *image) {
+    enum { HEADER_SIZE = 16, GNU_VERSION = 2 };
+    Cursor cursor = section_range(image, DEBUG_CU_INDEX, 0, HEADER_SIZE);
+    PackageIndex index = {image, .is_dwarf_5 = cursor_u32(&cursor) != GNU_VERSION};
+    index.column_count = cursor_u32(&cursor);
+    index.row_count = cursor_u32(&cursor);
+    index.slot_count = cursor_u32(&cursor);
+    index.ids = HEADER_SIZE;
+    index.rows = index.ids + 8 * index.slot_count;
+    index.columns = index.rows + 4 * index.slot_count;
+    index.offsets = index.columns + 4 * index.column_count;
+    index.sizes = index.offsets + 4 * index.column_count * index.row_count;
+    uint64_t size = image->sections[DEBUG_CU_INDEX].size;
+    if (index.offsets > size || index.sizes > size) index.slot_count = 0;
+    return index;
+}
+
+/* 0 if it is out of bounds, which is also what marks an empty slot. */
+static uint64_t index_entry(const PackageIndex *index, uint64_t table, uint64_t slot,
+                            uint8_t size) {
+    uint64_t value = 0;
+    section_table_entry(index->image, DEBUG_CU_INDEX, table, slot, size, &value);
+    return value;
+}
+
+/* Rows count from 1; 0 means none. */
+static uint64_t find_row(const PackageIndex *index, uint64_t id) {
+    uint64_t mask = index->slot_count - 1;
+    uint64_t slot = id & mask;
+    for (uint64_t tries = 0; tries < index->slot_count; tries++) {
+        uint64_t row = index_entry(index, index->rows, slot, 4);
+        if (row == 0 || index_entry(index, index->ids, slot, 8) == id) return row;
+        slot = (slot + ((id >> 32 & mask) | 1)) & mask;
+    }
+    return 0;
+}
+
+static DwarfSection *section_for_column(DwarfImage *image, uint64_t column, bool is_dwarf_5) {
+    switch (column) {
+    case DW_SECT_INFO: return &image->sections[DEBUG_INFO];
+    case DW_SECT_ABBREV: return &image->sections[DEBUG_ABBREV];
+    case DW_SECT_LOCLISTS: return &image->sections[is_dwarf_5 ? DEBUG_LOCLISTS : DEBUG_LOC];
+    case DW_SECT_STR_OFFSETS: return &image->sections[DEBUG_STR_OFFSETS];
+    case DW_SECT_RNGLISTS: return is_dwarf_5 ? &image->sections[DEBUG_RNGLISTS] : NULL;
+    default: return NULL;
+    }
+}
+
+/* Narrows the package to one unit's parts, which then look like its .dwo file. */
+static bool find_in_package(Search *search, const DwarfImage *package) {
+    PackageIndex index = read_index(package);
+    uint64_t row = find_row(&index, search->skeleton->dwo_id);
+    if (row == 0) return false;
+    DwarfImage image = *package;
+    for (uint64_t i = 0; i < index.column_count; i++) {
+        DwarfSection *section =
+            section_for_column(&image, index_entry(&index, index.columns, i, 4), index.is_dwarf_5);
+        if (!section || !section->data) continue;
+        uint64_t cell = (row - 1) * index.column_count + i;
+        uint64_t offset = index_entry(&index, index.offsets, cell, 4);
+        uint64_t size = index_entry(&index, index.sizes, cell, 4);
+        if (!fits_within(offset, size, section->size)) return false;
+        section->data += offset;
+        section->size = size;
+    }
+    return find_in_image(search, &image);
+}
+
+static Unit *find_split_unit(Unit *skeleton, Workspace *workspace) {
+    const DwarfHost *host = skeleton->dwarf->host;
+    Search search = {skeleton, workspace, NULL};
+    const DwarfImage *package = host->open_package(host->context);
+    if (package && find_in_package(&search, package)) return search.found;
+
+    const char *folder = unit_text(skeleton, skeleton->compile_folder, workspace);
+    const char *name = unit_text(skeleton, skeleton->dwo_name, workspace);
+    if (name && host->open_split(host->context, folder, name, find_in_image, &search))
+        return search.found;
+    skeleton->is_damaged = true;
+    return NULL;
+}
+
+Unit *split_unit_or_self(Unit *unit, Workspace *workspace) {
+    if (unit->dwo_name.kind == VALUE_OTHER) return unit;
+    if (once_begin(&unit->split.once)) {
+        unit->split.table = find_split_unit(unit, workspace);
+        once_end(&unit->split.once);
+    }
+    return unit->split.table ? unit->split.table : unit;
+}

@@ -1,0 +1,14 @@
+/* Where a variable is stored (section 2.6), if that is a fixed address or a place in the frame. */
+#pragma once
+
+#include "debuginfo/dwarf/unit.h"
+
+#define NO_REGISTER (-1)
+
+bool storage_address(Unit *unit, Value location, uint64_t *address);
+
+/* The register that a function's DW_AT_frame_base names, or NO_REGISTER. */
+int storage_frame_register(Value frame_base);
+/* From the frame's base. Of a list of locations, the first that is in the frame counts. */
+bool storage_frame_offset(Unit *unit, Value location, int frame_register, Workspace *workspace,
+                          int64_t *offset);

@@ -1,0 +1,53 @@
+#include "debuginfo/dwarf/tree.h"
+
+#include "debuginfo/dwarf/describe.h"
+
+TreeWalk tree_walk_from(Unit *unit, uint64_t offset, Workspace *workspace) {
+    TreeWalk walk = {.unit = unit};
+    if (unit_abbrevs(unit, workspace)) walk.cursor = unit_cursor(unit, offset);
+    return walk;
+}
+
+bool tree_walk_next(TreeWalk *walk) {
+    Unit *unit = walk->unit;
+    if (walk->abbrev) entry_skip(&walk->cursor, walk->abbrev, unit->encoding);
+    while (cursor_left(&walk->cursor) && (!walk->abbrev || walk->next_depth)) {
+        walk->offset = (uint32_t)(walk->cursor.at - unit->start);
+        uint64_t code = cursor_uleb(&walk->cursor);
+        if (code == 0 && walk->next_depth) {
+            walk->next_depth--;
+            continue;
+        }
+        walk->abbrev = abbrev_find(*unit->abbrevs.table, code);
+        if (!walk->abbrev) {
+            cursor_fail(&walk->cursor);
+            break;
+        }
+        walk->depth = walk->next_depth;
+        walk->next_depth += walk->abbrev->has_children;
+        return true;
+    }
+    if (walk->cursor.failed)
+        unit_fail(unit, DEBUG_INFO, unit->offset + walk->offset, "the entry is damaged");
+    return false;
+}
+
+Unit *entry_inherit(Unit *unit, const Entry *entry, AttributeId id, Workspace *workspace,
+                    Value *value) {
+    Entry completed;
+    for (int links = 0; unit && links <= MAX_REFERENCE_CHAIN; links++) {
+        *value = entry_value(entry, id);
+        if (entry_has(entry, id)) return unit;
+        AttributeId link =
+            entry_has(entry, AT_ABSTRACT_ORIGIN) ? AT_ABSTRACT_ORIGIN : AT_SPECIFICATION;
+        unit = unit_follow(unit, entry_value(entry, link), workspace, &completed);
+        entry = &completed;
+    }
+    return NULL;
+}
+
+const char *entry_plain_name(Unit *unit, const Entry *entry, Workspace *workspace) {
+    Value name;
+    unit = entry_inherit(unit, entry, AT_NAME, workspace, &name);
+    return unit ? unit_text(unit, name, workspace) : NULL;
+}

@@ -1,7 +1,0 @@
-/* Types (chapter 5), as far as their sizes. */
-#pragma once
-
-#include "dwarf/unit.h"
-
-/* The size of a variable's type. An array's dimension counts as 1 unless it is a constant. */
-bool variable_size(Unit *unit, const Entry *variable, Workspace *workspace, uint64_t *size);

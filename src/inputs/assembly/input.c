@@ -1,0 +1,89 @@
+/* A saved `.s` file as an input. */
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "inputs/assembly/assembly.h"
+
+typedef struct {
+    MappedFile file;
+    Assembly *assembly;
+} SavedAssembly;
+
+static bool claims_saved(const InputProbe *probe) {
+    return !probe->is_folder && (str_is(probe->extension, ".s") || str_is(probe->extension, ".S") ||
+                                 str_is(probe->extension, ".asm"));
+}
+
+static void close_saved(void *input) {
+    SavedAssembly *saved = input;
+    assembly_destroy(saved->assembly);
+    mapped_file_deinit(&saved->file);
+    free(saved);
+}
+
+static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
+    Str text = mapped_file_view(&saved->file);
+    if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
+        return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
+                    path);
+    if (str_find_char(text, '\n') == STR_NONE && str_contains(str_trim(text), "\r"))
+        return FAIL(error, STRATA_BAD_INPUT, "%s: its lines end in CR alone; convert them to LF",
+                    path);
+    Arena arena = {0};
+    const char *folder = arena_text(&arena, path_folder(str_of(path)));
+    if (folder) saved->assembly = assembly_create(text, path, folder, error);
+    else error_set_no_memory(error);
+    arena_deinit(&arena);
+    return saved->assembly;
+}
+
+static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
+                        const Task *task, Error *error) {
+    (void)watch, (void)task;
+    SavedAssembly *saved = calloc(1, sizeof *saved);
+    if (!saved) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    if (mapped_file_init(&saved->file, path, options->copy_files, error) &&
+        index_saved(saved, path, error))
+        return saved;
+    close_saved(saved);
+    return NULL;
+}
+
+static const char *saved_lacks_view(void *input, const ViewOptions *options) {
+    (void)input;
+    if (options->view == STRATA_VIEW_ASM) return NULL;
+    return "saved assembly has only the asm view; its source file has the others";
+}
+
+static const char *saved_lacks_option(void *input, strata_option option) {
+    (void)input, (void)option;
+    return "saved assembly is shown as it was compiled; give its source file instead";
+}
+
+static bool list_saved(void *input, const ViewOptions *options, const FunctionSink *sink,
+                       const Task *task, Error *error) {
+    (void)options;
+    assembly_list(((SavedAssembly *)input)->assembly, sink);
+    return task_continue(task, error);
+}
+
+static bool view_saved(void *input, const Target *target, const ViewOptions *options,
+                       Listing *listing, const Task *task, Error *error) {
+    (void)options;
+    return assembly_view(((SavedAssembly *)input)->assembly, target, NULL, listing, error) &&
+           task_continue(task, error);
+}
+
+const InputKind assembly_input = {
+    .name = "assembly",
+    .claims = claims_saved,
+    .open = open_saved,
+    .close = close_saved,
+    .lacks_view = saved_lacks_view,
+    .lacks_option = saved_lacks_option,
+    .list = list_saved,
+    .view = view_saved,
+};

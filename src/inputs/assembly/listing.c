@@ -1,0 +1,401 @@
+/* Chooses the lines of assembly text that go into a listing, and gives them source positions. */
+#include "base/hash.h"
+#include "inputs/assembly/index.h"
+#include "names/names.h"
+
+typedef struct {
+    const Assembly *assembly;
+    const InlineSource *inlines;
+    Listing *listing;
+    bool keeps_directives;
+    bool is_whole_text; /* so data stays where it is */
+    bool failed;
+
+    Map used_names;          /* hashes of those that the function refers to */
+    Map objects_seen;        /* indexes */
+    ARRAY(uint32_t) objects; /* those that are to follow the function */
+
+    Buffer part; /* the symbol of the function or cold part */
+    Str label;   /* the last one, if `inlines` has not been asked about it */
+    strata_frame *frames;
+    const char *function; /* the innermost, as `inlines` has it */
+    uint32_t caller;
+    SourceLocation location;
+    bool has_moved; /* to another label or `.loc`, since `position` was found */
+    uint32_t position;
+    Map commented_callers; /* the hash of a SourceLocation's `callers`, to a position */
+    StrMap paths;          /* as such comments have them, to their resolved form */
+    Arena arena;
+    Tokens tokens;
+} Lister;
+
+static void lister_init(Lister *lister, const Assembly *assembly, const InlineSource *inlines,
+                        Listing *listing) {
+    *lister = (Lister){.assembly = assembly,
+                       .inlines = inlines,
+                       .listing = listing,
+                       .keeps_directives = listing->plain || listing->full_debug_info};
+    if (inlines)
+        lister->frames = arena_allocate(&lister->arena, STRATA_MAX_FRAMES, sizeof *lister->frames,
+                                        _Alignof(strata_frame));
+    listing_set_syntax(listing, assembly_syntax(assembly));
+}
+
+static void lister_deinit(Lister *lister) {
+    if (lister->failed || lister->part.failed || lister->arena.failed)
+        listing_fail(lister->listing);
+    map_deinit(&lister->used_names);
+    map_deinit(&lister->objects_seen);
+    array_deinit(&lister->objects);
+    buffer_deinit(&lister->part);
+    map_deinit(&lister->commented_callers);
+    str_map_deinit(&lister->paths);
+    arena_deinit(&lister->arena);
+    array_deinit(&lister->tokens);
+}
+
+static void begin_reading(const Lister *lister, StatementReader *reader, Str text) {
+    statement_reader_init(reader, lister->assembly->tokenizer, &lister->assembly->code_sections,
+                          text);
+}
+
+static void end_reading(Lister *lister, StatementReader *reader) {
+    lister->failed |= reader->failed;
+    statement_reader_deinit(reader);
+}
+
+static bool is_new(Lister *lister, Map *set, uint64_t key) {
+    bool added = false;
+    lister->failed |= !map_insert(set, key, &added);
+    return added;
+}
+
+/* A function's own constants are shown, and the named tables that it reads; not its variables, nor
+ * all that a named table leads to. */
+static void use_name(Lister *lister, Str name, bool from_code) {
+    if (!is_new(lister, &lister->used_names, hash_str(name))) return;
+    const MapValue *index = str_map_find(&lister->assembly->object_indexes, name);
+    if (!index) return;
+    const DataObject *object = &lister->assembly->objects.items[index->number];
+    bool is_shown = object->has_data && (object->is_local || (from_code && object->is_constant));
+    if (is_shown && is_new(lister, &lister->objects_seen, index->number))
+        lister->failed |= !array_push(&lister->objects, (uint32_t)index->number);
+}
+
+static void use_names_in(Lister *lister, Str text, bool from_code) {
+    StatementReader reader;
+    begin_reading(lister, &reader, text);
+    for (Statement statement; statement_next(&reader, &statement);) {
+        bool is_data = statement.kind == STRATA_TOKEN_DATA_DIRECTIVE;
+        if (reader.area != AREA_CODE || (!is_data && statement.kind != STRATA_TOKEN_INSTRUCTION))
+            continue;
+        lister->tokens.count = 0;
+        lister->failed |=
+            !tokenize_line(lister->assembly->tokenizer, statement.text, &lister->tokens, NULL);
+        for (size_t i = 0; i < lister->tokens.count; i++) {
+            Token token = lister->tokens.items[i];
+            Str name = token_text(statement.text, token);
+            if (assembly_syntax(lister->assembly) == STRATA_SYNTAX_ATT) str_consume(&name, "$");
+            if (kind_is_label(token.kind) || token.kind == STRATA_TOKEN_IDENTIFIER)
+                use_name(lister, name, from_code);
+        }
+    }
+    end_reading(lister, &reader);
+}
+
+static void find_uses(Lister *lister, Str function) {
+    map_deinit(&lister->used_names);
+    lister->objects.count = 0;
+    use_names_in(lister, function, true);
+    for (size_t i = 0; i < lister->objects.count; i++)
+        use_names_in(lister, lister->assembly->objects.items[lister->objects.items[i]].text, false);
+}
+
+static size_t ask_for_frames(Lister *lister, Str label) {
+    if (!lister->frames || label.size == 0) return 0;
+    size_t depth = lister->inlines->frames_at(lister->inlines->context, buffer_view(&lister->part),
+                                              label, lister->frames, STRATA_MAX_FRAMES);
+    return MIN(depth, STRATA_MAX_FRAMES);
+}
+
+static Str resolved_path(Lister *lister, Str path) {
+    bool added;
+    MapValue *value = str_map_insert(&lister->paths, path, &added);
+    lister->failed |= !value;
+    if (value && added)
+        value->text = assembly_resolve_path(&lister->arena, lister->assembly->folder, path);
+    return value ? str_of(value->text) : path;
+}
+
+/* The chain of calls that LLVM wrote in a comment. It has no names of functions. */
+static uint32_t commented_caller(Lister *lister, Str callers) {
+    if (callers.size == 0) return STRATA_NONE;
+    bool added;
+    MapValue *known = map_insert(&lister->commented_callers, hash_str(callers), &added);
+    lister->failed |= !known;
+    if (!known) return STRATA_NONE;
+    if (!added) return (uint32_t)known->number;
+    uint32_t caller = STRATA_NONE, line, column;
+    Str file;
+    for (size_t depth = 1;
+         depth < STRATA_MAX_FRAMES && source_location_take_caller(&callers, &file, &line, &column);
+         depth++)
+        caller = listing_position(lister->listing, resolved_path(lister, file), line, column,
+                                  (Str){0}, caller);
+    known->number = caller;
+    return caller;
+}
+
+static uint32_t find_position(Lister *lister) {
+    size_t depth = ask_for_frames(lister, lister->label);
+    lister->label = (Str){0};
+    if (depth) {
+        const char *name = lister->frames[0].linkage_name;
+        lister->function = strcmp(name, STRATA_UNKNOWN) == 0 ? NULL : name;
+        lister->caller = listing_position_of_frames(lister->listing, lister->frames + 1, depth - 1);
+    }
+    const SourceLocation *location = &lister->location;
+    uint32_t caller =
+        lister->function ? lister->caller : commented_caller(lister, location->callers);
+    return listing_position(lister->listing,
+                            str_of(assembly_file(lister->assembly, location->file)), location->line,
+                            location->column, str_of(lister->function), caller);
+}
+
+static uint32_t current_position(Lister *lister) {
+    if (lister->has_moved) lister->position = find_position(lister);
+    lister->has_moved = false;
+    return lister->position;
+}
+
+static bool is_used(const Lister *lister, Str label) {
+    return is_digit(label.data[0]) || map_find(&lister->used_names, hash_str(label));
+}
+
+/* gcc's marks for variables and scopes, and LLVM's temporary ones. A whole text keeps the latter,
+ * which its exception tables use. */
+static bool is_debug_label(const Lister *lister, Str label) {
+    if (str_starts_with(label, ".Ltmp")) return !lister->is_whole_text;
+    uint64_t number;
+    return (str_consume(&label, ".LVL") || str_consume(&label, ".LBB") ||
+            str_consume(&label, ".LBE") || str_consume(&label, ".LBI")) &&
+           str_to_decimal(label, &number);
+}
+
+static bool is_debug_information(const Lister *lister, const Statement *statement, Area area) {
+    switch (statement->kind) {
+    case STRATA_TOKEN_SOURCE_FILE:
+    case STRATA_TOKEN_SOURCE_LOCATION: return true;
+    case STRATA_TOKEN_COMMENT:
+        return area == AREA_DEBUG || str_contains(str_take(statement->head, 10), "DEBUG_");
+    default: break;
+    }
+    return area == AREA_DEBUG || str_starts_with(statement->head, ".cv_") ||
+           (kind_is_label(statement->kind) && is_debug_label(lister, statement->head) &&
+            !is_used(lister, statement->head));
+}
+
+static bool is_essential(const Lister *lister, const Statement *statement) {
+    if (kind_is_label(statement->kind))
+        return !label_is_local(statement->head) || is_used(lister, statement->head);
+    if (statement->kind == STRATA_TOKEN_DIRECTIVE)
+        return directive_is_code(assembly_syntax(lister->assembly), statement->head);
+    return statement->kind == STRATA_TOKEN_INSTRUCTION ||
+           statement->kind == STRATA_TOKEN_DATA_DIRECTIVE;
+}
+
+static bool is_shown(const Lister *lister, const Statement *statement, Area area) {
+    const Listing *listing = lister->listing;
+    if (listing->plain)
+        return statement->starts_line &&
+               (listing->full_debug_info || !is_debug_information(lister, statement, area));
+    if (listing->full_debug_info) return statement->kind != STRATA_TOKEN_NEWLINE;
+    return area == AREA_CODE && is_essential(lister, statement);
+}
+
+static void add_statement(Lister *lister, const Statement *statement, uint32_t position) {
+    listing_add_line(lister->listing, lister->listing->plain ? statement->line : statement->text,
+                     position);
+}
+
+static void begin_part(Lister *lister, strata_section_kind kind, uint32_t position) {
+    listing_begin_section(lister->listing, kind, buffer_view(&lister->part), position);
+}
+
+static void follow_label(Lister *lister, Str label) {
+    if (label_is_cold_part(label) && strata_listing_line_count(lister->listing) >
+                                         array_last(&lister->listing->sections)->first_line) {
+        lister->part.size = 0;
+        name_append_unquoted(&lister->part, label);
+        begin_part(lister, STRATA_SECTION_COLD, STRATA_NONE);
+    }
+    if (is_digit(label.data[0]) || !lister->inlines) return;
+    lister->label = label;
+    lister->has_moved = true;
+}
+
+static void add_code(Lister *lister, StatementReader *reader) {
+    for (Statement statement; statement_next(reader, &statement);) {
+        bool in_code = reader->area == AREA_CODE;
+        if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION)
+            lister->has_moved |= statement_source_location(&statement, &lister->location);
+        if (kind_is_label(statement.kind) && in_code) follow_label(lister, statement.head);
+        if (!is_shown(lister, &statement, reader->area)) continue;
+        bool is_code = in_code && statement.kind == STRATA_TOKEN_INSTRUCTION;
+        add_statement(lister, &statement, is_code ? current_position(lister) : STRATA_NONE);
+    }
+}
+
+static void add_object(Lister *lister, const DataObject *object) {
+    StatementReader reader;
+    begin_reading(lister, &reader, object->text);
+    for (Statement statement; statement_next(&reader, &statement);) {
+        bool is_anchor =
+            statement.line.data == object->text.data && statement.kind == STRATA_TOKEN_DIRECTIVE;
+        if (is_anchor && !lister->listing->plain) {
+            Str name = statement_take_operand(&statement.rest);
+            const char *label = arena_printf(&lister->arena, "%.*s:", STR_ARG(name));
+            listing_add_line(lister->listing, str_of(label), STRATA_NONE);
+        } else if (lister->listing->plain ? statement.starts_line
+                                          : kind_is_label(statement.kind) ||
+                                                statement.kind == STRATA_TOKEN_DATA_DIRECTIVE) {
+            add_statement(lister, &statement, STRATA_NONE);
+        }
+    }
+    end_reading(lister, &reader);
+}
+
+static bool lies_within(Str inner, Str outer) {
+    return outer.size && inner.data >= outer.data &&
+           inner.data + inner.size <= outer.data + outer.size;
+}
+
+static int compare_indexes(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Adds `objects` in the order of the text, less those that have been shown as part of `shown` or of
+ * one another. */
+static void add_objects(Lister *lister, strata_section_kind kind, Str shown) {
+    array_sort(&lister->objects, compare_indexes);
+    Str last = {0};
+    for (size_t i = 0; i < lister->objects.count; i++) {
+        const DataObject *object = &lister->assembly->objects.items[lister->objects.items[i]];
+        if (lies_within(object->text, shown) || lies_within(object->text, last)) continue;
+        if (last.size == 0) listing_begin_section(lister->listing, kind, (Str){0}, STRATA_NONE);
+        add_object(lister, object);
+        last = object->text;
+    }
+}
+
+/* DWARF knows where a function is declared; the text only where its code starts. */
+static uint32_t definition_of(Lister *lister, const AssemblyFunction *function) {
+    size_t depth = ask_for_frames(lister, function->symbol);
+    const strata_frame *frame = depth ? &lister->frames[depth - 1] : NULL;
+    bool is_declared = frame && frame->function_line;
+    return listing_position(
+        lister->listing, str_of(is_declared ? frame->function_file : function->file),
+        is_declared ? frame->function_line : function->line, 0, function->symbol, STRATA_NONE);
+}
+
+/* `reader` stands at the function's first line, and is left after its last. */
+static void add_function(Lister *lister, const IndexedFunction *function, StatementReader *reader) {
+    find_uses(lister, function->text);
+    lister->part.size = 0;
+    buffer_str(&lister->part, function->about.symbol);
+    lister->label = (Str){0};
+    lister->function = NULL;
+    lister->has_moved = true;
+    lister->location = (SourceLocation){.file = UINT64_MAX};
+    begin_part(lister, STRATA_SECTION_FUNCTION, definition_of(lister, &function->about));
+    if (lister->listing->sections.count) add_code(lister, reader);
+    if (!lister->is_whole_text)
+        add_objects(lister, STRATA_SECTION_DATA,
+                    lister->keeps_directives ? function->text : (Str){0});
+}
+
+static void add_function_alone(Lister *lister, const IndexedFunction *function) {
+    StatementReader reader;
+    begin_reading(lister, &reader, function->text);
+    add_function(lister, function, &reader);
+    end_reading(lister, &reader);
+}
+
+static void note_merge(Lister *lister, size_t index) {
+    Buffer text = {0};
+    if (assembly_describe_merge(lister->assembly, index, &text))
+        listing_add_note(lister->listing, STRATA_NONE, "%s", buffer_text(&text));
+    lister->failed |= text.failed;
+    buffer_deinit(&text);
+}
+
+void assembly_add_function(const Assembly *assembly, size_t index, const InlineSource *inlines,
+                           Listing *listing) {
+    Lister lister;
+    lister_init(&lister, assembly, inlines, listing);
+    note_merge(&lister, index);
+    uint32_t holder = assembly_function(assembly, index)->merged_into;
+    add_function_alone(&lister, &assembly->functions.items[holder == STRATA_NONE ? index : holder]);
+    lister_deinit(&lister);
+}
+
+/* Adds what `reader` has, which is no function's. */
+static void add_text(Lister *lister, StatementReader *reader) {
+    bool has_section = false;
+    for (Statement statement; statement_next(reader, &statement);) {
+        if (reader->area == AREA_DEBUG && !lister->listing->full_debug_info)
+            statement_skip_section(reader);
+        if (!is_shown(lister, &statement, reader->area)) continue;
+        if (!has_section)
+            listing_begin_section(lister->listing, STRATA_SECTION_TEXT, (Str){0}, STRATA_NONE);
+        has_section = true;
+        add_statement(lister, &statement, STRATA_NONE);
+    }
+}
+
+static void add_whole_text(Lister *lister) {
+    const Assembly *assembly = lister->assembly;
+    const char *at = assembly->text.data, *end = at + assembly->text.size;
+    StatementReader reader;
+    begin_reading(lister, &reader, (Str){0});
+    lister->is_whole_text = true;
+    for (size_t i = 0; i < assembly->functions.count; i++) {
+        const IndexedFunction *function = &assembly->functions.items[i];
+        if (function->text.size == 0 || function->text.data < at) continue;
+        reader.text = str_between(at, function->text.data);
+        add_text(lister, &reader);
+        reader.text = function->text;
+        add_function(lister, function, &reader);
+        Str rest = str_between(function->text.data + function->text.size, end);
+        str_cut(&rest, '\n');
+        at = end - rest.size;
+    }
+    reader.text = str_between(at, end);
+    add_text(lister, &reader);
+    end_reading(lister, &reader);
+}
+
+/* Data follows the first function that uses it, and the rest comes last. */
+static void add_every_function(Lister *lister) {
+    const Assembly *assembly = lister->assembly;
+    for (size_t i = 0; i < assembly->functions.count; i++) {
+        const IndexedFunction *function = &assembly->functions.items[i];
+        if (function->about.merged_into == STRATA_NONE) add_function_alone(lister, function);
+        else note_merge(lister, i);
+    }
+    lister->objects.count = 0;
+    for (uint32_t i = 0; i < assembly->objects.count; i++) {
+        if (assembly->objects.items[i].has_data && !map_find(&lister->objects_seen, i))
+            lister->failed |= !array_push(&lister->objects, i);
+    }
+    add_objects(lister, STRATA_SECTION_TEXT, (Str){0});
+}
+
+void assembly_add_all(const Assembly *assembly, const InlineSource *inlines, Listing *listing) {
+    if (assembly->text.size == 0) return;
+    Lister lister;
+    lister_init(&lister, assembly, inlines, listing);
+    if (lister.keeps_directives) add_whole_text(&lister);
+    else add_every_function(&lister);
+    lister_deinit(&lister);
+}

@@ -1,0 +1,148 @@
+/* AArch64, with every extension that LLVM knows. */
+#include "inputs/binary/architectures/architecture.h"
+
+#define PAGE_SIZE 4096
+
+static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+                           Buffer *features) {
+    (void)file, (void)mode, (void)features;
+    return (Processor){
+        "aarch64",
+        .features = llvm_version >= 16 ? "+all" : "+v9a,+sve2,+fullfp16,+crypto,+i8mm,+bf16,+mte"};
+}
+
+static uint8_t register_size(Str name) {
+    static const char letters[] = "bhswdxq";
+    static const uint8_t sizes[] = {1, 2, 4, 4, 8, 8, 16};
+    const char *letter = name.size ? strchr(letters, name.data[0]) : NULL;
+    return letter && *letter ? sizes[letter - letters] : 0;
+}
+
+static uint8_t access_size(const Parsed *parsed) {
+    Str mnemonic = parsed->mnemonic;
+    if (str_ends_with(mnemonic, "b")) return 1;
+    if (str_ends_with(mnemonic, "h")) return 2;
+    if (str_is(mnemonic, "ldrsw")) return 4;
+    uint8_t size = register_size(parsed->terms[0].name);
+    return word_matches(mnemonic, "ldp stp") ? (uint8_t)(2 * size) : size;
+}
+
+static void understand_memory(const Parsed *parsed, const Term *memory, Effect *effect) {
+    bool loads = word_matches(parsed->mnemonic, "ldr* ldur*");
+    effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS,
+                loads ? parsed->terms[0].base : NO_REGISTER, memory);
+    effect->size = access_size(parsed);
+    effect->is_signed = word_matches(parsed->mnemonic, "ldrs*");
+    if (str_is(parsed->mnemonic, "str")) effect->stored = parsed->terms[0].base;
+    if (memory->index) effect->slot = (Slot){0};
+    if (memory->writes_back || memory != parsed_last(parsed)) effect_write(effect, memory->base);
+    if (word_matches(parsed->mnemonic, "ld* swp*") && term_is_register(&parsed->terms[1]))
+        effect_write(effect, parsed->terms[1].base);
+}
+
+static void understand_add(const Parsed *parsed, Effect *effect) {
+    const Term *terms = parsed->terms, *extension = &terms[3];
+    Term sum = {.base = terms[1].base, terms[2].base, extension->shift};
+    if (terms[2].has_number) {
+        sum.number = (int64_t)((uint64_t)terms[2].number << extension->shift);
+        sum.slot = terms[2].slot;
+    }
+    effect_take(effect, ACTION_SUM, terms[0].base, &sum);
+    effect->is_signed = word_matches(extension->qualifier, "sxt*");
+}
+
+static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+    (void)file;
+    static const char *const conditions[] = {"b.hi", "b.hs", "b.ls", "b.lo"};
+    const Term *terms = parsed->terms, *last = parsed_last(parsed), *memory = parsed_memory(parsed);
+    Str mnemonic = parsed->mnemonic;
+    Register to = terms[0].base;
+    if (parsed_transfers(parsed)) {
+        effect->condition = condition_named(mnemonic, conditions);
+        if (term_is_number(last)) effect_take_relative(effect, ACTION_SUM, REGISTER_PC, last);
+        else effect_take(effect, ACTION_SUM, REGISTER_PC, &terms[0]);
+        return;
+    }
+    bool only_reads = word_matches(mnemonic, "st* cmp cmn tst ccmp ccmn") &&
+                      !word_matches(mnemonic, "stx* stlx*");
+    if (!only_reads && term_is_register(&terms[0])) effect_write(effect, to);
+
+    if (memory) {
+        understand_memory(parsed, memory, effect);
+    } else if (word_matches(mnemonic, "ldr ldrsw")) {
+        effect_take_relative(effect, ACTION_LOAD, to, last);
+        effect->size = access_size(parsed);
+    } else if (str_is(mnemonic, "adrp")) {
+        effect_take_relative(effect, ACTION_PART, to, last);
+        effect->pc &= ~(uint64_t)(PAGE_SIZE - 1);
+        effect->form = FORM_PC_HIGH;
+    } else if (str_is(mnemonic, "adr")) {
+        effect_take_relative(effect, ACTION_SUM, to, last);
+    } else if (str_is(mnemonic, "add")) {
+        understand_add(parsed, effect);
+    } else if (word_matches(mnemonic, "mov movk movz")) {
+        effect_take(effect, terms[1].base ? ACTION_SUM : ACTION_NUMBER, to, &terms[1]);
+    } else if (str_is(mnemonic, "cmp") && term_is_number(last)) {
+        effect_take(effect, ACTION_COMPARE, NO_REGISTER,
+                    &(Term){.base = to, .number = last->number});
+    } else if (str_is(mnemonic, "and") && term_is_number(last)) {
+        effect_take(effect, ACTION_MASK, to, &(Term){.number = last->number});
+    }
+}
+
+static const FixRule rules[] = {
+    {R_AARCH64_ABS64, FIX_ABSOLUTE, {0}},
+    {R_AARCH64_ABS32, FIX_ABSOLUTE, {0}},
+    {R_AARCH64_PREL64, FIX_RELATIVE, {0}},
+    {R_AARCH64_PREL32, FIX_RELATIVE, {0}},
+    {R_AARCH64_CALL26, FIX_RELATIVE, {0}},
+    {R_AARCH64_JUMP26, FIX_RELATIVE, {0}},
+    {R_AARCH64_CONDBR19, FIX_RELATIVE, {0}},
+    {R_AARCH64_TSTBR14, FIX_RELATIVE, {0}},
+    {R_AARCH64_LD_PREL_LO19, FIX_RELATIVE, {0}},
+    {R_AARCH64_ADR_PREL_LO21, FIX_RELATIVE, {0}},
+    {R_AARCH64_ADR_PREL_PG_HI21, FIX_HIGH, {0}},
+    {R_AARCH64_ADD_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_LDST8_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_LDST16_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_LDST32_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_LDST64_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_LDST128_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
+    {R_AARCH64_MOVW_UABS_G0_NC, FIX_ABSOLUTE, {":abs_g0_nc:", ""}},
+    {R_AARCH64_MOVW_UABS_G1_NC, FIX_ABSOLUTE, {":abs_g1_nc:", ""}},
+    {R_AARCH64_MOVW_UABS_G2_NC, FIX_ABSOLUTE, {":abs_g2_nc:", ""}},
+    {R_AARCH64_MOVW_UABS_G3, FIX_ABSOLUTE, {":abs_g3:", ""}},
+    {R_AARCH64_ADR_GOT_PAGE, FIX_INDIRECT, {":got:", ""}},
+    {R_AARCH64_LD64_GOT_LO12_NC, FIX_INDIRECT, {":got_lo12:", ""}},
+    {R_AARCH64_LD64_GOTPAGE_LO15, FIX_INDIRECT, {":gotpage_lo15:", ""}},
+    {R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, FIX_INDIRECT, {":gottprel:", ""}},
+    {R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, FIX_INDIRECT, {":gottprel_lo12:", ""}},
+    {R_AARCH64_TLSLE_ADD_TPREL_HI12, FIX_INDIRECT, {":tprel_hi12:", ""}},
+    {R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, FIX_INDIRECT, {":tprel_lo12_nc:", ""}},
+    {R_AARCH64_TLSDESC_ADR_PAGE21, FIX_INDIRECT, {":tlsdesc:", ""}},
+    {R_AARCH64_TLSDESC_LD64_LO12, FIX_INDIRECT, {":tlsdesc_lo12:", ""}},
+    {R_AARCH64_TLSDESC_ADD_LO12, FIX_INDIRECT, {":tlsdesc_lo12:", ""}},
+};
+
+const Architecture aarch64_architecture = {
+    .backend = "AArch64",
+    .syntax = STRATA_SYNTAX_AARCH64,
+    .comment = "//",
+    .processor = processor,
+    .measure = measure_word,
+    .understand = understand,
+    .results = "x0 x1 x30",
+    .has_mapping_symbols = true,
+    .has_anchors = true,
+    .direct = {[FORM_PC_LOW] = {":lo12:", ""}},
+    .through_slot = {[FORM_WHOLE] = {":got:", ""},
+                     [FORM_PC_HIGH] = {":got:", ""},
+                     [FORM_PC_LOW] = {":got_lo12:", ""}},
+    .through_thread_slot = {[FORM_PC_HIGH] = {":gottprel:", ""},
+                            [FORM_PC_LOW] = {":gottprel_lo12:", ""}},
+    .rules = rules,
+    .rule_count = COUNT_OF(rules),
+    .relative_type = R_AARCH64_RELATIVE,
+    .resolver_type = R_AARCH64_IRELATIVE,
+    .thread_types = {0, R_AARCH64_TLS_TPREL},
+};

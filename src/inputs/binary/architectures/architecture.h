@@ -1,0 +1,81 @@
+/* All that differs between processors. A new one is a row in architecture.c; to have its operands
+ * named as well, it is a file like riscv.c. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inputs/binary/effect.h"
+#include "inputs/binary/llvm.h"
+#include "object/elf/file.h"
+
+typedef enum { MODE_USUAL, MODE_THUMB, MODE_DATA } Mode;
+
+/* What an assembler writes around a name: `%hi(` and `)`. NULL is nothing. */
+typedef struct {
+    const char *before, *after;
+} Spelling;
+
+/* What a relocation puts in its place, from a symbol S, an addend A and the place P. */
+typedef enum {
+    FIX_ABSOLUTE,  /* S + A, or some of its bits */
+    FIX_RELATIVE,  /* S + A - P */
+    FIX_HIGH,      /* the high part of either, which another instruction completes */
+    FIX_FROM_BASE, /* S + A - GOT */
+    FIX_BASE,      /* the GOT's own address */
+    FIX_INDIRECT,  /* something of the linker's making that stands for S */
+    FIX_PAIRED,    /* the low part of what the relocation at S gives */
+    FIX_CALL_PAIR, /* both parts of a call, in this instruction and the next */
+    FIX_SUBTRACT,  /* takes S + A from what the relocation before it gave */
+} FixKind;
+
+typedef struct {
+    uint16_t type;
+    FixKind kind;
+    Spelling spelling;
+} FixRule;
+
+typedef struct {
+    const char *backend; /* LLVM's name for it */
+    Syntax syntax;
+    const char *comment; /* what starts one */
+    /* `features` is room to put them together. */
+    Processor (*processor)(const ElfFile *file, Mode mode, unsigned llvm_version, Buffer *features);
+    /* The size of the instruction that starts `code`, which is not empty, whether or not LLVM
+     * knows it. Listing functions takes only this, and no disassembler. */
+    size_t (*measure)(Str code, Mode mode);
+
+    /* The rest may be left out. */
+    void (*understand)(const ElfFile *file, const Parsed *parsed, Effect *effect);
+    /* Appends the text with the zero that an alias hides, if this is such an instruction. */
+    void (*spell_out)(Str text, size_t size, Buffer *out);
+    const char *results;       /* the registers that a call returns in */
+    const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
+    bool has_mapping_symbols;
+    bool has_anchors; /* see Step */
+
+    /* For an address, for the GOT's slot that holds one, and for that of a thread's variable. */
+    Spelling direct[FORM_COUNT], through_slot[FORM_COUNT], through_thread_slot[FORM_COUNT];
+    Spelling stub; /* for an entry of the PLT */
+    const FixRule *rules;
+    size_t rule_count;
+    /* The dynamic relocations that hold an address, an indirect function's resolver, and (in files
+     * of either class) the offset of a thread's variable. */
+    uint32_t relative_type, resolver_type, thread_types[2];
+} Architecture;
+
+/* NULL for a processor that is not known. */
+const Architecture *architecture_of(const ElfFile *file);
+/* NULL for a type that is not known. */
+const FixRule *architecture_rule(const Architecture *architecture, uint32_t type);
+
+extern const Architecture x86_64_architecture, i386_architecture, arm_architecture,
+    aarch64_architecture, riscv_architecture;
+
+size_t measure_word(Str code, Mode mode);
+size_t measure_x86_64(Str code, Mode mode);
+size_t measure_i386(Str code, Mode mode);
+/* Moves an effect's slots to where they are in the same instruction's AT&T text. */
+void find_att_slots(Str text, Effect *effect);
+
+/* A file's build attribute, as ARM and RISC-V record them: the text, or the bytes of a number.
+ * `is_text` tells which a tag has. Empty if the file does not say. */
+Str build_attribute(const ElfFile *file, uint64_t tag, bool (*is_text)(uint64_t tag));

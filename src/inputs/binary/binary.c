@@ -1,0 +1,188 @@
+/* Opening a binary, and loading each of its parts when it is first needed. */
+#include "inputs/binary/internal.h"
+
+#include "base/parallel.h"
+
+static void watch_debug_file(void *watch, const char *path) {
+    watch_file(watch, path);
+}
+
+static bool open_module(Binary *binary, const strata_input_options *given, Watch *watch,
+                        Error *error) {
+    strata_symbolizer_options options = {sizeof options, .quiet_misses = true};
+    if (given) {
+        options.debug_folders = given->debug_folders;
+        options.copy_files = given->copy_files;
+    }
+    binary->symbolizer = strata_symbolizer_create(&options, error);
+    if (!binary->symbolizer) return false;
+    if (watch) symbolizer_report_paths(binary->symbolizer, watch_debug_file, watch);
+    binary->module = symbolizer_module(binary->symbolizer, binary->path, error);
+    return binary->module != NULL;
+}
+
+Binary *binary_create(const char *path, const char *name, const strata_input_options *options,
+                      Watch *watch, Error *error) {
+    Binary *binary = calloc(1, sizeof *binary);
+    if (!binary) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    pthread_mutex_init(&binary->inlinings_lock, NULL);
+    binary->path = arena_text(&binary->arena, str_of(path));
+    binary->name = arena_text(&binary->arena, str_of(name));
+    if (binary->arena.failed ? FAIL_NO_MEMORY(error) : open_module(binary, options, watch, error))
+        return binary;
+    binary_destroy(binary);
+    return NULL;
+}
+
+void binary_destroy(Binary *binary) {
+    if (!binary) return;
+    array_deinit(&binary->inlinings);
+    pthread_mutex_destroy(&binary->inlinings_lock);
+    str_map_deinit(&binary->labels);
+    str_map_deinit(&binary->routines_by_name);
+    strata_error_clear(&binary->llvm_failure);
+    llvm_deinit(&binary->llvm);
+    image_deinit(&binary->image);
+    routines_deinit(&binary->routines);
+    strata_symbolizer_destroy(binary->symbolizer);
+    arena_deinit(&binary->arena);
+    free(binary);
+}
+
+const ElfFile *binary_file(const Binary *binary) {
+    return module_binary(binary->module);
+}
+
+bool binary_load_tables(Binary *binary, Error *error) {
+    if (once_begin(&binary->tables_once)) {
+        binary->has_tables = routines_init(&binary->routines, binary->module) &&
+                             image_init(&binary->image, binary->module);
+        once_end(&binary->tables_once);
+    }
+    return binary->has_tables || FAIL_NO_MEMORY(error);
+}
+
+static void load_part(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    Binary *binary = context;
+    if (index == 0) {
+        const Architecture *architecture = architecture_of(module_binary(binary->module));
+        llvm_init(&binary->llvm, architecture->backend, &binary->llvm_failure);
+    } else {
+        binary_load_tables(binary, NULL);
+        module_symbols(binary->module, SYMBOLS_OF_DATA);
+    }
+}
+
+static bool check_has_code(const Binary *binary, const ElfFile *file, Error *error) {
+    bool lacks_code = false;
+    for (size_t i = 0; i < file->section_count; i++) {
+        if (!elf_section_is_code(&file->sections[i])) continue;
+        if (file->sections[i].type != SHT_NOBITS) return true;
+        lacks_code = true;
+    }
+    return !lacks_code || FAIL(error, STRATA_BAD_INPUT,
+                               "%s: is a separate debug file, with no code in it; give the binary "
+                               "that it describes",
+                               binary->name);
+}
+
+bool binary_load_disassembler(Binary *binary, Error *error) {
+    const ElfFile *file = module_binary(binary->module);
+    if (!check_has_code(binary, file, error)) return false;
+    if (!architecture_of(file))
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: can't disassemble code for ELF machine %u",
+                    binary->name, file->machine);
+    if (once_begin(&binary->llvm_once)) {
+        parallel_for(2, parallel_core_count(), load_part, binary);
+        once_end(&binary->llvm_once);
+    }
+    const Error *failure = &binary->llvm_failure;
+    if (failure->status)
+        return FAIL(error, failure->status, "%s: %s", binary->name, failure->message);
+    return binary_load_tables(binary, error);
+}
+
+static void tell_warnings(Binary *binary, const Task *task) {
+    size_t next = atomic_load(&binary->warnings_told);
+    for (const char *text; (text = strata_symbolizer_warning(binary->symbolizer, next));) {
+        if (!atomic_compare_exchange_strong(&binary->warnings_told, &next, next + 1)) continue;
+        Str cause = str_of(text);
+        task_warn(task, "%s%s", str_consume(&cause, binary->path) ? binary->name : "", cause.data);
+        next++;
+    }
+}
+
+bool binary_ran_out_of_memory(const Binary *binary) {
+    return binary->has_gaps || symbolizer_ran_out_of_memory(binary->symbolizer);
+}
+
+bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error) {
+    if (binary_ran_out_of_memory(binary)) return FAIL_NO_MEMORY(error);
+    tell_warnings(binary, task);
+    return succeeded;
+}
+
+static void index_routines(Binary *binary) {
+    for (size_t i = binary->routines.all.count; i-- > 0;) {
+        Routine *routine = &binary->routines.all.items[i];
+        MapValue *slot = str_map_insert(&binary->routines_by_name, str_of(routine->name), NULL);
+        if (slot) slot->pointer = routine;
+        else binary->has_gaps = true;
+    }
+}
+
+const Routine *binary_routine_named(Binary *binary, const char *name) {
+    if (once_begin(&binary->names_once)) {
+        index_routines(binary);
+        once_end(&binary->names_once);
+    }
+    const MapValue *slot = str_map_find(&binary->routines_by_name, str_of(name));
+    return slot ? slot->pointer : NULL;
+}
+
+strata_frame binary_function_frame(Binary *binary, uint64_t address) {
+    Place place = module_find_place(binary->module, address);
+    for (; place.scope && place.scope->caller; place.scope = place.scope->caller) {
+        place.file = place.scope->call_file;
+        place.line = place.scope->call_line;
+    }
+    strata_frame frame;
+    module_frames(binary->module, &place, address, &frame, 1);
+    return frame;
+}
+
+static void index_labels(Binary *binary) {
+    ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+    module_symbol_tables(binary->module, tables);
+    for (size_t i = 0; i < tables[0].count; i++) {
+        ElfSymbol symbol = elf_symbol(&tables[0], i);
+        if (!symbol.section || !elf_section_is_code(symbol.section)) continue;
+        MapValue *address = str_map_insert(&binary->labels, str_of(symbol.name), NULL);
+        if (address) address->number = symbol.address;
+        else binary->has_gaps = true;
+    }
+}
+
+static size_t frames_at_label(void *context, Str function, Str label, strata_frame *frames,
+                              size_t capacity) {
+    (void)function;
+    Binary *binary = context;
+    if (once_begin(&binary->labels_once)) {
+        index_labels(binary);
+        once_end(&binary->labels_once);
+    }
+    const MapValue *address = str_map_find(&binary->labels, label);
+    if (!address) return 0;
+    Place place = module_find_place(binary->module, address->number);
+    if (!place_is_named(&place)) return 0;
+    size_t depth = module_frames(binary->module, &place, address->number, frames, capacity);
+    return MIN(depth, capacity);
+}
+
+InlineSource binary_inline_source(Binary *binary) {
+    return (InlineSource){frames_at_label, binary};
+}

@@ -1,0 +1,50 @@
+/* An ELF file's functions, found by name, address or source line, and disassembled into listings.
+ * Once created, a Binary may be used from many threads at once, and the text that it hands out
+ * lasts as long as it does. */
+#pragma once
+
+#include "inputs/assembly/assembly.h"
+#include "object/elf/file.h"
+
+typedef struct Binary Binary;
+
+/* `name` stands for `path` in messages. `watch` gets the debug files. It and `options` may
+ * be NULL. */
+Binary *binary_create(const char *path, const char *name, const strata_input_options *options,
+                      Watch *watch, Error *error);
+void binary_destroy(Binary *binary);
+
+const ElfFile *binary_file(const Binary *binary);
+
+/* Lists the functions that have code, with their positions and sizes. */
+bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
+/* Lists those that were inlined somewhere, whether or not they also have code. */
+bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
+
+/* Adds a function by its linkage name, with its cold parts and the data that it refers to. */
+bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
+                         Listing *listing, const Task *task, Error *error);
+/* Adds whatever a target means. */
+bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
+                 const Task *task, Error *error);
+/* Adds functions that binary_list gave, one for each. */
+bool binary_view_listed(Binary *binary, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error);
+
+/* Linkage names of functions, each once. A cold part counts as its function. */
+typedef ARRAY(const char *) Hosts;
+
+/* These append the functions that hold the code of an inlined function (told by its linkage name,
+ * and by its file unless that is NULL), or of a source line, calls inlined there included. */
+bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, const Task *task,
+                         Error *error);
+bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
+                      Error *error);
+
+/* For an object that was assembled with its local labels kept. */
+InlineSource binary_inline_source(Binary *binary);
+/* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
+bool binary_ran_out_of_memory(const Binary *binary);
+
+extern const InputKind binary_input;

@@ -1,0 +1,67 @@
+/* A binary as it would lie in memory: its bytes, what its relocations put in them, and which of its
+ * code is ARM, Thumb or data. Addresses are placed ones (see ElfSection). */
+#pragma once
+
+#include "base/map.h"
+#include "inputs/binary/architectures/architecture.h"
+#include "symbolize/module.h"
+
+typedef struct {
+    const ElfFile *file;
+    const Architecture *architecture; /* NULL if it is not known */
+    uint64_t base;                    /* what FORM_FROM_BASE counts from, or 0 */
+    RangeMap modes;
+    bool lacks_mapping_symbols; /* though its code has data in it */
+    Map relocations;   /* by place: a section's number above the number of the first entry */
+    Map resolvers;     /* by address: the name of the indirect function that it resolves */
+    Map thread_locals; /* by offset: the name of a thread's variable */
+    Arena arena;
+} Image;
+
+/* False when memory runs out. */
+bool image_init(Image *image, Module *module);
+void image_deinit(Image *image);
+
+/* From an address to the end of its section. Empty if the file does not hold those bytes. */
+Str image_bytes(const Image *image, uint64_t address);
+/* The address as objdump prints it. */
+uint64_t image_shown_address(const Image *image, uint64_t address);
+
+static inline uint64_t image_wrap(const Image *image, uint64_t address) {
+    return image->file->is_64_bit ? address : (uint32_t)address;
+}
+
+/* Where a pointer to code points: Thumb's have their low bit set. */
+static inline uint64_t image_code_address(const Image *image, uint64_t pointer) {
+    return image->file->machine == EM_ARM ? pointer & ~1ULL : pointer;
+}
+
+static inline size_t image_pointer_size(const Image *image) {
+    return image->file->is_64_bit ? 8 : 4;
+}
+
+/* Lowers `until` to where the mode changes. */
+Mode image_mode(const Image *image, uint64_t address, uint64_t *until);
+
+bool section_is_constant(const ElfSection *section);
+
+typedef struct {
+    uint32_t type;
+    const FixRule *rule; /* NULL if the type is not known */
+    ElfSymbol symbol;
+    int64_t addend;
+    bool has_addend; /* or else that is in the bytes */
+} Relocation;
+
+/* The first relocation at a place, or the one after it. */
+bool image_relocation(const Image *image, uint64_t place, size_t which, Relocation *relocation);
+
+/* A number of 1 to 8 bytes, as the file has it. False if it does not. */
+bool image_read_raw(const Image *image, uint64_t address, size_t size, uint64_t *value);
+/* The same once it is relocated. False if only the linker or the loader can tell. */
+bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
+
+static inline int64_t sign_extend(uint64_t value, size_t size) {
+    unsigned unused = 64 - 8 * (unsigned)size;
+    return (int64_t)(value << unused) >> unused;
+}

@@ -1,0 +1,61 @@
+/* Binaries as a kind of input. */
+#include "inputs/binary/internal.h"
+
+static bool claims(const InputProbe *probe) {
+    return elf_has_magic(probe->head);
+}
+
+static void *open_binary(const char *path, const strata_input_options *options, Watch *watch,
+                         const Task *task, Error *error) {
+    (void)task;
+    return binary_create(path, path, options, watch, error);
+}
+
+static void close_binary(void *input) {
+    binary_destroy(input);
+}
+
+static const char *lacks_view(void *input, const ViewOptions *options) {
+    (void)input;
+    if (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_MACHINE) return NULL;
+    return "a binary has only the asm and machine views; give its source file or project";
+}
+
+static const char *lacks_option(void *input, strata_option option) {
+    if (option != STRATA_OPTION_SYNTAX)
+        return "a binary is compiled already; give its source file or project";
+    const Architecture *architecture = architecture_of(module_binary(((Binary *)input)->module));
+    return architecture && architecture->syntax == STRATA_SYNTAX_INTEL
+               ? NULL
+               : "only x86 has two syntaxes";
+}
+
+static bool list(void *input, const ViewOptions *options, const FunctionSink *sink,
+                 const Task *task, Error *error) {
+    (void)options;
+    return binary_list(input, sink, task, error) &&
+           binary_list_inlined_away(input, sink, task, error);
+}
+
+static bool view(void *input, const Target *target, const ViewOptions *options, Listing *listing,
+                 const Task *task, Error *error) {
+    return binary_view(input, target, options, listing, task, error);
+}
+
+static bool view_listed(void *input, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error) {
+    return binary_view_listed(input, functions, count, options, listing, task, error);
+}
+
+const InputKind binary_input = {
+    .name = "binary",
+    .claims = claims,
+    .open = open_binary,
+    .close = close_binary,
+    .lacks_view = lacks_view,
+    .lacks_option = lacks_option,
+    .list = list,
+    .view = view,
+    .view_listed = view_listed,
+};

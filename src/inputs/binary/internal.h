@@ -1,0 +1,82 @@
+/* A Binary's insides, for the files of this folder. */
+#pragma once
+
+#include "base/once.h"
+#include "inputs/binary/binary.h"
+#include "inputs/binary/image.h"
+#include "inputs/binary/routines.h"
+
+#include <pthread.h>
+
+/* An inlined function, and one function that has its code. */
+typedef struct {
+    const char *name, *file;
+    uint32_t line;
+    const Routine *host;
+} Inlining;
+
+/* Sorted, so that the hosts of one function stand together. */
+typedef ARRAY(Inlining) Inlinings;
+/* First aliases of whole functions. */
+typedef ARRAY(const Routine *) RoutineList;
+
+struct Binary {
+    const char *name, *path;
+    strata_symbolizer *symbolizer;
+    Module *module;
+    atomic_size_t warnings_told;
+    atomic_bool has_gaps; /* in one of the maps below, for want of memory */
+
+    /* Each of these is made on first use. */
+    Once tables_once;
+    bool has_tables;
+    Routines routines;
+    Image image;
+
+    Once llvm_once;
+    Llvm llvm;
+    Error llvm_failure;
+
+    Once names_once;
+    StrMap routines_by_name;
+
+    Once labels_once;
+    StrMap labels; /* every symbol in code, to its address */
+
+    pthread_mutex_t inlinings_lock;
+    bool has_inlinings;
+    Inlinings inlinings;
+
+    Arena arena;
+};
+
+/* Makes `routines` and `image` ready. */
+bool binary_load_tables(Binary *binary, Error *error);
+/* The same, while LLVM loads. Fails if the file's code can't be disassembled. */
+bool binary_load_disassembler(Binary *binary, Error *error);
+/* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
+ * fails for that cause, whatever it seemed to find. */
+bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
+/* The first routine of a name, or NULL. The tables must be loaded. */
+const Routine *binary_routine_named(Binary *binary, const char *name);
+
+/* The outermost frame at an address: its function's name and declaration. */
+strata_frame binary_function_frame(Binary *binary, uint64_t address);
+
+/* Every inlined function, by reading all the debug information once. NULL on failure. */
+const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error);
+/* How many entries from `first` on are about the same function. */
+size_t inlinings_run(const Inlinings *inlinings, size_t first);
+/* Appends "inlined into a, b and 3 more" for such a run. */
+void inlinings_describe(const Inlining *run, size_t count, Buffer *out);
+
+/* These append to a list, and leave it sorted by address and without repeats. */
+bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, RoutineList *hosts,
+                          const Task *task, Error *error);
+void routine_list_settle(RoutineList *list);
+
+/* Lists the functions that have no code but what was inlined, unless the file is too large. */
+bool binary_list_inlined_away(Binary *binary, const FunctionSink *sink, const Task *task,
+                              Error *error);
+/* Fills `names` with those of the functions that have code, less any suffix of a clone. */
+bool binary_collect_names(const Binary *binary, StrMap *names);

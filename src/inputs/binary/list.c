@@ -1,0 +1,159 @@
+/* A binary's functions, with their positions and sizes. Nothing here needs LLVM. */
+#include "inputs/binary/internal.h"
+
+#include "base/parallel.h"
+#include "names/names.h"
+
+/* Finding what was inlined away means reading all the debug information, which for more code than
+ * this takes longer than a list should. */
+#define MAX_CODE_SEARCHED (4 * MIB)
+#define FUNCTIONS_PER_JOB 512
+
+typedef struct {
+    Binary *binary;
+    const FunctionSink *sink;
+    const Task *task;
+    RoutineList functions;
+    strata_batch *batch; /* of their first addresses */
+} Lister;
+
+static uint32_t count_instructions(const Image *image, const Routine *part) {
+    uint64_t address = part->address;
+    uint32_t count = 0;
+    Str code = image->architecture ? str_take(image_bytes(image, address), part->size) : (Str){0};
+    while (code.size) {
+        uint64_t until = address + code.size;
+        Mode mode = image_mode(image, address, &until);
+        for (Str run = str_take(code, until - address); mode != MODE_DATA && run.size; count++)
+            run = str_skip(run, image->architecture->measure(run, mode));
+        code = str_skip(code, until - address);
+        address = until;
+    }
+    return count;
+}
+
+/* A constructor's variants have one readable name, and are listed once. */
+static void list_aliases(const Lister *lister, const Routine *best, Function function,
+                         Buffer *text) {
+    for (const Routine *alias = best->first_alias; alias; alias = alias->next_alias) {
+        if (alias == best || alias->is_hidden) continue;
+        text->size = 0;
+        name_append_readable(text, name_original(str_of(alias->name)));
+        size_t name_size = text->size;
+        buffer_puts(text, "same code as ");
+        size_t best_start = text->size;
+        name_append_readable(text, name_original(str_of(best->name)));
+        Str both = buffer_view(text);
+        if (!text->failed && str_equal(str_take(both, name_size), str_skip(both, best_start)))
+            continue;
+        function.linkage_name = alias->name;
+        function.absence = text->failed ? NULL : buffer_text(text) + name_size;
+        lister->sink->add(lister->sink->context, text->failed ? NULL : &function);
+    }
+}
+
+static void list_function(const Lister *lister, size_t index, strata_frame *frames, Buffer *text) {
+    const Image *image = &lister->binary->image;
+    const Routine *routine = lister->functions.items[index];
+    size_t depth = strata_batch_frames(lister->batch, index, frames, STRATA_MAX_FRAMES);
+    const strata_frame *frame = &frames[depth - 1];
+    const Routine *best = routine_best_alias(routine, frame->linkage_name);
+    Function function = {.linkage_name = best->name,
+                         .file = frame->function_line ? frame->function_file : frame->file,
+                         .line = frame->function_line ? frame->function_line : frame->line,
+                         .address = image_shown_address(image, routine->address)};
+    if (strcmp(function.file, STRATA_UNKNOWN) == 0) function.file = NULL;
+    for (const Routine *part = routine; part; part = part->next_part) {
+        function.instructions += count_instructions(image, part);
+        function.bytes += part->size;
+    }
+    lister->sink->add(lister->sink->context, &function);
+    list_aliases(lister, best, function, text);
+}
+
+static void list_some(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    const Lister *lister = context;
+    if (task_cancelled(lister->task)) return;
+    strata_frame *frames = malloc(STRATA_MAX_FRAMES * sizeof *frames);
+    Buffer text = {0};
+    size_t end = MIN((job + 1) * FUNCTIONS_PER_JOB, lister->functions.count);
+    for (size_t i = job * FUNCTIONS_PER_JOB; frames && i < end; i++)
+        list_function(lister, i, frames, &text);
+    if (!frames) lister->sink->add(lister->sink->context, NULL);
+    buffer_deinit(&text);
+    free(frames);
+}
+
+static bool look_up_functions(Lister *lister, const Task *task, Error *error) {
+    Binary *binary = lister->binary;
+    ARRAY(strata_request) requests = {0};
+    bool whole = true;
+    for (size_t i = 0; whole && i < binary->routines.all.count; i++) {
+        const Routine *routine = &binary->routines.all.items[i];
+        if (routine_is_listed(routine))
+            whole = array_push(&lister->functions, routine) &&
+                    array_push(&requests, module_request_for(binary->module, routine->address));
+    }
+    if (whole)
+        lister->batch =
+            strata_symbolize_batch(binary->symbolizer, requests.items, requests.count, task, error);
+    else error_set_no_memory(error);
+    array_deinit(&requests);
+    return lister->batch != NULL;
+}
+
+bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
+    Lister lister = {binary, .sink = sink, task};
+    bool listed = binary_load_tables(binary, error) && look_up_functions(&lister, task, error);
+    if (listed)
+        parallel_for((lister.functions.count + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB,
+                     parallel_core_count(), list_some, &lister);
+    strata_batch_destroy(lister.batch);
+    array_deinit(&lister.functions);
+    return binary_conclude(binary, listed && task_continue(task, error), task, error);
+}
+
+bool binary_collect_names(const Binary *binary, StrMap *names) {
+    for (size_t i = 0; i < binary->routines.all.count; i++)
+        if (!str_map_insert(names, name_original(str_of(binary->routines.all.items[i].name)), NULL))
+            return false;
+    return true;
+}
+
+static bool list_inlined(Binary *binary, const StrMap *skipped, const FunctionSink *sink,
+                         const Task *task, Error *error) {
+    const Inlinings *all = binary_inlinings(binary, task, error);
+    Buffer text = {0};
+    for (size_t i = 0, count; all && i < all->count; i += count) {
+        const Inlining *run = &all->items[i];
+        count = inlinings_run(all, i);
+        if (str_map_find(skipped, str_of(run->name))) continue;
+        text.size = 0;
+        inlinings_describe(run, count, &text);
+        Function function = {
+            .linkage_name = run->name, run->file, run->line, .absence = buffer_text(&text)};
+        sink->add(sink->context, text.failed ? NULL : &function);
+    }
+    buffer_deinit(&text);
+    return binary_conclude(binary, all != NULL, task, error);
+}
+
+bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
+    return list_inlined(binary, &(StrMap){0}, sink, task, error);
+}
+
+bool binary_list_inlined_away(Binary *binary, const FunctionSink *sink, const Task *task,
+                              Error *error) {
+    const ElfFile *file = module_binary(binary->module);
+    uint64_t code_size = 0;
+    for (size_t i = 0; i < file->section_count; i++)
+        if (elf_section_is_code(&file->sections[i])) code_size += file->sections[i].size;
+    if (code_size > MAX_CODE_SEARCHED) return true;
+    StrMap with_code = {0};
+    bool listed = binary_load_tables(binary, error) &&
+                  (binary_collect_names(binary, &with_code) || FAIL_NO_MEMORY(error)) &&
+                  list_inlined(binary, &with_code, sink, task, error);
+    str_map_deinit(&with_code);
+    return listed;
+}

@@ -1,0 +1,221 @@
+/* Where an inlined function or a source line ended up. Only a walk over all the code can tell. */
+#include "inputs/binary/internal.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "names/names.h"
+
+#define MAX_HOSTS_NAMED 3
+
+typedef struct {
+    _Alignas(64) Map seen; /* within the current unit */
+    const Scope *last_scope;
+    Inlinings inlinings;
+    RoutineList hosts;
+    bool failed;
+} Finds;
+
+typedef struct {
+    Binary *binary;
+    Str file;
+    uint32_t line;
+    Finds by_worker[MAX_WORKERS];
+} Search;
+
+static const Routine *host_at(const Search *search, uint64_t address) {
+    const Routine *routine = routine_at(&search->binary->routines, address);
+    return routine ? routine_whole(routine) : NULL;
+}
+
+static void forget_unit(void *context, unsigned worker, bool is_whole) {
+    (void)is_whole;
+    map_clear(&((Search *)context)->by_worker[worker].seen);
+}
+
+static void find_inlinings(void *context, unsigned worker, uint64_t start, uint64_t end,
+                           const Place *place) {
+    (void)end;
+    Search *search = context;
+    Finds *finds = &search->by_worker[worker];
+    const Scope *scope = place->scope;
+    if (!scope || !scope->caller || scope == finds->last_scope) return;
+    finds->last_scope = scope;
+    const Routine *host = host_at(search, start);
+    for (; host && scope->caller; scope = scope->caller) {
+        bool is_new = false;
+        uint64_t key = hash_combine(hash_combine(0, (uintptr_t)scope->name), (uintptr_t)host);
+        finds->failed |=
+            !map_insert(&finds->seen, hash_combine(key, scope->declaration_line), &is_new);
+        Inlining inlining = {scope->name, scope->declaration_file, scope->declaration_line, host};
+        if (is_new && scope->name) finds->failed |= !array_push(&finds->inlinings, inlining);
+    }
+}
+
+static bool is_wanted_line(const Search *search, const char *file, uint32_t line) {
+    return line == search->line && file_answers_to(str_of(file), search->file);
+}
+
+static void find_line(void *context, unsigned worker, uint64_t start, uint64_t end,
+                      const Place *place) {
+    (void)end;
+    Search *search = context;
+    Finds *finds = &search->by_worker[worker];
+    bool is_found = is_wanted_line(search, place->file, place->line);
+    for (const Scope *scope = place->scope; !is_found && scope && scope->caller;
+         scope = scope->caller)
+        is_found = is_wanted_line(search, scope->call_file, scope->call_line);
+    const Routine *host = is_found ? host_at(search, start) : NULL;
+    if (host && (finds->hosts.count == 0 || *array_last(&finds->hosts) != host))
+        finds->failed |= !array_push(&finds->hosts, host);
+}
+
+/* Walks, then moves what the workers found to whichever of the two lists they were filling. */
+static bool run_search(Search *search, const ModuleWalker *walker, Inlinings *inlinings,
+                       RoutineList *hosts, const Task *task, Error *error) {
+    Module *module = search->binary->module;
+    bool walked = binary_load_tables(search->binary, error) &&
+                  (!module_has_dwarf(module) || module_walk(module, walker, task, error));
+    bool whole = true;
+    for (Finds *finds = search->by_worker; finds < search->by_worker + MAX_WORKERS; finds++) {
+        whole &= !finds->failed;
+        for (size_t i = 0; whole && inlinings && i < finds->inlinings.count; i++)
+            whole = array_push(inlinings, finds->inlinings.items[i]);
+        for (size_t i = 0; whole && hosts && i < finds->hosts.count; i++)
+            whole = array_push(hosts, finds->hosts.items[i]);
+        map_deinit(&finds->seen);
+        array_deinit(&finds->inlinings);
+        array_deinit(&finds->hosts);
+    }
+    return walked && (whole || FAIL_NO_MEMORY(error));
+}
+
+static int compare_text(const char *a, const char *b) {
+    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+}
+
+static int compare_inlined(const Inlining *a, const Inlining *b) {
+    int order = compare_text(a->name, b->name);
+    if (!order) order = COMPARE(a->line, b->line);
+    return order ? order : compare_text(a->file, b->file);
+}
+
+static int compare_inlinings(const void *left, const void *right) {
+    const Inlining *a = left, *b = right;
+    int order = compare_inlined(a, b);
+    return order ? order : COMPARE(a->host->address, b->host->address);
+}
+
+/* Units reach one header by many routes. False when memory runs out. */
+static bool normalize_files(Inlinings *all, Arena *arena) {
+    Map normal = {0}; /* by the symbolizer's pointer */
+    bool whole = true;
+    for (size_t i = 0; whole && i < all->count; i++) {
+        const char **file = &all->items[i].file;
+        if (!*file) continue;
+        MapValue *slot = map_insert(&normal, (uintptr_t)*file, NULL);
+        if (slot && !slot->pointer && (slot->pointer = arena_text(arena, str_of(*file))))
+            path_normalize(slot->pointer);
+        whole = slot && slot->pointer;
+        if (whole) *file = slot->text;
+    }
+    map_deinit(&normal);
+    return whole;
+}
+
+static void settle_inlinings(Inlinings *all) {
+    array_sort(all, compare_inlinings);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (count == 0 || compare_inlinings(&all->items[count - 1], &all->items[i]))
+            all->items[count++] = all->items[i];
+    all->count = count;
+}
+
+const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error) {
+    pthread_mutex_lock(&binary->inlinings_lock);
+    if (!binary->has_inlinings) {
+        Search search = {.binary = binary};
+        binary->inlinings.count = 0;
+        binary->has_inlinings =
+            run_search(&search, &(ModuleWalker){&search, find_inlinings, forget_unit},
+                       &binary->inlinings, NULL, task, error) &&
+            (normalize_files(&binary->inlinings, &binary->arena) || FAIL_NO_MEMORY(error));
+        settle_inlinings(&binary->inlinings);
+    }
+    bool has_inlinings = binary->has_inlinings;
+    pthread_mutex_unlock(&binary->inlinings_lock);
+    return has_inlinings ? &binary->inlinings : NULL;
+}
+
+size_t inlinings_run(const Inlinings *inlinings, size_t first) {
+    size_t end = first + 1;
+    while (end < inlinings->count &&
+           !compare_inlined(&inlinings->items[first], &inlinings->items[end]))
+        end++;
+    return end - first;
+}
+
+void inlinings_describe(const Inlining *run, size_t count, Buffer *out) {
+    for (size_t i = 0; i < count && i < MAX_HOSTS_NAMED; i++) {
+        buffer_puts(out, i == 0 ? "inlined into " : i + 1 == count ? " and " : ", ");
+        name_append_short(out, str_of(routine_best_alias(run[i].host, NULL)->name));
+    }
+    if (count > MAX_HOSTS_NAMED) buffer_printf(out, " and %zu more", count - MAX_HOSTS_NAMED);
+}
+
+static int compare_routines(const void *left, const void *right) {
+    const Routine *const *a = left, *const *b = right;
+    return COMPARE((*a)->address, (*b)->address);
+}
+
+void routine_list_settle(RoutineList *list) {
+    array_sort(list, compare_routines);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (count == 0 || list->items[count - 1]->address != list->items[i]->address)
+            list->items[count++] = list->items[i];
+    list->count = count;
+}
+
+bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, RoutineList *hosts,
+                          const Task *task, Error *error) {
+    Search search = {binary, file, .line = line};
+    bool found =
+        run_search(&search, &(ModuleWalker){&search, .visit = find_line}, NULL, hosts, task, error);
+    routine_list_settle(hosts);
+    return found;
+}
+
+static bool add_host(Binary *binary, const Routine *host, Hosts *hosts, Error *error) {
+    const char *described = binary_function_frame(binary, host->address).linkage_name;
+    return array_push(hosts, routine_best_alias(host, described)->name) || FAIL_NO_MEMORY(error);
+}
+
+bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, const Task *task,
+                         Error *error) {
+    const Inlinings *all = binary_inlinings(binary, task, error);
+    RoutineList found = {0};
+    bool whole = all != NULL;
+    for (size_t i = 0; whole && i < all->count; i++) {
+        const Inlining *inlining = &all->items[i];
+        if (strcmp(inlining->name, inlined->linkage_name) == 0 &&
+            (!inlined->file || compare_text(inlining->file, inlined->file) == 0))
+            whole = array_push(&found, inlining->host) || FAIL_NO_MEMORY(error);
+    }
+    routine_list_settle(&found);
+    for (size_t i = 0; whole && i < found.count; i++)
+        whole = add_host(binary, found.items[i], hosts, error);
+    array_deinit(&found);
+    return binary_conclude(binary, whole, task, error);
+}
+
+bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
+                      Error *error) {
+    RoutineList found = {0};
+    bool whole = binary_hosts_of_line(binary, file, line, &found, task, error);
+    for (size_t i = 0; whole && i < found.count; i++)
+        whole = add_host(binary, found.items[i], hosts, error);
+    array_deinit(&found);
+    return binary_conclude(binary, whole, task, error);
+}

@@ -1,0 +1,61 @@
+/* What each kind of input implements. A producer defines an InputKind, and gives it a row in
+ * src/inspect/kinds.def. All but `open` and `close` may be called from many threads at once. */
+#pragma once
+
+#include "base/task.h"
+#include "listing/builder.h"
+#include "names/target.h"
+
+typedef strata_function Function;
+
+/* The files that an input's answers depend on. It is the caller's, and outlives the input. */
+typedef struct Watch Watch;
+
+/* Remembers how a file is now, unless it is known already: call this before reading it. Safe on
+ * any thread. */
+void watch_file(Watch *watch, const char *path);
+
+/* What is known of a path before it is opened. */
+typedef struct {
+    const char *path;
+    bool is_folder;
+    Str extension; /* with its dot, or empty */
+    Str head;      /* a file's first 4 KiB, never empty */
+} InputProbe;
+
+/* Takes the functions that an input finds. Safe on any thread. */
+typedef struct {
+    /* `function` is copied. Its `name` may be NULL, to have `linkage_name` demangled. NULL
+     * in its place says that memory ran out. */
+    void (*add)(void *context, const Function *function);
+    void *context;
+} FunctionSink;
+
+/* No options are NULL here, and all are of this release's size. A `cpu` of "auto" is NULL. */
+typedef struct {
+    const char *name; /* for strata_input_kind */
+    bool (*claims)(const InputProbe *probe);
+
+    /* `path` and `options` last as long as the input. The path is being watched already. */
+    void *(*open)(const char *path, const strata_input_options *options, Watch *watch,
+                  const Task *task, Error *error);
+    void (*close)(void *input);
+
+    /* NULL, or why `options->view` can't be had and what has it. A sentence lasts as long as the
+     * input, and starts in lower case: "a binary has no IR; give its source file". */
+    const char *(*lacks_view)(void *input, const ViewOptions *options);
+    /* The same for an option. A NULL function lacks none. */
+    const char *(*lacks_option)(void *input, strata_option option);
+
+    /* Neither of these is called with a view or an option that the input lacks. */
+    bool (*list)(void *input, const ViewOptions *options, const FunctionSink *sink,
+                 const Task *task, Error *error);
+    /* Adds to an empty listing, which the caller finishes. */
+    bool (*view)(void *input, const Target *target, const ViewOptions *options, Listing *listing,
+                 const Task *task, Error *error);
+    /* Adds one function for each of these that `list` gave, all of which have code. May be NULL;
+     * it is for a kind that can do so faster than by a `view` of each. */
+    bool (*view_listed)(void *input, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error);
+} InputKind;

@@ -1,0 +1,30 @@
+/* Turns operations of an SSA program into lines of a listing. */
+#pragma once
+
+#include "ir/model/location.h"
+#include "ir/print/print.h"
+#include "listing/builder.h"
+
+/* Start from a zeroed one that has its first three members. */
+typedef struct {
+    const IrProgram *program;
+    Listing *listing;
+    bool full_debug_info;
+    IrSink sink;
+    IrLayout layout;
+    Map positions;   /* where a location's text starts, to its position */
+    Map definitions; /* a value, a block or an alias, to the line and column that name it */
+    Buffer path, function;
+    bool failed;
+} IrLister;
+
+/* Says whether all went well. */
+bool ir_lister_deinit(IrLister *lister, Error *error);
+
+/* Adds a function as a section, and as its data the constants and aliases that it mentions; with
+ * full debug information, its metadata and attribute groups too. For 0 it adds the
+ * whole program. */
+void ir_list_function(IrLister *lister, IrId function);
+
+/* Appends the path of a place's file. */
+void ir_append_path(const IrPlace *place, Buffer *out);

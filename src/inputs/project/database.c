@@ -1,0 +1,122 @@
+/* compile_commands.json, as clang's "JSON Compilation Database Format Specification" has it. */
+#include "inputs/project/unit.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <jansson.h>
+#include <limits.h>
+
+#define MAX_DATABASE_SIZE GIB
+
+typedef struct {
+    Units *units;
+    Arena *arena;
+    Str folder; /* the database's own, for relative paths */
+    Str root;   /* what the names of units leave out */
+} Reader;
+
+static Str text_of(const json_t *value) {
+    return (Str){json_string_value(value), json_string_length(value)};
+}
+
+static bool read_words(const json_t *entry, Words *words, Arena *arena, Error *error) {
+    const json_t *arguments = json_object_get(entry, "arguments");
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const json_t *word = json_array_get(arguments, i);
+        if (!json_is_string(word))
+            return FAIL(error, STRATA_BAD_INPUT,
+                        "\"arguments\" holds something that is not a string");
+        words_add(words, arena_text(arena, text_of(word)));
+    }
+    if (!json_array_size(arguments) &&
+        !words_split(words, arena, text_of(json_object_get(entry, "command"))))
+        return FAIL(error, STRATA_BAD_INPUT, "a quote in \"command\" is not closed");
+    if (words->failed) return FAIL_NO_MEMORY(error);
+    return words->list.count ||
+           FAIL(error, STRATA_BAD_INPUT, "has no \"command\" string or \"arguments\" array");
+}
+
+/* `-x` outranks the extension. A header here is being precompiled, and has no code. */
+static Language language_of_entry(Str file, const Words *words) {
+    Str named = {0};
+    for (const char *const *word = words_of(words); *word; word++) {
+        Str rest = str_of(*word);
+        if (str_consume(&rest, "-x")) named = rest.size ? rest : str_of(word[1]);
+    }
+    if (str_ends_with(named, "-header")) return LANGUAGE_NONE;
+    if (str_is(named, "c")) return LANGUAGE_C;
+    if (str_is(named, "c++")) return LANGUAGE_CXX;
+    Language language = file_is_header(file) ? LANGUAGE_NONE : language_of_file(file);
+    return language == LANGUAGE_C || language == LANGUAGE_CXX ? language : LANGUAGE_NONE;
+}
+
+static const char *short_name(const Reader *reader, const char *file) {
+    char *name = arena_text(reader->arena, str_of(file));
+    if (!name) return NULL;
+    path_normalize(name);
+    return path_from_folder(str_of(name), reader->root).data;
+}
+
+static bool add_unit(const Reader *reader, const json_t *entry, const Words *words, Error *error) {
+    Str file = text_of(json_object_get(entry, "file"));
+    if (!file.size) return FAIL(error, STRATA_BAD_INPUT, "has no \"file\"");
+    Unit unit = {.language = language_of_entry(file, words)};
+    if (unit.language == LANGUAGE_NONE) return true;
+    Arena *arena = reader->arena;
+    unit.folder = path_join(arena, reader->folder, text_of(json_object_get(entry, "directory")));
+    unit.file = path_join(arena, str_of(unit.folder), file);
+    unit.name = short_name(reader, unit.file);
+    unit.command = arena_copy(arena, words->list.items, words->list.count + 1);
+    return (!arena->failed && array_push(reader->units, unit)) || FAIL_NO_MEMORY(error);
+}
+
+static bool read_entries(const Reader *reader, const json_t *entries, Error *error) {
+    if (!json_is_array(entries))
+        return FAIL(error, STRATA_BAD_INPUT, "is not a JSON array of compile commands");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        Words words = {0};
+        bool added = read_words(entry, &words, reader->arena, error) &&
+                     add_unit(reader, entry, &words, error);
+        words_deinit(&words);
+        if (!added) {
+            error_prefix(error, "entry %zu", i + 1);
+            return false;
+        }
+    }
+    return reader->units->count || FAIL(error, STRATA_BAD_INPUT, "lists no C or C++ file");
+}
+
+static json_t *parse_file(const char *path, Error *error) {
+    Buffer content = {0};
+    json_t *parsed = NULL;
+    if (file_read(path, MAX_DATABASE_SIZE, &content, error)) {
+        Str text = str_skip_bom(buffer_view(&content));
+        json_error_t problem;
+        parsed = json_loadb(text.data, text.size, 0, &problem);
+        if (!parsed && json_error_code(&problem) == json_error_out_of_memory)
+            error_set_no_memory(error);
+        else if (!parsed)
+            error_set(error, STRATA_BAD_INPUT, "%s:%d:%d: not valid JSON: %s", path, problem.line,
+                      problem.column, problem.text);
+    }
+    buffer_deinit(&content);
+    return parsed;
+}
+
+bool units_read_database(Units *units, Arena *arena, const char *path, Error *error) {
+    char folder[PATH_MAX];
+    const char *given = arena_text(arena, path_folder(str_of(path)));
+    if (!given) return FAIL_NO_MEMORY(error);
+    if (!realpath(given, folder)) return FAIL_ERRNO(error, given);
+    Reader reader = {units, arena, str_of(folder), str_of(folder)};
+    if (str_is(path_name(reader.root), "build")) reader.root = path_folder(reader.root);
+
+    json_t *entries = parse_file(path, error);
+    if (!entries) return false;
+    bool done = read_entries(&reader, entries, error);
+    if (!done) error_prefix(error, "%s", path);
+    json_decref(entries);
+    return done;
+}

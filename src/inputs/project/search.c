@@ -1,0 +1,78 @@
+/* What a search for a name and one for a line share. */
+#include "inputs/project/search.h"
+
+#include "inputs/project/build/functions.h"
+#include "names/scopes.h"
+
+void search_init(Search *search, Request *request, const Target *target) {
+    *search = (Search){.request = request, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void search_deinit(Search *search) {
+    for (size_t i = 0; i < search->build_count; i++) build_destroy(search->builds[i]);
+    survey_deinit(&search->survey);
+    array_deinit(&search->finds);
+    str_map_deinit(&search->seen);
+    arena_deinit(&search->arena);
+}
+
+/* Digests a function's instructions, less the numbers of local labels, which differ by unit. */
+static Digest digest_code(Str text) {
+    Digest digest = {0};
+    for (Str line; str_next_line(&text, &line);) {
+        line = str_trim(str_take(line, str_find(line, STR("# "))));
+        if (!line.size || strchr(".#@/", line.data[0])) continue;
+        for (size_t at; (at = str_find(line, STR(".L"))) != STR_NONE;) {
+            digest_add_str(&digest, str_take(line, at));
+            line = str_skip(line, at + 1);
+            line = str_skip(line, name_identifier(line).size);
+        }
+        digest_add_str(&digest, line);
+    }
+    return digest;
+}
+
+Digest build_digest_code(Build *build, const char *symbol) {
+    if (build_view(build)->precedes_inlining) return (Digest){0};
+    /* The text has been read once already, when its functions were listed. */
+    const Assembly *assembly = build_assembly(build, PRODUCT_ASSEMBLY, NULL);
+    build->arena.failed |= !assembly;
+    uint32_t index = assembly ? assembly_find_symbol(assembly, str_of(symbol)) : STRATA_NONE;
+    return index == STRATA_NONE ? (Digest){0}
+                                : digest_code(assembly_function_text(assembly, index));
+}
+
+void search_add(Search *search, Find find, MatchRank rank) {
+    pthread_mutex_lock(&search->lock);
+    if (rank > search->best) search->best_has_code = false;
+    if (rank >= search->best) search->best_has_code |= !find.is_inlined_away;
+    search->best = MAX(search->best, rank);
+    if (rank > MATCH_NONE || !str_map_find(&search->seen, find.key)) {
+        find.function = function_copy(&search->arena, &find.function);
+        find.key = arena_str(&search->arena, find.key);
+        find.sequence = search->finds.count;
+        search->arena.failed |=
+            !array_push(&search->finds, find) || !str_map_insert(&search->seen, find.key, NULL);
+    }
+    pthread_mutex_unlock(&search->lock);
+}
+
+bool search_keep_build(Search *search, Build **build, Error *error) {
+    if (!build_conclude(*build, true, error)) return false;
+    pthread_mutex_lock(&search->lock);
+    if (search->build_count < MAX_KEPT_BUILDS) {
+        search->builds[search->build_count++] = *build;
+        *build = NULL;
+    }
+    pthread_mutex_unlock(&search->lock);
+    return true;
+}
+
+static int by_unit(const void *left, const void *right) {
+    const Find *a = left, *b = right;
+    return a->unit != b->unit ? COMPARE(a->unit, b->unit) : COMPARE(a->sequence, b->sequence);
+}
+
+void search_sort(Search *search) {
+    array_sort(&search->finds, by_unit);
+}

@@ -1,0 +1,251 @@
+/* Finds a function by name, compiling the likeliest units first and stopping as soon as it can. */
+#include "inputs/project/search.h"
+
+#include "base/parallel.h"
+#include "inputs/project/build/functions.h"
+#include "inputs/project/clues.h"
+#include "names/names.h"
+#include "names/scopes.h"
+
+typedef struct {
+    Search *search;
+    Str symbol;   /* the name as it was typed, in case it is one */
+    Str readable; /* the same, demangled */
+    bool is_csharp;
+    bool is_defined; /* by the look of some source */
+} NameSearch;
+
+static Str key_of(const NameSearch *names, const Function *function, bool may_lack_scope) {
+    Str symbol = str_of(function->linkage_name), wanted = names->search->target.name,
+        scopes = names->readable;
+    if (str_equal(symbol, names->symbol)) return wanted;
+    /* gcc gives a static function that was inlined away no linkage name, and so no scope
+     * to check. */
+    if (may_lack_scope && str_equal(symbol, name_identifier(name_take_last_part(&scopes))))
+        return wanted;
+    if (!names->is_csharp) return symbol;
+    /* Mono's symbols don't demangle. Parameters count only when some are asked for. */
+    Str name = str_of(function->name);
+    return str_contains(wanted, "(") ? name : str_cut(&name, '(');
+}
+
+/* Adds what a lister gives, and raises `best` to the best rank of it. */
+static bool add_listed(const NameSearch *names, Build *build, size_t unit, Lister *list,
+                       MatchRank *best, Error *error) {
+    Search *search = names->search;
+    bool is_inlined_away = list == list_inlined_away;
+    bool may_lack_scope = is_inlined_away && *best < MATCH_UNQUALIFIED;
+    NameMatcher matcher;
+    name_matcher_init(&matcher, search->target.name);
+    Catalog catalog = {0};
+    bool listed = catalog_fill(&catalog, build, list, error);
+    for (size_t i = 0; listed && i < catalog.functions.count; i++) {
+        const Function *function = &catalog.functions.items[i];
+        Find find = {*function, key_of(names, function, may_lack_scope), unit,
+                     .is_inlined_away = is_inlined_away};
+        MatchRank rank = name_matcher_rank(&matcher, find.key);
+        if (rank > MATCH_NONE) find.code = build_digest_code(build, function->linkage_name);
+        /* One in another file than the target's must not end the search. */
+        Str file = search->target.file;
+        if (rank > MATCH_NONE && file.size && !file_answers_to(str_of(function->file), file))
+            rank = MATCH_NONE;
+        search_add(search, find, rank);
+        *best = MAX(*best, rank);
+    }
+    array_deinit(&catalog.functions);
+    return (name_matcher_deinit(&matcher) || FAIL_NO_MEMORY(error)) && listed;
+}
+
+static bool search_unit(void *context, size_t unit, Build **build, Error *error) {
+    const NameSearch *names = context;
+    const View *view = build_view(*build);
+    MatchRank best = MATCH_NONE;
+    if (!add_listed(names, *build, unit, view->list, &best, error) ||
+        (best < MATCH_CLONE && !view->precedes_inlining &&
+         !add_listed(names, *build, unit, list_inlined_away, &best, error)))
+        return false;
+    return best == MATCH_NONE || search_keep_build(names->search, build, error);
+}
+
+/* Every unit whose source seems to define the name is compiled, since two of them make it
+ * ambiguous. With weaker clues, the first to have its code settles it. */
+static bool search_tier(Search *search, const UnitNumbers *units, Clue clue, Error *error) {
+    size_t batch = clue >= CLUE_INCLUDED_SOURCE_DEFINES ? units->count : 1;
+    for (size_t done = 0; done < units->count;
+         done += batch, batch = MIN(2 * batch, 4 * (size_t)parallel_core_count())) {
+        batch = MIN(batch, units->count - done);
+        if (!survey_run(&search->survey, units->items + done, batch, error)) return false;
+        bool is_used_here = clue == CLUE_HEADER_DEFINES_AND_USES;
+        if (search->best >= MATCH_UNQUALIFIED && (search->best_has_code || !is_used_here)) break;
+    }
+    return true;
+}
+
+/* Whether the units with weaker clues than `clue` can be left alone. */
+static bool is_settled(const NameSearch *names, Clue clue) {
+    const Search *search = names->search;
+    if (search->best >= MATCH_UNQUALIFIED) return true;
+    if (clue >= CLUE_INCLUDED_SOURCE_DEFINES) return search->survey.failed > 0;
+    return clue == CLUE_MENTIONS && (search->best > MATCH_NONE || names->is_defined);
+}
+
+/* Sorts the units into tiers. If any of them has the file that the target names, those that don't
+ * are left out. */
+static bool rate_units(Clues *clues, const Units *units, UnitNumbers *tiers) {
+    bool any_has_file = false;
+    for (size_t i = 0; i < units->count; i++) {
+        bool has_file;
+        Clue clue = clues_of_unit(clues, &units->items[i], &has_file);
+        if (has_file && !any_has_file)
+            for (Clue tier = CLUE_NONE; tier <= CLUE_SOURCE_DEFINES; tier++) tiers[tier].count = 0;
+        any_has_file |= has_file;
+        if (has_file == any_has_file && !array_push(&tiers[clue], i)) return false;
+    }
+    return true;
+}
+
+/* Following includes takes time, and most functions are found without it. */
+static bool find_defining_sources(Clues *clues, const Units *units, UnitNumbers *top) {
+    for (size_t i = 0; i < units->count; i++)
+        if (clues_source_defines(clues, &units->items[i]) && !array_push(top, i)) return false;
+    return true;
+}
+
+static bool search_units(NameSearch *names, Clues *clues, UnitNumbers *tiers, Error *error) {
+    Search *search = names->search;
+    const Units *units = &search->request->project->units;
+    bool is_rated = clues->file.size > 0;
+    if (!(is_rated ? rate_units(clues, units, tiers)
+                   : find_defining_sources(clues, units, &tiers[CLUE_SOURCE_DEFINES])))
+        return FAIL_NO_MEMORY(error);
+    for (int clue = CLUE_SOURCE_DEFINES; clue >= CLUE_NONE; clue--) {
+        names->is_defined |= clue >= CLUE_HEADER_DEFINES && tiers[clue].count;
+        if (!search_tier(search, &tiers[clue], (Clue)clue, error)) return false;
+        if (is_settled(names, (Clue)clue)) break;
+        if (!is_rated && !rate_units(clues, units, tiers)) return FAIL_NO_MEMORY(error);
+        is_rated = true;
+    }
+    return !search->arena.failed || FAIL_NO_MEMORY(error);
+}
+
+static Str key_at(const void *context, size_t index) {
+    return ((const Search *)context)->finds.items[index].key;
+}
+
+static void place_at(const void *context, size_t index, Buffer *out) {
+    const Function *function = &((const Search *)context)->finds.items[index].function;
+    if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
+}
+
+/* Copies that were inlined away are left out if another has code, and so are the other symbols of a
+ * function if one of them is the very name that was typed. */
+static void keep_matches(const NameSearch *names, const Matches *matches) {
+    Search *search = names->search;
+    bool any_has_code = false, any_is_typed = false;
+    for (size_t i = 0; i < matches->indexes.count; i++) {
+        Find *find = &search->finds.items[matches->indexes.items[i]];
+        find->is_chosen = true;
+        any_has_code |= !find->is_inlined_away;
+        any_is_typed |= !str_equal(names->symbol, names->readable) &&
+                        str_is(names->symbol, find->function.linkage_name);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < search->finds.count; i++) {
+        const Find *find = &search->finds.items[i];
+        bool is_lesser = any_is_typed ? !str_is(names->symbol, find->function.linkage_name)
+                                      : any_has_code && find->is_inlined_away;
+        if (find->is_chosen && !is_lesser) search->finds.items[kept++] = *find;
+    }
+    search->finds.count = kept;
+}
+
+static bool match(const NameSearch *names, Error *error) {
+    Search *search = names->search;
+    Names all = {search->request->project->name, search->finds.count, key_at, place_at, search};
+    Matches matches;
+    if (!target_find(&search->target, &all, &matches, error)) return false;
+    keep_matches(names, &matches);
+    array_deinit(&matches.indexes);
+    return true;
+}
+
+static bool is_early(strata_view view) {
+    return view == STRATA_VIEW_IL || view == STRATA_VIEW_IR || view == STRATA_VIEW_PASSES;
+}
+
+static bool choose(const NameSearch *names, Error *error) {
+    Search *search = names->search;
+    const char *input = search->request->project->name;
+    bool is_missing = search->best < MATCH_UNQUALIFIED;
+    if (is_missing && search->survey.failed &&
+        (names->is_defined || survey_all_failed(&search->survey)))
+        return survey_blame_failure(&search->survey, error);
+    search_sort(search);
+    Error problem = {0};
+    bool found = match(names, &problem);
+    /* With their parameters back, C#'s overloads are told apart, and are ambiguous. */
+    if (found && names->is_csharp && search->finds.count > 1) {
+        for (size_t i = 0; i < search->finds.count; i++)
+            search->finds.items[i].key = str_of(search->finds.items[i].function.name);
+        found = match(names, &problem);
+    }
+    /* A part of another function's name is not what was meant. */
+    if (is_missing && names->is_defined && !names->is_csharp && problem.status != STRATA_NO_MEMORY)
+        found = FAIL(&problem, STRATA_NOT_FOUND,
+                     "%s: '%.*s' has no code: it is unused or switched off%s", input,
+                     STR_ARG(search->target.name),
+                     is_early(search->request->options->view)
+                         ? ""
+                         : ", or was folded into its callers; try --view ir or --opt 0");
+    error_move(found ? NULL : error, &problem);
+    return found;
+}
+
+/* Takes `f.constprop.0` to `f`, and a mangled name to its readable form. */
+static Str readable_name(Str symbol, Arena *arena) {
+    Buffer name = {0};
+    name_append_readable(&name, name_original(symbol));
+    Str copy = arena_str(arena, buffer_view(&name));
+    arena->failed |= name.failed;
+    buffer_deinit(&name);
+    return copy;
+}
+
+/* C# writes Type.Method where IL writes Type::Method. */
+static Str il_name(Str name, Arena *arena) {
+    size_t dot = str_find_last_char(str_take(name, str_find_char(name, '(')), '.');
+    if (dot == STR_NONE || dot == 0 || str_contains(name, "::")) return name;
+    return str_of(arena_printf(arena, "%.*s::%.*s", STR_ARG(str_take(name, dot)),
+                               STR_ARG(str_skip(name, dot + 1))));
+}
+
+/* A symbol is looked for by its readable name, since a view may have only another of a
+ * constructor's symbols, and an early one has no clones yet. */
+static void choose_spelling(NameSearch *names) {
+    Search *search = names->search;
+    Str *name = &search->target.name;
+    names->symbol = *name;
+    names->is_csharp = search->request->project->units.items[0].language == LANGUAGE_CSHARP;
+    if (names->is_csharp) {
+        names->readable = *name = il_name(*name, &search->arena);
+        return;
+    }
+    bool is_symbol = !str_contains(*name, "(") && !str_contains(*name, "::");
+    names->readable = is_symbol ? readable_name(*name, &search->arena) : *name;
+    if (is_early(search->request->options->view) || name_original(*name).size == name->size)
+        *name = names->readable;
+}
+
+bool search_for_name(Search *search, Error *error) {
+    NameSearch names = {.search = search};
+    choose_spelling(&names);
+    if (search->arena.failed) return FAIL_NO_MEMORY(error);
+    survey_init(&search->survey, search->request, search_unit, &names);
+    Clues clues;
+    clues_init(&clues, names.readable, search->target.file, search->request->project->watch);
+    UnitNumbers tiers[CLUE_SOURCE_DEFINES + 1] = {0};
+    bool searched = search_units(&names, &clues, tiers, error);
+    for (size_t i = 0; i < COUNT_OF(tiers); i++) array_deinit(&tiers[i]);
+    if (!clues_deinit(&clues)) return FAIL_NO_MEMORY(error);
+    return searched && choose(&names, error);
+}

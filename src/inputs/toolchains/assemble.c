@@ -1,0 +1,142 @@
+#include "inputs/toolchains/assemble.h"
+
+#include "inputs/project/build/functions.h"
+
+#include <stdio.h>
+
+/* LLVM's assembler makes labels of its own with the first prefix, and renames those of the text
+ * that clash. So the text that it is given has the second, and so does the object. */
+#define LLVM_LABEL_PREFIX ".Ltmp"
+#define KEPT_LABEL_PREFIX ".Lkep"
+
+#define DEBUG_SECTION "\n\t.section\t.debug_"
+
+static size_t frames_at(void *object, Str function, Str label, strata_frame *frames,
+                        size_t capacity) {
+    char kept[sizeof KEPT_LABEL_PREFIX "4294967295"];
+    Str number = label;
+    if (label.size < sizeof kept && str_consume(&number, LLVM_LABEL_PREFIX)) {
+        snprintf(kept, sizeof kept, KEPT_LABEL_PREFIX "%.*s", STR_ARG(number));
+        label = str_of(kept);
+    }
+    InlineSource source = binary_inline_source(object);
+    return source.frames_at(source.context, function, label, frames, capacity);
+}
+
+InlineSource inlines_of_object(Binary *object) {
+    return (InlineSource){frames_at, object};
+}
+
+static void rename_labels(Buffer *text) {
+    Str prefix = STR(LLVM_LABEL_PREFIX), rest = buffer_view(text);
+    for (size_t at; (at = str_find(rest, prefix)) != STR_NONE;
+         rest = str_skip(rest, at + prefix.size))
+        memcpy(text->data + (text->size - rest.size) + at, KEPT_LABEL_PREFIX, prefix.size);
+}
+
+/* Inline assembly does not assemble amid the other syntax. Only the labels around it matter here,
+ * so a nop stands in for each statement, which gcc puts between `# 12 "a.c" 1` and `# 0 "" 2`. */
+static void copy_without_inline_assembly(Buffer *out, Str text) {
+    for (size_t at; (at = str_find(text, STR("\" 1\n"))) != STR_NONE;) {
+        Str before = str_take(text, at + strlen("\" 1\n"));
+        Str line = str_skip(before, str_find_last_char(str_take(before, at), '\n') + 1);
+        buffer_str(out, before);
+        text = str_skip(text, before.size);
+        if (!str_starts_with(line, "# ")) continue;
+        buffer_puts(out, "\tnop");
+        text = str_skip(text, str_find(text, STR("\n# 0 \"\" 2\n")));
+    }
+    buffer_str(out, text);
+}
+
+/* The text is worth showing even if the assembler rejects it, so that is no failure. */
+static bool try_to_assemble(Workshop *workshop, Maker *assemble, Str text, bool is_mixed,
+                            Error *error) {
+    Buffer copy = {0};
+    if (is_mixed) copy_without_inline_assembly(&copy, text);
+    else buffer_str(&copy, text);
+    rename_labels(&copy);
+    bool written =
+        copy.failed ? FAIL_NO_MEMORY(error)
+                    : file_write(workshop_path(workshop, ASSEMBLY_FILE), buffer_view(&copy), error);
+    buffer_deinit(&copy);
+    if (!written) return false;
+
+    Error problem = {0};
+    if (assemble(workshop, &problem))
+        return workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+    bool is_tolerable = problem.status == STRATA_TOOL_FAILED || problem.status == STRATA_SYSTEM;
+    error_move(is_tolerable ? NULL : error, &problem);
+    return is_tolerable;
+}
+
+/* Intel's syntax is ambiguous when a function has the name of a register, for one. The object then
+ * comes from a second compile, in the code's own syntax, whose labels are the same. */
+static bool assemble_other_syntax(Workshop *workshop, Compile *compile, Maker *assemble,
+                                  Error *error) {
+    Buffer text = {0};
+    bool done = compile(workshop, NULL, error) &&
+                file_read(workshop_path(workshop, ASSEMBLY_FILE), SIZE_MAX, &text, error) &&
+                try_to_assemble(workshop, assemble, buffer_view(&text), false, error);
+    buffer_deinit(&text);
+    return done;
+}
+
+static bool make_object(Workshop *workshop, Compile *compile, Maker *assemble, Error *error) {
+    const Build *build = workshop->build;
+    Buffer *parts = workshop->parts;
+    bool is_mixed = build->syntax_flag && build->pastes_inline_assembly;
+    if (!try_to_assemble(workshop, assemble, buffer_view(&parts[PART_TEXT]), is_mixed, error))
+        return false;
+    if (!parts[PART_OBJECT].size && build->syntax_flag &&
+        !assemble_other_syntax(workshop, compile, assemble, error))
+        return false;
+    if (!parts[PART_OBJECT].size)
+        buffer_puts(&parts[PART_NOTES],
+                    "the code could not be assembled, so inlined calls are not named\n");
+    return true;
+}
+
+/* Debug sections are most of the text. The last of a run stays, as aliases may follow it. */
+static void drop_debug_sections(Buffer *text) {
+    Str rest = buffer_view(text), opening = STR("\n\t.section\t");
+    size_t kept = 0;
+    while (rest.size) {
+        size_t next = str_find(str_skip(rest, 1), opening);
+        Str section = str_take(rest, next == STR_NONE ? next : next + 1);
+        rest = str_skip(rest, section.size);
+        if (str_starts_with(section, DEBUG_SECTION) && str_starts_with(rest, DEBUG_SECTION) &&
+            !str_contains(section, "\n\t.text"))
+            continue;
+        memmove(text->data + kept, section.data, section.size);
+        kept += section.size;
+    }
+    text->size = kept;
+}
+
+static bool tabulate(Workshop *workshop, Error *error) {
+    Build *build = workshop->build;
+    Buffer *parts = workshop->parts;
+    Assembly *assembly = assembly_create(buffer_view(&parts[PART_TEXT]), build->unit->name,
+                                         build->unit->folder, error);
+    if (!assembly) return false;
+    bool has_object = parts[PART_OBJECT].size > 0;
+    Binary *object = has_object ? binary_create(workshop_path(workshop, OBJECT_FILE),
+                                                build->unit->name, NULL, NULL, error)
+                                : NULL;
+    bool done = (object || !has_object) &&
+                tabulate_functions(build, assembly, object, &parts[PART_FUNCTIONS], error);
+    if (object) binary_destroy(object);
+    assembly_destroy(assembly);
+    return done;
+}
+
+bool make_assembly_with(Workshop *workshop, Compile *compile, Maker *assemble, Error *error) {
+    const Build *build = workshop->build;
+    if (!compile(workshop, build->syntax_flag, error) ||
+        !workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error) ||
+        (build->family != FAMILY_WASM && !make_object(workshop, compile, assemble, error)))
+        return false;
+    if (!build->options->full_debug_info) drop_debug_sections(&workshop->parts[PART_TEXT]);
+    return tabulate(workshop, error);
+}

@@ -1,0 +1,17 @@
+/* Makes PRODUCT_ASSEMBLY. A compiler's text does not say which calls were inlined, so the same text
+ * is assembled with its labels kept, and the object's debug information is asked about each. */
+#pragma once
+
+#include "inputs/toolchains/toolchain.h"
+
+#define ASSEMBLY_FILE "unit.s"
+#define OBJECT_FILE "unit.o"
+
+/* Writes ASSEMBLY_FILE and keeps the vectoriser's remarks. `syntax_flag` may be NULL. */
+typedef bool Compile(Workshop *workshop, const char *syntax_flag, Error *error);
+
+/* `assemble` makes OBJECT_FILE of ASSEMBLY_FILE. */
+bool make_assembly_with(Workshop *workshop, Compile *compile, Maker *assemble, Error *error);
+
+/* For the labels of the text, given the object that was made of it. */
+InlineSource inlines_of_object(Binary *object);

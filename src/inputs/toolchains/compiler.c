@@ -1,0 +1,70 @@
+#include "inputs/toolchains/compiler.h"
+
+static const CacheKind description_kind = {"compiler", 1};
+
+const char *compiler_default(Language language, Arena *arena) {
+    if (language == LANGUAGE_RUST) return "rustc";
+    if (language == LANGUAGE_CSHARP) return "mcs";
+    bool is_c = language == LANGUAGE_C;
+    const char *chosen = getenv(is_c ? "CC" : "CXX"), *gnu = is_c ? "gcc" : "g++";
+    const char *found = chosen && *chosen ? program_find(chosen, arena) : NULL;
+    if (!found) found = program_find(gnu, arena);
+    if (!found) found = program_find(is_c ? "clang" : "clang++", arena);
+    return found ? found : gnu;
+}
+
+/* What follows `label` on its line. */
+static Str field_of(Str text, const char *label) {
+    Str rest = str_skip(text, str_find(text, str_of(label)));
+    str_consume(&rest, label);
+    return str_trim(str_cut(&rest, '\n'));
+}
+
+static void read_description(Compiler *compiler, Str text, Arena *arena) {
+    Str clang_version = field_of(text, "clang version ");
+    if (clang_version.size) compiler->kind = COMPILER_CLANG;
+    Str version = clang_version.size ? clang_version : field_of(text, "gcc version ");
+    uint64_t major = 0;
+    str_consume_decimal(&version, &major);
+    compiler->major_version = (unsigned)major;
+    compiler->triple =
+        arena_text(arena, field_of(text, compiler->kind == COMPILER_RUSTC ? "host: " : "Target: "));
+    digest_add_str(&compiler->identity, text);
+}
+
+static bool ask(Compiler *compiler, const Unit *unit, const Request *request, Arena *arena,
+                Error *error) {
+    /* rustup's stand-in stays the same file when the compiler behind it changes. */
+    bool is_rust = compiler->kind == COMPILER_RUSTC;
+    const Cache *cache = &request->project->cache;
+    CacheEntry entry;
+    if (!is_rust && cache_entry_init(&entry, cache, &description_kind, compiler->identity)) {
+        read_description(compiler, entry.content, arena);
+        cache_entry_deinit(&entry);
+        return true;
+    }
+    Process process = {.arguments = WORDS(compiler->name, is_rust ? "-vV" : "-v"),
+                       .folder = unit->folder,
+                       .environment = WORDS("LC_ALL=C", "CCACHE_DISABLE=1")};
+    ProcessResult result;
+    bool answered = program_run(process, &result, request, error);
+    if (answered) {
+        Str text = buffer_view(is_rust ? &result.out : &result.err);
+        if (!is_rust) cache_write(cache, &description_kind, compiler->identity, &text, 1, NULL);
+        read_description(compiler, text, arena);
+    }
+    process_result_deinit(&result);
+    return answered;
+}
+
+bool compiler_identify(Compiler *compiler, const char *name, const Unit *unit,
+                       const Request *request, Arena *arena, Error *error) {
+    *compiler = (Compiler){.name = name, .triple = ""};
+    if (!program_digest(name, unit->folder, &compiler->identity, error)) return false;
+    if (unit->language == LANGUAGE_CSHARP) {
+        compiler->kind = COMPILER_MCS;
+        return program_digest("mono", unit->folder, &compiler->identity, error);
+    }
+    compiler->kind = unit->language == LANGUAGE_RUST ? COMPILER_RUSTC : COMPILER_GCC;
+    return ask(compiler, unit, request, arena, error) && (!arena->failed || FAIL_NO_MEMORY(error));
+}

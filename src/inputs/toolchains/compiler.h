@@ -1,0 +1,26 @@
+/* Choosing a compiler, and learning what it is. */
+#pragma once
+
+#include "inputs/toolchains/program.h"
+
+typedef enum {
+    COMPILER_GCC,
+    COMPILER_CLANG,
+    COMPILER_RUSTC,
+    COMPILER_MCS,
+} CompilerKind;
+
+typedef struct {
+    const char *name; /* what to run */
+    CompilerKind kind;
+    const char *triple; /* what it builds for unless told otherwise; empty if it does not say */
+    unsigned major_version;
+    Digest identity; /* changes when it is replaced */
+} Compiler;
+
+/* Asks a compiler of the unit's language about itself, or the cache about the same file. */
+bool compiler_identify(Compiler *compiler, const char *name, const Unit *unit,
+                       const Request *request, Arena *arena, Error *error);
+
+/* For a lone file. The result may not be installed. */
+const char *compiler_default(Language language, Arena *arena);

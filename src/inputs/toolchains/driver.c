@@ -1,0 +1,279 @@
+#include "inputs/toolchains/driver.h"
+
+#include "base/path.h"
+#include "inputs/toolchains/flags.h"
+
+#include <stdio.h>
+
+/* The first gcc that has -gstatement-frontiers. */
+#define FRONTIERS_VERSION 8
+#define SAFETY_CHECKS "bounds,null,signed-integer-overflow"
+
+static bool is_clang(const Build *build) {
+    return build->compiler.kind == COMPILER_CLANG;
+}
+
+/* The triple that the flags give clang, or NULL. */
+static const char *triple_in_flags(const Words *flags) {
+    const char *triple = NULL;
+    for (const char *const *flag = words_of(flags); *flag; flag++) {
+        Str rest = str_of(*flag);
+        if (str_consume(&rest, "--target=")) triple = rest.data;
+        if (str_is(rest, "-target")) triple = flag[1];
+    }
+    return triple;
+}
+
+/* A preset says which machine it means. A compiler's own name for a CPU stays with
+ * the project's. */
+static const Architecture *wanted_architecture(const Build *build, const char *cpu) {
+    const CpuPreset *preset = cpu_preset_find(cpu);
+    if (preset && preset->architecture) return preset->architecture;
+    const Architecture *host = architecture_of_host();
+    bool is_cross = host && host->family != build->family;
+    if (preset) return is_cross ? host : NULL;
+    const Architecture *implied = is_cross ? NULL : architecture_of_cpu(cpu);
+    return implied && implied->family != build->family ? implied : NULL;
+}
+
+/* A gcc builds for one family only. */
+static bool switch_compiler(Build *build, Error *error) {
+    const Architecture *architecture = build->architecture;
+    bool is_cxx = build->unit->language == LANGUAGE_CXX;
+    const char *cross =
+        arena_printf(&build->arena, "%s-%s", architecture->triple, is_cxx ? "g++" : "gcc");
+    const char *found = cross ? program_find(cross, &build->arena) : NULL;
+    if (!found) found = program_find(is_cxx ? "clang++" : "clang", &build->arena);
+    if (build->arena.failed) return FAIL_NO_MEMORY(error);
+    if (!found)
+        return FAIL(error, STRATA_UNSUPPORTED, "%s can't build for %s; install the package %s",
+                    build->compiler.name, build->options->cpu,
+                    architecture->family == FAMILY_WASM ? "clang" : architecture->cxx_package);
+    words_add(&build->notes,
+              arena_printf(&build->arena, "compiled with %s, since %s can't build for %s", found,
+                           build->compiler.name, build->options->cpu));
+    return compiler_identify(&build->compiler, found, build->unit, build->request, &build->arena,
+                             error);
+}
+
+/* `own_triple` is the project's, if it is of the same family: it may be for another system. */
+static void add_architecture(Build *build, bool is_new_family, const char *own_triple) {
+    const Architecture *architecture = build->architecture;
+    Arena *arena = &build->arena;
+    if (architecture->mode_flag) words_add(&build->flags, architecture->mode_flag);
+    if (!is_clang(build)) return;
+    bool has_word_sizes =
+        architecture->family == FAMILY_WASM || architecture->family == FAMILY_RISCV;
+    const char *triple = is_new_family || has_word_sizes ? architecture->triple : own_triple;
+    if (triple) words_add(&build->flags, arena_printf(arena, "--target=%s", triple));
+    /* clang finds a cross C library only by way of the cross gcc's files. */
+    const char *cross_gcc = arena_printf(arena, "/usr/lib/gcc-cross/%s", architecture->triple);
+    if (triple == architecture->triple && architecture->headers && cross_gcc &&
+        file_is_folder(architecture->headers) && !file_is_folder(cross_gcc))
+        words_add_all(&build->flags, WORDS("-isystem", architecture->headers));
+}
+
+static void add_cpu(Build *build, const char *cpu) {
+    const CpuPreset *preset = cpu_preset_find(cpu);
+    if (preset && preset->architecture)
+        words_split(&build->flags, &build->arena, str_of(preset->flags));
+    else
+        words_add(&build->flags,
+                  arena_printf(&build->arena, "%s%s", cpu_flag_prefix(build->family, cpu), cpu));
+}
+
+static void add_safety_checks(Build *build) {
+    words_add_all(&build->flags, WORDS("-fsanitize=" SAFETY_CHECKS, "-D_GLIBCXX_ASSERTIONS"));
+    if (is_clang(build))
+        words_add_all(&build->flags, WORDS("-fsanitize-trap=" SAFETY_CHECKS,
+                                           "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_FAST"));
+    else words_add(&build->flags, "-fsanitize-undefined-trap-on-error");
+}
+
+/* A listing needs lines, inlined calls and linkage names. gcc's -g1 gives them for less than -g,
+ * though only with statement frontiers are its lines the same. clang's line tables lack the names,
+ * and -fdebug-info-for-profiling, which adds them, changes what is inlined. */
+static void add_debug_info(Build *build) {
+    if (is_clang(build) || build->options->full_debug_info ||
+        build->compiler.major_version < FRONTIERS_VERSION)
+        words_add(&build->flags, "-g");
+    else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));
+}
+
+/* A driver would precompile a header, and a C++ driver would take a C project's files for C++. */
+static void add_language(Build *build, const UnitCommand *command) {
+    if (words_find_last(&build->flags, "-x*")) return;
+    const char *driver = command->compiler ? command->compiler : build->compiler.name;
+    bool is_cxx =
+        build->unit->language == LANGUAGE_CXX || str_contains(path_name(str_of(driver)), "++");
+    Str file = str_of(build->unit->file);
+    if (file_is_header(file) && words_find_last(&build->flags, "-std=c++* -std=gnu++*"))
+        is_cxx = true;
+    if (file_is_header(file) || str_ends_with(file, ".c"))
+        words_add(&build->flags, is_cxx ? "-xc++" : "-xc");
+}
+
+static void choose_syntax(Build *build) {
+    build->pastes_inline_assembly =
+        !is_clang(build) || words_find_last(&build->flags, "-fno-integrated-as -no-integrated-as");
+    bool is_intel = str_is(str_of(words_find_last(&build->flags, "-masm=*")), "-masm=intel");
+    if (build->family != FAMILY_X86 || is_intel != build->options->att_syntax) return;
+    /* Unlike -masm, clang's back-end flag leaves inline assembly to be read as it was written. */
+    if (is_clang(build))
+        build->syntax_flag = is_intel ? "--x86-asm-syntax=att" : "--x86-asm-syntax=intel";
+    else build->syntax_flag = is_intel ? "-masm=att" : "-masm=intel";
+}
+
+/* The project's flags, less those that the options replace, and then the options. */
+static bool add_project_flags(Build *build, const UnitCommand *command, FlagFilter *filter,
+                              Error *error) {
+    const ViewOptions *options = build->options;
+    const char *own_triple = triple_in_flags(&command->flags);
+    if (own_triple) build->family = family_of_triple(str_of(own_triple));
+    const Architecture *architecture =
+        options->cpu ? wanted_architecture(build, options->cpu) : NULL;
+    build->architecture = architecture;
+    filter->new_optimization = options->optimization != NULL;
+    filter->new_cpu = options->cpu != NULL;
+    filter->new_mode = architecture != NULL;
+    filter->new_architecture = architecture && architecture->family != build->family;
+    bool switches = filter->new_architecture && !is_clang(build);
+    if (switches && !switch_compiler(build, error)) return false;
+    filter->for_clang = is_clang(build);
+
+    flags_filter(filter, words_of(&command->flags), &build->flags, &build->arena);
+    if (switches || options->compiler || architecture)
+        words_add_all(&build->borrowed_flags, words_of(&build->flags));
+    if (architecture) {
+        build->family = architecture->family;
+        add_architecture(build, filter->new_architecture, own_triple);
+    }
+    if (options->cpu) add_cpu(build, options->cpu);
+    if (options->safety_checks) add_safety_checks(build);
+    return true;
+}
+
+/* The user's own flags come last, and so win, except over --opt. */
+static bool add_user_flags(Build *build, FlagFilter *filter, Error *error) {
+    const ViewOptions *options = build->options;
+    *filter = (FlagFilter){filter->folder, filter->for_clang, filter->new_optimization,
+                           .dropped_lto = filter->dropped_lto};
+    Words given = {0};
+    bool expanded = unit_expand_flags(build->unit, options->flags, &given, &build->arena,
+                                      build->request->project->watch, error);
+    flags_filter(filter, words_of(&given), &build->flags, &build->arena);
+    const char *triple = triple_in_flags(&given);
+    if (triple) build->family = family_of_triple(str_of(triple));
+    build->flags.failed |= given.failed;
+    words_deinit(&given);
+    if (options->optimization)
+        words_add(&build->flags, arena_printf(&build->arena, "-O%s", options->optimization));
+    else if (!build->unit->command && !words_find_last(&build->flags, "-O*"))
+        words_add(&build->flags, "-O2");
+    return expanded;
+}
+
+bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
+    FlagFilter filter = {.folder = build->unit->folder};
+    /* gcc uses a precompiled header only if no other header came before it. */
+    if (!is_clang(build)) words_add_all(&build->flags, WORDS("-include", "/dev/null"));
+    if (!add_project_flags(build, command, &filter, error) ||
+        !add_user_flags(build, &filter, error))
+        return false;
+    if (filter.dropped_lto)
+        words_add(&build->notes,
+                  "compiled without link-time optimisation (LTO), so the shipped code may differ");
+    flags_search_folders(words_of(&build->flags), build->unit, &build->search_folders,
+                         &build->arena);
+    add_debug_info(build);
+    add_language(build, command);
+    choose_syntax(build);
+    words_add(&build->flags, "-w");
+    if (is_clang(build))
+        words_add_all(&build->flags, WORDS("-Qunused-arguments", "-fno-crash-diagnostics"));
+    return true;
+}
+
+/* Whether a line of a driver's complaint says that it does not know `flag`. */
+static bool rejects_flag(Str complaints, const char *flag) {
+    for (Str line; str_next_line(&complaints, &line);) {
+        if (!str_contains(line, "unknown ") && !str_contains(line, "unrecognized ") &&
+            !str_contains(line, "unsupported "))
+            continue;
+        size_t at = str_find(line, str_of(flag));
+        Str after = str_skip(str_skip(line, at), strlen(flag));
+        if (str_starts_with(after, "'") || str_starts_with(after, "’")) return true;
+    }
+    return false;
+}
+
+/* Flags that were written for another compiler or machine go if this one rejects them by name. */
+static bool drop_rejected_flags(Workshop *workshop) {
+    Build *build = workshop->build;
+    size_t count = build->flags.list.count;
+    for (const char *const *flag = words_of(&build->borrowed_flags); *flag; flag++) {
+        if (**flag != '-' || !rejects_flag(buffer_view(&workshop->complaints), *flag)) continue;
+        for (size_t i = 0; i < build->flags.list.count; i++) {
+            if (build->flags.list.items[i] != *flag) continue;
+            words_remove(&build->flags, i);
+            buffer_printf(&workshop->parts[PART_NOTES], "compiled without %s, which %s rejects\n",
+                          *flag, build->compiler.name);
+        }
+    }
+    return build->flags.list.count < count;
+}
+
+static void suggest_headers(const Workshop *workshop, Error *error) {
+    const Build *build = workshop->build;
+    Str complaints = buffer_view(&workshop->complaints);
+    const Architecture *architecture = build->architecture;
+    if (!architecture || architecture == architecture_of_host() ||
+        !(str_contains(complaints, "' file not found") ||
+          str_contains(complaints, ": No such file") ||
+          str_contains(complaints, "no include path")))
+        return;
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used,
+             "; the system's headers for %s are in the package %s", build->options->cpu,
+             build->unit->language == LANGUAGE_CXX ? architecture->cxx_package
+                                                   : architecture->c_package);
+}
+
+bool driver_compile(Workshop *workshop, const char *output, const char *const *more, Error *error) {
+    Build *build = workshop->build;
+    Words words = {0};
+    words_add_all(&words, more);
+    if (words_find_last(&build->flags, "-fmodules"))
+        words_add(&words, workshop_flag(workshop, "-fmodules-cache-path=", "modules"));
+    words_add_all(&words,
+                  WORDS("-MD", "-MT", "unit", "-MF", workshop_path(workshop, DEPENDENCY_FILE), "-o",
+                        workshop_path(workshop, output), build->source));
+    Error problem = {0};
+    bool compiled;
+    do {
+        compiled = words.failed ? FAIL_NO_MEMORY(&problem)
+                                : workshop_run_compiler(workshop, words_of(&words), &problem);
+    } while (!compiled && problem.status == STRATA_TOOL_FAILED && drop_rejected_flags(workshop));
+    words_deinit(&words);
+    if (!compiled) suggest_headers(workshop, &problem);
+    error_move(compiled ? NULL : error, &problem);
+    return compiled;
+}
+
+bool driver_assemble(Workshop *workshop, Error *error) {
+    return workshop_run_compiler(workshop,
+                                 WORDS("-c", "-Wa,-L", "-xassembler",
+                                       workshop_path(workshop, ASSEMBLY_FILE), "-o",
+                                       workshop_path(workshop, OBJECT_FILE)),
+                                 error);
+}
+
+bool driver_make_object(Workshop *workshop, Error *error) {
+    return driver_compile(workshop, OBJECT_FILE, WORDS("-c"), error) &&
+           workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+}
+
+bool driver_make_pasted_assembly(Workshop *workshop, Error *error) {
+    return driver_compile(workshop, ASSEMBLY_FILE, WORDS("-S"), error) &&
+           workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error);
+}

@@ -1,0 +1,175 @@
+#include "inputs/toolchains/views/views.h"
+
+#include "base/path.h"
+#include "inputs/toolchains/assemble.h"
+
+#define TEXT_FILE "unit.txt"
+
+/* Whether the flags have an option, whichever way its value is attached. */
+static bool has_option(const Words *flags, const char *patterns) {
+    for (const char *const *flag = words_of(flags); *flag; flag++) {
+        Str word = str_of(*flag);
+        str_consume(&word, "-C");
+        if (word_matches(str_cut(&word, '='), patterns)) return true;
+    }
+    return false;
+}
+
+/* Adds the user's flags, less those that write files. */
+static void add_user_flags(Build *build) {
+    for (const char *const *flag = build->options->flags; flag && *flag; flag++) {
+        const char *word = *flag;
+        if (flag[1] && word_matches(str_of(word), "-C -o --emit --out-dir")) {
+            flag++;
+            word = arena_printf(&build->arena, "%s%s%s", word, word[1] == '-' ? "=" : "", *flag);
+        }
+        if (!word_matches(str_of(word),
+                          "-o* --emit* --out-dir* -Cincremental* -Csave-temps* -Clto* -g"))
+            words_add(&build->flags, word);
+    }
+}
+
+static void add_crate_name(Build *build) {
+    Str file = path_name(str_of(build->unit->file));
+    char *flag = arena_printf(&build->arena, "--crate-name=%.*s",
+                              STR_ARG(str_take(file, file.size - strlen(".rs"))));
+    for (char *c = flag ? strchr(flag, '=') + 1 : NULL; c && *c; c++)
+        if (!is_letter(*c) && !is_digit(*c)) *c = '_';
+    words_add(&build->flags, flag);
+}
+
+static void add_cpu(Build *build, const char *cpu) {
+    const CpuPreset *preset = cpu_preset_find(cpu);
+    const Architecture *architecture = preset ? preset->architecture : architecture_of_cpu(cpu);
+    if (architecture && architecture != architecture_of_host()) {
+        build->architecture = architecture;
+        build->family = architecture->family;
+        words_add_all(&build->flags, WORDS("--target", architecture->rust_triple));
+    }
+    if (preset) words_split(&build->flags, &build->arena, str_of(preset->rust_flags));
+    else words_add(&build->flags, arena_printf(&build->arena, "-Ctarget-cpu=%s", cpu));
+}
+
+static const char *level_of(const char *optimization) {
+    if (!optimization) return "2";
+    return strcmp(optimization, "fast") == 0 ? "3"
+           : strcmp(optimization, "g") == 0  ? "1"
+                                             : optimization;
+}
+
+static bool configure(Build *build, const UnitCommand *command, Error *error) {
+    (void)command, (void)error;
+    const ViewOptions *options = build->options;
+    Words *flags = &build->flags;
+    if (options->cpu) add_cpu(build, options->cpu);
+    words_add(flags, options->safety_checks ? "-Coverflow-checks=on" : "-Coverflow-checks=off");
+    words_add(flags, options->safety_checks ? "-Cdebug-assertions=on" : "-Cdebug-assertions=off");
+    add_user_flags(build);
+    if (options->optimization || !has_option(flags, "-O opt-level"))
+        words_add(flags,
+                  arena_printf(&build->arena, "-Copt-level=%s", level_of(options->optimization)));
+    if (!has_option(flags, "--edition")) words_add(flags, "--edition=2021");
+    if (!has_option(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
+    if (!has_option(flags, "--crate-name")) add_crate_name(build);
+    /* Without -Clink-dead-code, a small public function gets no code until another crate
+     * calls it. */
+    words_add_all(flags, WORDS("-Clink-dead-code", "-Ccodegen-units=1", "-Awarnings",
+                               options->full_debug_info ? "-Cdebuginfo=2" : "-Cdebuginfo=1"));
+    if (build->family == FAMILY_X86 && !options->att_syntax)
+        build->syntax_flag = "-Cllvm-args=-x86-asm-syntax=intel";
+    return true;
+}
+
+/* `kind` is the likes of "--emit=asm=". Either of the other flags may be NULL. */
+static bool emit(Workshop *workshop, const char *kind, const char *file, const char *flag,
+                 const char *second_flag, Error *error) {
+    const Build *build = workshop->build;
+    if (workshop_run_compiler(workshop,
+                              WORDS(build->source, workshop_flag(workshop, kind, file),
+                                    workshop_flag(workshop, "--emit=dep-info=", DEPENDENCY_FILE),
+                                    workshop_flag(workshop, "--out-dir=", ""), flag, second_flag),
+                              error))
+        return true;
+    if (build->architecture &&
+        str_contains(buffer_view(&workshop->complaints), "may not be installed"))
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "Rust's library for %s is not installed; run `rustup target add %s`",
+                    build->options->cpu, build->architecture->rust_triple);
+    return false;
+}
+
+static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
+    if (!emit(workshop, "--emit=asm=", ASSEMBLY_FILE, "-Cremark=loop-vectorize", syntax_flag,
+              error))
+        return false;
+    workshop_keep_text(workshop, PART_REMARKS, &workshop->complaints);
+    return true;
+}
+
+/* rustc takes no assembly, and GNU as rejects some of LLVM's. */
+static bool assemble(Workshop *workshop, Error *error) {
+    Build *build = workshop->build;
+    const char *clang = program_find("clang", &build->arena);
+    const char *triple = build->architecture ? build->architecture->triple : build->compiler.triple;
+    return workshop_run(workshop,
+                        WORDS(clang ? clang : "clang", "-target", triple, "-c", "-Wa,-L", "-w",
+                              workshop_path(workshop, ASSEMBLY_FILE), "-o",
+                              workshop_path(workshop, OBJECT_FILE)),
+                        error);
+}
+
+static bool make_assembly(Workshop *workshop, Error *error) {
+    return make_assembly_with(workshop, compile, assemble, error);
+}
+
+static bool make_object(Workshop *workshop, Error *error) {
+    return emit(workshop, "--emit=obj=", OBJECT_FILE, NULL, NULL, error) &&
+           workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+}
+
+static bool make_text(Workshop *workshop, const char *kind, const char *flag, Error *error) {
+    return emit(workshop, kind, TEXT_FILE, flag, NULL, error) &&
+           workshop_keep(workshop, PART_TEXT, TEXT_FILE, error);
+}
+
+static bool make_mir(Workshop *workshop, Error *error) {
+    return make_text(workshop, "--emit=mir=", NULL, error);
+}
+
+static bool make_ir(Workshop *workshop, Error *error) {
+    return make_text(workshop, "--emit=llvm-ir=", "-Cno-prepopulate-passes", error);
+}
+
+static bool make_optimized_ir(Workshop *workshop, Error *error) {
+    return make_text(workshop, "--emit=llvm-ir=", NULL, error);
+}
+
+static bool make_remarks(Workshop *workshop, Error *error) {
+    if (!emit(workshop, "--emit=obj=", OBJECT_FILE, "-Cremark=all", NULL, error)) return false;
+    workshop_keep_text(workshop, PART_REMARKS, &workshop->complaints);
+    return true;
+}
+
+const Toolchain rustc_toolchain = {
+    .configure = configure,
+    .makers =
+        {
+            [PRODUCT_ASSEMBLY] = make_assembly,
+            [PRODUCT_OBJECT] = make_object,
+            [PRODUCT_IL] = make_mir,
+            [PRODUCT_IR] = make_ir,
+            [PRODUCT_IR_OPT] = make_optimized_ir,
+            [PRODUCT_REMARKS] = make_remarks,
+        },
+    .views =
+        {
+            [STRATA_VIEW_ASM] = &assembly_text_view,
+            [STRATA_VIEW_IL] = &mir_view,
+            [STRATA_VIEW_IR] = &llvm_ir_view,
+            [STRATA_VIEW_IR_OPT] = &llvm_ir_opt_view,
+            [STRATA_VIEW_REMARKS] = &remarks_view,
+            [STRATA_VIEW_MACHINE] = &machine_view,
+        },
+    .lacks = "rustc has no passes view; clang has, for C and C++",
+    .read_remarks = rustc_remarks_read,
+};

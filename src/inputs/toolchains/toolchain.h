@@ -1,0 +1,44 @@
+/* What differs from one compiler to the next. Each has a file that fills in a Toolchain. */
+#pragma once
+
+#include "inputs/project/build/workshop.h"
+#include "inputs/toolchains/views/remarks.h"
+
+#define VIEW_COUNT (STRATA_VIEW_PASSES + 1)
+
+typedef bool Lister(Build *build, const FunctionSink *sink, Error *error);
+
+/* One layer of a unit, as listings. */
+typedef struct {
+    /* Whether a function is here under its own name even if it was later inlined or merged. */
+    bool precedes_inlining;
+    bool needs_target; /* each function takes a compile of its own */
+    /* What it needs besides the assembly, to be made at the same time; 0 for nothing. */
+    Product second_product;
+    Lister *list;
+    /* `function` is one that `list` gave. Unless the view precedes inlining, it may have nothing
+     * but its linkage name. */
+    bool (*add)(Build *build, const Function *function, Listing *listing, Error *error);
+    /* NULL to add each function in turn. */
+    bool (*add_all)(Build *build, Listing *listing, Error *error);
+} View;
+
+struct Toolchain {
+    /* Fills in the build's flags from the unit's command and the request's options. */
+    bool (*configure)(Build *build, const UnitCommand *command, Error *error);
+    Maker *makers[PRODUCT_COUNT];
+    const View *views[VIEW_COUNT];
+    const char *lacks; /* the sentence for a view that is NULL */
+    RemarkReader *read_remarks;
+    RecordCutter *cut_remark; /* NULL if they don't say which function they are about */
+};
+
+static inline const View *build_view(const Build *build) {
+    return build->toolchain->views[build->options->view];
+}
+
+extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_toolchain;
+
+const Toolchain *toolchain_of(CompilerKind kind);
+/* NULL, or why a view can't be had. */
+const char *toolchain_lacks_view(const Toolchain *toolchain, Family family, strata_view view);

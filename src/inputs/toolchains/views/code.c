@@ -1,0 +1,78 @@
+/* The asm and machine views of a toolchain that writes assembly. */
+#include "inputs/toolchains/views/views.h"
+
+#include "inputs/toolchains/assemble.h"
+
+/* Inline assembly that the compiler only pasted in is shown in its own syntax, and so is all that
+ * is around it. `text` is what will be shown. */
+static const Assembly *choose_syntax(Build *build, Str text, Listing *listing, Error *error) {
+    if (!build->syntax_flag || !build->pastes_inline_assembly || !str_contains(text, "#APP\n"))
+        return build_assembly(build, PRODUCT_ASSEMBLY, error);
+    listing_add_note(listing, STRATA_NONE,
+                     "shown in %s syntax, as its inline assembly is; --view machine has it in %s",
+                     build->options->att_syntax ? "Intel" : "AT&T",
+                     build->options->att_syntax ? "AT&T" : "Intel");
+    return build_assembly(build, PRODUCT_PASTED_ASSEMBLY, error);
+}
+
+/* NULL if there is no object to ask. */
+static const InlineSource *inlines_of(const Build *build, InlineSource *storage) {
+    *storage = inlines_of_object(build->labelled_object.binary);
+    return storage->context ? storage : NULL;
+}
+
+static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
+    Function code;
+    if (!find_code(build, function, &code, listing, error)) return false;
+    const Assembly *assembly = build->assembly;
+    uint32_t index = assembly_find_symbol(assembly, str_of(code.linkage_name));
+    assembly = choose_syntax(build, assembly_function_text(assembly, index), listing, error);
+    InlineSource inlines;
+    if (!assembly || !find_function(build, assembly, code.linkage_name, &index, error))
+        return false;
+    assembly_add_function(assembly, index, inlines_of(build, &inlines), listing);
+    return add_verdicts(build, code.linkage_name, listing, error);
+}
+
+static bool add_each_function(Build *build, const Assembly *assembly, Listing *listing,
+                              Error *error) {
+    for (size_t i = 0; i < assembly_function_count(assembly); i++) {
+        Function function = function_in_assembly(build, i);
+        if (function.linkage_name && assembly_function(assembly, i)->merged_into == STRATA_NONE &&
+            !add_assembly(build, &function, listing, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_all_assembly(Build *build, Listing *listing, Error *error) {
+    const Assembly *assembly = open_assembly(build, NULL, error);
+    if (!assembly) return false;
+    if (!build->options->plain && !build->options->full_debug_info)
+        return add_each_function(build, assembly, listing, error);
+    InlineSource inlines;
+    assembly =
+        choose_syntax(build, build->artifacts[PRODUCT_ASSEMBLY].parts[PART_TEXT], listing, error);
+    if (assembly) assembly_add_all(assembly, inlines_of(build, &inlines), listing);
+    return assembly != NULL;
+}
+
+const View assembly_text_view = {
+    .list = list_assembly, .add = add_assembly, .add_all = add_all_assembly};
+
+static bool add_machine_code(Build *build, const Function *function, Listing *listing,
+                             Error *error) {
+    Function code;
+    Binary *object;
+    if (!find_code(build, function, &code, listing, error) ||
+        !build_object(build, PRODUCT_OBJECT, &object, error))
+        return false;
+    if (!object)
+        return FAIL(error, STRATA_TOOL_FAILED, "%s wrote an empty object", build->compiler.name);
+    return binary_add_function(object, code.linkage_name, build->options, listing,
+                               build->request->task, error) &&
+           add_verdicts(build, code.linkage_name, listing, error);
+}
+
+const View machine_view = {
+    .second_product = PRODUCT_OBJECT, .list = list_assembly, .add = add_machine_code};

@@ -1,0 +1,258 @@
+/* gcc's remarks: its optimisation record, and its vectoriser's dump. */
+#include "inputs/toolchains/views/remarks.h"
+
+#include <jansson.h>
+
+/* The record is [metadata, [pass...], [remark...]]. */
+#define ELEMENT_DEPTH 3
+
+/* How the messages that are only bookkeeping start. */
+static const char *const bookkeeping[] = {
+    "splitting region",           "statement clobbers memory", "Assembler symbol names",
+    "not vectorized: no vectype", "not consecutive access",
+};
+
+/* A row is each field of a Remark, and a NUL after each. */
+static void add_row(Buffer *table, const Remark *remark) {
+    buffer_printf(table, "%d%c%u%c%u%c", (int)remark->kind, 0, remark->at.line, 0,
+                  remark->at.column, 0);
+    Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        buffer_str(table, str_take(texts[i], str_find_char(texts[i], '\0')));
+        buffer_char(table, '\0');
+    }
+}
+
+static uint32_t take_number(Str *table) {
+    uint64_t number = 0;
+    return str_to_decimal(str_cut(table, '\0'), &number) ? (uint32_t)number : 0;
+}
+
+/* A clone such as f.constprop.0 also has the remarks that were made before it was cloned. */
+static bool is_about(Str function, Str symbol) {
+    return str_equal(function, str_take(symbol, function.size)) &&
+           (symbol.size == function.size || symbol.data[function.size] == '.');
+}
+
+static Remark take_row(Str *table) {
+    Remark remark = {.kind = (strata_note_kind)take_number(table)};
+    remark.at.line = take_number(table);
+    remark.at.column = take_number(table);
+    Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(table, '\0');
+    return remark;
+}
+
+Str gcc_remarks_cut(Str *table, Str *symbol) {
+    Str row = *table;
+    *symbol = take_row(table).function;
+    return str_take(row, row.size - table->size);
+}
+
+bool gcc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
+    while (stored.size) {
+        Remark remark = take_row(&stored);
+        if (remark.function.size && is_about(remark.function, symbol)) visit(context, &remark);
+    }
+    return true;
+}
+
+Str gcc_dump_heading(Str line) {
+    if (!str_starts_with(line, ";; Function ")) return (Str){0};
+    line = str_take(line, str_find(line, STR(", funcdef_no=")));
+    line = str_skip(line, str_find_last_char(line, '('));
+    str_consume(&line, "(");
+    str_consume(&line, "*"); /* marks a name given with asm("...") */
+    return line;
+}
+
+/* The vectoriser tries one vector size after another. The first failure is the one that explains,
+ * but the last is the one that gcc reports, so it is kept too. */
+typedef struct {
+    Str first;
+    Remark last;
+} Reasons;
+
+static void add_failure(Buffer *table, Remark verdict, Reasons *reasons) {
+    if (reasons->last.text.size && !str_equal(reasons->last.text, reasons->first))
+        add_row(table, &reasons->last);
+    Buffer text = {0};
+    buffer_str(&text, verdict.text);
+    if (reasons->first.size) buffer_printf(&text, ": %.*s", STR_ARG(reasons->first));
+    verdict.text = buffer_view(&text);
+    add_row(table, &verdict);
+    table->failed |= text.failed;
+    buffer_deinit(&text);
+}
+
+/* A message is indented by a space for each step of the analysis that it is inside. */
+static void read_verdict(Buffer *table, Remark remark, Str rest, Reasons *reasons) {
+    bool passed = str_consume(&rest, ": optimized: ");
+    if (!passed && !str_consume(&rest, ": missed: ")) return;
+    remark.text = str_trim_left(rest);
+    size_t depth = rest.size - remark.text.size;
+    bool is_refusal = str_starts_with(remark.text, "not vectorized");
+    if (passed) {
+        remark.kind = STRATA_NOTE_PASSED;
+        add_row(table, &remark);
+    } else if (str_starts_with(remark.text, "couldn't vectorize loop")) {
+        remark.kind = STRATA_NOTE_MISSED;
+        add_failure(table, remark, reasons);
+    } else {
+        remark.kind = STRATA_NOTE_ANALYSIS;
+        if (!reasons->first.size && (is_refusal || depth <= 1)) reasons->first = remark.text;
+        if (is_refusal) reasons->last = remark;
+        return;
+    }
+    *reasons = (Reasons){0};
+}
+
+void gcc_remarks_add_verdicts(Buffer *table, Str dump) {
+    Remark remark = {.pass = STR("vect")};
+    Reasons reasons = {0};
+    for (Str line; str_next_line(&dump, &line);) {
+        Str symbol = gcc_dump_heading(line);
+        if (symbol.size) {
+            remark.function = symbol;
+            reasons = (Reasons){0};
+        } else if (line.size && !is_space(line.data[0]) && citation_take(&line, &remark.at)) {
+            read_verdict(table, remark, line, &reasons);
+        }
+    }
+}
+
+static Str text_at(const json_t *object, const char *key) {
+    return str_of(json_string_value(json_object_get(object, key)));
+}
+
+static void define(GccRecord *record, StrMap *map, Str key, Str value) {
+    if (!key.size || !value.size || str_map_find(map, key)) return;
+    const char *copy = arena_text(&record->arena, value);
+    key = arena_str(&record->arena, key);
+    MapValue *slot = record->arena.failed ? NULL : str_map_insert(map, key, NULL);
+    if (slot) slot->text = copy;
+    else record->arena.failed = true;
+}
+
+static Str look_up(const StrMap *map, Str key) {
+    const MapValue *slot = str_map_find(map, key);
+    return slot ? str_of(slot->text) : key;
+}
+
+static void read_pass(GccRecord *record, const json_t *pass) {
+    define(record, &record->passes, text_at(pass, "id"), text_at(pass, "name"));
+    const json_t *children = json_object_get(pass, "children");
+    for (size_t i = 0; i < json_array_size(children); i++)
+        read_pass(record, json_array_get(children, i));
+}
+
+/* A function in a message is "NAME/NUMBER". */
+static Str node_name(const json_t *piece) {
+    Str name = text_at(piece, "symtab_node");
+    return str_take(name, str_find_last_char(name, '/'));
+}
+
+/* Joins the first line of a message. An inliner's remark has no "function": its caller is the one
+ * after "into", or else the first that it names. */
+static Str read_message(const json_t *pieces, Buffer *text) {
+    Str caller = {0};
+    for (size_t i = 0; i < json_array_size(pieces); i++) {
+        const json_t *piece = json_array_get(pieces, i);
+        Str name = node_name(piece);
+        if (name.size && (!caller.size || str_ends_with(buffer_view(text), " into ")))
+            caller = name;
+        Str forms[] = {name, str_of(json_string_value(piece)), text_at(piece, "expr"),
+                       text_at(piece, "stmt")};
+        for (size_t j = 0; j < COUNT_OF(forms); j++) buffer_str(text, forms[j]);
+        size_t end = str_find_char(buffer_view(text), '\n');
+        if (end == STR_NONE) continue;
+        text->size = end;
+        break;
+    }
+    return caller;
+}
+
+static bool is_bookkeeping(Str pass, Str text) {
+    for (size_t i = 0; i < COUNT_OF(bookkeeping); i++)
+        if (str_starts_with(text, bookkeeping[i])) return true;
+    return !text.size || str_is(pass, "vect");
+}
+
+static void read_remark(GccRecord *record, const json_t *entry) {
+    Str function = text_at(entry, "function"), kind = text_at(entry, "kind");
+    const json_t *chain = json_object_get(entry, "inlining_chain");
+    define(record, &record->symbols,
+           text_at(json_array_get(chain, json_array_size(chain) - 1), "fndecl"), function);
+    const json_t *place = json_object_get(entry, "location");
+    if (!place || !word_matches(kind, "success failure")) return;
+
+    Buffer text = {0};
+    Str caller = read_message(json_object_get(entry, "message"), &text);
+    Str pass = look_up(&record->passes, text_at(entry, "pass"));
+    Str message = str_trim(buffer_view(&text));
+    Arena *arena = &record->arena;
+    if (!is_bookkeeping(pass, message)) {
+        Remark remark = {
+            .kind = str_is(kind, "success") ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED,
+            .pass = arena_str(arena, pass),
+            .function = arena_str(arena, function.size ? function : caller),
+            .at.file = arena_str(arena, text_at(place, "file")),
+            .at.line = (uint32_t)json_integer_value(json_object_get(place, "line")),
+            .at.column = (uint32_t)json_integer_value(json_object_get(place, "column")),
+            .text = arena_str(arena, str_take(message, str_find(message, STR(" which now has")))),
+        };
+        arena->failed |= !array_push(&record->remarks, remark);
+    }
+    arena->failed |= text.failed;
+    buffer_deinit(&text);
+}
+
+static void read_element(GccRecord *record) {
+    Str text = buffer_view(&record->element);
+    record->element.size = 0;
+    /* Nine tenths of the record are scopes, which hold the inner workings of a pass. */
+    if (str_starts_with(text, "{\"kind\": \"scope\"")) return;
+    json_error_t problem;
+    json_t *element = json_loadb(text.data, text.size, 0, &problem);
+    record->arena.failed |= !element && json_error_code(&problem) == json_error_out_of_memory;
+    if (json_object_get(element, "id")) read_pass(record, element);
+    else read_remark(record, element);
+    json_decref(element);
+}
+
+bool gcc_record_feed(void *context, Str bytes, Error *error) {
+    GccRecord *record = context;
+    size_t start = 0;
+    for (size_t at = 0; at < bytes.size; at++) {
+        char c = bytes.data[at];
+        if (record->in_string) {
+            record->in_string = record->escaped || c != '"';
+            record->escaped = !record->escaped && c == '\\';
+        } else if (c == '"') {
+            record->in_string = true;
+        } else if (c == '[' || c == '{') {
+            if (++record->depth == ELEMENT_DEPTH) start = at;
+        } else if ((c == ']' || c == '}') && record->depth-- == ELEMENT_DEPTH) {
+            buffer_bytes(&record->element, bytes.data + start, at + 1 - start);
+            read_element(record);
+        }
+    }
+    if (record->depth >= ELEMENT_DEPTH) buffer_str(&record->element, str_skip(bytes, start));
+    return (!record->element.failed && !record->arena.failed) || FAIL_NO_MEMORY(error);
+}
+
+void gcc_record_tabulate(const GccRecord *record, Buffer *table) {
+    for (size_t i = 0; i < record->remarks.count; i++) {
+        Remark remark = record->remarks.items[i];
+        remark.function = look_up(&record->symbols, remark.function);
+        add_row(table, &remark);
+    }
+}
+
+void gcc_record_deinit(GccRecord *record) {
+    buffer_deinit(&record->element);
+    str_map_deinit(&record->passes);
+    str_map_deinit(&record->symbols);
+    array_deinit(&record->remarks);
+    arena_deinit(&record->arena);
+}

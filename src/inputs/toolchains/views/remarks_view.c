@@ -1,0 +1,114 @@
+/* The remarks view, and the vectoriser's verdicts in the asm and machine views. */
+#include "inputs/toolchains/views/views.h"
+
+#include "names/demangle.h"
+#include "names/scopes.h"
+
+typedef struct {
+    Build *build;
+    Listing *listing;
+    const char *symbol;
+    Buffer text;
+    Buffer reason; /* the first that LLVM gave for the loop that it is about to give up on */
+} Remarker;
+
+static void append_demangled(Buffer *out, Str text) {
+    while (text.size) {
+        size_t size = 0;
+        while (size < text.size && (is_in_identifier(text.data[size]) || text.data[size] == '.'))
+            size++;
+        if (size) demangle(out, str_take(text, size), DEMANGLE_NAME_ONLY);
+        else buffer_char(out, text.data[size++]);
+        text = str_skip(text, size);
+    }
+}
+
+/* Those that have the line's code or its inlined calls; NULL if that can't be told. Finding them
+ * reads all the debug information, and every function of the unit may ask. */
+static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
+    Binary *object = build->labelled_object.binary;
+    if (!object) return NULL;
+    MapValue *slot = map_insert(&build->hosts_of_lines, hash_combine(hash_str(file), line), NULL);
+    Hosts hosts = {0};
+    if (slot && !slot->pointer && binary_find_line(object, file, line, &hosts, NULL, NULL) &&
+        array_push(&hosts, NULL))
+        slot->pointer = (void *)arena_copy(&build->arena, hosts.items, hosts.count);
+    array_deinit(&hosts);
+    build->arena.failed |= !slot || !slot->pointer;
+    return slot ? (const char *const *)slot->pointer : NULL;
+}
+
+/* A remark that names no function belongs to each that has code from its line. */
+static bool belongs(const Remarker *remarker, const Remark *remark) {
+    if (remark->function.size) return true;
+    Build *build = remarker->build;
+    Str file = str_of(remark->at.line ? build_source_path(build, remark->at.file) : NULL);
+    uint32_t index = assembly_find_symbol(build->assembly, str_of(remarker->symbol));
+    if (!file.size) return false;
+    if (assembly_function_has_line(build->assembly, index, file, remark->at.line)) return true;
+    for (const char *const *host = hosts_of_line(build, file, remark->at.line); host && *host;
+         host++)
+        if (strcmp(*host, remarker->symbol) == 0) return true;
+    return false;
+}
+
+static void add_remark(void *context, const Remark *remark) {
+    Remarker *remarker = context;
+    if (!belongs(remarker, remark)) return;
+    remarker->text.size = 0;
+    append_demangled(&remarker->text, remark->text);
+    listing_add_remark(remarker->listing, remark->kind, remark->pass, buffer_view(&remarker->text),
+                       build_position(remarker->build, remark->at, remarker->listing));
+}
+
+/* LLVM gives its reasons where they arise, and then a bare "loop not vectorized" at the loop. */
+static void add_verdict(void *context, const Remark *remark) {
+    Remarker *remarker = context;
+    if (remark->kind == STRATA_NOTE_ANALYSIS) {
+        if (!remarker->reason.size) buffer_str(&remarker->reason, remark->text);
+        return;
+    }
+    Remark verdict = *remark;
+    if (str_is(verdict.text, "loop not vectorized") && remarker->reason.size)
+        verdict.text = buffer_view(&remarker->reason);
+    if (!str_contains(verdict.text, "that interleaving is not")) add_remark(remarker, &verdict);
+    remarker->reason.size = 0;
+}
+
+static bool visit_remarks(Remarker remarker, Product product, RemarkVisitor *visit, Error *error) {
+    Build *build = remarker.build;
+    const Artifact *artifact = build_artifact(build, product, error);
+    if (!artifact) return false;
+    const Toolchain *toolchain = build->toolchain;
+    Str symbol = str_of(remarker.symbol);
+    const Records all = {artifact->parts[PART_REMARKS], NULL}, *records = &all;
+    if (toolchain->cut_remark)
+        records = records_find(&build->records[product], all.text, toolchain->cut_remark, symbol,
+                               &build->arena);
+    bool whole = true;
+    for (; whole && records; records = records->next)
+        whole = toolchain->read_remarks(records->text, symbol, visit, &remarker);
+    whole &= !remarker.text.failed && !remarker.reason.failed;
+    buffer_deinit(&remarker.text);
+    buffer_deinit(&remarker.reason);
+    return whole || FAIL_NO_MEMORY(error);
+}
+
+bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error) {
+    Remarker remarker = {.build = build, .listing = listing, .symbol = symbol};
+    return build->options->plain || visit_remarks(remarker, PRODUCT_ASSEMBLY, add_verdict, error);
+}
+
+static bool add_remarks(Build *build, const Function *function, Listing *listing, Error *error) {
+    Function code;
+    if (!find_code(build, function, &code, listing, error)) return false;
+    begin_function(listing, &code);
+    Remarker remarker = {.build = build, .listing = listing, .symbol = code.linkage_name};
+    if (!visit_remarks(remarker, PRODUCT_REMARKS, add_remark, error)) return false;
+    if (listing_add_remarked_source(listing) == 0)
+        listing_add_line(listing, STR("no remarks"), STRATA_NONE);
+    return true;
+}
+
+const View remarks_view = {
+    .second_product = PRODUCT_REMARKS, .list = list_assembly, .add = add_remarks};

@@ -1,0 +1,46 @@
+#include "inputs/watch.h"
+
+void watch_init(Watch *watch) {
+    *watch = (Watch){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void watch_deinit(Watch *watch) {
+    pthread_mutex_destroy(&watch->lock);
+    array_deinit(&watch->files);
+    str_map_deinit(&watch->known);
+    arena_deinit(&watch->arena);
+}
+
+static FileIdentity identity_now(const char *path) {
+    FileIdentity identity;
+    return file_identify(path, &identity) ? identity : (FileIdentity){0};
+}
+
+void watch_file(Watch *watch, const char *path) {
+    pthread_mutex_lock(&watch->lock);
+    if (!str_map_find(&watch->known, str_of(path))) {
+        Str copy = arena_str(&watch->arena, str_of(path));
+        bool kept = copy.data && str_map_insert(&watch->known, copy, NULL) &&
+                    array_push(&watch->files, (WatchedFile){copy.data, identity_now(path)});
+        watch->arena.failed |= !kept;
+    }
+    pthread_mutex_unlock(&watch->lock);
+}
+
+const char *watch_path(Watch *watch, size_t index) {
+    pthread_mutex_lock(&watch->lock);
+    const char *path = index < watch->files.count ? watch->files.items[index].path : NULL;
+    pthread_mutex_unlock(&watch->lock);
+    return path;
+}
+
+bool watch_changed(Watch *watch) {
+    pthread_mutex_lock(&watch->lock);
+    bool changed = watch->arena.failed;
+    for (size_t i = 0; i < watch->files.count && !changed; i++) {
+        FileIdentity now = identity_now(watch->files.items[i].path);
+        changed = !file_identity_equal(now, watch->files.items[i].identity);
+    }
+    pthread_mutex_unlock(&watch->lock);
+    return changed;
+}

@@ -1,0 +1,28 @@
+/* The files that an input's answers depend on, as they were when first used. Safe on any thread. */
+#pragma once
+
+#include "base/file.h"
+#include "base/map.h"
+#include "inputs/input.h"
+
+#include <pthread.h>
+
+typedef struct {
+    const char *path;
+    FileIdentity identity; /* zero if it was missing */
+} WatchedFile;
+
+struct Watch {
+    pthread_mutex_t lock;
+    ARRAY(WatchedFile) files;
+    StrMap known;
+    Arena arena;
+};
+
+void watch_init(Watch *watch);
+void watch_deinit(Watch *watch);
+
+/* NULL past the last. */
+const char *watch_path(Watch *watch, size_t index);
+/* Also true once memory has run out, since a change could then go unseen. */
+bool watch_changed(Watch *watch);

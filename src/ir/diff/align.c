@@ -1,0 +1,257 @@
+/* Pairs the operations of two regions. They are first matched as sequences by a key that sees much
+ * of their surroundings; what is left between those pairs is matched by ever looser keys. */
+#include "base/hash.h"
+#include "base/sequence.h"
+#include "ir/diff/comparison.h"
+
+typedef enum {
+    BY_ORIGIN,
+    BY_SURROUNDINGS,
+    BY_OPERANDS,
+    BY_SHAPE,
+    BY_NAME,
+    BY_LABEL,
+    BY_PLACE
+} Likeness;
+
+typedef struct {
+    IrId *ops;
+    uint32_t count;
+} Run;
+
+/* The operation that stands for what a mark mentions, if it is compared. */
+static IrStanding *mentioned(const IrSide *side, const IrMark *mark) {
+    const IrProgram *program = side->program;
+    IrId op = 0;
+    if (ir_mentions_block(mark)) op = ir_block(program, mark->target)->label;
+    if (mark->kind == IR_MARK_USE && ir_value(program, mark->target)->kind == IR_RESULT)
+        op = ir_value(program, mark->target)->owner;
+    return ir_range_has(side->ops, op) ? ir_standing(side, op) : NULL;
+}
+
+/* Tells apart operations of one shape, such as allocas, loops and labels. Sums keep the order of
+ * users from mattering. */
+static void add_flavors(const IrSide *side) {
+    const IrProgram *program = side->program;
+    for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
+        const IrStanding *standing = ir_standing(side, op);
+        if (standing->fate == IR_IGNORED) continue;
+        uint64_t place = 2;
+        IR_EACH_MENTION (index, program, op) {
+            IrStanding *used = mentioned(side, ir_mark(program, index));
+            if (used) used->flavor += hash_combine(standing->shape, place);
+            place++;
+        }
+        IrId holders[] = {ir_block(program, ir_op(program, op)->block)->label,
+                          ir_parent(program, op)};
+        for (size_t i = 0; i < COUNT_OF(holders); i++)
+            if (ir_range_has(side->ops, holders[i]))
+                ir_standing(side, holders[i])->flavor += hash_combine(standing->shape, i);
+    }
+}
+
+static uint64_t key_with_operands(const IrSide *side, IrId op, bool has_flavor) {
+    const IrProgram *program = side->program;
+    uint64_t key = has_flavor ? ir_standing(side, op)->flavor : ir_standing(side, op)->shape;
+    IR_EACH_MENTION (index, program, op) {
+        const IrMark *mark = ir_mark(program, index);
+        const IrStanding *used = mentioned(side, mark);
+        const IrValue *value = ir_value(program, mark->kind == IR_MARK_USE ? mark->target : 0);
+        if (used) key = hash_combine(key, has_flavor ? used->flavor : used->shape);
+        else if (value->kind == IR_ARGUMENT)
+            key =
+                hash_combine(key, mark->target - ir_block(program, value->owner)->arguments.first);
+    }
+    return key;
+}
+
+static uint64_t key_of(const IrSide *side, IrId id, Likeness likeness) {
+    const IrOp *op = ir_op(side->program, id);
+    if (likeness <= BY_OPERANDS) return key_with_operands(side, id, likeness == BY_SURROUNDINGS);
+    /* Two functions are not alike just for being functions. */
+    if (likeness == BY_SHAPE || op->symbol.end) return ir_standing(side, id)->shape;
+    return hash_combine(hash_str(ir_op_name(side->program, id)), op->kind);
+}
+
+/* All labels look alike, so one is known by its block's content, or else waits until the operations
+ * around it are paired. The last label before a pair then heads that pair's block on both sides. */
+static void make_keys(const IrComparison *comparison, const IrSide *side, Run run,
+                      Likeness likeness, uint64_t *keys) {
+    bool is_after = side == &comparison->after;
+    uint64_t later_labels = 0;
+    for (uint32_t i = run.count; i--;) {
+        IrId op = run.ops[i];
+        bool is_label = ir_op(side->program, op)->kind == IR_LABEL;
+        uint64_t unmatchable = (uint64_t)(is_after + 1) << 32;
+        if (likeness == BY_ORIGIN) keys[i] = is_after ? ir_origin(comparison, op) : op;
+        else if (likeness == BY_LABEL) keys[i] = is_label ? later_labels++ : unmatchable;
+        else if (is_label && likeness != BY_SURROUNDINGS) keys[i] = unmatchable;
+        else keys[i] = key_of(side, op, likeness);
+    }
+}
+
+static void pair(const IrComparison *comparison, IrId old, IrId new, IrFate fate) {
+    IrStanding *before = ir_standing(&comparison->before, old);
+    IrStanding *after = ir_standing(&comparison->after, new);
+    before->partner = new;
+    after->partner = old;
+    before->fate = after->fate = (uint8_t)fate;
+}
+
+/* As many operations in the place of as many others, and each fit to replace its counterpart. */
+static void pair_by_place(const IrComparison *comparison, Run before, Run after) {
+    if (before.count != after.count) return;
+    for (uint32_t i = 0; i < before.count; i++) {
+        const IrOp *old = ir_op(comparison->before.program, before.ops[i]);
+        const IrOp *new = ir_op(comparison->after.program, after.ops[i]);
+        if (old->kind == new->kind && old->results.count == new->results.count &&
+            !old->first_region == !new->first_region)
+            pair(comparison, before.ops[i], after.ops[i], IR_SAME);
+    }
+}
+
+static void align_runs(IrComparison *comparison, Run before, Run after, Likeness likeness) {
+    if (before.count == 0 || after.count == 0 || comparison->failed) return;
+    if (likeness == BY_PLACE) {
+        pair_by_place(comparison, before, after);
+        return;
+    }
+    uint64_t *keys = malloc(((size_t)before.count + after.count) * sizeof *keys);
+    uint32_t *partners = malloc(before.count * sizeof *partners);
+    if (keys) {
+        make_keys(comparison, &comparison->before, before, likeness, keys);
+        make_keys(comparison, &comparison->after, after, likeness, keys + before.count);
+    }
+    bool matched = keys && partners &&
+                   sequence_match((Sequence){keys, before.count},
+                                  (Sequence){keys + before.count, after.count}, partners);
+    free(keys);
+    comparison->failed |= !matched;
+    for (uint32_t i = 0, a = 0, b = 0; matched && i <= before.count; i++) {
+        uint32_t partner = i < before.count ? partners[i] : after.count;
+        if (partner == SEQUENCE_UNMATCHED) continue;
+        align_runs(comparison, (Run){before.ops + a, i - a}, (Run){after.ops + b, partner - b},
+                   likeness + 1);
+        if (i < before.count) pair(comparison, before.ops[i], after.ops[partner], IR_SAME);
+        a = i + 1;
+        b = partner + 1;
+    }
+    free(partners);
+}
+
+static Run unpaired_run(const IrSide *side, IrOps *ops) {
+    Run run = {ops->items, 0};
+    for (size_t i = 0; i < ops->count; i++)
+        if (ir_standing(side, ops->items[i])->fate == IR_UNPAIRED)
+            run.ops[run.count++] = ops->items[i];
+    return run;
+}
+
+static Str identifying_symbol(const IrSide *side, IrId op) {
+    return ir_op(side->program, op)->flags & IR_LITERAL ? STR("") : ir_symbol(side->program, op);
+}
+
+static void pair_by_symbol(IrComparison *comparison, const IrOps *before, const IrOps *after) {
+    StrMap symbols = {0};
+    for (size_t i = before->count; i--;) {
+        Str symbol = identifying_symbol(&comparison->before, before->items[i]);
+        MapValue *entry = symbol.size ? str_map_insert(&symbols, symbol, NULL) : NULL;
+        if (entry) entry->number = before->items[i];
+        comparison->failed |= symbol.size && !entry;
+    }
+    for (size_t i = 0; i < after->count; i++) {
+        IrId new = after->items[i];
+        MapValue *entry = str_map_find(&symbols, identifying_symbol(&comparison->after, new));
+        if (!entry || !entry->number) continue;
+        IrId old = (IrId)entry->number;
+        entry->number = 0;
+        pair(comparison, old, new, IR_SAME);
+        ir_standing(&comparison->before, old)->is_unordered = true;
+        ir_standing(&comparison->after, new)->is_unordered = true;
+    }
+    str_map_deinit(&symbols);
+}
+
+static void pair_blocks(const IrComparison *comparison, IrId old, IrId new) {
+    const IrSide *before = &comparison->before, *after = &comparison->after;
+    if (!ir_range_has(before->blocks, old) || !ir_range_has(after->blocks, new)) return;
+    IrId *forward = &before->block_partners[old - before->blocks.first];
+    IrId *backward = &after->block_partners[new - after->blocks.first];
+    if (*forward || *backward) return;
+    *forward = new;
+    *backward = old;
+}
+
+static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_unordered);
+
+static void align_insides(IrComparison *comparison, IrId old_id, IrId new_id) {
+    const IrProgram *before = comparison->before.program, *after = comparison->after.program;
+    const IrOp *old = ir_op(before, old_id), *new = ir_op(after, new_id);
+    if (old->kind == IR_LABEL && new->kind == IR_LABEL)
+        pair_blocks(comparison, old->block, new->block);
+    for (IrId a = old->first_region, b = new->first_region; a && b;
+         a = ir_region(before, a)->next, b = ir_region(after, b)->next)
+        align_regions(comparison, a, b, old->flags & new->flags & IR_MODULE);
+}
+
+/* Both are 0 for the top. */
+static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_unordered) {
+    const IrSide *before = &comparison->before, *after = &comparison->after;
+    pair_blocks(comparison, ir_region(before->program, old ? old : before->region)->first_block,
+                ir_region(after->program, new ? new : after->region)->first_block);
+    IrOps olds = {0}, news = {0}, all_news = {0};
+    comparison->failed |= !ir_collect(before, old, &olds) || !ir_collect(after, new, &news) ||
+                          !ir_collect(after, new, &all_news);
+    if (is_unordered) pair_by_symbol(comparison, &olds, &news);
+    align_runs(comparison, unpaired_run(before, &olds), unpaired_run(after, &news),
+               comparison->rules.origins ? BY_ORIGIN : BY_SURROUNDINGS);
+    array_deinit(&olds);
+    array_deinit(&news);
+    for (size_t i = 0; i < all_news.count && !comparison->failed; i++) {
+        IrId partner = ir_standing(after, all_news.items[i])->partner;
+        if (partner) align_insides(comparison, partner, all_news.items[i]);
+    }
+    array_deinit(&all_news);
+}
+
+static bool may_have_moved(const IrSide *side, IrId id) {
+    const IrOp *op = ir_op(side->program, id);
+    return ir_standing(side, id)->fate == IR_UNPAIRED && op->kind == IR_OPERATION &&
+           !op->first_region;
+}
+
+/* Pairs what was removed in one place and added in another, where there is no doubt which. */
+static void find_moves(IrComparison *comparison) {
+    const IrSide *sides[] = {&comparison->before, &comparison->after};
+    Map census[2] = {0}; /* a key, to the one operation that has it, or to 0 for several */
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        for (IrId op = sides[i]->ops.first; ir_range_has(sides[i]->ops, op); op++) {
+            if (!may_have_moved(sides[i], op)) continue;
+            bool added;
+            MapValue *entry = map_insert(&census[i], key_of(sides[i], op, BY_OPERANDS), &added);
+            if (entry) entry->number = added ? op : 0;
+            comparison->failed |= !entry;
+        }
+    }
+    for (IrId op = sides[1]->ops.first; ir_range_has(sides[1]->ops, op) && !comparison->failed;
+         op++) {
+        if (!may_have_moved(sides[1], op)) continue;
+        uint64_t key = key_of(sides[1], op, BY_OPERANDS);
+        const MapValue *old = map_find(&census[0], key);
+        if (old && old->number && map_find(&census[1], key)->number)
+            pair(comparison, (IrId)old->number, op, IR_MOVED);
+    }
+    map_deinit(&census[0]);
+    map_deinit(&census[1]);
+}
+
+void ir_align(IrComparison *comparison) {
+    add_flavors(&comparison->before);
+    add_flavors(&comparison->after);
+    if (comparison->before.op && comparison->after.op) {
+        /* These were chosen to be compared, however little they have in common. */
+        pair(comparison, comparison->before.op, comparison->after.op, IR_SAME);
+    }
+    align_regions(comparison, 0, 0, !comparison->before.op);
+    find_moves(comparison);
+}

@@ -1,0 +1,268 @@
+#include "ir/diff/comparison.h"
+
+static bool describes_attributes(const IrProgram *program, IrId op) {
+    const IrOp *comment = ir_op(program, op);
+    return comment->kind == IR_COMMENT &&
+           str_starts_with(ir_text(program, comment->start, comment->end), "; Function Attrs:");
+}
+
+IrRange ir_part_ops(IrPart part, IrRules rules) {
+    IrRange ops = ir_ops_within(part.program, part.op);
+    if (part.op && rules.are_dumps && describes_attributes(part.program, part.op - 1))
+        return (IrRange){ops.first - 1, ops.count + 1};
+    return ops;
+}
+
+/* An entry block needs no label, so one that says nothing more is no difference. */
+static bool is_idle_label(const IrProgram *program, IrId id) {
+    const IrOp *label = ir_op(program, id);
+    const IrBlock *block = ir_block(program, label->block);
+    if (block->index || ir_is_paddle(program->form)) return false;
+    return label->next && ir_next_mention(program, id, label->first_mark) == label->end_mark;
+}
+
+static bool is_compared(const IrSide *side, IrRules rules, IrId id) {
+    const IrOp *op = ir_op(side->program, id);
+    switch (op->kind) {
+    case IR_OPERATION: return true;
+    case IR_LABEL: return !is_idle_label(side->program, id);
+    /* A log has all sorts of messages between its dumps. */
+    case IR_UNREAD: return !rules.are_dumps || op->block != IR_ROOT;
+    default: return side->op && id < side->op;
+    }
+}
+
+static void find_shapes(IrSide *side, IrRules rules) {
+    const IrProgram *program = side->program;
+    IrId wrapper = ir_region(program, side->region)->op;
+    for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
+        if (rules.skips_functions && ir_op(program, op)->flags & IR_FUNCTION) {
+            op += ir_ops_within(program, op).count - 1;
+        } else if (op != wrapper && is_compared(side, rules, op)) {
+            uint64_t shape = ir_shape(&side->shaper, op);
+            *ir_standing(side, op) = (IrStanding){shape, shape, 0, IR_UNPAIRED, false};
+        }
+    }
+}
+
+static IrRange blocks_within(const IrProgram *program, IrId op, IrRange ops) {
+    if (!op) return (IrRange){IR_ROOT, (uint32_t)program->blocks.count - IR_ROOT};
+    IrId first = ir_region(program, ir_op(program, op)->first_region)->first_block, end = first;
+    while (first && end < program->blocks.count &&
+           ir_range_has(ops, ir_region(program, ir_block(program, end)->region)->op))
+        end++;
+    return (IrRange){first, end - first};
+}
+
+static bool has_module(const IrProgram *program) {
+    IR_EACH_OP (op, program, IR_ROOT)
+        if (ir_op(program, op)->flags & IR_MODULE) return true;
+    return false;
+}
+
+/* The region of a plain module that holds all of a program, or 0. */
+static IrId wrapped_region(const IrProgram *program) {
+    IrId module = 0;
+    IR_EACH_OP (op, program, IR_ROOT) {
+        if (ir_op(program, op)->kind > IR_UNREAD) continue;
+        if (module) return 0;
+        module = op;
+    }
+    const IrOp *op = ir_op(program, module);
+    const IrRegion *region = ir_region(program, op->first_region);
+    Str head = ir_text(program, op->start, ir_mark(program, op->first_mark)->offset);
+    bool is_plain = ir_is_paddle(program->form) || str_is(head, "module {") ||
+                    str_is(head, "builtin.module {") ||
+                    (str_is(head, "\"builtin.module\"() ({") && !op->attributes.count);
+    return op->flags & IR_MODULE && is_plain && !region->next ? op->first_region : 0;
+}
+
+static bool side_init(IrSide *side, IrPart part, IrId region, IrRules rules) {
+    *side = (IrSide){.program = part.program, .op = part.op, .region = part.op ? 0 : region};
+    side->shaper = (IrShaper){
+        .program = part.program,
+        .ignores_aliases = rules.are_dumps && part.op && part.program->form == STRATA_IR_LLVM,
+    };
+    side->ops = ir_part_ops(part, rules);
+    side->blocks = blocks_within(part.program, part.op, side->ops);
+    side->standings = calloc(side->ops.count + 1, sizeof *side->standings);
+    side->block_partners = calloc(side->blocks.count + 1, sizeof *side->block_partners);
+    if (!side->standings || !side->block_partners) return false;
+    find_shapes(side, rules);
+    return true;
+}
+
+bool ir_collect(const IrSide *side, IrId region, IrOps *ops) {
+    if (!region && side->op)
+        return (side->ops.first == side->op || array_push(ops, side->ops.first)) &&
+               array_push(ops, side->op);
+    IR_EACH_BLOCK (block, side->program, region ? region : side->region)
+        IR_EACH_OP (op, side->program, block)
+            if (ir_standing(side, op)->fate != IR_IGNORED && !array_push(ops, op)) return false;
+    return true;
+}
+
+bool ir_bond(IrComparison *comparison, IrBondKind kind, IrId before, IrId after) {
+    uint64_t forward = (uint64_t)before << 3 | kind << 1,
+             backward = (uint64_t)after << 3 | kind << 1 | 1;
+    const MapValue *known = map_find(&comparison->bonds, forward);
+    if (known) return known->number == after;
+    if (map_find(&comparison->bonds, backward)) return false;
+    MapValue *entry = map_insert(&comparison->bonds, forward, NULL);
+    if (entry) entry->number = after;
+    comparison->failed |= !entry || !map_insert(&comparison->bonds, backward, NULL);
+    return true;
+}
+
+void ir_note_definitions(IrComparison *comparison, IrId before, IrId after) {
+    bool added = false;
+    comparison->failed |=
+        !map_insert(&comparison->verdicts, ~((uint64_t)before << 32 | after), &added) ||
+        (added && !array_push(&comparison->definitions, (IrDefinitions){before, after}));
+}
+
+static IrId block_partner(const IrSide *side, IrId block) {
+    return ir_range_has(side->blocks, block) ? side->block_partners[block - side->blocks.first] : 0;
+}
+
+static IrId same_place(IrId id, IrRange ours, IrRange theirs) {
+    return ours.count == theirs.count && ir_range_has(ours, id) ? theirs.first + (id - ours.first)
+                                                                : 0;
+}
+
+/* The value that stands in the same place of the partner of what defines this one, or 0. */
+static IrId value_partner(const IrSide *side, const IrSide *other, IrId id) {
+    const IrValue *value = ir_value(side->program, id);
+    if (value->kind == IR_ARGUMENT)
+        return same_place(id, ir_block(side->program, value->owner)->arguments,
+                          ir_block(other->program, block_partner(side, value->owner))->arguments);
+    return same_place(id, ir_op(side->program, value->owner)->results,
+                      ir_op(other->program, ir_standing(side, value->owner)->partner)->results);
+}
+
+static bool defines_value(const IrSide *side, IrId id) {
+    const IrValue *value = ir_value(side->program, id);
+    return value->kind != IR_UNDEFINED &&
+           ir_range_has(value->kind == IR_RESULT ? side->ops : side->blocks, value->owner);
+}
+
+static bool names_correspond(IrComparison *comparison, const IrMark *old, const IrMark *new) {
+    const IrSide *before = &comparison->before, *after = &comparison->after;
+    bool is_value = ir_mentions_value(old);
+    bool has_old =
+        is_value ? defines_value(before, old->target) : ir_range_has(before->blocks, old->target);
+    bool has_new =
+        is_value ? defines_value(after, new->target) : ir_range_has(after->blocks, new->target);
+    if (!has_old || !has_new) {
+        /* All that is known of it is its name, and a loop's dump can't be held even to that. */
+        if (comparison->rules.are_dumps && before->program->form == STRATA_IR_LLVM) return true;
+        return has_old == has_new &&
+               str_equal(ir_mark_text(before->program, old), ir_mark_text(after->program, new));
+    }
+    IrId forward =
+        is_value ? value_partner(before, after, old->target) : block_partner(before, old->target);
+    IrId backward =
+        is_value ? value_partner(after, before, new->target) : block_partner(after, new->target);
+    if (forward || backward) return forward == new->target;
+    /* One definition is shown as removed and the other as added, so their users need not be. */
+    return ir_bond(comparison, is_value ? IR_BOND_VALUE : IR_BOND_BLOCK, old->target, new->target);
+}
+
+static bool mentions_correspond(IrComparison *comparison, const IrMark *old, const IrMark *new) {
+    if (ir_mentions_value(old) != ir_mentions_value(new) ||
+        ir_mentions_block(old) != ir_mentions_block(new))
+        return false;
+    if (ir_mentions_value(old) || ir_mentions_block(old))
+        return names_correspond(comparison, old, new);
+    return ir_metadata_corresponds(comparison, old->target, new->target);
+}
+
+/* Shapes have covered the aliases, which one side may have spelled out. */
+static uint32_t next_to_judge(const IrProgram *program, IrId op, uint32_t index) {
+    while ((index = ir_next_mention(program, op, index)) < ir_op(program, op)->end_mark &&
+           ir_mark(program, index)->kind == IR_MARK_ALIAS)
+        index++;
+    return index;
+}
+
+static bool all_mentions_correspond(IrComparison *comparison, IrId old, IrId new) {
+    const IrProgram *before = comparison->before.program, *after = comparison->after.program;
+    uint32_t a = ir_op(before, old)->first_mark, b = ir_op(after, new)->first_mark;
+    for (;; a++, b++) {
+        a = next_to_judge(before, old, a);
+        b = next_to_judge(after, new, b);
+        bool has_old = a < ir_op(before, old)->end_mark, has_new = b < ir_op(after, new)->end_mark;
+        if (!has_old || !has_new) return has_old == has_new;
+        if (!mentions_correspond(comparison, ir_mark(before, a), ir_mark(after, b))) return false;
+    }
+}
+
+/* An operation that changed may read the same on both sides, if only an alias in it changed. */
+static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, unsigned depth) {
+    IrSide *before = &comparison->before, *after = &comparison->after;
+    uint32_t b = ir_op(after->program, new)->first_mark,
+             b_end = ir_op(after->program, new)->end_mark;
+    IR_EACH_MENTION (a, before->program, old) {
+        IrId first = ir_mark(before->program, a)->target;
+        if (ir_mark(before->program, a)->kind != IR_MARK_ALIAS) continue;
+        while ((b = ir_next_mention(after->program, new, b)) < b_end &&
+               ir_mark(after->program, b)->kind != IR_MARK_ALIAS)
+            b++;
+        IrId second = b < b_end ? ir_mark(after->program, b++)->target : 0;
+        /* A global shows for itself, unless only one function is compared. */
+        const IrOp *definition = ir_op(before->program, first);
+        if (definition->kind != IR_DEFINITION && (!before->op || !(definition->flags & IR_LITERAL)))
+            continue;
+        if (!second || ir_shape(&before->shaper, first) == ir_shape(&after->shaper, second))
+            continue;
+        size_t known = comparison->definitions.count;
+        ir_note_definitions(comparison, first, second);
+        if (comparison->definitions.count > known && depth < STRATA_IR_MAX_NESTING)
+            note_changed_aliases(comparison, first, second, depth + 1);
+    }
+}
+
+static void judge(IrComparison *comparison) {
+    IrSide *before = &comparison->before, *after = &comparison->after;
+    for (IrId op = after->ops.first; ir_range_has(after->ops, op); op++) {
+        IrStanding *new = ir_standing(after, op);
+        comparison->counts.added += new->fate == IR_UNPAIRED || new->fate == IR_MOVED;
+        if (new->fate != IR_SAME || ir_origin(comparison, op) == new->partner) continue;
+        IrStanding *old = ir_standing(before, new->partner);
+        if (old->shape == new->shape && all_mentions_correspond(comparison, new->partner, op))
+            continue;
+        old->fate = new->fate = IR_CHANGED;
+        comparison->counts.changed++;
+        if (!before->shaper.ignores_aliases) note_changed_aliases(comparison, new->partner, op, 0);
+    }
+    for (uint32_t i = 0; i < before->ops.count; i++)
+        comparison->counts.removed +=
+            before->standings[i].fate == IR_UNPAIRED || before->standings[i].fate == IR_MOVED;
+}
+
+bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, IrRules rules,
+                        const Task *task, Error *error) {
+    *comparison = (IrComparison){.rules = rules};
+    /* A tool that prints a file puts a module around it. */
+    bool are_whole = !before.op && !after.op;
+    IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
+    IrId new = !are_whole || has_module(before.program) ? 0 : wrapped_region(after.program);
+    comparison->failed = !side_init(&comparison->before, before, MAX(old, IR_ROOT), rules) ||
+                         !side_init(&comparison->after, after, MAX(new, IR_ROOT), rules);
+    bool goes_on = task_continue(task, error);
+    if (goes_on && !comparison->failed) ir_align(comparison);
+    if (goes_on && !comparison->failed) judge(comparison);
+    goes_on &= ir_shaper_deinit(&comparison->before.shaper, error);
+    goes_on &= ir_shaper_deinit(&comparison->after.shaper, error);
+    return goes_on && (!comparison->failed || FAIL_NO_MEMORY(error));
+}
+
+void ir_comparison_deinit(IrComparison *comparison) {
+    free(comparison->before.standings);
+    free(comparison->before.block_partners);
+    free(comparison->after.standings);
+    free(comparison->after.block_partners);
+    array_deinit(&comparison->definitions);
+    map_deinit(&comparison->verdicts);
+    map_deinit(&comparison->bonds);
+}

@@ -1,0 +1,19 @@
+/* Where an operation came from, as LLVM's `!dbg` or MLIR's `loc(…)` has it. */
+#pragma once
+
+#include "ir/model/program.h"
+
+/* The text that describes a place. It is empty for none. */
+typedef IrSpan IrLocation;
+
+/* The strings have the text's escapes. Unknown ones are empty. */
+typedef struct {
+    Str folder, file, function;
+    uint32_t line, column;
+    IrLocation caller; /* of the call, if `function` was inlined */
+} IrPlace;
+
+/* Of an instruction, or of a function's definition. */
+IrLocation ir_location(const IrProgram *program, IrId op);
+/* False if the location names no file. */
+bool ir_read_place(const IrProgram *program, IrLocation location, IrPlace *place);

@@ -1,0 +1,144 @@
+#include "ir/passes/blame.h"
+
+#include "ir/print/print.h"
+
+static void append_without_spaces(Buffer *out, Str text) {
+    if (!buffer_reserve(out, text.size)) return;
+    for (size_t i = 0; i < text.size; i++)
+        if (!is_space(text.data[i])) out->data[out->size++] = text.data[i];
+}
+
+void ir_blame_init(IrBlame *blame, Str text) {
+    *blame = (IrBlame){0};
+    append_without_spaces(&blame->wanted, text);
+    blame->failed = !array_push(&blame->matches, false);
+}
+
+void ir_blame_deinit(IrBlame *blame) {
+    buffer_deinit(&blame->wanted);
+    buffer_deinit(&blame->scratch);
+    array_deinit(&blame->matches);
+    array_deinit(&blame->events);
+    arena_deinit(&blame->arena);
+}
+
+static bool matches(IrBlame *blame, const IrProgram *program, IrId id) {
+    const IrOp *op = ir_op(program, id);
+    if (op->kind != IR_OPERATION) return false;
+    uint32_t end = op->end;
+    IR_EACH_MARK (index, program, id)
+        if (ir_mark(program, index)->kind == IR_MARK_REGION)
+            end = MIN(end, ir_mark(program, index)->offset);
+    blame->scratch.size = 0;
+    append_without_spaces(&blame->scratch, ir_text(program, op->start, end));
+    return str_find(buffer_view(&blame->scratch), buffer_view(&blame->wanted)) != STR_NONE;
+}
+
+static const char *describe(IrBlame *blame, IrPart op) {
+    if (!op.op) return NULL;
+    blame->scratch.size = 0;
+    ir_append_headline(op.program, op.op, &blame->scratch);
+    return arena_text(&blame->arena, buffer_view(&blame->scratch));
+}
+
+/* Starts a life for 0. Returns the life. */
+static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
+                       IrOccasion occasion, IrPart before, IrPart after) {
+    if (!life && array_push(&blame->matches, false)) life = (uint32_t)blame->matches.count - 1;
+    strata_ir_event event = {life,
+                             kind,
+                             occasion.step,
+                             occasion.line,
+                             occasion.pass,
+                             occasion.function,
+                             describe(blame, before),
+                             describe(blame, after)};
+    blame->failed |= !life || !array_push(&blame->events, event);
+    return life;
+}
+
+/* An operation with no life yet has been there, unchanged, since its function was first seen. */
+static uint32_t life_of(IrBlame *blame, const IrLineage *lineage, uint32_t life, IrPart op) {
+    return life ? life : record(blame, 0, STRATA_IR_PRESENT, lineage->first_seen, (IrPart){0}, op);
+}
+
+static void check(IrBlame *blame, const IrLineage *lineage, uint32_t *life, IrPart op) {
+    if (blame->failed || blame->matches.items[*life] || !matches(blame, op.program, op.op)) return;
+    *life = life_of(blame, lineage, *life, op);
+    blame->matches.items[*life] = *life != 0;
+}
+
+void ir_blame_start(IrBlame *blame, IrLineage *lineage, IrPart part, IrRules rules,
+                    IrOccasion occasion) {
+    IrRange ops = ir_part_ops(part, rules);
+    free(lineage->lives);
+    *lineage = (IrLineage){calloc(ops.count + 1, sizeof(uint32_t)), occasion};
+    blame->failed |= !lineage->lives;
+    for (uint32_t i = 0; i < ops.count && !blame->failed; i++) {
+        IrPart op = {part.program, ops.first + i};
+        if (rules.skips_functions && ir_enclosing_function(op.program, op.op)) continue;
+        check(blame, lineage, &lineage->lives[i], op);
+    }
+}
+
+/* A diff calls a `mul` in the place of a `call` a change, but it is another operation. */
+static bool lives_on(IrPart old, IrPart new) {
+    return old.op && new.op &&
+           str_equal(ir_op_name(old.program, old.op), ir_op_name(new.program, new.op));
+}
+
+void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *comparison,
+                      IrOccasion occasion) {
+    const IrSide *before = &comparison->before, *after = &comparison->after;
+    uint32_t *lives = calloc(after->ops.count + 1, sizeof *lives);
+    blame->failed |= !lives;
+    for (uint32_t i = 0; i < before->ops.count && !blame->failed; i++) {
+        const IrStanding *standing = &before->standings[i];
+        IrPart old = {before->program, before->ops.first + i},
+               new = {after->program, standing->partner};
+        if (standing->fate == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION)
+            continue;
+        if (!lives_on(old, new)) new.op = 0;
+        static const strata_ir_event_kind kinds[] = {[IR_UNPAIRED] = STRATA_IR_REMOVED,
+                                                     [IR_CHANGED] = STRATA_IR_CHANGED,
+                                                     [IR_MOVED] = STRATA_IR_MOVED};
+        uint32_t life = lineage->lives[i];
+        if (standing->fate != IR_SAME)
+            life = record(blame, life_of(blame, lineage, life, old),
+                          kinds[new.op ? standing->fate : IR_UNPAIRED], occasion, old, new);
+        if (new.op) lives[new.op - after->ops.first] = life;
+    }
+    for (uint32_t i = 0; i < after->ops.count && !blame->failed; i++) {
+        IrPart new = {after->program, after->ops.first + i};
+        if (after->standings[i].fate == IR_IGNORED) continue;
+        IrPart old = {before->program, after->standings[i].partner};
+        if (!lives_on(old, new) && ir_op(new.program, new.op)->kind == IR_OPERATION)
+            lives[i] = record(blame, 0, STRATA_IR_CREATED, occasion, (IrPart){0}, new);
+        check(blame, lineage, &lives[i], new);
+    }
+    free(lineage->lives);
+    lineage->lives = lives;
+}
+
+static int compare_events(const void *first, const void *second) {
+    const strata_ir_event *a = first, *b = second;
+    if (a->operation != b->operation) return COMPARE(a->operation, b->operation);
+    return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->kind, b->kind);
+}
+
+bool ir_blame_finish(IrBlame *blame, Error *error) {
+    if (blame->failed || blame->wanted.failed || blame->scratch.failed || blame->arena.failed)
+        return FAIL_NO_MEMORY(error);
+    size_t kept = 0;
+    for (size_t i = 0; i < blame->events.count; i++)
+        if (blame->matches.items[blame->events.items[i].operation])
+            blame->events.items[kept++] = blame->events.items[i];
+    blame->events.count = kept;
+    array_sort(&blame->events, compare_events);
+    for (uint32_t i = 0, life = 0, number = 0; i < kept; i++) {
+        number += blame->events.items[i].operation != life;
+        life = blame->events.items[i].operation;
+        blame->events.items[i].operation = number;
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Follows operations from dump to dump, to tell the life of those that match a text. Which do is
+ * known only at the end, so every change is written down. */
+#pragma once
+
+#include "ir/diff/comparison.h"
+
+/* The run of a pass on one function. Its strings last as long as the IrBlame. */
+typedef struct {
+    uint32_t step;
+    uint64_t line;
+    const char *pass, *function;
+} IrOccasion;
+
+/* What a function's operations are known by. */
+typedef struct {
+    uint32_t *lives; /* for each operation of the part; 0 if nothing has happened to it yet */
+    IrOccasion first_seen;
+} IrLineage;
+
+typedef struct {
+    Buffer wanted, scratch;
+    ARRAY(bool) matches; /* for each life */
+    ARRAY(strata_ir_event) events;
+    Arena arena;
+    bool failed;
+} IrBlame;
+
+void ir_blame_init(IrBlame *blame, Str text);
+void ir_blame_deinit(IrBlame *blame);
+
+/* Starts a lineage afresh with a part whose past is not known. */
+void ir_blame_start(IrBlame *blame, IrLineage *lineage, IrPart part, IrRules rules,
+                    IrOccasion occasion);
+/* Carries it from one side of a comparison to the other. */
+void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *comparison,
+                      IrOccasion occasion);
+
+/* Leaves only the events of operations that matched, sorted by operation. */
+bool ir_blame_finish(IrBlame *blame, Error *error);

@@ -1,0 +1,184 @@
+#include "ir/passes/log.h"
+
+#include "ir/read/read.h"
+#include "ir/read/recognize.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define READ_SIZE (256 * KIB)
+/* A banner starts within this many bytes of its line's start. */
+#define BANNER_REACH 256
+
+static void dump_deinit(IrDump *dump) {
+    buffer_deinit(&dump->pass);
+    buffer_deinit(&dump->subject);
+    buffer_deinit(&dump->text);
+    *dump = (IrDump){0};
+}
+
+void ir_log_deinit(IrLog *log) {
+    buffer_deinit(&log->window);
+    buffer_deinit(&log->prefix);
+    dump_deinit(&log->dump);
+    dump_deinit(&log->next);
+}
+
+/* Reads on until `unread` has a whole line, or all that is left. */
+static bool fill(IrLog *log, Error *error) {
+    Buffer *window = &log->window;
+    size_t searched = 0;
+    while (log->descriptor >= 0 &&
+           str_find_char(str_skip(log->unread, searched), '\n') == STR_NONE) {
+        searched = window->size = log->unread.size;
+        if (searched && log->unread.data != window->data)
+            memmove(window->data, log->unread.data, searched);
+        if (searched > IR_MAX_TEXT_SIZE)
+            return FAIL(error, STRATA_OVER_LIMIT, "%s: has a line of over 4 GiB", log->name);
+        if (!buffer_reserve(window, READ_SIZE)) return FAIL_NO_MEMORY(error);
+        ssize_t got = read(log->descriptor, window->data + window->size, READ_SIZE);
+        if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, log->name);
+        if (got == 0) log->descriptor = -1;
+        if (got > 0 && memchr(window->data + window->size, '\0', (size_t)got))
+            return FAIL(error, STRATA_BAD_INPUT, "%s: is not UTF-8 text: it has a NUL", log->name);
+        window->size += (size_t)MAX(got, 0);
+        log->bytes_read += (size_t)MAX(got, 0);
+        log->unread = buffer_view(window);
+    }
+    return true;
+}
+
+static Str text_before(Str text, const char *mark) {
+    return str_take(text, str_find(text, str_of(mark)));
+}
+
+static Str text_after(Str text, const char *mark) {
+    size_t at = str_find(text, str_of(mark));
+    return at == STR_NONE ? STR("") : str_skip(text, at + strlen(mark));
+}
+
+/* banner: ("Dump At Start" | "Dump" ("After" | "Before") PASS | "Pass" PASS | "Deleted After" PASS)
+ *         ["on" UNIT [REASON]] "***"
+ * One that gives a reason, such as "omitted because no change", has no text after it. */
+static void parse_llvm_banner(Str text, IrDump *dump) {
+    text = text_before(text, " ***");
+    dump->form = STRATA_IR_LLVM;
+    if (str_consume(&text, "Dump Before ")) dump->kind = IR_DUMP_BEFORE;
+    else if (str_consume(&text, "Dump After ")) dump->kind = IR_DUMP_AFTER;
+    else return;
+    /* An older pass manager's names have words in them, and end in an argument in brackets. */
+    size_t argument = str_find(text, STR(") on "));
+    size_t end = str_find(text, STR(" on "));
+    if (argument != STR_NONE) end = argument + 1;
+    else if (str_ends_with(text, ")") && str_contains(str_take(text, end), " ")) end = text.size;
+    buffer_str(&dump->pass, str_take(text, end));
+    buffer_str(&dump->subject, text_before(text_after(text, " in function "), " "));
+}
+
+/* banner: ("After" | "Before") PASS ["(" ARGUMENT ")"] ["('" OPERATION "' operation" ... ")"] */
+static void parse_mlir_banner(Str text, IrDump *dump) {
+    dump->form = STRATA_IR_MLIR;
+    dump->kind = str_consume(&text, "Before ") ? IR_DUMP_BEFORE : IR_DUMP_AFTER;
+    str_consume(&text, "After ");
+    buffer_str(&dump->pass, text_before(text_before(text, " //-"), " ('"));
+}
+
+/* title: "IRPrinting on" OPERATION ("after" | "before") PASS "pass" | anything */
+static void parse_paddle_title(Str text, IrDump *dump) {
+    dump->form = STRATA_IR_PIR;
+    dump->kind = IR_DUMP_AFTER;
+    if (str_consume(&text, "IRPrinting on ")) {
+        Str operation = str_cut(&text, ' ');
+        if (!str_is(operation, "builtin.module")) buffer_str(&dump->subject, operation);
+        if (str_consume(&text, "before ")) dump->kind = IR_DUMP_BEFORE;
+        else str_consume(&text, "after ");
+        if (str_ends_with(text, " pass")) text.size -= strlen(" pass");
+    }
+    buffer_str(&dump->pass, text);
+}
+
+static const struct {
+    const char *mark;
+    void (*parse)(Str text, IrDump *dump); /* NULL for the rule above Paddle's title */
+} banners[] = {
+    {"*** IR ", parse_llvm_banner},
+    {"// -----// IR Dump ", parse_mlir_banner},
+    {"===---", NULL},
+};
+
+/* The first banner shows what a logger puts before each line. */
+static void learn_prefix(IrLog *log, Str before) {
+    if (log->has_banner) return;
+    log->has_banner = true;
+    before = str_trim(before);
+    while (before.size && strchr(";#/ ", before.data[before.size - 1])) before.size--;
+    buffer_str(&log->prefix, before);
+}
+
+/* Starts `next` if the line is a banner. */
+static bool take_banner(IrLog *log, Str line) {
+    Str head = str_take(line, BANNER_REACH);
+    if (log->has_banner && !strchr(";#*/= \t", head.size ? head.data[0] : ' ')) return false;
+    for (size_t i = 0; i < COUNT_OF(banners); i++) {
+        size_t at = str_find_char(head, banners[i].mark[0]);
+        if (at == STR_NONE || (at = str_find(head, str_of(banners[i].mark))) == STR_NONE ||
+            str_find_char(str_take(line, at), '"') != STR_NONE)
+            continue;
+        learn_prefix(log, str_take(line, at));
+        log->next = (IrDump){.line = log->line, .first_line = log->line};
+        if (banners[i].parse)
+            banners[i].parse(str_skip(line, at + strlen(banners[i].mark)), &log->next);
+        else log->expects = IR_LOG_TITLE;
+        return true;
+    }
+    return false;
+}
+
+/* Whether the line is the rest of Paddle's banner. */
+static bool continue_banner(IrLog *log, Str line) {
+    bool is_title = log->expects == IR_LOG_TITLE;
+    if (!is_title && (log->expects != IR_LOG_UNDERLINE || !str_contains(line, "===---"))) {
+        /* With no underline, the title was something else, such as a report's. */
+        if (log->expects == IR_LOG_UNDERLINE) log->dump.kind = IR_DUMP_START;
+        log->expects = IR_LOG_TEXT;
+        return false;
+    }
+    if (is_title) parse_paddle_title(str_trim(line), &log->dump);
+    log->expects = is_title ? IR_LOG_UNDERLINE : IR_LOG_TEXT;
+    log->dump.first_line = log->line;
+    return true;
+}
+
+/* The tool's own output may follow the last dump, with no banner. */
+static bool starts_other_module(IrLog *log, Str line) {
+    if (!str_starts_with(line, "; ModuleID = ") ||
+        !str_contains(buffer_view(&log->dump.text), "{\n"))
+        return false;
+    log->next = (IrDump){.form = STRATA_IR_LLVM, .line = log->line, .first_line = log->line - 1};
+    buffer_printf(&log->next.text, "%.*s\n", STR_ARG(line));
+    return true;
+}
+
+bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
+    dump_deinit(&log->dump);
+    log->dump = log->next;
+    log->next = (IrDump){0};
+    *dump = log->has_ended ? NULL : &log->dump;
+    while (!log->has_ended) {
+        Str line;
+        if (!fill(log, error)) return false;
+        if ((log->has_ended = !str_next_line(&log->unread, &line))) break;
+        if (log->line++ == 0) line = str_skip_bom(line);
+        line = ir_strip_prefix(line, buffer_view(&log->prefix));
+        if (continue_banner(log, line)) continue;
+        if (take_banner(log, line) || starts_other_module(log, line)) break;
+        buffer_str(&log->dump.text, line);
+        buffer_char(&log->dump.text, '\n');
+        if (log->dump.text.size > IR_MAX_TEXT_SIZE)
+            return FAIL(error, STRATA_OVER_LIMIT, "%s: has a dump of over 4 GiB", log->name);
+    }
+    const IrDump *given = &log->dump;
+    return !(given->text.failed || given->pass.failed || given->subject.failed ||
+             log->prefix.failed) ||
+           FAIL_NO_MEMORY(error);
+}

@@ -1,0 +1,221 @@
+#include "ir/print/print.h"
+
+#include "ir/print/renumber.h"
+#include "ir/print/slice.h"
+
+#define DRAIN_SIZE (128 * KIB)
+/* Where LLVM puts the comment after a label. */
+#define LLVM_COMMENT_COLUMN 50
+
+static void hand_on(IrSink *sink) {
+    if (!sink->stopped && sink->text.failed) sink->stopped = !FAIL_NO_MEMORY(sink->error);
+    if (!sink->stopped && sink->text.size)
+        sink->stopped = !sink->write(sink->context, sink->text.data, sink->text.size, sink->error);
+    sink->text.size = 0;
+}
+
+void ir_sink_drain(IrSink *sink) {
+    if (sink->write && sink->text.size >= DRAIN_SIZE) hand_on(sink);
+}
+
+bool ir_sink_finish(IrSink *sink) {
+    hand_on(sink);
+    buffer_deinit(&sink->text);
+    return !sink->stopped;
+}
+
+void ir_layout_deinit(IrLayout *layout) {
+    array_deinit(&layout->lines);
+    array_deinit(&layout->marks);
+}
+
+static size_t indentation(const IrProgram *program, const IrOp *op, unsigned depth) {
+    switch (program->form) {
+    case STRATA_IR_PIR_2023: return 1 + 4 * depth;
+    case STRATA_IR_PIR: return 4 * depth;
+    case STRATA_IR_LLVM:
+        if (op->kind == IR_COMMENT) return 0;
+        if (op->kind == IR_DEBUG && program->text.data[op->start] == '#') return 4;
+        break;
+    default: break;
+    }
+    return 2 * (size_t)(depth - (op->kind == IR_LABEL && depth));
+}
+
+/* What a later line of an operation adds to the indentation of its first. */
+static size_t hanging_indentation(const IrProgram *program, Str line) {
+    if (strchr(")]}{#", line.data[0])) return 0;
+    bool is_clause = str_starts_with(line, "to ") || str_starts_with(line, "catch ") ||
+                     str_starts_with(line, "cleanup") || str_starts_with(line, "filter ");
+    return program->form == STRATA_IR_LLVM && is_clause ? 8 : 2;
+}
+
+static void start_line(IrPrinter *printer, IrId op, size_t indent) {
+    printer->line_start = printer->sink->text.size;
+    buffer_repeat(&printer->sink->text, ' ', indent);
+    if (printer->layout && !array_push(&printer->layout->lines, op)) printer->layout->failed = true;
+}
+
+static void end_line(IrPrinter *printer) {
+    Buffer *out = &printer->sink->text;
+    while (out->size > printer->line_start && is_space(out->data[out->size - 1])) out->size--;
+    /* Paddle prints a space even before no types. */
+    if (ir_is_paddle(printer->program->form) && str_ends_with(buffer_view(out), " ->"))
+        buffer_char(out, ' ');
+    buffer_char(out, '\n');
+}
+
+/* Copies the text between two marks. `rest` is all that follows in the piece. */
+static void copy_text(IrPrinter *printer, IrId op, size_t indent, Str rest, size_t size) {
+    Buffer *out = &printer->sink->text;
+    for (size_t end; (end = str_find_char(str_take(rest, size), '\n')) != STR_NONE;) {
+        buffer_str(out, str_take(rest, end));
+        end_line(printer);
+        while (end < size && is_space(rest.data[end])) end++;
+        rest = str_skip(rest, end);
+        size -= end;
+        start_line(printer, op,
+                   indent + (rest.size ? hanging_indentation(printer->program, rest) : 0));
+    }
+    buffer_str(out, str_take(rest, size));
+}
+
+static void print_name(IrPrinter *printer, uint32_t index) {
+    const IrMark *mark = ir_mark(printer->program, index);
+    Buffer *out = &printer->sink->text;
+    IrLayout *layout = printer->layout;
+    if (layout &&
+        !array_push(&layout->marks, (IrPrintedMark){index, (uint32_t)layout->lines.count - 1,
+                                                    (uint32_t)(out->size - printer->line_start)}))
+        layout->failed = true;
+    if (!printer->rename || mark->kind == IR_MARK_ALIAS ||
+        !printer->rename(printer->rename_context, mark, out))
+        buffer_str(out, ir_mark_text(printer->program, mark));
+}
+
+static bool is_name(const IrMark *mark) {
+    return mark->kind <= IR_MARK_LABEL || mark->kind == IR_MARK_ALIAS;
+}
+
+/* Whether a mark is printed as anything but its text. */
+static bool needs_care(const IrPrinter *printer, const IrMark *mark) {
+    if (is_name(mark)) return printer->rename || printer->layout;
+    if (mark->kind == IR_MARK_COMMENT) return printer->program->form == STRATA_IR_LLVM;
+    return printer->hides_debug && (mark->kind == IR_MARK_LOCATION || mark->kind == IR_MARK_DEBUG ||
+                                    mark->kind == IR_MARK_ATTACHMENT);
+}
+
+void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth) {
+    const IrProgram *program = printer->program;
+    const IrOp *op = ir_op(program, id);
+    uint32_t at = region ? ir_region(program, region)->end : op->start;
+    uint32_t first = region ? ir_region(program, region)->end_mark : op->first_mark, last = first;
+    while (last < op->end_mark && ir_mark(program, last)->kind != IR_MARK_REGION) last++;
+    uint32_t end = last < op->end_mark ? ir_mark(program, last)->offset : op->end;
+    if (at >= end) return;
+
+    Buffer *out = &printer->sink->text;
+    size_t indent = indentation(program, op, depth);
+    start_line(printer, id, indent);
+    for (uint32_t index = first; index < last; index++) {
+        const IrMark *mark = ir_mark(program, index);
+        if (!needs_care(printer, mark) || mark->offset < at) continue;
+        copy_text(printer, id, indent, ir_text(program, at, end), mark->offset - at);
+        at = mark->offset + mark->size;
+        size_t column = out->size - printer->line_start;
+        if (is_name(mark)) print_name(printer, index);
+        else if (mark->kind == IR_MARK_COMMENT)
+            buffer_repeat(out, ' ', LLVM_COMMENT_COLUMN - MIN(column, LLVM_COMMENT_COLUMN - 1));
+    }
+    Str tail = ir_text(program, at, end);
+    copy_text(printer, id, indent, tail, tail.size);
+    end_line(printer);
+}
+
+void ir_append_headline(const IrProgram *program, IrId op, Buffer *out) {
+    IrSink sink = {0};
+    ir_print_piece(&(IrPrinter){.program = program, .sink = &sink, .hides_debug = true}, op, 0, 0);
+    Str rest = buffer_view(&sink.text);
+    for (Str line; str_next_line(&rest, &line);) {
+        buffer_str(out, str_trim(line));
+        if (rest.size) buffer_char(out, ' ');
+    }
+    out->failed |= sink.text.failed;
+    buffer_deinit(&sink.text);
+}
+
+static bool is_hidden(const IrPrinter *printer, IrId id) {
+    const IrProgram *program = printer->program;
+    const IrOp *op = ir_op(program, id);
+    if (printer->kept && !printer->kept[id]) return true;
+    if (op->kind == IR_LABEL)
+        return printer->hides_entry_label && ir_block(program, op->block)->index == 0 &&
+               !(ir_op(program, ir_parent(program, id))->flags & IR_FRAGMENT);
+    if (!printer->hides_debug) return false;
+    return op->kind == IR_DEBUG || (op->start < op->end && program->form == STRATA_IR_LLVM &&
+                                    program->text.data[op->start] == '!');
+}
+
+static void print_region(IrPrinter *printer, IrId region, unsigned depth) {
+    const IrProgram *program = printer->program;
+    bool is_first = true, wants_blank = false;
+    IR_EACH_BLOCK (block, program, region) {
+        IR_EACH_OP (op, program, block) {
+            if (printer->sink->stopped) return;
+            bool hidden = is_hidden(printer, op);
+            wants_blank |= ir_op(program, op)->flags & IR_AFTER_BLANK && !(hidden && printer->kept);
+            if (hidden) continue;
+            if (wants_blank && !is_first) {
+                start_line(printer, 0, 0);
+                end_line(printer);
+            }
+            is_first = wants_blank = false;
+            ir_print_op(printer, op, depth);
+            ir_sink_drain(printer->sink);
+        }
+    }
+}
+
+void ir_print_op(IrPrinter *printer, IrId op, unsigned depth) {
+    if (!op) {
+        print_region(printer, IR_ROOT, depth);
+        return;
+    }
+    ir_print_piece(printer, op, 0, depth);
+    IR_EACH_REGION (region, printer->program, op) {
+        print_region(printer, region, depth + 1);
+        ir_print_piece(printer, op, region, depth);
+    }
+}
+
+/* Without the aliases that it mentions, a part of an MLIR file could not be read. */
+static void print_needed_aliases(IrPrinter *printer, IrId op) {
+    const IrProgram *program = printer->program;
+    bool *needed = calloc(program->ops.count, sizeof *needed);
+    printer->sink->text.failed |= !needed;
+    if (!needed) return;
+    ir_keep_aliases(program, op, printer->kept, needed);
+    IR_EACH_OP (alias, program, IR_ROOT)
+        if (needed[alias]) ir_print_op(printer, alias, 0);
+    free(needed);
+}
+
+bool ir_print_read(const IrProgram *program, IrId op, const char *slice, bool renumber,
+                   IrSink *sink) {
+    IrPrinter printer = {.program = program, .sink = sink};
+    IrNumbering numbering = {0};
+    bool *kept = slice ? ir_slice(program, op, str_of(slice), sink->error) : NULL;
+    bool is_ready =
+        (!slice || kept) && (!renumber || ir_numbering_init(&numbering, program, sink->error));
+    if (is_ready) {
+        printer.kept = kept;
+        printer.rename = renumber ? ir_renumber : NULL;
+        printer.rename_context = &numbering;
+        printer.hides_entry_label = renumber && program->form == STRATA_IR_LLVM;
+        if (program->form == STRATA_IR_MLIR && (op || kept)) print_needed_aliases(&printer, op);
+        ir_print_op(&printer, op, 0);
+    }
+    ir_numbering_deinit(&numbering);
+    free(kept);
+    return ir_sink_finish(sink) && is_ready;
+}

@@ -1,0 +1,194 @@
+#include "ir/read/mlir_syntax.h"
+
+/* Each line of a wrapped list of operands is tried as the start of a list of results. */
+#define MOST_LINES_OF_RESULTS 64
+
+static uint32_t past_string(const Reader *reader, uint32_t at) {
+    return at + (uint32_t)ir_string_size(text_from(reader, at), STRATA_IR_MLIR);
+}
+
+uint32_t mlir_past_name(const Reader *reader, uint32_t at) {
+    if (char_at(reader, ++at) == '"') return past_string(reader, at);
+    if (is_digit(char_at(reader, at))) return past_digits(reader, at);
+    uint32_t end = past_name(reader, at);
+    return end - (char_at(reader, end) == '>' && end > at && reader->text[end - 1] == '-');
+}
+
+/* Past the brackets that open at `at`, or to the end of the line. */
+static uint32_t past_brackets(const Reader *reader, uint32_t at) {
+    for (int depth = 0;;) {
+        char c = char_at(reader, at);
+        if (c == '\0' || c == '\n') return at;
+        bool is_arrow = c == '-' && char_at(reader, at + 1) == '>';
+        at = c == '"' ? MAX(past_string(reader, at), at + 1) : at + 1 + is_arrow;
+        if (c == '(' || c == '[' || c == '{' || c == '<') depth++;
+        if ((c == ')' || c == ']' || c == '}' || c == '>') && --depth == 0) return at;
+    }
+}
+
+/* type: ["!"] NAME ["<" ... ">"] | "(" types ")" "->" (type | "(" types ")") */
+uint32_t mlir_past_type(const Reader *reader, uint32_t at) {
+    while (char_at(reader, at) == '(') {
+        uint32_t close = past_brackets(reader, at), arrow = past_blanks(reader, close);
+        if (!str_starts_with(text_from(reader, arrow), "->")) return close;
+        at = past_blanks(reader, arrow + 2);
+    }
+    at = past_word(reader, at + (char_at(reader, at) == '!'));
+    return char_at(reader, at) == '<' ? past_brackets(reader, at) : at;
+}
+
+uint32_t mlir_past_location(const Reader *reader, uint32_t at) {
+    uint32_t word = past_blanks(reader, at);
+    Str text = text_from(reader, word);
+    /* A dialect may have a clause of that name, as in `loc([%0])`. */
+    bool is_location = str_consume(&text, "loc(") && text.size && !strchr("[%", text.data[0]);
+    return is_location ? past_brackets(reader, word + 3) : at;
+}
+
+uint32_t mlir_past_results(const Reader *reader, uint32_t at) {
+    for (unsigned lines = 0; char_at(reader, at) == '%' && lines < MOST_LINES_OF_RESULTS;) {
+        at = past_blanks(reader, mlir_past_name(reader, at));
+        if (char_at(reader, at) == ':')
+            at = past_blanks(reader, past_digits(reader, past_blanks(reader, at + 1)));
+        if (char_at(reader, at) == '=') return past_spaces(reader, at + 1);
+        if (char_at(reader, at) != ',') break;
+        at = past_blanks(reader, at + 1);
+        lines += is_space(char_at(reader, at));
+        at = past_spaces(reader, at);
+    }
+    return 0;
+}
+
+static bool starts_generic_name(const Reader *reader, uint32_t at) {
+    return char_at(reader, at) == '"' &&
+           char_at(reader, past_blanks(reader, past_string(reader, at))) == '(';
+}
+
+static bool starts_bare_name(const Reader *reader, uint32_t at) {
+    return is_letter(char_at(reader, at)) || char_at(reader, at) == '_';
+}
+
+static bool has_dialect(Str word) {
+    return str_find_char(word, '.') < word.size - 1 && word.size;
+}
+
+/* The operations that are commonly printed without their dialect. */
+static bool is_short_name(Str word) {
+    return is_one_of(word, "module return call call_indirect func yield ");
+}
+
+bool mlir_may_start_operation(const Reader *reader, uint32_t at) {
+    if (char_at(reader, at) == '%') return mlir_past_results(reader, at) != 0;
+    if (!starts_bare_name(reader, at)) return starts_generic_name(reader, at);
+    Str word = word_at(reader, at);
+    uint32_t end = at + (uint32_t)word.size;
+    if (char_at(reader, end) == ':') return false; /* a message: "a.mlir:3:1: error" */
+    return has_dialect(word) || is_short_name(word) ||
+           strchr("%@^({\"\n", char_at(reader, past_blanks(reader, end)));
+}
+
+bool mlir_must_start_operation(const Reader *reader, uint32_t at) {
+    if (starts_bare_name(reader, at)) {
+        Str rest = text_from(reader, past_word(reader, at));
+        return (str_starts_with(rest, " @") || str_starts_with(rest, " %")) &&
+               has_dialect(word_at(reader, at));
+    }
+    uint32_t name = mlir_past_results(reader, at);
+    if (!name)
+        return starts_generic_name(reader, at) && is_space(char_at(reader, at - 1)) &&
+               has_dialect(word_at(reader, at + 1));
+    return starts_generic_name(reader, name) ||
+           (starts_bare_name(reader, name) && has_dialect(word_at(reader, name)));
+}
+
+bool mlir_starts_alias(const Reader *reader, uint32_t at) {
+    return (char_at(reader, at) == '#' || char_at(reader, at) == '!') &&
+           char_at(reader, past_blanks(reader, past_name(reader, at + 1))) == '=';
+}
+
+bool mlir_opens_region(const Reader *reader, uint32_t at) {
+    if (str_is(word_before(reader, before_spaces(reader, at)), "attributes")) return false;
+    uint32_t first = mlir_past_trivia(reader, at + 1);
+    bool is_on_new_line = str_find_char(text_between(reader, at, first), '\n') != STR_NONE;
+    char c = char_at(reader, first);
+    if (c == '}' || c == '\0') return is_on_new_line || c == '\0';
+    if (c == '^' || reader_at_elision(reader, first)) return true;
+    if (!starts_bare_name(reader, first)) return mlir_may_start_operation(reader, first);
+
+    Str word = word_at(reader, first);
+    char next = char_at(reader, mlir_past_trivia(reader, first + (uint32_t)word.size));
+    if (next == '=' || next == ',') return false;
+    /* A lone word is a unit attribute or a terminator. */
+    if (next == '}')
+        return is_on_new_line || str_ends_with(word, "return") || str_ends_with(word, "yield") ||
+               str_ends_with(word, "terminator");
+    return is_on_new_line || has_dialect(word) || is_short_name(word);
+}
+
+/* Whether a word at the start of a line is a clause of the operation above. */
+static bool starts_clause(const Reader *reader, uint32_t at) {
+    Str word = word_at(reader, at);
+    if (has_dialect(word) || is_short_name(word)) return false;
+    char next = char_at(reader, past_blanks(reader, at + (uint32_t)word.size));
+    return next == '=' || next == '(' || next == '{' ||
+           is_one_of(word, "case else to step in into from with attributes ");
+}
+
+bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t last) {
+    uint32_t next = mlir_past_trivia(reader, reader->at);
+    char c = char_at(reader, next), bracket = innermost_bracket(reader, brackets);
+    if (c == '}') return bracket == '{' || bracket == '<';
+    if (c == '\0' || reader_at_elision(reader, next) || mlir_must_start_operation(reader, next))
+        return false;
+    if (bracket) return true;
+
+    Str before = str_take(reader->program->text, last), after = text_from(reader, next);
+    if (str_ends_with(before, ",") || str_ends_with(before, ":") || str_ends_with(before, "=") ||
+        str_ends_with(before, "->"))
+        return true;
+    if (starts_bare_name(reader, next)) return starts_clause(reader, next);
+    if (c == '%' || c == '"') return !mlir_may_start_operation(reader, next);
+    if (c == '#' || c == '!') return !mlir_starts_alias(reader, next);
+    if (c == '{') return !str_starts_with(after, "{-#");
+    return strchr("([<:,@", c) || str_starts_with(after, "->") || str_starts_with(after, "= ");
+}
+
+void mlir_pass_comment(Reader *reader) {
+    uint32_t start = reader->at;
+    reader->at = past_line(reader, start);
+    reader_mark(reader, IR_MARK_NOISE, start, before_spaces(reader, reader->at), 0);
+}
+
+static void pass_word(Reader *reader) {
+    uint32_t start = reader->at;
+    reader->at = past_word(reader, start);
+    if (reader->at - start != 3 || peek(reader) != '(' || reader->text[start] != 'l') return;
+    uint32_t end = mlir_past_location(reader, start);
+    if (end == start) return;
+    while (char_at(reader, start - 1) == ' ' && char_at(reader, start - 2) != '\n') start--;
+    reader_mark(reader, IR_MARK_LOCATION, start, reader->at = end, 0);
+}
+
+/* A name with a dot, or with a body, is a dialect's. */
+static void pass_alias(Reader *reader) {
+    uint32_t start = reader->at;
+    Str name = text_between(reader, start + 1, reader->at = past_word(reader, start + 1));
+    if (name.size && !is_digit(name.data[0]) && !has_dialect(name) && peek(reader) != '<')
+        reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
+}
+
+void mlir_pass_token(Reader *reader, Brackets *brackets) {
+    char c = peek(reader), next = char_at(reader, reader->at + 1);
+    bool is_less_than =
+        c == '<' && (next == '=' || (next == ' ' && char_at(reader, reader->at - 1) == ' '));
+    if (is_word_char(c)) pass_word(reader);
+    else if (c == '"') reader_pass_string(reader);
+    else if (c == '#' || c == '!') pass_alias(reader);
+    else if (c == '/' && next == '/') mlir_pass_comment(reader);
+    else if (c == '-' && next == '>') reader->at += 2;
+    else if (c == '(' || c == '[' || c == '{' || (c == '<' && !is_less_than))
+        reader_open_bracket(reader, brackets);
+    else if ((c != ')' && c != ']' && c != '}' && c != '>') ||
+             !reader_close_bracket(reader, brackets))
+        reader->at++;
+}

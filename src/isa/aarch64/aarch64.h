@@ -1,0 +1,11 @@
+/* The tables of AArch64. */
+#pragma once
+
+#include "isa/syntax/dialect.h"
+
+#define AARCH64_CONDITIONS "{eq,ne,cs,hs,cc,lo,mi,pl,vs,vc,hi,ls,ge,lt,gt,le}"
+/* The names that the same flags have after an SVE instruction. */
+#define SVE_CONDITIONS "{none,any,nlast,last,first,nfrst,pmore,plast,tcont,tstop}"
+
+extern const MnemonicRow aarch64_mnemonics[];
+extern const Description aarch64_descriptions[];

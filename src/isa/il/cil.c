@@ -1,0 +1,70 @@
+/* .NET IL, as monodis and ikdasm print it. The opcodes are those of ECMA-335, partition III; what
+ * follows a dot is a short form, a type or a constant. */
+#include "isa/syntax/instruction.h"
+#include "isa/syntax/scanner.h"
+
+static const MnemonicRow mnemonics[] = {
+    {OP_CALL, 0, "call callvirt newobj"},
+    {OP_CALL, INDIRECT, "calli"},
+    {OP_JUMP, 0, "br leave jmp"},
+    {OP_JUMP, INDIRECT, "end{finally,fault,filter}"},
+    {OP_BRANCH, 0, "br{true,false,null,zero,inst} b{eq,ne,ge,gt,le,lt}"},
+    {OP_BRANCH, INDIRECT, "switch"},
+    {OP_RETURN, 0, "ret"},
+    {OP_TRAP, 0, "{,re}throw"},
+    {OP_NOP, 0, "nop"},
+    {OP_PLAIN, 0,
+     "ld{arg,loc,fld,sfld,elem}{,a} st{arg,loc,fld,sfld,elem} {ld,st}{ind,obj} "
+     "ld{c,null,str,len,token,ftn,virtftn} dup pop add sub mul div rem neg and or xor not sh{l,r} "
+     "c{eq,gt,lt} conv ckfinite {,un}box castclass isinst newarr {init,cp}{obj,blk} sizeof "
+     "localloc arglist mkrefany refany{type,val} break "
+     "{constrained,no,readonly,tail,unaligned,volatile}."},
+    {0},
+};
+
+/* A method is the name after `::`. */
+static void find_target(const Statement *statement, Instruction *instruction) {
+    instruction->target = NO_TOKEN;
+    for (uint32_t i = 0; i < statement->token_count; i++) {
+        const char *text = statement->line.data + statement->tokens[i].offset;
+        if (statement->tokens[i].kind == STRATA_TOKEN_IDENTIFIER &&
+            str_ends_with(str_between(statement->line.data, text), "::")) {
+            instruction->target = i;
+            return;
+        }
+    }
+}
+
+static void refine(const Statement *statement, Instruction *instruction) {
+    if (instruction->flow == FLOW_CALL) find_target(statement, instruction);
+}
+
+/* Labels are IL_ and an offset. */
+static void scan_line(Scanner *scanner, Instruction *instruction) {
+    scan_assembly(scanner, instruction);
+    for (uint32_t i = 0; i < scanner_count(scanner); i++) {
+        Token *token = scanner_token(scanner, i);
+        Str text = {scanner->line + token->offset, token->size};
+        if (token->kind == STRATA_TOKEN_IDENTIFIER && str_starts_with(text, "IL_"))
+            token->kind = STRATA_TOKEN_LABEL;
+    }
+}
+
+const Dialect cil_dialect = {
+    .scan_line = scan_line,
+    .name_marks = ".$`",
+    .case_sensitive = true,
+    .quoted_names = true,
+    .free_form = true,
+    .mnemonics = mnemonics,
+    .qualifiers =
+        "void bool char string object typedref native unsigned {,u}int{,8,16,32,64} float{32,64} "
+        "class valuetype method field instance explicit default vararg unmanaged cdecl stdcall "
+        "mod{req,opt} pinned bytearray public private family assembly fam{and,or}assem nested "
+        "static virtual abstract sealed final newslot strict hidebysig {,rt}specialname literal "
+        "initonly interface auto sequential ansi unicode serializable beforefieldinit extends "
+        "implements cil managed runtime internalcall pinvokeimpl {no,aggressive}inlining "
+        "synchronized init extern catch finally fault filter handler in out opt true false",
+    .stems = stem_before_dot,
+    .refine = refine,
+};

@@ -1,0 +1,172 @@
+/* Lines of assembly.
+ *
+ *     line      = statement { ";" statement } [ comment ]
+ *     statement = { label ":" } [ directive arguments | name "=" arguments
+ *                               | { prefix } mnemonic operands ]
+ */
+#include "isa/syntax/instruction.h"
+#include "isa/syntax/operands.h"
+
+size_t stem_before_dot(Str name, Str stems[MOST_STEMS]) {
+    stems[0] = str_cut(&name, '.');
+    return 1;
+}
+
+static const Word *find_mnemonic(const Scanner *scanner, Str name, Str *stem) {
+    const Dialect *dialect = scanner->tokenizer->dialect;
+    const Word *word = scanner_find(scanner, PLACE_MNEMONIC, *stem = name);
+    if (word || !dialect->stems) return word;
+    Str stems[MOST_STEMS];
+    for (size_t count = dialect->stems(name, stems), i = 0; !word && i < count; i++)
+        word = scanner_find(scanner, PLACE_MNEMONIC, *stem = stems[i]);
+    return word;
+}
+
+/* What may be a label, a directive or a mnemonic: a name, a number or a string. */
+static inline Str head_at(const Scanner *scanner, const char *at) {
+    if (scanner_peek(scanner, at) != '"') return scanner_name(scanner, at);
+    return str_between(at, scanner_quoted_end(scanner, at, true));
+}
+
+static inline TokenKind head_kind(const Scanner *scanner, Str head) {
+    if (head.size == 0) return STRATA_TOKEN_MISC;
+    char next = scanner_peek(scanner, scanner_skip(scanner, str_end(head), CLASS_BLANK));
+    if (next == ':' && scanner_label_colon(scanner, str_end(head)))
+        return local_label_kind(head, STRATA_TOKEN_LABEL);
+    if (next == '=') return STRATA_TOKEN_IDENTIFIER;
+    if (head.data[0] == '.') return scanner_directive_kind(scanner, head);
+    return is_letter(head.data[0]) ? STRATA_TOKEN_INSTRUCTION : STRATA_TOKEN_MISC;
+}
+
+/* x86's {vex} and its like, which choose an encoding. Empty if there is none. */
+static Str braced_prefix_at(const Scanner *scanner, const char *at) {
+    if (scanner_peek(scanner, at) != '{') return (Str){at, 0};
+    Str name = scanner_name(scanner, at + 1);
+    const Word *word = scanner_find(scanner, PLACE_OPERAND, name);
+    bool found = word && word->braced && scanner_peek(scanner, str_end(name)) == '}';
+    return (Str){at, found ? name.size + 2 : 0};
+}
+
+/* In `call f1`, f1 is not the register. */
+static void claim_symbol(Scanner *scanner, Operand *operand) {
+    Token *token = scanner_token(scanner, operand->first);
+    bool known = token->kind == STRATA_TOKEN_REGISTER || token->kind == STRATA_TOKEN_QUALIFIER;
+    if (!known || !is_letter(scanner->line[token->offset])) return;
+    token->kind = STRATA_TOKEN_IDENTIFIER;
+    token->family = 0;
+    *operand = (Operand){.first = operand->first, .symbol = operand->first, .number = NO_TOKEN};
+}
+
+static void reverse_operands(Statement *statement) {
+    for (size_t i = 0, j = statement->count; i + 1 < j; i++, j--) {
+        Operand first = statement->operands[i];
+        statement->operands[i] = statement->operands[j - 1];
+        statement->operands[j - 1] = first;
+    }
+}
+
+/* Scans a mnemonic and its operands, or a prefix alone. Returns whether it was the latter. */
+static bool scan_instruction(Scanner *scanner, Str name, Instruction *instruction) {
+    const Dialect *dialect = scanner->tokenizer->dialect;
+    Statement statement;
+    const Word *word = find_mnemonic(scanner, name, &statement.stem);
+    if (!word && dialect->free_form) {
+        scan_arguments(scanner, name);
+        return false;
+    }
+    uint32_t mnemonic = scanner_count(scanner);
+    scanner_emit(scanner, word ? STRATA_TOKEN_INSTRUCTION : STRATA_TOKEN_IDENTIFIER, str_end(name));
+    instruction->mnemonic = mnemonic;
+    if (word && word->operation == OP_PREFIX) return true;
+    scan_operands(scanner, &statement);
+    if (!word || scanner->failed) return false;
+
+    if (word->flags & TAKES_SYMBOL && statement.count)
+        claim_symbol(scanner, &statement.operands[statement.count - 1]);
+    if (dialect->destination_last) reverse_operands(&statement);
+    statement.line = str_between(scanner->line, scanner->end);
+    statement.tokens = scanner_token(scanner, 0);
+    statement.token_count = scanner_count(scanner);
+    statement.name = name;
+    statement.operation = word->operation;
+    statement.flags = word->flags;
+    instruction_analyze(dialect, &statement, instruction);
+    instruction->mnemonic = mnemonic;
+    instruction_mark(instruction, scanner_token(scanner, mnemonic));
+    return false;
+}
+
+/* GNU's assembler separates statements with a semicolon; Apple's and NASM start a comment
+ * with it. */
+static bool separates_statements(const Scanner *scanner) {
+    const char *next = scanner_skip(scanner, scanner->at + 1, CLASS_BLANK);
+    if (next == scanner->end || scanner_is(scanner, next, CLASS_COMMENT)) return true;
+    Str head = head_at(scanner, next), stem;
+    TokenKind kind = head_kind(scanner, head);
+    if (kind == STRATA_TOKEN_INSTRUCTION) return find_mnemonic(scanner, head, &stem);
+    return kind_is_directive(kind) || kind_is_label(kind);
+}
+
+static bool opens_comment(char first_of_line) {
+    return first_of_line == '#' || first_of_line == ';';
+}
+
+static void scan_other(Scanner *scanner) {
+    Str prefix = braced_prefix_at(scanner, scanner->at);
+    if (prefix.size) scanner_emit(scanner, STRATA_TOKEN_QUALIFIER, str_end(prefix));
+    else if (*scanner->at != ';') scan_arguments(scanner, prefix);
+    else if (separates_statements(scanner))
+        scanner_emit(scanner, STRATA_TOKEN_MISC, scanner->at + 1);
+    else scanner_emit(scanner, STRATA_TOKEN_COMMENT, scanner->end);
+}
+
+void scan_assembly(Scanner *scanner, Instruction *instruction) {
+    if (scan_space(scanner) && opens_comment(*scanner->at))
+        scanner_emit(scanner, STRATA_TOKEN_COMMENT, scanner->end);
+    bool settled = false;
+    while (scan_space(scanner)) {
+        Str head = head_at(scanner, scanner->at);
+        TokenKind kind = head_kind(scanner, head);
+        if (kind == STRATA_TOKEN_INSTRUCTION) {
+            /* Of several on a line, the first that sends control elsewhere matters most. */
+            Instruction found = NO_INSTRUCTION;
+            bool prefix = scan_instruction(scanner, head, &found);
+            if (!settled || (found.flow && !instruction->flow)) *instruction = found;
+            settled |= !prefix;
+        } else if (kind_is_label(kind)) {
+            scan_label(scanner, str_end(head));
+        } else if (kind_is_directive(kind)) {
+            scanner_emit(scanner, kind, str_end(head));
+            scan_arguments(scanner, head);
+        } else {
+            scan_other(scanner);
+        }
+    }
+}
+
+static bool is_comment_at(const Scanner *scanner, const char *at) {
+    if (*at != '/') return opens_comment(*at) || scanner_is(scanner, at, CLASS_COMMENT);
+    return scanner_peek(scanner, at + 1) == '/' || scanner_peek(scanner, at + 1) == '*';
+}
+
+LineStart line_start(const Tokenizer *tokenizer, Str line) {
+    if (line.size == 0) return (LineStart){STRATA_TOKEN_NEWLINE, line, line};
+    if (UNLIKELY(line.data[0] == '\xef')) line = str_skip_bom(line);
+    const Scanner scanner = {.tokenizer = tokenizer, .line = line.data, .end = str_end(line)};
+    const char *at = scanner_skip(&scanner, line.data, CLASS_BLANK);
+    Str head = head_at(&scanner, at);
+    TokenKind kind = head_kind(&scanner, head);
+    const char *rest = str_end(head);
+    if (kind_is_label(kind)) {
+        rest = scanner_label_colon(&scanner, rest) + 1;
+    } else if (at == scanner.end) {
+        kind = STRATA_TOKEN_NEWLINE;
+    } else if (head.size == 0) {
+        bool comment = is_comment_at(&scanner, at);
+        head = comment ? str_between(at, scanner.end) : braced_prefix_at(&scanner, at);
+        if (head.size) kind = comment ? STRATA_TOKEN_COMMENT : STRATA_TOKEN_INSTRUCTION;
+        else head.size = 1;
+        rest = str_end(head);
+    }
+    return (LineStart){kind, head, str_between(rest, scanner.end)};
+}

@@ -1,0 +1,138 @@
+/* Which syntax a text is in. A line that only one of them has settles it. Otherwise each tokenizes
+ * a sample of the lines, and the one that makes the most sense of them wins. */
+#include "base/error.h"
+#include "isa/syntax/dialect.h"
+
+enum {
+    SAMPLE_LINES = 200,
+    SAMPLE_LINE_SIZE = 200,
+    SEARCHED_SIZE = 4 * MIB, /* past this, a short sample will do */
+};
+
+/* A line that starts with `start`, and has `part` after it. */
+static const struct {
+    const char *start, *part;
+    Syntax syntax;
+} signs[] = {
+    {".intel_syntax", "", STRATA_SYNTAX_INTEL},
+    {".att_syntax", "", STRATA_SYNTAX_ATT},
+    {".syntax", "unified", STRATA_SYNTAX_ARM},
+    {".eabi_attribute", "", STRATA_SYNTAX_ARM},
+    {".attribute", "\"rv", STRATA_SYNTAX_RISCV},
+    {".functype", "->", STRATA_SYNTAX_WASM},
+    {"; ModuleID", "=", STRATA_SYNTAX_LLVM},
+    {"source_filename", "=", STRATA_SYNTAX_LLVM},
+    {"target ", "= \"", STRATA_SYNTAX_LLVM},
+    {"define ", " @", STRATA_SYNTAX_LLVM},
+    {"declare ", " @", STRATA_SYNTAX_LLVM},
+    {".assembly ", "", STRATA_SYNTAX_CIL},
+    {".method ", "", STRATA_SYNTAX_CIL},
+    {".maxstack", "", STRATA_SYNTAX_CIL},
+    {"IL_", ":", STRATA_SYNTAX_CIL},
+};
+
+static Syntax find_sign(Str line) {
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        Str rest = line;
+        if (str_consume(&rest, signs[i].start) &&
+            (!signs[i].part[0] || str_contains(rest, signs[i].part)))
+            return signs[i].syntax;
+    }
+    return STRATA_SYNTAX_GENERIC;
+}
+
+/* Not a directive, a comment or a lone label. */
+static bool may_be_instruction(Str line) {
+    if (line.size == 0 || strchr("#@/;", line.data[0])) return false;
+    Str rest = line, first = str_cut(&rest, ':');
+    bool labelled = first.size < line.size && str_find_char(first, ' ') == STR_NONE &&
+                    str_find_char(first, '\t') == STR_NONE;
+    if (labelled) line = str_trim_left(rest);
+    return line.size && (is_letter(line.data[0]) || line.data[0] == '%');
+}
+
+typedef struct {
+    size_t known, registers;
+    long score;
+} Evidence;
+
+static void weigh_token(Evidence *evidence, Syntax syntax, Str text, TokenKind kind) {
+    if (kind == STRATA_TOKEN_REGISTER) {
+        if (text.data[0] == '%' && syntax != STRATA_SYNTAX_ATT) return;
+        evidence->registers++;
+        evidence->score += 3;
+    } else if (kind == STRATA_TOKEN_QUALIFIER) {
+        evidence->score += 1;
+    } else if (kind == STRATA_TOKEN_IDENTIFIER && is_letter(text.data[0])) {
+        evidence->score -= 1;
+    } else if (kind == STRATA_TOKEN_COMMENT && text.size > 1 && is_digit(text.data[1])) {
+        evidence->score -= 2; /* ARM's #8 */
+    }
+}
+
+/* 0 unless the syntax knows most of the mnemonics, and enough of the names beside them; -1 if
+ * memory runs out. */
+static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t count) {
+    Syntax syntax = tokenizer_syntax(tokenizer);
+    Evidence evidence = {0};
+    Tokens tokens = {0};
+    bool tokenized = true;
+    for (size_t i = 0; tokenized && i < count; i++) {
+        Instruction instruction;
+        tokens.count = 0;
+        tokenized = tokenize_line(tokenizer, lines[i], &tokens, &instruction);
+        if (!tokenized || instruction.mnemonic == NO_TOKEN ||
+            !kind_is_mnemonic(tokens.items[instruction.mnemonic].kind))
+            continue;
+        evidence.known++;
+        evidence.score += 4;
+        for (size_t j = instruction.mnemonic + 1; j < tokens.count; j++)
+            if (j != instruction.target)
+                weigh_token(&evidence, syntax, token_text(lines[i], tokens.items[j]),
+                            tokens.items[j].kind);
+    }
+    array_deinit(&tokens);
+    if (!tokenized) return -1;
+    bool lacks_registers = dialect_of(syntax)->registers && evidence.known > 8 &&
+                           evidence.registers < evidence.known / 4;
+    return evidence.known * 3 < count * 2 || lacks_registers ? 0 : MAX(evidence.score, 0);
+}
+
+/* A tie goes to the earlier: compilers announce Intel's notation and 32-bit ARM with a sign. */
+static const Syntax candidates[] = {
+    STRATA_SYNTAX_ATT,   STRATA_SYNTAX_INTEL, STRATA_SYNTAX_AARCH64, STRATA_SYNTAX_ARM,
+    STRATA_SYNTAX_RISCV, STRATA_SYNTAX_WASM,  STRATA_SYNTAX_LLVM,    STRATA_SYNTAX_CIL,
+};
+
+static bool find_best_reader(const Str *lines, size_t count, Syntax *best, Error *error) {
+    *best = STRATA_SYNTAX_GENERIC;
+    long best_score = 0;
+    for (size_t i = 0; count && i < COUNT_OF(candidates); i++) {
+        Tokenizer *tokenizer = strata_tokenizer_create(candidates[i], error);
+        if (!tokenizer) return false;
+        long score = weigh_sample(tokenizer, lines, count);
+        strata_tokenizer_destroy(tokenizer);
+        if (score < 0) return FAIL_NO_MEMORY(error);
+        if (score <= best_score) continue;
+        *best = candidates[i];
+        best_score = score;
+    }
+    return true;
+}
+
+bool strata_syntax_recognize(const char *text, size_t size, strata_syntax *syntax,
+                             strata_error *error) {
+    Str lines[SAMPLE_LINES], line, rest = str_skip_bom((Str){text, size});
+    size_t count = 0;
+    while (count < SAMPLE_LINES && str_next_line(&rest, &line)) {
+        line = str_take(str_trim(line), SAMPLE_LINE_SIZE);
+        Syntax signed_as = *syntax = find_sign(line);
+        /* Inline assembly may switch x86's notation for a few lines. */
+        bool passing =
+            count && (signed_as == STRATA_SYNTAX_INTEL || signed_as == STRATA_SYNTAX_ATT);
+        if (signed_as != STRATA_SYNTAX_GENERIC && !passing) return true;
+        if (may_be_instruction(line)) lines[count++] = line;
+        if (count && size - rest.size > SEARCHED_SIZE) break;
+    }
+    return find_best_reader(lines, count, syntax, error);
+}

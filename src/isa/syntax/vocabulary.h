@@ -1,0 +1,35 @@
+/* A dialect's words in a hash table. */
+#pragma once
+
+#include "base/buffer.h"
+#include "isa/syntax/dialect.h"
+
+/* One spelling may mean something else in each place. */
+typedef enum { PLACE_MNEMONIC, PLACE_OPERAND, PLACE_DIRECTIVE } Place;
+
+typedef struct {
+    uint32_t spelling; /* an offset into `spellings` */
+    uint8_t size, place;
+    uint8_t kind;      /* a TokenKind */
+    uint8_t operation; /* of a mnemonic */
+    uint16_t flags;    /* of a mnemonic */
+    uint16_t roles, bits;
+    uint8_t family;
+    bool braced;
+} Word;
+
+typedef struct {
+    ARRAY(Word) words;
+    Buffer spellings; /* each ends in a NUL */
+    uint16_t *slots;  /* 1 + an index into `words`, or 0 */
+    uint32_t mask;
+    bool case_sensitive;
+} Vocabulary;
+
+/* False when memory runs out. Call vocabulary_deinit either way. */
+bool vocabulary_init(Vocabulary *vocabulary, const Dialect *dialect);
+void vocabulary_deinit(Vocabulary *vocabulary);
+
+/* These return NULL if there is none. */
+const Word *vocabulary_find(const Vocabulary *vocabulary, Place place, Str spelling);
+const char *vocabulary_family_name(const Vocabulary *vocabulary, unsigned family);

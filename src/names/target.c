@@ -1,0 +1,213 @@
+/* Reading a target, and choosing among the names that answer to it. */
+#include "names/target.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "names/names.h"
+#include "names/nearest.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#define MAX_CANDIDATES_SHOWN 20
+
+/* The colon after FILE is not half of `::`, nor in a tag such as `[abi:cxx11]`. */
+static size_t find_file_colon(Str text) {
+    for (size_t i = 1; i + 1 < text.size; i++) {
+        if (text.data[i] != ':' || text.data[i - 1] == ':' || text.data[i + 1] == ':') continue;
+        if (!str_ends_with(str_take(text, i), "[abi")) return i;
+    }
+    return STR_NONE;
+}
+
+/* LINE, or LINE:COLUMN with perhaps a colon after it, as a compiler's message has. */
+static bool parse_line(Target *target, Str text, Error *error) {
+    uint64_t line, column;
+    bool valid = str_consume_decimal(&text, &line) && line > 0 && line <= UINT32_MAX;
+    if (str_consume(&text, ":") && str_consume_decimal(&text, &column)) str_consume(&text, ":");
+    if (!valid || text.size)
+        return FAIL(error, STRATA_BAD_INPUT, "'%.*s': lines are numbered from 1",
+                    STR_ARG(target->text));
+    target->kind = TARGET_LINE;
+    target->line = (uint32_t)line;
+    return true;
+}
+
+bool target_parse(Target *target, const char *text, Error *error) {
+    Str whole = str_trim(str_of(text));
+    *target = (Target){.kind = text ? TARGET_NAME : TARGET_ALL, .text = whole, .name = whole};
+    if (!text) return true;
+    if (whole.size == 0) return FAIL(error, STRATA_BAD_INPUT, "the function's name is empty");
+    if (str_starts_with(whole, "0x") || str_starts_with(whole, "0X")) {
+        target->kind = TARGET_ADDRESS;
+        return str_to_address(whole, &target->address) ||
+               FAIL(error, STRATA_BAD_INPUT, "'%.*s' is not an address", STR_ARG(whole));
+    }
+    size_t colon = find_file_colon(whole);
+    if (colon == STR_NONE) return true;
+    Str file = str_trim(str_take(whole, colon)), rest = str_trim(str_skip(whole, colon + 1));
+    bool is_line = is_digit(rest.data[0]);
+    if (!is_line && path_extension(file).size == 0) return true;
+    target->file = file;
+    target->name = is_line ? (Str){0} : rest;
+    return !is_line || parse_line(target, rest, error);
+}
+
+static bool identify(Str path, FileIdentity *identity) {
+    char text[PATH_MAX];
+    if (path.size == 0 || path.size >= sizeof text) return false;
+    memcpy(text, path.data, path.size);
+    text[path.size] = '\0';
+    return file_identify(text, identity);
+}
+
+bool file_answers_to(Str path, Str typed) {
+    if (typed.size == 0 || !str_equal(path_name(path), path_name(typed))) return false;
+    Str end = typed;
+    while (str_consume(&end, "./")) continue;
+    if (path_ends_with(path, end)) return true;
+    FileIdentity a, b;
+    return identify(path, &a) && identify(typed, &b) && a.device == b.device && a.inode == b.inode;
+}
+
+static Str place_of(const Names *names, size_t index, Buffer *scratch) {
+    scratch->size = 0;
+    if (names->place) names->place(names->context, index, scratch);
+    return buffer_view(scratch);
+}
+
+static bool is_in_file(const Names *names, size_t index, Str file, Buffer *scratch) {
+    Str place = place_of(names, index, scratch);
+    return file_answers_to(str_take(place, str_find_last_char(place, ':')), file);
+}
+
+/* False when memory runs out. */
+static bool collect_best(const Target *target, const Names *names, Matches *matches) {
+    *matches = (Matches){0};
+    NameMatcher matcher;
+    name_matcher_init(&matcher, target->name);
+    Buffer scratch = {0};
+    bool whole = true;
+    for (size_t i = 0; i < names->count && whole; i++) {
+        Str symbol = names->symbol(names->context, i);
+        MatchRank rank = symbol.size ? name_matcher_rank(&matcher, symbol) : MATCH_NONE;
+        if (rank == MATCH_NONE || rank < matches->rank) continue;
+        if (target->file.size && !is_in_file(names, i, target->file, &scratch)) continue;
+        if (rank > matches->rank) matches->indexes.count = 0;
+        matches->rank = rank;
+        whole = array_push(&matches->indexes, i);
+    }
+    whole = name_matcher_deinit(&matcher) && whole && !scratch.failed;
+    buffer_deinit(&scratch);
+    return whole;
+}
+
+MatchRank target_best_rank(const Target *target, const Names *names) {
+    Matches matches;
+    collect_best(target, names, &matches);
+    array_deinit(&matches.indexes);
+    return matches.rank;
+}
+
+typedef struct {
+    Str symbol, name; /* the name is the original's, if this is a clone */
+    Str place;
+} Candidate;
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    int order = str_compare(a->name, b->name);
+    return order ? order : str_compare(a->place, b->place);
+}
+
+static Str file_of(Str place) {
+    size_t colon = str_find_last_char(place, ':');
+    return colon == STR_NONE ? (Str){0} : str_take(place, colon);
+}
+
+/* Static functions of one name in two files are two functions. Clones, a constructor's variants
+ * and a header's function in many units are one. */
+static bool is_same_function(const Candidate *a, const Candidate *b) {
+    Str first = file_of(a->place), second = file_of(b->place);
+    return str_equal(a->name, b->name) && (!first.size || !second.size || str_equal(first, second));
+}
+
+static void describe_candidates(const Candidate *candidates, size_t count, size_t distinct,
+                                Buffer *out) {
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
+    for (size_t i = 0, shown = 0; i < count && shown < MAX_CANDIDATES_SHOWN; i++) {
+        if (i && is_same_function(&candidates[i - 1], &candidates[i])) continue;
+        Str place = path_from_folder(candidates[i].place, str_of(folder));
+        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(candidates[i].name), place.size ? "  " : "",
+                      STR_ARG(place));
+        shown++;
+    }
+    if (distinct > MAX_CANDIDATES_SHOWN)
+        buffer_printf(out, "  and %zu more, which `strata list` shows\n",
+                      distinct - MAX_CANDIDATES_SHOWN);
+}
+
+/* A place may be dear to find, and is not needed to tell many different names apart. */
+static void fill_candidates(const Names *names, const Matches *matches, Candidate *candidates,
+                            Arena *arena) {
+    Buffer scratch = {0};
+    for (size_t i = 0; i < matches->indexes.count; i++) {
+        Candidate *candidate = &candidates[i];
+        candidate->symbol = names->symbol(names->context, matches->indexes.items[i]);
+        scratch.size = 0;
+        name_append_readable(&scratch, name_original(candidate->symbol));
+        candidate->name = arena_str(arena, buffer_view(&scratch));
+        if (i < MAX_CANDIDATES_SHOWN || matches->rank >= MATCH_CLONE)
+            candidate->place =
+                arena_str(arena, place_of(names, matches->indexes.items[i], &scratch));
+    }
+    arena->failed |= scratch.failed;
+    buffer_deinit(&scratch);
+}
+
+static bool check_unambiguous(const Target *target, const Names *names, const Matches *matches,
+                              Error *error) {
+    size_t count = matches->indexes.count, distinct = 1;
+    Arena arena = {0};
+    Candidate *candidates = arena_new(&arena, Candidate, count);
+    if (candidates) {
+        fill_candidates(names, matches, candidates, &arena);
+        qsort(candidates, count, sizeof *candidates, compare_candidates);
+        for (size_t i = 1; i < count; i++)
+            distinct += !is_same_function(&candidates[i - 1], &candidates[i]);
+    }
+    bool is_one = arena.failed ? FAIL_NO_MEMORY(error) : distinct == 1;
+    if (!arena.failed && !is_one) {
+        error_set(error, STRATA_AMBIGUOUS,
+                  "%s: '%.*s' could be any of %zu functions:", names->input, STR_ARG(target->text),
+                  distinct);
+        Buffer detail = {0};
+        describe_candidates(candidates, count, distinct, &detail);
+        error_set_detail(error, buffer_view(&detail));
+        if (detail.failed) error_set_no_memory(error);
+        buffer_deinit(&detail);
+    }
+    arena_deinit(&arena);
+    return is_one;
+}
+
+static bool fail_not_found(const Target *target, const Names *names, Error *error) {
+    Buffer nearest = {0};
+    nearest_names(target->name, names, &nearest);
+    error_set(error, STRATA_NOT_FOUND, "%s: no function named '%.*s'%s", names->input,
+              STR_ARG(target->text), nearest.size ? "; the nearest names are:" : "");
+    if (nearest.size) error_set_detail(error, buffer_view(&nearest));
+    if (nearest.failed) error_set_no_memory(error);
+    buffer_deinit(&nearest);
+    return false;
+}
+
+bool target_find(const Target *target, const Names *names, Matches *matches, Error *error) {
+    bool found;
+    if (!collect_best(target, names, matches)) found = FAIL_NO_MEMORY(error);
+    else if (matches->indexes.count == 0) found = fail_not_found(target, names, error);
+    else found = matches->indexes.count == 1 || check_unambiguous(target, names, matches, error);
+    if (!found) array_deinit(&matches->indexes);
+    return found;
+}

@@ -1,0 +1,168 @@
+/* A listing as one JSON object, with an array for each of its parts and an item on each line. A
+ * member that does not apply is left out. */
+#include "base/json.h"
+#include "render/render.h"
+
+static void put_index(Buffer *out, const char *key, uint32_t index) {
+    if (index != STRATA_NONE) json_put_number(out, key, index);
+}
+
+static void put_share(Renderer *renderer, strata_part part, size_t index) {
+    json_put_measure(&renderer->out, "share",
+                     strata_listing_share(renderer->listing, part, (uint32_t)index));
+}
+
+void render_json_summary(Buffer *out, const char *key, const Summary *summary) {
+    if (!summary) return;
+    json_put_key(out, key);
+    buffer_char(out, '{');
+    json_put_number(out, "instructions", summary->instructions);
+    json_put_number(out, "packed", summary->packed);
+    json_put_number(out, "scalar", summary->scalar);
+    json_put_number(out, "infrastructure", summary->infrastructure);
+    json_put_number(out, "vector_bits", summary->vector_bits);
+    json_put_flag(out, "scalable", summary->scalable);
+    json_put_number(out, "calls", summary->calls);
+    json_put_number(out, "stack_loads", summary->stack_loads);
+    json_put_number(out, "stack_stores", summary->stack_stores);
+    if (summary->bytes) json_put_number(out, "bytes", summary->bytes);
+    buffer_char(out, '}');
+}
+
+static void put_section(Renderer *renderer, Buffer *out, size_t index) {
+    static const char *const kinds[] = {"function", "cold", "data", "text"};
+    const Section *section = &renderer->listing->sections.items[index];
+    json_put_text(out, "kind", kinds[section->kind]);
+    json_put_text(out, "name", section->name);
+    json_put_text(out, "linkage_name", section->linkage_name);
+    put_index(out, "position", section->position);
+    json_put_number(out, "first_line", section->first_line);
+    json_put_number(out, "line_count", section->line_count);
+    render_json_summary(out, "summary", section->summary);
+    put_share(renderer, STRATA_PART_SECTION, index);
+}
+
+static void put_encoding(Buffer *out, const Encoding *encoding) {
+    json_put_address(out, "address", encoding->address);
+    if (encoding->size == 0) return;
+    json_put_key(out, "bytes");
+    buffer_char(out, '"');
+    for (size_t i = 0; i < encoding->size; i++) buffer_hex(out, encoding->bytes[i], 2);
+    buffer_char(out, '"');
+}
+
+static void put_tokens(Buffer *out, const Listing *listing, const Line *line) {
+    json_put_key(out, "tokens");
+    buffer_char(out, '[');
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
+        buffer_puts(out, index > 1 ? ",{" : "{");
+        json_put_text(out, "kind", strata_token_kind_name(token.kind));
+        json_put_str(out, "text", token_text(listing_text(listing, line), token));
+        json_put_text(out, "simd", strata_simd_name(token.simd));
+        if (token.family) json_put_number(out, "family", token.family);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+static void put_line(Renderer *renderer, Buffer *out, size_t index) {
+    static const char *const kinds[] = {"instruction", "label",  "data",
+                                        "directive",   "source", "text"};
+    const Listing *listing = renderer->listing;
+    const Line *line = &listing->lines.items[index];
+    json_put_text(out, "kind", kinds[line->kind]);
+    json_put_str(out, "text", listing_text(listing, line));
+    put_index(out, "position", line->position);
+    if (line->encoding != STRATA_NONE) put_encoding(out, &listing->encodings.items[line->encoding]);
+    put_index(out, "target", line->target);
+    if (line->callee != STRATA_NONE)
+        json_put_text(out, "callee", listing->callees.items[line->callee]);
+    json_put_text(out, "simd", strata_simd_name(line->simd));
+    json_put_flag(out, "marked", line->flags & LINE_MARKED);
+    put_share(renderer, STRATA_PART_LINE, index);
+    put_tokens(out, listing, line);
+}
+
+static void put_position(Renderer *renderer, Buffer *out, size_t index) {
+    const Position *position = &renderer->listing->positions.items[index];
+    json_put_text(out, "file", position->file);
+    json_put_number(out, "line", position->line);
+    json_put_number(out, "column", position->column);
+    json_put_text(out, "function", position->function);
+    put_index(out, "caller", position->caller);
+    put_share(renderer, STRATA_PART_POSITION, index);
+    Str source;
+    if (source_line(&renderer->sources, position->file, position->line, &source))
+        json_put_str(out, "source", source);
+}
+
+static void put_link(Renderer *renderer, Buffer *out, size_t index) {
+    const Link *link = &renderer->listing->links.items[index];
+    json_put_number(out, "line", link->line);
+    json_put_number(out, "offset", link->offset);
+    put_index(out, "definition_line", link->definition_line);
+    if (link->definition_line != STRATA_NONE)
+        json_put_number(out, "definition_offset", link->definition_offset);
+    json_put_text(out, "symbol", link->symbol);
+}
+
+static void put_block(Renderer *renderer, Buffer *out, size_t index) {
+    const Block *block = &renderer->listing->blocks.items[index];
+    json_put_number(out, "first_line", block->first_line);
+    json_put_number(out, "line_count", block->line_count);
+    put_index(out, "loop", block->loop);
+    put_share(renderer, STRATA_PART_BLOCK, index);
+}
+
+static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
+    const Loop *loop = &renderer->listing->loops.items[index];
+    json_put_number(out, "header", loop->header);
+    json_put_number(out, "first_line", loop->first_line);
+    json_put_number(out, "last_line", loop->last_line);
+    put_index(out, "parent", loop->parent);
+    json_put_number(out, "depth", loop->depth);
+    put_index(out, "position", loop->position);
+    json_put_flag(out, "innermost", loop->innermost);
+    render_json_summary(out, "summary", loop->summary);
+    put_share(renderer, STRATA_PART_LOOP, index);
+    json_put_measure(out, "cycles", strata_listing_cycles(renderer->listing, (uint32_t)index));
+}
+
+static void put_note(Renderer *renderer, Buffer *out, size_t index) {
+    const Note *note = &renderer->listing->notes.items[index];
+    json_put_text(out, "kind", note_kind_name(note->kind));
+    json_put_text(out, "text", note->text);
+    json_put_text(out, "pass", note->pass);
+    put_index(out, "line", note->line);
+    put_index(out, "position", note->position);
+    put_index(out, "loop", note->loop);
+}
+
+static void put_array(Renderer *renderer, const char *key, size_t count,
+                      void (*put_members)(Renderer *renderer, Buffer *out, size_t index)) {
+    Buffer *out = &renderer->out;
+    buffer_printf(out, ",\n\"%s\":[", key);
+    for (size_t i = 0; i < count && renderer_continue(renderer); i++) {
+        buffer_puts(out, i ? ",\n{" : "\n{");
+        put_members(renderer, out, i);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
+void render_json(Renderer *renderer) {
+    const Listing *listing = renderer->listing;
+    buffer_char(&renderer->out, '{');
+    json_put_text(&renderer->out, "view", strata_view_name(listing->view));
+    json_put_text(&renderer->out, "style", listing->plain ? "plain" : "enhanced");
+    json_put_text(&renderer->out, "syntax", strata_syntax_name(listing->syntax));
+    put_array(renderer, "sections", listing->sections.count, put_section);
+    put_array(renderer, "lines", listing->lines.count, put_line);
+    put_array(renderer, "positions", listing->positions.count, put_position);
+    put_array(renderer, "links", listing->links.count, put_link);
+    put_array(renderer, "blocks", listing->blocks.count, put_block);
+    put_array(renderer, "loops", listing->loops.count, put_loop);
+    put_array(renderer, "notes", listing->notes.count, put_note);
+    buffer_puts(&renderer->out, "}\n");
+}

@@ -1,0 +1,201 @@
+/* Holds an input to its rules: finds the functions that each names, and gets their listings. */
+#include "names/nearest.h"
+#include "reports/check/judge.h"
+#include "reports/diff/pairing.h"
+#include "reports/inventory.h"
+
+typedef struct {
+    strata_input *input;
+    ViewOptions given;   /* for `contains` and `lacks` */
+    ViewOptions machine; /* for the rules about machine code, whatever view was given */
+    const Task *task;
+    strata_function_list *functions;
+    VerdictList *list;
+    ARRAY(const Function *) matches; /* of the current rule */
+    Buffer scratch;
+
+    /* Each of these is got when it is first needed. */
+    Listing *remarks;
+    const char *remarks_of;
+    Inventory inventory;
+    CallIndex calls;
+    pthread_mutex_t calls_lock;
+} Checker;
+
+/* Remarks only explain a failure, so being unable to get them is no failure of its own. */
+static const Listing *fetch_remarks(void *context, const char *linkage_name) {
+    Checker *checker = context;
+    if (checker->remarks_of && str_is(str_of(linkage_name), checker->remarks_of))
+        return checker->remarks;
+    strata_listing_destroy(checker->remarks);
+    ViewOptions options = checker->machine;
+    options.view = STRATA_VIEW_REMARKS;
+    checker->remarks_of = arena_text(&checker->list->arena, str_of(linkage_name));
+    return checker->remarks =
+               strata_input_view(checker->input, linkage_name, &options, checker->task, NULL);
+}
+
+static bool find_matches(Checker *checker, const Rule *rule) {
+    NameMatch best = NAME_UNQUALIFIED;
+    checker->matches.count = 0;
+    const Function *function;
+    for (size_t i = 0; (function = strata_function_list_at(checker->functions, i)); i++) {
+        NameMatch match = name_pattern_match(rule->name, function, &checker->scratch);
+        if (match < best ||
+            (rule->file.size && !file_answers_to(str_of(function->file), rule->file)))
+            continue;
+        if (match > best) checker->matches.count = 0;
+        best = match;
+        if (!array_push(&checker->matches, function)) return false;
+    }
+    return !checker->scratch.failed;
+}
+
+static Str symbol_at(const void *functions, size_t index) {
+    return str_of(strata_function_list_at(functions, index)->linkage_name);
+}
+
+static void fail_unmatched(Checker *checker, const Rule *rule) {
+    Names names = {.symbol = symbol_at, .context = checker->functions};
+    while (strata_function_list_at(checker->functions, names.count)) names.count++;
+    checker->scratch.size = 0;
+    nearest_names(str_take(rule->name, str_find_char(rule->name, '\0')), &names, &checker->scratch);
+    verdict_begin(checker->list, rule, NULL);
+    for (Str rest = buffer_view(&checker->scratch), name; str_next_line(&rest, &name);)
+        verdict_add(checker->list, STRATA_EVIDENCE_NOTE, NULL, "a near name: %.*s",
+                    STR_ARG(str_trim(name)));
+    verdict_conclude(checker->list, false, "matches no function");
+}
+
+static bool index_batch(void *context, size_t first, size_t count, Error *error) {
+    Checker *checker = context;
+    Batch batch;
+    bool listed = batch_init_range(&batch, &checker->inventory, first, count, checker->task, error);
+    pthread_mutex_lock(&checker->calls_lock);
+    if (listed) call_index_add(&checker->calls, batch.listing);
+    pthread_mutex_unlock(&checker->calls_lock);
+    batch_deinit(&batch);
+    return listed;
+}
+
+static bool index_calls(Checker *checker, Error *error) {
+    Inventory *inventory = &checker->inventory;
+    if (inventory->input) return true;
+    if (!inventory_init(inventory, checker->input, &checker->machine, checker->task, error))
+        return false;
+    if (inventory->whole) call_index_add(&checker->calls, inventory->whole);
+    else if (!for_each_batch(inventory->functions.count, index_batch, checker, "finding calls",
+                             checker->task, error))
+        return false;
+    return !checker->calls.arena.failed || FAIL_NO_MEMORY(error);
+}
+
+static bool are_one_function(const Function *a, const Function *b) {
+    return str_equal(function_family(str_of(a->name)), function_family(str_of(b->name))) &&
+           (!a->file || !b->file || strcmp(a->file, b->file) == 0);
+}
+
+/* One verdict serves a function and its clones, which are neighbours in the list. If the program
+ * has no code of it, nothing can call it; but a lone file may call what another defines. */
+static bool check_inlined(Checker *checker, const Rule *rule, Error *error) {
+    const Function **matches = checker->matches.items;
+    for (size_t first = 0, end; first < checker->matches.count; first = end) {
+        bool may_be_called = input_is(checker->input, "source");
+        for (end = first;
+             end < checker->matches.count && are_one_function(matches[first], matches[end]); end++)
+            may_be_called |= !function_is_inlined_away(matches[end]);
+        if (may_be_called && !index_calls(checker, error)) return false;
+        judge_inlined(checker->list, rule, matches[first],
+                      may_be_called ? &checker->calls : &(CallIndex){0},
+                      (RemarkSource){fetch_remarks, checker});
+    }
+    return true;
+}
+
+/* A function that was folded into its callers may leave no trace in the code, but the compiler's
+ * first IR has it. Returns whether that gave the rule a verdict. */
+static bool pass_as_folded(Checker *checker, const Rule *rule) {
+    ViewOptions options = checker->machine;
+    options.view = STRATA_VIEW_IR;
+    Listing *listing =
+        strata_input_view(checker->input, rule->pattern, &options, checker->task, NULL);
+    const Section *section = listing ? strata_listing_section(listing, 0) : NULL;
+    Function function = {.name = section ? section->name : NULL,
+                         .linkage_name = section ? section->linkage_name : NULL};
+    bool is_folded = function.name && name_pattern_match(rule->name, &function, &checker->scratch);
+    const Function *listed;
+    for (size_t i = 0; is_folded && (listed = strata_function_list_at(checker->functions, i)); i++)
+        is_folded = !are_one_function(&function, listed);
+    if (is_folded) {
+        verdict_begin(checker->list, rule, &function);
+        verdict_conclude(checker->list, true, "has left no code of its own");
+    }
+    strata_listing_destroy(listing);
+    return is_folded;
+}
+
+static bool check_function(Checker *checker, const Rule *rule, const Function *function,
+                           Error *error) {
+    const ViewOptions *options = rule->expression ? &checker->given : &checker->machine;
+    Listing *listing = listing_create(options, error);
+    bool listed =
+        listing &&
+        input_add_function(checker->input, function, options, listing, checker->task, error) &&
+        listing_finish(listing, error);
+    if (listed)
+        judge_listing(checker->list, rule, function, listing,
+                      (RemarkSource){fetch_remarks, checker});
+    strata_listing_destroy(listing);
+    return listed && task_continue(checker->task, error);
+}
+
+static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
+    const char *reason =
+        rule->expression ? NULL : strata_input_lacks_view(checker->input, &checker->machine);
+    if (reason)
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: '%s' is about machine code: %s",
+                    checker->input->path, rule->text, reason);
+    if (!find_matches(checker, rule)) return FAIL_NO_MEMORY(error);
+    if (checker->matches.count == 0 &&
+        !(rule->kind == RULE_INLINED && pass_as_folded(checker, rule)))
+        fail_unmatched(checker, rule);
+    if (rule->kind == RULE_INLINED) return check_inlined(checker, rule, error);
+    for (size_t i = 0; i < checker->matches.count; i++)
+        if (!check_function(checker, rule, checker->matches.items[i], error)) return false;
+    return true;
+}
+
+static bool check_rules(Checker *checker, const strata_rules *rules,
+                        const strata_view_options *options, Error *error) {
+    if (!input_accept_options(checker->input, options, &checker->given, NULL, error)) return false;
+    checker->machine = checker->given;
+    checker->machine.plain = checker->machine.full_debug_info = false;
+    if (checker->given.view != STRATA_VIEW_MACHINE) checker->machine.view = STRATA_VIEW_ASM;
+    checker->functions = input_list_all(checker->input, &checker->given, checker->task, error);
+    if (!checker->functions) return false;
+    for (size_t i = 0; i < rules->rules.count; i++) {
+        task_progress(checker->task, "checking", i, rules->rules.count);
+        if (!check_rule(checker, &rules->rules.items[i], error)) return false;
+    }
+    return (!checker->list->arena.failed && !checker->scratch.failed) || FAIL_NO_MEMORY(error);
+}
+
+strata_verdict_list *strata_input_check(strata_input *input, const strata_rules *rules,
+                                        const strata_view_options *options, const strata_task *task,
+                                        strata_error *error) {
+    Checker checker = {.input = input,
+                       .task = task,
+                       .list = calloc(1, sizeof *checker.list),
+                       .calls_lock = PTHREAD_MUTEX_INITIALIZER};
+    bool checked =
+        checker.list ? check_rules(&checker, rules, options, error) : FAIL_NO_MEMORY(error);
+    strata_function_list_destroy(checker.functions);
+    array_deinit(&checker.matches);
+    buffer_deinit(&checker.scratch);
+    strata_listing_destroy(checker.remarks);
+    inventory_deinit(&checker.inventory);
+    call_index_deinit(&checker.calls);
+    pthread_mutex_destroy(&checker.calls_lock);
+    if (!checked) strata_verdict_list_destroy(checker.list);
+    return checked ? checker.list : NULL;
+}

@@ -1,0 +1,105 @@
+/* `inlined` is about the callers: an exported function keeps a body of its own however often it is
+ * inlined, and so does one that nothing calls. */
+#include "names/names.h"
+#include "reports/check/judge.h"
+#include "reports/diff/pairing.h"
+
+typedef struct {
+    const char *host, *host_symbol, *text;
+    Position position; /* with no file if there is none */
+} Call;
+
+typedef struct {
+    Call *calls[MAX_OFFENDING_LINES]; /* the first few */
+    uint32_t call_count;
+    bool is_inlined;
+} Callee;
+
+void call_index_deinit(CallIndex *index) {
+    str_map_deinit(&index->callees);
+    buffer_deinit(&index->scratch);
+    arena_deinit(&index->arena);
+}
+
+/* By its readable name, which a constructor's several symbols share. NULL when memory runs out. */
+static Callee *callee_for(CallIndex *index, const char *symbol) {
+    index->scratch.size = 0;
+    name_append_readable(&index->scratch, name_original(str_of(symbol)));
+    const MapValue *known = str_map_find(&index->callees, buffer_view(&index->scratch));
+    if (known) return known->pointer;
+    Callee *callee = arena_new(&index->arena, Callee, 1);
+    Str name = arena_str(&index->arena, buffer_view(&index->scratch));
+    MapValue *added = callee && name.data ? str_map_insert(&index->callees, name, NULL) : NULL;
+    index->arena.failed |= !added;
+    return added ? (added->pointer = callee) : NULL;
+}
+
+static void add_call(CallIndex *index, const Listing *listing, const Section *host,
+                     const Line *line) {
+    Arena *arena = &index->arena;
+    Callee *callee = callee_for(index, listing->callees.items[line->callee]);
+    if (!callee || callee->call_count++ >= MAX_OFFENDING_LINES) return;
+    index->scratch.size = 0;
+    append_line_for_rules(&index->scratch, listing, line);
+    Call call = {arena_text(arena, str_of(host->name)),
+                 arena_text(arena, str_of(host->linkage_name)),
+                 .text = arena_text(arena, buffer_view(&index->scratch))};
+    const Position *position = strata_listing_position(listing, line->position);
+    if (position)
+        call.position =
+            (Position){arena_text(arena, str_of(position->file)), .line = position->line};
+    callee->calls[callee->call_count - 1] = arena_copy(arena, &call, 1);
+}
+
+void call_index_add(CallIndex *index, const Listing *listing) {
+    for (uint32_t section = 0; section < listing->sections.count;) {
+        Part part = part_at(listing, section);
+        for (uint32_t i = part.first_line; i < part.end_line; i++)
+            if (listing->lines.items[i].callee != STRATA_NONE)
+                add_call(index, listing, &listing->sections.items[section],
+                         &listing->lines.items[i]);
+        section = part.end_section;
+    }
+    for (size_t i = 0; i < listing->positions.count; i++) {
+        const Position *position = &listing->positions.items[i];
+        index->has_positions |= position->function != NULL;
+        if (position->caller == STRATA_NONE || !position->function) continue;
+        Callee *callee = callee_for(index, position->function);
+        if (callee) callee->is_inlined = true;
+    }
+    index->arena.failed |= index->scratch.failed;
+}
+
+static void add_calls(VerdictList *list, const Callee *callee, RemarkSource remarks) {
+    for (uint32_t i = 0; i < MIN(callee->call_count, MAX_OFFENDING_LINES); i++) {
+        const Call *call = callee->calls[i];
+        const Position *position = call->position.file ? &call->position : NULL;
+        verdict_add(list, STRATA_EVIDENCE_CODE, position, "%s (in %s)", call->text, call->host);
+        add_inlining_remarks(list, remarks, call->host_symbol, position);
+    }
+    if (callee->call_count > MAX_OFFENDING_LINES)
+        verdict_add(list, STRATA_EVIDENCE_NOTE, NULL, "and %u more",
+                    callee->call_count - MAX_OFFENDING_LINES);
+}
+
+void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *function,
+                   const CallIndex *index, RemarkSource remarks) {
+    const MapValue *found = str_map_find(&index->callees, function_family(str_of(function->name)));
+    const Callee *callee = found ? found->pointer : &(Callee){0};
+    verdict_begin(list, rule, function);
+    if (callee->call_count) {
+        add_calls(list, callee, remarks);
+        verdict_conclude(list, false, "is still called in %u place%s", callee->call_count,
+                         callee->call_count == 1 ? "" : "s");
+    } else if (function_is_inlined_away(function)) {
+        verdict_conclude(list, true, "was %s", function->absence);
+    } else if (callee->is_inlined) {
+        verdict_conclude(list, true, "was inlined, and nothing calls its own copy");
+    } else {
+        verdict_conclude(list, false, "%s",
+                         index->has_positions
+                             ? "has code of its own, and was inlined nowhere"
+                             : "has code of its own, and no debug information says that it was "
+                               "inlined anywhere");
+    }
+}

@@ -1,0 +1,152 @@
+/* Verdicts as text and as JSON. */
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/task.h"
+#include "render/palette.h"
+#include "render/render.h"
+
+#include <limits.h>
+#include <strata/compare.h>
+#include <unistd.h>
+
+#define COLOR_PASSED "\033[1;32m"
+#define COLOR_FAILED "\033[1;31m"
+#define COLOR_EVIDENCE "\033[36m"
+
+static const char *const evidence_kinds[] = {"code", "remark", "note"};
+
+typedef struct {
+    strata_verdict_render_options options;
+    char folder[PATH_MAX]; /* the current one, which paths are shown from */
+    Buffer *out;
+} Report;
+
+typedef struct {
+    size_t rules, failed;
+} Tally;
+
+/* A rule fails if any of its functions does. */
+static Tally count_rules(const strata_verdict_list *list) {
+    Tally tally = {0};
+    uint32_t last = 0, last_failed = 0;
+    const strata_verdict *verdict;
+    for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++) {
+        tally.rules += verdict->rule_line != last;
+        last = verdict->rule_line;
+        if (verdict->passed) continue;
+        tally.failed += last != last_failed;
+        last_failed = last;
+    }
+    return tally;
+}
+
+static void put_place(Report *report, const char *file, uint32_t line) {
+    escape_terminal(report->out, path_from_folder(str_of(file), str_of(report->folder)));
+    buffer_printf(report->out, ":%u: ", line);
+}
+
+static void put_label(Report *report, const char *color, const char *label) {
+    paint(report->out, report->options.color ? color : NULL, str_of(label));
+    buffer_puts(report->out, ": ");
+}
+
+/* Every line starts with a place, as a compiler's do, so that editors and CI can link to it. */
+static void put_verdict(Report *report, const strata_verdict *verdict) {
+    Buffer *out = report->out;
+    put_place(report, report->options.rules_name, verdict->rule_line);
+    if (verdict->passed) put_label(report, COLOR_PASSED, "passed");
+    else put_label(report, COLOR_FAILED, "failed");
+    escape_terminal(out, str_of(verdict->pattern));
+    buffer_puts(out, ": ");
+    escape_terminal(out, str_of(verdict->rule));
+    buffer_puts(out, ": ");
+    escape_terminal(out, str_of(verdict->name ? verdict->name : "the name"));
+    buffer_char(out, ' ');
+    escape_terminal(out, str_of(verdict->message));
+    buffer_char(out, '\n');
+
+    const char *file = verdict->file ? verdict->file : report->options.rules_name;
+    uint32_t line = verdict->file ? verdict->line : verdict->rule_line;
+    if (!verdict->passed && verdict->file && !verdict->evidence[0]) {
+        put_place(report, file, line);
+        put_label(report, COLOR_EVIDENCE, "note");
+        buffer_puts(out, "it is defined here\n");
+    }
+    for (const strata_evidence *const *at = verdict->evidence; *at; at++) {
+        if ((*at)->file) file = (*at)->file, line = (*at)->line;
+        put_place(report, file, line);
+        put_label(report, COLOR_EVIDENCE, evidence_kinds[(*at)->kind]);
+        Str text = str_of((*at)->text);
+        escape_terminal(out, str_cut(&text, '\n'));
+        buffer_char(out, '\n');
+    }
+}
+
+static void put_text(Report *report, const strata_verdict_list *list, Tally tally) {
+    const strata_verdict *verdict;
+    for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++)
+        if (!verdict->passed || verdict->evidence[0] || report->options.verbose)
+            put_verdict(report, verdict);
+    if (tally.failed) buffer_printf(report->out, "%zu of ", tally.failed);
+    buffer_printf(report->out, "%zu rule%s %s\n", tally.rules, tally.rules == 1 ? "" : "s",
+                  tally.failed ? "failed" : "passed");
+}
+
+static void put_json_place(Buffer *out, const char *file, uint32_t line) {
+    json_put_text(out, "file", file);
+    if (file) json_put_number(out, "line", line);
+}
+
+static void put_json_verdict(Buffer *out, const strata_verdict *verdict) {
+    buffer_char(out, '{');
+    json_put_number(out, "rule_line", verdict->rule_line);
+    json_put_bool(out, "passed", verdict->passed);
+    json_put_text(out, "pattern", verdict->pattern);
+    json_put_text(out, "rule", verdict->rule);
+    json_put_text(out, "name", verdict->name);
+    json_put_text(out, "linkage_name", verdict->linkage_name);
+    json_put_text(out, "message", verdict->message);
+    put_json_place(out, verdict->file, verdict->line);
+    json_open(out, "evidence", '[');
+    for (size_t i = 0; verdict->evidence[i]; i++) {
+        const strata_evidence *evidence = verdict->evidence[i];
+        json_open(out, NULL, '{');
+        json_put_text(out, "kind", evidence_kinds[evidence->kind]);
+        json_put_text(out, "text", evidence->text);
+        put_json_place(out, evidence->file, evidence->line);
+        buffer_char(out, '}');
+    }
+    buffer_puts(out, "]}");
+}
+
+static void put_json(Buffer *out, const strata_verdict_list *list, Tally tally) {
+    buffer_char(out, '{');
+    json_put_bool(out, "passed", tally.failed == 0);
+    json_put_number(out, "rules", tally.rules);
+    json_put_number(out, "failed", tally.failed);
+    json_open(out, "verdicts", '[');
+    const strata_verdict *verdict;
+    for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++) {
+        buffer_puts(out, i ? ",\n" : "\n");
+        put_json_verdict(out, verdict);
+    }
+    buffer_puts(out, "]}\n");
+}
+
+bool strata_verdict_list_passed(const strata_verdict_list *list) {
+    return count_rules(list).failed == 0;
+}
+
+bool strata_verdict_list_render(const strata_verdict_list *list,
+                                const strata_verdict_render_options *options, strata_writer *write,
+                                void *context, strata_error *error) {
+    Renderer renderer = {.write = write, .context = context, .error = error};
+    Report report = {.out = &renderer.out};
+    copy_sized_struct(&report.options, sizeof report.options, options);
+    if (!report.options.rules_name) report.options.rules_name = "rules";
+    if (!getcwd(report.folder, sizeof report.folder)) report.folder[0] = '\0';
+    if (report.options.json) put_json(report.out, list, count_rules(list));
+    else put_text(&report, list, count_rules(list));
+    return renderer_finish(&renderer);
+}

@@ -1,0 +1,204 @@
+/* Reads a rules file.
+ *
+ *     line     = [ function ":" rule ] [ comment ]
+ *     function = [ file ":" ] name
+ *     rule     = word | word comparison number | word expression */
+#include "reports/check/rules.h"
+
+#include "base/path.h"
+#include "base/word_list.h"
+
+#define MAX_LINE_SIZE (4 * KIB)
+#define MAX_NUMBER 1000000000
+
+/* A colon after one of these belongs to FILE:NAME. */
+#define SOURCE_EXTENSIONS ".{c,cc,cp,cpp,cxx,c++,C,h,hh,hpp,hxx,h++,H,inc,inl,ipp,tcc,rs,cs,s,S}"
+
+typedef enum { TAKES_NOTHING, TAKES_NUMBER, TAKES_EXPRESSION } Argument;
+
+static const struct {
+    const char *word;
+    Argument argument;
+    const char *comparison;
+} forms[] = {
+    [RULE_VECTORIZED] = {"vectorized", TAKES_NOTHING, NULL},
+    [RULE_VECTOR_WIDTH] = {"vector-width", TAKES_NUMBER, ">="},
+    [RULE_NO_CALLS] = {"no-calls", TAKES_NOTHING, NULL},
+    [RULE_INLINED] = {"inlined", TAKES_NOTHING, NULL},
+    [RULE_INSTRUCTIONS] = {"instructions", TAKES_NUMBER, "<="},
+    [RULE_CONTAINS] = {"contains", TAKES_EXPRESSION, NULL},
+    [RULE_LACKS] = {"lacks", TAKES_EXPRESSION, NULL},
+};
+
+/* The first colon that is neither half of `::` nor in a tag such as [abi:cxx11]. A comment ends the
+ * search. */
+static size_t find_colon(Str text) {
+    for (size_t i = 0; i < text.size; i++) {
+        Str rest = str_skip(text, i);
+        if (rest.data[0] == '#' && (i == 0 || is_space(text.data[i - 1]))) break;
+        if (str_starts_with(rest, "::")) i++;
+        else if (rest.data[0] == ':' && !str_ends_with(str_take(text, i), "[abi")) return i;
+    }
+    return STR_NONE;
+}
+
+/* Takes the function and the colon after it. */
+static bool read_function(Rule *rule, Str *line, Arena *arena, Error *error) {
+    Str whole = *line;
+    size_t colon = find_colon(*line);
+    Str name = str_trim(str_take(*line, colon));
+    if (colon != STR_NONE && pattern_matches(SOURCE_EXTENSIONS, path_extension(name))) {
+        rule->file = arena_str(arena, name);
+        *line = str_skip(*line, colon + 1);
+        colon = find_colon(*line);
+        name = str_trim(str_take(*line, colon));
+    }
+    if (colon == STR_NONE)
+        return FAIL(error, STRATA_BAD_INPUT, "expected %sFUNCTION: RULE",
+                    rule->file.size ? "FILE:" : "");
+    if (name.size == 0) return FAIL(error, STRATA_BAD_INPUT, "no function before the colon");
+    rule->pattern = arena_text(arena, str_between(whole.data, name.data + name.size));
+    Buffer compiled = {0};
+    name_pattern_compile(&compiled, name);
+    rule->name = arena_str(arena, buffer_view(&compiled));
+    arena->failed |= compiled.failed;
+    buffer_deinit(&compiled);
+    *line = str_trim(str_skip(*line, colon + 1));
+    return true;
+}
+
+static bool read_word(Rule *rule, Str *rest, Error *error) {
+    size_t size = 0;
+    while (size < rest->size && !is_space(rest->data[size]) && !strchr("<=>#", rest->data[size]))
+        size++;
+    Str word = str_take(*rest, size);
+    *rest = str_skip(*rest, size);
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (!str_is(word, forms[i].word)) continue;
+        rule->kind = (RuleKind)i;
+        return true;
+    }
+    if (size == 0) return FAIL(error, STRATA_BAD_INPUT, "no rule after the colon");
+    return FAIL(error, STRATA_BAD_INPUT,
+                "unknown rule '%.*s'; the rules are vectorized, vector-width >= N, no-calls, "
+                "inlined, instructions <= N, contains REGEX and lacks REGEX",
+                STR_ARG(word));
+}
+
+static bool read_number(Rule *rule, Str argument, Error *error) {
+    const char *word = forms[rule->kind].word, *comparison = forms[rule->kind].comparison;
+    uint64_t number;
+    if (!str_consume(&argument, comparison) || !str_to_decimal(str_trim(argument), &number) ||
+        number > MAX_NUMBER)
+        return FAIL(error, STRATA_BAD_INPUT, "expected %s %s N, with a whole number up to %d", word,
+                    comparison, MAX_NUMBER);
+    rule->number = (uint32_t)number;
+    return true;
+}
+
+/* ARM's immediates start with `#`, so here a comment's has a blank on each side. Before a word it
+ * could be either, and a wrong guess would make `lacks` pass for ever. */
+static bool drop_comment_from_expression(Str *text, Error *error) {
+    for (size_t i = 1; i < text->size; i++) {
+        if (text->data[i] != '#' || !is_space(text->data[i - 1])) continue;
+        Str after = str_skip(*text, i + 1);
+        while (str_consume(&after, "#")) continue;
+        if (after.size == 0 || is_space(after.data[0])) *text = str_take(*text, i);
+        else if (is_letter(after.data[0]))
+            return FAIL(error, STRATA_BAD_INPUT,
+                        "'%.*s' may be a comment or not: put a space after the # for a comment, or "
+                        "write \\# to match one",
+                        STR_ARG(str_skip(*text, i)));
+    }
+    return true;
+}
+
+static bool read_expression(strata_rules *rules, Rule *rule, Str argument, Error *error) {
+    if (str_trim(argument).size == 0 || !is_space(argument.data[0]))
+        return FAIL(error, STRATA_BAD_INPUT, "expected %s REGEX", forms[rule->kind].word);
+    regex_t *expression = arena_new(&rules->arena, regex_t, 1);
+    if (!expression) return FAIL_NO_MEMORY(error);
+    if (!expression_compile(expression, argument, &rules->added, error)) return false;
+    rule->expression = expression;
+    return true;
+}
+
+static bool read_rule(strata_rules *rules, Rule *rule, Str line, Error *error) {
+    Arena *arena = &rules->arena;
+    if (!read_function(rule, &line, arena, error)) return false;
+    Str rest = line;
+    if (!read_word(rule, &rest, error)) return false;
+    Argument takes = forms[rule->kind].argument;
+    if (takes != TAKES_EXPRESSION) rest = str_take(rest, str_find_char(rest, '#'));
+    else if (!drop_comment_from_expression(&rest, error)) return false;
+
+    Buffer text = {0};
+    append_squeezed(&text, str_between(line.data, rest.data + rest.size));
+    rule->text = arena_text(arena, buffer_view(&text));
+    arena->failed |= text.failed;
+    buffer_deinit(&text);
+
+    if (takes == TAKES_EXPRESSION) return read_expression(rules, rule, rest, error);
+    if (takes == TAKES_NUMBER) return read_number(rule, str_trim(rest), error);
+    return str_trim(rest).size == 0 ||
+           FAIL(error, STRATA_BAD_INPUT, "unexpected '%.*s' after %s; a line has one rule",
+                STR_ARG(str_trim(rest)), forms[rule->kind].word);
+}
+
+static bool read_line(strata_rules *rules, Str line, uint32_t number, Error *error) {
+    if (str_find_char(line, '\0') != STR_NONE)
+        return FAIL(error, STRATA_BAD_INPUT, "has a NUL byte; save the file as UTF-8");
+    if (line.size == 0 || line.data[0] == '#') return true;
+    if (line.size > MAX_LINE_SIZE)
+        return FAIL(error, STRATA_OVER_LIMIT, "the rule is longer than %zu bytes", MAX_LINE_SIZE);
+    if (!array_push(&rules->rules, (Rule){.line = number})) return FAIL_NO_MEMORY(error);
+    return read_rule(rules, array_last(&rules->rules), line, error) &&
+           (!rules->arena.failed || FAIL_NO_MEMORY(error));
+}
+
+/* Takes a line and its LF, CRLF or CR. Word processors' no-break spaces become spaces, and files
+ * that were joined may have a byte-order mark on any line. */
+static Str take_line(Str *text, Buffer *line) {
+    line->size = 0;
+    *text = str_skip_bom(*text);
+    while (text->size && !str_consume(text, "\r\n") && !str_consume(text, "\r") &&
+           !str_consume(text, "\n")) {
+        bool is_no_break = str_consume(text, "\xc2\xa0");
+        buffer_bytes(line, is_no_break ? " " : text->data, 1);
+        *text = str_skip(*text, !is_no_break);
+    }
+    return str_trim(buffer_view(line));
+}
+
+static bool read_text(strata_rules *rules, const char *name, Str text, Error *error) {
+    if (text.size > STRATA_MAX_RULES_SIZE)
+        return FAIL(error, STRATA_OVER_LIMIT, "%s: is larger than %d bytes", name,
+                    STRATA_MAX_RULES_SIZE);
+    Buffer scratch = {0};
+    bool is_read = true;
+    for (uint32_t number = 1; is_read && text.size; number++) {
+        Str line = take_line(&text, &scratch);
+        is_read = scratch.failed ? FAIL_NO_MEMORY(error) : read_line(rules, line, number, error);
+        if (!is_read) error_prefix(error, "%s:%u", name, number);
+    }
+    buffer_deinit(&scratch);
+    return is_read;
+}
+
+strata_rules *strata_rules_create(const char *name, const char *text, size_t size,
+                                  strata_error *error) {
+    strata_rules *rules = calloc(1, sizeof *rules);
+    if (rules ? read_text(rules, name, (Str){text, size}, error) : FAIL_NO_MEMORY(error))
+        return rules;
+    strata_rules_destroy(rules);
+    return NULL;
+}
+
+void strata_rules_destroy(strata_rules *rules) {
+    if (!rules) return;
+    for (size_t i = 0; i < rules->rules.count; i++)
+        if (rules->rules.items[i].expression) regfree(rules->rules.items[i].expression);
+    array_deinit(&rules->rules);
+    arena_deinit(&rules->arena);
+    free(rules);
+}

@@ -1,0 +1,68 @@
+#include "reports/check/verdicts.h"
+
+static const char *keep(VerdictList *list, const char *text) {
+    return text ? arena_text(&list->arena, str_of(text)) : NULL;
+}
+
+VPRINTF_LIKE(2)
+static const char *keep_formatted(VerdictList *list, const char *format, va_list arguments) {
+    Buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    const char *kept = arena_text(&list->arena, buffer_view(&text));
+    list->arena.failed |= text.failed;
+    buffer_deinit(&text);
+    return kept;
+}
+
+void verdict_begin(VerdictList *list, const Rule *rule, const strata_function *function) {
+    list->evidence.count = 0;
+    list->open =
+        (strata_verdict){rule->line, keep(list, rule->pattern), .rule = keep(list, rule->text)};
+    if (!function) return;
+    list->open.name = keep(list, function->name);
+    list->open.linkage_name = keep(list, function->linkage_name);
+    list->open.file = keep(list, function->file);
+    list->open.line = function->line;
+}
+
+void verdict_add(VerdictList *list, strata_evidence_kind kind, const Position *position,
+                 const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    strata_evidence evidence = {kind, position ? keep(list, position->file) : NULL,
+                                position ? position->line : 0,
+                                keep_formatted(list, format, arguments)};
+    va_end(arguments);
+    for (size_t i = 0; i < list->evidence.count; i++) {
+        const strata_evidence *old = list->evidence.items[i];
+        if (old->line == evidence.line && str_is(str_of(old->text), evidence.text) &&
+            str_is(str_of(old->file), evidence.file))
+            return;
+    }
+    const strata_evidence *kept = arena_copy(&list->arena, &evidence, 1);
+    list->arena.failed |= !kept || !array_push(&list->evidence, kept);
+}
+
+void verdict_conclude(VerdictList *list, bool passed, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    list->open.message = keep_formatted(list, format, arguments);
+    va_end(arguments);
+    list->open.passed = passed;
+    list->arena.failed |= !array_push(&list->evidence, NULL);
+    if (list->arena.failed) return;
+    list->open.evidence = arena_copy(&list->arena, list->evidence.items, list->evidence.count);
+    list->arena.failed |= !array_push(&list->verdicts, list->open);
+}
+
+void strata_verdict_list_destroy(strata_verdict_list *list) {
+    if (!list) return;
+    array_deinit(&list->verdicts);
+    array_deinit(&list->evidence);
+    arena_deinit(&list->arena);
+    free(list);
+}
+
+const strata_verdict *strata_verdict_list_at(const strata_verdict_list *list, size_t index) {
+    return index < list->verdicts.count ? &list->verdicts.items[index] : NULL;
+}

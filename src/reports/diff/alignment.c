@@ -1,0 +1,143 @@
+/* Lines up two shapes, and then checks that what was left out of their keys agrees too. */
+#include "reports/diff/alignment.h"
+
+#include "base/sequence.h"
+
+typedef struct {
+    uint32_t first, end;
+} Span;
+
+void alignment_deinit(Alignment *alignment) {
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        shape_deinit(&alignment->shapes[side]);
+        array_deinit(&alignment->step_of[side]);
+    }
+    array_deinit(&alignment->steps);
+}
+
+static bool add_unlike(Alignment *alignment, Span before, Span after) {
+    while (before.first < before.end || after.first < after.end) {
+        Step step = {.items = {before.first < before.end ? before.first++ : STRATA_NONE,
+                               after.first < after.end ? after.first++ : STRATA_NONE},
+                     .level = KEY_COUNT};
+        if (!array_push(&alignment->steps, step)) return false;
+    }
+    return true;
+}
+
+static Sequence keys_of(const Shape *shape, KeyLevel level, Span span) {
+    return (Sequence){shape->keys[level].items + span.first, span.end - span.first};
+}
+
+/* Matches what is alike at one level, and what lies between the matches at the next. */
+static bool add_steps(Alignment *alignment, KeyLevel level, Span before, Span after) {
+    uint32_t count = before.end - before.first;
+    if (level == KEY_COUNT || count == 0 || after.first == after.end)
+        return add_unlike(alignment, before, after);
+    uint32_t *partners = calloc(count, sizeof *partners);
+    bool whole =
+        partners && sequence_match(keys_of(&alignment->shapes[BEFORE], level, before),
+                                   keys_of(&alignment->shapes[AFTER], level, after), partners);
+    uint32_t before_start = before.first, after_start = after.first;
+    for (uint32_t i = 0; whole && i < count; i++) {
+        if (partners[i] == SEQUENCE_UNMATCHED) continue;
+        Step step = {{before_start + i, after_start + partners[i]}, level, NULL};
+        whole = add_steps(alignment, level + 1, (Span){before.first, step.items[BEFORE]},
+                          (Span){after.first, step.items[AFTER]}) &&
+                array_push(&alignment->steps, step);
+        before.first = step.items[BEFORE] + 1;
+        after.first = step.items[AFTER] + 1;
+    }
+    free(partners);
+    return whole && add_steps(alignment, level + 1, before, after);
+}
+
+static bool index_steps(Alignment *alignment) {
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        size_t count = alignment->shapes[side].items.count;
+        if (!array_reserve(&alignment->step_of[side], count + 1)) return false;
+        uint32_t *step_of = alignment->step_of[side].items;
+        for (uint32_t i = 0; i < alignment->steps.count; i++)
+            if (alignment->steps.items[i].items[side] != STRATA_NONE)
+                step_of[alignment->steps.items[i].items[side]] = i;
+        step_of[count] = (uint32_t)alignment->steps.count;
+    }
+    return true;
+}
+
+typedef struct {
+    Alignment *alignment;
+    uint32_t *ranks;       /* for each step, how many paired ones come before it */
+    Map names[SIDE_COUNT]; /* each counted name, to the one that stands for it on the other side */
+    bool failed;
+} Checker;
+
+/* Two places agree if no pair of lines lies between them, so that a branch is not blamed for a
+ * change in the code that it goes to. */
+static bool places_agree(const Checker *checker, const Use *uses[SIDE_COUNT]) {
+    uint32_t ranks[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        if (uses[side]->value == STRATA_NONE) return true;
+        ranks[side] = checker->ranks[checker->alignment->step_of[side].items[uses[side]->value]];
+    }
+    return ranks[BEFORE] == ranks[AFTER];
+}
+
+static bool names_agree(Checker *checker, const Use *uses[SIDE_COUNT]) {
+    const MapValue *known = map_find(&checker->names[BEFORE], uses[BEFORE]->value);
+    if (known) return known->number == uses[AFTER]->value;
+    if (map_find(&checker->names[AFTER], uses[AFTER]->value)) return false;
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        MapValue *partner = map_insert(&checker->names[side], uses[side]->value, NULL);
+        if (partner) partner->number = uses[!side]->value;
+        checker->failed |= !partner;
+    }
+    return true;
+}
+
+static void check_step(Checker *checker, Step *step) {
+    const Shape *shapes = checker->alignment->shapes;
+    if (step->level == KEY_TEXT)
+        step->reason = shapes[AFTER].part.listing->view == STRATA_VIEW_REMARKS
+                           ? "has other remarks"
+                           : "refers to other data";
+    uint32_t count = MIN(shapes[BEFORE].items.items[step->items[BEFORE]].use_count,
+                         shapes[AFTER].items.items[step->items[AFTER]].use_count);
+    for (uint32_t i = 0; i < count && !step->reason; i++) {
+        const Use *uses[] = {shape_uses(&shapes[BEFORE], step->items[BEFORE]) + i,
+                             shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
+        if (uses[BEFORE]->kind != uses[AFTER]->kind) continue; /* only if hashes collide */
+        if (uses[BEFORE]->kind == USE_PLACE && !places_agree(checker, uses))
+            step->reason = "leads to another place";
+        else if (uses[BEFORE]->kind == USE_NAME && !names_agree(checker, uses))
+            step->reason = "names something else";
+    }
+}
+
+static bool check_uses(Alignment *alignment) {
+    size_t count = alignment->steps.count;
+    Checker checker = {alignment, .ranks = calloc(count + 1, sizeof *checker.ranks)};
+    if (!checker.ranks) return false;
+    Step *steps = alignment->steps.items;
+    for (size_t i = 0; i < count; i++)
+        checker.ranks[i + 1] = checker.ranks[i] + step_is_paired(&steps[i]);
+    for (size_t i = 0; i < count; i++)
+        if (step_is_paired(&steps[i])) check_step(&checker, &steps[i]);
+    free(checker.ranks);
+    for (size_t side = 0; side < SIDE_COUNT; side++) map_deinit(&checker.names[side]);
+    return !checker.failed;
+}
+
+bool alignment_find(Alignment *alignment) {
+    const Shape *before = &alignment->shapes[BEFORE], *after = &alignment->shapes[AFTER];
+    alignment->steps.count = 0;
+    if (before->failed || after->failed ||
+        !add_steps(alignment, KEY_CONTENT, (Span){0, before->code_count},
+                   (Span){0, after->code_count}))
+        return false;
+    alignment->code_steps = alignment->steps.count;
+    return add_steps(alignment, KEY_CONTENT,
+                     (Span){before->code_count, (uint32_t)before->items.count},
+                     (Span){after->code_count, (uint32_t)after->items.count}) &&
+           index_steps(alignment) && check_uses(alignment);
+}

@@ -1,0 +1,33 @@
+/* The items of two shapes, side by side. */
+#pragma once
+
+#include "reports/diff/shape.h"
+
+enum { BEFORE, AFTER, SIDE_COUNT };
+
+typedef struct {
+    uint32_t items[SIDE_COUNT]; /* STRATA_NONE on a side that has none */
+    KeyLevel level;             /* at which the two are alike; KEY_COUNT if at none */
+    const char *reason;         /* why they differ although their text is alike, or NULL */
+} Step;
+
+/* A zeroed one is empty, and one may be used for many pairs of functions. */
+typedef struct {
+    Shape shapes[SIDE_COUNT];
+    ARRAY(Step) steps;
+    size_t code_steps;                   /* those before the data's */
+    ARRAY(uint32_t) step_of[SIDE_COUNT]; /* for each item, and one past the last */
+} Alignment;
+
+void alignment_deinit(Alignment *alignment);
+
+/* Finds the steps for the two shapes. False when memory runs out. */
+bool alignment_find(Alignment *alignment);
+/* registers.c: gives a reason to each step whose registers do not hold the same values on the two
+ * sides. False when memory runs out. */
+bool alignment_check_registers(Alignment *alignment, const Convention *convention);
+
+/* Whether the two items have the same text, and so the same kinds of uses. */
+static inline bool step_is_paired(const Step *step) {
+    return step->level <= KEY_TEXT;
+}

@@ -1,0 +1,56 @@
+#include "reports/diff/changes.h"
+
+static const Summary *copy_summary(Arena *arena, const Summary *summary) {
+    return summary ? arena_copy(arena, summary, 1) : NULL;
+}
+
+void change_list_add(ChangeList *list, Change change) {
+    if (change.kind == STRATA_ROW_SAME) {
+        list->same_count++;
+        return;
+    }
+    Arena *arena = &list->arena;
+    change.name = arena_text(arena, str_of(change.name));
+    change.linkage_name = arena_text(arena, str_of(change.linkage_name));
+    change.before = copy_summary(arena, change.before);
+    change.after = copy_summary(arena, change.after);
+    change.first_row = change.row_count = 0;
+    change.before_section = change.after_section = STRATA_NONE;
+    arena->failed |= !array_push(&list->changes, change);
+}
+
+static uint64_t size_of(const Change *change) {
+    return (uint64_t)change->changed + change->removed + change->added;
+}
+
+/* The later tests keep the order from depending on which thread came first. */
+static int compare_changes(const void *left, const void *right) {
+    const Change *a = left, *b = right;
+    int order = COMPARE(size_of(b), size_of(a));
+    if (!order) order = COMPARE(a->changed, b->changed);
+    if (!order) order = strcmp(a->name, b->name);
+    if (!order) order = strcmp(a->linkage_name, b->linkage_name);
+    if (!order) order = COMPARE(a->added, b->added);
+    return order || !a->after || !b->after
+               ? order
+               : COMPARE(a->after->instructions, b->after->instructions);
+}
+
+void change_list_sort(ChangeList *list) {
+    array_sort(&list->changes, compare_changes);
+}
+
+void strata_change_list_destroy(strata_change_list *list) {
+    if (!list) return;
+    array_deinit(&list->changes);
+    arena_deinit(&list->arena);
+    free(list);
+}
+
+const strata_change *strata_change_list_at(const strata_change_list *list, size_t index) {
+    return index < list->changes.count ? &list->changes.items[index] : NULL;
+}
+
+size_t strata_change_list_same_count(const strata_change_list *list) {
+    return list->same_count;
+}

@@ -1,0 +1,16 @@
+/* The list of functions that changed. */
+#pragma once
+
+#include "reports/diff/diff.h"
+
+typedef struct strata_change_list ChangeList;
+
+struct strata_change_list {
+    ARRAY(Change) changes;
+    size_t same_count;
+    Arena arena; /* `failed` says that memory ran out */
+};
+
+/* Copies a change of a diff's, or counts it if it is none. */
+void change_list_add(ChangeList *list, Change change);
+void change_list_sort(ChangeList *list);

@@ -1,0 +1,143 @@
+/* The functions that differ between two inputs. Each function is boiled down to a digest, and only
+ * the pairs whose digests differ are listed again and compared line by line. */
+#include "reports/diff/changes.h"
+#include "reports/inventory.h"
+
+typedef struct {
+    Inventory inventory;
+    Candidate *candidates; /* for each of its functions */
+    const Task *task;
+} Side;
+
+typedef struct {
+    Side sides[SIDE_COUNT];
+    Pairs pairs; /* those that may differ */
+    const strata_diff_options *options;
+    const Task *task;
+    pthread_mutex_t lock;
+    ChangeList *list;
+} Comparison;
+
+static bool digest_batch(void *context, size_t first, size_t count, Error *error) {
+    const Side *side = context;
+    Batch batch;
+    Shape shape = {0};
+    bool listed = batch_init_range(&batch, &side->inventory, first, count, side->task, error);
+    for (size_t i = 0; listed && i < count; i++) {
+        const Function *function = side->inventory.functions.items[first + i];
+        Candidate *candidate = &side->candidates[first + i];
+        *candidate = (Candidate){function->name, function->linkage_name, function->file, 0};
+        if (batch.sections[i] != STRATA_NONE)
+            candidate->digest = shape_digest(&shape, part_at(batch.listing, batch.sections[i]));
+    }
+    listed = listed && (!shape.failed || FAIL_NO_MEMORY(error));
+    shape_deinit(&shape);
+    batch_deinit(&batch);
+    return listed;
+}
+
+static bool survey_side(Side *side, strata_input *input, const strata_view_options *options,
+                        const Task *task, Error *error) {
+    side->task = task;
+    if (!inventory_init(&side->inventory, input, options, task, error)) return false;
+    side->inventory.options.omit_source = true;
+    size_t count = side->inventory.functions.count;
+    side->candidates = calloc(count + 1, sizeof *side->candidates);
+    return side->candidates ? for_each_batch(count, digest_batch, side, input->path, task, error)
+                            : FAIL_NO_MEMORY(error);
+}
+
+/* A name that is an alias of one function on both sides would only repeat what is said of that. */
+static bool is_of_aliases(const Comparison *comparison, Pair pair) {
+    const char *absences[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        if (pair.indexes[side] == STRATA_NONE) return false;
+        absences[side] =
+            comparison->sides[side].inventory.functions.items[pair.indexes[side]]->absence;
+    }
+    return absences[BEFORE] && str_is(str_of(absences[AFTER]), absences[BEFORE]);
+}
+
+static bool find_unequal_pairs(Comparison *comparison, Error *error) {
+    Candidates sides[SIDE_COUNT];
+    for (size_t i = 0; i < SIDE_COUNT; i++)
+        sides[i] = (Candidates){comparison->sides[i].candidates,
+                                comparison->sides[i].inventory.functions.count};
+    if (!pair_functions(sides, &comparison->pairs)) return FAIL_NO_MEMORY(error);
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->pairs.count; i++) {
+        Pair pair = comparison->pairs.items[i];
+        if (is_of_aliases(comparison, pair)) continue;
+        if (pair.indexes[BEFORE] != STRATA_NONE && pair.indexes[AFTER] != STRATA_NONE &&
+            sides[BEFORE].items[pair.indexes[BEFORE]].digest ==
+                sides[AFTER].items[pair.indexes[AFTER]].digest)
+            comparison->list->same_count++;
+        else comparison->pairs.items[kept++] = pair;
+    }
+    comparison->pairs.count = kept;
+    return true;
+}
+
+/* Under the names that were paired: a listing may know a function by another of its aliases. */
+static void keep_changes(Comparison *comparison, const Diff *diff, const Pair *pairs) {
+    pthread_mutex_lock(&comparison->lock);
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        size_t side = pairs[i].indexes[AFTER] == STRATA_NONE ? BEFORE : AFTER;
+        const Candidate *named = &comparison->sides[side].candidates[pairs[i].indexes[side]];
+        Change change = diff->changes.items[i];
+        if (!change.name) continue;
+        change.name = named->name;
+        change.linkage_name = named->linkage_name;
+        change_list_add(comparison->list, change);
+    }
+    pthread_mutex_unlock(&comparison->lock);
+}
+
+static bool compare_batch(void *context, size_t first, size_t count, Error *error) {
+    Comparison *comparison = context;
+    const Pair *pairs = comparison->pairs.items + first;
+    Batch batches[SIDE_COUNT] = {0};
+    Pair sections[BATCH_SIZE];
+    bool listed = true;
+    for (size_t side = 0; listed && side < SIDE_COUNT; side++) {
+        uint32_t indexes[BATCH_SIZE];
+        for (size_t i = 0; i < count; i++) indexes[i] = pairs[i].indexes[side];
+        listed = batch_init(&batches[side], &comparison->sides[side].inventory, indexes, count,
+                            comparison->task, error);
+        for (size_t i = 0; i < count; i++) sections[i].indexes[side] = batches[side].sections[i];
+    }
+    Diff *diff = listed ? diff_create(batches[BEFORE].listing, batches[AFTER].listing, sections,
+                                      count, comparison->options, comparison->task, error)
+                        : NULL;
+    if (diff) keep_changes(comparison, diff, pairs);
+    strata_diff_destroy(diff);
+    for (size_t side = 0; side < SIDE_COUNT; side++) batch_deinit(&batches[side]);
+    return diff != NULL;
+}
+
+strata_change_list *strata_input_compare(strata_input *before,
+                                         const strata_view_options *before_options,
+                                         strata_input *after,
+                                         const strata_view_options *after_options,
+                                         const strata_diff_options *options,
+                                         const strata_task *task, strata_error *error) {
+    ChangeList *list = calloc(1, sizeof *list);
+    Comparison comparison = {
+        .options = options, .task = task, .lock = PTHREAD_MUTEX_INITIALIZER, .list = list};
+    bool compared = (list || FAIL_NO_MEMORY(error)) &&
+                    survey_side(&comparison.sides[BEFORE], before, before_options, task, error) &&
+                    survey_side(&comparison.sides[AFTER], after, after_options, task, error) &&
+                    find_unequal_pairs(&comparison, error) &&
+                    for_each_batch(comparison.pairs.count, compare_batch, &comparison, "comparing",
+                                   task, error) &&
+                    (!list->arena.failed || FAIL_NO_MEMORY(error));
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        inventory_deinit(&comparison.sides[side].inventory);
+        free(comparison.sides[side].candidates);
+    }
+    array_deinit(&comparison.pairs);
+    pthread_mutex_destroy(&comparison.lock);
+    if (compared) change_list_sort(list);
+    else strata_change_list_destroy(list);
+    return compared ? list : NULL;
+}

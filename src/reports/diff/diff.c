@@ -1,0 +1,211 @@
+/* The diff of two listings: for each pair of functions, from their alignment to rows. */
+#include "reports/diff/diff.h"
+
+typedef struct {
+    Diff *diff;
+    Alignment alignment;
+    Convention *convention;     /* NULL unless registers are ignored */
+    uint32_t slots[SIDE_COUNT]; /* the next of each shape's lines that has no row yet */
+} Differ;
+
+void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t after,
+                  const char *reason) {
+    diff->failed |= !array_push(&diff->rows, (Row){kind, before, after, reason});
+    Change *change = array_last(&diff->changes);
+    change->row_count++;
+    change->changed += kind == STRATA_ROW_CHANGED;
+    change->removed += kind == STRATA_ROW_REMOVED;
+    change->added += kind == STRATA_ROW_ADDED;
+}
+
+/* Takes a side's next line if it comes before the slot `end`. */
+static uint32_t take_line(Differ *differ, size_t side, uint32_t end) {
+    if (differ->slots[side] >= end) return STRATA_NONE;
+    return differ->alignment.shapes[side].order.items[differ->slots[side]++];
+}
+
+/* Labels and the like keep company with the item after them, so the last ones are side by side. */
+static void add_ignored_rows(Differ *differ, const uint32_t ends[SIDE_COUNT]) {
+    for (;;) {
+        uint32_t before = ends[BEFORE] - differ->slots[BEFORE];
+        uint32_t after = ends[AFTER] - differ->slots[AFTER];
+        if (before == 0 && after == 0) return;
+        diff_add_row(differ->diff, STRATA_ROW_SAME,
+                     before >= after ? take_line(differ, BEFORE, ends[BEFORE]) : STRATA_NONE,
+                     after >= before ? take_line(differ, AFTER, ends[AFTER]) : STRATA_NONE, NULL);
+    }
+}
+
+static strata_row_kind kind_of(const Step *step) {
+    if (step->items[BEFORE] == STRATA_NONE) return STRATA_ROW_ADDED;
+    if (step->items[AFTER] == STRATA_NONE) return STRATA_ROW_REMOVED;
+    return step_is_paired(step) && !step->reason ? STRATA_ROW_SAME : STRATA_ROW_CHANGED;
+}
+
+static void add_step_rows(Differ *differ, const Step *step) {
+    uint32_t slots[SIDE_COUNT], lines[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        slots[side] = step->items[side] == STRATA_NONE
+                          ? differ->slots[side]
+                          : differ->alignment.shapes[side].items.items[step->items[side]].slot;
+    add_ignored_rows(differ, slots);
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        lines[side] = take_line(differ, side, slots[side] + (step->items[side] != STRATA_NONE));
+    diff_add_row(differ->diff, kind_of(step), lines[BEFORE], lines[AFTER], step->reason);
+}
+
+static bool add_aligned_rows(Differ *differ, const Part parts[SIDE_COUNT]) {
+    Alignment *alignment = &differ->alignment;
+    uint32_t ends[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        shape_fill(&alignment->shapes[side], parts[side], differ->convention);
+        ends[side] = (uint32_t)alignment->shapes[side].order.count;
+        differ->slots[side] = 0;
+    }
+    if (!alignment_find(alignment) ||
+        (differ->convention && !alignment_check_registers(alignment, differ->convention)))
+        return false;
+    for (size_t i = 0; i < alignment->steps.count; i++)
+        add_step_rows(differ, &alignment->steps.items[i]);
+    add_ignored_rows(differ, ends);
+    return true;
+}
+
+static Change describe_pair(const Diff *diff, Pair pair) {
+    const Section *before = strata_listing_section(diff->listings[BEFORE], pair.indexes[BEFORE]);
+    const Section *after = strata_listing_section(diff->listings[AFTER], pair.indexes[AFTER]);
+    Change change = {.first_row = (uint32_t)diff->rows.count,
+                     .before_section = pair.indexes[BEFORE],
+                     .after_section = pair.indexes[AFTER],
+                     .before = before ? before->summary : NULL,
+                     .after = after ? after->summary : NULL};
+    if (!before || !after) change.kind = before ? STRATA_ROW_REMOVED : STRATA_ROW_ADDED;
+    const Section *named = after ? after : before;
+    if (named) change.name = named->name, change.linkage_name = named->linkage_name;
+    return change;
+}
+
+static bool add_pair(Differ *differ, Pair pair, const Task *task, Error *error) {
+    Diff *diff = differ->diff;
+    if (!array_push(&diff->changes, describe_pair(diff, pair))) return FAIL_NO_MEMORY(error);
+    Part parts[SIDE_COUNT];
+    bool are_ssa = diff->listings[BEFORE]->syntax == diff->listings[AFTER]->syntax;
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        bool is_present = pair.indexes[side] != STRATA_NONE;
+        parts[side] = is_present ? part_at(diff->listings[side], pair.indexes[side])
+                                 : (Part){.listing = diff->listings[side]};
+        are_ssa &= is_present && listing_is_ssa(diff->listings[side]);
+    }
+    if (are_ssa && !diff_add_ssa_rows(diff, parts, task, error)) return false;
+    if ((!are_ssa && !add_aligned_rows(differ, parts)) || diff->failed)
+        return FAIL_NO_MEMORY(error);
+    Change *change = array_last(&diff->changes);
+    if (change->kind == STRATA_ROW_SAME && change->changed + change->removed + change->added)
+        change->kind = STRATA_ROW_CHANGED;
+    return task_continue(task, error);
+}
+
+static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const strata_diff_options *given,
+                      const Task *task, Error *error) {
+    strata_diff_options options;
+    copy_sized_struct(&options, sizeof options, given);
+    Syntax syntax = diff->listings[BEFORE]->syntax;
+    Convention convention = {0};
+    Differ differ = {.diff = diff};
+    if (options.ignore_registers && syntax_has_registers(syntax) &&
+        syntax == diff->listings[AFTER]->syntax)
+        differ.convention = &convention;
+    bool added =
+        !differ.convention || convention_init(&convention, syntax) || FAIL_NO_MEMORY(error);
+    for (size_t i = 0; added && i < count; i++) added = add_pair(&differ, pairs[i], task, error);
+    convention_deinit(&convention);
+    alignment_deinit(&differ.alignment);
+    return added;
+}
+
+Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs, size_t count,
+                  const strata_diff_options *options, const Task *task, Error *error) {
+    Diff *diff = calloc(1, sizeof *diff);
+    if (diff) *diff = (Diff){.listings = {before, after}};
+    if (diff ? add_pairs(diff, pairs, count, options, task, error) : FAIL_NO_MEMORY(error))
+        return diff;
+    strata_diff_destroy(diff);
+    return NULL;
+}
+
+/* The functions of one listing. */
+typedef struct {
+    ARRAY(Candidate) candidates;
+    ARRAY(uint32_t) sections;
+} Roster;
+
+static bool fill_roster(Roster *roster, const Listing *listing) {
+    Shape shape = {0};
+    for (uint32_t i = 0; i < listing->sections.count && !shape.failed; i = shape.part.end_section) {
+        const Section *section = &listing->sections.items[i];
+        const Position *position = strata_listing_position(listing, section->position);
+        Candidate candidate = {section->name, section->linkage_name,
+                               position ? position->file : NULL,
+                               shape_digest(&shape, part_at(listing, i))};
+        shape.failed |=
+            !array_push(&roster->candidates, candidate) || !array_push(&roster->sections, i);
+    }
+    shape_deinit(&shape);
+    return !shape.failed;
+}
+
+/* A lone function may have been renamed, or inlined into another, so it needs no name to pair. */
+static bool pair_sections(const Roster rosters[SIDE_COUNT], Pairs *pairs) {
+    Candidates sides[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        sides[side] = (Candidates){rosters[side].candidates.items, rosters[side].candidates.count};
+    if (sides[BEFORE].count == 1 && sides[AFTER].count == 1) return array_push(pairs, (Pair){0});
+    if (!pair_functions(sides, pairs)) return false;
+    for (size_t i = 0; i < pairs->count; i++) {
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            uint32_t *index = &pairs->items[i].indexes[side];
+            if (*index < rosters[side].sections.count)
+                *index = rosters[side].sections.items[*index];
+        }
+    }
+    return true;
+}
+
+strata_diff *strata_diff_create(const strata_listing *before, const strata_listing *after,
+                                const strata_diff_options *options, const strata_task *task,
+                                strata_error *error) {
+    Roster rosters[SIDE_COUNT] = {0};
+    Pairs pairs = {0};
+    Diff *diff = NULL;
+    if (fill_roster(&rosters[BEFORE], before) && fill_roster(&rosters[AFTER], after) &&
+        pair_sections(rosters, &pairs))
+        diff = diff_create(before, after, pairs.items, pairs.count, options, task, error);
+    else error_set_no_memory(error);
+    array_deinit(&pairs);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        array_deinit(&rosters[side].candidates);
+        array_deinit(&rosters[side].sections);
+    }
+    return diff;
+}
+
+void strata_diff_destroy(strata_diff *diff) {
+    if (!diff) return;
+    array_deinit(&diff->rows);
+    array_deinit(&diff->changes);
+    free(diff);
+}
+
+bool strata_diff_is_same(const strata_diff *diff) {
+    for (size_t i = 0; i < diff->changes.count; i++)
+        if (diff->changes.items[i].kind != STRATA_ROW_SAME) return false;
+    return true;
+}
+
+const strata_diff_row *strata_diff_row_at(const strata_diff *diff, uint32_t index) {
+    return index < diff->rows.count ? &diff->rows.items[index] : NULL;
+}
+
+const strata_change *strata_diff_function_at(const strata_diff *diff, uint32_t index) {
+    return index < diff->changes.count ? &diff->changes.items[index] : NULL;
+}

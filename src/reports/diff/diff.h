@@ -1,0 +1,32 @@
+/* The diff of two listings, as its files share it. */
+#pragma once
+
+#include "base/task.h"
+#include "reports/diff/pairing.h"
+
+#include <strata/compare.h>
+
+typedef struct strata_diff Diff;
+typedef strata_diff_row Row;
+typedef strata_change Change;
+
+struct strata_diff {
+    const Listing *listings[SIDE_COUNT];
+    ARRAY(Row) rows;
+    ARRAY(Change) changes;
+    bool failed; /* memory ran out */
+};
+
+static inline uint32_t row_line(const Row *row, size_t side) {
+    return side == BEFORE ? row->before : row->after;
+}
+
+/* Compares the given pairs of sections, and has a change for each. */
+Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs, size_t count,
+                  const strata_diff_options *options, const Task *task, Error *error);
+
+void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t after,
+                  const char *reason);
+
+/* diff_ir.c: SSA programs have a diff of their own, which follows values. */
+bool diff_add_ssa_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error);

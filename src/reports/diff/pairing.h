@@ -1,0 +1,28 @@
+/* Decides which function of one build is which of another. Names alone don't settle it: static
+ * functions share them, clones come and go, and a stripped binary has none. */
+#pragma once
+
+#include "reports/diff/alignment.h"
+
+typedef struct {
+    const char *name, *linkage_name, *file; /* any may be NULL */
+    uint64_t digest;                        /* of its shape */
+} Candidate;
+
+typedef struct {
+    const Candidate *items;
+    size_t count;
+} Candidates;
+
+/* A function of each side, or STRATA_NONE on one of them. */
+typedef struct {
+    uint32_t indexes[SIDE_COUNT];
+} Pair;
+
+typedef ARRAY(Pair) Pairs;
+
+/* In the order of the later side, and then what that lacks. False when memory runs out. */
+bool pair_functions(const Candidates sides[SIDE_COUNT], Pairs *pairs);
+
+/* What a function is called, whichever clone of it this is. `name` is a readable one. */
+Str function_family(Str name);

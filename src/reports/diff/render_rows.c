@@ -1,0 +1,237 @@
+/* One function's rows for a terminal: side by side, or with what was removed above what was added.
+ * Each line becomes a cell of plain text, with a further line for each of its notes. */
+#include "base/path.h"
+#include "render/palette.h"
+#include "reports/diff/render.h"
+
+#define CONTEXT_ROWS 3
+/* Fewer rows than this are shown rather than counted. */
+#define LEAST_GAP 3
+#define LEAST_COLUMN 20
+#define BYTES_COLUMN 24
+#define MAX_SOURCE_WIDTH 100
+
+typedef struct {
+    DiffRenderer *renderer;
+    const Diff *diff;
+    Buffer *out;
+    Buffer cells[SIDE_COUNT];
+    size_t column; /* the width of each side; 0 if they are not side by side */
+    const Position *shown_position;
+} Page;
+
+static void put_painted(Page *page, const char *color, Str text) {
+    paint(page->out, page->renderer->options.color && text.size ? color : NULL, text);
+}
+
+static void append_encoding(Buffer *cell, const Listing *listing, const Line *line) {
+    if (listing->view != STRATA_VIEW_MACHINE) return;
+    size_t start = cell->size;
+    if (line->encoding != STRATA_NONE && line->kind == STRATA_LINE_INSTRUCTION) {
+        const Encoding *encoding = &listing->encodings.items[line->encoding];
+        buffer_hex(cell, encoding->address, 6);
+        buffer_char(cell, ' ');
+        for (size_t i = 0; i < encoding->size; i++) buffer_hex(cell, encoding->bytes[i], 2);
+    }
+    buffer_repeat(cell, ' ', BYTES_COLUMN - MIN(cell->size - start, BYTES_COLUMN - 1));
+}
+
+static void append_notes(Buffer *cell, const Listing *listing, uint32_t line) {
+    for (size_t i = listing_first_note_from(listing, line);
+         i < listing->notes.count && listing->notes.items[i].line == line; i++) {
+        const Note *note = &listing->notes.items[i];
+        buffer_puts(cell, "\n    ; ");
+        if (note->kind != STRATA_NOTE_PLAIN)
+            buffer_printf(cell, "%s: ", note_kind_name(note->kind));
+        Str text = str_of(note->text);
+        source_append_shown(cell, str_cut(&text, '\n'), 0);
+    }
+}
+
+static Str fill_cell(Page *page, const Row *row, size_t side) {
+    const Listing *listing = page->diff->listings[side];
+    Buffer *cell = &page->cells[side];
+    cell->size = 0;
+    if (row_line(row, side) == STRATA_NONE) return (Str){0};
+    const Line *line = &listing->lines.items[row_line(row, side)];
+    append_encoding(cell, listing, line);
+    const Position *position = strata_listing_position(listing, line->position);
+    if (line->kind == STRATA_LINE_SOURCE && position) {
+        source_append_shown(cell, path_name(str_of(position->file)), 0);
+        buffer_printf(cell, ":%u  ", position->line);
+    }
+    buffer_str(cell, listing_text(listing, line));
+    if (row->reason && side == AFTER) buffer_printf(cell, "  ← %s", row->reason);
+    if (!listing->plain || line->kind == STRATA_LINE_SOURCE)
+        append_notes(cell, listing, row_line(row, side));
+    return buffer_view(cell);
+}
+
+static const char *color_of(const Row *row, size_t side) {
+    if (row->kind == STRATA_ROW_SAME) return NULL;
+    return side == BEFORE ? COLOR_REMOVED : COLOR_ADDED;
+}
+
+static Str sign_of(const Row *row, size_t side) {
+    if (row->kind == STRATA_ROW_SAME || row_line(row, side) == STRATA_NONE) return STR("  ");
+    return side == BEFORE ? STR("- ") : STR("+ ");
+}
+
+/* Takes a line of a cell, or as much of it as fits: cutting it short could hide the difference. */
+static Str take_fitting(Str *cell, size_t width) {
+    size_t size = 0;
+    for (; size < cell->size && cell->data[size] != '\n' && width; width--)
+        size += MAX(utf8_sequence_size(str_skip(*cell, size)), 1);
+    Str piece = str_take(*cell, size);
+    *cell = str_skip(*cell, size);
+    str_consume(cell, "\n");
+    return piece;
+}
+
+static void put_side_by_side(Page *page, const Row *row) {
+    Str cells[] = {fill_cell(page, row, BEFORE), fill_cell(page, row, AFTER)};
+    for (bool is_first = true; is_first || cells[BEFORE].size || cells[AFTER].size;
+         is_first = false) {
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            Str piece = take_fitting(&cells[side], page->column - 2);
+            put_painted(page, color_of(row, side), is_first ? sign_of(row, side) : STR("  "));
+            put_painted(page, color_of(row, side), piece);
+            if (side == AFTER) break;
+            buffer_repeat(page->out, ' ',
+                          page->column - 2 - MIN(text_width(piece), page->column - 2));
+            put_painted(page, COLOR_FAINT, STR(" │"));
+            buffer_char(page->out, ' ');
+        }
+        paint_end_row(page->out);
+    }
+}
+
+static void put_cell(Page *page, Str cell, Str sign, const char *color) {
+    do {
+        put_painted(page, color, sign);
+        put_painted(page, color, str_cut(&cell, '\n'));
+        paint_end_row(page->out);
+    } while (cell.size);
+}
+
+/* Notes are no part of the code, but where they differ they explain it: float 1.5, float 2.5. */
+static void put_common_row(Page *page, const Row *row) {
+    Str notes[] = {fill_cell(page, row, BEFORE), fill_cell(page, row, AFTER)};
+    str_cut(&notes[BEFORE], '\n');
+    put_cell(page, str_cut(&notes[AFTER], '\n'), STR("  "), NULL);
+    bool are_equal = str_equal(notes[BEFORE], notes[AFTER]);
+    for (size_t side = are_equal; side < SIDE_COUNT; side++) {
+        for (Str note; str_next_line(&notes[side], &note);) {
+            str_consume(&note, "    ; ");
+            put_painted(page, COLOR_FAINT, STR("      ; "));
+            if (!are_equal)
+                put_painted(page, COLOR_FAINT, side == BEFORE ? STR("before: ") : STR("after: "));
+            put_cell(page, note, (Str){0}, COLOR_FAINT);
+        }
+    }
+}
+
+static bool is_common(const Row *row) {
+    return row->kind == STRATA_ROW_SAME && row->before != STRATA_NONE && row->after != STRATA_NONE;
+}
+
+/* Where a row came from. */
+static void put_source(Page *page, const Row *row) {
+    size_t side = row->after == STRATA_NONE ? BEFORE : AFTER;
+    const Listing *listing = page->diff->listings[side];
+    const Line *line = &listing->lines.items[row_line(row, side)];
+    const Position *position = strata_listing_position(listing, line->position);
+    if (!position || !position->line || listing->plain || line->kind == STRATA_LINE_SOURCE ||
+        positions_share_line(page->shown_position, position))
+        return;
+    page->shown_position = position;
+    Buffer *cell = &page->cells[side];
+    cell->size = 0;
+    source_append_shown(cell, path_name(str_of(position->file)), 0);
+    buffer_printf(cell, ":%u", position->line);
+    Str text;
+    if (source_line(&page->renderer->renderer.sources, position->file, position->line, &text)) {
+        buffer_puts(cell, "  ");
+        source_append_shown(cell, str_trim(text), 0);
+    }
+    text = buffer_view(cell);
+    put_cell(page, take_fitting(&text, MAX_SOURCE_WIDTH), STR("    ; "), COLOR_FAINT);
+}
+
+/* Among changes, a label that only one side has takes that side's sign. */
+static void put_half(Page *page, Row row, size_t side, bool is_among_changes) {
+    if (row_line(&row, side) == STRATA_NONE) return;
+    if (is_among_changes) row.kind = STRATA_ROW_CHANGED;
+    put_cell(page, fill_cell(page, &row, side), sign_of(&row, side), color_of(&row, side));
+}
+
+/* Rows with no line in common. */
+static void put_run(Page *page, const Row *first, const Row *end) {
+    const Row *change = first;
+    while (change < end && change->kind == STRATA_ROW_SAME) change++;
+    bool has_changes = change < end;
+    if (has_changes) put_source(page, change);
+    for (size_t side = 0; side < (page->column ? 1 : SIDE_COUNT); side++) {
+        for (const Row *row = first; row < end && renderer_continue(&page->renderer->renderer);
+             row++) {
+            if (page->column) put_side_by_side(page, row);
+            else put_half(page, *row, side, has_changes);
+        }
+    }
+}
+
+static void put_rows(Page *page, const Row *row, const Row *end) {
+    while (row < end && renderer_continue(&page->renderer->renderer)) {
+        const Row *first = row;
+        while (row < end && !is_common(row)) row++;
+        if (row > first) put_run(page, first, row);
+        else (page->column ? put_side_by_side : put_common_row)(page, row++);
+    }
+}
+
+static void put_gap(Page *page, size_t count) {
+    Buffer *cell = &page->cells[BEFORE];
+    cell->size = 0;
+    buffer_printf(cell, "⋮ %zu lines the same", count);
+    put_cell(page, buffer_view(cell), STR("    "), COLOR_FAINT);
+    page->shown_position = NULL;
+}
+
+/* The usual half of the screen, or less if no line needs that much. */
+static size_t choose_column(Page *page, const Row *rows, size_t count) {
+    size_t width = page->renderer->options.width, widest = LEAST_COLUMN;
+    if (width == 0) return 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t side = 0; side < SIDE_COUNT; side++)
+            for (Str cell = fill_cell(page, &rows[i], side), line; str_next_line(&cell, &line);)
+                widest = MAX(widest, 2 + text_width(line));
+    return MIN(widest, (MAX(width, 2 * LEAST_COLUMN + 3) - 3) / 2);
+}
+
+static bool repeats_title(const Diff *diff, const Change *change, const Row *row) {
+    if (!is_common(row) || !change->name) return false;
+    Str text = listing_text(diff->listings[AFTER], &diff->listings[AFTER]->lines.items[row->after]);
+    return str_consume(&text, change->name) && str_is(text, ":");
+}
+
+void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change) {
+    if (change->row_count == 0) return;
+    Page page = {renderer, diff, .out = &renderer->renderer.out};
+    const Row *rows = diff->rows.items + change->first_row;
+    size_t count = change->row_count, shown = 0;
+    if (repeats_title(diff, change, rows)) rows++, count--;
+    page.column = choose_column(&page, rows, count);
+    for (size_t start = 0, end; start < count && !renderer->options.whole; start = end + 1) {
+        for (end = start; end < count && rows[end].kind == STRATA_ROW_SAME;) end++;
+        size_t lead = start ? CONTEXT_ROWS : 0, trail = end < count ? CONTEXT_ROWS : 0;
+        if (end - start < lead + LEAST_GAP + trail) continue;
+        put_rows(&page, rows + shown, rows + start + lead);
+        put_gap(&page, end - start - lead - trail);
+        shown = end - trail;
+    }
+    put_rows(&page, rows + shown, rows + count);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        page.out->failed |= page.cells[side].failed;
+        buffer_deinit(&page.cells[side]);
+    }
+}

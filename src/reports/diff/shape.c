@@ -1,0 +1,96 @@
+#include "reports/diff/shape.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+/* Of the listings in a generic syntax, only those of SSA programs link values to definitions. */
+bool listing_is_ssa(const Listing *listing) {
+    return listing->view != STRATA_VIEW_PASSES &&
+           (listing->syntax == STRATA_SYNTAX_LLVM ||
+            (listing->syntax == STRATA_SYNTAX_GENERIC && listing->links.count));
+}
+
+Part part_at(const Listing *listing, uint32_t section) {
+    uint32_t end = (uint32_t)listing_next_function(listing, section);
+    /* The aliases and metadata that a function of an SSA program mentions come after it. */
+    end += listing_is_ssa(listing) && end < listing->sections.count &&
+           listing->sections.items[end].kind == STRATA_SECTION_TEXT;
+    const Section *first = &listing->sections.items[section];
+    const Section *last = &listing->sections.items[end - 1];
+    return (Part){listing, section, end, first->first_line, last->first_line + last->line_count};
+}
+
+bool positions_share_line(const Position *a, const Position *b) {
+    return a && b && a->line == b->line &&
+           str_equal(path_name(str_of(a->file)), path_name(str_of(b->file)));
+}
+
+void shape_fill(Shape *shape, Part part, Convention *convention) {
+    shape->part = part;
+    shape->order.count = shape->items.count = shape->uses.count = 0;
+    shape->claimed_uses = shape->code_count = 0;
+    for (size_t i = 0; i < KEY_COUNT; i++) shape->keys[i].count = 0;
+    if (part.first_line == part.end_line) return;
+    if (syntax_is_assembly(part.listing->syntax)) shape_read_assembly(shape, convention);
+    else shape_read_text(shape);
+}
+
+void shape_deinit(Shape *shape) {
+    array_deinit(&shape->order);
+    array_deinit(&shape->items);
+    for (size_t i = 0; i < KEY_COUNT; i++) array_deinit(&shape->keys[i]);
+    array_deinit(&shape->uses);
+}
+
+/* A counted name stands for the use that first had it. */
+uint64_t shape_digest(Shape *shape, Part part) {
+    shape_fill(shape, part, NULL);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < shape->keys[KEY_CONTENT].count; i++)
+        digest = hash_combine(digest, shape->keys[KEY_CONTENT].items[i]);
+    Map first_uses = {0};
+    for (size_t i = 0; i < shape->uses.count; i++) {
+        const Use *use = &shape->uses.items[i];
+        bool is_first = false;
+        MapValue *first =
+            use->kind == USE_NAME ? map_insert(&first_uses, use->value, &is_first) : NULL;
+        shape->failed |= use->kind == USE_NAME && !first;
+        if (first && is_first) first->number = i;
+        digest = hash_combine(digest, first ? first->number : use->value);
+    }
+    map_deinit(&first_uses);
+    return digest;
+}
+
+void shape_add_line(Shape *shape, uint32_t line) {
+    shape->failed |= !array_push(&shape->order, line);
+}
+
+void shape_add_use(Shape *shape, UseKind kind, uint64_t value, Access access) {
+    shape->failed |= !array_push(&shape->uses, (Use){value, (uint8_t)kind, (uint8_t)access});
+}
+
+void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {
+    Item item = {(uint32_t)shape->order.count - 1, shape->claimed_uses,
+                 (uint32_t)shape->uses.count - shape->claimed_uses};
+    shape->claimed_uses += item.use_count;
+    shape->failed |= !array_push(&shape->items, item);
+    for (size_t i = 0; i < KEY_COUNT; i++) shape->failed |= !array_push(&shape->keys[i], keys[i]);
+}
+
+bool name_is_an_address(Str name) {
+    uint64_t address;
+    return str_consume(&name, "sub_") && name.size >= 3 && str_consume_hex(&name, &address) &&
+           name.size == 0;
+}
+
+Str name_without_number(Str name) {
+    static const char *const clones[] = {".constprop", ".isra", ".part", ".specialized"};
+    Str stem = name;
+    while (stem.size && is_digit(stem.data[stem.size - 1])) stem.size--;
+    if (stem.size == name.size || !str_ends_with(stem, ".") || str_contains(stem, "@")) return name;
+    stem.size--;
+    for (size_t i = 0; i < COUNT_OF(clones); i++)
+        if (str_ends_with(stem, clones[i])) return name;
+    return stem;
+}

@@ -1,0 +1,336 @@
+/* The shape of machine code. A label in the code stands for the instruction after it, and a label
+ * of data for the data's content. */
+#include "base/hash.h"
+#include "names/names.h"
+#include "reports/diff/shape.h"
+
+/* What a key has in place of a token that is not fixed text. */
+enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_NUMBER, MARK_REGISTER };
+
+/* A constant, a string or a table: some labels, and the data up to the next. */
+typedef struct {
+    uint32_t first_line, end_line;
+    uint64_t content;
+    bool has_places; /* as a jump table has; its content alone does not tell it from another */
+    bool is_queued;
+} Object;
+
+typedef struct {
+    Shape *shape;
+    const Listing *listing;
+    Convention *convention;
+    uint32_t first_data_line;
+    ARRAY(Object) objects;
+    ARRAY(uint32_t) queue; /* objects, in the order of their first use */
+    Map contents;          /* of those in the queue */
+    /* For each line of the part: */
+    struct LineFacts {
+        uint32_t object; /* if it is data */
+        uint32_t item;   /* its own, or the next */
+        bool is_padding;
+        bool is_adr; /* an `add` that does what that instruction would */
+    } *facts;
+} Reader;
+
+static struct LineFacts *facts_of(const Reader *reader, uint32_t line) {
+    return &reader->facts[line - reader->shape->part.first_line];
+}
+
+/* Assemblers and disassemblers differ in the case of words and the base of numbers. */
+static uint64_t hash_word(uint64_t key, Str word) {
+    uint64_t letters = 0;
+    for (size_t i = 0; i < word.size; i++) {
+        if (i && i % sizeof letters == 0) key = hash_combine(key, letters);
+        letters = letters << 8 | (uint8_t)to_lower(word.data[i]);
+    }
+    return hash_combine(key, letters);
+}
+
+static uint64_t hash_number(uint64_t key, Str text) {
+    while (text.size && strchr("$#-", text.data[0])) {
+        key = hash_word(key, str_take(text, 1));
+        text = str_skip(text, 1);
+    }
+    Str rest = text;
+    uint64_t value;
+    bool is_integer = str_consume(&rest, "0x") ? str_consume_hex(&rest, &value)
+                                               : (rest.size == 1 || !str_starts_with(rest, "0")) &&
+                                                     str_consume_decimal(&rest, &value);
+    if (!is_integer || rest.size) return hash_combine(key, hash_str(text));
+    return hash_combine(hash_combine(key, MARK_NUMBER), value);
+}
+
+/* The keys of one line as they are being worked out. */
+typedef struct {
+    uint64_t text, data, mnemonic;
+    bool has_places;
+    bool adds_uses; /* false while objects are only being measured */
+} Keys;
+
+static void read_name(Reader *reader, Keys *keys, Str name, bool is_local) {
+    Str stem = is_local || name_is_an_address(name) ? (Str){0} : name_without_number(name);
+    keys->text = hash_combine(keys->text, hash_str(stem));
+    if (stem.size == name.size) return;
+    keys->text = hash_combine(keys->text, MARK_NAME);
+    if (keys->adds_uses) shape_add_use(reader->shape, USE_NAME, hash_str(name), ACCESS_NONE);
+}
+
+static void enqueue(Reader *reader, uint32_t index) {
+    Object *object = &reader->objects.items[index];
+    if (object->is_queued) return;
+    /* A linker merges equal constants, and one compiler does where another does not. */
+    bool is_new = true;
+    if (!object->has_places)
+        reader->shape->failed |= !map_insert(&reader->contents, object->content, &is_new);
+    object->is_queued = is_new;
+    if (is_new) reader->shape->failed |= !array_push(&reader->queue, index);
+}
+
+static void read_reference(Reader *reader, Keys *keys, uint32_t definition) {
+    bool is_data = definition >= reader->first_data_line, is_place = !is_data;
+    keys->has_places = true;
+    keys->text = hash_combine(keys->text, is_data ? MARK_DATA : MARK_PLACE);
+    if (!keys->adds_uses) return;
+    if (is_data) {
+        uint32_t index = facts_of(reader, definition)->object;
+        is_place = reader->objects.items[index].has_places;
+        /* A table is compared entry by entry, and each of its entries may name it. */
+        keys->data = hash_combine(keys->data, is_place ? 0 : reader->objects.items[index].content);
+        enqueue(reader, index);
+    }
+    shape_add_use(reader->shape, USE_PLACE, is_place ? definition : STRATA_NONE, ACCESS_NONE);
+}
+
+static void read_link(Reader *reader, Keys *keys, const Link *link, Str text) {
+    /* In AT&T's syntax, the address rather than what is there. */
+    if (text.data[0] == '$') keys->text = hash_word(keys->text, STR("$"));
+    const Part *part = &reader->shape->part;
+    if (link->definition_line >= part->first_line && link->definition_line < part->end_line)
+        read_reference(reader, keys, link->definition_line);
+    else read_name(reader, keys, link->symbol ? str_of(link->symbol) : text, !link->symbol);
+}
+
+static void read_token(Reader *reader, Keys *keys, Token token, Str text) {
+    if (kind_is_mnemonic(token.kind) || kind_is_directive(token.kind) || !keys->mnemonic)
+        keys->mnemonic = hash_word(0, text);
+    if (kind_is_label(token.kind)) read_name(reader, keys, text, label_is_local(text));
+    else if (token.kind == STRATA_TOKEN_NUMBER) keys->text = hash_number(keys->text, text);
+    else if (token.kind == STRATA_TOKEN_STRING || token.kind == STRATA_TOKEN_IDENTIFIER)
+        keys->text = hash_combine(keys->text, hash_str(text));
+    else if (token.family && reader->convention && keys->adds_uses)
+        keys->text = hash_combine(keys->text, convention_width(reader->convention, token, text));
+    else keys->text = hash_word(keys->text, text);
+}
+
+static void add_register(void *context, uint8_t family, Access access) {
+    shape_add_use(context, USE_REGISTER, family, access);
+}
+
+static void read_registers(Reader *reader, Keys *keys, const Line *line, bool is_adr) {
+    Shape *shape = reader->shape;
+    size_t first = shape->uses.count;
+    shape->failed |=
+        !convention_visit(reader->convention, reader->listing, line, add_register, shape);
+    if (is_adr) shape->uses.count = MIN(shape->uses.count, first + 1);
+    for (size_t i = first; i < shape->uses.count; i++)
+        keys->text = hash_combine(keys->text, MARK_REGISTER + shape->uses.items[i].access);
+}
+
+/* Where an operand has no room for a name, the disassembler puts the name in a comment. The
+ * operand's number is then only a distance. */
+static Str commented_name(const Listing *listing, const Line *line) {
+    if (line->encoding == STRATA_NONE || line->kind != STRATA_LINE_INSTRUCTION) return (Str){0};
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
+        if (token.kind != STRATA_TOKEN_COMMENT) continue;
+        Str name = token_text(listing_text(listing, line), token);
+        str_cut(&name, ' ');
+        return name;
+    }
+    return (Str){0};
+}
+
+/* Of `add x0, x0, :lo12:name`, the pieces that `adr x0, name` has no place for. */
+static bool is_outside_adr(Token token, uint32_t *seen) {
+    uint32_t place = (*seen)++;
+    return place == 3 || place == 4 || token.kind == STRATA_TOKEN_QUALIFIER;
+}
+
+static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
+    const Listing *listing = reader->listing;
+    const Line *line = &listing->lines.items[number];
+    Str text = listing_text(listing, line);
+    Keys keys = {.adds_uses = adds_uses};
+    size_t next_link = listing_first_link_from(listing, 0, number);
+    Str name = commented_name(listing, line);
+    if (name.size) read_name(reader, &keys, name, label_is_local(name));
+    bool is_adr = facts_of(reader, number)->is_adr;
+    uint32_t index = 0, skipped = 0, seen = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
+        if (token.blank || token.kind == STRATA_TOKEN_COMMENT || token.offset < skipped) continue;
+        if (is_adr && is_outside_adr(token, &seen)) continue;
+        const Link *link = strata_listing_link(listing, (uint32_t)next_link);
+        uint32_t end = token.offset + token.size;
+        if (link && link->line == number && link->offset <= token.offset) {
+            read_link(reader, &keys, link, token_text(text, token));
+            next_link++;
+        } else if (kind_is_label(token.kind) && line->kind != STRATA_LINE_LABEL &&
+                   str_starts_with(str_skip(text, end), ":")) {
+            skipped = end + 1; /* the plain style keeps `1: dec eax` on one line */
+        } else if (!name.size || token.kind != STRATA_TOKEN_NUMBER) {
+            read_token(reader, &keys, token,
+                       is_adr && seen == 1 ? STR("adr") : token_text(text, token));
+        }
+    }
+    if (reader->convention && adds_uses && line->kind == STRATA_LINE_INSTRUCTION)
+        read_registers(reader, &keys, line, is_adr);
+    return keys;
+}
+
+static bool is_significant(const Reader *reader, uint32_t number) {
+    const Line *line = &reader->listing->lines.items[number];
+    Str text = str_trim_left(listing_text(reader->listing, line));
+    switch (line->kind) {
+    case STRATA_LINE_INSTRUCTION: return !facts_of(reader, number)->is_padding;
+    case STRATA_LINE_DATA: return true;
+    case STRATA_LINE_LABEL: return number >= reader->first_data_line && !label_is_local(text);
+    case STRATA_LINE_DIRECTIVE:
+        return directive_is_code(reader->listing->syntax, str_cut(&text, ' '));
+    default: return false;
+    }
+}
+
+/* Only an assembler writes a nop with operands. */
+static bool has_operands(const Listing *listing, const Line *line) {
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
+        if (token.kind == STRATA_TOKEN_REGISTER) return true;
+    return false;
+}
+
+/* A nop between two instructions was asked for. One that lies before a label, after a jump or at
+ * the end is there for alignment, and comes and goes as the function moves. */
+static void find_padding(Reader *reader) {
+    const Line *lines = reader->listing->lines.items;
+    uint32_t first = reader->shape->part.first_line;
+    bool is_gap = true;
+    for (uint32_t i = reader->first_data_line; i-- > first;) {
+        if (lines[i].kind == STRATA_LINE_LABEL || lines[i].kind == STRATA_LINE_DATA) is_gap = true;
+        if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
+        is_gap =
+            lines[i].traits & TRAIT_PADDING && (is_gap || has_operands(reader->listing, &lines[i]));
+        facts_of(reader, i)->is_padding = is_gap;
+    }
+    is_gap = false;
+    for (uint32_t i = first; i < reader->first_data_line; i++) {
+        if (lines[i].kind == STRATA_LINE_LABEL) is_gap = false;
+        if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
+        if (lines[i].traits & TRAIT_PADDING) facts_of(reader, i)->is_padding |= is_gap;
+        else is_gap = !line_falls_through(&lines[i]);
+    }
+}
+
+/* Whether `adrp x0, name` and `add x0, x0, :lo12:name` are these two lines' operands. */
+static bool make_one_address(Str high, Str low) {
+    Str holder = str_cut(&high, ',');
+    for (int i = 0; i < 2; i++)
+        if (!str_equal(str_trim(str_cut(&low, ',')), holder)) return false;
+    low = str_trim(low);
+    return str_consume(&low, ":lo12:") && str_equal(low, str_trim(high));
+}
+
+/* On AArch64, a linker turns `adrp; add` into `nop; adr` where the address is near enough. */
+static void find_relaxations(Reader *reader) {
+    if (reader->listing->syntax != STRATA_SYNTAX_AARCH64) return;
+    for (uint32_t i = reader->shape->part.first_line; i + 1 < reader->first_data_line; i++) {
+        Str high, low;
+        const Line *line = &reader->listing->lines.items[i];
+        Str first = listing_split_line(reader->listing, line, &high);
+        Str second = listing_split_line(reader->listing, line + 1, &low);
+        bool is_long =
+            str_is(first, "adrp") && str_is(second, "add") && make_one_address(high, low);
+        facts_of(reader, i)->is_padding |=
+            is_long || (str_is(first, "nop") && str_is(second, "adr"));
+        facts_of(reader, i + 1)->is_adr = is_long;
+    }
+}
+
+static void find_objects(Reader *reader) {
+    const Line *lines = reader->listing->lines.items;
+    bool has_data = false;
+    for (uint32_t i = reader->first_data_line; i < reader->shape->part.end_line; i++) {
+        if (reader->objects.count == 0 || (has_data && lines[i].kind == STRATA_LINE_LABEL)) {
+            reader->shape->failed |= !array_push(&reader->objects, (Object){.first_line = i});
+            has_data = false;
+        }
+        if (reader->shape->failed) return;
+        has_data |= lines[i].kind == STRATA_LINE_DATA;
+        facts_of(reader, i)->object = (uint32_t)reader->objects.count - 1;
+        Object *object = array_last(&reader->objects);
+        object->end_line = i + 1;
+        if (!is_significant(reader, i)) continue;
+        Keys keys = read_line(reader, i, false);
+        object->content = hash_combine(object->content, keys.text);
+        object->has_places |= keys.has_places;
+    }
+}
+
+static void add_lines(Reader *reader, uint32_t first, uint32_t end, bool are_compared) {
+    Shape *shape = reader->shape;
+    for (uint32_t i = first; i < end && !shape->failed; i++) {
+        shape_add_line(shape, i);
+        facts_of(reader, i)->item = (uint32_t)shape->items.count;
+        if (!are_compared || !is_significant(reader, i)) continue;
+        Keys keys = read_line(reader, i, true);
+        shape_add_item(shape,
+                       (uint64_t[]){hash_combine(keys.text, keys.data), keys.text, keys.mnemonic});
+    }
+}
+
+/* An object that nothing names may still be reached, by an offset from the one before it. */
+static void add_data(Reader *reader) {
+    size_t done = 0;
+    for (uint32_t unnamed = 0; done < reader->queue.count || unnamed < reader->objects.count;) {
+        if (done == reader->queue.count) {
+            enqueue(reader, unnamed++);
+            continue;
+        }
+        const Object *object = &reader->objects.items[reader->queue.items[done++]];
+        add_lines(reader, object->first_line, object->end_line, true);
+    }
+    for (size_t i = 0; i < reader->objects.count; i++) {
+        const Object *repeat = &reader->objects.items[i];
+        if (!repeat->is_queued) add_lines(reader, repeat->first_line, repeat->end_line, false);
+    }
+}
+
+static void read_part(Reader *reader) {
+    Shape *shape = reader->shape;
+    find_padding(reader);
+    find_relaxations(reader);
+    find_objects(reader);
+    add_lines(reader, shape->part.first_line, reader->first_data_line, true);
+    shape->code_count = (uint32_t)shape->items.count;
+    if (!shape->failed) add_data(reader);
+    for (size_t i = 0; i < shape->uses.count && !shape->failed; i++) {
+        Use *use = &shape->uses.items[i];
+        if (use->kind == USE_PLACE && use->value != STRATA_NONE)
+            use->value = facts_of(reader, (uint32_t)use->value)->item;
+    }
+}
+
+void shape_read_assembly(Shape *shape, Convention *convention) {
+    const Part *part = &shape->part;
+    Reader reader = {shape, part->listing, convention, .first_data_line = part->end_line};
+    const Section *sections = part->listing->sections.items;
+    for (uint32_t i = part->end_section - 1;
+         i > part->section && sections[i].kind == STRATA_SECTION_DATA; i--)
+        reader.first_data_line = sections[i].first_line;
+    reader.facts = calloc(part->end_line - part->first_line, sizeof *reader.facts);
+    if (reader.facts) read_part(&reader);
+    else shape->failed = true;
+    free(reader.facts);
+    array_deinit(&reader.objects);
+    array_deinit(&reader.queue);
+    map_deinit(&reader.contents);
+}

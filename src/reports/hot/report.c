@@ -1,0 +1,29 @@
+#include "reports/hot/report.h"
+
+bool hot_report_source(HotReport *report, const strata_hot_line *line, Str *text) {
+    return !line->function->module->rebuilt &&
+           source_line(&report->renderer.sources, line->file, line->line, text);
+}
+
+const char *hot_loop_kind(const strata_hot_loop *loop) {
+    static const char *const names[] = {"scalar", "packed", "vector moves"};
+    return names[loop->kind];
+}
+
+static void report_folded(HotReport *report) {
+    for (uint32_t i = 0; i < report->profile->boxes.count && renderer_continue(&report->renderer);
+         i++)
+        profile_fold_box(report->profile, i, &report->renderer.out);
+}
+
+bool strata_profile_render(const strata_profile *profile,
+                           const strata_profile_render_options *options, strata_writer *write,
+                           void *context, strata_error *error) {
+    HotReport report = {profile, .renderer = {.write = write, .context = context, .error = error}};
+    copy_sized_struct(&report.options, sizeof report.options, options);
+    if (report.options.limit == 0) report.options.limit = UINT32_MAX;
+    if (report.options.format == STRATA_PROFILE_FOLDED) report_folded(&report);
+    else if (report.options.format == STRATA_PROFILE_JSON) hot_report_json(&report);
+    else hot_report_text(&report);
+    return renderer_finish(&report.renderer);
+}

@@ -1,0 +1,227 @@
+/* A profile for a terminal: tables of functions, inlined functions, lines and loops. */
+#include "analysis/summary.h"
+#include "base/path.h"
+#include "names/names.h"
+#include "render/page.h"
+#include "reports/hot/report.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* A longer name loses its parameters, and a longer path its first folders. */
+#define MAX_NAME_WIDTH 40
+#define MAX_PATH_WIDTH 32
+/* A cell that is wider still pushes the rest of its row along. */
+#define MAX_CELL_WIDTH 56
+#define MAX_SOURCE_WIDTH 60
+#define SHARE_WIDTH (sizeof "100.00%" - 1)
+
+enum { CELL_NAME, CELL_PLACE, CELL_REST, CELL_COUNT };
+
+typedef struct {
+    double share, total;
+    const char *cells[CELL_COUNT];
+    const char *name_color;
+    const strata_hot_loop *loop;
+} Row;
+
+typedef struct {
+    HotReport *report;
+    Page page;
+    ARRAY(Row) rows;
+    uint32_t wrappers; /* inlined functions that have been left out */
+} Table;
+
+/* Fills in a row, or is false past the last. */
+typedef bool RowMaker(Table *table, uint32_t index, Row *row);
+
+/* What has been put together in the page's scratch buffer, made safe to show. */
+static const char *take_cell(Table *table) {
+    Page *page = &table->page;
+    Buffer shown = {0};
+    source_append_shown(&shown, buffer_view(&page->scratch), 0);
+    const char *cell = arena_text(&page->arena, buffer_view(&shown));
+    page->arena.failed |= shown.failed;
+    buffer_deinit(&shown);
+    page->scratch.size = 0;
+    return cell;
+}
+
+static void append_function(Buffer *out, const char *name, const char *symbol) {
+    if (!symbol || strlen(name) <= MAX_NAME_WIDTH || strcmp(name, symbol) == 0) {
+        buffer_puts(out, name);
+        return;
+    }
+    Str original = name_original(str_of(symbol));
+    name_append_short(out, original);
+    buffer_puts(out, symbol + original.size);
+}
+
+static const char *name_cell(Table *table, const strata_hot_function *function) {
+    append_function(&table->page.scratch, function->name, function->linkage_name);
+    return take_cell(table);
+}
+
+static const char *place_cell(Table *table, const char *file, uint32_t line) {
+    Buffer *out = &table->page.scratch;
+    Str whole = path_from_folder(str_of(file), str_of(table->page.folder)), path = whole;
+    while (path.size > MAX_PATH_WIDTH && str_contains(path, "/")) str_cut(&path, '/');
+    if (path.size < whole.size) buffer_puts(out, "…/");
+    buffer_str(out, path);
+    if (file && line) buffer_printf(out, ":%u", line);
+    return take_cell(table);
+}
+
+static bool make_function_row(Table *table, const strata_hot_function *function, Row *row) {
+    if (!function || !function->samples) return false;
+    *row = (Row){.share = function->share, .total = function->total_share};
+    row->cells[CELL_NAME] = name_cell(table, function);
+    row->cells[CELL_PLACE] = place_cell(table, function->file, function->line);
+    Buffer *rest = &table->page.scratch;
+    if (function->host) {
+        row->name_color = COLOR_INLINED;
+        buffer_puts(rest, "in ");
+        append_function(rest, function->host->name, function->host->linkage_name);
+        if (function->host_count > 1) buffer_printf(rest, " and %u more", function->host_count - 1);
+    } else if (function->linkage_name) {
+        buffer_str(rest, path_name(str_of(function->module->name)));
+    }
+    row->cells[CELL_REST] = take_cell(table);
+    return true;
+}
+
+static bool function_row(Table *table, uint32_t index, Row *row) {
+    return make_function_row(table, strata_profile_function(table->report->profile, index), row);
+}
+
+/* A standard library has long chains of these, all with the share of the last. */
+static bool is_library_wrapper(const strata_hot_function *function) {
+    Str file = str_of(function->file);
+    return function->own_share == 0 &&
+           (str_starts_with(file, "/usr/include/") || str_starts_with(file, "/rustc/"));
+}
+
+static bool inlined_row(Table *table, uint32_t index, Row *row) {
+    const strata_hot_function *function;
+    while ((function = strata_profile_inlined(table->report->profile, index + table->wrappers)) &&
+           is_library_wrapper(function))
+        table->wrappers++;
+    return make_function_row(table, function, row);
+}
+
+static bool line_row(Table *table, uint32_t index, Row *row) {
+    const strata_hot_line *line = strata_profile_line(table->report->profile, index);
+    if (!line) return false;
+    *row = (Row){line->share, .name_color = line->function->host ? COLOR_INLINED : NULL};
+    row->cells[CELL_NAME] = name_cell(table, line->function);
+    row->cells[CELL_PLACE] = place_cell(table, line->file, line->line);
+    Str text = {0};
+    hot_report_source(table->report, line, &text);
+    text = str_trim(text);
+    size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
+    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
+    buffer_str(&table->page.scratch, str_take(text, size));
+    if (size < text.size) buffer_puts(&table->page.scratch, "…");
+    row->cells[CELL_REST] = take_cell(table);
+    return true;
+}
+
+static bool loop_row(Table *table, uint32_t index, Row *row) {
+    const strata_hot_loop *loop = strata_hot_loops_at(table->report->options.loops, index);
+    if (!loop) return false;
+    Buffer *cell = &table->page.scratch;
+    *row = (Row){loop->own_share, loop->share, .loop = loop};
+    if (loop->inlined) {
+        append_function(cell, loop->inlined, loop->inlined_linkage_name);
+        buffer_puts(cell, " in ");
+    }
+    row->cells[CELL_NAME] = name_cell(table, loop->function);
+    if (!loop->file) buffer_printf(cell, "0x%" PRIx64, loop->address);
+    row->cells[CELL_PLACE] = place_cell(table, loop->file, loop->line);
+    buffer_printf(cell, "%s: ", hot_loop_kind(loop));
+    summary_describe(loop->summary, cell);
+    row->cells[CELL_REST] = take_cell(table);
+    return true;
+}
+
+static void put_share(Page *page, double share) {
+    buffer_repeat(page->out, ' ', (size_t)(share < 99.995) + (share < 9.995));
+    page_put_share(page, share);
+    buffer_puts(page->out, "  ");
+}
+
+static void put_remark(Page *page, const strata_hot_loop *loop, size_t indent) {
+    if (!loop || !loop->remark) return;
+    buffer_repeat(page->out, ' ', indent);
+    page_paint(page, palette_note(loop->remark_kind), str_of(note_kind_name(loop->remark_kind)));
+    buffer_puts(page->out, ": ");
+    source_append_shown(page->out, str_of(loop->remark), 0);
+    if (loop->remark_kind == STRATA_NOTE_PASSED && loop->kind == STRATA_LOOP_SCALAR)
+        buffer_puts(page->out, " (but this code has no packed arithmetic)");
+    page_end_row(page);
+}
+
+static void put_row(Page *page, const Row *row, const size_t *widths, bool has_totals) {
+    put_share(page, row->share);
+    if (has_totals) put_share(page, row->total);
+    const char *colors[CELL_COUNT] = {row->name_color, COLOR_PLACE, row->loop ? COLOR_LOOP : NULL};
+    for (size_t i = 0; i < CELL_COUNT; i++) {
+        Str cell = str_of(row->cells[i]);
+        if (cell.size) page_paint(page, colors[i], cell);
+        if (widths[i])
+            buffer_repeat(page->out, ' ', widths[i] - MIN(widths[i], text_width(cell)) + 2);
+    }
+    page_end_row(page);
+    put_remark(page, row->loop, (SHARE_WIDTH + 2) * (has_totals ? 2 : 1) + 2);
+}
+
+/* A column of totals is there only if some row's differs from its share. */
+static void put_table(Table *table, const char *title, RowMaker *make_row) {
+    Page *page = &table->page;
+    size_t widths[CELL_COUNT] = {0};
+    bool has_totals = false;
+    table->rows.count = 0;
+    Row row;
+    for (uint32_t i = 0; i < table->report->options.limit && make_row(table, i, &row); i++) {
+        page->arena.failed |= !array_push(&table->rows, row);
+        has_totals |= row.total > row.share + 0.005;
+        for (size_t cell = 0; cell < CELL_REST; cell++)
+            widths[cell] =
+                MAX(widths[cell], MIN(text_width(str_of(row.cells[cell])), MAX_CELL_WIDTH));
+    }
+    if (table->rows.count == 0) return;
+    page_end_row(page);
+    page_paint(page, COLOR_FAINT, has_totals ? STR("  share    total  ") : STR("  share  "));
+    page_paint(page, COLOR_HEADING, str_of(title));
+    page_end_row(page);
+    for (size_t i = 0; i < table->rows.count && renderer_continue(page->renderer); i++)
+        put_row(page, &table->rows.items[i], widths, has_totals);
+}
+
+static void put_events(Page *page, const Profile *profile) {
+    const strata_event *events = profile->events.items;
+    buffer_printf(page->out, "%" PRIu64 " sample%s of ", events[0].samples,
+                  events[0].samples == 1 ? "" : "s");
+    page_put_escaped(page, COLOR_HEADING, str_of(events[0].name));
+    for (size_t i = 1; i < profile->events.count; i++) {
+        buffer_puts(page->out, i == 1 ? "; --event can also choose " : ", ");
+        source_append_shown(page->out, str_of(events[i].name), 0);
+    }
+    page_end_row(page);
+}
+
+void hot_report_text(HotReport *report) {
+    Renderer *renderer = &report->renderer;
+    Table table = {report,
+                   .page = {renderer, .out = &renderer->out, .color = report->options.color}};
+    if (!getcwd(table.page.folder, sizeof table.page.folder)) table.page.folder[0] = '\0';
+    put_events(&table.page, report->profile);
+    put_table(&table, "Functions", function_row);
+    put_table(&table, "Inlined functions", inlined_row);
+    put_table(&table, "Lines", line_row);
+    put_table(&table, "Loops", loop_row);
+    renderer->out.failed |= table.page.arena.failed || table.page.scratch.failed;
+    arena_deinit(&table.page.arena);
+    buffer_deinit(&table.page.scratch);
+    array_deinit(&table.rows);
+}

@@ -1,0 +1,182 @@
+#include "reports/inventory.h"
+
+#include "base/parallel.h"
+#include "reports/check/judge.h"
+
+bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
+                        Listing *listing, const Task *task, Error *error) {
+    Str name = str_of(function->linkage_name);
+    Target target = {.kind = TARGET_NAME, .text = name, .name = name};
+    if (input->kind->view_listed && !function_is_inlined_away(function))
+        return input->kind->view_listed(input->state, &function, 1, options, listing, task, error);
+    if (input_is(input, "binary") || input_is(input, "project"))
+        target.file = str_of(function->file);
+    return input->kind->view(input->state, &target, options, listing, task, error);
+}
+
+strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
+                                     const Task *task, Error *error) {
+    strata_function_list *list = strata_input_list(input, NULL, options, task, error);
+    const Function *function;
+    for (size_t i = 0; list && (function = strata_function_list_at(list, i)); i++) {
+        if (!str_starts_with(str_of(function->absence), "failed")) continue;
+        error_set(error, STRATA_TOOL_FAILED, "%s: %s failed to compile, so functions are missing",
+                  input->path, function->name);
+        strata_function_list_destroy(list);
+        return NULL;
+    }
+    return list;
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    const Function *a = *(const Function *const *)left, *b = *(const Function *const *)right;
+    return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a, b);
+}
+
+static bool view_whole(Inventory *inventory, const Task *task, Error *error) {
+    inventory->whole = strata_input_view(inventory->input, NULL, &inventory->options, task, error);
+    for (size_t i = 0; inventory->whole && i < inventory->whole->sections.count; i++) {
+        const Section *section = &inventory->whole->sections.items[i];
+        if (section->kind != STRATA_SECTION_FUNCTION) continue;
+        MapValue *index = str_map_insert(&inventory->sections, str_of(section->linkage_name), NULL);
+        if (!index) return FAIL_NO_MEMORY(error);
+        index->number = i;
+    }
+    return inventory->whole != NULL;
+}
+
+bool inventory_init(Inventory *inventory, strata_input *input, const strata_view_options *options,
+                    const Task *task, Error *error) {
+    *inventory = (Inventory){.input = input};
+    if (!input_accept_options(input, options, &inventory->options, NULL, error)) return false;
+    inventory->options.plain = inventory->options.full_debug_info = false;
+    inventory->list = input_list_all(input, &inventory->options, task, error);
+    if (!inventory->list) return false;
+    const Function *function;
+    for (size_t i = 0; (function = strata_function_list_at(inventory->list, i)); i++) {
+        if (!function_is_inlined_away(function) && !array_push(&inventory->functions, function))
+            return FAIL_NO_MEMORY(error);
+    }
+    array_sort(&inventory->functions, compare_addresses);
+    bool is_whole = input_is(input, "source") && inventory->options.view == STRATA_VIEW_ASM;
+    return !is_whole || view_whole(inventory, task, error);
+}
+
+void inventory_deinit(Inventory *inventory) {
+    strata_function_list_destroy(inventory->list);
+    array_deinit(&inventory->functions);
+    strata_listing_destroy(inventory->whole);
+    str_map_deinit(&inventory->sections);
+}
+
+/* A function that was merged into another has that one's code. */
+static uint32_t find_in_whole(const Inventory *inventory, const Function *function) {
+    const MapValue *index = str_map_find(&inventory->sections, str_of(function->linkage_name));
+    if (index) return (uint32_t)index->number;
+    Str holder = str_of(function->absence);
+    str_consume(&holder, "merged into ");
+    for (uint32_t i = 0; holder.size && i < inventory->whole->sections.count; i++)
+        if (str_is(holder, inventory->whole->sections.items[i].name)) return i;
+    return STRATA_NONE;
+}
+
+/* Some functions are made too late to be in an early view. */
+static bool add_to_batch(Batch *batch, size_t slot, const Inventory *inventory,
+                         const Function *function, const Task *task, Error *error) {
+    size_t section = batch->owned->sections.count;
+    Error problem = {0};
+    bool added = input_add_function(inventory->input, function, &inventory->options, batch->owned,
+                                    task, &problem);
+    if (added && batch->owned->sections.count > section) batch->sections[slot] = (uint32_t)section;
+    added |= problem.status == STRATA_NOT_FOUND && inventory->options.view != STRATA_VIEW_ASM;
+    error_move(added ? NULL : error, &problem);
+    return added;
+}
+
+static bool add_all_at_once(Batch *batch, const Inventory *inventory, const uint32_t *indexes,
+                            size_t count, const Task *task, Error *error) {
+    const Function *functions[BATCH_SIZE];
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++)
+        if (indexes[i] != STRATA_NONE)
+            functions[present++] = inventory->functions.items[indexes[i]];
+    const strata_input *input = inventory->input;
+    if (!input->kind->view_listed(input->state, functions, present, &inventory->options,
+                                  batch->owned, task, error) ||
+        !listing_finish(batch->owned, error))
+        return false;
+    for (size_t i = 0, section = 0; i < count; i++) {
+        batch->sections[i] = indexes[i] == STRATA_NONE ? STRATA_NONE : (uint32_t)section;
+        if (indexes[i] != STRATA_NONE) section = listing_next_function(batch->owned, section);
+    }
+    return true;
+}
+
+bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexes, size_t count,
+                const Task *task, Error *error) {
+    *batch = (Batch){.listing = inventory->whole};
+    if (!batch->listing) batch->listing = batch->owned = listing_create(&inventory->options, error);
+    if (!batch->listing) return false;
+    if (inventory->input->kind->view_listed)
+        return add_all_at_once(batch, inventory, indexes, count, task, error);
+    for (size_t i = 0; i < count; i++) {
+        batch->sections[i] = STRATA_NONE;
+        if (indexes[i] == STRATA_NONE) continue;
+        const Function *function = inventory->functions.items[indexes[i]];
+        if (!batch->owned) batch->sections[i] = find_in_whole(inventory, function);
+        else if (!add_to_batch(batch, i, inventory, function, task, error)) return false;
+    }
+    return !batch->owned || listing_finish(batch->owned, error);
+}
+
+bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
+                      const Task *task, Error *error) {
+    uint32_t indexes[BATCH_SIZE];
+    for (size_t i = 0; i < count; i++) indexes[i] = (uint32_t)(first + i);
+    return batch_init(batch, inventory, indexes, count, task, error);
+}
+
+void batch_deinit(Batch *batch) {
+    strata_listing_destroy(batch->owned);
+}
+
+typedef struct {
+    size_t total;
+    BatchJob *job;
+    void *context;
+    const char *activity;
+    const Task *task;
+    pthread_mutex_t lock;
+    size_t done;
+    Error failure;
+} Sweep;
+
+static void run_batch(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    Sweep *sweep = context;
+    pthread_mutex_lock(&sweep->lock);
+    bool has_failed = sweep->failure.status != STRATA_OK;
+    pthread_mutex_unlock(&sweep->lock);
+    if (has_failed) return;
+
+    size_t first = index * BATCH_SIZE, count = MIN(BATCH_SIZE, sweep->total - first);
+    Error problem = {0};
+    bool worked =
+        task_continue(sweep->task, &problem) && sweep->job(sweep->context, first, count, &problem);
+    pthread_mutex_lock(&sweep->lock);
+    if (!worked && sweep->failure.status == STRATA_OK) error_move(&sweep->failure, &problem);
+    size_t done = sweep->done += count;
+    pthread_mutex_unlock(&sweep->lock);
+    strata_error_clear(&problem);
+    task_progress(sweep->task, sweep->activity, done, sweep->total);
+}
+
+bool for_each_batch(size_t total, BatchJob *job, void *context, const char *activity,
+                    const Task *task, Error *error) {
+    Sweep sweep = {total, job, context, activity, task, .lock = PTHREAD_MUTEX_INITIALIZER};
+    parallel_for((total + BATCH_SIZE - 1) / BATCH_SIZE, parallel_core_count(), run_batch, &sweep);
+    pthread_mutex_destroy(&sweep.lock);
+    if (sweep.failure.status == STRATA_OK) return true;
+    error_move(error, &sweep.failure);
+    return false;
+}

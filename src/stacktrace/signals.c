@@ -1,0 +1,27 @@
+#include "stacktrace/signals.h"
+
+bool is_vdso(Str module) {
+    return str_is(module, "[vdso]") || str_starts_with(module, "linux-vdso") ||
+           str_starts_with(module, "linux-gate");
+}
+
+bool is_trampoline_name(Str symbol) {
+    static const char *const names[] = {"__restore_rt", "__restore", "__default_sa_restorer",
+                                        "__default_rt_sa_restorer"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (str_is(symbol, names[i])) return true;
+    return false;
+}
+
+bool is_trampoline_at(Module *module, uint64_t address) {
+    /* A stripped libc has no name for it: mov $SYS_rt_sigreturn, %rax; syscall. */
+    static const Str x86_64_code = STR_INIT("\x48\xc7\xc0\x0f\0\0\0\x0f\x05");
+    const ElfFile *file = module_binary(module);
+    const ElfSection *section = elf_section_at(file, address);
+    if (file->machine == EM_X86_64 && section && section->bytes.size) {
+        Str code = str_skip(section->bytes, address - section->address);
+        return str_equal(str_take(code, x86_64_code.size), x86_64_code);
+    }
+    const Symbol *symbol = symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address);
+    return symbol && is_trampoline_name(str_of(symbol->name));
+}

@@ -1,0 +1,34 @@
+#include "project/sample_project.h"
+
+#include "base/buffer.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+void enter_project(const char *name) {
+    const char *folder =
+        format("%.*s/%s", STR_ARG(path_folder(str_of(getenv("STRATA_CACHE")))), name);
+    run("mkdir %s", folder);
+    assert_int_equal(chdir(folder), 0);
+    write_file("logged", format("#!/bin/sh\necho \"$*\" >> %s.log\nexec gcc \"$@\"\n", folder));
+    run("chmod +x logged && touch $PWD.log");
+}
+
+void write_database(const char *files, const char *flags) {
+    Buffer json = {0};
+    for (Str rest = str_of(files); rest.size;) {
+        Str file = str_cut(&rest, ' ');
+        buffer_printf(&json,
+                      "%c{\"directory\": \".\", \"file\": \"%.*s\", \"command\": \"./logged -O2 %s "
+                      "-c %.*s -o out.o\"}\n",
+                      json.size ? ',' : '[', STR_ARG(file), flags, STR_ARG(file));
+    }
+    buffer_char(&json, ']');
+    write_file("compile_commands.json", buffer_text(&json));
+    buffer_deinit(&json);
+}
+
+const char *take_compiled(void) {
+    return run("sed -n 's/.* -S .* //p' $PWD.log | sort | tr '\\n' ' '; : > $PWD.log");
+}

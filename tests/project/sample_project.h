@@ -1,0 +1,16 @@
+/* Small projects for tests, and a compiler that keeps a log. */
+#pragma once
+
+#include "support/test.h"
+
+#define KERNELS FIXTURES "/project/kernels.c"
+#define SHAPES FIXTURES "/project/shapes.cc"
+
+/* Moves to a new folder of the scratch folder. It has `./logged`, which runs gcc. */
+void enter_project(const char *name);
+/* Writes a compile_commands.json in which `./logged -O2 FLAGS` builds each of the files, which are
+ * separated by spaces. */
+void write_database(const char *files, const char *flags);
+/* The names of the sources that `./logged` has compiled since the last call, sorted, with a space
+ * after each. */
+const char *take_compiled(void);

@@ -1,0 +1,37 @@
+#include "stacktrace/crash.h"
+
+#include "base/file.h"
+
+void build_crash(const char *name, const char *compiler) {
+    if (!file_is_regular("libback.so"))
+        run("gcc -g -O1 -shared -fPIC " LIBRARY_SOURCE " -o libback.so");
+    run("%s -g -O1 " CRASH_SOURCE " -L. -lback -Wl,-rpath,$PWD -o %s", compiler, name);
+}
+
+const char *frame_at(const char *function, const char *marker) {
+    bool is_library = str_contains(read_file(LIBRARY_SOURCE), marker);
+    return format("%s %s:%u\n", function, is_library ? "library.c" : "crash.c",
+                  line_of(is_library ? LIBRARY_SOURCE : CRASH_SOURCE, marker));
+}
+
+const char *outer_frames(void) {
+    return format("%s%s%s%s", frame_at("outer", "outer's call"),
+                  frame_at("hidden", "hidden's call"), frame_at("call_back", "call_back's call"),
+                  frame_at("main", "main's call"));
+}
+
+const char *printed_stack(void) {
+    return format("%s%s%s", frame_at("print_stack", "= backtrace("),
+                  frame_at("inner", "inner's call"), outer_frames());
+}
+
+const char *faulting_stack(void) {
+    return format("%s%s%s", frame_at("store", "the fault"),
+                  frame_at("inner", "the call that faults"), outer_frames());
+}
+
+const char *traced(const char *command) {
+    return run(
+        "%s | sed -nE 's,^ +(inlined into )?(\\w+) at .*/stacktrace/(\\w+\\.c:[0-9]+).*,\\2 \\3,p'",
+        command);
+}

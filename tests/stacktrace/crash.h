@@ -1,0 +1,20 @@
+/* The program in fixtures/stacktrace/crash.c, and what its source says that its stacks are. */
+#pragma once
+
+#include "support/test.h"
+
+#define CRASH_SOURCE FIXTURES "/stacktrace/crash.c"
+#define LIBRARY_SOURCE FIXTURES "/stacktrace/library.c"
+
+/* Builds `name`, and libback.so unless it is there. `compiler` may have flags. */
+void build_crash(const char *name, const char *compiler);
+
+/* A frame at a marked line of either file, as "FUNCTION FILE:LINE\n". */
+const char *frame_at(const char *function, const char *marker);
+/* The frames from `outer` to `main`. */
+const char *outer_frames(void);
+const char *printed_stack(void);
+const char *faulting_stack(void);
+
+/* Runs a command that ends in `strata trace`, and gives its frames in the fixtures in that form. */
+const char *traced(const char *command);
