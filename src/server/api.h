@@ -4,29 +4,29 @@
 #include "base/json.h"
 #include "server/choices.h"
 #include "server/exchange.h"
-#include "server/shelf.h"
-#include "server/workspace.h"
+#include "server/listing_cache.h"
+#include "server/watched_input.h"
 
 /* What all requests share. */
 typedef struct {
-    Workspace workspace;
-    Workspace baseline; /* another build to compare with; its path is NULL if there is none */
-    Choices choices;
-    Shelf shelf;
-} Site;
+    WatchedInput input;
+    WatchedInput baseline; /* another build to compare with; its path is NULL if there is none */
+    OptionChoices choices;
+    ListingCache listings;
+} ServerState;
 
 typedef struct {
-    Site *site;
-    Exchange *exchange;
+    ServerState *state;
+    HttpExchange *exchange;
     strata_cancel *cancel;
     /* For a route that says it needs the input: */
-    const Workspace *workspace;
-    const Edition *edition;
+    const WatchedInput *watched;
+    const InputSnapshot *snapshot;
     strata_view_options options;
-} Call;
+} ApiRequest;
 
 /* Either replies, or fails having sent nothing. */
-typedef bool Handler(const Call *call, Error *error);
+typedef bool ApiHandler(const ApiRequest *request, Error *error);
 
-Handler api_input, api_generation, api_functions, api_listing, api_listing_text, api_listing_spans,
-    api_diff, api_source, api_trace, api_profile;
+ApiHandler api_input, api_generation, api_functions, api_listing, api_listing_text,
+    api_listing_spans, api_diff, api_source, api_trace, api_profile;

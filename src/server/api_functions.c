@@ -4,7 +4,7 @@
 #define BATCH_SIZE (512 * KIB)
 
 typedef struct {
-    const Call *call;
+    const ApiRequest *request;
     pthread_mutex_t lock; /* progress is reported from any thread */
     Buffer functions, new_files;
     StrMap files; /* a path, to its number among those of all batches */
@@ -26,8 +26,8 @@ static void send_batch(Stream *stream, const Error *failure) {
     if (failure) emit_error(&out, failure);
     buffer_puts(&out, "}\n");
     if (out.failed || stream->functions.failed || stream->new_files.failed ||
-        !exchange_write(stream->call->exchange, buffer_view(&out)))
-        strata_cancel_request(stream->call->cancel);
+        !exchange_write(stream->request->exchange, buffer_view(&out)))
+        strata_cancel_request(stream->request->cancel);
     stream->functions.size = stream->new_files.size = 0;
     buffer_deinit(&out);
 }
@@ -80,14 +80,14 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
     pthread_mutex_unlock(&stream->lock);
 }
 
-bool api_functions(const Call *call, Error *error) {
-    Stream stream = {.call = call, .lock = PTHREAD_MUTEX_INITIALIZER};
-    Task task = {sizeof task, call->cancel, .progress = on_progress, .context = &stream};
-    exchange_begin_stream(call->exchange, JSON_TYPE);
-    bool listed = strata_input_visit(call->edition->input, &call->options, on_function, &stream,
-                                     &task, error);
+bool api_functions(const ApiRequest *request, Error *error) {
+    Stream stream = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Task task = {sizeof task, request->cancel, .progress = on_progress, .context = &stream};
+    exchange_begin_stream(request->exchange, JSON_TYPE);
+    bool listed = strata_input_visit(request->snapshot->input, &request->options, on_function,
+                                     &stream, &task, error);
     send_batch(&stream, listed ? NULL : error);
-    exchange_write(call->exchange, STR("]\n"));
+    exchange_write(request->exchange, STR("]\n"));
     strata_error_clear(error);
     pthread_mutex_destroy(&stream.lock);
     buffer_deinit(&stream.functions);

@@ -9,7 +9,7 @@ static void emit_names(Buffer *out, const char *key, const ChoiceList *list) {
     buffer_char(out, ']');
 }
 
-static void emit_choices(Buffer *out, const Choices *choices) {
+static void emit_choices(Buffer *out, const OptionChoices *choices) {
     json_open(out, "choices", '{');
     emit_names(out, "compiler", &choices->compilers);
     emit_names(out, "cpu", &choices->cpus);
@@ -43,18 +43,18 @@ static const char *lack_of_view(strata_input *input, strata_view_options options
     return lack ? lack : strata_input_lacks_view(input, &options);
 }
 
-static const char *lack_of_option(const Call *call, strata_option option) {
-    const char *lack = strata_input_lacks_option(call->edition->input, option);
-    Str path = str_of(call->workspace->path);
+static const char *lack_of_option(const ApiRequest *request, strata_option option) {
+    const char *lack = strata_input_lacks_option(request->snapshot->input, option);
+    Str path = str_of(request->watched->path);
     if (lack || option != STRATA_OPTION_COMPILER) return lack;
     return str_ends_with(path, ".rs") || str_ends_with(path, ".cs")
                ? "the page offers only C and C++ compilers; give another with --compiler"
                : NULL;
 }
 
-static void emit_lacks(Buffer *out, const Call *call) {
-    strata_input *input = call->edition->input;
-    strata_view_options options = call->options;
+static void emit_lacks(Buffer *out, const ApiRequest *request) {
+    strata_input *input = request->snapshot->input;
+    strata_view_options options = request->options;
     static const char *const option_names[] = {
         [STRATA_OPTION_SYNTAX] = "syntax",    [STRATA_OPTION_SAFETY_CHECKS] = "safety",
         [STRATA_OPTION_CPU] = "cpu",          [STRATA_OPTION_COMPILER] = "compiler",
@@ -64,33 +64,33 @@ static void emit_lacks(Buffer *out, const Call *call) {
     for (options.view = 0; strata_view_name(options.view); options.view++)
         json_put_text(out, strata_view_name(options.view), lack_of_view(input, options));
     for (strata_option option = 0; option < COUNT_OF(option_names); option++)
-        json_put_text(out, option_names[option], lack_of_option(call, option));
+        json_put_text(out, option_names[option], lack_of_option(request, option));
     buffer_char(out, '}');
 }
 
-bool api_input(const Call *call, Error *error) {
-    const char *path = call->workspace->path;
+bool api_input(const ApiRequest *request, Error *error) {
+    const char *path = request->watched->path;
     char absolute[PATH_MAX];
     Buffer out = {0};
     json_open(&out, NULL, '{');
     json_put_text(&out, "path", realpath(path, absolute) ? absolute : path);
-    json_put_text(&out, "kind", strata_input_kind(call->edition->input));
-    json_put_text(&out, "baseline", call->site->baseline.path);
-    json_put_flag(&out, "has_profile", call->options.profile);
-    emit_choices(&out, &call->site->choices);
-    emit_defaults(&out, &call->site->choices.defaults);
-    emit_lacks(&out, call);
+    json_put_text(&out, "kind", strata_input_kind(request->snapshot->input));
+    json_put_text(&out, "baseline", request->state->baseline.path);
+    json_put_flag(&out, "has_profile", request->options.profile);
+    emit_choices(&out, &request->state->choices);
+    emit_defaults(&out, &request->state->choices.defaults);
+    emit_lacks(&out, request);
     buffer_char(&out, '}');
-    return exchange_reply_json(call->exchange, &out, error);
+    return exchange_reply_json(request->exchange, &out, error);
 }
 
-bool api_generation(const Call *call, Error *error) {
-    Workspace *baseline = &call->site->baseline;
+bool api_generation(const ApiRequest *request, Error *error) {
+    WatchedInput *baseline = &request->state->baseline;
     Buffer out = {0};
     json_open(&out, NULL, '{');
     json_put_number(&out, "generation",
-                    call->edition->generation +
-                        (baseline->path ? workspace_generation(baseline) : 0));
+                    request->snapshot->generation +
+                        (baseline->path ? watched_input_generation(baseline) : 0));
     buffer_char(&out, '}');
-    return exchange_reply_json(call->exchange, &out, error);
+    return exchange_reply_json(request->exchange, &out, error);
 }

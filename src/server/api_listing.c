@@ -1,5 +1,5 @@
-/* /api/listing makes a sheet and gives its outline, and /api/diff does that for the two sides of a
- * diff. The paths under /api/listing give a sheet's rows. */
+/* /api/listing makes a listing and gives its outline, and /api/diff does that for the two sides of
+ * a diff. The paths under /api/listing give a listing's rows. */
 #include "server/api.h"
 
 #define ROWS_PER_WRITE 8192
@@ -8,111 +8,113 @@
 typedef struct {
     pthread_mutex_t lock;
     Buffer items;
-} Warnings;
+} WarningCollector;
 
 static void keep_warning(void *context, const char *message) {
-    Warnings *warnings = context;
+    WarningCollector *warnings = context;
     pthread_mutex_lock(&warnings->lock);
     json_put_text(&warnings->items, NULL, message);
     pthread_mutex_unlock(&warnings->lock);
 }
 
-bool api_listing(const Call *call, Error *error) {
-    Warnings warnings = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    Task task = {sizeof task, call->cancel, .warn = keep_warning, .context = &warnings};
-    const char *target = exchange_parameter(call->exchange, "function");
+bool api_listing(const ApiRequest *request, Error *error) {
+    WarningCollector warnings = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    Task task = {sizeof task, request->cancel, .warn = keep_warning, .context = &warnings};
+    const char *target = exchange_parameter(request->exchange, "function");
     strata_listing *listing =
-        strata_input_view(call->edition->input, target, &call->options, &task, error);
-    Sheet *sheet = listing ? sheet_create(listing, &call->options, error) : NULL;
+        strata_input_view(request->snapshot->input, target, &request->options, &task, error);
+    ServedListing *served =
+        listing ? served_listing_create(listing, &request->options, error) : NULL;
     Buffer out = {0};
-    if (sheet) {
-        shelf_add(&call->site->shelf, sheet);
+    if (served) {
+        listing_cache_add(&request->state->listings, served);
         json_open(&out, NULL, '{');
-        sheet_write_outline(sheet, &out);
+        served_listing_write_outline(served, &out);
         json_open(&out, "warnings", '[');
         buffer_str(&out, buffer_view(&warnings.items));
         buffer_puts(&out, "]}");
         out.failed |= warnings.items.failed;
     }
-    bool replied = sheet && exchange_reply_json(call->exchange, &out, error);
-    sheet_release(sheet);
+    bool replied = served && exchange_reply_json(request->exchange, &out, error);
+    served_listing_release(served);
     pthread_mutex_destroy(&warnings.lock);
     buffer_deinit(&warnings.items);
     return replied;
 }
 
-static Sheet *find_sheet(const Call *call, const char *parameter, Error *error) {
+static ServedListing *find_listing(const ApiRequest *request, const char *parameter, Error *error) {
     uint64_t id;
-    if (!exchange_number(call->exchange, parameter, &id, error)) return NULL;
-    Sheet *sheet = shelf_find(&call->site->shelf, id);
-    if (!sheet) error_set(error, STRATA_NOT_FOUND, "that listing is not kept; ask for it again");
-    return sheet;
+    if (!exchange_number(request->exchange, parameter, &id, error)) return NULL;
+    ServedListing *served = listing_cache_find(&request->state->listings, id);
+    if (!served) error_set(error, STRATA_NOT_FOUND, "that listing is not kept; ask for it again");
+    return served;
 }
 
-bool api_listing_text(const Call *call, Error *error) {
-    Sheet *sheet = find_sheet(call, "id", error);
-    if (!sheet) return false;
+bool api_listing_text(const ApiRequest *request, Error *error) {
+    ServedListing *served = find_listing(request, "id", error);
+    if (!served) return false;
     Buffer out = {0};
-    exchange_begin_stream(call->exchange, TEXT_TYPE);
-    for (size_t first = 0; first < sheet->rows.count; first += ROWS_PER_WRITE) {
+    exchange_begin_stream(request->exchange, TEXT_TYPE);
+    for (size_t first = 0; first < served->rows.count; first += ROWS_PER_WRITE) {
         out.size = 0;
-        sheet_write_text(sheet, first, ROWS_PER_WRITE, &out);
-        if (out.failed || !exchange_write(call->exchange, buffer_view(&out))) break;
+        served_listing_write_text(served, first, ROWS_PER_WRITE, &out);
+        if (out.failed || !exchange_write(request->exchange, buffer_view(&out))) break;
     }
     buffer_deinit(&out);
-    sheet_release(sheet);
+    served_listing_release(served);
     return true;
 }
 
-bool api_listing_spans(const Call *call, Error *error) {
+bool api_listing_spans(const ApiRequest *request, Error *error) {
     uint64_t first, count;
-    if (!exchange_number(call->exchange, "first", &first, error) ||
-        !exchange_number(call->exchange, "count", &count, error))
+    if (!exchange_number(request->exchange, "first", &first, error) ||
+        !exchange_number(request->exchange, "count", &count, error))
         return false;
     if (count > MAX_SPAN_ROWS)
         return FAIL(error, STRATA_OVER_LIMIT, "ask for at most %d rows at once", MAX_SPAN_ROWS);
-    Sheet *sheet = find_sheet(call, "id", error);
-    if (!sheet) return false;
+    ServedListing *served = find_listing(request, "id", error);
+    if (!served) return false;
     Buffer out = {0};
-    sheet_write_spans(sheet, first, count, &out);
-    sheet_release(sheet);
-    return exchange_reply_json(call->exchange, &out, error);
+    served_listing_write_spans(served, first, count, &out);
+    served_listing_release(served);
+    return exchange_reply_json(request->exchange, &out, error);
 }
 
-static bool emit_side(const Call *call, Sheet *original, const strata_diff *diff, bool is_after,
-                      Buffer *out, Error *error) {
-    Sheet *side = sheet_create_side(original, diff, is_after, error);
+static bool emit_side(const ApiRequest *request, ServedListing *original, const strata_diff *diff,
+                      bool is_after, Buffer *out, Error *error) {
+    ServedListing *side = served_listing_create_side(original, diff, is_after, error);
     if (!side) return false;
-    shelf_add(&call->site->shelf, side);
+    listing_cache_add(&request->state->listings, side);
     json_open(out, is_after ? "after" : "before", '{');
-    sheet_write_outline(side, out);
+    served_listing_write_outline(side, out);
     buffer_char(out, '}');
-    sheet_release(side);
+    served_listing_release(side);
     return true;
 }
 
-static bool reply_with_diff(const Call *call, Sheet *before, Sheet *after, Error *error) {
+static bool reply_with_diff(const ApiRequest *request, ServedListing *before, ServedListing *after,
+                            Error *error) {
     strata_diff_options options = {.size = sizeof options};
-    if (!choices_read_switch(call->exchange, "registers", "compare", "ignore",
+    if (!choices_read_switch(request->exchange, "registers", "compare", "ignore",
                              &options.ignore_registers, error))
         return false;
-    Task task = {.size = sizeof task, .cancel = call->cancel};
+    Task task = {.size = sizeof task, .cancel = request->cancel};
     strata_diff *diff = strata_diff_create(before->listing, after->listing, &options, &task, error);
     Buffer out = {0};
     json_open(&out, NULL, '{');
-    bool written = diff && emit_side(call, before, diff, false, &out, error) &&
-                   emit_side(call, after, diff, true, &out, error);
+    bool written = diff && emit_side(request, before, diff, false, &out, error) &&
+                   emit_side(request, after, diff, true, &out, error);
     buffer_char(&out, '}');
     strata_diff_destroy(diff);
     if (!written) buffer_deinit(&out);
-    return written && exchange_reply_json(call->exchange, &out, error);
+    return written && exchange_reply_json(request->exchange, &out, error);
 }
 
-bool api_diff(const Call *call, Error *error) {
-    Sheet *before = find_sheet(call, "before", error);
-    Sheet *after = before ? find_sheet(call, "after", error) : NULL;
-    bool replied = after && reply_with_diff(call, before, after, error);
-    sheet_release(before);
-    sheet_release(after);
+bool api_diff(const ApiRequest *request, Error *error) {
+    ServedListing *before = find_listing(request, "before", error);
+    ServedListing *after = before ? find_listing(request, "after", error) : NULL;
+    bool replied = after && reply_with_diff(request, before, after, error);
+    served_listing_release(before);
+    served_listing_release(after);
     return replied;
 }

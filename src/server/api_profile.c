@@ -7,7 +7,7 @@
 #define LEAST_BOX_SHARE 0.005
 
 typedef struct {
-    const Call *call;
+    const ApiRequest *request;
     const strata_profile *profile;
     bool is_binary;
     const strata_hot_module *module; /* the binary's, if the recording has it */
@@ -36,7 +36,7 @@ static void emit_functions(Report *report) {
 /* The functions that hold the hottest loops. If those can't be found, the list is empty. */
 static void emit_loop_hosts(Report *report) {
     strata_hot_loop_options options = {.size = sizeof options, .module = report->module};
-    Task task = {.size = sizeof task, .cancel = report->call->cancel};
+    Task task = {.size = sizeof task, .cancel = report->request->cancel};
     strata_hot_loops *loops = strata_hot_loops_create(report->profile, &options, &task, NULL);
     const strata_hot_loop *loop;
     json_open(&report->out, "loop_hosts", '[');
@@ -71,12 +71,14 @@ static void emit_boxes(Report *report) {
     buffer_char(&report->out, ']');
 }
 
-bool api_profile(const Call *call, Error *error) {
-    Report report = {call, call->options.profile, .is_binary = edition_is_binary(call->edition)};
+bool api_profile(const ApiRequest *request, Error *error) {
+    Report report = {request, request->options.profile,
+                     .is_binary = snapshot_is_binary(request->snapshot)};
     if (!report.profile) return FAIL(error, STRATA_NOT_FOUND, "no --profile was given");
     Error problem = {0};
     if (report.is_binary)
-        report.module = strata_profile_find_module(report.profile, call->workspace->path, &problem);
+        report.module =
+            strata_profile_find_module(report.profile, request->watched->path, &problem);
     if (problem.status == STRATA_NO_MEMORY) return FAIL_NO_MEMORY(error);
     const strata_event *event = strata_profile_event(report.profile, 0);
     json_open(&report.out, NULL, '{');
@@ -86,5 +88,5 @@ bool api_profile(const Call *call, Error *error) {
     emit_loop_hosts(&report);
     emit_boxes(&report);
     buffer_char(&report.out, '}');
-    return exchange_reply_json(call->exchange, &report.out, error);
+    return exchange_reply_json(request->exchange, &report.out, error);
 }

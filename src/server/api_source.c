@@ -12,16 +12,16 @@ static bool read_source(const char *path, Buffer *text, Error *error) {
            FAIL(error, STRATA_UNSUPPORTED, "%s is not text", path);
 }
 
-bool api_source(const Call *call, Error *error) {
-    const char *path = exchange_parameter(call->exchange, "path");
-    if (!path || !(workspace_names_file(&call->site->workspace, path) ||
-                   workspace_names_file(&call->site->baseline, path))) {
-        exchange_refuse(call->exchange, HTTP_FORBIDDEN, "the input does not name that file");
+bool api_source(const ApiRequest *request, Error *error) {
+    const char *path = exchange_parameter(request->exchange, "path");
+    if (!path || !(watched_input_names_file(&request->state->input, path) ||
+                   watched_input_names_file(&request->state->baseline, path))) {
+        exchange_refuse(request->exchange, HTTP_FORBIDDEN, "the input does not name that file");
         return true;
     }
     Buffer text = {0};
     bool read = read_source(path, &text, error);
-    if (read) exchange_reply(call->exchange, TEXT_TYPE, buffer_view(&text));
+    if (read) exchange_reply(request->exchange, TEXT_TYPE, buffer_view(&text));
     buffer_deinit(&text);
     return read;
 }

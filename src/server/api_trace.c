@@ -8,16 +8,16 @@
 #define MAX_TRACE_ENTRIES 10000
 
 /* A binary shows its own instruction. Sources, which are compiled afresh, show the line. */
-static const char *target_of(const Call *call, const strata_frame *frame) {
-    Arena *arena = &call->exchange->arena;
-    if (edition_is_binary(call->edition))
-        return file_is_same(frame->library, call->workspace->path)
+static const char *target_of(const ApiRequest *request, const strata_frame *frame) {
+    Arena *arena = &request->exchange->arena;
+    if (snapshot_is_binary(request->snapshot))
+        return file_is_same(frame->library, request->watched->path)
                    ? arena_printf(arena, "0x%" PRIx64, frame->address)
                    : NULL;
     return frame->line ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;
 }
 
-static void emit_frame(const Call *call, const strata_frame *frame, Buffer *out) {
+static void emit_frame(const ApiRequest *request, const strata_frame *frame, Buffer *out) {
     json_open(out, NULL, '{');
     json_put_text(out, "function", frame->function);
     if (frame->line) json_put_text(out, "file", frame->file);
@@ -25,22 +25,23 @@ static void emit_frame(const Call *call, const strata_frame *frame, Buffer *out)
     json_put_flag(out, "inlined", frame->inlined);
     json_put_text(out, "library", frame->library);
     json_put_address(out, "address", frame->address);
-    json_put_text(out, "target", target_of(call, frame));
+    json_put_text(out, "target", target_of(request, frame));
     buffer_char(out, '}');
 }
 
-static void emit_entry(const Call *call, Str line, const strata_trace_entry *entry, Buffer *out) {
+static void emit_entry(const ApiRequest *request, Str line, const strata_trace_entry *entry,
+                       Buffer *out) {
     json_open(out, NULL, '{');
     json_put_str(out, "text", str_take(str_trim(line), KIB));
     json_put_text(out, "problem", entry->problem);
     json_open(out, "frames", '[');
-    for (size_t i = 0; i < entry->depth; i++) emit_frame(call, &entry->frames[i], out);
+    for (size_t i = 0; i < entry->depth; i++) emit_frame(request, &entry->frames[i], out);
     buffer_puts(out, "]}");
 }
 
-static bool emit_entries(const Call *call, strata_tracer *tracer, Str log, Buffer *out,
+static bool emit_entries(const ApiRequest *request, strata_tracer *tracer, Str log, Buffer *out,
                          Error *error) {
-    Task task = {.size = sizeof task, .cancel = call->cancel};
+    Task task = {.size = sizeof task, .cancel = request->cancel};
     size_t count = 0;
     for (Str line; str_next_line(&log, &line);) {
         if (!task_continue(&task, error) ||
@@ -48,7 +49,7 @@ static bool emit_entries(const Call *call, strata_tracer *tracer, Str log, Buffe
             return false;
         const strata_trace_entry *entry;
         for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++)
-            emit_entry(call, line, entry, out);
+            emit_entry(request, line, entry, out);
         if (count > MAX_TRACE_ENTRIES)
             return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
                         MAX_TRACE_ENTRIES);
@@ -56,53 +57,53 @@ static bool emit_entries(const Call *call, strata_tracer *tracer, Str log, Buffe
     return true;
 }
 
-static bool emit_log(const Call *call, strata_symbolizer *symbolizer, Str log, Buffer *out,
+static bool emit_log(const ApiRequest *request, strata_symbolizer *symbolizer, Str log, Buffer *out,
                      Error *error) {
-    const char *binaries[] = {edition_is_binary(call->edition) ? call->workspace->path : NULL,
+    const char *binaries[] = {snapshot_is_binary(request->snapshot) ? request->watched->path : NULL,
                               NULL};
     strata_tracer_options options = {sizeof options, .binaries = binaries};
     strata_tracer *tracer = strata_tracer_create(symbolizer, &options, error);
-    bool written = tracer && emit_entries(call, tracer, log, out, error);
+    bool written = tracer && emit_entries(request, tracer, log, out, error);
     strata_tracer_destroy(tracer);
     return written;
 }
 
 /* An address on its own means that very instruction, where one in a stack is a return address. */
-static bool emit_text(const Call *call, strata_symbolizer *symbolizer, Str text, Buffer *out,
-                      Error *error) {
+static bool emit_text(const ApiRequest *request, strata_symbolizer *symbolizer, Str text,
+                      Buffer *out, Error *error) {
     uint64_t address;
-    if (!edition_is_binary(call->edition) || !str_to_address(text, &address))
-        return emit_log(call, symbolizer, text, out, error);
-    const char *path = call->workspace->path;
+    if (!snapshot_is_binary(request->snapshot) || !str_to_address(text, &address))
+        return emit_log(request, symbolizer, text, out, error);
+    const char *path = request->watched->path;
     if (!strata_symbolizer_open(symbolizer, path, error)) return false;
     strata_frame frames[STRATA_MAX_FRAMES];
     strata_trace_entry entry = {.frames = frames};
     entry.depth = strata_symbolize(symbolizer, path, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
-    emit_entry(call, text, &entry, out);
+    emit_entry(request, text, &entry, out);
     return true;
 }
 
-static bool reply_with_frames(const Call *call, Str text, Error *error) {
-    const strata_input_options *given = call->workspace->options;
+static bool reply_with_frames(const ApiRequest *request, Str text, Error *error) {
+    const strata_input_options *given = request->watched->options;
     strata_symbolizer_options options = {sizeof options, .demangle = true,
                                          .debug_folders = given->debug_folders,
                                          .copy_files = given->copy_files};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     Buffer out = {0};
     json_open(&out, NULL, '[');
-    bool written = symbolizer && emit_text(call, symbolizer, text, &out, error);
+    bool written = symbolizer && emit_text(request, symbolizer, text, &out, error);
     buffer_char(&out, ']');
     strata_symbolizer_destroy(symbolizer);
     if (!written) buffer_deinit(&out);
-    return written && exchange_reply_json(call->exchange, &out, error);
+    return written && exchange_reply_json(request->exchange, &out, error);
 }
 
-bool api_trace(const Call *call, Error *error) {
+bool api_trace(const ApiRequest *request, Error *error) {
     Buffer log = {0};
-    bool replied = exchange_read_body(call->exchange, &log, error) &&
-                   reply_with_frames(call, str_skip_bom(buffer_view(&log)), error);
+    bool replied = exchange_read_body(request->exchange, &log, error) &&
+                   reply_with_frames(request, str_skip_bom(buffer_view(&log)), error);
     buffer_deinit(&log);
     return replied;
 }

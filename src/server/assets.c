@@ -18,7 +18,7 @@ static const struct {
     {"/main.css", "text/css; charset=utf-8", bundled_styles},
 };
 
-void assets_serve(Exchange *exchange) {
+void assets_serve(HttpExchange *exchange) {
     if (!str_is(exchange->method, "GET")) {
         exchange_refuse(exchange, HTTP_BAD_METHOD, "the page takes only GET");
         return;

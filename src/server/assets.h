@@ -3,4 +3,4 @@
 
 #include "server/exchange.h"
 
-void assets_serve(Exchange *exchange);
+void assets_serve(HttpExchange *exchange);

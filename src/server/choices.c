@@ -20,14 +20,14 @@ static void add_choice(ChoiceList *list, const char *name) {
         list->names[list->count++] = name;
 }
 
-static void add_compiler_if_installed(Choices *choices, const char *name) {
+static void add_compiler_if_installed(OptionChoices *choices, const char *name) {
     Buffer path = {0};
     if (process_find_program(name, &path))
         add_choice(&choices->compilers, arena_text(&choices->arena, str_of(name)));
     buffer_deinit(&path);
 }
 
-static void add_compilers(Choices *choices, const char *family) {
+static void add_compilers(OptionChoices *choices, const char *family) {
     add_compiler_if_installed(choices, family);
     for (int version = NEWEST_VERSION; version >= OLDEST_VERSION; version--) {
         char name[32];
@@ -36,9 +36,9 @@ static void add_compilers(Choices *choices, const char *family) {
     }
 }
 
-bool choices_init(Choices *choices, const strata_view_options *defaults, Error *error) {
+bool choices_init(OptionChoices *choices, const strata_view_options *defaults, Error *error) {
     static const char *const levels[] = {automatic, "0", "1", "2", "3", "s", "z", "g", "fast"};
-    *choices = (Choices){.defaults = *defaults};
+    *choices = (OptionChoices){.defaults = *defaults};
     for (strata_view view = 0; strata_view_name(view); view++)
         add_choice(&choices->views, strata_view_name(view));
     for (size_t i = 0; i < COUNT_OF(levels); i++) add_choice(&choices->levels, levels[i]);
@@ -55,12 +55,12 @@ bool choices_init(Choices *choices, const strata_view_options *defaults, Error *
     return !choices->arena.failed || FAIL_NO_MEMORY(error);
 }
 
-void choices_deinit(Choices *choices) {
+void choices_deinit(OptionChoices *choices) {
     arena_deinit(&choices->arena);
 }
 
 /* Leaves `choice` alone if the parameter is absent. */
-static bool read_choice(Exchange *exchange, const char *name, const char *const *names,
+static bool read_choice(HttpExchange *exchange, const char *name, const char *const *names,
                         const char **choice, Error *error) {
     const char *given = exchange_parameter(exchange, name);
     if (!given) return !exchange->arena.failed || FAIL_NO_MEMORY(error);
@@ -69,7 +69,7 @@ static bool read_choice(Exchange *exchange, const char *name, const char *const 
     return known || FAIL(error, STRATA_BAD_INPUT, "'%s' is not a choice for '%s'", given, name);
 }
 
-bool choices_read_switch(Exchange *exchange, const char *name, const char *off, const char *on,
+bool choices_read_switch(HttpExchange *exchange, const char *name, const char *off, const char *on,
                          bool *is_on, Error *error) {
     const char *choice = *is_on ? on : off;
     bool valid = read_choice(exchange, name, (const char *[]){off, on, NULL}, &choice, error);
@@ -77,7 +77,7 @@ bool choices_read_switch(Exchange *exchange, const char *name, const char *off, 
     return valid;
 }
 
-static bool read_view(Exchange *exchange, const ChoiceList *views, strata_view *view,
+static bool read_view(HttpExchange *exchange, const ChoiceList *views, strata_view *view,
                       Error *error) {
     const char *name = views->names[*view];
     if (!read_choice(exchange, "view", views->names, &name, error)) return false;
@@ -85,8 +85,8 @@ static bool read_view(Exchange *exchange, const ChoiceList *views, strata_view *
     return true;
 }
 
-bool choices_read(const Choices *choices, Exchange *exchange, strata_view_options *options,
-                  Error *error) {
+bool choices_read(const OptionChoices *choices, HttpExchange *exchange,
+                  strata_view_options *options, Error *error) {
     *options = choices->defaults;
     const struct {
         const char *name, *off, *on;

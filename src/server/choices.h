@@ -17,16 +17,16 @@ typedef struct {
     strata_view_options defaults; /* the command line's */
     ChoiceList views, compilers, cpus, levels;
     Arena arena;
-} Choices;
+} OptionChoices;
 
 /* Looks for the installed compilers. What `defaults` names is allowed too, and must outlast the
  * choices. Deinit them either way. */
-bool choices_init(Choices *choices, const strata_view_options *defaults, Error *error);
-void choices_deinit(Choices *choices);
+bool choices_init(OptionChoices *choices, const strata_view_options *defaults, Error *error);
+void choices_deinit(OptionChoices *choices);
 
 /* The defaults, changed by the request's parameters. */
-bool choices_read(const Choices *choices, Exchange *exchange, strata_view_options *options,
-                  Error *error);
+bool choices_read(const OptionChoices *choices, HttpExchange *exchange,
+                  strata_view_options *options, Error *error);
 /* A parameter with two values. Leaves `is_on` alone if it is absent. */
-bool choices_read_switch(Exchange *exchange, const char *name, const char *off, const char *on,
+bool choices_read_switch(HttpExchange *exchange, const char *name, const char *off, const char *on,
                          bool *is_on, Error *error);

@@ -6,7 +6,7 @@
 
 #define UNKNOWN_SIZE SIZE_MAX
 
-/* The editor component makes its own style sheets. Fonts and the icon are data: URLs. */
+/* The editor component makes its own style listings. Fonts and the icon are data: URLs. */
 static const char common_headers[] =
     "Content-Security-Policy: default-src 'none'; script-src 'self'; connect-src 'self'; "
     "style-src 'self' 'unsafe-inline'; font-src data:; img-src data:; base-uri 'none'; "
@@ -33,22 +33,22 @@ static const struct {
     [STRATA_CANCELLED] = {"cancelled", HTTP_CONFLICT},
 };
 
-void exchange_init(Exchange *exchange, struct mg_connection *connection) {
+void exchange_init(HttpExchange *exchange, struct mg_connection *connection) {
     const struct mg_request_info *request = mg_get_request_info(connection);
-    *exchange = (Exchange){.connection = connection,
-                           .method = str_of(request->request_method),
-                           .path = str_of(request->local_uri)};
+    *exchange = (HttpExchange){.connection = connection,
+                               .method = str_of(request->request_method),
+                               .path = str_of(request->local_uri)};
 }
 
-void exchange_deinit(Exchange *exchange) {
+void exchange_deinit(HttpExchange *exchange) {
     arena_deinit(&exchange->arena);
 }
 
-const char *exchange_header(const Exchange *exchange, const char *name) {
+const char *exchange_header(const HttpExchange *exchange, const char *name) {
     return mg_get_header(exchange->connection, name);
 }
 
-const char *exchange_parameter(Exchange *exchange, const char *name) {
+const char *exchange_parameter(HttpExchange *exchange, const char *name) {
     Str query = str_of(mg_get_request_info(exchange->connection)->query_string);
     char *value = arena_allocate(&exchange->arena, query.size + 1, 1, 1);
     if (!value) return NULL;
@@ -56,12 +56,12 @@ const char *exchange_parameter(Exchange *exchange, const char *name) {
     return size > 0 ? value : NULL;
 }
 
-bool exchange_number(Exchange *exchange, const char *name, uint64_t *number, Error *error) {
+bool exchange_number(HttpExchange *exchange, const char *name, uint64_t *number, Error *error) {
     return str_to_decimal(str_of(exchange_parameter(exchange, name)), number) ||
            FAIL(error, STRATA_BAD_INPUT, "the parameter '%s' must be a number", name);
 }
 
-bool exchange_read_body(Exchange *exchange, Buffer *body, Error *error) {
+bool exchange_read_body(HttpExchange *exchange, Buffer *body, Error *error) {
     long long declared = mg_get_request_info(exchange->connection)->content_length;
     while (declared <= (long long)MAX_BODY_SIZE && body->size <= MAX_BODY_SIZE) {
         char piece[16 * KIB];
@@ -73,7 +73,7 @@ bool exchange_read_body(Exchange *exchange, Buffer *body, Error *error) {
     return FAIL(error, STRATA_OVER_LIMIT, "the text is longer than %zu MiB", MAX_BODY_SIZE / MIB);
 }
 
-static void send_head(Exchange *exchange, int status, const char *type, size_t size) {
+static void send_head(HttpExchange *exchange, int status, const char *type, size_t size) {
     char length[48] = "";
     if (size != UNKNOWN_SIZE) snprintf(length, sizeof length, "Content-Length: %zu\r\n", size);
     mg_printf(exchange->connection, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s%s%s\r\n", status,
@@ -81,21 +81,21 @@ static void send_head(Exchange *exchange, int status, const char *type, size_t s
               status == HTTP_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "", common_headers);
 }
 
-void exchange_begin_stream(Exchange *exchange, const char *type) {
+void exchange_begin_stream(HttpExchange *exchange, const char *type) {
     send_head(exchange, HTTP_OK, type, UNKNOWN_SIZE);
 }
 
-bool exchange_write(Exchange *exchange, Str bytes) {
+bool exchange_write(HttpExchange *exchange, Str bytes) {
     return bytes.size == 0 ||
            mg_write(exchange->connection, bytes.data, bytes.size) == (int)bytes.size;
 }
 
-void exchange_reply(Exchange *exchange, const char *type, Str body) {
+void exchange_reply(HttpExchange *exchange, const char *type, Str body) {
     send_head(exchange, HTTP_OK, type, body.size);
     exchange_write(exchange, body);
 }
 
-bool exchange_reply_json(Exchange *exchange, Buffer *body, Error *error) {
+bool exchange_reply_json(HttpExchange *exchange, Buffer *body, Error *error) {
     buffer_char(body, '\n');
     bool whole = !body->failed && !exchange->arena.failed;
     if (whole) exchange_reply(exchange, JSON_TYPE, buffer_view(body));
@@ -111,7 +111,7 @@ void emit_error(Buffer *out, const Error *error) {
     buffer_char(out, '}');
 }
 
-static void send_error(Exchange *exchange, int status, const Error *error) {
+static void send_error(HttpExchange *exchange, int status, const Error *error) {
     Buffer body = {0};
     json_open(&body, NULL, '{');
     emit_error(&body, error);
@@ -122,12 +122,12 @@ static void send_error(Exchange *exchange, int status, const Error *error) {
     buffer_deinit(&body);
 }
 
-void exchange_fail(Exchange *exchange, Error *error) {
+void exchange_fail(HttpExchange *exchange, Error *error) {
     send_error(exchange, failures[error->status].http_status, error);
     strata_error_clear(error);
 }
 
-void exchange_refuse(Exchange *exchange, int status, const char *message) {
+void exchange_refuse(HttpExchange *exchange, int status, const char *message) {
     Error error = {0};
     error_set(&error, STRATA_OK, "%s", message);
     send_error(exchange, status, &error);

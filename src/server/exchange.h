@@ -26,27 +26,27 @@ typedef struct {
     struct mg_connection *connection;
     Str method, path;
     Arena arena; /* for whatever lasts as long as the request */
-} Exchange;
+} HttpExchange;
 
-void exchange_init(Exchange *exchange, struct mg_connection *connection);
-void exchange_deinit(Exchange *exchange);
+void exchange_init(HttpExchange *exchange, struct mg_connection *connection);
+void exchange_deinit(HttpExchange *exchange);
 
 /* These are NULL if the request has none. An empty parameter is none. */
-const char *exchange_header(const Exchange *exchange, const char *name);
-const char *exchange_parameter(Exchange *exchange, const char *name);
+const char *exchange_header(const HttpExchange *exchange, const char *name);
+const char *exchange_parameter(HttpExchange *exchange, const char *name);
 /* A parameter that must be there. */
-bool exchange_number(Exchange *exchange, const char *name, uint64_t *number, Error *error);
-bool exchange_read_body(Exchange *exchange, Buffer *body, Error *error);
+bool exchange_number(HttpExchange *exchange, const char *name, uint64_t *number, Error *error);
+bool exchange_read_body(HttpExchange *exchange, Buffer *body, Error *error);
 
-void exchange_reply(Exchange *exchange, const char *type, Str body);
+void exchange_reply(HttpExchange *exchange, const char *type, Str body);
 /* Replies with `body` and frees it. Fails, having sent nothing, if it is not whole. */
-bool exchange_reply_json(Exchange *exchange, Buffer *body, Error *error);
+bool exchange_reply_json(HttpExchange *exchange, Buffer *body, Error *error);
 /* Starts a reply whose size is not known. Writing is false once the client has gone. */
-void exchange_begin_stream(Exchange *exchange, const char *type);
-bool exchange_write(Exchange *exchange, Str bytes);
+void exchange_begin_stream(HttpExchange *exchange, const char *type);
+bool exchange_write(HttpExchange *exchange, Str bytes);
 
 /* These reply with {"error": {...}}. The first clears the error. */
-void exchange_fail(Exchange *exchange, Error *error);
-void exchange_refuse(Exchange *exchange, int status, const char *message);
+void exchange_fail(HttpExchange *exchange, Error *error);
+void exchange_refuse(HttpExchange *exchange, int status, const char *message);
 /* Writes that "error" member. */
 void emit_error(Buffer *out, const Error *error);

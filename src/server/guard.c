@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
-bool guard_init(Guard *guard, Error *error) {
+bool guard_init(AccessGuard *guard, Error *error) {
     uint8_t bytes[sizeof guard->token / 2];
     if (getentropy(bytes, sizeof bytes) != 0) return FAIL_ERRNO(error, "drawing a token");
     for (size_t i = 0; i < sizeof bytes; i++) snprintf(guard->token + 2 * i, 3, "%02x", bytes[i]);
@@ -17,7 +17,7 @@ static bool is_loopback(Str host) {
     return host.size == 0 || (str_consume(&host, ":") && str_to_decimal(host, &port));
 }
 
-bool guard_is_local(const Exchange *exchange) {
+bool guard_is_local(const HttpExchange *exchange) {
     Str host = str_of(exchange_header(exchange, "Host"));
     Str origin = str_of(exchange_header(exchange, "Origin"));
     return is_loopback(host) &&
@@ -25,14 +25,14 @@ bool guard_is_local(const Exchange *exchange) {
 }
 
 /* Takes as long wherever the first wrong character is. */
-static bool is_token(const Guard *guard, Str given) {
+static bool is_token(const AccessGuard *guard, Str given) {
     if (given.size != sizeof guard->token - 1) return false;
     volatile int difference = 0;
     for (size_t i = 0; i < given.size; i++) difference |= given.data[i] ^ guard->token[i];
     return difference == 0;
 }
 
-bool guard_has_token(const Guard *guard, Exchange *exchange) {
+bool guard_has_token(const AccessGuard *guard, HttpExchange *exchange) {
     Str header = str_of(exchange_header(exchange, "Authorization"));
     return (str_consume(&header, "Bearer ") && is_token(guard, header)) ||
            is_token(guard, str_of(exchange_parameter(exchange, "token")));

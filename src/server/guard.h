@@ -5,13 +5,13 @@
 
 typedef struct {
     char token[33];
-} Guard;
+} AccessGuard;
 
 /* Draws a random token. */
-bool guard_init(Guard *guard, Error *error);
+bool guard_init(AccessGuard *guard, Error *error);
 
 /* Whether a request is addressed to this machine and comes from no other site. The port may differ
  * from ours, as it does through `ssh -L`. */
-bool guard_is_local(const Exchange *exchange);
+bool guard_is_local(const HttpExchange *exchange);
 /* As `?token=…`, or in the header `Authorization: Bearer …`. */
-bool guard_has_token(const Guard *guard, Exchange *exchange);
+bool guard_has_token(const AccessGuard *guard, HttpExchange *exchange);

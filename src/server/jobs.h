@@ -5,23 +5,23 @@
 
 #include <pthread.h>
 
-typedef struct Job {
+typedef struct ApiJob {
     const char *channel; /* or NULL */
     strata_cancel *cancel;
-    struct Job *next;
-} Job;
+    struct ApiJob *next;
+} ApiJob;
 
 typedef struct {
     pthread_mutex_t lock;
-    Job *first;
+    ApiJob *first;
     bool closed;
-} Jobs;
+} ApiJobs;
 
 #define JOBS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 
 /* Cancels the jobs of the same `channel`, which may be NULL and must outlast the job. */
-bool job_begin(Jobs *jobs, Job *job, const char *channel, Error *error);
-void job_end(Jobs *jobs, Job *job);
+bool job_begin(ApiJobs *jobs, ApiJob *job, const char *channel, Error *error);
+void job_end(ApiJobs *jobs, ApiJob *job);
 
 /* Cancels every job, and lets no other begin. */
-void jobs_close(Jobs *jobs);
+void jobs_close(ApiJobs *jobs);

@@ -16,9 +16,9 @@
 #define KNOCK_INTERVAL_US 5000
 
 struct Server {
-    Site site;
-    Guard guard;
-    Jobs jobs;
+    ServerState state;
+    AccessGuard guard;
+    ApiJobs jobs;
     struct mg_context *http;
     uint16_t port;
     pthread_t warm_up;
@@ -26,9 +26,9 @@ struct Server {
     char url[80];
 };
 
-static const struct Route {
+static const struct ApiRoute {
     const char *method, *path;
-    Handler *handler;
+    ApiHandler *handler;
     bool needs_input;
 } routes[] = {
     {"GET", "/api/input", api_input, true},
@@ -43,43 +43,44 @@ static const struct Route {
     {"POST", "/api/trace", api_trace, true},
 };
 
-static Workspace *choose_workspace(const Call *call, Error *error) {
+static WatchedInput *choose_input(const ApiRequest *request, Error *error) {
     bool is_baseline = false;
-    if (!choices_read_switch(call->exchange, "build", "input", "baseline", &is_baseline, error))
+    if (!choices_read_switch(request->exchange, "build", "input", "baseline", &is_baseline, error))
         return NULL;
-    if (!is_baseline) return &call->site->workspace;
-    if (call->site->baseline.path) return &call->site->baseline;
+    if (!is_baseline) return &request->state->input;
+    if (request->state->baseline.path) return &request->state->baseline;
     error_set(error, STRATA_BAD_INPUT, "no --baseline was given");
     return NULL;
 }
 
-static bool call_handler(const struct Route *route, Call *call, Error *error) {
-    if (!route->needs_input) return route->handler(call, error);
-    if (!choices_read(&call->site->choices, call->exchange, &call->options, error)) return false;
-    Workspace *workspace = choose_workspace(call, error);
-    if (workspace == &call->site->baseline) call->options.profile = NULL;
-    Edition *edition = workspace ? workspace_acquire(workspace, error) : NULL;
-    call->workspace = workspace;
-    call->edition = edition;
-    bool replied = edition && route->handler(call, error);
-    edition_release(edition);
+static bool call_handler(const struct ApiRoute *route, ApiRequest *request, Error *error) {
+    if (!route->needs_input) return route->handler(request, error);
+    if (!choices_read(&request->state->choices, request->exchange, &request->options, error))
+        return false;
+    WatchedInput *watched = choose_input(request, error);
+    if (watched == &request->state->baseline) request->options.profile = NULL;
+    InputSnapshot *snapshot = watched ? watched_input_acquire(watched, error) : NULL;
+    request->watched = watched;
+    request->snapshot = snapshot;
+    bool replied = snapshot && route->handler(request, error);
+    snapshot_release(snapshot);
     return replied;
 }
 
-static void run_route(Server *server, const struct Route *route, Exchange *exchange) {
+static void run_route(Server *server, const struct ApiRoute *route, HttpExchange *exchange) {
     Error error = {0};
-    Job job;
+    ApiJob job;
     bool replied = job_begin(&server->jobs, &job, exchange_parameter(exchange, "channel"), &error);
     if (replied) {
-        Call call = {.site = &server->site, .exchange = exchange, .cancel = job.cancel};
-        replied = call_handler(route, &call, &error);
+        ApiRequest request = {.state = &server->state, .exchange = exchange, .cancel = job.cancel};
+        replied = call_handler(route, &request, &error);
         job_end(&server->jobs, &job);
     }
     if (!replied) exchange_fail(exchange, &error);
 }
 
-static void serve_api(Server *server, Exchange *exchange) {
-    const struct Route *route = NULL;
+static void serve_api(Server *server, HttpExchange *exchange) {
+    const struct ApiRoute *route = NULL;
     for (size_t i = 0; i < COUNT_OF(routes); i++)
         if (str_is(exchange->path, routes[i].path)) route = &routes[i];
     if (!guard_has_token(&server->guard, exchange))
@@ -93,7 +94,7 @@ static void serve_api(Server *server, Exchange *exchange) {
 
 static void *serve(void *connection) {
     Server *server = mg_get_request_info(connection)->user_data;
-    Exchange exchange;
+    HttpExchange exchange;
     exchange_init(&exchange, connection);
     if (!guard_is_local(&exchange))
         exchange_refuse(&exchange, HTTP_FORBIDDEN, "the Host or Origin is foreign");
@@ -163,23 +164,23 @@ static void stop_listing(void *context, const strata_function *function) {
  * starts. Any failure is met again, and reported, when the page asks. */
 static void *warm_up(void *context) {
     Server *server = context;
-    Job job;
+    ApiJob job;
     if (!job_begin(&server->jobs, &job, NULL, NULL)) return NULL;
-    Edition *edition = workspace_acquire(&server->site.workspace, NULL);
+    InputSnapshot *snapshot = watched_input_acquire(&server->state.input, NULL);
     Task task = {.size = sizeof task, .cancel = job.cancel};
-    if (edition && edition_is_binary(edition))
-        strata_input_visit(edition->input, NULL, stop_listing, job.cancel, &task, NULL);
-    edition_release(edition);
+    if (snapshot && snapshot_is_binary(snapshot))
+        strata_input_visit(snapshot->input, NULL, stop_listing, job.cancel, &task, NULL);
+    snapshot_release(snapshot);
     job_end(&server->jobs, &job);
     return NULL;
 }
 
 static void server_destroy(Server *server) {
     mg_exit_library();
-    shelf_deinit(&server->site.shelf);
-    choices_deinit(&server->site.choices);
-    workspace_deinit(&server->site.baseline);
-    workspace_deinit(&server->site.workspace);
+    listing_cache_deinit(&server->state.listings);
+    choices_deinit(&server->state.choices);
+    watched_input_deinit(&server->state.baseline);
+    watched_input_deinit(&server->state.input);
     free(server);
 }
 
@@ -189,14 +190,15 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
         error_set_no_memory(error);
         return NULL;
     }
-    *server = (Server){.site = {.shelf = SHELF_INIT, .baseline.lock = PTHREAD_MUTEX_INITIALIZER},
-                       .jobs = JOBS_INIT};
+    *server = (Server){
+        .state = {.listings = LISTING_CACHE_INIT, .baseline.lock = PTHREAD_MUTEX_INITIALIZER},
+        .jobs = JOBS_INIT};
     mg_init_library(0);
-    Site *site = &server->site;
-    if (workspace_init(&site->workspace, options->input, options->input_options, task, error) &&
-        (!options->baseline ||
-         workspace_init(&site->baseline, options->baseline, options->input_options, task, error)) &&
-        choices_init(&site->choices, options->defaults, error) &&
+    ServerState *state = &server->state;
+    if (watched_input_init(&state->input, options->input, options->input_options, task, error) &&
+        (!options->baseline || watched_input_init(&state->baseline, options->baseline,
+                                                  options->input_options, task, error)) &&
+        choices_init(&state->choices, options->defaults, error) &&
         guard_init(&server->guard, error) && listen_on(server, options->port, error)) {
         server->has_warm_up = pthread_create(&server->warm_up, NULL, warm_up, server) == 0;
         return server;

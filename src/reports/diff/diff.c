@@ -6,11 +6,11 @@ typedef struct {
     Alignment alignment;
     Convention *convention;     /* NULL unless registers are ignored */
     uint32_t slots[SIDE_COUNT]; /* the next of each shape's lines that has no row yet */
-} Differ;
+} DiffBuilder;
 
 void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t after,
                   const char *reason) {
-    diff->failed |= !array_push(&diff->rows, (Row){kind, before, after, reason});
+    diff->failed |= !array_push(&diff->rows, (DiffRow){kind, before, after, reason});
     Change *change = array_last(&diff->changes);
     change->row_count++;
     change->changed += kind == STRATA_ROW_CHANGED;
@@ -19,20 +19,20 @@ void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t af
 }
 
 /* Takes a side's next line if it comes before the slot `end`. */
-static uint32_t take_line(Differ *differ, size_t side, uint32_t end) {
-    if (differ->slots[side] >= end) return STRATA_NONE;
-    return differ->alignment.shapes[side].order.items[differ->slots[side]++];
+static uint32_t take_line(DiffBuilder *builder, size_t side, uint32_t end) {
+    if (builder->slots[side] >= end) return STRATA_NONE;
+    return builder->alignment.shapes[side].order.items[builder->slots[side]++];
 }
 
 /* Labels and the like keep company with the item after them, so the last ones are side by side. */
-static void add_ignored_rows(Differ *differ, const uint32_t ends[SIDE_COUNT]) {
+static void add_ignored_rows(DiffBuilder *builder, const uint32_t ends[SIDE_COUNT]) {
     for (;;) {
-        uint32_t before = ends[BEFORE] - differ->slots[BEFORE];
-        uint32_t after = ends[AFTER] - differ->slots[AFTER];
+        uint32_t before = ends[BEFORE] - builder->slots[BEFORE];
+        uint32_t after = ends[AFTER] - builder->slots[AFTER];
         if (before == 0 && after == 0) return;
-        diff_add_row(differ->diff, STRATA_ROW_SAME,
-                     before >= after ? take_line(differ, BEFORE, ends[BEFORE]) : STRATA_NONE,
-                     after >= before ? take_line(differ, AFTER, ends[AFTER]) : STRATA_NONE, NULL);
+        diff_add_row(builder->diff, STRATA_ROW_SAME,
+                     before >= after ? take_line(builder, BEFORE, ends[BEFORE]) : STRATA_NONE,
+                     after >= before ? take_line(builder, AFTER, ends[AFTER]) : STRATA_NONE, NULL);
     }
 }
 
@@ -42,32 +42,32 @@ static strata_row_kind kind_of(const Step *step) {
     return step_is_paired(step) && !step->reason ? STRATA_ROW_SAME : STRATA_ROW_CHANGED;
 }
 
-static void add_step_rows(Differ *differ, const Step *step) {
+static void add_step_rows(DiffBuilder *builder, const Step *step) {
     uint32_t slots[SIDE_COUNT], lines[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
         slots[side] = step->items[side] == STRATA_NONE
-                          ? differ->slots[side]
-                          : differ->alignment.shapes[side].items.items[step->items[side]].slot;
-    add_ignored_rows(differ, slots);
+                          ? builder->slots[side]
+                          : builder->alignment.shapes[side].items.items[step->items[side]].slot;
+    add_ignored_rows(builder, slots);
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        lines[side] = take_line(differ, side, slots[side] + (step->items[side] != STRATA_NONE));
-    diff_add_row(differ->diff, kind_of(step), lines[BEFORE], lines[AFTER], step->reason);
+        lines[side] = take_line(builder, side, slots[side] + (step->items[side] != STRATA_NONE));
+    diff_add_row(builder->diff, kind_of(step), lines[BEFORE], lines[AFTER], step->reason);
 }
 
-static bool add_aligned_rows(Differ *differ, const Part parts[SIDE_COUNT]) {
-    Alignment *alignment = &differ->alignment;
+static bool add_aligned_rows(DiffBuilder *builder, const Part parts[SIDE_COUNT]) {
+    Alignment *alignment = &builder->alignment;
     uint32_t ends[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        shape_fill(&alignment->shapes[side], parts[side], differ->convention);
+        shape_fill(&alignment->shapes[side], parts[side], builder->convention);
         ends[side] = (uint32_t)alignment->shapes[side].order.count;
-        differ->slots[side] = 0;
+        builder->slots[side] = 0;
     }
     if (!alignment_find(alignment) ||
-        (differ->convention && !alignment_check_registers(alignment, differ->convention)))
+        (builder->convention && !alignment_check_registers(alignment, builder->convention)))
         return false;
     for (size_t i = 0; i < alignment->steps.count; i++)
-        add_step_rows(differ, &alignment->steps.items[i]);
-    add_ignored_rows(differ, ends);
+        add_step_rows(builder, &alignment->steps.items[i]);
+    add_ignored_rows(builder, ends);
     return true;
 }
 
@@ -85,8 +85,8 @@ static Change describe_pair(const Diff *diff, Pair pair) {
     return change;
 }
 
-static bool add_pair(Differ *differ, Pair pair, const Task *task, Error *error) {
-    Diff *diff = differ->diff;
+static bool add_pair(DiffBuilder *builder, Pair pair, const Task *task, Error *error) {
+    Diff *diff = builder->diff;
     if (!array_push(&diff->changes, describe_pair(diff, pair))) return FAIL_NO_MEMORY(error);
     Part parts[SIDE_COUNT];
     bool are_ssa = diff->listings[BEFORE]->syntax == diff->listings[AFTER]->syntax;
@@ -97,7 +97,7 @@ static bool add_pair(Differ *differ, Pair pair, const Task *task, Error *error) 
         are_ssa &= is_present && listing_is_ssa(diff->listings[side]);
     }
     if (are_ssa && !diff_add_ssa_rows(diff, parts, task, error)) return false;
-    if ((!are_ssa && !add_aligned_rows(differ, parts)) || diff->failed)
+    if ((!are_ssa && !add_aligned_rows(builder, parts)) || diff->failed)
         return FAIL_NO_MEMORY(error);
     Change *change = array_last(&diff->changes);
     if (change->kind == STRATA_ROW_SAME && change->changed + change->removed + change->added)
@@ -111,15 +111,15 @@ static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const strata_
     copy_sized_struct(&options, sizeof options, given);
     Syntax syntax = diff->listings[BEFORE]->syntax;
     Convention convention = {0};
-    Differ differ = {.diff = diff};
+    DiffBuilder builder = {.diff = diff};
     if (options.ignore_registers && syntax_has_registers(syntax) &&
         syntax == diff->listings[AFTER]->syntax)
-        differ.convention = &convention;
+        builder.convention = &convention;
     bool added =
-        !differ.convention || convention_init(&convention, syntax) || FAIL_NO_MEMORY(error);
-    for (size_t i = 0; added && i < count; i++) added = add_pair(&differ, pairs[i], task, error);
+        !builder.convention || convention_init(&convention, syntax) || FAIL_NO_MEMORY(error);
+    for (size_t i = 0; added && i < count; i++) added = add_pair(&builder, pairs[i], task, error);
     convention_deinit(&convention);
-    alignment_deinit(&differ.alignment);
+    alignment_deinit(&builder.alignment);
     return added;
 }
 
@@ -137,9 +137,9 @@ Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs
 typedef struct {
     ARRAY(Candidate) candidates;
     ARRAY(uint32_t) sections;
-} Roster;
+} FunctionTable;
 
-static bool fill_roster(Roster *roster, const Listing *listing) {
+static bool fill_table(FunctionTable *table, const Listing *listing) {
     Shape shape = {0};
     for (uint32_t i = 0; i < listing->sections.count && !shape.failed; i = shape.part.end_section) {
         const Section *section = &listing->sections.items[i];
@@ -148,24 +148,23 @@ static bool fill_roster(Roster *roster, const Listing *listing) {
                                position ? position->file : NULL,
                                shape_digest(&shape, part_at(listing, i))};
         shape.failed |=
-            !array_push(&roster->candidates, candidate) || !array_push(&roster->sections, i);
+            !array_push(&table->candidates, candidate) || !array_push(&table->sections, i);
     }
     shape_deinit(&shape);
     return !shape.failed;
 }
 
 /* A lone function may have been renamed, or inlined into another, so it needs no name to pair. */
-static bool pair_sections(const Roster rosters[SIDE_COUNT], Pairs *pairs) {
+static bool pair_sections(const FunctionTable tables[SIDE_COUNT], Pairs *pairs) {
     Candidates sides[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        sides[side] = (Candidates){rosters[side].candidates.items, rosters[side].candidates.count};
+        sides[side] = (Candidates){tables[side].candidates.items, tables[side].candidates.count};
     if (sides[BEFORE].count == 1 && sides[AFTER].count == 1) return array_push(pairs, (Pair){0});
     if (!pair_functions(sides, pairs)) return false;
     for (size_t i = 0; i < pairs->count; i++) {
         for (size_t side = 0; side < SIDE_COUNT; side++) {
             uint32_t *index = &pairs->items[i].indexes[side];
-            if (*index < rosters[side].sections.count)
-                *index = rosters[side].sections.items[*index];
+            if (*index < tables[side].sections.count) *index = tables[side].sections.items[*index];
         }
     }
     return true;
@@ -174,17 +173,17 @@ static bool pair_sections(const Roster rosters[SIDE_COUNT], Pairs *pairs) {
 strata_diff *strata_diff_create(const strata_listing *before, const strata_listing *after,
                                 const strata_diff_options *options, const strata_task *task,
                                 strata_error *error) {
-    Roster rosters[SIDE_COUNT] = {0};
+    FunctionTable tables[SIDE_COUNT] = {0};
     Pairs pairs = {0};
     Diff *diff = NULL;
-    if (fill_roster(&rosters[BEFORE], before) && fill_roster(&rosters[AFTER], after) &&
-        pair_sections(rosters, &pairs))
+    if (fill_table(&tables[BEFORE], before) && fill_table(&tables[AFTER], after) &&
+        pair_sections(tables, &pairs))
         diff = diff_create(before, after, pairs.items, pairs.count, options, task, error);
     else error_set_no_memory(error);
     array_deinit(&pairs);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        array_deinit(&rosters[side].candidates);
-        array_deinit(&rosters[side].sections);
+        array_deinit(&tables[side].candidates);
+        array_deinit(&tables[side].sections);
     }
     return diff;
 }

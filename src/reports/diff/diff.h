@@ -7,17 +7,17 @@
 #include <strata/compare.h>
 
 typedef struct strata_diff Diff;
-typedef strata_diff_row Row;
+typedef strata_diff_row DiffRow;
 typedef strata_change Change;
 
 struct strata_diff {
     const Listing *listings[SIDE_COUNT];
-    ARRAY(Row) rows;
+    ARRAY(DiffRow) rows;
     ARRAY(Change) changes;
     bool failed; /* memory ran out */
 };
 
-static inline uint32_t row_line(const Row *row, size_t side) {
+static inline uint32_t row_line(const DiffRow *row, size_t side) {
     return side == BEFORE ? row->before : row->after;
 }
 

@@ -44,7 +44,7 @@ void render_diff_json(DiffRenderer *renderer, const Diff *diff) {
         begin_change(out, change, i == 0);
         buffer_puts(out, ",\"rows\":[");
         for (uint32_t k = 0; k < change->row_count && renderer_continue(&renderer->renderer); k++) {
-            const Row *row = &diff->rows.items[change->first_row + k];
+            const DiffRow *row = &diff->rows.items[change->first_row + k];
             buffer_printf(out, "%s\n{\"kind\":\"%s\"", k ? "," : "", row_kind_name(row->kind));
             put_line(out, "before", diff->listings[BEFORE], row->before);
             put_line(out, "after", diff->listings[AFTER], row->after);

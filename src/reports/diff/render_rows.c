@@ -18,10 +18,10 @@ typedef struct {
     Buffer cells[SIDE_COUNT];
     size_t column; /* the width of each side; 0 if they are not side by side */
     const Position *shown_position;
-} Page;
+} DiffPrinter;
 
-static void put_painted(Page *page, const char *color, Str text) {
-    paint(page->out, page->renderer->options.color && text.size ? color : NULL, text);
+static void put_painted(DiffPrinter *printer, const char *color, Str text) {
+    paint(printer->out, printer->renderer->options.color && text.size ? color : NULL, text);
 }
 
 static void append_encoding(Buffer *cell, const Listing *listing, const Line *line) {
@@ -48,9 +48,9 @@ static void append_notes(Buffer *cell, const Listing *listing, uint32_t line) {
     }
 }
 
-static Str fill_cell(Page *page, const Row *row, size_t side) {
-    const Listing *listing = page->diff->listings[side];
-    Buffer *cell = &page->cells[side];
+static Str fill_cell(DiffPrinter *printer, const DiffRow *row, size_t side) {
+    const Listing *listing = printer->diff->listings[side];
+    Buffer *cell = &printer->cells[side];
     cell->size = 0;
     if (row_line(row, side) == STRATA_NONE) return (Str){0};
     const Line *line = &listing->lines.items[row_line(row, side)];
@@ -67,12 +67,12 @@ static Str fill_cell(Page *page, const Row *row, size_t side) {
     return buffer_view(cell);
 }
 
-static const char *color_of(const Row *row, size_t side) {
+static const char *color_of(const DiffRow *row, size_t side) {
     if (row->kind == STRATA_ROW_SAME) return NULL;
     return side == BEFORE ? COLOR_REMOVED : COLOR_ADDED;
 }
 
-static Str sign_of(const Row *row, size_t side) {
+static Str sign_of(const DiffRow *row, size_t side) {
     if (row->kind == STRATA_ROW_SAME || row_line(row, side) == STRATA_NONE) return STR("  ");
     return side == BEFORE ? STR("- ") : STR("+ ");
 }
@@ -88,127 +88,128 @@ static Str take_fitting(Str *cell, size_t width) {
     return piece;
 }
 
-static void put_side_by_side(Page *page, const Row *row) {
-    Str cells[] = {fill_cell(page, row, BEFORE), fill_cell(page, row, AFTER)};
+static void put_side_by_side(DiffPrinter *printer, const DiffRow *row) {
+    Str cells[] = {fill_cell(printer, row, BEFORE), fill_cell(printer, row, AFTER)};
     for (bool is_first = true; is_first || cells[BEFORE].size || cells[AFTER].size;
          is_first = false) {
         for (size_t side = 0; side < SIDE_COUNT; side++) {
-            Str piece = take_fitting(&cells[side], page->column - 2);
-            put_painted(page, color_of(row, side), is_first ? sign_of(row, side) : STR("  "));
-            put_painted(page, color_of(row, side), piece);
+            Str piece = take_fitting(&cells[side], printer->column - 2);
+            put_painted(printer, color_of(row, side), is_first ? sign_of(row, side) : STR("  "));
+            put_painted(printer, color_of(row, side), piece);
             if (side == AFTER) break;
-            buffer_repeat(page->out, ' ',
-                          page->column - 2 - MIN(text_width(piece), page->column - 2));
-            put_painted(page, COLOR_FAINT, STR(" │"));
-            buffer_char(page->out, ' ');
+            buffer_repeat(printer->out, ' ',
+                          printer->column - 2 - MIN(text_width(piece), printer->column - 2));
+            put_painted(printer, COLOR_FAINT, STR(" │"));
+            buffer_char(printer->out, ' ');
         }
-        paint_end_row(page->out);
+        paint_end_row(printer->out);
     }
 }
 
-static void put_cell(Page *page, Str cell, Str sign, const char *color) {
+static void put_cell(DiffPrinter *printer, Str cell, Str sign, const char *color) {
     do {
-        put_painted(page, color, sign);
-        put_painted(page, color, str_cut(&cell, '\n'));
-        paint_end_row(page->out);
+        put_painted(printer, color, sign);
+        put_painted(printer, color, str_cut(&cell, '\n'));
+        paint_end_row(printer->out);
     } while (cell.size);
 }
 
 /* Notes are no part of the code, but where they differ they explain it: float 1.5, float 2.5. */
-static void put_common_row(Page *page, const Row *row) {
-    Str notes[] = {fill_cell(page, row, BEFORE), fill_cell(page, row, AFTER)};
+static void put_common_row(DiffPrinter *printer, const DiffRow *row) {
+    Str notes[] = {fill_cell(printer, row, BEFORE), fill_cell(printer, row, AFTER)};
     str_cut(&notes[BEFORE], '\n');
-    put_cell(page, str_cut(&notes[AFTER], '\n'), STR("  "), NULL);
+    put_cell(printer, str_cut(&notes[AFTER], '\n'), STR("  "), NULL);
     bool are_equal = str_equal(notes[BEFORE], notes[AFTER]);
     for (size_t side = are_equal; side < SIDE_COUNT; side++) {
         for (Str note; str_next_line(&notes[side], &note);) {
             str_consume(&note, "    ; ");
-            put_painted(page, COLOR_FAINT, STR("      ; "));
+            put_painted(printer, COLOR_FAINT, STR("      ; "));
             if (!are_equal)
-                put_painted(page, COLOR_FAINT, side == BEFORE ? STR("before: ") : STR("after: "));
-            put_cell(page, note, (Str){0}, COLOR_FAINT);
+                put_painted(printer, COLOR_FAINT,
+                            side == BEFORE ? STR("before: ") : STR("after: "));
+            put_cell(printer, note, (Str){0}, COLOR_FAINT);
         }
     }
 }
 
-static bool is_common(const Row *row) {
+static bool is_common(const DiffRow *row) {
     return row->kind == STRATA_ROW_SAME && row->before != STRATA_NONE && row->after != STRATA_NONE;
 }
 
 /* Where a row came from. */
-static void put_source(Page *page, const Row *row) {
+static void put_source(DiffPrinter *printer, const DiffRow *row) {
     size_t side = row->after == STRATA_NONE ? BEFORE : AFTER;
-    const Listing *listing = page->diff->listings[side];
+    const Listing *listing = printer->diff->listings[side];
     const Line *line = &listing->lines.items[row_line(row, side)];
     const Position *position = strata_listing_position(listing, line->position);
     if (!position || !position->line || listing->plain || line->kind == STRATA_LINE_SOURCE ||
-        positions_share_line(page->shown_position, position))
+        positions_share_line(printer->shown_position, position))
         return;
-    page->shown_position = position;
-    Buffer *cell = &page->cells[side];
+    printer->shown_position = position;
+    Buffer *cell = &printer->cells[side];
     cell->size = 0;
     source_append_shown(cell, path_name(str_of(position->file)), 0);
     buffer_printf(cell, ":%u", position->line);
     Str text;
-    if (source_line(&page->renderer->renderer.sources, position->file, position->line, &text)) {
+    if (source_line(&printer->renderer->renderer.sources, position->file, position->line, &text)) {
         buffer_puts(cell, "  ");
         source_append_shown(cell, str_trim(text), 0);
     }
     text = buffer_view(cell);
-    put_cell(page, take_fitting(&text, MAX_SOURCE_WIDTH), STR("    ; "), COLOR_FAINT);
+    put_cell(printer, take_fitting(&text, MAX_SOURCE_WIDTH), STR("    ; "), COLOR_FAINT);
 }
 
 /* Among changes, a label that only one side has takes that side's sign. */
-static void put_half(Page *page, Row row, size_t side, bool is_among_changes) {
+static void put_half(DiffPrinter *printer, DiffRow row, size_t side, bool is_among_changes) {
     if (row_line(&row, side) == STRATA_NONE) return;
     if (is_among_changes) row.kind = STRATA_ROW_CHANGED;
-    put_cell(page, fill_cell(page, &row, side), sign_of(&row, side), color_of(&row, side));
+    put_cell(printer, fill_cell(printer, &row, side), sign_of(&row, side), color_of(&row, side));
 }
 
 /* Rows with no line in common. */
-static void put_run(Page *page, const Row *first, const Row *end) {
-    const Row *change = first;
+static void put_run(DiffPrinter *printer, const DiffRow *first, const DiffRow *end) {
+    const DiffRow *change = first;
     while (change < end && change->kind == STRATA_ROW_SAME) change++;
     bool has_changes = change < end;
-    if (has_changes) put_source(page, change);
-    for (size_t side = 0; side < (page->column ? 1 : SIDE_COUNT); side++) {
-        for (const Row *row = first; row < end && renderer_continue(&page->renderer->renderer);
-             row++) {
-            if (page->column) put_side_by_side(page, row);
-            else put_half(page, *row, side, has_changes);
+    if (has_changes) put_source(printer, change);
+    for (size_t side = 0; side < (printer->column ? 1 : SIDE_COUNT); side++) {
+        for (const DiffRow *row = first;
+             row < end && renderer_continue(&printer->renderer->renderer); row++) {
+            if (printer->column) put_side_by_side(printer, row);
+            else put_half(printer, *row, side, has_changes);
         }
     }
 }
 
-static void put_rows(Page *page, const Row *row, const Row *end) {
-    while (row < end && renderer_continue(&page->renderer->renderer)) {
-        const Row *first = row;
+static void put_rows(DiffPrinter *printer, const DiffRow *row, const DiffRow *end) {
+    while (row < end && renderer_continue(&printer->renderer->renderer)) {
+        const DiffRow *first = row;
         while (row < end && !is_common(row)) row++;
-        if (row > first) put_run(page, first, row);
-        else (page->column ? put_side_by_side : put_common_row)(page, row++);
+        if (row > first) put_run(printer, first, row);
+        else (printer->column ? put_side_by_side : put_common_row)(printer, row++);
     }
 }
 
-static void put_gap(Page *page, size_t count) {
-    Buffer *cell = &page->cells[BEFORE];
+static void put_gap(DiffPrinter *printer, size_t count) {
+    Buffer *cell = &printer->cells[BEFORE];
     cell->size = 0;
     buffer_printf(cell, "⋮ %zu lines the same", count);
-    put_cell(page, buffer_view(cell), STR("    "), COLOR_FAINT);
-    page->shown_position = NULL;
+    put_cell(printer, buffer_view(cell), STR("    "), COLOR_FAINT);
+    printer->shown_position = NULL;
 }
 
 /* The usual half of the screen, or less if no line needs that much. */
-static size_t choose_column(Page *page, const Row *rows, size_t count) {
-    size_t width = page->renderer->options.width, widest = LEAST_COLUMN;
+static size_t choose_column(DiffPrinter *printer, const DiffRow *rows, size_t count) {
+    size_t width = printer->renderer->options.width, widest = LEAST_COLUMN;
     if (width == 0) return 0;
     for (size_t i = 0; i < count; i++)
         for (size_t side = 0; side < SIDE_COUNT; side++)
-            for (Str cell = fill_cell(page, &rows[i], side), line; str_next_line(&cell, &line);)
+            for (Str cell = fill_cell(printer, &rows[i], side), line; str_next_line(&cell, &line);)
                 widest = MAX(widest, 2 + text_width(line));
     return MIN(widest, (MAX(width, 2 * LEAST_COLUMN + 3) - 3) / 2);
 }
 
-static bool repeats_title(const Diff *diff, const Change *change, const Row *row) {
+static bool repeats_title(const Diff *diff, const Change *change, const DiffRow *row) {
     if (!is_common(row) || !change->name) return false;
     Str text = listing_text(diff->listings[AFTER], &diff->listings[AFTER]->lines.items[row->after]);
     return str_consume(&text, change->name) && str_is(text, ":");
@@ -216,22 +217,22 @@ static bool repeats_title(const Diff *diff, const Change *change, const Row *row
 
 void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change) {
     if (change->row_count == 0) return;
-    Page page = {renderer, diff, .out = &renderer->renderer.out};
-    const Row *rows = diff->rows.items + change->first_row;
+    DiffPrinter printer = {renderer, diff, .out = &renderer->renderer.out};
+    const DiffRow *rows = diff->rows.items + change->first_row;
     size_t count = change->row_count, shown = 0;
     if (repeats_title(diff, change, rows)) rows++, count--;
-    page.column = choose_column(&page, rows, count);
+    printer.column = choose_column(&printer, rows, count);
     for (size_t start = 0, end; start < count && !renderer->options.whole; start = end + 1) {
         for (end = start; end < count && rows[end].kind == STRATA_ROW_SAME;) end++;
         size_t lead = start ? CONTEXT_ROWS : 0, trail = end < count ? CONTEXT_ROWS : 0;
         if (end - start < lead + LEAST_GAP + trail) continue;
-        put_rows(&page, rows + shown, rows + start + lead);
-        put_gap(&page, end - start - lead - trail);
+        put_rows(&printer, rows + shown, rows + start + lead);
+        put_gap(&printer, end - start - lead - trail);
         shown = end - trail;
     }
-    put_rows(&page, rows + shown, rows + count);
+    put_rows(&printer, rows + shown, rows + count);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        page.out->failed |= page.cells[side].failed;
-        buffer_deinit(&page.cells[side]);
+        printer.out->failed |= printer.cells[side].failed;
+        buffer_deinit(&printer.cells[side]);
     }
 }

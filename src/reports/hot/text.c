@@ -2,10 +2,11 @@
 #include "analysis/summary.h"
 #include "base/path.h"
 #include "names/names.h"
-#include "render/page.h"
+#include "render/terminal.h"
 #include "reports/hot/report.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <unistd.h>
 
 /* A longer name loses its parameters, and a longer path its first folders. */
@@ -27,7 +28,10 @@ typedef struct {
 
 typedef struct {
     HotReport *report;
-    Page page;
+    Terminal terminal;
+    char folder[PATH_MAX]; /* the current one, which paths are shown from */
+    Buffer scratch;
+    Arena arena;
     ARRAY(Row) rows;
     uint32_t wrappers; /* inlined functions that have been left out */
 } Table;
@@ -35,15 +39,14 @@ typedef struct {
 /* Fills in a row, or is false past the last. */
 typedef bool RowMaker(Table *table, uint32_t index, Row *row);
 
-/* What has been put together in the page's scratch buffer, made safe to show. */
+/* What has been put together in the table's scratch buffer, made safe to show. */
 static const char *take_cell(Table *table) {
-    Page *page = &table->page;
     Buffer shown = {0};
-    source_append_shown(&shown, buffer_view(&page->scratch), 0);
-    const char *cell = arena_text(&page->arena, buffer_view(&shown));
-    page->arena.failed |= shown.failed;
+    source_append_shown(&shown, buffer_view(&table->scratch), 0);
+    const char *cell = arena_text(&table->arena, buffer_view(&shown));
+    table->arena.failed |= shown.failed;
     buffer_deinit(&shown);
-    page->scratch.size = 0;
+    table->scratch.size = 0;
     return cell;
 }
 
@@ -58,13 +61,13 @@ static void append_function(Buffer *out, const char *name, const char *symbol) {
 }
 
 static const char *name_cell(Table *table, const strata_hot_function *function) {
-    append_function(&table->page.scratch, function->name, function->linkage_name);
+    append_function(&table->scratch, function->name, function->linkage_name);
     return take_cell(table);
 }
 
 static const char *place_cell(Table *table, const char *file, uint32_t line) {
-    Buffer *out = &table->page.scratch;
-    Str whole = path_from_folder(str_of(file), str_of(table->page.folder)), path = whole;
+    Buffer *out = &table->scratch;
+    Str whole = path_from_folder(str_of(file), str_of(table->folder)), path = whole;
     while (path.size > MAX_PATH_WIDTH && str_contains(path, "/")) str_cut(&path, '/');
     if (path.size < whole.size) buffer_puts(out, "…/");
     buffer_str(out, path);
@@ -77,7 +80,7 @@ static bool make_function_row(Table *table, const strata_hot_function *function,
     *row = (Row){.share = function->share, .total = function->total_share};
     row->cells[CELL_NAME] = name_cell(table, function);
     row->cells[CELL_PLACE] = place_cell(table, function->file, function->line);
-    Buffer *rest = &table->page.scratch;
+    Buffer *rest = &table->scratch;
     if (function->host) {
         row->name_color = COLOR_INLINED;
         buffer_puts(rest, "in ");
@@ -120,8 +123,8 @@ static bool line_row(Table *table, uint32_t index, Row *row) {
     text = str_trim(text);
     size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
     while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
-    buffer_str(&table->page.scratch, str_take(text, size));
-    if (size < text.size) buffer_puts(&table->page.scratch, "…");
+    buffer_str(&table->scratch, str_take(text, size));
+    if (size < text.size) buffer_puts(&table->scratch, "…");
     row->cells[CELL_REST] = take_cell(table);
     return true;
 }
@@ -129,7 +132,7 @@ static bool line_row(Table *table, uint32_t index, Row *row) {
 static bool loop_row(Table *table, uint32_t index, Row *row) {
     const strata_hot_loop *loop = strata_hot_loops_at(table->report->options.loops, index);
     if (!loop) return false;
-    Buffer *cell = &table->page.scratch;
+    Buffer *cell = &table->scratch;
     *row = (Row){loop->own_share, loop->share, .loop = loop};
     if (loop->inlined) {
         append_function(cell, loop->inlined, loop->inlined_linkage_name);
@@ -144,84 +147,86 @@ static bool loop_row(Table *table, uint32_t index, Row *row) {
     return true;
 }
 
-static void put_share(Page *page, double share) {
-    buffer_repeat(page->out, ' ', (size_t)(share < 99.995) + (share < 9.995));
-    page_put_share(page, share);
-    buffer_puts(page->out, "  ");
+static void put_share(Terminal *terminal, double share) {
+    buffer_repeat(terminal->out, ' ', (size_t)(share < 99.995) + (share < 9.995));
+    terminal_put_share(terminal, share);
+    buffer_puts(terminal->out, "  ");
 }
 
-static void put_remark(Page *page, const strata_hot_loop *loop, size_t indent) {
+static void put_remark(Terminal *terminal, const strata_hot_loop *loop, size_t indent) {
     if (!loop || !loop->remark) return;
-    buffer_repeat(page->out, ' ', indent);
-    page_paint(page, palette_note(loop->remark_kind), str_of(note_kind_name(loop->remark_kind)));
-    buffer_puts(page->out, ": ");
-    source_append_shown(page->out, str_of(loop->remark), 0);
+    buffer_repeat(terminal->out, ' ', indent);
+    terminal_paint(terminal, palette_note(loop->remark_kind),
+                   str_of(note_kind_name(loop->remark_kind)));
+    buffer_puts(terminal->out, ": ");
+    source_append_shown(terminal->out, str_of(loop->remark), 0);
     if (loop->remark_kind == STRATA_NOTE_PASSED && loop->kind == STRATA_LOOP_SCALAR)
-        buffer_puts(page->out, " (but this code has no packed arithmetic)");
-    page_end_row(page);
+        buffer_puts(terminal->out, " (but this code has no packed arithmetic)");
+    terminal_end_row(terminal);
 }
 
-static void put_row(Page *page, const Row *row, const size_t *widths, bool has_totals) {
-    put_share(page, row->share);
-    if (has_totals) put_share(page, row->total);
+static void put_row(Terminal *terminal, const Row *row, const size_t *widths, bool has_totals) {
+    put_share(terminal, row->share);
+    if (has_totals) put_share(terminal, row->total);
     const char *colors[CELL_COUNT] = {row->name_color, COLOR_PLACE, row->loop ? COLOR_LOOP : NULL};
     for (size_t i = 0; i < CELL_COUNT; i++) {
         Str cell = str_of(row->cells[i]);
-        if (cell.size) page_paint(page, colors[i], cell);
+        if (cell.size) terminal_paint(terminal, colors[i], cell);
         if (widths[i])
-            buffer_repeat(page->out, ' ', widths[i] - MIN(widths[i], text_width(cell)) + 2);
+            buffer_repeat(terminal->out, ' ', widths[i] - MIN(widths[i], text_width(cell)) + 2);
     }
-    page_end_row(page);
-    put_remark(page, row->loop, (SHARE_WIDTH + 2) * (has_totals ? 2 : 1) + 2);
+    terminal_end_row(terminal);
+    put_remark(terminal, row->loop, (SHARE_WIDTH + 2) * (has_totals ? 2 : 1) + 2);
 }
 
 /* A column of totals is there only if some row's differs from its share. */
 static void put_table(Table *table, const char *title, RowMaker *make_row) {
-    Page *page = &table->page;
+    Terminal *terminal = &table->terminal;
     size_t widths[CELL_COUNT] = {0};
     bool has_totals = false;
     table->rows.count = 0;
     Row row;
     for (uint32_t i = 0; i < table->report->options.limit && make_row(table, i, &row); i++) {
-        page->arena.failed |= !array_push(&table->rows, row);
+        table->arena.failed |= !array_push(&table->rows, row);
         has_totals |= row.total > row.share + 0.005;
         for (size_t cell = 0; cell < CELL_REST; cell++)
             widths[cell] =
                 MAX(widths[cell], MIN(text_width(str_of(row.cells[cell])), MAX_CELL_WIDTH));
     }
     if (table->rows.count == 0) return;
-    page_end_row(page);
-    page_paint(page, COLOR_FAINT, has_totals ? STR("  share    total  ") : STR("  share  "));
-    page_paint(page, COLOR_HEADING, str_of(title));
-    page_end_row(page);
-    for (size_t i = 0; i < table->rows.count && renderer_continue(page->renderer); i++)
-        put_row(page, &table->rows.items[i], widths, has_totals);
+    terminal_end_row(terminal);
+    terminal_paint(terminal, COLOR_FAINT,
+                   has_totals ? STR("  share    total  ") : STR("  share  "));
+    terminal_paint(terminal, COLOR_HEADING, str_of(title));
+    terminal_end_row(terminal);
+    for (size_t i = 0; i < table->rows.count && renderer_continue(terminal->renderer); i++)
+        put_row(terminal, &table->rows.items[i], widths, has_totals);
 }
 
-static void put_events(Page *page, const Profile *profile) {
+static void put_events(Terminal *terminal, const Profile *profile) {
     const strata_event *events = profile->events.items;
-    buffer_printf(page->out, "%" PRIu64 " sample%s of ", events[0].samples,
+    buffer_printf(terminal->out, "%" PRIu64 " sample%s of ", events[0].samples,
                   events[0].samples == 1 ? "" : "s");
-    page_put_escaped(page, COLOR_HEADING, str_of(events[0].name));
+    terminal_put_escaped(terminal, COLOR_HEADING, str_of(events[0].name));
     for (size_t i = 1; i < profile->events.count; i++) {
-        buffer_puts(page->out, i == 1 ? "; --event can also choose " : ", ");
-        source_append_shown(page->out, str_of(events[i].name), 0);
+        buffer_puts(terminal->out, i == 1 ? "; --event can also choose " : ", ");
+        source_append_shown(terminal->out, str_of(events[i].name), 0);
     }
-    page_end_row(page);
+    terminal_end_row(terminal);
 }
 
 void hot_report_text(HotReport *report) {
     Renderer *renderer = &report->renderer;
     Table table = {report,
-                   .page = {renderer, .out = &renderer->out, .color = report->options.color}};
-    if (!getcwd(table.page.folder, sizeof table.page.folder)) table.page.folder[0] = '\0';
-    put_events(&table.page, report->profile);
+                   .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
+    if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
+    put_events(&table.terminal, report->profile);
     put_table(&table, "Functions", function_row);
     put_table(&table, "Inlined functions", inlined_row);
     put_table(&table, "Lines", line_row);
     put_table(&table, "Loops", loop_row);
-    renderer->out.failed |= table.page.arena.failed || table.page.scratch.failed;
-    arena_deinit(&table.page.arena);
-    buffer_deinit(&table.page.scratch);
+    renderer->out.failed |= table.arena.failed || table.scratch.failed;
+    arena_deinit(&table.arena);
+    buffer_deinit(&table.scratch);
     array_deinit(&table.rows);
 }

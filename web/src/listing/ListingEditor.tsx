@@ -1,4 +1,4 @@
-/** One sheet in an editor, and where it scrolls to. */
+/** One listing in an editor, and where it scrolls to. */
 import { Text } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import { useSignalEffect } from "@preact/signals";
@@ -11,9 +11,9 @@ import { arrows } from "./arrows";
 import { folds, unfoldRow } from "./folds";
 import { links } from "./links";
 import { changeGutter, loopGutter, sourceLineGutter } from "./margins";
+import type { Listing } from "./model";
 import { paint } from "./paint";
 import { currentMatch, matches, matchRequests } from "./search";
-import type { Sheet } from "./sheet";
 
 /** The editors on the page, for the keyboard and for scrolling in step. */
 export const editors: { before?: EditorView; after?: EditorView } = {};
@@ -21,17 +21,17 @@ export const editors: { before?: EditorView; after?: EditorView } = {};
 /** Where each function and view was left. */
 const scrollPlaces = new Map<string, editor.ScrollPlace>();
 
-function stateOf(sheet: Sheet, label: string) {
-  const doc = Text.of(sheet.text.slice(0, -1).split("\n"));
+function stateOf(listing: Listing, label: string) {
+  const doc = Text.of(listing.text.slice(0, -1).split("\n"));
   return editor.readOnlyState(doc, label, [
-    heatGutter(sheet.shares),
-    changeGutter(sheet),
-    sourceLineGutter(sheet),
-    loopGutter(sheet),
-    arrows(sheet),
-    folds(sheet),
-    paint(sheet),
-    links(sheet),
+    heatGutter(listing.shares),
+    changeGutter(listing),
+    sourceLineGutter(listing),
+    loopGutter(listing),
+    arrows(listing),
+    folds(listing),
+    paint(listing),
+    links(listing),
   ]);
 }
 
@@ -45,15 +45,15 @@ function revealRow(view: EditorView, row: number): void {
 }
 
 interface Props {
-  sheet: Sheet;
+  listing: Listing;
   side: "before" | "after";
   /** Which function and view it is. While that stays the same, so does the scrolling. */
   subject: string;
 }
 
-export function ListingEditor({ sheet, side, subject }: Props) {
+export function ListingEditor({ listing, side, subject }: Props) {
   const { host, view } = editor.useEditor();
-  const last = useRef<{ sheet: Sheet; subject: string }>();
+  const last = useRef<{ listing: Listing; subject: string }>();
 
   useLayoutEffect(() => {
     const current = view.current;
@@ -61,18 +61,18 @@ export function ListingEditor({ sheet, side, subject }: Props) {
     if (last.current) scrollPlaces.set(last.current.subject, editor.scrollPlaceOf(current));
     const stays = last.current?.subject === subject || isReturning;
     const place = stays ? scrollPlaces.get(subject) : undefined;
-    const landing = sheet.landing;
-    last.current = { sheet, subject };
+    const landing = listing.landing;
+    last.current = { listing, subject };
     editors[side] = current;
-    current.setState(stateOf(sheet, side === "before" ? "Listing before" : "Listing"));
+    current.setState(stateOf(listing, side === "before" ? "Listing before" : "Listing"));
     if (!place && landing !== undefined) revealRow(current, landing);
     else editor.scrollToPlace(current, place ?? editor.TOP);
     return () => delete editors[side];
-  }, [sheet, subject, side]);
+  }, [listing, subject, side]);
 
   useSignalEffect(() => {
     const wanted = wantedRow.value;
-    if (view.current && wanted?.sheet === last.current?.sheet && wanted)
+    if (view.current && wanted?.listing === last.current?.listing && wanted)
       revealRow(view.current, wanted.row);
   });
 

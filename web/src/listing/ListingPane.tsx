@@ -2,7 +2,7 @@
 import { CompareBar } from "../panels/CompareBar";
 import { functions } from "../state/functions";
 import { input } from "../state/input";
-import { listing, problem, type Shown, shown } from "../state/listing";
+import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode, VIEWS, view } from "../state/options";
 import { navigate, route } from "../state/route";
 import { classes, sentence } from "../text";
@@ -65,20 +65,20 @@ function scrollInStep({ target }: Event): void {
     follower.scrollTop = leader.scrollTop;
 }
 
-function Sheets({ now }: { now: Shown }) {
+function ListingSides({ now }: { now: Shown }) {
   const subject = `${now.view} ${now.target}`;
   return (
     <div
       class={classes(
-        `sheets view-${now.view}`,
+        `listing-sides view-${now.view}`,
         mode.value === "coloured" && "is-coloured",
         now.before && "is-comparison",
         problem.value && "is-stale",
       )}
       onScrollCapture={scrollInStep}
     >
-      {now.before && <ListingEditor sheet={now.before} side="before" subject={subject} />}
-      <ListingEditor sheet={now.sheet} side="after" subject={subject} />
+      {now.before && <ListingEditor listing={now.before} side="before" subject={subject} />}
+      <ListingEditor listing={now.listing} side="after" subject={subject} />
       <SearchBar />
     </div>
   );
@@ -86,7 +86,7 @@ function Sheets({ now }: { now: Shown }) {
 
 function Placeholder() {
   const isCompiling = ["source", "project"].includes(input.data.value?.kind ?? "");
-  const waits = listing.busy.value || (functions.busy.value && !route.value.function);
+  const waits = listingResource.busy.value || (functions.busy.value && !route.value.function);
   if (problem.value) return null;
   if (waits) return <p class="hint is-centred">{isCompiling ? "Compiling…" : "Reading…"}</p>;
   const reason = functions.failure.value?.message;
@@ -95,14 +95,14 @@ function Placeholder() {
 
 export function ListingPane() {
   return (
-    <section class="pane listing-pane" aria-busy={listing.busy.value}>
+    <section class="pane listing-pane" aria-busy={listingResource.busy.value}>
       <header class="pane-header">
         <ViewTabs />
         <Button title="Search the listing (/)" icon="search" onClick={openSearch} />
       </header>
       {against.value && <CompareBar />}
       <Notices />
-      {shown.value ? <Sheets now={shown.value} /> : <Placeholder />}
+      {shown.value ? <ListingSides now={shown.value} /> : <Placeholder />}
     </section>
   );
 }

@@ -7,7 +7,7 @@ import { Cell, rowGutter } from "../editor/gutters";
 import { goToRow } from "../state/focus";
 import { classes } from "../text";
 import { type Arrow, Lanes } from "./lanes";
-import type { Sheet } from "./sheet";
+import type { Listing } from "./model";
 
 // In units of which a row is 20 high.
 const ROW = 20;
@@ -67,9 +67,9 @@ function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell 
   });
 }
 
-export function arrows(sheet: Sheet): Extension {
-  if (sheet.outline.branches.length === 0) return [];
-  const lanes = new Lanes(sheet);
+export function arrows(listing: Listing): Extension {
+  if (listing.outline.branches.length === 0) return [];
+  const lanes = new Lanes(listing);
   const width = TIP + lanes.count * LANE;
   const arrowOf = ({ target }: Event) => {
     const row = Number((target as Element).getAttribute("data-target") ?? -1);
@@ -83,7 +83,7 @@ export function arrows(sheet: Sheet): Extension {
   const follow = (view: EditorView, event: Event) => {
     const arrow = arrowOf(event);
     const isAtHead = rowOfEvent(view, event as MouseEvent) === arrow?.target;
-    if (arrow) goToRow(sheet, (isAtHead ? arrow.sources[0] : undefined) ?? arrow.target);
+    if (arrow) goToRow(listing, (isAtHead ? arrow.sources[0] : undefined) ?? arrow.target);
     return arrow !== undefined;
   };
   return [

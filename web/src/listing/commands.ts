@@ -6,7 +6,7 @@ import { shown } from "../state/listing";
 import { toggleAllFolds, toggleFold } from "./folds";
 import { editors } from "./ListingEditor";
 import { followRow } from "./links";
-import { entriesOf, type Sheet } from "./sheet";
+import { entriesOf, type Listing } from "./model";
 
 const NOTICE_MS = 1500;
 
@@ -14,11 +14,11 @@ function currentRow(): number {
   return cursor.value?.row ?? (editors.after ? scrollPlaceOf(editors.after).row - 1 : -1);
 }
 
-function goTo(choose: (sheet: Sheet) => number | undefined): void {
-  const sheet = shown.value?.sheet;
-  const row = sheet && choose(sheet);
-  if (sheet && row !== undefined)
-    goToRow(sheet, Math.min(Math.max(row, 0), sheet.outline.rows - 1));
+function goTo(choose: (listing: Listing) => number | undefined): void {
+  const listing = shown.value?.listing;
+  const row = listing && choose(listing);
+  if (listing && row !== undefined)
+    goToRow(listing, Math.min(Math.max(row, 0), listing.outline.rows - 1));
 }
 
 /** A fold is one step. */
@@ -31,26 +31,26 @@ export function moveCursor(step: 1 | -1): void {
 }
 
 export function goToEdge(edge: "first" | "last"): void {
-  goTo((sheet) => (edge === "first" ? 0 : sheet.outline.rows - 1));
+  goTo((listing) => (edge === "first" ? 0 : listing.outline.rows - 1));
 }
 
 /** The rows worth stepping between: where each change starts, or else each loop. */
-function landmarksOf({ outline, changes }: Sheet): number[] {
+function landmarksOf({ outline, changes }: Listing): number[] {
   if (changes.size) return [...changes.keys()].filter((row) => !changes.has(row - 1));
   return Array.from(entriesOf(outline.loops, 4), ([first]) => first);
 }
 
 export function goToLandmark(step: 1 | -1): void {
   const here = currentRow();
-  goTo((sheet) => {
-    const rows = landmarksOf(sheet);
+  goTo((listing) => {
+    const rows = landmarksOf(listing);
     if (step > 0) return rows.find((row) => row > here) ?? rows[0];
     return rows.findLast((row) => row < here) ?? rows.at(-1);
   });
 }
 
 export function followCursor(): void {
-  if (cursor.value) followRow(cursor.value.sheet, cursor.value.row);
+  if (cursor.value) followRow(cursor.value.listing, cursor.value.row);
 }
 
 export function foldAtCursor(): void {
@@ -62,7 +62,7 @@ export function foldAll(): void {
 }
 
 /** Both sides of a comparison, in columns as they are shown. */
-function sideBySide(before: Sheet, after: Sheet): string {
+function sideBySide(before: Listing, after: Listing): string {
   const left = before.text.split("\n").slice(0, -1);
   const right = after.text.split("\n");
   const width = left.reduce((most, text) => Math.max(most, text.length), 0);
@@ -77,9 +77,9 @@ export const copyNotice = signal<"Copied" | "Can't copy">();
 
 export async function copyListing(): Promise<void> {
   if (!shown.value) return;
-  const { sheet, before } = shown.value;
+  const { listing, before } = shown.value;
   copyNotice.value = await navigator.clipboard
-    .writeText(before ? sideBySide(before, sheet) : sheet.text)
+    .writeText(before ? sideBySide(before, listing) : listing.text)
     .then(
       () => "Copied" as const,
       () => "Can't copy" as const,

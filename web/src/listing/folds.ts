@@ -4,7 +4,7 @@ import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { rowAt } from "../editor/editor";
 import { element, rowGutter, textCell } from "../editor/gutters";
 import { counted } from "../text";
-import { entriesOf, type Sheet } from "./sheet";
+import { entriesOf, type Listing } from "./model";
 
 const PREVIEW_LENGTH = 40;
 
@@ -88,10 +88,10 @@ export function toggleAllFolds(view: EditorView): void {
   view.dispatch({ effects: setFolded.of(new Set(folded.size ? [] : blocks.keys())) });
 }
 
-export function folds(sheet: Sheet): Extension {
+export function folds(listing: Listing): Extension {
   const blocks = new Map<number, number>();
   const folded = new Set<number>();
-  for (const [first, last, startsFolded] of entriesOf(sheet.outline.folds, 3)) {
+  for (const [first, last, startsFolded] of entriesOf(listing.outline.folds, 3)) {
     blocks.set(first, last);
     if (startsFolded) folded.add(first);
   }

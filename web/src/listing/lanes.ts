@@ -1,6 +1,6 @@
 /** Lays branches out as arrows. All branches to a row share one, and short ones go innermost. */
 import { firstPassing } from "./bisect";
-import { entriesOf, type Sheet } from "./sheet";
+import { entriesOf, type Listing } from "./model";
 
 const MAX_LANES = 10;
 
@@ -21,7 +21,7 @@ export class Lanes {
   private readonly lanes: Arrow[][] = [];
   private readonly ends = new Map<number, Arrow[]>();
 
-  constructor({ outline: { branches, rows }, loopDepths }: Sheet) {
+  constructor({ outline: { branches, rows }, loopDepths }: Listing) {
     const byTarget = new Map<number, Arrow>();
     for (const [row, target] of entriesOf(branches, 2)) {
       const arrow = byTarget.get(target) ?? { target, sources: [], top: target, bottom: target };

@@ -7,7 +7,7 @@ import { element } from "../editor/gutters";
 import * as focus from "../state/focus";
 import { targetOfSymbol } from "../state/functions";
 import { navigate } from "../state/route";
-import type { Sheet } from "./sheet";
+import type { Listing } from "./model";
 
 /** How long the pointer rests on a row before the source scrolls to it. */
 const DWELL_MS = 450;
@@ -19,46 +19,53 @@ export const SIMD_KINDS: Record<string, string> = {
 };
 
 /** What a click on a span does, if it leads anywhere. A value's use only lights its group. */
-export function actionOf(sheet: Sheet, span: Span): (() => void) | undefined {
+export function actionOf(listing: Listing, span: Span): (() => void) | undefined {
   const { position, row, symbol, kind } = span;
   if (position !== undefined) {
-    const [place] = sheet.chainOf(position);
+    const [place] = listing.chainOf(position);
     return place && (() => focus.showInSource(place));
   }
-  if (row !== undefined && (kind === "label" || symbol)) return () => focus.goToRow(sheet, row);
+  if (row !== undefined && (kind === "label" || symbol)) return () => focus.goToRow(listing, row);
   if (!symbol || span.defines) return undefined;
-  const target = targetOfSymbol(symbol, sheet.home?.file);
+  const target = targetOfSymbol(symbol, listing.home?.file);
   return target ? () => navigate({ function: target }) : undefined;
 }
 
 /** Follows a row's branch or call. */
-export function followRow(sheet: Sheet, row: number): void {
-  const operands = sheet.spansAt(row).filter((span) => span.position === undefined);
-  operands.map((span) => actionOf(sheet, span)).find(Boolean)?.();
+export function followRow(listing: Listing, row: number): void {
+  const operands = listing.spansAt(row).filter((span) => span.position === undefined);
+  operands.map((span) => actionOf(listing, span)).find(Boolean)?.();
 }
 
-function spanOfEvent(sheet: Sheet, view: EditorView, { target }: Event): Span | undefined {
+function spanOfEvent(listing: Listing, view: EditorView, { target }: Event): Span | undefined {
   const token = (target as Element).closest<HTMLElement>("[data-span]");
   if (!token) return undefined;
-  return sheet.spansAt(rowAt(view, view.posAtDOM(token)))[Number(token.dataset.span)];
+  return listing.spansAt(rowAt(view, view.posAtDOM(token)))[Number(token.dataset.span)];
 }
 
-function onClick(sheet: Sheet, view: EditorView, event: MouseEvent): void {
+function onClick(listing: Listing, view: EditorView, event: MouseEvent): void {
   const row = rowOfEvent(view, event);
   const isDrag = event.detail === 1 && getSelection()?.isCollapsed === false;
   if (row === undefined || isDrag) return;
-  const span = spanOfEvent(sheet, view, event);
-  const action = span && actionOf(sheet, span);
-  focus.selectRow(sheet, row);
+  const span = spanOfEvent(listing, view, event);
+  const action = span && actionOf(listing, span);
+  focus.selectRow(listing, row);
   focus.selectedGroup.value = span?.group;
-  if (event.detail === 2 && span?.row !== undefined) focus.goToRow(sheet, span.row);
+  if (event.detail === 2 && span?.row !== undefined) focus.goToRow(listing, span.row);
   else action?.();
 }
 
-function tooltipAt(sheet: Sheet, view: EditorView, position: number, side: number): Tooltip | null {
+function tooltipAt(
+  listing: Listing,
+  view: EditorView,
+  position: number,
+  side: number,
+): Tooltip | null {
   const line = view.state.doc.lineAt(position);
   const column = position - line.from - (side < 0 ? 1 : 0);
-  const span = sheet.spansAt(line.number - 1).find(({ from, to }) => from <= column && column < to);
+  const span = listing
+    .spansAt(line.number - 1)
+    .find(({ from, to }) => from <= column && column < to);
   const about = span && (span.about ?? SIMD_KINDS[span.kind]);
   if (!span || !about) return null;
   const dom = element("instruction-tip");
@@ -67,10 +74,10 @@ function tooltipAt(sheet: Sheet, view: EditorView, position: number, side: numbe
   return { pos: line.from + span.from, end: line.from + span.to, create: () => ({ dom }) };
 }
 
-export function links(sheet: Sheet): Extension {
+export function links(listing: Listing): Extension {
   let dwell: number | undefined;
   const point = (row: number | undefined) => {
-    const place = row === undefined ? undefined : sheet.placeIn(focus.sourceFile.peek(), row);
+    const place = row === undefined ? undefined : listing.placeIn(focus.sourceFile.peek(), row);
     focus.hover(place);
     clearTimeout(dwell);
     if (!place) return;
@@ -80,9 +87,9 @@ export function links(sheet: Sheet): Extension {
   };
   return [
     ViewPlugin.define(() => ({ destroy: () => clearTimeout(dwell) })),
-    hoverTooltip((view, position, side) => tooltipAt(sheet, view, position, side)),
+    hoverTooltip((view, position, side) => tooltipAt(listing, view, position, side)),
     EditorView.domEventHandlers({
-      click: (event, view) => onClick(sheet, view, event),
+      click: (event, view) => onClick(listing, view, event),
       mousemove: (event, view) => point(rowOfEvent(view, event)),
       mouseleave: () => point(undefined),
     }),

@@ -3,34 +3,34 @@ import type { Extension } from "@codemirror/state";
 import { lineOfRow } from "../editor/editor";
 import { rowGutter, textCell } from "../editor/gutters";
 import { sourceFile } from "../state/focus";
-import type { Sheet } from "./sheet";
+import type { Listing } from "./model";
 
 const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
 
 /** The source line at the start of each run of code, and a dot for what was asked for. */
-export function sourceLineGutter(sheet: Sheet): Extension {
-  if (sheet.outline.positions.length === 0 && sheet.marked.size === 0) return [];
+export function sourceLineGutter(listing: Listing): Extension {
+  if (listing.outline.positions.length === 0 && listing.marked.size === 0) return [];
   return rowGutter("source-line-gutter", (row) => {
-    if (sheet.marked.has(row)) return textCell("marked-sign", "●", "The code that was asked for");
-    const lineAt = (at: number) => sheet.placeIn(sourceFile.peek(), at)?.line;
+    if (listing.marked.has(row)) return textCell("marked-sign", "●", "The code that was asked for");
+    const lineAt = (at: number) => listing.placeIn(sourceFile.peek(), at)?.line;
     const line = lineAt(row);
     return line && line !== lineAt(row - 1) ? textCell("", String(line)) : undefined;
   });
 }
 
 /** A bar beside each loop, which is thicker where loops nest. */
-export function loopGutter(sheet: Sheet): Extension {
-  if (sheet.outline.loops.length === 0) return [];
+export function loopGutter(listing: Listing): Extension {
+  if (listing.outline.loops.length === 0) return [];
   return rowGutter("loop-gutter", (row) => {
-    const depth = Math.min(sheet.loopDepths[row] ?? 0, 3);
+    const depth = Math.min(listing.loopDepths[row] ?? 0, 3);
     return depth ? textCell(`loop-bar depth-${depth}`, "", "In a loop") : undefined;
   });
 }
 
-export function changeGutter(sheet: Sheet): Extension {
-  if (sheet.changes.size === 0) return [];
+export function changeGutter(listing: Listing): Extension {
+  if (listing.changes.size === 0) return [];
   return rowGutter("change-gutter", (row, _last, view) => {
-    const kind = lineOfRow(view, row).length ? sheet.changes.get(row)?.kind : undefined;
+    const kind = lineOfRow(view, row).length ? listing.changes.get(row)?.kind : undefined;
     return kind && textCell("change-sign", CHANGE_SIGNS[kind], kind);
   });
 }

@@ -9,58 +9,58 @@ import { shown } from "../state/listing";
 import { classes } from "../text";
 import { isEndOf, litArrow } from "./arrows";
 import { actionOf } from "./links";
+import type { Listing } from "./model";
 import { currentMatch, firstMatchAfter, matches } from "./search";
-import type { Sheet } from "./sheet";
 
 /** In a comparison, colour is for the changes. */
-function tintOf(sheet: Sheet, row: number): string | undefined {
-  const place = shown.peek()?.before ? undefined : sheet.placeIn(sourceFile.peek(), row);
-  return place && `tint tint-${sheet.tintsIn(place.file).get(place.line)}`;
+function tintOf(listing: Listing, row: number): string | undefined {
+  const place = shown.peek()?.before ? undefined : listing.placeIn(sourceFile.peek(), row);
+  return place && `tint tint-${listing.tintsIn(place.file).get(place.line)}`;
 }
 
-function rowClasses(sheet: Sheet, row: number, line: Line): string {
-  const change = sheet.changes.get(row);
+function rowClasses(listing: Listing, row: number, line: Line): string {
+  const change = listing.changes.get(row);
   return classes(
-    tintOf(sheet, row),
-    sheet.comesFrom(row, hoveredPlace.peek()) && "is-hovered",
-    sheet.comesFrom(row, selectedPlace.peek()) && "is-selected",
-    cursor.peek()?.sheet === sheet && cursor.peek()?.row === row && "is-cursor",
+    tintOf(listing, row),
+    listing.comesFrom(row, hoveredPlace.peek()) && "is-hovered",
+    listing.comesFrom(row, selectedPlace.peek()) && "is-selected",
+    cursor.peek()?.listing === listing && cursor.peek()?.row === row && "is-cursor",
     isEndOf(litArrow.peek(), row) && "is-arrow-end",
-    sheet.marked.has(row) && "is-marked",
+    listing.marked.has(row) && "is-marked",
     change && (line.length ? `is-different is-${change.kind}` : "is-gap"),
   );
 }
 
-function markOf(sheet: Sheet, span: Span, index: number): Decoration {
+function markOf(listing: Listing, span: Span, index: number): Decoration {
   const isSelected = span.group !== undefined && span.group === selectedGroup.peek();
   const className = classes(
     `token-${span.kind}`,
-    actionOf(sheet, span) && "is-link",
+    actionOf(listing, span) && "is-link",
     isSelected && (span.defines ? "is-related is-definition" : "is-related"),
   );
   return Decoration.mark({ class: className, attributes: { "data-span": String(index) } });
 }
 
-function paintRows(sheet: Sheet, view: EditorView) {
+function paintRows(listing: Listing, view: EditorView) {
   const ranges: Range<Decoration>[] = [];
   for (const line of drawnLines(view)) {
     const row = line.number - 1;
-    const reason = sheet.changes.get(row)?.reason;
+    const reason = listing.changes.get(row)?.reason;
     const attributes = reason ? { "data-reason": reason } : undefined;
     ranges.push(
-      Decoration.line({ class: rowClasses(sheet, row, line), attributes }).range(line.from),
+      Decoration.line({ class: rowClasses(listing, row, line), attributes }).range(line.from),
     );
-    sheet.spansAt(row).forEach((span, index) => {
+    listing.spansAt(row).forEach((span, index) => {
       const to = Math.min(span.to, line.length);
       if (span.from < to)
-        ranges.push(markOf(sheet, span, index).range(line.from + span.from, line.from + to));
+        ranges.push(markOf(listing, span, index).range(line.from + span.from, line.from + to));
     });
   }
   return Decoration.set(ranges, true);
 }
 
-function paintMatches(sheet: Sheet, view: EditorView) {
-  if (shown.peek()?.sheet !== sheet) return Decoration.none;
+function paintMatches(listing: Listing, view: EditorView) {
+  if (shown.peek()?.listing !== listing) return Decoration.none;
   const { starts, ends } = matches.peek();
   const ranges: Range<Decoration>[] = [];
   for (const { from, to } of view.visibleRanges)
@@ -73,14 +73,14 @@ function paintMatches(sheet: Sheet, view: EditorView) {
   return Decoration.set(ranges, true);
 }
 
-export function paint(sheet: Sheet): Extension {
+export function paint(listing: Listing): Extension {
   const inputs = [
-    ...[sheet.spansVersion, functions.busy, sourceFile, hoveredPlace, selectedPlace],
+    ...[listing.spansVersion, functions.busy, sourceFile, hoveredPlace, selectedPlace],
     ...[cursor, selectedGroup, matches, currentMatch],
   ];
   return [
-    EditorView.decorations.of((view) => paintMatches(sheet, view)),
-    EditorView.decorations.of((view) => paintRows(sheet, view)),
+    EditorView.decorations.of((view) => paintMatches(listing, view)),
+    EditorView.decorations.of((view) => paintRows(listing, view)),
     redrawOn(() => inputs.map((input) => input.value)),
   ];
 }

@@ -11,7 +11,7 @@ export const query = signal("");
 export const isRegex = signal(false);
 export const currentMatch = signal(0);
 
-/** Offsets into the sheet's text, which are also positions in its editor. */
+/** Offsets into the listing's text, which are also positions in its editor. */
 interface Matches {
   starts: number[];
   ends: number[];
@@ -35,7 +35,7 @@ function find(text: string, source: string): Matches {
 }
 
 export const matches = computed<Matches>(() => {
-  const text = shown.value?.sheet.text;
+  const text = shown.value?.listing.text;
   if (!text || !isSearching.value || query.value === "") return { starts: [], ends: [] };
   // Operands are aligned with spaces, which nobody counts when typing.
   const literal = query.value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/g, " +");

@@ -24,7 +24,7 @@ function choicesOf(option: "compiler" | "cpu" | "opt"): Choice[] {
 function lackOfSyntax(): string | undefined {
   const now = shown.value;
   const isMachineCode = now?.view === "asm" || now?.view === "machine";
-  const isX86 = SYNTAXES.some(({ value }) => value === now?.sheet.outline.syntax);
+  const isX86 = SYNTAXES.some(({ value }) => value === now?.listing.outline.syntax);
   return lackOf("syntax") ?? (isMachineCode && !isX86 ? "only x86 has two syntaxes" : undefined);
 }
 

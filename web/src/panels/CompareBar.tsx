@@ -19,7 +19,7 @@ function leftSides(): Choice[] {
 
 function verdict(): string {
   if (!shown.value?.before) return "";
-  const { changes } = shown.value.sheet.outline;
+  const { changes } = shown.value.listing.outline;
   const parts = ["changed", "removed", "added"].flatMap((kind) => {
     const count = changes.filter((change) => change.kind === kind).length;
     return count ? [`${number(count)} ${kind}`] : [];

@@ -11,7 +11,7 @@ import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 
 function Chain() {
-  const chain = cursor.value?.sheet.chainAt(cursor.value.row).reverse() ?? [];
+  const chain = cursor.value?.listing.chainAt(cursor.value.row).reverse() ?? [];
   if (chain.length === 0) return <p class="chain">{lackOfSource.value}</p>;
   return (
     <nav class="chain" aria-label="Inlined calls">
@@ -55,7 +55,7 @@ function PageButtons() {
 }
 
 export function StatusBar() {
-  const rows = shown.value?.sheet.outline.rows;
+  const rows = shown.value?.listing.outline.rows;
   const row = cursor.value ? `${number(cursor.value.row + 1)} of ` : "";
   return (
     <footer class="status-bar">

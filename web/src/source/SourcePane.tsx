@@ -5,7 +5,7 @@ import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
-import type { Place } from "../listing/sheet";
+import type { Place } from "../listing/model";
 import * as focus from "../state/focus";
 import { shortFolder } from "../state/input";
 import { shown } from "../state/listing";
@@ -17,11 +17,11 @@ import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { languageOf } from "./languages";
 
-const sheet = computed(() => shown.value?.sheet);
+const listing = computed(() => shown.value?.listing);
 const heat = new Compartment();
 
 function paintLines(file: string, view: EditorView) {
-  const tints = sheet.peek()?.tintsIn(file);
+  const tints = listing.peek()?.tintsIn(file);
   const ranges = editor.drawnLines(view).map(({ number: line, from }) => {
     const className = classes(
       tints?.has(line) && `tint tint-${tints.get(line)}`,
@@ -47,7 +47,7 @@ function pointing(file: string): Extension {
     },
     dblclick(event, view) {
       const place = placeOf(event, view);
-      if (place && sheet.peek()?.runsFrom(place).length === 0)
+      if (place && listing.peek()?.runsFrom(place).length === 0)
         navigate({ function: `${file}:${place.line}` });
     },
   });
@@ -80,9 +80,9 @@ function SourceEditor({ loaded }: { loaded: Source }) {
   }, [loaded.file, loaded.text]);
 
   useLayoutEffect(() => {
-    const shares = sheet.value?.sharesIn(loaded.file) ?? new Map();
+    const shares = listing.value?.sharesIn(loaded.file) ?? new Map();
     view.current?.dispatch({ effects: heat.reconfigure(heatGutter(shares)) });
-  }, [loaded, sheet.value]);
+  }, [loaded, listing.value]);
 
   useLayoutEffect(() => {
     if (!view.current || wanted?.file !== loaded.file) return;

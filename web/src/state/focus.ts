@@ -1,12 +1,12 @@
 /** What the user points at or has selected, which both panes show. */
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Place, Sheet } from "../listing/sheet";
+import type { Listing, Place } from "../listing/model";
 import { functions } from "./functions";
 import { type Shown, shown } from "./listing";
 
 export const hoveredPlace = signal<Place>();
 export const selectedPlace = signal<Place>();
-export const cursor = signal<{ sheet: Sheet; row: number }>();
+export const cursor = signal<{ listing: Listing; row: number }>();
 /** A register's family, or a value's definition and uses. */
 export const selectedGroup = signal<string>();
 
@@ -14,7 +14,7 @@ export const selectedGroup = signal<string>();
 export const sourceFile = signal<string>();
 /** Setting one of these scrolls its pane, if what it names is out of sight. */
 export const wantedPlace = signal<Place & { atTop?: boolean }>();
-export const wantedRow = signal<{ sheet: Sheet; row: number }>();
+export const wantedRow = signal<{ listing: Listing; row: number }>();
 
 export function isSamePlace(a: Place | undefined, b: Place | undefined): boolean {
   return a?.line === b?.line && a?.file === b?.file;
@@ -33,29 +33,29 @@ export function showInSource(place: Place): void {
 }
 
 /** Puts the cursor on a row, and shows its source: in the file on show, if the row has any there. */
-export function selectRow(sheet: Sheet, row: number): void {
-  const place = sheet.placeIn(sourceFile.peek(), row) ?? sheet.chainAt(row).at(-1);
+export function selectRow(listing: Listing, row: number): void {
+  const place = listing.placeIn(sourceFile.peek(), row) ?? listing.chainAt(row).at(-1);
   batch(() => {
-    cursor.value = { sheet, row };
+    cursor.value = { listing, row };
     if (place) showInSource(place);
     else selectedPlace.value = undefined;
   });
 }
 
-export function goToRow(sheet: Sheet, row: number): void {
-  selectRow(sheet, row);
-  wantedRow.value = { sheet, row };
+export function goToRow(listing: Listing, row: number): void {
+  selectRow(listing, row);
+  wantedRow.value = { listing, row };
 }
 
 /** Selects a source line and goes to its code; if it is selected already, to its next piece. */
 export function selectPlace(place: Place): void {
-  const sheet = shown.value?.sheet;
-  const starts = sheet?.runsFrom(place) ?? [];
+  const listing = shown.value?.listing;
+  const starts = listing?.runsFrom(place) ?? [];
   const after = isSamePlace(place, selectedPlace.value) ? (cursor.value?.row ?? -1) : -1;
   const row = starts.find((start) => start > after) ?? starts[0];
   batch(() => {
     selectedPlace.value = place;
-    cursor.value = wantedRow.value = sheet && row !== undefined ? { sheet, row } : undefined;
+    cursor.value = wantedRow.value = listing && row !== undefined ? { listing, row } : undefined;
   });
 }
 
@@ -68,16 +68,16 @@ export function clearSelection(): void {
 /** Where the function on show is defined. The list knows, for a view that has no positions. */
 export const home = computed<Place | undefined>(() => {
   if (!shown.value) return undefined;
-  const { sheet, target } = shown.value;
-  if (sheet.home) return sheet.home;
+  const { listing, target } = shown.value;
+  if (listing.home) return listing.home;
   const entry = functions.data.value?.catalogue.entryOfTarget(target);
   return entry?.line ? { file: entry.file, line: entry.line } : undefined;
 });
 
-function beginFunction(sheet: Sheet, place: Place | undefined): void {
+function beginFunction(listing: Listing, place: Place | undefined): void {
   sourceFile.value = place?.file;
   wantedPlace.value = place && { ...place, atTop: true };
-  if (sheet.landing !== undefined) selectRow(sheet, sheet.landing);
+  if (listing.landing !== undefined) selectRow(listing, listing.landing);
 }
 
 let last: Shown | undefined;
@@ -88,6 +88,7 @@ effect(() => {
   if (!now) return;
   if (now !== last) clearSelection();
   const place = home.value;
-  if (now.target !== last?.target || (place && !sourceFile.peek())) beginFunction(now.sheet, place);
+  if (now.target !== last?.target || (place && !sourceFile.peek()))
+    beginFunction(now.listing, place);
   last = now;
 });

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { channel, fetchJson, type Query } from "../api/client";
 import type { Outline, View } from "../api/types";
-import { Sheet } from "../listing/sheet";
+import { Listing } from "../listing/model";
 import { generation, input, outage } from "./input";
 import { type Against, against, view, viewQuery } from "./options";
 import { resource } from "./resource";
@@ -12,9 +12,9 @@ export interface Shown {
   target: string;
   view: View;
   generation: number | undefined;
-  sheet: Sheet;
-  /** The left side of a comparison, whose rows are level with those of `sheet`. */
-  before?: Sheet;
+  listing: Listing;
+  /** The left side of a comparison, whose rows are level with those of `listing`. */
+  before?: Listing;
   warnings: string[];
 }
 
@@ -29,7 +29,7 @@ interface Key {
 
 const attempt = signal(0);
 
-/** For when the server has let go of a sheet whose rows are still wanted. */
+/** For when the server has let go of a listing whose rows are still wanted. */
 function reload(): void {
   attempt.value++;
 }
@@ -84,21 +84,23 @@ async function fetchSides(key: Key, signal: AbortSignal) {
   return { ...sides, warnings };
 }
 
-export const listing = resource<Key, Shown>(listingKey, async (key, signal) => {
+export const listingResource = resource<Key, Shown>(listingKey, async (key, signal) => {
   const sides = await fetchSides(key, signal);
-  const [sheet, before] = await Promise.all([
-    Sheet.load(sides.after, signal, reload),
-    sides.before && Sheet.load(sides.before, signal, reload),
+  const [listing, before] = await Promise.all([
+    Listing.load(sides.after, signal, reload),
+    sides.before && Listing.load(sides.before, signal, reload),
   ]);
   const { target, view, generation } = key;
-  return { target, view, generation, sheet, before, warnings: sides.warnings };
+  return { target, view, generation, listing, before, warnings: sides.warnings };
 });
 
-export const problem = computed(() => outage.value ?? input.failure.value ?? listing.failure.value);
+export const problem = computed(
+  () => outage.value ?? input.failure.value ?? listingResource.failure.value,
+);
 
 /** After a failure the last good listing stays, as stale, unless it is of something else. */
 export const shown = computed(() => {
-  const last = listing.data.value;
+  const last = listingResource.data.value;
   const isOther = last?.target !== route.value.function || last?.view !== view.value;
-  return listing.failure.value && isOther ? undefined : last;
+  return listingResource.failure.value && isOther ? undefined : last;
 });

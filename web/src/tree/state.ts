@@ -39,11 +39,11 @@ export const currentEntry = computed(() => {
   const catalogue = functions.data.value?.catalogue;
   const target = route.value.function;
   if (!catalogue || !target || target === WHOLE_INPUT) return undefined;
-  const sheet = shown.value?.target === target ? shown.value.sheet : undefined;
-  const symbol = sheet?.outline.sections[0]?.symbol;
+  const listing = shown.value?.target === target ? shown.value.listing : undefined;
+  const symbol = listing?.outline.sections[0]?.symbol;
   return (
     catalogue.entryOfTarget(target) ??
-    (symbol ? catalogue.find(symbol, sheet?.home?.file) : undefined)
+    (symbol ? catalogue.find(symbol, listing?.home?.file) : undefined)
   );
 });
 

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { failureOf, fetchJson, fetchText } from "../api/client";
 import type { Change, Outline, Span } from "../api/types";
 
-const PAGE_ROWS = 512;
+const CHUNK_ROWS = 512;
 const TINT_COUNT = 6;
 
 export interface Place {
@@ -22,7 +22,7 @@ export function* entriesOf(table: readonly number[], width: 2 | 3 | 4) {
     yield table.slice(i, i + width) as [number, number, number, number];
 }
 
-export class Sheet {
+export class Listing {
   /** Goes up when more spans have arrived. */
   readonly spansVersion = signal(0);
   readonly shares: ReadonlyMap<number, number>;
@@ -31,14 +31,14 @@ export class Sheet {
   /** For each row, how many loops it lies within. */
   readonly loopDepths: Uint8Array;
   private readonly positionOfRow: Int32Array;
-  private readonly pages = new Map<number, Span[][]>();
+  private readonly chunks = new Map<number, Span[][]>();
   private readonly tints = new Map<string, Map<number, number>>();
 
-  static async load(outline: Outline, signal: AbortSignal, onLost: () => void): Promise<Sheet> {
+  static async load(outline: Outline, signal: AbortSignal, onLost: () => void): Promise<Listing> {
     const text = await fetchText("listing/text", { id: outline.id }, signal);
-    const sheet = new Sheet(outline, text, onLost);
-    await sheet.fetchPage(Math.floor((sheet.landing ?? 0) / PAGE_ROWS));
-    return sheet;
+    const listing = new Listing(outline, text, onLost);
+    await listing.fetchChunk(Math.floor((listing.landing ?? 0) / CHUNK_ROWS));
+    return listing;
   }
 
   private constructor(
@@ -60,21 +60,21 @@ export class Sheet {
     this.changes = new Map(outline.changes.map((change) => [change.row, change]));
   }
 
-  private async fetchPage(page: number): Promise<void> {
-    this.pages.set(page, []);
-    const query = { id: this.outline.id, first: page * PAGE_ROWS, count: PAGE_ROWS };
-    this.pages.set(page, await fetchJson<Span[][]>("listing/spans", query));
+  private async fetchChunk(chunk: number): Promise<void> {
+    this.chunks.set(chunk, []);
+    const query = { id: this.outline.id, first: chunk * CHUNK_ROWS, count: CHUNK_ROWS };
+    this.chunks.set(chunk, await fetchJson<Span[][]>("listing/spans", query));
     this.spansVersion.value++;
   }
 
   /** None until they have arrived, which the first call sees to. */
   spansAt(row: number): readonly Span[] {
-    const page = Math.floor(row / PAGE_ROWS);
-    if (!this.pages.has(page))
-      this.fetchPage(page).catch(
+    const chunk = Math.floor(row / CHUNK_ROWS);
+    if (!this.chunks.has(chunk))
+      this.fetchChunk(chunk).catch(
         (error) => failureOf(error).status === "not_found" && this.onLost(),
       );
-    return this.pages.get(page)?.[row % PAGE_ROWS] ?? [];
+    return this.chunks.get(chunk)?.[row % CHUNK_ROWS] ?? [];
   }
 
   /** A position, and the calls that it was inlined through, innermost first. */

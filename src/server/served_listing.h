@@ -1,6 +1,6 @@
 /* A listing laid out for the page, as rows: its lines, and the asides between them.
  *
- * The page fetches a sheet's outline and its text whole, but the colours and links of a row only
+ * The page fetches a listing's outline and its text whole, but the colours and links of a row only
  * when that comes into sight. So a million rows cost little more than their text. */
 #pragma once
 
@@ -36,9 +36,10 @@ typedef struct {
     const char *reason; /* or NULL */
 } RowChange;
 
-typedef struct Sheet {
+typedef struct ServedListing {
     strata_listing *listing;
-    struct Sheet *original; /* for a side of a diff, the sheet that owns the listing; else NULL */
+    struct ServedListing
+        *original; /* for a side of a diff, the listing that owns the listing; else NULL */
     ARRAY(RowChange) changes;
     strata_view view;
     bool plain;
@@ -59,33 +60,35 @@ typedef struct Sheet {
 
     uint64_t id;
     atomic_uint holders;
-} Sheet;
+} ServedListing;
 
 /* Takes over the listing, even on failure. Release the result. */
-Sheet *sheet_create(strata_listing *listing, const strata_view_options *options, Error *error);
+ServedListing *served_listing_create(strata_listing *listing, const strata_view_options *options,
+                                     Error *error);
 /* The same listing as one side of a diff: each row is level with its fellow on the other side. */
-Sheet *sheet_create_side(Sheet *original, const strata_diff *diff, bool is_after, Error *error);
-void sheet_release(Sheet *sheet);
+ServedListing *served_listing_create_side(ServedListing *original, const strata_diff *diff,
+                                          bool is_after, Error *error);
+void served_listing_release(ServedListing *served);
 
-static inline strata_line sheet_line(const Sheet *sheet, uint32_t index) {
+static inline strata_line served_listing_line(const ServedListing *served, uint32_t index) {
     strata_line line = {.size = sizeof line};
-    strata_listing_line(sheet->listing, index, &line);
+    strata_listing_line(served->listing, index, &line);
     return line;
 }
 
 /* STRATA_NONE for STRATA_NONE. */
-static inline uint32_t sheet_row_of(const Sheet *sheet, uint32_t line) {
-    return line == STRATA_NONE ? STRATA_NONE : sheet->lines[line].own;
+static inline uint32_t served_listing_row_of(const ServedListing *served, uint32_t line) {
+    return line == STRATA_NONE ? STRATA_NONE : served->lines[line].own;
 }
 
 /* Takes what the next row has of a note, which is wrapped between words. False at its end. */
 bool note_next_row(Str *rest, Str *text);
 /* The source position that a row belongs to, or STRATA_NONE. */
-uint32_t sheet_position_of(const Sheet *sheet, Row row);
-/* A function's qualified name alone, which lasts as long as the sheet. Hold the lock. */
-const char *sheet_short_name(Sheet *sheet, const char *symbol);
+uint32_t served_listing_position_of(const ServedListing *served, Row row);
+/* A function's qualified name alone, which lasts as long as the listing. Hold the lock. */
+const char *served_listing_short_name(ServedListing *served, const char *symbol);
 
 /* These take the lock, and append to `out`. web/src/api/types.ts gives the formats. */
-void sheet_write_outline(Sheet *sheet, Buffer *out);
-void sheet_write_text(Sheet *sheet, size_t first, size_t count, Buffer *out);
-void sheet_write_spans(Sheet *sheet, size_t first, size_t count, Buffer *out);
+void served_listing_write_outline(ServedListing *served, Buffer *out);
+void served_listing_write_text(ServedListing *served, size_t first, size_t count, Buffer *out);
+void served_listing_write_spans(ServedListing *served, size_t first, size_t count, Buffer *out);

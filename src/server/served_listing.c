@@ -1,10 +1,10 @@
 /* Decides which rows a listing takes. */
-#include "server/sheet.h"
+#include "server/served_listing.h"
 
 #define NOTE_WIDTH 56
 
 typedef struct {
-    Sheet *sheet;
+    ServedListing *served;
     const strata_listing *listing;
     uint32_t next_note;
     Map loop_headers; /* a line, to the innermost loop that is entered there */
@@ -13,7 +13,7 @@ typedef struct {
 } Layout;
 
 static void add_row(Layout *layout, RowKind kind, uint32_t index) {
-    layout->failed |= !array_push(&layout->sheet->rows, (Row){index, (uint16_t)kind, 0});
+    layout->failed |= !array_push(&layout->served->rows, (Row){index, (uint16_t)kind, 0});
 }
 
 bool note_next_row(Str *rest, Str *text) {
@@ -29,7 +29,7 @@ bool note_next_row(Str *rest, Str *text) {
 static void add_note(Layout *layout, uint32_t index) {
     Str rest = str_of(strata_listing_note(layout->listing, index)->text), text;
     for (uint16_t part = 0; part < UINT16_MAX && note_next_row(&rest, &text); part++)
-        layout->failed |= !array_push(&layout->sheet->rows, (Row){index, ROW_NOTE, part});
+        layout->failed |= !array_push(&layout->served->rows, (Row){index, ROW_NOTE, part});
 }
 
 static void add_general_notes(Layout *layout) {
@@ -71,12 +71,12 @@ static void add_source(Layout *layout, uint32_t index) {
     layout->shown = index;
 }
 
-static void measure_encoding(Sheet *sheet, const strata_line *line) {
+static void measure_encoding(ServedListing *served, const strata_line *line) {
     if (!line->has_address) return;
     unsigned digits = (unsigned)(64 - __builtin_clzll(line->address | 0x1000) + 3) / 4;
-    sheet->address_digits = MAX(sheet->address_digits, digits);
-    if (sheet->view == STRATA_VIEW_MACHINE && line->kind != STRATA_LINE_DATA)
-        sheet->most_bytes = MAX(sheet->most_bytes, (unsigned)line->byte_count);
+    served->address_digits = MAX(served->address_digits, digits);
+    if (served->view == STRATA_VIEW_MACHINE && line->kind != STRATA_LINE_DATA)
+        served->most_bytes = MAX(served->most_bytes, (unsigned)line->byte_count);
 }
 
 /* In the passes view, a line of a pass's diff starts with its sign. */
@@ -84,30 +84,30 @@ static void note_sign(Layout *layout, const strata_line *line) {
     Str text = {line->text, line->text_size};
     bool is_added = str_starts_with(text, "+");
     if (!is_added && !str_starts_with(text, "-")) return;
-    RowChange change = {(uint32_t)layout->sheet->rows.count,
+    RowChange change = {(uint32_t)layout->served->rows.count,
                         .kind = is_added ? STRATA_ROW_ADDED : STRATA_ROW_REMOVED};
-    layout->failed |= !array_push(&layout->sheet->changes, change);
+    layout->failed |= !array_push(&layout->served->changes, change);
 }
 
 static void add_line(Layout *layout, uint32_t index) {
-    Sheet *sheet = layout->sheet;
-    strata_line line = sheet_line(sheet, index);
+    ServedListing *served = layout->served;
+    strata_line line = served_listing_line(served, index);
     bool is_label = line.kind == STRATA_LINE_LABEL;
-    measure_encoding(sheet, &line);
-    sheet->lines[index].first = (uint32_t)sheet->rows.count;
-    if (!sheet->plain && !is_label && line.kind != STRATA_LINE_SOURCE) {
+    measure_encoding(served, &line);
+    served->lines[index].first = (uint32_t)served->rows.count;
+    if (!served->plain && !is_label && line.kind != STRATA_LINE_SOURCE) {
         add_loop_heading(layout, index);
         add_source(layout, line.position);
     }
-    sheet->lines[index].own = (uint32_t)sheet->rows.count;
-    if (sheet->view == STRATA_VIEW_PASSES) note_sign(layout, &line);
+    served->lines[index].own = (uint32_t)served->rows.count;
+    if (served->view == STRATA_VIEW_PASSES) note_sign(layout, &line);
     add_row(layout, ROW_LINE, index);
-    if (!sheet->plain && is_label) add_loop_heading(layout, index);
+    if (!served->plain && is_label) add_loop_heading(layout, index);
     add_notes_of_line(layout, index);
 }
 
 static void add_heading(Layout *layout, const strata_section *section, uint32_t index) {
-    if (layout->sheet->rows.count) add_row(layout, ROW_BLANK, 0);
+    if (layout->served->rows.count) add_row(layout, ROW_BLANK, 0);
     if (section->kind == STRATA_SECTION_DATA || !section->name) return;
     add_row(layout, ROW_HEADING, index);
     if (section->summary) add_row(layout, ROW_SUMMARY, index);
@@ -127,7 +127,7 @@ static void lay_out_listing(Layout *layout) {
     add_general_notes(layout);
     const strata_section *section;
     for (uint32_t i = 0; (section = strata_listing_section(layout->listing, i)); i++) {
-        if (!layout->sheet->plain) add_heading(layout, section, i);
+        if (!layout->served->plain) add_heading(layout, section, i);
         layout->shown = STRATA_NONE;
         for (uint32_t j = 0; j < section->line_count; j++)
             add_line(layout, section->first_line + j);
@@ -136,13 +136,13 @@ static void lay_out_listing(Layout *layout) {
 }
 
 static void add_diff_row(Layout *layout, const strata_diff_row *row, uint32_t line) {
-    Sheet *sheet = layout->sheet;
-    uint32_t at = (uint32_t)sheet->rows.count;
+    ServedListing *served = layout->served;
+    uint32_t at = (uint32_t)served->rows.count;
     add_row(layout, line == STRATA_NONE ? ROW_BLANK : ROW_LINE, line);
-    if (line != STRATA_NONE) sheet->lines[line] = (struct LineRows){at, at};
+    if (line != STRATA_NONE) served->lines[line] = (struct LineRows){at, at};
     if (row->kind == STRATA_ROW_SAME) return;
-    const char *reason = row->reason ? arena_text(&sheet->arena, str_of(row->reason)) : NULL;
-    layout->failed |= !array_push(&sheet->changes, (RowChange){at, row->kind, reason});
+    const char *reason = row->reason ? arena_text(&served->arena, str_of(row->reason)) : NULL;
+    layout->failed |= !array_push(&served->changes, (RowChange){at, row->kind, reason});
 }
 
 static void lay_out_side(Layout *layout, const strata_diff *diff, bool is_after) {
@@ -161,89 +161,91 @@ static void lay_out_side(Layout *layout, const strata_diff *diff, bool is_after)
     }
 }
 
-static void release_listing(Sheet *sheet) {
-    if (sheet->original) sheet_release(sheet->original);
-    else strata_listing_destroy(sheet->listing);
+static void release_listing(ServedListing *served) {
+    if (served->original) served_listing_release(served->original);
+    else strata_listing_destroy(served->listing);
 }
 
-/* A sheet like `model`, with no rows yet. It takes over what the model holds, even on failure. */
-static bool begin_layout(Layout *layout, Sheet model) {
-    Sheet *sheet = malloc(sizeof *sheet);
-    *layout = (Layout){.sheet = sheet, .listing = model.listing, .failed = !sheet};
-    if (!sheet) {
+/* A listing like `model`, with no rows yet. It takes over what the model holds, even on failure. */
+static bool begin_layout(Layout *layout, ServedListing model) {
+    ServedListing *served = malloc(sizeof *served);
+    *layout = (Layout){.served = served, .listing = model.listing, .failed = !served};
+    if (!served) {
         release_listing(&model);
         return false;
     }
-    *sheet = model;
-    pthread_mutex_init(&sheet->lock, NULL);
-    atomic_init(&sheet->holders, 1);
-    sheet->tokenizer = strata_tokenizer_create(strata_listing_syntax(sheet->listing), NULL);
-    sheet->lines =
-        arena_new(&sheet->arena, struct LineRows, strata_listing_line_count(sheet->listing));
-    layout->failed = !sheet->tokenizer || !sheet->lines;
+    *served = model;
+    pthread_mutex_init(&served->lock, NULL);
+    atomic_init(&served->holders, 1);
+    served->tokenizer = strata_tokenizer_create(strata_listing_syntax(served->listing), NULL);
+    served->lines =
+        arena_new(&served->arena, struct LineRows, strata_listing_line_count(served->listing));
+    layout->failed = !served->tokenizer || !served->lines;
     return !layout->failed;
 }
 
-static Sheet *finish_layout(Layout *layout, Error *error) {
-    if (!layout->failed && layout->sheet->rows.count == 0) add_row(layout, ROW_BLANK, 0);
-    if (!layout->failed && !layout->sheet->arena.failed) return layout->sheet;
-    sheet_release(layout->sheet);
+static ServedListing *finish_layout(Layout *layout, Error *error) {
+    if (!layout->failed && layout->served->rows.count == 0) add_row(layout, ROW_BLANK, 0);
+    if (!layout->failed && !layout->served->arena.failed) return layout->served;
+    served_listing_release(layout->served);
     error_set_no_memory(error);
     return NULL;
 }
 
-Sheet *sheet_create(strata_listing *listing, const strata_view_options *options, Error *error) {
+ServedListing *served_listing_create(strata_listing *listing, const strata_view_options *options,
+                                     Error *error) {
     Layout layout;
-    Sheet model = {.listing = listing, .view = options->view, .plain = options->plain};
+    ServedListing model = {.listing = listing, .view = options->view, .plain = options->plain};
     if (begin_layout(&layout, model)) lay_out_listing(&layout);
     return finish_layout(&layout, error);
 }
 
-Sheet *sheet_create_side(Sheet *original, const strata_diff *diff, bool is_after, Error *error) {
+ServedListing *served_listing_create_side(ServedListing *original, const strata_diff *diff,
+                                          bool is_after, Error *error) {
     Layout layout;
-    Sheet model = {.listing = original->listing,
-                   .original = original,
-                   .view = original->view,
-                   .plain = original->plain,
-                   .address_digits = original->address_digits,
-                   .most_bytes = original->most_bytes};
+    ServedListing model = {.listing = original->listing,
+                           .original = original,
+                           .view = original->view,
+                           .plain = original->plain,
+                           .address_digits = original->address_digits,
+                           .most_bytes = original->most_bytes};
     original->holders++;
     if (begin_layout(&layout, model)) lay_out_side(&layout, diff, is_after);
     return finish_layout(&layout, error);
 }
 
-void sheet_release(Sheet *sheet) {
-    if (!sheet || --sheet->holders) return;
-    release_listing(sheet);
-    array_deinit(&sheet->changes);
-    strata_tokenizer_destroy(sheet->tokenizer);
-    array_deinit(&sheet->rows);
-    pthread_mutex_destroy(&sheet->lock);
-    source_files_deinit(&sheet->sources);
-    map_deinit(&sheet->short_names);
-    map_deinit(&sheet->definitions);
-    arena_deinit(&sheet->arena);
-    free(sheet);
+void served_listing_release(ServedListing *served) {
+    if (!served || --served->holders) return;
+    release_listing(served);
+    array_deinit(&served->changes);
+    strata_tokenizer_destroy(served->tokenizer);
+    array_deinit(&served->rows);
+    pthread_mutex_destroy(&served->lock);
+    source_files_deinit(&served->sources);
+    map_deinit(&served->short_names);
+    map_deinit(&served->definitions);
+    arena_deinit(&served->arena);
+    free(served);
 }
 
-uint32_t sheet_position_of(const Sheet *sheet, Row row) {
+uint32_t served_listing_position_of(const ServedListing *served, Row row) {
     switch (row.kind) {
-    case ROW_LINE: return sheet_line(sheet, row.index).position;
+    case ROW_LINE: return served_listing_line(served, row.index).position;
     case ROW_SOURCE: return row.index;
     case ROW_NOTE:
-        return sheet->view == STRATA_VIEW_REMARKS
-                   ? strata_listing_note(sheet->listing, row.index)->position
+        return served->view == STRATA_VIEW_REMARKS
+                   ? strata_listing_note(served->listing, row.index)->position
                    : STRATA_NONE;
     default: return STRATA_NONE;
     }
 }
 
-const char *sheet_short_name(Sheet *sheet, const char *symbol) {
-    MapValue *entry = map_insert(&sheet->short_names, (uintptr_t)symbol, NULL);
+const char *served_listing_short_name(ServedListing *served, const char *symbol) {
+    MapValue *entry = map_insert(&served->short_names, (uintptr_t)symbol, NULL);
     if (entry && !entry->text) {
         char name[512];
         strata_short_name(symbol, name, sizeof name);
-        entry->text = arena_text(&sheet->arena, str_of(name));
+        entry->text = arena_text(&served->arena, str_of(name));
     }
     return entry && entry->text ? entry->text : symbol;
 }

@@ -1,7 +1,7 @@
-/* What the page needs to know of a whole sheet at once. The large tables are flat arrays of
+/* What the page needs to know of a whole listing at once. The large tables are flat arrays of
  * numbers, several to an entry. */
 #include "base/json.h"
-#include "server/sheet.h"
+#include "server/served_listing.h"
 
 static void emit_index(Buffer *out, const char *key, uint32_t index) {
     json_put_key(out, key);
@@ -36,16 +36,17 @@ static void finish_numbering(Numbering *numbering, const char *key, Buffer *out)
     buffer_deinit(&numbering->list);
 }
 
-static void emit_positions(Sheet *sheet, Buffer *out) {
+static void emit_positions(ServedListing *served, Buffer *out) {
     Numbering files = {0}, names = {0};
     const strata_position *position;
     json_open(out, "positions", '[');
-    for (uint32_t i = 0; (position = strata_listing_position(sheet->listing, i)); i++) {
+    for (uint32_t i = 0; (position = strata_listing_position(served->listing, i)); i++) {
         const char *symbol = position->function;
         emit_index(out, NULL, number_of(&files, position->file, position->file));
         json_put_number(out, NULL, position->line);
-        emit_index(out, NULL,
-                   number_of(&names, symbol, symbol ? sheet_short_name(sheet, symbol) : NULL));
+        emit_index(
+            out, NULL,
+            number_of(&names, symbol, symbol ? served_listing_short_name(served, symbol) : NULL));
         emit_index(out, NULL, position->caller);
     }
     buffer_char(out, ']');
@@ -53,11 +54,11 @@ static void emit_positions(Sheet *sheet, Buffer *out) {
     finish_numbering(&names, "names", out);
 }
 
-static void emit_runs(const Sheet *sheet, Buffer *out) {
+static void emit_runs(const ServedListing *served, Buffer *out) {
     uint32_t last = STRATA_NONE;
     json_open(out, "runs", '[');
-    for (size_t row = 0; row < sheet->rows.count; row++) {
-        uint32_t position = sheet_position_of(sheet, sheet->rows.items[row]);
+    for (size_t row = 0; row < served->rows.count; row++) {
+        uint32_t position = served_listing_position_of(served, served->rows.items[row]);
         if (position == last) continue;
         json_put_number(out, NULL, row);
         emit_index(out, NULL, last = position);
@@ -65,44 +66,44 @@ static void emit_runs(const Sheet *sheet, Buffer *out) {
     buffer_char(out, ']');
 }
 
-static void emit_branches(const Sheet *sheet, Buffer *out) {
+static void emit_branches(const ServedListing *served, Buffer *out) {
     strata_line line = {.size = sizeof line};
     json_open(out, "branches", '[');
-    for (uint32_t i = 0; !sheet->plain && strata_listing_line(sheet->listing, i, &line); i++) {
+    for (uint32_t i = 0; !served->plain && strata_listing_line(served->listing, i, &line); i++) {
         if (line.target == STRATA_NONE) continue;
-        json_put_number(out, NULL, sheet_row_of(sheet, i));
-        json_put_number(out, NULL, sheet_row_of(sheet, line.target));
+        json_put_number(out, NULL, served_listing_row_of(served, i));
+        json_put_number(out, NULL, served_listing_row_of(served, line.target));
     }
     buffer_char(out, ']');
 }
 
-static void emit_marked(const Sheet *sheet, Buffer *out) {
+static void emit_marked(const ServedListing *served, Buffer *out) {
     strata_line line = {.size = sizeof line};
     json_open(out, "marked", '[');
-    for (uint32_t i = 0; strata_listing_line(sheet->listing, i, &line); i++)
-        if (line.marked) json_put_number(out, NULL, sheet_row_of(sheet, i));
+    for (uint32_t i = 0; strata_listing_line(served->listing, i, &line); i++)
+        if (line.marked) json_put_number(out, NULL, served_listing_row_of(served, i));
     buffer_char(out, ']');
 }
 
-static void emit_loops(const Sheet *sheet, Buffer *out) {
+static void emit_loops(const ServedListing *served, Buffer *out) {
     const strata_loop *loop;
     json_open(out, "loops", '[');
-    for (uint32_t i = 0; !sheet->plain && (loop = strata_listing_loop(sheet->listing, i)); i++) {
-        json_put_number(out, NULL, sheet->lines[loop->first_line].first);
-        json_put_number(out, NULL, sheet_row_of(sheet, loop->last_line));
+    for (uint32_t i = 0; !served->plain && (loop = strata_listing_loop(served->listing, i)); i++) {
+        json_put_number(out, NULL, served->lines[loop->first_line].first);
+        json_put_number(out, NULL, served_listing_row_of(served, loop->last_line));
         json_put_number(out, NULL, loop->depth);
-        json_put_real(out, NULL, strata_listing_share(sheet->listing, STRATA_PART_LOOP, i));
+        json_put_real(out, NULL, strata_listing_share(served->listing, STRATA_PART_LOOP, i));
     }
     buffer_char(out, ']');
 }
 
-static void emit_sections(const Sheet *sheet, Buffer *out) {
+static void emit_sections(const ServedListing *served, Buffer *out) {
     const strata_section *section;
     json_open(out, "sections", '[');
-    for (uint32_t i = 0; (section = strata_listing_section(sheet->listing, i)); i++) {
+    for (uint32_t i = 0; (section = strata_listing_section(served->listing, i)); i++) {
         if (section->kind != STRATA_SECTION_FUNCTION || section->line_count == 0) continue;
         json_open(out, NULL, '{');
-        json_put_number(out, "row", sheet->lines[section->first_line].first);
+        json_put_number(out, "row", served->lines[section->first_line].first);
         json_put_text(out, "name", section->name);
         json_put_text(out, "symbol", section->linkage_name);
         emit_index(out, "position", section->position);
@@ -113,38 +114,39 @@ static void emit_sections(const Sheet *sheet, Buffer *out) {
 
 /* The lines from `first` to `end` fold under the row of the first. They start folded if they hold
  * no code, and so does each pass, to make a list of them. */
-static void emit_fold(const Sheet *sheet, uint32_t first, uint32_t end, Buffer *out) {
+static void emit_fold(const ServedListing *served, uint32_t first, uint32_t end, Buffer *out) {
     if (end <= first + 1) return;
     bool has_code = false, has_other = false;
     for (uint32_t i = first; i < end && !has_code; i++) {
-        strata_line_kind kind = sheet_line(sheet, i).kind;
+        strata_line_kind kind = served_listing_line(served, i).kind;
         has_code = kind == STRATA_LINE_INSTRUCTION || kind == STRATA_LINE_SOURCE;
         has_other |= kind == STRATA_LINE_DATA || kind == STRATA_LINE_DIRECTIVE;
     }
-    json_put_number(out, NULL, sheet_row_of(sheet, first));
-    json_put_number(out, NULL, sheet_row_of(sheet, end - 1));
-    json_put_number(out, NULL, sheet->view == STRATA_VIEW_PASSES || (has_other && !has_code));
+    json_put_number(out, NULL, served_listing_row_of(served, first));
+    json_put_number(out, NULL, served_listing_row_of(served, end - 1));
+    json_put_number(out, NULL, served->view == STRATA_VIEW_PASSES || (has_other && !has_code));
 }
 
 /* A function folds by its blocks, its data and its passes by labels, and other text as a whole. */
-static void emit_folds(const Sheet *sheet, Buffer *out) {
+static void emit_folds(const ServedListing *served, Buffer *out) {
     const strata_section *section;
     uint32_t next_block = 0;
     json_open(out, "folds", '[');
-    for (uint32_t i = 0; !sheet->original && (section = strata_listing_section(sheet->listing, i));
-         i++) {
+    for (uint32_t i = 0;
+         !served->original && (section = strata_listing_section(served->listing, i)); i++) {
         uint32_t first = section->first_line, end = first + section->line_count;
-        bool by_labels = section->kind == STRATA_SECTION_DATA || sheet->view == STRATA_VIEW_PASSES;
+        bool by_labels = section->kind == STRATA_SECTION_DATA || served->view == STRATA_VIEW_PASSES;
         for (uint32_t line = first; line < end; line++) {
-            const strata_block *block = strata_listing_block(sheet->listing, next_block);
+            const strata_block *block = strata_listing_block(served->listing, next_block);
             bool starts_block = block && block->first_line == line;
             next_block += starts_block;
-            if (!starts_block && (!by_labels || sheet_line(sheet, line).kind != STRATA_LINE_LABEL))
+            if (!starts_block &&
+                (!by_labels || served_listing_line(served, line).kind != STRATA_LINE_LABEL))
                 continue;
-            emit_fold(sheet, first, line, out);
+            emit_fold(served, first, line, out);
             first = line;
         }
-        emit_fold(sheet, first, end, out);
+        emit_fold(served, first, end, out);
     }
     buffer_char(out, ']');
 }
@@ -155,11 +157,12 @@ static void emit_share(Buffer *out, uint32_t index, double share) {
     json_put_real(out, NULL, share);
 }
 
-static void emit_shares(const Sheet *sheet, Buffer *out) {
-    const strata_listing *listing = sheet->listing;
+static void emit_shares(const ServedListing *served, Buffer *out) {
+    const strata_listing *listing = served->listing;
     json_open(out, "row_shares", '[');
     for (uint32_t i = 0, count = strata_listing_line_count(listing); i < count; i++)
-        emit_share(out, sheet_row_of(sheet, i), strata_listing_share(listing, STRATA_PART_LINE, i));
+        emit_share(out, served_listing_row_of(served, i),
+                   strata_listing_share(listing, STRATA_PART_LINE, i));
     buffer_char(out, ']');
     json_open(out, "position_shares", '[');
     for (uint32_t i = 0; strata_listing_position(listing, i); i++)
@@ -167,11 +170,11 @@ static void emit_shares(const Sheet *sheet, Buffer *out) {
     buffer_char(out, ']');
 }
 
-static void emit_changes(const Sheet *sheet, Buffer *out) {
+static void emit_changes(const ServedListing *served, Buffer *out) {
     static const char *const kinds[] = {"same", "changed", "removed", "added"};
     json_open(out, "changes", '[');
-    for (size_t i = 0; i < sheet->changes.count; i++) {
-        const RowChange *change = &sheet->changes.items[i];
+    for (size_t i = 0; i < served->changes.count; i++) {
+        const RowChange *change = &served->changes.items[i];
         json_open(out, NULL, '{');
         json_put_number(out, "row", change->row);
         json_put_text(out, "kind", kinds[change->kind]);
@@ -181,19 +184,19 @@ static void emit_changes(const Sheet *sheet, Buffer *out) {
     buffer_char(out, ']');
 }
 
-void sheet_write_outline(Sheet *sheet, Buffer *out) {
-    pthread_mutex_lock(&sheet->lock);
-    json_put_number(out, "id", sheet->id);
-    json_put_number(out, "rows", sheet->rows.count);
-    json_put_text(out, "syntax", strata_syntax_name(strata_listing_syntax(sheet->listing)));
-    emit_sections(sheet, out);
-    emit_positions(sheet, out);
-    emit_runs(sheet, out);
-    emit_branches(sheet, out);
-    emit_loops(sheet, out);
-    emit_folds(sheet, out);
-    emit_marked(sheet, out);
-    emit_shares(sheet, out);
-    emit_changes(sheet, out);
-    pthread_mutex_unlock(&sheet->lock);
+void served_listing_write_outline(ServedListing *served, Buffer *out) {
+    pthread_mutex_lock(&served->lock);
+    json_put_number(out, "id", served->id);
+    json_put_number(out, "rows", served->rows.count);
+    json_put_text(out, "syntax", strata_syntax_name(strata_listing_syntax(served->listing)));
+    emit_sections(served, out);
+    emit_positions(served, out);
+    emit_runs(served, out);
+    emit_branches(served, out);
+    emit_loops(served, out);
+    emit_folds(served, out);
+    emit_marked(served, out);
+    emit_shares(served, out);
+    emit_changes(served, out);
+    pthread_mutex_unlock(&served->lock);
 }

@@ -1,7 +1,7 @@
 /* What each row says. One pass writes both its text and its spans, so the two always agree. */
 #include "base/json.h"
 #include "base/path.h"
-#include "server/sheet.h"
+#include "server/served_listing.h"
 
 #include <stdio.h>
 
@@ -10,7 +10,7 @@
 #define MAX_CHAIN_STEPS 3
 
 typedef struct {
-    Sheet *sheet;
+    ServedListing *served;
     Buffer *text;
     Buffer *spans; /* NULL when only the text is wanted */
     /* Spans count UTF-16 units, as JavaScript does. `column` is that of text->data[counted]. */
@@ -51,7 +51,7 @@ static void put_place_link(Pen *pen, const char *kind, Str text, uint32_t positi
 }
 
 static void put_place(Pen *pen, uint32_t index) {
-    const strata_position *position = strata_listing_position(pen->sheet->listing, index);
+    const strata_position *position = strata_listing_position(pen->served->listing, index);
     if (!position) return;
     char place[320];
     snprintf(place, sizeof place, "%.*s:%u", STR_ARG(path_name(str_of(position->file))),
@@ -66,12 +66,12 @@ static uint64_t definition_key(uint32_t line, uint32_t offset) {
     return (uint64_t)line << 32 | offset;
 }
 
-static void find_definitions(Sheet *sheet) {
+static void find_definitions(ServedListing *served) {
     const strata_link *link;
-    for (uint32_t i = 0; (link = strata_listing_link(sheet->listing, i)); i++) {
+    for (uint32_t i = 0; (link = strata_listing_link(served->listing, i)); i++) {
         if (link->definition_line == STRATA_NONE) continue;
         uint64_t key = definition_key(link->definition_line, link->definition_offset);
-        sheet->arena.failed |= !map_insert(&sheet->definitions, key, NULL);
+        served->arena.failed |= !map_insert(&served->definitions, key, NULL);
     }
 }
 
@@ -81,7 +81,7 @@ static bool link_precedes(const strata_link *link, uint32_t line, uint32_t offse
 
 /* Tokens are asked about in order, so this gallops on from the last answer. */
 static const strata_link *link_at(Pen *pen, uint32_t line, uint32_t offset) {
-    const strata_listing *listing = pen->sheet->listing;
+    const strata_listing *listing = pen->served->listing;
     const strata_link *link;
     while (link_precedes(link = strata_listing_link(listing, pen->next_link), line, offset)) {
         uint32_t step = 1;
@@ -100,16 +100,16 @@ static void emit_group(Buffer *out, uint32_t line, uint32_t offset) {
 
 /* A token's group is what lights up with it: a register's family, or a definition and its uses. */
 static void emit_references(Pen *pen, uint32_t line, strata_token token) {
-    const Sheet *sheet = pen->sheet;
+    const ServedListing *served = pen->served;
     const strata_link *link = link_at(pen, line, token.offset);
-    if (map_find(&sheet->definitions, definition_key(line, token.offset))) {
+    if (map_find(&served->definitions, definition_key(line, token.offset))) {
         emit_group(pen->spans, line, token.offset);
         json_put_flag(pen->spans, "defines", true);
     } else if (link && link->definition_line != STRATA_NONE) {
         emit_group(pen->spans, link->definition_line, link->definition_offset);
-        json_put_number(pen->spans, "row", sheet_row_of(sheet, link->definition_line));
+        json_put_number(pen->spans, "row", served_listing_row_of(served, link->definition_line));
     } else {
-        json_put_text(pen->spans, "group", strata_family_name(sheet->tokenizer, token.family));
+        json_put_text(pen->spans, "group", strata_family_name(served->tokenizer, token.family));
     }
     if (link) json_put_text(pen->spans, "symbol", link->symbol);
 }
@@ -125,7 +125,7 @@ static void put_token(Pen *pen, uint32_t index, const strata_line *line, strata_
     if (!begin_span(pen, kind, text)) return;
     emit_references(pen, index, token);
     if (token.kind >= STRATA_TOKEN_INSTRUCTION && token.kind <= STRATA_TOKEN_SIMD) {
-        strata_syntax syntax = strata_listing_syntax(pen->sheet->listing);
+        strata_syntax syntax = strata_listing_syntax(pen->served->listing);
         json_put_text(pen->spans, "about",
                       strata_describe_instruction(syntax, text.data, text.size));
     }
@@ -133,7 +133,7 @@ static void put_token(Pen *pen, uint32_t index, const strata_line *line, strata_
 }
 
 static void put_tokens(Pen *pen, uint32_t index, const strata_line *line) {
-    const strata_listing *listing = pen->sheet->listing;
+    const strata_listing *listing = pen->served->listing;
     size_t count = strata_listing_tokens(listing, index, NULL, 0);
     pen->text->failed |= !array_reserve(&pen->tokens, count);
     if (pen->text->failed) return;
@@ -143,15 +143,15 @@ static void put_tokens(Pen *pen, uint32_t index, const strata_line *line) {
 
 /* The columns of the address and bytes, which are blank if the line has none. */
 static void put_encoding(Pen *pen, const strata_line *line) {
-    const Sheet *sheet = pen->sheet;
-    if (sheet->address_digits == 0) return;
-    size_t end = pen->text->size + sheet->address_digits + 1 + (size_t)sheet->most_bytes * 3;
+    const ServedListing *served = pen->served;
+    if (served->address_digits == 0) return;
+    size_t end = pen->text->size + served->address_digits + 1 + (size_t)served->most_bytes * 3;
     if (line->has_address) {
         char digits[24];
-        snprintf(digits, sizeof digits, "%0*llx", (int)MIN(sheet->address_digits, 16),
+        snprintf(digits, sizeof digits, "%0*llx", (int)MIN(served->address_digits, 16),
                  (unsigned long long)line->address);
         put(pen, "address", str_of(digits));
-        for (size_t i = 0; i < line->byte_count && i < sheet->most_bytes; i++) {
+        for (size_t i = 0; i < line->byte_count && i < served->most_bytes; i++) {
             snprintf(digits, sizeof digits, i ? " %02x" : "  %02x", line->bytes[i]);
             put(pen, "bytes", str_of(digits));
         }
@@ -160,14 +160,14 @@ static void put_encoding(Pen *pen, const strata_line *line) {
 }
 
 static void put_line(Pen *pen, Row row) {
-    strata_line line = sheet_line(pen->sheet, row.index);
+    strata_line line = served_listing_line(pen->served, row.index);
     Str text = {line.text, line.text_size};
     if (line.kind == STRATA_LINE_SOURCE) {
         put_place(pen, line.position);
         put(pen, "quote", text);
         return;
     }
-    if (line.kind == STRATA_LINE_LABEL && pen->sheet->view == STRATA_VIEW_PASSES) {
+    if (line.kind == STRATA_LINE_LABEL && pen->served->view == STRATA_VIEW_PASSES) {
         str_consume(&text, "; ");
         size_t colon = MIN(str_find_last_char(text, ':'), text.size);
         put(pen, "pass", str_take(text, colon));
@@ -182,7 +182,7 @@ static void put_line(Pen *pen, Row row) {
 /* Asides */
 
 static void begin_aside(Pen *pen) {
-    unsigned digits = pen->sheet->address_digits;
+    unsigned digits = pen->served->address_digits;
     buffer_repeat(pen->text, ' ', digits ? digits + 2 : 0);
     put(pen, "aside", STR("  ; "));
 }
@@ -194,7 +194,7 @@ static void put_summary(Pen *pen, const char *kind, const strata_summary *summar
 }
 
 static void put_share(Pen *pen, strata_part part, uint32_t index) {
-    double share = strata_listing_share(pen->sheet->listing, part, index);
+    double share = strata_listing_share(pen->served->listing, part, index);
     if (share <= 0) return;
     char text[32];
     snprintf(text, sizeof text, "%.1f%% of samples", share);
@@ -203,7 +203,7 @@ static void put_share(Pen *pen, strata_part part, uint32_t index) {
 }
 
 static void put_heading(Pen *pen, Row row) {
-    const strata_section *section = strata_listing_section(pen->sheet->listing, row.index);
+    const strata_section *section = strata_listing_section(pen->served->listing, row.index);
     put(pen, "heading", str_of(section->name));
     buffer_puts(pen->text, "  ");
     if (section->kind == STRATA_SECTION_COLD) put(pen, "aside", STR("cold part"));
@@ -212,11 +212,11 @@ static void put_heading(Pen *pen, Row row) {
 
 static void put_section_summary(Pen *pen, Row row) {
     put_share(pen, STRATA_PART_SECTION, row.index);
-    put_summary(pen, "summary", strata_listing_section(pen->sheet->listing, row.index)->summary);
+    put_summary(pen, "summary", strata_listing_section(pen->served->listing, row.index)->summary);
 }
 
 static void put_loop(Pen *pen, Row row) {
-    const strata_loop *loop = strata_listing_loop(pen->sheet->listing, row.index);
+    const strata_loop *loop = strata_listing_loop(pen->served->listing, row.index);
     char title[32] = "loop";
     if (loop->depth > 1) snprintf(title, sizeof title, "loop at depth %u", loop->depth);
     begin_aside(pen);
@@ -234,7 +234,7 @@ static Str without_scopes(Str name) {
 
 /* The functions that were inlined on the way to a position, outermost first. */
 static void put_chain(Pen *pen, uint32_t index) {
-    const strata_listing *listing = pen->sheet->listing;
+    const strata_listing *listing = pen->served->listing;
     uint32_t steps[MAX_CHAIN_STEPS]; /* innermost first */
     size_t depth = 0;
     for (const strata_position *at;
@@ -248,19 +248,19 @@ static void put_chain(Pen *pen, uint32_t index) {
         if (!symbol && i) continue; /* saved assembly names no inlined function */
         bool skips = symbol && depth > MAX_CHAIN_STEPS && i == MAX_CHAIN_STEPS - 2;
         put(pen, "aside", skips ? STR("› … › ") : STR("› "));
-        Str name = str_of(symbol ? sheet_short_name(pen->sheet, symbol) : "inlined");
+        Str name = str_of(symbol ? served_listing_short_name(pen->served, symbol) : "inlined");
         put_place_link(pen, "inlined", without_scopes(name), steps[i]);
         buffer_char(pen->text, ' ');
     }
 }
 
 static void put_source(Pen *pen, Row row) {
-    const strata_position *position = strata_listing_position(pen->sheet->listing, row.index);
+    const strata_position *position = strata_listing_position(pen->served->listing, row.index);
     begin_aside(pen);
     put_chain(pen, row.index);
     put_place(pen, row.index);
     Str text;
-    if (!source_line(&pen->sheet->sources, position->file, position->line, &text)) return;
+    if (!source_line(&pen->served->sources, position->file, position->line, &text)) return;
     text = str_trim(text);
     size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
     while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
@@ -270,12 +270,12 @@ static void put_source(Pen *pen, Row row) {
 
 static void put_note(Pen *pen, Row row) {
     static const char *const kinds[] = {"note", "passed", "missed", "analysis"};
-    const strata_note *note = strata_listing_note(pen->sheet->listing, row.index);
+    const strata_note *note = strata_listing_note(pen->served->listing, row.index);
     Str rest = str_of(note->text), text = {0};
     for (size_t i = 0; i <= row.part; i++) note_next_row(&rest, &text);
 
     if (note->line == STRATA_NONE && row.part == 0) put_place(pen, note->position);
-    else if (note->line == STRATA_NONE || pen->sheet->view == STRATA_VIEW_REMARKS)
+    else if (note->line == STRATA_NONE || pen->served->view == STRATA_VIEW_REMARKS)
         buffer_puts(pen->text, "    ");
     else begin_aside(pen);
     if (row.part == 0 && (note->kind != STRATA_NOTE_PLAIN || note->line == STRATA_NONE)) {
@@ -303,31 +303,31 @@ static void put_row(Pen *pen, Row row) {
     while (text->size > start && text->data[text->size - 1] == ' ') text->size--;
 }
 
-void sheet_write_text(Sheet *sheet, size_t first, size_t count, Buffer *out) {
-    Pen pen = {.sheet = sheet, .text = out};
-    pthread_mutex_lock(&sheet->lock);
-    for (size_t i = first; i < sheet->rows.count && i - first < count; i++) {
-        put_row(&pen, sheet->rows.items[i]);
+void served_listing_write_text(ServedListing *served, size_t first, size_t count, Buffer *out) {
+    Pen pen = {.served = served, .text = out};
+    pthread_mutex_lock(&served->lock);
+    for (size_t i = first; i < served->rows.count && i - first < count; i++) {
+        put_row(&pen, served->rows.items[i]);
         buffer_char(out, '\n');
     }
-    pthread_mutex_unlock(&sheet->lock);
+    pthread_mutex_unlock(&served->lock);
 }
 
-void sheet_write_spans(Sheet *sheet, size_t first, size_t count, Buffer *out) {
+void served_listing_write_spans(ServedListing *served, size_t first, size_t count, Buffer *out) {
     Buffer text = {0};
-    Pen pen = {.sheet = sheet, .text = &text, .spans = out};
-    pthread_mutex_lock(&sheet->lock);
-    if (sheet->definitions.count == 0) find_definitions(sheet);
+    Pen pen = {.served = served, .text = &text, .spans = out};
+    pthread_mutex_lock(&served->lock);
+    if (served->definitions.count == 0) find_definitions(served);
     json_open(out, NULL, '[');
-    for (size_t i = first; i < sheet->rows.count && i - first < count; i++) {
+    for (size_t i = first; i < served->rows.count && i - first < count; i++) {
         text.size = 0;
         json_open(out, NULL, '[');
-        put_row(&pen, sheet->rows.items[i]);
+        put_row(&pen, served->rows.items[i]);
         buffer_char(out, ']');
     }
     buffer_char(out, ']');
-    out->failed |= text.failed || sheet->arena.failed;
-    pthread_mutex_unlock(&sheet->lock);
+    out->failed |= text.failed || served->arena.failed;
+    pthread_mutex_unlock(&served->lock);
     array_deinit(&pen.tokens);
     buffer_deinit(&text);
 }

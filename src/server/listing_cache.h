@@ -1,0 +1,22 @@
+/* Keeps the listings that were used last, while pages fetch their rows. Safe on any thread. */
+#pragma once
+
+#include "server/served_listing.h"
+
+#define LISTING_CACHE_SIZE 32
+/* Past this many rows in all, only the four listings that were used last are kept. */
+#define LISTING_CACHE_MAX_ROWS 2000000
+
+typedef struct {
+    pthread_mutex_t lock;
+    ServedListing *entries[LISTING_CACHE_SIZE]; /* the most recently used first */
+    uint64_t last_id;
+} ListingCache;
+
+#define LISTING_CACHE_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
+void listing_cache_deinit(ListingCache *cache);
+
+/* Gives the listing its id, and holds it. */
+void listing_cache_add(ListingCache *cache, ServedListing *served);
+/* NULL if it is no longer kept. Release the result. */
+ServedListing *listing_cache_find(ListingCache *cache, uint64_t id);
