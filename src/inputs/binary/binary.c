@@ -42,11 +42,11 @@ void binary_destroy(Binary *binary) {
     array_deinit(&binary->inlinings);
     pthread_mutex_destroy(&binary->inlinings_lock);
     str_map_deinit(&binary->labels);
-    str_map_deinit(&binary->routines_by_name);
+    str_map_deinit(&binary->functions_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
     image_deinit(&binary->image);
-    routines_deinit(&binary->routines);
+    function_table_deinit(&binary->functions);
     strata_symbolizer_destroy(binary->symbolizer);
     arena_deinit(&binary->arena);
     free(binary);
@@ -58,7 +58,7 @@ const ElfFile *binary_file(const Binary *binary) {
 
 bool binary_load_tables(Binary *binary, Error *error) {
     if (once_begin(&binary->tables_once)) {
-        binary->has_tables = routines_init(&binary->routines, binary->module) &&
+        binary->has_tables = function_table_init(&binary->functions, binary->module) &&
                              image_init(&binary->image, binary->module);
         once_end(&binary->tables_once);
     }
@@ -126,21 +126,21 @@ bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *er
     return succeeded;
 }
 
-static void index_routines(Binary *binary) {
-    for (size_t i = binary->routines.all.count; i-- > 0;) {
-        Routine *routine = &binary->routines.all.items[i];
-        MapValue *slot = str_map_insert(&binary->routines_by_name, str_of(routine->name), NULL);
-        if (slot) slot->pointer = routine;
+static void index_functions(Binary *binary) {
+    for (size_t i = binary->functions.all.count; i-- > 0;) {
+        BinaryFunction *function = &binary->functions.all.items[i];
+        MapValue *slot = str_map_insert(&binary->functions_by_name, str_of(function->name), NULL);
+        if (slot) slot->pointer = function;
         else binary->has_gaps = true;
     }
 }
 
-const Routine *binary_routine_named(Binary *binary, const char *name) {
+const BinaryFunction *binary_function_named(Binary *binary, const char *name) {
     if (once_begin(&binary->names_once)) {
-        index_routines(binary);
+        index_functions(binary);
         once_end(&binary->names_once);
     }
-    const MapValue *slot = str_map_find(&binary->routines_by_name, str_of(name));
+    const MapValue *slot = str_map_find(&binary->functions_by_name, str_of(name));
     return slot ? slot->pointer : NULL;
 }
 

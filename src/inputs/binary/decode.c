@@ -1,5 +1,5 @@
-/* From bytes to steps. */
-#include "inputs/binary/body.h"
+/* From bytes to units. */
+#include "inputs/binary/disassembly.h"
 
 #define MAX_STUB_INSTRUCTIONS 8
 #define MAX_INLINE_TABLE 4096
@@ -47,12 +47,12 @@ void disassembler_deinit(Disassembler *disassembler) {
     buffer_deinit(&disassembler->scratch);
 }
 
-void body_deinit(Body *body) {
-    array_deinit(&body->steps);
-    map_deinit(&body->step_numbers);
-    array_deinit(&body->tables);
-    map_deinit(&body->table_numbers);
-    arena_deinit(&body->arena);
+void disassembly_deinit(Disassembly *disassembly) {
+    array_deinit(&disassembly->units);
+    map_deinit(&disassembly->unit_numbers);
+    array_deinit(&disassembly->tables);
+    map_deinit(&disassembly->table_numbers);
+    arena_deinit(&disassembly->arena);
 }
 
 /* Appends a piece of LLVM's text, less its comment, with one blank wherever it has several. */
@@ -68,63 +68,66 @@ static void append_tidied(Buffer *out, Str text, const char *comment) {
 }
 
 /* LLVM gives some of x86's prefixes, such as `lock`, as instructions of their own. They are joined
- * here. Empty if the step's bytes are not one instruction. */
-static Str decode_text(Body *body, void *disassembler, const Step *step) {
-    Buffer *out = &body->disassembler->scratch;
+ * here. Empty if the unit's bytes are not one instruction. */
+static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeUnit *unit) {
+    Buffer *out = &disassembly->disassembler->scratch;
     out->size = 0;
-    for (size_t done = 0, size; done < step->size; done += size) {
+    for (size_t done = 0, size; done < unit->size; done += size) {
         char text[MAX_INSTRUCTION_TEXT];
-        size = body->disassembler->llvm->decode(disassembler, step->bytes + done, step->size - done,
-                                                step->address + done, text, sizeof text);
+        size = disassembly->disassembler->llvm->decode(disassembler, unit->bytes + done,
+                                                       unit->size - done, unit->address + done,
+                                                       text, sizeof text);
         if (size == 0) return (Str){0};
-        append_tidied(out, str_of(text), body->image->architecture->comment);
+        append_tidied(out, str_of(text), disassembly->image->architecture->comment);
     }
-    body->arena.failed |= out->failed;
-    return arena_str(&body->arena, str_take(buffer_view(out), MAX_INSTRUCTION_TEXT));
+    disassembly->arena.failed |= out->failed;
+    return arena_str(&disassembly->arena, str_take(buffer_view(out), MAX_INSTRUCTION_TEXT));
 }
 
-static void understand(Body *body, Step *step) {
-    Disassembler *disassembler = body->disassembler;
-    const Architecture *architecture = body->image->architecture;
+static void understand(Disassembly *disassembly, CodeUnit *unit) {
+    Disassembler *disassembler = disassembly->disassembler;
+    const Architecture *architecture = disassembly->image->architecture;
     Buffer *spelled = &disassembler->scratch;
     spelled->size = 0;
-    if (architecture->spell_out) architecture->spell_out(step->text, step->size, spelled);
-    body->arena.failed |= spelled->failed;
-    step->named_text = spelled->size ? arena_str(&body->arena, buffer_view(spelled)) : step->text;
+    if (architecture->spell_out) architecture->spell_out(unit->text, unit->size, spelled);
+    disassembly->arena.failed |= spelled->failed;
+    unit->named_text =
+        spelled->size ? arena_str(&disassembly->arena, buffer_view(spelled)) : unit->text;
 
-    Parsed parsed = {disassembler->tokenizer, step->named_text, .address = step->address,
-                     .size = step->size, .is_thumb = step->mode == MODE_THUMB};
-    body->arena.failed |= !parse_instruction(&parsed, &disassembler->tokens);
-    step->facts = parsed.facts;
-    step->effect.pc = step->address;
+    Parsed parsed = {disassembler->tokenizer, unit->named_text, .address = unit->address,
+                     .size = unit->size, .is_thumb = unit->mode == MODE_THUMB};
+    disassembly->arena.failed |= !parse_instruction(&parsed, &disassembler->tokens);
+    unit->facts = parsed.facts;
+    unit->effect.pc = unit->address;
     if (architecture->understand)
-        architecture->understand(body->image->file, &parsed, &step->effect);
+        architecture->understand(disassembly->image->file, &parsed, &unit->effect);
     if (!disassembler->att) return;
-    step->text = step->named_text = decode_text(body, disassembler->att, step);
-    find_att_slots(step->text, &step->effect);
+    unit->text = unit->named_text = decode_text(disassembly, disassembler->att, unit);
+    find_att_slots(unit->text, &unit->effect);
 }
 
-/* Makes a step of the first bytes of `code`. NULL when memory runs out. */
-static const Step *add_step(Body *body, uint64_t address, Str code, Mode mode) {
-    Step step = {address, (const uint8_t *)code.data, .kind = STEP_DATA, .mode = mode};
+/* Makes a unit of the first bytes of `code`. NULL when memory runs out. */
+static const CodeUnit *add_unit(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
+    CodeUnit unit = {address, (const uint8_t *)code.data, .kind = CODE_UNIT_DATA, .mode = mode};
     if (mode == MODE_DATA) {
-        step.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
+        unit.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
     } else {
-        size_t size = body->image->architecture->measure(code, mode);
-        step.size = (uint8_t)MIN(size, code.size);
-        step.text = decode_text(body, body->disassembler->by_mode[mode], &step);
-        step.kind = step.text.size ? STEP_INSTRUCTION : STEP_UNDECODED;
-        if (step.text.size) understand(body, &step);
+        size_t size = disassembly->image->architecture->measure(code, mode);
+        unit.size = (uint8_t)MIN(size, code.size);
+        unit.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &unit);
+        unit.kind = unit.text.size ? CODE_UNIT_INSTRUCTION : CODE_UNIT_UNDECODED;
+        if (unit.text.size) understand(disassembly, &unit);
     }
     MapValue *number = NULL;
-    if (array_reserve(&body->steps, 1)) number = map_insert(&body->step_numbers, address, NULL);
+    if (array_reserve(&disassembly->units, 1))
+        number = map_insert(&disassembly->unit_numbers, address, NULL);
     if (!number) {
-        body->arena.failed = true;
+        disassembly->arena.failed = true;
         return NULL;
     }
-    number->number = body->steps.count++;
-    body->steps.items[number->number] = step;
-    return array_last(&body->steps);
+    number->number = disassembly->units.count++;
+    disassembly->units.items[number->number] = unit;
+    return array_last(&disassembly->units);
 }
 
 /* Stripping takes ARM's mapping symbols away. What the code so far reads is data all the same. */
@@ -135,8 +138,8 @@ typedef struct {
     uint64_t pointed_to;
 } Pools;
 
-static void note_pool(Body *body, const Step *step, Pools *pools) {
-    const Effect *effect = &step->effect;
+static void note_pool(Disassembly *disassembly, const CodeUnit *unit, Pools *pools) {
+    const Effect *effect = &unit->effect;
     if (effect->action == ACTION_COMPARE) pools->compared = effect->offset;
     uint64_t start = (effect->base == REGISTER_PC ? effect->pc : pools->pointed_to) +
                      (uint64_t)effect->offset,
@@ -157,33 +160,34 @@ static void note_pool(Body *body, const Step *step, Pools *pools) {
     }
     MapValue *end = map_insert(&pools->ends, start, NULL);
     if (end) end->number = MAX(end->number, start + size);
-    else body->arena.failed = true;
+    else disassembly->arena.failed = true;
 }
 
-void body_decode(Body *body, uint64_t address, uint64_t size) {
-    Str code = str_take(image_bytes(body->image, address), size);
+void disassembly_decode(Disassembly *disassembly, uint64_t address, uint64_t size) {
+    Str code = str_take(image_bytes(disassembly->image, address), size);
     Pools pools = {0};
     uint64_t pool_end = 0;
     while (code.size) {
         uint64_t until = address + code.size;
-        Mode mode = image_mode(body->image, address, &until);
+        Mode mode = image_mode(disassembly->image, address, &until);
         const MapValue *end = map_find(&pools.ends, address);
         if (end) pool_end = MAX(pool_end, end->number);
         if (address < pool_end) {
             mode = MODE_DATA;
             until = MIN(until, pool_end);
         }
-        const Step *step = add_step(body, address, str_take(code, until - address), mode);
-        if (!step) break;
-        if (body->image->lacks_mapping_symbols) note_pool(body, step, &pools);
-        address += step->size;
-        code = str_skip(code, step->size);
+        const CodeUnit *unit =
+            add_unit(disassembly, address, str_take(code, until - address), mode);
+        if (!unit) break;
+        if (disassembly->image->lacks_mapping_symbols) note_pool(disassembly, unit, &pools);
+        address += unit->size;
+        code = str_skip(code, unit->size);
     }
     map_deinit(&pools.ends);
 }
 
-void body_decode_stub(Body *body, uint64_t address, Mode mode) {
-    Str code = image_bytes(body->image, address);
+void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mode) {
+    Str code = image_bytes(disassembly->image, address);
     /* Thumb code gets to an ARM entry through `bx pc; nop`. */
     if (mode == MODE_THUMB && str_starts_with(code, "\x78\x47")) {
         mode = MODE_USUAL;
@@ -191,9 +195,9 @@ void body_decode_stub(Body *body, uint64_t address, Mode mode) {
         code = str_skip(code, 4);
     }
     for (size_t i = 0; i < MAX_STUB_INSTRUCTIONS && code.size; i++) {
-        const Step *step = add_step(body, address, code, mode);
-        if (!step || step->effect.to == REGISTER_PC) break;
-        address += step->size;
-        code = str_skip(code, step->size);
+        const CodeUnit *unit = add_unit(disassembly, address, code, mode);
+        if (!unit || unit->effect.to == REGISTER_PC) break;
+        address += unit->size;
+        code = str_skip(code, unit->size);
     }
 }

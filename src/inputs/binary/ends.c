@@ -1,6 +1,6 @@
 /* A loop over an array runs until its pointer is the array's end. That address is also the start of
  * whatever the linker put next, which has nothing to do with the function. */
-#include "inputs/binary/writer.h"
+#include "inputs/binary/printer.h"
 
 #include "base/hash.h"
 
@@ -8,39 +8,41 @@
 #define LEAST_ARRAY_SIZE 8
 /* A pointer to a member of each element ends past the array, by less than an element. */
 #define MAX_OVERSHOOT 64
-#define MAX_STEPS_TO_COMPARISON 256
+#define MAX_UNITS_TO_COMPARISON 256
 
-static bool compares(const Step *step) {
-    Str text = str_trim_left(step->named_text.size ? step->named_text : step->text);
-    return str_starts_with(text, "cmp") || step->effect.compared[0];
+static bool compares(const CodeUnit *unit) {
+    Str text = str_trim_left(unit->named_text.size ? unit->named_text : unit->text);
+    return str_starts_with(text, "cmp") || unit->effect.compared[0];
 }
 
-static bool mentions(Writer *writer, const Step *step, Register wanted) {
-    Tokens *tokens = &writer->disassembler.tokens;
+static bool mentions(AsmPrinter *printer, const CodeUnit *unit, Register wanted) {
+    Tokens *tokens = &printer->disassembler.tokens;
     tokens->count = 0;
-    writer->body.arena.failed |=
-        !tokenize_line(writer->disassembler.tokenizer, step->named_text, tokens, NULL);
+    printer->disassembly.arena.failed |=
+        !tokenize_line(printer->disassembler.tokenizer, unit->named_text, tokens, NULL);
     for (size_t i = 0; i < tokens->count; i++)
         if (tokens->items[i].family == wanted) return true;
     return false;
 }
 
 /* Whether the next thing that is done with the address is to compare it. */
-static bool is_only_compared(Writer *writer, const Step *step, const Reference *reference) {
-    if (reference == &step->immediate && compares(step)) return true;
-    Register holder = step->effect.to;
+static bool is_only_compared(AsmPrinter *printer, const CodeUnit *unit,
+                             const Reference *reference) {
+    if (reference == &unit->immediate && compares(unit)) return true;
+    Register holder = unit->effect.to;
     if (reference->size || reference->reach || reference->is_indexed || !holder ||
         holder >= REGISTER_PUSHED)
         return false;
-    const Step *last = array_last(&writer->body.steps);
-    for (int count = 0; step++ < last && count < MAX_STEPS_TO_COMPARISON; count++)
-        if (step->kind == STEP_INSTRUCTION && mentions(writer, step, holder)) return compares(step);
+    const CodeUnit *last = array_last(&printer->disassembly.units);
+    for (int count = 0; unit++ < last && count < MAX_UNITS_TO_COMPARISON; count++)
+        if (unit->kind == CODE_UNIT_INSTRUCTION && mentions(printer, unit, holder))
+            return compares(unit);
     return false;
 }
 
 /* The array that ends at an address, if the function takes the address of anything in it. */
-static const Symbol *array_before(const Writer *writer, const Addresses *taken, uint64_t end) {
-    const SymbolMap *symbols = module_symbols(writer->binary->module, SYMBOLS_OF_DATA);
+static const Symbol *array_before(const AsmPrinter *printer, const Addresses *taken, uint64_t end) {
+    const SymbolMap *symbols = module_symbols(printer->binary->module, SYMBOLS_OF_DATA);
     for (uint64_t address = end; address && end - address <= MAX_OVERSHOOT;) {
         size_t below = count_at_or_below(taken->items, taken->count, address - 1);
         if (below == 0) break;
@@ -62,34 +64,34 @@ static uint64_t key_of(uint64_t address, Register holder) {
     return hash_combine(hash_combine(0, address), holder);
 }
 
-/* An address may be put together in several steps. */
-static void name_high_parts(const Body *body, const Map *arrays) {
-    for (size_t i = 0; arrays->count && i < body->steps.count; i++) {
-        Step *step = &body->steps.items[i];
-        Reference *part = &step->reference;
+/* An address may be put together in several instructions. */
+static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
+    for (size_t i = 0; arrays->count && i < disassembly->units.count; i++) {
+        CodeUnit *unit = &disassembly->units.items[i];
+        Reference *part = &unit->reference;
         if (!part->has_address || (part->form != FORM_HIGH && part->form != FORM_PC_HIGH)) continue;
-        const MapValue *array = map_find(arrays, key_of(part->address, step->effect.to));
+        const MapValue *array = map_find(arrays, key_of(part->address, unit->effect.to));
         if (array) name_after(part, array->pointer);
     }
 }
 
-void writer_name_ends(Writer *writer) {
-    Body *body = &writer->body;
+void asm_printer_name_ends(AsmPrinter *printer) {
+    Disassembly *disassembly = &printer->disassembly;
     Addresses taken = {0};
     Map arrays = {0};
-    body_gather_addresses(body, true, &taken);
-    for (size_t i = 0; i < 2 * body->steps.count; i++) {
-        const Step *step = &body->steps.items[i / 2];
-        Reference *reference = body_reference(body, i);
-        if (!reference->has_address || reference->symbol || step->facts.flow != FLOW_NEXT) continue;
-        const Symbol *array = array_before(writer, &taken, reference->address);
-        if (!array || !is_only_compared(writer, step, reference)) continue;
+    disassembly_gather_addresses(disassembly, true, &taken);
+    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
+        const CodeUnit *unit = &disassembly->units.items[i / 2];
+        Reference *reference = disassembly_reference(disassembly, i);
+        if (!reference->has_address || reference->symbol || unit->facts.flow != FLOW_NEXT) continue;
+        const Symbol *array = array_before(printer, &taken, reference->address);
+        if (!array || !is_only_compared(printer, unit, reference)) continue;
         name_after(reference, array);
-        MapValue *slot = map_insert(&arrays, key_of(reference->address, step->effect.base), NULL);
+        MapValue *slot = map_insert(&arrays, key_of(reference->address, unit->effect.base), NULL);
         if (slot) slot->pointer = (void *)array;
-        else body->arena.failed = true;
+        else disassembly->arena.failed = true;
     }
-    name_high_parts(body, &arrays);
+    name_high_parts(disassembly, &arrays);
     map_deinit(&arrays);
     array_deinit(&taken);
 }

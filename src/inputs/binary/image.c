@@ -1,5 +1,6 @@
 #include "inputs/binary/image.h"
 
+#include "object/elf/relocation_types.h"
 #include "object/elf/relocations.h"
 
 /* A relocatable file has no GOT yet. Any address below its sections will do. */
@@ -133,7 +134,7 @@ bool image_relocation(const Image *image, uint64_t place, size_t which, Relocati
     if (entry.type == 0 || entry.offset != elf_relocation(file, list, first).offset) return false;
     ElfSymbolTable symbols = elf_symbol_table(file, &file->sections[list->link]);
     *relocation =
-        (Relocation){entry.type, architecture_rule(image->architecture, entry.type),
+        (Relocation){entry.type, elf_relocation_type(file->machine, entry.type),
                      elf_symbol(&symbols, entry.symbol), entry.addend, list->type == SHT_RELA};
     return true;
 }
@@ -146,15 +147,15 @@ bool image_read_raw(const Image *image, uint64_t address, size_t size, uint64_t 
 
 static bool apply(const Image *image, uint64_t place, const Relocation *relocation,
                   uint64_t *value) {
-    if (!relocation->rule || !relocation->symbol.section) return false;
+    if (!relocation->type || !relocation->symbol.section) return false;
     *value += relocation->symbol.address;
     Relocation second;
-    switch (relocation->rule->kind) {
-    case FIX_RELATIVE: *value -= place; return true;
-    case FIX_FROM_BASE: *value -= image->base; return true;
-    case FIX_ABSOLUTE:
-        if (image_relocation(image, place, 1, &second) && second.rule &&
-            second.rule->kind == FIX_SUBTRACT)
+    switch (relocation->type->kind) {
+    case RELOCATION_RELATIVE: *value -= place; return true;
+    case RELOCATION_FROM_BASE: *value -= image->base; return true;
+    case RELOCATION_ABSOLUTE:
+        if (image_relocation(image, place, 1, &second) && second.type &&
+            second.type->kind == RELOCATION_SUBTRACT)
             *value -= second.symbol.address + (uint64_t)second.addend;
         return true;
     default: return false;
@@ -166,8 +167,8 @@ bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *val
     if (!image_read_raw(image, address, size, value)) return false;
     if (!image_relocation(image, address, 0, &relocation)) return true;
     if (relocation.has_addend) *value = (uint64_t)relocation.addend;
-    bool is_known = relocation.type == image->architecture->relative_type ||
-                    apply(image, address, &relocation, value);
+    bool is_known =
+        relocation_is(&relocation, RELOCATION_REBASE) || apply(image, address, &relocation, value);
     if (size < 8) *value &= (1ULL << 8 * size) - 1;
     return is_known;
 }

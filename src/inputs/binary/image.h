@@ -46,12 +46,16 @@ Mode image_mode(const Image *image, uint64_t address, uint64_t *until);
 bool section_is_constant(const ElfSection *section);
 
 typedef struct {
-    uint32_t type;
-    const FixRule *rule; /* NULL if the type is not known */
+    uint32_t number;
+    const RelocationType *type; /* NULL if the number is not known */
     ElfSymbol symbol;
     int64_t addend;
     bool has_addend; /* or else that is in the bytes */
 } Relocation;
+
+static inline bool relocation_is(const Relocation *relocation, RelocationKind kind) {
+    return relocation->type && relocation->type->kind == kind;
+}
 
 /* The first relocation at a place, or the one after it. */
 bool image_relocation(const Image *image, uint64_t place, size_t which, Relocation *relocation);

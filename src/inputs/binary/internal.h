@@ -3,8 +3,8 @@
 
 #include "base/once.h"
 #include "inputs/binary/binary.h"
+#include "inputs/binary/functions.h"
 #include "inputs/binary/image.h"
-#include "inputs/binary/routines.h"
 
 #include <pthread.h>
 
@@ -12,13 +12,13 @@
 typedef struct {
     const char *name, *file;
     uint32_t line;
-    const Routine *host;
+    const BinaryFunction *host;
 } Inlining;
 
 /* Sorted, so that the hosts of one function stand together. */
 typedef ARRAY(Inlining) Inlinings;
 /* First aliases of whole functions. */
-typedef ARRAY(const Routine *) RoutineList;
+typedef ARRAY(const BinaryFunction *) BinaryFunctions;
 
 struct Binary {
     const char *name, *path;
@@ -30,7 +30,7 @@ struct Binary {
     /* Each of these is made on first use. */
     Once tables_once;
     bool has_tables;
-    Routines routines;
+    FunctionTable functions;
     Image image;
 
     Once llvm_once;
@@ -38,7 +38,7 @@ struct Binary {
     Error llvm_failure;
 
     Once names_once;
-    StrMap routines_by_name;
+    StrMap functions_by_name;
 
     Once labels_once;
     StrMap labels; /* every symbol in code, to its address */
@@ -50,15 +50,15 @@ struct Binary {
     Arena arena;
 };
 
-/* Makes `routines` and `image` ready. */
+/* Makes `functions` and `image` ready. */
 bool binary_load_tables(Binary *binary, Error *error);
 /* The same, while LLVM loads. Fails if the file's code can't be disassembled. */
 bool binary_load_disassembler(Binary *binary, Error *error);
 /* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
  * fails for that cause, whatever it seemed to find. */
 bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
-/* The first routine of a name, or NULL. The tables must be loaded. */
-const Routine *binary_routine_named(Binary *binary, const char *name);
+/* The first function of a name, or NULL. The tables must be loaded. */
+const BinaryFunction *binary_function_named(Binary *binary, const char *name);
 
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame binary_function_frame(Binary *binary, uint64_t address);
@@ -71,9 +71,9 @@ size_t inlinings_run(const Inlinings *inlinings, size_t first);
 void inlinings_describe(const Inlining *run, size_t count, Buffer *out);
 
 /* These append to a list, and leave it sorted by address and without repeats. */
-bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, RoutineList *hosts,
+bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, BinaryFunctions *hosts,
                           const Task *task, Error *error);
-void routine_list_settle(RoutineList *list);
+void binary_functions_sort(BinaryFunctions *list);
 
 /* Lists the functions that have no code but what was inlined, unless the file is too large. */
 bool binary_list_inlined_away(Binary *binary, const FunctionSink *sink, const Task *task,

@@ -13,11 +13,11 @@ typedef struct {
     Binary *binary;
     const FunctionSink *sink;
     const Task *task;
-    RoutineList functions;
+    BinaryFunctions functions;
     strata_batch *batch; /* of their first addresses */
 } Lister;
 
-static uint32_t count_instructions(const Image *image, const Routine *part) {
+static uint32_t count_instructions(const Image *image, const BinaryFunction *part) {
     uint64_t address = part->address;
     uint32_t count = 0;
     Str code = image->architecture ? str_take(image_bytes(image, address), part->size) : (Str){0};
@@ -33,9 +33,9 @@ static uint32_t count_instructions(const Image *image, const Routine *part) {
 }
 
 /* A constructor's variants have one readable name, and are listed once. */
-static void list_aliases(const Lister *lister, const Routine *best, Function function,
+static void list_aliases(const Lister *lister, const BinaryFunction *best, Function listed,
                          Buffer *text) {
-    for (const Routine *alias = best->first_alias; alias; alias = alias->next_alias) {
+    for (const BinaryFunction *alias = best->first_alias; alias; alias = alias->next_alias) {
         if (alias == best || alias->is_hidden) continue;
         text->size = 0;
         name_append_readable(text, name_original(str_of(alias->name)));
@@ -46,29 +46,29 @@ static void list_aliases(const Lister *lister, const Routine *best, Function fun
         Str both = buffer_view(text);
         if (!text->failed && str_equal(str_take(both, name_size), str_skip(both, best_start)))
             continue;
-        function.linkage_name = alias->name;
-        function.absence = text->failed ? NULL : buffer_text(text) + name_size;
-        lister->sink->add(lister->sink->context, text->failed ? NULL : &function);
+        listed.linkage_name = alias->name;
+        listed.absence = text->failed ? NULL : buffer_text(text) + name_size;
+        lister->sink->add(lister->sink->context, text->failed ? NULL : &listed);
     }
 }
 
 static void list_function(const Lister *lister, size_t index, strata_frame *frames, Buffer *text) {
     const Image *image = &lister->binary->image;
-    const Routine *routine = lister->functions.items[index];
+    const BinaryFunction *function = lister->functions.items[index];
     size_t depth = strata_batch_frames(lister->batch, index, frames, STRATA_MAX_FRAMES);
     const strata_frame *frame = &frames[depth - 1];
-    const Routine *best = routine_best_alias(routine, frame->linkage_name);
-    Function function = {.linkage_name = best->name,
-                         .file = frame->function_line ? frame->function_file : frame->file,
-                         .line = frame->function_line ? frame->function_line : frame->line,
-                         .address = image_shown_address(image, routine->address)};
-    if (strcmp(function.file, STRATA_UNKNOWN) == 0) function.file = NULL;
-    for (const Routine *part = routine; part; part = part->next_part) {
-        function.instructions += count_instructions(image, part);
-        function.bytes += part->size;
+    const BinaryFunction *best = binary_function_best_alias(function, frame->linkage_name);
+    Function listed = {.linkage_name = best->name,
+                       .file = frame->function_line ? frame->function_file : frame->file,
+                       .line = frame->function_line ? frame->function_line : frame->line,
+                       .address = image_shown_address(image, function->address)};
+    if (strcmp(listed.file, STRATA_UNKNOWN) == 0) listed.file = NULL;
+    for (const BinaryFunction *part = function; part; part = part->next_part) {
+        listed.instructions += count_instructions(image, part);
+        listed.bytes += part->size;
     }
-    lister->sink->add(lister->sink->context, &function);
-    list_aliases(lister, best, function, text);
+    lister->sink->add(lister->sink->context, &listed);
+    list_aliases(lister, best, listed, text);
 }
 
 static void list_some(void *context, size_t job, unsigned worker) {
@@ -89,11 +89,11 @@ static bool look_up_functions(Lister *lister, const Task *task, Error *error) {
     Binary *binary = lister->binary;
     ARRAY(strata_request) requests = {0};
     bool whole = true;
-    for (size_t i = 0; whole && i < binary->routines.all.count; i++) {
-        const Routine *routine = &binary->routines.all.items[i];
-        if (routine_is_listed(routine))
-            whole = array_push(&lister->functions, routine) &&
-                    array_push(&requests, module_request_for(binary->module, routine->address));
+    for (size_t i = 0; whole && i < binary->functions.all.count; i++) {
+        const BinaryFunction *function = &binary->functions.all.items[i];
+        if (binary_function_is_listed(function))
+            whole = array_push(&lister->functions, function) &&
+                    array_push(&requests, module_request_for(binary->module, function->address));
     }
     if (whole)
         lister->batch =
@@ -115,8 +115,9 @@ bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Err
 }
 
 bool binary_collect_names(const Binary *binary, StrMap *names) {
-    for (size_t i = 0; i < binary->routines.all.count; i++)
-        if (!str_map_insert(names, name_original(str_of(binary->routines.all.items[i].name)), NULL))
+    for (size_t i = 0; i < binary->functions.all.count; i++)
+        if (!str_map_insert(names, name_original(str_of(binary->functions.all.items[i].name)),
+                            NULL))
             return false;
     return true;
 }
@@ -131,9 +132,9 @@ static bool list_inlined(Binary *binary, const StrMap *skipped, const FunctionSi
         if (str_map_find(skipped, str_of(run->name))) continue;
         text.size = 0;
         inlinings_describe(run, count, &text);
-        Function function = {
+        Function listed = {
             .linkage_name = run->name, run->file, run->line, .absence = buffer_text(&text)};
-        sink->add(sink->context, text.failed ? NULL : &function);
+        sink->add(sink->context, text.failed ? NULL : &listed);
     }
     buffer_deinit(&text);
     return binary_conclude(binary, all != NULL, task, error);

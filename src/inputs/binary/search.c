@@ -12,7 +12,7 @@ typedef struct {
     _Alignas(64) Map seen; /* within the current unit */
     const Scope *last_scope;
     Inlinings inlinings;
-    RoutineList hosts;
+    BinaryFunctions hosts;
     bool failed;
 } Finds;
 
@@ -23,9 +23,9 @@ typedef struct {
     Finds by_worker[MAX_WORKERS];
 } Search;
 
-static const Routine *host_at(const Search *search, uint64_t address) {
-    const Routine *routine = routine_at(&search->binary->routines, address);
-    return routine ? routine_whole(routine) : NULL;
+static const BinaryFunction *host_at(const Search *search, uint64_t address) {
+    const BinaryFunction *function = function_table_at(&search->binary->functions, address);
+    return function ? binary_function_whole(function) : NULL;
 }
 
 static void forget_unit(void *context, unsigned worker, bool is_whole) {
@@ -41,7 +41,7 @@ static void find_inlinings(void *context, unsigned worker, uint64_t start, uint6
     const Scope *scope = place->scope;
     if (!scope || !scope->caller || scope == finds->last_scope) return;
     finds->last_scope = scope;
-    const Routine *host = host_at(search, start);
+    const BinaryFunction *host = host_at(search, start);
     for (; host && scope->caller; scope = scope->caller) {
         bool is_new = false;
         uint64_t key = hash_combine(hash_combine(0, (uintptr_t)scope->name), (uintptr_t)host);
@@ -65,14 +65,14 @@ static void find_line(void *context, unsigned worker, uint64_t start, uint64_t e
     for (const Scope *scope = place->scope; !is_found && scope && scope->caller;
          scope = scope->caller)
         is_found = is_wanted_line(search, scope->call_file, scope->call_line);
-    const Routine *host = is_found ? host_at(search, start) : NULL;
+    const BinaryFunction *host = is_found ? host_at(search, start) : NULL;
     if (host && (finds->hosts.count == 0 || *array_last(&finds->hosts) != host))
         finds->failed |= !array_push(&finds->hosts, host);
 }
 
 /* Walks, then moves what the workers found to whichever of the two lists they were filling. */
 static bool run_search(Search *search, const ModuleWalker *walker, Inlinings *inlinings,
-                       RoutineList *hosts, const Task *task, Error *error) {
+                       BinaryFunctions *hosts, const Task *task, Error *error) {
     Module *module = search->binary->module;
     bool walked = binary_load_tables(search->binary, error) &&
                   (!module_has_dwarf(module) || module_walk(module, walker, task, error));
@@ -159,18 +159,18 @@ size_t inlinings_run(const Inlinings *inlinings, size_t first) {
 void inlinings_describe(const Inlining *run, size_t count, Buffer *out) {
     for (size_t i = 0; i < count && i < MAX_HOSTS_NAMED; i++) {
         buffer_puts(out, i == 0 ? "inlined into " : i + 1 == count ? " and " : ", ");
-        name_append_short(out, str_of(routine_best_alias(run[i].host, NULL)->name));
+        name_append_short(out, str_of(binary_function_best_alias(run[i].host, NULL)->name));
     }
     if (count > MAX_HOSTS_NAMED) buffer_printf(out, " and %zu more", count - MAX_HOSTS_NAMED);
 }
 
-static int compare_routines(const void *left, const void *right) {
-    const Routine *const *a = left, *const *b = right;
+static int compare_functions(const void *left, const void *right) {
+    const BinaryFunction *const *a = left, *const *b = right;
     return COMPARE((*a)->address, (*b)->address);
 }
 
-void routine_list_settle(RoutineList *list) {
-    array_sort(list, compare_routines);
+void binary_functions_sort(BinaryFunctions *list) {
+    array_sort(list, compare_functions);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
         if (count == 0 || list->items[count - 1]->address != list->items[i]->address)
@@ -178,24 +178,25 @@ void routine_list_settle(RoutineList *list) {
     list->count = count;
 }
 
-bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, RoutineList *hosts,
+bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, BinaryFunctions *hosts,
                           const Task *task, Error *error) {
     Search search = {binary, file, .line = line};
     bool found =
         run_search(&search, &(ModuleWalker){&search, .visit = find_line}, NULL, hosts, task, error);
-    routine_list_settle(hosts);
+    binary_functions_sort(hosts);
     return found;
 }
 
-static bool add_host(Binary *binary, const Routine *host, Hosts *hosts, Error *error) {
+static bool add_host(Binary *binary, const BinaryFunction *host, Hosts *hosts, Error *error) {
     const char *described = binary_function_frame(binary, host->address).linkage_name;
-    return array_push(hosts, routine_best_alias(host, described)->name) || FAIL_NO_MEMORY(error);
+    return array_push(hosts, binary_function_best_alias(host, described)->name) ||
+           FAIL_NO_MEMORY(error);
 }
 
 bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, const Task *task,
                          Error *error) {
     const Inlinings *all = binary_inlinings(binary, task, error);
-    RoutineList found = {0};
+    BinaryFunctions found = {0};
     bool whole = all != NULL;
     for (size_t i = 0; whole && i < all->count; i++) {
         const Inlining *inlining = &all->items[i];
@@ -203,7 +204,7 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
             (!inlined->file || compare_text(inlining->file, inlined->file) == 0))
             whole = array_push(&found, inlining->host) || FAIL_NO_MEMORY(error);
     }
-    routine_list_settle(&found);
+    binary_functions_sort(&found);
     for (size_t i = 0; whole && i < found.count; i++)
         whole = add_host(binary, found.items[i], hosts, error);
     array_deinit(&found);
@@ -212,7 +213,7 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
 
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
                       Error *error) {
-    RoutineList found = {0};
+    BinaryFunctions found = {0};
     bool whole = binary_hosts_of_line(binary, file, line, &found, task, error);
     for (size_t i = 0; whole && i < found.count; i++)
         whole = add_host(binary, found.items[i], hosts, error);

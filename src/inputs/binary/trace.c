@@ -10,12 +10,12 @@
 enum { REGISTER_LOST = REGISTER_PUSHED - 1 };
 
 typedef struct {
-    Step *step;
+    CodeUnit *unit;
     size_t state; /* in `saved` */
 } Path;
 
 typedef struct {
-    Body *body;
+    Disassembly *disassembly;
     ARRAY(State) saved;
     ARRAY(Path) paths;
     /* A call may never return, and what follows it be another path's. These wait their turn. */
@@ -24,13 +24,13 @@ typedef struct {
 } Tracer;
 
 static size_t save(Tracer *tracer, const State *state) {
-    tracer->body->arena.failed |= !array_push(&tracer->saved, *state);
+    tracer->disassembly->arena.failed |= !array_push(&tracer->saved, *state);
     return tracer->saved.count - 1;
 }
 
-static void add_path(Tracer *tracer, Step *step, size_t state) {
-    if (step && !step->is_traced && !array_push(&tracer->paths, (Path){step, state}))
-        tracer->body->arena.failed = true;
+static void add_path(Tracer *tracer, CodeUnit *unit, size_t state) {
+    if (unit && !unit->is_traced && !array_push(&tracer->paths, (Path){unit, state}))
+        tracer->disassembly->arena.failed = true;
 }
 
 bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
@@ -46,43 +46,46 @@ bool jump_table_target(const Image *image, const JumpTable *table, uint32_t inde
 }
 
 /* A case that can't happen may lead to the function's very end. */
-static bool is_case(const Body *body, uint64_t target) {
-    const Step *step = body_step_at(body, target), *last = array_last(&body->steps);
-    return step ? step->kind == STEP_INSTRUCTION : target == last->address + last->size;
+static bool is_case(const Disassembly *disassembly, uint64_t target) {
+    const CodeUnit *unit = disassembly_unit_at(disassembly, target),
+                   *last = array_last(&disassembly->units);
+    return unit ? unit->kind == CODE_UNIT_INSTRUCTION : target == last->address + last->size;
 }
 
 /* A table ends at its bound, or else at the first entry that does not lead into the function. One
  * that lies among the code ends before the code resumes. */
-static uint32_t count_entries(const Body *body, const JumpTable *table, uint32_t limit) {
+static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *table,
+                              uint32_t limit) {
     uint32_t count = 0;
     for (uint64_t target; count < (limit ? limit : MAX_LIMIT); count++) {
-        const Step *holder =
-            body_step_at(body, table->address + (uint64_t)count * table->entry_size);
-        if ((holder && holder->kind != STEP_DATA) ||
-            !jump_table_target(body->image, table, count, &target) || !is_case(body, target))
+        const CodeUnit *holder =
+            disassembly_unit_at(disassembly, table->address + (uint64_t)count * table->entry_size);
+        if ((holder && holder->kind != CODE_UNIT_DATA) ||
+            !jump_table_target(disassembly->image, table, count, &target) ||
+            !is_case(disassembly, target))
             break;
     }
     return count;
 }
 
 static void follow_table(Tracer *tracer, Value entry, const State *state) {
-    Body *body = tracer->body;
-    if (body_table_at(body, entry.table)) return;
+    Disassembly *disassembly = tracer->disassembly;
+    if (disassembly_table_at(disassembly, entry.table)) return;
     JumpTable table = {entry.table, entry.number, 0, entry.size, entry.shift, entry.is_signed};
     /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
-    table.count = count_entries(body, &table,
+    table.count = count_entries(disassembly, &table,
                                 entry.limit || entry.size >= 4 ? entry.limit : state->last_limit);
     if (table.count == 0) return;
-    MapValue *number = array_push(&body->tables, table)
-                           ? map_insert(&body->table_numbers, table.address, NULL)
+    MapValue *number = array_push(&disassembly->tables, table)
+                           ? map_insert(&disassembly->table_numbers, table.address, NULL)
                            : NULL;
-    if (number) number->number = body->tables.count - 1;
-    else body->arena.failed = true;
+    if (number) number->number = disassembly->tables.count - 1;
+    else disassembly->arena.failed = true;
     size_t saved = save(tracer, state);
     for (uint32_t i = table.count; i-- > 0;) {
         uint64_t target;
-        if (jump_table_target(body->image, &table, i, &target))
-            add_path(tracer, body_step_at(body, target), saved);
+        if (jump_table_target(disassembly->image, &table, i, &target))
+            add_path(tracer, disassembly_unit_at(disassembly, target), saved);
     }
 }
 
@@ -118,23 +121,23 @@ static void impose(State *state, Bound bound) {
     state->last_limit = bound.limit;
 }
 
-static void jump(Tracer *tracer, const Step *step, Value destination, const State *state) {
-    Body *body = tracer->body;
+static void jump(Tracer *tracer, const CodeUnit *unit, Value destination, const State *state) {
+    Disassembly *disassembly = tracer->disassembly;
     if (destination.kind == VALUE_LOADED && !destination.is_indexed)
-        body->jump_slot = destination.table;
-    if (step->facts.flow == FLOW_CALL) return;
+        disassembly->jump_slot = destination.table;
+    if (unit->facts.flow == FLOW_CALL) return;
     if (destination.kind == VALUE_LOADED && destination.is_indexed)
         follow_table(tracer, destination, state);
-    Step *target = destination.kind == VALUE_ADDRESS && !destination.is_indexed
-                       ? body_step_at(body, destination.number)
-                       : NULL;
+    CodeUnit *target = destination.kind == VALUE_ADDRESS && !destination.is_indexed
+                           ? disassembly_unit_at(disassembly, destination.number)
+                           : NULL;
     if (target && !target->is_traced) add_path(tracer, target, save(tracer, state));
 }
 
 /* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
-static void follow_spills(const Step *step, State *state, Value *result) {
-    const Effect *effect = &step->effect;
-    uint16_t traits = step->facts.traits;
+static void follow_spills(const CodeUnit *unit, State *state, Value *result) {
+    const Effect *effect = &unit->effect;
+    uint16_t traits = unit->facts.traits;
     bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
     int64_t offset =
         (int64_t)((uint64_t)effect->offset - (is_from_top ? (uint64_t)state->stack_size : 0));
@@ -157,15 +160,16 @@ static void follow_spills(const Step *step, State *state, Value *result) {
     }
 }
 
-static void write_results(const Body *body, const Step *step, Value result, State *state) {
-    const Effect *effect = &step->effect;
-    const Register *results = body->disassembler->results;
-    follow_spills(step, state, &result);
+static void write_results(const Disassembly *disassembly, const CodeUnit *unit, Value result,
+                          State *state) {
+    const Effect *effect = &unit->effect;
+    const Register *results = disassembly->disassembler->results;
+    follow_spills(unit, state, &result);
     if (effect->gets_pc) {
         state_set(state, effect->gets_pc, (Value){VALUE_PART, FORM_FROM_PC, .number = effect->pc});
         return;
     }
-    for (size_t i = 0; step->facts.flow == FLOW_CALL && results[i]; i++)
+    for (size_t i = 0; unit->facts.flow == FLOW_CALL && results[i]; i++)
         state_set(state, results[i], (Value){0});
     /* A register that is overwritten after it was compared may live on in a copy. */
     if (effect->to && effect->to == state->compared) state->compared = REGISTER_LOST;
@@ -180,44 +184,46 @@ static void write_results(const Body *body, const Step *step, Value result, Stat
     }
 }
 
-static void execute(Tracer *tracer, Step *step, State *state) {
-    Bound bound = bound_of(&step->effect, state);
-    if (step->effect.condition) state->compared = NO_REGISTER;
-    if (step->effect.to != REGISTER_PC) {
-        write_results(tracer->body, step, evaluate_step(tracer->body, step, state), state);
+static void execute(Tracer *tracer, CodeUnit *unit, State *state) {
+    Bound bound = bound_of(&unit->effect, state);
+    if (unit->effect.condition) state->compared = NO_REGISTER;
+    if (unit->effect.to != REGISTER_PC) {
+        write_results(tracer->disassembly, unit, evaluate_unit(tracer->disassembly, unit, state),
+                      state);
     } else {
         State taken = *state;
         if (bound.holds_if_taken) impose(&taken, bound);
-        jump(tracer, step, evaluate_step(tracer->body, step, &taken), &taken);
-        write_results(tracer->body, step, (Value){0}, state);
+        jump(tracer, unit, evaluate_unit(tracer->disassembly, unit, &taken), &taken);
+        write_results(tracer->disassembly, unit, (Value){0}, state);
     }
-    if (!bound.holds_if_taken && step->facts.flow != FLOW_NEXT) impose(state, bound);
+    if (!bound.holds_if_taken && unit->facts.flow != FLOW_NEXT) impose(state, bound);
 }
 
-static Step *step_after(const Body *body, Step *step) {
-    uint64_t end = step->address + step->size;
-    return step < array_last(&body->steps) && step[1].address == end ? step + 1
-                                                                     : body_step_at(body, end);
+static CodeUnit *unit_after(const Disassembly *disassembly, CodeUnit *unit) {
+    uint64_t end = unit->address + unit->size;
+    return unit < array_last(&disassembly->units) && unit[1].address == end
+               ? unit + 1
+               : disassembly_unit_at(disassembly, end);
 }
 
-static void follow_path(Tracer *tracer, Step *step, State *state) {
-    Body *body = tracer->body;
-    while (step && !step->is_traced && step->kind != STEP_DATA) {
-        step->is_traced = true;
-        execute(tracer, step, state);
-        if (!instruction_falls_through(&step->facts)) return;
-        Step *next = step_after(body, step);
-        if (next && step->facts.flow == FLOW_CALL && !step->effect.gets_pc) {
-            body->arena.failed |=
+static void follow_path(Tracer *tracer, CodeUnit *unit, State *state) {
+    Disassembly *disassembly = tracer->disassembly;
+    while (unit && !unit->is_traced && unit->kind != CODE_UNIT_DATA) {
+        unit->is_traced = true;
+        execute(tracer, unit, state);
+        if (!instruction_falls_through(&unit->facts)) return;
+        CodeUnit *next = unit_after(disassembly, unit);
+        if (next && unit->facts.flow == FLOW_CALL && !unit->effect.gets_pc) {
+            disassembly->arena.failed |=
                 !array_push(&tracer->after_calls, (Path){next, save(tracer, state)});
             return;
         }
-        step = next;
+        unit = next;
     }
 }
 
 static bool take_path(Tracer *tracer, Path *path) {
-    if (tracer->body->arena.failed) return false;
+    if (tracer->disassembly->arena.failed) return false;
     if (tracer->paths.count) *path = tracer->paths.items[--tracer->paths.count];
     else if (tracer->next_after_call < tracer->after_calls.count)
         *path = tracer->after_calls.items[tracer->next_after_call++];
@@ -229,21 +235,21 @@ static int compare_addresses(const void *left, const void *right) {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-void body_gather_addresses(Body *body, bool only_taken, Addresses *addresses) {
-    for (size_t i = 0; i < 2 * body->steps.count; i++) {
-        const Reference *reference = body_reference(body, i);
+void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses) {
+    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
+        const Reference *reference = disassembly_reference(disassembly, i);
         if (reference->has_address && !(only_taken && reference->size))
-            body->arena.failed |= !array_push(addresses, reference->address);
+            disassembly->arena.failed |= !array_push(addresses, reference->address);
     }
     array_sort(addresses, compare_addresses);
 }
 
 /* With no bound, a table may have run on into whatever lies next. */
-static void trim_tables(Body *body) {
+static void trim_tables(Disassembly *disassembly) {
     Addresses all = {0};
-    if (body->tables.count) body_gather_addresses(body, false, &all);
-    for (size_t i = 0; i < body->tables.count; i++) {
-        JumpTable *table = &body->tables.items[i];
+    if (disassembly->tables.count) disassembly_gather_addresses(disassembly, false, &all);
+    for (size_t i = 0; i < disassembly->tables.count; i++) {
+        JumpTable *table = &disassembly->tables.items[i];
         size_t next =
             count_at_or_below(all.items, all.count, table->address + table->entry_size - 1);
         if (next == all.count) continue;
@@ -255,43 +261,44 @@ static void trim_tables(Body *body) {
 
 /* Where paths meet, only the first one's high part was seen to be completed. Those of the others
  * have the same value, and may have the same name. */
-static void share_high_parts(Body *body) {
+static void share_high_parts(Disassembly *disassembly) {
     Map named = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (Step *step = body->steps.items; step < body->steps.items + body->steps.count; step++) {
-            const Effect *effect = &step->effect;
+        for (CodeUnit *unit = disassembly->units.items;
+             unit < disassembly->units.items + disassembly->units.count; unit++) {
+            const Effect *effect = &unit->effect;
             if (effect->action != ACTION_PART || effect->form == FORM_LOW) continue;
             uint64_t value = (uint64_t)effect->offset + (effect->base ? effect->pc : 0);
             MapValue *twin = map_insert(&named, hash_combine(value, effect->to), NULL);
-            if (!twin) body->arena.failed = true;
-            else if (step->reference.has_address) twin->pointer = step;
+            if (!twin) disassembly->arena.failed = true;
+            else if (unit->reference.has_address) twin->pointer = unit;
             else if (twin->pointer && effect->base)
-                step->reference = ((Step *)twin->pointer)->reference;
+                unit->reference = ((CodeUnit *)twin->pointer)->reference;
         }
     }
     map_deinit(&named);
 }
 
-void body_trace(Body *body, bool is_stub) {
-    const Image *image = body->image;
-    Tracer tracer = {.body = body};
+void disassembly_trace(Disassembly *disassembly, bool is_stub) {
+    const Image *image = disassembly->image;
+    Tracer tracer = {.disassembly = disassembly};
     State start = {0};
     if (image->base && (is_stub || image->file->machine == EM_RISCV))
-        state_set(&start, body->disassembler->base_register,
+        state_set(&start, disassembly->disassembler->base_register,
                   (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base});
     /* After the entry come the places that no path reaches, such as exception handlers. */
-    for (size_t i = 0; i < body->steps.count; i++) {
-        if (body->steps.items[i].is_traced) continue;
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        if (disassembly->units.items[i].is_traced) continue;
         State state = start;
-        follow_path(&tracer, &body->steps.items[i], &state);
+        follow_path(&tracer, &disassembly->units.items[i], &state);
         for (Path path; take_path(&tracer, &path);) {
             state = tracer.saved.items[path.state];
-            follow_path(&tracer, path.step, &state);
+            follow_path(&tracer, path.unit, &state);
         }
         tracer.saved.count = tracer.after_calls.count = tracer.next_after_call = 0;
     }
-    trim_tables(body);
-    if (image->file->type != ET_REL && body->steps.count) share_high_parts(body);
+    trim_tables(disassembly);
+    if (image->file->type != ET_REL && disassembly->units.count) share_high_parts(disassembly);
     array_deinit(&tracer.saved);
     array_deinit(&tracer.paths);
     array_deinit(&tracer.after_calls);

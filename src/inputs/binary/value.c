@@ -16,18 +16,18 @@ static bool could_be_address(const Image *image, uint64_t number) {
            (elf_section_at(image->file, number) || elf_section_at(image->file, number - 1));
 }
 
-static void refer(Step *step, uint64_t address, Form form, bool is_guess) {
-    if (step)
-        step->reference = (Reference){
+static void refer(CodeUnit *unit, uint64_t address, Form form, bool is_guess) {
+    if (unit)
+        unit->reference = (Reference){
             .has_address = true, .is_guess = is_guess, .form = form, .address = address};
 }
 
-static Value address_from(Step *source, uint64_t address) {
+static Value address_from(CodeUnit *source, uint64_t address) {
     return (Value){VALUE_ADDRESS, .number = address, .source = source};
 }
 
-static Value read_register(const Step *step, const State *state, Register from) {
-    return from == REGISTER_PC ? address_from(NULL, step->effect.pc) : state_get(state, from);
+static Value read_register(const CodeUnit *unit, const State *state, Register from) {
+    return from == REGISTER_PC ? address_from(NULL, unit->effect.pc) : state_get(state, from);
 }
 
 /* A table's entry that is used as an index is as good as unknown. */
@@ -52,53 +52,53 @@ static Value add_distance(const Image *image, Value distance, Value origin, bool
     return address_from(distance.source, address);
 }
 
-static Value add_low_part(const Image *image, Step *step, Value part) {
-    uint64_t address = image_wrap(image, part.number + (uint64_t)step->effect.offset);
+static Value add_low_part(const Image *image, CodeUnit *unit, Value part) {
+    uint64_t address = image_wrap(image, part.number + (uint64_t)unit->effect.offset);
     if (part.form == FORM_FROM_PC) { /* i386 goes from its own address to the GOT */
         if (address != image->base) return (Value){0};
-        refer(step, address, FORM_WHOLE, false);
-        step->reference.is_base = true;
+        refer(unit, address, FORM_WHOLE, false);
+        unit->reference.is_base = true;
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = address};
     }
-    if (part.form == FORM_FROM_BASE && step->effect.offset == 0) return part;
+    if (part.form == FORM_FROM_BASE && unit->effect.offset == 0) return part;
     bool is_guess = part.form == FORM_HIGH;
     if (is_guess && !could_be_address(image, address)) return (Value){0};
-    refer(step, address, part.form == FORM_FROM_BASE ? part.form : part.form + 1, is_guess);
+    refer(unit, address, part.form == FORM_FROM_BASE ? part.form : part.form + 1, is_guess);
     if (part.source && !part.source->reference.has_address)
         refer(part.source, address, part.form, is_guess);
-    return address_from(step, address);
+    return address_from(unit, address);
 }
 
 /* `base` is what the instruction's own number is added to. */
-static Value add_offset(const Image *image, Step *step, Value base) {
-    const Effect *effect = &step->effect;
+static Value add_offset(const Image *image, CodeUnit *unit, Value base) {
+    const Effect *effect = &unit->effect;
     uint64_t address = image_wrap(image, base.number + (uint64_t)effect->offset);
 
-    if (step->reference.is_relocated)
-        return step->reference.has_address ? address_from(step, step->reference.address)
+    if (unit->reference.is_relocated)
+        return unit->reference.has_address ? address_from(unit, unit->reference.address)
                                            : (Value){0};
     if (effect->base == REGISTER_PC) {
         if (effect->slot.lead && effect->action != ACTION_PART)
-            refer(step, address, FORM_WHOLE, false);
-        return address_from(step, address);
+            refer(unit, address, FORM_WHOLE, false);
+        return address_from(unit, address);
     }
-    if (base.kind == VALUE_PART && effect->slot.lead) return add_low_part(image, step, base);
+    if (base.kind == VALUE_PART && effect->slot.lead) return add_low_part(image, unit, base);
     address = image_wrap(image, (uint64_t)effect->offset);
     if (effect->may_be_absolute && could_be_address(image, address)) {
-        refer(step, address, FORM_WHOLE, true);
-        return address_from(step, address);
+        refer(unit, address, FORM_WHOLE, true);
+        return address_from(unit, address);
     }
     if (!is_located(base)) return (Value){0};
-    if (effect->offset && !effect->index && !base.is_indexed) step->anchor = base.number;
+    if (effect->offset && !effect->index && !base.is_indexed) unit->anchor = base.number;
     base.number = image_wrap(image, base.number + (uint64_t)effect->offset);
     if (effect->offset) base.kind = VALUE_ADDRESS;
     return base;
 }
 
-static Value evaluate_sum(const Image *image, Step *step, const State *state) {
-    const Effect *effect = &step->effect;
-    Value base = as_operand(read_register(step, state, effect->base));
-    Value index = as_operand(read_register(step, state, effect->index));
+static Value evaluate_sum(const Image *image, CodeUnit *unit, const State *state) {
+    const Effect *effect = &unit->effect;
+    Value base = as_operand(read_register(unit, state, effect->base));
+    Value index = as_operand(read_register(unit, state, effect->index));
     if (is_located(base) && is_located(index) && !effect->shift && !effect->slot.lead) {
         bool is_from_pc = effect->base == REGISTER_PC || effect->index == REGISTER_PC;
         return index.kind == VALUE_PART ? add_distance(image, index, base, is_from_pc)
@@ -109,13 +109,13 @@ static Value evaluate_sum(const Image *image, Step *step, const State *state) {
         base = index;
         index = swapped;
     }
-    Value sum = add_offset(image, step, base);
+    Value sum = add_offset(image, unit, base);
     if (sum.kind == VALUE_UNKNOWN) /* A scaled index has as many values as it had. */
         return (Value){.limit = effect->base || effect->offset ? 0 : index.limit};
     sum.is_indexed = effect->index || base.is_indexed || (effect->base && !is_located(base));
     sum.limit = effect->index ? index.limit : base.limit;
-    if (sum.source == step)
-        step->reference.is_indexed = sum.is_indexed && effect->base != REGISTER_PC;
+    if (sum.source == unit)
+        unit->reference.is_indexed = sum.is_indexed && effect->base != REGISTER_PC;
     return sum;
 }
 
@@ -126,10 +126,10 @@ Value value_add_origin(Value entry, uint8_t shift, Value origin) {
     return entry;
 }
 
-static Value evaluate_addition(const Image *image, Step *step, const State *state) {
-    const Effect *effect = &step->effect;
-    Value base = read_register(step, state, effect->base);
-    Value index = read_register(step, state, effect->index);
+static Value evaluate_addition(const Image *image, CodeUnit *unit, const State *state) {
+    const Effect *effect = &unit->effect;
+    Value base = read_register(unit, state, effect->base);
+    Value index = read_register(unit, state, effect->index);
     if (!effect->index && !effect->slot.lead && !effect->offset) return base;
     if (effect->offset == 0 && (is_entry(base) || is_entry(index))) {
         index.is_signed |= effect->is_signed;
@@ -137,38 +137,39 @@ static Value evaluate_addition(const Image *image, Step *step, const State *stat
                                     : value_add_origin(base, 0, effect->shift ? (Value){0} : index);
         if (sum.kind) return sum;
     }
-    return evaluate_sum(image, step, state);
+    return evaluate_sum(image, unit, state);
 }
 
-static void note_access(Step *step, Value address) {
+static void note_access(CodeUnit *unit, Value address) {
     if (!address.source || !address.source->reference.has_address) return;
     Reference *reference = &address.source->reference;
     uint64_t count = address.is_indexed ? address.limit : 1;
-    uint64_t reach = address.number - reference->address + count * step->effect.size;
+    uint64_t reach = address.number - reference->address + count * unit->effect.size;
     reference->is_indexed |= address.is_indexed;
-    if (address.source == step && !address.is_indexed) reference->size = step->effect.size;
+    if (address.source == unit && !address.is_indexed) reference->size = unit->effect.size;
     else if (count && reach < MAX_LIMIT) reference->reach = MAX(reference->reach, (uint32_t)reach);
 }
 
 /* A word of an ARM function's literal pool: a constant, an address or a distance to one. */
-static Value load_literal(Body *body, uint64_t address) {
-    Step *literal = body_step_at(body, address);
+static Value load_literal(Disassembly *disassembly, uint64_t address) {
+    CodeUnit *literal = disassembly_unit_at(disassembly, address);
     uint64_t word;
-    if (!image_read(body->image, address, 4, &word)) return (Value){0};
-    if (literal && !reference_is_set(&literal->reference) && could_be_address(body->image, word))
+    if (!image_read(disassembly->image, address, 4, &word)) return (Value){0};
+    if (literal && !reference_is_set(&literal->reference) &&
+        could_be_address(disassembly->image, word))
         refer(literal, word, FORM_WHOLE, true);
     return (Value){VALUE_PART, FORM_WHOLE, .number = word, .source = literal};
 }
 
-static Value evaluate_load(Body *body, Step *step, const State *state) {
-    const Effect *effect = &step->effect;
-    Value address = evaluate_sum(body->image, step, state);
+static Value evaluate_load(Disassembly *disassembly, CodeUnit *unit, const State *state) {
+    const Effect *effect = &unit->effect;
+    Value address = evaluate_sum(disassembly->image, unit, state);
     if (!is_located(address)) return (Value){0};
-    note_access(step, address);
+    note_access(unit, address);
     if (effect->action != ACTION_LOAD || effect->size == 0 || effect->size > 8) return (Value){0};
-    if (body->image->file->machine == EM_ARM && effect->base == REGISTER_PC && !effect->index &&
-        effect->size == 4 && effect->to != REGISTER_PC)
-        return load_literal(body, address.number);
+    if (disassembly->image->file->machine == EM_ARM && effect->base == REGISTER_PC &&
+        !effect->index && effect->size == 4 && effect->to != REGISTER_PC)
+        return load_literal(disassembly, address.number);
     Value loaded = {VALUE_LOADED,
                     .is_indexed = address.is_indexed,
                     .is_signed = effect->is_signed || effect->size == 4,
@@ -176,43 +177,43 @@ static Value evaluate_load(Body *body, Step *step, const State *state) {
                     .limit = address.limit,
                     .table = address.number};
     if (!effect->plus) return loaded;
-    return value_add_origin(loaded, effect->plus_shift, read_register(step, state, effect->plus));
+    return value_add_origin(loaded, effect->plus_shift, read_register(unit, state, effect->plus));
 }
 
-static Value evaluate_upper_half(const Image *image, Step *step, const State *state) {
-    Value value = state_get(state, step->effect.to);
+static Value evaluate_upper_half(const Image *image, CodeUnit *unit, const State *state) {
+    Value value = state_get(state, unit->effect.to);
     if (value.kind != VALUE_PART) return (Value){0};
-    value.number = (uint16_t)value.number | (uint64_t)step->effect.offset << 16;
-    value.upper_source = step;
+    value.number = (uint16_t)value.number | (uint64_t)unit->effect.offset << 16;
+    value.upper_source = unit;
     if (could_be_address(image, value.number)) {
         refer(value.source, value.number, FORM_LOW, true);
-        refer(step, value.number, FORM_HIGH, true);
+        refer(unit, value.number, FORM_HIGH, true);
     }
     return value;
 }
 
-Value evaluate_step(Body *body, Step *step, const State *state) {
-    const Image *image = body->image;
-    const Effect *effect = &step->effect;
+Value evaluate_unit(Disassembly *disassembly, CodeUnit *unit, const State *state) {
+    const Image *image = disassembly->image;
+    const Effect *effect = &unit->effect;
     uint64_t number = (uint64_t)effect->offset,
              immediate = image_wrap(image, (uint64_t)effect->immediate);
     if (effect->immediate_slot.lead && effect->immediate_may_be_absolute &&
         could_be_address(image, immediate))
-        step->immediate = (Reference){.has_address = true, .is_guess = true, .address = immediate};
-    if (step->reference.is_relocated && step->reference.is_base)
+        unit->immediate = (Reference){.has_address = true, .is_guess = true, .address = immediate};
+    if (unit->reference.is_relocated && unit->reference.is_base)
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base};
-    if (step->reference.is_relocated &&
+    if (unit->reference.is_relocated &&
         (effect->action == ACTION_PART || effect->action == ACTION_UPPER_HALF))
-        return add_offset(image, step, (Value){0});
+        return add_offset(image, unit, (Value){0});
 
     switch (effect->action) {
-    case ACTION_SUM: return evaluate_addition(image, step, state);
+    case ACTION_SUM: return evaluate_addition(image, unit, state);
     case ACTION_LOAD:
-    case ACTION_ACCESS: return evaluate_load(body, step, state);
+    case ACTION_ACCESS: return evaluate_load(disassembly, unit, state);
     case ACTION_PART:
         return (Value){VALUE_PART, effect->form, .number = number + (effect->base ? effect->pc : 0),
-                       .source = step};
-    case ACTION_UPPER_HALF: return evaluate_upper_half(image, step, state);
+                       .source = unit};
+    case ACTION_UPPER_HALF: return evaluate_upper_half(image, unit, state);
     case ACTION_NUMBER: return (Value){VALUE_NUMBER, .number = number};
     case ACTION_SCALE: return (Value){.limit = as_operand(state_get(state, effect->base)).limit};
     case ACTION_MASK: return (Value){.limit = number < MAX_LIMIT ? (uint32_t)number + 1 : 0};

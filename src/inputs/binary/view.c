@@ -1,5 +1,5 @@
 /* From a target to the functions that it means. */
-#include "inputs/binary/writer.h"
+#include "inputs/binary/printer.h"
 
 #include "base/path.h"
 #include "names/names.h"
@@ -12,8 +12,8 @@ typedef struct {
     Binary *binary;
     Listing *listing;
     const Task *task;
-    Writer writer;
-    /* The candidates for a name are the routines, and then these runs of inlinings. */
+    AsmPrinter printer;
+    /* The candidates for a name are the functions, and then these runs of inlinings. */
     const Inlinings *inlinings;
     ARRAY(size_t) inlined_away;
     Buffer note;
@@ -26,19 +26,19 @@ static void end_note(Viewer *viewer) {
     viewer->note.size = 0;
 }
 
-static const Routine *best_alias(const Viewer *viewer, const Routine *routine) {
-    if (!routine->first_alias->next_alias) return routine;
-    return routine_best_alias(routine,
-                              binary_function_frame(viewer->binary, routine->address).linkage_name);
+static const BinaryFunction *best_alias(const Viewer *viewer, const BinaryFunction *function) {
+    if (!function->first_alias->next_alias) return function;
+    return binary_function_best_alias(
+        function, binary_function_frame(viewer->binary, function->address).linkage_name);
 }
 
-static bool add_function(Viewer *viewer, const Routine *routine, Error *error) {
+static bool add_function(Viewer *viewer, const BinaryFunction *function, Error *error) {
     if (!task_continue(viewer->task, error)) return false;
-    writer_add_function(&viewer->writer, routine);
+    asm_printer_add_function(&viewer->printer, function);
     return true;
 }
 
-static bool add_each(Viewer *viewer, const RoutineList *functions, Error *error) {
+static bool add_each(Viewer *viewer, const BinaryFunctions *functions, Error *error) {
     for (size_t i = 0; i < functions->count; i++) {
         if (functions->count > 1) task_progress(viewer->task, "disassembling", i, functions->count);
         if (!add_function(viewer, best_alias(viewer, functions->items[i]), error)) return false;
@@ -47,14 +47,15 @@ static bool add_each(Viewer *viewer, const RoutineList *functions, Error *error)
 }
 
 static bool view_all(Viewer *viewer, Error *error) {
-    const Routines *routines = &viewer->binary->routines;
-    RoutineList all = {0};
+    const FunctionTable *functions = &viewer->binary->functions;
+    BinaryFunctions all = {0};
     bool whole = true;
-    for (size_t i = 0; whole && i < routines->all.count; i++) {
-        const Routine *routine = &routines->all.items[i];
-        if (routine_is_listed(routine)) whole = array_push(&all, routine) || FAIL_NO_MEMORY(error);
+    for (size_t i = 0; whole && i < functions->all.count; i++) {
+        const BinaryFunction *function = &functions->all.items[i];
+        if (binary_function_is_listed(function))
+            whole = array_push(&all, function) || FAIL_NO_MEMORY(error);
     }
-    routine_list_settle(&all);
+    binary_functions_sort(&all);
     whole = whole &&
             (all.count ||
              FAIL(error, STRATA_NOT_FOUND, "%s: has no functions", viewer->binary->name)) &&
@@ -68,16 +69,16 @@ static bool view_address(Viewer *viewer, uint64_t asked, Error *error) {
     uint64_t bias;
     if (!module_place_request(binary->module, &(strata_request){.address = asked}, &bias, error))
         return false;
-    const Routine *part = routine_at(&binary->routines, asked + bias);
+    const BinaryFunction *part = function_table_at(&binary->functions, asked + bias);
     if (!part) {
         const ElfSection *section = elf_section_at(binary->image.file, asked + bias);
         return FAIL(error, STRATA_NOT_FOUND, "%s: 0x%" PRIx64 " is %s%s", binary->name, asked,
                     section ? "in no function, but in " : "outside its code",
                     section ? section->name : "");
     }
-    viewer->writer.marked_address = asked + bias;
-    viewer->writer.marks_address = asked + bias != routine_whole(part)->address;
-    return add_function(viewer, best_alias(viewer, routine_whole(part)), error);
+    viewer->printer.marked_address = asked + bias;
+    viewer->printer.marks_address = asked + bias != binary_function_whole(part)->address;
+    return add_function(viewer, best_alias(viewer, binary_function_whole(part)), error);
 }
 
 static bool view_line(Viewer *viewer, const Target *target, Error *error) {
@@ -86,7 +87,7 @@ static bool view_line(Viewer *viewer, const Target *target, Error *error) {
         return FAIL(error, STRATA_NOT_FOUND,
                     "%s: has no debug information to find a line by; build it with -g",
                     binary->name);
-    RoutineList hosts = {0};
+    BinaryFunctions hosts = {0};
     uint32_t first = strata_listing_line_count(viewer->listing);
     bool shown =
         binary_hosts_of_line(binary, target->file, target->line, &hosts, viewer->task, error) &&
@@ -99,18 +100,18 @@ static bool view_line(Viewer *viewer, const Target *target, Error *error) {
 }
 
 static const Inlining *candidate_inlining(const Viewer *viewer, size_t index) {
-    size_t routine_count = viewer->binary->routines.all.count;
-    return index < routine_count
+    size_t function_count = viewer->binary->functions.all.count;
+    return index < function_count
                ? NULL
-               : &viewer->inlinings->items[viewer->inlined_away.items[index - routine_count]];
+               : &viewer->inlinings->items[viewer->inlined_away.items[index - function_count]];
 }
 
 static Str candidate_symbol(const void *context, size_t index) {
     const Viewer *viewer = context;
     const Inlining *inlining = candidate_inlining(viewer, index);
     if (inlining) return str_of(inlining->name);
-    const Routine *routine = &viewer->binary->routines.all.items[index];
-    return str_of(routine->is_hidden ? NULL : routine->name);
+    const BinaryFunction *function = &viewer->binary->functions.all.items[index];
+    return str_of(function->is_hidden ? NULL : function->name);
 }
 
 /* Two routes to one header must not make two functions of one. */
@@ -129,7 +130,7 @@ static void candidate_place(const void *context, size_t index, Buffer *out) {
         if (inlining->file) put_place(out, inlining->file, inlining->line);
         return;
     }
-    uint64_t address = routine_whole(&viewer->binary->routines.all.items[index])->address;
+    uint64_t address = binary_function_whole(&viewer->binary->functions.all.items[index])->address;
     strata_frame frame = binary_function_frame(viewer->binary, address);
     if (frame.function_line) put_place(out, frame.function_file, frame.function_line);
     else if (frame.line) put_place(out, frame.file, frame.line);
@@ -138,7 +139,7 @@ static void candidate_place(const void *context, size_t index, Buffer *out) {
 
 static Names candidates(const Viewer *viewer) {
     return (Names){viewer->binary->name,
-                   viewer->binary->routines.all.count + viewer->inlined_away.count,
+                   viewer->binary->functions.all.count + viewer->inlined_away.count,
                    candidate_symbol, candidate_place, viewer};
 }
 
@@ -171,8 +172,8 @@ static bool view_inlined(Viewer *viewer, const Inlining *run, Error *error) {
 
 /* Continues a note that lists names after `opening`, unless the name reads as the
  * subject's does. */
-static void note_name(Viewer *viewer, const Routine *subject, const char *opening, const char *name,
-                      size_t *count) {
+static void note_name(Viewer *viewer, const BinaryFunction *subject, const char *opening,
+                      const char *name, size_t *count) {
     Buffer *note = &viewer->note;
     size_t start = note->size;
     name_append_readable(note, str_of(subject->name));
@@ -188,8 +189,8 @@ static void note_name(Viewer *viewer, const Routine *subject, const char *openin
 }
 
 /* The symbol table does not tell an alias from a function that was folded into its twin. */
-static void note_relatives(Viewer *viewer, const Routine *routine) {
-    const MapValue *indirect = map_find(&viewer->binary->image.resolvers, routine->address);
+static void note_relatives(Viewer *viewer, const BinaryFunction *function) {
+    const MapValue *indirect = map_find(&viewer->binary->image.resolvers, function->address);
     if (indirect) {
         name_append_readable(&viewer->note, str_of(indirect->text));
         buffer_puts(&viewer->note,
@@ -198,38 +199,40 @@ static void note_relatives(Viewer *viewer, const Routine *routine) {
         return;
     }
     size_t count = 0;
-    const Routine *best = best_alias(viewer, routine);
-    note_name(viewer, routine, " is an alias of, or was merged into, ", best->name, &count);
+    const BinaryFunction *best = best_alias(viewer, function);
+    note_name(viewer, function, " is an alias of, or was merged into, ", best->name, &count);
     if (count == 0)
-        for (const Routine *alias = routine->first_alias; alias; alias = alias->next_alias)
+        for (const BinaryFunction *alias = function->first_alias; alias; alias = alias->next_alias)
             if (!alias->is_hidden)
-                note_name(viewer, routine, " shares its code with ", alias->name, &count);
+                note_name(viewer, function, " shares its code with ", alias->name, &count);
     end_note(viewer);
 }
 
-static void note_clones(Viewer *viewer, const Routine *routine) {
-    const Routines *routines = &viewer->binary->routines;
-    size_t count = 0, size = strlen(routine->name);
-    for (size_t i = 0; i < routines->all.count; i++) {
-        const Routine *other = &routines->all.items[i];
-        if (strncmp(other->name, routine->name, size) == 0 && other->name[size] == '.' &&
-            routine_whole(other)->address == other->address && other->address != routine->address)
-            note_name(viewer, routine, " also has code in ", other->name, &count);
+static void note_clones(Viewer *viewer, const BinaryFunction *function) {
+    const FunctionTable *functions = &viewer->binary->functions;
+    size_t count = 0, size = strlen(function->name);
+    for (size_t i = 0; i < functions->all.count; i++) {
+        const BinaryFunction *other = &functions->all.items[i];
+        if (strncmp(other->name, function->name, size) == 0 && other->name[size] == '.' &&
+            binary_function_whole(other)->address == other->address &&
+            other->address != function->address)
+            note_name(viewer, function, " also has code in ", other->name, &count);
     }
     end_note(viewer);
 }
 
 static bool view_matches(Viewer *viewer, const Matches *matches, Error *error) {
-    RoutineList functions = {0};
+    BinaryFunctions functions = {0};
     bool shown = true;
     for (size_t i = 0; shown && i < matches->indexes.count; i++) {
         size_t index = matches->indexes.items[i];
         if (candidate_inlining(viewer, index)) continue;
-        const Routine *routine = &viewer->binary->routines.all.items[index];
-        if (routine->first_alias->owner) routine = best_alias(viewer, routine_whole(routine));
-        shown = array_push(&functions, routine) || FAIL_NO_MEMORY(error);
+        const BinaryFunction *function = &viewer->binary->functions.all.items[index];
+        if (function->first_alias->owner)
+            function = best_alias(viewer, binary_function_whole(function));
+        shown = array_push(&functions, function) || FAIL_NO_MEMORY(error);
     }
-    routine_list_settle(&functions);
+    binary_functions_sort(&functions);
     if (shown && functions.count == 1) note_clones(viewer, functions.items[0]);
     for (size_t i = 0; shown && i < functions.count; i++) {
         note_relatives(viewer, functions.items[i]);
@@ -275,23 +278,23 @@ static bool view_target(Viewer *viewer, const Target *target, Error *error) {
 bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error) {
     Viewer viewer = {binary, listing, .task = task};
-    bool shown = writer_init(&viewer.writer, binary, options, listing, error) &&
+    bool shown = asm_printer_init(&viewer.printer, binary, options, listing, error) &&
                  view_target(&viewer, target, error);
-    writer_deinit(&viewer.writer);
+    asm_printer_deinit(&viewer.printer);
     array_deinit(&viewer.inlined_away);
     buffer_deinit(&viewer.note);
     return binary_conclude(binary, shown, task, error);
 }
 
 /* An object's sections all start at 0, so there an address alone does not tell a function. */
-static const Routine *find_listed(Binary *binary, const Function *function) {
-    const Routines *routines = &binary->routines;
-    if (binary->image.file->type != ET_REL) return routine_at(routines, function->address);
-    const Routine *routine = binary_routine_named(binary, function->linkage_name);
-    for (; routine && routine <= array_last(&routines->all); routine++)
-        if (strcmp(routine->name, function->linkage_name) == 0 &&
-            image_shown_address(&binary->image, routine->address) == function->address)
-            return routine;
+static const BinaryFunction *find_listed(Binary *binary, const Function *listed) {
+    const FunctionTable *functions = &binary->functions;
+    if (binary->image.file->type != ET_REL) return function_table_at(functions, listed->address);
+    const BinaryFunction *function = binary_function_named(binary, listed->linkage_name);
+    for (; function && function <= array_last(&functions->all); function++)
+        if (strcmp(function->name, listed->linkage_name) == 0 &&
+            image_shown_address(&binary->image, function->address) == listed->address)
+            return function;
     return NULL;
 }
 
@@ -299,26 +302,28 @@ bool binary_view_listed(Binary *binary, const Function *const *functions, size_t
                         const ViewOptions *options, Listing *listing, const Task *task,
                         Error *error) {
     Viewer viewer = {binary, listing, .task = task};
-    bool shown = writer_init(&viewer.writer, binary, options, listing, error);
+    bool shown = asm_printer_init(&viewer.printer, binary, options, listing, error);
     for (size_t i = 0; shown && i < count; i++) {
-        const Routine *found = find_listed(binary, functions[i]);
-        shown = found ? add_function(&viewer, best_alias(&viewer, routine_whole(found)), error)
-                      : FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", binary->name,
-                             functions[i]->name);
+        const BinaryFunction *found = find_listed(binary, functions[i]);
+        shown =
+            found ? add_function(&viewer, best_alias(&viewer, binary_function_whole(found)), error)
+                  : FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", binary->name,
+                         functions[i]->name);
     }
-    writer_deinit(&viewer.writer);
+    asm_printer_deinit(&viewer.printer);
     return binary_conclude(binary, shown, task, error);
 }
 
 bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
                          Listing *listing, const Task *task, Error *error) {
-    Writer writer;
-    bool added = writer_init(&writer, binary, options, listing, error);
-    const Routine *found = added ? binary_routine_named(binary, symbol) : NULL;
+    AsmPrinter printer;
+    bool added = asm_printer_init(&printer, binary, options, listing, error);
+    const BinaryFunction *found = added ? binary_function_named(binary, symbol) : NULL;
     if (found)
-        writer_add_function(&writer, found->first_alias->owner ? routine_whole(found) : found);
+        asm_printer_add_function(&printer,
+                                 found->first_alias->owner ? binary_function_whole(found) : found);
     else if (added)
         added = FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", binary->name, symbol);
-    writer_deinit(&writer);
+    asm_printer_deinit(&printer);
     return binary_conclude(binary, added, task, error);
 }

@@ -90,40 +90,6 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
     }
 }
 
-static const FixRule rules[] = {
-    {R_AARCH64_ABS64, FIX_ABSOLUTE, {0}},
-    {R_AARCH64_ABS32, FIX_ABSOLUTE, {0}},
-    {R_AARCH64_PREL64, FIX_RELATIVE, {0}},
-    {R_AARCH64_PREL32, FIX_RELATIVE, {0}},
-    {R_AARCH64_CALL26, FIX_RELATIVE, {0}},
-    {R_AARCH64_JUMP26, FIX_RELATIVE, {0}},
-    {R_AARCH64_CONDBR19, FIX_RELATIVE, {0}},
-    {R_AARCH64_TSTBR14, FIX_RELATIVE, {0}},
-    {R_AARCH64_LD_PREL_LO19, FIX_RELATIVE, {0}},
-    {R_AARCH64_ADR_PREL_LO21, FIX_RELATIVE, {0}},
-    {R_AARCH64_ADR_PREL_PG_HI21, FIX_HIGH, {0}},
-    {R_AARCH64_ADD_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_LDST8_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_LDST16_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_LDST32_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_LDST64_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_LDST128_ABS_LO12_NC, FIX_ABSOLUTE, {":lo12:", ""}},
-    {R_AARCH64_MOVW_UABS_G0_NC, FIX_ABSOLUTE, {":abs_g0_nc:", ""}},
-    {R_AARCH64_MOVW_UABS_G1_NC, FIX_ABSOLUTE, {":abs_g1_nc:", ""}},
-    {R_AARCH64_MOVW_UABS_G2_NC, FIX_ABSOLUTE, {":abs_g2_nc:", ""}},
-    {R_AARCH64_MOVW_UABS_G3, FIX_ABSOLUTE, {":abs_g3:", ""}},
-    {R_AARCH64_ADR_GOT_PAGE, FIX_INDIRECT, {":got:", ""}},
-    {R_AARCH64_LD64_GOT_LO12_NC, FIX_INDIRECT, {":got_lo12:", ""}},
-    {R_AARCH64_LD64_GOTPAGE_LO15, FIX_INDIRECT, {":gotpage_lo15:", ""}},
-    {R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, FIX_INDIRECT, {":gottprel:", ""}},
-    {R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, FIX_INDIRECT, {":gottprel_lo12:", ""}},
-    {R_AARCH64_TLSLE_ADD_TPREL_HI12, FIX_INDIRECT, {":tprel_hi12:", ""}},
-    {R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, FIX_INDIRECT, {":tprel_lo12_nc:", ""}},
-    {R_AARCH64_TLSDESC_ADR_PAGE21, FIX_INDIRECT, {":tlsdesc:", ""}},
-    {R_AARCH64_TLSDESC_LD64_LO12, FIX_INDIRECT, {":tlsdesc_lo12:", ""}},
-    {R_AARCH64_TLSDESC_ADD_LO12, FIX_INDIRECT, {":tlsdesc_lo12:", ""}},
-};
-
 const Architecture aarch64_architecture = {
     .backend = "AArch64",
     .syntax = STRATA_SYNTAX_AARCH64,
@@ -140,9 +106,4 @@ const Architecture aarch64_architecture = {
                      [FORM_PC_LOW] = {":got_lo12:", ""}},
     .through_thread_slot = {[FORM_PC_HIGH] = {":gottprel:", ""},
                             [FORM_PC_LOW] = {":gottprel_lo12:", ""}},
-    .rules = rules,
-    .rule_count = COUNT_OF(rules),
-    .relative_type = R_AARCH64_RELATIVE,
-    .resolver_type = R_AARCH64_IRELATIVE,
-    .thread_types = {0, R_AARCH64_TLS_TPREL},
 };

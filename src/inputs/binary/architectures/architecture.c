@@ -87,12 +87,6 @@ const Architecture *architecture_of(const ElfFile *file) {
     return NULL;
 }
 
-const FixRule *architecture_rule(const Architecture *architecture, uint32_t type) {
-    for (size_t i = 0; i < architecture->rule_count; i++)
-        if (architecture->rules[i].type == type) return &architecture->rules[i];
-    return NULL;
-}
-
 /* The format is in "Addenda to the ABI for the Arm Architecture", section 3.2. The first vendor is
  * the ABI itself, and its first list is about the whole file. */
 Str build_attribute(const ElfFile *file, uint64_t tag, bool (*is_text)(uint64_t tag)) {

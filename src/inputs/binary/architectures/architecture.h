@@ -6,32 +6,9 @@
 #include "inputs/binary/effect.h"
 #include "inputs/binary/llvm.h"
 #include "object/elf/file.h"
+#include "object/relocation_type.h"
 
 typedef enum { MODE_USUAL, MODE_THUMB, MODE_DATA } Mode;
-
-/* What an assembler writes around a name: `%hi(` and `)`. NULL is nothing. */
-typedef struct {
-    const char *before, *after;
-} Spelling;
-
-/* What a relocation puts in its place, from a symbol S, an addend A and the place P. */
-typedef enum {
-    FIX_ABSOLUTE,  /* S + A, or some of its bits */
-    FIX_RELATIVE,  /* S + A - P */
-    FIX_HIGH,      /* the high part of either, which another instruction completes */
-    FIX_FROM_BASE, /* S + A - GOT */
-    FIX_BASE,      /* the GOT's own address */
-    FIX_INDIRECT,  /* something of the linker's making that stands for S */
-    FIX_PAIRED,    /* the low part of what the relocation at S gives */
-    FIX_CALL_PAIR, /* both parts of a call, in this instruction and the next */
-    FIX_SUBTRACT,  /* takes S + A from what the relocation before it gave */
-} FixKind;
-
-typedef struct {
-    uint16_t type;
-    FixKind kind;
-    Spelling spelling;
-} FixRule;
 
 typedef struct {
     const char *backend; /* LLVM's name for it */
@@ -50,22 +27,15 @@ typedef struct {
     const char *results;       /* the registers that a call returns in */
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
-    bool has_anchors; /* see Step */
+    bool has_anchors; /* see CodeUnit */
 
     /* For an address, for the GOT's slot that holds one, and for that of a thread's variable. */
     Spelling direct[FORM_COUNT], through_slot[FORM_COUNT], through_thread_slot[FORM_COUNT];
     Spelling stub; /* for an entry of the PLT */
-    const FixRule *rules;
-    size_t rule_count;
-    /* The dynamic relocations that hold an address, an indirect function's resolver, and (in files
-     * of either class) the offset of a thread's variable. */
-    uint32_t relative_type, resolver_type, thread_types[2];
 } Architecture;
 
 /* NULL for a processor that is not known. */
 const Architecture *architecture_of(const ElfFile *file);
-/* NULL for a type that is not known. */
-const FixRule *architecture_rule(const Architecture *architecture, uint32_t type);
 
 extern const Architecture x86_64_architecture, i386_architecture, arm_architecture,
     aarch64_architecture, riscv_architecture;

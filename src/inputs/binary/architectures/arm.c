@@ -128,37 +128,6 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
     }
 }
 
-/* <elf.h> has older names for some: THM_PC22 is THM_CALL, GOTPC BASE_PREL, and GOT32 GOT_BREL. */
-static const FixRule rules[] = {
-    {R_ARM_ABS32, FIX_ABSOLUTE, {0}},
-    {R_ARM_TARGET1, FIX_ABSOLUTE, {0}},
-    {R_ARM_REL32, FIX_RELATIVE, {"", "-pc"}},
-    {R_ARM_CALL, FIX_RELATIVE, {0}},
-    {R_ARM_JUMP24, FIX_RELATIVE, {0}},
-    {R_ARM_PC24, FIX_RELATIVE, {0}},
-    {R_ARM_THM_PC22, FIX_RELATIVE, {0}},
-    {R_ARM_THM_JUMP24, FIX_RELATIVE, {0}},
-    {R_ARM_THM_JUMP19, FIX_RELATIVE, {0}},
-    {R_ARM_THM_PC11, FIX_RELATIVE, {0}},
-    {R_ARM_MOVW_ABS_NC, FIX_ABSOLUTE, {":lower16:", ""}},
-    {R_ARM_MOVT_ABS, FIX_ABSOLUTE, {":upper16:", ""}},
-    {R_ARM_THM_MOVW_ABS_NC, FIX_ABSOLUTE, {":lower16:", ""}},
-    {R_ARM_THM_MOVT_ABS, FIX_ABSOLUTE, {":upper16:", ""}},
-    {R_ARM_MOVW_PREL_NC, FIX_INDIRECT, {":lower16:", "-pc"}},
-    {R_ARM_MOVT_PREL, FIX_INDIRECT, {":upper16:", "-pc"}},
-    {R_ARM_THM_MOVW_PREL_NC, FIX_INDIRECT, {":lower16:", "-pc"}},
-    {R_ARM_THM_MOVT_PREL, FIX_INDIRECT, {":upper16:", "-pc"}},
-    {R_ARM_GOTOFF, FIX_FROM_BASE, {"", "(GOTOFF)"}},
-    {R_ARM_GOTPC, FIX_INDIRECT, {"", "-pc"}},
-    {R_ARM_GOT32, FIX_INDIRECT, {"", "(GOT)"}},
-    {R_ARM_GOT_PREL, FIX_INDIRECT, {"", "(GOT)-pc"}},
-    {R_ARM_TLS_GD32, FIX_INDIRECT, {"", "(TLSGD)-pc"}},
-    {R_ARM_TLS_LDM32, FIX_INDIRECT, {"", "(TLSLDM)-pc"}},
-    {R_ARM_TLS_LDO32, FIX_INDIRECT, {"", "(TLSLDO)"}},
-    {R_ARM_TLS_IE32, FIX_INDIRECT, {"", "(GOTTPOFF)-pc"}},
-    {R_ARM_TLS_LE32, FIX_INDIRECT, {"", "(TPOFF)"}},
-};
-
 const Architecture arm_architecture = {
     .backend = "ARM",
     .syntax = STRATA_SYNTAX_ARM,
@@ -181,9 +150,4 @@ const Architecture arm_architecture = {
                      [FORM_FROM_PC] = {"", "(GOT)-pc"},
                      [FORM_FROM_BASE] = {"", "(GOT)"}},
     .through_thread_slot = {[FORM_FROM_PC] = {"", "(GOTTPOFF)-pc"}},
-    .rules = rules,
-    .rule_count = COUNT_OF(rules),
-    .relative_type = R_ARM_RELATIVE,
-    .resolver_type = R_ARM_IRELATIVE,
-    .thread_types = {R_ARM_TLS_TPOFF32},
 };

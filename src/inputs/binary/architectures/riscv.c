@@ -122,32 +122,6 @@ static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect
     }
 }
 
-static const FixRule rules[] = {
-    {R_RISCV_32, FIX_ABSOLUTE, {0}},
-    {R_RISCV_64, FIX_ABSOLUTE, {0}},
-    {R_RISCV_ADD32, FIX_ABSOLUTE, {0}},
-    {R_RISCV_SUB32, FIX_SUBTRACT, {0}},
-    {R_RISCV_32_PCREL, FIX_RELATIVE, {0}},
-    {R_RISCV_BRANCH, FIX_RELATIVE, {0}},
-    {R_RISCV_JAL, FIX_RELATIVE, {0}},
-    {R_RISCV_RVC_BRANCH, FIX_RELATIVE, {0}},
-    {R_RISCV_RVC_JUMP, FIX_RELATIVE, {0}},
-    {R_RISCV_CALL, FIX_CALL_PAIR, {"%pcrel_hi(", ")"}},
-    {R_RISCV_CALL_PLT, FIX_CALL_PAIR, {"%pcrel_hi(", ")"}},
-    {R_RISCV_PCREL_HI20, FIX_HIGH, {"%pcrel_hi(", ")"}},
-    {R_RISCV_PCREL_LO12_I, FIX_PAIRED, {"%pcrel_lo(", ")"}},
-    {R_RISCV_PCREL_LO12_S, FIX_PAIRED, {"%pcrel_lo(", ")"}},
-    {R_RISCV_HI20, FIX_HIGH, {"%hi(", ")"}},
-    {R_RISCV_LO12_I, FIX_ABSOLUTE, {"%lo(", ")"}},
-    {R_RISCV_LO12_S, FIX_ABSOLUTE, {"%lo(", ")"}},
-    {R_RISCV_GOT_HI20, FIX_INDIRECT, {"%got_pcrel_hi(", ")"}},
-    {R_RISCV_TLS_GOT_HI20, FIX_INDIRECT, {"%tls_ie_pcrel_hi(", ")"}},
-    {R_RISCV_TLS_GD_HI20, FIX_INDIRECT, {"%tls_gd_pcrel_hi(", ")"}},
-    {R_RISCV_TPREL_HI20, FIX_INDIRECT, {"%tprel_hi(", ")"}},
-    {R_RISCV_TPREL_LO12_I, FIX_INDIRECT, {"%tprel_lo(", ")"}},
-    {R_RISCV_TPREL_LO12_S, FIX_INDIRECT, {"%tprel_lo(", ")"}},
-};
-
 const Architecture riscv_architecture = {
     .backend = "RISCV",
     .syntax = STRATA_SYNTAX_RISCV,
@@ -168,9 +142,4 @@ const Architecture riscv_architecture = {
     .through_slot = {[FORM_PC_HIGH] = {"%got_pcrel_hi(", ")"}, [FORM_PC_LOW] = {"%pcrel_lo(", ")"}},
     .through_thread_slot = {[FORM_PC_HIGH] = {"%tls_ie_pcrel_hi(", ")"},
                             [FORM_PC_LOW] = {"%pcrel_lo(", ")"}},
-    .rules = rules,
-    .rule_count = COUNT_OF(rules),
-    .relative_type = R_RISCV_RELATIVE,
-    .resolver_type = R_RISCV_IRELATIVE,
-    .thread_types = {R_RISCV_TLS_TPREL32, R_RISCV_TLS_TPREL64},
 };

@@ -161,46 +161,6 @@ void find_att_slots(Str text, Effect *effect) {
         effect->slot = effect->slot.lead == immediate_lead ? immediate : find_displacement(text);
 }
 
-static const FixRule x86_64_rules[] = {
-    {R_X86_64_64, FIX_ABSOLUTE, {0}},
-    {R_X86_64_32, FIX_ABSOLUTE, {0}},
-    {R_X86_64_32S, FIX_ABSOLUTE, {0}},
-    {R_X86_64_PC32, FIX_RELATIVE, {0}},
-    {R_X86_64_PC64, FIX_RELATIVE, {0}},
-    {R_X86_64_PLT32, FIX_RELATIVE, {0}},
-    {R_X86_64_GOTOFF64, FIX_FROM_BASE, {"", "@GOTOFF"}},
-    {R_X86_64_GOTPC32, FIX_BASE, {0}},
-    {R_X86_64_GOTPC64, FIX_BASE, {0}},
-    {R_X86_64_GOT64, FIX_INDIRECT, {"", "@GOT"}},
-    {R_X86_64_PLTOFF64, FIX_INDIRECT, {"", "@PLTOFF"}},
-    {R_X86_64_GOTPCREL, FIX_INDIRECT, {"", "@GOTPCREL"}},
-    {R_X86_64_GOTPCRELX, FIX_INDIRECT, {"", "@GOTPCREL"}},
-    {R_X86_64_REX_GOTPCRELX, FIX_INDIRECT, {"", "@GOTPCREL"}},
-    {R_X86_64_TLSGD, FIX_INDIRECT, {"", "@TLSGD"}},
-    {R_X86_64_TLSLD, FIX_INDIRECT, {"", "@TLSLD"}},
-    {R_X86_64_DTPOFF32, FIX_INDIRECT, {"", "@DTPOFF"}},
-    {R_X86_64_GOTTPOFF, FIX_INDIRECT, {"", "@GOTTPOFF"}},
-    {R_X86_64_TPOFF32, FIX_INDIRECT, {"", "@TPOFF"}},
-    {R_X86_64_GOTPC32_TLSDESC, FIX_INDIRECT, {"", "@TLSDESC"}},
-    {R_X86_64_TLSDESC_CALL, FIX_INDIRECT, {"", "@TLSCALL"}},
-};
-
-static const FixRule i386_rules[] = {
-    {R_386_32, FIX_ABSOLUTE, {0}},
-    {R_386_PC32, FIX_RELATIVE, {0}},
-    {R_386_PLT32, FIX_RELATIVE, {0}},
-    {R_386_GOTOFF, FIX_FROM_BASE, {"", "@GOTOFF"}},
-    {R_386_GOTPC, FIX_BASE, {0}},
-    {R_386_GOT32, FIX_INDIRECT, {"", "@GOT"}},
-    {R_386_GOT32X, FIX_INDIRECT, {"", "@GOT"}},
-    {R_386_TLS_GD, FIX_INDIRECT, {"", "@TLSGD"}},
-    {R_386_TLS_LDM, FIX_INDIRECT, {"", "@TLSLDM"}},
-    {R_386_TLS_LDO_32, FIX_INDIRECT, {"", "@DTPOFF"}},
-    {R_386_TLS_IE, FIX_INDIRECT, {"", "@INDNTPOFF"}},
-    {R_386_TLS_GOTIE, FIX_INDIRECT, {"", "@GOTNTPOFF"}},
-    {R_386_TLS_LE, FIX_INDIRECT, {"", "@NTPOFF"}},
-};
-
 const Architecture x86_64_architecture = {
     .backend = "X86",
     .syntax = STRATA_SYNTAX_INTEL,
@@ -212,11 +172,6 @@ const Architecture x86_64_architecture = {
     .through_slot = {[FORM_WHOLE] = {"", "@GOTPCREL"}},
     .through_thread_slot = {[FORM_WHOLE] = {"", "@GOTTPOFF"}},
     .stub = {"", "@PLT"},
-    .rules = x86_64_rules,
-    .rule_count = COUNT_OF(x86_64_rules),
-    .relative_type = R_X86_64_RELATIVE,
-    .resolver_type = R_X86_64_IRELATIVE,
-    .thread_types = {R_X86_64_TPOFF64, R_X86_64_TPOFF64},
 };
 
 const Architecture i386_architecture = {
@@ -233,9 +188,4 @@ const Architecture i386_architecture = {
     .through_thread_slot = {[FORM_WHOLE] = {"", "@INDNTPOFF"},
                             [FORM_FROM_BASE] = {"", "@GOTNTPOFF"}},
     .stub = {"", "@PLT"},
-    .rules = i386_rules,
-    .rule_count = COUNT_OF(i386_rules),
-    .relative_type = R_386_RELATIVE,
-    .resolver_type = R_386_IRELATIVE,
-    .thread_types = {R_386_TLS_TPOFF},
 };

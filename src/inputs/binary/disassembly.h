@@ -1,5 +1,5 @@
-/* A function's code on its way to a listing. It is decoded into steps (decode.c), given the names
- * that relocations supply (fixups.c), and traced for the addresses that it computes (trace.c). */
+/* A function's code on its way to a listing. It is decoded into units (decode.c), given the names
+ * that relocations supply (relocate.c), and traced for the addresses that it computes (trace.c). */
 #pragma once
 
 #include "inputs/binary/image.h"
@@ -41,14 +41,14 @@ static inline bool reference_is_set(const Reference *reference) {
     return reference->has_address || reference->symbol;
 }
 
-typedef enum { STEP_INSTRUCTION, STEP_DATA, STEP_UNDECODED } StepKind;
+typedef enum { CODE_UNIT_INSTRUCTION, CODE_UNIT_DATA, CODE_UNIT_UNDECODED } CodeUnitKind;
 
 /* An instruction, or up to a word of the data among them. */
 typedef struct {
     uint64_t address;
     const uint8_t *bytes;
     uint8_t size;
-    StepKind kind;
+    CodeUnitKind kind;
     Mode mode;
     Instruction facts;
     Str text;       /* as LLVM has it */
@@ -59,7 +59,7 @@ typedef struct {
     uint64_t anchor;
     bool is_traced;
     uint32_t label; /* its number, or 0 */
-} Step;
+} CodeUnit;
 
 /* Entry i leads to `origin + (entry << shift)`. */
 typedef struct {
@@ -69,54 +69,55 @@ typedef struct {
     bool is_signed;
 } JumpTable;
 
-#define NO_STEP UINT32_MAX
+#define NO_CODE_UNIT UINT32_MAX
 
 typedef struct {
     Disassembler *disassembler;
     const Image *image;
-    ARRAY(Step) steps;
-    Map step_numbers; /* by address */
+    ARRAY(CodeUnit) units;
+    Map unit_numbers; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
     uint64_t jump_slot; /* the word that it last jumps through, or 0 */
-    Arena arena;        /* its `failed` stands for the whole body */
-} Body;
+    Arena arena;        /* its `failed` stands for the whole disassembly */
+} Disassembly;
 
-void body_deinit(Body *body);
+void disassembly_deinit(Disassembly *disassembly);
 
-/* Appends the steps of a range of code. */
-void body_decode(Body *body, uint64_t address, uint64_t size);
+/* Appends the units of a range of code. */
+void disassembly_decode(Disassembly *disassembly, uint64_t address, uint64_t size);
 /* Appends those of an entry of the PLT, up to its jump. */
-void body_decode_stub(Body *body, uint64_t address, Mode mode);
+void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mode);
 
-static inline Step *body_step_at(const Body *body, uint64_t address) {
-    const MapValue *number = map_find(&body->step_numbers, address);
-    return number ? &body->steps.items[number->number] : NULL;
+static inline CodeUnit *disassembly_unit_at(const Disassembly *disassembly, uint64_t address) {
+    const MapValue *number = map_find(&disassembly->unit_numbers, address);
+    return number ? &disassembly->units.items[number->number] : NULL;
 }
 
-static inline const JumpTable *body_table_at(const Body *body, uint64_t address) {
-    const MapValue *number = map_find(&body->table_numbers, address);
-    return number ? &body->tables.items[number->number] : NULL;
+static inline const JumpTable *disassembly_table_at(const Disassembly *disassembly,
+                                                    uint64_t address) {
+    const MapValue *number = map_find(&disassembly->table_numbers, address);
+    return number ? &disassembly->tables.items[number->number] : NULL;
 }
 
-/* A step's two references, for an index below twice the number of steps. */
-static inline Reference *body_reference(const Body *body, size_t index) {
-    Step *step = &body->steps.items[index / 2];
-    return index % 2 ? &step->immediate : &step->reference;
+/* A unit's two references, for an index below twice the number of units. */
+static inline Reference *disassembly_reference(const Disassembly *disassembly, size_t index) {
+    CodeUnit *unit = &disassembly->units.items[index / 2];
+    return index % 2 ? &unit->immediate : &unit->reference;
 }
 
 typedef ARRAY(uint64_t) Addresses;
 
 /* Appends, in order, the addresses that are referred to; with `only_taken`, those that are not
  * read or written by the same instruction. */
-void body_gather_addresses(Body *body, bool only_taken, Addresses *addresses);
+void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses);
 
-void body_apply_relocations(Body *body);
+void disassembly_apply_relocations(Disassembly *disassembly);
 /* What a relocation makes of a word of data. False if it has none. */
 bool reference_of_word(const Image *image, uint64_t address, size_t size, Reference *reference);
 
 /* `is_stub` says that the base register is set on entry. */
-void body_trace(Body *body, bool is_stub);
+void disassembly_trace(Disassembly *disassembly, bool is_stub);
 /* Where an entry leads. False if that can't be read. */
 bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
                        uint64_t *target);

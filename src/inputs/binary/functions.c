@@ -1,0 +1,176 @@
+#include "inputs/binary/functions.h"
+
+#include "base/map.h"
+
+#include <inttypes.h>
+
+static void add_symbols(FunctionTable *functions) {
+    const SymbolMap *map = functions->symbols;
+    for (size_t i = 0; i < map->count; i++) {
+        const Symbol *symbol = &map->symbols[i];
+        BinaryFunction function = {symbol->name, symbol->address, .size = symbol->size};
+        /* Linux puts a symbol on the padding before each function. */
+        function.is_hidden = !*symbol->name || strncmp(symbol->name, "__pfx_", 6) == 0;
+        if (symbol->size == 0) {
+            const Symbol *holder = symbol_map_find(map, symbol->address);
+            uint64_t end = UINT64_MAX;
+            range_map_limit(&map->by_address, symbol->address, &end);
+            function.size = end - symbol->address;
+            function.is_hidden |= !holder || holder->address != symbol->address;
+        }
+        functions->all.items[functions->all.count++] = function;
+    }
+}
+
+/* A stripped file still tells where its functions are, in the search table of .eh_frame_hdr (Linux
+ * Standard Base, "Exception Frames"). Every linker writes that with the same encodings. */
+static bool add_unwound(FunctionTable *functions, const ElfFile *file) {
+    const ElfSection *header = elf_section_named(file, ".eh_frame_hdr");
+    const ElfSection *frames = elf_section_named(file, ".eh_frame");
+    if (!header || !frames || !str_starts_with(header->bytes, "\x01\x1b\x03\x3b")) return true;
+    for (Cursor table = elf_cursor(file, str_skip(header->bytes, 12)); cursor_left(&table) >= 8;) {
+        uint64_t start = header->address + (uint64_t)(int32_t)cursor_u32(&table);
+        uint64_t frame = header->address + (uint64_t)(int32_t)cursor_u32(&table);
+        Cursor entry = elf_cursor(file, str_skip(frames->bytes, frame - frames->address));
+        cursor_skip(&entry, 12); /* its length, its CIE and its start */
+        uint32_t size = cursor_u32(&entry);
+        const ElfSection *section = elf_section_at(file, start);
+        if (!size || !section || !elf_section_is_code(section) || strstr(section->name, "plt") ||
+            symbol_map_find(functions->symbols, start))
+            continue;
+        const char *name = arena_printf(&functions->arena, "sub_%" PRIx64, start);
+        if (!name || !array_push(&functions->all, (BinaryFunction){name, start, .size = size}))
+            return false;
+    }
+    return true;
+}
+
+static bool link_aliases(FunctionTable *functions) {
+    Map firsts = {0};
+    bool whole = true;
+    for (size_t i = 0; whole && i < functions->symbols->count; i++) {
+        if (!functions->symbols->symbols[i].has_aliases) continue;
+        MapValue *first = map_insert(&firsts, functions->all.items[i].address, NULL);
+        whole = first != NULL;
+        if (first && symbol_map_find(functions->symbols, functions->all.items[i].address) ==
+                         &functions->symbols->symbols[i])
+            first->pointer = &functions->all.items[i];
+    }
+    for (size_t i = functions->all.count; i-- > 0;) {
+        BinaryFunction *function = &functions->all.items[i];
+        const MapValue *found = map_find(&firsts, function->address);
+        BinaryFunction *first = function->first_alias =
+            found && found->pointer ? found->pointer : function;
+        if (first == function) continue;
+        function->next_alias = first->next_alias;
+        first->next_alias = function;
+    }
+    map_deinit(&firsts);
+    return whole;
+}
+
+/* `f` for f.cold and f.cold.2; empty for any other name. */
+static Str name_of_owner(const char *name) {
+    const char *suffix = strstr(name, ".cold");
+    bool is_cold = suffix && !suffix[5 + strspn(suffix + 5, ".0123456789")];
+    return is_cold ? str_between(name, suffix) : (Str){0};
+}
+
+/* Of the functions with the right name, a part's own is a static one listed near it under the same
+ * source file, or else the global one. Lower is better. */
+static size_t remoteness(const FunctionTable *functions, const BinaryFunction *part,
+                         const BinaryFunction *function) {
+    size_t a = (size_t)(part - functions->all.items), b = (size_t)(function - functions->all.items);
+    const Symbol *symbols = functions->symbols->symbols;
+    if (symbols[a].file == symbols[b].file) return MAX(a, b) - MIN(a, b);
+    return symbols[b].file ? SIZE_MAX : SIZE_MAX - 1;
+}
+
+/* While this runs, `next_part` chains the parts that have one name. */
+static bool find_owners(FunctionTable *functions) {
+    StrMap parts = {0};
+    bool whole = true;
+    for (size_t i = 0; whole && i < functions->symbols->count; i++) {
+        BinaryFunction *part = &functions->all.items[i];
+        Str name = name_of_owner(part->name);
+        if (!name.size) continue;
+        MapValue *chain = str_map_insert(&parts, name, NULL);
+        if (!(whole = chain != NULL)) break;
+        part->next_part = chain->pointer;
+        chain->pointer = part;
+    }
+    for (size_t i = 0; parts.count && i < functions->symbols->count; i++) {
+        BinaryFunction *function = &functions->all.items[i];
+        const MapValue *chain = str_map_find(&parts, str_of(function->name));
+        for (BinaryFunction *part = chain ? chain->pointer : NULL; part; part = part->next_part)
+            if (!part->owner ||
+                remoteness(functions, part, function) < remoteness(functions, part, part->owner))
+                part->owner = function;
+    }
+    str_map_deinit(&parts);
+    return whole;
+}
+
+static void link_parts(FunctionTable *functions) {
+    for (size_t i = 0; i < functions->all.count; i++) {
+        BinaryFunction *part = &functions->all.items[i];
+        part->next_part = NULL;
+        if (part->owner) part->owner = part->first_alias == part ? part->owner->first_alias : NULL;
+    }
+    for (size_t i = functions->all.count; i-- > 0;) {
+        BinaryFunction *part = &functions->all.items[i];
+        if (part->owner && name_of_owner(part->owner->name).size) part->owner = NULL;
+        if (!part->owner) continue;
+        part->next_part = part->owner->next_part;
+        part->owner->next_part = part;
+    }
+}
+
+bool function_table_init(FunctionTable *functions, Module *module) {
+    *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
+    if (!array_reserve(&functions->all, functions->symbols->count)) return false;
+    add_symbols(functions);
+    ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+    bool is_stripped = module_symbol_tables(module, tables) > 1;
+    if ((is_stripped && !add_unwound(functions, module_binary(module))) ||
+        !link_aliases(functions) || !find_owners(functions))
+        return false;
+    link_parts(functions);
+    return true;
+}
+
+void function_table_deinit(FunctionTable *functions) {
+    array_deinit(&functions->all);
+    arena_deinit(&functions->arena);
+}
+
+static int compare_with_extent(const void *key, const void *item) {
+    uint64_t address = *(const uint64_t *)key;
+    const BinaryFunction *function = item;
+    return address < function->address ? -1 : address - function->address >= function->size;
+}
+
+const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address) {
+    const SymbolMap *map = functions->symbols;
+    const Symbol *symbol = symbol_map_find(map, address);
+    if (symbol) return functions->all.items[symbol - map->symbols].first_alias;
+    if (functions->all.count == map->count) return NULL;
+    return bsearch(&address, functions->all.items + map->count, functions->all.count - map->count,
+                   sizeof(BinaryFunction), compare_with_extent);
+}
+
+/* Lower is better. */
+static size_t obscurity(const BinaryFunction *function, const char *preferred) {
+    Str name = str_of(function->name);
+    bool is_odd = function->is_hidden || str_contains(name, ".localalias");
+    size_t underscores = str_starts_with(name, "_Z") ? 0 : strspn(function->name, "_");
+    return (is_odd ? 1000 : 0) + 2 * underscores + !str_is(name, preferred);
+}
+
+const BinaryFunction *binary_function_best_alias(const BinaryFunction *function,
+                                                 const char *preferred) {
+    const BinaryFunction *best = function->first_alias;
+    for (const BinaryFunction *alias = best->next_alias; alias; alias = alias->next_alias)
+        if (obscurity(alias, preferred) < obscurity(best, preferred)) best = alias;
+    return best;
+}

@@ -1,0 +1,70 @@
+/* Writes a traced function as a compiler would have: its code (printer.c), with a name in place of
+ * each address (naming.c), and then the data that it refers to (data.c). For one thread. */
+#pragma once
+
+#include "inputs/binary/disassembly.h"
+#include "inputs/binary/internal.h"
+
+/* Something in read-only data that the function refers to. */
+typedef struct {
+    uint64_t address;
+    const char *symbol; /* if NULL, it has a number */
+    uint32_t number;
+    uint64_t size;  /* a symbol's, or the most that an instruction reads; 0 if not known */
+    uint32_t reach; /* see Reference */
+    bool is_indexed;
+    bool is_pointed_to; /* only other data refers to it */
+} Constant;
+
+typedef struct {
+    Binary *binary;
+    const Image *image;
+    Listing *listing;
+    bool omits_source;
+    Disassembler disassembler;
+    strata_frame *frames; /* STRATA_MAX_FRAMES of them */
+    Map stub_slots;       /* the GOT's slot for each entry of the PLT met so far */
+    Buffer line;
+    bool marks_address; /* the line that holds `marked_address` is to be marked */
+    uint64_t marked_address;
+
+    /* These are about the current function. */
+    const BinaryFunction *function;
+    Disassembly disassembly;
+    ARRAY(Constant) data;
+    Map data_by_address;
+    uint32_t constant_count;
+    bool is_in_data;
+} AsmPrinter;
+
+/* Deinitialise it even if this fails. */
+bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *options,
+                      Listing *listing, Error *error);
+void asm_printer_deinit(AsmPrinter *printer);
+/* Adds a function under the name of one of its aliases. Running out of memory fails the listing. */
+void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function);
+
+/* Adds `line` to the listing, and empties it. */
+uint32_t asm_printer_end_line(AsmPrinter *printer, uint32_t position);
+
+/* Appends a symbol's name, in quotes if it needs them. */
+void asm_printer_put_symbol(AsmPrinter *printer, const char *symbol);
+void asm_printer_put_label(AsmPrinter *printer, const CodeUnit *unit);
+void asm_printer_put_table_name(AsmPrinter *printer, const JumpTable *table);
+void asm_printer_put_constant_name(AsmPrinter *printer, const Constant *constant);
+/* Appends the name for a reference. False, with nothing appended, if it is only a number after all.
+ * `unit` is the one that refers to it, or NULL for data. */
+bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
+                               const CodeUnit *unit);
+
+/* Has each address that is only the end of an array named after that array (ends.c). */
+void asm_printer_name_ends(AsmPrinter *printer);
+
+/* Appends a comment that names what a unit reaches from an anchor, if that is another thing. */
+void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit);
+
+/* Adds the entries of a table, and returns the address of its end. */
+uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table);
+/* Adds a unit that is not an instruction. */
+uint32_t asm_printer_add_data_unit(AsmPrinter *printer, const CodeUnit *unit, uint32_t position);
+void asm_printer_add_data_section(AsmPrinter *printer);

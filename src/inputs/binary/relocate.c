@@ -1,0 +1,118 @@
+/* In a file that is not linked yet, relocations say what operands stand for. */
+#include "inputs/binary/disassembly.h"
+
+static Reference reference_to(const Image *image, const Relocation *relocation, int64_t addend) {
+    const ElfSymbol *symbol = &relocation->symbol;
+    const RelocationType *type = relocation->type;
+    bool is_named = !symbol->section || elf_symbol_is_named_thing(image->file, symbol) ||
+                    symbol->type == STT_TLS;
+    Reference reference = {.is_relocated = true, .spelling = type ? &type->spelling : NULL};
+    if (type && type->kind == RELOCATION_BASE) {
+        reference.address = image->base;
+        reference.has_address = reference.is_base = image->base;
+        reference.symbol = symbol->name;
+        return reference;
+    }
+    if (type && type->kind == RELOCATION_INDIRECT) addend = 0;
+    reference.address = symbol->address + (uint64_t)addend;
+    reference.has_address =
+        symbol->section && !(is_named && type && type->kind == RELOCATION_INDIRECT);
+    if (is_named && *symbol->name) {
+        reference.symbol = symbol->name;
+        reference.addend = addend;
+    }
+    return reference;
+}
+
+static int64_t addend_in_word(const Image *image, uint64_t place, size_t size,
+                              const Relocation *relocation) {
+    uint64_t word;
+    if (relocation->has_addend) return relocation->addend;
+    return image_read_raw(image, place, size, &word) ? sign_extend(word, size) : 0;
+}
+
+bool reference_of_word(const Image *image, uint64_t address, size_t size, Reference *reference) {
+    Relocation relocation;
+    if (!image_relocation(image, address, 0, &relocation)) return false;
+    int64_t addend = addend_in_word(image, address, size, &relocation);
+    /* The addend of a distance depends on who measures it, which the tracer will find. */
+    if (relocation.type && relocation.type->kind == RELOCATION_RELATIVE && !relocation.has_addend)
+        addend = 0;
+    if (image->file->type == ET_REL) *reference = reference_to(image, &relocation, addend);
+    else if (*relocation.symbol.name)
+        *reference = (Reference){.symbol = relocation.symbol.name, relocation.addend};
+    else if (relocation_is(&relocation, RELOCATION_REBASE))
+        *reference =
+            (Reference){.has_address = true, .address = image_wrap(image, (uint64_t)addend)};
+    else return false;
+    return true;
+}
+
+/* On x86 the field is a run of whole bytes, and a distance counts from the instruction's end. */
+static void relocate_x86(const Image *image, CodeUnit *unit, size_t offset,
+                         const Relocation *relocation) {
+    const Effect *effect = &unit->effect;
+    int64_t addend = addend_in_word(image, unit->address + offset, 4, relocation);
+    bool is_relative = relocation->type && relocation->type->kind == RELOCATION_RELATIVE;
+    if (is_relative) addend += (int64_t)(unit->size - offset);
+    bool is_immediate = effect->immediate_slot.lead &&
+                        (!effect->slot.lead || (!is_relative && offset + 4 == unit->size));
+    *(is_immediate ? &unit->immediate : &unit->reference) = reference_to(image, relocation, addend);
+}
+
+/* ARM keeps the addend in the instruction, where LLVM has decoded it. */
+static int64_t addend_in_instruction(const CodeUnit *unit, const Relocation *relocation) {
+    const Effect *effect = &unit->effect;
+    if (relocation->has_addend) return relocation->addend;
+    if (effect->base != REGISTER_PC) return sign_extend((uint64_t)effect->offset, 2);
+    return effect->offset + (unit->mode == MODE_THUMB ? 4 : 8);
+}
+
+static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
+                                 const Relocation *relocation) {
+    const Image *image = disassembly->image;
+    RelocationKind kind = relocation->type ? relocation->type->kind : RELOCATION_ABSOLUTE;
+    Relocation high;
+    if (kind == RELOCATION_PAIRED &&
+        image_relocation(image, relocation->symbol.address, 0, &high)) {
+        unit->reference = reference_to(image, &high, high.addend);
+        unit->reference.spelling = &relocation->type->spelling;
+        return;
+    }
+    unit->reference = reference_to(image, relocation, addend_in_instruction(unit, relocation));
+    CodeUnit *next = kind == RELOCATION_CALL_PAIR
+                         ? disassembly_unit_at(disassembly, unit->address + unit->size)
+                         : NULL;
+    if (!next) return;
+    next->reference = unit->reference;
+    next->reference.spelling = &image->architecture->direct[FORM_PC_LOW];
+}
+
+/* s390x counts from the instruction's start, but its field begins two bytes on. */
+static void relocate_other(const Image *image, CodeUnit *unit, size_t offset,
+                           const Relocation *relocation) {
+    int64_t bias = unit->effect.base == REGISTER_PC ? (int64_t)offset : 0;
+    unit->reference = reference_to(image, relocation, relocation->addend - bias);
+}
+
+void disassembly_apply_relocations(Disassembly *disassembly) {
+    const Image *image = disassembly->image;
+    if (image->file->type != ET_REL) return;
+    Syntax syntax = image->architecture->syntax;
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        CodeUnit *unit = &disassembly->units.items[i];
+        if (unit->kind == CODE_UNIT_DATA)
+            reference_of_word(image, unit->address, unit->size, &unit->reference);
+        for (size_t offset = 0; unit->kind == CODE_UNIT_INSTRUCTION && offset < unit->size;
+             offset++) {
+            Relocation relocation;
+            if (!image_relocation(image, unit->address + offset, 0, &relocation)) continue;
+            if (syntax == STRATA_SYNTAX_INTEL) relocate_x86(image, unit, offset, &relocation);
+            else if (syntax == STRATA_SYNTAX_GENERIC)
+                relocate_other(image, unit, offset, &relocation);
+            else relocate_instruction(disassembly, unit, &relocation);
+            /* With no rule, there is no telling how the operand holds the symbol. */
+            if (!relocation.type && unit->effect.base != REGISTER_PC) unit->effect.slot = (Slot){0};
+        }
+    }
+}
