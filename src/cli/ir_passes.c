@@ -12,11 +12,11 @@ typedef struct {
     bool color, json;
     size_t count;       /* of changes or events written */
     uint32_t operation; /* that the last event was about */
-} Output;
+} PassesOutput;
 
 static const char *const event_kinds[] = {"present", "created", "changed", "moved", "removed"};
 
-static bool wrote_one(Output *out, Error *error) {
+static bool wrote_one(PassesOutput *out, Error *error) {
     out->count++;
     return output_flush_if_full(&out->text, error);
 }
@@ -32,7 +32,7 @@ static void print_pass(Buffer *out, const char *pass) {
     buffer_repeat(out, ' ', 2 + PASS_WIDTH - MIN(out->size - start, PASS_WIDTH));
 }
 
-static void begin_json_item(Output *out, uint32_t step, uint64_t line, const char *pass,
+static void begin_json_item(PassesOutput *out, uint32_t step, uint64_t line, const char *pass,
                             const char *function) {
     buffer_puts(&out->text, out->count ? ",\n{" : "\n{");
     json_put_number(&out->text, "step", step);
@@ -41,7 +41,7 @@ static void begin_json_item(Output *out, uint32_t step, uint64_t line, const cha
     json_put_text_or_null(&out->text, "function", function);
 }
 
-static void print_change_json(Output *out, const strata_ir_change *change) {
+static void print_change_json(PassesOutput *out, const strata_ir_change *change) {
     begin_json_item(out, change->step, change->line, change->pass, change->function);
     json_put_text(&out->text, "form", strata_ir_form_name(change->form));
     ir_output_json_counts(&out->text, change->counts);
@@ -49,7 +49,7 @@ static void print_change_json(Output *out, const strata_ir_change *change) {
     buffer_char(&out->text, '}');
 }
 
-static void print_change_diff(Output *out, const strata_ir_change *change) {
+static void print_change_diff(PassesOutput *out, const strata_ir_change *change) {
     Buffer *text = &out->text;
     if (out->count) buffer_char(text, '\n');
     output_style(text, out->color, STYLE_BOLD);
@@ -64,7 +64,7 @@ static void print_change_diff(Output *out, const strata_ir_change *change) {
     ir_output_hunks(text, change->diff, out->color);
 }
 
-static void print_change_row(Output *out, const strata_ir_change *change) {
+static void print_change_row(PassesOutput *out, const strata_ir_change *change) {
     Buffer *text = &out->text;
     if (out->count == 0)
         buffer_printf(text, "  step  added  removed  changed  %-*s  function\n", PASS_WIDTH,
@@ -77,14 +77,14 @@ static void print_change_row(Output *out, const strata_ir_change *change) {
 }
 
 static bool on_change(void *context, const strata_ir_change *change, Error *error) {
-    Output *out = context;
+    PassesOutput *out = context;
     if (out->json) print_change_json(out, change);
     else if (change->diff) print_change_diff(out, change);
     else print_change_row(out, change);
     return wrote_one(out, error);
 }
 
-static void print_event_json(Output *out, const strata_ir_event *event) {
+static void print_event_json(PassesOutput *out, const strata_ir_event *event) {
     begin_json_item(out, event->step, event->line, event->pass, event->function);
     json_put_number(&out->text, "operation", event->operation);
     json_put_text(&out->text, "kind", event_kinds[event->kind]);
@@ -93,7 +93,7 @@ static void print_event_json(Output *out, const strata_ir_event *event) {
     buffer_char(&out->text, '}');
 }
 
-static void print_event_text(Output *out, const strata_ir_event *event) {
+static void print_event_text(PassesOutput *out, const strata_ir_event *event) {
     Buffer *text = &out->text;
     if (event->operation != out->operation) {
         buffer_puts(text, out->count ? "\nin " : "in ");
@@ -118,7 +118,7 @@ static void print_event_text(Output *out, const strata_ir_event *event) {
 }
 
 static bool on_event(void *context, const strata_ir_event *event, Error *error) {
-    Output *out = context;
+    PassesOutput *out = context;
     if (out->json) print_event_json(out, event);
     else print_event_text(out, event);
     return wrote_one(out, error);
@@ -126,7 +126,7 @@ static bool on_event(void *context, const strata_ir_event *event, Error *error) 
 
 static int run(const Arguments *arguments) {
     Error error = {0};
-    Output out = {.json = arguments_has(arguments, "json")};
+    PassesOutput out = {.json = arguments_has(arguments, "json")};
     if (!output_wants_color(arguments, &out.color, &error)) return report_failure(&error);
     strata_ir_log_options options = {
         .size = sizeof options,

@@ -16,10 +16,10 @@ static bool write_to_terminal(void *context, const char *data, size_t size, Erro
 typedef struct {
     Buffer text;
     size_t lines;
-} JsonOutput;
+} JsonLines;
 
 static bool write_json(void *context, const char *data, size_t size, Error *error) {
-    JsonOutput *out = context;
+    JsonLines *out = context;
     Str rest = {data, size};
     for (Str line; str_next_line(&rest, &line);) {
         if (out->lines++) buffer_char(&out->text, ',');
@@ -39,7 +39,7 @@ static int run(const Arguments *arguments) {
         .function = arguments_value(arguments, "function"),
         .slice = arguments_value(arguments, "slice"),
     };
-    JsonOutput out = {0};
+    JsonLines out = {0};
     bool printed;
     if (arguments_has(arguments, "json")) {
         buffer_printf(&out.text, "{\"form\":\"%s\",\"lines\":[",

@@ -54,7 +54,7 @@ strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
         return NULL;
     IrComparison comparison;
     strata_ir_diff *diff = NULL;
-    if (ir_comparison_init(&comparison, old, new, (IrRules){0}, task, error))
+    if (ir_comparison_init(&comparison, old, new, (IrCompareOptions){0}, task, error))
         diff =
             ir_diff_create(&comparison, asked.context ? *asked.context : IR_DEFAULT_CONTEXT, error);
     ir_comparison_deinit(&comparison);

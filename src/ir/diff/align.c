@@ -8,56 +8,56 @@ typedef enum {
     BY_ORIGIN,
     BY_SURROUNDINGS,
     BY_OPERANDS,
-    BY_SHAPE,
+    BY_HASH,
     BY_NAME,
     BY_LABEL,
     BY_PLACE
-} Likeness;
+} AlignKey;
 
 typedef struct {
     IrId *ops;
     uint32_t count;
-} Run;
+} OpSlice;
 
 /* The operation that stands for what a mark mentions, if it is compared. */
-static IrStanding *mentioned(const IrSide *side, const IrMark *mark) {
+static IrMatch *mentioned(const IrSide *side, const IrMark *mark) {
     const IrProgram *program = side->program;
     IrId op = 0;
     if (ir_mentions_block(mark)) op = ir_block(program, mark->target)->label;
     if (mark->kind == IR_MARK_USE && ir_value(program, mark->target)->kind == IR_RESULT)
         op = ir_value(program, mark->target)->owner;
-    return ir_range_has(side->ops, op) ? ir_standing(side, op) : NULL;
+    return ir_range_has(side->ops, op) ? ir_match(side, op) : NULL;
 }
 
 /* Tells apart operations of one shape, such as allocas, loops and labels. Sums keep the order of
  * users from mattering. */
-static void add_flavors(const IrSide *side) {
+static void add_context_hashes(const IrSide *side) {
     const IrProgram *program = side->program;
     for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
-        const IrStanding *standing = ir_standing(side, op);
-        if (standing->fate == IR_IGNORED) continue;
+        const IrMatch *match = ir_match(side, op);
+        if (match->state == IR_IGNORED) continue;
         uint64_t place = 2;
         IR_EACH_MENTION (index, program, op) {
-            IrStanding *used = mentioned(side, ir_mark(program, index));
-            if (used) used->flavor += hash_combine(standing->shape, place);
+            IrMatch *used = mentioned(side, ir_mark(program, index));
+            if (used) used->context_hash += hash_combine(match->hash, place);
             place++;
         }
         IrId holders[] = {ir_block(program, ir_op(program, op)->block)->label,
                           ir_parent(program, op)};
         for (size_t i = 0; i < COUNT_OF(holders); i++)
             if (ir_range_has(side->ops, holders[i]))
-                ir_standing(side, holders[i])->flavor += hash_combine(standing->shape, i);
+                ir_match(side, holders[i])->context_hash += hash_combine(match->hash, i);
     }
 }
 
-static uint64_t key_with_operands(const IrSide *side, IrId op, bool has_flavor) {
+static uint64_t key_with_operands(const IrSide *side, IrId op, bool with_context) {
     const IrProgram *program = side->program;
-    uint64_t key = has_flavor ? ir_standing(side, op)->flavor : ir_standing(side, op)->shape;
+    uint64_t key = with_context ? ir_match(side, op)->context_hash : ir_match(side, op)->hash;
     IR_EACH_MENTION (index, program, op) {
         const IrMark *mark = ir_mark(program, index);
-        const IrStanding *used = mentioned(side, mark);
+        const IrMatch *used = mentioned(side, mark);
         const IrValue *value = ir_value(program, mark->kind == IR_MARK_USE ? mark->target : 0);
-        if (used) key = hash_combine(key, has_flavor ? used->flavor : used->shape);
+        if (used) key = hash_combine(key, with_context ? used->context_hash : used->hash);
         else if (value->kind == IR_ARGUMENT)
             key =
                 hash_combine(key, mark->target - ir_block(program, value->owner)->arguments.first);
@@ -65,41 +65,41 @@ static uint64_t key_with_operands(const IrSide *side, IrId op, bool has_flavor) 
     return key;
 }
 
-static uint64_t key_of(const IrSide *side, IrId id, Likeness likeness) {
+static uint64_t key_of(const IrSide *side, IrId id, AlignKey key_kind) {
     const IrOp *op = ir_op(side->program, id);
-    if (likeness <= BY_OPERANDS) return key_with_operands(side, id, likeness == BY_SURROUNDINGS);
+    if (key_kind <= BY_OPERANDS) return key_with_operands(side, id, key_kind == BY_SURROUNDINGS);
     /* Two functions are not alike just for being functions. */
-    if (likeness == BY_SHAPE || op->symbol.end) return ir_standing(side, id)->shape;
+    if (key_kind == BY_HASH || op->symbol.end) return ir_match(side, id)->hash;
     return hash_combine(hash_str(ir_op_name(side->program, id)), op->kind);
 }
 
 /* All labels look alike, so one is known by its block's content, or else waits until the operations
  * around it are paired. The last label before a pair then heads that pair's block on both sides. */
-static void make_keys(const IrComparison *comparison, const IrSide *side, Run run,
-                      Likeness likeness, uint64_t *keys) {
+static void make_keys(const IrComparison *comparison, const IrSide *side, OpSlice run,
+                      AlignKey key_kind, uint64_t *keys) {
     bool is_after = side == &comparison->after;
     uint64_t later_labels = 0;
     for (uint32_t i = run.count; i--;) {
         IrId op = run.ops[i];
         bool is_label = ir_op(side->program, op)->kind == IR_LABEL;
         uint64_t unmatchable = (uint64_t)(is_after + 1) << 32;
-        if (likeness == BY_ORIGIN) keys[i] = is_after ? ir_origin(comparison, op) : op;
-        else if (likeness == BY_LABEL) keys[i] = is_label ? later_labels++ : unmatchable;
-        else if (is_label && likeness != BY_SURROUNDINGS) keys[i] = unmatchable;
-        else keys[i] = key_of(side, op, likeness);
+        if (key_kind == BY_ORIGIN) keys[i] = is_after ? ir_origin(comparison, op) : op;
+        else if (key_kind == BY_LABEL) keys[i] = is_label ? later_labels++ : unmatchable;
+        else if (is_label && key_kind != BY_SURROUNDINGS) keys[i] = unmatchable;
+        else keys[i] = key_of(side, op, key_kind);
     }
 }
 
-static void pair(const IrComparison *comparison, IrId old, IrId new, IrFate fate) {
-    IrStanding *before = ir_standing(&comparison->before, old);
-    IrStanding *after = ir_standing(&comparison->after, new);
+static void pair(const IrComparison *comparison, IrId old, IrId new, IrMatchState state) {
+    IrMatch *before = ir_match(&comparison->before, old);
+    IrMatch *after = ir_match(&comparison->after, new);
     before->partner = new;
     after->partner = old;
-    before->fate = after->fate = (uint8_t)fate;
+    before->state = after->state = (uint8_t)state;
 }
 
 /* As many operations in the place of as many others, and each fit to replace its counterpart. */
-static void pair_by_place(const IrComparison *comparison, Run before, Run after) {
+static void pair_by_place(const IrComparison *comparison, OpSlice before, OpSlice after) {
     if (before.count != after.count) return;
     for (uint32_t i = 0; i < before.count; i++) {
         const IrOp *old = ir_op(comparison->before.program, before.ops[i]);
@@ -110,17 +110,17 @@ static void pair_by_place(const IrComparison *comparison, Run before, Run after)
     }
 }
 
-static void align_runs(IrComparison *comparison, Run before, Run after, Likeness likeness) {
+static void align_runs(IrComparison *comparison, OpSlice before, OpSlice after, AlignKey key_kind) {
     if (before.count == 0 || after.count == 0 || comparison->failed) return;
-    if (likeness == BY_PLACE) {
+    if (key_kind == BY_PLACE) {
         pair_by_place(comparison, before, after);
         return;
     }
     uint64_t *keys = malloc(((size_t)before.count + after.count) * sizeof *keys);
     uint32_t *partners = malloc(before.count * sizeof *partners);
     if (keys) {
-        make_keys(comparison, &comparison->before, before, likeness, keys);
-        make_keys(comparison, &comparison->after, after, likeness, keys + before.count);
+        make_keys(comparison, &comparison->before, before, key_kind, keys);
+        make_keys(comparison, &comparison->after, after, key_kind, keys + before.count);
     }
     bool matched = keys && partners &&
                    sequence_match((Sequence){keys, before.count},
@@ -130,8 +130,8 @@ static void align_runs(IrComparison *comparison, Run before, Run after, Likeness
     for (uint32_t i = 0, a = 0, b = 0; matched && i <= before.count; i++) {
         uint32_t partner = i < before.count ? partners[i] : after.count;
         if (partner == SEQUENCE_UNMATCHED) continue;
-        align_runs(comparison, (Run){before.ops + a, i - a}, (Run){after.ops + b, partner - b},
-                   likeness + 1);
+        align_runs(comparison, (OpSlice){before.ops + a, i - a},
+                   (OpSlice){after.ops + b, partner - b}, key_kind + 1);
         if (i < before.count) pair(comparison, before.ops[i], after.ops[partner], IR_SAME);
         a = i + 1;
         b = partner + 1;
@@ -139,10 +139,10 @@ static void align_runs(IrComparison *comparison, Run before, Run after, Likeness
     free(partners);
 }
 
-static Run unpaired_run(const IrSide *side, IrOps *ops) {
-    Run run = {ops->items, 0};
+static OpSlice unpaired_run(const IrSide *side, IrOps *ops) {
+    OpSlice run = {ops->items, 0};
     for (size_t i = 0; i < ops->count; i++)
-        if (ir_standing(side, ops->items[i])->fate == IR_UNPAIRED)
+        if (ir_match(side, ops->items[i])->state == IR_UNPAIRED)
             run.ops[run.count++] = ops->items[i];
     return run;
 }
@@ -166,8 +166,8 @@ static void pair_by_symbol(IrComparison *comparison, const IrOps *before, const 
         IrId old = (IrId)entry->number;
         entry->number = 0;
         pair(comparison, old, new, IR_SAME);
-        ir_standing(&comparison->before, old)->is_unordered = true;
-        ir_standing(&comparison->after, new)->is_unordered = true;
+        ir_match(&comparison->before, old)->is_unordered = true;
+        ir_match(&comparison->after, new)->is_unordered = true;
     }
     str_map_deinit(&symbols);
 }
@@ -208,7 +208,7 @@ static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_
     array_deinit(&olds);
     array_deinit(&news);
     for (size_t i = 0; i < all_news.count && !comparison->failed; i++) {
-        IrId partner = ir_standing(after, all_news.items[i])->partner;
+        IrId partner = ir_match(after, all_news.items[i])->partner;
         if (partner) align_insides(comparison, partner, all_news.items[i]);
     }
     array_deinit(&all_news);
@@ -216,7 +216,7 @@ static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_
 
 static bool may_have_moved(const IrSide *side, IrId id) {
     const IrOp *op = ir_op(side->program, id);
-    return ir_standing(side, id)->fate == IR_UNPAIRED && op->kind == IR_OPERATION &&
+    return ir_match(side, id)->state == IR_UNPAIRED && op->kind == IR_OPERATION &&
            !op->first_region;
 }
 
@@ -246,8 +246,8 @@ static void find_moves(IrComparison *comparison) {
 }
 
 void ir_align(IrComparison *comparison) {
-    add_flavors(&comparison->before);
-    add_flavors(&comparison->after);
+    add_context_hashes(&comparison->before);
+    add_context_hashes(&comparison->after);
     if (comparison->before.op && comparison->after.op) {
         /* These were chosen to be compared, however little they have in common. */
         pair(comparison, comparison->before.op, comparison->after.op, IR_SAME);

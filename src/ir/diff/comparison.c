@@ -6,7 +6,7 @@ static bool describes_attributes(const IrProgram *program, IrId op) {
            str_starts_with(ir_text(program, comment->start, comment->end), "; Function Attrs:");
 }
 
-IrRange ir_part_ops(IrPart part, IrRules rules) {
+IrRange ir_part_ops(IrPart part, IrCompareOptions rules) {
     IrRange ops = ir_ops_within(part.program, part.op);
     if (part.op && rules.are_dumps && describes_attributes(part.program, part.op - 1))
         return (IrRange){ops.first - 1, ops.count + 1};
@@ -21,7 +21,7 @@ static bool is_idle_label(const IrProgram *program, IrId id) {
     return label->next && ir_next_mention(program, id, label->first_mark) == label->end_mark;
 }
 
-static bool is_compared(const IrSide *side, IrRules rules, IrId id) {
+static bool is_compared(const IrSide *side, IrCompareOptions rules, IrId id) {
     const IrOp *op = ir_op(side->program, id);
     switch (op->kind) {
     case IR_OPERATION: return true;
@@ -32,15 +32,15 @@ static bool is_compared(const IrSide *side, IrRules rules, IrId id) {
     }
 }
 
-static void find_shapes(IrSide *side, IrRules rules) {
+static void hash_ops(IrSide *side, IrCompareOptions rules) {
     const IrProgram *program = side->program;
     IrId wrapper = ir_region(program, side->region)->op;
     for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
         if (rules.skips_functions && ir_op(program, op)->flags & IR_FUNCTION) {
             op += ir_ops_within(program, op).count - 1;
         } else if (op != wrapper && is_compared(side, rules, op)) {
-            uint64_t shape = ir_shape(&side->shaper, op);
-            *ir_standing(side, op) = (IrStanding){shape, shape, 0, IR_UNPAIRED, false};
+            uint64_t hash = ir_hash_op(&side->hasher, op);
+            *ir_match(side, op) = (IrMatch){hash, hash, 0, IR_UNPAIRED, false};
         }
     }
 }
@@ -77,18 +77,18 @@ static IrId wrapped_region(const IrProgram *program) {
     return op->flags & IR_MODULE && is_plain && !region->next ? op->first_region : 0;
 }
 
-static bool side_init(IrSide *side, IrPart part, IrId region, IrRules rules) {
+static bool side_init(IrSide *side, IrPart part, IrId region, IrCompareOptions rules) {
     *side = (IrSide){.program = part.program, .op = part.op, .region = part.op ? 0 : region};
-    side->shaper = (IrShaper){
+    side->hasher = (IrHasher){
         .program = part.program,
         .ignores_aliases = rules.are_dumps && part.op && part.program->form == STRATA_IR_LLVM,
     };
     side->ops = ir_part_ops(part, rules);
     side->blocks = blocks_within(part.program, part.op, side->ops);
-    side->standings = calloc(side->ops.count + 1, sizeof *side->standings);
+    side->matches = calloc(side->ops.count + 1, sizeof *side->matches);
     side->block_partners = calloc(side->blocks.count + 1, sizeof *side->block_partners);
-    if (!side->standings || !side->block_partners) return false;
-    find_shapes(side, rules);
+    if (!side->matches || !side->block_partners) return false;
+    hash_ops(side, rules);
     return true;
 }
 
@@ -98,19 +98,19 @@ bool ir_collect(const IrSide *side, IrId region, IrOps *ops) {
                array_push(ops, side->op);
     IR_EACH_BLOCK (block, side->program, region ? region : side->region)
         IR_EACH_OP (op, side->program, block)
-            if (ir_standing(side, op)->fate != IR_IGNORED && !array_push(ops, op)) return false;
+            if (ir_match(side, op)->state != IR_IGNORED && !array_push(ops, op)) return false;
     return true;
 }
 
-bool ir_bond(IrComparison *comparison, IrBondKind kind, IrId before, IrId after) {
+bool ir_rename(IrComparison *comparison, IrRenamingKind kind, IrId before, IrId after) {
     uint64_t forward = (uint64_t)before << 3 | kind << 1,
              backward = (uint64_t)after << 3 | kind << 1 | 1;
-    const MapValue *known = map_find(&comparison->bonds, forward);
+    const MapValue *known = map_find(&comparison->renamings, forward);
     if (known) return known->number == after;
-    if (map_find(&comparison->bonds, backward)) return false;
-    MapValue *entry = map_insert(&comparison->bonds, forward, NULL);
+    if (map_find(&comparison->renamings, backward)) return false;
+    MapValue *entry = map_insert(&comparison->renamings, forward, NULL);
     if (entry) entry->number = after;
-    comparison->failed |= !entry || !map_insert(&comparison->bonds, backward, NULL);
+    comparison->failed |= !entry || !map_insert(&comparison->renamings, backward, NULL);
     return true;
 }
 
@@ -137,7 +137,7 @@ static IrId value_partner(const IrSide *side, const IrSide *other, IrId id) {
         return same_place(id, ir_block(side->program, value->owner)->arguments,
                           ir_block(other->program, block_partner(side, value->owner))->arguments);
     return same_place(id, ir_op(side->program, value->owner)->results,
-                      ir_op(other->program, ir_standing(side, value->owner)->partner)->results);
+                      ir_op(other->program, ir_match(side, value->owner)->partner)->results);
 }
 
 static bool defines_value(const IrSide *side, IrId id) {
@@ -165,7 +165,8 @@ static bool names_correspond(IrComparison *comparison, const IrMark *old, const 
         is_value ? value_partner(after, before, new->target) : block_partner(after, new->target);
     if (forward || backward) return forward == new->target;
     /* One definition is shown as removed and the other as added, so their users need not be. */
-    return ir_bond(comparison, is_value ? IR_BOND_VALUE : IR_BOND_BLOCK, old->target, new->target);
+    return ir_rename(comparison, is_value ? IR_RENAMED_VALUE : IR_RENAMED_BLOCK, old->target,
+                     new->target);
 }
 
 static bool mentions_correspond(IrComparison *comparison, const IrMark *old, const IrMark *new) {
@@ -213,7 +214,7 @@ static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, u
         const IrOp *definition = ir_op(before->program, first);
         if (definition->kind != IR_DEFINITION && (!before->op || !(definition->flags & IR_LITERAL)))
             continue;
-        if (!second || ir_shape(&before->shaper, first) == ir_shape(&after->shaper, second))
+        if (!second || ir_hash_op(&before->hasher, first) == ir_hash_op(&after->hasher, second))
             continue;
         size_t known = comparison->definitions.count;
         ir_note_definitions(comparison, first, second);
@@ -225,23 +226,23 @@ static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, u
 static void judge(IrComparison *comparison) {
     IrSide *before = &comparison->before, *after = &comparison->after;
     for (IrId op = after->ops.first; ir_range_has(after->ops, op); op++) {
-        IrStanding *new = ir_standing(after, op);
-        comparison->counts.added += new->fate == IR_UNPAIRED || new->fate == IR_MOVED;
-        if (new->fate != IR_SAME || ir_origin(comparison, op) == new->partner) continue;
-        IrStanding *old = ir_standing(before, new->partner);
-        if (old->shape == new->shape && all_mentions_correspond(comparison, new->partner, op))
+        IrMatch *new = ir_match(after, op);
+        comparison->counts.added += new->state == IR_UNPAIRED || new->state == IR_MOVED;
+        if (new->state != IR_SAME || ir_origin(comparison, op) == new->partner) continue;
+        IrMatch *old = ir_match(before, new->partner);
+        if (old->hash == new->hash && all_mentions_correspond(comparison, new->partner, op))
             continue;
-        old->fate = new->fate = IR_CHANGED;
+        old->state = new->state = IR_CHANGED;
         comparison->counts.changed++;
-        if (!before->shaper.ignores_aliases) note_changed_aliases(comparison, new->partner, op, 0);
+        if (!before->hasher.ignores_aliases) note_changed_aliases(comparison, new->partner, op, 0);
     }
     for (uint32_t i = 0; i < before->ops.count; i++)
         comparison->counts.removed +=
-            before->standings[i].fate == IR_UNPAIRED || before->standings[i].fate == IR_MOVED;
+            before->matches[i].state == IR_UNPAIRED || before->matches[i].state == IR_MOVED;
 }
 
-bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, IrRules rules,
-                        const Task *task, Error *error) {
+bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after,
+                        IrCompareOptions rules, const Task *task, Error *error) {
     *comparison = (IrComparison){.rules = rules};
     /* A tool that prints a file puts a module around it. */
     bool are_whole = !before.op && !after.op;
@@ -252,17 +253,17 @@ bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, I
     bool goes_on = task_continue(task, error);
     if (goes_on && !comparison->failed) ir_align(comparison);
     if (goes_on && !comparison->failed) judge(comparison);
-    goes_on &= ir_shaper_deinit(&comparison->before.shaper, error);
-    goes_on &= ir_shaper_deinit(&comparison->after.shaper, error);
+    goes_on &= ir_hasher_deinit(&comparison->before.hasher, error);
+    goes_on &= ir_hasher_deinit(&comparison->after.hasher, error);
     return goes_on && (!comparison->failed || FAIL_NO_MEMORY(error));
 }
 
 void ir_comparison_deinit(IrComparison *comparison) {
-    free(comparison->before.standings);
+    free(comparison->before.matches);
     free(comparison->before.block_partners);
-    free(comparison->after.standings);
+    free(comparison->after.matches);
     free(comparison->after.block_partners);
     array_deinit(&comparison->definitions);
     map_deinit(&comparison->verdicts);
-    map_deinit(&comparison->bonds);
+    map_deinit(&comparison->renamings);
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "ir/diff/shape.h"
+#include "ir/diff/op_hash.h"
 
 /* A function, or the whole program for 0. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     /* NULL, or for each line of the second text, the operation of the first that it is a copy of
      * (0 for none). A copy is the same, whatever it now mentions. */
     const IrId *origins;
-} IrRules;
+} IrCompareOptions;
 
 typedef enum {
     IR_IGNORED,
@@ -30,24 +30,24 @@ typedef enum {
     IR_SAME,
     IR_CHANGED,
     IR_MOVED, /* paired, but out of order; a diff shows it removed and added */
-} IrFate;
+} IrMatchState;
 
 typedef struct {
-    uint64_t shape;
-    uint64_t flavor; /* its shape, and those of its users and of what is inside it */
+    uint64_t hash;
+    uint64_t context_hash; /* its shape, and those of its users and of what is inside it */
     IrId partner;
-    uint8_t fate;
+    uint8_t state;
     bool is_unordered; /* paired by its symbol, wherever it stands */
-} IrStanding;
+} IrMatch;
 
 typedef ARRAY(IrId) IrOps;
 
 typedef struct {
     const IrProgram *program;
-    IrShaper shaper;
+    IrHasher hasher;
     IrId op, region; /* what is compared: one or the other */
     IrRange ops, blocks;
-    IrStanding *standings;
+    IrMatch *matches;
     IrId *block_partners;
 } IrSide;
 
@@ -58,17 +58,17 @@ typedef struct {
 
 typedef struct {
     IrSide before, after;
-    IrRules rules;
+    IrCompareOptions rules;
     strata_ir_counts counts;
     ARRAY(IrDefinitions) definitions;
-    Map verdicts; /* on pairs of metadata nodes and aliases */
-    Map bonds;    /* between things that have no partner, but are mentioned in the same places */
+    Map verdicts;  /* on pairs of metadata nodes and aliases */
+    Map renamings; /* between things that have no partner, but are mentioned in the same places */
     bool failed;
 } IrComparison;
 
 /* Deinitialise it even after a failure. */
-bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after, IrRules rules,
-                        const Task *task, Error *error);
+bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after,
+                        IrCompareOptions rules, const Task *task, Error *error);
 void ir_comparison_deinit(IrComparison *comparison);
 
 static inline bool ir_counts_are_zero(strata_ir_counts counts) {
@@ -79,8 +79,8 @@ static inline bool ir_range_has(IrRange range, IrId id) {
     return id - range.first < range.count;
 }
 
-static inline IrStanding *ir_standing(const IrSide *side, IrId op) {
-    return &side->standings[op - side->ops.first];
+static inline IrMatch *ir_match(const IrSide *side, IrId op) {
+    return &side->matches[op - side->ops.first];
 }
 
 static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
@@ -90,7 +90,7 @@ static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
 }
 
 /* A part's operations. A dump's comment on a function's attributes is the first of them. */
-IrRange ir_part_ops(IrPart part, IrRules rules);
+IrRange ir_part_ops(IrPart part, IrCompareOptions rules);
 /* The operations to compare in a region, or at the top for 0. False when memory runs out. */
 bool ir_collect(const IrSide *side, IrId region, IrOps *ops);
 
@@ -100,9 +100,9 @@ void ir_align(IrComparison *comparison);
 /* metadata.c: whether two numbered nodes, and all that they lead to, are the same. */
 bool ir_metadata_corresponds(IrComparison *comparison, uint32_t before, uint32_t after);
 
-typedef enum { IR_BOND_VALUE, IR_BOND_BLOCK, IR_BOND_NODE } IrBondKind;
+typedef enum { IR_RENAMED_VALUE, IR_RENAMED_BLOCK, IR_RENAMED_NODE } IrRenamingKind;
 /* Ties two things to each other, unless either is tied to something else. */
-bool ir_bond(IrComparison *comparison, IrBondKind kind, IrId before, IrId after);
+bool ir_rename(IrComparison *comparison, IrRenamingKind kind, IrId before, IrId after);
 /* Remembers, once, that two definitions differ. */
 void ir_note_definitions(IrComparison *comparison, IrId before, IrId after);
 

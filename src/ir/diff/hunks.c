@@ -94,7 +94,7 @@ static void add_regions(Writer *writer, IrId old, IrId new, unsigned depth);
 
 static void add_pair(Writer *writer, IrId old, IrId new, unsigned depth) {
     const IrSide *before = &writer->comparison->before, *after = &writer->comparison->after;
-    bool changed = ir_standing(after, new)->fate == IR_CHANGED;
+    bool changed = ir_match(after, new)->state == IR_CHANGED;
     add_pieces(writer, (Piece){old, 0}, (Piece){new, 0}, depth, changed);
     IrId a = ir_op(before->program, old)->first_region,
          b = ir_op(after->program, new)->first_region;
@@ -109,8 +109,8 @@ static void add_pair(Writer *writer, IrId old, IrId new, unsigned depth) {
     add_lone_regions(writer, '+', new, b, depth);
 }
 
-static bool is_lone(const IrStanding *standing) {
-    return standing->fate == IR_UNPAIRED || standing->fate == IR_MOVED;
+static bool is_lone(const IrMatch *standing) {
+    return standing->state == IR_UNPAIRED || standing->state == IR_MOVED;
 }
 
 /* What may stand anywhere is shown where the second program has it. */
@@ -119,8 +119,8 @@ static void add_regions(Writer *writer, IrId old, IrId new, unsigned depth) {
     IrOps olds = {0}, news = {0};
     writer->failed |= !ir_collect(before, old, &olds) || !ir_collect(after, new, &news);
     for (size_t a = 0, b = 0; !writer->failed && (a < olds.count || b < news.count);) {
-        const IrStanding *first = a < olds.count ? ir_standing(before, olds.items[a]) : NULL;
-        const IrStanding *second = b < news.count ? ir_standing(after, news.items[b]) : NULL;
+        const IrMatch *first = a < olds.count ? ir_match(before, olds.items[a]) : NULL;
+        const IrMatch *second = b < news.count ? ir_match(after, news.items[b]) : NULL;
         if (first && is_lone(first)) {
             add_lone_op(writer, '-', olds.items[a++], depth);
         } else if (second && is_lone(second)) {

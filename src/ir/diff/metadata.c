@@ -1,7 +1,7 @@
 /* Compares LLVM's metadata by content. Nodes form a graph with cycles, so the two sides are walked
  * in step. Debug information is passed over, and so is a node that either text leaves out. */
 #include "ir/diff/comparison.h"
-#include "ir/read/reader.h"
+#include "ir/model/lexical.h"
 
 enum { UNJUDGED, EQUAL, DIFFERENT };
 
@@ -63,7 +63,7 @@ static bool nodes_are_alike(IrComparison *comparison, Worklist *work, IrDefiniti
     Str old = content_of(before, nodes.before), new = content_of(after, nodes.after);
     /* Two scopes of aliasing may read alike, and yet it matters which is which. */
     if (str_starts_with(old, "distinct") &&
-        !ir_bond(comparison, IR_BOND_NODE, nodes.before, nodes.after))
+        !ir_rename(comparison, IR_RENAMED_NODE, nodes.before, nodes.after))
         return false;
     for (;;) {
         NodeToken a = take_token(before, &old), b = take_token(after, &new);

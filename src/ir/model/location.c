@@ -1,6 +1,6 @@
 #include "ir/model/location.h"
 
-#include "ir/read/reader.h"
+#include "ir/model/lexical.h"
 
 /* A damaged text's scopes and aliases may form a cycle. */
 #define LONGEST_CHAIN 1024

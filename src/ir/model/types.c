@@ -36,12 +36,12 @@ static const char *vec_opener(IrForm form) {
 typedef struct {
     _Alignas(16) uint64_t kind;
     uint64_t dialect;
-} KeyHead;
+} TypeKeyHead;
 
 static IrId add_type(IrProgram *program, IrType type, Str key) {
-    char *copy = arena_duplicate(&program->arena, key.data, key.size, 1, _Alignof(KeyHead));
+    char *copy = arena_duplicate(&program->arena, key.data, key.size, 1, _Alignof(TypeKeyHead));
     if (!copy) return ir_fail_no_memory(program);
-    type.data = (Str){copy + sizeof(KeyHead), key.size - sizeof(KeyHead)};
+    type.data = (Str){copy + sizeof(TypeKeyHead), key.size - sizeof(TypeKeyHead)};
     const IrId *elements = ir_elements(&type);
     for (size_t i = 0; i < ir_element_count(&type); i++)
         type.depth = MAX(type.depth, program->types.items[elements[i]].depth + 1);
@@ -54,7 +54,7 @@ static IrId add_type(IrProgram *program, IrType type, Str key) {
 
 IrId ir_intern_type(IrProgram *program, strata_ir_type_kind kind, IrId dialect, Str data) {
     Buffer key = {0};
-    buffer_bytes(&key, &(KeyHead){kind, dialect}, sizeof(KeyHead));
+    buffer_bytes(&key, &(TypeKeyHead){kind, dialect}, sizeof(TypeKeyHead));
     buffer_str(&key, data);
     const MapValue *known = str_map_find(&program->type_ids, buffer_view(&key));
     IrId type;

@@ -12,10 +12,10 @@ typedef struct {
     uint64_t line;
     size_t column; /* in bytes, from 0 */
     Str text;
-} Place;
+} TextPosition;
 
 /* Cleaning keeps every line, and takes only from their fronts and ends. */
-static Place locate(const IrProgram *program, uint32_t offset) {
+static TextPosition locate(const IrProgram *program, uint32_t offset) {
     Str clean_rest = program->text, original_rest = program->original;
     Str clean = {program->text.data, 0}, original = clean;
     uint64_t line = 0;
@@ -26,14 +26,14 @@ static Place locate(const IrProgram *program, uint32_t offset) {
     }
     size_t column = MIN((size_t)(program->text.data + offset - clean.data), clean.size);
     size_t prefix = original.size - MIN(original.size, clean.size);
-    return (Place){MAX(line, 1), MIN(prefix + column, original.size), original};
+    return (TextPosition){MAX(line, 1), MIN(prefix + column, original.size), original};
 }
 
 static bool continues_character(char c) {
     return ((uint8_t)c & 0xc0) == 0x80;
 }
 
-static void append_excerpt(Buffer *out, Place place) {
+static void append_excerpt(Buffer *out, TextPosition place) {
     Str line = place.text;
     size_t start = place.column - MIN(place.column, EXCERPT_REACH);
     size_t end = MIN(line.size, place.column + EXCERPT_REACH);
@@ -56,7 +56,7 @@ void ir_warn(IrWarnings *warnings, const IrProgram *program, uint32_t offset, co
              ...) {
     if (++warnings->count > IR_MAX_WARNINGS || !warnings->task || !warnings->task->warn) return;
     bool has_text = program->text.size != 0;
-    Place place = has_text ? locate(program, offset) : (Place){0};
+    TextPosition place = has_text ? locate(program, offset) : (TextPosition){0};
     Buffer message = {0};
     if (has_text)
         buffer_printf(&message, "%s:%" PRIu64 ":%zu: ", program->name,

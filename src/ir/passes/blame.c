@@ -42,15 +42,15 @@ static const char *describe(IrBlame *blame, IrPart op) {
 }
 
 /* Starts a life for 0. Returns the life. */
-static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
-                       IrOccasion occasion, IrPart before, IrPart after) {
+static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind, IrPassRun run,
+                       IrPart before, IrPart after) {
     if (!life && array_push(&blame->matches, false)) life = (uint32_t)blame->matches.count - 1;
     strata_ir_event event = {life,
                              kind,
-                             occasion.step,
-                             occasion.line,
-                             occasion.pass,
-                             occasion.function,
+                             run.step,
+                             run.line,
+                             run.pass,
+                             run.function,
                              describe(blame, before),
                              describe(blame, after)};
     blame->failed |= !life || !array_push(&blame->events, event);
@@ -58,26 +58,26 @@ static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
 }
 
 /* An operation with no life yet has been there, unchanged, since its function was first seen. */
-static uint32_t life_of(IrBlame *blame, const IrLineage *lineage, uint32_t life, IrPart op) {
-    return life ? life : record(blame, 0, STRATA_IR_PRESENT, lineage->first_seen, (IrPart){0}, op);
+static uint32_t life_of(IrBlame *blame, const IrHistory *history, uint32_t life, IrPart op) {
+    return life ? life : record(blame, 0, STRATA_IR_PRESENT, history->first_seen, (IrPart){0}, op);
 }
 
-static void check(IrBlame *blame, const IrLineage *lineage, uint32_t *life, IrPart op) {
+static void check(IrBlame *blame, const IrHistory *history, uint32_t *life, IrPart op) {
     if (blame->failed || blame->matches.items[*life] || !matches(blame, op.program, op.op)) return;
-    *life = life_of(blame, lineage, *life, op);
+    *life = life_of(blame, history, *life, op);
     blame->matches.items[*life] = *life != 0;
 }
 
-void ir_blame_start(IrBlame *blame, IrLineage *lineage, IrPart part, IrRules rules,
-                    IrOccasion occasion) {
+void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions rules,
+                    IrPassRun run) {
     IrRange ops = ir_part_ops(part, rules);
-    free(lineage->lives);
-    *lineage = (IrLineage){calloc(ops.count + 1, sizeof(uint32_t)), occasion};
-    blame->failed |= !lineage->lives;
+    free(history->lives);
+    *history = (IrHistory){calloc(ops.count + 1, sizeof(uint32_t)), run};
+    blame->failed |= !history->lives;
     for (uint32_t i = 0; i < ops.count && !blame->failed; i++) {
         IrPart op = {part.program, ops.first + i};
         if (rules.skips_functions && ir_enclosing_function(op.program, op.op)) continue;
-        check(blame, lineage, &lineage->lives[i], op);
+        check(blame, history, &history->lives[i], op);
     }
 }
 
@@ -87,37 +87,37 @@ static bool lives_on(IrPart old, IrPart new) {
            str_equal(ir_op_name(old.program, old.op), ir_op_name(new.program, new.op));
 }
 
-void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *comparison,
-                      IrOccasion occasion) {
+void ir_blame_advance(IrBlame *blame, IrHistory *history, const IrComparison *comparison,
+                      IrPassRun run) {
     const IrSide *before = &comparison->before, *after = &comparison->after;
     uint32_t *lives = calloc(after->ops.count + 1, sizeof *lives);
     blame->failed |= !lives;
     for (uint32_t i = 0; i < before->ops.count && !blame->failed; i++) {
-        const IrStanding *standing = &before->standings[i];
+        const IrMatch *match = &before->matches[i];
         IrPart old = {before->program, before->ops.first + i},
-               new = {after->program, standing->partner};
-        if (standing->fate == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION)
+               new = {after->program, match->partner};
+        if (match->state == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION)
             continue;
         if (!lives_on(old, new)) new.op = 0;
         static const strata_ir_event_kind kinds[] = {[IR_UNPAIRED] = STRATA_IR_REMOVED,
                                                      [IR_CHANGED] = STRATA_IR_CHANGED,
                                                      [IR_MOVED] = STRATA_IR_MOVED};
-        uint32_t life = lineage->lives[i];
-        if (standing->fate != IR_SAME)
-            life = record(blame, life_of(blame, lineage, life, old),
-                          kinds[new.op ? standing->fate : IR_UNPAIRED], occasion, old, new);
+        uint32_t life = history->lives[i];
+        if (match->state != IR_SAME)
+            life = record(blame, life_of(blame, history, life, old),
+                          kinds[new.op ? match->state : IR_UNPAIRED], run, old, new);
         if (new.op) lives[new.op - after->ops.first] = life;
     }
     for (uint32_t i = 0; i < after->ops.count && !blame->failed; i++) {
         IrPart new = {after->program, after->ops.first + i};
-        if (after->standings[i].fate == IR_IGNORED) continue;
-        IrPart old = {before->program, after->standings[i].partner};
+        if (after->matches[i].state == IR_IGNORED) continue;
+        IrPart old = {before->program, after->matches[i].partner};
         if (!lives_on(old, new) && ir_op(new.program, new.op)->kind == IR_OPERATION)
-            lives[i] = record(blame, 0, STRATA_IR_CREATED, occasion, (IrPart){0}, new);
-        check(blame, lineage, &lives[i], new);
+            lives[i] = record(blame, 0, STRATA_IR_CREATED, run, (IrPart){0}, new);
+        check(blame, history, &lives[i], new);
     }
-    free(lineage->lives);
-    lineage->lives = lives;
+    free(history->lives);
+    history->lives = lives;
 }
 
 static int compare_events(const void *first, const void *second) {

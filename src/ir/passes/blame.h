@@ -9,13 +9,13 @@ typedef struct {
     uint32_t step;
     uint64_t line;
     const char *pass, *function;
-} IrOccasion;
+} IrPassRun;
 
 /* What a function's operations are known by. */
 typedef struct {
     uint32_t *lives; /* for each operation of the part; 0 if nothing has happened to it yet */
-    IrOccasion first_seen;
-} IrLineage;
+    IrPassRun first_seen;
+} IrHistory;
 
 typedef struct {
     Buffer wanted, scratch;
@@ -28,12 +28,12 @@ typedef struct {
 void ir_blame_init(IrBlame *blame, Str text);
 void ir_blame_deinit(IrBlame *blame);
 
-/* Starts a lineage afresh with a part whose past is not known. */
-void ir_blame_start(IrBlame *blame, IrLineage *lineage, IrPart part, IrRules rules,
-                    IrOccasion occasion);
+/* Starts a history afresh with a part whose past is not known. */
+void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions rules,
+                    IrPassRun run);
 /* Carries it from one side of a comparison to the other. */
-void ir_blame_advance(IrBlame *blame, IrLineage *lineage, const IrComparison *comparison,
-                      IrOccasion occasion);
+void ir_blame_advance(IrBlame *blame, IrHistory *history, const IrComparison *comparison,
+                      IrPassRun run);
 
 /* Leaves only the events of operations that matched, sorted by operation. */
 bool ir_blame_finish(IrBlame *blame, Error *error);

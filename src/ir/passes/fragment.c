@@ -17,19 +17,19 @@ typedef struct {
     const IrProgram *program;
     IrId op, region;
     IrRange ops;
-    uint64_t *shapes; /* for each of those; 0 if it is not an instruction */
+    uint64_t *hashes; /* for each of those; 0 if it is not an instruction */
     Map partners;     /* of its blocks */
-} Version;
+} SpliceSide;
 
 typedef struct {
     IrId old, new;
     uint32_t score, distance;
-} Candidate;
+} BlockPairing;
 
 typedef struct {
-    Version before, after;
+    SpliceSide before, after;
     uint32_t step;
-    ARRAY(Candidate) candidates;
+    ARRAY(BlockPairing) candidates;
     Map near;              /* old blocks that are next to one that has a partner */
     Map names;             /* an old value or block, to the fragment's mark of it */
     StrMap mentioned;      /* each name in the fragment, to whether it is spoken for */
@@ -45,29 +45,29 @@ static MapValue *entry_in(Splicer *splicer, Map *map, uint64_t key, MapValue *sp
 
 #define ENTRY(splicer, map, key) entry_in(splicer, map, key, &(MapValue){0})->number
 
-static IrId partner_of(const Version *version, IrId block) {
+static IrId partner_of(const SpliceSide *version, IrId block) {
     const MapValue *entry = map_find(&version->partners, block);
     return entry ? (IrId)entry->number : 0;
 }
 
-static uint64_t shape_of(const Version *version, IrId op) {
-    return version->shapes[op - version->ops.first];
+static uint64_t hash_of(const SpliceSide *version, IrId op) {
+    return version->hashes[op - version->ops.first];
 }
 
-static bool version_init(Version *version, IrPart part, Error *error) {
-    *version = (Version){part.program,
-                         part.op,
-                         ir_op(part.program, part.op)->first_region,
-                         ir_ops_within(part.program, part.op),
-                         NULL,
-                         {0}};
-    if (!(version->shapes = calloc(version->ops.count, sizeof(uint64_t))))
+static bool version_init(SpliceSide *version, IrPart part, Error *error) {
+    *version = (SpliceSide){part.program,
+                            part.op,
+                            ir_op(part.program, part.op)->first_region,
+                            ir_ops_within(part.program, part.op),
+                            NULL,
+                            {0}};
+    if (!(version->hashes = calloc(version->ops.count, sizeof(uint64_t))))
         return FAIL_NO_MEMORY(error);
-    IrShaper shaper = {.program = part.program, .ignores_aliases = true};
+    IrHasher hasher = {.program = part.program, .ignores_aliases = true};
     for (uint32_t i = 1; i < version->ops.count; i++)
         if (ir_op(part.program, part.op + i)->kind == IR_OPERATION)
-            version->shapes[i] = ir_shape(&shaper, part.op + i);
-    return ir_shaper_deinit(&shaper, error);
+            version->hashes[i] = ir_hash_op(&hasher, part.op + i);
+    return ir_hasher_deinit(&hasher, error);
 }
 
 /* From its label to its last instruction. */
@@ -88,31 +88,31 @@ static uint64_t number_in(Str name) {
     return str_to_decimal(name, &number) ? number : UINT64_MAX;
 }
 
-static Str name_of_block(const Version *version, IrId block) {
+static Str name_of_block(const SpliceSide *version, IrId block) {
     return ir_span(version->program, ir_block(version->program, block)->name);
 }
 
 /* `census` counts the new block's shapes, of which there are `size`. */
-static Candidate rate(const Splicer *splicer, IrId old, IrId new, Map *census, uint32_t size) {
-    const Version *before = &splicer->before, *after = &splicer->after;
+static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *census, uint32_t size) {
+    const SpliceSide *before = &splicer->before, *after = &splicer->after;
     uint32_t common = 0;
     IR_EACH_OP (op, before->program, old) {
-        if (!shape_of(before, op)) continue;
+        if (!hash_of(before, op)) continue;
         size++;
         /* The high half counts how many of that shape the block `old` has used up. */
-        MapValue *entry = map_find(census, shape_of(before, op));
+        MapValue *entry = map_find(census, hash_of(before, op));
         if (!entry || entry->number >> 32 == (uint32_t)entry->number) continue;
         entry->number += (uint64_t)1 << 32;
         common++;
     }
     IR_EACH_OP (op, before->program, old) {
-        MapValue *entry = common ? map_find(census, shape_of(before, op)) : NULL;
+        MapValue *entry = common ? map_find(census, hash_of(before, op)) : NULL;
         if (entry) entry->number = (uint32_t)entry->number;
     }
     Str old_name = name_of_block(before, old), new_name = name_of_block(after, new);
     uint64_t a = number_in(old_name), b = number_in(new_name);
-    Candidate candidate = {old, new, (uint32_t)(2000ULL * common / MAX(size, 1)),
-                           (uint32_t)MIN(MAX(a, b) - MIN(a, b), UINT32_MAX)};
+    BlockPairing candidate = {old, new, (uint32_t)(2000ULL * common / MAX(size, 1)),
+                              (uint32_t)MIN(MAX(a, b) - MIN(a, b), UINT32_MAX)};
     /* A pass keeps a name that is not a number; and only the entry has none. */
     if (b == UINT64_MAX || old_name.size == 0)
         candidate.score = str_equal(old_name, new_name) ? candidate.score + SAME_TEXT_BONUS : 0;
@@ -126,7 +126,7 @@ static Candidate rate(const Splicer *splicer, IrId old, IrId new, Map *census, u
 }
 
 static int compare_candidates(const void *first, const void *second) {
-    const Candidate *a = first, *b = second;
+    const BlockPairing *a = first, *b = second;
     if (a->score != b->score) return COMPARE(b->score, a->score);
     return a->distance != b->distance ? COMPARE(a->distance, b->distance) : COMPARE(a->old, b->old);
 }
@@ -135,11 +135,11 @@ static void find_candidates(Splicer *splicer, IrId new) {
     Map census = {0};
     uint32_t size = 0;
     IR_EACH_OP (op, splicer->after.program, new) {
-        if (!shape_of(&splicer->after, op)) continue;
-        ENTRY(splicer, &census, shape_of(&splicer->after, op))++;
+        if (!hash_of(&splicer->after, op)) continue;
+        ENTRY(splicer, &census, hash_of(&splicer->after, op))++;
         size++;
     }
-    Candidate best[CANDIDATES_FOR_A_BLOCK + 1];
+    BlockPairing best[CANDIDATES_FOR_A_BLOCK + 1];
     size_t count = 0;
     IR_EACH_BLOCK (old, splicer->before.program, splicer->before.region) {
         best[count] = rate(splicer, old, new, &census, size);
@@ -201,15 +201,15 @@ static void adopt_names(Splicer *splicer, IrId old, IrId new) {
 }
 
 /* A block's operations are neighbours in their array. */
-static Sequence shapes_of_block(const Version *version, IrId id) {
+static Sequence hashes_of_block(const SpliceSide *version, IrId id) {
     const IrBlock *block = ir_block(version->program, id);
     if (!block->first_op) return (Sequence){0};
-    return (Sequence){&version->shapes[block->first_op - version->ops.first],
+    return (Sequence){&version->hashes[block->first_op - version->ops.first],
                       block->last_op - block->first_op + 1};
 }
 
-static void accept(Splicer *splicer, const Candidate *candidate) {
-    Version *before = &splicer->before, *after = &splicer->after;
+static void accept(Splicer *splicer, const BlockPairing *candidate) {
+    SpliceSide *before = &splicer->before, *after = &splicer->after;
     ENTRY(splicer, &before->partners, candidate->old) = candidate->new;
     ENTRY(splicer, &after->partners, candidate->new) = candidate->old;
     const IrBlock *old = ir_block(before->program, candidate->old),
@@ -221,10 +221,10 @@ static void accept(Splicer *splicer, const Candidate *candidate) {
             ENTRY(splicer, &splicer->near, ir_mark(before->program, i)->target) = true;
 
     adopt_names(splicer, old->label, new->label);
-    Sequence olds = shapes_of_block(before, candidate->old);
+    Sequence olds = hashes_of_block(before, candidate->old);
     uint32_t *partners = calloc(olds.count + 1, sizeof *partners);
     bool matched =
-        partners && sequence_match(olds, shapes_of_block(after, candidate->new), partners);
+        partners && sequence_match(olds, hashes_of_block(after, candidate->new), partners);
     splicer->failed |= !matched;
     for (uint32_t i = 0; matched && i < olds.count; i++)
         if (olds.keys[i] && partners[i] != SEQUENCE_UNMATCHED)
@@ -232,9 +232,9 @@ static void accept(Splicer *splicer, const Candidate *candidate) {
     free(partners);
 }
 
-static const Candidate *best_candidate(const Splicer *splicer) {
+static const BlockPairing *best_candidate(const Splicer *splicer) {
     for (size_t i = 0; i < splicer->candidates.count; i++) {
-        const Candidate *candidate = &splicer->candidates.items[i];
+        const BlockPairing *candidate = &splicer->candidates.items[i];
         if (!partner_of(&splicer->before, candidate->old) &&
             !partner_of(&splicer->after, candidate->new) &&
             (!splicer->before.partners.count || candidate->score > SAME_TEXT_BONUS ||
@@ -301,14 +301,15 @@ static void print_new_blocks(const Splicer *splicer, IrPrinter *printer, IrId bl
 }
 
 static void print_spliced(Splicer *splicer, IrSink *sink, IrLayout *layout) {
-    const Version *before = &splicer->before, *after = &splicer->after;
+    const SpliceSide *before = &splicer->before, *after = &splicer->after;
     IrPrinter old = {.program = before->program,
                      .sink = sink,
                      .rename = rename_old,
                      .rename_context = splicer,
                      .layout = layout};
     IrPrinter new = {.program = after->program, .sink = sink, .layout = layout};
-    IrRange ops = ir_part_ops((IrPart){before->program, before->op}, (IrRules){.are_dumps = true});
+    IrRange ops =
+        ir_part_ops((IrPart){before->program, before->op}, (IrCompareOptions){.are_dumps = true});
     for (IrId op = ops.first; op <= before->op; op++) ir_print_piece(&old, op, 0, 0);
 
     IrId leading = ir_region(after->program, after->region)->first_block;
@@ -359,14 +360,14 @@ bool ir_splice_init(IrSplice *splice, IrPart function, IrPart fragment, uint32_t
         IR_EACH_BLOCK (block, fragment.program, splicer.after.region)
             find_candidates(&splicer, block);
         array_sort(&splicer.candidates, compare_candidates);
-        for (const Candidate *best; !splicer.failed && (best = best_candidate(&splicer));)
+        for (const BlockPairing *best; !splicer.failed && (best = best_candidate(&splicer));)
             accept(&splicer, best);
         IrSink sink = {0};
         print_spliced(&splicer, &sink, &splice->layout);
         splice->text = sink.text;
     }
-    free(splicer.before.shapes);
-    free(splicer.after.shapes);
+    free(splicer.before.hashes);
+    free(splicer.after.hashes);
     map_deinit(&splicer.before.partners);
     map_deinit(&splicer.after.partners);
     array_deinit(&splicer.candidates);

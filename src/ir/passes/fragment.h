@@ -7,7 +7,7 @@
 
 typedef struct {
     Buffer text;
-    IrLayout layout; /* its `lines` are as IrRules.origins wants them */
+    IrLayout layout; /* its `lines` are as IrCompareOptions.origins wants them */
 } IrSplice;
 
 /* Each block of the fragment is held against all of the function, which has a limit. */

@@ -3,10 +3,10 @@
 #include "ir/passes/passes.h"
 
 #include "base/hash.h"
+#include "ir/model/lexical.h"
 #include "ir/passes/blame.h"
 #include "ir/passes/fragment.h"
 #include "ir/read/read.h"
-#include "ir/read/reader.h"
 #include "ir/read/recognize.h"
 
 /* A dump that has been read. It lasts while some unit's latest state is in it. */
@@ -26,7 +26,7 @@ struct Unit {
     const Unit *module;    /* that last held it, if any has */
     uint64_t seen_at;      /* the banner of the last dump that had it */
     const char *next_pass; /* that it was last dumped before */
-    IrLineage lineage;
+    IrHistory history;
     /* Modules inside one dump may have functions of one name. The first leads to the others, and
      * knows which of them was last found. */
     Unit *namesake, *last_found;
@@ -122,12 +122,12 @@ static Unit *find_unit(Follower *follower, char kind, const IrProgram *program, 
     return NULL;
 }
 
-static IrRules rules_for(const Unit *unit) {
-    return (IrRules){.are_dumps = true, .skips_functions = !unit->function};
+static IrCompareOptions rules_for(const Unit *unit) {
+    return (IrCompareOptions){.are_dumps = true, .skips_functions = !unit->function};
 }
 
-static IrOccasion occasion_for(const Follower *follower, const Unit *unit, const char *pass) {
-    return (IrOccasion){follower->summary.steps, follower->dump->line, pass, unit->function};
+static IrPassRun pass_run_for(const Follower *follower, const Unit *unit, const char *pass) {
+    return (IrPassRun){follower->summary.steps, follower->dump->line, pass, unit->function};
 }
 
 static bool wants_pass(const Follower *follower, const char *pass) {
@@ -159,23 +159,22 @@ static bool report(Follower *follower, const Unit *unit, const IrComparison *com
 }
 
 static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after, const char *pass) {
-    IrRules rules = rules_for(unit);
+    IrCompareOptions rules = rules_for(unit);
     rules.origins = follower->origins;
     IrComparison comparison;
     bool goes_on =
         ir_comparison_init(&comparison, before, after, rules, follower->task, follower->error) &&
         report(follower, unit, &comparison, pass);
     if (goes_on && follower->options->blame) {
-        IrOccasion occasion =
-            occasion_for(follower, unit, pass ? pass : "a pass that was not dumped");
-        ir_blame_advance(&follower->blame, &unit->lineage, &comparison, occasion);
+        IrPassRun run = pass_run_for(follower, unit, pass ? pass : "a pass that was not dumped");
+        ir_blame_advance(&follower->blame, &unit->history, &comparison, run);
     }
     ir_comparison_deinit(&comparison);
     return goes_on;
 }
 
 static Str text_of_part(IrPart part) {
-    IrId first = ir_part_ops(part, (IrRules){.are_dumps = true}).first;
+    IrId first = ir_part_ops(part, (IrCompareOptions){.are_dumps = true}).first;
     return ir_text(part.program, ir_op(part.program, first)->start,
                    ir_op(part.program, part.op)->end);
 }
@@ -201,8 +200,8 @@ static bool advance(Follower *follower, Unit *unit, Snapshot *snapshot, IrId op,
     if (unit->is_wanted && has_past && !(unit->snapshot && reads_the_same(before, after)))
         goes_on = compare(follower, unit, before, after, accountable_pass(follower, unit));
     if (unit->is_wanted && !has_past && follower->options->blame)
-        ir_blame_start(&follower->blame, &unit->lineage, after, rules_for(unit),
-                       occasion_for(follower, unit, follower->pass));
+        ir_blame_start(&follower->blame, &unit->history, after, rules_for(unit),
+                       pass_run_for(follower, unit, follower->pass));
     snapshot->holders++;
     snapshot->unit_count++;
     release(follower, unit->snapshot);
@@ -415,7 +414,7 @@ static bool report_events(Follower *follower) {
 static void follower_deinit(Follower *follower) {
     for (size_t i = 0; i < follower->units.count; i++) {
         release(follower, follower->units.items[i]->snapshot);
-        free(follower->units.items[i]->lineage.lives);
+        free(follower->units.items[i]->history.lives);
     }
     strata_ir_program_destroy(follower->nothing);
     array_deinit(&follower->units);

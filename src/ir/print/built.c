@@ -10,11 +10,11 @@ typedef struct {
     uint32_t *numbers; /* of each value, plus 1; 0 before its first mention */
     uint32_t results, arguments;
     const char *comma;
-} Printer;
+} BuiltPrinter;
 
-static void print_op(Printer *printer, IrId op, unsigned depth);
+static void print_op(BuiltPrinter *printer, IrId op, unsigned depth);
 
-static void print_value(Printer *printer, IrId value) {
+static void print_value(BuiltPrinter *printer, IrId value) {
     if (!value) {
         buffer_puts(printer->out, "<<NULL VALUE>>");
         return;
@@ -27,30 +27,30 @@ static void print_value(Printer *printer, IrId value) {
     buffer_decimal(printer->out, printer->numbers[value] - 1);
 }
 
-static void print_type(Printer *printer, IrId type) {
+static void print_type(BuiltPrinter *printer, IrId type) {
     ir_append_type(printer->program, type, printer->form, printer->out);
 }
 
-static void print_type_of_value(Printer *printer, IrId value) {
+static void print_type_of_value(BuiltPrinter *printer, IrId value) {
     print_type(printer, ir_value(printer->program, value)->type);
 }
 
-static void print_typed_value(Printer *printer, IrId value) {
+static void print_typed_value(BuiltPrinter *printer, IrId value) {
     print_value(printer, value);
     buffer_puts(printer->out, ": ");
     print_type_of_value(printer, value);
 }
 
-static void print_operand(Printer *printer, IrId use) {
+static void print_operand(BuiltPrinter *printer, IrId use) {
     print_value(printer, printer->program->uses.items[use].value);
 }
 
-static void print_type_of_operand(Printer *printer, IrId use) {
+static void print_type_of_operand(BuiltPrinter *printer, IrId use) {
     print_type(printer, printer->program->uses.items[use].type);
 }
 
-static void print_list(Printer *printer, const char *before, IrRange items,
-                       void (*print)(Printer *, IrId), const char *after) {
+static void print_list(BuiltPrinter *printer, const char *before, IrRange items,
+                       void (*print)(BuiltPrinter *, IrId), const char *after) {
     buffer_puts(printer->out, before);
     for (uint32_t i = 0; i < items.count; i++) {
         if (i) buffer_puts(printer->out, printer->comma);
@@ -59,7 +59,7 @@ static void print_list(Printer *printer, const char *before, IrRange items,
     buffer_puts(printer->out, after);
 }
 
-static void print_string(Printer *printer, Str text) {
+static void print_string(BuiltPrinter *printer, Str text) {
     buffer_char(printer->out, '"');
     for (size_t i = 0; i < text.size; i++) {
         uint8_t c = (uint8_t)text.data[i];
@@ -91,7 +91,7 @@ static bool is_bare_name(Str name) {
     return name.size != 0;
 }
 
-static void print_attribute(Printer *printer, const IrAttribute *attribute) {
+static void print_attribute(BuiltPrinter *printer, const IrAttribute *attribute) {
     bool is_mlir = printer->form == STRATA_IR_MLIR;
     Str name = printer->program->names.items[attribute->name];
     Str text = {attribute->text, attribute->size};
@@ -112,7 +112,7 @@ static int compare_by_name(const void *a, const void *b, void *context) {
                        program->names.items[((const IrAttribute *)b)->name]);
 }
 
-static void print_attributes(Printer *printer, IrRange range) {
+static void print_attributes(BuiltPrinter *printer, IrRange range) {
     IrAttribute *sorted = calloc(range.count + 1, sizeof *sorted);
     printer->out->failed |= !sorted;
     if (!sorted) return;
@@ -127,19 +127,19 @@ static void print_attributes(Printer *printer, IrRange range) {
     free(sorted);
 }
 
-static void indent(Printer *printer, unsigned depth) {
+static void indent(BuiltPrinter *printer, unsigned depth) {
     size_t step = printer->form == STRATA_IR_MLIR ? 2 : 4;
     buffer_repeat(printer->out, ' ', step * depth + (printer->form == STRATA_IR_PIR_2023));
 }
 
-static void print_ops(Printer *printer, IrId block, unsigned depth) {
+static void print_ops(BuiltPrinter *printer, IrId block, unsigned depth) {
     IR_EACH_OP (op, printer->program, block) {
         print_op(printer, op, depth);
         ir_sink_drain(printer->sink);
     }
 }
 
-static void print_paddle_block(Printer *printer, IrId block, unsigned depth) {
+static void print_paddle_block(BuiltPrinter *printer, IrId block, unsigned depth) {
     IrRange arguments = ir_block(printer->program, block)->arguments;
     indent(printer, depth);
     buffer_puts(printer->out, "{\n");
@@ -152,7 +152,7 @@ static void print_paddle_block(Printer *printer, IrId block, unsigned depth) {
     buffer_puts(printer->out, "}\n");
 }
 
-static void print_paddle_op(Printer *printer, IrId id, unsigned depth) {
+static void print_paddle_op(BuiltPrinter *printer, IrId id, unsigned depth) {
     const IrOp *op = ir_op(printer->program, id);
     bool is_first_form = printer->form == STRATA_IR_PIR_2023;
     print_list(printer, "(", op->results, print_value, is_first_form ? ")  = " : ") = ");
@@ -169,15 +169,15 @@ static void print_paddle_op(Printer *printer, IrId id, unsigned depth) {
         IR_EACH_BLOCK (block, printer->program, region) print_paddle_block(printer, block, depth);
 }
 
-static void print_label(Printer *printer, IrId block) {
+static void print_label(BuiltPrinter *printer, IrId block) {
     buffer_printf(printer->out, "^bb%u", ir_block(printer->program, block)->index);
 }
 
-static void print_successor(Printer *printer, uint32_t mark) {
+static void print_successor(BuiltPrinter *printer, uint32_t mark) {
     print_label(printer, ir_mark(printer->program, mark)->target);
 }
 
-static void print_mlir_region(Printer *printer, IrId region, unsigned depth) {
+static void print_mlir_region(BuiltPrinter *printer, IrId region, unsigned depth) {
     buffer_puts(printer->out, "{\n");
     IR_EACH_BLOCK (id, printer->program, region) {
         const IrBlock *block = ir_block(printer->program, id);
@@ -194,7 +194,7 @@ static void print_mlir_region(Printer *printer, IrId region, unsigned depth) {
     buffer_char(printer->out, '}');
 }
 
-static void print_mlir_op(Printer *printer, IrId id, unsigned depth) {
+static void print_mlir_op(BuiltPrinter *printer, IrId id, unsigned depth) {
     const IrOp *op = ir_op(printer->program, id);
     if (op->results.count) print_list(printer, "", op->results, print_value, " = ");
     print_string(printer, ir_op_name(printer->program, id));
@@ -213,12 +213,12 @@ static void print_mlir_op(Printer *printer, IrId id, unsigned depth) {
                is_bare ? "\n" : ")\n");
 }
 
-static void print_op(Printer *printer, IrId op, unsigned depth) {
+static void print_op(BuiltPrinter *printer, IrId op, unsigned depth) {
     indent(printer, depth);
     (printer->form == STRATA_IR_MLIR ? print_mlir_op : print_paddle_op)(printer, op, depth);
 }
 
-static void print_program(Printer *printer) {
+static void print_program(BuiltPrinter *printer) {
     if (printer->form == STRATA_IR_PIR_2023) {
         print_ops(printer, IR_ROOT, 0);
     } else if (printer->form == STRATA_IR_PIR) {
@@ -236,7 +236,7 @@ bool ir_print_built(const IrProgram *program, IrId op, IrForm form, IrSink *sink
                     "a built program prints as pir-2023, pir or mlir");
     if (ir_is_paddle(form) && program->marks.count > 1)
         return FAIL(sink->error, STRATA_UNSUPPORTED, "Paddle's IR has no way to print successors");
-    Printer printer = {
+    BuiltPrinter printer = {
         .program = program,
         .form = form,
         .sink = sink,

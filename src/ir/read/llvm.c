@@ -5,62 +5,62 @@
 #include "ir/read/scope.h"
 
 typedef struct {
-    Reader *reader;
+    IrReader *reader;
     IrId function;    /* whose body is open, or 0 */
     uint64_t unnamed; /* the number that the next value or block takes if the text gives none */
     bool needs_block; /* no instruction can come next without starting a block */
     bool has_instruction;
-    BlockAddresses block_addresses;
-} Module;
+    LlvmBlockAddresses block_addresses;
+} LlvmParser;
 
 static const LlvmOpcode unknown_opcode = {"", YIELDS_UNSTATED, 0};
 static const LlvmOpcode debug_record = {"", YIELDS_NOTHING, 0};
 
-static void count_unnamed(Module *module, Str key) {
+static void count_unnamed(LlvmParser *parser, Str key) {
     uint64_t number;
     if (key.size && is_digit(key.data[0]) && str_to_decimal(key, &number))
-        module->unnamed = number + 1;
+        parser->unnamed = number + 1;
 }
 
-static Str take_unnamed(Module *module) {
-    IrProgram *program = module->reader->program;
-    const char *name = arena_printf(&program->arena, "%llu", (unsigned long long)module->unnamed++);
+static Str take_unnamed(LlvmParser *parser) {
+    IrProgram *program = parser->reader->program;
+    const char *name = arena_printf(&program->arena, "%llu", (unsigned long long)parser->unnamed++);
     if (!name) ir_fail_no_memory(program);
     return str_of(name);
 }
 
 /* ---- Functions ---- */
 
-static void close_function(Module *module, bool has_brace) {
-    Reader *reader = module->reader;
-    if (!module->function) return;
-    reader_close_region(reader, module->function, has_brace);
-    reader_end(reader, module->function);
-    module->function = 0;
+static void close_function(LlvmParser *parser, bool has_brace) {
+    IrReader *reader = parser->reader;
+    if (!parser->function) return;
+    reader_close_region(reader, parser->function, has_brace);
+    reader_end(reader, parser->function);
+    parser->function = 0;
 }
 
-static bool open_function(Module *module, IrId op) {
-    if (!reader_open_region(module->reader, op)) return false;
-    module->function = op;
-    module->unnamed = 0;
-    module->needs_block = true;
-    module->has_instruction = false;
+static bool open_function(LlvmParser *parser, IrId op) {
+    if (!reader_open_region(parser->reader, op)) return false;
+    parser->function = op;
+    parser->unnamed = 0;
+    parser->needs_block = true;
+    parser->has_instruction = false;
     return true;
 }
 
 /* A loop's dump, or a piece that someone cut out, has blocks but no `define`. */
-static void ensure_function(Module *module) {
-    Reader *reader = module->reader;
-    if (module->function) return;
+static void ensure_function(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
+    if (parser->function) return;
     IrId op = reader_begin(reader, IR_OPERATION);
     reader_name(reader, op, STR("define"));
     ir_op(reader->program, op)->flags |= IR_FRAGMENT;
-    open_function(module, op);
-    module->unnamed = UINT32_MAX; /* the number of its first block is not known */
+    open_function(parser, op);
+    parser->unnamed = UINT32_MAX; /* the number of its first block is not known */
 }
 
 /* Where the parameter that starts at `at` ends. */
-static uint32_t past_parameter(const Reader *reader, uint32_t at, uint32_t end) {
+static uint32_t past_parameter(const IrReader *reader, uint32_t at, uint32_t end) {
     for (int depth = 0; at < end;) {
         char c = reader->text[at];
         if (depth == 0 && (c == ',' || c == ')')) break;
@@ -72,8 +72,8 @@ static uint32_t past_parameter(const Reader *reader, uint32_t at, uint32_t end) 
 }
 
 /* parameters: "(" [type {attribute} [name] {"," ...}] ")" */
-static void define_parameters(Module *module, IrId op) {
-    Reader *reader = module->reader;
+static void define_parameters(LlvmParser *parser, IrId op) {
+    IrReader *reader = parser->reader;
     IrProgram *program = reader->program;
     uint32_t mark = ir_op(program, op)->first_mark, marks_end = (uint32_t)program->marks.count;
     uint32_t at = ir_op(program, op)->symbol.end;
@@ -89,8 +89,8 @@ static void define_parameters(Module *module, IrId op) {
             mark < marks_end && ir_mark(program, mark)->offset < at ? ir_mark(program, mark) : NULL;
         if (!name && !type.size) continue;
         IrSpan span = name ? (IrSpan){name->offset, name->offset + name->size} : (IrSpan){0, 0};
-        Str key = name ? llvm_key(reader, span.start + 1, span.end) : take_unnamed(module);
-        count_unnamed(module, key);
+        Str key = name ? llvm_key(reader, span.start + 1, span.end) : take_unnamed(parser);
+        count_unnamed(parser, key);
         IrId value = scope_define(reader, IR_ARGUMENT, reader->block, key, span, 1);
         ir_value(program, value)->type = ir_read_type(program, type);
         if (name) name->target = value;
@@ -98,9 +98,9 @@ static void define_parameters(Module *module, IrId op) {
 }
 
 /* A loop's dump has an exit block once for each edge that leads to it. */
-static bool skip_repeated_block(Module *module) {
-    Reader *reader = module->reader;
-    if (!reader->in_log || !(ir_op(reader->program, module->function)->flags & IR_FRAGMENT) ||
+static bool skip_repeated_block(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
+    if (!reader->in_log || !(ir_op(reader->program, parser->function)->flags & IR_FRAGMENT) ||
         !scope_sees(reader, llvm_key(reader, reader->at, llvm_past_label_name(reader, reader->at))))
         return false;
     do reader_take_line(reader, IR_COMMENT);
@@ -109,17 +109,17 @@ static bool skip_repeated_block(Module *module) {
 }
 
 /* label: NAME ":" [";" "preds" "=" names] */
-static void read_label(Module *module) {
-    Reader *reader = module->reader;
-    ensure_function(module);
+static void read_label(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
+    ensure_function(parser);
     IrId op = reader_begin_label(reader);
     IrSpan name = {reader->at, llvm_past_label_name(reader, reader->at)};
     ir_block(reader->program, reader->block)->name = name;
     reader_mark(reader, IR_MARK_LABEL, name.start, name.end, reader->block);
     Str key = llvm_key(reader, name.start, name.end);
-    count_unnamed(module, key);
+    count_unnamed(parser, key);
     scope_bind_block(reader, key, reader->block);
-    module->needs_block = false;
+    parser->needs_block = false;
     ir_op(reader->program, op)->body = reader->at = name.end + 1;
 
     uint32_t at = past_blanks(reader, reader->at);
@@ -129,23 +129,25 @@ static void read_label(Module *module) {
         for (; at < reader->at; at++) {
             if (reader->text[at] != '%') continue;
             uint32_t end = llvm_past_name(reader, at);
-            scope_use(reader, llvm_key(reader, at + 1, end),
-                      (Mention){.mark = reader_mark(reader, IR_MARK_LABEL, at, end, 0), .op = op});
+            scope_use(
+                reader, llvm_key(reader, at + 1, end),
+                (IrMention){.mark = reader_mark(reader, IR_MARK_LABEL, at, end, 0), .op = op});
             at = end - 1;
         }
     }
     reader_end(reader, op);
 }
 
-static void start_unlabelled_block(Module *module) {
-    Reader *reader = module->reader;
-    if (module->has_instruction) reader_end(reader, reader_begin_label(reader));
-    scope_bind_block(reader, take_unnamed(module), reader->block);
-    module->needs_block = false;
+static void start_unlabelled_block(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
+    if (parser->has_instruction) reader_end(reader, reader_begin_label(reader));
+    scope_bind_block(reader, take_unnamed(parser), reader->block);
+    parser->needs_block = false;
 }
 
-static void type_instruction(Module *module, const LlvmStatement *statement, uint32_t operands) {
-    Reader *reader = module->reader;
+static void type_instruction(LlvmParser *parser, const LlvmStatement *statement,
+                             uint32_t operands) {
+    IrReader *reader = parser->reader;
     IrProgram *program = reader->program;
     const LlvmOpcode *opcode = statement->opcode;
     if (opcode->yield == YIELDS_NOTHING) return;
@@ -154,7 +156,7 @@ static void type_instruction(Module *module, const LlvmStatement *statement, uin
     if (!result && str_is(text, "void")) return;
     if (!result)
         result =
-            scope_define(reader, IR_RESULT, statement->op, take_unnamed(module), (IrSpan){0}, 1);
+            scope_define(reader, IR_RESULT, statement->op, take_unnamed(parser), (IrSpan){0}, 1);
     IrId type = ir_value(program, result)->type = ir_read_type(program, text);
     if (opcode->yield != YIELDS_FIRST_TYPE || !(opcode->traits & LLVM_STATES_ONE_TYPE)) return;
     for (size_t i = ir_op(program, statement->op)->first_mark; i < program->marks.count; i++)
@@ -163,21 +165,21 @@ static void type_instruction(Module *module, const LlvmStatement *statement, uin
 }
 
 /* instruction: [name "="] ["tail"] OPCODE operands | "#dbg_" KIND "(" operands ")" */
-static void read_instruction(Module *module) {
-    Reader *reader = module->reader;
+static void read_instruction(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
     IrProgram *program = reader->program;
-    ensure_function(module);
+    ensure_function(parser);
     bool is_record = peek(reader) == '#';
-    if (module->needs_block && !str_is(word_at(reader, reader->at), "uselistorder"))
-        start_unlabelled_block(module);
-    module->has_instruction = true;
+    if (parser->needs_block && !str_is(word_at(reader, reader->at), "uselistorder"))
+        start_unlabelled_block(parser);
+    parser->has_instruction = true;
     LlvmStatement statement;
     IrId op = statement.op = reader_begin(reader, is_record ? IR_DEBUG : IR_OPERATION);
     statement.is_define = false;
     if (peek(reader) == '%') {
         IrSpan name = {reader->at, llvm_past_name(reader, reader->at)};
         Str key = llvm_key(reader, name.start + 1, name.end);
-        count_unnamed(module, key);
+        count_unnamed(parser, key);
         reader_mark(reader, IR_MARK_DEFINE, name.start, name.end,
                     scope_define(reader, IR_RESULT, op, key, name, 1));
         reader->at = past_blanks(reader, past_blanks(reader, name.end) + 1);
@@ -193,17 +195,17 @@ static void read_instruction(Module *module) {
     if (str_starts_with(text_from(reader, name.start), "call void @llvm.dbg."))
         ir_op(program, op)->kind = IR_DEBUG;
     reader->at = name.end;
-    statement.block_addresses = &module->block_addresses;
+    statement.block_addresses = &parser->block_addresses;
     llvm_scan(reader, &statement);
-    type_instruction(module, &statement, name.end);
-    if (statement.opcode->traits & LLVM_ENDS_BLOCK) module->needs_block = true;
+    type_instruction(parser, &statement, name.end);
+    if (statement.opcode->traits & LLVM_ENDS_BLOCK) parser->needs_block = true;
     reader_end(reader, op);
 }
 
 /* ---- The module ---- */
 
 /* node: "!" NUMBER "=" content. Most of a module's text is these, so they are read on demand. */
-static bool read_metadata_node(Reader *reader) {
+static bool read_metadata_node(IrReader *reader) {
     IrProgram *program = reader->program;
     uint32_t start = reader->at++;
     uint32_t number = llvm_read_number(reader);
@@ -221,7 +223,7 @@ static bool read_metadata_node(Reader *reader) {
     return true;
 }
 
-static Str name_module_item(const Reader *reader) {
+static Str name_module_item(const IrReader *reader) {
     switch (peek(reader)) {
     case '@': return STR("global");
     case '%': return STR("type");
@@ -232,7 +234,7 @@ static Str name_module_item(const Reader *reader) {
     }
 }
 
-static void define_global(Reader *reader, IrId id) {
+static void define_global(IrReader *reader, IrId id) {
     IrOp *op = ir_op(reader->program, id);
     uint32_t name_end = llvm_past_name(reader, op->start);
     reader_define_alias(reader, text_between(reader, op->start, name_end), id);
@@ -245,8 +247,8 @@ static void define_global(Reader *reader, IrId id) {
     op->body = name_end;
 }
 
-static void read_module_item(Module *module) {
-    Reader *reader = module->reader;
+static void read_module_item(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
     IrProgram *program = reader->program;
     if (peek(reader) == '!' && is_digit(char_at(reader, reader->at + 1)) &&
         read_metadata_node(reader))
@@ -267,7 +269,7 @@ static void read_module_item(Module *module) {
         ir_op(program, op)->body = reader->at;
         reader_define_alias(reader, text_between(reader, start, reader->at), op);
     }
-    statement.block_addresses = &module->block_addresses;
+    statement.block_addresses = &parser->block_addresses;
     llvm_scan(reader, &statement);
 
     if (str_is(name, "global")) define_global(reader, op);
@@ -278,7 +280,7 @@ static void read_module_item(Module *module) {
     if (statement.is_define && peek(reader) == '{') {
         reader->at++;
         ir_op(program, op)->flags |= IR_FUNCTION;
-        if (open_function(module, op)) define_parameters(module, op);
+        if (open_function(parser, op)) define_parameters(parser, op);
         return;
     }
     if (statement.is_define) reader_warn(reader, reader->at, "expected the '{' of a body");
@@ -289,8 +291,8 @@ static uint64_t address_key(Str function, Str block) {
     return hash_combine(hash_str(function), hash_str(block));
 }
 
-static void resolve_block_addresses(Module *module) {
-    Reader *reader = module->reader;
+static void resolve_block_addresses(LlvmParser *parser) {
+    IrReader *reader = parser->reader;
     IrProgram *program = reader->program;
     Map blocks = {0};
     for (IrId id = IR_ROOT + 1; id < program->blocks.count; id++) {
@@ -301,8 +303,8 @@ static void resolve_block_addresses(Module *module) {
         if (entry) entry->number = id;
         else ir_fail_no_memory(program);
     }
-    for (size_t i = 0; i < module->block_addresses.count; i++) {
-        const BlockAddress *address = &module->block_addresses.items[i];
+    for (size_t i = 0; i < parser->block_addresses.count; i++) {
+        const LlvmBlockAddress *address = &parser->block_addresses.items[i];
         IrMark *mark = ir_mark(program, address->mark);
         Str name = llvm_key(reader, mark->offset + 1, mark->offset + mark->size);
         const MapValue *entry = map_find(&blocks, address_key(address->function, name));
@@ -311,28 +313,28 @@ static void resolve_block_addresses(Module *module) {
     map_deinit(&blocks);
 }
 
-void ir_read_llvm(Reader *reader) {
-    Module module = {.reader = reader};
+void ir_read_llvm(IrReader *reader) {
+    LlvmParser parser = {.reader = reader};
     while (reader_next_statement(reader)) {
         uint32_t at = reader->at;
         if (peek(reader) == ';') {
             reader_take_line(reader, IR_COMMENT);
         } else if (llvm_starts_module_item(reader, at)) {
-            close_function(&module, false);
-            read_module_item(&module);
+            close_function(&parser, false);
+            read_module_item(&parser);
         } else if (llvm_starts_label(reader, at) &&
-                   (module.function || llvm_label_ends_line(reader, at))) {
-            if (!skip_repeated_block(&module)) read_label(&module);
+                   (parser.function || llvm_label_ends_line(reader, at))) {
+            if (!skip_repeated_block(&parser)) read_label(&parser);
         } else if (llvm_starts_instruction(reader, at)) {
-            read_instruction(&module);
-        } else if (peek(reader) == '}' && module.function) {
-            close_function(&module, true);
+            read_instruction(&parser);
+        } else if (peek(reader) == '}' && parser.function) {
+            close_function(&parser, true);
         } else {
             reader_skip_line(reader);
         }
     }
-    close_function(&module, false);
-    if (module.block_addresses.count && reader->program->status == STRATA_OK)
-        resolve_block_addresses(&module);
-    array_deinit(&module.block_addresses);
+    close_function(&parser, false);
+    if (parser.block_addresses.count && reader->program->status == STRATA_OK)
+        resolve_block_addresses(&parser);
+    array_deinit(&parser.block_addresses);
 }

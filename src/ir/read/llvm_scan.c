@@ -3,19 +3,19 @@
 #include "ir/read/scope.h"
 
 /* A name without its sigil. `%"x"` is `%x`, but `%"1"` is not `%1`. */
-static IrSpan bare_name(const Reader *reader, uint32_t start, uint32_t end) {
+static IrSpan bare_name(const IrReader *reader, uint32_t start, uint32_t end) {
     bool is_quoted = end - start > 2 && reader->text[start] == '"';
     if (is_quoted && past_digits(reader, start + 1) < end - 1) return (IrSpan){start + 1, end - 1};
     return (IrSpan){start, end};
 }
 
-Str llvm_key(const Reader *reader, uint32_t start, uint32_t end) {
+Str llvm_key(const IrReader *reader, uint32_t start, uint32_t end) {
     return ir_span(reader->program, bare_name(reader, start, end));
 }
 
 /* The function of `blockaddress(@f, %x)` or `uselistorder_bb @f, %x`, if `at` is such a `%x`. */
-static Str addressed_function(const Reader *reader, const LlvmStatement *statement, uint32_t at) {
-    const Brackets *brackets = &statement->brackets;
+static Str addressed_function(const IrReader *reader, const LlvmStatement *statement, uint32_t at) {
+    const IrBrackets *brackets = &statement->brackets;
     uint32_t open = brackets->depth
                         ? brackets->offsets[brackets->depth - 1]
                         : past_word(reader, ir_op(reader->program, statement->op)->start);
@@ -26,7 +26,7 @@ static Str addressed_function(const Reader *reader, const LlvmStatement *stateme
     return llvm_key(reader, name + 1, llvm_past_name(reader, name));
 }
 
-static IrMarkKind kind_of_mention(const Reader *reader, const LlvmStatement *statement,
+static IrMarkKind kind_of_mention(const IrReader *reader, const LlvmStatement *statement,
                                   IrSpan name) {
     if (char_at(reader, past_blanks(reader, name.end)) == ']' &&
         str_is(str_of(statement->opcode->name), "phi"))
@@ -36,14 +36,14 @@ static IrMarkKind kind_of_mention(const Reader *reader, const LlvmStatement *sta
     return follows_label ? IR_MARK_SUCCESSOR : IR_MARK_USE;
 }
 
-static void scan_local(Reader *reader, LlvmStatement *statement) {
+static void scan_local(IrReader *reader, LlvmStatement *statement) {
     IrSpan name = {reader->at, llvm_past_name(reader, reader->at)};
     reader->at = name.end;
     if (name.end == name.start + 1) return;
     Str function = addressed_function(reader, statement, name.start);
     if (function.size) {
         uint32_t mark = reader_mark(reader, IR_MARK_LABEL, name.start, name.end, 0);
-        if (!array_push(statement->block_addresses, (BlockAddress){mark, function}))
+        if (!array_push(statement->block_addresses, (LlvmBlockAddress){mark, function}))
             ir_fail_no_memory(reader->program);
     } else if (statement->is_define) {
         char next = char_at(reader, past_spaces(reader, name.end));
@@ -61,11 +61,11 @@ static void scan_local(Reader *reader, LlvmStatement *statement) {
             ir_mark(reader->program, mark)->detail = type & IR_MAX_DETAIL;
         }
         scope_use(reader, llvm_key(reader, name.start + 1, name.end),
-                  (Mention){.mark = mark, .op = statement->op});
+                  (IrMention){.mark = mark, .op = statement->op});
     }
 }
 
-static void scan_global(Reader *reader, const LlvmStatement *statement) {
+static void scan_global(IrReader *reader, const LlvmStatement *statement) {
     uint32_t start = reader->at;
     reader->at = llvm_past_name(reader, start);
     IrOp *op = ir_op(reader->program, statement->op);
@@ -74,7 +74,7 @@ static void scan_global(Reader *reader, const LlvmStatement *statement) {
     else op->symbol = bare_name(reader, start + 1, reader->at);
 }
 
-uint32_t llvm_read_number(Reader *reader) {
+uint32_t llvm_read_number(IrReader *reader) {
     uint64_t number = 0;
     for (; is_digit(peek(reader)); reader->at++)
         number = MIN(number * 10 + (uint64_t)(peek(reader) - '0'), UINT32_MAX);
@@ -82,7 +82,7 @@ uint32_t llvm_read_number(Reader *reader) {
 }
 
 /* metadata: "!" NUMBER | "!" KIND "!" NUMBER */
-static void scan_metadata(Reader *reader) {
+static void scan_metadata(IrReader *reader) {
     uint32_t start = reader->at++;
     IrMarkKind kind = IR_MARK_METADATA;
     if (!is_digit(peek(reader))) {
@@ -102,22 +102,22 @@ static void scan_metadata(Reader *reader) {
 }
 
 /* A dump of one function may show a node that it has no number for as `<0x55d0c8>`. */
-static void scan_angle(Reader *reader, LlvmStatement *statement) {
+static void scan_angle(IrReader *reader, LlvmStatement *statement) {
     uint32_t end = past_word(reader, reader->at + 1);
     if (str_starts_with(text_from(reader, reader->at), "<0x") && char_at(reader, end) == '>')
         reader_mark(reader, IR_MARK_NOISE, reader->at + 1, end, 0);
     reader_open_bracket(reader, &statement->brackets);
 }
 
-uint32_t llvm_past_label_name(const Reader *reader, uint32_t at) {
+uint32_t llvm_past_label_name(const IrReader *reader, uint32_t at) {
     return llvm_past_name(reader, at - 1);
 }
 
-static bool starts_definition(const Reader *reader, uint32_t at) {
+static bool starts_definition(const IrReader *reader, uint32_t at) {
     return char_at(reader, past_blanks(reader, llvm_past_name(reader, at))) == '=';
 }
 
-bool llvm_starts_module_item(const Reader *reader, uint32_t at) {
+bool llvm_starts_module_item(const IrReader *reader, uint32_t at) {
     char c = char_at(reader, at);
     if (c == '@' || c == '!' || c == '$' || c == '^') return starts_definition(reader, at);
     if (c == '%') {
@@ -130,31 +130,31 @@ bool llvm_starts_module_item(const Reader *reader, uint32_t at) {
                      "define declare attributes target source_filename module uselistorder_bb ");
 }
 
-bool llvm_starts_label(const Reader *reader, uint32_t at) {
+bool llvm_starts_label(const IrReader *reader, uint32_t at) {
     uint32_t end = llvm_past_label_name(reader, at);
     return end > at && char_at(reader, end) == ':';
 }
 
-bool llvm_label_ends_line(const Reader *reader, uint32_t at) {
+bool llvm_label_ends_line(const IrReader *reader, uint32_t at) {
     return strchr(";\n",
                   char_at(reader, past_blanks(reader, llvm_past_label_name(reader, at) + 1)));
 }
 
-IrSpan llvm_find_opcode_name(const Reader *reader, uint32_t at) {
+IrSpan llvm_find_opcode_name(const IrReader *reader, uint32_t at) {
     uint32_t end = past_word(reader, at);
     if (char_at(reader, end - 1) == 'l' && is_one_of(word_at(reader, at), "tail musttail notail "))
         end = past_word(reader, at = past_blanks(reader, end));
     return (IrSpan){at, end};
 }
 
-bool llvm_starts_instruction(const Reader *reader, uint32_t at) {
+bool llvm_starts_instruction(const IrReader *reader, uint32_t at) {
     if (char_at(reader, at) == '%') return starts_definition(reader, at);
     return str_starts_with(text_from(reader, at), "#dbg_") ||
            llvm_find_opcode(ir_span(reader->program, llvm_find_opcode_name(reader, at)));
 }
 
 /* Whether the statement goes on after the newline at the cursor. */
-static bool continues(const Reader *reader, const LlvmStatement *statement) {
+static bool continues(const IrReader *reader, const LlvmStatement *statement) {
     uint32_t next = past_spaces(reader, reader->at);
     char c = char_at(reader, next);
     if (statement->brackets.depth)
@@ -173,8 +173,8 @@ static const bool is_special[256] = {
 };
 
 /* One loop, since every byte of every instruction passes through it. */
-void llvm_scan(Reader *reader, LlvmStatement *statement) {
-    Brackets *brackets = &statement->brackets;
+void llvm_scan(IrReader *reader, LlvmStatement *statement) {
+    IrBrackets *brackets = &statement->brackets;
     brackets->depth = 0;
     for (bool ended = false; !ended && reader->program->status == STRATA_OK;) {
         uint32_t at = reader->at;

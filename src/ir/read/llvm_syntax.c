@@ -83,7 +83,7 @@ const LlvmOpcode *llvm_find_opcode(Str name) {
     return bsearch(&name, opcodes, COUNT_OF(opcodes), sizeof *opcodes, compare_to_opcode);
 }
 
-uint32_t llvm_past_name(const Reader *reader, uint32_t at) {
+uint32_t llvm_past_name(const IrReader *reader, uint32_t at) {
     if (char_at(reader, ++at) != '"') return past_name(reader, at);
     return at + (uint32_t)ir_string_size(text_from(reader, at), STRATA_IR_LLVM);
 }
@@ -95,16 +95,16 @@ static bool is_type_word(Str word) {
 }
 
 /* Whether a value or a label, and no type, may follow a keyword. */
-static bool precedes_value(const Reader *reader, Str word, const LlvmOpcode *opcode,
-                           const Brackets *brackets) {
+static bool precedes_value(const IrReader *reader, Str word, const LlvmOpcode *opcode,
+                           const IrBrackets *brackets) {
     if (is_type_word(word) || is_one_of(word, "label within from ")) return true;
     /* A value's keywords are its attributes as an argument. Any others come before a type. */
     if (innermost_bracket(reader, brackets) != '(' || str_is(word, "metadata")) return false;
     return !opcode || !llvm_find_opcode(word);
 }
 
-bool llvm_names_type(const Reader *reader, IrSpan name, const LlvmOpcode *opcode,
-                     const Brackets *brackets) {
+bool llvm_names_type(const IrReader *reader, IrSpan name, const LlvmOpcode *opcode,
+                     const IrBrackets *brackets) {
     uint32_t after = past_blanks(reader, name.end);
     char next = char_at(reader, after);
     if (next == '*' || next == '%' || next == '@' || (next == '(' && after > name.end)) return true;
@@ -127,7 +127,7 @@ bool llvm_names_type(const Reader *reader, IrSpan name, const LlvmOpcode *opcode
 }
 
 /* The end of the brackets that open at `at`. */
-static uint32_t past_brackets(const Reader *reader, uint32_t at, uint32_t end) {
+static uint32_t past_brackets(const IrReader *reader, uint32_t at, uint32_t end) {
     for (int depth = 0; at < end;) {
         char c = reader->text[at];
         at = c == '%' ? llvm_past_name(reader, at) : at + 1;
@@ -138,7 +138,7 @@ static uint32_t past_brackets(const Reader *reader, uint32_t at, uint32_t end) {
 }
 
 /* type: (word | name | brackets) {"*" | "addrspace" "(" N ")" | "(" parameters ")" "*"} */
-static uint32_t past_type_suffixes(const Reader *reader, uint32_t at, uint32_t end) {
+static uint32_t past_type_suffixes(const IrReader *reader, uint32_t at, uint32_t end) {
     while (at < end) {
         uint32_t next = past_blanks(reader, at);
         if (char_at(reader, next) == '*') {
@@ -156,7 +156,7 @@ static uint32_t past_type_suffixes(const Reader *reader, uint32_t at, uint32_t e
     return at;
 }
 
-Str llvm_first_type(const Reader *reader, uint32_t at, uint32_t end) {
+Str llvm_first_type(const IrReader *reader, uint32_t at, uint32_t end) {
     while ((at = past_blanks(reader, at)) < end) {
         char c = reader->text[at];
         uint32_t next = past_word(reader, at);
@@ -172,7 +172,7 @@ Str llvm_first_type(const Reader *reader, uint32_t at, uint32_t end) {
     return STR("");
 }
 
-Str llvm_stated_type(const Reader *reader, IrSpan operand) {
+Str llvm_stated_type(const IrReader *reader, IrSpan operand) {
     if (char_at(reader, operand.end) == '(') return STR(""); /* what a callee returns */
     uint32_t end = before_spaces(reader, operand.start);
     if (char_at(reader, end - 1) != '>') {
@@ -186,7 +186,7 @@ Str llvm_stated_type(const Reader *reader, IrSpan operand) {
 }
 
 /* The offset after the first `wanted` that is outside brackets and names, or `end`. */
-static uint32_t past_outermost(const Reader *reader, const char *wanted, uint32_t at,
+static uint32_t past_outermost(const IrReader *reader, const char *wanted, uint32_t at,
                                uint32_t end) {
     while (at < end) {
         char c = reader->text[at];
@@ -201,14 +201,14 @@ static uint32_t past_outermost(const Reader *reader, const char *wanted, uint32_
 
 /* An address is a plain `ptr` unless the module has typed pointers, or this one is in a vector or
  * another address space. */
-static Str address_type(const Reader *reader, Str operands) {
+static Str address_type(const IrReader *reader, Str operands) {
     bool is_plain = str_map_find(&reader->program->type_spellings, STR("ptr")) &&
                     str_find_char(operands, '<') == STR_NONE &&
                     str_find_char(operands, '(') == STR_NONE;
     return is_plain ? STR("ptr") : STR("");
 }
 
-Str llvm_result_type(const Reader *reader, const LlvmOpcode *opcode, uint32_t at, uint32_t end) {
+Str llvm_result_type(const IrReader *reader, const LlvmOpcode *opcode, uint32_t at, uint32_t end) {
     switch (opcode->yield) {
     case YIELDS_FIRST_TYPE:
     case YIELDS_RETURN_TYPE: return llvm_first_type(reader, at, end);

@@ -30,16 +30,16 @@ typedef struct {
 const LlvmOpcode *llvm_find_opcode(Str name);
 
 /* The end of the `%name`, `@name` or `%"name"` whose sigil is at `at`. */
-uint32_t llvm_past_name(const Reader *reader, uint32_t at);
+uint32_t llvm_past_name(const IrReader *reader, uint32_t at);
 /* Whether the `%name` between two offsets is a type rather than a value or a label. Only its place
  * tells: a type and a value may have one name. `opcode` is NULL outside instructions. */
-bool llvm_names_type(const Reader *reader, IrSpan name, const LlvmOpcode *opcode,
-                     const Brackets *brackets);
+bool llvm_names_type(const IrReader *reader, IrSpan name, const LlvmOpcode *opcode,
+                     const IrBrackets *brackets);
 
 /* The first type between two offsets, after any keywords; empty if there is none. */
-Str llvm_first_type(const Reader *reader, uint32_t at, uint32_t end);
+Str llvm_first_type(const IrReader *reader, uint32_t at, uint32_t end);
 /* The type that directly precedes an operand, if it is a scalar or a vector. */
-Str llvm_stated_type(const Reader *reader, IrSpan operand);
+Str llvm_stated_type(const IrReader *reader, IrSpan operand);
 /* The type of the result of the instruction whose operands lie between two offsets, if its text
  * gives it. */
-Str llvm_result_type(const Reader *reader, const LlvmOpcode *opcode, uint32_t at, uint32_t end);
+Str llvm_result_type(const IrReader *reader, const LlvmOpcode *opcode, uint32_t at, uint32_t end);

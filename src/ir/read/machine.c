@@ -5,24 +5,24 @@
 #define FUNCTION_START "# Machine code for function "
 #define FUNCTION_END "# End machine code"
 
-static bool starts_block_name(const Reader *reader, uint32_t at) {
+static bool starts_block_name(const IrReader *reader, uint32_t at) {
     return str_starts_with(text_from(reader, at), "bb.") && is_digit(char_at(reader, at + 3));
 }
 
 /* Marks from `start` to the cursor, with the comma before. */
-static void mark_debug(Reader *reader, uint32_t start) {
+static void mark_debug(IrReader *reader, uint32_t start) {
     start = before_spaces(reader, start);
     reader_mark(reader, IR_MARK_DEBUG, start - (reader->text[start - 1] == ','), reader->at, 0);
 }
 
-static void pass_token(Reader *reader, IrId op) {
+static void pass_token(IrReader *reader, IrId op) {
     uint32_t start = reader->at;
     Str rest = text_from(reader, start);
     if (rest.data[0] == '%' && starts_block_name(reader, start + 1)) {
         reader->at = past_digits(reader, start + 4);
         uint32_t mark = reader_mark(reader, IR_MARK_SUCCESSOR, start, reader->at, 0);
         scope_use(reader, text_between(reader, start + 1, reader->at),
-                  (Mention){.mark = mark, .op = op});
+                  (IrMention){.mark = mark, .op = op});
     } else if (str_starts_with(rest, "%ir.") || str_starts_with(rest, "%ir-block.") ||
                str_starts_with(rest, "<0x") ||
                (rest.data[0] == '!' && is_digit(char_at(reader, start + 1)))) {
@@ -37,7 +37,7 @@ static void pass_token(Reader *reader, IrId op) {
     }
 }
 
-static void read_to_line_end(Reader *reader, IrId op) {
+static void read_to_line_end(IrReader *reader, IrId op) {
     while (!strchr(";\n", peek(reader))) pass_token(reader, op);
     if (peek(reader) == ';') reader_mark(reader, IR_MARK_COMMENT, reader->at, reader->at, 0);
     reader->at = past_line(reader, reader->at);
@@ -45,7 +45,7 @@ static void read_to_line_end(Reader *reader, IrId op) {
 }
 
 /* label: "bb." NUMBER anything */
-static void read_label(Reader *reader) {
+static void read_label(IrReader *reader) {
     IrId op = reader_begin_label(reader);
     IrSpan name = {reader->at, past_digits(reader, reader->at + 3)};
     ir_block(reader->program, reader->block)->name = name;
@@ -55,7 +55,7 @@ static void read_label(Reader *reader) {
 }
 
 /* instruction: [registers "="] {flag} OPCODE operands, where only the opcode starts in capitals */
-static void read_instruction(Reader *reader) {
+static void read_instruction(IrReader *reader) {
     Str line = text_between(reader, reader->at, past_line(reader, reader->at));
     size_t equals = str_find(line, STR(" = "));
     Str words = equals == STR_NONE ? line : str_skip(line, equals + 3);
@@ -70,7 +70,7 @@ static void read_instruction(Reader *reader) {
     read_to_line_end(reader, op);
 }
 
-static void read_function(Reader *reader) {
+static void read_function(IrReader *reader) {
     IrId op = reader_begin(reader, IR_OPERATION);
     reader_name(reader, op, STR("machine function"));
     uint32_t start = reader->at + (uint32_t)strlen(FUNCTION_START);
@@ -95,7 +95,7 @@ static void read_function(Reader *reader) {
     reader_end(reader, op);
 }
 
-void ir_read_machine(Reader *reader) {
+void ir_read_machine(IrReader *reader) {
     while (reader_next_statement(reader))
         if (str_starts_with(text_from(reader, reader->at), FUNCTION_START)) read_function(reader);
         else reader_skip_line(reader);

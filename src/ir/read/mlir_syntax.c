@@ -3,11 +3,11 @@
 /* Each line of a wrapped list of operands is tried as the start of a list of results. */
 #define MOST_LINES_OF_RESULTS 64
 
-static uint32_t past_string(const Reader *reader, uint32_t at) {
+static uint32_t past_string(const IrReader *reader, uint32_t at) {
     return at + (uint32_t)ir_string_size(text_from(reader, at), STRATA_IR_MLIR);
 }
 
-uint32_t mlir_past_name(const Reader *reader, uint32_t at) {
+uint32_t mlir_past_name(const IrReader *reader, uint32_t at) {
     if (char_at(reader, ++at) == '"') return past_string(reader, at);
     if (is_digit(char_at(reader, at))) return past_digits(reader, at);
     uint32_t end = past_name(reader, at);
@@ -15,7 +15,7 @@ uint32_t mlir_past_name(const Reader *reader, uint32_t at) {
 }
 
 /* Past the brackets that open at `at`, or to the end of the line. */
-static uint32_t past_brackets(const Reader *reader, uint32_t at) {
+static uint32_t past_brackets(const IrReader *reader, uint32_t at) {
     for (int depth = 0;;) {
         char c = char_at(reader, at);
         if (c == '\0' || c == '\n') return at;
@@ -27,7 +27,7 @@ static uint32_t past_brackets(const Reader *reader, uint32_t at) {
 }
 
 /* type: ["!"] NAME ["<" ... ">"] | "(" types ")" "->" (type | "(" types ")") */
-uint32_t mlir_past_type(const Reader *reader, uint32_t at) {
+uint32_t mlir_past_type(const IrReader *reader, uint32_t at) {
     while (char_at(reader, at) == '(') {
         uint32_t close = past_brackets(reader, at), arrow = past_blanks(reader, close);
         if (!str_starts_with(text_from(reader, arrow), "->")) return close;
@@ -37,7 +37,7 @@ uint32_t mlir_past_type(const Reader *reader, uint32_t at) {
     return char_at(reader, at) == '<' ? past_brackets(reader, at) : at;
 }
 
-uint32_t mlir_past_location(const Reader *reader, uint32_t at) {
+uint32_t mlir_past_location(const IrReader *reader, uint32_t at) {
     uint32_t word = past_blanks(reader, at);
     Str text = text_from(reader, word);
     /* A dialect may have a clause of that name, as in `loc([%0])`. */
@@ -45,7 +45,7 @@ uint32_t mlir_past_location(const Reader *reader, uint32_t at) {
     return is_location ? past_brackets(reader, word + 3) : at;
 }
 
-uint32_t mlir_past_results(const Reader *reader, uint32_t at) {
+uint32_t mlir_past_results(const IrReader *reader, uint32_t at) {
     for (unsigned lines = 0; char_at(reader, at) == '%' && lines < MOST_LINES_OF_RESULTS;) {
         at = past_blanks(reader, mlir_past_name(reader, at));
         if (char_at(reader, at) == ':')
@@ -59,12 +59,12 @@ uint32_t mlir_past_results(const Reader *reader, uint32_t at) {
     return 0;
 }
 
-static bool starts_generic_name(const Reader *reader, uint32_t at) {
+static bool starts_generic_name(const IrReader *reader, uint32_t at) {
     return char_at(reader, at) == '"' &&
            char_at(reader, past_blanks(reader, past_string(reader, at))) == '(';
 }
 
-static bool starts_bare_name(const Reader *reader, uint32_t at) {
+static bool starts_bare_name(const IrReader *reader, uint32_t at) {
     return is_letter(char_at(reader, at)) || char_at(reader, at) == '_';
 }
 
@@ -77,7 +77,7 @@ static bool is_short_name(Str word) {
     return is_one_of(word, "module return call call_indirect func yield ");
 }
 
-bool mlir_may_start_operation(const Reader *reader, uint32_t at) {
+bool mlir_may_start_operation(const IrReader *reader, uint32_t at) {
     if (char_at(reader, at) == '%') return mlir_past_results(reader, at) != 0;
     if (!starts_bare_name(reader, at)) return starts_generic_name(reader, at);
     Str word = word_at(reader, at);
@@ -87,7 +87,7 @@ bool mlir_may_start_operation(const Reader *reader, uint32_t at) {
            strchr("%@^({\"\n", char_at(reader, past_blanks(reader, end)));
 }
 
-bool mlir_must_start_operation(const Reader *reader, uint32_t at) {
+bool mlir_must_start_operation(const IrReader *reader, uint32_t at) {
     if (starts_bare_name(reader, at)) {
         Str rest = text_from(reader, past_word(reader, at));
         return (str_starts_with(rest, " @") || str_starts_with(rest, " %")) &&
@@ -101,12 +101,12 @@ bool mlir_must_start_operation(const Reader *reader, uint32_t at) {
            (starts_bare_name(reader, name) && has_dialect(word_at(reader, name)));
 }
 
-bool mlir_starts_alias(const Reader *reader, uint32_t at) {
+bool mlir_starts_alias(const IrReader *reader, uint32_t at) {
     return (char_at(reader, at) == '#' || char_at(reader, at) == '!') &&
            char_at(reader, past_blanks(reader, past_name(reader, at + 1))) == '=';
 }
 
-bool mlir_opens_region(const Reader *reader, uint32_t at) {
+bool mlir_opens_region(const IrReader *reader, uint32_t at) {
     if (str_is(word_before(reader, before_spaces(reader, at)), "attributes")) return false;
     uint32_t first = mlir_past_trivia(reader, at + 1);
     bool is_on_new_line = str_find_char(text_between(reader, at, first), '\n') != STR_NONE;
@@ -126,7 +126,7 @@ bool mlir_opens_region(const Reader *reader, uint32_t at) {
 }
 
 /* Whether a word at the start of a line is a clause of the operation above. */
-static bool starts_clause(const Reader *reader, uint32_t at) {
+static bool starts_clause(const IrReader *reader, uint32_t at) {
     Str word = word_at(reader, at);
     if (has_dialect(word) || is_short_name(word)) return false;
     char next = char_at(reader, past_blanks(reader, at + (uint32_t)word.size));
@@ -134,7 +134,7 @@ static bool starts_clause(const Reader *reader, uint32_t at) {
            is_one_of(word, "case else to step in into from with attributes ");
 }
 
-bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t last) {
+bool mlir_continues(const IrReader *reader, const IrBrackets *brackets, uint32_t last) {
     uint32_t next = mlir_past_trivia(reader, reader->at);
     char c = char_at(reader, next), bracket = innermost_bracket(reader, brackets);
     if (c == '}') return bracket == '{' || bracket == '<';
@@ -153,13 +153,13 @@ bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t las
     return strchr("([<:,@", c) || str_starts_with(after, "->") || str_starts_with(after, "= ");
 }
 
-void mlir_pass_comment(Reader *reader) {
+void mlir_pass_comment(IrReader *reader) {
     uint32_t start = reader->at;
     reader->at = past_line(reader, start);
     reader_mark(reader, IR_MARK_NOISE, start, before_spaces(reader, reader->at), 0);
 }
 
-static void pass_word(Reader *reader) {
+static void pass_word(IrReader *reader) {
     uint32_t start = reader->at;
     reader->at = past_word(reader, start);
     if (reader->at - start != 3 || peek(reader) != '(' || reader->text[start] != 'l') return;
@@ -170,14 +170,14 @@ static void pass_word(Reader *reader) {
 }
 
 /* A name with a dot, or with a body, is a dialect's. */
-static void pass_alias(Reader *reader) {
+static void pass_alias(IrReader *reader) {
     uint32_t start = reader->at;
     Str name = text_between(reader, start + 1, reader->at = past_word(reader, start + 1));
     if (name.size && !is_digit(name.data[0]) && !has_dialect(name) && peek(reader) != '<')
         reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
 }
 
-void mlir_pass_token(Reader *reader, Brackets *brackets) {
+void mlir_pass_token(IrReader *reader, IrBrackets *brackets) {
     char c = peek(reader), next = char_at(reader, reader->at + 1);
     bool is_less_than =
         c == '<' && (next == '=' || (next == ' ' && char_at(reader, reader->at - 1) == ' '));

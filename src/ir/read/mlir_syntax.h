@@ -3,44 +3,44 @@
 
 #include "ir/read/reader.h"
 
-static inline bool mlir_starts_comment(const Reader *reader, uint32_t at) {
+static inline bool mlir_starts_comment(const IrReader *reader, uint32_t at) {
     return char_at(reader, at) == '/' && char_at(reader, at + 1) == '/';
 }
 
 /* Past white space and comments. */
-static inline uint32_t mlir_past_trivia(const Reader *reader, uint32_t at) {
+static inline uint32_t mlir_past_trivia(const IrReader *reader, uint32_t at) {
     while (mlir_starts_comment(reader, at = past_spaces(reader, at))) at = past_line(reader, at);
     return at;
 }
 
 /* Past a `%name`, `^name`, `@name` or `@"name"`. */
-uint32_t mlir_past_name(const Reader *reader, uint32_t at);
+uint32_t mlir_past_name(const IrReader *reader, uint32_t at);
 /* Past the type, on one line, that starts at `at`. */
-uint32_t mlir_past_type(const Reader *reader, uint32_t at);
+uint32_t mlir_past_type(const IrReader *reader, uint32_t at);
 /* Past any `loc(…)` that comes next. */
-uint32_t mlir_past_location(const Reader *reader, uint32_t at);
+uint32_t mlir_past_location(const IrReader *reader, uint32_t at);
 /* Past `%a, %b:2 =` and the space after it; 0 if that is not what starts at `at`. */
-uint32_t mlir_past_results(const Reader *reader, uint32_t at);
+uint32_t mlir_past_results(const IrReader *reader, uint32_t at);
 
 /* Whether an operation could start a statement at `at`. */
-bool mlir_may_start_operation(const Reader *reader, uint32_t at);
+bool mlir_may_start_operation(const IrReader *reader, uint32_t at);
 /* Whether nothing else could, even in the middle of another operation. */
-bool mlir_must_start_operation(const Reader *reader, uint32_t at);
+bool mlir_must_start_operation(const IrReader *reader, uint32_t at);
 /* `#name =` or `!name =`. */
-bool mlir_starts_alias(const Reader *reader, uint32_t at);
+bool mlir_starts_alias(const IrReader *reader, uint32_t at);
 /* Whether the `{` at `at` starts a region rather than a dictionary. */
-bool mlir_opens_region(const Reader *reader, uint32_t at);
+bool mlir_opens_region(const IrReader *reader, uint32_t at);
 /* Whether the statement goes on past the newline at the cursor. `last` ends its last token. */
-bool mlir_continues(const Reader *reader, const Brackets *brackets, uint32_t last);
+bool mlir_continues(const IrReader *reader, const IrBrackets *brackets, uint32_t last);
 
-void mlir_pass_comment(Reader *reader);
+void mlir_pass_comment(IrReader *reader);
 
 /* Moves the cursor to `end` over white space and comments, which it marks. */
-static inline void mlir_pass_trivia(Reader *reader, uint32_t end) {
+static inline void mlir_pass_trivia(IrReader *reader, uint32_t end) {
     while (reader->at < end)
         if (mlir_starts_comment(reader, reader->at)) mlir_pass_comment(reader);
         else reader->at++;
 }
 
 /* Passes one token, and marks it if it is an alias, a location or a comment. */
-void mlir_pass_token(Reader *reader, Brackets *brackets);
+void mlir_pass_token(IrReader *reader, IrBrackets *brackets);

@@ -6,17 +6,17 @@
 /* Shorter hexadecimal numbers are not taken for pointers. */
 #define LEAST_POINTER_DIGITS 6
 
-static void read_statements(Reader *reader);
+static void read_statements(IrReader *reader);
 
 /* Passes `token` if it is next on the line. */
-static bool accept(Reader *reader, const char *token) {
+static bool accept(IrReader *reader, const char *token) {
     uint32_t at = past_blanks(reader, reader->at);
     if (!str_starts_with(text_from(reader, at), token)) return false;
     reader->at = at + (uint32_t)strlen(token);
     return true;
 }
 
-static bool starts_operation(const Reader *reader, uint32_t at) {
+static bool starts_operation(const IrReader *reader, uint32_t at) {
     if (char_at(reader, at) != '(') return false;
     do at++;
     while (is_word_char(char_at(reader, at)) ||
@@ -24,14 +24,14 @@ static bool starts_operation(const Reader *reader, uint32_t at) {
     return char_at(reader, at) == ')' && char_at(reader, past_blanks(reader, at + 1)) == '=';
 }
 
-static bool opens_block(const Reader *reader, uint32_t at) {
+static bool opens_block(const IrReader *reader, uint32_t at) {
     if (char_at(reader, at) != '{') return false;
     uint32_t next = past_blanks(reader, at + 1);
     return strchr("\n^/", char_at(reader, next)) || starts_operation(reader, next);
 }
 
 /* Passes a newline inside brackets, unless it seems that the line was cut short. */
-static bool pass_wrap(Reader *reader) {
+static bool pass_wrap(IrReader *reader) {
     uint32_t next = past_spaces(reader, reader->at);
     if (strchr("}{=^", char_at(reader, next)) || starts_operation(reader, next) ||
         reader_at_elision(reader, next))
@@ -41,7 +41,7 @@ static bool pass_wrap(Reader *reader) {
 }
 
 /* A shape such as `0x1000000xf32` is one word, so it is not all digits. */
-static void pass_word(Reader *reader) {
+static void pass_word(IrReader *reader) {
     uint32_t start = reader->at;
     Str word = text_between(reader, start, reader->at = past_word(reader, start));
     uint64_t address;
@@ -51,8 +51,8 @@ static void pass_word(Reader *reader) {
 }
 
 /* Passes text as far as one of `stops` that is outside brackets, or the end of the line. */
-static void pass_until(Reader *reader, const char *stops) {
-    Brackets brackets;
+static void pass_until(IrReader *reader, const char *stops) {
+    IrBrackets brackets;
     brackets.depth = 0;
     for (char c; (c = peek(reader)) && reader->program->status == STRATA_OK;) {
         bool is_arrow = c == '-' && char_at(reader, reader->at + 1) == '>';
@@ -71,7 +71,7 @@ static void pass_until(Reader *reader, const char *stops) {
     reader_check_brackets(reader, &brackets);
 }
 
-static IrSpan pass_value_name(Reader *reader) {
+static IrSpan pass_value_name(IrReader *reader) {
     IrSpan name = {reader->at, reader->at + 1};
     /* A keyword argument is named for a variable, and those may have `@` in them. */
     while (char_at(reader, name.end = past_word(reader, name.end)) == '@') name.end++;
@@ -79,7 +79,7 @@ static IrSpan pass_value_name(Reader *reader) {
     return name;
 }
 
-static void define_value(Reader *reader, IrValueKind kind, IrId owner) {
+static void define_value(IrReader *reader, IrValueKind kind, IrId owner) {
     IrSpan name = pass_value_name(reader);
     Str key = text_between(reader, name.start + 1, name.end);
     IrId value = scope_define(reader, kind, owner, key, name, 1);
@@ -87,14 +87,14 @@ static void define_value(Reader *reader, IrValueKind kind, IrId owner) {
 }
 
 /* Passes the closing bracket of a list, which may have been wrapped. */
-static bool close_list(Reader *reader, const char *closer, uint32_t open) {
+static bool close_list(IrReader *reader, const char *closer, uint32_t open) {
     if (accept(reader, closer)) return true;
     if (reader->program->status == STRATA_OK)
         reader_warn(reader, open, "this '%c' is never closed", reader->text[open]);
     return false;
 }
 
-static bool next_element(Reader *reader) {
+static bool next_element(IrReader *reader) {
     if (!accept(reader, ",")) return false;
     reader->at = past_blanks(reader, reader->at);
     if (peek(reader) == '\n') pass_wrap(reader);
@@ -103,7 +103,7 @@ static bool next_element(Reader *reader) {
 
 /* operands: "(" [operand {"," operand}] ")"
  * operand: [KEY "="] (value [attributes] | "<<NULL VALUE>>") */
-static bool read_operands(Reader *reader, IrId op) {
+static bool read_operands(IrReader *reader, IrId op) {
     uint32_t open = reader->at - 1;
     do {
         uint32_t key_end = past_word(reader, reader->at = past_blanks(reader, reader->at));
@@ -111,9 +111,9 @@ static bool read_operands(Reader *reader, IrId op) {
         uint32_t start = reader->at;
         if (peek(reader) == '%') {
             IrSpan name = pass_value_name(reader);
-            scope_use(
-                reader, text_between(reader, name.start + 1, name.end),
-                (Mention){.mark = reader_mark(reader, IR_MARK_USE, start, name.end, 0), .op = op});
+            scope_use(reader, text_between(reader, name.start + 1, name.end),
+                      (IrMention){.mark = reader_mark(reader, IR_MARK_USE, start, name.end, 0),
+                                  .op = op});
         } else if (accept(reader, NULL_VALUE)) {
             reader_mark(reader, IR_MARK_USE, start, reader->at, 0);
         }
@@ -123,7 +123,7 @@ static bool read_operands(Reader *reader, IrId op) {
 }
 
 /* attributes: "{" [KEY ":" text {"," KEY ":" text}] "}" | "{ ATTRIBUTE }" */
-static bool read_attributes(Reader *reader, IrId op) {
+static bool read_attributes(IrReader *reader, IrId op) {
     uint32_t open = reader->at - 1;
     do {
         uint32_t start = reader->at;
@@ -137,8 +137,8 @@ static bool read_attributes(Reader *reader, IrId op) {
     return close_list(reader, "}", open);
 }
 
-static void read_types(Reader *reader, Signature *signature, const char *stops,
-                       void (*add)(Reader *, Signature *, Str)) {
+static void read_types(IrReader *reader, IrSignature *signature, const char *stops,
+                       void (*add)(IrReader *, IrSignature *, Str)) {
     do {
         uint32_t start = reader->at;
         pass_until(reader, stops);
@@ -148,8 +148,8 @@ static void read_types(Reader *reader, Signature *signature, const char *stops,
 }
 
 /* signature: [":" (types | "(" types ")")] ["->" types]. Returns whether it has the first part. */
-static bool read_signature(Reader *reader, IrId op) {
-    Signature signature = signature_of(reader, op);
+static bool read_signature(IrReader *reader, IrId op) {
+    IrSignature signature = signature_of(reader, op);
     uint32_t start = past_blanks(reader, reader->at);
     bool has_operands = accept(reader, ":");
     if (has_operands && accept(reader, "(")) {
@@ -164,7 +164,7 @@ static bool read_signature(Reader *reader, IrId op) {
     return has_operands;
 }
 
-static void read_block(Reader *reader, IrId op) {
+static void read_block(IrReader *reader, IrId op) {
     reader->at++;
     if (!reader_open_region(reader, op)) return;
     read_statements(reader);
@@ -173,7 +173,7 @@ static void read_block(Reader *reader, IrId op) {
 
 /* tail: {["else"] block | shape note}. A block may start on the next line, but after a complete
  * operation that is in no braces itself, a brace starts another program. */
-static void read_tail(Reader *reader, IrId op, bool is_complete) {
+static void read_tail(IrReader *reader, IrId op, bool is_complete) {
     while (reader->program->status == STRATA_OK) {
         pass_until(reader, "{}/#");
         uint32_t next = past_spaces(reader, reader->at);
@@ -197,7 +197,7 @@ static void read_tail(Reader *reader, IrId op, bool is_complete) {
 
 /* operation: "(" [value {"," value}] ")" "=" (STRING | NAME) ["[id:" NUMBER "]"] [operands]
  *            [attributes] signature tail */
-static void read_operation(Reader *reader) {
+static void read_operation(IrReader *reader) {
     IrId op = reader_begin(reader, IR_OPERATION);
     while (peek(reader) != '=')
         if (peek(reader) == '%') define_value(reader, IR_RESULT, op);
@@ -229,7 +229,7 @@ static void read_operation(Reader *reader) {
 
 /* arguments: "^" ["kw:"] [value [attributes] {"," value [attributes]}]. Keyword arguments may have
  * a line each. */
-static void read_arguments(Reader *reader) {
+static void read_arguments(IrReader *reader) {
     IrId op = reader_begin(reader, IR_LABEL);
     IrBlock *block = ir_block(reader->program, reader->block);
     if (!block->label) block->label = op;
@@ -247,7 +247,7 @@ static void read_arguments(Reader *reader) {
 }
 
 /* banner: "===---…---===" [TITLE "===---…---==="] */
-static void read_banner(Reader *reader) {
+static void read_banner(IrReader *reader) {
     reader_take_line(reader, IR_COMMENT);
     uint32_t title = past_spaces(reader, reader->at);
     if (!is_letter(char_at(reader, title)) ||
@@ -257,7 +257,7 @@ static void read_banner(Reader *reader) {
         reader_take_line(reader, IR_COMMENT);
 }
 
-static void read_program(Reader *reader) {
+static void read_program(IrReader *reader) {
     IrId op = reader_begin(reader, IR_OPERATION);
     reader_name(reader, op, STR("builtin.module"));
     ir_op(reader->program, op)->flags |= IR_MODULE;
@@ -266,7 +266,7 @@ static void read_program(Reader *reader) {
 }
 
 /* Stops at the brace that closes the block, or where another program starts. */
-static void read_statements(Reader *reader) {
+static void read_statements(IrReader *reader) {
     while (reader_next_statement(reader)) {
         Str rest = text_from(reader, reader->at);
         char c = rest.data[0];
@@ -280,6 +280,6 @@ static void read_statements(Reader *reader) {
     }
 }
 
-void ir_read_paddle(Reader *reader) {
+void ir_read_paddle(IrReader *reader) {
     read_statements(reader);
 }

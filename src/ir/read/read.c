@@ -76,12 +76,12 @@ static void link_marks(IrProgram *program) {
 }
 
 static bool parse(IrProgram *program, IrWarnings *warnings, bool in_log, Error *error) {
-    static void (*const readers[])(Reader *) = {
+    static void (*const readers[])(IrReader *) = {
         [STRATA_IR_PIR_2023] = ir_read_paddle, [STRATA_IR_PIR] = ir_read_paddle,
         [STRATA_IR_MLIR] = ir_read_mlir,       [STRATA_IR_LLVM] = ir_read_llvm,
         [STRATA_IR_MACHINE] = ir_read_machine,
     };
-    Reader reader = {
+    IrReader reader = {
         .program = program,
         .text = program->text.data,
         .size = (uint32_t)program->text.size,

@@ -5,73 +5,35 @@
 /* How many operations are read between looks at the cancel handle. */
 #define CANCEL_INTERVAL 4096
 
-const bool ir_word_chars[256] = {
-    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
-    ['_'] = true,         ['.'] = true,         ['$'] = true,
-};
-
-uint32_t past_line(const Reader *reader, uint32_t at) {
+uint32_t past_line(const IrReader *reader, uint32_t at) {
     size_t size = str_find_char(text_from(reader, at), '\n');
     return size == STR_NONE ? reader->size : at + (uint32_t)size;
 }
 
-uint32_t before_spaces(const Reader *reader, uint32_t at) {
+uint32_t before_spaces(const IrReader *reader, uint32_t at) {
     while (at && is_space(reader->text[at - 1])) at--;
     return at;
 }
 
-Str word_before(const Reader *reader, uint32_t end) {
+Str word_before(const IrReader *reader, uint32_t end) {
     uint32_t start = end;
     while (start && is_word_char(reader->text[start - 1])) start--;
     return text_between(reader, start, end);
 }
 
-bool is_one_of(Str word, const char *list) {
-    for (const char *end; word.size && (end = strchr(list, ' ')); list = end + 1)
-        if (*list == word.data[0] && str_equal(str_between(list, end), word)) return true;
-    return false;
-}
-
-/* Paddle escapes quotes but not backslashes, so `\"` may end a string. It does if what follows
- * could only be the rest of the operation. */
-static bool ends_paddle_string(Str rest) {
-    while (str_consume(&rest, "]")) {
-    }
-    if (str_consume(&rest, "}"))
-        return rest.size == 0 || rest.data[0] == '\n' || str_starts_with(rest, " :") ||
-               str_starts_with(rest, " ->");
-    if (!str_consume(&rest, ",")) return false;
-    if (str_consume(&rest, "\"")) return rest.size && !strchr(",]}", rest.data[0]);
-    size_t key = 0;
-    while (key < rest.size && is_word_char(rest.data[key])) key++;
-    return key && str_starts_with(str_skip(rest, key), ":");
-}
-
-size_t ir_string_size(Str text, IrForm form) {
-    for (size_t at = 1; at < text.size && text.data[at] != '\n'; at++) {
-        if (text.data[at] == '"') return at + 1;
-        if (text.data[at] != '\\' || at + 1 == text.size) continue;
-        char next = text.data[at + 1];
-        if (form == STRATA_IR_MLIR) at += next != '\n';
-        else if (ir_is_paddle(form))
-            at += next == '"' && !ends_paddle_string(str_skip(text, at + 2));
-    }
-    return 0;
-}
-
-void reader_pass_string(Reader *reader) {
+void reader_pass_string(IrReader *reader) {
     size_t size = ir_string_size(text_from(reader, reader->at), reader->program->form);
     if (size == 0) reader_warn(reader, reader->at, "this string is never closed");
     reader->at = size ? reader->at + (uint32_t)size : past_line(reader, reader->at);
 }
 
-void reader_open_bracket(Reader *reader, Brackets *brackets) {
+void reader_open_bracket(IrReader *reader, IrBrackets *brackets) {
     if (brackets->depth == STRATA_IR_MAX_NESTING) ir_fail_too_deep(reader->program);
     else brackets->offsets[brackets->depth++] = reader->at;
     reader->at++;
 }
 
-bool reader_close_bracket(Reader *reader, Brackets *brackets) {
+bool reader_close_bracket(IrReader *reader, IrBrackets *brackets) {
     char closer = peek(reader);
     int opener = closer == ')' ? '(' : closer - 2; /* as ASCII has the other three pairs */
     for (unsigned depth = brackets->depth; depth--;) {
@@ -86,13 +48,13 @@ bool reader_close_bracket(Reader *reader, Brackets *brackets) {
     return false;
 }
 
-void reader_check_brackets(Reader *reader, const Brackets *brackets) {
+void reader_check_brackets(IrReader *reader, const IrBrackets *brackets) {
     if (brackets->depth && reader->program->status == STRATA_OK)
         reader_warn(reader, brackets->offsets[0], "this '%c' is never closed",
                     reader->text[brackets->offsets[0]]);
 }
 
-bool reader_next_statement(Reader *reader) {
+bool reader_next_statement(IrReader *reader) {
     IrProgram *program = reader->program;
     if (program->ops.count % CANCEL_INTERVAL == 0 && task_cancelled(reader->task))
         ir_fail(program, STRATA_CANCELLED, "cancelled");
@@ -105,7 +67,7 @@ bool reader_next_statement(Reader *reader) {
     return at < reader->size;
 }
 
-static uint32_t current_line(Reader *reader) {
+static uint32_t current_line(IrReader *reader) {
     for (uint32_t end; (end = past_line(reader, reader->line_offset)) < reader->at;) {
         reader->line_offset = end + 1;
         reader->line++;
@@ -115,7 +77,7 @@ static uint32_t current_line(Reader *reader) {
     return reader->line;
 }
 
-IrId reader_begin(Reader *reader, IrOpKind kind) {
+IrId reader_begin(IrReader *reader, IrOpKind kind) {
     IrId id = ir_add_op(reader->program, reader->block, kind);
     IrOp *op = ir_op(reader->program, id);
     op->flags = reader->after_blank ? IR_AFTER_BLANK : 0;
@@ -126,31 +88,31 @@ IrId reader_begin(Reader *reader, IrOpKind kind) {
     return id;
 }
 
-void reader_end(Reader *reader, IrId op) {
+void reader_end(IrReader *reader, IrId op) {
     IrOp *ended = ir_op(reader->program, op);
     ended->end = MAX(before_spaces(reader, reader->at), ended->start);
     ended->body = MIN(ended->body, ended->end);
     ended->end_mark = (uint32_t)reader->program->marks.count;
 }
 
-void reader_name(Reader *reader, IrId op, Str name) {
+void reader_name(IrReader *reader, IrId op, Str name) {
     ir_op(reader->program, op)->name = ir_intern_name(reader->program, name);
 }
 
-IrId reader_take_line(Reader *reader, IrOpKind kind) {
+IrId reader_take_line(IrReader *reader, IrOpKind kind) {
     IrId op = reader_begin(reader, kind);
     reader->at = reader->line_offset;
     reader_end(reader, op);
     return op;
 }
 
-bool reader_at_elision(const Reader *reader, uint32_t at) {
+bool reader_at_elision(const IrReader *reader, uint32_t at) {
     Str text = text_from(reader, at);
     if (!str_consume(&text, "[") && !str_consume(&text, "<")) str_consume(&text, "(");
     return str_starts_with(text, "..") || str_starts_with(text, "\u2026");
 }
 
-void reader_skip_line(Reader *reader) {
+void reader_skip_line(IrReader *reader) {
     if (reader_at_elision(reader, reader->at))
         reader_warn(reader, reader->at, "something is left out here");
     else if (!reader->in_log || reader->depth)
@@ -158,7 +120,7 @@ void reader_skip_line(Reader *reader) {
     reader_take_line(reader, IR_UNREAD);
 }
 
-bool reader_add_region(Reader *reader, IrId op) {
+bool reader_add_region(IrReader *reader, IrId op) {
     IrProgram *program = reader->program;
     if (reader->depth == STRATA_IR_MAX_NESTING) ir_fail_too_deep(program);
     IrId region = ir_add_region(program, op);
@@ -170,13 +132,13 @@ bool reader_add_region(Reader *reader, IrId op) {
     return true;
 }
 
-bool reader_open_region(Reader *reader, IrId op) {
+bool reader_open_region(IrReader *reader, IrId op) {
     if (!reader_add_region(reader, op)) return false;
     scope_open(reader);
     return true;
 }
 
-void reader_close_region(Reader *reader, IrId op, bool has_brace) {
+void reader_close_region(IrReader *reader, IrId op, bool has_brace) {
     IrProgram *program = reader->program;
     IrRegion *region = ir_region(program, ir_block(program, reader->block)->region);
     region->end = reader->at;
@@ -194,7 +156,7 @@ void reader_close_region(Reader *reader, IrId op, bool has_brace) {
     }
 }
 
-static bool is_untouched_entry(const Reader *reader) {
+static bool is_untouched_entry(const IrReader *reader) {
     const IrProgram *program = reader->program;
     if (ir_block(program, reader->block)->label || reader->block == IR_ROOT) return false;
     if (program->form == STRATA_IR_MACHINE) return false; /* its entry is for the frame's layout */
@@ -203,7 +165,7 @@ static bool is_untouched_entry(const Reader *reader) {
     return true;
 }
 
-IrId reader_begin_label(Reader *reader) {
+IrId reader_begin_label(IrReader *reader) {
     IrProgram *program = reader->program;
     if (!is_untouched_entry(reader))
         reader->block = ir_add_block(program, ir_block(program, reader->block)->region);
@@ -211,7 +173,7 @@ IrId reader_begin_label(Reader *reader) {
     return ir_block(program, reader->block)->label = label;
 }
 
-void reader_define_alias(Reader *reader, Str name, IrId op) {
+void reader_define_alias(IrReader *reader, Str name, IrId op) {
     bool added;
     MapValue *entry = str_map_insert(&reader->program->aliases, name, &added);
     if (!entry) ir_fail_no_memory(reader->program);
@@ -220,7 +182,7 @@ void reader_define_alias(Reader *reader, Str name, IrId op) {
     else ir_op(reader->program, op)->kind = IR_OPERATION;
 }
 
-void reader_attribute(Reader *reader, IrId op, Str name, uint32_t start, uint32_t end) {
+void reader_attribute(IrReader *reader, IrId op, Str name, uint32_t start, uint32_t end) {
     Str text = str_trim(text_between(reader, start, end));
     IrAttribute attribute = {text.data, (uint32_t)text.size, ir_intern_name(reader->program, name),
                              0, STRATA_IR_VERBATIM};
@@ -232,11 +194,11 @@ void reader_attribute(Reader *reader, IrId op, Str name, uint32_t start, uint32_
     ir_add_attribute(reader->program, op, attribute);
 }
 
-Signature signature_of(const Reader *reader, IrId op) {
-    return (Signature){.op = op, .mark = ir_op(reader->program, op)->first_mark};
+IrSignature signature_of(const IrReader *reader, IrId op) {
+    return (IrSignature){.op = op, .mark = ir_op(reader->program, op)->first_mark};
 }
 
-static IrMark *next_operand(const Reader *reader, Signature *signature) {
+static IrMark *next_operand(const IrReader *reader, IrSignature *signature) {
     const IrProgram *program = reader->program;
     while (signature->mark < program->marks.count && program->status == STRATA_OK) {
         IrMark *mark = ir_mark(program, signature->mark);
@@ -246,13 +208,13 @@ static IrMark *next_operand(const Reader *reader, Signature *signature) {
     return NULL;
 }
 
-void signature_add_operand(Reader *reader, Signature *signature, Str type) {
+void signature_add_operand(IrReader *reader, IrSignature *signature, Str type) {
     IrMark *operand = next_operand(reader, signature);
     if (operand) operand->detail = ir_read_type(reader->program, type) & IR_MAX_DETAIL;
     else signature->has_spare_operand_type = true;
 }
 
-void signature_add_result(Reader *reader, Signature *signature, Str type) {
+void signature_add_result(IrReader *reader, IrSignature *signature, Str type) {
     IrRange results = ir_op(reader->program, signature->op)->results;
     IrId id = ir_read_type(reader->program, type);
     if (signature->results < results.count)
@@ -260,7 +222,7 @@ void signature_add_result(Reader *reader, Signature *signature, Str type) {
     signature->results++;
 }
 
-void signature_check(Reader *reader, Signature *signature, uint32_t offset) {
+void signature_check(IrReader *reader, IrSignature *signature, uint32_t offset) {
     uint32_t results = ir_op(reader->program, signature->op)->results.count;
     /* MLIR lets all of an operation's results go unnamed. */
     bool may_be_unnamed = results == 0 && reader->program->form == STRATA_IR_MLIR;

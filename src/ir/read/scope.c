@@ -4,7 +4,7 @@
 #define NAMED_SLOT (1U << 31)
 #define MOST_NUMBER_DIGITS 7
 
-void scopes_deinit(Scopes *scopes) {
+void scopes_deinit(IrScopes *scopes) {
     array_deinit(&scopes->numbered);
     array_deinit(&scopes->named);
     str_map_deinit(&scopes->slots);
@@ -23,11 +23,11 @@ static bool is_small_number(Str name, uint32_t *number) {
 }
 
 /* NULL when memory runs out. */
-static Binding *find_binding(Reader *reader, Str name, uint32_t *slot) {
-    Scopes *scopes = &reader->scopes;
+static IrBinding *find_binding(IrReader *reader, Str name, uint32_t *slot) {
+    IrScopes *scopes = &reader->scopes;
     if (is_small_number(name, slot)) {
         while (*slot >= scopes->numbered.count)
-            if (!array_push(&scopes->numbered, (Binding){0})) return NULL;
+            if (!array_push(&scopes->numbered, (IrBinding){0})) return NULL;
         return &scopes->numbered.items[*slot];
     }
     bool added;
@@ -36,22 +36,22 @@ static Binding *find_binding(Reader *reader, Str name, uint32_t *slot) {
     if (!entry) return NULL;
     if (added) {
         entry->number = scopes->named.count;
-        scopes->named.items[scopes->named.count++] = (Binding){0};
+        scopes->named.items[scopes->named.count++] = (IrBinding){0};
     }
     *slot = (uint32_t)entry->number | NAMED_SLOT;
     return &scopes->named.items[entry->number];
 }
 
-static Binding *binding_in(const Scopes *scopes, uint32_t slot) {
+static IrBinding *binding_in(const IrScopes *scopes, uint32_t slot) {
     return slot & NAMED_SLOT ? &scopes->named.items[slot & ~NAMED_SLOT]
                              : &scopes->numbered.items[slot];
 }
 
-static void bind(Reader *reader, Str name, IrSpan span, Binding new) {
-    Scopes *scopes = &reader->scopes;
+static void bind(IrReader *reader, Str name, IrSpan span, IrBinding new) {
+    IrScopes *scopes = &reader->scopes;
     uint32_t slot;
-    Binding *binding = find_binding(reader, name, &slot);
-    if (!binding || !array_push(&scopes->shadowed, (Shadowed){slot, *binding})) {
+    IrBinding *binding = find_binding(reader, name, &slot);
+    if (!binding || !array_push(&scopes->shadowed, (IrShadowedBinding){slot, *binding})) {
         ir_fail_no_memory(reader->program);
         return;
     }
@@ -62,23 +62,23 @@ static void bind(Reader *reader, Str name, IrSpan span, Binding new) {
     *binding = new;
 }
 
-void scope_bind_value(Reader *reader, Str name, IrId value) {
-    bind(reader, name, ir_value(reader->program, value)->name, (Binding){.target = value});
+void scope_bind_value(IrReader *reader, Str name, IrId value) {
+    bind(reader, name, ir_value(reader->program, value)->name, (IrBinding){.target = value});
 }
 
-void scope_bind_block(Reader *reader, Str name, IrId block) {
+void scope_bind_block(IrReader *reader, Str name, IrId block) {
     bind(reader, name, ir_block(reader->program, block)->name,
-         (Binding){.target = block, .is_block = true});
+         (IrBinding){.target = block, .is_block = true});
 }
 
-bool scope_sees(Reader *reader, Str name) {
+bool scope_sees(IrReader *reader, Str name) {
     uint32_t slot;
-    const Binding *binding = find_binding(reader, name, &slot);
+    const IrBinding *binding = find_binding(reader, name, &slot);
     if (!binding) ir_fail_no_memory(reader->program);
     return binding && binding->depth;
 }
 
-IrId scope_define(Reader *reader, IrValueKind kind, IrId owner, Str name, IrSpan span,
+IrId scope_define(IrReader *reader, IrValueKind kind, IrId owner, Str name, IrSpan span,
                   uint32_t count) {
     IrProgram *program = reader->program;
     IrId first = (IrId)program->values.count;
@@ -91,8 +91,8 @@ IrId scope_define(Reader *reader, IrValueKind kind, IrId owner, Str name, IrSpan
 }
 
 /* Whether the innermost scope defines what is mentioned. */
-static bool resolve(Reader *reader, const Mention *mention) {
-    const Binding *binding = binding_in(&reader->scopes, mention->slot);
+static bool resolve(IrReader *reader, const IrMention *mention) {
+    const IrBinding *binding = binding_in(&reader->scopes, mention->slot);
     if (binding->depth != reader->scopes.depth) return false;
     IrMark *mark = ir_mark(reader->program, mention->mark);
     if (binding->is_block) {
@@ -106,24 +106,24 @@ static bool resolve(Reader *reader, const Mention *mention) {
     return true;
 }
 
-void scope_use(Reader *reader, Str name, Mention mention) {
+void scope_use(IrReader *reader, Str name, IrMention mention) {
     if (!find_binding(reader, name, &mention.slot) ||
         (!resolve(reader, &mention) && !array_push(&reader->scopes.waiting, mention)))
         ir_fail_no_memory(reader->program);
 }
 
-void scope_open(Reader *reader) {
-    Scopes *scopes = &reader->scopes;
+void scope_open(IrReader *reader) {
+    IrScopes *scopes = &reader->scopes;
     scopes->depth++;
     scopes->starts[scopes->depth].shadowed = scopes->shadowed.count;
     scopes->starts[scopes->depth].waiting = scopes->waiting.count;
 }
 
-static void resolve_waiting(Reader *reader, size_t first, bool labels_wait) {
-    Scopes *scopes = &reader->scopes;
+static void resolve_waiting(IrReader *reader, size_t first, bool labels_wait) {
+    IrScopes *scopes = &reader->scopes;
     size_t kept = first;
     for (size_t i = first; i < scopes->waiting.count; i++) {
-        const Mention *mention = &scopes->waiting.items[i];
+        const IrMention *mention = &scopes->waiting.items[i];
         if (!resolve(reader, mention) &&
             (labels_wait || ir_mark(reader->program, mention->mark)->kind == IR_MARK_USE))
             scopes->waiting.items[kept++] = *mention;
@@ -131,12 +131,12 @@ static void resolve_waiting(Reader *reader, size_t first, bool labels_wait) {
     scopes->waiting.count = kept;
 }
 
-void scope_close(Reader *reader, bool is_region) {
-    Scopes *scopes = &reader->scopes;
+void scope_close(IrReader *reader, bool is_region) {
+    IrScopes *scopes = &reader->scopes;
     size_t first = scopes->starts[scopes->depth].waiting;
     resolve_waiting(reader, first, !is_region);
     while (scopes->shadowed.count > scopes->starts[scopes->depth].shadowed) {
-        const Shadowed *undone = &scopes->shadowed.items[--scopes->shadowed.count];
+        const IrShadowedBinding *undone = &scopes->shadowed.items[--scopes->shadowed.count];
         *binding_in(scopes, undone->slot) = undone->binding;
     }
     /* Now rather than at the outer scope's end, by when a damaged text may have redefined them. */
@@ -144,7 +144,7 @@ void scope_close(Reader *reader, bool is_region) {
 }
 
 /* `earlier` is the last mention of the name that had to be given a value. */
-static bool shares_value(IrProgram *program, const Mention *earlier, const Mention *mention) {
+static bool shares_value(IrProgram *program, const IrMention *earlier, const IrMention *mention) {
     IrMark *first = ir_mark(program, earlier->mark);
     IrValue *value = ir_value(program, first->target);
     const IrOp *op = ir_op(program, earlier->op);
@@ -158,16 +158,16 @@ static bool shares_value(IrProgram *program, const Mention *earlier, const Menti
     return is_inside || (value->kind == IR_UNDEFINED && !mention->may_define);
 }
 
-void scope_close_last(Reader *reader) {
+void scope_close_last(IrReader *reader) {
     IrProgram *program = reader->program;
     scope_close(reader, true);
     Map latest = {0};
     for (size_t i = 0; i < reader->scopes.waiting.count && program->status == STRATA_OK; i++) {
-        Mention *mention = &reader->scopes.waiting.items[i];
+        IrMention *mention = &reader->scopes.waiting.items[i];
         IrMark *mark = ir_mark(program, mention->mark);
         MapValue *entry =
             map_insert(&latest, (uint64_t)mention->member << 32 | mention->slot, NULL);
-        const Mention *earlier = entry ? entry->pointer : NULL;
+        const IrMention *earlier = entry ? entry->pointer : NULL;
         if (!entry) {
             ir_fail_no_memory(program);
         } else if (earlier && shares_value(program, earlier, mention)) {

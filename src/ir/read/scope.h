@@ -6,22 +6,22 @@
 
 #include "ir/read/reader.h"
 
-void scopes_deinit(Scopes *scopes);
+void scopes_deinit(IrScopes *scopes);
 
-void scope_open(Reader *reader);
+void scope_open(IrReader *reader);
 /* A label is seen only within its own region, so one that misses that waits no longer. */
-void scope_close(Reader *reader, bool is_region);
+void scope_close(IrReader *reader, bool is_region);
 /* Closes the outermost scope, and makes an undefined value for each name that still waits. */
-void scope_close_last(Reader *reader);
+void scope_close_last(IrReader *reader);
 
-void scope_bind_value(Reader *reader, Str name, IrId value);
-void scope_bind_block(Reader *reader, Str name, IrId block);
-bool scope_sees(Reader *reader, Str name);
+void scope_bind_value(IrReader *reader, Str name, IrId value);
+void scope_bind_block(IrReader *reader, Str name, IrId block);
+bool scope_sees(IrReader *reader, Str name);
 
 /* Makes `count` values that the text from `start` to `end` names, and binds the first. */
-IrId scope_define(Reader *reader, IrValueKind kind, IrId owner, Str name, IrSpan span,
+IrId scope_define(IrReader *reader, IrValueKind kind, IrId owner, Str name, IrSpan span,
                   uint32_t count);
 
 /* Gives a mention's mark its target, now or later. With `may_define`, a name that turns out to have
  * no definition, yet is used inside the operation's regions, is taken as an argument of theirs. */
-void scope_use(Reader *reader, Str name, Mention mention);
+void scope_use(IrReader *reader, Str name, IrMention mention);

@@ -9,18 +9,18 @@
 /* Start from a zeroed one that has its first two members. */
 typedef struct {
     const IrProgram *program;
-    bool ignores_aliases; /* rather than standing them for their definitions */
+    bool ignores_aliases; /* rather than match them for their definitions */
     Buffer text;
     bool owes_space;
     Map aliases;      /* a definition, to its text in the arena */
     size_t expansion; /* how much text has been copied for them */
     Arena arena;
     bool failed, is_too_deep;
-} IrShaper;
+} IrHasher;
 
-uint64_t ir_shape(IrShaper *shaper, IrId id);
+uint64_t ir_hash_op(IrHasher *hasher, IrId id);
 /* Says whether all went well. */
-bool ir_shaper_deinit(IrShaper *shaper, Error *error);
+bool ir_hasher_deinit(IrHasher *hasher, Error *error);
 
 /* The operation's first mark from `index` on that mentions something; else its `end_mark`. */
 uint32_t ir_next_mention(const IrProgram *program, IrId id, uint32_t index);

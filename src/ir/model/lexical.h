@@ -1,0 +1,18 @@
+/* Words and strings, as every form of IR writes them. A program keeps its text, so the model and
+ * the diff scan it as well as the readers. */
+#pragma once
+
+#include "ir/model/program.h"
+
+extern const bool ir_word_chars[256];
+
+/* Letters, digits and `_.$`. */
+static inline bool is_word_char(char c) {
+    return ir_word_chars[(uint8_t)c];
+}
+
+/* Whether a list of words with a space after each has `word`. */
+bool is_one_of(Str word, const char *list);
+
+/* The size of the string that starts `text`, with its quotes; 0 if its line does not close it. */
+size_t ir_string_size(Str text, IrForm form);
