@@ -122,10 +122,10 @@ void feed_dumps(Run *run) {
         run->out_of_memory = true;
         return;
     }
-    Request request = {.task = &run->task};
+    BuildRequest request = {.task = &run->task};
     stage->run = run;
     stage->build.request = &request;
-    stage->build.unit = &(Unit){.folder = "/", .file = "/loop.c", .name = "loop.c"};
+    stage->build.unit = &(TranslationUnit){.folder = "/", .file = "/loop.c", .name = "loop.c"};
     Str rest = run->input;
     const char *symbol = arena_text(&stage->build.arena, str_cut(&rest, '\n'));
     stage->parts[PART_TEXT] = str_cut(&rest, '\0');

@@ -1,10 +1,9 @@
 /* The door: finds the kind of input that a path is, and passes requests on to it. */
 #include "inspect/input.h"
 
+#include "analysis/mca.h"
 #include "base/path.h"
-#include "inputs/binary/binary.h"
-#include "inspect/heat.h"
-#include "inspect/mca.h"
+#include "inputs/binary/profiled.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -92,10 +91,6 @@ bool input_is(const strata_input *input, const char *kind) {
     return strcmp(input->kind->name, kind) == 0;
 }
 
-const ElfFile *input_elf_file(const strata_input *input) {
-    return input->kind == &binary_input ? binary_file(input->state) : NULL;
-}
-
 const char *strata_input_file(strata_input *input, size_t index) {
     return watch_path(&input->watch, index);
 }
@@ -162,10 +157,12 @@ strata_listing *strata_input_view(strata_input *input, const char *target,
     if (!target_parse(&parsed, target, error) ||
         !input_accept_options(input, &whole, &whole, task, error))
         return NULL;
+    const Binary *binary = input->kind == &binary_input ? input->state : NULL;
     Listing *listing = listing_create(&whole, error);
     if (!listing || !input->kind->view(input->state, &parsed, &whole, listing, task, error) ||
         !listing_finish(listing, error) ||
-        (whole.profile && !heat_add(listing, input, whole.profile, task, error)) ||
+        (whole.profile &&
+         !profiled_add_samples(listing, input->path, binary, whole.profile, task, error)) ||
         (whole.mca && !mca_add(listing, timed_cpu, task, error))) {
         strata_listing_destroy(listing);
         return NULL;

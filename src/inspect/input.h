@@ -2,7 +2,6 @@
 #pragma once
 
 #include "inputs/watch.h"
-#include "object/elf/file.h"
 
 struct strata_input {
     const InputKind *kind;
@@ -15,8 +14,6 @@ struct strata_input {
 
 /* `kind` is one of the names that strata_input_kind gives. */
 bool input_is(const strata_input *input, const char *kind);
-/* NULL for an input that is no binary. */
-const ElfFile *input_elf_file(const strata_input *input);
 
 /* Makes a caller's options whole, and refuses those that the input can't honour. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,

@@ -1,6 +1,6 @@
 #include "memory/playback.h"
 
-#include "inputs/toolchains/program.h"
+#include "inputs/toolchains/command/program.h"
 #include "memory/allocator.h"
 #include "support/test.h"
 
@@ -30,7 +30,7 @@ void playback_forget(void) {
 }
 
 /* The folder that the command writes in, with its last slash; empty if it has none. */
-static Str workshop_of(const Process *process) {
+static Str work_folder_of(const Process *process) {
     Str folder = str_of(process->environment ? process->environment[0] : NULL);
     return str_consume(&folder, "TMPDIR=") ? folder : (Str){0};
 }
@@ -64,10 +64,10 @@ static Digest key_of(const Process *process, Str folder) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-bool __real_program_run(Process process, ProcessResult *result, const Request *request,
+bool __real_program_run(Process process, ProcessResult *result, const BuildRequest *request,
                         Error *error);
 
-static const Take *find_or_record(Process process, Str folder, const Request *request) {
+static const Take *find_or_record(Process process, Str folder, const BuildRequest *request) {
     Take take = {.key = key_of(&process, folder)};
     for (size_t i = 0; i < takes.count; i++)
         if (digest_equal(takes.items[i].key, take.key)) return &takes.items[i];
@@ -81,11 +81,11 @@ static const Take *find_or_record(Process process, Str folder, const Request *re
     return array_last(&takes);
 }
 
-bool __wrap_program_run(Process process, ProcessResult *result, const Request *request,
+bool __wrap_program_run(Process process, ProcessResult *result, const BuildRequest *request,
                         Error *error) {
     if (process.on_output) return __real_program_run(process, result, request, error);
     allocator_pause(true);
-    Str folder = workshop_of(&process);
+    Str folder = work_folder_of(&process);
     const Take *take = find_or_record(process, folder, request);
     for (size_t i = 0; i < take->files.count; i++)
         assert_true(file_write(format("%s%s", folder.data, take->files.names[i]),

@@ -1,7 +1,7 @@
 #include "project/sample_project.h"
 
 #include "base/parallel.h"
-#include "inputs/toolchains/words.h"
+#include "inputs/toolchains/command/words.h"
 
 #include <strata/inspect.h>
 

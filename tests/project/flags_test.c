@@ -1,6 +1,6 @@
 #include "project/sample_project.h"
 
-#include "inputs/toolchains/flags.h"
+#include "inputs/toolchains/command/flags.h"
 
 static const char *joined(const Words *words, const char *separator) {
     const char *text = "";

@@ -1,5 +1,5 @@
 /* compile_commands.json, as clang's "JSON Compilation Database Format Specification" has it. */
-#include "inputs/project/unit.h"
+#include "inputs/project/project.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -10,11 +10,11 @@
 #define MAX_DATABASE_SIZE GIB
 
 typedef struct {
-    Units *units;
+    TranslationUnits *units;
     Arena *arena;
     Str folder; /* the database's own, for relative paths */
     Str root;   /* what the names of units leave out */
-} Reader;
+} DatabaseReader;
 
 static Str text_of(const json_t *value) {
     return (Str){json_string_value(value), json_string_length(value)};
@@ -51,17 +51,18 @@ static Language language_of_entry(Str file, const Words *words) {
     return language == LANGUAGE_C || language == LANGUAGE_CXX ? language : LANGUAGE_NONE;
 }
 
-static const char *short_name(const Reader *reader, const char *file) {
+static const char *short_name(const DatabaseReader *reader, const char *file) {
     char *name = arena_text(reader->arena, str_of(file));
     if (!name) return NULL;
     path_normalize(name);
     return path_from_folder(str_of(name), reader->root).data;
 }
 
-static bool add_unit(const Reader *reader, const json_t *entry, const Words *words, Error *error) {
+static bool add_unit(const DatabaseReader *reader, const json_t *entry, const Words *words,
+                     Error *error) {
     Str file = text_of(json_object_get(entry, "file"));
     if (!file.size) return FAIL(error, STRATA_BAD_INPUT, "has no \"file\"");
-    Unit unit = {.language = language_of_entry(file, words)};
+    TranslationUnit unit = {.language = language_of_entry(file, words)};
     if (unit.language == LANGUAGE_NONE) return true;
     Arena *arena = reader->arena;
     unit.folder = path_join(arena, reader->folder, text_of(json_object_get(entry, "directory")));
@@ -71,7 +72,7 @@ static bool add_unit(const Reader *reader, const json_t *entry, const Words *wor
     return (!arena->failed && array_push(reader->units, unit)) || FAIL_NO_MEMORY(error);
 }
 
-static bool read_entries(const Reader *reader, const json_t *entries, Error *error) {
+static bool read_entries(const DatabaseReader *reader, const json_t *entries, Error *error) {
     if (!json_is_array(entries))
         return FAIL(error, STRATA_BAD_INPUT, "is not a JSON array of compile commands");
     for (size_t i = 0; i < json_array_size(entries); i++) {
@@ -105,12 +106,12 @@ static json_t *parse_file(const char *path, Error *error) {
     return parsed;
 }
 
-bool units_read_database(Units *units, Arena *arena, const char *path, Error *error) {
+bool units_read_database(TranslationUnits *units, Arena *arena, const char *path, Error *error) {
     char folder[PATH_MAX];
     const char *given = arena_text(arena, path_folder(str_of(path)));
     if (!given) return FAIL_NO_MEMORY(error);
     if (!realpath(given, folder)) return FAIL_ERRNO(error, given);
-    Reader reader = {units, arena, str_of(folder), str_of(folder)};
+    DatabaseReader reader = {units, arena, str_of(folder), str_of(folder)};
     if (str_is(path_name(reader.root), "build")) reader.root = path_folder(reader.root);
 
     json_t *entries = parse_file(path, error);

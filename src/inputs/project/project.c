@@ -4,6 +4,9 @@
 #include "inputs/project/search.h"
 #include "inputs/toolchains/views/views.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 #define DATABASE_NAME "compile_commands.json"
 #define DEFAULT_TIMEOUT_SECONDS 300
 
@@ -18,7 +21,7 @@ static bool claims_source(const InputProbe *probe) {
 static void close_project(void *input) {
     Project *project = input;
     array_deinit(&project->units);
-    map_deinit(&project->running);
+    map_deinit(&project->session.running);
     arena_deinit(&project->arena);
     free(project);
 }
@@ -31,7 +34,7 @@ static bool read_database(Project *project, const char *path, Error *error) {
         const char *database = path_join(&project->arena, str_of(path), str_of(places[i]));
         if (!database) return FAIL_NO_MEMORY(error);
         if (!file_is_regular(database)) continue;
-        watch_file(project->watch, database);
+        watch_file(project->session.watch, database);
         return units_read_database(&project->units, &project->arena, database, error);
     }
     return FAIL(error, STRATA_BAD_INPUT,
@@ -42,7 +45,17 @@ static bool read_database(Project *project, const char *path, Error *error) {
 }
 
 static bool read_lone_file(Project *project, const char *path, Error *error) {
-    return units_add_lone_file(&project->units, &project->arena, path, error);
+    Arena *arena = &project->arena;
+    char here[PATH_MAX];
+    if (!getcwd(here, sizeof here)) return FAIL_ERRNO(error, "the current folder");
+    TranslationUnit unit = {
+        .folder = arena_text(arena, str_of(here)),
+        .file = path_join(arena, str_of(here), str_of(path)),
+        .name = path_join(arena, word_matches(str_of(path), "-* @*") ? STR(".") : STR(""),
+                          str_of(path)),
+        .language = language_of_file(str_of(path)),
+    };
+    return (!arena->failed && array_push(&project->units, unit)) || FAIL_NO_MEMORY(error);
 }
 
 static void *open_with(bool (*read_units)(Project *, const char *, Error *), const char *path,
@@ -54,12 +67,12 @@ static void *open_with(bool (*read_units)(Project *, const char *, Error *), con
     }
     *project = (Project){
         .name = path,
-        .watch = watch,
-        .timeout_seconds =
-            options->timeout_seconds ? options->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .session = {.watch = watch,
+                    .timeout_seconds = options->timeout_seconds ? options->timeout_seconds
+                                                                : DEFAULT_TIMEOUT_SECONDS,
+                    .lock = PTHREAD_MUTEX_INITIALIZER},
     };
-    cache_init(&project->cache);
+    cache_init(&project->session.cache);
     if (read_units(project, path, error)) return project;
     close_project(project);
     return NULL;
@@ -80,7 +93,7 @@ static void *open_source(const char *path, const strata_input_options *options, 
 /* Goes by the compiler's name, so that nothing is run; when in doubt, the one that has every view.
  * A build checks again once it knows. */
 static CompilerKind guess_compiler(const Project *project, const ViewOptions *options) {
-    const Unit *unit = &project->units.items[0];
+    const TranslationUnit *unit = &project->units.items[0];
     if (unit->language == LANGUAGE_RUST) return COMPILER_RUSTC;
     if (unit->language == LANGUAGE_CSHARP) return COMPILER_MCS;
     if (options->cpu) return COMPILER_CLANG;
@@ -97,7 +110,7 @@ static CompilerKind guess_compiler(const Project *project, const ViewOptions *op
 
 static const char *lacks_view(void *input, const ViewOptions *options) {
     const CpuPreset *preset = options->cpu ? cpu_preset_find(options->cpu) : NULL;
-    Family family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
+    CpuFamily family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
     return toolchain_lacks_view(toolchain_of(guess_compiler(input, options)), family,
                                 options->view);
 }
@@ -110,31 +123,31 @@ static const char *lacks_option(void *input, strata_option option) {
                : NULL;
 }
 
-static void request_init(Request *request, Project *project, const ViewOptions *options,
+static void request_init(BuildRequest *request, Project *project, const ViewOptions *options,
                          const Task *task) {
-    *request = (Request){.project = project, .options = options, .task = task};
-    fingerprints_init(&request->fingerprints, project->watch);
+    *request = (BuildRequest){.session = &project->session, .options = options, .task = task};
+    fingerprints_init(&request->fingerprints, project->session.watch);
 }
 
 typedef struct {
     const FunctionSink *sink;
     pthread_mutex_t lock;
     Map notes; /* a hash of each that has been given */
-} Listener;
+} ProjectLister;
 
 static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
     (void)unit;
-    Listener *listener = context;
+    ProjectLister *lister = context;
     Build *build = *slot;
     const View *view = build_view(build);
-    if (!view->list(build, listener->sink, error) ||
-        (!view->precedes_inlining && !list_inlined_away(build, listener->sink, error)))
+    if (!view->list(build, lister->sink, error) ||
+        (!view->precedes_inlining && !list_inlined_away(build, lister->sink, error)))
         return false;
     for (const char *const *note = words_of(&build->notes); *note; note++) {
         bool is_new = true;
-        pthread_mutex_lock(&listener->lock);
-        map_insert(&listener->notes, hash_str(str_of(*note)), &is_new);
-        pthread_mutex_unlock(&listener->lock);
+        pthread_mutex_lock(&lister->lock);
+        map_insert(&lister->notes, hash_str(str_of(*note)), &is_new);
+        pthread_mutex_unlock(&lister->lock);
         if (is_new) task_warn(build->request->task, "%s", *note);
     }
     return true;
@@ -145,33 +158,34 @@ static bool list(void *input, const ViewOptions *options, const FunctionSink *si
     Project *project = input;
     ViewOptions for_assembly = *options;
     for_assembly.view = STRATA_VIEW_ASM;
-    Request request;
+    BuildRequest request;
     request_init(&request, project, &for_assembly, task);
-    Listener listener = {.sink = sink, .lock = PTHREAD_MUTEX_INITIALIZER};
-    Survey survey;
-    survey_init(&survey, &request, list_unit, &listener);
-    survey.failures = sink;
-    bool listed = survey_run(&survey, NULL, project->units.count, error) &&
-                  (!survey_all_failed(&survey) ||
+    ProjectLister lister = {.sink = sink, .lock = PTHREAD_MUTEX_INITIALIZER};
+    UnitPool pool;
+    unit_pool_init(&pool, project, &request, list_unit, &lister);
+    pool.failures = sink;
+    bool listed = unit_pool_run(&pool, NULL, project->units.count, error) &&
+                  (!unit_pool_all_failed(&pool) ||
                    FAIL(error, STRATA_TOOL_FAILED, "%s: none of its %zu units compiled",
-                        project->name, survey.failed));
-    survey_deinit(&survey);
-    map_deinit(&listener.notes);
+                        project->name, pool.failed));
+    unit_pool_deinit(&pool);
+    map_deinit(&lister.notes);
     fingerprints_deinit(&request.fingerprints);
     return listed;
 }
 
-static bool show(Request *request, const Target *target, Listing *listing, Error *error) {
-    const Project *project = request->project;
+static bool show(const Project *project, BuildRequest *request, const Target *target,
+                 Listing *listing, Error *error) {
+
     if (target->kind == TARGET_ADDRESS)
         return FAIL(error, STRATA_BAD_INPUT,
                     "%s: source code has no addresses; give the binary instead", project->name);
     if (target->kind == TARGET_ALL && project->units.count > 1)
         return FAIL(error, STRATA_BAD_INPUT,
                     "%s: name a function or FILE:LINE; `strata list` lists them", project->name);
-    if (target->kind == TARGET_ALL) return show_only_unit(request, listing, error);
-    Search search;
-    search_init(&search, request, target);
+    if (target->kind == TARGET_ALL) return show_only_unit(project, request, listing, error);
+    ProjectSearch search;
+    search_init(&search, project, request, target);
     bool shown =
         (target->kind == TARGET_LINE ? search_for_line : search_for_name)(&search, error) &&
         search_show(&search, listing, error);
@@ -181,9 +195,9 @@ static bool show(Request *request, const Target *target, Listing *listing, Error
 
 static bool view(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error) {
-    Request request;
+    BuildRequest request;
     request_init(&request, input, options, task);
-    bool shown = show(&request, target, listing, error);
+    bool shown = show(input, &request, target, listing, error);
     fingerprints_deinit(&request.fingerprints);
     return shown;
 }

@@ -1,17 +1,21 @@
 /* What a search for a name and one for a line share. */
 #include "inputs/project/search.h"
 
-#include "inputs/project/build/functions.h"
+#include "inputs/toolchains/build/functions.h"
 #include "names/scopes.h"
 
-void search_init(Search *search, Request *request, const Target *target) {
-    *search = (Search){.request = request, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
+void search_init(ProjectSearch *search, const Project *project, BuildRequest *request,
+                 const Target *target) {
+    *search = (ProjectSearch){.project = project,
+                              .request = request,
+                              .target = *target,
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-void search_deinit(Search *search) {
+void search_deinit(ProjectSearch *search) {
     for (size_t i = 0; i < search->build_count; i++) build_destroy(search->builds[i]);
-    survey_deinit(&search->survey);
-    array_deinit(&search->finds);
+    unit_pool_deinit(&search->pool);
+    array_deinit(&search->hits);
     str_map_deinit(&search->seen);
     arena_deinit(&search->arena);
 }
@@ -42,22 +46,22 @@ Digest build_digest_code(Build *build, const char *symbol) {
                                 : digest_code(assembly_function_text(assembly, index));
 }
 
-void search_add(Search *search, Find find, MatchRank rank) {
+void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank) {
     pthread_mutex_lock(&search->lock);
     if (rank > search->best) search->best_has_code = false;
-    if (rank >= search->best) search->best_has_code |= !find.is_inlined_away;
+    if (rank >= search->best) search->best_has_code |= !hit.is_inlined_away;
     search->best = MAX(search->best, rank);
-    if (rank > MATCH_NONE || !str_map_find(&search->seen, find.key)) {
-        find.function = function_copy(&search->arena, &find.function);
-        find.key = arena_str(&search->arena, find.key);
-        find.sequence = search->finds.count;
+    if (rank > MATCH_NONE || !str_map_find(&search->seen, hit.key)) {
+        hit.function = function_copy(&search->arena, &hit.function);
+        hit.key = arena_str(&search->arena, hit.key);
+        hit.sequence = search->hits.count;
         search->arena.failed |=
-            !array_push(&search->finds, find) || !str_map_insert(&search->seen, find.key, NULL);
+            !array_push(&search->hits, hit) || !str_map_insert(&search->seen, hit.key, NULL);
     }
     pthread_mutex_unlock(&search->lock);
 }
 
-bool search_keep_build(Search *search, Build **build, Error *error) {
+bool search_keep_build(ProjectSearch *search, Build **build, Error *error) {
     if (!build_conclude(*build, true, error)) return false;
     pthread_mutex_lock(&search->lock);
     if (search->build_count < MAX_KEPT_BUILDS) {
@@ -69,10 +73,10 @@ bool search_keep_build(Search *search, Build **build, Error *error) {
 }
 
 static int by_unit(const void *left, const void *right) {
-    const Find *a = left, *b = right;
+    const SearchHit *a = left, *b = right;
     return a->unit != b->unit ? COMPARE(a->unit, b->unit) : COMPARE(a->sequence, b->sequence);
 }
 
-void search_sort(Search *search) {
-    array_sort(&search->finds, by_unit);
+void search_sort(ProjectSearch *search) {
+    array_sort(&search->hits, by_unit);
 }

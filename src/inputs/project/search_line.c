@@ -1,21 +1,22 @@
 /* Finds every function that has code from a source line. */
 #include "inputs/project/search.h"
 
-#include "inputs/project/build/functions.h"
-#include "inputs/project/clues.h"
+#include "inputs/project/prescan.h"
+#include "inputs/toolchains/build/functions.h"
 
 /* How many definitions above the line to try: lambdas and local classes may come between. */
 #define MAX_DEFINITIONS_TRIED 16
 
-static void add_host(Search *search, Build *build, size_t unit, const Function *function) {
-    Find find = {*function, str_of(function->linkage_name), unit,
-                 .code = build_digest_code(build, function->linkage_name)};
-    search_add(search, find, MATCH_EXACT);
+static void add_host(ProjectSearch *search, Build *build, size_t unit, const Function *function) {
+    SearchHit hit = {*function, str_of(function->linkage_name), unit,
+                     .code = build_digest_code(build, function->linkage_name)};
+    search_add(search, hit, MATCH_EXACT);
 }
 
 /* The assembly knows where a line's own instructions are, and the object where calls on that line
  * were inlined. */
-static bool search_code(Search *search, Build *build, size_t unit, size_t *count, Error *error) {
+static bool search_code(ProjectSearch *search, Build *build, size_t unit, size_t *count,
+                        Error *error) {
     const Target *target = &search->target;
     Binary *object;
     const Assembly *assembly = open_assembly(build, &object, error);
@@ -38,8 +39,8 @@ static bool search_code(Search *search, Build *build, size_t unit, size_t *count
 }
 
 /* Lists the function to see. In a view that has no positions, any function may be it. */
-static bool holds_line(const Search *search, Build *build, const Function *function, bool *holds,
-                       Error *error) {
+static bool holds_line(const ProjectSearch *search, Build *build, const Function *function,
+                       bool *holds, Error *error) {
     Listing *trial = listing_create(build->options, error);
     bool listed = trial && build_view(build)->add(build, function, trial, error);
     if (listed) {
@@ -61,14 +62,14 @@ static int by_last_line(const void *left, const void *right) {
 }
 
 /* Before inlining, a line is in the function around it, or in each instance of that template. */
-static bool search_definitions(Search *search, Build *build, size_t unit, size_t *count,
+static bool search_definitions(ProjectSearch *search, Build *build, size_t unit, size_t *count,
                                Error *error) {
-    Catalog catalog = {0};
-    bool searched = catalog_fill(&catalog, build, build_view(build)->list, error);
-    if (searched) array_sort(&catalog.functions, by_last_line);
+    ListedFunctions all = {0};
+    bool searched = listed_functions_fill(&all, build, build_view(build)->list, error);
+    if (searched) array_sort(&all.functions, by_last_line);
     uint32_t last_line = 0, tried = 0;
-    for (size_t i = 0; searched && i < catalog.functions.count; i++) {
-        const Function *function = &catalog.functions.items[i];
+    for (size_t i = 0; searched && i < all.functions.count; i++) {
+        const Function *function = &all.functions.items[i];
         if (function->line > search->target.line ||
             !file_answers_to(str_of(function->file), search->target.file))
             continue;
@@ -79,12 +80,12 @@ static bool search_definitions(Search *search, Build *build, size_t unit, size_t
         if (holds) add_host(search, build, unit, function);
         *count += holds;
     }
-    array_deinit(&catalog.functions);
+    array_deinit(&all.functions);
     return searched;
 }
 
 static bool search_unit(void *context, size_t unit, Build **build, Error *error) {
-    Search *search = context;
+    ProjectSearch *search = context;
     size_t count = 0;
     if (!(build_view(*build)->precedes_inlining ? search_definitions
                                                 : search_code)(search, *build, unit, &count, error))
@@ -92,33 +93,33 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
     return count == 0 || search_keep_build(search, build, error);
 }
 
-static bool find_units(const Search *search, UnitNumbers *numbers) {
-    const Project *project = search->request->project;
-    Clues clues;
-    clues_init(&clues, (Str){0}, search->target.file, project->watch);
+static bool find_units(const ProjectSearch *search, UnitNumbers *numbers) {
+    const Project *project = search->project;
+    Prescan prescan;
+    prescan_init(&prescan, (Str){0}, search->target.file, project->session.watch);
     bool whole = true;
     for (size_t i = 0; whole && i < project->units.count; i++) {
         bool has_file;
-        clues_of_unit(&clues, &project->units.items[i], &has_file);
+        prescan_rate_unit(&prescan, &project->units.items[i], &has_file);
         if (has_file) whole = array_push(numbers, i);
     }
-    return clues_deinit(&clues) && whole;
+    return prescan_deinit(&prescan) && whole;
 }
 
-bool search_for_line(Search *search, Error *error) {
-    const Project *project = search->request->project;
-    survey_init(&search->survey, search->request, search_unit, search);
+bool search_for_line(ProjectSearch *search, Error *error) {
+    const Project *project = search->project;
+    unit_pool_init(&search->pool, search->project, search->request, search_unit, search);
     UnitNumbers numbers = {0};
     /* A file that no unit is seen to include may be a system header, and then any may have it. */
     bool searched = (find_units(search, &numbers) || FAIL_NO_MEMORY(error)) &&
-                    survey_run(&search->survey, numbers.items,
-                               numbers.count ? numbers.count : project->units.count, error);
+                    unit_pool_run(&search->pool, numbers.items,
+                                  numbers.count ? numbers.count : project->units.count, error);
     array_deinit(&numbers);
     if (!searched) return false;
     if (search->arena.failed) return FAIL_NO_MEMORY(error);
     search_sort(search);
-    if (search->finds.count) return true;
-    if (survey_all_failed(&search->survey)) return survey_blame_failure(&search->survey, error);
+    if (search->hits.count) return true;
+    if (unit_pool_all_failed(&search->pool)) return unit_pool_blame_failure(&search->pool, error);
     return FAIL(error, STRATA_NOT_FOUND, "%s: no code comes from %.*s", project->name,
                 STR_ARG(search->target.text));
 }

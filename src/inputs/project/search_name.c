@@ -2,13 +2,13 @@
 #include "inputs/project/search.h"
 
 #include "base/parallel.h"
-#include "inputs/project/build/functions.h"
-#include "inputs/project/clues.h"
+#include "inputs/project/prescan.h"
+#include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 #include "names/scopes.h"
 
 typedef struct {
-    Search *search;
+    ProjectSearch *search;
     Str symbol;   /* the name as it was typed, in case it is one */
     Str readable; /* the same, demangled */
     bool is_csharp;
@@ -30,29 +30,29 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
 }
 
 /* Adds what a lister gives, and raises `best` to the best rank of it. */
-static bool add_listed(const NameSearch *names, Build *build, size_t unit, Lister *list,
+static bool add_listed(const NameSearch *names, Build *build, size_t unit, FunctionLister *list,
                        MatchRank *best, Error *error) {
-    Search *search = names->search;
+    ProjectSearch *search = names->search;
     bool is_inlined_away = list == list_inlined_away;
     bool may_lack_scope = is_inlined_away && *best < MATCH_UNQUALIFIED;
     NameMatcher matcher;
     name_matcher_init(&matcher, search->target.name);
-    Catalog catalog = {0};
-    bool listed = catalog_fill(&catalog, build, list, error);
-    for (size_t i = 0; listed && i < catalog.functions.count; i++) {
-        const Function *function = &catalog.functions.items[i];
-        Find find = {*function, key_of(names, function, may_lack_scope), unit,
-                     .is_inlined_away = is_inlined_away};
-        MatchRank rank = name_matcher_rank(&matcher, find.key);
-        if (rank > MATCH_NONE) find.code = build_digest_code(build, function->linkage_name);
+    ListedFunctions all = {0};
+    bool listed = listed_functions_fill(&all, build, list, error);
+    for (size_t i = 0; listed && i < all.functions.count; i++) {
+        const Function *function = &all.functions.items[i];
+        SearchHit hit = {*function, key_of(names, function, may_lack_scope), unit,
+                         .is_inlined_away = is_inlined_away};
+        MatchRank rank = name_matcher_rank(&matcher, hit.key);
+        if (rank > MATCH_NONE) hit.code = build_digest_code(build, function->linkage_name);
         /* One in another file than the target's must not end the search. */
         Str file = search->target.file;
         if (rank > MATCH_NONE && file.size && !file_answers_to(str_of(function->file), file))
             rank = MATCH_NONE;
-        search_add(search, find, rank);
+        search_add(search, hit, rank);
         *best = MAX(*best, rank);
     }
-    array_deinit(&catalog.functions);
+    array_deinit(&all.functions);
     return (name_matcher_deinit(&matcher) || FAIL_NO_MEMORY(error)) && listed;
 }
 
@@ -68,100 +68,103 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
 }
 
 /* Every unit whose source seems to define the name is compiled, since two of them make it
- * ambiguous. With weaker clues, the first to have its code settles it. */
-static bool search_tier(Search *search, const UnitNumbers *units, Clue clue, Error *error) {
-    size_t batch = clue >= CLUE_INCLUDED_SOURCE_DEFINES ? units->count : 1;
+ * ambiguous. With weaker prescan, the first to have its code settles it. */
+static bool search_tier(ProjectSearch *search, const UnitNumbers *units, Likelihood tier,
+                        Error *error) {
+    size_t batch = tier >= LIKELY_INCLUDED_SOURCE_DEFINES ? units->count : 1;
     for (size_t done = 0; done < units->count;
          done += batch, batch = MIN(2 * batch, 4 * (size_t)parallel_core_count())) {
         batch = MIN(batch, units->count - done);
-        if (!survey_run(&search->survey, units->items + done, batch, error)) return false;
-        bool is_used_here = clue == CLUE_HEADER_DEFINES_AND_USES;
+        if (!unit_pool_run(&search->pool, units->items + done, batch, error)) return false;
+        bool is_used_here = tier == LIKELY_HEADER_DEFINES_AND_USES;
         if (search->best >= MATCH_UNQUALIFIED && (search->best_has_code || !is_used_here)) break;
     }
     return true;
 }
 
-/* Whether the units with weaker clues than `clue` can be left alone. */
-static bool is_settled(const NameSearch *names, Clue clue) {
-    const Search *search = names->search;
+/* Whether the units with weaker prescan than `tier` can be left alone. */
+static bool is_settled(const NameSearch *names, Likelihood tier) {
+    const ProjectSearch *search = names->search;
     if (search->best >= MATCH_UNQUALIFIED) return true;
-    if (clue >= CLUE_INCLUDED_SOURCE_DEFINES) return search->survey.failed > 0;
-    return clue == CLUE_MENTIONS && (search->best > MATCH_NONE || names->is_defined);
+    if (tier >= LIKELY_INCLUDED_SOURCE_DEFINES) return search->pool.failed > 0;
+    return tier == LIKELY_MENTIONS && (search->best > MATCH_NONE || names->is_defined);
 }
 
 /* Sorts the units into tiers. If any of them has the file that the target names, those that don't
  * are left out. */
-static bool rate_units(Clues *clues, const Units *units, UnitNumbers *tiers) {
+static bool rate_units(Prescan *prescan, const TranslationUnits *units, UnitNumbers *tiers) {
     bool any_has_file = false;
     for (size_t i = 0; i < units->count; i++) {
         bool has_file;
-        Clue clue = clues_of_unit(clues, &units->items[i], &has_file);
+        Likelihood tier = prescan_rate_unit(prescan, &units->items[i], &has_file);
         if (has_file && !any_has_file)
-            for (Clue tier = CLUE_NONE; tier <= CLUE_SOURCE_DEFINES; tier++) tiers[tier].count = 0;
+            for (Likelihood other = LIKELY_NOT; other <= LIKELY_SOURCE_DEFINES; other++)
+                tiers[other].count = 0;
         any_has_file |= has_file;
-        if (has_file == any_has_file && !array_push(&tiers[clue], i)) return false;
+        if (has_file == any_has_file && !array_push(&tiers[tier], i)) return false;
     }
     return true;
 }
 
 /* Following includes takes time, and most functions are found without it. */
-static bool find_defining_sources(Clues *clues, const Units *units, UnitNumbers *top) {
+static bool find_defining_sources(Prescan *prescan, const TranslationUnits *units,
+                                  UnitNumbers *top) {
     for (size_t i = 0; i < units->count; i++)
-        if (clues_source_defines(clues, &units->items[i]) && !array_push(top, i)) return false;
+        if (prescan_source_defines(prescan, &units->items[i]) && !array_push(top, i)) return false;
     return true;
 }
 
-static bool search_units(NameSearch *names, Clues *clues, UnitNumbers *tiers, Error *error) {
-    Search *search = names->search;
-    const Units *units = &search->request->project->units;
-    bool is_rated = clues->file.size > 0;
-    if (!(is_rated ? rate_units(clues, units, tiers)
-                   : find_defining_sources(clues, units, &tiers[CLUE_SOURCE_DEFINES])))
+static bool search_units(NameSearch *names, Prescan *prescan, UnitNumbers *tiers, Error *error) {
+    ProjectSearch *search = names->search;
+    const TranslationUnits *units = &search->project->units;
+    bool is_rated = prescan->file.size > 0;
+    if (!(is_rated ? rate_units(prescan, units, tiers)
+                   : find_defining_sources(prescan, units, &tiers[LIKELY_SOURCE_DEFINES])))
         return FAIL_NO_MEMORY(error);
-    for (int clue = CLUE_SOURCE_DEFINES; clue >= CLUE_NONE; clue--) {
-        names->is_defined |= clue >= CLUE_HEADER_DEFINES && tiers[clue].count;
-        if (!search_tier(search, &tiers[clue], (Clue)clue, error)) return false;
-        if (is_settled(names, (Clue)clue)) break;
-        if (!is_rated && !rate_units(clues, units, tiers)) return FAIL_NO_MEMORY(error);
+    for (int tier = LIKELY_SOURCE_DEFINES; tier >= LIKELY_NOT; tier--) {
+        names->is_defined |= tier >= LIKELY_HEADER_DEFINES && tiers[tier].count;
+        if (!search_tier(search, &tiers[tier], (Likelihood)tier, error)) return false;
+        if (is_settled(names, (Likelihood)tier)) break;
+        if (!is_rated && !rate_units(prescan, units, tiers)) return FAIL_NO_MEMORY(error);
         is_rated = true;
     }
     return !search->arena.failed || FAIL_NO_MEMORY(error);
 }
 
 static Str key_at(const void *context, size_t index) {
-    return ((const Search *)context)->finds.items[index].key;
+    return ((const ProjectSearch *)context)->hits.items[index].key;
 }
 
 static void place_at(const void *context, size_t index, Buffer *out) {
-    const Function *function = &((const Search *)context)->finds.items[index].function;
+    const Function *function = &((const ProjectSearch *)context)->hits.items[index].function;
     if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
 }
 
 /* Copies that were inlined away are left out if another has code, and so are the other symbols of a
  * function if one of them is the very name that was typed. */
 static void keep_matches(const NameSearch *names, const Matches *matches) {
-    Search *search = names->search;
+    ProjectSearch *search = names->search;
     bool any_has_code = false, any_is_typed = false;
     for (size_t i = 0; i < matches->indexes.count; i++) {
-        Find *find = &search->finds.items[matches->indexes.items[i]];
-        find->is_chosen = true;
-        any_has_code |= !find->is_inlined_away;
+        SearchHit *hit = &search->hits.items[matches->indexes.items[i]];
+        hit->is_chosen = true;
+        any_has_code |= !hit->is_inlined_away;
         any_is_typed |= !str_equal(names->symbol, names->readable) &&
-                        str_is(names->symbol, find->function.linkage_name);
+                        str_is(names->symbol, hit->function.linkage_name);
     }
     size_t kept = 0;
-    for (size_t i = 0; i < search->finds.count; i++) {
-        const Find *find = &search->finds.items[i];
-        bool is_lesser = any_is_typed ? !str_is(names->symbol, find->function.linkage_name)
-                                      : any_has_code && find->is_inlined_away;
-        if (find->is_chosen && !is_lesser) search->finds.items[kept++] = *find;
+    for (size_t i = 0; i < search->hits.count; i++) {
+        const SearchHit *hit = &search->hits.items[i];
+        bool is_lesser = any_is_typed ? !str_is(names->symbol, hit->function.linkage_name)
+                                      : any_has_code && hit->is_inlined_away;
+        if (hit->is_chosen && !is_lesser) search->hits.items[kept++] = *hit;
     }
-    search->finds.count = kept;
+    search->hits.count = kept;
 }
 
 static bool match(const NameSearch *names, Error *error) {
-    Search *search = names->search;
-    Names all = {search->request->project->name, search->finds.count, key_at, place_at, search};
+    ProjectSearch *search = names->search;
+    Names all = {search->project->name, search->hits.count, key_at, place_at, search};
     Matches matches;
     if (!target_find(&search->target, &all, &matches, error)) return false;
     keep_matches(names, &matches);
@@ -174,19 +177,19 @@ static bool is_early(strata_view view) {
 }
 
 static bool choose(const NameSearch *names, Error *error) {
-    Search *search = names->search;
-    const char *input = search->request->project->name;
+    ProjectSearch *search = names->search;
+    const char *input = search->project->name;
     bool is_missing = search->best < MATCH_UNQUALIFIED;
-    if (is_missing && search->survey.failed &&
-        (names->is_defined || survey_all_failed(&search->survey)))
-        return survey_blame_failure(&search->survey, error);
+    if (is_missing && search->pool.failed &&
+        (names->is_defined || unit_pool_all_failed(&search->pool)))
+        return unit_pool_blame_failure(&search->pool, error);
     search_sort(search);
     Error problem = {0};
     bool found = match(names, &problem);
     /* With their parameters back, C#'s overloads are told apart, and are ambiguous. */
-    if (found && names->is_csharp && search->finds.count > 1) {
-        for (size_t i = 0; i < search->finds.count; i++)
-            search->finds.items[i].key = str_of(search->finds.items[i].function.name);
+    if (found && names->is_csharp && search->hits.count > 1) {
+        for (size_t i = 0; i < search->hits.count; i++)
+            search->hits.items[i].key = str_of(search->hits.items[i].function.name);
         found = match(names, &problem);
     }
     /* A part of another function's name is not what was meant. */
@@ -222,10 +225,10 @@ static Str il_name(Str name, Arena *arena) {
 /* A symbol is looked for by its readable name, since a view may have only another of a
  * constructor's symbols, and an early one has no clones yet. */
 static void choose_spelling(NameSearch *names) {
-    Search *search = names->search;
+    ProjectSearch *search = names->search;
     Str *name = &search->target.name;
     names->symbol = *name;
-    names->is_csharp = search->request->project->units.items[0].language == LANGUAGE_CSHARP;
+    names->is_csharp = search->project->units.items[0].language == LANGUAGE_CSHARP;
     if (names->is_csharp) {
         names->readable = *name = il_name(*name, &search->arena);
         return;
@@ -236,16 +239,16 @@ static void choose_spelling(NameSearch *names) {
         *name = names->readable;
 }
 
-bool search_for_name(Search *search, Error *error) {
+bool search_for_name(ProjectSearch *search, Error *error) {
     NameSearch names = {.search = search};
     choose_spelling(&names);
     if (search->arena.failed) return FAIL_NO_MEMORY(error);
-    survey_init(&search->survey, search->request, search_unit, &names);
-    Clues clues;
-    clues_init(&clues, names.readable, search->target.file, search->request->project->watch);
-    UnitNumbers tiers[CLUE_SOURCE_DEFINES + 1] = {0};
-    bool searched = search_units(&names, &clues, tiers, error);
+    unit_pool_init(&search->pool, search->project, search->request, search_unit, &names);
+    Prescan prescan;
+    prescan_init(&prescan, names.readable, search->target.file, search->request->session->watch);
+    UnitNumbers tiers[LIKELY_SOURCE_DEFINES + 1] = {0};
+    bool searched = search_units(&names, &prescan, tiers, error);
     for (size_t i = 0; i < COUNT_OF(tiers); i++) array_deinit(&tiers[i]);
-    if (!clues_deinit(&clues)) return FAIL_NO_MEMORY(error);
+    if (!prescan_deinit(&prescan)) return FAIL_NO_MEMORY(error);
     return searched && choose(&names, error);
 }

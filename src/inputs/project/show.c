@@ -1,19 +1,19 @@
 /* Turns what a search found into a listing. */
 #include "inputs/project/search.h"
 
-#include "inputs/project/build/functions.h"
+#include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 
 /* A note names this many of the functions that another was inlined into. */
 #define MAX_NAMED_HOSTS 6
 
 typedef struct {
-    Search *search;
+    ProjectSearch *search;
     Listing *listing;
     Map shown;    /* a hash of each function's symbol and code */
     Buffer hosts; /* names for the note */
     size_t host_count;
-} Showing;
+} HitWriter;
 
 static void add_build_notes(const Build *build, Listing *listing) {
     for (const char *const *note = words_of(&build->notes); *note; note++)
@@ -22,66 +22,66 @@ static void add_build_notes(const Build *build, Listing *listing) {
 }
 
 /* Many units have a copy of an inline function, and a file may be listed twice. */
-static bool is_new(Showing *showing, const char *symbol, Digest code) {
+static bool is_new(HitWriter *writer, const char *symbol, Digest code) {
     bool added = true;
     digest_add_str(&code, str_of(symbol));
-    if (!map_insert(&showing->shown, code.low, &added)) listing_fail(showing->listing);
+    if (!map_insert(&writer->shown, code.low, &added)) listing_fail(writer->listing);
     return added;
 }
 
-static bool add_find(Showing *showing, Build *build, const Find *find, Error *error) {
-    if (!is_new(showing, find->function.linkage_name, find->code)) return true;
-    const Target *target = &showing->search->target;
-    uint32_t first = (uint32_t)showing->listing->lines.count;
-    if (!build_view(build)->add(build, &find->function, showing->listing, error)) return false;
+static bool add_hit(HitWriter *writer, Build *build, const SearchHit *hit, Error *error) {
+    if (!is_new(writer, hit->function.linkage_name, hit->code)) return true;
+    const Target *target = &writer->search->target;
+    uint32_t first = (uint32_t)writer->listing->lines.count;
+    if (!build_view(build)->add(build, &hit->function, writer->listing, error)) return false;
     if (target->kind == TARGET_LINE)
-        listing_mark_source_line(showing->listing, first, target->file, target->line);
+        listing_mark_source_line(writer->listing, first, target->file, target->line);
     return true;
 }
 
-static bool add_host(Showing *showing, Build *build, const char *host, const Find *find,
+static bool add_host(HitWriter *writer, Build *build, const char *host, const SearchHit *hit,
                      Error *error) {
     const Assembly *assembly = build->assembly;
     uint32_t index = assembly_find_symbol(assembly, str_of(host));
-    if (index == STRATA_NONE || !is_new(showing, host, build_digest_code(build, host))) return true;
-    if (showing->host_count++ < MAX_NAMED_HOSTS) {
-        buffer_puts(&showing->hosts, showing->hosts.size ? ", " : "");
-        name_append_short(&showing->hosts, str_of(host));
+    if (index == STRATA_NONE || !is_new(writer, host, build_digest_code(build, host))) return true;
+    if (writer->host_count++ < MAX_NAMED_HOSTS) {
+        buffer_puts(&writer->hosts, writer->hosts.size ? ", " : "");
+        name_append_short(&writer->hosts, str_of(host));
     }
-    uint32_t first = (uint32_t)showing->listing->lines.count;
-    if (!build_view(build)->add(build, &(Function){.linkage_name = host}, showing->listing, error))
+    uint32_t first = (uint32_t)writer->listing->lines.count;
+    if (!build_view(build)->add(build, &(Function){.linkage_name = host}, writer->listing, error))
         return false;
-    listing_mark_inlined(showing->listing, first, str_of(find->function.linkage_name));
+    listing_mark_inlined(writer->listing, first, str_of(hit->function.linkage_name));
     return true;
 }
 
-static bool add_hosts(Showing *showing, Build *build, const Find *find, Error *error) {
+static bool add_hosts(HitWriter *writer, Build *build, const SearchHit *hit, Error *error) {
     Binary *object;
     Hosts hosts = {0};
     bool added = open_assembly(build, &object, error) &&
-                 (!object || binary_find_inlined(object, &find->function, &hosts,
-                                                 build->request->task, error));
+                 (!object ||
+                  binary_find_inlined(object, &hit->function, &hosts, build->request->task, error));
     for (size_t i = 0; added && i < hosts.count; i++)
-        added = add_host(showing, build, hosts.items[i], find, error);
+        added = add_host(writer, build, hosts.items[i], hit, error);
     array_deinit(&hosts);
     return added;
 }
 
-static void note_hosts(Showing *showing) {
+static void note_hosts(HitWriter *writer) {
     Buffer name = {0};
-    name_append_readable(&name, str_of(showing->search->finds.items[0].function.linkage_name));
-    if (showing->host_count > MAX_NAMED_HOSTS)
-        buffer_printf(&showing->hosts, " and %zu more", showing->host_count - MAX_NAMED_HOSTS);
-    listing_add_note(showing->listing, STRATA_NONE,
+    name_append_readable(&name, str_of(writer->search->hits.items[0].function.linkage_name));
+    if (writer->host_count > MAX_NAMED_HOSTS)
+        buffer_printf(&writer->hosts, " and %zu more", writer->host_count - MAX_NAMED_HOSTS);
+    listing_add_note(writer->listing, STRATA_NONE,
                      "%s has no code of its own: it was inlined into %s", buffer_text(&name),
-                     buffer_text(&showing->hosts));
-    if (name.failed || showing->hosts.failed) listing_fail(showing->listing);
+                     buffer_text(&writer->hosts));
+    if (name.failed || writer->hosts.failed) listing_fail(writer->listing);
     buffer_deinit(&name);
 }
 
 /* The caller destroys the result. */
-static Build *take_build(Search *search, size_t number, Error *error) {
-    const Unit *unit = &search->request->project->units.items[number];
+static Build *take_build(ProjectSearch *search, size_t number, Error *error) {
+    const TranslationUnit *unit = &search->project->units.items[number];
     for (size_t i = 0; i < search->build_count; i++) {
         Build *build = search->builds[i];
         if (build->unit != unit) continue;
@@ -91,22 +91,22 @@ static Build *take_build(Search *search, size_t number, Error *error) {
     return build_create(search->request, unit, error);
 }
 
-bool search_show(Search *search, Listing *listing, Error *error) {
-    Showing showing = {.search = search, .listing = listing};
-    const Find *find = search->finds.items, *end = find + search->finds.count;
+bool search_show(ProjectSearch *search, Listing *listing, Error *error) {
+    HitWriter writer = {.search = search, .listing = listing};
+    const SearchHit *hit = search->hits.items, *end = hit + search->hits.count;
     bool shown = true;
-    while (shown && find < end) {
-        Build *build = take_build(search, find->unit, error);
+    while (shown && hit < end) {
+        Build *build = take_build(search, hit->unit, error);
         shown = build != NULL;
-        for (size_t unit = find->unit; shown && find < end && find->unit == unit; find++)
-            shown = (find->is_inlined_away ? add_hosts : add_find)(&showing, build, find, error);
+        for (size_t unit = hit->unit; shown && hit < end && hit->unit == unit; hit++)
+            shown = (hit->is_inlined_away ? add_hosts : add_hit)(&writer, build, hit, error);
         if (build) shown = build_conclude(build, shown, error);
         if (shown) add_build_notes(build, listing);
         build_destroy(build);
     }
-    if (showing.host_count) note_hosts(&showing);
-    map_deinit(&showing.shown);
-    buffer_deinit(&showing.hosts);
+    if (writer.host_count) note_hosts(&writer);
+    map_deinit(&writer.shown);
+    buffer_deinit(&writer.hosts);
     return shown;
 }
 
@@ -117,12 +117,12 @@ static bool add_everything(Build *build, Listing *listing, Error *error) {
                     "clang's %s view shows one function at a time; name one",
                     strata_view_name(build->options->view));
     if (view->add_all) return view->add_all(build, listing, error);
-    Catalog catalog = {0};
-    bool added = catalog_fill(&catalog, build, view->list, error);
-    for (size_t i = 0; added && i < catalog.functions.count; i++)
-        if (!catalog.functions.items[i].absence)
-            added = view->add(build, &catalog.functions.items[i], listing, error);
-    array_deinit(&catalog.functions);
+    ListedFunctions all = {0};
+    bool added = listed_functions_fill(&all, build, view->list, error);
+    for (size_t i = 0; added && i < all.functions.count; i++)
+        if (!all.functions.items[i].absence)
+            added = view->add(build, &all.functions.items[i], listing, error);
+    array_deinit(&all.functions);
     return added;
 }
 
@@ -133,10 +133,10 @@ static bool show_whole(void *listing, size_t unit, Build **build, Error *error) 
     return true;
 }
 
-bool show_only_unit(Request *request, Listing *listing, Error *error) {
-    Survey survey;
-    survey_init(&survey, request, show_whole, listing);
-    bool shown = survey_run(&survey, NULL, 1, error);
-    survey_deinit(&survey);
+bool show_only_unit(const Project *project, BuildRequest *request, Listing *listing, Error *error) {
+    UnitPool pool;
+    unit_pool_init(&pool, project, request, show_whole, listing);
+    bool shown = unit_pool_run(&pool, NULL, 1, error);
+    unit_pool_deinit(&pool);
     return shown;
 }

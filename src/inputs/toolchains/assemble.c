@@ -1,6 +1,6 @@
 #include "inputs/toolchains/assemble.h"
 
-#include "inputs/project/build/functions.h"
+#include "inputs/toolchains/build/functions.h"
 
 #include <stdio.h>
 
@@ -50,21 +50,21 @@ static void copy_without_inline_assembly(Buffer *out, Str text) {
 }
 
 /* The text is worth showing even if the assembler rejects it, so that is no failure. */
-static bool try_to_assemble(Workshop *workshop, Maker *assemble, Str text, bool is_mixed,
-                            Error *error) {
+static bool try_to_assemble(Compilation *compilation, ArtifactMaker *assemble, Str text,
+                            bool is_mixed, Error *error) {
     Buffer copy = {0};
     if (is_mixed) copy_without_inline_assembly(&copy, text);
     else buffer_str(&copy, text);
     rename_labels(&copy);
-    bool written =
-        copy.failed ? FAIL_NO_MEMORY(error)
-                    : file_write(workshop_path(workshop, ASSEMBLY_FILE), buffer_view(&copy), error);
+    bool written = copy.failed ? FAIL_NO_MEMORY(error)
+                               : file_write(compilation_path(compilation, ASSEMBLY_FILE),
+                                            buffer_view(&copy), error);
     buffer_deinit(&copy);
     if (!written) return false;
 
     Error problem = {0};
-    if (assemble(workshop, &problem))
-        return workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+    if (assemble(compilation, &problem))
+        return compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
     bool is_tolerable = problem.status == STRATA_TOOL_FAILED || problem.status == STRATA_SYSTEM;
     error_move(is_tolerable ? NULL : error, &problem);
     return is_tolerable;
@@ -72,24 +72,25 @@ static bool try_to_assemble(Workshop *workshop, Maker *assemble, Str text, bool 
 
 /* Intel's syntax is ambiguous when a function has the name of a register, for one. The object then
  * comes from a second compile, in the code's own syntax, whose labels are the same. */
-static bool assemble_other_syntax(Workshop *workshop, Compile *compile, Maker *assemble,
-                                  Error *error) {
+static bool assemble_other_syntax(Compilation *compilation, Compile *compile,
+                                  ArtifactMaker *assemble, Error *error) {
     Buffer text = {0};
-    bool done = compile(workshop, NULL, error) &&
-                file_read(workshop_path(workshop, ASSEMBLY_FILE), SIZE_MAX, &text, error) &&
-                try_to_assemble(workshop, assemble, buffer_view(&text), false, error);
+    bool done = compile(compilation, NULL, error) &&
+                file_read(compilation_path(compilation, ASSEMBLY_FILE), SIZE_MAX, &text, error) &&
+                try_to_assemble(compilation, assemble, buffer_view(&text), false, error);
     buffer_deinit(&text);
     return done;
 }
 
-static bool make_object(Workshop *workshop, Compile *compile, Maker *assemble, Error *error) {
-    const Build *build = workshop->build;
-    Buffer *parts = workshop->parts;
+static bool make_object(Compilation *compilation, Compile *compile, ArtifactMaker *assemble,
+                        Error *error) {
+    const Build *build = compilation->build;
+    Buffer *parts = compilation->parts;
     bool is_mixed = build->syntax_flag && build->pastes_inline_assembly;
-    if (!try_to_assemble(workshop, assemble, buffer_view(&parts[PART_TEXT]), is_mixed, error))
+    if (!try_to_assemble(compilation, assemble, buffer_view(&parts[PART_TEXT]), is_mixed, error))
         return false;
     if (!parts[PART_OBJECT].size && build->syntax_flag &&
-        !assemble_other_syntax(workshop, compile, assemble, error))
+        !assemble_other_syntax(compilation, compile, assemble, error))
         return false;
     if (!parts[PART_OBJECT].size)
         buffer_puts(&parts[PART_NOTES],
@@ -114,14 +115,14 @@ static void drop_debug_sections(Buffer *text) {
     text->size = kept;
 }
 
-static bool tabulate(Workshop *workshop, Error *error) {
-    Build *build = workshop->build;
-    Buffer *parts = workshop->parts;
+static bool tabulate(Compilation *compilation, Error *error) {
+    Build *build = compilation->build;
+    Buffer *parts = compilation->parts;
     Assembly *assembly = assembly_create(buffer_view(&parts[PART_TEXT]), build->unit->name,
                                          build->unit->folder, error);
     if (!assembly) return false;
     bool has_object = parts[PART_OBJECT].size > 0;
-    Binary *object = has_object ? binary_create(workshop_path(workshop, OBJECT_FILE),
+    Binary *object = has_object ? binary_create(compilation_path(compilation, OBJECT_FILE),
                                                 build->unit->name, NULL, NULL, error)
                                 : NULL;
     bool done = (object || !has_object) &&
@@ -131,12 +132,13 @@ static bool tabulate(Workshop *workshop, Error *error) {
     return done;
 }
 
-bool make_assembly_with(Workshop *workshop, Compile *compile, Maker *assemble, Error *error) {
-    const Build *build = workshop->build;
-    if (!compile(workshop, build->syntax_flag, error) ||
-        !workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error) ||
-        (build->family != FAMILY_WASM && !make_object(workshop, compile, assemble, error)))
+bool make_assembly_with(Compilation *compilation, Compile *compile, ArtifactMaker *assemble,
+                        Error *error) {
+    const Build *build = compilation->build;
+    if (!compile(compilation, build->syntax_flag, error) ||
+        !compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error) ||
+        (build->family != FAMILY_WASM && !make_object(compilation, compile, assemble, error)))
         return false;
-    if (!build->options->full_debug_info) drop_debug_sections(&workshop->parts[PART_TEXT]);
-    return tabulate(workshop, error);
+    if (!build->options->full_debug_info) drop_debug_sections(&compilation->parts[PART_TEXT]);
+    return tabulate(compilation, error);
 }

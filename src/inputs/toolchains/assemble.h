@@ -8,10 +8,11 @@
 #define OBJECT_FILE "unit.o"
 
 /* Writes ASSEMBLY_FILE and keeps the vectoriser's remarks. `syntax_flag` may be NULL. */
-typedef bool Compile(Workshop *workshop, const char *syntax_flag, Error *error);
+typedef bool Compile(Compilation *compilation, const char *syntax_flag, Error *error);
 
 /* `assemble` makes OBJECT_FILE of ASSEMBLY_FILE. */
-bool make_assembly_with(Workshop *workshop, Compile *compile, Maker *assemble, Error *error);
+bool make_assembly_with(Compilation *compilation, Compile *compile, ArtifactMaker *assemble,
+                        Error *error);
 
 /* For the labels of the text, given the object that was made of it. */
 InlineSource inlines_of_object(Binary *object);

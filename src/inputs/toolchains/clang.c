@@ -6,67 +6,68 @@
 /* The first release that has -print-loop-func-scope. */
 #define WHOLE_LOOP_LOG_VERSION 20
 
-static const char *record_flag(Workshop *workshop) {
-    return workshop_flag(workshop, "-foptimization-record-file=", RECORD_FILE);
+static const char *record_flag(Compilation *compilation) {
+    return compilation_flag(compilation, "-foptimization-record-file=", RECORD_FILE);
 }
 
-static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
-    return driver_compile(workshop, ASSEMBLY_FILE,
-                          WORDS("-S", record_flag(workshop),
+static bool compile(Compilation *compilation, const char *syntax_flag, Error *error) {
+    return driver_compile(compilation, ASSEMBLY_FILE,
+                          WORDS("-S", record_flag(compilation),
                                 "-foptimization-record-passes=loop-vectorize",
                                 syntax_flag ? "-mllvm" : NULL, syntax_flag),
                           error) &&
-           workshop_keep(workshop, PART_REMARKS, RECORD_FILE, error);
+           compilation_keep(compilation, PART_REMARKS, RECORD_FILE, error);
 }
 
-static bool make_assembly(Workshop *workshop, Error *error) {
-    return make_assembly_with(workshop, compile, driver_assemble, error);
+static bool make_assembly(Compilation *compilation, Error *error) {
+    return make_assembly_with(compilation, compile, driver_assemble, error);
 }
 
 /* The subject is a part of the names of the declarations to dump. */
-static bool make_ast(Workshop *workshop, Error *error) {
-    if (!driver_compile(workshop, OBJECT_FILE,
+static bool make_ast(Compilation *compilation, Error *error) {
+    if (!driver_compile(compilation, OBJECT_FILE,
                         WORDS("-fsyntax-only", "-Xclang", "-ast-dump", "-Xclang",
-                              "-ast-dump-filter", "-Xclang", workshop->subject),
+                              "-ast-dump-filter", "-Xclang", compilation->subject),
                         error))
         return false;
-    workshop_keep_text(workshop, PART_TEXT, &workshop->printed);
+    compilation_keep_text(compilation, PART_TEXT, &compilation->printed);
     return true;
 }
 
-static bool emit_ir(Workshop *workshop, bool optimize, Error *error) {
-    return driver_compile(workshop, IR_FILE,
+static bool emit_ir(Compilation *compilation, bool optimize, Error *error) {
+    return driver_compile(compilation, IR_FILE,
                           WORDS("-S", "-emit-llvm", "-fno-discard-value-names",
                                 optimize ? NULL : "-Xclang", "-disable-llvm-passes"),
                           error) &&
-           workshop_keep(workshop, PART_TEXT, IR_FILE, error);
+           compilation_keep(compilation, PART_TEXT, IR_FILE, error);
 }
 
-static bool make_ir(Workshop *workshop, Error *error) {
-    return emit_ir(workshop, false, error);
+static bool make_ir(Compilation *compilation, Error *error) {
+    return emit_ir(compilation, false, error);
 }
 
-static bool make_optimized_ir(Workshop *workshop, Error *error) {
-    return emit_ir(workshop, true, error);
+static bool make_optimized_ir(Compilation *compilation, Error *error) {
+    return emit_ir(compilation, true, error);
 }
 
-static bool make_remarks(Workshop *workshop, Error *error) {
-    return driver_compile(workshop, OBJECT_FILE, WORDS("-c", record_flag(workshop)), error) &&
-           workshop_keep(workshop, PART_REMARKS, RECORD_FILE, error);
+static bool make_remarks(Compilation *compilation, Error *error) {
+    return driver_compile(compilation, OBJECT_FILE, WORDS("-c", record_flag(compilation)), error) &&
+           compilation_keep(compilation, PART_REMARKS, RECORD_FILE, error);
 }
 
 /* The subject is a linkage name. */
-static bool make_passes(Workshop *workshop, Error *error) {
-    Build *build = workshop->build;
-    const char *filter = arena_printf(&build->arena, "-filter-print-funcs=%s", workshop->subject);
+static bool make_passes(Compilation *compilation, Error *error) {
+    Build *build = compilation->build;
+    const char *filter =
+        arena_printf(&build->arena, "-filter-print-funcs=%s", compilation->subject);
     bool has_scope = build->compiler.major_version >= WHOLE_LOOP_LOG_VERSION;
-    if (!driver_compile(workshop, OBJECT_FILE,
+    if (!driver_compile(compilation, OBJECT_FILE,
                         WORDS("-c", "-g0", "-fno-discard-value-names", "-mllvm",
                               "-print-changed=quiet", "-mllvm", "-print-before-changed", "-mllvm",
                               filter, has_scope ? "-mllvm" : NULL, "-print-loop-func-scope"),
                         error))
         return false;
-    workshop_keep_text(workshop, PART_TEXT, &workshop->complaints);
+    compilation_keep_text(compilation, PART_TEXT, &compilation->complaints);
     return true;
 }
 

@@ -32,11 +32,11 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
     digest_add_str(&compiler->identity, text);
 }
 
-static bool ask(Compiler *compiler, const Unit *unit, const Request *request, Arena *arena,
-                Error *error) {
+static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequest *request,
+                Arena *arena, Error *error) {
     /* rustup's stand-in stays the same file when the compiler behind it changes. */
     bool is_rust = compiler->kind == COMPILER_RUSTC;
-    const Cache *cache = &request->project->cache;
+    const Cache *cache = &request->session->cache;
     CacheEntry entry;
     if (!is_rust && cache_entry_init(&entry, cache, &description_kind, compiler->identity)) {
         read_description(compiler, entry.content, arena);
@@ -57,8 +57,8 @@ static bool ask(Compiler *compiler, const Unit *unit, const Request *request, Ar
     return answered;
 }
 
-bool compiler_identify(Compiler *compiler, const char *name, const Unit *unit,
-                       const Request *request, Arena *arena, Error *error) {
+bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
+                       const BuildRequest *request, Arena *arena, Error *error) {
     *compiler = (Compiler){.name = name, .triple = ""};
     if (!program_digest(name, unit->folder, &compiler->identity, error)) return false;
     if (unit->language == LANGUAGE_CSHARP) {

@@ -1,7 +1,7 @@
 /* Choosing a compiler, and learning what it is. */
 #pragma once
 
-#include "inputs/toolchains/program.h"
+#include "inputs/toolchains/command/program.h"
 
 typedef enum {
     COMPILER_GCC,
@@ -19,8 +19,8 @@ typedef struct {
 } Compiler;
 
 /* Asks a compiler of the unit's language about itself, or the cache about the same file. */
-bool compiler_identify(Compiler *compiler, const char *name, const Unit *unit,
-                       const Request *request, Arena *arena, Error *error);
+bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
+                       const BuildRequest *request, Arena *arena, Error *error);
 
 /* For a lone file. The result may not be installed. */
 const char *compiler_default(Language language, Arena *arena);

@@ -1,10 +1,10 @@
 #include "inputs/toolchains/cpus.h"
 
-#include "inputs/toolchains/words.h"
+#include "inputs/toolchains/command/words.h"
 
 #include <strata/inspect.h>
 
-static const Architecture x86_64 = {
+static const CompileTarget x86_64 = {
     FAMILY_X86,
     "x86_64-linux-gnu",
     "x86_64-unknown-linux-gnu",
@@ -13,7 +13,7 @@ static const Architecture x86_64 = {
     "libc6-dev-amd64-cross",
     "g++-x86-64-linux-gnu",
 };
-static const Architecture x86 = {
+static const CompileTarget x86 = {
     FAMILY_X86,
     "i686-linux-gnu",
     "i686-unknown-linux-gnu",
@@ -22,7 +22,7 @@ static const Architecture x86 = {
     "libc6-dev-i386",
     "g++-multilib",
 };
-static const Architecture arm = {
+static const CompileTarget arm = {
     FAMILY_ARM,
     "arm-linux-gnueabihf",
     "armv7-unknown-linux-gnueabihf",
@@ -31,7 +31,7 @@ static const Architecture arm = {
     "libc6-dev-armhf-cross",
     "g++-arm-linux-gnueabihf",
 };
-static const Architecture aarch64 = {
+static const CompileTarget aarch64 = {
     FAMILY_AARCH64,
     "aarch64-linux-gnu",
     "aarch64-unknown-linux-gnu",
@@ -40,7 +40,7 @@ static const Architecture aarch64 = {
     "libc6-dev-arm64-cross",
     "g++-aarch64-linux-gnu",
 };
-static const Architecture riscv64 = {
+static const CompileTarget riscv64 = {
     FAMILY_RISCV,
     "riscv64-linux-gnu",
     "riscv64gc-unknown-linux-gnu",
@@ -49,12 +49,12 @@ static const Architecture riscv64 = {
     "libc6-dev-riscv64-cross",
     "g++-riscv64-linux-gnu",
 };
-static const Architecture wasm32 = {
+static const CompileTarget wasm32 = {
     FAMILY_WASM, "wasm32-wasi", "wasm32-unknown-unknown", NULL,
     NULL,        "wasi-libc",   "libc++-dev-wasm32",
 };
 /* There is no 64-bit C library yet, but the 32-bit one's headers take their sizes from clang. */
-static const Architecture wasm64 = {
+static const CompileTarget wasm64 = {
     FAMILY_WASM, "wasm64-wasi",       "wasm64-unknown-unknown", NULL, "/usr/include/wasm32-wasi",
     "wasi-libc", "libc++-dev-wasm32",
 };
@@ -101,7 +101,7 @@ const CpuPreset *cpu_preset_find(const char *name) {
 bool strata_cpu_at(size_t index, strata_cpu *cpu) {
     const CpuPreset *preset = cpu_preset_at(index);
     if (!preset) return false;
-    const Architecture *architecture = preset->architecture;
+    const CompileTarget *architecture = preset->architecture;
     strata_cpu whole = {
         .size = cpu->size,
         .name = preset->name,
@@ -113,7 +113,7 @@ bool strata_cpu_at(size_t index, strata_cpu *cpu) {
     return true;
 }
 
-Family family_of_triple(Str triple) {
+CpuFamily family_of_triple(Str triple) {
     static const char *const processors[] = {
         [FAMILY_X86] = "x86_64* i386 i486 i586 i686",
         [FAMILY_ARM] = "arm armeb armv* thumb*",
@@ -122,15 +122,15 @@ Family family_of_triple(Str triple) {
         [FAMILY_WASM] = "wasm*",
     };
     Str processor = str_cut(&triple, '-');
-    for (Family family = FAMILY_X86; family < COUNT_OF(processors); family++)
+    for (CpuFamily family = FAMILY_X86; family < COUNT_OF(processors); family++)
         if (word_matches(processor, processors[family])) return family;
     return FAMILY_OTHER;
 }
 
-const Architecture *architecture_of_cpu(const char *name) {
+const CompileTarget *architecture_of_cpu(const char *name) {
     static const struct {
         const char *names;
-        const Architecture *architecture;
+        const CompileTarget *architecture;
     } rows[] = {
         {"cortex-m* cortex-r* cortex-a5 cortex-a7 cortex-a8 cortex-a9 cortex-a15 cortex-a17 armv7*",
          &arm},
@@ -142,7 +142,7 @@ const Architecture *architecture_of_cpu(const char *name) {
     return NULL;
 }
 
-const Architecture *architecture_of_host(void) {
+const CompileTarget *architecture_of_host(void) {
 #if defined __x86_64__
     return &x86_64;
 #elif defined __aarch64__
@@ -152,6 +152,6 @@ const Architecture *architecture_of_host(void) {
 #endif
 }
 
-const char *cpu_flag_prefix(Family family, const char *name) {
+const char *cpu_flag_prefix(CpuFamily family, const char *name) {
     return family == FAMILY_X86 || word_matches(str_of(name), "armv* rv*") ? "-march=" : "-mcpu=";
 }

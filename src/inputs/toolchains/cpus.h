@@ -10,22 +10,22 @@ typedef enum {
     FAMILY_AARCH64,
     FAMILY_RISCV,
     FAMILY_WASM,
-} Family;
+} CpuFamily;
 
-Family family_of_triple(Str triple);
+CpuFamily family_of_triple(Str triple);
 
 typedef struct {
-    Family family;
+    CpuFamily family;
     const char *triple; /* for clang; it also starts the name of a cross gcc */
     const char *rust_triple;
     const char *mode_flag; /* takes a gcc of the same family there, or NULL */
     const char *headers;   /* where Debian's cross packages put the C library's, or NULL */
     const char *c_package, *cxx_package; /* Debian's, for those headers */
-} Architecture;
+} CompileTarget;
 
 typedef struct {
     const char *name;
-    const Architecture *architecture; /* NULL for this machine's */
+    const CompileTarget *architecture; /* NULL for this machine's */
     const char *description;
     const char *flags, *rust_flags; /* separated by spaces */
 } CpuPreset;
@@ -36,7 +36,7 @@ const CpuPreset *cpu_preset_find(const char *name);
 
 /* The architecture that a compiler's name for a CPU implies, such as AArch64 for "neoverse-n1".
  * NULL if it tells nothing. */
-const Architecture *architecture_of_cpu(const char *name);
-const Architecture *architecture_of_host(void);
+const CompileTarget *architecture_of_cpu(const char *name);
+const CompileTarget *architecture_of_host(void);
 /* "-march=" or "-mcpu=", whichever takes this name. */
-const char *cpu_flag_prefix(Family family, const char *name);
+const char *cpu_flag_prefix(CpuFamily family, const char *name);

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/driver.h"
 
 #include "base/path.h"
-#include "inputs/toolchains/flags.h"
+#include "inputs/toolchains/command/flags.h"
 
 #include <stdio.h>
 
@@ -26,19 +26,19 @@ static const char *triple_in_flags(const Words *flags) {
 
 /* A preset says which machine it means. A compiler's own name for a CPU stays with
  * the project's. */
-static const Architecture *wanted_architecture(const Build *build, const char *cpu) {
+static const CompileTarget *wanted_architecture(const Build *build, const char *cpu) {
     const CpuPreset *preset = cpu_preset_find(cpu);
     if (preset && preset->architecture) return preset->architecture;
-    const Architecture *host = architecture_of_host();
+    const CompileTarget *host = architecture_of_host();
     bool is_cross = host && host->family != build->family;
     if (preset) return is_cross ? host : NULL;
-    const Architecture *implied = is_cross ? NULL : architecture_of_cpu(cpu);
+    const CompileTarget *implied = is_cross ? NULL : architecture_of_cpu(cpu);
     return implied && implied->family != build->family ? implied : NULL;
 }
 
 /* A gcc builds for one family only. */
 static bool switch_compiler(Build *build, Error *error) {
-    const Architecture *architecture = build->architecture;
+    const CompileTarget *architecture = build->architecture;
     bool is_cxx = build->unit->language == LANGUAGE_CXX;
     const char *cross =
         arena_printf(&build->arena, "%s-%s", architecture->triple, is_cxx ? "g++" : "gcc");
@@ -58,7 +58,7 @@ static bool switch_compiler(Build *build, Error *error) {
 
 /* `own_triple` is the project's, if it is of the same family: it may be for another system. */
 static void add_architecture(Build *build, bool is_new_family, const char *own_triple) {
-    const Architecture *architecture = build->architecture;
+    const CompileTarget *architecture = build->architecture;
     Arena *arena = &build->arena;
     if (architecture->mode_flag) words_add(&build->flags, architecture->mode_flag);
     if (!is_clang(build)) return;
@@ -130,7 +130,7 @@ static bool add_project_flags(Build *build, const UnitCommand *command, FlagFilt
     const ViewOptions *options = build->options;
     const char *own_triple = triple_in_flags(&command->flags);
     if (own_triple) build->family = family_of_triple(str_of(own_triple));
-    const Architecture *architecture =
+    const CompileTarget *architecture =
         options->cpu ? wanted_architecture(build, options->cpu) : NULL;
     build->architecture = architecture;
     filter->new_optimization = options->optimization != NULL;
@@ -160,7 +160,7 @@ static bool add_user_flags(Build *build, FlagFilter *filter, Error *error) {
                            .dropped_lto = filter->dropped_lto};
     Words given = {0};
     bool expanded = unit_expand_flags(build->unit, options->flags, &given, &build->arena,
-                                      build->request->project->watch, error);
+                                      build->request->session->watch, error);
     flags_filter(filter, words_of(&given), &build->flags, &build->arena);
     const char *triple = triple_in_flags(&given);
     if (triple) build->family = family_of_triple(str_of(triple));
@@ -208,25 +208,25 @@ static bool rejects_flag(Str complaints, const char *flag) {
 }
 
 /* Flags that were written for another compiler or machine go if this one rejects them by name. */
-static bool drop_rejected_flags(Workshop *workshop) {
-    Build *build = workshop->build;
+static bool drop_rejected_flags(Compilation *compilation) {
+    Build *build = compilation->build;
     size_t count = build->flags.list.count;
     for (const char *const *flag = words_of(&build->borrowed_flags); *flag; flag++) {
-        if (**flag != '-' || !rejects_flag(buffer_view(&workshop->complaints), *flag)) continue;
+        if (**flag != '-' || !rejects_flag(buffer_view(&compilation->complaints), *flag)) continue;
         for (size_t i = 0; i < build->flags.list.count; i++) {
             if (build->flags.list.items[i] != *flag) continue;
             words_remove(&build->flags, i);
-            buffer_printf(&workshop->parts[PART_NOTES], "compiled without %s, which %s rejects\n",
-                          *flag, build->compiler.name);
+            buffer_printf(&compilation->parts[PART_NOTES],
+                          "compiled without %s, which %s rejects\n", *flag, build->compiler.name);
         }
     }
     return build->flags.list.count < count;
 }
 
-static void suggest_headers(const Workshop *workshop, Error *error) {
-    const Build *build = workshop->build;
-    Str complaints = buffer_view(&workshop->complaints);
-    const Architecture *architecture = build->architecture;
+static void suggest_headers(const Compilation *compilation, Error *error) {
+    const Build *build = compilation->build;
+    Str complaints = buffer_view(&compilation->complaints);
+    const CompileTarget *architecture = build->architecture;
     if (!architecture || architecture == architecture_of_host() ||
         !(str_contains(complaints, "' file not found") ||
           str_contains(complaints, ": No such file") ||
@@ -239,41 +239,42 @@ static void suggest_headers(const Workshop *workshop, Error *error) {
                                                    : architecture->c_package);
 }
 
-bool driver_compile(Workshop *workshop, const char *output, const char *const *more, Error *error) {
-    Build *build = workshop->build;
+bool driver_compile(Compilation *compilation, const char *output, const char *const *more,
+                    Error *error) {
+    Build *build = compilation->build;
     Words words = {0};
     words_add_all(&words, more);
     if (words_find_last(&build->flags, "-fmodules"))
-        words_add(&words, workshop_flag(workshop, "-fmodules-cache-path=", "modules"));
+        words_add(&words, compilation_flag(compilation, "-fmodules-cache-path=", "modules"));
     words_add_all(&words,
-                  WORDS("-MD", "-MT", "unit", "-MF", workshop_path(workshop, DEPENDENCY_FILE), "-o",
-                        workshop_path(workshop, output), build->source));
+                  WORDS("-MD", "-MT", "unit", "-MF", compilation_path(compilation, DEPENDENCY_FILE),
+                        "-o", compilation_path(compilation, output), build->source));
     Error problem = {0};
     bool compiled;
     do {
         compiled = words.failed ? FAIL_NO_MEMORY(&problem)
-                                : workshop_run_compiler(workshop, words_of(&words), &problem);
-    } while (!compiled && problem.status == STRATA_TOOL_FAILED && drop_rejected_flags(workshop));
+                                : compilation_run_compiler(compilation, words_of(&words), &problem);
+    } while (!compiled && problem.status == STRATA_TOOL_FAILED && drop_rejected_flags(compilation));
     words_deinit(&words);
-    if (!compiled) suggest_headers(workshop, &problem);
+    if (!compiled) suggest_headers(compilation, &problem);
     error_move(compiled ? NULL : error, &problem);
     return compiled;
 }
 
-bool driver_assemble(Workshop *workshop, Error *error) {
-    return workshop_run_compiler(workshop,
-                                 WORDS("-c", "-Wa,-L", "-xassembler",
-                                       workshop_path(workshop, ASSEMBLY_FILE), "-o",
-                                       workshop_path(workshop, OBJECT_FILE)),
-                                 error);
+bool driver_assemble(Compilation *compilation, Error *error) {
+    return compilation_run_compiler(compilation,
+                                    WORDS("-c", "-Wa,-L", "-xassembler",
+                                          compilation_path(compilation, ASSEMBLY_FILE), "-o",
+                                          compilation_path(compilation, OBJECT_FILE)),
+                                    error);
 }
 
-bool driver_make_object(Workshop *workshop, Error *error) {
-    return driver_compile(workshop, OBJECT_FILE, WORDS("-c"), error) &&
-           workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+bool driver_make_object(Compilation *compilation, Error *error) {
+    return driver_compile(compilation, OBJECT_FILE, WORDS("-c"), error) &&
+           compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }
 
-bool driver_make_pasted_assembly(Workshop *workshop, Error *error) {
-    return driver_compile(workshop, ASSEMBLY_FILE, WORDS("-S"), error) &&
-           workshop_keep(workshop, PART_TEXT, ASSEMBLY_FILE, error);
+bool driver_make_pasted_assembly(Compilation *compilation, Error *error) {
+    return driver_compile(compilation, ASSEMBLY_FILE, WORDS("-S"), error) &&
+           compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error);
 }

@@ -4,76 +4,77 @@
 #define DUMP_FILE "dump"
 #define RECORD_FILE "unit.opt-record.json.gz"
 
-static const char *dump_flag(Workshop *workshop, const char *prefix) {
-    return workshop_flag(workshop, prefix, DUMP_FILE);
+static const char *dump_flag(Compilation *compilation, const char *prefix) {
+    return compilation_flag(compilation, prefix, DUMP_FILE);
 }
 
 /* gcc writes no dump for a pass that never ran. */
-static void read_dump(Workshop *workshop, Buffer *dump) {
-    read_source(workshop_path(workshop, DUMP_FILE), dump);
+static void read_dump(Compilation *compilation, Buffer *dump) {
+    read_source(compilation_path(compilation, DUMP_FILE), dump);
 }
 
 /* -fopt-info has the same verdicts, but does not say which instance of a template each is about. */
-static const char *verdicts_flag(Workshop *workshop) {
-    return dump_flag(workshop, "-fdump-tree-vect-optimized-missed=");
+static const char *verdicts_flag(Compilation *compilation) {
+    return dump_flag(compilation, "-fdump-tree-vect-optimized-missed=");
 }
 
-static void keep_verdicts(Workshop *workshop) {
+static void keep_verdicts(Compilation *compilation) {
     Buffer dump = {0}, table = {0};
-    read_dump(workshop, &dump);
+    read_dump(compilation, &dump);
     gcc_remarks_add_verdicts(&table, buffer_view(&dump));
     table.failed |= dump.failed;
-    workshop_keep_text(workshop, PART_REMARKS, &table);
+    compilation_keep_text(compilation, PART_REMARKS, &table);
     buffer_deinit(&dump);
 }
 
-static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
-    if (!driver_compile(workshop, ASSEMBLY_FILE, WORDS("-S", verdicts_flag(workshop), syntax_flag),
-                        error))
+static bool compile(Compilation *compilation, const char *syntax_flag, Error *error) {
+    if (!driver_compile(compilation, ASSEMBLY_FILE,
+                        WORDS("-S", verdicts_flag(compilation), syntax_flag), error))
         return false;
-    keep_verdicts(workshop);
+    keep_verdicts(compilation);
     return true;
 }
 
-static bool make_assembly(Workshop *workshop, Error *error) {
-    return make_assembly_with(workshop, compile, driver_assemble, error);
+static bool make_assembly(Compilation *compilation, Error *error) {
+    return make_assembly_with(compilation, compile, driver_assemble, error);
 }
 
-static bool make_dump(Workshop *workshop, const char *prefix, Error *error) {
-    if (!driver_compile(workshop, ASSEMBLY_FILE, WORDS("-S", dump_flag(workshop, prefix)), error))
+static bool make_dump(Compilation *compilation, const char *prefix, Error *error) {
+    if (!driver_compile(compilation, ASSEMBLY_FILE, WORDS("-S", dump_flag(compilation, prefix)),
+                        error))
         return false;
-    read_dump(workshop, &workshop->parts[PART_TEXT]);
+    read_dump(compilation, &compilation->parts[PART_TEXT]);
     return true;
 }
 
 /* This is the GIMPLE of -fdump-tree-gimple, one pass on, where functions have their
  * linkage names. */
-static bool make_gimple(Workshop *workshop, Error *error) {
-    return make_dump(workshop, "-fdump-tree-omplower-lineno=", error);
+static bool make_gimple(Compilation *compilation, Error *error) {
+    return make_dump(compilation, "-fdump-tree-omplower-lineno=", error);
 }
 
-static bool make_ssa(Workshop *workshop, Error *error) {
-    return make_dump(workshop, "-fdump-tree-ssa-lineno=", error);
+static bool make_ssa(Compilation *compilation, Error *error) {
+    return make_dump(compilation, "-fdump-tree-ssa-lineno=", error);
 }
 
-static bool make_optimized_ssa(Workshop *workshop, Error *error) {
-    return make_dump(workshop, "-fdump-tree-optimized-lineno=", error);
+static bool make_optimized_ssa(Compilation *compilation, Error *error) {
+    return make_dump(compilation, "-fdump-tree-optimized-lineno=", error);
 }
 
-static bool make_remarks(Workshop *workshop, Error *error) {
-    if (!driver_compile(workshop, ASSEMBLY_FILE,
+static bool make_remarks(Compilation *compilation, Error *error) {
+    if (!driver_compile(compilation, ASSEMBLY_FILE,
                         WORDS("-S", "-fsave-optimization-record", "-dumpbase",
-                              workshop_path(workshop, "unit"), verdicts_flag(workshop)),
+                              compilation_path(compilation, "unit"), verdicts_flag(compilation)),
                         error))
         return false;
-    keep_verdicts(workshop);
+    keep_verdicts(compilation);
     GccRecord record = {0};
-    Process unpack = {.arguments = WORDS("gzip", "-dc", workshop_path(workshop, RECORD_FILE)),
+    Process unpack = {.arguments = WORDS("gzip", "-dc", compilation_path(compilation, RECORD_FILE)),
                       .on_output = gcc_record_feed,
                       .context = &record};
     ProcessResult result;
-    bool unpacked = program_run(unpack, &result, workshop->build->request, error);
-    gcc_record_tabulate(&record, &workshop->parts[PART_REMARKS]);
+    bool unpacked = program_run(unpack, &result, compilation->build->request, error);
+    gcc_record_tabulate(&record, &compilation->parts[PART_REMARKS]);
     process_result_deinit(&result);
     gcc_record_deinit(&record);
     return unpacked;

@@ -18,31 +18,33 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
 }
 
 /* Other sources and libraries may be named among the flags. */
-static void add_inputs(Workshop *workshop) {
-    Build *build = workshop->build;
+static void add_inputs(Compilation *compilation) {
+    Build *build = compilation->build;
     for (const char *const *flag = words_of(&build->flags); *flag; flag++) {
         Str name = str_of(*flag);
         if (word_matches(name, "-r:* -reference:*")) str_cut(&name, ':');
         const char *path = path_join(&build->arena, str_of(build->unit->folder), name);
-        if (path && file_is_regular(path)) manifest_add_file(&workshop->parts[PART_MANIFEST], path);
+        if (path && file_is_regular(path))
+            manifest_add_file(&compilation->parts[PART_MANIFEST], path);
     }
 }
 
 /* One artifact serves every view. */
-static bool make_all(Workshop *workshop, Error *error) {
-    const char *library = workshop_path(workshop, LIBRARY_FILE);
-    add_inputs(workshop);
-    if (!workshop_run_compiler(workshop,
-                               WORDS("-debug", "-target:library",
-                                     workshop_flag(workshop, "-out:", LIBRARY_FILE),
-                                     workshop->build->source),
-                               error) ||
-        !workshop_keep(workshop, PART_LINES, LIBRARY_FILE ".mdb", error) ||
-        !workshop_run(workshop, WORDS("monodis", library), error))
+static bool make_all(Compilation *compilation, Error *error) {
+    const char *library = compilation_path(compilation, LIBRARY_FILE);
+    add_inputs(compilation);
+    if (!compilation_run_compiler(compilation,
+                                  WORDS("-debug", "-target:library",
+                                        compilation_flag(compilation, "-out:", LIBRARY_FILE),
+                                        compilation->build->source),
+                                  error) ||
+        !compilation_keep(compilation, PART_LINES, LIBRARY_FILE ".mdb", error) ||
+        !compilation_run(compilation, WORDS("monodis", library), error))
         return false;
-    workshop_keep_text(workshop, PART_TEXT, &workshop->printed);
-    return workshop_run(workshop, WORDS("mono", "--debug", "--aot=dwarfdebug", library), error) &&
-           workshop_keep(workshop, PART_OBJECT, LIBRARY_FILE ".so", error);
+    compilation_keep_text(compilation, PART_TEXT, &compilation->printed);
+    return compilation_run(compilation, WORDS("mono", "--debug", "--aot=dwarfdebug", library),
+                           error) &&
+           compilation_keep(compilation, PART_OBJECT, LIBRARY_FILE ".so", error);
 }
 
 const Toolchain mono_toolchain = {

@@ -40,7 +40,7 @@ static void add_crate_name(Build *build) {
 
 static void add_cpu(Build *build, const char *cpu) {
     const CpuPreset *preset = cpu_preset_find(cpu);
-    const Architecture *architecture = preset ? preset->architecture : architecture_of_cpu(cpu);
+    const CompileTarget *architecture = preset ? preset->architecture : architecture_of_cpu(cpu);
     if (architecture && architecture != architecture_of_host()) {
         build->architecture = architecture;
         build->family = architecture->family;
@@ -81,72 +81,73 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
 }
 
 /* `kind` is the likes of "--emit=asm=". Either of the other flags may be NULL. */
-static bool emit(Workshop *workshop, const char *kind, const char *file, const char *flag,
+static bool emit(Compilation *compilation, const char *kind, const char *file, const char *flag,
                  const char *second_flag, Error *error) {
-    const Build *build = workshop->build;
-    if (workshop_run_compiler(workshop,
-                              WORDS(build->source, workshop_flag(workshop, kind, file),
-                                    workshop_flag(workshop, "--emit=dep-info=", DEPENDENCY_FILE),
-                                    workshop_flag(workshop, "--out-dir=", ""), flag, second_flag),
-                              error))
+    const Build *build = compilation->build;
+    if (compilation_run_compiler(
+            compilation,
+            WORDS(build->source, compilation_flag(compilation, kind, file),
+                  compilation_flag(compilation, "--emit=dep-info=", DEPENDENCY_FILE),
+                  compilation_flag(compilation, "--out-dir=", ""), flag, second_flag),
+            error))
         return true;
     if (build->architecture &&
-        str_contains(buffer_view(&workshop->complaints), "may not be installed"))
+        str_contains(buffer_view(&compilation->complaints), "may not be installed"))
         return FAIL(error, STRATA_UNSUPPORTED,
                     "Rust's library for %s is not installed; run `rustup target add %s`",
                     build->options->cpu, build->architecture->rust_triple);
     return false;
 }
 
-static bool compile(Workshop *workshop, const char *syntax_flag, Error *error) {
-    if (!emit(workshop, "--emit=asm=", ASSEMBLY_FILE, "-Cremark=loop-vectorize", syntax_flag,
+static bool compile(Compilation *compilation, const char *syntax_flag, Error *error) {
+    if (!emit(compilation, "--emit=asm=", ASSEMBLY_FILE, "-Cremark=loop-vectorize", syntax_flag,
               error))
         return false;
-    workshop_keep_text(workshop, PART_REMARKS, &workshop->complaints);
+    compilation_keep_text(compilation, PART_REMARKS, &compilation->complaints);
     return true;
 }
 
 /* rustc takes no assembly, and GNU as rejects some of LLVM's. */
-static bool assemble(Workshop *workshop, Error *error) {
-    Build *build = workshop->build;
+static bool assemble(Compilation *compilation, Error *error) {
+    Build *build = compilation->build;
     const char *clang = program_find("clang", &build->arena);
     const char *triple = build->architecture ? build->architecture->triple : build->compiler.triple;
-    return workshop_run(workshop,
-                        WORDS(clang ? clang : "clang", "-target", triple, "-c", "-Wa,-L", "-w",
-                              workshop_path(workshop, ASSEMBLY_FILE), "-o",
-                              workshop_path(workshop, OBJECT_FILE)),
-                        error);
+    return compilation_run(compilation,
+                           WORDS(clang ? clang : "clang", "-target", triple, "-c", "-Wa,-L", "-w",
+                                 compilation_path(compilation, ASSEMBLY_FILE), "-o",
+                                 compilation_path(compilation, OBJECT_FILE)),
+                           error);
 }
 
-static bool make_assembly(Workshop *workshop, Error *error) {
-    return make_assembly_with(workshop, compile, assemble, error);
+static bool make_assembly(Compilation *compilation, Error *error) {
+    return make_assembly_with(compilation, compile, assemble, error);
 }
 
-static bool make_object(Workshop *workshop, Error *error) {
-    return emit(workshop, "--emit=obj=", OBJECT_FILE, NULL, NULL, error) &&
-           workshop_keep(workshop, PART_OBJECT, OBJECT_FILE, error);
+static bool make_object(Compilation *compilation, Error *error) {
+    return emit(compilation, "--emit=obj=", OBJECT_FILE, NULL, NULL, error) &&
+           compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }
 
-static bool make_text(Workshop *workshop, const char *kind, const char *flag, Error *error) {
-    return emit(workshop, kind, TEXT_FILE, flag, NULL, error) &&
-           workshop_keep(workshop, PART_TEXT, TEXT_FILE, error);
+static bool make_text(Compilation *compilation, const char *kind, const char *flag, Error *error) {
+    return emit(compilation, kind, TEXT_FILE, flag, NULL, error) &&
+           compilation_keep(compilation, PART_TEXT, TEXT_FILE, error);
 }
 
-static bool make_mir(Workshop *workshop, Error *error) {
-    return make_text(workshop, "--emit=mir=", NULL, error);
+static bool make_mir(Compilation *compilation, Error *error) {
+    return make_text(compilation, "--emit=mir=", NULL, error);
 }
 
-static bool make_ir(Workshop *workshop, Error *error) {
-    return make_text(workshop, "--emit=llvm-ir=", "-Cno-prepopulate-passes", error);
+static bool make_ir(Compilation *compilation, Error *error) {
+    return make_text(compilation, "--emit=llvm-ir=", "-Cno-prepopulate-passes", error);
 }
 
-static bool make_optimized_ir(Workshop *workshop, Error *error) {
-    return make_text(workshop, "--emit=llvm-ir=", NULL, error);
+static bool make_optimized_ir(Compilation *compilation, Error *error) {
+    return make_text(compilation, "--emit=llvm-ir=", NULL, error);
 }
 
-static bool make_remarks(Workshop *workshop, Error *error) {
-    if (!emit(workshop, "--emit=obj=", OBJECT_FILE, "-Cremark=all", NULL, error)) return false;
-    workshop_keep_text(workshop, PART_REMARKS, &workshop->complaints);
+static bool make_remarks(Compilation *compilation, Error *error) {
+    if (!emit(compilation, "--emit=obj=", OBJECT_FILE, "-Cremark=all", NULL, error)) return false;
+    compilation_keep_text(compilation, PART_REMARKS, &compilation->complaints);
     return true;
 }
 

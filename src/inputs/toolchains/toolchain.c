@@ -10,7 +10,7 @@ const Toolchain *toolchain_of(CompilerKind kind) {
     return toolchains[kind];
 }
 
-const char *toolchain_lacks_view(const Toolchain *toolchain, Family family, strata_view view) {
+const char *toolchain_lacks_view(const Toolchain *toolchain, CpuFamily family, strata_view view) {
     if (family == FAMILY_WASM && view == STRATA_VIEW_MACHINE)
         return "there is no machine view of WebAssembly; use --view asm, or another --cpu";
     return toolchain->views[view] ? NULL : toolchain->lacks;

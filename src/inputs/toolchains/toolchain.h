@@ -1,12 +1,12 @@
 /* What differs from one compiler to the next. Each has a file that fills in a Toolchain. */
 #pragma once
 
-#include "inputs/project/build/workshop.h"
+#include "inputs/toolchains/build/compilation.h"
 #include "inputs/toolchains/views/remarks.h"
 
 #define VIEW_COUNT (STRATA_VIEW_PASSES + 1)
 
-typedef bool Lister(Build *build, const FunctionSink *sink, Error *error);
+typedef bool FunctionLister(Build *build, const FunctionSink *sink, Error *error);
 
 /* One layer of a unit, as listings. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     bool needs_target; /* each function takes a compile of its own */
     /* What it needs besides the assembly, to be made at the same time; 0 for nothing. */
     Product second_product;
-    Lister *list;
+    FunctionLister *list;
     /* `function` is one that `list` gave. Unless the view precedes inlining, it may have nothing
      * but its linkage name. */
     bool (*add)(Build *build, const Function *function, Listing *listing, Error *error);
@@ -26,7 +26,7 @@ typedef struct {
 struct Toolchain {
     /* Fills in the build's flags from the unit's command and the request's options. */
     bool (*configure)(Build *build, const UnitCommand *command, Error *error);
-    Maker *makers[PRODUCT_COUNT];
+    ArtifactMaker *makers[PRODUCT_COUNT];
     const View *views[VIEW_COUNT];
     const char *lacks; /* the sentence for a view that is NULL */
     RemarkReader *read_remarks;
@@ -41,4 +41,4 @@ extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_too
 
 const Toolchain *toolchain_of(CompilerKind kind);
 /* NULL, or why a view can't be had. */
-const char *toolchain_lacks_view(const Toolchain *toolchain, Family family, strata_view view);
+const char *toolchain_lacks_view(const Toolchain *toolchain, CpuFamily family, strata_view view);

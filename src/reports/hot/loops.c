@@ -1,8 +1,8 @@
 #include "reports/hot/loops.h"
 
+#include "analysis/samples.h"
 #include "base/path.h"
-#include "inspect/heat.h"
-#include "inspect/hot_code.h"
+#include "inputs/binary/profiled.h"
 #include "names/names.h"
 
 #define DEFAULT_LIMIT 10
@@ -14,9 +14,9 @@ typedef struct {
     const Listing *listing;
     const Loop *loop;
     ARRAY(const Line *) lines; /* its own instructions */
-} Body;
+} LoopBody;
 
-static bool gather_body(Body *body, uint32_t loop) {
+static bool gather_body(LoopBody *body, uint32_t loop) {
     const Listing *listing = body->listing;
     body->loop = &listing->loops.items[loop];
     body->lines.count = 0;
@@ -38,7 +38,7 @@ static const Position *step_in(const Listing *listing, uint32_t chain, const Pos
 
 /* The branch that repeats a loop may be an iterator's. The loop is written in the innermost call
  * around that which holds most of its instructions. */
-static const Position *find_home(const Body *body) {
+static const Position *find_home(const LoopBody *body) {
     const Listing *listing = body->listing;
     const Position *home = strata_listing_position(listing, body->loop->position);
     for (size_t i = 0; (!home || !home->line) && i < body->lines.count; i++)
@@ -54,30 +54,32 @@ static const Position *find_home(const Body *body) {
 }
 
 /* An outer loop has pieces of its inner loops, whose lines would lead to their verdicts. */
-static bool gather_clues(HotLoop *hot, const Body *body, const Position *home, Arena *arena) {
+static bool gather_source_lines(HotLoop *hot, const LoopBody *body, const Position *home,
+                                Arena *arena) {
     const Listing *listing = body->listing;
-    ARRAY(Clue) clues = {0};
-    bool whole =
-        array_push(&clues, (Clue){source_line_identity(home->file, home->line), CLUE_REPEATS_IT});
+    ARRAY(LoopLine) source_lines = {0};
+    bool whole = array_push(
+        &source_lines, (LoopLine){source_line_key(home->file, home->line), LOOP_LINE_REPEATS_IT});
     for (size_t i = 0; i < body->lines.count && body->loop->innermost; i++) {
         const Line *line = body->lines.items[i];
         const Position *last = step_in(listing, line->position, home);
         for (const Position *at = strata_listing_position(listing, line->position); last && whole;
              at = strata_listing_position(listing, at->caller)) {
-            uint64_t identity = source_line_identity(at->file, at->line);
+            uint64_t key = source_line_key(at->file, at->line);
             if (line->target != STRATA_NONE)
-                whole = array_push(&clues, (Clue){identity, CLUE_BRANCHES_IN_IT});
-            else if (at == last) whole = array_push(&clues, (Clue){identity, CLUE_IS_IN_IT});
+                whole = array_push(&source_lines, (LoopLine){key, LOOP_LINE_BRANCHES_IN_IT});
+            else if (at == last)
+                whole = array_push(&source_lines, (LoopLine){key, LOOP_LINE_IS_IN_IT});
             if (at == last) break;
         }
     }
-    hot->clues = arena_copy(arena, clues.items, clues.count);
-    hot->clue_count = clues.count;
-    array_deinit(&clues);
+    hot->source_lines = arena_copy(arena, source_lines.items, source_lines.count);
+    hot->source_line_count = source_lines.count;
+    array_deinit(&source_lines);
     return whole;
 }
 
-static bool place_loop(HotLoop *hot, const Body *body, Arena *arena) {
+static bool place_loop(HotLoop *hot, const LoopBody *body, Arena *arena) {
     const Position *home = find_home(body);
     if (!home || !home->line) return true;
     char *file = arena_text(arena, str_of(home->file));
@@ -92,11 +94,11 @@ static bool place_loop(HotLoop *hot, const Body *body, Arena *arena) {
         arena->failed |= name.failed;
         buffer_deinit(&name);
     }
-    return gather_clues(hot, body, home, arena);
+    return gather_source_lines(hot, body, home, arena);
 }
 
 /* A few vector moves among much else are only a struct being copied. */
-static strata_loop_kind kind_of(const Body *body) {
+static strata_loop_kind kind_of(const LoopBody *body) {
     size_t moves = 0;
     for (size_t i = 0; i < body->lines.count; i++) {
         const Line *line = body->lines.items[i];
@@ -145,7 +147,7 @@ static bool add_loops_of(strata_hot_loops *loops, const strata_hot_function *fun
             own_shares[listing->blocks.items[i].loop] +=
                 strata_listing_share(listing, STRATA_PART_BLOCK, i);
 
-    Body body = {.listing = listing};
+    LoopBody body = {.listing = listing};
     bool whole = own_shares != NULL;
     for (uint32_t i = 0; whole && i < listing->loops.count; i++) {
         if (own_shares[i] <= threshold(loops, limit) || !listing->loops.items[i].summary) continue;
@@ -164,7 +166,7 @@ static bool add_loops_of(strata_hot_loops *loops, const strata_hot_function *fun
 
 static bool find_loops(strata_hot_loops *loops, const Profile *profile,
                        const strata_hot_loop_options *options, const Task *task, Error *error) {
-    HotCode code = {.profile = profile};
+    ProfiledCode code = {.profile = profile};
     Error failure = {0};
     uint64_t budget = (uint64_t)options->limit * FUNCTIONS_PER_LOOP + DEFAULT_LIMIT;
     for (size_t i = 0; i < profile->functions.count && budget && failure_is_local(&failure); i++) {
@@ -174,7 +176,7 @@ static bool find_loops(strata_hot_loops *loops, const Profile *profile,
             continue;
         budget--;
         strata_error_clear(&failure);
-        Listing *listing = hot_code_view(&code, function, task, &failure);
+        Listing *listing = profiled_code_view(&code, function, task, &failure);
         if (listing && !add_loops_of(loops, function, listing, options->limit))
             error_set_no_memory(&failure);
         strata_listing_destroy(listing);
@@ -182,7 +184,7 @@ static bool find_loops(strata_hot_loops *loops, const Profile *profile,
         task_warn(task, "loops can't be found: %s", failure.message);
         break;
     }
-    hot_code_deinit(&code);
+    profiled_code_deinit(&code);
     bool done = failure_is_local(&failure);
     error_move(done ? NULL : error, &failure);
     return done;

@@ -24,7 +24,7 @@ typedef struct {
     const char *cells[CELL_COUNT];
     const char *name_color;
     const strata_hot_loop *loop;
-} Row;
+} HotRow;
 
 typedef struct {
     HotReport *report;
@@ -32,15 +32,15 @@ typedef struct {
     char folder[PATH_MAX]; /* the current one, which paths are shown from */
     Buffer scratch;
     Arena arena;
-    ARRAY(Row) rows;
+    ARRAY(HotRow) rows;
     uint32_t wrappers; /* inlined functions that have been left out */
-} Table;
+} HotTable;
 
 /* Fills in a row, or is false past the last. */
-typedef bool RowMaker(Table *table, uint32_t index, Row *row);
+typedef bool RowMaker(HotTable *table, uint32_t index, HotRow *row);
 
 /* What has been put together in the table's scratch buffer, made safe to show. */
-static const char *take_cell(Table *table) {
+static const char *take_cell(HotTable *table) {
     Buffer shown = {0};
     source_append_shown(&shown, buffer_view(&table->scratch), 0);
     const char *cell = arena_text(&table->arena, buffer_view(&shown));
@@ -60,12 +60,12 @@ static void append_function(Buffer *out, const char *name, const char *symbol) {
     buffer_puts(out, symbol + original.size);
 }
 
-static const char *name_cell(Table *table, const strata_hot_function *function) {
+static const char *name_cell(HotTable *table, const strata_hot_function *function) {
     append_function(&table->scratch, function->name, function->linkage_name);
     return take_cell(table);
 }
 
-static const char *place_cell(Table *table, const char *file, uint32_t line) {
+static const char *place_cell(HotTable *table, const char *file, uint32_t line) {
     Buffer *out = &table->scratch;
     Str whole = path_from_folder(str_of(file), str_of(table->folder)), path = whole;
     while (path.size > MAX_PATH_WIDTH && str_contains(path, "/")) str_cut(&path, '/');
@@ -75,9 +75,9 @@ static const char *place_cell(Table *table, const char *file, uint32_t line) {
     return take_cell(table);
 }
 
-static bool make_function_row(Table *table, const strata_hot_function *function, Row *row) {
+static bool make_function_row(HotTable *table, const strata_hot_function *function, HotRow *row) {
     if (!function || !function->samples) return false;
-    *row = (Row){.share = function->share, .total = function->total_share};
+    *row = (HotRow){.share = function->share, .total = function->total_share};
     row->cells[CELL_NAME] = name_cell(table, function);
     row->cells[CELL_PLACE] = place_cell(table, function->file, function->line);
     Buffer *rest = &table->scratch;
@@ -93,7 +93,7 @@ static bool make_function_row(Table *table, const strata_hot_function *function,
     return true;
 }
 
-static bool function_row(Table *table, uint32_t index, Row *row) {
+static bool function_row(HotTable *table, uint32_t index, HotRow *row) {
     return make_function_row(table, strata_profile_function(table->report->profile, index), row);
 }
 
@@ -104,7 +104,7 @@ static bool is_library_wrapper(const strata_hot_function *function) {
            (str_starts_with(file, "/usr/include/") || str_starts_with(file, "/rustc/"));
 }
 
-static bool inlined_row(Table *table, uint32_t index, Row *row) {
+static bool inlined_row(HotTable *table, uint32_t index, HotRow *row) {
     const strata_hot_function *function;
     while ((function = strata_profile_inlined(table->report->profile, index + table->wrappers)) &&
            is_library_wrapper(function))
@@ -112,10 +112,10 @@ static bool inlined_row(Table *table, uint32_t index, Row *row) {
     return make_function_row(table, function, row);
 }
 
-static bool line_row(Table *table, uint32_t index, Row *row) {
+static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     const strata_hot_line *line = strata_profile_line(table->report->profile, index);
     if (!line) return false;
-    *row = (Row){line->share, .name_color = line->function->host ? COLOR_INLINED : NULL};
+    *row = (HotRow){line->share, .name_color = line->function->host ? COLOR_INLINED : NULL};
     row->cells[CELL_NAME] = name_cell(table, line->function);
     row->cells[CELL_PLACE] = place_cell(table, line->file, line->line);
     Str text = {0};
@@ -129,11 +129,11 @@ static bool line_row(Table *table, uint32_t index, Row *row) {
     return true;
 }
 
-static bool loop_row(Table *table, uint32_t index, Row *row) {
+static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     const strata_hot_loop *loop = strata_hot_loops_at(table->report->options.loops, index);
     if (!loop) return false;
     Buffer *cell = &table->scratch;
-    *row = (Row){loop->own_share, loop->share, .loop = loop};
+    *row = (HotRow){loop->own_share, loop->share, .loop = loop};
     if (loop->inlined) {
         append_function(cell, loop->inlined, loop->inlined_linkage_name);
         buffer_puts(cell, " in ");
@@ -165,7 +165,7 @@ static void put_remark(Terminal *terminal, const strata_hot_loop *loop, size_t i
     terminal_end_row(terminal);
 }
 
-static void put_row(Terminal *terminal, const Row *row, const size_t *widths, bool has_totals) {
+static void put_row(Terminal *terminal, const HotRow *row, const size_t *widths, bool has_totals) {
     put_share(terminal, row->share);
     if (has_totals) put_share(terminal, row->total);
     const char *colors[CELL_COUNT] = {row->name_color, COLOR_PLACE, row->loop ? COLOR_LOOP : NULL};
@@ -180,12 +180,12 @@ static void put_row(Terminal *terminal, const Row *row, const size_t *widths, bo
 }
 
 /* A column of totals is there only if some row's differs from its share. */
-static void put_table(Table *table, const char *title, RowMaker *make_row) {
+static void put_table(HotTable *table, const char *title, RowMaker *make_row) {
     Terminal *terminal = &table->terminal;
     size_t widths[CELL_COUNT] = {0};
     bool has_totals = false;
     table->rows.count = 0;
-    Row row;
+    HotRow row;
     for (uint32_t i = 0; i < table->report->options.limit && make_row(table, i, &row); i++) {
         table->arena.failed |= !array_push(&table->rows, row);
         has_totals |= row.total > row.share + 0.005;
@@ -217,8 +217,8 @@ static void put_events(Terminal *terminal, const Profile *profile) {
 
 void hot_report_text(HotReport *report) {
     Renderer *renderer = &report->renderer;
-    Table table = {report,
-                   .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
+    HotTable table = {
+        report, .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
     if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
     put_events(&table.terminal, report->profile);
     put_table(&table, "Functions", function_row);

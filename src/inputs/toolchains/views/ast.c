@@ -19,26 +19,26 @@
 typedef struct {
     Str text, kind, description;
     size_t indent;
-    Citation start, named;
-} Node;
+    PrintedLocation start, named;
+} AstNode;
 
-typedef ARRAY(Node) Nodes;
+typedef ARRAY(AstNode) AstNodes;
 
 /* A place repeats only what differs from the one printed before it. */
-static bool take_place(Str *text, Citation *last) {
+static bool take_place(Str *text, PrintedLocation *last) {
     if (str_consume(text, "<invalid sloc>")) return true;
     Str rest = str_take(*text, str_find_char(*text, '\'')), last_file = last->file;
     uint64_t column;
     if (str_consume(&rest, "col:") && str_consume_decimal(&rest, &column))
         last->column = (uint32_t)column;
-    else if (!citation_take(&rest, last)) return false;
+    else if (!printed_location_take(&rest, last)) return false;
     if (str_is(last->file, "line")) last->file = last_file;
     *text = str_skip(*text, (size_t)(rest.data - text->data));
     return true;
 }
 
-static Node read_node(Str line, Citation *last) {
-    Node node = {.text = line};
+static AstNode read_node(Str line, PrintedLocation *last) {
+    AstNode node = {.text = line};
     while (node.indent < line.size && strchr("|`- ", line.data[node.indent])) node.indent++;
     Str rest = str_skip(line, node.indent);
     node.kind = str_cut(&rest, ' ');
@@ -55,25 +55,25 @@ static Node read_node(Str line, Citation *last) {
     return node;
 }
 
-static bool read_nodes(Str dump, Nodes *nodes) {
-    Citation last = {0};
+static bool read_nodes(Str dump, AstNodes *nodes) {
+    PrintedLocation last = {0};
     for (Str line; str_next_line(&dump, &line);)
         if (line.size && !array_push(nodes, read_node(line, &last))) return false;
     return true;
 }
 
 /* One past the last of a node's descendants. */
-static size_t end_of(const Nodes *nodes, size_t index) {
+static size_t end_of(const AstNodes *nodes, size_t index) {
     size_t end = index + 1;
     while (end < nodes->count && nodes->items[end].indent > nodes->items[index].indent) end++;
     return end;
 }
 
-static bool is_child(const Node *parent, const Node *node) {
+static bool is_child(const AstNode *parent, const AstNode *node) {
     return node->indent == parent->indent + strlen("|-");
 }
 
-static bool has_body(const Nodes *nodes, size_t index) {
+static bool has_body(const AstNodes *nodes, size_t index) {
     for (size_t i = index + 1, end = end_of(nodes, index); i < end; i++)
         if (is_child(&nodes->items[index], &nodes->items[i]) &&
             str_ends_with(nodes->items[i].kind, "Stmt"))
@@ -108,7 +108,7 @@ static void add_words(Phrase *phrase, Str text) {
 }
 
 /* A function's name is the last thing before its type, after words such as "used". */
-static Str declared_name(const Node *node) {
+static Str declared_name(const AstNode *node) {
     Str rest = node->description;
     Str name = str_trim(str_cut(&rest, '\''));
     while (
@@ -119,8 +119,8 @@ static Str declared_name(const Node *node) {
     return str_starts_with(name, "operator") ? name : str_cut(&name, ' ');
 }
 
-static void describe_scope(const Nodes *nodes, size_t index, Phrase *phrase) {
-    const Node *node = &nodes->items[index];
+static void describe_scope(const AstNodes *nodes, size_t index, Phrase *phrase) {
+    const AstNode *node = &nodes->items[index];
     if (!word_matches(node->kind, SCOPE_NODES)) return;
     add_words(phrase, declared_name(node));
     for (size_t i = index + 1, end = end_of(nodes, index); i < end; i++) {
@@ -135,8 +135,8 @@ static void describe_scope(const Nodes *nodes, size_t index, Phrase *phrase) {
 }
 
 /* Says of a node what a demangled name would: its scopes, their arguments, and its parameters. */
-static void describe(const Nodes *nodes, size_t index, Phrase *phrase) {
-    const Node *node = &nodes->items[index];
+static void describe(const AstNodes *nodes, size_t index, Phrase *phrase) {
+    const AstNode *node = &nodes->items[index];
     size_t outer = index;
     while (outer > 0 && nodes->items[outer].indent >= MAX(node->indent, 1)) outer--;
     if (node->indent && index) describe(nodes, outer, phrase);
@@ -169,7 +169,7 @@ typedef struct {
     Phrase phrase;
 } Wanted;
 
-static bool has_name(const Node *node, Str wanted) {
+static bool has_name(const AstNode *node, Str wanted) {
     Str name = declared_name(node);
     /* A conversion's type is spelled in many ways. */
     if (str_starts_with(wanted, "operator ")) return str_starts_with(name, "operator ");
@@ -178,8 +178,8 @@ static bool has_name(const Node *node, Str wanted) {
            str_equal(name_identifier(name), name_identifier(wanted));
 }
 
-static int score(Build *build, const Nodes *nodes, size_t index, const Wanted *wanted) {
-    const Node *node = &nodes->items[index];
+static int score(Build *build, const AstNodes *nodes, size_t index, const Wanted *wanted) {
+    const AstNode *node = &nodes->items[index];
     Phrase phrase;
     phrase.count = 0;
     describe(nodes, index, &phrase);
@@ -193,11 +193,11 @@ static int score(Build *build, const Nodes *nodes, size_t index, const Wanted *w
            is_same_line * (SAME_LINE_SCORE + is_instance * INSTANCE_SCORE);
 }
 
-static size_t find_node(Build *build, const Nodes *nodes, const Wanted *wanted) {
+static size_t find_node(Build *build, const AstNodes *nodes, const Wanted *wanted) {
     size_t best = STR_NONE;
     int best_score = INT_MIN;
     for (size_t i = 0; i < nodes->count; i++) {
-        const Node *node = &nodes->items[i];
+        const AstNode *node = &nodes->items[i];
         if (!word_matches(node->kind, FUNCTION_NODES) || !has_name(node, wanted->own_name) ||
             !has_body(nodes, i))
             continue;
@@ -223,17 +223,17 @@ static void append_without_addresses(Buffer *out, Str text) {
     buffer_str(out, text);
 }
 
-static bool add_tree(Build *build, const Nodes *nodes, size_t root, Listing *listing,
+static bool add_tree(Build *build, const AstNodes *nodes, size_t root, Listing *listing,
                      Error *error) {
     Buffer text = {0};
     listing_set_syntax(listing, STRATA_SYNTAX_GENERIC);
     for (size_t i = root, end = end_of(nodes, root); i < end; i++) {
-        const Node *node = &nodes->items[i];
+        const AstNode *node = &nodes->items[i];
         Str line = str_skip(node->text, nodes->items[root].indent);
         text.size = 0;
         if (build->options->plain || build->options->full_debug_info) buffer_str(&text, line);
         else append_without_addresses(&text, line);
-        Citation place = node->named.line ? node->named : node->start;
+        PrintedLocation place = node->named.line ? node->named : node->start;
         listing_add_line(listing, buffer_view(&text), build_position(build, place, listing));
     }
     bool whole = !text.failed;
@@ -264,7 +264,7 @@ static bool is_shown(const Listing *listing, Str name) {
 
 static bool add_from_dump(Build *build, const Wanted *wanted, Str dump, Listing *listing,
                           Error *error) {
-    Nodes nodes = {0};
+    AstNodes nodes = {0};
     bool added = read_nodes(dump, &nodes) || FAIL_NO_MEMORY(error);
     size_t root = added ? find_node(build, &nodes, wanted) : STR_NONE;
     if (added) begin_function(listing, wanted->function);

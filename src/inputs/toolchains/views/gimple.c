@@ -27,23 +27,23 @@ static Str cut_function(Str *dump, Str *symbol) {
 }
 
 /* Takes "[FILE:LINE:COLUMN] ", which newer releases may give a discriminator, from the front. */
-static bool take_marker(Str *text, Citation *place) {
+static bool take_marker(Str *text, PrintedLocation *place) {
     Str rest = *text;
     if (!str_consume(&rest, "[")) return false;
     size_t end = str_find(rest, STR("] "));
     Str inside = str_take(rest, end);
-    if (end == STR_NONE || !citation_take(&inside, place) || str_contains(place->file, " [") ||
-        (inside.size && !str_starts_with(inside, " discrim")))
+    if (end == STR_NONE || !printed_location_take(&inside, place) ||
+        str_contains(place->file, " [") || (inside.size && !str_starts_with(inside, " discrim")))
         return false;
     *text = str_skip(rest, end + strlen("] "));
     return true;
 }
 
 /* Appends a line without its markers, and returns the first of them that names a line. */
-static Citation strip_markers(Str line, Buffer *out) {
-    Citation first = {0};
+static PrintedLocation strip_markers(Str line, Buffer *out) {
+    PrintedLocation first = {0};
     while (line.size) {
-        Citation place;
+        PrintedLocation place;
         if (take_marker(&line, &place)) {
             if (!first.line) first = place;
             continue;
@@ -57,11 +57,11 @@ static Citation strip_markers(Str line, Buffer *out) {
 }
 
 /* A dump does not say where a function is defined; its earliest statement comes closest. */
-static Citation first_place(Str body, Buffer *scratch) {
-    Citation first = {0};
+static PrintedLocation first_place(Str body, Buffer *scratch) {
+    PrintedLocation first = {0};
     for (Str line; str_next_line(&body, &line);) {
         scratch->size = 0;
-        Citation place = strip_markers(line, scratch);
+        PrintedLocation place = strip_markers(line, scratch);
         if (place.line &&
             (!first.line || (place.line < first.line && str_equal(place.file, first.file))))
             first = place;
@@ -75,7 +75,7 @@ static bool list_dump(Build *build, const FunctionSink *sink, Error *error) {
     Buffer scratch = {0};
     for (Str dump = artifact->parts[PART_TEXT], symbol, body;
          next_function(&dump, &symbol, &body);) {
-        Citation place = first_place(body, &scratch);
+        PrintedLocation place = first_place(body, &scratch);
         Function function = {.linkage_name = arena_text(&build->arena, symbol),
                              .file = build_source_path(build, place.file),
                              .line = place.line};
@@ -100,7 +100,7 @@ static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
     listing_set_syntax(listing, STRATA_SYNTAX_GENERIC);
     for (Str line; str_next_line(&body, &line);) {
         text.size = 0;
-        Citation place = strip_markers(line, &text);
+        PrintedLocation place = strip_markers(line, &text);
         if (!build->options->full_debug_info &&
             str_starts_with(str_trim(buffer_view(&text)), "# DEBUG "))
             continue;

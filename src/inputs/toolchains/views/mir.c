@@ -40,8 +40,8 @@ static uint64_t score_path(Str path, Str name, uint32_t line) {
     while (path.size) {
         Str part = take_last_part(&path), wanted = take_last_part(&name);
         while (str_starts_with(wanted, "<") && !score && name.size) wanted = take_last_part(&name);
-        Citation impl;
-        if (str_consume(&part, "<impl at ") && citation_take(&part, &impl))
+        PrintedLocation impl;
+        if (str_consume(&part, "<impl at ") && printed_location_take(&part, &impl))
             return is_type(wanted) && impl.line <= line ? score + impl.line : 0;
         if (!str_equal(part, wanted)) return 0;
         score += (uint64_t)1 << 32;

@@ -134,7 +134,7 @@ static int by_address(const void *a, const void *b) {
 
 /* Overloads differ only in types that the two tools spell differently. Mono emits methods in the
  * order of their numbers, though, so each takes the first symbol of its name that is left. */
-static Function claim_symbol(Catalog *symbols, const Method *method) {
+static Function claim_symbol(ListedFunctions *symbols, const Method *method) {
     for (size_t i = 0; i < symbols->functions.count; i++) {
         Function found = symbols->functions.items[i];
         if (!found.linkage_name || !is_symbol_of(method, str_of(found.linkage_name))) continue;
@@ -145,8 +145,8 @@ static Function claim_symbol(Catalog *symbols, const Method *method) {
 }
 
 static bool list_methods(Build *build, const FunctionSink *sink, Error *error) {
-    Catalog symbols = {0};
-    bool listed = catalog_fill(&symbols, build, list_symbols, error);
+    ListedFunctions symbols = {0};
+    bool listed = listed_functions_fill(&symbols, build, list_symbols, error);
     array_sort(&symbols.functions, by_address);
     const Str *parts = build->artifacts[PRODUCT_OBJECT].parts;
     Methods methods = {.arena = &build->arena, .rest = parts[PART_TEXT]};

@@ -4,9 +4,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
-#include "inputs/project/build/records.h"
-#include "inputs/toolchains/citation.h"
-#include "inputs/toolchains/words.h"
+#include "inputs/toolchains/command/words.h"
+#include "inputs/toolchains/views/location.h"
+#include "inputs/toolchains/views/records.h"
 
 #include <strata/listing.h>
 
@@ -14,11 +14,11 @@ typedef struct {
     strata_note_kind kind;
     Str pass;
     Str function; /* its linkage name; empty if the compiler does not say */
-    Citation at;
+    PrintedLocation at;
     Str text;
-} Remark;
+} CompilerRemark;
 
-typedef void RemarkVisitor(void *context, const Remark *remark);
+typedef void RemarkVisitor(void *context, const CompilerRemark *remark);
 
 /* Visits, in order, the remarks that are or may be about a function. False when memory runs out. */
 typedef bool RemarkReader(Str stored, Str symbol, RemarkVisitor *visit, void *context);
@@ -40,7 +40,7 @@ typedef struct {
     Buffer element;
     StrMap passes;  /* names by id */
     StrMap symbols; /* linkage names by the names that messages use */
-    ARRAY(Remark) remarks;
+    ARRAY(CompilerRemark) remarks;
     Arena arena;
 } GccRecord;
 

@@ -12,8 +12,8 @@ static const char *const bookkeeping[] = {
     "not vectorized: no vectype", "not consecutive access",
 };
 
-/* A row is each field of a Remark, and a NUL after each. */
-static void add_row(Buffer *table, const Remark *remark) {
+/* A row is each field of a CompilerRemark, and a NUL after each. */
+static void add_row(Buffer *table, const CompilerRemark *remark) {
     buffer_printf(table, "%d%c%u%c%u%c", (int)remark->kind, 0, remark->at.line, 0,
                   remark->at.column, 0);
     Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text};
@@ -34,8 +34,8 @@ static bool is_about(Str function, Str symbol) {
            (symbol.size == function.size || symbol.data[function.size] == '.');
 }
 
-static Remark take_row(Str *table) {
-    Remark remark = {.kind = (strata_note_kind)take_number(table)};
+static CompilerRemark take_row(Str *table) {
+    CompilerRemark remark = {.kind = (strata_note_kind)take_number(table)};
     remark.at.line = take_number(table);
     remark.at.column = take_number(table);
     Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
@@ -51,7 +51,7 @@ Str gcc_remarks_cut(Str *table, Str *symbol) {
 
 bool gcc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     while (stored.size) {
-        Remark remark = take_row(&stored);
+        CompilerRemark remark = take_row(&stored);
         if (remark.function.size && is_about(remark.function, symbol)) visit(context, &remark);
     }
     return true;
@@ -70,10 +70,10 @@ Str gcc_dump_heading(Str line) {
  * but the last is the one that gcc reports, so it is kept too. */
 typedef struct {
     Str first;
-    Remark last;
+    CompilerRemark last;
 } Reasons;
 
-static void add_failure(Buffer *table, Remark verdict, Reasons *reasons) {
+static void add_failure(Buffer *table, CompilerRemark verdict, Reasons *reasons) {
     if (reasons->last.text.size && !str_equal(reasons->last.text, reasons->first))
         add_row(table, &reasons->last);
     Buffer text = {0};
@@ -86,7 +86,7 @@ static void add_failure(Buffer *table, Remark verdict, Reasons *reasons) {
 }
 
 /* A message is indented by a space for each step of the analysis that it is inside. */
-static void read_verdict(Buffer *table, Remark remark, Str rest, Reasons *reasons) {
+static void read_verdict(Buffer *table, CompilerRemark remark, Str rest, Reasons *reasons) {
     bool passed = str_consume(&rest, ": optimized: ");
     if (!passed && !str_consume(&rest, ": missed: ")) return;
     remark.text = str_trim_left(rest);
@@ -108,14 +108,15 @@ static void read_verdict(Buffer *table, Remark remark, Str rest, Reasons *reason
 }
 
 void gcc_remarks_add_verdicts(Buffer *table, Str dump) {
-    Remark remark = {.pass = STR("vect")};
+    CompilerRemark remark = {.pass = STR("vect")};
     Reasons reasons = {0};
     for (Str line; str_next_line(&dump, &line);) {
         Str symbol = gcc_dump_heading(line);
         if (symbol.size) {
             remark.function = symbol;
             reasons = (Reasons){0};
-        } else if (line.size && !is_space(line.data[0]) && citation_take(&line, &remark.at)) {
+        } else if (line.size && !is_space(line.data[0]) &&
+                   printed_location_take(&line, &remark.at)) {
             read_verdict(table, remark, line, &reasons);
         }
     }
@@ -192,7 +193,7 @@ static void read_remark(GccRecord *record, const json_t *entry) {
     Str message = str_trim(buffer_view(&text));
     Arena *arena = &record->arena;
     if (!is_bookkeeping(pass, message)) {
-        Remark remark = {
+        CompilerRemark remark = {
             .kind = str_is(kind, "success") ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED,
             .pass = arena_str(arena, pass),
             .function = arena_str(arena, function.size ? function : caller),
@@ -243,7 +244,7 @@ bool gcc_record_feed(void *context, Str bytes, Error *error) {
 
 void gcc_record_tabulate(const GccRecord *record, Buffer *table) {
     for (size_t i = 0; i < record->remarks.count; i++) {
-        Remark remark = record->remarks.items[i];
+        CompilerRemark remark = record->remarks.items[i];
         remark.function = look_up(&record->symbols, remark.function);
         add_row(table, &remark);
     }

@@ -6,7 +6,7 @@
 /* Passes that report on every function, and say nothing of its optimisation. */
 #define BOOKKEEPING "asm-printer size-info prologepilog stack-frame-layout annotation-remarks TTI"
 
-static void offer(Remark *remark, RemarkVisitor *visit, void *context) {
+static void offer(CompilerRemark *remark, RemarkVisitor *visit, void *context) {
     /* The register allocator counts copies everywhere; only spills and reloads are news. */
     bool counts_copies = str_is(remark->pass, "regalloc") &&
                          !str_contains(remark->text, "spills") &&
@@ -36,7 +36,7 @@ static uint32_t number_of(const yaml_node_t *node) {
     return str_to_decimal(scalar_of(node), &number) ? (uint32_t)number : 0;
 }
 
-static void read_remark(yaml_document_t *document, const yaml_node_t *root, Remark *remark,
+static void read_remark(yaml_document_t *document, const yaml_node_t *root, CompilerRemark *remark,
                         Buffer *text) {
     const yaml_node_t *place = member(document, root, "DebugLoc");
     const yaml_node_t *pieces = member(document, root, "Args");
@@ -46,7 +46,7 @@ static void read_remark(yaml_document_t *document, const yaml_node_t *root, Rema
             buffer_str(text,
                        scalar_of(member(document, yaml_document_get_node(document, *item), NULL)));
     Str tag = str_of((const char *)root->tag);
-    *remark = (Remark){
+    *remark = (CompilerRemark){
         .kind = str_is(tag, "!Passed")              ? STRATA_NOTE_PASSED
                 : str_starts_with(tag, "!Analysis") ? STRATA_NOTE_ANALYSIS
                                                     : STRATA_NOTE_MISSED,
@@ -67,7 +67,7 @@ static bool read_document(Str yaml, Str symbol, RemarkVisitor *visit, void *cont
     Buffer text = {0};
     if (yaml_parser_load(&parser, &document)) {
         const yaml_node_t *root = yaml_document_get_root_node(&document);
-        Remark remark = {0};
+        CompilerRemark remark = {0};
         if (root) read_remark(&document, root, &remark, &text);
         if (str_equal(remark.function, symbol)) offer(&remark, visit, context);
         yaml_document_delete(&document);
@@ -106,8 +106,8 @@ static Str function_in_message(Str text) {
 /* note: FILE:LINE:COLUMN PASS (success|missed|analysis): TEXT */
 bool rustc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     for (Str line; str_next_line(&stored, &line);) {
-        Remark remark = {0};
-        if (!str_consume(&line, "note: ") || !citation_take(&line, &remark.at)) continue;
+        CompilerRemark remark = {0};
+        if (!str_consume(&line, "note: ") || !printed_location_take(&line, &remark.at)) continue;
         remark.pass = str_trim(str_cut(&line, '('));
         Str kind = str_cut(&line, ':');
         remark.kind = str_is(kind, "success)")    ? STRATA_NOTE_PASSED

@@ -10,7 +10,7 @@ typedef struct {
     const char *symbol;
     Buffer text;
     Buffer reason; /* the first that LLVM gave for the loop that it is about to give up on */
-} Remarker;
+} RemarkAdder;
 
 static void append_demangled(Buffer *out, Str text) {
     while (text.size) {
@@ -39,72 +39,72 @@ static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
 }
 
 /* A remark that names no function belongs to each that has code from its line. */
-static bool belongs(const Remarker *remarker, const Remark *remark) {
+static bool belongs(const RemarkAdder *adder, const CompilerRemark *remark) {
     if (remark->function.size) return true;
-    Build *build = remarker->build;
+    Build *build = adder->build;
     Str file = str_of(remark->at.line ? build_source_path(build, remark->at.file) : NULL);
-    uint32_t index = assembly_find_symbol(build->assembly, str_of(remarker->symbol));
+    uint32_t index = assembly_find_symbol(build->assembly, str_of(adder->symbol));
     if (!file.size) return false;
     if (assembly_function_has_line(build->assembly, index, file, remark->at.line)) return true;
     for (const char *const *host = hosts_of_line(build, file, remark->at.line); host && *host;
          host++)
-        if (strcmp(*host, remarker->symbol) == 0) return true;
+        if (strcmp(*host, adder->symbol) == 0) return true;
     return false;
 }
 
-static void add_remark(void *context, const Remark *remark) {
-    Remarker *remarker = context;
-    if (!belongs(remarker, remark)) return;
-    remarker->text.size = 0;
-    append_demangled(&remarker->text, remark->text);
-    listing_add_remark(remarker->listing, remark->kind, remark->pass, buffer_view(&remarker->text),
-                       build_position(remarker->build, remark->at, remarker->listing));
+static void add_remark(void *context, const CompilerRemark *remark) {
+    RemarkAdder *adder = context;
+    if (!belongs(adder, remark)) return;
+    adder->text.size = 0;
+    append_demangled(&adder->text, remark->text);
+    listing_add_remark(adder->listing, remark->kind, remark->pass, buffer_view(&adder->text),
+                       build_position(adder->build, remark->at, adder->listing));
 }
 
 /* LLVM gives its reasons where they arise, and then a bare "loop not vectorized" at the loop. */
-static void add_verdict(void *context, const Remark *remark) {
-    Remarker *remarker = context;
+static void add_verdict(void *context, const CompilerRemark *remark) {
+    RemarkAdder *adder = context;
     if (remark->kind == STRATA_NOTE_ANALYSIS) {
-        if (!remarker->reason.size) buffer_str(&remarker->reason, remark->text);
+        if (!adder->reason.size) buffer_str(&adder->reason, remark->text);
         return;
     }
-    Remark verdict = *remark;
-    if (str_is(verdict.text, "loop not vectorized") && remarker->reason.size)
-        verdict.text = buffer_view(&remarker->reason);
-    if (!str_contains(verdict.text, "that interleaving is not")) add_remark(remarker, &verdict);
-    remarker->reason.size = 0;
+    CompilerRemark verdict = *remark;
+    if (str_is(verdict.text, "loop not vectorized") && adder->reason.size)
+        verdict.text = buffer_view(&adder->reason);
+    if (!str_contains(verdict.text, "that interleaving is not")) add_remark(adder, &verdict);
+    adder->reason.size = 0;
 }
 
-static bool visit_remarks(Remarker remarker, Product product, RemarkVisitor *visit, Error *error) {
-    Build *build = remarker.build;
+static bool visit_remarks(RemarkAdder adder, Product product, RemarkVisitor *visit, Error *error) {
+    Build *build = adder.build;
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
     const Toolchain *toolchain = build->toolchain;
-    Str symbol = str_of(remarker.symbol);
+    Str symbol = str_of(adder.symbol);
     const Records all = {artifact->parts[PART_REMARKS], NULL}, *records = &all;
     if (toolchain->cut_remark)
         records = records_find(&build->records[product], all.text, toolchain->cut_remark, symbol,
                                &build->arena);
     bool whole = true;
     for (; whole && records; records = records->next)
-        whole = toolchain->read_remarks(records->text, symbol, visit, &remarker);
-    whole &= !remarker.text.failed && !remarker.reason.failed;
-    buffer_deinit(&remarker.text);
-    buffer_deinit(&remarker.reason);
+        whole = toolchain->read_remarks(records->text, symbol, visit, &adder);
+    whole &= !adder.text.failed && !adder.reason.failed;
+    buffer_deinit(&adder.text);
+    buffer_deinit(&adder.reason);
     return whole || FAIL_NO_MEMORY(error);
 }
 
 bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error) {
-    Remarker remarker = {.build = build, .listing = listing, .symbol = symbol};
-    return build->options->plain || visit_remarks(remarker, PRODUCT_ASSEMBLY, add_verdict, error);
+    RemarkAdder adder = {.build = build, .listing = listing, .symbol = symbol};
+    return build->options->plain || visit_remarks(adder, PRODUCT_ASSEMBLY, add_verdict, error);
 }
 
 static bool add_remarks(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
     begin_function(listing, &code);
-    Remarker remarker = {.build = build, .listing = listing, .symbol = code.linkage_name};
-    if (!visit_remarks(remarker, PRODUCT_REMARKS, add_remark, error)) return false;
+    RemarkAdder adder = {.build = build, .listing = listing, .symbol = code.linkage_name};
+    if (!visit_remarks(adder, PRODUCT_REMARKS, add_remark, error)) return false;
     if (listing_add_remarked_source(listing) == 0)
         listing_add_line(listing, STR("no remarks"), STRATA_NONE);
     return true;

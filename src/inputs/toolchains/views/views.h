@@ -1,7 +1,7 @@
 /* The views that toolchains are made of. Each is in its own view_*.c. */
 #pragma once
 
-#include "inputs/project/build/functions.h"
+#include "inputs/toolchains/build/functions.h"
 
 extern const View assembly_text_view, machine_view, remarks_view;
 extern const View llvm_ir_view, llvm_ir_opt_view, passes_view;
@@ -10,7 +10,7 @@ extern const View ast_view, mir_view;
 extern const View cil_view, mono_code_view;
 
 /* What the unoptimised LLVM IR defines. */
-Lister list_llvm_ir;
+FunctionLister list_llvm_ir;
 
 /* Adds the vectoriser's verdict on each loop of a function. */
 bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error);

@@ -1,0 +1,212 @@
+#include "analysis/samples.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/range_map.h"
+
+#include "names/names.h"
+
+typedef struct {
+    Listing *listing;
+    const Profile *profile;
+    Map source_weights; /* by source_line_key */
+    Arena arena;
+} SampleTally;
+
+uint64_t source_line_key(const char *file, uint32_t line) {
+    return hash_combine(hash_str(path_name(str_of(file))), line);
+}
+
+static bool tally_init(SampleTally *tally, Listing *listing, const Profile *profile) {
+    *tally = (SampleTally){.listing = listing, .profile = profile};
+    for (strata_part part = 0; part < COUNT_OF(listing->shares); part++)
+        listing->shares[part] =
+            arena_new(&listing->arena, double, listing_part_count(listing, part));
+    return !listing->arena.failed;
+}
+
+/* Credits the source lines of a site's innermost `depth` frames, each once. */
+static void credit_source(SampleTally *tally, const Site *site, uint32_t depth) {
+    for (const SiteFrame *frame = site->frames; frame < site->frames + depth; frame++) {
+        const SiteFrame *first = site->frames;
+        while (first->file != frame->file || first->line != frame->line) first++;
+        if (first != frame || !frame->file) continue;
+        MapValue *weight =
+            map_insert(&tally->source_weights, source_line_key(frame->file, frame->line), NULL);
+        if (weight) weight->number += site->weight;
+        else tally->arena.failed = true;
+    }
+}
+
+static void total_source_lines(const SampleTally *tally) {
+    Listing *listing = tally->listing;
+    double *positions = listing->shares[STRATA_PART_POSITION];
+    for (size_t i = 0; i < listing->positions.count; i++) {
+        const Position *position = &listing->positions.items[i];
+        const MapValue *weight =
+            map_find(&tally->source_weights, source_line_key(position->file, position->line));
+        if (weight) positions[i] = profile_share(tally->profile, weight->number);
+    }
+    for (size_t i = 0; i < listing->lines.count; i++) {
+        const Line *line = &listing->lines.items[i];
+        if (line->kind == STRATA_LINE_SOURCE && line->position != STRATA_NONE)
+            listing->shares[STRATA_PART_LINE][i] = positions[line->position];
+    }
+}
+
+double samples_of_lines(const Listing *listing, uint32_t first, uint32_t count) {
+    double share = 0;
+    for (uint32_t i = first; i < first + count; i++) share += listing->shares[STRATA_PART_LINE][i];
+    return share;
+}
+
+void samples_total_blocks(Listing *listing) {
+    for (size_t i = 0; i < listing->blocks.count; i++) {
+        const Block *block = &listing->blocks.items[i];
+        double share = samples_of_lines(listing, block->first_line, block->line_count);
+        listing->shares[STRATA_PART_BLOCK][i] = share;
+        for (uint32_t at = block->loop; at != STRATA_NONE; at = listing->loops.items[at].parent)
+            listing->shares[STRATA_PART_LOOP][at] += share;
+    }
+}
+
+/* Adds up the source lines, and frees the rest. */
+static bool tally_finish(SampleTally *tally, Error *error) {
+    bool whole = !tally->arena.failed && !tally->listing->arena.failed;
+    if (whole) total_source_lines(tally);
+    map_deinit(&tally->source_weights);
+    arena_deinit(&tally->arena);
+    return whole || FAIL_NO_MEMORY(error);
+}
+
+/* An instruction reaches to the next, so that it takes the samples of any padding left out. */
+static void map_instructions(const Listing *listing, const Section *section,
+                             RangeMapBuilder *builder) {
+    Range range = {0};
+    for (uint32_t i = section->first_line; i < section->first_line + section->line_count; i++) {
+        const Line *line = &listing->lines.items[i];
+        if (line->kind != STRATA_LINE_INSTRUCTION || line->encoding == STRATA_NONE) continue;
+        const Encoding *encoding = &listing->encodings.items[line->encoding];
+        if (range.end) range.end = encoding->address;
+        range_builder_add(builder, range);
+        range = (Range){encoding->address, encoding->address + MAX(encoding->size, 1), .value = i};
+    }
+    range_builder_add(builder, range);
+}
+
+static void credit_addresses(SampleTally *tally, const strata_hot_module *module) {
+    Listing *listing = tally->listing;
+    RangeMapBuilder builder = {0};
+    RangeMap lines = {0};
+    for (size_t i = 0; i < listing->sections.count; i++)
+        map_instructions(listing, &listing->sections.items[i], &builder);
+    tally->arena.failed |= !range_builder_finish(&builder, &tally->arena, &lines);
+    range_builder_deinit(&builder);
+
+    for (size_t i = 0; i < tally->profile->sites.count && !tally->arena.failed; i++) {
+        const Site *site = &tally->profile->sites.items[i];
+        uint32_t line = site->weight ? range_map_find(&lines, site->address) : RANGE_NONE;
+        if (line == RANGE_NONE || site_host(site)->public.module != module) continue;
+        listing->shares[STRATA_PART_LINE][line] += profile_share(tally->profile, site->weight);
+        credit_source(tally, site, site->depth);
+    }
+    for (size_t i = 0; i < listing->sections.count; i++) {
+        const Section *section = &listing->sections.items[i];
+        listing->shares[STRATA_PART_SECTION][i] =
+            samples_of_lines(listing, section->first_line, section->line_count);
+    }
+}
+
+bool samples_add_by_address(Listing *listing, const Profile *profile,
+                            const strata_hot_module *module, Error *error) {
+    SampleTally tally;
+    if (!tally_init(&tally, listing, profile)) return FAIL_NO_MEMORY(error);
+    credit_addresses(&tally, module);
+    samples_total_blocks(listing);
+    return tally_finish(&tally, error);
+}
+
+/* Code that is not yet machine code also stands for its clones, and for its inlined copies. */
+static uint32_t section_of(const Listing *listing, const StrMap *sections,
+                           const HotFunction *function) {
+    bool is_machine_code = syntax_is_assembly(listing->syntax);
+    Str symbol = str_of(function->public.linkage_name);
+    if (!symbol.size || (function->is_inlined && is_machine_code)) return STRATA_NONE;
+    const MapValue *found = str_map_find(sections, symbol);
+    if (!found && !is_machine_code) found = str_map_find(sections, name_original(symbol));
+    if (!found) return STRATA_NONE;
+    const Position *home =
+        strata_listing_position(listing, listing->sections.items[found->number].position);
+    bool is_namesake = home && function->public.file &&
+                       source_line_key(home->file, 0) != source_line_key(function->public.file, 0);
+    return is_namesake ? STRATA_NONE : (uint32_t)found->number;
+}
+
+/* `hottest` gets the hottest function that each section stands for. */
+static void credit_names(SampleTally *tally, const HotFunction **hottest) {
+    Listing *listing = tally->listing;
+    StrMap sections = {0};
+    for (size_t i = listing->sections.count; i-- > 0;) {
+        const char *symbol = listing->sections.items[i].linkage_name;
+        MapValue *slot = symbol ? str_map_insert(&sections, str_of(symbol), NULL) : NULL;
+        if (slot) slot->number = i;
+        else if (symbol) tally->arena.failed = true;
+    }
+    for (size_t i = 0; i < tally->profile->sites.count; i++) {
+        const Site *site = &tally->profile->sites.items[i];
+        for (uint32_t depth = site->weight ? site->depth : 0; depth > 0; depth--) {
+            const HotFunction *function = site->frames[depth - 1].function;
+            uint32_t section = section_of(listing, &sections, function);
+            if (section == STRATA_NONE) continue;
+            listing->shares[STRATA_PART_SECTION][section] +=
+                profile_share(tally->profile, site->weight);
+            if (!hottest[section] || function->weight > hottest[section]->weight)
+                hottest[section] = function;
+            credit_source(tally, site, depth);
+            break;
+        }
+    }
+    str_map_deinit(&sections);
+}
+
+bool samples_add_by_function(Listing *listing, const Profile *profile, const HotFunction **hottest,
+                             Error *error) {
+    SampleTally tally;
+    if (!tally_init(&tally, listing, profile)) return FAIL_NO_MEMORY(error);
+    credit_names(&tally, hottest);
+    return tally_finish(&tally, error);
+}
+
+static bool shows_symbol(const Listing *listing, Str symbol) {
+    for (size_t i = 0; i < listing->sections.count; i++)
+        if (str_is(symbol, listing->sections.items[i].linkage_name)) return true;
+    return false;
+}
+
+/* One function's listing would look cold if the time went to a clone or an inlined copy of it. */
+static void mention_copies(Listing *listing, HotFunction *const *functions, size_t count) {
+    Str shown = str_of(listing->sections.items[0].linkage_name);
+    for (size_t i = 0; shown.size && i < count && functions[i]->weight; i++) {
+        const strata_hot_function *copy = &functions[i]->public;
+        Str symbol = str_of(copy->linkage_name);
+        if (!str_equal(name_original(symbol), shown) ||
+            (!copy->host && shows_symbol(listing, symbol)))
+            continue;
+        Buffer text = {0};
+        buffer_fixed(&text, copy->share, 2);
+        buffer_printf(&text, "%% of the profile is in %s%s",
+                      copy->host ? "copies of this function, most in " : "",
+                      (copy->host ? copy->host : copy)->name);
+        listing_add_late_note(listing, STRATA_NONE, NULL, "%s", buffer_text(&text));
+        listing->arena.failed |= text.failed;
+        buffer_deinit(&text);
+    }
+}
+
+void samples_note_copies(Listing *listing, const Profile *profile) {
+    bool is_one_function =
+        listing->sections.count && listing_next_function(listing, 0) == listing->sections.count;
+    if (!is_one_function || !syntax_is_assembly(listing->syntax)) return;
+    mention_copies(listing, profile->functions.items, profile->functions.count);
+    mention_copies(listing, profile->inlined.items, profile->inlined.count);
+}

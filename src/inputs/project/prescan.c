@@ -1,0 +1,190 @@
+#include "inputs/project/prescan.h"
+
+#include "base/path.h"
+#include "inputs/toolchains/command/flags.h"
+#include "names/scopes.h"
+
+/* How far after a name its body may start. */
+#define MAX_DECLARATOR_SIZE 2048
+
+typedef struct ScannedFile {
+    const char *path;
+    bool mentions, defines, is_typed;
+    Str includes; /* each name with its opening quote or bracket, and a newline after it */
+    unsigned visit;
+    struct ScannedFile *next_to_visit;
+} ScannedFile;
+
+void prescan_init(Prescan *prescan, Str name, Str file, Watch *watch) {
+    *prescan = (Prescan){.watch = watch, .file = file};
+    Str part = name_take_last_part(&name);
+    /* A full name may start with the type that it returns. */
+    if (!name.size && !str_contains(part, "operator")) {
+        Str head = str_take(part, MIN(str_find_char(part, '('), str_find_char(part, '<')));
+        part = str_skip(part, str_find_last_char(head, ' ') + 1);
+    }
+    prescan->word = name_identifier(part);
+    Str scope = name_take_last_part(&name);
+    scope = str_take(scope, str_find_char(scope, '<'));
+    if (!str_ends_with(scope, ")"))
+        prescan->scope = name_identifier(str_skip(scope, str_find_last_char(scope, ' ') + 1));
+}
+
+bool prescan_deinit(Prescan *prescan) {
+    bool whole = !prescan->arena.failed && !prescan->text.failed && !prescan->path.failed;
+    str_map_deinit(&prescan->files);
+    buffer_deinit(&prescan->text);
+    buffer_deinit(&prescan->path);
+    arena_deinit(&prescan->arena);
+    return whole;
+}
+
+/* Whether what follows a name is parameters, and then a body or a constructor's initialisers. */
+static bool leads_to_body(Str rest, bool is_constructor) {
+    rest = str_take(str_trim_left(rest), MAX_DECLARATOR_SIZE);
+    if (!str_starts_with(rest, "(")) return false;
+    int depth = 0;
+    for (size_t at = 0; at < rest.size && depth >= 0; at++) {
+        char c = rest.data[at];
+        depth += (c == '(') - (c == ')');
+        if (depth != 0) continue;
+        if (c == '{' || (c == ':' && is_constructor)) return true;
+        if (c == ';' || c == ',' || c == '=' || c == '}' || c == '#' || c == '"') return false;
+    }
+    return false;
+}
+
+static bool defines_word(const Prescan *prescan, Str text) {
+    if (!prescan->word.size || (prescan->scope.size && str_find(text, prescan->scope) == STR_NONE))
+        return false;
+    bool is_operator = str_is(prescan->word, "operator");
+    for (size_t at; (at = str_find(text, prescan->word)) != STR_NONE;) {
+        bool starts_word = at == 0 || !is_in_identifier(text.data[at - 1]);
+        text = str_skip(text, at + prescan->word.size);
+        Str rest = is_operator ? str_skip(text, str_find_char(text, '(')) : text;
+        if (starts_word && leads_to_body(rest, str_equal(prescan->word, prescan->scope)))
+            return true;
+    }
+    return false;
+}
+
+static Str read_includes(Prescan *prescan, Str text) {
+    Buffer names = {0};
+    for (Str line; str_next_line(&text, &line);) {
+        line = str_trim_left(line);
+        if (!str_consume(&line, "#")) continue;
+        line = str_trim_left(line);
+        if (!str_consume(&line, "include")) continue;
+        line = str_trim_left(line);
+        if (!line.size || (line.data[0] != '"' && line.data[0] != '<')) continue;
+        Str name = str_skip(line, 1);
+        buffer_printf(
+            &names, "%c%.*s\n", line.data[0],
+            STR_ARG(str_take(name, str_find_char(name, line.data[0] == '"' ? '"' : '>'))));
+    }
+    Str copy = arena_str(&prescan->arena, buffer_view(&names));
+    prescan->arena.failed |= names.failed;
+    buffer_deinit(&names);
+    return copy;
+}
+
+static ScannedFile *read_file(Prescan *prescan, const char *path) {
+    prescan->text.size = 0;
+    ScannedFile *file =
+        read_source(path, &prescan->text) ? arena_new(&prescan->arena, ScannedFile, 1) : NULL;
+    if (!file) return NULL;
+    Str text = str_skip_bom(buffer_view(&prescan->text));
+    *file = (ScannedFile){
+        .path = path,
+        .mentions = prescan->word.size && str_find_ignoring_case(text, prescan->word) != STR_NONE,
+        .defines = defines_word(prescan, text),
+        .is_typed = prescan->file.size && file_answers_to(str_of(path), prescan->file),
+        .includes = read_includes(prescan, text),
+    };
+    return file;
+}
+
+/* NULL if there is no such file. Either answer is remembered. */
+static ScannedFile *find_file(Prescan *prescan, Str folder, Str name) {
+    prescan->path.size = 0;
+    if (!path_is_absolute(name)) buffer_printf(&prescan->path, "%.*s/", STR_ARG(folder));
+    buffer_str(&prescan->path, name);
+    buffer_text(&prescan->path);
+    if (prescan->path.failed) return NULL;
+    path_normalize(prescan->path.data);
+    const MapValue *known = str_map_find(&prescan->files, str_of(prescan->path.data));
+    if (known) return known->pointer;
+    const char *path = arena_text(&prescan->arena, str_of(prescan->path.data));
+    MapValue *slot = path ? str_map_insert(&prescan->files, str_of(path), NULL) : NULL;
+    prescan->arena.failed |= !slot;
+    return slot ? (slot->pointer = read_file(prescan, path)) : NULL;
+}
+
+static ScannedFile *find_included(Prescan *prescan, const ScannedFile *from, Str include,
+                                  const Words *folders) {
+    Str name = str_skip(include, 1);
+    ScannedFile *file =
+        include.data[0] == '"' ? find_file(prescan, path_folder(str_of(from->path)), name) : NULL;
+    for (const char *const *folder = words_of(folders); !file && *folder; folder++)
+        file = find_file(prescan, str_of(*folder), name);
+    return file;
+}
+
+bool prescan_source_defines(Prescan *prescan, const TranslationUnit *unit) {
+    const ScannedFile *source = find_file(prescan, STR(""), str_of(unit->file));
+    return source && source->defines;
+}
+
+static void enqueue(const Prescan *prescan, ScannedFile *after, ScannedFile *file) {
+    if (!file || file->visit == prescan->visit) return;
+    file->visit = prescan->visit;
+    file->next_to_visit = after->next_to_visit;
+    after->next_to_visit = file;
+}
+
+/* Chains to `source` each file that the unit reaches. */
+static void follow_includes(Prescan *prescan, const TranslationUnit *unit, ScannedFile *source) {
+    source->visit = ++prescan->visit;
+    source->next_to_visit = NULL;
+    Arena arena = {0};
+    UnitCommand command;
+    Words folders = {0}, forced = {0};
+    /* A command that can't be read is reported when the unit is compiled. */
+    Error problem = {0};
+    unit_read_command(unit, &command, &arena, prescan->watch, &problem);
+    arena.failed |= problem.status == STRATA_NO_MEMORY;
+    strata_error_clear(&problem);
+    flags_search_folders(words_of(&command.flags), unit, &folders, &arena);
+    flags_hidden_inputs(words_of(&command.flags), unit->folder, &forced, &arena);
+    for (const char *const *path = words_of(&forced); *path; path++)
+        if (file_is_header(str_of(*path)))
+            enqueue(prescan, source, find_file(prescan, STR(""), str_of(*path)));
+    for (ScannedFile *file = source; file; file = file->next_to_visit)
+        for (Str rest = file->includes, include; str_next_line(&rest, &include);)
+            enqueue(prescan, file, find_included(prescan, file, include, &folders));
+    prescan->arena.failed |= arena.failed || folders.failed || forced.failed;
+    words_deinit(&folders);
+    words_deinit(&forced);
+    words_deinit(&command.flags);
+    arena_deinit(&arena);
+}
+
+Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool *has_file) {
+    ScannedFile *source = find_file(prescan, STR(""), str_of(unit->file));
+    *has_file = false;
+    if (!source) return LIKELY_NOT;
+    follow_includes(prescan, unit, source);
+    bool mentions = false, header_defines = false, source_defines = false;
+    for (const ScannedFile *file = source; file; file = file->next_to_visit) {
+        Str path = str_of(file->path);
+        bool is_source =
+            file == source || (language_of_file(path) != LANGUAGE_NONE && !file_is_header(path));
+        *has_file |= file->is_typed;
+        mentions |= is_source && file->mentions;
+        *(is_source ? &source_defines : &header_defines) |= file->defines;
+    }
+    if (source_defines)
+        return source->defines ? LIKELY_SOURCE_DEFINES : LIKELY_INCLUDED_SOURCE_DEFINES;
+    if (header_defines) return mentions ? LIKELY_HEADER_DEFINES_AND_USES : LIKELY_HEADER_DEFINES;
+    return mentions ? LIKELY_MENTIONS : LIKELY_NOT;
+}

@@ -1,0 +1,35 @@
+/* What the text of sources says about which units are worth compiling. It reads no macros, so it
+ * can be wrong either way. For one thread. */
+#pragma once
+
+#include "inputs/project/project.h"
+
+/* How likely a unit is to have a function, least first. */
+typedef enum {
+    LIKELY_NOT,
+    LIKELY_MENTIONS,
+    LIKELY_HEADER_DEFINES,
+    LIKELY_HEADER_DEFINES_AND_USES,
+    LIKELY_INCLUDED_SOURCE_DEFINES, /* as in a unity build */
+    LIKELY_SOURCE_DEFINES,
+} Likelihood;
+
+typedef struct {
+    Watch *watch;
+    Str word, scope; /* the function's own identifier, and the one before it */
+    Str file;        /* as the user typed it, or empty */
+    StrMap files;
+    unsigned visit;
+    Buffer text, path;
+    Arena arena;
+} Prescan;
+
+/* `name` is readable, and may be empty. Both must outlive the prescan. */
+void prescan_init(Prescan *prescan, Str name, Str file, Watch *watch);
+/* False if memory ran out along the way. */
+bool prescan_deinit(Prescan *prescan);
+
+/* Reads only the unit's own source. */
+bool prescan_source_defines(Prescan *prescan, const TranslationUnit *unit);
+/* Reads what it includes from the project too, and says whether the typed file is among it all. */
+Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool *has_file);

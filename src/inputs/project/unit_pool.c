@@ -1,0 +1,83 @@
+#include "inputs/project/unit_pool.h"
+
+#include "base/parallel.h"
+
+/* Of a failed compiler's messages, in a warning. */
+#define MAX_DETAIL_LINES 12
+
+typedef struct {
+    UnitPool *pool;
+    const size_t *units;
+} PoolBatch;
+
+void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitJob *job,
+                    void *context) {
+    *pool = (UnitPool){project, request, job, context, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static void warn(const UnitPool *pool, const Error *problem) {
+    Str detail = str_of(problem->detail), rest = detail, line;
+    for (int i = 0; i < MAX_DETAIL_LINES; i++) str_next_line(&rest, &line);
+    detail.size -= rest.size;
+    task_warn(pool->request->task, "%s\n%.*s", problem->message, STR_ARG(detail));
+}
+
+void unit_pool_deinit(UnitPool *pool) {
+    if (pool->failure.status != STRATA_OK) warn(pool, &pool->failure);
+    strata_error_clear(&pool->failure);
+}
+
+static void report(UnitPool *pool, const TranslationUnit *unit, Error *problem) {
+    strata_status status = problem->status;
+    bool is_general =
+        status == STRATA_CANCELLED || status == STRATA_NO_MEMORY || status == STRATA_UNSUPPORTED;
+    if (!is_general && !str_starts_with(str_of(problem->message), unit->name))
+        error_prefix(problem, "%s", unit->name);
+    bool stops = is_general || pool->project->units.count == 1;
+    if (!stops && pool->failures)
+        pool->failures->add(pool->failures->context, &(Function){unit->name, unit->name, unit->file,
+                                                                 .absence = "failed to compile"});
+
+    pthread_mutex_lock(&pool->lock);
+    bool is_kept = !pool->is_stopped && (stops || (pool->failed == 0 && !pool->failures));
+    if (is_kept) error_move(&pool->failure, problem);
+    pool->failed++;
+    if (stops) pool->is_stopped = true;
+    pthread_mutex_unlock(&pool->lock);
+    if (!is_kept && !stops) warn(pool, problem);
+    strata_error_clear(problem);
+}
+
+static void do_unit(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    const PoolBatch *batch = context;
+    UnitPool *pool = batch->pool;
+    BuildRequest *request = pool->request;
+    size_t number = batch->units ? batch->units[index] : index;
+    const TranslationUnit *unit = &pool->project->units.items[number];
+    if (pool->is_stopped) return;
+    request_progress(request, unit);
+    Error problem = {0};
+    Build *build =
+        task_continue(request->task, &problem) ? build_create(request, unit, &problem) : NULL;
+    bool done = build && pool->job(pool->context, number, &build, &problem);
+    if (!(build ? build_conclude(build, done, &problem) : done)) report(pool, unit, &problem);
+    build_destroy(build);
+    request->units_done++;
+    request_progress(request, unit);
+}
+
+bool unit_pool_run(UnitPool *pool, const size_t *units, size_t count, Error *error) {
+    pool->request->units_wanted += count;
+    parallel_for(count, parallel_core_count(), do_unit, &(PoolBatch){pool, units});
+    return !pool->is_stopped || unit_pool_blame_failure(pool, error);
+}
+
+bool unit_pool_all_failed(const UnitPool *pool) {
+    return pool->failed && pool->failed == pool->request->units_done;
+}
+
+bool unit_pool_blame_failure(UnitPool *pool, Error *error) {
+    error_move(error, &pool->failure);
+    return false;
+}

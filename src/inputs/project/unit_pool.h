@@ -1,0 +1,39 @@
+/* Does one job for many units, on every core, with progress. A unit that fails is reported as a
+ * warning, and the rest go on. */
+#pragma once
+
+#include "inputs/project/project.h"
+#include "inputs/toolchains/toolchain.h"
+
+/* Numbers in the project's list of units. */
+typedef ARRAY(size_t) UnitNumbers;
+
+/* May run on any thread. To keep the build, take it and leave NULL. */
+typedef bool UnitJob(void *context, size_t unit, Build **build, Error *error);
+
+typedef struct {
+    const Project *project;
+    BuildRequest *request;
+    UnitJob *job;
+    void *context;
+    const FunctionSink *failures; /* optional: is given an entry for each unit that fails */
+
+    /* Totals over every run. */
+    pthread_mutex_t lock;
+    size_t failed;
+    atomic_bool is_stopped;
+    /* The one that stops everything. Else, without `failures`, the first: it may yet become the
+     * caller's error, so its warning waits until the end. */
+    Error failure;
+} UnitPool;
+
+void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitJob *job,
+                    void *context);
+void unit_pool_deinit(UnitPool *pool);
+
+/* `units` may be NULL, for the first `count`. Fails only for a cause that is not one unit's own, or
+ * if the project has no other unit. */
+bool unit_pool_run(UnitPool *pool, const size_t *units, size_t count, Error *error);
+bool unit_pool_all_failed(const UnitPool *pool);
+/* Fails with the first failure, for when nothing was found and that may be why. */
+bool unit_pool_blame_failure(UnitPool *pool, Error *error);

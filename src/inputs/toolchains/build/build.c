@@ -1,0 +1,222 @@
+#include "inputs/toolchains/build/build.h"
+
+#include "base/parallel.h"
+#include "base/path.h"
+#include "inputs/toolchains/toolchain.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool object_init(MemoryObject *object, Str bytes, const char *name, Error *error) {
+    object->descriptor = memfd_create("object", MFD_CLOEXEC);
+    if (object->descriptor < 0) return FAIL_ERRNO(error, name);
+    char path[sizeof "/proc/self/fd/-2147483648"];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", object->descriptor);
+    if (!file_write_descriptor(object->descriptor, bytes)) error_set_errno(error, name);
+    else object->binary = binary_create(path, name, NULL, NULL, error);
+    if (!object->binary) close(object->descriptor);
+    return object->binary != NULL;
+}
+
+static void object_deinit(MemoryObject *object) {
+    if (!object->binary) return;
+    binary_destroy(object->binary);
+    close(object->descriptor);
+}
+
+static const char *choose_compiler(Build *build, const UnitCommand *command) {
+    const char *chosen = build->options->compiler;
+    if (!chosen)
+        return command->compiler ? command->compiler
+                                 : compiler_default(build->unit->language, &build->arena);
+    /* The user's path starts here, and the compiler runs in the unit's folder. */
+    char here[PATH_MAX];
+    if (strchr(chosen, '/') && getcwd(here, sizeof here))
+        return path_join(&build->arena, str_of(here), str_of(chosen));
+    const char *found = program_find(chosen, &build->arena);
+    return found ? found : chosen;
+}
+
+static bool configure(Build *build, const UnitCommand *command, Error *error) {
+    const char *name = choose_compiler(build, command);
+    if (build->arena.failed) return FAIL_NO_MEMORY(error);
+    if (!compiler_identify(&build->compiler, name, build->unit, build->request, &build->arena,
+                           error))
+        return false;
+    build->source = command->source;
+    build->family = family_of_triple(str_of(build->compiler.triple));
+    if (!toolchain_of(build->compiler.kind)->configure(build, command, error)) return false;
+    /* Configuring may have chosen another compiler. */
+    build->toolchain = toolchain_of(build->compiler.kind);
+    const char *lack = toolchain_lacks_view(build->toolchain, build->family, build->options->view);
+    return !lack || FAIL(error, STRATA_UNSUPPORTED, "%s", lack);
+}
+
+static Digest digest_build(const Build *build) {
+    static const char *const variables[] = {
+        "CPATH",         "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH",
+        "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"};
+    Digest key = build->compiler.identity;
+    digest_add_str(&key, STR(STRATA_VERSION));
+    digest_add_str(&key, str_of(build->unit->folder));
+    digest_add_str(&key, str_of(build->source));
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        digest_add_str(&key, str_of(getenv(variables[i])));
+    /* What "native" means depends on the machine, and machines may share a home folder. */
+    char host[HOST_NAME_MAX + 1] = "";
+    if (words_find_last(&build->flags, "-march=native -mcpu=native -Ctarget-cpu=native"))
+        gethostname(host, sizeof host - 1);
+    digest_add_str(&key, str_of(host));
+    for (const char *const *flag = words_of(&build->flags); *flag; flag++)
+        digest_add_str(&key, str_of(*flag));
+    return key;
+}
+
+Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error) {
+    Build *build = calloc(1, sizeof *build);
+    if (!build) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    build->request = request;
+    build->options = request->options;
+    build->unit = unit;
+    watch_file(request->session->watch, unit->file);
+    UnitCommand command;
+    bool configured =
+        unit_read_command(unit, &command, &build->arena, request->session->watch, error) &&
+        configure(build, &command, error);
+    words_deinit(&command.flags);
+    if (!build_conclude(build, configured, error)) {
+        build_destroy(build);
+        return NULL;
+    }
+    build->key = digest_build(build);
+    return build;
+}
+
+void build_destroy(Build *build) {
+    if (!build) return;
+    if (build->ir) ir_module_destroy(build->ir);
+    if (build->assembly) assembly_destroy(build->assembly);
+    if (build->pasted_assembly) assembly_destroy(build->pasted_assembly);
+    object_deinit(&build->labelled_object);
+    object_deinit(&build->object);
+    for (size_t i = 0; i < PRODUCT_COUNT; i++) {
+        artifact_deinit(&build->artifacts[i]);
+        str_map_deinit(&build->records[i]);
+    }
+    map_deinit(&build->hosts_of_lines);
+    words_deinit(&build->flags);
+    words_deinit(&build->borrowed_flags);
+    words_deinit(&build->search_folders);
+    words_deinit(&build->notes);
+    str_map_deinit(&build->source_paths);
+    str_map_deinit(&build->function_rows);
+    arena_deinit(&build->arena);
+    free(build);
+}
+
+static bool object_ran_out_of_memory(const MemoryObject *object) {
+    return object->binary && binary_ran_out_of_memory(object->binary);
+}
+
+bool build_conclude(const Build *build, bool succeeded, Error *error) {
+    bool ran_out = build->arena.failed || build->flags.failed || build->borrowed_flags.failed ||
+                   build->search_folders.failed || build->notes.failed ||
+                   object_ran_out_of_memory(&build->labelled_object);
+    return ran_out ? FAIL_NO_MEMORY(error) : succeeded;
+}
+
+/* The assembly of a build, and its view's second product. */
+typedef struct {
+    Build *build;
+    Product second;
+    Error *error;
+} ArtifactPair;
+
+static void make_half(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    const ArtifactPair *pair = context;
+    Build *build = pair->build;
+    if (index == 0) {
+        artifact_init(&build->artifacts[PRODUCT_ASSEMBLY], build, PRODUCT_ASSEMBLY, NULL,
+                      pair->error);
+        return;
+    }
+    /* A build is for one thread. A failure here comes again when the product is asked for. */
+    Build *twin = build_create(build->request, build->unit, NULL);
+    if (twin) artifact_init(&build->artifacts[pair->second], twin, pair->second, NULL, NULL);
+    build_destroy(twin);
+}
+
+/* No one run of a compiler gives both, so when there is a core to spare they are made at once. */
+static bool make_assembly_artifact(Build *build, Error *error) {
+    Artifact *artifact = &build->artifacts[PRODUCT_ASSEMBLY];
+    Product second = build->request->units_wanted == 1 ? build_view(build)->second_product : 0;
+    if (!second || build->artifacts[second].is_ready || parallel_core_count() == 1)
+        return artifact_init(artifact, build, PRODUCT_ASSEMBLY, NULL, error);
+    if (!artifact_load(artifact, build, PRODUCT_ASSEMBLY, NULL))
+        parallel_for(2, 2, make_half, &(ArtifactPair){build, second, error});
+    return artifact->is_ready;
+}
+
+const Artifact *build_artifact(Build *build, Product product, Error *error) {
+    Artifact *artifact = &build->artifacts[product];
+    if (artifact->is_ready) return artifact;
+    if (product == PRODUCT_ASSEMBLY ? !make_assembly_artifact(build, error)
+                                    : !artifact_init(artifact, build, product, NULL, error))
+        return NULL;
+    for (Str rest = artifact->parts[PART_NOTES], note; str_next_line(&rest, &note);)
+        words_add(&build->notes, arena_text(&build->arena, note));
+    return artifact;
+}
+
+const Assembly *build_assembly(Build *build, Product product, Error *error) {
+    Assembly **assembly = product == PRODUCT_ASSEMBLY ? &build->assembly : &build->pasted_assembly;
+    const Artifact *artifact = build_artifact(build, product, error);
+    if (artifact && !*assembly)
+        *assembly = assembly_create(artifact->parts[PART_TEXT], build->unit->name,
+                                    build->unit->folder, error);
+    return *assembly;
+}
+
+bool build_object(Build *build, Product product, Binary **object, Error *error) {
+    MemoryObject *kept = product == PRODUCT_ASSEMBLY ? &build->labelled_object : &build->object;
+    const Artifact *artifact = build_artifact(build, product, error);
+    if (!artifact) return false;
+    Str bytes = artifact->parts[PART_OBJECT];
+    if (bytes.size && !kept->binary && !object_init(kept, bytes, build->unit->name, error))
+        return false;
+    *object = kept->binary;
+    return true;
+}
+
+/* clang spells a path relative to the part that it shares with the working folder, and its remarks
+ * do not say which part that is. */
+static char *find_source(Build *build, Str spelled) {
+    for (Str folder = str_of(build->unit->folder); folder.size > 1; folder = path_folder(folder)) {
+        char *path = path_join(&build->arena, folder, spelled);
+        if (!path || path_is_absolute(spelled) || file_is_regular(path)) return path;
+    }
+    return path_join(&build->arena, str_of(build->unit->folder), spelled);
+}
+
+const char *build_source_path(Build *build, Str spelled) {
+    if (!spelled.size || spelled.data[0] == '<') return NULL;
+    const MapValue *known = str_map_find(&build->source_paths, spelled);
+    if (known) return known->text;
+    char *path = find_source(build, spelled);
+    Str key = arena_str(&build->arena, spelled);
+    if (!path || !key.size) return NULL;
+    path_normalize(path);
+    MapValue *slot = str_map_insert(&build->source_paths, key, NULL);
+    if (slot) slot->text = path;
+    return path;
+}
+
+uint32_t build_position(Build *build, PrintedLocation location, Listing *listing) {
+    Str file = str_of(location.line ? build_source_path(build, location.file) : NULL);
+    return listing_position(listing, file, location.line, location.column, (Str){0}, STRATA_NONE);
+}

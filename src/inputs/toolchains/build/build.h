@@ -1,0 +1,65 @@
+/* One unit under one request's options: the command to run, and what has been made of it so far.
+ * For one thread at a time. */
+#pragma once
+
+#include "inputs/binary/binary.h"
+#include "inputs/ir/module.h"
+#include "inputs/toolchains/build/artifact.h"
+#include "inputs/toolchains/compiler.h"
+#include "inputs/toolchains/cpus.h"
+#include "inputs/toolchains/views/location.h"
+
+typedef struct Toolchain Toolchain;
+
+/* An artifact's object, as a file that is only in memory: the cache may have failed to store it. */
+typedef struct {
+    Binary *binary;
+    int descriptor; /* open if there is a binary */
+} MemoryObject;
+
+struct Build {
+    BuildRequest *request;
+    const ViewOptions *options;
+    const TranslationUnit *unit;
+
+    const Toolchain *toolchain;
+    Compiler compiler;
+    Words flags;
+    const char *source;
+    Words borrowed_flags;              /* those that were written for another compiler */
+    const char *syntax_flag;           /* if the x86 syntax asked for is not the code's own */
+    bool pastes_inline_assembly;       /* as it is written, whatever the syntax around it */
+    CpuFamily family;                  /* of the machine that it builds for */
+    const CompileTarget *architecture; /* if --cpu chose one */
+    Words search_folders;
+    Digest key;  /* of all the above */
+    Words notes; /* what the user should know about how it is built */
+
+    Artifact artifacts[PRODUCT_COUNT];
+    Assembly *assembly, *pasted_assembly;
+    MemoryObject labelled_object, object; /* of PRODUCT_ASSEMBLY and of PRODUCT_OBJECT */
+    IrModule *ir;
+    StrMap function_rows;          /* of PART_FUNCTIONS, by symbol */
+    StrMap records[PRODUCT_COUNT]; /* for records_find */
+    Map hosts_of_lines;            /* lists of symbols, by a hash of a file and a line */
+    StrMap source_paths;
+    Arena arena; /* its `failed` stands for the whole build */
+};
+
+/* Fails if the compiler is missing, or lacks the request's view. Compiles nothing yet. */
+Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error);
+void build_destroy(Build *build);
+/* Ends a piece of work on a build. If memory ran out along the way, it fails for that cause,
+ * whatever it seemed to find. */
+bool build_conclude(const Build *build, bool succeeded, Error *error);
+
+/* Each of these compiles on first use, and its result lasts as long as the build. */
+const Artifact *build_artifact(Build *build, Product product, Error *error);
+const Assembly *build_assembly(Build *build, Product product, Error *error);
+/* Leaves NULL in `object` if the product has none. */
+bool build_object(Build *build, Product product, Binary **object, Error *error);
+
+/* The path of a file that the compiler named, or NULL for the likes of "<built-in>". */
+const char *build_source_path(Build *build, Str spelled);
+/* STRATA_NONE if it names no line of a file. */
+uint32_t build_position(Build *build, PrintedLocation location, Listing *listing);

@@ -1,0 +1,37 @@
+/* The functions of a unit's assembly. Working them out takes all of its text and debug information,
+ * so that is done once, into a table that is cached with them. */
+#pragma once
+
+#include "inputs/toolchains/toolchain.h"
+
+/* `object` may be NULL. */
+bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, Buffer *table,
+                        Error *error);
+
+/* What the assembly defines: the `list` of every view that follows inlining. */
+FunctionLister list_assembly;
+/* The functions that have no code but what was inlined into others. */
+FunctionLister list_inlined_away;
+
+/* `object` may be NULL; it is left NULL if the text could not be assembled. */
+const Assembly *open_assembly(Build *build, Binary **object, Error *error);
+/* The assembly must be open. A function that is not listed is all zeroes. */
+Function function_in_assembly(const Build *build, size_t index);
+bool find_function(const Build *build, const Assembly *assembly, const char *symbol,
+                   uint32_t *index, Error *error);
+
+/* The function that has another's code: itself, or, with a note, the one that it was
+ * merged into. */
+bool find_code(Build *build, const Function *function, Function *with_code, Listing *listing,
+               Error *error);
+
+typedef struct {
+    Arena *arena;
+    ARRAY(Function) functions;
+} ListedFunctions;
+
+/* Appends what a view lists, with strings in the build's arena. Deinit `functions` either way. */
+bool listed_functions_fill(ListedFunctions *all, Build *build, FunctionLister *list, Error *error);
+
+/* A copy whose strings are in the arena. */
+Function function_copy(Arena *arena, const Function *function);

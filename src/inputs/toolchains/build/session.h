@@ -1,0 +1,31 @@
+/* What the builds of one input share, and what those of one request do. */
+#pragma once
+
+#include "cache/cache.h"
+#include "inputs/toolchains/build/dependencies.h"
+#include "inputs/toolchains/command/unit.h"
+
+#include <stdatomic.h>
+
+/* It lasts as long as the input, and only `running` changes. What compilers made lives in the
+ * cache, and each request checks it against the files anew. */
+typedef struct {
+    Cache cache;
+    Watch *watch;
+    unsigned timeout_seconds; /* for each run of a program */
+    pthread_mutex_t lock;
+    Map running; /* 1 for the key of each artifact that is being made */
+} BuildSession;
+
+/* One call of `list` or `view`, shared by its threads. */
+typedef struct {
+    BuildSession *session;
+    const ViewOptions *options;
+    const Task *task;
+    Fingerprints fingerprints;
+    atomic_size_t units_done, units_wanted;
+} BuildRequest;
+
+static inline void request_progress(const BuildRequest *request, const TranslationUnit *unit) {
+    task_progress(request->task, unit->name, request->units_done, request->units_wanted);
+}

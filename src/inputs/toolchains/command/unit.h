@@ -1,0 +1,39 @@
+/* A source file and the command that builds it. */
+#pragma once
+
+#include "inputs/input.h"
+#include "inputs/toolchains/command/words.h"
+
+typedef enum {
+    LANGUAGE_NONE,
+    LANGUAGE_C,
+    LANGUAGE_CXX,
+    LANGUAGE_RUST,
+    LANGUAGE_CSHARP,
+} Language;
+
+/* By its extension. A header counts as the language that it is written in. */
+Language language_of_file(Str path);
+bool file_is_header(Str path);
+
+typedef struct {
+    const char *folder; /* where the command runs; absolute */
+    const char *file;   /* absolute */
+    const char *name;   /* for messages */
+    Language language;
+    const char *const *command; /* as the project has it, ending in NULL; NULL for a lone file */
+} TranslationUnit;
+
+/* A unit's command, taken apart. */
+typedef struct {
+    const char *compiler; /* with no launcher before it; NULL for a lone file */
+    const char *source;   /* as the command spells it, which is what __FILE__ becomes */
+    Words flags;          /* with response files read in, and without the source */
+} UnitCommand;
+
+/* Deinit `command->flags` either way. */
+bool unit_read_command(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
+                       Watch *watch, Error *error);
+/* Adds `flags`, with the words of each `@FILE` in its place. */
+bool unit_expand_flags(const TranslationUnit *unit, const char *const *flags, Words *out,
+                       Arena *arena, Watch *watch, Error *error);

@@ -1,0 +1,12 @@
+/* A place in the source, as a compiler's output spells it. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    Str file;
+    uint32_t line, column;
+} PrintedLocation;
+
+/* Takes "FILE:LINE:COLUMN" from the front of `text`. False leaves both as they were. */
+bool printed_location_take(Str *text, PrintedLocation *location);
