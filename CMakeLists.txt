@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(strata VERSION 0.1.0 LANGUAGES C
+project(strata VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Shows what the compiler made of your code, and takes addresses back to source")
 
 option(STRATA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})

@@ -1,8 +1,15 @@
 /* What every part of the Strata API shares: errors, cancellation, progress and warnings.
  *
- * The library has no global state, never prints and never exits. A struct that begins with `size`
- * may grow in a later release: set `size` to its sizeof, and zero the members that you
- * don't use. */
+ * The library has no global state, never prints and never exits.
+ *
+ * A program built with these headers keeps working with every later library. So each struct is one
+ * of three kinds:
+ * - One that begins with `size` may gain members. Set `size` to its sizeof, and zero the members
+ *   that you don't use. The library touches no byte past that size.
+ * - One that is marked "Frozen" never changes, so you may make arrays of it.
+ * - Any other is allocated by the library, and may gain members at its end. Read it through the
+ *   pointer that you are given, and never step from that pointer to a neighbour.
+ * An enum may gain values at its end. */
 #ifndef STRATA_COMMON_H
 #define STRATA_COMMON_H
 
@@ -16,7 +23,7 @@
 #define STRATA_API __attribute__((visibility("default")))
 #endif
 
-/* The library's release, such as "0.1.0". */
+/* The library's release, such as "0.2.0". */
 STRATA_API const char *strata_version(void);
 
 typedef enum strata_status {
@@ -33,7 +40,7 @@ typedef enum strata_status {
 } strata_status;
 
 /* Filled in by a call that fails. Start it zeroed, and clear it after a failure. Every function
- * that takes one also takes NULL. */
+ * that takes one also takes NULL. Frozen. */
 typedef struct strata_error {
     strata_status status;
     char message[1024]; /* one line that names the file and the cause */
@@ -52,8 +59,9 @@ STRATA_API void strata_cancel_destroy(strata_cancel *cancel);
 /* Safe to call from a signal handler. */
 STRATA_API void strata_cancel_request(strata_cancel *cancel);
 
-/* The caller's line to a long call. Any member may be NULL, and so may the task. The callbacks may
- * run on any of the call's threads, several at once. */
+/* Lets the caller cancel a long call, and hear of its progress and warnings. Any member may be
+ * NULL, and so may the task. The callbacks may run on any of the call's threads, several at once.
+ */
 typedef struct strata_task {
     size_t size;
     const strata_cancel *cancel;

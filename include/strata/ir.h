@@ -25,7 +25,8 @@ typedef uint32_t strata_ir_use;   /* one operand of one operation */
 typedef uint32_t strata_ir_type;  /* interned: equal types of one program have equal numbers */
 typedef uint32_t strata_ir_dialect;
 
-/* Text that need not end in NUL. It belongs to the program or diff that it came from. */
+/* Text that need not end in NUL. It belongs to the program or diff that it came from.
+ * Frozen. */
 typedef struct strata_ir_text {
     const char *data;
     size_t size;
@@ -123,6 +124,7 @@ typedef enum strata_ir_attribute_kind {
     STRATA_IR_TYPE,
 } strata_ir_attribute_kind;
 
+/* One item of a new operation's `attributes`. Frozen. */
 typedef struct strata_ir_new_attribute {
     const char *name;
     strata_ir_attribute_kind kind;
@@ -307,6 +309,7 @@ STRATA_API strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before
 STRATA_API void strata_ir_diff_destroy(strata_ir_diff *diff);
 
 /* Of operations and labels. All are 0 exactly when the programs are the same. */
+/* Numbers of operations. Frozen. */
 typedef struct strata_ir_counts {
     uint32_t added, removed, changed;
 } strata_ir_counts;
@@ -369,6 +372,7 @@ typedef struct strata_ir_log_options {
     void *context;
 } strata_ir_log_options;
 
+/* Frozen. */
 typedef struct strata_ir_log_summary {
     uint32_t steps;   /* banners */
     uint32_t changes; /* that the options select */

@@ -74,7 +74,7 @@ typedef struct strata_link {
 
 STRATA_API const strata_link *strata_listing_link(const strata_listing *listing, uint32_t index);
 
-/* What a function or a loop consists of. */
+/* What a function or a loop consists of. Frozen. */
 typedef struct strata_summary {
     uint32_t instructions;
     uint32_t packed, scalar, infrastructure; /* SIMD instructions; see strata_simd */

@@ -45,7 +45,7 @@ STRATA_API bool strata_symbolizer_open(strata_symbolizer *symbolizer, const char
 /* No address has more frames than this. */
 #define STRATA_MAX_FRAMES 1024
 
-/* Its strings are never NULL, and last as long as the symbolizer. Unknown numbers are 0. */
+/* Its strings are never NULL, and last as long as the symbolizer. Unknown numbers are 0. Frozen. */
 typedef struct strata_frame {
     const char *function;     /* demangled if the symbolizer's options say so */
     const char *linkage_name; /* as the linker knows it */
@@ -68,6 +68,7 @@ typedef struct strata_frame {
 STRATA_API size_t strata_symbolize(strata_symbolizer *symbolizer, const char *library,
                                    uint64_t address, strata_frame *frames, size_t capacity);
 
+/* One address of a batch. Frozen. */
 typedef struct strata_request {
     const char *library;
     uint64_t address;
@@ -92,6 +93,7 @@ STRATA_API void strata_batch_destroy(strata_batch *batch);
 STRATA_API size_t strata_batch_frames(const strata_batch *batch, size_t index, strata_frame *frames,
                                       size_t capacity);
 
+/* The size and place of a saved index. Frozen. */
 typedef struct strata_index_info {
     uint64_t bytes;
     char path[4096];

@@ -71,7 +71,7 @@ typedef enum strata_simd {
 /* "packed", "scalar" or "infrastructure"; NULL for STRATA_SIMD_NONE. */
 STRATA_API const char *strata_simd_name(strata_simd simd);
 
-/* A slice of one line. It is never empty. */
+/* A slice of one line. It is never empty. Frozen. */
 typedef struct strata_token {
     uint32_t offset, size; /* in bytes, from the start of the line */
     uint8_t kind;          /* a strata_token_kind */

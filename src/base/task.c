@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct strata_cancel {
     atomic_bool requested;
@@ -21,8 +22,19 @@ void strata_cancel_request(strata_cancel *cancel) {
     atomic_store(&cancel->requested, true);
 }
 
+/* The first release never read a task's size, so programs may have left it 0. */
+#define FIRST_TASK_SIZE (offsetof(Task, context) + sizeof(void *))
+
+/* The caller's task, with zero for each member that it lacks. */
+static Task complete(const Task *task) {
+    Task whole = {0};
+    if (task) memcpy(&whole, task, task->size ? MIN(task->size, sizeof whole) : FIRST_TASK_SIZE);
+    return whole;
+}
+
 bool task_cancelled(const Task *task) {
-    return task && task->cancel && atomic_load(&task->cancel->requested);
+    const strata_cancel *cancel = complete(task).cancel;
+    return cancel && atomic_load(&cancel->requested);
 }
 
 bool task_continue(const Task *task, Error *error) {
@@ -30,23 +42,23 @@ bool task_continue(const Task *task, Error *error) {
 }
 
 void task_progress(const Task *task, const char *activity, uint64_t done, uint64_t total) {
-    if (task && task->progress) task->progress(task->context, activity, done, total);
+    Task whole = complete(task);
+    if (whole.progress) whole.progress(whole.context, activity, done, total);
+}
+
+bool task_wants_warnings(const Task *task) {
+    return complete(task).warn != NULL;
 }
 
 void task_warn(const Task *task, const char *format, ...) {
-    if (!task || !task->warn) return;
+    Task whole = complete(task);
+    if (!whole.warn) return;
     Buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
     const char *text = buffer_text(&message);
-    task->warn(task->context, message.failed ? "out of memory" : text);
+    whole.warn(whole.context, message.failed ? "out of memory" : text);
     buffer_deinit(&message);
-}
-
-void copy_sized_struct(void *ours, size_t our_size, const void *theirs) {
-    memset(ours, 0, our_size);
-    if (theirs) memcpy(ours, theirs, MIN(our_size, *(const size_t *)theirs));
-    *(size_t *)ours = our_size;
 }

@@ -38,8 +38,8 @@ static void the_libraries_export_just_what_the_headers_declare(void **state) {
     assert_contains(declared, "strata_symbolize_batch\n");
     assert_string_equal(run("nm -gj --defined-only " LIBRARIES "/libstrata.a | sort"), declared);
     assert_string_equal(run("nm -Dj --defined-only " LIBRARIES
-                            "/libstrata.so.0 | grep -vx STRATA_0.1 | "
-                            "sed 's/@@STRATA_0.1$//' | sort"),
+                            "/libstrata.so.0 | grep -v ^STRATA_ | "
+                            "sed 's/@@STRATA_.*//' | sort"),
                         declared);
 }
 

@@ -1,5 +1,6 @@
 #include "inputs/toolchains/cpus.h"
 
+#include "base/sized.h"
 #include "inputs/toolchains/command/words.h"
 
 #include <strata/inspect.h>
@@ -103,13 +104,12 @@ bool strata_cpu_at(size_t index, strata_cpu *cpu) {
     if (!preset) return false;
     const CompileTarget *architecture = preset->architecture;
     strata_cpu whole = {
-        .size = cpu->size,
         .name = preset->name,
         .description = preset->description,
         .triple = architecture ? architecture->triple : NULL,
         .flags = architecture ? preset->flags : "-march=native",
     };
-    memcpy(cpu, &whole, MIN(cpu->size, sizeof whole));
+    fill_sized_struct(cpu, &whole, sizeof whole);
     return true;
 }
 

@@ -1,14 +1,6 @@
 /* The public view of a program: operations only, without the labels and comments between them. */
+#include "base/sized.h"
 #include "ir/model/types.h"
-
-/* Fills in as much of a caller's struct, which begins with its size, as it has. */
-static bool give(void *theirs, const void *ours, size_t our_size) {
-    size_t size = MIN(*(const size_t *)theirs, our_size);
-    if (size > sizeof(size_t))
-        memcpy((char *)theirs + sizeof(size_t), (const char *)ours + sizeof(size_t),
-               size - sizeof(size_t));
-    return true;
-}
 
 static strata_ir_text public_text(Str text) {
     return (strata_ir_text){text.data, text.size};
@@ -52,7 +44,8 @@ bool strata_ir_get_operation(const strata_ir_program *program, strata_ir_operati
     };
     IR_EACH_MARK (index, program, operation)
         ours.successor_count += ir_mark(program, index)->kind == IR_MARK_SUCCESSOR;
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_region(const strata_ir_program *program, strata_ir_region region,
@@ -64,7 +57,8 @@ bool strata_ir_get_region(const strata_ir_program *program, strata_ir_region reg
     bool is_empty = program->form != STRATA_IR_OWN_FORM && region != IR_ROOT && !entry->label &&
                     !entry->arguments.count && !first_operation_from(program, entry->first_op);
     strata_ir_region_info ours = {0, found->op, found->next, is_empty ? 0 : found->first_block};
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_block(const strata_ir_program *program, strata_ir_block block,
@@ -74,7 +68,8 @@ bool strata_ir_get_block(const strata_ir_program *program, strata_ir_block block
     strata_ir_block_info ours = {0, found->region, found->next,
                                  first_operation_from(program, found->first_op),
                                  found->arguments.count};
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_value(const strata_ir_program *program, strata_ir_value value,
@@ -88,7 +83,8 @@ bool strata_ir_get_value(const strata_ir_program *program, strata_ir_value value
         .block = found->kind == IR_ARGUMENT ? found->owner : 0,
         .first_use = found->first_use,
     };
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_use(const strata_ir_program *program, strata_ir_use use,
@@ -97,7 +93,8 @@ bool strata_ir_get_use(const strata_ir_program *program, strata_ir_use use,
     const IrUse *found = &program->uses.items[use];
     strata_ir_use_info ours = {0, found->op, use - ir_op(program, found->op)->uses.first,
                                found->next};
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_type(const strata_ir_program *program, strata_ir_type type,
@@ -113,7 +110,8 @@ bool strata_ir_get_type(const strata_ir_program *program, strata_ir_type type,
         ours.data = found->data.data;
         ours.data_size = found->data.size;
     }
-    return give(info, &ours, sizeof ours);
+    fill_sized_struct(info, &ours, sizeof ours);
+    return true;
 }
 
 bool strata_ir_get_attribute(const strata_ir_program *program, strata_ir_operation operation,

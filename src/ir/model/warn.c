@@ -54,7 +54,7 @@ static void append_excerpt(Buffer *out, TextPosition place) {
 
 void ir_warn(IrWarnings *warnings, const IrProgram *program, uint32_t offset, const char *format,
              ...) {
-    if (++warnings->count > IR_MAX_WARNINGS || !warnings->task || !warnings->task->warn) return;
+    if (++warnings->count > IR_MAX_WARNINGS || !task_wants_warnings(warnings->task)) return;
     bool has_text = program->text.size != 0;
     TextPosition place = has_text ? locate(program, offset) : (TextPosition){0};
     Buffer message = {0};

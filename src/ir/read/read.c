@@ -118,7 +118,7 @@ static IrProgram *finish_reading(IrProgram *program, bool has_text, Str text, co
         strata_ir_program_destroy(program);
         return NULL;
     }
-    if (task && task->warn) ir_verify(program, &warnings);
+    if (task_wants_warnings(task)) ir_verify(program, &warnings);
     ir_warnings_finish(&warnings, program->name);
     return program;
 }
