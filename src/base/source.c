@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/text.h"
 
 /* One that could not be read has no lines. */
 typedef struct {
@@ -40,7 +41,7 @@ static void read_source(Arena *arena, const char *path, SourceFile *file) {
     if (!file_is_regular(path) || !file_identify(path, &identity)) return;
     if (identity.size == 0 || identity.size > SOURCE_MAX_SIZE) return;
     Buffer content = {0};
-    if (file_read(path, SOURCE_MAX_SIZE, &content, NULL)) {
+    if (text_read_file(path, SOURCE_MAX_SIZE, &content, NULL)) {
         Str text = arena_str(arena, str_skip_bom(buffer_view(&content)));
         file->text = text.data;
         file->starts = arena_new(arena, uint32_t, find_line_ends(text, NULL) + 1);

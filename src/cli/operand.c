@@ -1,6 +1,7 @@
 #include "cli/operand.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <unistd.h>
 
@@ -9,6 +10,7 @@ bool operand_is_input(const char *operand) {
 }
 
 bool operand_read(const char *operand, size_t limit, Buffer *out, Error *error) {
-    if (!operand_is_input(operand)) return file_read(operand, limit, out, error);
-    return file_read_descriptor(STDIN_FILENO, "standard input", limit, out, error);
+    if (!operand_is_input(operand)) return text_read_file(operand, limit, out, error);
+    return file_read_descriptor(STDIN_FILENO, "standard input", limit, out, error) &&
+           text_check_encoding(buffer_view(out), "standard input", error);
 }

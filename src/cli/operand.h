@@ -5,5 +5,5 @@
 #include "base/error.h"
 
 bool operand_is_input(const char *operand);
-/* Appends all that it holds. More than `limit` bytes is STRATA_OVER_LIMIT. */
+/* Reads all of its text into an empty buffer. More than `limit` bytes is STRATA_OVER_LIMIT. */
 bool operand_read(const char *operand, size_t limit, Buffer *out, Error *error);

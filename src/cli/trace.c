@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/source.h"
+#include "base/text.h"
 #include "cli/frames.h"
 #include "cli/operand.h"
 #include "cli/output.h"
@@ -43,8 +44,11 @@ static void put_source(Filter *filter, const strata_frame *frame, size_t indent)
     Buffer *out = &filter->out;
     Str text;
     if (!source_line(&filter->sources, frame->file, frame->line, &text)) {
-        warnings_add(&filter->problems, "%s: no source to show; if it has moved, give --source-map",
-                     frame->file);
+        Error refusal = {0};
+        if (text_check_file(frame->file, &refusal))
+            warnings_add(&filter->problems,
+                         "%s: no source to show; if it has moved, give --source-map", frame->file);
+        else warnings_add(&filter->problems, "%s", refusal.message);
         return;
     }
     uint32_t number = frame->line - (uint32_t)MIN(filter->context, frame->line - 1);
@@ -150,14 +154,16 @@ static bool flush(Filter *filter, Error *error) {
 }
 
 static bool filter_descriptor(Filter *filter, int input, const char *name, Error *error) {
-    for (;;) {
+    for (bool is_first = true;;) {
         char bytes[READ_SIZE];
         ssize_t got = read(input, bytes, sizeof bytes);
         if (got == 0) break;
         if (got < 0 && errno == EINTR) continue;
         if (got < 0) return FAIL_ERRNO(error, name);
-        if (!take_bytes(filter, (Str){bytes, (size_t)got}, error) || !flush(filter, error))
-            return false;
+        Str piece = {bytes, (size_t)got};
+        if (is_first && !text_check_encoding(piece, name, error)) return false;
+        is_first = false;
+        if (!take_bytes(filter, piece, error) || !flush(filter, error)) return false;
     }
     return (filter->line.size == 0 || finish_line(filter, error)) && flush(filter, error);
 }
@@ -184,7 +190,7 @@ static bool create_tracer(Filter *filter, const Arguments *arguments, Error *err
     };
     if (arena.failed) {
         error_set_no_memory(error);
-    } else if (!maps_path || file_read(maps_path, MAX_MAPS_SIZE, &maps, error)) {
+    } else if (!maps_path || text_read_file(maps_path, MAX_MAPS_SIZE, &maps, error)) {
         options.maps = maps_path ? buffer_text(&maps) : NULL;
         filter->tracer = strata_tracer_create(filter->symbolizer, &options, error);
     }

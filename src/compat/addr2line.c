@@ -6,7 +6,6 @@
 #include "symbolize/details.h"
 
 #include <getopt.h>
-#include <libiberty/libiberty.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -210,7 +209,7 @@ int main(int argc, char **argv) {
     Settings settings = {.file = "a.out", .to_terminal = isatty(STDOUT_FILENO)};
     settings.symbolizer.size = sizeof settings.symbolizer;
     settings.symbolizer.quiet_misses = true;
-    expandargv(&argc, &argv);
+    expand_response_files(&argc, &argv);
     parse_options(argc, argv, &settings);
     settings.symbolizer.debug_folders = settings.debug_folders.items;
     Error error = {0};

@@ -1,8 +1,10 @@
 #include "compat/common.h"
 
 #include "base/escape.h"
+#include "base/text.h"
 
 #include <errno.h>
+#include <libiberty/libiberty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -26,6 +28,15 @@ void give_up(const char *format, ...) {
     va_end(arguments);
     complain(message.failed ? "out of memory" : buffer_text(&message));
     _exit(1);
+}
+
+void expand_response_files(int *argc, char ***argv) {
+    for (int i = 1; i < *argc; i++) {
+        Error error = {0};
+        const char *word = (*argv)[i];
+        if (word[0] == '@' && !text_check_file(word + 1, &error)) give_up("%s", error.message);
+    }
+    expandargv(argc, argv);
 }
 
 void finish(int status) {

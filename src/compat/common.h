@@ -12,6 +12,9 @@ void complain(const char *message);
 /* The same, and exits with status 1, as the originals do. */
 _Noreturn void give_up(const char *format, ...) PRINTF_LIKE(1);
 
+/* Replaces each @FILE among the arguments with the words in that file. */
+void expand_response_files(int *argc, char ***argv);
+
 /* Exits without freeing, which the kernel does faster. */
 _Noreturn void finish(int status);
 

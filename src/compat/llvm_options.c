@@ -105,7 +105,7 @@ static const char *regular_spelling(const char *word) {
 
 /* The environment's options come first, so that the command line's win. */
 static WordList gather_words(int argc, char **argv) {
-    expandargv(&argc, &argv);
+    expand_response_files(&argc, &argv);
     WordList words = {0};
     word_list_add(&words, argv[0]);
     const char *preset = getenv("LLVM_SYMBOLIZER_OPTS");

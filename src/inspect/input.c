@@ -3,6 +3,7 @@
 
 #include "analysis/mca.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "inputs/binary/profiled.h"
 
 #include <fcntl.h>
@@ -41,6 +42,7 @@ static bool find_kind(strata_input *input, Error *error) {
         return FAIL(error, STRATA_BAD_INPUT, "%s: is not a regular file", path);
     if (!probe.is_folder && !read_head(path, head, &probe.head.size, error)) return false;
     if (!probe.is_folder) watch_file(&input->watch, path);
+    if (!text_check_encoding(probe.head, path, error)) return false;
 
     for (size_t i = 0; i < COUNT_OF(kinds) && !input->kind; i++)
         if (kinds[i]->claims(&probe)) input->kind = kinds[i];

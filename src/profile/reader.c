@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "profile/recording.h"
 
 #include <errno.h>
@@ -111,9 +112,10 @@ static bool read_descriptor(Reader *reader, int descriptor, const char *path, Er
             return FAIL(error, STRATA_UNSUPPORTED,
                         "%s: a recording can't be read from a pipe; give its file", reader->name);
         }
+        if (is_first && !text_check_encoding(text, reader->name, error)) return false;
         if (str_find_char(text, '\0') != STR_NONE)
             return FAIL(error, STRATA_BAD_INPUT,
-                        "%s: is neither a recording of perf's nor UTF-8 text from perf script",
+                        "%s: is neither a recording of perf's nor text from perf script",
                         reader->name);
         if (!read_piece(reader, text, error)) return false;
     }

@@ -1,5 +1,6 @@
 /* /api/source: the text of a source file that the input names. */
 #include "base/file.h"
+#include "base/text.h"
 #include "server/api.h"
 
 #define MAX_SOURCE_SIZE (64 * MIB)
@@ -7,7 +8,7 @@
 static bool read_source(const char *path, Buffer *text, Error *error) {
     if (!file_is_regular(path))
         return FAIL(error, STRATA_NOT_FOUND, "%s is not on this machine", path);
-    if (!file_read(path, MAX_SOURCE_SIZE, text, error)) return false;
+    if (!text_read_file(path, MAX_SOURCE_SIZE, text, error)) return false;
     return str_find_char(str_take(buffer_view(text), KIB), '\0') == STR_NONE ||
            FAIL(error, STRATA_UNSUPPORTED, "%s is not text", path);
 }

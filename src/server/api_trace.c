@@ -1,5 +1,6 @@
 /* /api/trace: the frames of a pasted stack trace, each with the target that shows its code. */
 #include "base/file.h"
+#include "base/text.h"
 #include "server/api.h"
 
 #include <inttypes.h>
@@ -103,6 +104,7 @@ static bool reply_with_frames(const ApiRequest *request, Str text, Error *error)
 bool api_trace(const ApiRequest *request, Error *error) {
     Buffer log = {0};
     bool replied = exchange_read_body(request->exchange, &log, error) &&
+                   text_check_encoding(buffer_view(&log), "the pasted text", error) &&
                    reply_with_frames(request, str_skip_bom(buffer_view(&log)), error);
     buffer_deinit(&log);
     return replied;

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "base/wait.h"
 #include "symbolize/module.h"
 
@@ -167,13 +168,15 @@ bool conversation_serve(Conversation *conversation, int input, Error *error) {
     Buffer text = {0};
     Storage storage = {0};
     bool ended = false;
-    bool served;
     size_t enough = batch_lines(conversation) * USUAL_LINE_SIZE;
-    while ((served = read_waiting(input, enough, &text, &ended, error)) && text.size) {
+    bool served = read_waiting(input, enough, &text, &ended, error) &&
+                  text_check_encoding(buffer_view(&text), "standard input", error);
+    while (served && text.size) {
         Str lines = whole_lines(&text, ended);
         if (!(served = answer_batch(conversation, &lines, &storage, error))) break;
         text.size -= (size_t)(lines.data - text.data);
         memmove(text.data, lines.data, text.size);
+        served = read_waiting(input, enough, &text, &ended, error);
     }
     storage_deinit(&storage);
     buffer_deinit(&text);

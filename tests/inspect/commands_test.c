@@ -27,7 +27,7 @@ static void bad_input_is_named_with_its_cause(void **state) {
     assert_fails("list pipe.s", 2, "pipe.s: is not a regular file");
     assert_fails("list notes.txt", 2, "notes.txt: is not an ELF file");
     assert_fails("show mac.s", 2, "mac.s: its lines end in CR alone");
-    assert_fails("list wide.s", 2, "wide.s: has NUL bytes");
+    assert_fails("list wide.s", 2, "wide.s: is UTF-16");
     assert_fails("show shapes.s steer --view il", 2, "only the asm view");
     assert_fails("show shapes.s steer --cpu avx2", 2, "can't choose the CPU");
     assert_fails("show shapes.s steer --view bytes", 2, "--view takes asm, il");

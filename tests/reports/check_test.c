@@ -177,7 +177,7 @@ static void a_malformed_rule_names_its_line(void **state) {
         assert_int_equal(outcome.status, 2);
     }
     assert_contains(attempt("echo 'gain: no-calls' | iconv -t UTF-16 | strata check k.o -").err,
-                    "save the file as UTF-8");
+                    "is UTF-16; save it as UTF-8");
     assert_int_equal(attempt("strata check k.o /dev/zero").status, 2);
 }
 

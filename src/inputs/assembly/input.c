@@ -24,8 +24,7 @@ static void close_saved(void *input) {
 static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
     Str text = mapped_file_view(&saved->file);
     if (str_find_char(str_take(text, 4 * KIB), '\0') != STR_NONE)
-        return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text in UTF-8",
-                    path);
+        return FAIL(error, STRATA_BAD_INPUT, "%s: has NUL bytes, so is not assembly text", path);
     if (str_find_char(text, '\n') == STR_NONE && str_contains(str_trim(text), "\r"))
         return FAIL(error, STRATA_BAD_INPUT, "%s: its lines end in CR alone; convert them to LF",
                     path);

@@ -36,7 +36,8 @@ static IrModule *adopt(IrProgram *program, Error *error) {
     bool is_whole = ir_functions_init(&module->functions, program, error);
     /* Paddle's programs, and many of MLIR's, are operations with no function around them. */
     if (is_whole && module->functions.list.count == 0 && program->form != STRATA_IR_LLVM)
-        is_whole = array_push(&module->functions.list, (IrFunction){0, STR("program")}) ||
+        is_whole = array_push(&module->functions.list,
+                              (IrFunction){.symbol = STR("program"), .path = STR("program")}) ||
                    FAIL_NO_MEMORY(error);
     if (is_whole && (index_functions(module) || FAIL_NO_MEMORY(error))) return module;
     ir_module_destroy(module);

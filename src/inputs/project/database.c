@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -92,7 +93,7 @@ static bool read_entries(const DatabaseReader *reader, const json_t *entries, Er
 static json_t *parse_file(const char *path, Error *error) {
     Buffer content = {0};
     json_t *parsed = NULL;
-    if (file_read(path, MAX_DATABASE_SIZE, &content, error)) {
+    if (text_read_file(path, MAX_DATABASE_SIZE, &content, error)) {
         Str text = str_skip_bom(buffer_view(&content));
         json_error_t problem;
         parsed = json_loadb(text.data, text.size, 0, &problem);

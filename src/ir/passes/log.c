@@ -1,5 +1,6 @@
 #include "ir/passes/log.h"
 
+#include "base/text.h"
 #include "ir/read/read.h"
 #include "ir/read/recognize.h"
 
@@ -39,10 +40,12 @@ static bool fill(IrLog *log, Error *error) {
         ssize_t got = read(log->descriptor, window->data + window->size, READ_SIZE);
         if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, log->name);
         if (got == 0) log->descriptor = -1;
-        if (got > 0 && memchr(window->data + window->size, '\0', (size_t)got))
-            return FAIL(error, STRATA_BAD_INPUT, "%s: is not UTF-8 text: it has a NUL", log->name);
-        window->size += (size_t)MAX(got, 0);
-        log->bytes_read += (size_t)MAX(got, 0);
+        Str piece = {window->data + window->size, (size_t)MAX(got, 0)};
+        if (log->bytes_read == 0 && !text_check_encoding(piece, log->name, error)) return false;
+        if (str_find_char(piece, '\0') != STR_NONE)
+            return FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
+        window->size += piece.size;
+        log->bytes_read += piece.size;
         log->unread = buffer_view(window);
     }
     return true;

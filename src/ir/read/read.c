@@ -1,5 +1,6 @@
 #include "ir/read/read.h"
 
+#include "base/text.h"
 #include "ir/read/recognize.h"
 #include "ir/read/scope.h"
 
@@ -15,8 +16,7 @@ static bool check_is_text(Str text, const char *name, Error *error) {
     if (str_starts_with(text, "ML\xefR"))
         return FAIL(error, STRATA_BAD_INPUT, "%s: is MLIR bytecode; mlir-opt makes text of it",
                     name);
-    if (str_starts_with(text, "\xff\xfe") || str_starts_with(text, "\xfe\xff"))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: is UTF-16; save it as UTF-8", name);
+    if (!text_check_encoding(text, name, error)) return false;
     size_t nul = str_find_char(text, '\0');
     if (nul == STR_NONE) return true;
     return FAIL(error, STRATA_BAD_INPUT, "%s: is not text: byte %zu is NUL", name, nul);

@@ -6,6 +6,7 @@
 #include "reports/check/rules.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/word_list.h"
 
 #define MAX_LINE_SIZE (4 * KIB)
@@ -147,7 +148,7 @@ static bool read_rule(strata_rules *rules, Rule *rule, Str line, Error *error) {
 
 static bool read_line(strata_rules *rules, Str line, uint32_t number, Error *error) {
     if (str_find_char(line, '\0') != STR_NONE)
-        return FAIL(error, STRATA_BAD_INPUT, "has a NUL byte; save the file as UTF-8");
+        return FAIL(error, STRATA_BAD_INPUT, "has a NUL byte, so is not text");
     if (line.size == 0 || line.data[0] == '#') return true;
     if (line.size > MAX_LINE_SIZE)
         return FAIL(error, STRATA_OVER_LIMIT, "the rule is longer than %zu bytes", MAX_LINE_SIZE);
@@ -175,7 +176,7 @@ static bool read_text(strata_rules *rules, const char *name, Str text, Error *er
         return FAIL(error, STRATA_OVER_LIMIT, "%s: is larger than %d bytes", name,
                     STRATA_MAX_RULES_SIZE);
     Buffer scratch = {0};
-    bool is_read = true;
+    bool is_read = text_check_encoding(text, name, error);
     for (uint32_t number = 1; is_read && text.size; number++) {
         Str line = take_line(&text, &scratch);
         is_read = scratch.failed ? FAIL_NO_MEMORY(error) : read_line(rules, line, number, error);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "inputs/toolchains/toolchain.h"
 
 #include <stdio.h>
@@ -85,6 +86,7 @@ Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *e
     watch_file(request->session->watch, unit->file);
     UnitCommand command;
     bool configured =
+        text_check_file(unit->file, error) &&
         unit_read_command(unit, &command, &build->arena, request->session->watch, error) &&
         configure(build, &command, error);
     words_deinit(&command.flags);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "inputs/toolchains/command/flags.h"
 
 #define MAX_RESPONSE_FILE_SIZE (16 * MIB)
@@ -47,7 +48,7 @@ static bool expand_file(FlagExpansion *expansion, Str name, Error *error) {
     watch_file(expansion->watch, path);
     Buffer text = {0};
     Words words = {0};
-    bool done = file_read(path, MAX_RESPONSE_FILE_SIZE, &text, error) &&
+    bool done = text_read_file(path, MAX_RESPONSE_FILE_SIZE, &text, error) &&
                 (words_split(&words, expansion->arena, str_skip_bom(buffer_view(&text))) ||
                  FAIL(error, STRATA_BAD_INPUT, "%s: a quote is not closed", path)) &&
                 (!words.failed || FAIL_NO_MEMORY(error)) &&
