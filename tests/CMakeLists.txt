@@ -12,11 +12,11 @@ target_compile_definitions(test_support PUBLIC
 # FOLDER/NAME_test.c is the CTest test FOLDER/NAME, and the target FOLDER_NAME_test.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 if(STRATA_SANITIZE)
-    # These install the library, and nobody ships a sanitized one.
-    list(FILTER test_sources EXCLUDE REGEX "^(docs|packaging)/")
+    # These need the library as it is installed, and nobody ships a sanitized one.
+    list(FILTER test_sources EXCLUDE REGEX "^(docs|packaging|released)/")
 endif()
 if(NOT STRATA_WEB)
-    list(FILTER test_sources EXCLUDE REGEX "^(docs|server)/")
+    list(FILTER test_sources EXCLUDE REGEX "^(docs|released|server)/")
 endif()
 # ThreadSanitizer runs only those in which threads share something. The target `tests` builds them.
 set(wanted .)
