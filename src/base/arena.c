@@ -9,13 +9,14 @@
 
 #define FIRST_BLOCK_SIZE (4 * KIB)
 #if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
-/* Poisoning a block costs by its size, whether or not it is used. */
+/* AddressSanitizer takes time to poison a block, used or not, so blocks stay small under it. */
 #define LARGEST_BLOCK_SIZE (128 * KIB)
 #else
 #define LARGEST_BLOCK_SIZE (32 * MIB)
 #endif
 #define POOLED_BLOCK_SIZE (32 * KIB)
-/* Enough for one look-up, which then need not wait for a huge page to be cleared. */
+/* The first chunk has small pages. It is enough for one look-up, which then need not wait for the
+ * kernel to clear a huge page. */
 #define FIRST_POOL_SIZE (200 * KIB)
 
 struct ArenaBlock {
@@ -84,7 +85,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t size, size_t alignment) 
         return refuse(arena);
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
     if (UNLIKELY(!arena->next || padding + bytes > arena->room)) {
-        /* The block in hand is kept for smaller things. */
+        /* A large item gets its own block, so that the rest of the current one is not wasted. */
         if (arena->pool && bytes > POOLED_BLOCK_SIZE / 16) {
             void *own = take_from_pool(arena->pool, bytes);
             return own ? own : refuse(arena);

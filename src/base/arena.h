@@ -15,13 +15,14 @@ typedef struct {
     char *next;
     size_t room;
     ArenaBlock *blocks;
-    size_t total;    /* the next block is as large as this, so that they double */
+    size_t total;    /* allocated so far; the next block has this size, so that sizes double */
     ArenaPool *pool; /* where its blocks come from, or NULL */
     bool failed;
 } Arena;
 
-/* Huge pages that many arenas, on any threads, take their blocks from. Each starts on cheap memory
- * at once, and only one page among them all is part empty. Its arenas need no deinit. */
+/* A shared source of blocks for many arenas, on any threads. It cuts them from huge pages, which
+ * are cheaper to fault in, and so wastes at most one page for all the arenas together. An arena
+ * that uses a pool needs no deinit. */
 struct ArenaPool {
     pthread_mutex_t lock;
     Arena arena;
@@ -47,6 +48,6 @@ void *arena_duplicate(Arena *arena, const void *items, size_t count, size_t size
 /* These copies end in a NUL, which a slice's size does not count. */
 char *arena_text(Arena *arena, Str text);
 Str arena_str(Arena *arena, Str text);
-/* Of a list that ends in NULL. NULL gives an empty one. */
+/* Copies a list of strings that ends in NULL. NULL gives an empty list. */
 const char **arena_text_list(Arena *arena, const char *const *list);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

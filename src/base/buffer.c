@@ -32,7 +32,8 @@ void buffer_repeat(Buffer *buffer, char c, size_t count) {
 }
 
 void buffer_decimal(Buffer *buffer, uint64_t value) {
-    /* Most are line numbers, whose lengths vary at random, so those take no branch on length. */
+    /* Most numbers are line numbers, whose lengths vary at random. This path has no branch on the
+     * length to mispredict. */
     if (LIKELY(value < 10000) && buffer_reserve(buffer, sizeof(uint32_t))) {
         uint32_t small = (uint32_t)value;
         uint32_t four =
@@ -51,7 +52,8 @@ void buffer_decimal(Buffer *buffer, uint64_t value) {
     for (; digits; value /= 10) start[--digits] = (char)('0' + value % 10);
 }
 
-/* The last `count` of eight digits, which are worked out at once, a byte each. */
+/* Appends the last `count` of a number's eight digits. All eight are computed together, each in one
+ * byte of a word. */
 ALWAYS_INLINE void put_hex_digits(Buffer *buffer, uint32_t value, size_t count) {
     uint64_t spread = (value | (uint64_t)value << 16) & 0x0000ffff0000ffff;
     spread = (spread | spread << 8) & 0x00ff00ff00ff00ff;

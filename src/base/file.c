@@ -69,7 +69,8 @@ static bool map_descriptor(MappedFile *file, int descriptor, const char *path, E
     return true;
 }
 
-/* A write in the same tick as the last could leave the identity as it is. */
+/* Waits until the file's last change is a clock tick old. A write in the same tick would leave its
+ * times unchanged, and go unnoticed. */
 static void let_settle(FileIdentity identity) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -81,16 +82,17 @@ typedef struct {
     int descriptor;
     char *data;
     size_t size;
-    bool *is_skipped;   /* for each part; also set once it is copied */
+    bool *is_done;      /* for each part: it has been copied, or need not be */
     atomic_int failure; /* an errno */
 } Copy;
 
-/* A file that ends early has changed, which its identity will show. */
+/* Stops quietly if the file ends early: it has changed, and the caller's check of its identity will
+ * say so. */
 static void copy_part(void *context, size_t index, unsigned worker) {
     (void)worker;
     Copy *copy = context;
-    if (copy->is_skipped[index]) return;
-    copy->is_skipped[index] = true;
+    if (copy->is_done[index]) return;
+    copy->is_done[index] = true;
     size_t end = MIN((index + 1) * COPY_PART_SIZE, copy->size);
     for (size_t at = index * COPY_PART_SIZE; at < end;) {
         ssize_t got = pread(copy->descriptor, copy->data + at, end - at, (off_t)at);
@@ -106,14 +108,14 @@ static void copy_part(void *context, size_t index, unsigned worker) {
 /* Returns an errno, or 0. */
 static int copy_parts(Copy *copy, CopyPlanner *planner) {
     size_t count = (copy->size + COPY_PART_SIZE - 1) / COPY_PART_SIZE;
-    if (!(copy->is_skipped = calloc(count, sizeof *copy->is_skipped))) return ENOMEM;
+    if (!(copy->is_done = calloc(count, sizeof *copy->is_done))) return ENOMEM;
     if (planner && count > 2) {
         copy_part(copy, 0, 0);
         copy_part(copy, count - 1, 0);
-        planner((Str){copy->data, copy->size}, copy->is_skipped);
+        planner((Str){copy->data, copy->size}, copy->is_done);
     }
     parallel_for(count, parallel_core_count(), copy_part, copy);
-    free(copy->is_skipped);
+    free(copy->is_done);
     return copy->failure;
 }
 

@@ -4,10 +4,10 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Changes whenever the file is written or replaced. */
+/* Tells one version of a file from another: it changes when the file is written or replaced. */
 typedef struct {
     uint64_t device, inode, size, modified_ns;
-    uint64_t changed_ns; /* which, unlike the other time, `cp -p` can't set back */
+    uint64_t changed_ns; /* ctime, which `cp -p` can't set back as it does mtime */
 } FileIdentity;
 
 bool file_identify(const char *path, FileIdentity *identity);
@@ -26,7 +26,7 @@ typedef struct {
     const char *data;
     size_t size;
     FileIdentity identity;
-    bool is_copy; /* so its pages may not be released */
+    bool is_copy; /* read into memory; releasing its pages would lose the content */
 } MappedFile;
 
 /* A mapping shows whatever is later written into the file, and raises SIGBUS if that is truncated.
@@ -35,7 +35,8 @@ bool mapped_file_init(MappedFile *file, const char *path, bool copy, Error *erro
 void mapped_file_deinit(MappedFile *file);
 
 #define COPY_PART_SIZE (8 * MIB)
-/* Given a copy that has only its first and last parts so far, marks parts that may stay zeroes. */
+/* Chooses the parts of a file that need not be copied. It is called once the first and last parts,
+ * where formats keep their tables, have been read. Parts that it skips stay zero. */
 typedef void CopyPlanner(Str copy, bool *is_skipped);
 /* As mapped_file_init with `copy`, but leaves out what `planner` says will not be read. */
 bool mapped_file_init_sparse(MappedFile *file, const char *path, CopyPlanner *planner,

@@ -15,7 +15,8 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 32;
 }
 
-/* Wide enough to stand for the content, as a cache key does. Start from a zeroed one. */
+/* A hash that is wide enough to stand for its content, as in a cache key. Start from a zeroed
+ * one. */
 typedef struct {
     uint64_t low, high;
 } Digest;

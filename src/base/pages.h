@@ -5,7 +5,8 @@
 
 #define HUGE_PAGE_SIZE (2 * MIB)
 
-/* One huge page costs about as much as 50 small ones, so from there on it pays to take it all. */
+/* Rounds a size up to whole huge pages where that pays: faulting in one costs about as much as 50
+ * small pages. */
 static inline size_t pages_round_up(size_t size) {
     return size >= 256 * KIB ? align_up(size, HUGE_PAGE_SIZE) : size;
 }

@@ -39,8 +39,9 @@ static void *help(void *argument) {
     return NULL;
 }
 
-/* Linux often queues a new thread behind its creator, and takes milliseconds to move it: as long as
- * a whole look-up. So helpers are born on other cores, and are free to go anywhere once running. */
+/* Starts the other threads on cores other than this one, and then frees them to go anywhere.
+ * Otherwise Linux often queues a new thread behind its creator for milliseconds, which is as long
+ * as a whole look-up takes. */
 static size_t start_helpers(Queue *queue, pthread_t *threads, size_t wanted) {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0) return 0;

@@ -122,7 +122,8 @@ static bool read_stream(Child *child, int stream, Error *error) {
     return true;
 }
 
-/* Leaves the child unreaped, so that its number still names its group and no stranger's. */
+/* Does not reap the child. Until it is reaped its ID can't be reused, so killing its group can't
+ * hit another process. */
 static bool has_exited(const Child *child) {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;

@@ -50,7 +50,8 @@ static inline uint32_t range_map_find(const RangeMap *map, uint64_t address) {
     return passed ? map->values[passed - 1] : RANGE_NONE;
 }
 
-/* As range_map_find, but first tries where the last search with this `hint` ended. Any will do. */
+/* As range_map_find, but first tries where the last search with this `hint` ended. A hint may start
+ * with any value. */
 static inline uint32_t range_map_find_near(const RangeMap *map, uint64_t address, size_t *hint) {
     size_t passed = *hint;
     if (passed == 0 || passed >= map->count ||

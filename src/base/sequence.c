@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     uint32_t a, b;
-} Pair;
+} ItemPair;
 
 typedef struct {
     const uint64_t *before, *after;
@@ -34,14 +34,15 @@ typedef struct {
 typedef struct {
     const uint32_t *a, *b;
     int64_t a_count, b_count;
-} Candidates;
+} MyersInput;
 
 static int64_t *trace_at(const Matcher *matcher, int64_t edits, int64_t diagonal) {
     return &matcher->trace[edits * (edits + 1) / 2 + (diagonal + edits) / 2];
 }
 
-/* The x at which the best path with one more edit enters a diagonal, and the one it came from. */
-static int64_t enter(const Matcher *matcher, const Candidates *items, int64_t edits,
+/* Extends the best path by one edit. Returns the x at which it enters `diagonal`, and sets `from`
+ * to the diagonal that it left. */
+static int64_t enter(const Matcher *matcher, const MyersInput *items, int64_t edits,
                      int64_t diagonal, int64_t *from) {
     if (edits == 0) return *from = 0;
     int64_t down = diagonal < edits ? *trace_at(matcher, edits - 1, diagonal + 1) : UNREACHED;
@@ -52,7 +53,7 @@ static int64_t enter(const Matcher *matcher, const Candidates *items, int64_t ed
     return MAX(right, down);
 }
 
-static void record_path(const Matcher *matcher, const Candidates *items, int64_t edits,
+static void record_path(const Matcher *matcher, const MyersInput *items, int64_t edits,
                         int64_t diagonal) {
     for (int64_t from; edits >= 0; edits--, diagonal = from) {
         int64_t end = *trace_at(matcher, edits, diagonal);
@@ -62,7 +63,7 @@ static void record_path(const Matcher *matcher, const Candidates *items, int64_t
 }
 
 /* Matches as far as MOST_EDITS reach, and drops what that covers from the candidates. */
-static void advance(const Matcher *matcher, Candidates *items) {
+static void advance(const Matcher *matcher, MyersInput *items) {
     int64_t best = -1, best_edits = 0, best_diagonal = 0;
     for (int64_t edits = 0; edits <= MOST_EDITS && best < items->a_count + items->b_count;
          edits++) {
@@ -80,16 +81,16 @@ static void advance(const Matcher *matcher, Candidates *items) {
     }
     record_path(matcher, items, best_edits, best_diagonal);
     int64_t x = (best + best_diagonal) / 2, y = x - best_diagonal;
-    *items = (Candidates){items->a + x, items->b + y, items->a_count - x, items->b_count - y};
+    *items = (MyersInput){items->a + x, items->b + y, items->a_count - x, items->b_count - y};
 }
 
 /* A key's entry holds, for each side, ABSENT, REPEATED, or the index of its one item plus 1. */
 enum { ABSENT };
 #define REPEATED UINT32_MAX
 
-static Pair places_of(const Map *census, uint64_t key) {
+static ItemPair places_of(const Map *census, uint64_t key) {
     uint64_t places = map_find(census, key)->number;
-    return (Pair){(uint32_t)places, (uint32_t)(places >> 32)};
+    return (ItemPair){(uint32_t)places, (uint32_t)(places >> 32)};
 }
 
 static bool take_census(Map *census, Sequence before, Sequence after) {
@@ -116,7 +117,7 @@ static bool match_closely(Matcher *matcher, Stretch s) {
     bool is_sound = a && matcher->trace && take_census(&census, before, after);
     if (is_sound) {
         uint32_t *b = a + before.count;
-        Candidates items = {a, b, 0, 0};
+        MyersInput items = {a, b, 0, 0};
         for (uint32_t i = s.a; i < s.a_end; i++)
             if (places_of(&census, matcher->before[i]).b != ABSENT) a[items.a_count++] = i;
         for (uint32_t i = s.b; i < s.b_end; i++)
@@ -135,7 +136,7 @@ static bool match_anchors(const Matcher *matcher, Stretch s, const uint64_t *key
     uint32_t size = s.a_end - s.a, length = 0;
     uint32_t *tails = scratch, *previous = tails + size, *places = previous + size;
     for (uint32_t i = 0; i < size; i++) {
-        Pair found = places_of(census, keys[i]);
+        ItemPair found = places_of(census, keys[i]);
         if (found.a == REPEATED || found.b == REPEATED || found.b == ABSENT) continue;
         places[i] = s.b + found.b - 1;
         if (matcher->before[s.a + i] != matcher->after[places[i]]) continue;
@@ -166,8 +167,9 @@ static void hash_windows(const uint64_t *keys, uint32_t count, uint32_t width, u
     }
 }
 
-/* A few unique items among many repeated ones may be so by chance, and would tear the rest apart.
- * The wider the window that is unique, the fewer such anchors it takes to be believed. */
+/* Finds items that are safe to match first. Among many repeated items, a few may be unique by
+ * chance, and matching those would misalign the rest. So narrow windows count only if many are
+ * unique, and wider ones are tried next. */
 static bool find_anchors(const Matcher *matcher, Stretch s, bool *found) {
     static const struct {
         uint32_t width, rarest; /* one in so many items must be an anchor */

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-/* One that could not be read has no lines. */
+/* A source file's text, indexed by line. A file that could not be read has no lines. */
 typedef struct {
     const char *text;
     uint32_t *starts; /* of each line, and then the end of the text */

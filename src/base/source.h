@@ -11,7 +11,7 @@
 
 typedef struct {
     StrMap files;
-    Arena arena; /* `failed` says that memory ran out, so that a file seemed to be missing */
+    Arena arena; /* `failed` is set if a file seemed missing because memory ran out */
 } SourceFiles;
 
 void source_files_deinit(SourceFiles *sources);

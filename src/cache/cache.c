@@ -45,8 +45,9 @@ bool cache_path(const Cache *cache, const CacheKind *kind, Digest key, char path
                     cache->folder, kind->name, kind->version, key.high, key.low) < PATH_MAX;
 }
 
-/* What follows the content, and shows that the file is whole and is the one that its name says. */
-static Digest seal_of(const CacheKind *kind, Digest key, uint64_t size) {
+/* The checksum at the end of an entry. It shows that the file is whole, and is the entry that its
+ * name says. */
+static Digest checksum_of(const CacheKind *kind, Digest key, uint64_t size) {
     digest_add_str(&key, str_of(kind->name));
     digest_add_number(&key, kind->version);
     digest_add_number(&key, size);
@@ -60,8 +61,9 @@ bool cache_entry_init(CacheEntry *entry, const Cache *cache, const CacheKind *ki
         return false;
     if (entry->file.size >= sizeof(Digest)) {
         entry->content = (Str){entry->file.data, entry->file.size - sizeof(Digest)};
-        Digest seal = seal_of(kind, key, entry->content.size);
-        if (memcmp(entry->file.data + entry->content.size, &seal, sizeof seal) == 0) return true;
+        Digest checksum = checksum_of(kind, key, entry->content.size);
+        if (memcmp(entry->file.data + entry->content.size, &checksum, sizeof checksum) == 0)
+            return true;
     }
     cache_entry_deinit(entry);
     return false;
@@ -83,11 +85,12 @@ static bool make_parents(char *path) {
     return made;
 }
 
-static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest seal) {
+static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest checksum) {
     bool written = true;
     for (size_t i = 0; written && i < count; i++)
         written = file_write_descriptor(descriptor, pieces[i]);
-    written = written && file_write_descriptor(descriptor, (Str){(char *)&seal, sizeof seal});
+    written =
+        written && file_write_descriptor(descriptor, (Str){(char *)&checksum, sizeof checksum});
     int cause = errno;
     if (close(descriptor) != 0) return false;
     errno = cause;
@@ -95,21 +98,22 @@ static bool write_and_close(int descriptor, const Str *pieces, size_t count, Dig
 }
 
 static bool write_and_move(char *draft, const char *path, const Str *pieces, size_t count,
-                           Digest seal) {
+                           Digest checksum) {
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0) return false;
-    if (write_and_close(descriptor, pieces, count, seal) && rename(draft, path) == 0) return true;
+    if (write_and_close(descriptor, pieces, count, checksum) && rename(draft, path) == 0)
+        return true;
     int cause = errno;
     unlink(draft);
     errno = cause;
     return false;
 }
 
-/* Measuring the folder at every write would take quadratic time over a large project. A write does
- * it with a chance in proportion to its size, with the seal as the dice, so that processes need
- * share no counter. The room that eviction leaves covers the writes in between. */
-static bool is_time_to_measure(const Cache *cache, uint64_t size, Digest seal) {
-    return seal.low % (cache->limit / CHECKS_PER_LIMIT + 1) < size;
+/* Measuring the folder at every write would take quadratic time over a large project. So a write
+ * does it with a probability in proportion to its size, using its checksum as the random number,
+ * and processes need no shared counter. Eviction leaves room for the writes in between. */
+static bool is_time_to_measure(const Cache *cache, uint64_t size, Digest checksum) {
+    return checksum.low % (cache->limit / CHECKS_PER_LIMIT + 1) < size;
 }
 
 bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const Str *pieces,
@@ -119,19 +123,19 @@ bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const St
         return FAIL(error, STRATA_SYSTEM, "there is no cache folder: set STRATA_CACHE or HOME");
     uint64_t size = 0;
     for (size_t i = 0; i < count; i++) size += pieces[i].size;
-    Digest seal = seal_of(kind, key, size);
-    size += sizeof seal;
+    Digest checksum = checksum_of(kind, key, size);
+    size += sizeof checksum;
     if (size > cache->limit)
         return FAIL(error, STRATA_OVER_LIMIT,
                     "%s: %" PRIu64
                     " bytes are more than the cache's limit; raise STRATA_CACHE_LIMIT",
                     cache->folder, size);
-    if (is_time_to_measure(cache, size, seal)) cache_make_room(cache, size);
+    if (is_time_to_measure(cache, size, checksum)) cache_make_room(cache, size);
 
     snprintf(draft, sizeof draft, "%s" DRAFT_PATTERN, cache->folder);
     int drafts = cache_enter_drafts(cache);
     if (drafts < 0 && make_parents(draft)) drafts = cache_enter_drafts(cache);
-    bool written = (drafts >= 0 && write_and_move(draft, path, pieces, count, seal)) ||
+    bool written = (drafts >= 0 && write_and_move(draft, path, pieces, count, checksum)) ||
                    FAIL_ERRNO(error, cache->folder);
     if (drafts >= 0) close(drafts);
     return written;

@@ -16,14 +16,14 @@ typedef struct {
     Str kind;
     uint64_t size;
     struct timespec used;
-} Item;
+} CacheFile;
 
 typedef struct {
     DIR *folder;
     int descriptor; /* of `folder` */
     Arena arena;
-    ARRAY(Item) items;
-} Survey;
+    ARRAY(CacheFile) items;
+} FolderScan;
 
 static size_t consume_all(Str *s, const char *allowed) {
     size_t count = 0;
@@ -33,7 +33,7 @@ static size_t consume_all(Str *s, const char *allowed) {
 }
 
 /* The user may have pointed us at a folder with other things in it, so the match is exact. */
-static bool parse_name(Item *item) {
+static bool parse_name(CacheFile *item) {
     Str rest = str_of(item->name);
     item->kind = (Str){item->name, consume_all(&rest, "abcdefghijklmnopqrstuvwxyz")};
     return item->kind.size && item->kind.size < CACHE_KIND_SIZE && str_consume(&rest, "-") &&
@@ -45,53 +45,54 @@ static int compare_times(struct timespec a, struct timespec b) {
     return a.tv_sec != b.tv_sec ? COMPARE(a.tv_sec, b.tv_sec) : COMPARE(a.tv_nsec, b.tv_nsec);
 }
 
-static bool survey_init(Survey *survey, const Cache *cache, Error *error) {
-    *survey = (Survey){.folder = opendir(cache->folder)};
-    if (!survey->folder) return errno == ENOENT || FAIL_ERRNO(error, cache->folder);
-    survey->descriptor = dirfd(survey->folder);
-    if (survey->descriptor < 0) return FAIL_ERRNO(error, cache->folder);
-    for (struct dirent *found; (found = readdir(survey->folder));) {
-        Item item = {.name = arena_text(&survey->arena, str_of(found->d_name))};
+static bool folder_scan_init(FolderScan *scan, const Cache *cache, Error *error) {
+    *scan = (FolderScan){.folder = opendir(cache->folder)};
+    if (!scan->folder) return errno == ENOENT || FAIL_ERRNO(error, cache->folder);
+    scan->descriptor = dirfd(scan->folder);
+    if (scan->descriptor < 0) return FAIL_ERRNO(error, cache->folder);
+    for (struct dirent *found; (found = readdir(scan->folder));) {
+        CacheFile item = {.name = arena_text(&scan->arena, str_of(found->d_name))};
         if (!item.name) return FAIL_NO_MEMORY(error);
         struct stat status;
         if (!parse_name(&item) ||
-            fstatat(survey->descriptor, item.name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            fstatat(scan->descriptor, item.name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
         item.size = (uint64_t)status.st_size;
-        /* The kernel notes a read about once a day, which spares each look-up a write. */
+        /* The access time says when it was last used. The kernel updates that about once a day, so
+         * a look-up need not write anything. */
         item.used =
             compare_times(status.st_atim, status.st_mtim) > 0 ? status.st_atim : status.st_mtim;
-        if (!array_push(&survey->items, item)) return FAIL_NO_MEMORY(error);
+        if (!array_push(&scan->items, item)) return FAIL_NO_MEMORY(error);
     }
     return true;
 }
 
-static void survey_deinit(Survey *survey) {
-    if (survey->folder) closedir(survey->folder);
-    array_deinit(&survey->items);
-    arena_deinit(&survey->arena);
+static void folder_scan_deinit(FolderScan *scan) {
+    if (scan->folder) closedir(scan->folder);
+    array_deinit(&scan->items);
+    arena_deinit(&scan->arena);
 }
 
-static bool remove_item(const Survey *survey, const Item *item) {
-    return unlinkat(survey->descriptor, item->name, 0) == 0 || errno == ENOENT;
+static bool remove_item(const FolderScan *scan, const CacheFile *item) {
+    return unlinkat(scan->descriptor, item->name, 0) == 0 || errno == ENOENT;
 }
 
 static int by_latest_use(const void *a, const void *b) {
-    return compare_times(((const Item *)b)->used, ((const Item *)a)->used);
+    return compare_times(((const CacheFile *)b)->used, ((const CacheFile *)a)->used);
 }
 
 void cache_make_room(const Cache *cache, uint64_t wanted) {
-    Survey survey;
-    if (survey_init(&survey, cache, NULL)) {
-        array_sort(&survey.items, by_latest_use);
+    FolderScan scan;
+    if (folder_scan_init(&scan, cache, NULL)) {
+        array_sort(&scan.items, by_latest_use);
         uint64_t most = cache->limit - cache->limit / 10, total = wanted;
-        for (size_t i = 0; i < survey.items.count; i++) {
-            total += survey.items.items[i].size;
-            if (total > most) remove_item(&survey, &survey.items.items[i]);
+        for (size_t i = 0; i < scan.items.count; i++) {
+            total += scan.items.items[i].size;
+            if (total > most) remove_item(&scan, &scan.items.items[i]);
         }
     }
-    survey_deinit(&survey);
+    folder_scan_deinit(&scan);
 }
 
 static void remove_drafts(const char *path, int descriptor) {
@@ -115,15 +116,15 @@ int cache_enter_drafts(const Cache *cache) {
 }
 
 static int by_kind(const void *a, const void *b) {
-    return str_compare(((const Item *)a)->kind, ((const Item *)b)->kind);
+    return str_compare(((const CacheFile *)a)->kind, ((const CacheFile *)b)->kind);
 }
 
 bool cache_measure(const Cache *cache, CacheUsages *usages, Error *error) {
-    Survey survey;
-    bool measured = survey_init(&survey, cache, error);
-    array_sort(&survey.items, by_kind);
-    for (size_t i = 0; measured && i < survey.items.count; i++) {
-        const Item *item = &survey.items.items[i];
+    FolderScan scan;
+    bool measured = folder_scan_init(&scan, cache, error);
+    array_sort(&scan.items, by_kind);
+    for (size_t i = 0; measured && i < scan.items.count; i++) {
+        const CacheFile *item = &scan.items.items[i];
         if (i == 0 || by_kind(item - 1, item) != 0) {
             CacheUsage usage = {0};
             memcpy(usage.kind, item->kind.data, item->kind.size);
@@ -133,17 +134,17 @@ bool cache_measure(const Cache *cache, CacheUsages *usages, Error *error) {
         array_last(usages)->entries++;
         array_last(usages)->bytes += item->size;
     }
-    survey_deinit(&survey);
+    folder_scan_deinit(&scan);
     return measured;
 }
 
 bool cache_clear(const Cache *cache, Error *error) {
     int drafts = cache_enter_drafts(cache);
     if (drafts >= 0) close(drafts);
-    Survey survey;
-    bool cleared = survey_init(&survey, cache, error);
-    for (size_t i = 0; cleared && i < survey.items.count; i++)
-        cleared = remove_item(&survey, &survey.items.items[i]) || FAIL_ERRNO(error, cache->folder);
-    survey_deinit(&survey);
+    FolderScan scan;
+    bool cleared = folder_scan_init(&scan, cache, error);
+    for (size_t i = 0; cleared && i < scan.items.count; i++)
+        cleared = remove_item(&scan, &scan.items.items[i]) || FAIL_ERRNO(error, cache->folder);
+    folder_scan_deinit(&scan);
     return cleared;
 }

@@ -12,6 +12,7 @@
 /* Removes entries until `wanted` more bytes fit. */
 void cache_make_room(const Cache *cache, uint64_t wanted);
 
-/* Removes the drafts of writers that were killed, if no other is at work. Returns a descriptor to
- * hold open for as long as one has a draft, or -1 if there is no subfolder. */
+/* Call this before writing a draft. If no other writer is at work, it removes the drafts that
+ * killed ones left. Returns a descriptor to hold open until the draft is moved, or -1 if there is
+ * no subfolder. */
 int cache_enter_drafts(const Cache *cache);

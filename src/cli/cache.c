@@ -1,4 +1,4 @@
-/* strata cache */
+/* `strata cache`: shows what the cache folder holds, or clears it. */
 #include "cache/cache.h"
 #include "base/escape.h"
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* strata check */
+/* `strata check`: holds an input's code to a file of rules. */
 #include "cli/operand.h"
 #include "cli/output.h"
 #include "cli/report.h"

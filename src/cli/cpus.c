@@ -1,4 +1,4 @@
-/* strata cpus */
+/* `strata cpus`: lists the presets of --cpu. */
 #include "base/json.h"
 #include "cli/output.h"
 

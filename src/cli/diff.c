@@ -1,4 +1,4 @@
-/* strata diff */
+/* `strata diff`: compares code between two inputs, or under two sets of options. */
 #include "cli/output.h"
 #include "cli/pager.h"
 #include "cli/report.h"
@@ -21,15 +21,15 @@ typedef struct {
     strata_input *input;
     strata_listing *listing;
     Buffer name;
-} Side;
+} DiffOperand;
 
 typedef struct {
     const Arguments *arguments;
-    Side sides[SIDE_COUNT];
+    DiffOperand sides[SIDE_COUNT];
     const char *target; /* NULL for every function */
     strata_diff_options options;
     strata_diff_render_options render;
-} Request;
+} DiffCommand;
 
 static size_t find_vs(const Arguments *arguments, size_t from) {
     while (from < arguments->options.count &&
@@ -48,9 +48,9 @@ static bool is_given_in(const Arguments *arguments, size_t first, size_t end, co
     return first < end;
 }
 
-/* A side has the options on its side of --vs. How to show the code is the same for both, and the
- * later side builds as the earlier does wherever it says nothing else; but a switch or a flag could
- * never be taken away again, so those are not handed on. */
+/* Whether an option applies to a side. Each side has the options on its side of --vs, and options
+ * about showing apply to both. The second side also inherits the first's build options, except
+ * switches and flags, which it would have no way to turn off. */
 static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
     const GivenOption *option = &arguments->options.items[index];
     size_t vs = find_vs(arguments, 0), count = arguments->options.count;
@@ -62,14 +62,14 @@ static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
     return side == AFTER && option->value && strcmp(option->name, "flag") != 0;
 }
 
-/* As it would be typed. */
+/* Appends an option as it would be typed. */
 static void append_option(Buffer *out, const GivenOption *option) {
     buffer_printf(out, " --%s", option->name);
     if (option->value)
         buffer_printf(out, "%c%s", option->value[0] == '-' ? '=' : ' ', option->value);
 }
 
-static bool side_init(Side *side, const Arguments *arguments, size_t which, Error *error) {
+static bool side_init(DiffOperand *side, const Arguments *arguments, size_t which, Error *error) {
     side->arguments = (Arguments){.extra = arguments->extra, .extra_count = arguments->extra_count};
     buffer_puts(&side->name, side->path);
     for (size_t i = 0; i < arguments->options.count; i++) {
@@ -83,7 +83,7 @@ static bool side_init(Side *side, const Arguments *arguments, size_t which, Erro
            (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
 }
 
-static void side_deinit(Side *side) {
+static void side_deinit(DiffOperand *side) {
     strata_listing_destroy(side->listing);
     strata_input_destroy(side->input);
     view_request_deinit(&side->request);
@@ -91,8 +91,9 @@ static void side_deinit(Side *side) {
     buffer_deinit(&side->name);
 }
 
-/* Of two operands, the second is an input unless there is a --vs to say what else differs. */
-static bool read_operands(Request *request, Error *error) {
+/* Sorts the operands into inputs and a target. Of two operands, the second is an input, unless --vs
+ * already says how the sides differ. */
+static bool read_operands(DiffCommand *request, Error *error) {
     const Arguments *arguments = request->arguments;
     size_t vs = find_vs(arguments, 0), count = arguments->operands.count;
     if (find_vs(arguments, vs + 1) < arguments->options.count)
@@ -106,7 +107,8 @@ static bool read_operands(Request *request, Error *error) {
             "%s%snothing to compare %s with: give a second input, or --vs and other options",
             second ? second : "", second ? " is not a file, so there is " : "",
             arguments_operand(arguments, 0));
-    /* A program is often named like one of its functions. */
+    /* A program is often named like one of its functions, so with --vs only a path that has a dot
+     * or a slash counts as an input. */
     bool has_two_inputs = count == 3 || !has_vs || (exists && strpbrk(second, "./"));
     request->sides[BEFORE].path = arguments_operand(arguments, 0);
     request->sides[AFTER].path = arguments_operand(arguments, has_two_inputs);
@@ -130,15 +132,15 @@ static bool read_layout(const Arguments *arguments, unsigned *columns, Error *er
     return true;
 }
 
-static bool request_init(Request *request, const Arguments *arguments, Error *error) {
-    *request = (Request){
+static bool request_init(DiffCommand *request, const Arguments *arguments, Error *error) {
+    *request = (DiffCommand){
         .arguments = arguments,
         .options = {sizeof request->options, arguments_has(arguments, "ignore-registers")},
         .render = {.size = sizeof request->render,
                    .json = arguments_has(arguments, "json"),
                    .whole = arguments_has(arguments, "whole")},
     };
-    Side *sides = request->sides;
+    DiffOperand *sides = request->sides;
     if (!read_operands(request, error) || !read_layout(arguments, &request->render.width, error) ||
         !output_wants_color(arguments, &request->render.color, error) ||
         !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
@@ -149,9 +151,9 @@ static bool request_init(Request *request, const Arguments *arguments, Error *er
     return true;
 }
 
-static bool diff_function(Request *request, bool *is_same, Error *error) {
-    Side *sides = request->sides;
-    for (Side *side = sides; side < sides + SIDE_COUNT; side++) {
+static bool diff_function(DiffCommand *request, bool *is_same, Error *error) {
+    DiffOperand *sides = request->sides;
+    for (DiffOperand *side = sides; side < sides + SIDE_COUNT; side++) {
         side->listing = strata_input_view(side->input, request->target, &side->request.options,
                                           report_task(), error);
         if (!side->listing) return false;
@@ -167,8 +169,8 @@ static bool diff_function(Request *request, bool *is_same, Error *error) {
 }
 
 /* Text with no functions, such as loose MLIR operations, is compared as a whole. */
-static bool list_changes(Request *request, bool *is_same, Error *error) {
-    const Side *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
+static bool list_changes(DiffCommand *request, bool *is_same, Error *error) {
+    const DiffOperand *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
     strata_change_list *list =
         strata_input_compare(before->input, &before->request.options, after->input,
                              &after->request.options, &request->options, report_task(), error);
@@ -186,7 +188,7 @@ static bool list_changes(Request *request, bool *is_same, Error *error) {
 
 static int run(const Arguments *arguments) {
     Error error = {0};
-    Request request;
+    DiffCommand request;
     bool is_same = false;
     bool compared = request_init(&request, arguments, &error) &&
                     (request.target ? diff_function(&request, &is_same, &error)

@@ -1,4 +1,4 @@
-/* strata hot */
+/* `strata hot`: ranks the functions, lines and loops of a profile. */
 #include "cli/output.h"
 #include "cli/profile_options.h"
 #include "cli/report.h"

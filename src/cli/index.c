@@ -1,4 +1,4 @@
-/* strata index */
+/* `strata index`: saves a binary's answers in the cache, so that later look-ups are instant. */
 #include "base/escape.h"
 #include "base/json.h"
 #include "cli/output.h"

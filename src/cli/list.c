@@ -1,4 +1,4 @@
-/* strata list */
+/* `strata list`: a table of an input's functions. */
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -19,13 +19,13 @@ typedef struct {
     bool color;
     size_t name_width, size_width;
     char folder[PATH_MAX];
-} Table;
+} FunctionColumns;
 
 static uint64_t size_of(const strata_function *function) {
     return function->instructions ? function->instructions : function->bytes;
 }
 
-static void measure(Table *table, const strata_function_list *list) {
+static void measure(FunctionColumns *table, const strata_function_list *list) {
     const strata_function *function;
     uint64_t largest = 0;
     for (size_t i = 0; (function = strata_function_list_at(list, i)); i++) {
@@ -44,8 +44,8 @@ static void put_size(Buffer *out, size_t width, const strata_function *function)
                   size == 1 ? ' ' : 's');
 }
 
-/* An entry with no code of its own is faint all through. */
-static void put_row(Buffer *out, const Table *table, const strata_function *function) {
+/* Writes one function's row. The row is dimmed if the function has no code of its own. */
+static void put_row(Buffer *out, const FunctionColumns *table, const strata_function *function) {
     if (function->absence) output_style(out, table->color, STYLE_DIM);
     size_t width = source_append_shown(out, str_of(function->name), 0);
     buffer_repeat(out, ' ', 2 + table->name_width - MIN(width, table->name_width));
@@ -78,7 +78,7 @@ static void put_json(Buffer *out, const strata_function *function, bool is_first
 }
 
 static bool print_list(const strata_function_list *list, bool json, bool color, Error *error) {
-    Table table = {.color = color};
+    FunctionColumns table = {.color = color};
     measure(&table, list);
     Buffer out = {0};
     if (json) buffer_char(&out, '[');

@@ -1,4 +1,4 @@
-/* strata open */
+/* `strata open`: serves the page for an input, and opens it in a browser. */
 #include "cli/output.h"
 #include "cli/profile_options.h"
 #include "cli/report.h"

@@ -25,7 +25,8 @@ bool output_wants_color(const Arguments *arguments, bool *color, Error *error) {
     return true;
 }
 
-/* A closed pipe comes back as an error only while the server has SIGPIPE ignored. */
+/* A closed pipe usually ends the program by SIGPIPE. It is an error here only while the server has
+ * that signal ignored. */
 static bool write_out(Str text, Error *error) {
     if (file_write_descriptor(STDOUT_FILENO, text)) return true;
     if (errno == EPIPE && signal(SIGPIPE, SIG_DFL) != SIG_ERR) raise(SIGPIPE);

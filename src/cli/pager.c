@@ -28,7 +28,7 @@ static const char *pager_command(void) {
     return has_less ? "less" : NULL;
 }
 
-/* The user's own command line, so a shell reads it. */
+/* The command comes from the user's environment and may have arguments, so a shell runs it. */
 static bool spawn_pager(const char *command, int input) {
     /* Quit if it fits on one screen, pass colours, and leave the text on the screen. */
     setenv("LESS", "FRX", 0);

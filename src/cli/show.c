@@ -1,4 +1,4 @@
-/* strata show */
+/* `strata show`: prints a function in one view. */
 #include "cli/output.h"
 #include "cli/pager.h"
 #include "cli/profile_options.h"

@@ -1,4 +1,4 @@
-/* strata symbolize */
+/* `strata symbolize`: takes addresses to functions, files and lines. */
 #include "base/escape.h"
 #include "cli/frames.h"
 #include "cli/output.h"
@@ -12,10 +12,10 @@ typedef struct {
     const char *binary, *section;
     bool json, color;
     bool met_nonsense;
-} Settings;
+} SymbolizeSettings;
 
 static void parse_request(void *context, Str line, strata_request *request) {
-    Settings *settings = context;
+    SymbolizeSettings *settings = context;
     uint64_t address;
     if (str_to_address(line, &address)) {
         *request = (strata_request){settings->binary, address, settings->section};
@@ -28,7 +28,7 @@ static void parse_request(void *context, Str line, strata_request *request) {
     }
 }
 
-static void put_text(const Settings *settings, const strata_frame *frames, size_t depth,
+static void put_text(const SymbolizeSettings *settings, const strata_frame *frames, size_t depth,
                      Buffer *out) {
     output_style(out, settings->color, STYLE_DIM);
     size_t start = out->size;
@@ -46,7 +46,7 @@ static void put_text(const Settings *settings, const strata_frame *frames, size_
 }
 
 static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
-    const Settings *settings = context;
+    const SymbolizeSettings *settings = context;
     line = str_trim(str_skip_bom(line));
     if (depth && settings->json) {
         buffer_char(out, '{');
@@ -65,8 +65,8 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
     }
 }
 
-static bool converse(const Arguments *arguments, strata_symbolizer *symbolizer, Settings *settings,
-                     Error *error) {
+static bool converse(const Arguments *arguments, strata_symbolizer *symbolizer,
+                     SymbolizeSettings *settings, Error *error) {
     Conversation conversation = {symbolizer, settings,       parse_request,
                                  reply,      report_warning, .output = STDOUT_FILENO};
     if (!conversation_check_file(&conversation, settings->binary, settings->section, error))
@@ -78,8 +78,9 @@ static bool converse(const Arguments *arguments, strata_symbolizer *symbolizer, 
 }
 
 static int run(const Arguments *arguments) {
-    Settings settings = {arguments_operand(arguments, 0), arguments_value(arguments, "section"),
-                         .json = arguments_has(arguments, "json")};
+    SymbolizeSettings settings = {arguments_operand(arguments, 0),
+                                  arguments_value(arguments, "section"),
+                                  .json = arguments_has(arguments, "json")};
     Error error = {0};
     strata_symbolizer *symbolizer = symbolizer_from_arguments(arguments, &error);
     bool done = symbolizer && output_wants_color(arguments, &settings.color, &error) &&

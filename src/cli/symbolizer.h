@@ -8,7 +8,7 @@
 #define DEBUG_FOLDER_OPTION \
     {"debug-dir", "FOLDER", "look here too for separate debug files; may be repeated"}
 
-/* That option alone, for a command's list of options. */
+/* --debug-dir, for a command's list of options. */
 extern const Option debug_folder_options[];
 
 /* A symbolizer that searches the folders given. It demangles unless --no-demangle was given. */

@@ -1,4 +1,4 @@
-/* strata tokens */
+/* `strata tokens`: splits assembly or IR into tokens. */
 #include "base/escape.h"
 #include "cli/operand.h"
 #include "cli/output.h"
@@ -14,7 +14,7 @@ typedef struct {
     const char *families[UINT8_MAX + 1];
     Buffer out;
     Error *error;
-} Printer;
+} TokenPrinter;
 
 static void print_name(Buffer *out, const char *key, const char *name) {
     if (!name) return;
@@ -24,7 +24,7 @@ static void print_name(Buffer *out, const char *key, const char *name) {
 }
 
 static bool print_line(void *context, const char *line, const strata_token *tokens, size_t count) {
-    Printer *printer = context;
+    TokenPrinter *printer = context;
     Buffer *out = &printer->out;
     for (const strata_token *token = tokens; token < tokens + count; token++) {
         const char *start = line + token->offset;
@@ -44,7 +44,7 @@ static bool print_line(void *context, const char *line, const strata_token *toke
 static bool print_tokens(Str text, strata_syntax syntax, Error *error) {
     strata_tokenizer *tokenizer = strata_tokenizer_create(syntax, error);
     if (!tokenizer) return false;
-    Printer printer = {.text = text.data, .error = error};
+    TokenPrinter printer = {.text = text.data, .error = error};
     for (unsigned family = 0; family < COUNT_OF(printer.families); family++)
         printer.families[family] = strata_family_name(tokenizer, family);
     bool printed = strata_tokenize(tokenizer, text.data, text.size, print_line, &printer, error) &&

@@ -1,4 +1,4 @@
-/* strata trace */
+/* `strata trace`: copies a log, and adds the source of each stack frame in it. */
 #include "base/file.h"
 #include "base/json.h"
 #include "base/source.h"
@@ -131,7 +131,8 @@ static bool finish_line(Filter *filter, Error *error) {
     return output_flush_if_full(&filter->out, error);
 }
 
-/* Passes bytes on at once, even half a line, such as a prompt. */
+/* Copies the log to the output as it arrives, even half a line, so that a prompt is not held
+ * back. */
 static bool take_bytes(Filter *filter, Str bytes, Error *error) {
     while (bytes.size) {
         size_t newline = str_find_char(bytes, '\n');

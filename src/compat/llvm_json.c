@@ -1,4 +1,4 @@
-/* Members are in alphabetical order, as LLVM sorts them. */
+/* llvm-symbolizer's replies as JSON. Members are in alphabetical order, as LLVM sorts them. */
 #include "base/escape.h"
 #include "compat/llvm_reply.h"
 
@@ -55,7 +55,7 @@ static void put_frame(const LlvmOptions *options, const ShownFrame *frame, Buffe
     buffer_char(out, '}');
 }
 
-static void put_frames(const LlvmOptions *options, const char *key, const Reply *reply,
+static void put_frames(const LlvmOptions *options, const char *key, const LlvmReply *reply,
                        Buffer *out) {
     open_member(key, '[', out);
     for (size_t i = 0; i < reply->frame_count; i++) put_frame(options, &reply->frames[i], out);
@@ -63,7 +63,7 @@ static void put_frames(const LlvmOptions *options, const char *key, const Reply 
     buffer_char(out, ']');
 }
 
-static void put_data(const Reply *reply, Buffer *out) {
+static void put_data(const LlvmReply *reply, Buffer *out) {
     open_member("Data", '{', out);
     put_string("Name", reply->data.name, out);
     put_hex("Size", true, reply->data.size, out);
@@ -90,7 +90,7 @@ static void put_locals(const Variables *locals, Buffer *out) {
     buffer_char(out, ']');
 }
 
-void reply_write_json(const LlvmOptions *options, const Reply *reply, Buffer *out) {
+void reply_write_json(const LlvmOptions *options, const LlvmReply *reply, Buffer *out) {
     bool has_frames = !reply->failure.size && reply->kind == REQUEST_CODE;
     buffer_char(out, '{');
     if (reply->has_address) put_hex("Address", true, reply->address, out);

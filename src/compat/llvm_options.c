@@ -44,7 +44,7 @@ enum {
     OUTPUT_STYLE,
     RELATIVE_NAMES,
     VERBOSE,
-    NO_EFFECT, /* on ELF files, or on us */
+    NO_EFFECT, /* accepted and ignored: it does not apply to ELF files, or to Strata */
     UNSUPPORTED,
 };
 

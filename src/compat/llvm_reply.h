@@ -4,7 +4,7 @@
 #include "compat/llvm_request.h"
 #include "symbolize/details.h"
 
-/* A frame as the options would have it. Its text is empty where unknown. */
+/* A frame, with its names and paths in the form that the options ask for. Unknown text is empty. */
 typedef struct {
     Str function, file, start_file;
     const char *source; /* the file's full path */
@@ -28,14 +28,14 @@ typedef struct {
         uint64_t start, size;
     } data;
     Variables locals;
-} Reply;
+} LlvmReply;
 
 /* LLVM's style, or GNU's. */
-void reply_write_text(const LlvmOptions *options, const Reply *reply, Buffer *out);
+void reply_write_text(const LlvmOptions *options, const LlvmReply *reply, Buffer *out);
 /* One object, compact, with no newline. */
-void reply_write_json(const LlvmOptions *options, const Reply *reply, Buffer *out);
+void reply_write_json(const LlvmOptions *options, const LlvmReply *reply, Buffer *out);
 
 /* The lines of --print-source-context-lines. */
 void reply_write_source(const LlvmOptions *options, const ShownFrame *frame, Buffer *out);
-/* Compact JSON again, with a line for each member. */
+/* Lays compact JSON out with a line for each member, for --pretty-print. */
 void json_indent(Str compact, Buffer *out);

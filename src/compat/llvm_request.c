@@ -20,7 +20,7 @@ static Str consume_module(Str *line) {
     return str_trim(str_take(whole, last_space));
 }
 
-static void parse_place(Str place, Request *request) {
+static void parse_place(Str place, LlvmRequest *request) {
     size_t plus = str_find_last_char(place, '+');
     Str digits = place;
     if (consume_c_number(&digits, &request->number) && digits.size == 0) return;
@@ -34,9 +34,9 @@ static void parse_place(Str place, Request *request) {
 }
 
 /* [CODE|DATA|FRAME] [[FILE:|BUILDID:]MODULE] (ADDRESS | SYMBOL[+OFFSET]) */
-Request request_parse(const LlvmOptions *options, Str line) {
-    Request request = {.module = str_of(options->file ? options->file : options->build_id),
-                       .is_build_id = options->build_id != NULL};
+LlvmRequest request_parse(const LlvmOptions *options, Str line) {
+    LlvmRequest request = {.module = str_of(options->file ? options->file : options->build_id),
+                           .is_build_id = options->build_id != NULL};
     line = str_trim_left(str_skip_bom(line));
     if (str_consume(&line, "DATA ")) request.kind = REQUEST_DATA;
     else if (str_consume(&line, "FRAME ")) request.kind = REQUEST_FRAME;

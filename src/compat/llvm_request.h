@@ -11,7 +11,7 @@ typedef struct {
     bool is_build_id;
     uint64_t number;     /* the address, or the offset from the symbol */
     const char *mistake; /* or NULL */
-} Request;
+} LlvmRequest;
 
 /* The request points into `line` and `options`. */
-Request request_parse(const LlvmOptions *options, Str line);
+LlvmRequest request_parse(const LlvmOptions *options, Str line);

@@ -10,13 +10,14 @@
 typedef struct {
     Module *module;
     const char *failure; /* why that is NULL */
-} Opened;
+} OpenedModule;
 
 typedef struct {
     LlvmOptions options;
     strata_symbolizer *symbolizer;
-    /* Written only while requests are parsed, which no reply overlaps. */
-    StrMap files, builds; /* to an Opened */
+    /* The modules opened so far. These need no lock: they change only while requests are parsed,
+     * and no reply is written then. */
+    StrMap files, builds; /* to an OpenedModule */
     Arena arena;
 } Session;
 
@@ -27,32 +28,32 @@ static void complain_of(Str subject, const char *cause) {
     buffer_deinit(&message);
 }
 
-static Opened open_module(Session *session, const char *name, bool is_build_id) {
+static OpenedModule open_module(Session *session, const char *name, bool is_build_id) {
     if (is_build_id)
-        return (Opened){symbolizer_module_of_build(session->symbolizer, str_of(name)),
-                        "could not find build ID"};
+        return (OpenedModule){symbolizer_module_of_build(session->symbolizer, str_of(name)),
+                              "could not find build ID"};
     Error error = {0};
     Module *module = symbolizer_module(session->symbolizer, name, &error);
     Str cause = str_of(error.message);
     if (str_consume(&cause, name)) str_consume(&cause, ": ");
-    Opened opened = {module, arena_text(&session->arena, cause)};
+    OpenedModule opened = {module, arena_text(&session->arena, cause)};
     strata_error_clear(&error);
     return opened;
 }
 
-static const Opened *find_opened(const Session *session, const Request *request) {
+static const OpenedModule *find_opened(const Session *session, const LlvmRequest *request) {
     const MapValue *known =
         str_map_find(request->is_build_id ? &session->builds : &session->files, request->module);
     return known ? known->pointer : NULL;
 }
 
 /* A failure is reported once; in JSON it is part of each reply. */
-static Module *module_for(Session *session, const Request *request) {
-    const Opened *opened = find_opened(session, request);
+static Module *module_for(Session *session, const LlvmRequest *request) {
+    const OpenedModule *opened = find_opened(session, request);
     if (opened) return opened->module;
     Str name = arena_str(&session->arena, request->module);
     if (!name.data) give_up("out of memory");
-    Opened added = open_module(session, name.data, request->is_build_id);
+    OpenedModule added = open_module(session, name.data, request->is_build_id);
     MapValue *slot =
         str_map_insert(request->is_build_id ? &session->builds : &session->files, name, NULL);
     if (!slot || !(slot->pointer = arena_copy(&session->arena, &added, 1)) || !added.failure)
@@ -64,7 +65,7 @@ static Module *module_for(Session *session, const Request *request) {
 /* Only addresses of code are left to the conversation's batches. */
 static void parse(void *context, Str line, strata_request *batched) {
     Session *session = context;
-    Request request = request_parse(&session->options, line);
+    LlvmRequest request = request_parse(&session->options, line);
     if (request.mistake && str_trim(line).size) complain_of(line, request.mistake);
     Module *module = request.mistake ? NULL : module_for(session, &request);
     if (module && request.kind == REQUEST_CODE && request.symbol.size == 0)
@@ -105,7 +106,7 @@ static bool needs_details(const LlvmOptions *options, size_t depth) {
            (shows_starts && depth > 1);
 }
 
-/* Returns how many frames are to be shown. `placed` is their address. */
+/* Fills in the frames to show for the address `placed`, and returns how many there are. */
 static size_t show_frames(const LlvmOptions *options, Module *module, uint64_t placed,
                           const strata_frame *frames, size_t depth, ShownFrame *shown) {
     size_t count = options->inlines ? depth : 1;
@@ -121,8 +122,9 @@ static size_t show_frames(const LlvmOptions *options, Module *module, uint64_t p
     return count;
 }
 
-/* A place in each function of the name, as static functions may share one. */
-static size_t show_symbol(const Session *session, Module *module, const Request *request,
+/* Answers a request by symbol with a frame for each function of that name, since static functions
+ * may share one. */
+static size_t show_symbol(const Session *session, Module *module, const LlvmRequest *request,
                           ShownFrame *shown) {
     LlvmOptions options = session->options;
     options.inlines = false;
@@ -141,7 +143,7 @@ static size_t show_symbol(const Session *session, Module *module, const Request 
     return count;
 }
 
-static void find_data(Module *module, uint64_t placed, uint64_t bias, Reply *reply) {
+static void find_data(Module *module, uint64_t placed, uint64_t bias, LlvmReply *reply) {
     Datum datum = module_datum_at(module, placed);
     const Symbol *symbol = datum.symbol;
     if (symbol) {
@@ -156,8 +158,8 @@ static void find_data(Module *module, uint64_t placed, uint64_t bias, Reply *rep
 }
 
 /* Fills in the reply. False when memory runs out. */
-static bool answer(const Session *session, Module *module, const Request *request,
-                   const strata_frame *frames, size_t depth, ShownFrame *shown, Reply *reply) {
+static bool answer(const Session *session, Module *module, const LlvmRequest *request,
+                   const strata_frame *frames, size_t depth, ShownFrame *shown, LlvmReply *reply) {
     if (request->symbol.size) {
         if (request->kind == REQUEST_CODE)
             reply->frame_count = show_symbol(session, module, request, shown);
@@ -176,15 +178,15 @@ static bool answer(const Session *session, Module *module, const Request *reques
 static void put_reply(const Session *session, Str line, const strata_frame *frames, size_t depth,
                       Buffer *out) {
     const LlvmOptions *options = &session->options;
-    Request request = request_parse(options, line);
-    const Opened *opened = request.mistake ? NULL : find_opened(session, &request);
+    LlvmRequest request = request_parse(options, line);
+    const OpenedModule *opened = request.mistake ? NULL : find_opened(session, &request);
     ShownFrame shown[STRATA_MAX_FRAMES];
-    Reply reply = {request.kind,
-                   request.module,
-                   request.symbol,
-                   .has_address = opened && request.symbol.size == 0,
-                   .address = request.number,
-                   .frames = shown};
+    LlvmReply reply = {request.kind,
+                       request.module,
+                       request.symbol,
+                       .has_address = opened && request.symbol.size == 0,
+                       .address = request.number,
+                       .frames = shown};
     if (opened && !opened->module) reply.failure = str_of(opened->failure);
     else if (opened && !answer(session, opened->module, &request, frames, depth, shown, &reply))
         out->failed = true;
@@ -237,7 +239,7 @@ static bool answer_as_array(Session *session, Error *error) {
 static bool serve(Session *session, Conversation *conversation, Error *error) {
     const LlvmOptions *options = &session->options;
     const WordList *requests = &options->requests;
-    if (options->file && !module_for(session, &(Request){.module = str_of(options->file)}) &&
+    if (options->file && !module_for(session, &(LlvmRequest){.module = str_of(options->file)}) &&
         options->style != STYLE_JSON)
         finish(1);
     if (requests->count == 0) return conversation_serve(conversation, STDIN_FILENO, error);

@@ -57,7 +57,7 @@ static void put_place(const LlvmOptions *options, const ShownFrame *frame, Buffe
     reply_write_source(options, frame, out);
 }
 
-static void put_frames(const LlvmOptions *options, const Reply *reply, Buffer *out) {
+static void put_frames(const LlvmOptions *options, const LlvmReply *reply, Buffer *out) {
     static const ShownFrame unknown = {0};
     for (size_t i = 0; i < MAX(reply->frame_count, 1); i++) {
         const ShownFrame *frame = reply->frame_count ? &reply->frames[i] : &unknown;
@@ -70,7 +70,7 @@ static void put_frames(const LlvmOptions *options, const Reply *reply, Buffer *o
     }
 }
 
-static void put_data(const LlvmOptions *options, const Reply *reply, Buffer *out) {
+static void put_data(const LlvmOptions *options, const LlvmReply *reply, Buffer *out) {
     put_known(options, reply->data.name, out);
     put_number("\n", reply->data.start, out);
     put_number(" ", reply->data.size, out);
@@ -97,7 +97,7 @@ static void put_local(const LlvmOptions *options, const Variable *local, Buffer 
     buffer_char(out, '\n');
 }
 
-void reply_write_text(const LlvmOptions *options, const Reply *reply, Buffer *out) {
+void reply_write_text(const LlvmOptions *options, const LlvmReply *reply, Buffer *out) {
     if (options->addresses && reply->has_address) {
         buffer_puts(out, "0x");
         buffer_hex(out, reply->address, 0);
