@@ -34,12 +34,11 @@ static void end_symbolizing(Run *run, strata_symbolizer *symbolizer) {
 
 /* Spread over each code section. */
 static size_t choose_requests(const Module *module, strata_request requests[MOST_REQUESTS]) {
-    const ElfFile *file = module_binary(module);
+    const ObjectFile *file = module_binary(module);
     size_t count = 0;
     for (size_t i = 0; i < file->section_count; i++) {
-        const ElfSection *section = &file->sections[i];
-        for (uint64_t part = 0; elf_section_is_code(section) && part < 16 && count < MOST_REQUESTS;
-             part++)
+        const ObjectSection *section = &file->sections[i];
+        for (uint64_t part = 0; section->is_code && part < 16 && count < MOST_REQUESTS; part++)
             requests[count++] =
                 module_request_for(module, section->address + section->size / 16 * part);
     }

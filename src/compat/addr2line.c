@@ -161,8 +161,8 @@ static bool put_variable(const Settings *settings, Str line, Buffer *out) {
     uint64_t bias;
     if (!module_place_request(settings->module, &request, &bias, NULL)) return false;
     uint64_t address = request.address + bias;
-    const ElfSection *section = elf_section_at(module_binary(settings->module), address);
-    if (!section || elf_section_is_code(section)) return false;
+    const ObjectSection *section = object_section_at(module_binary(settings->module), address);
+    if (!section || section->is_code) return false;
     /* Finding a variable reads all of the DWARF, which a stray address is not worth. */
     if (!symbol_map_find(module_symbols(settings->module, SYMBOLS_OF_DATA), address)) return false;
     Datum datum = module_datum_at(settings->module, address);

@@ -1,10 +1,8 @@
 #include "profile/name_list.h"
 
 #include "base/file.h"
-#include "object/elf/symbols.h"
-
-#include <link.h>
-#include <sys/auxv.h>
+#include "object/process.h"
+#include "object/symbols.h"
 
 #define MAX_LIST_SIZE GIB
 /* The kernel gives no sizes. A function ends at the next, or at the latest after this. */
@@ -58,10 +56,10 @@ bool name_list_read_generated(NameList *list, const char *path) {
     return read_list(list, path, read_generated_entry);
 }
 
-static bool add_symbols(NameList *list, const ElfFile *file) {
-    ElfSymbolTable table = elf_symbol_table(file, elf_section_of_type(file, SHT_DYNSYM));
+static bool add_symbols(NameList *list, const ObjectFile *file) {
     SymbolMap symbols;
-    if (!symbol_map_init(&symbols, &table, 1, SYMBOLS_OF_CODE, &list->arena)) return false;
+    if (!symbol_map_init(&symbols, &file->dynamic_symbols, 1, SYMBOLS_OF_CODE, &list->arena))
+        return false;
     for (size_t i = 0; i < symbols.count; i++) {
         ListedName listed = {arena_str(&list->arena, str_of(symbols.symbols[i].name)),
                              symbols.symbols[i].address};
@@ -71,17 +69,14 @@ static bool add_symbols(NameList *list, const ElfFile *file) {
     return true;
 }
 
-/* It is linked at address 0, and ends with its section headers. */
+/* It is linked at address 0. */
 bool name_list_read_vdso(NameList *list) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-    if (!header) return true;
-    Str image = {(const char *)header,
-                 header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
+    Str image = loaded_vdso_image();
+    if (!image.size) return true;
     Error error = {0};
-    ElfFile *file = elf_file_create_from_memory("[vdso]", image, &error);
+    ObjectFile *file = object_file_create_from_memory("[vdso]", image, &error);
     bool whole = file ? add_symbols(list, file) : error.status != STRATA_NO_MEMORY;
-    elf_file_destroy(file);
+    object_file_destroy(file);
     strata_error_clear(&error);
     return whole;
 }

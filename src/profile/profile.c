@@ -125,12 +125,12 @@ const strata_flame_box *strata_profile_box(const strata_profile *profile, uint32
     return index < profile->boxes.count ? &profile->boxes.items[index] : NULL;
 }
 
-bool profile_module_is_file(const HotModule *module, const ElfFile *file) {
+bool profile_module_is_file(const HotModule *module, const ObjectFile *file) {
     if (module->build_id.size) return str_equal(module->build_id, file->build_id);
     return module->public.path && file_identity_equal(module->identity, file->mapping.identity);
 }
 
-const strata_hot_module *profile_module_of_file(const Profile *profile, const ElfFile *file) {
+const strata_hot_module *profile_module_of_file(const Profile *profile, const ObjectFile *file) {
     for (size_t i = 0; i < profile->modules.count; i++)
         if (profile_module_is_file(profile->modules.items[i], file))
             return &profile->modules.items[i]->public;
@@ -139,10 +139,10 @@ const strata_hot_module *profile_module_of_file(const Profile *profile, const El
 
 const strata_hot_module *strata_profile_find_module(const strata_profile *profile, const char *path,
                                                     strata_error *error) {
-    ElfFile *file = elf_file_create(path, profile->copy_files, error);
+    ObjectFile *file = object_file_create(path, profile->copy_files, error);
     const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
     if (file && !module)
         error_set(error, STRATA_NOT_FOUND, "%s: did not run in %s", path, profile->name);
-    elf_file_destroy(file);
+    object_file_destroy(file);
     return module;
 }

@@ -2,7 +2,7 @@
  * the totals that they add up to. resolve.c, flame.c and tally.c build it, in that order. */
 #pragma once
 
-#include "object/elf/file.h"
+#include "object/object.h"
 #include "profile/recording.h"
 
 typedef struct strata_profile Profile;
@@ -80,8 +80,8 @@ bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t 
 bool profile_tally(Profile *profile, Error *error);
 
 /* Whether a file is the build that ran as a module, and the module that it is, or NULL. */
-bool profile_module_is_file(const HotModule *module, const ElfFile *file);
-const strata_hot_module *profile_module_of_file(const Profile *profile, const ElfFile *file);
+bool profile_module_is_file(const HotModule *module, const ObjectFile *file);
+const strata_hot_module *profile_module_of_file(const Profile *profile, const ObjectFile *file);
 
 /* Appends the line that flame-graph tools take for the stack that ends in a box, if it has any
  * samples of its own. */

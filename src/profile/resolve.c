@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "names/demangle.h"
-#include "object/elf/plt.h"
+#include "object/stubs.h"
 #include "profile/finder.h"
 #include "profile/profile.h"
 
@@ -21,6 +21,7 @@ typedef struct {
     FoundCode code;
     Map hosts, inlined; /* functions, by address and by a hash of their identity */
     HotFunction *nameless;
+    ImportStubs stubs;
 } Resolver;
 
 static bool check(Resolver *resolver, bool succeeded) {
@@ -91,12 +92,11 @@ static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, b
 /* The symbol table decides, as in `perf report`: a clone or a cold part is a function of
  * its own. */
 static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
-    uint64_t entry;
-    const char *callee =
-        elf_plt_callee(module_binary(resolver->code.module), frame->address, &entry);
-    if (callee)
-        return function_for(resolver, entry,
-                            str_of(arena_printf(&resolver->finder.arena, "%s@plt", callee)), false);
+    const ImportStub *stub = import_stub_at(&resolver->stubs, frame->address);
+    if (stub && stub->name)
+        return function_for(resolver, stub->address,
+                            str_of(arena_printf(&resolver->finder.arena, "%s@plt", stub->name)),
+                            false);
     const Symbol *symbol =
         symbol_map_find(module_symbols(resolver->code.module, SYMBOLS_OF_CODE), frame->address);
     if (symbol && *symbol->name)
@@ -129,12 +129,14 @@ static void set_frames(Resolver *resolver, Site *site, size_t depth) {
 
 static bool symbolize_sites(Resolver *resolver, Site *sites, size_t count, CodeKind kind,
                             Error *error) {
-    const ElfFile *binary = module_binary(resolver->code.module);
-    if (!array_reserve(&resolver->requests, count)) return FAIL_NO_MEMORY(error);
+    const ObjectFile *binary = module_binary(resolver->code.module);
+    resolver->stubs.count = 0;
+    if (!array_reserve(&resolver->requests, count) || !object_find_stubs(binary, &resolver->stubs))
+        return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         Site *site = &sites[i];
         if (kind != CODE_IN_FILE) site->address -= resolver->code.shift;
-        else if (!elf_code_address(binary, site->address, &site->address)) site->address = 0;
+        else if (!object_code_address(binary, site->address, &site->address)) site->address = 0;
         resolver->requests.items[i] = (strata_request){resolver->code.path, site->address, NULL};
     }
     strata_batch *batch = strata_symbolize_batch(
@@ -251,5 +253,6 @@ bool profile_resolve(Profile *profile, const Recording *recording, uint32_t even
     map_deinit(&resolver.inlined);
     buffer_deinit(&resolver.scratch);
     array_deinit(&resolver.requests);
+    array_deinit(&resolver.stubs);
     return done;
 }

@@ -2,63 +2,28 @@
  *
  * The dynamic linker knows each library's bias. Its path comes from the kernel, since the one that
  * dlopen() was given may be relative to a folder that the process has left. */
+#include "object/process.h"
 #include "stacktrace/maps.h"
 #include "stacktrace/signals.h"
 
 #include <inttypes.h>
-#include <link.h>
 #include <strata/trace.h>
 
 #define MAX_MAPS_SIZE (256 * MIB)
-
-typedef struct {
-    uintptr_t address;
-    uintptr_t bias;
-    const ElfW(Phdr) * segments;
-    size_t segment_count;
-    bool is_program;
-} LoadedObject;
-
-static int keep_if_it_holds(struct dl_phdr_info *info, size_t size, void *context) {
-    (void)size;
-    LoadedObject *object = context;
-    for (size_t i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD ||
-            object->address - info->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
-            continue;
-        *object = (LoadedObject){object->address, info->dlpi_addr, info->dlpi_phdr,
-                                 info->dlpi_phnum, .is_program = !*info->dlpi_name};
-        return 1;
-    }
-    return 0;
-}
-
-/* The notes hold the build ID. */
-static bool has_same_notes(const LoadedObject *object, const ElfFile *file) {
-    for (size_t i = 0; i < object->segment_count; i++) {
-        const ElfW(Phdr) *segment = &object->segments[i];
-        Str loaded = {(const char *)(object->bias + segment->p_vaddr), segment->p_filesz};
-        if (segment->p_type == PT_NOTE &&
-            !str_equal(loaded, str_take(str_skip(file->image, segment->p_offset), loaded.size)))
-            return false;
-    }
-    return true;
-}
 
 /* Moves `address` into the file, and returns its module. Else returns NULL, and warns or sets
  * `ran_out` of memory. */
 static Module *find_module(strata_symbolizer *symbolizer, const Mapping *mapping, uint64_t *address,
                            const Task *task, bool *ran_out) {
-    LoadedObject object = {.address = (uintptr_t)*address};
-    if (!mapping || *mapping->path != '/' || !dl_iterate_phdr(keep_if_it_holds, &object)) {
+    LoadedObject object;
+    if (!mapping || *mapping->path != '/' || !loaded_object_at((uintptr_t)*address, &object)) {
         task_warn(task, "0x%" PRIx64 " is not in the code of a loaded file", *address);
         return NULL;
     }
     const char *path = object.is_program && mapping->is_deleted ? "/proc/self/exe" : mapping->path;
     Error error = {0};
     Module *module = symbolizer_module(symbolizer, path, &error);
-    if (module && has_same_notes(&object, module_binary(module))) {
+    if (module && loaded_object_is_file(&object, module_binary(module))) {
         *address -= object.bias;
         return module;
     }

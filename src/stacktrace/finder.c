@@ -182,7 +182,7 @@ static void offer_given_files(Search *search) {
     if (files) offer_namesakes(search, files->pointer);
     /* The kernel's file may be called anything. */
     for (size_t i = 0; str_is(search->name, KERNEL_NAME) && i < finder->binaries.count; i++)
-        if (module_binary(finder->binaries.items[i])->type != ET_REL)
+        if (!module_binary(finder->binaries.items[i])->is_relocatable)
             offer_module(search, finder->binaries.items[i]);
 }
 

@@ -57,16 +57,13 @@ const Mapping *mappings_find(const Mappings *mappings, uint64_t address) {
     return found && found->is_code ? found : NULL;
 }
 
-uint64_t file_load_start(const ElfFile *file) {
-    for (size_t i = 0; i < file->segment_count; i++)
-        if (file->segments[i].type == PT_LOAD)
-            return file->segments[i].address & ~(uint64_t)(LEAST_PAGE_SIZE - 1);
-    return 0;
+uint64_t file_load_start(const ObjectFile *file) {
+    return file->segment_count ? file->segments[0].address & ~(uint64_t)(LEAST_PAGE_SIZE - 1) : 0;
 }
 
-uint64_t mapping_file_address(const Mapping *mapping, const ElfFile *file, uint64_t address) {
+uint64_t mapping_file_address(const Mapping *mapping, const ObjectFile *file, uint64_t address) {
     uint64_t found;
-    if (elf_code_address(file, address - mapping->start + mapping->offset, &found)) return found;
+    if (object_code_address(file, address - mapping->start + mapping->offset, &found)) return found;
     /* A separate debug file keeps the segments' addresses, but not their offsets. */
     return address - mapping->load_start + file_load_start(file);
 }

@@ -18,6 +18,6 @@ bool mappings_read(Mappings *mappings, Str text, Arena *arena);
 const Mapping *mappings_find(const Mappings *mappings, uint64_t address);
 
 /* The address that `file` gives to the first byte of its first mapping. */
-uint64_t file_load_start(const ElfFile *file);
+uint64_t file_load_start(const ObjectFile *file);
 /* The address that `file` gives to `address`, which is inside its mapping. */
-uint64_t mapping_file_address(const Mapping *mapping, const ElfFile *file, uint64_t address);
+uint64_t mapping_file_address(const Mapping *mapping, const ObjectFile *file, uint64_t address);

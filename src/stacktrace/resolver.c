@@ -14,15 +14,15 @@ static Resolution one_address(Module *module, uint64_t address) {
 }
 
 static bool is_code(const Module *module, uint64_t address) {
-    const ElfSection *section = elf_section_at(module_binary(module), address);
-    return section && elf_section_is_code(section);
+    const ObjectSection *section = object_section_at(module_binary(module), address);
+    return section && section->is_code;
 }
 
 /* Linux keeps no sizes: it prints the distance to the next symbol, padding and all. */
 static bool has_kallsyms_size(Module *module, const Symbol *symbol, uint64_t size) {
     if (symbol->size == size) return true;
     const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
-    const ElfSection *section = elf_section_at(module_binary(module), symbol->address);
+    const ObjectSection *section = object_section_at(module_binary(module), symbol->address);
     if (!section) return false;
     uint64_t section_end = section->address + section->size;
     uint64_t next = section_end;
@@ -36,7 +36,7 @@ static bool fits_log(Module *module, const Symbol *symbol, const Sighting *sight
     if (sighting->addressing == FROM_KALLSYMS)
         return has_kallsyms_size(module, symbol, sighting->symbol_size);
     /* The log counts from a Thumb function's address with its low bit set. */
-    uint64_t slack = module_binary(module)->machine == EM_ARM;
+    uint64_t slack = module_binary(module)->machine == MACHINE_ARM;
     uint64_t difference = sighting->address - symbol->address - sighting->offset;
     return sighting->address == 0 || (difference & PAGE_OFFSET_MASK) <= slack;
 }
@@ -93,7 +93,7 @@ static Resolution in_given_files(const Finder *finder, const Sighting *sighting,
     if (finder->binaries.count == 0 && finder->mappings.count == 0) return (Resolution){0};
     for (size_t i = 0; finder->mappings.count == 0 && i < finder->binaries.count; i++) {
         Module *module = finder->binaries.items[i];
-        if (module_binary(module)->type != ET_REL &&
+        if (!module_binary(module)->is_relocatable &&
             is_code(module, sighting->address - sighting->is_return_address))
             return one_address(module, sighting->address);
     }

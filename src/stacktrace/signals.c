@@ -16,9 +16,9 @@ bool is_trampoline_name(Str symbol) {
 bool is_trampoline_at(Module *module, uint64_t address) {
     /* A stripped libc has no name for it: mov $SYS_rt_sigreturn, %rax; syscall. */
     static const Str x86_64_code = STR_INIT("\x48\xc7\xc0\x0f\0\0\0\x0f\x05");
-    const ElfFile *file = module_binary(module);
-    const ElfSection *section = elf_section_at(file, address);
-    if (file->machine == EM_X86_64 && section && section->bytes.size) {
+    const ObjectFile *file = module_binary(module);
+    const ObjectSection *section = object_section_at(file, address);
+    if (file->machine == MACHINE_X86_64 && section && section->bytes.size) {
         Str code = str_skip(section->bytes, address - section->address);
         return str_equal(str_take(code, x86_64_code.size), x86_64_code);
     }

@@ -82,7 +82,7 @@ static bool assign_origins(Solver *solver, const strata_request *requests) {
     strata_batch *batch = solver->batch;
     for (uint32_t i = 0; i < solver->members.count; i++) {
         Module *module = solver->members.items[i].module;
-        bool needs_section = module && module->binary && module->binary->type == ET_REL;
+        bool needs_section = module && module->binary && module->binary->is_relocatable;
         Origin plain =
             needs_section ? (Origin){.module = module} : origin_of(module, &(strata_request){0});
         if (!array_push(&batch->origins, plain) || !array_push(&solver->member_of_origin, i))

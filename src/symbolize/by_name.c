@@ -92,8 +92,8 @@ bool module_fits_build_id(const Module *module, Str text) {
 
 Module *symbolizer_module_of_build(strata_symbolizer *symbolizer, Str text) {
     char bytes[MAX_BUILD_ID_SIZE];
-    ElfFile *file = elf_find_by_build_id(decode_build_id(text, bytes), &symbolizer->search);
+    ObjectFile *file = object_find_by_build_id(decode_build_id(text, bytes), &symbolizer->search);
     Module *module = file ? symbolizer_module(symbolizer, file->path, NULL) : NULL;
-    elf_file_destroy(file);
+    object_file_destroy(file);
     return module;
 }

@@ -131,7 +131,7 @@ bool conversation_check_file(Conversation *conversation, const char *path, const
     if (!module) return false;
     conversation->file_size = module_debug_size(module);
     give_warnings(conversation);
-    return !section || elf_section_named(module_binary(module), section) ||
+    return !section || object_section_named(module_binary(module), section) ||
            FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
 }
 

@@ -8,25 +8,25 @@ static bool fetch_range(void *source, const uint8_t *start, uint64_t size) {
     return inflater_fetch(source, (uint64_t)(start - inflater_content(source)), size);
 }
 
-static void load_section(DebugInfo *info, LoadedImage *loaded, const ElfFile *file,
+static void load_section(DebugInfo *info, LoadedImage *loaded, const ObjectFile *file,
                          DwarfSectionId id, bool is_split) {
     if ((id == DEBUG_LOC || id == DEBUG_LOCLISTS) && !info->module->symbolizer->expects_locals)
         return;
     char name[32];
     snprintf(name, sizeof name, "%s%s", dwarf_section_names[id],
              is_split && id != DEBUG_CU_INDEX ? ".dwo" : "");
-    ElfContent *content = &loaded->contents[id];
+    SectionContent *content = &loaded->contents[id];
     Error error = {0};
     /* Units are read one by one, so those passed over can go. The other sections are much smaller,
      * and one unit refers all over them. */
-    if (!elf_content_init(content, file, name, id != DEBUG_INFO, &error))
+    if (!section_content_init(content, file, name, id != DEBUG_INFO, &error))
         warnings_add(&info->module->symbolizer->warnings, "%s", error.message);
     strata_error_clear(&error);
     loaded->image.sections[id] = (DwarfSection){
         content->data, content->size, content->inflater ? fetch_range : NULL, content->inflater};
 }
 
-static LoadedImage *load_image(DebugInfo *info, const ElfFile *file, bool is_split) {
+static LoadedImage *load_image(DebugInfo *info, const ObjectFile *file, bool is_split) {
     LoadedImage *loaded = calloc(1, sizeof *loaded);
     if (!loaded) {
         warnings_add(&info->module->symbolizer->warnings, "%s: out of memory", file->path);
@@ -41,18 +41,19 @@ static LoadedImage *load_image(DebugInfo *info, const ElfFile *file, bool is_spl
 }
 
 /* Takes over `file`, which may be NULL. */
-static LoadedImage *adopt_image(DebugInfo *info, ElfFile *file, bool is_split) {
+static LoadedImage *adopt_image(DebugInfo *info, ObjectFile *file, bool is_split) {
     LoadedImage *loaded = file ? load_image(info, file, is_split) : NULL;
     if (loaded) loaded->file = file;
-    else elf_file_destroy(file);
+    else object_file_destroy(file);
     return loaded;
 }
 
 void debug_info_deinit(DebugInfo *info) {
     for (LoadedImage *loaded = info->all, *next; loaded; loaded = next) {
         next = loaded->next;
-        for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) elf_content_deinit(&loaded->contents[i]);
-        elf_file_destroy(loaded->file);
+        for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+            section_content_deinit(&loaded->contents[i]);
+        object_file_destroy(loaded->file);
         free(loaded);
     }
 }
@@ -61,7 +62,8 @@ static const DwarfImage *open_supplement(void *context) {
     DebugInfo *info = context;
     const Module *module = info->module;
     if (once_begin(&info->supplement_once)) {
-        ElfFile *file = elf_find_supplement(module_debug_file(module), &module->symbolizer->search);
+        ObjectFile *file =
+            object_find_supplement(module_debug_file(module), &module->symbolizer->search);
         info->supplement = adopt_image(info, file, false);
         once_end(&info->supplement_once);
     }
@@ -72,8 +74,8 @@ static const DwarfImage *open_package(void *context) {
     DebugInfo *info = context;
     const Module *module = info->module;
     if (once_begin(&info->package_once)) {
-        ElfFile *file = elf_find_package(module->binary, module_debug_file(module),
-                                         &module->symbolizer->search);
+        ObjectFile *file = object_find_package(module->binary, module_debug_file(module),
+                                               &module->symbolizer->search);
         info->package = adopt_image(info, file, true);
         once_end(&info->package_once);
     }
@@ -87,7 +89,7 @@ typedef struct {
     void *check_context;
 } SplitOffer;
 
-static bool offer_split_file(void *context, ElfFile *file) {
+static bool offer_split_file(void *context, ObjectFile *file) {
     const SplitOffer *offer = context;
     const Module *module = offer->info->module;
     /* Kept even if refused, since the reader's caches may point into it. */
@@ -112,8 +114,8 @@ static bool open_split(void *context, const char *folder, const char *name, Spli
     if (last && strcmp(last->split_name, name) == 0 && check(check_context, &last->image))
         return true;
     const Module *module = offer.info->module;
-    if (elf_offer_split_files(module->binary, module_debug_file(module), folder, name,
-                              &module->symbolizer->search, offer_split_file, &offer))
+    if (object_offer_split_files(module->binary, module_debug_file(module), folder, name,
+                                 &module->symbolizer->search, offer_split_file, &offer))
         return true;
     warnings_add(&module->symbolizer->warnings, "%s: its split debug file %s was not found",
                  module->path, name);
@@ -169,10 +171,10 @@ bool debug_info_plan(DebugInfo *info, uint64_t reach, Prefetches *jobs) {
     } order[] = {{DEBUG_INFO, true},    {DEBUG_ABBREV, false}, {DEBUG_RNGLISTS, false},
                  {DEBUG_RANGES, false}, {DEBUG_LINE, true},    {DEBUG_LINE_STR, true},
                  {DEBUG_STR, true}};
-    const ElfContent *contents = info->main->contents;
+    const SectionContent *contents = info->main->contents;
     double share = (double)reach / (double)MAX(contents[DEBUG_INFO].size, 1);
     for (size_t i = 0; reach && i < COUNT_OF(order); i++) {
-        const ElfContent *content = &contents[order[i].id];
+        const SectionContent *content = &contents[order[i].id];
         uint64_t size = order[i].in_pieces ? (uint64_t)(share * (double)content->size) : UINT64_MAX;
         Prefetch job = {content->inflater, .size = MIN(size, content->size)};
         if (job.inflater && !array_push(jobs, job)) return false;

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "debuginfo/dwarf/dwarf.h"
-#include "object/elf/content.h"
-#include "object/elf/debug_files.h"
+#include "object/content.h"
+#include "object/debug_files.h"
 #include "symbolize/module.h"
 
 typedef struct LoadedImage {
     DwarfImage image;
-    ElfContent contents[DEBUG_SECTION_COUNT];
-    ElfFile *file;          /* if it is ours to close */
+    SectionContent contents[DEBUG_SECTION_COUNT];
+    ObjectFile *file;       /* if it is ours to close */
     const char *split_name; /* what the unit that it was found for calls it */
     struct LoadedImage *next;
 } LoadedImage;

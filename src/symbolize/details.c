@@ -16,9 +16,9 @@ static const StaticTable *static_table(Module *module, Workspace *workspace) {
 }
 
 Datum module_datum_at(Module *module, uint64_t address) {
-    const ElfSection *section = elf_section_at(module->binary, address);
+    const ObjectSection *section = object_section_at(module->binary, address);
     if (!section) return (Datum){0};
-    SymbolKind kind = elf_section_is_code(section) ? SYMBOLS_OF_CODE : SYMBOLS_OF_DATA;
+    SymbolKind kind = section->is_code ? SYMBOLS_OF_CODE : SYMBOLS_OF_DATA;
     Datum datum = {.symbol = symbol_map_find(module_symbols(module, kind), address)};
     /* Not below the section, since linkers move discarded variables to 0. */
     Workspace *workspace = symbolizer_borrow_workspace(module->symbolizer);

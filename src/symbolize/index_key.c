@@ -2,22 +2,19 @@
 #include "symbolize/internal.h"
 
 /* Whether a section's content can change an answer. */
-static bool bears_on_answers(const ElfSection *section) {
-    Str name = str_of(section->name);
+static bool bears_on_answers(const ObjectSection *section) {
     return section->bytes.size &&
-           (section->type == SHT_SYMTAB || section->type == SHT_DYNSYM ||
-            section->type == SHT_STRTAB || str_starts_with(name, ".debug_") ||
-            str_is(name, ".gnu_debugdata"));
+           (section->role == SECTION_SYMBOLS || section->role == SECTION_DEBUG);
 }
 
-static void add_file(Digest *key, const ElfFile *file) {
+static void add_file(Digest *key, const ObjectFile *file) {
     /* Linking objects together or rewriting them can keep an ID that no longer stands for them. */
-    if (file->build_id.size && file->type != ET_REL) digest_add_str(key, file->build_id);
+    if (file->build_id.size && !file->is_relocatable) digest_add_str(key, file->build_id);
     else digest_add(key, &file->mapping.identity, sizeof file->mapping.identity);
 
     /* Stripping keeps the build ID, so what was kept is part of the key. */
     for (size_t i = 0; i < file->section_count; i++) {
-        const ElfSection *section = &file->sections[i];
+        const ObjectSection *section = &file->sections[i];
         if (!bears_on_answers(section)) continue;
         digest_add_str(key, str_of(section->name));
         digest_add_number(key, section->size);

@@ -32,13 +32,13 @@ struct Module {
 
     Once open_once;
     Error failure; /* why `binary` is NULL */
-    ElfFile *binary;
-    ElfFile *debug; /* a separate debug file, or NULL */
+    ObjectFile *binary;
+    ObjectFile *debug; /* a separate debug file, or NULL */
     RangeMap code;
     Arena arena;
 
     Once mini_once;
-    ElfFile *mini_debug_info;
+    ObjectFile *mini_debug_info;
     struct {
         Once once;
         SymbolMap map;
@@ -63,7 +63,7 @@ bool module_open(Module *module);
 void module_deinit(Module *module);
 
 /* The file that has the DWARF, if any has. */
-static inline const ElfFile *module_debug_file(const Module *module) {
+static inline const ObjectFile *module_debug_file(const Module *module) {
     return module->debug ? module->debug : module->binary;
 }
 

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 
 static bool map_code(Module *module) {
-    const ElfFile *file =
+    const ObjectFile *file =
         module->binary->section_count ? module->binary : module_debug_file(module);
     RangeMapBuilder builder = {0};
     for (size_t i = 0; i < file->section_count; i++) {
-        const ElfSection *section = &file->sections[i];
-        if (elf_section_is_code(section))
+        const ObjectSection *section = &file->sections[i];
+        if (section->is_code)
             range_builder_add(&builder,
                               (Range){.start = section->address, section->address + section->size});
     }
@@ -19,14 +19,14 @@ static bool map_code(Module *module) {
 }
 
 static void open_files(Module *module) {
-    module->binary = elf_file_create_sparse(module->path, module->symbolizer->options.copy_files,
-                                            &module->failure);
+    module->binary = object_file_create_sparse(module->path, module->symbolizer->options.copy_files,
+                                               &module->failure);
     if (!module->binary) return;
-    if (!elf_has_dwarf(module->binary))
-        module->debug = elf_find_debug_file(module->binary, &module->symbolizer->search);
+    if (!object_has_dwarf(module->binary))
+        module->debug = object_find_debug_file(module->binary, &module->symbolizer->search);
     if (map_code(module)) return;
     error_set(&module->failure, STRATA_NO_MEMORY, "%s: out of memory", module->path);
-    elf_file_destroy(module->binary);
+    object_file_destroy(module->binary);
     module->binary = NULL;
 }
 
@@ -42,49 +42,49 @@ void module_deinit(Module *module) {
     saved_index_deinit(&module->index);
     debug_info_deinit(&module->debug_info);
 
-    elf_file_destroy(module->mini_debug_info);
-    elf_file_destroy(module->debug);
-    elf_file_destroy(module->binary);
+    object_file_destroy(module->mini_debug_info);
+    object_file_destroy(module->debug);
+    object_file_destroy(module->binary);
     strata_error_clear(&module->failure);
     arena_deinit(&module->arena);
 }
 
-const ElfFile *module_binary(const Module *module) {
+const ObjectFile *module_binary(const Module *module) {
     return module->binary;
 }
 
 bool module_has_dwarf(const Module *module) {
-    return elf_has_dwarf(module_debug_file(module));
+    return object_has_dwarf(module_debug_file(module));
 }
 
 size_t module_debug_size(const Module *module) {
     return module_debug_file(module)->image.size;
 }
 
-static ElfSymbolTable table_of(const ElfFile *file, uint32_t type) {
-    return elf_symbol_table(file, file ? elf_section_of_type(file, type) : NULL);
+static ObjectSymbolTable symbols_of(const ObjectFile *file) {
+    return file ? file->symbols : (ObjectSymbolTable){0};
 }
 
-size_t module_symbol_tables(Module *module, ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES]) {
-    ElfSymbolTable own = table_of(module->binary, SHT_SYMTAB);
-    ElfSymbolTable separate = table_of(module->debug, SHT_SYMTAB);
+size_t module_symbol_tables(Module *module, ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES]) {
+    ObjectSymbolTable own = symbols_of(module->binary);
+    ObjectSymbolTable separate = symbols_of(module->debug);
     tables[0] = separate.count > own.count ? separate : own;
     if (tables[0].count) return 1;
 
     /* MiniDebugInfo leaves out what the dynamic table has, so it takes both. */
     if (once_begin(&module->mini_once)) {
         module->mini_debug_info =
-            elf_find_mini_debug_info(module->binary, &module->symbolizer->search);
+            object_find_embedded_symbols(module->binary, &module->symbolizer->search);
         once_end(&module->mini_once);
     }
-    tables[0] = table_of(module->mini_debug_info, SHT_SYMTAB);
-    tables[1] = table_of(module->binary, SHT_DYNSYM);
+    tables[0] = symbols_of(module->mini_debug_info);
+    tables[1] = module->binary->dynamic_symbols;
     return 2;
 }
 
 const SymbolMap *module_symbols(Module *module, SymbolKind kind) {
     if (once_begin(&module->symbols[kind].once)) {
-        ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+        ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
         size_t count = module_symbol_tables(module, tables);
         if (!symbol_map_init(&module->symbols[kind].map, tables, count, kind,
                              &(Arena){.pool = &module->symbolizer->tables}))
@@ -96,19 +96,18 @@ const SymbolMap *module_symbols(Module *module, SymbolKind kind) {
 
 bool module_place_request(const Module *module, const strata_request *request, uint64_t *bias,
                           Error *error) {
-    const ElfFile *file = module->binary;
+    const ObjectFile *file = module->binary;
     *bias = 0;
-    if (!request->section && file->type != ET_REL) return true;
+    if (!request->section && !file->is_relocatable) return true;
     for (size_t i = 0; i < file->section_count; i++) {
-        const ElfSection *section = &file->sections[i];
-        bool is_meant = request->section ? strcmp(section->name, request->section) == 0
-                                         : elf_section_is_code(section);
-        if (!is_meant || !(section->flags & SHF_ALLOC) || request->address >= section->size)
-            continue;
+        const ObjectSection *section = &file->sections[i];
+        bool is_meant =
+            request->section ? strcmp(section->name, request->section) == 0 : section->is_code;
+        if (!is_meant || !section->is_loaded || request->address >= section->size) continue;
         *bias = section->address;
         return true;
     }
-    if (request->section && !elf_section_named(file, request->section))
+    if (request->section && !object_section_named(file, request->section))
         return FAIL(error, STRATA_BAD_INPUT, "%s: has no section %s", module->path,
                     request->section);
     return FAIL(error, STRATA_NOT_FOUND, "%s: 0x%" PRIx64 " is outside %s", module->path,
@@ -116,8 +115,8 @@ bool module_place_request(const Module *module, const strata_request *request, u
 }
 
 strata_request module_request_for(const Module *module, uint64_t address) {
-    const ElfFile *file = module->binary;
-    const ElfSection *section = file->type == ET_REL ? elf_section_at(file, address) : NULL;
+    const ObjectFile *file = module->binary;
+    const ObjectSection *section = file->is_relocatable ? object_section_at(file, address) : NULL;
     if (!section) return (strata_request){module->path, address, NULL};
     return (strata_request){module->path, address - section->address, section->name};
 }

@@ -1,13 +1,13 @@
 /* One library and the files that describe it. This is the symbolizer's door for the rest of Strata.
  *
- * Addresses here are placed ones (see ElfSection), which differ from the public API's only in
+ * Addresses here are placed ones (see ObjectSection), which differ from the public API's only in
  * relocatable files. Everything may be called from many threads, and lasts as long as the
  * symbolizer. */
 #pragma once
 
 #include "base/task.h"
 #include "debuginfo/dwarf/scope.h"
-#include "object/elf/symbols.h"
+#include "object/symbols.h"
 
 #include <strata/symbolize.h>
 
@@ -24,7 +24,7 @@ Module *symbolizer_module(strata_symbolizer *symbolizer, const char *library, Er
 bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 
 /* The file that was named; its code may be absent if it is itself a separate debug file. */
-const ElfFile *module_binary(const Module *module);
+const ObjectFile *module_binary(const Module *module);
 /* Whether it has DWARF, in itself or in a separate file. */
 bool module_has_dwarf(const Module *module);
 /* The size of the file that has it, or would. */
@@ -32,7 +32,7 @@ size_t module_debug_size(const Module *module);
 
 /* The fullest symbol tables there are, in it or in its debug files. Returns how many. */
 #define MODULE_MAX_SYMBOL_TABLES 2
-size_t module_symbol_tables(Module *module, ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES]);
+size_t module_symbol_tables(Module *module, ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES]);
 /* Those tables by address, built on first use. Empty, with a warning, if memory ran out. */
 const SymbolMap *module_symbols(Module *module, SymbolKind kind);
 

@@ -1,5 +1,5 @@
 /* The promises of <strata/symbolize.h>. */
-#include "object/elf/file.h"
+#include "object/object.h"
 #include "symbolize/probe.h"
 
 #include <inttypes.h>
@@ -198,10 +198,10 @@ static void a_copy_leaves_out_only_applied_relocations(void **state) {
     build_in("padded",
              "gcc -g " NEST " && head -c 30M /dev/zero | tr '\\0' x >filler && "
              "llvm-objcopy --add-section .rela.debug_filler=filler --add-section .kept=filler out");
-    ElfFile *file = elf_file_create_sparse("padded/out", true, NULL);
-    assert_true(str_equal(elf_section_named(file, ".kept")->bytes, read_file("padded/filler")));
-    assert_int_equal(elf_section_named(file, ".rela.debug_filler")->bytes.data[15 * MIB], 0);
-    elf_file_destroy(file);
+    ObjectFile *file = object_file_create_sparse("padded/out", true, NULL);
+    assert_true(str_equal(object_section_named(file, ".kept")->bytes, read_file("padded/filler")));
+    assert_int_equal(object_section_named(file, ".rela.debug_filler")->bytes.data[15 * MIB], 0);
+    object_file_destroy(file);
 
     strata_symbolizer_options options = {sizeof options, .copy_files = true};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, NULL);

@@ -52,7 +52,7 @@ void binary_destroy(Binary *binary) {
     free(binary);
 }
 
-const ElfFile *binary_file(const Binary *binary) {
+const ObjectFile *binary_file(const Binary *binary) {
     return module_binary(binary->module);
 }
 
@@ -77,11 +77,11 @@ static void load_part(void *context, size_t index, unsigned worker) {
     }
 }
 
-static bool check_has_code(const Binary *binary, const ElfFile *file, Error *error) {
+static bool check_has_code(const Binary *binary, const ObjectFile *file, Error *error) {
     bool lacks_code = false;
     for (size_t i = 0; i < file->section_count; i++) {
-        if (!elf_section_is_code(&file->sections[i])) continue;
-        if (file->sections[i].type != SHT_NOBITS) return true;
+        if (!file->sections[i].is_code) continue;
+        if (!file->sections[i].is_omitted) return true;
         lacks_code = true;
     }
     return !lacks_code || FAIL(error, STRATA_BAD_INPUT,
@@ -91,11 +91,11 @@ static bool check_has_code(const Binary *binary, const ElfFile *file, Error *err
 }
 
 bool binary_load_disassembler(Binary *binary, Error *error) {
-    const ElfFile *file = module_binary(binary->module);
+    const ObjectFile *file = module_binary(binary->module);
     if (!check_has_code(binary, file, error)) return false;
     if (!architecture_of(file))
-        return FAIL(error, STRATA_UNSUPPORTED, "%s: can't disassemble code for ELF machine %u",
-                    binary->name, file->machine);
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: can't disassemble code for %s machine %u",
+                    binary->name, object_format_name(file), file->machine_number);
     if (once_begin(&binary->llvm_once)) {
         parallel_for(2, parallel_core_count(), load_part, binary);
         once_end(&binary->llvm_once);
@@ -156,11 +156,11 @@ strata_frame binary_function_frame(Binary *binary, uint64_t address) {
 }
 
 static void index_labels(Binary *binary) {
-    ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+    ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     module_symbol_tables(binary->module, tables);
     for (size_t i = 0; i < tables[0].count; i++) {
-        ElfSymbol symbol = elf_symbol(&tables[0], i);
-        if (!symbol.section || !elf_section_is_code(symbol.section)) continue;
+        ObjectSymbol symbol = object_symbol(&tables[0], i);
+        if (!symbol.section || !symbol.section->is_code) continue;
         MapValue *address = str_map_insert(&binary->labels, str_of(symbol.name), NULL);
         if (address) address->number = symbol.address;
         else binary->has_gaps = true;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "inputs/assembly/assembly.h"
-#include "object/elf/file.h"
+#include "object/object.h"
 
 typedef struct Binary Binary;
 
@@ -14,7 +14,7 @@ Binary *binary_create(const char *path, const char *name, const strata_input_opt
                       Watch *watch, Error *error);
 void binary_destroy(Binary *binary);
 
-const ElfFile *binary_file(const Binary *binary);
+const ObjectFile *binary_file(const Binary *binary);
 
 /* Lists the functions that have code, with their positions and sizes. */
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);

@@ -13,7 +13,6 @@
 #define LEAST_CERTAIN_TEXT 6
 /* Past this size, several numbers share a line. */
 #define VECTOR_SIZE 64
-#define SECTION_RELR 19
 
 static void put_directive(AsmPrinter *printer, size_t size) {
     buffer_puts(&printer->line, size == 8   ? "\t.quad\t"
@@ -25,7 +24,7 @@ static void put_directive(AsmPrinter *printer, size_t size) {
 static void end_data_line(AsmPrinter *printer, uint64_t address, size_t size) {
     uint32_t line = asm_printer_end_line(printer, STRATA_NONE);
     /* An object's sections all start at 0, so an offset into another would mislead. */
-    if (printer->is_in_data && printer->image->file->type == ET_REL) return;
+    if (printer->is_in_data && printer->image->file->is_relocatable) return;
     listing_set_encoding(printer->listing, line, image_shown_address(printer->image, address),
                          (const uint8_t *)image_bytes(printer->image, address).data,
                          printer->is_in_data ? 0 : size);
@@ -116,14 +115,13 @@ static bool find_pointer(const AsmPrinter *printer, uint64_t address, Reference 
     if (address % size) return false;
     if (reference_of_word(image, address, size, pointer)) return true;
     /* Packed relocations leave the address in the word, as a program with a fixed place has it. */
-    const ElfSection *section = elf_section_at(image->file, address);
-    bool may_be_address =
-        image->file->type == ET_EXEC ||
-        (section && section->flags & SHF_WRITE && elf_section_of_type(image->file, SECTION_RELR));
+    const ObjectSection *section = object_section_at(image->file, address);
+    bool may_be_address = image->file->has_fixed_address ||
+                          (section && section->is_writable && image->file->has_packed_relocations);
     if (!may_be_address || !image_read_raw(image, address, size, &word) || word < 0x1000)
         return false;
     *pointer = (Reference){.has_address = true, .is_guess = true, .address = word};
-    return elf_section_at(image->file, word) != NULL;
+    return object_section_at(image->file, word) != NULL;
 }
 
 /* Code that chooses among strings may seem to read a short one as far as a long one, and a table of
@@ -172,7 +170,7 @@ static uint64_t add_numbers(AsmPrinter *printer, uint64_t address, uint64_t end,
     put_directive(printer, size);
     do {
         if (address > start) buffer_puts(&printer->line, ", ");
-        if (size == 4 && printer->image->file->type == ET_REL &&
+        if (size == 4 && printer->image->file->is_relocatable &&
             reference_of_word(printer->image, address, size, &pointer))
             asm_printer_put_reference(printer, &pointer, NULL);
         else if (image_read_raw(printer->image, address, size, &value))

@@ -6,7 +6,7 @@
 
 static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Error *error) {
     const Image *image = disassembler->image;
-    Mode last = image->file->machine == EM_ARM ? MODE_THUMB : MODE_USUAL;
+    Mode last = image->file->machine == MACHINE_ARM ? MODE_THUMB : MODE_USUAL;
     for (Mode mode = MODE_USUAL; mode <= last; mode++) {
         Processor processor = image->architecture->processor(
             image->file, mode, disassembler->llvm->version, &disassembler->scratch);

@@ -24,18 +24,19 @@ static void add_symbols(FunctionTable *functions) {
 
 /* A stripped file still tells where its functions are, in the search table of .eh_frame_hdr (Linux
  * Standard Base, "Exception Frames"). Every linker writes that with the same encodings. */
-static bool add_unwound(FunctionTable *functions, const ElfFile *file) {
-    const ElfSection *header = elf_section_named(file, ".eh_frame_hdr");
-    const ElfSection *frames = elf_section_named(file, ".eh_frame");
+static bool add_unwound(FunctionTable *functions, const ObjectFile *file) {
+    const ObjectSection *header = object_section_named(file, ".eh_frame_hdr");
+    const ObjectSection *frames = object_section_named(file, ".eh_frame");
     if (!header || !frames || !str_starts_with(header->bytes, "\x01\x1b\x03\x3b")) return true;
-    for (Cursor table = elf_cursor(file, str_skip(header->bytes, 12)); cursor_left(&table) >= 8;) {
+    for (Cursor table = object_cursor(file, str_skip(header->bytes, 12));
+         cursor_left(&table) >= 8;) {
         uint64_t start = header->address + (uint64_t)(int32_t)cursor_u32(&table);
         uint64_t frame = header->address + (uint64_t)(int32_t)cursor_u32(&table);
-        Cursor entry = elf_cursor(file, str_skip(frames->bytes, frame - frames->address));
+        Cursor entry = object_cursor(file, str_skip(frames->bytes, frame - frames->address));
         cursor_skip(&entry, 12); /* its length, its CIE and its start */
         uint32_t size = cursor_u32(&entry);
-        const ElfSection *section = elf_section_at(file, start);
-        if (!size || !section || !elf_section_is_code(section) || strstr(section->name, "plt") ||
+        const ObjectSection *section = object_section_at(file, start);
+        if (!size || !section || !section->is_code || strstr(section->name, "plt") ||
             symbol_map_find(functions->symbols, start))
             continue;
         const char *name = arena_printf(&functions->arena, "sub_%" PRIx64, start);
@@ -130,7 +131,7 @@ bool function_table_init(FunctionTable *functions, Module *module) {
     *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
     add_symbols(functions);
-    ElfSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+    ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     bool is_stripped = module_symbol_tables(module, tables) > 1;
     if ((is_stripped && !add_unwound(functions, module_binary(module))) ||
         !link_aliases(functions) || !find_owners(functions))

@@ -1,5 +1,5 @@
 /* A binary as it would lie in memory: its bytes, what its relocations put in them, and which of its
- * code is ARM, Thumb or data. Addresses are placed ones (see ElfSection). */
+ * code is ARM, Thumb or data. Addresses are placed ones (see ObjectSection). */
 #pragma once
 
 #include "base/map.h"
@@ -7,14 +7,14 @@
 #include "symbolize/module.h"
 
 typedef struct {
-    const ElfFile *file;
+    const ObjectFile *file;
     const Architecture *architecture; /* NULL if it is not known */
     uint64_t base;                    /* what FORM_FROM_BASE counts from, or 0 */
     RangeMap modes;
     bool lacks_mapping_symbols; /* though its code has data in it */
-    Map relocations;   /* by place: a section's number above the number of the first entry */
-    Map resolvers;     /* by address: the name of the indirect function that it resolves */
-    Map thread_locals; /* by offset: the name of a thread's variable */
+    Map relocations;            /* by place: a table's number above the number of the first entry */
+    Map resolvers;              /* by address: the name of the indirect function that it resolves */
+    Map thread_locals;          /* by offset: the name of a thread's variable */
     Arena arena;
 } Image;
 
@@ -33,7 +33,7 @@ static inline uint64_t image_wrap(const Image *image, uint64_t address) {
 
 /* Where a pointer to code points: Thumb's have their low bit set. */
 static inline uint64_t image_code_address(const Image *image, uint64_t pointer) {
-    return image->file->machine == EM_ARM ? pointer & ~1ULL : pointer;
+    return image->file->machine == MACHINE_ARM ? pointer & ~1ULL : pointer;
 }
 
 static inline size_t image_pointer_size(const Image *image) {
@@ -43,12 +43,10 @@ static inline size_t image_pointer_size(const Image *image) {
 /* Lowers `until` to where the mode changes. */
 Mode image_mode(const Image *image, uint64_t address, uint64_t *until);
 
-bool section_is_constant(const ElfSection *section);
-
 typedef struct {
     uint32_t number;
     const RelocationType *type; /* NULL if the number is not known */
-    ElfSymbol symbol;
+    ObjectSymbol symbol;
     int64_t addend;
     bool has_addend; /* or else that is in the bytes */
 } Relocation;

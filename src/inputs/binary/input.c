@@ -2,7 +2,7 @@
 #include "inputs/binary/internal.h"
 
 static bool claims(const InputProbe *probe) {
-    return elf_has_magic(probe->head);
+    return object_has_magic(probe->head);
 }
 
 static void *open_binary(const char *path, const strata_input_options *options, Watch *watch,

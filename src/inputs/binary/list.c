@@ -146,10 +146,10 @@ bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *t
 
 bool binary_list_inlined_away(Binary *binary, const FunctionSink *sink, const Task *task,
                               Error *error) {
-    const ElfFile *file = module_binary(binary->module);
+    const ObjectFile *file = module_binary(binary->module);
     uint64_t code_size = 0;
     for (size_t i = 0; i < file->section_count; i++)
-        if (elf_section_is_code(&file->sections[i])) code_size += file->sections[i].size;
+        if (file->sections[i].is_code) code_size += file->sections[i].size;
     if (code_size > MAX_CODE_SEARCHED) return true;
     StrMap with_code = {0};
     bool listed = binary_load_tables(binary, error) &&

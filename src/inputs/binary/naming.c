@@ -72,14 +72,6 @@ static const Constant *want_constant(AsmPrinter *printer, Constant wanted) {
     return constant;
 }
 
-static bool is_plt(const ElfSection *section) {
-    return word_matches(str_of(section->name), ".plt* .iplt");
-}
-
-static bool is_got(const ElfSection *section) {
-    return word_matches(str_of(section->name), ".got .got.plt .igot*");
-}
-
 /* Stubs differ between linkers and processors, but each jumps through one slot of the GOT. */
 static uint64_t slot_of_stub(AsmPrinter *printer, uint64_t address, const CodeUnit *caller) {
     bool is_new;
@@ -122,7 +114,7 @@ static bool read_slot(const Image *image, uint64_t slot, Referent *referent) {
             name = map_find(&image->resolvers, image_code_address(image, word));
         else if (is_relocated) return false;
         if (name) content = (Reference){.symbol = name->text};
-        else if (is_thread_local || !word || !elf_section_at(image->file, word)) return false;
+        else if (is_thread_local || !word || !object_section_at(image->file, word)) return false;
     }
     referent->reference = content;
     referent->spellings =
@@ -135,12 +127,12 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     const Image *image = printer->image;
     Referent referent = {*reference, .spellings = image->architecture->direct};
     if (!reference->has_address || reference->symbol) return referent;
-    const ElfSection *section = elf_section_at(image->file, reference->address);
+    const ObjectSection *section = object_section_at(image->file, reference->address);
     if (reference->is_base) {
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
-    } else if (section && is_got(section)) {
+    } else if (section && section->role == SECTION_SLOTS) {
         read_slot(image, reference->address, &referent);
-    } else if (section && is_plt(section)) {
+    } else if (section && section->role == SECTION_STUBS) {
         referent.is_stub =
             read_slot(image, slot_of_stub(printer, reference->address, unit), &referent);
         referent.spellings = image->architecture->direct;
@@ -167,25 +159,25 @@ static const Symbol *data_symbol(const AsmPrinter *printer, uint64_t address) {
 }
 
 /* A pointer in data is followed only to a string, or there would be no end to it. */
-static void want_content(AsmPrinter *printer, const Symbol *symbol, const ElfSection *section) {
-    if (symbol->size && section_is_constant(section) && !printer->is_in_data)
+static void want_content(AsmPrinter *printer, const Symbol *symbol, const ObjectSection *section) {
+    if (symbol->size && section->is_constant && !printer->is_in_data)
         want_constant(printer, (Constant){symbol->address, symbol->name, .size = symbol->size});
 }
 
 static bool put_data_name(AsmPrinter *printer, const Reference *reference,
-                          const ElfSection *section) {
+                          const ObjectSection *section) {
     uint64_t address = reference->address;
     const Symbol *symbol = data_symbol(printer, address);
     /* A round number is more likely a size or a mask. */
     if (reference->is_guess && address % 0x1000 == 0 && !printer->is_in_data && !reference->size &&
         !reference->is_indexed && !(symbol && symbol->address == address))
         return false;
-    if (symbol && (symbol->size || !section_is_constant(section))) {
+    if (symbol && (symbol->size || !section->is_constant)) {
         want_content(printer, symbol, section);
         put_sum(printer, symbol->name, address - symbol->address);
         return true;
     }
-    if (!section_is_constant(section)) return false;
+    if (!section->is_constant) return false;
     const Constant *constant =
         want_constant(printer, (Constant){address, .size = reference->size, reference->reach,
                                           reference->is_indexed});
@@ -210,22 +202,22 @@ static bool put_name(AsmPrinter *printer, const Reference *reference, const Code
     const Image *image = printer->image;
     if (reference->has_address && put_local_name(printer, reference, unit)) return true;
     uint64_t start = reference->address - (uint64_t)reference->addend;
-    const ElfSection *section = reference->has_address ? elf_section_at(image->file, start) : NULL;
+    const ObjectSection *section =
+        reference->has_address ? object_section_at(image->file, start) : NULL;
     if (reference->symbol) {
         const Symbol *symbol = section ? data_symbol(printer, start) : NULL;
         if (symbol) want_content(printer, symbol, section);
         put_sum(printer, reference->symbol, (uint64_t)reference->addend);
         return true;
     }
-    if (section && (elf_section_is_code(section) ? put_code_name(printer, reference)
-                                                 : put_data_name(printer, reference, section)))
+    if (section && (section->is_code ? put_code_name(printer, reference)
+                                     : put_data_name(printer, reference, section)))
         return true;
     /* A linker's mark for the end of a section, such as __TMC_END__, is just outside it. */
-    if (!section && reference->is_guess) section = elf_section_at(image->file, start - 1);
-    if (reference->is_guess &&
-        (!section || elf_section_is_code(section) || reference->address % 0x1000 == 0))
+    if (!section && reference->is_guess) section = object_section_at(image->file, start - 1);
+    if (reference->is_guess && (!section || section->is_code || reference->address % 0x1000 == 0))
         return false;
-    if (section && image->file->type == ET_REL)
+    if (section && image->file->is_relocatable)
         put_sum(printer, section->name, start - section->address);
     else buffer_printf(&printer->line, ".L0x%" PRIx64, reference->address);
     return true;
@@ -255,9 +247,9 @@ void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit) {
                            .address =
                                image_wrap(image, unit->anchor + (uint64_t)unit->effect.offset),
                            .size = unit->effect.size};
-    const ElfSection *section = elf_section_at(image->file, reference.address);
+    const ObjectSection *section = object_section_at(image->file, reference.address);
     if (!image->architecture->has_anchors || !section ||
-        section != elf_section_at(image->file, unit->anchor) || elf_section_is_code(section) ||
+        section != object_section_at(image->file, unit->anchor) || section->is_code ||
         data_symbol(printer, unit->anchor) == data_symbol(printer, reference.address))
         return;
     size_t start = printer->line.size;

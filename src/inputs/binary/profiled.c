@@ -91,10 +91,10 @@ static void warn_did_not_run(const char *path, const Profile *profile, const Tas
 
 bool profiled_add_samples(Listing *listing, const char *path, const Binary *binary,
                           const Profile *profile, const Task *task, Error *error) {
-    const ElfFile *file = binary ? binary_file(binary) : NULL;
+    const ObjectFile *file = binary ? binary_file(binary) : NULL;
     const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
     /* An object has yet to be linked, so it is matched as a fresh compile is. */
-    if (!module && file && file->type != ET_REL) {
+    if (!module && file && !file->is_relocatable) {
         warn_did_not_run(path, profile, task);
         return true;
     }

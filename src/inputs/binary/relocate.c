@@ -2,10 +2,10 @@
 #include "inputs/binary/disassembly.h"
 
 static Reference reference_to(const Image *image, const Relocation *relocation, int64_t addend) {
-    const ElfSymbol *symbol = &relocation->symbol;
+    const ObjectSymbol *symbol = &relocation->symbol;
     const RelocationType *type = relocation->type;
-    bool is_named = !symbol->section || elf_symbol_is_named_thing(image->file, symbol) ||
-                    symbol->type == STT_TLS;
+    bool is_named = !symbol->section || object_symbol_names_something(image->file, symbol) ||
+                    symbol->type == SYMBOL_THREAD_LOCAL;
     Reference reference = {.is_relocated = true, .spelling = type ? &type->spelling : NULL};
     if (type && type->kind == RELOCATION_BASE) {
         reference.address = image->base;
@@ -38,7 +38,7 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
     /* The addend of a distance depends on who measures it, which the tracer will find. */
     if (relocation.type && relocation.type->kind == RELOCATION_RELATIVE && !relocation.has_addend)
         addend = 0;
-    if (image->file->type == ET_REL) *reference = reference_to(image, &relocation, addend);
+    if (image->file->is_relocatable) *reference = reference_to(image, &relocation, addend);
     else if (*relocation.symbol.name)
         *reference = (Reference){.symbol = relocation.symbol.name, relocation.addend};
     else if (relocation_is(&relocation, RELOCATION_REBASE))
@@ -97,7 +97,7 @@ static void relocate_other(const Image *image, CodeUnit *unit, size_t offset,
 
 void disassembly_apply_relocations(Disassembly *disassembly) {
     const Image *image = disassembly->image;
-    if (image->file->type != ET_REL) return;
+    if (!image->file->is_relocatable) return;
     Syntax syntax = image->architecture->syntax;
     for (size_t i = 0; i < disassembly->units.count; i++) {
         CodeUnit *unit = &disassembly->units.items[i];

@@ -283,7 +283,7 @@ void disassembly_trace(Disassembly *disassembly, bool is_stub) {
     const Image *image = disassembly->image;
     Tracer tracer = {.disassembly = disassembly};
     State start = {0};
-    if (image->base && (is_stub || image->file->machine == EM_RISCV))
+    if (image->base && (is_stub || image->file->machine == MACHINE_RISCV))
         state_set(&start, disassembly->disassembler->base_register,
                   (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base});
     /* After the entry come the places that no path reaches, such as exception handlers. */
@@ -298,7 +298,7 @@ void disassembly_trace(Disassembly *disassembly, bool is_stub) {
         tracer.saved.count = tracer.after_calls.count = tracer.next_after_call = 0;
     }
     trim_tables(disassembly);
-    if (image->file->type != ET_REL && disassembly->units.count) share_high_parts(disassembly);
+    if (!image->file->is_relocatable && disassembly->units.count) share_high_parts(disassembly);
     array_deinit(&tracer.saved);
     array_deinit(&tracer.paths);
     array_deinit(&tracer.after_calls);

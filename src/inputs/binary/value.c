@@ -12,8 +12,8 @@ static bool is_entry(Value value) {
 
 /* Only in a program with a fixed place in memory can a plain number be an address. */
 static bool could_be_address(const Image *image, uint64_t number) {
-    return image->file->type == ET_EXEC && number >= 0x10000 &&
-           (elf_section_at(image->file, number) || elf_section_at(image->file, number - 1));
+    return image->file->has_fixed_address && number >= 0x10000 &&
+           (object_section_at(image->file, number) || object_section_at(image->file, number - 1));
 }
 
 static void refer(CodeUnit *unit, uint64_t address, Form form, bool is_guess) {
@@ -167,7 +167,7 @@ static Value evaluate_load(Disassembly *disassembly, CodeUnit *unit, const State
     if (!is_located(address)) return (Value){0};
     note_access(unit, address);
     if (effect->action != ACTION_LOAD || effect->size == 0 || effect->size > 8) return (Value){0};
-    if (disassembly->image->file->machine == EM_ARM && effect->base == REGISTER_PC &&
+    if (disassembly->image->file->machine == MACHINE_ARM && effect->base == REGISTER_PC &&
         !effect->index && effect->size == 4 && effect->to != REGISTER_PC)
         return load_literal(disassembly, address.number);
     Value loaded = {VALUE_LOADED,

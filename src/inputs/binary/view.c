@@ -71,7 +71,7 @@ static bool view_address(Viewer *viewer, uint64_t asked, Error *error) {
         return false;
     const BinaryFunction *part = function_table_at(&binary->functions, asked + bias);
     if (!part) {
-        const ElfSection *section = elf_section_at(binary->image.file, asked + bias);
+        const ObjectSection *section = object_section_at(binary->image.file, asked + bias);
         return FAIL(error, STRATA_NOT_FOUND, "%s: 0x%" PRIx64 " is %s%s", binary->name, asked,
                     section ? "in no function, but in " : "outside its code",
                     section ? section->name : "");
@@ -289,7 +289,7 @@ bool binary_view(Binary *binary, const Target *target, const ViewOptions *option
 /* An object's sections all start at 0, so there an address alone does not tell a function. */
 static const BinaryFunction *find_listed(Binary *binary, const Function *listed) {
     const FunctionTable *functions = &binary->functions;
-    if (binary->image.file->type != ET_REL) return function_table_at(functions, listed->address);
+    if (!binary->image.file->is_relocatable) return function_table_at(functions, listed->address);
     const BinaryFunction *function = binary_function_named(binary, listed->linkage_name);
     for (; function && function <= array_last(&functions->all); function++)
         if (strcmp(function->name, listed->linkage_name) == 0 &&

@@ -1,84 +1,69 @@
-/* An ELF file of either class and byte order: its header, sections and segments. */
+/* An ELF file of either class and byte order: what the files of this folder share. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/cursor.h"
-#include "base/file.h"
-#include "codec/decoder.h"
+#include "object/format.h"
 
 #include <elf.h>
 
+/* Newer than some systems' <elf.h>. */
+#ifndef SHT_RELR
+#define SHT_RELR 19
+#endif
+#ifndef SHT_CREL
+#define SHT_CREL 0x40000014
+#endif
+
+/* What a section's header has beyond an ObjectSection. */
 typedef struct {
-    const char *name;
     uint32_t type, link, info;
     uint64_t flags;
-    /* A relocatable file leaves every address 0. We place its sections apart, as a linker would, so
-     * that an address means one thing: subtract this from it for the offset that objdump prints. */
-    uint64_t address;
-    uint64_t size; /* once inflated */
-    Str bytes;     /* as stored, after any compression header; empty for SHT_NOBITS */
-    Compression compression;
-    uint32_t relocations; /* in a relocatable file, the section that patches this one, or 0 */
 } ElfSection;
 
 typedef struct {
-    uint32_t type, flags;
-    uint64_t offset, address, file_size, memory_size, alignment;
-} ElfSegment;
-
-typedef struct {
-    const char *path;
-    Str image;
-    bool is_64_bit, big_endian;
-    uint16_t type, machine;
+    ObjectFile object;
+    uint16_t machine;
     uint32_t flags;
-    uint64_t entry;
-    ElfSection *sections;
-    size_t section_count;
-    ElfSegment *segments;
-    size_t segment_count;
-    Str build_id;
-    MappedFile mapping; /* empty if the image is in memory */
-    Arena arena;
+    ElfSection *sections; /* one for each of the object's */
+    ObjectSymbolTable no_symbols;
 } ElfFile;
 
-/* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause".
- * `copy` is mapped_file_init's. */
-ElfFile *elf_file_create(const char *path, bool copy, Error *error);
-/* The same, but a copy may have zeroes where nothing is read, and so has the wrong checksum. */
-ElfFile *elf_file_create_sparse(const char *path, bool copy, Error *error);
-/* From a copy of `image`. `name` stands for the path. */
-ElfFile *elf_file_create_from_memory(const char *name, Str image, Error *error);
-void elf_file_destroy(ElfFile *file);
-
-/* Whether `content` starts as an ELF file does. */
-bool elf_has_magic(Str content);
-
-/* The first section of that name or type, or NULL. */
-const ElfSection *elf_section_named(const ElfFile *file, const char *name);
-const ElfSection *elf_section_of_type(const ElfFile *file, uint32_t type);
-/* The loaded section that holds `address`, or NULL. */
-const ElfSection *elf_section_at(const ElfFile *file, uint64_t address);
-
-/* The address of the code that is at `offset` in the file. False if no segment has code there. */
-bool elf_code_address(const ElfFile *file, uint64_t offset, uint64_t *address);
-
-static inline bool elf_section_is_code(const ElfSection *section) {
-    return (section->flags & SHF_EXECINSTR) && (section->flags & SHF_ALLOC);
+/* `file` must be of this format. */
+static inline const ElfFile *elf_of(const ObjectFile *file) {
+    return (const ElfFile *)file;
 }
 
-static inline Cursor elf_cursor(const ElfFile *file, Str bytes) {
-    return cursor_over(bytes.data, bytes.size, file->big_endian);
+static inline const ElfSection *elf_section(const ObjectFile *file, const ObjectSection *section) {
+    return &elf_of(file)->sections[section - file->sections];
 }
 
-/* A field that is 4 bytes wide in 32-bit files and 8 in 64-bit ones. */
-static inline uint64_t elf_word(const ElfFile *file, Cursor *cursor) {
-    return file->is_64_bit ? cursor_u64(cursor) : cursor_u32(cursor);
+/* The first section of a SHT_ type, or NULL. */
+const ObjectSection *elf_section_of_type(const ObjectFile *file, uint32_t type);
+
+/* A string table's bytes, or none if the last string does not end. */
+static inline Str elf_string_table(Str bytes) {
+    return bytes.size && bytes.data[bytes.size - 1] == '\0' ? bytes : (Str){0};
 }
 
-/* The text at `offset` in a string table, or "". */
-static inline const char *elf_string(const ElfSection *table, uint64_t offset) {
-    Str bytes = table->bytes;
-    bool terminated = bytes.size && bytes.data[bytes.size - 1] == '\0';
-    return terminated && offset < bytes.size ? bytes.data + offset : "";
+/* The text at `offset` in what elf_string_table gave, or "". */
+static inline const char *elf_string(Str table, uint64_t offset) {
+    return offset < table.size ? table.data + offset : "";
 }
+
+/* The steps of elf_parse that follow reading the headers, in order. */
+void elf_identify_machine(ElfFile *elf);
+void elf_find_symbol_tables(ElfFile *elf);
+bool elf_find_relocation_tables(ElfFile *elf, Error *error);
+
+/* The members of elf_format. */
+bool elf_parse(ObjectFile *file, Error *error);
+CopyPlanner elf_plan_sparse_copy;
+void elf_read_symbols(const ObjectSymbolTable *table, size_t first, size_t count,
+                      ObjectSymbol *symbols);
+void elf_read_relocations(const RelocationTable *table, size_t first, size_t count,
+                          ObjectRelocation *relocations);
+bool elf_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *content,
+                  Error *error);
+bool elf_find_stubs(const ObjectFile *file, ImportStubs *stubs);
+ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *search);
+ObjectFile *elf_find_supplement(const ObjectFile *debug, const DebugSearch *search);
+ObjectFile *elf_find_mini_debug_info(const ObjectFile *binary, const DebugSearch *search);

@@ -1,153 +1,126 @@
-#include "object/elf/relocations.h"
+/* ELF's relocation tables, in each of their encodings: REL, RELA and CREL. */
+#include "object/content.h"
+#include "object/elf/file.h"
 
-#include <inttypes.h>
-
-static size_t entry_size(const ElfFile *file, const ElfSection *section) {
-    return (size_t)(file->is_64_bit ? 8 : 4) * (section->type == SHT_RELA ? 3 : 2);
+static bool is_relocation_table(const ElfSection *section) {
+    return section->type == SHT_REL || section->type == SHT_RELA || section->type == SHT_CREL;
 }
 
-size_t elf_relocation_count(const ElfFile *file, const ElfSection *section) {
-    return section->compression ? 0 : section->bytes.size / entry_size(file, section);
+static size_t entry_size(const ObjectFile *file, const RelocationTable *table) {
+    return (size_t)(file->is_64_bit ? 8 : 4) * (table->has_addends ? 3 : 2);
 }
 
-ElfRelocation elf_relocation(const ElfFile *file, const ElfSection *section, size_t index) {
-    Cursor cursor = elf_cursor(file, str_skip(section->bytes, index * entry_size(file, section)));
-    ElfRelocation relocation = {.offset = elf_word(file, &cursor)};
-    uint64_t info = elf_word(file, &cursor);
+static ObjectRelocation read_entry(const ObjectFile *file, bool has_addend, Cursor *cursor) {
+    ObjectRelocation relocation = {.address = object_word(file, cursor)};
+    uint64_t info = object_word(file, cursor);
     relocation.type = (uint32_t)(file->is_64_bit ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
     relocation.symbol = (uint32_t)(file->is_64_bit ? ELF64_R_SYM(info) : ELF32_R_SYM(info));
-    if (file->machine == EM_MIPS && file->is_64_bit && !file->big_endian) {
+    if (file->machine == MACHINE_MIPS && file->is_64_bit && !file->big_endian) {
         /* Its info is a 32-bit symbol and four single bytes, not one 64-bit number. */
         relocation.symbol = (uint32_t)info;
-        relocation.type = (uint32_t)(info >> 56);
+        relocation.type = __builtin_bswap32((uint32_t)(info >> 32));
     }
-    if (section->type == SHT_RELA)
+    if (has_addend)
         relocation.addend =
-            file->is_64_bit ? (int64_t)cursor_u64(&cursor) : (int32_t)cursor_u32(&cursor);
+            file->is_64_bit ? (int64_t)cursor_u64(cursor) : (int32_t)cursor_u32(cursor);
     return relocation;
 }
 
-typedef enum { SET, ADD, SUBTRACT } Operation;
-
-/* A width in bits that stands for a ULEB128 field, which keeps the size that it has. */
-#define ULEB 0
-
-typedef struct {
-    uint16_t machine, type;
-    uint8_t bits;
-    Operation operation;
-} Rule;
-
-/* From each processor's ELF supplement. Linkers for RISC-V and LoongArch shrink code, so lengths
- * are left to them, as one relocation that sets or adds and one that subtracts. Types not listed,
- * such as those of thread-local variables, don't bear on code addresses. */
-static const Rule rules[] = {
-    {EM_X86_64, R_X86_64_32, 32, SET},
-    {EM_X86_64, R_X86_64_64, 64, SET},
-    {EM_X86_64, R_X86_64_32S, 32, SET},
-    {EM_386, R_386_32, 32, SET},
-    {EM_ARM, R_ARM_ABS32, 32, SET},
-    {EM_ARM, R_ARM_TARGET1, 32, SET},
-    {EM_AARCH64, R_AARCH64_ABS32, 32, SET},
-    {EM_AARCH64, R_AARCH64_ABS64, 64, SET},
-    {EM_RISCV, R_RISCV_32, 32, SET},
-    {EM_RISCV, R_RISCV_64, 64, SET},
-    {EM_RISCV, R_RISCV_ADD8, 8, ADD},
-    {EM_RISCV, R_RISCV_ADD16, 16, ADD},
-    {EM_RISCV, R_RISCV_ADD32, 32, ADD},
-    {EM_RISCV, R_RISCV_ADD64, 64, ADD},
-    {EM_RISCV, R_RISCV_SUB6, 6, SUBTRACT},
-    {EM_RISCV, R_RISCV_SUB8, 8, SUBTRACT},
-    {EM_RISCV, R_RISCV_SUB16, 16, SUBTRACT},
-    {EM_RISCV, R_RISCV_SUB32, 32, SUBTRACT},
-    {EM_RISCV, R_RISCV_SUB64, 64, SUBTRACT},
-    {EM_RISCV, R_RISCV_SET6, 6, SET},
-    {EM_RISCV, R_RISCV_SET8, 8, SET},
-    {EM_RISCV, R_RISCV_SET16, 16, SET},
-    {EM_RISCV, R_RISCV_SET32, 32, SET},
-    {EM_RISCV, 60 /* SET_ULEB128 */, ULEB, SET},
-    {EM_RISCV, 61 /* SUB_ULEB128 */, ULEB, SUBTRACT},
-    {EM_LOONGARCH, R_LARCH_32, 32, SET},
-    {EM_LOONGARCH, R_LARCH_64, 64, SET},
-    {EM_LOONGARCH, R_LARCH_ADD8, 8, ADD},
-    {EM_LOONGARCH, R_LARCH_ADD16, 16, ADD},
-    {EM_LOONGARCH, R_LARCH_ADD32, 32, ADD},
-    {EM_LOONGARCH, R_LARCH_ADD64, 64, ADD},
-    {EM_LOONGARCH, R_LARCH_SUB8, 8, SUBTRACT},
-    {EM_LOONGARCH, R_LARCH_SUB16, 16, SUBTRACT},
-    {EM_LOONGARCH, R_LARCH_SUB32, 32, SUBTRACT},
-    {EM_LOONGARCH, R_LARCH_SUB64, 64, SUBTRACT},
-    {EM_LOONGARCH, 107 /* ADD_ULEB128 */, ULEB, ADD},
-    {EM_LOONGARCH, 108 /* SUB_ULEB128 */, ULEB, SUBTRACT},
-    {EM_S390, R_390_32, 32, SET},
-    {EM_S390, R_390_64, 64, SET},
-    {EM_PPC, R_PPC_ADDR32, 32, SET},
-    {EM_PPC64, R_PPC64_ADDR32, 32, SET},
-    {EM_PPC64, R_PPC64_ADDR64, 64, SET},
-    {EM_MIPS, R_MIPS_32, 32, SET},
-    {EM_MIPS, R_MIPS_64, 64, SET},
-    {EM_BPF, 2 /* 64_ABS64 */, 64, SET},
-    {EM_BPF, 3 /* 64_ABS32 */, 32, SET},
-};
-
-/* The machine's rules, which stand together. */
-static size_t rules_for(uint16_t machine, const Rule **first) {
-    const Rule *end = rules + COUNT_OF(rules);
-    for (*first = rules; *first < end && (*first)->machine != machine;) ++*first;
-    size_t count = 0;
-    while (*first + count < end && (*first)[count].machine == machine) count++;
-    return count;
-}
-
-static void store(const ElfFile *file, const Rule *rule, uint8_t *field, size_t size,
-                  uint64_t value) {
-    for (size_t i = 0; i < size; i++) {
-        if (rule->bits == ULEB) {
-            field[i] = (uint8_t)((value & 0x7f) | (i + 1 < size ? 0x80 : 0));
-            value >>= 7;
-        } else if (rule->bits < 8) {
-            field[i] = (uint8_t)((field[i] & 0xc0) | (value & 0x3f));
-        } else {
-            field[file->big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
-        }
+void elf_read_relocations(const RelocationTable *table, size_t first, size_t count,
+                          ObjectRelocation *relocations) {
+    const ObjectFile *file = table->symbols->file;
+    uint64_t start = table->section ? table->section->address : 0;
+    Cursor cursor = object_cursor(file, str_skip(table->entries, first * entry_size(file, table)));
+    for (size_t i = 0; i < count; i++) {
+        relocations[i] = table->unpacked ? table->unpacked[first + i]
+                                         : read_entry(file, table->has_addends, &cursor);
+        relocations[i].address += start;
     }
 }
 
-static bool patch(const ElfFile *file, const Rule *rule, bool addend_in_place, uint64_t value,
-                  uint8_t *field, size_t room) {
-    Cursor cursor = cursor_over(field, room, file->big_endian);
-    uint64_t old =
-        rule->bits == ULEB ? cursor_uleb(&cursor) : cursor_unsigned(&cursor, (rule->bits + 7U) / 8);
-    if (cursor.failed) return false;
-    if (rule->operation == SUBTRACT) value = old - value;
-    else if (rule->operation == ADD || addend_in_place) value += old;
-    store(file, rule, field, (size_t)(cursor.at - field), value);
+/* CREL gives each member as a difference from the entry before. An entry starts with a ULEB128 of
+ * up to 67 bits: the offset's difference, above flags that say which other members follow. The
+ * format is LLVM's, in decodeCrel of llvm/Object/ELF.h. */
+static bool unpack_crel(ObjectFile *file, RelocationTable *table, Error *error) {
+    enum { NEW_SYMBOL = 1, NEW_TYPE = 2, NEW_ADDEND = 4 };
+    Cursor cursor = object_cursor(file, table->entries);
+    uint64_t header = cursor_uleb(&cursor), count = header >> 3;
+    table->has_addends = header & NEW_ADDEND;
+    unsigned shift = header & 3, flag_bits = table->has_addends ? 3 : 2;
+    if (count > cursor_left(&cursor)) return FAIL(error, STRATA_BAD_INPUT, "is cut short");
+    ObjectRelocation *unpacked = arena_new(&file->arena, ObjectRelocation, count);
+    if (!unpacked) return FAIL_NO_MEMORY(error);
+
+    uint64_t offset = 0, addend = 0;
+    uint32_t symbol = 0, type = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t first = cursor_u8(&cursor);
+        offset += (first & 0x7fU) >> flag_bits;
+        if (first & 0x80) offset += cursor_uleb(&cursor) << (7 - flag_bits);
+        if (first & NEW_SYMBOL) symbol += (uint32_t)cursor_sleb(&cursor);
+        if (first & NEW_TYPE) type += (uint32_t)cursor_sleb(&cursor);
+        if (first & header & NEW_ADDEND) addend += (uint64_t)cursor_sleb(&cursor);
+        unpacked[i] =
+            file->is_64_bit
+                ? (ObjectRelocation){offset << shift, type, symbol, (int64_t)addend}
+                : (ObjectRelocation){(uint32_t)(offset << shift), type, symbol, (int32_t)addend};
+    }
+    table->unpacked = unpacked;
+    table->count = count;
+    return !cursor.failed || FAIL(error, STRATA_BAD_INPUT, "is cut short");
+}
+
+static const ObjectSymbolTable *symbols_of(const ElfFile *elf, const ElfSection *list) {
+    uint32_t type = list->link < elf->object.section_count ? elf->sections[list->link].type : 0;
+    if (type == SHT_SYMTAB) return &elf->object.symbols;
+    return type == SHT_DYNSYM ? &elf->object.dynamic_symbols : &elf->no_symbols;
+}
+
+static bool read_table(ElfFile *elf, size_t index, RelocationTable *table, Error *error) {
+    ObjectFile *file = &elf->object;
+    const ElfSection *list = &elf->sections[index];
+    *table = (RelocationTable){.symbols = symbols_of(elf, list),
+                               .has_addends = list->type == SHT_RELA,
+                               .entries = file->sections[index].bytes};
+    if (file->is_relocatable) {
+        table->section = &file->sections[list->info];
+        file->sections[list->info].relocations = table;
+    }
+    if (file->sections[index].compression &&
+        !object_inflate_section(file, &file->sections[index], &table->entries, error))
+        return false;
+    if (list->type == SHT_CREL && table->entries.size) return unpack_crel(file, table, error);
+    table->count = table->entries.size / entry_size(file, table);
     return true;
 }
 
-bool elf_relocate(const ElfFile *file, const ElfSection *section, uint8_t *content, Error *error) {
-    if (!section->relocations) return true;
-    const ElfSection *list = &file->sections[section->relocations];
-    ElfSymbolTable symbols = elf_symbol_table(
-        file, list->link < file->section_count ? &file->sections[list->link] : NULL);
-    const Rule *known;
-    size_t known_count = rules_for(file->machine, &known);
-    if (known_count == 0)
-        return FAIL(error, STRATA_UNSUPPORTED, "relocations for ELF machine %u are not supported",
-                    file->machine);
+/* A linked file may keep tables that have been applied. The loader's are the ones that it maps. */
+static bool is_pending(const ElfFile *elf, const ElfSection *list) {
+    if (!is_relocation_table(list)) return false;
+    if (elf->object.is_relocatable) return list->info < elf->object.section_count;
+    return list->flags & SHF_ALLOC;
+}
 
-    for (size_t i = 0, count = elf_relocation_count(file, list); i < count; i++) {
-        ElfRelocation relocation = elf_relocation(file, list, i);
-        const Rule *rule = known;
-        while (rule < known + known_count && rule->type != relocation.type) rule++;
-        if (rule == known + known_count) continue;
-        uint64_t value =
-            elf_symbol(&symbols, relocation.symbol).address + (uint64_t)relocation.addend;
-        if (relocation.offset >= section->size ||
-            !patch(file, rule, list->type == SHT_REL, value, content + relocation.offset,
-                   section->size - relocation.offset))
-            return FAIL(error, STRATA_BAD_INPUT, "a relocation at 0x%" PRIx64 " is out of bounds",
-                        relocation.offset);
+bool elf_find_relocation_tables(ElfFile *elf, Error *error) {
+    ObjectFile *file = &elf->object;
+    size_t count = 0;
+    uint64_t stored = 0;
+    for (size_t i = 0; i < file->section_count; i++) {
+        file->has_packed_relocations |= elf->sections[i].type == SHT_RELR;
+        if (!is_pending(elf, &elf->sections[i])) continue;
+        count++;
+        stored += file->sections[i].bytes.size;
+    }
+    if (stored > file->image.size)
+        return FAIL(error, STRATA_BAD_INPUT, "is damaged: its relocation tables overlap");
+    file->relocation_tables = arena_new(&file->arena, RelocationTable, count);
+    if (!file->relocation_tables) return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < file->section_count; i++) {
+        if (!is_pending(elf, &elf->sections[i]) ||
+            read_table(elf, i, &file->relocation_tables[file->relocation_table_count++], error))
+            continue;
+        error_prefix(error, "%s", file->sections[i].name);
+        return false;
     }
     return true;
 }

@@ -3,7 +3,7 @@
 
 #define PAGE_SIZE 4096
 
-static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+static Processor processor(const ObjectFile *file, Mode mode, unsigned llvm_version,
                            Buffer *features) {
     (void)file, (void)mode, (void)features;
     return (Processor){
@@ -51,7 +51,7 @@ static void understand_add(const Parsed *parsed, Effect *effect) {
     effect->is_signed = word_matches(extension->qualifier, "sxt*");
 }
 
-static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
     static const char *const conditions[] = {"b.hi", "b.hs", "b.ls", "b.lo"};
     const Term *terms = parsed->terms, *last = parsed_last(parsed), *memory = parsed_memory(parsed);

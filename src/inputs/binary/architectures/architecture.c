@@ -18,18 +18,18 @@ static size_t measure_bpf(Str code, Mode mode) {
     return code.data[0] == 0x18 ? 16 : 8;
 }
 
-static Processor other_processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+static Processor other_processor(const ObjectFile *file, Mode mode, unsigned llvm_version,
                                  Buffer *features) {
     (void)mode, (void)features;
     bool big = file->big_endian, wide = file->is_64_bit;
     switch (file->machine) {
-    case EM_S390: return (Processor){"s390x", .cpu = llvm_version >= 21 ? "arch15" : "arch14"};
-    case EM_PPC: return (Processor){.triple = big ? "powerpc" : "powerpcle"};
-    case EM_PPC64: return (Processor){big ? "powerpc64" : "powerpc64le", .cpu = "pwr10"};
-    case EM_BPF: return (Processor){.triple = big ? "bpfeb" : "bpfel"};
-    case EM_LOONGARCH: return (Processor){.triple = wide ? "loongarch64" : "loongarch32"};
-    case EM_MIPS: {
-        bool is_release_6 = file->flags >> 28 >= 9; /* E_MIPS_ARCH_32R6 and later */
+    case MACHINE_S390: return (Processor){"s390x", .cpu = llvm_version >= 21 ? "arch15" : "arch14"};
+    case MACHINE_PPC: return (Processor){.triple = big ? "powerpc" : "powerpcle"};
+    case MACHINE_PPC64: return (Processor){big ? "powerpc64" : "powerpc64le", .cpu = "pwr10"};
+    case MACHINE_BPF: return (Processor){.triple = big ? "bpfeb" : "bpfel"};
+    case MACHINE_LOONGARCH: return (Processor){.triple = wide ? "loongarch64" : "loongarch32"};
+    case MACHINE_MIPS: {
+        bool is_release_6 = file->variant.is_mips_release_6;
         if (wide)
             return (Processor){big ? "mips64" : "mips64el",
                                .cpu = is_release_6 ? "mips64r6" : "mips64r5"};
@@ -40,7 +40,7 @@ static Processor other_processor(const ElfFile *file, Mode mode, unsigned llvm_v
 }
 
 /* The last operand of a branch, or of a "relative long" instruction, counts from its start. */
-static void understand_s390(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand_s390(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
     Str mnemonic = parsed->mnemonic;
     bool jumps =
@@ -62,48 +62,25 @@ static void understand_s390(const ElfFile *file, const Parsed *parsed, Effect *e
                           other_processor, .measure = measurer,   __VA_ARGS__}
 
 static const struct {
-    uint16_t machine;
+    ObjectMachine machine;
     const Architecture *architecture;
 } architectures[] = {
-    {EM_X86_64, &x86_64_architecture},
-    {EM_386, &i386_architecture},
-    {EM_ARM, &arm_architecture},
-    {EM_AARCH64, &aarch64_architecture},
-    {EM_RISCV, &riscv_architecture},
-    {EM_S390, OTHER("SystemZ", measure_s390, .understand = understand_s390)},
-    {EM_PPC, OTHER("PowerPC", measure_word)},
-    {EM_PPC64, OTHER("PowerPC", measure_word)},
-    {EM_MIPS, OTHER("Mips", measure_word)},
-    {EM_LOONGARCH, OTHER("LoongArch", measure_word)},
-    {EM_SPARC, OTHER("Sparc", measure_word)},
-    {EM_SPARC32PLUS, OTHER("Sparc", measure_word)},
-    {EM_SPARCV9, OTHER("Sparc", measure_word)},
-    {EM_BPF, OTHER("BPF", measure_bpf)},
+    {MACHINE_X86_64, &x86_64_architecture},
+    {MACHINE_I386, &i386_architecture},
+    {MACHINE_ARM, &arm_architecture},
+    {MACHINE_AARCH64, &aarch64_architecture},
+    {MACHINE_RISCV, &riscv_architecture},
+    {MACHINE_S390, OTHER("SystemZ", measure_s390, .understand = understand_s390)},
+    {MACHINE_PPC, OTHER("PowerPC", measure_word)},
+    {MACHINE_PPC64, OTHER("PowerPC", measure_word)},
+    {MACHINE_MIPS, OTHER("Mips", measure_word)},
+    {MACHINE_LOONGARCH, OTHER("LoongArch", measure_word)},
+    {MACHINE_SPARC, OTHER("Sparc", measure_word)},
+    {MACHINE_BPF, OTHER("BPF", measure_bpf)},
 };
 
-const Architecture *architecture_of(const ElfFile *file) {
+const Architecture *architecture_of(const ObjectFile *file) {
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (architectures[i].machine == file->machine) return architectures[i].architecture;
     return NULL;
-}
-
-/* The format is in "Addenda to the ABI for the Arm Architecture", section 3.2. The first vendor is
- * the ABI itself, and its first list is about the whole file. */
-Str build_attribute(const ElfFile *file, uint64_t tag, bool (*is_text)(uint64_t tag)) {
-    const ElfSection *section = elf_section_of_type(file, SHT_ARM_ATTRIBUTES);
-    Cursor all = elf_cursor(file, section ? section->bytes : (Str){0});
-    if (cursor_u8(&all) != 'A') return (Str){0};
-    Cursor vendor = cursor_take(&all, cursor_u32(&all) - 4U);
-    cursor_text(&vendor);
-    cursor_u8(&vendor);
-    Cursor list = cursor_take(&vendor, cursor_u32(&vendor) - 5U);
-    while (cursor_left(&list)) {
-        uint64_t found = cursor_uleb(&list);
-        const char *start = (const char *)list.at;
-        if (is_text(found)) cursor_text(&list);
-        else cursor_uleb(&list);
-        if (found == tag && !list.failed)
-            return str_between(start, (const char *)list.at - is_text(found));
-    }
-    return (Str){0};
 }

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "inputs/binary/effect.h"
 #include "inputs/binary/llvm.h"
-#include "object/elf/file.h"
+#include "object/object.h"
 #include "object/relocation_type.h"
 
 typedef enum { MODE_USUAL, MODE_THUMB, MODE_DATA } Mode;
@@ -15,13 +15,14 @@ typedef struct {
     Syntax syntax;
     const char *comment; /* what starts one */
     /* `features` is room to put them together. */
-    Processor (*processor)(const ElfFile *file, Mode mode, unsigned llvm_version, Buffer *features);
+    Processor (*processor)(const ObjectFile *file, Mode mode, unsigned llvm_version,
+                           Buffer *features);
     /* The size of the instruction that starts `code`, which is not empty, whether or not LLVM
      * knows it. Listing functions takes only this, and no disassembler. */
     size_t (*measure)(Str code, Mode mode);
 
     /* The rest may be left out. */
-    void (*understand)(const ElfFile *file, const Parsed *parsed, Effect *effect);
+    void (*understand)(const ObjectFile *file, const Parsed *parsed, Effect *effect);
     /* Appends the text with the zero that an alias hides, if this is such an instruction. */
     void (*spell_out)(Str text, size_t size, Buffer *out);
     const char *results;       /* the registers that a call returns in */
@@ -35,7 +36,7 @@ typedef struct {
 } Architecture;
 
 /* NULL for a processor that is not known. */
-const Architecture *architecture_of(const ElfFile *file);
+const Architecture *architecture_of(const ObjectFile *file);
 
 extern const Architecture x86_64_architecture, i386_architecture, arm_architecture,
     aarch64_architecture, riscv_architecture;
@@ -45,7 +46,3 @@ size_t measure_x86_64(Str code, Mode mode);
 size_t measure_i386(Str code, Mode mode);
 /* Moves an effect's slots to where they are in the same instruction's AT&T text. */
 void find_att_slots(Str text, Effect *effect);
-
-/* A file's build attribute, as ARM and RISC-V record them: the text, or the bytes of a number.
- * `is_text` tells which a tag has. Empty if the file does not say. */
-Str build_attribute(const ElfFile *file, uint64_t tag, bool (*is_text)(uint64_t tag));

@@ -1,22 +1,14 @@
 /* 32-bit ARM and Thumb. */
 #include "inputs/binary/architectures/architecture.h"
 
-#define TAG_PROFILE 7
-
-static bool is_text_attribute(uint64_t tag) {
-    return tag == 4 || tag == 5 || (tag > 32 && tag % 2);
-}
-
-static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+static Processor processor(const ObjectFile *file, Mode mode, unsigned llvm_version,
                            Buffer *features) {
     (void)llvm_version, (void)features;
     static const char *const triples[2][2] = {{"armv8.2a", "thumbv8.2a"},
                                               {"armebv8.2a", "thumbebv8.2a"}};
-    if (mode == MODE_THUMB && str_is(build_attribute(file, TAG_PROFILE, is_text_attribute), "M"))
+    if (mode == MODE_THUMB && file->variant.is_arm_m_profile)
         return (Processor){"thumbv8.1m.main", .features = "+mve.fp,+fp-armv8d16,+dsp,+8msecext"};
-    /* Linkers turn a big-endian program's instructions round. */
-    bool is_big = file->big_endian && !(file->flags & EF_ARM_BE8);
-    return (Processor){triples[is_big][mode == MODE_THUMB],
+    return (Processor){triples[file->variant.big_endian_code][mode == MODE_THUMB],
                        .features = "+neon,+crypto,+fullfp16,+dotprod,+i8mm,+bf16"};
 }
 
@@ -92,7 +84,7 @@ static void understand_writes(const Parsed *parsed, Str stem, Effect *effect) {
         effect_write(effect, parsed->listed[i]);
 }
 
-static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
     static const char *const conditions[] = {"hi", "hs", "ls", "lo"};
     const Term *terms = parsed->terms, *last = parsed_last(parsed), *memory = parsed_memory(parsed);

@@ -1,8 +1,6 @@
 /* RISC-V. Extensions reuse each other's encodings, so the file's attributes say which to decode. */
 #include "inputs/binary/architectures/architecture.h"
 
-#define TAG_ARCHITECTURE 5
-
 /* LLVM complains on standard error of an extension that it does not know. */
 static const struct {
     unsigned since;
@@ -19,10 +17,6 @@ static const struct {
     {21, "q zacas zilsd zclsd"},
 };
 
-static bool is_text_attribute(uint64_t tag) {
-    return tag % 2;
-}
-
 /* `zve32x` for zve32x1p0. */
 static Str without_version(Str extension) {
     for (int part = 0; part < 2; part++) {
@@ -32,10 +26,10 @@ static Str without_version(Str extension) {
     return extension;
 }
 
-static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+static Processor processor(const ObjectFile *file, Mode mode, unsigned llvm_version,
                            Buffer *features) {
     (void)mode;
-    Str extensions = build_attribute(file, TAG_ARCHITECTURE, is_text_attribute);
+    Str extensions = file->variant.riscv_extensions;
     /* A function may have been built for more than its file was. On application processors these
      * clash with nothing. */
     bool is_general = extensions.size == 0 || str_contains(extensions, "_d2");
@@ -84,7 +78,7 @@ static void understand_transfer(const Parsed *parsed, Effect *effect) {
     }
 }
 
-static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     (void)file;
     const Term *terms = parsed->terms, *last = parsed_last(parsed);
     Str mnemonic = parsed->mnemonic;

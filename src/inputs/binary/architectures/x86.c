@@ -3,10 +3,10 @@
 
 static const char immediate_lead[] = "offset ";
 
-static Processor processor(const ElfFile *file, Mode mode, unsigned llvm_version,
+static Processor processor(const ObjectFile *file, Mode mode, unsigned llvm_version,
                            Buffer *features) {
     (void)mode, (void)llvm_version, (void)features;
-    return (Processor){file->machine == EM_386 ? "i686" : "x86_64", .is_intel = true};
+    return (Processor){file->machine == MACHINE_I386 ? "i686" : "x86_64", .is_intel = true};
 }
 
 static uint8_t access_size(Str qualifier) {
@@ -21,9 +21,9 @@ static uint8_t access_size(Str qualifier) {
 }
 
 /* The register that a function such as __x86.get_pc_thunk.bx sets, or NULL. */
-static const char *thunk_register(const ElfFile *file, uint64_t address) {
+static const char *thunk_register(const ObjectFile *file, uint64_t address) {
     static const char *const names[] = {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"};
-    const ElfSection *section = elf_section_at(file, address);
+    const ObjectSection *section = object_section_at(file, address);
     Str code = section ? str_skip(section->bytes, address - section->address) : (Str){0};
     /* mov REGISTER, [esp]; ret */
     bool is_thunk = str_consume(&code, "\x8b") && str_starts_with(str_skip(code, 1), "\x24\xc3");
@@ -31,13 +31,13 @@ static const char *thunk_register(const ElfFile *file, uint64_t address) {
 }
 
 /* i386 has no way to read its program counter but to make a call. */
-static void understand_pc_call(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand_pc_call(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     const char *name = thunk_register(file, (uint32_t)(effect->pc + (uint64_t)effect->offset));
     if (effect->offset == 0) effect->gets_pc = REGISTER_PUSHED;
     else if (name) effect->gets_pc = register_named(parsed->tokenizer, str_of(name));
 }
 
-static void understand_transfer(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand_transfer(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     static const char *const conditions[] = {"ja", "jae", "jbe", "jb"};
     const Term *term = &parsed->terms[0];
     effect->condition = condition_named(parsed->mnemonic, conditions);
@@ -47,7 +47,7 @@ static void understand_transfer(const ElfFile *file, const Parsed *parsed, Effec
         return;
     }
     effect_take_relative(effect, ACTION_SUM, REGISTER_PC, term);
-    if (file->machine == EM_386 && parsed->facts.flow == FLOW_CALL)
+    if (file->machine == MACHINE_I386 && parsed->facts.flow == FLOW_CALL)
         understand_pc_call(file, parsed, effect);
 }
 
@@ -105,7 +105,7 @@ static void understand_writes(const Parsed *parsed, Effect *effect) {
         effect_write(effect, parsed->terms[1].base);
 }
 
-static int32_t stack_growth(const ElfFile *file, const Parsed *parsed) {
+static int32_t stack_growth(const ObjectFile *file, const Parsed *parsed) {
     int32_t word = file->is_64_bit ? 8 : 4, number = (int32_t)(parsed->terms[1].number % INT32_MAX);
     if (word_matches(parsed->mnemonic, "push pop"))
         return str_is(parsed->mnemonic, "pop") ? -word : word;
@@ -114,7 +114,7 @@ static int32_t stack_growth(const ElfFile *file, const Parsed *parsed) {
     return str_is(parsed->mnemonic, "sub") ? number : str_is(parsed->mnemonic, "add") ? -number : 0;
 }
 
-static void understand(const ElfFile *file, const Parsed *parsed, Effect *effect) {
+static void understand(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
     const Term *memory = parsed_memory(parsed), *last = parsed_last(parsed);
     effect->pc = parsed->address + parsed->size;
     if (memory) {

@@ -1,5 +1,5 @@
 /* The library brings curl and GnuTLS, which take 4 ms to load, so it is loaded on first use. */
-#include "object/elf/debuginfod.h"
+#include "object/debuginfod.h"
 
 #include <dlfcn.h>
 #include <errno.h>
