@@ -17,7 +17,7 @@ typedef struct {
     strata_symbolizer_options symbolizer;
     Module *module;
     bool is_64_bit;
-} Settings;
+} Addr2lineSettings;
 
 static const char usage[] =
     "Usage: addr2line [option(s)] [addr(s)]\n"
@@ -40,7 +40,8 @@ static const char usage[] =
     "  -v --version\n"
     "Example: addr2line -fiC -e program 0x1149\n";
 
-/* A name says by itself how it is mangled, so the style only says whether to demangle. */
+/* Each name's mangling is recognised from the name, so a style only says whether to demangle at
+ * all. */
 static bool wants_demangling(const char *style) {
     static const char *const styles[] = {"auto", "gnu-v3", "java", "gnat", "dlang", "rust"};
     for (size_t i = 0; style && i < COUNT_OF(styles); i++)
@@ -54,13 +55,14 @@ static void check_target(const char *target) {
         give_up("%s: invalid bfd target; only ELF files are read", target);
 }
 
-static void parse_options(int argc, char **argv, Settings *settings) {
+static void parse_options(int argc, char **argv, Addr2lineSettings *settings) {
     enum { DEBUG_DIR = 256 };
     static const struct option options[] = {
         {"addresses", no_argument, NULL, 'a'},
         {"basenames", no_argument, NULL, 's'},
         {"demangle", optional_argument, NULL, 'C'},
-        {"de", optional_argument, NULL, 'C'}, /* so that --debug-dir leaves GNU's abbreviations */
+        /* keeps GNU's abbreviation --de from matching --debug-dir */
+        {"de", optional_argument, NULL, 'C'},
         {"d", optional_argument, NULL, 'C'},
         {"exe", required_argument, NULL, 'e'},
         {"functions", no_argument, NULL, 'f'},
@@ -101,7 +103,7 @@ static void parse_options(int argc, char **argv, Settings *settings) {
 }
 
 /* SYMBOL or SYMBOL+OFFSET, with the offset written as in C. */
-static bool parse_symbol(const Settings *settings, Str line, strata_request *request) {
+static bool parse_symbol(const Addr2lineSettings *settings, Str line, strata_request *request) {
     /* Clients send "," after every address, and that must not cost a look at the symbols. */
     if (line.size == 0 || is_digit(*line.data) || *line.data == ',') return false;
     size_t plus = str_find_last_char(line, '+');
@@ -122,7 +124,7 @@ static bool parse_leading_address(Str line, uint64_t *address) {
 }
 
 static void parse_request(void *context, Str line, strata_request *request) {
-    const Settings *settings = context;
+    const Addr2lineSettings *settings = context;
     uint64_t address;
     if (UNLIKELY(!str_to_address(line, &address))) {
         line = str_trim(str_skip_bom(line));
@@ -134,7 +136,7 @@ static void parse_request(void *context, Str line, strata_request *request) {
                                 settings->section};
 }
 
-static void put_frame(const Settings *settings, const strata_frame *frame, Buffer *out) {
+static void put_frame(const Addr2lineSettings *settings, const strata_frame *frame, Buffer *out) {
     if (settings->functions) {
         put_text(settings->to_terminal, str_of(frame->function), out);
         if (settings->pretty) buffer_puts(out, " at ");
@@ -155,7 +157,7 @@ static bool is_unknown(const strata_frame *frames, size_t depth) {
 }
 
 /* For the address of a variable, GNU tells where that is declared. */
-static bool put_variable(const Settings *settings, Str line, Buffer *out) {
+static bool put_variable(const Addr2lineSettings *settings, Str line, Buffer *out) {
     strata_request request = {0};
     parse_request((void *)settings, line, &request);
     uint64_t bias;
@@ -163,7 +165,8 @@ static bool put_variable(const Settings *settings, Str line, Buffer *out) {
     uint64_t address = request.address + bias;
     const ObjectSection *section = object_section_at(module_binary(settings->module), address);
     if (!section || section->is_code) return false;
-    /* Finding a variable reads all of the DWARF, which a stray address is not worth. */
+    /* Finding a variable reads all of the DWARF, so that is done only for an address in a data
+     * symbol. */
     if (!symbol_map_find(module_symbols(settings->module, SYMBOLS_OF_DATA), address)) return false;
     Datum datum = module_datum_at(settings->module, address);
     if (!datum.symbol || !datum.variable.file) return false;
@@ -175,7 +178,7 @@ static bool put_variable(const Settings *settings, Str line, Buffer *out) {
 }
 
 static void reply(void *context, Str line, const strata_frame *frames, size_t depth, Buffer *out) {
-    const Settings *settings = context;
+    const Addr2lineSettings *settings = context;
     if (settings->addresses) {
         buffer_puts(out, "0x");
         buffer_hex(out, depth ? frames->address : 0, settings->is_64_bit ? 16 : 8);
@@ -194,8 +197,8 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
     }
 }
 
-static bool serve(Settings *settings, Conversation *conversation, char **words, size_t count,
-                  Error *error) {
+static bool serve(Addr2lineSettings *settings, Conversation *conversation, char **words,
+                  size_t count, Error *error) {
     if (!conversation_check_file(conversation, settings->file, settings->section, error))
         return false;
     settings->module = symbolizer_module(conversation->symbolizer, settings->file, error);
@@ -206,7 +209,7 @@ static bool serve(Settings *settings, Conversation *conversation, char **words, 
 
 int main(int argc, char **argv) {
     end_quietly_on_closed_pipe();
-    Settings settings = {.file = "a.out", .to_terminal = isatty(STDOUT_FILENO)};
+    Addr2lineSettings settings = {.file = "a.out", .to_terminal = isatty(STDOUT_FILENO)};
     settings.symbolizer.size = sizeof settings.symbolizer;
     settings.symbolizer.quiet_misses = true;
     expand_response_files(&argc, &argv);

@@ -11,8 +11,8 @@
 
 #define MAX_MAPS_SIZE (256 * MIB)
 
-/* Moves `address` into the file, and returns its module. Else returns NULL, and warns or sets
- * `ran_out` of memory. */
+/* Returns the module of a process's address, and turns `address` into the file's own. If there is
+ * none it warns, or sets `ran_out` when memory did. */
 static Module *find_module(strata_symbolizer *symbolizer, const Mapping *mapping, uint64_t *address,
                            const Task *task, bool *ran_out) {
     LoadedObject object;

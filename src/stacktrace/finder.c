@@ -21,7 +21,7 @@ static Str match_name(Arena *arena, Str path) {
     return (Str){copy, name.size};
 }
 
-static void add_named_file(Finder *finder, const char *path) {
+static void add_named_file(ModuleFinder *finder, const char *path) {
     NamedFile *file = arena_new(&finder->arena, NamedFile, 1);
     const char *copy = arena_text(&finder->arena, str_of(path));
     MapValue *slot =
@@ -32,7 +32,7 @@ static void add_named_file(Finder *finder, const char *path) {
     slot->pointer = file;
 }
 
-static bool add_folder(Finder *finder, const char *folder, Error *error) {
+static bool add_folder(ModuleFinder *finder, const char *folder, Error *error) {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
                          FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     if (!walk) return FAIL_ERRNO(error, folder);
@@ -43,15 +43,15 @@ static bool add_folder(Finder *finder, const char *folder, Error *error) {
     return true;
 }
 
-static bool add_binary(Finder *finder, const char *path, Error *error) {
+static bool add_binary(ModuleFinder *finder, const char *path, Error *error) {
     if (file_is_folder(path)) return add_folder(finder, path, error);
     Module *module = symbolizer_module(finder->symbolizer, path, error);
     return module && (array_push(&finder->binaries, module) || FAIL_NO_MEMORY(error));
 }
 
-bool finder_init(Finder *finder, strata_symbolizer *symbolizer,
+bool finder_init(ModuleFinder *finder, strata_symbolizer *symbolizer,
                  const strata_tracer_options *options, Error *error) {
-    *finder = (Finder){.symbolizer = symbolizer};
+    *finder = (ModuleFinder){.symbolizer = symbolizer};
     if (options->sysroot && !file_is_folder(options->sysroot))
         return FAIL(error, STRATA_BAD_INPUT, "%s: the sysroot is not a folder", options->sysroot);
     Str sysroot = str_of(options->sysroot);
@@ -66,18 +66,18 @@ bool finder_init(Finder *finder, strata_symbolizer *symbolizer,
            FAIL(error, STRATA_BAD_INPUT, "the memory map has no line like those of /proc/PID/maps");
 }
 
-void finder_deinit(Finder *finder) {
+void finder_deinit(ModuleFinder *finder) {
     array_deinit(&finder->binaries);
     array_deinit(&finder->mappings);
     str_map_deinit(&finder->files_in_folders);
     str_map_deinit(&finder->notes);
-    str_map_deinit(&finder->findings);
+    str_map_deinit(&finder->found);
     buffer_deinit(&finder->key);
     arena_deinit(&finder->arena);
 }
 
 /* The value kept under `key`, which starts as `size` zeroes. NULL when memory runs out. */
-static void *remember(Finder *finder, StrMap *map, Str key, size_t size) {
+static void *remember(ModuleFinder *finder, StrMap *map, Str key, size_t size) {
     const MapValue *known = str_map_find(map, key);
     if (known) return known->pointer;
     void *value = arena_allocate_zeroed(&finder->arena, 1, size, _Alignof(max_align_t));
@@ -87,7 +87,7 @@ static void *remember(Finder *finder, StrMap *map, Str key, size_t size) {
     return slot ? (slot->pointer = value) : NULL;
 }
 
-void finder_note(Finder *finder, ModuleNote note) {
+void finder_note(ModuleFinder *finder, ModuleNote note) {
     ModuleNote *kept = remember(finder, &finder->notes, path_name(note.path), sizeof *kept);
     if (!kept) return;
     if (path_is_absolute(note.path) && !str_equal(note.path, kept->path))
@@ -96,23 +96,24 @@ void finder_note(Finder *finder, ModuleNote note) {
         kept->build_id = arena_str(&finder->arena, note.build_id);
 }
 
-/* Files are offered from the likeliest place to the least, and the first that fits is kept. */
+/* The search for one module's file. Files are offered from the likeliest place to the least likely,
+ * and the first that fits is kept. */
 typedef struct {
-    Finder *finder;
+    ModuleFinder *finder;
     Str path, build_id;
     Str name; /* as match_name gives it */
-    Finding finding;
+    FoundModule finding;
     Arena scratch;
-} Search;
+} FileSearch;
 
 static const char *path_of(const Module *module) {
     return module_binary(module)->path;
 }
 
-static void offer_module(Search *search, Module *module) {
-    Finding *finding = &search->finding;
+static void offer_module(FileSearch *search, Module *module) {
+    FoundModule *finding = &search->finding;
     if (finding->module || !module) return;
-    if (module_fits_build_id(module, search->build_id)) *finding = (Finding){.module = module};
+    if (module_fits_build_id(module, search->build_id)) *finding = (FoundModule){.module = module};
     else if (!finding->problem)
         finding->problem =
             arena_printf(&search->finder->arena,
@@ -120,7 +121,7 @@ static void offer_module(Search *search, Module *module) {
                          path_of(module), STR_ARG(search->build_id));
 }
 
-static void offer_path(Search *search, const char *path) {
+static void offer_path(FileSearch *search, const char *path) {
     if (search->finding.module || !path || !file_is_regular(path)) return;
     Error error = {0};
     Module *module = symbolizer_module(search->finder->symbolizer, path, &error);
@@ -130,8 +131,8 @@ static void offer_path(Search *search, const char *path) {
     offer_module(search, module);
 }
 
-/* A path as the log's machine had it. */
-static void offer_logged_path(Search *search, Str path) {
+/* Offers the file at the path that the log gives, which is a path on the machine that wrote it. */
+static void offer_logged_path(FileSearch *search, Str path) {
     const char *sysroot = search->finder->sysroot;
     const char *slash = *sysroot && !path_is_absolute(path) ? "/" : "";
     offer_path(search, arena_printf(&search->scratch, "%s%s%.*s", sysroot, slash, STR_ARG(path)));
@@ -146,8 +147,9 @@ static size_t shared_ending(Str a, Str b) {
     return count;
 }
 
-/* With no build ID to tell namesakes apart, only the one whose path is most alike will do. */
-static void offer_namesakes(Search *search, const NamedFile *files) {
+/* Offers files that have the module's name. With no build ID to tell them apart, only the one whose
+ * path is most like the log's is offered. */
+static void offer_namesakes(FileSearch *search, const NamedFile *files) {
     const NamedFile *best = NULL;
     const NamedFile *rival = NULL;
     for (const NamedFile *file = files; file; file = file->next) {
@@ -168,8 +170,8 @@ static void offer_namesakes(Search *search, const NamedFile *files) {
                          STR_ARG(search->path), best->path, rival->path);
 }
 
-static void offer_given_files(Search *search) {
-    const Finder *finder = search->finder;
+static void offer_given_files(FileSearch *search) {
+    const ModuleFinder *finder = search->finder;
     for (size_t i = 0; i < finder->binaries.count; i++) {
         Module *module = finder->binaries.items[i];
         bool is_same_build = search->build_id.size && module_binary(module)->build_id.size &&
@@ -194,7 +196,7 @@ static void append_literal(Buffer *pattern, Str text) {
     }
 }
 
-static void offer_system_files(Search *search) {
+static void offer_system_files(FileSearch *search) {
     /* The first folder that has the name is enough, as the later ones may be links to it. */
     static const char *const folders[] = {
         "/usr/lib/*-linux-*/", "/lib/*-linux-*/", "/usr/lib64/",     "/lib64/",
@@ -221,8 +223,8 @@ static void offer_system_files(Search *search) {
 }
 
 /* For a log that gives a file's name and not its folder. */
-static void offer_files_by_name(Search *search) {
-    const Finder *finder = search->finder;
+static void offer_files_by_name(FileSearch *search) {
+    const ModuleFinder *finder = search->finder;
     for (size_t i = 0; i < finder->mappings.count; i++) {
         Str path = str_of(finder->mappings.items[i].path);
         if (str_equal(path_name(path), search->path)) offer_logged_path(search, path);
@@ -235,8 +237,8 @@ static void offer_files_by_name(Search *search) {
     offer_system_files(search);
 }
 
-static Finding search_everywhere(Finder *finder, Str path, Str build_id) {
-    Search search = {finder, path, .build_id = build_id};
+static FoundModule search_everywhere(ModuleFinder *finder, Str path, Str build_id) {
+    FileSearch search = {finder, path, .build_id = build_id};
     search.name = match_name(&search.scratch, path);
     offer_given_files(&search);
     if (str_contains(path, "/")) offer_logged_path(&search, path);
@@ -252,7 +254,7 @@ static Finding search_everywhere(Finder *finder, Str path, Str build_id) {
     return search.finding;
 }
 
-Finding finder_find(Finder *finder, Str name, Str build_id) {
+FoundModule finder_find(ModuleFinder *finder, Str name, Str build_id) {
     const MapValue *noted = str_map_find(&finder->notes, name);
     if (noted) {
         const ModuleNote *note = noted->pointer;
@@ -262,19 +264,19 @@ Finding finder_find(Finder *finder, Str name, Str build_id) {
     finder->key.size = 0;
     buffer_printf(&finder->key, "%.*s %.*s", STR_ARG(build_id), STR_ARG(name));
     finder->arena.failed |= finder->key.failed;
-    Finding *finding =
-        remember(finder, &finder->findings, buffer_view(&finder->key), sizeof *finding);
+    FoundModule *finding =
+        remember(finder, &finder->found, buffer_view(&finder->key), sizeof *finding);
     if (finding && !finding->module && !finding->problem)
         *finding = search_everywhere(finder, name, build_id);
-    return finder->arena.failed || !finding ? (Finding){.problem = "out of memory"} : *finding;
+    return finder->arena.failed || !finding ? (FoundModule){.problem = "out of memory"} : *finding;
 }
 
-Finding finder_find_in_kernel(Finder *finder, Str name, Str build_id) {
+FoundModule finder_find_in_kernel(ModuleFinder *finder, Str name, Str build_id) {
     if (str_is(name, KERNEL_NAME)) return finder_find(finder, name, build_id);
     Buffer file = {0};
     buffer_printf(&file, "%.*s.ko", STR_ARG(name));
     finder->arena.failed |= file.failed;
-    Finding finding = finder_find(finder, buffer_view(&file), build_id);
+    FoundModule finding = finder_find(finder, buffer_view(&file), build_id);
     buffer_deinit(&file);
     return finding;
 }

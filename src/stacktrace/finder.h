@@ -1,4 +1,4 @@
-/* From what a log calls a module to a file on this machine. */
+/* Finds the file on this machine for a module that a log names. */
 #pragma once
 
 #include "base/map.h"
@@ -13,26 +13,26 @@ typedef struct {
     ARRAY(Module *) binaries; /* the files given */
     StrMap files_in_folders;  /* those in the folders given, by name */
     Mappings mappings;
-    StrMap notes;    /* by file name */
-    StrMap findings; /* by build ID and name */
+    StrMap notes; /* by file name */
+    StrMap found; /* by build ID and name */
     Buffer key;
     Arena arena; /* `failed` says that memory ran out */
-} Finder;
+} ModuleFinder;
 
 /* Deinit it even if this fails. */
-bool finder_init(Finder *finder, strata_symbolizer *symbolizer,
+bool finder_init(ModuleFinder *finder, strata_symbolizer *symbolizer,
                  const strata_tracer_options *options, Error *error);
-void finder_deinit(Finder *finder);
+void finder_deinit(ModuleFinder *finder);
 
-void finder_note(Finder *finder, ModuleNote note);
+void finder_note(ModuleFinder *finder, ModuleNote note);
 
-/* One of the two is NULL. Both last as long as the finder. */
+/* A module, or why it was not found. Both last as long as the finder. */
 typedef struct {
     Module *module;
     const char *problem;
-} Finding;
+} FoundModule;
 
 /* Never gives a file of another build than the log says. `build_id` may be empty. */
-Finding finder_find(Finder *finder, Str name, Str build_id);
+FoundModule finder_find(ModuleFinder *finder, Str name, Str build_id);
 /* The same for the kernel, or for one of its modules. */
-Finding finder_find_in_kernel(Finder *finder, Str name, Str build_id);
+FoundModule finder_find_in_kernel(ModuleFinder *finder, Str name, Str build_id);

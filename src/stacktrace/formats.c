@@ -1,5 +1,5 @@
-/* Each format is found by its most distinctive part and read outwards from there, so whatever a
- * logger put before it does not matter. */
+/* Finds the stack frames in a line of a log. Each format is found by its most distinctive part and
+ * read outwards from there, so whatever a logger put before it does not matter. */
 #include "stacktrace/formats.h"
 
 #include "symbolize/by_name.h"
@@ -99,24 +99,24 @@ static const char *const program_counters[] = {"pc", "ip", "rip", "eip", "epc", 
 /*     #01 pc 000000000004f2a8  /data/app/base.apk!libgame.so (offset 0x1000) (f+12) (BuildId: 1f)
  *
  * Android's unwinder has already stepped back into the call. */
-static bool find_android(Str line, size_t from, Sighting *sighting) {
+static bool find_android(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *start;
     uint64_t number;
     do {
         if (!consume_frame_number(&rest, &start, &number)) return false;
     } while (!str_consume(&rest, "pc "));
-    *sighting = (Sighting){str_between(start, line.data + line.size), .addressing = IN_FILE};
-    if (!consume_number(&rest, &sighting->offset)) return false;
+    *logged = (LoggedFrame){str_between(start, line.data + line.size), .addressing = IN_FILE};
+    if (!consume_number(&rest, &logged->offset)) return false;
     rest = str_trim(rest);
     if (str_consume(&rest, "(offset ")) str_cut(&rest, ')');
     rest = str_trim(rest);
     Str path = str_trim(str_take(rest, str_find(rest, STR(" ("))));
-    sighting->module = str_skip(path, str_find_last_char(path, '!') + 1);
+    logged->module = str_skip(path, str_find_last_char(path, '!') + 1);
     /* "<unknown>" and "[anon:…]" are no files. */
-    sighting->is_doubtful = str_starts_with(path, "<") || str_starts_with(path, "[");
+    logged->is_doubtful = str_starts_with(path, "<") || str_starts_with(path, "[");
     Str before;
-    if (seek(line, &rest, "(BuildId: ", &before)) sighting->build_id = leading_build_id(rest);
+    if (seek(line, &rest, "(BuildId: ", &before)) logged->build_id = leading_build_id(rest);
     return path.size != 0;
 }
 
@@ -124,22 +124,22 @@ static bool find_android(Str line, size_t from, Sighting *sighting) {
  *
  * The offset is from the first mapping, and is not stepped back. Older versions give none,
  * and the line is left to find_address. */
-static bool find_systemd(Str line, size_t from, Sighting *sighting) {
+static bool find_systemd(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *start;
     uint64_t number;
-    *sighting = (Sighting){.addressing = FROM_LOAD_START};
+    *logged = (LoggedFrame){.addressing = FROM_LOAD_START};
     do {
         if (!consume_frame_number(&rest, &start, &number)) return false;
-    } while (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &sighting->address));
+    } while (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &logged->address));
     Str before;
-    if (!seek(rest, &rest, " + 0x", &before) || !str_consume_hex(&rest, &sighting->offset) ||
-        !str_consume(&rest, ")") || !take_parenthesized(&before, &sighting->module))
+    if (!seek(rest, &rest, " + 0x", &before) || !str_consume_hex(&rest, &logged->offset) ||
+        !str_consume(&rest, ")") || !take_parenthesized(&before, &logged->module))
         return false;
-    sighting->text = str_between(start, rest.data);
-    sighting->symbol = str_trim(before);
-    sighting->is_return_address = number != 0;
-    sighting->is_doubtful = str_is(sighting->module, "n/a");
+    logged->text = str_between(start, rest.data);
+    logged->symbol = str_trim(before);
+    logged->is_return_address = number != 0;
+    logged->is_doubtful = str_is(logged->module, "n/a");
     return true;
 }
 
@@ -148,7 +148,7 @@ static bool find_systemd(Str line, size_t from, Sighting *sighting) {
  *     SUMMARY: AddressSanitizer: SEGV (/opt/server+0x153ac3)
  *
  * The sanitizers have already stepped back into the call. */
-static bool find_sanitizer(Str line, size_t from, Sighting *sighting) {
+static bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *start;
     uint64_t number;
@@ -158,14 +158,14 @@ static bool find_sanitizer(Str line, size_t from, Sighting *sighting) {
         if (!seek(line, &rest, "SUMMARY: ", &before)) return false;
         start = before.data + before.size;
     }
-    *sighting = (Sighting){.addressing = IN_FILE};
+    *logged = (LoggedFrame){.addressing = IN_FILE};
     while (seek(line, &rest, "+0x", &before)) {
-        if (!str_consume_hex(&rest, &sighting->offset) || !str_consume(&rest, ")")) continue;
-        if (!take_parenthesized(&before, &sighting->module) || !str_ends_with(before, " "))
+        if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")")) continue;
+        if (!take_parenthesized(&before, &logged->module) || !str_ends_with(before, " "))
             return false;
-        if (str_consume(&rest, " (BuildId: ")) sighting->build_id = leading_build_id(rest);
-        sighting->text = str_between(start, rest.data);
-        return sighting->module.size != 0;
+        if (str_consume(&rest, " (BuildId: ")) logged->build_id = leading_build_id(rest);
+        logged->text = str_between(start, rest.data);
+        return logged->module.size != 0;
     }
     return false;
 }
@@ -175,69 +175,68 @@ static bool starts_path(Str s) {
 }
 
 /* Nothing marks where a path starts: it is the last word, less any "label:" or "key=" before it. */
-static void take_module(Str before, Sighting *sighting) {
+static void take_module(Str before, LoggedFrame *logged) {
     const char *end = before.data + before.size;
     Str word = take_last(&before, is_path_char);
-    sighting->module = word;
+    logged->module = word;
     for (size_t i = word.size; i-- > 0;)
         if ((word.data[i] == ':' || word.data[i] == '=') && starts_path(str_skip(word, i + 1)))
-            sighting->module = str_skip(word, i + 1);
-    for (word = sighting->module; word.size && !starts_path(word) && drop_last(&before, " ");) {
+            logged->module = str_skip(word, i + 1);
+    for (word = logged->module; word.size && !starts_path(word) && drop_last(&before, " ");) {
         word = take_last(&before, is_path_char);
         if (end - word.data > PATH_MAX) break;
-        if (starts_path(word)) sighting->spaced_module = str_between(word.data, end);
+        if (starts_path(word)) logged->spaced_module = str_between(word.data, end);
     }
 }
 
 /* What glibc puts in parentheses: `name+0x1a`, `+0x1a2b`, or nothing if the file is not moved. */
-static bool read_glibc_place(Str inside, Sighting *sighting) {
+static bool read_glibc_place(Str inside, LoggedFrame *logged) {
     if (inside.size == 0) return true;
     Str digits = take_last(&inside, is_word_char);
     bool is_negative = drop_last(&inside, "-");
     if (!is_negative && !drop_last(&inside, "+")) return false;
-    if (!consume_number(&digits, &sighting->offset) || digits.size) return false;
-    if (is_negative) sighting->offset = -sighting->offset;
-    sighting->symbol = inside;
-    sighting->addressing = inside.size ? FROM_EXPORT : IN_FILE;
+    if (!consume_number(&digits, &logged->offset) || digits.size) return false;
+    if (is_negative) logged->offset = -logged->offset;
+    logged->symbol = inside;
+    logged->addressing = inside.size ? FROM_EXPORT : IN_FILE;
     return true;
 }
 
 /*     /lib/libc.so.6(+0x2724a) [0x7fed5912324a]        ./server() [0x401224]
  *     /lib/libc.so.6(raise+0x12)[0x7fed59123305]       ./server[0x401224] */
-static bool find_glibc(Str line, size_t from, Sighting *sighting) {
+static bool find_glibc(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek(line, &rest, "[0x", &before);) {
-        *sighting = (Sighting){.addressing = IN_FILE, .is_return_address = true};
-        if (!str_consume_hex(&rest, &sighting->address) || !str_consume(&rest, "]")) continue;
-        sighting->offset = sighting->address;
+        *logged = (LoggedFrame){.addressing = IN_FILE, .is_return_address = true};
+        if (!str_consume_hex(&rest, &logged->address) || !str_consume(&rest, "]")) continue;
+        logged->offset = logged->address;
         if (str_ends_with(before, ") ")) before.size--;
         Str inside = {0};
         if (drop_last(&before, ")") &&
-            !(take_parenthesized(&before, &inside) && read_glibc_place(inside, sighting)))
+            !(take_parenthesized(&before, &inside) && read_glibc_place(inside, logged)))
             continue;
-        take_module(before, sighting);
-        if (sighting->module.size == 0) continue;
-        sighting->is_doubtful = inside.size == 0 && !starts_path(sighting->module);
-        sighting->text = str_between(sighting->module.data, rest.data);
+        take_module(before, logged);
+        if (logged->module.size == 0) continue;
+        logged->is_doubtful = inside.size == 0 && !starts_path(logged->module);
+        logged->text = str_between(logged->module.data, rest.data);
         return true;
     }
     return false;
 }
 
 /* The same, from programs that print it without the address: `lib.so(+0x1a2b)`. */
-static bool find_short_glibc(Str line, size_t from, Sighting *sighting) {
+static bool find_short_glibc(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek(line, &rest, "+0x", &before);) {
-        *sighting = (Sighting){.is_return_address = true};
-        if (!str_consume_hex(&rest, &sighting->offset) || !str_consume(&rest, ")") ||
-            !take_parenthesized(&before, &sighting->symbol))
+        *logged = (LoggedFrame){.is_return_address = true};
+        if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")") ||
+            !take_parenthesized(&before, &logged->symbol))
             continue;
-        take_module(before, sighting);
-        if (sighting->module.size == 0) continue;
-        sighting->addressing = sighting->symbol.size ? FROM_EXPORT : IN_FILE;
-        sighting->is_doubtful =
-            !starts_path(sighting->module) && !str_contains(sighting->module, ".so");
-        sighting->text = str_between(sighting->module.data, rest.data);
+        take_module(before, logged);
+        if (logged->module.size == 0) continue;
+        logged->addressing = logged->symbol.size ? FROM_EXPORT : IN_FILE;
+        logged->is_doubtful = !starts_path(logged->module) && !str_contains(logged->module, ".so");
+        logged->text = str_between(logged->module.data, rest.data);
         return true;
     }
     return false;
@@ -259,25 +258,25 @@ static bool introduces_fault(Str before) {
 /*     [   12.345678]  ext4_readdir+0x1a/0x80 [ext4 5f3c…]
  *
  * Linux steps back to choose the name, but prints the offset as it was. */
-static bool find_kernel(Str line, size_t from, Sighting *sighting) {
+static bool find_kernel(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek(line, &rest, "+0x", &before);) {
-        *sighting = (Sighting){.addressing = FROM_KALLSYMS, .module = STR_INIT(KERNEL_NAME)};
-        if (!str_consume_hex(&rest, &sighting->offset) || !str_consume(&rest, "/0x") ||
-            !str_consume_hex(&rest, &sighting->symbol_size))
+        *logged = (LoggedFrame){.addressing = FROM_KALLSYMS, .module = STR_INIT(KERNEL_NAME)};
+        if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, "/0x") ||
+            !str_consume_hex(&rest, &logged->symbol_size))
             continue;
-        sighting->symbol = take_last(&before, is_symbol_char);
-        if (sighting->symbol.size == 0) continue;
+        logged->symbol = take_last(&before, is_symbol_char);
+        if (logged->symbol.size == 0) continue;
         Str bracketed = rest;
         if (str_consume(&bracketed, " [") && bracketed.size && is_word_char(*bracketed.data)) {
             bracketed = str_cut(&bracketed, ']');
-            sighting->module = str_cut(&bracketed, ' ');
-            sighting->build_id = leading_build_id(bracketed);
+            logged->module = str_cut(&bracketed, ' ');
+            logged->build_id = leading_build_id(bracketed);
         }
         /* No call returns to a function's first byte, and arm64 marks a saved pc with (P). */
-        sighting->is_return_address =
-            sighting->offset && !str_ends_with(str_trim(rest), " (P)") && !introduces_fault(before);
-        sighting->text = str_between(sighting->symbol.data, rest.data);
+        logged->is_return_address =
+            logged->offset && !str_ends_with(str_trim(rest), " (P)") && !introduces_fault(before);
+        logged->text = str_between(logged->symbol.data, rest.data);
         return true;
     }
     return false;
@@ -292,12 +291,12 @@ static bool has_source_already(Str line) {
 
 /* A line that is one address, even without its 0x, or any 0x… or [<…>] in a line. They are taken
  * for return addresses, unless they are labelled as the program counter or as frame #0. */
-static bool find_address(Str line, size_t from, Sighting *sighting) {
+static bool find_address(Str line, size_t from, LoggedFrame *logged) {
     enum { LEAST_DIGITS_WITHOUT_PREFIX = 4 };
-    *sighting = (Sighting){str_trim(line), IN_PROCESS, .is_return_address = true};
-    if (from == 0 && sighting->text.size >= LEAST_DIGITS_WITHOUT_PREFIX &&
-        str_to_address(line, &sighting->address)) {
-        sighting->is_doubtful = !str_starts_with(sighting->text, "0x");
+    *logged = (LoggedFrame){str_trim(line), IN_PROCESS, .is_return_address = true};
+    if (from == 0 && logged->text.size >= LEAST_DIGITS_WITHOUT_PREFIX &&
+        str_to_address(line, &logged->address)) {
+        logged->is_doubtful = !str_starts_with(logged->text, "0x");
         return true;
     }
     if (has_source_already(line)) return false;
@@ -306,13 +305,13 @@ static bool find_address(Str line, size_t from, Sighting *sighting) {
     for (Str before; seek(line, &rest, marker, &before);) {
         Str previous = str_skip(before, before.size - (before.size != 0));
         bool is_part = previous.size && (is_word_char(*previous.data) || *previous.data == '+');
-        if (is_part || !consume_number(&rest, &sighting->address) ||
+        if (is_part || !consume_number(&rest, &logged->address) ||
             (rest.size && is_word_char(*rest.data)))
             continue;
-        sighting->text = str_between(before.data + before.size, rest.data);
-        sighting->is_return_address = !ends_with_label(before, program_counters) &&
-                                      !str_ends_with(str_trim_right(before), "#0");
-        sighting->is_doubtful = true;
+        logged->text = str_between(before.data + before.size, rest.data);
+        logged->is_return_address = !ends_with_label(before, program_counters) &&
+                                    !str_ends_with(str_trim_right(before), "#0");
+        logged->is_doubtful = true;
         return true;
     }
     return false;

@@ -20,18 +20,20 @@ typedef struct {
     Str spaced_module; /* what `module` is instead, if its path has spaces in it */
     uint64_t offset, symbol_size;
     uint64_t address; /* in the process, or 0 */
-    /* It is just past a call. Not so where a crash struck, or the writer has stepped back. */
+    /* The address is just past a call. That is not so for the instruction that crashed, or if the
+     * log's writer has already stepped back into the call. */
     bool is_return_address;
-    bool is_doubtful; /* it may be ordinary text, so failing to look it up is no problem */
-} Sighting;
+    bool is_doubtful; /* it may be ordinary text, so a failed look-up is not reported */
+} LoggedFrame;
 
 typedef struct {
     const char *name;
     /* Finds the first frame that starts at or after `from`. */
-    bool (*find)(Str line, size_t from, Sighting *sighting);
+    bool (*find)(Str line, size_t from, LoggedFrame *logged);
 } TraceFormat;
 
-/* The first format that finds a frame in a line has that line. Ends with an empty one. */
+/* Tried in order, and only the first that finds a frame in a line is used for it. The list ends
+ * with an empty one. */
 extern const TraceFormat trace_formats[];
 
 #define KERNEL_NAME "vmlinux"

@@ -1,4 +1,4 @@
-/* From what a log says of a frame to the addresses in files that it stands for. */
+/* Turns a frame of a log into the addresses, in files, that it stands for. */
 #pragma once
 
 #include "stacktrace/finder.h"
@@ -8,17 +8,18 @@
 
 /* Remembers what earlier frames say of later ones. */
 typedef struct {
-    Finder finder;
+    ModuleFinder finder;
     bool follows_trampoline;
     uint64_t kernel_fault; /* a hash of the place that the last oops gave as its program counter */
-} Resolver;
+} FrameResolver;
 
 typedef struct {
     Module *module;
-    uint64_t addresses[MAX_NAMESAKES]; /* placed, and stepped back into the call if need be */
+    /* in the module, and stepped back into the call if need be */
+    uint64_t addresses[MAX_NAMESAKES];
     size_t count;
-    const char *problem; /* why there are none; NULL if nothing was to be expected */
-} Resolution;
+    const char *problem; /* why there are none; NULL if that is not worth reporting */
+} ResolvedFrame;
 
 /* `arena` is for the problem's text. */
-Resolution resolve_sighting(Resolver *resolver, const Sighting *sighting, Arena *arena);
+ResolvedFrame resolve_frame(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena);

@@ -1,5 +1,6 @@
-/* A signal handler returns to a trampoline that no one called, and the frame after that is where
- * the signal struck. Neither address follows a call, so neither is stepped back. */
+/* Recognises a signal's frames. A handler returns to a trampoline that nothing called, and the
+ * frame after that is the instruction that was interrupted. Neither address follows a call, so
+ * neither is stepped back. */
 #pragma once
 
 #include "symbolize/module.h"

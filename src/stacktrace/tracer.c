@@ -1,10 +1,11 @@
-/* A line of a log is cleaned, searched for each format, and its sightings are looked up. */
+/* Reads a log a line at a time: strips escape sequences, finds the frames, and looks each one
+ * up. */
 #include "base/source.h"
 #include "stacktrace/resolver.h"
 #include "stacktrace/source_map.h"
 
 struct strata_tracer {
-    Resolver resolver;
+    FrameResolver resolver;
     SourceMap source_map;
     /* Of the last line. */
     Buffer clean;
@@ -21,7 +22,7 @@ strata_tracer *strata_tracer_create(strata_symbolizer *symbolizer,
         error_set_no_memory(error);
         return NULL;
     }
-    Finder *finder = &tracer->resolver.finder;
+    ModuleFinder *finder = &tracer->resolver.finder;
     if (finder_init(finder, symbolizer, &settings, error) &&
         source_map_init(&tracer->source_map, settings.source_maps, &finder->arena, error))
         return tracer;
@@ -97,8 +98,9 @@ static void look_up(strata_tracer *tracer, const strata_request *request,
     tracer->arena.failed |= entry->depth == 0;
 }
 
-static void add_entries(strata_tracer *tracer, const Sighting *sighting, strata_trace_entry entry) {
-    Resolution resolution = resolve_sighting(&tracer->resolver, sighting, &tracer->arena);
+static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
+                        strata_trace_entry entry) {
+    ResolvedFrame resolution = resolve_frame(&tracer->resolver, logged, &tracer->arena);
     entry.problem = resolution.problem;
     entry.is_ambiguous = resolution.count > 1;
     if (entry.problem) tracer->arena.failed |= !array_push(&tracer->entries, entry);
@@ -112,12 +114,12 @@ static void add_entries(strata_tracer *tracer, const Sighting *sighting, strata_
 static bool read_format(strata_tracer *tracer, const TraceFormat *format, Str line) {
     size_t from = 0;
     size_t count = 0;
-    for (Sighting sighting; count < STRATA_MAX_TRACE_ENTRIES && format->find(line, from, &sighting);
+    for (LoggedFrame logged; count < STRATA_MAX_TRACE_ENTRIES && format->find(line, from, &logged);
          count++) {
-        Str before = str_between(line.data, sighting.text.data);
-        add_entries(tracer, &sighting,
+        Str before = str_between(line.data, logged.text.data);
+        add_entries(tracer, &logged,
                     (strata_trace_entry){format->name, .column = text_width(before)});
-        from = before.size + sighting.text.size;
+        from = before.size + logged.text.size;
     }
     return count != 0;
 }
@@ -129,7 +131,7 @@ bool strata_tracer_read_line(strata_tracer *tracer, const char *text, size_t siz
     arena_deinit(&tracer->arena);
     if (size > STRATA_MAX_TRACE_LINE) return true;
     clean_line((Str){text, size}, &tracer->clean);
-    Finder *finder = &tracer->resolver.finder;
+    ModuleFinder *finder = &tracer->resolver.finder;
     for (Str rest = buffer_view(&tracer->clean), line; str_next_line(&rest, &line);) {
         ModuleNote note;
         if (find_module_note(line, &note)) finder_note(finder, note);
