@@ -1,25 +1,42 @@
-/* Lays a function's branches out as arrows in a gutter. */
+/* Lays a function's branches out as arrows, each in a lane of a gutter. The terminal and the page
+ * both draw from this. */
 #pragma once
 
 #include "listing/listing.h"
 
 #define MAX_LANES 8
+#define NO_LANE UINT8_MAX
 
-/* One line of the gutter. A mask has a bit for each lane, the lowest being next to the text. */
+/* All the branches to one line share an arrow. */
 typedef struct {
-    uint8_t below;   /* lanes that go on to the next line */
-    uint8_t joined;  /* lanes that this line leaves by, or is reached by */
-    uint8_t looping; /* of all those, the ones that repeat a loop */
-    bool is_target;
-    int8_t stray; /* -1 or 1 for a branch up or down for which there was no lane */
-    bool hidden;  /* set by the caller, for a line that will not be shown */
-} ArrowRow;
+    uint32_t target, top, bottom; /* lines */
+    uint8_t lane;                 /* counted from the text; with NO_LANE, only its ends are drawn */
+    bool repeats_loop;            /* one of its branches is a loop's back edge */
+} Arrow;
 
-/* `rows` has a zeroed row for each of the lines from `first` on. All branches to a line share a
- * lane, and short arrows get the inner ones. False when memory runs out. */
-bool arrows_lay_out(const Listing *listing, uint32_t first, uint32_t count, ArrowRow *rows,
-                    unsigned *lanes);
+typedef struct {
+    uint32_t from, to; /* lines */
+    uint32_t arrow;    /* STRATA_NONE if the line that it goes to is hidden */
+} ArrowBranch;
 
-/* Draws the gutter beside a line, or the gap between `above` and the next if `row` is NULL. */
-void arrows_draw(const ArrowRow *above, const ArrowRow *row, unsigned lanes, bool color,
-                 Buffer *out);
+/* A zeroed one is empty, and one may be used for many functions in turn. */
+typedef struct {
+    ARRAY(Arrow) arrows;
+    ARRAY(ArrowBranch) branches; /* in the order of their lines; one line may have several */
+    unsigned lane_count;         /* at least 1 if there is any branch */
+} ArrowLayout;
+
+/* The lines of one function, with its cold parts and its data. */
+typedef struct {
+    const Listing *listing;
+    uint32_t first, count;
+    const bool *hidden; /* for each of them, whether it is left out; NULL if none is */
+} FunctionLines;
+
+static inline bool line_is_hidden(const FunctionLines *lines, uint32_t line) {
+    return lines->hidden && lines->hidden[line - lines->first];
+}
+
+/* False when memory runs out. */
+bool arrow_layout_find(ArrowLayout *layout, const FunctionLines *lines);
+void arrow_layout_deinit(ArrowLayout *layout);

@@ -7,45 +7,43 @@
 /* Saying that fewer lines than this are missing saves nothing. */
 #define LEAST_HIDDEN 4
 
-static void reveal(ArrowRow *rows, uint32_t from, uint32_t to) {
-    for (uint32_t i = from; i < to; i++) rows[i].hidden = false;
+static void reveal(bool *hidden, uint32_t from, uint32_t to) {
+    for (uint32_t i = from; i < to; i++) hidden[i] = false;
 }
 
-static void reveal_used_data(const Listing *listing, uint32_t first, uint32_t count,
-                             ArrowRow *rows) {
+static void reveal_used_data(const Listing *listing, uint32_t first, uint32_t count, bool *hidden) {
     const Line *lines = listing->lines.items + first;
     for (size_t i = listing_first_link_from(listing, 0, first); i < listing->links.count; i++) {
         const Link *link = &listing->links.items[i];
         uint32_t label = link->definition_line - first, end = label + 1;
         if (link->line - first >= count) break;
-        if (label >= count || rows[link->line - first].hidden || !rows[label].hidden) continue;
+        if (label >= count || hidden[link->line - first] || !hidden[label]) continue;
         while (end < count && lines[end].kind == STRATA_LINE_DATA) end++;
-        if (end > label + 1) reveal(rows, label, end);
+        if (end > label + 1) reveal(hidden, label, end);
     }
 }
 
-static void keep_near_marks(const Listing *listing, uint32_t first, uint32_t count,
-                            ArrowRow *rows) {
-    for (uint32_t i = 0; i < count; i++) rows[i].hidden = true;
+static void keep_near_marks(const Listing *listing, uint32_t first, uint32_t count, bool *hidden) {
+    for (uint32_t i = 0; i < count; i++) hidden[i] = true;
     for (uint32_t i = 0; i < count; i++)
         if (listing->lines.items[first + i].flags & LINE_MARKED)
-            reveal(rows, i - MIN(i, CONTEXT_LINES), MIN(i + 1 + CONTEXT_LINES, count));
-    reveal_used_data(listing, first, count, rows);
+            reveal(hidden, i - MIN(i, CONTEXT_LINES), MIN(i + 1 + CONTEXT_LINES, count));
+    reveal_used_data(listing, first, count, hidden);
 }
 
-void elide_lines(const Listing *listing, uint32_t first, uint32_t count, ArrowRow *rows) {
+void elide_lines(const Listing *listing, uint32_t first, uint32_t count, bool *hidden) {
     const Line *lines = listing->lines.items + first;
     bool has_marks = false;
     for (uint32_t i = 0; i < count; i++) has_marks |= lines[i].flags & LINE_MARKED;
-    if (has_marks && count > SHORT_FUNCTION) keep_near_marks(listing, first, count, rows);
+    if (has_marks && count > SHORT_FUNCTION) keep_near_marks(listing, first, count, hidden);
 
     for (uint32_t i = 0, entries = 0; i < count && !listing->full_debug_info; i++) {
         entries = lines[i].kind == STRATA_LINE_DATA ? entries + 1 : 0;
-        rows[i].hidden |= entries > LONG_TABLE;
+        hidden[i] |= entries > LONG_TABLE;
     }
     for (uint32_t i = 0, start = 0; i <= count; i++) {
-        if (i < count && rows[i].hidden) continue;
-        if (i - start < LEAST_HIDDEN) reveal(rows, start, i);
+        if (i < count && hidden[i]) continue;
+        if (i - start < LEAST_HIDDEN) reveal(hidden, start, i);
         start = i + 1;
     }
 }

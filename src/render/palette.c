@@ -1,6 +1,6 @@
 #include "render/palette.h"
 
-const char *palette_token(Token token) {
+static const char *token_color(Token token) {
     static const char *const simd[] = {
         [STRATA_SIMD_PACKED] = "\033[1;32m",
         [STRATA_SIMD_SCALAR] = "\033[1;33m",
@@ -30,14 +30,22 @@ const char *palette_note(strata_note_kind kind) {
     return colors[kind];
 }
 
-void paint_line(Buffer *out, const Listing *listing, const Line *line) {
-    Str text = listing_text(listing, line);
-    bool is_added = str_starts_with(text, "+");
-    if (listing->view == STRATA_VIEW_PASSES && (is_added || str_starts_with(text, "-"))) {
-        paint(out, is_added ? "\033[32m" : "\033[31m", text);
-        return;
-    }
-    uint32_t index = 0;
-    for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
-        paint(out, palette_token(token), token_text(text, token));
+const char *palette_span(const RowSpan *span) {
+    static const char *const colors[SPAN_NOTE] = {
+        [SPAN_ADDRESS] = COLOR_FAINT,     [SPAN_BYTES] = COLOR_FAINT,
+        [SPAN_HEADING] = COLOR_HEADING,   [SPAN_SUMMARY] = COLOR_FAINT,
+        [SPAN_ASIDE] = COLOR_FAINT,       [SPAN_PLACE] = COLOR_PLACE,
+        [SPAN_QUOTE] = COLOR_SOURCE,      [SPAN_SOURCE] = COLOR_SOURCE,
+        [SPAN_INLINED] = COLOR_INLINED,   [SPAN_LOOP] = COLOR_LOOP,
+        [SPAN_LOOP_SUMMARY] = COLOR_LOOP, [SPAN_PASS] = COLOR_HEADING,
+    };
+    if (span->style == SPAN_TOKEN) return token_color(span->token);
+    return span->style >= SPAN_NOTE ? palette_note((strata_note_kind)(span->style - SPAN_NOTE))
+                                    : colors[span->style];
+}
+
+const char *palette_change(strata_row_kind kind) {
+    return kind == STRATA_ROW_ADDED     ? COLOR_ADDED
+           : kind == STRATA_ROW_REMOVED ? COLOR_REMOVED
+                                        : NULL;
 }

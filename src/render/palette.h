@@ -2,7 +2,7 @@
  * theme, be it light or dark. */
 #pragma once
 
-#include "listing/listing.h"
+#include "render/spans.h"
 
 #define COLOR_RESET "\033[m"
 #define COLOR_HEADING "\033[1m"
@@ -13,9 +13,12 @@
 #define COLOR_LOOP "\033[36m"
 #define COLOR_HOT "\033[1;31m"
 #define COLOR_MARK "\033[1;33m"
+#define COLOR_REMOVED "\033[31m"
+#define COLOR_ADDED "\033[32m"
 
 /* NULL for the terminal's own colour. */
-const char *palette_token(Token token);
+const char *palette_span(const RowSpan *span);
+const char *palette_change(strata_row_kind kind);
 const char *palette_note(strata_note_kind kind);
 
 /* Appends text, in a colour unless that is NULL. */
@@ -24,12 +27,3 @@ static inline void paint(Buffer *out, const char *color, Str text) {
     buffer_str(out, text);
     if (color) buffer_puts(out, COLOR_RESET);
 }
-
-/* Ends a row with no spaces before its newline. */
-static inline void paint_end_row(Buffer *out) {
-    while (out->size && out->data[out->size - 1] == ' ') out->size--;
-    buffer_char(out, '\n');
-}
-
-/* Appends a line's text, with each token in its colour. */
-void paint_line(Buffer *out, const Listing *listing, const Line *line);

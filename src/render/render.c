@@ -29,6 +29,11 @@ bool renderer_finish(Renderer *renderer) {
     return written;
 }
 
+const char *row_kind_name(strata_row_kind kind) {
+    static const char *const names[] = {"same", "changed", "removed", "added"};
+    return names[kind];
+}
+
 const char *note_kind_name(strata_note_kind kind) {
     static const char *const names[] = {"note", "passed", "missed", "analysis"};
     return names[kind];

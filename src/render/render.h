@@ -5,6 +5,8 @@
 #include "base/source.h"
 #include "listing/listing.h"
 
+#include <strata/compare.h>
+
 typedef struct {
     const Listing *listing;
     strata_render_options options;
@@ -28,3 +30,5 @@ void render_json_summary(Buffer *out, const char *key, const Summary *summary);
 
 /* "note", "passed", "missed" or "analysis". */
 const char *note_kind_name(strata_note_kind kind);
+/* "same", "changed", "removed" or "added". */
+const char *row_kind_name(strata_row_kind kind);

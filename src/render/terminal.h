@@ -10,20 +10,24 @@ typedef struct {
     bool color;
 } Terminal;
 
+static inline void terminal_set_color(Terminal *terminal, const char *color) {
+    if (terminal->color) buffer_puts(terminal->out, color);
+}
+
 /* `color` is NULL for the terminal's own. */
 static inline void terminal_paint(Terminal *terminal, const char *color, Str text) {
     paint(terminal->out, terminal->color ? color : NULL, text);
 }
 
 static inline void terminal_end_row(Terminal *terminal) {
-    paint_end_row(terminal->out);
+    row_end_text(terminal->out);
 }
 
 /* For text from the user's files, which may hold control characters. */
 static inline void terminal_put_escaped(Terminal *terminal, const char *color, Str text) {
-    if (terminal->color) buffer_puts(terminal->out, color);
+    terminal_set_color(terminal, color);
     source_append_shown(terminal->out, text, 0);
-    if (terminal->color) buffer_puts(terminal->out, COLOR_RESET);
+    terminal_set_color(terminal, COLOR_RESET);
 }
 
 /* A percentage, such as "7.25%". */

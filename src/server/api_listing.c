@@ -23,8 +23,7 @@ bool api_listing(const ApiRequest *request, Error *error) {
     const char *target = exchange_parameter(request->exchange, "function");
     strata_listing *listing =
         strata_input_view(request->snapshot->input, target, &request->options, &task, error);
-    ServedListing *served =
-        listing ? served_listing_create(listing, &request->options, error) : NULL;
+    ServedListing *served = listing ? served_listing_create(listing, error) : NULL;
     Buffer out = {0};
     if (served) {
         listing_cache_add(&request->state->listings, served);

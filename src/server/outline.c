@@ -1,6 +1,8 @@
 /* What the page needs to know of a whole listing at once. The large tables are flat arrays of
  * numbers, several to an entry. */
 #include "base/json.h"
+#include "render/folds.h"
+#include "render/render.h"
 #include "server/served_listing.h"
 
 static void emit_index(Buffer *out, const char *key, uint32_t index) {
@@ -9,35 +11,39 @@ static void emit_index(Buffer *out, const char *key, uint32_t index) {
     else buffer_decimal(out, index);
 }
 
+static uint32_t row_of(const ServedListing *served, uint32_t line) {
+    return served->lines[line].own;
+}
+
 /* Gives each distinct string a number. A listing keeps one copy of each, so addresses will do. */
 typedef struct {
     Map numbers;
     Buffer list;
-} Numbering;
+} StringTable;
 
-static uint32_t number_of(Numbering *numbering, const char *key, const char *text) {
+static uint32_t number_of(StringTable *table, const char *key, const char *text) {
     bool added;
-    MapValue *entry = key ? map_insert(&numbering->numbers, (uintptr_t)key, &added) : NULL;
-    numbering->list.failed |= key && !entry;
+    MapValue *entry = key ? map_insert(&table->numbers, (uintptr_t)key, &added) : NULL;
+    table->list.failed |= key && !entry;
     if (!entry) return STRATA_NONE;
     if (added) {
-        entry->number = numbering->numbers.count - 1;
-        json_put_text(&numbering->list, NULL, text);
+        entry->number = table->numbers.count - 1;
+        json_put_text(&table->list, NULL, text);
     }
     return (uint32_t)entry->number;
 }
 
-static void finish_numbering(Numbering *numbering, const char *key, Buffer *out) {
+static void emit_strings(StringTable *table, const char *key, Buffer *out) {
     json_open(out, key, '[');
-    buffer_str(out, buffer_view(&numbering->list));
+    buffer_str(out, buffer_view(&table->list));
     buffer_char(out, ']');
-    out->failed |= numbering->list.failed;
-    map_deinit(&numbering->numbers);
-    buffer_deinit(&numbering->list);
+    out->failed |= table->list.failed;
+    map_deinit(&table->numbers);
+    buffer_deinit(&table->list);
 }
 
 static void emit_positions(ServedListing *served, Buffer *out) {
-    Numbering files = {0}, names = {0};
+    StringTable files = {0}, names = {0};
     const strata_position *position;
     json_open(out, "positions", '[');
     for (uint32_t i = 0; (position = strata_listing_position(served->listing, i)); i++) {
@@ -46,19 +52,19 @@ static void emit_positions(ServedListing *served, Buffer *out) {
         json_put_number(out, NULL, position->line);
         emit_index(
             out, NULL,
-            number_of(&names, symbol, symbol ? served_listing_short_name(served, symbol) : NULL));
+            number_of(&names, symbol, symbol ? spans_short_name(&served->spans, symbol) : NULL));
         emit_index(out, NULL, position->caller);
     }
     buffer_char(out, ']');
-    finish_numbering(&files, "files", out);
-    finish_numbering(&names, "names", out);
+    emit_strings(&files, "files", out);
+    emit_strings(&names, "names", out);
 }
 
 static void emit_runs(const ServedListing *served, Buffer *out) {
     uint32_t last = STRATA_NONE;
     json_open(out, "runs", '[');
     for (size_t row = 0; row < served->rows.count; row++) {
-        uint32_t position = served_listing_position_of(served, served->rows.items[row]);
+        uint32_t position = row_position(served->listing, served->rows.items[row]);
         if (position == last) continue;
         json_put_number(out, NULL, row);
         emit_index(out, NULL, last = position);
@@ -66,31 +72,41 @@ static void emit_runs(const ServedListing *served, Buffer *out) {
     buffer_char(out, ']');
 }
 
-static void emit_branches(const ServedListing *served, Buffer *out) {
-    strata_line line = {.size = sizeof line};
+static void emit_arrows(const ServedListing *served, Buffer *out) {
+    const ServedListing *owner = served->original ? served->original : served;
     json_open(out, "branches", '[');
-    for (uint32_t i = 0; !served->plain && strata_listing_line(served->listing, i, &line); i++) {
-        if (line.target == STRATA_NONE) continue;
-        json_put_number(out, NULL, served_listing_row_of(served, i));
-        json_put_number(out, NULL, served_listing_row_of(served, line.target));
+    for (size_t i = 0; i < owner->branches.count; i++) {
+        json_put_number(out, NULL, row_of(served, owner->branches.items[i].from));
+        json_put_number(out, NULL, row_of(served, owner->branches.items[i].to));
+    }
+    buffer_char(out, ']');
+    json_open(out, "arrows", '[');
+    for (size_t i = 0; i < owner->arrows.count; i++) {
+        const Arrow *arrow = &owner->arrows.items[i];
+        json_put_number(out, NULL, row_of(served, arrow->target));
+        json_put_number(out, NULL, row_of(served, arrow->top));
+        json_put_number(out, NULL, row_of(served, arrow->bottom));
+        emit_index(out, NULL, arrow->lane == NO_LANE ? STRATA_NONE : arrow->lane);
+        json_put_number(out, NULL, arrow->repeats_loop);
     }
     buffer_char(out, ']');
 }
 
 static void emit_marked(const ServedListing *served, Buffer *out) {
-    strata_line line = {.size = sizeof line};
     json_open(out, "marked", '[');
-    for (uint32_t i = 0; strata_listing_line(served->listing, i, &line); i++)
-        if (line.marked) json_put_number(out, NULL, served_listing_row_of(served, i));
+    for (uint32_t i = 0; i < served->listing->lines.count; i++)
+        if (served->listing->lines.items[i].flags & LINE_MARKED)
+            json_put_number(out, NULL, row_of(served, i));
     buffer_char(out, ']');
 }
 
 static void emit_loops(const ServedListing *served, Buffer *out) {
     const strata_loop *loop;
     json_open(out, "loops", '[');
-    for (uint32_t i = 0; !served->plain && (loop = strata_listing_loop(served->listing, i)); i++) {
+    for (uint32_t i = 0;
+         !served->listing->plain && (loop = strata_listing_loop(served->listing, i)); i++) {
         json_put_number(out, NULL, served->lines[loop->first_line].first);
-        json_put_number(out, NULL, served_listing_row_of(served, loop->last_line));
+        json_put_number(out, NULL, row_of(served, loop->last_line));
         json_put_number(out, NULL, loop->depth);
         json_put_real(out, NULL, strata_listing_share(served->listing, STRATA_PART_LOOP, i));
     }
@@ -112,42 +128,24 @@ static void emit_sections(const ServedListing *served, Buffer *out) {
     buffer_char(out, ']');
 }
 
-/* The lines from `first` to `end` fold under the row of the first. They start folded if they hold
- * no code, and so does each pass, to make a list of them. */
-static void emit_fold(const ServedListing *served, uint32_t first, uint32_t end, Buffer *out) {
-    if (end <= first + 1) return;
-    bool has_code = false, has_other = false;
-    for (uint32_t i = first; i < end && !has_code; i++) {
-        strata_line_kind kind = served_listing_line(served, i).kind;
-        has_code = kind == STRATA_LINE_INSTRUCTION || kind == STRATA_LINE_SOURCE;
-        has_other |= kind == STRATA_LINE_DATA || kind == STRATA_LINE_DIRECTIVE;
-    }
-    json_put_number(out, NULL, served_listing_row_of(served, first));
-    json_put_number(out, NULL, served_listing_row_of(served, end - 1));
-    json_put_number(out, NULL, served->view == STRATA_VIEW_PASSES || (has_other && !has_code));
+typedef struct {
+    const ServedListing *served;
+    Buffer *out;
+} FoldOutput;
+
+static void emit_fold(void *context, LineFold fold) {
+    const FoldOutput *output = context;
+    uint32_t first = row_of(output->served, fold.first), last = row_of(output->served, fold.last);
+    if (first == last) return;
+    json_put_number(output->out, NULL, first);
+    json_put_number(output->out, NULL, last);
+    json_put_number(output->out, NULL, fold.starts_folded);
 }
 
-/* A function folds by its blocks, its data and its passes by labels, and other text as a whole. */
+/* The sides of a diff do not fold, so that they stay level. */
 static void emit_folds(const ServedListing *served, Buffer *out) {
-    const strata_section *section;
-    uint32_t next_block = 0;
     json_open(out, "folds", '[');
-    for (uint32_t i = 0;
-         !served->original && (section = strata_listing_section(served->listing, i)); i++) {
-        uint32_t first = section->first_line, end = first + section->line_count;
-        bool by_labels = section->kind == STRATA_SECTION_DATA || served->view == STRATA_VIEW_PASSES;
-        for (uint32_t line = first; line < end; line++) {
-            const strata_block *block = strata_listing_block(served->listing, next_block);
-            bool starts_block = block && block->first_line == line;
-            next_block += starts_block;
-            if (!starts_block &&
-                (!by_labels || served_listing_line(served, line).kind != STRATA_LINE_LABEL))
-                continue;
-            emit_fold(served, first, line, out);
-            first = line;
-        }
-        emit_fold(served, first, end, out);
-    }
+    if (!served->original) folds_visit(served->listing, emit_fold, &(FoldOutput){served, out});
     buffer_char(out, ']');
 }
 
@@ -157,13 +155,21 @@ static void emit_share(Buffer *out, uint32_t index, double share) {
     json_put_real(out, NULL, share);
 }
 
-static void emit_shares(const ServedListing *served, Buffer *out) {
-    const strata_listing *listing = served->listing;
-    json_open(out, "row_shares", '[');
-    for (uint32_t i = 0, count = strata_listing_line_count(listing); i < count; i++)
-        emit_share(out, served_listing_row_of(served, i),
-                   strata_listing_share(listing, STRATA_PART_LINE, i));
+static void emit_row_shares(const ServedListing *served, const char *key, bool of_lines,
+                            Buffer *out) {
+    json_open(out, key, '[');
+    for (uint32_t i = 0; served->listing->shares[STRATA_PART_LINE] && i < served->rows.count; i++) {
+        ListingRow row = served->rows.items[i];
+        if ((row.kind == ROW_LINE) == of_lines)
+            emit_share(out, i, row_share(served->listing, row).percent);
+    }
     buffer_char(out, ']');
+}
+
+static void emit_shares(const ServedListing *served, Buffer *out) {
+    const Listing *listing = served->listing;
+    emit_row_shares(served, "row_shares", true, out);
+    emit_row_shares(served, "row_totals", false, out);
     json_open(out, "position_shares", '[');
     for (uint32_t i = 0; strata_listing_position(listing, i); i++)
         emit_share(out, i, strata_listing_share(listing, STRATA_PART_POSITION, i));
@@ -171,13 +177,12 @@ static void emit_shares(const ServedListing *served, Buffer *out) {
 }
 
 static void emit_changes(const ServedListing *served, Buffer *out) {
-    static const char *const kinds[] = {"same", "changed", "removed", "added"};
     json_open(out, "changes", '[');
     for (size_t i = 0; i < served->changes.count; i++) {
         const RowChange *change = &served->changes.items[i];
         json_open(out, NULL, '{');
         json_put_number(out, "row", change->row);
-        json_put_text(out, "kind", kinds[change->kind]);
+        json_put_text(out, "kind", row_kind_name(change->kind));
         json_put_text(out, "reason", change->reason);
         buffer_char(out, '}');
     }
@@ -192,11 +197,12 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     emit_sections(served, out);
     emit_positions(served, out);
     emit_runs(served, out);
-    emit_branches(served, out);
+    emit_arrows(served, out);
     emit_loops(served, out);
     emit_folds(served, out);
     emit_marked(served, out);
     emit_shares(served, out);
     emit_changes(served, out);
+    out->failed |= span_writer_failed(&served->spans);
     pthread_mutex_unlock(&served->lock);
 }

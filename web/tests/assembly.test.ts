@@ -17,7 +17,7 @@ browserTest("find a function, change the CPU, follow the vector loop, and copy i
   await s.choose("CPU", "avx2");
   await s.choose("Optimise", "3");
   const add = await s.sees(/vpaddd +ymm/);
-  await s.sees(/loop .*1 packed.*256-bit/);
+  await s.sees(/loop: .*1 packed.*256-bit/);
   await add.locator(".token-packed").hover();
   await page.locator(".instruction-tip", { hasText: /add/i }).getByText("packed").last().waitFor();
 
@@ -105,7 +105,7 @@ browserTest("every view and display mode shows its own layer", async (s) => {
   await s.showView("IR (unoptimised)");
   await s.sees(/call .*@cube/);
   await s.showView("Remarks");
-  await s.sees(/passed .*cube.* inlined into/);
+  await s.sees(/passed: .*cube.* inlined into/);
   await s.showView("Machine code");
   await s.sees(/ c3 +ret/);
 
@@ -115,7 +115,7 @@ browserTest("every view and display mode shows its own layer", async (s) => {
   assert.equal(await page.locator(".is-related").count(), 2);
 
   await s.showView("Passes");
-  await (await s.sees(/^InlinerPass/)).locator(".fold-placeholder").click();
+  await (await s.sees(/^; InlinerPass/)).locator(".fold-placeholder").click();
   await s.sees(/^- .*call .*@cube/, ".is-removed");
 });
 

@@ -8,7 +8,10 @@ browserTest("a profile opens at its hottest loop, and the flame graph opens code
   s.shell(`gcc -O2 -g -fno-omit-frame-pointer kernels.c -o program
     perf record -q -N -e cpu-clock -g -o perf.data ./program`);
   await s.open("program --profile perf.data");
-  await s.sees(/loop (9\d|100)\.\d% of samples/);
+  const loop = await s.sees("; loop:");
+  const loopTotal = page.locator(".heat-total", { hasText: /^\((9\d|100)(\.\d+)?%\)$/ }).first();
+  const [row, cell] = [await loop.boundingBox(), await loopTotal.boundingBox()];
+  assert(row && cell && Math.abs(row.y - cell.y) < row.height / 2);
   await s.sees("", ".is-cursor");
   assert.equal(s.setting("function"), "total");
   assert.match((await page.locator(".tree-function").first().textContent()) ?? "", /^total.*%$/);

@@ -50,5 +50,5 @@ browserTest("a late reply never replaces a newer one", async (s) => {
   await deliver();
   await s.page.waitForResponse(/api\/generation/);
   await s.page.waitForResponse(/api\/generation/);
-  await eventually(() => s.rows(/^pick +kernels/).count(), 1);
+  await eventually(() => s.rows(/^pick: +kernels/).count(), 1);
 });

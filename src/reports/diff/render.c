@@ -22,11 +22,6 @@ static const struct {
     {"stack stores", offsetof(Summary, stack_stores), true},
 };
 
-const char *row_kind_name(strata_row_kind kind) {
-    static const char *const names[] = {"same", "changed", "removed", "added"};
-    return names[kind];
-}
-
 /* False if the measure is the same on both sides, or one side does not know it. */
 static bool read_measure(const Change *change, size_t index, uint32_t values[SIDE_COUNT]) {
     if (!change->before || !change->after) return false;

@@ -4,9 +4,6 @@
 #include "render/render.h"
 #include "reports/diff/changes.h"
 
-#define COLOR_REMOVED "\033[31m"
-#define COLOR_ADDED "\033[32m"
-
 typedef struct {
     Renderer renderer; /* for its output and its source files; it has no listing */
     strata_diff_render_options options;
@@ -17,6 +14,3 @@ void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change)
 /* render_json.c */
 void render_diff_json(DiffRenderer *renderer, const Diff *diff);
 void render_changes_json(DiffRenderer *renderer, const ChangeList *list);
-
-/* "same", "changed", "removed" or "added". */
-const char *row_kind_name(strata_row_kind kind);

@@ -102,7 +102,7 @@ static void put_side_by_side(DiffPrinter *printer, const DiffRow *row) {
             put_painted(printer, COLOR_FAINT, STR(" │"));
             buffer_char(printer->out, ' ');
         }
-        paint_end_row(printer->out);
+        row_end_text(printer->out);
     }
 }
 
@@ -110,7 +110,7 @@ static void put_cell(DiffPrinter *printer, Str cell, Str sign, const char *color
     do {
         put_painted(printer, color, sign);
         put_painted(printer, color, str_cut(&cell, '\n'));
-        paint_end_row(printer->out);
+        row_end_text(printer->out);
     } while (cell.size);
 }
 

@@ -74,8 +74,13 @@ export interface Outline {
   positions: number[];
   /** row, the position that holds from there on */
   runs: number[];
-  /** row, target row */
+  /** row, target row; a row may have several */
   branches: number[];
+  /**
+   * The branches to one row, joined: target row, top row, bottom row, lane (counted from the text;
+   * -1 if there was none free), whether it repeats a loop
+   */
+  arrows: number[];
   /** first row, last row, depth, share */
   loops: number[];
   /** first row, last row, whether it starts folded */
@@ -84,6 +89,8 @@ export interface Outline {
   marked: number[];
   /** row, share */
   row_shares: number[];
+  /** row that heads a loop or a block, share of all its lines */
+  row_totals: number[];
   /** position, share */
   position_shares: number[];
   changes: Change[];

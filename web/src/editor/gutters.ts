@@ -48,15 +48,21 @@ export function rowGutter(
   });
 }
 
-/** Each share of the samples, over a bar whose full width is the greatest of them. */
-export function heatGutter(shares: ReadonlyMap<number, number>): Extension {
+type Shares = ReadonlyMap<number, number>;
+
+/**
+ * Each share of the samples, over a bar whose full width is the greatest of them. Totals are in
+ * parentheses and have no bar, so that the other figures add up.
+ */
+export function heatGutter(shares: Shares, totals?: Shares): Extension {
   if (shares.size === 0) return [];
   let greatest = 0;
   for (const share of shares.values()) greatest = Math.max(greatest, share);
   return rowGutter("heat-gutter", (first, last) => {
     let share = 0;
     for (let row = first; row <= last; row++) share += shares.get(row) ?? 0;
-    if (share === 0) return undefined;
+    const total = totals?.get(first);
+    if (share === 0) return total ? textCell("heat-total", `(${percent(total)})`) : undefined;
     return new Cell(String(share), () => {
       const cell = element("heat", percent(share));
       cell.style.setProperty("--share", String(Math.min((100 * share) / greatest, 100)));

@@ -24,7 +24,7 @@ const scrollPlaces = new Map<string, editor.ScrollPlace>();
 function stateOf(listing: Listing, label: string) {
   const doc = Text.of(listing.text.slice(0, -1).split("\n"));
   return editor.readOnlyState(doc, label, [
-    heatGutter(listing.shares),
+    heatGutter(listing.shares, listing.totals),
     changeGutter(listing),
     sourceLineGutter(listing),
     loopGutter(listing),

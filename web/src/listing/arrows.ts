@@ -6,7 +6,7 @@ import { redrawOn, rowOfEvent } from "../editor/editor";
 import { Cell, rowGutter } from "../editor/gutters";
 import { goToRow } from "../state/focus";
 import { classes } from "../text";
-import { type Arrow, Lanes } from "./lanes";
+import { type Arrow, ArrowIndex } from "./arrowIndex";
 import type { Listing } from "./model";
 
 // In units of which a row is 20 high.
@@ -47,10 +47,10 @@ function svg(name: string, attributes: Record<string, string | number>): SVGElem
   return node;
 }
 
-function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell | undefined {
-  const arrows = lanes.endingAt(first).filter((arrow) => arrow.lane === undefined);
-  for (let lane = 0; lane < lanes.count; lane++) {
-    const arrow = lanes.beside(lane, first, last);
+function cellOf(index: ArrowIndex, first: number, last: number, width: number): Cell | undefined {
+  const arrows = index.endingAt(first).filter((arrow) => arrow.lane === undefined);
+  for (let lane = 0; lane < index.laneCount; lane++) {
+    const arrow = index.beside(lane, first, last);
     if (arrow) arrows.push(arrow);
   }
   if (arrows.length === 0) return undefined;
@@ -69,11 +69,11 @@ function cellOf(lanes: Lanes, first: number, last: number, width: number): Cell 
 
 export function arrows(listing: Listing): Extension {
   if (listing.outline.branches.length === 0) return [];
-  const lanes = new Lanes(listing);
-  const width = TIP + lanes.count * LANE;
+  const index = new ArrowIndex(listing.outline);
+  const width = TIP + index.laneCount * LANE;
   const arrowOf = ({ target }: Event) => {
     const row = Number((target as Element).getAttribute("data-target") ?? -1);
-    return lanes.endingAt(row).find((arrow) => arrow.target === row);
+    return index.endingAt(row).find((arrow) => arrow.target === row);
   };
   const light = (arrow: Arrow | undefined) => {
     litArrow.value = arrow;
@@ -88,13 +88,13 @@ export function arrows(listing: Listing): Extension {
   };
   return [
     EditorView.editorAttributes.of({ style: `--arrows-width: ${width / ROW}` }),
-    rowGutter("arrow-gutter", (first, last) => cellOf(lanes, first, last, width), {
+    rowGutter("arrow-gutter", (first, last) => cellOf(index, first, last, width), {
       mousemove: (_view, _line, event) => light(arrowOf(event)),
       mouseleave: () => light(undefined),
       mousedown: (view, _line, event) => follow(view, event),
     }),
     EditorView.domEventHandlers({
-      mousemove: (event, view) => light(lanes.endingAt(rowOfEvent(view, event) ?? -1)[0]),
+      mousemove: (event, view) => light(index.endingAt(rowOfEvent(view, event) ?? -1)[0]),
       mouseleave: () => light(undefined),
     }),
     redrawOn(() => litArrow.value),

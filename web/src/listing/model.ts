@@ -17,15 +17,21 @@ export interface Step extends Place {
 }
 
 /** Steps through one of the outline's flat tables. */
-export function* entriesOf(table: readonly number[], width: 2 | 3 | 4) {
+export function* entriesOf(table: readonly number[], width: 2 | 3 | 4 | 5) {
   for (let i = 0; i < table.length; i += width)
-    yield table.slice(i, i + width) as [number, number, number, number];
+    yield table.slice(i, i + width) as [number, number, number, number, number];
+}
+
+function mapOf(pairs: readonly number[]): Map<number, number> {
+  return new Map(Array.from(entriesOf(pairs, 2), ([key, value]) => [key, value]));
 }
 
 export class Listing {
   /** Goes up when more spans have arrived. */
   readonly spansVersion = signal(0);
   readonly shares: ReadonlyMap<number, number>;
+  /** The shares beside rows that sum up others. */
+  readonly totals: ReadonlyMap<number, number>;
   readonly marked: ReadonlySet<number>;
   readonly changes: ReadonlyMap<number, Change>;
   /** For each row, how many loops it lies within. */
@@ -54,8 +60,8 @@ export class Listing {
     this.loopDepths = new Uint8Array(outline.rows);
     for (const [first, last, depth] of entriesOf(outline.loops, 4))
       this.loopDepths.fill(Math.min(depth, 255), first, last + 1);
-    const shares = Array.from(entriesOf(outline.row_shares, 2));
-    this.shares = new Map(shares.map(([row, share]) => [row, share]));
+    this.shares = mapOf(outline.row_shares);
+    this.totals = mapOf(outline.row_totals);
     this.marked = new Set(outline.marked);
     this.changes = new Map(outline.changes.map((change) => [change.row, change]));
   }

@@ -1,0 +1,76 @@
+/* Decides which rows a listing takes, for the terminal and the page alike: its lines, and the
+ * headings, source lines and notes between them. spans.h gives what each row says.
+ *
+ * A row is a few bytes that refer to the listing, so the terminal can write each as it comes, and
+ * the server can keep a million and write only those that are asked for. */
+#pragma once
+
+#include "render/arrows.h"
+
+#include <strata/compare.h>
+
+/* Each comment says what a row's `index` is, and then its `detail` if it has one. */
+typedef enum {
+    ROW_LINE,      /* a line */
+    ROW_BLANK,     /* nothing; no arrow passes it */
+    ROW_SEPARATOR, /* nothing; it stands between two parts of one function */
+    ROW_HEADING,   /* a section */
+    ROW_SUMMARY,   /* a section */
+    ROW_LOOP,      /* a loop */
+    ROW_BLOCK,     /* a block that has samples */
+    ROW_SOURCE,    /* the position that the lines below came from; how many calls deep it lies */
+    ROW_DEEPEST_SOURCE, /* the same, after steps of the chain of inlined calls were left out */
+    ROW_SOURCE_CHAIN,   /* a position, with all the calls that it was inlined through */
+    ROW_NOTE,           /* a note; where in its text this row starts */
+    ROW_ELISION,        /* the first of the lines that are left out; how many they are */
+} ListingRowKind;
+
+#define MAX_ROW_DETAIL ((1U << 28) - 1)
+
+typedef struct {
+    uint32_t index;
+    uint32_t kind : 4, detail : 28;
+} ListingRow;
+
+/* All in which the front ends' layouts differ. */
+typedef struct {
+    bool whole;           /* leave no line out */
+    bool has_source_pane; /* which shows the calls and their shares, so a chain takes one row */
+    unsigned note_width;  /* notes wrap between words at this many bytes; 0 for never */
+    const char *folder;   /* headings show paths from here; with NULL, only files' names */
+} RowOptions;
+
+/* Receives the layout. Each returns false to stop it. */
+typedef struct {
+    /* Before a function's rows. What it is given lasts until they have all come. */
+    bool (*begin_function)(void *context, const FunctionLines *lines, const ArrowLayout *arrows);
+    bool (*add_row)(void *context, ListingRow row);
+    void *context;
+} RowSink;
+
+/* False when memory runs out. */
+bool rows_lay_out(const Listing *listing, const RowOptions *options, const RowSink *sink);
+
+/* Whether a row stands among a function's lines, and so has their gutters beside it. */
+bool row_has_gutter(const Listing *listing, ListingRow row);
+/* Whether a row is about the line that comes next, and so belongs with it. */
+static inline bool row_introduces_line(ListingRow row) {
+    return row.kind == ROW_LOOP || row.kind == ROW_BLOCK || row.kind == ROW_SOURCE ||
+           row.kind == ROW_DEEPEST_SOURCE || row.kind == ROW_SOURCE_CHAIN;
+}
+
+/* The source position that a row belongs to, or STRATA_NONE. */
+uint32_t row_position(const Listing *listing, ListingRow row);
+/* In the passes view, whether a pass added or removed a row's line; else STRATA_ROW_SAME. */
+strata_row_kind row_change(const Listing *listing, ListingRow row);
+
+/* A row's percentage of a profile's samples. */
+typedef struct {
+    double percent;
+    bool is_total; /* it sums up other rows, so it is no part of what adds up to the whole */
+} RowShare;
+
+RowShare row_share(const Listing *listing, ListingRow row);
+
+/* Takes from `rest` what the next row of a note has. False at its end. */
+bool note_next_row(Str *rest, const RowOptions *options, Str *text);

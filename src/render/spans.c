@@ -1,0 +1,298 @@
+#include "render/spans.h"
+
+#include "analysis/summary.h"
+#include "base/path.h"
+#include "names/names.h"
+#include "render/render.h"
+
+#define MAX_SOURCE_WIDTH 240
+#define MAX_CHAIN_INDENT 8
+/* Of a longer chain of inlined calls, one row gives the outermost and innermost steps. */
+#define MAX_CHAIN_STEPS 3
+
+static void put_link(SpanWriter *writer, SpanStyle style, Str text, uint32_t position) {
+    if (text.size)
+        writer->output.put(writer->output.context, &(RowSpan){text, style, .position = position});
+}
+
+static void put(SpanWriter *writer, SpanStyle style, Str text) {
+    put_link(writer, style, text, STRATA_NONE);
+}
+
+/* Puts what has gathered in `scratch`, and empties that. */
+static void put_scratch(SpanWriter *writer, SpanStyle style, uint32_t position) {
+    put_link(writer, style, buffer_view(&writer->scratch), position);
+    writer->scratch.size = 0;
+}
+
+/* For text from the user's files, which may hold control characters. */
+static void put_escaped(SpanWriter *writer, SpanStyle style, Str text, uint32_t position) {
+    source_append_shown(&writer->scratch, text, 0);
+    put_scratch(writer, style, position);
+}
+
+static void put_spaces(SpanWriter *writer, size_t count) {
+    buffer_repeat(&writer->scratch, ' ', count);
+    put_scratch(writer, SPAN_PLAIN, STRATA_NONE);
+}
+
+static void begin_aside(SpanWriter *writer) {
+    put(writer, SPAN_ASIDE, STR("  ; "));
+}
+
+/* With no `folder`, the file has only its name. */
+static void put_place(SpanWriter *writer, uint32_t index, const char *folder) {
+    const Position *position = &writer->listing->positions.items[index];
+    Str path = str_of(position->file);
+    source_append_shown(&writer->scratch,
+                        folder ? path_from_folder(path, str_of(folder)) : path_name(path), 0);
+    if (position->line) {
+        buffer_char(&writer->scratch, ':');
+        buffer_decimal(&writer->scratch, position->line);
+    }
+    put_scratch(writer, SPAN_PLACE, index);
+}
+
+static void put_summary(SpanWriter *writer, SpanStyle style, const Summary *summary) {
+    summary_describe(summary, &writer->scratch);
+    put_scratch(writer, style, STRATA_NONE);
+}
+
+/* Lines */
+
+static void write_source_line(SpanWriter *writer, const Line *line) {
+    if (line->position == STRATA_NONE) put(writer, SPAN_PLACE, STR("no source line"));
+    else put_place(writer, line->position, NULL);
+    put(writer, SPAN_PLAIN, STR("  "));
+    put(writer, SPAN_QUOTE, listing_text(writer->listing, line));
+}
+
+static void write_pass_heading(SpanWriter *writer, Str text) {
+    size_t colon = MIN(str_find_last_char(text, ':'), text.size);
+    put(writer, SPAN_ASIDE, str_take(text, 2));
+    put(writer, SPAN_PASS, str_skip(str_take(text, colon), 2));
+    put(writer, SPAN_ASIDE, str_skip(text, colon));
+}
+
+static void write_tokens(SpanWriter *writer, const Line *line) {
+    Str text = listing_text(writer->listing, line);
+    RowSpan span = {.style = SPAN_TOKEN, .position = STRATA_NONE};
+    for (uint32_t i = 0; listing_next_token(writer->listing, line, &i, &span.token);) {
+        span.text = token_text(text, span.token);
+        writer->output.put(writer->output.context, &span);
+    }
+}
+
+static void write_line(SpanWriter *writer, ListingRow row) {
+    const Listing *listing = writer->listing;
+    const Line *line = &listing->lines.items[row.index];
+    if (line->kind == STRATA_LINE_SOURCE) write_source_line(writer, line);
+    else if (!writer->output.wants_tokens) put(writer, SPAN_PLAIN, listing_text(listing, line));
+    else if (line->kind == STRATA_LINE_LABEL && listing->view == STRATA_VIEW_PASSES)
+        write_pass_heading(writer, listing_text(listing, line));
+    else write_tokens(writer, line);
+}
+
+static void write_elision(SpanWriter *writer, ListingRow row) {
+    buffer_printf(&writer->scratch, "  ⋮ %u line%s (--whole shows them)", (unsigned)row.detail,
+                  row.detail == 1 ? "" : "s");
+    put_scratch(writer, SPAN_ASIDE, STRATA_NONE);
+}
+
+/* Headings */
+
+static void write_heading(SpanWriter *writer, ListingRow row) {
+    const Listing *listing = writer->listing;
+    const Section *section = &listing->sections.items[row.index];
+    put_escaped(writer, SPAN_HEADING, str_of(section->name), STRATA_NONE);
+    put(writer, SPAN_PLAIN, STR(":  "));
+    if (section->kind == STRATA_SECTION_COLD) put(writer, SPAN_ASIDE, STR("cold part"));
+    else if (section->position != STRATA_NONE)
+        put_place(writer, section->position, writer->options->folder);
+    if (!listing->shares[STRATA_PART_SECTION]) return;
+    put(writer, SPAN_PLAIN, STR("  "));
+    buffer_fixed(&writer->scratch, listing->shares[STRATA_PART_SECTION][row.index], 2);
+    buffer_puts(&writer->scratch, "% of the profile");
+    put_scratch(writer, SPAN_SHARE, STRATA_NONE);
+}
+
+static void write_summary(SpanWriter *writer, ListingRow row) {
+    put_summary(writer, SPAN_SUMMARY, writer->listing->sections.items[row.index].summary);
+}
+
+static void write_loop(SpanWriter *writer, ListingRow row) {
+    const Loop *loop = &writer->listing->loops.items[row.index];
+    begin_aside(writer);
+    buffer_puts(&writer->scratch, "loop");
+    if (loop->depth > 1) buffer_printf(&writer->scratch, " at depth %u", loop->depth);
+    if (loop->summary) buffer_char(&writer->scratch, ':');
+    put_scratch(writer, SPAN_LOOP, STRATA_NONE);
+    if (!loop->summary) return;
+    put(writer, SPAN_PLAIN, STR(" "));
+    put_summary(writer, SPAN_LOOP_SUMMARY, loop->summary);
+}
+
+static void write_block(SpanWriter *writer, ListingRow row) {
+    (void)row;
+    begin_aside(writer);
+    put(writer, SPAN_ASIDE, STR("block"));
+}
+
+/* Source */
+
+const char *spans_short_name(SpanWriter *writer, const char *linkage_name) {
+    MapValue *entry = map_insert(&writer->short_names, (uintptr_t)linkage_name, NULL);
+    writer->arena.failed |= !entry;
+    if (entry && !entry->text) {
+        name_append_short(&writer->scratch, str_of(linkage_name));
+        entry->text = arena_text(&writer->arena, buffer_view(&writer->scratch));
+        writer->scratch.size = 0;
+    }
+    return entry && entry->text ? entry->text : linkage_name;
+}
+
+static void put_source_text(SpanWriter *writer, const Position *position, SpanStyle style) {
+    Str text;
+    if (!source_line(writer->sources, position->file, position->line, &text)) return;
+    text = str_trim(text);
+    size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
+    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
+    put(writer, SPAN_PLAIN, STR("  "));
+    put_escaped(writer, style, str_take(text, size), STRATA_NONE);
+    if (size < text.size) put(writer, SPAN_ASIDE, STR("…"));
+}
+
+static void write_source(SpanWriter *writer, ListingRow row) {
+    const Position *position = &writer->listing->positions.items[row.index];
+    unsigned depth = row.detail;
+    begin_aside(writer);
+    if (depth) {
+        put_spaces(writer, MIN(depth, MAX_CHAIN_INDENT));
+        put(writer, SPAN_ASIDE,
+            row.kind == ROW_DEEPEST_SOURCE ? STR("↳ … inlined ") : STR("↳ inlined "));
+    }
+    if (depth && position->function) {
+        put_escaped(writer, SPAN_INLINED, str_of(spans_short_name(writer, position->function)),
+                    row.index);
+        put(writer, SPAN_PLAIN, STR("  "));
+    }
+    put_place(writer, row.index, NULL);
+    put_source_text(writer, position, depth ? SPAN_INLINED_SOURCE : SPAN_SOURCE);
+}
+
+static Str without_scopes(Str name) {
+    size_t colon = str_find_last_char(name, ':');
+    return colon == STR_NONE ? name : str_skip(name, colon + 1);
+}
+
+/* The functions that were inlined on the way to a position, outermost first. */
+static void put_inlined_names(SpanWriter *writer, uint32_t index) {
+    const Position *positions = writer->listing->positions.items;
+    uint32_t steps[MAX_CHAIN_STEPS]; /* innermost first */
+    size_t depth = 0;
+    for (; positions[index].caller != STRATA_NONE; index = positions[index].caller, depth++)
+        steps[MIN(depth, MAX_CHAIN_STEPS - 1)] = index;
+    for (size_t i = MIN(depth, MAX_CHAIN_STEPS); i-- > 0;) {
+        const char *symbol = positions[steps[i]].function;
+        if (!symbol && i) continue; /* saved assembly names no inlined function */
+        bool skips = symbol && depth > MAX_CHAIN_STEPS && i == MAX_CHAIN_STEPS - 2;
+        put(writer, SPAN_ASIDE, skips ? STR("› … › ") : STR("› "));
+        Str name = str_of(symbol ? spans_short_name(writer, symbol) : "inlined");
+        put_escaped(writer, SPAN_INLINED, without_scopes(name), steps[i]);
+        put(writer, SPAN_PLAIN, STR(" "));
+    }
+}
+
+static void write_source_chain(SpanWriter *writer, ListingRow row) {
+    const Position *position = &writer->listing->positions.items[row.index];
+    begin_aside(writer);
+    put_inlined_names(writer, row.index);
+    put_place(writer, row.index, NULL);
+    put_source_text(writer, position,
+                    position->caller == STRATA_NONE ? SPAN_SOURCE : SPAN_INLINED_SOURCE);
+}
+
+/* Notes */
+
+static void put_note_label(SpanWriter *writer, const Note *note) {
+    bool is_general = note->line == STRATA_NONE;
+    if (is_general && note->position != STRATA_NONE) {
+        put_place(writer, note->position, writer->options->folder);
+        put(writer, SPAN_PLAIN, STR(": "));
+    }
+    if (!is_general && note->kind == STRATA_NOTE_PLAIN) return;
+    buffer_printf(&writer->scratch, "%s:", note_kind_name(note->kind));
+    put_scratch(writer, (SpanStyle)(SPAN_NOTE + note->kind), STRATA_NONE);
+    put(writer, SPAN_PLAIN, STR(" "));
+}
+
+static void write_note(SpanWriter *writer, ListingRow row) {
+    const Note *note = &writer->listing->notes.items[row.index];
+    Str rest = str_of(note->text + row.detail), text = {0};
+    note_next_row(&rest, writer->options, &text);
+
+    if (row_has_gutter(writer->listing, row)) begin_aside(writer);
+    else if (note->line != STRATA_NONE) put(writer, SPAN_PLAIN, STR("    "));
+    if (row.detail == 0) put_note_label(writer, note);
+    else put(writer, SPAN_PLAIN, STR("  "));
+    put_escaped(writer, SPAN_REMARK, text, STRATA_NONE);
+    if (rest.size || !note->pass || !note->pass[0]) return;
+    buffer_puts(&writer->scratch, " [");
+    source_append_shown(&writer->scratch, str_of(note->pass), 0);
+    buffer_char(&writer->scratch, ']');
+    put_scratch(writer, SPAN_ASIDE, STRATA_NONE);
+}
+
+void spans_write_row(SpanWriter *writer, ListingRow row) {
+    static void (*const writers[])(SpanWriter *writer, ListingRow row) = {
+        [ROW_LINE] = write_line,       [ROW_HEADING] = write_heading,
+        [ROW_SUMMARY] = write_summary, [ROW_LOOP] = write_loop,
+        [ROW_BLOCK] = write_block,     [ROW_SOURCE] = write_source,
+        [ROW_NOTE] = write_note,       [ROW_DEEPEST_SOURCE] = write_source,
+        [ROW_ELISION] = write_elision, [ROW_SOURCE_CHAIN] = write_source_chain,
+    };
+    if (writers[row.kind]) writers[row.kind](writer, row);
+}
+
+void span_writer_deinit(SpanWriter *writer) {
+    map_deinit(&writer->short_names);
+    buffer_deinit(&writer->scratch);
+    arena_deinit(&writer->arena);
+}
+
+/* Addresses and bytes */
+
+EncodingColumns encoding_columns_measure(const Listing *listing, uint32_t first, uint32_t count) {
+    EncodingColumns columns = {0};
+    for (uint32_t i = 0; i < count && listing->encodings.count; i++) {
+        const Line *line = &listing->lines.items[first + i];
+        if (line->encoding == STRATA_NONE) continue;
+        const Encoding *encoding = &listing->encodings.items[line->encoding];
+        unsigned digits = (unsigned)(64 - __builtin_clzll(encoding->address | 1) + 3) / 4;
+        columns.address_digits = MAX(columns.address_digits, MAX(digits, 4));
+        if (listing->view == STRATA_VIEW_MACHINE && line->kind != STRATA_LINE_DATA)
+            columns.most_bytes = MAX(columns.most_bytes, encoding->size);
+    }
+    return columns;
+}
+
+void spans_write_encoding(SpanWriter *writer, EncodingColumns columns, ListingRow row) {
+    if (columns.address_digits == 0) return;
+    const Listing *listing = writer->listing;
+    size_t width =
+        columns.address_digits + 2 + (columns.most_bytes ? columns.most_bytes * 3 + 1 : 0);
+    uint32_t index = row.kind == ROW_LINE ? listing->lines.items[row.index].encoding : STRATA_NONE;
+    if (index != STRATA_NONE) {
+        const Encoding *encoding = &listing->encodings.items[index];
+        buffer_hex(&writer->scratch, encoding->address, columns.address_digits);
+        width -= writer->scratch.size;
+        put_scratch(writer, SPAN_ADDRESS, STRATA_NONE);
+        for (size_t i = 0; i < encoding->size && i < columns.most_bytes; i++) {
+            buffer_repeat(&writer->scratch, ' ', i ? 1 : 2);
+            buffer_hex(&writer->scratch, encoding->bytes[i], 2);
+        }
+        width -= writer->scratch.size;
+        put_scratch(writer, SPAN_BYTES, STRATA_NONE);
+    }
+    put_spaces(writer, width);
+}
