@@ -4,6 +4,7 @@
 #pragma once
 
 #include "object/debug_files.h"
+#include "object/functions.h"
 #include "object/relocations.h"
 #include "object/stubs.h"
 
@@ -28,6 +29,9 @@ typedef struct ObjectFormat {
                      Error *error);
     /* Adds them in any order. False when memory runs out. */
     bool (*find_stubs)(const ObjectFile *file, ImportStubs *stubs);
+    /* As in functions.h. They are asked only of a linked file. */
+    bool (*find_functions)(const ObjectFile *file, DeclaredFunctions *functions);
+    bool (*find_entry_points)(const ObjectFile *file, Addresses *addresses);
 
     /* As in debug_files.h. The last two are optional. */
     ObjectFile *(*find_debug_file)(const ObjectFile *binary, const DebugSearch *search);

@@ -5,9 +5,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/array.h"
 #include "base/cursor.h"
 #include "base/file.h"
 #include "codec/decoder.h"
+
+typedef ARRAY(uint64_t) Addresses;
 
 typedef enum {
     MACHINE_UNKNOWN,

@@ -106,8 +106,6 @@ static inline Reference *disassembly_reference(const Disassembly *disassembly, s
     return index % 2 ? &unit->immediate : &unit->reference;
 }
 
-typedef ARRAY(uint64_t) Addresses;
-
 /* Appends, in order, the addresses that are referred to; with `only_taken`, those that are not
  * read or written by the same instruction. */
 void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses);

@@ -1,6 +1,7 @@
 #include "inputs/binary/functions.h"
 
 #include "base/map.h"
+#include "object/functions.h"
 
 #include <inttypes.h>
 
@@ -22,28 +23,40 @@ static void add_symbols(FunctionTable *functions) {
     }
 }
 
-/* A stripped file still tells where its functions are, in the search table of .eh_frame_hdr (Linux
- * Standard Base, "Exception Frames"). Every linker writes that with the same encodings. */
-static bool add_unwound(FunctionTable *functions, const ObjectFile *file) {
-    const ObjectSection *header = object_section_named(file, ".eh_frame_hdr");
-    const ObjectSection *frames = object_section_named(file, ".eh_frame");
-    if (!header || !frames || !str_starts_with(header->bytes, "\x01\x1b\x03\x3b")) return true;
-    for (Cursor table = object_cursor(file, str_skip(header->bytes, 12));
-         cursor_left(&table) >= 8;) {
-        uint64_t start = header->address + (uint64_t)(int32_t)cursor_u32(&table);
-        uint64_t frame = header->address + (uint64_t)(int32_t)cursor_u32(&table);
-        Cursor entry = object_cursor(file, str_skip(frames->bytes, frame - frames->address));
-        cursor_skip(&entry, 12); /* its length, its CIE and its start */
-        uint32_t size = cursor_u32(&entry);
-        const ObjectSection *section = object_section_at(file, start);
-        if (!size || !section || !section->is_code || strstr(section->name, "plt") ||
-            symbol_map_find(functions->symbols, start))
-            continue;
-        const char *name = arena_printf(&functions->arena, "sub_%" PRIx64, start);
-        if (!name || !array_push(&functions->all, (BinaryFunction){name, start, .size = size}))
-            return false;
+static bool add_declared(FunctionTable *functions, const ObjectFile *file,
+                         DeclaredFunction declared) {
+    const ObjectSection *section = object_section_at(file, declared.address);
+    if (!section || !section->is_code || section->role == SECTION_STUBS ||
+        symbol_map_find(functions->symbols, declared.address))
+        return true;
+    uint64_t size = MIN(declared.size, section->address + section->size - declared.address);
+    const char *name = declared.name;
+    if (!name) name = arena_printf(&functions->arena, "sub_%" PRIx64, declared.address);
+    return name &&
+           array_push(&functions->all, (BinaryFunction){name, declared.address, .size = size});
+}
+
+/* Adds the functions that a stripped file's own tables declare. Of two that overlap, the first is
+ * kept. */
+static bool add_all_declared(FunctionTable *functions, const ObjectFile *file) {
+    DeclaredFunctions declared = {0};
+    RangeMapBuilder order = {0};
+    bool whole = object_find_functions(file, &declared);
+    for (uint32_t i = 0; whole && i < declared.count; i++) {
+        uint64_t address = declared.items[i].address;
+        range_builder_add(&order, (Range){address, address + declared.items[i].size, .value = i});
     }
-    return true;
+    whole = whole && !order.failed && array_reserve(&order.spare, order.ranges.count);
+    if (whole) ranges_sort(order.ranges.items, order.spare.items, order.ranges.count);
+    for (uint64_t i = 0, end = 0; whole && i < order.ranges.count; i++) {
+        Range range = order.ranges.items[i];
+        size_t count = functions->all.count;
+        if (range.start >= end) whole = add_declared(functions, file, declared.items[range.value]);
+        if (functions->all.count > count) end = range.start + array_last(&functions->all)->size;
+    }
+    range_builder_deinit(&order);
+    array_deinit(&declared);
+    return whole;
 }
 
 static bool link_aliases(FunctionTable *functions) {
@@ -133,7 +146,7 @@ bool function_table_init(FunctionTable *functions, Module *module) {
     add_symbols(functions);
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     bool is_stripped = module_symbol_tables(module, tables) > 1;
-    if ((is_stripped && !add_unwound(functions, module_binary(module))) ||
+    if ((is_stripped && !add_all_declared(functions, module_binary(module))) ||
         !link_aliases(functions) || !find_owners(functions))
         return false;
     link_parts(functions);

@@ -64,6 +64,8 @@ void elf_read_relocations(const RelocationTable *table, size_t first, size_t cou
 bool elf_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *content,
                   Error *error);
 bool elf_find_stubs(const ObjectFile *file, ImportStubs *stubs);
+bool elf_find_functions(const ObjectFile *file, DeclaredFunctions *functions);
+bool elf_find_entry_points(const ObjectFile *file, Addresses *addresses);
 ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *search);
 ObjectFile *elf_find_supplement(const ObjectFile *debug, const DebugSearch *search);
 ObjectFile *elf_find_mini_debug_info(const ObjectFile *binary, const DebugSearch *search);

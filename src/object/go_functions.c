@@ -1,0 +1,66 @@
+/* The names and extents of a Go program's functions, from the table that its runtime prints stack
+ * traces by. The layout is that of Go 1.18 and later: pcHeader, functab and _func in the runtime's
+ * source. */
+#include "object/functions.h"
+#include "object/relocations.h"
+
+#define MAGIC_GO_1_18 0xfffffff0
+#define MAGIC_GO_1_20 0xfffffff1
+
+typedef struct {
+    uint64_t count, text_address;
+    Str names, functions;
+} GoTable;
+
+/* In a position-independent program the word may be left for the loader to fill in. */
+static uint64_t find_text(const ObjectFile *file, uint64_t word_address) {
+    for (size_t i = 0; i < file->relocation_table_count; i++) {
+        RelocationIterator entries = {.table = &file->relocation_tables[i]};
+        for (const ObjectRelocation *entry; (entry = relocation_next(&entries));)
+            if (entry->address == word_address) return (uint64_t)entry->addend;
+    }
+    const ObjectSection *text = object_section_named(file, ".text");
+    return text ? text->address : 0;
+}
+
+static bool read_header(const ObjectFile *file, const ObjectSection *section, GoTable *table) {
+    Cursor header = object_cursor(file, section->bytes);
+    uint32_t magic = cursor_u32(&header);
+    cursor_skip(&header, 3); /* padding, and the size of the least instruction */
+    size_t word_size = cursor_u8(&header);
+    if ((magic != MAGIC_GO_1_18 && magic != MAGIC_GO_1_20) ||
+        word_size != (file->is_64_bit ? 8 : 4))
+        return false;
+    table->count = object_word(file, &header);
+    cursor_skip(&header, word_size); /* the number of source files */
+    uint64_t word_address = section->address + section->bytes.size - cursor_left(&header);
+    table->text_address = object_word(file, &header);
+    if (!table->text_address) table->text_address = find_text(file, word_address);
+    table->names = str_skip(section->bytes, object_word(file, &header));
+    cursor_skip(&header, 3 * word_size); /* the tables of units, of files and of lines */
+    table->functions = str_skip(section->bytes, object_word(file, &header));
+    /* With the names cut at a NUL, each one is known to end. */
+    table->names = str_take(table->names, str_find_last_char(table->names, '\0') + 1);
+    return !header.failed && table->count <= table->functions.size / 8;
+}
+
+bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
+                       DeclaredFunctions *functions) {
+    GoTable table;
+    if (!read_header(file, section, &table)) return true;
+    /* Each entry is a function's offset in the text, then that of its record. One more offset
+     * gives the end of the last. */
+    Cursor entries = object_cursor(file, table.functions);
+    uint32_t start = cursor_u32(&entries);
+    for (uint64_t i = 0, end; i < table.count; i++, start = (uint32_t)end) {
+        Cursor record = object_cursor(file, str_skip(table.functions, cursor_u32(&entries)));
+        end = cursor_u32(&entries);
+        bool is_sound = cursor_u32(&record) == start && end > start;
+        Str name = str_skip(table.names, cursor_u32(&record));
+        if (is_sound && name.size && *name.data &&
+            !array_push(functions,
+                        (DeclaredFunction){table.text_address + start, end - start, name.data}))
+            return false;
+    }
+    return true;
+}
