@@ -27,6 +27,7 @@ bool ir_sink_finish(IrSink *sink) {
 void ir_layout_deinit(IrLayout *layout) {
     array_deinit(&layout->lines);
     array_deinit(&layout->marks);
+    array_deinit(&layout->pieces);
 }
 
 static size_t indentation(const IrProgram *program, const IrOp *op, unsigned depth) {
@@ -101,23 +102,25 @@ static bool is_name(const IrMark *mark) {
 static bool needs_care(const IrPrinter *printer, const IrMark *mark) {
     if (is_name(mark)) return printer->rename || printer->layout;
     if (mark->kind == IR_MARK_COMMENT) return printer->program->form == STRATA_IR_LLVM;
-    return printer->hides_debug && (mark->kind == IR_MARK_LOCATION || mark->kind == IR_MARK_DEBUG ||
-                                    mark->kind == IR_MARK_ATTACHMENT);
+    return printer->hides_debug && ir_mark_is_debug(mark);
 }
 
-void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth) {
-    const IrProgram *program = printer->program;
+IrPieceExtent ir_piece_extent(const IrProgram *program, IrId id, IrId region) {
     const IrOp *op = ir_op(program, id);
     uint32_t at = region ? ir_region(program, region)->end : op->start;
     uint32_t first = region ? ir_region(program, region)->end_mark : op->first_mark, last = first;
     while (last < op->end_mark && ir_mark(program, last)->kind != IR_MARK_REGION) last++;
     uint32_t end = last < op->end_mark ? ir_mark(program, last)->offset : op->end;
-    if (at >= end) return;
+    return (IrPieceExtent){{at, MAX(at, end)}, first, last};
+}
 
+static void print_piece_text(IrPrinter *printer, IrId id, IrPieceExtent extent, unsigned depth) {
+    const IrProgram *program = printer->program;
+    uint32_t at = extent.text.start, end = extent.text.end;
     Buffer *out = &printer->sink->text;
-    size_t indent = indentation(program, op, depth);
+    size_t indent = indentation(program, ir_op(program, id), depth);
     start_line(printer, id, indent);
-    for (uint32_t index = first; index < last; index++) {
+    for (uint32_t index = extent.first_mark; index < extent.end_mark; index++) {
         const IrMark *mark = ir_mark(program, index);
         if (!needs_care(printer, mark) || mark->offset < at) continue;
         copy_text(printer, id, indent, ir_text(program, at, end), mark->offset - at);
@@ -130,6 +133,16 @@ void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth) {
     Str tail = ir_text(program, at, end);
     copy_text(printer, id, indent, tail, tail.size);
     end_line(printer);
+}
+
+void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth) {
+    IrPieceExtent extent = ir_piece_extent(printer->program, id, region);
+    bool has_text = extent.text.start < extent.text.end;
+    IrLayout *layout = printer->layout;
+    if (layout)
+        layout->failed |= !array_push(
+            &layout->pieces, (IrPrintedPiece){id, region, (uint32_t)layout->lines.count, has_text});
+    if (has_text) print_piece_text(printer, id, extent, depth);
 }
 
 void ir_append_headline(const IrProgram *program, IrId op, Buffer *out) {

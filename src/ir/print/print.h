@@ -22,7 +22,15 @@ typedef struct {
     uint32_t mark, line, column;
 } IrPrintedMark;
 
+/* One call of ir_print_piece, and the index of its first line. */
 typedef struct {
+    IrId op, region;
+    uint32_t line;
+    bool has_text;
+} IrPrintedPiece;
+
+typedef struct {
+    ARRAY(IrPrintedPiece) pieces;
     ARRAY(IrId) lines;          /* the operation of each; 0 for a blank one */
     ARRAY(IrPrintedMark) marks; /* of values, blocks and aliases */
     bool failed;
@@ -45,6 +53,20 @@ typedef struct {
     IrLayout *layout;
     size_t line_start;
 } IrPrinter;
+
+/* Whether `hides_debug` leaves a mark out. */
+static inline bool ir_mark_is_debug(const IrMark *mark) {
+    return mark->kind == IR_MARK_LOCATION || mark->kind == IR_MARK_DEBUG ||
+           mark->kind == IR_MARK_ATTACHMENT;
+}
+
+/* The text and the marks of what ir_print_piece prints. */
+typedef struct {
+    IrSpan text;
+    uint32_t first_mark, end_mark; /* the latter opens the next region, if there is one */
+} IrPieceExtent;
+
+IrPieceExtent ir_piece_extent(const IrProgram *program, IrId id, IrId region);
 
 /* An operation with all that is inside it, or the whole program for 0. */
 void ir_print_op(IrPrinter *printer, IrId op, unsigned depth);

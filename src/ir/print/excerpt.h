@@ -1,0 +1,19 @@
+/* Copies a printed part of a program into a small program of its own, without reading any text. A
+ * listing keeps such excerpts, so that it can be compared by structure after its input has gone.
+ *
+ * An excerpt has what was printed and no more, and of that only what a comparison needs: text,
+ * marks, regions, blocks and values, but no types, attributes or lists of uses. */
+#pragma once
+
+#include "ir/print/print.h"
+
+typedef struct {
+    const IrProgram *program;
+    const IrPrintedPiece *pieces; /* consecutive ones of an IrLayout */
+    size_t count;
+    uint32_t first_line; /* the printed line that is to be the excerpt's line 1 */
+    bool hides_debug;    /* as the printer did */
+} IrPrintedPart;
+
+/* NULL when memory runs out. */
+IrProgram *ir_excerpt_create(const IrPrintedPart *part);
