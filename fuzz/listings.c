@@ -1,5 +1,7 @@
 #include "listings.h"
 
+#include "analysis/analysis.h"
+
 #include <strata/compare.h>
 
 static void require_no_controls(Str text) {
@@ -44,6 +46,8 @@ static void check_structure(const Listing *listing) {
     for (size_t i = 0; i < listing->blocks.count; i++) {
         const Block *block = &listing->blocks.items[i];
         const Loop *loop = strata_listing_loop(listing, block->loop);
+        for (uint32_t e = 0; e < block->successor_count; e++)
+            REQUIRE(block->successors[e].block < listing->blocks.count);
         REQUIRE(block->line_count && block->first_line + block->line_count <= end);
         REQUIRE(!loop ||
                 (loop->first_line <= block->first_line && block->first_line <= loop->last_line));
@@ -64,7 +68,8 @@ Listing *run_begin_listing(Run *run, const ViewOptions *options) {
 }
 
 Listing *run_finish_listing(Run *run, Listing *listing, bool filled) {
-    if (!run_check(run, filled && listing_finish(listing, &run->error))) {
+    if (!run_check(run, filled && listing_finish(listing, &run->error) &&
+                            listing_analyze(listing, &run->error))) {
         strata_listing_destroy(listing);
         return NULL;
     }

@@ -115,10 +115,41 @@ typedef struct strata_section {
 STRATA_API const strata_section *strata_listing_section(const strata_listing *listing,
                                                         uint32_t index);
 
+/* Why control goes from one place to another. */
+typedef enum strata_edge_kind {
+    /* Nothing sends it elsewhere: there is no branch, or it is not taken. In IR this is the branch
+     * for a false condition, or for a call that returns, and may lead anywhere. */
+    STRATA_EDGE_FALL_THROUGH,
+    STRATA_EDGE_TAKEN,  /* a jump, or a branch whose condition holds */
+    STRATA_EDGE_CASE,   /* of a switch or a jump table */
+    STRATA_EDGE_UNWIND, /* to an exception's handler; only IR has these */
+} strata_edge_kind;
+
+/* A line that names another as a place to go to. One line may have several. Sorted by `from`. A
+ * machine's jump through a table has none: its cases are among its block's successors. */
+typedef struct strata_branch {
+    uint32_t from, to;
+    strata_edge_kind kind;
+} strata_branch;
+
+STRATA_API const strata_branch *strata_listing_branch(const strata_listing *listing,
+                                                      uint32_t index);
+
+/* These come in arrays, so this struct is frozen. */
+typedef struct strata_edge {
+    uint32_t block; /* the one that it goes to */
+    strata_edge_kind kind;
+} strata_edge;
+
 /* Lines that are entered only at the top and left only at the bottom. */
 typedef struct strata_block {
     uint32_t first_line, line_count;
     uint32_t loop; /* the innermost one that holds it, or STRATA_NONE */
+    uint32_t successor_count;
+    const strata_edge *successors; /* one for each block of the function that may run next */
+    /* It may also go to places that could not be found, as an indirect jump with no known table
+     * does. */
+    bool has_unknown_successors;
 } strata_block;
 
 STRATA_API const strata_block *strata_listing_block(const strata_listing *listing, uint32_t index);

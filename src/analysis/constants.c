@@ -1,6 +1,8 @@
-/* gcc writes 1.5f as `.long 1069547520`. The instruction that reads it tells what it stands for. */
+/* Notes the floating-point numbers that a function's data stands for. gcc writes 1.5f as
+ * `.long 1069547520`, and only the instruction that reads it tells its type. */
+#include "analysis/passes.h"
+#include "base/map.h"
 #include "base/real.h"
-#include "listing/draft.h"
 
 #include <math.h>
 
@@ -54,28 +56,41 @@ static bool append_number(Buffer *out, const uint32_t *words, size_t size) {
     return true;
 }
 
-static void explain(Draft *draft, uint32_t label, size_t size) {
+static bool explain(Listing *listing, uint32_t label, size_t size) {
     uint32_t words[MAX_CONSTANT_SIZE / sizeof(uint32_t)];
-    size_t count = read_words(draft->listing, label, words), step = size / sizeof *words;
-    if (count == 0 || count % step) return;
+    size_t count = read_words(listing, label, words), step = size / sizeof *words;
+    if (count == 0 || count % step) return true;
     Buffer text = {0};
     bool plausible = true;
     for (size_t i = 0; plausible && i < count; i += step) {
         buffer_puts(&text, i ? ", " : size == sizeof(float) ? "float " : "double ");
         plausible = append_number(&text, words + i, size);
     }
-    if (plausible) listing_add_note(draft->listing, label, "%s", buffer_text(&text));
-    draft->failed |= text.failed;
+    Note note = {STRATA_NOTE_PLAIN, NULL, NULL, label, STRATA_NONE, STRATA_NONE};
+    if (plausible) note.text = arena_text(&listing->arena, buffer_view(&text));
+    bool has_memory =
+        !text.failed && (!plausible || (note.text && array_push(&listing->notes, note)));
     buffer_deinit(&text);
+    return has_memory;
 }
 
-void draft_explain_constants(Draft *draft, const Extent *extent) {
-    const Listing *listing = draft->listing;
-    if (!syntax_is_x86(listing->syntax) || listing->plain) return;
-    for (size_t i = extent->first_link; i < listing->links.count; i++) {
+bool explain_constants(Listing *listing, const FunctionExtent *function) {
+    if (!syntax_is_x86(listing->syntax) || listing->plain) return true;
+    Map explained = {0};
+    bool has_memory = true;
+    for (size_t i = listing_first_link_from(listing, 0, function->first_line);
+         has_memory && i < listing->links.count &&
+         listing->links.items[i].line < function->end_line;
+         i++) {
         const Link *link = &listing->links.items[i];
         if (link->definition_line == STRATA_NONE) continue;
         size_t size = element_size(listing, &listing->lines.items[link->line]);
-        if (size) explain(draft, link->definition_line, size);
+        bool is_new = false;
+        if (size)
+            has_memory =
+                map_insert(&explained, link->definition_line | (uint64_t)size << 32, &is_new);
+        if (is_new) has_memory = explain(listing, link->definition_line, size);
     }
+    map_deinit(&explained);
+    return has_memory;
 }

@@ -1,9 +1,12 @@
+/* Counts what a function and each of its loops consist of. */
 #include "analysis/summary.h"
 
-#include "listing/draft.h"
+#include "analysis/passes.h"
 
 static void count_line(Summary *summary, const Listing *listing, const Line *line, bool has_frame) {
-    if (!(line->flags & LINE_MACHINE)) return;
+    if (line->flags & LINE_MACHINE && line->encoding != STRATA_NONE)
+        summary->bytes += listing->encodings.items[line->encoding].size;
+    if (!line_is_counted(line)) return;
     summary->instructions++;
     summary->packed += line->simd == STRATA_SIMD_PACKED;
     summary->scalar += line->simd == STRATA_SIMD_SCALAR;
@@ -14,8 +17,6 @@ static void count_line(Summary *summary, const Listing *listing, const Line *lin
     summary->stack_loads += (line->traits & (TRAIT_STACK_LOAD | has_frame * TRAIT_FRAME_LOAD)) != 0;
     summary->stack_stores +=
         (line->traits & (TRAIT_STACK_STORE | has_frame * TRAIT_FRAME_STORE)) != 0;
-    if (line->encoding != STRATA_NONE)
-        summary->bytes += listing->encodings.items[line->encoding].size;
 }
 
 static void add_summary(Summary *total, const Summary *part) {
@@ -31,21 +32,21 @@ static void add_summary(Summary *total, const Summary *part) {
     total->bytes += part->bytes;
 }
 
-static bool sets_frame(const Listing *listing, uint32_t first_line) {
-    for (size_t i = first_line; i < listing->lines.count; i++)
+static bool sets_frame(const Listing *listing, const FunctionExtent *function) {
+    for (size_t i = function->first_line; i < function->code_end; i++)
         if (listing->lines.items[i].traits & TRAIT_SETS_FRAME) return true;
     return false;
 }
 
-void draft_summarize(Draft *draft, const FlowGraph *graph, size_t first_loop) {
-    Listing *listing = draft->listing;
-    if (!syntax_is_assembly(listing->syntax) || graph->block_count == 0) return;
+void summarize_function(Listing *listing, const FunctionExtent *function, Graph graph,
+                        size_t first_loop) {
+    if (!syntax_is_assembly(listing->syntax)) return;
     /* The function's, and then each loop's. */
     Summary *summaries = arena_new(&listing->arena, Summary, 1 + listing->loops.count - first_loop);
     if (!summaries) return;
-    const Block *blocks = listing->blocks.items + graph->first_block;
-    bool has_frame = sets_frame(listing, blocks[0].first_line);
-    for (const Block *block = blocks; block < blocks + graph->block_count; block++) {
+    bool has_frame = sets_frame(listing, function);
+    for (const Block *block = graph.blocks + graph.first; block < graph.blocks + graph.end;
+         block++) {
         Summary *summary =
             &summaries[block->loop == STRATA_NONE ? 0 : 1 + block->loop - first_loop];
         for (uint32_t i = 0; i < block->line_count; i++)
@@ -57,7 +58,7 @@ void draft_summarize(Draft *draft, const FlowGraph *graph, size_t first_loop) {
         add_summary(&summaries[loop->parent == STRATA_NONE ? 0 : 1 + loop->parent - first_loop],
                     loop->summary);
     }
-    listing->sections.items[draft->first_section].summary = summaries;
+    listing->sections.items[function->section].summary = summaries;
 }
 
 static void append_count(Buffer *out, const char *before, uint32_t count, const char *noun) {

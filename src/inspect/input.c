@@ -1,6 +1,7 @@
 /* The door: finds the kind of input that a path is, and passes requests on to it. */
 #include "inspect/input.h"
 
+#include "analysis/analysis.h"
 #include "analysis/mca.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -162,7 +163,7 @@ strata_listing *strata_input_view(strata_input *input, const char *target,
     const Binary *binary = input->kind == &binary_input ? input->state : NULL;
     Listing *listing = listing_create(&whole, error);
     if (!listing || !input->kind->view(input->state, &parsed, &whole, listing, task, error) ||
-        !listing_finish(listing, error) ||
+        !listing_finish(listing, error) || !listing_analyze(listing, error) ||
         (whole.profile &&
          !profiled_add_samples(listing, input->path, binary, whole.profile, task, error)) ||
         (whole.mca && !mca_add(listing, timed_cpu, task, error))) {

@@ -1,5 +1,6 @@
+/* Collects a producer's sections, lines, positions and links. */
 #include "base/hash.h"
-#include "listing/draft.h"
+#include "listing/internal.h"
 #include "names/names.h"
 #include "names/target.h"
 
@@ -9,8 +10,8 @@
 
 Listing *listing_create(const ViewOptions *options, Error *error) {
     Listing *listing = calloc(1, sizeof *listing);
-    Draft *draft = listing ? calloc(1, sizeof *draft) : NULL;
-    if (!draft) {
+    ListingBuilder *builder = listing ? calloc(1, sizeof *builder) : NULL;
+    if (!builder) {
         free(listing);
         error_set_no_memory(error);
         return NULL;
@@ -18,31 +19,30 @@ Listing *listing_create(const ViewOptions *options, Error *error) {
     listing->view = options->view;
     listing->plain = options->plain;
     listing->full_debug_info = options->full_debug_info;
-    listing->draft = draft;
-    draft->listing = listing;
-    draft->remark_kinds = options->remark_kinds ? options->remark_kinds : ~0U;
-    draft->remark_pass = arena_str(&listing->arena, str_of(options->remark_pass));
+    listing->builder = builder;
+    builder->listing = listing;
+    builder->remark_kinds = options->remark_kinds ? options->remark_kinds : ~0U;
+    builder->remark_pass = arena_str(&listing->arena, str_of(options->remark_pass));
     return listing;
 }
 
-static void draft_destroy(Draft *draft) {
-    if (!draft) return;
-    strata_tokenizer_destroy(draft->tokenizer);
-    array_deinit(&draft->waiting);
-    buffer_deinit(&draft->raw_text);
-    array_deinit(&draft->raw_tokens);
-    str_map_deinit(&draft->strings);
-    map_deinit(&draft->positions);
-    map_deinit(&draft->notes_seen);
-    array_deinit(&draft->remarks);
-    source_files_deinit(&draft->sources);
-    buffer_deinit(&draft->scratch);
-    free(draft);
+static void builder_destroy(ListingBuilder *builder) {
+    if (!builder) return;
+    strata_tokenizer_destroy(builder->tokenizer);
+    array_deinit(&builder->pending);
+    buffer_deinit(&builder->raw_text);
+    array_deinit(&builder->raw_tokens);
+    str_map_deinit(&builder->strings);
+    map_deinit(&builder->positions);
+    map_deinit(&builder->notes_seen);
+    source_files_deinit(&builder->sources);
+    buffer_deinit(&builder->scratch);
+    free(builder);
 }
 
 void strata_listing_destroy(strata_listing *listing) {
     if (!listing) return;
-    draft_destroy(listing->draft);
+    builder_destroy(listing->builder);
     buffer_deinit(&listing->text);
     array_deinit(&listing->lines);
     array_deinit(&listing->tokens);
@@ -52,6 +52,9 @@ void strata_listing_destroy(strata_listing *listing) {
     array_deinit(&listing->callees);
     array_deinit(&listing->links);
     array_deinit(&listing->sections);
+    array_deinit(&listing->branches);
+    array_deinit(&listing->table_cases);
+    array_deinit(&listing->remarks);
     array_deinit(&listing->blocks);
     array_deinit(&listing->loops);
     array_deinit(&listing->notes);
@@ -60,59 +63,59 @@ void strata_listing_destroy(strata_listing *listing) {
 }
 
 void listing_fail(Listing *listing) {
-    listing->draft->failed = true;
+    listing->builder->failed = true;
 }
 
 static bool is_too_large(const Listing *listing) {
-    return listing->text.size + listing->draft->raw_text.size > MAX_TEXT_SIZE ||
+    return listing->text.size + listing->builder->raw_text.size > MAX_TEXT_SIZE ||
            listing->lines.count >= MAX_LINES;
 }
 
 static bool has_failed(const Listing *listing) {
-    const Draft *draft = listing->draft;
-    return draft->failed || draft->raw_text.failed || draft->scratch.failed ||
+    const ListingBuilder *builder = listing->builder;
+    return builder->failed || builder->raw_text.failed || builder->scratch.failed ||
            listing->text.failed || listing->arena.failed || is_too_large(listing);
 }
 
-Interned *draft_intern(Draft *draft, Str text) {
-    MapValue *value = str_map_find(&draft->strings, text);
+InternedText *builder_intern(ListingBuilder *builder, Str text) {
+    MapValue *value = str_map_find(&builder->strings, text);
     if (value) return value->pointer;
-    Interned *interned = arena_new(&draft->listing->arena, Interned, 1);
-    Str copy = arena_str(&draft->listing->arena, text);
-    if (interned && copy.data) value = str_map_insert(&draft->strings, copy, NULL);
+    InternedText *interned = arena_new(&builder->listing->arena, InternedText, 1);
+    Str copy = arena_str(&builder->listing->arena, text);
+    if (interned && copy.data) value = str_map_insert(&builder->strings, copy, NULL);
     if (!value) {
-        draft->failed = true;
+        builder->failed = true;
         return NULL;
     }
     interned->text = copy.data;
     return value->pointer = interned;
 }
 
-const char *draft_readable(Draft *draft, Interned *symbol) {
+const char *builder_readable(ListingBuilder *builder, InternedText *symbol) {
     if (symbol->readable) return symbol->readable;
-    draft->scratch.size = 0;
+    builder->scratch.size = 0;
     const char *readable = NULL;
-    if (name_append_readable(&draft->scratch, str_of(symbol->text)))
-        readable = arena_text(&draft->listing->arena, buffer_view(&draft->scratch));
+    if (name_append_readable(&builder->scratch, str_of(symbol->text)))
+        readable = arena_text(&builder->listing->arena, buffer_view(&builder->scratch));
     return symbol->readable = readable ? readable : symbol->text;
 }
 
 uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t column, Str function,
                           uint32_t caller) {
-    Draft *draft = listing->draft;
-    Interned *path = file.size ? draft_intern(draft, file) : NULL;
+    ListingBuilder *builder = listing->builder;
+    InternedText *path = file.size ? builder_intern(builder, file) : NULL;
     if (!path) return STRATA_NONE;
-    if (!path->is_file) path->is_file = draft_push(draft, &listing->files, path->text);
-    Interned *name = function.size ? draft_intern(draft, function) : NULL;
+    if (!path->is_file) path->is_file = builder_push(builder, &listing->files, path->text);
+    InternedText *name = function.size ? builder_intern(builder, function) : NULL;
 
     uint64_t hash = hash_combine(hash_combine(0, (uintptr_t)path), (uintptr_t)name);
     hash = hash_combine(hash_combine(hash, (uint64_t)line << 32 | column), caller);
     bool added;
-    MapValue *index = map_insert(&draft->positions, hash, &added);
-    if (!draft_check(draft, index)) return STRATA_NONE;
+    MapValue *index = map_insert(&builder->positions, hash, &added);
+    if (!builder_check(builder, index)) return STRATA_NONE;
     if (added) {
         Position position = {path->text, name ? name->text : NULL, line, column, caller};
-        bool kept = draft_push(draft, &listing->positions, position);
+        bool kept = builder_push(builder, &listing->positions, position);
         index->number = kept ? listing->positions.count - 1 : STRATA_NONE;
     }
     return (uint32_t)index->number;
@@ -135,57 +138,41 @@ uint32_t listing_position_of_frames(Listing *listing, const strata_frame *frames
     return position;
 }
 
-static void analyze_function(Draft *draft, const Extent *extent) {
-    FlowGraph graph = {0};
-    size_t first_loop = draft->listing->loops.count;
-    draft_find_blocks(draft, extent, &graph);
-    if (!draft->failed) draft_find_loops(draft, &graph);
-    if (!draft->failed) draft_find_borrowed(draft, extent);
-    if (!draft->failed) draft_summarize(draft, &graph, first_loop);
-    if (!draft->failed) draft_explain_constants(draft, extent);
-    array_deinit(&graph.first_edge);
-    array_deinit(&graph.edges);
-}
-
-static void flush_waiting_lines(Listing *listing) {
-    Draft *draft = listing->draft;
-    if (draft->waiting.count == 0 || has_failed(listing)) return;
-    uint32_t end = (uint32_t)listing->lines.count;
-    Extent extent = {end - (uint32_t)draft->waiting.count, end, listing->links.count};
-    bool is_function = listing->sections.items[draft->first_section].kind != STRATA_SECTION_TEXT;
-    draft_lay_out(draft, &extent, is_function);
-    draft->waiting.count = draft->raw_tokens.count = draft->raw_text.size = 0;
-    if (is_function && !has_failed(listing)) analyze_function(draft, &extent);
+static void flush_pending_lines(Listing *listing) {
+    ListingBuilder *builder = listing->builder;
+    if (builder->pending.count == 0 || has_failed(listing)) return;
+    builder_lay_out(builder);
+    builder->pending.count = builder->raw_tokens.count = builder->raw_text.size = 0;
 }
 
 void listing_set_syntax(Listing *listing, Syntax syntax) {
     if (syntax == listing->syntax) return;
-    flush_waiting_lines(listing);
+    flush_pending_lines(listing);
     listing->syntax = syntax;
-    strata_tokenizer_destroy(listing->draft->tokenizer);
-    listing->draft->tokenizer = NULL;
+    strata_tokenizer_destroy(listing->builder->tokenizer);
+    listing->builder->tokenizer = NULL;
 }
 
 void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbol,
                            uint32_t position) {
-    Draft *draft = listing->draft;
+    ListingBuilder *builder = listing->builder;
     if (!section_continues_function(kind)) {
-        flush_waiting_lines(listing);
-        draft->first_section = (uint32_t)listing->sections.count;
+        flush_pending_lines(listing);
+        builder->first_section = (uint32_t)listing->sections.count;
     }
-    draft->first_section_remark = draft->remarks.count;
+    builder->first_section_remark = listing->remarks.count;
     Section section = {
         .kind = kind, .position = position, .first_line = (uint32_t)listing->lines.count};
-    Interned *name = symbol.size ? draft_intern(draft, symbol) : NULL;
+    InternedText *name = symbol.size ? builder_intern(builder, symbol) : NULL;
     if (name) {
         section.linkage_name = name->text;
-        section.name = draft_readable(draft, name);
+        section.name = builder_readable(builder, name);
     }
-    draft_push(draft, &listing->sections, section);
+    builder_push(builder, &listing->sections, section);
 }
 
-static strata_line_kind classify_line(const Listing *listing, RawLine *raw, Str text) {
-    const Token *tokens = listing->draft->raw_tokens.items + raw->first_token;
+static strata_line_kind classify_line(const Listing *listing, PendingLine *raw, Str text) {
+    const Token *tokens = listing->builder->raw_tokens.items + raw->first_token;
     uint32_t head = raw->token_count && tokens[0].blank;
     if (head >= raw->token_count) return STRATA_LINE_TEXT;
     raw->head = head;
@@ -201,23 +188,23 @@ static strata_line_kind classify_line(const Listing *listing, RawLine *raw, Str 
 }
 
 uint32_t listing_add_line(Listing *listing, Str text, uint32_t position) {
-    Draft *draft = listing->draft;
+    ListingBuilder *builder = listing->builder;
     if (listing->sections.count == 0)
         listing_begin_section(listing, STRATA_SECTION_TEXT, (Str){0}, STRATA_NONE);
-    if (!draft->tokenizer) draft->tokenizer = strata_tokenizer_create(listing->syntax, NULL);
-    if (!draft_check(draft, draft->tokenizer) || has_failed(listing)) return STRATA_NONE;
+    if (!builder->tokenizer) builder->tokenizer = strata_tokenizer_create(listing->syntax, NULL);
+    if (!builder_check(builder, builder->tokenizer) || has_failed(listing)) return STRATA_NONE;
 
     text = str_trim_right(text);
-    RawLine raw = {.offset = draft->raw_text.size,
-                   .size = text.size,
-                   .first_token = draft->raw_tokens.count,
-                   .head = NO_TOKEN};
+    PendingLine raw = {.offset = builder->raw_text.size,
+                       .size = text.size,
+                       .first_token = builder->raw_tokens.count,
+                       .head = NO_TOKEN};
     Instruction instruction;
-    if (!draft_check(draft,
-                     tokenize_line(draft->tokenizer, text, &draft->raw_tokens, &instruction)))
+    if (!builder_check(builder,
+                       tokenize_line(builder->tokenizer, text, &builder->raw_tokens, &instruction)))
         return STRATA_NONE;
-    buffer_str(&draft->raw_text, text);
-    raw.token_count = (uint32_t)(draft->raw_tokens.count - raw.first_token);
+    buffer_str(&builder->raw_text, text);
+    raw.token_count = (uint32_t)(builder->raw_tokens.count - raw.first_token);
     raw.mnemonic = instruction.mnemonic;
     raw.target = instruction.target;
 
@@ -232,11 +219,12 @@ uint32_t listing_add_line(Listing *listing, Str text, uint32_t position) {
                  .kind = (uint8_t)classify_line(listing, &raw, text)};
     if (line.kind == STRATA_LINE_INSTRUCTION && syntax_is_assembly(listing->syntax))
         line.flags |= LINE_MACHINE;
-    if (!draft_push(draft, &draft->waiting, raw) || !draft_push(draft, &listing->lines, line))
+    if (!builder_push(builder, &builder->pending, raw) ||
+        !builder_push(builder, &listing->lines, line))
         return STRATA_NONE;
     array_last(&listing->sections)->line_count++;
     /* Text outside any function may be most of a file, and has nothing to wait for. */
-    if (array_last(&listing->sections)->kind == STRATA_SECTION_TEXT) flush_waiting_lines(listing);
+    if (array_last(&listing->sections)->kind == STRATA_SECTION_TEXT) flush_pending_lines(listing);
     return (uint32_t)listing->lines.count - 1;
 }
 
@@ -246,16 +234,16 @@ void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, con
     Encoding encoding = {.address = address};
     if (size && (encoding.bytes = arena_copy(&listing->arena, bytes, size)))
         encoding.size = (uint32_t)size;
-    if (draft_push(listing->draft, &listing->encodings, encoding))
+    if (builder_push(listing->builder, &listing->encodings, encoding))
         listing->lines.items[line].encoding = (uint32_t)listing->encodings.count - 1;
 }
 
 void listing_add_link(Listing *listing, uint32_t line, uint32_t offset, uint32_t definition_line,
                       uint32_t definition_offset) {
     if (line >= listing->lines.count) return;
-    listing->draft->has_producer_links = true;
-    draft_push(listing->draft, &listing->links,
-               (Link){line, offset, definition_line, definition_offset, NULL});
+    listing->builder->has_producer_links = true;
+    builder_push(listing->builder, &listing->links,
+                 (Link){line, offset, definition_line, definition_offset, NULL});
 }
 
 void listing_mark_line(Listing *listing, uint32_t line) {
@@ -302,7 +290,7 @@ static int compare_links(const void *left, const void *right) {
     return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->offset, b->offset);
 }
 
-/* A producer may have linked a token that the layout did too. */
+/* A producer may have linked a token that layout.c did too. */
 static void merge_links(Listing *listing) {
     array_sort(&listing->links, compare_links);
     size_t count = 0;
@@ -321,15 +309,16 @@ static void merge_links(Listing *listing) {
 }
 
 bool listing_finish(Listing *listing, Error *error) {
-    flush_waiting_lines(listing);
-    if (!has_failed(listing)) draft_place_notes(listing->draft);
+    flush_pending_lines(listing);
+    listing_sort_notes(listing);
     if (is_too_large(listing))
         return FAIL(error, STRATA_OVER_LIMIT,
                     "the listing is past the limit of %zu GiB or %zu lines", MAX_TEXT_SIZE / GIB,
                     MAX_LINES);
     if (has_failed(listing)) return FAIL_NO_MEMORY(error);
-    if (listing->draft->has_producer_links) merge_links(listing);
-    draft_destroy(listing->draft);
-    listing->draft = NULL;
+    if (listing->builder->has_producer_links) merge_links(listing);
+    builder_finish_branches(listing->builder);
+    builder_destroy(listing->builder);
+    listing->builder = NULL;
     return true;
 }

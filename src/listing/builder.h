@@ -6,9 +6,9 @@
  *     listing_add_line(listing, STR("\tjne\t.L1"), position);
  *
  * The builder does the rest. It tokenizes, aligns operands and demangles symbols (unless the style
- * is plain), ties each use of a label to its line within a function and its cold and data sections,
- * and finds blocks, loops and summaries. So a disassembler writes what a compiler would: `.L1:`
- * lines, mangled names, and quotes around a name that has odd characters.
+ * is plain), and ties each use of a label to its line within a function and its cold and data
+ * sections. So a disassembler writes what a compiler would: `.L1:` lines, mangled names, and quotes
+ * around a name that has odd characters. Blocks, loops and summaries come later, from analysis/.
  *
  * Everything is copied. Running out of memory is remembered and reported by listing_finish; until
  * then, an index that could not be had is STRATA_NONE, which every function here accepts. */
@@ -21,7 +21,7 @@
 
 /* Takes the view, the style, the level of debug information and the remark filters. */
 Listing *listing_create(const ViewOptions *options, Error *error);
-/* After this, the listing is only read. On failure it can only be destroyed. */
+/* After this, no lines can be added. On failure it can only be destroyed. */
 bool listing_finish(Listing *listing, Error *error);
 /* Says that the producer itself ran out of memory. */
 void listing_fail(Listing *listing);
@@ -50,17 +50,37 @@ void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, con
 void listing_add_link(Listing *listing, uint32_t line, uint32_t offset, uint32_t definition_line,
                       uint32_t definition_offset);
 
+/* ---- Control flow ----
+ *
+ * In assembly, a branch names its label and the builder finds it. A producer adds only what the
+ * instructions don't say. */
+
+/* Adds one of the lines that a jump through a table may go to. False once the listing has as many
+ * as it will hold; the jump's targets then count as unknown. */
+bool listing_add_table_case(Listing *listing, uint32_t jump, uint32_t target);
+/* Sets some of LINE_NEVER_RETURNS, LINE_PADDING and LINE_UNKNOWN_TARGETS. */
+void listing_flag_line(Listing *listing, uint32_t line, unsigned flags);
+
+/* The producer of an intermediate language states a function's whole graph: every block, starting
+ * with one at its first line, and every branch. `is_fallen_into` says that the block above
+ * continues into this one with no branch. */
+void listing_start_block(Listing *listing, uint32_t line, bool is_fallen_into);
+void listing_add_branch(Listing *listing, uint32_t from, uint32_t to, strata_edge_kind kind);
+
+/* ---- Notes ---- */
+
 /* A plain note under a line, or above the whole listing for STRATA_NONE. Repeats are dropped. */
 void listing_add_note(Listing *listing, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
 
-/* A remark about a source position, unless it is a repeat or the filters exclude it. When the
- * listing is finished it goes to each loop that came from that source line, else to the first line
- * that did. One that has no such line goes above the listing. */
+/* A remark about a source position, unless it is a repeat or the filters exclude it. It gets
+ * its line when the listing is analysed. */
 void listing_add_remark(Listing *listing, strata_note_kind kind, Str pass, Str text,
                         uint32_t position);
 /* The body of a remarks view: adds to the current section, in order, each source line that a remark
  * added since the section began is about. Returns how many remarks that is. */
 size_t listing_add_remarked_source(Listing *listing);
+
+/* ---- Marks ---- */
 
 /* These mark the instructions, from line `first` on, that came from a source line (calls inlined
  * there included) or from an inlined function, and return how many they are. `file` may be the end

@@ -1,7 +1,7 @@
 /* Gives a function's lines the text that is shown, and ties each name in them to its label. */
 #include "base/hash.h"
 #include "base/source.h"
-#include "listing/draft.h"
+#include "listing/internal.h"
 #include "names/names.h"
 
 #define INDENT 4
@@ -10,11 +10,11 @@
 #define COMMENT_COLUMN 48
 
 typedef struct {
-    Draft *draft;
+    ListingBuilder *builder;
     Listing *listing;
-    const Extent *extent;
-    bool links;  /* whether names are looked up */
-    bool aligns; /* and demangled */
+    uint32_t first_line, end_line; /* those that are pending */
+    bool links;                    /* whether names are looked up */
+    bool aligns;                   /* and demangled */
     size_t operand_column;
     Map labels;      /* the hash of a name, to its line */
     Map occurrences; /* how many times each numeric label has been defined so far */
@@ -22,81 +22,83 @@ typedef struct {
     ARRAY(uint32_t) open_blocks;
     Map block_ends;
     size_t column;
-} Layout;
+} LineFormatter;
 
-static const RawLine *raw_line(const Layout *layout, uint32_t index) {
-    return &layout->draft->waiting.items[index - layout->extent->first_line];
+static const PendingLine *raw_line(const LineFormatter *formatter, uint32_t index) {
+    return &formatter->builder->pending.items[index - formatter->first_line];
 }
 
-static const Token *raw_token(const Layout *layout, const RawLine *raw, uint32_t index) {
-    return &layout->draft->raw_tokens.items[raw->first_token + index];
+static const Token *raw_token(const LineFormatter *formatter, const PendingLine *raw,
+                              uint32_t index) {
+    return &formatter->builder->raw_tokens.items[raw->first_token + index];
 }
 
-static Str raw_text(const Layout *layout, const RawLine *raw, uint32_t index) {
-    Str line = {layout->draft->raw_text.data + raw->offset, raw->size};
-    return token_text(line, *raw_token(layout, raw, index));
+static Str raw_text(const LineFormatter *formatter, const PendingLine *raw, uint32_t index) {
+    Str line = {formatter->builder->raw_text.data + raw->offset, raw->size};
+    return token_text(line, *raw_token(formatter, raw, index));
 }
 
 /* A numeric label may be defined many times; `1b` means the last and `1f` the next. */
-static uint64_t label_key(Layout *layout, Str name, bool defines) {
+static uint64_t label_key(LineFormatter *formatter, Str name, bool defines) {
     Str rest = name;
     uint64_t number;
-    if (!syntax_is_assembly(layout->listing->syntax) || !str_consume_decimal(&rest, &number))
+    if (!syntax_is_assembly(formatter->listing->syntax) || !str_consume_decimal(&rest, &number))
         return hash_str(name);
-    MapValue *count = map_insert(&layout->occurrences, number, NULL);
-    if (!draft_check(layout->draft, count)) return 0;
+    MapValue *count = map_insert(&formatter->occurrences, number, NULL);
+    if (!builder_check(formatter->builder, count)) return 0;
     count->number += defines;
     return hash_combine(hash_combine(0, number), count->number + str_is(rest, "f"));
 }
 
-static void remember(Layout *layout, Map *map, uint64_t key, uint32_t line) {
+static void remember(LineFormatter *formatter, Map *map, uint64_t key, uint32_t line) {
     MapValue *value = map_insert(map, key, NULL);
-    if (draft_check(layout->draft, value)) value->number = line;
+    if (builder_check(formatter->builder, value)) value->number = line;
 }
 
-static void follow_wasm_blocks(Layout *layout, uint32_t line) {
+static void follow_wasm_blocks(LineFormatter *formatter, uint32_t line) {
     static const char *const openers[] = {"block", "loop", "if", "try", "try_table"};
-    const RawLine *raw = raw_line(layout, line);
-    if (layout->listing->syntax != STRATA_SYNTAX_WASM || raw->mnemonic == NO_TOKEN) return;
-    Str mnemonic = raw_text(layout, raw, raw->mnemonic);
+    const PendingLine *raw = raw_line(formatter, line);
+    if (formatter->listing->syntax != STRATA_SYNTAX_WASM || raw->mnemonic == NO_TOKEN) return;
+    Str mnemonic = raw_text(formatter, raw, raw->mnemonic);
     for (size_t i = 0; i < COUNT_OF(openers); i++)
-        if (str_is(mnemonic, openers[i])) draft_push(layout->draft, &layout->open_blocks, line);
+        if (str_is(mnemonic, openers[i]))
+            builder_push(formatter->builder, &formatter->open_blocks, line);
     bool closes = str_starts_with(mnemonic, "end") || str_is(mnemonic, "delegate");
-    if (!closes || layout->open_blocks.count == 0) return;
-    uint32_t opener = layout->open_blocks.items[--layout->open_blocks.count];
-    const RawLine *opening = raw_line(layout, opener);
-    bool is_loop = str_is(raw_text(layout, opening, opening->mnemonic), "loop");
-    remember(layout, &layout->block_ends, opener, is_loop ? opener : line);
+    if (!closes || formatter->open_blocks.count == 0) return;
+    uint32_t opener = formatter->open_blocks.items[--formatter->open_blocks.count];
+    const PendingLine *opening = raw_line(formatter, opener);
+    bool is_loop = str_is(raw_text(formatter, opening, opening->mnemonic), "loop");
+    remember(formatter, &formatter->block_ends, opener, is_loop ? opener : line);
 }
 
 /* The token after which operands start, or NO_TOKEN. */
-static uint32_t aligned_token(const Line *line, const RawLine *raw) {
+static uint32_t aligned_token(const Line *line, const PendingLine *raw) {
     if (line->kind == STRATA_LINE_INSTRUCTION) return raw->mnemonic;
     return line->kind == STRATA_LINE_DATA ? raw->head : NO_TOKEN;
 }
 
-static void survey(Layout *layout) {
+static void find_labels_and_width(LineFormatter *formatter) {
     size_t width = LEAST_MNEMONIC_WIDTH;
-    for (uint32_t i = layout->extent->first_line; i < layout->extent->end_line; i++) {
-        const RawLine *raw = raw_line(layout, i);
+    for (uint32_t i = formatter->first_line; i < formatter->end_line; i++) {
+        const PendingLine *raw = raw_line(formatter, i);
         if (raw->defines_label)
-            remember(layout, &layout->labels,
-                     label_key(layout, raw_text(layout, raw, raw->head), true), i);
-        follow_wasm_blocks(layout, i);
-        uint32_t last = aligned_token(&layout->listing->lines.items[i], raw);
+            remember(formatter, &formatter->labels,
+                     label_key(formatter, raw_text(formatter, raw, raw->head), true), i);
+        follow_wasm_blocks(formatter, i);
+        uint32_t last = aligned_token(&formatter->listing->lines.items[i], raw);
         if (last == NO_TOKEN || last + 1 == raw->token_count) continue;
-        const Token *token = raw_token(layout, raw, last);
-        size_t size = token->offset + token->size - raw_token(layout, raw, raw->head)->offset;
+        const Token *token = raw_token(formatter, raw, last);
+        size_t size = token->offset + token->size - raw_token(formatter, raw, raw->head)->offset;
         if (size <= MOST_MNEMONIC_WIDTH) width = MAX(width, size);
     }
-    layout->operand_column = INDENT + width + 1;
-    map_clear(&layout->occurrences);
-    layout->open_blocks.count = 0;
+    formatter->operand_column = INDENT + width + 1;
+    map_clear(&formatter->occurrences);
+    formatter->open_blocks.count = 0;
 }
 
 /* Makes the text from `start` on a token like `model`. */
-static void end_token(Layout *layout, size_t start, const Token *model) {
-    Listing *listing = layout->listing;
+static void end_token(LineFormatter *formatter, size_t start, const Token *model) {
+    Listing *listing = formatter->listing;
     PackedToken packed = {.family = model->family, .blank = model->blank};
     packed.kind = model->kind & 0x1fU;
     packed.simd = model->simd & 3U;
@@ -106,33 +108,33 @@ static void end_token(Layout *layout, size_t start, const Token *model) {
                (listing->text.data[start + size] & 0xc0) == 0x80)
             size--;
         packed.size = (uint16_t)size;
-        draft_push(layout->draft, &listing->tokens, packed);
+        builder_push(formatter->builder, &listing->tokens, packed);
         start += size;
     }
 }
 
-static void write_token(Layout *layout, Str text, const Token *model) {
-    size_t start = layout->listing->text.size;
-    layout->column = source_append_shown(&layout->listing->text, text, layout->column);
-    end_token(layout, start, model);
+static void write_token(LineFormatter *formatter, Str text, const Token *model) {
+    size_t start = formatter->listing->text.size;
+    formatter->column = source_append_shown(&formatter->listing->text, text, formatter->column);
+    end_token(formatter, start, model);
 }
 
 /* At least one space. */
-static void pad_to(Layout *layout, size_t column) {
-    size_t start = layout->listing->text.size;
-    size_t count = column > layout->column ? column - layout->column : 1;
-    buffer_repeat(&layout->listing->text, ' ', count);
-    layout->column += count;
-    end_token(layout, start, &(Token){.kind = STRATA_TOKEN_MISC, .blank = true});
+static void pad_to(LineFormatter *formatter, size_t column) {
+    size_t start = formatter->listing->text.size;
+    size_t count = column > formatter->column ? column - formatter->column : 1;
+    buffer_repeat(&formatter->listing->text, ' ', count);
+    formatter->column += count;
+    end_token(formatter, start, &(Token){.kind = STRATA_TOKEN_MISC, .blank = true});
 }
 
 /* The name that a token uses, less its sigil; empty if it is not a use of one. */
-static Str used_name(const Layout *layout, const RawLine *raw, uint32_t index) {
-    TokenKind kind = raw_token(layout, raw, index)->kind;
-    Str name = raw_text(layout, raw, index);
-    Syntax syntax = layout->listing->syntax;
+static Str used_name(const LineFormatter *formatter, const PendingLine *raw, uint32_t index) {
+    TokenKind kind = raw_token(formatter, raw, index)->kind;
+    Str name = raw_text(formatter, raw, index);
+    Syntax syntax = formatter->listing->syntax;
     if (syntax == STRATA_SYNTAX_LLVM) {
-        bool is_label = index >= 2 && str_is(raw_text(layout, raw, index - 2), "label");
+        bool is_label = index >= 2 && str_is(raw_text(formatter, raw, index - 2), "label");
         return str_consume(&name, is_label ? "%" : "@") ? name : (Str){0};
     }
     bool is_symbol = kind == STRATA_TOKEN_IDENTIFIER && index != raw->mnemonic;
@@ -142,15 +144,15 @@ static Str used_name(const Layout *layout, const RawLine *raw, uint32_t index) {
 }
 
 /* NULL for a name that the linker never sees. */
-static Interned *symbol_of(Layout *layout, Str name) {
+static InternedText *symbol_of(LineFormatter *formatter, Str name) {
     /* clang's way to call a function directly, where its symbol could be interposed. */
     if (str_ends_with(name, "$local") && str_consume(&name, ".L"))
-        return draft_intern(layout->draft, str_take(name, name.size - strlen("$local")));
+        return builder_intern(formatter->builder, str_take(name, name.size - strlen("$local")));
     if (label_is_local(name) || str_is(name, ".")) return NULL;
-    if (name.data[0] != '"') return draft_intern(layout->draft, name);
-    layout->draft->scratch.size = 0;
-    name_append_unquoted(&layout->draft->scratch, name);
-    return draft_intern(layout->draft, buffer_view(&layout->draft->scratch));
+    if (name.data[0] != '"') return builder_intern(formatter->builder, name);
+    formatter->builder->scratch.size = 0;
+    name_append_unquoted(&formatter->builder->scratch, name);
+    return builder_intern(formatter->builder, buffer_view(&formatter->builder->scratch));
 }
 
 static uint32_t line_in(const Map *map, uint64_t key) {
@@ -158,111 +160,129 @@ static uint32_t line_in(const Map *map, uint64_t key) {
     return value ? (uint32_t)value->number : STRATA_NONE;
 }
 
-static uint32_t wasm_destination(const Layout *layout, Str depth_text) {
+static uint32_t wasm_destination(const LineFormatter *formatter, Str depth_text) {
     uint64_t depth;
-    if (!str_to_decimal(depth_text, &depth) || depth >= layout->open_blocks.count)
+    if (!str_to_decimal(depth_text, &depth) || depth >= formatter->open_blocks.count)
         return STRATA_NONE;
-    return line_in(&layout->block_ends,
-                   layout->open_blocks.items[layout->open_blocks.count - 1 - depth]);
+    return line_in(&formatter->block_ends,
+                   formatter->open_blocks.items[formatter->open_blocks.count - 1 - depth]);
 }
 
-static void set_callee(Layout *layout, Line *line, Interned *symbol) {
-    Listing *listing = layout->listing;
-    if (!draft_push(layout->draft, &listing->callees, symbol->text)) return;
-    if (!symbol->is_callee) symbol->never_returns = name_never_returns(str_of(symbol->text));
-    symbol->is_callee = true;
+static void set_callee(LineFormatter *formatter, Line *line, InternedText *symbol) {
+    Listing *listing = formatter->listing;
+    if (!builder_push(formatter->builder, &listing->callees, symbol->text)) return;
     line->callee = (uint32_t)listing->callees.count - 1;
     line->flags |= LINE_CALLS;
-    if (line->flow == FLOW_CALL && symbol->never_returns) line->flags |= LINE_NEVER_RETURNS;
 }
 
-static void set_destination(Layout *layout, Line *line, uint32_t definition, Interned *symbol) {
-    bool is_local_jump = line->flow != FLOW_CALL && definition != STRATA_NONE;
-    if (is_local_jump && !(line->traits & TRAIT_INDIRECT)) line->target = definition;
-    else if (!is_local_jump && symbol) set_callee(layout, line, symbol);
+/* A machine's indirect jump names only its table, but the bytecodes list each case in the
+ * instruction itself. */
+static void add_branch(LineFormatter *formatter, uint32_t index, uint32_t token, uint32_t to) {
+    Listing *listing = formatter->listing;
+    Line *line = &listing->lines.items[index];
+    if (listing->syntax == STRATA_SYNTAX_LLVM) return; /* its producer adds them */
+    if (listing->syntax == STRATA_SYNTAX_CIL && token == raw_line(formatter, index)->head) {
+        /* A case of a `switch`, on a line of its own, is no instruction. */
+        line->kind = STRATA_LINE_TEXT;
+        listing_add_branch(listing, index, to, STRATA_EDGE_CASE);
+    }
+    if (line->flow != FLOW_BRANCH && line->flow != FLOW_JUMP) return;
+    if (!(line->traits & TRAIT_INDIRECT)) {
+        if (token == raw_line(formatter, index)->target)
+            listing_add_branch(listing, index, to, STRATA_EDGE_TAKEN);
+    } else if (listing->syntax == STRATA_SYNTAX_WASM || listing->syntax == STRATA_SYNTAX_CIL) {
+        listing_add_branch(listing, index, to, STRATA_EDGE_CASE);
+    }
 }
 
 /* Links a token that is about to be written, if it names something. Returns its symbol, if any. */
-static Interned *link_token(Layout *layout, uint32_t index, uint32_t token) {
-    Listing *listing = layout->listing;
+static InternedText *link_token(LineFormatter *formatter, uint32_t index, uint32_t token) {
+    Listing *listing = formatter->listing;
     Line *line = &listing->lines.items[index];
-    const RawLine *raw = raw_line(layout, index);
+    const PendingLine *raw = raw_line(formatter, index);
     bool is_assembly = syntax_is_assembly(listing->syntax);
     Link link = {index, (uint32_t)listing->text.size - line->offset, STRATA_NONE, 0, NULL};
-    Interned *symbol = NULL;
-    Str name = used_name(layout, raw, token);
+    InternedText *symbol = NULL;
+    Str name = used_name(formatter, raw, token);
 
     if (raw->defines_label && token == raw->head) {
-        label_key(layout, raw_text(layout, raw, token), true);
-        return is_assembly && name.size && !str_starts_with(name, ".L") ? symbol_of(layout, name)
+        label_key(formatter, raw_text(formatter, raw, token), true);
+        return is_assembly && name.size && !str_starts_with(name, ".L") ? symbol_of(formatter, name)
                                                                         : NULL;
     }
     if (name.size) {
-        bool is_global = !is_assembly && raw_text(layout, raw, token).data[0] == '@';
+        bool is_global = !is_assembly && raw_text(formatter, raw, token).data[0] == '@';
         if (!is_global)
-            link.definition_line = line_in(&layout->labels, label_key(layout, name, false));
-        if (is_assembly || is_global) symbol = symbol_of(layout, name);
+            link.definition_line = line_in(&formatter->labels, label_key(formatter, name, false));
+        if (is_assembly || is_global) symbol = symbol_of(formatter, name);
     } else if (line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP) {
-        link.definition_line = wasm_destination(layout, raw_text(layout, raw, token));
+        link.definition_line = wasm_destination(formatter, raw_text(formatter, raw, token));
     }
     if (!symbol && link.definition_line == STRATA_NONE) return NULL;
 
     link.symbol = symbol ? symbol->text : NULL;
-    if (token == raw->target) set_destination(layout, line, link.definition_line, symbol);
-    draft_push(layout->draft, &listing->links, link);
+    bool is_local_jump = line->flow != FLOW_CALL && link.definition_line != STRATA_NONE;
+    if (is_local_jump) add_branch(formatter, index, token, link.definition_line);
+    else if (symbol && token == raw->target) set_callee(formatter, line, symbol);
+    builder_push(formatter->builder, &listing->links, link);
     return symbol;
 }
 
-static void write_aligned_blank(Layout *layout, const Line *line, const RawLine *raw,
+static void write_aligned_blank(LineFormatter *formatter, const Line *line, const PendingLine *raw,
                                 uint32_t index) {
     if (index == 0) return;
     bool before_comment = index + 1 < raw->token_count &&
-                          raw_token(layout, raw, index + 1)->kind == STRATA_TOKEN_COMMENT;
-    if (before_comment) pad_to(layout, COMMENT_COLUMN);
-    else pad_to(layout, index - 1 == aligned_token(line, raw) ? layout->operand_column : 0);
+                          raw_token(formatter, raw, index + 1)->kind == STRATA_TOKEN_COMMENT;
+    if (before_comment) pad_to(formatter, COMMENT_COLUMN);
+    else pad_to(formatter, index - 1 == aligned_token(line, raw) ? formatter->operand_column : 0);
 }
 
-static void write_line(Layout *layout, uint32_t index) {
-    Listing *listing = layout->listing;
+static void write_line(LineFormatter *formatter, uint32_t index) {
+    Listing *listing = formatter->listing;
     Line *line = &listing->lines.items[index];
-    const RawLine *raw = raw_line(layout, index);
+    const PendingLine *raw = raw_line(formatter, index);
     line->offset = (uint32_t)listing->text.size;
     line->first_token = (uint32_t)listing->tokens.count;
     if (line->flow == FLOW_CALL) line->flags |= LINE_CALLS;
-    layout->column = 0;
-    if (layout->aligns && raw->head != NO_TOKEN && !raw->defines_label) pad_to(layout, INDENT);
+    formatter->column = 0;
+    if (formatter->aligns && raw->head != NO_TOKEN && !raw->defines_label)
+        pad_to(formatter, INDENT);
 
-    bool has_names = (layout->links || layout->aligns) && line->kind != STRATA_LINE_DIRECTIVE;
+    bool has_names = (formatter->links || formatter->aligns) && line->kind != STRATA_LINE_DIRECTIVE;
     for (uint32_t i = 0; i < raw->token_count; i++) {
-        const Token *token = raw_token(layout, raw, i);
-        Str text = raw_text(layout, raw, i);
-        if (token->blank && layout->aligns) {
-            write_aligned_blank(layout, line, raw, i);
+        const Token *token = raw_token(formatter, raw, i);
+        Str text = raw_text(formatter, raw, i);
+        if (token->blank && formatter->aligns) {
+            write_aligned_blank(formatter, line, raw, i);
             continue;
         }
-        Interned *symbol = has_names && !token->blank ? link_token(layout, index, i) : NULL;
-        if (symbol && layout->aligns && text.data[0] != '$')
-            text = str_of(draft_readable(layout->draft, symbol));
-        write_token(layout, text, token);
+        InternedText *symbol = has_names && !token->blank ? link_token(formatter, index, i) : NULL;
+        if (symbol && formatter->aligns && text.data[0] != '$')
+            text = str_of(builder_readable(formatter->builder, symbol));
+        write_token(formatter, text, token);
     }
     line->size = (uint32_t)listing->text.size - line->offset;
-    if (layout->links) follow_wasm_blocks(layout, index);
+    if (formatter->links) follow_wasm_blocks(formatter, index);
 }
 
-void draft_lay_out(Draft *draft, const Extent *extent, bool is_function) {
-    Listing *listing = draft->listing;
-    Layout layout = {
-        .draft = draft,
+void builder_lay_out(ListingBuilder *builder) {
+    Listing *listing = builder->listing;
+    uint32_t end_line = (uint32_t)listing->lines.count;
+    uint32_t first_line = end_line - (uint32_t)builder->pending.count;
+    bool is_function = listing->sections.items[builder->first_section].kind != STRATA_SECTION_TEXT;
+    LineFormatter formatter = {
+        .builder = builder,
         .listing = listing,
-        .extent = extent,
+        .first_line = first_line,
+        .end_line = end_line,
         .links = is_function && listing->syntax != STRATA_SYNTAX_GENERIC,
         .aligns = !listing->plain && syntax_is_assembly(listing->syntax),
         .operand_column = INDENT + LEAST_MNEMONIC_WIDTH + 1,
     };
-    if (layout.links) survey(&layout);
-    for (uint32_t i = extent->first_line; i < extent->end_line; i++) write_line(&layout, i);
-    map_deinit(&layout.labels);
-    map_deinit(&layout.occurrences);
-    array_deinit(&layout.open_blocks);
-    map_deinit(&layout.block_ends);
+    if (formatter.links) find_labels_and_width(&formatter);
+    for (uint32_t i = first_line; i < end_line; i++) write_line(&formatter, i);
+    map_deinit(&formatter.labels);
+    map_deinit(&formatter.occurrences);
+    array_deinit(&formatter.open_blocks);
+    map_deinit(&formatter.block_ends);
 }

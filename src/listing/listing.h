@@ -14,9 +14,14 @@ typedef strata_position Position;
 typedef strata_link Link;
 typedef strata_summary Summary;
 typedef strata_section Section;
+typedef strata_branch Branch;
+typedef strata_edge Edge;
 typedef strata_block Block;
 typedef strata_loop Loop;
 typedef strata_note Note;
+
+typedef ARRAY(Branch) BranchArray;
+typedef ARRAY(Block) BlockArray;
 
 /* The bits of Line.flags. */
 enum {
@@ -24,6 +29,11 @@ enum {
     LINE_MACHINE = 1 << 1,       /* a CPU's instruction, which summaries count */
     LINE_CALLS = 1 << 2,         /* a call, or a jump to another function */
     LINE_NEVER_RETURNS = 1 << 3, /* a call to a function such as abort */
+    LINE_PADDING = 1 << 4,       /* a nop that only aligns what follows, and is never counted */
+    /* What the producer of an intermediate language said of its blocks: */
+    LINE_STARTS_BLOCK = 1 << 5,
+    LINE_FALLEN_INTO = 1 << 6,     /* the block above continues into the one that starts here */
+    LINE_UNKNOWN_TARGETS = 1 << 7, /* control may go where no branch says */
 };
 
 typedef struct {
@@ -52,6 +62,12 @@ typedef struct {
     uint32_t size;
 } Encoding;
 
+/* A compiler's remark that has not been given a line yet. */
+typedef struct {
+    Note note;
+    uint32_t section; /* that of the function that was being added when it came */
+} Remark;
+
 struct strata_listing {
     strata_view view;
     bool plain, full_debug_info;
@@ -65,14 +81,19 @@ struct strata_listing {
     ARRAY(const char *) callees;
     ARRAY(Link) links;
     ARRAY(Section) sections;
-    ARRAY(Block) blocks;
-    ARRAY(Loop) loops;
+    /* Both are sorted by the line that they leave. */
+    BranchArray branches;
+    BranchArray table_cases; /* where jumps through tables go, if the producer knew */
     ARRAY(Note) notes;
+    ARRAY(Remark) remarks;
+    /* These are empty, and sections have no summaries, until listing_analyze has run. */
+    BlockArray blocks;
+    ARRAY(Loop) loops;
     /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */
     double *shares[STRATA_PART_SECTION + 1];
     double *cycles; /* of loops */
     Arena arena;
-    struct ListingDraft *draft; /* the builder's; NULL once finished */
+    struct ListingBuilder *builder; /* NULL once the listing is finished */
 };
 
 static inline Str listing_text(const Listing *listing, const Line *line) {
@@ -105,6 +126,17 @@ static inline bool line_falls_through(const Line *line) {
     return instruction_falls_through(&(Instruction){.flow = line->flow, .traits = line->traits});
 }
 
+/* Whether control can get from it to the next line. */
+static inline bool line_continues(const Line *line) {
+    return line->flags & LINE_NEVER_RETURNS ? line->traits & TRAIT_CONDITIONAL
+                                            : line_falls_through(line);
+}
+
+/* Whether it is one of the instructions that summaries and rules count. */
+static inline bool line_is_counted(const Line *line) {
+    return (line->flags & (LINE_MACHINE | LINE_PADDING)) == LINE_MACHINE;
+}
+
 static inline bool syntax_is_x86(Syntax syntax) {
     return syntax == STRATA_SYNTAX_INTEL || syntax == STRATA_SYNTAX_ATT;
 }
@@ -113,6 +145,25 @@ static inline bool section_continues_function(strata_section_kind kind) {
     return kind == STRATA_SECTION_COLD || kind == STRATA_SECTION_DATA;
 }
 
+/* The lines of one function: its code and cold parts, and then its data. */
+typedef struct {
+    uint32_t section, end_section;
+    uint32_t first_line, code_end, end_line;
+} FunctionExtent;
+
+FunctionExtent listing_function_extent(const Listing *listing, size_t section);
+
+static inline bool extent_has_code_at(const FunctionExtent *function, uint32_t line) {
+    return line >= function->first_line && line < function->code_end;
+}
+
+/* A hash of a position's line and the name of its file, without the folder: a compiler may name
+ * one file by different paths in its remarks and in its code. */
+uint64_t listing_source_line_key(const Listing *listing, uint32_t position);
+
+/* Orders the notes by line, and keeps those of one line as they came. Running out of memory sets
+ * `arena.failed`. */
+void listing_sort_notes(Listing *listing);
 /* Adds a plain note to a finished listing, on a loop or for STRATA_NONE above it all. `pass` is
  * static, or NULL. Running out of memory sets `arena.failed`. */
 void listing_add_late_note(Listing *listing, uint32_t loop, const char *pass, const char *format,
@@ -126,7 +177,16 @@ size_t listing_part_count(const Listing *listing, strata_part part);
 size_t listing_next_function(const Listing *listing, size_t index);
 /* The first link on or after a line, among those from `start` on. */
 size_t listing_first_link_from(const Listing *listing, size_t start, uint32_t line);
+/* The first branch on or after a line. */
+size_t branches_first_from(const BranchArray *branches, uint32_t line);
+
+static inline size_t listing_first_branch_from(const Listing *listing, uint32_t line) {
+    return branches_first_from(&listing->branches, line);
+}
+
 /* The first note on or after a line. */
 size_t listing_first_note_from(const Listing *listing, uint32_t line);
+/* The block that holds a line, or STRATA_NONE. */
+uint32_t listing_block_at(const Listing *listing, uint32_t line);
 /* The innermost loop that holds a line, or STRATA_NONE. */
 uint32_t listing_loop_at(const Listing *listing, uint32_t line);

@@ -107,11 +107,25 @@ static void put_link(Renderer *renderer, Buffer *out, size_t index) {
     json_put_text(out, "symbol", link->symbol);
 }
 
+static void put_successors(Buffer *out, const Block *block) {
+    static const char *const kinds[] = {"fall_through", "taken", "case", "unwind"};
+    json_open(out, "successors", '[');
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        json_put_number(out, NULL, block->successors[i].block);
+    buffer_char(out, ']');
+    json_open(out, "successor_kinds", '[');
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        json_put_text(out, NULL, kinds[block->successors[i].kind]);
+    buffer_char(out, ']');
+    json_put_flag(out, "has_unknown_successors", block->has_unknown_successors);
+}
+
 static void put_block(Renderer *renderer, Buffer *out, size_t index) {
     const Block *block = &renderer->listing->blocks.items[index];
     json_put_number(out, "first_line", block->first_line);
     json_put_number(out, "line_count", block->line_count);
     put_index(out, "loop", block->loop);
+    put_successors(out, block);
     put_share(renderer, STRATA_PART_BLOCK, index);
 }
 

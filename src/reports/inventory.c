@@ -1,5 +1,6 @@
 #include "reports/inventory.h"
 
+#include "analysis/analysis.h"
 #include "base/parallel.h"
 #include "reports/check/judge.h"
 
@@ -134,6 +135,10 @@ bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, si
     uint32_t indexes[BATCH_SIZE];
     for (size_t i = 0; i < count; i++) indexes[i] = (uint32_t)(first + i);
     return batch_init(batch, inventory, indexes, count, task, error);
+}
+
+bool batch_analyze(Batch *batch, Error *error) {
+    return !batch->owned || listing_analyze(batch->owned, error);
 }
 
 void batch_deinit(Batch *batch) {

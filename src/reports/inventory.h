@@ -34,6 +34,8 @@ bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexe
 /* The same for the functions from `first` on. */
 bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
                       const Task *task, Error *error);
+/* Finds the blocks, loops and summaries, which a batch does not start with. */
+bool batch_analyze(Batch *batch, Error *error);
 void batch_deinit(Batch *batch);
 
 /* Works on `count` things, from `first` on. */

@@ -7,7 +7,7 @@ static uint32_t at(Listing *listing, const char *file, uint32_t line) {
 
 /* Finishes, renders and destroys. */
 static const char *shown(Listing *listing) {
-    assert_true(listing_finish(listing, NULL));
+    finish(listing);
     const char *text = rendered(listing);
     strata_listing_destroy(listing);
     return text;
@@ -15,7 +15,7 @@ static const char *shown(Listing *listing) {
 
 static void arrows_nest_and_operands_align(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+    Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
     add_lines(listing,
               "\ttest\tedi,   edi\n\tje\t.L2\n.L1:\n\tvpbroadcastd\tymm1, xmm0\n"
               "\tvpaddd\tymm0, ymm0, ymm1\n\tjs\t.L2\n\tjne\t.L1\n.L2:\n\tjmp\t_Z4donev@PLT",
@@ -58,7 +58,7 @@ static void loops_are_the_cycles_of_random_graphs(void **state) {
     uint64_t seed = 11;
     for (int round = 0; round < 300; round++) {
         bool reaches[MAX_BLOCKS + 1][MAX_BLOCKS + 1] = {0};
-        Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+        Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
         for (size_t i = 0; i < MAX_BLOCKS; i++) {
             size_t target = random_below(&seed, MAX_BLOCKS), kind = random_below(&seed, 6);
             const char *mnemonic = kind == 0 ? "ret #" : kind == 1 ? "jmp" : "jne";
@@ -66,7 +66,7 @@ static void loops_are_the_cycles_of_random_graphs(void **state) {
             reaches[i][target] |= kind > 0;
             reaches[i][i + 1] |= kind > 1;
         }
-        assert_true(listing_finish(listing, NULL));
+        finish(listing);
         close_paths(reaches);
         for (size_t a = 0; a < MAX_BLOCKS; a++) {
             uint32_t loop = outermost_loop(listing, a);
@@ -80,14 +80,14 @@ static void loops_are_the_cycles_of_random_graphs(void **state) {
 
 static void a_backward_jump_alone_is_no_loop(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+    Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
     add_lines(listing, "je .L3\n.L1:\njs .L2\nret\n.L2:\ncall abort\n.L3:\njmp .L1", STRATA_NONE);
     assert_lacks(shown(listing), "loop");
 }
 
 static void a_loop_through_a_jump_table_is_found(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+    Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
     add_lines(listing, "lea rcx, [rip + .LT]\n.L1:\njmp rax\n.L2:\ninc edi\njmp .L1\n.L3:\nret",
               STRATA_NONE);
     listing_begin_section(listing, STRATA_SECTION_DATA, (Str){0}, STRATA_NONE);
@@ -98,7 +98,7 @@ static void a_loop_through_a_jump_table_is_found(void **state) {
 static void stack_traffic_through_rbp_needs_a_frame(void **state) {
     (void)state;
     for (int has_frame = 0; has_frame < 2; has_frame++) {
-        Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+        Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
         add_lines(listing, has_frame ? "mov rbp, rsp" : "mov rbp, rdi", STRATA_NONE);
         add_lines(listing, "mov eax, dword ptr [rbp - 4]\nmov dword ptr [rsp], eax", STRATA_NONE);
         assert_contains(shown(listing), has_frame ? "3 instructions, 1 stack load, 1 stack store\n"
@@ -106,7 +106,7 @@ static void stack_traffic_through_rbp_needs_a_frame(void **state) {
     }
 }
 
-static void what_scalar_code_borrows_is_not_packed(void **state) {
+static void a_packed_instruction_on_one_number_is_scalar(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"andps xmm0, [rip + .L1]\nret\n.L1:\n.long 1", "2 instructions, 0 packed, 1 scalar\n"},
@@ -114,9 +114,9 @@ static void what_scalar_code_borrows_is_not_packed(void **state) {
         {"vandps ymm0, ymm0, ymm1", "1 packed, 0 scalar, 256-bit vectors\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+        Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
         add_lines(listing, cases[i][0], STRATA_NONE);
-        assert_true(listing_finish(listing, NULL));
+        finish(listing);
         assert_contains(rendered(listing), cases[i][1]);
         strata_listing_destroy(listing);
     }
@@ -124,13 +124,18 @@ static void what_scalar_code_borrows_is_not_packed(void **state) {
 
 static void llvm_ir_has_blocks_and_keeps_its_layout(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_LLVM, STRATA_VIEW_IR);
+    Listing *listing = begin_listing(STRATA_SYNTAX_LLVM, STRATA_VIEW_IR);
     add_lines(listing,
               "define void @f(i1 %c) {\n  br label %1\n\n1:\n  call void @_Z1gv()\n"
               "  br i1 %c, label %1, label %out\n\nout:\n  ret void\n}",
               STRATA_NONE);
     listing_add_link(listing, 5, 8, 0, 18);
-    assert_true(listing_finish(listing, NULL));
+    static const uint32_t starts[] = {0, 3, 7};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) listing_start_block(listing, starts[i], false);
+    listing_add_branch(listing, 1, 3, STRATA_EDGE_TAKEN);
+    listing_add_branch(listing, 5, 3, STRATA_EDGE_TAKEN);
+    listing_add_branch(listing, 5, 7, STRATA_EDGE_FALL_THROUGH);
+    finish(listing);
     assert_int_equal(listing->blocks.count, 3);
     assert_int_equal(listing->loops.count, 1);
     assert_int_equal(listing->loops.items[0].header, 3);
@@ -146,7 +151,7 @@ static void llvm_ir_has_blocks_and_keeps_its_layout(void **state) {
 
 static void remarks_go_to_their_loop_once(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
+    Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
     add_lines(listing, "xor eax, eax", at(listing, "/src/k.c", 2));
     add_lines(listing, ".L1:\npaddd xmm0, xmm1\njne .L1\n.L2:\nadd eax, ecx\njne .L2",
               at(listing, "/src/k.c", 3));
@@ -194,7 +199,7 @@ static void the_remarks_view_is_in_source_order_and_filtered(void **state) {
 
 static void inlined_code_is_named_and_the_rest_left_out(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_INTEL, STRATA_VIEW_MACHINE);
+    Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_MACHINE);
     const strata_frame frames[] = {
         {.linkage_name = "_ZNK3BoxIiE4sizeEv", .file = "/gone/box.h", .line = 7},
         {.linkage_name = "f", .file = "/gone/main.cc", .line = 20},
@@ -236,9 +241,9 @@ static void control_characters_never_come_out_raw(void **state) {
 
 static void tokens_join_to_the_text_however_long(void **state) {
     (void)state;
-    Listing *listing = draft_of(STRATA_SYNTAX_ATT, STRATA_VIEW_ASM);
+    Listing *listing = begin_listing(STRATA_SYNTAX_ATT, STRATA_VIEW_ASM);
     add_lines(listing, format(".ascii \"%0150000d\"", 0), STRATA_NONE);
-    assert_true(listing_finish(listing, NULL));
+    finish(listing);
     strata_token tokens[16];
     size_t count = strata_listing_tokens(listing, 0, tokens, COUNT_OF(tokens)), size = 0;
     for (size_t i = 0; i < count; size += tokens[i++].size)
@@ -255,7 +260,7 @@ int main(void) {
         cmocka_unit_test(a_backward_jump_alone_is_no_loop),
         cmocka_unit_test(a_loop_through_a_jump_table_is_found),
         cmocka_unit_test(stack_traffic_through_rbp_needs_a_frame),
-        cmocka_unit_test(what_scalar_code_borrows_is_not_packed),
+        cmocka_unit_test(a_packed_instruction_on_one_number_is_scalar),
         cmocka_unit_test(llvm_ir_has_blocks_and_keeps_its_layout),
         cmocka_unit_test(remarks_go_to_their_loop_once),
         cmocka_unit_test(the_remarks_view_is_in_source_order_and_filtered),

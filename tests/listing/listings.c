@@ -1,5 +1,6 @@
 #include "listing/listings.h"
 
+#include "analysis/analysis.h"
 #include "ir/text.h"
 
 Listing *view_of(const char *path, const char *target) {
@@ -11,11 +12,16 @@ Listing *view_of(const char *path, const char *target) {
     return listing;
 }
 
-Listing *draft_of(Syntax syntax, strata_view view) {
+Listing *begin_listing(Syntax syntax, strata_view view) {
     Listing *listing = listing_create(&(ViewOptions){.view = view}, NULL);
     listing_set_syntax(listing, syntax);
     listing_begin_section(listing, STRATA_SECTION_FUNCTION, STR("f"), STRATA_NONE);
     return listing;
+}
+
+void finish(Listing *listing) {
+    assert_true(listing_finish(listing, NULL));
+    assert_true(listing_analyze(listing, NULL));
 }
 
 void add_lines(Listing *listing, const char *text, uint32_t position) {

@@ -8,7 +8,9 @@
 /* A finished listing of a target in a file. */
 Listing *view_of(const char *path, const char *target);
 /* An unfinished listing with one function begun. */
-Listing *draft_of(Syntax syntax, strata_view view);
+Listing *begin_listing(Syntax syntax, strata_view view);
+/* Finishes and analyses it. */
+void finish(Listing *listing);
 /* Adds each line of `text`. */
 void add_lines(Listing *listing, const char *text, uint32_t position);
 

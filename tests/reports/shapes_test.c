@@ -1,7 +1,6 @@
 /* Diffs of written and generated assembly. A program is made with variables and numbered places,
  * so the test knows which renderings are one program and which are not. */
-#include "listing/builder.h"
-#include "support/test.h"
+#include "listing/listings.h"
 
 #include <strata/compare.h>
 
@@ -14,7 +13,7 @@ static Listing *listing_of(Syntax syntax, const char *text) {
     while (code.size) listing_add_line(listing, str_trim(str_cut(&code, ';')), STRATA_NONE);
     if (data.size) listing_begin_section(listing, STRATA_SECTION_DATA, (Str){0}, STRATA_NONE);
     while (data.size) listing_add_line(listing, str_trim(str_cut(&data, ';')), STRATA_NONE);
-    assert_true(listing_finish(listing, NULL));
+    finish(listing);
     return listing;
 }
 

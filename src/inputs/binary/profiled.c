@@ -1,5 +1,6 @@
 #include "inputs/binary/profiled.h"
 
+#include "analysis/analysis.h"
 #include "analysis/samples.h"
 #include "base/path.h"
 
@@ -34,7 +35,7 @@ Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *funct
     Target target = {.kind = TARGET_ADDRESS, .address = function->address};
     Listing *listing = binary ? listing_create(&options, error) : NULL;
     if (listing && binary_view(binary, &target, &options, listing, task, error) &&
-        listing_finish(listing, error) &&
+        listing_finish(listing, error) && listing_analyze(listing, error) &&
         samples_add_by_address(listing, code->profile, function->module, error))
         return listing;
     strata_listing_destroy(listing);

@@ -1,6 +1,7 @@
 #include "inputs/ir/lister.h"
 
 #include "base/path.h"
+#include "inputs/ir/control_flow.h"
 
 /* The keywords before a global's `constant` fit in this. */
 #define LONGEST_LINKAGE 96
@@ -111,6 +112,17 @@ static void begin_section(IrLister *lister, IrId function, strata_section_kind o
                           buffer_view(&lister->function), position);
 }
 
+static void add_control_flow(IrLister *lister, size_t first_section, uint32_t first_line) {
+    Listing *listing = lister->listing;
+    for (size_t i = first_section; i < listing->sections.count; i++) {
+        const Section *section = &listing->sections.items[i];
+        uint32_t start = section->first_line - first_line;
+        if (section->kind == STRATA_SECTION_FUNCTION && section->line_count &&
+            ir_op(lister->program, lister->layout.lines.items[start])->flags & IR_FUNCTION)
+            ir_list_control_flow(lister->program, &lister->layout, start, listing, first_line);
+    }
+}
+
 /* Moves what has been printed to the listing. Each function is a section, and what lies between
  * them is in sections of the kind `other`. */
 static void add_printed_lines(IrLister *lister, strata_section_kind other) {
@@ -120,6 +132,7 @@ static void add_printed_lines(IrLister *lister, strata_section_kind other) {
     listing_set_syntax(lister->listing, program->form == STRATA_IR_LLVM ? STRATA_SYNTAX_LLVM
                                                                         : STRATA_SYNTAX_GENERIC);
     uint32_t first = (uint32_t)lister->listing->lines.count;
+    size_t first_section = lister->listing->sections.count;
     find_definitions(lister, first);
 
     Str rest = buffer_view(&lister->sink.text), text;
@@ -136,6 +149,7 @@ static void add_printed_lines(IrLister *lister, strata_section_kind other) {
         for (; mark < layout->marks.count && layout->marks.items[mark].line == i; mark++)
             add_link(lister, first + i, &layout->marks.items[mark]);
     }
+    add_control_flow(lister, first_section, first);
     lister->sink.text.size = lister->layout.lines.count = lister->layout.marks.count = 0;
     map_deinit(&lister->definitions);
 }

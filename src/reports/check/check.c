@@ -1,4 +1,5 @@
 /* Holds an input to its rules: finds the functions that each names, and gets their listings. */
+#include "analysis/analysis.h"
 #include "names/nearest.h"
 #include "reports/check/judge.h"
 #include "reports/diff/pairing.h"
@@ -141,7 +142,7 @@ static bool check_function(Checker *checker, const Rule *rule, const Function *f
     bool listed =
         listing &&
         input_add_function(checker->input, function, options, listing, checker->task, error) &&
-        listing_finish(listing, error);
+        listing_finish(listing, error) && listing_analyze(listing, error);
     if (listed)
         judge_listing(checker->list, rule, function, listing,
                       (RemarkSource){fetch_remarks, checker});

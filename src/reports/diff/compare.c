@@ -103,7 +103,8 @@ static bool compare_batch(void *context, size_t first, size_t count, Error *erro
         uint32_t indexes[BATCH_SIZE];
         for (size_t i = 0; i < count; i++) indexes[i] = pairs[i].indexes[side];
         listed = batch_init(&batches[side], &comparison->sides[side].inventory, indexes, count,
-                            comparison->task, error);
+                            comparison->task, error) &&
+                 batch_analyze(&batches[side], error);
         for (size_t i = 0; i < count; i++) sections[i].indexes[side] = batches[side].sections[i];
     }
     Diff *diff = listed ? diff_create(batches[BEFORE].listing, batches[AFTER].listing, sections,

@@ -1,0 +1,16 @@
+/* The passes that listing_analyze runs, in their order. Each is in the file of its name. One that
+ * runs out of memory returns false, or sets the listing's `arena.failed`. */
+#pragma once
+
+#include "analysis/graph.h"
+
+/* Appends the function's blocks to the listing's. */
+bool find_blocks(Listing *listing, const FunctionExtent *function, Graph *graph);
+bool find_loops(Listing *listing, Graph graph);
+void find_scalar_idioms(Listing *listing, const FunctionExtent *function);
+/* The function's loops are those from `first_loop` on. */
+void summarize_function(Listing *listing, const FunctionExtent *function, Graph graph,
+                        size_t first_loop);
+bool explain_constants(Listing *listing, const FunctionExtent *function);
+/* This one is for the whole listing. */
+bool place_remarks(Listing *listing);

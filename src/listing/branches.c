@@ -1,0 +1,61 @@
+/* Collects what producers know of the flow of control. */
+#include "listing/internal.h"
+
+/* Many jumps through one large table would otherwise take their product in memory. */
+#define MAX_TABLE_CASES ((size_t)1 << 22)
+
+void listing_flag_line(Listing *listing, uint32_t line, unsigned flags) {
+    if (line < listing->lines.count) listing->lines.items[line].flags |= (uint8_t)flags;
+}
+
+void listing_start_block(Listing *listing, uint32_t line, bool is_fallen_into) {
+    listing_flag_line(listing, line, LINE_STARTS_BLOCK | (is_fallen_into ? LINE_FALLEN_INTO : 0));
+}
+
+void listing_add_branch(Listing *listing, uint32_t from, uint32_t to, strata_edge_kind kind) {
+    if (from >= listing->lines.count) return;
+    Line *line = &listing->lines.items[from];
+    if (to >= listing->lines.count) line->flags |= LINE_UNKNOWN_TARGETS;
+    else if (builder_push(listing->builder, &listing->branches, (Branch){from, to, kind}) &&
+             line->target == STRATA_NONE)
+        line->target = to;
+}
+
+bool listing_add_table_case(Listing *listing, uint32_t jump, uint32_t target) {
+    if (jump >= listing->lines.count || target >= listing->lines.count) return true;
+    if (listing->table_cases.count < MAX_TABLE_CASES)
+        return builder_push(listing->builder, &listing->table_cases,
+                            (Branch){jump, target, STRATA_EDGE_CASE});
+    listing_flag_line(listing, jump, LINE_UNKNOWN_TARGETS);
+    return false;
+}
+
+static int compare_branches(const void *left, const void *right) {
+    const Branch *a = left, *b = right;
+    if (a->from != b->from) return COMPARE(a->from, b->from);
+    return a->to != b->to ? COMPARE(a->to, b->to) : COMPARE(b->kind, a->kind);
+}
+
+/* Most producers add their branches in order, so there is seldom anything to do. */
+static void sort_branches(BranchArray *branches) {
+    size_t sorted = 1;
+    while (sorted < branches->count &&
+           branches->items[sorted - 1].from <= branches->items[sorted].from)
+        sorted++;
+    if (sorted < branches->count) array_sort(branches, compare_branches);
+}
+
+void builder_finish_branches(ListingBuilder *builder) {
+    sort_branches(&builder->listing->branches);
+    sort_branches(&builder->listing->table_cases);
+}
+
+size_t branches_first_from(const BranchArray *branches, uint32_t line) {
+    size_t low = 0, high = branches->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (branches->items[middle].from < line) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
