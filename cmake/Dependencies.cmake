@@ -16,6 +16,12 @@ strata_require(ZSTD_LIBRARY libzstd-dev zstd)
 strata_require(JANSSON_LIBRARY libjansson-dev jansson)
 strata_require(YAML_LIBRARY libyaml-dev yaml)
 
+# Only the headers of LLVM's demangler. Earlier versions have no way to limit what it prints.
+find_path(LLVM_DEMANGLER_HEADERS llvm/Demangle/ItaniumDemangle.h HINTS /usr/lib/llvm-22/include)
+if(NOT LLVM_DEMANGLER_HEADERS)
+    message(FATAL_ERROR "Headers are missing: install llvm-22-dev, or run `make setup`.")
+endif()
+
 set(STRATA_DEPENDENCIES
     ${IBERTY_LIBRARY} ${ISAL_LIBRARY} ${LZMA_LIBRARY} ${XXHASH_LIBRARY} ${ZSTD_LIBRARY}
     ${JANSSON_LIBRARY} ${YAML_LIBRARY}

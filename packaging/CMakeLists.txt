@@ -6,7 +6,9 @@ set(library_folder ${PROJECT_BINARY_DIR}/lib)
 set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_library(strata_shared SHARED $<TARGET_OBJECTS:strata_objects>)
+set(objects $<TARGET_OBJECTS:strata_objects> $<TARGET_OBJECTS:strata_llvm_demangler>)
+
+add_library(strata_shared SHARED ${objects})
 target_link_libraries(strata_shared PRIVATE ${STRATA_DEPENDENCIES})
 target_link_options(strata_shared PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/strata.map)
@@ -15,11 +17,12 @@ set_target_properties(strata_shared PROPERTIES
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/strata.map)
 
 # An archive can't hide names that its members share. So it has one member, linked from them all, in
-# which every name but ours is made local.
+# which every name but ours is made local. Groups of sections are dissolved, or a C++ program's copy
+# of an inline function would replace one that has become local.
 add_custom_command(OUTPUT strata.o
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o strata.o $<TARGET_OBJECTS:strata_objects>
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o strata.o ${objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=strata_* strata.o
-    DEPENDS strata_objects $<TARGET_OBJECTS:strata_objects>
+    DEPENDS strata_objects strata_llvm_demangler ${objects}
     COMMENT "Linking the static library's one member" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(strata_static STATIC strata.o)
 target_link_libraries(strata_static INTERFACE ${STRATA_DEPENDENCIES})

@@ -1,3 +1,13 @@
+# The one C++ file needs no C++ runtime, and the C compiler's driver builds it. So a program that
+# links the library, or a project that includes this one, needs only C.
+add_library(strata_llvm_demangler OBJECT names/llvm_demangler.cc)
+set_source_files_properties(names/llvm_demangler.cc PROPERTIES LANGUAGE C)
+set_property(TARGET strata_llvm_demangler PROPERTY C_STANDARD)
+target_include_directories(strata_llvm_demangler PRIVATE .)
+target_include_directories(strata_llvm_demangler SYSTEM PRIVATE ${LLVM_DEMANGLER_HEADERS})
+target_compile_options(strata_llvm_demangler PRIVATE
+    -xc++ -std=c++17 -fno-exceptions -fno-rtti -fno-sized-deallocation -fno-sanitize=vptr)
+
 add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 
 # Every folder but the front ends is the library. Programs and tests link it as an archive, so each
@@ -7,7 +17,7 @@ list(FILTER library_sources EXCLUDE REGEX "^(cli|compat|server)/")
 add_library(strata_objects OBJECT ${library_sources})
 target_include_directories(strata_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(strata_objects PUBLIC ${STRATA_DEPENDENCIES})
-add_library(strata_core STATIC)
+add_library(strata_core STATIC $<TARGET_OBJECTS:strata_llvm_demangler>)
 target_link_libraries(strata_core PUBLIC strata_objects)
 
 # The commands, which the program that writes the manual links too.

@@ -1,6 +1,7 @@
 /* How well one symbol answers to a name. */
 #include "names/demangle.h"
 #include "names/names.h"
+#include "names/parts.h"
 #include "names/target.h"
 
 /* What a demangler writes that need not be spelled out in the symbol. */
@@ -11,15 +12,20 @@ static const char implied_words[] =
     "namespace "
     "lambda unnamed type clone abi non virtual covariant return thunk to for guard variable TLS "
     "init wrapper function global constructors destructors keyed true false noexcept closure shim "
+    "requires typename template sizeof nullptr_t friend this enable_if "
     "vtable impl as dyn mut str fn usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
 
-static bool is_word_character(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || (uint8_t)c >= 0x80;
+static bool is_implied(Str word) {
+    /* LLVM numbers lambdas and their parameters: 'lambda0'($T1). */
+    if (is_digit(word.data[0]) || word.data[0] == '$') return true;
+    if (str_starts_with(word, "lambda") || str_starts_with(word, "unnamed"))
+        while (is_digit(word.data[word.size - 1])) word.size--;
+    return str_find_ignoring_case(str_of(implied_words), word) != STR_NONE;
 }
 
+/* Keeps the longest words, longest first. */
 static void consider_word(NameMatcher *matcher, Str word) {
-    if (is_digit(word.data[0]) || str_find_ignoring_case(str_of(implied_words), word) != STR_NONE)
-        return;
+    if (is_implied(word)) return;
     /* Rust encodes a name that is not ASCII. */
     for (size_t i = 0; i < word.size; i++)
         if ((uint8_t)word.data[i] >= 0x80) return;
@@ -42,10 +48,9 @@ static void remove_spaces(Buffer *text) {
 void name_matcher_init(NameMatcher *matcher, Str name) {
     *matcher = (NameMatcher){.name = name};
     for (Str rest = name; rest.size;) {
-        size_t size = 0;
-        while (size < rest.size && is_word_character(rest.data[size])) size++;
-        if (size) consider_word(matcher, str_take(rest, size));
-        rest = str_skip(rest, size + 1);
+        Str word = leading_identifier(rest);
+        if (word.size) consider_word(matcher, word);
+        rest = str_skip(rest, word.size + 1);
     }
     str_consume(&name, "::");
     buffer_str(&matcher->wanted, name);
@@ -66,32 +71,60 @@ static bool has_words(const NameMatcher *matcher, Str symbol) {
     return true;
 }
 
-/* Whether `name` is `wanted`, or ends with it after a scope or a result type. */
-static MatchRank rank_ending(Str name, Str wanted) {
-    if (name.size < wanted.size || !str_equal(str_skip(name, name.size - wanted.size), wanted))
-        return MATCH_NONE;
-    Str before = str_take(name, name.size - wanted.size);
-    if (before.size == 0) return MATCH_QUALIFIED;
-    bool is_scoped = str_ends_with(before, "::") || str_ends_with(before, ".");
-    return is_scoped ? MATCH_UNQUALIFIED : MATCH_NONE;
+/* Where `text` starts to be `wanted`, spaces aside; or NULL if it does not end so. */
+static const char *find_ending(Str text, Str wanted) {
+    while (wanted.size) {
+        if (text.size == 0) return NULL;
+        char c = text.data[--text.size];
+        if (c != ' ' && c != wanted.data[--wanted.size]) return NULL;
+    }
+    return text.data + text.size;
 }
 
-/* Ranks the demangled name, with and without its template arguments. */
-static MatchRank rank_form(NameMatcher *matcher, Str symbol, DemangleDetail detail) {
-    Str wanted = buffer_view(&matcher->wanted);
-    matcher->readable.size = matcher->scratch.size = 0;
-    demangle(&matcher->readable, symbol, detail);
-    name_append_without_arguments(&matcher->scratch, buffer_view(&matcher->readable));
+/* Whether `wanted` is a readable name from its path on, or from one of the path's segments on. Its
+ * constraint may be left off. */
+static MatchRank rank_ending(Str name, Str wanted) {
+    const char *start = find_ending(name, wanted);
+    if (start == name.data) return MATCH_QUALIFIED;
+    if (!start && str_find_char(name, '(') == STR_NONE) return MATCH_NONE;
+    NameParts parts = name_parse(name);
+    if (!start && !parts.clone.size) start = find_ending(parts.path, wanted);
+    if (!start) return MATCH_NONE;
+    if (start == parts.path.data && !parts.prefix.size) return MATCH_QUALIFIED;
+    Str scopes = parts.scopes;
+    for (NameSegment scope; name_next_segment(&scopes, &scope);)
+        if (start == (scopes.size ? scopes.data : parts.own.text.data)) return MATCH_UNQUALIFIED;
+    return MATCH_NONE;
+}
+
+/* Ranks the name that is in `readable`, with and without its template arguments. */
+static MatchRank rank_readable(NameMatcher *matcher, bool is_full) {
+    Str wanted = buffer_view(&matcher->wanted), readable = buffer_view(&matcher->readable);
+    if (readable.size == 0) return MATCH_NONE;
+    if (is_full && name_equal(readable, wanted)) return MATCH_EXACT;
+    matcher->scratch.size = 0;
+    name_append_without_arguments(&matcher->scratch, readable);
+    MatchRank rank = rank_ending(readable, wanted);
+    if (rank < MATCH_QUALIFIED && matcher->scratch.size) {
+        MatchRank bare = rank_ending(buffer_view(&matcher->scratch), wanted);
+        rank = MAX(rank, bare);
+    }
+    if (rank != MATCH_NONE) return rank;
+
     remove_spaces(&matcher->readable);
     remove_spaces(&matcher->scratch);
-    Str readable = buffer_view(&matcher->readable), bare = buffer_view(&matcher->scratch);
-
-    if (detail == DEMANGLE_FULL && str_equal(readable, wanted)) return MATCH_EXACT;
-    MatchRank rank = MAX(rank_ending(readable, wanted), rank_ending(bare, wanted));
-    if (rank != MATCH_NONE) return rank;
-    if (str_find(readable, wanted) != STR_NONE || str_find(bare, wanted) != STR_NONE)
+    readable = buffer_view(&matcher->readable);
+    if (str_find(readable, wanted) != STR_NONE ||
+        str_find(buffer_view(&matcher->scratch), wanted) != STR_NONE)
         return MATCH_PART;
     return str_find_ignoring_case(readable, wanted) != STR_NONE ? MATCH_PART_ANY_CASE : MATCH_NONE;
+}
+
+static MatchRank rank_form(NameMatcher *matcher, Str symbol, DemangleDetail detail) {
+    matcher->readable.size = 0;
+    if (detail == DEMANGLE_FULL) name_append_readable(&matcher->readable, symbol);
+    else name_append_qualified(&matcher->readable, symbol);
+    return rank_readable(matcher, detail == DEMANGLE_FULL);
 }
 
 MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {

@@ -1,113 +1,75 @@
 #include "names/names.h"
 
 #include "names/demangle.h"
-
-/* Takes what follows a backslash: up to three octal digits, `x` and hexadecimal ones, or
- * a letter. */
-static char take_escape(Str *text) {
-    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
-    char first = text->data[0];
-    int base = first == 'x' ? 16 : 8, value = 0;
-    size_t size = first == 'x';
-    for (; size < MIN(text->size, 3); size++) {
-        int digit = hex_digit_value(text->data[size]);
-        if (digit < 0 || digit >= base) break;
-        value = value * base + digit;
-    }
-    *text = str_skip(*text, MAX(size, 1));
-    if (size) return (char)value;
-    const char *letter = memchr(letters, first, sizeof letters - 1);
-    return (char)(letter ? controls[letter - letters] : first);
-}
-
-void name_append_unquoted(Buffer *out, Str text) {
-    if (!str_consume(&text, "\"")) {
-        buffer_str(out, text);
-        return;
-    }
-    text.size -= str_ends_with(text, "\"");
-    while (text.size) {
-        buffer_str(out, str_cut(&text, '\\'));
-        if (text.size) buffer_char(out, take_escape(&text));
-    }
-}
-
-bool label_is_local(Str name) {
-    if (name.size == 0 || to_lower(name.data[0]) != 'l')
-        return str_starts_with(name, ".L") || (name.size && is_digit(name.data[0]));
-    /* Mach-O's have no dot. */
-    static const char *const numbered[] = {"Ltmp", "Lloh", "LBB", "LCPI", "lCPI", "LJTI", "lJTI"};
-    for (size_t i = 0; i < COUNT_OF(numbered); i++)
-        if (str_consume(&name, numbered[i])) return name.size && is_digit(name.data[0]);
-    return str_starts_with(name, "Lfunc_") || str_starts_with(str_skip(name, 1), "_.");
-}
+#include "names/parts.h"
 
 bool name_append_readable(Buffer *out, Str symbol) {
     return demangle(out, symbol, DEMANGLE_FULL);
 }
 
-/* Copies `name` to `out`, which may be where it is, and returns the new size. */
+void name_append_qualified(Buffer *out, Str symbol) {
+    size_t start = out->size;
+    if (demangle(out, symbol, DEMANGLE_NAME_ONLY) || str_find_char(symbol, '(') == STR_NONE) return;
+    NameParts parts = name_parse(symbol);
+    if (parts.prefix.size || parts.own.parameters.size == 0) return;
+    out->size = start;
+    buffer_str(out, name_without_signature(&parts));
+    buffer_str(out, parts.version);
+}
+
+/* The size of the template arguments or the ABI tag at `at`, or 0. */
+static size_t droppable_size(Str name, size_t at) {
+    Str rest = str_skip(name, at);
+    /* A leading `<` is Rust's `<T as Trait>::f`, which would be left with no type. */
+    if (at == 0) return 0;
+    if (rest.data[0] == '<') return may_open_arguments(name, at) ? bracket_group_size(rest) : 0;
+    bool is_go = str_starts_with(rest, "[go.shape.") || str_starts_with(rest, "[...]");
+    return is_go || str_starts_with(rest, "[abi:") ? bracket_group_size(rest) : 0;
+}
+
+/* Copies `name` to `out`, which has room for it, and returns the size of the copy. */
 static size_t drop_arguments(char *out, Str name) {
-    size_t size = 0, depth = 0;
-    while (name.size) {
-        size_t keep = 1;
-        if (str_consume(&name, "[abi:")) {
-            str_cut(&name, ']');
+    size_t size = 0;
+    for (size_t at = 0; at < name.size;) {
+        char c = name.data[at];
+        size_t dropped = c == '<' || c == '[' ? droppable_size(name, at) : 0;
+        if (dropped) {
+            /* With the arguments go the colons of Rust's `f::<T>` and the space of `operator< <T>`.
+             */
+            if (str_ends_with((Str){out, size}, "::")) size -= strlen("::");
+            else if (c == '<' && str_ends_with((Str){out, size}, " ")) size--;
+            at += dropped;
             continue;
         }
-        if (str_starts_with(name, "operator")) {
-            keep = strlen("operator");
-            while (keep < name.size && name.data[keep] && strchr("<=>-", name.data[keep])) keep++;
-        } else if (str_starts_with(name, "->")) {
-            keep = 2;
-        } else if (name.data[0] == '<' && (depth || size)) {
-            /* A leading one is Rust's `<T as Trait>::f`, which would be left with no type. */
-            depth++;
-        } else if (name.data[0] == '>' && depth) {
-            name = str_skip(name, 1);
-            /* What Rust's `f::<T>` and the demangler's `operator< <T>` leave behind. */
-            if (--depth == 0 && str_ends_with((Str){out, size}, "::")) size -= 2;
-            if (depth == 0 && str_ends_with((Str){out, size}, " ")) size--;
-            continue;
-        }
-        if (depth == 0) {
-            memmove(out + size, name.data, keep);
-            size += keep;
-        }
-        name = str_skip(name, keep);
+        size_t kept = is_in_identifier(c) ? name_token_size(name, at) : 1;
+        memcpy(out + size, name.data + at, kept);
+        size += kept;
+        at += kept;
     }
     return size;
 }
 
-static void drop_arguments_from(Buffer *out, size_t start) {
-    if (out->size > start)
-        out->size = start + drop_arguments(out->data + start, str_skip(buffer_view(out), start));
-}
-
 void name_append_without_arguments(Buffer *out, Str name) {
-    size_t start = out->size;
-    buffer_str(out, name);
-    drop_arguments_from(out, start);
+    if (name.size && buffer_reserve(out, name.size))
+        out->size += drop_arguments(out->data + out->size, name);
 }
 
 void name_append_short(Buffer *out, Str symbol) {
     size_t start = out->size;
-    demangle(out, symbol, DEMANGLE_NAME_ONLY);
-    drop_arguments_from(out, start);
+    name_append_qualified(out, symbol);
+    size_t size = out->size - start;
+    if (size == 0 || !buffer_reserve(out, size)) return;
+    char *spare = out->data + out->size;
+    size = drop_arguments(spare, (Str){out->data + start, size});
+    memcpy(out->data + start, spare, size);
+    out->size = start + size;
 }
 
 Str name_original(Str symbol) {
-    static const char *const suffixes[] = {".cold",    ".constprop",  ".isra.",
-                                           ".part.",   ".llvm.",      ".lto_priv",
-                                           ".__uniq.", ".localalias", ".specialized"};
-    size_t version = str_find_char(symbol, '@');
+    /* Microsoft's names have `@` all through them. */
+    size_t version = str_starts_with(symbol, "?") ? 0 : str_find_char(symbol, '@');
     if (version) symbol = str_take(symbol, version);
-    for (size_t at = 1; at < symbol.size; at++) {
-        if (symbol.data[at] != '.') continue;
-        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-            if (str_starts_with(str_skip(symbol, at), suffixes[i])) return str_take(symbol, at);
-    }
-    return symbol;
+    return str_take(symbol, name_find_clone(symbol));
 }
 
 bool name_never_returns(Str symbol) {

@@ -11,12 +11,16 @@ bool label_is_local(Str name);
 
 /* Appends a symbol's demangled name with its parameters, or the symbol itself and returns false. */
 bool name_append_readable(Buffer *out, Str symbol);
-/* Appends its qualified name alone: std::vector::size for std::vector<int>::size() const. */
+/* Appends its name with no return type or parameters: std::vector<int>::size for
+ * std::vector<int>::size() const. Here and below, a symbol may have been demangled already. */
+void name_append_qualified(Buffer *out, Str symbol);
+/* Appends that with no template arguments either: std::vector::size. */
 void name_append_short(Buffer *out, Str symbol);
 /* Appends a readable name less its template arguments and ABI tags. */
 void name_append_without_arguments(Buffer *out, Str name);
 
-/* `f` for f.constprop.0, f.cold and f@@VERSION. Any other symbol is its own original. */
+/* `f` for f.constprop.0, f.cold and f@@VERSION, and `f()` for `f() [clone .cold]`. Any other
+ * symbol is its own original. */
 Str name_original(Str symbol);
 
 /* Whether it is one of the usual functions that never return. Assembly does not say so, and falling

@@ -1,6 +1,7 @@
 #include "names/nearest.h"
 
 #include "names/names.h"
+#include "names/parts.h"
 
 #define SUGGESTIONS 5
 /* The pattern is one machine word, a bit for each character. */
@@ -14,14 +15,6 @@ typedef struct {
 typedef struct {
     size_t cost, index;
 } Suggestion;
-
-/* The last identifier before any parameters or template arguments. */
-static Str last_component(Str name) {
-    Str head = str_take(name, MIN(str_find_char(name, '('), str_find_char(name, '<')));
-    if (head.size == 0) head = name;
-    size_t colon = str_find_last_char(head, ':');
-    return colon == STR_NONE ? head : str_skip(head, colon + 1);
-}
 
 /* The fewest edits that turn the pattern into some part of `text` (Myers, 1999). That needs no
  * demangling, since identifiers are spelled out in a symbol. */
@@ -66,7 +59,7 @@ static void append_suggestions(const Names *names, const Suggestion *best, size_
 }
 
 void nearest_names(Str typed, const Names *names, Buffer *out) {
-    Str word = str_take(last_component(typed), MAX_PATTERN);
+    Str word = str_take(name_parse(typed).own.base, MAX_PATTERN);
     if (word.size == 0) return;
     Pattern pattern = {.size = word.size};
     for (size_t i = 0; i < word.size; i++)
@@ -84,7 +77,7 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
         if (count == SUGGESTIONS && cost >= best[count - 1].cost) continue;
         name.size = 0;
         name_append_short(&name, name_original(symbol));
-        Str own = last_component(buffer_view(&name));
+        Str own = name_parse(buffer_view(&name)).own.base;
         edits = MAX(edits, edits_to_part(&pattern, own));
         cost = edits * 8 + (own.size > word.size ? own.size - word.size : word.size - own.size);
         if (edits * 2 <= word.size) offer(best, &count, (Suggestion){cost, i});

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "inputs/toolchains/command/flags.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 /* How far after a name its body may start. */
 #define MAX_DECLARATOR_SIZE 2048
@@ -17,17 +17,10 @@ typedef struct ScannedFile {
 
 void prescan_init(Prescan *prescan, Str name, Str file, Watch *watch) {
     *prescan = (Prescan){.watch = watch, .file = file};
-    Str part = name_take_last_part(&name);
-    /* A full name may start with the type that it returns. */
-    if (!name.size && !str_contains(part, "operator")) {
-        Str head = str_take(part, MIN(str_find_char(part, '('), str_find_char(part, '<')));
-        part = str_skip(part, str_find_last_char(head, ' ') + 1);
-    }
-    prescan->word = name_identifier(part);
-    Str scope = name_take_last_part(&name);
-    scope = str_take(scope, str_find_char(scope, '<'));
-    if (!str_ends_with(scope, ")"))
-        prescan->scope = name_identifier(str_skip(scope, str_find_last_char(scope, ' ') + 1));
+    NameParts parts = name_parse(name);
+    NameSegment scope = name_take_last_segment(&parts.scopes);
+    prescan->word = segment_identifier(&parts.own);
+    if (!scope.parameters.size) prescan->scope = segment_identifier(&scope);
 }
 
 bool prescan_deinit(Prescan *prescan) {

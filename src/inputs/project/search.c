@@ -2,7 +2,7 @@
 #include "inputs/project/search.h"
 
 #include "inputs/toolchains/build/functions.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 void search_init(ProjectSearch *search, const Project *project, BuildRequest *request,
                  const Target *target) {
@@ -29,7 +29,7 @@ static Digest digest_code(Str text) {
         for (size_t at; (at = str_find(line, STR(".L"))) != STR_NONE;) {
             digest_add_str(&digest, str_take(line, at));
             line = str_skip(line, at + 1);
-            line = str_skip(line, name_identifier(line).size);
+            line = str_skip(line, leading_identifier(line).size);
         }
         digest_add_str(&digest, line);
     }

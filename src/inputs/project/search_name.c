@@ -5,7 +5,7 @@
 #include "inputs/project/prescan.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 typedef struct {
     ProjectSearch *search;
@@ -16,13 +16,11 @@ typedef struct {
 } NameSearch;
 
 static Str key_of(const NameSearch *names, const Function *function, bool may_lack_scope) {
-    Str symbol = str_of(function->linkage_name), wanted = names->search->target.name,
-        scopes = names->readable;
+    Str symbol = str_of(function->linkage_name), wanted = names->search->target.name;
     if (str_equal(symbol, names->symbol)) return wanted;
     /* gcc gives a static function that was inlined away no linkage name, and so no scope
      * to check. */
-    if (may_lack_scope && str_equal(symbol, name_identifier(name_take_last_part(&scopes))))
-        return wanted;
+    if (may_lack_scope && str_equal(symbol, name_own_identifier(names->readable))) return wanted;
     if (!names->is_csharp) return symbol;
     /* Mono's symbols don't demangle. Parameters count only when some are asked for. */
     Str name = str_of(function->name);

@@ -1,8 +1,8 @@
 /* The names in a rules file. A compiled pattern has no blanks, and a NUL for each wildcard. */
 #include "names/demangle.h"
 #include "names/names.h"
+#include "names/parts.h"
 #include "reports/check/rules.h"
-#include "reports/diff/pairing.h"
 
 #define WILDCARD '\0'
 
@@ -41,15 +41,15 @@ static bool matches(Str pattern, Str name) {
     return at == pattern.size;
 }
 
+/* Tries a readable name from its start, and then from after each `::` in its path. */
 static NameMatch match_form(Str pattern, Str name) {
     bool is_rooted = str_consume(&pattern, "::");
     if (matches(pattern, name)) return NAME_WHOLE;
-    int depth = 0;
-    for (; name.size && !is_rooted; name = str_skip(name, 1)) {
-        char c = name.data[0];
-        depth += (c == '<' || c == '(') - (c == '>' || c == ')');
-        if (depth == 0 && str_starts_with(name, "::") && matches(pattern, str_skip(name, 2)))
-            return NAME_UNQUALIFIED;
+    if (is_rooted || !str_contains(name, "::")) return NAME_UNMATCHED;
+    Str scopes = name_parse(name).scopes;
+    for (NameSegment scope; name_next_segment(&scopes, &scope);) {
+        Str rest = str_between(scope.text.data + scope.text.size, name.data + name.size);
+        if (str_consume(&rest, "::") && matches(pattern, rest)) return NAME_UNQUALIFIED;
     }
     return NAME_UNMATCHED;
 }
@@ -65,30 +65,40 @@ static NameMatch match_readable(Str pattern, Buffer *scratch) {
     return MAX(match, bare);
 }
 
+static NameMatch match_text(Str pattern, Str name, Buffer *scratch) {
+    scratch->size = 0;
+    buffer_str(scratch, name);
+    return match_readable(pattern, scratch);
+}
+
+/* A rule leaves out the return type, and may leave out a constraint. */
+static NameMatch match_signature(Str pattern, Str name, Buffer *scratch) {
+    NameParts parts = name_parse(name);
+    if (parts.prefix.size) return match_text(pattern, name, scratch);
+    NameMatch match = match_text(pattern, parts.path, scratch);
+    Str to_end = str_between(parts.path.data, name.data + name.size);
+    if (match == NAME_WHOLE || to_end.size == parts.path.size) return match;
+    NameMatch longer = match_text(pattern, to_end, scratch);
+    return MAX(match, longer);
+}
+
 NameMatch name_pattern_match(Str pattern, const strata_function *function, Buffer *scratch) {
     Str symbol = str_of(function->linkage_name), original = name_original(symbol);
+    Str name = name_original(str_of(function->name));
     bool has_wildcard = str_find_char(pattern, WILDCARD) != STR_NONE;
     bool has_parameters = str_find_char(pattern, '(') != STR_NONE;
     scratch->size = 0;
     bool is_mangled = demangle(scratch, original, DEMANGLE_NAME_ONLY);
-    /* `*add*` must not find the parameter types that a mangled name spells out. */
-    bool takes_symbol = !is_mangled || !has_wildcard || str_starts_with(pattern, "_");
-    if (takes_symbol && (matches(pattern, symbol) || matches(pattern, original))) return NAME_WHOLE;
     if (!is_mangled) {
-        Str name = function_family(str_of(function->name));
         scratch->size = 0;
-        buffer_str(scratch, str_take(name, str_find_char(name, '(')));
+        name_append_qualified(scratch, name);
     }
+    /* `*add*` must not find the parameter types that a symbol spells out. */
+    bool spells_types = is_mangled || (str_equal(original, name) && scratch->size < name.size);
+    bool takes_symbol = !spells_types || !has_wildcard || str_starts_with(pattern, "_");
+    if (takes_symbol && (matches(pattern, symbol) || matches(pattern, original))) return NAME_WHOLE;
     NameMatch match = match_readable(pattern, scratch);
-    if (match == NAME_WHOLE || !has_parameters) return match;
-
-    /* A template's full name starts with its return type, which a rule leaves out. */
-    scratch->size = 0;
-    demangle(scratch, original, DEMANGLE_NAME_ONLY);
-    Str full = function_family(str_of(function->name));
-    size_t start = str_find(full, buffer_view(scratch));
-    scratch->size = 0;
-    buffer_str(scratch, str_skip(full, start == STR_NONE ? 0 : start));
-    NameMatch typed = match_readable(pattern, scratch);
+    if (match == NAME_WHOLE || !has_parameters || name.size == 0) return match;
+    NameMatch typed = match_signature(pattern, name, scratch);
     return MAX(match, typed);
 }

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/build/functions.h"
 
 #include "names/names.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 /* In the table, this is followed by the symbol, the file and the absence, each with its NUL. */
 typedef struct {
@@ -64,9 +64,8 @@ static uint64_t identity_of(Tabulator *tabulator, const Function *function, bool
     if (by_bare_name) name_append_short(&tabulator->name, symbol);
     else name_append_readable(&tabulator->name, symbol);
     Str name = buffer_view(&tabulator->name);
-    return by_bare_name
-               ? hash_combine(hash_str(name_identifier(name_take_last_part(&name))), function->line)
-               : hash_str(name);
+    return by_bare_name ? hash_combine(hash_str(name_own_identifier(name)), function->line)
+                        : hash_str(name);
 }
 
 static void add_defined(void *context, const Function *given) {

@@ -5,7 +5,7 @@
 #include "inputs/toolchains/views/views.h"
 
 #include "names/demangle.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 #define FUNCTION_NODES \
     "FunctionDecl CXXMethodDecl CXXConstructorDecl CXXDestructorDecl CXXConversionDecl"
@@ -96,7 +96,7 @@ static void add_words(Phrase *phrase, Str text) {
     bool starts_type = true, owes_const = false;
     for (Str word; (text = str_trim_left(text)).size; text = str_skip(text, word.size)) {
         char c = text.data[0];
-        word = is_in_identifier(c) ? name_identifier(text) : str_take(text, 1);
+        word = is_in_identifier(c) ? leading_identifier(text) : str_take(text, 1);
         if (owes_const && strchr("*&,>)'", c)) {
             add_word(phrase, STR("const"));
             owes_const = false;
@@ -165,17 +165,16 @@ static int similarity(const Phrase *candidate, const Phrase *wanted) {
 
 typedef struct {
     const Function *function;
-    Str own_name; /* "f", "~V" or "operator<<" */
+    NameSegment own;
     Phrase phrase;
 } Wanted;
 
-static bool has_name(const AstNode *node, Str wanted) {
+static bool has_name(const AstNode *node, const NameSegment *wanted) {
     Str name = declared_name(node);
+    NameParts declared;
+    if (!name_take(&name, &declared) || declared.own.kind != wanted->kind) return false;
     /* A conversion's type is spelled in many ways. */
-    if (str_starts_with(wanted, "operator ")) return str_starts_with(name, "operator ");
-    if (str_starts_with(name, "operator")) return str_equal(name, str_take(wanted, name.size));
-    return str_starts_with(name, "~") == str_starts_with(wanted, "~") &&
-           str_equal(name_identifier(name), name_identifier(wanted));
+    return wanted->kind == SEGMENT_CONVERSION || name_equal(declared.own.base, wanted->base);
 }
 
 static int score(Build *build, const AstNodes *nodes, size_t index, const Wanted *wanted) {
@@ -198,7 +197,7 @@ static size_t find_node(Build *build, const AstNodes *nodes, const Wanted *wante
     int best_score = INT_MIN;
     for (size_t i = 0; i < nodes->count; i++) {
         const AstNode *node = &nodes->items[i];
-        if (!word_matches(node->kind, FUNCTION_NODES) || !has_name(node, wanted->own_name) ||
+        if (!word_matches(node->kind, FUNCTION_NODES) || !has_name(node, &wanted->own) ||
             !has_body(nodes, i))
             continue;
         int points = score(build, nodes, i, wanted);
@@ -246,10 +245,9 @@ static bool add_tree(Build *build, const AstNodes *nodes, size_t root, Listing *
 static Str word_to_dump(Str name) {
     Str word = {0};
     for (bool is_last = true; name.size; is_last = false) {
-        Str part = name_take_last_part(&name);
-        Str identifier = name_identifier(part);
-        if (identifier.size && !str_starts_with(part, "$") &&
-            (is_last || str_contains(part, "<") || str_contains(part, "(")))
+        NameSegment segment = name_take_last_segment(&name);
+        Str identifier = segment_identifier(&segment);
+        if (identifier.size && (is_last || segment.arguments.size || segment.parameters.size))
             word = identifier;
     }
     return word;
@@ -282,9 +280,9 @@ static bool add_function(Build *build, const Function *function, Listing *listin
     Buffer full = {0}, bare = {0};
     demangle(&full, str_of(function->linkage_name), DEMANGLE_FULL);
     demangle(&bare, str_of(function->linkage_name), DEMANGLE_NAME_ONLY);
-    Str scopes = buffer_view(&bare);
-    const char *word = arena_text(&build->arena, word_to_dump(scopes));
-    Wanted wanted = {.function = function, .own_name = name_take_last_part(&scopes)};
+    NameParts parts = name_parse(buffer_view(&bare));
+    const char *word = arena_text(&build->arena, word_to_dump(parts.path));
+    Wanted wanted = {.function = function, .own = parts.own};
     add_words(&wanted.phrase, buffer_view(&full));
 
     Artifact dump = {0};

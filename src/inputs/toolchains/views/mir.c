@@ -3,7 +3,7 @@
 #include "inputs/toolchains/views/views.h"
 
 #include "names/demangle.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 static bool list_all(Build *build, const FunctionSink *sink, Error *error) {
     return list_assembly(build, sink, error) && list_inlined_away(build, sink, error);
@@ -24,9 +24,8 @@ static bool next_body(Str *mir, Str *path, Str *body) {
 
 /* Takes the last part of a path, less its generic arguments. Every closure is "{closure". */
 static Str take_last_part(Str *path) {
-    Str part = name_take_last_part(path);
-    if (str_contains(part, "{closure")) return STR("{closure");
-    return str_starts_with(part, "<") ? part : name_identifier(part);
+    NameSegment last = name_take_last_segment(path);
+    return last.kind == SEGMENT_CLOSURE ? STR("{closure") : last.base;
 }
 
 /* As against a module, by Rust's conventions. */
@@ -39,7 +38,6 @@ static uint64_t score_path(Str path, Str name, uint32_t line) {
     uint64_t score = 0;
     while (path.size) {
         Str part = take_last_part(&path), wanted = take_last_part(&name);
-        while (str_starts_with(wanted, "<") && !score && name.size) wanted = take_last_part(&name);
         PrintedLocation impl;
         if (str_consume(&part, "<impl at ") && printed_location_take(&part, &impl))
             return is_type(wanted) && impl.line <= line ? score + impl.line : 0;

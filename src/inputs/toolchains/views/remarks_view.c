@@ -2,7 +2,7 @@
 #include "inputs/toolchains/views/views.h"
 
 #include "names/demangle.h"
-#include "names/scopes.h"
+#include "names/parts.h"
 
 typedef struct {
     Build *build;
