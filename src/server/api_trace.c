@@ -1,10 +1,11 @@
 /* /api/trace: the frames of a pasted stack trace, each with the target that shows its code. */
 #include "base/file.h"
 #include "base/text.h"
+#include "inspect/trace.h"
+#include "names/demangle.h"
 #include "server/api.h"
 
 #include <inttypes.h>
-#include <strata/trace.h>
 
 #define MAX_TRACE_ENTRIES 10000
 
@@ -18,9 +19,17 @@ static const char *target_of(const ApiRequest *request, const strata_frame *fram
     return frame->line ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;
 }
 
+static void emit_readable_name(const char *linkage_name, Buffer *out) {
+    Buffer name = {0};
+    demangle(&name, str_of(linkage_name), DEMANGLE_FULL);
+    json_put_str(out, "function", buffer_view(&name));
+    out->failed |= name.failed;
+    buffer_deinit(&name);
+}
+
 static void emit_frame(const ApiRequest *request, const strata_frame *frame, Buffer *out) {
     json_open(out, NULL, '{');
-    json_put_text(out, "function", frame->function);
+    emit_readable_name(frame->linkage_name, out);
     if (frame->line) json_put_text(out, "file", frame->file);
     json_put_count(out, "line", frame->line);
     json_put_flag(out, "inlined", frame->inlined);
@@ -58,28 +67,28 @@ static bool emit_entries(const ApiRequest *request, strata_tracer *tracer, Str l
     return true;
 }
 
-static bool emit_log(const ApiRequest *request, strata_symbolizer *symbolizer, Str log, Buffer *out,
-                     Error *error) {
-    const char *binaries[] = {snapshot_is_binary(request->snapshot) ? request->watched->path : NULL,
-                              NULL};
-    strata_tracer_options options = {sizeof options, .binaries = binaries};
-    strata_tracer *tracer = strata_tracer_create(symbolizer, &options, error);
+/* The log's other libraries are opened afresh, since nothing watches them for changes. */
+static bool emit_log(const ApiRequest *request, Str log, Buffer *out, Error *error) {
+    const strata_input_options *given = request->watched->options;
+    strata_symbolizer_options options = {sizeof options, .debug_folders = given->debug_folders,
+                                         .copy_files = given->copy_files};
+    strata_symbolizer *others = strata_symbolizer_create(&options, error);
+    strata_tracer *tracer =
+        others ? input_create_tracer(request->snapshot->input, others, error) : NULL;
     bool written = tracer && emit_entries(request, tracer, log, out, error);
     strata_tracer_destroy(tracer);
+    strata_symbolizer_destroy(others);
     return written;
 }
 
 /* An address on its own means that very instruction, where one in a stack is a return address. */
-static bool emit_text(const ApiRequest *request, strata_symbolizer *symbolizer, Str text,
-                      Buffer *out, Error *error) {
+static bool emit_text(const ApiRequest *request, Str text, Buffer *out, Error *error) {
     uint64_t address;
     if (!snapshot_is_binary(request->snapshot) || !str_to_address(text, &address))
-        return emit_log(request, symbolizer, text, out, error);
-    const char *path = request->watched->path;
-    if (!strata_symbolizer_open(symbolizer, path, error)) return false;
+        return emit_log(request, text, out, error);
     strata_frame frames[STRATA_MAX_FRAMES];
     strata_trace_entry entry = {.frames = frames};
-    entry.depth = strata_symbolize(symbolizer, path, address, frames, COUNT_OF(frames));
+    entry.depth = input_symbolize(request->snapshot->input, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
     emit_entry(request, text, &entry, out);
@@ -87,16 +96,10 @@ static bool emit_text(const ApiRequest *request, strata_symbolizer *symbolizer, 
 }
 
 static bool reply_with_frames(const ApiRequest *request, Str text, Error *error) {
-    const strata_input_options *given = request->watched->options;
-    strata_symbolizer_options options = {sizeof options, .demangle = true,
-                                         .debug_folders = given->debug_folders,
-                                         .copy_files = given->copy_files};
-    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     Buffer out = {0};
     json_open(&out, NULL, '[');
-    bool written = symbolizer && emit_text(request, symbolizer, text, &out, error);
+    bool written = emit_text(request, text, &out, error);
     buffer_char(&out, ']');
-    strata_symbolizer_destroy(symbolizer);
     if (!written) buffer_deinit(&out);
     return written && exchange_reply_json(request->exchange, &out, error);
 }

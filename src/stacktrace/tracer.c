@@ -1,5 +1,7 @@
 /* Reads a log a line at a time: strips escape sequences, finds the frames, and looks each one
  * up. */
+#include "stacktrace/tracer.h"
+
 #include "base/source.h"
 #include "stacktrace/resolver.h"
 #include "stacktrace/source_map.h"
@@ -28,6 +30,10 @@ strata_tracer *strata_tracer_create(strata_symbolizer *symbolizer,
         return tracer;
     strata_tracer_destroy(tracer);
     return NULL;
+}
+
+bool tracer_add_binary(strata_tracer *tracer, Module *module, Error *error) {
+    return array_push(&tracer->resolver.finder.binaries, module) || FAIL_NO_MEMORY(error);
 }
 
 void strata_tracer_destroy(strata_tracer *tracer) {
@@ -85,10 +91,11 @@ static size_t find_frames(strata_symbolizer *symbolizer, const strata_request *r
     return depth;
 }
 
-static void look_up(strata_tracer *tracer, const strata_request *request,
+static void look_up(strata_tracer *tracer, const Module *module, uint64_t address,
                     strata_trace_entry *entry) {
+    strata_request request = module_request_for(module, address);
     strata_frame frames[STRATA_MAX_FRAMES];
-    entry->depth = find_frames(tracer->resolver.finder.symbolizer, request, frames);
+    entry->depth = find_frames(module_symbolizer(module), &request, frames);
     for (strata_frame *frame = frames; frame < frames + entry->depth; frame++) {
         frame->file = source_map_apply(&tracer->source_map, frame->file, &tracer->arena);
         frame->function_file =
@@ -105,8 +112,7 @@ static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
     entry.is_ambiguous = resolution.count > 1;
     if (entry.problem) tracer->arena.failed |= !array_push(&tracer->entries, entry);
     for (size_t i = 0; i < resolution.count; i++) {
-        strata_request request = module_request_for(resolution.module, resolution.addresses[i]);
-        look_up(tracer, &request, &entry);
+        look_up(tracer, resolution.module, resolution.addresses[i], &entry);
         tracer->arena.failed |= !array_push(&tracer->entries, entry);
     }
 }

@@ -23,6 +23,8 @@ Module *symbolizer_module(strata_symbolizer *symbolizer, const char *library, Er
 /* Whether a table could not be built, so that answers since may have had gaps. It stays so. */
 bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 
+/* The one that holds it. */
+strata_symbolizer *module_symbolizer(const Module *module);
 /* The file that was named; its code may be absent if it is itself a separate debug file. */
 const ObjectFile *module_binary(const Module *module);
 /* Whether it has DWARF, in itself or in a separate file. */

@@ -132,6 +132,28 @@ static void spans_count_as_javascript_does(void **state) {
     assert_string_equal(api_query(spans, format(".[%s][-1].to", row)), units);
 }
 
+static long bytes_read_by_server(void) {
+    return strtol(run("sed -n 's/^rchar: //p' /proc/$SERVER/io"), NULL, 10);
+}
+
+static void a_trace_is_looked_up_in_the_open_binary(void **state) {
+    (void)state;
+    write_file("ballast.cc", "char ballast[4 << 20] = {1}; int main() {}\n");
+    run("g++ -O2 -g ballast.cc $FIXTURES/server/shapes.cc -o program");
+    start_server("program");
+    const char *address = run("nm program | awk '/Circle4area/ { printf \"0x%%s\", $1 }'");
+    long returned_to = strtol(address, NULL, 16) + 4;
+    const char *texts[] = {address, format("./program(+%#lx)[%#lx]", returned_to, returned_to)};
+    assert_true(bytes_read_by_server() > 4 << 20);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        long before = bytes_read_by_server();
+        assert_string_equal(
+            run(API "-d '%s' $ORIGIN/api/trace | jq -j '.[0].frames[0].function'", texts[i]),
+            "geometry::Circle::area() const");
+        assert_in_range(bytes_read_by_server() - before, 0, 1 << 20);
+    }
+}
+
 static void a_mended_header_is_noticed(void **state) {
     (void)state;
     start_server("kernels.c");
@@ -200,6 +222,7 @@ int main(void) {
         cmocka_unit_test_teardown(sizes_are_limited, stop_server),
         cmocka_unit_test_teardown(a_project_lists_what_compiles, stop_server),
         cmocka_unit_test_teardown(spans_count_as_javascript_does, stop_server),
+        cmocka_unit_test_teardown(a_trace_is_looked_up_in_the_open_binary, stop_server),
         cmocka_unit_test_teardown(a_mended_header_is_noticed, stop_server),
         cmocka_unit_test_teardown(a_slow_compile_blocks_nothing_and_can_be_stopped, stop_server),
         cmocka_unit_test_teardown(the_command_explains_itself, stop_server),

@@ -23,6 +23,7 @@ void start_server(const char *arguments) {
     const char *url = await_file("url");
     assert_matches(url, "^http://127\\.0\\.0\\.1:[0-9]+/\\?token=[0-9a-f]{32}$");
     const char *query = strstr(url, "/?token=");
+    setenv("SERVER", format("%d", (int)server), 1);
     setenv("ORIGIN", format("%.*s", (int)(query - url), url), 1);
     setenv("TOKEN", format("%.32s", query + strlen("/?token=")), 1);
 }

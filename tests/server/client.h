@@ -9,7 +9,8 @@
 /* Waits until a file has something in it, and returns that. */
 const char *await_file(const char *path);
 
-/* Copies the fixtures here first. Commands then see the server's $ORIGIN and $TOKEN. */
+/* Copies the fixtures here first. Commands then see its $ORIGIN and $TOKEN, and its process as
+ * $SERVER. */
 void start_server(const char *arguments);
 /* Every test's teardown. The server must exit with 0, which under a sanitizer means that it raced
  * and leaked nowhere, and must have had nothing to complain of. */

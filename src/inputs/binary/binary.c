@@ -56,6 +56,10 @@ const ObjectFile *binary_file(const Binary *binary) {
     return module_binary(binary->module);
 }
 
+Module *binary_module(const Binary *binary) {
+    return binary->module;
+}
+
 bool binary_load_tables(Binary *binary, Error *error) {
     if (once_begin(&binary->tables_once)) {
         binary->has_tables = function_table_init(&binary->functions, binary->module) &&

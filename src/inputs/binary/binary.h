@@ -5,6 +5,7 @@
 
 #include "inputs/assembly/assembly.h"
 #include "object/object.h"
+#include "symbolize/module.h"
 
 typedef struct Binary Binary;
 
@@ -15,6 +16,7 @@ Binary *binary_create(const char *path, const char *name, const strata_input_opt
 void binary_destroy(Binary *binary);
 
 const ObjectFile *binary_file(const Binary *binary);
+Module *binary_module(const Binary *binary);
 
 /* Lists the functions that have code, with their positions and sizes. */
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);

@@ -1,0 +1,16 @@
+/* Looks addresses and stack traces up in an open input, so that a binary is not read a second time
+ * and the answers are of the very build that is listed. Frames' names are not demangled. */
+#pragma once
+
+#include "base/error.h"
+
+#include <strata/inspect.h>
+#include <strata/trace.h>
+
+/* As strata_symbolize, for an address of the input. 0 if that is no binary. */
+size_t input_symbolize(strata_input *input, uint64_t address, strata_frame *frames,
+                       size_t capacity);
+
+/* `others` opens the log's other modules, which the input should neither keep nor watch. Both must
+ * outlast the tracer. */
+strata_tracer *input_create_tracer(strata_input *input, strata_symbolizer *others, Error *error);
