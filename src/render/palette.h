@@ -15,6 +15,8 @@
 #define COLOR_MARK "\033[1;33m"
 #define COLOR_REMOVED "\033[31m"
 #define COLOR_ADDED "\033[32m"
+#define COLOR_REMOVED_TOKEN "\033[1;4;31m"
+#define COLOR_ADDED_TOKEN "\033[1;4;32m"
 
 /* NULL for the terminal's own colour. */
 const char *palette_span(const RowSpan *span);

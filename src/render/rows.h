@@ -11,7 +11,7 @@
 
 /* Each comment says what a row's `index` is, and then its `detail` if it has one. */
 typedef enum {
-    ROW_LINE,      /* a line */
+    ROW_LINE,      /* a line; on a side of a diff, its strata_row_kind */
     ROW_BLANK,     /* nothing; no arrow passes it */
     ROW_SEPARATOR, /* nothing; it stands between two parts of one function */
     ROW_HEADING,   /* a section */

@@ -79,9 +79,9 @@ bool api_listing_spans(const ApiRequest *request, Error *error) {
     return exchange_reply_json(request->exchange, &out, error);
 }
 
-static bool emit_side(const ApiRequest *request, ServedListing *original, const strata_diff *diff,
-                      bool is_after, Buffer *out, Error *error) {
-    ServedListing *side = served_listing_create_side(original, diff, is_after, error);
+static bool emit_side(const ApiRequest *request, ServedListing *const compared[2],
+                      const strata_diff *diff, bool is_after, Buffer *out, Error *error) {
+    ServedListing *side = served_listing_create_side(compared, diff, is_after, error);
     if (!side) return false;
     listing_cache_add(&request->state->listings, side);
     json_open(out, is_after ? "after" : "before", '{');
@@ -101,8 +101,9 @@ static bool reply_with_diff(const ApiRequest *request, ServedListing *before, Se
     strata_diff *diff = strata_diff_create(before->listing, after->listing, &options, &task, error);
     Buffer out = {0};
     json_open(&out, NULL, '{');
-    bool written = diff && emit_side(request, before, diff, false, &out, error) &&
-                   emit_side(request, after, diff, true, &out, error);
+    ServedListing *const compared[] = {before, after};
+    bool written = diff && emit_side(request, compared, diff, false, &out, error) &&
+                   emit_side(request, compared, diff, true, &out, error);
     buffer_char(&out, '}');
     strata_diff_destroy(diff);
     if (!written) buffer_deinit(&out);

@@ -72,8 +72,8 @@ static void emit_runs(const ServedListing *served, Buffer *out) {
     buffer_char(out, ']');
 }
 
-static void emit_arrows(const ServedListing *served, Buffer *out) {
-    const ServedListing *owner = served->original ? served->original : served;
+static void emit_arrows(ServedListing *served, Buffer *out) {
+    const ServedListing *owner = served_listing_owner(served);
     json_open(out, "branches", '[');
     for (size_t i = 0; i < owner->branches.count; i++) {
         json_put_number(out, NULL, row_of(served, owner->branches.items[i].from));
@@ -145,7 +145,7 @@ static void emit_fold(void *context, LineFold fold) {
 /* The sides of a diff do not fold, so that they stay level. */
 static void emit_folds(const ServedListing *served, Buffer *out) {
     json_open(out, "folds", '[');
-    if (!served->original) folds_visit(served->listing, emit_fold, &(FoldOutput){served, out});
+    if (!served->compared[0]) folds_visit(served->listing, emit_fold, &(FoldOutput){served, out});
     buffer_char(out, ']');
 }
 

@@ -33,11 +33,12 @@ void served_listing_write_text(ServedListing *served, size_t first, size_t count
 /* Spans */
 
 typedef struct {
-    const ServedListing *served;
+    ServedListing *served;
     Buffer *out;
-    uint32_t line;    /* the row's, if it is one */
-    size_t column;    /* in UTF-16 units, as JavaScript counts */
-    size_t next_link; /* the first that may be of a token still to come */
+    uint32_t line;                      /* the row's, if it is one */
+    size_t column;                      /* in UTF-16 units, as JavaScript counts */
+    size_t next_link;                   /* the first that may be of a token still to come */
+    const Token *changed, *changed_end; /* those still to come that differ from the other side */
 } SpanEncoder;
 
 static size_t utf16_length(Str text) {
@@ -93,6 +94,11 @@ static void emit_token(SpanEncoder *encoder, Token token, Str text) {
     } else {
         json_put_text(out, "group", strata_family_name(served->tokenizer, token.family));
     }
+    while (encoder->changed < encoder->changed_end && encoder->changed->offset < token.offset)
+        encoder->changed++;
+    json_put_flag(out, "changed",
+                  encoder->changed < encoder->changed_end &&
+                      encoder->changed->offset == token.offset);
     if (link) json_put_text(out, "symbol", link->symbol);
     if (kind_is_mnemonic(token.kind))
         json_put_text(out, "about",
@@ -136,6 +142,17 @@ static void emit_span(void *context, const RowSpan *span) {
     buffer_char(out, '}');
 }
 
+static void begin_line(SpanEncoder *encoder, ListingRow row) {
+    ServedListing *served = encoder->served;
+    encoder->line = row.index;
+    encoder->next_link = listing_first_link_from(served->listing, 0, row.index);
+    encoder->changed = encoder->changed_end = NULL;
+    if (row.detail != STRATA_ROW_CHANGED) return;
+    const Tokens *changed = token_diff_find(&served->token_diff, served->is_after, row.index);
+    encoder->changed = changed->items;
+    encoder->changed_end = changed->count ? changed->items + changed->count : changed->items;
+}
+
 void served_listing_write_spans(ServedListing *served, size_t first, size_t count, Buffer *out) {
     SpanEncoder encoder = {.served = served, .out = out};
     pthread_mutex_lock(&served->lock);
@@ -145,16 +162,14 @@ void served_listing_write_spans(ServedListing *served, size_t first, size_t coun
     for (size_t i = first; i < served->rows.count && i - first < count; i++) {
         ListingRow row = served->rows.items[i];
         encoder.column = 0;
-        if (row.kind == ROW_LINE) {
-            encoder.line = row.index;
-            encoder.next_link = listing_first_link_from(served->listing, 0, row.index);
-        }
+        if (row.kind == ROW_LINE) begin_line(&encoder, row);
         json_open(out, NULL, '[');
         write_row(served, row);
         buffer_char(out, ']');
     }
     buffer_char(out, ']');
-    out->failed |= span_writer_failed(&served->spans) || served->arena.failed;
+    out->failed |=
+        span_writer_failed(&served->spans) || served->arena.failed || served->token_diff.failed;
     served->spans.output = (SpanOutput){0};
     pthread_mutex_unlock(&served->lock);
 }

@@ -48,47 +48,40 @@ static void add_section_row(ServedListing *served, bool is_present, ListingRow r
     keep_row(served, is_present ? row : (ListingRow){.kind = ROW_BLANK}, STRATA_ROW_SAME, NULL);
 }
 
-static void add_diff_row(ServedListing *served, const strata_diff_row *row, uint32_t line) {
-    uint32_t at = (uint32_t)served->rows.count;
+static void add_diff_row(ServedListing *served, const strata_diff_row *row) {
+    uint32_t line = served->is_after ? row->after : row->before, at = (uint32_t)served->rows.count;
     if (line != STRATA_NONE) served->lines[line] = (LineRows){at, at};
-    keep_row(served, (ListingRow){line, .kind = line == STRATA_NONE ? ROW_BLANK : ROW_LINE},
+    token_diff_add_row(&served->token_diff, row->before, row->after);
+    keep_row(served, (ListingRow){line, line == STRATA_NONE ? ROW_BLANK : ROW_LINE, row->kind & 3U},
              row->kind, row->reason);
 }
 
-static void add_side(ServedListing *served, const strata_diff *diff, bool is_after) {
+static void add_side(ServedListing *served, const strata_diff *diff) {
+    token_diff_init(&served->token_diff, served->compared[0]->listing,
+                    served->compared[1]->listing);
+    served->arena.failed |= served->token_diff.failed;
     const strata_change *change;
     for (uint32_t i = 0; (change = strata_diff_function_at(diff, i)); i++) {
-        uint32_t index = is_after ? change->after_section : change->before_section;
+        uint32_t index = served->is_after ? change->after_section : change->before_section;
         const Section *section = strata_listing_section(served->listing, index);
         if (i) add_row(served, (ListingRow){.kind = ROW_BLANK});
         add_section_row(served, section && section->name, (ListingRow){index, .kind = ROW_HEADING});
         if (change->before || change->after)
             add_section_row(served, section && section->summary,
                             (ListingRow){index, .kind = ROW_SUMMARY});
-        for (uint32_t j = 0; j < change->row_count; j++) {
-            const strata_diff_row *row = strata_diff_row_at(diff, change->first_row + j);
-            add_diff_row(served, row, is_after ? row->after : row->before);
-        }
+        for (uint32_t j = 0; j < change->row_count; j++)
+            add_diff_row(served, strata_diff_row_at(diff, change->first_row + j));
     }
 }
 
 /* Creating and releasing */
 
-static void release_listing(Listing *listing, ServedListing *original) {
-    if (original) served_listing_release(original);
-    else strata_listing_destroy(listing);
-}
-
-/* With no rows yet. It takes over a hold on `original`, or else the listing, even on failure. */
-static ServedListing *create_empty(Listing *listing, ServedListing *original) {
+/* With no rows yet, and no hold on the listing. Running out of memory may set `arena.failed`. */
+static ServedListing *create_empty(Listing *listing) {
     ServedListing *served = malloc(sizeof *served);
-    if (!served) {
-        release_listing(listing, original);
-        return NULL;
-    }
+    if (!served) return NULL;
     *served = (ServedListing){
         .listing = listing,
-        .original = original,
         .columns = encoding_columns_measure(listing, 0, (uint32_t)listing->lines.count),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .spans = {.listing = listing, .options = &page_options, .sources = &served->sources},
@@ -96,9 +89,8 @@ static ServedListing *create_empty(Listing *listing, ServedListing *original) {
         .holders = 1,
     };
     served->lines = arena_new(&served->arena, LineRows, listing->lines.count);
-    if (served->tokenizer && served->lines) return served;
-    served_listing_release(served);
-    return NULL;
+    served->arena.failed |= !served->tokenizer;
+    return served;
 }
 
 /* The page's editor can't have fewer than one row. */
@@ -111,26 +103,32 @@ static ServedListing *finish(ServedListing *served, Error *error) {
 }
 
 ServedListing *served_listing_create(Listing *listing, Error *error) {
-    ServedListing *served = create_empty(listing, NULL);
-    if (served && !rows_lay_out(listing, &page_options, &(RowSink){add_arrows, add_row, served}))
+    ServedListing *served = create_empty(listing);
+    if (!served) strata_listing_destroy(listing);
+    else if (!rows_lay_out(listing, &page_options, &(RowSink){add_arrows, add_row, served}))
         served->arena.failed = true;
     served = finish(served, error);
     if (served) index_lines(served);
     return served;
 }
 
-ServedListing *served_listing_create_side(ServedListing *original, const strata_diff *diff,
+ServedListing *served_listing_create_side(ServedListing *const compared[2], const strata_diff *diff,
                                           bool is_after, Error *error) {
-    if (original->original) original = original->original;
-    original->holders++;
-    ServedListing *served = create_empty(original->listing, original);
-    if (served) add_side(served, diff, is_after);
+    ServedListing *served = create_empty(compared[is_after]->listing);
+    for (size_t i = 0; served && i < 2; i++) {
+        served->is_after = is_after;
+        served->compared[i] = served_listing_owner(compared[i]);
+        served->compared[i]->holders++;
+    }
+    if (served && !served->arena.failed) add_side(served, diff);
     return finish(served, error);
 }
 
 void served_listing_release(ServedListing *served) {
     if (!served || --served->holders) return;
-    release_listing(served->listing, served->original);
+    if (served_listing_owner(served) == served) strata_listing_destroy(served->listing);
+    for (size_t i = 0; i < 2; i++) served_listing_release(served->compared[i]);
+    token_diff_deinit(&served->token_diff);
     array_deinit(&served->rows);
     array_deinit(&served->changes);
     array_deinit(&served->arrows);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "render/spans.h"
+#include "render/token_diff.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -25,8 +26,9 @@ typedef struct {
 
 typedef struct ServedListing {
     Listing *listing;
-    /* For a side of a diff, the one that owns the listing and has its arrows; else NULL. */
-    struct ServedListing *original;
+    /* For a side of a diff, it holds the two that were compared; else these are NULL. */
+    struct ServedListing *compared[2];
+    bool is_after; /* which of them owns this listing, and has its arrows */
     ARRAY(ListingRow) rows;
     LineRows *lines;
     ARRAY(RowChange) changes;
@@ -38,6 +40,7 @@ typedef struct ServedListing {
     pthread_mutex_t lock;
     SpanWriter spans;
     SourceFiles sources;
+    TokenDiff token_diff;
     strata_tokenizer *tokenizer; /* for the names of registers' families */
     Map definitions;             /* the places that links point to */
     Arena arena;
@@ -48,10 +51,15 @@ typedef struct ServedListing {
 
 /* Takes over the listing, even on failure. Release the result. */
 ServedListing *served_listing_create(Listing *listing, Error *error);
-/* The same listing as one side of a diff: each row is level with its fellow on the other side. */
-ServedListing *served_listing_create_side(ServedListing *original, const strata_diff *diff,
+/* One side of the diff of two listings: each row is level with its fellow on the other side. */
+ServedListing *served_listing_create_side(ServedListing *const compared[2], const strata_diff *diff,
                                           bool is_after, Error *error);
 void served_listing_release(ServedListing *served);
+
+/* The one that owns the listing, which is itself unless it is a side of a diff. */
+static inline ServedListing *served_listing_owner(ServedListing *served) {
+    return served->compared[0] ? served->compared[served->is_after] : served;
+}
 
 /* These take the lock, and append to `out`. web/src/api/types.ts gives the formats. */
 void served_listing_write_outline(ServedListing *served, Buffer *out);

@@ -59,6 +59,7 @@ browserTest("a function is compared in two builds", async (s) => {
   await s.sees("5352");
   await s.page.keyboard.press("d");
   const after = await s.sees("5352", ".is-changed");
+  await eventually(() => after.locator(".is-changed-token").allTextContents(), ["5352"]);
   const before = s.page.locator(".side-before .is-changed", { hasText: "4241" });
   assert.equal((await before.boundingBox())?.y, (await after.boundingBox())?.y);
   await s.treeItem("pick").click();

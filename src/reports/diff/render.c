@@ -98,8 +98,15 @@ static void put_side(DiffRenderer *renderer, const Listing *listing, size_t side
     }
 }
 
+static void pair_lines(TokenDiff *tokens, const Diff *diff) {
+    token_diff_init(tokens, diff->listings[BEFORE], diff->listings[AFTER]);
+    for (size_t i = 0; i < diff->rows.count; i++)
+        token_diff_add_row(tokens, diff->rows.items[i].before, diff->rows.items[i].after);
+}
+
 static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
     Buffer *out = &renderer->renderer.out;
+    if (renderer->options.color) pair_lines(&renderer->token_diff, diff);
     bool has_rows = renderer->options.whole || !strata_diff_is_same(diff);
     for (size_t side = 0; has_rows && side < SIDE_COUNT; side++)
         put_side(renderer, diff->listings[side], side);
@@ -113,6 +120,8 @@ static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
         buffer_char(out, '\n');
         put_summary(out, change);
     }
+    out->failed |= renderer->token_diff.failed;
+    token_diff_deinit(&renderer->token_diff);
 }
 
 static void put_listed_change(DiffRenderer *renderer, const Change *change, size_t name_width) {

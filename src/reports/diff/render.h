@@ -2,11 +2,13 @@
 #pragma once
 
 #include "render/render.h"
+#include "render/token_diff.h"
 #include "reports/diff/changes.h"
 
 typedef struct {
     Renderer renderer; /* for its output and its source files; it has no listing */
     strata_diff_render_options options;
+    TokenDiff token_diff; /* for text in colour; else zeroed */
 } DiffRenderer;
 
 /* render_rows.c */

@@ -16,12 +16,37 @@ typedef struct {
     const Diff *diff;
     Buffer *out;
     Buffer cells[SIDE_COUNT];
+    /* Where in each cell its line starts, and that line if its changed tokens are to stand out. */
+    size_t line_starts[SIDE_COUNT];
+    uint32_t changed_lines[SIDE_COUNT];
     size_t column; /* the width of each side; 0 if they are not side by side */
     const Position *shown_position;
 } DiffPrinter;
 
 static void put_painted(DiffPrinter *printer, const char *color, Str text) {
     paint(printer->out, printer->renderer->options.color && text.size ? color : NULL, text);
+}
+
+/* A piece of a side's cell. In colour, what its line does not share with the other side's stands
+ * out. */
+static void put_piece(DiffPrinter *printer, size_t side, const char *color, Str piece) {
+    uint32_t line = printer->changed_lines[side];
+    if (line != STRATA_NONE && piece.size) {
+        const Tokens *changed = token_diff_find(&printer->renderer->token_diff, side, line);
+        const char *piece_end = piece.data + piece.size;
+        const char *text = printer->cells[side].data + printer->line_starts[side];
+        for (size_t i = 0; i < changed->count; i++) {
+            const char *start = MAX(text + changed->items[i].offset, piece.data);
+            const char *end =
+                MIN(text + changed->items[i].offset + changed->items[i].size, piece_end);
+            if (start >= end) continue;
+            put_painted(printer, color, str_between(piece.data, start));
+            put_painted(printer, side == BEFORE ? COLOR_REMOVED_TOKEN : COLOR_ADDED_TOKEN,
+                        str_between(start, end));
+            piece = str_between(end, piece_end);
+        }
+    }
+    put_painted(printer, color, piece);
 }
 
 static void append_encoding(Buffer *cell, const Listing *listing, const Line *line) {
@@ -52,6 +77,8 @@ static Str fill_cell(DiffPrinter *printer, const DiffRow *row, size_t side) {
     const Listing *listing = printer->diff->listings[side];
     Buffer *cell = &printer->cells[side];
     cell->size = 0;
+    bool has_changed_tokens = printer->renderer->options.color && row->kind == STRATA_ROW_CHANGED;
+    printer->changed_lines[side] = has_changed_tokens ? row_line(row, side) : STRATA_NONE;
     if (row_line(row, side) == STRATA_NONE) return (Str){0};
     const Line *line = &listing->lines.items[row_line(row, side)];
     append_encoding(cell, listing, line);
@@ -60,7 +87,9 @@ static Str fill_cell(DiffPrinter *printer, const DiffRow *row, size_t side) {
         source_append_shown(cell, path_name(str_of(position->file)), 0);
         buffer_printf(cell, ":%u  ", position->line);
     }
+    printer->line_starts[side] = cell->size;
     buffer_str(cell, listing_text(listing, line));
+    if (cell->failed) printer->changed_lines[side] = STRATA_NONE;
     if (row->reason && side == AFTER) buffer_printf(cell, "  ← %s", row->reason);
     if (!listing->plain || line->kind == STRATA_LINE_SOURCE)
         append_notes(cell, listing, row_line(row, side));
@@ -95,7 +124,7 @@ static void put_side_by_side(DiffPrinter *printer, const DiffRow *row) {
         for (size_t side = 0; side < SIDE_COUNT; side++) {
             Str piece = take_fitting(&cells[side], printer->column - 2);
             put_painted(printer, color_of(row, side), is_first ? sign_of(row, side) : STR("  "));
-            put_painted(printer, color_of(row, side), piece);
+            put_piece(printer, side, color_of(row, side), piece);
             if (side == AFTER) break;
             buffer_repeat(printer->out, ' ',
                           printer->column - 2 - MIN(text_width(piece), printer->column - 2));
@@ -162,8 +191,13 @@ static void put_source(DiffPrinter *printer, const DiffRow *row) {
 /* Among changes, a label that only one side has takes that side's sign. */
 static void put_half(DiffPrinter *printer, DiffRow row, size_t side, bool is_among_changes) {
     if (row_line(&row, side) == STRATA_NONE) return;
+    Str cell = fill_cell(printer, &row, side);
     if (is_among_changes) row.kind = STRATA_ROW_CHANGED;
-    put_cell(printer, fill_cell(printer, &row, side), sign_of(&row, side), color_of(&row, side));
+    do {
+        put_painted(printer, color_of(&row, side), sign_of(&row, side));
+        put_piece(printer, side, color_of(&row, side), str_cut(&cell, '\n'));
+        row_end_text(printer->out);
+    } while (cell.size);
 }
 
 /* Rows with no line in common. */

@@ -108,6 +108,8 @@ export interface Span {
   /** Shared by a register's family, or by a value's uses and the span that `defines` it. */
   group?: string;
   defines?: true;
+  /** In a changed row of a diff, a token that the other side lacks. */
+  changed?: true;
   /** This, `symbol` or `position` is where it leads. */
   row?: number;
   symbol?: string;

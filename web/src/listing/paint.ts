@@ -36,6 +36,7 @@ function markOf(listing: Listing, span: Span, index: number): Decoration {
   const className = classes(
     `token-${span.kind}`,
     actionOf(listing, span) && "is-link",
+    span.changed && "is-changed-token",
     isSelected && (span.defines ? "is-related is-definition" : "is-related"),
   );
   return Decoration.mark({ class: className, attributes: { "data-span": String(index) } });
