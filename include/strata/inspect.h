@@ -119,6 +119,8 @@ typedef struct strata_function {
     /* Why the entry has no code of its own: "inlined into main", "merged into f", or that a unit
      * failed to compile (its name is then the unit's). NULL for the others. */
     const char *absence;
+    /* It is no known function, but code of a binary that lies between them. */
+    bool is_unidentified;
 } strata_function;
 
 /* `function` lasts only for the call. Calls never overlap, but may come from any thread. */

@@ -74,6 +74,7 @@ static void put_json(Buffer *out, const strata_function *function, bool is_first
         json_put_number(out, "bytes", function->bytes);
     }
     json_put_text(out, "absence", function->absence);
+    if (function->is_unidentified) json_put_bool(out, "unidentified", true);
     buffer_char(out, '}');
 }
 

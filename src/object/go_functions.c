@@ -8,8 +8,9 @@
 #define MAGIC_GO_1_20 0xfffffff1
 
 typedef struct {
+    uint8_t instruction_unit; /* what distances in the code are multiples of */
     uint64_t count, text_address;
-    Str names, functions;
+    Str names, pc_tables, functions;
 } GoTable;
 
 /* In a position-independent program the word may be left for the loader to fill in. */
@@ -26,7 +27,8 @@ static uint64_t find_text(const ObjectFile *file, uint64_t word_address) {
 static bool read_header(const ObjectFile *file, const ObjectSection *section, GoTable *table) {
     Cursor header = object_cursor(file, section->bytes);
     uint32_t magic = cursor_u32(&header);
-    cursor_skip(&header, 3); /* padding, and the size of the least instruction */
+    cursor_skip(&header, 2);
+ table->instruction_unit = cursor_u8(&header);
     size_t word_size = cursor_u8(&header);
     if ((magic != MAGIC_GO_1_18 && magic != MAGIC_GO_1_20) ||
         word_size != (file->is_64_bit ? 8 : 4))
@@ -37,11 +39,23 @@ static bool read_header(const ObjectFile *file, const ObjectSection *section, Go
     table->text_address = object_word(file, &header);
     if (!table->text_address) table->text_address = find_text(file, word_address);
     table->names = str_skip(section->bytes, object_word(file, &header));
-    cursor_skip(&header, 3 * word_size); /* the tables of units, of files and of lines */
+    cursor_skip(&header, 2 * word_size); /* the tables of units and of files */
+    table->pc_tables = str_skip(section->bytes, object_word(file, &header));
     table->functions = str_skip(section->bytes, object_word(file, &header));
     /* With the names cut at a NUL, each one is known to end. */
     table->names = str_take(table->names, str_find_last_char(table->names, '\0') + 1);
     return !header.failed && table->count <= table->functions.size / 8;
+}
+
+/* The table of the stack's depth covers just the function, without the padding after it. It is
+ * pairs of a change in depth and a distance. `most` is the distance to the next function. */
+static uint64_t measure_function(const GoTable *table, uint32_t depths_offset, uint64_t most) {
+    Str bytes = str_skip(table->pc_tables, depths_offset);
+    Cursor pairs = cursor_over(bytes.data, depths_offset ? bytes.size : 0, false);
+    uint64_t size = 0;
+    for (uint64_t distance = 1; distance && size < most && cursor_uleb(&pairs); size += distance)
+        distance = cursor_uleb(&pairs) * table->instruction_unit;
+    return size && size < most ? size : most;
 }
 
 bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
@@ -57,10 +71,10 @@ bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
         end = cursor_u32(&entries);
         bool is_sound = cursor_u32(&record) == start && end > start;
         Str name = str_skip(table.names, cursor_u32(&record));
-        if (is_sound && name.size && *name.data &&
-            !array_push(functions,
-                        (DeclaredFunction){table.text_address + start, end - start, name.data}))
-            return false;
+        if (!is_sound || !name.size || !*name.data) continue;
+        cursor_skip(&record, 8); /* the size of its arguments, and where deferred calls return */
+        uint64_t size = measure_function(&table, cursor_u32(&record), end - start);
+        if (!array_push(functions, (DeclaredFunction){table.text_address + start, size, name.data})) return false;
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "inputs/binary/internal.h"
 
 #include "base/parallel.h"
+#include "names/address_names.h"
 
 static void watch_debug_file(void *watch, const char *path) {
     watch_file(watch, path);
@@ -45,6 +46,7 @@ void binary_destroy(Binary *binary) {
     str_map_deinit(&binary->functions_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
+    inferred_functions_deinit(&binary->inferred);
     image_deinit(&binary->image);
     function_table_deinit(&binary->functions);
     strata_symbolizer_destroy(binary->symbolizer);
@@ -145,7 +147,43 @@ const BinaryFunction *binary_function_named(Binary *binary, const char *name) {
         once_end(&binary->names_once);
     }
     const MapValue *slot = str_map_find(&binary->functions_by_name, str_of(name));
-    return slot ? slot->pointer : NULL;
+    return slot ? slot->pointer : binary_inferred_function_named(binary, str_of(name));
+}
+
+const InferredFunctions *binary_inferred_functions(Binary *binary) {
+    if (once_begin(&binary->inferred_once)) {
+        if (!inferred_functions_init(&binary->inferred, &binary->image, &binary->functions)) {
+            inferred_functions_deinit(&binary->inferred);
+            binary->has_gaps = true;
+        }
+        once_end(&binary->inferred_once);
+    }
+    return &binary->inferred;
+}
+
+const BinaryFunction *binary_function_at(Binary *binary, uint64_t address) {
+    const BinaryFunction *declared = function_table_at(&binary->functions, address);
+    if (declared) return declared;
+    const ObjectSection *section = object_section_at(binary->image.file, address);
+    return section && section_has_functions(section) ? inferred_function_at(binary_inferred_functions(binary), address) : NULL;
+}
+
+const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name) {
+    uint64_t address;
+    const BinaryFunction *found = address_name_parse(name, &address) ? binary_function_at(binary, address) : NULL;
+    return found && found->origin != ORIGIN_DECLARED ? found : NULL;
+}
+
+bool binary_gather_functions(Binary *binary, BinaryFunctions *functions) {
+    const InferredFunctions *inferred = binary_inferred_functions(binary);
+    bool whole = true;
+    for (size_t i = 0; whole && i < binary->functions.all.count; i++) {
+        const BinaryFunction *function = &binary->functions.all.items[i];
+        if (binary_function_is_listed(function)) whole = array_push(functions, function);
+    }
+    for (size_t i = 0; whole && i < inferred->all.count; i++)
+        whole = array_push(functions, &inferred->all.items[i]);
+    return whole;
 }
 
 strata_frame binary_function_frame(Binary *binary, uint64_t address) {

@@ -163,13 +163,14 @@ static void note_pool(Disassembly *disassembly, const CodeUnit *unit, Pools *poo
     else disassembly->arena.failed = true;
 }
 
-void disassembly_decode(Disassembly *disassembly, uint64_t address, uint64_t size) {
-    Str code = str_take(image_bytes(disassembly->image, address), size);
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
+    uint64_t address = part->address;
+    Str code = str_take(image_bytes(disassembly->image, address), part->size);
     Pools pools = {0};
     uint64_t pool_end = 0;
     while (code.size) {
         uint64_t until = address + code.size;
-        Mode mode = image_mode(disassembly->image, address, &until);
+        Mode mode = binary_function_mode(disassembly->image, part, address, &until);
         const MapValue *end = map_find(&pools.ends, address);
         if (end) pool_end = MAX(pool_end, end->number);
         if (address < pool_end) {

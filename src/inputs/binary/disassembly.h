@@ -2,7 +2,7 @@
  * that relocations supply (relocate.c), and traced for the addresses that it computes (trace.c). */
 #pragma once
 
-#include "inputs/binary/image.h"
+#include "inputs/binary/functions.h"
 
 /* LLVM's disassemblers for one image, and what reading their text takes. For one thread. */
 typedef struct {
@@ -84,8 +84,8 @@ typedef struct {
 
 void disassembly_deinit(Disassembly *disassembly);
 
-/* Appends the units of a range of code. */
-void disassembly_decode(Disassembly *disassembly, uint64_t address, uint64_t size);
+/* Appends the units of a function, or of a cold part. */
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part);
 /* Appends those of an entry of the PLT, up to its jump. */
 void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mode);
 

@@ -1,6 +1,6 @@
 #include "inputs/binary/functions.h"
 
-#include "base/map.h"
+#include "names/address_names.h"
 #include "object/functions.h"
 
 #include <inttypes.h>
@@ -31,7 +31,7 @@ static bool add_declared(FunctionTable *functions, const ObjectFile *file,
         return true;
     uint64_t size = MIN(declared.size, section->address + section->size - declared.address);
     const char *name = declared.name;
-    if (!name) name = arena_printf(&functions->arena, "sub_%" PRIx64, declared.address);
+    if (!name) name = arena_printf(&functions->arena, UNNAMED_FUNCTION_PREFIX "%" PRIx64, declared.address);
     return name &&
            array_push(&functions->all, (BinaryFunction){name, declared.address, .size = size});
 }
@@ -145,8 +145,8 @@ bool function_table_init(FunctionTable *functions, Module *module) {
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
     add_symbols(functions);
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
-    bool is_stripped = module_symbol_tables(module, tables) > 1;
-    if ((is_stripped && !add_all_declared(functions, module_binary(module))) ||
+    functions->is_stripped = module_symbol_tables(module, tables) > 1;
+    if ((functions->is_stripped && !add_all_declared(functions, module_binary(module))) ||
         !link_aliases(functions) || !find_owners(functions))
         return false;
     link_parts(functions);
@@ -164,13 +164,43 @@ static int compare_with_extent(const void *key, const void *item) {
     return address < function->address ? -1 : address - function->address >= function->size;
 }
 
+const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count, uint64_t address) {
+    return count ? bsearch(&address, functions, count, sizeof *functions, compare_with_extent) : NULL;
+}
+
 const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address) {
     const SymbolMap *map = functions->symbols;
     const Symbol *symbol = symbol_map_find(map, address);
     if (symbol) return functions->all.items[symbol - map->symbols].first_alias;
     if (functions->all.count == map->count) return NULL;
-    return bsearch(&address, functions->all.items + map->count, functions->all.count - map->count,
-                   sizeof(BinaryFunction), compare_with_extent);
+    return binary_function_search(functions->all.items + map->count, functions->all.count - map->count, address);
+}
+
+FunctionWalk function_walk_from(const FunctionTable *table, uint64_t address) {
+    const RangeMap *ranges = &table->symbols->by_address;
+    size_t low = table->symbols->count;
+    for (size_t high = table->all.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (table->all.items[middle].address < address) low = middle + 1;
+        else high = middle;
+    }
+    return (FunctionWalk){table, count_at_or_below(ranges->starts, ranges->count, address), low};
+}
+
+bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until) {
+    const RangeMap *ranges = &walk->table->symbols->by_address;
+    while (walk->next_range < ranges->count && ranges->starts[walk->next_range] <= address)
+        walk->next_range++;
+    *until = walk->next_range < ranges->count ? ranges->starts[walk->next_range] : UINT64_MAX;
+    if (walk->next_range && ranges->values[walk->next_range - 1] != RANGE_NONE) return true;
+    for (; walk->next_declared < walk->table->all.count; walk->next_declared++) {
+        const BinaryFunction *function = &walk->table->all.items[walk->next_declared];
+        if (function->address + function->size <= address) continue;
+        bool is_inside = function->address <= address;
+        *until = is_inside ? function->address + function->size : MIN(*until, function->address);
+        return is_inside;
+    }
+    return false;
 }
 
 /* Lower is better. */

@@ -1,7 +1,14 @@
-/* A binary's functions: its code symbols, tied to their aliases and cold parts. */
+/* The functions that a binary itself declares: its code symbols, tied to their aliases and cold
+ * parts, and if it is stripped, those of its unwind tables. inference.h finds the rest. */
 #pragma once
 
-#include "symbolize/module.h"
+#include "inputs/binary/image.h"
+
+typedef enum {
+    ORIGIN_DECLARED,
+    ORIGIN_INFERRED,     /* from the calls and pointers to it */
+    ORIGIN_UNIDENTIFIED, /* it is no known function, but the code that lies between them */
+} FunctionOrigin;
 
 typedef struct BinaryFunction {
     const char *name;
@@ -12,12 +19,15 @@ typedef struct BinaryFunction {
     struct BinaryFunction *owner;     /* the function that a cold part belongs to */
     struct BinaryFunction *next_part; /* a function's first cold part, or a part's next */
     bool is_hidden;                   /* a label within a function, or padding before one */
+    uint8_t origin; /* a FunctionOrigin */
+    uint8_t mode; /* a Mode, unless it is declared: the image knows only those of symbols */
 } BinaryFunction;
 
 typedef struct {
     /* One for each symbol, then those that only the unwind tables know, by address. */
     ARRAY(BinaryFunction) all;
     const SymbolMap *symbols;
+    bool is_stripped;
     Arena arena;
 } FunctionTable;
 
@@ -27,6 +37,25 @@ void function_table_deinit(FunctionTable *functions);
 
 /* The first alias of the function or cold part that holds an address, or NULL. */
 const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address);
+
+/* The one that holds an address, among some that are sorted and don't overlap; or NULL. */
+const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count, uint64_t address);
+
+/* Steps through rising addresses, to tell what is in a function from what is not. */
+typedef struct {
+    const FunctionTable *table;
+    size_t next_range; /* of the symbols' */
+    size_t next_declared;
+} FunctionWalk;
+
+FunctionWalk function_walk_from(const FunctionTable *table, uint64_t address);
+/* Whether `address` is in a function. The same holds at least up to `*until`. */
+bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until);
+
+/* As image_mode, for an address in `part`. */
+static inline Mode binary_function_mode(const Image *image, const BinaryFunction *part, uint64_t address, uint64_t *until) {
+    return part->origin == ORIGIN_DECLARED || !image->lacks_mapping_symbols ? image_mode(image, address, until) : (Mode)part->mode;
+}
 
 /* The first alias of the function that a name or a part belongs to. */
 static inline const BinaryFunction *binary_function_whole(const BinaryFunction *function) {

@@ -97,6 +97,13 @@ uint64_t image_shown_address(const Image *image, uint64_t address) {
     return section ? address - section->address : address;
 }
 
+uint64_t image_code_size(const Image *image) {
+    uint64_t size = 0;
+    for (size_t i = 0; i < image->file->section_count; i++)
+        if (section_has_functions(&image->file->sections[i])) size += image->file->sections[i].size;
+    return size;
+}
+
 Mode image_mode(const Image *image, uint64_t address, uint64_t *until) {
     uint32_t mode = range_map_find(&image->modes, address);
     range_map_limit(&image->modes, address, until);

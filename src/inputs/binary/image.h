@@ -40,6 +40,19 @@ static inline size_t image_pointer_size(const Image *image) {
     return image->file->is_64_bit ? 8 : 4;
 }
 
+/* Whether it has code, other than the linker's stubs. */
+static inline bool section_has_functions(const ObjectSection *section) {
+    return section->is_code && section->role != SECTION_STUBS && !section->is_omitted;
+}
+
+/* The size of all such sections. */
+uint64_t image_code_size(const Image *image);
+
+/* Whether a word there may be an address, though no relocation says so. */
+static inline bool image_may_hold_addresses(const ObjectFile *file, const ObjectSection *section) {
+    return file->has_fixed_address || (section->is_writable && file->has_packed_relocations);
+}
+
 /* Lowers `until` to where the mode changes. */
 Mode image_mode(const Image *image, uint64_t address, uint64_t *until);
 

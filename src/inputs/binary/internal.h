@@ -4,7 +4,7 @@
 #include "base/once.h"
 #include "inputs/binary/binary.h"
 #include "inputs/binary/functions.h"
-#include "inputs/binary/image.h"
+#include "inputs/binary/inference.h"
 
 #include <pthread.h>
 
@@ -33,6 +33,9 @@ struct Binary {
     FunctionTable functions;
     Image image;
 
+    Once inferred_once;
+    InferredFunctions inferred;
+
     Once llvm_once;
     Llvm llvm;
     Error llvm_failure;
@@ -59,6 +62,17 @@ bool binary_load_disassembler(Binary *binary, Error *error);
 bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
 /* The first function of a name, or NULL. The tables must be loaded. */
 const BinaryFunction *binary_function_named(Binary *binary, const char *name);
+
+/* The functions that the file does not declare, and the code in no function. The first call may
+ * read all the code. The tables must be loaded. */
+const InferredFunctions *binary_inferred_functions(Binary *binary);
+/* As function_table_at, but it goes on to those, if the address is in code. */
+const BinaryFunction *binary_function_at(Binary *binary, uint64_t address);
+/* The one of those that has a name, or NULL. */
+const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name);
+
+/* Appends each function once, by its first alias, and the code in no function. */
+bool binary_gather_functions(Binary *binary, BinaryFunctions *functions);
 
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame binary_function_frame(Binary *binary, uint64_t address);

@@ -23,7 +23,7 @@ static uint32_t count_instructions(const Image *image, const BinaryFunction *par
     Str code = image->architecture ? str_take(image_bytes(image, address), part->size) : (Str){0};
     while (code.size) {
         uint64_t until = address + code.size;
-        Mode mode = image_mode(image, address, &until);
+        Mode mode = binary_function_mode(image, part, address, &until);
         for (Str run = str_take(code, until - address); mode != MODE_DATA && run.size; count++)
             run = str_skip(run, image->architecture->measure(run, mode));
         code = str_skip(code, until - address);
@@ -61,7 +61,8 @@ static void list_function(const Lister *lister, size_t index, strata_frame *fram
     Function listed = {.linkage_name = best->name,
                        .file = frame->function_line ? frame->function_file : frame->file,
                        .line = frame->function_line ? frame->function_line : frame->line,
-                       .address = image_shown_address(image, function->address)};
+                       .address = image_shown_address(image, function->address),
+ .is_unidentified = function->origin == ORIGIN_UNIDENTIFIED};
     if (strcmp(listed.file, STRATA_UNKNOWN) == 0) listed.file = NULL;
     for (const BinaryFunction *part = function; part; part = part->next_part) {
         listed.instructions += count_instructions(image, part);
@@ -88,13 +89,9 @@ static void list_some(void *context, size_t job, unsigned worker) {
 static bool look_up_functions(Lister *lister, const Task *task, Error *error) {
     Binary *binary = lister->binary;
     ARRAY(strata_request) requests = {0};
-    bool whole = true;
-    for (size_t i = 0; whole && i < binary->functions.all.count; i++) {
-        const BinaryFunction *function = &binary->functions.all.items[i];
-        if (binary_function_is_listed(function))
-            whole = array_push(&lister->functions, function) &&
-                    array_push(&requests, module_request_for(binary->module, function->address));
-    }
+    bool whole = binary_gather_functions(binary, &lister->functions);
+    for (size_t i = 0; whole && i < lister->functions.count; i++)
+        whole = array_push(&requests, module_request_for(binary->module, lister->functions.items[i]->address));
     if (whole)
         lister->batch =
             strata_symbolize_batch(binary->symbolizer, requests.items, requests.count, task, error);

@@ -167,7 +167,7 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
     printer->function = function;
     printer->data.count = printer->constant_count = 0;
     for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
-        disassembly_decode(disassembly, part->address, part->size);
+        disassembly_decode(disassembly, part);
     disassembly_apply_relocations(disassembly);
     disassembly_trace(disassembly, false);
     asm_printer_name_ends(printer);

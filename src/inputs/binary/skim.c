@@ -58,7 +58,8 @@ static Skimmed skim_x86(const ObjectFile *file, uint64_t end, Str code) {
     case 0xeb: return leading_to(SKIM_JUMP, near);
     case 0xff:
         if (bits(next, 4, 2) == 1) return of_kind(SKIM_CALL);
-        return of_kind(bits(next, 4, 2) == 2 ? SKIM_JUMP : SKIM_OTHER);
+        if (bits(next, 4, 2) != 2) return of_kind(SKIM_OTHER);
+        return (Skimmed){.kind = SKIM_JUMP, .is_tail_call = next >> 6 != 3 && (next & 7) != 4};
     case 0x8d:
         if (!file->is_64_bit)
             return of_kind(is_idle_lea(str_skip(code, code.size - left)) ? SKIM_NOP : SKIM_OTHER);
@@ -88,7 +89,8 @@ static Skimmed skim_aarch64(uint64_t address, Str code) {
         return leading_to(SKIM_BRANCH, address + (extend(word >> 5, 14) << 2));
     if (word >> 25 == 0x6b) { /* br, blr and ret, with or without authentication */
         uint32_t operation = bits(word, 21, 3);
-        return of_kind(operation == 0 ? SKIM_JUMP : operation == 1 ? SKIM_CALL : SKIM_RETURN);
+        if (operation) return of_kind(operation == 1 ? SKIM_CALL : SKIM_RETURN);
+        return (Skimmed){.kind = SKIM_JUMP, .is_tail_call = bits(word, 6, 4) == 8}; /* x16, x17 */
     }
     if (bits(word, 24, 5) != 0x10) return of_kind(SKIM_OTHER);
     uint64_t distance = extend(bits(word, 5, 19) << 2 | bits(word, 29, 2), 21);
@@ -243,6 +245,20 @@ static Skimmed skim_thumb(uint64_t address, Cursor instruction) {
                : skim_narrow_thumb(address + 4, first);
 }
 
+/* Of the other processors, only what their assemblers and linkers pad with is known. */
+static Skimmed skim_padding(const ObjectFile *file, Cursor instruction) {
+    static const struct { ObjectMachine machine; uint32_t bits; } paddings[] = {
+        {MACHINE_PPC, 0x60000000}, {MACHINE_PPC, 0x7fe00008},
+        {MACHINE_PPC64, 0x60000000}, {MACHINE_PPC64, 0x60420000}, {MACHINE_PPC64, 0x7fe00008},
+        {MACHINE_S390, 0x0700}, {MACHINE_S390, 0x0707}, {MACHINE_MIPS, 0x04170001},
+        {MACHINE_LOONGARCH, 0x03400000}, {MACHINE_LOONGARCH, 0x002a0000}, {MACHINE_SPARC, 0x01000000},
+    };
+    uint64_t word = cursor_unsigned(&instruction, MIN(cursor_left(&instruction), 8));
+    for (size_t i = 0; i < COUNT_OF(paddings); i++)
+        if (paddings[i].machine == file->machine && paddings[i].bits == word) return of_kind(SKIM_NOP);
+    return of_kind(word ? SKIM_OTHER : SKIM_NOP);
+}
+
 bool skim_knows(const Image *image) {
     ObjectMachine machine = image->file->machine;
     return machine == MACHINE_X86_64 || machine == MACHINE_I386 || machine == MACHINE_AARCH64 ||
@@ -262,13 +278,13 @@ static Skimmed skim(const ObjectFile *file, uint64_t address, Str code, size_t s
         if (size > 2) return skim_riscv(address, code);
         return skim_compressed_riscv(file, address,
                                      (uint8_t)code.data[0] | (uint32_t)(uint8_t)code.data[1] << 8);
-    default: return of_kind(SKIM_OTHER);
+    default: return skim_padding(file, cursor_over(code.data, size, file->big_endian));
     }
 }
 
 Skimmed skim_instruction(const Image *image, uint64_t address, Str code, Mode mode) {
     size_t size = image->architecture->measure(code, mode);
-    if (size > code.size) return (Skimmed){.size = (uint8_t)code.size};
+    if (size > code.size) return (Skimmed){.kind = code.data[0] ? SKIM_OTHER : SKIM_FILLER, .size = code.data[0] ? (uint8_t)code.size : 1};
     Skimmed instruction = skim(image->file, address, code, size, mode);
     if (!instruction.size) instruction.size = (uint8_t)size;
     instruction.target = image_wrap(image, instruction.target);

@@ -27,10 +27,11 @@ typedef struct {
     uint8_t size; /* two instructions that make one address are taken together */
     uint8_t count;
     bool has_target;   /* false for an indirect call or jump */
+    bool is_tail_call; /* an indirect jump of a form that no switch has */
     bool changes_mode; /* a call between ARM and Thumb */
 } Skimmed;
 
-/* Whether more than sizes can be told of this processor: x86, ARM, AArch64 and RISC-V. */
+/* Whether more than sizes and padding can be told of this processor: x86, ARM, AArch64 and RISC-V. */
 bool skim_knows(const Image *image);
 /* The instruction that starts `code`, which is not empty. The image must have an architecture, and
  * `mode` is not MODE_DATA. */

@@ -47,14 +47,8 @@ static bool add_each(Viewer *viewer, const BinaryFunctions *functions, Error *er
 }
 
 static bool view_all(Viewer *viewer, Error *error) {
-    const FunctionTable *functions = &viewer->binary->functions;
     BinaryFunctions all = {0};
-    bool whole = true;
-    for (size_t i = 0; whole && i < functions->all.count; i++) {
-        const BinaryFunction *function = &functions->all.items[i];
-        if (binary_function_is_listed(function))
-            whole = array_push(&all, function) || FAIL_NO_MEMORY(error);
-    }
+    bool whole = binary_gather_functions(viewer->binary, &all) || FAIL_NO_MEMORY(error);
     binary_functions_sort(&all);
     whole = whole &&
             (all.count ||
@@ -69,7 +63,7 @@ static bool view_address(Viewer *viewer, uint64_t asked, Error *error) {
     uint64_t bias;
     if (!module_place_request(binary->module, &(strata_request){.address = asked}, &bias, error))
         return false;
-    const BinaryFunction *part = function_table_at(&binary->functions, asked + bias);
+    const BinaryFunction *part = binary_function_at(binary, asked + bias);
     if (!part) {
         const ObjectSection *section = object_section_at(binary->image.file, asked + bias);
         return FAIL(error, STRATA_NOT_FOUND, "%s: 0x%" PRIx64 " is %s%s", binary->name, asked,
@@ -259,6 +253,8 @@ static bool find_name(Viewer *viewer, const Target *target, Matches *matches, Er
 }
 
 static bool view_name(Viewer *viewer, const Target *target, Error *error) {
+    const BinaryFunction *inferred = binary_inferred_function_named(viewer->binary, target->name);
+    if (inferred) return add_function(viewer, inferred, error);
     Matches matches;
     if (!find_name(viewer, target, &matches, error)) return false;
     bool shown = view_matches(viewer, &matches, error);
@@ -289,8 +285,9 @@ bool binary_view(Binary *binary, const Target *target, const ViewOptions *option
 /* An object's sections all start at 0, so there an address alone does not tell a function. */
 static const BinaryFunction *find_listed(Binary *binary, const Function *listed) {
     const FunctionTable *functions = &binary->functions;
-    if (!binary->image.file->is_relocatable) return function_table_at(functions, listed->address);
+    if (!binary->image.file->is_relocatable) return binary_function_at(binary, listed->address);
     const BinaryFunction *function = binary_function_named(binary, listed->linkage_name);
+    if (function && function->origin != ORIGIN_DECLARED) return function;
     for (; function && function <= array_last(&functions->all); function++)
         if (strcmp(function->name, listed->linkage_name) == 0 &&
             image_shown_address(&binary->image, function->address) == listed->address)

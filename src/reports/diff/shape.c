@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "names/address_names.h"
 
 /* Of the listings in a generic syntax, only those of SSA programs link values to definitions. */
 bool listing_is_ssa(const Listing *listing) {
@@ -80,8 +81,7 @@ void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {
 
 bool name_is_an_address(Str name) {
     uint64_t address;
-    return str_consume(&name, "sub_") && name.size >= 3 && str_consume_hex(&name, &address) &&
-           name.size == 0;
+    return address_name_parse(name, &address);
 }
 
 Str name_without_number(Str name) {
