@@ -28,7 +28,7 @@ static bool read_header(const ObjectFile *file, const ObjectSection *section, Go
     Cursor header = object_cursor(file, section->bytes);
     uint32_t magic = cursor_u32(&header);
     cursor_skip(&header, 2);
- table->instruction_unit = cursor_u8(&header);
+    table->instruction_unit = cursor_u8(&header);
     size_t word_size = cursor_u8(&header);
     if ((magic != MAGIC_GO_1_18 && magic != MAGIC_GO_1_20) ||
         word_size != (file->is_64_bit ? 8 : 4))
@@ -74,7 +74,8 @@ bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
         if (!is_sound || !name.size || !*name.data) continue;
         cursor_skip(&record, 8); /* the size of its arguments, and where deferred calls return */
         uint64_t size = measure_function(&table, cursor_u32(&record), end - start);
-        if (!array_push(functions, (DeclaredFunction){table.text_address + start, size, name.data})) return false;
+        if (!array_push(functions, (DeclaredFunction){table.text_address + start, size, name.data}))
+            return false;
     }
     return true;
 }

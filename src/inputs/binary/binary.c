@@ -165,12 +165,15 @@ const BinaryFunction *binary_function_at(Binary *binary, uint64_t address) {
     const BinaryFunction *declared = function_table_at(&binary->functions, address);
     if (declared) return declared;
     const ObjectSection *section = object_section_at(binary->image.file, address);
-    return section && section_has_functions(section) ? inferred_function_at(binary_inferred_functions(binary), address) : NULL;
+    return section && section_has_functions(section)
+               ? inferred_function_at(binary_inferred_functions(binary), address)
+               : NULL;
 }
 
 const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name) {
     uint64_t address;
-    const BinaryFunction *found = address_name_parse(name, &address) ? binary_function_at(binary, address) : NULL;
+    const BinaryFunction *found =
+        address_name_parse(name, &address) ? binary_function_at(binary, address) : NULL;
     return found && found->origin != ORIGIN_DECLARED ? found : NULL;
 }
 

@@ -31,8 +31,9 @@ static void find_gaps_in(StartEvidence *evidence, const FunctionTable *known,
         bool is_known = function_walk_next(&walk, address, &until);
         until = MIN(until, end);
         if (!is_known)
-            add_gap(evidence, address,
-                    str_take(str_skip(section->bytes, address - section->address), until - address));
+            add_gap(
+                evidence, address,
+                str_take(str_skip(section->bytes, address - section->address), until - address));
     }
 }
 

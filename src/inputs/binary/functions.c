@@ -31,7 +31,9 @@ static bool add_declared(FunctionTable *functions, const ObjectFile *file,
         return true;
     uint64_t size = MIN(declared.size, section->address + section->size - declared.address);
     const char *name = declared.name;
-    if (!name) name = arena_printf(&functions->arena, UNNAMED_FUNCTION_PREFIX "%" PRIx64, declared.address);
+    if (!name)
+        name =
+            arena_printf(&functions->arena, UNNAMED_FUNCTION_PREFIX "%" PRIx64, declared.address);
     return name &&
            array_push(&functions->all, (BinaryFunction){name, declared.address, .size = size});
 }
@@ -164,8 +166,10 @@ static int compare_with_extent(const void *key, const void *item) {
     return address < function->address ? -1 : address - function->address >= function->size;
 }
 
-const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count, uint64_t address) {
-    return count ? bsearch(&address, functions, count, sizeof *functions, compare_with_extent) : NULL;
+const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count,
+                                             uint64_t address) {
+    return count ? bsearch(&address, functions, count, sizeof *functions, compare_with_extent)
+                 : NULL;
 }
 
 const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address) {
@@ -173,7 +177,8 @@ const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t
     const Symbol *symbol = symbol_map_find(map, address);
     if (symbol) return functions->all.items[symbol - map->symbols].first_alias;
     if (functions->all.count == map->count) return NULL;
-    return binary_function_search(functions->all.items + map->count, functions->all.count - map->count, address);
+    return binary_function_search(functions->all.items + map->count,
+                                  functions->all.count - map->count, address);
 }
 
 FunctionWalk function_walk_from(const FunctionTable *table, uint64_t address) {

@@ -19,7 +19,7 @@ typedef struct BinaryFunction {
     struct BinaryFunction *owner;     /* the function that a cold part belongs to */
     struct BinaryFunction *next_part; /* a function's first cold part, or a part's next */
     bool is_hidden;                   /* a label within a function, or padding before one */
-    uint8_t origin; /* a FunctionOrigin */
+    uint8_t origin;                   /* a FunctionOrigin */
     uint8_t mode; /* a Mode, unless it is declared: the image knows only those of symbols */
 } BinaryFunction;
 
@@ -39,7 +39,8 @@ void function_table_deinit(FunctionTable *functions);
 const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address);
 
 /* The one that holds an address, among some that are sorted and don't overlap; or NULL. */
-const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count, uint64_t address);
+const BinaryFunction *binary_function_search(const BinaryFunction *functions, size_t count,
+                                             uint64_t address);
 
 /* Steps through rising addresses, to tell what is in a function from what is not. */
 typedef struct {
@@ -53,8 +54,11 @@ FunctionWalk function_walk_from(const FunctionTable *table, uint64_t address);
 bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until);
 
 /* As image_mode, for an address in `part`. */
-static inline Mode binary_function_mode(const Image *image, const BinaryFunction *part, uint64_t address, uint64_t *until) {
-    return part->origin == ORIGIN_DECLARED || !image->lacks_mapping_symbols ? image_mode(image, address, until) : (Mode)part->mode;
+static inline Mode binary_function_mode(const Image *image, const BinaryFunction *part,
+                                        uint64_t address, uint64_t *until) {
+    return part->origin == ORIGIN_DECLARED || !image->lacks_mapping_symbols
+               ? image_mode(image, address, until)
+               : (Mode)part->mode;
 }
 
 /* The first alias of the function that a name or a part belongs to. */

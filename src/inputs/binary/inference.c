@@ -46,9 +46,10 @@ static void join_fragments(Inference *inference, DirectJump jump) {
     CodeFragment *fragments = inference->fragments.items;
     size_t count = count_at_or_below(inference->starts.items, inference->starts.count, jump.target);
     bool is_inside = count && jump.target < array_last(&inference->fragments)->end;
-    unsigned evidence = jump.is_conditional || (is_inside && jump.target != inference->starts.items[count - 1])
-                            ? 0
-                            : start_evidence_at(&inference->evidence, jump.target);
+    unsigned evidence =
+        jump.is_conditional || (is_inside && jump.target != inference->starts.items[count - 1])
+            ? 0
+            : start_evidence_at(&inference->evidence, jump.target);
     if (evidence & (CERTAIN_EVIDENCE | EVIDENCE_RELOCATED | EVIDENCE_JUMPED) ||
         (is_inside && !jump.is_conditional && fragments[count - 1].follows_filler && evidence)) {
         fragments[jump.fragment].has_exit = true;
@@ -200,10 +201,11 @@ bool inferred_functions_init(InferredFunctions *inferred, const Image *image,
     for (size_t i = 0; i < inferred->all.count; i++) {
         BinaryFunction *function = &inferred->all.items[i];
         function->first_alias = function;
-        function->name = arena_printf(&inferred->arena, "%s%" PRIx64,
-                                      function->origin == ORIGIN_INFERRED ? UNNAMED_FUNCTION_PREFIX
-                                                                          : UNIDENTIFIED_CODE_PREFIX,
-                                      function->address);
+        function->name =
+            arena_printf(&inferred->arena, "%s%" PRIx64,
+                         function->origin == ORIGIN_INFERRED ? UNNAMED_FUNCTION_PREFIX
+                                                             : UNIDENTIFIED_CODE_PREFIX,
+                         function->address);
     }
     bool whole = !inference.failed && !inference.evidence.failed && !inferred->arena.failed;
     start_evidence_deinit(&inference.evidence);

@@ -62,7 +62,7 @@ static void list_function(const Lister *lister, size_t index, strata_frame *fram
                        .file = frame->function_line ? frame->function_file : frame->file,
                        .line = frame->function_line ? frame->function_line : frame->line,
                        .address = image_shown_address(image, function->address),
- .is_unidentified = function->origin == ORIGIN_UNIDENTIFIED};
+                       .is_unidentified = function->origin == ORIGIN_UNIDENTIFIED};
     if (strcmp(listed.file, STRATA_UNKNOWN) == 0) listed.file = NULL;
     for (const BinaryFunction *part = function; part; part = part->next_part) {
         listed.instructions += count_instructions(image, part);
@@ -91,7 +91,8 @@ static bool look_up_functions(Lister *lister, const Task *task, Error *error) {
     ARRAY(strata_request) requests = {0};
     bool whole = binary_gather_functions(binary, &lister->functions);
     for (size_t i = 0; whole && i < lister->functions.count; i++)
-        whole = array_push(&requests, module_request_for(binary->module, lister->functions.items[i]->address));
+        whole = array_push(&requests,
+                           module_request_for(binary->module, lister->functions.items[i]->address));
     if (whole)
         lister->batch =
             strata_symbolize_batch(binary->symbolizer, requests.items, requests.count, task, error);

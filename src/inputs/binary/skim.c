@@ -247,15 +247,21 @@ static Skimmed skim_thumb(uint64_t address, Cursor instruction) {
 
 /* Of the other processors, only what their assemblers and linkers pad with is known. */
 static Skimmed skim_padding(const ObjectFile *file, Cursor instruction) {
-    static const struct { ObjectMachine machine; uint32_t bits; } paddings[] = {
-        {MACHINE_PPC, 0x60000000}, {MACHINE_PPC, 0x7fe00008},
-        {MACHINE_PPC64, 0x60000000}, {MACHINE_PPC64, 0x60420000}, {MACHINE_PPC64, 0x7fe00008},
-        {MACHINE_S390, 0x0700}, {MACHINE_S390, 0x0707}, {MACHINE_MIPS, 0x04170001},
-        {MACHINE_LOONGARCH, 0x03400000}, {MACHINE_LOONGARCH, 0x002a0000}, {MACHINE_SPARC, 0x01000000},
+    static const struct {
+        ObjectMachine machine;
+        uint32_t bits;
+    } paddings[] = {
+        {MACHINE_PPC, 0x60000000},       {MACHINE_PPC, 0x7fe00008},
+        {MACHINE_PPC64, 0x60000000},     {MACHINE_PPC64, 0x60420000},
+        {MACHINE_PPC64, 0x7fe00008},     {MACHINE_S390, 0x0700},
+        {MACHINE_S390, 0x0707},          {MACHINE_MIPS, 0x04170001},
+        {MACHINE_LOONGARCH, 0x03400000}, {MACHINE_LOONGARCH, 0x002a0000},
+        {MACHINE_SPARC, 0x01000000},
     };
     uint64_t word = cursor_unsigned(&instruction, MIN(cursor_left(&instruction), 8));
     for (size_t i = 0; i < COUNT_OF(paddings); i++)
-        if (paddings[i].machine == file->machine && paddings[i].bits == word) return of_kind(SKIM_NOP);
+        if (paddings[i].machine == file->machine && paddings[i].bits == word)
+            return of_kind(SKIM_NOP);
     return of_kind(word ? SKIM_OTHER : SKIM_NOP);
 }
 
@@ -284,7 +290,9 @@ static Skimmed skim(const ObjectFile *file, uint64_t address, Str code, size_t s
 
 Skimmed skim_instruction(const Image *image, uint64_t address, Str code, Mode mode) {
     size_t size = image->architecture->measure(code, mode);
-    if (size > code.size) return (Skimmed){.kind = code.data[0] ? SKIM_OTHER : SKIM_FILLER, .size = code.data[0] ? (uint8_t)code.size : 1};
+    if (size > code.size)
+        return (Skimmed){.kind = code.data[0] ? SKIM_OTHER : SKIM_FILLER,
+                         .size = code.data[0] ? (uint8_t)code.size : 1};
     Skimmed instruction = skim(image->file, address, code, size, mode);
     if (!instruction.size) instruction.size = (uint8_t)size;
     instruction.target = image_wrap(image, instruction.target);

@@ -31,7 +31,8 @@ typedef struct {
     bool changes_mode; /* a call between ARM and Thumb */
 } Skimmed;
 
-/* Whether more than sizes and padding can be told of this processor: x86, ARM, AArch64 and RISC-V. */
+/* Whether more than sizes and padding can be told of this processor: x86, ARM, AArch64 and RISC-V.
+ */
 bool skim_knows(const Image *image);
 /* The instruction that starts `code`, which is not empty. The image must have an architecture, and
  * `mode` is not MODE_DATA. */
