@@ -1,4 +1,4 @@
-/* One face for the libraries that decompress sections. */
+/* One interface to the libraries that decompress sections: ISA-L for zlib, and zstd. */
 #pragma once
 
 #include "base/str.h"
@@ -16,17 +16,6 @@ void decoder_destroy(Decoder *decoder);
 bool decoder_read(Decoder *decoder, uint8_t *out, size_t size);
 bool decoder_skip(Decoder *decoder, size_t size);
 
-/* The rest needs a decoder that can be copied. zstd has no way to do that in mid-stream. */
+/* A copy goes on from the same position by itself. zstd has no way to make one in mid-stream. */
 bool decoder_can_copy(const Decoder *decoder);
 Decoder *decoder_copy(const Decoder *decoder);
-
-/* The compressed bytes, and how many of them have been read. */
-Str decoder_stream(const Decoder *decoder);
-size_t decoder_position(const Decoder *decoder);
-/* Decodes all that the stream holds before `position`, and adds its size to `*offset`. False if the
- * stream is damaged or ends first. */
-bool decoder_skip_to(Decoder *decoder, size_t position, uint64_t *offset);
-/* Starts afresh at a block, as if only zeroes had come before it. */
-void decoder_restart_at(Decoder *decoder, uint64_t bit);
-/* Whether two decoders that have skipped to one position will give the same from there on. */
-bool decoder_is_in_step(const Decoder *a, const Decoder *b);

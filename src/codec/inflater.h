@@ -6,7 +6,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/task.h"
 #include "codec/decoder.h"
 
 typedef struct {
@@ -32,9 +31,3 @@ bool inflater_fetch(Inflater *inflater, uint64_t offset, uint64_t size);
 void inflater_expect(Inflater *inflater, uint64_t offset, uint64_t size);
 /* Fetches the expected ranges that overlap the given one. */
 void inflater_fetch_expected(Inflater *inflater, uint64_t offset, uint64_t size);
-
-/* Helps another thread to get as far as `reach`, by scouting ahead of it (see trail.h). `helpers`
- * counts this call and those about to be made for the same. Does nothing where it would not pay. */
-void inflater_help(Inflater *inflater, uint64_t reach, unsigned helpers, const Task *task);
-/* More helpers than this would find nothing to do, and so are not worth their threads. */
-unsigned inflater_most_helpers(const Inflater *inflater, uint64_t reach);

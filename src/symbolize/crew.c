@@ -20,10 +20,6 @@ void crew_deinit(Crew *crew) {
 }
 
 static void prefetch(const Crew *crew, const Prefetch *job) {
-    if (job->helpers) {
-        inflater_help(job->inflater, job->size, job->helpers, crew->task);
-        return;
-    }
     for (uint64_t at = 0; at < job->size && !task_cancelled(crew->task); at += PREFETCH_STEP)
         inflater_fetch_expected(job->inflater, at, MIN(PREFETCH_STEP, job->size - at));
 }

@@ -1,7 +1,5 @@
 #include "symbolize/internal.h"
 
-#include "base/parallel.h"
-
 #include <stdio.h>
 
 static bool fetch_range(void *source, const uint8_t *start, uint64_t size) {
@@ -179,10 +177,5 @@ bool debug_info_plan(DebugInfo *info, uint64_t reach, Prefetches *jobs) {
         Prefetch job = {content->inflater, .size = MIN(size, content->size)};
         if (job.inflater && !array_push(jobs, job)) return false;
     }
-    Inflater *inflater = contents[DEBUG_INFO].inflater;
-    unsigned helpers = reach ? inflater_most_helpers(inflater, reach) : 0;
-    if (helpers) helpers = MIN(helpers, parallel_core_count() - 1);
-    for (; helpers; helpers--)
-        if (!array_push(jobs, (Prefetch){inflater, reach, helpers})) return false;
     return true;
 }

@@ -37,7 +37,6 @@ Dwarf *debug_info_dwarf(DebugInfo *info, Workspace *workspace);
 typedef struct {
     Inflater *inflater;
     uint64_t size;
-    unsigned helpers; /* if not 0, the job is to help the first one, as for inflater_help */
 } Prefetch;
 
 typedef ARRAY(Prefetch) Prefetches;

@@ -64,6 +64,30 @@ static void a_stream_cut_short_keeps_its_start(void **state) {
     inflater_destroy(inflater);
 }
 
+/* Snapshots are copies of ISA-L's struct. If that pointed into itself or into earlier output, a
+ * copy would go wrong once the original had moved on and the output was overwritten. */
+static void a_copied_decoder_owes_nothing_to_the_original(void **state) {
+    (void)state;
+    enum { MOST = 100000 };
+    static uint8_t out[MOST];
+    Str plain = plain_text();
+    Decoder *decoder = decoder_create(COMPRESSION_ZLIB, deflated(), false);
+    uint64_t seed = 7;
+    size_t copies = 0;
+    for (size_t at = 0, size; at + 3 * MOST < plain.size; at += size, copies++) {
+        size = 1 + random_below(&seed, copies % 2 ? 300 : MOST);
+        assert_true(decoder_read(decoder, out, size));
+        assert_memory_equal(out, plain.data + at, size);
+        Decoder *copy = decoder_copy(decoder);
+        assert_true(decoder_skip(decoder, MOST));
+        decoder_destroy(decoder);
+        memset(out, 0, size);
+        decoder = copy;
+    }
+    assert_true(copies > 100);
+    decoder_destroy(decoder);
+}
+
 static const char *demangled(const char *name, DemangleDetail detail) {
     Buffer out = {0};
     demangle(&out, str_of(name), detail);
@@ -86,6 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_arrive_in_any_order_on_any_thread),
         cmocka_unit_test(a_stream_cut_short_keeps_its_start),
+        cmocka_unit_test(a_copied_decoder_owes_nothing_to_the_original),
         cmocka_unit_test(names_demangle_or_stay_as_they_are),
     };
     return RUN_TESTS(tests);
