@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
-#include "symbolize/conversation.h"
+#include "symbolize/request_loop.h"
 
 #include <unistd.h>
 
@@ -67,14 +67,12 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
 
 static bool converse(const Arguments *arguments, strata_symbolizer *symbolizer,
                      SymbolizeSettings *settings, Error *error) {
-    Conversation conversation = {symbolizer, settings,       parse_request,
-                                 reply,      report_warning, .output = STDOUT_FILENO};
-    if (!conversation_check_file(&conversation, settings->binary, settings->section, error))
-        return false;
+    RequestLoop loop = {symbolizer, settings,       parse_request,
+                        reply,      report_warning, .output = STDOUT_FILENO};
+    if (!request_loop_check_file(&loop, settings->binary, settings->section, error)) return false;
     size_t count = arguments->operands.count - 1;
-    return count ? conversation_answer_words(&conversation, arguments->operands.items + 1, count,
-                                             error)
-                 : conversation_serve(&conversation, STDIN_FILENO, error);
+    return count ? request_loop_answer_words(&loop, arguments->operands.items + 1, count, error)
+                 : request_loop_serve(&loop, STDIN_FILENO, error);
 }
 
 static int run(const Arguments *arguments) {

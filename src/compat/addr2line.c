@@ -2,8 +2,8 @@
 #include "base/path.h"
 #include "compat/common.h"
 #include "symbolize/by_name.h"
-#include "symbolize/conversation.h"
 #include "symbolize/details.h"
+#include "symbolize/request_loop.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -168,11 +168,11 @@ static bool put_variable(const Addr2lineSettings *settings, Str line, Buffer *ou
     /* Finding a variable reads all of the DWARF, so that is done only for an address in a data
      * symbol. */
     if (!symbol_map_find(module_symbols(settings->module, SYMBOLS_OF_DATA), address)) return false;
-    Datum datum = module_datum_at(settings->module, address);
-    if (!datum.symbol || !datum.variable.file) return false;
-    strata_frame frame = {.function = module_readable_name(settings->module, datum.symbol->name),
-                          .file = datum.variable.file,
-                          .line = datum.variable.line};
+    StoredObject stored = module_stored_at(settings->module, address);
+    if (!stored.symbol || !stored.variable.file) return false;
+    strata_frame frame = {.function = module_readable_name(settings->module, stored.symbol->name),
+                          .file = stored.variable.file,
+                          .line = stored.variable.line};
     put_frame(settings, &frame, out);
     return true;
 }
@@ -197,14 +197,13 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
     }
 }
 
-static bool serve(Addr2lineSettings *settings, Conversation *conversation, char **words,
-                  size_t count, Error *error) {
-    if (!conversation_check_file(conversation, settings->file, settings->section, error))
-        return false;
-    settings->module = symbolizer_module(conversation->symbolizer, settings->file, error);
+static bool serve(Addr2lineSettings *settings, RequestLoop *loop, char **words, size_t count,
+                  Error *error) {
+    if (!request_loop_check_file(loop, settings->file, settings->section, error)) return false;
+    settings->module = symbolizer_module(loop->symbolizer, settings->file, error);
     settings->is_64_bit = module_binary(settings->module)->is_64_bit;
-    return count ? conversation_answer_words(conversation, (const char *const *)words, count, error)
-                 : conversation_serve(conversation, STDIN_FILENO, error);
+    return count ? request_loop_answer_words(loop, (const char *const *)words, count, error)
+                 : request_loop_serve(loop, STDIN_FILENO, error);
 }
 
 int main(int argc, char **argv) {
@@ -216,14 +215,14 @@ int main(int argc, char **argv) {
     parse_options(argc, argv, &settings);
     settings.symbolizer.debug_folders = settings.debug_folders.items;
     Error error = {0};
-    Conversation conversation = {strata_symbolizer_create(&settings.symbolizer, &error),
-                                 &settings,
-                                 parse_request,
-                                 reply,
-                                 complain,
-                                 .output = STDOUT_FILENO};
-    bool served = conversation.symbolizer &&
-                  serve(&settings, &conversation, argv + optind, (size_t)(argc - optind), &error);
+    RequestLoop loop = {strata_symbolizer_create(&settings.symbolizer, &error),
+                        &settings,
+                        parse_request,
+                        reply,
+                        complain,
+                        .output = STDOUT_FILENO};
+    bool served =
+        loop.symbolizer && serve(&settings, &loop, argv + optind, (size_t)(argc - optind), &error);
     if (!served) complain(error.message);
     finish(served ? 0 : 1);
 }

@@ -1,9 +1,10 @@
 /* A drop-in for llvm-symbolizer: works out the reply to each request. */
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "compat/llvm_reply.h"
 #include "symbolize/by_name.h"
-#include "symbolize/conversation.h"
+#include "symbolize/request_loop.h"
 
 #include <unistd.h>
 
@@ -62,7 +63,7 @@ static Module *module_for(Session *session, const LlvmRequest *request) {
     return added.module;
 }
 
-/* Only addresses of code are left to the conversation's batches. */
+/* Only addresses of code are left to the request loop's batches. */
 static void parse(void *context, Str line, strata_request *batched) {
     Session *session = context;
     LlvmRequest request = request_parse(&session->options, line);
@@ -144,17 +145,17 @@ static size_t show_symbol(const Session *session, Module *module, const LlvmRequ
 }
 
 static void find_data(Module *module, uint64_t placed, uint64_t bias, LlvmReply *reply) {
-    Datum datum = module_datum_at(module, placed);
-    const Symbol *symbol = datum.symbol;
+    StoredObject stored = module_stored_at(module, placed);
+    const Symbol *symbol = stored.symbol;
     if (symbol) {
         reply->data.name = str_of(module_readable_name(module, symbol->name));
         reply->data.start = symbol->address - bias;
         reply->data.size = symbol->size;
         reply->data.file = str_of(symbol->file);
     }
-    if (!datum.variable.file || !datum.variable.line) return;
-    reply->data.file = str_of(datum.variable.file);
-    reply->data.line = datum.variable.line;
+    if (!stored.variable.file || !stored.variable.line) return;
+    reply->data.file = str_of(stored.variable.file);
+    reply->data.line = stored.variable.line;
 }
 
 /* Fills in the reply. False when memory runs out. */
@@ -236,15 +237,15 @@ static bool answer_as_array(Session *session, Error *error) {
     return written;
 }
 
-static bool serve(Session *session, Conversation *conversation, Error *error) {
+static bool serve(Session *session, RequestLoop *loop, Error *error) {
     const LlvmOptions *options = &session->options;
     const WordList *requests = &options->requests;
     if (options->file && !module_for(session, &(LlvmRequest){.module = str_of(options->file)}) &&
         options->style != STYLE_JSON)
         finish(1);
-    if (requests->count == 0) return conversation_serve(conversation, STDIN_FILENO, error);
+    if (requests->count == 0) return request_loop_serve(loop, STDIN_FILENO, error);
     if (options->style == STYLE_JSON) return answer_as_array(session, error);
-    return conversation_answer_words(conversation, requests->items, requests->count, error);
+    return request_loop_answer_words(loop, requests->items, requests->count, error);
 }
 
 int main(int argc, char **argv) {
@@ -258,8 +259,8 @@ int main(int argc, char **argv) {
     session.symbolizer = strata_symbolizer_create(&options, &error);
     if (!session.symbolizer) give_up("%s", error.message);
     symbolizer_expect_locals(session.symbolizer);
-    Conversation conversation = {session.symbolizer,     &session, parse, reply, complain,
-                                 .output = STDOUT_FILENO};
-    if (!serve(&session, &conversation, &error)) give_up("%s", error.message);
+    RequestLoop loop = {session.symbolizer,     &session, parse, reply, complain,
+                        .output = STDOUT_FILENO};
+    if (!serve(&session, &loop, &error)) give_up("%s", error.message);
     finish(0);
 }

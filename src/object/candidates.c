@@ -42,7 +42,7 @@ Str candidates_real_path(CandidatePaths *candidates, const ObjectFile *file) {
 ObjectFile *debug_file_open(const char *path, const DebugSearch *search) {
     Error error = {0};
     ObjectFile *file = object_file_create(path, search->copy_files, &error);
-    if (!file) task_warn(search->task, "%s", error.message);
+    if (!file) debug_search_warn(search, error.status, "%s", error.message);
     strata_error_clear(&error);
     return file;
 }
@@ -59,7 +59,7 @@ bool candidates_offer(CandidatePaths *candidates, CandidateTaker *take, void *co
     ARRAY(FileIdentity) tried = {0};
     for (size_t i = 0; !accepted && i < candidates->paths.count; i++) {
         const char *path = candidates->paths.items[i];
-        if (search->on_path) search->on_path(search->context, path);
+        if (search->on_path) search->on_path(search->path_context, path);
         FileIdentity identity;
         bool skip = !file_is_regular(path) || !file_identify(path, &identity);
         for (size_t j = 0; !skip && j < tried.count; j++)
@@ -69,7 +69,7 @@ bool candidates_offer(CandidatePaths *candidates, CandidateTaker *take, void *co
         accepted = offer_path(path, search, take, context);
     }
     if (!accepted && candidates->arena.failed)
-        task_warn(search->task, "looking for a debug file: out of memory");
+        debug_search_warn(search, STRATA_NO_MEMORY, "looking for a debug file: out of memory");
     array_deinit(&tried);
     array_deinit(&candidates->paths);
     arena_deinit(&candidates->arena);
@@ -93,7 +93,7 @@ ObjectFile *candidates_choose(CandidatePaths *candidates, Str build_id, Candidat
                               void *context) {
     CandidateChoice choice = {check, context, NULL};
     if (candidates_offer(candidates, keep_if_it_checks, &choice)) return choice.found;
-    char *download = debuginfod_fetch(build_id, candidates->search->task);
+    char *download = debuginfod_fetch(build_id, candidates->search);
     if (download) offer_path(download, candidates->search, keep_if_it_checks, &choice);
     free(download);
     return choice.found;

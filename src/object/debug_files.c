@@ -5,9 +5,17 @@
 #include "object/candidates.h"
 #include "object/format.h"
 
-bool object_has_dwarf(const ObjectFile *file) {
-    const ObjectSection *info = object_section_named(file, ".debug_info");
-    return info && info->bytes.size;
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void debug_search_warn(const DebugSearch *search, strata_status status, const char *format, ...) {
+    char message[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    search->warn(search->warn_context, status, message);
 }
 
 ObjectFile *object_find_debug_file(const ObjectFile *binary, const DebugSearch *search) {

@@ -1,21 +1,23 @@
 /* Finds the other files that hold a binary's debug information. */
 #pragma once
 
-#include "base/task.h"
 #include "object/object.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 typedef struct {
     const char *const *folders; /* ends in NULL */
-    const Task *task;           /* hears of files that were refused */
     bool copy_files;
+    /* Hears of files that were refused. `status` is STRATA_NO_MEMORY if that is the cause. */
+    void (*warn)(void *context, strata_status status, const char *message);
+    void *warn_context;
     /* If set, hears of each path before it is tried, whether or not a file is there. */
     void (*on_path)(void *context, const char *path);
-    void *context;
+    void *path_context;
 } DebugSearch;
 
-bool object_has_dwarf(const ObjectFile *file);
+void debug_search_warn(const DebugSearch *search, strata_status status, const char *format, ...)
+    PRINTF_LIKE(3);
 
 /* Each of these returns a file that the caller destroys, or NULL if there is none. */
 

@@ -13,7 +13,7 @@ typedef void *Begin(void);
 typedef int Find(void *client, const unsigned char *id, int id_size, char **path);
 typedef void End(void *client);
 
-char *debuginfod_fetch(Str build_id, const Task *task) {
+char *debuginfod_fetch(Str build_id, const DebugSearch *search) {
     const char *urls = getenv("DEBUGINFOD_URLS");
     if (build_id.size == 0 || build_id.size > INT_MAX || str_trim(str_of(urls)).size == 0)
         return NULL;
@@ -21,8 +21,9 @@ char *debuginfod_fetch(Str build_id, const Task *task) {
     /* Never unloaded: curl sets up state for the whole process. */
     void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NODELETE);
     if (!library) {
-        task_warn(task,
-                  "DEBUGINFOD_URLS is set, but " LIBRARY " (libdebuginfod1) is not installed");
+        debug_search_warn(search, STRATA_SYSTEM,
+                          "DEBUGINFOD_URLS is set, but " LIBRARY
+                          " (libdebuginfod1) is not installed");
         return NULL;
     }
     Begin *begin = (Begin *)dlsym(library, "debuginfod_begin");
@@ -40,6 +41,7 @@ char *debuginfod_fetch(Str build_id, const Task *task) {
     char cause[128];
     if (result >= 0) close(result);
     else if (result != -ENOENT)
-        task_warn(task, "debuginfod: %s: %s", urls, strerror_r(-result, cause, sizeof cause));
+        debug_search_warn(search, STRATA_SYSTEM, "debuginfod: %s: %s", urls,
+                          strerror_r(-result, cause, sizeof cause));
     return result >= 0 ? path : NULL;
 }

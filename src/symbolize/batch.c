@@ -33,7 +33,7 @@ strata_batch *strata_symbolize_batch(strata_symbolizer *symbolizer, const strata
 void strata_batch_destroy(strata_batch *batch) {
     if (!batch) return;
     pages_destroy(batch->answers, storage_size(batch->count));
-    array_deinit(&batch->origins);
+    array_deinit(&batch->placements);
     free(batch);
 }
 
@@ -43,7 +43,7 @@ static const Answer *answer_to(const strata_batch *batch, size_t index) {
 
 /* NULL unless the answer has one in memory. */
 static const Scope *scope_of(const Answer *answer) {
-    return answer->state == ANSWER_FROM_DWARF ? answer->finding.scope : NULL;
+    return answer->state == ANSWER_FROM_DEBUG_INFO ? answer->compact.scope : NULL;
 }
 
 ALWAYS_INLINE void prefetch_two_lines(const void *start, size_t size) {
@@ -59,7 +59,7 @@ ALWAYS_INLINE void prefetch_after(const strata_batch *batch, size_t index) {
     const Answer *answer = answer_to(batch, index + 3 * LOOK_AHEAD);
     const Scope *scope = scope_of(answer);
     if (scope) prefetch_two_lines(scope, sizeof *scope);
-    if (scope && answer->finding.file) prefetch_two_lines(answer->finding.file, CACHE_LINE);
+    if (scope && answer->compact.file) prefetch_two_lines(answer->compact.file, CACHE_LINE);
 
     scope = scope_of(answer_to(batch, index + 2 * LOOK_AHEAD));
     if (scope && scope->name) prefetch_two_lines(scope->name, CACHE_LINE);
@@ -77,5 +77,5 @@ size_t strata_batch_frames(const strata_batch *batch, size_t index, strata_frame
     if (index >= batch->count) return 0;
     if (batch->count - index > 4 * LOOK_AHEAD) prefetch_after(batch, index);
     const Answer *answer = answer_to(batch, index);
-    return answer_frames(answer, &batch->origins.items[answer->origin], frames, capacity);
+    return answer_frames(answer, &batch->placements.items[answer->placement], frames, capacity);
 }

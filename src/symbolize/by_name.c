@@ -31,7 +31,7 @@ const Symbol *module_symbol_named(Module *module, SymbolKind kind, Str name,
         module->symbols[kind].chains =
             build_chains(map, &(Arena){.pool = &module->symbolizer->tables});
         if (!module->symbols[kind].chains)
-            warnings_add(&module->symbolizer->warnings, "%s: out of memory", module->path);
+            warnings_add_no_memory(&module->symbolizer->warnings, module->path);
         once_end(&module->symbols[kind].chains_once);
     }
     const uint32_t *heads = module->symbols[kind].chains;

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "debuginfo/dwarf/scope.h"
+#include "debuginfo/scope.h"
 #include "symbolize/index_format.h"
 
 #include <pthread.h>

@@ -124,7 +124,7 @@ bool strata_symbolizer_save_index(strata_symbolizer *symbolizer, const char *lib
     for (size_t i = 0; i < MAX_WORKERS; i++) writer->encoders[i].tables = &writer->tables;
 
     bool saved = write_index(writer, module, task, info, error);
-    if (saved && !module_has_dwarf(module))
+    if (saved && !module_has_debug_info(module))
         task_warn(task, "%s: no debug information was found; only its symbols are indexed",
                   library);
 

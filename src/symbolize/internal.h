@@ -1,9 +1,8 @@
 /* The symbolizer's and the module's insides, for the files of this folder. */
 #pragma once
 
-#include "debuginfo/dwarf/locate.h"
-#include "debuginfo/dwarf/variables.h"
-#include "symbolize/debug_info.h"
+#include "object/debug_files.h"
+#include "symbolize/debug_host.h"
 #include "symbolize/index.h"
 #include "symbolize/module.h"
 #include "symbolize/names.h"
@@ -12,7 +11,6 @@
 struct strata_symbolizer {
     strata_symbolizer_options options;
     DebugSearch search;
-    Task warning_task; /* its warnings go to `warnings` */
     Warnings warnings;
     NameCache names;
     bool expects_locals;
@@ -21,7 +19,8 @@ struct strata_symbolizer {
     pthread_mutex_t lock; /* guards the rest */
     StrMap modules_by_path;
     Module *modules;
-    struct PooledWorkspace *idle_workspaces;
+    ARRAY(DebugParser *) idle_parsers; /* with room for all */
+    size_t parser_count;
     Arena arena;
 };
 
@@ -46,23 +45,22 @@ struct Module {
         const uint32_t *chains; /* by name */
     } symbols[2];
 
-    DebugInfo debug_info;
-    Once statics_once;
-    StaticTable statics;
+    const DebugFormat *debug_format; /* NULL if it has no debug information */
+    ModuleDebugInfo debug_info;
     Once index_once;
     SavedIndex index;
 };
 
 /* Finds or adds a module, without opening it. NULL when memory runs out. */
 Module *symbolizer_intern_module(strata_symbolizer *symbolizer, const char *library);
-/* Lends a thread a workspace. NULL, with a warning, when memory runs out. */
-Workspace *symbolizer_borrow_workspace(strata_symbolizer *symbolizer);
-void symbolizer_return_workspace(strata_symbolizer *symbolizer, Workspace *workspace);
+/* Lends a thread a parser. NULL, with a warning, when memory runs out. */
+DebugParser *symbolizer_borrow_parser(strata_symbolizer *symbolizer);
+void symbolizer_return_parser(strata_symbolizer *symbolizer, DebugParser *parser);
 
 bool module_open(Module *module);
 void module_deinit(Module *module);
 
-/* The file that has the DWARF, if any has. */
+/* The file that has the debug information, if any has. */
 static inline const ObjectFile *module_debug_file(const Module *module) {
     return module->debug ? module->debug : module->binary;
 }
@@ -71,8 +69,8 @@ static inline bool module_is_code(const Module *module, uint64_t address) {
     return range_map_find(&module->code, address) != RANGE_NONE;
 }
 
-/* NULL if no unit covers the address, or `workspace` is NULL. */
-Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace);
+/* NULL if no unit covers the address, or `parser` is NULL. */
+DebugUnit *module_unit_at(Module *module, uint64_t address, DebugParser *parser);
 
 /* A Place in two thirds of the room. */
 typedef struct {
@@ -80,20 +78,20 @@ typedef struct {
     const char *file;
     uint32_t line, column, discriminator;
     uint32_t symbol; /* among those of code, if it names the function better; else NO_SYMBOL */
-} Finding;
+} CompactPlace;
 
 #define NO_SYMBOL UINT32_MAX
 
 /* Asks `unit`, which may be NULL, and then the symbol table. Returns whether the outermost function
- * has a name. `until` is as for dwarf_locate. */
-bool module_find(Module *module, Unit *unit, uint64_t address, Workspace *workspace,
-                 uint64_t *until, Finding *finding);
+ * has a name. `until` is as for debug_unit_locate. */
+bool module_locate(Module *module, DebugUnit *unit, uint64_t address, DebugParser *parser,
+                   uint64_t *until, CompactPlace *compact);
 
-static inline Place module_place(const Module *module, const Finding *finding) {
-    Place place = {finding->scope, finding->file, finding->line, finding->column,
-                   .discriminator = finding->discriminator};
-    if (finding->symbol == NO_SYMBOL) return place;
-    const Symbol *symbol = &module->symbols[SYMBOLS_OF_CODE].map.symbols[finding->symbol];
+static inline Place module_place(const Module *module, const CompactPlace *compact) {
+    Place place = {compact->scope, compact->file, compact->line, compact->column,
+                   .discriminator = compact->discriminator};
+    if (compact->symbol == NO_SYMBOL) return place;
+    const Symbol *symbol = &module->symbols[SYMBOLS_OF_CODE].map.symbols[compact->symbol];
     place.symbol = symbol->name;
     place.symbol_address = symbol->address;
     if (!place.file && !place.line && !place.scope) place.file = symbol->file;

@@ -18,12 +18,18 @@ static bool map_code(Module *module) {
     return mapped;
 }
 
+static bool has_section(const void *file, const char *name) {
+    const ObjectSection *section = object_section_named(file, name);
+    return section && section->bytes.size;
+}
+
 static void open_files(Module *module) {
     module->binary = object_file_create_sparse(module->path, module->symbolizer->options.copy_files,
                                                &module->failure);
     if (!module->binary) return;
-    if (!object_has_dwarf(module->binary))
+    if (!debug_format_of(module->binary, has_section))
         module->debug = object_find_debug_file(module->binary, &module->symbolizer->search);
+    module->debug_format = debug_format_of(module_debug_file(module), has_section);
     if (map_code(module)) return;
     error_set(&module->failure, STRATA_NO_MEMORY, "%s: out of memory", module->path);
     object_file_destroy(module->binary);
@@ -40,7 +46,7 @@ bool module_open(Module *module) {
 
 void module_deinit(Module *module) {
     saved_index_deinit(&module->index);
-    debug_info_deinit(&module->debug_info);
+    module_debug_info_deinit(&module->debug_info);
 
     object_file_destroy(module->mini_debug_info);
     object_file_destroy(module->debug);
@@ -53,8 +59,8 @@ const ObjectFile *module_binary(const Module *module) {
     return module->binary;
 }
 
-bool module_has_dwarf(const Module *module) {
-    return object_has_dwarf(module_debug_file(module));
+bool module_has_debug_info(const Module *module) {
+    return module->debug_format != NULL;
 }
 
 size_t module_debug_size(const Module *module) {
@@ -88,7 +94,7 @@ const SymbolMap *module_symbols(Module *module, SymbolKind kind) {
         size_t count = module_symbol_tables(module, tables);
         if (!symbol_map_init(&module->symbols[kind].map, tables, count, kind,
                              &(Arena){.pool = &module->symbolizer->tables}))
-            warnings_add(&module->symbolizer->warnings, "%s: out of memory", module->path);
+            warnings_add_no_memory(&module->symbolizer->warnings, module->path);
         once_end(&module->symbols[kind].once);
     }
     return &module->symbols[kind].map;

@@ -1,4 +1,4 @@
-/* One library and the files that describe it. This is the symbolizer's door for the rest of Strata.
+/* One library and the files that describe it. The rest of Strata uses the symbolizer through this.
  *
  * Addresses here are placed ones (see ObjectSection), which differ from the public API's only in
  * relocatable files. Everything may be called from many threads, and lasts as long as the
@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "debuginfo/dwarf/scope.h"
+#include "debuginfo/scope.h"
 #include "object/symbols.h"
 
 #include <strata/symbolize.h>
@@ -27,8 +27,8 @@ bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 strata_symbolizer *module_symbolizer(const Module *module);
 /* The file that was named; its code may be absent if it is itself a separate debug file. */
 const ObjectFile *module_binary(const Module *module);
-/* Whether it has DWARF, in itself or in a separate file. */
-bool module_has_dwarf(const Module *module);
+/* Whether it has debug information, in itself or in a separate file. */
+bool module_has_debug_info(const Module *module);
 /* The size of the file that has it, or would. */
 size_t module_debug_size(const Module *module);
 

@@ -1,4 +1,4 @@
-/* From what DWARF and the symbol table say of an address to its frames. */
+/* From what debug information and the symbol table say of an address to its frames. */
 #include "symbolize/internal.h"
 
 #include <inttypes.h>
@@ -18,17 +18,18 @@ static bool mentions(const char *mangled, const char *plain) {
 static bool names_better(const Symbol *symbol, const Scope *function) {
     if (!function || !function->name) return true;
     if (function->name_quality == NAME_IS_AN_ALIAS) return symbol->address == function->address;
-    /* With identical code folding, an alias may be another function than DWARF describes. */
+    /* With identical code folding, an alias may be another function than the one described. */
     Str name = str_of(symbol->name);
     return (str_starts_with(name, "_Z") || str_starts_with(name, "_R")) &&
            (!symbol->has_aliases || mentions(symbol->name, function->name));
 }
 
-bool module_find(Module *module, Unit *unit, uint64_t address, Workspace *workspace,
-                 uint64_t *until, Finding *finding) {
-    Location location = unit ? dwarf_locate(unit, address, workspace, until) : (Location){0};
-    *finding = (Finding){location.scope,  location.file,          location.line,
-                         location.column, location.discriminator, NO_SYMBOL};
+bool module_locate(Module *module, DebugUnit *unit, uint64_t address, DebugParser *parser,
+                   uint64_t *until, CompactPlace *compact) {
+    DebugLocation location =
+        unit ? debug_unit_locate(unit, address, parser, until) : (DebugLocation){0};
+    *compact = (CompactPlace){location.scope,  location.file,          location.line,
+                              location.column, location.discriminator, NO_SYMBOL};
     const Scope *function = outermost(location.scope);
     bool is_named = function && function->name;
     if (is_named && function->name_quality == NAME_IS_FINAL) return true;
@@ -37,23 +38,23 @@ bool module_find(Module *module, Unit *unit, uint64_t address, Workspace *worksp
     if (until) range_map_limit(&symbols->by_address, address, until);
     const Symbol *symbol = symbol_map_find(symbols, address);
     if (!symbol || !*symbol->name || !names_better(symbol, function)) return is_named;
-    finding->symbol = (uint32_t)(symbol - symbols->symbols);
+    compact->symbol = (uint32_t)(symbol - symbols->symbols);
     return true;
 }
 
-Unit *module_unit_at(Module *module, uint64_t address, Workspace *workspace) {
-    Dwarf *dwarf = workspace ? debug_info_dwarf(&module->debug_info, workspace) : NULL;
-    return dwarf ? dwarf_unit_at(dwarf, address, workspace) : NULL;
+DebugUnit *module_unit_at(Module *module, uint64_t address, DebugParser *parser) {
+    DebugInfo *info = parser ? module_debug_info(module, parser) : NULL;
+    return info ? debug_info_unit_at(info, address, parser) : NULL;
 }
 
 Place module_find_place(Module *module, uint64_t address) {
     if (!module_is_code(module, address)) return (Place){0};
-    Workspace *workspace = symbolizer_borrow_workspace(module->symbolizer);
-    Unit *unit = module_unit_at(module, address, workspace);
-    Finding finding;
-    module_find(module, unit, address, workspace, NULL, &finding);
-    symbolizer_return_workspace(module->symbolizer, workspace);
-    return module_place(module, &finding);
+    DebugParser *parser = symbolizer_borrow_parser(module->symbolizer);
+    DebugUnit *unit = module_unit_at(module, address, parser);
+    CompactPlace compact;
+    module_locate(module, unit, address, parser, NULL, &compact);
+    symbolizer_return_parser(module->symbolizer, parser);
+    return module_place(module, &compact);
 }
 
 bool place_is_named(const Place *place) {
@@ -64,7 +65,7 @@ void module_warn_of_miss(Module *module, uint64_t address, bool is_code) {
     strata_symbolizer *symbolizer = module->symbolizer;
     if (symbolizer->options.quiet_misses || warnings_are_full(&symbolizer->warnings)) return;
     const char *cause = "is outside its code";
-    if (is_code && module_has_dwarf(module)) cause = "is in no function";
+    if (is_code && module_has_debug_info(module)) cause = "is in no function";
     else if (is_code) cause = "has no symbol, and no debug information was found";
     warnings_add(&symbolizer->warnings, "%s: 0x%" PRIx64 " %s", module->path, address, cause);
 }
@@ -81,7 +82,7 @@ const char *module_readable_name(const Module *module, const char *name) {
     strata_symbolizer *symbolizer = module->symbolizer;
     if (!symbolizer->options.demangle) return name;
     const char *readable = name_cache_demangle(&symbolizer->names, name);
-    if (!readable) warnings_add(&symbolizer->warnings, "out of memory");
+    if (!readable) warnings_add_no_memory(&symbolizer->warnings, NULL);
     return readable ? readable : name;
 }
 

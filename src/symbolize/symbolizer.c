@@ -1,13 +1,8 @@
 /* The symbolizer's life, and what its modules share. */
 #include "symbolize/internal.h"
 
-typedef struct PooledWorkspace {
-    Workspace workspace;
-    struct PooledWorkspace *next_idle;
-} PooledWorkspace;
-
-static void on_warning(void *context, const char *message) {
-    warnings_add(context, "%s", message);
+static void on_warning(void *context, strata_status status, const char *message) {
+    warnings_add_error(context, status, message);
 }
 
 static const char **copy_debug_folders(Arena *arena, const char *const *given) {
@@ -32,11 +27,10 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
     warnings_init(&symbolizer->warnings);
     name_cache_init(&symbolizer->names);
     arena_pool_init(&symbolizer->tables);
-    symbolizer->warning_task =
-        (Task){.size = sizeof(Task), .warn = on_warning, .context = &symbolizer->warnings};
     symbolizer->options.debug_folders =
         copy_debug_folders(&symbolizer->arena, symbolizer->options.debug_folders);
-    symbolizer->search = (DebugSearch){symbolizer->options.debug_folders, &symbolizer->warning_task,
+    symbolizer->search = (DebugSearch){symbolizer->options.debug_folders, .warn = on_warning,
+                                       .warn_context = &symbolizer->warnings,
                                        .copy_files = symbolizer->options.copy_files};
     if (!symbolizer->arena.failed) return symbolizer;
     strata_symbolizer_destroy(symbolizer);
@@ -47,8 +41,9 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
 void strata_symbolizer_destroy(strata_symbolizer *symbolizer) {
     if (!symbolizer) return;
     for (Module *module = symbolizer->modules; module; module = module->next) module_deinit(module);
-    for (PooledWorkspace *idle = symbolizer->idle_workspaces; idle; idle = idle->next_idle)
-        workspace_deinit(&idle->workspace);
+    for (size_t i = 0; i < symbolizer->idle_parsers.count; i++)
+        debug_parser_destroy(symbolizer->idle_parsers.items[i]);
+    array_deinit(&symbolizer->idle_parsers);
     str_map_deinit(&symbolizer->modules_by_path);
     name_cache_deinit(&symbolizer->names);
     arena_pool_deinit(&symbolizer->tables);
@@ -61,7 +56,7 @@ void strata_symbolizer_destroy(strata_symbolizer *symbolizer) {
 void symbolizer_report_paths(strata_symbolizer *symbolizer,
                              void (*on_path)(void *context, const char *path), void *context) {
     symbolizer->search.on_path = on_path;
-    symbolizer->search.context = context;
+    symbolizer->search.path_context = context;
 }
 
 static Module *add_module(strata_symbolizer *symbolizer, Str library) {
@@ -73,7 +68,6 @@ static Module *add_module(strata_symbolizer *symbolizer, Str library) {
     module->symbolizer = symbolizer;
     module->path = path.data;
     module->next = symbolizer->modules;
-    debug_info_init(&module->debug_info, module);
     slot->pointer = symbolizer->modules = module;
     return module;
 }
@@ -100,28 +94,24 @@ bool strata_symbolizer_open(strata_symbolizer *symbolizer, const char *library,
     return symbolizer_module(symbolizer, library, error) != NULL;
 }
 
-Workspace *symbolizer_borrow_workspace(strata_symbolizer *symbolizer) {
-    /* Padded, so that two threads' workspaces share no cache line. */
-    enum { CACHE_LINE = 64 };
+DebugParser *symbolizer_borrow_parser(strata_symbolizer *symbolizer) {
+    DebugParser *parser = NULL;
     pthread_mutex_lock(&symbolizer->lock);
-    PooledWorkspace *pooled = symbolizer->idle_workspaces;
-    if (pooled) {
-        symbolizer->idle_workspaces = pooled->next_idle;
-    } else {
-        pooled = arena_allocate_zeroed(&symbolizer->arena, 1, sizeof *pooled + CACHE_LINE, 16);
-        if (pooled) pooled->workspace.arena.pool = &symbolizer->tables;
+    if (symbolizer->idle_parsers.count) {
+        parser = symbolizer->idle_parsers.items[--symbolizer->idle_parsers.count];
+    } else if (array_reserve(&symbolizer->idle_parsers, symbolizer->parser_count + 1)) {
+        parser = debug_parser_create(&symbolizer->tables);
+        symbolizer->parser_count += parser != NULL;
     }
     pthread_mutex_unlock(&symbolizer->lock);
-    if (!pooled) warnings_add(&symbolizer->warnings, "out of memory");
-    return pooled ? &pooled->workspace : NULL;
+    if (!parser) warnings_add_no_memory(&symbolizer->warnings, NULL);
+    return parser;
 }
 
-void symbolizer_return_workspace(strata_symbolizer *symbolizer, Workspace *workspace) {
-    if (!workspace) return;
-    PooledWorkspace *pooled = (PooledWorkspace *)workspace;
+void symbolizer_return_parser(strata_symbolizer *symbolizer, DebugParser *parser) {
+    if (!parser) return;
     pthread_mutex_lock(&symbolizer->lock);
-    pooled->next_idle = symbolizer->idle_workspaces;
-    symbolizer->idle_workspaces = pooled;
+    symbolizer->idle_parsers.items[symbolizer->idle_parsers.count++] = parser;
     pthread_mutex_unlock(&symbolizer->lock);
 }
 

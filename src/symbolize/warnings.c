@@ -1,11 +1,10 @@
 #include "symbolize/warnings.h"
 
-#include "base/str.h"
-
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char no_memory[] = "out of memory";
 static const char too_many[] = "further warnings are left out";
@@ -37,19 +36,29 @@ static bool add_if_new(Warnings *warnings, const char *message) {
     return kept != too_many;
 }
 
+void warnings_add_error(Warnings *warnings, strata_status status, const char *message) {
+    pthread_mutex_lock(&warnings->lock);
+    bool is_listed = add_if_new(warnings, message);
+    if (status == STRATA_NO_MEMORY && !warnings->out_of_memory) {
+        warnings->out_of_memory = true;
+        if (!is_listed) append(warnings, no_memory);
+    }
+    pthread_mutex_unlock(&warnings->lock);
+}
+
 void warnings_add(Warnings *warnings, const char *format, ...) {
     char message[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    pthread_mutex_lock(&warnings->lock);
-    bool is_listed = add_if_new(warnings, message);
-    if (str_ends_with(str_of(message), no_memory) && !warnings->out_of_memory) {
-        warnings->out_of_memory = true;
-        if (!is_listed) append(warnings, no_memory);
-    }
-    pthread_mutex_unlock(&warnings->lock);
+    warnings_add_error(warnings, STRATA_BAD_INPUT, message);
+}
+
+void warnings_add_no_memory(Warnings *warnings, const char *subject) {
+    char message[PATH_MAX];
+    if (subject) snprintf(message, sizeof message, "%s: %s", subject, no_memory);
+    warnings_add_error(warnings, STRATA_NO_MEMORY, subject ? message : no_memory);
 }
 
 const char *warnings_get(const Warnings *warnings, size_t index) {

@@ -11,13 +11,17 @@ typedef struct {
     pthread_mutex_t lock;
     const char *messages[STRATA_MAX_WARNINGS + 2];
     atomic_size_t count;
-    atomic_bool out_of_memory; /* one of them says so */
+    atomic_bool out_of_memory; /* so answers may have gaps; one of the messages says so */
 } Warnings;
 
 void warnings_init(Warnings *warnings);
 void warnings_deinit(Warnings *warnings);
 
 void warnings_add(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
+/* For a failure that was worked around. STRATA_NO_MEMORY sets `out_of_memory`. */
+void warnings_add_error(Warnings *warnings, strata_status status, const char *message);
+/* "SUBJECT: out of memory". `subject` may be NULL. */
+void warnings_add_no_memory(Warnings *warnings, const char *subject);
 
 /* Whether all further warnings are left out, but for a first "out of memory". */
 static inline bool warnings_are_full(const Warnings *warnings) {

@@ -1,6 +1,6 @@
 /* Warnings that come last must still be heard. */
 #include "support/test.h"
-#include "symbolize/conversation.h"
+#include "symbolize/request_loop.h"
 #include "symbolize/warnings.h"
 
 #include <unistd.h>
@@ -38,9 +38,9 @@ static void cause_a_warning(void *context, Str line, const strata_frame *frames,
 static void a_warning_from_the_last_reply_is_given(void **state) {
     (void)state;
     strata_symbolizer *symbolizer = strata_symbolizer_create(NULL, NULL);
-    Conversation conversation = {symbolizer,      symbolizer, ask_nothing,
-                                 cause_a_warning, hear,       .output = STDOUT_FILENO};
-    assert_true(conversation_answer_words(&conversation, (const char *[]){"1"}, 1, NULL));
+    RequestLoop loop = {symbolizer,      symbolizer, ask_nothing,
+                        cause_a_warning, hear,       .output = STDOUT_FILENO};
+    assert_true(request_loop_answer_words(&loop, (const char *[]){"1"}, 1, NULL));
     assert_string_equal(heard, "absent: No such file or directory\n");
     strata_symbolizer_destroy(symbolizer);
 }

@@ -7,13 +7,13 @@
 
 typedef struct {
     uint8_t of[FORM_COUNT];
-} Layouts;
+} FormLayouts;
 
-static Layouts layouts_for(Encoding encoding) {
+static FormLayouts layouts_for(DwarfEncoding encoding) {
     uint8_t address = (uint8_t)FIXED(encoding.address_size);
     uint8_t offset = (uint8_t)FIXED(encoding.offset_size);
     // clang-format off
-    return (Layouts){{
+    return (FormLayouts){{
         [DW_FORM_flag_present] = FIXED(0), [DW_FORM_implicit_const] = FIXED(0),
         [DW_FORM_data1] = FIXED(1), [DW_FORM_ref1] = FIXED(1), [DW_FORM_flag] = FIXED(1),
         [DW_FORM_data2] = FIXED(2), [DW_FORM_ref2] = FIXED(2),
@@ -37,7 +37,7 @@ static Layouts layouts_for(Encoding encoding) {
     // clang-format on
 }
 
-ALWAYS_INLINE unsigned layout_of(const Layouts *layouts, uint64_t form) {
+ALWAYS_INLINE unsigned layout_of(const FormLayouts *layouts, uint64_t form) {
     if (LIKELY(form < FORM_COUNT)) return layouts->of[form];
     if (form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index)
         return VARYING(STEP_LEB128);
@@ -55,7 +55,7 @@ ALWAYS_INLINE void add_step(Abbrev *abbrev, size_t fixed, unsigned layout) {
     }
 }
 
-ALWAYS_INLINE void plan_attributes(Cursor *cursor, const Layouts *layouts, Abbrev *abbrev) {
+ALWAYS_INLINE void plan_attributes(Cursor *cursor, const FormLayouts *layouts, Abbrev *abbrev) {
     size_t fixed = 0;
     size_t sibling = SIZE_MAX; /* its place among the fixed bytes */
     bool has_code = false;
@@ -81,7 +81,7 @@ ALWAYS_INLINE void plan_attributes(Cursor *cursor, const Layouts *layouts, Abbre
     else if (sibling != SIZE_MAX) abbrev->sibling_from_end = (uint8_t)(fixed - sibling);
 }
 
-static bool read_abbrev(Cursor *cursor, const Layouts *layouts, Abbrev *abbrev) {
+static bool read_abbrev(Cursor *cursor, const FormLayouts *layouts, Abbrev *abbrev) {
     Cursor in = *cursor;
     /* The section's last table may lack its closing zero. */
     uint64_t code = cursor_left(&in) ? cursor_uleb(&in) : 0;
@@ -96,8 +96,8 @@ static bool read_abbrev(Cursor *cursor, const Layouts *layouts, Abbrev *abbrev) 
     return !in.failed;
 }
 
-bool abbrev_read(Cursor *cursor, Encoding encoding, Abbrev *abbrev) {
-    Layouts layouts = layouts_for(encoding);
+bool abbrev_read(Cursor *cursor, DwarfEncoding encoding, Abbrev *abbrev) {
+    FormLayouts layouts = layouts_for(encoding);
     return read_abbrev(cursor, &layouts, abbrev);
 }
 
@@ -105,30 +105,28 @@ static int compare_codes(const void *a, const void *b) {
     return COMPARE(((const Abbrev *)a)->code, ((const Abbrev *)b)->code);
 }
 
-static AbbrevTable *parse_table(Cursor *cursor, Encoding encoding, Workspace *workspace) {
-    workspace->abbrevs.count = 0;
+static AbbrevTable *parse_table(Cursor *cursor, DwarfEncoding encoding, DwarfParser *parser) {
+    parser->abbrevs.count = 0;
     bool sorted = true;
-    Layouts layouts = layouts_for(encoding);
+    FormLayouts layouts = layouts_for(encoding);
     for (Abbrev abbrev; read_abbrev(cursor, &layouts, &abbrev);) {
-        sorted &=
-            workspace->abbrevs.count == 0 || array_last(&workspace->abbrevs)->code < abbrev.code;
-        if (!array_push(&workspace->abbrevs, abbrev)) return NULL;
+        sorted &= parser->abbrevs.count == 0 || array_last(&parser->abbrevs)->code < abbrev.code;
+        if (!array_push(&parser->abbrevs, abbrev)) return NULL;
     }
     if (cursor->failed) return NULL;
-    if (!sorted) array_sort(&workspace->abbrevs, compare_codes);
-    AbbrevTable table = {
-        arena_copy(&workspace->arena, workspace->abbrevs.items, workspace->abbrevs.count),
-        workspace->abbrevs.count};
-    return table.items ? arena_copy(&workspace->arena, &table, 1) : NULL;
+    if (!sorted) array_sort(&parser->abbrevs, compare_codes);
+    AbbrevTable table = {arena_copy(&parser->arena, parser->abbrevs.items, parser->abbrevs.count),
+                         parser->abbrevs.count};
+    return table.items ? arena_copy(&parser->arena, &table, 1) : NULL;
 }
 
-const AbbrevTable *abbrev_table_read(Cursor *cursor, Encoding encoding, Workspace *workspace) {
+const AbbrevTable *abbrev_table_read(Cursor *cursor, DwarfEncoding encoding, DwarfParser *parser) {
     if (cursor->failed) return NULL;
     /* The table's place in memory, with all that its plans depend on. */
     uint64_t key = (uint64_t)(uintptr_t)cursor->at << 6 | (uint64_t)encoding.address_size << 2 |
                    (uint64_t)(encoding.offset_size == 8) << 1 | (encoding.version == 2);
-    MapValue *known = map_insert(&workspace->abbrev_tables, key, NULL);
-    if (known && !known->pointer) known->pointer = parse_table(cursor, encoding, workspace);
+    MapValue *known = map_insert(&parser->abbrev_tables, key, NULL);
+    if (known && !known->pointer) known->pointer = parse_table(cursor, encoding, parser);
     return known ? known->pointer : NULL;
 }
 

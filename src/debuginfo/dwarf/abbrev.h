@@ -3,13 +3,13 @@
 #pragma once
 
 #include "debuginfo/dwarf/form.h"
-#include "debuginfo/dwarf/workspace.h"
+#include "debuginfo/dwarf/parser.h"
 
 #define ABBREV_MAX_STEPS 6
 /* As a step count: no plan fits, so each attribute must be read. */
 #define ABBREV_UNPLANNED UINT8_MAX
 
-typedef enum { STEP_LEB128, STEP_TEXT, STEP_BLOCK, STEP_BLOCK1 } StepKind;
+typedef enum { STEP_LEB128, STEP_TEXT, STEP_BLOCK, STEP_BLOCK1 } AbbrevStepKind;
 
 typedef struct Abbrev {
     const uint8_t *specs; /* its names and forms, which are known to end in bounds */
@@ -31,10 +31,10 @@ typedef struct {
 } AbbrevTable;
 
 /* Reads one abbreviation. False at the table's end, or with the cursor failed. */
-bool abbrev_read(Cursor *cursor, Encoding encoding, Abbrev *abbrev);
+bool abbrev_read(Cursor *cursor, DwarfEncoding encoding, Abbrev *abbrev);
 
 /* The table that starts at the cursor. NULL with the cursor failed, or when memory runs out. */
-const AbbrevTable *abbrev_table_read(Cursor *cursor, Encoding encoding, Workspace *workspace);
+const AbbrevTable *abbrev_table_read(Cursor *cursor, DwarfEncoding encoding, DwarfParser *parser);
 
 const Abbrev *abbrev_search(AbbrevTable table, uint64_t code);
 

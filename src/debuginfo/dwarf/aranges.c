@@ -7,11 +7,11 @@ typedef struct AddressSet {
     uint32_t pair_count;
     uint32_t run;
     uint8_t address_size;
-} Set;
+} AddressSet;
 
-typedef ARRAY(Set) Sets;
+typedef ARRAY(AddressSet) AddressSets;
 
-static bool read_set(const Dwarf *dwarf, uint64_t offset, Extent extent, Set *set) {
+static bool read_set(const Dwarf *dwarf, uint64_t offset, DwarfExtent extent, AddressSet *set) {
     Cursor cursor = section_content(&dwarf->image, DEBUG_ARANGES, extent);
     uint16_t version = cursor_u16(&cursor);
     set->unit_offset = cursor_unsigned(&cursor, extent.offset_size);
@@ -29,15 +29,15 @@ static bool read_set(const Dwarf *dwarf, uint64_t offset, Extent extent, Set *se
 }
 
 static int compare_units(const void *a, const void *b) {
-    return COMPARE(((const Set *)a)->unit_offset, ((const Set *)b)->unit_offset);
+    return COMPARE(((const AddressSet *)a)->unit_offset, ((const AddressSet *)b)->unit_offset);
 }
 
-static bool read_sets(const Dwarf *dwarf, Sets *sets) {
+static bool read_sets(const Dwarf *dwarf, AddressSets *sets) {
     bool sorted = true;
-    Extent extent;
+    DwarfExtent extent;
     for (uint64_t offset = 0; section_extent(&dwarf->image, DEBUG_ARANGES, offset, &extent);
          offset = extent.end) {
-        Set set;
+        AddressSet set;
         if (!read_set(dwarf, offset, extent, &set)) continue;
         sorted &= sets->count == 0 || array_last(sets)->unit_offset <= set.unit_offset;
         if (!array_push(sets, set)) return false;
@@ -46,9 +46,9 @@ static bool read_sets(const Dwarf *dwarf, Sets *sets) {
     return true;
 }
 
-static bool make_runs(Dwarf *dwarf, Sets *sets, Workspace *workspace) {
-    UnitRun *runs = arena_new(&workspace->arena, UnitRun, sets->count + 1);
-    uint64_t *offsets = arena_new(&workspace->arena, uint64_t, sets->count + 1);
+static bool make_runs(Dwarf *dwarf, AddressSets *sets, DwarfParser *parser) {
+    UnitRun *runs = arena_new(&parser->arena, UnitRun, sets->count + 1);
+    uint64_t *offsets = arena_new(&parser->arena, uint64_t, sets->count + 1);
     if (!runs || !offsets) return false;
 
     /* The first run starts the section, whether or not its unit is listed. */
@@ -59,7 +59,7 @@ static bool make_runs(Dwarf *dwarf, Sets *sets, Workspace *workspace) {
         runs[last].is_listed = true;
         sets->items[i].run = last;
     }
-    if (!(dwarf->sets = arena_copy(&workspace->arena, sets->items, sets->count))) return false;
+    if (!(dwarf->sets = arena_copy(&parser->arena, sets->items, sets->count))) return false;
     dwarf->set_count = sets->count;
     dwarf->runs = runs;
     dwarf->run_offsets = offsets;
@@ -67,15 +67,15 @@ static bool make_runs(Dwarf *dwarf, Sets *sets, Workspace *workspace) {
     return true;
 }
 
-bool aranges_read(Dwarf *dwarf, Workspace *workspace) {
-    Sets sets = {0};
-    bool done = read_sets(dwarf, &sets) && make_runs(dwarf, &sets, workspace);
+bool aranges_read(Dwarf *dwarf, DwarfParser *parser) {
+    AddressSets sets = {0};
+    bool done = read_sets(dwarf, &sets) && make_runs(dwarf, &sets, parser);
     array_deinit(&sets);
     return done;
 }
 
 /* The size is passed so that a caller can make it a constant. */
-ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const Set *set, size_t index,
+ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const AddressSet *set, size_t index,
                              size_t address_size) {
     Cursor pair = cursor_over(set->pairs + index * 2 * address_size, 2 * address_size,
                               dwarf->image.big_endian);
@@ -84,23 +84,23 @@ ALWAYS_INLINE Range range_of(const Dwarf *dwarf, const Set *set, size_t index,
                    dwarf_rank(start, set->run)};
 }
 
-bool aranges_map(Dwarf *dwarf, Workspace *workspace) {
+bool aranges_map(Dwarf *dwarf, DwarfParser *parser) {
     for (size_t number = 0; number < dwarf->set_count; number++) {
-        const Set *set = &dwarf->sets[number];
+        const AddressSet *set = &dwarf->sets[number];
         for (size_t i = 0; i < set->pair_count; i++) {
             Range range = range_of(dwarf, set, i, set->address_size);
             if (dwarf_is_live(dwarf, range.start, range.end))
-                range_builder_add(&workspace->ranges, range);
+                range_builder_add(&parser->ranges, range);
         }
     }
-    return range_builder_finish(&workspace->ranges, &workspace->arena, &dwarf->listed);
+    return range_builder_finish(&parser->ranges, &parser->arena, &dwarf->listed);
 }
 
 /* The sets are in order of rank, but for ranges from 0, among which the last wins. */
 UnitId aranges_scan(const Dwarf *dwarf, uint64_t address) {
     UnitId from_zero = NO_UNIT;
     for (size_t number = 0; number < dwarf->set_count; number++) {
-        const Set *set = &dwarf->sets[number];
+        const AddressSet *set = &dwarf->sets[number];
         for (size_t i = 0; i < set->pair_count; i++) {
             Range range = LIKELY(set->address_size == 8)
                               ? range_of(dwarf, set, i, 8)

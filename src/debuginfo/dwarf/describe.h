@@ -2,20 +2,20 @@
 #pragma once
 
 #include "debuginfo/dwarf/functions.h"
-#include "debuginfo/dwarf/scope.h"
+#include "debuginfo/scope.h"
 
 /* Real chains have three or four links; this stops a cycle. */
 #define MAX_REFERENCE_CHAIN 16
 
 /* Describes one of a function's scopes, and its callers. NULL when memory runs out. */
-const Scope *scope_describe(Unit *unit, const Function *function, uint32_t index,
-                            Workspace *workspace);
+const Scope *scope_describe(DwarfUnit *unit, const DwarfFunction *function, uint32_t index,
+                            DwarfParser *parser);
 
 typedef struct {
     const char *linkage_name, *name, *file;
     uint32_t line;
-} Declaration;
+} DwarfDeclaration;
 
 /* Gathers what is spread over an entry and those that it completes. `name` is looked for only until
  * a linkage name turns up. The entry is overwritten. */
-Declaration declaration_of(Unit *unit, Entry *entry, Workspace *workspace);
+DwarfDeclaration declaration_of(DwarfUnit *unit, DwarfEntry *entry, DwarfParser *parser);

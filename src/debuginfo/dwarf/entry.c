@@ -28,6 +28,9 @@ static const uint8_t standard_attributes[] = {
     [DW_AT_count] = AT_ELEMENT_COUNT,
     [DW_AT_lower_bound] = AT_LOWER_BOUND,
     [DW_AT_upper_bound] = AT_UPPER_BOUND,
+    [DW_AT_external] = AT_EXTERNAL,
+    [DW_AT_noreturn] = AT_NORETURN,
+    [DW_AT_import] = AT_IMPORT,
 };
 
 static AttributeId attribute_id(uint64_t name) {
@@ -53,14 +56,14 @@ ALWAYS_INLINE uint64_t next_spec_number(const uint8_t **specs) {
     return cursor_uleb(&number);
 }
 
-ALWAYS_INLINE Value next_implicit_constant(const uint8_t **specs) {
+ALWAYS_INLINE DwarfValue next_implicit_constant(const uint8_t **specs) {
     const uint8_t *start = *specs;
     next_spec_number(specs);
     Cursor number = cursor_over(start, (size_t)(*specs - start), false);
     return value_of(VALUE_NUMBER, (uint64_t)cursor_sleb(&number));
 }
 
-Cursor entry_read(Cursor cursor, const Abbrev *abbrev, Encoding encoding, Entry *entry) {
+Cursor entry_read(Cursor cursor, const Abbrev *abbrev, DwarfEncoding encoding, DwarfEntry *entry) {
     uint64_t present = 0;
     for (const uint8_t *specs = abbrev->specs;;) {
         AttributeId id = attribute_id(next_spec_number(&specs));

@@ -36,37 +36,40 @@ typedef enum {
     AT_LOWER_BOUND,
     AT_UPPER_BOUND,
     AT_TAG_OFFSET,
+    AT_EXTERNAL,
+    AT_NORETURN,
+    AT_IMPORT,
     AT_COUNT,
 } AttributeId;
 
 typedef struct {
     uint16_t tag;
     uint64_t present; /* a bit for each of `values` that is set */
-    Value values[AT_COUNT];
-} Entry;
+    DwarfValue values[AT_COUNT];
+} DwarfEntry;
 
-static inline bool entry_has(const Entry *entry, AttributeId id) {
+static inline bool entry_has(const DwarfEntry *entry, AttributeId id) {
     return entry->present >> id & 1;
 }
 
 /* An absent attribute is VALUE_OTHER. */
-static inline Value entry_value(const Entry *entry, AttributeId id) {
-    return entry_has(entry, id) ? entry->values[id] : (Value){0};
+static inline DwarfValue entry_value(const DwarfEntry *entry, AttributeId id) {
+    return entry_has(entry, id) ? entry->values[id] : (DwarfValue){0};
 }
 
 /* 0 unless the attribute is a number. */
-static inline uint64_t entry_number(const Entry *entry, AttributeId id) {
-    Value value = entry_value(entry, id);
+static inline uint64_t entry_number(const DwarfEntry *entry, AttributeId id) {
+    DwarfValue value = entry_value(entry, id);
     return value.kind == VALUE_NUMBER ? value.number : 0;
 }
 
 /* The cursor is just past the entry's code. It is passed and returned by value so that the loops
  * that call this keep theirs in registers. */
-Cursor entry_read(Cursor cursor, const Abbrev *abbrev, Encoding encoding, Entry *entry);
+Cursor entry_read(Cursor cursor, const Abbrev *abbrev, DwarfEncoding encoding, DwarfEntry *entry);
 
-ALWAYS_INLINE void entry_skip(Cursor *cursor, const Abbrev *abbrev, Encoding encoding) {
+ALWAYS_INLINE void entry_skip(Cursor *cursor, const Abbrev *abbrev, DwarfEncoding encoding) {
     if (UNLIKELY(abbrev->step_count == ABBREV_UNPLANNED)) {
-        Entry ignored;
+        DwarfEntry ignored;
         *cursor = entry_read(*cursor, abbrev, encoding, &ignored);
         return;
     }

@@ -7,7 +7,7 @@
 /* What the sizes of forms depend on. */
 typedef struct {
     uint8_t version, address_size, offset_size;
-} Encoding;
+} DwarfEncoding;
 
 typedef enum {
     VALUE_OTHER, /* stepped over */
@@ -24,31 +24,31 @@ typedef enum {
     VALUE_SUPPLEMENT_STR_OFFSET,
     VALUE_STR_INDEX,
     VALUE_BLOCK, /* `extra` bytes */
-} ValueKind;
+} DwarfValueKind;
 
 typedef struct {
-    ValueKind kind;
+    DwarfValueKind kind;
     uint32_t extra;
     union {
         uint64_t number;
         const char *text;
         const uint8_t *bytes;
     };
-} Value;
+} DwarfValue;
 
-ALWAYS_INLINE Value value_of(ValueKind kind, uint64_t number) {
-    return (Value){.kind = kind, .number = number};
+ALWAYS_INLINE DwarfValue value_of(DwarfValueKind kind, uint64_t number) {
+    return (DwarfValue){.kind = kind, .number = number};
 }
 
-ALWAYS_INLINE Value read_block(Cursor *cursor, uint64_t size) {
+ALWAYS_INLINE DwarfValue read_block(Cursor *cursor, uint64_t size) {
     Cursor block = cursor_take(cursor, size);
-    return (Value){VALUE_BLOCK, (uint32_t)cursor_left(&block), .bytes = block.at};
+    return (DwarfValue){VALUE_BLOCK, (uint32_t)cursor_left(&block), .bytes = block.at};
 }
 
 /* An unknown form fails the cursor, since nothing after it can be found. DW_FORM_implicit_const is
  * the caller's, as its value is in the abbreviation. One flat switch, inlined, keeps the cursor in
  * registers. */
-ALWAYS_INLINE Value form_read(Cursor *cursor, uint64_t form, Encoding encoding) {
+ALWAYS_INLINE DwarfValue form_read(Cursor *cursor, uint64_t form, DwarfEncoding encoding) {
     while (UNLIKELY(form == DW_FORM_indirect)) form = cursor_uleb(cursor);
     uint8_t offset_size = encoding.offset_size;
     switch (form) {
@@ -70,7 +70,7 @@ ALWAYS_INLINE Value form_read(Cursor *cursor, uint64_t form, Encoding encoding) 
         return value_of(VALUE_ADDRESS_INDEX, cursor_unsigned(cursor, form - DW_FORM_addrx1 + 1));
     case DW_FORM_LLVM_addrx_offset: {
         uint64_t index = cursor_uleb(cursor);
-        return (Value){VALUE_ADDRESS_INDEX, cursor_u32(cursor), .number = index};
+        return (DwarfValue){VALUE_ADDRESS_INDEX, cursor_u32(cursor), .number = index};
     }
     case DW_FORM_loclistx:
     case DW_FORM_rnglistx: return value_of(VALUE_LIST_INDEX, cursor_uleb(cursor));
@@ -90,7 +90,7 @@ ALWAYS_INLINE Value form_read(Cursor *cursor, uint64_t form, Encoding encoding) 
         return value_of(VALUE_SUPPLEMENT_REFERENCE, cursor_unsigned(cursor, offset_size));
     case DW_FORM_ref_sig8: return value_of(VALUE_OTHER, cursor_u64(cursor));
 
-    case DW_FORM_string: return (Value){.kind = VALUE_TEXT, .text = cursor_text(cursor)};
+    case DW_FORM_string: return (DwarfValue){.kind = VALUE_TEXT, .text = cursor_text(cursor)};
     case DW_FORM_strp: return value_of(VALUE_STR_OFFSET, cursor_unsigned(cursor, offset_size));
     case DW_FORM_line_strp:
         return value_of(VALUE_LINE_STR_OFFSET, cursor_unsigned(cursor, offset_size));

@@ -10,27 +10,27 @@ enum { QUICK_PASS, THOROUGH_PASS };
 /* Jumps hide from the processor that the walk only goes forwards, so memory is asked for early. */
 #define LOOK_AHEAD 2048
 
-static void fail_at(Unit *unit, const uint8_t *entry, const char *message) {
+static void fail_at(DwarfUnit *unit, const uint8_t *entry, const char *message) {
     unit_fail(unit, DEBUG_INFO, unit->offset + (uint64_t)(entry - unit->start), message);
 }
 
 /* `table` is NULL during the first pass. */
-static bool is_known(const FunctionTable *table, const Function *function) {
+static bool is_known(const DwarfFunctionTable *table, const DwarfFunction *function) {
     uint32_t index = table ? range_map_find(&table->by_address, function->address) : RANGE_NONE;
     return index != RANGE_NONE && table->functions[index].offset == function->offset;
 }
 
-static Cursor add_function(Unit *unit, Cursor cursor, const Abbrev *abbrev, const uint8_t *start,
-                           Workspace *workspace) {
-    Entry entry;
+static Cursor add_function(DwarfUnit *unit, Cursor cursor, const Abbrev *abbrev,
+                           const uint8_t *start, DwarfParser *parser) {
+    DwarfEntry entry;
     cursor = entry_read(cursor, abbrev, unit->encoding, &entry);
-    RangeMapBuilder *builder = &workspace->ranges;
-    size_t added = ranges_add_live(unit, &entry, (uint32_t)workspace->functions.count, builder);
+    RangeMapBuilder *builder = &parser->ranges;
+    size_t added = ranges_add_live(unit, &entry, (uint32_t)parser->functions.count, builder);
     if (added == 0) return cursor;
-    Function function = {builder->ranges.items[builder->ranges.count - added].start,
-                         .offset = (uint32_t)(start - unit->start)};
+    DwarfFunction function = {builder->ranges.items[builder->ranges.count - added].start,
+                              .offset = (uint32_t)(start - unit->start)};
     if (is_known(unit->functions[QUICK_PASS].table, &function)) builder->ranges.count -= added;
-    else builder->failed |= !array_push(&workspace->functions, function);
+    else builder->failed |= !array_push(&parser->functions, function);
     return cursor;
 }
 
@@ -39,8 +39,8 @@ static bool holds_declarations(uint16_t tag) {
 }
 
 /* Returns whether every entry was visited. */
-ALWAYS_INLINE bool find_functions(Unit *unit, AbbrevTable abbrevs, bool may_jump,
-                                  Workspace *workspace) {
+ALWAYS_INLINE bool find_functions(DwarfUnit *unit, AbbrevTable abbrevs, bool may_jump,
+                                  DwarfParser *parser) {
     bool jumped = false;
     Cursor cursor = unit->entries;
     const uint8_t *start = cursor.at;
@@ -58,7 +58,7 @@ ALWAYS_INLINE bool find_functions(Unit *unit, AbbrevTable abbrevs, bool may_jump
             break;
         }
         if (UNLIKELY(abbrev->has_code & (abbrev->tag == DW_TAG_subprogram)))
-            cursor = add_function(unit, cursor, abbrev, start, workspace);
+            cursor = add_function(unit, cursor, abbrev, start, parser);
         else entry_skip(&cursor, abbrev, unit->encoding);
         if (may_jump && abbrev->sibling_from_end && !holds_declarations(abbrev->tag))
             jumped |= entry_jump_to_sibling(&cursor, abbrev, unit->start);
@@ -67,17 +67,17 @@ ALWAYS_INLINE bool find_functions(Unit *unit, AbbrevTable abbrevs, bool may_jump
     return !jumped;
 }
 
-static FunctionTable *build_table(Unit *unit, int pass, Workspace *workspace) {
-    const AbbrevTable *abbrevs = unit_abbrevs(unit, workspace);
+static DwarfFunctionTable *build_table(DwarfUnit *unit, int pass, DwarfParser *parser) {
+    const AbbrevTable *abbrevs = unit_abbrevs(unit, parser);
     if (!abbrevs) return NULL;
-    workspace->functions.count = 0;
-    FunctionTable table;
-    table.is_complete = pass == QUICK_PASS ? find_functions(unit, *abbrevs, true, workspace)
-                                           : find_functions(unit, *abbrevs, false, workspace);
-    Arena *arena = &workspace->arena;
-    table.functions = arena_copy(arena, workspace->functions.items, workspace->functions.count);
-    bool built = range_builder_finish(&workspace->ranges, arena, &table.by_address);
-    FunctionTable *kept = built && table.functions ? arena_copy(arena, &table, 1) : NULL;
+    parser->functions.count = 0;
+    DwarfFunctionTable table;
+    table.is_complete = pass == QUICK_PASS ? find_functions(unit, *abbrevs, true, parser)
+                                           : find_functions(unit, *abbrevs, false, parser);
+    Arena *arena = &parser->arena;
+    table.functions = arena_copy(arena, parser->functions.items, parser->functions.count);
+    bool built = range_builder_finish(&parser->ranges, arena, &table.by_address);
+    DwarfFunctionTable *kept = built && table.functions ? arena_copy(arena, &table, 1) : NULL;
     if (!kept) unit_fail_no_memory(unit);
     return kept;
 }
@@ -87,19 +87,20 @@ static bool is_block(uint16_t tag) {
            tag == DW_TAG_with_stmt;
 }
 
-static Cursor add_inlined_call(Unit *unit, Cursor cursor, const Abbrev *abbrev, ScopeEntry call,
-                               Workspace *workspace) {
-    Entry entry;
+static Cursor add_inlined_call(DwarfUnit *unit, Cursor cursor, const Abbrev *abbrev,
+                               ScopeEntry call, DwarfParser *parser) {
+    DwarfEntry entry;
     cursor = entry_read(cursor, abbrev, unit->encoding, &entry);
     /* Children come after their parents, so the highest index is the innermost. */
-    uint32_t index = (uint32_t)workspace->scopes.count;
-    ranges_add(unit, &entry, index, index, &workspace->ranges);
-    workspace->ranges.failed |= !array_push(&workspace->scopes, call);
+    uint32_t index = (uint32_t)parser->scopes.count;
+    ranges_add(unit, &entry, index, index, &parser->ranges);
+    parser->ranges.failed |= !array_push(&parser->scopes, call);
     return cursor;
 }
 
 /* Walks the function's subtree. The function's own entry is scope 0. */
-static void find_inlined_calls(Unit *unit, const Function *function, Workspace *workspace) {
+static void find_inlined_calls(DwarfUnit *unit, const DwarfFunction *function,
+                               DwarfParser *parser) {
     enum { FOREIGN = RANGE_NONE }; /* under a nested function or a type, not the function's code */
     uint32_t scope_at_depth[MAX_SCOPE_DEPTH];
     size_t depth = 0;
@@ -120,8 +121,8 @@ static void find_inlined_calls(Unit *unit, const Function *function, Workspace *
         uint32_t scope = depth ? scope_at_depth[depth - 1] : 0;
         if (abbrev->tag == DW_TAG_inlined_subroutine && scope != FOREIGN) {
             ScopeEntry call = {(uint32_t)(start - unit->start), .caller = scope};
-            scope = (uint32_t)workspace->scopes.count;
-            cursor = add_inlined_call(unit, cursor, abbrev, call, workspace);
+            scope = (uint32_t)parser->scopes.count;
+            cursor = add_inlined_call(unit, cursor, abbrev, call, parser);
         } else {
             entry_skip(&cursor, abbrev, unit->encoding);
             if (abbrev->has_children && depth && !is_block(abbrev->tag)) {
@@ -133,34 +134,34 @@ static void find_inlined_calls(Unit *unit, const Function *function, Workspace *
     } while (depth);
 }
 
-static void read_scopes(Unit *unit, Function *function, Workspace *workspace) {
-    workspace->scopes.count = 0;
-    if (array_push(&workspace->scopes, (ScopeEntry){.offset = function->offset})) {
-        find_inlined_calls(unit, function, workspace);
-        if (range_builder_finish(&workspace->ranges, &workspace->arena, &function->inlined))
+static void read_scopes(DwarfUnit *unit, DwarfFunction *function, DwarfParser *parser) {
+    parser->scopes.count = 0;
+    if (array_push(&parser->scopes, (ScopeEntry){.offset = function->offset})) {
+        find_inlined_calls(unit, function, parser);
+        if (range_builder_finish(&parser->ranges, &parser->arena, &function->inlined))
             function->scopes =
-                arena_copy(&workspace->arena, workspace->scopes.items, workspace->scopes.count);
+                arena_copy(&parser->arena, parser->scopes.items, parser->scopes.count);
     }
     if (!function->scopes) unit_fail_no_memory(unit);
 }
 
-Function *function_at(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
+DwarfFunction *function_at(DwarfUnit *unit, uint64_t address, DwarfParser *parser,
+                           uint64_t *until) {
     for (int pass = QUICK_PASS; pass <= THOROUGH_PASS; pass++) {
         if (once_begin(&unit->functions[pass].once)) {
-            unit->functions[pass].table = build_table(unit, pass, workspace);
+            unit->functions[pass].table = build_table(unit, pass, parser);
             once_end(&unit->functions[pass].once);
         }
-        const FunctionTable *table = unit->functions[pass].table;
+        const DwarfFunctionTable *table = unit->functions[pass].table;
         if (!table) break;
         if (until) range_map_limit(&table->by_address, address, until);
-        uint32_t index =
-            range_map_find_near(&table->by_address, address, &workspace->function_hint);
+        uint32_t index = range_map_find_near(&table->by_address, address, &parser->function_hint);
         if (index == RANGE_NONE && table->is_complete) break;
         if (index == RANGE_NONE) continue;
 
-        Function *function = &table->functions[index];
+        DwarfFunction *function = &table->functions[index];
         if (once_begin(&function->once)) {
-            read_scopes(unit, function, workspace);
+            read_scopes(unit, function, parser);
             once_end(&function->once);
         }
         return function->scopes ? function : NULL;

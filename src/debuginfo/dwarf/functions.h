@@ -13,21 +13,27 @@ typedef struct ScopeEntry {
     _Atomic(const struct Scope *) described;
 } ScopeEntry;
 
-typedef struct Function {
+typedef struct DwarfFunction {
     uint64_t address; /* of its first range */
     uint32_t offset;
     /* The rest is read on first use. */
     Once once;
     ScopeEntry *scopes; /* NULL if memory ran out */
     RangeMap inlined;   /* to the innermost scope, where that is not the function's own */
-} Function;
+} DwarfFunction;
 
-typedef struct FunctionTable {
-    Function *functions;
+typedef struct DwarfFunctionTable {
+    DwarfFunction *functions;
     RangeMap by_address;
     bool is_complete;
-} FunctionTable;
+} DwarfFunctionTable;
 
 /* The function that covers `address`, with its scopes read, or NULL. `*until` is lowered to where
  * that may change; pass NULL if it does not matter. */
-Function *function_at(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until);
+DwarfFunction *function_at(DwarfUnit *unit, uint64_t address, DwarfParser *parser, uint64_t *until);
+
+/* The index of the innermost of a function's scopes at `address`. */
+static inline uint32_t function_scope_at(const DwarfFunction *function, uint64_t address) {
+    uint32_t index = range_map_find(&function->inlined, address);
+    return index == RANGE_NONE ? 0 : index;
+}

@@ -4,13 +4,13 @@
 #include "debuginfo/dwarf/unit.h"
 
 typedef struct LineFile {
-    Value name;
+    DwarfValue name;
     uint64_t folder;
     _Atomic(const char *) path; /* joined on first use */
 } LineFile;
 
 typedef struct LineHeader {
-    Encoding encoding;
+    DwarfEncoding encoding;
     uint8_t instruction_size, operations_per_instruction, line_range, opcode_base;
     int8_t line_base;
     const uint8_t *operand_counts; /* of the standard opcodes, from 1 */
@@ -44,9 +44,9 @@ typedef struct LineSequence {
     uint64_t start, end;
     const LineRow *rows; /* one for each address, ascending, the first at `start` */
     uint32_t row_count;
-    /* Identical code folding leaves several sequences at one address, linked by `twin` (an index,
-     * or RANGE_NONE). Where each one opens tells which function it belongs to. */
-    uint32_t twin, opening_file, opening_line;
+    /* Identical code folding leaves several sequences at one address, linked by `alternative` (an
+     * index, or RANGE_NONE). Where each one opens tells which function it belongs to. */
+    uint32_t alternative, opening_file, opening_line;
 } LineSequence;
 
 typedef struct LineTable {
@@ -59,18 +59,18 @@ typedef struct LineTable {
 } LineTable;
 
 /* NULL if the unit has no line program, or its header is damaged. */
-const LineHeader *line_header(Unit *unit, Workspace *workspace);
+const LineHeader *line_header(DwarfUnit *unit, DwarfParser *parser);
 /* Reads a file entry in the form used before DWARF 5. False at the end of a list of them. */
 bool line_read_old_file(Cursor *cursor, LineFile *file);
 
 /* Never NULL: a damaged program gives the rows before the damage. */
-const LineTable *line_table(Unit *unit, Workspace *workspace);
+const LineTable *line_table(DwarfUnit *unit, DwarfParser *parser);
 
 /* What the table would say of one address, without building it. False if it takes the table. */
-bool line_scan(Unit *unit, uint64_t address, Workspace *workspace, LinePosition *position);
+bool line_scan(DwarfUnit *unit, uint64_t address, DwarfParser *parser, LinePosition *position);
 
 /* The path of a file that the unit names by number, or NULL. */
-const char *line_file_path(Unit *unit, uint64_t file, Workspace *workspace);
+const char *line_file_path(DwarfUnit *unit, uint64_t file, DwarfParser *parser);
 
 static inline LineDetail line_row_detail(const LineTable *table, const LineRow *row) {
     uint32_t word = row->detail;

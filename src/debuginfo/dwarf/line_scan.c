@@ -10,10 +10,10 @@ typedef struct {
     bool is_near;         /* `position` is of a row of it at or before `address` */
     LinePosition position;
     enum { SEEKING, FOUND, GIVEN_UP } state;
-} Scan;
+} LineScan;
 
 /* The open sequence has reached `end`. Returns false if that settles it. */
-ALWAYS_INLINE bool reach(Scan *scan, uint64_t end) {
+ALWAYS_INLINE bool reach(LineScan *scan, uint64_t end) {
     if (LIKELY(!scan->is_near || end <= scan->address)) return true;
     scan->is_near = false;
     /* Whether code from 0 counts depends on where it ends, and on all the other sequences. */
@@ -23,7 +23,7 @@ ALWAYS_INLINE bool reach(Scan *scan, uint64_t end) {
 }
 
 ALWAYS_INLINE bool add_row(void *context, LineRegisters row) {
-    Scan *scan = context;
+    LineScan *scan = context;
     if (UNLIKELY(!scan->is_open)) scan->start = scan->last = row.address;
     scan->is_open = true;
     if (UNLIKELY(row.address < scan->last || row.address - scan->start > UINT32_MAX)) {
@@ -38,14 +38,14 @@ ALWAYS_INLINE bool add_row(void *context, LineRegisters row) {
 }
 
 ALWAYS_INLINE bool end_sequence(void *context, uint64_t end) {
-    Scan *scan = context;
+    LineScan *scan = context;
     bool going = reach(scan, end);
     scan->is_open = scan->is_near = false;
     return going;
 }
 
 /* Identical code folding leaves further sequences at one address, and each must state it. */
-static bool may_have_twin(const LineHeader *header, Cursor rest, uint64_t start) {
+static bool may_be_folded(const LineHeader *header, Cursor rest, uint64_t start) {
     size_t size = header->encoding.address_size;
     uint8_t bytes[sizeof start];
     for (size_t i = 0; i < size; i++)
@@ -53,11 +53,11 @@ static bool may_have_twin(const LineHeader *header, Cursor rest, uint64_t start)
     return memmem(rest.at, cursor_left(&rest), bytes, size) != NULL;
 }
 
-bool line_scan(Unit *unit, uint64_t address, Workspace *workspace, LinePosition *position) {
-    const LineHeader *header = line_header(unit, workspace);
+bool line_scan(DwarfUnit *unit, uint64_t address, DwarfParser *parser, LinePosition *position) {
+    const LineHeader *header = line_header(unit, parser);
     if (!header) return false;
-    Scan scan = {unit->dwarf, .address = address};
+    LineScan scan = {unit->dwarf, .address = address};
     Cursor rest = line_machine_run(header, (LineListener){&scan, add_row, end_sequence, NULL});
     *position = scan.position;
-    return scan.state == FOUND && !may_have_twin(header, rest, scan.start);
+    return scan.state == FOUND && !may_be_folded(header, rest, scan.start);
 }

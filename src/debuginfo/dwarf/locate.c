@@ -1,35 +1,36 @@
-#include "debuginfo/dwarf/locate.h"
-
+/* From an address in a unit to its innermost scope and its line. */
 #include "debuginfo/dwarf/describe.h"
+#include "debuginfo/dwarf/format.h"
 #include "debuginfo/dwarf/line.h"
 #include "debuginfo/dwarf/split.h"
 
 /* Of the sequences that folding left at one address, the one that opens soonest after the
  * function's declaration, so that its name and its lines are those of one function. */
-static const LineSequence *choose_twin(Unit *unit, const LineTable *table,
-                                       const LineSequence *first, const Scope *function,
-                                       Workspace *workspace) {
+static const LineSequence *choose_sequence(DwarfUnit *unit, const LineTable *table,
+                                           const LineSequence *first, const Scope *function,
+                                           DwarfParser *parser) {
     const LineSequence *best = NULL;
-    for (const LineSequence *twin = first;; twin = &table->sequences[twin->twin]) {
-        const char *file = line_file_path(unit, twin->opening_file, workspace);
+    for (const LineSequence *alternative = first;;
+         alternative = &table->sequences[alternative->alternative]) {
+        const char *file = line_file_path(unit, alternative->opening_file, parser);
         if (str_equal(str_of(file), str_of(function->declaration_file)) &&
-            twin->opening_line >= function->declaration_line &&
-            (!best || twin->opening_line < best->opening_line))
-            best = twin;
-        if (twin->twin == RANGE_NONE) return best ? best : first;
+            alternative->opening_line >= function->declaration_line &&
+            (!best || alternative->opening_line < best->opening_line))
+            best = alternative;
+        if (alternative->alternative == RANGE_NONE) return best ? best : first;
     }
 }
 
-static const LineRow *find_row(Unit *unit, const LineTable *table, uint64_t address,
-                               const Scope *scope, Workspace *workspace, uint64_t *until) {
+static const LineRow *find_row(DwarfUnit *unit, const LineTable *table, uint64_t address,
+                               const Scope *scope, DwarfParser *parser, uint64_t *until) {
     if (until) range_map_limit(&table->by_address, address, until);
-    uint32_t index = range_map_find_near(&table->by_address, address, &workspace->sequence_hint);
+    uint32_t index = range_map_find_near(&table->by_address, address, &parser->sequence_hint);
     if (index == RANGE_NONE) return NULL;
 
     const LineSequence *sequence = &table->sequences[index];
-    if (UNLIKELY(sequence->twin != RANGE_NONE) && scope) {
+    if (UNLIKELY(sequence->alternative != RANGE_NONE) && scope) {
         while (scope->caller) scope = scope->caller;
-        sequence = choose_twin(unit, table, sequence, scope, workspace);
+        sequence = choose_sequence(unit, table, sequence, scope, parser);
     }
     const LineRow *row = line_sequence_find(sequence, address);
     if (until && row + 1 < sequence->rows + sequence->row_count)
@@ -37,32 +38,32 @@ static const LineRow *find_row(Unit *unit, const LineTable *table, uint64_t addr
     return row;
 }
 
-static const Scope *find_scope(Unit *unit, uint64_t address, Workspace *workspace,
+static const Scope *find_scope(DwarfUnit *unit, uint64_t address, DwarfParser *parser,
                                uint64_t *until) {
-    const Function *function = function_at(unit, address, workspace, until);
+    const DwarfFunction *function = function_at(unit, address, parser, until);
     if (!function) return NULL;
     if (until) range_map_limit(&function->inlined, address, until);
-    uint32_t index = range_map_find(&function->inlined, address);
-    return scope_describe(unit, function, index == RANGE_NONE ? 0 : index, workspace);
+    return scope_describe(unit, function, function_scope_at(function, address), parser);
 }
 
-static bool find_position(Unit *unit, uint64_t address, const Scope *scope, Workspace *workspace,
-                          uint64_t *until, LinePosition *position) {
-    if (UNLIKELY(!unit->was_asked) && !until && !once_is_done(&unit->line_table.once)) {
-        unit->was_asked = true;
-        if (line_scan(unit, address, workspace, position)) return true;
+static bool find_position(DwarfUnit *unit, uint64_t address, const Scope *scope,
+                          DwarfParser *parser, uint64_t *until, LinePosition *position) {
+    if (UNLIKELY(!unit->base.is_asked_often) && !until && !once_is_done(&unit->line_table.once)) {
+        unit->base.is_asked_often = true;
+        if (line_scan(unit, address, parser, position)) return true;
     }
-    const LineTable *table = line_table(unit, workspace);
-    const LineRow *row = find_row(unit, table, address, scope, workspace, until);
+    const LineTable *table = line_table(unit, parser);
+    const LineRow *row = find_row(unit, table, address, scope, parser, until);
     if (row) *position = (LinePosition){row->line, line_row_detail(table, row)};
     return row != NULL;
 }
 
-Location dwarf_locate(Unit *unit, uint64_t address, Workspace *workspace, uint64_t *until) {
-    const Scope *scope = find_scope(split_unit_or_self(unit, workspace), address, workspace, until);
+DebugLocation dwarf_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until) {
+    DwarfUnit *unit = (DwarfUnit *)debug_unit;
+    const Scope *scope = find_scope(split_unit_or_self(unit, parser), address, parser, until);
     LinePosition found;
-    if (!find_position(unit, address, scope, workspace, until, &found))
-        return (Location){.scope = scope};
-    return (Location){scope, line_file_path(unit, found.detail.file, workspace), found.line,
-                      found.detail.column, found.detail.discriminator};
+    if (!find_position(unit, address, scope, parser, until, &found))
+        return (DebugLocation){.scope = scope};
+    return (DebugLocation){scope, line_file_path(unit, found.detail.file, parser), found.line,
+                           found.detail.column, found.detail.discriminator};
 }

@@ -1,7 +1,7 @@
 #include "debuginfo/dwarf/ranges.h"
 
 typedef struct {
-    Unit *unit;
+    DwarfUnit *unit;
     RangeMapBuilder *builder;
     uint32_t value, rank;
     uint64_t base;
@@ -16,13 +16,13 @@ static void add_relative(ListReader *reader, uint64_t start, uint64_t end) {
     if (!reader->base_is_dead) add(reader, reader->base + start, reader->base + end);
 }
 
-static uint64_t all_ones(const Unit *unit) {
+static uint64_t all_ones(const DwarfUnit *unit) {
     return UINT64_MAX >> (64 - 8 * unit->encoding.address_size);
 }
 
 /* DWARF 4 section 2.17.3. */
 static void read_old_list(ListReader *reader, uint64_t offset) {
-    Unit *owner = unit_skeleton(reader->unit);
+    DwarfUnit *owner = unit_skeleton(reader->unit);
     if (owner != reader->unit) offset += owner->gnu_ranges_base;
     Cursor cursor = section_tail(&owner->dwarf->image, DEBUG_RANGES, offset);
     for (;;) {
@@ -62,9 +62,10 @@ static bool read_list_entry(ListReader *reader, Cursor *cursor) {
     case DW_RLE_base_address:
     case DW_RLE_base_addressx:
         reader->base = read_address(reader, cursor, is_indexed);
-        reader->base_is_dead = reader->base == all_ones(reader->unit) ||
-                               (reader->base == 0 &&
-                                range_map_find(&reader->unit->dwarf->host->code, 0) == RANGE_NONE);
+        reader->base_is_dead =
+            reader->base == all_ones(reader->unit) ||
+            (reader->base == 0 &&
+             range_map_find(&reader->unit->dwarf->info->base.host->code, 0) == RANGE_NONE);
         return true;
     case DW_RLE_start_end:
     case DW_RLE_startx_endx:
@@ -80,8 +81,8 @@ static bool read_list_entry(ListReader *reader, Cursor *cursor) {
     }
 }
 
-static void read_list(ListReader *reader, Value list) {
-    Unit *unit = reader->unit;
+static void read_list(ListReader *reader, DwarfValue list) {
+    DwarfUnit *unit = reader->unit;
     const DwarfImage *image = &unit->dwarf->image;
     uint64_t offset = list.number;
     if (list.kind == VALUE_LIST_INDEX) {
@@ -94,10 +95,10 @@ static void read_list(ListReader *reader, Value list) {
     if (cursor.failed) unit_fail(unit, DEBUG_RNGLISTS, offset, "the range list is damaged");
 }
 
-void ranges_add(Unit *unit, const Entry *entry, uint32_t value, uint32_t rank,
+void ranges_add(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value, uint32_t rank,
                 RangeMapBuilder *builder) {
     ListReader reader = {unit, builder, value, rank, .base = unit->base_address};
-    Value list = entry_value(entry, AT_RANGES);
+    DwarfValue list = entry_value(entry, AT_RANGES);
     if (list.kind == VALUE_NUMBER || list.kind == VALUE_LIST_INDEX) {
         if (unit->encoding.version >= 5) read_list(&reader, list);
         else read_old_list(&reader, list.number);
@@ -105,13 +106,14 @@ void ranges_add(Unit *unit, const Entry *entry, uint32_t value, uint32_t rank,
     }
     uint64_t low;
     uint64_t high;
-    Value high_value = entry_value(entry, AT_HIGH_PC);
+    DwarfValue high_value = entry_value(entry, AT_HIGH_PC);
     if (!unit_address(unit, entry_value(entry, AT_LOW_PC), &low)) return;
     if (high_value.kind == VALUE_NUMBER) add(&reader, low, low + high_value.number);
     else if (unit_address(unit, high_value, &high)) add(&reader, low, high);
 }
 
-size_t ranges_add_live(Unit *unit, const Entry *entry, uint32_t value, RangeMapBuilder *builder) {
+size_t ranges_add_live(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value,
+                       RangeMapBuilder *builder) {
     size_t first = builder->ranges.count;
     ranges_add(unit, entry, value, 0, builder);
     size_t kept = first;

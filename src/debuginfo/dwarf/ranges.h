@@ -5,9 +5,10 @@
 #include "debuginfo/dwarf/unit.h"
 
 /* Adds the entry's ranges, with the given value and rank. */
-void ranges_add(Unit *unit, const Entry *entry, uint32_t value, uint32_t rank,
+void ranges_add(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value, uint32_t rank,
                 RangeMapBuilder *builder);
 
 /* The same, without those of discarded code, and ranked so that the lowest value wins. Returns how
  * many were added. */
-size_t ranges_add_live(Unit *unit, const Entry *entry, uint32_t value, RangeMapBuilder *builder);
+size_t ranges_add_live(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value,
+                       RangeMapBuilder *builder);

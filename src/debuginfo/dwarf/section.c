@@ -1,5 +1,7 @@
 #include "debuginfo/dwarf/section.h"
 
+#include <stdio.h>
+
 #define LENGTH_IS_64_BIT 0xffffffff
 #define FIRST_TEXT_WINDOW 512
 
@@ -19,8 +21,21 @@ const char *const dwarf_section_names[DEBUG_SECTION_COUNT] = {
     [DEBUG_STR_OFFSETS] = ".debug_str_offsets",
 };
 
+DwarfImage dwarf_image_load(const DebugHost *host, DebugFile *file, bool is_split) {
+    DwarfImage image = {file->path, .big_endian = file->big_endian};
+    for (DwarfSectionId id = 0; id < DEBUG_SECTION_COUNT; id++) {
+        if ((id == DEBUG_LOC || id == DEBUG_LOCLISTS) && !host->expects_locals) continue;
+        char name[32];
+        snprintf(name, sizeof name, "%s%s", dwarf_section_names[id],
+                 is_split && id != DEBUG_CU_INDEX ? ".dwo" : "");
+        /* The other sections are much smaller, and one unit refers all over them. */
+        image.sections[id] = host->load_section(host->context, file, name, id == DEBUG_INFO);
+    }
+    return image;
+}
+
 Cursor section_range(const DwarfImage *image, DwarfSectionId id, uint64_t offset, uint64_t size) {
-    const DwarfSection *section = &image->sections[id];
+    const DebugSection *section = &image->sections[id];
     if (!section->data || !fits_within(offset, size, section->size) ||
         (section->fetch && !section->fetch(section->source, section->data + offset, size)))
         return (Cursor){.failed = true};
@@ -46,7 +61,7 @@ const char *section_text(const DwarfImage *image, DwarfSectionId id, uint64_t of
     uint64_t size = image->sections[id].size;
     if (offset >= size) return NULL;
     /* Reading the text itself would miss the cache, and it may never be wanted. */
-    const DwarfSection *section = &image->sections[id];
+    const DebugSection *section = &image->sections[id];
     if (!section->fetch && section->data[size - 1] == '\0')
         return (const char *)section->data + offset;
     for (uint64_t window = FIRST_TEXT_WINDOW;; window *= 8) {
@@ -57,13 +72,14 @@ const char *section_text(const DwarfImage *image, DwarfSectionId id, uint64_t of
     }
 }
 
-bool section_extent(const DwarfImage *image, DwarfSectionId id, uint64_t offset, Extent *extent) {
+bool section_extent(const DwarfImage *image, DwarfSectionId id, uint64_t offset,
+                    DwarfExtent *extent) {
     uint64_t length;
     if (!section_table_entry(image, id, offset, 0, 4, &length)) return false;
-    *extent = (Extent){.content = offset + 4, .offset_size = 4};
+    *extent = (DwarfExtent){.content = offset + 4, .offset_size = 4};
     if (length == LENGTH_IS_64_BIT) {
         if (!section_table_entry(image, id, offset + 4, 0, 8, &length)) return false;
-        *extent = (Extent){.content = offset + 12, .offset_size = 8};
+        *extent = (DwarfExtent){.content = offset + 12, .offset_size = 8};
     }
     extent->end = extent->content + length;
     return fits_within(extent->content, length, image->sections[id].size);

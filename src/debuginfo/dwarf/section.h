@@ -1,8 +1,8 @@
-/* The bytes that the reader is given. It asks for each range before reading it, and does not know
- * whether the bytes are mapped or being inflated. */
+/* DWARF's sections, and bounded access to them. */
 #pragma once
 
 #include "base/cursor.h"
+#include "debuginfo/host.h"
 
 typedef enum {
     DEBUG_ABBREV,
@@ -23,26 +23,21 @@ typedef enum {
 
 extern const char *const dwarf_section_names[DEBUG_SECTION_COUNT];
 
-typedef struct {
-    const uint8_t *data;
-    uint64_t size;
-    /* Makes a range readable for good. NULL if all of it already is. */
-    bool (*fetch)(void *source, const uint8_t *start, uint64_t size);
-    void *source;
-} DwarfSection;
-
 /* The debug sections of one file. */
 typedef struct {
     const char *path;
     bool big_endian;
-    DwarfSection sections[DEBUG_SECTION_COUNT];
+    DebugSection sections[DEBUG_SECTION_COUNT];
 } DwarfImage;
+
+/* With `is_split`, the sections are those of a .dwo or .dwp file. */
+DwarfImage dwarf_image_load(const DebugHost *host, DebugFile *file, bool is_split);
 
 /* Each of these gives a failed cursor for bytes that are out of bounds or can't be had. */
 Cursor section_range(const DwarfImage *image, DwarfSectionId id, uint64_t offset, uint64_t size);
 /* From `offset` to the end, for lists that don't state their size. */
 Cursor section_tail(const DwarfImage *image, DwarfSectionId id, uint64_t offset);
-/* Entry `index` of a table of `size`-byte numbers that starts at `base`. */
+/* DwarfEntry `index` of a table of `size`-byte numbers that starts at `base`. */
 bool section_table_entry(const DwarfImage *image, DwarfSectionId id, uint64_t base, uint64_t index,
                          uint8_t size, uint64_t *value);
 /* NULL unless the text ends inside the section. */
@@ -52,10 +47,12 @@ const char *section_text(const DwarfImage *image, DwarfSectionId id, uint64_t of
 typedef struct {
     uint64_t content, end; /* offsets: past the length field, and past everything */
     uint8_t offset_size;   /* 4, or 8 in 64-bit DWARF */
-} Extent;
+} DwarfExtent;
 
-bool section_extent(const DwarfImage *image, DwarfSectionId id, uint64_t offset, Extent *extent);
+bool section_extent(const DwarfImage *image, DwarfSectionId id, uint64_t offset,
+                    DwarfExtent *extent);
 
-static inline Cursor section_content(const DwarfImage *image, DwarfSectionId id, Extent extent) {
+static inline Cursor section_content(const DwarfImage *image, DwarfSectionId id,
+                                     DwarfExtent extent) {
     return section_range(image, id, extent.content, extent.end - extent.content);
 }

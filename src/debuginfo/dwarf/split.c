@@ -1,22 +1,26 @@
 #include "debuginfo/dwarf/split.h"
 
+typedef struct SplitFile {
+    const char *name; /* what the unit that it was found for calls it */
+    DwarfImage image;
+} SplitFile;
+
 typedef struct {
-    Unit *skeleton;
-    Workspace *workspace;
-    Unit *found;
-} Search;
+    DwarfUnit *skeleton;
+    const char *name; /* of its .dwo file */
+    DwarfParser *parser;
+    DwarfUnit *found;
+} SplitSearch;
 
 /* A file may hold type units too, and after link-time optimisation several compile units. */
-static bool find_in_image(void *context, const DwarfImage *image) {
-    Search *search = context;
-    Unit *skeleton = search->skeleton;
-    Dwarf *dwarf = arena_new(&search->workspace->arena, Dwarf, 1);
+static bool find_in_image(SplitSearch *search, const DwarfImage *image) {
+    DwarfUnit *skeleton = search->skeleton;
+    Dwarf *dwarf = arena_new(&search->parser->arena, Dwarf, 1);
     if (!dwarf) return unit_fail_no_memory(skeleton);
-    dwarf_init(dwarf, image, skeleton->dwarf->host);
-    dwarf->skeleton = skeleton;
-    Unit *unit = dwarf_unit_holding(dwarf, 0, search->workspace);
+    *dwarf = (Dwarf){*image, .info = skeleton->dwarf->info, .skeleton = skeleton};
+    DwarfUnit *unit = dwarf_unit_holding(dwarf, 0, search->parser);
     while (unit && unit->dwo_id != skeleton->dwo_id)
-        unit = dwarf_unit_holding(dwarf, unit->extent.end, search->workspace);
+        unit = dwarf_unit_holding(dwarf, unit->extent.end, search->parser);
     search->found = unit;
     return unit != NULL;
 }
@@ -67,7 +71,7 @@ static uint64_t find_row(const PackageIndex *index, uint64_t id) {
     return 0;
 }
 
-static DwarfSection *section_for_column(DwarfImage *image, uint64_t column, bool is_dwarf_5) {
+static DebugSection *section_for_column(DwarfImage *image, uint64_t column, bool is_dwarf_5) {
     switch (column) {
     case DW_SECT_INFO: return &image->sections[DEBUG_INFO];
     case DW_SECT_ABBREV: return &image->sections[DEBUG_ABBREV];
@@ -79,13 +83,13 @@ static DwarfSection *section_for_column(DwarfImage *image, uint64_t column, bool
 }
 
 /* Narrows the package to one unit's parts, which then look like its .dwo file. */
-static bool find_in_package(Search *search, const DwarfImage *package) {
+static bool find_in_package(SplitSearch *search, const DwarfImage *package) {
     PackageIndex index = read_index(package);
     uint64_t row = find_row(&index, search->skeleton->dwo_id);
     if (row == 0) return false;
     DwarfImage image = *package;
     for (uint64_t i = 0; i < index.column_count; i++) {
-        DwarfSection *section =
+        DebugSection *section =
             section_for_column(&image, index_entry(&index, index.columns, i, 4), index.is_dwarf_5);
         if (!section || !section->data) continue;
         uint64_t cell = (row - 1) * index.column_count + i;
@@ -98,24 +102,50 @@ static bool find_in_package(Search *search, const DwarfImage *package) {
     return find_in_image(search, &image);
 }
 
-static Unit *find_split_unit(Unit *skeleton, Workspace *workspace) {
-    const DwarfHost *host = skeleton->dwarf->host;
-    Search search = {skeleton, workspace, NULL};
-    const DwarfImage *package = host->open_package(host->context);
-    if (package && find_in_package(&search, package)) return search.found;
+static bool find_in_file(void *context, DebugFile *file) {
+    SplitSearch *search = context;
+    DwarfInfo *info = search->skeleton->dwarf->info;
+    SplitFile *split = arena_new(&search->parser->arena, SplitFile, 1);
+    if (!split) return unit_fail_no_memory(search->skeleton);
+    *split = (SplitFile){search->name, dwarf_image_load(info->base.host, file, true)};
+    if (!find_in_image(search, &split->image)) return false;
+    info->last_split_file = split;
+    return true;
+}
 
-    const char *folder = unit_text(skeleton, skeleton->compile_folder, workspace);
-    const char *name = unit_text(skeleton, skeleton->dwo_name, workspace);
-    if (name && host->open_split(host->context, folder, name, find_in_image, &search))
+/* With no sections if there is none. */
+static const DwarfImage *open_package(DwarfInfo *info) {
+    if (once_begin(&info->package_once)) {
+        const DebugHost *host = info->base.host;
+        DebugFile *file = host->open_package(host->context);
+        if (file) info->package = dwarf_image_load(host, file, true);
+        once_end(&info->package_once);
+    }
+    return &info->package;
+}
+
+static DwarfUnit *find_split_unit(DwarfUnit *skeleton, DwarfParser *parser) {
+    DwarfInfo *info = skeleton->dwarf->info;
+    SplitSearch search = {skeleton, .parser = parser};
+    if (find_in_package(&search, open_package(info))) return search.found;
+
+    const char *folder = unit_text(skeleton, skeleton->compile_folder, parser);
+    const char *name = search.name = unit_text(skeleton, skeleton->dwo_name, parser);
+    /* After link-time optimisation, many units name one file. */
+    const SplitFile *last = info->last_split_file;
+    if (name && last && strcmp(last->name, name) == 0 && find_in_image(&search, &last->image))
         return search.found;
-    skeleton->is_damaged = true;
+    const DebugHost *host = info->base.host;
+    if (name && host->open_split(host->context, folder, name, find_in_file, &search))
+        return search.found;
+    skeleton->base.is_damaged = true;
     return NULL;
 }
 
-Unit *split_unit_or_self(Unit *unit, Workspace *workspace) {
+DwarfUnit *split_unit_or_self(DwarfUnit *unit, DwarfParser *parser) {
     if (unit->dwo_name.kind == VALUE_OTHER) return unit;
     if (once_begin(&unit->split.once)) {
-        unit->split.table = find_split_unit(unit, workspace);
+        unit->split.table = find_split_unit(unit, parser);
         once_end(&unit->split.once);
     }
     return unit->split.table ? unit->split.table : unit;

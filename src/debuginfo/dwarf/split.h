@@ -5,4 +5,4 @@
 
 /* The unit that holds `unit`'s functions: its split unit if it has one that can be found, else
  * itself. */
-Unit *split_unit_or_self(Unit *unit, Workspace *workspace);
+DwarfUnit *split_unit_or_self(DwarfUnit *unit, DwarfParser *parser);

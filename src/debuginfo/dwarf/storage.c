@@ -1,14 +1,14 @@
 #include "debuginfo/dwarf/storage.h"
 
-static Cursor expression_of(const Unit *unit, Value value) {
+static Cursor expression_of(const DwarfUnit *unit, DwarfValue value) {
     return cursor_over(value.bytes, value.extra, unit->dwarf->image.big_endian);
 }
 
-bool storage_address(Unit *unit, Value location, uint64_t *address) {
+bool storage_address(DwarfUnit *unit, DwarfValue location, uint64_t *address) {
     if (location.kind != VALUE_BLOCK) return false;
     Cursor cursor = expression_of(unit, location);
     uint8_t operation = cursor_u8(&cursor);
-    Value value = {0};
+    DwarfValue value = {0};
     if (operation == DW_OP_addr) value = form_read(&cursor, DW_FORM_addr, unit->encoding);
     if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
         value = form_read(&cursor, DW_FORM_addrx, unit->encoding);
@@ -20,7 +20,7 @@ bool storage_address(Unit *unit, Value location, uint64_t *address) {
     return !cursor.failed && cursor_left(&cursor) == 0;
 }
 
-int storage_frame_register(Value frame_base) {
+int storage_frame_register(DwarfValue frame_base) {
     int operation = frame_base.kind == VALUE_BLOCK && frame_base.extra ? frame_base.bytes[0] : 0;
     return operation >= DW_OP_reg0 && operation <= DW_OP_reg31 ? operation - DW_OP_reg0
                                                                : NO_REGISTER;
@@ -40,7 +40,7 @@ static bool read_frame_offset(Cursor expression, int frame_register, int64_t *of
  * false at the list's end. */
 
 /* DWARF 4 section 2.6.2. */
-static bool next_in_old_list(const Unit *unit, Cursor *list, Cursor *expression) {
+static bool next_in_old_list(const DwarfUnit *unit, Cursor *list, Cursor *expression) {
     uint8_t size = unit->encoding.address_size;
     uint64_t start = cursor_unsigned(list, size);
     uint64_t end = cursor_unsigned(list, size);
@@ -50,7 +50,7 @@ static bool next_in_old_list(const Unit *unit, Cursor *list, Cursor *expression)
 }
 
 /* Section 7.7.3. GNU's split DWARF 4 has the first few kinds, with lengths of fixed size. */
-static bool next_in_list(const Unit *unit, Cursor *list, Cursor *expression) {
+static bool next_in_list(const DwarfUnit *unit, Cursor *list, Cursor *expression) {
     /* The operands: an address (a), a LEB128 number (n), a length (l), the expression (e). */
     static const char *const operands[] = {
         [DW_LLE_base_addressx] = "n",    [DW_LLE_startx_endx] = "nne",
@@ -71,12 +71,12 @@ static bool next_in_list(const Unit *unit, Cursor *list, Cursor *expression) {
     return true;
 }
 
-static Cursor open_list(Unit *unit, Value location, Workspace *workspace) {
+static Cursor open_list(DwarfUnit *unit, DwarfValue location, DwarfParser *parser) {
     const DwarfImage *image = &unit->dwarf->image;
     DwarfSectionId section = unit->encoding.version < 5 ? DEBUG_LOC : DEBUG_LOCLISTS;
     if (location.kind == VALUE_NUMBER) return section_tail(image, section, location.number);
-    Entry root;
-    if (location.kind != VALUE_LIST_INDEX || !unit_read_root(unit, workspace, &root))
+    DwarfEntry root;
+    if (location.kind != VALUE_LIST_INDEX || !unit_read_root(unit, parser, &root))
         return (Cursor){0};
     /* In a split unit, both kinds of list start after headers of one size. */
     uint64_t base =
@@ -88,12 +88,12 @@ static Cursor open_list(Unit *unit, Value location, Workspace *workspace) {
     return section_tail(image, section, base + offset);
 }
 
-bool storage_frame_offset(Unit *unit, Value location, int frame_register, Workspace *workspace,
-                          int64_t *offset) {
+bool storage_frame_offset(DwarfUnit *unit, DwarfValue location, int frame_register,
+                          DwarfParser *parser, int64_t *offset) {
     if (location.kind == VALUE_BLOCK)
         return read_frame_offset(expression_of(unit, location), frame_register, offset);
     bool has_kinds = unit->encoding.version >= 5 || unit->dwarf->skeleton;
-    for (Cursor list = open_list(unit, location, workspace); list.at != list.end;) {
+    for (Cursor list = open_list(unit, location, parser); list.at != list.end;) {
         Cursor expression = {0};
         if (!(has_kinds ? next_in_list : next_in_old_list)(unit, &list, &expression)) break;
         if (expression.at && read_frame_offset(expression, frame_register, offset)) return true;

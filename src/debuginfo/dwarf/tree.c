@@ -2,14 +2,14 @@
 
 #include "debuginfo/dwarf/describe.h"
 
-TreeWalk tree_walk_from(Unit *unit, uint64_t offset, Workspace *workspace) {
+TreeWalk tree_walk_from(DwarfUnit *unit, uint64_t offset, DwarfParser *parser) {
     TreeWalk walk = {.unit = unit};
-    if (unit_abbrevs(unit, workspace)) walk.cursor = unit_cursor(unit, offset);
+    if (unit_abbrevs(unit, parser)) walk.cursor = unit_cursor(unit, offset);
     return walk;
 }
 
 bool tree_walk_next(TreeWalk *walk) {
-    Unit *unit = walk->unit;
+    DwarfUnit *unit = walk->unit;
     if (walk->abbrev) entry_skip(&walk->cursor, walk->abbrev, unit->encoding);
     while (cursor_left(&walk->cursor) && (!walk->abbrev || walk->next_depth)) {
         walk->offset = (uint32_t)(walk->cursor.at - unit->start);
@@ -32,22 +32,22 @@ bool tree_walk_next(TreeWalk *walk) {
     return false;
 }
 
-Unit *entry_inherit(Unit *unit, const Entry *entry, AttributeId id, Workspace *workspace,
-                    Value *value) {
-    Entry completed;
+DwarfUnit *entry_inherit(DwarfUnit *unit, const DwarfEntry *entry, AttributeId id,
+                         DwarfParser *parser, DwarfValue *value) {
+    DwarfEntry completed;
     for (int links = 0; unit && links <= MAX_REFERENCE_CHAIN; links++) {
         *value = entry_value(entry, id);
         if (entry_has(entry, id)) return unit;
         AttributeId link =
             entry_has(entry, AT_ABSTRACT_ORIGIN) ? AT_ABSTRACT_ORIGIN : AT_SPECIFICATION;
-        unit = unit_follow(unit, entry_value(entry, link), workspace, &completed);
+        unit = unit_follow(unit, entry_value(entry, link), parser, &completed);
         entry = &completed;
     }
     return NULL;
 }
 
-const char *entry_plain_name(Unit *unit, const Entry *entry, Workspace *workspace) {
-    Value name;
-    unit = entry_inherit(unit, entry, AT_NAME, workspace, &name);
-    return unit ? unit_text(unit, name, workspace) : NULL;
+const char *entry_plain_name(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser) {
+    DwarfValue name;
+    unit = entry_inherit(unit, entry, AT_NAME, parser, &name);
+    return unit ? unit_text(unit, name, parser) : NULL;
 }

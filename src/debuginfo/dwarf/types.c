@@ -5,15 +5,15 @@
 /* Typedefs, qualifiers and arrays around one type; this stops a cycle. */
 #define MAX_TYPE_CHAIN 64
 
-static bool is_number(const Entry *entry, AttributeId id) {
+static bool is_number(const DwarfEntry *entry, AttributeId id) {
     return entry_value(entry, id).kind == VALUE_NUMBER;
 }
 
-static uint64_t element_count(Unit *unit, uint64_t array_offset, Workspace *workspace) {
+static uint64_t element_count(DwarfUnit *unit, uint64_t array_offset, DwarfParser *parser) {
     uint64_t count = 1;
-    for (TreeWalk walk = tree_walk_from(unit, array_offset, workspace); tree_walk_next(&walk);) {
+    for (TreeWalk walk = tree_walk_from(unit, array_offset, parser); tree_walk_next(&walk);) {
         if (walk.depth != 1 || walk.abbrev->tag != DW_TAG_subrange_type) continue;
-        Entry range;
+        DwarfEntry range;
         tree_walk_read(&walk, &range);
         if (is_number(&range, AT_ELEMENT_COUNT)) count *= entry_number(&range, AT_ELEMENT_COUNT);
         else if (is_number(&range, AT_UPPER_BOUND))
@@ -24,29 +24,30 @@ static uint64_t element_count(Unit *unit, uint64_t array_offset, Workspace *work
 }
 
 /* Compilers may leave out a pointer's size. One to a member function is two words. */
-static uint64_t words_in_pointer(Unit *unit, const Entry *type, Workspace *workspace) {
-    Entry member;
+static uint64_t words_in_pointer(DwarfUnit *unit, const DwarfEntry *type, DwarfParser *parser) {
+    DwarfEntry member;
     switch (type->tag) {
     case DW_TAG_pointer_type:
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type: return 1;
     case DW_TAG_ptr_to_member_type:
-        return 1U + (unit_follow(unit, entry_value(type, AT_TYPE), workspace, &member) &&
+        return 1U + (unit_follow(unit, entry_value(type, AT_TYPE), parser, &member) &&
                      member.tag == DW_TAG_subroutine_type);
     default: return 0;
     }
 }
 
-bool variable_size(Unit *unit, const Entry *variable, Workspace *workspace, uint64_t *size) {
-    Value reference;
-    unit = entry_inherit(unit, variable, AT_TYPE, workspace, &reference);
+bool variable_size(DwarfUnit *unit, const DwarfEntry *variable, DwarfParser *parser,
+                   uint64_t *size) {
+    DwarfValue reference;
+    unit = entry_inherit(unit, variable, AT_TYPE, parser, &reference);
     uint64_t count = 1;
     for (int links = 0; unit; links++) {
         if (links == MAX_TYPE_CHAIN)
             return unit_fail(unit, DEBUG_INFO, unit->offset, "types form a cycle");
-        Entry type;
-        if (!(unit = unit_follow(unit, reference, workspace, &type))) break;
-        uint64_t words = words_in_pointer(unit, &type, workspace);
+        DwarfEntry type;
+        if (!(unit = unit_follow(unit, reference, parser, &type))) break;
+        uint64_t words = words_in_pointer(unit, &type, parser);
         if (is_number(&type, AT_BYTE_SIZE) || words) {
             *size = count * (is_number(&type, AT_BYTE_SIZE) ? entry_number(&type, AT_BYTE_SIZE)
                                                             : words * unit->encoding.address_size);
@@ -54,7 +55,7 @@ bool variable_size(Unit *unit, const Entry *variable, Workspace *workspace, uint
         }
         uint64_t base = reference.kind == VALUE_UNIT_REFERENCE ? 0 : unit->offset;
         if (type.tag == DW_TAG_array_type)
-            count *= element_count(unit, reference.number - base, workspace);
+            count *= element_count(unit, reference.number - base, parser);
         reference = entry_value(&type, AT_TYPE);
     }
     return false;

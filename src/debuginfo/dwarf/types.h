@@ -4,4 +4,5 @@
 #include "debuginfo/dwarf/unit.h"
 
 /* The size of a variable's type. An array's dimension counts as 1 unless it is a constant. */
-bool variable_size(Unit *unit, const Entry *variable, Workspace *workspace, uint64_t *size);
+bool variable_size(DwarfUnit *unit, const DwarfEntry *variable, DwarfParser *parser,
+                   uint64_t *size);

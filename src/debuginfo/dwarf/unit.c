@@ -1,14 +1,32 @@
 #include "debuginfo/dwarf/unit.h"
 
-bool unit_fail(Unit *unit, DwarfSectionId section, uint64_t offset, const char *message) {
-    unit->is_damaged = true;
-    unit_skeleton(unit)->is_damaged = true;
+bool unit_fail(DwarfUnit *unit, DwarfSectionId section, uint64_t offset, const char *message) {
+    unit->base.is_damaged = true;
+    unit_skeleton(unit)->base.is_damaged = true;
     dwarf_warn(unit->dwarf, section, offset, message);
     return false;
 }
 
+bool unit_fail_no_memory(DwarfUnit *unit) {
+    unit->base.is_damaged = true;
+    unit_skeleton(unit)->base.is_damaged = true;
+    dwarf_warn_no_memory(unit->dwarf);
+    return false;
+}
+
+bool unit_is_c(const DwarfUnit *unit) {
+    switch (unit->language) {
+    case DW_LANG_C89:
+    case DW_LANG_C:
+    case DW_LANG_C99:
+    case DW_LANG_C11:
+    case DW_LANG_C17: return true;
+    default: return false;
+    }
+}
+
 /* Section 7.5.1. */
-static bool read_header(Unit *unit) {
+static bool read_header(DwarfUnit *unit) {
     Cursor cursor = section_content(&unit->dwarf->image, DEBUG_INFO, unit->extent);
     if (cursor.failed)
         return unit_fail(unit, DEBUG_INFO, unit->offset, "the unit can't be inflated");
@@ -19,8 +37,9 @@ static bool read_header(Unit *unit) {
     if (version < 2 || version > 5)
         return unit_fail(unit, DEBUG_INFO, unit->offset, "the unit's DWARF version is not 2 to 5");
 
-    Encoding *encoding = &unit->encoding;
-    *encoding = (Encoding){.version = (uint8_t)version, .offset_size = unit->extent.offset_size};
+    DwarfEncoding *encoding = &unit->encoding;
+    *encoding =
+        (DwarfEncoding){.version = (uint8_t)version, .offset_size = unit->extent.offset_size};
     uint8_t type = version >= 5 ? cursor_u8(&cursor) : DW_UT_compile;
     if (version >= 5) encoding->address_size = cursor_u8(&cursor);
     unit->abbrev_offset = cursor_unsigned(&cursor, encoding->offset_size);
@@ -34,20 +53,20 @@ static bool read_header(Unit *unit) {
     return true;
 }
 
-const AbbrevTable *unit_abbrevs(Unit *unit, Workspace *workspace) {
+const AbbrevTable *unit_abbrevs(DwarfUnit *unit, DwarfParser *parser) {
     if (once_begin(&unit->abbrevs.once)) {
         Cursor cursor = section_tail(&unit->dwarf->image, DEBUG_ABBREV, unit->abbrev_offset);
-        unit->abbrevs.table = abbrev_table_read(&cursor, unit->encoding, workspace);
-        if (!unit->abbrevs.table)
-            unit_fail(unit, DEBUG_ABBREV, unit->abbrev_offset,
-                      cursor.failed ? "the abbreviations are cut short" : "out of memory");
+        unit->abbrevs.table = abbrev_table_read(&cursor, unit->encoding, parser);
+        if (cursor.failed)
+            unit_fail(unit, DEBUG_ABBREV, unit->abbrev_offset, "the abbreviations are cut short");
+        else if (!unit->abbrevs.table) unit_fail_no_memory(unit);
         once_end(&unit->abbrevs.once);
     }
     return unit->abbrevs.table;
 }
 
-bool unit_read_entry(Unit *unit, uint64_t offset, Workspace *workspace, Entry *entry) {
-    const AbbrevTable *abbrevs = unit_abbrevs(unit, workspace);
+bool unit_read_entry(DwarfUnit *unit, uint64_t offset, DwarfParser *parser, DwarfEntry *entry) {
+    const AbbrevTable *abbrevs = unit_abbrevs(unit, parser);
     if (!abbrevs) return false;
     Cursor cursor = unit_cursor(unit, offset);
     const Abbrev *abbrev = abbrev_find(*abbrevs, cursor_uleb(&cursor));
@@ -56,7 +75,7 @@ bool unit_read_entry(Unit *unit, uint64_t offset, Workspace *workspace, Entry *e
     return false;
 }
 
-bool unit_read_root(Unit *unit, Workspace *workspace, Entry *root) {
+bool unit_read_root(DwarfUnit *unit, DwarfParser *parser, DwarfEntry *root) {
     /* LLVM puts the root's abbreviation first. Its units are the ones that must all be opened to
      * find an address, and this spares reading all their tables. */
     Cursor cursor = unit->entries;
@@ -65,10 +84,10 @@ bool unit_read_root(Unit *unit, Workspace *workspace, Entry *root) {
     if (abbrev_read(&table, unit->encoding, &first) && first.code == cursor_uleb(&cursor) &&
         !entry_read(cursor, &first, unit->encoding, root).failed)
         return true;
-    return unit_read_entry(unit, (uint64_t)(unit->entries.at - unit->start), workspace, root);
+    return unit_read_entry(unit, (uint64_t)(unit->entries.at - unit->start), parser, root);
 }
 
-static void adopt_root(Unit *unit, const Entry *root) {
+static void adopt_root(DwarfUnit *unit, const DwarfEntry *root) {
     unit->addr_base = entry_number(root, AT_ADDR_BASE);
     unit->str_offsets_base = entry_number(root, AT_STR_OFFSETS_BASE);
     unit->rnglists_base = entry_number(root, AT_RNGLISTS_BASE);
@@ -80,7 +99,7 @@ static void adopt_root(Unit *unit, const Entry *root) {
     unit->dwo_name = entry_value(root, AT_DWO_NAME);
     if (entry_has(root, AT_DWO_ID)) unit->dwo_id = entry_number(root, AT_DWO_ID);
 
-    const Unit *skeleton = unit->dwarf->skeleton;
+    const DwarfUnit *skeleton = unit->dwarf->skeleton;
     if (!skeleton) {
         unit_address(unit, entry_value(root, AT_LOW_PC), &unit->base_address);
         return;
@@ -94,30 +113,31 @@ static void adopt_root(Unit *unit, const Entry *root) {
     }
 }
 
-bool unit_open(Unit *unit, Workspace *workspace) {
+bool unit_open(DwarfUnit *unit, DwarfParser *parser) {
     if (once_begin(&unit->open_once)) {
-        Entry root;
-        unit->is_open = read_header(unit) && unit_read_root(unit, workspace, &root);
+        DwarfEntry root;
+        unit->is_open = read_header(unit) && unit_read_root(unit, parser, &root);
         if (unit->is_open) adopt_root(unit, &root);
         once_end(&unit->open_once);
     }
     return unit->is_open;
 }
 
-static Dwarf *supplement_for(Unit *unit, Workspace *workspace) {
-    Dwarf *supplement = dwarf_supplement(unit->dwarf, workspace);
-    if (!supplement) unit->is_damaged = true;
+static Dwarf *supplement_for(DwarfUnit *unit, DwarfParser *parser) {
+    Dwarf *supplement = dwarf_supplement(unit->dwarf, parser);
+    if (!supplement) unit->base.is_damaged = true;
     return supplement;
 }
 
-Unit *unit_follow(Unit *unit, Value reference, Workspace *workspace, Entry *entry) {
-    Unit *target = unit;
+DwarfUnit *unit_follow(DwarfUnit *unit, DwarfValue reference, DwarfParser *parser,
+                       DwarfEntry *entry) {
+    DwarfUnit *target = unit;
     uint64_t offset = reference.number;
     if (reference.kind == VALUE_FILE_REFERENCE || reference.kind == VALUE_SUPPLEMENT_REFERENCE) {
         Dwarf *dwarf =
-            reference.kind == VALUE_FILE_REFERENCE ? unit->dwarf : supplement_for(unit, workspace);
+            reference.kind == VALUE_FILE_REFERENCE ? unit->dwarf : supplement_for(unit, parser);
         if (!dwarf) return NULL;
-        target = dwarf_unit_holding(dwarf, offset, workspace);
+        target = dwarf_unit_holding(dwarf, offset, parser);
         if (!target) {
             unit_fail(unit, DEBUG_INFO, unit->offset, "a reference leads to no unit");
             return NULL;
@@ -126,10 +146,10 @@ Unit *unit_follow(Unit *unit, Value reference, Workspace *workspace, Entry *entr
     } else if (reference.kind != VALUE_UNIT_REFERENCE) {
         return NULL;
     }
-    return unit_read_entry(target, offset, workspace, entry) ? target : NULL;
+    return unit_read_entry(target, offset, parser, entry) ? target : NULL;
 }
 
-const char *unit_text(Unit *unit, Value value, Workspace *workspace) {
+const char *unit_text(DwarfUnit *unit, DwarfValue value, DwarfParser *parser) {
     const Dwarf *dwarf = unit->dwarf;
     DwarfSectionId section = DEBUG_STR;
     uint64_t offset = value.number;
@@ -138,7 +158,7 @@ const char *unit_text(Unit *unit, Value value, Workspace *workspace) {
     case VALUE_STR_OFFSET: break;
     case VALUE_LINE_STR_OFFSET: section = DEBUG_LINE_STR; break;
     case VALUE_SUPPLEMENT_STR_OFFSET:
-        if (!(dwarf = supplement_for(unit, workspace))) return NULL;
+        if (!(dwarf = supplement_for(unit, parser))) return NULL;
         break;
     case VALUE_STR_INDEX:
         if (!section_table_entry(&dwarf->image, DEBUG_STR_OFFSETS, unit->str_offsets_base,
@@ -152,11 +172,11 @@ const char *unit_text(Unit *unit, Value value, Workspace *workspace) {
     return text;
 }
 
-bool unit_address(Unit *unit, Value value, uint64_t *address) {
+bool unit_address(DwarfUnit *unit, DwarfValue value, uint64_t *address) {
     if (value.kind == VALUE_ADDRESS) *address = value.number;
     if (value.kind != VALUE_ADDRESS_INDEX) return value.kind == VALUE_ADDRESS;
 
-    Unit *skeleton = unit_skeleton(unit);
+    DwarfUnit *skeleton = unit_skeleton(unit);
     if (!section_table_entry(&skeleton->dwarf->image, DEBUG_ADDR, skeleton->addr_base, value.number,
                              unit->encoding.address_size, address))
         return unit_fail(skeleton, DEBUG_ADDR, skeleton->addr_base, "an index is out of bounds");

@@ -13,16 +13,16 @@
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-struct Unit {
+struct DwarfUnit {
+    DebugUnit base;
     Dwarf *dwarf;
     uint64_t offset;
-    Extent extent;
-    atomic_bool is_damaged; /* some of it could not be read, now or in a file that it needs */
+    DwarfExtent extent;
 
     /* From the header and the root entry. */
     Once open_once;
     bool is_open;
-    Encoding encoding;
+    DwarfEncoding encoding;
     const uint8_t *start; /* what references count from */
     Cursor entries;
     uint64_t abbrev_offset;
@@ -30,45 +30,46 @@ struct Unit {
     uint64_t line_offset, dwo_id;
     bool has_lines;
     uint16_t language;
-    Value compile_folder, dwo_name;
+    DwarfValue compile_folder, dwo_name;
 
     LAZY(const AbbrevTable) abbrevs;
-    LAZY(Unit) split;
+    LAZY(DwarfUnit) split;
     LAZY(struct LineHeader) line_header;
     LAZY(struct LineTable) line_table;
-    atomic_bool was_asked; /* for a line, so that a table is worth building */
-    LAZY(struct FunctionTable) functions[2];
+    LAZY(struct DwarfFunctionTable) functions[2]; /* for each pass of functions.c */
+    LAZY(const struct NoreturnTable) noreturns;
 };
 
 /* Reads the header and the root entry. Everything below needs this to have succeeded. */
-bool unit_open(Unit *unit, Workspace *workspace);
+bool unit_open(DwarfUnit *unit, DwarfParser *parser);
 
 /* Warns, and marks the unit as damaged. Returns false. */
-bool unit_fail(Unit *unit, DwarfSectionId section, uint64_t offset, const char *message);
+bool unit_fail(DwarfUnit *unit, DwarfSectionId section, uint64_t offset, const char *message);
+bool unit_fail_no_memory(DwarfUnit *unit);
 
-static inline bool unit_fail_no_memory(Unit *unit) {
-    return unit_fail(unit, DEBUG_INFO, unit->offset, "out of memory");
-}
+/* Whether it is in C, where a function's name is its symbol. */
+bool unit_is_c(const DwarfUnit *unit);
 
 /* The unit whose line program and addresses this one uses: its skeleton, or itself. */
-static inline Unit *unit_skeleton(Unit *unit) {
+static inline DwarfUnit *unit_skeleton(DwarfUnit *unit) {
     return unit->dwarf->skeleton ? unit->dwarf->skeleton : unit;
 }
 
-const AbbrevTable *unit_abbrevs(Unit *unit, Workspace *workspace);
+const AbbrevTable *unit_abbrevs(DwarfUnit *unit, DwarfParser *parser);
 
 /* A cursor at the entry `offset` bytes into the unit. */
-static inline Cursor unit_cursor(const Unit *unit, uint64_t offset) {
+static inline Cursor unit_cursor(const DwarfUnit *unit, uint64_t offset) {
     Cursor cursor = unit->entries;
     cursor_skip(&cursor, offset - (uint64_t)(cursor.at - unit->start));
     return cursor;
 }
 
-bool unit_read_root(Unit *unit, Workspace *workspace, Entry *root);
-bool unit_read_entry(Unit *unit, uint64_t offset, Workspace *workspace, Entry *entry);
+bool unit_read_root(DwarfUnit *unit, DwarfParser *parser, DwarfEntry *root);
+bool unit_read_entry(DwarfUnit *unit, uint64_t offset, DwarfParser *parser, DwarfEntry *entry);
 
 /* Reads the entry that a reference leads to, and returns the unit that it is in, or NULL. */
-Unit *unit_follow(Unit *unit, Value reference, Workspace *workspace, Entry *entry);
+DwarfUnit *unit_follow(DwarfUnit *unit, DwarfValue reference, DwarfParser *parser,
+                       DwarfEntry *entry);
 /* NULL if the value is no string, or can't be found. */
-const char *unit_text(Unit *unit, Value value, Workspace *workspace);
-bool unit_address(Unit *unit, Value value, uint64_t *address);
+const char *unit_text(DwarfUnit *unit, DwarfValue value, DwarfParser *parser);
+bool unit_address(DwarfUnit *unit, DwarfValue value, uint64_t *address);

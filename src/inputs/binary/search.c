@@ -75,7 +75,7 @@ static bool run_search(Search *search, const ModuleWalker *walker, Inlinings *in
                        BinaryFunctions *hosts, const Task *task, Error *error) {
     Module *module = search->binary->module;
     bool walked = binary_load_tables(search->binary, error) &&
-                  (!module_has_dwarf(module) || module_walk(module, walker, task, error));
+                  (!module_has_debug_info(module) || module_walk(module, walker, task, error));
     bool whole = true;
     for (Finds *finds = search->by_worker; finds < search->by_worker + MAX_WORKERS; finds++) {
         whole &= !finds->failed;

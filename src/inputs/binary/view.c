@@ -77,7 +77,7 @@ static bool view_address(Viewer *viewer, uint64_t asked, Error *error) {
 
 static bool view_line(Viewer *viewer, const Target *target, Error *error) {
     Binary *binary = viewer->binary;
-    if (!module_has_dwarf(binary->module))
+    if (!module_has_debug_info(binary->module))
         return FAIL(error, STRATA_NOT_FOUND,
                     "%s: has no debug information to find a line by; build it with -g",
                     binary->name);

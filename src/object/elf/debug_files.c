@@ -7,9 +7,14 @@
 #include "object/content.h"
 #include "object/elf/file.h"
 
+static bool has_dwarf(const ObjectFile *file) {
+    const ObjectSection *info = object_section_named(file, ".debug_info");
+    return info && info->bytes.size;
+}
+
 typedef struct {
     const ObjectFile *binary;
-    const Task *task;
+    const DebugSearch *search;
     const char *name; /* from .gnu_debuglink, or NULL */
     uint32_t crc;
 } DebugLink;
@@ -34,8 +39,9 @@ static bool is_debug_file_for(void *context, const ObjectFile *candidate) {
     bool same = by_id ? str_equal(binary->build_id, candidate->build_id)
                       : link->name && crc32_of(candidate->image) == link->crc;
     if (!same)
-        task_warn(link->task, "%s: refused: it is from another build than %s (its %s differs)",
-                  candidate->path, binary->path, by_id ? "build ID" : "checksum");
+        debug_search_warn(link->search, STRATA_BAD_INPUT,
+                          "%s: refused: it is from another build than %s (its %s differs)",
+                          candidate->path, binary->path, by_id ? "build ID" : "checksum");
     return same;
 }
 
@@ -48,9 +54,10 @@ typedef struct {
 static bool is_full_debug_file_for(void *context, const ObjectFile *candidate) {
     DebugFileChoice *choice = context;
     if (!is_debug_file_for(&choice->link, candidate)) return false;
-    if (object_has_dwarf(candidate)) return true;
+    if (has_dwarf(candidate)) return true;
     if (!choice->symbols_only && !(choice->symbols_only = strdup(candidate->path)))
-        task_warn(choice->link.task, "%s: out of memory", candidate->path);
+        debug_search_warn(choice->link.search, STRATA_NO_MEMORY, "%s: out of memory",
+                          candidate->path);
     return false;
 }
 
@@ -66,7 +73,7 @@ static void add_by_debug_link(CandidatePaths *candidates, const ObjectFile *bina
 }
 
 ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *search) {
-    DebugFileChoice choice = {.link = {binary, .task = search->task}};
+    DebugFileChoice choice = {.link = {binary, .search = search}};
     read_debug_link(&choice.link);
     CandidatePaths candidates = {.search = search};
     candidates_add_by_build_id(&candidates, binary->build_id);
@@ -81,7 +88,7 @@ ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *sea
 
 typedef struct {
     const ObjectFile *debug;
-    const Task *task;
+    const DebugSearch *search;
     const char *path;
     Str id;
 } SupplementLink;
@@ -107,8 +114,9 @@ static bool is_supplement_for(void *context, const ObjectFile *candidate) {
     bool same = str_equal(link->id, checksum.size ? checksum : candidate->build_id);
     section_content_deinit(&content);
     if (!same)
-        task_warn(link->task, "%s: refused: it is from another build than %s (its ID differs)",
-                  candidate->path, link->debug->path);
+        debug_search_warn(link->search, STRATA_BAD_INPUT,
+                          "%s: refused: it is from another build than %s (its ID differs)",
+                          candidate->path, link->debug->path);
     return same;
 }
 
@@ -126,8 +134,8 @@ static ObjectFile *follow_supplement_link(SupplementLink *link, const DebugSearc
 
     ObjectFile *found = candidates_choose(&candidates, link->id, is_supplement_for, link);
     if (!found)
-        task_warn(search->task, "%s: its alternate debug file %s was not found", link->debug->path,
-                  link->path);
+        debug_search_warn(search, STRATA_NOT_FOUND, "%s: its alternate debug file %s was not found",
+                          link->debug->path, link->path);
     return found;
 }
 
@@ -141,7 +149,7 @@ ObjectFile *elf_find_supplement(const ObjectFile *debug, const DebugSearch *sear
         link.id = (Str){(const char *)cursor.at, cursor_left(&cursor)};
     }
     link.debug = debug;
-    link.task = search->task;
+    link.search = search;
     ObjectFile *found = link.path && *link.path ? follow_supplement_link(&link, search) : NULL;
     section_content_deinit(&content);
     return found;
@@ -155,7 +163,9 @@ ObjectFile *elf_find_mini_debug_info(const ObjectFile *binary, const DebugSearch
     ObjectFile *file = NULL;
     if (xz_decode(section->bytes, &image, &error))
         file = object_file_create_from_memory("its content", buffer_view(&image), &error);
-    if (!file) task_warn(search->task, "%s: %s: %s", binary->path, section->name, error.message);
+    if (!file)
+        debug_search_warn(search, error.status, "%s: %s: %s", binary->path, section->name,
+                          error.message);
     strata_error_clear(&error);
     buffer_deinit(&image);
     return file;

@@ -1,4 +1,4 @@
-#include "symbolize/conversation.h"
+#include "symbolize/request_loop.h"
 
 #include "base/array.h"
 #include "base/file.h"
@@ -29,27 +29,26 @@ typedef struct {
     struct {
         _Alignas(64) Buffer text;
     } workers[MAX_WORKERS];
-} Storage;
+} BatchStorage;
 
-static void storage_deinit(Storage *storage) {
+static void storage_deinit(BatchStorage *storage) {
     array_deinit(&storage->requests);
     for (size_t i = 0; i < MAX_WORKERS; i++) buffer_deinit(&storage->workers[i].text);
 }
 
 typedef struct {
-    const Conversation *conversation;
+    const RequestLoop *loop;
     const strata_batch *batch;
-    Storage *storage;
+    BatchStorage *storage;
 
     atomic_uint turn; /* the chunk to be written next */
     int failure;      /* an errno */
-} Replies;
+} BatchReplies;
 
-static void write_in_turn(Replies *replies, size_t chunk, const Buffer *text) {
+static void write_in_turn(BatchReplies *replies, size_t chunk, const Buffer *text) {
     for (unsigned turn; (turn = replies->turn) != chunk;) wait_while_equal(&replies->turn, turn);
     if (text->failed) replies->failure = ENOMEM;
-    if (!replies->failure &&
-        !file_write_descriptor(replies->conversation->output, buffer_view(text)))
+    if (!replies->failure && !file_write_descriptor(replies->loop->output, buffer_view(text)))
         replies->failure = errno;
 
     replies->turn++;
@@ -57,8 +56,8 @@ static void write_in_turn(Replies *replies, size_t chunk, const Buffer *text) {
 }
 
 static void reply_to_chunk(void *context, size_t chunk, unsigned worker) {
-    Replies *replies = context;
-    const Conversation *conversation = replies->conversation;
+    BatchReplies *replies = context;
+    const RequestLoop *loop = replies->loop;
     Buffer *text = &replies->storage->workers[worker].text;
     text->size = 0;
     strata_frame frames[STRATA_MAX_FRAMES];
@@ -68,12 +67,12 @@ static void reply_to_chunk(void *context, size_t chunk, unsigned worker) {
         size_t depth = replies->storage->requests.items[i].library
                            ? strata_batch_frames(replies->batch, i, frames, COUNT_OF(frames))
                            : 0;
-        conversation->reply(conversation->context, line, frames, depth, text);
+        loop->reply(loop->context, line, frames, depth, text);
     }
     write_in_turn(replies, chunk, text);
 }
 
-static bool write_replies(Replies *replies, size_t chunk_count, Error *error) {
+static bool write_replies(BatchReplies *replies, size_t chunk_count, Error *error) {
     parallel_for(chunk_count, chunk_count > 1 ? parallel_core_count() : 1, reply_to_chunk, replies);
 
     errno = replies->failure;
@@ -81,15 +80,15 @@ static bool write_replies(Replies *replies, size_t chunk_count, Error *error) {
 }
 
 /* A whole number of chunks. */
-static size_t batch_lines(const Conversation *conversation) {
-    size_t lines = conversation->file_size / FILE_BYTES_PER_BATCH_LINE;
+static size_t batch_lines(const RequestLoop *loop) {
+    size_t lines = loop->file_size / FILE_BYTES_PER_BATCH_LINE;
     return MIN(MAX(lines - lines % REPLIES_PER_CHUNK, LEAST_BATCH_LINES), MOST_BATCH_LINES);
 }
 
 /* Takes a batch's worth of lines from `text`. */
-static bool parse_lines(const Conversation *conversation, Str *text, Storage *storage) {
+static bool parse_lines(const RequestLoop *loop, Str *text, BatchStorage *storage) {
     storage->requests.count = storage->chunk_count = 0;
-    size_t most = batch_lines(conversation);
+    size_t most = batch_lines(loop);
     if (!array_reserve(&storage->requests, MIN(text->size, most))) return false;
     while (text->size && storage->requests.count < most) {
         const char *start = text->data;
@@ -97,40 +96,39 @@ static bool parse_lines(const Conversation *conversation, Str *text, Storage *st
         for (size_t i = 0; i < REPLIES_PER_CHUNK && str_next_line(text, &line); i++) {
             strata_request *request = &storage->requests.items[storage->requests.count++];
             *request = (strata_request){0};
-            conversation->parse(conversation->context, line, request);
+            loop->parse(loop->context, line, request);
         }
         storage->chunks[storage->chunk_count++] = str_between(start, text->data);
     }
     return true;
 }
 
-static void give_warnings(Conversation *conversation) {
+static void give_warnings(RequestLoop *loop) {
     const char *message;
-    while ((message = strata_symbolizer_warning(conversation->symbolizer,
-                                                conversation->warnings_given))) {
-        conversation->warn(message);
-        conversation->warnings_given++;
+    while ((message = strata_symbolizer_warning(loop->symbolizer, loop->warnings_given))) {
+        loop->warn(message);
+        loop->warnings_given++;
     }
 }
 
-static bool answer_batch(Conversation *conversation, Str *text, Storage *storage, Error *error) {
-    if (!parse_lines(conversation, text, storage)) return FAIL_NO_MEMORY(error);
-    strata_batch *batch = strata_symbolize_batch(conversation->symbolizer, storage->requests.items,
+static bool answer_batch(RequestLoop *loop, Str *text, BatchStorage *storage, Error *error) {
+    if (!parse_lines(loop, text, storage)) return FAIL_NO_MEMORY(error);
+    strata_batch *batch = strata_symbolize_batch(loop->symbolizer, storage->requests.items,
                                                  storage->requests.count, NULL, error);
-    give_warnings(conversation);
-    Replies replies = {conversation, batch, .storage = storage};
+    give_warnings(loop);
+    BatchReplies replies = {loop, batch, .storage = storage};
     bool answered = batch && write_replies(&replies, storage->chunk_count, error);
     strata_batch_destroy(batch);
-    give_warnings(conversation);
+    give_warnings(loop);
     return answered;
 }
 
-bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
+bool request_loop_check_file(RequestLoop *loop, const char *path, const char *section,
                              Error *error) {
-    const Module *module = symbolizer_module(conversation->symbolizer, path, error);
+    const Module *module = symbolizer_module(loop->symbolizer, path, error);
     if (!module) return false;
-    conversation->file_size = module_debug_size(module);
-    give_warnings(conversation);
+    loop->file_size = module_debug_size(module);
+    give_warnings(loop);
     return !section || object_section_named(module_binary(module), section) ||
            FAIL(error, STRATA_BAD_INPUT, "%s: cannot find section %s", path, section);
 }
@@ -149,7 +147,7 @@ static bool read_waiting(int input, size_t enough, Buffer *text, bool *ended, Er
     while (!*ended) {
         size_t whole = whole_lines(text, false).size;
         if (whole && (text->size >= enough || !is_waiting(input))) break;
-        if (text->size - whole > CONVERSATION_MAX_LINE)
+        if (text->size - whole > MAX_REQUEST_LINE)
             return FAIL(error, STRATA_OVER_LIMIT,
                         "standard input: a line is over the limit of 1 MiB");
         /* Growing the buffer only to find the input's end would slow a single look-up. */
@@ -164,16 +162,16 @@ static bool read_waiting(int input, size_t enough, Buffer *text, bool *ended, Er
     return true;
 }
 
-bool conversation_serve(Conversation *conversation, int input, Error *error) {
+bool request_loop_serve(RequestLoop *loop, int input, Error *error) {
     Buffer text = {0};
-    Storage storage = {0};
+    BatchStorage storage = {0};
     bool ended = false;
-    size_t enough = batch_lines(conversation) * USUAL_LINE_SIZE;
+    size_t enough = batch_lines(loop) * USUAL_LINE_SIZE;
     bool served = read_waiting(input, enough, &text, &ended, error) &&
                   text_check_encoding(buffer_view(&text), "standard input", error);
     while (served && text.size) {
         Str lines = whole_lines(&text, ended);
-        if (!(served = answer_batch(conversation, &lines, &storage, error))) break;
+        if (!(served = answer_batch(loop, &lines, &storage, error))) break;
         text.size -= (size_t)(lines.data - text.data);
         memmove(text.data, lines.data, text.size);
         served = read_waiting(input, enough, &text, &ended, error);
@@ -183,17 +181,17 @@ bool conversation_serve(Conversation *conversation, int input, Error *error) {
     return served;
 }
 
-bool conversation_answer_words(Conversation *conversation, const char *const *words, size_t count,
+bool request_loop_answer_words(RequestLoop *loop, const char *const *words, size_t count,
                                Error *error) {
     Buffer text = {0};
     for (size_t i = 0; i < count; i++) {
         for (const char *c = words[i]; *c; c++) buffer_char(&text, (char)(*c == '\n' ? ' ' : *c));
         buffer_char(&text, '\n');
     }
-    Storage storage = {0};
+    BatchStorage storage = {0};
     bool answered = !text.failed || FAIL_NO_MEMORY(error);
     for (Str lines = buffer_view(&text); answered && lines.size;)
-        answered = answer_batch(conversation, &lines, &storage, error);
+        answered = answer_batch(loop, &lines, &storage, error);
     storage_deinit(&storage);
     buffer_deinit(&text);
     return answered;

@@ -9,7 +9,7 @@
 
 #include <strata/symbolize.h>
 
-#define CONVERSATION_MAX_LINE MIB
+#define MAX_REQUEST_LINE MIB
 
 typedef struct {
     strata_symbolizer *symbolizer;
@@ -22,15 +22,15 @@ typedef struct {
     void (*warn)(const char *message);
     int output; /* a file descriptor */
     size_t warnings_given;
-    size_t file_size; /* set by conversation_check_file */
-} Conversation;
+    size_t file_size; /* set by request_loop_check_file */
+} RequestLoop;
 
-/* For a conversation about one file: fails if it can't be opened, or lacks `section` (or NULL). */
-bool conversation_check_file(Conversation *conversation, const char *path, const char *section,
+/* For requests about one file: fails if it can't be opened, or lacks `section` (or NULL). */
+bool request_loop_check_file(RequestLoop *loop, const char *path, const char *section,
                              Error *error);
 
 /* Answers the lines of a file descriptor until it ends. */
-bool conversation_serve(Conversation *conversation, int input, Error *error);
+bool request_loop_serve(RequestLoop *loop, int input, Error *error);
 /* Answers words of the command line, each as a line. */
-bool conversation_answer_words(Conversation *conversation, const char *const *words, size_t count,
+bool request_loop_answer_words(RequestLoop *loop, const char *const *words, size_t count,
                                Error *error);

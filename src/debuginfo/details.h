@@ -1,0 +1,51 @@
+/* What debug information says beyond an address's frames: units, variables, and which functions
+ * never return. Names and files are NULL where unknown. */
+#pragma once
+
+#include "base/array.h"
+#include "base/str.h"
+#include "debuginfo/debug_info.h"
+
+typedef struct {
+    const char *name;   /* of the main source file, as the compiler was given it */
+    const char *folder; /* where the compiler ran */
+} UnitSource;
+
+UnitSource debug_unit_source(DebugUnit *unit, DebugParser *parser);
+
+/* Whether the code at `address` was compiled knowing that the function with the symbol `callee`
+ * never returns. That function may be defined in the unit, or only declared. */
+bool debug_unit_declares_noreturn(DebugUnit *unit, uint64_t address, Str callee,
+                                  DebugParser *parser);
+
+typedef struct {
+    const char *plain_name; /* with no scopes and no parameters */
+    const char *compile_folder;
+    uint64_t low_address; /* where its code starts, or 0 if that is in several pieces */
+} FrameDetail;
+
+/* Fills in a zeroed detail for each of the address's first `count` frames. */
+void debug_unit_frame_details(DebugUnit *unit, uint64_t address, DebugParser *parser,
+                              FrameDetail *details, size_t count);
+
+typedef struct {
+    const char *name, *file;
+    const char *function; /* of a local: the plain name of the function that declares it */
+    uint32_t line;
+    bool has_size, has_frame_offset, has_tag_offset;
+    uint64_t size;
+    int64_t frame_offset;
+    uint64_t tag_offset; /* for the hardware-assisted AddressSanitizer */
+} Variable;
+
+typedef ARRAY(Variable) Variables;
+
+/* Adds the variables and parameters of the innermost function or inlined call at `address`, with
+ * those of the calls inlined there. False when memory runs out. */
+bool debug_unit_add_locals(DebugUnit *unit, uint64_t address, DebugParser *parser,
+                           Variables *locals);
+
+/* The static variable that holds `address` and starts no lower than `least`. No index says which
+ * unit has which data, so the first call reads them all. */
+bool debug_info_find_static(DebugInfo *info, uint64_t least, uint64_t address, DebugParser *parser,
+                            Variable *variable);

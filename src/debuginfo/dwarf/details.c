@@ -1,0 +1,38 @@
+/* What a unit says of itself, and of a frame beyond its name and line. */
+#include "debuginfo/dwarf/format.h"
+#include "debuginfo/dwarf/functions.h"
+#include "debuginfo/dwarf/split.h"
+#include "debuginfo/dwarf/tree.h"
+
+static const char *root_name(DwarfUnit *unit, DwarfParser *parser) {
+    DwarfEntry root;
+    if (!unit_read_root(unit, parser, &root)) return NULL;
+    return unit_text(unit, entry_value(&root, AT_NAME), parser);
+}
+
+/* A skeleton has the folder, and mostly leaves the name to its split unit. */
+UnitSource dwarf_unit_source(DebugUnit *debug_unit, void *parser) {
+    DwarfUnit *unit = (DwarfUnit *)debug_unit;
+    const char *name = root_name(unit, parser);
+    return (UnitSource){name ? name : root_name(split_unit_or_self(unit, parser), parser),
+                        unit_text(unit, unit->compile_folder, parser)};
+}
+
+void dwarf_frame_details(DebugUnit *debug_unit, uint64_t address, void *parser,
+                         FrameDetail *details, size_t count) {
+    DwarfUnit *skeleton = (DwarfUnit *)debug_unit, *unit = split_unit_or_self(skeleton, parser);
+    const char *folder = unit_text(skeleton, skeleton->compile_folder, parser);
+    for (size_t i = 0; i < count; i++) details[i].compile_folder = folder;
+
+    const DwarfFunction *function = function_at(unit, address, parser, NULL);
+    uint32_t index = function ? function_scope_at(function, address) : 0;
+    for (size_t i = 0; function && i < count; i++) {
+        const ScopeEntry *scope = &function->scopes[index];
+        DwarfEntry entry;
+        if (!unit_read_entry(unit, scope->offset, parser, &entry)) break;
+        details[i].plain_name = entry_plain_name(unit, &entry, parser);
+        unit_address(unit, entry_value(&entry, AT_LOW_PC), &details[i].low_address);
+        if (index == 0) break;
+        index = scope->caller;
+    }
+}
