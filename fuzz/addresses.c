@@ -58,7 +58,7 @@ static void look_up_variables(Run *run, Module *module) {
     for (size_t i = 0; i < MIN(code->count, 4); i++)
         if (!module_locals_at(module, code->symbols[i].address, &locals)) run->out_of_memory = true;
     array_deinit(&locals);
-    if (data->count) module_datum_at(module, data->symbols[0].address);
+    if (data->count) module_stored_at(module, data->symbols[0].address);
 }
 
 static void look_up_everything(Run *run, strata_symbolizer *symbolizer, Module *module) {

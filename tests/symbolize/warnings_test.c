@@ -10,8 +10,11 @@ static void running_out_of_memory_is_never_left_out(void **state) {
     Warnings warnings;
     warnings_init(&warnings);
     for (int i = 0; i < 2 * STRATA_MAX_WARNINGS; i++) warnings_add(&warnings, "miss %d", i);
-    warnings_add(&warnings, "first: out of memory");
-    warnings_add(&warnings, "second: out of memory");
+    warnings_add(&warnings, "a file that is named out of memory");
+    assert_false(warnings.out_of_memory);
+    warnings_add_no_memory(&warnings, "first");
+    warnings_add_no_memory(&warnings, "second");
+    assert_true(warnings.out_of_memory);
     assert_contains(warnings_get(&warnings, STRATA_MAX_WARNINGS), "left out");
     assert_non_null(warnings_get(&warnings, STRATA_MAX_WARNINGS + 1));
     assert_string_equal(warnings_get(&warnings, STRATA_MAX_WARNINGS + 1), "out of memory");

@@ -117,7 +117,10 @@ static void tell_warnings(Binary *binary, const Task *task) {
     for (const char *text; (text = strata_symbolizer_warning(binary->symbolizer, next));) {
         if (!atomic_compare_exchange_strong(&binary->warnings_told, &next, next + 1)) continue;
         Str cause = str_of(text);
-        task_warn(task, "%s%s", str_consume(&cause, binary->path) ? binary->name : "", cause.data);
+        /* The symbolizer knows the file by its full path, and the user by the name they gave. */
+        if (str_consume(&cause, binary->path) && str_starts_with(cause, ": "))
+            task_warn(task, "%s%s", binary->name, cause.data);
+        else task_warn(task, "%s", text);
         next++;
     }
 }
