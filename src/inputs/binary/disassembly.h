@@ -44,7 +44,7 @@ static inline bool reference_is_set(const Reference *reference) {
 typedef enum { CODE_UNIT_INSTRUCTION, CODE_UNIT_DATA, CODE_UNIT_UNDECODED } CodeUnitKind;
 
 /* An instruction, or up to a word of the data among them. */
-typedef struct {
+typedef struct CodeUnit {
     uint64_t address;
     const uint8_t *bytes;
     uint8_t size;
@@ -57,8 +57,10 @@ typedef struct {
     Reference reference, immediate; /* for the effect's two slots; a word of data has the first */
     /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
     uint64_t anchor;
-    bool is_traced;
-    uint32_t label; /* its number, or 0 */
+    const struct CodeUnit *destination; /* of a jump or a branch within the function, or NULL */
+    uint32_t table;                     /* 1 + the index of the one that it jumps through, or 0 */
+    uint32_t line;                      /* in the listing, once it is there */
+    uint32_t label;                     /* its number, or 0 */
 } CodeUnit;
 
 /* Entry i leads to `origin + (entry << shift)`. */
@@ -67,9 +69,11 @@ typedef struct {
     uint32_t count;
     uint8_t entry_size, shift;
     bool is_signed;
+    /* These are numbers of units. */
+    uint32_t first_jump;   /* the one that the tracer found it by */
+    const uint32_t *cases; /* where its entries lead, without repeats */
+    uint32_t case_count;
 } JumpTable;
-
-#define NO_CODE_UNIT UINT32_MAX
 
 typedef struct {
     Disassembler *disassembler;
@@ -94,6 +98,11 @@ static inline CodeUnit *disassembly_unit_at(const Disassembly *disassembly, uint
     return number ? &disassembly->units.items[number->number] : NULL;
 }
 
+static inline uint32_t disassembly_unit_number(const Disassembly *disassembly,
+                                               const CodeUnit *unit) {
+    return (uint32_t)(unit - disassembly->units.items);
+}
+
 static inline const JumpTable *disassembly_table_at(const Disassembly *disassembly,
                                                     uint64_t address) {
     const MapValue *number = map_find(&disassembly->table_numbers, address);
@@ -116,6 +125,12 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
 
 /* `is_stub` says that the base register is set on entry. */
 void disassembly_trace(Disassembly *disassembly, bool is_stub);
+
+/* jump_tables.c, for the tracer. The first says that a jump goes through a table, which has at most
+ * `limit` entries unless that is 0. The second settles each table's size and cases. */
+void disassembly_add_table(Disassembly *disassembly, CodeUnit *jump, JumpTable table,
+                           uint32_t limit);
+void disassembly_finish_tables(Disassembly *disassembly);
 /* Where an entry leads. False if that can't be read. */
 bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
                        uint64_t *target);

@@ -104,7 +104,7 @@ static uint32_t position_of(AsmPrinter *printer, const Place *place, uint64_t ad
                                       MIN(depth, STRATA_MAX_FRAMES));
 }
 
-static void add_units(AsmPrinter *printer, const CodeUnit *unit, const CodeUnit *end) {
+static void add_units(AsmPrinter *printer, CodeUnit *unit, const CodeUnit *end) {
     Place last_place = {0};
     uint32_t position = STRATA_NONE;
     for (uint64_t table_end = 0; unit < end; unit++) {
@@ -131,6 +131,7 @@ static void add_units(AsmPrinter *printer, const CodeUnit *unit, const CodeUnit 
                 ? add_instruction(printer, unit, position)
                 : asm_printer_add_data_unit(printer, unit,
                                             unit->kind == CODE_UNIT_DATA ? STRATA_NONE : position);
+        unit->line = line;
         listing_set_encoding(printer->listing, line,
                              image_shown_address(printer->image, unit->address), unit->bytes,
                              unit->size);
@@ -139,7 +140,7 @@ static void add_units(AsmPrinter *printer, const CodeUnit *unit, const CodeUnit 
     }
 }
 
-static void add_part(AsmPrinter *printer, const BinaryFunction *part, const CodeUnit *first) {
+static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *first) {
     bool is_cold = part->first_alias->owner;
     uint32_t position = STRATA_NONE;
     if (!is_cold && !printer->omits_source) {
@@ -161,6 +162,20 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, const Code
     add_units(printer, first, end);
 }
 
+/* Each case has a label, on the line before it. */
+static void add_table_cases(AsmPrinter *printer) {
+    const Disassembly *disassembly = &printer->disassembly;
+    const CodeUnit *units = disassembly->units.items;
+    for (size_t i = 0; disassembly->tables.count && i < disassembly->units.count; i++) {
+        if (!units[i].table) continue;
+        const JumpTable *table = &disassembly->tables.items[units[i].table - 1];
+        for (uint32_t c = 0; c < table->case_count; c++)
+            if (!listing_add_table_case(printer->listing, units[i].line,
+                                        units[table->cases[c]].line - 1))
+                break;
+    }
+}
+
 void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
     Disassembly *disassembly = &printer->disassembly;
     *disassembly = (Disassembly){&printer->disassembler, .image = printer->image};
@@ -177,6 +192,7 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
     for (const BinaryFunction *part = function->first_alias->next_part; part;
          part = part->next_part)
         add_part(printer, part, disassembly_unit_at(disassembly, part->address));
+    add_table_cases(printer);
     asm_printer_add_data_section(printer);
     if (disassembly->arena.failed || printer->line.failed) listing_fail(printer->listing);
     disassembly_deinit(disassembly);

@@ -1,99 +1,42 @@
 /* Follows a function's flow of control, with what is known of its registers, to find the addresses
  * that it puts together and the tables that it jumps through.
  *
- * Each instruction is visited once, by the first path to reach it. That is enough, because a
- * compiler uses a part of an address only where every path has set it alike. */
+ * Each block is run once, with the state of one path to it. That is enough, because a compiler uses
+ * a part of an address only where every path has set it alike. A table that is found adds edges to
+ * the graph, so the function is then traced again. */
 #include "inputs/binary/value.h"
 
+#include "analysis/dataflow.h"
 #include "base/hash.h"
+
+/* Each trace finds the switches that are nested one deeper. */
+#define MAX_TRACES 8
 
 enum { REGISTER_LOST = REGISTER_PUSHED - 1 };
 
-typedef struct {
-    CodeUnit *unit;
-    size_t state; /* in `saved` */
-} Path;
-
-typedef struct {
-    Disassembly *disassembly;
-    ARRAY(State) saved;
-    ARRAY(Path) paths;
-    /* A call may never return, and what follows it be another path's. These wait their turn. */
-    ARRAY(Path) after_calls;
-    size_t next_after_call;
-} Tracer;
-
-static size_t save(Tracer *tracer, const State *state) {
-    tracer->disassembly->arena.failed |= !array_push(&tracer->saved, *state);
-    return tracer->saved.count - 1;
-}
-
-static void add_path(Tracer *tracer, CodeUnit *unit, size_t state) {
-    if (unit && !unit->is_traced && !array_push(&tracer->paths, (Path){unit, state}))
-        tracer->disassembly->arena.failed = true;
-}
-
-bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
-                       uint64_t *target) {
-    uint64_t entry;
-    if (!image_read(image, table->address + (uint64_t)index * table->entry_size, table->entry_size,
-                    &entry))
-        return false;
-    if (table->is_signed) entry = (uint64_t)sign_extend(entry, table->entry_size);
-    *target = image_code_address(image,
-                                 image_wrap(image, table->origin + (entry << (table->shift & 63))));
-    return true;
-}
-
-/* A case that can't happen may lead to the function's very end. */
-static bool is_case(const Disassembly *disassembly, uint64_t target) {
-    const CodeUnit *unit = disassembly_unit_at(disassembly, target),
-                   *last = array_last(&disassembly->units);
-    return unit ? unit->kind == CODE_UNIT_INSTRUCTION : target == last->address + last->size;
-}
-
-/* A table ends at its bound, or else at the first entry that does not lead into the function. One
- * that lies among the code ends before the code resumes. */
-static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *table,
-                              uint32_t limit) {
-    uint32_t count = 0;
-    for (uint64_t target; count < (limit ? limit : MAX_LIMIT); count++) {
-        const CodeUnit *holder =
-            disassembly_unit_at(disassembly, table->address + (uint64_t)count * table->entry_size);
-        if ((holder && holder->kind != CODE_UNIT_DATA) ||
-            !jump_table_target(disassembly->image, table, count, &target) ||
-            !is_case(disassembly, target))
-            break;
-    }
-    return count;
-}
-
-static void follow_table(Tracer *tracer, Value entry, const State *state) {
-    Disassembly *disassembly = tracer->disassembly;
-    if (disassembly_table_at(disassembly, entry.table)) return;
-    JumpTable table = {entry.table, entry.number, 0, entry.size, entry.shift, entry.is_signed};
-    /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
-    table.count = count_entries(disassembly, &table,
-                                entry.limit || entry.size >= 4 ? entry.limit : state->last_limit);
-    if (table.count == 0) return;
-    MapValue *number = array_push(&disassembly->tables, table)
-                           ? map_insert(&disassembly->table_numbers, table.address, NULL)
-                           : NULL;
-    if (number) number->number = disassembly->tables.count - 1;
-    else disassembly->arena.failed = true;
-    size_t saved = save(tracer, state);
-    for (uint32_t i = table.count; i-- > 0;) {
-        uint64_t target;
-        if (jump_table_target(disassembly->image, &table, i, &target))
-            add_path(tracer, disassembly_unit_at(disassembly, target), saved);
-    }
-}
-
+/* What a conditional branch shows of a register: that it is below `limit`. */
 typedef struct {
     Register bounded;
     uint32_t limit;
     bool holds_if_taken;
 } Bound;
+
+typedef struct {
+    State state;
+    /* How many times the path went from a call into a block that is also branched to. Such a call
+     * may never return, so the path with the fewest is the likeliest to be real. */
+    uint32_t doubts;
+} TracedPath;
+
+typedef struct {
+    Disassembly *disassembly;
+    bool is_stub;
+    Graph graph;
+    bool *has_run; /* for each block */
+    /* These are about the end of the block that ran last. */
+    Bound bound;
+    bool ends_in_call;
+} AddressTracer;
 
 static Bound bound_of(const Effect *effect, const State *state) {
     static const Condition mirrored[] = {[WHEN_AT_LEAST] = WHEN_AT_MOST, [WHEN_BELOW] = WHEN_ABOVE};
@@ -121,17 +64,18 @@ static void impose(State *state, Bound bound) {
     state->last_limit = bound.limit;
 }
 
-static void jump(Tracer *tracer, const CodeUnit *unit, Value destination, const State *state) {
-    Disassembly *disassembly = tracer->disassembly;
-    if (destination.kind == VALUE_LOADED && !destination.is_indexed)
-        disassembly->jump_slot = destination.table;
+static void note_destination(Disassembly *disassembly, CodeUnit *unit, const State *state) {
+    Value to = evaluate_unit(disassembly, unit, state);
+    if (to.kind == VALUE_LOADED && !to.is_indexed) disassembly->jump_slot = to.table;
     if (unit->facts.flow == FLOW_CALL) return;
-    if (destination.kind == VALUE_LOADED && destination.is_indexed)
-        follow_table(tracer, destination, state);
-    CodeUnit *target = destination.kind == VALUE_ADDRESS && !destination.is_indexed
-                           ? disassembly_unit_at(disassembly, destination.number)
-                           : NULL;
-    if (target && !target->is_traced) add_path(tracer, target, save(tracer, state));
+    if (to.kind == VALUE_ADDRESS && !to.is_indexed)
+        unit->destination = disassembly_unit_at(disassembly, to.number);
+    if (to.kind != VALUE_LOADED || !to.is_indexed) return;
+    JumpTable table = {to.table, to.number, .entry_size = to.size, .shift = to.shift,
+                       .is_signed = to.is_signed};
+    /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
+    disassembly_add_table(disassembly, unit, table,
+                          to.limit || to.size >= 4 ? to.limit : state->last_limit);
 }
 
 /* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
@@ -184,51 +128,156 @@ static void write_results(const Disassembly *disassembly, const CodeUnit *unit, 
     }
 }
 
-static void execute(Tracer *tracer, CodeUnit *unit, State *state) {
-    Bound bound = bound_of(&unit->effect, state);
-    if (unit->effect.condition) state->compared = NO_REGISTER;
-    if (unit->effect.to != REGISTER_PC) {
-        write_results(tracer->disassembly, unit, evaluate_unit(tracer->disassembly, unit, state),
-                      state);
-    } else {
-        State taken = *state;
-        if (bound.holds_if_taken) impose(&taken, bound);
-        jump(tracer, unit, evaluate_unit(tracer->disassembly, unit, &taken), &taken);
-        write_results(tracer->disassembly, unit, (Value){0}, state);
-    }
-    if (!bound.holds_if_taken && unit->facts.flow != FLOW_NEXT) impose(state, bound);
-}
-
-static CodeUnit *unit_after(const Disassembly *disassembly, CodeUnit *unit) {
-    uint64_t end = unit->address + unit->size;
-    return unit < array_last(&disassembly->units) && unit[1].address == end
-               ? unit + 1
-               : disassembly_unit_at(disassembly, end);
-}
-
-static void follow_path(Tracer *tracer, CodeUnit *unit, State *state) {
+static void execute(AddressTracer *tracer, CodeUnit *unit, State *state) {
     Disassembly *disassembly = tracer->disassembly;
-    while (unit && !unit->is_traced && unit->kind != CODE_UNIT_DATA) {
-        unit->is_traced = true;
-        execute(tracer, unit, state);
-        if (!instruction_falls_through(&unit->facts)) return;
-        CodeUnit *next = unit_after(disassembly, unit);
-        if (next && unit->facts.flow == FLOW_CALL && !unit->effect.gets_pc) {
-            disassembly->arena.failed |=
-                !array_push(&tracer->after_calls, (Path){next, save(tracer, state)});
-            return;
-        }
-        unit = next;
+    Bound bound = bound_of(&unit->effect, state);
+    tracer->bound = unit->facts.flow == FLOW_NEXT ? (Bound){0} : bound;
+    if (unit->effect.condition) state->compared = NO_REGISTER;
+    Value result = {0};
+    if (unit->effect.to != REGISTER_PC) {
+        result = evaluate_unit(disassembly, unit, state);
+    } else if (bound.holds_if_taken && unit->facts.traits & TRAIT_INDIRECT) {
+        State taken = *state;
+        impose(&taken, bound);
+        note_destination(disassembly, unit, &taken);
+    } else {
+        note_destination(disassembly, unit, state);
+    }
+    write_results(disassembly, unit, result, state);
+}
+
+static void start_path(void *context, uint32_t block, void *path) {
+    (void)block;
+    const AddressTracer *tracer = context;
+    const Image *image = tracer->disassembly->image;
+    if (image->base && (tracer->is_stub || image->file->machine == MACHINE_RISCV))
+        state_set(&((TracedPath *)path)->state, tracer->disassembly->disassembler->base_register,
+                  (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base});
+}
+
+static void run_block(void *context, uint32_t index, void *path) {
+    AddressTracer *tracer = context;
+    const Block *block = &tracer->graph.blocks[index];
+    tracer->has_run[index] = true;
+    tracer->ends_in_call = false;
+    for (uint32_t i = block->first_line; i < block_end(block); i++) {
+        CodeUnit *unit = &tracer->disassembly->units.items[i];
+        if (unit->kind != CODE_UNIT_DATA) execute(tracer, unit, &((TracedPath *)path)->state);
+        if (!(unit->facts.traits & TRAIT_PADDING))
+            tracer->ends_in_call = unit->facts.flow == FLOW_CALL;
     }
 }
 
-static bool take_path(Tracer *tracer, Path *path) {
-    if (tracer->disassembly->arena.failed) return false;
-    if (tracer->paths.count) *path = tracer->paths.items[--tracer->paths.count];
-    else if (tracer->next_after_call < tracer->after_calls.count)
-        *path = tracer->after_calls.items[tracer->next_after_call++];
-    else return false;
+static void follow_edge(void *context, uint32_t block, Edge edge, void *state) {
+    (void)block;
+    const AddressTracer *tracer = context;
+    TracedPath *path = state;
+    if (tracer->bound.holds_if_taken == (edge.kind != STRATA_EDGE_FALL_THROUGH))
+        impose(&path->state, tracer->bound);
+    path->doubts += tracer->ends_in_call;
+}
+
+static uint32_t doubts_of(const void *path) {
+    return ((const TracedPath *)path)->doubts;
+}
+
+static bool keep_likelier_path(void *context, uint32_t block, void *into, const void *from) {
+    const AddressTracer *tracer = context;
+    if (tracer->has_run[block] || doubts_of(from) >= doubts_of(into)) return false;
+    memcpy(into, from, sizeof(TracedPath));
     return true;
+}
+
+/* Says what is known so far of the flow of control. Since one path to a block is enough, a table's
+ * cases are tied only to the first jump through it. */
+static void describe_flow(const Disassembly *disassembly, GraphBuilder *builder) {
+    const CodeUnit *units = disassembly->units.items;
+    uint32_t count = (uint32_t)disassembly->units.count;
+    graph_builder_init(builder, 0, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const CodeUnit *unit = &units[i];
+        bool is_cut_off =
+            i + 1 < count && (unit[1].address != unit->address + unit->size ||
+                              (unit[1].kind == CODE_UNIT_DATA) != (unit->kind == CODE_UNIT_DATA));
+        if (is_cut_off || !instruction_falls_through(&unit->facts))
+            graph_mark(builder, i, GRAPH_STOPS);
+        if (is_cut_off || unit->facts.flow > FLOW_CALL)
+            graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
+        if (unit->destination)
+            graph_add_branch(builder,
+                             (Branch){i, disassembly_unit_number(disassembly, unit->destination),
+                                      STRATA_EDGE_TAKEN});
+    }
+    for (size_t t = 0; t < disassembly->tables.count; t++) {
+        const JumpTable *table = &disassembly->tables.items[t];
+        for (uint32_t i = 0; i < table->case_count; i++)
+            graph_add_branch(builder,
+                             (Branch){table->first_jump, table->cases[i], STRATA_EDGE_CASE});
+    }
+}
+
+static void trace_graph(AddressTracer *tracer) {
+    DataflowProblem problem = {.state_size = sizeof(TracedPath),
+                               .context = tracer,
+                               .start = start_path,
+                               .transfer = run_block,
+                               .join = keep_likelier_path,
+                               .follow = follow_edge,
+                               .rank = doubts_of};
+    DataflowSolution solution;
+    DataflowStatus status = dataflow_solve(tracer->graph, &problem, &solution);
+    dataflow_solution_deinit(&solution);
+    tracer->disassembly->arena.failed |= status == DATAFLOW_NO_MEMORY;
+    /* What a block does by itself can still be told. */
+    for (uint32_t i = 0; status == DATAFLOW_TOO_LARGE && i < tracer->graph.end; i++) {
+        TracedPath path = {0};
+        start_path(tracer, i, &path);
+        if (!tracer->has_run[i]) run_block(tracer, i, &path);
+    }
+}
+
+static void trace_once(Disassembly *disassembly, const GraphBuilder *builder, bool is_stub) {
+    AddressTracer tracer = {disassembly, .is_stub = is_stub};
+    BlockArray blocks = {0};
+    if (graph_build(builder, &blocks, &disassembly->arena, &tracer.graph))
+        tracer.has_run = arena_new(&disassembly->arena, bool, blocks.count);
+    if (tracer.has_run) trace_graph(&tracer);
+    else disassembly->arena.failed = true;
+    array_deinit(&blocks);
+    disassembly_finish_tables(disassembly);
+}
+
+/* Gives each direct jump its destination, and says whether there are indirect ones as well. */
+static bool find_direct_jumps(Disassembly *disassembly) {
+    static const State nothing_known;
+    bool has_indirect = false;
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        CodeUnit *unit = &disassembly->units.items[i];
+        if (unit->effect.to != REGISTER_PC || unit->facts.flow == FLOW_CALL) continue;
+        if (unit->facts.traits & TRAIT_INDIRECT) has_indirect = true;
+        else note_destination(disassembly, unit, &nothing_known);
+    }
+    return has_indirect;
+}
+
+/* The references as they are before any trace. */
+static Reference *save_references(Disassembly *disassembly) {
+    size_t count = 2 * disassembly->units.count;
+    Reference *saved =
+        arena_allocate(&disassembly->arena, count, sizeof *saved, _Alignof(Reference));
+    for (size_t i = 0; saved && i < count; i++) saved[i] = *disassembly_reference(disassembly, i);
+    return saved;
+}
+
+static void forget_trace(Disassembly *disassembly, const Reference *saved) {
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        CodeUnit *unit = &disassembly->units.items[i];
+        unit->reference = saved[2 * i];
+        unit->immediate = saved[2 * i + 1];
+        unit->anchor = unit->table = 0;
+    }
+    disassembly->tables.count = 0;
+    map_clear(&disassembly->table_numbers);
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -242,21 +291,6 @@ void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Add
             disassembly->arena.failed |= !array_push(addresses, reference->address);
     }
     array_sort(addresses, compare_addresses);
-}
-
-/* With no bound, a table may have run on into whatever lies next. */
-static void trim_tables(Disassembly *disassembly) {
-    Addresses all = {0};
-    if (disassembly->tables.count) disassembly_gather_addresses(disassembly, false, &all);
-    for (size_t i = 0; i < disassembly->tables.count; i++) {
-        JumpTable *table = &disassembly->tables.items[i];
-        size_t next =
-            count_at_or_below(all.items, all.count, table->address + table->entry_size - 1);
-        if (next == all.count) continue;
-        uint64_t entries = (all.items[next] - table->address) / table->entry_size;
-        table->count = (uint32_t)MIN(entries, table->count);
-    }
-    array_deinit(&all);
 }
 
 /* Where paths meet, only the first one's high part was seen to be completed. Those of the others
@@ -280,26 +314,19 @@ static void share_high_parts(Disassembly *disassembly) {
 }
 
 void disassembly_trace(Disassembly *disassembly, bool is_stub) {
-    const Image *image = disassembly->image;
-    Tracer tracer = {.disassembly = disassembly};
-    State start = {0};
-    if (image->base && (is_stub || image->file->machine == MACHINE_RISCV))
-        state_set(&start, disassembly->disassembler->base_register,
-                  (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base});
-    /* After the entry come the places that no path reaches, such as exception handlers. */
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        if (disassembly->units.items[i].is_traced) continue;
-        State state = start;
-        follow_path(&tracer, &disassembly->units.items[i], &state);
-        for (Path path; take_path(&tracer, &path);) {
-            state = tracer.saved.items[path.state];
-            follow_path(&tracer, path.unit, &state);
-        }
-        tracer.saved.count = tracer.after_calls.count = tracer.next_after_call = 0;
+    if (disassembly->units.count == 0) return;
+    const Reference *saved = find_direct_jumps(disassembly) ? save_references(disassembly) : NULL;
+    GraphBuilder builder;
+    describe_flow(disassembly, &builder);
+    trace_once(disassembly, &builder, is_stub);
+    for (int traces = 1; saved && traces < MAX_TRACES && !disassembly->arena.failed; traces++) {
+        size_t branch_count = builder.branches.count;
+        graph_builder_deinit(&builder);
+        describe_flow(disassembly, &builder);
+        if (!builder.failed && builder.branches.count == branch_count) break;
+        forget_trace(disassembly, saved);
+        trace_once(disassembly, &builder, is_stub);
     }
-    trim_tables(disassembly);
-    if (!image->file->is_relocatable && disassembly->units.count) share_high_parts(disassembly);
-    array_deinit(&tracer.saved);
-    array_deinit(&tracer.paths);
-    array_deinit(&tracer.after_calls);
+    graph_builder_deinit(&builder);
+    if (!disassembly->image->file->is_relocatable) share_high_parts(disassembly);
 }

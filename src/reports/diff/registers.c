@@ -3,6 +3,7 @@
  * The two functions are run side by side, along every path. Whenever a pair of instructions writes
  * a register on each side, those two become partners; whenever a pair reads two, they must be
  * partners. On entry each register is its own, since that is where the arguments are. */
+#include "analysis/dataflow.h"
 #include "reports/diff/alignment.h"
 
 /* In place of a partner, from the least to the most lenient. */
@@ -15,34 +16,29 @@ enum {
 typedef struct {
     uint8_t partner : 7;
     uint8_t is_unread : 1; /* on some path, so it may be meant for a callee or the caller */
-} Cell;
+} PartnerCell;
 
 typedef struct {
-    Cell cells[SIDE_COUNT][FAMILY_LIMIT];
-    bool is_reached;
-} State;
+    PartnerCell cells[SIDE_COUNT][FAMILY_LIMIT];
+} Partners;
 
 typedef struct {
     Alignment *alignment;
     const Convention *convention;
-    uint32_t *join_of; /* for each step that a branch goes to, 1 + its place in `joins` */
-    State *joins;
-    State table; /* at any jump through a table */
-    bool *is_table_target;
-    bool has_table;
-    State state;
-    /* For each step: whether what reaches it has changed since it was last run. */
-    bool *is_stale;
-    size_t first_stale;
-} Tracer;
+    Graph graph; /* whose lines are the alignment's steps */
+    bool gives_reasons;
+} RegisterChecker;
 
-static void set_partners(State *state, uint8_t before, uint8_t after, bool is_unread) {
-    state->cells[BEFORE][before] = (Cell){after & 0x7fU, is_unread};
-    state->cells[AFTER][after] = (Cell){before & 0x7fU, is_unread};
+static void set_partners(Partners *state, uint8_t before, uint8_t after, bool is_unread) {
+    state->cells[BEFORE][before] = (PartnerCell){after & 0x7fU, is_unread};
+    state->cells[AFTER][after] = (PartnerCell){before & 0x7fU, is_unread};
 }
 
-static void enter(State *state, const Convention *convention) {
-    state->is_reached = true;
+/* Code that nothing leads to, such as a landing pad, starts as the function does. */
+static void enter(void *context, uint32_t block, void *partners) {
+    (void)block;
+    const Convention *convention = ((const RegisterChecker *)context)->convention;
+    Partners *state = partners;
     for (uint8_t family = 0; family < FAMILY_LIMIT; family++) {
         set_partners(state, family, family, false);
         if (convention->duties[family] & DUTY_PRESERVED)
@@ -51,7 +47,7 @@ static void enter(State *state, const Convention *convention) {
     }
 }
 
-static bool are_partners(const State *state, uint8_t before, uint8_t after) {
+static bool are_partners(const Partners *state, uint8_t before, uint8_t after) {
     uint8_t first = state->cells[BEFORE][before].partner;
     uint8_t second = state->cells[AFTER][after].partner;
     return (first == after && second == before) || first == PARTNER_ANY || second == PARTNER_ANY ||
@@ -59,13 +55,13 @@ static bool are_partners(const State *state, uint8_t before, uint8_t after) {
 }
 
 /* Keeps in `into` only what holds in both, and returns whether that changed it. */
-static bool meet(State *into, const State *from) {
-    if (!from->is_reached) return false;
-    State old = *into;
-    if (!into->is_reached) *into = *from;
+static bool meet(void *context, uint32_t block, void *known, const void *arriving) {
+    (void)context, (void)block;
+    Partners *into = known, old = *into;
+    const Partners *from = arriving;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t family = 0; family < FAMILY_LIMIT; family++) {
-            Cell *cell = &into->cells[side][family], other = from->cells[side][family];
+            PartnerCell *cell = &into->cells[side][family], other = from->cells[side][family];
             bool conflict = cell->partner != other.partner && cell->partner < PARTNER_FRESH &&
                             other.partner < PARTNER_FRESH;
             if (conflict) cell->partner = PARTNER_NONE;
@@ -81,7 +77,7 @@ static uint32_t use_count(const Shape *shape, uint32_t item) {
 }
 
 /* Returns whether the registers that the two instructions read hold the same values. */
-static bool run_pair(State *state, const Shape *shapes, const Step *step) {
+static bool run_pair(Partners *state, const Shape *shapes, const Step *step) {
     const Use *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
     const Use *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
     uint32_t count = MIN(use_count(&shapes[BEFORE], step->items[BEFORE]),
@@ -99,7 +95,7 @@ static bool run_pair(State *state, const Shape *shapes, const Step *step) {
     return agree;
 }
 
-static void run_alone(Cell *cells, const Shape *shape, uint32_t item) {
+static void run_alone(PartnerCell *cells, const Shape *shape, uint32_t item) {
     for (uint32_t i = 0; i < use_count(shape, item); i++) {
         const Use *use = &shape_uses(shape, item)[i];
         if (use->access) cells[use->value].is_unread = false;
@@ -109,12 +105,11 @@ static void run_alone(Cell *cells, const Shape *shape, uint32_t item) {
 
 /* Nothing says how many arguments a callee takes, or whether there is a result. A value that has
  * not been read must be one; and so, to be safe, is an early argument that both sides have set. */
-static bool passes_the_same(const Tracer *tracer, uint8_t duty) {
-    const State *state = &tracer->state;
+static bool passes_the_same(const Convention *convention, const Partners *state, uint8_t duty) {
     for (uint8_t family = 0; family < FAMILY_LIMIT; family++) {
-        uint8_t duties = tracer->convention->duties[family];
+        uint8_t duties = convention->duties[family];
         if (!(duties & duty) || are_partners(state, family, family)) continue;
-        Cell before = state->cells[BEFORE][family], after = state->cells[AFTER][family];
+        PartnerCell before = state->cells[BEFORE][family], after = state->cells[AFTER][family];
         bool are_both_set = before.partner != family && after.partner != family;
         if (before.is_unread || after.is_unread ||
             (duty == DUTY_ARGUMENT && duties & DUTY_EARLY_ARGUMENT && are_both_set))
@@ -124,13 +119,13 @@ static bool passes_the_same(const Tracer *tracer, uint8_t duty) {
 }
 
 /* Other registers keep their partners: a compiler that knows the callee may rely on them. */
-static void return_from_call(Tracer *tracer) {
+static void return_from_call(const Convention *convention, Partners *state) {
     for (uint8_t family = 0; family < FAMILY_LIMIT; family++) {
-        uint8_t duties = tracer->convention->duties[family];
+        uint8_t duties = convention->duties[family];
         if (duties & (DUTY_RESULT | DUTY_EARLY_ARGUMENT))
-            set_partners(&tracer->state, family, family, false);
+            set_partners(state, family, family, false);
         for (size_t side = 0; side < SIDE_COUNT && duties & DUTY_ARGUMENT; side++)
-            tracer->state.cells[side][family].is_unread = false;
+            state->cells[side][family].is_unread = false;
     }
 }
 
@@ -138,130 +133,153 @@ static const Line *line_of(const Shape *shape, uint32_t item) {
     return item == STRATA_NONE ? NULL : &shape->part.listing->lines.items[shape_line(shape, item)];
 }
 
-static bool is_table_jump(const Tracer *tracer, const Line *line) {
-    return tracer->has_table && line->flow == FLOW_JUMP && line->traits & TRAIT_INDIRECT &&
-           !(line->flags & LINE_CALLS);
-}
-
 /* NULL, or why the two instructions differ. */
-static const char *run_step(Tracer *tracer, const Step *step) {
-    const Shape *shapes = tracer->alignment->shapes;
+static const char *run_step(const RegisterChecker *checker, const Step *step, Partners *state) {
+    const Shape *shapes = checker->alignment->shapes;
+    const Convention *convention = checker->convention;
     if (!step_is_paired(step)) {
         for (size_t side = 0; side < SIDE_COUNT; side++)
-            run_alone(tracer->state.cells[side], &shapes[side], step->items[side]);
+            run_alone(state->cells[side], &shapes[side], step->items[side]);
         return NULL;
     }
-    if (!run_pair(&tracer->state, shapes, step)) return "reads another value";
+    if (!run_pair(state, shapes, step)) return "reads another value";
     const Line *line = line_of(&shapes[AFTER], step->items[AFTER]);
-    bool leaves = line->flow == FLOW_JUMP && line->target == STRATA_NONE;
-    if ((line->flags & LINE_CALLS || leaves) && !is_table_jump(tracer, line))
-        return passes_the_same(tracer, DUTY_ARGUMENT) ? NULL : "passes other arguments";
-    if (line->flow == FLOW_RETURN && !passes_the_same(tracer, DUTY_RESULT))
+    bool leaves =
+        line->flow == FLOW_JUMP && line->target == STRATA_NONE && !(line->traits & TRAIT_INDIRECT);
+    if (line->flags & LINE_CALLS || leaves)
+        return passes_the_same(convention, state, DUTY_ARGUMENT) ? NULL : "passes other arguments";
+    if (line->flow == FLOW_RETURN && !passes_the_same(convention, state, DUTY_RESULT))
         return "returns another value";
     return NULL;
 }
 
-/* The step of the code that a use leads to, or STRATA_NONE. */
-static uint32_t destination(const Alignment *alignment, size_t side, const Use *use) {
-    if (use->kind != USE_PLACE || use->value >= alignment->shapes[side].code_count)
-        return STRATA_NONE;
-    return alignment->step_of[side].items[use->value];
+static void run_block(void *context, uint32_t index, void *state) {
+    const RegisterChecker *checker = context;
+    const Block *block = &checker->graph.blocks[index];
+    Alignment *alignment = checker->alignment;
+    for (uint32_t i = block->first_line; i < block_end(block) && i < alignment->code_steps; i++) {
+        Step *step = &alignment->steps.items[i];
+        const char *reason = run_step(checker, step, state);
+        if (checker->gives_reasons && !step->reason) step->reason = reason;
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            const Line *line = line_of(&alignment->shapes[side], step->items[side]);
+            if (line && line->flow == FLOW_CALL) return_from_call(checker->convention, state);
+        }
+    }
 }
 
-static void reach_join(Tracer *tracer, size_t step, const State *state) {
-    if (!meet(&tracer->joins[tracer->join_of[step] - 1], state)) return;
-    tracer->is_stale[step] = true;
-    tracer->first_stale = MIN(tracer->first_stale, step);
+/* The step of the first instruction on or after a line; STRATA_NONE if the code ends first. */
+static uint32_t step_from(const Alignment *alignment, size_t side, uint32_t line) {
+    const Shape *shape = &alignment->shapes[side];
+    uint32_t low = 0, high = shape->code_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (shape_line(shape, middle) < line) low = middle + 1;
+        else high = middle;
+    }
+    return low < shape->code_count ? alignment->step_of[side].items[low] : STRATA_NONE;
 }
 
-static void reach_table(Tracer *tracer) {
-    if (!meet(&tracer->table, &tracer->state)) return;
-    for (size_t i = 0; i < tracer->alignment->code_steps; i++)
-        if (tracer->is_table_target[i]) reach_join(tracer, i, &tracer->table);
+/* Adds the edges that leave the block which one side's jump or branch ends. A jump to places
+ * unknown goes to the line after the last step. */
+static void add_branches(GraphBuilder *builder, const Alignment *alignment, size_t side,
+                         uint32_t step) {
+    const Shape *shape = &alignment->shapes[side];
+    const Listing *listing = shape->part.listing;
+    uint32_t line = shape_line(shape, alignment->steps.items[step].items[side]);
+    const Block *block = strata_listing_block(listing, listing_block_at(listing, line));
+    for (uint32_t i = 0; block && i < block->successor_count; i++) {
+        Edge edge = block->successors[i];
+        uint32_t to = step_from(alignment, side, listing->blocks.items[edge.block].first_line);
+        if (edge.kind != STRATA_EDGE_FALL_THROUGH)
+            graph_add_branch(builder, (Branch){step, to, edge.kind});
+    }
+    if (block && block->has_unknown_successors)
+        graph_add_branch(builder,
+                         (Branch){step, (uint32_t)alignment->code_steps, STRATA_EDGE_CASE});
 }
 
-static void leave_step(Tracer *tracer, const Step *step) {
-    bool goes_on = false;
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        const Shape *shape = &tracer->alignment->shapes[side];
-        const Line *line = line_of(shape, step->items[side]);
-        goes_on |= !line || line_falls_through(line);
-        if (!line) continue;
-        if (line->flow == FLOW_CALL) return_from_call(tracer);
-        if (is_table_jump(tracer, line)) reach_table(tracer);
-        for (uint32_t i = 0; line->target != STRATA_NONE && i < use_count(shape, step->items[side]);
+/* To miss no difference, a jump to places unknown is taken to reach each label whose address is
+ * taken. The edges all pass through one extra line, so that their number is not a product. */
+static void add_possible_targets(GraphBuilder *builder, const Alignment *alignment, size_t side) {
+    const Shape *shape = &alignment->shapes[side];
+    for (uint32_t item = 0; item < shape->items.count; item++) {
+        for (uint32_t i = 0; i < use_count(shape, item) && line_of(shape, item)->flow == FLOW_NEXT;
              i++) {
-            uint32_t to =
-                destination(tracer->alignment, side, shape_uses(shape, step->items[side]) + i);
-            if (to != STRATA_NONE) reach_join(tracer, to, &tracer->state);
+            const Use *use = shape_uses(shape, item) + i;
+            if (use->kind == USE_PLACE && use->value < shape->code_count)
+                graph_add_branch(builder, (Branch){(uint32_t)alignment->code_steps,
+                                                   alignment->step_of[side].items[use->value],
+                                                   STRATA_EDGE_CASE});
         }
     }
-    tracer->state.is_reached = goes_on;
 }
 
-/* Runs the steps from `first` up to the next that a branch goes to, and returns that. Code that
- * nothing leads to, such as a landing pad, starts as the function does. */
-static size_t run_stretch(Tracer *tracer, size_t first, bool gives_reasons) {
-    size_t i = first, end = tracer->alignment->code_steps;
-    tracer->state = tracer->joins[tracer->join_of[first] - 1];
-    do {
-        if (!tracer->state.is_reached) enter(&tracer->state, tracer->convention);
-        Step *step = &tracer->alignment->steps.items[i];
-        const char *reason = run_step(tracer, step);
-        if (gives_reasons && !step->reason) step->reason = reason;
-        leave_step(tracer, step);
-        i++;
-    } while (i < end && !tracer->join_of[i]);
-    if (i < end) reach_join(tracer, i, &tracer->state);
-    return i;
-}
-
-/* Only what has changed is run again, the earliest first. */
-static void trace(Tracer *tracer) {
-    size_t count = tracer->alignment->code_steps;
-    enter(&tracer->state, tracer->convention);
-    reach_join(tracer, 0, &tracer->state);
-    for (bool *stale; (stale = memchr(tracer->is_stale + tracer->first_stale, true,
-                                      count - tracer->first_stale));) {
-        *stale = false;
-        tracer->first_stale = (size_t)(stale - tracer->is_stale);
-        run_stretch(tracer, tracer->first_stale, false);
-    }
-    for (size_t i = 0; i < count;) i = run_stretch(tracer, i, true);
-}
-
-/* Returns how many there are, with the entry. A label whose address is taken may be the target of
- * any table. */
-static uint32_t find_joins(Tracer *tracer) {
-    uint32_t count = tracer->join_of[0] = 1;
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        const Shape *shape = &tracer->alignment->shapes[side];
-        for (uint32_t item = 0; item < shape->items.count; item++) {
-            const Line *line = line_of(shape, item);
-            for (uint32_t i = 0; i < use_count(shape, item); i++) {
-                uint32_t to = destination(tracer->alignment, side, shape_uses(shape, item) + i);
-                if (to == STRATA_NONE || line->flow == FLOW_CALL) continue;
-                if (!tracer->join_of[to]) tracer->join_of[to] = ++count;
-                if (line->flow == FLOW_NEXT) tracer->has_table = tracer->is_table_target[to] = true;
-            }
+/* The graph of the steps has the edges of both functions. */
+static void describe_flow(GraphBuilder *builder, const Alignment *alignment) {
+    uint32_t count = (uint32_t)alignment->code_steps;
+    graph_builder_init(builder, 0, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        bool continues = false;
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            const Line *line =
+                line_of(&alignment->shapes[side], alignment->steps.items[i].items[side]);
+            continues |= !line || line_continues(line);
+            if (!line || (line->flow != FLOW_BRANCH && line->flow != FLOW_JUMP)) continue;
+            add_branches(builder, alignment, side, i);
+            graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
         }
+        if (continues && i + 1 < count) continue;
+        graph_mark(builder, i, GRAPH_STOPS);
+        graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
     }
-    return count;
+    for (size_t side = 0; side < SIDE_COUNT && graph_has_mark(builder, count, GRAPH_IS_TARGET);
+         side++)
+        add_possible_targets(builder, alignment, side);
+}
+
+/* With no analysis to go by, only the very same registers are known to hold the same values. */
+static void require_same_registers(Alignment *alignment) {
+    const Shape *shapes = alignment->shapes;
+    for (size_t s = 0; s < alignment->code_steps; s++) {
+        Step *step = &alignment->steps.items[s];
+        if (!step_is_paired(step) || step->reason) continue;
+        const Use *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
+        const Use *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
+        uint32_t count = MIN(use_count(&shapes[BEFORE], step->items[BEFORE]),
+                             use_count(&shapes[AFTER], step->items[AFTER]));
+        for (uint32_t i = 0; i < count; i++)
+            if (before[i].kind == USE_REGISTER && before[i].value != after[i].value)
+                step->reason = "has other registers, in a function too large to follow";
+    }
+}
+
+static bool check_graph(RegisterChecker *checker) {
+    DataflowProblem problem = {.state_size = sizeof(Partners),
+                               .context = checker,
+                               .start = enter,
+                               .transfer = run_block,
+                               .join = meet};
+    DataflowSolution solution;
+    DataflowStatus status = dataflow_solve(checker->graph, &problem, &solution);
+    checker->gives_reasons = true;
+    for (uint32_t i = 0; status == DATAFLOW_SOLVED && i < checker->graph.end; i++)
+        run_block(checker, i, dataflow_state(&solution, i));
+    if (status == DATAFLOW_TOO_LARGE) require_same_registers(checker->alignment);
+    dataflow_solution_deinit(&solution);
+    return status != DATAFLOW_NO_MEMORY;
 }
 
 bool alignment_check_registers(Alignment *alignment, const Convention *convention) {
-    size_t count = alignment->code_steps;
-    if (count == 0) return true;
-    Tracer tracer = {alignment, convention, .join_of = calloc(count, sizeof *tracer.join_of),
-                     .is_table_target = calloc(count, sizeof(bool)),
-                     .is_stale = calloc(count, sizeof(bool))};
-    if (tracer.join_of && tracer.is_table_target && tracer.is_stale)
-        tracer.joins = calloc(find_joins(&tracer), sizeof *tracer.joins);
-    bool has_memory = tracer.joins != NULL;
-    if (has_memory) trace(&tracer);
-    free(tracer.join_of);
-    free(tracer.is_table_target);
-    free(tracer.is_stale);
-    free(tracer.joins);
-    return has_memory;
+    if (alignment->code_steps == 0) return true;
+    RegisterChecker checker = {alignment, .convention = convention};
+    GraphBuilder builder;
+    BlockArray blocks = {0};
+    Arena arena = {0};
+    describe_flow(&builder, alignment);
+    bool checked = graph_build(&builder, &blocks, &arena, &checker.graph) && check_graph(&checker);
+    graph_builder_deinit(&builder);
+    array_deinit(&blocks);
+    arena_deinit(&arena);
+    return checked;
 }
