@@ -150,9 +150,3 @@ void effect_write(Effect *effect, Register written) {
         return;
     }
 }
-
-Condition condition_named(Str word, const char *const names[4]) {
-    for (Condition condition = WHEN_ABOVE; condition <= WHEN_BELOW; condition++)
-        if (word_matches(word, names[condition - WHEN_ABOVE])) return condition;
-    return WHEN_OTHER;
-}

@@ -1,42 +1,44 @@
 /* .NET IL, as monodis and ikdasm print it. The opcodes are those of ECMA-335, partition III; what
  * follows a dot is a short form, a type or a constant. */
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 static const MnemonicRow mnemonics[] = {
-    {OP_CALL, 0, "call callvirt newobj"},
-    {OP_CALL, INDIRECT, "calli"},
-    {OP_JUMP, 0, "br leave jmp"},
-    {OP_JUMP, INDIRECT, "end{finally,fault,filter}"},
-    {OP_BRANCH, 0, "br{true,false,null,zero,inst} b{eq,ne,ge,gt,le,lt}"},
-    {OP_BRANCH, INDIRECT, "switch"},
-    {OP_RETURN, 0, "ret"},
-    {OP_TRAP, 0, "{,re}throw"},
-    {OP_NOP, 0, "nop"},
+    {OP_CALL, 0, .words = "call callvirt newobj"},
+    {OP_CALL, INDIRECT, .words = "calli"},
+    {OP_JUMP, 0, .words = "br leave jmp"},
+    {OP_JUMP, INDIRECT, .words = "end{finally,fault,filter}"},
+    {OP_BRANCH, 0, .words = "br{true,false,null,zero,inst} b{eq,ne,ge,gt,le,lt}"},
+    {OP_BRANCH, INDIRECT, .words = "switch"},
+    {OP_RETURN, 0, .words = "ret"},
+    {OP_TRAP, 0, .words = "{,re}throw"},
+    {OP_NOP, 0, .words = "nop"},
     {OP_PLAIN, 0,
-     "ld{arg,loc,fld,sfld,elem}{,a} st{arg,loc,fld,sfld,elem} {ld,st}{ind,obj} "
-     "ld{c,null,str,len,token,ftn,virtftn} dup pop add sub mul div rem neg and or xor not sh{l,r} "
-     "c{eq,gt,lt} conv ckfinite {,un}box castclass isinst newarr {init,cp}{obj,blk} sizeof "
-     "localloc arglist mkrefany refany{type,val} break "
-     "{constrained,no,readonly,tail,unaligned,volatile}."},
+     .words =
+         "ld{arg,loc,fld,sfld,elem}{,a} st{arg,loc,fld,sfld,elem} {ld,st}{ind,obj} "
+         "ld{c,null,str,len,token,ftn,virtftn} dup pop add sub mul div rem neg and or xor not "
+         "sh{l,r} "
+         "c{eq,gt,lt} conv ckfinite {,un}box castclass isinst newarr {init,cp}{obj,blk} sizeof "
+         "localloc arglist mkrefany refany{type,val} break "
+         "{constrained,no,readonly,tail,unaligned,volatile}."},
     {0},
 };
 
 /* A method is the name after `::`. */
-static void find_target(const Statement *statement, Instruction *instruction) {
+static void find_target(const ScannedInstruction *scanned, Instruction *instruction) {
     instruction->target = NO_TOKEN;
-    for (uint32_t i = 0; i < statement->token_count; i++) {
-        const char *text = statement->line.data + statement->tokens[i].offset;
-        if (statement->tokens[i].kind == STRATA_TOKEN_IDENTIFIER &&
-            str_ends_with(str_between(statement->line.data, text), "::")) {
+    for (uint32_t i = 0; i < scanned->token_count; i++) {
+        const char *text = scanned->line.data + scanned->tokens[i].offset;
+        if (scanned->tokens[i].kind == STRATA_TOKEN_IDENTIFIER &&
+            str_ends_with(str_between(scanned->line.data, text), "::")) {
             instruction->target = i;
             return;
         }
     }
 }
 
-static void refine(const Statement *statement, Instruction *instruction) {
-    if (instruction->flow == FLOW_CALL) find_target(statement, instruction);
+static void refine(const ScannedInstruction *scanned, Instruction *instruction) {
+    if (instruction->flow == FLOW_CALL) find_target(scanned, instruction);
 }
 
 /* Labels are IL_ and an offset. */

@@ -1,14 +1,14 @@
 /* Text in no syntax that has tables: GIMPLE, MIR, clang's AST, MLIR, and other CPUs' assembly. It
  * goes by the conventions that those share, which is enough to colour them. */
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 static const MnemonicRow mnemonics[] = {
-    {OP_CALL, 0, "call"},
-    {OP_JUMP, 0, "goto"},
-    {OP_BRANCH, 0, "if switch switchInt"},
-    {OP_RETURN, 0, "return"},
-    {OP_TRAP, 0, "unreachable resume"},
+    {OP_CALL, 0, .words = "call"},
+    {OP_JUMP, 0, .words = "goto"},
+    {OP_BRANCH, 0, .words = "if switch switchInt"},
+    {OP_RETURN, 0, .words = "return"},
+    {OP_TRAP, 0, .words = "unreachable resume"},
     {0},
 };
 
@@ -57,7 +57,7 @@ static void scan_word(Scanner *scanner, Instruction *instruction) {
     bool names_edge = scanner_peek(scanner, str_end(name)) == ':'; /* MIR's [return: bb1] */
     if (instruction->mnemonic == NO_TOKEN && !names_edge && (word || is_operation(scanner, name))) {
         instruction->mnemonic = scanner_count(scanner);
-        instruction->flow = word ? word->operation : FLOW_NEXT;
+        instruction->flow = word ? mnemonics[word->row].operation : FLOW_NEXT;
         instruction_mark(instruction, scanner_emit(scanner, STRATA_TOKEN_MISC, str_end(name)));
     } else if (word || scanner_find(scanner, PLACE_OPERAND, name)) {
         scanner_emit(scanner, STRATA_TOKEN_QUALIFIER, str_end(name));

@@ -3,26 +3,29 @@
  *     line = label ":" | [ "%" name "=" ] [ "tail" ] opcode operands | anything else
  *
  * Values are identifiers; types, keywords and the names of metadata fields are qualifiers. */
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 static const MnemonicRow mnemonics[] = {
-    {OP_CALL, 0, "call callbr invoke"},
-    {OP_JUMP, 0, "br catchret cleanupret"},
-    {OP_JUMP, INDIRECT, "indirectbr"},
-    {OP_BRANCH, 0, "switch catchswitch"},
-    {OP_RETURN, 0, "ret"},
-    {OP_TRAP, 0, "unreachable resume"},
+    {OP_CALL, 0, .words = "call callbr invoke"},
+    {OP_JUMP, 0, .words = "br catchret cleanupret"},
+    {OP_JUMP, INDIRECT, .words = "indirectbr"},
+    {OP_BRANCH, 0, .words = "switch catchswitch"},
+    {OP_RETURN, 0, .words = "ret"},
+    {OP_TRAP, 0, .words = "unreachable resume"},
     {OP_PLAIN, 0,
-     "alloca getelementptr phi freeze {extract,insert}value fence cmpxchg atomicrmw va_arg "
-     "{landing,catch,cleanup}pad"},
+     .words =
+         "alloca getelementptr phi freeze {extract,insert}value fence cmpxchg atomicrmw va_arg "
+         "{landing,catch,cleanup}pad"},
     {OP_COMPUTE, 0,
-     "{,f}{add,sub,mul} {s,u,f}{div,rem} fneg shl {l,a}shr and or xor {i,f}cmp fp{trunc,ext} "
-     "fpto{s,u}i {s,u}itofp"},
+     .words =
+         "{,f}{add,sub,mul} {s,u,f}{div,rem} fneg shl {l,a}shr and or xor {i,f}cmp fp{trunc,ext} "
+         "fpto{s,u}i {s,u}itofp"},
     {OP_MOVE, 0,
-     "load store select shufflevector trunc {s,z}ext bitcast addrspacecast ptrto{int,addr} "
-     "inttoptr"},
-    {OP_MOVE, ONE_ELEMENT, "{extract,insert}element"},
+     .words =
+         "load store select shufflevector trunc {s,z}ext bitcast addrspacecast ptrto{int,addr} "
+         "inttoptr"},
+    {OP_MOVE, ONE_ELEMENT, .words = "{extract,insert}element"},
     {0},
 };
 
@@ -34,7 +37,7 @@ typedef struct {
     uint32_t mnemonic, first_label, callee;
     unsigned labels, vector_bits;
     bool scalable, called, in_phi;
-} Line;
+} LlvmLine;
 
 static bool is_integer_type(Str word, uint64_t *bits) {
     return str_consume(&word, "i") && str_to_decimal(word, bits);
@@ -48,7 +51,7 @@ static uint64_t element_bits(Str type) {
 }
 
 /* vector = "<" [ "vscale x" ] number "x" type ">" */
-static void note_vector(Line *line) {
+static void note_vector(LlvmLine *line) {
     Str rest = str_between(line->scanner->at + 1, line->scanner->end);
     bool scalable = str_consume(&rest, "vscale x ");
     uint64_t count;
@@ -59,7 +62,7 @@ static void note_vector(Line *line) {
     line->scalable |= scalable;
 }
 
-static TokenKind word_kind(Line *line, Str name) {
+static TokenKind word_kind(LlvmLine *line, Str name) {
     Scanner *scanner = line->scanner;
     const Word *opcode = scanner_find(scanner, PLACE_MNEMONIC, name);
     if (opcode && line->opcode_is_due) {
@@ -78,13 +81,13 @@ static TokenKind word_kind(Line *line, Str name) {
 }
 
 /* The second of a phi's pair: [ %value, %block ]. */
-static bool is_incoming_block(const Line *line, const char *name_end) {
+static bool is_incoming_block(const LlvmLine *line, const char *name_end) {
     return line->in_phi &&
            scanner_peek(line->scanner, scanner_skip(line->scanner, name_end, CLASS_BLANK)) == ']';
 }
 
 /* %local, @global, $comdat, !metadata, #attributes and ^summary. */
-static void scan_sigil(Line *line) {
+static void scan_sigil(LlvmLine *line) {
     Scanner *scanner = line->scanner;
     const char *at = scanner->at, *name = at + 1;
     bool quoted = scanner_peek(scanner, name) == '"';
@@ -107,7 +110,7 @@ static void scan_sigil(Line *line) {
     scanner_emit(scanner, kind, end);
 }
 
-static void scan_piece(Line *line) {
+static void scan_piece(LlvmLine *line) {
     Scanner *scanner = line->scanner;
     const char *at = scanner->at, *number_end = scanner_number_end(scanner, at);
     const char *quote = *at == 'c' ? at + 1 : at;
@@ -126,18 +129,19 @@ static void scan_piece(Line *line) {
     }
 }
 
-static void analyze(const Line *line, Instruction *instruction) {
-    Statement statement = {.operation = line->opcode->operation, .flags = line->opcode->flags};
-    instruction_analyze(&llvm_dialect, &statement, instruction);
+static void analyze(const LlvmLine *line, Instruction *instruction) {
+    const MnemonicRow *row = &mnemonics[line->opcode->row];
+    ScannedInstruction scanned = {.row = row, .operation = row->operation, .flags = row->flags};
+    instruction_analyze(&llvm_dialect, &scanned, instruction);
     instruction->mnemonic = line->mnemonic;
     if (instruction->flow == FLOW_CALL) {
         instruction->target = line->callee;
         if (line->callee == NO_TOKEN) instruction->traits |= TRAIT_INDIRECT;
-    } else if (instruction->flow && !(statement.flags & INDIRECT)) {
+    } else if (instruction->flow && !(scanned.flags & INDIRECT)) {
         instruction->target = line->first_label;
         if (line->labels > 1) instruction->flow = FLOW_BRANCH;
     }
-    if (line->vector_bits) instruction_note_width(instruction, &statement, line->vector_bits);
+    if (line->vector_bits) instruction_note_width(instruction, &scanned, line->vector_bits);
     if (instruction->vector_bits && line->scalable) instruction->traits |= TRAIT_SCALABLE;
     instruction_mark(instruction, scanner_token(line->scanner, line->mnemonic));
 }
@@ -147,10 +151,10 @@ static void scan_line(Scanner *scanner, Instruction *instruction) {
     const char *at = scanner->at;
     scan_label(scanner, *at == '"' ? scanner_quoted_end(scanner, at, false)
                                    : scanner_skip(scanner, at, CLASS_NAME));
-    Line line = {.scanner = scanner,
-                 .opcode_is_due = *at != '@' && *at != '!' && *at != '$',
-                 .first_label = NO_TOKEN,
-                 .callee = NO_TOKEN};
+    LlvmLine line = {.scanner = scanner,
+                     .opcode_is_due = *at != '@' && *at != '!' && *at != '$',
+                     .first_label = NO_TOKEN,
+                     .callee = NO_TOKEN};
     while (scan_space(scanner)) scan_piece(&line);
     if (line.opcode) analyze(&line, instruction);
 }

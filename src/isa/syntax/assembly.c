@@ -4,7 +4,7 @@
  *     statement = { label ":" } [ directive arguments | name "=" arguments
  *                               | { prefix } mnemonic operands ]
  */
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/operands.h"
 
 size_t stem_before_dot(Str name, Str stems[MOST_STEMS]) {
@@ -12,13 +12,13 @@ size_t stem_before_dot(Str name, Str stems[MOST_STEMS]) {
     return 1;
 }
 
-static const Word *find_mnemonic(const Scanner *scanner, Str name, Str *stem) {
-    const Dialect *dialect = scanner->tokenizer->dialect;
-    const Word *word = scanner_find(scanner, PLACE_MNEMONIC, *stem = name);
+const Word *find_mnemonic(const Tokenizer *tokenizer, Str name, Str *stem) {
+    const Dialect *dialect = tokenizer->dialect;
+    const Word *word = vocabulary_find(&tokenizer->vocabulary, PLACE_MNEMONIC, *stem = name);
     if (word || !dialect->stems) return word;
     Str stems[MOST_STEMS];
     for (size_t count = dialect->stems(name, stems), i = 0; !word && i < count; i++)
-        word = scanner_find(scanner, PLACE_MNEMONIC, *stem = stems[i]);
+        word = vocabulary_find(&tokenizer->vocabulary, PLACE_MNEMONIC, *stem = stems[i]);
     return word;
 }
 
@@ -48,28 +48,29 @@ static Str braced_prefix_at(const Scanner *scanner, const char *at) {
 }
 
 /* In `call f1`, f1 is not the register. */
-static void claim_symbol(Scanner *scanner, Operand *operand) {
+static void claim_symbol(Scanner *scanner, ScannedOperand *operand) {
     Token *token = scanner_token(scanner, operand->first);
     bool known = token->kind == STRATA_TOKEN_REGISTER || token->kind == STRATA_TOKEN_QUALIFIER;
     if (!known || !is_letter(scanner->line[token->offset])) return;
     token->kind = STRATA_TOKEN_IDENTIFIER;
     token->family = 0;
-    *operand = (Operand){.first = operand->first, .symbol = operand->first, .number = NO_TOKEN};
+    *operand =
+        (ScannedOperand){.first = operand->first, .symbol = operand->first, .number = NO_TOKEN};
 }
 
-static void reverse_operands(Statement *statement) {
-    for (size_t i = 0, j = statement->count; i + 1 < j; i++, j--) {
-        Operand first = statement->operands[i];
-        statement->operands[i] = statement->operands[j - 1];
-        statement->operands[j - 1] = first;
+static void reverse_operands(ScannedInstruction *scanned) {
+    for (size_t i = 0, j = scanned->count; i + 1 < j; i++, j--) {
+        ScannedOperand first = scanned->operands[i];
+        scanned->operands[i] = scanned->operands[j - 1];
+        scanned->operands[j - 1] = first;
     }
 }
 
 /* Scans a mnemonic and its operands, or a prefix alone. Returns whether it was the latter. */
 static bool scan_instruction(Scanner *scanner, Str name, Instruction *instruction) {
     const Dialect *dialect = scanner->tokenizer->dialect;
-    Statement statement;
-    const Word *word = find_mnemonic(scanner, name, &statement.stem);
+    ScannedInstruction scanned;
+    const Word *word = find_mnemonic(scanner->tokenizer, name, &scanned.stem);
     if (!word && dialect->free_form) {
         scan_arguments(scanner, name);
         return false;
@@ -77,20 +78,22 @@ static bool scan_instruction(Scanner *scanner, Str name, Instruction *instructio
     uint32_t mnemonic = scanner_count(scanner);
     scanner_emit(scanner, word ? STRATA_TOKEN_INSTRUCTION : STRATA_TOKEN_IDENTIFIER, str_end(name));
     instruction->mnemonic = mnemonic;
-    if (word && word->operation == OP_PREFIX) return true;
-    scan_operands(scanner, &statement);
-    if (!word || scanner->failed) return false;
+    const MnemonicRow *row = word ? &dialect->mnemonics[word->row] : NULL;
+    if (row && row->operation == OP_PREFIX) return true;
+    scan_operands(scanner, &scanned);
+    if (!row || scanner->failed) return false;
 
-    if (word->flags & TAKES_SYMBOL && statement.count)
-        claim_symbol(scanner, &statement.operands[statement.count - 1]);
-    if (dialect->destination_last) reverse_operands(&statement);
-    statement.line = str_between(scanner->line, scanner->end);
-    statement.tokens = scanner_token(scanner, 0);
-    statement.token_count = scanner_count(scanner);
-    statement.name = name;
-    statement.operation = word->operation;
-    statement.flags = word->flags;
-    instruction_analyze(dialect, &statement, instruction);
+    if (row->flags & TAKES_SYMBOL && scanned.count)
+        claim_symbol(scanner, &scanned.operands[scanned.count - 1]);
+    if (dialect->destination_last) reverse_operands(&scanned);
+    scanned.line = str_between(scanner->line, scanner->end);
+    scanned.tokens = scanner_token(scanner, 0);
+    scanned.token_count = scanner_count(scanner);
+    scanned.name = name;
+    scanned.row = row;
+    scanned.operation = row->operation;
+    scanned.flags = row->flags;
+    instruction_analyze(dialect, &scanned, instruction);
     instruction->mnemonic = mnemonic;
     instruction_mark(instruction, scanner_token(scanner, mnemonic));
     return false;
@@ -103,7 +106,7 @@ static bool separates_statements(const Scanner *scanner) {
     if (next == scanner->end || scanner_is(scanner, next, CLASS_COMMENT)) return true;
     Str head = head_at(scanner, next), stem;
     TokenKind kind = head_kind(scanner, head);
-    if (kind == STRATA_TOKEN_INSTRUCTION) return find_mnemonic(scanner, head, &stem);
+    if (kind == STRATA_TOKEN_INSTRUCTION) return find_mnemonic(scanner->tokenizer, head, &stem);
     return kind_is_directive(kind) || kind_is_label(kind);
 }
 

@@ -3,24 +3,24 @@
 typedef struct {
     Scanner *scanner;
     const Dialect *dialect;
-    Statement *statement;
-    Operand *operand;
+    ScannedInstruction *scanned;
+    ScannedOperand *operand;
     unsigned depth, braces;
     bool operand_is_due;
     bool only_symbols;   /* no bare name is a register or a qualifier */
     bool symbol_is_next; /* the next one is not: it follows a relocation's name, or rip */
-} Reader;
+} OperandScanner;
 
-static void begin_operand(Reader *reader) {
-    Statement *statement = reader->statement;
+static void begin_operand(OperandScanner *reader) {
+    ScannedInstruction *scanned = reader->scanned;
     reader->operand_is_due = false;
-    if (statement->count == MOST_OPERANDS) return;
-    reader->operand = &statement->operands[statement->count++];
-    *reader->operand =
-        (Operand){.first = scanner_count(reader->scanner), .symbol = NO_TOKEN, .number = NO_TOKEN};
+    if (scanned->count == MOST_OPERANDS) return;
+    reader->operand = &scanned->operands[scanned->count++];
+    *reader->operand = (ScannedOperand){
+        .first = scanner_count(reader->scanner), .symbol = NO_TOKEN, .number = NO_TOKEN};
 }
 
-static void emit_symbol(Reader *reader, TokenKind kind, const char *end) {
+static void emit_symbol(OperandScanner *reader, TokenKind kind, const char *end) {
     reader->operand->symbol = MIN(reader->operand->symbol, scanner_count(reader->scanner));
     reader->symbol_is_next = false;
     scanner_emit(reader->scanner, kind, end);
@@ -35,14 +35,15 @@ static const Word *extend_register(const Scanner *scanner, const Word *word, Str
     return indexed ? indexed : word;
 }
 
-static void emit_register(Reader *reader, const Word *word, Str name) {
+static void emit_register(OperandScanner *reader, const Word *word, Str name) {
     word = extend_register(reader->scanner, word, &name);
-    Operand *operand = reader->operand;
+    ScannedOperand *operand = reader->operand;
     if (!operand->roles) operand->register_text = name;
     operand->roles |= word->roles;
     reader->symbol_is_next = word->roles & ROLE_PC;
-    reader->statement->roles |= word->roles;
-    reader->statement->widest = MAX(reader->statement->widest, word->bits);
+    reader->scanned->roles |= word->roles;
+    if (word->roles & ROLE_VECTOR)
+        reader->scanned->widest = MAX(reader->scanned->widest, (uint16_t)(8 * word->bytes));
     scanner_emit(reader->scanner, STRATA_TOKEN_REGISTER, str_end(name))->family = word->family;
 }
 
@@ -51,7 +52,7 @@ static bool ends_expression(const Scanner *scanner, const char *at) {
     return at == scanner->end || strchr(",]@+#;", *at);
 }
 
-static const Word *find_bare_word(const Reader *reader, Str name) {
+static const Word *find_bare_word(const OperandScanner *reader, Str name) {
     if (reader->only_symbols || reader->symbol_is_next) return NULL;
     const Word *word = scanner_find(reader->scanner, PLACE_OPERAND, name);
     if (!word && reader->dialect->suffixed_registers) {
@@ -65,7 +66,7 @@ static const Word *find_bare_word(const Reader *reader, Str name) {
     return dangles ? NULL : word;
 }
 
-static void scan_name(Reader *reader) {
+static void scan_name(OperandScanner *reader) {
     Str name = scanner_name(reader->scanner, reader->scanner->at);
     const Word *word = name.data[0] == '.' ? NULL : find_bare_word(reader, name);
     if (!word) emit_symbol(reader, local_label_kind(name, STRATA_TOKEN_IDENTIFIER), str_end(name));
@@ -79,7 +80,7 @@ static bool is_label_reference(Str text) {
     return str_consume_decimal(&text, &number) && (str_is(text, "b") || str_is(text, "f"));
 }
 
-static bool scan_number(Reader *reader, const char *digits) {
+static bool scan_number(OperandScanner *reader, const char *digits) {
     Scanner *scanner = reader->scanner;
     const char *end = scanner_number_end(scanner, digits);
     if (!end) return false;
@@ -97,7 +98,7 @@ static bool scan_number(Reader *reader, const char *digits) {
 }
 
 /* %rax; or a qualifier: @PLT, %function, %pcrel_hi and :lo12:. */
-static bool scan_marked_name(Reader *reader) {
+static bool scan_marked_name(OperandScanner *reader) {
     Scanner *scanner = reader->scanner;
     char mark = *scanner->at;
     if (!is_letter(scanner_peek(scanner, scanner->at + 1))) return false;
@@ -115,7 +116,7 @@ static bool scan_marked_name(Reader *reader) {
 }
 
 /* 'name' where there are such; else a character, 'a' or '\n', whose closing quote is optional. */
-static void scan_single_quote(Reader *reader) {
+static void scan_single_quote(OperandScanner *reader) {
     Scanner *scanner = reader->scanner;
     if (reader->dialect->quoted_names) {
         emit_symbol(reader, STRATA_TOKEN_IDENTIFIER,
@@ -129,14 +130,14 @@ static void scan_single_quote(Reader *reader) {
     scanner_emit(scanner, STRATA_TOKEN_NUMBER, end);
 }
 
-static void note_bracket(Reader *reader, char bracket) {
-    Operand *operand = reader->operand;
+static void note_bracket(OperandScanner *reader, char bracket) {
+    ScannedOperand *operand = reader->operand;
     if (bracket == '[' && !operand->memory && operand->roles & (ROLE_VECTOR | ROLE_MASK))
         operand->lane = true;
     else if (bracket == reader->dialect->memory_mark) operand->memory = true;
 }
 
-static void scan_punctuation(Reader *reader) {
+static void scan_punctuation(OperandScanner *reader) {
     char c = *reader->scanner->at;
     scanner_emit(reader->scanner, STRATA_TOKEN_MISC, reader->scanner->at + 1);
     switch (c) {
@@ -160,7 +161,7 @@ static void scan_punctuation(Reader *reader) {
     }
 }
 
-static void scan_piece(Reader *reader, TokenKind quoted) {
+static void scan_piece(OperandScanner *reader, TokenKind quoted) {
     Scanner *scanner = reader->scanner;
     const char *at = scanner->at;
     char c = *at;
@@ -179,22 +180,22 @@ static void scan_piece(Reader *reader, TokenKind quoted) {
     }
 }
 
-static void scan_pieces(Scanner *scanner, Statement *statement, bool only_symbols,
+static void scan_pieces(Scanner *scanner, ScannedInstruction *scanned, bool only_symbols,
                         TokenKind quoted) {
-    Reader reader = {.scanner = scanner,
-                     .dialect = scanner->tokenizer->dialect,
-                     .statement = statement,
-                     .only_symbols = only_symbols};
-    statement->count = statement->roles = statement->widest = 0;
+    OperandScanner reader = {.scanner = scanner,
+                             .dialect = scanner->tokenizer->dialect,
+                             .scanned = scanned,
+                             .only_symbols = only_symbols};
+    scanned->count = scanned->roles = scanned->widest = 0;
     while (scan_space(scanner) && *scanner->at != ';') {
         if (!reader.operand || reader.operand_is_due) begin_operand(&reader);
         scan_piece(&reader, quoted);
     }
 }
 
-void scan_operands(Scanner *scanner, Statement *statement) {
+void scan_operands(Scanner *scanner, ScannedInstruction *scanned) {
     bool has_strings = scanner->tokenizer->dialect->quoted_names;
-    scan_pieces(scanner, statement, false,
+    scan_pieces(scanner, scanned, false,
                 has_strings ? STRATA_TOKEN_STRING : STRATA_TOKEN_IDENTIFIER);
 }
 
@@ -207,7 +208,7 @@ static bool takes_registers(Str name) {
 }
 
 void scan_arguments(Scanner *scanner, Str name) {
-    Statement unused;
+    ScannedInstruction unused;
     bool has_registers = scanner->tokenizer->dialect->registers;
     scan_pieces(scanner, &unused, has_registers && !takes_registers(name), STRATA_TOKEN_STRING);
 }

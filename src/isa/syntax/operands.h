@@ -4,6 +4,6 @@
 #include "isa/syntax/scanner.h"
 
 /* Also fills in the statement's operands and what sums them up. */
-void scan_operands(Scanner *scanner, Statement *statement);
+void scan_operands(Scanner *scanner, ScannedInstruction *scanned);
 /* `name` is the directive, which decides whether its arguments may be registers. */
 void scan_arguments(Scanner *scanner, Str name);

@@ -104,5 +104,10 @@ TokenKind local_label_kind(Str name, TokenKind otherwise);
 /* The kind of directive that `name` is, or STRATA_TOKEN_MISC. */
 TokenKind scanner_directive_kind(const Scanner *scanner, Str name);
 
+/* Of a register token: `%eax`, `v0.4s`. */
+const Word *find_register(const Tokenizer *tokenizer, Str text);
+/* NULL if the tables lack it. `stem` gets the part of the name that they have. */
+const Word *find_mnemonic(const Tokenizer *tokenizer, Str name, Str *stem);
+
 /* The `scan_line` of every dialect that GNU's assembler would take, and of .NET IL. */
 void scan_assembly(Scanner *scanner, Instruction *instruction);

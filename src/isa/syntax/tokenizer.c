@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/word_list.h"
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 static const struct {
@@ -129,6 +129,13 @@ static void scan_line(Scanner *scanner, Str line, Instruction *instruction) {
     else if (UNLIKELY(str_starts_with(line, "\xef\xbb\xbf")))
         scanner_emit(scanner, STRATA_TOKEN_MISC, str_skip_bom(line).data)->blank = true;
     scanner->tokenizer->dialect->scan_line(scanner, instruction);
+}
+
+const Word *find_register(const Tokenizer *tokenizer, Str text) {
+    str_consume(&text, "%");
+    if (tokenizer->dialect->suffixed_registers) text = str_cut(&text, '.');
+    const Word *word = vocabulary_find(&tokenizer->vocabulary, PLACE_OPERAND, text);
+    return word && word->family ? word : NULL;
 }
 
 uint8_t register_named(const Tokenizer *tokenizer, Str name) {

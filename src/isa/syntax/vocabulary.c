@@ -1,3 +1,4 @@
+/* Expands a dialect's tables into a hash table of words. */
 #include "isa/syntax/vocabulary.h"
 
 #include "base/word_list.h"
@@ -19,26 +20,29 @@ static const struct {
 typedef struct {
     Vocabulary *vocabulary;
     Word next;
-    unsigned sharing; /* how many words take each family */
-    unsigned shared;  /* how many have taken this one */
+    const RegisterRow *registers; /* the row that is being added, if it is one of those */
+    unsigned shared;              /* how many of its words have taken this family */
     bool failed;
-} Builder;
+} VocabularyBuilder;
 
 static void add_word(void *context, Str spelling) {
-    Builder *builder = context;
+    VocabularyBuilder *builder = context;
     Vocabulary *vocabulary = builder->vocabulary;
     builder->next.spelling = (uint32_t)vocabulary->spellings.size;
     builder->next.size = (uint8_t)spelling.size;
     buffer_str(&vocabulary->spellings, spelling);
     buffer_char(&vocabulary->spellings, '\0');
+    const RegisterRow *row = builder->registers;
+    if (row) builder->next.bytes = row->sizes[row->sizes[1] ? builder->shared : 0];
     builder->failed |= !array_push(&vocabulary->words, builder->next);
-    if (builder->next.family && ++builder->shared >= builder->sharing) {
+    if (row && ++builder->shared >= row->sharing) {
         builder->next.family++;
         builder->shared = 0;
     }
 }
 
-static void add_words(Builder *builder, const char *list, Place place, TokenKind kind, Word word) {
+static void add_words(VocabularyBuilder *builder, const char *list, Place place, TokenKind kind,
+                      Word word) {
     word.place = (uint8_t)place;
     word.kind = (uint8_t)kind;
     builder->next = word;
@@ -46,15 +50,16 @@ static void add_words(Builder *builder, const char *list, Place place, TokenKind
     pattern_expand(list, add_word, builder);
 }
 
-static void add_dialect(Builder *builder, const Dialect *dialect) {
+static void add_dialect(VocabularyBuilder *builder, const Dialect *dialect) {
     for (const MnemonicRow *row = dialect->mnemonics; row->words; row++)
         add_words(builder, row->words, PLACE_MNEMONIC, STRATA_TOKEN_INSTRUCTION,
-                  (Word){.operation = row->operation, .flags = row->flags});
+                  (Word){.row = (uint16_t)(row - dialect->mnemonics)});
     for (const RegisterRow *row = dialect->registers; row && row->words; row++) {
-        builder->sharing = row->sharing;
+        builder->registers = row;
         add_words(builder, row->words, PLACE_OPERAND, STRATA_TOKEN_REGISTER,
-                  (Word){.family = row->family, .roles = row->roles, .bits = row->bits});
+                  (Word){.family = row->family, .roles = row->roles});
     }
+    builder->registers = NULL;
     add_words(builder, dialect->qualifiers, PLACE_OPERAND, STRATA_TOKEN_QUALIFIER, (Word){0});
     add_words(builder, dialect->braced_qualifiers, PLACE_OPERAND, STRATA_TOKEN_QUALIFIER,
               (Word){.braced = true});
@@ -94,7 +99,7 @@ ALWAYS_INLINE uint16_t *find_slot(const Vocabulary *vocabulary, Place place, Str
 
 bool vocabulary_init(Vocabulary *vocabulary, const Dialect *dialect) {
     *vocabulary = (Vocabulary){.case_sensitive = dialect->case_sensitive};
-    Builder builder = {.vocabulary = vocabulary};
+    VocabularyBuilder builder = {.vocabulary = vocabulary};
     add_dialect(&builder, dialect);
     if (builder.failed || vocabulary->spellings.failed) return false;
 
@@ -103,11 +108,13 @@ bool vocabulary_init(Vocabulary *vocabulary, const Dialect *dialect) {
     vocabulary->mask = slot_count - 1;
     vocabulary->slots = calloc(slot_count, sizeof *vocabulary->slots);
     if (!vocabulary->slots) return false;
-    for (size_t i = 0; i < vocabulary->words.count; i++) {
-        const Word *word = &vocabulary->words.items[i];
+    /* Backwards, so that the earliest of the words with one spelling ends up in the slot. */
+    for (size_t i = vocabulary->words.count; i-- > 0;) {
+        Word *word = &vocabulary->words.items[i];
         Str spelling = {spelling_of(vocabulary, word), word->size};
         uint16_t *slot = find_slot(vocabulary, word->place, spelling);
-        if (*slot == 0) *slot = (uint16_t)(i + 1);
+        word->next = *slot;
+        *slot = (uint16_t)(i + 1);
     }
     return true;
 }

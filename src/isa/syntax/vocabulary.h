@@ -10,12 +10,13 @@ typedef enum { PLACE_MNEMONIC, PLACE_OPERAND, PLACE_DIRECTIVE } Place;
 typedef struct {
     uint32_t spelling; /* an offset into `spellings` */
     uint8_t size, place;
-    uint8_t kind;      /* a TokenKind */
-    uint8_t operation; /* of a mnemonic */
-    uint16_t flags;    /* of a mnemonic */
-    uint16_t roles, bits;
-    uint8_t family;
-    bool braced;
+    uint8_t kind; /* a TokenKind */
+    /* Of a mnemonic: its row, and 1 + the index of the next word with this spelling, or 0. */
+    uint16_t row, next;
+    /* Of a register. */
+    uint16_t roles;
+    uint8_t family, bytes;
+    bool braced; /* a qualifier only between { and } */
 } Word;
 
 typedef struct {

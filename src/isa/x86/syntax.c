@@ -1,7 +1,7 @@
 /* x86, in Intel's and AT&T's notation. */
 #include "isa/x86/x86.h"
 
-#include "isa/syntax/instruction.h"
+#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 enum {
@@ -24,27 +24,27 @@ enum {
 };
 
 static const RegisterRow registers[] = {
-    {"r{a,c,d,b}x", RAX, ROLE_GENERAL, 0, 1},
-    {"e{a,c,d,b}x", RAX, ROLE_GENERAL, 0, 1},
-    {"{a,c,d,b}{x,l,h}", RAX, ROLE_GENERAL, 0, 3},
-    {"rsp esp sp spl", RSP, ROLE_STACK, 0, 4},
-    {"rbp ebp bp bpl", RBP, ROLE_FRAME, 0, 4},
-    {"rsi esi si sil rdi edi di dil", RSI, ROLE_GENERAL, 0, 4},
-    {"r{8..31}{,d,w,b}", R8, ROLE_GENERAL, 0, 4},
-    {"rip eip", RIP, ROLE_PC, 0, 2},
-    {"zmm{0..31}", ZMM, ROLE_VECTOR, 512, 1},
-    {"ymm{0..31}", ZMM, ROLE_VECTOR, 256, 1},
-    {"xmm{0..31}", ZMM, ROLE_VECTOR, 128, 1},
-    {"k{0..7}", MASK, ROLE_MASK, 0, 1},
-    {"mm{0..7}", MM, ROLE_VECTOR, 64, 1},
-    {"st({0..7})", ST, ROLE_OTHER, 0, 1},
-    {"st", ST, ROLE_OTHER, 0, 1},
-    {"{e,c,s,d,f,g}s", SEGMENT, ROLE_OTHER, 0, 1},
-    {"tmm{0..7}", TILE, ROLE_VECTOR, 0, 1},
-    {"cr{0..15}", CONTROL, ROLE_OTHER, 0, 1},
-    {"dr{0..15}", DEBUG, ROLE_OTHER, 0, 1},
-    {"bnd{0..3}", BOUND, ROLE_OTHER, 0, 1},
-    {"riz eiz", NO_INDEX, ROLE_ZERO, 0, 2},
+    {"{r,e,}ax al {r,e,}cx cl {r,e,}dx dl {r,e,}bx bl", RAX, ROLE_GENERAL, 4, {8, 4, 2, 1}},
+    {"{a,c,d,b}h", RAX, ROLE_GENERAL | ROLE_HIGH_BYTE, 1, {1}},
+    {"rsp esp sp spl", RSP, ROLE_STACK, 4, {8, 4, 2, 1}},
+    {"rbp ebp bp bpl", RBP, ROLE_FRAME, 4, {8, 4, 2, 1}},
+    {"rsi esi si sil rdi edi di dil", RSI, ROLE_GENERAL, 4, {8, 4, 2, 1}},
+    {"r{8..31}{,d,w,b}", R8, ROLE_GENERAL, 4, {8, 4, 2, 1}},
+    {"rip eip", RIP, ROLE_PC, 2, {8, 4}},
+    {"zmm{0..31}", ZMM, ROLE_VECTOR, 1, {64}},
+    {"ymm{0..31}", ZMM, ROLE_VECTOR, 1, {32}},
+    {"xmm{0..31}", ZMM, ROLE_VECTOR, 1, {16}},
+    {"k{0..7}", MASK, ROLE_MASK, 1, {8}},
+    {"mm{0..7}", MM, ROLE_VECTOR, 1, {8}},
+    {"st({0..7})", ST, ROLE_OTHER, 1, {10}},
+    {"st", ST, ROLE_OTHER, 1, {10}},
+    {"{e,c,s,d}s", SEGMENT, ROLE_OTHER, 1, {2}},
+    {"{f,g}s", SEGMENT + 4, ROLE_OTHER | ROLE_SEGMENT, 1, {2}},
+    {"tmm{0..7}", TILE, ROLE_VECTOR, 1, {0}},
+    {"cr{0..15}", CONTROL, ROLE_OTHER, 1, {0}},
+    {"dr{0..15}", DEBUG, ROLE_OTHER, 1, {0}},
+    {"bnd{0..3}", BOUND, ROLE_OTHER, 1, {16}},
+    {"riz eiz", NO_INDEX, ROLE_ZERO, 2, {8, 4}},
     {0},
 };
 
@@ -57,63 +57,62 @@ static size_t stems(Str name, Str found[MOST_STEMS]) {
     return str_ends_with(name, "ll") ? 2 : 1;
 }
 
-static void note_memory(const Statement *statement, Instruction *instruction) {
-    if (statement->flags & NO_ACCESS) return;
-    unsigned stated = statement->flags & (LOADS | STORES);
-    for (size_t i = 0; i < statement->count; i++) {
-        if (!statement->operands[i].memory) continue;
-        unsigned access = LOADS;
-        if (stated && (i == 0 || stated == (LOADS | STORES))) access = stated;
-        else if (i == 0) access = instruction->simd ? STORES : LOADS | STORES;
-        instruction_note_access(instruction, &statement->operands[i], access);
+static void note_memory(const ScannedInstruction *scanned, Instruction *instruction) {
+    const char *form = row_form(scanned->row, scanned->count);
+    for (size_t i = 0; i < scanned->count; i++) {
+        if (!scanned->operands[i].memory || scanned->flags & NO_ACCESS) continue;
+        char letter = form ? form_letter(form, i) : 'u';
+        unsigned access = letter == 'r' ? LOADS : letter == 'u' ? LOADS | STORES : STORES;
+        if (!form && i) access = LOADS;
+        if (scanned->flags & (LOADS | STORES)) access = scanned->flags;
+        instruction_note_access(instruction, &scanned->operands[i], access);
     }
 }
 
 /* AT&T marks every indirect destination with a star, even `*table`. */
-static bool is_starred(const Statement *statement) {
-    return str_is(token_text(statement->line, statement->tokens[statement->operands[0].first]),
-                  "*");
+static bool is_starred(const ScannedInstruction *scanned) {
+    return str_is(token_text(scanned->line, scanned->tokens[scanned->operands[0].first]), "*");
 }
 
-static void note_destination(const Statement *statement, Instruction *instruction) {
-    const Operand *destination = &statement->operands[0];
-    if (!destination->roles && !destination->memory && !is_starred(statement)) return;
+static void note_destination(const ScannedInstruction *scanned, Instruction *instruction) {
+    const ScannedOperand *destination = &scanned->operands[0];
+    if (!destination->roles && !destination->memory && !is_starred(scanned)) return;
     instruction_note_indirect(instruction, instruction->flow);
     /* A slot with a name, as in the global offset table, says what it holds. */
     if (!(destination->roles & ~ROLE_PC)) instruction->target = destination->symbol;
 }
 
 /* vpternlog's truth tables 0 and 255 ignore its inputs. */
-static bool is_constant_logic(const Statement *statement) {
-    if (statement->count != 4 || !str_starts_with(statement->name, "vpternlog") ||
-        statement->operands[3].number == NO_TOKEN)
+static bool is_constant_logic(const ScannedInstruction *scanned) {
+    if (scanned->count != 4 || !str_starts_with(scanned->name, "vpternlog") ||
+        scanned->operands[3].number == NO_TOKEN)
         return false;
-    Str table = token_text(statement->line, statement->tokens[statement->operands[3].number]);
+    Str table = token_text(scanned->line, scanned->tokens[scanned->operands[3].number]);
     str_consume(&table, "$");
     return str_is(table, "255") || str_is(table, "-1") || str_is(table, "0xff") ||
            str_is(table, "0xFF") || str_is(table, "0") || str_is(table, "0x0");
 }
 
 /* `xchg ax, ax` and `lea esi, [esi + eiz]` fill gaps in code that predates the long nop. */
-static bool is_filler(const Statement *statement) {
-    if (statement->count != 2) return false;
-    const Operand *to = &statement->operands[0], *from = &statement->operands[1];
+static bool is_filler(const ScannedInstruction *scanned) {
+    if (scanned->count != 2) return false;
+    const ScannedOperand *to = &scanned->operands[0], *from = &scanned->operands[1];
     if (!str_equal(to->register_text, from->register_text)) return false;
-    if (str_starts_with(statement->name, "xchg")) return str_is(to->register_text, "ax");
-    return statement->flags & NO_ACCESS && from->roles & ROLE_ZERO && from->number == NO_TOKEN;
+    if (str_starts_with(scanned->name, "xchg")) return str_is(to->register_text, "ax");
+    return scanned->flags & NO_ACCESS && from->roles & ROLE_ZERO && from->number == NO_TOKEN;
 }
 
-static void refine(const Statement *statement, Instruction *instruction) {
+static void refine(const ScannedInstruction *scanned, Instruction *instruction) {
     /* movsd and cmpsd are string instructions too, and AT&T's movq is also a plain move. */
-    if (statement->roles & ROLE_VECTOR)
-        instruction_note_width(instruction, statement,
-                               statement->operation == OP_COMPUTE ? 0 : statement->widest);
-    if (instruction->simd && is_constant_logic(statement))
+    if (scanned->roles & ROLE_VECTOR)
+        instruction_note_width(instruction, scanned,
+                               scanned->operation == OP_COMPUTE ? 0 : scanned->widest);
+    if (instruction->simd && is_constant_logic(scanned))
         instruction->simd = STRATA_SIMD_INFRASTRUCTURE;
-    if (statement->count && (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP))
-        note_destination(statement, instruction);
-    if (statement->roles & (ROLE_STACK | ROLE_FRAME)) note_memory(statement, instruction);
-    if (is_filler(statement)) instruction->traits |= TRAIT_PADDING;
+    if (scanned->count && (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP))
+        note_destination(scanned, instruction);
+    if (scanned->roles & (ROLE_STACK | ROLE_FRAME)) note_memory(scanned, instruction);
+    if (is_filler(scanned)) instruction->traits |= TRAIT_PADDING;
 }
 
 #define X86_DIALECT                                                                         \
@@ -121,7 +120,9 @@ static void refine(const Statement *statement, Instruction *instruction) {
     .mnemonics = x86_mnemonics, .registers = registers, .descriptions = x86_descriptions,   \
     .braced_qualifiers = "z sae r{n,d,u,z} 1to{2,4,8,16,32} vex{,2,3} evex rex{,2} nf dfv " \
                          "disp{8,16,32} load store",                                        \
-    .stems = stems, .refine = refine
+    .platforms = x86_platforms, .stack_pointer = RSP, .zero_register = NO_INDEX,            \
+    .braces_decorate = true, .bare_addresses = true, .stems = stems, .refine = refine,      \
+    .refine_decoded = x86_refine_decoded, .refine_computation = x86_refine_computation
 
 const Dialect intel_dialect = {
     X86_DIALECT,

@@ -12,5 +12,16 @@
     "unord_s,neq_us,nlt_uq,nle_uq,ord_s,eq_us,nge_uq,ngt_uq,false_os,neq_os,ge_oq,gt_oq,true_us}"
 #define X86_INTEGER_TESTS "{,eq,lt,le,false,neq,nlt,nle,true}"
 
+/* The bits of MnemonicRow.flags that only x86 has. */
+enum {
+    STRING = FIRST_OWN_FLAG,             /* with `rep`, it counts rcx down */
+    CLEARS_MASK = FIRST_OWN_FLAG << 1,   /* as it goes, so that it can resume after a fault */
+    NARROW_MEMORY = FIRST_OWN_FLAG << 2, /* its memory need not be as wide as its registers */
+};
+
+void x86_refine_decoded(DecodedInstruction *decoded);
+void x86_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+
+extern const Platform x86_platforms[];
 extern const MnemonicRow x86_mnemonics[];
 extern const Description x86_descriptions[];

@@ -4,8 +4,9 @@
  * items with equal keys have uses of the same kinds, in the same order. */
 #pragma once
 
+#include "base/map.h"
+#include "isa/abi/convention.h"
 #include "listing/listing.h"
-#include "reports/diff/convention.h"
 
 /* A function with its cold parts and its data. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* The shape of machine code. A label in the code stands for the instruction after it, and a label
  * of data for the data's content. */
 #include "base/hash.h"
+#include "listing/decode.h"
 #include "names/names.h"
 #include "reports/diff/shape.h"
 
@@ -122,15 +123,25 @@ static void read_token(Reader *reader, Keys *keys, Token token, Str text) {
     else keys->text = hash_word(keys->text, text);
 }
 
-static void add_register(void *context, uint8_t family, Access access) {
-    shape_add_use(context, USE_REGISTER, family, access);
+/* An instruction that is not known may read any register, under its own name. */
+static void add_registers(Shape *shape, const Convention *convention,
+                          const DecodedInstruction *decoded) {
+    for (size_t i = 0; i < decoded->use_count; i++) {
+        const RegisterUse *use = &decoded->uses[i];
+        if (convention_may_rename(convention, use->family))
+            shape_add_use(shape, USE_REGISTER, use->family, use->access);
+    }
+    for (Register family = 0; !decoded->is_known && family < FAMILY_LIMIT; family++)
+        if (convention_may_rename(convention, family))
+            shape_add_use(shape, USE_REGISTER, family, ACCESS_READ);
 }
 
 static void read_registers(Reader *reader, Keys *keys, const Line *line, bool is_adr) {
     Shape *shape = reader->shape;
     size_t first = shape->uses.count;
-    shape->failed |=
-        !convention_visit(reader->convention, reader->listing, line, add_register, shape);
+    DecodedInstruction decoded;
+    listing_decode(reader->listing, line, reader->convention, &decoded);
+    add_registers(shape, reader->convention, &decoded);
     if (is_adr) shape->uses.count = MIN(shape->uses.count, first + 1);
     for (size_t i = first; i < shape->uses.count; i++)
         keys->text = hash_combine(keys->text, MARK_REGISTER + shape->uses.items[i].access);

@@ -1,4 +1,4 @@
-/* From a statement to the facts about it. */
+/* From a scanned instruction to its class: where control goes, SIMD, stack traffic. */
 #pragma once
 
 #include "isa/syntax/dialect.h"
@@ -6,7 +6,7 @@
 #define NO_INSTRUCTION ((Instruction){.mnemonic = NO_TOKEN, .target = NO_TOKEN})
 
 /* Fills in all but `mnemonic`. */
-void instruction_analyze(const Dialect *dialect, const Statement *statement,
+void instruction_analyze(const Dialect *dialect, const ScannedInstruction *scanned,
                          Instruction *instruction);
 /* Gives a known mnemonic's token the kind that the facts call for. */
 void instruction_mark(const Instruction *instruction, Token *mnemonic);
@@ -14,10 +14,12 @@ void instruction_mark(const Instruction *instruction, Token *mnemonic);
 /* For dialects' `refine`. */
 
 /* `access` is made of LOADS and STORES. Does nothing unless `address` is on the stack. */
-void instruction_note_access(Instruction *instruction, const Operand *address, unsigned access);
+void instruction_note_access(Instruction *instruction, const ScannedOperand *address,
+                             unsigned access);
 /* Settles OP_COMPUTE and OP_MOVE, given how wide the vectors are: 0 for single elements. */
-void instruction_note_width(Instruction *instruction, const Statement *statement, unsigned bits);
+void instruction_note_width(Instruction *instruction, const ScannedInstruction *scanned,
+                            unsigned bits);
 /* Makes it a transfer of control to an address in a register or in memory. */
 void instruction_note_indirect(Instruction *instruction, Flow flow);
-/* Whether an IDIOM's last two operands are one register. */
-bool statement_is_idiom(const Statement *statement);
+/* Whether it CANCELS or COPIES, and its last two operands are one register. */
+bool scanned_is_idiom(const ScannedInstruction *scanned);

@@ -1,0 +1,19 @@
+/* What the files of 32-bit ARM share. */
+#pragma once
+
+#include "isa/syntax/dialect.h"
+
+/* The bits of MnemonicRow.flags that only ARM has. */
+enum {
+    MULTIPLE = FIRST_OWN_FLAG,      /* ldm and stm: a base register without brackets, then a list */
+    DESCENDS = FIRST_OWN_FLAG << 1, /* and the memory is below the base */
+    PAIR = FIRST_OWN_FLAG << 2, /* of neighbouring registers, of which gcc names only the first */
+};
+
+/* The condition in a mnemonic, or empty if it is always carried out. */
+Str arm_condition(Str mnemonic, Str stem);
+void arm_refine_decoded(DecodedInstruction *decoded);
+void arm_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+
+extern const Platform arm_platforms[];
+extern const MnemonicRow arm_mnemonics[];
