@@ -42,9 +42,11 @@ static int compare_gaps(const void *left, const void *right) {
 }
 
 void start_evidence_add(StartEvidence *evidence, uint64_t address, unsigned bits) {
+    if (!evidence->filter) return;
     const CodeGap *last = array_last(&evidence->gaps);
     if (address < evidence->gaps.items[0].address || address >= last->address + last->code.size)
         return;
+    evidence->filter[address / 8 & (evidence->filter_size - 1)] |= (uint8_t)(1 << address % 8);
     MapValue *known = map_insert(&evidence->by_address, address, NULL);
     if (known) known->number |= bits;
     else evidence->failed = true;
@@ -141,11 +143,13 @@ void start_evidence_init(StartEvidence *evidence, const Image *image, const Func
     if (evidence->gaps.count == 0 || file->is_relocatable || !skim_knows(image)) return;
 
     uint64_t gap_size = 0;
-    for (size_t i = 0; i < evidence->gaps.count; i++) {
-        const CodeGap *gap = &evidence->gaps.items[i];
-        search_code(evidence, gap->address, gap->code, false);
-        gap_size += gap->code.size;
-    }
+    for (size_t i = 0; i < evidence->gaps.count; i++) gap_size += evidence->gaps.items[i].code.size;
+    for (evidence->filter_size = KIB; evidence->filter_size < gap_size / 8;)
+        evidence->filter_size *= 2;
+    evidence->filter = calloc(evidence->filter_size, 1);
+    evidence->failed |= !evidence->filter;
+    for (size_t i = 0; i < evidence->gaps.count; i++)
+        search_code(evidence, evidence->gaps.items[i].address, evidence->gaps.items[i].code, false);
     bool is_worth_search =
         image_code_size(image) <= MAX(MAX_SEARCHED_FREELY, gap_size * MAX_SEARCHED_PER_GAP_BYTE);
     add_entry_points(evidence, is_worth_search && !known->is_stripped);
@@ -157,5 +161,6 @@ void start_evidence_init(StartEvidence *evidence, const Image *image, const Func
 void start_evidence_deinit(StartEvidence *evidence) {
     array_deinit(&evidence->gaps);
     map_deinit(&evidence->by_address);
+    free(evidence->filter);
     map_deinit(&evidence->literals);
 }

@@ -23,8 +23,12 @@ typedef struct {
     const Image *image;
     ARRAY(CodeGap) gaps; /* by address; none is only padding */
     Map by_address;      /* EVIDENCE_ bits */
-    Map literals;        /* as in CodeSweep */
-    bool failed;         /* memory ran out */
+    /* A bit for each address, modulo its size, which is set if that may be in `by_address`. A sweep
+     * reads this in order, where a search of the map would miss the cache. */
+    uint8_t *filter;
+    size_t filter_size; /* a power of two */
+    Map literals;       /* as in CodeSweep */
+    bool failed;        /* memory ran out */
 } StartEvidence;
 
 /* The image must have an architecture. */
@@ -34,6 +38,9 @@ void start_evidence_deinit(StartEvidence *evidence);
 void start_evidence_add(StartEvidence *evidence, uint64_t address, unsigned bits);
 
 static inline unsigned start_evidence_at(const StartEvidence *evidence, uint64_t address) {
+    if (!evidence->filter ||
+        !(evidence->filter[address / 8 & (evidence->filter_size - 1)] >> address % 8 & 1))
+        return 0;
     const MapValue *bits = map_find(&evidence->by_address, address);
     return bits ? (unsigned)bits->number : 0;
 }

@@ -22,6 +22,7 @@ typedef struct {
     Mode mode;
     bool follows_filler;    /* which a linker puts only between functions */
     bool has_indirect_jump; /* so the fragments after it may be the cases of a switch */
+    bool only_traps;        /* as compilers put where control must never come */
     bool has_exit;          /* a return, or a jump to a function */
 } CodeFragment;
 
@@ -44,14 +45,14 @@ typedef struct {
 
 static void join_fragments(Inference *inference, DirectJump jump) {
     CodeFragment *fragments = inference->fragments.items;
-    size_t count = count_at_or_below(inference->starts.items, inference->starts.count, jump.target);
+    const Addresses *starts = &inference->starts;
+    size_t count = count_at_or_below(starts->items, starts->count, jump.target);
     bool is_inside = count && jump.target < array_last(&inference->fragments)->end;
-    unsigned evidence =
-        jump.is_conditional || (is_inside && jump.target != inference->starts.items[count - 1])
-            ? 0
-            : start_evidence_at(&inference->evidence, jump.target);
+    bool may_be_tail_call =
+        !jump.is_conditional && (!is_inside || jump.target == starts->items[count - 1]);
+    unsigned evidence = may_be_tail_call ? start_evidence_at(&inference->evidence, jump.target) : 0;
     if (evidence & (CERTAIN_EVIDENCE | EVIDENCE_RELOCATED | EVIDENCE_JUMPED) ||
-        (is_inside && !jump.is_conditional && fragments[count - 1].follows_filler && evidence)) {
+        (evidence && is_inside && fragments[count - 1].follows_filler)) {
         fragments[jump.fragment].has_exit = true;
     } else if (is_inside) {
         CodeFragment *first = &fragments[MIN(jump.fragment, count - 1)];
@@ -69,6 +70,7 @@ static CodeFragment take_piece(const Inference *inference, size_t *index) {
         piece.end = next->end;
         piece.last_joined = MAX(piece.last_joined, next->last_joined);
         piece.has_indirect_jump |= next->has_indirect_jump;
+        piece.only_traps &= next->only_traps;
         piece.has_exit |= next->has_exit;
     }
     return piece;
@@ -89,11 +91,12 @@ static void end_stretch(Inference *inference) {
     bool may_be_case = false;
     for (size_t i = 0; !inference->failed && i < inference->fragments.count;) {
         uint64_t start = inference->starts.items[i];
+        bool is_first = i == 0;
         CodeFragment piece = take_piece(inference, &i);
         /* Only a program with a fixed address has tables of its cases' addresses. */
         may_be_case &= !piece.follows_filler && !(piece.evidence & EVIDENCE_RELOCATED) &&
                        !(piece.evidence & EVIDENCE_JUMPED);
-        if (may_be_case) {
+        if (may_be_case || (piece.only_traps && !piece.evidence && !is_first)) {
             BinaryFunction *last = array_last(&inference->result->all);
             last->size = piece.end - last->address;
             continue;
@@ -121,6 +124,7 @@ static void read_fragment(Inference *inference, CodeSweep *sweep, CodeFragment *
     for (bool goes_on = true; goes_on && sweep->code.size && !sweep_skip_data(sweep);) {
         Skimmed found = sweep_next(sweep);
         if (!skimmed_is_padding(found) || !fragment->end) fragment->end = sweep->address;
+        fragment->only_traps &= found.kind == SKIM_TRAP || skimmed_is_padding(found);
         if (found.kind == SKIM_TABLE) add_jump(inference, sweep->table_reach, true);
         else if (found.kind == SKIM_BRANCH || (found.kind == SKIM_JUMP && found.has_target))
             add_jump(inference, found.target, found.kind == SKIM_BRANCH);
@@ -151,7 +155,8 @@ static void read_gap(Inference *inference, CodeGap gap) {
         CodeFragment fragment = {.last_joined = inference->fragments.count,
                                  .evidence = evidence,
                                  .mode = sweep.mode,
-                                 .follows_filler = follows_filler};
+                                 .follows_filler = follows_filler,
+                                 .only_traps = true};
         read_fragment(inference, &sweep, &fragment);
         if (!fragment.end || is_arm) fragment.end = sweep.address;
         /* ARM's tables and literals are full of zeroes, which read as filler. */
