@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/source.h"
 #include "listing/internal.h"
+#include "listing/wasm_labels.h"
 #include "names/names.h"
 
 #define INDENT 4
@@ -18,9 +19,7 @@ typedef struct {
     size_t operand_column;
     Map labels;      /* the hash of a name, to its line */
     Map occurrences; /* how many times each numeric label has been defined so far */
-    /* WebAssembly names no labels: a branch counts the blocks that are open around it. */
-    ARRAY(uint32_t) open_blocks;
-    Map block_ends;
+    WasmLabels wasm;
     size_t column;
 } LineFormatter;
 
@@ -36,6 +35,10 @@ static const Token *raw_token(const LineFormatter *formatter, const PendingLine 
 static Str raw_text(const LineFormatter *formatter, const PendingLine *raw, uint32_t index) {
     Str line = {formatter->builder->raw_text.data + raw->offset, raw->size};
     return token_text(line, *raw_token(formatter, raw, index));
+}
+
+static Str mnemonic_of(const LineFormatter *formatter, const PendingLine *raw) {
+    return raw->mnemonic == NO_TOKEN ? (Str){0} : raw_text(formatter, raw, raw->mnemonic);
 }
 
 /* A numeric label may be defined many times; `1b` means the last and `1f` the next. */
@@ -55,22 +58,6 @@ static void remember(LineFormatter *formatter, Map *map, uint64_t key, uint32_t 
     if (builder_check(formatter->builder, value)) value->number = line;
 }
 
-static void follow_wasm_blocks(LineFormatter *formatter, uint32_t line) {
-    static const char *const openers[] = {"block", "loop", "if", "try", "try_table"};
-    const PendingLine *raw = raw_line(formatter, line);
-    if (formatter->listing->syntax != STRATA_SYNTAX_WASM || raw->mnemonic == NO_TOKEN) return;
-    Str mnemonic = raw_text(formatter, raw, raw->mnemonic);
-    for (size_t i = 0; i < COUNT_OF(openers); i++)
-        if (str_is(mnemonic, openers[i]))
-            builder_push(formatter->builder, &formatter->open_blocks, line);
-    bool closes = str_starts_with(mnemonic, "end") || str_is(mnemonic, "delegate");
-    if (!closes || formatter->open_blocks.count == 0) return;
-    uint32_t opener = formatter->open_blocks.items[--formatter->open_blocks.count];
-    const PendingLine *opening = raw_line(formatter, opener);
-    bool is_loop = str_is(raw_text(formatter, opening, opening->mnemonic), "loop");
-    remember(formatter, &formatter->block_ends, opener, is_loop ? opener : line);
-}
-
 /* The token after which operands start, or NO_TOKEN. */
 static uint32_t aligned_token(const Line *line, const PendingLine *raw) {
     if (line->kind == STRATA_LINE_INSTRUCTION) return raw->mnemonic;
@@ -79,12 +66,13 @@ static uint32_t aligned_token(const Line *line, const PendingLine *raw) {
 
 static void find_labels_and_width(LineFormatter *formatter) {
     size_t width = LEAST_MNEMONIC_WIDTH;
+    bool is_wasm = formatter->listing->syntax == STRATA_SYNTAX_WASM;
     for (uint32_t i = formatter->first_line; i < formatter->end_line; i++) {
         const PendingLine *raw = raw_line(formatter, i);
         if (raw->defines_label)
             remember(formatter, &formatter->labels,
                      label_key(formatter, raw_text(formatter, raw, raw->head), true), i);
-        follow_wasm_blocks(formatter, i);
+        if (is_wasm) wasm_labels_gather(&formatter->wasm, mnemonic_of(formatter, raw), i);
         uint32_t last = aligned_token(&formatter->listing->lines.items[i], raw);
         if (last == NO_TOKEN || last + 1 == raw->token_count) continue;
         const Token *token = raw_token(formatter, raw, last);
@@ -93,7 +81,6 @@ static void find_labels_and_width(LineFormatter *formatter) {
     }
     formatter->operand_column = INDENT + width + 1;
     map_clear(&formatter->occurrences);
-    formatter->open_blocks.count = 0;
 }
 
 /* Makes the text from `start` on a token like `model`. */
@@ -160,14 +147,6 @@ static uint32_t line_in(const Map *map, uint64_t key) {
     return value ? (uint32_t)value->number : STRATA_NONE;
 }
 
-static uint32_t wasm_destination(const LineFormatter *formatter, Str depth_text) {
-    uint64_t depth;
-    if (!str_to_decimal(depth_text, &depth) || depth >= formatter->open_blocks.count)
-        return STRATA_NONE;
-    return line_in(&formatter->block_ends,
-                   formatter->open_blocks.items[formatter->open_blocks.count - 1 - depth]);
-}
-
 static void set_callee(LineFormatter *formatter, Line *line, InternedText *symbol) {
     Listing *listing = formatter->listing;
     if (!builder_push(formatter->builder, &listing->callees, symbol->text)) return;
@@ -216,7 +195,8 @@ static InternedText *link_token(LineFormatter *formatter, uint32_t index, uint32
             link.definition_line = line_in(&formatter->labels, label_key(formatter, name, false));
         if (is_assembly || is_global) symbol = symbol_of(formatter, name);
     } else if (line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP) {
-        link.definition_line = wasm_destination(formatter, raw_text(formatter, raw, token));
+        link.definition_line =
+            wasm_labels_resolve(&formatter->wasm, raw_text(formatter, raw, token));
     }
     if (!symbol && link.definition_line == STRATA_NONE) return NULL;
 
@@ -262,7 +242,8 @@ static void write_line(LineFormatter *formatter, uint32_t index) {
         write_token(formatter, text, token);
     }
     line->size = (uint32_t)listing->text.size - line->offset;
-    if (formatter->links) follow_wasm_blocks(formatter, index);
+    if (formatter->links && listing->syntax == STRATA_SYNTAX_WASM)
+        wasm_labels_follow(&formatter->wasm, listing, mnemonic_of(formatter, raw), index);
 }
 
 void builder_lay_out(ListingBuilder *builder) {
@@ -283,6 +264,6 @@ void builder_lay_out(ListingBuilder *builder) {
     for (uint32_t i = first_line; i < end_line; i++) write_line(&formatter, i);
     map_deinit(&formatter.labels);
     map_deinit(&formatter.occurrences);
-    array_deinit(&formatter.open_blocks);
-    map_deinit(&formatter.block_ends);
+    builder->failed |= formatter.wasm.failed;
+    wasm_labels_deinit(&formatter.wasm);
 }

@@ -1,7 +1,9 @@
 #include "inputs/toolchains/driver.h"
+#include "inputs/toolchains/views/gimple_flow.h"
 #include "inputs/toolchains/views/views.h"
 
 #define DUMP_FILE "dump"
+#define GRAPH_FILE DUMP_FILE ".dot"
 #define RECORD_FILE "unit.opt-record.json.gz"
 
 static const char *dump_flag(Compilation *compilation, const char *prefix) {
@@ -43,7 +45,13 @@ static bool make_dump(Compilation *compilation, const char *prefix, Error *error
     if (!driver_compile(compilation, ASSEMBLY_FILE, WORDS("-S", dump_flag(compilation, prefix)),
                         error))
         return false;
-    read_dump(compilation, &compilation->parts[PART_TEXT]);
+    Buffer dump = {0}, graph = {0}, *text = &compilation->parts[PART_TEXT];
+    read_dump(compilation, &dump);
+    read_source(compilation_path(compilation, GRAPH_FILE), &graph);
+    gimple_merge_graph(buffer_view(&dump), buffer_view(&graph), text);
+    text->failed |= dump.failed || graph.failed;
+    buffer_deinit(&dump);
+    buffer_deinit(&graph);
     return true;
 }
 
@@ -54,11 +62,11 @@ static bool make_gimple(Compilation *compilation, Error *error) {
 }
 
 static bool make_ssa(Compilation *compilation, Error *error) {
-    return make_dump(compilation, "-fdump-tree-ssa-lineno=", error);
+    return make_dump(compilation, "-fdump-tree-ssa-lineno-graph=", error);
 }
 
 static bool make_optimized_ssa(Compilation *compilation, Error *error) {
-    return make_dump(compilation, "-fdump-tree-optimized-lineno=", error);
+    return make_dump(compilation, "-fdump-tree-optimized-lineno-graph=", error);
 }
 
 static bool make_remarks(Compilation *compilation, Error *error) {

@@ -2,6 +2,7 @@
  * so a function is found by its own name, its module and the line of its `impl`. */
 #include "inputs/toolchains/views/views.h"
 
+#include "inputs/toolchains/views/labelled_flow.h"
 #include "names/demangle.h"
 #include "names/parts.h"
 
@@ -48,9 +49,62 @@ static uint64_t score_path(Str path, Str name, uint32_t line) {
     return is_type(take_last_part(&name)) ? 1 : score;
 }
 
+/* Takes a block's name, such as `bb3`. */
+static bool take_block(Str *text, Str *name) {
+    Str rest = *text;
+    uint64_t number;
+    if (!str_consume(&rest, "bb") || !str_consume_decimal(&rest, &number)) return false;
+    *name = str_take(*text, text->size - rest.size);
+    *text = rest;
+    return true;
+}
+
+/* A call that never returns has only its cleanup after the arrow.
+ *
+ *     terminator = … " -> " ( block | "[" edge { ", " edge } "]" | "unwind " action ) ";"
+ *     edge       = key ": " block | "unwind " action  */
+static void add_successors(LabelledFlow *flow, Str terminator, uint32_t line) {
+    Str rest = terminator, name;
+    for (size_t at; (at = str_find(rest, STR(" -> "))) != STR_NONE;)
+        rest = str_skip(rest, at + strlen(" -> "));
+    if (take_block(&rest, &name) && str_is(rest, ";"))
+        labelled_flow_add_branch(flow, line, name,
+                                 str_starts_with(terminator, "goto ") ? STRATA_EDGE_TAKEN
+                                                                      : STRATA_EDGE_UNWIND);
+    if (!str_consume(&rest, "[") || !str_ends_with(rest, "];")) return;
+    while (rest.size) {
+        Str edge = str_trim(str_cut(&rest, ',')), key = str_cut(&edge, ' ');
+        if (!take_block(&edge, &name)) continue;
+        strata_edge_kind kind = STRATA_EDGE_FALL_THROUGH;
+        if (str_is(key, "unwind:")) kind = STRATA_EDGE_UNWIND;
+        else if (str_starts_with(terminator, "switchInt(")) kind = STRATA_EDGE_CASE;
+        labelled_flow_add_branch(flow, line, name, kind);
+    }
+}
+
+/* block = name [ " (cleanup)" ] ": {" { statement } terminator "}" */
 static void add_lines(Str text, Listing *listing) {
+    LabelledFlow flow = {.listing = listing};
+    uint32_t first = strata_listing_line_count(listing), last = STRATA_NONE;
+    Str last_statement = {0}, name;
     listing_set_syntax(listing, STRATA_SYNTAX_GENERIC);
-    for (Str line; str_next_line(&text, &line);) listing_add_line(listing, line, STRATA_NONE);
+    for (Str line; str_next_line(&text, &line);) {
+        uint32_t added = listing_add_line(listing, line, STRATA_NONE);
+        line = str_trim(line);
+        if (str_ends_with(line, ": {") && take_block(&line, &name)) {
+            /* The declarations lead to the first. */
+            listing_start_block(listing, added, flow.labels.count == 0);
+            labelled_flow_define(&flow, name, added);
+        } else if (str_is(line, "}")) {
+            if (flow.labels.count) add_successors(&flow, last_statement, last);
+            last_statement = (Str){0};
+        } else if (!str_starts_with(line, "//")) {
+            last_statement = line;
+            last = added;
+        }
+    }
+    listing_start_block(listing, first, false);
+    labelled_flow_finish(&flow);
 }
 
 static bool add_function(Build *build, const Function *function, Listing *listing, Error *error) {
