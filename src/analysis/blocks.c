@@ -82,18 +82,20 @@ static void mark_all_unknown(GraphBuilder *builder, const Listing *listing) {
         graph_mark(builder, i, GRAPH_STOPS | GRAPH_UNKNOWN_TARGETS);
 }
 
-static void mark_instructions(GraphBuilder *builder, Listing *listing,
+static void mark_instructions(GraphBuilder *builder, Analyzer *analyzer,
                               const FunctionExtent *function) {
+    Listing *listing = analyzer->listing;
     builder->failed |= !mark_noreturn_calls(listing, function);
     add_branches(builder, &listing->table_cases);
     mark_entries(builder, listing, function);
     mark_transfers(builder, listing);
-    add_jump_tables(builder, listing, function);
+    add_jump_tables(builder, analyzer, function);
     mark_gaps(builder, listing);
     mark_unknown_jumps(builder, listing);
 }
 
-bool find_blocks(Listing *listing, const FunctionExtent *function, Graph *graph) {
+bool find_blocks(Analyzer *analyzer, const FunctionExtent *function, Graph *graph) {
+    Listing *listing = analyzer->listing;
     GraphBuilder builder;
     graph_builder_init(&builder, function->first_line, function->code_end);
     add_branches(&builder, &listing->branches);
@@ -101,7 +103,7 @@ bool find_blocks(Listing *listing, const FunctionExtent *function, Graph *graph)
         mark_stated_blocks(&builder, listing);
     else if (listing->syntax == STRATA_SYNTAX_GENERIC || listing->syntax == STRATA_SYNTAX_LLVM)
         mark_all_unknown(&builder, listing);
-    else mark_instructions(&builder, listing, function);
+    else mark_instructions(&builder, analyzer, function);
     bool built = graph_build(&builder, &listing->blocks, &listing->arena, graph);
     graph_builder_deinit(&builder);
     return built;

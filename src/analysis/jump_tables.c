@@ -1,9 +1,44 @@
+/* A table either follows its jump directly, or is found by data flow: whatever is computed from a
+ * table's address, or loaded through it, belongs to that table. So the address may be hoisted out
+ * of a loop, or spilled, and a jump through a function pointer is given no table. */
 #include "analysis/jump_tables.h"
+
+#include "analysis/dataflow.h"
+#include "listing/decode.h"
 
 /* Many jumps through one large table would otherwise take their product in memory. */
 #define MAX_TABLE_EDGES ((size_t)1 << 22)
 /* Of the labels and directives between a table's label, or the jump through it, and its entries. */
 #define MAX_LINES_BEFORE_TABLE 64
+
+/* Each round finds the switches that are nested one deeper. */
+#define MAX_ROUNDS 8
+#define MAX_SPILLS 8
+
+/* A table is known by the line of its first entry, which is never 0. */
+enum { NO_TABLE = 0 };
+#define SEVERAL_TABLES UINT32_MAX
+
+typedef struct {
+    int64_t offset;
+    uint32_t table; /* NO_TABLE if this is free */
+    Register base;
+} SpilledTable;
+
+typedef struct {
+    uint32_t registers[FAMILY_LIMIT];
+    SpilledTable spills[MAX_SPILLS];
+} TableState;
+
+typedef struct {
+    GraphBuilder *builder;
+    const Listing *listing;
+    const FunctionExtent *function;
+    const Convention *convention;
+    Graph graph;
+    uint32_t *tables; /* for each line of code, the one that it names */
+    bool adds_cases;
+} TableFinder;
 
 /* The first line from `line` on that is data or an instruction, if that is near. */
 static uint32_t skip_to_content(const Listing *listing, const FunctionExtent *function,
@@ -30,36 +65,175 @@ static uint32_t entry_target(const Listing *listing, const FunctionExtent *funct
     return is_origin ? STRATA_NONE : link->definition_line;
 }
 
-/* The first entry of the table that starts at or just after a line, or STRATA_NONE. */
+/* The first entry of the table that starts at or just after a line, or NO_TABLE. */
 static uint32_t table_at(const Listing *listing, const FunctionExtent *function, uint32_t line) {
-    if (line >= function->end_line) return STRATA_NONE;
+    if (line >= function->end_line) return NO_TABLE;
     line = skip_to_content(listing, function, line);
-    return entry_target(listing, function, line) == STRATA_NONE ? STRATA_NONE : line;
+    return entry_target(listing, function, line) == STRATA_NONE ? NO_TABLE : line;
 }
 
-static void add_cases(GraphBuilder *builder, const Listing *listing, const FunctionExtent *function,
-                      uint32_t jump, uint32_t table) {
-    if (builder->branches.count > MAX_TABLE_EDGES) return;
-    for (uint32_t target; (target = entry_target(listing, function, table)) != STRATA_NONE; table++)
-        graph_add_branch(builder, (Branch){jump, target, STRATA_EDGE_CASE});
+static void add_cases(const TableFinder *finder, uint32_t jump, uint32_t table) {
+    if (table == NO_TABLE || table == SEVERAL_TABLES ||
+        finder->builder->branches.count > MAX_TABLE_EDGES)
+        return;
+    for (uint32_t target;
+         (target = entry_target(finder->listing, finder->function, table)) != STRATA_NONE; table++)
+        graph_add_branch(finder->builder, (Branch){jump, target, STRATA_EDGE_CASE});
 }
 
-void add_jump_tables(GraphBuilder *builder, const Listing *listing,
-                     const FunctionExtent *function) {
-    size_t next = listing_first_link_from(listing, 0, function->first_line);
-    uint32_t last = STRATA_NONE;
-    for (uint32_t i = function->first_line; i < function->code_end; i++) {
-        const Line *line = &listing->lines.items[i];
-        for (; next < listing->links.count && listing->links.items[next].line == i; next++) {
-            uint32_t table =
-                table_at(listing, function, listing->links.items[next].definition_line);
-            if (table != STRATA_NONE && line->kind == STRATA_LINE_INSTRUCTION) last = table;
-        }
-        if ((line->flow != FLOW_JUMP && line->flow != FLOW_BRANCH) ||
-            !(line->traits & TRAIT_INDIRECT) || line->callee != STRATA_NONE ||
-            graph_has_mark(builder, i, GRAPH_HAS_BRANCH))
-            continue;
-        uint32_t table = table_at(listing, function, i + 1);
-        add_cases(builder, listing, function, i, table < function->code_end ? table : last);
+/* A disassembler has looked for the tables already, and may show only a part of other data. */
+static bool lacks_table(const TableFinder *finder, uint32_t index) {
+    const Line *line = &finder->listing->lines.items[index];
+    return (line->flow == FLOW_JUMP || line->flow == FLOW_BRANCH) &&
+           line->traits & TRAIT_INDIRECT && line->callee == STRATA_NONE &&
+           line->encoding == STRATA_NONE &&
+           !graph_has_mark(finder->builder, index, GRAPH_HAS_BRANCH);
+}
+
+static uint32_t either(uint32_t a, uint32_t b) {
+    return a == NO_TABLE || a == b ? b : b == NO_TABLE ? a : SEVERAL_TABLES;
+}
+
+/* The slot for a place on the stack, else a free one, else NULL. */
+static SpilledTable *find_spill(TableState *state, Register base, int64_t offset) {
+    SpilledTable *unused = NULL;
+    for (SpilledTable *spill = state->spills; spill < state->spills + MAX_SPILLS; spill++) {
+        if (spill->table == NO_TABLE) unused = spill;
+        else if (spill->base == base && spill->offset == offset) return spill;
     }
+    if (unused) *unused = (SpilledTable){offset, NO_TABLE, base};
+    return unused;
+}
+
+/* Returns the table that the instruction's inputs belong to. */
+static uint32_t run_line(const TableFinder *finder, uint32_t index, TableState *state) {
+    enum { ON_STACK = TRAIT_STACK_LOAD | TRAIT_STACK_STORE | TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE };
+    const Line *line = &finder->listing->lines.items[index];
+    DecodedInstruction decoded;
+    listing_decode(finder->listing, line, finder->convention, &decoded);
+    const RegisterUse *uses = decoded.uses, *end = uses + decoded.use_count;
+    const Operand *memory = decoded_memory(&decoded);
+    SpilledTable *spill = memory && !memory->index && line->traits & ON_STACK
+                              ? find_spill(state, memory->base, memory->number)
+                              : NULL;
+
+    uint32_t table = spill && memory->access & ACCESS_READ ? spill->table : NO_TABLE;
+    for (const RegisterUse *use = uses; use < end; use++)
+        if (use->access & ACCESS_READ && use->family < FAMILY_LIMIT)
+            table = either(table, state->registers[use->family]);
+    uint32_t named = finder->tables[index - finder->function->first_line];
+    if (named != NO_TABLE) table = named;
+
+    if (spill && memory->access & ACCESS_WRITE) spill->table = table;
+    for (const RegisterUse *use = uses; use < end; use++)
+        if (use->access & ACCESS_WRITE && use->family < FAMILY_LIMIT &&
+            finder->convention->duties[use->family])
+            state->registers[use->family] = table;
+    for (size_t family = 0; line->flow == FLOW_CALL && family < FAMILY_LIMIT; family++)
+        if (finder->convention->duties[family] & DUTY_RESULT) state->registers[family] = NO_TABLE;
+    return table;
+}
+
+static void start_with_none(void *context, uint32_t block, void *state) {
+    (void)context, (void)block, (void)state;
+}
+
+static void run_block(void *context, uint32_t index, void *state) {
+    const TableFinder *finder = context;
+    const Block *block = &finder->graph.blocks[index];
+    for (uint32_t i = block->first_line; i < block_end(block); i++) {
+        if (!line_is_counted(&finder->listing->lines.items[i])) continue;
+        uint32_t table = run_line(finder, i, state);
+        if (finder->adds_cases && lacks_table(finder, i)) add_cases(finder, i, table);
+    }
+}
+
+static bool join_table(uint32_t *into, uint32_t from) {
+    uint32_t old = *into;
+    *into = either(old, from);
+    return *into != old;
+}
+
+static bool join_states(void *context, uint32_t block, void *known, const void *arriving) {
+    (void)context, (void)block;
+    TableState *into = known;
+    const TableState *from = arriving;
+    bool changed = false;
+    for (size_t i = 0; i < FAMILY_LIMIT; i++)
+        changed |= join_table(&into->registers[i], from->registers[i]);
+    for (const SpilledTable *spill = from->spills; spill < from->spills + MAX_SPILLS; spill++) {
+        SpilledTable *same =
+            spill->table == NO_TABLE ? NULL : find_spill(into, spill->base, spill->offset);
+        if (same) changed |= join_table(&same->table, spill->table);
+    }
+    return changed;
+}
+
+static bool has_open_jump(const TableFinder *finder, uint32_t first, uint32_t end) {
+    while (first < end && !lacks_table(finder, first)) first++;
+    return first < end;
+}
+
+/* Returns whether it found any jump's table. */
+static bool run_round(TableFinder *finder) {
+    GraphBuilder *builder = finder->builder;
+    DataflowProblem problem = {.state_size = sizeof(TableState),
+                               .context = finder,
+                               .start = start_with_none,
+                               .transfer = run_block,
+                               .join = join_states};
+    DataflowSolution solution = {0};
+    BlockArray blocks = {0};
+    Arena arena = {0};
+    size_t branch_count = builder->branches.count;
+    finder->adds_cases = false;
+    DataflowStatus status = graph_build(builder, &blocks, &arena, &finder->graph)
+                                ? dataflow_solve(finder->graph, &problem, &solution)
+                                : DATAFLOW_NO_MEMORY;
+    builder->failed |= status == DATAFLOW_NO_MEMORY;
+    finder->adds_cases = true;
+    for (uint32_t i = 0; status == DATAFLOW_SOLVED && i < blocks.count; i++)
+        if (has_open_jump(finder, blocks.items[i].first_line, block_end(&blocks.items[i])))
+            run_block(finder, i, dataflow_state(&solution, i));
+    dataflow_solution_deinit(&solution);
+    array_deinit(&blocks);
+    arena_deinit(&arena);
+    return builder->branches.count > branch_count;
+}
+
+/* Fills in `tables`, and returns whether any instruction names one. */
+static bool find_named_tables(const TableFinder *finder) {
+    const Listing *listing = finder->listing;
+    const FunctionExtent *function = finder->function;
+    bool found = false;
+    for (size_t i = listing_first_link_from(listing, 0, function->first_line);
+         i < listing->links.count && listing->links.items[i].line < function->code_end; i++) {
+        const Link *link = &listing->links.items[i];
+        if (!line_is_counted(&listing->lines.items[link->line])) continue;
+        uint32_t table = table_at(listing, function, link->definition_line);
+        if (table != NO_TABLE) finder->tables[link->line - function->first_line] = table;
+        found |= table != NO_TABLE;
+    }
+    return found;
+}
+
+void add_jump_tables(GraphBuilder *builder, Analyzer *analyzer, const FunctionExtent *function) {
+    const Listing *listing = analyzer->listing;
+    TableFinder finder = {builder, listing, .function = function};
+    uint32_t first = function->first_line, end = function->code_end;
+    if (!syntax_has_registers(listing->syntax)) return;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t table = lacks_table(&finder, i) ? table_at(listing, function, i + 1) : NO_TABLE;
+        if (table < end) add_cases(&finder, i, table);
+    }
+    if (!has_open_jump(&finder, first, end)) return;
+    finder.tables = calloc(end - first, sizeof *finder.tables);
+    builder->failed |= !finder.tables;
+    if (finder.tables && find_named_tables(&finder)) {
+        finder.convention = analyzer_convention(analyzer);
+        builder->failed |= !finder.convention;
+        for (int round = 0; finder.convention && round < MAX_ROUNDS; round++)
+            if (!run_round(&finder) || !has_open_jump(&finder, first, end)) break;
+    }
+    free(finder.tables);
 }

@@ -2,7 +2,7 @@
  * text has the tables, but nothing in it says which jump uses which. */
 #pragma once
 
-#include "analysis/graph.h"
+#include "analysis/passes.h"
 
 /* Adds a branch for each case of each such jump. The builder must have the rest of the graph. */
-void add_jump_tables(GraphBuilder *builder, const Listing *listing, const FunctionExtent *function);
+void add_jump_tables(GraphBuilder *builder, Analyzer *analyzer, const FunctionExtent *function);

@@ -3,9 +3,21 @@
 #pragma once
 
 #include "analysis/graph.h"
+#include "isa/abi/convention.h"
+
+/* What the passes share from one function to the next. */
+typedef struct {
+    Listing *listing;
+    Convention convention;
+    bool has_convention;
+} Analyzer;
+
+/* What decoding instructions takes, made on first use. The listing's syntax must have registers.
+ * NULL when memory runs out. */
+const Convention *analyzer_convention(Analyzer *analyzer);
 
 /* Appends the function's blocks to the listing's. */
-bool find_blocks(Listing *listing, const FunctionExtent *function, Graph *graph);
+bool find_blocks(Analyzer *analyzer, const FunctionExtent *function, Graph *graph);
 bool find_loops(Listing *listing, Graph graph);
 void find_scalar_idioms(Listing *listing, const FunctionExtent *function);
 /* The function's loops are those from `first_loop` on. */

@@ -88,11 +88,13 @@ static void a_backward_jump_alone_is_no_loop(void **state) {
 static void a_loop_through_a_jump_table_is_found(void **state) {
     (void)state;
     Listing *listing = begin_listing(STRATA_SYNTAX_INTEL, STRATA_VIEW_ASM);
-    add_lines(listing, "lea rcx, [rip + .LT]\n.L1:\njmp rax\n.L2:\ninc edi\njmp .L1\n.L3:\nret",
-              STRATA_NONE);
+    add_lines(
+        listing,
+        "lea rcx, [rip + .LT]\n.L1:\nadd rax, rcx\njmp rax\n.L2:\ninc edi\njmp .L1\n.L3:\nret",
+        STRATA_NONE);
     listing_begin_section(listing, STRATA_SECTION_DATA, (Str){0}, STRATA_NONE);
     add_lines(listing, ".LT:\n.long .L2-.LT\n.long .L3-.LT", STRATA_NONE);
-    assert_contains(shown(listing), "loop: 3 instructions\n");
+    assert_contains(shown(listing), "loop: 4 instructions\n");
 }
 
 static void stack_traffic_through_rbp_needs_a_frame(void **state) {
