@@ -52,6 +52,8 @@ strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
         (asked.function && (!ir_find_function(before, asked.function, &old.op, error) ||
                             !ir_find_function(after, asked.function, &new.op, error))))
         return NULL;
+    ir_warn_of_missing_blobs(before, task);
+    ir_warn_of_missing_blobs(after, task);
     IrComparison comparison;
     strata_ir_diff *diff = NULL;
     if (ir_comparison_init(&comparison, old, new, (IrCompareOptions){0}, task, error))

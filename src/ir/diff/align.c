@@ -204,7 +204,7 @@ static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_
                           !ir_collect(after, new, &all_news);
     if (is_unordered) pair_by_symbol(comparison, &olds, &news);
     align_runs(comparison, unpaired_run(before, &olds), unpaired_run(after, &news),
-               comparison->rules.origins ? BY_ORIGIN : BY_SURROUNDINGS);
+               comparison->options.origins ? BY_ORIGIN : BY_SURROUNDINGS);
     array_deinit(&olds);
     array_deinit(&news);
     for (size_t i = 0; i < all_news.count && !comparison->failed; i++) {

@@ -6,9 +6,9 @@ static bool describes_attributes(const IrProgram *program, IrId op) {
            str_starts_with(ir_text(program, comment->start, comment->end), "; Function Attrs:");
 }
 
-IrRange ir_part_ops(IrPart part, IrCompareOptions rules) {
+IrRange ir_part_ops(IrPart part, IrCompareOptions options) {
     IrRange ops = ir_ops_within(part.program, part.op);
-    if (part.op && rules.are_dumps && describes_attributes(part.program, part.op - 1))
+    if (part.op && options.are_dumps && describes_attributes(part.program, part.op - 1))
         return (IrRange){ops.first - 1, ops.count + 1};
     return ops;
 }
@@ -21,24 +21,36 @@ static bool is_idle_label(const IrProgram *program, IrId id) {
     return label->next && ir_next_mention(program, id, label->first_mark) == label->end_mark;
 }
 
-static bool is_compared(const IrSide *side, IrCompareOptions rules, IrId id) {
-    const IrOp *op = ir_op(side->program, id);
+bool ir_is_compared(IrPart part, IrCompareOptions options, IrId id) {
+    const IrOp *op = ir_op(part.program, id);
     switch (op->kind) {
     case IR_OPERATION: return true;
-    case IR_LABEL: return !is_idle_label(side->program, id);
+    case IR_LABEL: return !is_idle_label(part.program, id);
     /* A log has all sorts of messages between its dumps. */
-    case IR_UNREAD: return !rules.are_dumps || op->block != IR_ROOT;
-    default: return side->op && id < side->op;
+    case IR_UNREAD: return !options.are_dumps || op->block != IR_ROOT;
+    default: return part.op && id < part.op; /* the comment on a function's attributes */
     }
 }
 
-static void hash_ops(IrSide *side, IrCompareOptions rules) {
+IrHasher ir_hasher_for(IrPart part, IrCompareOptions options) {
+    IrHasher hasher = {.program = part.program, .ignores_blobs = options.ignores_blobs};
+    if (options.lacks_definitions) hasher.mode = IR_REFERENCES_BY_NAME;
+    else if (part.op && !options.skips_functions) hasher.mode = IR_REFERENCES_BY_CONTENT;
+    return hasher;
+}
+
+static bool is_skipped(const IrSide *side, IrCompareOptions options, IrId op) {
+    unsigned flags = side->program->form == STRATA_IR_MLIR ? IR_FUNCTION | IR_MODULE : IR_FUNCTION;
+    return options.skips_functions && op != side->op && ir_op(side->program, op)->flags & flags;
+}
+
+static void hash_ops(IrSide *side, IrCompareOptions options) {
     const IrProgram *program = side->program;
     IrId wrapper = ir_region(program, side->region)->op;
     for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
-        if (rules.skips_functions && ir_op(program, op)->flags & IR_FUNCTION) {
+        if (is_skipped(side, options, op)) {
             op += ir_ops_within(program, op).count - 1;
-        } else if (op != wrapper && is_compared(side, rules, op)) {
+        } else if (op != wrapper && ir_is_compared((IrPart){program, side->op}, options, op)) {
             uint64_t hash = ir_hash_op(&side->hasher, op);
             *ir_match(side, op) = (IrMatch){hash, hash, 0, IR_UNPAIRED, false};
         }
@@ -77,18 +89,15 @@ static IrId wrapped_region(const IrProgram *program) {
     return op->flags & IR_MODULE && is_plain && !region->next ? op->first_region : 0;
 }
 
-static bool side_init(IrSide *side, IrPart part, IrId region, IrCompareOptions rules) {
+static bool side_init(IrSide *side, IrPart part, IrId region, IrCompareOptions options) {
     *side = (IrSide){.program = part.program, .op = part.op, .region = part.op ? 0 : region};
-    side->hasher = (IrHasher){
-        .program = part.program,
-        .ignores_aliases = rules.are_dumps && part.op && part.program->form == STRATA_IR_LLVM,
-    };
-    side->ops = ir_part_ops(part, rules);
+    side->hasher = ir_hasher_for(part, options);
+    side->ops = ir_part_ops(part, options);
     side->blocks = blocks_within(part.program, part.op, side->ops);
     side->matches = calloc(side->ops.count + 1, sizeof *side->matches);
     side->block_partners = calloc(side->blocks.count + 1, sizeof *side->block_partners);
     if (!side->matches || !side->block_partners) return false;
-    hash_ops(side, rules);
+    hash_ops(side, options);
     return true;
 }
 
@@ -155,7 +164,7 @@ static bool names_correspond(IrComparison *comparison, const IrMark *old, const 
         is_value ? defines_value(after, new->target) : ir_range_has(after->blocks, new->target);
     if (!has_old || !has_new) {
         /* All that is known of it is its name, and a loop's dump can't be held even to that. */
-        if (comparison->rules.are_dumps && before->program->form == STRATA_IR_LLVM) return true;
+        if (comparison->options.are_dumps && before->program->form == STRATA_IR_LLVM) return true;
         return has_old == has_new &&
                str_equal(ir_mark_text(before->program, old), ir_mark_text(after->program, new));
     }
@@ -178,7 +187,7 @@ static bool mentions_correspond(IrComparison *comparison, const IrMark *old, con
     return ir_metadata_corresponds(comparison, old->target, new->target);
 }
 
-/* Shapes have covered the aliases, which one side may have spelled out. */
+/* Hashes have covered the references, which one side may have spelled out. */
 static uint32_t next_to_judge(const IrProgram *program, IrId op, uint32_t index) {
     while ((index = ir_next_mention(program, op, index)) < ir_op(program, op)->end_mark &&
            ir_mark(program, index)->kind == IR_MARK_ALIAS)
@@ -198,31 +207,6 @@ static bool all_mentions_correspond(IrComparison *comparison, IrId old, IrId new
     }
 }
 
-/* An operation that changed may read the same on both sides, if only an alias in it changed. */
-static void note_changed_aliases(IrComparison *comparison, IrId old, IrId new, unsigned depth) {
-    IrSide *before = &comparison->before, *after = &comparison->after;
-    uint32_t b = ir_op(after->program, new)->first_mark,
-             b_end = ir_op(after->program, new)->end_mark;
-    IR_EACH_MENTION (a, before->program, old) {
-        IrId first = ir_mark(before->program, a)->target;
-        if (ir_mark(before->program, a)->kind != IR_MARK_ALIAS) continue;
-        while ((b = ir_next_mention(after->program, new, b)) < b_end &&
-               ir_mark(after->program, b)->kind != IR_MARK_ALIAS)
-            b++;
-        IrId second = b < b_end ? ir_mark(after->program, b++)->target : 0;
-        /* A global shows for itself, unless only one function is compared. */
-        const IrOp *definition = ir_op(before->program, first);
-        if (definition->kind != IR_DEFINITION && (!before->op || !(definition->flags & IR_LITERAL)))
-            continue;
-        if (!second || ir_hash_op(&before->hasher, first) == ir_hash_op(&after->hasher, second))
-            continue;
-        size_t known = comparison->definitions.count;
-        ir_note_definitions(comparison, first, second);
-        if (comparison->definitions.count > known && depth < STRATA_IR_MAX_NESTING)
-            note_changed_aliases(comparison, first, second, depth + 1);
-    }
-}
-
 static void judge(IrComparison *comparison) {
     IrSide *before = &comparison->before, *after = &comparison->after;
     for (IrId op = after->ops.first; ir_range_has(after->ops, op); op++) {
@@ -234,28 +218,36 @@ static void judge(IrComparison *comparison) {
             continue;
         old->state = new->state = IR_CHANGED;
         comparison->counts.changed++;
-        if (!before->hasher.ignores_aliases) note_changed_aliases(comparison, new->partner, op, 0);
     }
+    if (comparison->counts.changed) ir_note_changed_references(comparison);
     for (uint32_t i = 0; i < before->ops.count; i++)
         comparison->counts.removed +=
             before->matches[i].state == IR_UNPAIRED || before->matches[i].state == IR_MOVED;
 }
 
 bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after,
-                        IrCompareOptions rules, const Task *task, Error *error) {
-    *comparison = (IrComparison){.rules = rules};
+                        IrCompareOptions options, const Task *task, Error *error) {
+    options.ignores_blobs = (before.program->lacks_blobs && !before.program->has_blobs) ||
+                            (after.program->lacks_blobs && !after.program->has_blobs);
+    *comparison = (IrComparison){.options = options};
     /* A tool that prints a file puts a module around it. */
     bool are_whole = !before.op && !after.op;
     IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
     IrId new = !are_whole || has_module(before.program) ? 0 : wrapped_region(after.program);
-    comparison->failed = !side_init(&comparison->before, before, MAX(old, IR_ROOT), rules) ||
-                         !side_init(&comparison->after, after, MAX(new, IR_ROOT), rules);
+    comparison->failed = !side_init(&comparison->before, before, MAX(old, IR_ROOT), options) ||
+                         !side_init(&comparison->after, after, MAX(new, IR_ROOT), options);
     bool goes_on = task_continue(task, error);
     if (goes_on && !comparison->failed) ir_align(comparison);
     if (goes_on && !comparison->failed) judge(comparison);
     goes_on &= ir_hasher_deinit(&comparison->before.hasher, error);
     goes_on &= ir_hasher_deinit(&comparison->after.hasher, error);
     return goes_on && (!comparison->failed || FAIL_NO_MEMORY(error));
+}
+
+void ir_warn_of_missing_blobs(const IrProgram *program, const Task *task) {
+    if (program->lacks_blobs)
+        task_warn(task, "%s: leaves out the data of a dense_resource, so that was not compared",
+                  program->name);
 }
 
 void ir_comparison_deinit(IrComparison *comparison) {

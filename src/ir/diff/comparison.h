@@ -15,9 +15,13 @@ typedef struct {
 } IrPart;
 
 typedef struct {
-    /* Two dumps of a log. Those of one LLVM function lack its attribute groups, and its outside
-     * values if they show only a loop. */
+    /* Two dumps of a log. One that shows only a loop lacks the values outside that. */
     bool are_dumps;
+    /* Either dump is of less than a whole program, so it lacks what its functions refer to. */
+    bool lacks_definitions;
+    /* Set by ir_comparison_init if either text was printed without the data of its resources. */
+    bool ignores_blobs;
+    /* Compare only what a module has outside its functions and its inner modules. */
     bool skips_functions;
     /* NULL, or for each line of the second text, the operation of the first that it is a copy of
      * (0 for none). A copy is the same, whatever it now mentions. */
@@ -58,7 +62,7 @@ typedef struct {
 
 typedef struct {
     IrSide before, after;
-    IrCompareOptions rules;
+    IrCompareOptions options;
     strata_ir_counts counts;
     ARRAY(IrDefinitions) definitions;
     Map verdicts;  /* on pairs of metadata nodes and aliases */
@@ -68,8 +72,10 @@ typedef struct {
 
 /* Deinitialise it even after a failure. */
 bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after,
-                        IrCompareOptions rules, const Task *task, Error *error);
+                        IrCompareOptions options, const Task *task, Error *error);
 void ir_comparison_deinit(IrComparison *comparison);
+/* Says so if a comparison with this program can't see all of its constants. */
+void ir_warn_of_missing_blobs(const IrProgram *program, const Task *task);
 
 static inline bool ir_counts_are_zero(strata_ir_counts counts) {
     return !counts.added && !counts.removed && !counts.changed;
@@ -85,12 +91,15 @@ static inline IrMatch *ir_match(const IrSide *side, IrId op) {
 
 static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
     const IrOp *found = ir_op(comparison->after.program, op);
-    const IrId *origins = comparison->rules.origins;
+    const IrId *origins = comparison->options.origins;
     return origins && found->start < found->end ? origins[found->line - 1] : 0;
 }
 
 /* A part's operations. A dump's comment on a function's attributes is the first of them. */
-IrRange ir_part_ops(IrPart part, IrCompareOptions rules);
+IrRange ir_part_ops(IrPart part, IrCompareOptions options);
+/* Whether one of those counts, unlike a comment or debug information. */
+bool ir_is_compared(IrPart part, IrCompareOptions options, IrId id);
+IrHasher ir_hasher_for(IrPart part, IrCompareOptions options);
 /* The operations to compare in a region, or at the top for 0. False when memory runs out. */
 bool ir_collect(const IrSide *side, IrId region, IrOps *ops);
 
@@ -99,6 +108,22 @@ void ir_align(IrComparison *comparison);
 
 /* metadata.c: whether two numbered nodes, and all that they lead to, are the same. */
 bool ir_metadata_corresponds(IrComparison *comparison, uint32_t before, uint32_t after);
+
+/* Hashes nodes by content. Start from a zeroed one that has a `program`. */
+typedef struct {
+    const IrProgram *program;
+    Map numbers; /* of the nodes, in the order of their first mention */
+    ARRAY(IrId) nodes;
+    bool failed;
+} IrMetadataHasher;
+
+/* A node that was hashed before gives only its number, so use the results together. */
+uint64_t ir_hash_metadata(IrMetadataHasher *hasher, uint32_t number);
+/* False if memory ran out. */
+bool ir_metadata_hasher_deinit(IrMetadataHasher *hasher);
+
+/* references.c: notes the definitions that differ among those that changed operations refer to. */
+void ir_note_changed_references(IrComparison *comparison);
 
 typedef enum { IR_RENAMED_VALUE, IR_RENAMED_BLOCK, IR_RENAMED_NODE } IrRenamingKind;
 /* Ties two things to each other, unless either is tied to something else. */

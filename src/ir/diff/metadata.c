@@ -1,11 +1,12 @@
 /* Compares LLVM's metadata by content. Nodes form a graph with cycles, so the two sides are walked
  * in step. Debug information is passed over, and so is a node that either text leaves out. */
+#include "base/hash.h"
 #include "ir/diff/comparison.h"
 #include "ir/model/lexical.h"
 
 enum { UNJUDGED, EQUAL, DIFFERENT };
 
-typedef ARRAY(IrDefinitions) Worklist;
+typedef ARRAY(IrDefinitions) NodePairs;
 
 static Str content_of(const IrProgram *program, IrId node) {
     return ir_span(program, ir_body(program, node));
@@ -48,7 +49,7 @@ static MapValue *verdict_on(IrComparison *comparison, IrDefinitions nodes) {
 }
 
 /* Takes a pair to be equal until its turn comes. False if it is known not to be. */
-static bool assume_equal(IrComparison *comparison, Worklist *work, IrDefinitions nodes) {
+static bool assume_equal(IrComparison *comparison, NodePairs *work, IrDefinitions nodes) {
     if (!nodes.before || !nodes.after) return true;
     MapValue *verdict = verdict_on(comparison, nodes);
     if (!verdict || verdict->number != UNJUDGED) return verdict && verdict->number == EQUAL;
@@ -57,7 +58,7 @@ static bool assume_equal(IrComparison *comparison, Worklist *work, IrDefinitions
     return true;
 }
 
-static bool nodes_are_alike(IrComparison *comparison, Worklist *work, IrDefinitions nodes) {
+static bool nodes_are_alike(IrComparison *comparison, NodePairs *work, IrDefinitions nodes) {
     const IrProgram *before = comparison->before.program, *after = comparison->after.program;
     if (is_debug_node(before, nodes.before) && is_debug_node(after, nodes.after)) return true;
     Str old = content_of(before, nodes.before), new = content_of(after, nodes.after);
@@ -78,7 +79,7 @@ static bool nodes_are_alike(IrComparison *comparison, Worklist *work, IrDefiniti
 bool ir_metadata_corresponds(IrComparison *comparison, uint32_t before, uint32_t after) {
     IrDefinitions root = {ir_metadata(comparison->before.program, before),
                           ir_metadata(comparison->after.program, after)};
-    Worklist work = {0};
+    NodePairs work = {0};
     bool is_equal = assume_equal(comparison, &work, root);
     size_t turn = 0;
     while (is_equal && turn < work.count)
@@ -93,4 +94,32 @@ bool ir_metadata_corresponds(IrComparison *comparison, uint32_t before, uint32_t
     }
     array_deinit(&work);
     return is_equal;
+}
+
+/* A node that the text leaves out has the number 0. */
+static uint64_t number_node(IrMetadataHasher *hasher, IrId node) {
+    if (!node || is_debug_node(hasher->program, node)) return 0;
+    bool added;
+    MapValue *entry = map_insert(&hasher->numbers, node, &added);
+    hasher->failed |= !entry || (added && !array_push(&hasher->nodes, node));
+    if (entry && added) entry->number = hasher->nodes.count;
+    return entry ? entry->number : 0;
+}
+
+uint64_t ir_hash_metadata(IrMetadataHasher *hasher, uint32_t number) {
+    size_t next = hasher->nodes.count;
+    uint64_t hash = number_node(hasher, ir_metadata(hasher->program, number));
+    for (; next < hasher->nodes.count; next++) {
+        Str rest = content_of(hasher->program, hasher->nodes.items[next]);
+        for (NodeToken token; (token = take_token(hasher->program, &rest)).text.size;)
+            hash = hash_combine(hash, token.is_reference ? number_node(hasher, token.node)
+                                                         : hash_str(token.text));
+    }
+    return hash;
+}
+
+bool ir_metadata_hasher_deinit(IrMetadataHasher *hasher) {
+    map_deinit(&hasher->numbers);
+    array_deinit(&hasher->nodes);
+    return !hasher->failed;
 }

@@ -1,24 +1,41 @@
-/* An operation's shape is a hash of its own text, less all that a diff ignores. Values and labels
- * leave only a placeholder, so two operations are the same if their shapes are equal and what they
- * mention corresponds. */
+/* The hash of an operation's own text, less all that a diff ignores. Values and labels leave only a
+ * placeholder, so two operations are the same if their hashes are equal and what they mention
+ * corresponds. */
 #pragma once
 
 #include "base/buffer.h"
 #include "ir/model/program.h"
 
-/* Start from a zeroed one that has its first two members. */
+/* What stands in a hash for a reference to something outside functions. MLIR's aliases always stand
+ * for their definitions. */
+typedef enum {
+    /* For a whole program, whose globals and types are compared by themselves: their names. What
+     * has only a number or a made-up name stands for its content. */
+    IR_REFERENCES_IN_PLACE,
+    /* For one function: the content of all that it leads to. */
+    IR_REFERENCES_BY_CONTENT,
+    /* For a dump that leaves the definitions out: names alone. */
+    IR_REFERENCES_BY_NAME,
+} IrReferenceMode;
+
+/* Start from a zeroed one that has its first three members. */
 typedef struct {
     const IrProgram *program;
-    bool ignores_aliases; /* rather than match them for their definitions */
+    IrReferenceMode mode;
+    bool ignores_blobs;  /* a resource stands as its key, since the other text has none */
+    const Map *finished; /* set by content.c, which hashes definitions: those that it has done */
     Buffer text;
     bool owes_space;
     Map aliases;      /* a definition, to its text in the arena */
     size_t expansion; /* how much text has been copied for them */
+    Map distincts;    /* MLIR's `distinct[N]`, numbered again in the order of their first mention */
     Arena arena;
     bool failed, is_too_deep;
 } IrHasher;
 
 uint64_t ir_hash_op(IrHasher *hasher, IrId id);
+/* The same for its text from an offset on. */
+uint64_t ir_hash_op_from(IrHasher *hasher, IrId id, uint32_t start);
 /* Says whether all went well. */
 bool ir_hasher_deinit(IrHasher *hasher, Error *error);
 

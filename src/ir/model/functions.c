@@ -19,7 +19,8 @@ bool ir_is_builtin_module(const IrProgram *program, IrId op) {
 IrId ir_outermost_module(const IrProgram *program) {
     IrId module = 0;
     IR_EACH_OP (op, program, IR_ROOT) {
-        if (ir_op(program, op)->kind != IR_OPERATION) continue;
+        if (ir_op(program, op)->kind != IR_OPERATION || ir_op(program, op)->flags & IR_RESOURCE)
+            continue;
         if (module) return 0;
         module = op;
     }

@@ -85,7 +85,7 @@ static IrLocation find_caller(const IrProgram *program, Str call) {
             uint32_t start = (uint32_t)(call.data - program->text.data);
             return (IrLocation){start, start + (uint32_t)call.size};
         }
-        depth += (c == '(') - (c == ')');
+        depth += (c == '(' || c == '[') - (c == ')' || c == ']');
         call = str_skip(call, c == '"' ? MAX(ir_string_size(call, STRATA_IR_MLIR), 1) : 1);
     }
     return (IrLocation){0};
@@ -95,8 +95,8 @@ static IrLocation find_caller(const IrProgram *program, Str call) {
 static Str follow_alias(const IrProgram *program, Str text) {
     size_t size = 1;
     while (size < text.size && is_word_char(text.data[size])) size++;
-    const MapValue *alias = str_map_find(&program->aliases, str_take(text, size));
-    IrId definition = alias ? (IrId)alias->number : 0;
+    IrId definition =
+        ir_find_alias(program, str_take(text, size), (uint32_t)(text.data - program->text.data));
     if (ir_op(program, definition)->kind != IR_DEBUG) return str_skip(text, size);
     return ir_span(program, ir_body(program, definition));
 }
@@ -124,9 +124,40 @@ static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) 
     }
 }
 
+/* The same for --mlir-pretty-debuginfo, which has no quotes around a file, and no `callsite(…)`
+ * around `CALLEE at CALLER`. */
+static void read_pretty_place(const IrProgram *program, Str text, IrPlace *place) {
+    for (int aliases = 0; (text = str_trim_left(text)).size && aliases < LONGEST_CHAIN;) {
+        if (!place->caller.end) place->caller = find_caller(program, text);
+        size_t colon = str_find_char(text, ':'), metadata_end = str_find(text, STR(">["));
+        if (text.data[0] == '#') {
+            text = follow_alias(program, text);
+            aliases++;
+        } else if (text.data[0] == '"') {
+            text = str_skip(text, MAX(ir_string_size(text, STRATA_IR_MLIR), 1));
+        } else if (text.data[0] == '<' && metadata_end != STR_NONE) {
+            text = str_skip(text, metadata_end + 1);
+        } else if (strchr("([,)]", text.data[0])) {
+            if (!str_consume(&text, "[unknown]")) text = str_skip(text, 1);
+        } else if (!str_consume(&text, "at ")) {
+            while (colon < text.size - 1 &&
+                   !(text.data[colon] == ':' && is_digit(text.data[colon + 1])))
+                colon++;
+            if (colon >= text.size - 1) return;
+            place->file = str_take(text, colon);
+            text = str_skip(text, colon + 1);
+            place->line = take_number(&text);
+            if (str_consume(&text, ":")) place->column = take_number(&text);
+            return;
+        }
+    }
+}
+
 bool ir_read_place(const IrProgram *program, IrLocation location, IrPlace *place) {
     *place = (IrPlace){0};
-    (program->form == STRATA_IR_MLIR ? read_mlir_place
-                                     : read_llvm_place)(program, ir_span(program, location), place);
+    Str text = ir_span(program, location);
+    if (program->form != STRATA_IR_MLIR) read_llvm_place(program, text, place);
+    else if (program->has_pretty_locations) read_pretty_place(program, text, place);
+    else read_mlir_place(program, text, place);
     return place->file.size != 0;
 }

@@ -1,5 +1,7 @@
 #include "ir/model/program.h"
 
+#include "base/hash.h"
+
 #define STRINGIFY(text) #text
 #define SPELL(macro) STRINGIFY(macro)
 
@@ -25,7 +27,9 @@ static bool add_blanks(IrProgram *program) {
 IrProgram *ir_program_create(Error *error) {
     IrProgram *program = calloc(1, sizeof *program);
     if (program && add_blanks(program) && ir_add_region(program, 0) &&
-        ir_add_block(program, IR_ROOT)) {
+        ir_add_block(program, IR_ROOT) &&
+        (program->content_hashes = malloc(sizeof *program->content_hashes))) {
+        *program->content_hashes = (IrContentHashes){.lock = PTHREAD_MUTEX_INITIALIZER};
         program->name = "the program";
         return program;
     }
@@ -48,6 +52,11 @@ void strata_ir_program_destroy(strata_ir_program *program) {
     array_deinit(&program->names);
     array_deinit(&program->metadata);
     str_map_deinit(&program->aliases);
+    array_deinit(&program->chunks);
+    map_deinit(&program->chunk_aliases);
+    for (size_t i = 0; program->content_hashes && i < COUNT_OF(program->content_hashes->maps); i++)
+        map_deinit(&program->content_hashes->maps[i]);
+    free(program->content_hashes);
     str_map_deinit(&program->name_ids);
     str_map_deinit(&program->type_ids);
     str_map_deinit(&program->type_spellings);
@@ -171,6 +180,42 @@ IrId ir_enclosing_function(const IrProgram *program, IrId op) {
 
 IrId ir_metadata(const IrProgram *program, uint64_t number) {
     return number < program->metadata.count ? program->metadata.items[number] : 0;
+}
+
+uint32_t ir_chunk_at(const IrProgram *program, uint32_t offset) {
+    uint32_t low = 0, high = (uint32_t)program->chunks.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (program->chunks.items[middle] < offset) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+bool ir_define_alias(IrProgram *program, Str name, IrId op) {
+    bool added = false;
+    MapValue *entry = str_map_insert(&program->aliases, name, &added);
+    if (entry && added) entry->number = op;
+    if (entry && program->chunks.count) {
+        uint64_t key = hash_combine(hash_str(name), program->chunks.count);
+        entry = map_insert(&program->chunk_aliases, key, &added);
+        if (entry && added) entry->number = op;
+    }
+    if (!entry) ir_fail_no_memory(program);
+    return added;
+}
+
+IrId ir_find_alias(const IrProgram *program, Str name, uint32_t offset) {
+    uint32_t chunk = ir_chunk_at(program, offset);
+    const MapValue *entry =
+        chunk ? map_find(&program->chunk_aliases, hash_combine(hash_str(name), chunk)) : NULL;
+    if (!entry) entry = str_map_find(&program->aliases, name);
+    return entry ? (IrId)entry->number : 0;
+}
+
+Str ir_resource_value(const IrProgram *program, IrId op) {
+    Str value = ir_span(program, ir_body(program, op));
+    return str_trim_right(str_take(value, value.size - str_ends_with(value, ",")));
 }
 
 void ir_append_unescaped(Str text, Buffer *out) {

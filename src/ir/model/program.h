@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/map.h"
 
+#include <pthread.h>
 #include <strata/ir.h>
 
 typedef struct strata_ir_program IrProgram;
@@ -37,7 +38,7 @@ typedef enum {
     IR_LABEL,      /* the line that starts a block */
     IR_UNREAD,     /* an elision, or text that is not IR */
     IR_DEBUG,      /* a debug record, or the definition of a location */
-    IR_DEFINITION, /* of a metadata node, an attribute group or an alias */
+    IR_DEFINITION, /* of a metadata node, an attribute group, an alias or a resource */
     IR_COMMENT,
 } IrOpKind;
 
@@ -47,11 +48,17 @@ enum {
     IR_MODULE = 1 << 2,      /* it holds functions, whose order does not matter */
     IR_FRAGMENT = 1 << 3,    /* it stands for the missing `define` around loose instructions */
     IR_CUT_SHORT = 1 << 4,   /* one of its regions never closes */
-    IR_LITERAL = 1 << 5, /* a constant, such as `@.str.3`, whose name and address mean nothing */
+    IR_DATA = 1 << 5,        /* a global, a named type, a comdat or a dialect's resource */
+    IR_VARIABLE = 1 << 6,    /* an LLVM global that is not constant */
+    IR_ANONYMOUS = 1 << 7,   /* an LLVM constant whose name and address mean nothing */
+    IR_LITERAL = 1 << 8,     /* one of those that refers to no other, such as `@.str.3` */
+    IR_RESOURCE = 1 << 9,    /* an entry of MLIR's `{-# … #-}` */
 };
 
 typedef struct {
-    uint8_t kind, flags;
+    uint8_t kind;
+    uint8_t indent; /* how many levels deeper than its block it is printed */
+    uint16_t flags;
     IrId name; /* in IrProgram.names */
     IrId block, next, first_region;
     IrRange results, uses, attributes;
@@ -62,19 +69,29 @@ typedef struct {
 } IrOp;
 
 typedef enum {
-    IR_MARK_DEFINE,     /* of the value `target`; of `detail` values, in MLIR's `%0:3` */
-    IR_MARK_USE,        /* of the value `target`, stated to be of type `detail` */
-    IR_MARK_SUCCESSOR,  /* the block `target`, or 0 if there is none of that name */
-    IR_MARK_LABEL,      /* any other mention of a block */
-    IR_MARK_REGION,     /* where the region `target` starts */
-    IR_MARK_ALIAS,      /* `#0`, `#map` or LLVM's `@global`, which `target` defines */
-    IR_MARK_METADATA,   /* `!5`, whose number is `target` */
+    IR_MARK_DEFINE,    /* of the value `target`; of `detail` values, in MLIR's `%0:3` */
+    IR_MARK_USE,       /* of the value `target`, stated to be of type `detail` */
+    IR_MARK_SUCCESSOR, /* the block `target`, or 0 if there is none of that name */
+    IR_MARK_LABEL,     /* any other mention of a block */
+    IR_MARK_REGION,    /* where the region `target` starts */
+    IR_MARK_ALIAS,     /* a reference, of the IrReferenceKind `detail`, to the operation `target` */
+    IR_MARK_METADATA,  /* `!5`, whose number is `target` */
     IR_MARK_ATTACHMENT, /* `, !tbaa !5`, likewise */
     IR_MARK_LOCATION,   /* `, !dbg !5`, likewise; or `loc(…)` */
     IR_MARK_DEBUG,      /* any other debug information */
     IR_MARK_NOISE,      /* what changes from run to run, or a comment within the text */
     IR_MARK_COMMENT,    /* the rest of the operation is a comment */
+    IR_MARK_DISTINCT,   /* the number `target` of MLIR's `distinct[0]<…>` */
 } IrMarkKind;
+
+/* A reference's target is 0 if the text does not define it, or if it is a function. */
+typedef enum {
+    IR_REFERS_TO_ALIAS,    /* MLIR's `#map` or `!type`, or LLVM's attribute group `#0` */
+    IR_REFERS_TO_SYMBOL,   /* `@global`, or MLIR's `@module::@global` */
+    IR_REFERS_TO_TYPE,     /* LLVM's `%struct.point` */
+    IR_REFERS_TO_COMDAT,   /* `$name`, or the word `comdat` alone */
+    IR_REFERS_TO_RESOURCE, /* the key of `dense_resource<key>` */
+} IrReferenceKind;
 
 #define IR_MAX_DETAIL ((1U << 28) - 1)
 
@@ -131,6 +148,12 @@ typedef struct {
     void *context;
 } IrDialect;
 
+/* What ir/diff/content.h has worked out so far. It changes even though the program does not. */
+typedef struct {
+    pthread_mutex_t lock;
+    Map maps[2]; /* with the data of resources, and without */
+} IrContentHashes;
+
 struct strata_ir_program {
     IrForm form; /* STRATA_IR_OWN_FORM if it was built */
     const char *name;
@@ -147,9 +170,15 @@ struct strata_ir_program {
     ARRAY(IrAttribute) attributes;
     ARRAY(IrType) types;
     ARRAY(IrDialect) dialects;
-    ARRAY(Str) names;     /* of operations and attributes; each ends in NUL */
-    ARRAY(IrId) metadata; /* the definition of each numbered node */
-    StrMap aliases;       /* and that of each alias, by its name and sigil */
+    ARRAY(Str) names;       /* of operations and attributes; each ends in NUL */
+    ARRAY(IrId) metadata;   /* the definition of each numbered node */
+    StrMap aliases;         /* and that of each other name outside functions; see ir_find_alias */
+    ARRAY(uint32_t) chunks; /* where each `// -----` is, in an MLIR file that was split */
+    Map chunk_aliases;      /* the aliases of the chunks after the first */
+    IrContentHashes *content_hashes;
+    bool has_blobs,
+        lacks_blobs; /* for some `dense_resource<key>`, the text has, or lacks, its data */
+    bool has_pretty_locations; /* as --mlir-pretty-debuginfo prints them */
     StrMap name_ids, type_ids, type_spellings;
 
     Arena arena;
@@ -266,6 +295,14 @@ IrRange ir_ops_within(const IrProgram *program, IrId op);
 IrId ir_enclosing_function(const IrProgram *program, IrId op);
 /* The definition of the metadata node of that number, or 0. */
 IrId ir_metadata(const IrProgram *program, uint64_t number);
+/* How many of MLIR's `// -----` precede an offset. Each chunk may define the same names again. */
+uint32_t ir_chunk_at(const IrProgram *program, uint32_t offset);
+/* Makes `op` the definition of `name`, which has its sigil. False if it has one already. */
+bool ir_define_alias(IrProgram *program, Str name, IrId op);
+/* The definition that `name` means at an offset, or 0. */
+IrId ir_find_alias(const IrProgram *program, Str name, uint32_t offset);
+/* The value of an IR_RESOURCE that is IR_DATA, with its quotes. */
+Str ir_resource_value(const IrProgram *program, IrId op);
 /* The operation's symbol as the linker knows it, with any `\XX` decoded. */
 void ir_append_symbol(const IrProgram *program, IrId op, Buffer *out);
 /* Appends a string of LLVM's or MLIR's, less its quotes, with its escapes decoded. */

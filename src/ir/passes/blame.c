@@ -68,15 +68,15 @@ static void check(IrBlame *blame, const IrHistory *history, uint32_t *life, IrPa
     blame->matches.items[*life] = *life != 0;
 }
 
-void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions rules,
+void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions options,
                     IrPassRun run) {
-    IrRange ops = ir_part_ops(part, rules);
+    IrRange ops = ir_part_ops(part, options);
     free(history->lives);
     *history = (IrHistory){calloc(ops.count + 1, sizeof(uint32_t)), run};
     blame->failed |= !history->lives;
     for (uint32_t i = 0; i < ops.count && !blame->failed; i++) {
         IrPart op = {part.program, ops.first + i};
-        if (rules.skips_functions && ir_enclosing_function(op.program, op.op)) continue;
+        if (options.skips_functions && ir_enclosing_function(op.program, op.op)) continue;
         check(blame, history, &history->lives[i], op);
     }
 }

@@ -29,7 +29,7 @@ void ir_blame_init(IrBlame *blame, Str text);
 void ir_blame_deinit(IrBlame *blame);
 
 /* Starts a history afresh with a part whose past is not known. */
-void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions rules,
+void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions options,
                     IrPassRun run);
 /* Carries it from one side of a comparison to the other. */
 void ir_blame_advance(IrBlame *blame, IrHistory *history, const IrComparison *comparison,

@@ -63,7 +63,7 @@ static bool version_init(SpliceSide *version, IrPart part, Error *error) {
                             {0}};
     if (!(version->hashes = calloc(version->ops.count, sizeof(uint64_t))))
         return FAIL_NO_MEMORY(error);
-    IrHasher hasher = {.program = part.program, .ignores_aliases = true};
+    IrHasher hasher = {.program = part.program, .mode = IR_REFERENCES_BY_NAME};
     for (uint32_t i = 1; i < version->ops.count; i++)
         if (ir_op(part.program, part.op + i)->kind == IR_OPERATION)
             version->hashes[i] = ir_hash_op(&hasher, part.op + i);

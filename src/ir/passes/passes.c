@@ -161,6 +161,7 @@ static bool report(Follower *follower, const Unit *unit, const IrComparison *com
 static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after, const char *pass) {
     IrCompareOptions rules = rules_for(unit);
     rules.origins = follower->origins;
+    rules.lacks_definitions = unit->function;
     IrComparison comparison;
     bool goes_on =
         ir_comparison_init(&comparison, before, after, rules, follower->task, follower->error) &&
@@ -296,7 +297,7 @@ static bool take_functions(Follower *follower, Snapshot *snapshot, IrId root, co
     bool is_machine = program->form == STRATA_IR_MACHINE;
     IrRange ops = ir_ops_within(program, root);
     for (IrId op = ops.first; ir_range_has(ops, op); op++) {
-        uint8_t flags = ir_op(program, op)->flags;
+        unsigned flags = ir_op(program, op)->flags;
         if (flags & IR_FRAGMENT && !module) return take_fragment(follower, snapshot, op);
         if (!(flags & IR_FUNCTION)) continue;
         Unit *unit = find_unit(follower, is_machine ? MACHINE_KEY : FUNCTION_KEY, program, op);

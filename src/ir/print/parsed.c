@@ -1,11 +1,14 @@
 #include "ir/print/print.h"
 
+#include "base/hash.h"
 #include "ir/print/renumber.h"
 #include "ir/print/slice.h"
 
 #define DRAIN_SIZE (128 * KIB)
 /* Where LLVM puts the comment after a label. */
 #define LLVM_COMMENT_COLUMN 50
+/* A listing or a diff shows this much of a resource. */
+#define SHOWN_BLOB_SIZE 100
 
 static void hand_on(IrSink *sink) {
     if (!sink->stopped && sink->text.failed) sink->stopped = !FAIL_NO_MEMORY(sink->error);
@@ -40,7 +43,7 @@ static size_t indentation(const IrProgram *program, const IrOp *op, unsigned dep
         break;
     default: break;
     }
-    return 2 * (size_t)(depth - (op->kind == IR_LABEL && depth));
+    return 2 * (size_t)(depth + op->indent - (op->kind == IR_LABEL && depth));
 }
 
 /* What a later line of an operation adds to the indentation of its first. */
@@ -105,6 +108,17 @@ static bool needs_care(const IrPrinter *printer, const IrMark *mark) {
     return printer->hides_debug && ir_mark_is_debug(mark);
 }
 
+/* The hash shows that two blobs differ, even if they start alike. */
+static void print_abridged_resource(IrPrinter *printer, IrId op) {
+    Str value = ir_resource_value(printer->program, op);
+    Buffer *out = &printer->sink->text;
+    buffer_printf(out, "%.*s: ", STR_ARG(ir_symbol(printer->program, op)));
+    buffer_str(out, str_take(value, SHOWN_BLOB_SIZE));
+    if (value.size <= SHOWN_BLOB_SIZE) return;
+    buffer_printf(out, "...\" // %zu characters, hash ", value.size - 2);
+    buffer_hex(out, hash_str(value), 16);
+}
+
 IrPieceExtent ir_piece_extent(const IrProgram *program, IrId id, IrId region) {
     const IrOp *op = ir_op(program, id);
     uint32_t at = region ? ir_region(program, region)->end : op->start;
@@ -118,7 +132,14 @@ static void print_piece_text(IrPrinter *printer, IrId id, IrPieceExtent extent, 
     const IrProgram *program = printer->program;
     uint32_t at = extent.text.start, end = extent.text.end;
     Buffer *out = &printer->sink->text;
-    size_t indent = indentation(program, ir_op(program, id), depth);
+    const IrOp *op = ir_op(program, id);
+    size_t indent = indentation(program, op, depth);
+    if (op->flags & IR_RESOURCE && op->flags & IR_DATA && !printer->prints_whole_blobs) {
+        start_line(printer, id, 0);
+        print_abridged_resource(printer, id);
+        end_line(printer);
+        return;
+    }
     start_line(printer, id, indent);
     for (uint32_t index = extent.first_mark; index < extent.end_mark; index++) {
         const IrMark *mark = ir_mark(program, index);
@@ -201,21 +222,45 @@ void ir_print_op(IrPrinter *printer, IrId op, unsigned depth) {
     }
 }
 
-/* Without the aliases that it mentions, a part of an MLIR file could not be read. */
-static void print_needed_aliases(IrPrinter *printer, IrId op) {
+static void print_aliases(IrPrinter *printer, const bool *needed) {
     const IrProgram *program = printer->program;
-    bool *needed = calloc(program->ops.count, sizeof *needed);
+    IR_EACH_OP (op, program, IR_ROOT)
+        if (needed[op] && !(ir_op(program, op)->flags & IR_DATA)) ir_print_op(printer, op, 0);
+}
+
+/* Each dialect's resources are in a group of their own. */
+static void print_resources(IrPrinter *printer, const bool *needed) {
+    const IrProgram *program = printer->program;
+    Buffer *out = &printer->sink->text;
+    IrId group = 0, open_group = 0;
+    IR_EACH_OP (id, program, IR_ROOT) {
+        const IrOp *op = ir_op(program, id);
+        if (op->indent == 2) group = id;
+        if (!needed[id] || !(op->flags & IR_RESOURCE)) continue;
+        if (!open_group) buffer_puts(out, "\n{-#\n  dialect_resources: {\n");
+        else buffer_puts(out, group == open_group ? ",\n" : "\n    },\n");
+        if (group != open_group) ir_print_op(printer, open_group = group, 0);
+        buffer_printf(out, "      %.*s: ", STR_ARG(ir_symbol(program, id)));
+        buffer_str(out, ir_resource_value(program, id));
+    }
+    if (open_group) buffer_puts(out, "\n    }\n  }\n#-}\n");
+}
+
+/* Without the aliases and resources that it refers to, a part of an MLIR file could not be read. */
+static void print_mlir_part(IrPrinter *printer, IrId op) {
+    bool *needed = calloc(printer->program->ops.count, sizeof *needed);
     printer->sink->text.failed |= !needed;
     if (!needed) return;
-    ir_keep_aliases(program, op, printer->kept, needed);
-    IR_EACH_OP (alias, program, IR_ROOT)
-        if (needed[alias]) ir_print_op(printer, alias, 0);
+    ir_keep_aliases(printer->program, op, printer->kept, needed);
+    print_aliases(printer, needed);
+    ir_print_op(printer, op, 0);
+    print_resources(printer, needed);
     free(needed);
 }
 
 bool ir_print_read(const IrProgram *program, IrId op, const char *slice, bool renumber,
                    IrSink *sink) {
-    IrPrinter printer = {.program = program, .sink = sink};
+    IrPrinter printer = {.program = program, .sink = sink, .prints_whole_blobs = true};
     IrNumbering numbering = {0};
     bool *kept = slice ? ir_slice(program, op, str_of(slice), sink->error) : NULL;
     bool is_ready =
@@ -225,8 +270,8 @@ bool ir_print_read(const IrProgram *program, IrId op, const char *slice, bool re
         printer.rename = renumber ? ir_renumber : NULL;
         printer.rename_context = &numbering;
         printer.hides_entry_label = renumber && program->form == STRATA_IR_LLVM;
-        if (program->form == STRATA_IR_MLIR && (op || kept)) print_needed_aliases(&printer, op);
-        ir_print_op(&printer, op, 0);
+        if (program->form == STRATA_IR_MLIR && (op || kept)) print_mlir_part(&printer, op);
+        else ir_print_op(&printer, op, 0);
     }
     ir_numbering_deinit(&numbering);
     free(kept);

@@ -48,6 +48,7 @@ typedef struct {
     const bool *kept; /* for each operation, whether to print it */
     bool hides_debug; /* and the rest of the metadata */
     bool hides_entry_label;
+    bool prints_whole_blobs; /* of MLIR's resources, rather than their start and a hash */
     IrRenamer *rename;
     void *rename_context;
     IrLayout *layout;

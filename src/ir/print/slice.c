@@ -141,7 +141,8 @@ bool *ir_slice(const IrProgram *program, IrId within, Str name, Error *error) {
 
 static void keep_aliases_of(const IrProgram *program, IrId op, bool *needed) {
     IR_EACH_MARK (index, program, op)
-        if (ir_mark(program, index)->kind == IR_MARK_ALIAS)
+        if (ir_mark(program, index)->kind == IR_MARK_ALIAS &&
+            ir_mark(program, index)->detail != IR_REFERS_TO_SYMBOL)
             needed[ir_mark(program, index)->target] = true;
 }
 

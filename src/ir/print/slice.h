@@ -7,6 +7,6 @@
  * name, with or without its `%`, inside `within` (or anywhere, for 0). */
 bool *ir_slice(const IrProgram *program, IrId within, Str name, Error *error);
 
-/* Sets `needed` for each definition of an alias that the kept operations inside `within` lead to.
- * `kept` may be NULL for all of them. */
+/* Sets `needed` for each definition of an alias or a resource that the kept operations inside
+ * `within` lead to. `kept` may be NULL for all of them. */
 void ir_keep_aliases(const IrProgram *program, IrId within, const bool *kept, bool *needed);

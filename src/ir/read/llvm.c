@@ -4,12 +4,15 @@
 #include "ir/read/llvm_scan.h"
 #include "ir/read/scope.h"
 
+/* A global's linkage, visibility and so on fit in this many bytes. */
+#define LONGEST_KEYWORDS 160
+
 typedef struct {
     IrReader *reader;
     IrId function;    /* whose body is open, or 0 */
     uint64_t unnamed; /* the number that the next value or block takes if the text gives none */
     bool needs_block; /* no instruction can come next without starting a block */
-    bool has_instruction;
+    bool has_instruction, has_module_item;
     LlvmBlockAddresses block_addresses;
 } LlvmParser;
 
@@ -238,11 +241,18 @@ static void define_global(IrReader *reader, IrId id) {
     IrOp *op = ir_op(reader->program, id);
     uint32_t name_end = llvm_past_name(reader, op->start);
     reader_define_alias(reader, text_between(reader, op->start, name_end), id);
-    Str content = str_trim_left(text_between(reader, name_end, reader->at));
-    if (!str_starts_with(content, "= private unnamed_addr constant ")) return;
-    /* One that mentions others could be part of a cycle. */
-    for (size_t i = op->first_mark; i < reader->program->marks.count; i++)
-        if (reader->program->marks.items[i].kind != IR_MARK_LOCATION) return;
+    /* Its keywords end where its type starts, or within it. */
+    Str keywords = str_take(text_between(reader, name_end, reader->at), LONGEST_KEYWORDS);
+    bool is_variable = str_find(keywords, STR(" global ")) < str_find(keywords, STR(" constant "));
+    op->flags |= is_variable ? IR_DATA | IR_VARIABLE : IR_DATA;
+    if (!str_starts_with(str_trim_left(keywords), "= private unnamed_addr constant ")) return;
+    op->flags |= IR_ANONYMOUS;
+    /* One that refers to others could be part of a cycle. */
+    for (uint32_t i = op->first_mark; i < reader->program->marks.count; i++) {
+        const IrMark *mark = ir_mark(reader->program, i);
+        bool is_type = mark->kind == IR_MARK_ALIAS && mark->detail == IR_REFERS_TO_TYPE;
+        if (mark->kind != IR_MARK_LOCATION && !is_type) return;
+    }
     op->flags |= IR_LITERAL;
     op->body = name_end;
 }
@@ -262,6 +272,8 @@ static void read_module_item(LlvmParser *parser) {
     if (is_one_of(name, "type comdat metadata ")) {
         ir_op(program, op)->symbol = (IrSpan){reader->at, llvm_past_name(reader, reader->at)};
         reader->at = ir_op(program, op)->symbol.end;
+        if (!str_is(name, "metadata")) ir_op(program, op)->flags |= IR_DATA;
+        if (str_is(name, "type")) reader_define_alias(reader, ir_symbol(program, op), op);
     } else if (str_is(name, "attributes")) {
         uint32_t start = past_blanks(reader, reader->at + (uint32_t)name.size);
         reader->at = MIN(past_digits(reader, start + 1), reader->size);
@@ -313,15 +325,32 @@ static void resolve_block_addresses(LlvmParser *parser) {
     map_deinit(&blocks);
 }
 
+/* A dump of a loop has nothing to close it, so it ends where no block follows a terminator. */
+static bool ends_loop_dump(const LlvmParser *parser) {
+    const IrReader *reader = parser->reader;
+    if (!parser->needs_block || !parser->has_instruction ||
+        !(ir_op(reader->program, parser->function)->flags & IR_FRAGMENT) ||
+        str_starts_with(text_from(reader, reader->at), "Printing <null> block"))
+        return false;
+    if (!llvm_starts_label(reader, reader->at) || !llvm_label_ends_line(reader, reader->at))
+        return true;
+    return !llvm_starts_instruction(reader, past_spaces(reader, past_line(reader, reader->at)));
+}
+
 void ir_read_llvm(IrReader *reader) {
     LlvmParser parser = {.reader = reader};
     while (reader_next_statement(reader)) {
         uint32_t at = reader->at;
         if (peek(reader) == ';') {
             reader_take_line(reader, IR_COMMENT);
+        } else if (reader->in_log && ends_loop_dump(&parser)) {
+            reader_end_dump(reader);
         } else if (llvm_starts_module_item(reader, at)) {
             close_function(&parser, false);
             read_module_item(&parser);
+            parser.has_module_item = true;
+        } else if (reader->in_log && parser.has_module_item && !parser.function) {
+            reader_skip_line(reader); /* a message, though it may look like an instruction */
         } else if (llvm_starts_label(reader, at) &&
                    (parser.function || llvm_label_ends_line(reader, at))) {
             if (!skip_repeated_block(&parser)) read_label(&parser);

@@ -52,8 +52,11 @@ static void scan_local(IrReader *reader, LlvmStatement *statement) {
             ir_symbol(reader->program, statement->op).size && (next == ',' || next == ')') &&
             !strchr("(,", reader->text[before_spaces(reader, name.start) - 1]))
             reader_mark(reader, IR_MARK_DEFINE, name.start, name.end, 0);
-    } else if (statement->opcode &&
-               !llvm_names_type(reader, name, statement->opcode, &statement->brackets)) {
+        else reader_mark_reference(reader, IR_REFERS_TO_TYPE, name.start, name.end);
+    } else if (!statement->opcode ||
+               llvm_names_type(reader, name, statement->opcode, &statement->brackets)) {
+        reader_mark_reference(reader, IR_REFERS_TO_TYPE, name.start, name.end);
+    } else {
         IrMarkKind kind = kind_of_mention(reader, statement, name);
         uint32_t mark = reader_mark(reader, kind, name.start, name.end, 0);
         if (kind == IR_MARK_USE) {
@@ -70,7 +73,7 @@ static void scan_global(IrReader *reader, const LlvmStatement *statement) {
     reader->at = llvm_past_name(reader, start);
     IrOp *op = ir_op(reader->program, statement->op);
     if (statement->opcode || op->symbol.end)
-        reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
+        reader_mark_reference(reader, IR_REFERS_TO_SYMBOL, start, reader->at);
     else op->symbol = bare_name(reader, start + 1, reader->at);
 }
 
@@ -125,9 +128,15 @@ bool llvm_starts_module_item(const IrReader *reader, uint32_t at) {
         return char_at(reader, equals) == '=' &&
                str_is(word_at(reader, past_blanks(reader, equals + 1)), "type");
     }
-    return char_at(reader, past_name(reader, at)) == ' ' &&
-           is_one_of(word_at(reader, at),
-                     "define declare attributes target source_filename module uselistorder_bb ");
+    Str word = word_at(reader, at);
+    if (char_at(reader, past_name(reader, at)) != ' ' ||
+        !is_one_of(word,
+                   "define declare attributes target source_filename module uselistorder_bb "))
+        return false;
+    /* In a log, a message may start with one of those words too. */
+    Str line = text_between(reader, at, past_line(reader, at));
+    return !reader->in_log || str_contains(line, "@") || str_contains(line, " = ") ||
+           str_starts_with(line, "module asm ");
 }
 
 bool llvm_starts_label(const IrReader *reader, uint32_t at) {
@@ -163,7 +172,22 @@ static bool continues(const IrReader *reader, const LlvmStatement *statement) {
                (!statement->opcode || (c != '}' && !llvm_starts_label(reader, next)));
     if (statement->is_define) return c == '{';
     return statement->opcode && is_letter(c) && !llvm_starts_label(reader, next) &&
+           is_one_of(str_of(statement->opcode->name), "invoke callbr landingpad ") &&
            is_one_of(word_at(reader, next), "to unwind catch cleanup filter ");
+}
+
+/* comdat: "comdat" ["(" "$" NAME ")"], if the plain text from `start` to the cursor has it */
+static void scan_comdat(IrReader *reader, uint32_t start) {
+    size_t found = str_find(text_between(reader, start, reader->at), STR(" comdat"));
+    if (found == STR_NONE) return;
+    uint32_t word = start + (uint32_t)found + 1, end = past_word(reader, word);
+    if (str_starts_with(text_from(reader, end), "($")) {
+        uint32_t name_end = llvm_past_name(reader, end + 1);
+        reader_mark_reference(reader, IR_REFERS_TO_COMDAT, end + 1, name_end);
+        reader->at = name_end + (char_at(reader, name_end) == ')');
+    } else if (reader->text[word - 2] != '=') { /* which would be a comdat's own definition */
+        reader_mark_reference(reader, IR_REFERS_TO_COMDAT, word, end);
+    }
 }
 
 static const bool is_special[256] = {
@@ -179,7 +203,12 @@ void llvm_scan(IrReader *reader, LlvmStatement *statement) {
     for (bool ended = false; !ended && reader->program->status == STRATA_OK;) {
         uint32_t at = reader->at;
         while (at < reader->size && !is_special[(uint8_t)reader->text[at]]) at++;
+        uint32_t start = reader->at;
         reader->at = at;
+        if (!statement->opcode && !brackets->depth) {
+            scan_comdat(reader, start);
+            if (reader->at != at) continue;
+        }
         switch (peek(reader)) {
         case '\0': ended = true; break;
         case '\n':
@@ -193,7 +222,8 @@ void llvm_scan(IrReader *reader, LlvmStatement *statement) {
         case '<': scan_angle(reader, statement); break;
         case '#':
             reader->at = past_digits(reader, at + 1);
-            if (reader->at > at + 1) reader_mark(reader, IR_MARK_ALIAS, at, reader->at, 0);
+            if (reader->at > at + 1)
+                reader_mark_reference(reader, IR_REFERS_TO_ALIAS, at, reader->at);
             break;
         case ';':
             reader->at = past_line(reader, at);

@@ -86,16 +86,28 @@ static void read_results(IrReader *reader, IrId op) {
     }
 }
 
-/* `@name` after a custom form's name may be a callee, not a definition. */
+static bool holds_functions(const IrProgram *program, const IrBlock *block) {
+    for (IrId op = block->first_op; op; op = ir_op(program, op)->next)
+        if (ir_op(program, op)->flags & (IR_FUNCTION | IR_MODULE)) return true;
+    return false;
+}
+
+/* Decides whether an operation is a module or a function, without knowing its dialect. */
 static void classify(IrProgram *program, IrId id, bool is_generic) {
     IrOp *op = ir_op(program, id);
     Str name = ir_op_name(program, id);
+    /* `@name` after a custom form's name may be a callee, not a definition. */
     if (!is_generic && !op->first_region && !str_ends_with(name, ".func") &&
         !str_ends_with(name, ".global"))
         op->symbol = (IrSpan){0};
     if (!op->first_region) return;
     const IrBlock *entry = ir_block(program, ir_region(program, op->first_region)->first_block);
-    if (str_ends_with(name, "module")) op->flags |= IR_MODULE;
+    /* IREE's `hal.executable` holds functions, and CIRCT's `hw.module` has arguments as one does.
+     */
+    bool is_module =
+        str_ends_with(name, "module") ||
+        (op->symbol.end && !str_ends_with(name, "func") && holds_functions(program, entry));
+    if (is_module && !(op->symbol.end && entry->arguments.count)) op->flags |= IR_MODULE;
     else if (op->symbol.end && entry->first_op) op->flags |= IR_FUNCTION;
 }
 
@@ -166,6 +178,14 @@ static void read_alias(MlirParser *parser) {
     op->symbol = (IrSpan){start, end};
     reader_define_alias(reader, text_between(reader, start, end), statement.op);
     if (str_starts_with(text_from(reader, reader->at), "loc(")) op->kind = IR_DEBUG;
+    bool may_be_pretty =
+        reader->program->has_pretty_locations && str_starts_with(text_from(reader, start), "#loc");
+    uint32_t location_end = may_be_pretty ? mlir_past_pretty_line(reader, reader->at) : 0;
+    if (location_end) {
+        op->kind = IR_DEBUG;
+        reader_mark(reader, IR_MARK_LOCATION, reader->at, location_end, 0);
+        reader->at = location_end;
+    }
     mlir_read_custom(parser, &statement);
     reader_end(reader, statement.op);
     /* Damage may have made it swallow an operation, whose regions must still be compared. */
@@ -173,32 +193,34 @@ static void read_alias(MlirParser *parser) {
     if (op->first_region) op->kind = IR_OPERATION;
 }
 
-/* resources: "{-#" anything "#-}" */
-static void read_resources(IrReader *reader) {
-    IrId op = reader_begin(reader, IR_OPERATION);
-    reader_name(reader, op, STR("resources"));
-    size_t end = str_find(text_from(reader, reader->at), STR("#-}"));
-    if (end == STR_NONE) reader_warn(reader, reader->at, "this '{-#' is never closed");
-    reader->at = end == STR_NONE ? reader->size : reader->at + (uint32_t)end + 3;
-    reader_end(reader, op);
+/* `// -----` is where mlir-opt --split-input-file cuts a file into programs. */
+static void read_comment(IrReader *reader) {
+    const IrOp *comment = ir_op(reader->program, reader_take_line(reader, IR_COMMENT));
+    if (!reader->depth && str_is(text_between(reader, comment->start, comment->end), "// -----"))
+        IR_ADD(reader->program, chunks, comment->start);
 }
 
 /* Stops at the brace that closes the region, or at the end of the text. */
 static void read_statements(MlirParser *parser) {
     IrReader *reader = parser->reader;
+    bool is_dump_over = false; /* a dump is one operation, with its aliases and resources */
     while (reader_next_statement(reader) && (peek(reader) != '}' || reader->depth == 0)) {
         Str rest = text_from(reader, reader->at);
-        if (mlir_may_start_operation(reader, reader->at)) read_operation(parser);
-        else if (str_starts_with(rest, "//")) reader_take_line(reader, IR_COMMENT);
-        else if (str_starts_with(rest, "^")) read_label(reader);
+        if (!is_dump_over && mlir_may_start_operation(reader, reader->at)) {
+            read_operation(parser);
+            is_dump_over = reader->in_log && !reader->depth;
+        } else if (str_starts_with(rest, "//")) read_comment(reader);
         else if (mlir_starts_alias(reader, reader->at)) read_alias(parser);
-        else if (str_starts_with(rest, "{-#")) read_resources(reader);
+        else if (str_starts_with(rest, "{-#")) mlir_read_resources(reader);
+        else if (is_dump_over) reader_end_dump(reader);
+        else if (str_starts_with(rest, "^")) read_label(reader);
         else reader_skip_line(reader);
     }
 }
 
 void ir_read_mlir(IrReader *reader) {
     MlirParser parser = {.reader = reader};
+    reader->program->has_pretty_locations = mlir_has_pretty_locations(reader);
     read_statements(&parser);
     array_deinit(&parser.names);
 }

@@ -86,11 +86,11 @@ static void settle_last_names(MlirParser *parser, const MlirStatement *statement
 }
 
 static void pass_symbol(IrReader *reader, const MlirStatement *statement) {
-    uint32_t start = reader->at + 1;
-    reader->at = mlir_past_name(reader, reader->at);
-    uint32_t quote = reader->at > start && reader->text[start] == '"';
+    uint32_t start = reader->at + 1, end = mlir_past_name(reader, reader->at);
+    mlir_pass_symbol(reader);
+    uint32_t quote = end > start && reader->text[start] == '"';
     if (statement->may_be_named)
-        ir_op(reader->program, statement->op)->symbol = (IrSpan){start + quote, reader->at - quote};
+        ir_op(reader->program, statement->op)->symbol = (IrSpan){start + quote, end - quote};
 }
 
 static void pass_custom_token(MlirParser *parser, MlirStatement *statement) {
@@ -123,10 +123,19 @@ static bool is_followed_on_its_line(const IrReader *reader, const MlirStatement 
     if (peek(reader) == '}') return true;
     if (peek(reader) == '%')
         return char_at(reader, last - 1) != ',' && mlir_must_start_operation(reader, reader->at);
+    /* With pretty locations, a closing brace is followed by one. */
+    if (reader->program->has_pretty_locations) return false;
     const IrOp *op = ir_op(reader->program, statement->op);
     Str word = word_at(reader, reader->at);
     return op->first_region && char_at(reader, last - 1) == '}' &&
            (str_is(word, "return") || (is_letter(peek(reader)) && str_contains(word, ".")));
+}
+
+/* In a log, what follows the last brace of a dump, or a blank line, is some tool's message. */
+static bool ends_dump(const IrReader *reader, const MlirStatement *statement) {
+    return reader->in_log && !reader->depth && !statement->brackets.depth &&
+           (ir_op(reader->program, statement->op)->first_region ||
+            char_at(reader, past_blanks(reader, reader->at + 1)) == '\n');
 }
 
 void mlir_read_custom(MlirParser *parser, MlirStatement *statement) {
@@ -135,7 +144,8 @@ void mlir_read_custom(MlirParser *parser, MlirStatement *statement) {
     for (uint32_t last = before_spaces(reader, reader->at); reader->program->status == STRATA_OK;) {
         reader->at = past_blanks(reader, reader->at);
         char c = peek(reader);
-        if (c == '\n' && mlir_continues(reader, &statement->brackets, last)) {
+        if (c == '\n' && !ends_dump(reader, statement) &&
+            mlir_continues(reader, &statement->brackets, last)) {
             mlir_pass_trivia(reader, mlir_past_trivia(reader, reader->at));
         } else if (c == '\n' || c == '\0' || is_followed_on_its_line(reader, statement, last)) {
             break;

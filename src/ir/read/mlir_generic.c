@@ -125,6 +125,11 @@ const char *mlir_read_generic(MlirParser *parser, MlirStatement *statement) {
 }
 
 void mlir_pass_generic_tail(IrReader *reader, IrBrackets *brackets) {
+    if (reader->program->has_pretty_locations) {
+        uint32_t start = past_blanks(reader, reader->at),
+                 end = mlir_past_pretty_line(reader, start);
+        if (end) mlir_mark_location(reader, start, end);
+    }
     for (;;) {
         uint32_t next = past_blanks(reader, reader->at);
         Str rest = text_from(reader, next);

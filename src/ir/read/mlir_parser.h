@@ -1,4 +1,4 @@
-/* What the three files of the MLIR reader share. */
+/* What the files of the MLIR reader share. */
 #pragma once
 
 #include "ir/read/mlir_syntax.h"
@@ -63,6 +63,11 @@ const char *mlir_read_generic(MlirParser *parser, MlirStatement *statement);
 void mlir_pass_generic_tail(IrReader *reader, IrBrackets *brackets);
 /* Passes an attribute or a type, as far as a comma or a closing bracket that is not its own. */
 bool mlir_pass_element(IrReader *reader, IrBrackets *brackets, IrSpan *element);
+
+/* ---- mlir_resources.c ---- */
+
+/* Reads the `{-# … #-}` at the cursor. */
+void mlir_read_resources(IrReader *reader);
 
 /* ---- mlir_custom.c ---- */
 

@@ -14,8 +14,7 @@ uint32_t mlir_past_name(const IrReader *reader, uint32_t at) {
     return end - (char_at(reader, end) == '>' && end > at && reader->text[end - 1] == '-');
 }
 
-/* Past the brackets that open at `at`, or to the end of the line. */
-static uint32_t past_brackets(const IrReader *reader, uint32_t at) {
+uint32_t mlir_past_brackets(const IrReader *reader, uint32_t at) {
     for (int depth = 0;;) {
         char c = char_at(reader, at);
         if (c == '\0' || c == '\n') return at;
@@ -29,12 +28,12 @@ static uint32_t past_brackets(const IrReader *reader, uint32_t at) {
 /* type: ["!"] NAME ["<" ... ">"] | "(" types ")" "->" (type | "(" types ")") */
 uint32_t mlir_past_type(const IrReader *reader, uint32_t at) {
     while (char_at(reader, at) == '(') {
-        uint32_t close = past_brackets(reader, at), arrow = past_blanks(reader, close);
+        uint32_t close = mlir_past_brackets(reader, at), arrow = past_blanks(reader, close);
         if (!str_starts_with(text_from(reader, arrow), "->")) return close;
         at = past_blanks(reader, arrow + 2);
     }
     at = past_word(reader, at + (char_at(reader, at) == '!'));
-    return char_at(reader, at) == '<' ? past_brackets(reader, at) : at;
+    return char_at(reader, at) == '<' ? mlir_past_brackets(reader, at) : at;
 }
 
 uint32_t mlir_past_location(const IrReader *reader, uint32_t at) {
@@ -42,7 +41,7 @@ uint32_t mlir_past_location(const IrReader *reader, uint32_t at) {
     Str text = text_from(reader, word);
     /* A dialect may have a clause of that name, as in `loc([%0])`. */
     bool is_location = str_consume(&text, "loc(") && text.size && !strchr("[%", text.data[0]);
-    return is_location ? past_brackets(reader, word + 3) : at;
+    return is_location ? mlir_past_brackets(reader, word + 3) : at;
 }
 
 uint32_t mlir_past_results(const IrReader *reader, uint32_t at) {
@@ -159,31 +158,78 @@ void mlir_pass_comment(IrReader *reader) {
     reader_mark(reader, IR_MARK_NOISE, start, before_spaces(reader, reader->at), 0);
 }
 
-static void pass_word(IrReader *reader) {
-    uint32_t start = reader->at;
-    reader->at = past_word(reader, start);
-    if (reader->at - start != 3 || peek(reader) != '(' || reader->text[start] != 'l') return;
-    uint32_t end = mlir_past_location(reader, start);
-    if (end == start) return;
+void mlir_mark_location(IrReader *reader, uint32_t start, uint32_t end) {
     while (char_at(reader, start - 1) == ' ' && char_at(reader, start - 2) != '\n') start--;
     reader_mark(reader, IR_MARK_LOCATION, start, reader->at = end, 0);
 }
 
-/* A name with a dot, or with a body, is a dialect's. */
+/* Passes the `<KEY>` at the cursor, if that is all that the brackets hold. */
+static void pass_resource_key(IrReader *reader) {
+    uint32_t key = past_blanks(reader, reader->at + 1), end = mlir_past_name(reader, key - 1);
+    uint32_t close = past_blanks(reader, end);
+    if (end == key || char_at(reader, close) != '>') return;
+    reader_mark_reference(reader, IR_REFERS_TO_RESOURCE, key, end);
+    reader->at = close + 1;
+}
+
+/* Passes the `[NUMBER]` of `distinct[NUMBER]<…>`. */
+static void pass_distinct_number(IrReader *reader) {
+    uint32_t start = reader->at + 1, end = past_digits(reader, start);
+    uint64_t number;
+    if (char_at(reader, end) != ']' || !str_to_decimal(text_between(reader, start, end), &number))
+        return;
+    reader_mark(reader, IR_MARK_DISTINCT, start, end, (IrId)number);
+    reader->at = end + 1;
+}
+
+static void pass_word(IrReader *reader) {
+    uint32_t start = reader->at;
+    Str word = text_between(reader, start, reader->at = past_word(reader, start));
+    if (peek(reader) == '<' && str_is(word, "dense_resource")) {
+        pass_resource_key(reader);
+    } else if (peek(reader) == '[' && str_is(word, "distinct")) {
+        pass_distinct_number(reader);
+    } else if (peek(reader) == '(' && str_is(word, "loc")) {
+        uint32_t end = mlir_past_location(reader, start);
+        if (end != start) mlir_mark_location(reader, start, end);
+    }
+}
+
+/* A name with a dot, or with a body, is a dialect's. Its attribute may refer to a resource. */
 static void pass_alias(IrReader *reader) {
     uint32_t start = reader->at;
-    Str name = text_between(reader, start + 1, reader->at = past_word(reader, start + 1));
-    if (name.size && !is_digit(name.data[0]) && !has_dialect(name) && peek(reader) != '<')
-        reader_mark(reader, IR_MARK_ALIAS, start, reader->at, 0);
+    reader->at = past_name(reader, start + 1);
+    reader->at -= str_starts_with(text_from(reader, reader->at - 1), "->");
+    Str name = text_between(reader, start + 1, reader->at);
+    if (peek(reader) != '<' && name.size && !has_dialect(name))
+        reader_mark_reference(reader, IR_REFERS_TO_ALIAS, start, reader->at);
+    else if (peek(reader) == '<' && reader->text[start] == '#') pass_resource_key(reader);
+}
+
+void mlir_pass_symbol(IrReader *reader) {
+    uint32_t start = reader->at;
+    reader->at = mlir_past_name(reader, start);
+    while (str_starts_with(text_from(reader, reader->at), "::@"))
+        reader->at = mlir_past_name(reader, reader->at + 2);
+    reader_mark_reference(reader, IR_REFERS_TO_SYMBOL, start, reader->at);
+}
+
+static bool pass_pretty_location(IrReader *reader, const IrBrackets *brackets) {
+    uint32_t end =
+        mlir_past_pretty_location(reader, reader->at, innermost_bracket(reader, brackets));
+    if (end) mlir_mark_location(reader, reader->at, end);
+    return end != 0;
 }
 
 void mlir_pass_token(IrReader *reader, IrBrackets *brackets) {
+    if (reader->program->has_pretty_locations && pass_pretty_location(reader, brackets)) return;
     char c = peek(reader), next = char_at(reader, reader->at + 1);
     bool is_less_than =
         c == '<' && (next == '=' || (next == ' ' && char_at(reader, reader->at - 1) == ' '));
     if (is_word_char(c)) pass_word(reader);
     else if (c == '"') reader_pass_string(reader);
     else if (c == '#' || c == '!') pass_alias(reader);
+    else if (c == '@') mlir_pass_symbol(reader);
     else if (c == '/' && next == '/') mlir_pass_comment(reader);
     else if (c == '-' && next == '>') reader->at += 2;
     else if (c == '(' || c == '[' || c == '{' || (c == '<' && !is_less_than))

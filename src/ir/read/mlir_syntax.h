@@ -15,6 +15,8 @@ static inline uint32_t mlir_past_trivia(const IrReader *reader, uint32_t at) {
 
 /* Past a `%name`, `^name`, `@name` or `@"name"`. */
 uint32_t mlir_past_name(const IrReader *reader, uint32_t at);
+/* Past the brackets that open at `at`, or to the end of the line. */
+uint32_t mlir_past_brackets(const IrReader *reader, uint32_t at);
 /* Past the type, on one line, that starts at `at`. */
 uint32_t mlir_past_type(const IrReader *reader, uint32_t at);
 /* Past any `loc(…)` that comes next. */
@@ -42,5 +44,18 @@ static inline void mlir_pass_trivia(IrReader *reader, uint32_t end) {
         else reader->at++;
 }
 
-/* Passes one token, and marks it if it is an alias, a location or a comment. */
+/* Passes one token, and marks it if it is a reference, a location or a comment. */
 void mlir_pass_token(IrReader *reader, IrBrackets *brackets);
+/* Passes and marks `@name` or `@module::@name`. */
+void mlir_pass_symbol(IrReader *reader);
+/* Marks a location with the spaces before it, and moves the cursor to its end. */
+void mlir_mark_location(IrReader *reader, uint32_t start, uint32_t end);
+
+/* ---- mlir_pretty.c: locations as --mlir-pretty-debuginfo prints them ---- */
+
+bool mlir_has_pretty_locations(const IrReader *reader);
+/* Past the location at `at` that ends an operation or an argument, or 0 if none does. `bracket` is
+ * the innermost open one, or NUL. */
+uint32_t mlir_past_pretty_location(const IrReader *reader, uint32_t at, char bracket);
+/* The same where the rest of the line can only be a location, so a file's name may have spaces. */
+uint32_t mlir_past_pretty_line(const IrReader *reader, uint32_t at);

@@ -267,13 +267,21 @@ static void read_program(IrReader *reader) {
 
 /* Stops at the brace that closes the block, or where another program starts. */
 static void read_statements(IrReader *reader) {
+    bool has_operation = false;
     while (reader_next_statement(reader)) {
         Str rest = text_from(reader, reader->at);
         char c = rest.data[0];
+        bool is_top_of_dump = reader->in_log && !reader->depth;
         if (reader->depth && (c == '}' || str_starts_with(rest, "==="))) return;
-        if (starts_operation(reader, reader->at)) read_operation(reader);
-        else if (c == '{') read_program(reader);
-        else if (c == '^' || str_starts_with(rest, "%kwarg_")) read_arguments(reader);
+        if (starts_operation(reader, reader->at)) {
+            read_operation(reader);
+            has_operation = true;
+        } else if (is_top_of_dump && (has_operation || !opens_block(reader, reader->at))) {
+            reader_skip_line(reader); /* a message, though it may start as IR does */
+        } else if (c == '{') {
+            read_program(reader);
+            if (is_top_of_dump) reader_end_dump(reader);
+        } else if (c == '^' || str_starts_with(rest, "%kwarg_")) read_arguments(reader);
         else if (c == '#' || str_starts_with(rest, "//")) reader_take_line(reader, IR_COMMENT);
         else if (str_starts_with(rest, "===")) read_banner(reader);
         else reader_skip_line(reader);

@@ -1,6 +1,7 @@
 #include "ir/read/read.h"
 
 #include "base/text.h"
+#include "ir/read/link.h"
 #include "ir/read/recognize.h"
 #include "ir/read/scope.h"
 
@@ -58,23 +59,6 @@ static bool prepare_text(IrProgram *program, Str text, const Task *task, Error *
     return !program->cleaned.failed || FAIL_NO_MEMORY(error);
 }
 
-/* Every name is settled by now, so values can learn their uses. */
-static void link_marks(IrProgram *program) {
-    for (IrId op = 1; op < program->ops.count; op++) {
-        bool uses_count = ir_op(program, op)->kind == IR_OPERATION;
-        IR_EACH_MARK (index, program, op) {
-            IrMark *mark = ir_mark(program, index);
-            if (mark->kind == IR_MARK_USE && uses_count) {
-                ir_add_use(program, op, mark->target, mark->detail);
-            } else if (mark->kind == IR_MARK_ALIAS) {
-                const MapValue *entry =
-                    str_map_find(&program->aliases, ir_mark_text(program, mark));
-                mark->target = entry ? (IrId)entry->number : 0;
-            }
-        }
-    }
-}
-
 static bool parse(IrProgram *program, IrWarnings *warnings, bool in_log, Error *error) {
     static void (*const readers[])(IrReader *) = {
         [STRATA_IR_PIR_2023] = ir_read_paddle, [STRATA_IR_PIR] = ir_read_paddle,
@@ -94,7 +78,7 @@ static bool parse(IrProgram *program, IrWarnings *warnings, bool in_log, Error *
     scope_open(&reader);
     readers[program->form](&reader);
     if (program->status == STRATA_OK) scope_close_last(&reader);
-    if (program->status == STRATA_OK) link_marks(program);
+    if (program->status == STRATA_OK) ir_link(program);
     scopes_deinit(&reader.scopes);
     if (program->status != STRATA_OVER_LIMIT) return ir_check(program, error);
     return FAIL(error, program->status, "%s:%llu: %s", program->name,

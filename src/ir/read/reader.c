@@ -120,6 +120,10 @@ void reader_skip_line(IrReader *reader) {
     reader_take_line(reader, IR_UNREAD);
 }
 
+void reader_end_dump(IrReader *reader) {
+    reader->program->text.size = reader->size = reader->at;
+}
+
 bool reader_add_region(IrReader *reader, IrId op) {
     IrProgram *program = reader->program;
     if (reader->depth == STRATA_IR_MAX_NESTING) ir_fail_too_deep(program);
@@ -174,12 +178,9 @@ IrId reader_begin_label(IrReader *reader) {
 }
 
 void reader_define_alias(IrReader *reader, Str name, IrId op) {
-    bool added;
-    MapValue *entry = str_map_insert(&reader->program->aliases, name, &added);
-    if (!entry) ir_fail_no_memory(reader->program);
-    else if (added) entry->number = op;
-    /* A second definition is compared as it stands, since no mention leads to it. */
-    else ir_op(reader->program, op)->kind = IR_OPERATION;
+    /* A second definition is compared as it stands, since no reference leads to it. */
+    if (!ir_define_alias(reader->program, name, op))
+        ir_op(reader->program, op)->kind = IR_OPERATION;
 }
 
 void reader_attribute(IrReader *reader, IrId op, Str name, uint32_t start, uint32_t end) {

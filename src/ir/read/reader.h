@@ -149,11 +149,19 @@ void reader_name(IrReader *reader, IrId op, Str name);
 IrId reader_take_line(IrReader *reader, IrOpKind kind);
 /* The same, with a warning, for a line that is not IR. */
 void reader_skip_line(IrReader *reader);
+/* Ends the text at the cursor. What follows a dump in a log is some tool's message, even if it
+ * quotes IR. */
+void reader_end_dump(IrReader *reader);
 bool reader_at_elision(const IrReader *reader, uint32_t at);
 
 static inline uint32_t reader_mark(IrReader *reader, IrMarkKind kind, uint32_t start, uint32_t end,
                                    IrId target) {
     return IR_ADD(reader->program, marks, (IrMark){start, end - start, target, kind & 15, 0});
+}
+
+static inline void reader_mark_reference(IrReader *reader, IrReferenceKind kind, uint32_t start,
+                                         uint32_t end) {
+    IR_ADD(reader->program, marks, (IrMark){start, end - start, 0, IR_MARK_ALIAS, kind & 15});
 }
 
 /* Starts a region of `op` at the cursor, with a scope and an entry block. False if too deep. */
