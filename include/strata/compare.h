@@ -25,7 +25,7 @@ typedef struct strata_diff_options {
     bool ignore_registers;
 } strata_diff_options;
 
-/* Pairs the listings' functions by name (a lone function with a lone function, whatever their
+/* Pairs the listings' functions by identity (a lone function with a lone function, whatever their
  * names), and then their lines. The listings must outlive the result. `options` may be NULL. */
 STRATA_API strata_diff *strata_diff_create(const strata_listing *before,
                                            const strata_listing *after,
@@ -64,6 +64,8 @@ typedef struct strata_change {
     /* In a strata_diff only: its rows, and its section of each listing or STRATA_NONE. */
     uint32_t first_row, row_count;
     uint32_t before_section, after_section;
+    /* On each side; NULL where it is absent. See strata_input_view_identity. */
+    const char *before_identity, *after_identity;
 } strata_change;
 
 STRATA_API const strata_change *strata_diff_function_at(const strata_diff *diff, uint32_t index);
@@ -140,6 +142,7 @@ typedef struct strata_verdict {
     bool passed;
     const char *message;                    /* what was found: "has no packed arithmetic" */
     const strata_evidence *const *evidence; /* a list that ends in NULL */
+    const char *identity;                   /* for strata_input_view_identity, or NULL */
 } strata_verdict;
 
 /* In the order of the rules, then by name. It depends on neither the input nor the rules. */

@@ -108,10 +108,43 @@ STRATA_API strata_listing *strata_input_view(strata_input *input, const char *ta
                                              const strata_view_options *options,
                                              const strata_task *task, strata_error *error);
 
+/* Shows the function that has an identity, or for one that was inlined away, the functions that
+ * hold its code. An identity is a text that a listed function, a section, a profile or
+ * strata_symbolize_identity gives; treat it as opaque. It tells a function from its namesakes:
+ * within one input, equal texts mean the same function. It may also come from another build, from
+ * before an edit, or from the program that a source went into. If the input has no function that is
+ * known to be that one, the call fails with STRATA_NOT_FOUND, and never shows one of a like name.
+ *
+ * `mark` says which of the instructions to mark: NULL, "0xADDRESS", "FILE:LINE", or the linkage
+ * name of a function that was inlined there. */
+STRATA_API strata_listing *strata_input_view_identity(strata_input *input, const char *identity,
+                                                      const char *mark,
+                                                      const strata_view_options *options,
+                                                      const strata_task *task, strata_error *error);
+
+/* Why a listed function has no code of its own. */
+typedef enum strata_absence {
+    STRATA_ABSENCE_NONE,
+    STRATA_ABSENCE_INLINED, /* into its hosts */
+    STRATA_ABSENCE_MERGED,  /* the compiler made it another name for its one host */
+    /* A binary has it at the address of its one host: it is an alias, or was folded into it. */
+    STRATA_ABSENCE_SAME_CODE,
+    STRATA_ABSENCE_UNIT_FAILED,  /* the entry is no function, but a unit that did not compile */
+    STRATA_ABSENCE_NOT_COMPILED, /* a method that is left to be compiled as the program runs */
+} strata_absence;
+
+/* "none", "inlined", "merged", "same-code", "unit-failed" or "not-compiled"; NULL past the last. */
+STRATA_API const char *strata_absence_name(strata_absence absence);
+
+/* A function that has the code of another. Frozen. */
+typedef struct strata_host {
+    const char *linkage_name, *identity;
+} strata_host;
+
 /* Unknown numbers are 0, and unknown strings NULL. */
 typedef struct strata_function {
     const char *name;         /* readable; never NULL */
-    const char *linkage_name; /* never NULL; the surest target for strata_input_view */
+    const char *linkage_name; /* never NULL */
     const char *file;
     uint32_t line;
     uint32_t instructions;
@@ -119,6 +152,11 @@ typedef struct strata_function {
     /* Why the entry has no code of its own: "inlined into main", "merged into f", or that a unit
      * failed to compile (its name is then the unit's). NULL for the others. */
     const char *absence;
+    const char *identity; /* never NULL; for strata_input_view_identity */
+    /* The facts that `absence` puts into words. */
+    strata_absence absence_kind;
+    uint32_t host_count;
+    const strata_host *hosts;
     /* It is no known function, but code of a binary that lies between them. */
     bool is_unidentified;
 } strata_function;

@@ -110,6 +110,8 @@ typedef struct strata_section {
     uint32_t position;        /* of the function's definition, or STRATA_NONE */
     uint32_t first_line, line_count;
     const strata_summary *summary; /* of a function's machine code, cold parts too; or NULL */
+    /* A function's, for strata_input_view_identity; NULL for the other kinds. */
+    const char *identity;
 } strata_section;
 
 STRATA_API const strata_section *strata_listing_section(const strata_listing *listing,

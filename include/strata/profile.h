@@ -73,6 +73,13 @@ typedef struct strata_hot_function {
     /* For an inlined function: the hottest function that holds its code, and how many hold some. */
     const struct strata_hot_function *host;
     uint32_t host_count;
+    /* For strata_input_view_identity, on its module or on the sources of that. NULL for a stub, and
+     * for code that no file is left of or that has no name. */
+    const char *identity;
+    /* Other functions may have been folded into this one, and then the samples are theirs too: the
+     * readable name of one that has the same address, and how many do. */
+    const char *shared_with;
+    uint32_t shared_count;
 } strata_hot_function;
 
 /* One for each symbol, as in `perf report`. Those that are only seen calling come last. */
@@ -102,6 +109,8 @@ typedef struct strata_flame_box {
     uint64_t address; /* in the function's module, of the hottest instruction or call of the box */
     uint64_t samples, weight, own_weight;
     double share;
+    /* Of the function whose code the box is in: its own, or if it is inlined, its host's. */
+    const char *identity;
 } strata_flame_box;
 
 /* In the order of drawing: a box, then those that stand on it, by name. */

@@ -68,6 +68,12 @@ typedef struct strata_frame {
 STRATA_API size_t strata_symbolize(strata_symbolizer *symbolizer, const char *library,
                                    uint64_t address, strata_frame *frames, size_t capacity);
 
+/* Writes the identity of the function whose code is at an address, for strata_input_view_identity
+ * (<strata/inspect.h>), and returns its length; 0 if no symbol names that code. If the length is
+ * `capacity` or more, `text` is left empty. */
+STRATA_API size_t strata_symbolize_identity(strata_symbolizer *symbolizer, const char *library,
+                                            uint64_t address, char *text, size_t capacity);
+
 /* One address of a batch. Frozen. */
 typedef struct strata_request {
     const char *library;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/range_map.h"
 
+#include "names/identity.h"
 #include "names/names.h"
 
 typedef struct {
@@ -126,37 +127,82 @@ bool samples_add_by_address(Listing *listing, const Profile *profile,
     return tally_finish(&tally, error);
 }
 
+/* Finds the section that each of a profile's functions is. */
+typedef struct {
+    const Listing *listing;
+    Map by_symbol;   /* a hash of an original's symbol, to 1 + the last section that has it */
+    uint32_t *links; /* for each section, the same for the one before it */
+    Map known;       /* a function's number, to its section */
+    Arena *arena;
+} SectionFinder;
+
+static void finder_init(SectionFinder *finder, const Listing *listing, Arena *arena) {
+    *finder = (SectionFinder){listing, .links = arena_new(arena, uint32_t, listing->sections.count),
+                              .arena = arena};
+    for (uint32_t i = 0; finder->links && i < listing->sections.count; i++) {
+        Str symbol = name_original(str_of(listing->sections.items[i].linkage_name));
+        MapValue *last =
+            symbol.size ? map_insert(&finder->by_symbol, hash_str(symbol), NULL) : NULL;
+        arena->failed |= symbol.size && !last;
+        if (!last) continue;
+        finder->links[i] = (uint32_t)last->number;
+        last->number = i + 1;
+    }
+}
+
+/* A cold part has the identity of its function. */
+static Identity section_identity(const SectionFinder *finder, uint32_t index) {
+    const Section *sections = finder->listing->sections.items;
+    while (index && section_continues_function(sections[index].kind)) index--;
+    return identity_parse(str_of(sections[index].identity), finder->arena);
+}
+
+/* With no file left of the code that ran, or no debug information in it, there is only a name. */
+static unsigned fit_of(const SectionFinder *finder, const HotFunction *function, uint32_t section) {
+    Identity ran = identity_parse(str_of(function->public.identity), finder->arena);
+    Identity shown = section_identity(finder, section);
+    if (!ran.file.path.size && !ran.is_local) return 1;
+    /* Nothing says that the profile is of this source, so a global of another file is not it. */
+    ran.is_local = true;
+    return identity_place_fit(&ran, &shown);
+}
+
 /* Code that is not yet machine code also stands for its clones, and for its inlined copies. */
-static uint32_t section_of(const Listing *listing, const StrMap *sections,
-                           const HotFunction *function) {
-    bool is_machine_code = syntax_is_assembly(listing->syntax);
+static uint32_t find_section(const SectionFinder *finder, const HotFunction *function) {
+    bool is_machine_code = syntax_is_assembly(finder->listing->syntax);
     Str symbol = str_of(function->public.linkage_name);
     if (!symbol.size || (function->is_inlined && is_machine_code)) return STRATA_NONE;
-    const MapValue *found = str_map_find(sections, symbol);
-    if (!found && !is_machine_code) found = str_map_find(sections, name_original(symbol));
-    if (!found) return STRATA_NONE;
-    const Position *home =
-        strata_listing_position(listing, listing->sections.items[found->number].position);
-    bool is_namesake = home && function->public.file &&
-                       source_line_key(home->file, 0) != source_line_key(function->public.file, 0);
-    return is_namesake ? STRATA_NONE : (uint32_t)found->number;
+    const MapValue *last = map_find(&finder->by_symbol, hash_str(name_original(symbol)));
+    uint32_t best = STRATA_NONE;
+    unsigned best_fit = 2;
+    for (uint32_t link = last ? (uint32_t)last->number : 0; link; link = finder->links[link - 1]) {
+        const char *shown = finder->listing->sections.items[link - 1].linkage_name;
+        bool is_same_symbol = str_is(symbol, shown);
+        if (!is_same_symbol && (is_machine_code || !str_is(name_original(symbol), shown))) continue;
+        unsigned fit = 2 * fit_of(finder, function, link - 1) + is_same_symbol;
+        if (fit >= best_fit) best = link - 1, best_fit = fit;
+    }
+    return best;
+}
+
+static uint32_t section_of(SectionFinder *finder, const HotFunction *function) {
+    bool is_new;
+    MapValue *known = map_insert(&finder->known, function->number, &is_new);
+    finder->arena->failed |= !known;
+    if (known && is_new) known->number = find_section(finder, function);
+    return known ? (uint32_t)known->number : STRATA_NONE;
 }
 
 /* `hottest` gets the hottest function that each section stands for. */
-static void credit_names(SampleTally *tally, const HotFunction **hottest) {
+static void credit_functions(SampleTally *tally, const HotFunction **hottest) {
     Listing *listing = tally->listing;
-    StrMap sections = {0};
-    for (size_t i = listing->sections.count; i-- > 0;) {
-        const char *symbol = listing->sections.items[i].linkage_name;
-        MapValue *slot = symbol ? str_map_insert(&sections, str_of(symbol), NULL) : NULL;
-        if (slot) slot->number = i;
-        else if (symbol) tally->arena.failed = true;
-    }
-    for (size_t i = 0; i < tally->profile->sites.count; i++) {
+    SectionFinder finder;
+    finder_init(&finder, listing, &tally->arena);
+    for (size_t i = 0; i < tally->profile->sites.count && !tally->arena.failed; i++) {
         const Site *site = &tally->profile->sites.items[i];
         for (uint32_t depth = site->weight ? site->depth : 0; depth > 0; depth--) {
             const HotFunction *function = site->frames[depth - 1].function;
-            uint32_t section = section_of(listing, &sections, function);
+            uint32_t section = section_of(&finder, function);
             if (section == STRATA_NONE) continue;
             listing->shares[STRATA_PART_SECTION][section] +=
                 profile_share(tally->profile, site->weight);
@@ -166,14 +212,15 @@ static void credit_names(SampleTally *tally, const HotFunction **hottest) {
             break;
         }
     }
-    str_map_deinit(&sections);
+    map_deinit(&finder.by_symbol);
+    map_deinit(&finder.known);
 }
 
 bool samples_add_by_function(Listing *listing, const Profile *profile, const HotFunction **hottest,
                              Error *error) {
     SampleTally tally;
     if (!tally_init(&tally, listing, profile)) return FAIL_NO_MEMORY(error);
-    credit_names(&tally, hottest);
+    credit_functions(&tally, hottest);
     return tally_finish(&tally, error);
 }
 
@@ -183,15 +230,24 @@ static bool shows_symbol(const Listing *listing, Str symbol) {
     return false;
 }
 
+/* Each unit's copy of a header's function counts as a copy, so only the files are compared. */
+static bool is_namesake(Listing *listing, const strata_hot_function *function) {
+    Identity ran = identity_parse(str_of(function->identity), &listing->arena);
+    Identity shown = identity_parse(str_of(listing->sections.items[0].identity), &listing->arena);
+    return ran.file.path.size && shown.file.path.size && !identity_path_fit(ran.file, shown.file);
+}
+
 /* One function's listing would look cold if the time went to a clone or an inlined copy of it. */
 static void mention_copies(Listing *listing, HotFunction *const *functions, size_t count) {
     Str shown = str_of(listing->sections.items[0].linkage_name);
+
     for (size_t i = 0; shown.size && i < count && functions[i]->weight; i++) {
         const strata_hot_function *copy = &functions[i]->public;
         Str symbol = str_of(copy->linkage_name);
         if (!str_equal(name_original(symbol), shown) ||
             (!copy->host && shows_symbol(listing, symbol)))
             continue;
+        if (is_namesake(listing, copy)) continue;
         Buffer text = {0};
         buffer_fixed(&text, copy->share, 2);
         buffer_printf(&text, "%% of the profile is in %s%s",

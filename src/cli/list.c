@@ -62,6 +62,19 @@ static void put_row(Buffer *out, const FunctionColumns *table, const strata_func
     buffer_char(out, '\n');
 }
 
+static void put_absence(Buffer *out, const strata_function *function) {
+    json_put_text(out, "absence", function->absence);
+    json_put_text(out, "absence_kind", strata_absence_name(function->absence_kind));
+    json_open(out, "hosts", '[');
+    for (size_t i = 0; i < function->host_count; i++) {
+        json_open(out, NULL, '{');
+        json_put_text(out, "linkage_name", function->hosts[i].linkage_name);
+        json_put_text(out, "identity", function->hosts[i].identity);
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+}
+
 static void put_json(Buffer *out, const strata_function *function, bool is_first) {
     buffer_puts(out, is_first ? "\n{" : ",\n{");
     json_put_text(out, "name", function->name);
@@ -73,7 +86,8 @@ static void put_json(Buffer *out, const strata_function *function, bool is_first
         json_put_address(out, "address", function->address);
         json_put_number(out, "bytes", function->bytes);
     }
-    json_put_text(out, "absence", function->absence);
+    json_put_text(out, "identity", function->identity);
+    if (function->absence_kind) put_absence(out, function);
     if (function->is_unidentified) json_put_bool(out, "unidentified", true);
     buffer_char(out, '}');
 }

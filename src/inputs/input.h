@@ -3,10 +3,9 @@
 #pragma once
 
 #include "base/task.h"
+#include "inputs/function.h"
 #include "listing/builder.h"
-#include "names/target.h"
-
-typedef strata_function Function;
+#include "names/identity.h"
 
 /* The files that an input's answers depend on. It is the caller's, and outlives the input. */
 typedef struct Watch Watch;
@@ -25,8 +24,8 @@ typedef struct {
 
 /* Takes the functions that an input finds. Safe on any thread. */
 typedef struct {
-    /* `function` is copied. Its `name` may be NULL, to have `linkage_name` demangled. NULL
-     * in its place says that memory ran out. */
+    /* `function` is copied. NULL in its place says that memory ran out. The door fills in
+     * `absence`, and these if they are NULL: `name`, and an external function's `identity`. */
     void (*add)(void *context, const Function *function);
     void *context;
 } FunctionSink;
@@ -47,12 +46,16 @@ typedef struct {
     /* The same for an option. A NULL function lacks none. */
     const char *(*lacks_option)(void *input, strata_option option);
 
-    /* Neither of these is called with a view or an option that the input lacks. */
+    /* None of these is called with a view or an option that the input lacks. */
     bool (*list)(void *input, const ViewOptions *options, const FunctionSink *sink,
                  const Task *task, Error *error);
     /* Adds to an empty listing, which the caller finishes. */
     bool (*view)(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);
+    /* The same for one function, of this input or another. Fails with STRATA_NOT_FOUND unless
+     * identity_find finds it. */
+    bool (*view_identity)(void *input, const Identity *identity, const ViewOptions *options,
+                          Listing *listing, const Task *task, Error *error);
     /* Adds one function for each of these that `list` gave, all of which have code. May be NULL;
      * it is for a kind that can do so faster than by a `view` of each. */
     bool (*view_listed)(void *input, const Function *const *functions, size_t count,

@@ -2,29 +2,46 @@
 #include "inspect/input.h"
 #include "names/names.h"
 
-/* Makes calls from a producer's threads one at a time, and fills in the readable name. */
+/* Makes calls from a producer's threads one at a time, and fills in what they leave to the door. */
 typedef struct {
     pthread_mutex_t lock;
     strata_function_visitor *visit;
     void *context;
-    Buffer name;
-} Relay;
+    Buffer name, identity, absence;
+} SerialVisitor;
 
-static void relay_function(void *context, const Function *function) {
-    Relay *relay = context;
-    pthread_mutex_lock(&relay->lock);
-    relay->name.failed |= !function;
-    if (function) {
-        Function whole = *function;
-        if (!whole.linkage_name) whole.linkage_name = whole.name;
-        if (!whole.name) {
-            relay->name.size = 0;
-            name_append_readable(&relay->name, str_of(whole.linkage_name));
-            whole.name = buffer_text(&relay->name);
-        }
-        if (!relay->name.failed) relay->visit(relay->context, &whole);
+static bool has_failed(const SerialVisitor *visitor) {
+    return visitor->name.failed || visitor->identity.failed || visitor->absence.failed;
+}
+
+static Function complete_function(SerialVisitor *visitor, Function function) {
+    visitor->name.size = visitor->identity.size = visitor->absence.size = 0;
+    if (!function.linkage_name) function.linkage_name = function.name;
+    if (!function.name) {
+        name_append_readable(&visitor->name, str_of(function.linkage_name));
+        function.name = buffer_text(&visitor->name);
     }
-    pthread_mutex_unlock(&relay->lock);
+    if (!function.identity) {
+        function_append_plain_identity(&visitor->identity, str_of(function.linkage_name),
+                                       function.file);
+        function.identity = buffer_text(&visitor->identity);
+    }
+    if (function.absence_kind) {
+        function_append_absence(&visitor->absence, &function);
+        function.absence = buffer_text(&visitor->absence);
+    }
+    return function;
+}
+
+static void visit_serially(void *context, const Function *function) {
+    SerialVisitor *visitor = context;
+    pthread_mutex_lock(&visitor->lock);
+    visitor->name.failed |= !function;
+    if (function) {
+        Function whole = complete_function(visitor, *function);
+        if (!has_failed(visitor)) visitor->visit(visitor->context, &whole);
+    }
+    pthread_mutex_unlock(&visitor->lock);
 }
 
 bool strata_input_visit(strata_input *input, const strata_view_options *options,
@@ -32,12 +49,14 @@ bool strata_input_visit(strata_input *input, const strata_view_options *options,
                         strata_error *error) {
     ViewOptions whole;
     if (!input_accept_options(input, options, &whole, task, error)) return false;
-    Relay relay = {.lock = PTHREAD_MUTEX_INITIALIZER, .visit = visit, .context = context};
-    bool listed = input->kind->list(input->state, &whole, &(FunctionSink){relay_function, &relay},
+    SerialVisitor visitor = {.lock = PTHREAD_MUTEX_INITIALIZER, .visit = visit, .context = context};
+    bool listed = input->kind->list(input->state, &whole, &(FunctionSink){visit_serially, &visitor},
                                     task, error) &&
-                  (!relay.name.failed || FAIL_NO_MEMORY(error));
-    buffer_deinit(&relay.name);
-    pthread_mutex_destroy(&relay.lock);
+                  (!has_failed(&visitor) || FAIL_NO_MEMORY(error));
+    buffer_deinit(&visitor.name);
+    buffer_deinit(&visitor.identity);
+    buffer_deinit(&visitor.absence);
+    pthread_mutex_destroy(&visitor.lock);
     return listed;
 }
 
@@ -50,26 +69,20 @@ typedef struct {
     strata_function_list *list;
     Str pattern;
     const char *last_file;
-} Collector;
-
-static const char *copy_or_null(Arena *arena, const char *text) {
-    return text ? arena_text(arena, str_of(text)) : NULL;
-}
+} FunctionCollector;
 
 static void collect(void *context, const Function *function) {
-    Collector *collector = context;
+    FunctionCollector *collector = context;
     if (str_find_ignoring_case(str_of(function->name), collector->pattern) == STR_NONE &&
         str_find_ignoring_case(str_of(function->linkage_name), collector->pattern) == STR_NONE)
         return;
     Arena *arena = &collector->list->arena;
     if (function->file && !str_is(str_of(collector->last_file), function->file))
-        collector->last_file = copy_or_null(arena, function->file);
+        collector->last_file = arena_text(arena, str_of(function->file));
     Function copy = *function;
-    copy.name = copy_or_null(arena, function->name);
-    bool is_mangled = strcmp(function->name, function->linkage_name) != 0;
-    copy.linkage_name = is_mangled ? copy_or_null(arena, function->linkage_name) : copy.name;
+    copy.file = NULL; /* neighbours share one copy */
+    copy = function_copy(arena, &copy);
     copy.file = function->file ? collector->last_file : NULL;
-    copy.absence = copy_or_null(arena, function->absence);
     arena->failed |= !array_push(&collector->list->functions, copy);
 }
 
@@ -78,7 +91,7 @@ static int compare_ignoring_case(const char *a, const char *b) {
     return COMPARE((uint8_t)to_lower(*a), (uint8_t)to_lower(*b));
 }
 
-static int compare_identities(const Function *a, const Function *b) {
+static int compare_definitions(const Function *a, const Function *b) {
     int order = compare_ignoring_case(a->name, b->name);
     if (!order) order = strcmp(a->linkage_name, b->linkage_name);
     if (!order) order = str_compare(str_of(a->file), str_of(b->file));
@@ -89,38 +102,44 @@ static int compare_identities(const Function *a, const Function *b) {
 /* Of one function's entries, those with code come first. */
 static int compare_functions(const void *left, const void *right) {
     const Function *a = left, *b = right;
-    int order = compare_identities(a, b);
+    int order = compare_definitions(a, b);
     if (!order) order = str_compare(str_of(a->absence), str_of(b->absence));
-    return order ? order : COMPARE(a->instructions, b->instructions);
+    if (!order) order = COMPARE(a->instructions, b->instructions);
+    return order ? order : strcmp(a->identity, b->identity);
 }
 
-static void drop_repeats(strata_function_list *list) {
+/* Whether an entry adds nothing to the one before it, being another unit's copy of it. */
+static bool is_repeat(const Function *last, const Function *function, Arena *arena) {
+    if (compare_definitions(last, function) != 0 ||
+        (!function->absence_kind && last->instructions != function->instructions))
+        return false;
+    Identity a = identity_parse(str_of(last->identity), arena);
+    Identity b = identity_parse(str_of(function->identity), arena);
+    return str_equal(a.symbol, b.symbol) && str_equal(a.serial, b.serial);
+}
+
+static bool drop_repeats(strata_function_list *list, Error *error) {
     Function *functions = list->functions.items;
     size_t count = 0;
-    for (size_t i = 0; i < list->functions.count; i++) {
-        const Function *last = count ? &functions[count - 1] : NULL;
-        bool repeats = last && compare_identities(last, &functions[i]) == 0 &&
-                       (functions[i].absence || last->instructions == functions[i].instructions);
-        if (!repeats) functions[count++] = functions[i];
-    }
+    for (size_t i = 0; i < list->functions.count; i++)
+        if (count == 0 || !is_repeat(&functions[count - 1], &functions[i], &list->arena))
+            functions[count++] = functions[i];
     list->functions.count = count;
+    return !list->arena.failed || FAIL_NO_MEMORY(error);
 }
 
 strata_function_list *strata_input_list(strata_input *input, const char *pattern,
                                         const strata_view_options *options, const strata_task *task,
                                         strata_error *error) {
     strata_function_list *list = calloc(1, sizeof *list);
-    Collector collector = {.list = list, .pattern = str_trim(str_of(pattern))};
+    FunctionCollector collector = {.list = list, .pattern = str_trim(str_of(pattern))};
     bool listed = list ? strata_input_visit(input, options, collect, &collector, task, error) &&
                              (!list->arena.failed || FAIL_NO_MEMORY(error))
                        : FAIL_NO_MEMORY(error);
-    if (!listed) {
-        strata_function_list_destroy(list);
-        return NULL;
-    }
-    array_sort(&list->functions, compare_functions);
-    drop_repeats(list);
-    return list;
+    if (listed) array_sort(&list->functions, compare_functions);
+    if (listed && drop_repeats(list, error)) return list;
+    strata_function_list_destroy(list);
+    return NULL;
 }
 
 void strata_function_list_destroy(strata_function_list *list) {

@@ -1,11 +1,8 @@
 /* The door: finds the kind of input that a path is, and passes requests on to it. */
 #include "inspect/input.h"
 
-#include "analysis/analysis.h"
-#include "analysis/mca.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "inputs/binary/profiled.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -102,7 +99,7 @@ bool strata_input_changed(strata_input *input) {
     return watch_changed(&input->watch);
 }
 
-static ViewOptions complete_options(const strata_view_options *given) {
+ViewOptions view_options_complete(const strata_view_options *given) {
     ViewOptions options;
     copy_sized_struct(&options, sizeof options, given);
     options.size = sizeof options;
@@ -111,7 +108,7 @@ static ViewOptions complete_options(const strata_view_options *given) {
 }
 
 const char *strata_input_lacks_view(strata_input *input, const strata_view_options *options) {
-    ViewOptions whole = complete_options(options);
+    ViewOptions whole = view_options_complete(options);
     if (!strata_view_name(whole.view)) return "there is no such view";
     return input->kind->lacks_view(input->state, &whole);
 }
@@ -122,7 +119,7 @@ const char *strata_input_lacks_option(strata_input *input, strata_option option)
 
 bool input_accept_options(strata_input *input, const strata_view_options *given,
                           ViewOptions *options, const Task *task, Error *error) {
-    *options = complete_options(given);
+    *options = view_options_complete(given);
     const char *reason = strata_input_lacks_view(input, options);
     if (reason) return FAIL(error, STRATA_UNSUPPORTED, "%s: %s", input->path, reason);
     const struct {
@@ -147,30 +144,4 @@ bool input_accept_options(strata_input *input, const strata_view_options *given,
         options->att_syntax = false;
     }
     return true;
-}
-
-strata_listing *strata_input_view(strata_input *input, const char *target,
-                                  const strata_view_options *options, const strata_task *task,
-                                  strata_error *error) {
-    ViewOptions whole = complete_options(options);
-    /* Code that is already built can still be timed on another CPU. */
-    const char *timed_cpu = whole.cpu;
-    if (whole.mca && strata_input_lacks_option(input, STRATA_OPTION_CPU)) whole.cpu = NULL;
-    Target parsed;
-    if (!target_parse(&parsed, target, error) ||
-        !input_accept_options(input, &whole, &whole, task, error))
-        return NULL;
-    const Binary *binary = input->kind == &binary_input ? input->state : NULL;
-    Listing *listing = listing_create(&whole, error);
-    if (!listing || !input->kind->view(input->state, &parsed, &whole, listing, task, error) ||
-        !listing_finish(listing, error) || !listing_analyze(listing, error) ||
-        (whole.profile &&
-         !profiled_add_samples(listing, input->path, binary, whole.profile, task, error)) ||
-        (whole.mca && !mca_add(listing, timed_cpu, task, error))) {
-        strata_listing_destroy(listing);
-        return NULL;
-    }
-    for (size_t i = 0; i < listing->files.count; i++)
-        watch_file(&input->watch, listing->files.items[i]);
-    return listing;
 }

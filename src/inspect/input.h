@@ -15,6 +15,8 @@ struct strata_input {
 /* `kind` is one of the names that strata_input_kind gives. */
 bool input_is(const strata_input *input, const char *kind);
 
-/* Makes a caller's options whole, and refuses those that the input can't honour. */
+/* A caller's options at this release's size. `given` may be NULL. */
+ViewOptions view_options_complete(const strata_view_options *given);
+/* The same, but refuses those that the input can't honour. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,
                           ViewOptions *options, const Task *task, Error *error);

@@ -9,6 +9,11 @@ void name_append_unquoted(Buffer *out, Str text);
 /* Whether a label is one that the linker never sees. */
 bool label_is_local(Str name);
 
+/* Whether a symbol is in the scheme of C++ or of Rust. */
+static inline bool name_is_mangled(Str symbol) {
+    return str_starts_with(symbol, "_Z") || str_starts_with(symbol, "_R");
+}
+
 /* Appends a symbol's demangled name with its parameters, or the symbol itself and returns false. */
 bool name_append_readable(Buffer *out, Str symbol);
 /* Appends its name with no return type or parameters: std::vector<int>::size for

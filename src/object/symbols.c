@@ -73,7 +73,7 @@ static bool gather(SymbolMapBuilder *found, const ObjectSymbolTable *table, Symb
         range_builder_add(&found->builder, range);
         found->symbols[found->count++] =
             (Symbol){symbol->name, symbol->is_local ? source_file : NULL, symbol->address,
-                     .size = symbol->size};
+                     .size = symbol->size, .is_local = symbol->is_local};
     }
     return true;
 }

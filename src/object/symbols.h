@@ -60,6 +60,7 @@ typedef struct {
     uint64_t address;
     uint64_t size;    /* 0 if the table gives none; it then holds until the next symbol */
     bool has_aliases; /* set on the one that look-ups find */
+    bool is_local;
 } Symbol;
 
 typedef struct {

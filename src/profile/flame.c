@@ -77,6 +77,7 @@ static bool sketch_stacks(Flame *flame, const Recording *recording, uint32_t eve
             tops[i] = sketch_on(flame, tops[i], site->frames[frame].function);
             if (flame->arena.failed) return false;
             credit(&flame->sketches.items[tops[i]], &totals[i], site->address);
+            flame->sketches.items[tops[i]].box.identity = site_host(site)->public.identity;
         }
         flame->sketches.items[tops[i]].box.own_weight += stack->weight;
     }

@@ -22,6 +22,7 @@ typedef struct {
     strata_hot_function public;
     uint32_t number; /* in order of creation */
     bool is_inlined;
+    bool has_foreign_source; /* the debug information gives its code to another function */
     uint64_t weight, own_weight, total_weight;
     uint64_t hottest_weight; /* at `public.address` */
 } HotFunction;

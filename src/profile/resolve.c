@@ -2,9 +2,12 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "names/demangle.h"
+#include "names/identity.h"
+#include "names/names.h"
 #include "object/stubs.h"
 #include "profile/finder.h"
 #include "profile/profile.h"
+#include "symbolize/identity.h"
 
 typedef struct {
     Profile *profile;
@@ -21,6 +24,7 @@ typedef struct {
     FoundCode code;
     Map hosts, inlined; /* functions, by address and by a hash of their identity */
     HotFunction *nameless;
+    bool has_aliases; /* at the address of any of `hosts` */
     ImportStubs stubs;
 } Resolver;
 
@@ -89,6 +93,47 @@ static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, b
     return slot->pointer;
 }
 
+static const char *keep_identity(Resolver *resolver) {
+    check(resolver, !resolver->scratch.failed);
+    return arena_text(&resolver->profile->arena, buffer_view(&resolver->scratch));
+}
+
+/* Of the symbols at one address, it takes the name of the one whose source the address has. */
+static HotFunction *function_of_symbol(Resolver *resolver, const Symbol *usual) {
+    const MapValue *known = map_find(&resolver->hosts, usual->address);
+    if (known) return known->pointer;
+    Module *module = resolver->code.module;
+    strata_frame frame = module_function_frame(module, usual->address);
+    const Symbol *symbol = module_described_symbol(module, usual->address, &frame);
+    HotFunction *function = function_for(resolver, usual->address, str_of(symbol->name), false);
+    if (!function) return NULL;
+    resolver->scratch.size = 0;
+    module_append_identity(module, symbol, &frame, &resolver->scratch);
+    function->public.identity = keep_identity(resolver);
+    const char *described = frame_described_name(&frame);
+    function->has_foreign_source = described && !symbol_is_described_as(symbol->name, described);
+    resolver->has_aliases |= usual->has_aliases;
+    return function;
+}
+
+/* Finds the functions that were folded into the module's hot ones, or are their aliases. */
+static void find_shared_code(Resolver *resolver) {
+    const SymbolMap *map = module_symbols(resolver->code.module, SYMBOLS_OF_CODE);
+    for (const Symbol *symbol = map->symbols; symbol < map->symbols + map->count; symbol++) {
+        const MapValue *slot = symbol->size ? map_find(&resolver->hosts, symbol->address) : NULL;
+        strata_hot_function *function = slot ? slot->pointer : NULL;
+        if (!function || !function->identity ||
+            symbol_is_described_as(symbol->name, function->linkage_name) ||
+            symbol_is_described_as(function->linkage_name, symbol->name) ||
+            function->shared_count++)
+            continue;
+        resolver->scratch.size = 0;
+        name_append_readable(&resolver->scratch, str_of(symbol->name));
+        function->shared_with = intern(resolver, buffer_view(&resolver->scratch));
+        check(resolver, !resolver->scratch.failed);
+    }
+}
+
 /* The symbol table decides, as in `perf report`: a clone or a cold part is a function of
  * its own. */
 static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
@@ -99,23 +144,33 @@ static HotFunction *host_function(Resolver *resolver, const strata_frame *frame)
                             false);
     const Symbol *symbol =
         symbol_map_find(module_symbols(resolver->code.module, SYMBOLS_OF_CODE), frame->address);
-    if (symbol && *symbol->name)
-        return function_for(resolver, symbol->address, str_of(symbol->name), false);
+    if (symbol && *symbol->name) return function_of_symbol(resolver, symbol);
     if (strcmp(frame->linkage_name, STRATA_UNKNOWN) == 0) return nameless_function(resolver);
     return function_for(resolver, frame->function_address, str_of(frame->linkage_name), false);
 }
 
 static HotFunction *inlined_function(Resolver *resolver, const strata_frame *frame) {
-    Str symbol = str_of(frame->linkage_name), file = path_name(str_of(frame->function_file));
-    return function_for(resolver, hash_combine(hash_str(symbol), hash_str(file)), symbol, true);
+    Str symbol = str_of(frame->linkage_name);
+    Str file = str_of(intern_path(resolver, frame->function_file));
+    HotFunction *function =
+        function_for(resolver, hash_combine(hash_str(symbol), hash_str(file)), symbol, true);
+    if (!function || function->public.identity) return function;
+    resolver->scratch.size = 0;
+    identity_append(&resolver->scratch, &(Identity){symbol, .file.path = file, .is_local = true});
+    function->public.identity = keep_identity(resolver);
+    return function;
 }
 
 static void set_frames(Resolver *resolver, Site *site, size_t depth) {
-    SiteFrame *frames = arena_new(&resolver->profile->arena, SiteFrame, depth);
-    for (size_t i = 0; frames && i < depth; i++) {
+    HotFunction *host = host_function(resolver, &resolver->frames[depth - 1]);
+    bool has_source = host && !host->has_foreign_source;
+    site->depth = has_source ? (uint32_t)depth : 1;
+    SiteFrame *frames = arena_new(&resolver->profile->arena, SiteFrame, site->depth);
+    site->frames = frames;
+    if (frames) frames[0].function = host;
+    for (size_t i = 0; frames && has_source && i < depth; i++) {
         const strata_frame *frame = &resolver->frames[i];
-        HotFunction *function =
-            i + 1 < depth ? inlined_function(resolver, frame) : host_function(resolver, frame);
+        HotFunction *function = i + 1 < depth ? inlined_function(resolver, frame) : host;
         frames[i] = (SiteFrame){function, frame->line ? intern_path(resolver, frame->file) : NULL,
                                 frame->line};
         if (function && !function->public.file && function->public.linkage_name) {
@@ -123,8 +178,6 @@ static void set_frames(Resolver *resolver, Site *site, size_t depth) {
             function->public.line = frame->function_line;
         }
     }
-    site->frames = frames;
-    site->depth = (uint32_t)depth;
 }
 
 static bool symbolize_sites(Resolver *resolver, Site *sites, size_t count, CodeKind kind,
@@ -145,6 +198,7 @@ static bool symbolize_sites(Resolver *resolver, Site *sites, size_t count, CodeK
         set_frames(resolver, &sites[i],
                    strata_batch_frames(batch, i, resolver->frames, STRATA_MAX_FRAMES));
     strata_batch_destroy(batch);
+    if (resolver->has_aliases) find_shared_code(resolver);
     return batch != NULL;
 }
 
@@ -173,6 +227,7 @@ static bool add_module(Resolver *resolver, const RecordedFile *file) {
     map_clear(&resolver->hosts);
     map_clear(&resolver->inlined);
     resolver->nameless = NULL;
+    resolver->has_aliases = false;
     return !arena->failed;
 }
 

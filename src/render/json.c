@@ -35,6 +35,7 @@ static void put_section(Renderer *renderer, Buffer *out, size_t index) {
     json_put_text(out, "kind", kinds[section->kind]);
     json_put_text(out, "name", section->name);
     json_put_text(out, "linkage_name", section->linkage_name);
+    json_put_text(out, "identity", section->identity);
     put_index(out, "position", section->position);
     json_put_number(out, "first_line", section->first_line);
     json_put_number(out, "line_count", section->line_count);

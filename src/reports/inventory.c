@@ -2,17 +2,14 @@
 
 #include "analysis/analysis.h"
 #include "base/parallel.h"
-#include "reports/check/judge.h"
 
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error) {
-    Str name = str_of(function->linkage_name);
-    Target target = {.kind = TARGET_NAME, .text = name, .name = name};
     if (input->kind->view_listed && !function_is_inlined_away(function))
         return input->kind->view_listed(input->state, &function, 1, options, listing, task, error);
-    if (input_is(input, "binary") || input_is(input, "project"))
-        target.file = str_of(function->file);
-    return input->kind->view(input->state, &target, options, listing, task, error);
+    Identity identity = identity_parse(str_of(function->identity), &listing->arena);
+    if (listing->arena.failed) return FAIL_NO_MEMORY(error);
+    return input->kind->view_identity(input->state, &identity, options, listing, task, error);
 }
 
 strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
@@ -20,7 +17,7 @@ strata_function_list *input_list_all(strata_input *input, const ViewOptions *opt
     strata_function_list *list = strata_input_list(input, NULL, options, task, error);
     const Function *function;
     for (size_t i = 0; list && (function = strata_function_list_at(list, i)); i++) {
-        if (!str_starts_with(str_of(function->absence), "failed")) continue;
+        if (function->absence_kind != STRATA_ABSENCE_UNIT_FAILED) continue;
         error_set(error, STRATA_TOOL_FAILED, "%s: %s failed to compile, so functions are missing",
                   input->path, function->name);
         strata_function_list_destroy(list);
@@ -73,12 +70,9 @@ void inventory_deinit(Inventory *inventory) {
 /* A function that was merged into another has that one's code. */
 static uint32_t find_in_whole(const Inventory *inventory, const Function *function) {
     const MapValue *index = str_map_find(&inventory->sections, str_of(function->linkage_name));
-    if (index) return (uint32_t)index->number;
-    Str holder = str_of(function->absence);
-    str_consume(&holder, "merged into ");
-    for (uint32_t i = 0; holder.size && i < inventory->whole->sections.count; i++)
-        if (str_is(holder, inventory->whole->sections.items[i].name)) return i;
-    return STRATA_NONE;
+    if (!index && function->absence_kind == STRATA_ABSENCE_MERGED)
+        index = str_map_find(&inventory->sections, str_of(function->hosts[0].linkage_name));
+    return index ? (uint32_t)index->number : STRATA_NONE;
 }
 
 /* Some functions are made too late to be in an early view. */

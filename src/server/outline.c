@@ -122,6 +122,7 @@ static void emit_sections(const ServedListing *served, Buffer *out) {
         json_put_number(out, "row", served->lines[section->first_line].first);
         json_put_text(out, "name", section->name);
         json_put_text(out, "symbol", section->linkage_name);
+        json_put_text(out, "identity", section->identity);
         emit_index(out, "position", section->position);
         buffer_char(out, '}');
     }

@@ -33,6 +33,12 @@ static void place_at(const void *context, size_t index, Buffer *out) {
     if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
 }
 
+static void identity_at(const void *context, size_t index, Buffer *out) {
+    const AssemblyFunction *function = assembly_function(context, index);
+    function_append_plain_identity(out, function->symbol,
+                                   function->merged_into == STRATA_NONE ? function->file : NULL);
+}
+
 bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out) {
     const AssemblyFunction *function = assembly_function(assembly, index);
     if (function->merged_into == STRATA_NONE) return false;
@@ -47,24 +53,33 @@ bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out
 }
 
 void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
-    Buffer symbol = {0}, merge = {0};
+    Arena arena = {0};
+    Buffer text = {0};
     for (size_t i = 0; i < assembly->functions.count; i++) {
         const AssemblyFunction *about = assembly_function(assembly, i);
-        symbol.size = merge.size = 0;
         bool is_merged = about->merged_into != STRATA_NONE;
-        if (about->symbol.size == 0 || (is_merged && !assembly_describe_merge(assembly, i, &merge)))
+        text.size = 0;
+        if (about->symbol.size == 0 || (is_merged && !assembly_describe_merge(assembly, i, &text)))
             continue;
-        buffer_str(&symbol, about->symbol);
-        Function function = {.linkage_name = buffer_text(&symbol),
+        Function function = {.linkage_name = arena_text(&arena, about->symbol),
                              .file = is_merged ? NULL : about->file,
                              .line = is_merged ? 0 : about->line,
-                             .instructions = about->instructions,
-                             .absence = strstr(buffer_text(&merge), "merged into ")};
-        if (!symbol.failed && !merge.failed) sink->add(sink->context, &function);
+                             .instructions = about->instructions};
+        FunctionHost host;
+        if (is_merged) {
+            text.size = 0;
+            identity_at(assembly, about->merged_into, &text);
+            host = (FunctionHost){arena_text(&arena, symbol_at(assembly, about->merged_into)),
+                                  buffer_text(&text)};
+            function.absence_kind = STRATA_ABSENCE_MERGED;
+            function.hosts = &host;
+            function.host_count = 1;
+        }
+        if (!arena.failed && !text.failed) sink->add(sink->context, &function);
     }
-    if (symbol.failed || merge.failed) sink->add(sink->context, NULL);
-    buffer_deinit(&symbol);
-    buffer_deinit(&merge);
+    if (arena.failed || text.failed) sink->add(sink->context, NULL);
+    buffer_deinit(&text);
+    arena_deinit(&arena);
 }
 
 static bool location_is_at(const Assembly *assembly, SourceLocation location, Str file,
@@ -125,6 +140,18 @@ static bool view_name(const Assembly *assembly, const Target *target, const Inli
     map_deinit(&holders);
     array_deinit(&matches.indexes);
     return true;
+}
+
+bool assembly_view_identity(const Assembly *assembly, const Identity *wanted, Listing *listing,
+                            Error *error) {
+    IdentityCandidates candidates = {assembly->functions.count, symbol_at, identity_at, assembly,
+                                     .likeliest = assembly_find_symbol(assembly, wanted->symbol)};
+    IdentityMatches matches;
+    bool found = identity_require(wanted, &candidates, assembly->name, &matches, error);
+    for (size_t i = 0; found && i < matches.indexes.count; i++)
+        assembly_add_function(assembly, matches.indexes.items[i], NULL, listing);
+    array_deinit(&matches.indexes);
+    return found;
 }
 
 static bool view_line(const Assembly *assembly, const Target *target, const InlineSource *inlines,

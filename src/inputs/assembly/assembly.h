@@ -59,5 +59,8 @@ void assembly_add_all(const Assembly *assembly, const InlineSource *inlines, Lis
 bool assembly_view(const Assembly *assembly, const Target *target, const InlineSource *inlines,
                    Listing *listing, Error *error);
 
+bool assembly_view_identity(const Assembly *assembly, const Identity *wanted, Listing *listing,
+                            Error *error);
+
 /* A saved `.s` file. */
 extern const InputKind assembly_input;

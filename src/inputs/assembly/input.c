@@ -76,6 +76,13 @@ static bool view_saved(void *input, const Target *target, const ViewOptions *opt
            task_continue(task, error);
 }
 
+static bool view_saved_identity(void *input, const Identity *identity, const ViewOptions *options,
+                                Listing *listing, const Task *task, Error *error) {
+    (void)options;
+    return assembly_view_identity(((SavedAssembly *)input)->assembly, identity, listing, error) &&
+           task_continue(task, error);
+}
+
 const InputKind assembly_input = {
     .name = "assembly",
     .claims = claims_saved,
@@ -85,4 +92,5 @@ const InputKind assembly_input = {
     .lacks_option = saved_lacks_option,
     .list = list_saved,
     .view = view_saved,
+    .view_identity = view_saved_identity,
 };

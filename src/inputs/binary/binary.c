@@ -192,17 +192,6 @@ bool binary_gather_functions(Binary *binary, BinaryFunctions *functions) {
     return whole;
 }
 
-strata_frame binary_function_frame(Binary *binary, uint64_t address) {
-    Place place = module_find_place(binary->module, address);
-    for (; place.scope && place.scope->caller; place.scope = place.scope->caller) {
-        place.file = place.scope->call_file;
-        place.line = place.scope->call_line;
-    }
-    strata_frame frame;
-    module_frames(binary->module, &place, address, &frame, 1);
-    return frame;
-}
-
 static void index_labels(Binary *binary) {
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     module_symbol_tables(binary->module, tables);

@@ -29,6 +29,8 @@ bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *
 /* Adds whatever a target means. */
 bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);
+bool binary_view_identity(Binary *binary, const Identity *wanted, const ViewOptions *options,
+                          Listing *listing, const Task *task, Error *error);
 /* Adds functions that binary_list gave, one for each. */
 bool binary_view_listed(Binary *binary, const Function *const *functions, size_t count,
                         const ViewOptions *options, Listing *listing, const Task *task,
@@ -38,7 +40,8 @@ bool binary_view_listed(Binary *binary, const Function *const *functions, size_t
 typedef ARRAY(const char *) Hosts;
 
 /* These append the functions that hold the code of an inlined function (told by its linkage name,
- * and by its file unless that is NULL), or of a source line, calls inlined there included. */
+ * and by its file and line unless those are unknown), or of a source line, calls inlined there
+ * included. */
 bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, const Task *task,
                          Error *error);
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,

@@ -2,6 +2,7 @@
 
 #include "names/address_names.h"
 #include "object/functions.h"
+#include "symbolize/identity.h"
 
 #include <inttypes.h>
 
@@ -213,7 +214,9 @@ static size_t obscurity(const BinaryFunction *function, const char *preferred) {
     Str name = str_of(function->name);
     bool is_odd = function->is_hidden || str_contains(name, ".localalias");
     size_t underscores = str_starts_with(name, "_Z") ? 0 : strspn(function->name, "_");
-    return (is_odd ? 1000 : 0) + 2 * underscores + !str_is(name, preferred);
+    bool is_another_function = preferred && !symbol_is_described_as(function->name, preferred);
+    return (is_odd ? 1000U : 0) + (is_another_function ? 100U : 0) + 2 * underscores +
+           !str_is(name, preferred);
 }
 
 const BinaryFunction *binary_function_best_alias(const BinaryFunction *function,

@@ -66,8 +66,9 @@ static inline const BinaryFunction *binary_function_whole(const BinaryFunction *
     return function->first_alias->owner ? function->first_alias->owner : function->first_alias;
 }
 
-/* The alias that people know best: `malloc` rather than `__libc_malloc`. Among equals it is
- * `preferred`, which may be NULL. */
+/* The alias that people know best: `malloc` rather than `__libc_malloc`. `preferred` is what the
+ * debug information calls the function, or NULL: functions that were folded into that one come
+ * last. */
 const BinaryFunction *binary_function_best_alias(const BinaryFunction *function,
                                                  const char *preferred);
 

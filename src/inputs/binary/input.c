@@ -33,13 +33,17 @@ static const char *lacks_option(void *input, strata_option option) {
 static bool list(void *input, const ViewOptions *options, const FunctionSink *sink,
                  const Task *task, Error *error) {
     (void)options;
-    return binary_list(input, sink, task, error) &&
-           binary_list_inlined_away(input, sink, task, error);
+    return binary_list_all(input, sink, task, error);
 }
 
 static bool view(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error) {
     return binary_view(input, target, options, listing, task, error);
+}
+
+static bool view_identity(void *input, const Identity *identity, const ViewOptions *options,
+                          Listing *listing, const Task *task, Error *error) {
+    return binary_view_identity(input, identity, options, listing, task, error);
 }
 
 static bool view_listed(void *input, const Function *const *functions, size_t count,
@@ -57,5 +61,6 @@ const InputKind binary_input = {
     .lacks_option = lacks_option,
     .list = list,
     .view = view,
+    .view_identity = view_identity,
     .view_listed = view_listed,
 };

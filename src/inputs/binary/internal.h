@@ -5,6 +5,7 @@
 #include "inputs/binary/binary.h"
 #include "inputs/binary/functions.h"
 #include "inputs/binary/inference.h"
+#include "symbolize/identity.h"
 
 #include <pthread.h>
 
@@ -13,6 +14,11 @@ typedef struct {
     const char *name, *file;
     uint32_t line;
     const BinaryFunction *host;
+    const char *host_name; /* as the debug information has it, which tells among folded functions */
+    /* For the identity: IdentityPath.significant, and 0 or a hash of the lines of all the functions
+     * that have this name and this file. */
+    unsigned significant;
+    uint32_t siblings;
 } Inlining;
 
 /* Sorted, so that the hosts of one function stand together. */
@@ -74,23 +80,28 @@ const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name);
 /* Appends each function once, by its first alias, and the code in no function. */
 bool binary_gather_functions(Binary *binary, BinaryFunctions *functions);
 
-/* The outermost frame at an address: its function's name and declaration. */
-strata_frame binary_function_frame(Binary *binary, uint64_t address);
+/* Appends a function's identity. `frame` is the outermost at its address, or NULL to look it up. */
+void binary_append_identity(Binary *binary, const BinaryFunction *function,
+                            const strata_frame *frame, Buffer *out);
 
 /* Every inlined function, by reading all the debug information once. NULL on failure. */
 const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error);
 /* How many entries from `first` on are about the same function. */
 size_t inlinings_run(const Inlinings *inlinings, size_t first);
-/* Appends "inlined into a, b and 3 more" for such a run. */
-void inlinings_describe(const Inlining *run, size_t count, Buffer *out);
+void inlining_append_identity(const Inlining *inlining, Buffer *out);
+/* The alias of the host that it was inlined into, and what to call that. */
+const BinaryFunction *inlining_host(const Inlining *inlining);
+const char *inlining_host_name(const Inlining *inlining);
 
 /* These append to a list, and leave it sorted by address and without repeats. */
 bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, BinaryFunctions *hosts,
                           const Task *task, Error *error);
 void binary_functions_sort(BinaryFunctions *list);
 
-/* Lists the functions that have no code but what was inlined, unless the file is too large. */
-bool binary_list_inlined_away(Binary *binary, const FunctionSink *sink, const Task *task,
-                              Error *error);
+/* Whether it has so little code that reading all its debug information is quick. */
+bool binary_is_small(const Binary *binary);
+/* As binary_list, and if the file is small, the functions that have no code but what was inlined.
+ */
+bool binary_list_all(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
 /* Fills `names` with those of the functions that have code, less any suffix of a clone. */
 bool binary_collect_names(const Binary *binary, StrMap *names);

@@ -144,7 +144,7 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *
     bool is_cold = part->first_alias->owner;
     uint32_t position = STRATA_NONE;
     if (!is_cold && !printer->omits_source) {
-        strata_frame frame = binary_function_frame(printer->binary, part->address);
+        strata_frame frame = module_function_frame(printer->binary->module, part->address);
         if (frame.function_line)
             position =
                 listing_position(printer->listing, str_of(frame.function_file), frame.function_line,

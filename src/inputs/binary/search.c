@@ -6,86 +6,89 @@
 #include "base/path.h"
 #include "names/names.h"
 
-#define MAX_HOSTS_NAMED 3
-
 typedef struct {
     _Alignas(64) Map seen; /* within the current unit */
     const Scope *last_scope;
     Inlinings inlinings;
     BinaryFunctions hosts;
     bool failed;
-} Finds;
+} WorkerResults;
 
 typedef struct {
     Binary *binary;
     Str file;
     uint32_t line;
-    Finds by_worker[MAX_WORKERS];
-} Search;
+    WorkerResults by_worker[MAX_WORKERS];
+} CodeSearch;
 
-static const BinaryFunction *host_at(const Search *search, uint64_t address) {
+static const BinaryFunction *host_at(const CodeSearch *search, uint64_t address) {
     const BinaryFunction *function = function_table_at(&search->binary->functions, address);
     return function ? binary_function_whole(function) : NULL;
 }
 
 static void forget_unit(void *context, unsigned worker, bool is_whole) {
     (void)is_whole;
-    map_clear(&((Search *)context)->by_worker[worker].seen);
+    map_clear(&((CodeSearch *)context)->by_worker[worker].seen);
 }
 
 static void find_inlinings(void *context, unsigned worker, uint64_t start, uint64_t end,
                            const Place *place) {
     (void)end;
-    Search *search = context;
-    Finds *finds = &search->by_worker[worker];
+    CodeSearch *search = context;
+    WorkerResults *results = &search->by_worker[worker];
     const Scope *scope = place->scope;
-    if (!scope || !scope->caller || scope == finds->last_scope) return;
-    finds->last_scope = scope;
+    if (!scope || !scope->caller || scope == results->last_scope) return;
+    results->last_scope = scope;
     const BinaryFunction *host = host_at(search, start);
+    const Scope *outermost = scope;
+    while (outermost->caller) outermost = outermost->caller;
+    const char *host_name = place->symbol ? place->symbol : outermost->name;
     for (; host && scope->caller; scope = scope->caller) {
         bool is_new = false;
         uint64_t key = hash_combine(hash_combine(0, (uintptr_t)scope->name), (uintptr_t)host);
-        finds->failed |=
-            !map_insert(&finds->seen, hash_combine(key, scope->declaration_line), &is_new);
-        Inlining inlining = {scope->name, scope->declaration_file, scope->declaration_line, host};
-        if (is_new && scope->name) finds->failed |= !array_push(&finds->inlinings, inlining);
+        results->failed |=
+            !map_insert(&results->seen, hash_combine(key, scope->declaration_line), &is_new);
+        Inlining inlining = {scope->name, scope->declaration_file, scope->declaration_line, host,
+                             .host_name = host_name};
+        if (is_new && scope->name) results->failed |= !array_push(&results->inlinings, inlining);
     }
 }
 
-static bool is_wanted_line(const Search *search, const char *file, uint32_t line) {
+static bool is_wanted_line(const CodeSearch *search, const char *file, uint32_t line) {
     return line == search->line && file_answers_to(str_of(file), search->file);
 }
 
 static void find_line(void *context, unsigned worker, uint64_t start, uint64_t end,
                       const Place *place) {
     (void)end;
-    Search *search = context;
-    Finds *finds = &search->by_worker[worker];
+    CodeSearch *search = context;
+    WorkerResults *results = &search->by_worker[worker];
     bool is_found = is_wanted_line(search, place->file, place->line);
     for (const Scope *scope = place->scope; !is_found && scope && scope->caller;
          scope = scope->caller)
         is_found = is_wanted_line(search, scope->call_file, scope->call_line);
     const BinaryFunction *host = is_found ? host_at(search, start) : NULL;
-    if (host && (finds->hosts.count == 0 || *array_last(&finds->hosts) != host))
-        finds->failed |= !array_push(&finds->hosts, host);
+    if (host && (results->hosts.count == 0 || *array_last(&results->hosts) != host))
+        results->failed |= !array_push(&results->hosts, host);
 }
 
 /* Walks, then moves what the workers found to whichever of the two lists they were filling. */
-static bool run_search(Search *search, const ModuleWalker *walker, Inlinings *inlinings,
+static bool run_search(CodeSearch *search, const ModuleWalker *walker, Inlinings *inlinings,
                        BinaryFunctions *hosts, const Task *task, Error *error) {
     Module *module = search->binary->module;
     bool walked = binary_load_tables(search->binary, error) &&
                   (!module_has_debug_info(module) || module_walk(module, walker, task, error));
     bool whole = true;
-    for (Finds *finds = search->by_worker; finds < search->by_worker + MAX_WORKERS; finds++) {
-        whole &= !finds->failed;
-        for (size_t i = 0; whole && inlinings && i < finds->inlinings.count; i++)
-            whole = array_push(inlinings, finds->inlinings.items[i]);
-        for (size_t i = 0; whole && hosts && i < finds->hosts.count; i++)
-            whole = array_push(hosts, finds->hosts.items[i]);
-        map_deinit(&finds->seen);
-        array_deinit(&finds->inlinings);
-        array_deinit(&finds->hosts);
+    for (WorkerResults *results = search->by_worker; results < search->by_worker + MAX_WORKERS;
+         results++) {
+        whole &= !results->failed;
+        for (size_t i = 0; whole && inlinings && i < results->inlinings.count; i++)
+            whole = array_push(inlinings, results->inlinings.items[i]);
+        for (size_t i = 0; whole && hosts && i < results->hosts.count; i++)
+            whole = array_push(hosts, results->hosts.items[i]);
+        map_deinit(&results->seen);
+        array_deinit(&results->inlinings);
+        array_deinit(&results->hosts);
     }
     return walked && (whole || FAIL_NO_MEMORY(error));
 }
@@ -123,7 +126,7 @@ static bool normalize_files(Inlinings *all, Arena *arena) {
     return whole;
 }
 
-static void settle_inlinings(Inlinings *all) {
+static void sort_inlinings(Inlinings *all) {
     array_sort(all, compare_inlinings);
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++)
@@ -132,16 +135,71 @@ static void settle_inlinings(Inlinings *all) {
     all->count = count;
 }
 
+/* Inlined functions of one name whose files have one base name. */
+typedef struct {
+    PathGroup files;
+    uint32_t count, lines; /* how many functions, and a hash of their lines */
+} InlinedNamesakes;
+
+/* `file` is a base name or a whole path. NULL when memory runs out. */
+static InlinedNamesakes *namesakes_in(StrMap *groups, Str file, Arena *arena) {
+    MapValue *slot = str_map_insert(groups, file, NULL);
+    if (slot && !slot->pointer) slot->pointer = arena_new(arena, InlinedNamesakes, 1);
+    return slot ? slot->pointer : NULL;
+}
+
+/* Entries `first` to `end` have one name. gcc gives the overloads of a static function only that
+ * bare name, so in one file their lines are all that tells them apart. */
+static bool tell_namesakes_apart(Inlinings *all, size_t first, size_t end) {
+    Arena arena = {0};
+    StrMap by_name = {0}, by_path = {0};
+    bool whole = true, is_bare = !name_is_mangled(str_of(all->items[first].name));
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = first; whole && i < end; i += inlinings_run(all, i)) {
+            Inlining *inlining = &all->items[i];
+            Str file = str_of(inlining->file);
+            InlinedNamesakes *near = namesakes_in(&by_name, path_name(file), &arena);
+            InlinedNamesakes *same = namesakes_in(&by_path, file, &arena);
+            if (!(whole = near && same)) break;
+            if (pass == 0) {
+                path_group_add(&near->files, file);
+                same->count++;
+                same->lines = (uint32_t)hash_combine(same->lines, inlining->line) | 1;
+                continue;
+            }
+            if (by_path.count > 1)
+                inlining->significant = path_group_significant(&near->files, file);
+            if (is_bare && same->count > 1) inlining->siblings = same->lines;
+        }
+    }
+    str_map_deinit(&by_name);
+    str_map_deinit(&by_path);
+    arena_deinit(&arena);
+    return whole;
+}
+
+static bool find_namesakes(Inlinings *all) {
+    for (size_t first = 0, end; first < all->count; first = end) {
+        size_t second = end = first + inlinings_run(all, first);
+        while (end < all->count && !compare_text(all->items[first].name, all->items[end].name))
+            end++;
+        if (end > second && !tell_namesakes_apart(all, first, end)) return false;
+    }
+    return true;
+}
+
 const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error) {
     pthread_mutex_lock(&binary->inlinings_lock);
     if (!binary->has_inlinings) {
-        Search search = {.binary = binary};
+        CodeSearch search = {.binary = binary};
         binary->inlinings.count = 0;
         binary->has_inlinings =
             run_search(&search, &(ModuleWalker){&search, find_inlinings, forget_unit},
                        &binary->inlinings, NULL, task, error) &&
             (normalize_files(&binary->inlinings, &binary->arena) || FAIL_NO_MEMORY(error));
-        settle_inlinings(&binary->inlinings);
+        sort_inlinings(&binary->inlinings);
+        if (binary->has_inlinings && !find_namesakes(&binary->inlinings))
+            binary->has_inlinings = FAIL_NO_MEMORY(error);
     }
     bool has_inlinings = binary->has_inlinings;
     pthread_mutex_unlock(&binary->inlinings_lock);
@@ -154,14 +212,6 @@ size_t inlinings_run(const Inlinings *inlinings, size_t first) {
            !compare_inlined(&inlinings->items[first], &inlinings->items[end]))
         end++;
     return end - first;
-}
-
-void inlinings_describe(const Inlining *run, size_t count, Buffer *out) {
-    for (size_t i = 0; i < count && i < MAX_HOSTS_NAMED; i++) {
-        buffer_puts(out, i == 0 ? "inlined into " : i + 1 == count ? " and " : ", ");
-        name_append_short(out, str_of(binary_function_best_alias(run[i].host, NULL)->name));
-    }
-    if (count > MAX_HOSTS_NAMED) buffer_printf(out, " and %zu more", count - MAX_HOSTS_NAMED);
 }
 
 static int compare_functions(const void *left, const void *right) {
@@ -180,7 +230,7 @@ void binary_functions_sort(BinaryFunctions *list) {
 
 bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, BinaryFunctions *hosts,
                           const Task *task, Error *error) {
-    Search search = {binary, file, .line = line};
+    CodeSearch search = {binary, file, .line = line};
     bool found =
         run_search(&search, &(ModuleWalker){&search, .visit = find_line}, NULL, hosts, task, error);
     binary_functions_sort(hosts);
@@ -188,7 +238,8 @@ bool binary_hosts_of_line(Binary *binary, Str file, uint32_t line, BinaryFunctio
 }
 
 static bool add_host(Binary *binary, const BinaryFunction *host, Hosts *hosts, Error *error) {
-    const char *described = binary_function_frame(binary, host->address).linkage_name;
+    strata_frame frame = module_function_frame(binary->module, host->address);
+    const char *described = frame_described_name(&frame);
     return array_push(hosts, binary_function_best_alias(host, described)->name) ||
            FAIL_NO_MEMORY(error);
 }
@@ -201,6 +252,7 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
     for (size_t i = 0; whole && i < all->count; i++) {
         const Inlining *inlining = &all->items[i];
         if (strcmp(inlining->name, inlined->linkage_name) == 0 &&
+            (!inlined->line || inlining->line == inlined->line) &&
             (!inlined->file || compare_text(inlining->file, inlined->file) == 0))
             whole = array_push(&found, inlining->host) || FAIL_NO_MEMORY(error);
     }

@@ -44,6 +44,13 @@ static bool view_saved(void *input, const Target *target, const ViewOptions *opt
     return ir_module_view(input, target, options, listing, error);
 }
 
+static bool view_saved_identity(void *input, const Identity *identity, const ViewOptions *options,
+                                Listing *listing, const Task *task, Error *error) {
+    (void)task;
+    if (listing->view == STRATA_VIEW_ASM) listing->view = STRATA_VIEW_IR;
+    return ir_module_view_identity(input, identity, options, listing, error);
+}
+
 const InputKind ir_input = {
     .name = "ir",
     .claims = claims_saved,
@@ -53,4 +60,5 @@ const InputKind ir_input = {
     .lacks_option = saved_lacks_option,
     .list = list_saved,
     .view = view_saved,
+    .view_identity = view_saved_identity,
 };

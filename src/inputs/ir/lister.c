@@ -1,5 +1,7 @@
 #include "inputs/ir/lister.h"
 
+#include "inputs/function.h"
+
 #include "base/path.h"
 #include "inputs/ir/control_flow.h"
 
@@ -104,12 +106,40 @@ static void add_link(IrLister *lister, uint32_t line, const IrPrintedMark *print
                          (uint32_t)entry->number);
 }
 
+void ir_append_identity(const IrProgram *program, const IrFunction *function, Buffer *out) {
+    Buffer file = {0};
+    IrPlace place;
+    if (ir_read_place(program, ir_location(program, function->op), &place))
+        ir_append_path(&place, &file);
+    function_append_plain_identity(out, function->path, buffer_text(&file));
+    out->failed |= file.failed;
+    buffer_deinit(&file);
+}
+
+static int compare_with_function(const void *op, const void *function) {
+    return COMPARE(*(const IrId *)op, ((const IrFunction *)function)->op);
+}
+
+static void identify_section(IrLister *lister, IrId op) {
+    const IrFunctions *all = lister->functions;
+    const IrFunction *function = all && all->list.count
+                                     ? bsearch(&op, all->list.items, all->list.count,
+                                               sizeof *function, compare_with_function)
+                                     : NULL;
+    if (!function) return;
+    lister->function.size = 0;
+    ir_append_identity(lister->program, function, &lister->function);
+    listing_identify_function(lister->listing, lister->listing->sections.count - 1,
+                              buffer_view(&lister->function));
+}
+
 static void begin_section(IrLister *lister, IrId function, strata_section_kind other) {
     uint32_t position = function ? position_of_op(lister, function) : STRATA_NONE;
     lister->function.size = 0;
     ir_append_symbol(lister->program, function, &lister->function);
     listing_begin_section(lister->listing, function ? STRATA_SECTION_FUNCTION : other,
                           buffer_view(&lister->function), position);
+    if (function) identify_section(lister, function);
 }
 
 static void add_control_flow(IrLister *lister, size_t first_section, uint32_t first_line) {

@@ -1,15 +1,17 @@
 /* Turns operations of an SSA program into lines of a listing. */
 #pragma once
 
+#include "ir/model/functions.h"
 #include "ir/model/location.h"
 #include "ir/print/print.h"
 #include "listing/builder.h"
 
-/* Start from a zeroed one that has its first three members. */
+/* Start from a zeroed one that has its first four members. */
 typedef struct {
     const IrProgram *program;
     Listing *listing;
     bool full_debug_info;
+    const IrFunctions *functions; /* the program's, for their identities; may be NULL */
     IrSink sink;
     IrLayout layout;
     Map positions;   /* where a location's text starts, to its position */
@@ -26,5 +28,6 @@ bool ir_lister_deinit(IrLister *lister, Error *error);
  * whole program. */
 void ir_list_function(IrLister *lister, IrId function);
 
+void ir_append_identity(const IrProgram *program, const IrFunction *function, Buffer *out);
 /* Appends the path of a place's file. */
 void ir_append_path(const IrPlace *place, Buffer *out);

@@ -76,7 +76,7 @@ static uint32_t count_operations(const IrProgram *program, IrId function) {
 
 bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *error) {
     const IrProgram *program = module->program;
-    Buffer path = {0};
+    Buffer path = {0}, identity = {0};
     for (size_t i = 0; i < module->functions.list.count; i++) {
         const IrFunction *found = &module->functions.list.items[i];
         Function function = {.linkage_name = found->symbol.data,
@@ -88,9 +88,13 @@ bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *err
             function.file = buffer_text(&path);
             function.line = place.line;
         }
-        sink->add(sink->context, &function);
+        identity.size = 0;
+        ir_append_identity(program, found, &identity);
+        function.identity = buffer_text(&identity);
+        if (!identity.failed) sink->add(sink->context, &function);
     }
-    bool failed = path.failed;
+    bool failed = path.failed || identity.failed;
+    buffer_deinit(&identity);
     buffer_deinit(&path);
     return !failed || FAIL_NO_MEMORY(error);
 }
@@ -98,7 +102,8 @@ bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *err
 static IrLister make_lister(const IrModule *module, const ViewOptions *options, Listing *listing) {
     return (IrLister){.program = module->program,
                       .listing = listing,
-                      .full_debug_info = options->full_debug_info};
+                      .full_debug_info = options->full_debug_info,
+                      .functions = &module->functions};
 }
 
 bool ir_module_add_function(const IrModule *module, size_t index, const ViewOptions *options,
@@ -229,4 +234,25 @@ bool ir_module_view(const IrModule *module, const Target *target, const ViewOpti
     IrLister lister = make_lister(module, options, listing);
     bool added = add_target(module, target, &lister, error);
     return ir_lister_deinit(&lister, error) && added;
+}
+
+static Str path_at(const void *context, size_t index) {
+    return ((const IrModule *)context)->functions.list.items[index].path;
+}
+
+static void identity_at(const void *context, size_t index, Buffer *out) {
+    const IrModule *module = context;
+    ir_append_identity(module->program, &module->functions.list.items[index], out);
+}
+
+bool ir_module_view_identity(const IrModule *module, const Identity *wanted,
+                             const ViewOptions *options, Listing *listing, Error *error) {
+    IdentityCandidates candidates = {module->functions.list.count, path_at, identity_at, module,
+                                     .likeliest = ir_module_find_symbol(module, wanted->symbol)};
+    IdentityMatches matches;
+    bool added = identity_require(wanted, &candidates, module->program->name, &matches, error);
+    for (size_t i = 0; added && i < matches.indexes.count; i++)
+        added = ir_module_add_function(module, matches.indexes.items[i], options, listing, error);
+    array_deinit(&matches.indexes);
+    return added;
 }

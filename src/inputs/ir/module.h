@@ -28,5 +28,8 @@ bool ir_module_add_function(const IrModule *module, size_t index, const ViewOpti
 bool ir_module_view(const IrModule *module, const Target *target, const ViewOptions *options,
                     Listing *listing, Error *error);
 
+bool ir_module_view_identity(const IrModule *module, const Identity *wanted,
+                             const ViewOptions *options, Listing *listing, Error *error);
+
 /* A saved `.ll`, `.mlir` or `.pir` file. */
 extern const InputKind ir_input;

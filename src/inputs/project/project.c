@@ -58,6 +58,29 @@ static bool read_lone_file(Project *project, const char *path, Error *error) {
     return (!arena->failed && array_push(&project->units, unit)) || FAIL_NO_MEMORY(error);
 }
 
+/* Units whose sources have one base name are told apart by their folders. */
+static bool identify_units(Project *project, Error *error) {
+    TranslationUnits *units = &project->units;
+    StrMap groups = {0};
+    for (size_t i = 0; i < units->count && !project->arena.failed; i++) {
+        char *path = arena_text(&project->arena, str_of(units->items[i].file));
+        if (!path) break;
+        path_normalize(path);
+        units->items[i].identity.path = str_of(path);
+        MapValue *group = str_map_insert(&groups, path_name(str_of(path)), NULL);
+        if (group && !group->pointer) group->pointer = arena_new(&project->arena, PathGroup, 1);
+        if (group && group->pointer) path_group_add(group->pointer, str_of(path));
+        else project->arena.failed = true;
+    }
+    for (size_t i = 0; units->count > 1 && i < units->count && !project->arena.failed; i++) {
+        IdentityPath *identity = &units->items[i].identity;
+        const MapValue *group = str_map_find(&groups, path_name(identity->path));
+        identity->significant = path_group_significant(group->pointer, identity->path);
+    }
+    str_map_deinit(&groups);
+    return !project->arena.failed || FAIL_NO_MEMORY(error);
+}
+
 static void *open_with(bool (*read_units)(Project *, const char *, Error *), const char *path,
                        const strata_input_options *options, Watch *watch, Error *error) {
     Project *project = malloc(sizeof *project);
@@ -73,7 +96,7 @@ static void *open_with(bool (*read_units)(Project *, const char *, Error *), con
                     .lock = PTHREAD_MUTEX_INITIALIZER},
     };
     cache_init(&project->session.cache);
-    if (read_units(project, path, error)) return project;
+    if (read_units(project, path, error) && identify_units(project, error)) return project;
     close_project(project);
     return NULL;
 }
@@ -135,14 +158,34 @@ typedef struct {
     Map notes; /* a hash of each that has been given */
 } ProjectLister;
 
+/* Passes on the functions of one unit, each with its identity. */
+typedef struct {
+    const Build *build;
+    const FunctionSink *sink;
+    Buffer identity;
+} UnitLister;
+
+static void add_identified(void *context, const Function *function) {
+    UnitLister *lister = context;
+    Function identified = function ? *function : (Function){0};
+    lister->identity.size = 0;
+    if (function) build_append_identity(lister->build, function, &lister->identity);
+    identified.identity = buffer_text(&lister->identity);
+    lister->sink->add(lister->sink->context,
+                      function && !lister->identity.failed ? &identified : NULL);
+}
+
 static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
     (void)unit;
     ProjectLister *lister = context;
     Build *build = *slot;
     const View *view = build_view(build);
-    if (!view->list(build, lister->sink, error) ||
-        (!view->precedes_inlining && !list_inlined_away(build, lister->sink, error)))
-        return false;
+    UnitLister unit_lister = {build, .sink = lister->sink};
+    FunctionSink sink = {add_identified, &unit_lister};
+    bool listed = view->list(build, &sink, error) &&
+                  (view->precedes_inlining || list_inlined_away(build, &sink, error));
+    buffer_deinit(&unit_lister.identity);
+    if (!listed) return false;
     for (const char *const *note = words_of(&build->notes); *note; note++) {
         bool is_new = true;
         pthread_mutex_lock(&lister->lock);
@@ -202,12 +245,27 @@ static bool view(void *input, const Target *target, const ViewOptions *options, 
     return shown;
 }
 
+static bool view_identity(void *input, const Identity *identity, const ViewOptions *options,
+                          Listing *listing, const Task *task, Error *error) {
+    BuildRequest request;
+    request_init(&request, input, options, task);
+    ProjectSearch search;
+    search_init(&search, input, &request, &(Target){.kind = TARGET_NAME});
+    bool shown =
+        search_for_identity(&search, identity, error) && search_show(&search, listing, error);
+    search_deinit(&search);
+    fingerprints_deinit(&request.fingerprints);
+    return shown;
+}
+
 const InputKind project_input = {
-    "project",  claims_project, open_project, close_project,
-    lacks_view, lacks_option,   list,         .view = view,
+    "project",     claims_project, open_project,
+    close_project, lacks_view,     lacks_option,
+    list,          view,           .view_identity = view_identity,
 };
 
 const InputKind source_input = {
-    "source",   claims_source, open_source, close_project,
-    lacks_view, lacks_option,  list,        .view = view,
+    "source",      claims_source, open_source,
+    close_project, lacks_view,    lacks_option,
+    list,          view,          .view_identity = view_identity,
 };

@@ -1,7 +1,8 @@
-/* What a search for a name and one for a line share. */
+/* What the searches for a name, a line and an identity share. */
 #include "inputs/project/search.h"
 
 #include "inputs/toolchains/build/functions.h"
+#include "names/names.h"
 #include "names/parts.h"
 
 void search_init(ProjectSearch *search, const Project *project, BuildRequest *request,
@@ -79,4 +80,13 @@ static int by_unit(const void *left, const void *right) {
 
 void search_sort(ProjectSearch *search) {
     array_sort(&search->hits, by_unit);
+}
+
+Str search_readable_name(Str symbol, Arena *arena) {
+    Buffer name = {0};
+    name_append_readable(&name, name_original(symbol));
+    Str copy = arena_str(arena, buffer_view(&name));
+    arena->failed |= name.failed;
+    buffer_deinit(&name);
+    return copy;
 }

@@ -10,7 +10,7 @@
 /* A function of one unit. */
 typedef struct {
     Function function; /* with strings of its own */
-    Str key;           /* what the target is matched against */
+    Str key;           /* what is matched: a name, or the text of an identity */
     size_t unit, sequence;
     bool is_inlined_away, is_chosen;
     Digest code; /* equal for copies that compiled alike */
@@ -21,6 +21,7 @@ typedef struct {
     BuildRequest *request;
     Target target;
     UnitPool pool;
+    bool is_defined; /* by the look of some source */
 
     pthread_mutex_t lock; /* over all that follows, while a pool runs */
     ARRAY(SearchHit) hits;
@@ -40,12 +41,20 @@ void search_deinit(ProjectSearch *search);
 bool search_for_name(ProjectSearch *search, Error *error);
 bool search_for_line(ProjectSearch *search, Error *error);
 
+bool search_for_identity(ProjectSearch *search, const Identity *wanted, Error *error);
+
 /* Adds the hits to a listing. */
 bool search_show(ProjectSearch *search, Listing *listing, Error *error);
 /* Adds the whole of a project that has one unit. */
 bool show_only_unit(const Project *project, BuildRequest *request, Listing *listing, Error *error);
 
-/* For the two kinds of search, on any thread. */
+/* Runs the pool's job on the units that are likeliest to have a function, until it is found. `name`
+ * is readable. `file` is as a person would type it, or empty. */
+bool search_likeliest_units(ProjectSearch *search, Str name, Str file, Error *error);
+/* Takes `f.constprop.0` to `f`, and a mangled name to its readable form. */
+Str search_readable_name(Str symbol, Arena *arena);
+
+/* For a pool's job, on any thread. */
 void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank);
 /* Takes the build if there is room. Fails if memory ran out in it. */
 bool search_keep_build(ProjectSearch *search, Build **build, Error *error);

@@ -1,8 +1,6 @@
-/* Finds a function by name, compiling the likeliest units first and stopping as soon as it can. */
+/* Finds a function by name as a person types it. */
 #include "inputs/project/search.h"
 
-#include "base/parallel.h"
-#include "inputs/project/prescan.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 #include "names/parts.h"
@@ -12,7 +10,7 @@ typedef struct {
     Str symbol;   /* the name as it was typed, in case it is one */
     Str readable; /* the same, demangled */
     bool is_csharp;
-    bool is_defined; /* by the look of some source */
+
 } NameSearch;
 
 static Str key_of(const NameSearch *names, const Function *function, bool may_lack_scope) {
@@ -65,70 +63,6 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
     return best == MATCH_NONE || search_keep_build(names->search, build, error);
 }
 
-/* Every unit whose source seems to define the name is compiled, since two of them make it
- * ambiguous. With weaker prescan, the first to have its code settles it. */
-static bool search_tier(ProjectSearch *search, const UnitNumbers *units, Likelihood tier,
-                        Error *error) {
-    size_t batch = tier >= LIKELY_INCLUDED_SOURCE_DEFINES ? units->count : 1;
-    for (size_t done = 0; done < units->count;
-         done += batch, batch = MIN(2 * batch, 4 * (size_t)parallel_core_count())) {
-        batch = MIN(batch, units->count - done);
-        if (!unit_pool_run(&search->pool, units->items + done, batch, error)) return false;
-        bool is_used_here = tier == LIKELY_HEADER_DEFINES_AND_USES;
-        if (search->best >= MATCH_UNQUALIFIED && (search->best_has_code || !is_used_here)) break;
-    }
-    return true;
-}
-
-/* Whether the units with weaker prescan than `tier` can be left alone. */
-static bool is_settled(const NameSearch *names, Likelihood tier) {
-    const ProjectSearch *search = names->search;
-    if (search->best >= MATCH_UNQUALIFIED) return true;
-    if (tier >= LIKELY_INCLUDED_SOURCE_DEFINES) return search->pool.failed > 0;
-    return tier == LIKELY_MENTIONS && (search->best > MATCH_NONE || names->is_defined);
-}
-
-/* Sorts the units into tiers. If any of them has the file that the target names, those that don't
- * are left out. */
-static bool rate_units(Prescan *prescan, const TranslationUnits *units, UnitNumbers *tiers) {
-    bool any_has_file = false;
-    for (size_t i = 0; i < units->count; i++) {
-        bool has_file;
-        Likelihood tier = prescan_rate_unit(prescan, &units->items[i], &has_file);
-        if (has_file && !any_has_file)
-            for (Likelihood other = LIKELY_NOT; other <= LIKELY_SOURCE_DEFINES; other++)
-                tiers[other].count = 0;
-        any_has_file |= has_file;
-        if (has_file == any_has_file && !array_push(&tiers[tier], i)) return false;
-    }
-    return true;
-}
-
-/* Following includes takes time, and most functions are found without it. */
-static bool find_defining_sources(Prescan *prescan, const TranslationUnits *units,
-                                  UnitNumbers *top) {
-    for (size_t i = 0; i < units->count; i++)
-        if (prescan_source_defines(prescan, &units->items[i]) && !array_push(top, i)) return false;
-    return true;
-}
-
-static bool search_units(NameSearch *names, Prescan *prescan, UnitNumbers *tiers, Error *error) {
-    ProjectSearch *search = names->search;
-    const TranslationUnits *units = &search->project->units;
-    bool is_rated = prescan->file.size > 0;
-    if (!(is_rated ? rate_units(prescan, units, tiers)
-                   : find_defining_sources(prescan, units, &tiers[LIKELY_SOURCE_DEFINES])))
-        return FAIL_NO_MEMORY(error);
-    for (int tier = LIKELY_SOURCE_DEFINES; tier >= LIKELY_NOT; tier--) {
-        names->is_defined |= tier >= LIKELY_HEADER_DEFINES && tiers[tier].count;
-        if (!search_tier(search, &tiers[tier], (Likelihood)tier, error)) return false;
-        if (is_settled(names, (Likelihood)tier)) break;
-        if (!is_rated && !rate_units(prescan, units, tiers)) return FAIL_NO_MEMORY(error);
-        is_rated = true;
-    }
-    return !search->arena.failed || FAIL_NO_MEMORY(error);
-}
-
 static Str key_at(const void *context, size_t index) {
     return ((const ProjectSearch *)context)->hits.items[index].key;
 }
@@ -179,7 +113,7 @@ static bool choose(const NameSearch *names, Error *error) {
     const char *input = search->project->name;
     bool is_missing = search->best < MATCH_UNQUALIFIED;
     if (is_missing && search->pool.failed &&
-        (names->is_defined || unit_pool_all_failed(&search->pool)))
+        (search->is_defined || unit_pool_all_failed(&search->pool)))
         return unit_pool_blame_failure(&search->pool, error);
     search_sort(search);
     Error problem = {0};
@@ -191,7 +125,7 @@ static bool choose(const NameSearch *names, Error *error) {
         found = match(names, &problem);
     }
     /* A part of another function's name is not what was meant. */
-    if (is_missing && names->is_defined && !names->is_csharp && problem.status != STRATA_NO_MEMORY)
+    if (is_missing && search->is_defined && !names->is_csharp && problem.status != STRATA_NO_MEMORY)
         found = FAIL(&problem, STRATA_NOT_FOUND,
                      "%s: '%.*s' has no code: it is unused or switched off%s", input,
                      STR_ARG(search->target.name),
@@ -200,16 +134,6 @@ static bool choose(const NameSearch *names, Error *error) {
                          : ", or was folded into its callers; try --view ir or --opt 0");
     error_move(found ? NULL : error, &problem);
     return found;
-}
-
-/* Takes `f.constprop.0` to `f`, and a mangled name to its readable form. */
-static Str readable_name(Str symbol, Arena *arena) {
-    Buffer name = {0};
-    name_append_readable(&name, name_original(symbol));
-    Str copy = arena_str(arena, buffer_view(&name));
-    arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return copy;
 }
 
 /* C# writes Type.Method where IL writes Type::Method. */
@@ -232,7 +156,7 @@ static void choose_spelling(NameSearch *names) {
         return;
     }
     bool is_symbol = !str_contains(*name, "(") && !str_contains(*name, "::");
-    names->readable = is_symbol ? readable_name(*name, &search->arena) : *name;
+    names->readable = is_symbol ? search_readable_name(*name, &search->arena) : *name;
     if (is_early(search->request->options->view) || name_original(*name).size == name->size)
         *name = names->readable;
 }
@@ -242,11 +166,6 @@ bool search_for_name(ProjectSearch *search, Error *error) {
     choose_spelling(&names);
     if (search->arena.failed) return FAIL_NO_MEMORY(error);
     unit_pool_init(&search->pool, search->project, search->request, search_unit, &names);
-    Prescan prescan;
-    prescan_init(&prescan, names.readable, search->target.file, search->request->session->watch);
-    UnitNumbers tiers[LIKELY_SOURCE_DEFINES + 1] = {0};
-    bool searched = search_units(&names, &prescan, tiers, error);
-    for (size_t i = 0; i < COUNT_OF(tiers); i++) array_deinit(&tiers[i]);
-    if (!prescan_deinit(&prescan)) return FAIL_NO_MEMORY(error);
-    return searched && choose(&names, error);
+    return search_likeliest_units(search, names.readable, search->target.file, error) &&
+           choose(&names, error);
 }

@@ -29,11 +29,18 @@ static bool is_new(HitWriter *writer, const char *symbol, Digest code) {
     return added;
 }
 
+static bool add_function(Build *build, const Function *function, Listing *listing, Error *error) {
+    size_t first = listing->sections.count;
+    if (!build_view(build)->add(build, function, listing, error)) return false;
+    build_identify_sections(build, function, listing, first);
+    return true;
+}
+
 static bool add_hit(HitWriter *writer, Build *build, const SearchHit *hit, Error *error) {
     if (!is_new(writer, hit->function.linkage_name, hit->code)) return true;
     const Target *target = &writer->search->target;
     uint32_t first = (uint32_t)writer->listing->lines.count;
-    if (!build_view(build)->add(build, &hit->function, writer->listing, error)) return false;
+    if (!add_function(build, &hit->function, writer->listing, error)) return false;
     if (target->kind == TARGET_LINE)
         listing_mark_source_line(writer->listing, first, target->file, target->line);
     return true;
@@ -49,7 +56,7 @@ static bool add_host(HitWriter *writer, Build *build, const char *host, const Se
         name_append_short(&writer->hosts, str_of(host));
     }
     uint32_t first = (uint32_t)writer->listing->lines.count;
-    if (!build_view(build)->add(build, &(Function){.linkage_name = host}, writer->listing, error))
+    if (!add_function(build, &(Function){.linkage_name = host}, writer->listing, error))
         return false;
     listing_mark_inlined(writer->listing, first, str_of(hit->function.linkage_name));
     return true;
@@ -116,12 +123,17 @@ static bool add_everything(Build *build, Listing *listing, Error *error) {
         return FAIL(error, STRATA_BAD_INPUT,
                     "clang's %s view shows one function at a time; name one",
                     strata_view_name(build->options->view));
-    if (view->add_all) return view->add_all(build, listing, error);
+    if (view->add_all) {
+        size_t first = listing->sections.count;
+        if (!view->add_all(build, listing, error)) return false;
+        build_identify_sections(build, NULL, listing, first);
+        return true;
+    }
     ListedFunctions all = {0};
     bool added = listed_functions_fill(&all, build, view->list, error);
     for (size_t i = 0; added && i < all.functions.count; i++)
-        if (!all.functions.items[i].absence)
-            added = view->add(build, &all.functions.items[i], listing, error);
+        if (!all.functions.items[i].absence_kind)
+            added = add_function(build, &all.functions.items[i], listing, error);
     array_deinit(&all.functions);
     return added;
 }

@@ -1,6 +1,7 @@
 #include "inputs/project/unit_pool.h"
 
 #include "base/parallel.h"
+#include "inputs/toolchains/build/functions.h"
 
 /* Of a failed compiler's messages, in a warning. */
 #define MAX_DETAIL_LINES 12
@@ -27,6 +28,16 @@ void unit_pool_deinit(UnitPool *pool) {
     strata_error_clear(&pool->failure);
 }
 
+/* Asking to see the entry's identity compiles the unit again, and so gives the compiler's words. */
+static void list_failed_unit(const FunctionSink *sink, const TranslationUnit *unit) {
+    Buffer identity = {0};
+    unit_append_identity(unit, str_of(unit->name), unit->identity.path.data, (Str){0}, &identity);
+    Function entry = {unit->name, unit->name, unit->file, .identity = buffer_text(&identity),
+                      .absence_kind = STRATA_ABSENCE_UNIT_FAILED};
+    sink->add(sink->context, identity.failed ? NULL : &entry);
+    buffer_deinit(&identity);
+}
+
 static void report(UnitPool *pool, const TranslationUnit *unit, Error *problem) {
     strata_status status = problem->status;
     bool is_general =
@@ -34,9 +45,7 @@ static void report(UnitPool *pool, const TranslationUnit *unit, Error *problem) 
     if (!is_general && !str_starts_with(str_of(problem->message), unit->name))
         error_prefix(problem, "%s", unit->name);
     bool stops = is_general || pool->project->units.count == 1;
-    if (!stops && pool->failures)
-        pool->failures->add(pool->failures->context, &(Function){unit->name, unit->name, unit->file,
-                                                                 .absence = "failed to compile"});
+    if (!stops && pool->failures) list_failed_unit(pool->failures, unit);
 
     pthread_mutex_lock(&pool->lock);
     bool is_kept = !pool->is_stopped && (stops || (pool->failed == 0 && !pool->failures));

@@ -122,7 +122,8 @@ static bool pass_as_folded(Checker *checker, const Rule *rule) {
         strata_input_view(checker->input, rule->pattern, &options, checker->task, NULL);
     const Section *section = listing ? strata_listing_section(listing, 0) : NULL;
     Function function = {.name = section ? section->name : NULL,
-                         .linkage_name = section ? section->linkage_name : NULL};
+                         .linkage_name = section ? section->linkage_name : NULL,
+                         .identity = section ? section->identity : NULL};
     bool is_folded = function.name && name_pattern_match(rule->name, &function, &checker->scratch);
     const Function *listed;
     for (size_t i = 0; is_folded && (listed = strata_function_list_at(checker->functions, i)); i++)

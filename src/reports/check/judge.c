@@ -16,10 +16,6 @@ typedef struct {
 
 typedef bool LineTest(Judge *judge, uint32_t line);
 
-bool function_is_inlined_away(const strata_function *function) {
-    return str_starts_with(str_of(function->absence), "inlined");
-}
-
 void append_line_for_rules(Buffer *out, const Listing *listing, const Line *line) {
     Str text = listing_text(listing, line);
     uint32_t index = 0;

@@ -1,6 +1,8 @@
 /* Holds a function's code to a rule. The code decides; remarks only explain. */
 #pragma once
 
+#include "inputs/function.h"
+
 #include "reports/check/verdicts.h"
 #include "reports/diff/shape.h"
 
@@ -18,8 +20,6 @@ typedef struct {
  * hosts, and only their marked lines are judged. For any rule but `inlined`. */
 void judge_listing(VerdictList *list, const Rule *rule, const strata_function *function,
                    const Listing *listing, RemarkSource remarks);
-
-bool function_is_inlined_away(const strata_function *function);
 
 /* For a rule about every call to a function: what the whole of an input calls, and what it has
  * inlined. A zeroed one is empty. The arena's `failed` says that memory ran out. */

@@ -106,6 +106,7 @@ static void put_json_verdict(Buffer *out, const strata_verdict *verdict) {
     json_put_text(out, "rule", verdict->rule);
     json_put_text(out, "name", verdict->name);
     json_put_text(out, "linkage_name", verdict->linkage_name);
+    json_put_text(out, "identity", verdict->identity);
     json_put_text(out, "message", verdict->message);
     put_json_place(out, verdict->file, verdict->line);
     json_open(out, "evidence", '[');

@@ -23,6 +23,7 @@ void verdict_begin(VerdictList *list, const Rule *rule, const strata_function *f
     list->open.linkage_name = keep(list, function->linkage_name);
     list->open.file = keep(list, function->file);
     list->open.line = function->line;
+    list->open.identity = keep(list, function->identity);
 }
 
 void verdict_add(VerdictList *list, strata_evidence_kind kind, const Position *position,

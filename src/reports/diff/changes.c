@@ -12,6 +12,10 @@ void change_list_add(ChangeList *list, Change change) {
     Arena *arena = &list->arena;
     change.name = arena_text(arena, str_of(change.name));
     change.linkage_name = arena_text(arena, str_of(change.linkage_name));
+    if (change.before_identity)
+        change.before_identity = arena_text(arena, str_of(change.before_identity));
+    if (change.after_identity)
+        change.after_identity = arena_text(arena, str_of(change.after_identity));
     change.before = copy_summary(arena, change.before);
     change.after = copy_summary(arena, change.after);
     change.first_row = change.row_count = 0;
@@ -31,6 +35,8 @@ static int compare_changes(const void *left, const void *right) {
     if (!order) order = strcmp(a->name, b->name);
     if (!order) order = strcmp(a->linkage_name, b->linkage_name);
     if (!order) order = COMPARE(a->added, b->added);
+    if (!order) order = str_compare(str_of(a->after_identity), str_of(b->after_identity));
+    if (!order) order = str_compare(str_of(a->before_identity), str_of(b->before_identity));
     return order || !a->after || !b->after
                ? order
                : COMPARE(a->after->instructions, b->after->instructions);

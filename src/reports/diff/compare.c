@@ -1,5 +1,6 @@
 /* The functions that differ between two inputs. Each function is boiled down to a digest, and only
  * the pairs whose digests differ are listed again and compared line by line. */
+#include "names/names.h"
 #include "reports/diff/changes.h"
 #include "reports/inventory.h"
 
@@ -26,7 +27,8 @@ static bool digest_batch(void *context, size_t first, size_t count, Error *error
     for (size_t i = 0; listed && i < count; i++) {
         const Function *function = side->inventory.functions.items[first + i];
         Candidate *candidate = &side->candidates[first + i];
-        *candidate = (Candidate){function->name, function->linkage_name, function->file, 0};
+        *candidate =
+            (Candidate){function->name, function->linkage_name, .identity = function->identity};
         if (batch.sections[i] != STRATA_NONE)
             candidate->digest = shape_digest(&shape, part_at(batch.listing, batch.sections[i]));
     }
@@ -49,13 +51,14 @@ static bool survey_side(Side *side, strata_input *input, const strata_view_optio
 
 /* A name that is an alias of one function on both sides would only repeat what is said of that. */
 static bool is_of_aliases(const Comparison *comparison, Pair pair) {
-    const char *absences[SIDE_COUNT];
+    const Function *functions[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (pair.indexes[side] == STRATA_NONE) return false;
-        absences[side] =
-            comparison->sides[side].inventory.functions.items[pair.indexes[side]]->absence;
+        functions[side] = comparison->sides[side].inventory.functions.items[pair.indexes[side]];
+        if (!function_is_alias(functions[side])) return false;
     }
-    return absences[BEFORE] && str_is(str_of(absences[AFTER]), absences[BEFORE]);
+    return str_equal(name_original(str_of(functions[BEFORE]->hosts[0].linkage_name)),
+                     name_original(str_of(functions[AFTER]->hosts[0].linkage_name)));
 }
 
 static bool find_unequal_pairs(Comparison *comparison, Error *error) {
@@ -78,6 +81,11 @@ static bool find_unequal_pairs(Comparison *comparison, Error *error) {
     return true;
 }
 
+static const char *identity_in(const Comparison *comparison, size_t side, Pair pair) {
+    uint32_t index = pair.indexes[side];
+    return index == STRATA_NONE ? NULL : comparison->sides[side].candidates[index].identity;
+}
+
 /* Under the names that were paired: a listing may know a function by another of its aliases. */
 static void keep_changes(Comparison *comparison, const Diff *diff, const Pair *pairs) {
     pthread_mutex_lock(&comparison->lock);
@@ -88,6 +96,8 @@ static void keep_changes(Comparison *comparison, const Diff *diff, const Pair *p
         if (!change.name) continue;
         change.name = named->name;
         change.linkage_name = named->linkage_name;
+        change.before_identity = identity_in(comparison, BEFORE, pairs[i]);
+        change.after_identity = identity_in(comparison, AFTER, pairs[i]);
         change_list_add(comparison->list, change);
     }
     pthread_mutex_unlock(&comparison->lock);

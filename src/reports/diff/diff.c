@@ -78,7 +78,9 @@ static Change describe_pair(const Diff *diff, Pair pair) {
                      .before_section = pair.indexes[BEFORE],
                      .after_section = pair.indexes[AFTER],
                      .before = before ? before->summary : NULL,
-                     .after = after ? after->summary : NULL};
+                     .after = after ? after->summary : NULL,
+                     .before_identity = before ? before->identity : NULL,
+                     .after_identity = after ? after->identity : NULL};
     if (!before || !after) change.kind = before ? STRATA_ROW_REMOVED : STRATA_ROW_ADDED;
     const Section *named = after ? after : before;
     if (named) change.name = named->name, change.linkage_name = named->linkage_name;
@@ -143,9 +145,7 @@ static bool fill_table(FunctionTable *table, const Listing *listing) {
     Shape shape = {0};
     for (uint32_t i = 0; i < listing->sections.count && !shape.failed; i = shape.part.end_section) {
         const Section *section = &listing->sections.items[i];
-        const Position *position = strata_listing_position(listing, section->position);
-        Candidate candidate = {section->name, section->linkage_name,
-                               position ? position->file : NULL,
+        Candidate candidate = {section->name, section->linkage_name, section->identity,
                                shape_digest(&shape, part_at(listing, i))};
         shape.failed |=
             !array_push(&table->candidates, candidate) || !array_push(&table->sections, i);

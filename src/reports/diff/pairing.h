@@ -1,12 +1,13 @@
-/* Decides which function of one build is which of another. Names alone don't settle it: static
- * functions share them, clones come and go, and a stripped binary has none. */
+/* Decides which function of one build is which of another. Identities settle most pairs. Code and
+ * names settle the rest: files are renamed, clones come and go, and a stripped binary has no names.
+ */
 #pragma once
 
 #include "reports/diff/alignment.h"
 
 typedef struct {
-    const char *name, *linkage_name, *file; /* any may be NULL */
-    uint64_t digest;                        /* of its shape */
+    const char *name, *linkage_name, *identity; /* any may be NULL */
+    uint64_t digest;                            /* of its shape */
 } Candidate;
 
 typedef struct {

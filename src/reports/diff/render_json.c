@@ -8,6 +8,8 @@ static void begin_change(Buffer *out, const Change *change, bool is_first) {
     buffer_printf(out, "%s\n{\"kind\":\"%s\"", is_first ? "" : ",", row_kind_name(change->kind));
     json_put_text(out, "name", change->name);
     json_put_text(out, "linkage_name", change->linkage_name);
+    json_put_text(out, "before_identity", change->before_identity);
+    json_put_text(out, "after_identity", change->after_identity);
     buffer_printf(out, ",\"changed\":%u,\"removed\":%u,\"added\":%u", change->changed,
                   change->removed, change->added);
     render_json_summary(out, "before", change->before);

@@ -18,6 +18,7 @@ static void put_share(Buffer *out, double share) {
 /* What it takes to open the code at an address of a function. */
 static void put_code(Buffer *out, const strata_hot_function *function, uint64_t address) {
     json_put_text(out, "linkage_name", function->linkage_name);
+    json_put_text(out, "identity", function->identity);
     json_put_number(out, "module", ((const HotModule *)function->module)->index);
     if (function->module->path) json_put_address(out, "address", address);
 }
@@ -47,6 +48,8 @@ static bool put_any_function(const HotReport *report, Buffer *out,
     if (!function) return false;
     json_put_text(out, "name", function->name);
     put_code(out, function, function->address);
+    json_put_text(out, "shared_with", function->shared_with);
+    json_put_count(out, "shared_count", function->shared_count);
     put_place(out, function->file, function->line);
     json_put_number(out, "samples", function->samples);
     put_share(out, function->share);
@@ -54,6 +57,7 @@ static bool put_any_function(const HotReport *report, Buffer *out,
     if (report->profile->has_chains) json_put_measure(out, "total_share", function->total_share);
     if (!function->host) return true;
     json_put_text(out, "host", function->host->name);
+    json_put_text(out, "host_identity", function->host->identity);
     json_put_number(out, "host_count", function->host_count);
     return true;
 }
@@ -108,7 +112,9 @@ static bool put_box(HotReport *report, Buffer *out, uint32_t index) {
     const FlameBox *host = box;
     while (host->function->host) host = strata_profile_box(report->profile, host->parent);
     json_put_flag(out, "inlined", host != box);
-    if (host != box) json_put_text(out, "host", host->function->linkage_name);
+    if (host == box) return true;
+    json_put_text(out, "host", host->function->linkage_name);
+    json_put_text(out, "host_identity", box->identity);
     return true;
 }
 

@@ -91,6 +91,10 @@ static bool place_loop(HotLoop *hot, const LoopBody *body, Arena *arena) {
         name_append_readable(&name, str_of(home->function));
         hot->public.inlined = arena_text(arena, buffer_view(&name));
         hot->public.inlined_linkage_name = arena_text(arena, str_of(home->function));
+        name.size = 0;
+        identity_append(&name, &(Identity){str_of(home->function), .file.path = str_of(file),
+                                           .is_local = true});
+        hot->inlined_identity = arena_text(arena, buffer_view(&name));
         arena->failed |= name.failed;
         buffer_deinit(&name);
     }

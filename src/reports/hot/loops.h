@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     strata_hot_loop public;
     bool is_innermost;
+    const char *inlined_identity; /* of `public.inlined`, or NULL */
     const LoopLine *source_lines;
     size_t source_line_count;
 } HotLoop;

@@ -1,7 +1,7 @@
 /* Finds the vectoriser's verdict on a loop that ran, by compiling its function again. */
 #include "analysis/samples.h"
 #include "base/file.h"
-#include "base/path.h"
+
 #include "reports/hot/loops.h"
 
 static bool is_verdict(const Note *note) {
@@ -62,8 +62,7 @@ typedef struct {
     Arena *arena;
 } RemarkQuery;
 
-static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *file, const char *symbol,
-                        Error *error) {
+static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *identity, Error *error) {
     ViewOptions view;
     copy_sized_struct(&view, sizeof view, query->options->build);
     view = (ViewOptions){sizeof view,
@@ -72,16 +71,12 @@ static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *file, cons
                          .compiler = view.compiler,
                          .optimization = view.optimization,
                          .flags = view.flags};
-    const char *target =
-        arena_printf(query->arena, "%.*s:%s", STR_ARG(path_name(str_of(file))), symbol);
-    if (!target) return FAIL_NO_MEMORY(error);
     Error failure = {0};
-    Listing *listing =
-        strata_input_view(query->options->project, target, &view, query->task, &failure);
+    Listing *listing = strata_input_view_identity(query->options->project, identity, NULL, &view,
+                                                  query->task, &failure);
     if (listing) take_verdict(hot, listing, query->arena);
     strata_listing_destroy(listing);
-    bool is_elsewhere =
-        listing || failure.status == STRATA_NOT_FOUND || failure.status == STRATA_AMBIGUOUS;
+    bool is_elsewhere = listing || failure.status == STRATA_NOT_FOUND;
     error_move(is_elsewhere ? NULL : error, &failure);
     return is_elsewhere;
 }
@@ -90,7 +85,7 @@ static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *file, cons
 static bool may_be_in_project(const strata_hot_function *function) {
     Str module = str_of(function->module->name);
     bool is_system = str_starts_with(module, "/usr/lib") || str_starts_with(module, "/lib");
-    return function->linkage_name &&
+    return function->identity &&
            (!is_system || (function->file && file_is_regular(function->file)));
 }
 
@@ -103,10 +98,10 @@ static bool add_verdict(RemarkQuery *query, HotLoop *hot, Error *error) {
                                  : "it has no source line to find a remark by; build it with -g";
         return true;
     }
-    if (!ask_project(query, hot, function->file, function->linkage_name, error)) return false;
+    if (!ask_project(query, hot, function->identity, error)) return false;
     /* Link-time optimisation inlines what the project's own compile of the host does not. */
-    return hot->public.remark_kind != STRATA_NOTE_PLAIN || !hot->public.inlined_linkage_name ||
-           ask_project(query, hot, hot->public.file, hot->public.inlined_linkage_name, error);
+    return hot->public.remark_kind != STRATA_NOTE_PLAIN || !hot->inlined_identity ||
+           ask_project(query, hot, hot->inlined_identity, error);
 }
 
 bool hot_loops_add_remarks(strata_hot_loops *loops, const strata_hot_loop_options *options,

@@ -88,6 +88,10 @@ static bool make_function_row(HotTable *table, const strata_hot_function *functi
         if (function->host_count > 1) buffer_printf(rest, " and %u more", function->host_count - 1);
     } else if (function->linkage_name) {
         buffer_str(rest, path_name(str_of(function->module->name)));
+        if (function->shared_with)
+            buffer_printf(rest, "; shares its code with %s", function->shared_with);
+        if (function->shared_count > 1)
+            buffer_printf(rest, " and %u more", function->shared_count - 1);
     }
     row->cells[CELL_REST] = take_cell(table);
     return true;

@@ -3,10 +3,11 @@
 #include "names/names.h"
 #include "names/parts.h"
 
-/* In the table, this is followed by the symbol, the file and the absence, each with its NUL. */
+/* In the table, this is followed by the symbol, the file, the identity's serial and the symbol of
+ * each host, each with its NUL. The functions that were inlined away come last. */
 typedef struct {
     uint32_t line, instructions;
-    uint32_t is_inlined_away;
+    uint32_t absence_kind, host_count;
 } FunctionRow;
 
 typedef struct {
@@ -14,37 +15,56 @@ typedef struct {
     Binary *object;
     Buffer *table;
     strata_frame *frames;
-    Map with_code; /* the identities of functions */
+    Map with_code; /* by function_key */
     Buffer name;
-} Tabulator;
+} FunctionTabulator;
 
-static void add_row(Buffer *table, const Function *function, bool is_inlined_away) {
-    buffer_bytes(table, &(FunctionRow){function->line, function->instructions, is_inlined_away},
-                 sizeof(FunctionRow));
-    const char *texts[] = {function->linkage_name, function->file, function->absence};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        buffer_str(table, str_of(texts[i]));
-        buffer_char(table, '\0');
-    }
+static void add_text(Buffer *table, Str text) {
+    buffer_str(table, text);
+    buffer_char(table, '\0');
 }
 
-/* Its strings point into the table. */
-static Function take_row(Str *table, bool *is_inlined_away) {
+static void add_row(FunctionTabulator *tabulator, const Function *function) {
+    Buffer *table = tabulator->table;
+    FunctionRow row = {function->line, function->instructions, function->absence_kind,
+                       function->host_count};
+    buffer_bytes(table, &row, sizeof row);
+    add_text(table, str_of(function->linkage_name));
+    add_text(table, str_of(function->file));
+    add_text(table, identity_parse(str_of(function->identity), &tabulator->build->arena).serial);
+    for (size_t i = 0; i < function->host_count; i++)
+        add_text(table, str_of(function->hosts[i].linkage_name));
+}
+
+/* A row as it is read. Its strings point into the table. */
+typedef struct {
+    Function function; /* with no identity, and no hosts yet */
+    Str serial, hosts;
+} TabledFunction;
+
+static const char *take_text(Str *table) {
+    Str text = str_cut(table, '\0');
+    return text.size ? text.data : NULL;
+}
+
+static TabledFunction take_row(Str *table) {
     FunctionRow row;
     memcpy(&row, table->data, sizeof row);
     *table = str_skip(*table, sizeof row);
-    *is_inlined_away = row.is_inlined_away;
-    Function function = {.line = row.line, .instructions = row.instructions};
-    const char **texts[] = {&function.linkage_name, &function.file, &function.absence};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        Str text = str_cut(table, '\0');
-        *texts[i] = text.size ? text.data : NULL;
-    }
-    return function;
+    TabledFunction taken = {.function = {.line = row.line,
+                                         .instructions = row.instructions,
+                                         .absence_kind = (strata_absence)row.absence_kind}};
+    taken.function.linkage_name = take_text(table);
+    taken.function.file = take_text(table);
+    taken.serial = str_cut(table, '\0');
+    taken.hosts = *table;
+    for (size_t i = 0; i < row.host_count; i++) take_text(table);
+    taken.hosts.size -= table->size;
+    return taken;
 }
 
 /* The text says only where a function's code starts, which may be in something inlined. */
-static void find_declaration(Tabulator *tabulator, Function *function) {
+static void find_declaration(FunctionTabulator *tabulator, Function *function) {
     InlineSource source = binary_inline_source(tabulator->object);
     Str symbol = str_of(function->linkage_name);
     size_t depth =
@@ -58,7 +78,8 @@ static void find_declaration(Tabulator *tabulator, Function *function) {
 
 /* A function's inlined copies may go by another symbol than its code does. A constructor has
  * several, with one readable name; and gcc gives those of a static function only its bare name. */
-static uint64_t identity_of(Tabulator *tabulator, const Function *function, bool by_bare_name) {
+static uint64_t function_key(FunctionTabulator *tabulator, const Function *function,
+                             bool by_bare_name) {
     Str symbol = name_original(str_of(function->linkage_name));
     tabulator->name.size = 0;
     if (by_bare_name) name_append_short(&tabulator->name, symbol);
@@ -69,31 +90,31 @@ static uint64_t identity_of(Tabulator *tabulator, const Function *function, bool
 }
 
 static void add_defined(void *context, const Function *given) {
-    Tabulator *tabulator = context;
+    FunctionTabulator *tabulator = context;
     tabulator->table->failed |= !given;
     if (!given) return;
     Function function = *given;
-    if (tabulator->object && !function.absence) find_declaration(tabulator, &function);
-    add_row(tabulator->table, &function, false);
+    if (tabulator->object && !function.absence_kind) find_declaration(tabulator, &function);
+    add_row(tabulator, &function);
     tabulator->table->failed |=
-        !map_insert(&tabulator->with_code, identity_of(tabulator, &function, false), NULL) ||
-        !map_insert(&tabulator->with_code, identity_of(tabulator, &function, true), NULL);
+        !map_insert(&tabulator->with_code, function_key(tabulator, &function, false), NULL) ||
+        !map_insert(&tabulator->with_code, function_key(tabulator, &function, true), NULL);
 }
 
 static void add_inlined(void *context, const Function *function) {
-    Tabulator *tabulator = context;
+    FunctionTabulator *tabulator = context;
     tabulator->table->failed |= !function;
-    if (!function || map_find(&tabulator->with_code, identity_of(tabulator, function, false)))
+    if (!function || map_find(&tabulator->with_code, function_key(tabulator, function, false)))
         return;
     bool is_bare = !word_matches(str_of(function->linkage_name), "_Z* _R*");
-    if (!is_bare || !map_find(&tabulator->with_code, identity_of(tabulator, function, true)))
-        add_row(tabulator->table, function, true);
+    if (!is_bare || !map_find(&tabulator->with_code, function_key(tabulator, function, true)))
+        add_row(tabulator, function);
 }
 
 bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, Buffer *table,
                         Error *error) {
-    Tabulator tabulator = {build, object, table,
-                           .frames = arena_new(&build->arena, strata_frame, STRATA_MAX_FRAMES)};
+    FunctionTabulator tabulator = {
+        build, object, table, .frames = arena_new(&build->arena, strata_frame, STRATA_MAX_FRAMES)};
     if (!tabulator.frames) return FAIL_NO_MEMORY(error);
     assembly_list(assembly, &(FunctionSink){add_defined, &tabulator});
     bool listed = !object || binary_list_inlined(object, &(FunctionSink){add_inlined, &tabulator},
@@ -104,16 +125,83 @@ bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, 
     return listed;
 }
 
-static bool list_rows(Build *build, bool inlined_away, const FunctionSink *sink, Error *error) {
-    const Artifact *artifact = build_artifact(build, PRODUCT_ASSEMBLY, error);
-    if (!artifact) return false;
-    for (Str table = artifact->parts[PART_FUNCTIONS]; table.size >= sizeof(FunctionRow);) {
-        bool is_inlined_away;
-        Function function = take_row(&table, &is_inlined_away);
-        if (function.linkage_name && is_inlined_away == inlined_away)
-            sink->add(sink->context, &function);
+static bool index_rows(Build *build, Error *error) {
+    if (build->function_rows.count) return true;
+    for (Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
+         table.size >= sizeof(FunctionRow);) {
+        const char *start = table.data;
+        Function function = take_row(&table).function;
+        if (function_is_inlined_away(&function)) break;
+        MapValue *slot = str_map_insert(&build->function_rows, str_of(function.linkage_name), NULL);
+        if (!slot) return FAIL_NO_MEMORY(error);
+        slot->text = start;
     }
     return true;
+}
+
+/* All zeroes if the table has no such function with code, or has not been indexed. */
+static Function find_row(const Build *build, Str symbol) {
+    const MapValue *row = str_map_find(&build->function_rows, symbol);
+    if (!row) return (Function){0};
+    Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
+    Str rest = str_between(row->text, table.data + table.size);
+    return take_row(&rest).function;
+}
+
+void unit_append_identity(const TranslationUnit *unit, Str symbol, const char *file, Str serial,
+                          Buffer *out) {
+    Identity identity = {symbol,
+                         {str_of(file), MIN(unit->identity.significant, 1)},
+                         .is_local = true,
+                         unit->identity,
+                         serial};
+    if (str_equal(identity.file.path, unit->identity.path)) identity.file = unit->identity;
+    identity_append(out, &identity);
+}
+
+static const char *keep_identity(Build *build, const char *symbol, const char *file, Str serial,
+                                 Buffer *scratch) {
+    scratch->size = 0;
+    unit_append_identity(build->unit, str_of(symbol), file, serial, scratch);
+    build->arena.failed |= scratch->failed;
+    return arena_text(&build->arena, buffer_view(scratch));
+}
+
+typedef ARRAY(FunctionHost) FunctionHosts;
+
+static Function complete_row(Build *build, TabledFunction row, FunctionHosts *hosts,
+                             Buffer *scratch) {
+    Function function = row.function;
+    if (row.serial.size)
+        function.identity =
+            keep_identity(build, function.linkage_name, function.file, row.serial, scratch);
+    for (hosts->count = 0; row.hosts.size;) {
+        Str symbol = str_cut(&row.hosts, '\0');
+        FunctionHost host = {
+            symbol.data,
+            keep_identity(build, symbol.data, find_row(build, symbol).file, (Str){0}, scratch)};
+        build->arena.failed |= !array_push(hosts, host);
+    }
+    function.hosts = hosts->count ? hosts->items : NULL;
+    function.host_count = (uint32_t)hosts->count;
+    return function;
+}
+
+static bool list_rows(Build *build, bool inlined_away, const FunctionSink *sink, Error *error) {
+    const Artifact *artifact = build_artifact(build, PRODUCT_ASSEMBLY, error);
+    if (!artifact || !index_rows(build, error)) return false;
+    FunctionHosts hosts = {0};
+    Buffer scratch = {0};
+    for (Str table = artifact->parts[PART_FUNCTIONS]; table.size >= sizeof(FunctionRow);) {
+        TabledFunction row = take_row(&table);
+        if (!row.function.linkage_name || function_is_inlined_away(&row.function) != inlined_away)
+            continue;
+        Function function = complete_row(build, row, &hosts, &scratch);
+        if (!build->arena.failed) sink->add(sink->context, &function);
+    }
+    array_deinit(&hosts);
+    buffer_deinit(&scratch);
+    return !build->arena.failed || FAIL_NO_MEMORY(error);
 }
 
 bool list_assembly(Build *build, const FunctionSink *sink, Error *error) {
@@ -124,18 +212,30 @@ bool list_inlined_away(Build *build, const FunctionSink *sink, Error *error) {
     return list_rows(build, true, sink, error);
 }
 
-static bool index_rows(Build *build, Error *error) {
-    for (Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
-         table.size >= sizeof(FunctionRow);) {
-        const char *start = table.data;
-        bool is_inlined_away;
-        Function function = take_row(&table, &is_inlined_away);
-        if (is_inlined_away) break;
-        MapValue *slot = str_map_insert(&build->function_rows, str_of(function.linkage_name), NULL);
-        if (!slot) return FAIL_NO_MEMORY(error);
-        slot->text = start;
+void build_append_identity(const Build *build, const Function *function, Buffer *out) {
+    if (function_is_inlined_away(function) && function->identity)
+        buffer_puts(out, function->identity);
+    else
+        unit_append_identity(build->unit, str_of(function->linkage_name), function->file, (Str){0},
+                             out);
+}
+
+void build_identify_sections(Build *build, const Function *asked, Listing *listing, size_t first) {
+    Buffer identity = {0};
+    for (size_t i = first; i < listing->sections.count; i++) {
+        const Section *section = &listing->sections.items[i];
+        Str symbol = str_of(section->linkage_name);
+        if (section->kind != STRATA_SECTION_FUNCTION || !symbol.size) continue;
+        const Position *position = strata_listing_position(listing, section->position);
+        const char *file = find_row(build, symbol).file;
+        if (!file && asked && str_is(symbol, asked->linkage_name)) file = asked->file;
+        if (!file && position) file = position->file;
+        identity.size = 0;
+        unit_append_identity(build->unit, symbol, file, (Str){0}, &identity);
+        listing_identify_function(listing, i, buffer_view(&identity));
     }
-    return true;
+    build->arena.failed |= identity.failed;
+    buffer_deinit(&identity);
 }
 
 const Assembly *open_assembly(Build *build, Binary **object, Error *error) {
@@ -143,18 +243,12 @@ const Assembly *open_assembly(Build *build, Binary **object, Error *error) {
     const Assembly *assembly = build_assembly(build, PRODUCT_ASSEMBLY, error);
     bool opened = assembly &&
                   build_object(build, PRODUCT_ASSEMBLY, object ? object : &unwanted, error) &&
-                  (build->function_rows.count || index_rows(build, error));
+                  index_rows(build, error);
     return opened ? assembly : NULL;
 }
 
 Function function_in_assembly(const Build *build, size_t index) {
-    const MapValue *row =
-        str_map_find(&build->function_rows, assembly_function(build->assembly, index)->symbol);
-    if (!row) return (Function){0};
-    Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
-    Str rest = str_between(row->text, table.data + table.size);
-    bool is_inlined_away;
-    return take_row(&rest, &is_inlined_away);
+    return find_row(build, assembly_function(build->assembly, index)->symbol);
 }
 
 bool find_function(const Build *build, const Assembly *assembly, const char *symbol,
@@ -179,14 +273,6 @@ bool find_code(Build *build, const Function *function, Function *with_code, List
     buffer_deinit(&note);
     if (!with_code->linkage_name) *with_code = *function;
     return whole || FAIL_NO_MEMORY(error);
-}
-
-Function function_copy(Arena *arena, const Function *function) {
-    Function copy = *function;
-    const char **texts[] = {&copy.name, &copy.linkage_name, &copy.file, &copy.absence};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (*texts[i]) *texts[i] = arena_text(arena, str_of(*texts[i]));
-    return copy;
 }
 
 static void keep_listed(void *context, const Function *function) {

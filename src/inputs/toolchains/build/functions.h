@@ -33,5 +33,11 @@ typedef struct {
 /* Appends what a view lists, with strings in the build's arena. Deinit `functions` either way. */
 bool listed_functions_fill(ListedFunctions *all, Build *build, FunctionLister *list, Error *error);
 
-/* A copy whose strings are in the arena. */
-Function function_copy(Arena *arena, const Function *function);
+/* A function of a source file is identified with its unit whatever its linkage, since a project may
+ * build several programs, and has a copy of a header's function in each unit. */
+void unit_append_identity(const TranslationUnit *unit, Str symbol, const char *file, Str serial,
+                          Buffer *out);
+/* The same for a function that one of the build's views listed. */
+void build_append_identity(const Build *build, const Function *function, Buffer *out);
+/* Identifies the functions that a view added, from section `first` on. `asked` may be NULL. */
+void build_identify_sections(Build *build, const Function *asked, Listing *listing, size_t first);

@@ -22,6 +22,7 @@ typedef struct {
     const char *name;   /* for messages */
     Language language;
     const char *const *command; /* as the project has it, ending in NULL; NULL for a lone file */
+    IdentityPath identity;      /* what tells its functions from their namesakes in other units */
 } TranslationUnit;
 
 /* A unit's command, taken apart. */

@@ -141,7 +141,7 @@ static Function claim_symbol(ListedFunctions *symbols, const Method *method) {
         symbols->functions.items[i].linkage_name = NULL;
         return (Function){.linkage_name = found.linkage_name, .instructions = found.instructions};
     }
-    return (Function){.linkage_name = method->name, .absence = "not compiled ahead of time"};
+    return (Function){.linkage_name = method->name, .absence_kind = STRATA_ABSENCE_NOT_COMPILED};
 }
 
 static bool list_methods(Build *build, const FunctionSink *sink, Error *error) {
@@ -165,9 +165,13 @@ static bool list_methods(Build *build, const FunctionSink *sink, Error *error) {
 }
 
 static bool add_code(Build *build, const Function *function, Listing *listing, Error *error) {
-    if (function->absence) {
+    if (function->absence_kind) {
+        Buffer why = {0};
+        function_append_absence(&why, function);
         listing_add_note(listing, STRATA_NONE, "%s is %s; --view il shows it", function->name,
-                         function->absence);
+                         buffer_text(&why));
+        if (why.failed) listing_fail(listing);
+        buffer_deinit(&why);
         return true;
     }
     Binary *object;

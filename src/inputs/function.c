@@ -1,0 +1,81 @@
+#include "inputs/function.h"
+
+#include "names/identity.h"
+#include "names/names.h"
+
+#define MAX_HOSTS_NAMED 3
+
+static const char *copy_or_null(Arena *arena, const char *text) {
+    return text ? arena_text(arena, str_of(text)) : NULL;
+}
+
+Function function_copy(Arena *arena, const Function *function) {
+    Function copy = *function;
+    copy.linkage_name = copy_or_null(arena, function->linkage_name);
+    bool is_plain = function->name && str_is(str_of(function->linkage_name), function->name);
+    copy.name = is_plain ? copy.linkage_name : copy_or_null(arena, function->name);
+    copy.file = copy_or_null(arena, function->file);
+    copy.absence = copy_or_null(arena, function->absence);
+    copy.identity = copy_or_null(arena, function->identity);
+    if (!function->host_count) return copy;
+    FunctionHost *hosts = arena_new(arena, FunctionHost, function->host_count);
+    for (size_t i = 0; hosts && i < function->host_count; i++)
+        hosts[i] = (FunctionHost){copy_or_null(arena, function->hosts[i].linkage_name),
+                                  copy_or_null(arena, function->hosts[i].identity)};
+    copy.hosts = hosts;
+    copy.host_count = hosts ? function->host_count : 0;
+    return copy;
+}
+
+const char *strata_absence_name(strata_absence absence) {
+    static const char *const names[] = {
+        [STRATA_ABSENCE_NONE] = "none",
+        [STRATA_ABSENCE_INLINED] = "inlined",
+        [STRATA_ABSENCE_MERGED] = "merged",
+        [STRATA_ABSENCE_SAME_CODE] = "same-code",
+        [STRATA_ABSENCE_UNIT_FAILED] = "unit-failed",
+        [STRATA_ABSENCE_NOT_COMPILED] = "not-compiled",
+    };
+    return (size_t)absence < COUNT_OF(names) ? names[absence] : NULL;
+}
+
+static void append_inlining_hosts(Buffer *out, const FunctionHost *hosts, size_t count) {
+    for (size_t i = 0; i < count && i < MAX_HOSTS_NAMED; i++) {
+        buffer_puts(out, i == 0 ? " into " : i + 1 == count ? " and " : ", ");
+        name_append_short(out, str_of(hosts[i].linkage_name));
+    }
+    if (count > MAX_HOSTS_NAMED) buffer_printf(out, " and %zu more", count - MAX_HOSTS_NAMED);
+}
+
+void function_append_absence(Buffer *out, const Function *function) {
+    Str host = str_of(function->host_count ? function->hosts[0].linkage_name : NULL);
+    switch (function->absence_kind) {
+    case STRATA_ABSENCE_NONE: break;
+    case STRATA_ABSENCE_INLINED:
+        buffer_puts(out, "inlined");
+        append_inlining_hosts(out, function->hosts, function->host_count);
+        break;
+    case STRATA_ABSENCE_MERGED:
+        buffer_puts(out, "merged into ");
+        name_append_readable(out, host);
+        break;
+    case STRATA_ABSENCE_SAME_CODE:
+        buffer_puts(out, "same code as ");
+        name_append_readable(out, name_original(host));
+        break;
+    case STRATA_ABSENCE_UNIT_FAILED: buffer_puts(out, "failed to compile"); break;
+    case STRATA_ABSENCE_NOT_COMPILED: buffer_puts(out, "not compiled ahead of time"); break;
+    }
+}
+
+void function_append_plain_identity(Buffer *out, Str symbol, const char *file) {
+    identity_append(out, &(Identity){symbol, .file.path = str_of(file)});
+}
+
+void listing_identify_function(Listing *listing, size_t section, Str identity) {
+    for (; section < listing->sections.count; section++) {
+        if (listing->sections.items[section].kind != STRATA_SECTION_FUNCTION) continue;
+        listing->sections.items[section].identity = arena_text(&listing->arena, identity);
+        return;
+    }
+}

@@ -1,0 +1,224 @@
+#include "symbolize/identity.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "names/identity.h"
+#include "names/names.h"
+#include "symbolize/by_name.h"
+#include "symbolize/details.h"
+#include "symbolize/internal.h"
+
+/* To show one function, reading the symbols through is cheaper than indexing them by name. */
+#define SCANS_BEFORE_INDEXING 4
+/* Each function looks at its namesakes, so this bounds work that would grow with their square. */
+#define MAX_NAMESAKES 1024
+
+/* Whether a mangled name has a plain one, such as `~vector` or `sort<int>`, as one of its parts. */
+static bool spells_out(Str mangled, Str plain) {
+    str_consume(&plain, "~");
+    plain = str_cut(&plain, '<');
+    Buffer part = {0};
+    buffer_decimal(&part, plain.size);
+    buffer_str(&part, plain);
+    bool found = part.failed || str_find(mangled, buffer_view(&part)) != STR_NONE;
+    buffer_deinit(&part);
+    return found;
+}
+
+/* The variants of a constructor or a destructor differ in the digit after a `C` or a `D`. */
+static bool are_variants(Str a, Str b) {
+    if (a.size != b.size) return false;
+    size_t at = 1;
+    while (at < a.size && a.data[at] == b.data[at]) at++;
+    return at < a.size && (a.data[at - 1] == 'C' || a.data[at - 1] == 'D') &&
+           is_digit(a.data[at]) && is_digit(b.data[at]) &&
+           str_equal(str_skip(a, at + 1), str_skip(b, at + 1));
+}
+
+/* As in `__libc_malloc` for `malloc`. */
+static bool adds_reserved_prefix(const char *longer, Str name) {
+    Str whole = str_of(longer);
+    while (str_consume(&name, "_")) continue;
+    return *longer == '_' && whole.size > name.size &&
+           whole.data[whole.size - name.size - 1] == '_' &&
+           str_equal(str_skip(whole, whole.size - name.size), name);
+}
+
+bool symbol_is_described_as(const char *symbol, const char *described) {
+    if (strcmp(symbol, described) == 0) return true;
+    Str own = name_original(str_of(symbol)), other = name_original(str_of(described));
+    if (name_is_mangled(own) && !name_is_mangled(other)) return spells_out(own, other);
+    /* No function is declared with a dot in its name: a compiler added what follows. */
+    if (!name_is_mangled(own)) own = str_cut(&own, '.'), other = str_cut(&other, '.');
+    else if (str_consume(&own, described)) return own.size == 0 || own.data[0] == '.';
+    if (str_equal(own, other)) return true;
+    if (name_is_mangled(other)) return are_variants(own, other);
+    /* A C library defines a function under a reserved name, and gives it its public ones. */
+    return (str_starts_with(other, "__") && !str_starts_with(own, "__")) ||
+           adds_reserved_prefix(described, own) || adds_reserved_prefix(symbol, other);
+}
+
+strata_frame module_function_frame(Module *module, uint64_t address) {
+    Place place = module_find_place(module, address);
+    for (; place.scope && place.scope->caller; place.scope = place.scope->caller) {
+        place.file = place.scope->call_file;
+        place.line = place.scope->call_line;
+    }
+    strata_frame frame;
+    module_frames(module, &place, address, &frame, 1);
+    return frame;
+}
+
+const Symbol *module_described_symbol(Module *module, uint64_t address, const strata_frame *frame) {
+    const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
+    const Symbol *usual = symbol_map_find(map, address);
+    const char *described = frame_described_name(frame);
+    if (!usual || !usual->has_aliases || !described ||
+        symbol_is_described_as(usual->name, described))
+        return usual;
+    const Symbol *named = NULL;
+    while ((named = module_symbol_named(module, SYMBOLS_OF_CODE, str_of(described), named)))
+        if (named->address == usual->address) return named;
+    /* A clone's symbol, or a mangled one, may not be the very name that is described. */
+    for (const Symbol *alias = map->symbols; alias < map->symbols + map->count; alias++)
+        if (alias->address == usual->address && symbol_is_described_as(alias->name, described))
+            return alias;
+    return usual;
+}
+
+static Str normal_path(const char *path, Arena *arena) {
+    char *copy = path ? arena_text(arena, str_of(path)) : NULL;
+    if (copy) path_normalize(copy);
+    return str_of(copy);
+}
+
+static const char *defining_file(const Symbol *symbol, const strata_frame *frame) {
+    const char *described = frame_described_name(frame);
+    if (!described || !symbol_is_described_as(symbol->name, described)) return NULL;
+    const char *file = frame->function_line ? frame->function_file : frame->file;
+    return strcmp(file, STRATA_UNKNOWN) == 0 ? NULL : file;
+}
+
+/* The symbol table has only the base name of a local symbol's source file. After link-time
+ * optimisation it has that of a temporary file instead, and gcc's unit is "<artificial>". */
+static Str find_unit(Module *module, const Symbol *symbol, Str file, bool has_namesakes,
+                     Arena *arena) {
+    Str listed = str_of(symbol->file);
+    if (str_starts_with(listed, "<")) listed = (Str){0};
+    if (!file.size) return listed;
+    if (str_equal(path_name(file), path_name(listed))) return file;
+    Str unit = normal_path(module_unit_path(module, symbol->address, arena), arena);
+    if (!unit.size || str_starts_with(path_name(unit), "<"))
+        return has_namesakes ? listed : (Str){0};
+    if (has_namesakes && listed.size && !str_equal(path_name(unit), path_name(listed)))
+        return listed;
+    return str_equal(unit, normal_path(file.data, arena)) ? file : unit;
+}
+
+static Identity gather_facts(Module *module, const Symbol *symbol, const strata_frame *frame,
+                             bool has_namesakes, Arena *arena) {
+    strata_frame found;
+    if (!frame) found = module_function_frame(module, symbol->address), frame = &found;
+    Identity identity = {.symbol = str_of(symbol->name),
+                         .file = {str_of(defining_file(symbol, frame)), has_namesakes},
+                         .is_local = symbol->is_local,
+                         .unit.significant = has_namesakes};
+    if (symbol->is_local)
+        identity.unit.path = find_unit(module, symbol, identity.file.path, has_namesakes, arena);
+    return identity;
+}
+
+/* Raises `significant` so that it tells the two paths apart. False if they are the same. */
+static bool tell_apart(IdentityPath *own, Str other, Arena *arena) {
+    Str a = normal_path(own->path.data, arena), b = normal_path(other.data, arena);
+    if (str_equal(a, b)) return false;
+    own->significant = MAX(own->significant, path_group_significant(&(PathGroup){a, b}, a));
+    return true;
+}
+
+static const Symbol *next_namesake(Module *module, const Symbol *symbol, const Symbol *previous,
+                                   bool scans) {
+    const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
+    Str name = str_of(symbol->name);
+    name = str_cut(&name, '@');
+    for (const Symbol *other = previous;;) {
+        if (!scans) other = module_symbol_named(module, SYMBOLS_OF_CODE, name, other);
+        else other = other ? other + 1 : map->symbols;
+        if (!other || other == map->symbols + map->count) return NULL;
+        if (other->address != symbol->address && *other->name == *symbol->name &&
+            strcmp(other->name, symbol->name) == 0)
+            return other;
+    }
+}
+
+/* Only a namesake that is listed under the same source file needs to be looked up. False if one of
+ * them can't be told from this function. */
+static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symbol *other,
+                                bool scans, Identity *identity, Arena *arena) {
+    for (size_t count = 0; other; other = next_namesake(module, symbol, other, scans)) {
+        if (++count > MAX_NAMESAKES) return false;
+        if (other->is_local != symbol->is_local ||
+            !str_equal(path_name(str_of(other->file)), path_name(str_of(symbol->file))))
+            continue;
+        Identity theirs = gather_facts(module, other, NULL, true, arena);
+        bool files_differ = tell_apart(&identity->file, theirs.file.path, arena);
+        if (!tell_apart(&identity->unit, theirs.unit.path, arena) && !files_differ) return false;
+    }
+    return true;
+}
+
+/* An address means one function only in one build, so the serial has a hash of that too. */
+static Str make_serial(const Module *module, uint64_t address, Buffer *text) {
+    const ObjectFile *file = module_binary(module);
+    FileIdentity version = file->mapping.identity;
+    uint64_t build = file->build_id.size ? hash_str(file->build_id)
+                                         : hash_combine(version.size, version.modified_ns);
+    buffer_hex(text, address, 1);
+    buffer_char(text, '-');
+    buffer_hex(text, build >> 32, 8);
+    return buffer_view(text);
+}
+
+void module_append_identity(Module *module, const Symbol *symbol, const strata_frame *frame,
+                            Buffer *out) {
+    bool scans = module->namesake_scans < SCANS_BEFORE_INDEXING;
+    if (scans) module->namesake_scans++;
+    const Symbol *namesake = next_namesake(module, symbol, NULL, scans);
+    Arena arena = {0};
+    Buffer serial = {0};
+    Identity identity = gather_facts(module, symbol, frame, namesake != NULL, &arena);
+    if (!tell_from_namesakes(module, symbol, namesake, scans, &identity, &arena))
+        identity.serial = make_serial(module, symbol->address, &serial);
+    identity_append(out, &identity);
+    out->failed |= arena.failed || serial.failed;
+    buffer_deinit(&serial);
+    arena_deinit(&arena);
+}
+
+void module_append_nameless_identity(const Module *module, const char *name, uint64_t address,
+                                     Buffer *out) {
+    Buffer serial = {0};
+    identity_append(out,
+                    &(Identity){str_of(name), .serial = make_serial(module, address, &serial)});
+    out->failed |= serial.failed;
+    buffer_deinit(&serial);
+}
+
+size_t strata_symbolize_identity(strata_symbolizer *symbolizer, const char *library,
+                                 uint64_t address, char *text, size_t capacity) {
+    Module *module = symbolizer_module(symbolizer, library, NULL);
+    Buffer identity = {0};
+    uint64_t bias;
+    if (module &&
+        module_place_request(module, &(strata_request){library, address, NULL}, &bias, NULL)) {
+        strata_frame frame = module_function_frame(module, address + bias);
+        const Symbol *symbol = module_described_symbol(module, address + bias, &frame);
+        if (symbol && *symbol->name) module_append_identity(module, symbol, NULL, &identity);
+    }
+    if (identity.failed) warnings_add(&symbolizer->warnings, "out of memory");
+    size_t size = identity.failed ? 0 : identity.size;
+    if (capacity) *text = '\0';
+    if (size && size < capacity) memcpy(text, buffer_text(&identity), size + 1);
+    buffer_deinit(&identity);
+    return size;
+}
