@@ -1,5 +1,6 @@
 /* A binary's functions, with their positions and sizes. Nothing here needs LLVM. */
 #include "inputs/binary/internal.h"
+#include "inputs/binary/padding.h"
 
 #include "base/hash.h"
 #include "base/parallel.h"
@@ -18,21 +19,6 @@ typedef struct {
     BinaryFunctions functions;
     strata_batch *batch; /* of their first addresses */
 } BinaryLister;
-
-static uint32_t count_instructions(const Image *image, const BinaryFunction *part) {
-    uint64_t address = part->address;
-    uint32_t count = 0;
-    Str code = image->architecture ? str_take(image_bytes(image, address), part->size) : (Str){0};
-    while (code.size) {
-        uint64_t until = address + code.size;
-        Mode mode = binary_function_mode(image, part, address, &until);
-        for (Str run = str_take(code, until - address); mode != MODE_DATA && run.size; count++)
-            run = str_skip(run, image->architecture->measure(run, mode));
-        code = str_skip(code, until - address);
-        address = until;
-    }
-    return count;
-}
 
 /* One thread's scratch space. */
 typedef struct {
@@ -97,7 +83,7 @@ static void list_function(const BinaryLister *lister, size_t index, ListScratch 
                        .is_unidentified = function->origin == ORIGIN_UNIDENTIFIED};
     set_source(&listed, frame);
     for (const BinaryFunction *part = function; part; part = part->next_part) {
-        listed.instructions += count_instructions(image, part);
+        scratch->identity.failed |= !count_instructions(image, part, &listed.instructions, NULL);
         listed.bytes += part->size;
     }
     scratch->identity.size = 0;

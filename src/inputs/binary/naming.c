@@ -140,6 +140,10 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     return referent;
 }
 
+Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call) {
+    return see_through_tables(printer, &call->reference, call).reference;
+}
+
 static bool put_code_name(AsmPrinter *printer, const Reference *reference) {
     uint64_t address = image_code_address(printer->image, reference->address);
     const BinaryFunction *function = function_table_at(&printer->binary->functions, address);

@@ -10,6 +10,7 @@ bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *op
         return false;
     listing_set_syntax(listing, printer->disassembler.att ? STRATA_SYNTAX_ATT
                                                           : printer->image->architecture->syntax);
+    printer->noreturn = (NoreturnFinder){printer->image, .functions = &binary->functions};
     printer->frames = malloc(STRATA_MAX_FRAMES * sizeof *printer->frames);
     return printer->frames || FAIL_NO_MEMORY(error);
 }
@@ -18,6 +19,7 @@ void asm_printer_deinit(AsmPrinter *printer) {
     disassembler_deinit(&printer->disassembler);
     free(printer->frames);
     map_deinit(&printer->stub_slots);
+    noreturn_finder_deinit(&printer->noreturn);
     buffer_deinit(&printer->line);
     array_deinit(&printer->data);
 }
@@ -162,20 +164,6 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *
     add_units(printer, first, end);
 }
 
-/* Each case has a label, on the line before it. */
-static void add_table_cases(AsmPrinter *printer) {
-    const Disassembly *disassembly = &printer->disassembly;
-    const CodeUnit *units = disassembly->units.items;
-    for (size_t i = 0; disassembly->tables.count && i < disassembly->units.count; i++) {
-        if (!units[i].table) continue;
-        const JumpTable *table = &disassembly->tables.items[units[i].table - 1];
-        for (uint32_t c = 0; c < table->case_count; c++)
-            if (!listing_add_table_case(printer->listing, units[i].line,
-                                        units[table->cases[c]].line - 1))
-                break;
-    }
-}
-
 void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
     Disassembly *disassembly = &printer->disassembly;
     *disassembly = (Disassembly){&printer->disassembler, .image = printer->image};
@@ -192,7 +180,7 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
     for (const BinaryFunction *part = function->first_alias->next_part; part;
          part = part->next_part)
         add_part(printer, part, disassembly_unit_at(disassembly, part->address));
-    add_table_cases(printer);
+    asm_printer_add_control_flow(printer);
     asm_printer_add_data_section(printer);
     if (disassembly->arena.failed || printer->line.failed) listing_fail(printer->listing);
     disassembly_deinit(disassembly);

@@ -4,6 +4,7 @@
 
 #include "inputs/binary/disassembly.h"
 #include "inputs/binary/internal.h"
+#include "inputs/binary/noreturn.h"
 
 /* Something in read-only data that the function refers to. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     Disassembler disassembler;
     strata_frame *frames; /* STRATA_MAX_FRAMES of them */
     Map stub_slots;       /* the GOT's slot for each entry of the PLT met so far */
+    NoreturnFinder noreturn;
     Buffer line;
     bool marks_address; /* the line that holds `marked_address` is to be marked */
     uint64_t marked_address;
@@ -56,6 +58,12 @@ void asm_printer_put_constant_name(AsmPrinter *printer, const Constant *constant
  * `unit` is the one that refers to it, or NULL for data. */
 bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
                                const CodeUnit *unit);
+
+/* What a call goes to, once stubs and the GOT are seen through. */
+Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call);
+
+/* Once the function's code is in the listing, adds what is known of its flow (control_flow.c). */
+void asm_printer_add_control_flow(AsmPrinter *printer);
 
 /* Has each address that is only the end of an array named after that array (ends.c). */
 void asm_printer_name_ends(AsmPrinter *printer);

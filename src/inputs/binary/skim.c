@@ -184,8 +184,8 @@ static Skimmed skim_arm(uint64_t address, uint32_t word) {
                      (rest & 0xe108000) == 0x8108000; /* bx lr; mov pc, lr; pop; ldm */
     bool is_jump = rest >> 4 == 0x12fff1 || (rest & 0xc50f000) == 0x410f000 ||
                    (rest & 0xdf0f000) == 0x080f000; /* bx; ldr pc; add pc */
-    if (is_return || is_jump)
-        return of_kind(condition != ALWAYS ? SKIM_OTHER : is_return ? SKIM_RETURN : SKIM_JUMP);
+    if ((is_return || is_jump) && condition != ALWAYS) return (Skimmed){.may_leave = true};
+    if (is_return || is_jump) return of_kind(is_return ? SKIM_RETURN : SKIM_JUMP);
     return skim_arm_load(pc, word, (rest & 0xf7f0000) == 0x51f0000);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     uint8_t count;
     bool has_target;   /* false for an indirect call or jump */
     bool is_tail_call; /* an indirect jump of a form that no switch has */
+    bool may_leave;    /* ARM's conditional return or indirect jump, whose kind is SKIM_OTHER */
     bool changes_mode; /* a call between ARM and Thumb */
 } Skimmed;
 

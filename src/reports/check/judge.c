@@ -40,7 +40,8 @@ static bool is_judged(Judge *judge, uint32_t index) {
 }
 
 static bool is_instruction(Judge *judge, uint32_t index) {
-    return line_at(judge, index)->kind == STRATA_LINE_INSTRUCTION;
+    const Line *line = line_at(judge, index);
+    return line->kind == STRATA_LINE_INSTRUCTION && !(line->flags & LINE_PADDING);
 }
 
 static bool is_packed(Judge *judge, uint32_t index) {
