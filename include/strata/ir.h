@@ -338,6 +338,8 @@ typedef struct strata_ir_change {
     strata_ir_form form;
     strata_ir_counts counts;
     const strata_ir_diff *diff; /* NULL unless the options ask for this pass's diffs */
+    /* NULL, or for a function or module inside another of MLIR's modules, `module::name`. */
+    const char *path;
 } strata_ir_change;
 
 typedef enum strata_ir_event_kind {
@@ -356,6 +358,7 @@ typedef struct strata_ir_event {
     uint64_t line;
     const char *pass, *function;
     const char *before, *after; /* the operation's text; NULL where it does not exist */
+    const char *path;           /* as in strata_ir_change */
 } strata_ir_event;
 
 typedef struct strata_ir_log_options {

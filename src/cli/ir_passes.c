@@ -21,8 +21,10 @@ static bool wrote_one(PassesOutput *out, Error *error) {
     return output_flush_if_full(&out->text, error);
 }
 
-static void print_function(Buffer *out, const char *function, strata_ir_form form) {
-    escape_terminal(out, function ? str_of(function) : STR("(module)"));
+static void print_function(Buffer *out, const char *function, const char *path,
+                           strata_ir_form form) {
+    escape_terminal(out, str_of(path ? path : function));
+    if (!function) buffer_puts(out, path ? " (module)" : "(module)");
     if (form == STRATA_IR_MACHINE) buffer_puts(out, " (machine)");
 }
 
@@ -33,16 +35,17 @@ static void print_pass(Buffer *out, const char *pass) {
 }
 
 static void begin_json_item(PassesOutput *out, uint32_t step, uint64_t line, const char *pass,
-                            const char *function) {
+                            const char *function, const char *path) {
     buffer_puts(&out->text, out->count ? ",\n{" : "\n{");
     json_put_number(&out->text, "step", step);
     json_put_number(&out->text, "line", line);
     json_put_text_or_null(&out->text, "pass", pass);
     json_put_text_or_null(&out->text, "function", function);
+    json_put_text(&out->text, "path", path);
 }
 
 static void print_change_json(PassesOutput *out, const strata_ir_change *change) {
-    begin_json_item(out, change->step, change->line, change->pass, change->function);
+    begin_json_item(out, change->step, change->line, change->pass, change->function, change->path);
     json_put_text(&out->text, "form", strata_ir_form_name(change->form));
     ir_output_json_counts(&out->text, change->counts);
     if (change->diff) ir_output_json_hunks(&out->text, change->diff);
@@ -56,7 +59,7 @@ static void print_change_diff(PassesOutput *out, const strata_ir_change *change)
     buffer_printf(text, "step %u: ", change->step);
     escape_terminal(text, str_of(change->pass));
     buffer_puts(text, " on ");
-    print_function(text, change->function, change->form);
+    print_function(text, change->function, change->path, change->form);
     buffer_puts(text, ": ");
     ir_output_counts(text, change->counts);
     output_style(text, out->color, STYLE_END);
@@ -72,7 +75,7 @@ static void print_change_row(PassesOutput *out, const strata_ir_change *change) 
     buffer_printf(text, "%6u %6u %8u %8u  ", change->step, change->counts.added,
                   change->counts.removed, change->counts.changed);
     print_pass(text, change->pass);
-    print_function(text, change->function, change->form);
+    print_function(text, change->function, change->path, change->form);
     buffer_char(text, '\n');
 }
 
@@ -85,7 +88,7 @@ static bool on_change(void *context, const strata_ir_change *change, Error *erro
 }
 
 static void print_event_json(PassesOutput *out, const strata_ir_event *event) {
-    begin_json_item(out, event->step, event->line, event->pass, event->function);
+    begin_json_item(out, event->step, event->line, event->pass, event->function, event->path);
     json_put_number(&out->text, "operation", event->operation);
     json_put_text(&out->text, "kind", event_kinds[event->kind]);
     json_put_text_or_null(&out->text, "before", event->before);
@@ -97,7 +100,7 @@ static void print_event_text(PassesOutput *out, const strata_ir_event *event) {
     Buffer *text = &out->text;
     if (event->operation != out->operation) {
         buffer_puts(text, out->count ? "\nin " : "in ");
-        print_function(text, event->function, STRATA_IR_OWN_FORM);
+        print_function(text, event->function, event->path, STRATA_IR_OWN_FORM);
         buffer_puts(text, ":\n");
         out->operation = event->operation;
     }

@@ -147,6 +147,75 @@ static void paddle_logs_read_through_a_logger(void **state) {
     assert_string_equal(cut.out, "0 changes in 2 steps\n");
 }
 
+/* What real tools write on standard error. Several quote IR, or source that looks like it. */
+static void write_messages(void) {
+    write_file("noisy.c",
+               "int store, ret;\nint f(int x) {\n  store = x == 1.5;\nunused:\n  ret;\n}\n");
+    write_file("noisy.mlir", "func.func @f(%a: index) -> i64 {\n  return %a : index\n}\n");
+    write_file("noisy.ll", "define void @hoist() {\n  %x = add i32 %y, 1\n");
+    write_file("noisy.rs", "fn main() { let call = 1; }\n");
+    write_file("quiet.mlir", "func.func @f() {\n return\n}\n");
+    run("mkdir -p messages && cd messages && { "
+        "clang-22 -Wall -c ../noisy.c 2> clang; "
+        "clang-22 -Wall -fno-diagnostics-show-line-numbers -fcolor-diagnostics -c ../noisy.c 2> "
+        "old;"
+        "clang-22 -O2 -Rpass=. -Rpass-analysis=asm -c $FIXTURES/ir/hoist.c 2> remarks; "
+        "clang-22 -O1 -ftime-report -c ../noisy.c 2> timers; "
+        "rustc --emit=metadata ../noisy.rs 2> rustc; "
+        "opt-22 ../noisy.ll 2> opt; mlir-opt-22 ../noisy.mlir 2> mlir; "
+        "mlir-opt-22 ../quiet.mlir --cse --mlir-timing --mlir-pass-statistics 2> report; "
+        "mlir-opt-22 ../quiet.mlir --cse --mlir-timing --mlir-output-format=json 2> json; "
+        "rm *.o *.rmeta; } > /dev/null; for f in *; do test -s $f || exit 1; done");
+    write_file("messages/build", "[3/10] Building CXX object a.o\n   Compiling a v0.1.0\nSummary:\n"
+                                 "call to f was inlined\ntarget a failed\n{\n  \"a\": 1\n}\n"
+                                 "make[1]: *** [Makefile:2: a.o] Error 1\n");
+}
+
+/* `next_dump` is an awk condition for the line that a message may stand before. */
+static void assert_messages_change_nothing(const char *log, const char *next_dump) {
+    const char *summary = "jq -c '.steps, (.changes[] | del(.line))'";
+    const char *expected = run("strata ir passes %s --json | %s", log, summary);
+    assert_contains(expected, "\"pass\"");
+    Str names = str_of(run("ls messages/*"));
+    for (Str name; str_next_line(&names, &name);) {
+        /* After every other dump, since one after each would be no change. */
+        run("awk '%s && n++ %% 2 == 0 { while ((getline m < f) > 0) print m; close(f) } 1' f=%.*s "
+            "%s "
+            "> noisy.log",
+            next_dump, STR_ARG(name), log);
+        Outcome outcome = attempt("strata ir passes noisy.log --json | %s", summary);
+        assert_string_equal(format("%.*s %s%s", STR_ARG(name), outcome.err, outcome.out),
+                            format("%.*s %s", STR_ARG(name), expected));
+    }
+}
+
+static void messages_between_dumps_change_nothing(void **state) {
+    (void)state;
+    write_messages();
+    make_log("all.log", 22, "-mllvm -print-after-all -mllvm -filter-print-funcs=hoist");
+    make_log("changed.log", 22, "-mllvm -print-changed");
+    assert_messages_change_nothing("all.log", "/\\*\\*\\* IR /");
+    assert_messages_change_nothing("changed.log", "/\\*\\*\\* IR /");
+
+    write_file("a.mlir", "func.func private @g()\nfunc.func @f(%a: index) -> index {\n"
+                         " %b = arith.muli %a, %a : index\n %c = arith.muli %a, %a : index\n"
+                         " %d = arith.addi %b, %c : index\n return %d : index\n}\n");
+    run("mlir-opt-22 a.mlir --mlir-disable-threading --mlir-print-ir-after-all --pass-pipeline="
+        "'builtin.module(sccp,func.func(cse,sccp,cse),symbol-dce,sccp,cse)' 2>&1 > /dev/null | "
+        "grep . > mlir.log");
+    assert_messages_change_nothing("mlir.log", "/IR Dump/");
+
+    const char *programs[] = {IR_FIXTURES "/control.pir", IR_FIXTURES "/first-form.pir"};
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        const char *first = read_file(programs[i]).data, *second = replaced(first, "= \"", "= \"x");
+        write_file("paddle.log",
+                   format("%s%s%s%s", paddle_dump("before", "a", first),
+                          paddle_dump("after", "a", first), paddle_dump("after", "b", second),
+                          paddle_dump("after", "c", second)));
+        assert_messages_change_nothing("paddle.log", "/^--- Running/");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(llvm_agrees_on_which_passes_changed_something),
@@ -157,6 +226,7 @@ int main(void) {
         cmocka_unit_test(machine_ir_is_compared_with_itself),
         cmocka_unit_test(mlir_logs_mix_functions_and_modules),
         cmocka_unit_test(paddle_logs_read_through_a_logger),
+        cmocka_unit_test(messages_between_dumps_change_nothing),
     };
     return RUN_TESTS(tests);
 }

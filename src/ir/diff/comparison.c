@@ -39,16 +39,16 @@ IrHasher ir_hasher_for(IrPart part, IrCompareOptions options) {
     return hasher;
 }
 
-static bool is_skipped(const IrSide *side, IrCompareOptions options, IrId op) {
-    unsigned flags = side->program->form == STRATA_IR_MLIR ? IR_FUNCTION | IR_MODULE : IR_FUNCTION;
-    return options.skips_functions && op != side->op && ir_op(side->program, op)->flags & flags;
+bool ir_is_skipped(IrPart part, IrCompareOptions options, IrId op) {
+    unsigned flags = part.program->form == STRATA_IR_MLIR ? IR_FUNCTION | IR_MODULE : IR_FUNCTION;
+    return options.skips_functions && op != part.op && ir_op(part.program, op)->flags & flags;
 }
 
 static void hash_ops(IrSide *side, IrCompareOptions options) {
     const IrProgram *program = side->program;
     IrId wrapper = ir_region(program, side->region)->op;
     for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
-        if (is_skipped(side, options, op)) {
+        if (ir_is_skipped((IrPart){program, side->op}, options, op)) {
             op += ir_ops_within(program, op).count - 1;
         } else if (op != wrapper && ir_is_compared((IrPart){program, side->op}, options, op)) {
             uint64_t hash = ir_hash_op(&side->hasher, op);

@@ -99,6 +99,8 @@ static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
 IrRange ir_part_ops(IrPart part, IrCompareOptions options);
 /* Whether one of those counts, unlike a comment or debug information. */
 bool ir_is_compared(IrPart part, IrCompareOptions options, IrId id);
+/* Whether the options leave out an operation, with all that is inside it. */
+bool ir_is_skipped(IrPart part, IrCompareOptions options, IrId op);
 IrHasher ir_hasher_for(IrPart part, IrCompareOptions options);
 /* The operations to compare in a region, or at the top for 0. False when memory runs out. */
 bool ir_collect(const IrSide *side, IrId region, IrOps *ops);

@@ -24,17 +24,21 @@ typedef struct {
 } ContentSearch;
 
 /* Who can see an LLVM global is no part of its content, and passes change that freely. */
-static uint32_t content_start(const IrProgram *program, IrId id) {
-    const IrOp *op = ir_op(program, id);
-    if (program->form != STRATA_IR_LLVM) return op->body;
-    Str rest = ir_text(program, op->symbol.end, op->end);
+static uint64_t hash_llvm_definition(IrHasher *hasher, IrId id) {
+    const IrOp *op = ir_op(hasher->program, id);
+    Str rest = ir_text(hasher->program, op->symbol.end, op->end);
     str_cut(&rest, '=');
-    for (Str after = rest = str_trim_left(rest);
-         is_one_of(str_cut(&after, ' '),
-                   "private internal available_externally linkonce linkonce_odr weak weak_odr "
-                   "common dso_local hidden protected unnamed_addr local_unnamed_addr ");)
-        rest = after;
-    return op->end - (uint32_t)rest.size;
+    uint64_t hash = 0;
+    for (Str after = rest = str_trim_left(rest); rest.size; rest = after) {
+        Str word = str_cut(&after, ' ');
+        if (str_starts_with(word, "thread_local")) hash = hash_str(word);
+        else if (!is_one_of(word,
+                            "private internal available_externally linkonce linkonce_odr weak "
+                            "weak_odr common dso_local hidden protected unnamed_addr "
+                            "local_unnamed_addr "))
+            break;
+    }
+    return hash_combine(hash, ir_hash_op_from(hasher, id, op->end - (uint32_t)rest.size));
 }
 
 /* Inside an initializer's region, a value or block is known by how far its definition is from the
@@ -59,7 +63,8 @@ static uint64_t hash_operands(const IrProgram *program, IrId op, IrId global) {
 static uint64_t hash_definition(IrHasher *hasher, IrId id) {
     const IrProgram *program = hasher->program;
     if (ir_op(program, id)->flags & IR_RESOURCE) return hash_str(ir_resource_value(program, id));
-    uint64_t hash = ir_hash_op_from(hasher, id, content_start(program, id));
+    if (program->form == STRATA_IR_LLVM) return hash_llvm_definition(hasher, id);
+    uint64_t hash = ir_hash_op(hasher, id);
     if (!ir_op(program, id)->first_region) return hash;
     IrRange inside = ir_ops_within(program, id);
     for (IrId op = id + 1; op < inside.first + inside.count; op++)

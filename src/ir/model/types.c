@@ -155,8 +155,7 @@ void ir_append_type(const IrProgram *program, IrId type, IrForm form, Buffer *ou
     strata_ir_write_type(&(strata_ir_output){program, form, out, 0}, type);
 }
 
-/* MLIR's aliases are the `!name` and `#name` that have no dialect before a dot. */
-static bool mentions_alias(Str text) {
+bool ir_mentions_alias(Str text) {
     for (size_t at = 0; at < text.size; at++) {
         if (text.data[at] != '!' && text.data[at] != '#') continue;
         size_t end = at + 1;
@@ -184,7 +183,7 @@ bool ir_types_disagree(const IrProgram *program, IrId a, IrId b) {
     ir_append_type(program, a, program->form, &first);
     ir_append_type(program, b, program->form, &second);
     Str x = buffer_view(&first), y = buffer_view(&second);
-    bool disagree = !equal_but_for_spaces(x, y) && !mentions_alias(x) && !mentions_alias(y);
+    bool disagree = !equal_but_for_spaces(x, y) && !ir_mentions_alias(x) && !ir_mentions_alias(y);
     buffer_deinit(&first);
     buffer_deinit(&second);
     return disagree;

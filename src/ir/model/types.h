@@ -25,3 +25,5 @@ IrId ir_read_type(IrProgram *program, Str text);
 void ir_append_type(const IrProgram *program, IrId type, IrForm form, Buffer *out);
 /* Whether two types are known to differ, and not just by their spacing or an alias. */
 bool ir_types_disagree(const IrProgram *program, IrId a, IrId b);
+/* Whether a type's text has one of MLIR's aliases: a `!name` or `#name` with no dialect. */
+bool ir_mentions_alias(Str text);

@@ -52,7 +52,8 @@ static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
                              run.pass,
                              run.function,
                              describe(blame, before),
-                             describe(blame, after)};
+                             describe(blame, after),
+                             run.path};
     blame->failed |= !life || !array_push(&blame->events, event);
     return life;
 }
@@ -76,8 +77,8 @@ void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOp
     blame->failed |= !history->lives;
     for (uint32_t i = 0; i < ops.count && !blame->failed; i++) {
         IrPart op = {part.program, ops.first + i};
-        if (options.skips_functions && ir_enclosing_function(op.program, op.op)) continue;
-        check(blame, history, &history->lives[i], op);
+        if (ir_is_skipped(part, options, op.op)) i += ir_ops_within(op.program, op.op).count - 1;
+        else check(blame, history, &history->lives[i], op);
     }
 }
 

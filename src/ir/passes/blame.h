@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t step;
     uint64_t line;
-    const char *pass, *function;
+    const char *pass, *function, *path; /* as strata_ir_change has them */
 } IrPassRun;
 
 /* What a function's operations are known by. */

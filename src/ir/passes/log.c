@@ -66,6 +66,9 @@ static Str text_after(Str text, const char *mark) {
 static void parse_llvm_banner(Str text, IrDump *dump) {
     text = text_before(text, " ***");
     dump->form = STRATA_IR_LLVM;
+    dump->has_no_ir = !str_starts_with(text, "Dump ") ||
+                      str_ends_with(text, " because no change") ||
+                      str_ends_with(text, " filtered out") || str_ends_with(text, "invalidated)");
     if (str_consume(&text, "Dump Before ")) dump->kind = IR_DUMP_BEFORE;
     else if (str_consume(&text, "Dump After ")) dump->kind = IR_DUMP_AFTER;
     else return;
@@ -90,7 +93,8 @@ static void parse_mlir_banner(Str text, IrDump *dump) {
 static void parse_paddle_title(Str text, IrDump *dump) {
     dump->form = STRATA_IR_PIR;
     dump->kind = IR_DUMP_AFTER;
-    if (str_consume(&text, "IRPrinting on ")) {
+    dump->may_be_report = !str_consume(&text, "IRPrinting on ");
+    if (!dump->may_be_report) {
         Str operation = str_cut(&text, ' ');
         if (!str_is(operation, "builtin.module")) buffer_str(&dump->subject, operation);
         if (str_consume(&text, "before ")) dump->kind = IR_DUMP_BEFORE;
@@ -121,7 +125,8 @@ static void learn_prefix(IrLog *log, Str before) {
 /* Starts `next` if the line is a banner. */
 static bool take_banner(IrLog *log, Str line) {
     Str head = str_take(line, BANNER_REACH);
-    if (log->has_banner && !strchr(";#*/= \t", head.size ? head.data[0] : ' ')) return false;
+    /* Most of a module's lines start so. Any other may be a tool's status, with no line end. */
+    if (log->has_banner && strchr("!@%", head.size ? head.data[0] : '!')) return false;
     for (size_t i = 0; i < COUNT_OF(banners); i++) {
         size_t at = str_find_char(head, banners[i].mark[0]);
         if (at == STR_NONE || (at = str_find(head, str_of(banners[i].mark))) == STR_NONE ||
@@ -175,13 +180,40 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
         line = ir_strip_prefix(line, buffer_view(&log->prefix));
         if (continue_banner(log, line)) continue;
         if (take_banner(log, line) || starts_other_module(log, line)) break;
+        if (log->dump.has_no_ir) continue;
         buffer_str(&log->dump.text, line);
         buffer_char(&log->dump.text, '\n');
         if (log->dump.text.size > IR_MAX_TEXT_SIZE)
             return FAIL(error, STRATA_OVER_LIMIT, "%s: has a dump of over 4 GiB", log->name);
     }
-    const IrDump *given = &log->dump;
+    IrDump *given = &log->dump;
+    Str prefix;
+    if (given->may_be_report && !ir_is_paddle(ir_recognize(buffer_view(&given->text), &prefix))) {
+        given->kind = IR_DUMP_START;
+        given->text.size = 0;
+    }
     return !(given->text.failed || given->pass.failed || given->subject.failed ||
              log->prefix.failed) ||
            FAIL_NO_MEMORY(error);
+}
+
+/* Text that has no pass's banner may be a diagnostic, which quotes IR further down. */
+static bool starts_as_ir(Str text) {
+    Str line, prefix;
+    text = str_trim_left(text);
+    if (!str_next_line(&text, &line)) return false;
+    return ((line.data[0] == '#' || line.data[0] == '!') && str_contains(line, " = ")) ||
+           (ir_recognize(line, &prefix) && !prefix.size);
+}
+
+IrForm ir_dump_form(const IrDump *dump) {
+    if (dump->form == STRATA_IR_MLIR) return STRATA_IR_MLIR;
+    Str text = buffer_view(&dump->text), prefix;
+    IrForm form = ir_recognize(text, &prefix);
+    if (prefix.size) return STRATA_IR_OWN_FORM;
+    if (dump->kind == IR_DUMP_START)
+        return ir_is_paddle(form) || starts_as_ir(text) ? form : STRATA_IR_OWN_FORM;
+    /* A dump may have no sure sign of its form, and a message after it may have another's. */
+    bool fits = dump->form == STRATA_IR_LLVM ? form == STRATA_IR_MACHINE : ir_is_paddle(form);
+    return fits ? form : dump->form;
 }

@@ -12,7 +12,9 @@ typedef enum {
 
 typedef struct {
     IrDumpKind kind;
-    IrForm form; /* what the banner suggests; the text has the last word */
+    IrForm form;        /* what the banner suggests; the text has the last word */
+    bool has_no_ir;     /* its banner says so, and what follows that is left out */
+    bool may_be_report; /* its banner is Paddle's, or else that of LLVM's statistics or timers */
     Buffer pass;
     /* If the banner says: the function that holds LLVM's loop, or Paddle's inner operation. */
     Buffer subject;
@@ -39,3 +41,5 @@ typedef struct {
 void ir_log_deinit(IrLog *log);
 /* Gives the next dump, or NULL after the last. The caller may take its text away. */
 bool ir_log_next(IrLog *log, IrDump **dump, Error *error);
+/* The form to read a dump in, or STRATA_IR_OWN_FORM if its text is no dump at all. */
+IrForm ir_dump_form(const IrDump *dump);

@@ -1,347 +1,178 @@
-/* A dump may show a module, a function or a loop, so what is kept is the latest state of each
- * *unit*: a function, a machine function, or all of a module that is outside functions. */
-#include "ir/passes/passes.h"
-
+/* Follows a log from dump to dump: reads each, and takes it apart into the states of units. */
 #include "base/hash.h"
-#include "ir/model/lexical.h"
-#include "ir/passes/blame.h"
+#include "ir/model/functions.h"
+#include "ir/passes/follower.h"
 #include "ir/passes/fragment.h"
 #include "ir/read/read.h"
-#include "ir/read/recognize.h"
 
-/* A dump that has been read. It lasts while some unit's latest state is in it. */
-typedef struct {
-    IrProgram *program;
-    uint64_t hash;
-    size_t holders, unit_count;
-} Snapshot;
-
-typedef struct Unit Unit;
-
-struct Unit {
-    const char *function; /* NULL for the outside of a module */
-    bool is_wanted, is_machine;
-    Snapshot *snapshot; /* NULL before it is first seen, and after it is removed */
-    IrId op;
-    const Unit *module;    /* that last held it, if any has */
-    uint64_t seen_at;      /* the banner of the last dump that had it */
-    const char *next_pass; /* that it was last dumped before */
-    IrHistory history;
-    /* Modules inside one dump may have functions of one name. The first leads to the others, and
-     * knows which of them was last found. */
-    Unit *namesake, *last_found;
-};
-
-typedef struct {
-    const IrLogQuery *query;
-    const strata_ir_log_options *options;
-    IrLog *log;
-    const IrDump *dump;
-    const char *pass;    /* the dump's, in the arena */
-    const char *inliner; /* if one has run since a module was last dumped */
-    const IrId *origins; /* while a fragment is being compared */
-    strata_ir_log_summary summary;
-    bool has_after_dumps, has_wanted_unit, has_wanted_pass;
-    ARRAY(Unit *) units;
-    StrMap units_by_key, pass_names;
-    Unit *last_function;
-    Map snapshots;      /* by the hash of their text */
-    IrProgram *nothing; /* what a function is before it is made, and after it is removed */
-    IrBlame blame;
-    IrWarnings warnings;
-    Buffer key;
-    Arena arena;
-    const Task *task;
-    Error *error;
-} Follower;
-
-static void release(Follower *follower, Snapshot *snapshot) {
-    if (!snapshot || --snapshot->holders) return;
-    MapValue *entry = map_find(&follower->snapshots, snapshot->hash);
-    if (entry && entry->pointer == snapshot) entry->pointer = NULL;
-    strata_ir_program_destroy(snapshot->program);
-    free(snapshot);
-}
+#include <inttypes.h>
 
 /* Takes over the text. The caller is the result's first holder. */
-static Snapshot *read_snapshot(Follower *follower, Buffer *text, IrForm form,
-                               IrWarnings *warnings) {
+static IrSnapshot *read_snapshot(IrLogFollower *follower, Buffer *text, IrForm form,
+                                 IrWarnings *warnings) {
     IrProgram *program = ir_read_dump(text, form, follower->log->name, follower->dump->first_line,
                                       warnings, follower->error);
-    Snapshot *snapshot = program ? malloc(sizeof *snapshot) : NULL;
-    if (snapshot) *snapshot = (Snapshot){.program = program, .holders = 1};
-    else if (program) error_set_no_memory(follower->error);
-    if (!snapshot) strata_ir_program_destroy(program);
+    IrSnapshot *snapshot = program ? ir_snapshot_create(program) : NULL;
+    if (program && !snapshot) error_set_no_memory(follower->error);
     return snapshot;
 }
 
-/* A key is a letter for the kind of unit, then a symbol. */
-enum { FUNCTION_KEY = 'f', MACHINE_KEY = 'm', MODULE_KEY = 'o' };
-
-/* NULL when memory runs out. */
-static Unit *add_unit(Follower *follower, Unit model) {
-    Unit *unit = arena_copy(&follower->arena, &model, 1);
-    if (!unit || !array_push(&follower->units, unit)) return NULL;
-    return unit->last_found = unit;
-}
-
-/* The first unit that has the follower's key. NULL when memory runs out. */
-static Unit *unit_of_key(Follower *follower) {
-    if (follower->key.failed) return NULL;
-    const MapValue *known = str_map_find(&follower->units_by_key, buffer_view(&follower->key));
-    if (known) return known->pointer;
-    Str key = arena_str(&follower->arena, buffer_view(&follower->key));
-    MapValue *entry = key.data ? str_map_insert(&follower->units_by_key, key, NULL) : NULL;
-    if (!entry) return NULL;
-    const IrLogQuery *query = follower->query;
-    Unit model = {.function = key.data[0] == MODULE_KEY ? NULL : key.data + 1,
-                  .is_machine = key.data[0] == MACHINE_KEY};
-    model.is_wanted = !query->wants || (model.function &&
-                                        query->wants(query->wants_context, str_of(model.function)));
-    follower->has_wanted_unit |= model.is_wanted;
-    return entry->pointer = add_unit(follower, model);
-}
-
-static Unit *next_namesake(Follower *follower, Unit *unit) {
-    if (unit->namesake) return unit->namesake;
-    Unit model = {unit->function, unit->is_wanted, .is_machine = unit->is_machine};
-    return unit->namesake = add_unit(follower, model);
-}
-
-static Unit *find_unit(Follower *follower, char kind, const IrProgram *program, IrId op) {
-    Buffer *key = &follower->key;
-    key->size = 0;
-    buffer_char(key, kind);
-    ir_append_symbol(program, op, key);
-    if (ir_is_paddle(program->form)) buffer_str(key, buffer_view(&follower->dump->subject));
-    Unit *first = unit_of_key(follower);
-    bool is_taken = first && first->snapshot && first->seen_at == follower->dump->line;
-    Unit *unit = is_taken ? next_namesake(follower, first->last_found) : first;
-    if (unit) return first->last_found = unit;
-    error_set_no_memory(follower->error);
-    return NULL;
-}
-
-static IrCompareOptions rules_for(const Unit *unit) {
-    return (IrCompareOptions){.are_dumps = true, .skips_functions = !unit->function};
-}
-
-static IrPassRun pass_run_for(const Follower *follower, const Unit *unit, const char *pass) {
-    return (IrPassRun){follower->summary.steps, follower->dump->line, pass, unit->function};
-}
-
-static bool wants_pass(const Follower *follower, const char *pass) {
-    return !follower->options->pass ||
-           str_find_ignoring_case(str_of(pass), str_of(follower->options->pass)) != STR_NONE;
-}
-
-/* The pass to hold to account for what is new in the dump, or NULL. */
-static const char *accountable_pass(const Follower *follower, const Unit *unit) {
-    if (follower->dump->kind == IR_DUMP_AFTER) return follower->pass;
-    return follower->has_after_dumps ? NULL : unit->next_pass;
-}
-
-static bool report(Follower *follower, const Unit *unit, const IrComparison *comparison,
-                   const char *pass) {
-    const strata_ir_log_options *options = follower->options;
-    if (!pass || ir_counts_are_zero(comparison->counts) || !wants_pass(follower, pass)) return true;
-    follower->summary.changes++;
-    if (!options->on_change) return true;
-    strata_ir_diff *diff =
-        options->diffs ? ir_diff_create(comparison, IR_DEFAULT_CONTEXT, follower->error) : NULL;
-    const IrSide *side = comparison->after.ops.count > 1 ? &comparison->after : &comparison->before;
-    strata_ir_change change = {follower->summary.steps, follower->dump->line, pass, unit->function,
-                               side->program->form,     comparison->counts,   diff};
-    bool goes_on =
-        (diff || !options->diffs) && options->on_change(options->context, &change, follower->error);
-    strata_ir_diff_destroy(diff);
-    return goes_on;
-}
-
-static bool compare(Follower *follower, Unit *unit, IrPart before, IrPart after, const char *pass) {
-    IrCompareOptions rules = rules_for(unit);
-    rules.origins = follower->origins;
-    rules.lacks_definitions = unit->function;
-    IrComparison comparison;
-    bool goes_on =
-        ir_comparison_init(&comparison, before, after, rules, follower->task, follower->error) &&
-        report(follower, unit, &comparison, pass);
-    if (goes_on && follower->options->blame) {
-        IrPassRun run = pass_run_for(follower, unit, pass ? pass : "a pass that was not dumped");
-        ir_blame_advance(&follower->blame, &unit->history, &comparison, run);
-    }
-    ir_comparison_deinit(&comparison);
-    return goes_on;
-}
-
-static Str text_of_part(IrPart part) {
-    IrId first = ir_part_ops(part, (IrCompareOptions){.are_dumps = true}).first;
-    return ir_text(part.program, ir_op(part.program, first)->start,
-                   ir_op(part.program, part.op)->end);
-}
-
-/* Most passes leave most functions alone. MLIR's aliases may change under the same text. */
-static bool reads_the_same(IrPart before, IrPart after) {
-    bool has_aliases = after.program->form == STRATA_IR_MLIR && after.program->aliases.count;
-    return before.op && after.op && !has_aliases &&
-           str_equal(text_of_part(before), text_of_part(after));
-}
-
-static bool is_fragment(IrPart part) {
-    return ir_op(part.program, part.op)->flags & IR_FRAGMENT;
-}
-
-/* Moves a unit on to its state in a snapshot. With `is_new`, one that is seen for the first time
- * was made by this pass; otherwise its past is unknown. */
-static bool advance(Follower *follower, Unit *unit, Snapshot *snapshot, IrId op, bool is_new) {
-    IrPart after = {snapshot->program, op};
-    IrPart before = {unit->snapshot ? unit->snapshot->program : follower->nothing, unit->op};
-    bool has_past = unit->snapshot ? !is_fragment(before) || is_fragment(after) : is_new;
-    bool goes_on = true;
-    if (unit->is_wanted && has_past && !(unit->snapshot && reads_the_same(before, after)))
-        goes_on = compare(follower, unit, before, after, accountable_pass(follower, unit));
-    if (unit->is_wanted && !has_past && follower->options->blame)
-        ir_blame_start(&follower->blame, &unit->history, after, rules_for(unit),
-                       pass_run_for(follower, unit, follower->pass));
-    snapshot->holders++;
-    snapshot->unit_count++;
-    release(follower, unit->snapshot);
-    unit->snapshot = snapshot;
-    unit->op = op;
-    unit->seen_at = follower->dump->line;
-    unit->next_pass = follower->dump->kind == IR_DUMP_BEFORE ? follower->pass : NULL;
-    return goes_on;
-}
-
-/* LLVM's inliner deletes functions, but dumps only those that remain. */
-static const char *deleting_pass(const Follower *follower, const Unit *unit) {
-    bool may_delete = strstr(follower->pass, "DCE") || strstr(follower->pass, "GlobalOpt");
-    return follower->inliner && !may_delete ? follower->inliner : accountable_pass(follower, unit);
-}
-
-/* A function that no module has been seen to hold is taken to be the outermost one's. */
-static bool remove_missing_functions(Follower *follower, const Unit *module, bool is_outermost) {
-    for (size_t i = 0; i < follower->units.count; i++) {
-        Unit *unit = follower->units.items[i];
-        if (!unit->snapshot || !unit->function || unit->is_machine ||
-            unit->seen_at == follower->dump->line ||
-            (unit->module ? unit->module != module : !is_outermost))
-            continue;
-        IrPart before = {unit->snapshot->program, unit->op}, after = {follower->nothing, 0};
-        if (unit->is_wanted &&
-            !compare(follower, unit, before, after, deleting_pass(follower, unit)))
-            return false;
-        release(follower, unit->snapshot);
-        unit->snapshot = NULL;
-        unit->op = 0;
-    }
-    return true;
-}
-
-static bool take_fragment(Follower *follower, Snapshot *snapshot, IrId op) {
-    Buffer *key = &follower->key;
-    key->size = 0;
-    buffer_printf(key, "%c%.*s", FUNCTION_KEY, STR_ARG(buffer_view(&follower->dump->subject)));
-    Unit *unit = follower->dump->subject.size ? NULL : follower->last_function;
-    if (!unit) unit = unit_of_key(follower);
-    if (!unit) return FAIL_NO_MEMORY(follower->error);
-    if (!unit->is_wanted) return true;
-    if (!unit->snapshot) return advance(follower, unit, snapshot, op, false);
-
-    IrPart before = {unit->snapshot->program, unit->op}, fragment = {snapshot->program, op};
-    if (ir_splice_is_too_large(before, fragment)) {
-        task_warn(follower->task, "%s:%llu: this loop is too large to be compared on its own",
-                  follower->log->name, (unsigned long long)follower->dump->line);
-        return true;
-    }
+/* Moves a function on to its last state with a loop's blocks in the place of their old selves. */
+static bool splice_loop(IrLogFollower *follower, IrUnit *unit, IrPart loop) {
     IrSplice splice;
-    bool goes_on =
-        ir_splice_init(&splice, before, fragment, follower->summary.steps, follower->error);
+    bool goes_on = ir_splice_init(&splice, ir_state_part(unit->state), loop,
+                                  follower->summary.steps, follower->error);
     if (goes_on && splice.text.size) {
-        Snapshot *whole = read_snapshot(follower, &splice.text, STRATA_IR_LLVM, &(IrWarnings){0});
+        IrSnapshot *whole = read_snapshot(follower, &splice.text, STRATA_IR_LLVM, &(IrWarnings){0});
         IrId function = 1;
         while (whole && function + 1 < whole->program->ops.count &&
                !ir_op(whole->program, function)->first_region)
             function++;
         follower->origins = splice.layout.lines.items;
-        goes_on = whole && advance(follower, unit, whole, function, false);
+        goes_on = whole && ir_advance_unit(follower, unit, (IrUnitState){whole, function}, false);
         follower->origins = NULL;
-        release(follower, whole);
+        ir_snapshot_release(&follower->units, whole);
     }
     ir_splice_deinit(&splice);
     return goes_on;
 }
 
-/* A dump of MLIR's or Paddle's is one operation, so a second is the tool's own output. */
-static IrId find_root(const IrProgram *program) {
-    if (program->form != STRATA_IR_MLIR) return 0;
-    IR_EACH_OP (op, program, IR_ROOT)
-        if (ir_op(program, op)->kind == IR_OPERATION) return op;
-    return 0;
+static bool take_loop(IrLogFollower *follower, IrUnitState loop) {
+    Str symbol = buffer_view(&follower->dump->subject);
+    IrUnit *unit = symbol.size ? NULL : follower->last_function;
+    if (!unit && !(unit = ir_place_symbol(follower, symbol))) return false;
+    if (!unit->is_wanted) return true;
+    if (!unit->state.snapshot) return ir_advance_unit(follower, unit, loop, false);
+    if (!ir_splice_is_too_large(ir_state_part(unit->state), ir_state_part(loop)))
+        return splice_loop(follower, unit, ir_state_part(loop));
+    task_warn(follower->task, "%s:%" PRIu64 ": this loop is too large to be compared on its own",
+              follower->log->name, follower->dump->line);
+    return true;
 }
 
-static bool shows_module(const IrProgram *program, IrId root) {
-    if (program->form == STRATA_IR_LLVM)
-        return str_starts_with(str_trim_left(program->text), "; ModuleID");
-    if (program->form == STRATA_IR_MLIR) return ir_op(program, root)->flags & IR_MODULE;
-    return ir_is_paddle(program->form);
-}
-
-static bool selects_instructions(const char *pass) {
-    return str_find_ignoring_case(str_of(pass), STR("isel")) != STR_NONE;
-}
-
-static bool take_functions(Follower *follower, Snapshot *snapshot, IrId root, const Unit *module,
-                           bool module_is_known) {
+/* A dump of less than a module. `root` is MLIR's one operation, or else 0. */
+static bool take_functions(IrLogFollower *follower, IrSnapshot *snapshot, IrId root) {
     const IrProgram *program = snapshot->program;
-    bool is_machine = program->form == STRATA_IR_MACHINE;
+    IrUnitKind kind = program->form == STRATA_IR_MACHINE ? IR_UNIT_MACHINE : IR_UNIT_FUNCTION;
+    bool is_new = kind == IR_UNIT_MACHINE &&
+                  str_find_ignoring_case(str_of(follower->pass), STR("isel")) != STR_NONE;
     IrRange ops = ir_ops_within(program, root);
     for (IrId op = ops.first; ir_range_has(ops, op); op++) {
-        unsigned flags = ir_op(program, op)->flags;
-        if (flags & IR_FRAGMENT && !module) return take_fragment(follower, snapshot, op);
-        if (!(flags & IR_FUNCTION)) continue;
-        Unit *unit = find_unit(follower, is_machine ? MACHINE_KEY : FUNCTION_KEY, program, op);
-        bool is_new = is_machine ? selects_instructions(follower->pass) : module_is_known;
-        if (!unit || !advance(follower, unit, snapshot, op, is_new)) return false;
-        if (module) unit->module = module;
-        if (!is_machine) follower->last_function = unit;
+        IrUnitState state = {snapshot, op};
+        if (ir_op(program, op)->flags & IR_FRAGMENT) return take_loop(follower, state);
+        if (!(ir_op(program, op)->flags & IR_FUNCTION)) continue;
+        IrUnit *unit;
+        if (!ir_place_root(follower, state, kind, &unit) ||
+            (unit && !ir_advance_unit(follower, unit, state, is_new)))
+            return false;
+        if (kind == IR_UNIT_FUNCTION) follower->last_function = unit;
         op += ir_ops_within(program, op).count - 1;
     }
     return true;
 }
 
-static bool is_cut_short(const IrProgram *program) {
-    IR_EACH_OP (op, program, IR_ROOT)
-        if (ir_op(program, op)->flags & IR_CUT_SHORT) return true;
+/* With `is_new`, a module that had no state was made by this pass, and so was all that it holds. */
+static bool take_module(IrLogFollower *follower, IrUnit *module, IrUnitState state, bool is_new) {
+    const IrProgram *program = state.snapshot->program;
+    bool has_past = module->state.snapshot || is_new;
+    if (!ir_advance_unit(follower, module, state, is_new)) return false;
+    unsigned unit_flags = program->form == STRATA_IR_MLIR ? IR_FUNCTION | IR_MODULE : IR_FUNCTION;
+    IrRange ops = ir_ops_within(program, state.op);
+    for (IrId op = state.op + 1; ir_range_has(ops, op); op++) {
+        if (!(ir_op(program, op)->flags & unit_flags)) continue;
+        IrUnitState inner = {state.snapshot, op};
+        bool is_unseen;
+        IrUnit *unit = ir_place_child(follower, module, inner, &is_unseen);
+        bool is_function = ir_op(program, op)->flags & IR_FUNCTION;
+        if (!unit || !(is_function ? ir_advance_unit : take_module)(follower, unit, inner,
+                                                                    has_past && is_unseen))
+            return false;
+        if (is_function) follower->last_function = unit;
+        op += ir_ops_within(program, op).count - 1;
+    }
+    return true;
+}
+
+/* A function that no module has been seen to hold is taken to be a whole program's. */
+static bool remove_missing_units(IrLogFollower *follower, const IrUnit *module, bool is_whole) {
+    for (size_t i = 0; i < follower->units.all.count; i++) {
+        IrUnit *unit = follower->units.all.items[i];
+        if (!unit->state.snapshot || unit->seen_at == follower->dump->line) continue;
+        const IrUnit *top = unit;
+        while (top->parent && top != module) top = top->parent;
+        bool is_orphan = is_whole && top != module && top->namesakes->kind != IR_UNIT_MACHINE;
+        /* It may be one of those of its name that this dump has. */
+        if (is_orphan && top->namesakes->counted_at == follower->dump->line)
+            ir_forget_unit(follower, unit);
+        else if ((top == module || (is_orphan && top->namesakes->kind == IR_UNIT_FUNCTION)) &&
+                 !ir_remove_unit(follower, unit))
+            return false;
+    }
+    return true;
+}
+
+static Str module_id(const IrProgram *program) {
+    Str text = str_trim_left(program->text);
+    return str_starts_with(text, "; ModuleID") ? str_cut(&text, '\n') : STR("");
+}
+
+/* A build's log has one source file after another, and each has functions of its own. */
+static void forget_other_source(IrLogFollower *follower, const IrUnit *module, Str id) {
+    if (!module->state.snapshot || str_equal(module_id(module->state.snapshot->program), id))
+        return;
+    for (size_t i = 0; i < follower->units.all.count; i++)
+        ir_forget_unit(follower, follower->units.all.items[i]);
+}
+
+static bool holds_module(IrPart module) {
+    IrRange inside = ir_ops_within(module.program, module.op);
+    for (IrId op = module.op + 1; ir_range_has(inside, op); op++)
+        if (ir_op(module.program, op)->flags & IR_MODULE) return true;
     return false;
 }
 
-static bool take_snapshot(Follower *follower, Snapshot *snapshot) {
-    const IrProgram *program = snapshot->program;
-    if (is_cut_short(program)) {
-        task_warn(follower->task, "%s:%llu: this dump is cut short, so it is not compared",
-                  follower->log->name, (unsigned long long)follower->dump->line);
-        return true;
-    }
-    IrId root = find_root(program);
-    if (!shows_module(program, root)) return take_functions(follower, snapshot, root, NULL, false);
-    Unit *module = find_unit(follower, MODULE_KEY, program, root);
-    if (!module) return false;
-    bool is_known = module->snapshot != NULL;
-    bool goes_on = advance(follower, module, snapshot, root, false) &&
-                   take_functions(follower, snapshot, root, module, is_known) &&
-                   remove_missing_functions(
-                       follower, module,
-                       !root || is_one_of(ir_op_name(program, root), "module builtin.module "));
+static bool take_root_module(IrLogFollower *follower, IrUnitState state) {
+    const IrProgram *program = state.snapshot->program;
+    IrUnit *module;
+    if (!ir_place_root(follower, state, IR_UNIT_MODULE, &module)) return false;
+    if (!module) return true;
+    if (program->form == STRATA_IR_LLVM) forget_other_source(follower, module, module_id(program));
+    bool is_mlir = program->form == STRATA_IR_MLIR;
+    bool is_whole = !is_mlir || (!module->parent && ir_is_builtin_module(program, state.op));
+    state.snapshot->is_whole = is_whole;
+    module->is_outermost =
+        is_whole && (!*module->namesakes->symbol || holds_module(ir_state_part(state)));
+    bool goes_on = (!is_mlir || ir_count_namesakes(follower, state)) &&
+                   take_module(follower, module, state, false) &&
+                   remove_missing_units(follower, module, is_whole);
     follower->inliner = NULL;
     return goes_on;
 }
 
-static bool intern_pass(Follower *follower) {
+static bool take_snapshot(IrLogFollower *follower, IrSnapshot *snapshot) {
+    const IrProgram *program = snapshot->program;
+    IrId first = 0;
+    IR_EACH_OP (id, program, IR_ROOT) {
+        const IrOp *op = ir_op(program, id);
+        if (!first && op->kind == IR_OPERATION) first = id;
+        if (!(op->flags & IR_CUT_SHORT)) continue;
+        task_warn(follower->task, "%s:%" PRIu64 ": this dump is cut short, so it is not compared",
+                  follower->log->name, follower->dump->line);
+        return true;
+    }
+    if (!first) return true;
+    IrId root = program->form == STRATA_IR_MLIR ? first : 0;
+    bool shows_module = root ? ir_op(program, root)->flags & IR_MODULE
+                             : ir_is_paddle(program->form) || module_id(program).size;
+    return shows_module ? take_root_module(follower, (IrUnitState){snapshot, root})
+                        : take_functions(follower, snapshot, root);
+}
+
+static bool intern_pass(IrLogFollower *follower) {
     Str name = follower->dump->pass.size ? buffer_view(&follower->dump->pass) : STR("the start");
     MapValue *entry = str_map_find(&follower->pass_names, name);
     if (!entry) {
-        name = arena_str(&follower->arena, name);
+        name = arena_str(&follower->units.arena, name);
         if (!name.data || !(entry = str_map_insert(&follower->pass_names, name, NULL)))
             return FAIL_NO_MEMORY(follower->error);
         entry->text = name.data;
@@ -350,10 +181,9 @@ static bool intern_pass(Follower *follower) {
     return true;
 }
 
-static bool take_dump(Follower *follower, IrDump *dump) {
-    follower->dump = dump;
-    if (!intern_pass(follower)) return false;
-    /* A step is a dump after a pass, unless the log has only those before. */
+/* A step is a dump after a pass, unless the log has only those before. */
+static void count_step(IrLogFollower *follower) {
+    const IrDump *dump = follower->dump;
     if (dump->kind == IR_DUMP_AFTER && !follower->has_after_dumps) {
         follower->has_after_dumps = true;
         follower->summary.steps = 0;
@@ -361,30 +191,45 @@ static bool take_dump(Follower *follower, IrDump *dump) {
     follower->summary.steps +=
         dump->kind == (follower->has_after_dumps ? IR_DUMP_AFTER : IR_DUMP_BEFORE);
     follower->has_wanted_pass |=
-        dump->kind != IR_DUMP_START && wants_pass(follower, follower->pass);
+        dump->kind != IR_DUMP_START && ir_wants_pass(follower, follower->pass);
     if (dump->form == STRATA_IR_LLVM && strcmp(follower->pass, "InlinerPass") == 0)
         follower->inliner = follower->pass;
-    Str text = buffer_view(&dump->text), prefix;
-    if (str_trim(text).size == 0) return true;
+}
 
-    uint64_t hash = hash_str(text);
-    const MapValue *known = map_find(&follower->snapshots, hash);
-    const Snapshot *same = known ? known->pointer : NULL;
-    if (same && same->holders == same->unit_count && follower->has_after_dumps) return true;
+/* Takes a dump as read if it is the same text as the latest state of all that it shows. Most are.
+ */
+static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
+    const MapValue *known = map_find(&follower->units.snapshots, hash);
+    const IrSnapshot *same = known ? known->pointer : NULL;
+    if (!same || same->units_left != same->unit_count || !follower->has_after_dumps) return false;
+    if (follower->dump->form != STRATA_IR_MLIR) return true;
+    /* Which pass last dumped a unit is evidence for telling namesakes apart. */
+    if (same->root->namesakes->first != same->root->namesakes->last) return false;
+    same->root->last_dump = (IrDumpOrigin){follower->pass, follower->dump->kind};
+    return true;
+}
 
-    IrForm form = ir_recognize(text, &prefix);
-    if (!form && dump->kind != IR_DUMP_START) form = dump->form;
-    if (!form || prefix.size) return true;
-    Snapshot *snapshot = read_snapshot(follower, &dump->text, form, &follower->warnings);
+static bool take_dump(IrLogFollower *follower, IrDump *dump) {
+    follower->dump = dump;
+    if (!intern_pass(follower)) return false;
+    count_step(follower);
+    if (str_trim(buffer_view(&dump->text)).size == 0) return true;
+    uint64_t hash = hash_str(buffer_view(&dump->text));
+    if (repeats_last_dump(follower, hash)) return true;
+    IrForm form = ir_dump_form(dump);
+    if (!form) return true;
+    IrSnapshot *snapshot = read_snapshot(follower, &dump->text, form, &follower->warnings);
     if (!snapshot) return false;
-    MapValue *entry = map_insert(&follower->snapshots, snapshot->hash = hash, NULL);
+    MapValue *entry = map_insert(&follower->units.snapshots, snapshot->hash = hash, NULL);
     if (entry) entry->pointer = snapshot;
-    bool goes_on = (entry || FAIL_NO_MEMORY(follower->error)) && take_snapshot(follower, snapshot);
-    release(follower, snapshot);
+    bool goes_on = (entry || FAIL_NO_MEMORY(follower->error)) &&
+                   take_snapshot(follower, snapshot) &&
+                   (!follower->units.arena.failed || FAIL_NO_MEMORY(follower->error));
+    ir_snapshot_release(&follower->units, snapshot);
     return goes_on;
 }
 
-static bool check_findings(const Follower *follower) {
+static bool check_findings(const IrLogFollower *follower) {
     const char *name = follower->log->name;
     if (follower->summary.steps == 0)
         return FAIL(follower->error, STRATA_BAD_INPUT,
@@ -399,7 +244,7 @@ static bool check_findings(const Follower *follower) {
                 follower->options->pass);
 }
 
-static bool report_events(Follower *follower) {
+static bool report_events(IrLogFollower *follower) {
     const strata_ir_log_options *options = follower->options;
     if (!options->blame) return true;
     if (!ir_blame_finish(&follower->blame, follower->error)) return false;
@@ -412,30 +257,22 @@ static bool report_events(Follower *follower) {
     return true;
 }
 
-static void follower_deinit(Follower *follower) {
-    for (size_t i = 0; i < follower->units.count; i++) {
-        release(follower, follower->units.items[i]->snapshot);
-        free(follower->units.items[i]->history.lives);
-    }
+static void follower_deinit(IrLogFollower *follower) {
+    ir_units_deinit(&follower->units);
     strata_ir_program_destroy(follower->nothing);
-    array_deinit(&follower->units);
-    str_map_deinit(&follower->units_by_key);
     str_map_deinit(&follower->pass_names);
-    map_deinit(&follower->snapshots);
     ir_blame_deinit(&follower->blame);
-    buffer_deinit(&follower->key);
-    arena_deinit(&follower->arena);
 }
 
 bool ir_follow_passes(IrLog *log, const IrLogQuery *query, strata_ir_log_summary *summary,
                       const Task *task, Error *error) {
-    Follower follower = {.query = query,
-                         .options = &query->options,
-                         .log = log,
-                         .nothing = ir_program_create(error),
-                         .warnings = {.task = task},
-                         .task = task,
-                         .error = error};
+    IrLogFollower follower = {.query = query,
+                              .options = &query->options,
+                              .log = log,
+                              .nothing = ir_program_create(error),
+                              .warnings = {.task = task},
+                              .task = task,
+                              .error = error};
     ir_blame_init(&follower.blame, str_of(query->options.blame));
     bool goes_on = follower.nothing != NULL;
     for (IrDump *dump; goes_on && (goes_on = ir_log_next(log, &dump, error)) && dump;) {

@@ -113,10 +113,11 @@ bool reader_at_elision(const IrReader *reader, uint32_t at) {
 }
 
 void reader_skip_line(IrReader *reader) {
-    if (reader_at_elision(reader, reader->at))
-        reader_warn(reader, reader->at, "something is left out here");
-    else if (!reader->in_log || reader->depth)
-        reader_warn(reader, reader->at, "this line is not IR; it is kept as text");
+    if (!reader->in_log || reader->depth)
+        reader_warn(reader, reader->at, "%s",
+                    reader_at_elision(reader, reader->at)
+                        ? "something is left out here"
+                        : "this line is not IR; it is kept as text");
     reader_take_line(reader, IR_UNREAD);
 }
 
