@@ -4,7 +4,7 @@
 
 #define PIECE_SIZE (64 * KIB)
 
-static bool pass_on(Renderer *renderer, size_t least) {
+static bool flush(Renderer *renderer, size_t least) {
     Buffer *out = &renderer->out;
     if (renderer->stopped) return false;
     if (out->failed || renderer->sources.arena.failed) {
@@ -19,11 +19,11 @@ static bool pass_on(Renderer *renderer, size_t least) {
 }
 
 bool renderer_continue(Renderer *renderer) {
-    return pass_on(renderer, PIECE_SIZE);
+    return flush(renderer, PIECE_SIZE);
 }
 
 bool renderer_finish(Renderer *renderer) {
-    bool written = pass_on(renderer, 1);
+    bool written = flush(renderer, 1);
     source_files_deinit(&renderer->sources);
     buffer_deinit(&renderer->out);
     return written;

@@ -1,4 +1,4 @@
-/* What the text and JSON renderers share. */
+/* Output that is handed to a strata_writer in pieces, for listings and for reports. */
 #pragma once
 
 #include "base/error.h"

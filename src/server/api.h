@@ -19,7 +19,7 @@ typedef struct {
     ServerState *state;
     HttpExchange *exchange;
     strata_cancel *cancel;
-    /* For a route that says it needs the input: */
+    /* For a route whose `needs_input` is set: */
     const WatchedInput *watched;
     const InputSnapshot *snapshot;
     strata_view_options options;

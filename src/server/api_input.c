@@ -36,7 +36,8 @@ static void emit_defaults(Buffer *out, const strata_view_options *options) {
     buffer_char(out, '}');
 }
 
-/* Given a CPU, the input allows for clang standing in for gcc. The page goes by its toolbar. */
+/* Given a CPU, the input may let clang stand in for gcc, and so offer clang's views. The page
+ * should offer only those of the compiler in its toolbar, so this also asks without the CPU. */
 static const char *lack_of_view(strata_input *input, strata_view_options options) {
     const char *lack = strata_input_lacks_view(input, &options);
     options.cpu = NULL;

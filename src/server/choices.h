@@ -1,5 +1,5 @@
-/* What a request may ask for. It picks from these lists, and so no text of its own ever reaches a
- * compiler's command line. */
+/* The options that a request may ask for. It picks from these lists, and so no text of its own ever
+ * reaches a compiler's command line. */
 #pragma once
 
 #include "server/exchange.h"

@@ -1,4 +1,4 @@
-/* One HTTP request and its reply. A connection carries no more than that. */
+/* One HTTP request and its reply. Each connection is closed after one. */
 #pragma once
 
 #include "base/arena.h"

@@ -5,7 +5,7 @@ void listing_cache_deinit(ListingCache *cache) {
     pthread_mutex_destroy(&cache->lock);
 }
 
-/* Puts a listing first, and closes up over the one at `vacant`. */
+/* Puts a listing first, moving the others down as far as the slot `vacant`. */
 static void put_first(ListingCache *cache, ServedListing *served, size_t vacant) {
     for (size_t i = vacant; i > 0; i--) cache->entries[i] = cache->entries[i - 1];
     cache->entries[0] = served;
@@ -16,7 +16,7 @@ static void drop_excess(ListingCache *cache) {
     size_t rows = 0;
     for (size_t i = 0; i < LISTING_CACHE_SIZE && cache->entries[i]; i++) {
         rows += cache->entries[i]->rows.count;
-        if (i < 4 || rows <= LISTING_CACHE_MAX_ROWS) continue;
+        if (i < LISTING_CACHE_LEAST || rows <= LISTING_CACHE_MAX_ROWS) continue;
         served_listing_release(cache->entries[i]);
         cache->entries[i] = NULL;
     }

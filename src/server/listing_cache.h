@@ -4,8 +4,9 @@
 #include "server/served_listing.h"
 
 #define LISTING_CACHE_SIZE 32
-/* Past this many rows in all, only the four listings that were used last are kept. */
+/* Past this many rows in all, older listings go, but never the four that one comparison needs. */
 #define LISTING_CACHE_MAX_ROWS 2000000
+#define LISTING_CACHE_LEAST 4
 
 typedef struct {
     pthread_mutex_t lock;

@@ -13,7 +13,7 @@
 
 #define THREAD_COUNT "32"
 #define MAX_HEAD_SIZE "65536"
-#define KNOCK_INTERVAL_US 5000
+#define WAKE_INTERVAL_US 5000
 
 struct Server {
     ServerState state;
@@ -133,11 +133,11 @@ static bool listen_on(Server *server, uint16_t port, Error *error) {
 }
 
 /* Connects to our own port until it is closed. */
-static void *knock(void *context) {
+static void *wake_listener(void *context) {
     const Server *server = context;
     struct sockaddr_in address = {AF_INET, htons(server->port),
                                   .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    for (bool is_open = true; is_open; usleep(KNOCK_INTERVAL_US)) {
+    for (bool is_open = true; is_open; usleep(WAKE_INTERVAL_US)) {
         int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (client < 0) break;
         is_open = connect(client, (struct sockaddr *)&address, sizeof address) == 0;
@@ -148,20 +148,21 @@ static void *knock(void *context) {
 
 /* CivetWeb sees that it is to stop when a connection comes, or else after two seconds. */
 static void stop_listening(Server *server) {
-    pthread_t knocker;
-    bool is_knocking = pthread_create(&knocker, NULL, knock, server) == 0;
+    pthread_t waker;
+    bool has_waker = pthread_create(&waker, NULL, wake_listener, server) == 0;
     mg_stop(server->http);
-    if (is_knocking) pthread_join(knocker, NULL);
+    if (has_waker) pthread_join(waker, NULL);
 }
 
-/* By the first function, all that is kept has been built. */
-static void stop_listing(void *context, const strata_function *function) {
+/* The binary has built its tables by the time that it reports a first function, so the rest of the
+ * list is not needed. */
+static void cancel_at_first_function(void *context, const strata_function *function) {
     (void)function;
     strata_cancel_request(context);
 }
 
-/* A binary keeps most of the work of listing its functions, so that is done while the browser
- * starts. Any failure is met again, and reported, when the page asks. */
+/* Builds a binary's table of functions while the browser starts, as it is kept for the page's first
+ * request. Any failure is met again, and reported, when the page asks. */
 static void *warm_up(void *context) {
     Server *server = context;
     ApiJob job;
@@ -169,7 +170,8 @@ static void *warm_up(void *context) {
     InputSnapshot *snapshot = watched_input_acquire(&server->state.input, NULL);
     Task task = {.size = sizeof task, .cancel = job.cancel};
     if (snapshot && snapshot_is_binary(snapshot))
-        strata_input_visit(snapshot->input, NULL, stop_listing, job.cancel, &task, NULL);
+        strata_input_visit(snapshot->input, NULL, cancel_at_first_function, job.cancel, &task,
+                           NULL);
     snapshot_release(snapshot);
     job_end(&server->jobs, &job);
     return NULL;

@@ -10,8 +10,8 @@ typedef struct FormerFile {
     struct FormerFile *next;
 } FormerFile;
 
-/* Notes how a file is now, and returns whether that is news. */
-static bool look_again(FormerFile *file) {
+/* Notes how a file is now, and returns whether it has changed. */
+static bool refresh_identity(FormerFile *file) {
     FileIdentity before = file->identity;
     if (!file_identify(file->path, &file->identity)) file->identity = (FileIdentity){0};
     return !file_identity_equal(before, file->identity);
@@ -20,11 +20,11 @@ static bool look_again(FormerFile *file) {
 static bool former_files_changed(WatchedInput *watched) {
     bool changed = false;
     for (FormerFile *file = watched->former_files; file; file = file->next)
-        changed |= look_again(file);
+        changed |= refresh_identity(file);
     return changed;
 }
 
-/* A file that there is no memory for is only watched less closely. */
+/* If memory runs out, the file is watched only while the current snapshot names it. */
 static void remember_file(WatchedInput *watched, Str path) {
     if (str_map_find(&watched->former_paths, path)) return;
     FormerFile *file = arena_new(&watched->arena, FormerFile, 1);
@@ -32,7 +32,7 @@ static void remember_file(WatchedInput *watched, Str path) {
     if (!file || !copy.data || !str_map_insert(&watched->former_paths, copy, NULL)) return;
     *file = (FormerFile){.path = copy.data, .next = watched->former_files};
     watched->former_files = file;
-    look_again(file);
+    refresh_identity(file);
 }
 
 static void retire_snapshot(WatchedInput *watched) {

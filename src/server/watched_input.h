@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <strata/inspect.h>
 
-/* The input as it was for some time. */
+/* The input as it was opened once, which lasts while any request holds it. */
 typedef struct {
     strata_input *input;
     uint64_t generation; /* from 1 */
@@ -38,7 +38,7 @@ void watched_input_deinit(WatchedInput *watched);
 /* The input as its files are now. Release the result. */
 InputSnapshot *watched_input_acquire(WatchedInput *watched, Error *error);
 void snapshot_release(InputSnapshot *snapshot);
-/* That of the input as it is now, or of the last that could be opened. */
+/* The generation of the input as it is now, or of the last snapshot that could be opened. */
 uint64_t watched_input_generation(WatchedInput *watched);
 
 static inline bool snapshot_is_binary(const InputSnapshot *snapshot) {

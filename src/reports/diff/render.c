@@ -1,4 +1,5 @@
-/* Diffs and lists of changes for a terminal: all but the rows themselves. */
+/* Diffs and lists of changes for a terminal: titles, counts and summaries. render_rows.c writes the
+ * rows. */
 #include "reports/diff/render.h"
 
 #include "analysis/summary.h"
@@ -84,7 +85,7 @@ static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *ch
                   change->kind == STRATA_ROW_CHANGED ? ":" : verdicts[change->kind]);
 }
 
-/* With what the listing says of itself, such as that the function was inlined. */
+/* A side's name, and its listing's general notes, such as that the function was inlined. */
 static void put_side(DiffRenderer *renderer, const Listing *listing, size_t side) {
     const strata_diff_render_options *options = &renderer->options;
     if (side == BEFORE) put_escaped(renderer, COLOR_REMOVED, "--- ", options->before_name);

@@ -165,7 +165,7 @@ static bool is_common(const DiffRow *row) {
     return row->kind == STRATA_ROW_SAME && row->before != STRATA_NONE && row->after != STRATA_NONE;
 }
 
-/* Where a row came from. */
+/* The source line that a row came from, unless it is the one shown last. */
 static void put_source(DiffPrinter *printer, const DiffRow *row) {
     size_t side = row->after == STRATA_NONE ? BEFORE : AFTER;
     const Listing *listing = printer->diff->listings[side];
@@ -200,7 +200,7 @@ static void put_half(DiffPrinter *printer, DiffRow row, size_t side, bool is_amo
     } while (cell.size);
 }
 
-/* Rows with no line in common. */
+/* Writes a run of rows, none of which has the same line on both sides. */
 static void put_run(DiffPrinter *printer, const DiffRow *first, const DiffRow *end) {
     const DiffRow *change = first;
     while (change < end && change->kind == STRATA_ROW_SAME) change++;
@@ -232,7 +232,7 @@ static void put_gap(DiffPrinter *printer, size_t count) {
     printer->shown_position = NULL;
 }
 
-/* The usual half of the screen, or less if no line needs that much. */
+/* The width of each side: half of the screen, or less if no line needs that much. */
 static size_t choose_column(DiffPrinter *printer, const DiffRow *rows, size_t count) {
     size_t width = printer->renderer->options.width, widest = LEAST_COLUMN;
     if (width == 0) return 0;

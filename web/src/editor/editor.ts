@@ -89,7 +89,7 @@ export function scrollPlaceOf(view: EditorView): ScrollPlace {
   return { row: rowAt(view, block.from), offset: block.top - height, left: scrollLeft };
 }
 
-/** A row and not a height, since the heights of a new state are guesses until it is drawn. */
+/** Scrolls by row and not by height, since a new state's heights are guesses until it is drawn. */
 export function scrollToPlace(view: EditorView, { row, offset, left }: ScrollPlace): void {
   const { from } = lineOfRow(view, row);
   view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start", yMargin: offset }) });

@@ -4,7 +4,7 @@ import { type EditorView, GutterMarker, gutter } from "@codemirror/view";
 import { percent } from "../text";
 import { rowAt } from "./editor";
 
-/** It is drawn again only when its key changes. */
+/** What a gutter shows beside one row. It is drawn again only when its key changes. */
 export class Cell extends GutterMarker {
   constructor(
     readonly key: string,

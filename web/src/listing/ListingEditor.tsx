@@ -61,11 +61,11 @@ export function ListingEditor({ listing, side, subject }: Props) {
     if (last.current) scrollPlaces.set(last.current.subject, editor.scrollPlaceOf(current));
     const stays = last.current?.subject === subject || isReturning;
     const place = stays ? scrollPlaces.get(subject) : undefined;
-    const landing = listing.landing;
+    const initialRow = listing.initialRow;
     last.current = { listing, subject };
     editors[side] = current;
     current.setState(stateOf(listing, side === "before" ? "Listing before" : "Listing"));
-    if (!place && landing !== undefined) revealRow(current, landing);
+    if (!place && initialRow !== undefined) revealRow(current, initialRow);
     else editor.scrollToPlace(current, place ?? editor.TOP);
     return () => delete editors[side];
   }, [listing, subject, side]);

@@ -21,7 +21,7 @@ function goTo(choose: (listing: Listing) => number | undefined): void {
     goToRow(listing, Math.min(Math.max(row, 0), listing.outline.rows - 1));
 }
 
-/** A fold is one step. */
+/** Moves the cursor by a row. A folded block counts as one. */
 export function moveCursor(step: 1 | -1): void {
   const view = editors.after;
   if (!view) return;

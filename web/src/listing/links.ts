@@ -27,7 +27,7 @@ export function actionOf(listing: Listing, span: Span): (() => void) | undefined
   }
   if (row !== undefined && (kind === "label" || symbol)) return () => focus.goToRow(listing, row);
   if (!symbol || span.defines) return undefined;
-  const target = targetOfSymbol(symbol, listing.home?.file);
+  const target = targetOfSymbol(symbol, listing.definedAt?.file);
   return target ? () => navigate({ function: target }) : undefined;
 }
 

@@ -43,7 +43,7 @@ export class Listing {
   static async load(outline: Outline, signal: AbortSignal, onLost: () => void): Promise<Listing> {
     const text = await fetchText("listing/text", { id: outline.id }, signal);
     const listing = new Listing(outline, text, onLost);
-    await listing.fetchChunk(Math.floor((listing.landing ?? 0) / CHUNK_ROWS));
+    await listing.fetchChunk(Math.floor((listing.initialRow ?? 0) / CHUNK_ROWS));
     return listing;
   }
 
@@ -73,7 +73,7 @@ export class Listing {
     this.spansVersion.value++;
   }
 
-  /** None until they have arrived, which the first call sees to. */
+  /** Empty until they have arrived. The first call for a chunk of rows fetches it. */
   spansAt(row: number): readonly Span[] {
     const chunk = Math.floor(row / CHUNK_ROWS);
     if (!this.chunks.has(chunk))
@@ -147,7 +147,7 @@ export class Listing {
   }
 
   /** Where the first function is defined, or else where the first code came from. */
-  get home(): Place | undefined {
+  get definedAt(): Place | undefined {
     const [defined] = this.chainOf(this.outline.sections[0]?.position ?? -1);
     if (defined) return defined;
     for (const [, position] of entriesOf(this.outline.runs, 2)) {
@@ -158,14 +158,14 @@ export class Listing {
   }
 
   /** The row to open at: the one that was asked for, or else the hottest. */
-  get landing(): number | undefined {
+  get initialRow(): number | undefined {
     if (this.marked.size) return this.outline.marked[0];
     const [first, last] = this.hottestLoop() ?? [0, this.outline.rows];
     const inside = [...this.shares].filter(([row]) => row >= first && row <= last);
     return inside.sort((a, b) => b[1] - a[1])[0]?.[0];
   }
 
-  /** Its first and last rows. A loop's heat here is without that of the loops inside it. */
+  /** The first and last rows of the loop with the most samples, not counting its inner loops'. */
   private hottestLoop(): [number, number] | undefined {
     const loops: { rows: [number, number]; own: number }[] = [];
     const around: typeof loops = [];

@@ -12,7 +12,7 @@ import { actionOf } from "./links";
 import type { Listing } from "./model";
 import { currentMatch, firstMatchAfter, matches } from "./search";
 
-/** In a comparison, colour is for the changes. */
+/** The tint of a row's source line. A comparison has none, as it colours the changes. */
 function tintOf(listing: Listing, row: number): string | undefined {
   const place = shown.peek()?.before ? undefined : listing.placeIn(sourceFile.peek(), row);
   return place && `tint tint-${listing.tintsIn(place.file).get(place.line)}`;

@@ -98,7 +98,7 @@ function SourceEditor({ loaded }: { loaded: Source }) {
 
 export function SourcePane() {
   const file = focus.sourceFile.value;
-  const home = focus.home.value;
+  const definedAt = focus.definedAt.value;
   return (
     <section class="pane source-pane">
       <header class="pane-header">
@@ -107,9 +107,12 @@ export function SourcePane() {
           <b>{file ? fileName(file) : "Source"}</b>
           <span>{file && shortFolder(file)}</span>
         </h2>
-        {home && home.file !== file && (
-          <Button title="Show the function's own file" onClick={() => focus.showInSource(home)}>
-            Back to {fileName(home.file)}
+        {definedAt && definedAt.file !== file && (
+          <Button
+            title="Show the function's own file"
+            onClick={() => focus.showInSource(definedAt)}
+          >
+            Back to {fileName(definedAt.file)}
           </Button>
         )}
       </header>

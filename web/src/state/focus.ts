@@ -66,10 +66,10 @@ export function clearSelection(): void {
 }
 
 /** Where the function on show is defined. The list knows, for a view that has no positions. */
-export const home = computed<Place | undefined>(() => {
+export const definedAt = computed<Place | undefined>(() => {
   if (!shown.value) return undefined;
   const { listing, target } = shown.value;
-  if (listing.home) return listing.home;
+  if (listing.definedAt) return listing.definedAt;
   const entry = functions.data.value?.catalogue.entryOfTarget(target);
   return entry?.line ? { file: entry.file, line: entry.line } : undefined;
 });
@@ -77,7 +77,7 @@ export const home = computed<Place | undefined>(() => {
 function beginFunction(listing: Listing, place: Place | undefined): void {
   sourceFile.value = place?.file;
   wantedPlace.value = place && { ...place, atTop: true };
-  if (listing.landing !== undefined) selectRow(listing, listing.landing);
+  if (listing.initialRow !== undefined) selectRow(listing, listing.initialRow);
 }
 
 let last: Shown | undefined;
@@ -87,7 +87,7 @@ effect(() => {
   const now = shown.value;
   if (!now) return;
   if (now !== last) clearSelection();
-  const place = home.value;
+  const place = definedAt.value;
   if (now.target !== last?.target || (place && !sourceFile.peek()))
     beginFunction(now.listing, place);
   last = now;

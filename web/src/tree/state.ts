@@ -43,7 +43,7 @@ export const currentEntry = computed(() => {
   const symbol = listing?.outline.sections[0]?.symbol;
   return (
     catalogue.entryOfTarget(target) ??
-    (symbol ? catalogue.find(symbol, listing?.home?.file) : undefined)
+    (symbol ? catalogue.find(symbol, listing?.definedAt?.file) : undefined)
   );
 });
 
