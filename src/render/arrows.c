@@ -8,26 +8,15 @@ static int compare_priorities(const void *left, const void *right) {
     return order ? order : COMPARE(a->target, b->target);
 }
 
-static bool add_branch(ArrowLayout *layout, const FunctionLines *lines, uint32_t from,
-                       uint32_t to) {
-    if (to - lines->first >= lines->count || to == from || line_is_hidden(lines, from)) return true;
-    return array_push(&layout->branches, (ArrowBranch){from, to, STRATA_NONE});
-}
-
 static bool find_branches(ArrowLayout *layout, const FunctionLines *lines) {
     const Listing *listing = lines->listing;
-    for (size_t i = listing_first_link_from(listing, 0, lines->first); i < listing->links.count;
+    for (size_t i = listing_first_branch_from(listing, lines->first); i < listing->branches.count;
          i++) {
-        const Link *link = &listing->links.items[i];
-        if (link->line - lines->first >= lines->count) break;
-        if (listing->lines.items[link->line].target == STRATA_NONE ||
-            link->definition_line == STRATA_NONE)
+        uint32_t from = listing->branches.items[i].from, to = listing->branches.items[i].to;
+        if (from - lines->first >= lines->count) break;
+        if (to - lines->first >= lines->count || to == from || line_is_hidden(lines, from))
             continue;
-        /* In IR, a branch also names the value that it tests. */
-        if (listing->syntax == STRATA_SYNTAX_LLVM &&
-            listing->lines.items[link->definition_line].kind != STRATA_LINE_LABEL)
-            continue;
-        if (!add_branch(layout, lines, link->line, link->definition_line)) return false;
+        if (!array_push(&layout->branches, (ArrowBranch){from, to, STRATA_NONE})) return false;
     }
     return true;
 }
