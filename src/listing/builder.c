@@ -58,6 +58,8 @@ void strata_listing_destroy(strata_listing *listing) {
     array_deinit(&listing->blocks);
     array_deinit(&listing->loops);
     array_deinit(&listing->notes);
+    ir_excerpt_set_deinit(&listing->ir_excerpts);
+    array_deinit(&listing->pass_lines);
     arena_deinit(&listing->arena);
     free(listing);
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "ir/print/excerpt_set.h"
 #include "isa/syntax/syntax.h"
 
 #include <strata/inspect.h>
@@ -68,6 +69,12 @@ typedef struct {
     uint32_t section; /* that of the function that was being added when it came */
 } Remark;
 
+/* What a line of the passes view is. */
+typedef struct {
+    enum { PASS_CONTEXT, PASS_HEADING, PASS_REMOVED, PASS_ADDED } kind;
+    uint32_t name_start, name_end; /* in a heading, where the pass's name is */
+} PassLine;
+
 struct strata_listing {
     strata_view view;
     bool plain, full_debug_info;
@@ -86,6 +93,8 @@ struct strata_listing {
     BranchArray table_cases; /* where jumps through tables go, if the producer knew */
     ARRAY(Note) notes;
     ARRAY(Remark) remarks;
+    IrExcerptSet ir_excerpts;   /* for LLVM IR, MLIR and Paddle's IR; else empty */
+    ARRAY(PassLine) pass_lines; /* in the passes view, one for each line; else empty */
     /* These are empty, and sections have no summaries, until listing_analyze has run. */
     BlockArray blocks;
     ARRAY(Loop) loops;
@@ -182,6 +191,10 @@ size_t branches_first_from(const BranchArray *branches, uint32_t line);
 
 static inline size_t listing_first_branch_from(const Listing *listing, uint32_t line) {
     return branches_first_from(&listing->branches, line);
+}
+
+static inline PassLine listing_pass_line(const Listing *listing, uint32_t line) {
+    return line < listing->pass_lines.count ? listing->pass_lines.items[line] : (PassLine){0};
 }
 
 /* The first note on or after a line. */

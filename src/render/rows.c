@@ -308,11 +308,12 @@ uint32_t row_position(const Listing *listing, ListingRow row) {
 }
 
 strata_row_kind row_change(const Listing *listing, ListingRow row) {
-    if (listing->view != STRATA_VIEW_PASSES || row.kind != ROW_LINE) return STRATA_ROW_SAME;
-    Str text = listing_text(listing, &listing->lines.items[row.index]);
-    return str_starts_with(text, "+")   ? STRATA_ROW_ADDED
-           : str_starts_with(text, "-") ? STRATA_ROW_REMOVED
-                                        : STRATA_ROW_SAME;
+    if (row.kind != ROW_LINE) return STRATA_ROW_SAME;
+    switch (listing_pass_line(listing, row.index).kind) {
+    case PASS_REMOVED: return STRATA_ROW_REMOVED;
+    case PASS_ADDED: return STRATA_ROW_ADDED;
+    default: return STRATA_ROW_SAME;
+    }
 }
 
 RowShare row_share(const Listing *listing, ListingRow row) {

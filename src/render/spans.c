@@ -67,11 +67,10 @@ static void write_source_line(SpanWriter *writer, const Line *line) {
     put(writer, SPAN_QUOTE, listing_text(writer->listing, line));
 }
 
-static void write_pass_heading(SpanWriter *writer, Str text) {
-    size_t colon = MIN(str_find_last_char(text, ':'), text.size);
-    put(writer, SPAN_ASIDE, str_take(text, 2));
-    put(writer, SPAN_PASS, str_skip(str_take(text, colon), 2));
-    put(writer, SPAN_ASIDE, str_skip(text, colon));
+static void write_pass_heading(SpanWriter *writer, Str text, PassLine heading) {
+    put(writer, SPAN_ASIDE, str_take(text, heading.name_start));
+    put(writer, SPAN_PASS, str_skip(str_take(text, heading.name_end), heading.name_start));
+    put(writer, SPAN_ASIDE, str_skip(text, heading.name_end));
 }
 
 static void write_tokens(SpanWriter *writer, const Line *line) {
@@ -86,10 +85,11 @@ static void write_tokens(SpanWriter *writer, const Line *line) {
 static void write_line(SpanWriter *writer, ListingRow row) {
     const Listing *listing = writer->listing;
     const Line *line = &listing->lines.items[row.index];
+    PassLine pass_line = listing_pass_line(listing, row.index);
     if (line->kind == STRATA_LINE_SOURCE) write_source_line(writer, line);
     else if (!writer->output.wants_tokens) put(writer, SPAN_PLAIN, listing_text(listing, line));
-    else if (line->kind == STRATA_LINE_LABEL && listing->view == STRATA_VIEW_PASSES)
-        write_pass_heading(writer, listing_text(listing, line));
+    else if (pass_line.kind == PASS_HEADING)
+        write_pass_heading(writer, listing_text(listing, line), pass_line);
     else write_tokens(writer, line);
 }
 

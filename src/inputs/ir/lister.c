@@ -153,6 +153,33 @@ static void add_control_flow(IrLister *lister, size_t first_section, uint32_t fi
     }
 }
 
+/* The end of a region goes with the lines above it, even if it has no text. */
+static bool piece_precedes(const IrPrintedPiece *piece, uint32_t line) {
+    return piece->line < line || (piece->line == line && piece->region && !piece->has_text);
+}
+
+/* Keeps the structure of each function, with what follows it up to the next. */
+static void add_excerpts(IrLister *lister, size_t section, uint32_t first_line, bool is_whole) {
+    Listing *listing = lister->listing;
+    const Section *sections = listing->sections.items;
+    size_t piece_count = lister->layout.pieces.count, section_count = listing->sections.count;
+    IrPrintedPart part = {lister->program, lister->program->text, lister->layout.pieces.items,
+                          .hides_debug = !lister->full_debug_info};
+    if (is_whole)
+        lister->failed |=
+            !ir_excerpt_set_share(&listing->ir_excerpts, lister->program, &lister->layout);
+    for (; section < section_count && !lister->failed; part.first = part.end) {
+        uint32_t line = sections[section].first_line;
+        do section++;
+        while (section < section_count && sections[section].kind != STRATA_SECTION_FUNCTION);
+        uint32_t end =
+            section < section_count ? sections[section].first_line - first_line : UINT32_MAX;
+        while (part.end < piece_count && piece_precedes(&part.pieces[part.end], end)) part.end++;
+        part.first_line = line - first_line;
+        lister->failed = !ir_excerpt_set_add(&listing->ir_excerpts, line, part);
+    }
+}
+
 /* Moves what has been printed to the listing. Each function is a section, and what lies between
  * them is in sections of the kind `other`. */
 static void add_printed_lines(IrLister *lister, strata_section_kind other) {
@@ -180,8 +207,12 @@ static void add_printed_lines(IrLister *lister, strata_section_kind other) {
             add_link(lister, first + i, &layout->marks.items[mark]);
     }
     add_control_flow(lister, first_section, first);
-    lister->sink.text.size = lister->layout.lines.count = lister->layout.marks.count = 0;
+    /* These go first, to make room for what is kept of a large file. */
+    buffer_deinit(&lister->sink.text);
+    array_deinit(&lister->layout.marks);
     map_deinit(&lister->definitions);
+    add_excerpts(lister, first_section, first, other == STRATA_SECTION_TEXT);
+    lister->layout.lines.count = lister->layout.pieces.count = 0;
 }
 
 static void print(IrLister *lister, IrId op) {

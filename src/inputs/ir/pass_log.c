@@ -1,5 +1,6 @@
 #include "inputs/ir/pass_log.h"
 
+#include "base/source.h"
 #include "ir/passes/passes.h"
 
 typedef struct {
@@ -11,29 +12,51 @@ static bool is_symbol(void *wanted, Str symbol) {
     return str_equal(*(const Str *)wanted, symbol);
 }
 
-/* Adds the line that has been put together. */
-static void add_line(PassLister *lister, strata_line_kind kind) {
+/* Adds the line that has been put together, and returns what is noted of it; NULL on failure. */
+static PassLine *add_line(PassLister *lister, strata_line_kind kind) {
     Listing *listing = lister->listing;
     uint32_t index = listing_add_line(listing, buffer_view(&lister->line), STRATA_NONE);
-    if (index != STRATA_NONE) listing->lines.items[index].kind = (uint8_t)kind;
     lister->line.size = 0;
+    if (index == STRATA_NONE) return NULL;
+    listing->lines.items[index].kind = (uint8_t)kind;
+    while (listing->pass_lines.count <= index && !lister->line.failed)
+        lister->line.failed = !array_push(&listing->pass_lines, (PassLine){0});
+    return lister->line.failed ? NULL : &listing->pass_lines.items[index];
+}
+
+static void add_heading(PassLister *lister, const strata_ir_change *change) {
+    Buffer *text = &lister->line;
+    PassLine heading = {.kind = PASS_HEADING};
+    buffer_puts(text, "; ");
+    heading.name_start = (uint32_t)text->size;
+    source_append_shown(text, str_of(change->pass), text->size);
+    if (change->form == STRATA_IR_MACHINE) buffer_puts(text, " on Machine IR");
+    heading.name_end = (uint32_t)text->size;
+    buffer_printf(text, ": %u added, %u removed, %u changed", change->counts.added,
+                  change->counts.removed, change->counts.changed);
+    PassLine *noted = add_line(lister, STRATA_LINE_LABEL);
+    if (noted) *noted = heading;
+}
+
+static void add_diff_line(PassLister *lister, const strata_ir_diff_line *line) {
+    buffer_printf(&lister->line, "%c %.*s", line->sign, STR_ARG(line->text));
+    PassLine *noted = add_line(lister, STRATA_LINE_INSTRUCTION);
+    if (noted && line->sign != ' ') noted->kind = line->sign == '+' ? PASS_ADDED : PASS_REMOVED;
 }
 
 static bool add_change(void *context, const strata_ir_change *change, Error *error) {
     PassLister *lister = context;
-    Listing *listing = lister->listing;
-    if (listing->lines.count) add_line(lister, STRATA_LINE_TEXT);
-    buffer_printf(&lister->line, "; %s%s: %u added, %u removed, %u changed", change->pass,
-                  change->form == STRATA_IR_MACHINE ? " on Machine IR" : "", change->counts.added,
-                  change->counts.removed, change->counts.changed);
-    add_line(lister, STRATA_LINE_LABEL);
+    if (lister->listing->lines.count) add_line(lister, STRATA_LINE_TEXT);
+    add_heading(lister, change);
     const strata_ir_diff_line *line;
     for (size_t i = 0; (line = strata_ir_diff_line_at(change->diff, i)); i++) {
-        /* The log's line numbers mean nothing to someone who never sees the log. */
-        if (line->sign == '@' && i == 0) continue;
-        if (line->sign == '@') buffer_puts(&lister->line, "...");
-        else buffer_printf(&lister->line, "%c %.*s", line->sign, STR_ARG(line->text));
-        add_line(lister, line->sign == '@' ? STRATA_LINE_TEXT : STRATA_LINE_INSTRUCTION);
+        if (line->sign != '@') {
+            add_diff_line(lister, line);
+        } else if (i) {
+            /* A hunk's line numbers mean nothing to someone who never sees the log. */
+            buffer_puts(&lister->line, "...");
+            add_line(lister, STRATA_LINE_TEXT);
+        }
     }
     return !lister->line.failed || FAIL_NO_MEMORY(error);
 }

@@ -10,6 +10,6 @@
  *     -mllvm -filter-print-funcs=SYMBOL -mllvm -print-loop-func-scope
  *
  * or any other log that `strata ir passes` reads. `name` is for messages. Fails with
- * STRATA_NOT_FOUND if the log never shows the function. */
+ * STRATA_NOT_FOUND if the log has dumps, but none of the function. */
 bool pass_log_add_function(Str log, const char *name, Str symbol, Listing *listing,
                            const Task *task, Error *error);

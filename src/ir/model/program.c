@@ -38,8 +38,14 @@ IrProgram *ir_program_create(Error *error) {
     return NULL;
 }
 
+IrProgram *ir_program_hold(const IrProgram *program) {
+    IrProgram *held = (IrProgram *)program;
+    held->extra_holders++;
+    return held;
+}
+
 void strata_ir_program_destroy(strata_ir_program *program) {
-    if (!program) return;
+    if (!program || program->extra_holders-- > 0) return;
     array_deinit(&program->ops);
     array_deinit(&program->marks);
     array_deinit(&program->regions);

@@ -14,6 +14,7 @@
 #include "base/map.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <strata/ir.h>
 
 typedef struct strata_ir_program IrProgram;
@@ -181,6 +182,7 @@ struct strata_ir_program {
     bool has_pretty_locations; /* as --mlir-pretty-debuginfo prints them */
     StrMap name_ids, type_ids, type_spellings;
 
+    atomic_uint extra_holders; /* see ir_program_hold */
     Arena arena;
     MappedFile file;
     Buffer input, cleaned;
@@ -190,6 +192,8 @@ struct strata_ir_program {
 };
 
 IrProgram *ir_program_create(Error *error);
+/* Shares a finished program: it lasts until each holder has destroyed it. Safe on any thread. */
+IrProgram *ir_program_hold(const IrProgram *program);
 /* Remembers the first failure, and returns 0. `reason` is static. */
 IrId ir_fail(IrProgram *program, strata_status status, const char *reason);
 IrId ir_fail_no_memory(IrProgram *program);

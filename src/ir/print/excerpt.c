@@ -1,10 +1,13 @@
 #include "ir/print/excerpt.h"
 
+#include "base/hash.h"
+
 typedef struct {
     const IrProgram *from;
+    Str text; /* that of `from` */
     IrProgram *to;
     bool hides_debug;
-    Map ops, regions, blocks; /* from the program's numbers to the excerpt's */
+    Map ops, regions, blocks, implied; /* from the program's numbers to the excerpt's */
 } ExcerptBuilder;
 
 /* 0 for what the excerpt lacks. */
@@ -18,6 +21,10 @@ static IrId remember(ExcerptBuilder *builder, Map *copies, IrId id, IrId copy) {
     if (!entry) return ir_fail_no_memory(builder->to);
     entry->number = copy;
     return copy;
+}
+
+static Str text_between(const ExcerptBuilder *builder, uint32_t start, uint32_t end) {
+    return str_skip(str_take(builder->text, end), start);
 }
 
 static uint32_t text_size(const ExcerptBuilder *builder) {
@@ -55,7 +62,7 @@ static void add_region(ExcerptBuilder *builder, IrId op, IrMark mark) {
 /* Metadata is found by the number in its text, so it keeps that. */
 static void index_metadata(ExcerptBuilder *builder, IrId id, IrId copy) {
     const IrOp *op = ir_op(builder->from, id);
-    Str text = ir_text(builder->from, op->start, op->end);
+    Str text = text_between(builder, op->start, op->end);
     uint64_t number;
     if (!str_consume(&text, "!") || !str_consume_decimal(&text, &number) ||
         ir_metadata(builder->from, number) != id)
@@ -83,6 +90,7 @@ static IrId add_op(ExcerptBuilder *builder, IrId id, uint32_t line) {
     IrId name = op->name ? ir_intern_name(to, ir_op_name(builder->from, id)) : 0;
     ir_op(to, copy)->name = name;
     ir_op(to, copy)->flags = op->flags;
+    ir_op(to, copy)->indent = op->indent;
     for (uint32_t i = 0; i < op->results.count; i++) ir_add_value(to, IR_RESULT, copy, 0);
     if (ir_block(builder->from, op->block)->label == id) ir_block(to, block)->label = copy;
     if (op->kind == IR_DEFINITION || op->kind == IR_DEBUG) index_metadata(builder, id, copy);
@@ -111,12 +119,19 @@ static void copy_text(ExcerptBuilder *builder, IrId id, IrId copy, uint32_t star
     if (op->body >= start && op->body <= end) copied->body = op->body + shift;
     if (op->symbol.end && op->symbol.start >= start && op->symbol.end <= end)
         copied->symbol = (IrSpan){op->symbol.start + shift, op->symbol.end + shift};
-    buffer_str(&builder->to->input, ir_text(builder->from, start, end));
+    buffer_str(&builder->to->input, text_between(builder, start, end));
 }
 
-static void copy_piece(ExcerptBuilder *builder, const IrPrintedPiece *piece, uint32_t line) {
-    IrId copy = piece->region ? close_region(builder, piece->region, line)
-                              : add_op(builder, piece->op, line);
+/* A resource may hold all of a model's weights, so its hash stands for its data. */
+static void copy_resource(ExcerptBuilder *builder, IrId id, IrId copy) {
+    const IrOp *op = ir_op(builder->from, id);
+    Str data = text_between(builder, op->body, op->end);
+    copy_text(builder, id, copy, op->start, op->body);
+    data = str_trim_right(str_take(data, data.size - str_ends_with(data, ",")));
+    buffer_hex(&builder->to->input, hash_str(data), 16);
+}
+
+static void copy_marked_text(ExcerptBuilder *builder, const IrPrintedPiece *piece, IrId copy) {
     IrPieceExtent extent = ir_piece_extent(builder->from, piece->op, piece->region);
     uint32_t at = extent.text.start;
     for (uint32_t i = extent.first_mark; i < extent.end_mark; i++) {
@@ -133,6 +148,14 @@ static void copy_piece(ExcerptBuilder *builder, const IrPrintedPiece *piece, uin
     copy_text(builder, piece->op, copy, at, extent.text.end);
     if (extent.end_mark < ir_op(builder->from, piece->op)->end_mark)
         add_region(builder, copy, *ir_mark(builder->from, extent.end_mark));
+}
+
+static void copy_piece(ExcerptBuilder *builder, const IrPrintedPiece *piece, uint32_t line) {
+    IrId copy = piece->region ? close_region(builder, piece->region, line)
+                              : add_op(builder, piece->op, line);
+    unsigned flags = ir_op(builder->from, piece->op)->flags;
+    if (flags & IR_RESOURCE && flags & IR_DATA) copy_resource(builder, piece->op, copy);
+    else copy_marked_text(builder, piece, copy);
     ir_op(builder->to, copy)->end = text_size(builder);
     ir_op(builder->to, copy)->end_mark = (uint32_t)builder->to->marks.count;
     if (piece->has_text) buffer_char(&builder->to->input, '\n');
@@ -152,16 +175,23 @@ static void close_open_regions(ExcerptBuilder *builder) {
     }
 }
 
-static IrId copy_of_value(const ExcerptBuilder *builder, IrId id) {
+static IrRange values_of(const IrProgram *program, IrValueKind kind, IrId owner) {
+    return kind == IR_RESULT ? ir_op(program, owner)->results : ir_block(program, owner)->arguments;
+}
+
+static IrId copy_of_value(ExcerptBuilder *builder, IrId id) {
     const IrValue *value = ir_value(builder->from, id);
     if (value->kind == IR_UNDEFINED) return 0;
-    bool is_result = value->kind == IR_RESULT;
-    IrId owner = copy_of(is_result ? &builder->ops : &builder->blocks, value->owner);
+    IrId owner = copy_of(value->kind == IR_RESULT ? &builder->ops : &builder->blocks, value->owner);
     if (!owner) return 0;
-    return is_result ? id - ir_op(builder->from, value->owner)->results.first +
-                           ir_op(builder->to, owner)->results.first
-                     : id - ir_block(builder->from, value->owner)->arguments.first +
-                           ir_block(builder->to, owner)->arguments.first;
+    IrRange old = values_of(builder->from, value->kind, value->owner);
+    if (id - old.first < old.count)
+        return id - old.first + values_of(builder->to, value->kind, owner).first;
+    /* An argument that an MLIR dialect's own syntax only implies is not in its block's list. */
+    IrId copy = copy_of(&builder->implied, id);
+    return copy ? copy
+                : remember(builder, &builder->implied, id,
+                           IR_ADD(builder->to, values, (IrValue){value->kind, 1, .owner = owner}));
 }
 
 /* A mark may name what comes later, so this waits until all is there. What lies outside the
@@ -181,24 +211,27 @@ static void retarget_marks(ExcerptBuilder *builder) {
 static bool fill(ExcerptBuilder *builder, const IrPrintedPart *part) {
     IrProgram *to = builder->to;
     to->form = part->program->form;
+    to->has_blobs = part->program->has_blobs;
+    to->lacks_blobs = part->program->lacks_blobs;
     to->name = arena_text(&to->arena, str_of(part->program->name));
-    for (size_t i = 0; i < part->count && to->status == STRATA_OK; i++)
+    for (size_t i = part->first; i < part->end && to->status == STRATA_OK; i++)
         copy_piece(builder, &part->pieces[i], part->pieces[i].line - part->first_line + 1);
     buffer_text(&to->input);
     if (to->status != STRATA_OK || to->input.failed || !to->name) return false;
     to->text = to->original = buffer_view(&to->input);
     close_open_regions(builder);
     retarget_marks(builder);
-    return true;
+    return to->status == STRATA_OK;
 }
 
 IrProgram *ir_excerpt_create(const IrPrintedPart *part) {
-    ExcerptBuilder builder = {part->program, ir_program_create(NULL),
+    ExcerptBuilder builder = {part->program, part->text, ir_program_create(NULL),
                               .hides_debug = part->hides_debug};
     bool filled = builder.to && fill(&builder, part);
     map_deinit(&builder.ops);
     map_deinit(&builder.regions);
     map_deinit(&builder.blocks);
+    map_deinit(&builder.implied);
     if (filled) return builder.to;
     strata_ir_program_destroy(builder.to);
     return NULL;

@@ -1,5 +1,5 @@
-/* Copies a printed part of a program into a small program of its own, without reading any text. A
- * listing keeps such excerpts, so that it can be compared by structure after its input has gone.
+/* Copies a printed part of a program into a small program of its own, without reading any text. It
+ * can then be compared by structure with another.
  *
  * An excerpt has what was printed and no more, and of that only what a comparison needs: text,
  * marks, regions, blocks and values, but no types, attributes or lists of uses. */
@@ -9,8 +9,10 @@
 
 typedef struct {
     const IrProgram *program;
-    const IrPrintedPiece *pieces; /* consecutive ones of an IrLayout */
-    size_t count;
+    Str text; /* the program's, or a copy of that */
+    const IrPrintedPiece
+        *pieces; /* an IrLayout's, of which the part has those from `first` to `end` */
+    uint32_t first, end;
     uint32_t first_line; /* the printed line that is to be the excerpt's line 1 */
     bool hides_debug;    /* as the printer did */
 } IrPrintedPart;

@@ -24,7 +24,8 @@ static uint32_t take_line(DiffBuilder *builder, size_t side, uint32_t end) {
     return builder->alignment.shapes[side].order.items[builder->slots[side]++];
 }
 
-/* Labels and the like keep company with the item after them, so the last ones are side by side. */
+/* Adds the lines that are not compared, such as labels, up to the slots `ends`. They belong with
+ * the item that follows, so where one side has more, it is the last ones that share rows. */
 static void add_ignored_rows(DiffBuilder *builder, const uint32_t ends[SIDE_COUNT]) {
     for (;;) {
         uint32_t before = ends[BEFORE] - builder->slots[BEFORE];
@@ -91,15 +92,14 @@ static bool add_pair(DiffBuilder *builder, Pair pair, const Task *task, Error *e
     Diff *diff = builder->diff;
     if (!array_push(&diff->changes, describe_pair(diff, pair))) return FAIL_NO_MEMORY(error);
     Part parts[SIDE_COUNT];
-    bool are_ssa = diff->listings[BEFORE]->syntax == diff->listings[AFTER]->syntax;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         bool is_present = pair.indexes[side] != STRATA_NONE;
         parts[side] = is_present ? part_at(diff->listings[side], pair.indexes[side])
                                  : (Part){.listing = diff->listings[side]};
-        are_ssa &= is_present && listing_is_ssa(diff->listings[side]);
     }
-    if (are_ssa && !diff_add_ssa_rows(diff, parts, task, error)) return false;
-    if ((!are_ssa && !add_aligned_rows(builder, parts)) || diff->failed)
+    bool are_ir = parts_have_comparable_ir(parts);
+    if (are_ir && !diff_add_ir_rows(diff, parts, task, error)) return false;
+    if ((!are_ir && !add_aligned_rows(builder, parts)) || diff->failed)
         return FAIL_NO_MEMORY(error);
     Change *change = array_last(&diff->changes);
     if (change->kind == STRATA_ROW_SAME && change->changed + change->removed + change->added)
@@ -139,32 +139,32 @@ Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs
 typedef struct {
     ARRAY(Candidate) candidates;
     ARRAY(uint32_t) sections;
-} FunctionTable;
+} SectionCandidates;
 
-static bool fill_table(FunctionTable *table, const Listing *listing) {
+static bool find_candidates(SectionCandidates *found, const Listing *listing) {
     Shape shape = {0};
     for (uint32_t i = 0; i < listing->sections.count && !shape.failed; i = shape.part.end_section) {
         const Section *section = &listing->sections.items[i];
         Candidate candidate = {section->name, section->linkage_name, section->identity,
                                shape_digest(&shape, part_at(listing, i))};
         shape.failed |=
-            !array_push(&table->candidates, candidate) || !array_push(&table->sections, i);
+            !array_push(&found->candidates, candidate) || !array_push(&found->sections, i);
     }
     shape_deinit(&shape);
     return !shape.failed;
 }
 
 /* A lone function may have been renamed, or inlined into another, so it needs no name to pair. */
-static bool pair_sections(const FunctionTable tables[SIDE_COUNT], Pairs *pairs) {
+static bool pair_sections(const SectionCandidates found[SIDE_COUNT], Pairs *pairs) {
     Candidates sides[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        sides[side] = (Candidates){tables[side].candidates.items, tables[side].candidates.count};
+        sides[side] = (Candidates){found[side].candidates.items, found[side].candidates.count};
     if (sides[BEFORE].count == 1 && sides[AFTER].count == 1) return array_push(pairs, (Pair){0});
     if (!pair_functions(sides, pairs)) return false;
     for (size_t i = 0; i < pairs->count; i++) {
         for (size_t side = 0; side < SIDE_COUNT; side++) {
             uint32_t *index = &pairs->items[i].indexes[side];
-            if (*index < tables[side].sections.count) *index = tables[side].sections.items[*index];
+            if (*index < found[side].sections.count) *index = found[side].sections.items[*index];
         }
     }
     return true;
@@ -173,17 +173,17 @@ static bool pair_sections(const FunctionTable tables[SIDE_COUNT], Pairs *pairs) 
 strata_diff *strata_diff_create(const strata_listing *before, const strata_listing *after,
                                 const strata_diff_options *options, const strata_task *task,
                                 strata_error *error) {
-    FunctionTable tables[SIDE_COUNT] = {0};
+    SectionCandidates found[SIDE_COUNT] = {0};
     Pairs pairs = {0};
     Diff *diff = NULL;
-    if (fill_table(&tables[BEFORE], before) && fill_table(&tables[AFTER], after) &&
-        pair_sections(tables, &pairs))
+    if (find_candidates(&found[BEFORE], before) && find_candidates(&found[AFTER], after) &&
+        pair_sections(found, &pairs))
         diff = diff_create(before, after, pairs.items, pairs.count, options, task, error);
     else error_set_no_memory(error);
     array_deinit(&pairs);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        array_deinit(&tables[side].candidates);
-        array_deinit(&tables[side].sections);
+        array_deinit(&found[side].candidates);
+        array_deinit(&found[side].sections);
     }
     return diff;
 }

@@ -1,4 +1,4 @@
-/* The diff of two listings, as its files share it. */
+/* The diff of two listings: its rows, and what became of each function. */
 #pragma once
 
 #include "base/task.h"
@@ -29,4 +29,5 @@ void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t af
                   const char *reason);
 
 /* diff_ir.c: SSA programs have a diff of their own, which follows values. */
-bool diff_add_ssa_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error);
+bool parts_have_comparable_ir(const Part parts[SIDE_COUNT]);
+bool diff_add_ir_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error);

@@ -1,61 +1,59 @@
-/* The rows for two functions of an SSA program. The structural diff reads their text and says which
- * lines it keeps; the lines between those are laid side by side. */
+/* The rows for two functions of an SSA program. The structural diff of the excerpts that their
+ * listings keep says which lines belong together; the lines between those are laid side by side. */
+#include "ir/diff/rows.h"
 #include "reports/diff/diff.h"
 
-#include <limits.h>
-#include <strata/ir.h>
-
-/* In place of the line of the other side that a line is the same as. */
-enum { FATE_IGNORED = 0, FATE_DIFFERENT = UINT32_MAX };
-
+/* What the structural diff says of a line. It says nothing of a comment or a blank line. */
 typedef struct {
-    Part part;
-    strata_ir_program *program;
-    uint32_t *fates; /* by line number, from 1 */
-    uint32_t count, next;
-} Side;
+    uint32_t partner; /* the other side's line of the same operation, from 1; or 0 */
+    bool differs;
+} IrLineMatch;
 
-static bool side_init(Side *side, Part part, Error *error) {
-    uint32_t count = part.end_line - part.first_line;
-    *side = (Side){part, NULL, calloc((size_t)count + 1, sizeof *side->fates), count, 1};
-    Buffer text = {0};
-    for (uint32_t i = part.first_line; i < part.end_line; i++) {
-        buffer_str(&text, listing_text(part.listing, &part.listing->lines.items[i]));
-        buffer_char(&text, '\n');
+/* Its lines are numbered from 1, as they are in the excerpt. */
+typedef struct {
+    IrProgram *program; /* its excerpt */
+    uint32_t first_line, count;
+    IrLineMatch *matches;
+    uint32_t next; /* the first that has no row yet */
+} IrListingSide;
+
+static const IrExcerptEntry *excerpt_of(const Part *part) {
+    if (part->first_line == part->end_line) return NULL;
+    return ir_excerpt_set_find(&part->listing->ir_excerpts, part->first_line);
+}
+
+bool parts_have_comparable_ir(const Part parts[SIDE_COUNT]) {
+    const IrExcerptEntry *before = excerpt_of(&parts[BEFORE]), *after = excerpt_of(&parts[AFTER]);
+    if (!before || !after) return false;
+    IrForm old = ir_excerpt_entry_form(before), new = ir_excerpt_entry_form(after);
+    return old == new || (ir_is_paddle(old) && ir_is_paddle(new));
+}
+
+/* Where one side has an operation on more lines than the other, the rest have no partner. */
+static void match_lines(IrListingSide sides[SIDE_COUNT], const IrDiffRow *row) {
+    IrPiece pieces[] = {row->before, row->after};
+    uint32_t firsts[SIDE_COUNT], counts[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        firsts[side] = ir_piece_line(sides[side].program, pieces[side]);
+        counts[side] = ir_piece_line_count(sides[side].program, pieces[side]);
     }
-    /* With no task, nothing is said of the names that only the rest of the module defines. */
-    if (!side->fates || text.failed) error_set_no_memory(error);
-    else side->program = strata_ir_read("the listing", text.data, text.size, NULL, error);
-    buffer_deinit(&text);
-    return side->program != NULL;
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < counts[side] && firsts[side] + i <= sides[side].count; i++)
+            sides[side].matches[firsts[side] + i] =
+                (IrLineMatch){i < counts[!side] ? firsts[!side] + i : 0, row->kind != IR_ROW_SAME};
 }
 
-static void side_deinit(Side *side) {
-    strata_ir_program_destroy(side->program);
-    free(side->fates);
+static bool next_differs(const IrListingSide *side, uint32_t end) {
+    return side->next < end && side->matches[side->next].differs;
 }
 
-static void note_fates(Side sides[SIDE_COUNT], const strata_ir_diff *diff) {
-    const strata_ir_diff_line *line;
-    for (size_t i = 0; (line = strata_ir_diff_line_at(diff, i)); i++) {
-        uint32_t numbers[] = {line->before_line, line->after_line};
-        for (size_t side = 0; side < SIDE_COUNT && line->sign != '@'; side++)
-            if (numbers[side] && numbers[side] <= sides[side].count)
-                sides[side].fates[numbers[side]] =
-                    line->sign == ' ' ? numbers[!side] : FATE_DIFFERENT;
-    }
-}
-
-static bool next_differs(const Side *side, uint32_t end) {
-    return side->next < end && side->fates[side->next] == FATE_DIFFERENT;
-}
-
-static uint32_t take_if(Side *side, bool is_wanted) {
-    return is_wanted ? side->part.first_line + side->next++ - 1 : STRATA_NONE;
+static uint32_t take_if(IrListingSide *side, bool is_wanted) {
+    return is_wanted ? side->first_line + side->next++ - 1 : STRATA_NONE;
 }
 
 /* Adds the lines before the two given ones. */
-static void add_rows_up_to(Diff *diff, Side sides[SIDE_COUNT], uint32_t before, uint32_t after) {
+static void add_rows_up_to(Diff *diff, IrListingSide sides[SIDE_COUNT], uint32_t before,
+                           uint32_t after) {
     while (sides[BEFORE].next < before || sides[AFTER].next < after) {
         bool removes = next_differs(&sides[BEFORE], before);
         bool adds = next_differs(&sides[AFTER], after);
@@ -73,30 +71,55 @@ static void add_rows_up_to(Diff *diff, Side sides[SIDE_COUNT], uint32_t before, 
     }
 }
 
-static void add_rows(Diff *diff, Side sides[SIDE_COUNT]) {
+/* Partners share a row unless that would put either side out of order. */
+static void add_rows(Diff *diff, IrListingSide sides[SIDE_COUNT]) {
     for (uint32_t line = 1; line <= sides[BEFORE].count; line++) {
-        uint32_t partner = sides[BEFORE].fates[line];
-        if (partner < sides[AFTER].next || partner > sides[AFTER].count) continue;
-        add_rows_up_to(diff, sides, line, partner);
-        diff_add_row(diff, STRATA_ROW_SAME, take_if(&sides[BEFORE], true),
-                     take_if(&sides[AFTER], true), NULL);
+        IrLineMatch match = sides[BEFORE].matches[line];
+        if (match.partner < sides[AFTER].next || match.partner > sides[AFTER].count) continue;
+        add_rows_up_to(diff, sides, line, match.partner);
+        bool differs = match.differs || sides[AFTER].matches[match.partner].differs;
+        diff_add_row(diff, differs ? STRATA_ROW_CHANGED : STRATA_ROW_SAME,
+                     take_if(&sides[BEFORE], true), take_if(&sides[AFTER], true), NULL);
     }
     add_rows_up_to(diff, sides, sides[BEFORE].count + 1, sides[AFTER].count + 1);
 }
 
-bool diff_add_ssa_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error) {
-    Side sides[SIDE_COUNT] = {0};
-    strata_ir_diff_options options = {.size = sizeof options, .context = &(unsigned){INT_MAX}};
-    strata_ir_diff *found = side_init(&sides[BEFORE], parts[BEFORE], error) &&
-                                    side_init(&sides[AFTER], parts[AFTER], error)
-                                ? strata_ir_diff_create(sides[BEFORE].program, sides[AFTER].program,
-                                                        &options, task, error)
-                                : NULL;
-    if (found) {
-        note_fates(sides, found);
-        add_rows(diff, sides);
+static bool add_comparison(Diff *diff, IrListingSide sides[SIDE_COUNT],
+                           const IrComparison *comparison) {
+    IrDiffRows rows;
+    bool has_room = ir_diff_rows_init(&rows, comparison);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        sides[side].matches = calloc((size_t)sides[side].count + 1, sizeof *sides[side].matches);
+        has_room &= sides[side].matches != NULL;
     }
-    strata_ir_diff_destroy(found);
-    for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&sides[side]);
-    return found != NULL;
+    for (size_t i = 0; has_room && i < rows.rows.count; i++)
+        match_lines(sides, &rows.rows.items[i]);
+    if (has_room) add_rows(diff, sides);
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(sides[side].matches);
+    ir_diff_rows_deinit(&rows);
+    return has_room;
+}
+
+static bool compare_sides(Diff *diff, IrListingSide sides[SIDE_COUNT], const Task *task,
+                          Error *error) {
+    IrComparison comparison;
+    bool added =
+        ir_comparison_init(&comparison, (IrPart){sides[BEFORE].program, 0},
+                           (IrPart){sides[AFTER].program, 0}, (IrCompareOptions){0}, task, error) &&
+        (add_comparison(diff, sides, &comparison) || FAIL_NO_MEMORY(error));
+    ir_comparison_deinit(&comparison);
+    return added;
+}
+
+bool diff_add_ir_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error) {
+    IrListingSide sides[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        sides[side] =
+            (IrListingSide){ir_excerpt_entry_open(excerpt_of(&parts[side])), parts[side].first_line,
+                            parts[side].end_line - parts[side].first_line, .next = 1};
+    bool added = sides[BEFORE].program && sides[AFTER].program
+                     ? compare_sides(diff, sides, task, error)
+                     : FAIL_NO_MEMORY(error);
+    for (size_t side = 0; side < SIDE_COUNT; side++) strata_ir_program_destroy(sides[side].program);
+    return added;
 }

@@ -4,17 +4,11 @@
 #include "base/path.h"
 #include "names/address_names.h"
 
-/* Of the listings in a generic syntax, only those of SSA programs link values to definitions. */
-bool listing_is_ssa(const Listing *listing) {
-    return listing->view != STRATA_VIEW_PASSES &&
-           (listing->syntax == STRATA_SYNTAX_LLVM ||
-            (listing->syntax == STRATA_SYNTAX_GENERIC && listing->links.count));
-}
-
 Part part_at(const Listing *listing, uint32_t section) {
     uint32_t end = (uint32_t)listing_next_function(listing, section);
-    /* The aliases and metadata that a function of an SSA program mentions come after it. */
-    end += listing_is_ssa(listing) && end < listing->sections.count &&
+    /* In a whole file of IR, what stands between two functions goes with the first, as in its
+     * excerpt. */
+    end += listing->ir_excerpts.entries.count && end < listing->sections.count &&
            listing->sections.items[end].kind == STRATA_SECTION_TEXT;
     const Section *first = &listing->sections.items[section];
     const Section *last = &listing->sections.items[end - 1];

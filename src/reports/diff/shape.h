@@ -15,8 +15,6 @@ typedef struct {
     uint32_t first_line, end_line;
 } Part;
 
-/* Whether it is of LLVM IR, MLIR or Paddle's IR. */
-bool listing_is_ssa(const Listing *listing);
 Part part_at(const Listing *listing, uint32_t section);
 
 /* Either may be NULL. Remarks and code may name one file by different paths. */
