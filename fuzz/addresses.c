@@ -1,4 +1,5 @@
 /* The parsers on the way from an address to source. */
+#include "object/stubs.h"
 #include "symbolize/details.h"
 #include "symbolize/index.h"
 #include "target.h"
@@ -59,6 +60,18 @@ static void look_up_variables(Run *run, Module *module) {
         if (!module_locals_at(module, code->symbols[i].address, &locals)) run->out_of_memory = true;
     array_deinit(&locals);
     if (data->count) module_stored_at(module, data->symbols[0].address);
+    if (code->count == 0) return;
+    module_declares_noreturn(module, code->symbols[0].address, STR("abort"));
+    Arena arena = {0};
+    module_unit_path(module, code->symbols[0].address, &arena);
+    run->out_of_memory |= arena.failed;
+    arena_deinit(&arena);
+}
+
+static void find_stubs(Run *run, const Module *module) {
+    ImportStubs stubs = {0};
+    if (!object_find_stubs(module_binary(module), &stubs)) run->out_of_memory = true;
+    array_deinit(&stubs);
 }
 
 static void look_up_everything(Run *run, strata_symbolizer *symbolizer, Module *module) {
@@ -71,6 +84,7 @@ static void look_up_everything(Run *run, strata_symbolizer *symbolizer, Module *
         add_frames(run, frames, strata_batch_frames(batch, i, frames, COUNT_OF(frames)));
     strata_batch_destroy(batch);
     look_up_variables(run, module);
+    find_stubs(run, module);
     run_check(run, module_walk(module, &(ModuleWalker){.visit = check_stretch}, NULL, &run->error));
 }
 

@@ -93,9 +93,10 @@ size_t debug_info_needed_ranges(const DebugInfo *info, uint64_t reach,
     return info->format->needed_ranges ? info->format->needed_ranges(info, reach, ranges) : 0;
 }
 
-UnitSource debug_unit_source(DebugUnit *unit, DebugParser *parser) {
+UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *parser) {
     const DebugFormat *format = unit->info->format;
-    return format->source ? format->source(unit, parser_for(format, parser)) : (UnitSource){0};
+    return format->source ? format->source(unit, address, parser_for(format, parser))
+                          : (UnitSource){0};
 }
 
 bool debug_unit_declares_noreturn(DebugUnit *unit, uint64_t address, Str callee,

@@ -11,7 +11,8 @@ typedef struct {
     const char *folder; /* where the compiler ran */
 } UnitSource;
 
-UnitSource debug_unit_source(DebugUnit *unit, DebugParser *parser);
+/* What the function at `address` was compiled from. */
+UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *parser);
 
 /* Whether the code at `address` was compiled knowing that the function with the symbol `callee`
  * never returns. That function may be defined in the unit, or only declared. */

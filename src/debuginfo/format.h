@@ -23,7 +23,7 @@ struct DebugFormat {
     /* The rest are optional. */
     SectionRange (*unit_range)(const DebugInfo *info, UnitId id);
     size_t (*needed_ranges)(const DebugInfo *info, uint64_t reach, SectionRange *ranges);
-    UnitSource (*source)(DebugUnit *unit, void *parser);
+    UnitSource (*source)(DebugUnit *unit, uint64_t address, void *parser);
     bool (*declares_noreturn)(DebugUnit *unit, uint64_t address, Str callee, void *parser);
     void (*frame_details)(DebugUnit *unit, uint64_t address, void *parser, FrameDetail *details,
                           size_t count);

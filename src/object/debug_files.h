@@ -19,7 +19,8 @@ typedef struct {
 void debug_search_warn(const DebugSearch *search, strata_status status, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Each of these returns a file that the caller destroys, or NULL if there is none. */
+/* Each of these returns a file that the caller destroys, or NULL if there is none. It may refer to
+ * the binary, so that must outlast its use. */
 
 /* The separate debug file: in ELF by build ID, then by .gnu_debuglink, then from the servers in
  * $DEBUGINFOD_URLS. A debug file's own link is not followed, so links can't form a cycle. */

@@ -30,7 +30,7 @@ typedef enum {
 
 /* What a disassembler must know beyond the machine. */
 typedef struct {
-    bool big_endian_code;   /* ARM's linkers turn a big-endian program's instructions round */
+    bool big_endian_code;   /* some big-endian machines have little-endian instructions */
     bool is_arm_m_profile;  /* a microcontroller */
     bool is_mips_release_6; /* or later */
     Str riscv_extensions;   /* such as "rv64i2p1_m2p0_zba1p0"; empty if the file does not say */

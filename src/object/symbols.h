@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    uint64_t address; /* placed, in a relocatable file; without Thumb's low bit */
+    uint64_t address; /* placed; a function's is of its code, with no Thumb bit or descriptor */
     uint64_t size;
     const ObjectSection *section; /* NULL if undefined, absolute or common */
     ObjectSymbolType type;

@@ -10,7 +10,8 @@
 const char *module_unit_path(Module *module, uint64_t address, Arena *arena);
 
 /* Whether the code at `address` was compiled knowing that the function with the symbol `callee`
- * never returns. To ask what a function's own unit says of it, give its own address. */
+ * never returns. To ask what a function's own unit says of it, give its own address. clang
+ * describes such a function only where it is defined. */
 bool module_declares_noreturn(Module *module, uint64_t address, Str callee);
 
 typedef struct {

@@ -21,7 +21,7 @@
 
 #include "cache/cache.h"
 
-#define INDEX_CACHE_KIND ((CacheKind){"index", 1})
+#define INDEX_CACHE_KIND ((CacheKind){"index", 2})
 
 /* Checksums are by page, so that a look-up checks only what it reads. */
 #define INDEX_PAGE_SIZE 4096

@@ -17,6 +17,11 @@
     " && mkdir -p d/.dwz && objcopy --compress-debug-sections shared.debug " \
     "d/.dwz/strata-test.debug && rm shared.debug" DETACH                     \
     " && objcopy --compress-debug-sections out.debug" LINK
+#define CREL " -Wa,--crel,--allow-experimental-crel"
+/* lld does not link PowerPC64's first ABI, in which function symbols point to descriptors. */
+#define PPC64_V1(compile, link)                                                      \
+    "clang --target=powerpc64-linux-gnu -O2 -fPIC -c " compile " nest.c entry.c && " \
+    "powerpc64-linux-gnu-ld " link " entry.o nest.o -o out"
 #define INIT_SECTION "-DSECTION='__attribute__((section(\".init.text\")))'"
 #define AT_ZERO " -Wl,-Ttext=0 -Wl,--image-base=0 "
 
@@ -101,6 +106,7 @@ static const Layout layouts[] = {
     {.name = "arm", CROSS("armv7a-linux-gnueabihf")},
     {.name = "thumb", CROSS("thumbv7m-none-eabi")},
     {.name = "riscv64", CROSS("riscv64-linux-gnu")},
+    {.name = "ppc64", PPC64_V1("-g", "")},
     {.name = "s390x", CROSS("s390x-linux-gnu")},
 
     {.name = "object-gcc", "gcc -g -O2 -c nest.c -o out"},
@@ -117,6 +123,17 @@ static const Layout layouts[] = {
     {.name = "object-mips64el", OBJECT("--target=mips64el-linux-gnu")},
     {.name = "object-ppc64le", OBJECT("--target=powerpc64le-linux-gnu")},
     {.name = "object-s390x", OBJECT("--target=s390x-linux-gnu")},
+    {.name = "object-ppc64", OBJECT("--target=powerpc64-linux-gnu")},
+    {.name = "object-sparc", OBJECT("--target=sparcv9-linux-gnu")},
+    {.name = "object-crel", OBJECT(CREL)},
+    {.name = "object-crel-i386", OBJECT("--target=i386-linux-gnu" CREL)},
+    {.name = "object-crel-arm", OBJECT("--target=armv7a-linux-gnueabihf" CREL)},
+    {.name = "object-crel-riscv32", OBJECT("--target=riscv32-none-elf -mrelax" CREL)},
+    {.name = "object-crel-s390x-compressed", OBJECT("--target=s390x-linux-gnu -gz" CREL)},
+    {.name = "object-crel-joined",
+     "clang -g -O2 -c" CREL " nest.c entry.c && ld.lld -r entry.o nest.o -o out"},
+    {.name = "object-compressed-relocations",
+     OBJECT("") " && llvm-objcopy --compress-sections '.rela.debug_*=zlib' out"},
     {.name = "kernel-module",
      "gcc -g -O2 -c " INIT_SECTION " nest.c entry.c && ld -r entry.o nest.o -o out",
      "-j .init.text"},
@@ -131,6 +148,15 @@ static const Layout layouts[] = {
     {.name = "symbols-aarch64", CROSS("aarch64-linux-gnu") " -g0", .symbols_only = true},
     {.name = "symbols-riscv64-object",
      OBJECT("--target=riscv64-linux-gnu -mrelax -g0"),
+     .symbols_only = true},
+    {.name = "symbols-ppc64-object",
+     OBJECT("--target=powerpc64-linux-gnu -g0"),
+     .symbols_only = true},
+    {.name = "symbols-ppc64", PPC64_V1("", ""), .symbols_only = true},
+    {.name = "symbols-ppc64-dynamic", PPC64_V1("", "-shared -s"), .symbols_only = true},
+    {.name = "symbols-ppc64-detached",
+     PPC64_V1("", "-pie") " && llvm-objcopy --only-keep-debug out out.debug && llvm-strip out"
+                          " && llvm-objcopy --add-gnu-debuglink=out.debug out",
      .symbols_only = true},
     {.name = "symbols-detached", "gcc " NEST DETACH LINK, .symbols_only = true},
     {.name = "symbols-mini-debug-info",

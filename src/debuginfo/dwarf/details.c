@@ -11,11 +11,20 @@ static const char *root_name(DwarfUnit *unit, DwarfParser *parser) {
 }
 
 /* A skeleton has the folder, and mostly leaves the name to its split unit. */
-UnitSource dwarf_unit_source(DebugUnit *debug_unit, void *parser) {
-    DwarfUnit *unit = (DwarfUnit *)debug_unit;
+static UnitSource source_of(DwarfUnit *unit, DwarfParser *parser) {
     const char *name = root_name(unit, parser);
     return (UnitSource){name ? name : root_name(split_unit_or_self(unit, parser), parser),
                         unit_text(unit, unit->compile_folder, parser)};
+}
+
+UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *parser) {
+    DwarfUnit *unit = (DwarfUnit *)debug_unit;
+    UnitSource source = source_of(unit, parser);
+    if (!str_is(str_of(source.name), "<artificial>")) return source;
+    /* GCC's link-time optimiser made this unit, and its functions refer to their own. */
+    const DwarfFunction *function = function_at(unit, address, parser, NULL);
+    DwarfUnit *origin = function ? entry_origin_unit(unit, function->offset, parser) : NULL;
+    return origin && origin != unit ? source_of(origin, parser) : (UnitSource){0};
 }
 
 void dwarf_frame_details(DebugUnit *debug_unit, uint64_t address, void *parser,

@@ -5,7 +5,7 @@
 #include "debuginfo/format.h"
 
 DebugLocation dwarf_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until);
-UnitSource dwarf_unit_source(DebugUnit *debug_unit, void *parser);
+UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *parser);
 void dwarf_frame_details(DebugUnit *debug_unit, uint64_t address, void *parser,
                          FrameDetail *details, size_t count);
 bool dwarf_declares_noreturn(DebugUnit *debug_unit, uint64_t address, Str callee, void *parser);

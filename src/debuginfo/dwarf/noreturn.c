@@ -88,25 +88,14 @@ static bool declares(DwarfUnit *unit, Str callee, DwarfParser *parser) {
     return false;
 }
 
-/* After link-time optimisation, the unit with the code refers to those that the source was compiled
- * into, and the declarations are there. */
-static DwarfUnit *unit_of_source(DwarfUnit *unit, uint64_t address, DwarfParser *parser) {
-    const DwarfFunction *function = function_at(unit, address, parser, NULL);
-    if (!function) return NULL;
-    DwarfEntry entry;
-    uint32_t offset = function->scopes[function_scope_at(function, address)].offset;
-    if (!unit_read_entry(unit, offset, parser, &entry)) return NULL;
-    for (int links = 0; unit && links < MAX_REFERENCE_CHAIN; links++) {
-        if (!entry_has(&entry, AT_ABSTRACT_ORIGIN)) break;
-        unit = unit_follow(unit, entry.values[AT_ABSTRACT_ORIGIN], parser, &entry);
-    }
-    return unit;
-}
-
 bool dwarf_declares_noreturn(DebugUnit *debug_unit, uint64_t address, Str callee, void *parser) {
     if (callee.size == 0 || memchr(callee.data, '\0', callee.size)) return false;
     DwarfUnit *unit = split_unit_or_self((DwarfUnit *)debug_unit, parser);
     if (declares(unit, callee, parser)) return true;
-    DwarfUnit *source = unit_of_source(unit, address, parser);
+    /* After link-time optimisation, the declarations are in the unit that the code came from. */
+    const DwarfFunction *function = function_at(unit, address, parser, NULL);
+    if (!function) return false;
+    DwarfUnit *source = entry_origin_unit(
+        unit, function->scopes[function_scope_at(function, address)].offset, parser);
     return source && source != unit && declares(source, callee, parser);
 }

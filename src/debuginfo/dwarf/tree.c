@@ -51,3 +51,13 @@ const char *entry_plain_name(DwarfUnit *unit, const DwarfEntry *entry, DwarfPars
     unit = entry_inherit(unit, entry, AT_NAME, parser, &name);
     return unit ? unit_text(unit, name, parser) : NULL;
 }
+
+DwarfUnit *entry_origin_unit(DwarfUnit *unit, uint64_t offset, DwarfParser *parser) {
+    DwarfEntry entry;
+    if (!unit_read_entry(unit, offset, parser, &entry)) return NULL;
+    for (int links = 0; unit && links < MAX_REFERENCE_CHAIN; links++) {
+        if (!entry_has(&entry, AT_ABSTRACT_ORIGIN)) break;
+        unit = unit_follow(unit, entry.values[AT_ABSTRACT_ORIGIN], parser, &entry);
+    }
+    return unit;
+}

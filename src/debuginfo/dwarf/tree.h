@@ -32,3 +32,7 @@ DwarfUnit *entry_inherit(DwarfUnit *unit, const DwarfEntry *entry, AttributeId i
                          DwarfParser *parser, DwarfValue *value);
 /* DW_AT_name, found in that way, or NULL. */
 const char *entry_plain_name(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser);
+
+/* The unit that holds the abstract origin of the entry at `offset`, or its own if it has none. NULL
+ * if a reference is damaged. */
+DwarfUnit *entry_origin_unit(DwarfUnit *unit, uint64_t offset, DwarfParser *parser);

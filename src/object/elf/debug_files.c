@@ -72,6 +72,13 @@ static void add_by_debug_link(CandidatePaths *candidates, const ObjectFile *bina
     candidates_add_under_debug_folders(candidates, name.data);
 }
 
+/* `debug` may be NULL. */
+static ObjectFile *share_descriptors(const ObjectFile *binary, ObjectFile *debug) {
+    if (debug && debug->format == binary->format && elf_of(binary)->descriptors.file)
+        ((ElfFile *)debug)->descriptors = elf_of(binary)->descriptors;
+    return debug;
+}
+
 ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *search) {
     DebugFileChoice choice = {.link = {binary, .search = search}};
     read_debug_link(&choice.link);
@@ -83,7 +90,7 @@ ObjectFile *elf_find_debug_file(const ObjectFile *binary, const DebugSearch *sea
         candidates_choose(&candidates, binary->build_id, is_full_debug_file_for, &choice);
     if (!found && choice.symbols_only) found = debug_file_open(choice.symbols_only, search);
     free(choice.symbols_only);
-    return found;
+    return share_descriptors(binary, found);
 }
 
 typedef struct {
@@ -168,5 +175,5 @@ ObjectFile *elf_find_mini_debug_info(const ObjectFile *binary, const DebugSearch
                           error.message);
     strata_error_clear(&error);
     buffer_deinit(&image);
-    return file;
+    return share_descriptors(binary, file);
 }

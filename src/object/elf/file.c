@@ -267,7 +267,7 @@ bool elf_parse(ObjectFile *file, Error *error) {
             file->build_id = build_id_in(file, file->sections[i].bytes);
     elf_identify_machine(elf);
     elf_find_symbol_tables(elf);
-    return elf_find_relocation_tables(elf, error);
+    return elf_find_relocation_tables(elf, error) && elf_find_descriptors(elf, error);
 }
 
 /* A link that keeps its relocations, as the kernel's does, has more of them for its DWARF than it

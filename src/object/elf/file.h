@@ -20,11 +20,24 @@ typedef struct {
 } ElfSection;
 
 typedef struct {
+    const ObjectSection *section; /* NULL if the place is not known */
+    uint64_t address;
+} ElfCodePlace;
+
+/* PowerPC64's function descriptors. A debug file lacks their bytes, and uses its binary's. */
+typedef struct {
+    const ObjectFile *file; /* NULL if there are none */
+    const ObjectSection *section;
+    const ElfCodePlace *places; /* for each word, in a relocatable file */
+} ElfDescriptors;
+
+typedef struct {
     ObjectFile object;
     uint16_t machine;
     uint32_t flags;
-    ElfSection *sections; /* one for each of the object's */
-    ObjectSymbolTable no_symbols;
+    ElfSection *sections;         /* one for each of the object's */
+    ObjectSymbolTable no_symbols; /* for a relocation table that names none */
+    ElfDescriptors descriptors;
 } ElfFile;
 
 /* `file` must be of this format. */
@@ -53,6 +66,10 @@ static inline const char *elf_string(Str table, uint64_t offset) {
 void elf_identify_machine(ElfFile *elf);
 void elf_find_symbol_tables(ElfFile *elf);
 bool elf_find_relocation_tables(ElfFile *elf, Error *error);
+bool elf_find_descriptors(ElfFile *elf, Error *error);
+
+/* Moves a function's symbol from its descriptor to its code. */
+void elf_follow_descriptor(const ElfDescriptors *descriptors, ObjectSymbol *symbol);
 
 /* The members of elf_format. */
 bool elf_parse(ObjectFile *file, Error *error);

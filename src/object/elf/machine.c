@@ -46,9 +46,18 @@ static Str build_attribute(const ObjectFile *file, uint64_t tag) {
     return (Str){0};
 }
 
+/* mold has i386 code count from .got, and other linkers from .got.plt. Its PLT starts with
+ * `[endbr32]; push %ecx; lea offset(%ebx), %ecx`, which no other's does. */
+static bool is_linked_by_mold(const ObjectFile *file) {
+    const ObjectSection *plt = object_section_named(file, ".plt");
+    if (plt && str_contains(str_take(plt->bytes, 7), "\x51\x8d\x8b")) return true;
+    const ObjectSection *comment = object_section_named(file, ".comment");
+    return comment && str_contains(comment->bytes, "mold ");
+}
+
 static uint64_t find_got(const ObjectFile *file) {
-    const ObjectSection *section =
-        object_section_named(file, file->machine == MACHINE_ARM ? ".got" : ".got.plt");
+    bool is_from_got = file->machine == MACHINE_ARM || is_linked_by_mold(file);
+    const ObjectSection *section = object_section_named(file, is_from_got ? ".got" : ".got.plt");
     if (section) return section->address;
     section = elf_section_of_type(file, SHT_DYNAMIC);
     Cursor tags = object_cursor(file, section ? section->bytes : (Str){0});
@@ -67,7 +76,8 @@ void elf_identify_machine(ElfFile *elf) {
         if (machines[i].number == elf->machine) file->machine = machines[i].machine;
 
     MachineVariant *variant = &file->variant;
-    variant->big_endian_code = file->big_endian;
+    variant->big_endian_code =
+        file->big_endian && file->machine != MACHINE_AARCH64 && file->machine != MACHINE_RISCV;
     if (file->machine == MACHINE_ARM) {
         if (elf->flags & EF_ARM_BE8) variant->big_endian_code = false;
         variant->is_arm_m_profile = str_is(build_attribute(file, ARM_TAG_PROFILE), "M");

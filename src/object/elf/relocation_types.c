@@ -341,6 +341,11 @@ static const RelocationType s390_types[] = {
     {R_390_GOTPCDBL, RELOCATION_RELATIVE, 0, {0}},
     {R_390_GOTENT, RELOCATION_INDIRECT, 0, {"", "@GOT"}},
     {R_390_TLS_IEENT, RELOCATION_INDIRECT, 0, {"", "@INDNTPOFF"}},
+    {R_390_IRELATIVE, RELOCATION_RESOLVER, 0, {0}},
+};
+
+static const RelocationType loongarch_types[] = {
+    {R_LARCH_IRELATIVE, RELOCATION_RESOLVER, 0, {0}},
 };
 
 static const struct {
@@ -353,6 +358,7 @@ static const struct {
     {EM_AARCH64, aarch64_types, COUNT_OF(aarch64_types)},
     {EM_ARM, arm_types, COUNT_OF(arm_types)},
     {EM_S390, s390_types, COUNT_OF(s390_types)},
+    {EM_LOONGARCH, loongarch_types, COUNT_OF(loongarch_types)},
     {EM_RISCV, riscv_types, COUNT_OF(riscv_types)},
 };
 

@@ -83,4 +83,7 @@ void elf_read_symbols(const ObjectSymbolTable *table, size_t first, size_t count
     }
     for (size_t i = 0; file->is_relocatable && i < count; i++)
         if (symbols[i].section) symbols[i].address += symbols[i].section->address;
+    const ElfDescriptors *descriptors = &elf_of(file)->descriptors;
+    for (size_t i = 0; descriptors->file && i < count; i++)
+        elf_follow_descriptor(descriptors, &symbols[i]);
 }
