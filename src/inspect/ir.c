@@ -41,26 +41,97 @@ static bool check_comparable(const IrProgram *before, const IrProgram *after, Er
                 strata_ir_form_name(after->form));
 }
 
+/* A diff that is being put together from comparisons. */
+typedef struct {
+    strata_ir_diff *diff; /* NULL before the first */
+    unsigned context;
+    const Task *task;
+} DiffRequest;
+
+static bool add_comparison(DiffRequest *request, IrPart before, IrPart after, Error *error) {
+    IrComparison comparison;
+    bool added =
+        ir_comparison_init(&comparison, before, after, (IrCompareOptions){0}, request->task,
+                           error) &&
+        (request->diff
+             ? ir_diff_add(request->diff, &comparison, request->context, error)
+             : (request->diff = ir_diff_create(&comparison, request->context, error)) != NULL);
+    ir_comparison_deinit(&comparison);
+    return added;
+}
+
+/* The functions that a name means in one program. */
+typedef struct {
+    IrFunctions functions;
+    Matches matches;
+} NamedFunctions;
+
+static const IrFunction *named_at(const NamedFunctions *named, size_t index) {
+    return &named->functions.list.items[named->matches.indexes.items[index]];
+}
+
+/* The function of that path, or `nothing`. */
+static IrPart part_at_path(const NamedFunctions *named, Str path, IrPart nothing) {
+    for (size_t i = 0; i < named->matches.indexes.count; i++)
+        if (str_equal(named_at(named, i)->path, path))
+            return (IrPart){named->functions.program, named_at(named, i)->op};
+    return nothing;
+}
+
+/* Each is compared with the one that has its path, and is otherwise removed or added. */
+static bool add_namesakes(DiffRequest *request, const NamedFunctions *before,
+                          const NamedFunctions *after, Error *error) {
+    IrProgram *empty = ir_program_create(error);
+    IrPart nothing = {empty, 0};
+    bool added = empty != NULL;
+    for (size_t i = 0; added && i < before->matches.indexes.count; i++) {
+        const IrFunction *old = named_at(before, i);
+        added = add_comparison(request, (IrPart){before->functions.program, old->op},
+                               part_at_path(after, old->path, nothing), error);
+    }
+    for (size_t i = 0; added && i < after->matches.indexes.count; i++) {
+        const IrFunction *new = named_at(after, i);
+        if (!part_at_path(before, new->path, nothing).op)
+            added = add_comparison(request, nothing, (IrPart){after->functions.program, new->op},
+                                   error);
+    }
+    strata_ir_program_destroy(empty);
+    return added;
+}
+
+static bool add_functions(DiffRequest *request, const IrProgram *before, const IrProgram *after,
+                          const char *name, Error *error) {
+    NamedFunctions old = {0}, new = {0};
+    bool added = ir_functions_init(&old.functions, before, error) &&
+                 ir_find_functions(&old.functions, name, &old.matches, error) &&
+                 ir_functions_init(&new.functions, after, error) &&
+                 ir_find_functions(&new.functions, name, &new.matches, error);
+    if (added && old.matches.indexes.count == 1 && new.matches.indexes.count == 1)
+        added = add_comparison(request, (IrPart){before, named_at(&old, 0)->op},
+                               (IrPart){after, named_at(&new, 0)->op}, error);
+    else added = added && add_namesakes(request, &old, &new, error);
+    array_deinit(&old.matches.indexes);
+    array_deinit(&new.matches.indexes);
+    ir_functions_deinit(&old.functions);
+    ir_functions_deinit(&new.functions);
+    return added;
+}
+
 strata_ir_diff *strata_ir_diff_create(const strata_ir_program *before,
                                       const strata_ir_program *after,
                                       const strata_ir_diff_options *options,
                                       const strata_task *task, strata_error *error) {
     strata_ir_diff_options asked;
     copy_sized_struct(&asked, sizeof asked, options);
-    IrPart old = {before, 0}, new = {after, 0};
-    if (!check_comparable(before, after, error) ||
-        (asked.function && (!ir_find_function(before, asked.function, &old.op, error) ||
-                            !ir_find_function(after, asked.function, &new.op, error))))
-        return NULL;
+    if (!check_comparable(before, after, error)) return NULL;
     ir_warn_of_missing_blobs(before, task);
     ir_warn_of_missing_blobs(after, task);
-    IrComparison comparison;
-    strata_ir_diff *diff = NULL;
-    if (ir_comparison_init(&comparison, old, new, (IrCompareOptions){0}, task, error))
-        diff =
-            ir_diff_create(&comparison, asked.context ? *asked.context : IR_DEFAULT_CONTEXT, error);
-    ir_comparison_deinit(&comparison);
-    return diff;
+    DiffRequest request = {NULL, asked.context ? *asked.context : IR_DEFAULT_CONTEXT, task};
+    if (asked.function ? add_functions(&request, before, after, asked.function, error)
+                       : add_comparison(&request, (IrPart){before, 0}, (IrPart){after, 0}, error))
+        return request.diff;
+    strata_ir_diff_destroy(request.diff);
+    return NULL;
 }
 
 /* A log is read only once, so a part of a name, which a later function might match better, won't

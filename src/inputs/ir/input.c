@@ -1,16 +1,41 @@
-/* A saved `.ll`, `.mlir` or `.pir` file as an input. */
+/* A saved file of IR as an input. Tools give such files all sorts of names, such as Triton's
+ * `.ttgir`, so they are known by their content. */
+#include "base/file.h"
+#include "base/path.h"
 #include "inputs/ir/module.h"
+#include "ir/read/sniff.h"
 
+/* A file with one of these is read even if it starts with a logger's prefix, or is damaged. */
+static bool has_ir_extension(Str extension) {
+    return str_is(extension, ".ll") || str_is(extension, ".mlir") || str_is(extension, ".pir");
+}
+
+static IrSniffed sniff_file(const char *path) {
+    MappedFile file;
+    if (!mapped_file_init(&file, path, false, NULL)) return IR_SNIFFED_OTHER;
+    IrSniffed sniffed = ir_sniff(mapped_file_view(&file));
+    mapped_file_deinit(&file);
+    return sniffed;
+}
+
+/* It claims bitcode and pass logs too, to say what to do with them. */
 static bool claims_saved(const InputProbe *probe) {
-    return !probe->is_folder &&
-           (str_is(probe->extension, ".ll") || str_is(probe->extension, ".mlir") ||
-            str_is(probe->extension, ".pir"));
+    if (probe->is_folder) return false;
+    if (has_ir_extension(probe->extension)) return true;
+    /* A line that the probe cuts short is not judged. */
+    Str lines = str_take(probe->head, str_find_last_char(probe->head, '\n') + 1);
+    IrSniffed sniffed = ir_sniff(lines);
+    if (sniffed == IR_SNIFFED_NOTHING) sniffed = sniff_file(probe->path);
+    return sniffed != IR_SNIFFED_OTHER && sniffed != IR_SNIFFED_NOTHING;
 }
 
 static void *open_saved(const char *path, const strata_input_options *options, Watch *watch,
                         const Task *task, Error *error) {
     (void)watch;
-    return ir_module_read_file(path, options->copy_files, task, error);
+    if (has_ir_extension(path_extension(str_of(path))) || sniff_file(path) != IR_SNIFFED_PASS_LOG)
+        return ir_module_read_file(path, options->copy_files, task, error);
+    error_set(error, STRATA_BAD_INPUT, "%s: is a log of passes; strata ir passes reads it", path);
+    return NULL;
 }
 
 static void close_saved(void *input) {

@@ -79,7 +79,8 @@ bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *err
     Buffer path = {0}, identity = {0};
     for (size_t i = 0; i < module->functions.list.count; i++) {
         const IrFunction *found = &module->functions.list.items[i];
-        Function function = {.linkage_name = found->symbol.data,
+        Function function = {.name = found->has_namesake ? found->path.data : NULL,
+                             .linkage_name = found->symbol.data,
                              .instructions = count_operations(program, found->op)};
         IrPlace place;
         if (ir_read_place(program, ir_location(program, found->op), &place)) {
@@ -121,9 +122,9 @@ typedef struct {
     Map verdicts; /* where a location's text starts, to whether it or a caller fits */
     Buffer scratch, inlined;
     bool failed;
-} Search;
+} OriginSearch;
 
-static bool place_fits(Search *search, const IrPlace *place) {
+static bool place_fits(OriginSearch *search, const IrPlace *place) {
     const Target *target = search->target;
     search->scratch.size = 0;
     if (target->kind == TARGET_LINE) {
@@ -141,7 +142,7 @@ static bool place_fits(Search *search, const IrPlace *place) {
     return true;
 }
 
-static bool location_fits(Search *search, IrLocation location, unsigned depth) {
+static bool location_fits(OriginSearch *search, IrLocation location, unsigned depth) {
     if (!location.end || depth == STRATA_MAX_FRAMES) return false;
     const MapValue *known = map_find(&search->verdicts, location.start);
     if (known) return known->number;
@@ -154,7 +155,7 @@ static bool location_fits(Search *search, IrLocation location, unsigned depth) {
     return fits;
 }
 
-static bool function_fits(Search *search, IrId function) {
+static bool function_fits(OriginSearch *search, IrId function) {
     IrRange range = ir_ops_within(search->program, function);
     for (IrId op = range.first + 1; op < range.first + range.count; op++)
         if (ir_op(search->program, op)->kind == IR_OPERATION &&
@@ -165,7 +166,7 @@ static bool function_fits(Search *search, IrId function) {
 
 /* Adds each function that has such code, marks it, and says whether there was any. */
 static bool add_holders(const IrModule *module, const Target *target, IrLister *lister) {
-    Search search = {.program = module->program, .target = target};
+    OriginSearch search = {.program = module->program, .target = target};
     name_matcher_init(&search.matcher, target->name);
     Listing *listing = lister->listing;
     uint32_t first = (uint32_t)listing->lines.count;
@@ -198,8 +199,11 @@ static bool add_named(const IrModule *module, const Target *typed, IrLister *lis
     str_consume(&target.name, "@");
     target.file = (Str){0}; /* a module is one unit, so it can't tell two functions apart */
     const MapValue *exact = str_map_find(&module->indexes, target.name);
-    if (exact && !(exact->number & HAS_NAMESAKE)) {
-        ir_list_function(lister, module->functions.list.items[exact->number].op);
+    size_t index = exact && !(exact->number & HAS_NAMESAKE)
+                       ? exact->number
+                       : ir_find_path(&module->functions, target.name);
+    if (index != SIZE_MAX) {
+        ir_list_function(lister, module->functions.list.items[index].op);
         return true;
     }
     Names names = ir_function_names(&module->functions);

@@ -31,5 +31,5 @@ bool ir_module_view(const IrModule *module, const Target *target, const ViewOpti
 bool ir_module_view_identity(const IrModule *module, const Identity *wanted,
                              const ViewOptions *options, Listing *listing, Error *error);
 
-/* A saved `.ll`, `.mlir` or `.pir` file. */
+/* A saved file of IR, under any name. */
 extern const InputKind ir_input;

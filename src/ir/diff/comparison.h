@@ -137,3 +137,6 @@ void ir_note_definitions(IrComparison *comparison, IrId before, IrId after);
 
 /* hunks.c */
 strata_ir_diff *ir_diff_create(const IrComparison *comparison, unsigned context, Error *error);
+/* Adds the hunks and counts of another comparison. */
+bool ir_diff_add(strata_ir_diff *diff, const IrComparison *comparison, unsigned context,
+                 Error *error);

@@ -1,6 +1,7 @@
 /* A comparison's rows as the hunks of a unified diff. Text is made only for the rows that are near
  * a change. */
 #include "ir/diff/rows.h"
+#include "ir/model/functions.h"
 #include "ir/print/print.h"
 
 #include <inttypes.h>
@@ -47,8 +48,19 @@ static void write_row(HunkWriter *writer, const IrDiffRow *row, char sign) {
     }
 }
 
+/* Modules that have names, other than the outermost, are part of a function's name. */
+static void append_function_name(const IrProgram *program, IrId op, Buffer *out) {
+    IrId outer = ir_parent(program, op);
+    while (outer && !ir_symbol(program, outer).size) outer = ir_parent(program, outer);
+    if (outer && (ir_parent(program, outer) || outer != ir_outermost_module(program))) {
+        append_function_name(program, outer, out);
+        buffer_puts(out, "::");
+    }
+    buffer_str(out, ir_symbol(program, op));
+}
+
 /* heading: "@@ -LINE,COUNT +LINE,COUNT @@ FUNCTION" */
-static void write_heading(HunkWriter *writer, size_t index, Str function) {
+static void write_heading(HunkWriter *writer, size_t index, IrPart function) {
     strata_ir_diff *diff = writer->diff;
     strata_ir_diff_line *heading = &diff->lines.items[index];
     uint32_t before_count = 0, after_count = 0;
@@ -57,16 +69,19 @@ static void write_heading(HunkWriter *writer, size_t index, Str function) {
         if (line->before_line && before_count++ == 0) heading->before_line = line->before_line;
         if (line->after_line && after_count++ == 0) heading->after_line = line->after_line;
     }
+    Buffer *name = &writer->sink.text;
+    name->size = 0;
+    if (function.op) append_function_name(function.program, function.op, name);
     const char *text =
         arena_printf(&diff->arena, "@@ -%" PRIu32 ",%" PRIu32 " +%" PRIu32 ",%" PRIu32 " @@%s%.*s",
                      heading->before_line, before_count, heading->after_line, after_count,
-                     function.size ? " " : "", STR_ARG(function));
+                     name->size ? " " : "", STR_ARG(buffer_view(name)));
     heading->text = (strata_ir_text){text, str_of(text).size};
     writer->failed |= !text;
 }
 
 /* Within each run of changes, all that was removed comes before all that was added. */
-static void write_hunk(HunkWriter *writer, const IrDiffRow *rows, size_t count, Str function) {
+static void write_hunk(HunkWriter *writer, const IrDiffRow *rows, size_t count, IrPart function) {
     size_t heading = writer->diff->lines.count;
     add_line(writer,
              (strata_ir_diff_line){'@', false, writer->before_line, writer->after_line, {0}},
@@ -80,21 +95,30 @@ static void write_hunk(HunkWriter *writer, const IrDiffRow *rows, size_t count, 
     if (!writer->failed) write_heading(writer, heading, function);
 }
 
-/* The symbol of the function that an operation is in, or is. */
-static Str function_of(const IrSide *side, IrId op) {
-    if (side->op && ir_range_has(side->ops, op)) op = side->op;
-    return ir_symbol(side->program, ir_enclosing_function(side->program, op));
+/* The function that an operation is in, or is; 0 for none. */
+static IrPart function_of(const IrSide *side, IrId op) {
+    if (side->op && ir_range_has(side->ops, op) &&
+        ir_op(side->program, side->op)->flags & IR_FUNCTION)
+        op = side->op;
+    return (IrPart){side->program, ir_enclosing_function(side->program, op)};
+}
+
+/* They may be of different sides. */
+static bool is_same_function(IrPart a, IrPart b) {
+    return a.program == b.program
+               ? a.op == b.op
+               : str_equal(ir_symbol(a.program, a.op), ir_symbol(b.program, b.op));
 }
 
 /* The function of a row's first line in the diff, and of its last. The two differ for a changed row
  * of a function that was renamed. */
-static Str opening_function(const HunkWriter *writer, const IrDiffRow *row) {
+static IrPart opening_function(const HunkWriter *writer, const IrDiffRow *row) {
     return row->kind == IR_ROW_CHANGED || row->kind == IR_ROW_REMOVED
                ? function_of(writer->before, row->before.op)
                : function_of(writer->after, row->after.op);
 }
 
-static Str closing_function(const HunkWriter *writer, const IrDiffRow *row) {
+static IrPart closing_function(const HunkWriter *writer, const IrDiffRow *row) {
     return row->kind == IR_ROW_REMOVED ? function_of(writer->before, row->before.op)
                                        : function_of(writer->after, row->after.op);
 }
@@ -103,14 +127,14 @@ static Str closing_function(const HunkWriter *writer, const IrDiffRow *row) {
 static void write_hunks(HunkWriter *writer, const IrDiffRow *rows, size_t count, size_t context) {
     for (size_t change = 0, written = 0; change < count && !writer->failed; change++) {
         if (rows[change].kind == IR_ROW_SAME) continue;
-        Str function = opening_function(writer, &rows[change]);
+        IrPart function = opening_function(writer, &rows[change]);
         size_t start = change, end = change + 1;
         while (start > written && change - start < context &&
-               str_equal(closing_function(writer, &rows[start - 1]), function))
+               is_same_function(closing_function(writer, &rows[start - 1]), function))
             start--;
         function = closing_function(writer, &rows[change]);
         for (; end < count && end - change <= 2 * context + 1 &&
-               str_equal(opening_function(writer, &rows[end]), function);
+               is_same_function(opening_function(writer, &rows[end]), function);
              end++)
             if (rows[end].kind != IR_ROW_SAME)
                 function = closing_function(writer, &rows[change = end]);
@@ -124,22 +148,27 @@ static void write_comparison(HunkWriter *writer, const IrComparison *comparison,
     writer->failed = !ir_diff_rows_init(&rows, comparison);
     write_hunks(writer, rows.rows.items, rows.first_definition, context);
     for (size_t i = rows.first_definition; i < rows.rows.count; i++)
-        write_hunk(writer, &rows.rows.items[i], 1, STR(""));
+        write_hunk(writer, &rows.rows.items[i], 1, (IrPart){0});
     ir_diff_rows_deinit(&rows);
 }
 
-strata_ir_diff *ir_diff_create(const IrComparison *comparison, unsigned context, Error *error) {
-    HunkWriter writer = {&comparison->before, &comparison->after,
-                         .diff = calloc(1, sizeof(strata_ir_diff))};
-    if (writer.diff && !ir_counts_are_zero(comparison->counts)) {
-        writer.diff->counts = comparison->counts;
-        write_comparison(&writer, comparison, context);
-    }
-    bool failed = !writer.diff || writer.failed || writer.sink.text.failed;
+bool ir_diff_add(strata_ir_diff *diff, const IrComparison *comparison, unsigned context,
+                 Error *error) {
+    if (ir_counts_are_zero(comparison->counts)) return true;
+    diff->counts.added += comparison->counts.added;
+    diff->counts.removed += comparison->counts.removed;
+    diff->counts.changed += comparison->counts.changed;
+    HunkWriter writer = {&comparison->before, &comparison->after, .diff = diff};
+    write_comparison(&writer, comparison, context);
+    bool failed = writer.failed || writer.sink.text.failed;
     buffer_deinit(&writer.sink.text);
-    if (!failed) return writer.diff;
-    strata_ir_diff_destroy(writer.diff);
-    error_set_no_memory(error);
+    return !failed || FAIL_NO_MEMORY(error);
+}
+
+strata_ir_diff *ir_diff_create(const IrComparison *comparison, unsigned context, Error *error) {
+    strata_ir_diff *diff = calloc(1, sizeof *diff);
+    if (diff ? ir_diff_add(diff, comparison, context, error) : FAIL_NO_MEMORY(error)) return diff;
+    strata_ir_diff_destroy(diff);
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ir/read/read.h"
 #include "ir/read/recognize.h"
+#include "ir/read/sniff.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -41,7 +42,9 @@ static bool fill(IrLog *log, Error *error) {
         if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, log->name);
         if (got == 0) log->descriptor = -1;
         Str piece = {window->data + window->size, (size_t)MAX(got, 0)};
-        if (log->bytes_read == 0 && !text_check_encoding(piece, log->name, error)) return false;
+        if (log->bytes_read == 0 && !(text_check_encoding(piece, log->name, error) &&
+                                      ir_check_not_bytecode(piece, log->name, error)))
+            return false;
         if (str_find_char(piece, '\0') != STR_NONE)
             return FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
         window->size += piece.size;

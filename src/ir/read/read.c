@@ -4,6 +4,7 @@
 #include "ir/read/link.h"
 #include "ir/read/recognize.h"
 #include "ir/read/scope.h"
+#include "ir/read/sniff.h"
 
 #include <unistd.h>
 
@@ -11,13 +12,8 @@ static bool check_is_text(Str text, const char *name, Error *error) {
     if (text.size > IR_MAX_TEXT_SIZE)
         return FAIL(error, STRATA_OVER_LIMIT, "%s: is larger than the limit of 4 GiB", name);
     if (str_trim(text).size == 0) return FAIL(error, STRATA_BAD_INPUT, "%s: is empty", name);
-    if (str_starts_with(text, "BC\xc0\xde"))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: is LLVM bitcode; llvm-dis makes text of it",
-                    name);
-    if (str_starts_with(text, "ML\xefR"))
-        return FAIL(error, STRATA_BAD_INPUT, "%s: is MLIR bytecode; mlir-opt makes text of it",
-                    name);
-    if (!text_check_encoding(text, name, error)) return false;
+    if (!ir_check_not_bytecode(text, name, error) || !text_check_encoding(text, name, error))
+        return false;
     size_t nul = str_find_char(text, '\0');
     if (nul == STR_NONE) return true;
     return FAIL(error, STRATA_BAD_INPUT, "%s: is not text: byte %zu is NUL", name, nul);

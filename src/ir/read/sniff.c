@@ -1,0 +1,86 @@
+#include "ir/read/sniff.h"
+
+#include "ir/model/lexical.h"
+#include "ir/read/recognize.h"
+
+/* A line is judged by its start. */
+#define LONGEST_LINE 4096
+
+static const struct {
+    const char *magic, *name, *command;
+} bytecodes[] = {
+    {"BC\xc0\xde", "LLVM bitcode", "llvm-dis"},
+    {"\xde\xc0\x17\x0b", "LLVM bitcode", "llvm-dis"}, /* in the wrapper that Apple's targets use */
+    {"ML\xefR", "MLIR bytecode", "mlir-opt"},
+};
+
+bool ir_check_not_bytecode(Str head, const char *name, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(bytecodes); i++)
+        if (str_starts_with(head, bytecodes[i].magic))
+            return FAIL(error, STRATA_BAD_INPUT, "%s: is %s; %s makes text of it", name,
+                        bytecodes[i].name, bytecodes[i].command);
+    return true;
+}
+
+static Str take_word(Str *text) {
+    size_t size = 0;
+    while (size < text->size && is_word_char(text->data[size])) size++;
+    Str word = str_take(*text, size);
+    *text = str_skip(*text, size);
+    return word;
+}
+
+/* `#name = ` or `!name = `, and then what only MLIR would have there. */
+static bool starts_alias(Str line) {
+    if (!(str_consume(&line, "#") || str_consume(&line, "!"))) return false;
+    Str name = take_word(&line);
+    if (!name.size || !str_consume(&line, " = ")) return false;
+    if (str_starts_with(name, "loc") && (name.size == 3 || is_digit(name.data[3]))) return true;
+    bool is_of_dialect = str_consume(&line, "#") || str_consume(&line, "!");
+    Str word = take_word(&line);
+    if (is_of_dialect) return str_contains(word, ".") || str_starts_with(line, "<");
+    return line.size && strchr("<([", line.data[0]) &&
+           is_one_of(word, "affine_map affine_set loc dense dense_resource array distinct strided "
+                           "tensor memref vector complex tuple ");
+}
+
+/* Signs that prose or another language could show too need more of their line. */
+static bool starts_statement(Str line) {
+    Str prefix, rest = line, word = take_word(&rest);
+    IrForm form = ir_recognize(line, &prefix);
+    if (!form || prefix.size) return false;
+    if (line.data[0] == '@') return str_contains(line, " = ");
+    if (is_one_of(word, "define declare "))
+        return str_contains(str_skip(line, str_find(line, STR(" @"))), "(");
+    if (str_contains(word, ".") && !str_is(word, "builtin.module"))
+        return str_contains(line, " @") && !strchr(".,;", line.data[line.size - 1]);
+    return true;
+}
+
+static bool is_banner(Str line) {
+    return str_contains(line, "*** IR Dump ") || str_starts_with(line, "// -----// IR Dump ") ||
+           str_starts_with(line, "IRPrinting on ");
+}
+
+IrSniffed ir_sniff(Str head) {
+    if (!ir_check_not_bytecode(head, "", NULL)) return IR_SNIFFED_BYTECODE;
+    head = str_skip_bom(head);
+    bool is_title = false, is_in_braces = false; /* Paddle's program may have both before it */
+    for (Str line; str_next_line(&head, &line);) {
+        if ((line = str_trim(line)).size == 0) continue;
+        line = str_take(line, LONGEST_LINE);
+        if (is_banner(line)) return IR_SNIFFED_PASS_LOG;
+        if (str_starts_with(line, "; ModuleID = ")) return IR_SNIFFED_TEXT;
+        bool is_rule = str_starts_with(line, "===---");
+        is_title ^= is_rule;
+        is_in_braces |= str_is(line, "{");
+        if (is_rule || is_title || str_is(line, "{") || line.data[0] == ';' ||
+            str_starts_with(line, "//"))
+            continue;
+        bool is_ir = is_in_braces ? str_starts_with(line, "^kw:") ||
+                                        (line.data[0] == '(' && starts_statement(line))
+                                  : starts_alias(line) || starts_statement(line);
+        return is_ir ? IR_SNIFFED_TEXT : IR_SNIFFED_OTHER;
+    }
+    return IR_SNIFFED_NOTHING;
+}
