@@ -6,8 +6,10 @@
 #include "object/object.h"
 
 typedef struct {
-    uint64_t address, size;
-    const char *name; /* NULL if the table has none */
+    uint64_t address;
+    uint64_t size;            /* 0 if the table has none */
+    const char *name;         /* NULL if the table has none */
+    uint64_t exception_table; /* the address of its call sites, or 0 */
 } DeclaredFunction;
 
 typedef ARRAY(DeclaredFunction) DeclaredFunctions;
@@ -17,9 +19,19 @@ typedef ARRAY(DeclaredFunction) DeclaredFunctions;
 
 /* The functions of the unwind tables, and of Go's function table. One may be in both. */
 bool object_find_functions(const ObjectFile *file, DeclaredFunctions *functions);
-/* Where functions of unknown size start: the entry point, constructors and destructors, and the
- * entries of ARM's unwind index. A pointer to Thumb code keeps its low bit. */
+/* Where the loader calls into the file: the entry point, constructors and destructors. A pointer to
+ * Thumb code keeps its low bit. */
 bool object_find_entry_points(const ObjectFile *file, Addresses *addresses);
+
+/* Code from which an exception goes to a handler in the same function. */
+typedef struct {
+    uint64_t start, end, landing_pad;
+} CallSite;
+
+typedef ARRAY(CallSite) CallSites;
+
+bool object_read_call_sites(const ObjectFile *file, const DeclaredFunction *function,
+                            CallSites *sites);
 
 /* ---- For the formats, which say where these tables are ---- */
 

@@ -74,7 +74,8 @@ bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
         if (!is_sound || !name.size || !*name.data) continue;
         cursor_skip(&record, 8); /* the size of its arguments, and where deferred calls return */
         uint64_t size = measure_function(&table, cursor_u32(&record), end - start);
-        if (!array_push(functions, (DeclaredFunction){table.text_address + start, size, name.data}))
+        if (!array_push(functions,
+                        (DeclaredFunction){table.text_address + start, size, .name = name.data}))
             return false;
     }
     return true;

@@ -30,6 +30,7 @@ Binary *binary_create(const char *path, const char *name, const strata_input_opt
         return NULL;
     }
     pthread_mutex_init(&binary->inlinings_lock, NULL);
+    pthread_mutex_init(&binary->checksums_lock, NULL);
     binary->path = arena_text(&binary->arena, str_of(path));
     binary->name = arena_text(&binary->arena, str_of(name));
     if (binary->arena.failed ? FAIL_NO_MEMORY(error) : open_module(binary, options, watch, error))
@@ -46,6 +47,9 @@ void binary_destroy(Binary *binary) {
     str_map_deinit(&binary->functions_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
+    map_deinit(&binary->checksums);
+    pthread_mutex_destroy(&binary->checksums_lock);
+    exception_tables_deinit(&binary->exception_tables);
     inferred_functions_deinit(&binary->inferred);
     image_deinit(&binary->image);
     function_table_deinit(&binary->functions);
@@ -113,6 +117,12 @@ bool binary_load_disassembler(Binary *binary, Error *error) {
 }
 
 static void tell_warnings(Binary *binary, const Task *task) {
+    unsigned type = atomic_load(&binary->unknown_relocation);
+    if (type && atomic_exchange(&binary->unknown_relocation_told, type) != type)
+        task_warn(task,
+                  "%s: relocations of type %u are not known, so what they refer to is only noted, "
+                  "as NAME@RELOCATION_%u",
+                  binary->name, type, type);
     size_t next = atomic_load(&binary->warnings_told);
     for (const char *text; (text = strata_symbolizer_warning(binary->symbolizer, next));) {
         if (!atomic_compare_exchange_strong(&binary->warnings_told, &next, next + 1)) continue;

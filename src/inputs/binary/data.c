@@ -1,8 +1,6 @@
 /* Jump tables, constants and strings, by their content. */
 #include "inputs/binary/printer.h"
 
-#include "base/hash.h"
-
 #include <inttypes.h>
 
 #define MAX_CONSTANT_SHOWN 512
@@ -79,21 +77,12 @@ uint32_t asm_printer_add_data_unit(AsmPrinter *printer, const CodeUnit *unit, ui
         for (size_t i = 0; i < unit->size; i++)
             buffer_printf(out, "%s0x%02x", i ? ", " : "", unit->bytes[i]);
         buffer_printf(out, " %s not a known instruction", printer->image->architecture->comment);
+        if (unit->reference.symbol && *unit->reference.symbol) {
+            buffer_puts(out, "; it refers to ");
+            asm_printer_put_symbol(printer, unit->reference.symbol);
+        }
     }
     return asm_printer_end_line(printer, position);
-}
-
-/* How much of the start of `bytes` is text. Linux starts each message with SOH and a level. */
-static size_t text_size(Str bytes) {
-    size_t size = str_starts_with(bytes, "\001") && bytes.size > 1 && bytes.data[1] > ' ';
-    while (size < bytes.size) {
-        uint8_t c = (uint8_t)bytes.data[size];
-        size_t more = c >= 0x80 ? utf8_sequence_size(str_skip(bytes, size))
-                                : (c >= ' ' && c != 0x7f) || is_space((char)c) || c == '\033';
-        if (!more) break;
-        size += more;
-    }
-    return size;
 }
 
 static void put_text(Buffer *out, const char *directive, Str text) {
@@ -108,58 +97,56 @@ static void put_text(Buffer *out, const char *directive, Str text) {
     buffer_char(out, '"');
 }
 
-static bool find_pointer(const AsmPrinter *printer, uint64_t address, Reference *pointer) {
-    const Image *image = printer->image;
-    size_t size = image_pointer_size(image);
-    uint64_t word;
-    if (address % size) return false;
-    if (reference_of_word(image, address, size, pointer)) return true;
-    /* Packed relocations leave the address in the word, as a program with a fixed place has it. */
-    const ObjectSection *section = object_section_at(image->file, address);
-    bool may_be_address = image->file->has_fixed_address ||
-                          (section && section->is_writable && image->file->has_packed_relocations);
-    if (!may_be_address || !image_read_raw(image, address, size, &word) || word < 0x1000)
-        return false;
-    *pointer = (Reference){.has_address = true, .is_guess = true, .address = word};
-    return object_section_at(image->file, word) != NULL;
-}
-
 /* Code that chooses among strings may seem to read a short one as far as a long one, and a table of
  * small numbers may seem to start with one; but it has no more text close behind. */
 static bool is_whole_string(const Constant *constant, Str bytes, size_t size) {
     if (size >= LEAST_CERTAIN_TEXT) return true;
-    if (size && (constant->address % 2 || text_size(str_take(str_skip(bytes, size + 1), 2)) == 2))
+    if (size &&
+        (constant->address % 2 || leading_text_size(str_take(str_skip(bytes, size + 1), 2)) == 2))
         return true;
     return size + 1 >= constant->reach && (size > 2 || !constant->is_indexed);
 }
 
 static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes) {
     Reference pointer;
-    size_t size = text_size(str_take(bytes, MAX_STRING_SHOWN));
+    size_t size = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
     bool ends = size < bytes.size && bytes.data[size] == '\0';
     bool is_string = constant->symbol
                          ? ends && size && size + 1 == constant->size
                          : !constant->size && (ends ? is_whole_string(constant, bytes, size)
                                                     : size >= 8 && size + 1 >= constant->reach);
-    if (!is_string || (size < 8 && find_pointer(printer, constant->address, &pointer)))
+    if (!is_string || (size < 8 && asm_printer_find_pointer(printer, constant->address, &pointer) &&
+                       (!pointer.is_guess || !ends ||
+                        asm_printer_judge_number(printer, &pointer) == ADDRESS_LIKELY)))
         return false;
     /* Rust's strings have no end but the length that the code passes. */
-    if (!ends && size < MAX_STRING_SHOWN) size = text_size(str_take(bytes, MAX_UNTERMINATED_TEXT));
+    if (!ends && size < MAX_STRING_SHOWN)
+        size = leading_text_size(str_take(bytes, MAX_UNTERMINATED_TEXT));
     put_text(&printer->line, ends ? ".asciz" : ".ascii", str_take(bytes, size));
     end_data_line(printer, constant->address, size);
     return true;
 }
 
-static bool add_pointer(AsmPrinter *printer, uint64_t address) {
-    Reference pointer;
-    if (!find_pointer(printer, address, &pointer)) return false;
-    put_directive(printer, image_pointer_size(printer->image));
+/* Adds the pointer or the distance that is at `address`, if any, and returns its size. `table` is
+ * NULL unless the constant may hold distances. */
+static size_t add_pointer(AsmPrinter *printer, const Constant *table, uint64_t address,
+                          uint64_t end) {
+    Reference pointer = {.has_address = true};
+    bool is_distance =
+        table && asm_printer_find_distance(printer, table->address, address, &pointer.address);
+    size_t size = is_distance ? 4 : asm_printer_find_pointer(printer, address, &pointer);
+    if (size == 0 || size > end - address) return 0;
+    put_directive(printer, size);
     if (!asm_printer_put_reference(printer, &pointer, NULL)) {
         printer->line.size = 0;
-        return false;
+        return 0;
+    }
+    if (is_distance) {
+        buffer_char(&printer->line, '-');
+        asm_printer_put_constant_name(printer, table);
     }
     end_data_line(printer, address, 0);
-    return true;
+    return size;
 }
 
 /* Adds up to `count` numbers as one line, and returns the address after them. */
@@ -170,31 +157,22 @@ static uint64_t add_numbers(AsmPrinter *printer, uint64_t address, uint64_t end,
     put_directive(printer, size);
     do {
         if (address > start) buffer_puts(&printer->line, ", ");
-        if (size == 4 && printer->image->file->is_relocatable &&
-            reference_of_word(printer->image, address, size, &pointer))
-            asm_printer_put_reference(printer, &pointer, NULL);
-        else if (image_read_raw(printer->image, address, size, &value))
+        if (image_read_raw(printer->image, address, size, &value))
             buffer_printf(&printer->line, "%" PRId64,
                           size == 4 ? sign_extend(value, 4) : (int64_t)value);
         address += size;
-    } while (--count && end - address >= size && !find_pointer(printer, address, &pointer));
+    } while (--count && end - address >= size &&
+             !asm_printer_find_pointer(printer, address, &pointer));
     end_data_line(printer, start, 0);
     return address;
 }
 
-/* What is left out is summed up, so that a comparison still sees a change in it. Pointers vary with
- * the layout, and don't count. */
-static void add_remainder(AsmPrinter *printer, uint64_t address, Str rest) {
-    size_t stride = image_pointer_size(printer->image);
-    uint64_t hash = 0;
-    Reference pointer;
-    for (size_t at = 0; at < rest.size; at += stride)
-        if (!find_pointer(printer, address + at, &pointer))
-            hash = hash_combine(hash, hash_str(str_take(str_skip(rest, at), stride)));
+static void add_checksum(AsmPrinter *printer, ConstantRange range) {
     buffer_printf(&printer->line,
-                  "\t.skip\t%zu, 0x%08" PRIx32 " %s bytes left out, and their checksum", rest.size,
-                  (uint32_t)hash, printer->image->architecture->comment);
-    end_data_line(printer, address, 0);
+                  "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
+                  range.size, asm_printer_checksum(printer, range),
+                  printer->image->architecture->comment);
+    end_data_line(printer, range.address, 0);
 }
 
 /* Something of unknown size ends no later than where anything else starts. */
@@ -211,23 +189,34 @@ static uint64_t guess_size(const AsmPrinter *printer, const Constant *constant) 
 
 static void add_constant(AsmPrinter *printer, Constant constant) {
     Str bytes = image_bytes(printer->image, constant.address);
-    size_t pointer_size = image_pointer_size(printer->image);
     asm_printer_put_constant_name(printer, &constant);
     buffer_char(&printer->line, ':');
     asm_printer_end_line(printer, STRATA_NONE);
-    if (add_string(printer, &constant, bytes) || constant.is_pointed_to) return;
-
+    if (add_string(printer, &constant, bytes)) return;
+    if (constant.is_pointed_to) {
+        if (constant.size)
+            add_checksum(printer, (ConstantRange){constant.address, constant.address,
+                                                  MIN(constant.size, bytes.size)});
+        return;
+    }
     uint64_t size = MAX(constant.size, constant.reach);
     bytes = str_take(bytes, size ? size : guess_size(printer, &constant));
     uint64_t address = constant.address,
              end =
                  address + (bytes.size > MAX_CONSTANT_SHOWN ? MAX_CONSTANT_SHOWN / 2 : bytes.size);
+    bool is_loaded_whole = !constant.symbol && constant.size;
+    const Constant *table =
+        !is_loaded_whole && asm_printer_has_distances(printer, address, bytes.size) ? &constant
+                                                                                    : NULL;
     while (address < end) {
-        if (end - address >= pointer_size && add_pointer(printer, address)) address += pointer_size;
-        else address = add_numbers(printer, address, end, bytes.size > VECTOR_SIZE ? 8 : 1);
+        size_t pointer_size = add_pointer(printer, table, address, end);
+        address = pointer_size
+                      ? address + pointer_size
+                      : add_numbers(printer, address, end, bytes.size > VECTOR_SIZE ? 8 : 1);
     }
     if (bytes.size > MAX_CONSTANT_SHOWN)
-        add_remainder(printer, end, str_skip(bytes, end - constant.address));
+        add_checksum(printer,
+                     (ConstantRange){constant.address, end, bytes.size - (end - constant.address)});
 }
 
 static void begin_data(AsmPrinter *printer) {

@@ -33,6 +33,7 @@ typedef struct {
     const char *symbol; /* a relocation's, to which `addend` is added; or NULL */
     int64_t addend;
     const Spelling *spelling; /* a relocation's, in place of the one for `form` */
+    uint32_t unknown_type;    /* the number of a relocation whose meaning is not known, or 0 */
     uint32_t size;            /* what the instruction itself accesses there */
     uint32_t reach;           /* how far later ones do, through a register */
 } Reference;
@@ -58,6 +59,7 @@ typedef struct CodeUnit {
     /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
     uint64_t anchor;
     const struct CodeUnit *destination; /* of a jump or a branch within the function, or NULL */
+    const struct CodeUnit *landing_pad; /* where a call goes on if it throws, or NULL */
     uint32_t table;                     /* 1 + the index of the one that it jumps through, or 0 */
     uint32_t line;                      /* in the listing, once it is there */
     uint32_t label;                     /* its number, or 0 */

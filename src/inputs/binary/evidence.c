@@ -118,7 +118,7 @@ static void search_known_code(StartEvidence *evidence, const FunctionTable *know
     }
 }
 
-/* A file that has symbols may have lost only its local ones, so its unwind tables count too. */
+/* The unwind tables still have news if they give no sizes, or if the file has only some symbols. */
 static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
     const ObjectFile *file = evidence->image->file;
     Addresses entries = {0};
@@ -152,7 +152,7 @@ void start_evidence_init(StartEvidence *evidence, const Image *image, const Func
         search_code(evidence, evidence->gaps.items[i].address, evidence->gaps.items[i].code, false);
     bool is_worth_search =
         image_code_size(image) <= MAX(MAX_SEARCHED_FREELY, gap_size * MAX_SEARCHED_PER_GAP_BYTE);
-    add_entry_points(evidence, is_worth_search && !known->is_stripped);
+    add_entry_points(evidence, is_worth_search);
     if (!is_worth_search) return;
     search_known_code(evidence, known);
     search_data(evidence);

@@ -5,6 +5,7 @@
 #include "inputs/binary/binary.h"
 #include "inputs/binary/functions.h"
 #include "inputs/binary/inference.h"
+#include "inputs/binary/landing_pads.h"
 #include "symbolize/identity.h"
 
 #include <pthread.h>
@@ -31,6 +32,8 @@ struct Binary {
     strata_symbolizer *symbolizer;
     Module *module;
     atomic_size_t warnings_told;
+    /* The last type of relocation that was met and not known, and the last that was warned of. */
+    atomic_uint unknown_relocation, unknown_relocation_told;
     atomic_bool has_gaps; /* in one of the maps below, for want of memory */
 
     /* Each of these is made on first use. */
@@ -41,6 +44,11 @@ struct Binary {
 
     Once inferred_once;
     InferredFunctions inferred;
+
+    ExceptionTables exception_tables;
+
+    pthread_mutex_t checksums_lock;
+    Map checksums; /* see checksum.c */
 
     Once llvm_once;
     Llvm llvm;

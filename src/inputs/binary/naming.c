@@ -2,6 +2,8 @@
  * same, but for its `.L` labels. */
 #include "inputs/binary/printer.h"
 
+#include "names/address_names.h"
+
 #include <inttypes.h>
 
 static bool is_plain_symbol(const AsmPrinter *printer, Str name) {
@@ -96,29 +98,85 @@ typedef struct {
     bool is_stub;
 } Referent;
 
+/* How code names the slots that lead to a thread-local variable of another module. */
+static const struct {
+    ObjectMachine machine;
+    Spelling module[FORM_COUNT], descriptor[FORM_COUNT];
+} thread_spellings[] = {
+    {MACHINE_X86_64, {[FORM_WHOLE] = {"", "@TLSGD"}}, {[FORM_WHOLE] = {"", "@TLSDESC"}}},
+    {MACHINE_I386, {[FORM_FROM_BASE] = {"", "@TLSGD"}}, {[FORM_FROM_BASE] = {"", "@TLSDESC"}}},
+    {MACHINE_AARCH64,
+     {[FORM_PC_HIGH] = {":tlsgd:", ""}, [FORM_PC_LOW] = {":tlsgd_lo12:", ""}},
+     {[FORM_PC_HIGH] = {":tlsdesc:", ""}, [FORM_PC_LOW] = {":tlsdesc_lo12:", ""}}},
+    {MACHINE_ARM, {[FORM_FROM_PC] = {"", "(TLSGD)-pc"}}, {[FORM_FROM_PC] = {"", "(TLSDESC)-pc"}}},
+    {MACHINE_RISCV,
+     {[FORM_PC_HIGH] = {"%tls_gd_pcrel_hi(", ")"}, [FORM_PC_LOW] = {"%pcrel_lo(", ")"}},
+     {[FORM_PC_HIGH] = {"%tlsdesc_hi(", ")"}, [FORM_PC_LOW] = {"%pcrel_lo(", ")"}}},
+};
+
+/* A relocation for one of the file's own variables has its offset in place of a symbol. */
+static const char *find_thread_local(const Image *image, uint64_t slot,
+                                     const Relocation *relocation) {
+    if (*relocation->symbol.name) return relocation->symbol.name;
+    RelocationKind kind = relocation->type->kind;
+    size_t size = image_pointer_size(image);
+    bool is_in_next_word =
+        kind == RELOCATION_THREAD_MODULE ||
+        (kind == RELOCATION_THREAD_DESCRIPTOR && image->file->machine == MACHINE_I386);
+    uint64_t offset = (uint64_t)relocation->addend;
+    if ((is_in_next_word || !relocation->has_addend) &&
+        !image_read_raw(image, is_in_next_word ? slot + size : slot, size, &offset))
+        return NULL;
+    /* Code that wants the start of the block has no interest in the variable that is first there.
+     */
+    if (offset == 0 && kind == RELOCATION_THREAD_MODULE) return "_TLS_MODULE_BASE_";
+    const MapValue *name = map_find(&image->thread_locals, offset);
+    return name ? name->text : NULL;
+}
+
+static bool read_thread_slot(const Image *image, uint64_t slot, const Relocation *relocation,
+                             Referent *referent) {
+    const char *name = find_thread_local(image, slot, relocation);
+    if (!name) return false;
+    referent->reference = (Reference){.symbol = name};
+    referent->spellings = image->architecture->through_thread_slot;
+    for (size_t i = 0; i < COUNT_OF(thread_spellings); i++) {
+        if (thread_spellings[i].machine != image->file->machine) continue;
+        if (relocation_is(relocation, RELOCATION_THREAD_MODULE))
+            referent->spellings = thread_spellings[i].module;
+        if (relocation_is(relocation, RELOCATION_THREAD_DESCRIPTOR))
+            referent->spellings = thread_spellings[i].descriptor;
+    }
+    return true;
+}
+
 /* Replaces a referent with what a slot of the GOT holds, if that can be told. */
 static bool read_slot(const Image *image, uint64_t slot, Referent *referent) {
-    const Architecture *architecture = image->architecture;
     size_t size = image_pointer_size(image);
     Relocation relocation = {0};
     uint64_t word;
     if (!slot || !image_read_raw(image, slot, size, &word)) return false;
     bool is_relocated = image_relocation(image, slot, 0, &relocation);
-    bool is_thread_local = relocation_is(&relocation, RELOCATION_THREAD_OFFSET);
+    if (relocation_is(&relocation, RELOCATION_THREAD_OFFSET) ||
+        relocation_is(&relocation, RELOCATION_THREAD_MODULE) ||
+        relocation_is(&relocation, RELOCATION_THREAD_DESCRIPTOR))
+        return read_thread_slot(image, slot, &relocation, referent);
     if (relocation.has_addend) word = (uint64_t)relocation.addend;
     Reference content = {.has_address = true, .address = word};
     if (!reference_of_word(image, slot, size, &content)) {
-        const MapValue *name = NULL;
-        if (is_thread_local) name = map_find(&image->thread_locals, word);
-        else if (relocation_is(&relocation, RELOCATION_RESOLVER))
-            name = map_find(&image->resolvers, image_code_address(image, word));
-        else if (is_relocated) return false;
+        if (is_relocated && !relocation_is(&relocation, RELOCATION_RESOLVER)) return false;
+        const MapValue *name =
+            is_relocated ? map_find(&image->resolvers, image_code_address(image, word)) : NULL;
+        const ObjectSection *section = word ? object_section_at(image->file, word) : NULL;
         if (name) content = (Reference){.symbol = name->text};
-        else if (is_thread_local || !word || !object_section_at(image->file, word)) return false;
+        else if (!section) return false;
+    }
+    if (content.unknown_type) {
+        referent->reference.unknown_type = content.unknown_type;
+        return false;
     }
     referent->reference = content;
-    referent->spellings =
-        is_thread_local ? architecture->through_thread_slot : architecture->through_slot;
+    referent->spellings = image->architecture->through_slot;
     return true;
 }
 
@@ -130,6 +188,10 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     const ObjectSection *section = object_section_at(image->file, reference->address);
     if (reference->is_base) {
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
+    } else if (image->file->machine == MACHINE_RISCV && image->base &&
+               reference->address == image->base && unit && reference->form != FORM_FROM_BASE &&
+               unit->effect.to == printer->disassembler.base_register) {
+        referent.reference = (Reference){.symbol = "__global_pointer$"};
     } else if (section && section->role == SECTION_SLOTS) {
         read_slot(image, reference->address, &referent);
     } else if (section && section->role == SECTION_STUBS) {
@@ -144,10 +206,30 @@ Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call) {
     return see_through_tables(printer, &call->reference, call).reference;
 }
 
-static bool put_code_name(AsmPrinter *printer, const Reference *reference) {
+const BinaryFunction *asm_printer_function_at(const AsmPrinter *printer, uint64_t address) {
+    return printer->function->origin == ORIGIN_DECLARED
+               ? function_table_at(&printer->binary->functions, address)
+               : binary_function_at(printer->binary, address);
+}
+
+const Symbol *asm_printer_variable_at(const AsmPrinter *printer, uint64_t address) {
+    const Symbol *symbol =
+        symbol_map_find(module_symbols(printer->binary->module, SYMBOLS_OF_DATA), address);
+    return symbol && (symbol->size || symbol->address == address) ? symbol : NULL;
+}
+
+/* Whatever is called is a function, though no table may have it. */
+static bool put_code_name(AsmPrinter *printer, const Reference *reference,
+                          const ObjectSection *section, const CodeUnit *from) {
     uint64_t address = image_code_address(printer->image, reference->address);
-    const BinaryFunction *function = function_table_at(&printer->binary->functions, address);
-    if (!function || (reference->is_guess && function->address != address)) return false;
+    const BinaryFunction *function = asm_printer_function_at(printer, address);
+    if (!function) {
+        if (!from || from->facts.flow != FLOW_CALL || !section_has_functions(section) ||
+            printer->image->file->is_relocatable)
+            return false;
+        buffer_printf(&printer->line, UNNAMED_FUNCTION_PREFIX "%" PRIx64, address);
+        return true;
+    }
     function = function == printer->function->first_alias
                    ? printer->function
                    : binary_function_best_alias(function, NULL);
@@ -155,33 +237,29 @@ static bool put_code_name(AsmPrinter *printer, const Reference *reference) {
     return true;
 }
 
-/* The symbol that holds an address. One with no size marks only its own. */
-static const Symbol *data_symbol(const AsmPrinter *printer, uint64_t address) {
-    const Symbol *symbol =
-        symbol_map_find(module_symbols(printer->binary->module, SYMBOLS_OF_DATA), address);
-    return symbol && (symbol->size || symbol->address == address) ? symbol : NULL;
+/* A class's description would stand under every table of virtual functions, to no purpose. */
+static void want_content(AsmPrinter *printer, const Symbol *symbol, const ObjectSection *section) {
+    if (!symbol->size || !section->is_constant ||
+        (printer->is_in_data && str_starts_with(str_of(symbol->name), "_ZT")))
+        return;
+    want_constant(printer, (Constant){symbol->address, symbol->name, .size = symbol->size});
 }
 
-/* A pointer in data is followed only to a string, or there would be no end to it. */
-static void want_content(AsmPrinter *printer, const Symbol *symbol, const ObjectSection *section) {
-    if (symbol->size && section->is_constant && !printer->is_in_data)
-        want_constant(printer, (Constant){symbol->address, symbol->name, .size = symbol->size});
+/* The unwind tables are read-only, but say where everything lies. */
+static bool has_constants(const ObjectSection *section) {
+    return section->is_constant && !str_starts_with(str_of(section->name), ".eh_frame");
 }
 
 static bool put_data_name(AsmPrinter *printer, const Reference *reference,
                           const ObjectSection *section) {
     uint64_t address = reference->address;
-    const Symbol *symbol = data_symbol(printer, address);
-    /* A round number is more likely a size or a mask. */
-    if (reference->is_guess && address % 0x1000 == 0 && !printer->is_in_data && !reference->size &&
-        !reference->is_indexed && !(symbol && symbol->address == address))
-        return false;
-    if (symbol && (symbol->size || !section->is_constant)) {
+    const Symbol *symbol = asm_printer_variable_at(printer, address);
+    if (symbol && (symbol->size || !has_constants(section))) {
         want_content(printer, symbol, section);
         put_sum(printer, symbol->name, address - symbol->address);
         return true;
     }
-    if (!section->is_constant) return false;
+    if (!has_constants(section)) return false;
     const Constant *constant =
         want_constant(printer, (Constant){address, .size = reference->size, reference->reach,
                                           reference->is_indexed});
@@ -209,21 +287,19 @@ static bool put_name(AsmPrinter *printer, const Reference *reference, const Code
     const ObjectSection *section =
         reference->has_address ? object_section_at(image->file, start) : NULL;
     if (reference->symbol) {
-        const Symbol *symbol = section ? data_symbol(printer, start) : NULL;
+        const Symbol *symbol = section ? asm_printer_variable_at(printer, start) : NULL;
         if (symbol) want_content(printer, symbol, section);
         put_sum(printer, reference->symbol, (uint64_t)reference->addend);
         return true;
     }
-    if (section && (section->is_code ? put_code_name(printer, reference)
+    if (reference->is_guess && asm_printer_judge_number(printer, reference) == ADDRESS_UNLIKELY)
+        return false;
+    if (section && (section->is_code ? put_code_name(printer, reference, section, unit)
                                      : put_data_name(printer, reference, section)))
         return true;
-    /* A linker's mark for the end of a section, such as __TMC_END__, is just outside it. */
-    if (!section && reference->is_guess) section = object_section_at(image->file, start - 1);
-    if (reference->is_guess && (!section || section->is_code || reference->address % 0x1000 == 0))
-        return false;
     if (section && image->file->is_relocatable)
         put_sum(printer, section->name, start - section->address);
-    else buffer_printf(&printer->line, ".L0x%" PRIx64, reference->address);
+    else buffer_printf(&printer->line, UNNAMED_PLACE_PREFIX "%" PRIx64, reference->address);
     return true;
 }
 
@@ -242,6 +318,10 @@ bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
         return false;
     }
     buffer_str(&printer->line, str_of(spelling->after));
+    uint32_t unknown_type = referent.reference.unknown_type;
+    if (unknown_type) atomic_store(&printer->binary->unknown_relocation, unknown_type);
+    if (reference->unknown_type)
+        buffer_printf(&printer->line, "@RELOCATION_%" PRIu32, unknown_type);
     return true;
 }
 
@@ -252,10 +332,16 @@ void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit) {
                                image_wrap(image, unit->anchor + (uint64_t)unit->effect.offset),
                            .size = unit->effect.size};
     const ObjectSection *section = object_section_at(image->file, reference.address);
-    if (!image->architecture->has_anchors || !section ||
-        section != object_section_at(image->file, unit->anchor) || section->is_code ||
-        data_symbol(printer, unit->anchor) == data_symbol(printer, reference.address))
+    if (!section || section->is_code || section != object_section_at(image->file, unit->anchor))
         return;
+    const Symbol *reached = asm_printer_variable_at(printer, reference.address);
+    bool has_anchors = image->architecture->has_anchors;
+    /* What a load reaches counts as part of an unnamed constant. What lies before it, or has only
+     * its address taken, would not be shown at all. */
+    bool is_another = reached || asm_printer_variable_at(printer, unit->anchor)
+                          ? has_anchors && reached != asm_printer_variable_at(printer, unit->anchor)
+                          : unit->effect.offset < 0 || (has_anchors && !reference.size);
+    if (!is_another) return;
     size_t start = printer->line.size;
     buffer_printf(&printer->line, " %s ", image->architecture->comment);
     if (!put_data_name(printer, &reference, section)) printer->line.size = start;

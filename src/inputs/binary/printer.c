@@ -171,8 +171,11 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
     printer->data.count = printer->constant_count = 0;
     for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
         disassembly_decode(disassembly, part);
+    for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
+        disassembly_find_landing_pads(disassembly, part, &printer->binary->exception_tables);
     disassembly_apply_relocations(disassembly);
     disassembly_trace(disassembly, false);
+    asm_printer_drop_guesses(printer);
     asm_printer_name_ends(printer);
     number_labels(printer);
 

@@ -65,6 +65,12 @@ Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call);
 /* Once the function's code is in the listing, adds what is known of its flow (control_flow.c). */
 void asm_printer_add_control_flow(AsmPrinter *printer);
 
+/* The function that holds an address. Inferred ones count only while one of them is being printed,
+ * so that no other pays for finding them. */
+const BinaryFunction *asm_printer_function_at(const AsmPrinter *printer, uint64_t address);
+/* The symbol that holds an address of data. One with no size marks only its own. */
+const Symbol *asm_printer_variable_at(const AsmPrinter *printer, uint64_t address);
+
 /* Has each address that is only the end of an array named after that array (ends.c). */
 void asm_printer_name_ends(AsmPrinter *printer);
 
@@ -76,3 +82,31 @@ uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table);
 /* Adds a unit that is not an instruction. */
 uint32_t asm_printer_add_data_unit(AsmPrinter *printer, const CodeUnit *unit, uint32_t position);
 void asm_printer_add_data_section(AsmPrinter *printer);
+
+/* ---- numbers.c ---- */
+
+/* How much of the start of `bytes` is text. */
+size_t leading_text_size(Str bytes);
+
+typedef enum { ADDRESS_UNLIKELY, ADDRESS_POSSIBLE, ADDRESS_LIKELY } AddressOdds;
+
+/* For a reference that is a guess. */
+AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference *reference);
+/* Takes back the guesses in a function that is position-independent, and so has no use for them. */
+void asm_printer_drop_guesses(AsmPrinter *printer);
+/* The size of the pointer that a word of data holds, or 0 if it holds none. */
+size_t asm_printer_find_pointer(const AsmPrinter *printer, uint64_t address, Reference *pointer);
+/* Whether a constant may be a table of 4-byte distances from its own start, and where an entry of
+ * such a table leads. */
+bool asm_printer_has_distances(const AsmPrinter *printer, uint64_t table, uint64_t size);
+bool asm_printer_find_distance(const AsmPrinter *printer, uint64_t table, uint64_t address,
+                               uint64_t *target);
+
+/* ---- checksum.c ---- */
+
+/* Some of the bytes of the constant at `start`. */
+typedef struct {
+    uint64_t start, address, size;
+} ConstantRange;
+
+uint32_t asm_printer_checksum(AsmPrinter *printer, ConstantRange range);

@@ -1,6 +1,22 @@
 /* In a file that is not linked yet, relocations say what operands stand for. */
 #include "inputs/binary/disassembly.h"
 
+/* The other processors' operands are never named, so a comment that has the symbol is all that any
+ * of their relocations comes to. */
+static bool is_unknown(const Image *image, const Relocation *relocation) {
+    return !relocation->type && image->architecture->syntax != STRATA_SYNTAX_GENERIC;
+}
+
+/* Only what the relocation itself says is certain. */
+static Reference unknown_reference(const Relocation *relocation) {
+    const ObjectSymbol *symbol = &relocation->symbol;
+    return (Reference){.is_relocated = true,
+                       .symbol =
+                           *symbol->name || !symbol->section ? symbol->name : symbol->section->name,
+                       .addend = relocation->addend,
+                       .unknown_type = relocation->number};
+}
+
 static Reference reference_to(const Image *image, const Relocation *relocation, int64_t addend) {
     const ObjectSymbol *symbol = &relocation->symbol;
     const RelocationType *type = relocation->type;
@@ -13,10 +29,11 @@ static Reference reference_to(const Image *image, const Relocation *relocation, 
         reference.symbol = symbol->name;
         return reference;
     }
-    if (type && type->kind == RELOCATION_INDIRECT) addend = 0;
+    bool is_indirect = relocation_is(relocation, RELOCATION_INDIRECT);
+    if (is_indirect) addend = 0;
     reference.address = symbol->address + (uint64_t)addend;
     reference.has_address =
-        symbol->section && !(is_named && type && type->kind == RELOCATION_INDIRECT);
+        symbol->section && !(is_named && is_indirect) && symbol->type != SYMBOL_THREAD_LOCAL;
     if (is_named && *symbol->name) {
         reference.symbol = symbol->name;
         reference.addend = addend;
@@ -33,14 +50,22 @@ static int64_t addend_in_word(const Image *image, uint64_t place, size_t size,
 
 bool reference_of_word(const Image *image, uint64_t address, size_t size, Reference *reference) {
     Relocation relocation;
-    if (!image_relocation(image, address, 0, &relocation)) return false;
+    if (!image_relocation(image, address, 0, &relocation) ||
+        relocation_is(&relocation, RELOCATION_COPY))
+        return false;
+    if (is_unknown(image, &relocation)) {
+        *reference = unknown_reference(&relocation);
+        return true;
+    }
     int64_t addend = addend_in_word(image, address, size, &relocation);
     /* The addend of a distance depends on who measures it, which the tracer will find. */
     if (relocation.type && relocation.type->kind == RELOCATION_RELATIVE && !relocation.has_addend)
         addend = 0;
     if (image->file->is_relocatable) *reference = reference_to(image, &relocation, addend);
     else if (*relocation.symbol.name)
-        *reference = (Reference){.symbol = relocation.symbol.name, relocation.addend};
+        *reference = (Reference){
+            .symbol = relocation.symbol.name,
+            relocation_is(&relocation, RELOCATION_ABSOLUTE) ? addend : relocation.addend};
     else if (relocation_is(&relocation, RELOCATION_REBASE))
         *reference =
             (Reference){.has_address = true, .address = image_wrap(image, (uint64_t)addend)};
@@ -52,11 +77,12 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
 static void relocate_x86(const Image *image, CodeUnit *unit, size_t offset,
                          const Relocation *relocation) {
     const Effect *effect = &unit->effect;
-    int64_t addend = addend_in_word(image, unit->address + offset, 4, relocation);
-    bool is_relative = relocation->type && relocation->type->kind == RELOCATION_RELATIVE;
+    size_t size = relocation->type->size;
+    int64_t addend = size ? addend_in_word(image, unit->address + offset, size, relocation) : 0;
+    bool is_relative = relocation_is(relocation, RELOCATION_RELATIVE);
     if (is_relative) addend += (int64_t)(unit->size - offset);
     bool is_immediate = effect->immediate_slot.lead &&
-                        (!effect->slot.lead || (!is_relative && offset + 4 == unit->size));
+                        (!effect->slot.lead || (!is_relative && offset + size == unit->size));
     *(is_immediate ? &unit->immediate : &unit->reference) = reference_to(image, relocation, addend);
 }
 
@@ -71,11 +97,15 @@ static int64_t addend_in_instruction(const CodeUnit *unit, const Relocation *rel
 static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
                                  const Relocation *relocation) {
     const Image *image = disassembly->image;
-    RelocationKind kind = relocation->type ? relocation->type->kind : RELOCATION_ABSOLUTE;
+    RelocationKind kind = relocation->type->kind;
     Relocation high;
-    if (kind == RELOCATION_PAIRED &&
-        image_relocation(image, relocation->symbol.address, 0, &high)) {
-        unit->reference = reference_to(image, &high, high.addend);
+    /* RISC-V's markers too may name the instruction that has the symbol. */
+    bool is_paired =
+        kind == RELOCATION_PAIRED || (kind == RELOCATION_MARKER && relocation->symbol.section &&
+                                      relocation->symbol.section->is_code);
+    if (is_paired && image_relocation(image, relocation->symbol.address, 0, &high)) {
+        unit->reference =
+            high.type ? reference_to(image, &high, high.addend) : unknown_reference(&high);
         unit->reference.spelling = &relocation->type->spelling;
         return;
     }
@@ -95,24 +125,35 @@ static void relocate_other(const Image *image, CodeUnit *unit, size_t offset,
     unit->reference = reference_to(image, relocation, relocation->addend - bias);
 }
 
+/* An operand that has no slot keeps its number, and gets the name in a comment. */
+static void relocate_unit(Disassembly *disassembly, CodeUnit *unit, size_t offset,
+                          const Relocation *relocation) {
+    const Image *image = disassembly->image;
+    Syntax syntax = image->architecture->syntax;
+    if (is_unknown(image, relocation)) unit->reference = unknown_reference(relocation);
+    else if (syntax == STRATA_SYNTAX_INTEL) relocate_x86(image, unit, offset, relocation);
+    else if (syntax == STRATA_SYNTAX_GENERIC) relocate_other(image, unit, offset, relocation);
+    else relocate_instruction(disassembly, unit, relocation);
+    if (!relocation->type || unit->reference.unknown_type ||
+        relocation->type->kind == RELOCATION_MARKER)
+        unit->effect.slot = (Slot){0};
+}
+
 void disassembly_apply_relocations(Disassembly *disassembly) {
     const Image *image = disassembly->image;
     if (!image->file->is_relocatable) return;
-    Syntax syntax = image->architecture->syntax;
     for (size_t i = 0; i < disassembly->units.count; i++) {
         CodeUnit *unit = &disassembly->units.items[i];
         if (unit->kind == CODE_UNIT_DATA)
             reference_of_word(image, unit->address, unit->size, &unit->reference);
-        for (size_t offset = 0; unit->kind == CODE_UNIT_INSTRUCTION && offset < unit->size;
-             offset++) {
-            Relocation relocation;
+        Relocation relocation;
+        for (size_t offset = 0; unit->kind != CODE_UNIT_DATA && offset < unit->size; offset++) {
             if (!image_relocation(image, unit->address + offset, 0, &relocation)) continue;
-            if (syntax == STRATA_SYNTAX_INTEL) relocate_x86(image, unit, offset, &relocation);
-            else if (syntax == STRATA_SYNTAX_GENERIC)
-                relocate_other(image, unit, offset, &relocation);
-            else relocate_instruction(disassembly, unit, &relocation);
-            /* With no rule, there is no telling how the operand holds the symbol. */
-            if (!relocation.type && unit->effect.base != REGISTER_PC) unit->effect.slot = (Slot){0};
+            if (unit->kind == CODE_UNIT_INSTRUCTION)
+                relocate_unit(disassembly, unit, offset, &relocation);
+            else
+                unit->reference =
+                    (Reference){.is_relocated = true, .symbol = relocation.symbol.name};
         }
     }
 }

@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     Disassembly *disassembly;
+    const GraphBuilder *builder;
     bool is_stub;
     Graph graph;
     bool *has_run; /* for each block */
@@ -79,7 +80,7 @@ static void note_destination(Disassembly *disassembly, CodeUnit *unit, const Sta
 }
 
 /* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
-static void follow_spills(const CodeUnit *unit, State *state, Value *result) {
+static void follow_spills(const Image *image, const CodeUnit *unit, State *state, Value *result) {
     const Effect *effect = &unit->effect;
     uint16_t traits = unit->facts.traits;
     bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
@@ -96,7 +97,9 @@ static void follow_spills(const CodeUnit *unit, State *state, Value *result) {
     if (!spill) return;
     if (traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE) && !effect->stack_growth) {
         Value value = state_get(state, effect->stored);
-        *spill = (Spill){value.kind == VALUE_PART ? effect->base : NO_REGISTER, offset, value};
+        bool is_base = value.kind == VALUE_ADDRESS && image->base && value.number == image->base;
+        *spill = (Spill){value.kind == VALUE_PART || is_base ? effect->base : NO_REGISTER, offset,
+                         value};
     } else if (spill->base && effect->action == ACTION_LOAD && !effect->plus) {
         *result = spill->value;
     } else if (spill->base && effect->action == ACTION_LOAD) {
@@ -108,7 +111,7 @@ static void write_results(const Disassembly *disassembly, const CodeUnit *unit, 
                           State *state) {
     const Effect *effect = &unit->effect;
     const Register *results = disassembly->disassembler->results;
-    follow_spills(unit, state, &result);
+    follow_spills(disassembly->image, unit, state, &result);
     if (effect->gets_pc) {
         state_set(state, effect->gets_pc, (Value){VALUE_PART, FORM_FROM_PC, .number = effect->pc});
         return;
@@ -166,6 +169,7 @@ static void run_block(void *context, uint32_t index, void *path) {
         if (!(unit->facts.traits & TRAIT_PADDING))
             tracer->ends_in_call = unit->facts.flow == FLOW_CALL;
     }
+    tracer->ends_in_call &= graph_has_mark(tracer->builder, block_end(block), GRAPH_IS_TARGET);
 }
 
 static void follow_edge(void *context, uint32_t block, Edge edge, void *state) {
@@ -174,7 +178,7 @@ static void follow_edge(void *context, uint32_t block, Edge edge, void *state) {
     TracedPath *path = state;
     if (tracer->bound.holds_if_taken == (edge.kind != STRATA_EDGE_FALL_THROUGH))
         impose(&path->state, tracer->bound);
-    path->doubts += tracer->ends_in_call;
+    path->doubts += tracer->ends_in_call && edge.kind != STRATA_EDGE_UNWIND;
 }
 
 static uint32_t doubts_of(const void *path) {
@@ -203,6 +207,12 @@ static void describe_flow(const Disassembly *disassembly, GraphBuilder *builder)
             graph_mark(builder, i, GRAPH_STOPS);
         if (is_cut_off || unit->facts.flow > FLOW_CALL)
             graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
+        if (unit->landing_pad) {
+            graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
+            graph_add_branch(builder,
+                             (Branch){i, disassembly_unit_number(disassembly, unit->landing_pad),
+                                      STRATA_EDGE_UNWIND});
+        }
         if (unit->destination)
             graph_add_branch(builder,
                              (Branch){i, disassembly_unit_number(disassembly, unit->destination),
@@ -237,7 +247,7 @@ static void trace_graph(AddressTracer *tracer) {
 }
 
 static void trace_once(Disassembly *disassembly, const GraphBuilder *builder, bool is_stub) {
-    AddressTracer tracer = {disassembly, .is_stub = is_stub};
+    AddressTracer tracer = {disassembly, builder, .is_stub = is_stub};
     BlockArray blocks = {0};
     if (graph_build(builder, &blocks, &disassembly->arena, &tracer.graph))
         tracer.has_run = arena_new(&disassembly->arena, bool, blocks.count);

@@ -206,6 +206,13 @@ Value evaluate_unit(Disassembly *disassembly, CodeUnit *unit, const State *state
         (effect->action == ACTION_PART || effect->action == ACTION_UPPER_HALF))
         return add_offset(image, unit, (Value){0});
 
+    /* Against erratum 843419 of the Cortex-A53, linkers turn an `adrp` that ends a page into `adr`.
+     */
+    if (image->file->machine == MACHINE_AARCH64 && effect->action == ACTION_SUM &&
+        effect->base == REGISTER_PC && effect->to != REGISTER_PC &&
+        unit->address % 0x1000 >= 0xff8 && (number + effect->pc) % 0x1000 == 0)
+        return (Value){VALUE_PART, FORM_PC_HIGH, .number = number + effect->pc, .source = unit};
+
     switch (effect->action) {
     case ACTION_SUM: return evaluate_addition(image, unit, state);
     case ACTION_LOAD:

@@ -27,7 +27,7 @@ typedef struct {
 #define MAX_LIMIT 65536
 #define MAX_KNOWN_REGISTERS 32
 
-#define MAX_SPILLS 4
+#define MAX_SPILLS 8
 
 /* A part of an address that was put on the stack to free its register. */
 typedef struct {

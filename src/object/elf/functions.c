@@ -1,11 +1,47 @@
 /* The sections of an ELF file that say where its functions are. */
 #include "object/elf/file.h"
 
+static uint32_t add_31_bits(uint32_t place, uint32_t word) {
+    return place + (uint32_t)((int32_t)(word << 1) >> 1);
+}
+
+/* An entry of .ARM.extab that names a personality routine has the unwinding instructions next, the
+ * first byte of which counts their further words, and then the call sites. */
+static uint32_t find_arm_exception_table(const ObjectFile *file, uint32_t entry) {
+    const ObjectSection *section = object_section_at(file, entry);
+    if (!section) return 0;
+    Cursor words = object_cursor(file, str_skip(section->bytes, entry - section->address));
+    return cursor_u32(&words) >> 31 ? 0 : entry + 8 + 4 * (cursor_u32(&words) >> 24);
+}
+
+/* "Exception Handling ABI for the Arm Architecture": each entry of the index is a function's
+ * distance, then a word about its frame. A linker drops an entry that says the same as the one
+ * before, so the next entry is not where a function ends. It also adds entries that say "can't
+ * unwind" where some code ends, which need not be where a function starts. */
+static bool add_unwind_index(const ObjectFile *file, const ObjectSection *section,
+                             DeclaredFunctions *functions) {
+    enum { CANT_UNWIND = 1 };
+    uint32_t place = (uint32_t)section->address;
+    for (Cursor index = object_cursor(file, section->bytes); cursor_left(&index) >= 8; place += 8) {
+        DeclaredFunction function = {.address = add_31_bits(place, cursor_u32(&index)) & ~1U};
+        uint32_t frame = cursor_u32(&index);
+        if (frame == CANT_UNWIND) continue;
+        if (frame >> 31 == 0)
+            function.exception_table =
+                find_arm_exception_table(file, add_31_bits(place + 4, frame));
+        if (!array_push(functions, function)) return false;
+    }
+    return true;
+}
+
 bool elf_find_functions(const ObjectFile *file, DeclaredFunctions *functions) {
     const ObjectSection *frames = object_section_named(file, ".eh_frame");
     const ObjectSection *go = object_section_named(file, ".gopclntab");
     if (!go) go = object_section_named(file, ".data.rel.ro.gopclntab");
-    return (!go || go_find_functions(file, go, functions)) &&
+    const ObjectSection *index =
+        file->machine == MACHINE_ARM ? elf_section_of_type(file, SHT_ARM_EXIDX) : NULL;
+    return (!index || add_unwind_index(file, index, functions)) &&
+           (!go || go_find_functions(file, go, functions)) &&
            (!frames || eh_frame_find_functions(file, frames, functions));
 }
 
@@ -40,21 +76,6 @@ static bool add_dynamic_entries(const ObjectFile *file, const ObjectSection *sec
     return true;
 }
 
-/* "Exception Handling ABI for the Arm Architecture", section 6: each entry is a function's distance
- * in 31 bits, then a word about its frame. A linker drops an entry that says the same as the one
- * before, so the next entry is not where a function ends. It also adds entries that say "can't
- * unwind" where some code ends, which need not be where a function starts. */
-static bool add_unwind_index(const ObjectFile *file, const ObjectSection *section,
-                             Addresses *addresses) {
-    enum { CANT_UNWIND = 1 };
-    uint32_t place = (uint32_t)section->address;
-    for (Cursor index = object_cursor(file, section->bytes); cursor_left(&index) >= 8; place += 8) {
-        uint32_t address = place + (uint32_t)((int32_t)(cursor_u32(&index) << 1) >> 1);
-        if (cursor_u32(&index) != CANT_UNWIND && !array_push(addresses, address)) return false;
-    }
-    return true;
-}
-
 bool elf_find_entry_points(const ObjectFile *file, Addresses *addresses) {
     bool whole = array_push(addresses, file->entry);
     for (size_t i = 0; whole && i < file->section_count; i++) {
@@ -63,8 +84,6 @@ bool elf_find_entry_points(const ObjectFile *file, Addresses *addresses) {
         if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY)
             whole = add_pointers(file, section, addresses);
         else if (type == SHT_DYNAMIC) whole = add_dynamic_entries(file, section, addresses);
-        else if (type == SHT_ARM_EXIDX && file->machine == MACHINE_ARM)
-            whole = add_unwind_index(file, section, addresses);
     }
     return whole;
 }
