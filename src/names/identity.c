@@ -10,11 +10,11 @@
 static size_t count_plain(Str text) {
     size_t size = 0;
     while (size < text.size) {
-        uint8_t c = (uint8_t)text.data[size];
-        if (c < ' ' || c == '|' || c == '%' || c == '*') break;
-        size_t step = c < 0x80 ? 1 : utf8_sequence_size(str_skip(text, size));
-        if (step == 0) break;
-        size += step;
+        uint8_t c = (uint8_t)text.data[size++];
+        if (LIKELY(c > '*' && c < '|')) continue;
+        size_t step = c < 0x80 ? 1 : utf8_sequence_size(str_skip(text, size - 1));
+        if (step == 0 || c < ' ' || c == '|' || c == '%' || c == '*') return size - 1;
+        size += step - 1;
     }
     return size;
 }
@@ -44,15 +44,16 @@ static Str unescape(Str text, Arena *arena) {
 }
 
 /* Most paths are normal already, and a list asks for one with each function. */
-static bool may_be_abnormal(Str path) {
-    return str_starts_with(path, ".") || str_contains(path, "/.") || str_contains(path, "//");
+static bool may_be_abnormal(const char *path) {
+    return *path == '.' || strstr(path, "/.") || strstr(path, "//");
 }
 
 static void append_path(Buffer *out, IdentityPath path) {
     if (!path.path.size) return;
     size_t start = out->size;
     append_escaped(out, path.path);
-    if (may_be_abnormal(path.path) && *buffer_text(out) && !out->failed) {
+    buffer_text(out);
+    if (!out->failed && may_be_abnormal(out->data + start)) {
         path_normalize(out->data + start);
         out->size = start + strlen(out->data + start);
     }

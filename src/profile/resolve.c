@@ -104,7 +104,7 @@ static HotFunction *function_of_symbol(Resolver *resolver, const Symbol *usual) 
     if (known) return known->pointer;
     Module *module = resolver->code.module;
     strata_frame frame = module_function_frame(module, usual->address);
-    const Symbol *symbol = module_described_symbol(module, usual->address, &frame);
+    const Symbol *symbol = module_described_symbol(module, usual, &frame);
     HotFunction *function = function_for(resolver, usual->address, str_of(symbol->name), false);
     if (!function) return NULL;
     resolver->scratch.size = 0;

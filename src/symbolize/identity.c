@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/patterns.h"
 #include "names/identity.h"
 #include "names/names.h"
 #include "symbolize/by_name.h"
@@ -58,6 +59,14 @@ bool symbol_is_described_as(const char *symbol, const char *described) {
            adds_reserved_prefix(described, own) || adds_reserved_prefix(symbol, other);
 }
 
+const char *frame_described_name(const strata_frame *frame) {
+    if (frame->function_address != frame->address) return NULL;
+    /* In hand-written assembly, all the labels at an address share its source. */
+    bool is_compiled = frame->function_line ||
+                       (frame->line && !word_matches(path_extension(str_of(frame->file)), ".s .S"));
+    return is_compiled ? frame->linkage_name : NULL;
+}
+
 strata_frame module_function_frame(Module *module, uint64_t address) {
     Place place = module_find_place(module, address);
     for (; place.scope && place.scope->caller; place.scope = place.scope->caller) {
@@ -69,12 +78,12 @@ strata_frame module_function_frame(Module *module, uint64_t address) {
     return frame;
 }
 
-const Symbol *module_described_symbol(Module *module, uint64_t address, const strata_frame *frame) {
+const Symbol *module_described_symbol(Module *module, const Symbol *usual,
+                                      const strata_frame *frame) {
     const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
-    const Symbol *usual = symbol_map_find(map, address);
+
     const char *described = frame_described_name(frame);
-    if (!usual || !usual->has_aliases || !described ||
-        symbol_is_described_as(usual->name, described))
+    if (!usual->has_aliases || !described || symbol_is_described_as(usual->name, described))
         return usual;
     const Symbol *named = NULL;
     while ((named = module_symbol_named(module, SYMBOLS_OF_CODE, str_of(described), named)))
@@ -94,7 +103,8 @@ static Str normal_path(const char *path, Arena *arena) {
 
 static const char *defining_file(const Symbol *symbol, const strata_frame *frame) {
     const char *described = frame_described_name(frame);
-    if (!described || !symbol_is_described_as(symbol->name, described)) return NULL;
+    if (!frame->line && !frame->function_line) return NULL;
+    if (described && !symbol_is_described_as(symbol->name, described)) return NULL;
     const char *file = frame->function_line ? frame->function_file : frame->file;
     return strcmp(file, STRATA_UNKNOWN) == 0 ? NULL : file;
 }
@@ -105,7 +115,7 @@ static Str find_unit(Module *module, const Symbol *symbol, Str file, bool has_na
                      Arena *arena) {
     Str listed = str_of(symbol->file);
     if (str_starts_with(listed, "<")) listed = (Str){0};
-    if (!file.size) return listed;
+    if (!file.size || (!listed.size && !has_namesakes)) return listed;
     if (str_equal(path_name(file), path_name(listed))) return file;
     Str unit = normal_path(module_unit_path(module, symbol->address, arena), arena);
     if (!unit.size || str_starts_with(path_name(unit), "<"))
@@ -136,17 +146,50 @@ static bool tell_apart(IdentityPath *own, Str other, Arena *arena) {
     return true;
 }
 
+/* For each symbol, the index of the next with its name, round in a ring. NULL if memory ran out. */
+static uint32_t *link_namesakes(const SymbolMap *map, Arena *arena) {
+    uint32_t *ring = arena_new(arena, uint32_t, map->count);
+    StrMap firsts = {0};
+    for (uint32_t i = 0; ring && i < map->count; i++) {
+        bool is_first;
+        MapValue *first = str_map_insert(&firsts, str_of(map->symbols[i].name), &is_first);
+        if (!first) {
+            ring = NULL;
+        } else if (is_first) {
+            first->number = ring[i] = i;
+        } else {
+            ring[i] = ring[first->number];
+            ring[first->number] = i;
+        }
+    }
+    str_map_deinit(&firsts);
+    return ring;
+}
+
+/* NULL for the first few calls, and if memory ran out. */
+static const uint32_t *namesake_ring(Module *module) {
+    if (module->namesakes.scans < SCANS_BEFORE_INDEXING) {
+        module->namesakes.scans++;
+        return NULL;
+    }
+    if (once_begin(&module->namesakes.once)) {
+        module->namesakes.ring = link_namesakes(module_symbols(module, SYMBOLS_OF_CODE),
+                                                &(Arena){.pool = &module->symbolizer->tables});
+        once_end(&module->namesakes.once);
+    }
+    return module->namesakes.ring;
+}
+
+/* The namesake that follows `previous`, which starts as `symbol` itself; NULL after the last. */
 static const Symbol *next_namesake(Module *module, const Symbol *symbol, const Symbol *previous,
-                                   bool scans) {
+                                   const uint32_t *ring) {
     const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
-    Str name = str_of(symbol->name);
-    name = str_cut(&name, '@');
-    for (const Symbol *other = previous;;) {
-        if (!scans) other = module_symbol_named(module, SYMBOLS_OF_CODE, name, other);
-        else other = other ? other + 1 : map->symbols;
-        if (!other || other == map->symbols + map->count) return NULL;
-        if (other->address != symbol->address && *other->name == *symbol->name &&
-            strcmp(other->name, symbol->name) == 0)
+    for (size_t at = (size_t)(previous - map->symbols);;) {
+        at = ring ? ring[at] : at + 1 < map->count ? at + 1 : 0;
+        const Symbol *other = &map->symbols[at];
+        if (other == symbol) return NULL;
+        if (other->address != symbol->address &&
+            (ring || (*other->name == *symbol->name && strcmp(other->name, symbol->name) == 0)))
             return other;
     }
 }
@@ -154,8 +197,8 @@ static const Symbol *next_namesake(Module *module, const Symbol *symbol, const S
 /* Only a namesake that is listed under the same source file needs to be looked up. False if one of
  * them can't be told from this function. */
 static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symbol *other,
-                                bool scans, Identity *identity, Arena *arena) {
-    for (size_t count = 0; other; other = next_namesake(module, symbol, other, scans)) {
+                                const uint32_t *ring, Identity *identity, Arena *arena) {
+    for (size_t count = 0; other; other = next_namesake(module, symbol, other, ring)) {
         if (++count > MAX_NAMESAKES) return false;
         if (other->is_local != symbol->is_local ||
             !str_equal(path_name(str_of(other->file)), path_name(str_of(symbol->file))))
@@ -181,13 +224,12 @@ static Str make_serial(const Module *module, uint64_t address, Buffer *text) {
 
 void module_append_identity(Module *module, const Symbol *symbol, const strata_frame *frame,
                             Buffer *out) {
-    bool scans = module->namesake_scans < SCANS_BEFORE_INDEXING;
-    if (scans) module->namesake_scans++;
-    const Symbol *namesake = next_namesake(module, symbol, NULL, scans);
+    const uint32_t *ring = namesake_ring(module);
+    const Symbol *namesake = next_namesake(module, symbol, symbol, ring);
     Arena arena = {0};
     Buffer serial = {0};
     Identity identity = gather_facts(module, symbol, frame, namesake != NULL, &arena);
-    if (!tell_from_namesakes(module, symbol, namesake, scans, &identity, &arena))
+    if (!tell_from_namesakes(module, symbol, namesake, ring, &identity, &arena))
         identity.serial = make_serial(module, symbol->address, &serial);
     identity_append(out, &identity);
     out->failed |= arena.failed || serial.failed;
@@ -211,9 +253,13 @@ size_t strata_symbolize_identity(strata_symbolizer *symbolizer, const char *libr
     uint64_t bias;
     if (module &&
         module_place_request(module, &(strata_request){library, address, NULL}, &bias, NULL)) {
-        strata_frame frame = module_function_frame(module, address + bias);
-        const Symbol *symbol = module_described_symbol(module, address + bias, &frame);
-        if (symbol && *symbol->name) module_append_identity(module, symbol, NULL, &identity);
+        const Symbol *usual =
+            symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address + bias);
+        if (usual && *usual->name) {
+            strata_frame frame = module_function_frame(module, usual->address);
+            module_append_identity(module, module_described_symbol(module, usual, &frame), &frame,
+                                   &identity);
+        }
     }
     if (identity.failed) warnings_add(&symbolizer->warnings, "out of memory");
     size_t size = identity.failed ? 0 : identity.size;

@@ -9,17 +9,17 @@
  * and the source of only one. */
 bool symbol_is_described_as(const char *symbol, const char *described);
 
-/* What the outermost frame at an address calls its function, or NULL if it has no source. */
-static inline const char *frame_described_name(const strata_frame *frame) {
-    return frame->line || frame->function_line ? frame->linkage_name : NULL;
-}
+/* What the outermost frame at an address calls the compiled function that starts there. NULL if it
+ * has no source, or none starts there. */
+const char *frame_described_name(const strata_frame *frame);
 
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame module_function_frame(Module *module, uint64_t address);
 
-/* Of the symbols of code at an address, the one that `frame`, its outermost, is about. It is the
- * usual one if none is, and NULL if there are none. */
-const Symbol *module_described_symbol(Module *module, uint64_t address, const strata_frame *frame);
+/* Of `usual` and its aliases, the one that `frame`, the outermost at its address, is about; or
+ * `usual` if none is. */
+const Symbol *module_described_symbol(Module *module, const Symbol *usual,
+                                      const strata_frame *frame);
 
 /* Appends the identity of one of the module's symbols of code. `frame` is the outermost at its
  * address, or NULL to have that looked up. */

@@ -4,20 +4,48 @@
 #include "debuginfo/dwarf/line.h"
 #include "debuginfo/dwarf/split.h"
 
-/* Of the sequences that folding left at one address, the one that opens soonest after the
- * function's declaration, so that its name and its lines are those of one function. */
+/* How far below a function's declaration a position is; UINT32_MAX if it is not below it. */
+static uint32_t lines_below(DwarfUnit *unit, const Scope *function, uint32_t file, uint32_t line,
+                            DwarfParser *parser) {
+    bool is_below =
+        line >= function->declaration_line &&
+        str_equal(str_of(line_file_path(unit, file, parser)), str_of(function->declaration_file));
+    return is_below ? line - function->declaration_line : UINT32_MAX;
+}
+
+/* The first address from `start` on whose code is the function's own, and no inlined call's. */
+static uint64_t first_own_address(DwarfUnit *unit, uint64_t start, DwarfParser *parser) {
+    const DwarfFunction *function =
+        function_at(split_unit_or_self(unit, parser), start, parser, NULL);
+    while (function && range_map_find(&function->inlined, start) != RANGE_NONE) {
+        uint64_t next = UINT64_MAX;
+        range_map_limit(&function->inlined, start, &next);
+        start = next;
+    }
+    return start;
+}
+
+/* Of the sequences that folding left at one address, the one that comes soonest after the
+ * function's declaration, so that its name and its lines are those of one function. A sequence may
+ * open in an inlined call, so the first of the function's own code is tried too. */
 static const LineSequence *choose_sequence(DwarfUnit *unit, const LineTable *table,
                                            const LineSequence *first, const Scope *function,
                                            DwarfParser *parser) {
-    const LineSequence *best = NULL;
-    for (const LineSequence *alternative = first;;
-         alternative = &table->sequences[alternative->alternative]) {
-        const char *file = line_file_path(unit, alternative->opening_file, parser);
-        if (str_equal(str_of(file), str_of(function->declaration_file)) &&
-            alternative->opening_line >= function->declaration_line &&
-            (!best || alternative->opening_line < best->opening_line))
-            best = alternative;
-        if (alternative->alternative == RANGE_NONE) return best ? best : first;
+    uint64_t own = first_own_address(unit, first->start, parser);
+    const LineSequence *best = first;
+    uint32_t least = UINT32_MAX;
+    for (const LineSequence *sequence = first;;
+         sequence = &table->sequences[sequence->alternative]) {
+        uint32_t distance =
+            lines_below(unit, function, sequence->opening_file, sequence->opening_line, parser);
+        if (own < sequence->end) {
+            const LineRow *row = line_sequence_find(sequence, own);
+            uint32_t own_distance =
+                lines_below(unit, function, line_row_detail(table, row).file, row->line, parser);
+            distance = MIN(distance, own_distance);
+        }
+        if (distance < least) best = sequence, least = distance;
+        if (sequence->alternative == RANGE_NONE) return best;
     }
 }
 
