@@ -3,6 +3,7 @@
 #include "analysis/summary.h"
 #include "base/path.h"
 #include "names/names.h"
+#include "names/parts.h"
 #include "render/render.h"
 
 #define MAX_SOURCE_WIDTH 240
@@ -180,11 +181,6 @@ static void write_source(SpanWriter *writer, ListingRow row) {
     put_source_text(writer, position, depth ? SPAN_INLINED_SOURCE : SPAN_SOURCE);
 }
 
-static Str without_scopes(Str name) {
-    size_t colon = str_find_last_char(name, ':');
-    return colon == STR_NONE ? name : str_skip(name, colon + 1);
-}
-
 /* The functions that were inlined on the way to a position, outermost first. */
 static void put_inlined_names(SpanWriter *writer, uint32_t index) {
     const Position *positions = writer->listing->positions.items;
@@ -198,7 +194,7 @@ static void put_inlined_names(SpanWriter *writer, uint32_t index) {
         bool skips = symbol && depth > MAX_CHAIN_STEPS && i == MAX_CHAIN_STEPS - 2;
         put(writer, SPAN_ASIDE, skips ? STR("› … › ") : STR("› "));
         Str name = str_of(symbol ? spans_short_name(writer, symbol) : "inlined");
-        put_escaped(writer, SPAN_INLINED, without_scopes(name), steps[i]);
+        put_escaped(writer, SPAN_INLINED, name_parse(name).own.text, steps[i]);
         put(writer, SPAN_PLAIN, STR(" "));
     }
 }

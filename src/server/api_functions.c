@@ -1,4 +1,6 @@
 /* /api/functions: a JSON array of batches, each on a line and sent as soon as it is known. */
+#include "names/names.h"
+#include "names/parts.h"
 #include "server/api.h"
 
 #define BATCH_SIZE (512 * KIB)
@@ -6,7 +8,7 @@
 typedef struct {
     const ApiRequest *request;
     pthread_mutex_t lock; /* progress is reported from any thread */
-    Buffer functions, new_files;
+    Buffer functions, new_files, scratch;
     StrMap files; /* a path, to its number among those of all batches */
     Arena arena;
     uint64_t done, total;
@@ -42,16 +44,43 @@ static uint64_t file_number(Stream *stream, Str path) {
     return entry ? entry->number = stream->files.count - 1 : 0;
 }
 
+/* The name's parts, so that the page need not parse it. */
+static void emit_name_parts(Buffer *out, Str name, Buffer *scratch) {
+    NameParts parts = name_parse(name);
+    if (parts.own.base.size == name.size) return;
+    if (parts.scopes.size) {
+        json_open(out, "scopes", '[');
+        for (NameSegment scope; name_next_segment(&parts.scopes, &scope);) {
+            scratch->size = 0;
+            name_append_without_arguments(scratch, scope.text);
+            json_put_str(out, NULL, buffer_view(scratch));
+        }
+        buffer_char(out, ']');
+    }
+    scratch->size = 0;
+    if (parts.prefix.size) buffer_printf(scratch, "%.*s ", STR_ARG(parts.prefix));
+    name_append_without_arguments(scratch, parts.own.base);
+    json_put_str(out, "leaf", buffer_view(scratch));
+    Str signature = str_between(parts.own.base.data + parts.own.base.size, name.data + name.size);
+    if (signature.size) json_put_str(out, "signature", signature);
+}
+
+static void emit_name(Buffer *out, const strata_function *function, Buffer *scratch) {
+    Str name = str_of(function->name), symbol = str_of(function->linkage_name);
+    json_put_str(out, "name", name);
+    if (!str_equal(name, symbol)) json_put_str(out, "symbol", symbol);
+    else if (leading_identifier(name).size == name.size) return;
+    scratch->size = 0;
+    name_append_short(scratch, name);
+    json_put_str(out, "short", buffer_view(scratch));
+    emit_name_parts(out, name, scratch);
+    out->failed |= scratch->failed;
+}
+
 static void emit_function(Stream *stream, const strata_function *function) {
     Buffer *out = &stream->functions;
     json_open(out, NULL, '{');
-    json_put_text(out, "name", function->name);
-    if (strcmp(function->name, function->linkage_name) != 0) {
-        char short_name[512];
-        strata_short_name(function->linkage_name, short_name, sizeof short_name);
-        json_put_text(out, "symbol", function->linkage_name);
-        json_put_text(out, "short", short_name);
-    }
+    emit_name(out, function, &stream->scratch);
     if (function->file) json_put_number(out, "file", file_number(stream, str_of(function->file)));
     json_put_count(out, "line", function->line);
     json_put_count(out, "instructions", function->instructions);
@@ -92,6 +121,7 @@ bool api_functions(const ApiRequest *request, Error *error) {
     pthread_mutex_destroy(&stream.lock);
     buffer_deinit(&stream.functions);
     buffer_deinit(&stream.new_files);
+    buffer_deinit(&stream.scratch);
     str_map_deinit(&stream.files);
     arena_deinit(&stream.arena);
     return true;

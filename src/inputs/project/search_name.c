@@ -138,10 +138,10 @@ static bool choose(const NameSearch *names, Error *error) {
 
 /* C# writes Type.Method where IL writes Type::Method. */
 static Str il_name(Str name, Arena *arena) {
-    size_t dot = str_find_last_char(str_take(name, str_find_char(name, '(')), '.');
-    if (dot == STR_NONE || dot == 0 || str_contains(name, "::")) return name;
-    return str_of(arena_printf(arena, "%.*s::%.*s", STR_ARG(str_take(name, dot)),
-                               STR_ARG(str_skip(name, dot + 1))));
+    NameParts parts = name_parse(name);
+    if (parts.scopes.size == 0 || str_contains(name, "::")) return name;
+    return str_of(
+        arena_printf(arena, "%.*s::%.*s", STR_ARG(parts.scopes), STR_ARG(parts.own.text)));
 }
 
 /* A symbol is looked for by its readable name, since a view may have only another of a

@@ -25,6 +25,12 @@ export interface ListedFunction {
   name: string;
   symbol?: string;
   short?: string;
+  /** Its namespaces and classes, outermost first, with no template arguments. */
+  scopes?: readonly string[];
+  /** Its own name, unless that is all of `name`. */
+  leaf?: string;
+  /** What follows its own name, which tells overloads apart. */
+  signature?: string;
   /** Counts through the `files` of all batches so far. */
   file?: number;
   line?: number;

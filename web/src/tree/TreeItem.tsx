@@ -23,12 +23,6 @@ function Highlighted({ text }: { text: string }) {
   );
 }
 
-/** What follows the name in a signature, which tells overloads apart. */
-function parametersOf({ name, leaf }: Entry): string {
-  const at = name.includes(`${leaf}(`) ? name.indexOf(`${leaf}(`) : name.indexOf(`${leaf}<`);
-  return at < 0 ? "" : name.slice(at + leaf.length);
-}
-
 function sizeOf({ instructions, bytes }: Entry): string {
   if (instructions) return counted(instructions, "instruction");
   return bytes ? counted(bytes, "byte") : "";
@@ -36,13 +30,13 @@ function sizeOf({ instructions, bytes }: Entry): string {
 
 function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
   const size = entry.instructions ?? entry.bytes;
-  const label = share === undefined ? entry.leaf : [...entry.scopes, entry.leaf].join("::");
+  const label = share === undefined ? entry.leaf : entry.short;
   return (
     <>
       <span class="tree-label">
         <Highlighted text={label} />
         <span class="tree-detail">
-          {entry.absence ? ` ${entry.absence.split("\n")[0]}` : parametersOf(entry)}
+          {entry.absence ? ` ${entry.absence.split("\n")[0]}` : entry.signature}
         </span>
       </span>
       {share !== undefined && (

@@ -4,8 +4,8 @@ import { fileName } from "../text";
 
 export interface Entry extends Omit<ListedFunction, "file"> {
   symbol: string;
+  short: string;
   file: string;
-  /** Its namespaces and classes, outermost first. */
   scopes: readonly string[];
   leaf: string;
   lowerLeaf: string;
@@ -40,16 +40,15 @@ function rankOf({ path }: FileGroup): number {
 }
 
 function entryOf(listed: ListedFunction, file: string): Entry {
-  const { name, symbol = name, short = name, line, instructions, bytes, absence } = listed;
-  const parts = short.includes("::") ? short.split(/::(?![^<(]*[>)]::)/) : undefined;
-  const leaf = parts?.pop() ?? short;
+  const { name, symbol = name, short = name, scopes = NO_SCOPES, leaf = name, signature } = listed;
+  const { line, instructions, bytes, absence } = listed;
   const lowerLeaf = leaf.toLowerCase();
   const isPlain = leaf === name && symbol === name;
   const haystack = isPlain ? lowerLeaf : `${name}\n${short}\n${symbol}`.toLowerCase();
-  const scopes = parts ?? NO_SCOPES;
   return {
     name,
     symbol,
+    short,
     file,
     line,
     instructions,
@@ -57,6 +56,7 @@ function entryOf(listed: ListedFunction, file: string): Entry {
     absence,
     scopes,
     leaf,
+    signature,
     lowerLeaf,
     haystack,
   };
@@ -127,8 +127,14 @@ export class Catalogue {
   }
 
   entryOfTarget(target: string): Entry | undefined {
-    const colon = target.lastIndexOf(":");
-    return this.find(target) ?? this.find(target.slice(colon + 1), target.slice(0, colon));
+    const whole = this.find(target);
+    if (whole) return whole;
+    // Both a path and a symbol may have colons of their own.
+    for (let colon = target.indexOf(":"); colon >= 0; colon = target.indexOf(":", colon + 1)) {
+      const entry = this.find(target.slice(colon + 1), target.slice(0, colon));
+      if (entry) return entry;
+    }
+    return undefined;
   }
 
   /** The earliest in the first file that has one. */

@@ -88,16 +88,23 @@ export function treeRows(catalogue: Catalogue, options: TreeOptions) {
   return { rows, count };
 }
 
+/** 2 if `wanted` is the function's own name, 1 if it starts that name; any scopes may precede. */
+function closenessOf({ short, lowerLeaf }: Entry, wanted: string): number {
+  const qualified = short.toLowerCase();
+  const at = qualified.lastIndexOf(wanted);
+  const leafStart = qualified.lastIndexOf(lowerLeaf);
+  if (at < 0 || at > leafStart || at + wanted.length <= leafStart) return 0;
+  return at + wanted.length === qualified.length ? 2 : 1;
+}
+
 /** The row that Enter should open: the name itself, else one that starts so, else the first. */
 export function bestMatch(rows: readonly TreeRow[], filter: string): number {
-  const wanted = filter.trim().toLowerCase().split("::").at(-1) ?? "";
+  const wanted = filter.trim().toLowerCase();
   let best = -1;
   let bestScore = -1;
   rows.forEach((row, index) => {
     if (row.kind !== "function") return;
-    const leaf = row.entry.lowerLeaf;
-    const closeness = Number(leaf === wanted) + Number(leaf.startsWith(wanted));
-    const score = 2 * closeness + Number(!row.entry.absence);
+    const score = 2 * closenessOf(row.entry, wanted) + Number(!row.entry.absence);
     if (score > bestScore) [best, bestScore] = [index, score];
   });
   return best;
