@@ -126,7 +126,11 @@ static Str used_name(const LineFormatter *formatter, const PendingLine *raw, uin
     }
     bool is_symbol = kind == STRATA_TOKEN_IDENTIFIER && index != raw->mnemonic;
     if (!syntax_is_assembly(syntax)) return kind_is_label(kind) ? name : (Str){0};
-    if (syntax == STRATA_SYNTAX_ATT) str_consume(&name, "$");
+    /* MIPS and PTX are read as AT&T, where the `$` of their labels is a token. */
+    if (index && str_is(raw_text(formatter, raw, index - 1), "$")) {
+        Str label = {name.data - 1, name.size + 1};
+        if (map_find(&formatter->labels, hash_str(label))) name = label;
+    }
     return kind_is_label(kind) || is_symbol ? name : (Str){0};
 }
 

@@ -18,6 +18,13 @@ Str leading_identifier(Str text) {
     return str_take(text, size);
 }
 
+size_t rust_hash_size(Str text) {
+    uint64_t hash;
+    bool is_hash = str_consume(&text, "::h") && leading_identifier(text).size == 2 * sizeof hash &&
+                   str_consume_hex(&text, &hash) && leading_identifier(text).size == 0;
+    return is_hash ? strlen("::h") + 2 * sizeof hash : 0;
+}
+
 static size_t plain_group_size(Str text) {
     size_t depth = 0;
     for (size_t at = 0; at < text.size; at++) {

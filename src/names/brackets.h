@@ -16,6 +16,10 @@ Str leading_identifier(Str text);
  * `operator new[]`. 0 for anything else, a conversion included. */
 size_t operator_name_size(Str text);
 
+/* The size of the `::h0123456789abcdef` that `text` starts with, or 0. It ends a legacy Rust name
+ * that c++filt demangled. */
+size_t rust_hash_size(Str text);
+
 /* The size of the group that `text` opens with one of `([{<`, its closing bracket included. One
  * that is never closed takes all the text. 0 if the `<` turns out to be a comparison. */
 size_t bracket_group_size(Str text);

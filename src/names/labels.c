@@ -1,4 +1,5 @@
 /* Names as assembly text has them. */
+#include "base/patterns.h"
 #include "names/names.h"
 
 /* Takes what follows a backslash: up to three octal digits, `x` and hexadecimal ones, or
@@ -31,12 +32,34 @@ void name_append_unquoted(Buffer *out, Str text) {
     }
 }
 
+static bool is_numbered(Str name, const char *stem) {
+    return str_consume(&name, stem) && name.size && is_digit(name.data[0]);
+}
+
+/* What follows the format's prefix in the labels that LLVM makes. */
+static bool is_llvm_label(Str name) {
+    static const char *const stems[] = {"BB", "tmp", "CPI", "JTI", "PC", "loh", "exception"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (is_numbered(name, stems[i])) return true;
+    return is_numbered(name, "func_begin") || is_numbered(name, "func_end");
+}
+
 bool label_is_local(Str name) {
-    if (name.size == 0 || to_lower(name.data[0]) != 'l')
-        return str_starts_with(name, ".L") || (name.size && is_digit(name.data[0]));
-    /* Mach-O's have no dot. */
-    static const char *const numbered[] = {"Ltmp", "Lloh", "LBB", "LCPI", "lCPI", "LJTI", "lJTI"};
-    for (size_t i = 0; i < COUNT_OF(numbered); i++)
-        if (str_consume(&name, numbered[i])) return name.size && is_digit(name.data[0]);
-    return str_starts_with(name, "Lfunc_") || str_starts_with(str_skip(name, 1), "_.");
+    str_consume(&name, "\"");
+    if (name.size < 2 || is_digit(name.data[0])) return name.size && is_digit(name.data[0]);
+    Str rest = str_skip(name, 1);
+    switch (name.data[0]) {
+    case '.': return rest.data[0] == 'L';
+    case 'L':
+    case 'l':
+        /* Mach-O and 32-bit COFF: LBB0_1, L_.str, and L0$pb for the address of the code. AIX:
+         * L..C0. */
+        return is_llvm_label(rest) || word_matches(rest, "_.* _switch.table.* ___const.* ..*") ||
+               (is_digit(rest.data[0]) && str_ends_with(rest, "$pb"));
+    case '$':
+        /* MIPS: $BB0_1 and $.str. Windows on 32-bit ARM: $MBB0_1. NVPTX: $L__BB0_1. */
+        return is_llvm_label(rest) || word_matches(rest, ".str* L__* L_brx_*") ||
+               (rest.data[0] == 'M' && is_llvm_label(str_skip(rest, 1)));
+    default: return false;
+    }
 }

@@ -17,12 +17,13 @@ void name_append_qualified(Buffer *out, Str symbol) {
     buffer_str(out, parts.version);
 }
 
-/* The size of the template arguments or the ABI tag at `at`, or 0. */
+/* The size of the template arguments, ABI tag or hash at `at`, or 0. */
 static size_t droppable_size(Str name, size_t at) {
     Str rest = str_skip(name, at);
     /* A leading `<` is Rust's `<T as Trait>::f`, which would be left with no type. */
     if (at == 0) return 0;
     if (rest.data[0] == '<') return may_open_arguments(name, at) ? bracket_group_size(rest) : 0;
+    if (rest.data[0] == ':') return rust_hash_size(rest);
     bool is_go = str_starts_with(rest, "[go.shape.") || str_starts_with(rest, "[...]");
     return is_go || str_starts_with(rest, "[abi:") ? bracket_group_size(rest) : 0;
 }
@@ -32,11 +33,11 @@ static size_t drop_arguments(char *out, Str name) {
     size_t size = 0;
     for (size_t at = 0; at < name.size;) {
         char c = name.data[at];
-        size_t dropped = c == '<' || c == '[' ? droppable_size(name, at) : 0;
+        size_t dropped = c == '<' || c == '[' || c == ':' ? droppable_size(name, at) : 0;
         if (dropped) {
             /* With the arguments go the colons of Rust's `f::<T>` and the space of `operator< <T>`.
              */
-            if (str_ends_with((Str){out, size}, "::")) size -= strlen("::");
+            if (c == '<' && str_ends_with((Str){out, size}, "::")) size -= strlen("::");
             else if (c == '<' && str_ends_with((Str){out, size}, " ")) size--;
             at += dropped;
             continue;

@@ -6,7 +6,8 @@
 /* Appends what a quoted name or string of the assembler's stands for, or other text as it is. */
 void name_append_unquoted(Buffer *out, Str text);
 
-/* Whether a label is one that the linker never sees. */
+/* Whether a label is one that the linker never sees, in any object format. Those that could as well
+ * be a symbol, such as `L2`, are not. */
 bool label_is_local(Str name);
 
 /* Whether a symbol is in the scheme of C++ or of Rust. */

@@ -78,15 +78,17 @@ static bool ends_constraint(Str rest) {
     if (str_consume(&rest, "::"))
         return str_starts_with(rest, "'") || str_starts_with(rest, "$_") ||
                starts_with_word(rest, "operator") || starts_with_word(rest, "__invoke");
-    return rest.size == 0 || starts_with_any(rest, ",)@") || str_starts_with(rest, " [clone ") ||
-           str_starts_with(rest, " (.");
+    return rest.size == 0 || starts_with_any(rest, ",)@:#\t") ||
+           str_starts_with(rest, " [clone ") || str_starts_with(rest, " (.") ||
+           str_starts_with(rest, "  ") || str_starts_with(rest, " = ");
 }
 
 /* constraint = "requires" expression */
 static Str take_constraint(Str *text) {
     Str start = str_trim_left(*text), rest = start;
     if (!starts_with_word(start, "requires")) return (Str){0};
-    while (!ends_constraint(rest)) take(&rest, name_token_size(start, start.size - rest.size));
+    while (!ends_constraint(rest))
+        if (!str_consume(&rest, "::")) take(&rest, name_token_size(start, start.size - rest.size));
     *text = rest;
     return str_trim_right(taken_from(start, rest));
 }
@@ -191,7 +193,7 @@ static void take_signature(Str *text, NameSegment *segment) {
     if (take_constraint(&rest).size && str_starts_with(rest, "::")) *text = rest;
 }
 
-/* segment = base { "[abi:" tag "]" | "{{" shim "}}" } [arguments] [parameters qualifiers]
+/* segment = base { "[abi:" tag "]" | "{{" shim "}}" } [arguments] [parameters qualifiers] [hash]
  *
  * `text` is the end of `whole`. */
 static void take_segment(Str whole, Str *text, NameSegment *segment) {
@@ -208,6 +210,7 @@ static void take_segment(Str whole, Str *text, NameSegment *segment) {
     if (str_starts_with(*text, "(") && !str_starts_with(*text, "(*") &&
         !str_starts_with(*text, "(&"))
         take_signature(text, segment);
+    take(text, rust_hash_size(*text));
     segment->text = taken_from(start, *text);
 }
 

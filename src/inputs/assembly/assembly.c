@@ -3,6 +3,8 @@
 #include "inputs/assembly/index.h"
 #include "names/names.h"
 
+#include <stdio.h>
+
 Syntax assembly_syntax(const Assembly *assembly) {
     return tokenizer_syntax(assembly->tokenizer);
 }
@@ -33,10 +35,21 @@ static void place_at(const void *context, size_t index, Buffer *out) {
     if (function->file) buffer_printf(out, "%s:%u", function->file, function->line);
 }
 
+void assembly_append_identity(const Assembly *assembly, size_t index, Buffer *out) {
+    const IndexedFunction *function = &assembly->functions.items[index];
+    Identity identity = {.symbol = function->about.symbol};
+    if (function->about.merged_into == STRATA_NONE)
+        identity.file.path = str_of(function->about.file);
+    char serial[sizeof "4294967295"];
+    if (function->ordinal) {
+        snprintf(serial, sizeof serial, "%u", function->ordinal);
+        identity.serial = str_of(serial);
+    }
+    identity_append(out, &identity);
+}
+
 static void identity_at(const void *context, size_t index, Buffer *out) {
-    const AssemblyFunction *function = assembly_function(context, index);
-    function_append_plain_identity(out, function->symbol,
-                                   function->merged_into == STRATA_NONE ? function->file : NULL);
+    assembly_append_identity(context, index, out);
 }
 
 bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out) {
@@ -52,6 +65,22 @@ bool assembly_describe_merge(const Assembly *assembly, size_t index, Buffer *out
     return !str_equal(str_skip(str_take(text, middle), start), str_skip(text, last));
 }
 
+static const char *identity_text(const Assembly *assembly, size_t index, Buffer *text,
+                                 Arena *arena) {
+    text->size = 0;
+    assembly_append_identity(assembly, index, text);
+    return arena_text(arena, buffer_view(text));
+}
+
+/* NULL where the symbol says it all. */
+static const char *name_text(const Assembly *assembly, Str symbol, Buffer *text, Arena *arena) {
+    Str name = declared_name_of(&assembly->declarations, symbol);
+    if (name.size == symbol.size) return NULL;
+    text->size = 0;
+    name_append_readable(text, name);
+    return arena_text(arena, buffer_view(text));
+}
+
 void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
     Arena arena = {0};
     Buffer text = {0};
@@ -61,16 +90,17 @@ void assembly_list(const Assembly *assembly, const FunctionSink *sink) {
         text.size = 0;
         if (about->symbol.size == 0 || (is_merged && !assembly_describe_merge(assembly, i, &text)))
             continue;
-        Function function = {.linkage_name = arena_text(&arena, about->symbol),
+        Function function = {.name = name_text(assembly, about->symbol, &text, &arena),
+                             .linkage_name = arena_text(&arena, about->symbol),
                              .file = is_merged ? NULL : about->file,
                              .line = is_merged ? 0 : about->line,
                              .instructions = about->instructions};
+        if (assembly->functions.items[i].ordinal)
+            function.identity = identity_text(assembly, i, &text, &arena);
         FunctionHost host;
         if (is_merged) {
-            text.size = 0;
-            identity_at(assembly, about->merged_into, &text);
             host = (FunctionHost){arena_text(&arena, symbol_at(assembly, about->merged_into)),
-                                  buffer_text(&text)};
+                                  identity_text(assembly, about->merged_into, &text, &arena)};
             function.absence_kind = STRATA_ABSENCE_MERGED;
             function.hosts = &host;
             function.host_count = 1;
@@ -104,7 +134,7 @@ bool assembly_function_has_line(const Assembly *assembly, size_t index, Str file
                           assembly_function_text(assembly, index));
     bool is_at_line = false, found = false;
     SourceLocation location;
-    for (Statement statement; !found && statement_next(&reader, &statement);) {
+    for (AsmStatement statement; !found && statement_next(&reader, &statement);) {
         if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION &&
             statement_source_location(&statement, &location))
             is_at_line = location_is_at(assembly, location, file, line);
@@ -119,15 +149,20 @@ static uint32_t holder_of(const Assembly *assembly, size_t index) {
     return holder == STRATA_NONE ? (uint32_t)index : holder;
 }
 
+static Str unprefixed_symbol_at(const void *context, size_t index) {
+    const Assembly *assembly = context;
+    return declared_name_of(&assembly->declarations, symbol_at(assembly, index));
+}
+
 static bool view_name(const Assembly *assembly, const Target *target, const InlineSource *inlines,
                       Listing *listing, Error *error) {
     /* Whoever compares two whole files asks for each symbol in turn. */
     uint32_t exact = target->file.size ? STRATA_NONE : assembly_find_symbol(assembly, target->name);
-    if (exact != STRATA_NONE) {
-        assembly_add_function(assembly, exact, inlines, listing);
-        return true;
-    }
-    Names names = {assembly->name, assembly->functions.count, symbol_at, place_at, assembly};
+    for (uint32_t i = exact; i != STRATA_NONE; i = assembly->functions.items[i].namesake)
+        assembly_add_function(assembly, i, inlines, listing);
+    if (exact != STRATA_NONE) return true;
+    Names names = {assembly->name, assembly->functions.count, unprefixed_symbol_at, place_at,
+                   assembly};
     Matches matches;
     if (!target_find(target, &names, &matches, error)) return false;
     Map holders = {0};

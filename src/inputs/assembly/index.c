@@ -3,44 +3,46 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/patterns.h"
 #include "names/names.h"
 
 #include <limits.h>
 
 #define MAX_ALIAS_CHAIN 16
-
-typedef enum { UNDECLARED, DECLARED, DECLARED_FUNCTION, DECLARED_OBJECT } Declaration;
+#define SYNTAX_SAMPLE_SIZE (16 * KIB)
 
 typedef struct {
     Str name, value;
-} Alias;
+} AsmAlias;
 
 typedef struct {
     Assembly *assembly;
     StatementReader reader;
     bool failed;
-    StrMap declarations;
-    ARRAY(Alias) aliases;
+    ARRAY(AsmAlias) aliases;
     /* The last function is open while code may still be added to it. Once its size is given, only
      * a cold part reopens it. */
     bool function_is_open, function_is_typed, unwinding_ended;
-    const char *loose_start;  /* of labels and `.loc`s that no function has taken */
+    /* With no directives to say so, each name's label starts a function or data. */
+    bool splits_at_names;
+    Str descriptor;           /* the symbol of a function whose code comes next */
+    const char *unclaimed;    /* where the labels start that no function has taken, or NULL */
     size_t first_open_object; /* those from here on take the data that follows */
     size_t anchor;            /* an object that takes the rest of its section, or SIZE_MAX */
     Buffer scratch;
-} Indexer;
+} AsmIndexer;
 
-static bool check(Indexer *indexer, bool succeeded) {
+static bool check(AsmIndexer *indexer, bool succeeded) {
     indexer->failed |= !succeeded;
     return succeeded;
 }
 
-static void set_number(Indexer *indexer, StrMap *map, Str key, uint64_t number) {
+static void set_number(AsmIndexer *indexer, StrMap *map, Str key, uint64_t number) {
     MapValue *value = str_map_insert(map, key, NULL);
     if (check(indexer, value)) value->number = number;
 }
 
-static Str unquoted(Indexer *indexer, Str name) {
+static Str unquoted(AsmIndexer *indexer, Str name) {
     if (!str_starts_with(name, "\"")) return name;
     indexer->scratch.size = 0;
     name_append_unquoted(&indexer->scratch, name);
@@ -48,7 +50,7 @@ static Str unquoted(Indexer *indexer, Str name) {
 }
 
 /* Makes `text` reach the end of the line just read. */
-static void extend(const Indexer *indexer, Str *text) {
+static void extend(const AsmIndexer *indexer, Str *text) {
     *text = str_between(text->data, indexer->reader.line.data + indexer->reader.line.size);
 }
 
@@ -65,7 +67,7 @@ const char *assembly_resolve_path(Arena *arena, const char *folder, Str path) {
 
 /* .file NUMBER ["FOLDER"] "NAME" ...; the folder of number 0 is the compiler's.
  * .cv_file NUMBER "NAME" "CHECKSUM" ... */
-static void read_file_directive(Indexer *indexer, const Statement *statement) {
+static void read_file_directive(AsmIndexer *indexer, const AsmStatement *statement) {
     Str rest = statement->rest;
     Assembly *assembly = indexer->assembly;
     uint64_t number;
@@ -86,36 +88,41 @@ static void read_file_directive(Indexer *indexer, const Statement *statement) {
         value->text = assembly_resolve_path(&assembly->arena, assembly->folder, str_of(path));
 }
 
-static void begin_function(Indexer *indexer, Str label, const char *start, bool is_typed) {
+static void begin_function(AsmIndexer *indexer, Str label, const char *start, bool is_typed) {
     Assembly *assembly = indexer->assembly;
-    IndexedFunction function = {{.symbol = unquoted(indexer, label), .merged_into = STRATA_NONE},
-                                {start, 0}};
+    IndexedFunction function = {
+        .about = {.symbol = unquoted(indexer, label), .merged_into = STRATA_NONE},
+        .text = {start, 0},
+        .namesake = STRATA_NONE};
     extend(indexer, &function.text);
     if (indexer->function_is_open && !indexer->unwinding_ended) {
         /* Two labels with nothing between them. */
         IndexedFunction *last = array_last(&assembly->functions);
         if (last->about.instructions == 0) {
-            check(indexer, array_push(&indexer->aliases, (Alias){last->about.symbol, label}));
+            check(indexer, array_push(&indexer->aliases, (AsmAlias){last->about.symbol, label}));
             assembly->functions.count--;
         }
     }
     indexer->function_is_open = check(indexer, array_push(&assembly->functions, function));
     indexer->function_is_typed = is_typed;
     indexer->unwinding_ended = false;
-    indexer->loose_start = NULL;
+    indexer->unclaimed = NULL;
+    indexer->descriptor = (Str){0};
 }
 
-static void begin_object(Indexer *indexer, Str label) {
+static void begin_object(AsmIndexer *indexer, Str label) {
     Assembly *assembly = indexer->assembly;
-    DataObject object = {indexer->reader.line, label_is_local(label),
-                         indexer->reader.area != AREA_VARIABLES, false};
+    DataObject object = {.text = indexer->reader.line,
+                         .is_local = declared_local(&assembly->declarations, label),
+                         .is_constant = indexer->reader.content != HOLDS_VARIABLES,
+                         .is_in_code_section = indexer->reader.content == HOLDS_CODE};
     if (!check(indexer, array_push(&assembly->objects, object))) return;
-    if (!is_digit(label.data[0]))
+    if (label.size && !is_digit(label.data[0]))
         set_number(indexer, &assembly->object_indexes, label, assembly->objects.count - 1);
 }
 
 /* Labels with no data between them share what follows. */
-static void read_data_label(Indexer *indexer, Str label) {
+static void read_data_label(AsmIndexer *indexer, Str label) {
     const Assembly *assembly = indexer->assembly;
     size_t count = assembly->objects.count;
     if (count > indexer->first_open_object &&
@@ -125,29 +132,43 @@ static void read_data_label(Indexer *indexer, Str label) {
     begin_object(indexer, label);
 }
 
-static void read_code_label(Indexer *indexer, Str label) {
-    const MapValue *found =
-        label_is_local(label) ? NULL : str_map_find(&indexer->declarations, label);
-    Declaration declaration = found ? (Declaration)found->number : UNDECLARED;
+static bool starts_function(const AsmIndexer *indexer, Str label, DeclaredType type) {
     bool is_inside = indexer->function_is_open && !indexer->unwinding_ended;
-    if (indexer->assembly->functions.count && label_is_cold_part(label)) {
+    switch (type) {
+    case SYMBOL_FUNCTION: return true;
+    case SYMBOL_OBJECT: return false;
+    /* Inside a function that was declared as one, it is another way in. */
+    case SYMBOL_GLOBAL: return !is_inside || !indexer->function_is_typed;
+    default:
+        return (!is_inside || indexer->splits_at_names || label_has_parameters(label)) &&
+               !declared_local(&indexer->assembly->declarations, label) &&
+               statement_peek(&indexer->reader) != STRATA_TOKEN_DATA_DIRECTIVE;
+    }
+}
+
+static void read_code_label(AsmIndexer *indexer, Str label) {
+    const SymbolDeclarations *declarations = &indexer->assembly->declarations;
+    DeclaredType type = declared_type(declarations, label);
+    bool is_inside = indexer->function_is_open && !indexer->unwinding_ended;
+    if (indexer->descriptor.size) {
+        begin_function(indexer, indexer->descriptor, indexer->reader.line.data, true);
+    } else if (indexer->assembly->functions.count && label_is_cold_part(label)) {
         indexer->function_is_open = true;
         indexer->unwinding_ended = false;
-    } else if (declaration == DECLARED_FUNCTION ||
-               (declaration == DECLARED && !(is_inside && indexer->function_is_typed)) ||
-               (declaration == UNDECLARED && !is_inside && !label_is_local(label))) {
-        begin_function(indexer, label, indexer->reader.line.data, declaration == DECLARED_FUNCTION);
-    } else if (!is_inside || declaration == DECLARED_OBJECT) {
-        if (!indexer->loose_start) indexer->loose_start = indexer->reader.line.data;
+    } else if (starts_function(indexer, label, type)) {
+        begin_function(indexer, label, indexer->reader.line.data, type == SYMBOL_FUNCTION);
+    } else if (!is_inside || type == SYMBOL_OBJECT ||
+               (indexer->splits_at_names &&
+                statement_peek(&indexer->reader) == STRATA_TOKEN_DATA_DIRECTIVE)) {
+        if (!indexer->unclaimed) indexer->unclaimed = indexer->reader.line.data;
         read_data_label(indexer, label);
     }
 }
 
-static void read_instruction(Indexer *indexer) {
+static void read_instruction(AsmIndexer *indexer) {
     if (!indexer->function_is_open)
         begin_function(indexer, (Str){0},
-                       indexer->loose_start ? indexer->loose_start : indexer->reader.line.data,
-                       false);
+                       indexer->unclaimed ? indexer->unclaimed : indexer->reader.line.data, false);
     if (!indexer->function_is_open) return;
     IndexedFunction *function = array_last(&indexer->assembly->functions);
     function->about.instructions++;
@@ -155,7 +176,7 @@ static void read_instruction(Indexer *indexer) {
     indexer->first_open_object = indexer->assembly->objects.count;
 }
 
-static void read_data(Indexer *indexer) {
+static void read_data(AsmIndexer *indexer) {
     Assembly *assembly = indexer->assembly;
     for (size_t i = indexer->first_open_object; i < assembly->objects.count; i++) {
         extend(indexer, &assembly->objects.items[i].text);
@@ -163,13 +184,13 @@ static void read_data(Indexer *indexer) {
     }
     if (indexer->anchor < assembly->objects.count)
         extend(indexer, &assembly->objects.items[indexer->anchor].text);
-    bool is_pool = indexer->reader.area == AREA_CODE && indexer->function_is_open &&
+    bool is_pool = indexer->reader.content == HOLDS_CODE && indexer->function_is_open &&
                    indexer->first_open_object == assembly->objects.count;
     if (is_pool) extend(indexer, &array_last(&assembly->functions)->text);
 }
 
 /* A function is placed at its first `.loc`, or at the call that this was inlined from. */
-static void read_location(Indexer *indexer, const Statement *statement) {
+static void read_location(AsmIndexer *indexer, const AsmStatement *statement) {
     Assembly *assembly = indexer->assembly;
     if (!indexer->function_is_open) return;
     AssemblyFunction *function = &array_last(&assembly->functions)->about;
@@ -187,33 +208,24 @@ static void read_location(Indexer *indexer, const Statement *statement) {
 
 /* .set NAME, VALUE
  * NAME = VALUE */
-static void read_assignment(Indexer *indexer, Str rest, bool has_sign) {
+static void read_assignment(AsmIndexer *indexer, Str rest, bool has_sign) {
     Str name = has_sign ? str_trim(str_cut(&rest, '=')) : statement_take_operand(&rest);
     Str value = statement_take_operand(&rest);
     if (name.size == 0) return;
     /* gcc reaches a section's variables from one anchor: `.set .LANCHOR0,. + 0`. */
-    if (str_is(value, ".") && indexer->reader.area != AREA_CODE) {
+    if (str_is(value, ".") && indexer->reader.content != HOLDS_CODE) {
         indexer->anchor = indexer->assembly->objects.count;
         begin_object(indexer, name);
     } else {
         if (!str_starts_with(value, "\"")) value = str_cut(&value, '+');
-        check(indexer, array_push(&indexer->aliases, (Alias){name, value}));
+        check(indexer, array_push(&indexer->aliases, (AsmAlias){name, value}));
     }
 }
 
-static void read_declaration(Indexer *indexer, Str rest, bool has_type) {
-    MapValue *value = str_map_insert(&indexer->declarations, statement_take_operand(&rest), NULL);
-    if (!check(indexer, value)) return;
-    Str type = statement_take_operand(&rest);
-    bool is_function = str_contains(type, "function") || str_contains(type, "FUNC");
-    if (has_type) value->number = is_function ? DECLARED_FUNCTION : DECLARED_OBJECT;
-    else if (value->number == UNDECLARED) value->number = DECLARED;
-}
-
 /* What closes a function is part of its text, in whichever order it comes. */
-static void read_ending(Indexer *indexer, const Statement *statement, bool is_size) {
+static void read_ending(AsmIndexer *indexer, const AsmStatement *statement, bool is_size) {
     Assembly *assembly = indexer->assembly;
-    if (assembly->functions.count == 0 || indexer->reader.area != AREA_CODE) return;
+    if (assembly->functions.count == 0 || indexer->reader.content != HOLDS_CODE) return;
     IndexedFunction *function = array_last(&assembly->functions);
     if (is_size) {
         Str rest = statement->rest, name = unquoted(indexer, statement_take_operand(&rest));
@@ -221,49 +233,71 @@ static void read_ending(Indexer *indexer, const Statement *statement, bool is_si
         indexer->function_is_open = false;
     }
     indexer->unwinding_ended = true;
-    indexer->loose_start = NULL;
+    indexer->unclaimed = NULL;
     extend(indexer, &function->text);
 }
 
-static void read_directive(Indexer *indexer, const Statement *statement) {
+static void read_section_change(AsmIndexer *indexer, const AsmStatement *statement) {
+    indexer->first_open_object = indexer->assembly->objects.count;
+    indexer->anchor = SIZE_MAX;
+    indexer->unclaimed = NULL;
+    /* In XCOFF, code refers to constants by the name of their section. */
+    if (str_is(statement->head, ".csect") && indexer->reader.content == HOLDS_CONSTANTS) {
+        Str rest = statement->rest, name = statement_take_operand(&rest);
+        indexer->anchor = indexer->assembly->objects.count;
+        begin_object(indexer, str_cut(&name, '['));
+    }
+    Str code = statement_code_section(statement);
+    if (code.size && !str_starts_with(code, ".text"))
+        set_number(indexer, &indexer->assembly->code_sections, code, true);
+}
+
+/* XCOFF goes back to a function's section after each jump table. */
+static void read_function_directive(AsmIndexer *indexer, Str name) {
+    const Assembly *assembly = indexer->assembly;
+    if (!indexer->function_is_open ||
+        !str_equal(array_last(&assembly->functions)->about.symbol, name))
+        begin_function(indexer, name, indexer->reader.line.data, true);
+}
+
+static void read_directive(AsmIndexer *indexer, const AsmStatement *statement) {
     Str name = statement->head;
-    if (statement->changes_section) {
-        indexer->first_open_object = indexer->assembly->objects.count;
-        indexer->anchor = SIZE_MAX;
-        indexer->loose_start = NULL;
-        Str code = statement_code_section(statement);
-        if (code.size && !str_starts_with(code, ".text"))
-            set_number(indexer, &indexer->assembly->code_sections, code, true);
-    } else if (str_is(name, ".cfi_endproc") || str_is(name, ".seh_endproc") ||
-               str_is(name, ".fnend")) {
+    if (str_is(name, ".cfi_endproc") || str_is(name, ".seh_endproc") || str_is(name, ".fnend")) {
         read_ending(indexer, statement, false);
+    } else if (str_starts_with(name, ".cfi_") || str_is(name, ".p2align")) {
+        return; /* most directives are these */
     } else if (str_is(name, ".size")) {
         read_ending(indexer, statement, true);
-    } else if (str_is(name, ".type")) {
-        read_declaration(indexer, statement->rest, true);
-    } else if (str_is(name, ".globl") || str_is(name, ".global") || str_is(name, ".weak")) {
-        read_declaration(indexer, statement->rest, false);
     } else if (str_is(name, ".set") || str_is(name, ".thumb_set") || str_is(name, "=")) {
         read_assignment(indexer, statement->rest, name.size == 1);
+    } else {
+        declarations_read(&indexer->assembly->declarations, statement);
+        if (statement->changes_section) read_section_change(indexer, statement);
+        Str function = statement_function_name(statement);
+        if (function.size) read_function_directive(indexer, function);
     }
 }
 
-static void read_statement(Indexer *indexer, const Statement *statement) {
-    Area area = indexer->reader.area;
+static void read_statement(AsmIndexer *indexer, const AsmStatement *statement) {
+    SectionContent content = indexer->reader.content;
     if (statement->kind == STRATA_TOKEN_DIRECTIVE) read_directive(indexer, statement);
     else if (statement->kind == STRATA_TOKEN_SOURCE_FILE) read_file_directive(indexer, statement);
-    else if (area >= AREA_METADATA) return;
+    else if (content >= HOLDS_METADATA) return;
     else if (statement->kind == STRATA_TOKEN_SOURCE_LOCATION) read_location(indexer, statement);
     else if (statement->kind == STRATA_TOKEN_DATA_DIRECTIVE) read_data(indexer);
-    else if (kind_is_label(statement->kind) && area == AREA_CODE)
+    else if (kind_is_label(statement->kind) && content == HOLDS_CODE)
         read_code_label(indexer, statement->head);
+    else if (kind_is_label(statement->kind) && content == HOLDS_DESCRIPTORS)
+        indexer->descriptor = statement->head;
     else if (kind_is_label(statement->kind)) read_data_label(indexer, statement->head);
-    else if (statement->kind == STRATA_TOKEN_INSTRUCTION && area == AREA_CODE)
+    else if (statement->kind == STRATA_TOKEN_INSTRUCTION && content == HOLDS_CODE)
         read_instruction(indexer);
+    else if (str_is(statement->head, "}") && content == HOLDS_CODE && indexer->function_is_open)
+        extend(indexer, &array_last(&indexer->assembly->functions)->text);
 }
 
 /* Whether the alias is settled, or may name one that comes later. */
-static bool resolve_alias(Indexer *indexer, const Alias *alias) {
+static bool resolve_alias(AsmIndexer *indexer, const AsmAlias *alias) {
     Assembly *assembly = indexer->assembly;
     const MapValue *object = str_map_find(&assembly->object_indexes, alias->value);
     uint32_t index = assembly_find_symbol(assembly, unquoted(indexer, alias->value));
@@ -272,23 +306,38 @@ static bool resolve_alias(Indexer *indexer, const Alias *alias) {
         set_number(indexer, &assembly->object_indexes, alias->name, object->number);
         return true;
     }
-    if (label_is_local(alias->name) || str_contains(alias->name, ".localalias")) return true;
-    IndexedFunction function = {.about = assembly->functions.items[index].about};
+    if (declared_local(&assembly->declarations, alias->name) ||
+        str_contains(alias->name, ".localalias") || str_equal(alias->name, alias->value))
+        return true;
+    IndexedFunction function = {.about = assembly->functions.items[index].about,
+                                .namesake = STRATA_NONE};
     function.about.symbol = unquoted(indexer, alias->name);
     function.about.instructions = 0;
     if (function.about.merged_into == STRATA_NONE) function.about.merged_into = index;
-    if (check(indexer, array_push(&assembly->functions, function)))
+    if (assembly_find_symbol(assembly, function.about.symbol) == STRATA_NONE &&
+        check(indexer, array_push(&assembly->functions, function)))
         set_number(indexer, &assembly->function_indexes, function.about.symbol,
                    assembly->functions.count - 1);
     return true;
 }
 
-static void resolve_names(Indexer *indexer) {
+static void index_symbols(AsmIndexer *indexer) {
     Assembly *assembly = indexer->assembly;
-    for (size_t i = 0; i < assembly->functions.count; i++)
-        if (assembly->functions.items[i].about.symbol.size)
-            set_number(indexer, &assembly->function_indexes,
-                       assembly->functions.items[i].about.symbol, i);
+    for (size_t i = assembly->functions.count; i-- > 0;) {
+        IndexedFunction *function = &assembly->functions.items[i];
+        if (function->about.symbol.size == 0) continue;
+        function->namesake = assembly_find_symbol(assembly, function->about.symbol);
+        set_number(indexer, &assembly->function_indexes, function->about.symbol, i);
+    }
+    for (size_t i = 0; i < assembly->functions.count; i++) {
+        IndexedFunction *function = &assembly->functions.items[i];
+        if (function->namesake == STRATA_NONE) continue;
+        function->ordinal = MAX(function->ordinal, 1);
+        assembly->functions.items[function->namesake].ordinal = function->ordinal + 1;
+    }
+}
+
+static void resolve_aliases(AsmIndexer *indexer) {
     for (size_t round = 0; round < MAX_ALIAS_CHAIN; round++) {
         size_t left = 0;
         for (size_t i = 0; i < indexer->aliases.count; i++)
@@ -299,38 +348,77 @@ static void resolve_names(Indexer *indexer) {
     }
 }
 
-static bool build_index(Assembly *assembly) {
-    Indexer indexer = {.assembly = assembly, .anchor = SIZE_MAX};
+static bool build_index(Assembly *assembly, bool splits_at_names) {
+    AsmIndexer indexer = {
+        .assembly = assembly, .splits_at_names = splits_at_names, .anchor = SIZE_MAX};
     statement_reader_init(&indexer.reader, assembly->tokenizer, &assembly->code_sections,
                           assembly->text);
-    for (Statement statement; !indexer.failed && statement_next(&indexer.reader, &statement);) {
+    for (AsmStatement statement; !indexer.failed && statement_next(&indexer.reader, &statement);) {
         read_statement(&indexer, &statement);
-        if (indexer.reader.area >= AREA_METADATA) statement_skip_section(&indexer.reader);
+        if (indexer.reader.content >= HOLDS_METADATA) statement_skip_section(&indexer.reader);
     }
-    resolve_names(&indexer);
+    index_symbols(&indexer);
+    resolve_aliases(&indexer);
     bool whole = !indexer.failed && !indexer.reader.failed && !indexer.scratch.failed;
     statement_reader_deinit(&indexer.reader);
-    str_map_deinit(&indexer.declarations);
     array_deinit(&indexer.aliases);
     buffer_deinit(&indexer.scratch);
-    return whole && !assembly->arena.failed;
+    return whole && !assembly->arena.failed && !assembly->declarations.failed;
 }
 
-Assembly *assembly_create(Str text, const char *name, const char *folder, Error *error) {
+/* Whether an operand is written `#4,`, as Hexagon, m68k, MSP430 and SuperH write theirs. */
+static bool has_hash_immediates(Str text) {
+    text = str_take(text, SYNTAX_SAMPLE_SIZE);
+    for (Str line; str_next_line(&text, &line);) {
+        Str before = str_trim(str_cut(&line, '#'));
+        uint64_t number;
+        str_consume(&line, "-");
+        if (before.size && is_letter(before.data[0]) && str_consume_decimal(&line, &number) &&
+            word_matches(line, ",* )*"))
+            return true;
+    }
+    return false;
+}
+
+/* An instruction set that has no dialect borrows one. What matters is that an operand is not taken
+ * for a comment, as all after a `#` is on x86. */
+static bool choose_tokenizer(Assembly *assembly) {
+    Syntax syntax;
+    if (!strata_syntax_recognize(assembly->text.data, assembly->text.size, &syntax, NULL))
+        return false;
+    if (!syntax_is_assembly(syntax)) syntax = STRATA_SYNTAX_ATT;
+    if ((syntax == STRATA_SYNTAX_ATT || syntax == STRATA_SYNTAX_INTEL) &&
+        has_hash_immediates(assembly->text))
+        syntax = STRATA_SYNTAX_AARCH64;
+    assembly->tokenizer = strata_tokenizer_create(syntax, NULL);
+    return assembly->tokenizer;
+}
+
+static Assembly *create(Str text, const char *name, const char *folder, bool is_saved,
+                        Error *error) {
     Assembly *assembly = calloc(1, sizeof *assembly);
     if (assembly) {
-        assembly->text = str_skip_bom(text);
+        text = str_skip_bom(text);
+        assembly->text = is_saved ? quote_demangled_names(&assembly->quoted, text) : text;
         assembly->name = arena_text(&assembly->arena, str_of(name));
         assembly->folder = arena_text(&assembly->arena, str_of(folder));
-        Syntax syntax;
-        if (strata_syntax_recognize(assembly->text.data, assembly->text.size, &syntax, NULL))
-            assembly->tokenizer = strata_tokenizer_create(
-                syntax_is_assembly(syntax) ? syntax : STRATA_SYNTAX_ATT, NULL);
-        if (assembly->tokenizer && build_index(assembly)) return assembly;
+        bool is_bare = false;
+        if (!assembly->quoted.text.failed && choose_tokenizer(assembly) &&
+            (!is_saved || recognize_bare_listing(assembly, &is_bare)) &&
+            build_index(assembly, is_bare))
+            return assembly;
     }
     assembly_destroy(assembly);
     error_set_no_memory(error);
     return NULL;
+}
+
+Assembly *assembly_create(Str text, const char *name, const char *folder, Error *error) {
+    return create(text, name, folder, false, error);
+}
+
+Assembly *assembly_create_saved(Str text, const char *name, const char *folder, Error *error) {
+    return create(text, name, folder, true, error);
 }
 
 void assembly_destroy(Assembly *assembly) {
@@ -341,6 +429,8 @@ void assembly_destroy(Assembly *assembly) {
     str_map_deinit(&assembly->function_indexes);
     str_map_deinit(&assembly->object_indexes);
     str_map_deinit(&assembly->code_sections);
+    declarations_deinit(&assembly->declarations);
+    quoted_text_deinit(&assembly->quoted);
     map_deinit(&assembly->files);
     arena_deinit(&assembly->arena);
     free(assembly);

@@ -2,7 +2,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "inputs/assembly/assembly.h"
+#include "inputs/assembly/index.h"
 
 typedef struct {
     MappedFile file;
@@ -30,7 +30,7 @@ static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
                     path);
     Arena arena = {0};
     const char *folder = arena_text(&arena, path_folder(str_of(path)));
-    if (folder) saved->assembly = assembly_create(text, path, folder, error);
+    if (folder) saved->assembly = assembly_create_saved(text, path, folder, error);
     else error_set_no_memory(error);
     arena_deinit(&arena);
     return saved->assembly;

@@ -1,5 +1,6 @@
 /* Chooses the lines of assembly text that go into a listing, and gives them source positions. */
 #include "base/hash.h"
+#include "base/patterns.h"
 #include "inputs/assembly/index.h"
 #include "names/names.h"
 
@@ -27,21 +28,21 @@ typedef struct {
     StrMap paths;          /* as such comments have them, to their resolved form */
     Arena arena;
     Tokens tokens;
-} Lister;
+} AsmLister;
 
-static void lister_init(Lister *lister, const Assembly *assembly, const InlineSource *inlines,
+static void lister_init(AsmLister *lister, const Assembly *assembly, const InlineSource *inlines,
                         Listing *listing) {
-    *lister = (Lister){.assembly = assembly,
-                       .inlines = inlines,
-                       .listing = listing,
-                       .keeps_directives = listing->plain || listing->full_debug_info};
+    *lister = (AsmLister){.assembly = assembly,
+                          .inlines = inlines,
+                          .listing = listing,
+                          .keeps_directives = listing->plain || listing->full_debug_info};
     if (inlines)
         lister->frames = arena_allocate(&lister->arena, STRATA_MAX_FRAMES, sizeof *lister->frames,
                                         _Alignof(strata_frame));
     listing_set_syntax(listing, assembly_syntax(assembly));
 }
 
-static void lister_deinit(Lister *lister) {
+static void lister_deinit(AsmLister *lister) {
     if (lister->failed || lister->part.failed || lister->arena.failed)
         listing_fail(lister->listing);
     map_deinit(&lister->used_names);
@@ -54,17 +55,17 @@ static void lister_deinit(Lister *lister) {
     array_deinit(&lister->tokens);
 }
 
-static void begin_reading(const Lister *lister, StatementReader *reader, Str text) {
+static void begin_reading(const AsmLister *lister, StatementReader *reader, Str text) {
     statement_reader_init(reader, lister->assembly->tokenizer, &lister->assembly->code_sections,
                           text);
 }
 
-static void end_reading(Lister *lister, StatementReader *reader) {
+static void end_reading(AsmLister *lister, StatementReader *reader) {
     lister->failed |= reader->failed;
     statement_reader_deinit(reader);
 }
 
-static bool is_new(Lister *lister, Map *set, uint64_t key) {
+static bool is_new(AsmLister *lister, Map *set, uint64_t key) {
     bool added = false;
     lister->failed |= !map_insert(set, key, &added);
     return added;
@@ -72,7 +73,7 @@ static bool is_new(Lister *lister, Map *set, uint64_t key) {
 
 /* A function's own constants are shown, and the named tables that it reads; not its variables, nor
  * all that a named table leads to. */
-static void use_name(Lister *lister, Str name, bool from_code) {
+static void use_name(AsmLister *lister, Str name, bool from_code) {
     if (!is_new(lister, &lister->used_names, hash_str(name))) return;
     const MapValue *index = str_map_find(&lister->assembly->object_indexes, name);
     if (!index) return;
@@ -82,12 +83,13 @@ static void use_name(Lister *lister, Str name, bool from_code) {
         lister->failed |= !array_push(&lister->objects, (uint32_t)index->number);
 }
 
-static void use_names_in(Lister *lister, Str text, bool from_code) {
+static void use_names_in(AsmLister *lister, Str text, bool from_code) {
     StatementReader reader;
     begin_reading(lister, &reader, text);
-    for (Statement statement; statement_next(&reader, &statement);) {
+    for (AsmStatement statement; statement_next(&reader, &statement);) {
         bool is_data = statement.kind == STRATA_TOKEN_DATA_DIRECTIVE;
-        if (reader.area != AREA_CODE || (!is_data && statement.kind != STRATA_TOKEN_INSTRUCTION))
+        if (reader.content != HOLDS_CODE ||
+            (!is_data && statement.kind != STRATA_TOKEN_INSTRUCTION))
             continue;
         lister->tokens.count = 0;
         lister->failed |=
@@ -95,15 +97,17 @@ static void use_names_in(Lister *lister, Str text, bool from_code) {
         for (size_t i = 0; i < lister->tokens.count; i++) {
             Token token = lister->tokens.items[i];
             Str name = token_text(statement.text, token);
-            if (assembly_syntax(lister->assembly) == STRATA_SYNTAX_ATT) str_consume(&name, "$");
-            if (kind_is_label(token.kind) || token.kind == STRATA_TOKEN_IDENTIFIER)
-                use_name(lister, name, from_code);
+            if (!kind_is_label(token.kind) && token.kind != STRATA_TOKEN_IDENTIFIER) continue;
+            use_name(lister, name, from_code);
+            /* MIPS and PTX are read as AT&T, where the `$` of their labels is a token. */
+            if (token.offset && name.data[-1] == '$')
+                use_name(lister, (Str){name.data - 1, name.size + 1}, from_code);
         }
     }
     end_reading(lister, &reader);
 }
 
-static void find_uses(Lister *lister, Str function) {
+static void find_uses(AsmLister *lister, Str function) {
     map_deinit(&lister->used_names);
     lister->objects.count = 0;
     use_names_in(lister, function, true);
@@ -111,14 +115,14 @@ static void find_uses(Lister *lister, Str function) {
         use_names_in(lister, lister->assembly->objects.items[lister->objects.items[i]].text, false);
 }
 
-static size_t ask_for_frames(Lister *lister, Str label) {
+static size_t ask_for_frames(AsmLister *lister, Str label) {
     if (!lister->frames || label.size == 0) return 0;
     size_t depth = lister->inlines->frames_at(lister->inlines->context, buffer_view(&lister->part),
                                               label, lister->frames, STRATA_MAX_FRAMES);
     return MIN(depth, STRATA_MAX_FRAMES);
 }
 
-static Str resolved_path(Lister *lister, Str path) {
+static Str resolved_path(AsmLister *lister, Str path) {
     bool added;
     MapValue *value = str_map_insert(&lister->paths, path, &added);
     lister->failed |= !value;
@@ -128,7 +132,7 @@ static Str resolved_path(Lister *lister, Str path) {
 }
 
 /* The chain of calls that LLVM wrote in a comment. It has no names of functions. */
-static uint32_t commented_caller(Lister *lister, Str callers) {
+static uint32_t commented_caller(AsmLister *lister, Str callers) {
     if (callers.size == 0) return STRATA_NONE;
     bool added;
     MapValue *known = map_insert(&lister->commented_callers, hash_str(callers), &added);
@@ -146,7 +150,7 @@ static uint32_t commented_caller(Lister *lister, Str callers) {
     return caller;
 }
 
-static uint32_t find_position(Lister *lister) {
+static uint32_t find_position(AsmLister *lister) {
     size_t depth = ask_for_frames(lister, lister->label);
     lister->label = (Str){0};
     if (depth) {
@@ -162,19 +166,19 @@ static uint32_t find_position(Lister *lister) {
                             location->column, str_of(lister->function), caller);
 }
 
-static uint32_t current_position(Lister *lister) {
+static uint32_t current_position(AsmLister *lister) {
     if (lister->has_moved) lister->position = find_position(lister);
     lister->has_moved = false;
     return lister->position;
 }
 
-static bool is_used(const Lister *lister, Str label) {
+static bool is_used(const AsmLister *lister, Str label) {
     return is_digit(label.data[0]) || map_find(&lister->used_names, hash_str(label));
 }
 
 /* gcc's marks for variables and scopes, and LLVM's temporary ones. A whole text keeps the latter,
  * which its exception tables use. */
-static bool is_debug_label(const Lister *lister, Str label) {
+static bool is_debug_label(const AsmLister *lister, Str label) {
     if (str_starts_with(label, ".Ltmp")) return !lister->is_whole_text;
     uint64_t number;
     return (str_consume(&label, ".LVL") || str_consume(&label, ".LBB") ||
@@ -182,47 +186,57 @@ static bool is_debug_label(const Lister *lister, Str label) {
            str_to_decimal(label, &number);
 }
 
-static bool is_debug_information(const Lister *lister, const Statement *statement, Area area) {
+static bool is_debug_information(const AsmLister *lister, const AsmStatement *statement,
+                                 SectionContent content) {
     switch (statement->kind) {
     case STRATA_TOKEN_SOURCE_FILE:
     case STRATA_TOKEN_SOURCE_LOCATION: return true;
     case STRATA_TOKEN_COMMENT:
-        return area == AREA_DEBUG || str_contains(str_take(statement->head, 10), "DEBUG_");
+        return content == HOLDS_DEBUG || str_contains(str_take(statement->head, 10), "DEBUG_");
     default: break;
     }
-    return area == AREA_DEBUG || str_starts_with(statement->head, ".cv_") ||
+    return content == HOLDS_DEBUG || str_starts_with(statement->head, ".cv_") ||
            (kind_is_label(statement->kind) && is_debug_label(lister, statement->head) &&
             !is_used(lister, statement->head));
 }
 
-static bool is_essential(const Lister *lister, const Statement *statement) {
+static bool is_essential(const AsmLister *lister, const AsmStatement *statement) {
     if (kind_is_label(statement->kind))
-        return !label_is_local(statement->head) || is_used(lister, statement->head);
+        return !declared_local(&lister->assembly->declarations, statement->head) ||
+               is_used(lister, statement->head);
     if (statement->kind == STRATA_TOKEN_DIRECTIVE)
         return directive_is_code(assembly_syntax(lister->assembly), statement->head);
+    /* Hexagon's braces say which instructions run together. */
+    if (statement->kind == STRATA_TOKEN_MISC) return word_matches(statement->head, "{ }");
     return statement->kind == STRATA_TOKEN_INSTRUCTION ||
            statement->kind == STRATA_TOKEN_DATA_DIRECTIVE;
 }
 
-static bool is_shown(const Lister *lister, const Statement *statement, Area area) {
+static bool is_shown(const AsmLister *lister, const AsmStatement *statement,
+                     SectionContent content) {
     const Listing *listing = lister->listing;
     if (listing->plain)
         return statement->starts_line &&
-               (listing->full_debug_info || !is_debug_information(lister, statement, area));
+               (listing->full_debug_info || !is_debug_information(lister, statement, content));
     if (listing->full_debug_info) return statement->kind != STRATA_TOKEN_NEWLINE;
-    return area == AREA_CODE && is_essential(lister, statement);
+    return content == HOLDS_CODE && is_essential(lister, statement);
 }
 
-static void add_statement(Lister *lister, const Statement *statement, uint32_t position) {
-    listing_add_line(lister->listing, lister->listing->plain ? statement->line : statement->text,
-                     position);
+static void add_statement(AsmLister *lister, const AsmStatement *statement, uint32_t position) {
+    Str text = lister->listing->plain
+                   ? quoted_original_line(&lister->assembly->quoted, statement->line)
+                   : statement->text;
+    uint32_t line = listing_add_line(lister->listing, text, position);
+    /* The tokenizer does not know BPF's `r0 = r1` for one, and diff and check must. */
+    if (statement->kind == STRATA_TOKEN_INSTRUCTION && line != STRATA_NONE)
+        lister->listing->lines.items[line].kind = STRATA_LINE_INSTRUCTION;
 }
 
-static void begin_part(Lister *lister, strata_section_kind kind, uint32_t position) {
+static void begin_part(AsmLister *lister, strata_section_kind kind, uint32_t position) {
     listing_begin_section(lister->listing, kind, buffer_view(&lister->part), position);
 }
 
-static void follow_label(Lister *lister, Str label) {
+static void follow_label(AsmLister *lister, Str label) {
     if (label_is_cold_part(label) && strata_listing_line_count(lister->listing) >
                                          array_last(&lister->listing->sections)->first_line) {
         lister->part.size = 0;
@@ -234,22 +248,22 @@ static void follow_label(Lister *lister, Str label) {
     lister->has_moved = true;
 }
 
-static void add_code(Lister *lister, StatementReader *reader) {
-    for (Statement statement; statement_next(reader, &statement);) {
-        bool in_code = reader->area == AREA_CODE;
+static void add_code(AsmLister *lister, StatementReader *reader) {
+    for (AsmStatement statement; statement_next(reader, &statement);) {
+        bool in_code = reader->content == HOLDS_CODE;
         if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION)
             lister->has_moved |= statement_source_location(&statement, &lister->location);
         if (kind_is_label(statement.kind) && in_code) follow_label(lister, statement.head);
-        if (!is_shown(lister, &statement, reader->area)) continue;
+        if (!is_shown(lister, &statement, reader->content)) continue;
         bool is_code = in_code && statement.kind == STRATA_TOKEN_INSTRUCTION;
         add_statement(lister, &statement, is_code ? current_position(lister) : STRATA_NONE);
     }
 }
 
-static void add_object(Lister *lister, const DataObject *object) {
+static void add_object(AsmLister *lister, const DataObject *object) {
     StatementReader reader;
     begin_reading(lister, &reader, object->text);
-    for (Statement statement; statement_next(&reader, &statement);) {
+    for (AsmStatement statement; statement_next(&reader, &statement);) {
         bool is_anchor =
             statement.line.data == object->text.data && statement.kind == STRATA_TOKEN_DIRECTIVE;
         if (is_anchor && !lister->listing->plain) {
@@ -274,14 +288,17 @@ static int compare_indexes(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* Adds `objects` in the order of the text, less those that have been shown as part of `shown` or of
- * one another. */
-static void add_objects(Lister *lister, strata_section_kind kind, Str shown) {
+/* Adds `objects` in the order of the text, less those that have been shown as part of `function` or
+ * of one another. */
+static void add_objects(AsmLister *lister, strata_section_kind kind, Str function) {
     array_sort(&lister->objects, compare_indexes);
     Str last = {0};
     for (size_t i = 0; i < lister->objects.count; i++) {
         const DataObject *object = &lister->assembly->objects.items[lister->objects.items[i]];
-        if (lies_within(object->text, shown) || lies_within(object->text, last)) continue;
+        bool is_shown_in_place = object->is_in_code_section || lister->keeps_directives;
+        if ((is_shown_in_place && lies_within(object->text, function)) ||
+            lies_within(object->text, last))
+            continue;
         if (last.size == 0) listing_begin_section(lister->listing, kind, (Str){0}, STRATA_NONE);
         add_object(lister, object);
         last = object->text;
@@ -289,7 +306,7 @@ static void add_objects(Lister *lister, strata_section_kind kind, Str shown) {
 }
 
 /* DWARF knows where a function is declared; the text only where its code starts. */
-static uint32_t definition_of(Lister *lister, const AssemblyFunction *function) {
+static uint32_t definition_of(AsmLister *lister, const AssemblyFunction *function) {
     size_t depth = ask_for_frames(lister, function->symbol);
     const strata_frame *frame = depth ? &lister->frames[depth - 1] : NULL;
     bool is_declared = frame && frame->function_line;
@@ -298,8 +315,19 @@ static uint32_t definition_of(Lister *lister, const AssemblyFunction *function) 
         is_declared ? frame->function_line : function->line, 0, function->symbol, STRATA_NONE);
 }
 
+static void identify_namesake(AsmLister *lister, const IndexedFunction *function) {
+    Buffer identity = {0};
+    assembly_append_identity(lister->assembly,
+                             (size_t)(function - lister->assembly->functions.items), &identity);
+    listing_identify_function(lister->listing, lister->listing->sections.count - 1,
+                              buffer_view(&identity));
+    lister->failed |= identity.failed;
+    buffer_deinit(&identity);
+}
+
 /* `reader` stands at the function's first line, and is left after its last. */
-static void add_function(Lister *lister, const IndexedFunction *function, StatementReader *reader) {
+static void add_function(AsmLister *lister, const IndexedFunction *function,
+                         StatementReader *reader) {
     find_uses(lister, function->text);
     lister->part.size = 0;
     buffer_str(&lister->part, function->about.symbol);
@@ -308,20 +336,20 @@ static void add_function(Lister *lister, const IndexedFunction *function, Statem
     lister->has_moved = true;
     lister->location = (SourceLocation){.file = UINT64_MAX};
     begin_part(lister, STRATA_SECTION_FUNCTION, definition_of(lister, &function->about));
-    if (lister->listing->sections.count) add_code(lister, reader);
-    if (!lister->is_whole_text)
-        add_objects(lister, STRATA_SECTION_DATA,
-                    lister->keeps_directives ? function->text : (Str){0});
+    if (lister->listing->sections.count == 0) return;
+    if (function->ordinal) identify_namesake(lister, function);
+    add_code(lister, reader);
+    if (!lister->is_whole_text) add_objects(lister, STRATA_SECTION_DATA, function->text);
 }
 
-static void add_function_alone(Lister *lister, const IndexedFunction *function) {
+static void add_function_alone(AsmLister *lister, const IndexedFunction *function) {
     StatementReader reader;
     begin_reading(lister, &reader, function->text);
     add_function(lister, function, &reader);
     end_reading(lister, &reader);
 }
 
-static void note_merge(Lister *lister, size_t index) {
+static void note_merge(AsmLister *lister, size_t index) {
     Buffer text = {0};
     if (assembly_describe_merge(lister->assembly, index, &text))
         listing_add_note(lister->listing, STRATA_NONE, "%s", buffer_text(&text));
@@ -331,7 +359,7 @@ static void note_merge(Lister *lister, size_t index) {
 
 void assembly_add_function(const Assembly *assembly, size_t index, const InlineSource *inlines,
                            Listing *listing) {
-    Lister lister;
+    AsmLister lister;
     lister_init(&lister, assembly, inlines, listing);
     note_merge(&lister, index);
     uint32_t holder = assembly_function(assembly, index)->merged_into;
@@ -340,12 +368,12 @@ void assembly_add_function(const Assembly *assembly, size_t index, const InlineS
 }
 
 /* Adds what `reader` has, which is no function's. */
-static void add_text(Lister *lister, StatementReader *reader) {
+static void add_text(AsmLister *lister, StatementReader *reader) {
     bool has_section = false;
-    for (Statement statement; statement_next(reader, &statement);) {
-        if (reader->area == AREA_DEBUG && !lister->listing->full_debug_info)
+    for (AsmStatement statement; statement_next(reader, &statement);) {
+        if (reader->content == HOLDS_DEBUG && !lister->listing->full_debug_info)
             statement_skip_section(reader);
-        if (!is_shown(lister, &statement, reader->area)) continue;
+        if (!is_shown(lister, &statement, reader->content)) continue;
         if (!has_section)
             listing_begin_section(lister->listing, STRATA_SECTION_TEXT, (Str){0}, STRATA_NONE);
         has_section = true;
@@ -353,7 +381,7 @@ static void add_text(Lister *lister, StatementReader *reader) {
     }
 }
 
-static void add_whole_text(Lister *lister) {
+static void add_whole_text(AsmLister *lister) {
     const Assembly *assembly = lister->assembly;
     const char *at = assembly->text.data, *end = at + assembly->text.size;
     StatementReader reader;
@@ -376,7 +404,7 @@ static void add_whole_text(Lister *lister) {
 }
 
 /* Data follows the first function that uses it, and the rest comes last. */
-static void add_every_function(Lister *lister) {
+static void add_every_function(AsmLister *lister) {
     const Assembly *assembly = lister->assembly;
     for (size_t i = 0; i < assembly->functions.count; i++) {
         const IndexedFunction *function = &assembly->functions.items[i];
@@ -393,7 +421,7 @@ static void add_every_function(Lister *lister) {
 
 void assembly_add_all(const Assembly *assembly, const InlineSource *inlines, Listing *listing) {
     if (assembly->text.size == 0) return;
-    Lister lister;
+    AsmLister lister;
     lister_init(&lister, assembly, inlines, listing);
     if (lister.keeps_directives) add_whole_text(&lister);
     else add_every_function(&lister);

@@ -1,5 +1,11 @@
 #include "inputs/assembly/statement.h"
 
+#include "base/patterns.h"
+#include "names/parts.h"
+
+/* Labels in a row, or comments after one. */
+#define MAX_LINES_PEEKED 16
+
 void statement_reader_init(StatementReader *reader, const Tokenizer *tokenizer,
                            const StrMap *code_sections, Str text) {
     *reader =
@@ -33,63 +39,105 @@ static Str take_section_name(Str *rest) {
     return name;
 }
 
-Str statement_code_section(const Statement *statement) {
+Str statement_code_section(const AsmStatement *statement) {
     Str rest = statement->rest, name = take_section_name(&rest);
     Str flags = statement_take_operand(&rest);
     return str_starts_with(flags, "\"") && str_contains(flags, "x") ? name : (Str){0};
 }
 
-static Area area_of_section(const StatementReader *reader, const Statement *statement) {
+/* [".visible" | ".weak"] (".func" ["(" result ")"] | ".entry") NAME "("
+ * A prototype has its bracket on the next line. */
+static Str ptx_function_name(Str text) {
+    Str word = statement_take_operand(&text);
+    if (!str_is(word, ".func") && !str_is(word, ".entry")) word = statement_take_operand(&text);
+    if (!str_is(word, ".func") && !str_is(word, ".entry")) return (Str){0};
+    if (str_starts_with(text, "(")) text = str_trim_left(str_skip(text, bracket_group_size(text)));
+    NameParts parts;
+    Str rest = text;
+    if (!name_take(&rest, &parts) || !parts.own.parameters.size) return (Str){0};
+    return str_between(text.data, parts.own.parameters.data);
+}
+
+Str statement_function_name(const AsmStatement *statement) {
+    Str name = statement->head, rest = statement->rest;
+    if (str_is(name, ".visible") || str_is(name, ".func") || str_is(name, ".entry") ||
+        str_is(name, ".weak"))
+        return ptx_function_name(statement->text);
+    if (!str_is(name, ".csect")) return (Str){0};
+    name = statement_take_operand(&rest);
+    bool is_own = str_ends_with(name, "[PR]") && str_starts_with(name, ".") &&
+                  !word_matches(name, ".text[PR] ..text..[PR]");
+    return is_own ? str_take(name, name.size - strlen("[PR]")) : (Str){0};
+}
+
+/* .csect NAME[CLASS] */
+static SectionContent content_of_csect(Str rest) {
+    Str name = statement_take_operand(&rest);
+    if (str_ends_with(name, "[PR]")) return HOLDS_CODE;
+    if (str_ends_with(name, "[DS]") || str_contains(name, "except_table")) return HOLDS_METADATA;
+    return str_ends_with(name, "[RO]") ? HOLDS_CONSTANTS : HOLDS_VARIABLES;
+}
+
+static SectionContent content_of_section(const StatementReader *reader,
+                                         const AsmStatement *statement) {
     static const struct {
         const char *prefix;
-        Area area;
-    } areas[] = {
-        {".text", AREA_CODE},
-        {"__text", AREA_CODE},
-        {".debug", AREA_DEBUG},
-        {".zdebug", AREA_DEBUG},
-        {"__DWARF", AREA_DEBUG},
-        {".gnu.debuglto_", AREA_DEBUG},
-        {".rodata", AREA_CONSTANTS},
-        {".srodata", AREA_CONSTANTS},
-        {".rdata", AREA_CONSTANTS},
-        {".data.rel.ro", AREA_CONSTANTS},
-        {"__const", AREA_CONSTANTS},
-        {"__cstring", AREA_CONSTANTS},
-        {"__literal", AREA_CONSTANTS},
-        {".gcc_except_table", AREA_METADATA},
-        {"__gcc_except_tab", AREA_METADATA},
-        {".eh_frame", AREA_METADATA},
-        {".ARM.ex", AREA_METADATA},
-        {".note", AREA_METADATA},
-        {".gnu.lto_", AREA_METADATA},
-        {".llvm", AREA_METADATA},
-        {".custom_section", AREA_METADATA},
+        SectionContent content;
+    } contents[] = {
+        {".text", HOLDS_CODE},
+        {"__text", HOLDS_CODE},
+        {"__StaticInit", HOLDS_CODE},
+        {".debug", HOLDS_DEBUG},
+        {".zdebug", HOLDS_DEBUG},
+        {"__DWARF", HOLDS_DEBUG},
+        {".gnu.debuglto_", HOLDS_DEBUG},
+        {".rodata", HOLDS_CONSTANTS},
+        {".srodata", HOLDS_CONSTANTS},
+        {".rdata", HOLDS_CONSTANTS},
+        {".data.rel.ro", HOLDS_CONSTANTS},
+        {"__const", HOLDS_CONSTANTS},
+        {"__cstring", HOLDS_CONSTANTS},
+        {"__literal", HOLDS_CONSTANTS},
+        {".toc", HOLDS_CONSTANTS},
+        {".opd", HOLDS_DESCRIPTORS},
+        {".gcc_except_table", HOLDS_METADATA},
+        {"__gcc_except_tab", HOLDS_METADATA},
+        {".eh_frame", HOLDS_METADATA},
+        {".xdata", HOLDS_METADATA},
+        {".ARM.ex", HOLDS_METADATA},
+        {".note", HOLDS_METADATA},
+        {".gnu.lto_", HOLDS_METADATA},
+        {".llvm", HOLDS_METADATA},
+        {".custom_section", HOLDS_METADATA},
     };
     Str rest = statement->rest, name = take_section_name(&rest);
-    for (size_t i = 0; i < COUNT_OF(areas); i++)
-        if (str_starts_with(name, areas[i].prefix)) return areas[i].area;
+    for (size_t i = 0; i < COUNT_OF(contents); i++)
+        if (str_starts_with(name, contents[i].prefix)) return contents[i].content;
     bool is_code =
         statement_code_section(statement).size || str_map_find(reader->code_sections, name);
-    return is_code ? AREA_CODE : AREA_VARIABLES;
+    return is_code ? HOLDS_CODE : HOLDS_VARIABLES;
 }
 
 /* Whether the directive changes the section. */
-static bool follow_section(StatementReader *reader, const Statement *statement) {
+static bool follow_section(StatementReader *reader, const AsmStatement *statement) {
     Str name = statement->head;
     bool pushes = str_is(name, ".pushsection");
-    Area area;
-    if (pushes || str_is(name, ".section")) area = area_of_section(reader, statement);
-    else if (str_is(name, ".text")) area = AREA_CODE;
-    else if (str_is(name, ".data") || str_is(name, ".bss")) area = AREA_VARIABLES;
-    else if (str_is(name, ".previous")) area = reader->previous_area;
+    SectionContent content;
+    if (pushes || str_is(name, ".section")) content = content_of_section(reader, statement);
+    else if (str_is(name, ".text")) content = HOLDS_CODE;
+    else if (str_is(name, ".data") || str_is(name, ".bss")) content = HOLDS_VARIABLES;
+    else if (str_is(name, ".csect")) content = content_of_csect(statement->rest);
+    else if (str_is(name, ".toc") || str_is(name, ".rdata")) content = HOLDS_CONSTANTS;
+    else if (str_is(name, ".dwsect")) content = HOLDS_DEBUG;
+    else if (str_is(name, ".subsection")) content = reader->content;
+    else if (str_is(name, ".previous")) content = reader->previous_content;
     else if (str_is(name, ".popsection") && reader->pushed_count)
-        area = reader->pushed[--reader->pushed_count];
+        content = reader->pushed[--reader->pushed_count];
     else return false;
     if (pushes && reader->pushed_count < MAX_PUSHED_SECTIONS)
-        reader->pushed[reader->pushed_count++] = (uint8_t)reader->area;
-    reader->previous_area = reader->area;
-    reader->area = area;
+        reader->pushed[reader->pushed_count++] = (uint8_t)reader->content;
+    reader->previous_content = reader->content;
+    reader->content = content;
     return true;
 }
 
@@ -114,7 +162,7 @@ static size_t find_separator(StatementReader *reader, Str text) {
 }
 
 /* Ever longer parts are tried, so that a line of many statements is not read once for each. */
-static void cut_at_separator(StatementReader *reader, Statement *statement) {
+static void cut_at_separator(StatementReader *reader, AsmStatement *statement) {
     Str text = statement->text;
     if (statement->kind == STRATA_TOKEN_COMMENT || statement->kind == STRATA_TOKEN_SOURCE_LOCATION)
         return;
@@ -128,22 +176,54 @@ static void cut_at_separator(StatementReader *reader, Statement *statement) {
     statement->rest = str_between(MIN(statement->rest.data, stop), stop);
 }
 
-bool statement_next(StatementReader *reader, Statement *statement) {
+/* The tokenizer has no dialect for BPF, Hexagon or PTX, whose instructions need not start with a
+ * mnemonic: `r0 = r1`, `*(u32 *)(r1 + 0) = r2`, `@%p1 bra $L__BB0_1`. */
+static bool is_foreign_instruction(const StatementReader *reader, const AsmStatement *statement) {
+    if (reader->content != HOLDS_CODE) return false;
+    Str text = str_trim_left(statement->text), head = statement->head;
+    if (word_matches(str_take(text, 3), "@%* @!%") || str_starts_with(text, "*(")) return true;
+    if (statement->kind != STRATA_TOKEN_IDENTIFIER) return false;
+    uint64_t number;
+    bool sets_register = word_matches(head, "r* w*") && str_to_decimal(str_skip(head, 1), &number);
+    return reader->brace_depth || (sets_register && text.size < statement->text.size);
+}
+
+/* Sorts out what line_start could not. */
+static void classify_other(StatementReader *reader, AsmStatement *statement) {
+    if (is_foreign_instruction(reader, statement)) {
+        statement->kind = STRATA_TOKEN_INSTRUCTION;
+    } else if (str_is(statement->head, "{")) {
+        reader->brace_depth++;
+    } else if (str_is(statement->head, "}")) {
+        reader->brace_depth -= reader->brace_depth > 0;
+    }
+}
+
+bool statement_next(StatementReader *reader, AsmStatement *statement) {
     bool starts_line = reader->pending.size == 0;
     if (starts_line && !str_next_line(&reader->text, &reader->line)) return false;
     Str text = starts_line ? reader->line : reader->pending;
     LineStart start = line_start(reader->tokenizer, text);
     *statement =
-        (Statement){start.kind, start.text, start.rest, text, reader->line, starts_line, false};
+        (AsmStatement){start.kind, start.text, start.rest, text, reader->line, starts_line, false};
     reader->pending = (Str){0};
     if (start.kind == STRATA_TOKEN_NEWLINE) return true;
 
+    /* Hexagon's pair of registers: r1:0 = memd(r2). */
+    if (reader->brace_depth && kind_is_label(start.kind) && start.rest.size &&
+        is_digit(start.rest.data[0])) {
+        statement->kind = STRATA_TOKEN_INSTRUCTION;
+        return true;
+    }
     if (kind_is_label(start.kind)) {
         statement->text = str_take(text, text.size - start.rest.size);
         reader->pending = start.rest;
         return true;
     }
     cut_at_separator(reader, statement);
+    if (start.kind != STRATA_TOKEN_INSTRUCTION && !kind_is_directive(start.kind))
+        classify_other(reader, statement);
+    if (statement->kind == STRATA_TOKEN_INSTRUCTION) return true;
     Str value = str_trim_left(statement->rest);
     if (start.kind != STRATA_TOKEN_COMMENT && str_starts_with(value, "=")) {
         statement->kind = STRATA_TOKEN_DIRECTIVE;
@@ -155,14 +235,31 @@ bool statement_next(StatementReader *reader, Statement *statement) {
     return true;
 }
 
-/* Whether a line's directive could be .section, .text, .data, .bss, .previous, .pushsection,
- * .popsection, .file or .set, by its first two letters. */
+TokenKind statement_peek(const StatementReader *reader) {
+    Str line = reader->pending, text = reader->text;
+    for (size_t count = 0; count < MAX_LINES_PEEKED; count++) {
+        LineStart start = line_start(reader->tokenizer, line);
+        if (kind_is_label(start.kind)) line = start.rest;
+        else if (start.kind != STRATA_TOKEN_NEWLINE && start.kind != STRATA_TOKEN_COMMENT)
+            return start.kind;
+        else if (!str_next_line(&text, &line)) break;
+    }
+    return STRATA_TOKEN_NEWLINE;
+}
+
+/* Whether a line's directive could be .section, .text, .toc, .data, .bss, .csect, .previous,
+ * .pushsection, .popsection, .file or .set, by its first two letters. XCOFF declares a function
+ * before it leaves a descriptor's section, with .globl, .lglobl or .weak. */
 static bool may_end_skip(const char *at, const char *end) {
     while (at < end && (*at == '\t' || *at == ' ')) at++;
     if (end - at < 3 || at[0] != '.') return false;
     switch (at[1]) {
     case 's': return at[2] == 'e';
-    case 'b': return at[2] == 's';
+    case 'b':
+    case 'c': return at[2] == 's';
+    case 'g': return at[2] == 'l';
+    case 'l': return at[2] == 'g';
+    case 'w': return at[2] == 'e';
     case 'd': return at[2] == 'a';
     case 'f':
     case 'p':
@@ -188,7 +285,7 @@ static bool take_number(Str *rest, uint64_t *number) {
 
 /* .loc FILE LINE [COLUMN] ...
  * .cv_loc FUNCTION FILE LINE [COLUMN] ... */
-bool statement_source_location(const Statement *statement, SourceLocation *location) {
+bool statement_source_location(const AsmStatement *statement, SourceLocation *location) {
     Str rest = statement->rest;
     uint64_t file, line, column = 0;
     if (str_is(statement->head, ".cv_loc") && !take_number(&rest, &file)) return false;

@@ -4,13 +4,15 @@
 #include "base/map.h"
 #include "isa/syntax/syntax.h"
 
+/* What a section holds. Those from HOLDS_METADATA on are skipped. */
 typedef enum {
-    AREA_CODE,
-    AREA_CONSTANTS,
-    AREA_VARIABLES,
-    AREA_METADATA, /* unwind tables, notes */
-    AREA_DEBUG,
-} Area;
+    HOLDS_CODE,
+    HOLDS_CONSTANTS,
+    HOLDS_VARIABLES,
+    HOLDS_DESCRIPTORS, /* PowerPC64's, which have the names of the functions that follow them */
+    HOLDS_METADATA,    /* unwind tables, notes */
+    HOLDS_DEBUG,
+} SectionContent;
 
 /* A label, a directive, an instruction, a comment or a blank line. */
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
     Str line;       /* the line that it is on */
     bool starts_line;
     bool changes_section;
-} Statement;
+} AsmStatement;
 
 #define MAX_PUSHED_SECTIONS 16
 
@@ -31,9 +33,11 @@ typedef struct {
     const StrMap *code_sections;
     Str text;          /* the lines not yet read */
     Str line, pending; /* the current line, and what is left of it */
-    Area area, previous_area;
+    SectionContent content, previous_content;
     uint8_t pushed[MAX_PUSHED_SECTIONS];
     size_t pushed_count;
+    /* Braces that are open, around a PTX function or a Hexagon packet. */
+    uint32_t brace_depth;
     Tokens tokens;
     bool failed; /* memory ran out */
 } StatementReader;
@@ -44,15 +48,20 @@ void statement_reader_init(StatementReader *reader, const Tokenizer *tokenizer,
 void statement_reader_deinit(StatementReader *reader);
 
 /* False at the end of the text. */
-bool statement_next(StatementReader *reader, Statement *statement);
+bool statement_next(StatementReader *reader, AsmStatement *statement);
+/* The kind of the next statement that is not a comment, a blank line or a label. */
+TokenKind statement_peek(const StatementReader *reader);
 /* Steps over lines up to the next that may change the section or name a source file. Most of a file
  * with debug information is read this way. */
 void statement_skip_section(StatementReader *reader);
 
 /* Takes the next operand of a directive, with its quotes if it has any, and a comma after it. */
 Str statement_take_operand(Str *rest);
+/* The function that a directive starts with no label: PTX's `.func` and `.entry`, or an XCOFF
+ * `.csect` of its own. Else empty. */
+Str statement_function_name(const AsmStatement *statement);
 /* The name in a `.section` directive whose flags say that it holds code; else empty. */
-Str statement_code_section(const Statement *statement);
+Str statement_code_section(const AsmStatement *statement);
 
 typedef struct {
     uint64_t file;
@@ -62,6 +71,6 @@ typedef struct {
 } SourceLocation;
 
 /* Reads a `.loc` or a `.cv_loc`. */
-bool statement_source_location(const Statement *statement, SourceLocation *location);
+bool statement_source_location(const AsmStatement *statement, SourceLocation *location);
 /* Takes the outermost call from `callers`. False when there are no more. */
 bool source_location_take_caller(Str *callers, Str *file, uint32_t *line, uint32_t *column);

@@ -1,5 +1,7 @@
 #include "isa/syntax/operands.h"
 
+#include "base/patterns.h"
+
 typedef struct {
     Scanner *scanner;
     const Dialect *dialect;
@@ -207,8 +209,16 @@ static bool takes_registers(Str name) {
     return false;
 }
 
+/* Among addresses, what is in quotes is a symbol. */
+static bool holds_addresses(Str name) {
+    return word_matches(name, ".quad .long .word .xword .dword .4byte .8byte .int32 .int64 .rva");
+}
+
 void scan_arguments(Scanner *scanner, Str name) {
     ScannedInstruction unused;
     bool has_registers = scanner->tokenizer->dialect->registers;
-    scan_pieces(scanner, &unused, has_registers && !takes_registers(name), STRATA_TOKEN_STRING);
+    bool quotes_symbols =
+        memchr(scanner->at, '"', (size_t)(scanner->end - scanner->at)) && holds_addresses(name);
+    scan_pieces(scanner, &unused, has_registers && !takes_registers(name),
+                quotes_symbols ? STRATA_TOKEN_IDENTIFIER : STRATA_TOKEN_STRING);
 }

@@ -41,9 +41,11 @@ static Syntax find_sign(Str line) {
     return STRATA_SYNTAX_GENERIC;
 }
 
-/* Not a directive, a comment or a lone label. */
+/* Not a directive, a comment, a lone label, or one of the assignments in Mach-O's debug sections.
+ */
 static bool may_be_instruction(Str line) {
     if (line.size == 0 || strchr("#@/;", line.data[0])) return false;
+    if (str_starts_with(line, "Lset") && str_contains(line, " = ")) return false;
     Str rest = line, first = str_cut(&rest, ':');
     bool labelled = first.size < line.size && str_find_char(first, ' ') == STR_NONE &&
                     str_find_char(first, '\t') == STR_NONE;

@@ -14,7 +14,8 @@ static const struct {
      ".{,2,4,8}byte .short .value .{,h,d,x}word .half .int{,8,16,32,64} .long .quad .octa "
      ".{s,u}leb128 .ascii .asciz .string{,8,16,32,64} .base64 .incbin .float{,16} .bfloat16 "
      ".single .double .tfloat .zero .space .skip .fill .dc{,.a,.b,.d,.l,.s,.w,.x} "
-     ".{dcb,ds}{,.b,.d,.l,.s,.w,.x} .secrel32 .secidx .rva .{gp,dtprel}{,d}word"},
+     ".{dcb,ds}{,.b,.d,.l,.s,.w,.x} .secrel32 .secidx .rva .{gp,dtprel}{,d}word "
+     ".gprel32 .vbyte .tc"},
 };
 
 typedef struct {

@@ -1,0 +1,36 @@
+/* What the directives of assembly text say about its symbols, and so which labels are functions and
+ * which are the compiler's own. Each object format says it differently. */
+#pragma once
+
+#include "inputs/assembly/statement.h"
+
+typedef enum {
+    SYMBOL_UNDECLARED,
+    SYMBOL_GLOBAL, /* and of no stated type */
+    SYMBOL_FUNCTION,
+    SYMBOL_OBJECT,
+} DeclaredType;
+
+/* A zeroed one is empty. */
+typedef struct {
+    StrMap types; /* by a symbol as the text spells it */
+    /* What the format puts before a function's name: `_` in Mach-O and 32-bit COFF, and `.` in
+     * AIX's XCOFF. NUL if nothing. */
+    char prefix;
+    bool is_macho;
+    bool has_unprefixed_function; /* in COFF, this shows that there is no prefix */
+    Str coff_symbol;              /* of the `.def` that is being read */
+    bool failed;                  /* memory ran out */
+} SymbolDeclarations;
+
+void declarations_deinit(SymbolDeclarations *declarations);
+
+/* Takes in any directive. */
+void declarations_read(SymbolDeclarations *declarations, const AsmStatement *directive);
+
+/* SYMBOL_UNDECLARED for any local label. */
+DeclaredType declared_type(const SymbolDeclarations *declarations, Str label);
+/* As label_is_local, with what only the rest of the file can tell: `L2` may be either. */
+bool declared_local(const SymbolDeclarations *declarations, Str label);
+/* A function's symbol, less the format's prefix. */
+Str declared_name_of(const SymbolDeclarations *declarations, Str symbol);
