@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "cli/command.h"
 
 #include <inttypes.h>
@@ -86,9 +88,15 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
     show(&text, true);
 }
 
+/* One command may open a file twice, as `hot` does for its samples and then for its loops. */
 static void on_warning(void *context, const char *message) {
     (void)context;
-    report_warning(message);
+    static Map given; /* by hash */
+    bool is_new;
+    pthread_mutex_lock(&screen_lock);
+    if (!map_insert(&given, hash_str(str_of(message)), &is_new)) is_new = true;
+    pthread_mutex_unlock(&screen_lock);
+    if (is_new) report_warning(message);
 }
 
 const Task *report_task(void) {

@@ -1,7 +1,7 @@
 #include "symbolize/answer.h"
 
-Placement place_request(Module *module, const strata_request *request) {
-    Placement placement = {.module = module};
+RequestPlacement place_request(Module *module, const strata_request *request) {
+    RequestPlacement placement = {.module = module};
     if (!module) return placement;
     strata_symbolizer *symbolizer = module->symbolizer;
     if (!module_open(module)) {
@@ -16,7 +16,7 @@ Placement place_request(Module *module, const strata_request *request) {
     return placement;
 }
 
-void answer_begin(Answer *answer, const Placement *placement) {
+void answer_begin(Answer *answer, const RequestPlacement *placement) {
     Module *module = placement->module;
     uint64_t placed = answer->address + placement->bias;
     answer->state = ANSWER_NONE;
@@ -32,7 +32,7 @@ void answer_begin(Answer *answer, const Placement *placement) {
     if (is_indexed && !is_named) module_warn_of_miss(module, answer->address, true);
 }
 
-void answer_from_unit(Answer *answer, const Placement *placement, DebugUnit *unit,
+void answer_from_unit(Answer *answer, const RequestPlacement *placement, DebugUnit *unit,
                       DebugParser *parser) {
     uint64_t placed = answer->address + placement->bias;
     answer->state = ANSWER_FROM_DEBUG_INFO;
@@ -40,7 +40,7 @@ void answer_from_unit(Answer *answer, const Placement *placement, DebugUnit *uni
         module_warn_of_miss(placement->module, answer->address, true);
 }
 
-size_t answer_frames(const Answer *answer, const Placement *placement, strata_frame *frames,
+size_t answer_frames(const Answer *answer, const RequestPlacement *placement, strata_frame *frames,
                      size_t capacity) {
     Module *module = placement->module;
     Scope scopes[STRATA_MAX_FRAMES];
@@ -61,7 +61,7 @@ size_t strata_symbolize(strata_symbolizer *symbolizer, const char *library, uint
                         strata_frame *frames, size_t capacity) {
     Module *module = library ? symbolizer_intern_module(symbolizer, library) : NULL;
     if (library && !module) warnings_add_no_memory(&symbolizer->warnings, library);
-    Placement placement = place_request(module, &(strata_request){library, address, NULL});
+    RequestPlacement placement = place_request(module, &(strata_request){library, address, NULL});
     Answer answer = {.address = address};
     answer_begin(&answer, &placement);
     if (module && answer.state == ANSWER_PENDING) {

@@ -8,7 +8,7 @@ typedef struct {
     Module *module; /* NULL if the request named no library */
     uint64_t bias;
     bool is_placed; /* the module opened, and the address is inside the section */
-} Placement;
+} RequestPlacement;
 
 typedef enum { ANSWER_NONE, ANSWER_PENDING, ANSWER_FROM_DEBUG_INFO, ANSWER_FROM_INDEX } AnswerState;
 
@@ -25,13 +25,13 @@ typedef struct {
 } Answer;
 
 /* Opens the module if need be, and warns if the request can't be placed. */
-Placement place_request(Module *module, const strata_request *request);
+RequestPlacement place_request(Module *module, const strata_request *request);
 
 /* Settles the answer if that needs no debug information; else leaves it pending. */
-void answer_begin(Answer *answer, const Placement *placement);
+void answer_begin(Answer *answer, const RequestPlacement *placement);
 /* Settles a pending answer. `unit` may be NULL. */
-void answer_from_unit(Answer *answer, const Placement *placement, DebugUnit *unit,
+void answer_from_unit(Answer *answer, const RequestPlacement *placement, DebugUnit *unit,
                       DebugParser *parser);
 
-size_t answer_frames(const Answer *answer, const Placement *placement, strata_frame *frames,
+size_t answer_frames(const Answer *answer, const RequestPlacement *placement, strata_frame *frames,
                      size_t capacity);

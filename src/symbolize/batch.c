@@ -1,3 +1,4 @@
+/* The public calls for a batch: making one, and reading its frames. batch_solver.c fills it in. */
 #include "symbolize/batch.h"
 
 #include "base/pages.h"

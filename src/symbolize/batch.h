@@ -9,7 +9,7 @@ struct strata_batch {
     Answer *answers;
     uint32_t *slot_of; /* where each request's answer is */
     size_t count;
-    ARRAY(Placement) placements;
+    ARRAY(RequestPlacement) placements;
 };
 
 /* Fills in a batch whose `count` is set and whose arrays, like `scratch`, hold that many. */

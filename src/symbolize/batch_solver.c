@@ -6,12 +6,13 @@
 /* Enough requests to be worth a thread, and few enough for threads to share a giant unit. */
 #define JOB_SIZE 2048
 #define NO_GROUP UINT32_MAX
-/* Answers are ordered by these bits of their addresses. Less than a function is lost below them,
- * and what differs only above them is in another unit. */
+/* Answers are bucketed by these bits of their addresses. The bits below vary within one function,
+ * and addresses that differ only above them are in different units. */
 #define BUCKET_SHIFT 8
 #define MAX_BUCKETS 16384
 
-/* A module that has requests. Its units are groups first_group and up; the last is for no unit. */
+/* A member of the batch: a module that has requests. Those are sorted into a group for each of its
+ * units, from `first_group` up, and a last one for addresses in no unit. */
 typedef struct {
     Module *module;
     DebugInfo *info;
@@ -81,17 +82,17 @@ static bool assign_placements(BatchSolver *solver, const strata_request *request
     for (uint32_t i = 0; i < solver->members.count; i++) {
         Module *module = solver->members.items[i].module;
         bool needs_section = module && module->binary && module->binary->is_relocatable;
-        Placement plain = needs_section ? (Placement){.module = module}
-                                        : place_request(module, &(strata_request){0});
+        RequestPlacement plain = needs_section ? (RequestPlacement){.module = module}
+                                               : place_request(module, &(strata_request){0});
         if (!array_push(&batch->placements, plain) || !array_push(&solver->member_of_placement, i))
             return false;
     }
     for (size_t i = 0; i < batch->count; i++) {
         uint32_t member = solver->placement_of[i];
-        const Placement *plain = &batch->placements.items[member];
+        const RequestPlacement *plain = &batch->placements.items[member];
         if (LIKELY(plain->is_placed && !requests[i].section)) continue;
         if (!plain->module || !plain->module->binary) continue;
-        Placement placement = place_request(plain->module, &requests[i]);
+        RequestPlacement placement = place_request(plain->module, &requests[i]);
         solver->placement_of[i] = (uint32_t)batch->placements.count;
         if (!array_push(&batch->placements, placement) ||
             !array_push(&solver->member_of_placement, member))

@@ -1,4 +1,5 @@
-/* Answers from a saved index. Whatever it can't vouch for, the caller asks of the DWARF. */
+/* Answers from a saved index. What it lacks or finds damaged, the caller looks up in the debug
+ * information. */
 #pragma once
 
 #include "symbolize/index_format.h"

@@ -1,3 +1,4 @@
+/* Reads a saved index in place, checking each page the first time that it is used. */
 #include "symbolize/index.h"
 
 /* The most bytes that LEB128 takes for 64 bits, and for 32. */
@@ -45,7 +46,7 @@ void saved_index_deinit(SavedIndex *index) {
 typedef struct {
     SavedIndex *index;
     bool failed;
-} Reader;
+} IndexReader;
 
 static bool check_page(SavedIndex *index, size_t page) {
     uint64_t expected;
@@ -57,7 +58,7 @@ static bool check_page(SavedIndex *index, size_t page) {
 }
 
 /* Up to `size` bytes from `offset` in a part, checked. Empty if there are none. */
-static Str read_bytes(Reader *reader, IndexPart part, uint64_t offset, size_t size) {
+static Str read_bytes(IndexReader *reader, IndexPart part, uint64_t offset, size_t size) {
     SavedIndex *index = reader->index;
     Str bytes = str_take(str_skip(index->parts[part], offset), size);
     reader->failed |= bytes.size == 0;
@@ -68,7 +69,7 @@ static Str read_bytes(Reader *reader, IndexPart part, uint64_t offset, size_t si
     return reader->failed ? (Str){0} : bytes;
 }
 
-ALWAYS_INLINE void read_item(Reader *reader, IndexPart part, uint64_t number, void *item,
+ALWAYS_INLINE void read_item(IndexReader *reader, IndexPart part, uint64_t number, void *item,
                              size_t size) {
     Str bytes = read_bytes(reader, part, number * size, size);
     reader->failed |= bytes.size != size;
@@ -76,7 +77,7 @@ ALWAYS_INLINE void read_item(Reader *reader, IndexPart part, uint64_t number, vo
     else memcpy(item, bytes.data, size);
 }
 
-static const char *read_text(Reader *reader, uint32_t offset) {
+static const char *read_text(IndexReader *reader, uint32_t offset) {
     for (size_t size = 256; offset && !reader->failed; size *= 8) {
         Str bytes = read_bytes(reader, PART_TEXTS, offset, size);
         if (str_find_char(bytes, '\0') != STR_NONE) return bytes.data;
@@ -85,19 +86,19 @@ static const char *read_text(Reader *reader, uint32_t offset) {
     return NULL;
 }
 
-static const char *read_file(Reader *reader, uint64_t number) {
+static const char *read_file(IndexReader *reader, uint64_t number) {
     uint32_t text = 0;
     if (number) read_item(reader, PART_FILES, number, &text, sizeof text);
     return read_text(reader, text);
 }
 
-static Cursor read_record(Reader *reader, uint32_t offset, size_t most) {
+static Cursor read_record(IndexReader *reader, uint32_t offset, size_t most) {
     Str bytes = read_bytes(reader, PART_RECORDS, offset, most);
     return cursor_over(bytes.data, bytes.size, false);
 }
 
 /* Returns the caller's offset, or 0. */
-static uint32_t read_scope(Reader *reader, uint32_t offset, Scope *scope) {
+static uint32_t read_scope(IndexReader *reader, uint32_t offset, Scope *scope) {
     Cursor cursor = read_record(reader, offset, MAX_RECORD_SIZE);
     uint32_t distance = (uint32_t)cursor_uleb(&cursor);
     IndexFunction function;
@@ -119,7 +120,7 @@ static uint32_t read_scope(Reader *reader, uint32_t offset, Scope *scope) {
 
 bool saved_index_place(SavedIndex *index, const IndexRow *row, Scope scopes[STRATA_MAX_FRAMES],
                        Place *place) {
-    Reader reader = {index, false};
+    IndexReader reader = {index, false};
     *place = (Place){.file = read_file(&reader, row->fields[FIELD_FILE]),
                      .line = row->fields[FIELD_LINE],
                      .column = row->fields[FIELD_COLUMN],
@@ -140,7 +141,7 @@ bool saved_index_place(SavedIndex *index, const IndexRow *row, Scope scopes[STRA
 }
 
 /* Searches unchecked, then checks the two entries that prove the result. */
-static uint32_t find_block(Reader *reader, uint64_t address, uint64_t *start) {
+static uint32_t find_block(IndexReader *reader, uint64_t address, uint64_t *start) {
     Str starts = reader->index->parts[PART_STARTS];
     size_t count = starts.size / sizeof(uint64_t);
     size_t passed = count_at_or_below((const uint64_t *)starts.data, count, address);
@@ -154,7 +155,7 @@ static uint32_t find_block(Reader *reader, uint64_t address, uint64_t *start) {
 }
 
 static bool find_row(SavedIndex *index, uint64_t address, IndexRow *row) {
-    Reader reader = {index, false};
+    IndexReader reader = {index, false};
     uint64_t at;
     uint32_t block = find_block(&reader, address, &at);
     Cursor cursor = read_record(&reader, block, MAX_BLOCK_SIZE);

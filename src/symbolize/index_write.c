@@ -9,18 +9,18 @@ typedef struct {
     Buffer starts, blocks, checksums;
     ARRAY(Str) pieces; /* of the file, in order */
     IndexHeader header;
-} Writer;
+} IndexWriter;
 
 static void visit(void *context, unsigned worker, uint64_t start, uint64_t end,
                   const Place *place) {
-    index_encoder_add(&((Writer *)context)->encoders[worker], start, end, place);
+    index_encoder_add(&((IndexWriter *)context)->encoders[worker], start, end, place);
 }
 
 static void end_unit(void *context, unsigned worker, bool is_whole) {
-    index_encoder_end_unit(&((Writer *)context)->encoders[worker], is_whole);
+    index_encoder_end_unit(&((IndexWriter *)context)->encoders[worker], is_whole);
 }
 
-static bool merge_blocks(Writer *writer) {
+static bool merge_blocks(IndexWriter *writer) {
     ARRAY(Range) all = {0};
     uint64_t base = 0;
     bool merged = true;
@@ -44,14 +44,14 @@ static bool merge_blocks(Writer *writer) {
     return merged;
 }
 
-static bool add_piece(Writer *writer, IndexPart part, const Buffer *piece) {
+static bool add_piece(IndexWriter *writer, IndexPart part, const Buffer *piece) {
     for (IndexPart later = part; later < PART_COUNT; later++)
         writer->header.part_ends[later] += piece->size;
     return !piece->failed && array_push(&writer->pieces, buffer_view(piece));
 }
 
 /* Pages run across the pieces' ends. */
-static void sum_pages(Writer *writer, const Str *pieces, size_t count) {
+static void sum_pages(IndexWriter *writer, const Str *pieces, size_t count) {
     char page[INDEX_PAGE_SIZE];
     size_t filled = 0;
     for (size_t i = 0; i <= count; i++) {
@@ -69,7 +69,7 @@ static void sum_pages(Writer *writer, const Str *pieces, size_t count) {
     }
 }
 
-static bool assemble(Writer *writer) {
+static bool assemble(IndexWriter *writer) {
     const IndexTables *tables = &writer->tables;
     bool whole =
         !tables->failed && merge_blocks(writer) &&
@@ -88,8 +88,8 @@ static bool assemble(Writer *writer) {
            array_push(&writer->pieces, buffer_view(&writer->checksums));
 }
 
-static bool write_index(Writer *writer, Module *module, const Task *task, strata_index_info *info,
-                        Error *error) {
+static bool write_index(IndexWriter *writer, Module *module, const Task *task,
+                        strata_index_info *info, Error *error) {
     ModuleWalker walker = {writer, visit, end_unit};
     if (!module_walk(module, &walker, task, error)) return false;
     writer->header.key = module_index_key(module);
@@ -117,7 +117,7 @@ bool strata_symbolizer_save_index(strata_symbolizer *symbolizer, const char *lib
                                   strata_error *error) {
     Module *module = symbolizer_module(symbolizer, library, error);
     if (!module) return false;
-    Writer *writer = aligned_alloc(_Alignof(Writer), sizeof *writer);
+    IndexWriter *writer = aligned_alloc(_Alignof(IndexWriter), sizeof *writer);
     if (!writer) return FAIL_NO_MEMORY(error);
     memset(writer, 0, sizeof *writer);
     index_tables_init(&writer->tables);

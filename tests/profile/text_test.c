@@ -92,8 +92,9 @@ static void a_return_address_belongs_to_the_call_before_it(void **state) {
 static void a_stub_is_named_for_its_callee(void **state) {
     (void)state;
     static const char *const linkers[] = {"gcc", "gcc -fcf-protection -Wl,-z,ibtplt",
-                                          "clang-22 -fuse-ld=lld"};
-    write_file("stubs.c", "void one(void), two(void); void f(void) { one(); two(); one(); }");
+                                          "gcc -mtls-dialect=gnu2", "clang-22 -fuse-ld=lld"};
+    write_file("stubs.c", "void one(void), two(void); __thread int a, b;\n"
+                          "void f(void) { one(); two(); one(); a = b; }");
     for (size_t i = 0; i < COUNT_OF(linkers); i++) {
         run("%s -fPIC -shared stubs.c -o stubs.so", linkers[i]);
         uint64_t offset = strtoull(

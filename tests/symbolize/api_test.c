@@ -235,6 +235,7 @@ static void damaged_files_still_give_frames(void **state) {
     (void)state;
     const char *builds[] = {
         "gcc -g -O2 -c nest.c -o out", "clang -g -O2 -shared -fPIC -nostdlib -Wl,-N nest.c -o out",
+        "clang -g -O2 -c --target=powerpc64 -Wa,--crel,--allow-experimental-crel nest.c -o out",
         "gcc -gdwarf-4 -gz -O2 -ffunction-sections -shared -fPIC -nostdlib -Wl,-N nest.c -o out"};
     uint64_t seed = 11;
     for (size_t i = 0; i < COUNT_OF(builds); i++) {

@@ -50,6 +50,24 @@ static void without_its_alternate_file_a_name_comes_from_the_symbols(void **stat
         "refused");
 }
 
+static void every_command_warns_once_and_names_the_file_once(void **state) {
+    (void)state;
+    build_in("lost", "gcc -g -gsplit-dwarf " NEST " && rm *.dwo");
+    uint64_t mark = mark_address("lost/out");
+    const char *path = format("%.*s/lost/out", STR_ARG(str_trim(str_of(run("pwd")))));
+    write_file("profile.txt",
+               format("1/1 PERF_RECORD_MMAP2 1/1: [0x70000(0x9000) @ 0 00:00 0 0]: r-xp %s\n"
+                      "1/1 1 cpu-clock: %" PRIx64 " (%s)\n",
+                      path, 0x70000 + mark, path));
+    const char *commands[] = {format("show %s crust", path), format("list %s", path),
+                              format("symbolize %s %" PRIx64, path, mark), "hot profile.txt",
+                              format("index %s", path)};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_string_equal(
+            attempt("strata %s 2>&1 >/dev/null | grep nest.dwo", commands[i]).out,
+            format("strata: warning: %s: its split debug file out-nest.dwo was not found\n", path));
+}
+
 /* Starts a server for the folder `served`, on a port that is free, and waits for it to scan. */
 #define SERVE                                                                                      \
     "until port=$((20000 + RANDOM %% 10000)); ! (: </dev/tcp/127.0.0.1/$port) 2>/dev/null; do :; " \
@@ -79,6 +97,7 @@ int main(void) {
         cmocka_unit_test(another_builds_debug_file_is_refused),
         cmocka_unit_test(another_builds_split_file_is_refused),
         cmocka_unit_test(without_its_alternate_file_a_name_comes_from_the_symbols),
+        cmocka_unit_test(every_command_warns_once_and_names_the_file_once),
         cmocka_unit_test(debuginfod_serves_the_debug_file_and_its_alternate),
     };
     return RUN_TESTS(tests);

@@ -92,7 +92,10 @@ static void damage_anywhere_changes_no_answer(void **state) {
     assert_contains(expected, "mantle");
     const char *path = save_index("damage/out");
     Str original = read_file(path);
-    assert_string_equal(all_frames("damage/out", first, 80, false), expected);
+    /* So this index is one that is used. */
+    run("cp damage/out damage/ruined");
+    ruin_entries("damage/ruined");
+    assert_string_equal(all_frames("damage/ruined", first, 80, false), expected);
     for (size_t i = 0; i < original.size; i++) {
         overwrite(path, i, &(char){(char)(original.data[i] ^ 0x04)}, 1);
         assert_string_equal(all_frames("damage/out", first, 80, false), expected);
@@ -106,9 +109,10 @@ static void another_version_is_ignored(void **state) {
     (void)state;
     build_in("version", "gcc -g " NEST " -Os");
     const char *path = save_index("version/out");
-    run("p=%s; mv $p ${p/index-[0-9]-/index-0-}", path);
     uint64_t mark = mark_address("version/out");
     ruin_entries("version/out");
+    assert_string_equal(ask("version/out", mark), mark_frames());
+    run("p=%s; mv $p ${p/index-[0-9]-/index-0-}", path);
     assert_lacks(ask("version/out", mark), "mantle");
 }
 

@@ -20,7 +20,7 @@ static void agrees_with_llvm(const char *binary, unsigned step) {
         binary, LLVM_FRAMES COMPARABLE);
     run("strata symbolize --json %s <addresses | tee plain | jq -c '%s' >ours", binary,
         OUR_FRAMES COMPARABLE);
-    assert_string_equal(attempt("diff theirs ours | head -20").out, "");
+    assert_string_equal(attempt("diff theirs ours 2>&1 | head -20").out, "");
     run("test $(grep -c '^\\[\\[' ours) -gt 50");
 
     run("strata index %s && strata symbolize --json %s <addresses | cmp - plain", binary, binary);
