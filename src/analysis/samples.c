@@ -26,15 +26,15 @@ static bool tally_init(SampleTally *tally, Listing *listing, const Profile *prof
     return !listing->arena.failed;
 }
 
-/* Credits the source lines of a site's innermost `depth` frames, each once. */
-static void credit_source(SampleTally *tally, const Site *site, uint32_t depth) {
-    for (const SiteFrame *frame = site->frames; frame < site->frames + depth; frame++) {
-        const SiteFrame *first = site->frames;
+/* Credits the source lines of a location's innermost `depth` frames, each once. */
+static void credit_source(SampleTally *tally, const ProfileLocation *location, uint32_t depth) {
+    for (const LocationFrame *frame = location->frames; frame < location->frames + depth; frame++) {
+        const LocationFrame *first = location->frames;
         while (first->file != frame->file || first->line != frame->line) first++;
         if (first != frame || !frame->file) continue;
         MapValue *weight =
             map_insert(&tally->source_weights, source_line_key(frame->file, frame->line), NULL);
-        if (weight) weight->number += site->weight;
+        if (weight) weight->number += location->weight;
         else tally->arena.failed = true;
     }
 }
@@ -104,12 +104,12 @@ static void credit_addresses(SampleTally *tally, const strata_hot_module *module
     tally->arena.failed |= !range_builder_finish(&builder, &tally->arena, &lines);
     range_builder_deinit(&builder);
 
-    for (size_t i = 0; i < tally->profile->sites.count && !tally->arena.failed; i++) {
-        const Site *site = &tally->profile->sites.items[i];
-        uint32_t line = site->weight ? range_map_find(&lines, site->address) : RANGE_NONE;
-        if (line == RANGE_NONE || site_host(site)->public.module != module) continue;
-        listing->shares[STRATA_PART_LINE][line] += profile_share(tally->profile, site->weight);
-        credit_source(tally, site, site->depth);
+    for (size_t i = 0; i < tally->profile->locations.count && !tally->arena.failed; i++) {
+        const ProfileLocation *location = &tally->profile->locations.items[i];
+        uint32_t line = location->weight ? range_map_find(&lines, location->address) : RANGE_NONE;
+        if (line == RANGE_NONE || location_host(location)->public.module != module) continue;
+        listing->shares[STRATA_PART_LINE][line] += profile_share(tally->profile, location->weight);
+        credit_source(tally, location, location->depth);
     }
     for (size_t i = 0; i < listing->sections.count; i++) {
         const Section *section = &listing->sections.items[i];
@@ -198,17 +198,17 @@ static void credit_functions(SampleTally *tally, const HotFunction **hottest) {
     Listing *listing = tally->listing;
     SectionFinder finder;
     finder_init(&finder, listing, &tally->arena);
-    for (size_t i = 0; i < tally->profile->sites.count && !tally->arena.failed; i++) {
-        const Site *site = &tally->profile->sites.items[i];
-        for (uint32_t depth = site->weight ? site->depth : 0; depth > 0; depth--) {
-            const HotFunction *function = site->frames[depth - 1].function;
+    for (size_t i = 0; i < tally->profile->locations.count && !tally->arena.failed; i++) {
+        const ProfileLocation *location = &tally->profile->locations.items[i];
+        for (uint32_t depth = location->weight ? location->depth : 0; depth > 0; depth--) {
+            const HotFunction *function = location->frames[depth - 1].function;
             uint32_t section = section_of(&finder, function);
             if (section == STRATA_NONE) continue;
             listing->shares[STRATA_PART_SECTION][section] +=
-                profile_share(tally->profile, site->weight);
+                profile_share(tally->profile, location->weight);
             if (!hottest[section] || function->weight > hottest[section]->weight)
                 hottest[section] = function;
-            credit_source(tally, site, depth);
+            credit_source(tally, location, depth);
             break;
         }
     }

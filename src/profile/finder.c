@@ -123,8 +123,8 @@ static bool find_kernel_binary(CodeFinder *finder, const RecordedFile *file, Fou
 
     const SymbolMap *symbols = module_symbols(code->module, SYMBOLS_OF_CODE);
     for (size_t i = 0; i < symbols->count; i++) {
-        if (!str_is(str_of(symbols->symbols[i].name), finder->recording->kernel_anchor)) continue;
-        code->shift = finder->recording->kernel_anchor_address - symbols->symbols[i].address;
+        if (!str_is(str_of(symbols->symbols[i].name), finder->recording->kernel_symbol)) continue;
+        code->shift = finder->recording->kernel_symbol_address - symbols->symbols[i].address;
         return true;
     }
     *code = (FoundCode){0};
@@ -135,10 +135,10 @@ static bool find_kernel_binary(CodeFinder *finder, const RecordedFile *file, Fou
 static bool find_saved_kernel_names(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
     const char *path = in_perf_cache(finder, file, "/kallsyms");
     if (path) finder->arena.failed |= !name_list_read_kernel(&code->own_names, path);
-    const ListedName *anchor = name_list_find(&code->own_names, finder->recording->kernel_anchor);
+    const ListedName *anchor = name_list_find(&code->own_names, finder->recording->kernel_symbol);
     if (!anchor) return false;
     code->names = &code->own_names;
-    code->shift = finder->recording->kernel_anchor_address - anchor->address;
+    code->shift = finder->recording->kernel_symbol_address - anchor->address;
     return true;
 }
 
@@ -162,8 +162,8 @@ static bool find_running_kernel_names(CodeFinder *finder, FoundCode *code) {
         finder->arena.failed |= !name_list_read_kernel(&finder->running_kernel, "/proc/kallsyms");
     finder->has_read_running_kernel = true;
     const ListedName *anchor =
-        name_list_find(&finder->running_kernel, finder->recording->kernel_anchor);
-    if (anchor && anchor->address == finder->recording->kernel_anchor_address)
+        name_list_find(&finder->running_kernel, finder->recording->kernel_symbol);
+    if (anchor && anchor->address == finder->recording->kernel_symbol_address)
         code->names = &finder->running_kernel;
     return code->names;
 }
@@ -171,7 +171,7 @@ static bool find_running_kernel_names(CodeFinder *finder, FoundCode *code) {
 static void find_kernel(CodeFinder *finder, const RecordedFile *file, bool matters,
                         FoundCode *code) {
     bool found =
-        finder->recording->kernel_anchor_address &&
+        finder->recording->kernel_symbol_address &&
         (find_kernel_binary(finder, file, code) || find_saved_kernel_names(finder, file, code) ||
          find_running_kernel_names(finder, code));
     if (!found && matters)

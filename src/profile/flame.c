@@ -2,48 +2,50 @@
 #include "base/escape.h"
 #include "profile/profile.h"
 
+/* A box, before the boxes are put in order. */
 typedef struct {
     FlameBox box;
     uint64_t hottest_weight; /* at `box.address` */
     uint32_t number;         /* in order of creation */
-} Sketch;
+} FlameNode;
 
 typedef struct {
     Profile *profile;
-    ARRAY(Sketch) sketches; /* a parent comes before its children */
-    Map by_step;            /* a parent and a function's number, to a sketch */
+    ARRAY(FlameNode) nodes; /* a parent comes before its children */
+    Map by_parent;          /* a parent and a function's number, to a node */
     Arena arena;
-} Flame;
+} FlameBuilder;
 
-static uint32_t add_sketch(Flame *flame, uint32_t parent, const char *name,
-                           const HotFunction *function) {
-    uint32_t depth = parent == STRATA_NONE ? 0 : flame->sketches.items[parent].box.depth + 1;
-    Sketch sketch = {{name, function ? &function->public : NULL, parent, .depth = depth},
-                     .number = (uint32_t)flame->sketches.count};
-    flame->arena.failed |= !name || !array_push(&flame->sketches, sketch);
-    return sketch.number;
+static uint32_t add_node(FlameBuilder *flame, uint32_t parent, const char *name,
+                         const HotFunction *function) {
+    uint32_t depth = parent == STRATA_NONE ? 0 : flame->nodes.items[parent].box.depth + 1;
+    FlameNode node = {{name, function ? &function->public : NULL, parent, .depth = depth},
+                      .number = (uint32_t)flame->nodes.count};
+    flame->arena.failed |= !name || !array_push(&flame->nodes, node);
+    return node.number;
 }
 
-static uint32_t sketch_on(Flame *flame, uint32_t parent, const HotFunction *function) {
+static uint32_t child_node(FlameBuilder *flame, uint32_t parent, const HotFunction *function) {
     bool added;
     MapValue *index =
-        map_insert(&flame->by_step, (uint64_t)parent << 32 | function->number, &added);
+        map_insert(&flame->by_parent, (uint64_t)parent << 32 | function->number, &added);
     flame->arena.failed |= !index;
-    if (index && added) index->number = add_sketch(flame, parent, function->public.name, function);
+    if (index && added) index->number = add_node(flame, parent, function->public.name, function);
     return index ? (uint32_t)index->number : 0;
 }
 
-static void credit(Sketch *sketch, const Stack *total, uint64_t address) {
-    sketch->box.samples += total->samples;
-    sketch->box.weight += total->weight;
-    if (total->weight < sketch->hottest_weight) return;
-    sketch->hottest_weight = total->weight;
-    sketch->box.address = address;
+static void credit(FlameNode *node, const RecordedStack *total, uint64_t address) {
+    node->box.samples += total->samples;
+    node->box.weight += total->weight;
+    if (total->weight < node->hottest_weight) return;
+    node->hottest_weight = total->weight;
+    node->box.address = address;
 }
 
 /* Each stack with the samples of all that stand on it. */
-static Stack *stack_totals(Flame *flame, const Recording *recording) {
-    Stack *totals = arena_copy(&flame->arena, recording->stacks.items, recording->stacks.count);
+static RecordedStack *stack_totals(FlameBuilder *flame, const Recording *recording) {
+    RecordedStack *totals =
+        arena_copy(&flame->arena, recording->stacks.items, recording->stacks.count);
     for (size_t i = recording->stacks.count; totals && i-- > 0;) {
         if (totals[i].below == STRATA_NONE) continue;
         totals[totals[i].below].samples += totals[i].samples;
@@ -52,78 +54,78 @@ static Stack *stack_totals(Flame *flame, const Recording *recording) {
     return totals;
 }
 
-static bool sketch_stacks(Flame *flame, const Recording *recording, uint32_t event) {
+static bool merge_stacks(FlameBuilder *flame, const Recording *recording, uint32_t event) {
     Profile *profile = flame->profile;
-    const Stack *totals = stack_totals(flame, recording);
-    uint32_t *site_of_spot = arena_new(&flame->arena, uint32_t, recording->spots.count);
+    const RecordedStack *totals = stack_totals(flame, recording);
+    uint32_t *location_of_address = arena_new(&flame->arena, uint32_t, recording->addresses.count);
     uint32_t *tops = arena_new(&flame->arena, uint32_t, recording->stacks.count);
     if (flame->arena.failed) return false;
-    for (uint32_t i = 0; i < profile->sites.count; i++)
-        site_of_spot[profile->sites.items[i].spot] = i;
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        location_of_address[profile->locations.items[i].recorded] = i;
 
     for (size_t i = 0; i < recording->stacks.count; i++) {
-        const Stack *stack = &recording->stacks.items[i];
+        const RecordedStack *stack = &recording->stacks.items[i];
         if (stack->event != event) continue;
         if (stack->below == STRATA_NONE) {
-            Str name = str_of(recording->thread_names.items[stack->spot]);
-            tops[i] = add_sketch(flame, STRATA_NONE, arena_text(&profile->arena, name), NULL);
+            Str name = str_of(recording->thread_names.items[stack->top]);
+            tops[i] = add_node(flame, STRATA_NONE, arena_text(&profile->arena, name), NULL);
             if (flame->arena.failed) return false;
-            credit(&flame->sketches.items[tops[i]], &totals[i], 0);
+            credit(&flame->nodes.items[tops[i]], &totals[i], 0);
             continue;
         }
-        const Site *site = &profile->sites.items[site_of_spot[stack->spot]];
+        const ProfileLocation *location =
+            &profile->locations.items[location_of_address[stack->top]];
         tops[i] = tops[stack->below];
-        for (uint32_t frame = site->depth; frame-- > 0;) {
-            tops[i] = sketch_on(flame, tops[i], site->frames[frame].function);
+        for (uint32_t frame = location->depth; frame-- > 0;) {
+            tops[i] = child_node(flame, tops[i], location->frames[frame].function);
             if (flame->arena.failed) return false;
-            credit(&flame->sketches.items[tops[i]], &totals[i], site->address);
-            flame->sketches.items[tops[i]].box.identity = site_host(site)->public.identity;
+            credit(&flame->nodes.items[tops[i]], &totals[i], location->address);
+            flame->nodes.items[tops[i]].box.identity = location_host(location)->public.identity;
         }
-        flame->sketches.items[tops[i]].box.own_weight += stack->weight;
+        flame->nodes.items[tops[i]].box.own_weight += stack->weight;
     }
     return true;
 }
 
 /* Bottom boxes first, since STRATA_NONE + 1 is 0, and then each box's children after it. */
-static int compare_sketches(const void *left, const void *right) {
-    const Sketch *a = left, *b = right;
+static int compare_nodes(const void *left, const void *right) {
+    const FlameNode *a = left, *b = right;
     if (a->box.parent != b->box.parent) return COMPARE(a->box.parent + 1, b->box.parent + 1);
     int order = strcmp(a->box.name, b->box.name);
     return order ? order : COMPARE(a->number, b->number);
 }
 
 /* A box goes after its parent and the whole trees of its earlier siblings. */
-static bool order_boxes(Flame *flame) {
+static bool order_boxes(FlameBuilder *flame) {
     Profile *profile = flame->profile;
-    size_t count = flame->sketches.count;
-    struct Placing {
+    size_t count = flame->nodes.count;
+    struct BoxOrder {
         uint32_t above, index, next_child; /* `above` counts the boxes over it */
-    } *placings = arena_new(&flame->arena, struct Placing, count);
-    if (!placings || !array_reserve(&profile->boxes, count)) return false;
+    } *orders = arena_new(&flame->arena, struct BoxOrder, count);
+    if (!orders || !array_reserve(&profile->boxes, count)) return false;
     for (size_t i = count; i-- > 0;) {
-        uint32_t parent = flame->sketches.items[i].box.parent;
-        if (parent != STRATA_NONE) placings[parent].above += placings[i].above + 1;
+        uint32_t parent = flame->nodes.items[i].box.parent;
+        if (parent != STRATA_NONE) orders[parent].above += orders[i].above + 1;
     }
-    array_sort(&flame->sketches, compare_sketches);
+    array_sort(&flame->nodes, compare_nodes);
     uint32_t next_bottom = 0;
     for (size_t i = 0; i < count; i++) {
-        FlameBox box = flame->sketches.items[i].box;
-        struct Placing *placing = &placings[flame->sketches.items[i].number];
-        uint32_t *next =
-            box.parent == STRATA_NONE ? &next_bottom : &placings[box.parent].next_child;
-        placing->index = *next;
-        placing->next_child = *next + 1;
-        *next += placing->above + 1;
-        if (box.parent != STRATA_NONE) box.parent = placings[box.parent].index;
+        FlameBox box = flame->nodes.items[i].box;
+        struct BoxOrder *order = &orders[flame->nodes.items[i].number];
+        uint32_t *next = box.parent == STRATA_NONE ? &next_bottom : &orders[box.parent].next_child;
+        order->index = *next;
+        order->next_child = *next + 1;
+        *next += order->above + 1;
+        if (box.parent != STRATA_NONE) box.parent = orders[box.parent].index;
         box.share = profile_share(profile, box.weight);
-        profile->boxes.items[placing->index] = box;
+        profile->boxes.items[order->index] = box;
     }
     profile->boxes.count = count;
     return true;
 }
 
 /* A recursive function is credited only at its lowest box. */
-static bool total_functions(Flame *flame) {
+static bool total_functions(FlameBuilder *flame) {
     const Profile *profile = flame->profile;
     uint32_t *open_boxes =
         arena_new(&flame->arena, uint32_t, profile->functions.count + profile->inlined.count);
@@ -141,11 +143,11 @@ static bool total_functions(Flame *flame) {
 
 bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t event,
                          Error *error) {
-    Flame flame = {.profile = profile};
+    FlameBuilder flame = {.profile = profile};
     bool built =
-        sketch_stacks(&flame, recording, event) && order_boxes(&flame) && total_functions(&flame);
-    array_deinit(&flame.sketches);
-    map_deinit(&flame.by_step);
+        merge_stacks(&flame, recording, event) && order_boxes(&flame) && total_functions(&flame);
+    array_deinit(&flame.nodes);
+    map_deinit(&flame.by_parent);
     arena_deinit(&flame.arena);
     return built || FAIL_NO_MEMORY(error);
 }

@@ -72,7 +72,7 @@ static bool load(Profile *profile, const char *path, const strata_profile_option
                   add_events(profile, &recording, event, error) &&
                   profile_resolve(profile, &recording, event, path, task, error) &&
                   profile_build_flame(profile, &recording, event, error) &&
-                  profile_tally(profile, error);
+                  profile_add_totals(profile, error);
     recording_deinit(&recording);
     return loaded;
 }
@@ -95,7 +95,7 @@ void strata_profile_destroy(strata_profile *profile) {
     array_deinit(&profile->functions);
     array_deinit(&profile->inlined);
     array_deinit(&profile->lines);
-    array_deinit(&profile->sites);
+    array_deinit(&profile->locations);
     array_deinit(&profile->boxes);
     arena_deinit(&profile->arena);
     free(profile);

@@ -1,5 +1,6 @@
-/* A profile as the library sees it: sites, which are addresses with their frames and samples, and
- * the totals that they add up to. resolve.c, flame.c and tally.c build it, in that order. */
+/* A profile as the library sees it: locations (addresses with their frames and samples, as in
+ * pprof), and the totals that they add up to. resolve.c, flame.c and totals.c build it, in that
+ * order. */
 #pragma once
 
 #include "object/object.h"
@@ -30,25 +31,25 @@ typedef struct {
 typedef struct {
     strata_hot_line public;
     uint64_t weight;
-    uint64_t hottest_weight; /* of the site that `public.function` is from */
+    uint64_t hottest_weight; /* of the location that `public.function` is from */
 } HotLine;
 
 typedef struct {
     HotFunction *function;
     const char *file; /* NULL if unknown; equal paths are one pointer */
     uint32_t line;
-} SiteFrame;
+} LocationFrame;
 
 typedef struct {
-    uint64_t address;         /* in the module's file */
-    uint64_t samples, weight; /* none if it is only a call in a chain */
-    const SiteFrame *frames;  /* innermost first; there is at least one */
+    uint64_t address;            /* in the module's file */
+    uint64_t samples, weight;    /* none if it is only a call in a chain */
+    const LocationFrame *frames; /* innermost first; there is at least one */
     uint32_t depth;
-    uint32_t spot; /* in the recording */
-} Site;
+    uint32_t recorded; /* its index in the recording's addresses */
+} ProfileLocation;
 
-static inline HotFunction *site_host(const Site *site) {
-    return site->frames[site->depth - 1].function;
+static inline HotFunction *location_host(const ProfileLocation *location) {
+    return location->frames[location->depth - 1].function;
 }
 
 struct strata_profile {
@@ -61,7 +62,7 @@ struct strata_profile {
     ARRAY(HotModule *) modules;
     ARRAY(HotFunction *) functions, inlined;
     ARRAY(HotLine) lines;
-    ARRAY(Site) sites;
+    ARRAY(ProfileLocation) locations;
     ARRAY(FlameBox) boxes;
     Arena arena;
 };
@@ -71,14 +72,14 @@ static inline double profile_share(const Profile *profile, uint64_t weight) {
     return 100 * (double)weight / (double)MAX(profile->events.items[0].weight, 1);
 }
 
-/* Adds the sites, functions and modules of one of a recording's events. */
+/* Adds the locations, functions and modules of one of a recording's events. */
 bool profile_resolve(Profile *profile, const Recording *recording, uint32_t event, const char *path,
                      const Task *task, Error *error);
 /* Adds the boxes, and each function's `total_weight`. */
 bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t event,
                          Error *error);
-/* Adds up the sites, adds the lines, and sorts everything. */
-bool profile_tally(Profile *profile, Error *error);
+/* Adds up the locations, adds the lines, and sorts everything. */
+bool profile_add_totals(Profile *profile, Error *error);
 
 /* Whether a file is the build that ran as a module, and the module that it is, or NULL. */
 bool profile_module_is_file(const HotModule *module, const ObjectFile *file);

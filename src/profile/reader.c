@@ -25,17 +25,17 @@ typedef struct {
     const char *name;
     const Task *task;
     Buffer partial; /* the start of a line whose end is in the next piece */
-    uint64_t line, strange_lines, first_strange_line;
-} Reader;
+    uint64_t line, skipped_lines, first_skipped_line;
+} RecordingReader;
 
-static void read_line(Reader *reader, Str text) {
+static void read_line(RecordingReader *reader, Str text) {
     if (reader->line++ == 0) text = str_skip_bom(text);
-    if (!recording_add_line(reader->recording, text) && reader->strange_lines++ == 0)
-        reader->first_strange_line = reader->line;
+    if (!recording_add_line(reader->recording, text) && reader->skipped_lines++ == 0)
+        reader->first_skipped_line = reader->line;
 }
 
 static bool read_piece(void *context, Str piece, Error *error) {
-    Reader *reader = context;
+    RecordingReader *reader = context;
     Buffer *partial = &reader->partial;
     for (size_t end; (end = str_find_char(piece, '\n')) != STR_NONE;) {
         Str text = str_take(piece, end);
@@ -52,7 +52,7 @@ static bool read_piece(void *context, Str piece, Error *error) {
     return task_continue(reader->task, error);
 }
 
-static bool run_perf(Reader *reader, const char *const *arguments, Error *error) {
+static bool run_perf(RecordingReader *reader, const char *const *arguments, Error *error) {
     /* perf would fetch debug files for symbols that it is not asked to print. */
     Process process = {arguments, .environment = (const char *[]){"DEBUGINFOD_URLS=", NULL},
                        .on_output = read_piece, .context = reader};
@@ -70,7 +70,7 @@ static bool run_perf(Reader *reader, const char *const *arguments, Error *error)
     return false;
 }
 
-static bool read_through_perf(Reader *reader, const char *path, Error *error) {
+static bool read_through_perf(RecordingReader *reader, const char *path, Error *error) {
     const char *script[] = {"perf",
                             "script",
                             "--input",
@@ -97,7 +97,8 @@ static bool is_regular(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool read_descriptor(Reader *reader, int descriptor, const char *path, Error *error) {
+static bool read_descriptor(RecordingReader *reader, int descriptor, const char *path,
+                            Error *error) {
     char piece[PIECE_SIZE];
     for (bool is_first = true;; is_first = false) {
         ssize_t size = read(descriptor, piece, sizeof piece);
@@ -122,14 +123,14 @@ static bool read_descriptor(Reader *reader, int descriptor, const char *path, Er
 }
 
 /* `perf record --threads` writes a folder. */
-static bool read_folder(Reader *reader, const char *path, Error *error) {
+static bool read_folder(RecordingReader *reader, const char *path, Error *error) {
     const char *data = path_join(&reader->recording->arena, str_of(path), STR("data"));
     if (!data) return FAIL_NO_MEMORY(error);
     if (file_is_regular(data)) return read_through_perf(reader, path, error);
     return FAIL(error, STRATA_BAD_INPUT, "%s: is a folder, not a recording", path);
 }
 
-static bool read_path(Reader *reader, const char *path, Error *error) {
+static bool read_path(RecordingReader *reader, const char *path, Error *error) {
     if (strcmp(path, "-") == 0) return read_descriptor(reader, STDIN_FILENO, NULL, error);
     if (file_is_folder(path)) return read_folder(reader, path, error);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -139,13 +140,13 @@ static bool read_path(Reader *reader, const char *path, Error *error) {
     return done;
 }
 
-static bool refuse_text(const Reader *reader, const char *cause, Error *error) {
+static bool refuse_text(const RecordingReader *reader, const char *cause, Error *error) {
     error_set(error, STRATA_BAD_INPUT, "%s: %s", reader->name, cause);
     error_set_detail(error, STR(HOW_TO_SAVE));
     return false;
 }
 
-static bool judge(const Reader *reader, Error *error) {
+static bool check_recording(const RecordingReader *reader, Error *error) {
     const Recording *recording = reader->recording;
     if (recording->stacks.count == 0 && !recording->has_mappings)
         return refuse_text(reader, "has no samples as perf script prints them", error);
@@ -157,11 +158,11 @@ static bool judge(const Reader *reader, Error *error) {
         return FAIL(error, STRATA_OVER_LIMIT, "%s: its periods add up to 2^64 or more",
                     reader->name);
 
-    if (reader->strange_lines)
+    if (reader->skipped_lines)
         task_warn(reader->task,
                   "%s:%" PRIu64 ": skipped a line that is not one of perf script's (%" PRIu64
                   " in all)",
-                  reader->name, reader->first_strange_line, reader->strange_lines);
+                  reader->name, reader->first_skipped_line, reader->skipped_lines);
     if (recording->unmapped)
         task_warn(reader->task, "%s: lacks the mappings for %" PRIu64 " of its samples",
                   reader->name, recording->unmapped);
@@ -174,9 +175,9 @@ static bool judge(const Reader *reader, Error *error) {
 
 bool recording_read(Recording *recording, const char *path, const char *name, const Task *task,
                     Error *error) {
-    Reader reader = {recording, name, .task = task};
+    RecordingReader reader = {recording, name, .task = task};
     bool done = read_path(&reader, path, error) && read_piece(&reader, STR("\n"), error) &&
-                recording_finish(recording, error) && judge(&reader, error);
+                recording_finish(recording, error) && check_recording(&reader, error);
     buffer_deinit(&reader.partial);
     return done;
 }

@@ -1,3 +1,4 @@
+/* Builds a recording from the lines of `perf script`. */
 #include "profile/recording.h"
 
 #include <stdio.h>
@@ -94,8 +95,8 @@ static bool is_anonymous(Str name) {
 static RecordedFile *mapped_file(Recording *recording, const ScriptLine *line) {
     Str name = line->file;
     if (line->pid == KERNEL_PID && str_consume(&name, KERNEL_NAME)) {
-        recording->kernel_anchor = arena_text(&recording->arena, name);
-        recording->kernel_anchor_address = line->offset;
+        recording->kernel_symbol = arena_text(&recording->arena, name);
+        recording->kernel_symbol_address = line->offset;
         return file_named(recording, STR(KERNEL_NAME), CODE_IN_KERNEL, line->build_id);
     }
     if (line->pid == KERNEL_PID)
@@ -112,7 +113,7 @@ static void add_mapping(Recording *recording, const ScriptLine *line) {
     AddressSpace *space = add_space(recording, line->pid);
     /* A kernel that hides its addresses is said to start at 0. */
     if (!file || !space || (line->pid == KERNEL_PID && line->address == 0)) return;
-    file->latest = (Region){
+    file->latest = (MappedRegion){
         .start = line->address,
         .end = line->address + MIN(line->size, UINT64_MAX - line->address),
         .slide = file->kind == CODE_IN_FILE ? line->address - line->offset : 0,
@@ -122,21 +123,21 @@ static void add_mapping(Recording *recording, const ScriptLine *line) {
     check(recording, space_map(space, file->latest));
 }
 
-static Thread thread_of(Recording *recording, uint32_t pid, uint32_t tid) {
+static RecordedThread thread_of(Recording *recording, uint32_t pid, uint32_t tid) {
     const MapValue *known = map_find(&recording->threads, tid);
-    if (known) return (Thread){(uint32_t)(known->number >> 32), (uint32_t)known->number};
-    return (Thread){pid, thread_name(recording, tid ? STR(UNKNOWN_NAME) : STR("swapper"))};
+    if (known) return (RecordedThread){(uint32_t)(known->number >> 32), (uint32_t)known->number};
+    return (RecordedThread){pid, thread_name(recording, tid ? STR(UNKNOWN_NAME) : STR("swapper"))};
 }
 
-static void set_thread(Recording *recording, uint32_t tid, Thread thread) {
+static void set_thread(Recording *recording, uint32_t tid, RecordedThread thread) {
     MapValue *slot = map_insert(&recording->threads, tid, NULL);
     if (check(recording, slot)) slot->number = (uint64_t)thread.pid << 32 | thread.name;
 }
 
 /* An exec needs nothing: the new program's mappings replace the old ones that are in their way. */
 static void add_fork(Recording *recording, const ScriptLine *line) {
-    Thread parent = thread_of(recording, line->parent_pid, line->parent_tid);
-    set_thread(recording, line->tid, (Thread){line->pid, parent.name});
+    RecordedThread parent = thread_of(recording, line->parent_pid, line->parent_tid);
+    set_thread(recording, line->tid, (RecordedThread){line->pid, parent.name});
     const AddressSpace *inherited = space_of(recording, line->parent_pid);
     AddressSpace *space = inherited ? add_space(recording, line->pid) : NULL;
     if (space) check(recording, space_copy(space, inherited));
@@ -148,17 +149,17 @@ static void add_build_id(Recording *recording, const ScriptLine *line) {
     if (id) id->text = arena_text(&recording->arena, line->build_id);
 }
 
-static Spot spot_in(const Region *region, uint64_t address) {
-    return (Spot){region->file, .address = address - region->slide};
+static RecordedAddress address_in(const MappedRegion *region, uint64_t address) {
+    return (RecordedAddress){region->file, .address = address - region->slide};
 }
 
-static Spot spot_elsewhere(Recording *recording, const ScriptLine *line) {
+static RecordedAddress address_unmapped(Recording *recording, const ScriptLine *line) {
     bool is_kernel = str_is(line->file, KERNEL_NAME);
     const RecordedFile *file =
         is_kernel ? file_named(recording, line->file, CODE_IN_KERNEL, (Str){0})
                   : file_named(recording, STR(UNKNOWN_NAME), CODE_UNKNOWN, (Str){0});
     uint32_t index = file ? (uint32_t)(file - recording->files.items) : 0;
-    return (Spot){index, .address = is_kernel ? line->address : 0};
+    return (RecordedAddress){index, .address = is_kernel ? line->address : 0};
 }
 
 /* The file that perf named; if there are several of that name, the one that the process has. */
@@ -173,20 +174,20 @@ static const RecordedFile *named_file(const Recording *recording, const AddressS
 }
 
 /* Text that leaves out process IDs and forks leaves only the file's name to go by. */
-static const Region *region_at(const Recording *recording, const AddressSpace *space,
-                               const RecordedFile *named, uint64_t address) {
-    const Region *region = space_find(space, address);
+static const MappedRegion *region_at(const Recording *recording, const AddressSpace *space,
+                                     const RecordedFile *named, uint64_t address) {
+    const MappedRegion *region = space_find(space, address);
     if (!region) region = space_find(space_of(recording, KERNEL_PID), address);
     return !region && named && region_holds(&named->latest, address) ? &named->latest : region;
 }
 
-static Spot locate_sample(Recording *recording, const ScriptLine *line) {
+static RecordedAddress locate_sample(Recording *recording, const ScriptLine *line) {
     const AddressSpace *space = space_of(recording, recording->sample.pid);
     const RecordedFile *named = named_file(recording, space, line->file);
-    const Region *region = region_at(recording, space, named, line->address);
-    if (region) return spot_in(region, line->address);
+    const MappedRegion *region = region_at(recording, space, named, line->address);
+    if (region) return address_in(region, line->address);
     recording->unmapped += str_starts_with(line->file, "/");
-    return spot_elsewhere(recording, line);
+    return address_unmapped(recording, line);
 }
 
 /* The one mapped file that has code at an offset, or NULL. */
@@ -194,7 +195,7 @@ static const RecordedFile *only_file_with(const Recording *recording, const Addr
                                           uint64_t offset) {
     const RecordedFile *found = NULL;
     for (size_t i = 0; space && i < space->count; i++) {
-        const Region *region = &space->items[i];
+        const MappedRegion *region = &space->items[i];
         if (!region_holds(region, offset + region->slide)) continue;
         if (found) return NULL;
         found = &recording->files.items[region->file];
@@ -204,41 +205,42 @@ static const RecordedFile *only_file_with(const Recording *recording, const Addr
 
 /* In a call chain, some releases of perf print offsets in files, and others print addresses. Only
  * in a large program that is linked at a low address can one be taken for the other. */
-static Spot locate_frame(Recording *recording, const ScriptLine *line) {
+static RecordedAddress locate_frame(Recording *recording, const ScriptLine *line) {
     const AddressSpace *space = space_of(recording, recording->sample.pid);
     const RecordedFile *named = named_file(recording, space, line->file);
-    const Region *region = region_at(recording, space, named, line->address);
+    const MappedRegion *region = region_at(recording, space, named, line->address);
     if (!region && !line->file.size) named = only_file_with(recording, space, line->address);
     if (!named || named->kind != CODE_IN_FILE)
-        return region ? spot_in(region, line->address) : spot_elsewhere(recording, line);
+        return region ? address_in(region, line->address) : address_unmapped(recording, line);
 
-    Spot offset = {(uint32_t)(named - recording->files.items), .address = line->address};
+    RecordedAddress offset = {(uint32_t)(named - recording->files.items), .address = line->address};
     if (!region || region->file != offset.file) return offset;
-    if (line->address < named->mapped_end) return (Spot){offset.file, line->address, region->slide};
+    if (line->address < named->mapped_end)
+        return (RecordedAddress){offset.file, line->address, region->slide};
     recording->chains_hold_addresses = true;
-    return spot_in(region, line->address);
+    return address_in(region, line->address);
 }
 
-static void push_spot(Recording *recording, Spot spot) {
+static void push_address(Recording *recording, RecordedAddress recorded) {
     if (recording->arena.failed || recording->chain.count == MAX_CHAIN_DEPTH) return;
     bool added;
-    MapValue *index = map_insert(&recording->files.items[spot.file].spots,
-                                 spot.address << 1 | (spot.doubt != 0), &added);
-    if (!check(recording, index && (!added || array_push(&recording->spots, spot)))) return;
-    if (added) index->number = recording->spots.count - 1;
+    MapValue *index = map_insert(&recording->files.items[recorded.file].addresses,
+                                 recorded.address << 1 | (recorded.slide_if_absolute != 0), &added);
+    if (!check(recording, index && (!added || array_push(&recording->addresses, recorded)))) return;
+    if (added) index->number = recording->addresses.count - 1;
     check(recording, array_push(&recording->chain, (uint32_t)index->number));
 }
 
 static void push_frame(Recording *recording, const ScriptLine *line) {
-    Spot spot = locate_frame(recording, line);
+    RecordedAddress recorded = locate_frame(recording, line);
     if (recording->arena.failed) return;
-    CodeKind kind = recording->files.items[spot.file].kind;
+    CodeKind kind = recording->files.items[recorded.file].kind;
     bool is_kernel = kind == CODE_IN_KERNEL || kind == CODE_IN_KERNEL_MODULE;
     /* A return address is just past its call, but where the kernel took over is exact. */
     bool is_exact = recording->chain.count == 0 || (recording->follows_kernel && !is_kernel);
-    spot.address -= !is_exact && spot.address;
+    recorded.address -= !is_exact && recorded.address;
     recording->follows_kernel = is_kernel;
-    push_spot(recording, spot);
+    push_address(recording, recorded);
 }
 
 /* Inlined calls come from the debug information, so perf's own are dropped. `line` may be NULL. */
@@ -251,13 +253,13 @@ static void add_frame(Recording *recording, const ScriptLine *line) {
     else if (line) push_frame(recording, line);
 }
 
-static uint32_t stack_on(Recording *recording, uint32_t below, uint32_t spot) {
-    Stack stack = {below, spot, .event = recording->sample_event};
+static uint32_t stack_on(Recording *recording, uint32_t below, uint32_t top) {
+    RecordedStack stack = {below, top, .event = recording->sample_event};
     bool added;
     MapValue *index =
         below == STRATA_NONE
-            ? map_insert(&recording->bottoms, (uint64_t)stack.event << 32 | spot, &added)
-            : map_insert(&recording->stacks_by_step, (uint64_t)below << 32 | spot, &added);
+            ? map_insert(&recording->bottoms, (uint64_t)stack.event << 32 | top, &added)
+            : map_insert(&recording->stacks_by_parent, (uint64_t)below << 32 | top, &added);
     if (!check(recording, index && (!added || array_push(&recording->stacks, stack)))) return 0;
     if (added) index->number = recording->stacks.count - 1;
     return (uint32_t)index->number;
@@ -284,7 +286,7 @@ static void count_sample(Recording *recording) {
 static void end_chain(Recording *recording) {
     add_frame(recording, NULL);
     if (recording->chain.count == 0)
-        push_spot(recording, spot_elsewhere(recording, &(ScriptLine){0}));
+        push_address(recording, address_unmapped(recording, &(ScriptLine){0}));
     count_sample(recording);
     recording->in_chain = false;
 }
@@ -296,7 +298,7 @@ static void add_sample(Recording *recording, const ScriptLine *line) {
     recording->chain.count = 0;
     recording->in_chain = !line->has_address;
     if (recording->in_chain) return;
-    push_spot(recording, locate_sample(recording, line));
+    push_address(recording, locate_sample(recording, line));
     count_sample(recording);
 }
 
@@ -316,7 +318,8 @@ bool recording_add_line(Recording *recording, Str text) {
     case SCRIPT_BUILD_ID: add_build_id(recording, &line); break;
     case SCRIPT_MAPPING: add_mapping(recording, &line); break;
     case SCRIPT_NAME:
-        set_thread(recording, line.tid, (Thread){line.pid, thread_name(recording, line.name)});
+        set_thread(recording, line.tid,
+                   (RecordedThread){line.pid, thread_name(recording, line.name)});
         break;
     case SCRIPT_FORK: add_fork(recording, &line); break;
     case SCRIPT_LOST: recording->lost += line.count; break;
@@ -328,8 +331,8 @@ bool recording_add_line(Recording *recording, Str text) {
 
 bool recording_finish(Recording *recording, Error *error) {
     if (recording->in_chain && !recording->arena.failed) end_chain(recording);
-    for (size_t i = 0; recording->chains_hold_addresses && i < recording->spots.count; i++)
-        recording->spots.items[i].address -= recording->spots.items[i].doubt;
+    for (size_t i = 0; recording->chains_hold_addresses && i < recording->addresses.count; i++)
+        recording->addresses.items[i].address -= recording->addresses.items[i].slide_if_absolute;
     for (size_t i = 0; i < recording->files.count; i++) {
         RecordedFile *file = &recording->files.items[i];
         const MapValue *id = str_map_find(&recording->build_ids, str_of(file->name));
@@ -340,12 +343,12 @@ bool recording_finish(Recording *recording, Error *error) {
 
 void recording_deinit(Recording *recording) {
     for (size_t i = 0; i < recording->files.count; i++)
-        map_deinit(&recording->files.items[i].spots);
+        map_deinit(&recording->files.items[i].addresses);
     for (OwnedSpace *owned = recording->last_space; owned; owned = owned->next)
         array_deinit(&owned->space);
     array_deinit(&recording->events);
     array_deinit(&recording->files);
-    array_deinit(&recording->spots);
+    array_deinit(&recording->addresses);
     array_deinit(&recording->stacks);
     array_deinit(&recording->thread_names);
     array_deinit(&recording->chain);
@@ -353,7 +356,7 @@ void recording_deinit(Recording *recording) {
     str_map_deinit(&recording->files_by_name);
     str_map_deinit(&recording->thread_names_by_text);
     str_map_deinit(&recording->build_ids);
-    map_deinit(&recording->stacks_by_step);
+    map_deinit(&recording->stacks_by_parent);
     map_deinit(&recording->bottoms);
     map_deinit(&recording->spaces);
     map_deinit(&recording->threads);

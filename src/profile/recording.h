@@ -1,4 +1,4 @@
-/* What perf recorded, before any binary is read: a tree of call stacks, whose steps are offsets in
+/* What perf recorded, before any binary is read: a tree of call stacks, whose frames are offsets in
  * files. It is built by following each process's mappings through the text of `perf script`. */
 #pragma once
 
@@ -14,7 +14,7 @@
 #define MAX_CHAIN_DEPTH 4096
 
 typedef enum {
-    CODE_IN_FILE,          /* its spots are offsets; those of the other kinds are addresses */
+    CODE_IN_FILE,          /* its addresses are offsets in it; the other kinds have run-time ones */
     CODE_IN_KERNEL,        /* the kernel's own image */
     CODE_IN_KERNEL_MODULE, /* or anything else that the kernel loaded */
     CODE_GENERATED,        /* in anonymous memory; the name is that of the JIT compiler's map */
@@ -25,25 +25,28 @@ typedef struct {
     CodeKind kind;
     const char *name;
     const char *build_id; /* in hexadecimal, or NULL */
-    Region latest;        /* its last mapping, in any process */
+    MappedRegion latest;  /* its last mapping, in any process */
     uint64_t mapped_end;  /* the offset past all that was mapped */
     bool has_namesake;    /* the file was replaced during the recording */
-    Map spots;            /* by address */
+    Map addresses;        /* to indexes in the recording's */
 } RecordedFile;
 
 /* A sampled instruction, or a byte of a call. */
 typedef struct {
     uint32_t file;
     uint64_t address;
-    uint64_t doubt; /* what to take from `address` if call chains turn out not to hold offsets */
-} Spot;
+    /* Some releases of perf print offsets in call chains, and others addresses. This is subtracted
+     * from `address` if they turn out to be addresses. */
+    uint64_t slide_if_absolute;
+} RecordedAddress;
 
-/* A stack is a spot on top of another stack, which was added earlier. */
+/* A stack is an address on top of another stack, which was added earlier. */
 typedef struct {
-    uint32_t below; /* STRATA_NONE at the bottom, where `spot` is an index in `thread_names` */
-    uint32_t spot, event;
+    uint32_t below; /* STRATA_NONE at the bottom, where `top` is an index in `thread_names` */
+    uint32_t top;   /* an index in `addresses` */
+    uint32_t event;
     uint64_t samples, weight; /* of this stack exactly */
-} Stack;
+} RecordedStack;
 
 typedef struct {
     strata_event totals;
@@ -53,17 +56,18 @@ typedef struct {
 
 typedef struct {
     uint32_t pid, name;
-} Thread;
+} RecordedThread;
 
 /* A zeroed one is empty. */
 typedef struct {
     ARRAY(RecordedEvent) events;
     ARRAY(RecordedFile) files;
-    ARRAY(Spot) spots;
-    ARRAY(Stack) stacks;
+    ARRAY(RecordedAddress) addresses;
+    ARRAY(RecordedStack) stacks;
     ARRAY(const char *) thread_names;
-    const char *kernel_anchor; /* a symbol, and where it was */
-    uint64_t kernel_anchor_address;
+    /* A symbol and its address at run time, which tell how far the kernel was moved. */
+    const char *kernel_symbol;
+    uint64_t kernel_symbol_address;
     uint64_t lost, unmapped; /* samples */
     bool has_mappings;
     bool overflows; /* the periods add up to more than a weight can hold */
@@ -71,7 +75,7 @@ typedef struct {
 
     /* While it is being built: */
     StrMap events_by_name, files_by_name, thread_names_by_text, build_ids;
-    Map stacks_by_step, bottoms, spaces, threads;
+    Map stacks_by_parent, bottoms, spaces, threads;
     struct OwnedSpace *last_space;
     bool chains_hold_addresses;
     ScriptLine sample; /* the one whose chain is being read, less its slices */

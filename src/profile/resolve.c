@@ -1,4 +1,4 @@
-/* From a recording's spots to sites: each address symbolized once, a module at a time. */
+/* From a recording's addresses to locations: each is symbolized once, a module at a time. */
 #include "base/hash.h"
 #include "base/path.h"
 #include "names/demangle.h"
@@ -26,14 +26,14 @@ typedef struct {
     HotFunction *nameless;
     bool has_aliases; /* at the address of any of `hosts` */
     ImportStubs stubs;
-} Resolver;
+} ProfileResolver;
 
-static bool check(Resolver *resolver, bool succeeded) {
+static bool check(ProfileResolver *resolver, bool succeeded) {
     resolver->profile->arena.failed |= !succeeded;
     return succeeded;
 }
 
-static const char *intern(Resolver *resolver, Str text) {
+static const char *intern(ProfileResolver *resolver, Str text) {
     const MapValue *known = str_map_find(&resolver->texts, text);
     if (known) return known->text;
     Str copy = arena_str(&resolver->profile->arena, text);
@@ -42,7 +42,7 @@ static const char *intern(Resolver *resolver, Str text) {
 }
 
 /* Units reach one header by many routes. */
-static const char *intern_path(Resolver *resolver, const char *path) {
+static const char *intern_path(ProfileResolver *resolver, const char *path) {
     if (strcmp(path, STRATA_UNKNOWN) == 0) return NULL;
     bool added;
     MapValue *ours = map_insert(&resolver->paths, (uintptr_t)path, &added);
@@ -55,7 +55,7 @@ static const char *intern_path(Resolver *resolver, const char *path) {
     return ours->text;
 }
 
-static HotFunction *add_function(Resolver *resolver, Str symbol, bool is_inlined) {
+static HotFunction *add_function(ProfileResolver *resolver, Str symbol, bool is_inlined) {
     Profile *profile = resolver->profile;
     HotFunction *function = arena_new(&profile->arena, HotFunction, 1);
     if (!function) return NULL;
@@ -76,7 +76,7 @@ static HotFunction *add_function(Resolver *resolver, Str symbol, bool is_inlined
 }
 
 /* Flame graphs call such code by its module, in brackets. */
-static HotFunction *nameless_function(Resolver *resolver) {
+static HotFunction *nameless_function(ProfileResolver *resolver) {
     if (resolver->nameless) return resolver->nameless;
     Str name = path_name(str_of(resolver->module->public.name));
     if (!str_starts_with(name, "["))
@@ -86,20 +86,21 @@ static HotFunction *nameless_function(Resolver *resolver) {
     return resolver->nameless;
 }
 
-static HotFunction *function_for(Resolver *resolver, uint64_t key, Str symbol, bool is_inlined) {
+static HotFunction *function_for(ProfileResolver *resolver, uint64_t key, Str symbol,
+                                 bool is_inlined) {
     MapValue *slot = map_insert(is_inlined ? &resolver->inlined : &resolver->hosts, key, NULL);
     if (!check(resolver, slot)) return NULL;
     if (!slot->pointer) slot->pointer = add_function(resolver, symbol, is_inlined);
     return slot->pointer;
 }
 
-static const char *keep_identity(Resolver *resolver) {
+static const char *keep_identity(ProfileResolver *resolver) {
     check(resolver, !resolver->scratch.failed);
     return arena_text(&resolver->profile->arena, buffer_view(&resolver->scratch));
 }
 
 /* Of the symbols at one address, it takes the name of the one whose source the address has. */
-static HotFunction *function_of_symbol(Resolver *resolver, const Symbol *usual) {
+static HotFunction *function_of_symbol(ProfileResolver *resolver, const Symbol *usual) {
     const MapValue *known = map_find(&resolver->hosts, usual->address);
     if (known) return known->pointer;
     Module *module = resolver->code.module;
@@ -117,7 +118,7 @@ static HotFunction *function_of_symbol(Resolver *resolver, const Symbol *usual) 
 }
 
 /* Finds the functions that were folded into the module's hot ones, or are their aliases. */
-static void find_shared_code(Resolver *resolver) {
+static void find_shared_code(ProfileResolver *resolver) {
     const SymbolMap *map = module_symbols(resolver->code.module, SYMBOLS_OF_CODE);
     for (const Symbol *symbol = map->symbols; symbol < map->symbols + map->count; symbol++) {
         const MapValue *slot = symbol->size ? map_find(&resolver->hosts, symbol->address) : NULL;
@@ -136,7 +137,7 @@ static void find_shared_code(Resolver *resolver) {
 
 /* The symbol table decides, as in `perf report`: a clone or a cold part is a function of
  * its own. */
-static HotFunction *host_function(Resolver *resolver, const strata_frame *frame) {
+static HotFunction *host_function(ProfileResolver *resolver, const strata_frame *frame) {
     const ImportStub *stub = import_stub_at(&resolver->stubs, frame->address);
     if (stub && stub->name)
         return function_for(resolver, stub->address,
@@ -149,7 +150,7 @@ static HotFunction *host_function(Resolver *resolver, const strata_frame *frame)
     return function_for(resolver, frame->function_address, str_of(frame->linkage_name), false);
 }
 
-static HotFunction *inlined_function(Resolver *resolver, const strata_frame *frame) {
+static HotFunction *inlined_function(ProfileResolver *resolver, const strata_frame *frame) {
     Str symbol = str_of(frame->linkage_name);
     Str file = str_of(intern_path(resolver, frame->function_file));
     HotFunction *function =
@@ -161,18 +162,18 @@ static HotFunction *inlined_function(Resolver *resolver, const strata_frame *fra
     return function;
 }
 
-static void set_frames(Resolver *resolver, Site *site, size_t depth) {
+static void set_frames(ProfileResolver *resolver, ProfileLocation *location, size_t depth) {
     HotFunction *host = host_function(resolver, &resolver->frames[depth - 1]);
     bool has_source = host && !host->has_foreign_source;
-    site->depth = has_source ? (uint32_t)depth : 1;
-    SiteFrame *frames = arena_new(&resolver->profile->arena, SiteFrame, site->depth);
-    site->frames = frames;
+    location->depth = has_source ? (uint32_t)depth : 1;
+    LocationFrame *frames = arena_new(&resolver->profile->arena, LocationFrame, location->depth);
+    location->frames = frames;
     if (frames) frames[0].function = host;
     for (size_t i = 0; frames && has_source && i < depth; i++) {
         const strata_frame *frame = &resolver->frames[i];
         HotFunction *function = i + 1 < depth ? inlined_function(resolver, frame) : host;
-        frames[i] = (SiteFrame){function, frame->line ? intern_path(resolver, frame->file) : NULL,
-                                frame->line};
+        frames[i] = (LocationFrame){
+            function, frame->line ? intern_path(resolver, frame->file) : NULL, frame->line};
         if (function && !function->public.file && function->public.linkage_name) {
             function->public.file = intern_path(resolver, frame->function_file);
             function->public.line = frame->function_line;
@@ -180,40 +181,42 @@ static void set_frames(Resolver *resolver, Site *site, size_t depth) {
     }
 }
 
-static bool symbolize_sites(Resolver *resolver, Site *sites, size_t count, CodeKind kind,
-                            Error *error) {
+static bool symbolize_locations(ProfileResolver *resolver, ProfileLocation *locations, size_t count,
+                                CodeKind kind, Error *error) {
     const ObjectFile *binary = module_binary(resolver->code.module);
     resolver->stubs.count = 0;
     if (!array_reserve(&resolver->requests, count) || !object_find_stubs(binary, &resolver->stubs))
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
-        Site *site = &sites[i];
-        if (kind != CODE_IN_FILE) site->address -= resolver->code.shift;
-        else if (!object_code_address(binary, site->address, &site->address)) site->address = 0;
-        resolver->requests.items[i] = (strata_request){resolver->code.path, site->address, NULL};
+        ProfileLocation *location = &locations[i];
+        if (kind != CODE_IN_FILE) location->address -= resolver->code.shift;
+        else if (!object_code_address(binary, location->address, &location->address))
+            location->address = 0;
+        resolver->requests.items[i] =
+            (strata_request){resolver->code.path, location->address, NULL};
     }
     strata_batch *batch = strata_symbolize_batch(
         resolver->finder.symbolizer, resolver->requests.items, count, resolver->finder.task, error);
     for (size_t i = 0; batch && i < count; i++)
-        set_frames(resolver, &sites[i],
+        set_frames(resolver, &locations[i],
                    strata_batch_frames(batch, i, resolver->frames, STRATA_MAX_FRAMES));
     strata_batch_destroy(batch);
     if (resolver->has_aliases) find_shared_code(resolver);
     return batch != NULL;
 }
 
-static void name_site(Resolver *resolver, Site *site) {
+static void name_location(ProfileResolver *resolver, ProfileLocation *location) {
     const NameList *names = resolver->code.names;
     const ListedName *listed =
-        names ? name_list_at(names, site->address - resolver->code.shift) : NULL;
-    SiteFrame frame = {.function =
-                           listed ? function_for(resolver, (uintptr_t)listed, listed->name, false)
-                                  : nameless_function(resolver)};
-    site->frames = arena_copy(&resolver->profile->arena, &frame, 1);
-    site->depth = 1;
+        names ? name_list_at(names, location->address - resolver->code.shift) : NULL;
+    LocationFrame frame = {
+        .function = listed ? function_for(resolver, (uintptr_t)listed, listed->name, false)
+                           : nameless_function(resolver)};
+    location->frames = arena_copy(&resolver->profile->arena, &frame, 1);
+    location->depth = 1;
 }
 
-static bool add_module(Resolver *resolver, const RecordedFile *file) {
+static bool add_module(ProfileResolver *resolver, const RecordedFile *file) {
     Arena *arena = &resolver->profile->arena;
     HotModule *module = resolver->module = arena_new(arena, HotModule, 1);
     if (!check(resolver, module && array_push(&resolver->profile->modules, module))) return false;
@@ -231,58 +234,62 @@ static bool add_module(Resolver *resolver, const RecordedFile *file) {
     return !arena->failed;
 }
 
-static bool resolve_module(Resolver *resolver, const RecordedFile *file, Site *sites, size_t count,
-                           Error *error) {
+static bool resolve_module(ProfileResolver *resolver, const RecordedFile *file,
+                           ProfileLocation *locations, size_t count, Error *error) {
     bool has_samples = false;
-    for (size_t i = 0; i < count; i++) has_samples |= sites[i].samples != 0;
+    for (size_t i = 0; i < count; i++) has_samples |= locations[i].samples != 0;
     code_finder_find(&resolver->finder, file, has_samples, &resolver->code);
     bool done = add_module(resolver, file) || FAIL_NO_MEMORY(error);
     if (done && resolver->code.module)
-        done = symbolize_sites(resolver, sites, count, file->kind, error);
+        done = symbolize_locations(resolver, locations, count, file->kind, error);
     for (size_t i = 0; done && !resolver->code.module && i < count; i++)
-        name_site(resolver, &sites[i]);
+        name_location(resolver, &locations[i]);
     name_list_deinit(&resolver->code.own_names);
     if (done && (resolver->profile->arena.failed || resolver->finder.arena.failed))
         return FAIL_NO_MEMORY(error);
     return done;
 }
 
-/* Adds a site for each spot that the event reached, with those of a file together. `ends` gets the
- * index after each file's last. */
-static bool gather_sites(Resolver *resolver, uint32_t event, size_t *ends) {
+/* Adds a location for each address that the event reached, with those of a file together. `ends`
+ * gets the index after each file's last. */
+static bool gather_locations(ProfileResolver *resolver, uint32_t event, size_t *ends) {
     const Recording *recording = resolver->recording;
-    Site *by_spot = arena_new(&resolver->finder.arena, Site, recording->spots.count);
-    if (!by_spot || !array_reserve(&resolver->profile->sites, recording->spots.count)) return false;
+    ProfileLocation *by_address =
+        arena_new(&resolver->finder.arena, ProfileLocation, recording->addresses.count);
+    if (!by_address || !array_reserve(&resolver->profile->locations, recording->addresses.count))
+        return false;
     for (size_t i = 0; i < recording->stacks.count; i++) {
-        const Stack *stack = &recording->stacks.items[i];
+        const RecordedStack *stack = &recording->stacks.items[i];
         if (stack->event != event || stack->below == STRATA_NONE) continue;
-        Site *site = &by_spot[stack->spot];
-        ends[recording->spots.items[stack->spot].file] += site->depth == 0;
-        *site = (Site){recording->spots.items[stack->spot].address, site->samples + stack->samples,
-                       site->weight + stack->weight, .depth = 1, .spot = stack->spot};
+        ProfileLocation *location = &by_address[stack->top];
+        ends[recording->addresses.items[stack->top].file] += location->depth == 0;
+        *location = (ProfileLocation){
+            recording->addresses.items[stack->top].address, location->samples + stack->samples,
+            location->weight + stack->weight, .depth = 1, .recorded = stack->top};
     }
-    size_t *total = &resolver->profile->sites.count;
+    size_t *total = &resolver->profile->locations.count;
     for (size_t i = 0; i < recording->files.count; i++) {
         size_t count = ends[i];
         ends[i] = *total;
         *total += count;
     }
-    for (size_t i = 0; i < recording->spots.count; i++)
-        if (by_spot[i].depth)
-            resolver->profile->sites.items[ends[recording->spots.items[i].file]++] = by_spot[i];
+    for (size_t i = 0; i < recording->addresses.count; i++)
+        if (by_address[i].depth)
+            resolver->profile->locations.items[ends[recording->addresses.items[i].file]++] =
+                by_address[i];
     return true;
 }
 
-static bool resolve_modules(Resolver *resolver, uint32_t event, Error *error) {
+static bool resolve_modules(ProfileResolver *resolver, uint32_t event, Error *error) {
     const Recording *recording = resolver->recording;
     size_t *ends = arena_new(&resolver->finder.arena, size_t, recording->files.count);
     resolver->frames = arena_new(&resolver->finder.arena, strata_frame, STRATA_MAX_FRAMES);
-    if (!ends || !resolver->frames || !gather_sites(resolver, event, ends))
+    if (!ends || !resolver->frames || !gather_locations(resolver, event, ends))
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0, start = 0; i < recording->files.count; start = ends[i++])
         if (start < ends[i] &&
             !resolve_module(resolver, &recording->files.items[i],
-                            resolver->profile->sites.items + start, ends[i] - start, error))
+                            resolver->profile->locations.items + start, ends[i] - start, error))
             return false;
     if (symbolizer_ran_out_of_memory(resolver->finder.symbolizer)) return FAIL_NO_MEMORY(error);
     const char *warning;
@@ -296,7 +303,7 @@ bool profile_resolve(Profile *profile, const Recording *recording, uint32_t even
     strata_symbolizer_options options = {sizeof options, .debug_folders = profile->debug_folders,
                                          .quiet_misses = true, .copy_files = profile->copy_files};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
-    Resolver resolver = {
+    ProfileResolver resolver = {
         profile, recording,
         .finder = {recording, path, profile->debug_folders, symbolizer, .task = task}};
     bool done = symbolizer && resolve_modules(&resolver, event, error);

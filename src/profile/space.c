@@ -12,15 +12,15 @@ static size_t first_ending_after(const AddressSpace *space, uint64_t address) {
     return low;
 }
 
-bool space_map(AddressSpace *space, Region region) {
+bool space_map(AddressSpace *space, MappedRegion region) {
     if (region.start >= region.end) return true;
     if (!array_reserve(space, 2)) return false;
-    Region *regions = space->items;
+    MappedRegion *regions = space->items;
     size_t first = first_ending_after(space, region.start), end = first;
     while (end < space->count && regions[end].start < region.end) end++;
 
     /* Of the regions that it overlaps, only the first and the last can stick out. */
-    Region pieces[3];
+    MappedRegion pieces[3];
     size_t count = 0;
     if (first < end && regions[first].start < region.start) {
         pieces[count] = regions[first];
@@ -46,7 +46,7 @@ bool space_copy(AddressSpace *to, const AddressSpace *from) {
     return true;
 }
 
-const Region *space_find(const AddressSpace *space, uint64_t address) {
+const MappedRegion *space_find(const AddressSpace *space, uint64_t address) {
     if (!space) return NULL;
     size_t index = first_ending_after(space, address);
     return index < space->count && space->items[index].start <= address ? &space->items[index]

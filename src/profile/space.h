@@ -7,18 +7,18 @@ typedef struct {
     uint64_t start, end;
     uint64_t slide; /* an address, less this, is an offset in the file */
     uint32_t file;
-} Region;
+} MappedRegion;
 
 /* Sorted, and apart. */
-typedef ARRAY(Region) AddressSpace;
+typedef ARRAY(MappedRegion) AddressSpace;
 
 /* Maps a region over whatever was there. These are false when memory runs out. */
-bool space_map(AddressSpace *space, Region region);
+bool space_map(AddressSpace *space, MappedRegion region);
 bool space_copy(AddressSpace *to, const AddressSpace *from);
 
 /* NULL if nothing is at `address`, or `space` is NULL. */
-const Region *space_find(const AddressSpace *space, uint64_t address);
+const MappedRegion *space_find(const AddressSpace *space, uint64_t address);
 
-static inline bool region_holds(const Region *region, uint64_t address) {
+static inline bool region_holds(const MappedRegion *region, uint64_t address) {
     return address >= region->start && address < region->end;
 }

@@ -227,10 +227,10 @@ static void a_space_holds_the_last_mapping_of_each_address(void **state) {
     uint64_t seed = 1;
     for (uint32_t file = 1; file < 500; file++) {
         uint64_t start = random_below(&seed, 48), end = start + random_below(&seed, 16);
-        assert_true(space_map(&space, (Region){start, end, .file = file}));
+        assert_true(space_map(&space, (MappedRegion){start, end, .file = file}));
         for (uint64_t at = start; at < end; at++) expected[at] = file;
         for (uint64_t at = 0; at < COUNT_OF(expected); at++) {
-            const Region *region = space_find(&space, at);
+            const MappedRegion *region = space_find(&space, at);
             assert_int_equal(region ? region->file : 0, expected[at]);
         }
     }

@@ -1,4 +1,4 @@
-/* Adds the sites up by module, function and source line, and puts the hottest of each first. */
+/* Adds the locations up by module, function and source line, and puts the hottest of each first. */
 #include "base/hash.h"
 #include "profile/profile.h"
 
@@ -8,68 +8,69 @@ typedef struct {
     Map host_weights; /* the numbers of an inlined function and a host, to the weight there */
     uint64_t *hottest_host_weights; /* by number */
     bool failed;
-} Tally;
+} ProfileTotals;
 
-static void credit(HotFunction *function, const Site *site) {
-    function->public.samples += site->samples;
-    function->weight += site->weight;
-    if (site->weight < function->hottest_weight) return;
-    function->hottest_weight = site->weight;
-    function->public.address = site->address;
+static void credit(HotFunction *function, const ProfileLocation *location) {
+    function->public.samples += location->samples;
+    function->weight += location->weight;
+    if (location->weight < function->hottest_weight) return;
+    function->hottest_weight = location->weight;
+    function->public.address = location->address;
 }
 
-static void credit_host(Tally *tally, HotFunction *inlined, const Site *site) {
-    const HotFunction *host = site_host(site);
+static void credit_host(ProfileTotals *totals, HotFunction *inlined,
+                        const ProfileLocation *location) {
+    const HotFunction *host = location_host(location);
     bool added;
     MapValue *weight =
-        map_insert(&tally->host_weights, (uint64_t)inlined->number << 32 | host->number, &added);
-    tally->failed |= !weight;
+        map_insert(&totals->host_weights, (uint64_t)inlined->number << 32 | host->number, &added);
+    totals->failed |= !weight;
     if (!weight) return;
     inlined->public.host_count += added;
-    weight->number += site->weight;
-    if (weight->number < tally->hottest_host_weights[inlined->number]) return;
-    tally->hottest_host_weights[inlined->number] = weight->number;
+    weight->number += location->weight;
+    if (weight->number < totals->hottest_host_weights[inlined->number]) return;
+    totals->hottest_host_weights[inlined->number] = weight->number;
     inlined->public.host = &host->public;
 }
 
 /* The copies of a function, inlined or not, share its lines. */
-static void credit_line(Tally *tally, const Site *site) {
-    const SiteFrame *frame = &site->frames[0];
-    if (!frame->file || !site->samples) return;
+static void credit_line(ProfileTotals *totals, const ProfileLocation *location) {
+    const LocationFrame *frame = &location->frames[0];
+    if (!frame->file || !location->samples) return;
     bool added;
     MapValue *index = map_insert(
-        &tally->lines, hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line), &added);
+        &totals->lines, hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line), &added);
     HotLine fresh = {.public = {.file = frame->file, .line = frame->line}};
-    if (!index || (added && !array_push(&tally->profile->lines, fresh))) {
-        tally->failed = true;
+    if (!index || (added && !array_push(&totals->profile->lines, fresh))) {
+        totals->failed = true;
         return;
     }
-    if (added) index->number = tally->profile->lines.count - 1;
-    HotLine *line = &tally->profile->lines.items[index->number];
-    line->public.samples += site->samples;
-    line->weight += site->weight;
-    if (site->weight < line->hottest_weight) return;
-    line->hottest_weight = site->weight;
+    if (added) index->number = totals->profile->lines.count - 1;
+    HotLine *line = &totals->profile->lines.items[index->number];
+    line->public.samples += location->samples;
+    line->weight += location->weight;
+    if (location->weight < line->hottest_weight) return;
+    line->hottest_weight = location->weight;
     line->public.function = &frame->function->public;
 }
 
-static bool is_repeated(const Site *site, uint32_t frame) {
+static bool is_repeated(const ProfileLocation *location, uint32_t frame) {
     for (uint32_t i = 0; i < frame; i++)
-        if (site->frames[i].function == site->frames[frame].function) return true;
+        if (location->frames[i].function == location->frames[frame].function) return true;
     return false;
 }
 
-static void tally_site(Tally *tally, const Site *site) {
-    HotModule *module = (HotModule *)site_host(site)->public.module;
-    module->public.samples += site->samples;
-    module->weight += site->weight;
-    site->frames[0].function->own_weight += site->weight;
-    for (uint32_t i = 0; i < site->depth; i++) {
-        if (is_repeated(site, i)) continue;
-        credit(site->frames[i].function, site);
-        if (i + 1 < site->depth) credit_host(tally, site->frames[i].function, site);
+static void add_location(ProfileTotals *totals, const ProfileLocation *location) {
+    HotModule *module = (HotModule *)location_host(location)->public.module;
+    module->public.samples += location->samples;
+    module->weight += location->weight;
+    location->frames[0].function->own_weight += location->weight;
+    for (uint32_t i = 0; i < location->depth; i++) {
+        if (is_repeated(location, i)) continue;
+        credit(location->frames[i].function, location);
+        if (i + 1 < location->depth) credit_host(totals, location->frames[i].function, location);
     }
-    credit_line(tally, site);
+    credit_line(totals, location);
 }
 
 static int compare_modules(const void *left, const void *right) {
@@ -118,17 +119,17 @@ static void rank(Profile *profile) {
             profile_share(profile, profile->lines.items[i].weight);
 }
 
-bool profile_tally(Profile *profile, Error *error) {
-    Tally tally = {.profile = profile};
-    tally.hottest_host_weights =
+bool profile_add_totals(Profile *profile, Error *error) {
+    ProfileTotals totals = {.profile = profile};
+    totals.hottest_host_weights =
         calloc(profile->functions.count + profile->inlined.count, sizeof(uint64_t));
-    tally.failed = !tally.hottest_host_weights;
-    for (size_t i = 0; i < profile->sites.count && !tally.failed; i++)
-        tally_site(&tally, &profile->sites.items[i]);
-    map_deinit(&tally.lines);
-    map_deinit(&tally.host_weights);
-    free(tally.hottest_host_weights);
-    if (tally.failed) return FAIL_NO_MEMORY(error);
+    totals.failed = !totals.hottest_host_weights;
+    for (size_t i = 0; i < profile->locations.count && !totals.failed; i++)
+        add_location(&totals, &profile->locations.items[i]);
+    map_deinit(&totals.lines);
+    map_deinit(&totals.host_weights);
+    free(totals.hottest_host_weights);
+    if (totals.failed) return FAIL_NO_MEMORY(error);
     rank(profile);
     return true;
 }
