@@ -1,4 +1,5 @@
-#include "object/content.h"
+#include "symbolize/debug_host.h"
+
 #include "symbolize/internal.h"
 
 typedef struct HostedFile {

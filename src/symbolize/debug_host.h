@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/once.h"
-#include "codec/inflater.h"
 #include "debuginfo/debug_info.h"
+#include "object/content.h"
 #include "symbolize/module.h"
 
 typedef struct {

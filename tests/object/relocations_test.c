@@ -88,8 +88,8 @@ static void thread_local_variables_need_no_warning(void **state) {
 
 static void functions_with_descriptors_are_listed_and_shown(void **state) {
     (void)state;
-    write_file("v1.c", "int first(int x) { return x + 1234; }\n"
-                       "int second(int x) { return x + 4321; }\n");
+    write_file("v1.c", "__attribute__((noinline)) static int first(int x) { return x + 1234; }\n"
+                       "int second(int x) { return first(x) + 4321; }\n");
     run("clang-22 --target=powerpc64-linux-gnu -O2 -ffunction-sections -c v1.c &&"
         " powerpc64-linux-gnu-ld -shared v1.o -o v1.so");
     static const char *const files[] = {"v1.o", "v1.so"};
@@ -99,6 +99,7 @@ static void functions_with_descriptors_are_listed_and_shown(void **state) {
         assert_contains(listing, "4321");
         assert_lacks(listing, "1234");
     }
+    assert_matches(run("strata show v1.o second"), " bl .*first$");
 }
 
 int main(void) {

@@ -17,8 +17,8 @@ static bool read_relocations(ElfFile *elf, const ObjectSection *section) {
         uint64_t word = (relocation->address - section->address) / WORD_SIZE;
         if (relocation->type != R_PPC64_ADDR64 || word >= count) continue;
         ObjectSymbol target = object_symbol(section->relocations->symbols, relocation->symbol);
-        places[word] =
-            (ElfCodePlace){target.section, target.address + (uint64_t)relocation->addend};
+        places[word] = (ElfCodePlace){target.section, target.address + (uint64_t)relocation->addend,
+                                      (uint32_t)relocations.next - 1};
     }
     descriptors->places = places;
     return true;
@@ -31,7 +31,7 @@ static ElfCodePlace code_of(const ElfDescriptors *descriptors, uint64_t address)
     if (descriptors->places) return descriptors->places[offset / WORD_SIZE];
     Cursor cursor = object_cursor(descriptors->file, str_skip(section->bytes, offset));
     uint64_t code = cursor_u64(&cursor);
-    return (ElfCodePlace){object_section_at(descriptors->file, code), code};
+    return (ElfCodePlace){object_section_at(descriptors->file, code), .address = code};
 }
 
 bool elf_find_descriptors(ElfFile *elf, Error *error) {
@@ -53,4 +53,17 @@ void elf_follow_descriptor(const ElfDescriptors *descriptors, ObjectSymbol *symb
     if (!code.section || !code.section->is_code) return;
     symbol->section = code.section;
     symbol->address = code.address;
+}
+
+/* A call to a static function is given as an offset into .opd. */
+void elf_redirect_branch(const ElfDescriptors *descriptors, ObjectRelocation *relocation) {
+    if (relocation->type != R_PPC64_REL24) return;
+    const RelocationTable *table = descriptors->section->relocations;
+    ObjectSymbol target = object_symbol(table->symbols, relocation->symbol);
+    if (target.section != descriptors->section) return;
+    ElfCodePlace code = code_of(descriptors, target.address + (uint64_t)relocation->addend);
+    if (!code.section) return;
+    ObjectRelocation to_code = object_relocation(table, code.relocation);
+    relocation->symbol = to_code.symbol;
+    relocation->addend = to_code.addend;
 }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const ObjectSection *section; /* NULL if the place is not known */
     uint64_t address;
+    uint32_t relocation; /* in a relocatable file, the index of the one that says so */
 } ElfCodePlace;
 
 /* PowerPC64's function descriptors. A debug file lacks their bytes, and uses its binary's. */
@@ -70,6 +71,8 @@ bool elf_find_descriptors(ElfFile *elf, Error *error);
 
 /* Moves a function's symbol from its descriptor to its code. */
 void elf_follow_descriptor(const ElfDescriptors *descriptors, ObjectSymbol *symbol);
+/* The same for the target of a branch in a relocatable file, as a linker does. */
+void elf_redirect_branch(const ElfDescriptors *descriptors, ObjectRelocation *relocation);
 
 /* The members of elf_format. */
 bool elf_parse(ObjectFile *file, Error *error);

@@ -36,6 +36,9 @@ void elf_read_relocations(const RelocationTable *table, size_t first, size_t cou
                                          : read_entry(file, table->has_addends, &cursor);
         relocations[i].address += start;
     }
+    const ElfDescriptors *descriptors = &elf_of(file)->descriptors;
+    for (size_t i = 0; descriptors->file == file && descriptors->places && i < count; i++)
+        elf_redirect_branch(descriptors, &relocations[i]);
 }
 
 /* CREL gives each member as a difference from the entry before. An entry starts with a ULEB128 of
