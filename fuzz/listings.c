@@ -97,7 +97,7 @@ static void check_rows(const strata_diff *diff, const Listing *before, const Lis
 
 void run_diff(Run *run, const Listing *before, const Listing *after, bool ignore_registers) {
     if (!before || !after) return;
-    strata_diff_options options = {sizeof options, ignore_registers};
+    strata_diff_options options = {sizeof options, .ignore_registers = ignore_registers};
     strata_diff *diff = strata_diff_create(before, after, &options, &run->task, &run->error);
     if (!run_check(run, diff)) return;
     check_rows(diff, before, after);

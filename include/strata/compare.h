@@ -23,6 +23,9 @@ typedef struct strata_diff_options {
     size_t size;
     /* Registers may differ, so long as each operand has the same width and gets the same value. */
     bool ignore_registers;
+    /* For strata_diff_create: the inputs that the listings are of, or NULL. With them, a stripped
+     * binary's unnamed callees are compared by their code; without, only by their order of use. */
+    strata_input *before_input, *after_input;
 } strata_diff_options;
 
 /* Pairs the listings' functions by identity (a lone function with a lone function, whatever their
@@ -101,6 +104,9 @@ STRATA_API void strata_change_list_destroy(strata_change_list *list);
 STRATA_API const strata_change *strata_change_list_at(const strata_change_list *list, size_t index);
 /* How many functions were the same, and so are not listed. */
 STRATA_API size_t strata_change_list_same_count(const strata_change_list *list);
+/* How much of a side's code has names, and how much was compared. */
+STRATA_API const strata_coverage *strata_change_list_coverage(const strata_change_list *list,
+                                                              bool of_after);
 /* Writes the list as `strata diff` does. `options` may be NULL. */
 STRATA_API bool strata_change_list_render(const strata_change_list *list,
                                           const strata_diff_render_options *options,
@@ -155,6 +161,8 @@ STRATA_API strata_verdict_list *strata_input_check(strata_input *input, const st
 STRATA_API void strata_verdict_list_destroy(strata_verdict_list *list);
 STRATA_API const strata_verdict *strata_verdict_list_at(const strata_verdict_list *list,
                                                         size_t index);
+/* How much of the input's code has names, and how much of it some rule was held against. */
+STRATA_API const strata_coverage *strata_verdict_list_coverage(const strata_verdict_list *list);
 /* Whether every rule holds. */
 STRATA_API bool strata_verdict_list_passed(const strata_verdict_list *list);
 

@@ -182,6 +182,18 @@ STRATA_API void strata_function_list_destroy(strata_function_list *list);
 STRATA_API const strata_function *strata_function_list_at(const strata_function_list *list,
                                                           size_t index);
 
+/* What is known of a binary's code, in bytes. Padding and the linker's stubs do not count. All are
+ * 0 for other inputs. A later release may add members. */
+typedef struct strata_coverage {
+    uint64_t code_bytes;
+    uint64_t unnamed_bytes;      /* in functions that have no symbol, such as sub_11a0 */
+    uint64_t unidentified_bytes; /* in no known function */
+    uint64_t unexamined_bytes;   /* that a comparison or a check did not look at; 0 in a list */
+} strata_coverage;
+
+/* Of the whole input, whatever the list's pattern. It lasts as long as the list. */
+STRATA_API const strata_coverage *strata_function_list_coverage(const strata_function_list *list);
+
 /* The files that answers so far have depended on or named, oldest first; NULL past the last. A
  * path lasts as long as the input. */
 STRATA_API const char *strata_input_file(strata_input *input, size_t index);

@@ -135,7 +135,8 @@ static bool read_layout(const Arguments *arguments, unsigned *columns, Error *er
 static bool request_init(DiffCommand *request, const Arguments *arguments, Error *error) {
     *request = (DiffCommand){
         .arguments = arguments,
-        .options = {sizeof request->options, arguments_has(arguments, "ignore-registers")},
+        .options = {sizeof request->options,
+                    .ignore_registers = arguments_has(arguments, "ignore-registers")},
         .render = {.size = sizeof request->render,
                    .json = arguments_has(arguments, "json"),
                    .whole = arguments_has(arguments, "whole")},
@@ -158,6 +159,8 @@ static bool diff_function(DiffCommand *request, bool *is_same, Error *error) {
                                           report_task(), error);
         if (!side->listing) return false;
     }
+    request->options.before_input = sides[BEFORE].input;
+    request->options.after_input = sides[AFTER].input;
     strata_diff *diff = strata_diff_create(sides[BEFORE].listing, sides[AFTER].listing,
                                            &request->options, report_task(), error);
     if (!diff) return false;

@@ -7,6 +7,7 @@
 #include "cli/pager.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
+#include "reports/coverage.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -129,6 +130,15 @@ static bool fail_empty(const Arguments *arguments, Error *error) {
     return FAIL(error, STRATA_NOT_FOUND, "%s: no function's name contains '%s'", path, pattern);
 }
 
+static void warn_of_unidentified_code(const char *path, const strata_coverage *coverage) {
+    if (coverage->unidentified_bytes == 0) return;
+    Buffer text = {0};
+    coverage_describe(coverage, &text);
+    task_warn(report_task(), "%s: %s, and are listed as unidentified_ADDRESS", path,
+              buffer_text(&text));
+    buffer_deinit(&text);
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     bool color;
@@ -136,6 +146,7 @@ static int run(const Arguments *arguments) {
     strata_function_list *list = get_list(arguments, &error);
     if (!list) return report_failure(&error);
 
+    warn_of_unidentified_code(arguments_operand(arguments, 0), strata_function_list_coverage(list));
     bool has_any = strata_function_list_at(list, 0);
     if (has_any) pager_begin(arguments);
     bool listed = print_list(list, arguments_has(arguments, "json"), color, &error) &&

@@ -1,5 +1,6 @@
 /* An input's functions: one at a time as they are found, or filtered and sorted. */
 #include "inspect/input.h"
+#include "names/address_names.h"
 #include "names/names.h"
 
 /* Makes calls from a producer's threads one at a time, and fills in what they leave to the door. */
@@ -62,6 +63,7 @@ bool strata_input_visit(strata_input *input, const strata_view_options *options,
 
 struct strata_function_list {
     ARRAY(Function) functions;
+    strata_coverage coverage;
     Arena arena;
 };
 
@@ -71,8 +73,18 @@ typedef struct {
     const char *last_file;
 } FunctionCollector;
 
+static void add_to_coverage(strata_coverage *coverage, const Function *function) {
+    uint64_t address;
+    if (function->absence) return;
+    coverage->code_bytes += function->bytes;
+    if (function->is_unidentified) coverage->unidentified_bytes += function->bytes;
+    else if (address_name_parse(str_of(function->linkage_name), &address))
+        coverage->unnamed_bytes += function->bytes;
+}
+
 static void collect(void *context, const Function *function) {
     FunctionCollector *collector = context;
+    add_to_coverage(&collector->list->coverage, function);
     if (str_find_ignoring_case(str_of(function->name), collector->pattern) == STR_NONE &&
         str_find_ignoring_case(str_of(function->linkage_name), collector->pattern) == STR_NONE)
         return;
@@ -151,4 +163,8 @@ void strata_function_list_destroy(strata_function_list *list) {
 
 const strata_function *strata_function_list_at(const strata_function_list *list, size_t index) {
     return index < list->functions.count ? &list->functions.items[index] : NULL;
+}
+
+const strata_coverage *strata_function_list_coverage(const strata_function_list *list) {
+    return &list->coverage;
 }

@@ -30,7 +30,7 @@ static void check_each_line_has_one_row(const strata_diff *diff, const Listing *
 /* The number of rows that differ. */
 static uint32_t distance(Syntax syntax, bool ignore_registers, const char *old, const char *new) {
     Listing *before = listing_of(syntax, old), *after = listing_of(syntax, new);
-    strata_diff_options options = {sizeof options, ignore_registers};
+    strata_diff_options options = {sizeof options, .ignore_registers = ignore_registers};
     strata_diff *diff = strata_diff_create(before, after, &options, NULL, NULL);
     check_each_line_has_one_row(diff, before, true);
     check_each_line_has_one_row(diff, after, false);

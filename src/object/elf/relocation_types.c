@@ -346,12 +346,12 @@ static const RelocationType s390_types[] = {
     {R_390_GOTPCDBL, RELOCATION_RELATIVE, 0, {0}},
     {R_390_GOTENT, RELOCATION_INDIRECT, 0, {"", "@GOT"}},
     {R_390_TLS_IEENT, RELOCATION_INDIRECT, 0, {"", "@INDNTPOFF"}},
+    {R_390_RELATIVE, RELOCATION_REBASE, 8, {0}},
     {R_390_IRELATIVE, RELOCATION_RESOLVER, 0, {0}},
 };
 
 static const RelocationType loongarch_types[] = {
     {R_LARCH_IRELATIVE, RELOCATION_RESOLVER, 0, {0}},
-    {R_390_RELATIVE, RELOCATION_REBASE, 8, {0}},
 };
 
 static const struct {

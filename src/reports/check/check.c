@@ -1,5 +1,6 @@
 /* Holds an input to its rules: finds the functions that each names, and gets their listings. */
 #include "analysis/analysis.h"
+#include "base/hash.h"
 #include "names/nearest.h"
 #include "reports/check/judge.h"
 #include "reports/diff/pairing.h"
@@ -13,6 +14,7 @@ typedef struct {
     strata_function_list *functions;
     VerdictList *list;
     ARRAY(const Function *) matches; /* of the current rule */
+    Map examined; /* the functions that some rule was held against, by their place in memory */
     Buffer scratch;
 
     /* Each of these is got when it is first needed. */
@@ -136,19 +138,54 @@ static bool pass_as_folded(Checker *checker, const Rule *rule) {
     return is_folded;
 }
 
-static bool check_function(Checker *checker, const Rule *rule, const Function *function,
-                           Error *error) {
+/* A function that was inlined away has code in each of its hosts, so it gets a listing to itself.
+ */
+static size_t count_batch(const Checker *checker, size_t first) {
+    const Function **matches = checker->matches.items;
+    if (!checker->input->kind->view_listed || function_is_inlined_away(matches[first])) return 1;
+    size_t count = 1;
+    while (count < BATCH_SIZE && first + count < checker->matches.count &&
+           !function_is_inlined_away(matches[first + count]))
+        count++;
+    return count;
+}
+
+static bool check_batch(Checker *checker, const Rule *rule, const Function *const *functions,
+                        size_t count, Error *error) {
+    strata_input *input = checker->input;
     const ViewOptions *options = rule->expression ? &checker->given : &checker->machine;
     Listing *listing = listing_create(options, error);
-    bool listed =
-        listing &&
-        input_add_function(checker->input, function, options, listing, checker->task, error) &&
-        listing_finish(listing, error) && listing_analyze(listing, error);
-    if (listed)
-        judge_listing(checker->list, rule, function, listing,
-                      (RemarkSource){fetch_remarks, checker});
+    bool listed = listing &&
+                  (count == 1 ? input_add_function(input, functions[0], options, listing,
+                                                   checker->task, error)
+                              : input->kind->view_listed(input->state, functions, count, options,
+                                                         listing, checker->task, error)) &&
+                  listing_finish(listing, error) && listing_analyze(listing, error);
+    for (uint32_t i = 0, first = 0, end; listed && i < count; i++, first = end) {
+        end = (uint32_t)(i + 1 < count ? listing_next_function(listing, first)
+                                       : listing->sections.count);
+        judge_sections(checker->list, rule, functions[i], listing, first, end,
+                       (RemarkSource){fetch_remarks, checker});
+    }
     strata_listing_destroy(listing);
     return listed && task_continue(checker->task, error);
+}
+
+/* An alias has the code of the function at its address. */
+static uint64_t place_of(const Function *function) {
+    return hash_combine(hash_combine(0, function->address), function->bytes);
+}
+
+static void count_unexamined(Checker *checker) {
+    strata_coverage *coverage = &checker->list->coverage;
+    *coverage = *strata_function_list_coverage(checker->functions);
+    const Function *function;
+    /* `inlined` searches all the code for calls. */
+    for (size_t i = 0;
+         !checker->inventory.input && (function = strata_function_list_at(checker->functions, i));
+         i++)
+        if (!function->absence && !map_find(&checker->examined, place_of(function)))
+            coverage->unexamined_bytes += function->bytes;
 }
 
 static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
@@ -163,7 +200,12 @@ static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
         fail_unmatched(checker, rule);
     if (rule->kind == RULE_INLINED) return check_inlined(checker, rule, error);
     for (size_t i = 0; i < checker->matches.count; i++)
-        if (!check_function(checker, rule, checker->matches.items[i], error)) return false;
+        if (!map_insert(&checker->examined, place_of(checker->matches.items[i]), NULL))
+            return FAIL_NO_MEMORY(error);
+    for (size_t first = 0, count; first < checker->matches.count; first += count) {
+        count = count_batch(checker, first);
+        if (!check_batch(checker, rule, checker->matches.items + first, count, error)) return false;
+    }
     return true;
 }
 
@@ -179,6 +221,7 @@ static bool check_rules(Checker *checker, const strata_rules *rules,
         task_progress(checker->task, "checking", i, rules->rules.count);
         if (!check_rule(checker, &rules->rules.items[i], error)) return false;
     }
+    count_unexamined(checker);
     return (!checker->list->arena.failed && !checker->scratch.failed) || FAIL_NO_MEMORY(error);
 }
 
@@ -193,6 +236,7 @@ strata_verdict_list *strata_input_check(strata_input *input, const strata_rules 
         checker.list ? check_rules(&checker, rules, options, error) : FAIL_NO_MEMORY(error);
     strata_function_list_destroy(checker.functions);
     array_deinit(&checker.matches);
+    map_deinit(&checker.examined);
     buffer_deinit(&checker.scratch);
     strata_listing_destroy(checker.remarks);
     inventory_deinit(&checker.inventory);

@@ -298,16 +298,16 @@ static void judge_expression(Judge *judge) {
                      plural(count), judge->where);
 }
 
-void judge_listing(VerdictList *list, const Rule *rule, const strata_function *function,
-                   const Listing *listing, RemarkSource remarks) {
+void judge_sections(VerdictList *list, const Rule *rule, const strata_function *function,
+                    const Listing *listing, uint32_t first, uint32_t end, RemarkSource remarks) {
     static void (*const judges[])(Judge *judge) = {
         [RULE_VECTORIZED] = judge_vectorized, [RULE_VECTOR_WIDTH] = judge_vector_width,
         [RULE_NO_CALLS] = judge_no_calls,     [RULE_INSTRUCTIONS] = judge_instructions,
         [RULE_CONTAINS] = judge_expression,   [RULE_LACKS] = judge_expression,
     };
     Judge judge = {list, rule, .remarks = remarks};
-    size_t first = list->verdicts.count;
-    for (uint32_t i = 0; i < listing->sections.count; i = judge.part.end_section) {
+    size_t earlier_verdicts = list->verdicts.count;
+    for (uint32_t i = first; i < end; i = judge.part.end_section) {
         judge.part = part_at(listing, i);
         const Section *section = section_of(&judge);
         /* In a view from before inlining, the function is still whole. */
@@ -321,7 +321,7 @@ void judge_listing(VerdictList *list, const Rule *rule, const strata_function *f
         verdict_begin(list, rule, function);
         judges[rule->kind](&judge);
     }
-    if (list->verdicts.count == first) {
+    if (list->verdicts.count == earlier_verdicts) {
         verdict_begin(list, rule, function);
         verdict_conclude(list, false, "has no code");
     }

@@ -16,10 +16,11 @@ typedef struct {
     void *context;
 } RemarkSource;
 
-/* Adds a verdict for each function in the listing. If `function` was inlined away, they are its
- * hosts, and only their marked lines are judged. For any rule but `inlined`. */
-void judge_listing(VerdictList *list, const Rule *rule, const strata_function *function,
-                   const Listing *listing, RemarkSource remarks);
+/* Adds a verdict for each function among the sections from `first` up to `end`. If `function` was
+ * inlined away, they are its hosts, and only their marked lines are judged. For any rule but
+ * `inlined`. */
+void judge_sections(VerdictList *list, const Rule *rule, const strata_function *function,
+                    const Listing *listing, uint32_t first, uint32_t end, RemarkSource remarks);
 
 /* For a rule about every call to a function: what the whole of an input calls, and what it has
  * inlined. A zeroed one is empty. The arena's `failed` says that memory ran out. */

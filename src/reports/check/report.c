@@ -5,7 +5,9 @@
 #include "base/task.h"
 #include "render/palette.h"
 #include "render/render.h"
+#include "reports/coverage.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <strata/compare.h>
 #include <unistd.h>
@@ -88,6 +90,14 @@ static void put_text(Report *report, const strata_verdict_list *list, Tally tall
     for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++)
         if (!verdict->passed || verdict->evidence[0] || report->options.verbose)
             put_verdict(report, verdict);
+    const strata_coverage *coverage = strata_verdict_list_coverage(list);
+    if (coverage->unidentified_bytes) {
+        coverage_describe(coverage, report->out);
+        if (coverage->unexamined_bytes)
+            buffer_printf(report->out, "; the rules left %" PRIu64 " bytes unexamined\n",
+                          coverage->unexamined_bytes);
+        else buffer_puts(report->out, ", and were checked as unidentified_ADDRESS\n");
+    }
     if (tally.failed) buffer_printf(report->out, "%zu of ", tally.failed);
     buffer_printf(report->out, "%zu rule%s %s\n", tally.rules, tally.rules == 1 ? "" : "s",
                   tally.failed ? "failed" : "passed");
@@ -126,6 +136,7 @@ static void put_json(Buffer *out, const strata_verdict_list *list, Tally tally) 
     json_put_bool(out, "passed", tally.failed == 0);
     json_put_number(out, "rules", tally.rules);
     json_put_number(out, "failed", tally.failed);
+    coverage_put_json(out, "coverage", strata_verdict_list_coverage(list));
     json_open(out, "verdicts", '[');
     const strata_verdict *verdict;
     for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++) {

@@ -67,3 +67,7 @@ void strata_verdict_list_destroy(strata_verdict_list *list) {
 const strata_verdict *strata_verdict_list_at(const strata_verdict_list *list, size_t index) {
     return index < list->verdicts.count ? &list->verdicts.items[index] : NULL;
 }
+
+const strata_coverage *strata_verdict_list_coverage(const strata_verdict_list *list) {
+    return &list->coverage;
+}

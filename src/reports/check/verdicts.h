@@ -9,6 +9,7 @@ typedef struct strata_verdict_list VerdictList;
 
 struct strata_verdict_list {
     ARRAY(strata_verdict) verdicts;
+    strata_coverage coverage;
     Arena arena;
     /* The verdict that has been begun: */
     strata_verdict open;

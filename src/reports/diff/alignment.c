@@ -7,6 +7,16 @@ typedef struct {
     uint32_t first, end;
 } Span;
 
+void address_classes_deinit(AddressClasses *classes) {
+    for (size_t side = 0; side < SIDE_COUNT; side++) map_deinit(&classes->by_address[side]);
+}
+
+bool address_classes_agree(const AddressClasses *classes, uint64_t before, uint64_t after) {
+    const MapValue *first = map_find(&classes->by_address[BEFORE], before);
+    const MapValue *second = map_find(&classes->by_address[AFTER], after);
+    return first && second ? first->number == second->number : first == second;
+}
+
 void alignment_deinit(Alignment *alignment) {
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         shape_deinit(&alignment->shapes[side]);
@@ -97,6 +107,7 @@ static bool names_agree(Checker *checker, const Use *uses[SIDE_COUNT]) {
 
 static void check_step(Checker *checker, Step *step) {
     const Shape *shapes = checker->alignment->shapes;
+    const AddressClasses *classes = checker->alignment->classes;
     if (step->level == KEY_TEXT)
         step->reason = shapes[AFTER].part.listing->view == STRATA_VIEW_REMARKS
                            ? "has other remarks"
@@ -106,10 +117,14 @@ static void check_step(Checker *checker, Step *step) {
     for (uint32_t i = 0; i < count && !step->reason; i++) {
         const Use *uses[] = {shape_uses(&shapes[BEFORE], step->items[BEFORE]) + i,
                              shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
-        if (uses[BEFORE]->kind != uses[AFTER]->kind) continue; /* only if hashes collide */
-        if (uses[BEFORE]->kind == USE_PLACE && !places_agree(checker, uses))
+        UseKind kind = uses[BEFORE]->kind;
+        if (kind != uses[AFTER]->kind) continue; /* only if hashes collide */
+        if (kind == USE_PLACE && !places_agree(checker, uses))
             step->reason = "leads to another place";
-        else if (uses[BEFORE]->kind == USE_NAME && !names_agree(checker, uses))
+        else if (kind == USE_ADDRESS && classes &&
+                 !address_classes_agree(classes, uses[BEFORE]->value, uses[AFTER]->value))
+            step->reason = classes->reason;
+        else if ((kind == USE_NAME || kind == USE_ADDRESS) && !names_agree(checker, uses))
             step->reason = "names something else";
     }
 }

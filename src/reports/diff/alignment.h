@@ -11,8 +11,19 @@ typedef struct {
     const char *reason;         /* why they differ although their text is alike, or NULL */
 } Step;
 
+/* Which addresses with no name stand for the same thing on the two sides: those in one class. */
+typedef struct {
+    Map by_address[SIDE_COUNT];
+    const char *reason; /* for a row whose addresses are not in one */
+} AddressClasses;
+
+void address_classes_deinit(AddressClasses *classes);
+/* Two addresses of which nothing is known agree. */
+bool address_classes_agree(const AddressClasses *classes, uint64_t before, uint64_t after);
+
 /* A zeroed one is empty, and one may be used for many pairs of functions. */
 typedef struct {
+    const AddressClasses *classes; /* may be NULL */
     Shape shapes[SIDE_COUNT];
     ARRAY(Step) steps;
     size_t code_steps;                   /* those before the data's */

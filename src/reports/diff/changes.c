@@ -60,3 +60,7 @@ const strata_change *strata_change_list_at(const strata_change_list *list, size_
 size_t strata_change_list_same_count(const strata_change_list *list) {
     return list->same_count;
 }
+
+const strata_coverage *strata_change_list_coverage(const strata_change_list *list, bool of_after) {
+    return &list->coverages[of_after ? AFTER : BEFORE];
+}

@@ -8,6 +8,7 @@ typedef struct strata_change_list ChangeList;
 struct strata_change_list {
     ARRAY(Change) changes;
     size_t same_count;
+    strata_coverage coverages[SIDE_COUNT];
     Arena arena; /* `failed` says that memory ran out */
 };
 

@@ -107,13 +107,13 @@ static bool add_pair(DiffBuilder *builder, Pair pair, const Task *task, Error *e
     return task_continue(task, error);
 }
 
-static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const strata_diff_options *given,
-                      const Task *task, Error *error) {
+static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const AddressClasses *classes,
+                      const strata_diff_options *given, const Task *task, Error *error) {
     strata_diff_options options;
     copy_sized_struct(&options, sizeof options, given);
     Syntax syntax = diff->listings[BEFORE]->syntax;
     Convention convention = {0};
-    DiffBuilder builder = {.diff = diff};
+    DiffBuilder builder = {.diff = diff, .alignment = {.classes = classes}};
     if (options.ignore_registers && syntax_has_registers(syntax) &&
         syntax == diff->listings[AFTER]->syntax)
         builder.convention = &convention;
@@ -126,10 +126,11 @@ static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const strata_
 }
 
 Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs, size_t count,
-                  const strata_diff_options *options, const Task *task, Error *error) {
+                  const AddressClasses *classes, const strata_diff_options *options,
+                  const Task *task, Error *error) {
     Diff *diff = calloc(1, sizeof *diff);
     if (diff) *diff = (Diff){.listings = {before, after}};
-    if (diff ? add_pairs(diff, pairs, count, options, task, error) : FAIL_NO_MEMORY(error))
+    if (diff ? add_pairs(diff, pairs, count, classes, options, task, error) : FAIL_NO_MEMORY(error))
         return diff;
     strata_diff_destroy(diff);
     return NULL;
@@ -176,10 +177,14 @@ strata_diff *strata_diff_create(const strata_listing *before, const strata_listi
     SectionCandidates found[SIDE_COUNT] = {0};
     Pairs pairs = {0};
     Diff *diff = NULL;
-    if (find_candidates(&found[BEFORE], before) && find_candidates(&found[AFTER], after) &&
-        pair_sections(found, &pairs))
-        diff = diff_create(before, after, pairs.items, pairs.count, options, task, error);
-    else error_set_no_memory(error);
+    AddressClasses classes = {0};
+    bool paired = (find_candidates(&found[BEFORE], before) &&
+                   find_candidates(&found[AFTER], after) && pair_sections(found, &pairs)) ||
+                  FAIL_NO_MEMORY(error);
+    if (paired &&
+        classify_callees((const Listing *[]){before, after}, options, &classes, task, error))
+        diff = diff_create(before, after, pairs.items, pairs.count, &classes, options, task, error);
+    address_classes_deinit(&classes);
     array_deinit(&pairs);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         array_deinit(&found[side].candidates);

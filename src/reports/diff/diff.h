@@ -23,7 +23,13 @@ static inline uint32_t row_line(const DiffRow *row, size_t side) {
 
 /* Compares the given pairs of sections, and has a change for each. */
 Diff *diff_create(const Listing *before, const Listing *after, const Pair *pairs, size_t count,
-                  const strata_diff_options *options, const Task *task, Error *error);
+                  const AddressClasses *classes, const strata_diff_options *options,
+                  const Task *task, Error *error);
+
+/* callees.c: puts the unnamed functions that two listings refer to in classes by their code, if the
+ * options give the inputs. */
+bool classify_callees(const Listing *listings[SIDE_COUNT], const strata_diff_options *options,
+                      AddressClasses *classes, const Task *task, Error *error);
 
 void diff_add_row(Diff *diff, strata_row_kind kind, uint32_t before, uint32_t after,
                   const char *reason);

@@ -4,6 +4,7 @@
 
 #include "analysis/summary.h"
 #include "render/palette.h"
+#include "reports/coverage.h"
 
 /* A few long names would push every other row's columns off the screen. */
 #define MAX_NAME_COLUMN 48
@@ -154,10 +155,19 @@ static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) 
     }
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++)
         put_listed_change(renderer, &list->changes.items[i], name_width);
-    buffer_printf(&renderer->renderer.out,
-                  "%sfunctions: %zu changed, %zu removed, %zu added, %zu the same\n",
-                  list->changes.count ? "\n" : "", counts[STRATA_ROW_CHANGED],
-                  counts[STRATA_ROW_REMOVED], counts[STRATA_ROW_ADDED], list->same_count);
+    Buffer *out = &renderer->renderer.out;
+    if (list->changes.count) buffer_char(out, '\n');
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        if (list->coverages[side].unidentified_bytes == 0) continue;
+        put_escaped(renderer, NULL, "",
+                    side == BEFORE ? renderer->options.before_name : renderer->options.after_name);
+        buffer_puts(out, ": ");
+        coverage_describe(&list->coverages[side], out);
+        buffer_puts(out, ", and were compared as unidentified_ADDRESS\n");
+    }
+    buffer_printf(out, "functions: %zu changed, %zu removed, %zu added, %zu the same\n",
+                  counts[STRATA_ROW_CHANGED], counts[STRATA_ROW_REMOVED], counts[STRATA_ROW_ADDED],
+                  list->same_count);
 }
 
 static DiffRenderer begin(const strata_diff_render_options *options, strata_writer *write,

@@ -1,6 +1,7 @@
 /* Diffs and lists of changes as JSON. A member that does not apply is left out. */
 #include "base/escape.h"
 #include "base/json.h"
+#include "reports/coverage.h"
 #include "reports/diff/render.h"
 
 /* Leaves the object open. */
@@ -63,6 +64,8 @@ void render_changes_json(DiffRenderer *renderer, const ChangeList *list) {
     buffer_printf(out, "{\"same\":%s", list->changes.count ? "false" : "true");
     json_put_text(out, "before", renderer->options.before_name);
     json_put_text(out, "after", renderer->options.after_name);
+    coverage_put_json(out, "before_coverage", &list->coverages[BEFORE]);
+    coverage_put_json(out, "after_coverage", &list->coverages[AFTER]);
     buffer_printf(out, ",\"same_count\":%zu,\"functions\":[", list->same_count);
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++) {
         begin_change(out, &list->changes.items[i], i == 0);

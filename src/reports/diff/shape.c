@@ -47,9 +47,9 @@ uint64_t shape_digest(Shape *shape, Part part) {
     for (size_t i = 0; i < shape->uses.count; i++) {
         const Use *use = &shape->uses.items[i];
         bool is_first = false;
-        MapValue *first =
-            use->kind == USE_NAME ? map_insert(&first_uses, use->value, &is_first) : NULL;
-        shape->failed |= use->kind == USE_NAME && !first;
+        bool is_counted = use->kind == USE_NAME || use->kind == USE_ADDRESS;
+        MapValue *first = is_counted ? map_insert(&first_uses, use->value, &is_first) : NULL;
+        shape->failed |= is_counted && !first;
         if (first && is_first) first->number = i;
         digest = hash_combine(digest, first ? first->number : use->value);
     }

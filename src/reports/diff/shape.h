@@ -23,6 +23,7 @@ bool positions_share_line(const Position *a, const Position *b);
 typedef enum {
     USE_PLACE,    /* `value` is the item that a label stands before */
     USE_NAME,     /* a hash of a name that the compiler numbered: .L5, count.2, _17 */
+    USE_ADDRESS,  /* of something that has no name: sub_11a0, .L0x4010 */
     USE_REGISTER, /* a family; only when registers are ignored */
 } UseKind;
 

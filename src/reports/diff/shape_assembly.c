@@ -2,11 +2,13 @@
  * of data for the data's content. */
 #include "base/hash.h"
 #include "listing/decode.h"
+#include "names/address_names.h"
 #include "names/names.h"
+#include "reports/diff/relaxation.h"
 #include "reports/diff/shape.h"
 
 /* What a key has in place of a token that is not fixed text. */
-enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_NUMBER, MARK_REGISTER };
+enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_ADDRESS, MARK_NUMBER, MARK_REGISTER };
 
 /* A constant, a string or a table: some labels, and the data up to the next. */
 typedef struct {
@@ -29,7 +31,6 @@ typedef struct {
         uint32_t object; /* if it is data */
         uint32_t item;   /* its own, or the next */
         bool is_padding;
-        bool is_adr; /* an `add` that does what that instruction would */
     } *facts;
 } Reader;
 
@@ -69,11 +70,16 @@ typedef struct {
 } Keys;
 
 static void read_name(Reader *reader, Keys *keys, Str name, bool is_local) {
-    Str stem = is_local || name_is_an_address(name) ? (Str){0} : name_without_number(name);
+    uint64_t address;
+    bool is_address = address_name_parse(name, &address);
+    Str stem = is_local || is_address ? (Str){0} : name_without_number(name);
     keys->text = hash_combine(keys->text, hash_str(stem));
     if (stem.size == name.size) return;
-    keys->text = hash_combine(keys->text, MARK_NAME);
-    if (keys->adds_uses) shape_add_use(reader->shape, USE_NAME, hash_str(name), ACCESS_NONE);
+    keys->text = hash_combine(keys->text, is_address ? MARK_ADDRESS : MARK_NAME);
+    keys->has_places |= is_address;
+    if (keys->adds_uses)
+        shape_add_use(reader->shape, is_address ? USE_ADDRESS : USE_NAME,
+                      is_address ? address : hash_str(name), ACCESS_NONE);
 }
 
 static void enqueue(Reader *reader, uint32_t index) {
@@ -136,19 +142,18 @@ static void add_registers(Shape *shape, const Convention *convention,
             shape_add_use(shape, USE_REGISTER, family, ACCESS_READ);
 }
 
-static void read_registers(Reader *reader, Keys *keys, const Line *line, bool is_adr) {
+static void read_registers(Reader *reader, Keys *keys, const Line *line, bool loses_base) {
     Shape *shape = reader->shape;
     size_t first = shape->uses.count;
     DecodedInstruction decoded;
     listing_decode(reader->listing, line, reader->convention, &decoded);
     add_registers(shape, reader->convention, &decoded);
-    if (is_adr) shape->uses.count = MIN(shape->uses.count, first + 1);
+    if (loses_base) shape->uses.count = MIN(shape->uses.count, first + 1);
     for (size_t i = first; i < shape->uses.count; i++)
         keys->text = hash_combine(keys->text, MARK_REGISTER + shape->uses.items[i].access);
 }
 
-/* Where an operand has no room for a name, the disassembler puts the name in a comment. The
- * operand's number is then only a distance. */
+/* Where an operand has no room for a name, the disassembler puts the name in a comment. */
 static Str commented_name(const Listing *listing, const Line *line) {
     if (line->encoding == STRATA_NONE || line->kind != STRATA_LINE_INSTRUCTION) return (Str){0};
     uint32_t index = 0;
@@ -161,13 +166,21 @@ static Str commented_name(const Listing *listing, const Line *line) {
     return (Str){0};
 }
 
-/* Of `add x0, x0, :lo12:name`, the pieces that `adr x0, name` has no place for. */
-static bool is_outside_adr(Token token, uint32_t *seen) {
-    uint32_t place = (*seen)++;
-    return place == 3 || place == 4 || token.kind == STRATA_TOKEN_QUALIFIER;
+/* On these processors a comment may name what an instruction reaches from a neighbouring variable.
+ * Its number is then only the distance between the two. */
+static bool has_anchors(Syntax syntax) {
+    return syntax == STRATA_SYNTAX_AARCH64 || syntax == STRATA_SYNTAX_ARM ||
+           syntax == STRATA_SYNTAX_RISCV;
 }
 
-static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
+static RelaxedLine relaxed_form(const Reader *reader, uint32_t number) {
+    return reader->listing->lines.items[number].kind == STRATA_LINE_INSTRUCTION
+               ? relax_line(reader->listing, number, reader->shape->part.first_line,
+                            reader->first_data_line, reader->convention)
+               : (RelaxedLine){0};
+}
+
+static Keys read_line(Reader *reader, uint32_t number, const RelaxedLine *relaxed, bool adds_uses) {
     const Listing *listing = reader->listing;
     const Line *line = &listing->lines.items[number];
     Str text = listing_text(listing, line);
@@ -175,11 +188,11 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
     size_t next_link = listing_first_link_from(listing, 0, number);
     Str name = commented_name(listing, line);
     if (name.size) read_name(reader, &keys, name, label_is_local(name));
-    bool is_adr = facts_of(reader, number)->is_adr;
-    uint32_t index = 0, skipped = 0, seen = 0;
+    bool skips_numbers = name.size && has_anchors(listing->syntax);
+    uint32_t index = 0, skipped = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
         if (token.blank || token.kind == STRATA_TOKEN_COMMENT || token.offset < skipped) continue;
-        if (is_adr && is_outside_adr(token, &seen)) continue;
+        if (relaxed_line_skips(relaxed, text.data + token.offset)) continue;
         const Link *link = strata_listing_link(listing, (uint32_t)next_link);
         uint32_t end = token.offset + token.size;
         if (link && link->line == number && link->offset <= token.offset) {
@@ -188,13 +201,14 @@ static Keys read_line(Reader *reader, uint32_t number, bool adds_uses) {
         } else if (kind_is_label(token.kind) && line->kind != STRATA_LINE_LABEL &&
                    str_starts_with(str_skip(text, end), ":")) {
             skipped = end + 1; /* the plain style keeps `1: dec eax` on one line */
-        } else if (!name.size || token.kind != STRATA_TOKEN_NUMBER) {
+        } else if (!skips_numbers || token.kind != STRATA_TOKEN_NUMBER) {
             read_token(reader, &keys, token,
-                       is_adr && seen == 1 ? STR("adr") : token_text(text, token));
+                       relaxed->mnemonic && kind_is_mnemonic(token.kind) ? str_of(relaxed->mnemonic)
+                                                                         : token_text(text, token));
         }
     }
     if (reader->convention && adds_uses && line->kind == STRATA_LINE_INSTRUCTION)
-        read_registers(reader, &keys, line, is_adr);
+        read_registers(reader, &keys, line, relaxed->loses_base);
     return keys;
 }
 
@@ -241,31 +255,6 @@ static void find_padding(Reader *reader) {
     }
 }
 
-/* Whether `adrp x0, name` and `add x0, x0, :lo12:name` are these two lines' operands. */
-static bool make_one_address(Str high, Str low) {
-    Str holder = str_cut(&high, ',');
-    for (int i = 0; i < 2; i++)
-        if (!str_equal(str_trim(str_cut(&low, ',')), holder)) return false;
-    low = str_trim(low);
-    return str_consume(&low, ":lo12:") && str_equal(low, str_trim(high));
-}
-
-/* On AArch64, a linker turns `adrp; add` into `nop; adr` where the address is near enough. */
-static void find_relaxations(Reader *reader) {
-    if (reader->listing->syntax != STRATA_SYNTAX_AARCH64) return;
-    for (uint32_t i = reader->shape->part.first_line; i + 1 < reader->first_data_line; i++) {
-        Str high, low;
-        const Line *line = &reader->listing->lines.items[i];
-        Str first = listing_split_line(reader->listing, line, &high);
-        Str second = listing_split_line(reader->listing, line + 1, &low);
-        bool is_long =
-            str_is(first, "adrp") && str_is(second, "add") && make_one_address(high, low);
-        facts_of(reader, i)->is_padding |=
-            is_long || (str_is(first, "nop") && str_is(second, "adr"));
-        facts_of(reader, i + 1)->is_adr = is_long;
-    }
-}
-
 static void find_objects(Reader *reader) {
     const Line *lines = reader->listing->lines.items;
     bool has_data = false;
@@ -280,7 +269,7 @@ static void find_objects(Reader *reader) {
         Object *object = array_last(&reader->objects);
         object->end_line = i + 1;
         if (!is_significant(reader, i)) continue;
-        Keys keys = read_line(reader, i, false);
+        Keys keys = read_line(reader, i, &(RelaxedLine){0}, false);
         object->content = hash_combine(object->content, keys.text);
         object->has_places |= keys.has_places;
     }
@@ -292,7 +281,9 @@ static void add_lines(Reader *reader, uint32_t first, uint32_t end, bool are_com
         shape_add_line(shape, i);
         facts_of(reader, i)->item = (uint32_t)shape->items.count;
         if (!are_compared || !is_significant(reader, i)) continue;
-        Keys keys = read_line(reader, i, true);
+        RelaxedLine relaxed = relaxed_form(reader, i);
+        if (relaxed.is_dropped) continue;
+        Keys keys = read_line(reader, i, &relaxed, true);
         shape_add_item(shape,
                        (uint64_t[]){hash_combine(keys.text, keys.data), keys.text, keys.mnemonic});
     }
@@ -318,7 +309,6 @@ static void add_data(Reader *reader) {
 static void read_part(Reader *reader) {
     Shape *shape = reader->shape;
     find_padding(reader);
-    find_relaxations(reader);
     find_objects(reader);
     add_lines(reader, shape->part.first_line, reader->first_data_line, true);
     shape->code_count = (uint32_t)shape->items.count;
