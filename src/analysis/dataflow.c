@@ -115,12 +115,12 @@ static uint32_t take_waiting(FlowSolver *solver) {
 }
 
 /* Carries the current state along the edge that leaves `from`, to the block at `end` of it. */
-static void pass_along(FlowSolver *solver, uint32_t from, Edge edge, uint32_t end) {
+static void pass_along(FlowSolver *solver, uint32_t from, Edge edge, uint32_t end, bool is_last) {
     const DataflowProblem *problem = solver->problem;
-    const char *state = solver->state;
+    char *state = solver->state;
     if (problem->follow) {
-        state = memcpy(solver->edge_state, state, problem->state_size);
-        problem->follow(problem->context, from, edge, solver->edge_state);
+        if (!is_last) state = memcpy(solver->edge_state, state, problem->state_size);
+        problem->follow(problem->context, from, edge, state);
     }
     FlowNode *node = &solver->nodes[end - solver->graph.first];
     void *into = dataflow_state(solver->solution, end);
@@ -148,9 +148,10 @@ static void run_block(FlowSolver *solver, uint32_t block) {
     for (uint32_t i = 0; i < edge_count; i++) {
         if (problem->is_backward) {
             IncomingEdge incoming = solver->incoming[node->first_edge + i];
-            pass_along(solver, incoming.from, incoming.edge, incoming.from);
+            pass_along(solver, incoming.from, incoming.edge, incoming.from, i + 1 == edge_count);
         } else {
-            pass_along(solver, index, lines->successors[i], lines->successors[i].block);
+            pass_along(solver, index, lines->successors[i], lines->successors[i].block,
+                       i + 1 == edge_count);
         }
     }
 }

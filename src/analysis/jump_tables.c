@@ -72,6 +72,26 @@ static uint32_t table_at(const Listing *listing, const FunctionExtent *function,
     return entry_target(listing, function, line) == STRATA_NONE ? NO_TABLE : line;
 }
 
+/* ARM loads a table's address from a literal pool: `ldr r4, .L9+4` reads the second word there. */
+static uint32_t table_in_pool(const Listing *listing, const FunctionExtent *function,
+                              const Link *use) {
+    if (listing->syntax != STRATA_SYNTAX_ARM || !extent_has_code_at(function, use->definition_line))
+        return NO_TABLE;
+    Str operand = str_skip(listing_text(listing, &listing->lines.items[use->line]), use->offset);
+    operand = str_cut(&operand, ' ');
+    str_cut(&operand, '+');
+    uint64_t offset = 0;
+    if (operand.size && !str_to_decimal(operand, &offset)) return NO_TABLE;
+    uint64_t word = skip_to_content(listing, function, use->definition_line) + offset / 4;
+    if (word >= function->code_end || listing->lines.items[word].kind != STRATA_LINE_DATA)
+        return NO_TABLE;
+    const Link *link =
+        strata_listing_link(listing, (uint32_t)listing_first_link_from(listing, 0, (uint32_t)word));
+    return link && link->line == word && link->definition_line >= function->code_end
+               ? table_at(listing, function, link->definition_line)
+               : NO_TABLE;
+}
+
 static void add_cases(const TableFinder *finder, uint32_t jump, uint32_t table) {
     if (table == NO_TABLE || table == SEVERAL_TABLES ||
         finder->builder->branches.count > MAX_TABLE_EDGES)
@@ -105,6 +125,13 @@ static SpilledTable *find_spill(TableState *state, Register base, int64_t offset
     return unused;
 }
 
+/* Whether a write is only that of a push or a pop to the stack pointer. */
+static bool moves_pointer(const DecodedInstruction *decoded, const RegisterUse *use,
+                          const Line *line) {
+    return line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE) &&
+           (use->operand == IMPLIED || decoded->operands[use->operand].kind == OPERAND_MEMORY);
+}
+
 /* Returns the table that the instruction's inputs belong to. */
 static uint32_t run_line(const TableFinder *finder, uint32_t index, TableState *state) {
     enum { ON_STACK = TRAIT_STACK_LOAD | TRAIT_STACK_STORE | TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE };
@@ -127,7 +154,7 @@ static uint32_t run_line(const TableFinder *finder, uint32_t index, TableState *
     if (spill && memory->access & ACCESS_WRITE) spill->table = table;
     for (const RegisterUse *use = uses; use < end; use++)
         if (use->access & ACCESS_WRITE && use->family < FAMILY_LIMIT &&
-            finder->convention->duties[use->family])
+            !moves_pointer(&decoded, use, line))
             state->registers[use->family] = table;
     for (size_t family = 0; line->flow == FLOW_CALL && family < FAMILY_LIMIT; family++)
         if (finder->convention->duties[family] & DUTY_RESULT) state->registers[family] = NO_TABLE;
@@ -211,6 +238,7 @@ static bool find_named_tables(const TableFinder *finder) {
         const Link *link = &listing->links.items[i];
         if (!line_is_counted(&listing->lines.items[link->line])) continue;
         uint32_t table = table_at(listing, function, link->definition_line);
+        if (table == NO_TABLE) table = table_in_pool(listing, function, link);
         if (table != NO_TABLE) finder->tables[link->line - function->first_line] = table;
         found |= table != NO_TABLE;
     }

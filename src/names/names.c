@@ -72,39 +72,3 @@ Str name_original(Str symbol) {
     if (version) symbol = str_take(symbol, version);
     return str_take(symbol, name_find_clone(symbol));
 }
-
-bool name_never_returns(Str symbol) {
-    static const char *const names[] = {"abort",
-                                        "exit",
-                                        "_exit",
-                                        "_Exit",
-                                        "longjmp",
-                                        "siglongjmp",
-                                        "__longjmp_chk",
-                                        "panic",
-                                        "__assert_fail",
-                                        "__stack_chk_fail",
-                                        "__stack_chk_fail_local",
-                                        "__chk_fail",
-                                        "pthread_exit",
-                                        "_Unwind_Resume",
-                                        "__cxa_throw",
-                                        "__cxa_rethrow",
-                                        "__cxa_bad_cast",
-                                        "__cxa_bad_typeid",
-                                        "__cxa_call_unexpected",
-                                        "__cxa_end_cleanup",
-                                        "__cxa_throw_bad_array_new_length",
-                                        "__clang_call_terminate",
-                                        "_ZSt9terminatev"};
-    static const char *const parts[] = {
-        "__throw_",           "__glibcxx_assert_fail",  "4core9panicking",
-        "handle_alloc_error", "7raw_vec12handle_error", "capacity_overflow",
-        "unwrap_failed",      "expect_failed",          "_index_fail",
-        "_index_len_fail",    "_index_order_fail",      "slice_error_fail"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (str_is(symbol, names[i])) return true;
-    for (size_t i = 0; str_starts_with(symbol, "_") && i < COUNT_OF(parts); i++)
-        if (str_contains(symbol, parts[i])) return true;
-    return false;
-}

@@ -28,7 +28,3 @@ void name_append_without_arguments(Buffer *out, Str name);
 /* `f` for f.constprop.0, f.cold and f@@VERSION, and `f()` for `f() [clone .cold]`. Any other
  * symbol is its own original. */
 Str name_original(Str symbol);
-
-/* Whether it is one of the usual functions that never return. Assembly does not say so, and falling
- * through a call to one would invent loops. */
-bool name_never_returns(Str symbol);

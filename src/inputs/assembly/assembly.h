@@ -45,6 +45,8 @@ typedef struct {
      * are not used. `function` is the symbol of the function or cold part. */
     size_t (*frames_at)(void *context, Str function, Str label, strata_frame *frames,
                         size_t capacity);
+    /* The same debug information may say that a function which `function` calls never returns. */
+    bool (*declares_noreturn)(void *context, Str function, Str callee);
     void *context;
 } InlineSource;
 

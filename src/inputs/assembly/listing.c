@@ -1,7 +1,7 @@
 /* Chooses the lines of assembly text that go into a listing, and gives them source positions. */
 #include "base/hash.h"
 #include "base/patterns.h"
-#include "inputs/assembly/index.h"
+#include "inputs/assembly/noreturn.h"
 #include "names/names.h"
 
 typedef struct {
@@ -28,12 +28,16 @@ typedef struct {
     StrMap paths;          /* as such comments have them, to their resolved form */
     Arena arena;
     Tokens tokens;
+
+    TextNoreturnFinder noreturn;
+    Map noreturn_calls; /* the function's statements that are such calls, by where their text is */
 } AsmLister;
 
 static void lister_init(AsmLister *lister, const Assembly *assembly, const InlineSource *inlines,
                         Listing *listing) {
     *lister = (AsmLister){.assembly = assembly,
                           .inlines = inlines,
+                          .noreturn.assembly = assembly,
                           .listing = listing,
                           .keeps_directives = listing->plain || listing->full_debug_info};
     if (inlines)
@@ -43,7 +47,7 @@ static void lister_init(AsmLister *lister, const Assembly *assembly, const Inlin
 }
 
 static void lister_deinit(AsmLister *lister) {
-    if (lister->failed || lister->part.failed || lister->arena.failed)
+    if (lister->failed || lister->noreturn.failed || lister->part.failed || lister->arena.failed)
         listing_fail(lister->listing);
     map_deinit(&lister->used_names);
     map_deinit(&lister->objects_seen);
@@ -53,6 +57,8 @@ static void lister_deinit(AsmLister *lister) {
     str_map_deinit(&lister->paths);
     arena_deinit(&lister->arena);
     array_deinit(&lister->tokens);
+    text_noreturn_finder_deinit(&lister->noreturn);
+    map_deinit(&lister->noreturn_calls);
 }
 
 static void begin_reading(const AsmLister *lister, StatementReader *reader, Str text) {
@@ -83,6 +89,15 @@ static void use_name(AsmLister *lister, Str name, bool from_code) {
         lister->failed |= !array_push(&lister->objects, (uint32_t)index->number);
 }
 
+static void note_call(AsmLister *lister, Str text, Token target) {
+    const InlineSource *inlines = lister->inlines;
+    Str callee = token_text(text, target);
+    if (text_never_returns(&lister->noreturn, callee) ||
+        (inlines &&
+         inlines->declares_noreturn(inlines->context, buffer_view(&lister->part), callee)))
+        lister->failed |= !map_insert(&lister->noreturn_calls, (uintptr_t)text.data, NULL);
+}
+
 static void use_names_in(AsmLister *lister, Str text, bool from_code) {
     StatementReader reader;
     begin_reading(lister, &reader, text);
@@ -92,8 +107,12 @@ static void use_names_in(AsmLister *lister, Str text, bool from_code) {
             (!is_data && statement.kind != STRATA_TOKEN_INSTRUCTION))
             continue;
         lister->tokens.count = 0;
-        lister->failed |=
-            !tokenize_line(lister->assembly->tokenizer, statement.text, &lister->tokens, NULL);
+        Instruction instruction;
+        if (!tokenize_line(lister->assembly->tokenizer, statement.text, &lister->tokens,
+                           &instruction))
+            lister->failed = true;
+        else if (instruction.flow == FLOW_CALL && instruction.target != NO_TOKEN)
+            note_call(lister, statement.text, lister->tokens.items[instruction.target]);
         for (size_t i = 0; i < lister->tokens.count; i++) {
             Token token = lister->tokens.items[i];
             Str name = token_text(statement.text, token);
@@ -109,6 +128,7 @@ static void use_names_in(AsmLister *lister, Str text, bool from_code) {
 
 static void find_uses(AsmLister *lister, Str function) {
     map_deinit(&lister->used_names);
+    map_deinit(&lister->noreturn_calls);
     lister->objects.count = 0;
     use_names_in(lister, function, true);
     for (size_t i = 0; i < lister->objects.count; i++)
@@ -230,6 +250,8 @@ static void add_statement(AsmLister *lister, const AsmStatement *statement, uint
     /* The tokenizer does not know BPF's `r0 = r1` for one, and diff and check must. */
     if (statement->kind == STRATA_TOKEN_INSTRUCTION && line != STRATA_NONE)
         lister->listing->lines.items[line].kind = STRATA_LINE_INSTRUCTION;
+    if (map_find(&lister->noreturn_calls, (uintptr_t)statement->text.data))
+        listing_flag_line(lister->listing, line, LINE_NEVER_RETURNS);
 }
 
 static void begin_part(AsmLister *lister, strata_section_kind kind, uint32_t position) {
@@ -328,9 +350,9 @@ static void identify_namesake(AsmLister *lister, const IndexedFunction *function
 /* `reader` stands at the function's first line, and is left after its last. */
 static void add_function(AsmLister *lister, const IndexedFunction *function,
                          StatementReader *reader) {
-    find_uses(lister, function->text);
     lister->part.size = 0;
     buffer_str(&lister->part, function->about.symbol);
+    find_uses(lister, function->text);
     lister->label = (Str){0};
     lister->function = NULL;
     lister->has_moved = true;

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "names/address_names.h"
+#include "symbolize/details.h"
 
 static void watch_debug_file(void *watch, const char *path) {
     watch_file(watch, path);
@@ -214,15 +215,25 @@ static void index_labels(Binary *binary) {
     }
 }
 
-static size_t frames_at_label(void *context, Str function, Str label, strata_frame *frames,
-                              size_t capacity) {
-    (void)function;
-    Binary *binary = context;
+static const MapValue *address_of_label(Binary *binary, Str label) {
     if (once_begin(&binary->labels_once)) {
         index_labels(binary);
         once_end(&binary->labels_once);
     }
-    const MapValue *address = str_map_find(&binary->labels, label);
+    return str_map_find(&binary->labels, label);
+}
+
+static bool declares_noreturn(void *context, Str function, Str callee) {
+    Binary *binary = context;
+    const MapValue *address = address_of_label(binary, function);
+    return address && module_declares_noreturn(binary->module, address->number, callee);
+}
+
+static size_t frames_at_label(void *context, Str function, Str label, strata_frame *frames,
+                              size_t capacity) {
+    (void)function;
+    Binary *binary = context;
+    const MapValue *address = address_of_label(binary, label);
     if (!address) return 0;
     Place place = module_find_place(binary->module, address->number);
     if (!place_is_named(&place)) return 0;
@@ -231,5 +242,5 @@ static size_t frames_at_label(void *context, Str function, Str label, strata_fra
 }
 
 InlineSource binary_inline_source(Binary *binary) {
-    return (InlineSource){frames_at_label, binary};
+    return (InlineSource){frames_at_label, declares_noreturn, binary};
 }

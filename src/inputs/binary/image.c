@@ -5,6 +5,16 @@
 /* A relocatable file has no GOT yet. Any address below its sections will do. */
 #define IMAGINED_GOT 0x100
 
+/* RISC-V's R_RISCV_ALIGN is the marker that has an addend. */
+static bool note_alignment(Image *image, const ObjectRelocation *entry) {
+    if (!image->file->is_relocatable || entry->symbol || !entry->addend) return true;
+    const RelocationType *type = object_relocation_type(image->file, entry->type);
+    if (!type || type->kind != RELOCATION_MARKER) return true;
+    MapValue *size = map_insert(&image->alignments, entry->address, NULL);
+    if (size) size->number = (uint64_t)entry->addend;
+    return size != NULL;
+}
+
 static bool index_relocations(Image *image) {
     const ObjectFile *file = image->file;
     for (size_t i = 0; i < file->relocation_table_count; i++) {
@@ -12,6 +22,7 @@ static bool index_relocations(Image *image) {
         if (table->section && !table->section->is_loaded) continue;
         RelocationIterator entries = {.table = table};
         for (const ObjectRelocation *entry; (entry = relocation_next(&entries));) {
+            if (!note_alignment(image, entry)) return false;
             /* These are hints to the linker, such as RISC-V's leave to relax. */
             if (entry->type == 0 || (file->is_relocatable && entry->symbol == 0)) continue;
             bool added;
@@ -81,6 +92,7 @@ bool image_init(Image *image, Module *module) {
 
 void image_deinit(Image *image) {
     map_deinit(&image->relocations);
+    map_deinit(&image->alignments);
     map_deinit(&image->resolvers);
     map_deinit(&image->thread_locals);
     arena_deinit(&image->arena);

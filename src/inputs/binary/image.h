@@ -13,6 +13,7 @@ typedef struct {
     RangeMap modes;
     bool lacks_mapping_symbols; /* though its code has data in it */
     Map relocations;            /* by place: a table's number above the number of the first entry */
+    Map alignments;             /* by address: the size of padding that the linker is yet to trim */
     Map resolvers;              /* by address: the name of the indirect function that it resolves */
     Map thread_locals;          /* by offset: the name of a thread's variable */
     Arena arena;

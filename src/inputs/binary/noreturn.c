@@ -10,21 +10,11 @@
 
 static bool never_returns(NoreturnFinder *finder, uint64_t address, unsigned depth);
 
-/* In an object file, a jump to another section has no target yet. RISC-V also has relocations on
- * the jumps within a section, but gives those their targets. */
-static bool has_placeholder(const Image *image, uint64_t address, Skimmed jump) {
-    if (!image->file->is_relocatable) return false;
-    if (image->file->machine == MACHINE_RISCV) return jump.target == address;
-    for (uint64_t at = address; at < address + jump.size; at++)
-        if (image_relocation(image, at, 0, &(Relocation){0})) return true;
-    return false;
-}
-
 static bool may_leave(NoreturnFinder *finder, const BinaryFunction *part, uint64_t address,
                       Skimmed instruction, unsigned depth) {
     if (instruction.kind == SKIM_RETURN || instruction.may_leave) return true;
     if (instruction.kind != SKIM_JUMP && instruction.kind != SKIM_BRANCH) return false;
-    if (!instruction.has_target || has_placeholder(finder->image, address, instruction))
+    if (!instruction.has_target || skimmed_has_placeholder(finder->image, address, instruction))
         return true;
     if (instruction.target - part->address < part->size) return false;
     const BinaryFunction *holder = function_table_at(finder->functions, instruction.target);

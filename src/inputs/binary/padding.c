@@ -23,35 +23,66 @@ typedef struct {
     const BinaryFunction *part;
     uint32_t count;
     ARRAY(NopRun) runs;
-    Addresses targets; /* of direct branches */
-    bool are_targets_sorted;
+    Addresses targets; /* of direct branches; found only if they are needed */
+    bool has_targets;
     bool failed;
 } NopFinder;
 
-static void add_nop(NopFinder *finder, NopRun nop) {
-    if (finder->runs.count && array_last(&finder->runs)->end == nop.start)
-        *array_last(&finder->runs) =
-            (NopRun){array_last(&finder->runs)->start, nop.end, nop.mode,
-                     array_last(&finder->runs)->is_fallen_into, nop.ends_code};
-    else finder->failed |= !array_push(&finder->runs, nop);
+/* Calls `visit` for each stretch of the part that is in one mode, and is not data. */
+static void visit_code(NopFinder *finder,
+                       void (*visit)(NopFinder *finder, uint64_t address, Str code, Mode mode)) {
+    const Image *image = finder->image;
+    uint64_t address = finder->part->address;
+    Str code = str_take(image_bytes(image, address), finder->part->size);
+    while (code.size) {
+        uint64_t until = address + code.size;
+        Mode mode = binary_function_mode(image, finder->part, address, &until);
+        if (mode != MODE_DATA) visit(finder, address, str_take(code, until - address), mode);
+        code = str_skip(code, until - address);
+        address = until;
+    }
 }
 
-/* `code` is all in one mode. */
-static void skim_code(NopFinder *finder, uint64_t address, Str code, Mode mode) {
+/* `list` counts the code of a whole program, so most instructions are ruled out by their first
+ * byte. */
+static bool may_be_nop(ObjectMachine machine, Str code) {
+    uint8_t first = (uint8_t)code.data[0];
+    if (machine == MACHINE_AARCH64) return first == 0x1f;
+    if (machine != MACHINE_X86_64) return true;
+    return first == 0x90 || first == 0x66 || first == 0x2e || str_starts_with(code, "\x0f\x1f");
+}
+
+static void count_and_find_nops(NopFinder *finder, uint64_t start, Str code, Mode mode) {
     const Image *image = finder->image;
-    bool is_fallen_into = address == finder->part->address;
-    while (code.size) {
-        Skimmed next = skim_instruction(image, address, code, mode);
+    for (size_t at = 0, last = 0, size; at < code.size; last = at, at += size) {
+        Str rest = str_skip(code, at);
+        size = image->architecture->measure(rest, mode);
         finder->count++;
-        if (next.size == 8) finder->count += image->architecture->measure(code, mode) < next.size;
-        code = str_skip(code, next.size);
-        if (next.kind == SKIM_NOP)
-            add_nop(finder,
-                    (NopRun){address, address + next.size, mode, is_fallen_into, code.size == 0});
-        else if ((next.kind == SKIM_JUMP || next.kind == SKIM_BRANCH) && next.has_target)
+        if (size > rest.size || !may_be_nop(image->file->machine, rest) ||
+            skim_instruction(image, start + at, rest, mode).kind != SKIM_NOP)
+            continue;
+        NopRun run = {start + at, start + at + size, mode, .ends_code = size == rest.size};
+        NopRun *before = finder->runs.count ? array_last(&finder->runs) : NULL;
+        if (before && before->end == run.start) {
+            before->end = run.end;
+            before->ends_code = run.ends_code;
+            continue;
+        }
+        run.is_fallen_into = at ? skimmed_falls_through(skim_instruction(
+                                      image, start + last, str_skip(code, last), mode))
+                                : start == finder->part->address;
+        finder->failed |= !array_push(&finder->runs, run);
+    }
+}
+
+static void gather_targets(NopFinder *finder, uint64_t address, Str code, Mode mode) {
+    while (code.size) {
+        Skimmed next = skim_instruction(finder->image, address, code, mode);
+        if ((next.kind == SKIM_JUMP || next.kind == SKIM_BRANCH) && next.has_target &&
+            !skimmed_has_placeholder(finder->image, address, next))
             finder->failed |= !array_push(&finder->targets, next.target);
-        is_fallen_into = skimmed_falls_through(next);
         address += next.size;
+        code = str_skip(code, next.size);
     }
 }
 
@@ -60,8 +91,11 @@ static int compare_targets(const void *left, const void *right) {
 }
 
 static bool is_target(NopFinder *finder, uint64_t address) {
-    if (!finder->are_targets_sorted) array_sort(&finder->targets, compare_targets);
-    finder->are_targets_sorted = true;
+    if (!finder->has_targets) {
+        visit_code(finder, gather_targets);
+        array_sort(&finder->targets, compare_targets);
+        finder->has_targets = true;
+    }
     size_t below = count_at_or_below(finder->targets.items, finder->targets.count, address);
     return below && finder->targets.items[below - 1] == address;
 }
@@ -69,13 +103,8 @@ static bool is_target(NopFinder *finder, uint64_t address) {
 /* Until it is linked, RISC-V code has the most padding that could be needed, and a relocation that
  * tells the linker to trim it. */
 static bool is_left_to_linker(const Image *image, const NopRun *run, uint64_t address) {
-    Relocation relocation;
-    if (image->file->machine != MACHINE_RISCV || !image->file->is_relocatable) return false;
-    for (size_t i = 0; image_relocation(image, address, i, &relocation); i++)
-        if (relocation_is(&relocation, RELOCATION_MARKER) &&
-            (uint64_t)relocation.addend == run->end - address)
-            return true;
-    return false;
+    const MapValue *size = map_find(&image->alignments, address);
+    return size && size->number == run->end - address;
 }
 
 /* Whether the padding starts with the nop of `size` bytes at `address`, and fills the rest. */
@@ -89,6 +118,8 @@ static bool starts_padding(NopFinder *finder, const NopRun *run, uint64_t addres
         run->end - address >= alignment)
         return false;
     if (is_x86 && size > 1) return true;
+    /* x86's compilers align nothing within a function whose own start they did not align. */
+    if (is_x86 && image_shown_address(image, finder->part->address) % LEAST_ALIGNMENT) return false;
     if (is_target(finder, address)) return false;
     if (address == run->start && !run->is_fallen_into) return true;
     if (is_x86 && (address != run->start || run->end - address > 1)) return false;
@@ -111,15 +142,7 @@ static void remove_padding(NopFinder *finder, const NopRun *run, Addresses *padd
 bool count_instructions(const Image *image, const BinaryFunction *part, uint32_t *count,
                         Addresses *padding) {
     NopFinder finder = {image, .part = part};
-    uint64_t address = part->address;
-    Str code = image->architecture ? str_take(image_bytes(image, address), part->size) : (Str){0};
-    while (code.size) {
-        uint64_t until = address + code.size;
-        Mode mode = binary_function_mode(image, part, address, &until);
-        if (mode != MODE_DATA) skim_code(&finder, address, str_take(code, until - address), mode);
-        code = str_skip(code, until - address);
-        address = until;
-    }
+    if (image->architecture) visit_code(&finder, count_and_find_nops);
     for (size_t i = 0; i < finder.runs.count; i++)
         remove_padding(&finder, &finder.runs.items[i], padding);
     *count += finder.count;

@@ -298,3 +298,12 @@ Skimmed skim_instruction(const Image *image, uint64_t address, Str code, Mode mo
     instruction.target = image_wrap(image, instruction.target);
     return instruction;
 }
+
+/* RISC-V has relocations even on the jumps within a section, but gives those their targets. */
+bool skimmed_has_placeholder(const Image *image, uint64_t address, Skimmed jump) {
+    if (!image->file->is_relocatable) return false;
+    if (image->file->machine == MACHINE_RISCV) return jump.target == address;
+    for (uint64_t at = address; at < address + jump.size; at++)
+        if (image_relocation(image, at, 0, &(Relocation){0})) return true;
+    return false;
+}

@@ -39,6 +39,9 @@ bool skim_knows(const Image *image);
  * `mode` is not MODE_DATA. */
 Skimmed skim_instruction(const Image *image, uint64_t address, Str code, Mode mode);
 
+/* Whether the target of the jump at `address` is only a placeholder, for the linker to fill in. */
+bool skimmed_has_placeholder(const Image *image, uint64_t address, Skimmed jump);
+
 static inline bool skimmed_is_padding(Skimmed instruction) {
     return instruction.kind == SKIM_NOP || instruction.kind == SKIM_FILLER;
 }

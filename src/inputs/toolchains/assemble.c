@@ -24,7 +24,7 @@ static size_t frames_at(void *object, Str function, Str label, strata_frame *fra
 }
 
 InlineSource inlines_of_object(Binary *object) {
-    return (InlineSource){frames_at, object};
+    return (InlineSource){frames_at, binary_inline_source(object).declares_noreturn, object};
 }
 
 static void rename_labels(Buffer *text) {
