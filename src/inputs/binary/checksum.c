@@ -9,15 +9,52 @@
 /* How many pointers in a row are followed. Constants may point to each other in a ring. */
 #define MAX_DEPTH 2
 #define MAX_STRING_SUMMED (4 * KIB)
+#define LEAST_KEPT_LAYOUT 256
 
-static uint64_t sum_of(AsmPrinter *printer, ConstantRange range, unsigned depth);
+/* The bytes to sum, and how many pointers led to them. */
+typedef struct {
+    uint64_t start, size, skipped, depth;
+} SummedRange;
+
+static uint64_t sum_of(AsmPrinter *printer, SummedRange range);
+
+/* What is known of code differs for a function that was inferred: see asm_printer_function_at. */
+static uint64_t key_of(const AsmPrinter *printer, SummedRange range) {
+    return hash_combine(hash_bytes(&range, sizeof range),
+                        printer->function->origin == ORIGIN_DECLARED);
+}
+
+static bool recall(AsmPrinter *printer, uint64_t key, uint64_t *value) {
+    pthread_mutex_lock(&printer->binary->checksums_lock);
+    const MapValue *known = map_find(&printer->binary->checksums, key);
+    if (known) *value = known->number;
+    pthread_mutex_unlock(&printer->binary->checksums_lock);
+    return known != NULL;
+}
+
+static void remember(AsmPrinter *printer, uint64_t key, uint64_t value) {
+    pthread_mutex_lock(&printer->binary->checksums_lock);
+    MapValue *kept = map_insert(&printer->binary->checksums, key, NULL);
+    if (kept) kept->number = value;
+    pthread_mutex_unlock(&printer->binary->checksums_lock);
+    printer->disassembly.arena.failed |= !kept;
+}
+
+ConstantLayout asm_printer_layout_of(AsmPrinter *printer, uint64_t start, uint64_t size) {
+    if (size < LEAST_KEPT_LAYOUT) return asm_printer_find_layout(printer, start, size);
+    uint64_t key = key_of(printer, (SummedRange){start, size, .depth = UINT64_MAX}), bits;
+    if (recall(printer, key, &bits)) return (ConstantLayout){start, bits & 1, bits & 2};
+    ConstantLayout layout = asm_printer_find_layout(printer, start, size);
+    remember(printer, key, layout.has_distances | (uint64_t)layout.has_addresses << 1);
+    return layout;
+}
 
 /* The numbers in count.2 and f.llvm.8271 vary between builds. */
 static uint64_t hash_name(const char *name, uint64_t offset) {
     return hash_combine(hash_str((Str){name, strcspn(name, ".@")}), offset);
 }
 
-static uint64_t sum_of_target(AsmPrinter *printer, const Reference *pointer, unsigned depth) {
+static uint64_t sum_of_target(AsmPrinter *printer, const Reference *pointer, uint64_t depth) {
     const ObjectSection *section =
         pointer->has_address ? object_section_at(printer->image->file, pointer->address) : NULL;
     if (!section)
@@ -39,54 +76,36 @@ static uint64_t sum_of_target(AsmPrinter *printer, const Reference *pointer, uns
     }
     uint64_t sum = hash_name(symbol->name, pointer->address - symbol->address);
     if (!section->is_constant || depth == MAX_DEPTH) return sum;
-    return hash_combine(sum, sum_of(printer,
-                                    (ConstantRange){symbol->address, symbol->address, symbol->size},
-                                    depth + 1));
+    return hash_combine(
+        sum, sum_of(printer, (SummedRange){symbol->address, symbol->size, .depth = depth + 1}));
 }
 
-static uint64_t work_out_sum(AsmPrinter *printer, ConstantRange range, unsigned depth) {
-    Str bytes = str_take(image_bytes(printer->image, range.address), range.size);
-    bool has_distances =
-        asm_printer_has_distances(printer, range.start, range.address - range.start + bytes.size);
+static uint64_t work_out_sum(AsmPrinter *printer, SummedRange range) {
+    Str bytes = str_take(image_bytes(printer->image, range.start), range.size);
+    ConstantLayout layout = asm_printer_layout_of(printer, range.start, bytes.size);
     uint64_t sum = 0;
-    size_t done = 0;
-    for (size_t at = 0; at + 4 <= bytes.size;) {
-        Reference pointer = {.has_address = true};
-        size_t size =
-            has_distances && asm_printer_find_distance(printer, range.start, range.address + at,
-                                                       &pointer.address)
-                ? 4
-                : asm_printer_find_pointer(printer, range.address + at, &pointer);
-        if (size) {
+    size_t done = range.skipped;
+    for (size_t at = done; at + 4 <= bytes.size;) {
+        DataPointer pointer = asm_printer_find_pointer(printer, layout, range.start + at);
+        if (pointer.size) {
             sum = hash_combine(sum, hash_bytes(bytes.data + done, at - done));
-            sum = hash_combine(sum, sum_of_target(printer, &pointer, depth));
-            done = at + size;
+            sum = hash_combine(sum, sum_of_target(printer, &pointer.target, range.depth));
+            done = at + pointer.size;
         }
-        at += size ? size : 4;
+        at += pointer.size ? pointer.size : 4;
     }
     return hash_combine(sum, hash_str(str_skip(bytes, done)));
 }
 
-static uint64_t sum_of(AsmPrinter *printer, ConstantRange range, unsigned depth) {
-    Binary *binary = printer->binary;
-    uint64_t key = hash_combine(
-        hash_combine(hash_combine(hash_combine(0, depth), range.address), range.size), range.start);
-    key = hash_combine(key, printer->function->origin == ORIGIN_DECLARED);
-    pthread_mutex_lock(&binary->checksums_lock);
-    const MapValue *known = map_find(&binary->checksums, key);
-    uint64_t sum = known ? known->number : 0;
-    pthread_mutex_unlock(&binary->checksums_lock);
-    if (known) return sum;
-
-    sum = work_out_sum(printer, range, depth);
-    pthread_mutex_lock(&binary->checksums_lock);
-    MapValue *kept = map_insert(&binary->checksums, key, NULL);
-    if (kept) kept->number = sum;
-    pthread_mutex_unlock(&binary->checksums_lock);
-    printer->disassembly.arena.failed |= !kept;
+static uint64_t sum_of(AsmPrinter *printer, SummedRange range) {
+    uint64_t key = key_of(printer, range), sum;
+    if (recall(printer, key, &sum)) return sum;
+    sum = work_out_sum(printer, range);
+    remember(printer, key, sum);
     return sum;
 }
 
-uint32_t asm_printer_checksum(AsmPrinter *printer, ConstantRange range) {
-    return (uint32_t)sum_of(printer, range, 0);
+uint32_t asm_printer_checksum(AsmPrinter *printer, uint64_t start, uint64_t size,
+                              uint64_t skipped) {
+    return (uint32_t)sum_of(printer, (SummedRange){start, size, .skipped = skipped});
 }

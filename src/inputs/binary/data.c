@@ -107,17 +107,23 @@ static bool is_whole_string(const Constant *constant, Str bytes, size_t size) {
     return size + 1 >= constant->reach && (size > 2 || !constant->is_indexed);
 }
 
+/* A short string and the zeroes after it may be a pointer's bytes. */
+static bool starts_with_pointer(const AsmPrinter *printer, uint64_t address, bool is_terminated) {
+    ConstantLayout layout =
+        asm_printer_find_layout(printer, address, image_pointer_size(printer->image));
+    DataPointer pointer = asm_printer_find_pointer(printer, layout, address);
+    return pointer.size && (!pointer.target.is_guess || !is_terminated ||
+                            asm_printer_judge_number(printer, &pointer.target) == ADDRESS_LIKELY);
+}
+
 static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes) {
-    Reference pointer;
     size_t size = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
     bool ends = size < bytes.size && bytes.data[size] == '\0';
     bool is_string = constant->symbol
                          ? ends && size && size + 1 == constant->size
                          : !constant->size && (ends ? is_whole_string(constant, bytes, size)
                                                     : size >= 8 && size + 1 >= constant->reach);
-    if (!is_string || (size < 8 && asm_printer_find_pointer(printer, constant->address, &pointer) &&
-                       (!pointer.is_guess || !ends ||
-                        asm_printer_judge_number(printer, &pointer) == ADDRESS_LIKELY)))
+    if (!is_string || (size < 8 && starts_with_pointer(printer, constant->address, ends)))
         return false;
     /* Rust's strings have no end but the length that the code passes. */
     if (!ends && size < MAX_STRING_SHOWN)
@@ -127,33 +133,26 @@ static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes)
     return true;
 }
 
-/* Adds the pointer or the distance that is at `address`, if any, and returns its size. `table` is
- * NULL unless the constant may hold distances. */
-static size_t add_pointer(AsmPrinter *printer, const Constant *table, uint64_t address,
-                          uint64_t end) {
-    Reference pointer = {.has_address = true};
-    bool is_distance =
-        table && asm_printer_find_distance(printer, table->address, address, &pointer.address);
-    size_t size = is_distance ? 4 : asm_printer_find_pointer(printer, address, &pointer);
-    if (size == 0 || size > end - address) return 0;
-    put_directive(printer, size);
-    if (!asm_printer_put_reference(printer, &pointer, NULL)) {
+static bool add_pointer(AsmPrinter *printer, const Constant *constant, uint64_t address,
+                        const DataPointer *pointer) {
+    put_directive(printer, pointer->size);
+    if (!asm_printer_put_reference(printer, &pointer->target, NULL)) {
         printer->line.size = 0;
-        return 0;
+        return false;
     }
-    if (is_distance) {
+    if (pointer->is_distance) {
         buffer_char(&printer->line, '-');
-        asm_printer_put_constant_name(printer, table);
+        asm_printer_put_constant_name(printer, constant);
     }
     end_data_line(printer, address, 0);
-    return size;
+    return true;
 }
 
 /* Adds up to `count` numbers as one line, and returns the address after them. */
-static uint64_t add_numbers(AsmPrinter *printer, uint64_t address, uint64_t end, size_t count) {
+static uint64_t add_numbers(AsmPrinter *printer, ConstantLayout layout, uint64_t address,
+                            uint64_t end, size_t count) {
     size_t size = end - address >= 4 ? 4 : end - address == 2 ? 2 : 1;
     uint64_t start = address, value;
-    Reference pointer;
     put_directive(printer, size);
     do {
         if (address > start) buffer_puts(&printer->line, ", ");
@@ -162,17 +161,17 @@ static uint64_t add_numbers(AsmPrinter *printer, uint64_t address, uint64_t end,
                           size == 4 ? sign_extend(value, 4) : (int64_t)value);
         address += size;
     } while (--count && end - address >= size &&
-             !asm_printer_find_pointer(printer, address, &pointer));
+             !asm_printer_find_pointer(printer, layout, address).size);
     end_data_line(printer, start, 0);
     return address;
 }
 
-static void add_checksum(AsmPrinter *printer, ConstantRange range) {
+static void add_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uint64_t skipped) {
     buffer_printf(&printer->line,
                   "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
-                  range.size, asm_printer_checksum(printer, range),
+                  size - skipped, asm_printer_checksum(printer, start, size, skipped),
                   printer->image->architecture->comment);
-    end_data_line(printer, range.address, 0);
+    end_data_line(printer, start + skipped, 0);
 }
 
 /* Something of unknown size ends no later than where anything else starts. */
@@ -195,28 +194,26 @@ static void add_constant(AsmPrinter *printer, Constant constant) {
     if (add_string(printer, &constant, bytes)) return;
     if (constant.is_pointed_to) {
         if (constant.size)
-            add_checksum(printer, (ConstantRange){constant.address, constant.address,
-                                                  MIN(constant.size, bytes.size)});
+            add_checksum(printer, constant.address, MIN(constant.size, bytes.size), 0);
         return;
     }
     uint64_t size = MAX(constant.size, constant.reach);
-    bytes = str_take(bytes, size ? size : guess_size(printer, &constant));
+    size = MIN(bytes.size, size ? size : guess_size(printer, &constant));
     uint64_t address = constant.address,
-             end =
-                 address + (bytes.size > MAX_CONSTANT_SHOWN ? MAX_CONSTANT_SHOWN / 2 : bytes.size);
-    bool is_loaded_whole = !constant.symbol && constant.size;
-    const Constant *table =
-        !is_loaded_whole && asm_printer_has_distances(printer, address, bytes.size) ? &constant
-                                                                                    : NULL;
+             end = address + (size > MAX_CONSTANT_SHOWN ? MAX_CONSTANT_SHOWN / 2 : size);
+    ConstantLayout layout = asm_printer_layout_of(printer, address, size);
+    /* What one instruction loads whole, such as a vector, is no table. */
+    if (!constant.symbol && constant.size && !printer->image->file->is_relocatable)
+        layout.has_distances = false;
     while (address < end) {
-        size_t pointer_size = add_pointer(printer, table, address, end);
-        address = pointer_size
-                      ? address + pointer_size
-                      : add_numbers(printer, address, end, bytes.size > VECTOR_SIZE ? 8 : 1);
+        DataPointer pointer = asm_printer_find_pointer(printer, layout, address);
+        if (pointer.size && pointer.size <= end - address &&
+            add_pointer(printer, &constant, address, &pointer))
+            address += pointer.size;
+        else address = add_numbers(printer, layout, address, end, size > VECTOR_SIZE ? 8 : 1);
     }
-    if (bytes.size > MAX_CONSTANT_SHOWN)
-        add_checksum(printer,
-                     (ConstantRange){constant.address, end, bytes.size - (end - constant.address)});
+    if (size > MAX_CONSTANT_SHOWN)
+        add_checksum(printer, constant.address, size, end - constant.address);
 }
 
 static void begin_data(AsmPrinter *printer) {

@@ -118,6 +118,17 @@ static void search_known_code(StartEvidence *evidence, const FunctionTable *know
     }
 }
 
+static void add_declared(StartEvidence *evidence, const DeclaredFunction *function) {
+    start_evidence_add(evidence, function->address, EVIDENCE_ENTRY);
+    if (!function->exception_table || function->size) return;
+    CallSites sites = {0};
+    MapValue *last = map_insert(&evidence->last_landing_pads, function->address, NULL);
+    evidence->failed |= !last || !object_read_call_sites(evidence->image->file, function, &sites);
+    for (size_t i = 0; last && i < sites.count; i++)
+        last->number = MAX(last->number, sites.items[i].landing_pad);
+    array_deinit(&sites);
+}
+
 /* The unwind tables still have news if they give no sizes, or if the file has only some symbols. */
 static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
     const ObjectFile *file = evidence->image->file;
@@ -127,8 +138,7 @@ static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
                         (with_unwind_tables && !object_find_functions(file, &declared));
     for (size_t i = 0; i < entries.count; i++)
         add_pointer(evidence, entries.items[i], EVIDENCE_ENTRY);
-    for (size_t i = 0; i < declared.count; i++)
-        start_evidence_add(evidence, declared.items[i].address, EVIDENCE_ENTRY);
+    for (size_t i = 0; i < declared.count; i++) add_declared(evidence, &declared.items[i]);
     array_deinit(&entries);
     array_deinit(&declared);
 }
@@ -161,6 +171,7 @@ void start_evidence_init(StartEvidence *evidence, const Image *image, const Func
 void start_evidence_deinit(StartEvidence *evidence) {
     array_deinit(&evidence->gaps);
     map_deinit(&evidence->by_address);
+    map_deinit(&evidence->last_landing_pads);
     free(evidence->filter);
     map_deinit(&evidence->literals);
 }

@@ -26,9 +26,10 @@ typedef struct {
     /* A bit for each address, modulo its size, which is set if that may be in `by_address`. A sweep
      * reads this in order, where a search of the map would miss the cache. */
     uint8_t *filter;
-    size_t filter_size; /* a power of two */
-    Map literals;       /* as in CodeSweep */
-    bool failed;        /* memory ran out */
+    size_t filter_size;    /* a power of two */
+    Map last_landing_pads; /* by the address of their function */
+    Map literals;          /* as in CodeSweep */
+    bool failed;           /* memory ran out */
 } StartEvidence;
 
 /* The image must have an architecture. */

@@ -151,6 +151,8 @@ static void read_gap(Inference *inference, CodeGap gap) {
         uint64_t start = sweep.address;
         unsigned evidence = start_evidence_at(&inference->evidence, start);
         if (evidence & CERTAIN_EVIDENCE) end_stretch(inference);
+        const MapValue *pad = map_find(&inference->evidence.last_landing_pads, start);
+        if (pad) add_jump(inference, pad->number, true);
         choose_mode(&sweep, evidence);
         CodeFragment fragment = {.last_joined = inference->fragments.count,
                                  .evidence = evidence,

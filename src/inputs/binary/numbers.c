@@ -5,6 +5,7 @@
 /* How many entries must agree before a constant is taken for a table of distances. */
 #define ENTRIES_TRIED 4
 #define MAX_TEXT_TRIED 256
+#define MAX_SMALL_TABLE 64
 /* How far into a constant code is expected to point, as it does into a table of virtual functions.
  */
 #define MAX_OFFSET_TAKEN 512
@@ -102,27 +103,6 @@ void asm_printer_drop_guesses(AsmPrinter *printer) {
             *disassembly_reference(disassembly, i) = (Reference){0};
 }
 
-size_t asm_printer_find_pointer(const AsmPrinter *printer, uint64_t address, Reference *pointer) {
-    const Image *image = printer->image;
-    size_t size = image_pointer_size(image);
-    Relocation relocation;
-    if (image_relocation(image, address, 0, &relocation)) {
-        if (relocation.type && relocation.type->size) size = relocation.type->size;
-        else if (!relocation.type && image->file->is_relocatable) size = 4;
-        return reference_of_word(image, address, size, pointer) ? size : 0;
-    }
-    const ObjectFile *file = image->file;
-    if (address % size || !(file->has_fixed_address || file->has_packed_relocations)) return 0;
-    const ObjectSection *section = object_section_at(file, address);
-    *pointer = (Reference){.has_address = true, .is_guess = true};
-    return section && image_may_hold_addresses(file, section) &&
-                   image_read_raw(image, address, size, &pointer->address) &&
-                   pointer->address >= 0x1000 &&
-                   asm_printer_judge_number(printer, pointer) != ADDRESS_UNLIKELY
-               ? size
-               : 0;
-}
-
 static bool read_distance(const Image *image, uint64_t table, uint64_t address, uint64_t *target) {
     uint64_t distance;
     if (!image_read(image, address, 4, &distance)) return false;
@@ -130,8 +110,8 @@ static bool read_distance(const Image *image, uint64_t table, uint64_t address, 
     return true;
 }
 
-bool asm_printer_find_distance(const AsmPrinter *printer, uint64_t table, uint64_t address,
-                               uint64_t *target) {
+static bool find_distance(const AsmPrinter *printer, uint64_t table, uint64_t address,
+                          uint64_t *target) {
     const Image *image = printer->image;
     if (!read_distance(image, table, address, target)) return false;
     if (image->file->is_relocatable) {
@@ -148,14 +128,14 @@ bool asm_printer_find_distance(const AsmPrinter *printer, uint64_t table, uint64
 
 /* A switch's table leads to places in one function, and clang's tables of strings to
  * whole strings. */
-bool asm_printer_has_distances(const AsmPrinter *printer, uint64_t table, uint64_t size) {
+static bool has_distances(const AsmPrinter *printer, uint64_t table, uint64_t size) {
     const Image *image = printer->image;
     if (image->file->is_relocatable) return true;
     if (table % 4 || size < 3 * sizeof(uint32_t)) return false;
     size_t count = MIN(size / 4, ENTRIES_TRIED), in_function = 0, strings = 0;
     const BinaryFunction *first = NULL;
     for (uint64_t i = 0, previous = 0, target; i < count; i++, previous = target) {
-        if (!asm_printer_find_distance(printer, table, table + 4 * i, &target)) return false;
+        if (!find_distance(printer, table, table + 4 * i, &target)) return false;
         const BinaryFunction *function = asm_printer_function_at(printer, target);
         if (function && i == 0) first = binary_function_whole(function);
         in_function += function && binary_function_whole(function) == first;
@@ -164,4 +144,89 @@ bool asm_printer_has_distances(const AsmPrinter *printer, uint64_t table, uint64
                    !asm_printer_variable_at(printer, target);
     }
     return in_function == count || strings >= 3;
+}
+
+/* The number in a word, if it is within the file's addresses; else 0. */
+static uint64_t read_candidate(const Image *image, uint64_t address) {
+    uint64_t word;
+    size_t size = image_pointer_size(image);
+    return address % size == 0 && image_read_raw(image, address, size, &word) && word >= 0x1000 &&
+                   (object_section_at(image->file, word) ||
+                    object_section_at(image->file, word - 1))
+               ? word
+               : 0;
+}
+
+/* A computed `goto` has a table of places in one function. */
+static bool is_among_labels(const AsmPrinter *printer, uint64_t address, uint64_t word) {
+    const BinaryFunction *function = asm_printer_function_at(printer, word);
+    size_t size = image_pointer_size(printer->image);
+    for (uint64_t other = address - size; function && other <= address + size; other += 2 * size) {
+        uint64_t neighbour = read_candidate(printer->image, other);
+        if (neighbour && asm_printer_function_at(printer, neighbour) == function) return true;
+    }
+    return false;
+}
+
+/* In a large table of numbers some are bound to equal an address, but few of those will be where
+ * something starts. Data that the loader may write to is there for its pointers. */
+static bool has_addresses(const AsmPrinter *printer, uint64_t start, uint64_t size) {
+    const Image *image = printer->image;
+    const ObjectSection *section = object_section_at(image->file, start);
+    if (!section || !image_may_hold_addresses(image->file, section)) return false;
+    if (section->is_writable || !asm_printer_variable_at(printer, start)) return true;
+    size_t step = image_pointer_size(image), words = 0, candidates = 0, likely = 0;
+    Cursor all = object_cursor(image->file, str_take(image_bytes(image, start), size));
+    for (uint64_t address = start; cursor_left(&all) >= step; address += step) {
+        if (object_word(image->file, &all) == 0) continue;
+        words++;
+        Reference guess = {.address = read_candidate(image, address)};
+        if (!guess.address) continue;
+        candidates++;
+        AddressOdds odds = asm_printer_judge_number(printer, &guess);
+        const ObjectSection *target = object_section_at(image->file, guess.address);
+        likely += odds == ADDRESS_LIKELY ||
+                  (odds == ADDRESS_POSSIBLE && target &&
+                   (target->is_writable || string_at(target, guess.address))) ||
+                  (image->file->is_64_bit && is_among_labels(printer, address, guess.address));
+    }
+    /* A table of nothing but addresses may point anywhere in the data. */
+    return 2 * likely > candidates ||
+           (candidates == words && (image->file->is_64_bit || words <= MAX_SMALL_TABLE));
+}
+
+ConstantLayout asm_printer_find_layout(const AsmPrinter *printer, uint64_t start, uint64_t size) {
+    return (ConstantLayout){start, has_distances(printer, start, size),
+                            has_addresses(printer, start, size)};
+}
+
+static DataPointer find_relocated(const Image *image, uint64_t address,
+                                  const Relocation *relocation) {
+    DataPointer pointer = {.size = image_pointer_size(image)};
+    if (relocation->type && relocation->type->size) pointer.size = relocation->type->size;
+    else if (!relocation->type && image->file->is_relocatable) pointer.size = 4;
+    return reference_of_word(image, address, pointer.size, &pointer.target) ? pointer
+                                                                            : (DataPointer){0};
+}
+
+DataPointer asm_printer_find_pointer(const AsmPrinter *printer, ConstantLayout layout,
+                                     uint64_t address) {
+    const Image *image = printer->image;
+    Reference target = {.has_address = true};
+    if (layout.has_distances && find_distance(printer, layout.start, address, &target.address))
+        return (DataPointer){target, 4, .is_distance = true};
+    Relocation relocation;
+    if (image_relocation(image, address, 0, &relocation))
+        return find_relocated(image, address, &relocation);
+    target.address = layout.has_addresses ? read_candidate(image, address) : 0;
+    if (!target.address) return (DataPointer){0};
+    /* The last letters of a string, with the zeroes after them, make a small number. */
+    Str before = image_bytes(image, address - 1);
+    if (address > layout.start && is_text(target.address) && before.size &&
+        is_text((uint8_t)before.data[0]) && before.data[0])
+        return (DataPointer){0};
+    target.is_guess = !is_among_labels(printer, address, target.address);
+    if (target.is_guess && asm_printer_judge_number(printer, &target) == ADDRESS_UNLIKELY)
+        return (DataPointer){0};
+    return (DataPointer){target, .size = image_pointer_size(image)};
 }

@@ -94,19 +94,29 @@ typedef enum { ADDRESS_UNLIKELY, ADDRESS_POSSIBLE, ADDRESS_LIKELY } AddressOdds;
 AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference *reference);
 /* Takes back the guesses in a function that is position-independent, and so has no use for them. */
 void asm_printer_drop_guesses(AsmPrinter *printer);
-/* The size of the pointer that a word of data holds, or 0 if it holds none. */
-size_t asm_printer_find_pointer(const AsmPrinter *printer, uint64_t address, Reference *pointer);
-/* Whether a constant may be a table of 4-byte distances from its own start, and where an entry of
- * such a table leads. */
-bool asm_printer_has_distances(const AsmPrinter *printer, uint64_t table, uint64_t size);
-bool asm_printer_find_distance(const AsmPrinter *printer, uint64_t table, uint64_t address,
-                               uint64_t *target);
+
+/* What a constant may hold beside numbers and relocated pointers. */
+typedef struct {
+    uint64_t start;
+    bool has_distances; /* of 4 bytes, from its own start */
+    bool has_addresses; /* that no relocation tells of */
+} ConstantLayout;
+
+/* It reads all of the constant. */
+ConstantLayout asm_printer_find_layout(const AsmPrinter *printer, uint64_t start, uint64_t size);
+
+typedef struct {
+    Reference target;
+    size_t size; /* 0 if there is no pointer */
+    bool is_distance;
+} DataPointer;
+
+DataPointer asm_printer_find_pointer(const AsmPrinter *printer, ConstantLayout layout,
+                                     uint64_t address);
 
 /* ---- checksum.c ---- */
 
-/* Some of the bytes of the constant at `start`. */
-typedef struct {
-    uint64_t start, address, size;
-} ConstantRange;
-
-uint32_t asm_printer_checksum(AsmPrinter *printer, ConstantRange range);
+/* As asm_printer_find_layout, but a large constant is read only once. */
+ConstantLayout asm_printer_layout_of(AsmPrinter *printer, uint64_t start, uint64_t size);
+/* Of a constant, less its first `skipped` bytes. */
+uint32_t asm_printer_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uint64_t skipped);

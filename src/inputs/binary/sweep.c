@@ -37,6 +37,8 @@ static void follow_arm(CodeSweep *sweep, Skimmed *instruction) {
             instruction->kind = SKIM_BRANCH;
         else if (!skimmed_falls_through(*instruction)) instruction->kind = SKIM_OTHER;
     }
+    if (!skimmed_is_padding(*instruction))
+        sweep->is_in_flow = skimmed_falls_through(*instruction) && instruction->kind != SKIM_CALL;
     if (instruction->kind == SKIM_IF_THEN) sweep->conditional_count = instruction->count;
     else if (instruction->kind == SKIM_TABLE) skip_table(sweep, instruction->count);
     else if (instruction->kind == SKIM_LITERAL)
@@ -53,6 +55,7 @@ Skimmed sweep_next(CodeSweep *sweep) {
 }
 
 bool sweep_skip_data(CodeSweep *sweep) {
+    if (sweep->is_in_flow) return false;
     uint64_t start = sweep->address;
     for (const MapValue *end; sweep->literals->count && sweep->code.size &&
                               (end = map_find(sweep->literals, sweep->address));)
@@ -76,8 +79,7 @@ static bool jumps_over_padding(const CodeSweep *sweep, Skimmed instruction) {
 
 bool sweep_skip_padding(CodeSweep *sweep) {
     bool traps = false;
-    while (sweep->code.size &&
-           !(sweep->literals->count && map_find(sweep->literals, sweep->address))) {
+    while (sweep->code.size && (sweep->is_in_flow || !map_find(sweep->literals, sweep->address))) {
         Skimmed instruction =
             skim_instruction(sweep->image, sweep->address, sweep->code, sweep->mode);
         if (!skimmed_is_padding(instruction) && !jumps_over_padding(sweep, instruction)) break;

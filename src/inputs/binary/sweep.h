@@ -14,6 +14,7 @@ typedef struct {
     Map *literals; /* the end of the data that starts at each address; sweeps may share it */
 
     unsigned conditional_count; /* of the instructions that an `it` still governs */
+    bool is_in_flow;            /* control surely comes to the next address, so no data is there */
     uint64_t table_reach;       /* the farthest case of the last SKIM_TABLE */
     bool failed;                /* memory ran out */
 } CodeSweep;
