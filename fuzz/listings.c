@@ -106,5 +106,8 @@ void run_diff(Run *run, const Listing *before, const Listing *after, bool ignore
         strata_diff_render_options render = {sizeof render, .json = form == 2, .width = form * 80};
         run_check(run, strata_diff_render(diff, &render, write_without_controls, run, &run->error));
     }
+    strata_diff_render_options colored = {sizeof colored, .color = true, .width = 50};
+    if (before != after)
+        run_check(run, strata_diff_render(diff, &colored, run_write, run, &run->error));
     strata_diff_destroy(diff);
 }

@@ -80,6 +80,7 @@ static void show(Run *run, const Assembly *assembly, const IrModule *module) {
                                : ir_module_view(module, &target, options, listing, &run->error);
         listing = run_finish_listing(run, listing, filled);
         run_render(run, listing, showings[i].render);
+        if (module) run_diff(run, listing, listing, false);
         strata_listing_destroy(listing);
     }
 }
