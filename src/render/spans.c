@@ -218,7 +218,7 @@ static void put_note_label(SpanWriter *writer, const Note *note) {
     }
     if (!is_general && note->kind == STRATA_NOTE_PLAIN) return;
     buffer_printf(&writer->scratch, "%s:", note_kind_name(note->kind));
-    put_scratch(writer, (SpanStyle)(SPAN_NOTE + note->kind), STRATA_NONE);
+    put_scratch(writer, (SpanStyle)(SPAN_NOTE + (unsigned)note->kind), STRATA_NONE);
     put(writer, SPAN_PLAIN, STR(" "));
 }
 

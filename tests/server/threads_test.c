@@ -7,7 +7,7 @@
 
 /* Four replies, which are not all the same failure. */
 static void assert_all_alike(const char *files) {
-    assert_string_equal(run("grep -L '^{\"error\"' %s | xargs -r grep -l . | wc -l", files), "4\n");
+    assert_string_equal(run("head -qn1 %s | grep -cv '^{\"error\"'", files), "4\n");
     assert_string_equal(run("md5sum %s | cut -c-32 | sort -u | wc -l", files), "1\n");
 }
 
