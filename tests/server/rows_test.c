@@ -42,6 +42,25 @@ static void each_jump_has_an_arrow_to_its_label(void **state) {
     assert_matches(drawn, "^(│){7}╰► \\.L1:$");
 }
 
+static void each_edge_of_an_ir_branch_has_an_arrow(void **state) {
+    (void)state;
+    write_file("count.ll", "define void @f(i1 %c) {\n  br i1 %c, label %again, label %out\n"
+                           "again:\n  br i1 %c, label %again, label %out\nout:\n  ret void\n}\n");
+    write_file("count.mlir", "func.func @f(%c: i1) {\n  cf.cond_br %c, ^again, ^out\n"
+                             "^again:\n  cf.cond_br %c, ^again, ^out\n^out:\n  return\n}\n");
+    static const char *const files[] = {"count.ll", "count.mlir"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        start_server(files[i]);
+        fetch_listing("function=f");
+        assert_string_equal(query("[.branches | entries(2) | $text[.[1]] | ltrimstr(\"^\")]"),
+                            "[\"again:\",\"out:\",\"again:\",\"out:\"]");
+        const char *drawn = run("strata show %s f", files[i]);
+        assert_matches(drawn, "^╭┬─ .*br .*again");
+        assert_matches(drawn, "^├┴─ .*br .*again");
+        assert_int_equal(stop_server(NULL), 0);
+    }
+}
+
 static void the_page_has_the_terminals_rows(void **state) {
     (void)state;
     run("cp $FIXTURES/server/* . && gcc -O2 -g -S kernels.c");
@@ -75,6 +94,7 @@ static void a_changed_row_tells_which_tokens_differ(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(each_jump_has_an_arrow_to_its_label, stop_server),
+        cmocka_unit_test_teardown(each_edge_of_an_ir_branch_has_an_arrow, stop_server),
         cmocka_unit_test_teardown(the_page_has_the_terminals_rows, stop_server),
         cmocka_unit_test_teardown(a_changed_row_tells_which_tokens_differ, stop_server),
     };

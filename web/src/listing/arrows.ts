@@ -54,9 +54,11 @@ function cellOf(index: ArrowIndex, first: number, last: number, width: number): 
     if (arrow) arrows.push(arrow);
   }
   if (arrows.length === 0) return undefined;
+  // Above its target, an arrow only enters the loop.
+  const isLooping = (arrow: Arrow) => arrow.repeats && last >= arrow.target;
   const slices = arrows.map((arrow) => ({
     d: pathOf(arrow, first, last, width),
-    class: classes("arrow", arrow.repeats && "is-loop", arrow === litArrow.peek() && "is-lit"),
+    class: classes("arrow", isLooping(arrow) && "is-loop", arrow === litArrow.peek() && "is-lit"),
     "data-target": arrow.target,
   }));
   return new Cell(JSON.stringify(slices), () => {
