@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "ir/print/excerpt_set.h"
+#include "ir/diff/excerpt_set.h"
 #include "isa/syntax/syntax.h"
 
 #include <strata/inspect.h>

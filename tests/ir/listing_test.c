@@ -95,11 +95,98 @@ static void the_passes_view_has_each_pass_with_its_diff(void **state) {
     assert_lacks(shown, "hoist(");
 }
 
+static void ir_is_known_by_its_content(void **state) {
+    (void)state;
+    run("clang-22 -O1 -S -emit-llvm $FIXTURES/ir/hoist.c -o llvm.s; cp llvm.s llvm; cp llvm.s "
+        "llvm.c;"
+        "cp $FIXTURES/ir/control.pir paddle.config; cp $FIXTURES/ir/first-form.pir paddle.txt");
+    write_file("k", "#blocked = #ttg.blocked<{order = [0]}>\nmodule attributes {a = #blocked} {\n"
+                    "  tt.func public @hoist() {\n    tt.return\n  }\n}\n");
+    run("{ yes '// A long licence.' | head -1000; cat k; } > k.ttgir;"
+        "mlir-opt-22 --allow-unregistered-dialect --mlir-print-op-generic $FIXTURES/ir/forms.mlir "
+        "> generic");
+    const char *files[] = {"llvm.s", "llvm", "llvm.c", "k", "k.ttgir"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_matches(run("strata list %s", files[i]), "^hoist ");
+        assert_contains(run("strata show %s hoist", files[i]), "@hoist(");
+        assert_contains(run("strata diff %1$s %1$s", files[i]), "0 changed");
+        run("echo 'hoist: instructions <= 1000' | strata check %s -", files[i]);
+    }
+    assert_matches(run("strata list paddle.config"), "^program ");
+    assert_matches(run("strata list paddle.txt"), "^program ");
+    assert_string_equal(run("strata list generic | cut -d' ' -f1"),
+                        run("strata list $FIXTURES/ir/forms.mlir | cut -d' ' -f1"));
+
+    const char *others[] = {
+        "define the word @here\\n",
+        "Notes\\n\\ndefine void @f() {\\n}\\n",
+        "#x = 1\\nprint(x)\\n",
+        "{\\n  \"module {\": 1\\n}\\n",
+        "div.wide {\\n}\\n",
+        "; only a comment\\n",
+        "a.c:1:1: note: %%1 = add i32 %%0, 1\\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_contains(attempt("printf '%s' > other; strata list other", others[i]).err,
+                        "is not an ELF file");
+    write_file("c.c", "// define void @f() {\nint g(void) { return 1; }\n");
+    assert_matches(run("strata list c.c"), "^g ");
+}
+
+static void what_is_not_text_is_refused_with_its_remedy(void **state) {
+    (void)state;
+    write_file("a.mlir", "func.func @f() {\n  return\n}\n");
+    run("clang-22 -flto -c $FIXTURES/ir/hoist.c -o lto.o; mlir-opt-22 a.mlir --emit-bytecode -o "
+        "a.mlirbc;"
+        "echo 'int x;' | clang-22 --target=arm64-apple-macos -emit-llvm -xc -c - -o apple.bc;"
+        "mlir-opt-22 a.mlir --cse --mlir-print-ir-after-all 2> passes.log");
+    const char *commands[] = {"list", "ir print", "ir passes"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_contains(attempt("strata %s lto.o", commands[i]).err, "is LLVM bitcode; llvm-dis");
+        assert_contains(attempt("strata %s apple.bc", commands[i]).err,
+                        "is LLVM bitcode; llvm-dis");
+        assert_contains(attempt("strata %s a.mlirbc", commands[i]).err,
+                        "is MLIR bytecode; mlir-opt");
+    }
+    assert_contains(attempt("strata list passes.log").err, "strata ir passes reads it");
+}
+
+static void pretty_locations_say_what_plain_ones_do(void **state) {
+    (void)state;
+    write_file(
+        "a.mlir",
+        "func.func @f(%a: index loc(\"my model.py\":1:7)) -> index {\n"
+        "  %b = arith.addi %a, %a : index loc(callsite(\"add\"(\"ops.py\":2:3) at \"m.py\":4:5))\n"
+        "  %c = arith.muli %a, %b : index loc(fused<\"x\">[\"m.py\":6:1, \"m.py\":7:2 to 8:3])\n"
+        "  %d = arith.cmpi eq, %a, %c : index loc(\"/my files/m.py\":9:1)\n"
+        "  cf.assert %d, \"wrong\" loc(\"check\")\n"
+        "  scf.if %d {\n  } loc(callsite(\"a.py\":1:1 at callsite(\"b.py\":2:2 at \"c.py\":3:3)))\n"
+        "  cf.br ^out(%c : index) loc(unknown)\n^out(%e: index):\n  return %e : index\n}\n");
+    const char *flags[] = {
+        "", "--mlir-print-local-scope", "--mlir-print-op-generic",
+        "--mlir-print-op-generic --mlir-print-local-scope --mlir-print-value-users"};
+    const char *facts = "f --json | jq -c '.positions, [.lines[] | [.text, .position]]'";
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        run("mlir-opt-22 a.mlir --mlir-print-debuginfo %1$s > plain.mlir;"
+            "mlir-opt-22 a.mlir --mlir-print-debuginfo --mlir-pretty-debuginfo %1$s > pretty.mlir",
+            flags[i]);
+        const char *expected = run("strata show plain.mlir %s", facts);
+        assert_contains(expected, "/my files/m.py");
+        assert_string_equal(run("strata show pretty.mlir %s 2>&1", facts), expected);
+        assert_string_equal(run("strata ir diff plain.mlir pretty.mlir 2>&1"), "");
+        assert_int_equal(
+            attempt("sed s/wrong/right/ pretty.mlir | strata ir diff pretty.mlir -").status, 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instructions_know_their_source_and_their_definitions),
         cmocka_unit_test(mlir_and_paddle_files_are_inputs),
         cmocka_unit_test(the_passes_view_has_each_pass_with_its_diff),
+        cmocka_unit_test(ir_is_known_by_its_content),
+        cmocka_unit_test(what_is_not_text_is_refused_with_its_remedy),
+        cmocka_unit_test(pretty_locations_say_what_plain_ones_do),
     };
     return RUN_TESTS(tests);
 }

@@ -84,12 +84,38 @@ static void each_source_of_a_build_is_followed_by_itself(void **state) {
     assert_contains(run("cat a.log b.log | %s", changes), "InstCombinePass");
 }
 
+static void a_path_picks_one_namesake_and_a_name_picks_all(void **state) {
+    (void)state;
+    write_modules("@a", "@b", "i32");
+    run("sed 's/%%b, %%c/%%b, %%a/' a.mlir > changed.mlir;"
+        "{ sed -n '/@b/,$p' a.mlir; sed '/@b/,$d' a.mlir; } | mlir-opt-22 > swapped.mlir");
+    assert_string_equal(run("strata list a.mlir | cut -d' ' -f1"), "a::f\nb::f\n");
+    assert_string_equal(run("strata show a.mlir f | grep ':$'"), "a::f:\nb::f:\n");
+    assert_string_equal(run("strata show a.mlir @b::@f | grep -c muli"), "2\n");
+    assert_lacks(run("strata ir print a.mlir --function a::f"), "muli");
+    assert_contains(attempt("strata ir print a.mlir --function f").err, "a::f\n  b::f\n");
+
+    const char *commands[] = {"ir diff a.mlir %s", "ir diff a.mlir %s --function f",
+                              "diff a.mlir %s", "ir diff a.mlir %s --function b::f",
+                              "diff a.mlir %s f"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        run("strata %s", replaced(commands[i], "%s", "swapped.mlir"));
+        Outcome outcome = attempt("strata %s", replaced(commands[i], "%s", "changed.mlir"));
+        assert_int_equal(outcome.status, 1);
+        assert_contains(outcome.out, "b::f");
+    }
+    run("strata ir diff a.mlir changed.mlir --function a::f");
+    assert_contains(attempt("sed '/@b/,$c func.func private @g()' a.mlir | strata ir diff a.mlir - --function f").out,
+                    "0 added, 5 removed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signature_tells_namesakes_apart),
         cmocka_unit_test(a_dump_that_fits_two_is_not_guessed_at),
         cmocka_unit_test(namesakes_are_not_compared_before_their_modules_are_seen),
         cmocka_unit_test(a_nested_module_is_followed_by_its_name),
+        cmocka_unit_test(a_path_picks_one_namesake_and_a_name_picks_all),
         cmocka_unit_test(each_source_of_a_build_is_followed_by_itself),
     };
     return RUN_TESTS(tests);

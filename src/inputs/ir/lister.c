@@ -1,8 +1,7 @@
 #include "inputs/ir/lister.h"
 
-#include "inputs/function.h"
-
 #include "base/path.h"
+#include "inputs/function.h"
 #include "inputs/ir/control_flow.h"
 
 /* The keywords before a global's `constant` fit in this. */
@@ -92,7 +91,8 @@ static void find_definitions(IrLister *lister, uint32_t first) {
     }
     for (uint32_t i = 0; i < lister->layout.lines.count; i++) {
         IrId op = lister->layout.lines.items[i];
-        if (ir_op(lister->program, op)->block == IR_ROOT && ir_op(lister->program, op)->symbol.end)
+        const IrOp *line = ir_op(lister->program, op);
+        if (line->flags & IR_DATA || (line->block == IR_ROOT && line->symbol.end))
             define(lister, definition_key(IR_MARK_ALIAS, op), first + i, 0);
     }
 }
@@ -131,6 +131,10 @@ static void identify_section(IrLister *lister, IrId op) {
     ir_append_identity(lister->program, function, &lister->function);
     listing_identify_function(lister->listing, lister->listing->sections.count - 1,
                               buffer_view(&lister->function));
+    const char *path =
+        function->has_namesake ? arena_text(&lister->listing->arena, function->path) : NULL;
+    if (path && lister->listing->sections.count)
+        array_last(&lister->listing->sections)->name = path;
 }
 
 static void begin_section(IrLister *lister, IrId function, strata_section_kind other) {
@@ -232,6 +236,7 @@ static IrId definition_of(const IrLister *lister, const IrMark *mark) {
     if (mark->kind == IR_MARK_ALIAS) {
         const IrOp *op = ir_op(lister->program, mark->target);
         if (op->kind == IR_DEFINITION) return is_mlir || lister->full_debug_info ? mark->target : 0;
+        if (is_mlir) return op->flags & IR_DATA && !op->first_region ? mark->target : 0;
         Str head = str_take(ir_text(lister->program, op->symbol.end, op->end), LONGEST_LINKAGE);
         return str_contains(head, " constant ") && !str_contains(head, " external ") ? mark->target
                                                                                      : 0;
@@ -240,13 +245,20 @@ static IrId definition_of(const IrLister *lister, const IrMark *mark) {
     return names_node && lister->full_debug_info ? ir_metadata(lister->program, mark->target) : 0;
 }
 
-static void print_definitions(IrLister *lister, IrId function) {
-    const IrOp *op = ir_op(lister->program, function);
-    ARRAY(IrId) definitions = {0};
+static void add_definitions_of(IrLister *lister, IrId id, IrOps *definitions) {
+    const IrOp *op = ir_op(lister->program, id);
     for (uint32_t index = op->first_mark; index < op->end_mark; index++) {
         IrId definition = definition_of(lister, ir_mark(lister->program, index));
-        if (definition) lister->failed |= !array_push(&definitions, definition);
+        if (definition) lister->failed |= !array_push(definitions, definition);
     }
+}
+
+static void print_definitions(IrLister *lister, IrId function) {
+    IrOps definitions = {0};
+    add_definitions_of(lister, function, &definitions);
+    /* One of MLIR's globals may have its data in a resource. */
+    for (size_t i = definitions.count; lister->program->has_blobs && i--;)
+        add_definitions_of(lister, definitions.items[i], &definitions);
     array_sort(&definitions, compare_ids);
     for (size_t i = 0; i < definitions.count; i++)
         if (i == 0 || definitions.items[i] != definitions.items[i - 1])

@@ -148,7 +148,9 @@ static OpSlice unpaired_run(const IrSide *side, IrOps *ops) {
 }
 
 static Str identifying_symbol(const IrSide *side, IrId op) {
-    return ir_op(side->program, op)->flags & IR_LITERAL ? STR("") : ir_symbol(side->program, op);
+    /* In an excerpt, a constant's users know it by its content. */
+    unsigned nameless = side->program->op_hashes.count ? IR_ANONYMOUS : IR_LITERAL;
+    return ir_op(side->program, op)->flags & nameless ? STR("") : ir_symbol(side->program, op);
 }
 
 static void pair_by_symbol(IrComparison *comparison, const IrOps *before, const IrOps *after) {

@@ -1,5 +1,7 @@
 #include "ir/diff/comparison.h"
 
+#include "ir/model/functions.h"
+
 static bool describes_attributes(const IrProgram *program, IrId op) {
     const IrOp *comment = ir_op(program, op);
     return comment->kind == IR_COMMENT &&
@@ -66,7 +68,9 @@ static IrRange blocks_within(const IrProgram *program, IrId op, IrRange ops) {
     return (IrRange){first, end - first};
 }
 
+/* Whether a tool that printed it would put no other module around it. */
 static bool has_module(const IrProgram *program) {
+    if (program->form == STRATA_IR_MLIR) return ir_outermost_module(program);
     IR_EACH_OP (op, program, IR_ROOT)
         if (ir_op(program, op)->flags & IR_MODULE) return true;
     return false;

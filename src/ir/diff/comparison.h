@@ -44,8 +44,6 @@ typedef struct {
     bool is_unordered; /* paired by its symbol, wherever it stands */
 } IrMatch;
 
-typedef ARRAY(IrId) IrOps;
-
 typedef struct {
     const IrProgram *program;
     IrHasher hasher;

@@ -38,6 +38,12 @@ static uint64_t hash_llvm_definition(IrHasher *hasher, IrId id) {
                             "local_unnamed_addr "))
             break;
     }
+    /* The block of a `blockaddress` is known by its place in its function. */
+    IR_EACH_MENTION (index, hasher->program, id) {
+        const IrMark *mark = ir_mark(hasher->program, index);
+        if (ir_mentions_block(mark))
+            hash = hash_combine(hash, ir_block(hasher->program, mark->target)->index);
+    }
     return hash_combine(hash, ir_hash_op_from(hasher, id, op->end - (uint32_t)rest.size));
 }
 

@@ -181,7 +181,9 @@ uint64_t ir_hash_op_from(IrHasher *hasher, IrId id, uint32_t start) {
 }
 
 uint64_t ir_hash_op(IrHasher *hasher, IrId id) {
-    return ir_hash_op_from(hasher, id, ir_op(hasher->program, id)->body);
+    const Map *given = &hasher->program->op_hashes;
+    const MapValue *known = given->count && !hasher->ignores_blobs ? map_find(given, id) : NULL;
+    return known ? known->number : ir_hash_op_from(hasher, id, ir_op(hasher->program, id)->body);
 }
 
 bool ir_hasher_deinit(IrHasher *hasher, Error *error) {

@@ -60,6 +60,7 @@ void strata_ir_program_destroy(strata_ir_program *program) {
     str_map_deinit(&program->aliases);
     array_deinit(&program->chunks);
     map_deinit(&program->chunk_aliases);
+    map_deinit(&program->op_hashes);
     for (size_t i = 0; program->content_hashes && i < COUNT_OF(program->content_hashes->maps); i++)
         map_deinit(&program->content_hashes->maps[i]);
     free(program->content_hashes);

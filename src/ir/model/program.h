@@ -20,6 +20,7 @@
 typedef struct strata_ir_program IrProgram;
 typedef strata_ir_form IrForm;
 typedef uint32_t IrId;
+typedef ARRAY(IrId) IrOps;
 
 /* The program's own region, and that region's first block. */
 enum { IR_ROOT = 1 };
@@ -177,6 +178,7 @@ struct strata_ir_program {
     ARRAY(uint32_t) chunks; /* where each `// -----` is, in an MLIR file that was split */
     Map chunk_aliases;      /* the aliases of the chunks after the first */
     IrContentHashes *content_hashes;
+    Map op_hashes; /* in an excerpt: of the operations that refer to what it lacks */
     bool has_blobs,
         lacks_blobs; /* for some `dense_resource<key>`, the text has, or lacks, its data */
     bool has_pretty_locations; /* as --mlir-pretty-debuginfo prints them */

@@ -118,8 +118,7 @@ static IrRange arguments_of(IrPart part) {
 
 /* A pass on one function leaves its signature alone, since its callers are out of reach. An alias
  * hides a type, so it fits any. */
-static size_t has_same_signature(Placement *placement, IrUnit *unit) {
-    IrPart old = ir_state_part(unit->state), new = ir_state_part(placement->state);
+static bool signatures_agree(Placement *placement, IrPart old, IrPart new) {
     IrRange olds = arguments_of(old), news = arguments_of(new);
     Buffer first = {0}, second = {0};
     bool is_same = olds.count == news.count;
@@ -134,19 +133,35 @@ static size_t has_same_signature(Placement *placement, IrUnit *unit) {
     return is_same;
 }
 
-static size_t count_shared_children(Placement *placement, IrUnit *unit) {
-    IrPart module = ir_state_part(placement->state);
-    const IrProgram *program = module.program;
-    size_t count = 0;
-    IR_EACH_OP (op, program,
-                ir_region(program, ir_op(program, module.op)->first_region)->first_block) {
+static size_t has_same_signature(Placement *placement, IrUnit *unit) {
+    return signatures_agree(placement, ir_state_part(unit->state), ir_state_part(placement->state));
+}
+
+/* How many functions and modules the state has, and how many of those a known module has too. */
+typedef struct {
+    size_t all, by_name, by_signature;
+} SharedChildren;
+
+static SharedChildren share_children(Placement *placement, const IrUnit *unit) {
+    const IrProgram *program = placement->state.snapshot->program;
+    IrId region = ir_op(program, placement->state.op)->first_region;
+    SharedChildren shared = {0};
+    IR_EACH_OP (op, program, ir_region(program, region)->first_block) {
         if (!(ir_op(program, op)->flags & (IR_FUNCTION | IR_MODULE))) continue;
         const IrNamesakes *namesakes = namesakes_of(placement->follower, program, op);
         placement->failed |= !namesakes;
         const IrUnit *child = ir_find_child(&placement->follower->units, unit, namesakes);
-        count += child && child->state.snapshot;
+        shared.all++;
+        if (!child || !child->state.snapshot) continue;
+        shared.by_name++;
+        shared.by_signature +=
+            signatures_agree(placement, ir_state_part(child->state), (IrPart){program, op});
     }
-    return count;
+    return shared;
+}
+
+static size_t count_shared_children(Placement *placement, IrUnit *unit) {
+    return share_children(placement, unit).by_name;
 }
 
 /* Keeps the units that score best, and returns that score. */
@@ -223,11 +238,19 @@ static PlacementResult weigh_unseen_namesake(Placement *placement) {
     if (follower->dump->kind == IR_DUMP_BEFORE && follower->has_after_dumps) return NEW_UNIT;
     IrUnit *known = placement->units.items[0];
     IrPart part = ir_state_part(placement->state);
-    bool is_likely = placement->units.count > 1 || is_this_dump(follower, known->last_dump) ||
-                     str_starts_with(ir_op_name(part.program, part.op), "gpu.") ||
-                     !has_same_signature(placement, known);
+    bool is_repeated = is_this_dump(follower, known->last_dump), is_likely;
+    if (placement->namesakes->kind == IR_UNIT_MODULE) {
+        SharedChildren shared = share_children(placement, known);
+        is_likely = is_repeated && shared.all && !shared.by_signature;
+    } else {
+        /* Kernels are always in modules of their own. */
+        is_likely = is_repeated || str_starts_with(ir_op_name(part.program, part.op), "gpu.") ||
+                    !has_same_signature(placement, known);
+    }
+    is_likely |= placement->units.count > 1;
     if (is_likely) warn_of_namesakes(placement, "so it is not compared with the dump before");
-    else if (!known->is_outermost) warn_of_namesakes(placement, "so only one module is assumed");
+    else if (is_repeated || !known->is_outermost)
+        warn_of_namesakes(placement, "so only one module is assumed");
     return is_likely ? NEW_UNIT : PLACED;
 }
 

@@ -30,31 +30,25 @@ static Str take_word(Str *text) {
     return word;
 }
 
-/* `#name = ` or `!name = `, and then what only MLIR would have there. */
+/* One of MLIR's aliases, `#name = …` or `!name = …`, could as well be a comment of another
+ * language. */
 static bool starts_alias(Str line) {
-    if (!(str_consume(&line, "#") || str_consume(&line, "!"))) return false;
-    Str name = take_word(&line);
-    if (!name.size || !str_consume(&line, " = ")) return false;
-    if (str_starts_with(name, "loc") && (name.size == 3 || is_digit(name.data[3]))) return true;
-    bool is_of_dialect = str_consume(&line, "#") || str_consume(&line, "!");
-    Str word = take_word(&line);
-    if (is_of_dialect) return str_contains(word, ".") || str_starts_with(line, "<");
-    return line.size && strchr("<([", line.data[0]) &&
-           is_one_of(word, "affine_map affine_set loc dense dense_resource array distinct strided "
-                           "tensor memref vector complex tuple ");
+    if (!str_consume(&line, "#") && !str_consume(&line, "!")) return false;
+    return str_cut(&line, ' ').size && str_starts_with(line, "= ");
 }
 
 /* Signs that prose or another language could show too need more of their line. */
 static bool starts_statement(Str line) {
     Str prefix, rest = line, word = take_word(&rest);
-    IrForm form = ir_recognize(line, &prefix);
-    if (!form || prefix.size) return false;
-    if (line.data[0] == '@') return str_contains(line, " = ");
-    if (is_one_of(word, "define declare "))
-        return str_contains(str_skip(line, str_find(line, STR(" @"))), "(");
+    /* Of an operation of any dialect, only one that defines a symbol is sure enough. */
     if (str_contains(word, ".") && !str_is(word, "builtin.module"))
-        return str_contains(line, " @") && !strchr(".,;", line.data[line.size - 1]);
-    return true;
+        return is_letter(word.data[0]) && str_starts_with(rest, " ") && str_contains(rest, " @") &&
+               (str_ends_with(rest, "{") || str_contains(rest, " : ") ||
+                str_ends_with(word, ".func"));
+    if (!ir_recognize(line, &prefix) || prefix.size) return false;
+    if (line.data[0] == '@') return str_contains(line, " = ");
+    return !is_one_of(word, "define declare ") ||
+           str_contains(str_skip(line, str_find(line, STR(" @"))), "(");
 }
 
 static bool is_banner(Str line) {
@@ -74,12 +68,13 @@ IrSniffed ir_sniff(Str head) {
         bool is_rule = str_starts_with(line, "===---");
         is_title ^= is_rule;
         is_in_braces |= str_is(line, "{");
+        /* With pretty locations, an alias may go on with " at CALLER". */
         if (is_rule || is_title || str_is(line, "{") || line.data[0] == ';' ||
-            str_starts_with(line, "//"))
+            str_starts_with(line, "//") || starts_alias(line) || str_starts_with(line, "at "))
             continue;
         bool is_ir = is_in_braces ? str_starts_with(line, "^kw:") ||
                                         (line.data[0] == '(' && starts_statement(line))
-                                  : starts_alias(line) || starts_statement(line);
+                                  : starts_statement(line);
         return is_ir ? IR_SNIFFED_TEXT : IR_SNIFFED_OTHER;
     }
     return IR_SNIFFED_NOTHING;

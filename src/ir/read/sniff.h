@@ -10,7 +10,7 @@ typedef enum {
     IR_SNIFFED_TEXT,
     IR_SNIFFED_BYTECODE, /* LLVM's bitcode or MLIR's bytecode */
     IR_SNIFFED_PASS_LOG,
-    IR_SNIFFED_NOTHING, /* only comments so far */
+    IR_SNIFFED_NOTHING, /* only comments and aliases so far */
 } IrSniffed;
 
 /* `head` is the start of a file. */

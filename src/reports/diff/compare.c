@@ -42,6 +42,7 @@ static bool digest_batch(void *context, size_t first, size_t count, Error *error
     Shape shape = {0};
     Arena *arena = &side->arenas[first / BATCH_SIZE];
     bool listed = batch_init_range(&batch, &side->inventory, first, count, side->task, error);
+    if (listed && first == 0) listing_warn_of_missing_data(batch.listing, side->task);
     for (size_t i = 0; listed && i < count; i++) {
         const Function *function = side->inventory.functions.items[first + i];
         Candidate *candidate = &side->candidates[first + i];

@@ -177,6 +177,8 @@ strata_diff *strata_diff_create(const strata_listing *before, const strata_listi
     SectionCandidates found[SIDE_COUNT] = {0};
     Pairs pairs = {0};
     Diff *diff = NULL;
+    listing_warn_of_missing_data(before, task);
+    listing_warn_of_missing_data(after, task);
     AddressClasses classes = {0};
     bool paired = (find_candidates(&found[BEFORE], before) &&
                    find_candidates(&found[AFTER], after) && pair_sections(found, &pairs)) ||

@@ -17,15 +17,12 @@ typedef struct {
     uint32_t next; /* the first that has no row yet */
 } IrListingSide;
 
-static const IrExcerptEntry *excerpt_of(const Part *part) {
-    if (part->first_line == part->end_line) return NULL;
-    return ir_excerpt_set_find(&part->listing->ir_excerpts, part->first_line);
-}
-
 bool parts_have_comparable_ir(const Part parts[SIDE_COUNT]) {
-    const IrExcerptEntry *before = excerpt_of(&parts[BEFORE]), *after = excerpt_of(&parts[AFTER]);
+    const IrExcerptEntry *before = part_ir_excerpt(&parts[BEFORE]),
+                         *after = part_ir_excerpt(&parts[AFTER]);
     if (!before || !after) return false;
-    IrForm old = ir_excerpt_entry_form(before), new = ir_excerpt_entry_form(after);
+    IrForm old = ir_excerpt_entry_program(before)->form,
+           new = ir_excerpt_entry_program(after)->form;
     return old == new || (ir_is_paddle(old) && ir_is_paddle(new));
 }
 
@@ -71,6 +68,12 @@ static void add_rows_up_to(Diff *diff, IrListingSide sides[SIDE_COUNT], uint32_t
     }
 }
 
+static bool lines_read_alike(const Diff *diff, uint32_t before, uint32_t after) {
+    const Listing *old = diff->listings[BEFORE], *new = diff->listings[AFTER];
+    return str_equal(listing_text(old, &old->lines.items[before]),
+                     listing_text(new, &new->lines.items[after]));
+}
+
 /* Partners share a row unless that would put either side out of order. */
 static void add_rows(Diff *diff, IrListingSide sides[SIDE_COUNT]) {
     for (uint32_t line = 1; line <= sides[BEFORE].count; line++) {
@@ -78,8 +81,10 @@ static void add_rows(Diff *diff, IrListingSide sides[SIDE_COUNT]) {
         if (match.partner < sides[AFTER].next || match.partner > sides[AFTER].count) continue;
         add_rows_up_to(diff, sides, line, match.partner);
         bool differs = match.differs || sides[AFTER].matches[match.partner].differs;
-        diff_add_row(diff, differs ? STRATA_ROW_CHANGED : STRATA_ROW_SAME,
-                     take_if(&sides[BEFORE], true), take_if(&sides[AFTER], true), NULL);
+        uint32_t before = take_if(&sides[BEFORE], true), after = take_if(&sides[AFTER], true);
+        bool is_puzzling = differs && lines_read_alike(diff, before, after);
+        diff_add_row(diff, differs ? STRATA_ROW_CHANGED : STRATA_ROW_SAME, before, after,
+                     is_puzzling ? "what it refers to differs" : NULL);
     }
     add_rows_up_to(diff, sides, sides[BEFORE].count + 1, sides[AFTER].count + 1);
 }
@@ -114,9 +119,9 @@ static bool compare_sides(Diff *diff, IrListingSide sides[SIDE_COUNT], const Tas
 bool diff_add_ir_rows(Diff *diff, const Part parts[SIDE_COUNT], const Task *task, Error *error) {
     IrListingSide sides[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        sides[side] =
-            (IrListingSide){ir_excerpt_entry_open(excerpt_of(&parts[side])), parts[side].first_line,
-                            parts[side].end_line - parts[side].first_line, .next = 1};
+        sides[side] = (IrListingSide){ir_excerpt_entry_open(part_ir_excerpt(&parts[side])),
+                                      parts[side].first_line,
+                                      parts[side].end_line - parts[side].first_line, .next = 1};
     bool added = sides[BEFORE].program && sides[AFTER].program
                      ? compare_sides(diff, sides, task, error)
                      : FAIL_NO_MEMORY(error);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "ir/diff/digest.h"
 #include "names/address_names.h"
 
 Part part_at(const Listing *listing, uint32_t section) {
@@ -13,6 +14,17 @@ Part part_at(const Listing *listing, uint32_t section) {
     const Section *first = &listing->sections.items[section];
     const Section *last = &listing->sections.items[end - 1];
     return (Part){listing, section, end, first->first_line, last->first_line + last->line_count};
+}
+
+const IrExcerptEntry *part_ir_excerpt(const Part *part) {
+    if (part->first_line == part->end_line) return NULL;
+    return ir_excerpt_set_find(&part->listing->ir_excerpts, part->first_line);
+}
+
+void listing_warn_of_missing_data(const Listing *listing, const Task *task) {
+    const IrExcerptSet *set = &listing->ir_excerpts;
+    if (set->entries.count)
+        ir_warn_of_missing_blobs(ir_excerpt_entry_program(set->entries.items), task);
 }
 
 bool positions_share_line(const Position *a, const Position *b) {
@@ -37,8 +49,25 @@ void shape_deinit(Shape *shape) {
     array_deinit(&shape->uses);
 }
 
+static uint64_t digest_ir(Shape *shape, const IrExcerptEntry *entry) {
+    IrProgram *excerpt = ir_excerpt_entry_open(entry);
+    uint64_t digest = 0;
+    Error error = {0};
+    /* One that is over a limit gets a digest of its own, and comparing it then says so. */
+    if (excerpt && !ir_digest((IrPart){excerpt, 0}, (IrCompareOptions){0}, &digest, &error))
+        digest = (uintptr_t)entry;
+    shape->failed |= !excerpt || error.status == STRATA_NO_MEMORY;
+    strata_ir_program_destroy(excerpt);
+    return digest;
+}
+
 /* A counted name stands for the use that first had it. */
 uint64_t shape_digest(Shape *shape, Part part) {
+    const IrExcerptEntry *excerpt = part_ir_excerpt(&part);
+    if (excerpt) {
+        shape->part = part;
+        return digest_ir(shape, excerpt);
+    }
     shape_fill(shape, part, NULL);
     uint64_t digest = 0;
     for (size_t i = 0; i < shape->keys[KEY_CONTENT].count; i++)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/task.h"
 #include "isa/abi/convention.h"
 #include "listing/listing.h"
 
@@ -16,6 +17,11 @@ typedef struct {
 } Part;
 
 Part part_at(const Listing *listing, uint32_t section);
+/* NULL unless it is of LLVM IR, MLIR or Paddle's IR. */
+const IrExcerptEntry *part_ir_excerpt(const Part *part);
+
+/* Warns if a listing is of IR that lacks data which a diff should compare. */
+void listing_warn_of_missing_data(const Listing *listing, const Task *task);
 
 /* Either may be NULL. Remarks and code may name one file by different paths. */
 bool positions_share_line(const Position *a, const Position *b);
@@ -62,7 +68,7 @@ typedef struct {
 void shape_fill(Shape *shape, Part part, Convention *convention);
 void shape_deinit(Shape *shape);
 
-/* Fills the shape, and returns a hash that two functions share only if they are the same. */
+/* A hash that two functions share only if they are the same. `shape` is for its own use. */
 uint64_t shape_digest(Shape *shape, Part part);
 
 static inline uint32_t shape_line(const Shape *shape, uint32_t item) {

@@ -5,7 +5,7 @@
  * module. A listing of a whole program shares that instead, and excerpts are cut when asked for. */
 #pragma once
 
-#include "ir/print/excerpt.h"
+#include "ir/diff/excerpt.h"
 
 typedef struct {
     uint32_t line;
@@ -30,6 +30,7 @@ bool ir_excerpt_set_add(IrExcerptSet *set, uint32_t line, IrPrintedPart part);
 
 /* NULL if no function starts at that line. */
 const IrExcerptEntry *ir_excerpt_set_find(const IrExcerptSet *set, uint32_t line);
-IrForm ir_excerpt_entry_form(const IrExcerptEntry *entry);
+/* The excerpt or the whole program. Use it only for what they share, such as the form. */
+const IrProgram *ir_excerpt_entry_program(const IrExcerptEntry *entry);
 /* Destroy the result. NULL when memory runs out. */
 IrProgram *ir_excerpt_entry_open(const IrExcerptEntry *entry);

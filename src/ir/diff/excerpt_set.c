@@ -1,4 +1,4 @@
-#include "ir/print/excerpt_set.h"
+#include "ir/diff/excerpt_set.h"
 
 #include "base/pages.h"
 
@@ -55,8 +55,8 @@ const IrExcerptEntry *ir_excerpt_set_find(const IrExcerptSet *set, uint32_t line
                    compare_line_with_entry);
 }
 
-IrForm ir_excerpt_entry_form(const IrExcerptEntry *entry) {
-    return (entry->excerpt ? entry->excerpt : entry->part.program)->form;
+const IrProgram *ir_excerpt_entry_program(const IrExcerptEntry *entry) {
+    return entry->excerpt ? entry->excerpt : entry->part.program;
 }
 
 IrProgram *ir_excerpt_entry_open(const IrExcerptEntry *entry) {

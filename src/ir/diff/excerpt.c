@@ -1,6 +1,8 @@
-#include "ir/print/excerpt.h"
+#include "ir/diff/excerpt.h"
 
 #include "base/hash.h"
+#include "ir/diff/comparison.h"
+#include "ir/diff/content.h"
 
 typedef struct {
     const IrProgram *from;
@@ -8,6 +10,7 @@ typedef struct {
     IrProgram *to;
     bool hides_debug;
     Map ops, regions, blocks, implied; /* from the program's numbers to the excerpt's */
+    Map node_hashes;                   /* of metadata, by its number */
 } ExcerptBuilder;
 
 /* 0 for what the excerpt lacks. */
@@ -208,6 +211,71 @@ static void retarget_marks(ExcerptBuilder *builder) {
     }
 }
 
+/* What lies outside */
+
+static bool refers_outside(const IrProgram *program, IrId op) {
+    IR_EACH_MARK (index, program, op) {
+        IrMarkKind kind = ir_mark(program, index)->kind;
+        if (kind == IR_MARK_ALIAS || kind == IR_MARK_METADATA || kind == IR_MARK_ATTACHMENT ||
+            kind == IR_MARK_DISTINCT)
+            return true;
+    }
+    return false;
+}
+
+/* Each node is hashed by itself, so that a change to one operation leaves the others' alone. */
+static uint64_t add_metadata(ExcerptBuilder *builder, const IrProgram *program, IrId op,
+                             uint64_t hash) {
+    IR_EACH_MENTION (index, program, op) {
+        const IrMark *mark = ir_mark(program, index);
+        if (mark->kind != IR_MARK_METADATA && mark->kind != IR_MARK_ATTACHMENT) continue;
+        bool added;
+        MapValue *node = map_insert(&builder->node_hashes, mark->target, &added);
+        IrMetadataHasher hasher = {.program = program};
+        if (node && added) node->number = ir_hash_metadata(&hasher, mark->target);
+        if (!ir_metadata_hasher_deinit(&hasher) || !node) return ir_fail_no_memory(builder->to);
+        hash = hash_combine(hash, node->number);
+    }
+    return hash;
+}
+
+/* A listing leaves out types, attribute groups, metadata and most globals. So an operation that
+ * refers to any takes along the hash that it has in the whole program. */
+static void keep_hashes(ExcerptBuilder *builder, const IrPrintedPart *part) {
+    /* What hashing reads of the program, over the text that is sure to be there still. */
+    const IrProgram *from = part->program;
+    IrProgram program = {.form = from->form,
+                         .name = from->name,
+                         .text = part->text,
+                         .ops = from->ops,
+                         .marks = from->marks,
+                         .regions = from->regions,
+                         .blocks = from->blocks,
+                         .values = from->values,
+                         .metadata = from->metadata,
+                         .chunks = from->chunks,
+                         .content_hashes = from->content_hashes};
+    IrHasher hasher = {&program, .mode = IR_REFERENCES_BY_CONTENT};
+    for (size_t i = part->first; i < part->end && builder->to->status == STRATA_OK; i++) {
+        IrId op = part->pieces[i].op;
+        if (part->pieces[i].region || ir_op(&program, op)->kind > IR_LABEL ||
+            !refers_outside(&program, op))
+            continue;
+        uint64_t hash = add_metadata(builder, &program, op, ir_hash_op(&hasher, op));
+        if (ir_op(&program, op)->flags & IR_ANONYMOUS &&
+            !(hash = ir_content_hash(&program, op, false)))
+            ir_fail_no_memory(builder->to);
+        MapValue *entry = map_insert(&builder->to->op_hashes, copy_of(&builder->ops, op), NULL);
+        if (entry) entry->number = hash;
+        else ir_fail_no_memory(builder->to);
+    }
+    Error error = {0};
+    if (ir_hasher_deinit(&hasher, &error)) return;
+    if (error.status == STRATA_NO_MEMORY) ir_fail_no_memory(builder->to);
+    /* Aliases that are past a limit can still be listed, and compared as they were printed. */
+    map_clear(&builder->to->op_hashes);
+}
+
 static bool fill(ExcerptBuilder *builder, const IrPrintedPart *part) {
     IrProgram *to = builder->to;
     to->form = part->program->form;
@@ -221,6 +289,7 @@ static bool fill(ExcerptBuilder *builder, const IrPrintedPart *part) {
     to->text = to->original = buffer_view(&to->input);
     close_open_regions(builder);
     retarget_marks(builder);
+    keep_hashes(builder, part);
     return to->status == STRATA_OK;
 }
 
@@ -232,6 +301,7 @@ IrProgram *ir_excerpt_create(const IrPrintedPart *part) {
     map_deinit(&builder.regions);
     map_deinit(&builder.blocks);
     map_deinit(&builder.implied);
+    map_deinit(&builder.node_hashes);
     if (filled) return builder.to;
     strata_ir_program_destroy(builder.to);
     return NULL;

@@ -2,7 +2,8 @@
  * can then be compared by structure with another.
  *
  * An excerpt has what was printed and no more, and of that only what a comparison needs: text,
- * marks, regions, blocks and values, but no types, attributes or lists of uses. */
+ * marks, regions, blocks and values, but no types, attributes or lists of uses. What
+ * its operations refer to outside it is kept as hashes. */
 #pragma once
 
 #include "ir/print/print.h"
