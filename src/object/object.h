@@ -30,6 +30,9 @@ typedef enum {
 
 /* What a disassembler must know beyond the machine. */
 typedef struct {
+    /* The calling convention, by the names of src/isa: "sysv", "aapcs-vfp", "lp64d". NULL if the
+     * file does not say, or has code of several. */
+    const char *abi;
     bool big_endian_code;   /* some big-endian machines have little-endian instructions */
     bool is_arm_m_profile;  /* a microcontroller */
     bool is_mips_release_6; /* or later */

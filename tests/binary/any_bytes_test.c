@@ -1,4 +1,5 @@
 /* Random and damaged code, through the library. */
+#include "base/patterns.h"
 #include "support/test.h"
 
 #include "base/file.h"

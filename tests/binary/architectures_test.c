@@ -2,8 +2,6 @@
  * come from the source, and from llvm-objdump. */
 #include "support/test.h"
 
-#include <stdlib.h>
-
 #define SOURCE FIXTURES "/binary/portable.c"
 #define CASE_COUNT 13
 
@@ -68,26 +66,28 @@ static void check_flow(const char *file) {
                     "blend was inlined into first_host and second_host");
 }
 
-/* The same instructions at the same addresses, and as many as `list` counts. */
+/* The same instructions at the same addresses, over the range that the symbol table gives. `list`
+ * counts them all but the padding. */
 static void check_against_objdump(const char *file) {
     /* An `addi` of a placeholder reads as `mv`. */
-    const char *ours =
-        run("strata show %s choose --json | jq -r '.lines[] | select(.kind == \"instruction\") | "
-            ".address + .text' | awk '{print $1, $2}' | sed 's/addi$/mv/'",
-            file);
-    size_t count = count_occurrences(ours, "\n");
-    assert_true(count > 5 * CASE_COUNT);
-    run("f=%s; llvm-objdump-22 -d --no-show-raw-insn $(readelf -h $f | grep -q 'Machine.*86' && "
-        "echo -M intel) $f > dump",
+    const char *ours = run("strata show %s choose --json | jq -r '.sections[0] as $s | "
+                           ".lines[$s.first_line : $s.first_line + $s.line_count][] | select(.kind "
+                           "== \"instruction\") | "
+                           ".address + .text' | awk '{print $1, $2}' | sed 's/addi$/mv/'",
+                           file);
+    assert_true(count_occurrences(ours, "\n") > 5 * CASE_COUNT);
+    run("f=%s; read -r start size _ < <(llvm-nm-22 -S $f | grep ' choose$'); "
+        "llvm-objdump-22 -d -j .text --no-show-raw-insn $(readelf -h $f | grep -q 'Machine.*86' && "
+        "echo -M intel) --start-address=0x$start --stop-address=$((0x$start + 0x$size)) $f | "
+        "grep -P '^ *[0-9a-f]+: +\\t[a-z]' > dump",
         file);
+    assert_string_equal(ours,
+                        run("tr -d : < dump | awk '{print \"0x\" $1, $2}' | sed 's/addi$/mv/'"));
+    /* The nop that a linker leaves before AArch64's adr aligns nothing. */
+    run("sed -z -i -E 's/\\tnop(\\n[^\\n]*\\tadr\\t)/\\trelaxed\\1/g' dump");
     assert_string_equal(
-        ours,
-        run("sed -n '/<choose>:/,$p' dump | tr -d : | "
-            "awk '/^ *[0-9a-f]+ +\\t[a-z]/ && n++ < %zu {print \"0x\" $1, $2}' | sed 's/addi$/mv/'",
-            count));
-    assert_int_equal(
-        strtol(run("strata list %s choose --json | jq '.[0].instructions'", file), NULL, 10),
-        count);
+        run("strata list %s choose --json | jq '.[0].instructions'", file),
+        run("grep -cvP '\\t(nop|xchg\\tax, ax|lea\\t(e.i), \\[\\2( \\+ eiz)?\\])' dump"));
 }
 
 static void check_file(const char *file) {
@@ -169,15 +169,37 @@ static void disassembles_other_architectures(void **state) {
     }
 }
 
+/* Versions of LLVM differ in how they print a number, and never in what we make of it. */
+static void older_llvm_gives_the_same_names(void **state) {
+    (void)state;
+    static const char *const targets[] = {"s390x",    "x86_64",  "i686",   "armv7a",
+                                          "thumbv7a", "aarch64", "riscv64"};
+    const char *links = "jq -c '[.lines[] | [.address, .callee, .target]], [.links[] | [.line, "
+                        ".definition_line, .symbol]]'";
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        run("clang-22 --target=%s-linux-gnu -O2 -fPIC -c " SOURCE " -o old.o", targets[i]);
+        const char *text =
+            run("STRATA_LLVM=libLLVM-14.so.1 strata show old.o repeat --style plain");
+        assert_matches(text, "\\s\\.L[0-9]+$");
+        assert_string_equal(run("STRATA_LLVM=libLLVM-14.so.1 strata show old.o --json | %s", links),
+                            run("strata show old.o --json | %s", links));
+    }
+    run("clang-22 --target=s390x-linux-gnu -O2 -c " SOURCE " -o old.o");
+    assert_string_equal(run("STRATA_LLVM=libLLVM-14.so.1 strata show old.o"),
+                        run("strata show old.o"));
+}
+
 int main(void) {
-    struct CMUnitTest tests[4 + COUNT_OF(toolchains)] = {
+    enum { OTHERS = 5 };
+    struct CMUnitTest tests[OTHERS + COUNT_OF(toolchains)] = {
         cmocka_unit_test(sees_through_the_plt_of_gnu_ld),
         cmocka_unit_test(finds_literal_pools_without_mapping_symbols),
         cmocka_unit_test(decodes_the_extensions_that_a_file_was_built_for),
         cmocka_unit_test(disassembles_other_architectures),
+        cmocka_unit_test(older_llvm_gives_the_same_names),
     };
     for (size_t i = 0; i < COUNT_OF(toolchains); i++)
-        tests[4 + i] = (struct CMUnitTest){toolchains[i].name, reads_what_a_toolchain_built,
-                                           .initial_state = (void *)&toolchains[i]};
+        tests[OTHERS + i] = (struct CMUnitTest){toolchains[i].name, reads_what_a_toolchain_built,
+                                                .initial_state = (void *)&toolchains[i]};
     return RUN_TESTS(tests);
 }

@@ -17,7 +17,9 @@ static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Er
         if (!att_syntax || !processor.is_intel) continue;
         processor.is_intel = false;
         disassembler->att = llvm_create_disassembler(disassembler->llvm, &processor, error);
-        if (!disassembler->att) return false;
+        if (disassembler->att)
+            disassembler->att_tokenizer = strata_tokenizer_create(STRATA_SYNTAX_ATT, error);
+        if (!disassembler->att_tokenizer) return false;
     }
     return true;
 }
@@ -25,12 +27,10 @@ static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Er
 bool disassembler_init(Disassembler *disassembler, const Image *image, const Llvm *llvm,
                        bool att_syntax, Error *error) {
     const Architecture *architecture = image->architecture;
-    Tokenizer *tokenizer = strata_tokenizer_create(architecture->syntax, error);
-    *disassembler = (Disassembler){image, llvm, .tokenizer = tokenizer};
-    if (!tokenizer) return false;
-    Str names = str_of(architecture->results);
-    for (size_t i = 0; names.size && i < COUNT_OF(disassembler->results); i++)
-        disassembler->results[i] = register_named(tokenizer, str_cut(&names, ' '));
+    *disassembler = (Disassembler){image, .llvm = llvm};
+    if (!convention_init(&disassembler->convention, architecture->syntax))
+        return FAIL_NO_MEMORY(error);
+    const Tokenizer *tokenizer = disassembler->tokenizer = disassembler->convention.tokenizer;
     if (architecture->base_register)
         disassembler->base_register =
             register_named(tokenizer, str_of(architecture->base_register));
@@ -42,7 +42,8 @@ void disassembler_deinit(Disassembler *disassembler) {
                    disassembler->att};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i]) disassembler->llvm->dispose(all[i]);
-    strata_tokenizer_destroy(disassembler->tokenizer);
+    convention_deinit(&disassembler->convention);
+    strata_tokenizer_destroy(disassembler->att_tokenizer);
     array_deinit(&disassembler->tokens);
     buffer_deinit(&disassembler->scratch);
 }
@@ -84,7 +85,18 @@ static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeU
     return arena_str(&disassembly->arena, str_take(buffer_view(out), MAX_INSTRUCTION_TEXT));
 }
 
-static void understand(Disassembly *disassembly, CodeUnit *unit) {
+/* Tokenizes and decodes one text of an instruction. `facts` may be NULL. */
+static void read_text(Disassembly *disassembly, const Tokenizer *tokenizer, Str text,
+                      Instruction *facts, DecodedInstruction *decoded) {
+    Disassembler *disassembler = disassembly->disassembler;
+    Tokens *tokens = &disassembler->tokens;
+    tokens->count = 0;
+    disassembly->arena.failed |= !tokenize_line(tokenizer, text, tokens, facts);
+    instruction_decode(tokenizer, (unsigned)image_pointer_size(disassembly->image), text, tokens->items,
+                       tokens->count, decoded);
+}
+
+static void analyze_instruction(Disassembly *disassembly, CodeUnit *unit) {
     Disassembler *disassembler = disassembly->disassembler;
     const Architecture *architecture = disassembly->image->architecture;
     Buffer *spelled = &disassembler->scratch;
@@ -94,16 +106,25 @@ static void understand(Disassembly *disassembly, CodeUnit *unit) {
     unit->named_text =
         spelled->size ? arena_str(&disassembly->arena, buffer_view(spelled)) : unit->text;
 
-    Parsed parsed = {disassembler->tokenizer, unit->named_text, .address = unit->address,
-                     .size = unit->size, .is_thumb = unit->mode == MODE_THUMB};
-    disassembly->arena.failed |= !parse_instruction(&parsed, &disassembler->tokens);
-    unit->facts = parsed.facts;
-    unit->effect.pc = unit->address;
-    if (architecture->understand)
-        architecture->understand(disassembly->image->file, &parsed, &unit->effect);
+    BinaryInstruction instruction; /* too large to clear */
+    instruction.text = unit->named_text;
+    instruction.address = unit->address;
+    instruction.size = unit->size;
+    instruction.is_thumb = unit->mode == MODE_THUMB;
+    read_text(disassembly, disassembler->tokenizer, instruction.text, &unit->facts,
+              &instruction.decoded);
+    instruction.flow = unit->facts.flow;
+    instruction_compute(&instruction.decoded, &unit->computation);
+    addressing_init(&unit->addressing, &instruction, &unit->computation);
+    if (architecture->refine)
+        architecture->refine(disassembly->image->file, &instruction, &unit->computation,
+                             &unit->addressing);
+
     if (!disassembler->att) return;
     unit->text = unit->named_text = decode_text(disassembly, disassembler->att, unit);
-    find_att_slots(unit->text, &unit->effect);
+    if (!unit->addressing.slot.lead && !unit->addressing.immediate_slot.lead) return;
+    read_text(disassembly, disassembler->att_tokenizer, unit->text, NULL, &instruction.decoded);
+    move_slots_to_att(&unit->addressing, unit->text, &instruction.decoded);
 }
 
 /* Makes a unit of the first bytes of `code`. NULL when memory runs out. */
@@ -116,7 +137,7 @@ static const CodeUnit *add_unit(Disassembly *disassembly, uint64_t address, Str 
         unit.size = (uint8_t)MIN(size, code.size);
         unit.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &unit);
         unit.kind = unit.text.size ? CODE_UNIT_INSTRUCTION : CODE_UNIT_UNDECODED;
-        if (unit.text.size) understand(disassembly, &unit);
+        if (unit.text.size) analyze_instruction(disassembly, &unit);
     }
     MapValue *number = NULL;
     if (array_reserve(&disassembly->units, 1))
@@ -136,25 +157,26 @@ typedef struct {
     int64_t compared;
     Register pointer; /* the last to be set by `adr`, to... */
     uint64_t pointed_to;
-} Pools;
+} LiteralPools;
 
-static void note_pool(Disassembly *disassembly, const CodeUnit *unit, Pools *pools) {
-    const Effect *effect = &unit->effect;
-    if (effect->action == ACTION_COMPARE) pools->compared = effect->offset;
-    uint64_t start = (effect->base == REGISTER_PC ? effect->pc : pools->pointed_to) +
-                     (uint64_t)effect->offset,
-             size = effect->size;
-    bool is_pool =
-        size && effect->base && (effect->base == REGISTER_PC || effect->base == pools->pointer);
-    if (effect->written[0] == pools->pointer) pools->pointer = NO_REGISTER;
-    if (effect->action == ACTION_SUM && effect->base == REGISTER_PC && !effect->index &&
-        effect->to != REGISTER_PC) {
-        pools->pointer = effect->to;
+static void note_pool(Disassembly *disassembly, const CodeUnit *unit, LiteralPools *pools) {
+    const Computation *computation = &unit->computation;
+    if (computation->action == ACTION_COMPARE && !computation->index)
+        pools->compared = computation->offset;
+    uint64_t start = (computation->base == REGISTER_PC ? unit->addressing.pc : pools->pointed_to) +
+                     (uint64_t)computation->offset,
+             size = computation->action == ACTION_COPY ? 0 : computation->size;
+    bool is_pool = size && computation->base &&
+                   (computation->base == REGISTER_PC || computation->base == pools->pointer);
+    if (addressing_writes(&unit->addressing, pools->pointer)) pools->pointer = NO_REGISTER;
+    if (computation->action == ACTION_SUM && computation->base == REGISTER_PC &&
+        !computation->index && computation->to != REGISTER_PC) {
+        pools->pointer = computation->to;
         pools->pointed_to = start;
     }
     if (!is_pool) return;
-    if (effect->index) {
-        bool is_table = effect->to == REGISTER_PC || effect->base != REGISTER_PC;
+    if (computation->index) {
+        bool is_table = computation->to == REGISTER_PC || computation->base != REGISTER_PC;
         if (!is_table || (uint64_t)pools->compared >= MAX_INLINE_TABLE) return;
         size = align_up(size * (uint64_t)(pools->compared + 1), 2);
     }
@@ -166,7 +188,7 @@ static void note_pool(Disassembly *disassembly, const CodeUnit *unit, Pools *poo
 void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
     uint64_t address = part->address;
     Str code = str_take(image_bytes(disassembly->image, address), part->size);
-    Pools pools = {0};
+    LiteralPools pools = {0};
     uint64_t pool_end = 0;
     while (code.size) {
         uint64_t until = address + code.size;
@@ -197,7 +219,7 @@ void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mo
     }
     for (size_t i = 0; i < MAX_STUB_INSTRUCTIONS && code.size; i++) {
         const CodeUnit *unit = add_unit(disassembly, address, code, mode);
-        if (!unit || unit->effect.to == REGISTER_PC) break;
+        if (!unit || unit->computation.to == REGISTER_PC) break;
         address += unit->size;
         code = str_skip(code, unit->size);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "inputs/binary/functions.h"
+#include "isa/abi/convention.h"
 
 /* LLVM's disassemblers for one image, and what reading their text takes. For one thread. */
 typedef struct {
@@ -10,8 +11,10 @@ typedef struct {
     const Llvm *llvm;
     void *by_mode[MODE_DATA];
     void *att; /* set if that is the syntax to show */
-    Tokenizer *tokenizer;
-    Register results[4], base_register;
+    Convention convention;
+    const Tokenizer *tokenizer; /* the convention's */
+    Tokenizer *att_tokenizer;
+    Register base_register;
     Tokens tokens;
     Buffer scratch;
 } Disassembler;
@@ -54,8 +57,9 @@ typedef struct CodeUnit {
     Instruction facts;
     Str text;       /* as LLVM has it */
     Str named_text; /* what the slots refer to */
-    Effect effect;
-    Reference reference, immediate; /* for the effect's two slots; a word of data has the first */
+    Computation computation;
+    Addressing addressing;
+    Reference reference, immediate; /* for the two slots; a word of data has the first */
     /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
     uint64_t anchor;
     const struct CodeUnit *destination; /* of a jump or a branch within the function, or NULL */

@@ -12,7 +12,7 @@
 
 static bool compares(const CodeUnit *unit) {
     Str text = str_trim_left(unit->named_text.size ? unit->named_text : unit->text);
-    return str_starts_with(text, "cmp") || unit->effect.compared[0];
+    return str_starts_with(text, "cmp") || unit->computation.compared[0];
 }
 
 static bool mentions(AsmPrinter *printer, const CodeUnit *unit, Register wanted) {
@@ -29,7 +29,7 @@ static bool mentions(AsmPrinter *printer, const CodeUnit *unit, Register wanted)
 static bool is_only_compared(AsmPrinter *printer, const CodeUnit *unit,
                              const Reference *reference) {
     if (reference == &unit->immediate && compares(unit)) return true;
-    Register holder = unit->effect.to;
+    Register holder = unit->computation.to;
     if (reference->size || reference->reach || reference->is_indexed || !holder ||
         holder >= REGISTER_PUSHED)
         return false;
@@ -70,7 +70,7 @@ static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
         CodeUnit *unit = &disassembly->units.items[i];
         Reference *part = &unit->reference;
         if (!part->has_address || (part->form != FORM_HIGH && part->form != FORM_PC_HIGH)) continue;
-        const MapValue *array = map_find(arrays, key_of(part->address, unit->effect.to));
+        const MapValue *array = map_find(arrays, key_of(part->address, unit->computation.to));
         if (array) name_after(part, array->pointer);
     }
 }
@@ -87,7 +87,8 @@ void asm_printer_name_ends(AsmPrinter *printer) {
         const Symbol *array = array_before(printer, &taken, reference->address);
         if (!array || !is_only_compared(printer, unit, reference)) continue;
         name_after(reference, array);
-        MapValue *slot = map_insert(&arrays, key_of(reference->address, unit->effect.base), NULL);
+        MapValue *slot =
+            map_insert(&arrays, key_of(reference->address, unit->computation.base), NULL);
         if (slot) slot->pointer = (void *)array;
         else disassembly->arena.failed = true;
     }

@@ -80,8 +80,8 @@ static uint64_t slot_of_stub(AsmPrinter *printer, uint64_t address, const CodeUn
     MapValue *slot = map_insert(&printer->stub_slots, address, &is_new);
     printer->disassembly.arena.failed |= !slot;
     if (!slot || !is_new) return slot ? slot->number : 0;
-    bool is_thumb = caller && caller->effect.to == REGISTER_PC &&
-                    (caller->mode == MODE_THUMB) != caller->effect.changes_mode;
+    bool is_thumb = caller && caller->computation.to == REGISTER_PC &&
+                    (caller->mode == MODE_THUMB) != caller->addressing.changes_mode;
     Disassembly stub = {&printer->disassembler, .image = printer->image};
     disassembly_decode_stub(&stub, address, is_thumb ? MODE_THUMB : MODE_USUAL);
     disassembly_trace(&stub, true);
@@ -190,7 +190,7 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
     } else if (image->file->machine == MACHINE_RISCV && image->base &&
                reference->address == image->base && unit && reference->form != FORM_FROM_BASE &&
-               unit->effect.to == printer->disassembler.base_register) {
+               unit->computation.to == printer->disassembler.base_register) {
         referent.reference = (Reference){.symbol = "__global_pointer$"};
     } else if (section && section->role == SECTION_SLOTS) {
         read_slot(image, reference->address, &referent);
@@ -308,7 +308,8 @@ bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
     const Architecture *architecture = printer->image->architecture;
     Referent referent = see_through_tables(printer, reference, unit);
     const Spelling *spelling = reference->spelling;
-    if (referent.is_stub && unit && unit->effect.to == REGISTER_PC && reference->form == FORM_WHOLE)
+    if (referent.is_stub && unit && unit->computation.to == REGISTER_PC &&
+        reference->form == FORM_WHOLE)
         spelling = &architecture->stub;
     if (!spelling) spelling = &referent.spellings[reference->form];
     size_t start = printer->line.size;
@@ -329,8 +330,8 @@ void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit) {
     const Image *image = printer->image;
     Reference reference = {.has_address = true,
                            .address =
-                               image_wrap(image, unit->anchor + (uint64_t)unit->effect.offset),
-                           .size = unit->effect.size};
+                               image_wrap(image, unit->anchor + (uint64_t)unit->computation.offset),
+                           .size = unit->computation.size};
     const ObjectSection *section = object_section_at(image->file, reference.address);
     if (!section || section->is_code || section != object_section_at(image->file, unit->anchor))
         return;
@@ -340,7 +341,7 @@ void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit) {
      * its address taken, would not be shown at all. */
     bool is_another = reached || asm_printer_variable_at(printer, unit->anchor)
                           ? has_anchors && reached != asm_printer_variable_at(printer, unit->anchor)
-                          : unit->effect.offset < 0 || (has_anchors && !reference.size);
+                          : unit->computation.offset < 0 || (has_anchors && !reference.size);
     if (!is_another) return;
     size_t start = printer->line.size;
     buffer_printf(&printer->line, " %s ", image->architecture->comment);

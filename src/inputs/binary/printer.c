@@ -74,16 +74,15 @@ static void fill_slot(AsmPrinter *printer, const CodeUnit *unit, Slot slot,
 }
 
 static uint32_t add_instruction(AsmPrinter *printer, const CodeUnit *unit, uint32_t position) {
-    const Effect *effect = &unit->effect;
     size_t done = 0;
-    bool is_immediate_first = effect->immediate_slot.start < effect->slot.start;
+    bool is_immediate_first = unit->addressing.immediate_slot.start < unit->addressing.slot.start;
     if (is_immediate_first)
-        fill_slot(printer, unit, effect->immediate_slot, &unit->immediate, &done);
-    fill_slot(printer, unit, effect->slot, &unit->reference, &done);
+        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
+    fill_slot(printer, unit, unit->addressing.slot, &unit->reference, &done);
     if (!is_immediate_first)
-        fill_slot(printer, unit, effect->immediate_slot, &unit->immediate, &done);
+        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
     buffer_str(&printer->line, done ? str_skip(unit->named_text, done) : unit->text);
-    if (!effect->slot.lead && unit->reference.is_relocated) {
+    if (!unit->addressing.slot.lead && unit->reference.is_relocated) {
         buffer_printf(&printer->line, " %s ", printer->image->architecture->comment);
         asm_printer_put_reference(printer, &unit->reference, unit);
     } else if (unit->anchor) {

@@ -76,22 +76,22 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
 /* On x86 the field is a run of whole bytes, and a distance counts from the instruction's end. */
 static void relocate_x86(const Image *image, CodeUnit *unit, size_t offset,
                          const Relocation *relocation) {
-    const Effect *effect = &unit->effect;
     size_t size = relocation->type->size;
     int64_t addend = size ? addend_in_word(image, unit->address + offset, size, relocation) : 0;
     bool is_relative = relocation_is(relocation, RELOCATION_RELATIVE);
     if (is_relative) addend += (int64_t)(unit->size - offset);
-    bool is_immediate = effect->immediate_slot.lead &&
-                        (!effect->slot.lead || (!is_relative && offset + size == unit->size));
+    bool is_immediate =
+        unit->addressing.immediate_slot.lead &&
+        (!unit->addressing.slot.lead || (!is_relative && offset + size == unit->size));
     *(is_immediate ? &unit->immediate : &unit->reference) = reference_to(image, relocation, addend);
 }
 
 /* ARM keeps the addend in the instruction, where LLVM has decoded it. */
 static int64_t addend_in_instruction(const CodeUnit *unit, const Relocation *relocation) {
-    const Effect *effect = &unit->effect;
+    const Computation *computation = &unit->computation;
     if (relocation->has_addend) return relocation->addend;
-    if (effect->base != REGISTER_PC) return sign_extend((uint64_t)effect->offset, 2);
-    return effect->offset + (unit->mode == MODE_THUMB ? 4 : 8);
+    if (computation->base != REGISTER_PC) return sign_extend((uint64_t)computation->offset, 2);
+    return computation->offset + (unit->mode == MODE_THUMB ? 4 : 8);
 }
 
 static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
@@ -121,7 +121,7 @@ static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
 /* s390x counts from the instruction's start, but its field begins two bytes on. */
 static void relocate_other(const Image *image, CodeUnit *unit, size_t offset,
                            const Relocation *relocation) {
-    int64_t bias = unit->effect.base == REGISTER_PC ? (int64_t)offset : 0;
+    int64_t bias = unit->computation.base == REGISTER_PC ? (int64_t)offset : 0;
     unit->reference = reference_to(image, relocation, relocation->addend - bias);
 }
 
@@ -136,7 +136,7 @@ static void relocate_unit(Disassembly *disassembly, CodeUnit *unit, size_t offse
     else relocate_instruction(disassembly, unit, relocation);
     if (!relocation->type || unit->reference.unknown_type ||
         relocation->type->kind == RELOCATION_MARKER)
-        unit->effect.slot = (Slot){0};
+        unit->addressing.slot = (Slot){0};
 }
 
 void disassembly_apply_relocations(Disassembly *disassembly) {

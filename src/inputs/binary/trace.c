@@ -39,17 +39,20 @@ typedef struct {
     bool ends_in_call;
 } AddressTracer;
 
-static Bound bound_of(const Effect *effect, const State *state) {
-    static const Condition mirrored[] = {[WHEN_AT_LEAST] = WHEN_AT_MOST, [WHEN_BELOW] = WHEN_ABOVE};
-    Condition condition = effect->condition;
+static Bound bound_of(const Computation *computation, const State *state) {
+    static const Condition mirrored[] = {[WHEN_ABOVE] = WHEN_BELOW,
+                                         [WHEN_AT_LEAST] = WHEN_AT_MOST,
+                                         [WHEN_AT_MOST] = WHEN_AT_LEAST,
+                                         [WHEN_BELOW] = WHEN_ABOVE};
+    Condition condition = computation->condition;
     Bound bound = {state->compared, .limit = state->compared_to};
-    if (effect->compared[0]) {
-        Value left = state_get(state, effect->compared[0]),
-              right = state_get(state, effect->compared[1]);
+    if (computation->compared[0]) {
+        Value left = state_get(state, computation->compared[0]),
+              right = state_get(state, computation->compared[1]);
         bool is_mirrored = left.kind == VALUE_NUMBER;
         Value number = is_mirrored ? left : right;
         if (number.kind != VALUE_NUMBER || number.number >= MAX_LIMIT) return (Bound){0};
-        bound = (Bound){effect->compared[is_mirrored], .limit = (uint32_t)number.number};
+        bound = (Bound){computation->compared[is_mirrored], .limit = (uint32_t)number.number};
         if (is_mirrored) condition = mirrored[condition];
     }
     if (condition == WHEN_OTHER) return (Bound){0};
@@ -81,63 +84,72 @@ static void note_destination(Disassembly *disassembly, CodeUnit *unit, const Sta
 
 /* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
 static void follow_spills(const Image *image, const CodeUnit *unit, State *state, Value *result) {
-    const Effect *effect = &unit->effect;
+    const Computation *computation = &unit->computation;
     uint16_t traits = unit->facts.traits;
     bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
     int64_t offset =
-        (int64_t)((uint64_t)effect->offset - (is_from_top ? (uint64_t)state->stack_size : 0));
-    state->stack_size += effect->stack_growth;
-    if (!effect->size || effect->index ||
+        (int64_t)((uint64_t)computation->offset - (is_from_top ? (uint64_t)state->stack_size : 0));
+    state->stack_size += computation->stack_growth;
+    if (!computation->size || computation->index || computation->stack_growth ||
         !(is_from_top || traits & (TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE)))
         return;
     Spill *spill = NULL;
     for (Spill *other = state->spills; other < state->spills + MAX_SPILLS; other++)
-        if (other->base ? other->base == effect->base && other->offset == offset : !spill)
+        if (other->base ? other->base == computation->base && other->offset == offset : !spill)
             spill = other;
     if (!spill) return;
-    if (traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE) && !effect->stack_growth) {
-        Value value = state_get(state, effect->stored);
+    if (traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE)) {
+        Value value = computation->second ? (Value){0} : state_get(state, computation->stored);
         bool is_base = value.kind == VALUE_ADDRESS && image->base && value.number == image->base;
-        *spill = (Spill){value.kind == VALUE_PART || is_base ? effect->base : NO_REGISTER, offset,
-                         value};
-    } else if (spill->base && effect->action == ACTION_LOAD && !effect->plus) {
+        *spill = (Spill){value.kind == VALUE_PART || is_base ? computation->base : NO_REGISTER,
+                         offset, value};
+    } else if (spill->base && computation->action == ACTION_LOAD && !computation->plus) {
         *result = spill->value;
-    } else if (spill->base && effect->action == ACTION_LOAD) {
-        *result = value_add_origin(state_get(state, effect->plus), 0, spill->value);
+    } else if (spill->base && computation->action == ACTION_LOAD) {
+        *result = value_add_origin(state_get(state, computation->plus), 0, spill->value);
     }
+}
+
+/* The other registers keep their values: a compiler that knows the callee may rely on them. */
+static void forget_results(const Convention *convention, State *state) {
+    for (size_t i = 0; i < MAX_KNOWN_REGISTERS; i++)
+        if (state->registers[i] < FAMILY_LIMIT &&
+            convention->duties[state->registers[i]] & DUTY_RESULT)
+            state->registers[i] = NO_REGISTER;
 }
 
 static void write_results(const Disassembly *disassembly, const CodeUnit *unit, Value result,
                           State *state) {
-    const Effect *effect = &unit->effect;
-    const Register *results = disassembly->disassembler->results;
+    const Computation *computation = &unit->computation;
     follow_spills(disassembly->image, unit, state, &result);
-    if (effect->gets_pc) {
-        state_set(state, effect->gets_pc, (Value){VALUE_PART, FORM_FROM_PC, .number = effect->pc});
+    if (unit->addressing.gets_pc) {
+        state_set(state, unit->addressing.gets_pc,
+                  (Value){VALUE_PART, FORM_FROM_PC, .number = unit->addressing.pc});
         return;
     }
-    for (size_t i = 0; unit->facts.flow == FLOW_CALL && results[i]; i++)
-        state_set(state, results[i], (Value){0});
+    if (unit->facts.flow == FLOW_CALL)
+        forget_results(&disassembly->disassembler->convention, state);
     /* A register that is overwritten after it was compared may live on in a copy. */
-    if (effect->to && effect->to == state->compared) state->compared = REGISTER_LOST;
-    for (size_t i = 0; i < MAX_WRITTEN && effect->written[i]; i++) {
-        state_set(state, effect->written[i], (Value){0});
-        if (effect->written[i] == state->compared) state->compared = REGISTER_LOST;
+    if (computation->to && computation->to == state->compared) state->compared = REGISTER_LOST;
+    for (size_t i = 0; i < MAX_WRITTEN && unit->addressing.written[i]; i++) {
+        state_set(state, unit->addressing.written[i], (Value){0});
+        if (unit->addressing.written[i] == state->compared) state->compared = REGISTER_LOST;
     }
-    if (effect->to != REGISTER_PC) state_set(state, effect->to, result);
-    if (effect->action == ACTION_COMPARE && (uint64_t)effect->offset < MAX_LIMIT) {
-        state->compared = effect->base;
-        state->compared_to = (uint32_t)effect->offset;
+    if (computation->to != REGISTER_PC) state_set(state, computation->to, result);
+    if (computation->action == ACTION_COMPARE && !computation->index &&
+        (uint64_t)computation->offset < MAX_LIMIT) {
+        state->compared = computation->base;
+        state->compared_to = (uint32_t)computation->offset;
     }
 }
 
 static void execute(AddressTracer *tracer, CodeUnit *unit, State *state) {
     Disassembly *disassembly = tracer->disassembly;
-    Bound bound = bound_of(&unit->effect, state);
+    Bound bound = bound_of(&unit->computation, state);
     tracer->bound = unit->facts.flow == FLOW_NEXT ? (Bound){0} : bound;
-    if (unit->effect.condition) state->compared = NO_REGISTER;
+    if (unit->computation.condition) state->compared = NO_REGISTER;
     Value result = {0};
-    if (unit->effect.to != REGISTER_PC) {
+    if (unit->computation.to != REGISTER_PC) {
         result = evaluate_unit(disassembly, unit, state);
     } else if (bound.holds_if_taken && unit->facts.traits & TRAIT_INDIRECT) {
         State taken = *state;
@@ -263,7 +275,7 @@ static bool find_direct_jumps(Disassembly *disassembly) {
     bool has_indirect = false;
     for (size_t i = 0; i < disassembly->units.count; i++) {
         CodeUnit *unit = &disassembly->units.items[i];
-        if (unit->effect.to != REGISTER_PC || unit->facts.flow == FLOW_CALL) continue;
+        if (unit->computation.to != REGISTER_PC || unit->facts.flow == FLOW_CALL) continue;
         if (unit->facts.traits & TRAIT_INDIRECT) has_indirect = true;
         else note_destination(disassembly, unit, &nothing_known);
     }
@@ -310,13 +322,14 @@ static void share_high_parts(Disassembly *disassembly) {
     for (int pass = 0; pass < 2; pass++) {
         for (CodeUnit *unit = disassembly->units.items;
              unit < disassembly->units.items + disassembly->units.count; unit++) {
-            const Effect *effect = &unit->effect;
-            if (effect->action != ACTION_PART || effect->form == FORM_LOW) continue;
-            uint64_t value = (uint64_t)effect->offset + (effect->base ? effect->pc : 0);
-            MapValue *twin = map_insert(&named, hash_combine(value, effect->to), NULL);
+            const Computation *computation = &unit->computation;
+            if (computation->action != ACTION_PART || computation->form == FORM_LOW) continue;
+            uint64_t value =
+                (uint64_t)computation->offset + (computation->base ? unit->addressing.pc : 0);
+            MapValue *twin = map_insert(&named, hash_combine(value, computation->to), NULL);
             if (!twin) disassembly->arena.failed = true;
             else if (unit->reference.has_address) twin->pointer = unit;
-            else if (twin->pointer && effect->base)
+            else if (twin->pointer && computation->base)
                 unit->reference = ((CodeUnit *)twin->pointer)->reference;
         }
     }

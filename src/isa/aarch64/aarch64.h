@@ -11,6 +11,7 @@
 bool has_half_arrangement(Str text);
 void aarch64_refine_decoded(DecodedInstruction *decoded);
 void aarch64_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+void aarch64_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs);
 
 extern const Platform aarch64_platforms[];
 extern const MnemonicRow aarch64_mnemonics[];

@@ -91,11 +91,11 @@ const MnemonicRow aarch64_mnemonics[] = {
      .words = "mov{i,a,az,t,prfx} mvni {s,u}mov dup{,m,q} fdup {,f}cpy index ext{,q} "
               "tbl{,q} luti{2,4} {zip,uzp}{,1,2,q1,q2} trn{1,2} {,sq,uq}xtn sqxtun "
               "{sq,uq}xtnb sqxtunb {s,u}xtl{,2} {s,u,p}unpk{lo,hi} {s,u}unpk {,p}sel "
-              "splice compact expand {,c}last{a,b} pmov "
+              "splice compact expand {,c}last{a,b} "
               "p{true,trues,false,first,next,ext} while{lo,ls,lt,le,hi,hs,gt,ge,rw,wr} "
               "brk{a,b,n,pa,pb}{,s} rdffr{,s} cntp n{and,or}{,s} {eor,orn,orr,not}s"},
     {OP_INFRASTRUCTURE, 0, "u*",
-     .words = "ins{,r} tbx{,q} {,sq,uq}xtn2 {sq,uq}xtnt sqxtun{2,t} bsl bi{t,f} zero"},
+     .words = "ins{,r} tbx{,q} {,sq,uq}xtn2 {sq,uq}xtnt sqxtun{2,t} bsl bi{t,f} zero pmov"},
     {OP_INFRASTRUCTURE, 0, "*", .words = "ptest {set,wr}ffr"},
 
     /* Arithmetic on whatever the operands are */
@@ -107,7 +107,7 @@ const MnemonicRow aarch64_mnemonics[] = {
     {OP_COMPUTE, 0, "w*", .words = "and{,s}", .computes = COMPUTES_AND},
     {OP_COMPUTE, 0, "w*", .words = "lsl", .computes = COMPUTES_SHIFT_LEFT},
     {OP_COMPUTE, 0, "w*", .words = "lsr", .computes = COMPUTES_SHIFT_RIGHT},
-    {OP_COMPUTE, NO_ACCESS, "wr", .words = "adr", .computes = COMPUTES_ADDRESS},
+    {OP_COMPUTE, NO_ACCESS | TAKES_SYMBOL, "wr", .words = "adr", .computes = COMPUTES_ADDRESS},
     {OP_COMPUTE, 0, "w*",
      .words = "mul {s,u}div{,r} {s,u}mul{h,l} neg abs orn mvn not cnot asr {asr,lsl,lsr}r "
               "asrd cl{s,z} cnt rbit {s,u}{max,min}"},

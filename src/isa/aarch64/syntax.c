@@ -71,6 +71,7 @@ const Dialect aarch64_dialect = {
     .stack_pointer = SP,
     .zero_register = XZR,
     .platforms = aarch64_platforms,
+    .note_target = aarch64_note_target,
     .mnemonics = aarch64_mnemonics,
     .registers = registers,
     .qualifiers = AARCH64_CONDITIONS
@@ -80,6 +81,7 @@ const Dialect aarch64_dialect = {
     "ld st p{ld,li,st}l{1,2,3}{keep,strm} nzcv fpcr fpsr tpidr{,ro,2}_el0",
     .descriptions = aarch64_descriptions,
     .stems = stem_before_dot,
+    .symbol_operand = literal_operand,
     .refine = refine,
     .refine_decoded = aarch64_refine_decoded,
     .refine_computation = aarch64_refine_computation,

@@ -24,8 +24,11 @@ static void assign_duty(void *context, Str name) {
 bool convention_init(Convention *convention, Syntax syntax) {
     const Platform *platform = NULL;
     if (!platform_has_syntax(platform, syntax)) platform = platform_of_syntax(syntax);
-    *convention = (Convention){platform, .tokenizer = strata_tokenizer_create(syntax, NULL)};
+    static const Platform no_registers;
+    *convention = (Convention){platform ? platform : &no_registers,
+                               .tokenizer = strata_tokenizer_create(syntax, NULL)};
     if (!convention->tokenizer) return false;
+    platform = convention->platform;
     const struct {
         const char *names;
         uint8_t duty;

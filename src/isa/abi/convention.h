@@ -28,8 +28,8 @@ static inline bool syntax_has_registers(Syntax syntax) {
     return platform_of_syntax(syntax) != NULL;
 }
 
-/* The syntax must have registers. `platform` may be NULL. False when memory runs out; deinit it
- * either way. */
+/* A `platform` that is NULL, or of another instruction set, stands for any. False when memory runs
+ * out; deinit it either way. */
 bool convention_init(Convention *convention, Syntax syntax);
 void convention_deinit(Convention *convention);
 

@@ -66,3 +66,9 @@ bool platform_has_syntax(const Platform *platform, Syntax syntax) {
         if (row == platform) return true;
     return false;
 }
+
+const Platform *platform_in_common(const Platform *a, const Platform *b) {
+    if (a == b) return a;
+    bool share_architecture = a && b && str_is(str_of(a->architecture), b->architecture);
+    return share_architecture ? platform_find(a->architecture, NULL) : NULL;
+}

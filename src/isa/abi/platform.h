@@ -29,6 +29,10 @@ const Platform *platform_find(const char *architecture, const char *abi);
 const Platform *platform_of_triple(Str triple);
 /* What holds for all code in a syntax. NULL if it has no registers. */
 const Platform *platform_of_syntax(Syntax syntax);
+/* What a compiler's assembly text shows of its platform; NULL if nothing. */
+const Platform *platform_of_text(Str text, const Tokenizer *tokenizer);
+/* What holds for the code of both. Any of the three may be NULL. */
+const Platform *platform_in_common(const Platform *a, const Platform *b);
 /* Whether the platform's code can be written in that syntax, which has registers. */
 bool platform_has_syntax(const Platform *platform, Syntax syntax);
 

@@ -14,6 +14,7 @@ enum {
 Str arm_condition(Str mnemonic, Str stem);
 void arm_refine_decoded(DecodedInstruction *decoded);
 void arm_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+void arm_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs);
 
 extern const Platform arm_platforms[];
 extern const MnemonicRow arm_mnemonics[];

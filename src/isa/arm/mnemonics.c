@@ -37,7 +37,7 @@ const MnemonicRow arm_mnemonics[] = {
     {OP_PLAIN, MAKES_FRAME, BINARY, .words = "add", .computes = COMPUTES_ADD},
     {OP_PLAIN, 0, "wr|wrr", .words = "mov{s,w} uxt{b,h}", .computes = COMPUTES_MOVE},
     {OP_PLAIN, 0, "wr", .words = "sxt{b,h}", .computes = COMPUTES_SIGNED_MOVE},
-    {OP_PLAIN, 0, "wr", .words = "adr{,l}", .computes = COMPUTES_ADDRESS},
+    {OP_PLAIN, TAKES_SYMBOL, "wr", .words = "adr{,l}", .computes = COMPUTES_ADDRESS},
     {OP_PLAIN, 0, BINARY, .words = "add{s,w}", .computes = COMPUTES_ADD},
     {OP_PLAIN, 0, BINARY, .words = "sub{,s,w}", .computes = COMPUTES_SUBTRACT},
     {OP_PLAIN, 0, BINARY, .words = "and{,s}", .computes = COMPUTES_AND},

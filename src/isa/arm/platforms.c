@@ -17,3 +17,14 @@ const Platform arm_platforms[] = {
     {"arm", NULL, CPUS, CORE, HARD_FLOAT},
     {0},
 };
+
+/* Attribute 28 is 1 if arguments go in the floating-point registers. */
+void arm_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs) {
+    (void)tokenizer;
+    signs->cpu = "arm";
+    if (!str_is(line->text, ".eabi_attribute")) return;
+    Str value = line->rest;
+    signs->is_settled =
+        str_is(str_trim(str_cut(&value, ',')), "28") && str_starts_with(str_trim_left(value), "1");
+    signs->environment = signs->is_settled ? "eabihf" : "eabi";
+}

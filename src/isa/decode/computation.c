@@ -30,6 +30,11 @@ void computation_take(Computation *computation, const DecodedInstruction *decode
     computation->operand = (uint8_t)(operand - decoded->operands);
     computation->symbol = operand->symbol;
     if (operand->write_back == WRITE_BACK_AFTER) return;
+    if (operand->modifier == MODIFIER_OTHER && !is_immediate) {
+        computation->index = REGISTER_UNKNOWN;
+        computation->symbol = (Str){0};
+        return;
+    }
     computation->index = unless_zero(decoded, operand->index);
     computation->shift = is_immediate ? 0 : operand->shift;
     computation->offset =
@@ -85,8 +90,7 @@ static void compute_transfer(const DecodedInstruction *decoded, const Operand *m
 static void compute_with_memory(const DecodedInstruction *decoded, const Operand *memory,
                                 Computation *computation) {
     const Operand *first = &decoded->operands[0];
-    bool is_simple = memory->modifier != MODIFIER_OTHER || memory->write_back == WRITE_BACK_AFTER;
-    if (!is_simple || decoded->row->operation == OP_NOP) return;
+    if (decoded->row->operation == OP_NOP) return;
     if (decoded->row->computes == COMPUTES_ADDRESS) {
         if (is_integer_register(first))
             computation_take(computation, decoded, ACTION_SUM, first->base, memory);
@@ -160,10 +164,14 @@ static void compute_sum(const DecodedInstruction *decoded, const Operand *left,
         computation_take(computation, decoded, ACTION_SUM, to, right);
         computation->index = computation->base;
         computation->is_signed = right->modifier == MODIFIER_SIGN_EXTEND;
+    } else if (!subtracts && right->kind == OPERAND_REGISTER) {
+        computation_take(computation, decoded, ACTION_SUM, to, right);
+        computation->index = REGISTER_UNKNOWN;
     } else {
         return;
     }
     computation->base = unless_zero(decoded, left->base);
+    computation->is_difference = subtracts;
     if (subtracts) computation->offset = (int64_t)-(uint64_t)computation->offset;
 }
 
@@ -230,8 +238,13 @@ static void find_stack_growth(const DecodedInstruction *decoded, Computation *co
 
 void instruction_compute(const DecodedInstruction *decoded, Computation *computation) {
     *computation = (Computation){.operand = NO_OPERAND, .is_conditional = decoded->is_conditional};
-    if (!decoded->is_known) return;
     const Operand *memory = decoded_memory(decoded);
+    if (!decoded->is_known) {
+        if (!memory) return;
+        computation_take(computation, decoded, ACTION_ACCESS, NO_REGISTER, memory);
+        computation->size = memory->size;
+        return;
+    }
     if (decoded->is_branch) compute_branch(decoded, computation);
     else if (memory) compute_with_memory(decoded, memory, computation);
     else if (decoded->row->computes && !(decoded->row->flags & (PUSHES | POPS)))

@@ -51,6 +51,7 @@ typedef struct {
     uint16_t size;   /* of the memory, or of what is copied, in bytes; 0 if not known */
     bool is_signed;  /* what is loaded or copied, or else the index, is sign-extended */
     bool shifts_right;
+    bool is_difference;  /* the operand has the opposite of `offset` */
     bool is_conditional; /* it may not happen */
     int64_t offset;
     Str symbol;
@@ -59,5 +60,5 @@ typedef struct {
     int32_t stack_growth; /* how far the stack pointer goes down, if that is a constant */
 } Computation;
 
-/* ACTION_NONE for an instruction that is not known. */
+/* Of an instruction that is not known, this can only say that it has an operand in memory. */
 void instruction_compute(const DecodedInstruction *decoded, Computation *computation);

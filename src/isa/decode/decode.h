@@ -8,7 +8,11 @@
 
 /* A family of overlapping registers, numbered as in Token.family, or one of these. */
 typedef uint8_t Register;
-enum { NO_REGISTER, REGISTER_PC = UINT8_MAX };
+enum {
+    NO_REGISTER,
+    REGISTER_UNKNOWN = UINT8_MAX - 1, /* as a Computation's index: some amount that is not told */
+    REGISTER_PC,
+};
 
 typedef enum {
     ACCESS_NONE, /* named but not used, as the source of `xor eax, eax` or the memory of `lea` */

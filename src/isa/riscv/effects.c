@@ -31,9 +31,14 @@ void riscv_refine_decoded(DecodedInstruction *decoded) {
         if (operand->kind == OPERAND_MEMORY) operand->size = memory_size(decoded);
     if (decoded->operand_count == 2 && word_matches(decoded->stem, "sext zext"))
         last->size = size_after_dot(decoded);
-    /* Twice a word wide, it works on pairs of registers and names the first of each. */
-    if (str_is(decoded->stem, "amocas") &&
-        last->size > (decoded->word_size ? decoded->word_size : 4))
+    /* Twice a word wide, ld, sd and amocas work on pairs of registers, and name only the first. */
+    unsigned word_size = decoded->word_size ? decoded->word_size : 8;
+    if (to->roles & ROLES_INTEGER && last->kind == OPERAND_MEMORY && last->size > word_size)
+        decoded->is_known = false;
+    /* So does Zdinx, which keeps doubles in the integer registers. */
+    bool has_floats = to->roles & ROLE_ELEMENT || (to < last && to[1].roles & ROLE_ELEMENT);
+    if (word_size == 4 && decoded->row->operation == OP_SCALAR && !has_floats &&
+        str_contains(decoded->mnemonic, ".d"))
         decoded->is_known = false;
     if (!(to->roles & ROLE_VECTOR) || !(to->access & ACCESS_WRITE)) return;
     to->is_partial = true;

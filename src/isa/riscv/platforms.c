@@ -21,3 +21,10 @@ const Platform riscv_platforms[] = {
     {"riscv32", "ilp32", .word_size = 4, SOFT_FLOAT},
     {0},
 };
+
+void riscv_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs) {
+    (void)tokenizer;
+    if (!str_is(line->text, ".attribute")) return;
+    if (str_contains(line->rest, "\"rv64")) *signs = (TargetSigns){"riscv64", .is_settled = true};
+    if (str_contains(line->rest, "\"rv32")) *signs = (TargetSigns){"riscv32", .is_settled = true};
+}

@@ -7,6 +7,7 @@
 
 void riscv_refine_decoded(DecodedInstruction *decoded);
 void riscv_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+void riscv_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs);
 
 extern const Platform riscv_platforms[];
 extern const MnemonicRow riscv_mnemonics[];

@@ -53,6 +53,13 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
             instruction_note_access(instruction, &scanned->operands[i], scanned->flags);
 }
 
+/* gcc writes `lw a0, name` and `sw a0, name, a5`. */
+static ScannedOperand *symbol_operand(ScannedInstruction *scanned) {
+    if (scanned->operation == OP_JUMP && str_is(scanned->stem, "jump")) return scanned->operands;
+    bool is_plain = scanned->row->computes && scanned->flags & (LOADS | STORES);
+    return is_plain && scanned->count >= 2 ? &scanned->operands[1] : NULL;
+}
+
 const Dialect riscv_dialect = {
     .scan_line = scan_assembly,
     .comment_marks = "#",
@@ -62,11 +69,13 @@ const Dialect riscv_dialect = {
     .stack_pointer = X0 + 2,
     .zero_register = X0,
     .platforms = riscv_platforms,
+    .note_target = riscv_note_target,
     .mnemonics = riscv_mnemonics,
     .registers = registers,
     .qualifiers = "e" WIDTHS " m{1,2,4,8} mf{2,4,8} {t,m}{a,u} rne rtz rdn rup rmm dyn "
                   "r w rw ir ow iorw fflags frm fcsr vl vlenb vtype vxrm vxsat vstart",
     .stems = stems,
+    .symbol_operand = symbol_operand,
     .refine = refine,
     .refine_decoded = riscv_refine_decoded,
     .refine_computation = riscv_refine_computation,

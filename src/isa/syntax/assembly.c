@@ -12,6 +12,13 @@ size_t stem_before_dot(Str name, Str stems[MOST_STEMS]) {
     return 1;
 }
 
+ScannedOperand *literal_operand(ScannedInstruction *scanned) {
+    if (!(scanned->flags & LOADS) || scanned->count < 2) return NULL;
+    for (size_t i = 0; i < scanned->count; i++)
+        if (scanned->operands[i].memory) return NULL;
+    return &scanned->operands[scanned->count - 1];
+}
+
 const Word *find_mnemonic(const Tokenizer *tokenizer, Str name, Str *stem) {
     const Dialect *dialect = tokenizer->dialect;
     const Word *word = vocabulary_find(&tokenizer->vocabulary, PLACE_MNEMONIC, *stem = name);
@@ -47,15 +54,26 @@ static Str braced_prefix_at(const Scanner *scanner, const char *at) {
     return (Str){at, found ? name.size + 2 : 0};
 }
 
+static ScannedOperand *find_symbol_operand(const Dialect *dialect, ScannedInstruction *scanned) {
+    if (scanned->count == 0) return NULL;
+    if (scanned->flags & TAKES_SYMBOL) return &scanned->operands[scanned->count - 1];
+    return dialect->symbol_operand ? dialect->symbol_operand(scanned) : NULL;
+}
+
 /* In `call f1`, f1 is not the register. */
-static void claim_symbol(Scanner *scanner, ScannedOperand *operand) {
+static void claim_symbol(Scanner *scanner, ScannedInstruction *scanned) {
+    ScannedOperand *operand = find_symbol_operand(scanner->tokenizer->dialect, scanned);
+    if (!operand) return;
     Token *token = scanner_token(scanner, operand->first);
     bool known = token->kind == STRATA_TOKEN_REGISTER || token->kind == STRATA_TOKEN_QUALIFIER;
-    if (!known || !is_letter(scanner->line[token->offset])) return;
+    if (!known || !is_letter(scanner->line[token->offset]) || operand->memory) return;
     token->kind = STRATA_TOKEN_IDENTIFIER;
     token->family = 0;
     *operand =
         (ScannedOperand){.first = operand->first, .symbol = operand->first, .number = NO_TOKEN};
+    scanned->roles = 0;
+    for (size_t i = 0; i < scanned->count; i++) scanned->roles |= scanned->operands[i].roles;
+    if (!(scanned->roles & ROLE_VECTOR)) scanned->widest = 0;
 }
 
 static void reverse_operands(ScannedInstruction *scanned) {
@@ -80,19 +98,18 @@ static bool scan_instruction(Scanner *scanner, Str name, Instruction *instructio
     instruction->mnemonic = mnemonic;
     const MnemonicRow *row = word ? &dialect->mnemonics[word->row] : NULL;
     if (row && row->operation == OP_PREFIX) return true;
+    scanned.name = name;
     scan_operands(scanner, &scanned);
     if (!row || scanner->failed) return false;
 
-    if (row->flags & TAKES_SYMBOL && scanned.count)
-        claim_symbol(scanner, &scanned.operands[scanned.count - 1]);
     if (dialect->destination_last) reverse_operands(&scanned);
     scanned.line = str_between(scanner->line, scanner->end);
     scanned.tokens = scanner_token(scanner, 0);
     scanned.token_count = scanner_count(scanner);
-    scanned.name = name;
     scanned.row = row;
     scanned.operation = row->operation;
     scanned.flags = row->flags;
+    claim_symbol(scanner, &scanned);
     instruction_analyze(dialect, &scanned, instruction);
     instruction->mnemonic = mnemonic;
     instruction_mark(instruction, scanner_token(scanner, mnemonic));

@@ -149,7 +149,14 @@ typedef struct {
 
 enum { MOST_STEMS = 3 };
 
+/* What the lines of a text have shown so far, as the parts of a compiler's target. */
+typedef struct {
+    const char *cpu, *environment; /* or NULL */
+    bool is_settled;               /* no later line can change them */
+} TargetSigns;
+
 typedef struct Scanner Scanner;
+typedef struct BareWord BareWord;
 
 typedef struct {
     void (*scan_line)(Scanner *scanner, Instruction *instruction);
@@ -160,7 +167,6 @@ typedef struct {
     bool case_sensitive;
     bool marked_registers;   /* a name is a register only after % */
     bool suffixed_registers; /* v0.4s */
-    bool leading_qualifiers; /* with nothing to qualify, `ptr` is a symbol */
     bool destination_last;
     bool post_indexes;    /* `[x0], #8` is one operand */
     bool braces_decorate; /* {k1}{z}; elsewhere they hold a list of registers */
@@ -177,8 +183,14 @@ typedef struct {
     const Platform *platforms; /* the first allows for all code in this syntax */
     Register stack_pointer, zero_register;
 
+    void (*note_target)(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs);
     /* What to look up, in order, for a mnemonic that is not in the table as it stands. */
     size_t (*stems)(Str name, Str stems[MOST_STEMS]);
+    /* A program may name a symbol like a register or a keyword, and compilers don't mark it. The
+     * first of these judges one word by its neighbours. The second is given a whole instruction,
+     * and returns the operand that can only be a symbol, or NULL; TAKES_SYMBOL comes first. */
+    bool (*is_symbol)(const BareWord *word);
+    ScannedOperand *(*symbol_operand)(ScannedInstruction *scanned);
     /* Corrects what instruction_analyze has made of the tables. */
     void (*refine)(const ScannedInstruction *scanned, Instruction *instruction);
     /* Corrects the operands' accesses and sizes and the implied registers, before uses are listed.
@@ -203,5 +215,7 @@ void computation_take_relative(Computation *computation, const DecodedInstructio
 /* `names` are the mnemonics or suffixes for each Condition after WHEN_OTHER. */
 Condition condition_named(Str word, const char *const names[4]);
 
+/* A `symbol_operand` for where a load with no brackets reads the literal at a label. */
+ScannedOperand *literal_operand(ScannedInstruction *scanned);
 /* A `stems` for mnemonics whose variants follow a dot. */
 size_t stem_before_dot(Str name, Str stems[MOST_STEMS]);

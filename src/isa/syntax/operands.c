@@ -1,3 +1,4 @@
+/* Tokenizes operands, and notes what classifying their instruction takes. */
 #include "isa/syntax/operands.h"
 
 #include "base/patterns.h"
@@ -8,6 +9,7 @@ typedef struct {
     ScannedInstruction *scanned;
     ScannedOperand *operand;
     unsigned depth, braces;
+    unsigned address_registers, address_size; /* as in BareWord */
     bool operand_is_due;
     bool only_symbols;   /* no bare name is a register or a qualifier */
     bool symbol_is_next; /* the next one is not: it follows a relocation's name, or rip */
@@ -42,6 +44,7 @@ static void emit_register(OperandScanner *reader, const Word *word, Str name) {
     ScannedOperand *operand = reader->operand;
     if (!operand->roles) operand->register_text = name;
     operand->roles |= word->roles;
+    if (reader->depth && reader->address_registers++ == 0) reader->address_size = word->bytes;
     reader->symbol_is_next = word->roles & ROLE_PC;
     reader->scanned->roles |= word->roles;
     if (word->roles & ROLE_VECTOR)
@@ -49,9 +52,18 @@ static void emit_register(OperandScanner *reader, const Word *word, Str name) {
     scanner_emit(reader->scanner, STRATA_TOKEN_REGISTER, str_end(name))->family = word->family;
 }
 
-static bool ends_expression(const Scanner *scanner, const char *at) {
-    at = scanner_skip(scanner, at, CLASS_BLANK);
-    return at == scanner->end || strchr(",]@+#;", *at);
+static bool is_symbol_here(const OperandScanner *reader, const Word *word, Str name) {
+    const Scanner *scanner = reader->scanner;
+    if (!reader->dialect->is_symbol || reader->braces) return false;
+    /* Most registers are an operand by themselves, and cost no more than this. */
+    char next = scanner_peek(scanner, str_end(name));
+    if (word->family && (next == ',' || next == '\0') && !reader->depth &&
+        scanner_count(scanner) == reader->operand->first)
+        return false;
+    return reader->dialect->is_symbol(
+        &(BareWord){word, name, reader->scanned->name, str_between(scanner->line, name.data),
+                    str_between(str_end(name), scanner->end), reader->depth,
+                    reader->address_registers, reader->address_size});
 }
 
 static const Word *find_bare_word(const OperandScanner *reader, Str name) {
@@ -62,10 +74,8 @@ static const Word *find_bare_word(const OperandScanner *reader, Str name) {
         return word && word->roles & (ROLE_VECTOR | ROLE_MASK) ? word : NULL;
     }
     if (!word || (word->braced && !reader->braces)) return NULL;
-    if (word->family) return reader->dialect->marked_registers ? NULL : word;
-    bool dangles = reader->dialect->leading_qualifiers && !word->braced &&
-                   ends_expression(reader->scanner, str_end(name));
-    return dangles ? NULL : word;
+    if (word->family && reader->dialect->marked_registers) return NULL;
+    return is_symbol_here(reader, word, name) ? NULL : word;
 }
 
 static void scan_name(OperandScanner *reader) {
@@ -144,10 +154,12 @@ static void scan_punctuation(OperandScanner *reader) {
     scanner_emit(reader->scanner, STRATA_TOKEN_MISC, reader->scanner->at + 1);
     switch (c) {
     case '{': reader->braces++; break;
+    case '=': reader->symbol_is_next = !reader->braces; break; /* ARM's `ldr r0, =name` */
     case '}': reader->braces -= reader->braces > 0; break;
     case '(':
     case '[':
         reader->depth++;
+        reader->address_registers = 0;
         note_bracket(reader, c);
         break;
     case ')':
@@ -216,6 +228,7 @@ static bool holds_addresses(Str name) {
 
 void scan_arguments(Scanner *scanner, Str name) {
     ScannedInstruction unused;
+    unused.name = name;
     bool has_registers = scanner->tokenizer->dialect->registers;
     bool quotes_symbols =
         memchr(scanner->at, '"', (size_t)(scanner->end - scanner->at)) && holds_addresses(name);

@@ -27,6 +27,16 @@ struct Scanner {
     Token spare;
 };
 
+/* A register's name or a keyword among an instruction's operands, with no mark such as `%`. */
+struct BareWord {
+    const Word *word;
+    Str name, mnemonic;
+    Str before, after; /* the rest of the line, on each side */
+    unsigned depth;    /* of brackets */
+    /* The registers so far in those brackets: how many, and the size of the first. */
+    unsigned register_count, register_size;
+};
+
 /* The byte at `at`, or NUL at the end of the line. */
 static inline char scanner_peek(const Scanner *scanner, const char *at) {
     return (char)(at < scanner->end ? *at : '\0');
@@ -51,7 +61,7 @@ static inline const char *str_end(Str s) {
     return s.data + s.size;
 }
 
-static inline const Word *scanner_find(const Scanner *scanner, Place place, Str spelling) {
+static inline const Word *scanner_find(const Scanner *scanner, WordPlace place, Str spelling) {
     return vocabulary_find(&scanner->tokenizer->vocabulary, place, spelling);
 }
 

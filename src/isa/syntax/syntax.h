@@ -89,6 +89,10 @@ static inline bool instruction_falls_through(const Instruction *instruction) {
  * label before a colon, an identifier in an instruction, and a string in a directive. */
 bool tokenize_line(const Tokenizer *tokenizer, Str line, Tokens *tokens, Instruction *instruction);
 
+/* Whether a compiler's text in Intel's syntax defines a symbol whose uses would read as those of a
+ * register: a function called r8, or in LLVM's way of writing addresses, a table called rax. */
+bool intel_text_is_ambiguous(Str text, bool is_from_llvm);
+
 /* The first token of a line that is not blank, and what follows it. */
 typedef struct {
     TokenKind kind;

@@ -42,7 +42,7 @@ static void add_word(void *context, Str spelling) {
     }
 }
 
-static void add_words(VocabularyBuilder *builder, const char *list, Place place, TokenKind kind,
+static void add_words(VocabularyBuilder *builder, const char *list, WordPlace place, TokenKind kind,
                       Word word) {
     word.place = (uint8_t)place;
     word.kind = (uint8_t)kind;
@@ -86,7 +86,7 @@ static bool is_spelled(const Vocabulary *vocabulary, const Word *word, Str spell
 }
 
 /* The slot that holds the word, or the empty one where it would go. */
-ALWAYS_INLINE uint16_t *find_slot(const Vocabulary *vocabulary, Place place, Str spelling) {
+ALWAYS_INLINE uint16_t *find_slot(const Vocabulary *vocabulary, WordPlace place, Str spelling) {
     uint32_t hash = place;
     for (size_t i = 0; i < spelling.size; i++)
         hash = hash * 33 + (uint8_t)(spelling.data[i] | 0x20);
@@ -126,7 +126,7 @@ void vocabulary_deinit(Vocabulary *vocabulary) {
     free(vocabulary->slots);
 }
 
-const Word *vocabulary_find(const Vocabulary *vocabulary, Place place, Str spelling) {
+const Word *vocabulary_find(const Vocabulary *vocabulary, WordPlace place, Str spelling) {
     if (spelling.size > LONGEST_WORD) return NULL;
     uint16_t slot = *find_slot(vocabulary, place, spelling);
     return slot ? &vocabulary->words.items[slot - 1] : NULL;

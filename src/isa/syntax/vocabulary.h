@@ -5,7 +5,7 @@
 #include "isa/syntax/dialect.h"
 
 /* One spelling may mean something else in each place. */
-typedef enum { PLACE_MNEMONIC, PLACE_OPERAND, PLACE_DIRECTIVE } Place;
+typedef enum { PLACE_MNEMONIC, PLACE_OPERAND, PLACE_DIRECTIVE } WordPlace;
 
 typedef struct {
     uint32_t spelling; /* an offset into `spellings` */
@@ -32,5 +32,5 @@ bool vocabulary_init(Vocabulary *vocabulary, const Dialect *dialect);
 void vocabulary_deinit(Vocabulary *vocabulary);
 
 /* These return NULL if there is none. */
-const Word *vocabulary_find(const Vocabulary *vocabulary, Place place, Str spelling);
+const Word *vocabulary_find(const Vocabulary *vocabulary, WordPlace place, Str spelling);
 const char *vocabulary_family_name(const Vocabulary *vocabulary, unsigned family);

@@ -73,6 +73,12 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
     instruction_note_width(instruction, scanned, 128);
 }
 
+/* A typed instruction, such as i32.const, takes a keyword only as `offset=8`. */
+static bool is_symbol(const BareWord *bare) {
+    return !str_starts_with(bare->after, "=") && !str_starts_with(bare->mnemonic, ".") &&
+           str_contains(bare->mnemonic, ".") && !str_starts_with(bare->mnemonic, "ref.");
+}
+
 const Dialect wasm_dialect = {
     .scan_line = scan_assembly,
     .comment_marks = "#",
@@ -81,5 +87,6 @@ const Dialect wasm_dialect = {
     .mnemonics = mnemonics,
     .qualifiers = "i32 i64 f32 f64 v128 {func,extern,exn}ref p2align offset align",
     .descriptions = wasm_descriptions,
+    .is_symbol = is_symbol,
     .refine = refine,
 };

@@ -41,14 +41,16 @@ static uint16_t element_size(const DecodedInstruction *decoded) {
     if (str_contains(name, "cvt")) name = str_take(name, str_find_char(name, '2'));
     char last = name.data[name.size - 1], before = name.data[name.size - 2];
     if (last == 'i') return size_by_letter(size_suffix(decoded), "bwlq");
-    if (before == 'c' || before == '1') return before == 'c' ? 4 : 2; /* complex halves; bf16 */
+    if (str_ends_with(name, "bf16")) return 2;
+    if (str_ends_with(name, "csh")) return 4; /* a complex number */
+    if (str_is(name, "vmovw")) return 0;      /* it has an encoding that stores 4 bytes */
     return size_by_letter(last, before == 's' || before == 'p' ? ".hsd" : "bwdq");
 }
 
 static uint16_t integer_size(const DecodedInstruction *decoded) {
     Str stem = decoded->stem;
-    if (decoded->row->flags & (PUSHES | POPS) && !size_suffix(decoded)) return decoded->word_size;
-    if (decoded->is_branch) return decoded->word_size;
+    if ((decoded->is_branch || decoded->row->flags & (PUSHES | POPS)) && !size_suffix(decoded))
+        return decoded->word_size;
     if (word_matches(stem, "set*")) return 1;
     if (stem.size == 6 && word_matches(stem, "movz* movsb* movsw* movsl*"))
         return size_by_letter(stem.data[4], "bwlq");
@@ -58,7 +60,8 @@ static uint16_t integer_size(const DecodedInstruction *decoded) {
         decoded->operands[decoded->operand_count - 1].roles & ROLE_OTHER)
         return 0;
     if (size_suffix(decoded)) return size_by_letter(size_suffix(decoded), "bwlq");
-    if (decoded->row->flags & STRING) return size_by_letter(stem.data[stem.size - 1], "bwlq");
+    if (decoded->row->flags & STRING)
+        return str_ends_with(stem, "d") ? 4 : size_by_letter(stem.data[stem.size - 1], "bwlq");
     return word_matches(stem, "sh* sa* ro* rc* crc32") ? 0 : widest_register(decoded);
 }
 

@@ -1,5 +1,6 @@
 /* x86's calling conventions, from the System V psABIs, Microsoft's "x64 calling convention", and
  * Go's internal ABI specification. */
+#include "isa/syntax/scanner.h"
 #include "isa/x86/x86.h"
 
 #define X86_64 "x86_64* amd64"
@@ -30,7 +31,6 @@ const Platform x86_platforms[] = {
      .float_arguments = "zmm{0..3}", .other_arguments = "zmm{4,5}", .integer_results = "rax",
      .float_results = "zmm0", .preserved = "rbx rbp rsi rdi r{12..15} zmm{6..15}",
      .scratch = "r{10,11} r{16..31} zmm{16..31}" SPECIAL},
-    {"x86_64", "x32", X86_64, "gnux32 muslx32", SYSTEM_V},
     {"x86_64", "sysv", X86_64, UNIX_SYSTEMS, SYSTEM_V},
     {"x86_64", NULL, X86_64, SYSTEM_V},
     /* rdx is a closure's context. r14 and zmm15 are fixed. */
@@ -43,3 +43,32 @@ const Platform x86_platforms[] = {
     {"i386", NULL, I386, CDECL},
     {0},
 };
+
+/* Takes a word, or one other byte. Empty if it can't be a register. */
+static Str take_register_name(const Tokenizer *tokenizer, Str *rest) {
+    bool is_marked = str_consume(rest, "%");
+    Str name = str_take(*rest, 0);
+    while (name.size < rest->size &&
+           tokenizer->classes[(uint8_t)rest->data[name.size]] == CLASS_NAME)
+        name.size++;
+    *rest = str_skip(*rest, MAX(name.size, 1));
+    bool is_symbol = str_starts_with(*rest, "[") || str_starts_with(*rest, "@");
+    return is_marked == tokenizer->dialect->marked_registers && !is_symbol ? name : (Str){0};
+}
+
+/* Only x86-64 has registers of 8 bytes, and only i386 pushes those of 4. In x32's addresses the
+ * stack pointer is esp too, so that settles nothing. */
+void x86_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs) {
+    if (line->kind != STRATA_TOKEN_INSTRUCTION) return;
+    if (str_is(line->text, "retq") || str_is(line->text, "retl"))
+        *signs = (TargetSigns){str_is(line->text, "retq") ? "x86_64" : "i386", .is_settled = true};
+    for (Str rest = str_take(line->rest, str_find_char(line->rest, '#'));
+         rest.size && !signs->is_settled;) {
+        Str name = take_register_name(tokenizer, &rest);
+        const Word *word = name.size ? find_register(tokenizer, name) : NULL;
+        if (!word || !(word->roles & ROLES_INTEGER)) continue;
+        if (word->bytes == 8) *signs = (TargetSigns){"x86_64", .is_settled = true};
+        else if (word->roles & ROLE_STACK || str_starts_with(line->text, "push"))
+            signs->cpu = "i386";
+    }
+}

@@ -115,19 +115,21 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
     if (is_filler(scanned)) instruction->traits |= TRAIT_PADDING;
 }
 
-#define X86_DIALECT                                                                         \
-    .scan_line = scan_assembly, .comment_marks = "#", .name_marks = ".$",                   \
-    .mnemonics = x86_mnemonics, .registers = registers, .descriptions = x86_descriptions,   \
-    .braced_qualifiers = "z sae r{n,d,u,z} 1to{2,4,8,16,32} vex{,2,3} evex rex{,2} nf dfv " \
-                         "disp{8,16,32} load store",                                        \
-    .platforms = x86_platforms, .stack_pointer = RSP, .zero_register = NO_INDEX,            \
-    .braces_decorate = true, .bare_addresses = true, .stems = stems, .refine = refine,      \
-    .refine_decoded = x86_refine_decoded, .refine_computation = x86_refine_computation
+#define X86_DIALECT                                                                             \
+    .scan_line = scan_assembly, .comment_marks = "#", .name_marks = ".$",                       \
+    .mnemonics = x86_mnemonics, .registers = registers, .descriptions = x86_descriptions,       \
+    .braced_qualifiers = "z sae r{n,d,u,z} 1to{2,4,8,16,32} vex{,2,3} evex rex{,2} nf dfv "     \
+                         "disp{8,16,32} load store",                                            \
+    .platforms = x86_platforms, .note_target = x86_note_target, .stack_pointer = RSP,           \
+    .zero_register = NO_INDEX, .braces_decorate = true, .bare_addresses = true, .stems = stems, \
+    .refine = refine, .refine_decoded = x86_refine_decoded,                                     \
+    .refine_computation = x86_refine_computation
 
 const Dialect intel_dialect = {
     X86_DIALECT,
     .memory_mark = '[',
-    .leading_qualifiers = true,
+    .is_symbol = intel_is_symbol,
+    .symbol_operand = intel_symbol_operand,
     .qualifiers = "{,t}byte {,d,f,q,o,x,t,mm,xmm,ymm,zmm}word ptr offset flat short bcst",
 };
 

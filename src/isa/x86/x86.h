@@ -19,8 +19,11 @@ enum {
     NARROW_MEMORY = FIRST_OWN_FLAG << 2, /* its memory need not be as wide as its registers */
 };
 
+bool intel_is_symbol(const BareWord *word);
+ScannedOperand *intel_symbol_operand(ScannedInstruction *scanned);
 void x86_refine_decoded(DecodedInstruction *decoded);
 void x86_refine_computation(const DecodedInstruction *decoded, Computation *computation);
+void x86_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs);
 
 extern const Platform x86_platforms[];
 extern const MnemonicRow x86_mnemonics[];

@@ -2,6 +2,7 @@
 #include "object/elf/file.h"
 
 #define ARM_TAG_PROFILE 7
+#define ARM_TAG_VFP_ARGUMENTS 28
 #define RISCV_TAG_ARCHITECTURE 5
 #define MIPS_ARCH_32R6 9 /* in the top four bits of the flags; 64R6 follows it */
 
@@ -69,6 +70,39 @@ static uint64_t find_got(const ObjectFile *file) {
     return section ? section->address : 0;
 }
 
+/* Only a linked ARM file has its float ABI in its header. */
+static const char *arm_abi(const ElfFile *elf) {
+    if (elf->flags & EF_ARM_ABI_FLOAT_HARD ||
+        str_is(build_attribute(&elf->object, ARM_TAG_VFP_ARGUMENTS), "\1"))
+        return "aapcs-vfp";
+    bool is_described =
+        elf->flags & EF_ARM_ABI_FLOAT_SOFT || elf_section_of_type(&elf->object, SHT_ARM_ATTRIBUTES);
+    return is_described ? "aapcs" : NULL;
+}
+
+static const char *riscv_abi(const ElfFile *elf) {
+    static const char *const names[2][4] = {{"ilp32", "ilp32f", "ilp32d"},
+                                            {"lp64", "lp64f", "lp64d"}};
+    return elf->flags & EF_RISCV_RVE
+               ? NULL
+               : names[elf->object.is_64_bit][(elf->flags & EF_RISCV_FLOAT_ABI) >> 1];
+}
+
+static const char *find_abi(const ElfFile *elf) {
+    const ObjectFile *file = &elf->object;
+    /* Go's own linker writes no .eh_frame; one comes with the C code of a program that has both. */
+    if (object_section_named(file, ".go.buildinfo"))
+        return object_section_named(file, ".eh_frame") ? NULL : "go";
+    switch (file->machine) {
+    case MACHINE_X86_64:
+    case MACHINE_I386: return "sysv";
+    case MACHINE_AARCH64: return "aapcs64";
+    case MACHINE_ARM: return arm_abi(elf);
+    case MACHINE_RISCV: return riscv_abi(elf);
+    default: return NULL;
+    }
+}
+
 void elf_identify_machine(ElfFile *elf) {
     ObjectFile *file = &elf->object;
     file->machine_number = elf->machine;
@@ -76,6 +110,7 @@ void elf_identify_machine(ElfFile *elf) {
         if (machines[i].number == elf->machine) file->machine = machines[i].machine;
 
     MachineVariant *variant = &file->variant;
+    variant->abi = find_abi(elf);
     variant->big_endian_code =
         file->big_endian && file->machine != MACHINE_AARCH64 && file->machine != MACHINE_RISCV;
     if (file->machine == MACHINE_ARM) {

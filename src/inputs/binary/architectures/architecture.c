@@ -1,4 +1,7 @@
+/* The table of architectures, with those that take only a row. */
 #include "inputs/binary/architectures/architecture.h"
+
+#include "base/patterns.h"
 
 size_t measure_word(Str code, Mode mode) {
     (void)code, (void)mode;
@@ -39,48 +42,70 @@ static Processor other_processor(const ObjectFile *file, Mode mode, unsigned llv
     }
 }
 
-/* The last operand of a branch, or of a "relative long" instruction, counts from its start. */
-static void understand_s390(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
+/* The last operand of a branch, or of a "relative long" instruction, is a place. LLVM prints its
+ * distance from the instruction in decimal; older versions print its address in hexadecimal. */
+static bool read_s390_distance(Str number, uint64_t address, int64_t *distance) {
+    bool is_address = str_consume(&number, "0x"), is_negative = str_consume(&number, "-");
+    uint64_t value;
+    if (!(is_address ? str_to_address(number, &value) : str_to_decimal(number, &value)))
+        return false;
+    *distance = (int64_t)(is_address ? value - address : is_negative ? -value : value);
+    return true;
+}
+
+static void refine_s390(const ObjectFile *file, const BinaryInstruction *instruction,
+                        Computation *computation, Addressing *addressing) {
     (void)file;
-    Str mnemonic = parsed->mnemonic;
+    Str rest = str_trim_left(instruction->text), mnemonic = str_cut(&rest, '\t');
     bool jumps =
         word_matches(mnemonic, "j* bra* brc* brx* cij* cgij* clij* clgij* crj* cgrj* clrj* clgrj*");
-    if (!jumps && (parsed->size != 6 || !str_ends_with(mnemonic, "rl"))) return;
-    size_t start = parsed->text.size;
-    while (start && !is_space(parsed->text.data[start - 1])) start--;
-    Str number = str_skip(parsed->text, start);
-    bool is_negative = str_consume(&number, "-");
-    uint64_t distance;
-    if (!str_to_decimal(number, &distance)) return;
-    Term term = {.number = (int64_t)(is_negative ? -distance : distance),
-                 .slot = {(uint8_t)start, (uint8_t)parsed->text.size, ""}};
-    effect_take_relative(effect, ACTION_SUM, jumps ? REGISTER_PC : NO_REGISTER, &term);
+    if (!jumps && (instruction->size != 6 || !str_ends_with(mnemonic, "rl"))) return;
+    size_t blank = str_find_last_char(rest, ' ');
+    Str number = blank == STR_NONE ? rest : str_skip(rest, blank + 1);
+    if (!read_s390_distance(number, instruction->address, &computation->offset)) return;
+    computation->action = ACTION_SUM;
+    computation->to = jumps ? REGISTER_PC : NO_REGISTER;
+    computation->base = REGISTER_PC;
+    addressing->slot = slot_of_text(instruction->text, number, "");
 }
 
 #define OTHER(llvm_name, measurer, ...)                                 \
     &(const Architecture){llvm_name,       STRATA_SYNTAX_GENERIC, "//", \
                           other_processor, .measure = measurer,   __VA_ARGS__}
 
-static const struct {
+typedef struct {
     ObjectMachine machine;
+    const char *names[2]; /* of its platforms, in a file of 32 bits and of 64 */
     const Architecture *architecture;
-} architectures[] = {
-    {MACHINE_X86_64, &x86_64_architecture},
-    {MACHINE_I386, &i386_architecture},
-    {MACHINE_ARM, &arm_architecture},
-    {MACHINE_AARCH64, &aarch64_architecture},
-    {MACHINE_RISCV, &riscv_architecture},
-    {MACHINE_S390, OTHER("SystemZ", measure_s390, .understand = understand_s390)},
-    {MACHINE_PPC, OTHER("PowerPC", measure_word)},
-    {MACHINE_PPC64, OTHER("PowerPC", measure_word)},
-    {MACHINE_MIPS, OTHER("Mips", measure_word)},
-    {MACHINE_LOONGARCH, OTHER("LoongArch", measure_word)},
-    {MACHINE_SPARC, OTHER("Sparc", measure_word)},
-    {MACHINE_BPF, OTHER("BPF", measure_bpf)},
+} ArchitectureRow;
+
+static const ArchitectureRow architectures[] = {
+    {MACHINE_X86_64, {"x86_64", "x86_64"}, &x86_64_architecture},
+    {MACHINE_I386, {"i386", "i386"}, &i386_architecture},
+    {MACHINE_ARM, {"arm", "arm"}, &arm_architecture},
+    {MACHINE_AARCH64, {"aarch64", "aarch64"}, &aarch64_architecture},
+    {MACHINE_RISCV, {"riscv32", "riscv64"}, &riscv_architecture},
+    {MACHINE_S390, {"s390x", "s390x"}, OTHER("SystemZ", measure_s390, .refine = refine_s390)},
+    {MACHINE_PPC, {"powerpc", "powerpc"}, OTHER("PowerPC", measure_word)},
+    {MACHINE_PPC64, {"powerpc64", "powerpc64"}, OTHER("PowerPC", measure_word)},
+    {MACHINE_MIPS, {"mips", "mips64"}, OTHER("Mips", measure_word)},
+    {MACHINE_LOONGARCH, {"loongarch32", "loongarch64"}, OTHER("LoongArch", measure_word)},
+    {MACHINE_SPARC, {"sparc", "sparc64"}, OTHER("Sparc", measure_word)},
+    {MACHINE_BPF, {"bpf", "bpf"}, OTHER("BPF", measure_bpf)},
 };
 
-const Architecture *architecture_of(const ObjectFile *file) {
+static const ArchitectureRow *row_of(const ObjectFile *file) {
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
-        if (architectures[i].machine == file->machine) return architectures[i].architecture;
+        if (architectures[i].machine == file->machine) return &architectures[i];
     return NULL;
+}
+
+const Architecture *architecture_of(const ObjectFile *file) {
+    const ArchitectureRow *row = row_of(file);
+    return row ? row->architecture : NULL;
+}
+
+const Platform *platform_of_object(const ObjectFile *file) {
+    const ArchitectureRow *row = row_of(file);
+    return row ? platform_find(row->names[file->is_64_bit], file->variant.abi) : NULL;
 }

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inputs/binary/effect.h"
+#include "inputs/binary/addressing.h"
 #include "inputs/binary/llvm.h"
+#include "isa/abi/platform.h"
 #include "object/object.h"
 #include "object/relocation_type.h"
 
@@ -22,10 +23,11 @@ typedef struct {
     size_t (*measure)(Str code, Mode mode);
 
     /* The rest may be left out. */
-    void (*understand)(const ObjectFile *file, const Parsed *parsed, Effect *effect);
+    /* Adds what only a binary, or only LLVM's text, has to what src/isa says of an instruction. */
+    void (*refine)(const ObjectFile *file, const BinaryInstruction *instruction,
+                   Computation *computation, Addressing *addressing);
     /* Appends the text with the zero that an alias hides, if this is such an instruction. */
     void (*spell_out)(Str text, size_t size, Buffer *out);
-    const char *results;       /* the registers that a call returns in */
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
     bool has_anchors; /* see CodeUnit */
@@ -35,8 +37,9 @@ typedef struct {
     Spelling stub; /* for an entry of the PLT */
 } Architecture;
 
-/* NULL for a processor that is not known. */
+/* These are NULL for a processor that is not known. */
 const Architecture *architecture_of(const ObjectFile *file);
+const Platform *platform_of_object(const ObjectFile *file);
 
 extern const Architecture x86_64_architecture, i386_architecture, arm_architecture,
     aarch64_architecture, riscv_architecture;
@@ -44,5 +47,5 @@ extern const Architecture x86_64_architecture, i386_architecture, arm_architectu
 size_t measure_word(Str code, Mode mode);
 size_t measure_x86_64(Str code, Mode mode);
 size_t measure_i386(Str code, Mode mode);
-/* Moves an effect's slots to where they are in the same instruction's AT&T text. */
-void find_att_slots(Str text, Effect *effect);
+/* Moves the slots to where they are in the same instruction's AT&T text. */
+void move_slots_to_att(Addressing *addressing, Str text, const DecodedInstruction *decoded);

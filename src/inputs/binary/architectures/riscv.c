@@ -1,6 +1,8 @@
 /* RISC-V. Extensions reuse each other's encodings, so the file's attributes say which to decode. */
 #include "inputs/binary/architectures/architecture.h"
 
+#include "base/patterns.h"
+
 /* LLVM complains on standard error of an extension that it does not know. */
 static const struct {
     unsigned since;
@@ -58,62 +60,11 @@ static void spell_out(Str text, size_t size, Buffer *out) {
         buffer_printf(out, "\t%.*s\t0(%.*s)", STR_ARG(mnemonic), STR_ARG(operands));
 }
 
-static uint8_t access_size(Str mnemonic) {
-    static const char letters[] = "bhwdq";
-    str_consume(&mnemonic, "f");
-    const char *letter = mnemonic.size >= 2 && word_matches(mnemonic, "l* s*")
-                             ? strchr(letters, mnemonic.data[1])
-                             : NULL;
-    return letter ? (uint8_t)(1 << (letter - letters)) : 0;
-}
-
-static void understand_transfer(const Parsed *parsed, Effect *effect) {
-    const Term *last = parsed_last(parsed);
-    if (term_is_number(last)) effect_take_relative(effect, ACTION_SUM, REGISTER_PC, last);
-    else effect_take(effect, ACTION_SUM, REGISTER_PC, last);
-    if (word_matches(parsed->mnemonic, "bltu bgeu")) {
-        effect->condition = str_is(parsed->mnemonic, "bltu") ? WHEN_BELOW : WHEN_AT_LEAST;
-        effect->compared[0] = parsed->terms[0].base;
-        effect->compared[1] = parsed->terms[1].base;
-    }
-}
-
-static void understand(const ObjectFile *file, const Parsed *parsed, Effect *effect) {
-    (void)file;
-    const Term *terms = parsed->terms, *last = parsed_last(parsed);
-    Str mnemonic = parsed->mnemonic;
-    Register to = terms[0].base;
-    if (parsed_transfers(parsed)) {
-        understand_transfer(parsed, effect);
-        return;
-    }
-    if (!word_matches(mnemonic, "sb sh sw sd")) effect_write(effect, to);
-    if (last->is_memory) {
-        bool loads = word_matches(mnemonic, "lb* lh* lw* ld");
-        effect_take(effect, loads ? ACTION_LOAD : ACTION_ACCESS, loads ? to : NO_REGISTER, last);
-        effect->size = access_size(mnemonic);
-        if (word_matches(mnemonic, "sw sd")) effect->stored = to;
-        effect->is_signed = !str_ends_with(mnemonic, "u");
-    } else if (word_matches(mnemonic, "auipc lui")) {
-        effect_take(effect, ACTION_PART, to, last);
-        effect->offset = (int32_t)((uint32_t)last->number << 12);
-        effect->base = str_is(mnemonic, "auipc") ? REGISTER_PC : NO_REGISTER;
-        effect->form = effect->base ? FORM_PC_HIGH : FORM_HIGH;
-    } else if (word_matches(mnemonic, "addi add mv")) {
-        effect_take(effect, ACTION_SUM, to,
-                    &(Term){.base = terms[1].base,
-                            terms[2].base,
-                            .number = terms[2].number,
-                            .slot = terms[2].slot});
-    } else if (word_matches(mnemonic, "sh2add* sh3add*")) {
-        effect_take(
-            effect, ACTION_SUM, to,
-            &(Term){.base = terms[2].base, terms[1].base, (uint8_t)(mnemonic.data[2] - '0')});
-    } else if (word_matches(mnemonic, "slli* srli sext.w zext.w")) {
-        effect_take(effect, ACTION_SCALE, to, &terms[1]);
-    } else if (word_matches(mnemonic, "li andi")) {
-        effect_take(effect, str_is(mnemonic, "li") ? ACTION_NUMBER : ACTION_MASK, to, last);
-    }
+/* `lui; addiw` makes a constant, never an address. */
+static void refine(const ObjectFile *file, const BinaryInstruction *instruction,
+                   Computation *computation, Addressing *addressing) {
+    (void)file, (void)addressing;
+    if (str_is(instruction->decoded.mnemonic, "addiw")) computation->action = ACTION_NONE;
 }
 
 const Architecture riscv_architecture = {
@@ -122,9 +73,8 @@ const Architecture riscv_architecture = {
     .comment = "#",
     .processor = processor,
     .measure = measure,
-    .understand = understand,
+    .refine = refine,
     .spell_out = spell_out,
-    .results = "a0 a1 ra",
     .base_register = "gp",
     .has_mapping_symbols = true,
     .has_anchors = true,
