@@ -15,6 +15,19 @@ Str path_extension(Str path) {
     return str_skip(name, str_find_last_char(name, '.'));
 }
 
+size_t path_find_line_colon(Str text) {
+    for (size_t at = 1; at + 1 < text.size; at++) {
+        if (text.data[at] != ':' || !is_digit(text.data[at + 1])) continue;
+        size_t end = at + 1;
+        while (end < text.size && (is_digit(text.data[end]) || text.data[end] == ':')) end++;
+        if (end == text.size || text.data[end - 1] == ':') return at;
+        char next = text.data[end];
+        if (!is_letter(next) && !(next & 0x80) && !strchr("/\\.-_+", next)) return at;
+        at = end - 1;
+    }
+    return STR_NONE;
+}
+
 char *path_join(Arena *arena, Str folder, Str path) {
     if (folder.size == 0 || path_is_absolute(path)) return arena_text(arena, path);
     return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder), str_ends_with(folder, "/") ? "" : "/",

@@ -13,6 +13,9 @@ Str path_name(Str path);
 Str path_folder(Str path);
 /* From the name's last dot, or empty. */
 Str path_extension(Str path);
+/* Where the path ends in a text that starts with PATH:LINE or PATH:LINE:COLUMN, or STR_NONE. A path
+ * may have such numbers of its own, as run-12:30:00/a.c has, but then more of it follows them. */
+size_t path_find_line_colon(Str text);
 
 /* `path` if it is absolute or `folder` is empty, else the two joined. NULL when memory runs out. */
 char *path_join(Arena *arena, Str folder, Str path);

@@ -5,30 +5,61 @@
 #include "base/path.h"
 #include "names/names.h"
 #include "names/nearest.h"
+#include "names/parts.h"
 
 #include <limits.h>
 #include <unistd.h>
 
 #define MAX_CANDIDATES_SHOWN 20
 
-/* The colon after FILE is not half of `::`, nor in a tag such as `[abi:cxx11]`. */
+/* Takes `:NUMBER` from the end of a text, unless the colon is half of `::`. */
+static bool take_last_number(Str *text, Str *number) {
+    size_t colon = str_find_last_char(*text, ':');
+    Str digits = str_trim(str_skip(*text, colon + 1));
+    if (colon == STR_NONE || colon == 0 || text->data[colon - 1] == ':' || digits.size == 0)
+        return false;
+    for (size_t i = 0; i < digits.size; i++)
+        if (!is_digit(digits.data[i])) return false;
+    *number = digits;
+    text->size = colon;
+    return true;
+}
+
+/* FILE:LINE, or FILE:LINE:COLUMN with perhaps a colon after it, as a compiler's message has. It is
+ * read from the end, since the path may have colons too. */
+static bool split_line(Str text, Str *file, Str *line) {
+    text.size -= str_ends_with(text, ":");
+    if (!take_last_number(&text, line)) return false;
+    take_last_number(&text, line);
+    *file = str_trim(text);
+    return true;
+}
+
+static bool has_extension(Str path) {
+    Str extension = str_skip(path_extension(path), 1);
+    while (str_ends_with(extension, "+")) extension.size--; /* .c++ */
+    return extension.size && leading_identifier(extension).size == extension.size;
+}
+
+/* The colon of FILE:NAME is the last that follows an extension and is not half of `::`. Any before
+ * it are the path's, and any after it the name's, as in `[abi:cxx11]`. */
 static size_t find_file_colon(Str text) {
-    for (size_t i = 1; i + 1 < text.size; i++) {
-        if (text.data[i] != ':' || text.data[i - 1] == ':' || text.data[i + 1] == ':') continue;
-        if (!str_ends_with(str_take(text, i), "[abi")) return i;
+    for (size_t colon = text.size;
+         (colon = str_find_last_char(str_take(text, colon), ':')) != STR_NONE;) {
+        Str after = str_skip(text, colon + 1);
+        if (after.size && after.data[0] != ':' && has_extension(str_trim(str_take(text, colon))))
+            return colon;
     }
     return STR_NONE;
 }
 
-/* LINE, or LINE:COLUMN with perhaps a colon after it, as a compiler's message has. */
-static bool parse_line(Target *target, Str text, Error *error) {
-    uint64_t line, column;
-    bool valid = str_consume_decimal(&text, &line) && line > 0 && line <= UINT32_MAX;
-    if (str_consume(&text, ":") && str_consume_decimal(&text, &column)) str_consume(&text, ":");
-    if (!valid || text.size)
+static bool read_line_number(Target *target, Str text, Error *error) {
+    uint64_t line;
+    if (!str_to_decimal(text, &line) || line == 0 || line > UINT32_MAX)
         return FAIL(error, STRATA_BAD_INPUT, "'%.*s': lines are numbered from 1",
                     STR_ARG(target->text));
     target->kind = TARGET_LINE;
+    target->name = (Str){0};
     target->line = (uint32_t)line;
     return true;
 }
@@ -38,19 +69,20 @@ bool target_parse(Target *target, const char *text, Error *error) {
     *target = (Target){.kind = text ? TARGET_NAME : TARGET_ALL, .text = whole, .name = whole};
     if (!text) return true;
     if (whole.size == 0) return FAIL(error, STRATA_BAD_INPUT, "the function's name is empty");
-    if (str_starts_with(whole, "0x") || str_starts_with(whole, "0X")) {
+    if ((str_starts_with(whole, "0x") || str_starts_with(whole, "0X")) &&
+        !str_contains(whole, ":")) {
         target->kind = TARGET_ADDRESS;
         return str_to_address(whole, &target->address) ||
                FAIL(error, STRATA_BAD_INPUT, "'%.*s' is not an address", STR_ARG(whole));
     }
+    Str line;
+    if (split_line(whole, &target->file, &line)) return read_line_number(target, line, error);
     size_t colon = find_file_colon(whole);
     if (colon == STR_NONE) return true;
-    Str file = str_trim(str_take(whole, colon)), rest = str_trim(str_skip(whole, colon + 1));
-    bool is_line = is_digit(rest.data[0]);
-    if (!is_line && path_extension(file).size == 0) return true;
-    target->file = file;
-    target->name = is_line ? (Str){0} : rest;
-    return !is_line || parse_line(target, rest, error);
+    target->file = str_trim(str_take(whole, colon));
+    target->name = str_trim(str_skip(whole, colon + 1));
+    /* No name starts with a digit. */
+    return !is_digit(target->name.data[0]) || read_line_number(target, target->name, error);
 }
 
 static bool identify(Str path, FileIdentity *identity) {
@@ -112,10 +144,10 @@ MatchRank target_best_rank(const Target *target, const Names *names) {
 typedef struct {
     Str symbol, name; /* the name is the original's, if this is a clone */
     Str place;
-} Candidate;
+} NameCandidate;
 
 static int compare_candidates(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
+    const NameCandidate *a = left, *b = right;
     int order = str_compare(a->name, b->name);
     return order ? order : str_compare(a->place, b->place);
 }
@@ -127,12 +159,12 @@ static Str file_of(Str place) {
 
 /* Static functions of one name in two files are two functions. Clones, a constructor's variants
  * and a header's function in many units are one. */
-static bool is_same_function(const Candidate *a, const Candidate *b) {
+static bool is_same_function(const NameCandidate *a, const NameCandidate *b) {
     Str first = file_of(a->place), second = file_of(b->place);
     return str_equal(a->name, b->name) && (!first.size || !second.size || str_equal(first, second));
 }
 
-static void describe_candidates(const Candidate *candidates, size_t count, size_t distinct,
+static void describe_candidates(const NameCandidate *candidates, size_t count, size_t distinct,
                                 Buffer *out) {
     char folder[PATH_MAX];
     if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
@@ -149,11 +181,11 @@ static void describe_candidates(const Candidate *candidates, size_t count, size_
 }
 
 /* A place may be dear to find, and is not needed to tell many different names apart. */
-static void fill_candidates(const Names *names, const Matches *matches, Candidate *candidates,
+static void fill_candidates(const Names *names, const Matches *matches, NameCandidate *candidates,
                             Arena *arena) {
     Buffer scratch = {0};
     for (size_t i = 0; i < matches->indexes.count; i++) {
-        Candidate *candidate = &candidates[i];
+        NameCandidate *candidate = &candidates[i];
         candidate->symbol = names->symbol(names->context, matches->indexes.items[i]);
         scratch.size = 0;
         name_append_readable(&scratch, name_original(candidate->symbol));
@@ -170,7 +202,7 @@ static bool check_unambiguous(const Target *target, const Names *names, const Ma
                               Error *error) {
     size_t count = matches->indexes.count, distinct = 1;
     Arena arena = {0};
-    Candidate *candidates = arena_new(&arena, Candidate, count);
+    NameCandidate *candidates = arena_new(&arena, NameCandidate, count);
     if (candidates) {
         fill_candidates(names, matches, candidates, &arena);
         qsort(candidates, count, sizeof *candidates, compare_candidates);

@@ -25,6 +25,12 @@ static const struct {
     {"_Z4nameB5cxx11v", NULL},
     {"main.(*Server).Listen", NULL},
     {"_Znwm", NULL},
+    {"_ZNK4CaseI15binary_operatorE5countEv", NULL},
+    {"_ZN4mathmiIiEET_S1_S1_", NULL},
+    {"_ZN3geo6tripleITkSt8integralSt6vectorIiSaIiEEEEvT_", NULL},
+    {"_ZN3geo4lastIiEEvT_Qsr3stdE8integralIS1_E", NULL},
+    {"main.Map[go.shape.int_0]", NULL},
+    {"int shop::total<long>(long) const", NULL},
 };
 
 static Str symbol_at(const void *context, size_t index) {
@@ -85,6 +91,16 @@ static void each_way_of_naming_finds_the_function(void **state) {
         {"name", "_Z4nameB5cxx11v"},
         {"name[abi:cxx11]()", "_Z4nameB5cxx11v"},
         {"Listen", "main.(*Server).Listen"},
+        {"main.Map", "main.Map[go.shape.int_0]"},
+        {"Case::count", "_ZNK4CaseI15binary_operatorE5countEv"},
+        {"math::operator-", "_ZN4mathmiIiEET_S1_S1_"},
+        {"shop::total", "int shop::total<long>(long) const"},
+        /* Only LLVM demangles these, and GNU's spacing must find them too. */
+        {"geo::triple<std::vector<int, std::allocator<int> > >",
+         "_ZN3geo6tripleITkSt8integralSt6vectorIiSaIiEEEEvT_"},
+        {"geo::last<int>(int)", "_ZN3geo4lastIiEEvT_Qsr3stdE8integralIS1_E"},
+        {"void geo::last<int>(int) requires std::integral<int>",
+         "_ZN3geo4lastIiEEvT_Qsr3stdE8integralIS1_E"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(find(cases[i][0]), cases[i][1]);
@@ -121,6 +137,34 @@ static void addresses_and_lines_are_told_from_names(void **state) {
     for (size_t i = 0; i < COUNT_OF(bad); i++) assert_false(target_parse(&target, bad[i], NULL));
 }
 
+static void a_path_may_have_colons(void **state) {
+    (void)state;
+    static const struct {
+        const char *text, *file, *name;
+        uint32_t line;
+    } cases[] = {
+        {"run-12:30/a.c:2", "run-12:30/a.c", "", 2},
+        {"run-12:30:00/a.c:2:7:", "run-12:30:00/a.c", "", 2},
+        {"C:\\src\\a.c:9", "C:\\src\\a.c", "", 9},
+        {"/usr/include/c++/12/vector:40", "/usr/include/c++/12/vector", "", 40},
+        {"0x40/a.c:3", "0x40/a.c", "", 3},
+        {"run-12:30/a.c:f", "run-12:30/a.c", "f", 0},
+        {"v1.2:3/old.c:x/a::b/a.c++:ns::f[abi:v1](a::b)", "v1.2:3/old.c:x/a::b/a.c++",
+         "ns::f[abi:v1](a::b)", 0},
+        {"a:b.cc:A::operator/", "a:b.cc", "A::operator/", 0},
+        {"m.go:type:.eq.main.T", "m.go", "type:.eq.main.T", 0},
+        {"Shop.Item::Price", "", "Shop.Item::Price", 0},
+        {"name[abi:cxx11]", "", "name[abi:cxx11]", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Target target;
+        assert_true(target_parse(&target, cases[i].text, NULL));
+        assert_str(target.file, cases[i].file);
+        assert_str(target.name, cases[i].name);
+        assert_int_equal(target.line, cases[i].line);
+    }
+}
+
 static void a_file_is_known_by_its_end_or_its_identity(void **state) {
     (void)state;
     run("mkdir real && touch real/a.c && ln -s real link");
@@ -136,6 +180,7 @@ int main(void) {
         cmocka_unit_test(ambiguous_names_list_their_candidates),
         cmocka_unit_test(unknown_names_get_the_nearest),
         cmocka_unit_test(addresses_and_lines_are_told_from_names),
+        cmocka_unit_test(a_path_may_have_colons),
         cmocka_unit_test(a_file_is_known_by_its_end_or_its_identity),
     };
     return RUN_TESTS(tests);

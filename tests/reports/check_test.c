@@ -149,6 +149,25 @@ static void the_way_a_file_is_saved_makes_no_difference(void **state) {
         assert_string_equal(check("k.o", variants[i]).out, expected);
 }
 
+static void a_path_may_have_colons(void **state) {
+    (void)state;
+    run("mkdir -p run-12:30:00/old.c:x && cp k.c run-12:30:00/old.c:x");
+    const char *rules =
+        "run-12:30:00/old.c:x/k.c:gain: no-calls\nold.c:x/k.c : gain : lacks a.c:b: inlined\n";
+    assert_string_equal(check("run-12:30:00/old.c:x/k.c", rules).out, "2 rules passed\n");
+    assert_contains(check("k.o", rules).out, "2 of 2 rules failed");
+    /* The compilers' remarks and dumps have the path before a line and a column. */
+    static const char *const views[] = {"remarks --compiler gcc", "il --compiler gcc",
+                                        "il --compiler clang-22"};
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        assert_string_equal(run("strata show run-12:30:00/old.c:x/k.c rectify --opt 3 --view %s "
+                                "--json | jq -c '[.positions[].line]'",
+                                views[i]),
+                            run("strata show k.c rectify --opt 3 --view %s --json | jq -ce "
+                                "'[.positions[].line] | select(length > 1)'",
+                                views[i]));
+}
+
 static void a_malformed_rule_names_its_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -223,6 +242,7 @@ int main(void) {
         cmocka_unit_test(expressions_match_as_grep_says),
         cmocka_unit_test(names),
         cmocka_unit_test(the_way_a_file_is_saved_makes_no_difference),
+        cmocka_unit_test(a_path_may_have_colons),
         cmocka_unit_test(a_malformed_rule_names_its_line),
         cmocka_unit_test(any_text_is_read_or_refused),
         cmocka_unit_test(a_project_is_checked_whole),

@@ -1,5 +1,7 @@
 #include "ir/model/location.h"
 
+#include "base/path.h"
+
 #include "ir/model/lexical.h"
 
 /* A damaged text's scopes and aliases may form a cycle. */
@@ -129,7 +131,7 @@ static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) 
 static void read_pretty_place(const IrProgram *program, Str text, IrPlace *place) {
     for (int aliases = 0; (text = str_trim_left(text)).size && aliases < LONGEST_CHAIN;) {
         if (!place->caller.end) place->caller = find_caller(program, text);
-        size_t colon = str_find_char(text, ':'), metadata_end = str_find(text, STR(">["));
+        size_t metadata_end = str_find(text, STR(">["));
         if (text.data[0] == '#') {
             text = follow_alias(program, text);
             aliases++;
@@ -140,10 +142,8 @@ static void read_pretty_place(const IrProgram *program, Str text, IrPlace *place
         } else if (strchr("([,)]", text.data[0])) {
             if (!str_consume(&text, "[unknown]")) text = str_skip(text, 1);
         } else if (!str_consume(&text, "at ")) {
-            while (colon < text.size - 1 &&
-                   !(text.data[colon] == ':' && is_digit(text.data[colon + 1])))
-                colon++;
-            if (colon >= text.size - 1) return;
+            size_t colon = path_find_line_colon(text);
+            if (colon == STR_NONE) return;
             place->file = str_take(text, colon);
             text = str_skip(text, colon + 1);
             place->line = take_number(&text);

@@ -43,17 +43,52 @@ static size_t find_colon(Str text) {
     return STR_NONE;
 }
 
+static Str leading_word(Str text) {
+    size_t size = 0;
+    while (size < text.size && !is_space(text.data[size]) && !strchr("<=>#", text.data[size]))
+        size++;
+    return str_take(text, size);
+}
+
+/* Its index in `forms`, or STR_NONE. */
+static size_t find_form(Str word) {
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (str_is(word, forms[i].word)) return i;
+    return STR_NONE;
+}
+
+/* Where the file of FILE:NAME ends, or STR_NONE. A path may have colons, so this is the last colon
+ * that follows a source file, of those before the one that a rule follows. */
+static size_t find_file_colon(Str line) {
+    size_t file_colon = STR_NONE, name_start = 0;
+    for (size_t at = 0, step; (step = find_colon(str_skip(line, at))) != STR_NONE; at++) {
+        at += step;
+        Str before = str_trim(str_take(line, at));
+        bool is_file = pattern_matches(SOURCE_EXTENSIONS, path_extension(before));
+        bool has_rule = find_form(leading_word(str_trim_left(str_skip(line, at + 1)))) != STR_NONE;
+        /* In `a.c:inlined: no-calls` a function has a rule's name, and in `a.c:b.c: inlined` a
+         * file's. */
+        bool ends_name = file_colon != STR_NONE && at - step == name_start;
+        if (has_rule &&
+            (!is_file || (ends_name && !str_contains(str_skip(before, name_start), "/"))))
+            break;
+        if (!is_file) continue;
+        file_colon = at;
+        name_start = at + 1;
+    }
+    return file_colon;
+}
+
 /* Takes the function and the colon after it. */
 static bool read_function(Rule *rule, Str *line, Arena *arena, Error *error) {
     Str whole = *line;
-    size_t colon = find_colon(*line);
-    Str name = str_trim(str_take(*line, colon));
-    if (colon != STR_NONE && pattern_matches(SOURCE_EXTENSIONS, path_extension(name))) {
-        rule->file = arena_str(arena, name);
+    size_t colon = find_file_colon(*line);
+    if (colon != STR_NONE) {
+        rule->file = arena_str(arena, str_trim(str_take(*line, colon)));
         *line = str_skip(*line, colon + 1);
-        colon = find_colon(*line);
-        name = str_trim(str_take(*line, colon));
     }
+    colon = find_colon(*line);
+    Str name = str_trim(str_take(*line, colon));
     if (colon == STR_NONE)
         return FAIL(error, STRATA_BAD_INPUT, "expected %sFUNCTION: RULE",
                     rule->file.size ? "FILE:" : "");
@@ -69,17 +104,14 @@ static bool read_function(Rule *rule, Str *line, Arena *arena, Error *error) {
 }
 
 static bool read_word(Rule *rule, Str *rest, Error *error) {
-    size_t size = 0;
-    while (size < rest->size && !is_space(rest->data[size]) && !strchr("<=>#", rest->data[size]))
-        size++;
-    Str word = str_take(*rest, size);
-    *rest = str_skip(*rest, size);
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (!str_is(word, forms[i].word)) continue;
-        rule->kind = (RuleKind)i;
+    Str word = leading_word(*rest);
+    *rest = str_skip(*rest, word.size);
+    size_t form = find_form(word);
+    if (form != STR_NONE) {
+        rule->kind = (RuleKind)form;
         return true;
     }
-    if (size == 0) return FAIL(error, STRATA_BAD_INPUT, "no rule after the colon");
+    if (word.size == 0) return FAIL(error, STRATA_BAD_INPUT, "no rule after the colon");
     return FAIL(error, STRATA_BAD_INPUT,
                 "unknown rule '%.*s'; the rules are vectorized, vector-width >= N, no-calls, "
                 "inlined, instructions <= N, contains REGEX and lacks REGEX",

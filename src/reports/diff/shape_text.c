@@ -2,6 +2,7 @@
  * logs and remarks. The names that a compiler makes by counting are uses, and the rest is text. */
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/path.h"
 #include "reports/diff/shape.h"
 
 typedef struct {
@@ -66,7 +67,7 @@ static Str stem_of(const Reader *reader, Str previous, Str word) {
 static bool skip_whereabouts(Str *text) {
     size_t size = 0;
     while (size < text->size && !strchr(" <>,'\"", text->data[size])) size++;
-    Str word = str_take(*text, size), numbers = str_skip(word, str_find_char(word, ':'));
+    Str word = str_take(*text, size), numbers = str_skip(word, path_find_line_colon(word));
     bool is_position = numbers.size > 0;
     for (uint64_t number; is_position && numbers.size;)
         is_position = str_consume(&numbers, ":") && str_consume_decimal(&numbers, &number);

@@ -1,14 +1,18 @@
 #include "inputs/toolchains/views/location.h"
 
+#include "base/path.h"
+
 bool printed_location_take(Str *text, PrintedLocation *location) {
-    for (size_t at = 1; at < text->size; at++) {
-        if (text->data[at] != ':') continue;
-        Str rest = str_skip(*text, at + 1);
+    for (Str rest = *text; rest.size;) {
+        size_t colon = path_find_line_colon(rest);
+        if (colon == STR_NONE) break;
+        Str file = str_between(text->data, rest.data + colon);
+        rest = str_skip(rest, colon + 1);
         uint64_t line, column;
         if (!str_consume_decimal(&rest, &line) || !str_consume(&rest, ":") ||
             !str_consume_decimal(&rest, &column))
             continue;
-        *location = (PrintedLocation){str_take(*text, at), (uint32_t)line, (uint32_t)column};
+        *location = (PrintedLocation){file, (uint32_t)line, (uint32_t)column};
         *text = rest;
         return true;
     }
