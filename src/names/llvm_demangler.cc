@@ -123,7 +123,8 @@ struct Allocator {
     }
 };
 
-/* Each cycle of the grammar passes through one of the rules below. */
+/* Each cycle of the grammar passes through one of the rules below. The one for a template's
+ * parameter calls itself directly, but the limit on a name's size keeps that shallow. */
 struct Parser : AbstractManglingParser<Parser, Allocator> {
     using Base = AbstractManglingParser<Parser, Allocator>;
     using Base::Base;

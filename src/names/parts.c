@@ -5,6 +5,8 @@
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)"
 /* Of pointers to functions that return pointers to functions. */
 #define MAX_DECLARATOR_DEPTH 8
+/* Each segment looks this far ahead for a slash. */
+#define MAX_PACKAGE_PATH 256
 
 static Str take(Str *text, size_t size) {
     Str taken = str_take(*text, size);
@@ -45,7 +47,7 @@ static size_t separator_size(Str text) {
 /* A Go package's path may have dots before its last slash: golang.org/x/net.F. */
 static size_t package_folder_size(Str text) {
     size_t size = 0;
-    for (size_t at = 0; at < text.size; at++) {
+    for (size_t at = 0; at < MIN(text.size, MAX_PACKAGE_PATH); at++) {
         char c = text.data[at];
         if (c == '/') size = at + 1;
         else if (!is_in_identifier(c) && c != '.' && c != '-' && c != '%' && c != '~') break;
@@ -193,6 +195,13 @@ static void take_signature(Str *text, NameSegment *segment) {
     if (take_constraint(&rest).size && str_starts_with(rest, "::")) *text = rest;
 }
 
+/* People type a space before the parameters. */
+static void take_spaced_signature(Str *text, NameSegment *segment) {
+    *text = str_trim_left(*text);
+    take_signature(text, segment);
+    segment->text = str_between(segment->text.data, text->data);
+}
+
 /* segment = base { "[abi:" tag "]" | "{{" shim "}}" } [arguments] [parameters qualifiers] [hash]
  *
  * `text` is the end of `whole`. */
@@ -235,6 +244,7 @@ bool name_next_segment(Str *path, NameSegment *segment) {
     if (path->size == 0) return false;
     Str rest = *path;
     take_segment(*path, &rest, segment);
+    if (segment->base.size && str_starts_with(rest, " (")) take_spaced_signature(&rest, segment);
     size_t separator = separator_size(rest);
     if (segment->base.size == 0 || (rest.size && separator == 0)) {
         *segment = (NameSegment){.text = *path, .base = *path};
@@ -317,13 +327,6 @@ static bool take_declarator(Str *text, NameParts *parts, int depth) {
     return true;
 }
 
-/* People type a space before the parameters. */
-static void take_spaced_signature(Str *text, NameParts *parts) {
-    take_signature(text, &parts->own);
-    parts->own.text = str_between(parts->own.text.data, text->data);
-    parts->path = str_between(parts->path.data, text->data);
-}
-
 /* declaration = { path | "*" | "&" | "(" ... ")" | "[" ... "]" } (path | declarator)
  *
  * A return type is made of paths too, so the name is the last one. */
@@ -345,7 +348,8 @@ static bool take_declaration(Str *text, NameParts *parts, int depth) {
         } else if (str_trim_left(*text).data == rest.data &&
                    text->data == parts->path.data + parts->path.size &&
                    !str_starts_with(rest, "(*") && !str_starts_with(rest, "(&")) {
-            take_spaced_signature(&rest, parts);
+            take_spaced_signature(&rest, &parts->own);
+            parts->path = str_between(parts->path.data, rest.data);
         } else {
             take_group(&rest);
         }

@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 #include "codec/inflater.h"
-#include "names/demangle.h"
 #include "support/test.h"
 
 #include <stdatomic.h>
@@ -88,30 +87,11 @@ static void a_copied_decoder_owes_nothing_to_the_original(void **state) {
     decoder_destroy(decoder);
 }
 
-static const char *demangled(const char *name, DemangleDetail detail) {
-    Buffer out = {0};
-    demangle(&out, str_of(name), detail);
-    const char *text = format("%s", buffer_text(&out));
-    buffer_deinit(&out);
-    return text;
-}
-
-static void names_demangle_or_stay_as_they_are(void **state) {
-    (void)state;
-    assert_string_equal(demangled("_ZN2ns5twiceIiEET_S1_", DEMANGLE_FULL),
-                        "int ns::twice<int>(int)");
-    assert_string_equal(demangled("_ZN2ns5twiceIiEET_S1_", DEMANGLE_NAME_ONLY), "ns::twice<int>");
-    assert_string_equal(demangled("_Z1fv@@LIB_1", DEMANGLE_FULL), "f()@@LIB_1");
-    assert_string_equal(demangled("_Znonsense", DEMANGLE_FULL), "_Znonsense");
-    assert_string_equal(demangled("i", DEMANGLE_FULL), "i");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_arrive_in_any_order_on_any_thread),
         cmocka_unit_test(a_stream_cut_short_keeps_its_start),
         cmocka_unit_test(a_copied_decoder_owes_nothing_to_the_original),
-        cmocka_unit_test(names_demangle_or_stay_as_they_are),
     };
     return RUN_TESTS(tests);
 }

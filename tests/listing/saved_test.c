@@ -156,7 +156,7 @@ static void every_command_takes_a_demangled_listing(void **state) {
 static void code_written_by_hand_is_not_split_or_quoted(void **state) {
     (void)state;
     write_file("hand.s", "copy:\n  movq ARG(first), %rcx\n  jmp test\nagain:\n  decq %rcx\n"
-                         "test:\n  jnz again\n  ret\n");
+                         "test:\n  jnz again\n  ret\n.data\n.ascii \"see (1) f(int)\"\n");
     assert_string_equal(run("strata list hand.s"), "copy  5 instructions\n");
     assert_contains(run("strata show hand.s --json | jq -c '[.. | .symbol? | strings]'"),
                     "\"first\"");

@@ -327,6 +327,7 @@ static void make_small_things(Trial *trial) {
     strata_cancel_destroy(cancel);
     char text[64];
     judge_simple(trial, strata_short_name("_ZNKSt6vectorIiSaIiEE4sizeEv", text, sizeof text), text);
+    judge_simple(trial, strata_short_name("_Z1fITkSt8integraliEvT_", text, sizeof text), text);
     strata_summary summary = {.instructions = 3, .packed = 1};
     judge_simple(trial, strata_summary_describe(&summary, text, sizeof text), text);
 }

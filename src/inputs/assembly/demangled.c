@@ -162,16 +162,18 @@ static bool may_open_parameters(Str text, size_t at) {
     return !is_digit(text.data[start]) && (start == 0 || text.data[start - 1] != '%');
 }
 
-/* Most files have no proof, so only the lines that have `sign` are parsed. */
-static bool has_proof_at(Str text, Str sign) {
-    for (size_t at; (at = str_find(text, sign)) != STR_NONE;) {
-        if (sign.data[0] == '(' && !may_open_parameters(text, at)) {
-            text = str_skip(text, at + 1);
+/* Most files have no proof, so only the lines with a likely `(` or `::` are parsed. `sign` is the
+ * first character of one of those. */
+static bool has_proof_at(Str text, char sign) {
+    for (size_t at = 0, step; (step = str_find_char(str_skip(text, at), sign)) != STR_NONE; at++) {
+        at += step;
+        if (sign == '(' ? !may_open_parameters(text, at)
+                        : !str_starts_with(str_skip(text, at), "::"))
             continue;
-        }
-        while (at && text.data[at - 1] != '\n') at--;
-        text = str_skip(text, at);
-        if (line_has_proof(str_cut(&text, '\n'))) return true;
+        size_t start = str_find_last_char(str_take(text, at), '\n') + 1;
+        Str rest = str_skip(text, start), line = str_cut(&rest, '\n');
+        if (line_has_proof(line)) return true;
+        at = start + line.size;
     }
     return false;
 }
@@ -201,7 +203,7 @@ static void append_line(QuotedText *quoted, Str line) {
 }
 
 Str quote_demangled_names(QuotedText *quoted, Str text) {
-    if (!has_proof_at(text, STR("(")) && !has_proof_at(text, STR("::"))) return text;
+    if (!has_proof_at(text, '(') && !has_proof_at(text, ':')) return text;
     for (Str line; str_next_line(&text, &line);) append_line(quoted, line);
     return buffer_view(&quoted->text);
 }
