@@ -39,3 +39,8 @@ bool text_read_file(const char *path, size_t limit, Buffer *out, Error *error) {
     return file_read(path, limit, out, error) &&
            text_check_encoding(str_skip(buffer_view(out), start), path, error);
 }
+
+Str text_skip_control_sequence(Str text) {
+    while (text.size && *text.data >= ' ' && *text.data < '@') text = str_skip(text, 1);
+    return str_skip(text, 1);
+}

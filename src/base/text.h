@@ -13,3 +13,7 @@ bool text_check_file(const char *path, Error *error);
 
 /* As file_read, with that check. */
 bool text_read_file(const char *path, size_t limit, Buffer *out, Error *error);
+
+/* What follows a terminal's control sequence, such as a colour. `text` starts after its `ESC [`,
+ * with the parameters and the final byte (ECMA-48, section 5.4). */
+Str text_skip_control_sequence(Str text);

@@ -3,6 +3,7 @@
 #include "stacktrace/tracer.h"
 
 #include "base/source.h"
+#include "base/text.h"
 #include "stacktrace/resolver.h"
 #include "stacktrace/source_map.h"
 
@@ -45,12 +46,6 @@ void strata_tracer_destroy(strata_tracer *tracer) {
     free(tracer);
 }
 
-/* A control sequence's parameters and final byte, ECMA-48 section 5.4. */
-static Str skip_control_sequence(Str text) {
-    while (text.size && *text.data >= ' ' && *text.data < '@') text = str_skip(text, 1);
-    return str_skip(text, 1);
-}
-
 /* Leaves the text that a terminal would show. rsyslog and JSON loggers put a whole trace on one
  * line, with its newlines escaped: those become newlines again. */
 static void clean_line(Str text, Buffer *out) {
@@ -63,7 +58,7 @@ static void clean_line(Str text, Buffer *out) {
         text = str_skip(text, plain);
         if (str_consume(&text, "\033[") || str_consume(&text, "#033[") ||
             str_consume(&text, "\\u001b["))
-            text = skip_control_sequence(text);
+            text = text_skip_control_sequence(text);
         else if (str_consume(&text, "\033(B")) continue; /* part of `tput sgr0` */
         else if (str_consume(&text, "#012") || str_consume(&text, "\\n") ||
                  str_consume(&text, "\r"))

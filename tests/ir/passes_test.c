@@ -216,6 +216,21 @@ static void messages_between_dumps_change_nothing(void **state) {
     }
 }
 
+static void a_log_is_read_in_colour_and_refused_as_diffs(void **state) {
+    (void)state;
+    make_log("a.log", 22, "-mllvm -print-changed");
+    run("sed 's/^\\(.\\)/\\x1b[1;32m\\1\\x1b[0m/' a.log > colour.log; tr '\\n' '\\r' < a.log > "
+        "cr.log");
+    assert_contains(changes("a.log"), "SROAPass");
+    assert_string_equal(changes("colour.log"), changes("a.log"));
+    assert_contains(attempt("strata ir passes cr.log").err, "its lines end in CR alone");
+    const char *forms[] = {"-mllvm -print-changed=diff", "-mllvm -print-changed=cdiff-quiet"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        make_log("a.log", 22, forms[i]);
+        assert_contains(attempt("strata ir passes a.log").err, "has diffs in place of dumps");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(llvm_agrees_on_which_passes_changed_something),
@@ -227,6 +242,7 @@ int main(void) {
         cmocka_unit_test(mlir_logs_mix_functions_and_modules),
         cmocka_unit_test(paddle_logs_read_through_a_logger),
         cmocka_unit_test(messages_between_dumps_change_nothing),
+        cmocka_unit_test(a_log_is_read_in_colour_and_refused_as_diffs),
     };
     return RUN_TESTS(tests);
 }

@@ -133,7 +133,8 @@ static void a_program_with_no_functions_is_compared_whole(void **state) {
     write_file("a.mlir", "%0 = \"t.one\"() : () -> i32\n%1 = \"t.two\"() : () -> i32\n"
                          "%2 = \"t.sub\"(%0, %1) : (i32, i32) -> i32\n");
     run("sed 's/%%0/%%x/' a.mlir > renamed.mlir; sed 's/%%0, %%1/%%1, %%0/' a.mlir > swapped.mlir");
-    assert_string_equal(run("strata diff a.mlir renamed.mlir"), "the two are the same\n");
+    assert_contains(run("strata diff a.mlir renamed.mlir"),
+                    "0 changed, 0 removed, 0 added, 1 the same");
     assert_matches(differing("a.mlir swapped.mlir"), "^\\+ .*t.sub\"\\(%1, %0\\)");
 }
 

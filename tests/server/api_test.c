@@ -92,6 +92,8 @@ static void sizes_are_limited(void **state) {
     const char *trace = "$ORIGIN/api/trace?token=$TOKEN";
     assert_int_equal(http_status(format("--data-binary @large %s", trace)), 413);
     assert_int_equal(http_status(format("--data-binary @many %s", trace)), 413);
+    assert_contains(run("echo 0x1130 | iconv -t UTF-16 | curl -s --data-binary @- \"%s\"", trace),
+                    "the pasted text: is UTF-16; save it as UTF-8");
     const char *id = listing_id("function=pick");
     assert_int_equal(api_status(format("listing/spans?id=%s&first=0&count=4097", id)), 413);
     assert_string_equal(api_get(format("listing/spans?id=%s&first=99999999999&count=9", id)),

@@ -29,8 +29,8 @@ static IrMatch *mentioned(const IrSide *side, const IrMark *mark) {
     return ir_range_has(side->ops, op) ? ir_match(side, op) : NULL;
 }
 
-/* Tells apart operations of one shape, such as allocas, loops and labels. Sums keep the order of
- * users from mattering. */
+/* Operations that have one hash, such as allocas, loops and labels, are told apart by their users
+ * and by what is inside them. Those are summed, so that their order does not matter. */
 static void add_context_hashes(const IrSide *side) {
     const IrProgram *program = side->program;
     for (IrId op = side->ops.first; ir_range_has(side->ops, op); op++) {
@@ -225,12 +225,12 @@ static bool may_have_moved(const IrSide *side, IrId id) {
 /* Pairs what was removed in one place and added in another, where there is no doubt which. */
 static void find_moves(IrComparison *comparison) {
     const IrSide *sides[] = {&comparison->before, &comparison->after};
-    Map census[2] = {0}; /* a key, to the one operation that has it, or to 0 for several */
+    Map by_key[2] = {0}; /* a key, to the one operation that has it, or to 0 for several */
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         for (IrId op = sides[i]->ops.first; ir_range_has(sides[i]->ops, op); op++) {
             if (!may_have_moved(sides[i], op)) continue;
             bool added;
-            MapValue *entry = map_insert(&census[i], key_of(sides[i], op, BY_OPERANDS), &added);
+            MapValue *entry = map_insert(&by_key[i], key_of(sides[i], op, BY_OPERANDS), &added);
             if (entry) entry->number = added ? op : 0;
             comparison->failed |= !entry;
         }
@@ -239,12 +239,12 @@ static void find_moves(IrComparison *comparison) {
          op++) {
         if (!may_have_moved(sides[1], op)) continue;
         uint64_t key = key_of(sides[1], op, BY_OPERANDS);
-        const MapValue *old = map_find(&census[0], key);
-        if (old && old->number && map_find(&census[1], key)->number)
+        const MapValue *old = map_find(&by_key[0], key);
+        if (old && old->number && map_find(&by_key[1], key)->number)
             pair(comparison, (IrId)old->number, op, IR_MOVED);
     }
-    map_deinit(&census[0]);
-    map_deinit(&census[1]);
+    map_deinit(&by_key[0]);
+    map_deinit(&by_key[1]);
 }
 
 void ir_align(IrComparison *comparison) {

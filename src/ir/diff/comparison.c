@@ -1,3 +1,4 @@
+/* Hashes the operations of both sides, has them paired, and judges each pair. */
 #include "ir/diff/comparison.h"
 
 #include "ir/model/functions.h"

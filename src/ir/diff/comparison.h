@@ -1,7 +1,7 @@
 /* Two programs, or parts of them, with each operation paired to what it became.
  *
- * Pairing (align.c) goes by likeness, and decides only how small the diff is. Judging
- * (comparison.c) then calls a pair the same only if their shapes are equal and all that they
+ * Pairing (align.c) goes by similarity, and decides only how small the diff is. Judging
+ * (comparison.c) then calls a pair the same only if their hashes are equal and all that they
  * mention is paired too. So a bad pairing makes a long diff, never an empty one. */
 #pragma once
 
@@ -38,7 +38,7 @@ typedef enum {
 
 typedef struct {
     uint64_t hash;
-    uint64_t context_hash; /* its shape, and those of its users and of what is inside it */
+    uint64_t context_hash; /* its hash, with those of its users and of what is inside it */
     IrId partner;
     uint8_t state;
     bool is_unordered; /* paired by its symbol, wherever it stands */
@@ -64,7 +64,7 @@ typedef struct {
     strata_ir_counts counts;
     ARRAY(IrDefinitions) definitions;
     Map verdicts;  /* on pairs of metadata nodes and aliases */
-    Map renamings; /* between things that have no partner, but are mentioned in the same places */
+    Map renamings; /* see ir_rename; for unpaired things that are mentioned in the same places */
     bool failed;
 } IrComparison;
 
@@ -126,7 +126,8 @@ bool ir_metadata_hasher_deinit(IrMetadataHasher *hasher);
 void ir_note_changed_references(IrComparison *comparison);
 
 typedef enum { IR_RENAMED_VALUE, IR_RENAMED_BLOCK, IR_RENAMED_NODE } IrRenamingKind;
-/* Ties two things to each other, unless either is tied to something else. */
+/* Takes `before` to have been renamed to `after`. False if either is already taken to be another.
+ */
 bool ir_rename(IrComparison *comparison, IrRenamingKind kind, IrId before, IrId after);
 /* Remembers, once, that two definitions differ. */
 void ir_note_definitions(IrComparison *comparison, IrId before, IrId after);

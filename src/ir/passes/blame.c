@@ -41,11 +41,11 @@ static const char *describe(IrBlame *blame, IrPart op) {
     return arena_text(&blame->arena, buffer_view(&blame->scratch));
 }
 
-/* Starts a life for 0. Returns the life. */
-static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind, IrPassRun run,
+/* Adds an event to the operation `id`, or to a new one for 0. Returns its ID. */
+static uint32_t record(IrBlame *blame, uint32_t id, strata_ir_event_kind kind, IrPassRun run,
                        IrPart before, IrPart after) {
-    if (!life && array_push(&blame->matches, false)) life = (uint32_t)blame->matches.count - 1;
-    strata_ir_event event = {life,
+    if (!id && array_push(&blame->matches, false)) id = (uint32_t)blame->matches.count - 1;
+    strata_ir_event event = {id,
                              kind,
                              run.step,
                              run.line,
@@ -54,36 +54,36 @@ static uint32_t record(IrBlame *blame, uint32_t life, strata_ir_event_kind kind,
                              describe(blame, before),
                              describe(blame, after),
                              run.path};
-    blame->failed |= !life || !array_push(&blame->events, event);
-    return life;
+    blame->failed |= !id || !array_push(&blame->events, event);
+    return id;
 }
 
-/* An operation with no life yet has been there, unchanged, since its function was first seen. */
-static uint32_t life_of(IrBlame *blame, const IrHistory *history, uint32_t life, IrPart op) {
-    return life ? life : record(blame, 0, STRATA_IR_PRESENT, history->first_seen, (IrPart){0}, op);
+/* An operation with no ID yet has been there, unchanged, since its function was first seen. */
+static uint32_t ensure_id(IrBlame *blame, const IrHistory *history, uint32_t id, IrPart op) {
+    return id ? id : record(blame, 0, STRATA_IR_PRESENT, history->first_seen, (IrPart){0}, op);
 }
 
-static void check(IrBlame *blame, const IrHistory *history, uint32_t *life, IrPart op) {
-    if (blame->failed || blame->matches.items[*life] || !matches(blame, op.program, op.op)) return;
-    *life = life_of(blame, history, *life, op);
-    blame->matches.items[*life] = *life != 0;
+static void check(IrBlame *blame, const IrHistory *history, uint32_t *id, IrPart op) {
+    if (blame->failed || blame->matches.items[*id] || !matches(blame, op.program, op.op)) return;
+    *id = ensure_id(blame, history, *id, op);
+    blame->matches.items[*id] = *id != 0;
 }
 
 void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions options,
                     IrPassRun run) {
     IrRange ops = ir_part_ops(part, options);
-    free(history->lives);
+    free(history->ids);
     *history = (IrHistory){calloc(ops.count + 1, sizeof(uint32_t)), run};
-    blame->failed |= !history->lives;
+    blame->failed |= !history->ids;
     for (uint32_t i = 0; i < ops.count && !blame->failed; i++) {
         IrPart op = {part.program, ops.first + i};
         if (ir_is_skipped(part, options, op.op)) i += ir_ops_within(op.program, op.op).count - 1;
-        else check(blame, history, &history->lives[i], op);
+        else check(blame, history, &history->ids[i], op);
     }
 }
 
 /* A diff calls a `mul` in the place of a `call` a change, but it is another operation. */
-static bool lives_on(IrPart old, IrPart new) {
+static bool is_same_operation(IrPart old, IrPart new) {
     return old.op && new.op &&
            str_equal(ir_op_name(old.program, old.op), ir_op_name(new.program, new.op));
 }
@@ -91,34 +91,34 @@ static bool lives_on(IrPart old, IrPart new) {
 void ir_blame_advance(IrBlame *blame, IrHistory *history, const IrComparison *comparison,
                       IrPassRun run) {
     const IrSide *before = &comparison->before, *after = &comparison->after;
-    uint32_t *lives = calloc(after->ops.count + 1, sizeof *lives);
-    blame->failed |= !lives;
+    uint32_t *ids = calloc(after->ops.count + 1, sizeof *ids);
+    blame->failed |= !ids;
     for (uint32_t i = 0; i < before->ops.count && !blame->failed; i++) {
         const IrMatch *match = &before->matches[i];
         IrPart old = {before->program, before->ops.first + i},
                new = {after->program, match->partner};
         if (match->state == IR_IGNORED || ir_op(old.program, old.op)->kind != IR_OPERATION)
             continue;
-        if (!lives_on(old, new)) new.op = 0;
+        if (!is_same_operation(old, new)) new.op = 0;
         static const strata_ir_event_kind kinds[] = {[IR_UNPAIRED] = STRATA_IR_REMOVED,
                                                      [IR_CHANGED] = STRATA_IR_CHANGED,
                                                      [IR_MOVED] = STRATA_IR_MOVED};
-        uint32_t life = history->lives[i];
+        uint32_t id = history->ids[i];
         if (match->state != IR_SAME)
-            life = record(blame, life_of(blame, history, life, old),
-                          kinds[new.op ? match->state : IR_UNPAIRED], run, old, new);
-        if (new.op) lives[new.op - after->ops.first] = life;
+            id = record(blame, ensure_id(blame, history, id, old),
+                        kinds[new.op ? match->state : IR_UNPAIRED], run, old, new);
+        if (new.op) ids[new.op - after->ops.first] = id;
     }
     for (uint32_t i = 0; i < after->ops.count && !blame->failed; i++) {
         IrPart new = {after->program, after->ops.first + i};
         if (after->matches[i].state == IR_IGNORED) continue;
         IrPart old = {before->program, after->matches[i].partner};
-        if (!lives_on(old, new) && ir_op(new.program, new.op)->kind == IR_OPERATION)
-            lives[i] = record(blame, 0, STRATA_IR_CREATED, run, (IrPart){0}, new);
-        check(blame, history, &lives[i], new);
+        if (!is_same_operation(old, new) && ir_op(new.program, new.op)->kind == IR_OPERATION)
+            ids[i] = record(blame, 0, STRATA_IR_CREATED, run, (IrPart){0}, new);
+        check(blame, history, &ids[i], new);
     }
-    free(history->lives);
-    history->lives = lives;
+    free(history->ids);
+    history->ids = ids;
 }
 
 static int compare_events(const void *first, const void *second) {
@@ -136,9 +136,9 @@ bool ir_blame_finish(IrBlame *blame, Error *error) {
             blame->events.items[kept++] = blame->events.items[i];
     blame->events.count = kept;
     array_sort(&blame->events, compare_events);
-    for (uint32_t i = 0, life = 0, number = 0; i < kept; i++) {
-        number += blame->events.items[i].operation != life;
-        life = blame->events.items[i].operation;
+    for (uint32_t i = 0, id = 0, number = 0; i < kept; i++) {
+        number += blame->events.items[i].operation != id;
+        id = blame->events.items[i].operation;
         blame->events.items[i].operation = number;
     }
     return true;

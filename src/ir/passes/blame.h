@@ -1,5 +1,5 @@
-/* Follows operations from dump to dump, to tell the life of those that match a text. Which do is
- * known only at the end, so every change is written down. */
+/* Follows operations from dump to dump, to tell the history of those that have some text in them.
+ * An operation may get that text in any later pass, so the changes to all of them are kept. */
 #pragma once
 
 #include "ir/diff/comparison.h"
@@ -11,15 +11,15 @@ typedef struct {
     const char *pass, *function, *path; /* as strata_ir_change has them */
 } IrPassRun;
 
-/* What a function's operations are known by. */
+/* Gives each operation of a function an ID that lasts from dump to dump. */
 typedef struct {
-    uint32_t *lives; /* for each operation of the part; 0 if nothing has happened to it yet */
+    uint32_t *ids; /* for each operation of the part; 0 if nothing has happened to it yet */
     IrPassRun first_seen;
 } IrHistory;
 
 typedef struct {
     Buffer wanted, scratch;
-    ARRAY(bool) matches; /* for each life */
+    ARRAY(bool) matches; /* for each ID */
     ARRAY(strata_ir_event) events;
     Arena arena;
     bool failed;
@@ -28,7 +28,7 @@ typedef struct {
 void ir_blame_init(IrBlame *blame, Str text);
 void ir_blame_deinit(IrBlame *blame);
 
-/* Starts a history afresh with a part whose past is not known. */
+/* Starts a history afresh from a state whose past is not known. */
 void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions options,
                     IrPassRun run);
 /* Carries it from one side of a comparison to the other. */

@@ -1,12 +1,14 @@
-/* A pass may have renumbered the whole function, so the fragment's blocks are recognised by what is
+/* Puts the blocks that a loop pass dumped into the last state of their function.
+ *
+ * A pass may have renumbered the whole function, so the fragment's blocks are recognised by what is
  * in them, and by being next to others that have been. */
 #include "ir/passes/fragment.h"
 
 #include "base/sequence.h"
 
-/* Out of 1000 for blocks whose operations all have the same shapes. */
-#define LEAST_LIKENESS 300
-/* Outweighs any likeness. */
+/* Out of 1000 for blocks whose operations all have the same hashes. */
+#define LEAST_SIMILARITY 300
+/* Outweighs any similarity. */
 #define SAME_TEXT_BONUS 2000
 #define NEARNESS_BONUS 500
 #define CANDIDATES_FOR_A_BLOCK 4
@@ -92,21 +94,21 @@ static Str name_of_block(const SpliceSide *version, IrId block) {
     return ir_span(version->program, ir_block(version->program, block)->name);
 }
 
-/* `census` counts the new block's shapes, of which there are `size`. */
-static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *census, uint32_t size) {
+/* `counts` counts the new block's hashes, of which there are `size`. */
+static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *counts, uint32_t size) {
     const SpliceSide *before = &splicer->before, *after = &splicer->after;
     uint32_t common = 0;
     IR_EACH_OP (op, before->program, old) {
         if (!hash_of(before, op)) continue;
         size++;
-        /* The high half counts how many of that shape the block `old` has used up. */
-        MapValue *entry = map_find(census, hash_of(before, op));
+        /* The high half counts how many of that hash the block `old` has used up. */
+        MapValue *entry = map_find(counts, hash_of(before, op));
         if (!entry || entry->number >> 32 == (uint32_t)entry->number) continue;
         entry->number += (uint64_t)1 << 32;
         common++;
     }
     IR_EACH_OP (op, before->program, old) {
-        MapValue *entry = common ? map_find(census, hash_of(before, op)) : NULL;
+        MapValue *entry = common ? map_find(counts, hash_of(before, op)) : NULL;
         if (entry) entry->number = (uint32_t)entry->number;
     }
     Str old_name = name_of_block(before, old), new_name = name_of_block(after, new);
@@ -119,7 +121,7 @@ static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *census
     else if (str_equal(text_of_block(before->program, old), text_of_block(after->program, new)))
         candidate.score += SAME_TEXT_BONUS;
     /* Loops may be twins, but a pass seldom moves a block's number far. */
-    if (candidate.score >= LEAST_LIKENESS)
+    if (candidate.score >= LEAST_SIMILARITY)
         candidate.score +=
             MIN(common, 100) + NEARNESS_BONUS * 8 / (MIN(candidate.distance, 1000) + 8);
     return candidate;
@@ -132,24 +134,24 @@ static int compare_candidates(const void *first, const void *second) {
 }
 
 static void find_candidates(Splicer *splicer, IrId new) {
-    Map census = {0};
+    Map counts = {0};
     uint32_t size = 0;
     IR_EACH_OP (op, splicer->after.program, new) {
         if (!hash_of(&splicer->after, op)) continue;
-        ENTRY(splicer, &census, hash_of(&splicer->after, op))++;
+        ENTRY(splicer, &counts, hash_of(&splicer->after, op))++;
         size++;
     }
     BlockPairing best[CANDIDATES_FOR_A_BLOCK + 1];
     size_t count = 0;
     IR_EACH_BLOCK (old, splicer->before.program, splicer->before.region) {
-        best[count] = rate(splicer, old, new, &census, size);
-        if (best[count].score < LEAST_LIKENESS) continue;
+        best[count] = rate(splicer, old, new, &counts, size);
+        if (best[count].score < LEAST_SIMILARITY) continue;
         qsort(best, count + 1, sizeof *best, compare_candidates);
         count = MIN(count + 1, CANDIDATES_FOR_A_BLOCK);
     }
     for (size_t i = 0; i < count; i++)
         splicer->failed |= !array_push(&splicer->candidates, best[i]);
-    map_deinit(&census);
+    map_deinit(&counts);
 }
 
 static uint64_t name_key(const IrMark *mark) {

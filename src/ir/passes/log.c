@@ -22,8 +22,29 @@ static void dump_deinit(IrDump *dump) {
 void ir_log_deinit(IrLog *log) {
     buffer_deinit(&log->window);
     buffer_deinit(&log->prefix);
+    buffer_deinit(&log->plain);
     dump_deinit(&log->dump);
     dump_deinit(&log->next);
+}
+
+static bool check_piece(const IrLog *log, Str piece, Error *error) {
+    if (log->bytes_read == 0 && (!text_check_encoding(piece, log->name, error) ||
+                                 !ir_check_not_bytecode(piece, log->name, error)))
+        return false;
+    return str_find_char(piece, '\0') == STR_NONE ||
+           FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
+}
+
+/* Build tools and loggers colour their lines. IR escapes any ESC of its own. */
+static Str without_colors(IrLog *log, Str line) {
+    log->plain.size = 0;
+    for (size_t at; (at = str_find(line, STR("\033["))) != STR_NONE;) {
+        buffer_str(&log->plain, str_take(line, at));
+        line = text_skip_control_sequence(str_skip(line, at + 2));
+    }
+    if (log->plain.size == 0) return line;
+    buffer_str(&log->plain, line);
+    return buffer_view(&log->plain);
 }
 
 /* Reads on until `unread` has a whole line, or all that is left. */
@@ -42,11 +63,8 @@ static bool fill(IrLog *log, Error *error) {
         if (got < 0 && errno != EINTR) return FAIL_ERRNO(error, log->name);
         if (got == 0) log->descriptor = -1;
         Str piece = {window->data + window->size, (size_t)MAX(got, 0)};
-        if (log->bytes_read == 0 && !(text_check_encoding(piece, log->name, error) &&
-                                      ir_check_not_bytecode(piece, log->name, error)))
-            return false;
-        if (str_find_char(piece, '\0') != STR_NONE)
-            return FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
+        if (!check_piece(log, piece, error)) return false;
+        log->has_colors |= str_find_char(piece, '\033') != STR_NONE;
         window->size += piece.size;
         log->bytes_read += piece.size;
         log->unread = buffer_view(window);
@@ -170,6 +188,28 @@ static bool starts_other_module(IrLog *log, Str line) {
     return true;
 }
 
+/* LLVM can print each pass's change as a diff of blocks, which starts with a sign on its own. */
+static bool is_printed_diff(const IrDump *dump) {
+    Str text = buffer_view(&dump->text);
+    return dump->form == STRATA_IR_LLVM && text.size > 1 && strchr(" +-", text.data[0]) &&
+           text.data[1] == '\n' && (str_contains(text, "\n+  ") || str_contains(text, "\n-  "));
+}
+
+static bool finish_dump(IrLog *log, Error *error) {
+    IrDump *dump = &log->dump;
+    if (dump->text.failed || dump->pass.failed || dump->subject.failed || log->prefix.failed ||
+        log->plain.failed)
+        return FAIL_NO_MEMORY(error);
+    Str prefix;
+    if (dump->may_be_report && !ir_is_paddle(ir_recognize(buffer_view(&dump->text), &prefix))) {
+        dump->kind = IR_DUMP_START;
+        dump->text.size = 0;
+    }
+    return !is_printed_diff(dump) ||
+           FAIL(error, STRATA_BAD_INPUT,
+                "%s: has diffs in place of dumps; use -print-changed with no =diff", log->name);
+}
+
 bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
     dump_deinit(&log->dump);
     log->dump = log->next;
@@ -180,6 +220,11 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
         if (!fill(log, error)) return false;
         if ((log->has_ended = !str_next_line(&log->unread, &line))) break;
         if (log->line++ == 0) line = str_skip_bom(line);
+        if (log->line == 1 && log->descriptor < 0 && log->unread.size == 0 &&
+            str_contains(str_trim(line), "\r"))
+            return FAIL(error, STRATA_BAD_INPUT,
+                        "%s: its lines end in CR alone; convert them to LF", log->name);
+        if (log->has_colors) line = without_colors(log, line);
         line = ir_strip_prefix(line, buffer_view(&log->prefix));
         if (continue_banner(log, line)) continue;
         if (take_banner(log, line) || starts_other_module(log, line)) break;
@@ -189,15 +234,7 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
         if (log->dump.text.size > IR_MAX_TEXT_SIZE)
             return FAIL(error, STRATA_OVER_LIMIT, "%s: has a dump of over 4 GiB", log->name);
     }
-    IrDump *given = &log->dump;
-    Str prefix;
-    if (given->may_be_report && !ir_is_paddle(ir_recognize(buffer_view(&given->text), &prefix))) {
-        given->kind = IR_DUMP_START;
-        given->text.size = 0;
-    }
-    return !(given->text.failed || given->pass.failed || given->subject.failed ||
-             log->prefix.failed) ||
-           FAIL_NO_MEMORY(error);
+    return finish_dump(log, error);
 }
 
 /* Text that has no pass's banner may be a diagnostic, which quotes IR further down. */

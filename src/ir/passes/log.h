@@ -33,7 +33,8 @@ typedef struct {
     uint64_t size; /* of the file, if it is known */
     uint64_t line, bytes_read;
     Buffer prefix;
-    bool has_banner, has_ended;
+    Buffer plain; /* a line without its colours */
+    bool has_banner, has_ended, has_colors;
     enum { IR_LOG_TEXT, IR_LOG_TITLE, IR_LOG_UNDERLINE } expects; /* in Paddle's banner */
     IrDump dump, next;
 } IrLog;

@@ -5,7 +5,7 @@
 void ir_units_deinit(IrUnits *units) {
     for (size_t i = 0; i < units->all.count; i++) {
         ir_unit_set_state(units, units->all.items[i], (IrUnitState){0}, (IrUnitState){0});
-        free(units->all.items[i]->history.lives);
+        free(units->all.items[i]->history.ids);
     }
     array_deinit(&units->all);
     str_map_deinit(&units->namesakes);

@@ -1,3 +1,4 @@
+/* Prints a program that was read, by copying its text between marks. */
 #include "ir/print/print.h"
 
 #include "base/hash.h"

@@ -1,3 +1,4 @@
+/* Checks and cleans a text, and hands it to the reader of its form. */
 #include "ir/read/read.h"
 
 #include "base/text.h"
