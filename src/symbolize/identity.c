@@ -198,11 +198,12 @@ static const Symbol *next_namesake(Module *module, const Symbol *symbol, const S
  * them can't be told from this function. */
 static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symbol *other,
                                 const uint32_t *ring, Identity *identity, Arena *arena) {
+    Str listed = path_name(str_of(symbol->file));
     for (size_t count = 0; other; other = next_namesake(module, symbol, other, ring)) {
         if (++count > MAX_NAMESAKES) return false;
-        if (other->is_local != symbol->is_local ||
-            !str_equal(path_name(str_of(other->file)), path_name(str_of(symbol->file))))
-            continue;
+        bool is_listed_alike =
+            listed.size ? str_ends_with(str_of(other->file), listed.data) : !other->file;
+        if (other->is_local != symbol->is_local || !is_listed_alike) continue;
         Identity theirs = gather_facts(module, other, NULL, true, arena);
         bool files_differ = tell_apart(&identity->file, theirs.file.path, arena);
         if (!tell_apart(&identity->unit, theirs.unit.path, arena) && !files_differ) return false;

@@ -26,16 +26,16 @@ typedef struct {
 } Checker;
 
 /* Remarks only explain a failure, so being unable to get them is no failure of its own. */
-static const Listing *fetch_remarks(void *context, const char *linkage_name) {
+static const Listing *fetch_remarks(void *context, const char *identity) {
     Checker *checker = context;
-    if (checker->remarks_of && str_is(str_of(linkage_name), checker->remarks_of))
+    if (checker->remarks_of && str_is(str_of(identity), checker->remarks_of))
         return checker->remarks;
     strata_listing_destroy(checker->remarks);
     ViewOptions options = checker->machine;
     options.view = STRATA_VIEW_REMARKS;
-    checker->remarks_of = arena_text(&checker->list->arena, str_of(linkage_name));
-    return checker->remarks =
-               strata_input_view(checker->input, linkage_name, &options, checker->task, NULL);
+    checker->remarks_of = arena_text(&checker->list->arena, str_of(identity));
+    return checker->remarks = strata_input_view_identity(checker->input, identity, NULL, &options,
+                                                         checker->task, NULL);
 }
 
 static bool find_matches(Checker *checker, const Rule *rule) {
@@ -108,7 +108,7 @@ static bool check_inlined(Checker *checker, const Rule *rule, Error *error) {
              end < checker->matches.count && are_one_function(matches[first], matches[end]); end++)
             may_be_called |= !function_is_inlined_away(matches[end]);
         if (may_be_called && !index_calls(checker, error)) return false;
-        judge_inlined(checker->list, rule, matches[first],
+        judge_inlined(checker->list, rule, matches[first], checker->functions,
                       may_be_called ? &checker->calls : &(CallIndex){0},
                       (RemarkSource){fetch_remarks, checker});
     }

@@ -9,6 +9,7 @@ typedef struct {
     const Rule *rule;
     Part part;
     bool only_marked;
+    bool is_borrowed; /* the code, and so its source, is another function's */
     RemarkSource remarks;
     const char *where; /* "", or " in HOST" */
     Buffer text;
@@ -103,6 +104,7 @@ static uint32_t count_lines(Judge *judge, LineTest *test) {
 }
 
 static const Position *position_of(const Judge *judge, uint32_t index) {
+    if (judge->is_borrowed) return NULL;
     const Listing *listing = judge->part.listing;
     const Position *position = strata_listing_position(listing, line_at(judge, index)->position);
     while (position && position->line == 0)
@@ -128,7 +130,7 @@ void add_inlining_remarks(VerdictList *list, RemarkSource remarks, const char *h
 }
 
 static const Listing *fetch_remarks(const Judge *judge) {
-    return judge->remarks.fetch(judge->remarks.context, section_of(judge)->linkage_name);
+    return judge->remarks.fetch(judge->remarks.context, section_of(judge)->identity);
 }
 
 /* Adds the lines that pass a test, each with the missed remarks of a pass unless that is NULL. */
@@ -306,6 +308,7 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
         [RULE_CONTAINS] = judge_expression,   [RULE_LACKS] = judge_expression,
     };
     Judge judge = {list, rule, .remarks = remarks};
+    judge.is_borrowed = function_is_alias(function) && !function->file;
     size_t earlier_verdicts = list->verdicts.count;
     for (uint32_t i = first; i < end; i = judge.part.end_section) {
         judge.part = part_at(listing, i);
@@ -319,6 +322,9 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
                                         : "";
         if (!judge.where) break;
         verdict_begin(list, rule, function);
+        if (judge.is_borrowed)
+            verdict_add(list, STRATA_EVIDENCE_NOTE, NULL, "it shares its code with %s",
+                        section->name);
         judges[rule->kind](&judge);
     }
     if (list->verdicts.count == earlier_verdicts) {

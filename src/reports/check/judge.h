@@ -12,7 +12,7 @@
 /* Gets a function's remarks view, which may take a compilation. NULL if there is none. The result
  * lasts until the next call. */
 typedef struct {
-    const Listing *(*fetch)(void *context, const char *linkage_name);
+    const Listing *(*fetch)(void *context, const char *identity);
     void *context;
 } RemarkSource;
 
@@ -37,7 +37,8 @@ void call_index_add(CallIndex *index, const Listing *listing);
 
 /* Adds the verdict of `inlined`. */
 void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *function,
-                   const CallIndex *index, RemarkSource remarks);
+                   const strata_function_list *functions, const CallIndex *index,
+                   RemarkSource remarks);
 
 /* ---- Shared by the two ---- */
 

@@ -5,7 +5,7 @@
 #include "reports/diff/pairing.h"
 
 typedef struct {
-    const char *host, *host_symbol, *text;
+    const char *host, *host_identity, *text;
     Position position; /* with no file if there is none */
 } Call;
 
@@ -41,8 +41,7 @@ static void add_call(CallIndex *index, const Listing *listing, const Section *ho
     if (!callee || callee->call_count++ >= MAX_OFFENDING_LINES) return;
     index->scratch.size = 0;
     append_line_for_rules(&index->scratch, listing, line);
-    Call call = {arena_text(arena, str_of(host->name)),
-                 arena_text(arena, str_of(host->linkage_name)),
+    Call call = {arena_text(arena, str_of(host->name)), arena_text(arena, str_of(host->identity)),
                  .text = arena_text(arena, buffer_view(&index->scratch))};
     const Position *position = strata_listing_position(listing, line->position);
     if (position)
@@ -75,22 +74,50 @@ static void add_calls(VerdictList *list, const Callee *callee, RemarkSource rema
         const Call *call = callee->calls[i];
         const Position *position = call->position.file ? &call->position : NULL;
         verdict_add(list, STRATA_EVIDENCE_CODE, position, "%s (in %s)", call->text, call->host);
-        add_inlining_remarks(list, remarks, call->host_symbol, position);
+        add_inlining_remarks(list, remarks, call->host_identity, position);
     }
     if (callee->call_count > MAX_OFFENDING_LINES)
         verdict_add(list, STRATA_EVIDENCE_NOTE, NULL, "and %u more",
                     callee->call_count - MAX_OFFENDING_LINES);
 }
 
-void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *function,
-                   const CallIndex *index, RemarkSource remarks) {
+static const Callee *find_callee(const CallIndex *index, const Function *function) {
+    static const Callee none = {0};
     const MapValue *found = str_map_find(&index->callees, function_family(str_of(function->name)));
-    const Callee *callee = found ? found->pointer : &(Callee){0};
+    return found ? found->pointer : &none;
+}
+
+static const char *code_identity(const Function *function) {
+    return function_is_alias(function) ? function->hosts[0].identity : function->identity;
+}
+
+/* A call to code that several functions share goes by the name of any one of them. */
+static const Function *find_called_sharer(const strata_function_list *functions,
+                                          const Function *function, const CallIndex *index) {
+    const Function *other;
+    for (size_t i = 0; (other = strata_function_list_at(functions, i)); i++)
+        if ((function_is_alias(other) || function_is_alias(function)) && other != function &&
+            strcmp(code_identity(other), code_identity(function)) == 0 &&
+            find_callee(index, other)->call_count)
+            return other;
+    return NULL;
+}
+
+void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *function,
+                   const strata_function_list *functions, const CallIndex *index,
+                   RemarkSource remarks) {
+    const Callee *callee = find_callee(index, function);
+    const Function *sharer = callee->call_count || function_is_inlined_away(function)
+                                 ? NULL
+                                 : find_called_sharer(functions, function, index);
     verdict_begin(list, rule, function);
     if (callee->call_count) {
         add_calls(list, callee, remarks);
         verdict_conclude(list, false, "is still called in %u place%s", callee->call_count,
                          callee->call_count == 1 ? "" : "s");
+    } else if (sharer) {
+        verdict_conclude(list, false, "shares its code with %s, and that code is still called",
+                         sharer->name);
     } else if (function_is_inlined_away(function)) {
         verdict_conclude(list, true, "was %s", function->absence);
     } else if (callee->is_inlined) {
