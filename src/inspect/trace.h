@@ -2,6 +2,7 @@
  * and the answers are of the very build that is listed. Frames' names are not demangled. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <strata/inspect.h>
@@ -14,3 +15,7 @@ size_t input_symbolize(strata_input *input, uint64_t address, strata_frame *fram
 /* `others` opens the log's other modules, which the input should neither keep nor watch. Both must
  * outlast the tracer. */
 strata_tracer *input_create_tracer(strata_input *input, strata_symbolizer *others, Error *error);
+
+/* Appends the identity of the function whose code a frame of either is in, if it has one. */
+void input_append_frame_identity(strata_input *input, strata_symbolizer *others,
+                                 const strata_frame *frame, Buffer *out);

@@ -99,6 +99,15 @@ Identity identity_parse(Str text, Arena *arena) {
     return identity;
 }
 
+Str identity_source_name(const Identity *identity) {
+    return path_name(identity->unit.path.size ? identity->unit.path : identity->file.path);
+}
+
+Str identity_scope(const Identity *identity, const char *linkage_name) {
+    Str scope = str_take(identity->symbol, identity->symbol.size - str_of(linkage_name).size);
+    return scope.size < identity->symbol.size && str_ends_with(scope, "::") ? scope : (Str){0};
+}
+
 /* Those of `path` from where it parts from `other`. */
 static unsigned count_own_components(Str path, Str other) {
     if (!str_equal(path_name(path), path_name(other))) return 1;

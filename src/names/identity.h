@@ -8,7 +8,7 @@
  *     work|/p/x/util.c*2|.          a static one, of which the last 2 parts of the path must agree
  *     clamp|/p/math.h*1|/p/a.c*1    one unit's copy of a header's static
  *     poke|/p/a.c|?                 one that was inlined away, in whichever units
- *     sub_1040|||1040-5be3a1f2      one that only its place in one build tells from others
+ *     sub_1040|||5be3a1f2           one that only its place in one build tells from others
  *
  * Within an input, equal texts mean the same function. Between inputs, use identity_find: paths are
  * compared from their ends, since a build may have been made in another folder. */
@@ -38,6 +38,15 @@ typedef struct {
 void identity_append(Buffer *out, const Identity *identity);
 /* The result points into `text`, or into the arena if that has escapes. */
 Identity identity_parse(Str text, Arena *arena);
+
+static inline bool identity_has_namesakes(const Identity *identity) {
+    return identity->file.significant || identity->unit.significant;
+}
+
+/* The base name of its unit, or else of its file; empty if neither is known. */
+Str identity_source_name(const Identity *identity);
+/* The MLIR modules around a function, such as "kernels::"; empty for any other. */
+Str identity_scope(const Identity *identity, const char *linkage_name);
 
 /* Normal paths that have one base name, and must be told apart. A zeroed one is empty. */
 typedef struct {

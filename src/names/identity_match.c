@@ -35,10 +35,6 @@ unsigned identity_path_fit(IdentityPath a, IdentityPath b) {
     return common >= MAX(a.significant, b.significant) ? common : 0;
 }
 
-static bool has_namesakes(const Identity *identity) {
-    return identity->file.significant || identity->unit.significant;
-}
-
 static IdentityPath best_known_path(const Identity *identity) {
     return identity->file.path.size ? identity->file : identity->unit;
 }
@@ -47,7 +43,7 @@ static IdentityPath best_known_path(const Identity *identity) {
 static unsigned fit_with_little_evidence(const Identity *a, const Identity *b) {
     IdentityPath first = best_known_path(a), second = best_known_path(b);
     if (first.path.size && second.path.size) return identity_path_fit(first, second) ? 1 : 0;
-    return has_namesakes(a) || has_namesakes(b) ? 0 : 1;
+    return identity_has_namesakes(a) || identity_has_namesakes(b) ? 0 : 1;
 }
 
 unsigned identity_place_fit(const Identity *a, const Identity *b) {
@@ -59,7 +55,8 @@ unsigned identity_place_fit(const Identity *a, const Identity *b) {
     unsigned files = identity_path_fit(a->file, b->file);
     unsigned units = identity_path_fit(a->unit, b->unit);
     /* The linker knows an external function by its symbol, whichever file it has moved to. */
-    bool may_move = !a->is_local && !b->is_local && !has_namesakes(a) && !has_namesakes(b);
+    bool may_move =
+        !a->is_local && !b->is_local && !identity_has_namesakes(a) && !identity_has_namesakes(b);
     if (have_files && !files && !may_move) return 0;
     /* The only copy of a header's function is that function, in whichever unit. */
     if (have_units && !units && (!have_files || a->unit.significant || b->unit.significant))

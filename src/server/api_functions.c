@@ -1,25 +1,31 @@
 /* /api/functions: a JSON array of batches, each on a line and sent as soon as it is known. */
+#include "names/identity.h"
 #include "names/names.h"
 #include "names/parts.h"
 #include "server/api.h"
 
 #define BATCH_SIZE (512 * KIB)
+/* A small helper may have been inlined into thousands of functions. */
+#define MAX_HOSTS 3
 
 typedef struct {
     const ApiRequest *request;
     pthread_mutex_t lock; /* progress is reported from any thread */
-    Buffer functions, new_files, scratch;
-    StrMap files; /* a path, to its number among those of all batches */
+    Buffer functions, new_files, new_origins, scratch;
+    StrMap files;   /* a path, to its number among those of all batches */
+    StrMap origins; /* likewise, what identities have after their symbols */
     Arena arena;
     uint64_t done, total;
     size_t batches;
-} Stream;
+} FunctionStream;
 
 /* `failure` is NULL but for the last batch of a list that could not be finished. */
-static void send_batch(Stream *stream, const Error *failure) {
+static void send_batch(FunctionStream *stream, const Error *failure) {
     Buffer out = {0};
     buffer_puts(&out, stream->batches++ ? ",{\"files\":[" : "[{\"files\":[");
     buffer_str(&out, buffer_view(&stream->new_files));
+    buffer_puts(&out, "],\"origins\":[");
+    buffer_str(&out, buffer_view(&stream->new_origins));
     buffer_puts(&out, "],\"functions\":[");
     buffer_str(&out, buffer_view(&stream->functions));
     buffer_char(&out, ']');
@@ -28,13 +34,13 @@ static void send_batch(Stream *stream, const Error *failure) {
     if (failure) emit_error(&out, failure);
     buffer_puts(&out, "}\n");
     if (out.failed || stream->functions.failed || stream->new_files.failed ||
-        !exchange_write(stream->request->exchange, buffer_view(&out)))
+        stream->new_origins.failed || !exchange_write(stream->request->exchange, buffer_view(&out)))
         strata_cancel_request(stream->request->cancel);
-    stream->functions.size = stream->new_files.size = 0;
+    stream->functions.size = stream->new_files.size = stream->new_origins.size = 0;
     buffer_deinit(&out);
 }
 
-static uint64_t file_number(Stream *stream, Str path) {
+static uint64_t file_number(FunctionStream *stream, Str path) {
     MapValue *entry = str_map_find(&stream->files, path);
     if (entry) return entry->number;
     Str copy = arena_str(&stream->arena, path);
@@ -77,7 +83,48 @@ static void emit_name(Buffer *out, const strata_function *function, Buffer *scra
     out->failed |= scratch->failed;
 }
 
-static void emit_function(Stream *stream, const strata_function *function) {
+static void emit_new_origin(FunctionStream *stream, const strata_function *function, Str text,
+                            bool is_suffix) {
+    Buffer *out = &stream->new_origins;
+    Identity identity = identity_parse(str_of(function->identity), &stream->arena);
+    json_open(out, NULL, '{');
+    json_put_str(out, is_suffix ? "suffix" : "identity", text);
+    Str unit = identity.unit.path, module = identity_scope(&identity, function->linkage_name);
+    if (unit.size || module.size) json_put_str(out, "unit", unit.size ? unit : module);
+    buffer_char(out, '}');
+    out->failed |= stream->arena.failed;
+}
+
+/* Whole identities would double the list's size, but most differ only in their symbols. */
+static void emit_origin(FunctionStream *stream, const strata_function *function) {
+    Str text = str_of(function->identity), suffix = text;
+    bool is_suffix =
+        str_consume(&suffix, function->linkage_name) && (suffix.size == 0 || suffix.data[0] == '|');
+    if (is_suffix) text = suffix;
+    if (text.size == 0) return;
+    MapValue *entry = str_map_find(&stream->origins, text);
+    if (!entry) {
+        Str copy = arena_str(&stream->arena, text);
+        entry = copy.data ? str_map_insert(&stream->origins, copy, NULL) : NULL;
+        stream->new_origins.failed |= !entry;
+        if (!entry) return;
+        entry->number = stream->origins.count - 1;
+        emit_new_origin(stream, function, text, is_suffix);
+    }
+    json_put_number(&stream->functions, "origin", entry->number);
+}
+
+static void emit_absence(Buffer *out, const strata_function *function) {
+    json_put_text(out, "absence", function->absence);
+    json_put_text(out, "absence_kind", strata_absence_name(function->absence_kind));
+    json_put_number(out, "host_count", function->host_count);
+    json_open(out, "hosts", '[');
+    for (size_t i = 0; i < MIN(function->host_count, MAX_HOSTS); i++)
+        json_put_text(out, NULL, function->hosts[i].identity);
+    buffer_char(out, ']');
+}
+
+static void emit_function(FunctionStream *stream, const strata_function *function) {
     Buffer *out = &stream->functions;
     json_open(out, NULL, '{');
     emit_name(out, function, &stream->scratch);
@@ -85,12 +132,13 @@ static void emit_function(Stream *stream, const strata_function *function) {
     json_put_count(out, "line", function->line);
     json_put_count(out, "instructions", function->instructions);
     json_put_count(out, "bytes", function->bytes);
-    json_put_text(out, "absence", function->absence);
+    emit_origin(stream, function);
+    if (function->absence_kind) emit_absence(out, function);
     buffer_char(out, '}');
 }
 
 static void on_function(void *context, const strata_function *function) {
-    Stream *stream = context;
+    FunctionStream *stream = context;
     pthread_mutex_lock(&stream->lock);
     emit_function(stream, function);
     if (stream->functions.size >= BATCH_SIZE) send_batch(stream, NULL);
@@ -99,7 +147,7 @@ static void on_function(void *context, const strata_function *function) {
 
 static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
     (void)activity;
-    Stream *stream = context;
+    FunctionStream *stream = context;
     pthread_mutex_lock(&stream->lock);
     bool is_news = stream->batches == 0 || stream->functions.size ||
                    (total && done * 100 / total != stream->done * 100 / total);
@@ -110,7 +158,7 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
 }
 
 bool api_functions(const ApiRequest *request, Error *error) {
-    Stream stream = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    FunctionStream stream = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
     Task task = {sizeof task, request->cancel, .progress = on_progress, .context = &stream};
     exchange_begin_stream(request->exchange, JSON_TYPE);
     bool listed = strata_input_visit(request->snapshot->input, &request->options, on_function,
@@ -121,7 +169,9 @@ bool api_functions(const ApiRequest *request, Error *error) {
     pthread_mutex_destroy(&stream.lock);
     buffer_deinit(&stream.functions);
     buffer_deinit(&stream.new_files);
+    buffer_deinit(&stream.new_origins);
     buffer_deinit(&stream.scratch);
+    str_map_deinit(&stream.origins);
     str_map_deinit(&stream.files);
     arena_deinit(&stream.arena);
     return true;

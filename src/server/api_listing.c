@@ -1,5 +1,6 @@
 /* /api/listing makes a listing and gives its outline, and /api/diff does that for the two sides of
  * a diff. The paths under /api/listing give a listing's rows. */
+#include "inspect/renamed.h"
 #include "server/api.h"
 
 #define ROWS_PER_WRITE 8192
@@ -17,12 +18,32 @@ static void keep_warning(void *context, const char *message) {
     pthread_mutex_unlock(&warnings->lock);
 }
 
+static strata_listing *view_function(const ApiRequest *request, const Task *task, Error *error) {
+    strata_input *input = request->snapshot->input;
+    const strata_view_options *options = &request->options;
+    const char *identity = exchange_parameter(request->exchange, "identity");
+    const char *target = exchange_parameter(request->exchange, identity ? "mark" : "function");
+    if (!identity) return strata_input_view(input, target, options, task, error);
+    strata_listing *listing =
+        strata_input_view_identity(input, identity, target, options, task, error);
+    if (listing || error->status != STRATA_NOT_FOUND ||
+        request->watched != &request->state->baseline)
+        return listing;
+    Buffer renamed = {0};
+    if (input_find_in_renamed_file(input, identity, options, &renamed, task, error) &&
+        renamed.size) {
+        strata_error_clear(error);
+        listing =
+            strata_input_view_identity(input, buffer_text(&renamed), NULL, options, task, error);
+    }
+    buffer_deinit(&renamed);
+    return listing;
+}
+
 bool api_listing(const ApiRequest *request, Error *error) {
     WarningCollector warnings = {.lock = PTHREAD_MUTEX_INITIALIZER};
     Task task = {sizeof task, request->cancel, .warn = keep_warning, .context = &warnings};
-    const char *target = exchange_parameter(request->exchange, "function");
-    strata_listing *listing =
-        strata_input_view(request->snapshot->input, target, &request->options, &task, error);
+    strata_listing *listing = view_function(request, &task, error);
     ServedListing *served = listing ? served_listing_create(listing, error) : NULL;
     Buffer out = {0};
     if (served) {

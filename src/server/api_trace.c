@@ -27,7 +27,8 @@ static void emit_readable_name(const char *linkage_name, Buffer *out) {
     buffer_deinit(&name);
 }
 
-static void emit_frame(const ApiRequest *request, const strata_frame *frame, Buffer *out) {
+static void emit_frame(const ApiRequest *request, const strata_frame *frame, Str identity,
+                       Buffer *out) {
     json_open(out, NULL, '{');
     emit_readable_name(frame->linkage_name, out);
     if (frame->line) json_put_text(out, "file", frame->file);
@@ -35,22 +36,31 @@ static void emit_frame(const ApiRequest *request, const strata_frame *frame, Buf
     json_put_flag(out, "inlined", frame->inlined);
     json_put_text(out, "library", frame->library);
     json_put_address(out, "address", frame->address);
-    json_put_text(out, "target", target_of(request, frame));
+    const char *target = target_of(request, frame);
+    json_put_text(out, "target", target);
+    if (target && identity.size) json_put_str(out, "identity", identity);
     buffer_char(out, '}');
 }
 
-static void emit_entry(const ApiRequest *request, Str line, const strata_trace_entry *entry,
-                       Buffer *out) {
+/* `others` has the modules that are not the input. It may be NULL if there are none. */
+static void emit_entry(const ApiRequest *request, strata_symbolizer *others, Str line,
+                       const strata_trace_entry *entry, Buffer *out) {
+    Buffer identity = {0};
+    if (entry->depth)
+        input_append_frame_identity(request->snapshot->input, others, entry->frames, &identity);
     json_open(out, NULL, '{');
     json_put_str(out, "text", str_take(str_trim(line), KIB));
     json_put_text(out, "problem", entry->problem);
     json_open(out, "frames", '[');
-    for (size_t i = 0; i < entry->depth; i++) emit_frame(request, &entry->frames[i], out);
+    for (size_t i = 0; i < entry->depth; i++)
+        emit_frame(request, &entry->frames[i], buffer_view(&identity), out);
     buffer_puts(out, "]}");
+    out->failed |= identity.failed;
+    buffer_deinit(&identity);
 }
 
-static bool emit_entries(const ApiRequest *request, strata_tracer *tracer, Str log, Buffer *out,
-                         Error *error) {
+static bool emit_entries(const ApiRequest *request, strata_symbolizer *others,
+                         strata_tracer *tracer, Str log, Buffer *out, Error *error) {
     Task task = {.size = sizeof task, .cancel = request->cancel};
     size_t count = 0;
     for (Str line; str_next_line(&log, &line);) {
@@ -59,7 +69,7 @@ static bool emit_entries(const ApiRequest *request, strata_tracer *tracer, Str l
             return false;
         const strata_trace_entry *entry;
         for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++)
-            emit_entry(request, line, entry, out);
+            emit_entry(request, others, line, entry, out);
         if (count > MAX_TRACE_ENTRIES)
             return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
                         MAX_TRACE_ENTRIES);
@@ -75,7 +85,7 @@ static bool emit_log(const ApiRequest *request, Str log, Buffer *out, Error *err
     strata_symbolizer *others = strata_symbolizer_create(&options, error);
     strata_tracer *tracer =
         others ? input_create_tracer(request->snapshot->input, others, error) : NULL;
-    bool written = tracer && emit_entries(request, tracer, log, out, error);
+    bool written = tracer && emit_entries(request, others, tracer, log, out, error);
     strata_tracer_destroy(tracer);
     strata_symbolizer_destroy(others);
     return written;
@@ -91,7 +101,7 @@ static bool emit_text(const ApiRequest *request, Str text, Buffer *out, Error *e
     entry.depth = input_symbolize(request->snapshot->input, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
-    emit_entry(request, text, &entry, out);
+    emit_entry(request, NULL, text, &entry, out);
     return true;
 }
 

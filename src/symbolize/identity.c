@@ -3,11 +3,14 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/patterns.h"
+#include "names/address_names.h"
 #include "names/identity.h"
 #include "names/names.h"
 #include "symbolize/by_name.h"
 #include "symbolize/details.h"
 #include "symbolize/internal.h"
+
+#include <inttypes.h>
 
 /* To show one function, reading the symbols through is cheaper than indexing them by name. */
 #define SCANS_BEFORE_INDEXING 4
@@ -211,14 +214,15 @@ static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symb
     return true;
 }
 
-/* An address means one function only in one build, so the serial has a hash of that too. */
-static Str make_serial(const Module *module, uint64_t address, Buffer *text) {
+/* An address means one function only in one build, so the serial has a hash of that too. A name
+ * such as sub_1040 has the address already. */
+static Str make_serial(const Module *module, const char *name, uint64_t address, Buffer *text) {
     const ObjectFile *file = module_binary(module);
     FileIdentity version = file->mapping.identity;
     uint64_t build = file->build_id.size ? hash_str(file->build_id)
                                          : hash_combine(version.size, version.modified_ns);
-    buffer_hex(text, address, 1);
-    buffer_char(text, '-');
+    if (!address_name_parse(str_of(name), &(uint64_t){0}))
+        buffer_printf(text, "%" PRIx64 "-", address);
     buffer_hex(text, build >> 32, 8);
     return buffer_view(text);
 }
@@ -231,7 +235,7 @@ void module_append_identity(Module *module, const Symbol *symbol, const strata_f
     Buffer serial = {0};
     Identity identity = gather_facts(module, symbol, frame, namesake != NULL, &arena);
     if (!tell_from_namesakes(module, symbol, namesake, ring, &identity, &arena))
-        identity.serial = make_serial(module, symbol->address, &serial);
+        identity.serial = make_serial(module, symbol->name, symbol->address, &serial);
     identity_append(out, &identity);
     out->failed |= arena.failed || serial.failed;
     buffer_deinit(&serial);
@@ -241,27 +245,26 @@ void module_append_identity(Module *module, const Symbol *symbol, const strata_f
 void module_append_nameless_identity(const Module *module, const char *name, uint64_t address,
                                      Buffer *out) {
     Buffer serial = {0};
-    identity_append(out,
-                    &(Identity){str_of(name), .serial = make_serial(module, address, &serial)});
+    identity_append(
+        out, &(Identity){str_of(name), .serial = make_serial(module, name, address, &serial)});
     out->failed |= serial.failed;
     buffer_deinit(&serial);
 }
 
+void module_append_identity_at(Module *module, uint64_t address, Buffer *out) {
+    uint64_t bias;
+    if (!module_place_request(module, &(strata_request){.address = address}, &bias, NULL)) return;
+    const Symbol *usual = symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address + bias);
+    if (!usual || !*usual->name) return;
+    strata_frame frame = module_function_frame(module, usual->address);
+    module_append_identity(module, module_described_symbol(module, usual, &frame), &frame, out);
+}
+
 size_t strata_symbolize_identity(strata_symbolizer *symbolizer, const char *library,
                                  uint64_t address, char *text, size_t capacity) {
-    Module *module = symbolizer_module(symbolizer, library, NULL);
+    Module *module = library ? symbolizer_module(symbolizer, library, NULL) : NULL;
     Buffer identity = {0};
-    uint64_t bias;
-    if (module &&
-        module_place_request(module, &(strata_request){library, address, NULL}, &bias, NULL)) {
-        const Symbol *usual =
-            symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address + bias);
-        if (usual && *usual->name) {
-            strata_frame frame = module_function_frame(module, usual->address);
-            module_append_identity(module, module_described_symbol(module, usual, &frame), &frame,
-                                   &identity);
-        }
-    }
+    if (module) module_append_identity_at(module, address, &identity);
     if (identity.failed) warnings_add(&symbolizer->warnings, "out of memory");
     size_t size = identity.failed ? 0 : identity.size;
     if (capacity) *text = '\0';

@@ -25,6 +25,8 @@ const Symbol *module_described_symbol(Module *module, const Symbol *usual,
  * address, or NULL to have that looked up. */
 void module_append_identity(Module *module, const Symbol *symbol, const strata_frame *frame,
                             Buffer *out);
+/* The same for the symbol that holds an address, as a request gives that. Nothing if none does. */
+void module_append_identity_at(Module *module, uint64_t address, Buffer *out);
 /* The same for code that has no symbol, and goes by a made-up name. */
 void module_append_nameless_identity(const Module *module, const char *name, uint64_t address,
                                      Buffer *out);

@@ -1,5 +1,6 @@
 import "./assembly.test";
 import "./navigation.test";
 import "./refresh.test";
+import "./identity.test";
 import "./appearance.test";
 import "./performance.test";

@@ -13,7 +13,7 @@ browserTest("a profile opens at its hottest loop, and the flame graph opens code
   const [row, cell] = [await loop.boundingBox(), await loopTotal.boundingBox()];
   assert(row && cell && Math.abs(row.y - cell.y) < row.height / 2);
   await s.sees("", ".is-cursor");
-  assert.equal(s.setting("function"), "total");
+  await s.sees(/^total/);
   assert.match((await page.locator(".tree-function").first().textContent()) ?? "", /^total.*%$/);
   await page.locator(".listing .heat").first().waitFor();
   await page.locator(".source .heat").first().waitFor();

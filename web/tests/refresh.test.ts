@@ -38,7 +38,7 @@ browserTest("a late reply never replaces a newer one", async (s) => {
   await s.open("kernels.c", "function=main");
   await s.sees(/^main/);
   const late = new Promise<() => Promise<void>>((hold) => {
-    void s.page.route(/api\/listing\?function=total/, async (route) => {
+    void s.page.route(/api\/listing\?identity=total/, async (route) => {
       const response = await route.fetch();
       hold(() => route.fulfill({ response }));
     });

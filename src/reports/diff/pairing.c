@@ -1,7 +1,6 @@
 #include "reports/diff/pairing.h"
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "names/identity.h"
 #include "names/names.h"
 
@@ -51,20 +50,15 @@ Str function_family(Str name) {
     return name_original(str_take(name, str_find(name, STR(" [clone "))));
 }
 
-static Str file_name_of(const Identity *identity) {
-    return path_name(identity->unit.path.size ? identity->unit.path : identity->file.path);
-}
-
 static bool gather_facts(Pairing *pairing, size_t side, Map *places, Arena *arena) {
     const Candidates *candidates = &pairing->sides[side];
     PairingFacts *facts = pairing->facts[side] = arena_new(arena, PairingFacts, candidates->count);
     for (size_t i = 0; facts && i < candidates->count; i++) {
         const Candidate *candidate = &candidates->items[i];
         Identity identity = identity_parse(str_of(candidate->identity), arena);
-        size_t own_size = str_of(candidate->linkage_name).size;
-        Str scope = str_take(identity.symbol, identity.symbol.size - own_size);
-        facts[i] = (PairingFacts){identity, .scope = str_ends_with(scope, "::") ? scope : (Str){0}};
-        if (!map_insert(places, hash_str(file_name_of(&identity)), NULL) ||
+        Str scope = identity_scope(&identity, candidate->linkage_name);
+        facts[i] = (PairingFacts){identity, .scope = scope};
+        if (!map_insert(places, hash_str(identity_source_name(&identity)), NULL) ||
             (facts[i].scope.size && !map_insert(places, hash_str(scope), NULL)))
             return false;
     }
@@ -79,7 +73,8 @@ static bool prepare_facts(Pairing *pairing, Arena *arena) {
         const Map *others = &places[side == BEFORE ? AFTER : BEFORE];
         for (size_t i = 0; i < pairing->sides[side].count; i++) {
             PairingFacts *facts = &pairing->facts[side][i];
-            facts->file_remains = map_find(others, hash_str(file_name_of(&facts->identity)));
+            facts->file_remains =
+                map_find(others, hash_str(identity_source_name(&facts->identity)));
             facts->scope_remains = facts->scope.size && map_find(others, hash_str(facts->scope));
         }
     }
@@ -116,7 +111,8 @@ static unsigned weigh(const PairingFacts *a, const PairingFacts *b, unsigned rou
         return scopes_differ ? 0 : identity_place_fit(&first, &second);
     }
     if (scopes_differ && (a->scope_remains || b->scope_remains)) return 0;
-    bool are_placed = file_name_of(&a->identity).size && file_name_of(&b->identity).size;
+    bool are_placed =
+        identity_source_name(&a->identity).size && identity_source_name(&b->identity).size;
     return round & (SAME_IDENTITY | SAME_CODE) || !are_placed ||
            !(is_tied_to_file(a) || is_tied_to_file(b));
 }

@@ -36,7 +36,22 @@ export interface ListedFunction {
   line?: number;
   instructions?: number;
   bytes?: number;
+  /** Counts through the `origins` of all batches so far. With none, its identity is its symbol. */
+  origin?: number;
+  /** Why it has no code of its own, in words. */
   absence?: string;
+  absence_kind?: "inlined" | "merged" | "same-code" | "unit-failed" | "not-compiled";
+  /** The identities of the first few functions that have its code, and how many do. */
+  hosts?: string[];
+  host_count?: number;
+}
+
+/** Gives a listed function's identity: its symbol with `suffix` after it, or else `identity`. */
+export interface Origin {
+  suffix?: string;
+  identity?: string;
+  /** The source file that it was compiled in, or its MLIR module, if it may have namesakes. */
+  unit?: string;
 }
 
 /**
@@ -45,6 +60,7 @@ export interface ListedFunction {
  */
 export interface FunctionBatch {
   files: string[];
+  origins: Origin[];
   functions: ListedFunction[];
   done?: number;
   total?: number;
@@ -61,6 +77,7 @@ export interface Section {
   row: number;
   name?: string;
   symbol?: string;
+  identity?: string;
   position: number;
 }
 
@@ -129,8 +146,10 @@ export interface Frame {
   inlined?: true;
   library: string;
   address: string;
-  /** Can be given as the `function` of /api/listing. */
+  /** Can be given to /api/listing as its `function`, or beside `identity` as its `mark`. */
   target?: string;
+  /** Of the function whose code it is in, which for an inlined frame is the outermost. */
+  identity?: string;
 }
 
 export interface TraceEntry {
@@ -139,21 +158,30 @@ export interface TraceEntry {
   frames: Frame[];
 }
 
-export interface FlameBox {
+/** A function of the program that ran, which may be the input or be built from it. */
+export interface ProfiledFunction {
+  symbol: string;
+  identity?: string;
+  file?: string;
+}
+
+/** It has a `symbol` only if it may be in the input. */
+export interface FlameBox extends Partial<ProfiledFunction> {
   name: string;
   depth: number;
   share: number;
   module?: string;
   inlined?: true;
-  symbol?: string;
   address?: string;
 }
 
 export interface Profile {
   event: string;
   samples: number;
-  functions: { symbol: string; share: number }[];
+  functions: (ProfiledFunction & { share: number })[];
   /** The functions with the hottest loops. */
+  loops: ProfiledFunction[];
+  /** The same, by their symbols alone. */
   loop_hosts: string[];
   /** In drawing order. */
   boxes: FlameBox[];

@@ -4,7 +4,7 @@ import { functions } from "../state/functions";
 import { input } from "../state/input";
 import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode, VIEWS, view } from "../state/options";
-import { navigate, route } from "../state/route";
+import { navigate, routeTarget } from "../state/route";
 import { classes, sentence } from "../text";
 import { Button, Tab } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
@@ -86,7 +86,7 @@ function ListingSides({ now }: { now: Shown }) {
 
 function Placeholder() {
   const isCompiling = ["source", "project"].includes(input.data.value?.kind ?? "");
-  const waits = listingResource.busy.value || (functions.busy.value && !route.value.function);
+  const waits = listingResource.busy.value || (functions.busy.value && !routeTarget.value);
   if (problem.value) return null;
   if (waits) return <p class="hint is-centred">{isCompiling ? "Compiling…" : "Reading…"}</p>;
   const reason = functions.failure.value?.message;

@@ -5,7 +5,8 @@ import type { Span } from "../api/types";
 import { rowAt, rowOfEvent } from "../editor/editor";
 import { element } from "../editor/gutters";
 import * as focus from "../state/focus";
-import { targetOfSymbol } from "../state/functions";
+import { targetOfCall } from "../state/functions";
+import { shown } from "../state/listing";
 import { navigate } from "../state/route";
 import type { Listing } from "./model";
 
@@ -27,8 +28,8 @@ export function actionOf(listing: Listing, span: Span): (() => void) | undefined
   }
   if (row !== undefined && (kind === "label" || symbol)) return () => focus.goToRow(listing, row);
   if (!symbol || span.defines) return undefined;
-  const target = targetOfSymbol(symbol, listing.definedAt?.file);
-  return target ? () => navigate({ function: target }) : undefined;
+  const target = targetOfCall(symbol, shown.peek()?.identity);
+  return target ? () => navigate(target) : undefined;
 }
 
 /** Follows a row's branch or call. */

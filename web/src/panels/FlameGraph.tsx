@@ -1,36 +1,48 @@
 /** The profile's stacks, callers below. A box opens its code; a right click zooms to it. */
 import { computed, signal } from "@preact/signals";
 import type { FlameBox } from "../api/types";
-import { targetOfSymbol } from "../state/functions";
+import { identityOfProfiled } from "../state/functions";
 import { profile } from "../state/input";
-import { navigate } from "../state/route";
+import { shown } from "../state/listing";
+import { keyOfTarget, navigate, type Target } from "../state/route";
 import { classes, counted, fileName, percent } from "../text";
-import { currentEntry } from "../tree/state";
+
 import { Button } from "../widgets/controls";
 
 const BOX_HEIGHT = 19;
 /** In percent of the graph's width. */
 const LEAST_WIDTH = 0.1;
 
-type PlacedBox = FlameBox & { left: number };
+/** `host` is the box whose code it is in: itself, unless it is inlined. */
+type PlacedBox = FlameBox & { left: number; host: FlameBox };
 
 /** A box comes before those that stand on it, so it knows where they start. */
 const boxes = computed(() => {
   const nextLeft = [0];
+  const hosts: FlameBox[] = [];
   return (profile.data.value?.boxes ?? []).map((box): PlacedBox => {
     const left = nextLeft[box.depth] ?? 0;
     nextLeft[box.depth] = left + box.share;
     nextLeft[box.depth + 1] = left;
-    return { ...box, left };
+    const host = (box.inlined && hosts[box.depth - 1]) || box;
+    hosts[box.depth] = host;
+    return { ...box, left, host };
   });
 });
 
 const zoomed = signal<PlacedBox>();
 
-/** An inlined function has no code of its own, so its box leads to its hottest instruction. */
-function targetOf({ symbol, address, inlined }: FlameBox): string | undefined {
-  if (inlined && address) return address;
-  return symbol && targetOfSymbol(symbol);
+/** An inlined box opens the function that it ran in, at its hottest instruction or at its code. */
+function targetOf({ host, inlined, address, symbol }: PlacedBox): Target | undefined {
+  const identity = host.symbol && identityOfProfiled({ ...host, symbol: host.symbol });
+  if (!identity) return undefined;
+  return inlined ? { identity, mark: address ?? symbol } : { identity };
+}
+
+function isOnShow({ inlined }: PlacedBox, target: Target): boolean {
+  return inlined
+    ? shown.value?.target === keyOfTarget(target)
+    : shown.value?.identity === target.identity;
 }
 
 /** The same function has the same shade wherever it is. */
@@ -52,9 +64,9 @@ function Box({ box, left, width }: { box: PlacedBox; left: number; width: number
         "--shade": shadeOf(box.name),
       }}
       title={`${box.name}\n${[percent(box.share), where].filter(Boolean).join(", ")}`}
-      aria-current={box.symbol !== undefined && box.symbol === currentEntry.value?.symbol}
+      aria-current={target !== undefined && isOnShow(box, target)}
       onClick={() => {
-        if (target) navigate({ function: target });
+        if (target) navigate(target);
         else zoomed.value = box;
       }}
       onContextMenu={(event) => {

@@ -6,7 +6,7 @@ import { generation } from "../state/input";
 import { isSidebarOver } from "../state/layout";
 import { showsMachineCode } from "../state/options";
 import { resource } from "../state/resource";
-import { navigate, route } from "../state/route";
+import { keyOfTarget, navigate, route, type Target } from "../state/route";
 import { classes, fileName, sentence } from "../text";
 
 const pasted = signal("");
@@ -17,18 +17,25 @@ const entries = resource(
     fetchJson<TraceEntry[]>("trace", channel("trace"), { method: "POST", body, signal }),
 );
 
-function open(target: string | undefined): void {
-  navigate({ function: target, view: showsMachineCode.value ? route.value.view : undefined });
+/** Code that no symbol names has only its address. */
+function targetOf({ identity, target }: Frame): Target | undefined {
+  if (!target) return undefined;
+  return identity ? { identity, mark: target } : { function: target };
+}
+
+function open(target: Target | undefined): void {
+  navigate({ ...target, view: showsMachineCode.value ? route.value.view : undefined });
   isSidebarOver.value = false;
 }
 
 function FrameButton({ frame }: { frame: Frame }) {
-  const { target, file, line, library, address } = frame;
+  const { file, line, library, address } = frame;
+  const target = targetOf(frame);
   return (
     <button
       type="button"
       class={classes("frame", frame.inlined && "is-inlined")}
-      aria-current={target !== undefined && target === route.value.function}
+      aria-current={target !== undefined && keyOfTarget(target) === keyOfTarget(route.value)}
       disabled={target === undefined}
       title={target ? frame.function : `This is in ${library}, and not in the input`}
       onClick={() => open(target)}

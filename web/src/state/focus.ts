@@ -68,9 +68,9 @@ export function clearSelection(): void {
 /** Where the function on show is defined. The list knows, for a view that has no positions. */
 export const definedAt = computed<Place | undefined>(() => {
   if (!shown.value) return undefined;
-  const { listing, target } = shown.value;
+  const { listing, identity } = shown.value;
   if (listing.definedAt) return listing.definedAt;
-  const entry = functions.data.value?.catalogue.entryOfTarget(target);
+  const entry = identity ? functions.data.value?.catalogue.withIdentity(identity) : undefined;
   return entry?.line ? { file: entry.file, line: entry.line } : undefined;
 });
 

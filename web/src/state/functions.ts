@@ -1,10 +1,11 @@
 /** The input's functions, which arrive in batches while its units compile. */
 import { ApiError, channel, fetchItems } from "../api/client";
-import type { FunctionBatch } from "../api/types";
-import { Catalogue } from "../tree/catalogue";
+import type { FunctionBatch, ProfiledFunction } from "../api/types";
+import { Catalogue, identityOf } from "../tree/catalogue";
 import { generation, input } from "./input";
 import { buildQuery } from "./options";
 import { resource } from "./resource";
+import type { Target } from "./route";
 
 const REDRAW_MS = 100;
 
@@ -23,7 +24,7 @@ function listKey() {
 export const functions = resource<NonNullable<ReturnType<typeof listKey>>, FunctionList>(
   listKey,
   async ({ query }, signal, publish) => {
-    const catalogue = new Catalogue();
+    const catalogue = new Catalogue(input.data.peek()?.kind === "project");
     const shown = functions.data.value?.catalogue;
     const batches = fetchItems<FunctionBatch>(
       "functions",
@@ -47,10 +48,22 @@ export const functions = resource<NonNullable<ReturnType<typeof listKey>>, Funct
   },
 );
 
-/** The target that opens a function, or undefined if the input does not define it. */
-export function targetOfSymbol(symbol: string, nearFile?: string): string | undefined {
+/**
+ * What a call by a symbol leads to, or undefined if the input does not define it. If that can't be
+ * told, it goes as a name, and the server lists the candidates.
+ */
+export function targetOfCall(symbol: string, caller: string | undefined): Target | undefined {
   const catalogue = functions.data.value?.catalogue;
-  const entry = catalogue?.find(symbol, nearFile);
-  if (entry) return catalogue?.targetOf(entry);
-  return functions.busy.value ? symbol : undefined;
+  const identity = catalogue?.calleeOf(symbol, caller);
+  if (identity) return { identity };
+  const mayBeDefined = functions.busy.value || catalogue?.withSymbol(symbol).length;
+  return mayBeDefined ? { function: symbol } : undefined;
+}
+
+/** The identity that opens a function of the profile, or undefined if the input lacks it. */
+export function identityOfProfiled(profiled: ProfiledFunction): string | undefined {
+  if (profiled.identity && (functions.busy.value || input.data.value?.kind === "binary"))
+    return profiled.identity;
+  const entry = functions.data.value?.catalogue.rowFor(profiled);
+  return entry && (profiled.identity ?? identityOf(entry));
 }

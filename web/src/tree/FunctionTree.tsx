@@ -4,6 +4,7 @@ import { useRef } from "preact/hooks";
 import { functions } from "../state/functions";
 import { counted, number } from "../text";
 import { Icon } from "../widgets/Icon";
+import { identityOf } from "./catalogue";
 import type { TreeRow } from "./rows";
 import { activate, activeRow, filter, setFilter, setOpen, tree } from "./state";
 import { TreeItem } from "./TreeItem";
@@ -29,7 +30,8 @@ function onKeyDown(event: KeyboardEvent): void {
 
 /** Not the index: a row that shifts while the list fills in must stay the same element. */
 function keyOf(row: TreeRow): string {
-  if (row.kind === "function") return `${row.entry.file} ${row.entry.symbol} ${row.share}`;
+  if (row.kind === "function")
+    return `${row.identity ?? identityOf(row.entry)} ${row.entry.instructions} ${row.share}`;
   return row.kind === "whole" ? "*" : row.key;
 }
 

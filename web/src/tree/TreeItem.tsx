@@ -1,3 +1,4 @@
+import { functions } from "../state/functions";
 import { shortFolder } from "../state/input";
 import { linkTo, route, WHOLE_INPUT } from "../state/route";
 import { classes, counted, fileName, number, percent } from "../text";
@@ -28,6 +29,13 @@ function sizeOf({ instructions, bytes }: Entry): string {
   return bytes ? counted(bytes, "byte") : "";
 }
 
+/** Each unit may have a copy of a header's function, and each MLIR module a namesake. */
+function unitOf(entry: Entry): string {
+  const { unit } = entry.origin;
+  const isNeeded = unit && functions.data.value?.catalogue.hasNamesakeInFile(entry);
+  return isNeeded ? ` in ${fileName(unit).replace(/::$/, "")}` : "";
+}
+
 function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
   const size = entry.instructions ?? entry.bytes;
   const label = share === undefined ? entry.leaf : entry.short;
@@ -36,7 +44,8 @@ function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
       <span class="tree-label">
         <Highlighted text={label} />
         <span class="tree-detail">
-          {entry.absence ? ` ${entry.absence.split("\n")[0]}` : entry.signature}
+          {entry.absence_kind ? ` ${entry.absence}` : entry.signature}
+          {unitOf(entry)}
         </span>
       </span>
       {share !== undefined && (
@@ -87,11 +96,11 @@ export function TreeItem({ row, index, top }: { row: TreeRow; index: number; top
       id={`tree-row-${index}`}
       role="treeitem"
       tabIndex={-1}
-      href={target && linkTo({ function: target })}
+      href={target && linkTo(target)}
       class={classes(
         `tree-row tree-${row.kind}`,
         index === activeRow.value && "is-active",
-        row.kind === "function" && row.entry.absence && "is-absent",
+        row.kind === "function" && row.entry.absence_kind && "is-absent",
       )}
       style={{ top, "--depth": row.depth }}
       title={titleOf(row)}

@@ -1,8 +1,8 @@
 /** The functions that are known so far, by file and by symbol. */
-import type { FunctionBatch, ListedFunction } from "../api/types";
+import type { FunctionBatch, ListedFunction, Origin, ProfiledFunction } from "../api/types";
 import { fileName } from "../text";
 
-export interface Entry extends Omit<ListedFunction, "file"> {
+export interface Entry extends Omit<ListedFunction, "file" | "origin"> {
   symbol: string;
   short: string;
   file: string;
@@ -11,6 +11,9 @@ export interface Entry extends Omit<ListedFunction, "file"> {
   lowerLeaf: string;
   /** What the filter looks in. */
   haystack: string;
+  origin: Origin;
+  /** In a project, the other units' copies of a header's function, for which this one stands. */
+  copies?: Origin[];
 }
 
 export interface FileGroup {
@@ -20,6 +23,7 @@ export interface FileGroup {
 }
 
 const NO_SCOPES: readonly string[] = [];
+const NO_ORIGIN: Origin = {};
 
 function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
@@ -39,9 +43,33 @@ function rankOf({ path }: FileGroup): number {
   return path === "" ? 2 : Number(/^\/(usr\/(bin|include|lib)|rustc)\//.test(path));
 }
 
-function entryOf(listed: ListedFunction, file: string): Entry {
+export function identityOf({ symbol, origin }: Pick<Entry, "symbol" | "origin">): string {
+  return origin.identity ?? symbol + (origin.suffix ?? "");
+}
+
+function originsOf({ origin, copies = [] }: Entry): Origin[] {
+  return [origin, ...copies];
+}
+
+function originWith(entry: Entry, identity: string): Origin | undefined {
+  const { symbol } = entry;
+  if (!entry.origin.identity && !identity.startsWith(symbol)) return undefined;
+  return originsOf(entry).find((origin) => identityOf({ symbol, origin }) === identity);
+}
+
+function only<T>(items: T[]): T | undefined {
+  return items.length === 1 ? items[0] : undefined;
+}
+
+/** As `strata list` has it: the same definition, compiled to the same size or to nothing. */
+function areCopies(a: Entry, b: Entry): boolean {
+  const isAlike = a.absence_kind || b.absence_kind || a.instructions === b.instructions;
+  return a.file === b.file && a.line === b.line && Boolean(isAlike);
+}
+
+function entryOf(listed: ListedFunction, file: string, origin: Origin): Entry {
   const { name, symbol = name, short = name, scopes = NO_SCOPES, leaf = name, signature } = listed;
-  const { line, instructions, bytes, absence } = listed;
+  const { line, instructions, bytes, absence, absence_kind } = listed;
   const lowerLeaf = leaf.toLowerCase();
   const isPlain = leaf === name && symbol === name;
   const haystack = isPlain ? lowerLeaf : `${name}\n${short}\n${symbol}`.toLowerCase();
@@ -54,6 +82,8 @@ function entryOf(listed: ListedFunction, file: string): Entry {
     instructions,
     bytes,
     absence,
+    absence_kind,
+    origin,
     scopes,
     leaf,
     signature,
@@ -65,22 +95,32 @@ function entryOf(listed: ListedFunction, file: string): Entry {
 export class Catalogue {
   size = 0;
   private readonly paths: string[] = [];
+  private readonly origins: Origin[] = [];
   private readonly groups = new Map<string, FileGroup>();
   private readonly bySymbol = new Map<string, Entry[]>();
   private sortedGroups: FileGroup[] = [];
 
+  /** Only in a project does a header's function come once from each unit. */
+  constructor(private readonly isProject = false) {}
+
   add(batch: FunctionBatch): void {
     for (const path of batch.files) this.paths.push(path);
-    for (const listed of batch.functions)
-      this.addEntry(entryOf(listed, this.paths[listed.file ?? -1] ?? ""));
+    for (const origin of batch.origins) this.origins.push(origin);
+    for (const listed of batch.functions) {
+      const origin = this.origins[listed.origin ?? -1] ?? NO_ORIGIN;
+      this.addEntry(entryOf(listed, this.paths[listed.file ?? -1] ?? "", origin));
+    }
   }
 
-  /** A header's function comes once from each unit. A copy with code stands for them all. */
+  /** Copies that are alike take one row, and one with code stands for them all. */
   private addEntry(entry: Entry): void {
     const namesakes = this.bySymbol.get(entry.symbol);
-    const twin = namesakes?.find((other) => other.file === entry.file);
-    if (twin) {
-      if (twin.absence && !entry.absence) Object.assign(twin, entry);
+    const original = this.isProject && namesakes?.find((other) => areCopies(other, entry));
+    if (original) {
+      const isBetter = original.absence_kind && !entry.absence_kind;
+      original.copies ??= [];
+      original.copies.push(isBetter ? original.origin : entry.origin);
+      if (isBetter) Object.assign(original, entry);
       return;
     }
     if (namesakes) namesakes.push(entry);
@@ -108,38 +148,52 @@ export class Catalogue {
     return group.entries;
   }
 
-  find(symbol: string, nearFile?: string): Entry | undefined {
-    const namesakes = this.bySymbol.get(symbol);
-    return (
-      namesakes?.find((entry) => entry.file === nearFile) ??
-      namesakes?.find((entry) => !entry.absence) ??
-      namesakes?.[0]
-    );
-  }
-
-  /**
-   * A name, and not an address, so that it still holds after a relink. A unit that failed is listed
-   * under its file's name, and asking for any line of it brings the compiler's message.
-   */
-  targetOf({ symbol, file, absence }: Entry): string {
-    if (absence && fileName(symbol) === fileName(file)) return `${file}:1`;
-    return file && this.bySymbol.get(symbol)?.length !== 1 ? `${file}:${symbol}` : symbol;
-  }
-
-  entryOfTarget(target: string): Entry | undefined {
-    const whole = this.find(target);
-    if (whole) return whole;
-    // Both a path and a symbol may have colons of their own.
-    for (let colon = target.indexOf(":"); colon >= 0; colon = target.indexOf(":", colon + 1)) {
-      const entry = this.find(target.slice(colon + 1), target.slice(0, colon));
+  withIdentity(identity: string): Entry | undefined {
+    for (const { entries } of this.groups.values()) {
+      const entry = entries.find((it) => originWith(it, identity));
       if (entry) return entry;
     }
     return undefined;
   }
 
+  withSymbol(symbol: string): readonly Entry[] {
+    return this.bySymbol.get(symbol) ?? [];
+  }
+
+  /** Whether only its unit tells it from another row of its file. */
+  hasNamesakeInFile(entry: Entry): boolean {
+    return this.withSymbol(entry.symbol).some((it) => it !== entry && it.file === entry.file);
+  }
+
+  /**
+   * The row for a function that ran. Unless the input is that very program, their identities read
+   * differently and only the server can match them: so this is for display, and not for opening.
+   */
+  rowFor({ symbol, identity = symbol, file = "" }: ProfiledFunction): Entry | undefined {
+    const namesakes = this.withSymbol(symbol);
+    const near = namesakes.filter((it) => !file || fileName(it.file) === fileName(file));
+    return (
+      namesakes.find((it) => originWith(it, identity)) ??
+      near.find((it) => it.file === file) ??
+      only(near)
+    );
+  }
+
+  /** The identity of what a function calls by a symbol; undefined if several may be it. */
+  calleeOf(symbol: string, caller: string | undefined): string | undefined {
+    const origins = this.withSymbol(symbol).flatMap(originsOf);
+    const entry = origins.length > 1 && caller ? this.withIdentity(caller) : undefined;
+    const unit = entry && caller && (originWith(entry, caller)?.unit ?? entry.file);
+    const origin =
+      only(origins) ??
+      only(origins.filter((it) => unit && it.unit === unit)) ??
+      only(origins.filter((it) => !it.unit));
+    return origin && identityOf({ symbol, origin });
+  }
+
   /** The earliest in the first file that has one. */
   firstWithCode(): Entry | undefined {
-    const hasCode = (entry: Entry) => !entry.absence;
+    const hasCode = (entry: Entry) => !entry.absence_kind;
     const entries = this.files.find((group) => group.entries.some(hasCode))?.entries;
     return entries?.filter(hasCode).sort((a, b) => (a.line ?? 0) - (b.line ?? 0))[0];
   }

@@ -16,6 +16,8 @@ export interface Leaf {
   depth: number;
   entry: Entry;
   share?: number;
+  /** Of the very copy that ran, in a row of the hottest. */
+  identity?: string;
 }
 
 export type TreeRow = Branch | Leaf | { kind: "whole"; depth: 0 };
@@ -68,10 +70,11 @@ export function treeRows(catalogue: Catalogue, options: TreeOptions) {
     return isOpen;
   };
 
-  const hot = options.hottest.flatMap(({ symbol, share }): Leaf[] => {
-    const entry = catalogue.find(symbol);
+  const hot = options.hottest.flatMap((profiled): Leaf[] => {
+    const { share, identity } = profiled;
+    const entry = catalogue.rowFor(profiled);
     return entry && (matches?.(entry) ?? true)
-      ? [{ kind: "function", depth: 1, entry, share }]
+      ? [{ kind: "function", depth: 1, entry, share, identity }]
       : [];
   });
   if (addBranch("hottest", HOTTEST, hot.length)) rows.push(...hot);
@@ -104,7 +107,7 @@ export function bestMatch(rows: readonly TreeRow[], filter: string): number {
   let bestScore = -1;
   rows.forEach((row, index) => {
     if (row.kind !== "function") return;
-    const score = 2 * closenessOf(row.entry, wanted) + Number(!row.entry.absence);
+    const score = 2 * closenessOf(row.entry, wanted) + Number(!row.entry.absence_kind);
     if (score > bestScore) [best, bestScore] = [index, score];
   });
   return best;

@@ -4,8 +4,8 @@ import { functions } from "../state/functions";
 import { input, profile } from "../state/input";
 import { isSidebarOver } from "../state/layout";
 import { shown } from "../state/listing";
-import { navigate, route, WHOLE_INPUT } from "../state/route";
-import { Catalogue } from "./catalogue";
+import { keyOfTarget, navigate, route, type Target, WHOLE_INPUT } from "../state/route";
+import { Catalogue, identityOf } from "./catalogue";
 import { bestMatch, branchesOf, HOTTEST, type TreeRow, treeRows } from "./rows";
 
 /** A longer list starts with its branches closed. */
@@ -37,14 +37,14 @@ export const tree = computed(() => {
 /** The function on show, however the route names it. */
 export const currentEntry = computed(() => {
   const catalogue = functions.data.value?.catalogue;
-  const target = route.value.function;
-  if (!catalogue || !target || target === WHOLE_INPUT) return undefined;
-  const listing = shown.value?.target === target ? shown.value.listing : undefined;
-  const symbol = listing?.outline.sections[0]?.symbol;
-  return (
-    catalogue.entryOfTarget(target) ??
-    (symbol ? catalogue.find(symbol, listing?.definedAt?.file) : undefined)
-  );
+  const now = shown.value?.target === keyOfTarget(route.value) ? shown.value : undefined;
+  const { function: typed, identity: asked } = route.value;
+  if (!catalogue || typed === WHOLE_INPUT) return undefined;
+  const named = typed ? catalogue.withSymbol(typed) : [];
+  if (named.length === 1) return named[0];
+  // An identity from a profile or a trace may read differently from the input's own.
+  const own = now?.listing.outline.sections[0]?.identity;
+  return [asked, own].map((it) => (it ? catalogue.withIdentity(it) : undefined)).find(Boolean);
 });
 
 export function setFilter(text: string): void {
@@ -62,9 +62,9 @@ export function setOpen(keys: readonly string[], isOpen: boolean): void {
   toggles().value = choices;
 }
 
-export function targetOfRow(row: TreeRow): string | undefined {
-  if (row.kind === "whole") return WHOLE_INPUT;
-  return row.kind === "function" ? functions.data.value?.catalogue.targetOf(row.entry) : undefined;
+export function targetOfRow(row: TreeRow): Target | undefined {
+  if (row.kind === "whole") return { function: WHOLE_INPUT };
+  return row.kind === "function" ? { identity: row.identity ?? identityOf(row.entry) } : undefined;
 }
 
 export function activate(index: number): void {
@@ -73,7 +73,7 @@ export function activate(index: number): void {
   if (!row) return;
   if ("key" in row) setOpen([row.key], !row.isOpen);
   else {
-    navigate({ function: targetOfRow(row) });
+    navigate({ ...targetOfRow(row) });
     isSidebarOver.value = false;
   }
 }
@@ -87,9 +87,11 @@ function revealCurrent(): void {
 }
 
 /** Rows shift while the list fills in, so it is looked at again when it is whole. */
-const landmark = computed(() => `${currentEntry.value?.symbol} ${functions.busy.value}`);
+const toReveal = computed(
+  () => `${currentEntry.value && identityOf(currentEntry.value)} ${functions.busy.value}`,
+);
 
-landmark.subscribe(() => untracked(revealCurrent));
+toReveal.subscribe(() => untracked(revealCurrent));
 
 effect(() => {
   const { rows } = tree.value;
