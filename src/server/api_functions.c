@@ -74,6 +74,7 @@ static void emit_name_parts(Buffer *out, Str name, Buffer *scratch) {
 static void emit_name(Buffer *out, const strata_function *function, Buffer *scratch) {
     Str name = str_of(function->name), symbol = str_of(function->linkage_name);
     json_put_str(out, "name", name);
+    if (function->absence_kind == STRATA_ABSENCE_UNIT_FAILED) return; /* the name is a path */
     if (!str_equal(name, symbol)) json_put_str(out, "symbol", symbol);
     else if (leading_identifier(name).size == name.size) return;
     scratch->size = 0;

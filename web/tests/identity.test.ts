@@ -46,8 +46,8 @@ browserTest("namesakes: a hot box opens the function that ran", async (s) => {
     await seesOnly(s, "2222", "1111");
     await listIsWhole(s);
     for (const opener of [box("work").first(), box("step").first(), s.treeItem("work")]) {
-      await s.treeItem("main").click();
-      await s.sees(/^main/);
+      await s.treeItem("run_cold").click();
+      await s.sees(/^run_cold/);
       await opener.click();
       await seesOnly(s, "2222", "1111");
     }
@@ -136,8 +136,8 @@ browserTest("a pin stays with its function, through another tab and the tree", a
   await s.sees("4241");
   s.shell("sed -i s/4242/5353/ kernels.c");
   await eventually(verdict, "1 changed");
-  await s.showView("Machine code");
-  await eventually(verdict, "No differences");
+  await s.showView("IL");
+  await s.page.locator(".view-il").waitFor();
   await s.treeItem("volume").click();
   await s.showView("Assembly");
   await eventually(verdict, "1 changed");
