@@ -32,6 +32,8 @@ bool listing_analyze(Listing *listing, Error *error) {
             has_memory = analyze_function(&analyzer, &function);
     }
     convention_deinit(&analyzer.convention);
+    map_deinit(&analyzer.noreturn_names);
+    buffer_deinit(&analyzer.scratch);
     if (!has_memory || !place_remarks(listing)) return FAIL_NO_MEMORY(error);
     if (listing->notes.count > note_count) listing_sort_notes(listing);
     return !listing->arena.failed || FAIL_NO_MEMORY(error);

@@ -85,7 +85,7 @@ static void mark_all_unknown(GraphBuilder *builder, const Listing *listing) {
 static void mark_instructions(GraphBuilder *builder, Analyzer *analyzer,
                               const FunctionExtent *function) {
     Listing *listing = analyzer->listing;
-    builder->failed |= !mark_noreturn_calls(listing, function);
+    builder->failed |= !mark_noreturn_calls(analyzer, function);
     add_branches(builder, &listing->table_cases);
     mark_entries(builder, listing, function);
     mark_transfers(builder, listing);

@@ -14,6 +14,8 @@
 /* Each round finds the switches that are nested one deeper. */
 #define MAX_ROUNDS 8
 #define MAX_SPILLS 8
+/* Of those that one instruction reads or writes; only a list of registers has more. */
+#define MOST_REGISTERS 16
 
 /* A table is known by the line of its first entry, which is never 0. */
 enum { NO_TABLE = 0 };
@@ -30,13 +32,23 @@ typedef struct {
     SpilledTable spills[MAX_SPILLS];
 } TableState;
 
+/* What matters here of an instruction, which is decoded once and run many times. */
+typedef struct {
+    uint32_t named_table;
+    Register reads[MOST_REGISTERS], writes[MOST_REGISTERS]; /* NO_REGISTER after the last */
+    Register stack_base;                                    /* or NO_REGISTER */
+    uint8_t stack_access;
+    bool is_decoded;
+    int64_t stack_offset;
+} TableStep;
+
 typedef struct {
     GraphBuilder *builder;
     const Listing *listing;
     const FunctionExtent *function;
     const Convention *convention;
     Graph graph;
-    uint32_t *tables; /* for each line of code, the one that it names */
+    TableStep *steps; /* for each line of code */
     bool adds_cases;
 } TableFinder;
 
@@ -132,32 +144,47 @@ static bool moves_pointer(const DecodedInstruction *decoded, const RegisterUse *
            (use->operand == IMPLIED || decoded->operands[use->operand].kind == OPERAND_MEMORY);
 }
 
-/* Returns the table that the instruction's inputs belong to. */
-static uint32_t run_line(const TableFinder *finder, uint32_t index, TableState *state) {
+static void decode_step(const TableFinder *finder, uint32_t index) {
     enum { ON_STACK = TRAIT_STACK_LOAD | TRAIT_STACK_STORE | TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE };
     const Line *line = &finder->listing->lines.items[index];
+    TableStep *step = &finder->steps[index - finder->function->first_line];
+    step->is_decoded = true;
     DecodedInstruction decoded;
     listing_decode(finder->listing, line, finder->convention, &decoded);
-    const RegisterUse *uses = decoded.uses, *end = uses + decoded.use_count;
     const Operand *memory = decoded_memory(&decoded);
-    SpilledTable *spill = memory && !memory->index && line->traits & ON_STACK
-                              ? find_spill(state, memory->base, memory->number)
-                              : NULL;
-
-    uint32_t table = spill && memory->access & ACCESS_READ ? spill->table : NO_TABLE;
-    for (const RegisterUse *use = uses; use < end; use++)
-        if (use->access & ACCESS_READ && use->family < FAMILY_LIMIT)
-            table = either(table, state->registers[use->family]);
-    uint32_t named = finder->tables[index - finder->function->first_line];
-    if (named != NO_TABLE) table = named;
-
-    if (spill && memory->access & ACCESS_WRITE) spill->table = table;
-    for (const RegisterUse *use = uses; use < end; use++)
-        if (use->access & ACCESS_WRITE && use->family < FAMILY_LIMIT &&
+    if (memory && !memory->index && line->traits & ON_STACK) {
+        step->stack_base = memory->base;
+        step->stack_access = (uint8_t)memory->access;
+        step->stack_offset = memory->number;
+    }
+    size_t reads = 0, writes = 0;
+    for (const RegisterUse *use = decoded.uses; use < decoded.uses + decoded.use_count; use++) {
+        if (use->family >= FAMILY_LIMIT) continue;
+        if (use->access & ACCESS_READ && reads < MOST_REGISTERS) step->reads[reads++] = use->family;
+        if (use->access & ACCESS_WRITE && writes < MOST_REGISTERS &&
             !moves_pointer(&decoded, use, line))
-            state->registers[use->family] = table;
-    for (size_t family = 0; line->flow == FLOW_CALL && family < FAMILY_LIMIT; family++)
-        if (finder->convention->duties[family] & DUTY_RESULT) state->registers[family] = NO_TABLE;
+            step->writes[writes++] = use->family;
+    }
+}
+
+/* Returns the table that the instruction's inputs belong to. */
+static uint32_t run_line(const TableFinder *finder, uint32_t index, TableState *state) {
+    const TableStep *step = &finder->steps[index - finder->function->first_line];
+    if (!step->is_decoded) decode_step(finder, index);
+    SpilledTable *spill =
+        step->stack_base ? find_spill(state, step->stack_base, step->stack_offset) : NULL;
+    uint32_t table = spill && step->stack_access & ACCESS_READ ? spill->table : NO_TABLE;
+    for (size_t i = 0; i < MOST_REGISTERS && step->reads[i]; i++)
+        table = either(table, state->registers[step->reads[i]]);
+    if (step->named_table != NO_TABLE) table = step->named_table;
+
+    if (spill && step->stack_access & ACCESS_WRITE) spill->table = table;
+    for (size_t i = 0; i < MOST_REGISTERS && step->writes[i]; i++)
+        state->registers[step->writes[i]] = table;
+    if (finder->listing->lines.items[index].flow == FLOW_CALL)
+        for (size_t family = 0; family < FAMILY_LIMIT; family++)
+            if (finder->convention->duties[family] & DUTY_RESULT)
+                state->registers[family] = NO_TABLE;
     return table;
 }
 
@@ -165,11 +192,21 @@ static void start_with_none(void *context, uint32_t block, void *state) {
     (void)context, (void)block, (void)state;
 }
 
+static bool holds_any_table(const TableState *state) {
+    static const uint32_t none[FAMILY_LIMIT];
+    for (size_t i = 0; i < MAX_SPILLS; i++)
+        if (state->spills[i].table != NO_TABLE) return true;
+    return memcmp(state->registers, none, sizeof none) != 0;
+}
+
+/* Decoding is dear, and an instruction changes nothing while the state has no table. */
 static void run_block(void *context, uint32_t index, void *state) {
     const TableFinder *finder = context;
     const Block *block = &finder->graph.blocks[index];
+    bool has_table = holds_any_table(state);
     for (uint32_t i = block->first_line; i < block_end(block); i++) {
-        if (!line_is_counted(&finder->listing->lines.items[i])) continue;
+        has_table |= finder->steps[i - finder->function->first_line].named_table != NO_TABLE;
+        if (!has_table || !line_is_counted(&finder->listing->lines.items[i])) continue;
         uint32_t table = run_line(finder, i, state);
         if (finder->adds_cases && lacks_table(finder, i)) add_cases(finder, i, table);
     }
@@ -186,7 +223,8 @@ static bool join_states(void *context, uint32_t block, void *known, const void *
     TableState *into = known;
     const TableState *from = arriving;
     bool changed = false;
-    for (size_t i = 0; i < FAMILY_LIMIT; i++)
+    bool differ = memcmp(into->registers, from->registers, sizeof into->registers) != 0;
+    for (size_t i = 0; differ && i < FAMILY_LIMIT; i++)
         changed |= join_table(&into->registers[i], from->registers[i]);
     for (const SpilledTable *spill = from->spills; spill < from->spills + MAX_SPILLS; spill++) {
         SpilledTable *same =
@@ -228,7 +266,7 @@ static bool run_round(TableFinder *finder) {
     return builder->branches.count > branch_count;
 }
 
-/* Fills in `tables`, and returns whether any instruction names one. */
+/* Notes the table that each instruction names, and returns whether any does. */
 static bool find_named_tables(const TableFinder *finder) {
     const Listing *listing = finder->listing;
     const FunctionExtent *function = finder->function;
@@ -239,7 +277,7 @@ static bool find_named_tables(const TableFinder *finder) {
         if (!line_is_counted(&listing->lines.items[link->line])) continue;
         uint32_t table = table_at(listing, function, link->definition_line);
         if (table == NO_TABLE) table = table_in_pool(listing, function, link);
-        if (table != NO_TABLE) finder->tables[link->line - function->first_line] = table;
+        if (table != NO_TABLE) finder->steps[link->line - function->first_line].named_table = table;
         found |= table != NO_TABLE;
     }
     return found;
@@ -255,13 +293,13 @@ void add_jump_tables(GraphBuilder *builder, Analyzer *analyzer, const FunctionEx
         if (table < end) add_cases(&finder, i, table);
     }
     if (!has_open_jump(&finder, first, end)) return;
-    finder.tables = calloc(end - first, sizeof *finder.tables);
-    builder->failed |= !finder.tables;
-    if (finder.tables && find_named_tables(&finder)) {
+    finder.steps = calloc(end - first, sizeof *finder.steps);
+    builder->failed |= !finder.steps;
+    if (finder.steps && find_named_tables(&finder)) {
         finder.convention = analyzer_convention(analyzer);
         builder->failed |= !finder.convention;
         for (int round = 0; finder.convention && round < MAX_ROUNDS; round++)
             if (!run_round(&finder) || !has_open_jump(&finder, first, end)) break;
     }
-    free(finder.tables);
+    free(finder.steps);
 }

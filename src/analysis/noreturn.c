@@ -1,151 +1,69 @@
+/* The evidence here is the callee's exact name, and what the compiler put after the call. A trap
+ * or the end of a section there needs no mark, since it ends the path by itself. */
 #include "analysis/noreturn.h"
 
+#include "base/patterns.h"
 #include "names/demangle.h"
 
 /* Only names that a standard or a runtime reserves, and that it declares never to return. */
-static const char *const runtime_symbols[] = {
-    /* C and POSIX */
-    "abort",
-    "exit",
-    "_exit",
-    "_Exit",
-    "quick_exit",
-    "thrd_exit",
-    "pthread_exit",
-    "longjmp",
-    "_longjmp",
-    "siglongjmp",
-    "__longjmp_chk",
-    "__assert",
-    "__assert_fail",
-    "__assert_func",
-    "__assert_perror_fail",
-    "__assert_rtn",
-    "__stack_chk_fail",
-    "__stack_chk_fail_local",
-    "__chk_fail",
-    "__fortify_fail",
-    "__libc_start_main",
-    "__pthread_unwind_next",
-    /* The C++ ABI */
-    "_Unwind_Resume",
-    "__cxa_throw",
-    "__cxa_rethrow",
-    "__cxa_bad_cast",
-    "__cxa_bad_typeid",
-    "__cxa_call_terminate",
-    "__cxa_call_unexpected",
-    "__cxa_end_cleanup",
-    "__cxa_pure_virtual",
-    "__cxa_deleted_virtual",
-    "__cxa_throw_bad_array_new_length",
-    "__clang_call_terminate",
-};
+static const char runtime_symbols[] =
+    "abort exit _exit _Exit quick_exit thrd_exit pthread_exit longjmp _longjmp siglongjmp "
+    "__longjmp_chk __assert __assert_fail __assert_func __assert_perror_fail __assert_rtn "
+    "__stack_chk_fail __stack_chk_fail_local __chk_fail __fortify_fail __libc_start_main "
+    "__pthread_unwind_next _Unwind_Resume __cxa_throw __cxa_rethrow __cxa_bad_cast "
+    "__cxa_bad_typeid "
+    "__cxa_call_terminate __cxa_call_unexpected __cxa_end_cleanup __cxa_pure_virtual "
+    "__cxa_deleted_virtual __cxa_throw_bad_array_new_length __clang_call_terminate";
 
 /* The same for the standard libraries of C++ and Rust, by qualified name: C++'s have overloads, and
  * Rust's symbols have a hash. */
-static const char *const library_functions[] = {
-    "std::terminate",
-    "std::unexpected",
-    "std::rethrow_exception",
-    "std::__glibcxx_assert_fail",
-    "std::__throw_bad_alloc",
-    "std::__throw_bad_array_new_length",
-    "std::__throw_bad_cast",
-    "std::__throw_bad_exception",
-    "std::__throw_bad_function_call",
-    "std::__throw_bad_optional_access",
-    "std::__throw_bad_typeid",
-    "std::__throw_bad_variant_access",
-    "std::__throw_domain_error",
-    "std::__throw_future_error",
-    "std::__throw_invalid_argument",
-    "std::__throw_ios_failure",
-    "std::__throw_length_error",
-    "std::__throw_logic_error",
-    "std::__throw_out_of_range",
-    "std::__throw_out_of_range_fmt",
-    "std::__throw_overflow_error",
-    "std::__throw_range_error",
-    "std::__throw_regex_error",
-    "std::__throw_runtime_error",
-    "std::__throw_system_error",
-    "std::__throw_underflow_error",
-    "std::__1::__libcpp_verbose_abort",
-    "std::__1::__throw_runtime_error",
-    "std::__1::__throw_system_error",
-    "alloc::alloc::handle_alloc_error",
-    "alloc::raw_vec::capacity_overflow",
-    "alloc::raw_vec::handle_error",
-    "core::cell::panic_already_borrowed",
-    "core::cell::panic_already_mutably_borrowed",
-    "core::option::expect_failed",
-    "core::option::unwrap_failed",
-    "core::result::unwrap_failed",
-    "core::slice::index::slice_end_index_len_fail",
-    "core::slice::index::slice_end_index_overflow_fail",
-    "core::slice::index::slice_index_fail",
-    "core::slice::index::slice_index_order_fail",
-    "core::slice::index::slice_start_index_len_fail",
-    "core::slice::index::slice_start_index_overflow_fail",
-    "core::slice::copy_from_slice_impl::len_mismatch_fail",
-    "core::slice::sort::shared::smallsort::panic_on_ord_violation",
-    "core::str::slice_error_fail",
-    "core::panicking::assert_failed",
-    "core::panicking::assert_failed_inner",
-    "core::panicking::panic",
-    "core::panicking::panic_bounds_check",
-    "core::panicking::panic_cannot_unwind",
-    "core::panicking::panic_display",
-    "core::panicking::panic_explicit",
-    "core::panicking::panic_fmt",
-    "core::panicking::panic_in_cleanup",
-    "core::panicking::panic_misaligned_pointer_dereference",
-    "core::panicking::panic_nounwind",
-    "core::panicking::panic_nounwind_fmt",
-    "core::panicking::panic_null_pointer_dereference",
-    "core::panicking::panic_const::panic_const_add_overflow",
-    "core::panicking::panic_const::panic_const_sub_overflow",
-    "core::panicking::panic_const::panic_const_mul_overflow",
-    "core::panicking::panic_const::panic_const_div_overflow",
-    "core::panicking::panic_const::panic_const_rem_overflow",
-    "core::panicking::panic_const::panic_const_neg_overflow",
-    "core::panicking::panic_const::panic_const_shl_overflow",
-    "core::panicking::panic_const::panic_const_shr_overflow",
-    "core::panicking::panic_const::panic_const_div_by_zero",
-    "core::panicking::panic_const::panic_const_rem_by_zero",
-    "core::panicking::panic_const::panic_const_async_fn_resumed",
-    "core::panicking::panic_const::panic_const_async_fn_resumed_panic",
-    "std::panic::resume_unwind",
-    "std::panicking::begin_panic",
-    "std::process::abort",
-    "std::process::exit",
-    "std::thread::local::panic_access_error",
+static const struct {
+    const char *scope, *names;
+} library_functions[] = {
+    {"std::",
+     "terminate unexpected rethrow_exception __glibcxx_assert_fail __throw_bad_alloc "
+     "__throw_bad_array_new_length __throw_bad_cast __throw_bad_exception "
+     "__throw_bad_function_call __throw_bad_optional_access __throw_bad_typeid "
+     "__throw_bad_variant_access __throw_domain_error __throw_future_error "
+     "__throw_invalid_argument __throw_ios_failure __throw_length_error __throw_logic_error "
+     "__throw_out_of_range __throw_out_of_range_fmt __throw_overflow_error __throw_range_error "
+     "__throw_regex_error __throw_runtime_error __throw_system_error __throw_underflow_error"},
+    {"std::__1::", "__libcpp_verbose_abort __throw_runtime_error __throw_system_error"},
+    {"std::", "panic::resume_unwind panicking::begin_panic process::abort process::exit "
+              "thread::local::panic_access_error"},
+    {"alloc::", "alloc::handle_alloc_error raw_vec::capacity_overflow raw_vec::handle_error"},
+    {"core::",
+     "cell::panic_already_borrowed cell::panic_already_mutably_borrowed option::expect_failed "
+     "option::unwrap_failed result::unwrap_failed str::slice_error_fail "
+     "slice::copy_from_slice_impl::len_mismatch_fail "
+     "slice::sort::shared::smallsort::panic_on_ord_violation"},
+    {"core::slice::index::",
+     "slice_index_fail slice_index_order_fail slice_start_index_len_fail slice_end_index_len_fail "
+     "slice_start_index_overflow_fail slice_end_index_overflow_fail"},
+    {"core::panicking::",
+     "assert_failed assert_failed_inner panic panic_bounds_check panic_cannot_unwind panic_display "
+     "panic_explicit panic_fmt panic_in_cleanup panic_misaligned_pointer_dereference "
+     "panic_nounwind panic_nounwind_fmt panic_null_pointer_dereference"},
+    {"core::panicking::panic_const::panic_const_",
+     "add_overflow sub_overflow mul_overflow div_overflow rem_overflow neg_overflow shl_overflow "
+     "shr_overflow div_by_zero rem_by_zero async_fn_resumed async_fn_resumed_panic"},
 };
 
-static bool is_among(Str name, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (str_is(name, names[i])) return true;
-    return false;
-}
-
-/* Demangling is dear, so this passes over the symbols that can't be in `library_functions`. */
-static bool may_be_of_library(Str symbol) {
-    static const char *const starts[] = {"_ZSt",      "_ZNSt3__1", "_ZN4core",
-                                         "_ZN5alloc", "_ZN3std",   "_R"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (str_starts_with(symbol, starts[i])) return true;
-    return false;
-}
-
 static bool name_never_returns(Str symbol, Buffer *scratch) {
-    if (!may_be_of_library(symbol))
-        return is_among(symbol, runtime_symbols, COUNT_OF(runtime_symbols));
+    /* Demangling is dear, so it is kept to the symbols that may be of those libraries. */
+    if (!word_matches(symbol, "_ZSt* _ZNSt3__1* _ZN4core* _ZN5alloc* _ZN3std* _R*"))
+        return word_matches(symbol, runtime_symbols);
     scratch->size = 0;
     demangle(scratch, symbol, DEMANGLE_NAME_ONLY);
     Str name = buffer_view(scratch);
     name = str_take(name, str_find(name, STR("::<"))); /* Rust's generic arguments */
-    return is_among(name, library_functions, COUNT_OF(library_functions));
+    for (size_t i = 0; i < COUNT_OF(library_functions); i++) {
+        Str rest = name;
+        if (str_consume(&rest, library_functions[i].scope) &&
+            word_matches(rest, library_functions[i].names))
+            return true;
+    }
+    return false;
 }
 
 /* A compiler puts a literal pool or a table only where control does not come. */
@@ -161,17 +79,19 @@ static bool is_followed_by_pool(const Listing *listing, const FunctionExtent *fu
     return false;
 }
 
-bool mark_noreturn_calls(Listing *listing, const FunctionExtent *function) {
-    Buffer scratch = {0};
+bool mark_noreturn_calls(Analyzer *analyzer, const FunctionExtent *function) {
+    Listing *listing = analyzer->listing;
     for (uint32_t i = function->first_line; i < function->code_end; i++) {
         Line *line = &listing->lines.items[i];
         if (line->flow != FLOW_CALL || !(line->flags & LINE_MACHINE)) continue;
-        if (is_followed_by_pool(listing, function, i) ||
-            (line->callee != STRATA_NONE &&
-             name_never_returns(str_of(listing->callees.items[line->callee]), &scratch)))
-            line->flags |= LINE_NEVER_RETURNS;
+        if (is_followed_by_pool(listing, function, i)) line->flags |= LINE_NEVER_RETURNS;
+        if (line->callee == STRATA_NONE) continue;
+        const char *callee = listing->callees.items[line->callee];
+        bool is_new;
+        MapValue *verdict = map_insert(&analyzer->noreturn_names, (uintptr_t)callee, &is_new);
+        if (!verdict) return false;
+        if (is_new) verdict->number = name_never_returns(str_of(callee), &analyzer->scratch);
+        if (verdict->number) line->flags |= LINE_NEVER_RETURNS;
     }
-    bool has_memory = !scratch.failed;
-    buffer_deinit(&scratch);
-    return has_memory;
+    return !analyzer->scratch.failed;
 }

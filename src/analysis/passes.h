@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/graph.h"
+#include "base/map.h"
 #include "isa/abi/convention.h"
 
 /* What the passes share from one function to the next. */
@@ -10,6 +11,8 @@ typedef struct {
     Listing *listing;
     Convention convention;
     bool has_convention;
+    Map noreturn_names; /* whether each callee met so far is one, by the address of its name */
+    Buffer scratch;
 } Analyzer;
 
 /* What decoding instructions takes, made on first use. The listing's syntax must have registers.

@@ -1,3 +1,4 @@
+/* Prints IR into a listing, with its source positions, its links and its flow of control. */
 #include "inputs/ir/lister.h"
 
 #include "base/path.h"
