@@ -19,6 +19,7 @@ typedef struct {
     const char *compiler, *cpu;
     bool att_syntax, is_cold;
     strata_status status; /* when nothing fails */
+    bool by_identity;     /* `target` is one */
 } Request;
 
 static void remove_artifacts(void) {
@@ -39,7 +40,10 @@ static void ask(Trial *trial, strata_input *input) {
         lists ? strata_input_list(input, NULL, &options, &trial->task, &trial->error) : NULL;
     strata_listing *listing =
         lists ? NULL
-              : strata_input_view(input, request->target, &options, &trial->task, &trial->error);
+        : request->by_identity
+            ? strata_input_view_identity(input, request->target, NULL, &options, &trial->task,
+                                         &trial->error)
+            : strata_input_view(input, request->target, &options, &trial->task, &trial->error);
     if (!trial->failure && trial->error.status != request->status)
         fail_msg("%s %s: %s", request->path, request->target, trial->error.message);
     if (lists) trial_functions(trial, list);
@@ -140,7 +144,8 @@ static void projects(void **state) {
     write_database("a.c b.c a.c", "-I. -flto -ffile-prefix-map=a=b");
     TRY_REQUESTS({".", .target = LIST}, {".", .target = "mix"}, {".", .target = "a.c:alpha"},
                  {".", .target = "shared.h:4"}, {".", "alhpa", .status = STRATA_NOT_FOUND},
-                 {".", "beta", .is_cold = true});
+                 {".", "beta", .is_cold = true}, {".", "mix|shared.h|?", .by_identity = true},
+                 {".", "beta||b.c", .by_identity = true});
 
     write_file("c.c", "int gamma(void) { return mix(3); }\n");
     write_file("broken.c", "int delta(void) { return lost; }\n");
@@ -163,7 +168,9 @@ static void programs(void **state) {
                  {"program", .target = "portable.c:44"}, {"program", .target = "colour"},
                  {"program", "guard", .status = STRATA_AMBIGUOUS},
                  {"program", "blnd", .status = STRATA_NOT_FOUND},
-                 {"linked", .target = "first_host"}, {"bare", .target = LIST});
+                 {"program", "guard||other.c", .by_identity = true},
+                 {"program", "blend||?", .by_identity = true}, {"linked", .target = "first_host"},
+                 {"bare", .target = LIST});
 }
 
 static void other_architectures(void **state) {

@@ -82,6 +82,9 @@ void trial_functions(Trial *trial, strata_function_list *list) {
         trial_note(trial, function->linkage_name);
         trial_note(trial, function->file);
         trial_note(trial, function->absence);
+        trial_note(trial, function->identity);
+        for (size_t k = 0; k < function->host_count; k++)
+            trial_note(trial, function->hosts[k].identity);
         digest_add_number(&trial->answer, function->line);
         digest_add_number(&trial->answer, function->instructions);
     }
