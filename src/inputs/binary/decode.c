@@ -92,8 +92,8 @@ static void read_text(Disassembly *disassembly, const Tokenizer *tokenizer, Str 
     Tokens *tokens = &disassembler->tokens;
     tokens->count = 0;
     disassembly->arena.failed |= !tokenize_line(tokenizer, text, tokens, facts);
-    instruction_decode(tokenizer, (unsigned)image_pointer_size(disassembly->image), text, tokens->items,
-                       tokens->count, decoded);
+    instruction_decode(tokenizer, (unsigned)image_pointer_size(disassembly->image), text,
+                       tokens->items, tokens->count, decoded);
 }
 
 static void analyze_instruction(Disassembly *disassembly, CodeUnit *unit) {

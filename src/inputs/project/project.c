@@ -113,8 +113,8 @@ static void *open_source(const char *path, const strata_input_options *options, 
     return open_with(read_lone_file, path, options, watch, error);
 }
 
-/* Goes by the compiler's name, so that nothing is run; when in doubt, the one that has every view.
- * A build checks again once it knows. */
+/* Guesses the compiler from its name, to say which views there are without running anything. When
+ * in doubt it takes clang, which has every view: a build checks again once it knows. */
 static CompilerKind guess_compiler(const Project *project, const ViewOptions *options) {
     const TranslationUnit *unit = &project->units.items[0];
     if (unit->language == LANGUAGE_RUST) return COMPILER_RUSTC;
@@ -155,7 +155,7 @@ static void request_init(BuildRequest *request, Project *project, const ViewOpti
 typedef struct {
     const FunctionSink *sink;
     pthread_mutex_t lock;
-    Map notes; /* a hash of each that has been given */
+    Map notes; /* a hash of each build note that has been warned of */
 } ProjectLister;
 
 /* Passes on the functions of one unit, each with its identity. */

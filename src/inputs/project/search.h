@@ -3,8 +3,8 @@
 
 #include "inputs/project/unit_pool.h"
 
-/* Builds hold mappings and descriptors, so only so many are kept from finding to writer. The cache
- * has the others. */
+/* Builds hold mappings and descriptors, so only this many stay open between the search and the
+ * listing. The others are read from the cache again. */
 #define MAX_KEPT_BUILDS 8
 
 /* A function of one unit. */
@@ -21,7 +21,7 @@ typedef struct {
     BuildRequest *request;
     Target target;
     UnitPool pool;
-    bool is_defined; /* by the look of some source */
+    bool is_defined; /* the text of some source seems to define the function */
 
     pthread_mutex_t lock; /* over all that follows, while a pool runs */
     ARRAY(SearchHit) hits;

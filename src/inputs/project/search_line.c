@@ -38,7 +38,8 @@ static bool search_code(ProjectSearch *search, Build *build, size_t unit, size_t
     return searched;
 }
 
-/* Lists the function to see. In a view that has no positions, any function may be it. */
+/* Whether a function has code from the line, which takes a trial listing of it. In a view that has
+ * no positions, any function may have. */
 static bool holds_line(const ProjectSearch *search, Build *build, const Function *function,
                        bool *holds, Error *error) {
     Listing *trial = listing_create(build->options, error);

@@ -11,7 +11,7 @@ typedef struct {
     const size_t *units;
 } PoolBatch;
 
-void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitJob *job,
+void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitPoolJob *job,
                     void *context) {
     *pool = (UnitPool){project, request, job, context, .lock = PTHREAD_MUTEX_INITIALIZER};
 }

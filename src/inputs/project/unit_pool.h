@@ -9,12 +9,12 @@
 typedef ARRAY(size_t) UnitNumbers;
 
 /* May run on any thread. To keep the build, take it and leave NULL. */
-typedef bool UnitJob(void *context, size_t unit, Build **build, Error *error);
+typedef bool UnitPoolJob(void *context, size_t unit, Build **build, Error *error);
 
 typedef struct {
     const Project *project;
     BuildRequest *request;
-    UnitJob *job;
+    UnitPoolJob *job;
     void *context;
     const FunctionSink *failures; /* optional: is given an entry for each unit that fails */
 
@@ -22,12 +22,13 @@ typedef struct {
     pthread_mutex_t lock;
     size_t failed;
     atomic_bool is_stopped;
-    /* The one that stops everything. Else, without `failures`, the first: it may yet become the
-     * caller's error, so its warning waits until the end. */
+    /* The failure that stopped the pool. If none did and there is no `failures` sink, it is the
+     * first unit's: that may yet become the caller's error, so it is not warned of until the end.
+     */
     Error failure;
 } UnitPool;
 
-void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitJob *job,
+void unit_pool_init(UnitPool *pool, const Project *project, BuildRequest *request, UnitPoolJob *job,
                     void *context);
 void unit_pool_deinit(UnitPool *pool);
 

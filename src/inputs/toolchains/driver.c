@@ -24,8 +24,8 @@ static const char *triple_in_flags(const Words *flags) {
     return triple;
 }
 
-/* A preset says which machine it means. A compiler's own name for a CPU stays with
- * the project's. */
+/* Chooses the machine for --cpu. A preset says which it means. A compiler's own name for a CPU is
+ * taken to be of the project's machine, unless the name implies another. */
 static const CompileTarget *wanted_architecture(const Build *build, const char *cpu) {
     const CpuPreset *preset = cpu_preset_find(cpu);
     if (preset && preset->architecture) return preset->architecture;
@@ -207,7 +207,7 @@ static bool rejects_flag(Str complaints, const char *flag) {
     return false;
 }
 
-/* Flags that were written for another compiler or machine go if this one rejects them by name. */
+/* Drops the flags that were written for another compiler or machine, if this one rejects them. */
 static bool drop_rejected_flags(Compilation *compilation) {
     Build *build = compilation->build;
     size_t count = build->flags.list.count;

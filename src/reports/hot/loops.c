@@ -36,33 +36,35 @@ static const Position *step_in(const Listing *listing, uint32_t chain, const Pos
     return at;
 }
 
-/* The branch that repeats a loop may be an iterator's. The loop is written in the innermost call
- * around that which holds most of its instructions. */
-static const Position *find_home(const LoopBody *body) {
+/* Where a loop is written. The branch that repeats it may be in an inlined iterator, so this goes
+ * out from there to the first function that holds most of the loop's instructions. */
+static const Position *find_statement(const LoopBody *body) {
     const Listing *listing = body->listing;
-    const Position *home = strata_listing_position(listing, body->loop->position);
-    for (size_t i = 0; (!home || !home->line) && i < body->lines.count; i++)
-        home = strata_listing_position(listing, body->lines.items[i]->position);
-    for (; home && home->caller != STRATA_NONE;
-         home = strata_listing_position(listing, home->caller)) {
+    const Position *statement = strata_listing_position(listing, body->loop->position);
+    for (size_t i = 0; (!statement || !statement->line) && i < body->lines.count; i++)
+        statement = strata_listing_position(listing, body->lines.items[i]->position);
+    for (; statement && statement->caller != STRATA_NONE;
+         statement = strata_listing_position(listing, statement->caller)) {
         size_t inside = 0;
         for (size_t i = 0; i < body->lines.count; i++)
-            inside += step_in(listing, body->lines.items[i]->position, home) != NULL;
+            inside += step_in(listing, body->lines.items[i]->position, statement) != NULL;
         if (2 * inside > body->lines.count) break;
     }
-    return home;
+    return statement;
 }
 
-/* An outer loop has pieces of its inner loops, whose lines would lead to their verdicts. */
-static bool gather_source_lines(HotLoop *hot, const LoopBody *body, const Position *home,
+/* Collects the source lines that the compiler may know a loop by. An outer loop gets only its own,
+ * since it has pieces of its inner loops, whose lines would lead to their verdicts. */
+static bool gather_source_lines(HotLoop *hot, const LoopBody *body, const Position *statement,
                                 Arena *arena) {
     const Listing *listing = body->listing;
     ARRAY(LoopLine) source_lines = {0};
-    bool whole = array_push(
-        &source_lines, (LoopLine){source_line_key(home->file, home->line), LOOP_LINE_REPEATS_IT});
+    bool whole =
+        array_push(&source_lines, (LoopLine){source_line_key(statement->file, statement->line),
+                                             LOOP_LINE_REPEATS_IT});
     for (size_t i = 0; i < body->lines.count && body->loop->innermost; i++) {
         const Line *line = body->lines.items[i];
-        const Position *last = step_in(listing, line->position, home);
+        const Position *last = step_in(listing, line->position, statement);
         for (const Position *at = strata_listing_position(listing, line->position); last && whole;
              at = strata_listing_position(listing, at->caller)) {
             uint64_t key = source_line_key(at->file, at->line);
@@ -80,25 +82,25 @@ static bool gather_source_lines(HotLoop *hot, const LoopBody *body, const Positi
 }
 
 static bool place_loop(HotLoop *hot, const LoopBody *body, Arena *arena) {
-    const Position *home = find_home(body);
-    if (!home || !home->line) return true;
-    char *file = arena_text(arena, str_of(home->file));
+    const Position *statement = find_statement(body);
+    if (!statement || !statement->line) return true;
+    char *file = arena_text(arena, str_of(statement->file));
     if (file) path_normalize(file);
     hot->public.file = file;
-    hot->public.line = home->line;
-    if (home->caller != STRATA_NONE && home->function) {
+    hot->public.line = statement->line;
+    if (statement->caller != STRATA_NONE && statement->function) {
         Buffer name = {0};
-        name_append_readable(&name, str_of(home->function));
+        name_append_readable(&name, str_of(statement->function));
         hot->public.inlined = arena_text(arena, buffer_view(&name));
-        hot->public.inlined_linkage_name = arena_text(arena, str_of(home->function));
+        hot->public.inlined_linkage_name = arena_text(arena, str_of(statement->function));
         name.size = 0;
-        identity_append(&name, &(Identity){str_of(home->function), .file.path = str_of(file),
+        identity_append(&name, &(Identity){str_of(statement->function), .file.path = str_of(file),
                                            .is_local = true});
         hot->inlined_identity = arena_text(arena, buffer_view(&name));
         arena->failed |= name.failed;
         buffer_deinit(&name);
     }
-    return gather_source_lines(hot, body, home, arena);
+    return gather_source_lines(hot, body, statement, arena);
 }
 
 /* A few vector moves among much else are only a struct being copied. */
@@ -120,7 +122,8 @@ static uint64_t entry_address(const Listing *listing, const Loop *loop) {
     return 0;
 }
 
-/* Keeps the list in order. A cold part leads to its function's loops a second time. */
+/* Inserts a loop by its share, unless it is there already: a cold part is a function of its own in
+ * the profile, and leads to the same loops. */
 static bool add_loop(strata_hot_loops *loops, HotLoop hot, uint32_t limit) {
     size_t place = 0;
     for (size_t i = 0; i < loops->all.count; i++) {

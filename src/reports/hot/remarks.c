@@ -33,7 +33,8 @@ static unsigned rank_verdict(const HotLoop *hot, const Listing *listing, const N
     return FIT_COUNT * rank + fit_of(&hot->public, note);
 }
 
-/* Loops that come from one line, as those of an iterator do, can't be told apart. */
+/* Gives a loop the verdict that ranks best. Loops that come from one line, as those of an iterator
+ * do, can't be told apart, and then it gets each verdict. */
 static void take_verdict(HotLoop *hot, const Listing *listing, Arena *arena) {
     strata_hot_loop *loop = &hot->public;
     unsigned best = FIT_COUNT * LOOP_LINE_NONE;

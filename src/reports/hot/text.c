@@ -101,7 +101,8 @@ static bool function_row(HotTable *table, uint32_t index, HotRow *row) {
     return make_function_row(table, strata_profile_function(table->report->profile, index), row);
 }
 
-/* A standard library has long chains of these, all with the share of the last. */
+/* An inlined function of a standard library that only calls another. They come in long chains, all
+ * with the share of the last, and are left out. */
 static bool is_library_wrapper(const strata_hot_function *function) {
     Str file = str_of(function->file);
     return function->own_share == 0 &&

@@ -23,7 +23,7 @@ static void write_manifest(Compilation *compilation) {
 }
 
 /* A failed compile lists no dependencies, but the files that it complains of are worth watching. */
-static void watch_culprits(Build *build, Str complaints) {
+static void watch_files_in_errors(Build *build, Str complaints) {
     for (Str line; str_next_line(&complaints, &line);) {
         line = str_trim_left(line);
         str_consume(&line, "--> ");
@@ -40,7 +40,7 @@ bool compilation_make(Build *build, Product product, const char *subject, Buffer
     if (!temporary_folder_init(&compilation.folder, error)) return false;
     bool made = build->toolchain->makers[product](&compilation, error);
     if (made) write_manifest(&compilation);
-    else watch_culprits(build, buffer_view(&compilation.complaints));
+    else watch_files_in_errors(build, buffer_view(&compilation.complaints));
     temporary_folder_deinit(&compilation.folder);
     buffer_deinit(&compilation.printed);
     buffer_deinit(&compilation.complaints);
@@ -66,7 +66,8 @@ static void show_progress(void *context) {
 
 bool compilation_run(Compilation *compilation, const char *const *command, Error *error) {
     Build *build = compilation->build;
-    /* Whatever a killed compiler leaves goes with our folder, and its messages are in English. */
+    /* TMPDIR is our folder, so that what a killed compiler leaves is removed with it. The locale
+     * keeps its messages in English, since some are read. */
     Process process = {
         .arguments = command,
         .folder = build->unit->folder,

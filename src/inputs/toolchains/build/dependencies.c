@@ -232,7 +232,7 @@ bool manifest_is_reliable(Str manifest, struct timespec time) {
         struct stat status;
         if (record[0] == UNKNOWN_RECORD) return false;
         if (record[0] != FILE_RECORD) continue;
-        /* The time of the last change, unlike that of the last write, can't be set back. */
+        /* This goes by ctime, which unlike mtime can't be set back. */
         if (stat(record + 1, &status) != 0 || status.st_ctim.tv_sec > time.tv_sec ||
             (status.st_ctim.tv_sec == time.tv_sec && status.st_ctim.tv_nsec >= time.tv_nsec))
             return false;

@@ -34,7 +34,8 @@ void manifest_add_file(Buffer *manifest, const char *path);
 void manifest_add_make_rule(Buffer *manifest, Str rule, const char *folder,
                             const Words *search_folders);
 
-/* `files` and `listings` remember files and folders, and may be one. False when memory runs out. */
+/* Digests what a manifest lists, as it is now. `files` caches the digests of files, and `listings`
+ * the names in folders; they may be the same. False when memory runs out. */
 bool manifest_digest(Str manifest, const Words *search_folders, Fingerprints *files,
                      Fingerprints *listings, Digest *digest);
 /* Whether the digest stands for all that a compiler which started at `time` read: every file is

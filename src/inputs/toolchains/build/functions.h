@@ -20,8 +20,8 @@ Function function_in_assembly(const Build *build, size_t index);
 bool find_function(const Build *build, const Assembly *assembly, const char *symbol,
                    uint32_t *index, Error *error);
 
-/* The function that has another's code: itself, or, with a note, the one that it was
- * merged into. */
+/* Finds the function that has the code of `function`. That is itself, unless it was merged into
+ * another, in which case the listing gets a note. */
 bool find_code(Build *build, const Function *function, Function *with_code, Listing *listing,
                Error *error);
 

@@ -5,8 +5,9 @@
 #include "base/process.h"
 #include "inputs/toolchains/build/session.h"
 
-/* Adds to a digest which file a program is. In these two, a missing program's error names its
- * package. */
+/* If a program is missing, the error of each of these names the package to install. */
+
+/* Adds to a digest the program's path and the version of its file. */
 bool program_digest(const char *name, const char *folder, Digest *digest, Error *error);
 /* As process_run_checked, under the project's time limit. */
 bool program_run(Process process, ProcessResult *result, const BuildRequest *request, Error *error);

@@ -6,7 +6,7 @@
 #include "inputs/toolchains/command/flags.h"
 
 #define MAX_RESPONSE_FILE_SIZE (16 * MIB)
-/* For one command. This is what stops files that name each other. */
+/* For one command. The limit also ends a cycle of files that name each other. */
 #define MAX_RESPONSE_FILES 64
 
 #define LAUNCHERS "ccache sccache distcc icecc icerun buildcache pump env"

@@ -148,7 +148,8 @@ static void describe(const AstNodes *nodes, size_t index, Phrase *phrase) {
     }
 }
 
-/* Twice the words that the two have in the same order, less all of the candidate's. */
+/* How alike two phrases are: twice the number of words that they have in the same order, less the
+ * number of the candidate's words. */
 static int similarity(const Phrase *candidate, const Phrase *wanted) {
     int row[MAX_WORDS + 1] = {0};
     for (size_t i = 0; i < candidate->count; i++) {

@@ -5,7 +5,8 @@
 #include "base/arena.h"
 #include "base/map.h"
 
-/* Takes the next record, which is not empty, from a dump that is not. */
+/* Takes the next record from a dump that is not empty, and sets the symbol that it is about. It
+ * must take at least one byte. */
 typedef Str RecordCutter(Str *dump, Str *symbol);
 
 /* Records that follow each other in the dump. */

@@ -23,8 +23,8 @@ static void append_demangled(Buffer *out, Str text) {
     }
 }
 
-/* Those that have the line's code or its inlined calls; NULL if that can't be told. Finding them
- * reads all the debug information, and every function of the unit may ask. */
+/* The functions that have a line's code or its inlined calls; NULL if that can't be told. The
+ * answer is kept, since it takes all the debug information and every function may ask. */
 static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
     Binary *object = build->labelled_object.binary;
     if (!object) return NULL;
