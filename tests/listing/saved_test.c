@@ -143,6 +143,7 @@ static void every_command_takes_a_demangled_listing(void **state) {
         "llvm-cxxfilt-22",
         /* Compiler Explorer keeps only code, labels and data. */
         "c++filt | grep -vP '^\\s+\\.(?!long|quad|string|asciz|zero)|^\\s*#|^\\.LF[BE]' | expand",
+        "c++filt | expand | sed '/\"/!s/ /\\xc2\\xa0/g'",
     };
     static const char *const compilers[] = {"g++ -masm=intel", "clang++-22"};
     for (size_t i = 0; i < COUNT_OF(filters) * COUNT_OF(compilers); i++) {

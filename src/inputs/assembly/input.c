@@ -4,8 +4,11 @@
 #include "base/path.h"
 #include "inputs/assembly/index.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct {
     MappedFile file;
+    Buffer respaced; /* the text, if it had no-break spaces */
     Assembly *assembly;
 } SavedAssembly;
 
@@ -18,7 +21,27 @@ static void close_saved(void *input) {
     SavedAssembly *saved = input;
     assembly_destroy(saved->assembly);
     mapped_file_deinit(&saved->file);
+    buffer_deinit(&saved->respaced);
     free(saved);
+}
+
+/* Text that is copied from a web page has no-break spaces for its blanks. One in a string is the
+ * program's own. */
+static Str with_plain_spaces(Str text, Buffer *copy) {
+    if (!str_contains(str_skip(text, str_find_char(text, NO_BREAK_SPACE[0])), NO_BREAK_SPACE))
+        return text;
+    for (bool in_string = false; text.size;) {
+        if (!in_string && str_consume(&text, NO_BREAK_SPACE)) {
+            buffer_char(copy, ' ');
+            continue;
+        }
+        char c = text.data[0];
+        Str kept = str_take(text, in_string && c == '\\' ? 2 : 1);
+        in_string = c != '\n' && in_string != (c == '"');
+        buffer_str(copy, kept);
+        text = str_skip(text, kept.size);
+    }
+    return buffer_view(copy);
 }
 
 static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
@@ -28,6 +51,8 @@ static bool index_saved(SavedAssembly *saved, const char *path, Error *error) {
     if (str_find_char(text, '\n') == STR_NONE && str_contains(str_trim(text), "\r"))
         return FAIL(error, STRATA_BAD_INPUT, "%s: its lines end in CR alone; convert them to LF",
                     path);
+    text = with_plain_spaces(text, &saved->respaced);
+    if (saved->respaced.failed) return FAIL_NO_MEMORY(error);
     Arena arena = {0};
     const char *folder = arena_text(&arena, path_folder(str_of(path)));
     if (folder) saved->assembly = assembly_create_saved(text, path, folder, error);

@@ -22,7 +22,8 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     if (!names->is_csharp) return symbol;
     /* Mono's symbols don't demangle. Parameters count only when some are asked for. */
     Str name = str_of(function->name);
-    return str_contains(wanted, "(") ? name : str_cut(&name, '(');
+    NameParts parts = name_parse(name);
+    return str_contains(wanted, "(") ? name : name_without_signature(&parts);
 }
 
 /* Adds what a lister gives, and raises `best` to the best rank of it. */

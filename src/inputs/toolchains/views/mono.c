@@ -3,6 +3,7 @@
 #include "inputs/toolchains/views/views.h"
 
 #include "inputs/toolchains/views/mdb.h"
+#include "names/parts.h"
 
 #define MAX_NESTING 64
 
@@ -42,13 +43,7 @@ static void append_parameters(Buffer *out, Str signature) {
     Str rest = str_take(signature, str_find_last_char(signature, ')'));
     rest = str_skip(rest, str_find(rest, STR(" (")));
     str_consume(&rest, " (");
-    while (rest.size) {
-        size_t end = 0;
-        for (int depth = 0; end < rest.size && (depth || rest.data[end] != ','); end++)
-            depth += (rest.data[end] == '<' || rest.data[end] == '[') -
-                     (rest.data[end] == '>' || rest.data[end] == ']');
-        Str parameter = str_trim(str_take(rest, end));
-        rest = str_skip(rest, end + 1);
+    for (Str parameter; name_next_item(&rest, &parameter);) {
         if (!str_consume(&parameter, "class ")) str_consume(&parameter, "valuetype ");
         if (str_starts_with(parameter, "[")) str_cut(&parameter, ']');
         buffer_str(out, str_trim(str_take(parameter, str_find_last_char(parameter, ' '))));
