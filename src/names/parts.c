@@ -31,6 +31,11 @@ static bool starts_with_word(Str text, const char *word) {
     return str_starts_with(text, word) && str_is(leading_identifier(text), word);
 }
 
+/* As in `int (*)(char)`. No list of parameters starts so. */
+static bool starts_declarator(Str text) {
+    return str_starts_with(text, "(*") || str_starts_with(text, "(&");
+}
+
 /* ---- Segments ---- */
 
 /* A dot separates in Go and C#, but not before the number that a compiler gave a local symbol. */
@@ -216,8 +221,7 @@ static void take_segment(Str whole, Str *text, NameSegment *segment) {
     while (str_starts_with(*text, "[abi:") || str_starts_with(*text, "{{")) take_group(text);
     segment->tags = taken_from(tags, *text);
     segment->arguments = take_arguments(whole, text, segment->kind);
-    if (str_starts_with(*text, "(") && !str_starts_with(*text, "(*") &&
-        !str_starts_with(*text, "(&"))
+    if (str_starts_with(*text, "(") && !starts_declarator(*text))
         take_signature(text, segment);
     take(text, rust_hash_size(*text));
     segment->text = taken_from(start, *text);
@@ -327,34 +331,37 @@ static bool take_declarator(Str *text, NameParts *parts, int depth) {
     return true;
 }
 
-/* declaration = { path | "*" | "&" | "(" ... ")" | "[" ... "]" } (path | declarator)
+/* Whether brackets that stand after the path and a space are its parameters. */
+static bool has_spaced_signature(Str text, const NameParts *parts) {
+    Str rest = str_trim_left(text);
+    return text.data == parts->path.data + parts->path.size && str_starts_with(rest, "(") &&
+           !starts_declarator(rest);
+}
+
+/* declaration = { path | "*" | "&" | "(" ... ")" } (path | declarator)
  *
  * A return type is made of paths too, so the name is the last one. */
 static bool take_declaration(Str *text, NameParts *parts, int depth) {
     if (!starts_path(*text) || !take_path(text, parts)) return false;
-    for (;;) {
-        Str rest = skip_pointers(*text);
-        bool is_function = parts->own.parameters.size;
-        if (starts_with_word(rest, "requires")) return true;
+    for (Str rest; rest = skip_pointers(*text), !starts_with_word(rest, "requires"); *text = rest) {
         if (starts_path(rest)) {
-            if (!take_path(&rest, parts)) return true;
-        } else if (!str_starts_with(rest, "(") || str_starts_with(rest, "(.")) {
-            return true;
-        } else if (take_declarator(&rest, parts, depth)) {
+            if (take_path(&rest, parts)) continue;
+            break;
+        }
+        if (!str_starts_with(rest, "(") || str_starts_with(rest, "(.")) break;
+        if (take_declarator(&rest, parts, depth)) {
             *text = rest;
-            return true;
-        } else if (is_function) {
-            return true;
-        } else if (str_trim_left(*text).data == rest.data &&
-                   text->data == parts->path.data + parts->path.size &&
-                   !str_starts_with(rest, "(*") && !str_starts_with(rest, "(&")) {
+            break;
+        }
+        if (parts->own.parameters.size) break;
+        if (has_spaced_signature(*text, parts)) {
             take_spaced_signature(&rest, &parts->own);
             parts->path = str_between(parts->path.data, rest.data);
         } else {
             take_group(&rest);
         }
-        *text = rest;
     }
+    return true;
 }
 
 /* clone = { " [clone " suffix "]" | " (" suffix ")" | " [" words "structor]" }

@@ -132,7 +132,7 @@ static void check_commands(void) {
     assert_string_equal(run("strata diff a.s b.s --json | " CHANGED),
                         "(anonymous namespace)::hidden(int)\n");
     /* Only the second of the two destructors frees the object. */
-    run("sed 's/operator delete(void\\*/release(void*/' a.s > b.s");
+    run("sed 's/delete(void/delete[](void/' a.s > b.s");
     assert_string_equal(run("strata diff a.s b.s --json | " CHANGED), "shop::Item::~Item()\n");
 }
 

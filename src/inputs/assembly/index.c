@@ -132,6 +132,10 @@ static void read_data_label(AsmIndexer *indexer, Str label) {
     begin_object(indexer, label);
 }
 
+static bool starts_bare_data(const AsmIndexer *indexer) {
+    return indexer->splits_at_names && statement_data_follows(&indexer->reader);
+}
+
 static bool starts_function(const AsmIndexer *indexer, Str label, DeclaredType type) {
     bool is_inside = indexer->function_is_open && !indexer->unwinding_ended;
     switch (type) {
@@ -141,8 +145,7 @@ static bool starts_function(const AsmIndexer *indexer, Str label, DeclaredType t
     case SYMBOL_GLOBAL: return !is_inside || !indexer->function_is_typed;
     default:
         return (!is_inside || indexer->splits_at_names || label_has_parameters(label)) &&
-               !declared_local(&indexer->assembly->declarations, label) &&
-               statement_peek(&indexer->reader) != STRATA_TOKEN_DATA_DIRECTIVE;
+               !declared_local(&indexer->assembly->declarations, label) && !starts_bare_data(indexer);
     }
 }
 
@@ -158,8 +161,7 @@ static void read_code_label(AsmIndexer *indexer, Str label) {
     } else if (starts_function(indexer, label, type)) {
         begin_function(indexer, label, indexer->reader.line.data, type == SYMBOL_FUNCTION);
     } else if (!is_inside || type == SYMBOL_OBJECT ||
-               (indexer->splits_at_names &&
-                statement_peek(&indexer->reader) == STRATA_TOKEN_DATA_DIRECTIVE)) {
+               starts_bare_data(indexer)) {
         if (!indexer->unclaimed) indexer->unclaimed = indexer->reader.line.data;
         read_data_label(indexer, label);
     }

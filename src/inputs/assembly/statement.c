@@ -3,7 +3,6 @@
 #include "base/patterns.h"
 #include "names/parts.h"
 
-/* Labels in a row, or comments after one. */
 #define MAX_LINES_PEEKED 16
 
 void statement_reader_init(StatementReader *reader, const Tokenizer *tokenizer,
@@ -235,16 +234,17 @@ bool statement_next(StatementReader *reader, AsmStatement *statement) {
     return true;
 }
 
-TokenKind statement_peek(const StatementReader *reader) {
+bool statement_data_follows(const StatementReader *reader) {
     Str line = reader->pending, text = reader->text;
+    bool has_data = false;
     for (size_t count = 0; count < MAX_LINES_PEEKED; count++) {
         LineStart start = line_start(reader->tokenizer, line);
-        if (kind_is_label(start.kind)) line = start.rest;
-        else if (start.kind != STRATA_TOKEN_NEWLINE && start.kind != STRATA_TOKEN_COMMENT)
-            return start.kind;
-        else if (!str_next_line(&text, &line)) break;
+        if (start.kind == STRATA_TOKEN_INSTRUCTION) return false;
+        has_data |= start.kind == STRATA_TOKEN_DATA_DIRECTIVE;
+        if (kind_is_label(start.kind) && !has_data) line = start.rest;
+        else if (kind_is_label(start.kind) || !str_next_line(&text, &line)) break;
     }
-    return STRATA_TOKEN_NEWLINE;
+    return has_data;
 }
 
 /* Whether a line's directive could be .section, .text, .toc, .data, .bss, .csect, .previous,

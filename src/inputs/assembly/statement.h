@@ -49,8 +49,8 @@ void statement_reader_deinit(StatementReader *reader);
 
 /* False at the end of the text. */
 bool statement_next(StatementReader *reader, AsmStatement *statement);
-/* The kind of the next statement that is not a comment, a blank line or a label. */
-TokenKind statement_peek(const StatementReader *reader);
+/* Whether the label just read is followed by data, and by no code before the next label. */
+bool statement_data_follows(const StatementReader *reader);
 /* Steps over lines up to the next that may change the section or name a source file. Most of a file
  * with debug information is read this way. */
 void statement_skip_section(StatementReader *reader);

@@ -79,7 +79,7 @@ static NameMatch match_signature(Str pattern, Str name, Buffer *scratch) {
     Str to_end = str_between(parts.path.data, name.data + name.size);
     if (match == NAME_WHOLE || to_end.size == parts.path.size) return match;
     NameMatch longer = match_text(pattern, to_end, scratch);
-    return MAX(match, longer);
+    return longer == NAME_UNMATCHED ? match : longer;
 }
 
 NameMatch name_pattern_match(Str pattern, const strata_function *function, Buffer *scratch) {
