@@ -3,7 +3,7 @@
 #include "analysis/noreturn.h"
 
 #include "base/patterns.h"
-#include "names/demangle.h"
+#include "names/names.h"
 
 /* Only names that a standard or a runtime reserves, and that it declares never to return. */
 static const char runtime_symbols[] =
@@ -50,15 +50,15 @@ static const struct {
 };
 
 static bool name_never_returns(Str symbol, Buffer *scratch) {
-    /* Demangling is dear, so it is kept to the symbols that may be of those libraries. */
-    if (!word_matches(symbol, "_ZSt* _ZNSt3__1* _ZN4core* _ZN5alloc* _ZN3std* _R*"))
+    /* Demangling is dear, so it is kept to the symbols that may be of those libraries. A saved
+     * listing's may have been demangled already. */
+    if (!word_matches(symbol,
+                      "_ZSt* _ZNSt3__1* _ZN4core* _ZN5alloc* _ZN3std* _R* std::* core::* alloc::*"))
         return word_matches(symbol, runtime_symbols);
     scratch->size = 0;
-    demangle(scratch, symbol, DEMANGLE_NAME_ONLY);
-    Str name = buffer_view(scratch);
-    name = str_take(name, str_find(name, STR("::<"))); /* Rust's generic arguments */
+    name_append_short(scratch, symbol);
     for (size_t i = 0; i < COUNT_OF(library_functions); i++) {
-        Str rest = name;
+        Str rest = buffer_view(scratch);
         if (str_consume(&rest, library_functions[i].scope) &&
             word_matches(rest, library_functions[i].names))
             return true;

@@ -1,6 +1,7 @@
 /* Holds an input to its rules: finds the functions that each names, and gets their listings. */
 #include "analysis/analysis.h"
 #include "base/hash.h"
+#include "names/names.h"
 #include "names/nearest.h"
 #include "reports/check/judge.h"
 #include "reports/diff/pairing.h"
@@ -94,7 +95,7 @@ static bool index_calls(Checker *checker, Error *error) {
 }
 
 static bool are_one_function(const Function *a, const Function *b) {
-    return str_equal(function_family(str_of(a->name)), function_family(str_of(b->name))) &&
+    return str_equal(name_original(str_of(a->name)), name_original(str_of(b->name))) &&
            (!a->file || !b->file || strcmp(a->file, b->file) == 0);
 }
 

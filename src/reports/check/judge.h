@@ -25,7 +25,7 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
 /* For a rule about every call to a function: what the whole of an input calls, and what it has
  * inlined. A zeroed one is empty. The arena's `failed` says that memory ran out. */
 typedef struct {
-    StrMap callees; /* by function_family */
+    StrMap callees; /* by name_original */
     bool has_positions;
     Buffer scratch;
     Arena arena;

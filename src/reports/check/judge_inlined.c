@@ -83,7 +83,7 @@ static void add_calls(VerdictList *list, const Callee *callee, RemarkSource rema
 
 static const Callee *find_callee(const CallIndex *index, const Function *function) {
     static const Callee none = {0};
-    const MapValue *found = str_map_find(&index->callees, function_family(str_of(function->name)));
+    const MapValue *found = str_map_find(&index->callees, name_original(str_of(function->name)));
     return found ? found->pointer : &none;
 }
 

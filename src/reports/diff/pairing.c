@@ -46,10 +46,6 @@ typedef struct {
     uint32_t *next;
 } Pairing;
 
-Str function_family(Str name) {
-    return name_original(str_take(name, str_find(name, STR(" [clone "))));
-}
-
 static bool gather_facts(Pairing *pairing, size_t side, Map *places, Arena *arena) {
     const Candidates *candidates = &pairing->sides[side];
     PairingFacts *facts = pairing->facts[side] = arena_new(arena, PairingFacts, candidates->count);
@@ -90,7 +86,7 @@ static uint64_t key_of(const Candidate *candidate, unsigned round, uint32_t neig
                             round & SAME_CODE ? 0 : neighbour);
     Str text = str_of(round & SAME_IDENTITY && candidate->identity ? candidate->identity
                                                                    : candidate->linkage_name);
-    uint64_t key = hash_str(round & SAME_FAMILY ? function_family(str_of(candidate->name)) : text);
+    uint64_t key = hash_str(round & SAME_FAMILY ? name_original(str_of(candidate->name)) : text);
     return round & SAME_CODE ? hash_combine(key, candidate->digest) : key;
 }
 

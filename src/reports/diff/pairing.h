@@ -24,6 +24,3 @@ typedef ARRAY(Pair) Pairs;
 
 /* In the order of the later side, and then what that lacks. False when memory runs out. */
 bool pair_functions(const Candidates sides[SIDE_COUNT], Pairs *pairs);
-
-/* What a function is called, whichever clone of it this is. `name` is a readable one. */
-Str function_family(Str name);
