@@ -161,6 +161,7 @@ static void pretty_locations_say_what_plain_ones_do(void **state) {
         "  %d = arith.cmpi eq, %a, %c : index loc(\"/my files/m.py\":9:1)\n"
         "  cf.assert %d, \"wrong\" loc(\"check\")\n"
         "  scf.if %d {\n  } loc(callsite(\"a.py\":1:1 at callsite(\"b.py\":2:2 at \"c.py\":3:3)))\n"
+        "  affine.for %i = 0 to 4 {\n    %j = arith.addi %i, %i : index\n  }\n"
         "  cf.br ^out(%c : index) loc(unknown)\n^out(%e: index):\n  return %e : index\n}\n");
     const char *flags[] = {
         "", "--mlir-print-local-scope", "--mlir-print-op-generic",

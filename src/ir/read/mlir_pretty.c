@@ -80,13 +80,20 @@ static bool ends_line(const IrReader *reader, uint32_t at) {
     return strchr("\n", char_at(reader, at)) || mlir_starts_comment(reader, at);
 }
 
-/* Where the type of the last `%name: TYPE {ATTRIBUTES}` before `at` ends, or 0 if there is none. */
-static uint32_t end_of_argument(const IrReader *reader, uint32_t at) {
+/* Whether the location from `start` to `end` is an argument's:
+ *
+ *     argument: "%" NAME (":" type [attributes] location ("," | ")") | location " = ") */
+static bool is_of_argument(const IrReader *reader, uint32_t start, uint32_t end) {
+    bool has_type = strchr(",)", char_at(reader, end));
+    if (!has_type && !str_starts_with(text_from(reader, end), " = ")) return false;
+    uint32_t at = start;
     while (at && !strchr("%\n", reader->text[at])) at--;
-    uint32_t colon = past_blanks(reader, mlir_past_name(reader, at));
-    if (reader->text[at] != '%' || char_at(reader, colon) != ':') return 0;
-    uint32_t end = past_blanks(reader, mlir_past_type(reader, past_blanks(reader, colon + 1)));
-    return char_at(reader, end) == '{' ? past_blanks(reader, mlir_past_brackets(reader, end)) : end;
+    if (reader->text[at] != '%') return false;
+    at = past_blanks(reader, mlir_past_name(reader, at));
+    if (!has_type || char_at(reader, at) != ':') return !has_type && at == start;
+    at = past_blanks(reader, mlir_past_type(reader, past_blanks(reader, at + 1)));
+    if (char_at(reader, at) == '{') at = past_blanks(reader, mlir_past_brackets(reader, at));
+    return at == start;
 }
 
 uint32_t mlir_past_pretty_location(const IrReader *reader, uint32_t at, char bracket) {
@@ -96,7 +103,7 @@ uint32_t mlir_past_pretty_location(const IrReader *reader, uint32_t at, char bra
     uint32_t end = bracket ? 0 : past_location(reader, at, starts_path, 0);
     if (end && ends_line(reader, end)) return end;
     end = past_location(reader, at, true, 0);
-    return end && strchr(",)", char_at(reader, end)) && end_of_argument(reader, at) == at ? end : 0;
+    return end && is_of_argument(reader, at, end) ? end : 0;
 }
 
 uint32_t mlir_past_pretty_line(const IrReader *reader, uint32_t at) {

@@ -38,6 +38,8 @@ uint32_t mlir_past_type(const IrReader *reader, uint32_t at) {
 
 uint32_t mlir_past_location(const IrReader *reader, uint32_t at) {
     uint32_t word = past_blanks(reader, at);
+    if (reader->program->has_pretty_locations)
+        return MAX(at, mlir_past_pretty_location(reader, word, '('));
     Str text = text_from(reader, word);
     /* A dialect may have a clause of that name, as in `loc([%0])`. */
     bool is_location = str_consume(&text, "loc(") && text.size && !strchr("[%", text.data[0]);

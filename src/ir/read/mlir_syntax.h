@@ -19,7 +19,7 @@ uint32_t mlir_past_name(const IrReader *reader, uint32_t at);
 uint32_t mlir_past_brackets(const IrReader *reader, uint32_t at);
 /* Past the type, on one line, that starts at `at`. */
 uint32_t mlir_past_type(const IrReader *reader, uint32_t at);
-/* Past any `loc(…)` that comes next. */
+/* Past any `loc(…)` that comes next, or an argument's pretty location. */
 uint32_t mlir_past_location(const IrReader *reader, uint32_t at);
 /* Past `%a, %b:2 =` and the space after it; 0 if that is not what starts at `at`. */
 uint32_t mlir_past_results(const IrReader *reader, uint32_t at);

@@ -44,6 +44,7 @@ static bool starts_statement(Str line) {
     if (str_contains(word, ".") && !str_is(word, "builtin.module"))
         return is_letter(word.data[0]) && str_starts_with(rest, " ") && str_contains(rest, " @") &&
                (str_ends_with(rest, "{") || str_contains(rest, " : ") ||
+                (str_starts_with(rest, " @") && str_contains(rest, "(")) ||
                 str_ends_with(word, ".func"));
     if (!ir_recognize(line, &prefix) || prefix.size) return false;
     if (line.data[0] == '@') return str_contains(line, " = ");
@@ -67,10 +68,11 @@ IrSniffed ir_sniff(Str head) {
         if (str_starts_with(line, "; ModuleID = ")) return IR_SNIFFED_TEXT;
         bool is_rule = str_starts_with(line, "===---");
         is_title ^= is_rule;
-        is_in_braces |= str_is(line, "{");
+        bool is_brace = str_is(line, "{") || str_starts_with(line, "{ //");
+        is_in_braces |= is_brace;
         /* With pretty locations, an alias may go on with " at CALLER". */
-        if (is_rule || is_title || str_is(line, "{") || line.data[0] == ';' ||
-            str_starts_with(line, "//") || starts_alias(line) || str_starts_with(line, "at "))
+        if (is_rule || is_title || is_brace || line.data[0] == ';' || str_starts_with(line, "//") ||
+            starts_alias(line) || str_starts_with(line, "at "))
             continue;
         bool is_ir = is_in_braces ? str_starts_with(line, "^kw:") ||
                                         (line.data[0] == '(' && starts_statement(line))
