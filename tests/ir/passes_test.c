@@ -152,7 +152,7 @@ static void write_messages(void) {
     write_file("noisy.c",
                "int store, ret;\nint f(int x) {\n  store = x == 1.5;\nunused:\n  ret;\n}\n");
     write_file("noisy.mlir", "func.func @f(%a: index) -> i64 {\n  return %a : index\n}\n");
-    write_file("noisy.ll", "define void @hoist() {\n  %x = add i32 %y, 1\n");
+    write_file("noisy.ll", "define void @hoist(void %x) {\n");
     write_file("noisy.rs", "fn main() { let call = 1; }\n");
     write_file("quiet.mlir", "func.func @f() {\n return\n}\n");
     run("mkdir -p messages && cd messages && { "

@@ -20,7 +20,7 @@ bool ir_lister_deinit(IrLister *lister, Error *error) {
     return !failed || FAIL_NO_MEMORY(error);
 }
 
-void ir_append_path(const IrPlace *place, Buffer *out) {
+void ir_append_path(const IrSourcePosition *place, Buffer *out) {
     size_t start = out->size;
     if (place->folder.size && !path_is_absolute(place->file)) {
         ir_append_unescaped(place->folder, out);
@@ -38,10 +38,10 @@ static uint32_t position_of(IrLister *lister, IrLocation location, unsigned dept
     const MapValue *known = map_find(&lister->positions, location.start);
     if (known) return (uint32_t)known->number;
 
-    IrPlace place;
+    IrSourcePosition place;
     uint32_t position = STRATA_NONE;
     /* Line 0 is the compiler's way to say that code is from no one line. */
-    if (ir_read_place(lister->program, location, &place) && (place.line || depth)) {
+    if (ir_read_position(lister->program, location, &place) && (place.line || depth)) {
         uint32_t caller = position_of(lister, place.caller, depth + 1);
         lister->path.size = lister->function.size = 0;
         ir_append_path(&place, &lister->path);
@@ -109,8 +109,8 @@ static void add_link(IrLister *lister, uint32_t line, const IrPrintedMark *print
 
 void ir_append_identity(const IrProgram *program, const IrFunction *function, Buffer *out) {
     Buffer file = {0};
-    IrPlace place;
-    if (ir_read_place(program, ir_location(program, function->op), &place))
+    IrSourcePosition place;
+    if (ir_read_position(program, ir_location(program, function->op), &place))
         ir_append_path(&place, &file);
     function_append_plain_identity(out, function->path, buffer_text(&file));
     out->failed |= file.failed;

@@ -30,4 +30,4 @@ void ir_list_function(IrLister *lister, IrId function);
 
 void ir_append_identity(const IrProgram *program, const IrFunction *function, Buffer *out);
 /* Appends the path of a place's file. */
-void ir_append_path(const IrPlace *place, Buffer *out);
+void ir_append_path(const IrSourcePosition *place, Buffer *out);

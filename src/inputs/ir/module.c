@@ -82,8 +82,8 @@ bool ir_module_list(const IrModule *module, const FunctionSink *sink, Error *err
         Function function = {.name = found->has_namesake ? found->path.data : NULL,
                              .linkage_name = found->symbol.data,
                              .instructions = count_operations(program, found->op)};
-        IrPlace place;
-        if (ir_read_place(program, ir_location(program, found->op), &place)) {
+        IrSourcePosition place;
+        if (ir_read_position(program, ir_location(program, found->op), &place)) {
             path.size = 0;
             ir_append_path(&place, &path);
             function.file = buffer_text(&path);
@@ -124,7 +124,7 @@ typedef struct {
     bool failed;
 } OriginSearch;
 
-static bool place_fits(OriginSearch *search, const IrPlace *place) {
+static bool place_fits(OriginSearch *search, const IrSourcePosition *place) {
     const Target *target = search->target;
     search->scratch.size = 0;
     if (target->kind == TARGET_LINE) {
@@ -146,8 +146,8 @@ static bool location_fits(OriginSearch *search, IrLocation location, unsigned de
     if (!location.end || depth == STRATA_MAX_FRAMES) return false;
     const MapValue *known = map_find(&search->verdicts, location.start);
     if (known) return known->number;
-    IrPlace place;
-    bool fits = ir_read_place(search->program, location, &place) &&
+    IrSourcePosition place;
+    bool fits = ir_read_position(search->program, location, &place) &&
                 (place_fits(search, &place) || location_fits(search, place.caller, depth + 1));
     MapValue *entry = map_insert(&search->verdicts, location.start, NULL);
     if (entry) entry->number = fits;

@@ -63,7 +63,7 @@ static bool is_subprogram(Str node) {
     return str_starts_with(node, "!DISubprogram(");
 }
 
-static void read_llvm_place(const IrProgram *program, Str node, IrPlace *place) {
+static void read_llvm_position(const IrProgram *program, Str node, IrSourcePosition *place) {
     place->line = number_field(node, "line");
     if (!is_subprogram(node)) {
         place->column = number_field(node, "column");
@@ -104,7 +104,7 @@ static Str follow_alias(const IrProgram *program, Str text) {
 }
 
 /* Takes the first `"file":LINE:COLUMN`, through any names, fusions and aliases. */
-static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) {
+static void read_mlir_position(const IrProgram *program, Str text, IrSourcePosition *place) {
     for (int aliases = 0; text.size && aliases < LONGEST_CHAIN;) {
         if (str_consume(&text, "callsite(")) {
             if (!place->caller.end) place->caller = find_caller(program, text);
@@ -128,7 +128,7 @@ static void read_mlir_place(const IrProgram *program, Str text, IrPlace *place) 
 
 /* The same for --mlir-pretty-debuginfo, which has no quotes around a file, and no `callsite(…)`
  * around `CALLEE at CALLER`. */
-static void read_pretty_place(const IrProgram *program, Str text, IrPlace *place) {
+static void read_pretty_position(const IrProgram *program, Str text, IrSourcePosition *place) {
     for (int aliases = 0; (text = str_trim_left(text)).size && aliases < LONGEST_CHAIN;) {
         if (!place->caller.end) place->caller = find_caller(program, text);
         size_t metadata_end = str_find(text, STR(">["));
@@ -153,11 +153,11 @@ static void read_pretty_place(const IrProgram *program, Str text, IrPlace *place
     }
 }
 
-bool ir_read_place(const IrProgram *program, IrLocation location, IrPlace *place) {
-    *place = (IrPlace){0};
+bool ir_read_position(const IrProgram *program, IrLocation location, IrSourcePosition *place) {
+    *place = (IrSourcePosition){0};
     Str text = ir_span(program, location);
-    if (program->form != STRATA_IR_MLIR) read_llvm_place(program, text, place);
-    else if (program->has_pretty_locations) read_pretty_place(program, text, place);
-    else read_mlir_place(program, text, place);
+    if (program->form != STRATA_IR_MLIR) read_llvm_position(program, text, place);
+    else if (program->has_pretty_locations) read_pretty_position(program, text, place);
+    else read_mlir_position(program, text, place);
     return place->file.size != 0;
 }

@@ -11,9 +11,9 @@ typedef struct {
     Str folder, file, function;
     uint32_t line, column;
     IrLocation caller; /* of the call, if `function` was inlined */
-} IrPlace;
+} IrSourcePosition;
 
 /* Of an instruction, or of a function's definition. */
 IrLocation ir_location(const IrProgram *program, IrId op);
 /* False if the location names no file. */
-bool ir_read_place(const IrProgram *program, IrLocation location, IrPlace *place);
+bool ir_read_position(const IrProgram *program, IrLocation location, IrSourcePosition *place);

@@ -1,3 +1,5 @@
+/* Checks that each value and label is defined where it is used, with the type that its user states.
+ */
 #include "ir/model/types.h"
 #include "ir/model/warn.h"
 

@@ -337,6 +337,15 @@ static bool ends_loop_dump(const LlvmParser *parser) {
     return !llvm_starts_instruction(reader, past_spaces(reader, past_line(reader, reader->at)));
 }
 
+/* A message between dumps may look like an instruction, and may quote any line above a caret. */
+static void skip_message(IrReader *reader) {
+    reader_skip_line(reader);
+    uint32_t caret = past_spaces(reader, past_line(reader, reader->at + 1));
+    if (char_at(reader, caret) == '^' && strchr("~\n", char_at(reader, caret + 1)) &&
+        reader_next_statement(reader))
+        reader_skip_line(reader);
+}
+
 void ir_read_llvm(IrReader *reader) {
     LlvmParser parser = {.reader = reader};
     while (reader_next_statement(reader)) {
@@ -350,7 +359,7 @@ void ir_read_llvm(IrReader *reader) {
             read_module_item(&parser);
             parser.has_module_item = true;
         } else if (reader->in_log && parser.has_module_item && !parser.function) {
-            reader_skip_line(reader); /* a message, though it may look like an instruction */
+            skip_message(reader);
         } else if (llvm_starts_label(reader, at) &&
                    (parser.function || llvm_label_ends_line(reader, at))) {
             if (!skip_repeated_block(&parser)) read_label(&parser);
