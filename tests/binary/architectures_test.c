@@ -16,7 +16,7 @@ static const Toolchain toolchains[] = {
     {"i386, clang", "clang-22 --target=i686-linux-gnu"},
     {"Thumb, gcc", "arm-linux-gnueabihf-gcc"},
     {"ARM, clang", "clang-22 --target=armv7a-linux-gnueabihf"},
-    {"Thumb, clang", "clang-22 --target=thumbv7a-linux-gnueabihf"},
+    {"Thumb, clang", "clang-22 --target=thumbv7a-linux-gnueabihf -mthumb"},
     {"AArch64, gcc", "aarch64-linux-gnu-gcc"},
     {"AArch64, clang", "clang-22 --target=aarch64-linux-gnu"},
     {"RISC-V 64, gcc", "riscv64-linux-gnu-gcc"},
@@ -173,7 +173,7 @@ static void disassembles_other_architectures(void **state) {
 static void older_llvm_gives_the_same_names(void **state) {
     (void)state;
     static const char *const targets[] = {"s390x",    "x86_64",  "i686",   "armv7a",
-                                          "thumbv7a", "aarch64", "riscv64"};
+                                          "thumbv7m", "aarch64", "riscv64"};
     const char *links = "jq -c '[.lines[] | [.address, .callee, .target]], [.links[] | [.line, "
                         ".definition_line, .symbol]]'";
     for (size_t i = 0; i < COUNT_OF(targets); i++) {

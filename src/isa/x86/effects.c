@@ -126,6 +126,8 @@ void x86_refine_decoded(DecodedInstruction *decoded) {
          operand++) {
         if (operand->kind == OPERAND_MEMORY && !operand->size)
             operand->size = implied_size(decoded);
+        if (operand->kind == OPERAND_MEMORY && decoded->clears_mask)
+            operand->size = 0; /* scattered */
         if (operand->kind != OPERAND_REGISTER) continue;
         if (is_constant) operand->access &= ACCESS_WRITE;
         operand->is_partial |=
