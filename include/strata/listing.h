@@ -58,6 +58,11 @@ typedef struct strata_line {
 
 /* What its lines are written in. */
 STRATA_API strata_syntax strata_listing_syntax(const strata_listing *listing);
+/* What its machine code is for: "x86_64", "i386", "aarch64", "arm", "riscv64", "s390x" and so on,
+ * and a calling convention such as "sysv", "win64", "aapcs64", "aapcs-vfp" or "lp64d". Each is NULL
+ * if the input does not say, and in a listing of IR. The text is static. */
+STRATA_API const char *strata_listing_architecture(const strata_listing *listing);
+STRATA_API const char *strata_listing_abi(const strata_listing *listing);
 STRATA_API uint32_t strata_listing_line_count(const strata_listing *listing);
 STRATA_API bool strata_listing_line(const strata_listing *listing, uint32_t index,
                                     strata_line *line);

@@ -5,8 +5,8 @@
 
 const Convention *analyzer_convention(Analyzer *analyzer) {
     if (!analyzer->has_convention)
-        analyzer->has_convention =
-            convention_init(&analyzer->convention, analyzer->listing->syntax);
+        analyzer->has_convention = convention_init(&analyzer->convention, analyzer->listing->syntax,
+                                                   analyzer->listing->platform);
     return analyzer->has_convention ? &analyzer->convention : NULL;
 }
 

@@ -155,6 +155,10 @@ void listing_set_syntax(Listing *listing, Syntax syntax) {
     listing->builder->tokenizer = NULL;
 }
 
+void listing_set_platform(Listing *listing, const Platform *platform) {
+    if (platform) listing->platform = platform;
+}
+
 void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbol,
                            uint32_t position) {
     ListingBuilder *builder = listing->builder;

@@ -28,6 +28,8 @@ void listing_fail(Listing *listing);
 
 /* For the lines that follow. A new listing's is STRATA_SYNTAX_GENERIC. */
 void listing_set_syntax(Listing *listing, Syntax syntax);
+/* What the machine code is for. NULL says nothing, and leaves what was said before. */
+void listing_set_platform(Listing *listing, const Platform *platform);
 
 /* Equal positions get the same index. STRATA_NONE if `file` is empty. `function` may be empty. */
 uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t column, Str function,

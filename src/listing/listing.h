@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "ir/diff/excerpt_set.h"
-#include "isa/syntax/syntax.h"
+#include "isa/abi/platform.h"
 
 #include <strata/inspect.h>
 
@@ -79,6 +79,7 @@ struct strata_listing {
     strata_view view;
     bool plain, full_debug_info;
     Syntax syntax;
+    const Platform *platform; /* of machine code; NULL if that is not known */
     Buffer text;
     ARRAY(Line) lines;
     ARRAY(PackedToken) tokens;

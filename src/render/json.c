@@ -172,6 +172,8 @@ void render_json(Renderer *renderer) {
     json_put_text(&renderer->out, "view", strata_view_name(listing->view));
     json_put_text(&renderer->out, "style", listing->plain ? "plain" : "enhanced");
     json_put_text(&renderer->out, "syntax", strata_syntax_name(listing->syntax));
+    json_put_text(&renderer->out, "architecture", strata_listing_architecture(listing));
+    json_put_text(&renderer->out, "abi", strata_listing_abi(listing));
     put_array(renderer, "sections", listing->sections.count, put_section);
     put_array(renderer, "lines", listing->lines.count, put_line);
     put_array(renderer, "positions", listing->positions.count, put_position);

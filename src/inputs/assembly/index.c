@@ -388,11 +388,14 @@ static bool choose_tokenizer(Assembly *assembly) {
     Syntax syntax;
     if (!strata_syntax_recognize(assembly->text.data, assembly->text.size, &syntax, NULL))
         return false;
+    Syntax recognized = syntax;
     if (!syntax_is_assembly(syntax)) syntax = STRATA_SYNTAX_ATT;
     if ((syntax == STRATA_SYNTAX_ATT || syntax == STRATA_SYNTAX_INTEL) &&
         has_hash_immediates(assembly->text))
         syntax = STRATA_SYNTAX_AARCH64;
     assembly->tokenizer = strata_tokenizer_create(syntax, NULL);
+    if (assembly->tokenizer && syntax == recognized)
+        assembly->platform = platform_of_text(assembly->text, assembly->tokenizer);
     return assembly->tokenizer;
 }
 

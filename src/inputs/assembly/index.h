@@ -29,6 +29,7 @@ struct Assembly {
     const char *name;
     const char *folder; /* that relative source paths start from */
     Tokenizer *tokenizer;
+    const Platform *platform; /* or NULL */
     ARRAY(IndexedFunction) functions;
     ARRAY(DataObject) objects;
     /* Functions are known by their symbols, and objects as the text spells them. */

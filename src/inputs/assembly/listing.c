@@ -44,6 +44,7 @@ static void lister_init(AsmLister *lister, const Assembly *assembly, const Inlin
         lister->frames = arena_allocate(&lister->arena, STRATA_MAX_FRAMES, sizeof *lister->frames,
                                         _Alignof(strata_frame));
     listing_set_syntax(listing, assembly_syntax(assembly));
+    listing_set_platform(listing, assembly->platform);
 }
 
 static void lister_deinit(AsmLister *lister) {

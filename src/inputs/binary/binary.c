@@ -244,3 +244,7 @@ static size_t frames_at_label(void *context, Str function, Str label, strata_fra
 InlineSource binary_inline_source(Binary *binary) {
     return (InlineSource){frames_at_label, declares_noreturn, binary};
 }
+
+const Platform *binary_platform(const Binary *binary) {
+    return platform_of_object(module_binary(binary->module));
+}

@@ -47,6 +47,9 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
                       Error *error);
 
+/* NULL for a processor that is not known. */
+const Platform *binary_platform(const Binary *binary);
+
 /* For an object that was assembled with its local labels kept. */
 InlineSource binary_inline_source(Binary *binary);
 /* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */

@@ -28,7 +28,8 @@ bool disassembler_init(Disassembler *disassembler, const Image *image, const Llv
                        bool att_syntax, Error *error) {
     const Architecture *architecture = image->architecture;
     *disassembler = (Disassembler){image, .llvm = llvm};
-    if (!convention_init(&disassembler->convention, architecture->syntax))
+    if (!convention_init(&disassembler->convention, architecture->syntax,
+                         platform_of_object(image->file)))
         return FAIL_NO_MEMORY(error);
     const Tokenizer *tokenizer = disassembler->tokenizer = disassembler->convention.tokenizer;
     if (architecture->base_register)
@@ -92,8 +93,8 @@ static void read_text(Disassembly *disassembly, const Tokenizer *tokenizer, Str 
     Tokens *tokens = &disassembler->tokens;
     tokens->count = 0;
     disassembly->arena.failed |= !tokenize_line(tokenizer, text, tokens, facts);
-    instruction_decode(tokenizer, (unsigned)image_pointer_size(disassembly->image), text,
-                       tokens->items, tokens->count, decoded);
+    instruction_decode(tokenizer, disassembler->convention.platform->word_size, text, tokens->items,
+                       tokens->count, decoded);
 }
 
 static void analyze_instruction(Disassembly *disassembly, CodeUnit *unit) {

@@ -10,6 +10,7 @@ bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *op
         return false;
     listing_set_syntax(listing, printer->disassembler.att ? STRATA_SYNTAX_ATT
                                                           : printer->image->architecture->syntax);
+    listing_set_platform(listing, binary_platform(binary));
     printer->noreturn = (NoreturnFinder){printer->image, .functions = &binary->functions};
     printer->frames = malloc(STRATA_MAX_FRAMES * sizeof *printer->frames);
     return printer->frames || FAIL_NO_MEMORY(error);

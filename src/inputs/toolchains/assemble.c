@@ -70,8 +70,8 @@ static bool try_to_assemble(Compilation *compilation, ArtifactMaker *assemble, S
     return is_tolerable;
 }
 
-/* Intel's syntax is ambiguous when a function has the name of a register, for one. The object then
- * comes from a second compile, in the code's own syntax, whose labels are the same. */
+/* An assembler may reject Intel's syntax, as when a symbol is named like a register. The object
+ * then comes from a second compile, in the code's own syntax, whose labels are the same. */
 static bool assemble_other_syntax(Compilation *compilation, Compile *compile,
                                   ArtifactMaker *assemble, Error *error) {
     Buffer text = {0};
@@ -132,11 +132,27 @@ static bool tabulate(Compilation *compilation, Error *error) {
     return done;
 }
 
+/* Where Intel's syntax would pass a symbol off as a register, the text is made again in AT&T's. */
+static bool make_text(Compilation *compilation, Compile *compile, Error *error) {
+    const Build *build = compilation->build;
+    Buffer *text = &compilation->parts[PART_TEXT];
+    if (!compile(compilation, build->syntax_flag, error) ||
+        !compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error))
+        return false;
+    if (!build->syntax_flag || build->options->att_syntax ||
+        !intel_text_is_ambiguous(buffer_view(text), build->compiler.kind != COMPILER_GCC))
+        return true;
+    buffer_puts(
+        &compilation->parts[PART_NOTES],
+        "shown in AT&T syntax, since in Intel's one of its symbols would read as a register\n");
+    return compile(compilation, NULL, error) &&
+           compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error);
+}
+
 bool make_assembly_with(Compilation *compilation, Compile *compile, ArtifactMaker *assemble,
                         Error *error) {
     const Build *build = compilation->build;
-    if (!compile(compilation, build->syntax_flag, error) ||
-        !compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error) ||
+    if (!make_text(compilation, compile, error) ||
         (build->family != FAMILY_WASM && !make_object(compilation, compile, assemble, error)))
         return false;
     if (!build->options->full_debug_info) drop_debug_sections(&compilation->parts[PART_TEXT]);

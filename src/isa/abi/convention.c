@@ -21,8 +21,7 @@ static void assign_duty(void *context, Str name) {
     list->early_count -= list->early_count > 0;
 }
 
-bool convention_init(Convention *convention, Syntax syntax) {
-    const Platform *platform = NULL;
+bool convention_init(Convention *convention, Syntax syntax, const Platform *platform) {
     if (!platform_has_syntax(platform, syntax)) platform = platform_of_syntax(syntax);
     static const Platform no_registers;
     *convention = (Convention){platform ? platform : &no_registers,

@@ -30,7 +30,7 @@ static inline bool syntax_has_registers(Syntax syntax) {
 
 /* A `platform` that is NULL, or of another instruction set, stands for any. False when memory runs
  * out; deinit it either way. */
-bool convention_init(Convention *convention, Syntax syntax);
+bool convention_init(Convention *convention, Syntax syntax, const Platform *platform);
 void convention_deinit(Convention *convention);
 
 /* Whether another register could take this one's place with no other change to the code. Not so for

@@ -112,13 +112,15 @@ static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const Address
     strata_diff_options options;
     copy_sized_struct(&options, sizeof options, given);
     Syntax syntax = diff->listings[BEFORE]->syntax;
+    const Platform *platform =
+        platform_in_common(diff->listings[BEFORE]->platform, diff->listings[AFTER]->platform);
     Convention convention = {0};
     DiffBuilder builder = {.diff = diff, .alignment = {.classes = classes}};
     if (options.ignore_registers && syntax_has_registers(syntax) &&
         syntax == diff->listings[AFTER]->syntax)
         builder.convention = &convention;
-    bool added =
-        !builder.convention || convention_init(&convention, syntax) || FAIL_NO_MEMORY(error);
+    bool added = !builder.convention || convention_init(&convention, syntax, platform) ||
+                 FAIL_NO_MEMORY(error);
     for (size_t i = 0; added && i < count; i++) added = add_pair(&builder, pairs[i], task, error);
     convention_deinit(&convention);
     alignment_deinit(&builder.alignment);

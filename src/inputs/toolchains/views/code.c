@@ -21,6 +21,14 @@ static const InlineSource *inlines_of(const Build *build, InlineSource *storage)
     return storage->context ? storage : NULL;
 }
 
+/* The object's header says more than the text does. Neither shows gcc's -mabi=ms. */
+static void set_platform(const Build *build, const Binary *object, Listing *listing) {
+    const Platform *platform = object ? binary_platform(object) : NULL;
+    if (platform && str_is(str_of(words_find_last(&build->flags, "-mabi=*")), "-mabi=ms"))
+        platform = platform_find(platform->architecture, "win64");
+    listing_set_platform(listing, platform);
+}
+
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
@@ -31,6 +39,7 @@ static bool add_assembly(Build *build, const Function *function, Listing *listin
     if (!assembly || !find_function(build, assembly, code.linkage_name, &index, error))
         return false;
     assembly_add_function(assembly, index, inlines_of(build, &inlines), listing);
+    set_platform(build, build->labelled_object.binary, listing);
     return add_verdicts(build, code.linkage_name, listing, error);
 }
 
@@ -54,6 +63,7 @@ static bool add_all_assembly(Build *build, Listing *listing, Error *error) {
     assembly =
         choose_syntax(build, build->artifacts[PRODUCT_ASSEMBLY].parts[PART_TEXT], listing, error);
     if (assembly) assembly_add_all(assembly, inlines_of(build, &inlines), listing);
+    set_platform(build, build->labelled_object.binary, listing);
     return assembly != NULL;
 }
 
@@ -69,9 +79,11 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
         return false;
     if (!object)
         return FAIL(error, STRATA_TOOL_FAILED, "%s wrote an empty object", build->compiler.name);
-    return binary_add_function(object, code.linkage_name, build->options, listing,
-                               build->request->task, error) &&
-           add_verdicts(build, code.linkage_name, listing, error);
+    if (!binary_add_function(object, code.linkage_name, build->options, listing,
+                             build->request->task, error))
+        return false;
+    set_platform(build, object, listing);
+    return add_verdicts(build, code.linkage_name, listing, error);
 }
 
 const View machine_view = {
