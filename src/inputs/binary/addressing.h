@@ -24,7 +24,8 @@ typedef struct {
     int64_t immediate;
     bool may_be_absolute, immediate_may_be_absolute; /* each number may be a whole address */
     bool changes_mode;                               /* a call between ARM and Thumb */
-    Register gets_pc;              /* of a call that is made only to learn its own address */
+    Register made_odd; /* what `orr r, r, #1` turns into a pointer to Thumb code, if it is one */
+    Register gets_pc;  /* of a call that is made only to learn its own address */
     Register written[MAX_WRITTEN]; /* ends at NO_REGISTER */
 } Addressing;
 

@@ -65,7 +65,15 @@ static void impose(State *state, Bound bound) {
     if (!bound.bounded) return;
     if (bound.bounded != REGISTER_LOST)
         state_set(state, bound.bounded, (Value){.limit = bound.limit});
-    state->last_limit = bound.limit;
+    state->last_limit = state->guard = bound.limit;
+}
+
+/* The index's own limit may hold only on the path that was traced, while the check that guards the
+ * jump was made on a copy of it. With no limit, almost any byte would pass for an entry, so there a
+ * doubtful one is better than none. */
+static uint32_t most_entries(Value entry, const State *state) {
+    if (entry.limit) return MAX(entry.limit, state->guard);
+    return entry.size >= 4 ? 0 : state->last_limit;
 }
 
 static void note_destination(Disassembly *disassembly, CodeUnit *unit, const State *state) {
@@ -77,9 +85,7 @@ static void note_destination(Disassembly *disassembly, CodeUnit *unit, const Sta
     if (to.kind != VALUE_LOADED || !to.is_indexed) return;
     JumpTable table = {to.table, to.number, .entry_size = to.size, .shift = to.shift,
                        .is_signed = to.is_signed};
-    /* Almost any byte would pass for an entry, so a doubtful bound is better than none. */
-    disassembly_add_table(disassembly, unit, table,
-                          to.limit || to.size >= 4 ? to.limit : state->last_limit);
+    disassembly_add_table(disassembly, unit, table, most_entries(to, state));
 }
 
 /* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
@@ -148,6 +154,8 @@ static void execute(AddressTracer *tracer, CodeUnit *unit, State *state) {
     Bound bound = bound_of(&unit->computation, state);
     tracer->bound = unit->facts.flow == FLOW_NEXT ? (Bound){0} : bound;
     if (unit->computation.condition) state->compared = NO_REGISTER;
+    if (unit->computation.action == ACTION_MASK) state->guard = 0;
+    if (state_get(state, unit->addressing.made_odd).kind == VALUE_LOADED) return;
     Value result = {0};
     if (unit->computation.to != REGISTER_PC) {
         result = evaluate_unit(disassembly, unit, state);
@@ -188,6 +196,7 @@ static void follow_edge(void *context, uint32_t block, Edge edge, void *state) {
     (void)block;
     const AddressTracer *tracer = context;
     TracedPath *path = state;
+    path->state.guard = 0;
     if (tracer->bound.holds_if_taken == (edge.kind != STRATA_EDGE_FALL_THROUGH))
         impose(&path->state, tracer->bound);
     path->doubts += tracer->ends_in_call && edge.kind != STRATA_EDGE_UNWIND;

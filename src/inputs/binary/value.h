@@ -44,6 +44,7 @@ typedef struct {
     Register compared;    /* by the last instruction to set the flags, with... */
     uint32_t compared_to; /* this */
     uint32_t last_limit;  /* that any register was found to be below */
+    uint32_t guard;       /* the same, if the branch just before this block showed it; else 0 */
 } State;
 
 static inline Value state_get(const State *state, Register wanted) {

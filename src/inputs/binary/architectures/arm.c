@@ -28,6 +28,10 @@ static void refine(const ObjectFile *file, const BinaryInstruction *instruction,
     bool is_half = computation->action == ACTION_PART || computation->action == ACTION_UPPER_HALF;
     addressing->pc = instruction->address + (instruction->is_thumb ? 4 : 8);
     addressing->changes_mode = is_relative && str_is(decoded->stem, "blx");
+    if (str_is(decoded->stem, "orr") && decoded->operand_count == 3 && !decoded->is_conditional &&
+        decoded->operands[0].base == decoded->operands[1].base &&
+        decoded->operands[2].kind == OPERAND_IMMEDIATE && decoded->operands[2].number == 1)
+        addressing->made_odd = decoded->operands[0].base;
     if (is_relative && (!decoded->is_branch || addressing->changes_mode)) addressing->pc &= ~3ULL;
     if (is_relative && memory) addressing->slot = slot_of_text(instruction->text, memory->text, "");
     else if (!is_half && !(is_relative && (decoded->is_branch || str_is(decoded->stem, "adr"))))
