@@ -141,6 +141,14 @@ typedef struct strata_host {
     const char *linkage_name, *identity;
 } strata_host;
 
+/* Writes what strata_input_view gives, as strata_listing_render would. The text of a whole binary
+ * is written as it is made, so a failure may come after some of it. Both options may be NULL. */
+STRATA_API bool strata_input_render(strata_input *input, const char *target,
+                                    const strata_view_options *view_options,
+                                    const strata_render_options *render_options,
+                                    strata_writer *write, void *context, const strata_task *task,
+                                    strata_error *error);
+
 /* Unknown numbers are 0, and unknown strings NULL. */
 typedef struct strata_function {
     const char *name;         /* readable; never NULL */

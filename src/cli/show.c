@@ -5,7 +5,20 @@
 #include "cli/report.h"
 #include "cli/view_options.h"
 
-static strata_listing *get_listing(const Arguments *arguments, Error *error) {
+typedef struct {
+    const Arguments *arguments;
+    bool has_begun;
+} PagedOutput;
+
+/* The pager waits for the first text, so that an error alone is not shown in it. */
+static bool write_paged(void *context, const char *data, size_t size, Error *error) {
+    PagedOutput *output = context;
+    if (!output->has_begun) pager_begin(output->arguments);
+    output->has_begun = true;
+    return output_write(NULL, data, size, error);
+}
+
+static bool show(const Arguments *arguments, const strata_render_options *options, Error *error) {
     ViewRequest request;
     strata_profile *profile = NULL;
     strata_input *input = view_request_init(&request, arguments, error) &&
@@ -14,13 +27,14 @@ static strata_listing *get_listing(const Arguments *arguments, Error *error) {
                               : NULL;
     request.options.profile = profile;
     request.options.mca = arguments_has(arguments, "mca");
-    strata_listing *listing = input ? strata_input_view(input, arguments_operand(arguments, 1),
-                                                        &request.options, report_task(), error)
-                                    : NULL;
+    bool written =
+        input && strata_input_render(input, arguments_operand(arguments, 1), &request.options,
+                                     options, write_paged, &(PagedOutput){.arguments = arguments},
+                                     report_task(), error);
     strata_input_destroy(input);
     strata_profile_destroy(profile);
     view_request_deinit(&request);
-    return listing;
+    return written;
 }
 
 static int run(const Arguments *arguments) {
@@ -29,12 +43,7 @@ static int run(const Arguments *arguments) {
                                      .json = arguments_has(arguments, "json"),
                                      .whole = arguments_has(arguments, "whole")};
     if (!output_wants_color(arguments, &options.color, &error)) return report_failure(&error);
-    strata_listing *listing = get_listing(arguments, &error);
-    if (!listing) return report_failure(&error);
-
-    pager_begin(arguments);
-    bool written = strata_listing_render(listing, &options, output_write, NULL, &error);
-    strata_listing_destroy(listing);
+    bool written = show(arguments, &options, &error);
     pager_end();
     return written ? EXIT_OK : report_failure(&error);
 }

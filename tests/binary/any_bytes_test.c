@@ -82,7 +82,9 @@ static void survives_damaged_files(void **state) {
         if (i % 2 == 0)
             run("clang-22 --target=%s-linux -O2 -fPIC -c $FIXTURES/binary/portable.c -o whole",
                 targets[i / 2]);
-        else run("ld.lld-22 -shared -N whole -o linked && mv linked whole");
+        else
+            run("ld.lld-22 -shared -N %s whole -o linked && mv linked whole",
+                i % 4 == 1 ? "-s" : "");
         Str whole = read_file("whole");
         char *bytes = malloc(whole.size);
         assert_non_null(bytes);

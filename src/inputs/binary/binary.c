@@ -69,8 +69,9 @@ Module *binary_module(const Binary *binary) {
 
 bool binary_load_tables(Binary *binary, Error *error) {
     if (once_begin(&binary->tables_once)) {
-        binary->has_tables = function_table_init(&binary->functions, binary->module) &&
-                             image_init(&binary->image, binary->module);
+        binary->has_tables =
+            image_init(&binary->image, binary->module) &&
+            function_table_init(&binary->functions, binary->module, &binary->image);
         once_end(&binary->tables_once);
     }
     return binary->has_tables || FAIL_NO_MEMORY(error);

@@ -8,11 +8,17 @@
 #define LEAST_ARRAY_SIZE 8
 /* A pointer to a member of each element ends past the array, by less than an element. */
 #define MAX_OVERSHOOT 64
+/* The mark for the end of a section may be rounded up to this. */
+#define MARK_ALIGNMENT 8
 #define MAX_UNITS_TO_COMPARISON 256
 
+/* To subtract two addresses is to compare them. */
 static bool compares(const CodeUnit *unit) {
     Str text = str_trim_left(unit->named_text.size ? unit->named_text : unit->text);
-    return str_starts_with(text, "cmp") || unit->computation.compared[0];
+    return str_starts_with(text, "cmp") ||
+           (str_starts_with(text, "sub") &&
+            (unit->computation.action != ACTION_SUM || unit->immediate.has_address)) ||
+           unit->computation.compared[0];
 }
 
 static bool mentions(AsmPrinter *printer, const CodeUnit *unit, Register wanted) {
@@ -75,6 +81,63 @@ static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
     }
 }
 
+/* Of two that end at an address, an empty one is there only to be pointed at. */
+static const ObjectSection *section_ending_at(const ObjectFile *file, uint64_t address) {
+    const ObjectSection *found = NULL;
+    for (const ObjectSection *section = file->sections;
+         section < file->sections + file->section_count; section++)
+        if (section->is_loaded && !section->is_code && !section->is_thread_local &&
+            (section->address + section->size == address ||
+             align_up(section->address + section->size, MARK_ALIGNMENT) == address) &&
+            (!found || (!section->size && found->size)))
+            found = section;
+    return found;
+}
+
+/* The section that a reference marks the end of, or NULL. What starts at the same address is meant
+ * instead, unless the code only compares with it. */
+static const ObjectSection *section_before(AsmPrinter *printer, const CodeUnit *unit,
+                                           const Reference *reference) {
+    uint64_t end = reference->address;
+    const ObjectSection *next = object_section_at(printer->image->file, end);
+    if (next &&
+        (end - next->address >= MARK_ALIGNMENT || next->role == SECTION_SLOTS || next->is_code))
+        return NULL;
+    const Symbol *mark = asm_printer_variable_at(printer, end);
+    if (next &&
+        ((mark && !mark->size && !next->is_omitted) || !is_only_compared(printer, unit, reference)))
+        return NULL;
+    return section_ending_at(printer->image->file, end);
+}
+
+static bool may_be_end(const Reference *reference) {
+    return reference->has_address && !reference->symbol && !reference->size && !reference->is_base;
+}
+
+/* The runtime walks tables that the linker puts together, up to a mark at the end of their section.
+ */
+static void name_section_ends(AsmPrinter *printer) {
+    Disassembly *disassembly = &printer->disassembly;
+    Map names = {0};
+    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
+        const CodeUnit *unit = &disassembly->units.items[i / 2];
+        const Reference *reference = disassembly_reference(disassembly, i);
+        const ObjectSection *section = may_be_end(reference) && unit->facts.flow == FLOW_NEXT
+                                           ? section_before(printer, unit, reference)
+                                           : NULL;
+        if (!section) continue;
+        MapValue *name = map_insert(&names, reference->address, NULL);
+        if (name) name->text = arena_printf(&disassembly->arena, "%s.end", section->name);
+        else disassembly->arena.failed = true;
+    }
+    for (size_t i = 0; names.count && i < 2 * disassembly->units.count; i++) {
+        Reference *reference = disassembly_reference(disassembly, i);
+        const MapValue *name = may_be_end(reference) ? map_find(&names, reference->address) : NULL;
+        if (name) *reference = (Reference){.form = reference->form, .symbol = name->text};
+    }
+    map_deinit(&names);
+}
+
 void asm_printer_name_ends(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     Addresses taken = {0};
@@ -93,6 +156,7 @@ void asm_printer_name_ends(AsmPrinter *printer) {
         else disassembly->arena.failed = true;
     }
     name_high_parts(disassembly, &arrays);
+    if (!printer->image->file->is_relocatable) name_section_ends(printer);
     map_deinit(&arrays);
     array_deinit(&taken);
 }

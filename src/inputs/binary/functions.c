@@ -1,5 +1,6 @@
 #include "inputs/binary/functions.h"
 
+#include "inputs/binary/sweep.h"
 #include "names/address_names.h"
 #include "object/functions.h"
 #include "symbolize/identity.h"
@@ -24,11 +25,50 @@ static void add_symbols(FunctionTable *functions) {
     }
 }
 
+/* The function of the symbol that holds an address, or NULL. */
+static const BinaryFunction *symbol_at(const FunctionTable *functions, uint64_t address) {
+    const Symbol *symbol = symbol_map_find(functions->symbols, address);
+    const BinaryFunction *function =
+        symbol ? &functions->all.items[symbol - functions->symbols->symbols] : NULL;
+    return function && address - function->address < function->size ? function : NULL;
+}
+
+/* A symbol with no size holds until the next one, but in a stripped file that may be many functions
+ * away. It ends with the code that can be reached from it. */
+static bool trim_label(BinaryFunction *label, const Image *image) {
+    Map literals = {0};
+    uint64_t until = UINT64_MAX, reach = label->address, end = label->address + label->size;
+    Mode mode = image_mode(image, label->address, &until);
+    CodeSweep sweep = {image, label->address,
+                       str_take(image_bytes(image, label->address), label->size),
+                       mode == MODE_DATA ? MODE_USUAL : mode, .literals = &literals};
+    for (bool goes_on = true; sweep.code.size && (goes_on || sweep.address <= reach);) {
+        Skimmed found = sweep_next(&sweep);
+        if (found.kind == SKIM_BRANCH && found.target < end) reach = MAX(reach, found.target);
+        goes_on = skimmed_falls_through(found);
+        if (literals.count == 0 || skimmed_is_padding(found)) continue;
+        CodeSweep ahead = sweep;
+        sweep_skip_padding(&ahead);
+        if (sweep_skip_data(&ahead)) sweep = ahead, goes_on = false;
+    }
+    if (sweep.address > label->address) label->size = sweep.address - label->address;
+    map_deinit(&literals);
+    return !sweep.failed;
+}
+
+static bool trim_labels(FunctionTable *functions, const Image *image) {
+    for (size_t i = 0; skim_knows(image) && i < functions->symbols->count; i++)
+        if (!functions->symbols->symbols[i].size && !functions->all.items[i].is_hidden &&
+            !trim_label(&functions->all.items[i], image))
+            return false;
+    return true;
+}
+
 static bool add_declared(FunctionTable *functions, const ObjectFile *file,
                          DeclaredFunction declared) {
     const ObjectSection *section = object_section_at(file, declared.address);
     if (!section || !section->is_code || section->role == SECTION_STUBS ||
-        symbol_map_find(functions->symbols, declared.address))
+        symbol_at(functions, declared.address))
         return true;
     uint64_t size = MIN(declared.size, section->address + section->size - declared.address);
     const char *name = declared.name;
@@ -143,13 +183,14 @@ static void link_parts(FunctionTable *functions) {
     }
 }
 
-bool function_table_init(FunctionTable *functions, Module *module) {
+bool function_table_init(FunctionTable *functions, Module *module, const Image *image) {
     *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
     add_symbols(functions);
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     functions->is_stripped = module_symbol_tables(module, tables) > 1;
-    if ((functions->is_stripped && !add_all_declared(functions, module_binary(module))) ||
+    if ((functions->is_stripped &&
+         !(trim_labels(functions, image) && add_all_declared(functions, image->file))) ||
         !link_aliases(functions) || !find_owners(functions))
         return false;
     link_parts(functions);
@@ -175,8 +216,8 @@ const BinaryFunction *binary_function_search(const BinaryFunction *functions, si
 
 const BinaryFunction *function_table_at(const FunctionTable *functions, uint64_t address) {
     const SymbolMap *map = functions->symbols;
-    const Symbol *symbol = symbol_map_find(map, address);
-    if (symbol) return functions->all.items[symbol - map->symbols].first_alias;
+    const BinaryFunction *named = symbol_at(functions, address);
+    if (named) return named->first_alias;
     if (functions->all.count == map->count) return NULL;
     return binary_function_search(functions->all.items + map->count,
                                   functions->all.count - map->count, address);
@@ -198,7 +239,13 @@ bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until) {
     while (walk->next_range < ranges->count && ranges->starts[walk->next_range] <= address)
         walk->next_range++;
     *until = walk->next_range < ranges->count ? ranges->starts[walk->next_range] : UINT64_MAX;
-    if (walk->next_range && ranges->values[walk->next_range - 1] != RANGE_NONE) return true;
+    uint32_t index = walk->next_range ? ranges->values[walk->next_range - 1] : RANGE_NONE;
+    const BinaryFunction *named = index == RANGE_NONE ? NULL : &walk->table->all.items[index];
+    if (named && address - named->address < named->size) {
+        *until = MIN(*until,
+                     address + MIN(named->size - (address - named->address), UINT64_MAX - address));
+        return true;
+    }
     for (; walk->next_declared < walk->table->all.count; walk->next_declared++) {
         const BinaryFunction *function = &walk->table->all.items[walk->next_declared];
         if (function->address + function->size <= address) continue;

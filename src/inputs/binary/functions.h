@@ -32,7 +32,7 @@ typedef struct {
 } FunctionTable;
 
 /* False when memory runs out. */
-bool function_table_init(FunctionTable *functions, Module *module);
+bool function_table_init(FunctionTable *functions, Module *module, const Image *image);
 void function_table_deinit(FunctionTable *functions);
 
 /* The first alias of the function or cold part that holds an address, or NULL. */

@@ -126,6 +126,8 @@ static void read_fragment(Inference *inference, CodeSweep *sweep, CodeFragment *
         if (!skimmed_is_padding(found) || !fragment->end) fragment->end = sweep->address;
         fragment->only_traps &= found.kind == SKIM_TRAP || skimmed_is_padding(found);
         if (found.kind == SKIM_TABLE) add_jump(inference, sweep->table_reach, true);
+        else if (found.kind == SKIM_LITERAL)
+            add_jump(inference, found.target, true); /* its pool is its own */
         else if (found.kind == SKIM_BRANCH || (found.kind == SKIM_JUMP && found.has_target))
             add_jump(inference, found.target, found.kind == SKIM_BRANCH);
         else if (found.kind == SKIM_JUMP && !found.is_tail_call) fragment->has_indirect_jump = true;

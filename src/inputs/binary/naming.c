@@ -294,9 +294,13 @@ static bool put_name(AsmPrinter *printer, const Reference *reference, const Code
     }
     if (reference->is_guess && asm_printer_judge_number(printer, reference) == ADDRESS_UNLIKELY)
         return false;
-    if (section && (section->is_code ? put_code_name(printer, reference, section, unit)
-                                     : put_data_name(printer, reference, section)))
+    if (section && section->is_code && put_code_name(printer, reference, section, unit))
         return true;
+    /* A literal pool may lie after its function's end. */
+    uint64_t until = UINT64_MAX;
+    bool is_data = section && (!section->is_code || reference->size ||
+                               image_mode(image, start, &until) == MODE_DATA);
+    if (is_data && put_data_name(printer, reference, section)) return true;
     if (section && image->file->is_relocatable)
         put_sum(printer, section->name, start - section->address);
     else buffer_printf(&printer->line, UNNAMED_PLACE_PREFIX "%" PRIx64, reference->address);

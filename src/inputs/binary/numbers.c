@@ -70,9 +70,8 @@ AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference 
                            ? address % 4 == 0 && address - symbol->address <= MAX_OFFSET_TAKEN
                            : string || address % 4 == 0;
     if (printer->is_in_data) {
-        /* Few 8-byte words are in the range of addresses by chance, but for the ends of strings. */
-        is_possible |=
-            printer->image->file->is_64_bit && !is_text(address) && (!symbol || address % 4 == 0);
+        /* Few 8-byte words are in the range of addresses by chance. */
+        is_possible |= printer->image->file->is_64_bit && (!symbol || address % 4 == 0);
     } else {
         /* Code may point anywhere in a buffer, or in text that has no NUL. */
         Str start = str_take(image_bytes(printer->image, address), 2);
@@ -94,6 +93,12 @@ static bool is_relative_to_code(const Image *image, const Reference *reference) 
 void asm_printer_drop_guesses(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     if (!printer->image->file->has_fixed_address) return;
+    for (size_t i = 0; printer->image->file->is_64_bit && i < disassembly->units.count; i++) {
+        CodeUnit *unit = &disassembly->units.items[i];
+        bool is_narrow_memory =
+            unit->addressing.slot.lead && unit->computation.size && unit->computation.size < 8;
+        if (is_narrow_memory && unit->immediate.is_guess) unit->immediate = (Reference){0};
+    }
     size_t count = 2 * disassembly->units.count, first = 0;
     while (first < count &&
            !is_relative_to_code(printer->image, disassembly_reference(disassembly, first)))
@@ -185,10 +190,9 @@ static bool has_addresses(const AsmPrinter *printer, uint64_t start, uint64_t si
         candidates++;
         AddressOdds odds = asm_printer_judge_number(printer, &guess);
         const ObjectSection *target = object_section_at(image->file, guess.address);
-        likely += odds == ADDRESS_LIKELY ||
-                  (odds == ADDRESS_POSSIBLE && target &&
-                   (target->is_writable || string_at(target, guess.address))) ||
-                  (image->file->is_64_bit && is_among_labels(printer, address, guess.address));
+        likely +=
+            odds == ADDRESS_LIKELY || (odds == ADDRESS_POSSIBLE && target &&
+                                       (target->is_writable || string_at(target, guess.address)));
     }
     /* A table of nothing but addresses may point anywhere in the data. */
     return 2 * likely > candidates ||

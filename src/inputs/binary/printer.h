@@ -92,7 +92,8 @@ typedef enum { ADDRESS_UNLIKELY, ADDRESS_POSSIBLE, ADDRESS_LIKELY } AddressOdds;
 
 /* For a reference that is a guess. */
 AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference *reference);
-/* Takes back the guesses in a function that is position-independent, and so has no use for them. */
+/* Takes back the guesses that can't be right: those in position-independent code, and numbers that
+ * go with memory too narrow for a pointer. */
 void asm_printer_drop_guesses(AsmPrinter *printer);
 
 /* What a constant may hold beside numbers and relocated pointers. */

@@ -88,31 +88,40 @@ static void note_destination(Disassembly *disassembly, CodeUnit *unit, const Sta
     disassembly_add_table(disassembly, unit, table, most_entries(to, state));
 }
 
-/* Keeps a value that goes to the stack, and gives it back in `result` when it is loaded. */
-static void follow_spills(const Image *image, const CodeUnit *unit, State *state, Value *result) {
+/* The spill at a place on the stack, or else a free one, or NULL. */
+static Spill *find_spill(State *state, Register base, int64_t offset) {
+    Spill *spill = NULL;
+    for (Spill *other = state->spills; other < state->spills + MAX_SPILLS; other++)
+        if (other->base ? other->base == base && other->offset == offset : !spill) spill = other;
+    return spill;
+}
+
+/* Keeps the values that go to the stack, and gives them back in `results` when they are loaded. An
+ * instruction may move two. */
+static void follow_spills(const Image *image, const CodeUnit *unit, State *state,
+                          Value results[2]) {
     const Computation *computation = &unit->computation;
     uint16_t traits = unit->facts.traits;
     bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
-    int64_t offset =
-        (int64_t)((uint64_t)computation->offset - (is_from_top ? (uint64_t)state->stack_size : 0));
+    uint64_t place =
+        (uint64_t)computation->offset - (is_from_top ? (uint64_t)state->stack_size : 0);
     state->stack_size += computation->stack_growth;
     if (!computation->size || computation->index || computation->stack_growth ||
         !(is_from_top || traits & (TRAIT_FRAME_LOAD | TRAIT_FRAME_STORE)))
         return;
-    Spill *spill = NULL;
-    for (Spill *other = state->spills; other < state->spills + MAX_SPILLS; other++)
-        if (other->base ? other->base == computation->base && other->offset == offset : !spill)
-            spill = other;
-    if (!spill) return;
-    if (traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE)) {
-        Value value = computation->second ? (Value){0} : state_get(state, computation->stored);
-        bool is_base = value.kind == VALUE_ADDRESS && image->base && value.number == image->base;
-        *spill = (Spill){value.kind == VALUE_PART || is_base ? computation->base : NO_REGISTER,
-                         offset, value};
-    } else if (spill->base && computation->action == ACTION_LOAD && !computation->plus) {
-        *result = spill->value;
-    } else if (spill->base && computation->action == ACTION_LOAD) {
-        *result = value_add_origin(state_get(state, computation->plus), 0, spill->value);
+    for (size_t i = 0; i < (computation->second ? 2 : 1); i++, place += computation->size / 2) {
+        Spill *spill = find_spill(state, computation->base, (int64_t)place);
+        if (spill && traits & (TRAIT_STACK_STORE | TRAIT_FRAME_STORE)) {
+            Value value = state_get(state, i ? computation->second : computation->stored);
+            bool is_base =
+                value.kind == VALUE_ADDRESS && image->base && value.number == image->base;
+            *spill = (Spill){value.kind == VALUE_PART || is_base ? computation->base : NO_REGISTER,
+                             (int64_t)place, value};
+        } else if (spill && spill->base && computation->action == ACTION_LOAD) {
+            results[i] = computation->plus ? value_add_origin(state_get(state, computation->plus),
+                                                              0, spill->value)
+                                           : spill->value;
+        }
     }
 }
 
@@ -127,7 +136,8 @@ static void forget_results(const Convention *convention, State *state) {
 static void write_results(const Disassembly *disassembly, const CodeUnit *unit, Value result,
                           State *state) {
     const Computation *computation = &unit->computation;
-    follow_spills(disassembly->image, unit, state, &result);
+    Value results[2] = {result};
+    follow_spills(disassembly->image, unit, state, results);
     if (unit->addressing.gets_pc) {
         state_set(state, unit->addressing.gets_pc,
                   (Value){VALUE_PART, FORM_FROM_PC, .number = unit->addressing.pc});
@@ -141,7 +151,8 @@ static void write_results(const Disassembly *disassembly, const CodeUnit *unit, 
         state_set(state, unit->addressing.written[i], (Value){0});
         if (unit->addressing.written[i] == state->compared) state->compared = REGISTER_LOST;
     }
-    if (computation->to != REGISTER_PC) state_set(state, computation->to, result);
+    if (computation->to != REGISTER_PC) state_set(state, computation->to, results[0]);
+    if (results[1].kind) state_set(state, computation->second, results[1]);
     if (computation->action == ACTION_COMPARE && !computation->index &&
         (uint64_t)computation->offset < MAX_LIMIT) {
         state->compared = computation->base;

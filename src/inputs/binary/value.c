@@ -39,6 +39,8 @@ static Value as_operand(Value value) {
 
 /* ARM loads a distance, from a literal pool or in two halves, then adds what it counts from. */
 static Value add_distance(const Image *image, Value distance, Value origin, bool is_from_pc) {
+    /* Code may also take the address of the literal itself, and count from there. */
+    is_from_pc |= distance.source && distance.source->address == origin.number;
     if (distance.kind != VALUE_PART || !(is_from_pc || origin.number == image->base))
         return (Value){0};
     uint64_t address = image_wrap(image, distance.number + origin.number);
