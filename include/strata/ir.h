@@ -294,7 +294,7 @@ typedef struct strata_ir_diff strata_ir_diff;
 
 typedef struct strata_ir_diff_options {
     size_t size;
-    const char *function;    /* compare only this one */
+    const char *function;    /* only those of this name or path, with what they refer to */
     const unsigned *context; /* unchanged lines to keep around a change; NULL for 3 */
 } strata_ir_diff_options;
 

@@ -353,8 +353,7 @@ static IrUnit *adopt(IrLogFollower *follower, IrNamesakes *namesakes, IrUnitStat
     IrUnit *unit = NULL;
     if (placement.units.count == 1 && namesakes->count_in_dump == 1)
         unit = placement.units.items[0];
-    else if (placement.units.count) unit = find_unchanged(&placement);
-    if (!unit && placement.units.count)
+    else if (placement.units.count && !(unit = find_unchanged(&placement)))
         warn_of_namesakes(&placement, "so it is not compared with the dumps before");
     *is_new = placement.units.count == 0;
     array_deinit(&placement.units);
