@@ -91,12 +91,26 @@ static void a_changed_row_tells_which_tokens_differ(void **state) {
                         "[[19,20]]");
 }
 
+static void a_changed_resource_is_a_changed_row(void **state) {
+    (void)state;
+    write_file("old.ttir",
+               "tt.func @f() {\n  %0 = arith.constant dense_resource<w> : tensor<1xi8>\n}\n"
+               "{-# dialect_resources: { builtin: { w: \"0x0100000007\" } } #-}\n");
+    run("sed s/07/08/ old.ttir > new.ttir");
+    start_server("new.ttir --baseline old.ttir");
+    run(API "\"$ORIGIN/api/diff?before=%s&after=%s\" | jq .after >outline",
+        listing_id("function=f&build=baseline"), listing_id("function=f"));
+    run(API "$ORIGIN/api/listing/text?id=%s >text", run("jq -j .id outline"));
+    assert_matches(query("[.changes[] | $text[.row]]"), "dense_resource<w>.*w: .\"0x0100000008");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(each_jump_has_an_arrow_to_its_label, stop_server),
         cmocka_unit_test_teardown(each_edge_of_an_ir_branch_has_an_arrow, stop_server),
         cmocka_unit_test_teardown(the_page_has_the_terminals_rows, stop_server),
         cmocka_unit_test_teardown(a_changed_row_tells_which_tokens_differ, stop_server),
+        cmocka_unit_test_teardown(a_changed_resource_is_a_changed_row, stop_server),
     };
     return RUN_TESTS(tests);
 }
