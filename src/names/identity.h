@@ -58,6 +58,10 @@ void path_group_add(PathGroup *group, Str path);
  * That folder does not count, since another build has another. */
 unsigned path_group_significant(const PathGroup *group, Str path);
 
+/* Whether two mangled names differ only as the variants of a constructor or a destructor do, in
+ * the digit after a `C` or a `D`. */
+bool symbols_are_variants(Str a, Str b);
+
 /* How well the places of two functions agree, whatever their names: 0 if they are not known to be
  * the same, and else higher for more evidence. */
 unsigned identity_place_fit(const Identity *a, const Identity *b);

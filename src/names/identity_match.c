@@ -64,6 +64,15 @@ unsigned identity_place_fit(const Identity *a, const Identity *b) {
     return 1 + files * (MAX_COMPONENTS + 1) + units;
 }
 
+bool symbols_are_variants(Str a, Str b) {
+    if (a.size != b.size) return false;
+    size_t at = 1;
+    while (at < a.size && a.data[at] == b.data[at]) at++;
+    return at < a.size && (a.data[at - 1] == 'C' || a.data[at - 1] == 'D') &&
+           is_digit(a.data[at]) && is_digit(b.data[at]) &&
+           str_equal(str_skip(a, at + 1), str_skip(b, at + 1));
+}
+
 static Str without_cold_suffix(Str symbol) {
     return str_take(symbol, str_find(symbol, STR(".cold")));
 }
@@ -143,7 +152,8 @@ typedef struct {
 /* Of two candidates that fit equally well. One that names no unit means the copies in them all. */
 static bool are_one_function(const Identity *wanted, const Identity *a, const Identity *b) {
     bool means_any_unit = !wanted->unit.path.size && a->file.path.size;
-    return str_equal(name_original(a->symbol), name_original(b->symbol)) &&
+    Str first = name_original(a->symbol), second = name_original(b->symbol);
+    return (str_equal(first, second) || symbols_are_variants(first, second)) &&
            str_equal(a->file.path, b->file.path) &&
            (means_any_unit || str_equal(a->unit.path, b->unit.path));
 }

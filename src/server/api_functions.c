@@ -90,8 +90,10 @@ static void emit_new_origin(FunctionStream *stream, const strata_function *funct
     Identity identity = identity_parse(str_of(function->identity), &stream->arena);
     json_open(out, NULL, '{');
     json_put_str(out, is_suffix ? "suffix" : "identity", text);
-    Str unit = identity.unit.path, module = identity_scope(&identity, function->linkage_name);
-    if (unit.size || module.size) json_put_str(out, "unit", unit.size ? unit : module);
+    if (identity.unit.path.size)
+        json_put_number(out, "unit", file_number(stream, identity.unit.path));
+    Str module = identity_scope(&identity, function->linkage_name);
+    if (module.size) json_put_str(out, "module", str_take(module, module.size - strlen("::")));
     buffer_char(out, '}');
     out->failed |= stream->arena.failed;
 }

@@ -29,16 +29,6 @@ static bool spells_out(Str mangled, Str plain) {
     return found;
 }
 
-/* The variants of a constructor or a destructor differ in the digit after a `C` or a `D`. */
-static bool are_variants(Str a, Str b) {
-    if (a.size != b.size) return false;
-    size_t at = 1;
-    while (at < a.size && a.data[at] == b.data[at]) at++;
-    return at < a.size && (a.data[at - 1] == 'C' || a.data[at - 1] == 'D') &&
-           is_digit(a.data[at]) && is_digit(b.data[at]) &&
-           str_equal(str_skip(a, at + 1), str_skip(b, at + 1));
-}
-
 /* As in `__libc_malloc` for `malloc`. */
 static bool adds_reserved_prefix(const char *longer, Str name) {
     Str whole = str_of(longer);
@@ -56,7 +46,7 @@ bool symbol_is_described_as(const char *symbol, const char *described) {
     if (!name_is_mangled(own)) own = str_cut(&own, '.'), other = str_cut(&other, '.');
     else if (str_consume(&own, described)) return own.size == 0 || own.data[0] == '.';
     if (str_equal(own, other)) return true;
-    if (name_is_mangled(other)) return are_variants(own, other);
+    if (name_is_mangled(other)) return symbols_are_variants(own, other);
     /* A C library defines a function under a reserved name, and gives it its public ones. */
     return (str_starts_with(other, "__") && !str_starts_with(own, "__")) ||
            adds_reserved_prefix(described, own) || adds_reserved_prefix(symbol, other);

@@ -50,8 +50,10 @@ export interface ListedFunction {
 export interface Origin {
   suffix?: string;
   identity?: string;
-  /** The source file that it was compiled in, or its MLIR module, if it may have namesakes. */
-  unit?: string;
+  /** Among the `files`, the one that it was compiled in, if others may have its namesakes. */
+  unit?: number;
+  /** The MLIR modules around it. */
+  module?: string;
 }
 
 /**

@@ -29,14 +29,8 @@ function sizeOf({ instructions, bytes }: Entry): string {
   return bytes ? counted(bytes, "byte") : "";
 }
 
-/** Each unit may have a copy of a header's function, and each MLIR module a namesake. */
-function unitOf(entry: Entry): string {
-  const { unit } = entry.origin;
-  const isNeeded = unit && functions.data.value?.catalogue.hasNamesakeInFile(entry);
-  return isNeeded ? ` in ${fileName(unit).replace(/::$/, "")}` : "";
-}
-
 function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
+  const qualifier = functions.data.value?.catalogue.qualifierOf(entry);
   const size = entry.instructions ?? entry.bytes;
   const label = share === undefined ? entry.leaf : entry.short;
   return (
@@ -45,7 +39,7 @@ function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
         <Highlighted text={label} />
         <span class="tree-detail">
           {entry.absence_kind ? ` ${entry.absence}` : entry.signature}
-          {unitOf(entry)}
+          {qualifier && ` in ${qualifier}`}
         </span>
       </span>
       {share !== undefined && (

@@ -53,7 +53,7 @@ function originsOf({ origin, copies = [] }: Entry): Origin[] {
 
 function originWith(entry: Entry, identity: string): Origin | undefined {
   const { symbol } = entry;
-  if (!entry.origin.identity && !identity.startsWith(symbol)) return undefined;
+
   return originsOf(entry).find((origin) => identityOf({ symbol, origin }) === identity);
 }
 
@@ -98,6 +98,8 @@ export class Catalogue {
   private readonly origins: Origin[] = [];
   private readonly groups = new Map<string, FileGroup>();
   private readonly bySymbol = new Map<string, Entry[]>();
+  /** For the few identities that don't start with their symbols. */
+  private readonly symbolsOfIdentities = new Map<string, string>();
   private sortedGroups: FileGroup[] = [];
 
   /** Only in a project does a header's function come once from each unit. */
@@ -114,6 +116,7 @@ export class Catalogue {
 
   /** Copies that are alike take one row, and one with code stands for them all. */
   private addEntry(entry: Entry): void {
+    if (entry.origin.identity) this.symbolsOfIdentities.set(entry.origin.identity, entry.symbol);
     const namesakes = this.bySymbol.get(entry.symbol);
     const original = this.isProject && namesakes?.find((other) => areCopies(other, entry));
     if (original) {
@@ -149,20 +152,23 @@ export class Catalogue {
   }
 
   withIdentity(identity: string): Entry | undefined {
-    for (const { entries } of this.groups.values()) {
-      const entry = entries.find((it) => originWith(it, identity));
-      if (entry) return entry;
-    }
-    return undefined;
+    const symbol = this.symbolsOfIdentities.get(identity) ?? identity.split("|", 1)[0] ?? "";
+    return this.withSymbol(symbol).find((entry) => originWith(entry, identity));
   }
 
   withSymbol(symbol: string): readonly Entry[] {
     return this.bySymbol.get(symbol) ?? [];
   }
 
-  /** Whether only its unit tells it from another row of its file. */
-  hasNamesakeInFile(entry: Entry): boolean {
-    return this.withSymbol(entry.symbol).some((it) => it !== entry && it.file === entry.file);
+  private unitOf(origin: Origin | undefined): string | undefined {
+    return this.paths[origin?.unit ?? -1];
+  }
+
+  /** Its unit or its MLIR module, if only that tells it from another row of its file. */
+  qualifierOf(entry: Entry): string | undefined {
+    const { symbol, file, origin } = entry;
+    if (!this.withSymbol(symbol).some((it) => it !== entry && it.file === file)) return undefined;
+    return origin.module ?? fileName(this.unitOf(origin) ?? "");
   }
 
   /**
@@ -183,11 +189,11 @@ export class Catalogue {
   calleeOf(symbol: string, caller: string | undefined): string | undefined {
     const origins = this.withSymbol(symbol).flatMap(originsOf);
     const entry = origins.length > 1 && caller ? this.withIdentity(caller) : undefined;
-    const unit = entry && caller && (originWith(entry, caller)?.unit ?? entry.file);
+    const unit = entry && caller && (this.unitOf(originWith(entry, caller)) ?? entry.file);
     const origin =
       only(origins) ??
-      only(origins.filter((it) => unit && it.unit === unit)) ??
-      only(origins.filter((it) => !it.unit));
+      only(origins.filter((it) => unit && this.unitOf(it) === unit)) ??
+      only(origins.filter((it) => it.unit === undefined));
     return origin && identityOf({ symbol, origin });
   }
 
