@@ -61,4 +61,7 @@ typedef struct {
     bool (*view_listed)(void *input, const Function *const *functions, size_t count,
                         const ViewOptions *options, Listing *listing, const Task *task,
                         Error *error);
+    /* Optional, for two inputs of this kind whose functions compared as the same. Warns of a
+     * difference that is in no function's listing. */
+    void (*warn_of_unlisted_change)(void *before, void *after, const Task *task);
 } InputKind;

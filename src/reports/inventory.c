@@ -76,7 +76,7 @@ static uint32_t find_in_whole(const Inventory *inventory, const Function *functi
 }
 
 /* Some functions are made too late to be in an early view. */
-static bool add_to_batch(Batch *batch, size_t slot, const Inventory *inventory,
+static bool add_to_batch(ListingBatch *batch, size_t slot, const Inventory *inventory,
                          const Function *function, const Task *task, Error *error) {
     size_t section = batch->owned->sections.count;
     Error problem = {0};
@@ -88,8 +88,8 @@ static bool add_to_batch(Batch *batch, size_t slot, const Inventory *inventory,
     return added;
 }
 
-static bool add_all_at_once(Batch *batch, const Inventory *inventory, const uint32_t *indexes,
-                            size_t count, const Task *task, Error *error) {
+static bool add_all_at_once(ListingBatch *batch, const Inventory *inventory,
+                            const uint32_t *indexes, size_t count, const Task *task, Error *error) {
     const Function *functions[BATCH_SIZE];
     size_t present = 0;
     for (size_t i = 0; i < count; i++)
@@ -107,9 +107,9 @@ static bool add_all_at_once(Batch *batch, const Inventory *inventory, const uint
     return true;
 }
 
-bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexes, size_t count,
-                const Task *task, Error *error) {
-    *batch = (Batch){.listing = inventory->whole};
+bool batch_init(ListingBatch *batch, const Inventory *inventory, const uint32_t *indexes,
+                size_t count, const Task *task, Error *error) {
+    *batch = (ListingBatch){.listing = inventory->whole};
     if (!batch->listing) batch->listing = batch->owned = listing_create(&inventory->options, error);
     if (!batch->listing) return false;
     if (inventory->input->kind->view_listed)
@@ -124,18 +124,18 @@ bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexe
     return !batch->owned || listing_finish(batch->owned, error);
 }
 
-bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
+bool batch_init_range(ListingBatch *batch, const Inventory *inventory, size_t first, size_t count,
                       const Task *task, Error *error) {
     uint32_t indexes[BATCH_SIZE];
     for (size_t i = 0; i < count; i++) indexes[i] = (uint32_t)(first + i);
     return batch_init(batch, inventory, indexes, count, task, error);
 }
 
-bool batch_analyze(Batch *batch, Error *error) {
+bool batch_analyze(ListingBatch *batch, Error *error) {
     return !batch->owned || listing_analyze(batch->owned, error);
 }
 
-void batch_deinit(Batch *batch) {
+void batch_deinit(ListingBatch *batch) {
     strata_listing_destroy(batch->owned);
 }
 
@@ -148,34 +148,34 @@ typedef struct {
     pthread_mutex_t lock;
     size_t done;
     Error failure;
-} Sweep;
+} BatchRun;
 
 static void run_batch(void *context, size_t index, unsigned worker) {
     (void)worker;
-    Sweep *sweep = context;
-    pthread_mutex_lock(&sweep->lock);
-    bool has_failed = sweep->failure.status != STRATA_OK;
-    pthread_mutex_unlock(&sweep->lock);
+    BatchRun *run = context;
+    pthread_mutex_lock(&run->lock);
+    bool has_failed = run->failure.status != STRATA_OK;
+    pthread_mutex_unlock(&run->lock);
     if (has_failed) return;
 
-    size_t first = index * BATCH_SIZE, count = MIN(BATCH_SIZE, sweep->total - first);
+    size_t first = index * BATCH_SIZE, count = MIN(BATCH_SIZE, run->total - first);
     Error problem = {0};
     bool worked =
-        task_continue(sweep->task, &problem) && sweep->job(sweep->context, first, count, &problem);
-    pthread_mutex_lock(&sweep->lock);
-    if (!worked && sweep->failure.status == STRATA_OK) error_move(&sweep->failure, &problem);
-    size_t done = sweep->done += count;
-    pthread_mutex_unlock(&sweep->lock);
+        task_continue(run->task, &problem) && run->job(run->context, first, count, &problem);
+    pthread_mutex_lock(&run->lock);
+    if (!worked && run->failure.status == STRATA_OK) error_move(&run->failure, &problem);
+    size_t done = run->done += count;
+    pthread_mutex_unlock(&run->lock);
     strata_error_clear(&problem);
-    task_progress(sweep->task, sweep->activity, done, sweep->total);
+    task_progress(run->task, run->activity, done, run->total);
 }
 
 bool for_each_batch(size_t total, BatchJob *job, void *context, const char *activity,
                     const Task *task, Error *error) {
-    Sweep sweep = {total, job, context, activity, task, .lock = PTHREAD_MUTEX_INITIALIZER};
-    parallel_for((total + BATCH_SIZE - 1) / BATCH_SIZE, parallel_core_count(), run_batch, &sweep);
-    pthread_mutex_destroy(&sweep.lock);
-    if (sweep.failure.status == STRATA_OK) return true;
-    error_move(error, &sweep.failure);
+    BatchRun run = {total, job, context, activity, task, .lock = PTHREAD_MUTEX_INITIALIZER};
+    parallel_for((total + BATCH_SIZE - 1) / BATCH_SIZE, parallel_core_count(), run_batch, &run);
+    pthread_mutex_destroy(&run.lock);
+    if (run.failure.status == STRATA_OK) return true;
+    error_move(error, &run.failure);
     return false;
 }

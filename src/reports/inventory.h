@@ -1,5 +1,5 @@
-/* Listings of many of an input's functions, for the work that looks at them all. A listing is dear
- * to set up, so each holds a batch of functions. */
+/* Listings of many of an input's functions, for the work that looks at them all. A listing is
+ * costly to set up, so each holds a batch of functions. */
 #pragma once
 
 #include "inspect/input.h"
@@ -26,17 +26,17 @@ typedef struct {
     const Listing *listing;
     Listing *owned;
     uint32_t sections[BATCH_SIZE]; /* STRATA_NONE for a function that the view lacks */
-} Batch;
+} ListingBatch;
 
 /* `indexes` are in `functions`, or STRATA_NONE. Deinit it either way. */
-bool batch_init(Batch *batch, const Inventory *inventory, const uint32_t *indexes, size_t count,
-                const Task *task, Error *error);
+bool batch_init(ListingBatch *batch, const Inventory *inventory, const uint32_t *indexes,
+                size_t count, const Task *task, Error *error);
 /* The same for the functions from `first` on. */
-bool batch_init_range(Batch *batch, const Inventory *inventory, size_t first, size_t count,
+bool batch_init_range(ListingBatch *batch, const Inventory *inventory, size_t first, size_t count,
                       const Task *task, Error *error);
 /* Finds the blocks, loops and summaries, which a batch does not start with. */
-bool batch_analyze(Batch *batch, Error *error);
-void batch_deinit(Batch *batch);
+bool batch_analyze(ListingBatch *batch, Error *error);
+void batch_deinit(ListingBatch *batch);
 
 /* Works on `count` things, from `first` on. */
 typedef bool BatchJob(void *context, size_t first, size_t count, Error *error);

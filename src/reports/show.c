@@ -1,7 +1,6 @@
 /* Writes a view of an input. A binary's functions do not depend on each other, so the text of a
  * whole one is written a batch at a time: it starts at once, and takes little memory. */
 #include "base/sized.h"
-#include "inputs/function.h"
 #include "reports/inventory.h"
 
 typedef struct {
@@ -30,7 +29,7 @@ static bool render_batches(const Inventory *inventory, const ViewOutput *output,
             if (!function_is_alias(inventory->functions.items[next]))
                 indexes[count++] = (uint32_t)next;
         if (count == 0) break;
-        Batch batch;
+        ListingBatch batch;
         written = batch_init(&batch, inventory, indexes, count, task, error) &&
                   batch_analyze(&batch, error) &&
                   (!follows_another || output->write(output->context, "\n", 1, error)) &&

@@ -102,6 +102,19 @@ static void finds_a_change_anywhere_in_a_table(void **state) {
     }
 }
 
+static void warns_of_a_change_in_data_that_no_listing_shows(void **state) {
+    (void)state;
+    write_file("data.c", "int counter = FIRST; static const char table[999] = {[900] = ENTRY};\n"
+                         "int main(int n) { return table[n] + counter; }\n");
+    run("b() { gcc -O2 -w data.c \"$@\"; }; b -DFIRST=1 -DENTRY=1 -o a && b -DFIRST=2 -DENTRY=1 -o "
+        "b && "
+        "b -DFIRST=1 -DENTRY=2 -s -o c && strip a -o bare");
+    assert_contains(attempt("strata diff a b").err,
+                    "b: no function differs, but the data does, first at counter+0x0");
+    assert_contains(attempt("strata diff bare c").err, "the data does, first at .rodata+");
+    assert_string_equal(attempt("strata diff a a").err, "");
+}
+
 /* Its text is written in batches, and its JSON all at once. */
 static void a_whole_binary_is_shown_with_every_function_once(void **state) {
     (void)state;
@@ -118,6 +131,7 @@ int main(void) {
         cmocka_unit_test(the_cxx_library_is_the_same_at_other_addresses),
         cmocka_unit_test(other_processors_and_linkers),
         cmocka_unit_test(finds_a_change_anywhere_in_a_table),
+        cmocka_unit_test(warns_of_a_change_in_data_that_no_listing_shows),
         cmocka_unit_test(a_whole_binary_is_shown_with_every_function_once),
     };
     return RUN_TESTS(tests);

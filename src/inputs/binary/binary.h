@@ -55,4 +55,7 @@ InlineSource binary_inline_source(Binary *binary);
 /* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
 bool binary_ran_out_of_memory(const Binary *binary);
 
+/* Warns if the two have the very same code, but other data. */
+void binary_warn_of_changed_data(Binary *before, Binary *after, const Task *task);
+
 extern const InputKind binary_input;

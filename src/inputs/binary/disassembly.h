@@ -1,5 +1,6 @@
-/* A function's code on its way to a listing. It is decoded into units (decode.c), given the names
- * that relocations supply (relocate.c), and traced for the addresses that it computes (trace.c). */
+/* A function's code on its way to a listing. It is decoded into units, each an instruction or a
+ * word of data (decode.c), given the names that relocations supply (relocate.c), and traced for the
+ * addresses that it computes (trace.c). */
 #pragma once
 
 #include "inputs/binary/functions.h"

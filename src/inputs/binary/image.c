@@ -23,7 +23,7 @@ static bool index_relocations(Image *image) {
         RelocationIterator entries = {.table = table};
         for (const ObjectRelocation *entry; (entry = relocation_next(&entries));) {
             if (!note_alignment(image, entry)) return false;
-            /* These are hints to the linker, such as RISC-V's leave to relax. */
+            /* These are hints to the linker, such as RISC-V's permission to relax. */
             if (entry->type == 0 || (file->is_relocatable && entry->symbol == 0)) continue;
             bool added;
             MapValue *value = map_insert(&image->relocations, entry->address, &added);

@@ -52,6 +52,10 @@ static bool view_listed(void *input, const Function *const *functions, size_t co
     return binary_view_listed(input, functions, count, options, listing, task, error);
 }
 
+static void warn_of_unlisted_change(void *before, void *after, const Task *task) {
+    binary_warn_of_changed_data(before, after, task);
+}
+
 const InputKind binary_input = {
     .name = "binary",
     .claims = claims,
@@ -63,4 +67,5 @@ const InputKind binary_input = {
     .view = view,
     .view_identity = view_identity,
     .view_listed = view_listed,
+    .warn_of_unlisted_change = warn_of_unlisted_change,
 };

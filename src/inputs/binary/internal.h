@@ -34,7 +34,7 @@ struct Binary {
     atomic_size_t warnings_told;
     /* The last type of relocation that was met and not known, and the last that was warned of. */
     atomic_uint unknown_relocation, unknown_relocation_told;
-    atomic_bool has_gaps; /* in one of the maps below, for want of memory */
+    atomic_bool has_gaps; /* memory ran out while one of the tables below was being made */
 
     /* Each of these is made on first use. */
     Once tables_once;

@@ -36,7 +36,8 @@ static void want_label(const Disassembly *disassembly, uint64_t address) {
     if (unit) unit->label = true;
 }
 
-/* A call to the function's own start goes by its name. */
+/* Gives a label to each place that is referred to. The function's start gets one only if something
+ * jumps there: a call uses its name. */
 static void number_labels(AsmPrinter *printer) {
     const Disassembly *disassembly = &printer->disassembly;
     for (size_t i = 0; i < disassembly->units.count; i++) {

@@ -24,11 +24,11 @@ typedef struct {
     Inventory inventory;
     CallIndex calls;
     pthread_mutex_t calls_lock;
-} Checker;
+} RuleChecker;
 
 /* Remarks only explain a failure, so being unable to get them is no failure of its own. */
 static const Listing *fetch_remarks(void *context, const char *identity) {
-    Checker *checker = context;
+    RuleChecker *checker = context;
     if (checker->remarks_of && str_is(str_of(identity), checker->remarks_of))
         return checker->remarks;
     strata_listing_destroy(checker->remarks);
@@ -39,7 +39,7 @@ static const Listing *fetch_remarks(void *context, const char *identity) {
                                                          checker->task, NULL);
 }
 
-static bool find_matches(Checker *checker, const Rule *rule) {
+static bool find_matches(RuleChecker *checker, const Rule *rule) {
     NameMatch best = NAME_UNQUALIFIED;
     checker->matches.count = 0;
     const Function *function;
@@ -59,7 +59,7 @@ static Str symbol_at(const void *functions, size_t index) {
     return str_of(strata_function_list_at(functions, index)->linkage_name);
 }
 
-static void fail_unmatched(Checker *checker, const Rule *rule) {
+static void fail_unmatched(RuleChecker *checker, const Rule *rule) {
     Names names = {.symbol = symbol_at, .context = checker->functions};
     while (strata_function_list_at(checker->functions, names.count)) names.count++;
     checker->scratch.size = 0;
@@ -72,8 +72,8 @@ static void fail_unmatched(Checker *checker, const Rule *rule) {
 }
 
 static bool index_batch(void *context, size_t first, size_t count, Error *error) {
-    Checker *checker = context;
-    Batch batch;
+    RuleChecker *checker = context;
+    ListingBatch batch;
     bool listed = batch_init_range(&batch, &checker->inventory, first, count, checker->task, error);
     pthread_mutex_lock(&checker->calls_lock);
     if (listed) call_index_add(&checker->calls, batch.listing);
@@ -82,7 +82,7 @@ static bool index_batch(void *context, size_t first, size_t count, Error *error)
     return listed;
 }
 
-static bool index_calls(Checker *checker, Error *error) {
+static bool index_calls(RuleChecker *checker, Error *error) {
     Inventory *inventory = &checker->inventory;
     if (inventory->input) return true;
     if (!inventory_init(inventory, checker->input, &checker->machine, checker->task, error))
@@ -101,7 +101,7 @@ static bool are_one_function(const Function *a, const Function *b) {
 
 /* One verdict serves a function and its clones, which are neighbours in the list. If the program
  * has no code of it, nothing can call it; but a lone file may call what another defines. */
-static bool check_inlined(Checker *checker, const Rule *rule, Error *error) {
+static bool check_inlined(RuleChecker *checker, const Rule *rule, Error *error) {
     const Function **matches = checker->matches.items;
     for (size_t first = 0, end; first < checker->matches.count; first = end) {
         bool may_be_called = input_is(checker->input, "source");
@@ -118,7 +118,7 @@ static bool check_inlined(Checker *checker, const Rule *rule, Error *error) {
 
 /* A function that was folded into its callers may leave no trace in the code, but the compiler's
  * first IR has it. Returns whether that gave the rule a verdict. */
-static bool pass_as_folded(Checker *checker, const Rule *rule) {
+static bool pass_as_folded(RuleChecker *checker, const Rule *rule) {
     ViewOptions options = checker->machine;
     options.view = STRATA_VIEW_IR;
     Listing *listing =
@@ -141,7 +141,7 @@ static bool pass_as_folded(Checker *checker, const Rule *rule) {
 
 /* A function that was inlined away has code in each of its hosts, so it gets a listing to itself.
  */
-static size_t count_batch(const Checker *checker, size_t first) {
+static size_t count_batch(const RuleChecker *checker, size_t first) {
     const Function **matches = checker->matches.items;
     if (!checker->input->kind->view_listed || function_is_inlined_away(matches[first])) return 1;
     size_t count = 1;
@@ -151,7 +151,7 @@ static size_t count_batch(const Checker *checker, size_t first) {
     return count;
 }
 
-static bool check_batch(Checker *checker, const Rule *rule, const Function *const *functions,
+static bool check_batch(RuleChecker *checker, const Rule *rule, const Function *const *functions,
                         size_t count, Error *error) {
     strata_input *input = checker->input;
     const ViewOptions *options = rule->expression ? &checker->given : &checker->machine;
@@ -177,7 +177,7 @@ static uint64_t place_of(const Function *function) {
     return hash_combine(hash_combine(0, function->address), function->bytes);
 }
 
-static void count_unexamined(Checker *checker) {
+static void count_unexamined(RuleChecker *checker) {
     strata_coverage *coverage = &checker->list->coverage;
     *coverage = *strata_function_list_coverage(checker->functions);
     const Function *function;
@@ -189,7 +189,7 @@ static void count_unexamined(Checker *checker) {
             coverage->unexamined_bytes += function->bytes;
 }
 
-static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
+static bool check_rule(RuleChecker *checker, const Rule *rule, Error *error) {
     const char *reason =
         rule->expression ? NULL : strata_input_lacks_view(checker->input, &checker->machine);
     if (reason)
@@ -210,7 +210,7 @@ static bool check_rule(Checker *checker, const Rule *rule, Error *error) {
     return true;
 }
 
-static bool check_rules(Checker *checker, const strata_rules *rules,
+static bool check_rules(RuleChecker *checker, const strata_rules *rules,
                         const strata_view_options *options, Error *error) {
     if (!input_accept_options(checker->input, options, &checker->given, NULL, error)) return false;
     checker->machine = checker->given;
@@ -229,10 +229,10 @@ static bool check_rules(Checker *checker, const strata_rules *rules,
 strata_verdict_list *strata_input_check(strata_input *input, const strata_rules *rules,
                                         const strata_view_options *options, const strata_task *task,
                                         strata_error *error) {
-    Checker checker = {.input = input,
-                       .task = task,
-                       .list = calloc(1, sizeof *checker.list),
-                       .calls_lock = PTHREAD_MUTEX_INITIALIZER};
+    RuleChecker checker = {.input = input,
+                           .task = task,
+                           .list = calloc(1, sizeof *checker.list),
+                           .calls_lock = PTHREAD_MUTEX_INITIALIZER};
     bool checked =
         checker.list ? check_rules(&checker, rules, options, error) : FAIL_NO_MEMORY(error);
     strata_function_list_destroy(checker.functions);

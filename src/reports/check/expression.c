@@ -12,25 +12,25 @@
 
 typedef struct {
     uint64_t elements, anchors;
-} Size;
+} RegexSize;
 
 /* The whole expression, or a group in it that is still open. */
 typedef struct {
-    Size before;
+    RegexSize before;
     /* Whether these can match nothing: any earlier alternative, and this one less its last part. */
     bool has_empty_alternative, starts_empty;
-} Group;
+} RegexGroup;
 
 /* An expression as far as it has been read, with its repetitions written out. */
 typedef struct {
-    Size size;
-    Size before_last; /* the element or group that a repetition would repeat */
+    RegexSize size;
+    RegexSize before_last; /* the element or group that a repetition would repeat */
     bool last_may_be_empty;
-    Group groups[MAX_GROUP_DEPTH + 1];
+    RegexGroup groups[MAX_GROUP_DEPTH + 1];
     size_t depth;
     uint64_t added; /* by repetitions */
     bool repeats_empty;
-} Measure;
+} RegexMeasure;
 
 void append_squeezed(Buffer *out, Str text) {
     text = str_trim(text);
@@ -85,8 +85,8 @@ static bool read_repetition(Str piece, uint64_t *least, uint64_t *most) {
     return true;
 }
 
-static void measure_repetition(Measure *measure, uint64_t least, uint64_t most) {
-    Size *size = &measure->size;
+static void measure_repetition(RegexMeasure *measure, uint64_t least, uint64_t most) {
+    RegexSize *size = &measure->size;
     uint64_t more_copies = MIN(most == ENDLESS ? least : MAX(most, 1) - 1, UINT32_MAX);
     uint64_t added = (size->elements - measure->before_last.elements) * more_copies;
     measure->added += added;
@@ -96,15 +96,15 @@ static void measure_repetition(Measure *measure, uint64_t least, uint64_t most) 
     measure->last_may_be_empty |= least == 0;
 }
 
-static void measure_element(Measure *measure, Str piece) {
-    Group *group = &measure->groups[measure->depth];
+static void measure_element(RegexMeasure *measure, Str piece) {
+    RegexGroup *group = &measure->groups[measure->depth];
     bool is_anchor = pattern_matches("^ $ \\b \\B", piece);
     group->starts_empty &= measure->last_may_be_empty;
     measure->last_may_be_empty = is_anchor || str_is(piece, "(") || str_is(piece, "|");
     if (str_is(piece, "|") && measure->depth == 0) measure->size.anchors = 0;
     measure->before_last = measure->size;
     if (str_is(piece, "(")) {
-        measure->groups[++measure->depth] = (Group){measure->size, false, true};
+        measure->groups[++measure->depth] = (RegexGroup){measure->size, false, true};
     } else if (str_is(piece, "|")) {
         group->has_empty_alternative |= group->starts_empty;
         group->starts_empty = true;
@@ -117,7 +117,7 @@ static void measure_element(Measure *measure, Str piece) {
     measure->size.anchors += is_anchor;
 }
 
-static bool check_measure(const Measure *measure, Error *error) {
+static bool check_measure(const RegexMeasure *measure, Error *error) {
     if (measure->repeats_empty)
         return FAIL(error, STRATA_BAD_INPUT,
                     "the regular expression endlessly repeats what may be empty, as (a*)* does");
@@ -142,7 +142,7 @@ static size_t piece_size(Str text) {
     }
 }
 
-static bool translate(Buffer *out, Str text, Measure *measure, Error *error) {
+static bool translate(Buffer *out, Str text, RegexMeasure *measure, Error *error) {
     while (text.size) {
         Str piece = str_take(text, piece_size(text));
         text = str_skip(text, piece.size);
@@ -172,7 +172,7 @@ static bool compile(regex_t *expression, Buffer *text, Error *error) {
 
 bool expression_compile(regex_t *expression, Str text, uint64_t *added, Error *error) {
     Buffer squeezed = {0}, posix = {0};
-    Measure measure = {0};
+    RegexMeasure measure = {0};
     append_squeezed(&squeezed, text);
     /* This has regexec read a line once, rather than once from each of its bytes. */
     buffer_puts(&posix, "^.*(");

@@ -227,7 +227,7 @@ static void judge_vectorized(Judge *judge) {
                      judge->where);
 }
 
-/* A wide load or store is no wide arithmetic. */
+/* Only arithmetic counts: scalar code too may load and store with wide registers. */
 static void judge_vector_width(Judge *judge) {
     unsigned widest = 0;
     bool is_scalable = false;
@@ -256,7 +256,8 @@ static void judge_no_calls(Judge *judge) {
                      judge->where);
 }
 
-/* No one line is to blame, so the loops stand for the code, with what made it grow. */
+/* No one line makes a function too long, so the evidence is its loops, and the remarks of the
+ * passes that copy code. */
 static void explain_size(Judge *judge) {
     static const char *const growers[] = {"unroll", "vect", "inline", "unswitch"};
     const Listing *listing = judge->part.listing, *remarks = fetch_remarks(judge);

@@ -1,5 +1,6 @@
-/* `inlined` is about the callers: an exported function keeps a body of its own however often it is
- * inlined, and so does one that nothing calls. */
+/* Judges the rule `inlined`, by looking for the calls that are left. Whether the function still has
+ * code says nothing: an exported function keeps a body of its own however often it is inlined, and
+ * so does one that nothing calls. */
 #include "names/names.h"
 #include "reports/check/judge.h"
 #include "reports/diff/pairing.h"
@@ -7,13 +8,13 @@
 typedef struct {
     const char *host, *host_identity, *text;
     Position position; /* with no file if there is none */
-} Call;
+} RemainingCall;
 
 typedef struct {
-    Call *calls[MAX_OFFENDING_LINES]; /* the first few */
+    RemainingCall *calls[MAX_OFFENDING_LINES]; /* the first few */
     uint32_t call_count;
     bool is_inlined;
-} Callee;
+} CalleeRecord;
 
 void call_index_deinit(CallIndex *index) {
     str_map_deinit(&index->callees);
@@ -22,12 +23,12 @@ void call_index_deinit(CallIndex *index) {
 }
 
 /* By its readable name, which a constructor's several symbols share. NULL when memory runs out. */
-static Callee *callee_for(CallIndex *index, const char *symbol) {
+static CalleeRecord *callee_for(CallIndex *index, const char *symbol) {
     index->scratch.size = 0;
     name_append_readable(&index->scratch, name_original(str_of(symbol)));
     const MapValue *known = str_map_find(&index->callees, buffer_view(&index->scratch));
     if (known) return known->pointer;
-    Callee *callee = arena_new(&index->arena, Callee, 1);
+    CalleeRecord *callee = arena_new(&index->arena, CalleeRecord, 1);
     Str name = arena_str(&index->arena, buffer_view(&index->scratch));
     MapValue *added = callee && name.data ? str_map_insert(&index->callees, name, NULL) : NULL;
     index->arena.failed |= !added;
@@ -37,12 +38,13 @@ static Callee *callee_for(CallIndex *index, const char *symbol) {
 static void add_call(CallIndex *index, const Listing *listing, const Section *host,
                      const Line *line) {
     Arena *arena = &index->arena;
-    Callee *callee = callee_for(index, listing->callees.items[line->callee]);
+    CalleeRecord *callee = callee_for(index, listing->callees.items[line->callee]);
     if (!callee || callee->call_count++ >= MAX_OFFENDING_LINES) return;
     index->scratch.size = 0;
     append_line_for_rules(&index->scratch, listing, line);
-    Call call = {arena_text(arena, str_of(host->name)), arena_text(arena, str_of(host->identity)),
-                 .text = arena_text(arena, buffer_view(&index->scratch))};
+    RemainingCall call = {arena_text(arena, str_of(host->name)),
+                          arena_text(arena, str_of(host->identity)),
+                          .text = arena_text(arena, buffer_view(&index->scratch))};
     const Position *position = strata_listing_position(listing, line->position);
     if (position)
         call.position =
@@ -63,15 +65,15 @@ void call_index_add(CallIndex *index, const Listing *listing) {
         const Position *position = &listing->positions.items[i];
         index->has_positions |= position->function != NULL;
         if (position->caller == STRATA_NONE || !position->function) continue;
-        Callee *callee = callee_for(index, position->function);
+        CalleeRecord *callee = callee_for(index, position->function);
         if (callee) callee->is_inlined = true;
     }
     index->arena.failed |= index->scratch.failed;
 }
 
-static void add_calls(VerdictList *list, const Callee *callee, RemarkSource remarks) {
+static void add_calls(VerdictList *list, const CalleeRecord *callee, RemarkSource remarks) {
     for (uint32_t i = 0; i < MIN(callee->call_count, MAX_OFFENDING_LINES); i++) {
-        const Call *call = callee->calls[i];
+        const RemainingCall *call = callee->calls[i];
         const Position *position = call->position.file ? &call->position : NULL;
         verdict_add(list, STRATA_EVIDENCE_CODE, position, "%s (in %s)", call->text, call->host);
         add_inlining_remarks(list, remarks, call->host_identity, position);
@@ -81,8 +83,8 @@ static void add_calls(VerdictList *list, const Callee *callee, RemarkSource rema
                     callee->call_count - MAX_OFFENDING_LINES);
 }
 
-static const Callee *find_callee(const CallIndex *index, const Function *function) {
-    static const Callee none = {0};
+static const CalleeRecord *find_callee(const CallIndex *index, const Function *function) {
+    static const CalleeRecord none = {0};
     const MapValue *found = str_map_find(&index->callees, name_original(str_of(function->name)));
     return found ? found->pointer : &none;
 }
@@ -106,7 +108,7 @@ static const Function *find_called_sharer(const strata_function_list *functions,
 void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *function,
                    const strata_function_list *functions, const CallIndex *index,
                    RemarkSource remarks) {
-    const Callee *callee = find_callee(index, function);
+    const CalleeRecord *callee = find_callee(index, function);
     const Function *sharer = callee->call_count || function_is_inlined_away(function)
                                  ? NULL
                                  : find_called_sharer(functions, function, index);

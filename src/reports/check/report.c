@@ -22,43 +22,43 @@ typedef struct {
     strata_verdict_render_options options;
     char folder[PATH_MAX]; /* the current one, which paths are shown from */
     Buffer *out;
-} Report;
+} VerdictPrinter;
 
 typedef struct {
     size_t rules, failed;
-} Tally;
+} RuleCounts;
 
 /* A rule fails if any of its functions does. */
-static Tally count_rules(const strata_verdict_list *list) {
-    Tally tally = {0};
+static RuleCounts count_rules(const strata_verdict_list *list) {
+    RuleCounts counts = {0};
     uint32_t last = 0, last_failed = 0;
     const strata_verdict *verdict;
     for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++) {
-        tally.rules += verdict->rule_line != last;
+        counts.rules += verdict->rule_line != last;
         last = verdict->rule_line;
         if (verdict->passed) continue;
-        tally.failed += last != last_failed;
+        counts.failed += last != last_failed;
         last_failed = last;
     }
-    return tally;
+    return counts;
 }
 
-static void put_place(Report *report, const char *file, uint32_t line) {
-    escape_terminal(report->out, path_from_folder(str_of(file), str_of(report->folder)));
-    buffer_printf(report->out, ":%u: ", line);
+static void put_place(VerdictPrinter *printer, const char *file, uint32_t line) {
+    escape_terminal(printer->out, path_from_folder(str_of(file), str_of(printer->folder)));
+    buffer_printf(printer->out, ":%u: ", line);
 }
 
-static void put_label(Report *report, const char *color, const char *label) {
-    paint(report->out, report->options.color ? color : NULL, str_of(label));
-    buffer_puts(report->out, ": ");
+static void put_label(VerdictPrinter *printer, const char *color, const char *label) {
+    paint(printer->out, printer->options.color ? color : NULL, str_of(label));
+    buffer_puts(printer->out, ": ");
 }
 
 /* Every line starts with a place, as a compiler's do, so that editors and CI can link to it. */
-static void put_verdict(Report *report, const strata_verdict *verdict) {
-    Buffer *out = report->out;
-    put_place(report, report->options.rules_name, verdict->rule_line);
-    if (verdict->passed) put_label(report, COLOR_PASSED, "passed");
-    else put_label(report, COLOR_FAILED, "failed");
+static void put_verdict(VerdictPrinter *printer, const strata_verdict *verdict) {
+    Buffer *out = printer->out;
+    put_place(printer, printer->options.rules_name, verdict->rule_line);
+    if (verdict->passed) put_label(printer, COLOR_PASSED, "passed");
+    else put_label(printer, COLOR_FAILED, "failed");
     escape_terminal(out, str_of(verdict->pattern));
     buffer_puts(out, ": ");
     escape_terminal(out, str_of(verdict->rule));
@@ -68,39 +68,39 @@ static void put_verdict(Report *report, const strata_verdict *verdict) {
     escape_terminal(out, str_of(verdict->message));
     buffer_char(out, '\n');
 
-    const char *file = verdict->file ? verdict->file : report->options.rules_name;
+    const char *file = verdict->file ? verdict->file : printer->options.rules_name;
     uint32_t line = verdict->file ? verdict->line : verdict->rule_line;
     if (!verdict->passed && verdict->file && !verdict->evidence[0]) {
-        put_place(report, file, line);
-        put_label(report, COLOR_EVIDENCE, "note");
+        put_place(printer, file, line);
+        put_label(printer, COLOR_EVIDENCE, "note");
         buffer_puts(out, "it is defined here\n");
     }
     for (const strata_evidence *const *at = verdict->evidence; *at; at++) {
         if ((*at)->file) file = (*at)->file, line = (*at)->line;
-        put_place(report, file, line);
-        put_label(report, COLOR_EVIDENCE, evidence_kinds[(*at)->kind]);
+        put_place(printer, file, line);
+        put_label(printer, COLOR_EVIDENCE, evidence_kinds[(*at)->kind]);
         Str text = str_of((*at)->text);
         escape_terminal(out, str_cut(&text, '\n'));
         buffer_char(out, '\n');
     }
 }
 
-static void put_text(Report *report, const strata_verdict_list *list, Tally tally) {
+static void put_text(VerdictPrinter *printer, const strata_verdict_list *list, RuleCounts counts) {
     const strata_verdict *verdict;
     for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++)
-        if (!verdict->passed || verdict->evidence[0] || report->options.verbose)
-            put_verdict(report, verdict);
+        if (!verdict->passed || verdict->evidence[0] || printer->options.verbose)
+            put_verdict(printer, verdict);
     const strata_coverage *coverage = strata_verdict_list_coverage(list);
     if (coverage->unidentified_bytes) {
-        coverage_describe(coverage, report->out);
+        coverage_describe(coverage, printer->out);
         if (coverage->unexamined_bytes)
-            buffer_printf(report->out, "; the rules left %" PRIu64 " bytes unexamined\n",
+            buffer_printf(printer->out, "; the rules left %" PRIu64 " bytes unexamined\n",
                           coverage->unexamined_bytes);
-        else buffer_puts(report->out, ", and were checked as unidentified_ADDRESS\n");
+        else buffer_puts(printer->out, ", and were checked as unidentified_ADDRESS\n");
     }
-    if (tally.failed) buffer_printf(report->out, "%zu of ", tally.failed);
-    buffer_printf(report->out, "%zu rule%s %s\n", tally.rules, tally.rules == 1 ? "" : "s",
-                  tally.failed ? "failed" : "passed");
+    if (counts.failed) buffer_printf(printer->out, "%zu of ", counts.failed);
+    buffer_printf(printer->out, "%zu rule%s %s\n", counts.rules, counts.rules == 1 ? "" : "s",
+                  counts.failed ? "failed" : "passed");
 }
 
 static void put_json_place(Buffer *out, const char *file, uint32_t line) {
@@ -131,11 +131,11 @@ static void put_json_verdict(Buffer *out, const strata_verdict *verdict) {
     buffer_puts(out, "]}");
 }
 
-static void put_json(Buffer *out, const strata_verdict_list *list, Tally tally) {
+static void put_json(Buffer *out, const strata_verdict_list *list, RuleCounts counts) {
     buffer_char(out, '{');
-    json_put_bool(out, "passed", tally.failed == 0);
-    json_put_number(out, "rules", tally.rules);
-    json_put_number(out, "failed", tally.failed);
+    json_put_bool(out, "passed", counts.failed == 0);
+    json_put_number(out, "rules", counts.rules);
+    json_put_number(out, "failed", counts.failed);
     coverage_put_json(out, "coverage", strata_verdict_list_coverage(list));
     json_open(out, "verdicts", '[');
     const strata_verdict *verdict;
@@ -154,11 +154,11 @@ bool strata_verdict_list_render(const strata_verdict_list *list,
                                 const strata_verdict_render_options *options, strata_writer *write,
                                 void *context, strata_error *error) {
     Renderer renderer = {.write = write, .context = context, .error = error};
-    Report report = {.out = &renderer.out};
-    copy_sized_struct(&report.options, sizeof report.options, options);
-    if (!report.options.rules_name) report.options.rules_name = "rules";
-    if (!getcwd(report.folder, sizeof report.folder)) report.folder[0] = '\0';
-    if (report.options.json) put_json(report.out, list, count_rules(list));
-    else put_text(&report, list, count_rules(list));
+    VerdictPrinter printer = {.out = &renderer.out};
+    copy_sized_struct(&printer.options, sizeof printer.options, options);
+    if (!printer.options.rules_name) printer.options.rules_name = "rules";
+    if (!getcwd(printer.folder, sizeof printer.folder)) printer.folder[0] = '\0';
+    if (printer.options.json) put_json(printer.out, list, count_rules(list));
+    else put_text(&printer, list, count_rules(list));
     return renderer_finish(&renderer);
 }

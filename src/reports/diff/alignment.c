@@ -5,7 +5,7 @@
 
 typedef struct {
     uint32_t first, end;
-} Span;
+} ItemSpan;
 
 void address_classes_deinit(AddressClasses *classes) {
     for (size_t side = 0; side < SIDE_COUNT; side++) map_deinit(&classes->by_address[side]);
@@ -25,22 +25,22 @@ void alignment_deinit(Alignment *alignment) {
     array_deinit(&alignment->steps);
 }
 
-static bool add_unlike(Alignment *alignment, Span before, Span after) {
+static bool add_unlike(Alignment *alignment, ItemSpan before, ItemSpan after) {
     while (before.first < before.end || after.first < after.end) {
-        Step step = {.items = {before.first < before.end ? before.first++ : STRATA_NONE,
-                               after.first < after.end ? after.first++ : STRATA_NONE},
-                     .level = KEY_COUNT};
+        AlignmentStep step = {.items = {before.first < before.end ? before.first++ : STRATA_NONE,
+                                        after.first < after.end ? after.first++ : STRATA_NONE},
+                              .level = KEY_COUNT};
         if (!array_push(&alignment->steps, step)) return false;
     }
     return true;
 }
 
-static Sequence keys_of(const Shape *shape, KeyLevel level, Span span) {
+static Sequence keys_of(const Shape *shape, KeyLevel level, ItemSpan span) {
     return (Sequence){shape->keys[level].items + span.first, span.end - span.first};
 }
 
 /* Matches what is alike at one level, and what lies between the matches at the next. */
-static bool add_steps(Alignment *alignment, KeyLevel level, Span before, Span after) {
+static bool add_steps(Alignment *alignment, KeyLevel level, ItemSpan before, ItemSpan after) {
     uint32_t count = before.end - before.first;
     if (level == KEY_COUNT || count == 0 || after.first == after.end)
         return add_unlike(alignment, before, after);
@@ -51,9 +51,9 @@ static bool add_steps(Alignment *alignment, KeyLevel level, Span before, Span af
     uint32_t before_start = before.first, after_start = after.first;
     for (uint32_t i = 0; whole && i < count; i++) {
         if (partners[i] == SEQUENCE_UNMATCHED) continue;
-        Step step = {{before_start + i, after_start + partners[i]}, level, NULL};
-        whole = add_steps(alignment, level + 1, (Span){before.first, step.items[BEFORE]},
-                          (Span){after.first, step.items[AFTER]}) &&
+        AlignmentStep step = {{before_start + i, after_start + partners[i]}, level, NULL};
+        whole = add_steps(alignment, level + 1, (ItemSpan){before.first, step.items[BEFORE]},
+                          (ItemSpan){after.first, step.items[AFTER]}) &&
                 array_push(&alignment->steps, step);
         before.first = step.items[BEFORE] + 1;
         after.first = step.items[AFTER] + 1;
@@ -80,11 +80,11 @@ typedef struct {
     uint32_t *ranks;       /* for each step, how many paired ones come before it */
     Map names[SIDE_COUNT]; /* each counted name, to the one that stands for it on the other side */
     bool failed;
-} Checker;
+} UseChecker;
 
 /* Two places agree if no pair of lines lies between them, so that a branch is not blamed for a
  * change in the code that it goes to. */
-static bool places_agree(const Checker *checker, const Use *uses[SIDE_COUNT]) {
+static bool places_agree(const UseChecker *checker, const ShapeUse *uses[SIDE_COUNT]) {
     uint32_t ranks[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (uses[side]->value == STRATA_NONE) return true;
@@ -93,7 +93,7 @@ static bool places_agree(const Checker *checker, const Use *uses[SIDE_COUNT]) {
     return ranks[BEFORE] == ranks[AFTER];
 }
 
-static bool names_agree(Checker *checker, const Use *uses[SIDE_COUNT]) {
+static bool names_agree(UseChecker *checker, const ShapeUse *uses[SIDE_COUNT]) {
     const MapValue *known = map_find(&checker->names[BEFORE], uses[BEFORE]->value);
     if (known) return known->number == uses[AFTER]->value;
     if (map_find(&checker->names[AFTER], uses[AFTER]->value)) return false;
@@ -105,7 +105,7 @@ static bool names_agree(Checker *checker, const Use *uses[SIDE_COUNT]) {
     return true;
 }
 
-static void check_step(Checker *checker, Step *step) {
+static void check_step(UseChecker *checker, AlignmentStep *step) {
     const Shape *shapes = checker->alignment->shapes;
     const AddressClasses *classes = checker->alignment->classes;
     if (step->level == KEY_TEXT)
@@ -115,8 +115,8 @@ static void check_step(Checker *checker, Step *step) {
     uint32_t count = MIN(shapes[BEFORE].items.items[step->items[BEFORE]].use_count,
                          shapes[AFTER].items.items[step->items[AFTER]].use_count);
     for (uint32_t i = 0; i < count && !step->reason; i++) {
-        const Use *uses[] = {shape_uses(&shapes[BEFORE], step->items[BEFORE]) + i,
-                             shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
+        const ShapeUse *uses[] = {shape_uses(&shapes[BEFORE], step->items[BEFORE]) + i,
+                                  shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
         UseKind kind = uses[BEFORE]->kind;
         if (kind != uses[AFTER]->kind) continue; /* only if hashes collide */
         if (kind == USE_PLACE && !places_agree(checker, uses))
@@ -131,9 +131,9 @@ static void check_step(Checker *checker, Step *step) {
 
 static bool check_uses(Alignment *alignment) {
     size_t count = alignment->steps.count;
-    Checker checker = {alignment, .ranks = calloc(count + 1, sizeof *checker.ranks)};
+    UseChecker checker = {alignment, .ranks = calloc(count + 1, sizeof *checker.ranks)};
     if (!checker.ranks) return false;
-    Step *steps = alignment->steps.items;
+    AlignmentStep *steps = alignment->steps.items;
     for (size_t i = 0; i < count; i++)
         checker.ranks[i + 1] = checker.ranks[i] + step_is_paired(&steps[i]);
     for (size_t i = 0; i < count; i++)
@@ -147,12 +147,12 @@ bool alignment_find(Alignment *alignment) {
     const Shape *before = &alignment->shapes[BEFORE], *after = &alignment->shapes[AFTER];
     alignment->steps.count = 0;
     if (before->failed || after->failed ||
-        !add_steps(alignment, KEY_CONTENT, (Span){0, before->code_count},
-                   (Span){0, after->code_count}))
+        !add_steps(alignment, KEY_CONTENT, (ItemSpan){0, before->code_count},
+                   (ItemSpan){0, after->code_count}))
         return false;
     alignment->code_steps = alignment->steps.count;
     return add_steps(alignment, KEY_CONTENT,
-                     (Span){before->code_count, (uint32_t)before->items.count},
-                     (Span){after->code_count, (uint32_t)after->items.count}) &&
+                     (ItemSpan){before->code_count, (uint32_t)before->items.count},
+                     (ItemSpan){after->code_count, (uint32_t)after->items.count}) &&
            index_steps(alignment) && check_uses(alignment);
 }

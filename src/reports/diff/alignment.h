@@ -9,7 +9,7 @@ typedef struct {
     uint32_t items[SIDE_COUNT]; /* STRATA_NONE on a side that has none */
     KeyLevel level;             /* at which the two are alike; KEY_COUNT if at none */
     const char *reason;         /* why they differ although their text is alike, or NULL */
-} Step;
+} AlignmentStep;
 
 /* Which addresses with no name stand for the same thing on the two sides: those in one class. */
 typedef struct {
@@ -25,7 +25,7 @@ bool address_classes_agree(const AddressClasses *classes, uint64_t before, uint6
 typedef struct {
     const AddressClasses *classes; /* may be NULL */
     Shape shapes[SIDE_COUNT];
-    ARRAY(Step) steps;
+    ARRAY(AlignmentStep) steps;
     size_t code_steps;                   /* those before the data's */
     ARRAY(uint32_t) step_of[SIDE_COUNT]; /* for each item, and one past the last */
 } Alignment;
@@ -39,6 +39,6 @@ bool alignment_find(Alignment *alignment);
 bool alignment_check_registers(Alignment *alignment, const Convention *convention);
 
 /* Whether the two items have the same text, and so the same kinds of uses. */
-static inline bool step_is_paired(const Step *step) {
+static inline bool step_is_paired(const AlignmentStep *step) {
     return step->level <= KEY_TEXT;
 }

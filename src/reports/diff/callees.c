@@ -36,7 +36,7 @@ static bool classify_side(const Listing *listing, strata_input *input, Map *clas
         shape_fill(&shape, part_at(listing, i), NULL);
         classified = !shape.failed || FAIL_NO_MEMORY(error);
         for (size_t u = 0; classified && u < shape.uses.count; u++) {
-            Use use = shape.uses.items[u];
+            ShapeUse use = shape.uses.items[u];
             if (use.kind == USE_ADDRESS && !map_find(classes, use.value))
                 classified = classify(input, use.value, classes, task, error);
         }

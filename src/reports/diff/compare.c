@@ -1,4 +1,4 @@
-/* The functions that differ between two inputs. Each function is boiled down to a digest, and only
+/* The functions that differ between two inputs. Each function is reduced to a digest, and only
  * the pairs whose digests differ are listed again and compared line by line. */
 #include "names/address_names.h"
 #include "names/names.h"
@@ -38,7 +38,7 @@ static void keep_targets(CallGraphNode *node, const Shape *shape, Arena *arena) 
 
 static bool digest_batch(void *context, size_t first, size_t count, Error *error) {
     const ComparedInput *side = context;
-    Batch batch;
+    ListingBatch batch;
     Shape shape = {0};
     Arena *arena = &side->arenas[first / BATCH_SIZE];
     bool listed = batch_init_range(&batch, &side->inventory, first, count, side->task, error);
@@ -145,7 +145,7 @@ static void keep_changes(InputComparison *comparison, const Diff *diff, const Pa
 static bool compare_batch(void *context, size_t first, size_t count, Error *error) {
     InputComparison *comparison = context;
     const Pair *pairs = comparison->pairs.items + first;
-    Batch batches[SIDE_COUNT] = {0};
+    ListingBatch batches[SIDE_COUNT] = {0};
     Pair sections[BATCH_SIZE];
     bool listed = true;
     for (size_t side = 0; listed && side < SIDE_COUNT; side++) {
@@ -186,6 +186,9 @@ strata_change_list *strata_input_compare(strata_input *before,
     address_classes_deinit(&comparison.classes);
     array_deinit(&comparison.pairs);
     pthread_mutex_destroy(&comparison.lock);
+    if (compared && list->changes.count == 0 && before->kind == after->kind &&
+        before->kind->warn_of_unlisted_change)
+        before->kind->warn_of_unlisted_change(before->state, after->state, task);
     if (compared) change_list_sort(list);
     else strata_change_list_destroy(list);
     return compared ? list : NULL;

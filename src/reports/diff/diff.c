@@ -37,13 +37,13 @@ static void add_ignored_rows(DiffBuilder *builder, const uint32_t ends[SIDE_COUN
     }
 }
 
-static strata_row_kind kind_of(const Step *step) {
+static strata_row_kind kind_of(const AlignmentStep *step) {
     if (step->items[BEFORE] == STRATA_NONE) return STRATA_ROW_ADDED;
     if (step->items[AFTER] == STRATA_NONE) return STRATA_ROW_REMOVED;
     return step_is_paired(step) && !step->reason ? STRATA_ROW_SAME : STRATA_ROW_CHANGED;
 }
 
-static void add_step_rows(DiffBuilder *builder, const Step *step) {
+static void add_step_rows(DiffBuilder *builder, const AlignmentStep *step) {
     uint32_t slots[SIDE_COUNT], lines[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
         slots[side] = step->items[side] == STRATA_NONE

@@ -77,9 +77,9 @@ static uint32_t use_count(const Shape *shape, uint32_t item) {
 }
 
 /* Returns whether the registers that the two instructions read hold the same values. */
-static bool run_pair(Partners *state, const Shape *shapes, const Step *step) {
-    const Use *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
-    const Use *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
+static bool run_pair(Partners *state, const Shape *shapes, const AlignmentStep *step) {
+    const ShapeUse *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
+    const ShapeUse *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
     uint32_t count = MIN(use_count(&shapes[BEFORE], step->items[BEFORE]),
                          use_count(&shapes[AFTER], step->items[AFTER]));
     bool agree = true;
@@ -97,7 +97,7 @@ static bool run_pair(Partners *state, const Shape *shapes, const Step *step) {
 
 static void run_alone(PartnerCell *cells, const Shape *shape, uint32_t item) {
     for (uint32_t i = 0; i < use_count(shape, item); i++) {
-        const Use *use = &shape_uses(shape, item)[i];
+        const ShapeUse *use = &shape_uses(shape, item)[i];
         if (use->access) cells[use->value].is_unread = false;
         if (use->access & ACCESS_WRITE) cells[use->value].partner = PARTNER_ANY;
     }
@@ -134,7 +134,8 @@ static const Line *line_of(const Shape *shape, uint32_t item) {
 }
 
 /* NULL, or why the two instructions differ. */
-static const char *run_step(const RegisterChecker *checker, const Step *step, Partners *state) {
+static const char *run_step(const RegisterChecker *checker, const AlignmentStep *step,
+                            Partners *state) {
     const Shape *shapes = checker->alignment->shapes;
     const Convention *convention = checker->convention;
     if (!step_is_paired(step)) {
@@ -158,7 +159,7 @@ static void run_block(void *context, uint32_t index, void *state) {
     const Block *block = &checker->graph.blocks[index];
     Alignment *alignment = checker->alignment;
     for (uint32_t i = block->first_line; i < block_end(block) && i < alignment->code_steps; i++) {
-        Step *step = &alignment->steps.items[i];
+        AlignmentStep *step = &alignment->steps.items[i];
         const char *reason = run_step(checker, step, state);
         if (checker->gives_reasons && !step->reason) step->reason = reason;
         for (size_t side = 0; side < SIDE_COUNT; side++) {
@@ -206,7 +207,7 @@ static void add_possible_targets(GraphBuilder *builder, const Alignment *alignme
     for (uint32_t item = 0; item < shape->items.count; item++) {
         for (uint32_t i = 0; i < use_count(shape, item) && line_of(shape, item)->flow == FLOW_NEXT;
              i++) {
-            const Use *use = shape_uses(shape, item) + i;
+            const ShapeUse *use = shape_uses(shape, item) + i;
             if (use->kind == USE_PLACE && use->value < shape->code_count)
                 graph_add_branch(builder, (Branch){(uint32_t)alignment->code_steps,
                                                    alignment->step_of[side].items[use->value],
@@ -242,10 +243,10 @@ static void describe_flow(GraphBuilder *builder, const Alignment *alignment) {
 static void require_same_registers(Alignment *alignment) {
     const Shape *shapes = alignment->shapes;
     for (size_t s = 0; s < alignment->code_steps; s++) {
-        Step *step = &alignment->steps.items[s];
+        AlignmentStep *step = &alignment->steps.items[s];
         if (!step_is_paired(step) || step->reason) continue;
-        const Use *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
-        const Use *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
+        const ShapeUse *before = shape_uses(&shapes[BEFORE], step->items[BEFORE]);
+        const ShapeUse *after = shape_uses(&shapes[AFTER], step->items[AFTER]);
         uint32_t count = MIN(use_count(&shapes[BEFORE], step->items[BEFORE]),
                              use_count(&shapes[AFTER], step->items[AFTER]));
         for (uint32_t i = 0; i < count; i++)

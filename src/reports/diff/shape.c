@@ -61,7 +61,8 @@ static uint64_t digest_ir(Shape *shape, const IrExcerptEntry *entry) {
     return digest;
 }
 
-/* A counted name stands for the use that first had it. */
+/* A numbered name or an address is hashed as the place of its first use, so that renumbering
+ * changes nothing. */
 uint64_t shape_digest(Shape *shape, Part part) {
     const IrExcerptEntry *excerpt = part_ir_excerpt(&part);
     if (excerpt) {
@@ -74,7 +75,7 @@ uint64_t shape_digest(Shape *shape, Part part) {
         digest = hash_combine(digest, shape->keys[KEY_CONTENT].items[i]);
     Map first_uses = {0};
     for (size_t i = 0; i < shape->uses.count; i++) {
-        const Use *use = &shape->uses.items[i];
+        const ShapeUse *use = &shape->uses.items[i];
         bool is_first = false;
         bool is_counted = use->kind == USE_NAME || use->kind == USE_ADDRESS;
         MapValue *first = is_counted ? map_insert(&first_uses, use->value, &is_first) : NULL;
@@ -91,12 +92,12 @@ void shape_add_line(Shape *shape, uint32_t line) {
 }
 
 void shape_add_use(Shape *shape, UseKind kind, uint64_t value, Access access) {
-    shape->failed |= !array_push(&shape->uses, (Use){value, (uint8_t)kind, (uint8_t)access});
+    shape->failed |= !array_push(&shape->uses, (ShapeUse){value, (uint8_t)kind, (uint8_t)access});
 }
 
 void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {
-    Item item = {(uint32_t)shape->order.count - 1, shape->claimed_uses,
-                 (uint32_t)shape->uses.count - shape->claimed_uses};
+    ShapeItem item = {(uint32_t)shape->order.count - 1, shape->claimed_uses,
+                      (uint32_t)shape->uses.count - shape->claimed_uses};
     shape->claimed_uses += item.use_count;
     shape->failed |= !array_push(&shape->items, item);
     for (size_t i = 0; i < KEY_COUNT; i++) shape->failed |= !array_push(&shape->keys[i], keys[i]);

@@ -37,7 +37,7 @@ typedef struct {
     uint64_t value;
     uint8_t kind;
     uint8_t access; /* a register's */
-} Use;
+} ShapeUse;
 
 /* Ever looser ways in which two items can be alike. */
 typedef enum {
@@ -50,15 +50,15 @@ typedef enum {
 typedef struct {
     uint32_t slot; /* in Shape.order */
     uint32_t first_use, use_count;
-} Item;
+} ShapeItem;
 
 /* A zeroed one is empty, and one may be filled many times. */
 typedef struct {
     Part part;
     ARRAY(uint32_t) order; /* every line: the code, and then data in the order of its first use */
-    ARRAY(Item) items;
+    ARRAY(ShapeItem) items;
     ARRAY(uint64_t) keys[KEY_COUNT]; /* of each item */
-    ARRAY(Use) uses;
+    ARRAY(ShapeUse) uses;
     uint32_t claimed_uses; /* those that belong to an item */
     uint32_t code_count;   /* the items before the data */
     bool failed;           /* memory ran out */
@@ -75,7 +75,7 @@ static inline uint32_t shape_line(const Shape *shape, uint32_t item) {
     return shape->order.items[shape->items.items[item].slot];
 }
 
-static inline const Use *shape_uses(const Shape *shape, uint32_t item) {
+static inline const ShapeUse *shape_uses(const Shape *shape, uint32_t item) {
     return shape->uses.items ? shape->uses.items + shape->items.items[item].first_use : NULL;
 }
 

@@ -14,16 +14,16 @@ enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_ADDRESS, MARK_NUMBER, MARK_REG
 typedef struct {
     uint32_t first_line, end_line;
     uint64_t content;
-    bool has_places; /* as a jump table has; its content alone does not tell it from another */
+    bool has_places; /* it has labels or addresses, so its content does not identify it */
     bool is_queued;
-} Object;
+} DataObject;
 
 typedef struct {
     Shape *shape;
     const Listing *listing;
     Convention *convention;
     uint32_t first_data_line;
-    ARRAY(Object) objects;
+    ARRAY(DataObject) objects;
     ARRAY(uint32_t) queue; /* objects, in the order of their first use */
     Map contents;          /* of those in the queue */
     /* For each line of the part: */
@@ -32,10 +32,10 @@ typedef struct {
         uint32_t item;   /* its own, or the next */
         bool is_padding;
     } *facts;
-} Reader;
+} AssemblyShaper;
 
-static struct LineFacts *facts_of(const Reader *reader, uint32_t line) {
-    return &reader->facts[line - reader->shape->part.first_line];
+static struct LineFacts *facts_of(const AssemblyShaper *shaper, uint32_t line) {
+    return &shaper->facts[line - shaper->shape->part.first_line];
 }
 
 /* Assemblers and disassemblers differ in the case of words and the base of numbers. */
@@ -67,9 +67,9 @@ typedef struct {
     uint64_t text, data, mnemonic;
     bool has_places;
     bool adds_uses; /* false while objects are only being measured */
-} Keys;
+} LineKeys;
 
-static void read_name(Reader *reader, Keys *keys, Str name, bool is_local) {
+static void read_name(AssemblyShaper *shaper, LineKeys *keys, Str name, bool is_local) {
     uint64_t address;
     bool is_address = address_name_parse(name, &address);
     Str stem = is_local || is_address ? (Str){0} : name_without_number(name);
@@ -78,54 +78,54 @@ static void read_name(Reader *reader, Keys *keys, Str name, bool is_local) {
     keys->text = hash_combine(keys->text, is_address ? MARK_ADDRESS : MARK_NAME);
     keys->has_places |= is_address;
     if (keys->adds_uses)
-        shape_add_use(reader->shape, is_address ? USE_ADDRESS : USE_NAME,
+        shape_add_use(shaper->shape, is_address ? USE_ADDRESS : USE_NAME,
                       is_address ? address : hash_str(name), ACCESS_NONE);
 }
 
-static void enqueue(Reader *reader, uint32_t index) {
-    Object *object = &reader->objects.items[index];
+static void enqueue(AssemblyShaper *shaper, uint32_t index) {
+    DataObject *object = &shaper->objects.items[index];
     if (object->is_queued) return;
     /* A linker merges equal constants, and one compiler does where another does not. */
     bool is_new = true;
     if (!object->has_places)
-        reader->shape->failed |= !map_insert(&reader->contents, object->content, &is_new);
+        shaper->shape->failed |= !map_insert(&shaper->contents, object->content, &is_new);
     object->is_queued = is_new;
-    if (is_new) reader->shape->failed |= !array_push(&reader->queue, index);
+    if (is_new) shaper->shape->failed |= !array_push(&shaper->queue, index);
 }
 
-static void read_reference(Reader *reader, Keys *keys, uint32_t definition) {
-    bool is_data = definition >= reader->first_data_line, is_place = !is_data;
+static void read_reference(AssemblyShaper *shaper, LineKeys *keys, uint32_t definition) {
+    bool is_data = definition >= shaper->first_data_line, is_place = !is_data;
     keys->has_places = true;
     keys->text = hash_combine(keys->text, is_data ? MARK_DATA : MARK_PLACE);
     if (!keys->adds_uses) return;
     if (is_data) {
-        uint32_t index = facts_of(reader, definition)->object;
-        is_place = reader->objects.items[index].has_places;
+        uint32_t index = facts_of(shaper, definition)->object;
+        is_place = shaper->objects.items[index].has_places;
         /* A table is compared entry by entry, and each of its entries may name it. */
-        keys->data = hash_combine(keys->data, is_place ? 0 : reader->objects.items[index].content);
-        enqueue(reader, index);
+        keys->data = hash_combine(keys->data, is_place ? 0 : shaper->objects.items[index].content);
+        enqueue(shaper, index);
     }
-    shape_add_use(reader->shape, USE_PLACE, is_place ? definition : STRATA_NONE, ACCESS_NONE);
+    shape_add_use(shaper->shape, USE_PLACE, is_place ? definition : STRATA_NONE, ACCESS_NONE);
 }
 
-static void read_link(Reader *reader, Keys *keys, const Link *link, Str text) {
+static void read_link(AssemblyShaper *shaper, LineKeys *keys, const Link *link, Str text) {
     /* In AT&T's syntax, the address rather than what is there. */
     if (text.data[0] == '$') keys->text = hash_word(keys->text, STR("$"));
-    const Part *part = &reader->shape->part;
+    const Part *part = &shaper->shape->part;
     if (link->definition_line >= part->first_line && link->definition_line < part->end_line)
-        read_reference(reader, keys, link->definition_line);
-    else read_name(reader, keys, link->symbol ? str_of(link->symbol) : text, !link->symbol);
+        read_reference(shaper, keys, link->definition_line);
+    else read_name(shaper, keys, link->symbol ? str_of(link->symbol) : text, !link->symbol);
 }
 
-static void read_token(Reader *reader, Keys *keys, Token token, Str text) {
+static void read_token(AssemblyShaper *shaper, LineKeys *keys, Token token, Str text) {
     if (kind_is_mnemonic(token.kind) || kind_is_directive(token.kind) || !keys->mnemonic)
         keys->mnemonic = hash_word(0, text);
-    if (kind_is_label(token.kind)) read_name(reader, keys, text, label_is_local(text));
+    if (kind_is_label(token.kind)) read_name(shaper, keys, text, label_is_local(text));
     else if (token.kind == STRATA_TOKEN_NUMBER) keys->text = hash_number(keys->text, text);
     else if (token.kind == STRATA_TOKEN_STRING || token.kind == STRATA_TOKEN_IDENTIFIER)
         keys->text = hash_combine(keys->text, hash_str(text));
-    else if (token.family && reader->convention && keys->adds_uses)
-        keys->text = hash_combine(keys->text, convention_width(reader->convention, token, text));
+    else if (token.family && shaper->convention && keys->adds_uses)
+        keys->text = hash_combine(keys->text, convention_width(shaper->convention, token, text));
     else keys->text = hash_word(keys->text, text);
 }
 
@@ -142,12 +142,13 @@ static void add_registers(Shape *shape, const Convention *convention,
             shape_add_use(shape, USE_REGISTER, family, ACCESS_READ);
 }
 
-static void read_registers(Reader *reader, Keys *keys, const Line *line, bool loses_base) {
-    Shape *shape = reader->shape;
+static void read_registers(AssemblyShaper *shaper, LineKeys *keys, const Line *line,
+                           bool loses_base) {
+    Shape *shape = shaper->shape;
     size_t first = shape->uses.count;
     DecodedInstruction decoded;
-    listing_decode(reader->listing, line, reader->convention, &decoded);
-    add_registers(shape, reader->convention, &decoded);
+    listing_decode(shaper->listing, line, shaper->convention, &decoded);
+    add_registers(shape, shaper->convention, &decoded);
     if (loses_base) shape->uses.count = MIN(shape->uses.count, first + 1);
     for (size_t i = first; i < shape->uses.count; i++)
         keys->text = hash_combine(keys->text, MARK_REGISTER + shape->uses.items[i].access);
@@ -173,21 +174,22 @@ static bool has_anchors(Syntax syntax) {
            syntax == STRATA_SYNTAX_RISCV;
 }
 
-static RelaxedLine relaxed_form(const Reader *reader, uint32_t number) {
-    return reader->listing->lines.items[number].kind == STRATA_LINE_INSTRUCTION
-               ? relax_line(reader->listing, number, reader->shape->part.first_line,
-                            reader->first_data_line, reader->convention)
+static RelaxedLine relaxed_form(const AssemblyShaper *shaper, uint32_t number) {
+    return shaper->listing->lines.items[number].kind == STRATA_LINE_INSTRUCTION
+               ? relax_line(shaper->listing, number, shaper->shape->part.first_line,
+                            shaper->first_data_line, shaper->convention)
                : (RelaxedLine){0};
 }
 
-static Keys read_line(Reader *reader, uint32_t number, const RelaxedLine *relaxed, bool adds_uses) {
-    const Listing *listing = reader->listing;
+static LineKeys read_line(AssemblyShaper *shaper, uint32_t number, const RelaxedLine *relaxed,
+                          bool adds_uses) {
+    const Listing *listing = shaper->listing;
     const Line *line = &listing->lines.items[number];
     Str text = listing_text(listing, line);
-    Keys keys = {.adds_uses = adds_uses};
+    LineKeys keys = {.adds_uses = adds_uses};
     size_t next_link = listing_first_link_from(listing, 0, number);
     Str name = commented_name(listing, line);
-    if (name.size) read_name(reader, &keys, name, label_is_local(name));
+    if (name.size) read_name(shaper, &keys, name, label_is_local(name));
     bool skips_numbers = name.size && has_anchors(listing->syntax);
     uint32_t index = 0, skipped = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
@@ -196,31 +198,31 @@ static Keys read_line(Reader *reader, uint32_t number, const RelaxedLine *relaxe
         const Link *link = strata_listing_link(listing, (uint32_t)next_link);
         uint32_t end = token.offset + token.size;
         if (link && link->line == number && link->offset <= token.offset) {
-            read_link(reader, &keys, link, token_text(text, token));
+            read_link(shaper, &keys, link, token_text(text, token));
             next_link++;
         } else if (kind_is_label(token.kind) && line->kind != STRATA_LINE_LABEL &&
                    str_starts_with(str_skip(text, end), ":")) {
             skipped = end + 1; /* the plain style keeps `1: dec eax` on one line */
         } else if (!skips_numbers || token.kind != STRATA_TOKEN_NUMBER) {
-            read_token(reader, &keys, token,
+            read_token(shaper, &keys, token,
                        relaxed->mnemonic && kind_is_mnemonic(token.kind) ? str_of(relaxed->mnemonic)
                                                                          : token_text(text, token));
         }
     }
-    if (reader->convention && adds_uses && line->kind == STRATA_LINE_INSTRUCTION)
-        read_registers(reader, &keys, line, relaxed->loses_base);
+    if (shaper->convention && adds_uses && line->kind == STRATA_LINE_INSTRUCTION)
+        read_registers(shaper, &keys, line, relaxed->loses_base);
     return keys;
 }
 
-static bool is_significant(const Reader *reader, uint32_t number) {
-    const Line *line = &reader->listing->lines.items[number];
-    Str text = str_trim_left(listing_text(reader->listing, line));
+static bool is_significant(const AssemblyShaper *shaper, uint32_t number) {
+    const Line *line = &shaper->listing->lines.items[number];
+    Str text = str_trim_left(listing_text(shaper->listing, line));
     switch (line->kind) {
-    case STRATA_LINE_INSTRUCTION: return !facts_of(reader, number)->is_padding;
+    case STRATA_LINE_INSTRUCTION: return !facts_of(shaper, number)->is_padding;
     case STRATA_LINE_DATA: return true;
-    case STRATA_LINE_LABEL: return number >= reader->first_data_line && !label_is_local(text);
+    case STRATA_LINE_LABEL: return number >= shaper->first_data_line && !label_is_local(text);
     case STRATA_LINE_DIRECTIVE:
-        return directive_is_code(reader->listing->syntax, str_cut(&text, ' '));
+        return directive_is_code(shaper->listing->syntax, str_cut(&text, ' '));
     default: return false;
     }
 }
@@ -235,103 +237,103 @@ static bool has_operands(const Listing *listing, const Line *line) {
 
 /* A nop between two instructions was asked for. One that lies before a label, after a jump or at
  * the end is there for alignment, and comes and goes as the function moves. */
-static void find_padding(Reader *reader) {
-    const Line *lines = reader->listing->lines.items;
-    uint32_t first = reader->shape->part.first_line;
+static void find_padding(AssemblyShaper *shaper) {
+    const Line *lines = shaper->listing->lines.items;
+    uint32_t first = shaper->shape->part.first_line;
     bool is_gap = true;
-    for (uint32_t i = reader->first_data_line; i-- > first;) {
+    for (uint32_t i = shaper->first_data_line; i-- > first;) {
         if (lines[i].kind == STRATA_LINE_LABEL || lines[i].kind == STRATA_LINE_DATA) is_gap = true;
         if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
         is_gap =
-            lines[i].traits & TRAIT_PADDING && (is_gap || has_operands(reader->listing, &lines[i]));
-        facts_of(reader, i)->is_padding = is_gap;
+            lines[i].traits & TRAIT_PADDING && (is_gap || has_operands(shaper->listing, &lines[i]));
+        facts_of(shaper, i)->is_padding = is_gap;
     }
     is_gap = false;
-    for (uint32_t i = first; i < reader->first_data_line; i++) {
+    for (uint32_t i = first; i < shaper->first_data_line; i++) {
         if (lines[i].kind == STRATA_LINE_LABEL) is_gap = false;
         if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
-        if (lines[i].traits & TRAIT_PADDING) facts_of(reader, i)->is_padding |= is_gap;
+        if (lines[i].traits & TRAIT_PADDING) facts_of(shaper, i)->is_padding |= is_gap;
         else is_gap = !line_falls_through(&lines[i]);
     }
 }
 
-static void find_objects(Reader *reader) {
-    const Line *lines = reader->listing->lines.items;
+static void find_objects(AssemblyShaper *shaper) {
+    const Line *lines = shaper->listing->lines.items;
     bool has_data = false;
-    for (uint32_t i = reader->first_data_line; i < reader->shape->part.end_line; i++) {
-        if (reader->objects.count == 0 || (has_data && lines[i].kind == STRATA_LINE_LABEL)) {
-            reader->shape->failed |= !array_push(&reader->objects, (Object){.first_line = i});
+    for (uint32_t i = shaper->first_data_line; i < shaper->shape->part.end_line; i++) {
+        if (shaper->objects.count == 0 || (has_data && lines[i].kind == STRATA_LINE_LABEL)) {
+            shaper->shape->failed |= !array_push(&shaper->objects, (DataObject){.first_line = i});
             has_data = false;
         }
-        if (reader->shape->failed) return;
+        if (shaper->shape->failed) return;
         has_data |= lines[i].kind == STRATA_LINE_DATA;
-        facts_of(reader, i)->object = (uint32_t)reader->objects.count - 1;
-        Object *object = array_last(&reader->objects);
+        facts_of(shaper, i)->object = (uint32_t)shaper->objects.count - 1;
+        DataObject *object = array_last(&shaper->objects);
         object->end_line = i + 1;
-        if (!is_significant(reader, i)) continue;
-        Keys keys = read_line(reader, i, &(RelaxedLine){0}, false);
+        if (!is_significant(shaper, i)) continue;
+        LineKeys keys = read_line(shaper, i, &(RelaxedLine){0}, false);
         object->content = hash_combine(object->content, keys.text);
         object->has_places |= keys.has_places;
     }
 }
 
-static void add_lines(Reader *reader, uint32_t first, uint32_t end, bool are_compared) {
-    Shape *shape = reader->shape;
+static void add_lines(AssemblyShaper *shaper, uint32_t first, uint32_t end, bool are_compared) {
+    Shape *shape = shaper->shape;
     for (uint32_t i = first; i < end && !shape->failed; i++) {
         shape_add_line(shape, i);
-        facts_of(reader, i)->item = (uint32_t)shape->items.count;
-        if (!are_compared || !is_significant(reader, i)) continue;
-        RelaxedLine relaxed = relaxed_form(reader, i);
+        facts_of(shaper, i)->item = (uint32_t)shape->items.count;
+        if (!are_compared || !is_significant(shaper, i)) continue;
+        RelaxedLine relaxed = relaxed_form(shaper, i);
         if (relaxed.is_dropped) continue;
-        Keys keys = read_line(reader, i, &relaxed, true);
+        LineKeys keys = read_line(shaper, i, &relaxed, true);
         shape_add_item(shape,
                        (uint64_t[]){hash_combine(keys.text, keys.data), keys.text, keys.mnemonic});
     }
 }
 
 /* An object that nothing names may still be reached, by an offset from the one before it. */
-static void add_data(Reader *reader) {
+static void add_data(AssemblyShaper *shaper) {
     size_t done = 0;
-    for (uint32_t unnamed = 0; done < reader->queue.count || unnamed < reader->objects.count;) {
-        if (done == reader->queue.count) {
-            enqueue(reader, unnamed++);
+    for (uint32_t unnamed = 0; done < shaper->queue.count || unnamed < shaper->objects.count;) {
+        if (done == shaper->queue.count) {
+            enqueue(shaper, unnamed++);
             continue;
         }
-        const Object *object = &reader->objects.items[reader->queue.items[done++]];
-        add_lines(reader, object->first_line, object->end_line, true);
+        const DataObject *object = &shaper->objects.items[shaper->queue.items[done++]];
+        add_lines(shaper, object->first_line, object->end_line, true);
     }
-    for (size_t i = 0; i < reader->objects.count; i++) {
-        const Object *repeat = &reader->objects.items[i];
-        if (!repeat->is_queued) add_lines(reader, repeat->first_line, repeat->end_line, false);
+    for (size_t i = 0; i < shaper->objects.count; i++) {
+        const DataObject *repeat = &shaper->objects.items[i];
+        if (!repeat->is_queued) add_lines(shaper, repeat->first_line, repeat->end_line, false);
     }
 }
 
-static void read_part(Reader *reader) {
-    Shape *shape = reader->shape;
-    find_padding(reader);
-    find_objects(reader);
-    add_lines(reader, shape->part.first_line, reader->first_data_line, true);
+static void read_part(AssemblyShaper *shaper) {
+    Shape *shape = shaper->shape;
+    find_padding(shaper);
+    find_objects(shaper);
+    add_lines(shaper, shape->part.first_line, shaper->first_data_line, true);
     shape->code_count = (uint32_t)shape->items.count;
-    if (!shape->failed) add_data(reader);
+    if (!shape->failed) add_data(shaper);
     for (size_t i = 0; i < shape->uses.count && !shape->failed; i++) {
-        Use *use = &shape->uses.items[i];
+        ShapeUse *use = &shape->uses.items[i];
         if (use->kind == USE_PLACE && use->value != STRATA_NONE)
-            use->value = facts_of(reader, (uint32_t)use->value)->item;
+            use->value = facts_of(shaper, (uint32_t)use->value)->item;
     }
 }
 
 void shape_read_assembly(Shape *shape, Convention *convention) {
     const Part *part = &shape->part;
-    Reader reader = {shape, part->listing, convention, .first_data_line = part->end_line};
+    AssemblyShaper shaper = {shape, part->listing, convention, .first_data_line = part->end_line};
     const Section *sections = part->listing->sections.items;
     for (uint32_t i = part->end_section - 1;
          i > part->section && sections[i].kind == STRATA_SECTION_DATA; i--)
-        reader.first_data_line = sections[i].first_line;
-    reader.facts = calloc(part->end_line - part->first_line, sizeof *reader.facts);
-    if (reader.facts) read_part(&reader);
+        shaper.first_data_line = sections[i].first_line;
+    shaper.facts = calloc(part->end_line - part->first_line, sizeof *shaper.facts);
+    if (shaper.facts) read_part(&shaper);
     else shape->failed = true;
-    free(reader.facts);
-    array_deinit(&reader.objects);
-    array_deinit(&reader.queue);
-    map_deinit(&reader.contents);
+    free(shaper.facts);
+    array_deinit(&shaper.objects);
+    array_deinit(&shaper.queue);
+    map_deinit(&shaper.contents);
 }

@@ -9,7 +9,7 @@ typedef struct {
     Shape *shape;
     StrMap words; /* every one in the function */
     uint64_t key, first_word;
-} Reader;
+} TextShaper;
 
 static bool is_in_word(char c) {
     return is_letter(c) || is_digit(c) || c == '_' || (uint8_t)c >= 0x80;
@@ -46,7 +46,7 @@ static bool is_number(Str text) {
 }
 
 /* What is left of a counted name without its number; any other word is left whole. */
-static Str stem_of(const Reader *reader, Str previous, Str word) {
+static Str stem_of(const TextShaper *shaper, Str previous, Str word) {
     if (is_number(word)) return str_is(previous, "bb") || str_is(previous, "%") ? (Str){0} : word;
     if (str_starts_with(word, "bb") && is_number(str_skip(word, 2))) return STR("bb");
     if (str_starts_with(word, "IL_")) return STR("IL");
@@ -57,7 +57,7 @@ static Str stem_of(const Reader *reader, Str previous, Str word) {
     size_t mark = str_find_last_char(word, '_');
     if (mark != STR_NONE && is_number(str_skip(word, mark + 1))) {
         Str base = str_take(word, mark);
-        if (base.size == 0 || str_contains(base, ".") || str_map_find(&reader->words, base))
+        if (base.size == 0 || str_contains(base, ".") || str_map_find(&shaper->words, base))
             word = base;
     }
     return name_without_number(word);
@@ -84,29 +84,29 @@ static Str stem_in_log(Str previous, Str word) {
     return str_is(previous, ".") && str_is(name_without_number(word), "str") ? (Str){0} : word;
 }
 
-static void read_text(Reader *reader, Str text, bool is_tree) {
-    bool is_log = reader->shape->part.listing->view == STRATA_VIEW_PASSES;
+static void read_text(TextShaper *shaper, Str text, bool is_tree) {
+    bool is_log = shaper->shape->part.listing->view == STRATA_VIEW_PASSES;
     text = str_trim(text);
     for (Str previous = {0}, piece = {0}; text.size; previous = piece) {
         if (is_tree && skip_whereabouts(&text)) continue;
         piece = take_piece(&text);
-        Str stem = is_log ? stem_in_log(previous, piece) : stem_of(reader, previous, piece);
+        Str stem = is_log ? stem_in_log(previous, piece) : stem_of(shaper, previous, piece);
         bool is_counted = !is_log && stem.size < piece.size;
-        reader->key = hash_combine(hash_combine(reader->key, hash_str(stem)), is_counted);
-        if (!reader->first_word && is_in_word(piece.data[0])) reader->first_word = reader->key;
+        shaper->key = hash_combine(hash_combine(shaper->key, hash_str(stem)), is_counted);
+        if (!shaper->first_word && is_in_word(piece.data[0])) shaper->first_word = shaper->key;
         if (is_counted)
-            shape_add_use(reader->shape, USE_NAME,
+            shape_add_use(shaper->shape, USE_NAME,
                           hash_combine(hash_str(piece), is_number(piece) ? hash_str(previous) : 0),
                           ACCESS_NONE);
     }
 }
 
-static void gather_words(Reader *reader) {
-    const Part *part = &reader->shape->part;
+static void gather_words(TextShaper *shaper) {
+    const Part *part = &shaper->shape->part;
     for (uint32_t i = part->first_line; i < part->end_line; i++) {
         Str text = str_trim(listing_text(part->listing, &part->listing->lines.items[i]));
         while (text.size)
-            reader->shape->failed |= !str_map_insert(&reader->words, take_piece(&text), NULL);
+            shaper->shape->failed |= !str_map_insert(&shaper->words, take_piece(&text), NULL);
     }
 }
 
@@ -137,28 +137,28 @@ static uint64_t hash_remarks(const Listing *listing, uint32_t line) {
 
 void shape_read_text(Shape *shape) {
     const Listing *listing = shape->part.listing;
-    Reader reader = {.shape = shape};
-    gather_words(&reader);
+    TextShaper shaper = {.shape = shape};
+    gather_words(&shaper);
     bool in_tree = is_tree(&shape->part);
     for (uint32_t i = shape->part.first_line; i < shape->part.end_line && !shape->failed; i++) {
         const Line *line = &listing->lines.items[i];
         Str text = listing_text(listing, line);
         shape_add_line(shape, i);
-        reader.key = reader.first_word = 0;
+        shaper.key = shaper.first_word = 0;
         uint64_t remarks = 0;
         if (line->kind == STRATA_LINE_SOURCE) {
-            reader.key = reader.first_word = hash_str(text);
+            shaper.key = shaper.first_word = hash_str(text);
             remarks = hash_remarks(listing, i);
         } else if (is_comment(listing, text)) {
             continue;
         } else {
             /* Depth in a tree is meaning; elsewhere it is layout. */
-            if (in_tree) reader.key = text.size - str_trim_left(text).size;
-            read_text(&reader, text, in_tree);
+            if (in_tree) shaper.key = text.size - str_trim_left(text).size;
+            read_text(&shaper, text, in_tree);
         }
         shape_add_item(
-            shape, (uint64_t[]){hash_combine(reader.key, remarks), reader.key, reader.first_word});
+            shape, (uint64_t[]){hash_combine(shaper.key, remarks), shaper.key, shaper.first_word});
     }
     shape->code_count = (uint32_t)shape->items.count;
-    str_map_deinit(&reader.words);
+    str_map_deinit(&shaper.words);
 }
