@@ -33,7 +33,7 @@ void graph_add_branch(GraphBuilder *builder, Branch branch) {
 
 /* A block while its edges are being gathered. */
 typedef struct {
-    Edge *edges;
+    size_t first; /* in the array of all the edges */
     uint32_t room;
     uint32_t last_predecessor; /* plus 1, to drop a second edge from the same block */
     bool stops;
@@ -53,24 +53,17 @@ static bool cut_blocks(const GraphBuilder *builder, BlockArray *blocks, uint32_t
     return true;
 }
 
-/* Shares out one array, with room in each list for the block's branches and a fall-through. */
-static bool make_room(const GraphBuilder *builder, const uint32_t *block_of, EdgeList *lists,
-                      uint32_t count, Arena *arena) {
-    Edge *edges =
-        arena_allocate(arena, builder->branches.count + count, sizeof *edges, _Alignof(Edge));
-    if (!edges) return false;
+/* Returns one array, with room in each list for the block's branches and a fall-through. */
+static Edge *make_room(const GraphBuilder *builder, const uint32_t *block_of, EdgeList *lists,
+                       uint32_t count, Arena *arena) {
     for (size_t i = 0; i < builder->branches.count; i++)
         lists[block_of[builder->branches.items[i].from - builder->first_line]].room++;
-    for (uint32_t i = 0; i < count; i++) {
-        lists[i].edges = edges;
-        edges += lists[i].room + 1;
-    }
-    return true;
+    for (uint32_t i = 0; i < count; i++) lists[i + 1].first = lists[i].first + lists[i].room + 1;
+    return arena_allocate(arena, lists[count].first, sizeof(Edge), _Alignof(Edge));
 }
 
-static void drop_repeated_edges(Graph graph, EdgeList *lists, uint32_t from) {
+static void drop_repeated_edges(Graph graph, EdgeList *lists, uint32_t from, Edge *edges) {
     Block *block = &graph.blocks[graph.first + from];
-    Edge *edges = lists[from].edges;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->successor_count; i++) {
         EdgeList *target = &lists[edges[i].block - graph.first];
@@ -82,33 +75,33 @@ static void drop_repeated_edges(Graph graph, EdgeList *lists, uint32_t from) {
 }
 
 static void add_edges(const GraphBuilder *builder, const uint32_t *block_of, EdgeList *lists,
-                      Graph graph) {
+                      Graph graph, Edge *edges) {
     Block *blocks = graph.blocks + graph.first;
     for (size_t i = 0; i < builder->branches.count; i++) {
         Branch branch = builder->branches.items[i];
         uint32_t from = block_of[branch.from - builder->first_line];
-        lists[from].edges[blocks[from].successor_count++] =
+        edges[lists[from].first + blocks[from].successor_count++] =
             (Edge){graph.first + block_of[branch.to - builder->first_line], branch.kind};
     }
     for (uint32_t i = 0; i < builder->end_line - builder->first_line; i++)
         if (builder->marks[i] & GRAPH_STOPS) lists[block_of[i]].stops = true;
     for (uint32_t i = 0; i < graph_size(graph); i++) {
         if (!lists[i].stops && i + 1 < graph_size(graph))
-            lists[i].edges[blocks[i].successor_count++] =
+            edges[lists[i].first + blocks[i].successor_count++] =
                 (Edge){graph.first + i + 1, STRATA_EDGE_FALL_THROUGH};
-        drop_repeated_edges(graph, lists, i);
+        drop_repeated_edges(graph, lists, i, edges + lists[i].first);
     }
 }
 
 bool graph_build(const GraphBuilder *builder, BlockArray *blocks, Arena *arena, Graph *graph) {
     uint32_t first = (uint32_t)blocks->count;
     uint32_t *block_of = calloc(builder->end_line - builder->first_line + 1, sizeof *block_of);
-    bool built = block_of && !builder->failed && cut_blocks(builder, blocks, block_of);
+    bool is_cut = block_of && !builder->failed && cut_blocks(builder, blocks, block_of);
     *graph = (Graph){blocks->items, first, (uint32_t)blocks->count};
-    EdgeList *lists = built ? calloc(graph_size(*graph) + 1, sizeof *lists) : NULL;
-    built = lists && make_room(builder, block_of, lists, graph_size(*graph), arena);
-    if (built) add_edges(builder, block_of, lists, *graph);
+    EdgeList *lists = is_cut ? calloc(graph_size(*graph) + 1, sizeof *lists) : NULL;
+    Edge *edges = lists ? make_room(builder, block_of, lists, graph_size(*graph), arena) : NULL;
+    if (edges) add_edges(builder, block_of, lists, *graph, edges);
     free(block_of);
     free(lists);
-    return built;
+    return edges != NULL;
 }

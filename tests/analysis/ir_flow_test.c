@@ -122,14 +122,17 @@ static void no_edge_enters_a_region_of_unknown_meaning(void **state) {
     strata_listing_destroy(listing);
 }
 
+static unsigned long number_of(const Listing *listing, const Block *block) {
+    return strtoul(first_text(listing, block).data + strlen("<bb "), NULL, 10);
+}
+
 static const char *numbered_edges(const Listing *listing) {
     Buffer out = {0};
     for (size_t b = 1; b < listing->blocks.count; b++) {
         const Block *block = &listing->blocks.items[b];
         for (uint32_t e = 0; e < block->successor_count; e++) {
             const Block *to = &listing->blocks.items[block->successors[e].block];
-            buffer_printf(&out, "%d %d\n", atoi(first_text(listing, block).data + strlen("<bb ")),
-                          atoi(first_text(listing, to).data + strlen("<bb ")));
+            buffer_printf(&out, "%lu %lu\n", number_of(listing, block), number_of(listing, to));
         }
     }
     return sorted(&out);

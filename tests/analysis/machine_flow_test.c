@@ -187,6 +187,26 @@ static void a_table_is_as_long_as_its_own_guard_allows(void **state) {
                         "4\n");
 }
 
+/* Two jumps share a table. A value is put in `first` before one and in `second` before the other,
+ * and a case reads `first`. */
+static void write_dispatch(const char *path, const char *first, const char *second) {
+    write_file(path, format(".type f, @function\nf:\nmovl $1, %%%s\njmp *.Ltable(,%%rdi,8)\n"
+                            ".L0:\nmovl $2, %%%s\njmp *.Ltable(,%%rsi,8)\n"
+                            ".L1:\nmovl %%%s, (%%rdx)\nret\n.size f, .-f\n"
+                            ".section .rodata\n.Ltable:\n.quad .L0\n.quad .L1\n",
+                            first, second, first));
+}
+
+static void registers_are_followed_through_every_jump_to_a_table(void **state) {
+    (void)state;
+    write_dispatch("before.s", "r10d", "r10d");
+    write_dispatch("renamed.s", "r11d", "r11d");
+    write_dispatch("changed.s", "r11d", "r10d");
+    run("strata diff before.s renamed.s f --ignore-registers");
+    assert_contains(attempt("strata diff before.s changed.s f --ignore-registers").out,
+                    "reads another value");
+}
+
 static uint32_t count_of(const char *path, const char *function) {
     Listing *listing = view_of(path, function);
     uint32_t count = listing->sections.items[0].summary->instructions;
@@ -196,9 +216,11 @@ static uint32_t count_of(const char *path, const char *function) {
 
 /* The function is the last, and a nop may round off the section after it. */
 static uint32_t objdump_count(const char *target, const char *path) {
-    return (uint32_t)atoi(run("%s-objdump -d -j .text --no-show-raw-insn %s | sed -n '${/nop/d}; "
-                              "/<asks_for_nops>:/,$p' | grep -c ':\t[a-z]'",
-                              target, path));
+    return (uint32_t)strtoul(
+        run("%s-objdump -d -j .text --no-show-raw-insn %s | sed -n '${/nop/d}; "
+            "/<asks_for_nops>:/,$p' | grep -c ':\t[a-z]'",
+            target, path),
+        NULL, 10);
 }
 
 /* Assembled with no alignment, the function has no nops but the three that it asks for. */
@@ -304,6 +326,7 @@ int main(void) {
         cmocka_unit_test(edges_are_llvms_own),
         cmocka_unit_test(a_tail_call_through_a_pointer_has_no_cases),
         cmocka_unit_test(a_table_is_as_long_as_its_own_guard_allows),
+        cmocka_unit_test(registers_are_followed_through_every_jump_to_a_table),
         cmocka_unit_test(padding_is_counted_nowhere),
         cmocka_unit_test(only_an_exact_name_never_returns),
         cmocka_unit_test(a_callee_with_no_way_out_never_returns),

@@ -4,6 +4,7 @@
  * a register on each side, those two become partners; whenever a pair reads two, they must be
  * partners. On entry each register is its own, since that is where the arguments are. */
 #include "analysis/dataflow.h"
+#include "base/hash.h"
 #include "reports/diff/alignment.h"
 
 /* In place of a partner, from the least to the most lenient. */
@@ -181,27 +182,58 @@ static uint32_t step_from(const Alignment *alignment, size_t side, uint32_t line
     return low < shape->code_count ? alignment->step_of[side].items[low] : STRATA_NONE;
 }
 
-/* Adds the edges that leave the block which one side's jump or branch ends. A jump to places
- * unknown goes to the line after the last step. */
-static void add_branches(GraphBuilder *builder, const Alignment *alignment, size_t side,
-                         uint32_t step) {
+/* Many jumps may share many targets. So that the edges are not their product, such jumps go to a
+ * hub: an empty line after the last step, which leads on to the targets. The first hub is for the
+ * jumps to places unknown. */
+typedef struct {
+    GraphBuilder builder;
+    const Alignment *alignment;
+    Map hubs; /* by a hash of their targets */
+} StepGraph;
+
+static bool is_indirect_jump(const Line *line) {
+    return line && (line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP) &&
+           line->traits & TRAIT_INDIRECT;
+}
+
+/* Leads a jump to the hub for its table. Returns that if it is new, or else STRATA_NONE. */
+static uint32_t add_hub(StepGraph *graph, size_t side, uint32_t step, const Block *block) {
+    uint64_t key = hash_combine(0, side);
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        if (block->successors[i].kind == STRATA_EDGE_CASE)
+            key = hash_combine(key, block->successors[i].block);
+    bool is_new;
+    MapValue *hub = map_insert(&graph->hubs, key, &is_new);
+    graph->builder.failed |= !hub;
+    if (!hub) return STRATA_NONE;
+    if (is_new) hub->number = graph->alignment->code_steps + graph->hubs.count;
+    graph_add_branch(&graph->builder, (Branch){step, (uint32_t)hub->number, STRATA_EDGE_CASE});
+    return is_new ? (uint32_t)hub->number : STRATA_NONE;
+}
+
+/* Adds the edges that leave the block which one side's jump or branch ends. */
+static void add_branches(StepGraph *graph, size_t side, uint32_t step) {
+    const Alignment *alignment = graph->alignment;
     const Shape *shape = &alignment->shapes[side];
     const Listing *listing = shape->part.listing;
     uint32_t line = shape_line(shape, alignment->steps.items[step].items[side]);
     const Block *block = strata_listing_block(listing, listing_block_at(listing, line));
-    for (uint32_t i = 0; block && i < block->successor_count; i++) {
+    if (!block) return;
+    if (block->has_unknown_successors)
+        graph_add_branch(&graph->builder,
+                         (Branch){step, (uint32_t)alignment->code_steps, STRATA_EDGE_CASE});
+    uint32_t from =
+        is_indirect_jump(&listing->lines.items[line]) ? add_hub(graph, side, step, block) : step;
+    for (uint32_t i = 0; from != STRATA_NONE && i < block->successor_count; i++) {
         Edge edge = block->successors[i];
         uint32_t to = step_from(alignment, side, listing->blocks.items[edge.block].first_line);
         if (edge.kind != STRATA_EDGE_FALL_THROUGH)
-            graph_add_branch(builder, (Branch){step, to, edge.kind});
+            graph_add_branch(&graph->builder, (Branch){from, to, edge.kind});
     }
-    if (block && block->has_unknown_successors)
-        graph_add_branch(builder,
-                         (Branch){step, (uint32_t)alignment->code_steps, STRATA_EDGE_CASE});
 }
 
 /* To miss no difference, a jump to places unknown is taken to reach each label whose address is
- * taken. The edges all pass through one extra line, so that their number is not a product. */
+ * taken. */
 static void add_possible_targets(GraphBuilder *builder, const Alignment *alignment, size_t side) {
     const Shape *shape = &alignment->shapes[side];
     for (uint32_t item = 0; item < shape->items.count; item++) {
@@ -217,9 +249,16 @@ static void add_possible_targets(GraphBuilder *builder, const Alignment *alignme
 }
 
 /* The graph of the steps has the edges of both functions. */
-static void describe_flow(GraphBuilder *builder, const Alignment *alignment) {
-    uint32_t count = (uint32_t)alignment->code_steps;
-    graph_builder_init(builder, 0, count + 1);
+static void describe_flow(StepGraph *graph) {
+    const Alignment *alignment = graph->alignment;
+    GraphBuilder *builder = &graph->builder;
+    uint32_t count = (uint32_t)alignment->code_steps, most_hubs = 1;
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        for (uint32_t item = 0; item < alignment->shapes[side].code_count; item++)
+            most_hubs += is_indirect_jump(line_of(&alignment->shapes[side], item));
+    graph_builder_init(builder, 0, count + most_hubs);
+    for (uint32_t hub = count; hub < count + most_hubs; hub++)
+        graph_mark(builder, hub, GRAPH_STOPS);
     for (uint32_t i = 0; i < count; i++) {
         bool continues = false;
         for (size_t side = 0; side < SIDE_COUNT; side++) {
@@ -227,7 +266,7 @@ static void describe_flow(GraphBuilder *builder, const Alignment *alignment) {
                 line_of(&alignment->shapes[side], alignment->steps.items[i].items[side]);
             continues |= !line || line_continues(line);
             if (!line || (line->flow != FLOW_BRANCH && line->flow != FLOW_JUMP)) continue;
-            add_branches(builder, alignment, side, i);
+            add_branches(graph, side, i);
             graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
         }
         if (continues && i + 1 < count) continue;
@@ -274,12 +313,14 @@ static bool check_graph(RegisterChecker *checker) {
 bool alignment_check_registers(Alignment *alignment, const Convention *convention) {
     if (alignment->code_steps == 0) return true;
     RegisterChecker checker = {alignment, .convention = convention};
-    GraphBuilder builder;
+    StepGraph steps = {.alignment = alignment};
     BlockArray blocks = {0};
     Arena arena = {0};
-    describe_flow(&builder, alignment);
-    bool checked = graph_build(&builder, &blocks, &arena, &checker.graph) && check_graph(&checker);
-    graph_builder_deinit(&builder);
+    describe_flow(&steps);
+    bool checked =
+        graph_build(&steps.builder, &blocks, &arena, &checker.graph) && check_graph(&checker);
+    graph_builder_deinit(&steps.builder);
+    map_deinit(&steps.hubs);
     array_deinit(&blocks);
     arena_deinit(&arena);
     return checked;
