@@ -121,10 +121,6 @@ static inline bool listing_next_token(const Listing *listing, const Line *line, 
     return true;
 }
 
-static inline bool syntax_is_assembly(Syntax syntax) {
-    return syntax >= STRATA_SYNTAX_INTEL && syntax <= STRATA_SYNTAX_WASM;
-}
-
 /* Directives that are code, or that declare what WebAssembly's code works on. */
 static inline bool directive_is_code(Syntax syntax, Str name) {
     if (syntax == STRATA_SYNTAX_WASM) return str_is(name, ".functype") || str_is(name, ".local");

@@ -185,8 +185,8 @@ static void older_llvm_gives_the_same_names(void **state) {
                             run("strata show old.o --json | %s", links));
     }
     run("clang-22 --target=s390x-linux-gnu -O2 -c " SOURCE " -o old.o");
-    assert_string_equal(run("STRATA_LLVM=libLLVM-14.so.1 strata show old.o"),
-                        run("strata show old.o"));
+    assert_string_equal(run("STRATA_LLVM=libLLVM-14.so.1 strata show old.o repeat"),
+                        run("strata show old.o repeat"));
 }
 
 int main(void) {

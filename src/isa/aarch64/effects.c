@@ -23,16 +23,14 @@ static uint16_t list_size(const DecodedInstruction *decoded, const Operand *list
 }
 
 static uint16_t memory_size(const DecodedInstruction *decoded, const Operand *memory) {
-    if (memory == decoded->operands || decoded->row->flags & NO_ACCESS ||
-        word_matches(decoded->stem, "cpy* ldg* stg stgm stz* st2g"))
+    if (memory == decoded->operands || decoded->row->flags & NO_ACCESS) return 0;
+    if (!decoded->row->computes && word_matches(decoded->stem, "cpy* ldg* stg stgm stz* st2g"))
         return 0;
     const Operand *data = memory - 1;
     if (data->kind == OPERAND_LIST) return data->count ? list_size(decoded, data) : 0;
     if (data->roles & (ROLE_SCALABLE | ROLE_MASK)) return 0;
     uint16_t size = size_in_mnemonic(decoded->stem);
-    bool is_pair = word_matches(
-        decoded->stem,
-        "ldp* stp ldnp stnp ldxp ldaxp stxp stlxp casp* stgp ldiapp stilp swpp* ldclrp* ldsetp*");
+    bool is_pair = data > decoded->operands && data[-1].letter == data->letter;
     return (uint16_t)((size ? size : data->size) << is_pair);
 }
 
@@ -56,6 +54,8 @@ void aarch64_refine_computation(const DecodedInstruction *decoded, Computation *
                                              "b.lo b.cc blo bcc"};
     if (decoded->row->operation == OP_BRANCH) {
         computation->condition = condition_named(decoded->stem, conditions);
+    } else if (decoded->row->operation != OP_PLAIN || decoded->row->computes) {
+        return;
     } else if (str_is(decoded->stem, "adrp")) {
         computation_take_relative(computation, decoded, ACTION_PART, decoded->operands[0].base,
                                   &decoded->operands[1]);

@@ -107,7 +107,11 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
     else instruction->traits |= TRAIT_CONDITIONAL;
 }
 
+static const SyntaxSign signs[] = {{".syntax", "unified"}, {".eabi_attribute", NULL}, {0}};
+
 const Dialect arm_dialect = {
+    .signs = signs,
+    .yields_to = STRATA_SYNTAX_AARCH64,
     .scan_line = scan_assembly,
     .comment_marks = "@",
     .name_marks = ".$",

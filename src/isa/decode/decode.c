@@ -96,6 +96,7 @@ static void add_named_uses(DecodedInstruction *decoded, uint8_t number) {
         use.family = decoded->listed[operand->first_listed + i];
         add_use(decoded, use);
     }
+    if (!operand->index && !operand->mask) return;
     add_use(decoded, (RegisterUse){operand->index, ACCESS_READ | doubt, .operand = number});
     add_use(decoded,
             (RegisterUse){operand->mask, decoded->clears_mask ? ACCESS_UPDATE : ACCESS_READ | doubt,

@@ -82,7 +82,7 @@ typedef struct {
     Register family;
     uint8_t access;  /* an Access */
     uint8_t operand; /* the one that it is part of, or IMPLIED */
-    uint8_t size;    /* of the part that is named, in bytes; 0 if not known */
+    uint8_t size;    /* of the low part that is used, in bytes; 0 if not known */
     /* The write leaves the rest of the register as it was, as in `sete al` and `sqrtss xmm0, xmm1`.
      * Compilers mostly don't care what that is. */
     bool is_partial;

@@ -167,7 +167,7 @@ static void read_x86_word(OperandReader *reader, Str word) {
 
 static bool is_modifier(const OperandReader *reader, const Lexeme *lexeme) {
     return reader->dialect->post_indexes && lexeme < reader->end &&
-           lexeme->kind == STRATA_TOKEN_QUALIFIER &&
+           lexeme->kind == STRATA_TOKEN_QUALIFIER && is_letter(lexeme->text.data[0]) &&
            word_matches(lexeme->text, "lsl uxt* sxt* lsr asr asl ror rrx msl mul");
 }
 

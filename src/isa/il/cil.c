@@ -52,7 +52,11 @@ static void scan_line(Scanner *scanner, Instruction *instruction) {
     }
 }
 
+static const SyntaxSign signs[] = {
+    {".assembly ", NULL}, {".method ", NULL}, {".maxstack", NULL}, {"IL_", ":"}, {0}};
+
 const Dialect cil_dialect = {
+    .signs = signs,
     .scan_line = scan_line,
     .name_marks = ".$`",
     .case_sensitive = true,

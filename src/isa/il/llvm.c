@@ -159,7 +159,12 @@ static void scan_line(Scanner *scanner, Instruction *instruction) {
     if (line.opcode) analyze(&line, instruction);
 }
 
+static const SyntaxSign signs[] = {{"; ModuleID", "="}, {"source_filename", "="},
+                                   {"target ", "= \""}, {"define ", " @"},
+                                   {"declare ", " @"},  {0}};
+
 const Dialect llvm_dialect = {
+    .signs = signs,
     .scan_line = scan_line,
     .comment_marks = ";",
     .name_marks = ".$-",

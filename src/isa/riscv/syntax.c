@@ -60,7 +60,10 @@ static ScannedOperand *symbol_operand(ScannedInstruction *scanned) {
     return is_plain && scanned->count >= 2 ? &scanned->operands[1] : NULL;
 }
 
+static const SyntaxSign signs[] = {{".attribute", "\"rv"}, {0}};
+
 const Dialect riscv_dialect = {
+    .signs = signs,
     .scan_line = scan_assembly,
     .comment_marks = "#",
     .name_marks = ".$",

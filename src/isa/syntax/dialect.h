@@ -155,6 +155,12 @@ typedef struct {
     bool is_settled;               /* no later line can change them */
 } TargetSigns;
 
+/* A line that only one syntax has: it starts with `start`, and has `part` after that unless NULL.
+ */
+typedef struct {
+    const char *start, *part;
+} SyntaxSign;
+
 typedef struct Scanner Scanner;
 typedef struct BareWord BareWord;
 
@@ -174,6 +180,9 @@ typedef struct {
     bool quoted_names;    /* 'name' */
     bool free_form;       /* a line that starts with an unknown word is not an instruction */
 
+    Syntax yields_to; /* text with no sign that fits both, since compilers announce this one */
+
+    const SyntaxSign *signs;
     const MnemonicRow *mnemonics;
     const RegisterRow *registers;
     const char *qualifiers;
@@ -200,8 +209,9 @@ typedef struct {
     void (*refine_computation)(const DecodedInstruction *decoded, Computation *computation);
 } Dialect;
 
-extern const Dialect generic_dialect, intel_dialect, att_dialect, arm_dialect, aarch64_dialect,
-    riscv_dialect, wasm_dialect, llvm_dialect, cil_dialect;
+#define DIALECT(value, name, is_assembly) extern const Dialect name##_dialect;
+#include "isa/dialects.def"
+#undef DIALECT
 
 /* NULL if `syntax` is not one. */
 const Dialect *dialect_of(Syntax syntax);

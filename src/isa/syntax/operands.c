@@ -55,11 +55,14 @@ static void emit_register(OperandScanner *reader, const Word *word, Str name) {
 static bool is_symbol_here(const OperandScanner *reader, const Word *word, Str name) {
     const Scanner *scanner = reader->scanner;
     if (!reader->dialect->is_symbol || reader->braces) return false;
-    /* Most registers are an operand by themselves, and cost no more than this. */
+    /* Most registers are an operand by themselves or an address's base, and cost no more than this.
+     */
     char next = scanner_peek(scanner, str_end(name));
-    if (word->family && (next == ',' || next == '\0') && !reader->depth &&
-        scanner_count(scanner) == reader->operand->first)
-        return false;
+    bool is_alone =
+        (next == ',' || next == '\0') && scanner_count(scanner) == reader->operand->first;
+    bool is_base = reader->depth && name.data[-1] == '[' && word->bytes == 8 &&
+                   word->roles & ROLES_INTEGER && next != '[' && next != '@';
+    if (word->family && (is_alone || is_base)) return false;
     return reader->dialect->is_symbol(
         &(BareWord){word, name, reader->scanned->name, str_between(scanner->line, name.data),
                     str_between(str_end(name), scanner->end), reader->depth,

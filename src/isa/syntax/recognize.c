@@ -9,34 +9,13 @@ enum {
     SEARCHED_SIZE = 4 * MIB, /* past this, a short sample will do */
 };
 
-/* A line that starts with `start`, and has `part` after it. */
-static const struct {
-    const char *start, *part;
-    Syntax syntax;
-} signs[] = {
-    {".intel_syntax", "", STRATA_SYNTAX_INTEL},
-    {".att_syntax", "", STRATA_SYNTAX_ATT},
-    {".syntax", "unified", STRATA_SYNTAX_ARM},
-    {".eabi_attribute", "", STRATA_SYNTAX_ARM},
-    {".attribute", "\"rv", STRATA_SYNTAX_RISCV},
-    {".functype", "->", STRATA_SYNTAX_WASM},
-    {"; ModuleID", "=", STRATA_SYNTAX_LLVM},
-    {"source_filename", "=", STRATA_SYNTAX_LLVM},
-    {"target ", "= \"", STRATA_SYNTAX_LLVM},
-    {"define ", " @", STRATA_SYNTAX_LLVM},
-    {"declare ", " @", STRATA_SYNTAX_LLVM},
-    {".assembly ", "", STRATA_SYNTAX_CIL},
-    {".method ", "", STRATA_SYNTAX_CIL},
-    {".maxstack", "", STRATA_SYNTAX_CIL},
-    {"IL_", ":", STRATA_SYNTAX_CIL},
-};
-
 static Syntax find_sign(Str line) {
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        Str rest = line;
-        if (str_consume(&rest, signs[i].start) &&
-            (!signs[i].part[0] || str_contains(rest, signs[i].part)))
-            return signs[i].syntax;
+    for (Syntax syntax = 0; dialect_of(syntax); syntax++) {
+        for (const SyntaxSign *sign = dialect_of(syntax)->signs; sign && sign->start; sign++) {
+            Str rest = line;
+            if (str_consume(&rest, sign->start) && (!sign->part || str_contains(rest, sign->part)))
+                return syntax;
+        }
     }
     return STRATA_SYNTAX_GENERIC;
 }
@@ -56,9 +35,9 @@ static bool may_be_instruction(Str line) {
 typedef struct {
     size_t known, registers;
     long score;
-} Evidence;
+} SampleScore;
 
-static void weigh_token(Evidence *evidence, Syntax syntax, Str text, TokenKind kind) {
+static void weigh_token(SampleScore *evidence, Syntax syntax, Str text, TokenKind kind) {
     if (kind == STRATA_TOKEN_REGISTER) {
         if (text.data[0] == '%' && syntax != STRATA_SYNTAX_ATT) return;
         evidence->registers++;
@@ -76,7 +55,7 @@ static void weigh_token(Evidence *evidence, Syntax syntax, Str text, TokenKind k
  * memory runs out. */
 static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t count) {
     Syntax syntax = tokenizer_syntax(tokenizer);
-    Evidence evidence = {0};
+    SampleScore evidence = {0};
     Tokens tokens = {0};
     bool tokenized = true;
     for (size_t i = 0; tokenized && i < count; i++) {
@@ -100,23 +79,19 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
     return evidence.known * 3 < count * 2 || lacks_registers ? 0 : MAX(evidence.score, 0);
 }
 
-/* A tie goes to the earlier: compilers announce Intel's notation and 32-bit ARM with a sign. */
-static const Syntax candidates[] = {
-    STRATA_SYNTAX_ATT,   STRATA_SYNTAX_INTEL, STRATA_SYNTAX_AARCH64, STRATA_SYNTAX_ARM,
-    STRATA_SYNTAX_RISCV, STRATA_SYNTAX_WASM,  STRATA_SYNTAX_LLVM,    STRATA_SYNTAX_CIL,
-};
-
 static bool find_best_reader(const Str *lines, size_t count, Syntax *best, Error *error) {
     *best = STRATA_SYNTAX_GENERIC;
     long best_score = 0;
-    for (size_t i = 0; count && i < COUNT_OF(candidates); i++) {
-        Tokenizer *tokenizer = strata_tokenizer_create(candidates[i], error);
+    for (Syntax candidate = STRATA_SYNTAX_GENERIC + 1; count && dialect_of(candidate);
+         candidate++) {
+        Tokenizer *tokenizer = strata_tokenizer_create(candidate, error);
         if (!tokenizer) return false;
         long score = weigh_sample(tokenizer, lines, count);
         strata_tokenizer_destroy(tokenizer);
         if (score < 0) return FAIL_NO_MEMORY(error);
-        if (score <= best_score) continue;
-        *best = candidates[i];
+        bool wins_tie = score && score == best_score && dialect_of(*best)->yields_to == candidate;
+        if (score <= best_score && !wins_tie) continue;
+        *best = candidate;
         best_score = score;
     }
     return true;

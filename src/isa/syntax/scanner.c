@@ -1,3 +1,4 @@
+/* Comments, quotations, numbers and labels. */
 #include "isa/syntax/scanner.h"
 
 void scan_open_comment(Scanner *scanner, const char *at) {

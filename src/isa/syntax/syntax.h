@@ -14,6 +14,15 @@ typedef strata_token Token;
 typedef strata_token_kind TokenKind;
 typedef ARRAY(Token) Tokens;
 
+static inline bool syntax_is_assembly(Syntax syntax) {
+    static const bool answers[] = {
+#define DIALECT(value, name, is_assembly) [value] = (is_assembly),
+#include "isa/dialects.def"
+#undef DIALECT
+    };
+    return (size_t)syntax < COUNT_OF(answers) && answers[syntax];
+}
+
 Syntax tokenizer_syntax(const Tokenizer *tokenizer);
 /* The family of a register, by any of its names; 0 for any other word. */
 uint8_t register_named(const Tokenizer *tokenizer, Str name);

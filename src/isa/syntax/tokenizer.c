@@ -1,3 +1,4 @@
+/* The public face of the tokenizers. */
 #include "base/error.h"
 #include "base/word_list.h"
 #include "isa/syntax/classify.h"
@@ -7,15 +8,9 @@ static const struct {
     const char *name;
     const Dialect *dialect;
 } syntaxes[] = {
-    [STRATA_SYNTAX_GENERIC] = {"generic", &generic_dialect},
-    [STRATA_SYNTAX_INTEL] = {"intel", &intel_dialect},
-    [STRATA_SYNTAX_ATT] = {"att", &att_dialect},
-    [STRATA_SYNTAX_ARM] = {"arm", &arm_dialect},
-    [STRATA_SYNTAX_AARCH64] = {"aarch64", &aarch64_dialect},
-    [STRATA_SYNTAX_RISCV] = {"riscv", &riscv_dialect},
-    [STRATA_SYNTAX_WASM] = {"wasm", &wasm_dialect},
-    [STRATA_SYNTAX_LLVM] = {"llvm", &llvm_dialect},
-    [STRATA_SYNTAX_CIL] = {"cil", &cil_dialect},
+#define DIALECT(value, name, is_assembly) [value] = {#name, &name##_dialect},
+#include "isa/dialects.def"
+#undef DIALECT
 };
 
 const Dialect *dialect_of(Syntax syntax) {

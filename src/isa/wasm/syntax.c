@@ -79,7 +79,10 @@ static bool is_symbol(const BareWord *bare) {
            str_contains(bare->mnemonic, ".") && !str_starts_with(bare->mnemonic, "ref.");
 }
 
+static const SyntaxSign signs[] = {{".functype", "->"}, {0}};
+
 const Dialect wasm_dialect = {
+    .signs = signs,
     .scan_line = scan_assembly,
     .comment_marks = "#",
     .name_marks = ".$",

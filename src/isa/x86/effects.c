@@ -116,6 +116,25 @@ static bool ignores_inputs(const DecodedInstruction *decoded) {
            str_starts_with(decoded->stem, "vpternlog");
 }
 
+/* Scalar instructions use the lowest element of a vector register. SSE's leave the rest of their
+ * destination, and AVX's copy it from their first source. */
+static void narrow_to_element(DecodedInstruction *decoded) {
+    Operand *to = &decoded->operands[0], *last = to + MIN(decoded->operand_count, 3) - 1;
+    bool is_scalar = decoded->row->operation == OP_SCALAR || decoded->row->operation == OP_COMPUTE;
+    bool is_moved_out =
+        decoded->row->flags & ONE_ELEMENT && decoded->row->computes && !(to->roles & ROLE_VECTOR);
+    if (!is_scalar && !is_moved_out) return;
+    uint16_t size = element_size(decoded);
+    for (Operand *source = to + 1; source <= last; source++)
+        if (size && source->size == 16 && (!is_vex(decoded) || source == last))
+            source->size = is_moved_out ? MAX(size, to->size) : size;
+    if (to->size != 16 || (is_vex(decoded) && to->access != ACCESS_READ)) return;
+    to->size = str_contains(decoded->stem, "cvt")
+                   ? size_by_letter(decoded->stem.data[decoded->stem.size - 1], ".hsd")
+                   : size;
+    to->is_partial = to->access & ACCESS_WRITE;
+}
+
 void x86_refine_decoded(DecodedInstruction *decoded) {
     if (decoded->repeats && decoded->row->flags & STRING) decoded->updates = "rcx";
     if (decoded->operand_count == 0) return;
@@ -133,6 +152,7 @@ void x86_refine_decoded(DecodedInstruction *decoded) {
         operand->is_partial |=
             operand->roles & ROLES_INTEGER && operand->size < 4 && operand->access & ACCESS_WRITE;
     }
+    narrow_to_element(decoded);
     refine_wide_arithmetic(decoded);
 }
 

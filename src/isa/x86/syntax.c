@@ -125,7 +125,11 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
     .refine = refine, .refine_decoded = x86_refine_decoded,                                     \
     .refine_computation = x86_refine_computation
 
+static const SyntaxSign intel_signs[] = {{".intel_syntax", NULL}, {0}};
+
 const Dialect intel_dialect = {
+    .signs = intel_signs,
+    .yields_to = STRATA_SYNTAX_ATT,
     X86_DIALECT,
     .memory_mark = '[',
     .is_symbol = intel_is_symbol,
@@ -133,7 +137,10 @@ const Dialect intel_dialect = {
     .qualifiers = "{,t}byte {,d,f,q,o,x,t,mm,xmm,ymm,zmm}word ptr offset flat short bcst",
 };
 
+static const SyntaxSign att_signs[] = {{".att_syntax", NULL}, {0}};
+
 const Dialect att_dialect = {
+    .signs = att_signs,
     X86_DIALECT,
     .immediate_mark = '$',
     .memory_mark = '(',

@@ -66,7 +66,7 @@ static void refine(const ObjectFile *file, const BinaryInstruction *instruction,
     addressing->immediate_slot = slot;
     addressing->immediate = immediate->number;
     addressing->immediate_may_be_absolute =
-        word_matches(decoded->mnemonic, "mov movabs push cmp add sub");
+        file->has_fixed_address && word_matches(decoded->mnemonic, "mov movabs push cmp add sub");
 }
 
 void move_slots_to_att(Addressing *addressing, Str text, const DecodedInstruction *decoded) {
