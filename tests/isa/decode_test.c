@@ -195,11 +195,31 @@ static void other_computations_are_differences(void **state) {
                      1);
 }
 
+static int x86_diff_status(const char *code, const char *before, const char *after) {
+    const char *text =
+        ".intel_syntax noprefix\n.type f,@function\nf:\nmov r10d, [rdi]\nmov r11d, [rsi]\ncmp "
+        "r10d, r11d\n"
+        "movups xmm8, [rdi]\nmovups xmm9, [rsi]\nptest xmm8, xmm9\n%s\nret\n.size f,.-f\n";
+    write_file("a.s", format(text, format(code, before, before)));
+    write_file("b.s", format(text, format(code, after, after)));
+    return attempt("strata diff a.s b.s f --ignore-registers").status;
+}
+
+/* What a partial write leaves matters only if it is read. */
+static void the_rest_of_a_register_counts(void **state) {
+    (void)state;
+    assert_int_equal(x86_diff_status("sete %sb\nmov [rdx], %sb", "r10", "r11"), 0);
+    assert_int_equal(x86_diff_status("sete %sb\nmov [rdx], %sd", "r10", "r11"), 1);
+    assert_int_equal(x86_diff_status("cvtsi2sd %s, ecx\nmovsd [rdx], %s", "xmm8", "xmm9"), 0);
+    assert_int_equal(x86_diff_status("cvtsi2sd %s, ecx\nmovups [rdx], %s", "xmm8", "xmm9"), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instructions_are_decoded),
         cmocka_unit_test(damaged_lines_are_survived),
         cmocka_unit_test(other_computations_are_differences),
+        cmocka_unit_test(the_rest_of_a_register_counts),
     };
     return RUN_TESTS(tests);
 }

@@ -17,6 +17,8 @@ enum {
 typedef struct {
     uint8_t partner : 7;
     uint8_t is_unread : 1; /* on some path, so it may be meant for a callee or the caller */
+    /* If not 0, only so many low bytes are known to match: the rest is left from other values. */
+    uint8_t matching_size;
 } PartnerCell;
 
 typedef struct {
@@ -31,8 +33,8 @@ typedef struct {
 } RegisterChecker;
 
 static void set_partners(Partners *state, uint8_t before, uint8_t after, bool is_unread) {
-    state->cells[BEFORE][before] = (PartnerCell){after & 0x7fU, is_unread};
-    state->cells[AFTER][after] = (PartnerCell){before & 0x7fU, is_unread};
+    state->cells[BEFORE][before] = (PartnerCell){after & 0x7fU, is_unread, 0};
+    state->cells[AFTER][after] = (PartnerCell){before & 0x7fU, is_unread, 0};
 }
 
 /* Code that nothing leads to, such as a landing pad, starts as the function does. */
@@ -68,6 +70,9 @@ static bool meet(void *context, uint32_t block, void *known, const void *arrivin
             if (conflict) cell->partner = PARTNER_NONE;
             else if (other.partner < cell->partner) cell->partner = other.partner;
             cell->is_unread |= other.is_unread;
+            if (other.matching_size &&
+                (!cell->matching_size || other.matching_size < cell->matching_size))
+                cell->matching_size = other.matching_size;
         }
     }
     return memcmp(&old, into, sizeof old) != 0;
@@ -75,6 +80,24 @@ static bool meet(void *context, uint32_t block, void *known, const void *arrivin
 
 static uint32_t use_count(const Shape *shape, uint32_t item) {
     return item == STRATA_NONE ? 0 : shape->items.items[item].use_count;
+}
+
+static bool run_read(Partners *state, uint8_t before, uint8_t after, const ShapeUse *use) {
+    uint8_t matching = state->cells[BEFORE][before].matching_size;
+    if (!are_partners(state, before, after) || (matching && (!use->size || use->size > matching)))
+        return false;
+    set_partners(state, before, after, false);
+    state->cells[BEFORE][before].matching_size = matching;
+    return true;
+}
+
+static void run_write(Partners *state, uint8_t before, uint8_t after, const ShapeUse *use) {
+    uint8_t matching = state->cells[BEFORE][before].matching_size;
+    if (!use->is_partial) matching = 0;
+    else if (!are_partners(state, before, after)) matching = use->size;
+    else if (matching) matching = MAX(matching, use->size);
+    set_partners(state, before, after, true);
+    state->cells[BEFORE][before].matching_size = matching;
 }
 
 /* Returns whether the registers that the two instructions read hold the same values. */
@@ -88,9 +111,8 @@ static bool run_pair(Partners *state, const Shape *shapes, const AlignmentStep *
         for (uint32_t i = 0; i < count; i++) {
             if (!(before[i].access & after[i].access & access)) continue;
             uint8_t first = (uint8_t)before[i].value, second = (uint8_t)after[i].value;
-            bool is_sound = access == ACCESS_WRITE || are_partners(state, first, second);
-            if (is_sound) set_partners(state, first, second, access == ACCESS_WRITE);
-            agree &= is_sound;
+            if (access == ACCESS_READ) agree &= run_read(state, first, second, &before[i]);
+            else run_write(state, first, second, &before[i]);
         }
     }
     return agree;
@@ -100,7 +122,7 @@ static void run_alone(PartnerCell *cells, const Shape *shape, uint32_t item) {
     for (uint32_t i = 0; i < use_count(shape, item); i++) {
         const ShapeUse *use = &shape_uses(shape, item)[i];
         if (use->access) cells[use->value].is_unread = false;
-        if (use->access & ACCESS_WRITE) cells[use->value].partner = PARTNER_ANY;
+        if (use->access & ACCESS_WRITE) cells[use->value] = (PartnerCell){.partner = PARTNER_ANY};
     }
 }
 

@@ -92,7 +92,13 @@ void shape_add_line(Shape *shape, uint32_t line) {
 }
 
 void shape_add_use(Shape *shape, UseKind kind, uint64_t value, Access access) {
-    shape->failed |= !array_push(&shape->uses, (ShapeUse){value, (uint8_t)kind, (uint8_t)access});
+    shape->failed |=
+        !array_push(&shape->uses, (ShapeUse){value, (uint8_t)kind, .access = (uint8_t)access});
+}
+
+void shape_add_register(Shape *shape, const RegisterUse *use) {
+    ShapeUse added = {use->family, USE_REGISTER, use->access, use->size, use->is_partial};
+    shape->failed |= !array_push(&shape->uses, added);
 }
 
 void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {

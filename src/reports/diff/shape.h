@@ -36,7 +36,9 @@ typedef enum {
 typedef struct {
     uint64_t value;
     uint8_t kind;
-    uint8_t access; /* a register's */
+    /* These are a register's, as in RegisterUse. */
+    uint8_t access, size;
+    bool is_partial;
 } ShapeUse;
 
 /* Ever looser ways in which two items can be alike. */
@@ -87,6 +89,7 @@ void shape_read_text(Shape *shape);
 
 void shape_add_line(Shape *shape, uint32_t line);
 void shape_add_use(Shape *shape, UseKind kind, uint64_t value, Access access);
+void shape_add_register(Shape *shape, const RegisterUse *use);
 /* Makes an item of the last line, with the uses added since the last item. */
 void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]);
 

@@ -134,8 +134,7 @@ static void add_registers(Shape *shape, const Convention *convention,
                           const DecodedInstruction *decoded) {
     for (size_t i = 0; i < decoded->use_count; i++) {
         const RegisterUse *use = &decoded->uses[i];
-        if (convention_may_rename(convention, use->family))
-            shape_add_use(shape, USE_REGISTER, use->family, use->access);
+        if (convention_may_rename(convention, use->family)) shape_add_register(shape, use);
     }
     for (Register family = 0; !decoded->is_known && family < FAMILY_LIMIT; family++)
         if (convention_may_rename(convention, family))
