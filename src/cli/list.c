@@ -7,7 +7,6 @@
 #include "cli/pager.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
-#include "reports/coverage.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -132,11 +131,10 @@ static bool fail_empty(const Arguments *arguments, Error *error) {
 
 static void warn_of_unidentified_code(const char *path, const strata_coverage *coverage) {
     if (coverage->unidentified_bytes == 0) return;
-    Buffer text = {0};
-    coverage_describe(coverage, &text);
-    task_warn(report_task(), "%s: %s, and are listed as unidentified_ADDRESS", path,
-              buffer_text(&text));
-    buffer_deinit(&text);
+    task_warn(report_task(),
+              "%s: %" PRIu64 " of %" PRIu64
+              " bytes of code lie in no known function, and are listed as unidentified_ADDRESS",
+              path, coverage->unidentified_bytes, coverage->code_bytes);
 }
 
 static int run(const Arguments *arguments) {

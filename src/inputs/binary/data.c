@@ -97,8 +97,9 @@ static void put_text(Buffer *out, const char *directive, Str text) {
     buffer_char(out, '"');
 }
 
-/* Code that chooses among strings may seem to read a short one as far as a long one, and a table of
- * small numbers may seem to start with one; but it has no more text close behind. */
+/* Whether `size` bytes of text and a NUL are a string, and not the start of a table of small
+ * numbers. How far the code reads is weak evidence, since code that chooses among strings seems to
+ * read each as far as the longest. More text close behind is strong evidence. */
 static bool is_whole_string(const Constant *constant, Str bytes, size_t size) {
     if (size >= LEAST_CERTAIN_TEXT) return true;
     if (size &&

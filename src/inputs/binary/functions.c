@@ -28,9 +28,9 @@ static void add_symbols(FunctionTable *functions) {
 /* The function of the symbol that holds an address, or NULL. */
 static const BinaryFunction *symbol_at(const FunctionTable *functions, uint64_t address) {
     const Symbol *symbol = symbol_map_find(functions->symbols, address);
-    const BinaryFunction *function =
-        symbol ? &functions->all.items[symbol - functions->symbols->symbols] : NULL;
-    return function && address - function->address < function->size ? function : NULL;
+    if (!symbol) return NULL;
+    const BinaryFunction *function = &functions->all.items[symbol - functions->symbols->symbols];
+    return address - function->address < function->size ? function : NULL;
 }
 
 /* A symbol with no size holds until the next one, but in a stripped file that may be many functions
@@ -240,14 +240,14 @@ bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until) {
         walk->next_range++;
     *until = walk->next_range < ranges->count ? ranges->starts[walk->next_range] : UINT64_MAX;
     uint32_t index = walk->next_range ? ranges->values[walk->next_range - 1] : RANGE_NONE;
-    const BinaryFunction *named = index == RANGE_NONE ? NULL : &walk->table->all.items[index];
-    if (named && address - named->address < named->size) {
-        *until = MIN(*until,
-                     address + MIN(named->size - (address - named->address), UINT64_MAX - address));
+    const BinaryFunction *all = walk->table->all.items;
+    if (index != RANGE_NONE && address - all[index].address < all[index].size) {
+        uint64_t left = all[index].size - (address - all[index].address);
+        *until = address + MIN(left, *until - address);
         return true;
     }
     for (; walk->next_declared < walk->table->all.count; walk->next_declared++) {
-        const BinaryFunction *function = &walk->table->all.items[walk->next_declared];
+        const BinaryFunction *function = &all[walk->next_declared];
         if (function->address + function->size <= address) continue;
         bool is_inside = function->address <= address;
         *until = is_inside ? function->address + function->size : MIN(*until, function->address);

@@ -80,7 +80,7 @@ static void add_piece(Inference *inference, uint64_t start, CodeFragment piece, 
     BinaryFunction function = {.address = start,
                                .size = piece.end - start,
                                .origin = is_function ? ORIGIN_INFERRED : ORIGIN_UNIDENTIFIED,
-                               .mode = piece.mode};
+                               .mode = (uint8_t)piece.mode};
     inference->failed = inference->failed || !array_push(&inference->exits, piece.has_exit) ||
                         !array_push(&inference->result->all, function);
 }

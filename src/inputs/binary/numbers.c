@@ -6,6 +6,8 @@
 #define ENTRIES_TRIED 4
 #define MAX_TEXT_TRIED 256
 #define MAX_SMALL_TABLE 64
+/* Of the words of a table that are not 0. */
+#define MAX_WORDS_PER_POINTER 32
 /* How far into a constant code is expected to point, as it does into a table of virtual functions.
  */
 #define MAX_OFFSET_TAKEN 512
@@ -195,7 +197,7 @@ static bool has_addresses(const AsmPrinter *printer, uint64_t start, uint64_t si
                                        (target->is_writable || string_at(target, guess.address)));
     }
     /* A table of nothing but addresses may point anywhere in the data. */
-    return 2 * likely > candidates ||
+    return (2 * likely > candidates && likely * MAX_WORDS_PER_POINTER >= words) ||
            (candidates == words && (image->file->is_64_bit || words <= MAX_SMALL_TABLE));
 }
 

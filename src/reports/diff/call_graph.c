@@ -217,7 +217,7 @@ static void count_votes(GraphMatcher *matcher, AddressVotes *votes) {
             AddressVote vote = {{targets[BEFORE][t], targets[AFTER][t]}, 1, votes->count};
             uint64_t key = hash_combine(hash_combine(0, targets[BEFORE][t]), targets[AFTER][t]);
             const MapValue *index = map_find(&indexes, key);
-            if (index) votes->items[index->number].count++;
+            if (index && index->number < votes->count) votes->items[index->number].count++;
             else if (array_push(votes, vote)) put(matcher, &indexes, key, vote.order);
             else matcher->arena.failed = true;
         }

@@ -141,7 +141,7 @@ static size_t measure(Str code, bool is_64_bit) {
     bool is_test = (peek(&reader) & 0x30) == 0;
     if (form == 't') form = is_test ? 'B' : 'm';
     if (form == 'T') form = is_test ? 'Z' : 'm';
-    if (strchr("mBWZ", form)) skip_modrm(&reader);
+    if (form == 'm' || form == 'B' || form == 'W' || form == 'Z') skip_modrm(&reader);
     cursor_skip(&reader.bytes, immediate_size(&reader, form));
     return (size_t)((const char *)reader.bytes.at - code.data);
 }
