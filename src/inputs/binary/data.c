@@ -175,16 +175,33 @@ static void add_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uin
     end_data_line(printer, start + skipped, 0);
 }
 
+static bool is_start_of_another(const AsmPrinter *printer, uint64_t address) {
+    return map_find(&printer->data_by_address, address) ||
+           disassembly_table_at(&printer->disassembly, address);
+}
+
+/* A jump table that the tracer missed goes on for as long as it leads into the function. */
+static uint64_t extend_table(const AsmPrinter *printer, uint64_t start, uint64_t size) {
+    ConstantLayout layout = asm_printer_find_layout(printer, start, size);
+    for (; !is_start_of_another(printer, start + size); size += sizeof(uint32_t)) {
+        DataPointer entry = asm_printer_find_pointer(printer, layout, start + size);
+        if (!entry.is_distance || !disassembly_unit_at(&printer->disassembly, entry.target.address))
+            break;
+    }
+    return size;
+}
+
 /* Something of unknown size ends no later than where anything else starts. */
 static uint64_t guess_size(const AsmPrinter *printer, const Constant *constant) {
     uint64_t end = constant->address + GUESSED_SIZE;
     range_map_limit(&module_symbols(printer->binary->module, SYMBOLS_OF_DATA)->by_address,
                     constant->address, &end);
     uint64_t next = constant->address + 1;
-    while (next < end && !map_find(&printer->data_by_address, next) &&
-           !disassembly_table_at(&printer->disassembly, next))
-        next++;
-    return next - constant->address;
+    while (next < end && !is_start_of_another(printer, next)) next++;
+    uint64_t size = next - constant->address;
+    return size == GUESSED_SIZE && constant->is_indexed
+               ? extend_table(printer, constant->address, size)
+               : size;
 }
 
 static void add_constant(AsmPrinter *printer, Constant constant) {

@@ -160,6 +160,12 @@ void x86_refine_computation(const DecodedInstruction *decoded, Computation *comp
     static const char *const conditions[] = {"ja jnbe", "jae jnb jnc", "jbe jna", "jb jnae jc"};
     if (decoded->row->operation == OP_BRANCH)
         computation->condition = condition_named(decoded->stem, conditions);
+    if (str_is(decoded->stem, "cdqe") || str_is(decoded->stem, "cltq")) {
+        computation->action = ACTION_COPY;
+        computation->to = computation->base = decoded->uses[0].family;
+        computation->size = 4;
+        computation->is_signed = true;
+    }
     /* ah is not the low byte of rax. */
     for (size_t i = 0; i < decoded->operand_count; i++) {
         if (!(decoded->operands[i].roles & ROLE_HIGH_BYTE)) continue;
