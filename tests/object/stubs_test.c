@@ -101,6 +101,8 @@ static void check_layout(void **state) {
             assert_true(stubs.items[i - 1].address + stubs.items[i - 1].size <=
                         stubs.items[i].address);
     }
+    if (file->machine != MACHINE_LOONGARCH)
+        assert_matches(run("strata show out call_second"), "^[0-9a-f]+ .*[ (]second");
     array_deinit(&stubs);
     object_file_destroy(file);
 }

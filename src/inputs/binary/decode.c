@@ -1,7 +1,6 @@
 /* From bytes to units. */
 #include "inputs/binary/disassembly.h"
 
-#define MAX_STUB_INSTRUCTIONS 8
 #define MAX_INLINE_TABLE 4096
 
 static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Error *error) {
@@ -208,20 +207,4 @@ void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
         code = str_skip(code, unit->size);
     }
     map_deinit(&pools.ends);
-}
-
-void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mode) {
-    Str code = image_bytes(disassembly->image, address);
-    /* Thumb code gets to an ARM entry through `bx pc; nop`. */
-    if (mode == MODE_THUMB && str_starts_with(code, "\x78\x47")) {
-        mode = MODE_USUAL;
-        address += 4;
-        code = str_skip(code, 4);
-    }
-    for (size_t i = 0; i < MAX_STUB_INSTRUCTIONS && code.size; i++) {
-        const CodeUnit *unit = add_unit(disassembly, address, code, mode);
-        if (!unit || unit->computation.to == REGISTER_PC) break;
-        address += unit->size;
-        code = str_skip(code, unit->size);
-    }
 }

@@ -89,16 +89,13 @@ typedef struct {
     Map unit_numbers; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
-    uint64_t jump_slot; /* the word that it last jumps through, or 0 */
-    Arena arena;        /* its `failed` stands for the whole disassembly */
+    Arena arena; /* its `failed` stands for the whole disassembly */
 } Disassembly;
 
 void disassembly_deinit(Disassembly *disassembly);
 
 /* Appends the units of a function, or of a cold part. */
 void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part);
-/* Appends those of an entry of the PLT, up to its jump. */
-void disassembly_decode_stub(Disassembly *disassembly, uint64_t address, Mode mode);
 
 static inline CodeUnit *disassembly_unit_at(const Disassembly *disassembly, uint64_t address) {
     const MapValue *number = map_find(&disassembly->unit_numbers, address);

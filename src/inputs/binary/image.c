@@ -87,10 +87,13 @@ static uint64_t find_got(const ObjectFile *file) {
 bool image_init(Image *image, Module *module) {
     const ObjectFile *file = module_binary(module);
     *image = (Image){file, architecture_of(file), .base = find_got(file)};
-    return !image->architecture || (index_relocations(image) && read_symbols(image, module));
+    return !image->architecture ||
+           (index_relocations(image) && object_find_stubs(file, &image->stubs) &&
+            read_symbols(image, module));
 }
 
 void image_deinit(Image *image) {
+    array_deinit(&image->stubs);
     map_deinit(&image->relocations);
     map_deinit(&image->alignments);
     map_deinit(&image->resolvers);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "inputs/binary/architectures/architecture.h"
+#include "object/stubs.h"
 #include "symbolize/module.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     Map alignments;             /* by address: the size of padding that the linker is yet to trim */
     Map resolvers;              /* by address: the name of the indirect function that it resolves */
     Map thread_locals;          /* by offset: the name of a thread's variable */
+    ImportStubs stubs;
     Arena arena;
 } Image;
 

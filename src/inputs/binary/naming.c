@@ -74,23 +74,6 @@ static const Constant *want_constant(AsmPrinter *printer, Constant wanted) {
     return constant;
 }
 
-/* Stubs differ between linkers and processors, but each jumps through one slot of the GOT. */
-static uint64_t slot_of_stub(AsmPrinter *printer, uint64_t address, const CodeUnit *caller) {
-    bool is_new;
-    MapValue *slot = map_insert(&printer->stub_slots, address, &is_new);
-    printer->disassembly.arena.failed |= !slot;
-    if (!slot || !is_new) return slot ? slot->number : 0;
-    bool is_thumb = caller && caller->computation.to == REGISTER_PC &&
-                    (caller->mode == MODE_THUMB) != caller->addressing.changes_mode;
-    Disassembly stub = {&printer->disassembler, .image = printer->image};
-    disassembly_decode_stub(&stub, address, is_thumb ? MODE_THUMB : MODE_USUAL);
-    disassembly_trace(&stub, true);
-    printer->disassembly.arena.failed |= stub.arena.failed;
-    slot->number = stub.jump_slot;
-    disassembly_deinit(&stub);
-    return slot->number;
-}
-
 /* Something to name, and how the operand gets at it. */
 typedef struct {
     Reference reference;
@@ -195,8 +178,10 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     } else if (section && section->role == SECTION_SLOTS) {
         read_slot(image, reference->address, &referent);
     } else if (section && section->role == SECTION_STUBS) {
-        referent.is_stub =
-            read_slot(image, slot_of_stub(printer, reference->address, unit), &referent);
+        const ImportStub *stub = import_stub_at(&image->stubs, reference->address);
+        /* An ARM stub has a second way in, after its four bytes for Thumb callers. */
+        referent.is_stub = stub && reference->address - stub->address <= 4 &&
+                           read_slot(image, stub->slot, &referent);
         referent.spellings = image->architecture->direct;
     }
     return referent;

@@ -78,7 +78,6 @@ static uint32_t most_entries(Value entry, const State *state) {
 
 static void note_destination(Disassembly *disassembly, CodeUnit *unit, const State *state) {
     Value to = evaluate_unit(disassembly, unit, state);
-    if (to.kind == VALUE_LOADED && !to.is_indexed) disassembly->jump_slot = to.table;
     if (unit->facts.flow == FLOW_CALL) return;
     if (to.kind == VALUE_ADDRESS && !to.is_indexed)
         unit->destination = disassembly_unit_at(disassembly, to.number);
