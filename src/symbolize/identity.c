@@ -110,12 +110,14 @@ static Str find_unit(Module *module, const Symbol *symbol, Str file, bool has_na
     if (str_starts_with(listed, "<")) listed = (Str){0};
     if (!file.size || (!listed.size && !has_namesakes)) return listed;
     if (str_equal(path_name(file), path_name(listed))) return file;
-    Str unit = normal_path(module_unit_path(module, symbol->address, arena), arena);
+    Str unit = str_of(module_unit_path(module, symbol->address, arena));
     if (!unit.size || str_starts_with(path_name(unit), "<"))
         return has_namesakes ? listed : (Str){0};
     if (has_namesakes && listed.size && !str_equal(path_name(unit), path_name(listed)))
         return listed;
-    return str_equal(unit, normal_path(file.data, arena)) ? file : unit;
+    bool is_own_file = str_equal(path_name(unit), path_name(file)) &&
+                       str_equal(normal_path(unit.data, arena), normal_path(file.data, arena));
+    return is_own_file ? file : unit;
 }
 
 static Identity gather_facts(Module *module, const Symbol *symbol, const strata_frame *frame,
