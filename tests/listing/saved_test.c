@@ -42,6 +42,9 @@ static void each_targets_functions_are_found_whole(void **state) {
                             "choose helper L2 l_open Lookup square\n");
         assert_contains(run("strata show a.s Lookup"), "Lookup");
         run("strata check a.s rules");
+        /* Whether or not its calls are recognised. */
+        assert_matches(attempt("echo 'l_open: no-calls' | strata check a.s -").out,
+                       "makes [0-9] call|can't be judged");
 
         /* Each block that a function's code names is in its listing. */
         run("strata show a.s choose > listing && grep -oE 'BB[0-9]+_[0-9]+' listing | sort -u > "

@@ -250,8 +250,29 @@ static void judge_vector_width(Judge *judge) {
                      judge->where);
 }
 
+static bool is_unrecognized(Judge *judge, uint32_t index) {
+    uint32_t at = 0;
+    for (Token token = {0};
+         listing_next_token(judge->part.listing, line_at(judge, index), &at, &token);)
+        if (kind_is_mnemonic(token.kind)) return false;
+    return is_instruction(judge, index);
+}
+
+/* On a processor that has no dialect, such as MIPS, a call looks like any other instruction. */
+static bool may_hide_calls(Judge *judge) {
+    const Listing *listing = judge->part.listing;
+    bool is_machine_code = listing->view == STRATA_VIEW_ASM || listing->view == STRATA_VIEW_MACHINE;
+    return is_machine_code && !listing->platform &&
+           (listing->syntax == STRATA_SYNTAX_GENERIC || count_lines(judge, is_unrecognized));
+}
+
 static void judge_no_calls(Judge *judge) {
     uint32_t count = add_offenders(judge, is_call, "inline");
+    if (count == 0 && may_hide_calls(judge)) {
+        verdict_conclude(judge->list, false,
+                         "can't be judged: calls are not recognised on this processor");
+        return;
+    }
     verdict_conclude(judge->list, count == 0, "makes %u call%s%s", count, plural(count),
                      judge->where);
 }
