@@ -50,25 +50,45 @@ static uint64_t file_number(FunctionStream *stream, Str path) {
     return entry ? entry->number = stream->files.count - 1 : 0;
 }
 
+static void emit_without_arguments(Buffer *out, const char *key, Str prefix, Str text,
+                                   Buffer *scratch) {
+    if (prefix.size == 0 && leading_identifier(text).size == text.size) {
+        json_put_str(out, key, text);
+        return;
+    }
+    scratch->size = 0;
+    if (prefix.size) buffer_printf(scratch, "%.*s ", STR_ARG(prefix));
+    name_append_without_arguments(scratch, text);
+    json_put_str(out, key, buffer_view(scratch));
+    out->failed |= scratch->failed;
+}
+
+/* JavaScript counts UTF-16's units. */
+static size_t javascript_length(Str text) {
+    size_t length = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        length += (size_t)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
+    }
+    return length;
+}
+
 /* The name's parts, so that the page need not parse it. */
 static void emit_name_parts(Buffer *out, Str name, Buffer *scratch) {
     NameParts parts = name_parse(name);
+    bool is_shortened = parts.own.parameters.size && !parts.prefix.size;
+    emit_without_arguments(out, "short", (Str){0},
+                           is_shortened ? name_without_signature(&parts) : name, scratch);
     if (parts.own.base.size == name.size) return;
     if (parts.scopes.size) {
         json_open(out, "scopes", '[');
-        for (NameSegment scope; name_next_segment(&parts.scopes, &scope);) {
-            scratch->size = 0;
-            name_append_without_arguments(scratch, scope.text);
-            json_put_str(out, NULL, buffer_view(scratch));
-        }
+        for (NameSegment scope; name_next_segment(&parts.scopes, &scope);)
+            emit_without_arguments(out, NULL, (Str){0}, scope.text, scratch);
         buffer_char(out, ']');
     }
-    scratch->size = 0;
-    if (parts.prefix.size) buffer_printf(scratch, "%.*s ", STR_ARG(parts.prefix));
-    name_append_without_arguments(scratch, parts.own.base);
-    json_put_str(out, "leaf", buffer_view(scratch));
+    emit_without_arguments(out, "leaf", parts.prefix, parts.own.base, scratch);
     Str signature = str_between(parts.own.base.data + parts.own.base.size, name.data + name.size);
-    if (signature.size) json_put_str(out, "signature", signature);
+    json_put_count(out, "tail", javascript_length(signature));
 }
 
 static void emit_name(Buffer *out, const strata_function *function, Buffer *scratch) {
@@ -77,11 +97,7 @@ static void emit_name(Buffer *out, const strata_function *function, Buffer *scra
     if (function->absence_kind == STRATA_ABSENCE_UNIT_FAILED) return; /* the name is a path */
     if (!str_equal(name, symbol)) json_put_str(out, "symbol", symbol);
     else if (leading_identifier(name).size == name.size) return;
-    scratch->size = 0;
-    name_append_short(scratch, name);
-    json_put_str(out, "short", buffer_view(scratch));
     emit_name_parts(out, name, scratch);
-    out->failed |= scratch->failed;
 }
 
 static void emit_new_origin(FunctionStream *stream, const strata_function *function, Str text,

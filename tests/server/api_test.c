@@ -117,7 +117,7 @@ static void a_project_lists_what_compiles(void **state) {
         listed, format("[\"pick\",null,%u,\"kernels.c\",null]", line_of("kernels.c", "int pick")));
     assert_contains(listed, "[\"geometry::Circle::area() const\",\"geometry::Circle::area\",");
     assert_string_equal(api_query("functions", "[.[].functions[] | select(.leaf == \"area\")][0] | "
-                                               "[.scopes, .signature]"),
+                                               "[.scopes, .name[-.tail:]]"),
                         "[[\"geometry\",\"Circle\"],\"() const\"]");
     assert_matches(listed, "^\\[\"cube\",.*\"inlined into volume\"\\]$");
     assert_matches(listed, "broken\\.c.*compile");

@@ -261,9 +261,9 @@ static bool is_unrecognized(Judge *judge, uint32_t index) {
 /* On a processor that has no dialect, such as MIPS, a call looks like any other instruction. */
 static bool may_hide_calls(Judge *judge) {
     const Listing *listing = judge->part.listing;
-    bool is_machine_code = listing->view == STRATA_VIEW_ASM || listing->view == STRATA_VIEW_MACHINE;
-    return is_machine_code && !listing->platform &&
-           (listing->syntax == STRATA_SYNTAX_GENERIC || count_lines(judge, is_unrecognized));
+    if (listing->view != STRATA_VIEW_ASM && listing->view != STRATA_VIEW_MACHINE) return false;
+    return listing->syntax == STRATA_SYNTAX_GENERIC ||
+           (!listing->platform && count_lines(judge, is_unrecognized));
 }
 
 static void judge_no_calls(Judge *judge) {

@@ -29,8 +29,8 @@ export interface ListedFunction {
   scopes?: readonly string[];
   /** Its own name, unless that is all of `name`. */
   leaf?: string;
-  /** What follows its own name, which tells overloads apart. */
-  signature?: string;
+  /** The length of what follows its own name in `name`, which tells overloads apart. */
+  tail?: number;
   /** Counts through the `files` of all batches so far. */
   file?: number;
   line?: number;

@@ -24,6 +24,10 @@ function Highlighted({ text }: { text: string }) {
   );
 }
 
+function tailOf({ name, tail = 0 }: Entry): string {
+  return name.slice(name.length - tail);
+}
+
 function sizeOf({ instructions, bytes }: Entry): string {
   if (instructions) return counted(instructions, "instruction");
   return bytes ? counted(bytes, "byte") : "";
@@ -38,7 +42,7 @@ function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
       <span class="tree-label">
         <Highlighted text={label} />
         <span class="tree-detail">
-          {entry.absence_kind ? ` ${entry.absence}` : entry.signature}
+          {entry.absence_kind ? ` ${entry.absence}` : tailOf(entry)}
           {qualifier && ` in ${qualifier}`}
         </span>
       </span>

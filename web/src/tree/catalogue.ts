@@ -68,7 +68,7 @@ function areCopies(a: Entry, b: Entry): boolean {
 }
 
 function entryOf(listed: ListedFunction, file: string, origin: Origin): Entry {
-  const { name, symbol = name, short = name, scopes = NO_SCOPES, leaf = name, signature } = listed;
+  const { name, symbol = name, short = name, scopes = NO_SCOPES, leaf = name, tail } = listed;
   const { line, instructions, bytes, absence, absence_kind } = listed;
   const lowerLeaf = leaf.toLowerCase();
   const isPlain = leaf === name && symbol === name;
@@ -86,7 +86,7 @@ function entryOf(listed: ListedFunction, file: string, origin: Origin): Entry {
     origin,
     scopes,
     leaf,
-    signature,
+    tail,
     lowerLeaf,
     haystack,
   };
