@@ -204,6 +204,16 @@ static uint64_t guess_size(const AsmPrinter *printer, const Constant *constant) 
                : size;
 }
 
+/* A mask on an index may allow more entries than a table has. What follows it is often another
+ * function's jump table, whose content depends on the layout. */
+static uint64_t stop_at_distances(const AsmPrinter *printer, uint64_t start, uint64_t size) {
+    if (printer->image->file->is_relocatable || size > MAX_CONSTANT_SHOWN) return size;
+    for (uint64_t at = align_up(start, 4); at < start + size; at += 4)
+        if (asm_printer_find_layout(printer, at, GUESSED_SIZE).has_distances)
+            return at == start ? size : at - start;
+    return size;
+}
+
 static void add_constant(AsmPrinter *printer, Constant constant) {
     Str bytes = image_bytes(printer->image, constant.address);
     asm_printer_put_constant_name(printer, &constant);
@@ -217,6 +227,8 @@ static void add_constant(AsmPrinter *printer, Constant constant) {
     }
     uint64_t size = MAX(constant.size, constant.reach);
     size = MIN(bytes.size, size ? size : guess_size(printer, &constant));
+    if (!constant.symbol && !constant.size && constant.is_indexed)
+        size = stop_at_distances(printer, constant.address, size);
     uint64_t address = constant.address,
              end = address + (size > MAX_CONSTANT_SHOWN ? MAX_CONSTANT_SHOWN / 2 : size);
     ConstantLayout layout = asm_printer_layout_of(printer, address, size);
