@@ -49,6 +49,13 @@ typedef enum strata_view {
 /* "asm", "il", "ir", "ir-opt", "remarks", "machine" or "passes"; NULL past the last. */
 STRATA_API const char *strata_view_name(strata_view view);
 
+/* What a view may be asked to leave out. */
+typedef enum strata_omission {
+    STRATA_OMIT_VARIABLES = 1 << 0, /* see strata_listing_access and strata_listing_variable */
+    /* Have compilers not describe variables either. That is quicker, but is cached apart. */
+    STRATA_OMIT_VARIABLE_DEBUG_INFO = 1 << 1,
+} strata_omission;
+
 /* A zeroed member has its default. */
 typedef struct strata_view_options {
     size_t size;
@@ -70,6 +77,7 @@ typedef struct strata_view_options {
     bool mca;
     /* The caller has no use for source positions, so an input may save the work of finding them. */
     bool omit_source;
+    uint64_t omissions; /* bits of strata_omission */
 } strata_view_options;
 
 /* A preset for `cpu`. Its strings are static. */

@@ -79,6 +79,45 @@ typedef struct strata_link {
 
 STRATA_API const strata_link *strata_listing_link(const strata_listing *listing, uint32_t index);
 
+typedef enum strata_access_kind {
+    STRATA_ACCESS_READ,
+    STRATA_ACCESS_WRITE,
+    STRATA_ACCESS_UPDATE,  /* it reads and then writes */
+    STRATA_ACCESS_ADDRESS, /* it only computes the address */
+    STRATA_ACCESS_SPILL,   /* it keeps a value on the stack for want of a register */
+    STRATA_ACCESS_RELOAD,
+    STRATA_ACCESS_METHOD, /* it loads or calls a virtual function */
+} strata_access_kind;
+
+/* What an instruction's memory operand is. In a path, `[…]` is an index that has no name, `{a, b}`
+ * are members that are touched together, and `{a|b}` is one of a union's. */
+typedef struct strata_access {
+    uint32_t line;
+    strata_access_kind kind;
+    /* "s->io.read", "table[i]", "spill of count"; "(Reader *)->io.read" if the pointer has no name
+     */
+    const char *text;
+    const char *type, *member; /* "Reader" and "io.read"; both NULL if it is in no struct */
+    const char *variable;      /* that it is loaded into or stored from, or NULL */
+} strata_access;
+
+/* NULL where the debug information and the data flow don't say, or disagree. */
+STRATA_API const strata_access *strata_listing_access(const strata_listing *listing, uint32_t line);
+
+/* A variable that the debug information puts in one of the registers that an instruction names. */
+typedef struct strata_variable {
+    uint32_t line;
+    const char *register_name; /* as the instruction spells it */
+    const char *name;          /* with a member if it is a piece of a struct: "slice.length" */
+    bool is_read, is_written;  /* it is there before the instruction, and as its result */
+    bool is_in_address;
+    bool is_preferred; /* of the several that inlining gives one value, the one to show */
+} strata_variable;
+
+/* NULL past the line's last. */
+STRATA_API const strata_variable *strata_listing_variable(const strata_listing *listing,
+                                                          uint32_t line, uint32_t index);
+
 /* What a function or a loop consists of. Frozen. */
 typedef struct strata_summary {
     uint32_t instructions;
@@ -171,6 +210,9 @@ typedef struct strata_loop {
     uint32_t position; /* of the branch that repeats it, or STRATA_NONE */
     bool innermost;
     const strata_summary *summary; /* inner loops included; NULL if it is not machine code */
+    /* The names of what it spills and reloads, inner loops included. Each is NULL, or a list that
+     * ends in NULL. */
+    const char *const *spills, *const *reloads;
 } strata_loop;
 
 STRATA_API const strata_loop *strata_listing_loop(const strata_listing *listing, uint32_t index);

@@ -67,3 +67,8 @@ Str path_from_folder(Str path, Str folder) {
     bool is_within = folder.size && str_equal(str_take(path, folder.size), folder);
     return is_within && str_consume(&rest, "/") ? rest : path;
 }
+
+bool path_is_system_source(Str path) {
+    return str_starts_with(path, "/usr/include/") || str_starts_with(path, "/usr/lib/") ||
+           str_starts_with(path, "/rustc/") || str_contains(path, "/include/c++/");
+}

@@ -21,6 +21,8 @@ size_t path_find_line_colon(Str text);
 char *path_join(Arena *arena, Str folder, Str path);
 /* Removes doubled slashes, "." and, with the name before it, "..". */
 void path_normalize(char *path);
+/* Whether a source file is the system's or a standard library's, and not the user's own. */
+bool path_is_system_source(Str path);
 /* Whether `suffix` is the whole of `path`, or its last components. */
 bool path_ends_with(Str path, Str suffix);
 /* `path` as seen from `folder` if it lies within that; else all of it. */

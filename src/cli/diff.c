@@ -79,8 +79,9 @@ static bool side_init(DiffOperand *side, const Arguments *arguments, size_t whic
         if (is_in_list(build_options, option->name) || !is_for_side(arguments, i, !which))
             append_option(&side->name, option);
     }
-    return view_request_init(&side->request, &side->arguments, error) &&
-           (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
+    if (!view_request_init(&side->request, &side->arguments, error)) return false;
+    side->request.options.omissions = STRATA_OMIT_VARIABLES;
+    return (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
 }
 
 static void side_deinit(DiffOperand *side) {

@@ -26,6 +26,8 @@ static bool show(const Arguments *arguments, const strata_render_options *option
                               ? view_open_input(arguments_operand(arguments, 0), arguments, error)
                               : NULL;
     request.options.profile = profile;
+    if (arguments_has(arguments, "no-variables"))
+        request.options.omissions = STRATA_OMIT_VARIABLES | STRATA_OMIT_VARIABLE_DEBUG_INFO;
     request.options.mca = arguments_has(arguments, "mca");
     bool written =
         input && strata_input_render(input, arguments_operand(arguments, 1), &request.options,
@@ -50,6 +52,7 @@ static int run(const Arguments *arguments) {
 
 static const Option show_options[] = {
     {"whole", NULL, "leave out no line of a long function or table"},
+    {"no-variables", NULL, "don't name the variables and members that instructions use"},
     {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},
     {0},
 };

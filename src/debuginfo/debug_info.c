@@ -126,3 +126,13 @@ bool debug_info_find_static(DebugInfo *info, uint64_t least, uint64_t address, D
     return format->find_static &&
            format->find_static(info, least, address, parser_for(format, parser), variable);
 }
+
+DeclarationReader *declaration_reader_create(DebugInfo *info, DebugParser *parser,
+                                             RegisterNamer *register_name) {
+    const DebugFormat *format = info->format;
+    if (!format->create_declarations) return NULL;
+    DeclarationReader *reader = format->create_declarations(parser_for(format, parser));
+    if (reader) *reader = (DeclarationReader){reader->format, info, parser, register_name, {0}};
+    else info->host->warn(info->host->context, STRATA_NO_MEMORY, "out of memory");
+    return reader;
+}

@@ -4,6 +4,7 @@
  * own struct. A call covers a whole address or unit, so no entry or row costs an indirect call. */
 #pragma once
 
+#include "debuginfo/declarations/reader.h"
 #include "debuginfo/details.h"
 
 struct DebugFormat {
@@ -30,6 +31,8 @@ struct DebugFormat {
     bool (*add_locals)(DebugUnit *unit, uint64_t address, void *parser, Variables *locals);
     bool (*find_static)(DebugInfo *info, uint64_t least, uint64_t address, void *parser,
                         Variable *variable);
+    /* Zeroed but for its `format`. NULL when memory runs out. */
+    DeclarationReader *(*create_declarations)(void *parser);
 };
 
 #define DEBUG_FORMAT(name) extern const DebugFormat name##_format;

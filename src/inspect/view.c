@@ -1,6 +1,7 @@
 /* A view of an input: its producer fills a listing, which is then analysed and measured. */
 #include "analysis/analysis.h"
 #include "analysis/mca.h"
+#include "analysis/variables/annotate.h"
 #include "inputs/binary/profiled.h"
 #include "inspect/input.h"
 
@@ -67,7 +68,7 @@ static Listing *view(strata_input *input, const ViewSubject *subject,
     const Binary *binary = input->kind == &binary_input ? input->state : NULL;
     Listing *listing = listing_create(&options, error);
     if (!listing || !produce(input, subject, &options, listing, task, error) ||
-        !listing_analyze(listing, error) ||
+        !listing_analyze(listing, error) || !listing_annotate(listing, error) ||
         (options.profile &&
          !profiled_add_samples(listing, input->path, binary, options.profile, task, error)) ||
         (options.mca && !mca_add(listing, timed_cpu, task, error))) {

@@ -18,6 +18,8 @@ Listing *listing_create(const ViewOptions *options, Error *error) {
     }
     listing->view = options->view;
     listing->plain = options->plain;
+    listing->wants_origins =
+        !options->plain && !options->omit_source && !(options->omissions & STRATA_OMIT_VARIABLES);
     listing->full_debug_info = options->full_debug_info;
     listing->builder = builder;
     builder->listing = listing;
@@ -58,6 +60,9 @@ void strata_listing_destroy(strata_listing *listing) {
     array_deinit(&listing->blocks);
     array_deinit(&listing->loops);
     array_deinit(&listing->notes);
+    listing_release_origins(listing);
+    array_deinit(&listing->accesses);
+    array_deinit(&listing->variables);
     ir_excerpt_set_deinit(&listing->ir_excerpts);
     array_deinit(&listing->pass_lines);
     arena_deinit(&listing->arena);

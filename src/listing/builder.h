@@ -44,6 +44,8 @@ void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbo
 /* Adds one line, without its newline, and returns its index. In assembly, a label and an
  * instruction take a line each. */
 uint32_t listing_add_line(Listing *listing, Str text, uint32_t position);
+/* Lines must come in order. The listing holds the module until it is annotated or destroyed. */
+void listing_add_origin(Listing *listing, CodeOrigin origin, OriginHold *hold, OriginHold *release);
 /* Gives a line its address, and its bytes if `size` is not 0. */
 void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, const uint8_t *bytes,
                           size_t size);

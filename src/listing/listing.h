@@ -20,6 +20,8 @@ typedef strata_edge Edge;
 typedef strata_block Block;
 typedef strata_loop Loop;
 typedef strata_note Note;
+typedef strata_access MemoryAccess;
+typedef strata_variable RegisterVariable;
 
 typedef ARRAY(Branch) BranchArray;
 typedef ARRAY(Block) BlockArray;
@@ -75,6 +77,18 @@ typedef struct {
     uint32_t name_start, name_end; /* in a heading, where the pass's name is */
 } PassLine;
 
+/* The debug information that describes the instructions from `line` on, and their address in it.
+ * Those that have no origin of their own lie past that address, but before any range starts or
+ * ends. */
+typedef struct {
+    uint32_t line;
+    uint64_t address;
+    struct Module *module;
+} CodeOrigin;
+
+/* Keeps a module open, or lets go of it. */
+typedef void OriginHold(struct Module *module);
+
 struct strata_listing {
     strata_view view;
     bool plain, full_debug_info;
@@ -99,6 +113,13 @@ struct strata_listing {
     /* These are empty, and sections have no summaries, until listing_analyze has run. */
     BlockArray blocks;
     ARRAY(Loop) loops;
+    /* If they are wanted, producers give origins, and listing_annotate turns those into names. All
+     * are sorted by line. */
+    bool wants_origins;
+    ARRAY(CodeOrigin) origins;
+    OriginHold *release_origin;
+    ARRAY(MemoryAccess) accesses;
+    ARRAY(RegisterVariable) variables;
     /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */
     double *shares[STRATA_PART_SECTION + 1];
     double *cycles; /* of loops */
@@ -174,6 +195,8 @@ void listing_sort_notes(Listing *listing);
  * static, or NULL. Running out of memory sets `arena.failed`. */
 void listing_add_late_note(Listing *listing, uint32_t loop, const char *pass, const char *format,
                            ...) PRINTF_LIKE(4);
+
+void listing_release_origins(Listing *listing);
 
 /* A line's first word, with what follows it left in `rest`. */
 Str listing_split_line(const Listing *listing, const Line *line, Str *rest);

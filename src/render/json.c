@@ -67,6 +67,41 @@ static void put_tokens(Buffer *out, const Listing *listing, const Line *line) {
     buffer_char(out, ']');
 }
 
+static void put_access(Buffer *out, const MemoryAccess *access) {
+    static const char *const kinds[] = {"read",  "write",  "update", "address",
+                                        "spill", "reload", "method"};
+    if (!access) return;
+    json_open(out, "access", '{');
+    json_put_text(out, "kind", kinds[access->kind]);
+    json_put_text(out, "text", access->text);
+    json_put_text(out, "type", access->type);
+    json_put_text(out, "member", access->member);
+    json_put_text(out, "variable", access->variable);
+    buffer_char(out, '}');
+}
+
+static void put_variables(Buffer *out, const Listing *listing, uint32_t line) {
+    uint32_t count = 0;
+    for (const RegisterVariable *variable;
+         (variable = strata_listing_variable(listing, line, count));) {
+        if (count++ == 0) json_open(out, "variables", '[');
+        json_open(out, NULL, '{');
+        json_put_text(out, "register", variable->register_name);
+        json_put_text(out, "name", variable->name);
+        json_put_flag(out, "read", variable->is_read);
+        json_put_flag(out, "written", variable->is_written);
+        buffer_char(out, '}');
+    }
+    if (count) buffer_char(out, ']');
+}
+
+static void put_names(Buffer *out, const char *key, const char *const *names) {
+    if (!names) return;
+    json_open(out, key, '[');
+    for (; *names; names++) json_put_text(out, NULL, *names);
+    buffer_char(out, ']');
+}
+
 static void put_line(Renderer *renderer, Buffer *out, size_t index) {
     static const char *const kinds[] = {"instruction", "label",  "data",
                                         "directive",   "source", "text"};
@@ -81,6 +116,8 @@ static void put_line(Renderer *renderer, Buffer *out, size_t index) {
         json_put_text(out, "callee", listing->callees.items[line->callee]);
     json_put_text(out, "simd", strata_simd_name(line->simd));
     json_put_flag(out, "marked", line->flags & LINE_MARKED);
+    put_access(out, strata_listing_access(listing, (uint32_t)index));
+    put_variables(out, listing, (uint32_t)index);
     put_share(renderer, STRATA_PART_LINE, index);
     put_tokens(out, listing, line);
 }
@@ -140,6 +177,8 @@ static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
     put_index(out, "position", loop->position);
     json_put_flag(out, "innermost", loop->innermost);
     render_json_summary(out, "summary", loop->summary);
+    put_names(out, "spills", loop->spills);
+    put_names(out, "reloads", loop->reloads);
     put_share(renderer, STRATA_PART_LOOP, index);
     json_put_measure(out, "cycles", strata_listing_cycles(renderer->listing, (uint32_t)index));
 }

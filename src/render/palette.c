@@ -32,12 +32,13 @@ const char *palette_note(strata_note_kind kind) {
 
 const char *palette_span(const RowSpan *span) {
     static const char *const colors[SPAN_NOTE] = {
-        [SPAN_ADDRESS] = COLOR_FAINT,     [SPAN_BYTES] = COLOR_FAINT,
-        [SPAN_HEADING] = COLOR_HEADING,   [SPAN_SUMMARY] = COLOR_FAINT,
-        [SPAN_ASIDE] = COLOR_FAINT,       [SPAN_PLACE] = COLOR_PLACE,
-        [SPAN_QUOTE] = COLOR_SOURCE,      [SPAN_SOURCE] = COLOR_SOURCE,
-        [SPAN_INLINED] = COLOR_INLINED,   [SPAN_LOOP] = COLOR_LOOP,
-        [SPAN_LOOP_SUMMARY] = COLOR_LOOP, [SPAN_PASS] = COLOR_HEADING,
+        [SPAN_ADDRESS] = COLOR_FAINT,   [SPAN_BYTES] = COLOR_FAINT,
+        [SPAN_HEADING] = COLOR_HEADING, [SPAN_SUMMARY] = COLOR_FAINT,
+        [SPAN_ASIDE] = COLOR_FAINT,     [SPAN_VARIABLES] = COLOR_FAINT,
+        [SPAN_PLACE] = COLOR_PLACE,     [SPAN_QUOTE] = COLOR_SOURCE,
+        [SPAN_SOURCE] = COLOR_SOURCE,   [SPAN_INLINED] = COLOR_INLINED,
+        [SPAN_LOOP] = COLOR_LOOP,       [SPAN_LOOP_SUMMARY] = COLOR_LOOP,
+        [SPAN_PASS] = COLOR_HEADING,
     };
     if (span->style == SPAN_TOKEN) return token_color(span->token);
     return span->style >= SPAN_NOTE ? palette_note((strata_note_kind)(span->style - SPAN_NOTE))

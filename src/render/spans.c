@@ -4,9 +4,12 @@
 #include "base/path.h"
 #include "names/names.h"
 #include "names/parts.h"
+#include "render/comments.h"
 #include "render/render.h"
 
 #define MAX_SOURCE_WIDTH 240
+/* Where an instruction's comment starts, unless the instruction is longer. */
+#define COMMENT_COLUMN 48
 #define MAX_CHAIN_INDENT 8
 /* Of a longer chain of inlined calls, one row gives the outermost and innermost steps. */
 #define MAX_CHAIN_STEPS 3
@@ -83,6 +86,18 @@ static void write_tokens(SpanWriter *writer, const Line *line) {
     }
 }
 
+static void write_comment(SpanWriter *writer, uint32_t index) {
+    const Listing *listing = writer->listing;
+    Buffer *comment = &writer->comment;
+    comment->size = 0;
+    comment_append(listing, index, comment);
+    if (comment->size == 0) return;
+    size_t width = text_width(listing_text(listing, &listing->lines.items[index]));
+    put_spaces(writer, COMMENT_COLUMN - MIN(width, COMMENT_COLUMN - 2));
+    put(writer, SPAN_ASIDE, STR("; "));
+    put_escaped(writer, SPAN_VARIABLES, buffer_view(comment), STRATA_NONE);
+}
+
 static void write_line(SpanWriter *writer, ListingRow row) {
     const Listing *listing = writer->listing;
     const Line *line = &listing->lines.items[row.index];
@@ -92,6 +107,7 @@ static void write_line(SpanWriter *writer, ListingRow row) {
     else if (pass_line.kind == PASS_HEADING)
         write_pass_heading(writer, listing_text(listing, line), pass_line);
     else write_tokens(writer, line);
+    if (listing->accesses.count || listing->variables.count) write_comment(writer, row.index);
 }
 
 static void write_elision(SpanWriter *writer, ListingRow row) {
@@ -131,6 +147,9 @@ static void write_loop(SpanWriter *writer, ListingRow row) {
     if (!loop->summary) return;
     put(writer, SPAN_PLAIN, STR(" "));
     put_summary(writer, SPAN_LOOP_SUMMARY, loop->summary);
+    writer->comment.size = 0;
+    comment_append_spills(loop, &writer->comment);
+    put_escaped(writer, SPAN_LOOP_SUMMARY, buffer_view(&writer->comment), STRATA_NONE);
 }
 
 static void write_block(SpanWriter *writer, ListingRow row) {
@@ -253,6 +272,7 @@ void spans_write_row(SpanWriter *writer, ListingRow row) {
 void span_writer_deinit(SpanWriter *writer) {
     map_deinit(&writer->short_names);
     buffer_deinit(&writer->scratch);
+    buffer_deinit(&writer->comment);
     arena_deinit(&writer->arena);
 }
 

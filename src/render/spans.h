@@ -19,6 +19,7 @@ typedef enum {
     SPAN_SOURCE,         /* the function's own source, above the code that came from it */
     SPAN_INLINED_SOURCE, /* likewise, an inlined function's */
     SPAN_INLINED,        /* that function's name */
+    SPAN_VARIABLES,      /* the comment beside an instruction */
     SPAN_LOOP,
     SPAN_LOOP_SUMMARY,
     SPAN_PASS,
@@ -51,7 +52,7 @@ typedef struct {
     SpanOutput output;
 
     Map short_names; /* by a linkage name's address */
-    Buffer scratch;
+    Buffer scratch, comment;
     Arena arena;
 } SpanWriter;
 
@@ -59,7 +60,8 @@ void span_writer_deinit(SpanWriter *writer);
 
 /* Whether memory has run out. */
 static inline bool span_writer_failed(const SpanWriter *writer) {
-    return writer->scratch.failed || writer->arena.failed || writer->sources->arena.failed;
+    return writer->scratch.failed || writer->comment.failed || writer->arena.failed ||
+           writer->sources->arena.failed;
 }
 
 void spans_write_row(SpanWriter *writer, ListingRow row);

@@ -48,6 +48,7 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
     *inventory = (Inventory){.input = input};
     if (!input_accept_options(input, options, &inventory->options, NULL, error)) return false;
     inventory->options.plain = inventory->options.full_debug_info = false;
+    inventory->options.omissions |= STRATA_OMIT_VARIABLES;
     inventory->list = input_list_all(input, &inventory->options, task, error);
     if (!inventory->list) return false;
     const Function *function;

@@ -1,5 +1,6 @@
 /* Writes a view of an input. A binary's functions do not depend on each other, so the text of a
  * whole one is written a batch at a time: it starts at once, and takes little memory. */
+#include "analysis/variables/annotate.h"
 #include "base/sized.h"
 #include "reports/inventory.h"
 
@@ -31,7 +32,7 @@ static bool render_batches(const Inventory *inventory, const ViewOutput *output,
         if (count == 0) break;
         ListingBatch batch;
         written = batch_init(&batch, inventory, indexes, count, task, error) &&
-                  batch_analyze(&batch, error) &&
+                  batch_analyze(&batch, error) && listing_annotate(batch.owned, error) &&
                   (!follows_another || output->write(output->context, "\n", 1, error)) &&
                   strata_listing_render(batch.listing, &output->options, output->write,
                                         output->context, error);
@@ -46,14 +47,14 @@ bool strata_input_render(strata_input *input, const char *target,
                          void *context, const strata_task *task, strata_error *error) {
     ViewOutput output = {.write = write, .context = context};
     copy_sized_struct(&output.options, sizeof output.options, render_options);
-    ViewOptions options;
-    if (!input_accept_options(input, view_options, &options, task, error)) return false;
+    ViewOptions options = view_options_complete(view_options);
     /* JSON numbers the lines of the whole, and samples are shares of it. */
     if (target || !input_is(input, "binary") || output.options.json || options.profile ||
         options.mca)
         return render_at_once(input, target, &options, &output, task, error);
 
     Inventory inventory;
+    if (!input_accept_options(input, &options, &options, task, error)) return false;
     bool written = inventory_init(&inventory, input, &options, task, error);
     inventory.options = options;
     written = written && (inventory.functions.count > BATCH_SIZE

@@ -113,6 +113,7 @@ static void emit_span(void *context, const RowSpan *span) {
         [SPAN_SUMMARY] = "summary",
         [SPAN_SHARE] = "share",
         [SPAN_ASIDE] = "aside",
+        [SPAN_VARIABLES] = "variables",
         [SPAN_PLACE] = "place",
         [SPAN_QUOTE] = "quote",
         [SPAN_SOURCE] = "aside",

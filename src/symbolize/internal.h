@@ -9,6 +9,7 @@
 #include "symbolize/warnings.h"
 
 struct strata_symbolizer {
+    atomic_int holds; /* besides that of its creator */
     strata_symbolizer_options options;
     DebugSearch search;
     Warnings warnings;

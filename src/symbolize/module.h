@@ -23,6 +23,10 @@ Module *symbolizer_module(strata_symbolizer *symbolizer, const char *library, Er
 /* Whether a table could not be built, so that answers since may have had gaps. It stays so. */
 bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 
+/* Each hold keeps the module's symbolizer from being destroyed until it is released. */
+void module_hold(Module *module);
+void module_release(Module *module);
+
 /* The one that holds it. */
 strata_symbolizer *module_symbolizer(const Module *module);
 /* The file that was named; its code may be absent if it is itself a separate debug file. */

@@ -38,8 +38,16 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
     return NULL;
 }
 
+void module_hold(Module *module) {
+    module->symbolizer->holds++;
+}
+
+void module_release(Module *module) {
+    strata_symbolizer_destroy(module->symbolizer);
+}
+
 void strata_symbolizer_destroy(strata_symbolizer *symbolizer) {
-    if (!symbolizer) return;
+    if (!symbolizer || symbolizer->holds-- > 0) return;
     for (Module *module = symbolizer->modules; module; module = module->next) module_deinit(module);
     for (size_t i = 0; i < symbolizer->idle_parsers.count; i++)
         debug_parser_destroy(symbolizer->idle_parsers.items[i]);

@@ -137,7 +137,7 @@ static void writes_both_syntaxes_with_bytes(void **state) {
     build_program();
     assert_contains(show("program raise_flag"), "mov dword ptr [rip + flag], 7");
     assert_matches(show("program raise_flag --syntax att --view machine"),
-                   "^[0-9a-f]+ c7 05 (.. ){4}07 00 00 00 movl \\$7, flag\\(%rip\\)$");
+                   "^[0-9a-f]+ c7 05 (.. ){4}07 00 00 00 movl \\$7, flag\\(%rip\\) ; flag$");
     assert_fails("strata show program main --view ir", 2, "only the asm and machine views");
 }
 

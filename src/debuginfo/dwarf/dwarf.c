@@ -160,3 +160,16 @@ Dwarf *dwarf_supplement(Dwarf *dwarf, DwarfParser *parser) {
     }
     return info->supplement;
 }
+
+Dwarf *dwarf_type_file(Dwarf *dwarf, DwarfParser *parser) {
+    if (!dwarf->image.sections[DEBUG_TYPES].data) return NULL;
+    if (once_begin(&dwarf->types_once)) {
+        Dwarf types = {dwarf->image, dwarf->info, dwarf->skeleton, .holds_only_types = true};
+        DebugSection *sections = types.image.sections;
+        sections[DEBUG_INFO] = sections[DEBUG_TYPES];
+        sections[DEBUG_TYPES] = sections[DEBUG_ARANGES] = (DebugSection){0};
+        if (!(dwarf->types = arena_copy(&parser->arena, &types, 1))) dwarf_warn_no_memory(dwarf);
+        once_end(&dwarf->types_once);
+    }
+    return dwarf->types;
+}

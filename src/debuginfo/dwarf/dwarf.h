@@ -21,7 +21,11 @@ typedef struct {
 struct Dwarf {
     DwarfImage image;
     struct DwarfInfo *info;
-    DwarfUnit *skeleton; /* in split DWARF, the unit that this file completes */
+    DwarfUnit *skeleton;   /* in split DWARF, the unit that this file completes */
+    bool holds_only_types; /* it is a .debug_types section, in the place of .debug_info */
+
+    Once types_once;
+    Dwarf *types;
 
     Once runs_once;
     UnitRun *runs;
@@ -75,6 +79,8 @@ DwarfUnit *dwarf_unit_holding(Dwarf *dwarf, uint64_t info_offset, DwarfParser *p
 
 /* The file that dwz moved shared entries to, or NULL. */
 Dwarf *dwarf_supplement(Dwarf *dwarf, DwarfParser *parser);
+/* DWARF 4's type units, as a file of their own, or NULL. */
+Dwarf *dwarf_type_file(Dwarf *dwarf, DwarfParser *parser);
 
 /* Whether a range is real code, not what a linker left of discarded code. */
 bool dwarf_is_live(const Dwarf *dwarf, uint64_t start, uint64_t end);

@@ -18,6 +18,7 @@ typedef enum {
     VALUE_UNIT_REFERENCE,
     VALUE_FILE_REFERENCE,
     VALUE_SUPPLEMENT_REFERENCE,
+    VALUE_SIGNATURE, /* of a type unit */
     VALUE_TEXT,
     VALUE_STR_OFFSET,
     VALUE_LINE_STR_OFFSET,
@@ -88,7 +89,7 @@ ALWAYS_INLINE DwarfValue form_read(Cursor *cursor, uint64_t form, DwarfEncoding 
     case DW_FORM_ref_sup8: return value_of(VALUE_SUPPLEMENT_REFERENCE, cursor_u64(cursor));
     case DW_FORM_GNU_ref_alt:
         return value_of(VALUE_SUPPLEMENT_REFERENCE, cursor_unsigned(cursor, offset_size));
-    case DW_FORM_ref_sig8: return value_of(VALUE_OTHER, cursor_u64(cursor));
+    case DW_FORM_ref_sig8: return value_of(VALUE_SIGNATURE, cursor_u64(cursor));
 
     case DW_FORM_string: return (DwarfValue){.kind = VALUE_TEXT, .text = cursor_text(cursor)};
     case DW_FORM_strp: return value_of(VALUE_STR_OFFSET, cursor_unsigned(cursor, offset_size));

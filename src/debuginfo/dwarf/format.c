@@ -105,4 +105,5 @@ const DebugFormat dwarf_format = {
     .frame_details = dwarf_frame_details,
     .add_locals = dwarf_add_locals,
     .find_static = dwarf_find_static,
+    .create_declarations = dwarf_create_declarations,
 };

@@ -12,3 +12,4 @@ bool dwarf_declares_noreturn(DebugUnit *debug_unit, uint64_t address, Str callee
 bool dwarf_add_locals(DebugUnit *debug_unit, uint64_t address, void *parser, Variables *locals);
 bool dwarf_find_static(DebugInfo *debug_info, uint64_t least, uint64_t address, void *parser,
                        Variable *variable);
+DeclarationReader *dwarf_create_declarations(void *parser);

@@ -16,15 +16,6 @@ typedef struct NoreturnTable {
     size_t import_count;
 } NoreturnTable;
 
-/* Where there is no linkage name, the plain one is the symbol only in C or under `extern "C"`. */
-static const char *symbol_of(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser) {
-    DwarfValue value;
-    DwarfUnit *owner = entry_inherit(unit, entry, AT_LINKAGE_NAME, parser, &value);
-    if (owner) return unit_text(owner, value, parser);
-    bool is_external = entry_inherit(unit, entry, AT_EXTERNAL, parser, &value) && value.number;
-    return is_external || unit_is_c(unit) ? entry_plain_name(unit, entry, parser) : NULL;
-}
-
 static int compare_symbols(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -42,7 +33,7 @@ static NoreturnTable *build_table(DwarfUnit *unit, DwarfParser *parser) {
             DwarfUnit *imported = unit_follow(unit, entry_value(&entry, AT_IMPORT), parser, &entry);
             whole = !imported || array_push(&imports, imported);
         } else if (entry_number(&entry, AT_NORETURN)) {
-            const char *symbol = symbol_of(unit, &entry, parser);
+            const char *symbol = entry_symbol(unit, &entry, parser);
             whole = !symbol || array_push(&symbols, symbol);
         }
     }

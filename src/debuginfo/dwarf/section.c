@@ -19,15 +19,17 @@ const char *const dwarf_section_names[DEBUG_SECTION_COUNT] = {
     [DEBUG_RNGLISTS] = ".debug_rnglists",
     [DEBUG_STR] = ".debug_str",
     [DEBUG_STR_OFFSETS] = ".debug_str_offsets",
+    [DEBUG_TU_INDEX] = ".debug_tu_index",
+    [DEBUG_TYPES] = ".debug_types",
 };
 
 DwarfImage dwarf_image_load(const DebugHost *host, DebugFile *file, bool is_split) {
     DwarfImage image = {file->path, .big_endian = file->big_endian};
     for (DwarfSectionId id = 0; id < DEBUG_SECTION_COUNT; id++) {
-        if ((id == DEBUG_LOC || id == DEBUG_LOCLISTS) && !host->expects_locals) continue;
+        if (id == DEBUG_LOC && !host->expects_locals) break;
         char name[32];
         snprintf(name, sizeof name, "%s%s", dwarf_section_names[id],
-                 is_split && id != DEBUG_CU_INDEX ? ".dwo" : "");
+                 is_split && id != DEBUG_CU_INDEX && id != DEBUG_TU_INDEX ? ".dwo" : "");
         /* The other sections are much smaller, and one unit refers all over them. */
         image.sections[id] = host->load_section(host->context, file, name, id == DEBUG_INFO);
     }

@@ -12,12 +12,15 @@ typedef enum {
     DEBUG_INFO,
     DEBUG_LINE,
     DEBUG_LINE_STR,
-    DEBUG_LOC,
-    DEBUG_LOCLISTS,
     DEBUG_RANGES,
     DEBUG_RNGLISTS,
     DEBUG_STR,
     DEBUG_STR_OFFSETS,
+    /* Only variables and types need the rest. */
+    DEBUG_LOC,
+    DEBUG_LOCLISTS,
+    DEBUG_TU_INDEX,
+    DEBUG_TYPES,
     DEBUG_SECTION_COUNT,
 } DwarfSectionId;
 
@@ -37,7 +40,7 @@ DwarfImage dwarf_image_load(const DebugHost *host, DebugFile *file, bool is_spli
 Cursor section_range(const DwarfImage *image, DwarfSectionId id, uint64_t offset, uint64_t size);
 /* From `offset` to the end, for lists that don't state their size. */
 Cursor section_tail(const DwarfImage *image, DwarfSectionId id, uint64_t offset);
-/* DwarfEntry `index` of a table of `size`-byte numbers that starts at `base`. */
+/* Entry `index` of a table of `size`-byte numbers that starts at `base`. */
 bool section_table_entry(const DwarfImage *image, DwarfSectionId id, uint64_t base, uint64_t index,
                          uint8_t size, uint64_t *value);
 /* NULL unless the text ends inside the section. */

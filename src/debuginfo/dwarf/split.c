@@ -29,15 +29,16 @@ static bool find_in_image(SplitSearch *search, const DwarfImage *image) {
  * the unit's part of each section. */
 typedef struct {
     const DwarfImage *image;
+    DwarfSectionId section; /* compile units have one index, and type units another */
     uint64_t column_count, row_count, slot_count;
     uint64_t ids, rows, columns, offsets, sizes; /* where each table starts */
     bool is_dwarf_5;
 } PackageIndex;
 
-static PackageIndex read_index(const DwarfImage *image) {
+static PackageIndex read_index(const DwarfImage *image, DwarfSectionId section) {
     enum { HEADER_SIZE = 16, GNU_VERSION = 2 };
-    Cursor cursor = section_range(image, DEBUG_CU_INDEX, 0, HEADER_SIZE);
-    PackageIndex index = {image, .is_dwarf_5 = cursor_u32(&cursor) != GNU_VERSION};
+    Cursor cursor = section_range(image, section, 0, HEADER_SIZE);
+    PackageIndex index = {image, section, .is_dwarf_5 = cursor_u32(&cursor) != GNU_VERSION};
     index.column_count = cursor_u32(&cursor);
     index.row_count = cursor_u32(&cursor);
     index.slot_count = cursor_u32(&cursor);
@@ -46,7 +47,7 @@ static PackageIndex read_index(const DwarfImage *image) {
     index.columns = index.rows + 4 * index.slot_count;
     index.offsets = index.columns + 4 * index.column_count;
     index.sizes = index.offsets + 4 * index.column_count * index.row_count;
-    uint64_t size = image->sections[DEBUG_CU_INDEX].size;
+    uint64_t size = image->sections[section].size;
     if (index.offsets > size || index.sizes > size) index.slot_count = 0;
     return index;
 }
@@ -55,7 +56,7 @@ static PackageIndex read_index(const DwarfImage *image) {
 static uint64_t index_entry(const PackageIndex *index, uint64_t table, uint64_t slot,
                             uint8_t size) {
     uint64_t value = 0;
-    section_table_entry(index->image, DEBUG_CU_INDEX, table, slot, size, &value);
+    section_table_entry(index->image, index->section, table, slot, size, &value);
     return value;
 }
 
@@ -74,6 +75,7 @@ static uint64_t find_row(const PackageIndex *index, uint64_t id) {
 static DebugSection *section_for_column(DwarfImage *image, uint64_t column, bool is_dwarf_5) {
     switch (column) {
     case DW_SECT_INFO: return &image->sections[DEBUG_INFO];
+    case DW_SECT_TYPES: return &image->sections[DEBUG_TYPES];
     case DW_SECT_ABBREV: return &image->sections[DEBUG_ABBREV];
     case DW_SECT_LOCLISTS: return &image->sections[is_dwarf_5 ? DEBUG_LOCLISTS : DEBUG_LOC];
     case DW_SECT_STR_OFFSETS: return &image->sections[DEBUG_STR_OFFSETS];
@@ -83,23 +85,30 @@ static DebugSection *section_for_column(DwarfImage *image, uint64_t column, bool
 }
 
 /* Narrows the package to one unit's parts, which then look like its .dwo file. */
-static bool find_in_package(SplitSearch *search, const DwarfImage *package) {
-    PackageIndex index = read_index(package);
-    uint64_t row = find_row(&index, search->skeleton->dwo_id);
+static bool narrow_package(const PackageIndex *index, uint64_t id, DwarfImage *image) {
+    uint64_t row = find_row(index, id);
     if (row == 0) return false;
-    DwarfImage image = *package;
-    for (uint64_t i = 0; i < index.column_count; i++) {
+    *image = *index->image;
+    if (index->section == DEBUG_CU_INDEX) image->sections[DEBUG_TYPES] = (DebugSection){0};
+    for (uint64_t i = 0; i < index->column_count; i++) {
         DebugSection *section =
-            section_for_column(&image, index_entry(&index, index.columns, i, 4), index.is_dwarf_5);
+            section_for_column(image, index_entry(index, index->columns, i, 4), index->is_dwarf_5);
         if (!section || !section->data) continue;
-        uint64_t cell = (row - 1) * index.column_count + i;
-        uint64_t offset = index_entry(&index, index.offsets, cell, 4);
-        uint64_t size = index_entry(&index, index.sizes, cell, 4);
+        uint64_t cell = (row - 1) * index->column_count + i;
+        uint64_t offset = index_entry(index, index->offsets, cell, 4);
+        uint64_t size = index_entry(index, index->sizes, cell, 4);
         if (!fits_within(offset, size, section->size)) return false;
         section->data += offset;
         section->size = size;
     }
-    return find_in_image(search, &image);
+    return true;
+}
+
+static bool find_in_package(SplitSearch *search, const DwarfImage *package) {
+    PackageIndex index = read_index(package, DEBUG_CU_INDEX);
+    DwarfImage image;
+    return narrow_package(&index, search->skeleton->dwo_id, &image) &&
+           find_in_image(search, &image);
 }
 
 static bool find_in_file(void *context, DebugFile *file) {
@@ -149,4 +158,23 @@ DwarfUnit *split_unit_or_self(DwarfUnit *unit, DwarfParser *parser) {
         once_end(&unit->split.once);
     }
     return unit->split.table ? unit->split.table : unit;
+}
+
+DwarfUnit *split_type_unit(Dwarf *split, uint64_t signature, DwarfParser *parser) {
+    if (!split->skeleton) return NULL;
+    PackageIndex index = read_index(open_package(split->info), DEBUG_TU_INDEX);
+    Dwarf narrowed = {.info = split->info, .skeleton = split->skeleton};
+    if (!narrow_package(&index, signature, &narrowed.image)) return NULL;
+    Dwarf *dwarf = arena_copy(&parser->arena, &narrowed, 1);
+    if (!dwarf) dwarf_warn_no_memory(split);
+    else if (!index.is_dwarf_5) dwarf = dwarf_type_file(dwarf, parser);
+    return dwarf ? dwarf_unit_holding(dwarf, 0, parser) : NULL;
+}
+
+bool split_next_type_signature(Dwarf *split, uint64_t *slot, uint64_t *signature) {
+    PackageIndex index = read_index(open_package(split->info), DEBUG_TU_INDEX);
+    while (*slot < index.slot_count && index_entry(&index, index.rows, *slot, 4) == 0) ++*slot;
+    if (*slot >= index.slot_count) return false;
+    *signature = index_entry(&index, index.ids, (*slot)++, 8);
+    return true;
 }

@@ -61,3 +61,12 @@ DwarfUnit *entry_origin_unit(DwarfUnit *unit, uint64_t offset, DwarfParser *pars
     }
     return unit;
 }
+
+/* Where there is no linkage name, the plain one is the symbol only in C or under `extern "C"`. */
+const char *entry_symbol(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser) {
+    DwarfValue value;
+    DwarfUnit *owner = entry_inherit(unit, entry, AT_LINKAGE_NAME, parser, &value);
+    if (owner) return unit_text(owner, value, parser);
+    bool is_external = entry_inherit(unit, entry, AT_EXTERNAL, parser, &value) && value.number;
+    return is_external || unit_is_c(unit) ? entry_plain_name(unit, entry, parser) : NULL;
+}

@@ -36,3 +36,5 @@ const char *entry_plain_name(DwarfUnit *unit, const DwarfEntry *entry, DwarfPars
 /* The unit that holds the abstract origin of the entry at `offset`, or its own if it has none. NULL
  * if a reference is damaged. */
 DwarfUnit *entry_origin_unit(DwarfUnit *unit, uint64_t offset, DwarfParser *parser);
+/* The name that the linker knows a function or variable by, or NULL. */
+const char *entry_symbol(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser);

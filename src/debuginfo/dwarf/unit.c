@@ -40,13 +40,16 @@ static bool read_header(DwarfUnit *unit) {
     DwarfEncoding *encoding = &unit->encoding;
     *encoding =
         (DwarfEncoding){.version = (uint8_t)version, .offset_size = unit->extent.offset_size};
-    uint8_t type = version >= 5 ? cursor_u8(&cursor) : DW_UT_compile;
+    uint8_t type = unit->dwarf->holds_only_types ? DW_UT_type : DW_UT_compile;
+    if (version >= 5) type = cursor_u8(&cursor);
     if (version >= 5) encoding->address_size = cursor_u8(&cursor);
     unit->abbrev_offset = cursor_unsigned(&cursor, encoding->offset_size);
     if (version < 5) encoding->address_size = cursor_u8(&cursor);
     if (type == DW_UT_skeleton || type == DW_UT_split_compile) unit->dwo_id = cursor_u64(&cursor);
-    if (type == DW_UT_type || type == DW_UT_split_type)
-        cursor_skip(&cursor, 8U + encoding->offset_size);
+    if (type == DW_UT_type || type == DW_UT_split_type) {
+        unit->signature = cursor_u64(&cursor);
+        unit->type_offset = cursor_unsigned(&cursor, encoding->offset_size);
+    }
     unit->entries = cursor;
     if (cursor.failed || encoding->address_size == 0 || encoding->address_size > 8)
         return unit_fail(unit, DEBUG_INFO, unit->offset, "the unit's header is damaged");

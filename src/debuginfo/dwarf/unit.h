@@ -28,6 +28,7 @@ struct DwarfUnit {
     uint64_t abbrev_offset;
     uint64_t base_address, addr_base, str_offsets_base, rnglists_base, gnu_ranges_base;
     uint64_t line_offset, dwo_id;
+    uint64_t signature, type_offset; /* of a type unit, and the type that it defines; else 0 */
     bool has_lines;
     uint16_t language;
     DwarfValue compile_folder, dwo_name;

@@ -47,6 +47,8 @@ typedef struct {
                         size_t capacity);
     /* The same debug information may say that a function which `function` calls never returns. */
     bool (*declares_noreturn)(void *context, Str function, Str callee);
+    /* Gives the listing the origin of the first instruction after a label. */
+    void (*add_origin)(void *context, Str label, Listing *listing, uint32_t line);
     void *context;
 } InlineSource;
 

@@ -279,7 +279,11 @@ static void add_code(AsmLister *lister, StatementReader *reader) {
         if (kind_is_label(statement.kind) && in_code) follow_label(lister, statement.head);
         if (!is_shown(lister, &statement, reader->content)) continue;
         bool is_code = in_code && statement.kind == STRATA_TOKEN_INSTRUCTION;
+        Str label = lister->label;
+        uint32_t line = strata_listing_line_count(lister->listing);
         add_statement(lister, &statement, is_code ? current_position(lister) : STRATA_NONE);
+        if (is_code && label.size && lister->listing->wants_origins)
+            lister->inlines->add_origin(lister->inlines->context, label, lister->listing, line);
     }
 }
 

@@ -18,6 +18,7 @@ static bool open_module(Binary *binary, const strata_input_options *given, Watch
     }
     binary->symbolizer = strata_symbolizer_create(&options, error);
     if (!binary->symbolizer) return false;
+    symbolizer_expect_locals(binary->symbolizer);
     if (watch) symbolizer_report_paths(binary->symbolizer, watch_debug_file, watch);
     binary->module = symbolizer_module(binary->symbolizer, binary->path, error);
     return binary->module != NULL;
@@ -242,8 +243,19 @@ static size_t frames_at_label(void *context, Str function, Str label, strata_fra
     return MIN(depth, capacity);
 }
 
+static void add_origin(void *context, Str label, Listing *listing, uint32_t line) {
+    const MapValue *address = address_of_label(context, label);
+    if (address) binary_add_origin(context, listing, line, address->number);
+}
+
+void binary_add_origin(Binary *binary, Listing *listing, uint32_t line, uint64_t address) {
+    if (listing->wants_origins && module_has_debug_info(binary->module))
+        listing_add_origin(listing, (CodeOrigin){line, address, binary->module}, module_hold,
+                           module_release);
+}
+
 InlineSource binary_inline_source(Binary *binary) {
-    return (InlineSource){frames_at_label, declares_noreturn, binary};
+    return (InlineSource){frames_at_label, declares_noreturn, add_origin, binary};
 }
 
 const Platform *binary_platform(const Binary *binary) {

@@ -113,3 +113,6 @@ bool binary_is_small(const Binary *binary);
 bool binary_list_all(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
 /* Fills `names` with those of the functions that have code, less any suffix of a clone. */
 bool binary_collect_names(const Binary *binary, StrMap *names);
+
+/* Says that the debug information describes a line at `address`. */
+void binary_add_origin(Binary *binary, Listing *listing, uint32_t line, uint64_t address);

@@ -135,6 +135,8 @@ static void add_units(AsmPrinter *printer, CodeUnit *unit, const CodeUnit *end) 
                 : asm_printer_add_data_unit(printer, unit,
                                             unit->kind == CODE_UNIT_DATA ? STRATA_NONE : position);
         unit->line = line;
+        if (unit->kind == CODE_UNIT_INSTRUCTION)
+            binary_add_origin(printer->binary, printer->listing, line, unit->address);
         listing_set_encoding(printer->listing, line,
                              image_shown_address(printer->image, unit->address), unit->bytes,
                              unit->size);

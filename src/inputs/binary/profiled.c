@@ -31,7 +31,7 @@ static Binary *open_binary(ProfiledCode *code, const HotModule *module, Error *e
 Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *function,
                             const Task *task, Error *error) {
     Binary *binary = open_binary(code, (const HotModule *)function->module, error);
-    ViewOptions options = {.size = sizeof options};
+    ViewOptions options = {.size = sizeof options, .omissions = STRATA_OMIT_VARIABLES};
     Target target = {.kind = TARGET_ADDRESS, .address = function->address};
     Listing *listing = binary ? listing_create(&options, error) : NULL;
     if (listing && binary_view(binary, &target, &options, listing, task, error) &&

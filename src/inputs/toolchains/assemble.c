@@ -11,20 +11,30 @@
 
 #define DEBUG_SECTION "\n\t.section\t.debug_"
 
+#define KEPT_LABEL_SIZE sizeof KEPT_LABEL_PREFIX "4294967295"
+
+static Str label_in_object(Str label, char kept[KEPT_LABEL_SIZE]) {
+    Str number = label;
+    if (label.size >= KEPT_LABEL_SIZE || !str_consume(&number, LLVM_LABEL_PREFIX)) return label;
+    snprintf(kept, KEPT_LABEL_SIZE, KEPT_LABEL_PREFIX "%.*s", STR_ARG(number));
+    return str_of(kept);
+}
+
 static size_t frames_at(void *object, Str function, Str label, strata_frame *frames,
                         size_t capacity) {
-    char kept[sizeof KEPT_LABEL_PREFIX "4294967295"];
-    Str number = label;
-    if (label.size < sizeof kept && str_consume(&number, LLVM_LABEL_PREFIX)) {
-        snprintf(kept, sizeof kept, KEPT_LABEL_PREFIX "%.*s", STR_ARG(number));
-        label = str_of(kept);
-    }
-    InlineSource source = binary_inline_source(object);
-    return source.frames_at(source.context, function, label, frames, capacity);
+    char kept[KEPT_LABEL_SIZE];
+    return binary_inline_source(object).frames_at(object, function, label_in_object(label, kept),
+                                                  frames, capacity);
+}
+
+static void add_origin(void *object, Str label, Listing *listing, uint32_t line) {
+    char kept[KEPT_LABEL_SIZE];
+    binary_inline_source(object).add_origin(object, label_in_object(label, kept), listing, line);
 }
 
 InlineSource inlines_of_object(Binary *object) {
-    return (InlineSource){frames_at, binary_inline_source(object).declares_noreturn, object};
+    return (InlineSource){frames_at, binary_inline_source(object).declares_noreturn, add_origin,
+                          object};
 }
 
 static void rename_labels(Buffer *text) {

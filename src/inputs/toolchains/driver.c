@@ -90,11 +90,13 @@ static void add_safety_checks(Build *build) {
     else words_add(&build->flags, "-fsanitize-undefined-trap-on-error");
 }
 
-/* A listing needs lines, inlined calls and linkage names. gcc's -g1 gives them for less than -g,
- * though only with statement frontiers are its lines the same. clang's line tables lack the names,
- * and -fdebug-info-for-profiling, which adds them, changes what is inlined. */
+/* Without variables, a listing needs only lines, inlined calls and linkage names. gcc's -g1 gives
+ * them for less than -g, though only with statement frontiers are its lines the same. clang's line
+ * tables lack the names, and -fdebug-info-for-profiling, which adds them, changes what is inlined.
+ */
 static void add_debug_info(Build *build) {
     if (is_clang(build) || build->options->full_debug_info ||
+        !(build->options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) ||
         build->compiler.major_version < FRONTIERS_VERSION)
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));

@@ -71,10 +71,15 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     if (!has_option(flags, "--edition")) words_add(flags, "--edition=2021");
     if (!has_option(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
     if (!has_option(flags, "--crate-name")) add_crate_name(build);
+    /* Describing variables adds stores to the unoptimised IR, so only machine code has them. */
+    bool names_variables =
+        !(options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) &&
+        (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_MACHINE);
     /* Without -Clink-dead-code, a small public function gets no code until another crate
      * calls it. */
     words_add_all(flags, WORDS("-Clink-dead-code", "-Ccodegen-units=1", "-Awarnings",
-                               options->full_debug_info ? "-Cdebuginfo=2" : "-Cdebuginfo=1"));
+                               options->full_debug_info || names_variables ? "-Cdebuginfo=2"
+                                                                           : "-Cdebuginfo=1"));
     if (build->family == FAMILY_X86 && !options->att_syntax)
         build->syntax_flag = "-Cllvm-args=-x86-asm-syntax=intel";
     return true;

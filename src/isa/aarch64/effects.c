@@ -60,6 +60,11 @@ void aarch64_refine_computation(const DecodedInstruction *decoded, Computation *
         computation_take_relative(computation, decoded, ACTION_PART, decoded->operands[0].base,
                                   &decoded->operands[1]);
         computation->form = FORM_PC_HIGH;
+    } else if (word_matches(decoded->stem, "sbfiz ubfiz") && decoded->operand_count == 4 &&
+               decoded->operands[3].number == 32) {
+        computation_take(computation, decoded, ACTION_SCALE, decoded->operands[0].base,
+                         &decoded->operands[1]);
+        computation->shift = decoded->operands[2].number & 63;
     } else if (str_is(decoded->stem, "movk") && decoded->operand_count == 2) {
         computation->operand = 1; /* which may be a part of an address */
     }

@@ -28,10 +28,11 @@ const MnemonicRow aarch64_mnemonics[] = {
     {OP_PLAIN, 0, "wr", .words = "movz", .computes = COMPUTES_MOVE},
     {OP_PLAIN, 0, "*",
      .words = "cmn tst ccm{n,p} cmpp cfinv rmif setf{8,16} {ax,xa}flag cterm{eq,ne}"},
+    {OP_PLAIN, 0, "w*", .words = "madd {s,u}maddl", .computes = COMPUTES_PRODUCT},
     {OP_PLAIN, 0, "u*", .words = "movk bfm bf{c,i,xil}"},
     {OP_PLAIN, 0, "w*",
      .words = "adc{,s} sbc{,s} ngc{,s} negs cs{el,et,etm,inc,inv,neg} "
-              "c{inc,inv,neg} movn m{add,sub,neg} {s,u}m{add,sub,neg}l eon ror {asr,lsl,lsr,ror}v "
+              "c{inc,inv,neg} movn m{sub,neg} {s,u}m{sub,neg}l eon ror {asr,lsl,lsr,ror}v "
               "{s,u}bfm {s,u}bf{iz,x} extr ctz crc32{,c}{b,h,w,x} "
               "{add,rd}{,s}vl add{,s}pl cnt{b,h,w,d} {add,sub,madd,msub}pt"},
 
@@ -105,11 +106,12 @@ const MnemonicRow aarch64_mnemonics[] = {
     {OP_COMPUTE, COPIES, "ur|wrr*", .words = "orr"},
     {OP_COMPUTE, 0, "ur|wrr*", .words = "bic{,s}"},
     {OP_COMPUTE, 0, "w*", .words = "and{,s}", .computes = COMPUTES_AND},
+    {OP_COMPUTE, 0, "w*", .words = "mul {s,u}mull", .computes = COMPUTES_PRODUCT},
     {OP_COMPUTE, 0, "w*", .words = "lsl", .computes = COMPUTES_SHIFT_LEFT},
     {OP_COMPUTE, 0, "w*", .words = "lsr", .computes = COMPUTES_SHIFT_RIGHT},
     {OP_COMPUTE, NO_ACCESS | TAKES_SYMBOL, "wr", .words = "adr", .computes = COMPUTES_ADDRESS},
     {OP_COMPUTE, 0, "w*",
-     .words = "mul {s,u}div{,r} {s,u}mul{h,l} neg abs orn mvn not cnot asr {asr,lsl,lsr}r "
+     .words = "{s,u}div{,r} {s,u}mulh neg abs orn mvn not cnot asr {asr,lsl,lsr}r "
               "asrd cl{s,z} cnt rbit {s,u}{max,min}"},
     {OP_COMPUTE, 0, "u*", .words = "{,sq,uq}{inc,dec}{b,h,w,d,p}"},
 

@@ -21,6 +21,19 @@ static void assign_duty(void *context, Str name) {
     list->early_count -= list->early_count > 0;
 }
 
+static void add_integer_argument(void *context, Str name) {
+    Convention *convention = context;
+    if (convention->integer_argument_count < COUNT_OF(convention->integer_arguments))
+        convention->integer_arguments[convention->integer_argument_count++] =
+            register_named(convention->tokenizer, name);
+}
+
+static void set_integer_result(void *context, Str name) {
+    Convention *convention = context;
+    if (!convention->integer_result)
+        convention->integer_result = register_named(convention->tokenizer, name);
+}
+
 bool convention_init(Convention *convention, Syntax syntax, const Platform *platform) {
     if (!platform_has_syntax(platform, syntax)) platform = platform_of_syntax(syntax);
     static const Platform no_registers;
@@ -43,6 +56,9 @@ bool convention_init(Convention *convention, Syntax syntax, const Platform *plat
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         pattern_expand(lists[i].names, assign_duty,
                        &(DutyList){convention, lists[i].duty, i == 0 ? 2 : 0});
+    pattern_expand(platform->integer_arguments, add_integer_argument, convention);
+    pattern_expand(platform->integer_results, set_integer_result, convention);
+    convention->stack_pointer = convention->tokenizer->dialect->stack_pointer;
     return true;
 }
 

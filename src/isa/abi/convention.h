@@ -22,6 +22,9 @@ typedef struct {
     Tokenizer *tokenizer;
     uint8_t duties[FAMILY_LIMIT];
     bool is_grouped[FAMILY_LIMIT];
+    Register integer_arguments[12]; /* in order */
+    uint8_t integer_argument_count;
+    Register integer_result, stack_pointer;
 } Convention;
 
 static inline bool syntax_has_registers(Syntax syntax) {

@@ -46,12 +46,14 @@ const MnemonicRow arm_mnemonics[] = {
     {OP_PLAIN, 0, BINARY, .words = "lsr{,s}", .computes = COMPUTES_SHIFT_RIGHT},
     {OP_PLAIN, 0, "rr|rrr", .words = "cmp", .computes = COMPUTES_COMPARISON},
     {OP_PLAIN, 0, "rr|rrr", .words = "cmn tst teq"},
-    {OP_PLAIN, 0, BINARY, .words = "{adc,sbc,rsb,rsc,orr,orn,bic,asr,ror,mul}{,s} {s,u}div"},
+    {OP_PLAIN, 0, BINARY, .words = "{adc,sbc,rsb,rsc,orr,orn,bic,asr,ror}{,s} {s,u}div"},
+    {OP_PLAIN, 0, BINARY, .words = "mul{,s}", .computes = COMPUTES_PRODUCT},
+    {OP_PLAIN, 0, "w*", .words = "mla{,s}", .computes = COMPUTES_PRODUCT},
     {OP_PLAIN, 0, "u*", .words = "movt bf{c,i}"},
     {OP_PLAIN, 0, "wwrr", .words = "{s,u}mull{,s}"},
     {OP_PLAIN, 0, "uurr", .words = "{s,u}mlal{,s} umaal smlal{b,t}{b,t} sm{lal,lsl}d{,x}"},
     {OP_PLAIN, 0, "w*",
-     .words = "{mvn,neg,rrx,mla}{,s} mls sm{ul,la}{b,t}{b,t} sm{ul,la}w{b,t} smm{ul,la,ls}{,r} "
+     .words = "{mvn,neg,rrx}{,s} mls sm{ul,la}{b,t}{b,t} sm{ul,la}w{b,t} smm{ul,la,ls}{,r} "
               "sm{ua,us,la,ls}d{,x} clz rbit rev{,16,sh} {s,u}bfx {s,u}xta{b,h,b16} {s,u}xtb16 "
               "pkh{bt,tb} "
               "{s,u}sat{,16} q{,d}{add,sub} sel crc32{,c}{b,h,w} cs{el,inc,inv,neg,et,etm} "

@@ -160,8 +160,9 @@ static void compute_sum(const DecodedInstruction *decoded, const Operand *left,
     } else if (subtracts ? is_number(right)
                          : right->kind == OPERAND_IMMEDIATE && !right->modifier) {
         computation_take(computation, decoded, ACTION_SUM, to, right);
-    } else if (!subtracts && is_integer_register(right)) {
-        computation_take(computation, decoded, ACTION_SUM, to, right);
+    } else if (is_integer_register(right)) {
+        computation_take(computation, decoded, subtracts ? ACTION_DIFFERENCE : ACTION_SUM, to,
+                         right);
         computation->index = computation->base;
         computation->is_signed = right->modifier == MODIFIER_SIGN_EXTEND;
     } else if (!subtracts && right->kind == OPERAND_REGISTER) {
@@ -190,6 +191,15 @@ static void compute_with_number(const DecodedInstruction *decoded, const Operand
         return;
     }
     computation->base = unless_zero(decoded, left->base);
+}
+
+static void compute_product(const DecodedInstruction *decoded, const Operand *left,
+                            const Operand *right, Computation *computation) {
+    if (!right || !(is_number(right) || is_integer_register(right))) return;
+    computation_take(computation, decoded, ACTION_PRODUCT, decoded->operands[0].base, right);
+    computation->index = computation->base;
+    computation->base = unless_zero(decoded, left->base);
+    if (decoded->operand_count == 4) computation->plus = unless_zero(decoded, right[1].base);
 }
 
 static void compute_comparison(const DecodedInstruction *decoded, Computation *computation) {
@@ -221,6 +231,8 @@ static void compute_in_registers(const DecodedInstruction *decoded, Computation 
         computation->to = to->base;
     } else if (arithmetic == COMPUTES_ADD || arithmetic == COMPUTES_SUBTRACT) {
         compute_sum(decoded, left, right, computation);
+    } else if (arithmetic == COMPUTES_PRODUCT) {
+        compute_product(decoded, left, right, computation);
     } else {
         compute_with_number(decoded, left, right, computation);
     }

@@ -20,6 +20,8 @@ typedef enum {
     ACTION_SCALE,      /* `to` gets `base << shift`, or `base >> shift` if `shifts_right` */
     ACTION_MASK,       /* `to` gets `base & offset` */
     ACTION_COMPARE,    /* `base` is compared with `index`, or if there is none with `offset` */
+    ACTION_DIFFERENCE, /* `to` gets `base - (index << shift)` */
+    ACTION_PRODUCT,    /* `to` gets `plus + base * index`, or with no index `base * offset` */
 } Action;
 
 /* The part of an address that an operand holds. Each low part follows its high part. */
@@ -54,6 +56,7 @@ typedef struct {
     bool is_difference;  /* the operand has the opposite of `offset` */
     bool is_conditional; /* it may not happen */
     int64_t offset;
+    uint64_t bits; /* of the memory, if only those are tested or changed; else 0 */
     Str symbol;
     /* How far write-back moves `base` once the sum is taken. Pushes and pops count. */
     int32_t base_change;
@@ -62,3 +65,16 @@ typedef struct {
 
 /* Of an instruction that is not known, this can only say that it has an operand in memory. */
 void instruction_compute(const DecodedInstruction *decoded, Computation *computation);
+
+/* What an operand makes of its symbol. */
+typedef enum {
+    SYMBOL_WHOLE, /* its address, or its place among a thread's variables */
+    SYMBOL_HIGH,  /* the high part of that, which another instruction completes */
+    SYMBOL_LOW,
+    SYMBOL_PAIRED_LOW, /* RISC-V's: it means what the instruction with the high part means */
+    SYMBOL_SLOT,       /* the entry of the global offset table that holds its address */
+    SYMBOL_FROM_BASE,  /* its distance from that table */
+    SYMBOL_NOT_FOLLOWED,
+} SymbolUse;
+
+SymbolUse operand_symbol_use(const Operand *operand);

@@ -50,10 +50,11 @@ const MnemonicRow riscv_mnemonics[] = {
     {OP_PLAIN, CANCELS, BINARY, .words = "xor", .computes = COMPUTES_XOR},
     {OP_PLAIN, 0, BINARY, .words = "sll{,i}{,w}", .computes = COMPUTES_SHIFT_LEFT},
     {OP_PLAIN, 0, BINARY, .words = "srl{,i}{,w}", .computes = COMPUTES_SHIFT_RIGHT},
-    {OP_PLAIN, 0, BINARY, .words = "or{,i} xori sra{,i}{,w} mul"},
+    {OP_PLAIN, 0, BINARY, .words = "or{,i} xori sra{,i}{,w}"},
+    {OP_PLAIN, 0, BINARY, .words = "mul{,w}", .computes = COMPUTES_PRODUCT},
     {OP_PLAIN, 0, "wr*",
      .words =
-         "lui auipc neg{,w} not slt{,i}{,u} sgt{,u} s{eq,ne,lt,gt}z mul{w,h,hu,hsu} "
+         "lui auipc neg{,w} not slt{,i}{,u} sgt{,u} s{eq,ne,lt,gt}z mul{h,hu,hsu} "
          "{div,rem}{,u}{,w} "
          "sh{1,2,3}add andn orn xnor {clz,ctz,cpop,rol,ror,rori}{,w} {min,max}{,u} orc {,b}rev8 "
          "clmul{,h,r} b{clr,ext,inv,set}{,i} pack{,h,w} {,un}zip xperm{4,8} czero "

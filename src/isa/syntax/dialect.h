@@ -56,6 +56,7 @@ typedef enum {
     COMPUTES_ADDRESS,
     COMPUTES_ADD,
     COMPUTES_SUBTRACT,
+    COMPUTES_PRODUCT, /* with a fourth operand, that is added */
     COMPUTES_SHIFT_LEFT,
     COMPUTES_SHIFT_RIGHT,
     COMPUTES_AND,

@@ -166,6 +166,14 @@ void x86_refine_computation(const DecodedInstruction *decoded, Computation *comp
         computation->size = 4;
         computation->is_signed = true;
     }
+    const Operand *last = &decoded->operands[1];
+    if (computation->action == ACTION_ACCESS && decoded->operand_count == 2 &&
+        last->kind == OPERAND_IMMEDIATE && !last->symbol.size && computation->size &&
+        computation->size <= 8 && word_matches(decoded->stem, "test or xor and")) {
+        uint64_t bits =
+            str_is(decoded->stem, "and") ? ~(uint64_t)last->number : (uint64_t)last->number;
+        computation->bits = bits & UINT64_MAX >> (64 - 8 * computation->size);
+    }
     /* ah is not the low byte of rax. */
     for (size_t i = 0; i < decoded->operand_count; i++) {
         if (!(decoded->operands[i].roles & ROLE_HIGH_BYTE)) continue;

@@ -74,7 +74,7 @@ const MnemonicRow x86_mnemonics[] = {
      .words = "movbe andn rorx {lz,tz,pop}cnt bextr bls{i,msk,r} bzhi pdep pext imulzu "
               "bl{c,s}fill blc{i,ic,msk,s} blsic t1mskc tzmsk"},
     {OP_PLAIN, 0, "r", .words = "{,i}mul", .reads = "rax", .writes = "rax rdx"},
-    {OP_PLAIN, 0, BINARY, .words = "imul"},
+    {OP_PLAIN, 0, BINARY, .words = "imul", .computes = COMPUTES_PRODUCT},
     {OP_PLAIN, 0, "r", .words = "{,i}div", .reads = "rax rdx", .writes = "rax rdx"},
     {OP_PLAIN, 0, "wwr", .words = "mulx", .reads = "rdx"},
 

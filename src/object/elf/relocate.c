@@ -1,9 +1,10 @@
-/* Applies the relocations of a debug section in a relocatable file, as a linker would. */
+/* Applies the relocations of a debug section or of .eh_frame in a relocatable file, as a linker
+ * would. */
 #include "object/elf/file.h"
 
 #include <inttypes.h>
 
-typedef enum { SET, ADD, SUBTRACT, IGNORE } PatchOperation;
+typedef enum { SET, SET_RELATIVE, ADD, SUBTRACT, IGNORE } PatchOperation;
 
 /* A width in bits that stands for a ULEB128 field, which keeps the size that it has. */
 #define ULEB 0
@@ -21,22 +22,29 @@ typedef struct {
  * depends on them. */
 static const DebugRelocationRule rules[] = {
     {MACHINE_X86_64, R_X86_64_32, 32, SET},
+    {MACHINE_X86_64, R_X86_64_PC32, 32, SET_RELATIVE},
+    {MACHINE_X86_64, R_X86_64_PC64, 64, SET_RELATIVE},
     {MACHINE_X86_64, R_X86_64_64, 64, SET},
     {MACHINE_X86_64, R_X86_64_32S, 32, SET},
     {MACHINE_X86_64, R_X86_64_DTPOFF32, 0, IGNORE},
     {MACHINE_X86_64, R_X86_64_DTPOFF64, 0, IGNORE},
     {MACHINE_I386, R_386_32, 32, SET},
+    {MACHINE_I386, R_386_PC32, 32, SET_RELATIVE},
     {MACHINE_I386, R_386_TLS_LDO_32, 0, IGNORE},
     {MACHINE_I386, R_386_TLS_DTPOFF32, 0, IGNORE},
     {MACHINE_ARM, R_ARM_ABS32, 32, SET},
+    {MACHINE_ARM, R_ARM_REL32, 32, SET_RELATIVE},
     {MACHINE_ARM, R_ARM_TARGET1, 32, SET},
     {MACHINE_ARM, R_ARM_TLS_LDO32, 0, IGNORE},
     {MACHINE_ARM, R_ARM_TLS_DTPOFF32, 0, IGNORE},
     {MACHINE_ARM, R_ARM_SBREL32, 0, IGNORE},
     {MACHINE_AARCH64, R_AARCH64_ABS32, 32, SET},
+    {MACHINE_AARCH64, R_AARCH64_PREL32, 32, SET_RELATIVE},
+    {MACHINE_AARCH64, R_AARCH64_PREL64, 64, SET_RELATIVE},
     {MACHINE_AARCH64, R_AARCH64_ABS64, 64, SET},
     {MACHINE_AARCH64, R_AARCH64_TLS_DTPREL, 0, IGNORE},
     {MACHINE_RISCV, R_RISCV_32, 32, SET},
+    {MACHINE_RISCV, R_RISCV_32_PCREL, 32, SET_RELATIVE},
     {MACHINE_RISCV, R_RISCV_64, 64, SET},
     {MACHINE_RISCV, R_RISCV_ADD8, 8, ADD},
     {MACHINE_RISCV, R_RISCV_ADD16, 16, ADD},
@@ -155,9 +163,10 @@ bool elf_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t 
         ObjectSymbol symbol = {0};
         if (relocation->symbol < table->symbols->count)
             elf_read_symbols(table->symbols, relocation->symbol, 1, &symbol);
-        if (offset >= section->size ||
-            !patch(file, rule, !table->has_addends, symbol.address + (uint64_t)relocation->addend,
-                   content + offset, section->size - offset))
+        uint64_t value = symbol.address + (uint64_t)relocation->addend;
+        if (rule->operation == SET_RELATIVE) value -= relocation->address;
+        if (offset >= section->size || !patch(file, rule, !table->has_addends, value,
+                                              content + offset, section->size - offset))
             return FAIL(error, STRATA_BAD_INPUT, "a relocation at 0x%" PRIx64 " is out of bounds",
                         offset);
     }

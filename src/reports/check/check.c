@@ -213,6 +213,7 @@ static bool check_rule(RuleChecker *checker, const Rule *rule, Error *error) {
 static bool check_rules(RuleChecker *checker, const strata_rules *rules,
                         const strata_view_options *options, Error *error) {
     if (!input_accept_options(checker->input, options, &checker->given, NULL, error)) return false;
+    checker->given.omissions |= STRATA_OMIT_VARIABLES;
     checker->machine = checker->given;
     checker->machine.plain = checker->machine.full_debug_info = false;
     if (checker->given.view != STRATA_VIEW_MACHINE) checker->machine.view = STRATA_VIEW_ASM;

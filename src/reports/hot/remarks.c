@@ -66,12 +66,10 @@ typedef struct {
 static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *identity, Error *error) {
     ViewOptions view;
     copy_sized_struct(&view, sizeof view, query->options->build);
-    view = (ViewOptions){sizeof view,
-                         .safety_checks = view.safety_checks,
-                         .cpu = view.cpu,
-                         .compiler = view.compiler,
-                         .optimization = view.optimization,
-                         .flags = view.flags};
+    view = (ViewOptions){
+        sizeof view,        .omissions = STRATA_OMIT_VARIABLES, .safety_checks = view.safety_checks,
+        .cpu = view.cpu,    .compiler = view.compiler,          .optimization = view.optimization,
+        .flags = view.flags};
     Error failure = {0};
     Listing *listing = strata_input_view_identity(query->options->project, identity, NULL, &view,
                                                   query->task, &failure);

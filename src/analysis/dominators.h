@@ -1,0 +1,18 @@
+/* Which blocks every path to another block must pass through. */
+#pragma once
+
+#include "analysis/graph.h"
+
+/* Each block's place in a walk of the dominator tree, numbered from the graph's first. */
+typedef struct {
+    uint32_t first_block;
+    struct DominatorNode *nodes;
+} Dominators;
+
+/* A block that the entry does not reach, such as an exception handler, counts as another entry.
+ * False when memory runs out; deinit it either way. */
+bool dominators_init(Dominators *dominators, Graph graph);
+void dominators_deinit(Dominators *dominators);
+
+/* A block dominates itself. */
+bool block_dominates(const Dominators *dominators, uint32_t above, uint32_t below);

@@ -1,0 +1,291 @@
+#include "analysis/variables/accesses.h"
+
+#include "base/path.h"
+#include "base/patterns.h"
+
+/* A name that goes through more pointers than this is harder to read than the type's. */
+#define MAX_LOADS 3
+
+static bool is_vector_of_scalars(const Pointer *pointer, const MemberPath *path) {
+    uint64_t element = type_strip(pointer->object)->size;
+    return element && path->size % element == 0 && (element > 1 || path->size >= 16);
+}
+
+/* A pointer to a plain number says little, since it may walk over anything. It counts only if it is
+ * used as its type says. */
+static bool find_path(NamedFunction *function, const Pointer *pointer, uint64_t size, uint64_t bits,
+                      MemberPath *path) {
+    const Displacement *displacement = &pointer->displacement;
+    PathQuery query = {pointer->object,
+                       pointer->root != ROOT_LOCAL && pointer->root != ROOT_GLOBAL,
+                       displacement->offset,
+                       size,
+                       bits,
+                       .stride_count = displacement->count};
+    for (size_t i = 0; i < displacement->count; i++)
+        query.strides[i] = magnitude(displacement->terms[i].scale);
+    member_path_find(function->reader, &query, path);
+    if (path->fit == FIT_NONE) return false;
+    return !query.is_pointee || path->fit == FIT_EXACT || member_path_last_member(path) ||
+           type_has_members(type_strip(pointer->object)) || is_vector_of_scalars(pointer, path);
+}
+
+/* A candidate, with how it ranks. */
+typedef struct {
+    ResolvedAccess access;
+    int fit, name_rank;
+    bool is_declared_here; /* a variable that is in scope says so */
+} AccessCandidate;
+
+static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t naming) {
+    const Pointer *pointer = &access->pointer;
+    access->loads = 0;
+    access->is_library = pointer->location && is_library_variable(function, pointer->location);
+    access->is_named =
+        pointer->root == ROOT_LOCAL || pointer->root == ROOT_GLOBAL ||
+        (pointer->root == ROOT_POINTER && binding_names(function, pointer->binding, naming));
+    /* An inlined library function's `this` would be taken for the user's own. */
+    if (access->is_library &&
+        word_matches(str_of(variable_at(function, pointer->location)->name), "this self"))
+        access->is_named = false;
+    if (pointer->root != ROOT_LOADED || naming == STRATA_NONE || function->name_depth == MAX_LOADS)
+        return;
+    ResolvedAccess *source = malloc(sizeof *source);
+    if (!function_check(function, source)) return;
+    function->name_depth++;
+    access->is_named = access_resolve_load(function, pointer->loaded, naming, source) &&
+                       source->is_named && source->path.fit == FIT_EXACT;
+    function->name_depth--;
+    if (access->is_named) access->loads = source->loads + 1;
+    access->is_library = access->is_named && source->is_library;
+    free(source);
+}
+
+static bool has_unknown_index(const MemberPath *path) {
+    for (size_t i = 0; i < path->count; i++)
+        if (path->steps[i].kind == STEP_ELEMENT && path->steps[i].index == INDEX_UNKNOWN)
+            return true;
+    return false;
+}
+
+/* The user's own names beat a library's. Then the one that the source line itself would use wins.
+ */
+static int rank_name(NamedFunction *function, const ResolvedAccess *access, uint32_t operation,
+                     uint32_t naming) {
+    const Pointer *pointer = &access->pointer;
+    if (naming == STRATA_NONE) return 0;
+    const VariableLocation *location = pointer->location;
+    bool is_library = access->is_named
+                          ? access->is_library
+                          : path_is_system_source(str_of(
+                                type_source(function->reader, type_strip(pointer->object)).file));
+    const MachineOperation *used = &function->operations.items[operation];
+    bool criteria[] = {
+        access->is_named,
+        !is_library,
+        !location || is_in_scope(function, location, naming),
+        !has_unknown_index(&access->path),
+        access->loads == 0,
+        access->loads <= 1,
+        !pointer->binding || binding_holds(pointer->binding, naming),
+        pointer->binding && pointer->binding->in_register == used->computation.base,
+    };
+    int rank = 0;
+    for (size_t i = 0; i < COUNT_OF(criteria); i++) rank = 2 * rank + criteria[i];
+    return rank * 64 +
+           (int)(location
+                     ? MIN(function->declared.scopes.items[variable_at(function, location)->scope]
+                               .inline_depth,
+                           63U)
+                     : 0);
+}
+
+/* A member beats a bare element, unless it is only the bytes that something else is stored in. What
+ * is known from a callee's parameter alone comes last. */
+static int rank_fit(const ResolvedAccess *access) {
+    const MemberPath *path = &access->path;
+    bool is_object = member_path_last_member(path) || access->pointer.root == ROOT_LOCAL ||
+                     access->pointer.root == ROOT_GLOBAL;
+    int rank = path->fit == FIT_BYTES   ? 1
+               : is_object              ? 2 + (int)path->fit
+               : path->fit == FIT_EXACT ? 3
+                                        : 2;
+    return access->pointer.root == ROOT_ARGUMENT ? rank : rank + 8;
+}
+
+/* Views through a struct and through one of its members end in the same member. */
+static bool is_same_member(const MemberPath *a, const MemberPath *b) {
+    const PathStep *left = member_path_last_member(a), *right = member_path_last_member(b);
+    if (!left || !right || left->kind == STEP_SEVERAL || right->kind == STEP_SEVERAL) return true;
+    for (size_t side = 0; side < 2; side++) {
+        const MemberPath *path = side ? a : b;
+        const char *name = (side ? right : left)->member->name;
+        for (size_t i = 0; i < path->count; i++)
+            if (path->steps[i].kind == STEP_MEMBER &&
+                str_is(str_of(path->steps[i].member->name), name))
+                return true;
+    }
+    return false;
+}
+
+typedef struct {
+    Pointers pointers;
+    AccessCandidate best, next;
+    bool is_disputed;
+} AccessChoice;
+
+/* Of two that fit as well and disagree, a variable in scope is the cast that the source made. */
+static void consider(AccessChoice *choice) {
+    AccessCandidate *best = &choice->best;
+    const AccessCandidate *next = &choice->next;
+    if (next->fit < best->fit) return;
+    bool disagrees =
+        next->fit == best->fit && !is_same_member(&next->access.path, &best->access.path);
+    if (disagrees && next->is_declared_here == best->is_declared_here) {
+        choice->is_disputed = true;
+    } else if (next->fit > best->fit || (disagrees && next->is_declared_here)) {
+        *best = *next;
+        choice->is_disputed = false;
+    } else if (!disagrees) {
+        bool is_declared_here = best->is_declared_here || next->is_declared_here;
+        if (next->name_rank > best->name_rank) *best = *next;
+        best->is_declared_here = is_declared_here;
+    }
+}
+
+static bool choose(NamedFunction *function, AccessChoice *choice, uint32_t index, AccessPart part,
+                   uint32_t naming) {
+    const MachineOperation *operation = &function->operations.items[index];
+    const Computation *computation = &operation->computation;
+    uint64_t size = operation->memory_access ? MAX(computation->size, 1) : 0;
+    if (part != PART_ALL && computation->second) size /= 2;
+    pointers_of_operation(function, index, part == PART_SECOND ? (int64_t)size : 0,
+                          &choice->pointers);
+    choice->best.fit = 0;
+    choice->is_disputed = false;
+    for (size_t i = 0; i < choice->pointers.count; i++) {
+        AccessCandidate *next = &choice->next;
+        const Pointer *pointer = &choice->pointers.items[i];
+        next->access.pointer = *pointer;
+        if (pointer->root == ROOT_VTABLE) {
+            choice->best.access = (ResolvedAccess){.pointer = *pointer};
+            return true;
+        }
+        if (!find_path(function, pointer, size, computation->bits, &next->access.path)) continue;
+        next->fit = rank_fit(&next->access);
+        if (next->fit < choice->best.fit) continue;
+        name_root(function, &next->access, naming);
+        next->name_rank = rank_name(function, &next->access, index, naming);
+        next->is_declared_here = pointer->root == ROOT_POINTER &&
+                                 binding_holds(pointer->binding, index) &&
+                                 is_in_scope(function, pointer->location, index);
+        consider(choice);
+    }
+    return choice->best.fit && !choice->is_disputed;
+}
+
+bool access_resolve(NamedFunction *function, uint32_t operation, AccessPart part, uint32_t naming,
+                    ResolvedAccess *resolved) {
+    /* This recurses through loads, and is too large for a thread's stack. */
+    AccessChoice *choice = malloc(sizeof *choice);
+    bool is_resolved =
+        function_check(function, choice) && choose(function, choice, operation, part, naming);
+    if (is_resolved) *resolved = choice->best.access;
+    free(choice);
+    return is_resolved && function->work_left;
+}
+
+/* The most derived class that starts with this pointer to virtual functions. */
+static const DataType *class_of_vtable(const MemberPath *path) {
+    if (!path->count) return NULL;
+    const PathStep *step = &path->steps[path->count - 1];
+    if (step->kind != STEP_MEMBER || step->member->kind != MEMBER_VTABLE) return NULL;
+    while (step > path->steps && step[-1].kind == STEP_MEMBER &&
+           step[-1].member->kind == MEMBER_BASE && step[-1].member->offset == 0)
+        step--;
+    return step->owner;
+}
+
+static const KnownAccess *known_access(NamedFunction *function, uint32_t operation,
+                                       AccessPart part) {
+    KnownAccess *known = &function->accesses[2 * operation + part];
+    if (known->is_begun) return known;
+    known->is_begun = true;
+    ResolvedAccess *access = malloc(sizeof *access);
+    if (function_check(function, access) &&
+        access_resolve(function, operation, part, STRATA_NONE, access) &&
+        access->pointer.root != ROOT_VTABLE) {
+        const Pointer *pointer = &access->pointer;
+        const PathStep *last = member_path_last_member(&access->path);
+        known->leaf = access->path.fit == FIT_EXACT ? access->path.leaf : NULL;
+        known->vtable_of = class_of_vtable(&access->path);
+        known->owner = last ? last->owner : type_strip(pointer->object);
+        known->key = last ? (const void *)last->member
+                     : pointer->root == ROOT_LOCAL
+                         ? (const void *)variable_at(function, pointer->location)
+                         : pointer->global;
+    }
+    free(access);
+    return known;
+}
+
+static AccessPart part_of(const NamedFunction *function, ValueId loaded) {
+    return value_location(loaded) == value_definition(function, loaded)->computation.to
+               ? PART_FIRST
+               : PART_SECOND;
+}
+
+const KnownAccess *access_of_load(NamedFunction *function, ValueId loaded) {
+    return known_access(function, value_origin(loaded), part_of(function, loaded));
+}
+
+/* A store to several members, or to a whole struct, has no key, and stands for all of its owner's.
+ */
+static const void *store_key(const KnownAccess *store) {
+    return store->key ? store->key : store->owner;
+}
+
+void accesses_find_stores(NamedFunction *function) {
+    for (uint32_t i = 0; i < function->operations.count; i++) {
+        const MachineOperation *operation = &function->operations.items[i];
+        if (!operation->memory_access) continue;
+        for (AccessPart part = PART_FIRST;
+             part <= (operation->computation.second ? PART_SECOND : PART_FIRST); part++) {
+            const void *key = store_key(known_access(function, i, part));
+            if (key && operation->memory_access & ACCESS_WRITE)
+                function_check(function, map_insert(&function->stored, (uintptr_t)key, NULL));
+        }
+    }
+}
+
+/* What a callee may write is left aside: the name still says where the pointer was read from. */
+static bool may_be_overwritten(NamedFunction *function, ValueId loaded, uint32_t naming) {
+    const KnownAccess *load = access_of_load(function, loaded);
+    if (!map_find(&function->stored, (uintptr_t)store_key(load)) &&
+        !map_find(&function->stored, (uintptr_t)load->owner))
+        return false;
+    const MachineOperation *operations = function->operations.items;
+    uint32_t first = value_origin(loaded);
+    if (operations[first].block != operations[naming].block || naming < first) return true;
+    for (uint32_t i = 2 * first; i < 2 * naming; i++) {
+        const void *key = store_key(&function->accesses[i]);
+        if (operations[i / 2].memory_access & ACCESS_WRITE && key &&
+            (key == load->key || key == load->owner))
+            return true;
+    }
+    return false;
+}
+
+bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t naming,
+                         ResolvedAccess *resolved) {
+    const MachineOperation *load = value_definition(function, loaded);
+    if (!load || load->computation.action != ACTION_LOAD || load->is_call ||
+        load->computation.is_conditional ||
+        (value_location(loaded) != load->computation.to &&
+         value_location(loaded) != load->computation.second))
+        return false;
+    return !may_be_overwritten(function, loaded, naming) &&
+           access_resolve(function, value_origin(loaded), part_of(function, loaded), naming,
+                          resolved) &&
+           resolved->pointer.root != ROOT_VTABLE;
+}
