@@ -145,7 +145,8 @@ static bool starts_function(const AsmIndexer *indexer, Str label, DeclaredType t
     case SYMBOL_GLOBAL: return !is_inside || !indexer->function_is_typed;
     default:
         return (!is_inside || indexer->splits_at_names || label_has_parameters(label)) &&
-               !declared_local(&indexer->assembly->declarations, label) && !starts_bare_data(indexer);
+               !declared_local(&indexer->assembly->declarations, label) &&
+               !starts_bare_data(indexer);
     }
 }
 
@@ -160,8 +161,7 @@ static void read_code_label(AsmIndexer *indexer, Str label) {
         indexer->unwinding_ended = false;
     } else if (starts_function(indexer, label, type)) {
         begin_function(indexer, label, indexer->reader.line.data, type == SYMBOL_FUNCTION);
-    } else if (!is_inside || type == SYMBOL_OBJECT ||
-               starts_bare_data(indexer)) {
+    } else if (!is_inside || type == SYMBOL_OBJECT || starts_bare_data(indexer)) {
         if (!indexer->unclaimed) indexer->unclaimed = indexer->reader.line.data;
         read_data_label(indexer, label);
     }

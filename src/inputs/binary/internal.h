@@ -3,9 +3,9 @@
 
 #include "base/once.h"
 #include "inputs/binary/binary.h"
-#include "inputs/binary/functions.h"
-#include "inputs/binary/inference.h"
-#include "inputs/binary/landing_pads.h"
+#include "inputs/binary/disassembly/landing_pads.h"
+#include "inputs/binary/functions/functions.h"
+#include "inputs/binary/functions/inference.h"
 #include "symbolize/identity.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* A binary's functions, with their positions and sizes. Nothing here needs LLVM. */
+#include "inputs/binary/functions/padding.h"
 #include "inputs/binary/internal.h"
-#include "inputs/binary/padding.h"
 
 #include "base/hash.h"
 #include "base/parallel.h"

@@ -1,7 +1,7 @@
 /* One request to see a binary's code, as view.c and view_named.c share it. */
 #pragma once
 
-#include "inputs/binary/printer.h"
+#include "inputs/binary/printer/printer.h"
 
 typedef struct {
     Binary *binary;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inputs/binary/addressing.h"
-#include "inputs/binary/llvm.h"
+#include "inputs/binary/disassembly/addressing.h"
+#include "inputs/binary/disassembly/llvm.h"
 #include "isa/abi/platform.h"
 #include "object/object.h"
 #include "object/relocation_type.h"

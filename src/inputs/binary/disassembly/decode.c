@@ -1,0 +1,210 @@
+/* From bytes to units. */
+#include "inputs/binary/disassembly/disassembly.h"
+
+#define MAX_INLINE_TABLE 4096
+
+static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Error *error) {
+    const Image *image = disassembler->image;
+    Mode last = image->file->machine == MACHINE_ARM ? MODE_THUMB : MODE_USUAL;
+    for (Mode mode = MODE_USUAL; mode <= last; mode++) {
+        Processor processor = image->architecture->processor(
+            image->file, mode, disassembler->llvm->version, &disassembler->scratch);
+        if (disassembler->scratch.failed) return FAIL_NO_MEMORY(error);
+        disassembler->by_mode[mode] =
+            llvm_create_disassembler(disassembler->llvm, &processor, error);
+        if (!disassembler->by_mode[mode]) return false;
+        if (!att_syntax || !processor.is_intel) continue;
+        processor.is_intel = false;
+        disassembler->att = llvm_create_disassembler(disassembler->llvm, &processor, error);
+        if (disassembler->att)
+            disassembler->att_tokenizer = strata_tokenizer_create(STRATA_SYNTAX_ATT, error);
+        if (!disassembler->att_tokenizer) return false;
+    }
+    return true;
+}
+
+bool disassembler_init(Disassembler *disassembler, const Image *image, const Llvm *llvm,
+                       bool att_syntax, Error *error) {
+    const Architecture *architecture = image->architecture;
+    *disassembler = (Disassembler){image, .llvm = llvm};
+    if (!convention_init(&disassembler->convention, architecture->syntax,
+                         platform_of_object(image->file)))
+        return FAIL_NO_MEMORY(error);
+    const Tokenizer *tokenizer = disassembler->tokenizer = disassembler->convention.tokenizer;
+    if (architecture->base_register)
+        disassembler->base_register =
+            register_named(tokenizer, str_of(architecture->base_register));
+    return create_disassemblers(disassembler, att_syntax, error);
+}
+
+void disassembler_deinit(Disassembler *disassembler) {
+    void *all[] = {disassembler->by_mode[MODE_USUAL], disassembler->by_mode[MODE_THUMB],
+                   disassembler->att};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i]) disassembler->llvm->dispose(all[i]);
+    convention_deinit(&disassembler->convention);
+    strata_tokenizer_destroy(disassembler->att_tokenizer);
+    array_deinit(&disassembler->tokens);
+    buffer_deinit(&disassembler->scratch);
+}
+
+void disassembly_deinit(Disassembly *disassembly) {
+    array_deinit(&disassembly->units);
+    map_deinit(&disassembly->unit_numbers);
+    array_deinit(&disassembly->tables);
+    map_deinit(&disassembly->table_numbers);
+    arena_deinit(&disassembly->arena);
+}
+
+/* Appends a piece of LLVM's text, less its comment, with one blank wherever it has several. */
+static void append_tidied(Buffer *out, Str text, const char *comment) {
+    text = str_trim(str_take(text, str_find(text, str_of(comment))));
+    bool is_after_blank = true;
+    buffer_char(out, '\t');
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (!is_space(c) || !is_after_blank) buffer_char(out, c == '\n' ? '\t' : c);
+        is_after_blank = is_space(c);
+    }
+}
+
+/* LLVM gives some of x86's prefixes, such as `lock`, as instructions of their own. They are joined
+ * here. Empty if the unit's bytes are not one instruction. */
+static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeUnit *unit) {
+    Buffer *out = &disassembly->disassembler->scratch;
+    out->size = 0;
+    for (size_t done = 0, size; done < unit->size; done += size) {
+        char text[MAX_INSTRUCTION_TEXT];
+        size = disassembly->disassembler->llvm->decode(disassembler, unit->bytes + done,
+                                                       unit->size - done, unit->address + done,
+                                                       text, sizeof text);
+        if (size == 0) return (Str){0};
+        append_tidied(out, str_of(text), disassembly->image->architecture->comment);
+    }
+    disassembly->arena.failed |= out->failed;
+    return arena_str(&disassembly->arena, str_take(buffer_view(out), MAX_INSTRUCTION_TEXT));
+}
+
+/* Tokenizes and decodes one text of an instruction. `facts` may be NULL. */
+static void read_text(Disassembly *disassembly, const Tokenizer *tokenizer, Str text,
+                      Instruction *facts, DecodedInstruction *decoded) {
+    Disassembler *disassembler = disassembly->disassembler;
+    Tokens *tokens = &disassembler->tokens;
+    tokens->count = 0;
+    disassembly->arena.failed |= !tokenize_line(tokenizer, text, tokens, facts);
+    instruction_decode(tokenizer, disassembler->convention.platform->word_size, text, tokens->items,
+                       tokens->count, decoded);
+}
+
+static void analyze_instruction(Disassembly *disassembly, CodeUnit *unit) {
+    Disassembler *disassembler = disassembly->disassembler;
+    const Architecture *architecture = disassembly->image->architecture;
+    Buffer *spelled = &disassembler->scratch;
+    spelled->size = 0;
+    if (architecture->spell_out) architecture->spell_out(unit->text, unit->size, spelled);
+    disassembly->arena.failed |= spelled->failed;
+    unit->named_text =
+        spelled->size ? arena_str(&disassembly->arena, buffer_view(spelled)) : unit->text;
+
+    BinaryInstruction instruction; /* too large to clear */
+    instruction.text = unit->named_text;
+    instruction.address = unit->address;
+    instruction.size = unit->size;
+    instruction.is_thumb = unit->mode == MODE_THUMB;
+    read_text(disassembly, disassembler->tokenizer, instruction.text, &unit->facts,
+              &instruction.decoded);
+    instruction.flow = unit->facts.flow;
+    instruction_compute(&instruction.decoded, &unit->computation);
+    addressing_init(&unit->addressing, &instruction, &unit->computation);
+    if (architecture->refine)
+        architecture->refine(disassembly->image->file, &instruction, &unit->computation,
+                             &unit->addressing);
+
+    if (!disassembler->att) return;
+    unit->text = unit->named_text = decode_text(disassembly, disassembler->att, unit);
+    if (!unit->addressing.slot.lead && !unit->addressing.immediate_slot.lead) return;
+    read_text(disassembly, disassembler->att_tokenizer, unit->text, NULL, &instruction.decoded);
+    move_slots_to_att(&unit->addressing, unit->text, &instruction.decoded);
+}
+
+/* Makes a unit of the first bytes of `code`. NULL when memory runs out. */
+static const CodeUnit *add_unit(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
+    CodeUnit unit = {address, (const uint8_t *)code.data, .kind = CODE_UNIT_DATA, .mode = mode};
+    if (mode == MODE_DATA) {
+        unit.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
+    } else {
+        size_t size = disassembly->image->architecture->measure(code, mode);
+        unit.size = (uint8_t)MIN(size, code.size);
+        unit.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &unit);
+        unit.kind = unit.text.size ? CODE_UNIT_INSTRUCTION : CODE_UNIT_UNDECODED;
+        if (unit.text.size) analyze_instruction(disassembly, &unit);
+    }
+    MapValue *number = NULL;
+    if (array_reserve(&disassembly->units, 1))
+        number = map_insert(&disassembly->unit_numbers, address, NULL);
+    if (!number) {
+        disassembly->arena.failed = true;
+        return NULL;
+    }
+    number->number = disassembly->units.count++;
+    disassembly->units.items[number->number] = unit;
+    return array_last(&disassembly->units);
+}
+
+/* Stripping takes ARM's mapping symbols away. What the code so far reads is data all the same. */
+typedef struct {
+    Map ends; /* of the data that starts at each address */
+    int64_t compared;
+    Register pointer; /* the last to be set by `adr`, to... */
+    uint64_t pointed_to;
+} LiteralPools;
+
+static void note_pool(Disassembly *disassembly, const CodeUnit *unit, LiteralPools *pools) {
+    const Computation *computation = &unit->computation;
+    if (computation->action == ACTION_COMPARE && !computation->index)
+        pools->compared = computation->offset;
+    uint64_t start = (computation->base == REGISTER_PC ? unit->addressing.pc : pools->pointed_to) +
+                     (uint64_t)computation->offset,
+             size = computation->action == ACTION_COPY ? 0 : computation->size;
+    bool is_pool = size && computation->base &&
+                   (computation->base == REGISTER_PC || computation->base == pools->pointer);
+    if (addressing_writes(&unit->addressing, pools->pointer)) pools->pointer = NO_REGISTER;
+    if (computation->action == ACTION_SUM && computation->base == REGISTER_PC &&
+        !computation->index && computation->to != REGISTER_PC) {
+        pools->pointer = computation->to;
+        pools->pointed_to = start;
+    }
+    if (!is_pool) return;
+    if (computation->index) {
+        bool is_table = computation->to == REGISTER_PC || computation->base != REGISTER_PC;
+        if (!is_table || (uint64_t)pools->compared >= MAX_INLINE_TABLE) return;
+        size = align_up(size * (uint64_t)(pools->compared + 1), 2);
+    }
+    MapValue *end = map_insert(&pools->ends, start, NULL);
+    if (end) end->number = MAX(end->number, start + size);
+    else disassembly->arena.failed = true;
+}
+
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
+    uint64_t address = part->address;
+    Str code = str_take(image_bytes(disassembly->image, address), part->size);
+    LiteralPools pools = {0};
+    uint64_t pool_end = 0;
+    while (code.size) {
+        uint64_t until = address + code.size;
+        Mode mode = binary_function_mode(disassembly->image, part, address, &until);
+        const MapValue *end = map_find(&pools.ends, address);
+        if (end) pool_end = MAX(pool_end, end->number);
+        if (address < pool_end) {
+            mode = MODE_DATA;
+            until = MIN(until, pool_end);
+        }
+        const CodeUnit *unit =
+            add_unit(disassembly, address, str_take(code, until - address), mode);
+        if (!unit) break;
+        if (disassembly->image->lacks_mapping_symbols) note_pool(disassembly, unit, &pools);
+        address += unit->size;
+        code = str_skip(code, unit->size);
+    }
+    map_deinit(&pools.ends);
+}

@@ -1,0 +1,139 @@
+/* A function's code on its way to a listing. It is decoded into units, each an instruction or a
+ * word of data (decode.c), given the names that relocations supply (relocate.c), and traced for the
+ * addresses that it computes (trace.c). */
+#pragma once
+
+#include "inputs/binary/functions/functions.h"
+#include "isa/abi/convention.h"
+
+/* LLVM's disassemblers for one image, and what reading their text takes. For one thread. */
+typedef struct {
+    const Image *image;
+    const Llvm *llvm;
+    void *by_mode[MODE_DATA];
+    void *att; /* set if that is the syntax to show */
+    Convention convention;
+    const Tokenizer *tokenizer; /* the convention's */
+    Tokenizer *att_tokenizer;
+    Register base_register;
+    Tokens tokens;
+    Buffer scratch;
+} Disassembler;
+
+/* Deinitialise it even if this fails. */
+bool disassembler_init(Disassembler *disassembler, const Image *image, const Llvm *llvm,
+                       bool att_syntax, Error *error);
+void disassembler_deinit(Disassembler *disassembler);
+
+/* What a number in the code stands for. A zeroed one says that it is only a number. */
+typedef struct {
+    bool has_address;
+    bool is_relocated; /* the number in the file is a placeholder */
+    bool is_guess;     /* nothing but its value says that it is an address */
+    bool is_indexed;   /* it is where an array starts */
+    bool is_base;      /* it is the GOT itself, rather than its first slot */
+    Form form;
+    uint64_t address;
+    const char *symbol; /* a relocation's, to which `addend` is added; or NULL */
+    int64_t addend;
+    const Spelling *spelling; /* a relocation's, in place of the one for `form` */
+    uint32_t unknown_type;    /* the number of a relocation whose meaning is not known, or 0 */
+    uint32_t size;            /* what the instruction itself accesses there */
+    uint32_t reach;           /* how far later ones do, through a register */
+} Reference;
+
+static inline bool reference_is_set(const Reference *reference) {
+    return reference->has_address || reference->symbol;
+}
+
+typedef enum { CODE_UNIT_INSTRUCTION, CODE_UNIT_DATA, CODE_UNIT_UNDECODED } CodeUnitKind;
+
+/* An instruction, or up to a word of the data among them. */
+typedef struct CodeUnit {
+    uint64_t address;
+    const uint8_t *bytes;
+    uint8_t size;
+    CodeUnitKind kind;
+    Mode mode;
+    Instruction facts;
+    Str text;       /* as LLVM has it */
+    Str named_text; /* what the slots refer to */
+    Computation computation;
+    Addressing addressing;
+    Reference reference, immediate; /* for the two slots; a word of data has the first */
+    /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
+    uint64_t anchor;
+    const struct CodeUnit *destination; /* of a jump or a branch within the function, or NULL */
+    const struct CodeUnit *landing_pad; /* where a call goes on if it throws, or NULL */
+    uint32_t table;                     /* 1 + the index of the one that it jumps through, or 0 */
+    uint32_t line;                      /* in the listing, once it is there */
+    uint32_t label;                     /* its number, or 0 */
+} CodeUnit;
+
+/* Entry i leads to `origin + (entry << shift)`. */
+typedef struct {
+    uint64_t address, origin;
+    uint32_t count;
+    uint8_t entry_size, shift;
+    bool is_signed;
+    /* These are numbers of units. */
+    uint32_t first_jump;   /* the one that the tracer found it by */
+    const uint32_t *cases; /* where its entries lead, without repeats */
+    uint32_t case_count;
+} JumpTable;
+
+typedef struct {
+    Disassembler *disassembler;
+    const Image *image;
+    ARRAY(CodeUnit) units;
+    Map unit_numbers; /* by address */
+    ARRAY(JumpTable) tables;
+    Map table_numbers;
+    Arena arena; /* its `failed` stands for the whole disassembly */
+} Disassembly;
+
+void disassembly_deinit(Disassembly *disassembly);
+
+/* Appends the units of a function, or of a cold part. */
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part);
+
+static inline CodeUnit *disassembly_unit_at(const Disassembly *disassembly, uint64_t address) {
+    const MapValue *number = map_find(&disassembly->unit_numbers, address);
+    return number ? &disassembly->units.items[number->number] : NULL;
+}
+
+static inline uint32_t disassembly_unit_number(const Disassembly *disassembly,
+                                               const CodeUnit *unit) {
+    return (uint32_t)(unit - disassembly->units.items);
+}
+
+static inline const JumpTable *disassembly_table_at(const Disassembly *disassembly,
+                                                    uint64_t address) {
+    const MapValue *number = map_find(&disassembly->table_numbers, address);
+    return number ? &disassembly->tables.items[number->number] : NULL;
+}
+
+/* A unit's two references, for an index below twice the number of units. */
+static inline Reference *disassembly_reference(const Disassembly *disassembly, size_t index) {
+    CodeUnit *unit = &disassembly->units.items[index / 2];
+    return index % 2 ? &unit->immediate : &unit->reference;
+}
+
+/* Appends, in order, the addresses that are referred to; with `only_taken`, those that are not
+ * read or written by the same instruction. */
+void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses);
+
+void disassembly_apply_relocations(Disassembly *disassembly);
+/* What a relocation makes of a word of data. False if it has none. */
+bool reference_of_word(const Image *image, uint64_t address, size_t size, Reference *reference);
+
+void disassembly_trace(Disassembly *disassembly);
+
+/* jump_tables.c, for the tracer. The first says that a jump goes through a table, which has at most
+ * `limit` entries unless that is 0. The second settles each table's size and cases. */
+void disassembly_add_table(Disassembly *disassembly, CodeUnit *jump, JumpTable table,
+                           uint32_t limit);
+void disassembly_finish_tables(Disassembly *disassembly);
+/* Where an entry leads. False if that can't be read. */
+bool jump_table_target(const Image *image, const JumpTable *table, uint32_t index,
+                       uint64_t *target);

@@ -1,0 +1,19 @@
+/* Where a function goes on after a call that throws. No branch leads there, so the address tracer
+ * would otherwise know nothing of the registers in that code. */
+#pragma once
+
+#include "base/once.h"
+#include "inputs/binary/disassembly/disassembly.h"
+
+/* A zeroed one is ready, and reads the unwind tables on first use. For any number of threads. */
+typedef struct {
+    Once once;
+    Map by_function; /* the address of each one's table */
+    bool failed;     /* memory ran out */
+} ExceptionTables;
+
+void exception_tables_deinit(ExceptionTables *tables);
+
+/* Gives the `landing_pad` to one call of each of a part's call sites. */
+void disassembly_find_landing_pads(Disassembly *disassembly, const BinaryFunction *part,
+                                   ExceptionTables *tables);

@@ -1,0 +1,91 @@
+/* Loading LLVM takes longer than most commands do, so it is not linked. */
+#include "inputs/binary/disassembly/llvm.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define OLDEST_VERSION 14
+#define NEWEST_VERSION 34
+#define OPTION_OTHER_SYNTAX 4 /* LLVMDisassembler_Option_AsmPrinterVariant */
+
+/* The library's one global. LLVM keeps a list of backends for the whole process and does not guard
+ * it, so nothing narrower than the process would do. */
+static pthread_mutex_t backends_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Never unloaded, since that list would be left dangling. */
+static void *open_library(const char *name) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): users may name their own library
+    return dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+}
+
+static void *open_newest(void) {
+    void *library = NULL;
+    for (int version = NEWEST_VERSION; !library && version >= OLDEST_VERSION; version--) {
+        char name[32];
+        snprintf(name, sizeof name, version >= 18 ? "libLLVM.so.%d.1" : "libLLVM-%d.so.1", version);
+        library = open_library(name);
+    }
+    return library;
+}
+
+static bool register_backend(void *library, const char *backend) {
+    static const char *const parts[] = {"TargetInfo", "TargetMC", "Disassembler"};
+    size_t done = 0;
+    pthread_mutex_lock(&backends_lock);
+    for (; done < COUNT_OF(parts); done++) {
+        char name[64];
+        snprintf(name, sizeof name, "LLVMInitialize%s%s", backend, parts[done]);
+        void (*initialize)(void) = dlsym(library, name);
+        if (!initialize) break;
+        initialize();
+    }
+    pthread_mutex_unlock(&backends_lock);
+    return done == COUNT_OF(parts);
+}
+
+static unsigned version_of(void *library) {
+    /* It came with LLVM 16. */
+    void (*get_version)(unsigned *, unsigned *, unsigned *) = dlsym(library, "LLVMGetVersion");
+    unsigned major = OLDEST_VERSION;
+    if (get_version) get_version(&major, NULL, NULL);
+    return major;
+}
+
+bool llvm_init(Llvm *llvm, const char *backend, Error *error) {
+    const char *chosen = getenv("STRATA_LLVM");
+    bool is_chosen = chosen && *chosen;
+    void *library = is_chosen ? open_library(chosen) : open_newest();
+    *llvm = (Llvm){.library = library};
+    if (!library)
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "disassembling needs LLVM's library, and %s can't be loaded: install libllvm22",
+                    is_chosen ? chosen : "libLLVM");
+    llvm->version = version_of(library);
+    llvm->create = dlsym(library, "LLVMCreateDisasmCPUFeatures");
+    llvm->set_options = dlsym(library, "LLVMSetDisasmOptions");
+    llvm->decode = dlsym(library, "LLVMDisasmInstruction");
+    llvm->dispose = dlsym(library, "LLVMDisasmDispose");
+    return (llvm->create && llvm->set_options && llvm->decode && llvm->dispose &&
+            register_backend(library, backend)) ||
+           FAIL(error, STRATA_UNSUPPORTED, "%s has no disassembler for %s: install libllvm22",
+                is_chosen ? chosen : "the installed LLVM", backend);
+}
+
+void llvm_deinit(Llvm *llvm) {
+    if (llvm->library) dlclose(llvm->library);
+}
+
+void *llvm_create_disassembler(const Llvm *llvm, const Processor *processor, Error *error) {
+    pthread_mutex_lock(&backends_lock);
+    void *disassembler =
+        llvm->create(processor->triple, processor->cpu ? processor->cpu : "",
+                     processor->features ? processor->features : "", NULL, 0, NULL, NULL);
+    pthread_mutex_unlock(&backends_lock);
+    if (!disassembler)
+        error_set(error, STRATA_UNSUPPORTED, "LLVM %u can't disassemble %s", llvm->version,
+                  processor->triple);
+    else if (processor->is_intel) llvm->set_options(disassembler, OPTION_OTHER_SYNTAX);
+    return disassembler;
+}

@@ -1,0 +1,13 @@
+/* Tells the nops that an assembler or a linker put in for alignment from those that the compiler or
+ * the source asked for. Assembly text has only the second kind, so leaving out the first gives a
+ * function the same count of instructions in both forms. */
+#pragma once
+
+#include "inputs/binary/functions/functions.h"
+#include "inputs/binary/image.h"
+
+/* Adds to `count` the instructions of a function or a cold part, less its padding. Unless `padding`
+ * is NULL, appends the address of each instruction that is padding, in order. False when memory
+ * runs out. */
+bool count_instructions(const Image *image, const BinaryFunction *part, uint32_t *count,
+                        Addresses *padding);

@@ -1,0 +1,62 @@
+/* Tells the listing what a binary shows of the flow of control, and its instructions don't say:
+ * where each jump through a table goes, which calls never return, and which nops are padding. */
+#include "inputs/binary/functions/padding.h"
+#include "inputs/binary/printer/printer.h"
+#include "symbolize/details.h"
+
+/* Each case has a label, on the line before it. */
+static void add_table_cases(AsmPrinter *printer, const CodeUnit *jump) {
+    const Disassembly *disassembly = &printer->disassembly;
+    const JumpTable *table = &disassembly->tables.items[jump->table - 1];
+    for (uint32_t i = 0; i < table->case_count; i++)
+        if (!listing_add_table_case(printer->listing, jump->line,
+                                    disassembly->units.items[table->cases[i]].line - 1))
+            break;
+}
+
+static bool call_never_returns(AsmPrinter *printer, const CodeUnit *call) {
+    Reference callee = asm_printer_find_callee(printer, call);
+    const BinaryFunction *function = NULL;
+    if (callee.has_address) {
+        uint64_t address = image_code_address(printer->image, callee.address);
+        if (code_never_returns(&printer->noreturn, address)) return true;
+        function = function_table_at(&printer->binary->functions, address);
+        if (function && function->address != address) function = NULL;
+    }
+    if (printer->omits_source) return false;
+    Module *module = printer->binary->module;
+    if (!function)
+        return callee.symbol &&
+               module_declares_noreturn(module, call->address, str_of(callee.symbol));
+    for (; function; function = function->next_alias)
+        if (module_declares_noreturn(module, call->address, str_of(function->name))) return true;
+    return false;
+}
+
+static void flag_padding(AsmPrinter *printer) {
+    Disassembly *disassembly = &printer->disassembly;
+    Addresses padding = {0};
+    for (const BinaryFunction *part = printer->function->first_alias; part; part = part->next_part)
+        disassembly->arena.failed |=
+            !count_instructions(printer->image, part, &(uint32_t){0}, &padding);
+    for (size_t i = 0; i < padding.count; i++) {
+        const CodeUnit *unit = disassembly_unit_at(disassembly, padding.items[i]);
+        if (unit && unit->kind == CODE_UNIT_INSTRUCTION)
+            listing_flag_line(printer->listing, unit->line, LINE_PADDING);
+    }
+    array_deinit(&padding);
+}
+
+void asm_printer_add_control_flow(AsmPrinter *printer) {
+    Disassembly *disassembly = &printer->disassembly;
+    bool has_nops = false;
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        const CodeUnit *unit = &disassembly->units.items[i];
+        has_nops |= (unit->facts.traits & TRAIT_PADDING) != 0;
+        if (unit->table) add_table_cases(printer, unit);
+        if (unit->facts.flow == FLOW_CALL && call_never_returns(printer, unit))
+            listing_flag_line(printer->listing, unit->line, LINE_NEVER_RETURNS);
+    }
+    if (has_nops) flag_padding(printer);
+    disassembly->arena.failed |= printer->noreturn.failed;
+}

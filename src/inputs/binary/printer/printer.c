@@ -1,0 +1,193 @@
+#include "inputs/binary/printer/printer.h"
+
+bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *options,
+                      Listing *listing, Error *error) {
+    *printer = (AsmPrinter){binary, &binary->image, .listing = listing,
+                            .omits_source = options->omit_source};
+    if (!binary_load_disassembler(binary, error) ||
+        !disassembler_init(&printer->disassembler, printer->image, &binary->llvm,
+                           options->att_syntax, error))
+        return false;
+    listing_set_syntax(listing, printer->disassembler.att ? STRATA_SYNTAX_ATT
+                                                          : printer->image->architecture->syntax);
+    listing_set_platform(listing, binary_platform(binary));
+    printer->noreturn = (NoreturnFinder){printer->image, .functions = &binary->functions};
+    printer->frames = malloc(STRATA_MAX_FRAMES * sizeof *printer->frames);
+    return printer->frames || FAIL_NO_MEMORY(error);
+}
+
+void asm_printer_deinit(AsmPrinter *printer) {
+    disassembler_deinit(&printer->disassembler);
+    free(printer->frames);
+    noreturn_finder_deinit(&printer->noreturn);
+    buffer_deinit(&printer->line);
+    array_deinit(&printer->data);
+}
+
+uint32_t asm_printer_end_line(AsmPrinter *printer, uint32_t position) {
+    uint32_t line = listing_add_line(printer->listing, buffer_view(&printer->line), position);
+    printer->line.size = 0;
+    return line;
+}
+
+static void want_label(const Disassembly *disassembly, uint64_t address) {
+    CodeUnit *unit = disassembly_unit_at(disassembly, address);
+    if (unit) unit->label = true;
+}
+
+/* Gives a label to each place that is referred to. The function's start gets one only if something
+ * jumps there: a call uses its name. */
+static void number_labels(AsmPrinter *printer) {
+    const Disassembly *disassembly = &printer->disassembly;
+    for (size_t i = 0; i < disassembly->units.count; i++) {
+        const CodeUnit *unit = &disassembly->units.items[i];
+        const Reference *references[] = {&unit->reference, &unit->immediate};
+        bool jumps = unit->facts.flow == FLOW_BRANCH || unit->facts.flow == FLOW_JUMP;
+        for (size_t r = 0; r < COUNT_OF(references); r++) {
+            uint64_t address = references[r]->address;
+            if (references[r]->has_address && (jumps || address != printer->function->address))
+                want_label(disassembly, address);
+        }
+    }
+    for (size_t t = 0; t < disassembly->tables.count; t++) {
+        const JumpTable *table = &disassembly->tables.items[t];
+        uint64_t target;
+        want_label(disassembly, table->address);
+        want_label(disassembly, image_code_address(disassembly->image, table->origin));
+        for (uint32_t i = 0; i < table->count; i++)
+            if (jump_table_target(disassembly->image, table, i, &target))
+                want_label(disassembly, target);
+    }
+    uint32_t count = 0;
+    for (size_t i = 0; i < disassembly->units.count; i++)
+        if (disassembly->units.items[i].label) disassembly->units.items[i].label = ++count;
+}
+
+/* Appends the text from `*done` up to a slot, and a name in the slot's place if there is one. */
+static void fill_slot(AsmPrinter *printer, const CodeUnit *unit, Slot slot,
+                      const Reference *reference, size_t *done) {
+    if (!slot.lead || slot.start < *done || !reference_is_set(reference)) return;
+    size_t before = printer->line.size;
+    buffer_str(&printer->line, str_skip(str_take(unit->named_text, slot.start), *done));
+    buffer_puts(&printer->line, slot.lead);
+    if (asm_printer_put_reference(printer, reference, unit)) *done = slot.end;
+    else printer->line.size = before;
+}
+
+static uint32_t add_instruction(AsmPrinter *printer, const CodeUnit *unit, uint32_t position) {
+    size_t done = 0;
+    bool is_immediate_first = unit->addressing.immediate_slot.start < unit->addressing.slot.start;
+    if (is_immediate_first)
+        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
+    fill_slot(printer, unit, unit->addressing.slot, &unit->reference, &done);
+    if (!is_immediate_first)
+        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
+    buffer_str(&printer->line, done ? str_skip(unit->named_text, done) : unit->text);
+    if (!unit->addressing.slot.lead && unit->reference.is_relocated) {
+        buffer_printf(&printer->line, " %s ", printer->image->architecture->comment);
+        asm_printer_put_reference(printer, &unit->reference, unit);
+    } else if (unit->anchor) {
+        asm_printer_put_neighbour(printer, unit);
+    }
+    return asm_printer_end_line(printer, position);
+}
+
+static bool is_same_place(const Place *a, const Place *b) {
+    return a->scope == b->scope && a->file == b->file && a->line == b->line &&
+           a->column == b->column && a->symbol == b->symbol;
+}
+
+static uint32_t position_of(AsmPrinter *printer, const Place *place, uint64_t address) {
+    /* The symbol table's file, with no line, is not worth a heading. */
+    if (!place->scope && !place->line) return STRATA_NONE;
+    size_t depth =
+        module_frames(printer->binary->module, place, address, printer->frames, STRATA_MAX_FRAMES);
+    return listing_position_of_frames(printer->listing, printer->frames,
+                                      MIN(depth, STRATA_MAX_FRAMES));
+}
+
+static void add_units(AsmPrinter *printer, CodeUnit *unit, const CodeUnit *end) {
+    Place last_place = {0};
+    uint32_t position = STRATA_NONE;
+    for (uint64_t table_end = 0; unit < end; unit++) {
+        if (unit->address < table_end) continue;
+        if (unit->label) {
+            asm_printer_put_label(printer, unit);
+            buffer_char(&printer->line, ':');
+            asm_printer_end_line(printer, STRATA_NONE);
+        }
+        const JumpTable *table =
+            unit->label ? disassembly_table_at(&printer->disassembly, unit->address) : NULL;
+        if (table) {
+            table_end = asm_printer_add_entries(printer, table);
+            continue;
+        }
+        if (unit->kind != CODE_UNIT_DATA && !printer->omits_source) {
+            Place place = module_find_place(printer->binary->module, unit->address);
+            if (!is_same_place(&place, &last_place))
+                position = position_of(printer, &place, unit->address);
+            last_place = place;
+        }
+        uint32_t line =
+            unit->kind == CODE_UNIT_INSTRUCTION
+                ? add_instruction(printer, unit, position)
+                : asm_printer_add_data_unit(printer, unit,
+                                            unit->kind == CODE_UNIT_DATA ? STRATA_NONE : position);
+        unit->line = line;
+        if (unit->kind == CODE_UNIT_INSTRUCTION)
+            binary_add_origin(printer->binary, printer->listing, line, unit->address);
+        listing_set_encoding(printer->listing, line,
+                             image_shown_address(printer->image, unit->address), unit->bytes,
+                             unit->size);
+        if (printer->marks_address && printer->marked_address - unit->address < unit->size)
+            listing_mark_line(printer->listing, line);
+    }
+}
+
+static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *first) {
+    bool is_cold = part->first_alias->owner;
+    uint32_t position = STRATA_NONE;
+    if (!is_cold && !printer->omits_source) {
+        strata_frame frame = module_function_frame(printer->binary->module, part->address);
+        if (frame.function_line)
+            position =
+                listing_position(printer->listing, str_of(frame.function_file), frame.function_line,
+                                 0, str_of(frame.linkage_name), STRATA_NONE);
+    }
+    listing_begin_section(printer->listing, is_cold ? STRATA_SECTION_COLD : STRATA_SECTION_FUNCTION,
+                          str_of(part->name), position);
+    asm_printer_put_symbol(printer, part->name);
+    buffer_char(&printer->line, ':');
+    asm_printer_end_line(printer, STRATA_NONE);
+
+    const CodeUnit *end = first,
+                   *last = printer->disassembly.units.items + printer->disassembly.units.count;
+    while (end && end < last && end->address - part->address < part->first_alias->size) end++;
+    add_units(printer, first, end);
+}
+
+void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
+    Disassembly *disassembly = &printer->disassembly;
+    *disassembly = (Disassembly){&printer->disassembler, .image = printer->image};
+    printer->function = function;
+    printer->data.count = printer->constant_count = 0;
+    for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
+        disassembly_decode(disassembly, part);
+    for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
+        disassembly_find_landing_pads(disassembly, part, &printer->binary->exception_tables);
+    disassembly_apply_relocations(disassembly);
+    disassembly_trace(disassembly);
+    asm_printer_drop_guesses(printer);
+    asm_printer_name_ends(printer);
+    number_labels(printer);
+
+    add_part(printer, function, disassembly_unit_at(disassembly, function->address));
+    for (const BinaryFunction *part = function->first_alias->next_part; part;
+         part = part->next_part)
+        add_part(printer, part, disassembly_unit_at(disassembly, part->address));
+    asm_printer_add_control_flow(printer);
+    asm_printer_add_data_section(printer);
+    if (disassembly->arena.failed || printer->line.failed) listing_fail(printer->listing);
+    disassembly_deinit(disassembly);
+    map_deinit(&printer->data_by_address);
+}
