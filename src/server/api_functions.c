@@ -63,16 +63,6 @@ static void emit_without_arguments(Buffer *out, const char *key, Str prefix, Str
     out->failed |= scratch->failed;
 }
 
-/* JavaScript counts UTF-16's units. */
-static size_t javascript_length(Str text) {
-    size_t length = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        length += (size_t)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
-    }
-    return length;
-}
-
 /* The name's parts, so that the page need not parse it. */
 static void emit_name_parts(Buffer *out, Str name, Buffer *scratch) {
     NameParts parts = name_parse(name);
@@ -88,7 +78,7 @@ static void emit_name_parts(Buffer *out, Str name, Buffer *scratch) {
     }
     emit_without_arguments(out, "leaf", parts.prefix, parts.own.base, scratch);
     Str signature = str_between(parts.own.base.data + parts.own.base.size, name.data + name.size);
-    json_put_count(out, "tail", javascript_length(signature));
+    json_put_count(out, "tail", utf16_length(signature));
 }
 
 static void emit_name(Buffer *out, const strata_function *function, Buffer *scratch) {

@@ -132,3 +132,12 @@ void exchange_refuse(HttpExchange *exchange, int status, const char *message) {
     error_set(&error, STRATA_OK, "%s", message);
     send_error(exchange, status, &error);
 }
+
+size_t utf16_length(Str text) {
+    size_t length = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        length += (size_t)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
+    }
+    return length;
+}

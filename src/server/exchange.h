@@ -50,3 +50,6 @@ void exchange_fail(HttpExchange *exchange, Error *error);
 void exchange_refuse(HttpExchange *exchange, int status, const char *message);
 /* Writes that "error" member. */
 void emit_error(Buffer *out, const Error *error);
+
+/* How many UTF-16 units a text takes, which is what the page's offsets count. */
+size_t utf16_length(Str text);

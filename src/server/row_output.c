@@ -1,6 +1,7 @@
 /* A served listing's rows as the page fetches them: as plain text, and as the spans in that text.
  */
 #include "base/json.h"
+#include "server/exchange.h"
 #include "server/served_listing.h"
 
 #include <stdio.h>
@@ -40,15 +41,6 @@ typedef struct {
     size_t next_link;                   /* the first that may be of a token still to come */
     const Token *changed, *changed_end; /* those still to come that differ from the other side */
 } SpanEncoder;
-
-static size_t utf16_length(Str text) {
-    size_t length = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        length += (size_t)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
-    }
-    return length;
-}
 
 static uint64_t place_key(uint32_t line, uint32_t offset) {
     return (uint64_t)line << 32 | offset;

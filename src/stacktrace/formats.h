@@ -9,13 +9,13 @@ typedef enum {
     FROM_EXPORT,     /* from `symbol`, which the dynamic linker knew */
     FROM_KALLSYMS,   /* from `symbol`, which is `symbol_size` bytes from the next one */
     IN_PROCESS,      /* there is only `address` */
-} Addressing;
+} FrameAddressing;
 
 /* What one frame of a log says. The slices point into its line, and are empty where it
  * is silent. */
 typedef struct {
     Str text;
-    Addressing addressing;
+    FrameAddressing addressing;
     Str module, build_id, symbol;
     Str spaced_module; /* what `module` is instead, if its path has spaces in it */
     uint64_t offset, symbol_size;

@@ -254,10 +254,10 @@ typedef struct {
     const char *names[MOST_NAMES]; /* the first few, and the last */
     size_t count;
     bool has_alternatives;
-} NameList;
+} MemberNames;
 
 static void list_names(PathSearch *search, const DataType *type, ByteSpan span, size_t depth,
-                       NameList *list) {
+                       MemberNames *list) {
     size_t touched = 0;
     for (uint32_t i = 0; i < type->member_count && depth < MOST_STEPS; i++) {
         const TypeMember *member = &type->members[i];
@@ -277,7 +277,7 @@ static void list_names(PathSearch *search, const DataType *type, ByteSpan span, 
 void member_path_append_several(DeclarationReader *reader, const MemberPath *path,
                                 const PathStep *step, Buffer *out) {
     PathSearch search = {.reader = reader, .bits = path->bits};
-    NameList list = {0};
+    MemberNames list = {0};
     ByteSpan span = {step->offset, step->offset + (int64_t)MAX(path->size, 1)};
     list_names(&search, step->owner, span, 0, &list);
     const char *separator = list.has_alternatives ? "|" : ", ";

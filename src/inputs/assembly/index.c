@@ -281,7 +281,7 @@ static void read_directive(AsmIndexer *indexer, const AsmStatement *statement) {
 }
 
 static void read_statement(AsmIndexer *indexer, const AsmStatement *statement) {
-    SectionContent content = indexer->reader.content;
+    AsmSectionKind content = indexer->reader.content;
     if (statement->kind == STRATA_TOKEN_DIRECTIVE) read_directive(indexer, statement);
     else if (statement->kind == STRATA_TOKEN_SOURCE_FILE) read_file_directive(indexer, statement);
     else if (content >= HOLDS_METADATA) return;

@@ -208,7 +208,7 @@ static bool is_debug_label(const AsmLister *lister, Str label) {
 }
 
 static bool is_debug_information(const AsmLister *lister, const AsmStatement *statement,
-                                 SectionContent content) {
+                                 AsmSectionKind content) {
     switch (statement->kind) {
     case STRATA_TOKEN_SOURCE_FILE:
     case STRATA_TOKEN_SOURCE_LOCATION: return true;
@@ -234,7 +234,7 @@ static bool is_essential(const AsmLister *lister, const AsmStatement *statement)
 }
 
 static bool is_shown(const AsmLister *lister, const AsmStatement *statement,
-                     SectionContent content) {
+                     AsmSectionKind content) {
     const Listing *listing = lister->listing;
     if (listing->plain)
         return statement->starts_line &&

@@ -70,18 +70,18 @@ Str statement_function_name(const AsmStatement *statement) {
 }
 
 /* .csect NAME[CLASS] */
-static SectionContent content_of_csect(Str rest) {
+static AsmSectionKind content_of_csect(Str rest) {
     Str name = statement_take_operand(&rest);
     if (str_ends_with(name, "[PR]")) return HOLDS_CODE;
     if (str_ends_with(name, "[DS]") || str_contains(name, "except_table")) return HOLDS_METADATA;
     return str_ends_with(name, "[RO]") ? HOLDS_CONSTANTS : HOLDS_VARIABLES;
 }
 
-static SectionContent content_of_section(const StatementReader *reader,
+static AsmSectionKind content_of_section(const StatementReader *reader,
                                          const AsmStatement *statement) {
     static const struct {
         const char *prefix;
-        SectionContent content;
+        AsmSectionKind content;
     } contents[] = {
         {".text", HOLDS_CODE},
         {"__text", HOLDS_CODE},
@@ -121,7 +121,7 @@ static SectionContent content_of_section(const StatementReader *reader,
 static bool follow_section(StatementReader *reader, const AsmStatement *statement) {
     Str name = statement->head;
     bool pushes = str_is(name, ".pushsection");
-    SectionContent content;
+    AsmSectionKind content;
     if (pushes || str_is(name, ".section")) content = content_of_section(reader, statement);
     else if (str_is(name, ".text")) content = HOLDS_CODE;
     else if (str_is(name, ".data") || str_is(name, ".bss")) content = HOLDS_VARIABLES;

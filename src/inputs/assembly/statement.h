@@ -12,7 +12,7 @@ typedef enum {
     HOLDS_DESCRIPTORS, /* PowerPC64's, which have the names of the functions that follow them */
     HOLDS_METADATA,    /* unwind tables, notes */
     HOLDS_DEBUG,
-} SectionContent;
+} AsmSectionKind;
 
 /* A label, a directive, an instruction, a comment or a blank line. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     const StrMap *code_sections;
     Str text;          /* the lines not yet read */
     Str line, pending; /* the current line, and what is left of it */
-    SectionContent content, previous_content;
+    AsmSectionKind content, previous_content;
     uint8_t pushed[MAX_PUSHED_SECTIONS];
     size_t pushed_count;
     /* Braces that are open, around a PTX function or a Hexagon packet. */

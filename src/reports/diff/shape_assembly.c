@@ -16,14 +16,14 @@ typedef struct {
     uint64_t content;
     bool has_places; /* it has labels or addresses, so its content does not identify it */
     bool is_queued;
-} DataObject;
+} ShapedData;
 
 typedef struct {
     Shape *shape;
     const Listing *listing;
     Convention *convention;
     uint32_t first_data_line;
-    ARRAY(DataObject) objects;
+    ARRAY(ShapedData) objects;
     ARRAY(uint32_t) queue; /* objects, in the order of their first use */
     Map contents;          /* of those in the queue */
     /* For each line of the part: */
@@ -83,7 +83,7 @@ static void read_name(AssemblyShaper *shaper, LineKeys *keys, Str name, bool is_
 }
 
 static void enqueue(AssemblyShaper *shaper, uint32_t index) {
-    DataObject *object = &shaper->objects.items[index];
+    ShapedData *object = &shaper->objects.items[index];
     if (object->is_queued) return;
     /* A linker merges equal constants, and one compiler does where another does not. */
     bool is_new = true;
@@ -261,13 +261,13 @@ static void find_objects(AssemblyShaper *shaper) {
     bool has_data = false;
     for (uint32_t i = shaper->first_data_line; i < shaper->shape->part.end_line; i++) {
         if (shaper->objects.count == 0 || (has_data && lines[i].kind == STRATA_LINE_LABEL)) {
-            shaper->shape->failed |= !array_push(&shaper->objects, (DataObject){.first_line = i});
+            shaper->shape->failed |= !array_push(&shaper->objects, (ShapedData){.first_line = i});
             has_data = false;
         }
         if (shaper->shape->failed) return;
         has_data |= lines[i].kind == STRATA_LINE_DATA;
         facts_of(shaper, i)->object = (uint32_t)shaper->objects.count - 1;
-        DataObject *object = array_last(&shaper->objects);
+        ShapedData *object = array_last(&shaper->objects);
         object->end_line = i + 1;
         if (!is_significant(shaper, i)) continue;
         LineKeys keys = read_line(shaper, i, &(RelaxedLine){0}, false);
@@ -298,11 +298,11 @@ static void add_data(AssemblyShaper *shaper) {
             enqueue(shaper, unnamed++);
             continue;
         }
-        const DataObject *object = &shaper->objects.items[shaper->queue.items[done++]];
+        const ShapedData *object = &shaper->objects.items[shaper->queue.items[done++]];
         add_lines(shaper, object->first_line, object->end_line, true);
     }
     for (size_t i = 0; i < shaper->objects.count; i++) {
-        const DataObject *repeat = &shaper->objects.items[i];
+        const ShapedData *repeat = &shaper->objects.items[i];
         if (!repeat->is_queued) add_lines(shaper, repeat->first_line, repeat->end_line, false);
     }
 }
