@@ -174,14 +174,14 @@ static bool is_modifier(const OperandReader *reader, const Lexeme *lexeme) {
 static void read_qualifier(OperandReader *reader) {
     Operand *operand = reader->operand;
     Str word = reader->at->text;
-    if (!is_letter(word.data[0]) && !is_digit(word.data[0])) {
+    bool is_marked = !is_letter(word.data[0]) && !is_digit(word.data[0]);
+    /* ARM writes puts(PLT). */
+    if (is_marked || (operand->symbol.size && mark_at(reader, reader->at - 1) == '(')) {
         operand->specifier = word;
     } else if (reader->dialect->bare_addresses) {
         read_x86_word(reader, word);
     } else if (mark_at(reader, reader->at - 1) == '/') {
         reader->decoded->merges |= to_lower(word.data[0]) == 'm';
-    } else if (operand->symbol.size && mark_at(reader, reader->at - 1) == '(') {
-        operand->specifier = word; /* ARM's puts(PLT) */
     } else if (is_modifier(reader, reader->at)) {
         reader->is_shifting = true;
         if (operand->modifier || word_matches(word, "lsl asl")) return;
