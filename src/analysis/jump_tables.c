@@ -6,7 +6,7 @@
 #include "analysis/dataflow.h"
 #include "listing/decode.h"
 
-/* Many jumps through one large table would otherwise take their product in memory. */
+/* The edges grow as the number of jumps times the number of entries, so they have a limit. */
 #define MAX_TABLE_EDGES ((size_t)1 << 22)
 /* Of the labels and directives between a table's label, or the jump through it, and its entries. */
 #define MAX_LINES_BEFORE_TABLE 64

@@ -124,12 +124,14 @@ static void pass_over(Inflater *inflater, size_t index) {
         finish_span(inflater, index, copy);
         return;
     }
-    /* Memory ran out, or the stream is damaged. Filling the span allocates nothing, so it tells. */
+    /* Either memory ran out or the stream is damaged. Decoding the whole span allocates nothing, so
+     * if that fails too, it is damage. */
     decoder_destroy(copy);
     span->wanted = span_size(inflater, index);
 }
 
-/* Page faults are a good part of the decoder's time, so a thread that waits for it takes them. */
+/* Page faults are a good part of the decoder's time, so a thread that is waiting for the decoder
+ * faults in its next pages. */
 static void populate_or_wait(Inflater *inflater) {
     size_t index = MAX(inflater->next_to_populate, inflater->frontier + 1);
     size_t end = MIN(inflater->frontier + SPANS_POPULATED_AHEAD, inflater->span_count);

@@ -1,7 +1,7 @@
 /* Collects what producers know of the flow of control. */
 #include "listing/internal.h"
 
-/* Many jumps through one large table would otherwise take their product in memory. */
+/* The cases grow as the number of jumps times the number of entries, so they have a limit. */
 #define MAX_TABLE_CASES ((size_t)1 << 22)
 
 void listing_flag_line(Listing *listing, uint32_t line, unsigned flags) {

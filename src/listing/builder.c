@@ -234,7 +234,8 @@ uint32_t listing_add_line(Listing *listing, Str text, uint32_t position) {
         !builder_push(builder, &listing->lines, line))
         return STRATA_NONE;
     array_last(&listing->sections)->line_count++;
-    /* Text outside any function may be most of a file, and has nothing to wait for. */
+    /* Text outside any function may be most of a file. It has no labels to resolve, so it is laid
+     * out at once. */
     if (array_last(&listing->sections)->kind == STRATA_SECTION_TEXT) flush_pending_lines(listing);
     return (uint32_t)listing->lines.count - 1;
 }

@@ -75,8 +75,8 @@ static void open_member(void *context, size_t index, unsigned worker, DebugParse
     if (module && module_open(module) && module_saved_index(module)) solver->has_index = true;
 }
 
-/* Each member's plain placement has the member's own number. Requests in sections get further ones.
- */
+/* Placement i is module i's own, for requests that name no section. Those that do get further
+ * placements. */
 static bool assign_placements(BatchSolver *solver, const strata_request *requests) {
     strata_batch *batch = solver->batch;
     for (uint32_t i = 0; i < solver->members.count; i++) {
@@ -107,7 +107,7 @@ static uint32_t *zero_counts(BatchSolver *solver, size_t count) {
     return memset(solver->counts.items, 0, (count + 1) * sizeof(uint32_t));
 }
 
-/* Each key was counted one place up. Leaves where each key's first item goes. */
+/* Turns counts, each stored at its key plus 1, into the offset at which each key's items start. */
 static void sum_counts(uint32_t *counts, size_t count) {
     for (size_t key = 0; key < count; key++) counts[key + 1] += counts[key];
 }

@@ -1,4 +1,4 @@
-/* An ELF file's functions, found by name, address or source line, and disassembled into listings.
+/* A binary's functions, found by name, address or source line, and disassembled into listings.
  * Once created, a Binary may be used from many threads at once, and the text that it hands out
  * lasts as long as it does. */
 #pragma once

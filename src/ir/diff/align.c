@@ -196,7 +196,7 @@ static void align_insides(IrComparison *comparison, IrId old_id, IrId new_id) {
         align_regions(comparison, a, b, old->flags & new->flags & IR_MODULE);
 }
 
-/* Both are 0 for the top. */
+/* Pairs the blocks and operations of two regions. `old` and `new` are 0 for the outermost ones. */
 static void align_regions(IrComparison *comparison, IrId old, IrId new, bool is_unordered) {
     const IrSide *before = &comparison->before, *after = &comparison->after;
     pair_blocks(comparison, ir_region(before->program, old ? old : before->region)->first_block,

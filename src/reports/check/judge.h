@@ -6,7 +6,7 @@
 #include "reports/check/verdicts.h"
 #include "reports/diff/shape.h"
 
-/* Of one verdict. The rest are counted. */
+/* The most offending lines that one verdict lists. The rest are only counted. */
 #define MAX_OFFENDING_LINES 8
 
 /* Gets a function's remarks view, which may take a compilation. NULL if there is none. The result

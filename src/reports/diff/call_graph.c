@@ -225,7 +225,8 @@ static void count_votes(GraphMatcher *matcher, AddressVotes *votes) {
     map_deinit(&indexes);
 }
 
-/* A variable is the one that most of the same instructions refer to on the other side. */
+/* Pairs the two sides' unnamed variables: each goes with the one that most of the matching
+ * instructions refer to. */
 static void classify_variables(GraphMatcher *matcher, size_t first_class, AddressClasses *classes) {
     AddressVotes votes = {0};
     count_votes(matcher, &votes);

@@ -33,7 +33,7 @@ static const unsigned rounds[] = {
 typedef struct {
     Identity identity;
     Str scope; /* the MLIR modules around it */
-    /* The other side has its file or its module too, so it can't be that that was renamed. */
+    /* Its file, or its module, is on the other side too, and so was not renamed. */
     bool file_remains, scope_remains;
 } PairingFacts;
 

@@ -1,4 +1,4 @@
-/* Tells another allocation of registers from another computation.
+/* Decides whether two functions differ only in which registers they were given.
  *
  * The two functions are run side by side, along every path. Whenever a pair of instructions writes
  * a register on each side, those two become partners; whenever a pair reads two, they must be

@@ -1,5 +1,5 @@
-/* All that differs between processors. A new one is a row in architecture.c; to have its operands
- * named as well, it is a file like riscv.c. */
+/* What disassembling a binary needs to know of each processor. A new one is a row in
+ * architecture.c; to have its operands named as well, it is a file like riscv.c. */
 #pragma once
 
 #include "base/buffer.h"
@@ -30,7 +30,7 @@ typedef struct {
     void (*spell_out)(Str text, size_t size, Buffer *out);
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
-    bool has_anchors; /* see CodeUnit */
+    bool has_anchors; /* see CodeItem */
 
     /* For an address, for the GOT's slot that holds one, and for that of a thread's variable. */
     Spelling direct[FORM_COUNT], through_slot[FORM_COUNT], through_thread_slot[FORM_COUNT];

@@ -1,4 +1,4 @@
-/* From bytes to units. */
+/* From bytes to items. */
 #include "inputs/binary/disassembly/disassembly.h"
 
 #define MAX_INLINE_TABLE 4096
@@ -49,8 +49,8 @@ void disassembler_deinit(Disassembler *disassembler) {
 }
 
 void disassembly_deinit(Disassembly *disassembly) {
-    array_deinit(&disassembly->units);
-    map_deinit(&disassembly->unit_numbers);
+    array_deinit(&disassembly->items);
+    map_deinit(&disassembly->item_numbers);
     array_deinit(&disassembly->tables);
     map_deinit(&disassembly->table_numbers);
     arena_deinit(&disassembly->arena);
@@ -69,14 +69,14 @@ static void append_tidied(Buffer *out, Str text, const char *comment) {
 }
 
 /* LLVM gives some of x86's prefixes, such as `lock`, as instructions of their own. They are joined
- * here. Empty if the unit's bytes are not one instruction. */
-static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeUnit *unit) {
+ * here. Empty if the item's bytes are not one instruction. */
+static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeItem *item) {
     Buffer *out = &disassembly->disassembler->scratch;
     out->size = 0;
-    for (size_t done = 0, size; done < unit->size; done += size) {
+    for (size_t done = 0, size; done < item->size; done += size) {
         char text[MAX_INSTRUCTION_TEXT];
-        size = disassembly->disassembler->llvm->decode(disassembler, unit->bytes + done,
-                                                       unit->size - done, unit->address + done,
+        size = disassembly->disassembler->llvm->decode(disassembler, item->bytes + done,
+                                                       item->size - done, item->address + done,
                                                        text, sizeof text);
         if (size == 0) return (Str){0};
         append_tidied(out, str_of(text), disassembly->image->architecture->comment);
@@ -96,59 +96,59 @@ static void read_text(Disassembly *disassembly, const Tokenizer *tokenizer, Str 
                        tokens->count, decoded);
 }
 
-static void analyze_instruction(Disassembly *disassembly, CodeUnit *unit) {
+static void analyze_instruction(Disassembly *disassembly, CodeItem *item) {
     Disassembler *disassembler = disassembly->disassembler;
     const Architecture *architecture = disassembly->image->architecture;
     Buffer *spelled = &disassembler->scratch;
     spelled->size = 0;
-    if (architecture->spell_out) architecture->spell_out(unit->text, unit->size, spelled);
+    if (architecture->spell_out) architecture->spell_out(item->text, item->size, spelled);
     disassembly->arena.failed |= spelled->failed;
-    unit->named_text =
-        spelled->size ? arena_str(&disassembly->arena, buffer_view(spelled)) : unit->text;
+    item->named_text =
+        spelled->size ? arena_str(&disassembly->arena, buffer_view(spelled)) : item->text;
 
     BinaryInstruction instruction; /* too large to clear */
-    instruction.text = unit->named_text;
-    instruction.address = unit->address;
-    instruction.size = unit->size;
-    instruction.is_thumb = unit->mode == MODE_THUMB;
-    read_text(disassembly, disassembler->tokenizer, instruction.text, &unit->facts,
+    instruction.text = item->named_text;
+    instruction.address = item->address;
+    instruction.size = item->size;
+    instruction.is_thumb = item->mode == MODE_THUMB;
+    read_text(disassembly, disassembler->tokenizer, instruction.text, &item->facts,
               &instruction.decoded);
-    instruction.flow = unit->facts.flow;
-    instruction_compute(&instruction.decoded, &unit->computation);
-    addressing_init(&unit->addressing, &instruction, &unit->computation);
+    instruction.flow = item->facts.flow;
+    instruction_compute(&instruction.decoded, &item->computation);
+    addressing_init(&item->addressing, &instruction, &item->computation);
     if (architecture->refine)
-        architecture->refine(disassembly->image->file, &instruction, &unit->computation,
-                             &unit->addressing);
+        architecture->refine(disassembly->image->file, &instruction, &item->computation,
+                             &item->addressing);
 
     if (!disassembler->att) return;
-    unit->text = unit->named_text = decode_text(disassembly, disassembler->att, unit);
-    if (!unit->addressing.slot.lead && !unit->addressing.immediate_slot.lead) return;
-    read_text(disassembly, disassembler->att_tokenizer, unit->text, NULL, &instruction.decoded);
-    move_slots_to_att(&unit->addressing, unit->text, &instruction.decoded);
+    item->text = item->named_text = decode_text(disassembly, disassembler->att, item);
+    if (!item->addressing.slot.lead && !item->addressing.immediate_slot.lead) return;
+    read_text(disassembly, disassembler->att_tokenizer, item->text, NULL, &instruction.decoded);
+    move_slots_to_att(&item->addressing, item->text, &instruction.decoded);
 }
 
-/* Makes a unit of the first bytes of `code`. NULL when memory runs out. */
-static const CodeUnit *add_unit(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
-    CodeUnit unit = {address, (const uint8_t *)code.data, .kind = CODE_UNIT_DATA, .mode = mode};
+/* Makes an item of the first bytes of `code`. NULL when memory runs out. */
+static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
+    CodeItem item = {address, (const uint8_t *)code.data, .kind = CODE_ITEM_DATA, .mode = mode};
     if (mode == MODE_DATA) {
-        unit.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
+        item.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
     } else {
         size_t size = disassembly->image->architecture->measure(code, mode);
-        unit.size = (uint8_t)MIN(size, code.size);
-        unit.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &unit);
-        unit.kind = unit.text.size ? CODE_UNIT_INSTRUCTION : CODE_UNIT_UNDECODED;
-        if (unit.text.size) analyze_instruction(disassembly, &unit);
+        item.size = (uint8_t)MIN(size, code.size);
+        item.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &item);
+        item.kind = item.text.size ? CODE_ITEM_INSTRUCTION : CODE_ITEM_UNDECODED;
+        if (item.text.size) analyze_instruction(disassembly, &item);
     }
     MapValue *number = NULL;
-    if (array_reserve(&disassembly->units, 1))
-        number = map_insert(&disassembly->unit_numbers, address, NULL);
+    if (array_reserve(&disassembly->items, 1))
+        number = map_insert(&disassembly->item_numbers, address, NULL);
     if (!number) {
         disassembly->arena.failed = true;
         return NULL;
     }
-    number->number = disassembly->units.count++;
-    disassembly->units.items[number->number] = unit;
-    return array_last(&disassembly->units);
+    number->number = disassembly->items.count++;
+    disassembly->items.items[number->number] = item;
+    return array_last(&disassembly->items);
 }
 
 /* Stripping takes ARM's mapping symbols away. What the code so far reads is data all the same. */
@@ -159,16 +159,16 @@ typedef struct {
     uint64_t pointed_to;
 } LiteralPools;
 
-static void note_pool(Disassembly *disassembly, const CodeUnit *unit, LiteralPools *pools) {
-    const Computation *computation = &unit->computation;
+static void note_pool(Disassembly *disassembly, const CodeItem *item, LiteralPools *pools) {
+    const Computation *computation = &item->computation;
     if (computation->action == ACTION_COMPARE && !computation->index)
         pools->compared = computation->offset;
-    uint64_t start = (computation->base == REGISTER_PC ? unit->addressing.pc : pools->pointed_to) +
+    uint64_t start = (computation->base == REGISTER_PC ? item->addressing.pc : pools->pointed_to) +
                      (uint64_t)computation->offset,
              size = computation->action == ACTION_COPY ? 0 : computation->size;
     bool is_pool = size && computation->base &&
                    (computation->base == REGISTER_PC || computation->base == pools->pointer);
-    if (addressing_writes(&unit->addressing, pools->pointer)) pools->pointer = NO_REGISTER;
+    if (addressing_writes(&item->addressing, pools->pointer)) pools->pointer = NO_REGISTER;
     if (computation->action == ACTION_SUM && computation->base == REGISTER_PC &&
         !computation->index && computation->to != REGISTER_PC) {
         pools->pointer = computation->to;
@@ -199,12 +199,12 @@ void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
             mode = MODE_DATA;
             until = MIN(until, pool_end);
         }
-        const CodeUnit *unit =
-            add_unit(disassembly, address, str_take(code, until - address), mode);
-        if (!unit) break;
-        if (disassembly->image->lacks_mapping_symbols) note_pool(disassembly, unit, &pools);
-        address += unit->size;
-        code = str_skip(code, unit->size);
+        const CodeItem *item =
+            add_item(disassembly, address, str_take(code, until - address), mode);
+        if (!item) break;
+        if (disassembly->image->lacks_mapping_symbols) note_pool(disassembly, item, &pools);
+        address += item->size;
+        code = str_skip(code, item->size);
     }
     map_deinit(&pools.ends);
 }

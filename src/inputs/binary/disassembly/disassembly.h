@@ -1,4 +1,4 @@
-/* A function's code on its way to a listing. It is decoded into units, each an instruction or a
+/* A function's code on its way to a listing. It is decoded into items, each an instruction or a
  * word of data (decode.c), given the names that relocations supply (relocate.c), and traced for the
  * addresses that it computes (trace.c). */
 #pragma once
@@ -46,14 +46,14 @@ static inline bool reference_is_set(const Reference *reference) {
     return reference->has_address || reference->symbol;
 }
 
-typedef enum { CODE_UNIT_INSTRUCTION, CODE_UNIT_DATA, CODE_UNIT_UNDECODED } CodeUnitKind;
+typedef enum { CODE_ITEM_INSTRUCTION, CODE_ITEM_DATA, CODE_ITEM_UNDECODED } CodeItemKind;
 
 /* An instruction, or up to a word of the data among them. */
-typedef struct CodeUnit {
+typedef struct CodeItem {
     uint64_t address;
     const uint8_t *bytes;
     uint8_t size;
-    CodeUnitKind kind;
+    CodeItemKind kind;
     Mode mode;
     Instruction facts;
     Str text;       /* as LLVM has it */
@@ -63,12 +63,12 @@ typedef struct CodeUnit {
     Reference reference, immediate; /* for the two slots; a word of data has the first */
     /* On most processors gcc reaches neighbouring variables from one address, an anchor. */
     uint64_t anchor;
-    const struct CodeUnit *destination; /* of a jump or a branch within the function, or NULL */
-    const struct CodeUnit *landing_pad; /* where a call goes on if it throws, or NULL */
+    const struct CodeItem *destination; /* of a jump or a branch within the function, or NULL */
+    const struct CodeItem *landing_pad; /* where a call goes on if it throws, or NULL */
     uint32_t table;                     /* 1 + the index of the one that it jumps through, or 0 */
     uint32_t line;                      /* in the listing, once it is there */
     uint32_t label;                     /* its number, or 0 */
-} CodeUnit;
+} CodeItem;
 
 /* Entry i leads to `origin + (entry << shift)`. */
 typedef struct {
@@ -76,7 +76,7 @@ typedef struct {
     uint32_t count;
     uint8_t entry_size, shift;
     bool is_signed;
-    /* These are numbers of units. */
+    /* These are numbers of items. */
     uint32_t first_jump;   /* the one that the tracer found it by */
     const uint32_t *cases; /* where its entries lead, without repeats */
     uint32_t case_count;
@@ -85,8 +85,8 @@ typedef struct {
 typedef struct {
     Disassembler *disassembler;
     const Image *image;
-    ARRAY(CodeUnit) units;
-    Map unit_numbers; /* by address */
+    ARRAY(CodeItem) items;
+    Map item_numbers; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
     Arena arena; /* its `failed` stands for the whole disassembly */
@@ -94,17 +94,17 @@ typedef struct {
 
 void disassembly_deinit(Disassembly *disassembly);
 
-/* Appends the units of a function, or of a cold part. */
+/* Appends the items of a function, or of a cold part. */
 void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part);
 
-static inline CodeUnit *disassembly_unit_at(const Disassembly *disassembly, uint64_t address) {
-    const MapValue *number = map_find(&disassembly->unit_numbers, address);
-    return number ? &disassembly->units.items[number->number] : NULL;
+static inline CodeItem *disassembly_item_at(const Disassembly *disassembly, uint64_t address) {
+    const MapValue *number = map_find(&disassembly->item_numbers, address);
+    return number ? &disassembly->items.items[number->number] : NULL;
 }
 
-static inline uint32_t disassembly_unit_number(const Disassembly *disassembly,
-                                               const CodeUnit *unit) {
-    return (uint32_t)(unit - disassembly->units.items);
+static inline uint32_t disassembly_item_number(const Disassembly *disassembly,
+                                               const CodeItem *item) {
+    return (uint32_t)(item - disassembly->items.items);
 }
 
 static inline const JumpTable *disassembly_table_at(const Disassembly *disassembly,
@@ -113,10 +113,10 @@ static inline const JumpTable *disassembly_table_at(const Disassembly *disassemb
     return number ? &disassembly->tables.items[number->number] : NULL;
 }
 
-/* A unit's two references, for an index below twice the number of units. */
+/* An item's two references, for an index below twice the number of items. */
 static inline Reference *disassembly_reference(const Disassembly *disassembly, size_t index) {
-    CodeUnit *unit = &disassembly->units.items[index / 2];
-    return index % 2 ? &unit->immediate : &unit->reference;
+    CodeItem *item = &disassembly->items.items[index / 2];
+    return index % 2 ? &item->immediate : &item->reference;
 }
 
 /* Appends, in order, the addresses that are referred to; with `only_taken`, those that are not
@@ -131,7 +131,7 @@ void disassembly_trace(Disassembly *disassembly);
 
 /* jump_tables.c, for the tracer. The first says that a jump goes through a table, which has at most
  * `limit` entries unless that is 0. The second settles each table's size and cases. */
-void disassembly_add_table(Disassembly *disassembly, CodeUnit *jump, JumpTable table,
+void disassembly_add_table(Disassembly *disassembly, CodeItem *jump, JumpTable table,
                            uint32_t limit);
 void disassembly_finish_tables(Disassembly *disassembly);
 /* Where an entry leads. False if that can't be read. */

@@ -15,9 +15,9 @@ bool jump_table_target(const Image *image, const JumpTable *table, uint32_t inde
 
 /* A case that can't happen may lead to the function's very end. */
 static bool is_case(const Disassembly *disassembly, uint64_t target) {
-    const CodeUnit *unit = disassembly_unit_at(disassembly, target),
-                   *last = array_last(&disassembly->units);
-    return unit ? unit->kind == CODE_UNIT_INSTRUCTION : target == last->address + last->size;
+    const CodeItem *item = disassembly_item_at(disassembly, target),
+                   *last = array_last(&disassembly->items);
+    return item ? item->kind == CODE_ITEM_INSTRUCTION : target == last->address + last->size;
 }
 
 /* A table ends at its bound, or else at the first entry that does not lead into the function. One
@@ -26,9 +26,9 @@ static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *t
                               uint32_t limit) {
     uint32_t count = 0;
     for (uint64_t target; count < (limit ? limit : MAX_LIMIT); count++) {
-        const CodeUnit *holder =
-            disassembly_unit_at(disassembly, table->address + (uint64_t)count * table->entry_size);
-        if ((holder && holder->kind != CODE_UNIT_DATA) ||
+        const CodeItem *holder =
+            disassembly_item_at(disassembly, table->address + (uint64_t)count * table->entry_size);
+        if ((holder && holder->kind != CODE_ITEM_DATA) ||
             !jump_table_target(disassembly->image, table, count, &target) ||
             !is_case(disassembly, target))
             break;
@@ -36,11 +36,11 @@ static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *t
     return count;
 }
 
-void disassembly_add_table(Disassembly *disassembly, CodeUnit *jump, JumpTable table,
+void disassembly_add_table(Disassembly *disassembly, CodeItem *jump, JumpTable table,
                            uint32_t limit) {
     if (!disassembly_table_at(disassembly, table.address)) {
         table.count = count_entries(disassembly, &table, limit);
-        table.first_jump = disassembly_unit_number(disassembly, jump);
+        table.first_jump = disassembly_item_number(disassembly, jump);
         if (table.count == 0) return;
         MapValue *number = array_push(&disassembly->tables, table)
                                ? map_insert(&disassembly->table_numbers, table.address, NULL)
@@ -67,18 +67,18 @@ static void trim_tables(Disassembly *disassembly) {
     array_deinit(&all);
 }
 
-/* `seen` has, for each unit, the last table that led to it. */
+/* `seen` has, for each item, the last table that led to it. */
 static void list_cases(Disassembly *disassembly, JumpTable *table, const JumpTable **seen) {
     uint32_t *cases = arena_new(&disassembly->arena, uint32_t, table->count);
     table->cases = cases;
     for (uint32_t i = 0; cases && i < table->count; i++) {
         uint64_t target;
-        const CodeUnit *unit = jump_table_target(disassembly->image, table, i, &target)
-                                   ? disassembly_unit_at(disassembly, target)
+        const CodeItem *item = jump_table_target(disassembly->image, table, i, &target)
+                                   ? disassembly_item_at(disassembly, target)
                                    : NULL;
-        if (!unit || seen[disassembly_unit_number(disassembly, unit)] == table) continue;
-        seen[disassembly_unit_number(disassembly, unit)] = table;
-        cases[table->case_count++] = disassembly_unit_number(disassembly, unit);
+        if (!item || seen[disassembly_item_number(disassembly, item)] == table) continue;
+        seen[disassembly_item_number(disassembly, item)] = table;
+        cases[table->case_count++] = disassembly_item_number(disassembly, item);
     }
 }
 
@@ -86,7 +86,7 @@ void disassembly_finish_tables(Disassembly *disassembly) {
     if (disassembly->tables.count == 0) return;
     trim_tables(disassembly);
     const JumpTable **seen =
-        arena_new(&disassembly->arena, const JumpTable *, disassembly->units.count);
+        arena_new(&disassembly->arena, const JumpTable *, disassembly->items.count);
     for (size_t i = 0; seen && i < disassembly->tables.count; i++)
         list_cases(disassembly, &disassembly->tables.items[i], seen);
 }

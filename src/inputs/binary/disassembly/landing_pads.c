@@ -20,11 +20,11 @@ static bool index_tables(ExceptionTables *tables, const ObjectFile *file) {
 }
 
 static void mark_call(Disassembly *disassembly, CallSite site) {
-    const CodeUnit *last = array_last(&disassembly->units);
-    for (CodeUnit *unit = disassembly_unit_at(disassembly, site.start);
-         unit && unit <= last && unit->address < site.end; unit++) {
-        if (unit->facts.flow != FLOW_CALL) continue;
-        unit->landing_pad = disassembly_unit_at(disassembly, site.landing_pad);
+    const CodeItem *last = array_last(&disassembly->items);
+    for (CodeItem *item = disassembly_item_at(disassembly, site.start);
+         item && item <= last && item->address < site.end; item++) {
+        if (item->facts.flow != FLOW_CALL) continue;
+        item->landing_pad = disassembly_item_at(disassembly, site.landing_pad);
         return;
     }
 }
@@ -33,7 +33,7 @@ void disassembly_find_landing_pads(Disassembly *disassembly, const BinaryFunctio
                                    ExceptionTables *tables) {
     const ObjectFile *file = disassembly->image->file;
     /* On x86-64 each instruction has all of an address, so nothing depends on the way to it. */
-    if (file->machine == MACHINE_X86_64 || disassembly->units.count == 0) return;
+    if (file->machine == MACHINE_X86_64 || disassembly->items.count == 0) return;
     if (once_begin(&tables->once)) {
         tables->failed = !index_tables(tables, file);
         once_end(&tables->once);

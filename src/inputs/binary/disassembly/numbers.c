@@ -6,7 +6,8 @@
 #define ENTRIES_TRIED 4
 #define MAX_TEXT_TRIED 256
 #define MAX_SMALL_TABLE 64
-/* Of the words of a table that are not 0. */
+/* A table counts as one of pointers if at least one in this many of its nonzero words looks like
+ * one. */
 #define MAX_WORDS_PER_POINTER 32
 /* How far into a constant code is expected to point, as it does into a table of virtual functions.
  */
@@ -95,13 +96,13 @@ static bool is_relative_to_code(const Image *image, const Reference *reference) 
 void asm_printer_drop_guesses(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     if (!printer->image->file->has_fixed_address) return;
-    for (size_t i = 0; printer->image->file->is_64_bit && i < disassembly->units.count; i++) {
-        CodeUnit *unit = &disassembly->units.items[i];
+    for (size_t i = 0; printer->image->file->is_64_bit && i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
         bool is_narrow_memory =
-            unit->addressing.slot.lead && unit->computation.size && unit->computation.size < 8;
-        if (is_narrow_memory && unit->immediate.is_guess) unit->immediate = (Reference){0};
+            item->addressing.slot.lead && item->computation.size && item->computation.size < 8;
+        if (is_narrow_memory && item->immediate.is_guess) item->immediate = (Reference){0};
     }
-    size_t count = 2 * disassembly->units.count, first = 0;
+    size_t count = 2 * disassembly->items.count, first = 0;
     while (first < count &&
            !is_relative_to_code(printer->image, disassembly_reference(disassembly, first)))
         first++;

@@ -74,27 +74,27 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
 }
 
 /* On x86 the field is a run of whole bytes, and a distance counts from the instruction's end. */
-static void relocate_x86(const Image *image, CodeUnit *unit, size_t offset,
+static void relocate_x86(const Image *image, CodeItem *item, size_t offset,
                          const Relocation *relocation) {
     size_t size = relocation->type->size;
-    int64_t addend = size ? addend_in_word(image, unit->address + offset, size, relocation) : 0;
+    int64_t addend = size ? addend_in_word(image, item->address + offset, size, relocation) : 0;
     bool is_relative = relocation_is(relocation, RELOCATION_RELATIVE);
-    if (is_relative) addend += (int64_t)(unit->size - offset);
+    if (is_relative) addend += (int64_t)(item->size - offset);
     bool is_immediate =
-        unit->addressing.immediate_slot.lead &&
-        (!unit->addressing.slot.lead || (!is_relative && offset + size == unit->size));
-    *(is_immediate ? &unit->immediate : &unit->reference) = reference_to(image, relocation, addend);
+        item->addressing.immediate_slot.lead &&
+        (!item->addressing.slot.lead || (!is_relative && offset + size == item->size));
+    *(is_immediate ? &item->immediate : &item->reference) = reference_to(image, relocation, addend);
 }
 
 /* ARM keeps the addend in the instruction, where LLVM has decoded it. */
-static int64_t addend_in_instruction(const CodeUnit *unit, const Relocation *relocation) {
-    const Computation *computation = &unit->computation;
+static int64_t addend_in_instruction(const CodeItem *item, const Relocation *relocation) {
+    const Computation *computation = &item->computation;
     if (relocation->has_addend) return relocation->addend;
     if (computation->base != REGISTER_PC) return sign_extend((uint64_t)computation->offset, 2);
-    return computation->offset + (unit->mode == MODE_THUMB ? 4 : 8);
+    return computation->offset + (item->mode == MODE_THUMB ? 4 : 8);
 }
 
-static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
+static void relocate_instruction(Disassembly *disassembly, CodeItem *item,
                                  const Relocation *relocation) {
     const Image *image = disassembly->image;
     RelocationKind kind = relocation->type->kind;
@@ -104,55 +104,55 @@ static void relocate_instruction(Disassembly *disassembly, CodeUnit *unit,
         kind == RELOCATION_PAIRED || (kind == RELOCATION_MARKER && relocation->symbol.section &&
                                       relocation->symbol.section->is_code);
     if (is_paired && image_relocation(image, relocation->symbol.address, 0, &high)) {
-        unit->reference =
+        item->reference =
             high.type ? reference_to(image, &high, high.addend) : unknown_reference(&high);
-        unit->reference.spelling = &relocation->type->spelling;
+        item->reference.spelling = &relocation->type->spelling;
         return;
     }
-    unit->reference = reference_to(image, relocation, addend_in_instruction(unit, relocation));
-    CodeUnit *next = kind == RELOCATION_CALL_PAIR
-                         ? disassembly_unit_at(disassembly, unit->address + unit->size)
+    item->reference = reference_to(image, relocation, addend_in_instruction(item, relocation));
+    CodeItem *next = kind == RELOCATION_CALL_PAIR
+                         ? disassembly_item_at(disassembly, item->address + item->size)
                          : NULL;
     if (!next) return;
-    next->reference = unit->reference;
+    next->reference = item->reference;
     next->reference.spelling = &image->architecture->direct[FORM_PC_LOW];
 }
 
 /* s390x counts from the instruction's start, but its field begins two bytes on. */
-static void relocate_other(const Image *image, CodeUnit *unit, size_t offset,
+static void relocate_other(const Image *image, CodeItem *item, size_t offset,
                            const Relocation *relocation) {
-    int64_t bias = unit->computation.base == REGISTER_PC ? (int64_t)offset : 0;
-    unit->reference = reference_to(image, relocation, relocation->addend - bias);
+    int64_t bias = item->computation.base == REGISTER_PC ? (int64_t)offset : 0;
+    item->reference = reference_to(image, relocation, relocation->addend - bias);
 }
 
 /* An operand that has no slot keeps its number, and gets the name in a comment. */
-static void relocate_unit(Disassembly *disassembly, CodeUnit *unit, size_t offset,
+static void relocate_item(Disassembly *disassembly, CodeItem *item, size_t offset,
                           const Relocation *relocation) {
     const Image *image = disassembly->image;
     Syntax syntax = image->architecture->syntax;
-    if (is_unknown(image, relocation)) unit->reference = unknown_reference(relocation);
-    else if (syntax == STRATA_SYNTAX_INTEL) relocate_x86(image, unit, offset, relocation);
-    else if (syntax == STRATA_SYNTAX_GENERIC) relocate_other(image, unit, offset, relocation);
-    else relocate_instruction(disassembly, unit, relocation);
-    if (!relocation->type || unit->reference.unknown_type ||
+    if (is_unknown(image, relocation)) item->reference = unknown_reference(relocation);
+    else if (syntax == STRATA_SYNTAX_INTEL) relocate_x86(image, item, offset, relocation);
+    else if (syntax == STRATA_SYNTAX_GENERIC) relocate_other(image, item, offset, relocation);
+    else relocate_instruction(disassembly, item, relocation);
+    if (!relocation->type || item->reference.unknown_type ||
         relocation->type->kind == RELOCATION_MARKER)
-        unit->addressing.slot = (Slot){0};
+        item->addressing.slot = (Slot){0};
 }
 
 void disassembly_apply_relocations(Disassembly *disassembly) {
     const Image *image = disassembly->image;
     if (!image->file->is_relocatable) return;
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        CodeUnit *unit = &disassembly->units.items[i];
-        if (unit->kind == CODE_UNIT_DATA)
-            reference_of_word(image, unit->address, unit->size, &unit->reference);
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
+        if (item->kind == CODE_ITEM_DATA)
+            reference_of_word(image, item->address, item->size, &item->reference);
         Relocation relocation;
-        for (size_t offset = 0; unit->kind != CODE_UNIT_DATA && offset < unit->size; offset++) {
-            if (!image_relocation(image, unit->address + offset, 0, &relocation)) continue;
-            if (unit->kind == CODE_UNIT_INSTRUCTION)
-                relocate_unit(disassembly, unit, offset, &relocation);
+        for (size_t offset = 0; item->kind != CODE_ITEM_DATA && offset < item->size; offset++) {
+            if (!image_relocation(image, item->address + offset, 0, &relocation)) continue;
+            if (item->kind == CODE_ITEM_INSTRUCTION)
+                relocate_item(disassembly, item, offset, &relocation);
             else
-                unit->reference =
+                item->reference =
                     (Reference){.is_relocated = true, .symbol = relocation.symbol.name};
         }
     }

@@ -75,15 +75,15 @@ static uint32_t most_entries(Value entry, const State *state) {
     return entry.size >= 4 ? 0 : state->last_limit;
 }
 
-static void note_destination(Disassembly *disassembly, CodeUnit *unit, const State *state) {
-    Value to = evaluate_unit(disassembly, unit, state);
-    if (unit->facts.flow == FLOW_CALL) return;
+static void note_destination(Disassembly *disassembly, CodeItem *item, const State *state) {
+    Value to = evaluate_item(disassembly, item, state);
+    if (item->facts.flow == FLOW_CALL) return;
     if (to.kind == VALUE_ADDRESS && !to.is_indexed)
-        unit->destination = disassembly_unit_at(disassembly, to.number);
+        item->destination = disassembly_item_at(disassembly, to.number);
     if (to.kind != VALUE_LOADED || !to.is_indexed) return;
     JumpTable table = {to.table, to.number, .entry_size = to.size, .shift = to.shift,
                        .is_signed = to.is_signed};
-    disassembly_add_table(disassembly, unit, table, most_entries(to, state));
+    disassembly_add_table(disassembly, item, table, most_entries(to, state));
 }
 
 /* The spill at a place on the stack, or else a free one, or NULL. */
@@ -96,10 +96,10 @@ static Spill *find_spill(State *state, Register base, int64_t offset) {
 
 /* Keeps the values that go to the stack, and gives them back in `results` when they are loaded. An
  * instruction may move two. */
-static void follow_spills(const Image *image, const CodeUnit *unit, State *state,
+static void follow_spills(const Image *image, const CodeItem *item, State *state,
                           Value results[2]) {
-    const Computation *computation = &unit->computation;
-    uint16_t traits = unit->facts.traits;
+    const Computation *computation = &item->computation;
+    uint16_t traits = item->facts.traits;
     bool is_from_top = traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE);
     uint64_t place =
         (uint64_t)computation->offset - (is_from_top ? (uint64_t)state->stack_size : 0);
@@ -131,23 +131,23 @@ static void forget_results(const Convention *convention, State *state) {
             state->registers[i] = NO_REGISTER;
 }
 
-static void write_results(const Disassembly *disassembly, const CodeUnit *unit, Value result,
+static void write_results(const Disassembly *disassembly, const CodeItem *item, Value result,
                           State *state) {
-    const Computation *computation = &unit->computation;
+    const Computation *computation = &item->computation;
     Value results[2] = {result};
-    follow_spills(disassembly->image, unit, state, results);
-    if (unit->addressing.gets_pc) {
-        state_set(state, unit->addressing.gets_pc,
-                  (Value){VALUE_PART, FORM_FROM_PC, .number = unit->addressing.pc});
+    follow_spills(disassembly->image, item, state, results);
+    if (item->addressing.gets_pc) {
+        state_set(state, item->addressing.gets_pc,
+                  (Value){VALUE_PART, FORM_FROM_PC, .number = item->addressing.pc});
         return;
     }
-    if (unit->facts.flow == FLOW_CALL)
+    if (item->facts.flow == FLOW_CALL)
         forget_results(&disassembly->disassembler->convention, state);
     /* A register that is overwritten after it was compared may live on in a copy. */
     if (computation->to && computation->to == state->compared) state->compared = REGISTER_LOST;
-    for (size_t i = 0; i < MAX_WRITTEN && unit->addressing.written[i]; i++) {
-        state_set(state, unit->addressing.written[i], (Value){0});
-        if (unit->addressing.written[i] == state->compared) state->compared = REGISTER_LOST;
+    for (size_t i = 0; i < MAX_WRITTEN && item->addressing.written[i]; i++) {
+        state_set(state, item->addressing.written[i], (Value){0});
+        if (item->addressing.written[i] == state->compared) state->compared = REGISTER_LOST;
     }
     if (computation->to != REGISTER_PC) state_set(state, computation->to, results[0]);
     if (results[1].kind) state_set(state, computation->second, results[1]);
@@ -158,24 +158,24 @@ static void write_results(const Disassembly *disassembly, const CodeUnit *unit, 
     }
 }
 
-static void execute(AddressTracer *tracer, CodeUnit *unit, State *state) {
+static void execute(AddressTracer *tracer, CodeItem *item, State *state) {
     Disassembly *disassembly = tracer->disassembly;
-    Bound bound = bound_of(&unit->computation, state);
-    tracer->bound = unit->facts.flow == FLOW_NEXT ? (Bound){0} : bound;
-    if (unit->computation.condition) state->compared = NO_REGISTER;
-    if (unit->computation.action == ACTION_MASK) state->guard = 0;
-    if (state_get(state, unit->addressing.made_odd).kind == VALUE_LOADED) return;
+    Bound bound = bound_of(&item->computation, state);
+    tracer->bound = item->facts.flow == FLOW_NEXT ? (Bound){0} : bound;
+    if (item->computation.condition) state->compared = NO_REGISTER;
+    if (item->computation.action == ACTION_MASK) state->guard = 0;
+    if (state_get(state, item->addressing.made_odd).kind == VALUE_LOADED) return;
     Value result = {0};
-    if (unit->computation.to != REGISTER_PC) {
-        result = evaluate_unit(disassembly, unit, state);
-    } else if (bound.holds_if_taken && unit->facts.traits & TRAIT_INDIRECT) {
+    if (item->computation.to != REGISTER_PC) {
+        result = evaluate_item(disassembly, item, state);
+    } else if (bound.holds_if_taken && item->facts.traits & TRAIT_INDIRECT) {
         State taken = *state;
         impose(&taken, bound);
-        note_destination(disassembly, unit, &taken);
+        note_destination(disassembly, item, &taken);
     } else {
-        note_destination(disassembly, unit, state);
+        note_destination(disassembly, item, state);
     }
-    write_results(disassembly, unit, result, state);
+    write_results(disassembly, item, result, state);
 }
 
 static void start_path(void *context, uint32_t block, void *path) {
@@ -193,10 +193,10 @@ static void run_block(void *context, uint32_t index, void *path) {
     tracer->has_run[index] = true;
     tracer->ends_in_call = false;
     for (uint32_t i = block->first_line; i < block_end(block); i++) {
-        CodeUnit *unit = &tracer->disassembly->units.items[i];
-        if (unit->kind != CODE_UNIT_DATA) execute(tracer, unit, &((TracedPath *)path)->state);
-        if (!(unit->facts.traits & TRAIT_PADDING))
-            tracer->ends_in_call = unit->facts.flow == FLOW_CALL;
+        CodeItem *item = &tracer->disassembly->items.items[i];
+        if (item->kind != CODE_ITEM_DATA) execute(tracer, item, &((TracedPath *)path)->state);
+        if (!(item->facts.traits & TRAIT_PADDING))
+            tracer->ends_in_call = item->facts.flow == FLOW_CALL;
     }
     tracer->ends_in_call &= graph_has_mark(tracer->builder, block_end(block), GRAPH_IS_TARGET);
 }
@@ -225,27 +225,27 @@ static bool keep_likelier_path(void *context, uint32_t block, void *into, const 
 /* Says what is known so far of the flow of control. Since one path to a block is enough, a table's
  * cases are tied only to the first jump through it. */
 static void describe_flow(const Disassembly *disassembly, GraphBuilder *builder) {
-    const CodeUnit *units = disassembly->units.items;
-    uint32_t count = (uint32_t)disassembly->units.count;
+    const CodeItem *items = disassembly->items.items;
+    uint32_t count = (uint32_t)disassembly->items.count;
     graph_builder_init(builder, 0, count);
     for (uint32_t i = 0; i < count; i++) {
-        const CodeUnit *unit = &units[i];
+        const CodeItem *item = &items[i];
         bool is_cut_off =
-            i + 1 < count && (unit[1].address != unit->address + unit->size ||
-                              (unit[1].kind == CODE_UNIT_DATA) != (unit->kind == CODE_UNIT_DATA));
-        if (is_cut_off || !instruction_falls_through(&unit->facts))
+            i + 1 < count && (item[1].address != item->address + item->size ||
+                              (item[1].kind == CODE_ITEM_DATA) != (item->kind == CODE_ITEM_DATA));
+        if (is_cut_off || !instruction_falls_through(&item->facts))
             graph_mark(builder, i, GRAPH_STOPS);
-        if (is_cut_off || unit->facts.flow > FLOW_CALL)
+        if (is_cut_off || item->facts.flow > FLOW_CALL)
             graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
-        if (unit->landing_pad) {
+        if (item->landing_pad) {
             graph_mark(builder, i + 1, GRAPH_STARTS_BLOCK);
             graph_add_branch(builder,
-                             (Branch){i, disassembly_unit_number(disassembly, unit->landing_pad),
+                             (Branch){i, disassembly_item_number(disassembly, item->landing_pad),
                                       STRATA_EDGE_UNWIND});
         }
-        if (unit->destination)
+        if (item->destination)
             graph_add_branch(builder,
-                             (Branch){i, disassembly_unit_number(disassembly, unit->destination),
+                             (Branch){i, disassembly_item_number(disassembly, item->destination),
                                       STRATA_EDGE_TAKEN});
     }
     for (size_t t = 0; t < disassembly->tables.count; t++) {
@@ -268,7 +268,7 @@ static void trace_graph(AddressTracer *tracer) {
     DataflowStatus status = dataflow_solve(tracer->graph, &problem, &solution);
     dataflow_solution_deinit(&solution);
     tracer->disassembly->arena.failed |= status == DATAFLOW_NO_MEMORY;
-    /* What a block does by itself can still be told. */
+    /* If the function is too large to follow along its paths, each block is traced alone. */
     for (uint32_t i = 0; status == DATAFLOW_TOO_LARGE && i < tracer->graph.end; i++) {
         TracedPath path = {0};
         start_path(tracer, i, &path);
@@ -291,18 +291,18 @@ static void trace_once(Disassembly *disassembly, const GraphBuilder *builder) {
 static bool find_direct_jumps(Disassembly *disassembly) {
     static const State nothing_known;
     bool has_indirect = false;
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        CodeUnit *unit = &disassembly->units.items[i];
-        if (unit->computation.to != REGISTER_PC || unit->facts.flow == FLOW_CALL) continue;
-        if (unit->facts.traits & TRAIT_INDIRECT) has_indirect = true;
-        else note_destination(disassembly, unit, &nothing_known);
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
+        if (item->computation.to != REGISTER_PC || item->facts.flow == FLOW_CALL) continue;
+        if (item->facts.traits & TRAIT_INDIRECT) has_indirect = true;
+        else note_destination(disassembly, item, &nothing_known);
     }
     return has_indirect;
 }
 
 /* The references as they are before any trace. */
 static Reference *save_references(Disassembly *disassembly) {
-    size_t count = 2 * disassembly->units.count;
+    size_t count = 2 * disassembly->items.count;
     Reference *saved =
         arena_allocate(&disassembly->arena, count, sizeof *saved, _Alignof(Reference));
     for (size_t i = 0; saved && i < count; i++) saved[i] = *disassembly_reference(disassembly, i);
@@ -310,11 +310,11 @@ static Reference *save_references(Disassembly *disassembly) {
 }
 
 static void forget_trace(Disassembly *disassembly, const Reference *saved) {
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        CodeUnit *unit = &disassembly->units.items[i];
-        unit->reference = saved[2 * i];
-        unit->immediate = saved[2 * i + 1];
-        unit->anchor = unit->table = 0;
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
+        item->reference = saved[2 * i];
+        item->immediate = saved[2 * i + 1];
+        item->anchor = item->table = 0;
     }
     disassembly->tables.count = 0;
     map_clear(&disassembly->table_numbers);
@@ -325,7 +325,7 @@ static int compare_addresses(const void *left, const void *right) {
 }
 
 void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses) {
-    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
+    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
         const Reference *reference = disassembly_reference(disassembly, i);
         if (reference->has_address && !(only_taken && reference->size))
             disassembly->arena.failed |= !array_push(addresses, reference->address);
@@ -333,29 +333,29 @@ void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Add
     array_sort(addresses, compare_addresses);
 }
 
-/* Where paths meet, only the first one's high part was seen to be completed. Those of the others
- * have the same value, and may have the same name. */
+/* Where paths meet, only the first path's high part of an address was paired with the low part. The
+ * other paths' high parts have the same value, so they get the same name. */
 static void share_high_parts(Disassembly *disassembly) {
     Map named = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (CodeUnit *unit = disassembly->units.items;
-             unit < disassembly->units.items + disassembly->units.count; unit++) {
-            const Computation *computation = &unit->computation;
+        for (CodeItem *item = disassembly->items.items;
+             item < disassembly->items.items + disassembly->items.count; item++) {
+            const Computation *computation = &item->computation;
             if (computation->action != ACTION_PART || computation->form == FORM_LOW) continue;
             uint64_t value =
-                (uint64_t)computation->offset + (computation->base ? unit->addressing.pc : 0);
+                (uint64_t)computation->offset + (computation->base ? item->addressing.pc : 0);
             MapValue *twin = map_insert(&named, hash_combine(value, computation->to), NULL);
             if (!twin) disassembly->arena.failed = true;
-            else if (unit->reference.has_address) twin->pointer = unit;
+            else if (item->reference.has_address) twin->pointer = item;
             else if (twin->pointer && computation->base)
-                unit->reference = ((CodeUnit *)twin->pointer)->reference;
+                item->reference = ((CodeItem *)twin->pointer)->reference;
         }
     }
     map_deinit(&named);
 }
 
 void disassembly_trace(Disassembly *disassembly) {
-    if (disassembly->units.count == 0) return;
+    if (disassembly->items.count == 0) return;
     const Reference *saved = find_direct_jumps(disassembly) ? save_references(disassembly) : NULL;
     GraphBuilder builder;
     describe_flow(disassembly, &builder);

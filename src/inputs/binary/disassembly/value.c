@@ -16,18 +16,18 @@ static bool could_be_address(const Image *image, uint64_t number) {
            (object_section_at(image->file, number) || object_section_at(image->file, number - 1));
 }
 
-static void refer(CodeUnit *unit, uint64_t address, Form form, bool is_guess) {
-    if (unit)
-        unit->reference = (Reference){
+static void refer(CodeItem *item, uint64_t address, Form form, bool is_guess) {
+    if (item)
+        item->reference = (Reference){
             .has_address = true, .is_guess = is_guess, .form = form, .address = address};
 }
 
-static Value address_from(CodeUnit *source, uint64_t address) {
+static Value address_from(CodeItem *source, uint64_t address) {
     return (Value){VALUE_ADDRESS, .number = address, .source = source};
 }
 
-static Value read_register(const CodeUnit *unit, const State *state, Register from) {
-    return from == REGISTER_PC ? address_from(NULL, unit->addressing.pc) : state_get(state, from);
+static Value read_register(const CodeItem *item, const State *state, Register from) {
+    return from == REGISTER_PC ? address_from(NULL, item->addressing.pc) : state_get(state, from);
 }
 
 /* A table's entry that is used as an index is as good as unknown. */
@@ -54,56 +54,56 @@ static Value add_distance(const Image *image, Value distance, Value origin, bool
     return address_from(distance.source, address);
 }
 
-static Value add_low_part(const Image *image, CodeUnit *unit, Value part) {
-    uint64_t address = image_wrap(image, part.number + (uint64_t)unit->computation.offset);
+static Value add_low_part(const Image *image, CodeItem *item, Value part) {
+    uint64_t address = image_wrap(image, part.number + (uint64_t)item->computation.offset);
     if (part.form == FORM_FROM_PC) { /* i386 goes from its own address to the GOT */
         if (address != image->base) return (Value){0};
-        refer(unit, address, FORM_WHOLE, false);
-        unit->reference.is_base = true;
+        refer(item, address, FORM_WHOLE, false);
+        item->reference.is_base = true;
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = address};
     }
-    if (part.form == FORM_FROM_BASE && unit->computation.offset == 0) return part;
+    if (part.form == FORM_FROM_BASE && item->computation.offset == 0) return part;
     bool is_guess = part.form == FORM_HIGH;
     if (is_guess && !could_be_address(image, address)) return (Value){0};
-    refer(unit, address, part.form == FORM_FROM_BASE ? part.form : part.form + 1, is_guess);
+    refer(item, address, part.form == FORM_FROM_BASE ? part.form : part.form + 1, is_guess);
     if (part.source && !part.source->reference.has_address)
         refer(part.source, address, part.form, is_guess);
-    return address_from(unit, address);
+    return address_from(item, address);
 }
 
 /* `base` is what the instruction's own number is added to. */
-static Value add_offset(const Image *image, CodeUnit *unit, Value base) {
-    const Computation *computation = &unit->computation;
+static Value add_offset(const Image *image, CodeItem *item, Value base) {
+    const Computation *computation = &item->computation;
     uint64_t address = image_wrap(image, base.number + (uint64_t)computation->offset);
 
-    if (unit->reference.is_relocated)
-        return unit->reference.has_address ? address_from(unit, unit->reference.address)
+    if (item->reference.is_relocated)
+        return item->reference.has_address ? address_from(item, item->reference.address)
                                            : (Value){0};
     if (computation->base == REGISTER_PC) {
-        if (unit->addressing.slot.lead && computation->action != ACTION_PART)
-            refer(unit, address, FORM_WHOLE, false);
-        return address_from(unit, address);
+        if (item->addressing.slot.lead && computation->action != ACTION_PART)
+            refer(item, address, FORM_WHOLE, false);
+        return address_from(item, address);
     }
-    if (base.kind == VALUE_PART && unit->addressing.slot.lead)
-        return add_low_part(image, unit, base);
+    if (base.kind == VALUE_PART && item->addressing.slot.lead)
+        return add_low_part(image, item, base);
     address = image_wrap(image, (uint64_t)computation->offset);
-    if (unit->addressing.may_be_absolute && could_be_address(image, address)) {
-        refer(unit, address, FORM_WHOLE, true);
-        return address_from(unit, address);
+    if (item->addressing.may_be_absolute && could_be_address(image, address)) {
+        refer(item, address, FORM_WHOLE, true);
+        return address_from(item, address);
     }
     if (!is_located(base)) return (Value){0};
-    if (computation->offset && !computation->index && !base.is_indexed) unit->anchor = base.number;
+    if (computation->offset && !computation->index && !base.is_indexed) item->anchor = base.number;
     base.number = image_wrap(image, base.number + (uint64_t)computation->offset);
     if (computation->offset) base.kind = VALUE_ADDRESS;
     return base;
 }
 
-static Value evaluate_sum(const Image *image, CodeUnit *unit, const State *state) {
-    const Computation *computation = &unit->computation;
-    Value base = as_operand(read_register(unit, state, computation->base));
-    Value index = as_operand(read_register(unit, state, computation->index));
+static Value evaluate_sum(const Image *image, CodeItem *item, const State *state) {
+    const Computation *computation = &item->computation;
+    Value base = as_operand(read_register(item, state, computation->base));
+    Value index = as_operand(read_register(item, state, computation->index));
     if (is_located(base) && is_located(index) && !computation->shift &&
-        !unit->addressing.slot.lead) {
+        !item->addressing.slot.lead) {
         bool is_from_pc = computation->base == REGISTER_PC || computation->index == REGISTER_PC;
         return index.kind == VALUE_PART ? add_distance(image, index, base, is_from_pc)
                                         : add_distance(image, base, index, is_from_pc);
@@ -113,14 +113,14 @@ static Value evaluate_sum(const Image *image, CodeUnit *unit, const State *state
         base = index;
         index = swapped;
     }
-    Value sum = add_offset(image, unit, base);
+    Value sum = add_offset(image, item, base);
     if (sum.kind == VALUE_UNKNOWN) /* A scaled index has as many values as it had. */
         return (Value){.limit = computation->base || computation->offset ? 0 : index.limit};
     sum.is_indexed =
         computation->index || base.is_indexed || (computation->base && !is_located(base));
     sum.limit = computation->index ? index.limit : base.limit;
-    if (sum.source == unit)
-        unit->reference.is_indexed = sum.is_indexed && computation->base != REGISTER_PC;
+    if (sum.source == item)
+        item->reference.is_indexed = sum.is_indexed && computation->base != REGISTER_PC;
     return sum;
 }
 
@@ -131,17 +131,17 @@ Value value_add_origin(Value entry, uint8_t shift, Value origin) {
     return entry;
 }
 
-static Value evaluate_copy(const CodeUnit *unit, const State *state) {
-    Value value = read_register(unit, state, unit->computation.base);
-    value.is_signed |= unit->computation.is_signed && unit->computation.size == value.size;
+static Value evaluate_copy(const CodeItem *item, const State *state) {
+    Value value = read_register(item, state, item->computation.base);
+    value.is_signed |= item->computation.is_signed && item->computation.size == value.size;
     return value;
 }
 
-static Value evaluate_addition(const Image *image, CodeUnit *unit, const State *state) {
-    const Computation *computation = &unit->computation;
-    Value base = read_register(unit, state, computation->base);
-    Value index = read_register(unit, state, computation->index);
-    if (!computation->index && !unit->addressing.slot.lead && !computation->offset) return base;
+static Value evaluate_addition(const Image *image, CodeItem *item, const State *state) {
+    const Computation *computation = &item->computation;
+    Value base = read_register(item, state, computation->base);
+    Value index = read_register(item, state, computation->index);
+    if (!computation->index && !item->addressing.slot.lead && !computation->offset) return base;
     if (computation->offset == 0 && (is_entry(base) || is_entry(index))) {
         index.is_signed |= computation->is_signed;
         Value sum = is_entry(index)
@@ -149,22 +149,22 @@ static Value evaluate_addition(const Image *image, CodeUnit *unit, const State *
                         : value_add_origin(base, 0, computation->shift ? (Value){0} : index);
         if (sum.kind) return sum;
     }
-    return evaluate_sum(image, unit, state);
+    return evaluate_sum(image, item, state);
 }
 
-static void note_access(CodeUnit *unit, Value address) {
+static void note_access(CodeItem *item, Value address) {
     if (!address.source || !address.source->reference.has_address) return;
     Reference *reference = &address.source->reference;
     uint64_t count = address.is_indexed ? address.limit : 1;
-    uint64_t reach = address.number - reference->address + count * unit->computation.size;
+    uint64_t reach = address.number - reference->address + count * item->computation.size;
     reference->is_indexed |= address.is_indexed;
-    if (address.source == unit && !address.is_indexed) reference->size = unit->computation.size;
+    if (address.source == item && !address.is_indexed) reference->size = item->computation.size;
     else if (count && reach < MAX_LIMIT) reference->reach = MAX(reference->reach, (uint32_t)reach);
 }
 
 /* A word of an ARM function's literal pool: a constant, an address or a distance to one. */
 static Value load_literal(Disassembly *disassembly, uint64_t address) {
-    CodeUnit *literal = disassembly_unit_at(disassembly, address);
+    CodeItem *literal = disassembly_item_at(disassembly, address);
     uint64_t word;
     if (!image_read(disassembly->image, address, 4, &word)) return (Value){0};
     if (literal && !reference_is_set(&literal->reference) &&
@@ -173,11 +173,11 @@ static Value load_literal(Disassembly *disassembly, uint64_t address) {
     return (Value){VALUE_PART, FORM_WHOLE, .number = word, .source = literal};
 }
 
-static Value evaluate_load(Disassembly *disassembly, CodeUnit *unit, const State *state) {
-    const Computation *computation = &unit->computation;
-    Value address = evaluate_sum(disassembly->image, unit, state);
+static Value evaluate_load(Disassembly *disassembly, CodeItem *item, const State *state) {
+    const Computation *computation = &item->computation;
+    Value address = evaluate_sum(disassembly->image, item, state);
     if (!is_located(address)) return (Value){0};
-    note_access(unit, address);
+    note_access(item, address);
     if (computation->action != ACTION_LOAD || computation->second || computation->size == 0 ||
         computation->size > 8)
         return (Value){0};
@@ -192,54 +192,54 @@ static Value evaluate_load(Disassembly *disassembly, CodeUnit *unit, const State
                     .table = address.number};
     if (!computation->plus) return loaded;
     return value_add_origin(loaded, computation->plus_shift,
-                            read_register(unit, state, computation->plus));
+                            read_register(item, state, computation->plus));
 }
 
-static Value evaluate_upper_half(const Image *image, CodeUnit *unit, const State *state) {
-    Value value = state_get(state, unit->computation.to);
+static Value evaluate_upper_half(const Image *image, CodeItem *item, const State *state) {
+    Value value = state_get(state, item->computation.to);
     if (value.kind != VALUE_PART) return (Value){0};
-    value.number = (uint16_t)value.number | (uint64_t)unit->computation.offset << 16;
-    value.upper_source = unit;
+    value.number = (uint16_t)value.number | (uint64_t)item->computation.offset << 16;
+    value.upper_source = item;
     if (could_be_address(image, value.number)) {
         refer(value.source, value.number, FORM_LOW, true);
-        refer(unit, value.number, FORM_HIGH, true);
+        refer(item, value.number, FORM_HIGH, true);
     }
     return value;
 }
 
-Value evaluate_unit(Disassembly *disassembly, CodeUnit *unit, const State *state) {
+Value evaluate_item(Disassembly *disassembly, CodeItem *item, const State *state) {
     const Image *image = disassembly->image;
-    const Computation *computation = &unit->computation;
+    const Computation *computation = &item->computation;
     uint64_t number = (uint64_t)computation->offset,
-             immediate = image_wrap(image, (uint64_t)unit->addressing.immediate);
-    if (unit->addressing.immediate_slot.lead && unit->addressing.immediate_may_be_absolute &&
+             immediate = image_wrap(image, (uint64_t)item->addressing.immediate);
+    if (item->addressing.immediate_slot.lead && item->addressing.immediate_may_be_absolute &&
         could_be_address(image, immediate))
-        unit->immediate = (Reference){.has_address = true, .is_guess = true, .address = immediate};
-    if (unit->reference.is_relocated && unit->reference.is_base)
+        item->immediate = (Reference){.has_address = true, .is_guess = true, .address = immediate};
+    if (item->reference.is_relocated && item->reference.is_base)
         return (Value){VALUE_PART, FORM_FROM_BASE, .number = image->base};
-    if (unit->reference.is_relocated &&
+    if (item->reference.is_relocated &&
         (computation->action == ACTION_PART || computation->action == ACTION_UPPER_HALF))
-        return add_offset(image, unit, (Value){0});
+        return add_offset(image, item, (Value){0});
 
     /* Against erratum 843419 of the Cortex-A53, linkers turn an `adrp` that ends a page into `adr`.
      */
     if (image->file->machine == MACHINE_AARCH64 && computation->action == ACTION_SUM &&
         computation->base == REGISTER_PC && computation->to != REGISTER_PC &&
-        unit->address % 0x1000 >= 0xff8 && (number + unit->addressing.pc) % 0x1000 == 0)
-        return (Value){VALUE_PART, FORM_PC_HIGH, .number = number + unit->addressing.pc,
-                       .source = unit};
+        item->address % 0x1000 >= 0xff8 && (number + item->addressing.pc) % 0x1000 == 0)
+        return (Value){VALUE_PART, FORM_PC_HIGH, .number = number + item->addressing.pc,
+                       .source = item};
 
     switch (computation->action) {
-    case ACTION_COPY: return evaluate_copy(unit, state);
-    case ACTION_SUM: return evaluate_addition(image, unit, state);
+    case ACTION_COPY: return evaluate_copy(item, state);
+    case ACTION_SUM: return evaluate_addition(image, item, state);
     case ACTION_LOAD:
     case ACTION_STORE:
-    case ACTION_ACCESS: return evaluate_load(disassembly, unit, state);
+    case ACTION_ACCESS: return evaluate_load(disassembly, item, state);
     case ACTION_PART:
         return (Value){VALUE_PART, computation->form,
-                       .number = number + (computation->base ? unit->addressing.pc : 0),
-                       .source = unit};
-    case ACTION_UPPER_HALF: return evaluate_upper_half(image, unit, state);
+                       .number = number + (computation->base ? item->addressing.pc : 0),
+                       .source = item};
+    case ACTION_UPPER_HALF: return evaluate_upper_half(image, item, state);
     case ACTION_NUMBER: return (Value){VALUE_NUMBER, .number = number};
     case ACTION_SCALE:
         return (Value){.limit = as_operand(state_get(state, computation->base)).limit};

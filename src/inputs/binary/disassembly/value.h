@@ -19,8 +19,8 @@ typedef struct {
     uint8_t size, shift;
     uint32_t limit; /* what is unknown in it is below this; 0 if there is no telling */
     uint64_t number, table;
-    /* The units whose operands it came from, or NULL. */
-    CodeUnit *source, *upper_source;
+    /* The items whose operands it came from, or NULL. */
+    CodeItem *source, *upper_source;
 } Value;
 
 /* No table is taken to have more entries. */
@@ -61,7 +61,8 @@ static inline void state_set(State *state, Register target, Value value) {
     state->values[found - state->registers] = value;
 }
 
-/* Works out the value that a unit puts in its `to`, and records the addresses that it refers to. */
-Value evaluate_unit(Disassembly *disassembly, CodeUnit *unit, const State *state);
+/* Works out the value that an item puts in its `to`, and records the addresses that it refers to.
+ */
+Value evaluate_item(Disassembly *disassembly, CodeItem *item, const State *state);
 /* Adds where a table's entries count from to one of them, which is shifted first. */
 Value value_add_origin(Value entry, uint8_t shift, Value origin);

@@ -129,7 +129,8 @@ static void add_declared(StartEvidence *evidence, const DeclaredFunction *functi
     array_deinit(&sites);
 }
 
-/* The unwind tables still have news if they give no sizes, or if the file has only some symbols. */
+/* The unwind tables are read again here if they give no sizes, or if the file has only some of its
+ * symbols: they may then show functions that are not known yet. */
 static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
     const ObjectFile *file = evidence->image->file;
     Addresses entries = {0};

@@ -127,7 +127,7 @@ static void read_fragment(Inference *inference, CodeSweep *sweep, CodeFragment *
         fragment->only_traps &= found.kind == SKIM_TRAP || skimmed_is_padding(found);
         if (found.kind == SKIM_TABLE) add_jump(inference, sweep->table_reach, true);
         else if (found.kind == SKIM_LITERAL)
-            add_jump(inference, found.target, true); /* its pool is its own */
+            add_jump(inference, found.target, true); /* a literal pool belongs to its reader */
         else if (found.kind == SKIM_BRANCH || (found.kind == SKIM_JUMP && found.has_target))
             add_jump(inference, found.target, found.kind == SKIM_BRANCH);
         else if (found.kind == SKIM_JUMP && !found.is_tail_call) fragment->has_indirect_jump = true;

@@ -5,16 +5,16 @@
 #include "symbolize/details.h"
 
 /* Each case has a label, on the line before it. */
-static void add_table_cases(AsmPrinter *printer, const CodeUnit *jump) {
+static void add_table_cases(AsmPrinter *printer, const CodeItem *jump) {
     const Disassembly *disassembly = &printer->disassembly;
     const JumpTable *table = &disassembly->tables.items[jump->table - 1];
     for (uint32_t i = 0; i < table->case_count; i++)
         if (!listing_add_table_case(printer->listing, jump->line,
-                                    disassembly->units.items[table->cases[i]].line - 1))
+                                    disassembly->items.items[table->cases[i]].line - 1))
             break;
 }
 
-static bool call_never_returns(AsmPrinter *printer, const CodeUnit *call) {
+static bool call_never_returns(AsmPrinter *printer, const CodeItem *call) {
     Reference callee = asm_printer_find_callee(printer, call);
     const BinaryFunction *function = NULL;
     if (callee.has_address) {
@@ -40,9 +40,9 @@ static void flag_padding(AsmPrinter *printer) {
         disassembly->arena.failed |=
             !count_instructions(printer->image, part, &(uint32_t){0}, &padding);
     for (size_t i = 0; i < padding.count; i++) {
-        const CodeUnit *unit = disassembly_unit_at(disassembly, padding.items[i]);
-        if (unit && unit->kind == CODE_UNIT_INSTRUCTION)
-            listing_flag_line(printer->listing, unit->line, LINE_PADDING);
+        const CodeItem *item = disassembly_item_at(disassembly, padding.items[i]);
+        if (item && item->kind == CODE_ITEM_INSTRUCTION)
+            listing_flag_line(printer->listing, item->line, LINE_PADDING);
     }
     array_deinit(&padding);
 }
@@ -50,12 +50,12 @@ static void flag_padding(AsmPrinter *printer) {
 void asm_printer_add_control_flow(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     bool has_nops = false;
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        const CodeUnit *unit = &disassembly->units.items[i];
-        has_nops |= (unit->facts.traits & TRAIT_PADDING) != 0;
-        if (unit->table) add_table_cases(printer, unit);
-        if (unit->facts.flow == FLOW_CALL && call_never_returns(printer, unit))
-            listing_flag_line(printer->listing, unit->line, LINE_NEVER_RETURNS);
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        const CodeItem *item = &disassembly->items.items[i];
+        has_nops |= (item->facts.traits & TRAIT_PADDING) != 0;
+        if (item->table) add_table_cases(printer, item);
+        if (item->facts.flow == FLOW_CALL && call_never_returns(printer, item))
+            listing_flag_line(printer->listing, item->line, LINE_NEVER_RETURNS);
     }
     if (has_nops) flag_padding(printer);
     disassembly->arena.failed |= printer->noreturn.failed;

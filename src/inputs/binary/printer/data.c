@@ -29,8 +29,8 @@ static void end_data_line(AsmPrinter *printer, uint64_t address, size_t size) {
 }
 
 static void put_address(AsmPrinter *printer, uint64_t address) {
-    const CodeUnit *unit = disassembly_unit_at(&printer->disassembly, address);
-    if (unit && unit->label) asm_printer_put_label(printer, unit);
+    const CodeItem *item = disassembly_item_at(&printer->disassembly, address);
+    if (item && item->label) asm_printer_put_label(printer, item);
     else
         asm_printer_put_reference(printer, &(Reference){.has_address = true, .address = address},
                                   NULL);
@@ -40,7 +40,7 @@ static void put_entry(AsmPrinter *printer, const JumpTable *table, uint64_t targ
     const Image *image = printer->image;
     put_directive(printer, table->entry_size);
     if (table->shift) buffer_char(&printer->line, '(');
-    if (disassembly_unit_at(&printer->disassembly, target)) put_address(printer, target);
+    if (disassembly_item_at(&printer->disassembly, target)) put_address(printer, target);
     else buffer_puts(&printer->line, ".Lend");
     if (table->origin && table->origin == image->base) {
         buffer_str(&printer->line, str_of(image->architecture->direct[FORM_FROM_BASE].after));
@@ -63,23 +63,23 @@ uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table) {
     return address;
 }
 
-uint32_t asm_printer_add_data_unit(AsmPrinter *printer, const CodeUnit *unit, uint32_t position) {
+uint32_t asm_printer_add_data_item(AsmPrinter *printer, const CodeItem *item, uint32_t position) {
     Buffer *out = &printer->line;
     uint64_t word;
-    if (unit->kind == CODE_UNIT_DATA &&
-        image_read_raw(printer->image, unit->address, unit->size, &word)) {
-        put_directive(printer, unit->size);
-        if (!reference_is_set(&unit->reference) ||
-            !asm_printer_put_reference(printer, &unit->reference, NULL))
+    if (item->kind == CODE_ITEM_DATA &&
+        image_read_raw(printer->image, item->address, item->size, &word)) {
+        put_directive(printer, item->size);
+        if (!reference_is_set(&item->reference) ||
+            !asm_printer_put_reference(printer, &item->reference, NULL))
             buffer_decimal(out, word);
     } else {
         put_directive(printer, 1);
-        for (size_t i = 0; i < unit->size; i++)
-            buffer_printf(out, "%s0x%02x", i ? ", " : "", unit->bytes[i]);
+        for (size_t i = 0; i < item->size; i++)
+            buffer_printf(out, "%s0x%02x", i ? ", " : "", item->bytes[i]);
         buffer_printf(out, " %s not a known instruction", printer->image->architecture->comment);
-        if (unit->reference.symbol && *unit->reference.symbol) {
+        if (item->reference.symbol && *item->reference.symbol) {
             buffer_puts(out, "; it refers to ");
-            asm_printer_put_symbol(printer, unit->reference.symbol);
+            asm_printer_put_symbol(printer, item->reference.symbol);
         }
     }
     return asm_printer_end_line(printer, position);
@@ -185,7 +185,7 @@ static uint64_t extend_table(const AsmPrinter *printer, uint64_t start, uint64_t
     ConstantLayout layout = asm_printer_find_layout(printer, start, size);
     for (; !is_start_of_another(printer, start + size); size += sizeof(uint32_t)) {
         DataPointer entry = asm_printer_find_pointer(printer, layout, start + size);
-        if (!entry.is_distance || !disassembly_unit_at(&printer->disassembly, entry.target.address))
+        if (!entry.is_distance || !disassembly_item_at(&printer->disassembly, entry.target.address))
             break;
     }
     return size;
@@ -255,7 +255,7 @@ static void begin_data(AsmPrinter *printer) {
 void asm_printer_add_data_section(AsmPrinter *printer) {
     for (size_t i = 0; i < printer->disassembly.tables.count; i++) {
         const JumpTable *table = &printer->disassembly.tables.items[i];
-        if (disassembly_unit_at(&printer->disassembly, table->address)) continue;
+        if (disassembly_item_at(&printer->disassembly, table->address)) continue;
         begin_data(printer);
         asm_printer_put_table_name(printer, table);
         buffer_char(&printer->line, ':');

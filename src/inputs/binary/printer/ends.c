@@ -10,39 +10,39 @@
 #define MAX_OVERSHOOT 64
 /* The mark for the end of a section may be rounded up to this. */
 #define MARK_ALIGNMENT 8
-#define MAX_UNITS_TO_COMPARISON 256
+#define MAX_ITEMS_TO_COMPARISON 256
 
 /* To subtract two addresses is to compare them. */
-static bool compares(const CodeUnit *unit) {
-    Str text = str_trim_left(unit->named_text.size ? unit->named_text : unit->text);
+static bool compares(const CodeItem *item) {
+    Str text = str_trim_left(item->named_text.size ? item->named_text : item->text);
     return str_starts_with(text, "cmp") ||
            (str_starts_with(text, "sub") &&
-            (unit->computation.action != ACTION_SUM || unit->immediate.has_address)) ||
-           unit->computation.compared[0];
+            (item->computation.action != ACTION_SUM || item->immediate.has_address)) ||
+           item->computation.compared[0];
 }
 
-static bool mentions(AsmPrinter *printer, const CodeUnit *unit, Register wanted) {
+static bool mentions(AsmPrinter *printer, const CodeItem *item, Register wanted) {
     Tokens *tokens = &printer->disassembler.tokens;
     tokens->count = 0;
     printer->disassembly.arena.failed |=
-        !tokenize_line(printer->disassembler.tokenizer, unit->named_text, tokens, NULL);
+        !tokenize_line(printer->disassembler.tokenizer, item->named_text, tokens, NULL);
     for (size_t i = 0; i < tokens->count; i++)
         if (tokens->items[i].family == wanted) return true;
     return false;
 }
 
 /* Whether the next thing that is done with the address is to compare it. */
-static bool is_only_compared(AsmPrinter *printer, const CodeUnit *unit,
+static bool is_only_compared(AsmPrinter *printer, const CodeItem *item,
                              const Reference *reference) {
-    if (reference == &unit->immediate && compares(unit)) return true;
-    Register holder = unit->computation.to;
+    if (reference == &item->immediate && compares(item)) return true;
+    Register holder = item->computation.to;
     if (reference->size || reference->reach || reference->is_indexed || !holder ||
         holder >= REGISTER_PUSHED)
         return false;
-    const CodeUnit *last = array_last(&printer->disassembly.units);
-    for (int count = 0; unit++ < last && count < MAX_UNITS_TO_COMPARISON; count++)
-        if (unit->kind == CODE_UNIT_INSTRUCTION && mentions(printer, unit, holder))
-            return compares(unit);
+    const CodeItem *last = array_last(&printer->disassembly.items);
+    for (int count = 0; item++ < last && count < MAX_ITEMS_TO_COMPARISON; count++)
+        if (item->kind == CODE_ITEM_INSTRUCTION && mentions(printer, item, holder))
+            return compares(item);
     return false;
 }
 
@@ -72,11 +72,11 @@ static uint64_t key_of(uint64_t address, Register holder) {
 
 /* An address may be put together in several instructions. */
 static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
-    for (size_t i = 0; arrays->count && i < disassembly->units.count; i++) {
-        CodeUnit *unit = &disassembly->units.items[i];
-        Reference *part = &unit->reference;
+    for (size_t i = 0; arrays->count && i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
+        Reference *part = &item->reference;
         if (!part->has_address || (part->form != FORM_HIGH && part->form != FORM_PC_HIGH)) continue;
-        const MapValue *array = map_find(arrays, key_of(part->address, unit->computation.to));
+        const MapValue *array = map_find(arrays, key_of(part->address, item->computation.to));
         if (array) name_after(part, array->pointer);
     }
 }
@@ -96,7 +96,7 @@ static const ObjectSection *section_ending_at(const ObjectFile *file, uint64_t a
 
 /* The section that a reference marks the end of, or NULL. What starts at the same address is meant
  * instead, unless the code only compares with it. */
-static const ObjectSection *section_before(AsmPrinter *printer, const CodeUnit *unit,
+static const ObjectSection *section_before(AsmPrinter *printer, const CodeItem *item,
                                            const Reference *reference) {
     uint64_t end = reference->address;
     const ObjectSection *next = object_section_at(printer->image->file, end);
@@ -105,7 +105,7 @@ static const ObjectSection *section_before(AsmPrinter *printer, const CodeUnit *
         return NULL;
     const Symbol *mark = asm_printer_variable_at(printer, end);
     if (next &&
-        ((mark && !mark->size && !next->is_omitted) || !is_only_compared(printer, unit, reference)))
+        ((mark && !mark->size && !next->is_omitted) || !is_only_compared(printer, item, reference)))
         return NULL;
     return section_ending_at(printer->image->file, end);
 }
@@ -119,18 +119,18 @@ static bool may_be_end(const Reference *reference) {
 static void name_section_ends(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     Map names = {0};
-    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
-        const CodeUnit *unit = &disassembly->units.items[i / 2];
+    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
+        const CodeItem *item = &disassembly->items.items[i / 2];
         const Reference *reference = disassembly_reference(disassembly, i);
-        const ObjectSection *section = may_be_end(reference) && unit->facts.flow == FLOW_NEXT
-                                           ? section_before(printer, unit, reference)
+        const ObjectSection *section = may_be_end(reference) && item->facts.flow == FLOW_NEXT
+                                           ? section_before(printer, item, reference)
                                            : NULL;
         if (!section) continue;
         MapValue *name = map_insert(&names, reference->address, NULL);
         if (name) name->text = arena_printf(&disassembly->arena, "%s.end", section->name);
         else disassembly->arena.failed = true;
     }
-    for (size_t i = 0; names.count && i < 2 * disassembly->units.count; i++) {
+    for (size_t i = 0; names.count && i < 2 * disassembly->items.count; i++) {
         Reference *reference = disassembly_reference(disassembly, i);
         const MapValue *name = may_be_end(reference) ? map_find(&names, reference->address) : NULL;
         if (name) *reference = (Reference){.form = reference->form, .symbol = name->text};
@@ -143,15 +143,15 @@ void asm_printer_name_ends(AsmPrinter *printer) {
     Addresses taken = {0};
     Map arrays = {0};
     disassembly_gather_addresses(disassembly, true, &taken);
-    for (size_t i = 0; i < 2 * disassembly->units.count; i++) {
-        const CodeUnit *unit = &disassembly->units.items[i / 2];
+    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
+        const CodeItem *item = &disassembly->items.items[i / 2];
         Reference *reference = disassembly_reference(disassembly, i);
-        if (!reference->has_address || reference->symbol || unit->facts.flow != FLOW_NEXT) continue;
+        if (!reference->has_address || reference->symbol || item->facts.flow != FLOW_NEXT) continue;
         const Symbol *array = array_before(printer, &taken, reference->address);
-        if (!array || !is_only_compared(printer, unit, reference)) continue;
+        if (!array || !is_only_compared(printer, item, reference)) continue;
         name_after(reference, array);
         MapValue *slot =
-            map_insert(&arrays, key_of(reference->address, unit->computation.base), NULL);
+            map_insert(&arrays, key_of(reference->address, item->computation.base), NULL);
         if (slot) slot->pointer = (void *)array;
         else disassembly->arena.failed = true;
     }

@@ -37,14 +37,14 @@ static void put_sum(AsmPrinter *printer, const char *symbol, uint64_t offset) {
     if (offset) buffer_printf(&printer->line, "%+" PRId64, (int64_t)offset);
 }
 
-void asm_printer_put_label(AsmPrinter *printer, const CodeUnit *unit) {
+void asm_printer_put_label(AsmPrinter *printer, const CodeItem *item) {
     buffer_puts(&printer->line, ".L");
-    buffer_decimal(&printer->line, unit->label);
+    buffer_decimal(&printer->line, item->label);
 }
 
 void asm_printer_put_table_name(AsmPrinter *printer, const JumpTable *table) {
-    const CodeUnit *unit = disassembly_unit_at(&printer->disassembly, table->address);
-    if (unit) asm_printer_put_label(printer, unit);
+    const CodeItem *item = disassembly_item_at(&printer->disassembly, table->address);
+    if (item) asm_printer_put_label(printer, item);
     else buffer_printf(&printer->line, ".LJT%td", table - printer->disassembly.tables.items);
 }
 
@@ -53,7 +53,7 @@ void asm_printer_put_constant_name(AsmPrinter *printer, const Constant *constant
     else buffer_printf(&printer->line, ".LC%" PRIu32, constant->number);
 }
 
-/* Has the data section show it. NULL when memory runs out. */
+/* Queues a constant to be shown in the function's data section. NULL when memory runs out. */
 static const Constant *want_constant(AsmPrinter *printer, Constant wanted) {
     bool is_new = false;
     MapValue *index = array_reserve(&printer->data, 1)
@@ -164,7 +164,7 @@ static bool read_slot(const Image *image, uint64_t slot, Referent *referent) {
 }
 
 static Referent see_through_tables(AsmPrinter *printer, const Reference *reference,
-                                   const CodeUnit *unit) {
+                                   const CodeItem *item) {
     const Image *image = printer->image;
     Referent referent = {*reference, .spellings = image->architecture->direct};
     if (!reference->has_address || reference->symbol) return referent;
@@ -172,8 +172,8 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     if (reference->is_base) {
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
     } else if (image->file->machine == MACHINE_RISCV && image->base &&
-               reference->address == image->base && unit && reference->form != FORM_FROM_BASE &&
-               unit->computation.to == printer->disassembler.base_register) {
+               reference->address == image->base && item && reference->form != FORM_FROM_BASE &&
+               item->computation.to == printer->disassembler.base_register) {
         referent.reference = (Reference){.symbol = "__global_pointer$"};
     } else if (section && section->role == SECTION_SLOTS) {
         read_slot(image, reference->address, &referent);
@@ -187,7 +187,7 @@ static Referent see_through_tables(AsmPrinter *printer, const Reference *referen
     return referent;
 }
 
-Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call) {
+Reference asm_printer_find_callee(AsmPrinter *printer, const CodeItem *call) {
     return see_through_tables(printer, &call->reference, call).reference;
 }
 
@@ -205,7 +205,7 @@ const Symbol *asm_printer_variable_at(const AsmPrinter *printer, uint64_t addres
 
 /* Whatever is called is a function, though no table may have it. */
 static bool put_code_name(AsmPrinter *printer, const Reference *reference,
-                          const ObjectSection *section, const CodeUnit *from) {
+                          const ObjectSection *section, const CodeItem *from) {
     uint64_t address = image_code_address(printer->image, reference->address);
     const BinaryFunction *function = asm_printer_function_at(printer, address);
     if (!function) {
@@ -222,7 +222,8 @@ static bool put_code_name(AsmPrinter *printer, const Reference *reference,
     return true;
 }
 
-/* A class's description would stand under every table of virtual functions, to no purpose. */
+/* Queues a symbol's content to be shown, if it is constant. A class's typeinfo is left out when
+ * only other data refers to it, as every table of virtual functions does. */
 static void want_content(AsmPrinter *printer, const Symbol *symbol, const ObjectSection *section) {
     if (!symbol->size || !section->is_constant ||
         (printer->is_in_data && str_starts_with(str_of(symbol->name), "_ZT")))
@@ -252,12 +253,12 @@ static bool put_data_name(AsmPrinter *printer, const Reference *reference,
     return true;
 }
 
-static bool put_local_name(AsmPrinter *printer, const Reference *reference, const CodeUnit *from) {
+static bool put_local_name(AsmPrinter *printer, const Reference *reference, const CodeItem *from) {
     const Disassembly *disassembly = &printer->disassembly;
-    const CodeUnit *unit = disassembly_unit_at(disassembly, reference->address);
+    const CodeItem *item = disassembly_item_at(disassembly, reference->address);
     bool jumps = from && (from->facts.flow == FLOW_BRANCH || from->facts.flow == FLOW_JUMP);
-    if (unit && unit->label && (jumps || unit->address != printer->function->address)) {
-        asm_printer_put_label(printer, unit);
+    if (item && item->label && (jumps || item->address != printer->function->address)) {
+        asm_printer_put_label(printer, item);
         return true;
     }
     const JumpTable *table = disassembly_table_at(disassembly, reference->address);
@@ -265,9 +266,9 @@ static bool put_local_name(AsmPrinter *printer, const Reference *reference, cons
     return table != NULL;
 }
 
-static bool put_name(AsmPrinter *printer, const Reference *reference, const CodeUnit *unit) {
+static bool put_name(AsmPrinter *printer, const Reference *reference, const CodeItem *item) {
     const Image *image = printer->image;
-    if (reference->has_address && put_local_name(printer, reference, unit)) return true;
+    if (reference->has_address && put_local_name(printer, reference, item)) return true;
     uint64_t start = reference->address - (uint64_t)reference->addend;
     const ObjectSection *section =
         reference->has_address ? object_section_at(image->file, start) : NULL;
@@ -279,7 +280,7 @@ static bool put_name(AsmPrinter *printer, const Reference *reference, const Code
     }
     if (reference->is_guess && asm_printer_judge_number(printer, reference) == ADDRESS_UNLIKELY)
         return false;
-    if (section && section->is_code && put_code_name(printer, reference, section, unit))
+    if (section && section->is_code && put_code_name(printer, reference, section, item))
         return true;
     /* A literal pool may lie after its function's end. */
     uint64_t until = UINT64_MAX;
@@ -293,17 +294,17 @@ static bool put_name(AsmPrinter *printer, const Reference *reference, const Code
 }
 
 bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
-                               const CodeUnit *unit) {
+                               const CodeItem *item) {
     const Architecture *architecture = printer->image->architecture;
-    Referent referent = see_through_tables(printer, reference, unit);
+    Referent referent = see_through_tables(printer, reference, item);
     const Spelling *spelling = reference->spelling;
-    if (referent.is_stub && unit && unit->computation.to == REGISTER_PC &&
+    if (referent.is_stub && item && item->computation.to == REGISTER_PC &&
         reference->form == FORM_WHOLE)
         spelling = &architecture->stub;
     if (!spelling) spelling = &referent.spellings[reference->form];
     size_t start = printer->line.size;
     buffer_str(&printer->line, str_of(spelling->before));
-    if (!put_name(printer, &referent.reference, unit)) {
+    if (!put_name(printer, &referent.reference, item)) {
         printer->line.size = start;
         return false;
     }
@@ -315,22 +316,22 @@ bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
     return true;
 }
 
-void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit) {
+void asm_printer_put_neighbour(AsmPrinter *printer, const CodeItem *item) {
     const Image *image = printer->image;
     Reference reference = {.has_address = true,
                            .address =
-                               image_wrap(image, unit->anchor + (uint64_t)unit->computation.offset),
-                           .size = unit->computation.size};
+                               image_wrap(image, item->anchor + (uint64_t)item->computation.offset),
+                           .size = item->computation.size};
     const ObjectSection *section = object_section_at(image->file, reference.address);
-    if (!section || section->is_code || section != object_section_at(image->file, unit->anchor))
+    if (!section || section->is_code || section != object_section_at(image->file, item->anchor))
         return;
     const Symbol *reached = asm_printer_variable_at(printer, reference.address);
     bool has_anchors = image->architecture->has_anchors;
     /* What a load reaches counts as part of an unnamed constant. What lies before it, or has only
      * its address taken, would not be shown at all. */
-    bool is_another = reached || asm_printer_variable_at(printer, unit->anchor)
-                          ? has_anchors && reached != asm_printer_variable_at(printer, unit->anchor)
-                          : unit->computation.offset < 0 || (has_anchors && !reference.size);
+    bool is_another = reached || asm_printer_variable_at(printer, item->anchor)
+                          ? has_anchors && reached != asm_printer_variable_at(printer, item->anchor)
+                          : item->computation.offset < 0 || (has_anchors && !reference.size);
     if (!is_another) return;
     size_t start = printer->line.size;
     buffer_printf(&printer->line, " %s ", image->architecture->comment);

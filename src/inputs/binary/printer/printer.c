@@ -31,18 +31,18 @@ uint32_t asm_printer_end_line(AsmPrinter *printer, uint32_t position) {
 }
 
 static void want_label(const Disassembly *disassembly, uint64_t address) {
-    CodeUnit *unit = disassembly_unit_at(disassembly, address);
-    if (unit) unit->label = true;
+    CodeItem *item = disassembly_item_at(disassembly, address);
+    if (item) item->label = true;
 }
 
 /* Gives a label to each place that is referred to. The function's start gets one only if something
  * jumps there: a call uses its name. */
 static void number_labels(AsmPrinter *printer) {
     const Disassembly *disassembly = &printer->disassembly;
-    for (size_t i = 0; i < disassembly->units.count; i++) {
-        const CodeUnit *unit = &disassembly->units.items[i];
-        const Reference *references[] = {&unit->reference, &unit->immediate};
-        bool jumps = unit->facts.flow == FLOW_BRANCH || unit->facts.flow == FLOW_JUMP;
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        const CodeItem *item = &disassembly->items.items[i];
+        const Reference *references[] = {&item->reference, &item->immediate};
+        bool jumps = item->facts.flow == FLOW_BRANCH || item->facts.flow == FLOW_JUMP;
         for (size_t r = 0; r < COUNT_OF(references); r++) {
             uint64_t address = references[r]->address;
             if (references[r]->has_address && (jumps || address != printer->function->address))
@@ -59,35 +59,35 @@ static void number_labels(AsmPrinter *printer) {
                 want_label(disassembly, target);
     }
     uint32_t count = 0;
-    for (size_t i = 0; i < disassembly->units.count; i++)
-        if (disassembly->units.items[i].label) disassembly->units.items[i].label = ++count;
+    for (size_t i = 0; i < disassembly->items.count; i++)
+        if (disassembly->items.items[i].label) disassembly->items.items[i].label = ++count;
 }
 
 /* Appends the text from `*done` up to a slot, and a name in the slot's place if there is one. */
-static void fill_slot(AsmPrinter *printer, const CodeUnit *unit, Slot slot,
+static void fill_slot(AsmPrinter *printer, const CodeItem *item, Slot slot,
                       const Reference *reference, size_t *done) {
     if (!slot.lead || slot.start < *done || !reference_is_set(reference)) return;
     size_t before = printer->line.size;
-    buffer_str(&printer->line, str_skip(str_take(unit->named_text, slot.start), *done));
+    buffer_str(&printer->line, str_skip(str_take(item->named_text, slot.start), *done));
     buffer_puts(&printer->line, slot.lead);
-    if (asm_printer_put_reference(printer, reference, unit)) *done = slot.end;
+    if (asm_printer_put_reference(printer, reference, item)) *done = slot.end;
     else printer->line.size = before;
 }
 
-static uint32_t add_instruction(AsmPrinter *printer, const CodeUnit *unit, uint32_t position) {
+static uint32_t add_instruction(AsmPrinter *printer, const CodeItem *item, uint32_t position) {
     size_t done = 0;
-    bool is_immediate_first = unit->addressing.immediate_slot.start < unit->addressing.slot.start;
+    bool is_immediate_first = item->addressing.immediate_slot.start < item->addressing.slot.start;
     if (is_immediate_first)
-        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
-    fill_slot(printer, unit, unit->addressing.slot, &unit->reference, &done);
+        fill_slot(printer, item, item->addressing.immediate_slot, &item->immediate, &done);
+    fill_slot(printer, item, item->addressing.slot, &item->reference, &done);
     if (!is_immediate_first)
-        fill_slot(printer, unit, unit->addressing.immediate_slot, &unit->immediate, &done);
-    buffer_str(&printer->line, done ? str_skip(unit->named_text, done) : unit->text);
-    if (!unit->addressing.slot.lead && unit->reference.is_relocated) {
+        fill_slot(printer, item, item->addressing.immediate_slot, &item->immediate, &done);
+    buffer_str(&printer->line, done ? str_skip(item->named_text, done) : item->text);
+    if (!item->addressing.slot.lead && item->reference.is_relocated) {
         buffer_printf(&printer->line, " %s ", printer->image->architecture->comment);
-        asm_printer_put_reference(printer, &unit->reference, unit);
-    } else if (unit->anchor) {
-        asm_printer_put_neighbour(printer, unit);
+        asm_printer_put_reference(printer, &item->reference, item);
+    } else if (item->anchor) {
+        asm_printer_put_neighbour(printer, item);
     }
     return asm_printer_end_line(printer, position);
 }
@@ -106,45 +106,45 @@ static uint32_t position_of(AsmPrinter *printer, const Place *place, uint64_t ad
                                       MIN(depth, STRATA_MAX_FRAMES));
 }
 
-static void add_units(AsmPrinter *printer, CodeUnit *unit, const CodeUnit *end) {
+static void add_items(AsmPrinter *printer, CodeItem *item, const CodeItem *end) {
     Place last_place = {0};
     uint32_t position = STRATA_NONE;
-    for (uint64_t table_end = 0; unit < end; unit++) {
-        if (unit->address < table_end) continue;
-        if (unit->label) {
-            asm_printer_put_label(printer, unit);
+    for (uint64_t table_end = 0; item < end; item++) {
+        if (item->address < table_end) continue;
+        if (item->label) {
+            asm_printer_put_label(printer, item);
             buffer_char(&printer->line, ':');
             asm_printer_end_line(printer, STRATA_NONE);
         }
         const JumpTable *table =
-            unit->label ? disassembly_table_at(&printer->disassembly, unit->address) : NULL;
+            item->label ? disassembly_table_at(&printer->disassembly, item->address) : NULL;
         if (table) {
             table_end = asm_printer_add_entries(printer, table);
             continue;
         }
-        if (unit->kind != CODE_UNIT_DATA && !printer->omits_source) {
-            Place place = module_find_place(printer->binary->module, unit->address);
+        if (item->kind != CODE_ITEM_DATA && !printer->omits_source) {
+            Place place = module_find_place(printer->binary->module, item->address);
             if (!is_same_place(&place, &last_place))
-                position = position_of(printer, &place, unit->address);
+                position = position_of(printer, &place, item->address);
             last_place = place;
         }
         uint32_t line =
-            unit->kind == CODE_UNIT_INSTRUCTION
-                ? add_instruction(printer, unit, position)
-                : asm_printer_add_data_unit(printer, unit,
-                                            unit->kind == CODE_UNIT_DATA ? STRATA_NONE : position);
-        unit->line = line;
-        if (unit->kind == CODE_UNIT_INSTRUCTION)
-            binary_add_origin(printer->binary, printer->listing, line, unit->address);
+            item->kind == CODE_ITEM_INSTRUCTION
+                ? add_instruction(printer, item, position)
+                : asm_printer_add_data_item(printer, item,
+                                            item->kind == CODE_ITEM_DATA ? STRATA_NONE : position);
+        item->line = line;
+        if (item->kind == CODE_ITEM_INSTRUCTION)
+            binary_add_origin(printer->binary, printer->listing, line, item->address);
         listing_set_encoding(printer->listing, line,
-                             image_shown_address(printer->image, unit->address), unit->bytes,
-                             unit->size);
-        if (printer->marks_address && printer->marked_address - unit->address < unit->size)
+                             image_shown_address(printer->image, item->address), item->bytes,
+                             item->size);
+        if (printer->marks_address && printer->marked_address - item->address < item->size)
             listing_mark_line(printer->listing, line);
     }
 }
 
-static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *first) {
+static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeItem *first) {
     bool is_cold = part->first_alias->owner;
     uint32_t position = STRATA_NONE;
     if (!is_cold && !printer->omits_source) {
@@ -160,10 +160,10 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeUnit *
     buffer_char(&printer->line, ':');
     asm_printer_end_line(printer, STRATA_NONE);
 
-    const CodeUnit *end = first,
-                   *last = printer->disassembly.units.items + printer->disassembly.units.count;
+    const CodeItem *end = first,
+                   *last = printer->disassembly.items.items + printer->disassembly.items.count;
     while (end && end < last && end->address - part->address < part->first_alias->size) end++;
-    add_units(printer, first, end);
+    add_items(printer, first, end);
 }
 
 void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
@@ -181,10 +181,10 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
     asm_printer_name_ends(printer);
     number_labels(printer);
 
-    add_part(printer, function, disassembly_unit_at(disassembly, function->address));
+    add_part(printer, function, disassembly_item_at(disassembly, function->address));
     for (const BinaryFunction *part = function->first_alias->next_part; part;
          part = part->next_part)
-        add_part(printer, part, disassembly_unit_at(disassembly, part->address));
+        add_part(printer, part, disassembly_item_at(disassembly, part->address));
     asm_printer_add_control_flow(printer);
     asm_printer_add_data_section(printer);
     if (disassembly->arena.failed || printer->line.failed) listing_fail(printer->listing);

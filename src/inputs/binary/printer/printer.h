@@ -50,16 +50,16 @@ uint32_t asm_printer_end_line(AsmPrinter *printer, uint32_t position);
 
 /* Appends a symbol's name, in quotes if it needs them. */
 void asm_printer_put_symbol(AsmPrinter *printer, const char *symbol);
-void asm_printer_put_label(AsmPrinter *printer, const CodeUnit *unit);
+void asm_printer_put_label(AsmPrinter *printer, const CodeItem *item);
 void asm_printer_put_table_name(AsmPrinter *printer, const JumpTable *table);
 void asm_printer_put_constant_name(AsmPrinter *printer, const Constant *constant);
 /* Appends the name for a reference. False, with nothing appended, if it is only a number after all.
- * `unit` is the one that refers to it, or NULL for data. */
+ * `item` is the one that refers to it, or NULL for data. */
 bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
-                               const CodeUnit *unit);
+                               const CodeItem *item);
 
 /* What a call goes to, once stubs and the GOT are seen through. */
-Reference asm_printer_find_callee(AsmPrinter *printer, const CodeUnit *call);
+Reference asm_printer_find_callee(AsmPrinter *printer, const CodeItem *call);
 
 /* Once the function's code is in the listing, adds what is known of its flow (control_flow.c). */
 void asm_printer_add_control_flow(AsmPrinter *printer);
@@ -73,13 +73,13 @@ const Symbol *asm_printer_variable_at(const AsmPrinter *printer, uint64_t addres
 /* Has each address that is only the end of an array named after that array (ends.c). */
 void asm_printer_name_ends(AsmPrinter *printer);
 
-/* Appends a comment that names what a unit reaches from an anchor, if that is another thing. */
-void asm_printer_put_neighbour(AsmPrinter *printer, const CodeUnit *unit);
+/* Appends a comment that names what an item reaches from an anchor, if that is another thing. */
+void asm_printer_put_neighbour(AsmPrinter *printer, const CodeItem *item);
 
 /* Adds the entries of a table, and returns the address of its end. */
 uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table);
-/* Adds a unit that is not an instruction. */
-uint32_t asm_printer_add_data_unit(AsmPrinter *printer, const CodeUnit *unit, uint32_t position);
+/* Adds an item that is not an instruction. */
+uint32_t asm_printer_add_data_item(AsmPrinter *printer, const CodeItem *item, uint32_t position);
 void asm_printer_add_data_section(AsmPrinter *printer);
 
 /* ---- numbers.c ---- */
