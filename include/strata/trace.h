@@ -58,6 +58,8 @@ typedef struct strata_trace_entry {
     const char *problem; /* why `depth` is 0, or NULL */
     /* The log's name and size fit several functions, and there is an entry for each. */
     bool is_ambiguous;
+    /* The thread was stopped at this very instruction, as by a fault; it is no return address. */
+    bool is_interrupted;
 } strata_trace_entry;
 
 /* The last line's entry at `index`, or NULL past the last. It and all that it points to last until

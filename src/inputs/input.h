@@ -30,6 +30,14 @@ typedef struct {
     void *context;
 } FunctionSink;
 
+/* Searches debug information for a type. Calls never overlap, but may come from any thread. */
+typedef struct {
+    Str name, file; /* as the user typed them; `file` may be empty */
+    /* `module` lasts only for the call. Sets `is_found` if there is no need to look further. */
+    bool (*search)(void *context, struct Module *module, bool *is_found, Error *error);
+    void *context;
+} TypeSeeker;
+
 /* No options are NULL here, and all are of this release's size. A `cpu` of "auto" is NULL. */
 typedef struct {
     const char *name; /* for strata_input_kind */
@@ -64,4 +72,7 @@ typedef struct {
     /* Optional, for two inputs of this kind whose functions compared as the same. Warns of a
      * difference that is in no function's listing. */
     void (*warn_of_unlisted_change)(void *before, void *after, const Task *task);
+    /* Gives the seeker the modules that may define its type. NULL for a kind that has no types. */
+    bool (*seek_type)(void *input, const TypeSeeker *seeker, const ViewOptions *options,
+                      const Task *task, Error *error);
 } InputKind;

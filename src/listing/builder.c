@@ -63,6 +63,7 @@ void strata_listing_destroy(strata_listing *listing) {
     listing_release_origins(listing);
     array_deinit(&listing->accesses);
     array_deinit(&listing->variables);
+    array_deinit(&listing->member_accesses);
     ir_excerpt_set_deinit(&listing->ir_excerpts);
     array_deinit(&listing->pass_lines);
     arena_deinit(&listing->arena);

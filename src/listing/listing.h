@@ -86,6 +86,18 @@ typedef struct {
     struct Module *module;
 } CodeOrigin;
 
+/* The part of a struct that an instruction reads or writes. */
+typedef struct {
+    uint32_t line;
+    const char *type;     /* the outermost struct on its path */
+    const char *member;   /* the path from there, as "comp[].size"; empty for the whole struct */
+    uint64_t offset;      /* of that member, in the first element of any array on the way */
+    uint64_t fingerprint; /* of `type`: see debuginfo/declarations/fingerprint.h */
+    /* The fingerprint of each struct that it is in, at any level, and of the members of each. */
+    const uint64_t *touched;
+    size_t touched_count;
+} MemberAccess;
+
 /* Keeps a module open, or lets go of it. */
 typedef void OriginHold(struct Module *module);
 
@@ -120,6 +132,8 @@ struct strata_listing {
     OriginHold *release_origin;
     ARRAY(MemoryAccess) accesses;
     ARRAY(RegisterVariable) variables;
+    bool wants_member_accesses;
+    ARRAY(MemberAccess) member_accesses;
     /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */
     double *shares[STRATA_PART_SECTION + 1];
     double *cycles; /* of loops */

@@ -1,5 +1,7 @@
 #include "analysis/variables/facts.h"
 
+#include "analysis/variables/members.h"
+
 /* Takes what has gathered in `text`, as the listing's one copy of it. NULL if it is empty. */
 static const char *take_text(NamedFunction *function) {
     Str text = buffer_view(&function->text);
@@ -131,6 +133,8 @@ static bool describe_object(NamedFunction *function, uint32_t index, MemoryAcces
     if (resolved.pointer.root == ROOT_VTABLE)
         return operation->memory_access && describe_method(function, &resolved.pointer, access);
     if (!is_worth_telling(operation, &resolved)) return false;
+    if (operation->memory_access && function->listing->wants_member_accesses)
+        add_member_access(function, operation->line, &resolved);
     static const strata_access_kind kinds[] = {[ACCESS_NONE] = STRATA_ACCESS_ADDRESS,
                                                [ACCESS_READ] = STRATA_ACCESS_READ,
                                                [ACCESS_WRITE] = STRATA_ACCESS_WRITE,

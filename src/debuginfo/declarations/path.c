@@ -250,6 +250,13 @@ const PathStep *member_path_last_member(const MemberPath *path) {
     return NULL;
 }
 
+bool member_path_touches(DeclarationReader *reader, const MemberPath *path, const DataType *owner,
+                         const TypeMember *member, int64_t offset) {
+    PathSearch search = {.reader = reader, .bits = path->bits};
+    return touches(&search, owner, member, (ByteSpan){offset, offset + (int64_t)MAX(path->size, 1)},
+                   0);
+}
+
 typedef struct {
     const char *names[MOST_NAMES]; /* the first few, and the last */
     size_t count;

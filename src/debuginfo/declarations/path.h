@@ -56,6 +56,10 @@ void member_path_find(DeclarationReader *reader, const PathQuery *query, MemberP
 /* The last step that is to a member, or NULL. */
 const PathStep *member_path_last_member(const MemberPath *path);
 
+/* Whether the path's access touches a member, given that it starts at `offset` in `owner`. */
+bool member_path_touches(DeclarationReader *reader, const MemberPath *path, const DataType *owner,
+                         const TypeMember *member, int64_t offset);
+
 /* Appends `{a, b}` for a STEP_SEVERAL, or `{a|b}` if they are alternatives. */
 void member_path_append_several(DeclarationReader *reader, const MemberPath *path,
                                 const PathStep *step, Buffer *out);

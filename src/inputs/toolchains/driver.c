@@ -100,6 +100,11 @@ static void add_debug_info(Build *build) {
         build->compiler.major_version < FRONTIERS_VERSION)
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));
+    if (!build->request->wants_all_types) return;
+    words_add(&build->flags, "-fno-eliminate-unused-debug-types");
+    if (is_clang(build)) words_add(&build->flags, "-fstandalone-debug");
+    else if (build->unit->language == LANGUAGE_CXX)
+        words_add(&build->flags, "-femit-class-debug-always");
 }
 
 /* A driver would precompile a header, and a C++ driver would take a C project's files for C++. */

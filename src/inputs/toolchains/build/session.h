@@ -22,6 +22,7 @@ typedef struct {
     BuildSession *session;
     const ViewOptions *options;
     const Task *task;
+    bool wants_all_types; /* have compilers describe each in full, even if no code uses it */
     Fingerprints fingerprints;
     atomic_size_t units_done, units_wanted;
 } BuildRequest;
