@@ -84,7 +84,7 @@ Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *e
     build->options = request->options;
     build->unit = unit;
     watch_file(request->session->watch, unit->file);
-    UnitCommand command;
+    UnitCommand command = {0};
     bool configured =
         text_check_file(unit->file, error) &&
         unit_read_command(unit, &command, &build->arena, request->session->watch, error) &&
