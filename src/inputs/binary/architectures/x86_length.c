@@ -146,9 +146,36 @@ static size_t measure(Str code, bool is_64_bit) {
     return (size_t)((const char *)reader.bytes.at - code.data);
 }
 
+/* Nearly every instruction has no prefix but REX, and one of these forms. Listing a program
+ * measures them all, so this has no branch that depends on which. It gives 0 for any other
+ * instruction. */
+static size_t measure_usual(const uint8_t bytes[static MAX_SIZE]) {
+    static const struct {
+        bool is_usual, has_modrm;
+        uint8_t immediate_sizes[2]; /* without and with REX.W */
+    } forms[128] = {
+        ['.'] = {true, false, {0, 0}}, ['m'] = {true, true, {0, 0}},  ['b'] = {true, false, {1, 1}},
+        ['B'] = {true, true, {1, 1}},  ['z'] = {true, false, {4, 4}}, ['Z'] = {true, true, {4, 4}},
+        ['v'] = {true, false, {4, 8}}, ['j'] = {true, false, {4, 4}},
+    };
+    static const char *const maps[] = {first_map, second_map};
+    static const uint8_t displacement_sizes[] = {0, 1, 4, 0};
+    unsigned has_rex = bytes[0] >> 4 == 4, is_wide = has_rex & bytes[0] >> 3;
+    unsigned first = bytes[has_rex], is_escaped = first == 0x0f, at = has_rex + is_escaped;
+    uint8_t form = (uint8_t)maps[is_escaped][bytes[at]];
+    if (UNLIKELY(!forms[form].is_usual || first >> 4 == 4 || first == 0xd5)) return 0;
+
+    unsigned mod = bytes[at + 1] >> 6, base = bytes[at + 1] & 7;
+    unsigned has_sib = (mod != 3) & (base == 4);
+    unsigned has_no_base = (mod == 0) & ((bytes[at + 1 + has_sib] & 7) == 5);
+    unsigned modrm_size = 1 + has_sib + displacement_sizes[mod] + 4 * has_no_base;
+    return at + 1 + forms[form].has_modrm * modrm_size + forms[form].immediate_sizes[is_wide];
+}
+
 size_t measure_x86_64(Str code, Mode mode) {
     (void)mode;
-    return measure(code, true);
+    size_t size = code.size >= MAX_SIZE ? measure_usual((const uint8_t *)code.data) : 0;
+    return size ? size : measure(code, true);
 }
 
 size_t measure_i386(Str code, Mode mode) {
