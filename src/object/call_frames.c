@@ -22,6 +22,9 @@ enum {
 
 #define NO_BASE UINT32_MAX
 #define MAX_REMEMBERED 16
+/* To show one function, picking out the entries near it is cheaper than sorting them all. */
+#define SCANS_BEFORE_INDEXING 3
+#define NEARBY (128 * KIB)
 
 typedef struct {
     CallFrames *frames;
@@ -126,10 +129,19 @@ void call_frames_init(CallFrames *frames, const ObjectFile *file, bool is_debug_
 
     frames->section = (FrameSection){
         file, {(const char *)content->data, content->size}, section->address, is_debug_frame};
+}
+
+static void index_entries_near(CallFrames *frames, uint64_t address) {
+    uint64_t reach = frames->scans++ < SCANS_BEFORE_INDEXING ? NEARBY : UINT64_MAX;
+    frames->first = address - MIN(reach, address);
+    frames->last = address + MIN(reach, UINT64_MAX - address);
+    frames->entries = (RangeMap){0};
     RangeMapBuilder builder = {0};
-    for (FrameEntry entry = {.section = &frames->section}; frame_entry_next(&entry);)
-        range_builder_add(&builder, (Range){entry.address, entry.address + entry.size,
-                                            (uint32_t)entry.offset, 0});
+    for (FrameEntry entry = {.section = &frames->section}; frame_entry_next(&entry);) {
+        Range range = {entry.address, entry.address + entry.size, (uint32_t)entry.offset, 0};
+        if (range.start <= frames->last && range.end > frames->first)
+            range_builder_add(&builder, range);
+    }
     frames->arena.failed |= !range_builder_finish(&builder, &frames->arena, &frames->entries);
     range_builder_deinit(&builder);
 }
@@ -141,6 +153,9 @@ void call_frames_deinit(CallFrames *frames) {
 }
 
 const FrameRow *call_frames_find(CallFrames *frames, uint64_t address) {
+    if (!frames->section.bytes.size) return NULL;
+    if (!frames->scans || address < frames->first || address > frames->last)
+        index_entries_near(frames, address);
     uint32_t offset = range_map_find(&frames->entries, address);
     if (offset == RANGE_NONE) return NULL;
     if (offset != frames->current) read_rows(frames, offset);

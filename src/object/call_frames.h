@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     SectionContent content;
     FrameSection section;
-    RangeMap entries; /* to offsets */
+    RangeMap entries; /* to offsets; good for the addresses from `first` to `last` */
+    uint64_t first, last;
+    unsigned scans;   /* of the whole section, each to fill `entries` */
     uint32_t current; /* the entry that `rows` are of */
     ARRAY(FrameRow) rows;
     Arena arena; /* `failed` says that memory ran out */
