@@ -66,5 +66,10 @@ static inline void range_map_limit(const RangeMap *map, uint64_t address, uint64
     if (passed < map->count) *until = MIN(*until, map->starts[passed]);
 }
 
+/* As range_map_limit, for the address that range_map_find_near was last given with this `hint`. */
+static inline void range_map_limit_near(const RangeMap *map, size_t hint, uint64_t *until) {
+    if (hint < map->count) *until = MIN(*until, map->starts[hint]);
+}
+
 /* Sorts by start, keeping the order of equals. `spare` has room for `count` ranges. */
 void ranges_sort(Range *ranges, Range *spare, size_t count);

@@ -35,10 +35,12 @@ bool module_locate(Module *module, DebugUnit *unit, uint64_t address, DebugParse
     if (is_named && function->name_quality == NAME_IS_FINAL) return true;
 
     const SymbolMap *symbols = module_symbols(module, SYMBOLS_OF_CODE);
-    if (until) range_map_limit(&symbols->by_address, address, until);
-    const Symbol *symbol = symbol_map_find(symbols, address);
+    size_t hint = 0;
+    uint32_t index = range_map_find_near(&symbols->by_address, address, &hint);
+    if (until) range_map_limit_near(&symbols->by_address, hint, until);
+    const Symbol *symbol = index == RANGE_NONE ? NULL : &symbols->symbols[index];
     if (!symbol || !*symbol->name || !names_better(symbol, function)) return is_named;
-    compact->symbol = (uint32_t)(symbol - symbols->symbols);
+    compact->symbol = index;
     return true;
 }
 

@@ -154,8 +154,8 @@ DwarfFunction *function_at(DwarfUnit *unit, uint64_t address, DwarfParser *parse
         }
         const DwarfFunctionTable *table = unit->functions[pass].table;
         if (!table) break;
-        if (until) range_map_limit(&table->by_address, address, until);
         uint32_t index = range_map_find_near(&table->by_address, address, &parser->function_hint);
+        if (until) range_map_limit_near(&table->by_address, parser->function_hint, until);
         if (index == RANGE_NONE && table->is_complete) break;
         if (index == RANGE_NONE) continue;
 

@@ -49,10 +49,22 @@ static const LineSequence *choose_sequence(DwarfUnit *unit, const LineTable *tab
     }
 }
 
+/* As line_sequence_find, for a walk, whose next row is nearly always just after its last. */
+static const LineRow *find_row_near(const LineSequence *sequence, uint64_t address, size_t *hint) {
+    enum { MOST_STEPS = 8 };
+    uint64_t offset = address - sequence->start;
+    const LineRow *rows = sequence->rows;
+    size_t at = *hint, end = MIN(at + MOST_STEPS, sequence->row_count);
+    while (at < end && rows[at].offset <= offset) at++;
+    *hint =
+        at > *hint && at < end ? at - 1 : (size_t)(line_sequence_find(sequence, address) - rows);
+    return &rows[*hint];
+}
+
 static const LineRow *find_row(DwarfUnit *unit, const LineTable *table, uint64_t address,
                                const Scope *scope, DwarfParser *parser, uint64_t *until) {
-    if (until) range_map_limit(&table->by_address, address, until);
     uint32_t index = range_map_find_near(&table->by_address, address, &parser->sequence_hint);
+    if (until) range_map_limit_near(&table->by_address, parser->sequence_hint, until);
     if (index == RANGE_NONE) return NULL;
 
     const LineSequence *sequence = &table->sequences[index];
@@ -60,8 +72,9 @@ static const LineRow *find_row(DwarfUnit *unit, const LineTable *table, uint64_t
         while (scope->caller) scope = scope->caller;
         sequence = choose_sequence(unit, table, sequence, scope, parser);
     }
-    const LineRow *row = line_sequence_find(sequence, address);
-    if (until && row + 1 < sequence->rows + sequence->row_count)
+    if (!until) return line_sequence_find(sequence, address);
+    const LineRow *row = find_row_near(sequence, address, &parser->row_hint);
+    if (row + 1 < sequence->rows + sequence->row_count)
         *until = MIN(*until, sequence->start + row[1].offset);
     return row;
 }

@@ -9,7 +9,7 @@ typedef struct {
     Map abbrev_tables; /* units often share one */
 
     /* For range_map_find_near. */
-    size_t function_hint, sequence_hint;
+    size_t function_hint, sequence_hint, row_hint;
 
     /* One for each table, since building one may need another. */
     ARRAY(struct Abbrev) abbrevs;
