@@ -11,6 +11,7 @@ typedef struct {
     uint32_t order;             /* its turn among the blocks that wait */
     uint32_t first_edge;        /* backward, in `incoming` */
     uint32_t parent, next_edge; /* in the search that finds the order */
+    uint32_t slot;              /* of its state, once it is reached */
     bool is_ordered, is_reached, is_waiting;
 } FlowNode;
 
@@ -23,10 +24,12 @@ typedef struct {
     Graph graph;
     const DataflowProblem *problem;
     const DataflowSolution *solution;
-    FlowNode *nodes;        /* and one past the last */
-    uint32_t *in_order;     /* the blocks, by their `order` */
-    IncomingEdge *incoming; /* backward only */
-    ARRAY(uint64_t) heap;   /* the blocks that wait, each a rank above an order; least first */
+    FlowNode *nodes;            /* and one past the last */
+    uint32_t *in_order;         /* the blocks, by their `order` */
+    IncomingEdge *incoming;     /* backward only */
+    ARRAY(uint64_t) heap;       /* the blocks that wait, each a rank above an order; least first */
+    ARRAY(uint32_t) free_slots; /* these two are used only if blocks run once */
+    uint32_t slot_count;
     char *state, *edge_state;
     size_t work_left;
     DataflowStatus status;
@@ -34,6 +37,19 @@ typedef struct {
 
 static const Block *block_at(const FlowSolver *solver, uint32_t block) {
     return &solver->graph.blocks[solver->graph.first + block];
+}
+
+static void *state_of(const FlowSolver *solver, const FlowNode *node) {
+    return solver->solution->states + node->slot * solver->problem->state_size;
+}
+
+/* Gives a block room for its state, and returns that. */
+static void *reach(FlowSolver *solver, FlowNode *node) {
+    if (!solver->problem->runs_blocks_once) node->slot = (uint32_t)(node - solver->nodes);
+    else if (!solver->free_slots.count) node->slot = solver->slot_count++;
+    else node->slot = solver->free_slots.items[--solver->free_slots.count];
+    node->is_reached = true;
+    return state_of(solver, node);
 }
 
 /* Numbers the blocks that a depth-first search newly reaches, from `done` on, in postorder. */
@@ -117,17 +133,16 @@ static uint32_t take_waiting(FlowSolver *solver) {
 /* Carries the current state along the edge that leaves `from`, to the block at `end` of it. */
 static void pass_along(FlowSolver *solver, uint32_t from, Edge edge, uint32_t end, bool is_last) {
     const DataflowProblem *problem = solver->problem;
+    FlowNode *node = &solver->nodes[end - solver->graph.first];
+    if (problem->runs_blocks_once && node->is_reached && !node->is_waiting) return;
     char *state = solver->state;
     if (problem->follow) {
         if (!is_last) state = memcpy(solver->edge_state, state, problem->state_size);
         problem->follow(problem->context, from, edge, state);
     }
-    FlowNode *node = &solver->nodes[end - solver->graph.first];
-    void *into = dataflow_state(solver->solution, end);
-    if (!node->is_reached) memcpy(into, state, problem->state_size);
-    else if (!problem->join(problem->context, end, into, state)) return;
-    node->is_reached = true;
-    add_waiting(solver, end - solver->graph.first, into);
+    if (!node->is_reached) memcpy(reach(solver, node), state, problem->state_size);
+    else if (!problem->join(problem->context, end, state_of(solver, node), state)) return;
+    add_waiting(solver, end - solver->graph.first, state_of(solver, node));
 }
 
 static void run_block(FlowSolver *solver, uint32_t block) {
@@ -143,7 +158,9 @@ static void run_block(FlowSolver *solver, uint32_t block) {
         return;
     }
     solver->work_left -= work;
-    memcpy(solver->state, dataflow_state(solver->solution, index), problem->state_size);
+    memcpy(solver->state, state_of(solver, node), problem->state_size);
+    if (problem->runs_blocks_once && !array_push(&solver->free_slots, node->slot))
+        solver->status = DATAFLOW_NO_MEMORY;
     problem->transfer(problem->context, index, solver->state);
     for (uint32_t i = 0; i < edge_count; i++) {
         if (problem->is_backward) {
@@ -159,9 +176,8 @@ static void run_block(FlowSolver *solver, uint32_t block) {
 static void start_at(FlowSolver *solver, uint32_t block) {
     const DataflowProblem *problem = solver->problem;
     uint32_t index = solver->graph.first + block;
-    void *state = memset(dataflow_state(solver->solution, index), 0, problem->state_size);
+    void *state = memset(reach(solver, &solver->nodes[block]), 0, problem->state_size);
     problem->start(problem->context, index, state);
-    solver->nodes[block].is_reached = true;
     add_waiting(solver, block, state);
 }
 
@@ -220,6 +236,7 @@ DataflowStatus dataflow_solve(Graph graph, const DataflowProblem *problem,
     free(solver.in_order);
     free(solver.incoming);
     array_deinit(&solver.heap);
+    array_deinit(&solver.free_slots);
     return solver.status;
 }
 

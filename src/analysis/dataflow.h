@@ -26,6 +26,9 @@ typedef struct {
     /* Optional: of the blocks that wait, those whose states rank lowest run first. Otherwise, and
      * among equals, a block runs after those that lead to it. */
     uint32_t (*rank)(const void *state);
+    /* A block runs only once, and the paths that reach it later are dropped. The engine then needs
+     * room only for the blocks that wait, and the solution has no states to read. */
+    bool runs_blocks_once;
 } DataflowProblem;
 
 typedef enum {

@@ -95,6 +95,48 @@ static void reachability_agrees_with_warshall(void **state) {
     }
 }
 
+typedef struct {
+    const uint32_t *successors;
+    uint32_t have_run;
+} SingleRuns;
+
+/* The state is the block that the path came from, plus 1; or 0 where it starts. */
+static void run_once(void *context, uint32_t block, void *state) {
+    SingleRuns *runs = context;
+    uint32_t *from = state;
+    assert_false(runs->have_run >> block & 1);
+    if (*from) assert_true(runs->successors[*from - 1] >> block & 1);
+    runs->have_run |= 1U << block;
+    *from = block + 1;
+}
+
+static bool take_newer(void *context, uint32_t block, void *into, const void *from) {
+    assert_false(((const SingleRuns *)context)->have_run >> block & 1);
+    *(uint32_t *)into = *(const uint32_t *)from;
+    return true;
+}
+
+static void blocks_that_run_once_each_get_a_predecessors_state(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    for (int round = 0; round < 200; round++) {
+        RandomGraph random;
+        make_graph(&random, &seed);
+        SingleRuns runs = {.successors = random.successors};
+        DataflowProblem problem = {.state_size = sizeof(uint32_t),
+                                   .context = &runs,
+                                   .start = start_empty,
+                                   .transfer = run_once,
+                                   .join = take_newer,
+                                   .runs_blocks_once = true};
+        DataflowSolution solution;
+        assert_int_equal(dataflow_solve(random.graph, &problem, &solution), DATAFLOW_SOLVED);
+        assert_int_equal(runs.have_run, (1U << BLOCK_COUNT) - 1);
+        dataflow_solution_deinit(&solution);
+        free_graph(&random);
+    }
+}
+
 static bool never_settle(void *context, uint32_t block, void *into, const void *from) {
     (void)context, (void)block, (void)into, (void)from;
     return true;
@@ -122,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_has_one_edge_for_each_successor),
         cmocka_unit_test(reachability_agrees_with_warshall),
+        cmocka_unit_test(blocks_that_run_once_each_get_a_predecessors_state),
         cmocka_unit_test(a_problem_that_never_settles_is_given_up),
     };
     return RUN_TESTS(tests);

@@ -33,11 +33,11 @@ typedef struct {
     bool is_indexed;   /* it is where an array starts */
     bool is_base;      /* it is the GOT itself, rather than its first slot */
     Form form;
+    uint32_t unknown_type; /* the number of a relocation whose meaning is not known, or 0 */
     uint64_t address;
     const char *symbol; /* a relocation's, to which `addend` is added; or NULL */
     int64_t addend;
     const Spelling *spelling; /* a relocation's, in place of the one for `form` */
-    uint32_t unknown_type;    /* the number of a relocation whose meaning is not known, or 0 */
     uint32_t size;            /* what the instruction itself accesses there */
     uint32_t reach;           /* how far later ones do, through a register */
 } Reference;

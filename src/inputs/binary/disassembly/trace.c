@@ -216,8 +216,8 @@ static uint32_t doubts_of(const void *path) {
 }
 
 static bool keep_likelier_path(void *context, uint32_t block, void *into, const void *from) {
-    const AddressTracer *tracer = context;
-    if (tracer->has_run[block] || doubts_of(from) >= doubts_of(into)) return false;
+    (void)context, (void)block;
+    if (doubts_of(from) >= doubts_of(into)) return false;
     memcpy(into, from, sizeof(TracedPath));
     return true;
 }
@@ -257,7 +257,8 @@ static void describe_flow(const Disassembly *disassembly, GraphBuilder *builder)
 }
 
 static void trace_graph(AddressTracer *tracer) {
-    DataflowProblem problem = {.state_size = sizeof(TracedPath),
+    DataflowProblem problem = {.runs_blocks_once = true,
+                               .state_size = sizeof(TracedPath),
                                .context = tracer,
                                .start = start_path,
                                .transfer = run_block,
@@ -300,22 +301,30 @@ static bool find_direct_jumps(Disassembly *disassembly) {
     return has_indirect;
 }
 
-/* The references as they are before any trace. */
-static Reference *save_references(Disassembly *disassembly) {
-    size_t count = 2 * disassembly->items.count;
-    Reference *saved =
-        arena_allocate(&disassembly->arena, count, sizeof *saved, _Alignof(Reference));
-    for (size_t i = 0; saved && i < count; i++) saved[i] = *disassembly_reference(disassembly, i);
-    return saved;
+/* The few references that are known before any trace: from relocations, and of direct jumps. */
+typedef struct {
+    size_t index;
+    Reference reference;
+} SavedReference;
+
+typedef ARRAY(SavedReference) SavedReferences;
+
+static void save_references(Disassembly *disassembly, SavedReferences *saved) {
+    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
+        const Reference *reference = disassembly_reference(disassembly, i);
+        if (reference_is_set(reference) || reference->is_relocated || reference->is_base)
+            disassembly->arena.failed |= !array_push(saved, (SavedReference){i, *reference});
+    }
 }
 
-static void forget_trace(Disassembly *disassembly, const Reference *saved) {
+static void forget_trace(Disassembly *disassembly, const SavedReferences *saved) {
     for (size_t i = 0; i < disassembly->items.count; i++) {
         CodeItem *item = &disassembly->items.items[i];
-        item->reference = saved[2 * i];
-        item->immediate = saved[2 * i + 1];
+        item->reference = item->immediate = (Reference){0};
         item->anchor = item->table = 0;
     }
+    for (size_t i = 0; i < saved->count; i++)
+        *disassembly_reference(disassembly, saved->items[i].index) = saved->items[i].reference;
     disassembly->tables.count = 0;
     map_clear(&disassembly->table_numbers);
 }
@@ -356,18 +365,21 @@ static void share_high_parts(Disassembly *disassembly) {
 
 void disassembly_trace(Disassembly *disassembly) {
     if (disassembly->items.count == 0) return;
-    const Reference *saved = find_direct_jumps(disassembly) ? save_references(disassembly) : NULL;
+    SavedReferences saved = {0};
+    int most_traces = find_direct_jumps(disassembly) ? MAX_TRACES : 1;
+    if (most_traces > 1) save_references(disassembly, &saved);
     GraphBuilder builder;
     describe_flow(disassembly, &builder);
     trace_once(disassembly, &builder);
-    for (int traces = 1; saved && traces < MAX_TRACES && !disassembly->arena.failed; traces++) {
+    for (int traces = 1; traces < most_traces && !disassembly->arena.failed; traces++) {
         size_t branch_count = builder.branches.count;
         graph_builder_deinit(&builder);
         describe_flow(disassembly, &builder);
         if (!builder.failed && builder.branches.count == branch_count) break;
-        forget_trace(disassembly, saved);
+        forget_trace(disassembly, &saved);
         trace_once(disassembly, &builder);
     }
     graph_builder_deinit(&builder);
+    array_deinit(&saved);
     if (!disassembly->image->file->is_relocatable) share_high_parts(disassembly);
 }
