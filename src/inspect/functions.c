@@ -61,8 +61,14 @@ bool strata_input_visit(strata_input *input, const strata_view_options *options,
     return listed;
 }
 
+/* Sorting a long list mostly waits for memory, so each entry has the start of its name at hand. */
+typedef struct {
+    uint64_t keys[2];
+    const Function *function;
+} ListEntry;
+
 struct strata_function_list {
-    ARRAY(Function) functions;
+    ARRAY(ListEntry) entries;
     strata_coverage coverage;
     Arena arena;
 };
@@ -70,8 +76,39 @@ struct strata_function_list {
 typedef struct {
     strata_function_list *list;
     Str pattern;
-    const char *last_file;
+    StrMap files; /* the list has one copy of each */
 } FunctionCollector;
+
+/* Eight bytes of a name in lower case, as a number that sorts as they do. */
+static uint64_t take_sort_key(const char **name) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof key; i++, *name += **name != '\0')
+        key = key << 8 | (uint8_t)to_lower(**name);
+    return key;
+}
+
+static const char *share_file(FunctionCollector *collector, const char *file) {
+    const MapValue *known = str_map_find(&collector->files, str_of(file));
+    if (known) return known->text;
+    Arena *arena = &collector->list->arena;
+    const char *copy = arena_text(arena, str_of(file));
+    MapValue *added = copy ? str_map_insert(&collector->files, str_of(copy), NULL) : NULL;
+    if (added) added->text = copy;
+    else arena->failed = true;
+    return copy;
+}
+
+static void add_entry(FunctionCollector *collector, const Function *function) {
+    Arena *arena = &collector->list->arena;
+    Function copy = *function;
+    copy.file = NULL;
+    copy = function_copy(arena, &copy);
+    if (function->file) copy.file = share_file(collector, function->file);
+    ListEntry entry = {.function = arena_copy(arena, &copy, 1)};
+    const char *name = function->name;
+    for (size_t i = 0; i < COUNT_OF(entry.keys); i++) entry.keys[i] = take_sort_key(&name);
+    arena->failed |= !array_push(&collector->list->entries, entry);
+}
 
 static void add_to_coverage(strata_coverage *coverage, const Function *function) {
     uint64_t address;
@@ -85,21 +122,13 @@ static void add_to_coverage(strata_coverage *coverage, const Function *function)
 static void collect(void *context, const Function *function) {
     FunctionCollector *collector = context;
     add_to_coverage(&collector->list->coverage, function);
-    if (str_find_ignoring_case(str_of(function->name), collector->pattern) == STR_NONE &&
-        str_find_ignoring_case(str_of(function->linkage_name), collector->pattern) == STR_NONE)
-        return;
-    Arena *arena = &collector->list->arena;
-    if (function->file && !str_is(str_of(collector->last_file), function->file))
-        collector->last_file = arena_text(arena, str_of(function->file));
-    Function copy = *function;
-    copy.file = NULL; /* neighbours share one copy */
-    copy = function_copy(arena, &copy);
-    copy.file = function->file ? collector->last_file : NULL;
-    arena->failed |= !array_push(&collector->list->functions, copy);
+    if (str_find_ignoring_case(str_of(function->name), collector->pattern) != STR_NONE ||
+        str_find_ignoring_case(str_of(function->linkage_name), collector->pattern) != STR_NONE)
+        add_entry(collector, function);
 }
 
 static int compare_ignoring_case(const char *a, const char *b) {
-    while (*a && to_lower(*a) == to_lower(*b)) a++, b++;
+    while (*a && (*a == *b || to_lower(*a) == to_lower(*b))) a++, b++;
     return COMPARE((uint8_t)to_lower(*a), (uint8_t)to_lower(*b));
 }
 
@@ -112,8 +141,11 @@ static int compare_definitions(const Function *a, const Function *b) {
 }
 
 /* Of one function's entries, those with code come first. */
-static int compare_functions(const void *left, const void *right) {
-    const Function *a = left, *b = right;
+static int compare_entries(const void *left, const void *right) {
+    const ListEntry *first = left, *second = right;
+    for (size_t i = 0; i < COUNT_OF(first->keys); i++)
+        if (first->keys[i] != second->keys[i]) return COMPARE(first->keys[i], second->keys[i]);
+    const Function *a = first->function, *b = second->function;
     int order = compare_definitions(a, b);
     if (!order) order = str_compare(str_of(a->absence), str_of(b->absence));
     if (!order) order = COMPARE(a->instructions, b->instructions);
@@ -131,12 +163,14 @@ static bool is_repeat(const Function *last, const Function *function, Arena *are
 }
 
 static bool drop_repeats(strata_function_list *list, Error *error) {
-    Function *functions = list->functions.items;
+    ListEntry *entries = list->entries.items;
     size_t count = 0;
-    for (size_t i = 0; i < list->functions.count; i++)
-        if (count == 0 || !is_repeat(&functions[count - 1], &functions[i], &list->arena))
-            functions[count++] = functions[i];
-    list->functions.count = count;
+    for (size_t i = 0; i < list->entries.count; i++)
+        if (count == 0 ||
+            memcmp(entries[count - 1].keys, entries[i].keys, sizeof entries->keys) != 0 ||
+            !is_repeat(entries[count - 1].function, entries[i].function, &list->arena))
+            entries[count++] = entries[i];
+    list->entries.count = count;
     return !list->arena.failed || FAIL_NO_MEMORY(error);
 }
 
@@ -148,7 +182,8 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
     bool listed = list ? strata_input_visit(input, options, collect, &collector, task, error) &&
                              (!list->arena.failed || FAIL_NO_MEMORY(error))
                        : FAIL_NO_MEMORY(error);
-    if (listed) array_sort(&list->functions, compare_functions);
+    str_map_deinit(&collector.files);
+    if (listed) array_sort(&list->entries, compare_entries);
     if (listed && drop_repeats(list, error)) return list;
     strata_function_list_destroy(list);
     return NULL;
@@ -156,13 +191,13 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
 
 void strata_function_list_destroy(strata_function_list *list) {
     if (!list) return;
-    array_deinit(&list->functions);
+    array_deinit(&list->entries);
     arena_deinit(&list->arena);
     free(list);
 }
 
 const strata_function *strata_function_list_at(const strata_function_list *list, size_t index) {
-    return index < list->functions.count ? &list->functions.items[index] : NULL;
+    return index < list->entries.count ? list->entries.items[index].function : NULL;
 }
 
 const strata_coverage *strata_function_list_coverage(const strata_function_list *list) {

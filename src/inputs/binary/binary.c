@@ -193,13 +193,18 @@ const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name) {
     return found && found->origin != ORIGIN_DECLARED ? found : NULL;
 }
 
-bool binary_gather_functions(Binary *binary, BinaryFunctions *functions) {
-    const InferredFunctions *inferred = binary_inferred_functions(binary);
+bool binary_gather_declared(const Binary *binary, BinaryFunctions *functions) {
     bool whole = true;
     for (size_t i = 0; whole && i < binary->functions.all.count; i++) {
         const BinaryFunction *function = &binary->functions.all.items[i];
         if (binary_function_is_listed(function)) whole = array_push(functions, function);
     }
+    return whole;
+}
+
+bool binary_gather_inferred(Binary *binary, BinaryFunctions *functions) {
+    const InferredFunctions *inferred = binary_inferred_functions(binary);
+    bool whole = true;
     for (size_t i = 0; whole && i < inferred->all.count; i++)
         whole = array_push(functions, &inferred->all.items[i]);
     return whole;

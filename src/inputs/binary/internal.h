@@ -85,8 +85,10 @@ const BinaryFunction *binary_function_at(Binary *binary, uint64_t address);
 /* The one of those that has a name, or NULL. */
 const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name);
 
-/* Appends each function once, by its first alias, and the code in no function. */
-bool binary_gather_functions(Binary *binary, BinaryFunctions *functions);
+/* The first appends each function that the file declares once, by its first alias. The second
+ * appends the rest, and the code in no function. */
+bool binary_gather_declared(const Binary *binary, BinaryFunctions *functions);
+bool binary_gather_inferred(Binary *binary, BinaryFunctions *functions);
 
 /* Appends a function's identity. `frame` is the outermost at its address, or NULL to look it up. */
 void binary_append_identity(Binary *binary, const BinaryFunction *function,

@@ -12,11 +12,25 @@
 #define MAX_CODE_SEARCHED (4 * MIB)
 #define FUNCTIONS_PER_JOB 512
 
+/* What listing the functions that have code finds out, for listing the inlined ones after them. */
+typedef struct {
+    /* By definition_key. With no file, that has the flags below; with one, it says that the debug
+     * information defines such a function there, and that it has code. */
+    Map definitions;
+    const char **identities; /* for each function of the binary's table; NULL if not yet known */
+    Arena *arenas;           /* that those are in: one for each job, and one more */
+    size_t arena_count;
+} ListedCode;
+
+enum { NAME_HAS_SYMBOL = 1, NAME_IS_DEFINED = 2 };
+
 typedef struct {
     Binary *binary;
     const FunctionSink *sink;
     const Task *task;
+    ListedCode *listed; /* or NULL */
     BinaryFunctions functions;
+    bool are_inferred;
     strata_batch *batch; /* of their first addresses */
 } BinaryLister;
 
@@ -88,14 +102,14 @@ static void list_function(const BinaryLister *lister, size_t index, ListScratch 
     }
     scratch->identity.size = 0;
     binary_append_identity(lister->binary, best, frame, &scratch->identity);
+    if (lister->listed && !lister->are_inferred)
+        lister->listed->identities[best - lister->binary->functions.all.items] = arena_text(
+            &lister->listed->arenas[index / FUNCTIONS_PER_JOB], buffer_view(&scratch->identity));
     add_listed(lister, listed, &scratch->identity);
     list_aliases(lister, best, listed, frame, scratch);
 }
 
-static void list_some(void *context, size_t job, unsigned worker) {
-    (void)worker;
-    const BinaryLister *lister = context;
-    if (task_cancelled(lister->task)) return;
+static void list_some(const BinaryLister *lister, size_t job) {
     ListScratch *scratch = malloc(sizeof *scratch);
     if (!scratch) {
         lister->sink->add(lister->sink->context, NULL);
@@ -111,39 +125,86 @@ static void list_some(void *context, size_t job, unsigned worker) {
     free(scratch);
 }
 
-static bool look_up_functions(BinaryLister *lister, const Task *task, Error *error) {
+/* Inferring functions may mean reading all the code, so it runs beside the listing of the rest. */
+static void run_job(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    const BinaryLister *lister = context;
+    if (task_cancelled(lister->task)) return;
+    if (job == 0) binary_inferred_functions(lister->binary);
+    else list_some(lister, job - 1);
+}
+
+static bool look_up_functions(BinaryLister *lister, Error *error) {
     Binary *binary = lister->binary;
     ARRAY(strata_request) requests = {0};
-    bool whole = binary_gather_functions(binary, &lister->functions);
+    bool whole = lister->are_inferred ? binary_gather_inferred(binary, &lister->functions)
+                                      : binary_gather_declared(binary, &lister->functions);
     for (size_t i = 0; whole && i < lister->functions.count; i++)
         whole = array_push(&requests,
                            module_request_for(binary->module, lister->functions.items[i]->address));
     if (whole)
-        lister->batch =
-            strata_symbolize_batch(binary->symbolizer, requests.items, requests.count, task, error);
+        lister->batch = strata_symbolize_batch(binary->symbolizer, requests.items, requests.count,
+                                               lister->task, error);
     else error_set_no_memory(error);
     array_deinit(&requests);
     return lister->batch != NULL;
 }
 
-static bool list_code(BinaryLister *lister, Error *error) {
-    if (!binary_load_tables(lister->binary, error) ||
-        !look_up_functions(lister, lister->task, error))
-        return false;
-    parallel_for((lister->functions.count + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB,
-                 parallel_core_count(), list_some, lister);
-    return task_continue(lister->task, error);
+static uint64_t definition_key(Str name, Str file) {
+    return hash_combine(hash_str(name), hash_str(file));
 }
 
-static bool finish_list(BinaryLister *lister, bool listed, Error *error) {
-    strata_batch_destroy(lister->batch);
-    array_deinit(&lister->functions);
-    return binary_conclude(lister->binary, listed, lister->task, error);
+static bool add_definition(ListedCode *listed, Str name, Str file, unsigned flags) {
+    MapValue *entry = map_insert(&listed->definitions, definition_key(name, file), NULL);
+    if (entry) entry->number |= flags;
+    return entry != NULL;
+}
+
+static bool collect_definitions(const BinaryLister *lister) {
+    strata_frame *frames = malloc(STRATA_MAX_FRAMES * sizeof *frames);
+    Buffer file = {0};
+    bool whole = frames != NULL;
+    for (size_t i = 0; whole && i < lister->functions.count; i++) {
+        const strata_frame *frame = outermost_frame(lister, i, frames);
+        Str name = name_original(str_of(frame->linkage_name));
+        if (!frame->function_line || name_is_mangled(name)) continue;
+        file.size = 0;
+        buffer_puts(&file, frame->function_file);
+        buffer_text(&file);
+        if (!file.failed) path_normalize(file.data);
+        whole = !file.failed && add_definition(lister->listed, name, str_of(file.data), 0) &&
+                add_definition(lister->listed, name, (Str){0}, NAME_IS_DEFINED);
+    }
+    buffer_deinit(&file);
+    free(frames);
+    return whole;
+}
+
+static size_t count_jobs(size_t function_count) {
+    return (function_count + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB;
+}
+
+static bool list_functions(BinaryLister lister, Error *error) {
+    bool whole = look_up_functions(&lister, error);
+    if (whole)
+        parallel_for(1 + count_jobs(lister.functions.count), parallel_core_count(), run_job,
+                     &lister);
+    whole = whole && task_continue(lister.task, error) &&
+            (!lister.listed || collect_definitions(&lister) || FAIL_NO_MEMORY(error));
+    strata_batch_destroy(lister.batch);
+    array_deinit(&lister.functions);
+    return whole;
+}
+
+static bool list_code(Binary *binary, const FunctionSink *sink, ListedCode *listed,
+                      const Task *task, Error *error) {
+    return binary_load_tables(binary, error) &&
+           list_functions((BinaryLister){binary, sink, task, .listed = listed}, error) &&
+           list_functions((BinaryLister){binary, sink, task, listed, .are_inferred = true}, error);
 }
 
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
-    BinaryLister lister = {binary, .sink = sink, task};
-    return finish_list(&lister, list_code(&lister, error), error);
+    return binary_conclude(binary, list_code(binary, sink, NULL, task, error), task, error);
 }
 
 bool binary_collect_names(const Binary *binary, StrMap *names) {
@@ -154,59 +215,61 @@ bool binary_collect_names(const Binary *binary, StrMap *names) {
     return true;
 }
 
-/* Which functions have code, so that their inlined copies are not listed as well. */
-typedef struct {
-    StrMap names;
-    Map definitions; /* by definition_key, for each name that the debug information has */
-    Arena arena;
-} FunctionsWithCode;
-
-static uint64_t definition_key(Str name, Str file) {
-    return hash_combine(hash_str(name), hash_str(file));
+/* Deinitialise it even if this fails. */
+static bool listed_code_init(ListedCode *listed, Binary *binary, Error *error) {
+    *listed = (ListedCode){0};
+    if (!binary_load_tables(binary, error)) return false;
+    size_t count = binary->functions.all.count, arena_count = count_jobs(count) + 1;
+    listed->identities = (const char **)calloc(count + 1, sizeof *listed->identities);
+    listed->arenas = calloc(arena_count, sizeof *listed->arenas);
+    listed->arena_count = listed->arenas ? arena_count : 0;
+    return (listed->identities && listed->arenas) || FAIL_NO_MEMORY(error);
 }
 
-static bool collect_definitions(const BinaryLister *lister, FunctionsWithCode *with_code) {
-    strata_frame *frames = arena_new(&with_code->arena, strata_frame, STRATA_MAX_FRAMES);
-    for (size_t i = 0; frames && i < lister->functions.count; i++) {
-        const strata_frame *frame = outermost_frame(lister, i, frames);
-        Str name = name_original(str_of(frame->linkage_name));
-        if (!frame->function_line || name_is_mangled(name)) continue;
-        char *file = arena_text(&with_code->arena, str_of(frame->function_file));
-        if (!file) return false;
-        path_normalize(file);
-        if (!map_insert(&with_code->definitions, definition_key(name, str_of(file)), NULL) ||
-            !map_insert(&with_code->definitions, definition_key(name, (Str){0}), NULL))
-            return false;
+static void listed_code_deinit(ListedCode *listed) {
+    for (size_t i = 0; i < listed->arena_count; i++) arena_deinit(&listed->arenas[i]);
+    free(listed->arenas);
+    free((void *)listed->identities);
+    map_deinit(&listed->definitions);
+}
+
+static bool collect_symbols(const Binary *binary, ListedCode *listed, Error *error) {
+    for (size_t i = 0; i < binary->functions.all.count; i++) {
+        Str name = name_original(str_of(binary->functions.all.items[i].name));
+        if (!add_definition(listed, name, (Str){0}, NAME_HAS_SYMBOL)) return FAIL_NO_MEMORY(error);
     }
-    return frames != NULL;
+    return true;
 }
 
-/* A namesake with code in another file is another function. */
-static bool has_code(const FunctionsWithCode *with_code, const Inlining *inlined) {
+/* A function that has code is not listed again for its inlined copies. A namesake with code in
+ * another file is another function. */
+static bool has_code(const ListedCode *listed, const Inlining *inlined) {
     Str name = str_of(inlined->name);
-    return str_map_find(&with_code->names, name) &&
-           (!map_find(&with_code->definitions, definition_key(name, (Str){0})) ||
-            map_find(&with_code->definitions, definition_key(name, str_of(inlined->file))));
+    const MapValue *flags = map_find(&listed->definitions, definition_key(name, (Str){0}));
+    return flags && flags->number & NAME_HAS_SYMBOL &&
+           (!(flags->number & NAME_IS_DEFINED) ||
+            map_find(&listed->definitions, definition_key(name, str_of(inlined->file))));
 }
 
 typedef struct {
     Binary *binary;
-    Map identities; /* of hosts, by their pointers */
+    ListedCode *listed;
     ARRAY(FunctionHost) hosts;
-    Buffer text;
-    Arena arena;
+    Buffer text; /* its `failed` stands for the whole lister */
 } InlinedLister;
 
 static FunctionHost host_of(InlinedLister *lister, const Inlining *inlining) {
+    ListedCode *listed = lister->listed;
     const BinaryFunction *host = inlining_host(inlining);
-    MapValue *identity = map_insert(&lister->identities, (uintptr_t)host, NULL);
-    if (identity && !identity->text) {
+    const char **identity = &listed->identities[host - lister->binary->functions.all.items];
+    if (!*identity) {
         lister->text.size = 0;
         binary_append_identity(lister->binary, host, NULL, &lister->text);
-        identity->text = arena_text(&lister->arena, buffer_view(&lister->text));
+        *identity =
+            arena_text(&listed->arenas[listed->arena_count - 1], buffer_view(&lister->text));
+        lister->text.failed |= !*identity;
     }
-    lister->arena.failed |= !identity;
-    return (FunctionHost){inlining_host_name(inlining), identity ? identity->text : NULL};
+    return (FunctionHost){inlining_host_name(inlining), *identity};
 }
 
 static void list_run(InlinedLister *lister, const Inlining *run, size_t count,
@@ -214,7 +277,7 @@ static void list_run(InlinedLister *lister, const Inlining *run, size_t count,
     lister->hosts.count = 0;
     for (size_t i = 0; i < count; i++) {
         FunctionHost host = host_of(lister, &run[i]);
-        lister->arena.failed |= !array_push(&lister->hosts, host);
+        lister->text.failed |= !array_push(&lister->hosts, host);
     }
     lister->text.size = 0;
     inlining_append_identity(run, &lister->text);
@@ -225,27 +288,28 @@ static void list_run(InlinedLister *lister, const Inlining *run, size_t count,
                        .absence_kind = STRATA_ABSENCE_INLINED,
                        .host_count = (uint32_t)count,
                        .hosts = lister->hosts.items};
-    sink->add(sink->context, lister->text.failed || lister->arena.failed ? NULL : &listed);
+    sink->add(sink->context, lister->text.failed ? NULL : &listed);
 }
 
-static bool list_inlined(Binary *binary, const FunctionsWithCode *skipped, const FunctionSink *sink,
+static bool list_inlined(Binary *binary, ListedCode *listed, const FunctionSink *sink,
                          const Task *task, Error *error) {
     const Inlinings *all = binary_inlinings(binary, task, error);
-    InlinedLister lister = {.binary = binary};
+    InlinedLister lister = {binary, .listed = listed};
     for (size_t i = 0, count; all && i < all->count; i += count) {
         count = inlinings_run(all, i);
-        if (!has_code(skipped, &all->items[i])) list_run(&lister, &all->items[i], count, sink);
+        if (!has_code(listed, &all->items[i])) list_run(&lister, &all->items[i], count, sink);
     }
-    map_deinit(&lister.identities);
     array_deinit(&lister.hosts);
     buffer_deinit(&lister.text);
-    arena_deinit(&lister.arena);
     return all != NULL;
 }
 
 bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
-    bool listed = list_inlined(binary, &(FunctionsWithCode){0}, sink, task, error);
-    return binary_conclude(binary, listed, task, error);
+    ListedCode nothing;
+    bool whole = listed_code_init(&nothing, binary, error) &&
+                 list_inlined(binary, &nothing, sink, task, error);
+    listed_code_deinit(&nothing);
+    return binary_conclude(binary, whole, task, error);
 }
 
 bool binary_is_small(const Binary *binary) {
@@ -256,21 +320,12 @@ bool binary_is_small(const Binary *binary) {
     return code_size <= MAX_CODE_SEARCHED;
 }
 
-static bool list_inlined_away(const BinaryLister *lister, Error *error) {
-    FunctionsWithCode with_code = {0};
-    bool listed = ((binary_collect_names(lister->binary, &with_code.names) &&
-                    collect_definitions(lister, &with_code)) ||
-                   FAIL_NO_MEMORY(error)) &&
-                  list_inlined(lister->binary, &with_code, lister->sink, lister->task, error);
-    str_map_deinit(&with_code.names);
-    map_deinit(&with_code.definitions);
-    arena_deinit(&with_code.arena);
-    return listed;
-}
-
 bool binary_list_all(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
-    BinaryLister lister = {binary, .sink = sink, task};
-    bool listed = list_code(&lister, error) &&
-                  (!binary_is_small(binary) || list_inlined_away(&lister, error));
-    return finish_list(&lister, listed, error);
+    if (!binary_is_small(binary)) return binary_list(binary, sink, task, error);
+    ListedCode listed;
+    bool whole =
+        listed_code_init(&listed, binary, error) && list_code(binary, sink, &listed, task, error) &&
+        collect_symbols(binary, &listed, error) && list_inlined(binary, &listed, sink, task, error);
+    listed_code_deinit(&listed);
+    return binary_conclude(binary, whole, task, error);
 }

@@ -75,7 +75,9 @@ static bool add_each(BinaryViewer *viewer, const BinaryFunctions *functions, Err
 
 static bool view_all(BinaryViewer *viewer, Error *error) {
     BinaryFunctions all = {0};
-    bool whole = binary_gather_functions(viewer->binary, &all) || FAIL_NO_MEMORY(error);
+    bool whole = (binary_gather_declared(viewer->binary, &all) &&
+                  binary_gather_inferred(viewer->binary, &all)) ||
+                 FAIL_NO_MEMORY(error);
     binary_functions_sort(&all);
     whole = whole &&
             (all.count ||
