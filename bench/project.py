@@ -31,7 +31,7 @@ def first_show(argv: Argv) -> tuple[float, float, float]:
 def run(setup: Setup) -> None:
     print_heading("One function of googletest, whose unit is gtest-all.cc", "compiler",
                   "its `-O2 -g -S`", "first `show`", "own CPU time", "of the compiler's",
-                  "cached `show`", "of the compile")
+                  "cached `show`", "of the compile", "with `--no-variables`")
     for c, cxx in (("clang-22", "clang++-22"), ("gcc", "g++")):
         with tempfile.TemporaryDirectory() as build:
             output("cmake", "-S", GOOGLETEST.parent, "-B", build, "-G", "Ninja", "-Wno-dev",
@@ -41,5 +41,9 @@ def run(setup: Setup) -> None:
             show: Argv = [setup.strata, "show", build, FUNCTION]
             wall, own, children = first_show(show)
             cached = statistics.median(seconds(show) for _ in range(9))
+            unnamed: Argv = [*show, "--no-variables"]
+            seconds(unnamed)  # fills the cache, if the compiler is run differently for it
+            cached_unnamed = statistics.median(seconds(unnamed) for _ in range(9))
         print_row(cxx, duration(compile_time), duration(wall), duration(own),
-                  f"{own / children:.1%}", duration(cached), f"{cached / compile_time:.2%}")
+                  f"{own / children:.1%}", duration(cached), f"{cached / compile_time:.2%}",
+                  duration(cached_unnamed))

@@ -33,7 +33,9 @@ def project_jobs(setup: Setup, units: int) -> list[Job]:
 def listing_jobs(setup: Setup, lines: int) -> list[Job]:
     assembly, program = synthetic.long_function(setup, lines)
     return [("show, from assembly", [setup.strata, "show", assembly, "main"], None),
-            ("show, from a binary", [setup.strata, "show", program, "main"], None)]
+            ("show, from a binary", [setup.strata, "show", program, "main"], None),
+            ("the same with `--no-variables`",
+             [setup.strata, "show", program, "main", "--no-variables"], None)]
 
 
 def lto_jobs(setup: Setup, functions: int) -> list[Job]:
