@@ -4,6 +4,7 @@
 #include "symbolize/index.h"
 #include "target.h"
 
+#include <strata/inspect.h>
 #include <strata/profile.h>
 #include <strata/trace.h>
 
@@ -88,6 +89,22 @@ static void look_up_everything(Run *run, strata_symbolizer *symbolizer, Module *
     run_check(run, module_walk(module, &(ModuleWalker){.visit = check_stretch}, NULL, &run->error));
 }
 
+/* Listings name their operands, which reads types, locations and call frames. */
+static void show_everything(Run *run, const char *path) {
+    strata_input *input = strata_input_create(path, NULL, &run->task, &run->error);
+    if (!run_check(run, input)) return;
+    strata_listing *listing = strata_input_view(input, NULL, NULL, &run->task, &run->error);
+    run_check(run, listing);
+    for (uint32_t i = 0; listing && i < strata_listing_line_count(listing); i++) {
+        const strata_access *access = strata_listing_access(listing, i);
+        const strata_variable *variable = strata_listing_variable(listing, i, 0);
+        if (access) digest_add_str(&run->output, str_of(access->text));
+        if (variable) digest_add_str(&run->output, str_of(variable->name));
+    }
+    strata_listing_destroy(listing);
+    strata_input_destroy(input);
+}
+
 void feed_binary(Run *run) {
     char path[256];
     strata_symbolizer *symbolizer = begin_symbolizing(run);
@@ -95,6 +112,7 @@ void feed_binary(Run *run) {
     symbolizer_expect_locals(symbolizer);
     Module *module = symbolizer_module(symbolizer, run_save(run, "binary", path), &run->error);
     if (run_check(run, module)) look_up_everything(run, symbolizer, module);
+    if (module && module_has_debug_info(module)) show_everything(run, path);
     end_symbolizing(run, symbolizer);
 }
 

@@ -182,12 +182,25 @@ static void other_architectures(void **state) {
                  {"thumb.so", .target = NULL});
 }
 
+/* Few of a listing's allocations are for its names, so these functions are small. */
+static void variables(void **state) {
+    (void)state;
+    run("gcc -O2 -gdwarf-4 -fdebug-types-section -fPIC -shared -nostdlib "
+        "$FIXTURES/variables/{members.c,classes.cc,other.cc,pressure.c} -o names.so");
+    static const char *const targets[] = {"chain", "stepping", "global", "overridden", "juggle"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        Request request = {"names.so", .target = targets[i]};
+        warm_up(&request);
+        try_failures(make_request, &request, 8 * MOST_FAILURES);
+    }
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(programs), cmocka_unit_test(other_architectures),
         cmocka_unit_test(gcc),      cmocka_unit_test(clang),
         cmocka_unit_test(rust),     cmocka_unit_test(csharp),
-        cmocka_unit_test(projects),
+        cmocka_unit_test(projects), cmocka_unit_test(variables),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

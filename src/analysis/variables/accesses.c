@@ -53,7 +53,7 @@ static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t 
     ResolvedAccess *source = malloc(sizeof *source);
     if (!function_check(function, source)) return;
     function->name_depth++;
-    access->is_named = access_resolve_load(function, pointer->loaded, naming, source) &&
+    access->is_named = access_resolve_load(function, pointer->loaded, naming, true, source) &&
                        source->is_named && source->path.fit == FIT_EXACT;
     function->name_depth--;
     if (access->is_named) access->loads = source->loads + 1;
@@ -224,6 +224,9 @@ static const KnownAccess *known_access(NamedFunction *function, uint32_t operati
                      : pointer->root == ROOT_LOCAL
                          ? (const void *)variable_at(function, pointer->location)
                          : pointer->global;
+        /* A whole struct is stored over the members that it owns. */
+        const DataType *whole = access->path.leaf ? type_strip(access->path.leaf) : NULL;
+        if (whole && type_has_members(whole)) known->key = type_complete(function->reader, whole);
     }
     free(access);
     return known;
@@ -258,25 +261,60 @@ void accesses_find_stores(NamedFunction *function) {
     }
 }
 
+/* In place of the operation that overwrites what was loaded. */
+enum { NO_STORE = STRATA_NONE, UNKNOWN_STORES = STRATA_NONE - 1 };
+
 /* What a callee may write is left aside: the name still says where the pointer was read from. */
-static bool may_be_overwritten(NamedFunction *function, ValueId loaded, uint32_t naming) {
+static uint32_t find_overwriting(NamedFunction *function, ValueId loaded, uint32_t naming) {
     const KnownAccess *load = access_of_load(function, loaded);
     if (!map_find(&function->stored, (uintptr_t)store_key(load)) &&
         !map_find(&function->stored, (uintptr_t)load->owner))
-        return false;
+        return NO_STORE;
     const MachineOperation *operations = function->operations.items;
-    uint32_t first = value_origin(loaded);
-    if (operations[first].block != operations[naming].block || naming < first) return true;
+    uint32_t first = value_origin(loaded), found = NO_STORE;
+    if (operations[first].block != operations[naming].block || naming < first ||
+        !function_spend_scan(function, naming - first))
+        return UNKNOWN_STORES;
     for (uint32_t i = 2 * first; i < 2 * naming; i++) {
         const void *key = store_key(&function->accesses[i]);
-        if (operations[i / 2].memory_access & ACCESS_WRITE && key &&
-            (key == load->key || key == load->owner))
-            return true;
+        if (!(operations[i / 2].memory_access & ACCESS_WRITE) || !key ||
+            (key != load->key && key != load->owner))
+            continue;
+        if (found != NO_STORE) return UNKNOWN_STORES;
+        found = i / 2;
     }
-    return false;
+    return found;
 }
 
-bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t naming,
+static bool have_same_address(const MachineOperation *a, const MachineOperation *b) {
+    const Computation *left = &a->computation, *right = &b->computation;
+    return a->base == b->base && a->index == b->index && left->shift == right->shift &&
+           left->offset == right->offset && left->size == right->size &&
+           str_equal(left->symbol, right->symbol);
+}
+
+const char *load_step(NamedFunction *function, ValueId loaded, uint32_t naming) {
+    uint32_t index = find_overwriting(function, loaded, naming);
+    const DataType *leaf = access_of_load(function, loaded)->leaf;
+    if (index >= UNKNOWN_STORES || !leaf || !type_pointee(leaf)) return NULL;
+    const MachineOperation *store = &function->operations.items[index];
+    int64_t step = 0;
+    if (store->computation.is_conditional || store->computation.second ||
+        !have_same_address(store, value_definition(function, loaded)) ||
+        value_less_constant(function, store->stored[0], &step) != loaded || step == 0 ||
+        magnitude(step) != type_size(function->reader, type_pointee(leaf)))
+        return NULL;
+    return step > 0 ? "++" : "--";
+}
+
+/* A variable that has left its place on the stack may have been assigned on the way. */
+static bool has_moved(const NamedFunction *function, const Pointer *pointer, uint32_t naming) {
+    uint64_t address = function->operations.items[naming].address;
+    return pointer->root == ROOT_LOCAL && !pointer->location->is_home &&
+           (address < pointer->location->start || address >= pointer->location->end);
+}
+
+bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t naming, bool may_step,
                          ResolvedAccess *resolved) {
     const MachineOperation *load = value_definition(function, loaded);
     if (!load || load->computation.action != ACTION_LOAD || load->is_call ||
@@ -284,8 +322,10 @@ bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t namin
         (value_location(loaded) != load->computation.to &&
          value_location(loaded) != load->computation.second))
         return false;
-    return !may_be_overwritten(function, loaded, naming) &&
+    return (find_overwriting(function, loaded, naming) == NO_STORE ||
+            (may_step && load_step(function, loaded, naming))) &&
            access_resolve(function, value_origin(loaded), part_of(function, loaded), naming,
                           resolved) &&
-           resolved->pointer.root != ROOT_VTABLE;
+           resolved->pointer.root != ROOT_VTABLE &&
+           !has_moved(function, &resolved->pointer, naming);
 }

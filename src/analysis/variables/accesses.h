@@ -27,9 +27,13 @@ typedef enum { PART_FIRST, PART_SECOND, PART_ALL } AccessPart;
 bool access_resolve(NamedFunction *function, uint32_t operation, AccessPart part, uint32_t naming,
                     ResolvedAccess *resolved);
 /* The same for the load that a value came from. False too if the memory may have been written
- * since. */
-bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t naming,
+ * since, unless `may_step` and load_step says how. */
+bool access_resolve_load(NamedFunction *function, ValueId loaded, uint32_t naming, bool may_step,
                          ResolvedAccess *resolved);
+
+/* "++" or "--" if the one store to a loaded pointer's place since then has stepped it by an
+ * element, as `*s->p++` does. Otherwise NULL. */
+const char *load_step(NamedFunction *function, ValueId loaded, uint32_t naming);
 
 const KnownAccess *access_of_load(NamedFunction *function, ValueId loaded);
 /* Call this before naming anything. */

@@ -11,6 +11,7 @@ static void function_clear(NamedFunction *function) {
     function->operations.count = function->block_starts.count = function->runs.count = 0;
     function->stack_variables.count = function->slots.count = function->phi_inputs.count = 0;
     function->bindings.count = function->held.count = function->stack_pointees.count = 0;
+    function->changed_at_entry = (RegisterSet){0};
     map_deinit(&function->replacements);
     map_deinit(&function->phi_pointers);
     map_deinit(&function->counters);
@@ -38,10 +39,12 @@ static void function_deinit(NamedFunction *function) {
     module_declarations_destroy(function->module);
 }
 
-static void annotate_function(NamedFunction *function, const CodeOrigin *origins, size_t count) {
+/* False if the function is too large for the bounds on work, or if memory ran out. */
+static bool annotate_function(NamedFunction *function, const CodeOrigin *origins, size_t count) {
     if (!function_variables_read(&function->declared, function->reader, origins->address) ||
-        !find_operations(function, origins, count))
-        return;
+        function->declared.is_cut_short)
+        return !function->declared.is_cut_short;
+    if (!find_operations(function, origins, count)) return function->operations.count == 0;
     function->is_reassigned = arena_new(&function->arena, bool, function->declared.variables.count);
     function->is_library = arena_new(&function->arena, bool, function->declared.variables.count);
     for (size_t i = 0; function->is_library && i < function->declared.variables.count; i++) {
@@ -54,9 +57,11 @@ static void annotate_function(NamedFunction *function, const CodeOrigin *origins
     if (function->arena.failed ||
         !function_check(function, dominators_init(&function->dominators, function->graph)) ||
         !find_frame(function) || !number_values(function))
-        return;
+        return false;
     accesses_find_stores(function);
-    for (uint32_t i = 0; i < function->operations.count; i++) add_facts(function, i);
+    for (uint32_t i = 0; i < function->operations.count && function->work_left; i++)
+        add_facts(function, i);
+    return function->work_left > 0;
 }
 
 static bool has_failed(const NamedFunction *function) {
@@ -87,8 +92,13 @@ static bool annotate_functions(NamedFunction *function) {
         function->graph = (Graph){listing->blocks.items, first_block,
                                   listing_block_at(listing, extent.code_end - 1) + 1};
         if (!use_module(function, origin->module)) return false;
-        if (function->reader) annotate_function(function, origin, (size_t)(end - origin));
+        bool is_whole =
+            !function->reader || annotate_function(function, origin, (size_t)(end - origin));
         if (has_failed(function)) return false;
+        if (!is_whole)
+            listing_add_late_note(listing, STRATA_NONE, NULL,
+                                  "%s is too large or complex for all its variables to be named",
+                                  listing->sections.items[i].name ?: "a function");
         function_clear(function);
     }
     return true;

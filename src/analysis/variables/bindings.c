@@ -2,6 +2,11 @@
  * of code, and values.c knows what that register holds there. */
 #include "analysis/variables/function.h"
 
+/* In steps, so that the bound on time bounds memory too. */
+#define BINDING_COST 8
+/* Inlining gives a register a few dozen variables at most. */
+#define MAX_HELD_PER_OPERATION 256
+
 /* A location that covers the current operation. */
 typedef struct ActiveRun {
     const LocationRun *run;
@@ -36,7 +41,8 @@ static void add_binding(NamedFunction *function, const LocationRun *run, ValueId
                        NULL,
                        location->kind == STORAGE_REGISTER ? run->base : NO_REGISTER,
                        0};
-    function_check(function, array_push(&function->bindings, binding));
+    if (function_spend(function, BINDING_COST))
+        function_check(function, array_push(&function->bindings, binding));
 }
 
 /* A small struct in a register is as good as the pointer that is its one member. */
@@ -73,6 +79,8 @@ static void begin_run(BindingWalk *walk, const LocationRun *run) {
         break;
     case STORAGE_MEMORY: active.where = slot_of(function, run); break;
     case STORAGE_ENTRY_VALUE:
+        /* Then the value at the first block is that of each trip round the loop. */
+        if (register_set_has(function->changed_at_entry, run->base)) break;
         add_binding(function, run, value_at_block(0, run->base), run->first, run->end);
         return;
     default: break;
@@ -102,7 +110,8 @@ void bindings_visit(BindingWalk *walk, uint32_t operation, const ValueId *values
            function->runs.items[walk->next_run].first <= operation;
          walk->next_run++)
         begin_run(walk, &function->runs.items[walk->next_run]);
-    size_t kept = 0;
+    if (!function_spend_scan(function, walk->active.count)) return;
+    size_t kept = 0, held_end = function->held.count + MAX_HELD_PER_OPERATION;
     for (size_t i = 0; i < walk->active.count; i++) {
         ActiveRun active = walk->active.items[i];
         if (active.run->end <= operation) continue;
@@ -115,7 +124,7 @@ void bindings_visit(BindingWalk *walk, uint32_t operation, const ValueId *values
             active.binding = function->bindings.count;
             add_binding(function, active.run, values[active.where], operation, operation + 1);
         }
-        note_held(function, operation, active.run);
+        if (function->held.count < held_end) note_held(function, operation, active.run);
         walk->active.items[kept++] = active;
     }
     walk->active.count = kept;
@@ -136,6 +145,23 @@ static int compare_bindings(const void *left, const void *right) {
     const Binding *a = left, *b = right;
     if (a->value != b->value) return COMPARE(a->value, b->value);
     return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->location, b->location);
+}
+
+/* LLVM takes ARM's conditional move for a plain one, and says that the variable in its source is
+ * in its result too. Such a variable is given no type there, so that nothing is named after it. */
+static void doubt_conditional_copies(NamedFunction *function) {
+    for (size_t i = 0; i < function->bindings.count; i++) {
+        Binding *binding = &function->bindings.items[i];
+        const MachineOperation *move = value_definition(function, binding->value);
+        if (!move || !move->computation.is_conditional || !binding->location) continue;
+        ValueId source = value_less_constant(function, move->base, &(int64_t){0});
+        const Binding *end, *other = bindings_of(function, source, &end);
+        if (!function_spend_scan(function, (size_t)(end - other))) return;
+        for (; other < end; other++)
+            if (other->location && other->location->variable == binding->location->variable &&
+                move->computation.action == ACTION_COPY)
+                binding->type = NULL;
+    }
 }
 
 /* A variable whose pieces have several values counts as reassigned, which only costs names. */
@@ -167,6 +193,7 @@ void bindings_finish(BindingWalk *walk) {
             add_stack_pointee(function, stack_address_plus(sum->stack, binding->delta), *binding);
     }
     array_sort(&function->bindings, compare_bindings);
+    doubt_conditional_copies(function);
     find_reassigned(function);
 }
 

@@ -63,8 +63,9 @@ static void append_spilled(NamedFunction *function, ValueId value, uint32_t oper
     const MachineOperation *load = value_definition(function, value);
     ResolvedAccess source;
     if (variable) location_append_name(function, variable, &function->text);
-    else if (load && !load->plus && access_resolve_load(function, value, operation, &source) &&
-             source.is_named && source.path.fit == FIT_EXACT)
+    else if (load && !load->plus &&
+             access_resolve_load(function, value, operation, false, &source) && source.is_named &&
+             source.path.fit == FIT_EXACT)
         access_append_text(function, &source, operation, &function->text);
 }
 
@@ -264,7 +265,7 @@ static void add_register_variables(NamedFunction *function, uint32_t index) {
 void add_facts(NamedFunction *function, uint32_t operation) {
     if (operation == 0) function->next_held = 0;
     MemoryAccess access = {.line = function->operations.items[operation].line};
-    if (describe_access(function, operation, &access) && access.text)
+    if (describe_access(function, operation, &access) && access.text && function->work_left)
         function_check(function, array_push(&function->listing->accesses, access));
     add_register_variables(function, operation);
 }

@@ -18,6 +18,10 @@ static StackAddress held_in(const FrameState *state, Register family) {
     return family < FIRST_SLOT ? state->registers[family] : (StackAddress){0};
 }
 
+static StackAddress anchor_at(uint32_t operation) {
+    return (StackAddress){FIRST_OPERATION_ANCHOR + operation, 0};
+}
+
 static void apply_frame_rule(const NamedFunction *function, const MachineOperation *operation,
                              FrameState *state) {
     FrameRule rule;
@@ -26,7 +30,8 @@ static void apply_frame_rule(const NamedFunction *function, const MachineOperati
         return;
     Register family = register_named(function->convention->tokenizer, str_of(rule.base));
     if (family && family < FIRST_SLOT)
-        state->registers[family] = stack_address_plus((StackAddress){ANCHOR_CFA, 0}, -rule.offset);
+        state->registers[family] =
+            stack_address_plus((StackAddress){ANCHOR_CFA, 0}, wrapping_product(rule.offset, -1));
 }
 
 static void step(const NamedFunction *function, uint32_t index, FrameState *state) {
@@ -54,8 +59,12 @@ static void step(const NamedFunction *function, uint32_t index, FrameState *stat
         state->registers[computation->to] =
             stack_address_plus(base, is_sum ? computation->offset : 0);
     }
+    /* gcc aligns a variable by rounding an address in some other register. */
+    if (computation->action == ACTION_MASK && base.anchor && computation->offset < 0 &&
+        computation->to && computation->to < FIRST_SLOT)
+        state->registers[computation->to] = anchor_at(index);
     if (!state->registers[stack].anchor && register_set_has(operation->written, stack))
-        state->registers[stack] = (StackAddress){FIRST_OPERATION_ANCHOR + index, 0};
+        state->registers[stack] = anchor_at(index);
 }
 
 /* The rules are consulted where following the code may go wrong: a callee may pop its arguments. */
@@ -123,7 +132,8 @@ static void record(FrameScan *frame, uint32_t index, const FrameState *state) {
 }
 
 /* A location counts from the stack pointer as it is in the function's body, even amid the pushes of
- * a prologue or of a call's arguments. That is the one that most accesses go through. */
+ * a prologue or of a call's arguments. That is the one that most accesses go through, and in a
+ * realigned frame it comes after the realignment. */
 static StackAddress usual_stack_pointer(NamedFunction *function) {
     Map counts = {0};
     StackAddress usual = {0};
@@ -137,8 +147,10 @@ static StackAddress usual_stack_pointer(NamedFunction *function) {
             continue;
         MapValue *count =
             map_insert(&counts, (uint64_t)top.anchor << 32 | (uint32_t)top.offset, NULL);
-        if (!function_check(function, count) || ++count->number <= most) continue;
-        most = count->number;
+        if (!function_check(function, count)) break;
+        uint64_t rank = (uint64_t)(top.anchor != ANCHOR_CFA) << 32 | ++count->number;
+        if (rank <= most) continue;
+        most = rank;
         usual = top;
     }
     map_deinit(&counts);
@@ -204,6 +216,9 @@ static bool overlaps(StackAddress a, uint64_t a_size, StackAddress b, uint64_t b
 /* Whether something other than the function's own loads and stores may touch it. An object whose
  * address is taken extends to its variable's end, or if it has no variable, up to the next one. */
 static bool is_exposed(const FrameScan *frame, StackAddress slot, uint64_t size) {
+    NamedFunction *function = frame->function;
+    if (!function_spend_scan(function, frame->escapes.count + function->stack_variables.count))
+        return true;
     const StackAddress *nearest = NULL;
     for (size_t i = 0; i < frame->escapes.count; i++) {
         const StackAddress *escape = &frame->escapes.items[i];
@@ -211,7 +226,6 @@ static bool is_exposed(const FrameScan *frame, StackAddress slot, uint64_t size)
             (!nearest || escape->offset > nearest->offset))
             nearest = escape;
     }
-    const NamedFunction *function = frame->function;
     bool is_bounded = !nearest;
     for (size_t i = 0; i < function->stack_variables.count; i++) {
         const StackVariable *variable = &function->stack_variables.items[i];
@@ -261,7 +275,8 @@ static void find_slots(const FrameScan *frame) {
     map_deinit(&known);
 }
 
-/* A frame pointer is set a few instructions into the scope of the variables that count from it. */
+/* A frame pointer is set a few instructions into the scope of the variables that count from it, and
+ * may then be rounded to align them. */
 #define MAX_PROLOGUE 32
 
 static void record_bases(const FrameScan *frame, uint32_t index, const FrameState *state,
@@ -270,10 +285,13 @@ static void record_bases(const FrameScan *frame, uint32_t index, const FrameStat
     const LocationRun *runs = function->runs.items;
     while (*first_run < function->runs.count && runs[*first_run].first + MAX_PROLOGUE < index)
         ++*first_run;
-    for (size_t i = *first_run; i < function->runs.count && runs[i].first <= index; i++)
-        if (!frame->bases[i].anchor && index < runs[i].end &&
+    for (size_t i = *first_run; i < function->runs.count && runs[i].first <= index; i++) {
+        StackAddress base = state->registers[runs[i].base];
+        bool is_just_aligned = index && base.anchor == anchor_at(index - 1).anchor;
+        if ((!frame->bases[i].anchor || is_just_aligned) && index < runs[i].end &&
             (index == runs[i].first || runs[i].location->is_home))
-            frame->bases[i] = state->registers[runs[i].base];
+            frame->bases[i] = base;
+    }
 }
 
 bool find_frame(NamedFunction *function) {

@@ -89,6 +89,7 @@ enum { MOST_NAMED = 6 };
 typedef struct {
     uint32_t line, block; /* the block is numbered from the function's first */
     uint64_t address;     /* the debug information's; it may be that of an earlier label */
+    uint32_t after_call;  /* the operation that follows the last call before this one, or 0 */
     uint32_t scope;       /* the innermost at that address */
     bool has_own_address, is_call;
     bool is_stack_access;     /* its memory is at `stack`, plus any index */
@@ -180,10 +181,11 @@ typedef struct {
     ARRAY(StackVariable) stack_variables;
     ARRAY(StackPointee) stack_pointees;
     ARRAY(SpillSlot) slots;
-    bool *entries;              /* for each block: paths begin there */
-    ARRAY(PhiInput) phi_inputs; /* by phi */
-    Map replacements;           /* of a phi whose inputs are all one value */
-    ARRAY(Binding) bindings;    /* by value */
+    bool *entries;                /* for each block: paths begin there */
+    RegisterSet changed_at_entry; /* by a loop that starts at the function's first instruction */
+    ARRAY(PhiInput) phi_inputs;   /* by phi */
+    Map replacements;             /* of a phi whose inputs are all one value */
+    ARRAY(Binding) bindings;      /* by value */
     ARRAY(HeldVariable) held; /* by operation; only where that or the last one names the register */
     bool *is_library;    /* for each variable: it is a system header's, or has a reserved name */
     bool *is_reassigned; /* for each variable: it may have more than one value */
@@ -205,6 +207,17 @@ typedef struct {
 static inline bool function_check(NamedFunction *function, bool succeeded) {
     function->arena.failed |= !succeeded;
     return succeeded;
+}
+
+/* Counts steps against the function's bound on time. False once that is reached. */
+static inline bool function_spend(NamedFunction *function, size_t steps) {
+    function->work_left -= MIN(function->work_left, steps);
+    return function->work_left > 0;
+}
+
+/* The same for a search through a list, whose items are much quicker than a step. */
+static inline bool function_spend_scan(NamedFunction *function, size_t count) {
+    return function_spend(function, count / 16);
 }
 
 static inline const LocalVariable *variable_at(const NamedFunction *function,

@@ -22,8 +22,9 @@ static const Line *find_word(const Listing *listing, uint32_t line, int64_t offs
     return NULL;
 }
 
-/* word = symbol [ "+" number ] [ "-" ( "pc" | "(" label "+" number ")" ) ] */
-static bool read_word(const Listing *listing, const Line *word, Computation *computation) {
+/* word = symbol [ "(GOT)" | "(GOT_PREL)" | "+" number ] [ "-" ( "pc" | "(" ... ")" ) ] */
+static void read_word(const Listing *listing, const Line *word, MachineOperation *operation) {
+    Computation *computation = &operation->computation;
     Str rest;
     listing_split_line(listing, word, &rest);
     rest = str_trim(rest);
@@ -32,14 +33,16 @@ static bool read_word(const Listing *listing, const Line *word, Computation *com
     Str symbol = str_take(rest, size);
     rest = str_skip(rest, size);
     uint64_t offset = 0;
-    if (str_consume(&rest, "+") && !str_consume_decimal(&rest, &offset)) return false;
+    bool is_table_entry = str_consume(&rest, "(GOT)") || str_consume(&rest, "(GOT_PREL)");
+    if (is_table_entry) rest.size = 0;
+    if (str_consume(&rest, "+") && !str_consume_decimal(&rest, &offset)) return;
     if (size == 0 || is_digit(symbol.data[0]) ||
         (rest.size && !str_is(rest, "-pc") && !str_starts_with(rest, "-(")))
-        return false;
+        return;
+    operation->symbol_use = is_table_entry ? SYMBOL_SLOT : SYMBOL_WHOLE;
     *computation = (Computation){
         ACTION_SUM, .to = computation->to, .operand = NO_OPERAND, .offset = (int64_t)offset,
         .symbol = symbol_as_linked(listing, (uint32_t)(word - listing->lines.items), symbol)};
-    return true;
 }
 
 void rewrite_literal(const Listing *listing, MachineOperation *operation) {
@@ -53,6 +56,6 @@ void rewrite_literal(const Listing *listing, MachineOperation *operation) {
     } else if (computation->action == ACTION_LOAD && computation->symbol.size &&
                computation->size == WORD_SIZE) {
         const Line *word = find_word(listing, operation->line, computation->offset);
-        if (word) read_word(listing, word, computation);
+        if (word) read_word(listing, word, operation);
     }
 }

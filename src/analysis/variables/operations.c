@@ -90,6 +90,9 @@ static void add_operation(NamedFunction *function, uint32_t index, uint32_t bloc
                                   .address = origin->address,
                                   .has_own_address = !last || last->line < origin->line,
                                   .is_call = line->flow == FLOW_CALL};
+    if (last)
+        operation.after_call =
+            last->is_call ? (uint32_t)function->operations.count : last->after_call;
     operation.scope = range_map_find(&function->declared.scope_at, operation.address);
     DecodedInstruction decoded;
     listing_decode(function->listing, line, function->convention, &decoded);

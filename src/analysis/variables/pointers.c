@@ -60,7 +60,7 @@ static void add_variables(const PointerSearch *search, ValueId value, Displaceme
     NamedFunction *function = search->function;
     const Binding *end, *bindings = bindings_of(function, value, &end);
     size_t first = search->found->count;
-    function->work_left -= MIN(function->work_left, (size_t)(end - bindings) / 16);
+    if (!function_spend_scan(function, (size_t)(end - bindings))) return;
     for (int round = 0; round < 3; round++) {
         for (const Binding *binding = bindings; binding < end; binding++) {
             if (!binding->type || !type_pointee(binding->type)) continue;
@@ -88,7 +88,8 @@ static bool is_there(const PointerSearch *search, const StackVariable *variable)
 
 static void add_local(const PointerSearch *search, const StackVariable *variable,
                       Displacement displacement) {
-    displacement.offset += variable->location->piece_offset - (int64_t)variable->address.offset;
+    displacement.offset = wrapping_sum(displacement.offset, variable->location->piece_offset -
+                                                                (int64_t)variable->address.offset);
     add(search, (Pointer){variable_at(search->function, variable->location)->type, displacement,
                           ROOT_LOCAL, .location = variable->location});
 }
@@ -104,15 +105,14 @@ static bool is_pointed_at(const PointerSearch *search, const Binding *binding) {
                is_in_scope(function, binding->location, operation);
     const MachineOperation *operations = function->operations.items;
     if (operations[binding->first].block != operations[operation].block) return false;
-    for (uint32_t i = MIN(binding->first, operation) + 1; i < MAX(binding->first, operation); i++)
-        if (operations[i].is_call) return false;
-    return true;
+    uint32_t later = MAX(binding->first, operation);
+    return operations[later].after_call <= MIN(binding->first, operation) + 1;
 }
 
 /* The displacement counts from the anchor. */
 static void add_pointees(const PointerSearch *search, uint32_t anchor, Displacement displacement) {
     NamedFunction *function = search->function;
-    function->work_left -= MIN(function->work_left, function->stack_pointees.count / 16);
+    if (!function_spend_scan(function, function->stack_pointees.count)) return;
     for (size_t i = 0; i < function->stack_pointees.count; i++) {
         const StackPointee *pointee = &function->stack_pointees.items[i];
         const Binding *binding = &pointee->binding;
@@ -134,7 +134,7 @@ static void add_locals(const PointerSearch *search, StackAddress address,
     displacement.offset = wrapping_sum(displacement.offset, address.offset);
     const StackVariable *sole = NULL;
     size_t first = search->found->count, sharers = 0;
-    function->work_left -= MIN(function->work_left, function->stack_variables.count / 16);
+    if (!function_spend_scan(function, function->stack_variables.count)) return;
     for (size_t i = 0; i < function->stack_variables.count; i++) {
         const StackVariable *variable = &function->stack_variables.items[i];
         if (variable->address.anchor != address.anchor ||
@@ -237,10 +237,24 @@ static void add_sum(const PointerSearch *search, const MachineOperation *operati
     }
 }
 
+/* The operation that names the entry of the global offset table that a load reads, or NULL. On
+ * 32-bit ARM, an earlier one puts the entry's place in a register. */
+static const MachineOperation *table_entry_source(const NamedFunction *function,
+                                                  const MachineOperation *load) {
+    const MachineOperation *source = symbol_source(function, load);
+    if (source->symbol_use == SYMBOL_SLOT && source->computation.symbol.size) return source;
+    ValueId terms[] = {load->base, load->index};
+    for (size_t i = 0; i < COUNT_OF(terms) && function->listing->syntax == STRATA_SYNTAX_ARM; i++) {
+        source = value_definition(function, value_less_constant(function, terms[i], &(int64_t){0}));
+        if (source && source->symbol_use == SYMBOL_SLOT) return source;
+    }
+    return NULL;
+}
+
 static void add_loaded(const PointerSearch *search, ValueId value, Displacement displacement) {
     NamedFunction *function = search->function;
     const MachineOperation *load = value_definition(function, value);
-    const MachineOperation *source = symbol_source(function, load);
+    const MachineOperation *source = table_entry_source(function, load);
     size_t first = search->found->count;
     if (load->plus) {
         Displacement rest = displacement;
@@ -249,7 +263,7 @@ static void add_loaded(const PointerSearch *search, ValueId value, Displacement 
         if (!displacement_add(function, &displacement, load->plus, 1, search->operation)) return;
     }
     size_t middle = search->found->count;
-    if (source->symbol_use == SYMBOL_SLOT && source->computation.symbol.size) {
+    if (source) {
         add_global(search, source->computation.symbol, displacement);
     } else {
         const KnownAccess *known = access_of_load(function, value);

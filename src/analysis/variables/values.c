@@ -107,6 +107,7 @@ static void add_phi_inputs(const PhiGatherer *gatherer, uint32_t block, const Va
         for (unsigned i = 1; i < count; i++) {
             ValueId phi = value_at_block(next, i);
             if (joined[i] != phi || values[i] == phi || values[i] == last[i]) continue;
+            if (next == 0) register_set_add(&function->changed_at_entry, i);
             PhiInput input = {phi, last[i] = values[i], end ? end - 1 : 0};
             if (function->phi_inputs.count == MAX_PHI_INPUTS ||
                 !function_check(function, array_push(&function->phi_inputs, input)))
@@ -217,7 +218,7 @@ bool number_values(NamedFunction *function) {
                      status == DATAFLOW_SOLVED && find_phis(function, &solution, values);
     if (is_solved) walk_operations(function, &solution);
     dataflow_solution_deinit(&solution);
-    return is_solved && !function->arena.failed;
+    return is_solved && function->work_left && !function->arena.failed;
 }
 
 const MachineOperation *value_definition(const NamedFunction *function, ValueId value) {

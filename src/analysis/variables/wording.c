@@ -17,12 +17,25 @@ typedef struct {
     uint32_t naming;
 } PathWording;
 
-static bool append_loaded(NamedFunction *function, ValueId loaded, uint32_t naming, Buffer *out) {
+/* What is done with a value that was loaded. */
+typedef enum { USED_AS_INDEX, USED_AS_POINTER, USED_AS_ARRAY } LoadUse;
+
+/* Rust indexes a slice itself, which rustc describes as a struct of a pointer and a length. */
+static void drop_slice_pointer(MemberPath *path) {
+    const PathStep *last = path->count ? &path->steps[path->count - 1] : NULL;
+    if (last && last->kind == STEP_MEMBER && str_is(str_of(last->member->name), "data_ptr") &&
+        str_starts_with(str_of(last->owner->name), "&"))
+        path->count--;
+}
+
+static bool append_loaded(NamedFunction *function, ValueId loaded, LoadUse use, uint32_t naming,
+                          Buffer *out) {
     if (function->wording_depth == MAX_NESTING) return false;
     ResolvedAccess *source = malloc(sizeof *source);
     bool is_named = function_check(function, source) &&
-                    access_resolve_load(function, loaded, naming, source) && source->is_named &&
-                    source->path.fit == FIT_EXACT;
+                    access_resolve_load(function, loaded, naming, use != USED_AS_INDEX, source) &&
+                    source->is_named && source->path.fit == FIT_EXACT;
+    if (is_named && use == USED_AS_ARRAY) drop_slice_pointer(&source->path);
     function->wording_depth++;
     if (is_named) access_append_text(function, source, naming, out);
     function->wording_depth--;
@@ -49,7 +62,8 @@ static bool append_index(const PathWording *wording, const PathStep *step, Buffe
     size_t start = out->size;
     if (variable) {
         location_append_name(function, variable->location, out);
-    } else if (!load || load->plus || !append_loaded(function, term.value, wording->naming, out) ||
+    } else if (!load || load->plus ||
+               !append_loaded(function, term.value, USED_AS_INDEX, wording->naming, out) ||
                out->size - start > MAX_INDEX_TEXT) {
         out->size = start;
         return false;
@@ -97,11 +111,12 @@ void location_append_name(NamedFunction *function, const VariableLocation *locat
 
 /* A struct of one pointer may be in a register as a whole. */
 static void append_pointer_variable(NamedFunction *function, const VariableLocation *location,
-                                    Buffer *out) {
+                                    LoadUse use, Buffer *out) {
     buffer_puts(out, variable_at(function, location)->name);
     if (!type_has_members(type_strip(variable_at(function, location)->type))) return;
     MemberPath path;
     piece_find_path(function, location, &path);
+    if (use == USED_AS_ARRAY) drop_slice_pointer(&path);
     append_steps(&(PathWording){function, &path, NULL, 0}, 0, ".", out);
 }
 
@@ -112,21 +127,20 @@ void type_append_short_name(NamedFunction *function, const DataType *type, Buffe
     name_append_without_arguments(out, buffer_view(name));
 }
 
-static void append_loaded_pointer(NamedFunction *function, ValueId loaded, uint32_t naming,
-                                  Buffer *out) {
+static void append_loaded_pointer(NamedFunction *function, ValueId loaded, LoadUse use,
+                                  uint32_t naming, Buffer *out) {
     size_t start = out->size;
     buffer_char(out, '(');
-    append_loaded(function, loaded, naming, out);
+    append_loaded(function, loaded, use, naming, out);
     if (out->failed) return;
-    if (out->size > start + 1 && out->data[start + 1] == '*') {
-        buffer_char(out, ')');
-        return;
-    }
-    memmove(out->data + start, out->data + start + 1, --out->size - start);
+    if (out->size > start + 1 && out->data[start + 1] == '*') buffer_char(out, ')');
+    else memmove(out->data + start, out->data + start + 1, --out->size - start);
+    const char *step = load_step(function, loaded, naming);
+    if (step) buffer_puts(out, step);
 }
 
-static void append_root(NamedFunction *function, const ResolvedAccess *access, uint32_t naming,
-                        Buffer *out) {
+static void append_root(NamedFunction *function, const ResolvedAccess *access, LoadUse use,
+                        uint32_t naming, Buffer *out) {
     const Pointer *pointer = &access->pointer;
     if (!access->is_named ||
         (pointer->root == ROOT_LOADED && function->wording_depth == MAX_NESTING)) {
@@ -134,9 +148,9 @@ static void append_root(NamedFunction *function, const ResolvedAccess *access, u
         type_append_short_name(function, pointer->object, out);
         buffer_puts(out, " *)");
     } else if (pointer->root == ROOT_LOADED) {
-        append_loaded_pointer(function, pointer->loaded, naming, out);
+        append_loaded_pointer(function, pointer->loaded, use, naming, out);
     } else if (pointer->root == ROOT_POINTER) {
-        append_pointer_variable(function, pointer->location, out);
+        append_pointer_variable(function, pointer->location, use, out);
     } else {
         buffer_puts(out, pointer->global ? pointer->global
                                          : variable_at(function, pointer->location)->name);
@@ -155,7 +169,8 @@ void access_append_text(NamedFunction *function, const ResolvedAccess *access, u
                      (!access->is_named || (first->index == INDEX_NONE && first->offset == 0 &&
                                             (path->count == 1 || !has_star)));
     if (has_star && skipped == path->count) buffer_char(out, '*');
-    append_root(function, access, naming, out);
+    bool is_indexed = first && !first->owner && !skipped;
+    append_root(function, access, is_indexed ? USED_AS_ARRAY : USED_AS_POINTER, naming, out);
     append_steps(&(PathWording){function, path, &pointer->displacement, naming}, skipped,
                  has_star ? "->" : ".", out);
 }

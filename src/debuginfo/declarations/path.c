@@ -2,8 +2,10 @@
 
 #include "base/str.h"
 
-/* Unions are tried member by member, which could take exponential time if they nest deeply. */
+/* Unions are tried member by member, which could take exponential time if they nest deeply, or if
+ * damage puts a struct inside itself. */
 #define MAX_VISITS 4096
+#define MAX_ELEMENT_SIZE ((uint64_t)1 << 48)
 #define MOST_NAMES 4
 
 typedef struct {
@@ -53,6 +55,7 @@ static bool has_data(PathSearch *search, const DataType *type, ByteSpan span, si
     type = type_strip(type);
     if (!type_has_members(type)) return span.start < (int64_t)type_size(search->reader, type);
     if (type->size && span.start >= (int64_t)type->size) return false;
+    if (++search->visits > MAX_VISITS) return false;
     type = type_complete(search->reader, type);
     if (type->is_declaration) return true;
     for (uint32_t i = 0; i < type->member_count; i++)
@@ -68,9 +71,7 @@ static bool touches(PathSearch *search, const DataType *owner, const TypeMember 
     span = span_within(span, member->offset);
     if (member->bit_size) return touches_bit_field(search, member, span);
     if (is_open_ended(owner, member)) return true;
-    bool is_deep = depth == MOST_STEPS || (type_has_members(type_strip(member->type)) &&
-                                           span.start <= 0 && ++search->visits > MAX_VISITS);
-    return !is_deep && has_data(search, member->type, span, depth);
+    return depth < MOST_STEPS && has_data(search, member->type, span, depth);
 }
 
 static bool push_step(MemberPath *path, PathStep step) {
@@ -103,8 +104,9 @@ static PathFit arrive(const PathSearch *search, PathFit fit, unsigned pending, M
 
 static PathFit enter_element(PathSearch *search, const DataType *array, const DataType *element,
                              ByteSpan span, unsigned pending, MemberPath *path) {
-    int64_t size = (int64_t)type_size(search->reader, element);
-    if (size <= 0) return FIT_NONE;
+    uint64_t element_size = type_size(search->reader, element);
+    if (element_size == 0 || element_size > MAX_ELEMENT_SIZE) return FIT_NONE;
+    int64_t size = (int64_t)element_size;
     PathStep step = {STEP_ELEMENT, array, NULL, span.start / size - (span.start % size < 0),
                      INDEX_NONE};
     for (uint8_t i = 0; i < search->query->stride_count; i++) {
@@ -239,6 +241,8 @@ void member_path_find(DeclarationReader *reader, const PathQuery *query, MemberP
         path->fit = enter_element(&search, NULL, query->object, span, pending, path);
     else if (span.start >= 0 || type_strip(query->object)->kind == TYPE_ARRAY)
         path->fit = descend(&search, query->object, span, pending, path);
+    /* A member that was not tried might have fitted as well. */
+    if (search.visits >= MAX_VISITS) path->fit = FIT_NONE;
 }
 
 const PathStep *member_path_last_member(const MemberPath *path) {
@@ -274,7 +278,7 @@ static void list_names(PathSearch *search, const DataType *type, ByteSpan span, 
         if (member->name) {
             list->names[MIN(list->count, MOST_NAMES - 1)] = member->name;
             list->count++;
-        } else {
+        } else if (++search->visits < MAX_VISITS) {
             list_names(search, type_complete(search->reader, member->type),
                        span_within(span, member->offset), depth + 1, list);
         }

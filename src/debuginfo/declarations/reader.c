@@ -11,6 +11,7 @@ bool function_variables_read(FunctionVariables *function, DeclarationReader *rea
     arena_deinit(&function->arena);
     function->arena = (Arena){0};
     function->scope_at = (RangeMap){0};
+    function->is_cut_short = false;
     return reader->format->read_function(function, reader, address);
 }
 

@@ -70,6 +70,7 @@ typedef struct {
     ARRAY(VariableLocation) locations;
     RangeMap scope_at;    /* to the innermost */
     bool has_temporaries; /* the language puts objects that have no name on the stack */
+    bool is_cut_short;    /* it has more locations than are read */
     void *units[2];       /* the format's own: where the function's symbols are declared */
     Arena arena;
 } FunctionVariables;

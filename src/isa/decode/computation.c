@@ -180,8 +180,9 @@ static void compute_with_number(const DecodedInstruction *decoded, const Operand
                                 const Operand *right, Computation *computation) {
     Arithmetic arithmetic = decoded->row->computes;
     if (right && !is_number(right)) return;
-    if (arithmetic == COMPUTES_AND && right) {
+    if ((arithmetic == COMPUTES_AND || arithmetic == COMPUTES_AND_NOT) && right) {
         computation_take(computation, decoded, ACTION_MASK, decoded->operands[0].base, right);
+        if (arithmetic == COMPUTES_AND_NOT) computation->offset = ~computation->offset;
     } else if (arithmetic == COMPUTES_SHIFT_LEFT || arithmetic == COMPUTES_SHIFT_RIGHT) {
         computation->action = ACTION_SCALE;
         computation->to = decoded->operands[0].base;

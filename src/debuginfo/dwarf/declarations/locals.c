@@ -6,8 +6,9 @@
 #include "debuginfo/dwarf/ranges.h"
 #include "debuginfo/dwarf/split.h"
 
-/* Damage could make these the product of a scope's ranges and its variables. */
-#define MAX_LOCATIONS ((size_t)1 << 22)
+/* Damage could make the locations that are tried the product of a function's variables, their
+ * lists' entries, its scopes' ranges and its frame bases. */
+#define MAX_STEPS ((size_t)1 << 22)
 
 typedef struct {
     uint64_t start, end;
@@ -27,7 +28,13 @@ typedef struct {
     DwarfUnit *unit;
     ARRAY(FrameBase) frame_bases;
     ARRAY(OpenScope) open;
+    size_t steps;
 } LocalReader;
+
+static bool take_step(LocalReader *locals) {
+    locals->function->is_cut_short |= ++locals->steps > MAX_STEPS;
+    return !locals->function->is_cut_short;
+}
 
 static void read_frame_bases(LocalReader *locals, const DwarfEntry *function) {
     LocationList list = location_list_open(locals->unit, entry_value(function, AT_FRAME_BASE),
@@ -45,8 +52,7 @@ static void add_location(LocalReader *locals, VariableLocation location, int bas
     if (base >= 0) location.base = locals->reader->base.register_name((unsigned)base);
     if ((base >= 0 && !location.base) || base == BASE_FRAME || location.start >= location.end)
         return;
-    if (locals->function->locations.count < MAX_LOCATIONS)
-        declarations_check(locals->reader, array_push(&locals->function->locations, location));
+    declarations_check(locals->reader, array_push(&locals->function->locations, location));
 }
 
 static void add_piece(LocalReader *locals, const LocationPiece *piece, Range range, bool is_home) {
@@ -60,7 +66,8 @@ static void add_piece(LocalReader *locals, const LocationPiece *piece, Range ran
                                  piece->piece_size,
                                  is_home};
     add_location(locals, location, piece->base);
-    for (size_t i = 0; piece->base == BASE_FRAME && i < locals->frame_bases.count; i++) {
+    for (size_t i = 0;
+         piece->base == BASE_FRAME && i < locals->frame_bases.count && take_step(locals); i++) {
         const FrameBase *frame = &locals->frame_bases.items[i];
         location.start = MAX(range.start, frame->start);
         location.end = MIN(range.end, frame->end);
@@ -71,7 +78,7 @@ static void add_piece(LocalReader *locals, const LocationPiece *piece, Range ran
 
 static void add_throughout_scope(LocalReader *locals, const LocationPiece *piece) {
     const OpenScope *scope = array_last(&locals->open);
-    for (size_t i = scope->first_range; i < scope->end_range; i++)
+    for (size_t i = scope->first_range; i < scope->end_range && take_step(locals); i++)
         add_piece(locals, piece, locals->reader->ranges.ranges.items[i], true);
 }
 
@@ -82,10 +89,11 @@ static void add_variable(LocalReader *locals, const DwarfEntry *entry) {
     LocationList list =
         location_list_open(locals->unit, entry_value(entry, AT_LOCATION), reader->parser);
     bool is_computed = false;
-    while (location_list_next(&list)) {
+    while (take_step(locals) && location_list_next(&list)) {
         bool is_read = false;
         for (LocationPiece piece = {0};
-             expression_next_piece(locals->unit, &list.expression, &piece); is_read = true) {
+             take_step(locals) && expression_next_piece(locals->unit, &list.expression, &piece);
+             is_read = true) {
             if (list.is_single) add_throughout_scope(locals, &piece);
             else add_piece(locals, &piece, (Range){.start = list.start, .end = list.end}, false);
         }

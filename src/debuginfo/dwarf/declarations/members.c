@@ -113,6 +113,7 @@ const DataType *dwarf_complete_type(DeclarationReader *base, const DataType *typ
         return type;
     }
     const DataType *defined = dwarf_type_at(reader, dwarf_find_definition(reader, described));
-    if (type_has_members(defined)) described->completed = dwarf_complete_type(base, defined);
+    if (type_has_members(defined) && !defined->is_declaration)
+        described->completed = dwarf_complete_type(base, defined);
     return described->completed;
 }

@@ -30,6 +30,7 @@ typedef struct {
     EntryPlace place;
     const DataType *completed; /* itself with its members, or its definition; NULL until asked */
     const char *qualified_name;
+    unsigned chain; /* how many targets lie below it */
 } DwarfType;
 
 /* Passes on whether an allocation succeeded, and remembers if not. */

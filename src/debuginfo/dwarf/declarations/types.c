@@ -1,7 +1,8 @@
 /* Type entries (chapter 5), as far as their members, which members.c reads when they are wanted. */
 #include "debuginfo/dwarf/declarations/reader.h"
 
-/* Typedefs, qualifiers, pointers and arrays around one type; this stops a cycle. */
+/* Typedefs, qualifiers, pointers and arrays around one type. This stops a cycle, and bounds all
+ * that follows `target` by recursion. */
 #define MAX_TYPE_CHAIN 64
 #define MAX_DIMENSIONS 16
 
@@ -64,6 +65,12 @@ static void set_length(DataType *array, uint64_t length) {
     array->size = array->length * type_strip(array->target)->size;
 }
 
+static void set_target(DwarfType *type, const DataType *target) {
+    if (((const DwarfType *)target)->chain >= MAX_TYPE_CHAIN) target = &void_type.type;
+    type->type.target = target;
+    type->chain = ((const DwarfType *)target)->chain + 1;
+}
+
 /* An array of several dimensions becomes an array of arrays. */
 static void read_dimensions(DwarfDeclarations *reader, DwarfType *array) {
     uint64_t lengths[MAX_DIMENSIONS] = {0};
@@ -78,9 +85,10 @@ static void read_dimensions(DwarfDeclarations *reader, DwarfType *array) {
     while (count > 1) {
         DwarfType *row = arena_new(&reader->base.arena, DwarfType, 1);
         if (!row) return;
-        row->type = (DataType){.kind = TYPE_ARRAY, .target = array->type.target};
+        row->type.kind = TYPE_ARRAY;
+        set_target(row, array->type.target);
         set_length(&row->type, lengths[--count]);
-        array->type.target = &row->type;
+        set_target(array, &row->type);
     }
     set_length(&array->type, lengths[0]);
 }
@@ -97,7 +105,7 @@ static void describe(DwarfDeclarations *reader, DwarfType *described, const Dwar
     if (type->kind == TYPE_QUALIFIED) type->name = qualifier_of(entry->tag);
     if (type->kind == TYPE_FUNCTION) type->name = NULL;
     if (type->kind >= TYPE_POINTER && !type_has_members(type))
-        type->target = read_target(reader, unit, entry, depth);
+        set_target(described, read_target(reader, unit, entry, depth));
     if (type->kind == TYPE_ARRAY) read_dimensions(reader, described);
 
     /* Compilers may leave out a pointer's size. One to a member function is two words. */

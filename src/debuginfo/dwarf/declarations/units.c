@@ -24,8 +24,10 @@ static DwarfUnit *find_type_unit(DwarfDeclarations *reader, Dwarf *dwarf, uint64
     bool is_new;
     if (!declarations_check(reader, map_insert(&reader->searched_files, (uintptr_t)dwarf, &is_new)))
         return NULL;
-    if (is_new && !dwarf->holds_only_types) add_type_units(reader, dwarf);
-    if (is_new) add_type_units(reader, dwarf_type_file(dwarf, reader->parser));
+    if (is_new) {
+        add_type_units(reader, dwarf);
+        add_type_units(reader, dwarf_type_file(dwarf, reader->parser));
+    }
     if ((found = map_find(&reader->type_units, signature))) return found->pointer;
 
     DwarfUnit *packaged = split_type_unit(dwarf, signature, reader->parser);

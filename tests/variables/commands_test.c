@@ -1,0 +1,100 @@
+/* Where the names show, and where they must not. */
+#include "variables/expected.h"
+
+static int build(void **state) {
+    if (scratch_enter(state) != 0) return -1;
+    write_file("a.c", "struct Mail { int id, flags; };\n"
+                      "int get(struct Mail *mail, int mask) {\n"
+                      "    int bits = mail->flags;\n"
+                      "    return bits * bits & mask;\n"
+                      "}\n");
+    run("gcc -O2 -g -c a.c && sed 's/mail/post/g; s/flags/state/' a.c >b.c && gcc -O2 -g -c b.c");
+    return 0;
+}
+
+static void comments_can_be_turned_off(void **state) {
+    (void)state;
+    static const char *const inputs[] = {"a.o", "a.c"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *shown = run("strata show %s get", inputs[i]);
+        assert_matches(shown, "mov .*rdi.* ; bits = mail->flags$");
+        assert_matches(shown, "and .* ; esi: mask$");
+        assert_lacks(run("strata show %s get --no-variables", inputs[i]), "; bits =");
+        assert_lacks(run("strata show %s get --style plain", inputs[i]), "; bits =");
+        const char *json = run("strata show %s get --no-variables --json", inputs[i]);
+        assert_lacks(json, "\"access\"");
+        assert_lacks(json, "\"variables\"");
+    }
+}
+
+static void json_has_each_part(void **state) {
+    (void)state;
+    assert_string_equal(
+        run("strata show a.o get --json | jq -c '.lines[] | select(.access) | .access, "
+            ".variables'"),
+        "{\"kind\":\"read\",\"text\":\"mail->flags\",\"type\":\"Mail\",\"member\":\"flags\","
+        "\"variable\":\"bits\"}\n"
+        "[{\"register\":\"eax\",\"name\":\"bits\",\"written\":true},"
+        "{\"register\":\"rdi\",\"name\":\"mail\",\"read\":true}]\n");
+}
+
+static void the_library_has_each_part(void **state) {
+    (void)state;
+    strata_listing *listing = view_all("a.o", NULL);
+    uint32_t line = 0, count = strata_listing_line_count(listing);
+    while (line < count && !strata_listing_access(listing, line)) line++;
+    const strata_access *access = strata_listing_access(listing, line);
+    assert_non_null(access);
+    assert_int_equal(access->line, line);
+    assert_int_equal(access->kind, STRATA_ACCESS_READ);
+    assert_string_equal(format("%s %s %s", access->type, access->member, access->variable),
+                        "Mail flags bits");
+    const strata_variable *base = strata_listing_variable(listing, line, 1);
+    assert_string_equal(format("%s %s", base->register_name, base->name), "rdi mail");
+    assert_true(base->is_read && base->is_in_address && !base->is_written);
+    assert_null(strata_listing_variable(listing, line, 2));
+    assert_null(strata_listing_access(listing, count));
+    assert_null(strata_listing_variable(listing, STRATA_NONE, 0));
+    strata_listing_destroy(listing);
+
+    strata_view_options options = {sizeof options, .omissions = STRATA_OMIT_VARIABLES};
+    listing = view_all("a.o", &options);
+    assert_null(strata_listing_access(listing, line));
+    assert_null(strata_listing_variable(listing, line, 0));
+    strata_listing_destroy(listing);
+}
+
+static void diff_and_rules_see_no_comments(void **state) {
+    (void)state;
+    assert_contains(run("strata show b.o get"), "; bits = post->state");
+    assert_int_equal(attempt("strata diff a.o b.o get").status, 0);
+    write_file("rules", "get: lacks mail|mask\nget: contains rdi \\+ 4\\]$\n");
+    assert_string_equal(run("strata check a.o rules"), "2 rules passed\n");
+}
+
+/* Each of a thousand variables is in a register throughout, which no compiler would write. */
+static void a_function_past_the_bounds_has_a_note(void **state) {
+    (void)state;
+    assert_matches(run("as $FIXTURES/variables/damaged.s -o damaged.o && strata show damaged.o"),
+                   "crowded is too large or complex for all its variables to be named");
+}
+
+static void cyclic_types_end(void **state) {
+    (void)state;
+    const char *shown = run("as $FIXTURES/variables/damaged.s -o damaged.o && "
+                            "strata show damaged.o cyclic");
+    assert_matches(shown, "mov .*rdi.*; rdi: nest$");
+    assert_matches(shown, "mov .*rsi.*; rsi: loop$");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(comments_can_be_turned_off),
+        cmocka_unit_test(json_has_each_part),
+        cmocka_unit_test(the_library_has_each_part),
+        cmocka_unit_test(diff_and_rules_see_no_comments),
+        cmocka_unit_test(a_function_past_the_bounds_has_a_note),
+        cmocka_unit_test(cyclic_types_end),
+    };
+    return cmocka_run_group_tests(tests, build, scratch_leave);
+}

@@ -1,0 +1,90 @@
+/* The same source has the same names, whatever compiles it and for whichever processor. */
+#include "variables/expected.h"
+
+typedef struct {
+    const char *name, *compiler, *flag;
+    bool att_syntax;
+} Compiler;
+
+static const Compiler compilers[] = {
+    {"gcc", "gcc", "-m64", false},
+    {"gcc-att", "gcc", "-m64", true},
+    {"gcc-i386", "gcc", "-m32", false},
+    {"gcc-aarch64", "aarch64-linux-gnu-gcc", "-mlittle-endian", false},
+    {"gcc-arm", "arm-linux-gnueabihf-gcc", "-mthumb", false},
+    {"gcc-riscv64", "riscv64-linux-gnu-gcc", "-mrelax", false},
+    {"clang", "clang-22", "-m64", false},
+    {"clang-att", "clang-22", "-m64", true},
+    {"clang-i386", "clang-22", "-m32", false},
+    {"clang-aarch64", "clang-22", "--target=aarch64-linux-gnu", false},
+    {"clang-arm", "clang-22", "--target=armv7a-linux-gnueabihf", false},
+    {"clang-riscv64", "clang-22", "--target=riscv64-linux-gnu", false},
+};
+
+static void check(const char *path, const strata_view_options *options, const char *fixture) {
+    print_message("%s\n", path);
+    strata_listing *listing = view_all(path, options);
+    assert_accesses(listing, fixture);
+    strata_listing_destroy(listing);
+}
+
+static void check_each_input(const Compiler *compiler, const char *fixture, const char *flag) {
+    strata_view_options options = {sizeof options, .att_syntax = compiler->att_syntax};
+    const char *command = format("%s %s %s", compiler->compiler, compiler->flag, flag);
+    run("%s -O2 -g -fPIC -c %s -o names.o && %s -shared -nostdlib %s names.o -o names.so", command,
+        fixture, command, strstr(command, "clang") ? "-fuse-ld=lld" : "");
+    check("names.o", &options, fixture);
+    check("names.so", &options, fixture);
+    options.compiler = compiler->compiler;
+    options.flags = (const char *const[]){compiler->flag, flag, NULL};
+    check(fixture, &options, fixture);
+}
+
+/* The loop steps its sums in the order of their names, and keeps nothing else. A compiler may
+ * rotate it. */
+static void assert_sums_in_order(const char *const *names) {
+    size_t count = 0, descents = 0;
+    for (; names[count]; count++) {
+        assert_matches(names[count], "^sum_[a-p]$");
+        descents += count && strcmp(names[count - 1], names[count]) > 0;
+    }
+    assert_true(count >= 3 && descents <= 1);
+}
+
+static void check_spills(const Compiler *compiler) {
+    strata_view_options options = {sizeof options, .att_syntax = compiler->att_syntax,
+                                   .compiler = compiler->compiler,
+                                   .flags = (const char *const[]){compiler->flag, NULL}};
+    strata_listing *listing = view_all(VARIABLES "/pressure.c", &options);
+    const strata_loop *loop = strata_listing_loop(listing, 0);
+    assert_true(loop && loop->spills && loop->reloads);
+    assert_sums_in_order(loop->spills);
+    assert_sums_in_order(loop->reloads);
+    strata_listing_destroy(listing);
+}
+
+static void check_compiler(void **state) {
+    const Compiler *compiler = *state;
+    check_each_input(compiler, VARIABLES "/members.c", "-std=c11");
+    check_spills(compiler);
+    /* There is no cross g++ here. */
+    bool is_clang = strstr(compiler->compiler, "clang");
+    if (is_clang || strcmp(compiler->compiler, "gcc") == 0)
+        check_each_input(compiler, VARIABLES "/classes.cc",
+                         is_clang ? "-fstandalone-debug" : "-femit-class-debug-always");
+}
+
+static void rust(void **state) {
+    (void)state;
+    run("rustc -O -g --crate-type=lib --emit=obj " VARIABLES "/shapes.rs");
+    check("shapes.o", NULL, VARIABLES "/shapes.rs");
+    check(VARIABLES "/shapes.rs", NULL, VARIABLES "/shapes.rs");
+}
+
+int main(void) {
+    struct CMUnitTest tests[COUNT_OF(compilers) + 1] = {cmocka_unit_test(rust)};
+    for (size_t i = 0; i < COUNT_OF(compilers); i++)
+        tests[i + 1] = (struct CMUnitTest){compilers[i].name, check_compiler,
+                                           .initial_state = (void *)&compilers[i]};
+    return RUN_TESTS(tests);
+}
