@@ -81,10 +81,22 @@ static void rust(void **state) {
     check(VARIABLES "/shapes.rs", NULL, VARIABLES "/shapes.rs");
 }
 
+static void standard_library(void **state) {
+    (void)state;
+    static const char *const names[] = {"g++", "clang++-22"};
+    static const char *const flags[][2] = {{NULL}, {"-fstandalone-debug"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        check(VARIABLES "/library.cc",
+              &(strata_view_options){sizeof(strata_view_options), .compiler = names[i],
+                                     .flags = flags[i]},
+              VARIABLES "/library.cc");
+}
+
 int main(void) {
-    struct CMUnitTest tests[COUNT_OF(compilers) + 1] = {cmocka_unit_test(rust)};
+    struct CMUnitTest tests[COUNT_OF(compilers) + 2] = {cmocka_unit_test(rust),
+                                                        cmocka_unit_test(standard_library)};
     for (size_t i = 0; i < COUNT_OF(compilers); i++)
-        tests[i + 1] = (struct CMUnitTest){compilers[i].name, check_compiler,
+        tests[i + 2] = (struct CMUnitTest){compilers[i].name, check_compiler,
                                            .initial_state = (void *)&compilers[i]};
     return RUN_TESTS(tests);
 }

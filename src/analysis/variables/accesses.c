@@ -37,6 +37,10 @@ typedef struct {
     bool is_declared_here; /* a variable that is in scope says so */
 } AccessCandidate;
 
+static uint32_t inline_depth_of(const NamedFunction *function, const VariableLocation *location) {
+    return function->declared.scopes.items[variable_at(function, location)->scope].inline_depth;
+}
+
 static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t naming) {
     const Pointer *pointer = &access->pointer;
     access->loads = 0;
@@ -44,9 +48,12 @@ static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t 
     access->is_named =
         pointer->root == ROOT_LOCAL || pointer->root == ROOT_GLOBAL ||
         (pointer->root == ROOT_POINTER && binding_names(function, pointer->binding, naming));
-    /* An inlined library function's `this` would be taken for the user's own. */
-    if (access->is_library &&
-        word_matches(str_of(variable_at(function, pointer->location)->name), "this self"))
+    /* An inlined library function's `this` would be taken for the user's own, and its other
+     * pointers mean nothing to a reader outside it. */
+    if (access->is_library && inline_depth_of(function, pointer->location) &&
+        pointer->root == ROOT_POINTER && naming != STRATA_NONE &&
+        (!is_in_scope(function, pointer->location, naming) ||
+         word_matches(str_of(variable_at(function, pointer->location)->name), "this self")))
         access->is_named = false;
     if (pointer->root != ROOT_LOADED || naming == STRATA_NONE || function->name_depth == MAX_LOADS)
         return;
@@ -92,19 +99,16 @@ static int rank_name(NamedFunction *function, const ResolvedAccess *access, uint
     };
     int rank = 0;
     for (size_t i = 0; i < COUNT_OF(criteria); i++) rank = 2 * rank + criteria[i];
-    return rank * 64 +
-           (int)(location
-                     ? MIN(function->declared.scopes.items[variable_at(function, location)->scope]
-                               .inline_depth,
-                           63U)
-                     : 0);
+    return rank * 64 + (int)(location ? MIN(inline_depth_of(function, location), 63U) : 0);
 }
 
-/* A member beats a bare element, unless it is only the bytes that something else is stored in. What
+/* A member beats a bare element, unless it is only the bytes that something else is stored in. It
+ * also beats a variable that is only said to be there for a while, as a copy of a member is. What
  * is known from a callee's parameter alone comes last. */
 static int rank_fit(const ResolvedAccess *access) {
     const MemberPath *path = &access->path;
-    bool is_object = member_path_last_member(path) || access->pointer.root == ROOT_LOCAL ||
+    bool is_object = member_path_last_member(path) ||
+                     (access->pointer.root == ROOT_LOCAL && access->pointer.location->is_home) ||
                      access->pointer.root == ROOT_GLOBAL;
     int rank = path->fit == FIT_BYTES   ? 1
                : is_object              ? 2 + (int)path->fit

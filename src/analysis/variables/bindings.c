@@ -164,18 +164,23 @@ static void doubt_conditional_copies(NamedFunction *function) {
     }
 }
 
-/* A variable whose pieces have several values counts as reassigned, which only costs names. */
+/* A variable is reassigned if any one of its pieces has two values. */
 static void find_reassigned(NamedFunction *function) {
     size_t count = function->declared.variables.count;
-    const Binding **firsts = arena_new(&function->arena, const Binding *, count);
-    for (size_t i = 0; firsts && i < function->bindings.count; i++) {
-        const Binding *binding = &function->bindings.items[i];
-        if (!binding->location) continue;
-        const Binding **first = &firsts[binding->location->variable];
-        if (!*first) *first = binding;
-        if ((*first)->value != binding->value || (*first)->delta != binding->delta)
-            function->is_reassigned[binding->location->variable] = true;
+    Map firsts = {0};
+    for (size_t i = 0; i < function->bindings.count; i++) {
+        Binding *binding = &function->bindings.items[i];
+        const VariableLocation *location = binding->location;
+        if (!location || function->is_reassigned[location->variable]) continue;
+        MapValue *entry =
+            map_insert(&firsts, (uint64_t)location->variable << 32 | location->piece_offset, NULL);
+        if (!function_check(function, entry)) break;
+        if (!entry->pointer) entry->pointer = binding;
+        const Binding *first = entry->pointer;
+        if (first->value != binding->value || first->delta != binding->delta)
+            function->is_reassigned[location->variable] = true;
     }
+    map_deinit(&firsts);
     for (size_t i = 0; i < count; i++)
         function->is_reassigned[i] |= function->declared.variables.items[i].is_computed;
 }

@@ -20,14 +20,15 @@ static const char *name_of(NamedFunction *function, const VariableLocation *loca
     return take_text(function);
 }
 
-/* Of the variables that have one value, the one that the source line itself would use. */
+/* Of the variables that have one value, the one that the source line itself would use: the
+ * innermost that is in scope, or else the outermost. */
 static unsigned rank_variable(const NamedFunction *function, const VariableLocation *location,
                               uint32_t operation) {
-    uint32_t scope = variable_at(function, location)->scope;
-    return (2U * !is_library_variable(function, location) +
-            is_in_scope(function, location, operation))
-               << 24 |
-           MIN(scope + 1, 0xffffffU);
+    enum { SCOPE_LIMIT = 1 << 24 };
+    unsigned scope = MIN(variable_at(function, location)->scope + 1, SCOPE_LIMIT - 1U);
+    bool is_visible = is_in_scope(function, location, operation);
+    return (2U * !is_library_variable(function, location) + is_visible) * SCOPE_LIMIT +
+           (is_visible ? scope : SCOPE_LIMIT - scope);
 }
 
 /* The variable that is `value` at `operation`. With `is_new`, one that comes to be it later in the

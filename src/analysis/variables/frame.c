@@ -226,18 +226,22 @@ static bool is_exposed(const FrameScan *frame, StackAddress slot, uint64_t size)
             (!nearest || escape->offset > nearest->offset))
             nearest = escape;
     }
-    bool is_bounded = !nearest;
+    bool is_bounded = !nearest, is_home = false, is_shared = false;
     for (size_t i = 0; i < function->stack_variables.count; i++) {
         const StackVariable *variable = &function->stack_variables.items[i];
         bool holds_escape = nearest && overlaps(variable->address, variable->size, *nearest, 1);
-        if (overlaps(variable->address, variable->size, slot, size) &&
-            (variable->location->is_home || holds_escape))
-            return true;
+        if (overlaps(variable->address, variable->size, slot, size)) {
+            if (holds_escape || (variable->location->is_home && variable->size != size))
+                return true;
+            *(variable->location->is_home ? &is_home : &is_shared) = true;
+        }
         is_bounded |= holds_escape || (nearest && variable->address.anchor == slot.anchor &&
                                        variable->address.offset > nearest->offset &&
                                        variable->address.offset <= slot.offset);
     }
-    return !is_bounded;
+    /* clang gives a home to a variable that is spilled throughout its scope, but then others pass
+     * through the same place. */
+    return !is_bounded || (is_home && !is_shared);
 }
 
 /* A slot's location, or 0 if the memory is not one. */

@@ -82,12 +82,21 @@ static void append_element(const PathWording *wording, const PathStep *step, Buf
     buffer_char(out, ']');
 }
 
+/* Rust's library wraps a pointer in structs that its users never name. */
+static bool is_wrapped_pointer(const PathStep *step) {
+    Str owner = str_of(step->owner->name);
+    return str_is(str_of(step->member->name), "pointer") && step->owner->is_bare &&
+           (str_starts_with(owner, "NonNull<") || str_starts_with(owner, "Unique<"));
+}
+
 /* `separator` goes before the first member, unless an element comes first. */
 static void append_steps(const PathWording *wording, size_t first, const char *separator,
                          Buffer *out) {
     const MemberPath *path = wording->path;
     for (const PathStep *step = path->steps + first; step < path->steps + path->count; step++) {
-        if (step->kind == STEP_MEMBER && !step->member->name) continue;
+        if (step->kind == STEP_MEMBER &&
+            (!step->member->name || (*separator == '.' && is_wrapped_pointer(step))))
+            continue;
         if (step->kind != STEP_ELEMENT) buffer_puts(out, separator);
         if (step->kind == STEP_ELEMENT) append_element(wording, step, out);
         else if (step->kind == STEP_MEMBER) buffer_puts(out, step->member->name);

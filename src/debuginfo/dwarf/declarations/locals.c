@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     uint32_t index;
+    uint32_t function;             /* the entry of the innermost function or inlined call */
     size_t depth;                  /* in the tree */
     size_t first_range, end_range; /* in the reader's `ranges` */
 } OpenScope;
@@ -82,6 +83,15 @@ static void add_throughout_scope(LocalReader *locals, const LocationPiece *piece
         add_piece(locals, piece, locals->reader->ranges.ranges.items[i], true);
 }
 
+/* `this` is declared nowhere, and goes with its method. */
+static const char *file_of_variable(LocalReader *locals, DwarfEntry entry) {
+    DwarfParser *parser = locals->reader->parser;
+    const char *file = declaration_of(locals->unit, &entry, parser).file;
+    if (!file && unit_read_entry(locals->unit, array_last(&locals->open)->function, parser, &entry))
+        file = declaration_of(locals->unit, &entry, parser).file;
+    return file;
+}
+
 static void add_variable(LocalReader *locals, const DwarfEntry *entry) {
     DwarfDeclarations *reader = locals->reader;
     FunctionVariables *function = locals->function;
@@ -105,21 +115,22 @@ static void add_variable(LocalReader *locals, const DwarfEntry *entry) {
                                      .offset = (int64_t)entry_number(entry, AT_CONST_VALUE)});
     if (function->locations.count == first) return;
 
-    DwarfEntry declared = *entry;
-    LocalVariable variable = {entry_plain_name(locals->unit, entry, reader->parser),
-                              declaration_of(locals->unit, &declared, reader->parser).file,
-                              dwarf_type_of(reader, locals->unit, entry),
-                              array_last(&locals->open)->index, is_computed};
+    LocalVariable variable = {
+        entry_plain_name(locals->unit, entry, reader->parser), file_of_variable(locals, *entry),
+        dwarf_type_of(reader, locals->unit, entry), array_last(&locals->open)->index, is_computed};
     if (!declarations_check(reader, array_push(&function->variables, variable)))
         function->locations.count = first;
 }
 
 /* A block with no addresses of its own has those of the scope around it. */
-static bool open_scope(LocalReader *locals, const DwarfEntry *entry, size_t depth) {
+static bool open_scope(LocalReader *locals, const DwarfEntry *entry, uint32_t offset,
+                       size_t depth) {
     FunctionVariables *function = locals->function;
     RangeMapBuilder *ranges = &locals->reader->ranges;
     const OpenScope *outer = locals->open.count ? array_last(&locals->open) : NULL;
-    OpenScope open = {(uint32_t)function->scopes.count, depth, ranges->ranges.count, 0};
+    bool is_block = outer && entry->tag != DW_TAG_inlined_subroutine;
+    OpenScope open = {(uint32_t)function->scopes.count, is_block ? outer->function : offset, depth,
+                      ranges->ranges.count, 0};
     ranges_add(locals->unit, entry, open.index, (uint32_t)depth, ranges);
     open.end_range = ranges->ranges.count;
     if (outer && !entry_has(entry, AT_LOW_PC) && !entry_has(entry, AT_RANGES)) {
@@ -161,7 +172,7 @@ static void read_scopes(LocalReader *locals, uint32_t offset) {
         tree_walk_read(&walk, &entry);
         if (walk.depth == 0) read_frame_bases(locals, &entry);
         if (walk.depth && is_variable) add_variable(locals, &entry);
-        else if (!open_scope(locals, &entry, walk.depth)) break;
+        else if (!open_scope(locals, &entry, walk.offset, walk.depth)) break;
     }
     close_scopes(locals, 0);
 }

@@ -6,6 +6,8 @@ typedef struct {
     DwarfUnit *unit;
     ARRAY(TypeMember) members;
     ARRAY(VirtualMethod) methods;
+    const DataType *argument; /* a template's first, if `wants_argument` */
+    bool wants_argument;
 } MemberList;
 
 /* A constant, or an expression of one operation that yields one. */
@@ -73,6 +75,17 @@ static void add_method(MemberList *list, const DwarfEntry *entry) {
                        array_push(&list->methods, (VirtualMethod){name, (uint32_t)slot}));
 }
 
+static void add_argument(MemberList *list, const DwarfEntry *entry) {
+    if (list->wants_argument && !list->argument)
+        list->argument = dwarf_type_of(list->reader, list->unit, entry);
+}
+
+/* libstdc++ keeps the value of a list's, a map's or a set's node in raw bytes of its size. */
+static bool is_raw_storage(const DataType *type) {
+    Str name = str_of(type->name);
+    return str_starts_with(name, "__aligned_membuf<") || str_starts_with(name, "__aligned_buffer<");
+}
+
 /* A Rust enum has a variant part. Its members are the discriminant, and one for each variant. */
 static void read_children(MemberList *list, uint32_t offset) {
     bool is_in_variants = false;
@@ -84,6 +97,7 @@ static void read_children(MemberList *list, uint32_t offset) {
         DwarfEntry entry;
         tree_walk_read(&walk, &entry);
         if (tag == DW_TAG_subprogram) add_method(list, &entry);
+        else if (tag == DW_TAG_template_type_parameter) add_argument(list, &entry);
         else if (tag == DW_TAG_inheritance) add_member(list, &entry, MEMBER_BASE);
         else if (tag != DW_TAG_member && tag != DW_TAG_formal_parameter) continue;
         else if (walk.depth == 1) add_member(list, &entry, MEMBER_FIELD);
@@ -92,9 +106,13 @@ static void read_children(MemberList *list, uint32_t offset) {
 }
 
 static void read_members(DwarfDeclarations *reader, DwarfType *described) {
-    MemberList list = {.reader = reader, .unit = described->place.unit};
+    MemberList list = {.reader = reader,
+                       .unit = described->place.unit,
+                       .wants_argument = is_raw_storage(&described->type)};
     read_children(&list, described->place.offset);
     DataType *type = &described->type;
+    if (list.argument && list.members.count == 1 && type_strip(list.argument)->size == type->size)
+        list.members.items[0].type = list.argument;
     type->members = arena_copy(&reader->base.arena, list.members.items, list.members.count);
     type->methods = arena_copy(&reader->base.arena, list.methods.items, list.methods.count);
     type->member_count = type->members ? (uint32_t)list.members.count : 0;
