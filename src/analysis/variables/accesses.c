@@ -1,3 +1,4 @@
+/* Ranks the objects that an address may point into, and finds what overwrites a loaded pointer. */
 #include "analysis/variables/accesses.h"
 
 #include "base/path.h"

@@ -1,6 +1,6 @@
 /* Ties variables to values. The debug information says which register a variable is in over a range
  * of code, and values.c knows what that register holds there. */
-#include "analysis/variables/function.h"
+#include "analysis/variables/bindings.h"
 
 /* In steps, so that the bound on time bounds memory too. */
 #define BINDING_COST 8

@@ -1,6 +1,6 @@
 /* What a callee's signature says of the values that go into a call, and of the one that comes out.
  */
-#include "analysis/variables/function.h"
+#include "analysis/variables/bindings.h"
 
 /* NULL unless the callee is known, and is sure to follow the platform's convention. A compiler may
  * drop or split the parameters of a function that only its own file can call. */

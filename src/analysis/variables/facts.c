@@ -1,3 +1,4 @@
+/* Describes each instruction's access and registers, as the listing keeps them. */
 #include "analysis/variables/facts.h"
 
 #include "analysis/variables/members.h"

@@ -233,7 +233,8 @@ static bool is_exposed(const FrameScan *frame, StackAddress slot, uint64_t size)
         if (overlaps(variable->address, variable->size, slot, size)) {
             if (holds_escape || (variable->location->is_home && variable->size != size))
                 return true;
-            *(variable->location->is_home ? &is_home : &is_shared) = true;
+            is_home |= variable->location->is_home;
+            is_shared |= !variable->location->is_home;
         }
         is_bounded |= holds_escape || (nearest && variable->address.anchor == slot.anchor &&
                                        variable->address.offset > nearest->offset &&

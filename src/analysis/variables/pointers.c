@@ -1,3 +1,4 @@
+/* Follows an address back through the values that it came from, to variables, globals and loads. */
 #include "analysis/variables/pointers.h"
 
 #include "analysis/variables/accesses.h"

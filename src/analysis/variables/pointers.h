@@ -1,7 +1,7 @@
 /* What an address may point into, judging by the values that it was computed from. */
 #pragma once
 
-#include "analysis/variables/function.h"
+#include "analysis/variables/bindings.h"
 
 /* A part of an address that varies: `scale` times a value. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Numbers the values in registers and spill slots, so that a copy, a spill and a reload all have
  * the number of what they came from. */
 #include "analysis/dataflow.h"
-#include "analysis/variables/function.h"
+#include "analysis/variables/bindings.h"
 
 /* An interpreter's computed gotos could make the product of its blocks and its locations. */
 #define MAX_PHI_INPUTS ((size_t)1 << 22)
