@@ -39,7 +39,8 @@ static size_t read_words(const Listing *listing, uint32_t label, uint32_t *words
     return count;
 }
 
-/* With the fewest digits that give it back. False for what is more likely an integer or a mask. */
+/* Appends a float or a double, with the fewest digits that read back as the same value. False for
+ * bits that are more likely an integer or a mask. */
 static bool append_number(Buffer *out, const uint32_t *words, size_t size) {
     float single;
     double value;

@@ -8,7 +8,7 @@
 typedef struct DominatorNode {
     uint32_t parent;      /* STRATA_NONE for an entry */
     uint32_t order;       /* when it first ran, from 1; a block runs after all its dominators */
-    uint32_t start, size; /* it dominates the blocks whose starts are from `start` on, so many */
+    uint32_t start, size; /* it dominates blocks whose `start` is in [start, start + size) */
 } DominatorNode;
 
 typedef struct {

@@ -8,13 +8,15 @@
 
 /* The edges grow as the number of jumps times the number of entries, so they have a limit. */
 #define MAX_TABLE_EDGES ((size_t)1 << 22)
-/* Of the labels and directives between a table's label, or the jump through it, and its entries. */
+/* How many labels and directives may lie between a table's label, or the jump through it, and its
+ * entries. */
 #define MAX_LINES_BEFORE_TABLE 64
 
 /* Each round finds the switches that are nested one deeper. */
 #define MAX_ROUNDS 8
 #define MAX_SPILLS 8
-/* Of those that one instruction reads or writes; only a list of registers has more. */
+/* The most registers that are tracked as read, or as written, by one instruction. Only a list of
+ * registers has more. */
 #define MOST_REGISTERS 16
 
 /* A table is known by the line of its first entry, which is never 0. */
@@ -113,7 +115,9 @@ static void add_cases(const TableFinder *finder, uint32_t jump, uint32_t table) 
         graph_add_branch(finder->builder, (Branch){jump, target, STRATA_EDGE_CASE});
 }
 
-/* A disassembler has looked for the tables already, and may show only a part of other data. */
+/* Whether a line is an indirect jump whose table is yet to be found. Disassembled code never
+ * counts: the disassembler has looked for its tables already, and may show only a part of other
+ * data. */
 static bool lacks_table(const TableFinder *finder, uint32_t index) {
     const Line *line = &finder->listing->lines.items[index];
     return (line->flow == FLOW_JUMP || line->flow == FLOW_BRANCH) &&

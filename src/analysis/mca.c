@@ -51,7 +51,8 @@ typedef struct {
     Arena arena;
 } McaRun;
 
-/* Names may have been demangled, and do not matter here, so each becomes the same plain one. */
+/* Writes an instruction for llvm-mca, with `name` in place of every symbol and label. They don't
+ * affect the timing, and may have been demangled. */
 static void put_instruction(Buffer *out, const Listing *listing, uint32_t index) {
     const Line *line = &listing->lines.items[index];
     size_t link = listing_first_link_from(listing, 0, index);

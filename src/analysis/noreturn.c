@@ -15,8 +15,8 @@ static const char runtime_symbols[] =
     "__cxa_call_terminate __cxa_call_unexpected __cxa_end_cleanup __cxa_pure_virtual "
     "__cxa_deleted_virtual __cxa_throw_bad_array_new_length __clang_call_terminate";
 
-/* The same for the standard libraries of C++ and Rust, by qualified name: C++'s have overloads, and
- * Rust's symbols have a hash. */
+/* The functions of the C++ and Rust standard libraries that never return. They go by qualified
+ * name, since C++'s have overloads, and Rust's symbols have a hash. */
 static const struct {
     const char *scope, *names;
 } library_functions[] = {
@@ -66,7 +66,8 @@ static bool name_never_returns(Str symbol, Buffer *scratch) {
     return false;
 }
 
-/* A compiler puts a literal pool or a table only where control does not come. */
+/* Whether a literal pool or a table follows a call. That shows that the call never returns, since a
+ * compiler puts data only where control does not come. */
 static bool is_followed_by_pool(const Listing *listing, const FunctionExtent *function,
                                 uint32_t call) {
     bool has_label = false;

@@ -11,12 +11,12 @@ typedef struct {
     Listing *listing;
     Convention convention;
     bool has_convention;
-    Map noreturn_names; /* whether each callee met so far is one, by the address of its name */
+    Map noreturn_names; /* whether each callee never returns, by its name's address */
     Buffer scratch;
 } Analyzer;
 
-/* What decoding instructions takes, made on first use. The listing's syntax must have registers.
- * NULL when memory runs out. */
+/* The calling convention and tokenizer for decoding instructions, made on first use. The listing's
+ * syntax must have registers. NULL when memory runs out. */
 const Convention *analyzer_convention(Analyzer *analyzer);
 
 /* Appends the function's blocks to the listing's. */

@@ -55,8 +55,8 @@ static bool has_packed_code(const Listing *listing, uint32_t loop) {
     return summary && summary_uses_vectors(summary);
 }
 
-/* A vectorised loop leaves a scalar one for the remainder, which a remark that it passed is not
- * about. */
+/* Gives a remark to each loop from its source line. A remark of success goes only to the loops that
+ * use vectors, if any do, since vectorising also leaves a scalar loop for the remainder. */
 static void place_at_loops(RemarkSites *index, Note note, uint32_t first) {
     Listing *listing = index->listing;
     const RemarkSite *sites = index->sites.items;

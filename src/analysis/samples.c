@@ -131,7 +131,7 @@ bool samples_add_by_address(Listing *listing, const Profile *profile,
 typedef struct {
     const Listing *listing;
     Map by_symbol;   /* a hash of an original's symbol, to 1 + the last section that has it */
-    uint32_t *links; /* for each section, the same for the one before it */
+    uint32_t *links; /* for each section, 1 + the previous one with its symbol, or 0 */
     Map known;       /* a function's number, to its section */
     Arena *arena;
 } SectionFinder;
@@ -157,12 +157,14 @@ static Identity section_identity(const SectionFinder *finder, uint32_t index) {
     return identity_parse(str_of(sections[index].identity), finder->arena);
 }
 
-/* With no file left of the code that ran, or no debug information in it, there is only a name. */
+/* How well a profile's function fits a section by its place; 0 for not at all. If the binary that
+ * ran is gone, or has no debug information, there is only a name to go by, so it fits. */
 static unsigned fit_of(const SectionFinder *finder, const HotFunction *function, uint32_t section) {
     Identity ran = identity_parse(str_of(function->public.identity), finder->arena);
     Identity shown = section_identity(finder, section);
     if (!ran.file.path.size && !ran.is_local) return 1;
-    /* Nothing says that the profile is of this source, so a global of another file is not it. */
+    /* Treat it as local, so that its file must match: the profile may be of other source, whose
+     * global of this name is another function. */
     ran.is_local = true;
     return identity_place_fit(&ran, &shown);
 }
@@ -230,14 +232,16 @@ static bool shows_symbol(const Listing *listing, Str symbol) {
     return false;
 }
 
-/* Each unit's copy of a header's function counts as a copy, so only the files are compared. */
+/* Whether a profile's function only shares the listed function's name. Files are compared but not
+ * units, since each unit's copy of a header's function is the same function. */
 static bool is_namesake(Listing *listing, const strata_hot_function *function) {
     Identity ran = identity_parse(str_of(function->identity), &listing->arena);
     Identity shown = identity_parse(str_of(listing->sections.items[0].identity), &listing->arena);
     return ran.file.path.size && shown.file.path.size && !identity_path_fit(ran.file, shown.file);
 }
 
-/* One function's listing would look cold if the time went to a clone or an inlined copy of it. */
+/* Notes the shares of the listed function's clones and inlined copies. Without that, it would look
+ * cold when the time went to one of those. */
 static void mention_copies(Listing *listing, HotFunction *const *functions, size_t count) {
     Str shown = str_of(listing->sections.items[0].linkage_name);
 

@@ -3,7 +3,8 @@
 
 #include "listing/listing.h"
 
-/* False also for scalar code, which copies and zeroes its numbers as whole registers. */
+/* Whether code works on vectors. Scalar code does not count, though it copies and zeroes its
+ * numbers as whole vector registers. */
 bool summary_uses_vectors(const Summary *summary);
 
 /* One line: "12 instructions, 2 packed, 0 scalar, 256-bit vectors, 1 call". */

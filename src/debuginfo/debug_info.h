@@ -44,7 +44,8 @@ typedef struct {
 } DebugUnit;
 
 /* A file has an index from addresses to units, such as .debug_aranges. clang and rustc leave units
- * out of it, so a miss there proves nothing; but finding the others is slow, and waits for one. */
+ * out of it, so a miss there proves nothing. Finding the unlisted units is slow, so that is done
+ * only after a miss. */
 typedef enum { UNITS_LISTED, UNITS_UNLISTED } UnitSet;
 
 /* Units are numbered in the order of the file: first the listed ones, then the others. */
@@ -61,7 +62,8 @@ UnitId debug_info_find_unit(const DebugInfo *info, UnitSet set, uint64_t address
                             uint64_t *until);
 /* NULL for NO_UNIT, and for a unit that is broken. */
 DebugUnit *debug_info_unit(DebugInfo *info, UnitId id, DebugParser *parser);
-/* Those three steps for one address, in both sets. */
+/* The unit that covers one address, or NULL. It reads and searches the listed units, and then, if
+ * need be, the unlisted. */
 DebugUnit *debug_info_unit_at(DebugInfo *info, uint64_t address, DebugParser *parser);
 
 /* Each member is NULL or 0 where the unit does not say. */
@@ -71,7 +73,8 @@ typedef struct {
     uint32_t line, column, discriminator;
 } DebugLocation;
 
-/* `*until` is lowered to the first address at which the answer may differ; it may be NULL. */
+/* The innermost scope and the source position of an address. Unless `until` is NULL, `*until` is
+ * lowered to the first address at which the answer may differ. */
 DebugLocation debug_unit_locate(DebugUnit *unit, uint64_t address, DebugParser *parser,
                                 uint64_t *until);
 

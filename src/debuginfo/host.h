@@ -36,8 +36,9 @@ typedef struct {
     /* Linkers move discarded code to 0. Where real code starts there, is [0, end) real? */
     bool (*is_code_from_zero)(void *context, uint64_t end);
 
-    /* A file's sections are loaded by one thread. Of a compressed one that `is_read_by_unit`, what
-     * is only passed on the way to a unit is not kept. */
+    /* Loads a section by name. All of a file's sections are loaded by one thread. If it is
+     * compressed and `is_read_by_unit`, bytes that are inflated only on the way to a unit are not
+     * kept. */
     DebugSection (*load_section)(void *context, DebugFile *file, const char *name,
                                  bool is_read_by_unit);
 

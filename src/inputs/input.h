@@ -24,7 +24,7 @@ typedef struct {
 
 /* Takes the functions that an input finds. Safe on any thread. */
 typedef struct {
-    /* `function` is copied. NULL in its place says that memory ran out. The door fills in
+    /* `function` is copied. NULL in its place says that memory ran out. src/inspect fills in
      * `absence`, and these if they are NULL: `name`, and an external function's `identity`. */
     void (*add)(void *context, const Function *function);
     void *context;
@@ -38,7 +38,8 @@ typedef struct {
     void *context;
 } TypeSeeker;
 
-/* No options are NULL here, and all are of this release's size. A `cpu` of "auto" is NULL. */
+/* One kind of input. Its functions never get NULL options, nor those of another release's size. A
+ * `cpu` of "auto" arrives as NULL. */
 typedef struct {
     const char *name; /* for strata_input_kind */
     bool (*claims)(const InputProbe *probe);
@@ -51,7 +52,7 @@ typedef struct {
     /* NULL, or why `options->view` can't be had and what has it. A sentence lasts as long as the
      * input, and starts in lower case: "a binary has no IR; give its source file". */
     const char *(*lacks_view)(void *input, const ViewOptions *options);
-    /* The same for an option. A NULL function lacks none. */
+    /* As `lacks_view`, for an option. If this member is NULL, the kind supports every option. */
     const char *(*lacks_option)(void *input, strata_option option);
 
     /* None of these is called with a view or an option that the input lacks. */
@@ -60,8 +61,8 @@ typedef struct {
     /* Adds to an empty listing, which the caller finishes. */
     bool (*view)(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);
-    /* The same for one function, of this input or another. Fails with STRATA_NOT_FOUND unless
-     * identity_find finds it. */
+    /* As `view`, for the function with an identity, which may have come from another input. Fails
+     * with STRATA_NOT_FOUND unless identity_find finds it. */
     bool (*view_identity)(void *input, const Identity *identity, const ViewOptions *options,
                           Listing *listing, const Task *task, Error *error);
     /* Adds one function for each of these that `list` gave, all of which have code. May be NULL;

@@ -17,6 +17,7 @@ bool input_is(const strata_input *input, const char *kind);
 
 /* A caller's options at this release's size. `given` may be NULL. */
 ViewOptions view_options_complete(const strata_view_options *given);
-/* The same, but refuses those that the input can't honour. */
+/* Completes `given` into `options`, as view_options_complete does, and fails if the input can't
+ * honour them. A choice of syntax that it can't honour is only warned of. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,
                           ViewOptions *options, const Task *task, Error *error);

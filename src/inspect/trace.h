@@ -12,10 +12,11 @@
 size_t input_symbolize(strata_input *input, uint64_t address, strata_frame *frames,
                        size_t capacity);
 
-/* `others` opens the log's other modules, which the input should neither keep nor watch. Both must
- * outlast the tracer. */
+/* Creates a tracer that uses the input's own binary. `others` opens the log's other modules, which
+ * the input should neither keep nor watch. Both must outlast the tracer. */
 strata_tracer *input_create_tracer(strata_input *input, strata_symbolizer *others, Error *error);
 
-/* Appends the identity of the function whose code a frame of either is in, if it has one. */
+/* Appends the identity of the function that holds a frame's address, if it has one. The frame may
+ * be from the input or from `others`. */
 void input_append_frame_identity(strata_input *input, strata_symbolizer *others,
                                  const strata_frame *frame, Buffer *out);

@@ -29,7 +29,8 @@ static void mark_target(Listing *listing, const Target *target) {
     }
 }
 
-/* For a producer that knows no more of a function than its symbol and its file. */
+/* Gives each function that its producer did not identify a plain identity, made of its symbol and
+ * its file. */
 static void identify_remaining_functions(Listing *listing) {
     Buffer identity = {0};
     for (size_t i = 0; i < listing->sections.count; i++) {

@@ -303,7 +303,8 @@ static int compare_links(const void *left, const void *right) {
     return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->offset, b->offset);
 }
 
-/* A producer may have linked a token that layout.c did too. */
+/* Sorts the links, and merges those of one token: a producer may have linked a token that layout.c
+ * linked too. */
 static void merge_links(Listing *listing) {
     array_sort(&listing->links, compare_links);
     size_t count = 0;

@@ -19,7 +19,8 @@
 
 #include <strata/symbolize.h>
 
-/* Takes the view, the style, the level of debug information and the remark filters. */
+/* Creates an empty listing. It takes the view, the style, the level of debug information and the
+ * remark filters from `options`. */
 Listing *listing_create(const ViewOptions *options, Error *error);
 /* After this, no lines can be added. On failure it can only be destroyed. */
 bool listing_finish(Listing *listing, Error *error);
@@ -34,7 +35,7 @@ void listing_set_platform(Listing *listing, const Platform *platform);
 /* Equal positions get the same index. STRATA_NONE if `file` is empty. `function` may be empty. */
 uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t column, Str function,
                           uint32_t caller);
-/* The same for a symbolizer's answer. */
+/* As listing_position, for a chain of inlined frames from the symbolizer. */
 uint32_t listing_position_of_frames(Listing *listing, const strata_frame *frames, size_t depth);
 
 /* `symbol` is a linkage name, or empty. */
@@ -44,7 +45,8 @@ void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbo
 /* Adds one line, without its newline, and returns its index. In assembly, a label and an
  * instruction take a line each. */
 uint32_t listing_add_line(Listing *listing, Str text, uint32_t position);
-/* Lines must come in order. The listing holds the module until it is annotated or destroyed. */
+/* Records which debug information describes a line, for naming its variables. Lines must come in
+ * order. The listing holds the module until it is annotated or destroyed. */
 void listing_add_origin(Listing *listing, CodeOrigin origin, OriginHold *hold, OriginHold *release);
 /* Gives a line its address, and its bytes if `size` is not 0. */
 void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, const uint8_t *bytes,

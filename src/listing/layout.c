@@ -15,7 +15,7 @@ typedef struct {
     Listing *listing;
     uint32_t first_line, end_line; /* those that are pending */
     bool links;                    /* whether names are looked up */
-    bool aligns;                   /* and demangled */
+    bool aligns;                   /* whether operands are aligned and names demangled */
     size_t operand_column;
     Map labels;      /* the hash of a name, to its line */
     Map occurrences; /* how many times each numeric label has been defined so far */

@@ -52,7 +52,7 @@ typedef struct {
     uint8_t flags;
 } Line;
 
-/* A Token without its offset. One that is longer than this can say is kept as several. */
+/* A Token without its offset. One that is too long for `size` is kept as several. */
 typedef struct {
     uint16_t size;
     uint8_t family;
@@ -162,7 +162,8 @@ static inline bool directive_is_code(Syntax syntax, Str name) {
     return str_starts_with(name, ".inst") || str_is(name, ".insn");
 }
 
-/* As far as the instruction itself tells: a call may yet be to a function that never returns. */
+/* Whether the instruction itself lets control reach the next line. line_continues also allows for
+ * calls that never return. */
 static inline bool line_falls_through(const Line *line) {
     return instruction_falls_through(&(Instruction){.flow = line->flow, .traits = line->traits});
 }

@@ -23,7 +23,7 @@ void wasm_labels_deinit(WasmLabels *labels);
 
 /* The first pass finds where each construct ends. */
 void wasm_labels_gather(WasmLabels *labels, Str mnemonic, uint32_t line);
-/* The second adds the branches that `if`, `else` and `catch` imply. */
+/* The second pass adds the branches that `if`, `else` and `catch` imply. */
 void wasm_labels_follow(WasmLabels *labels, Listing *listing, Str mnemonic, uint32_t line);
-/* During the second: the line that a depth means, or STRATA_NONE. */
+/* The line that a branch of this depth goes to, or STRATA_NONE. Call it during the second pass. */
 uint32_t wasm_labels_resolve(const WasmLabels *labels, Str depth);

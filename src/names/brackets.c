@@ -1,6 +1,7 @@
 #include "names/brackets.h"
 
-/* The most comparisons in one list of arguments that only the count of brackets gives away. */
+/* How many `<`s in one list of arguments can be found to be comparisons, from the brackets that are
+ * left open. */
 #define MAX_COMPARISONS 8
 
 /* The character at `at`, or NUL outside the text. `at - 1` is outside when `at` is 0. */
@@ -76,7 +77,8 @@ size_t operator_name_size(Str text) {
     return 0;
 }
 
-/* GNU writes `(a)<(b)` and `{parm#1}<(b)`, and LLVM writes `a < b` and `a << b`. */
+/* Rules out a `<` that is plainly an operator: GNU writes `(a)<(b)` and `{parm#1}<(b)`, and LLVM
+ * writes `a < b` and `a << b`. */
 bool may_open_arguments(Str text, size_t at) {
     size_t first = at - (char_at(text, at - 1) == '<');
     char before = char_at(text, first - 1), after = char_at(text, at + 1);
@@ -91,8 +93,9 @@ static bool is_arrow(Str text, size_t at) {
     return is_one_of(text.data[at - 1], "-=") || str_ends_with(str_take(text, at), " .");
 }
 
-/* GNU writes `(a)>>(b)`, which ends an argument. Two closing brackets before a function's
- * parameters look the same, but what is in those is a type. */
+/* Whether the `>>` at `at` is a shift. GNU writes one as `(a)>>(b)`, at the end of an argument. Two
+ * closing brackets before a function's parameters look the same, but then the parentheses hold a
+ * type. */
 static bool is_shift(Str text, size_t at) {
     Str operand = str_skip(text, at + strlen(">>"));
     if (!str_starts_with(str_skip(text, at), ">>(")) return false;
@@ -100,8 +103,8 @@ static bool is_shift(Str text, size_t at) {
     return is_one_of(after, ",>") && (char_at(text, at - 1) == ')' || is_digit(first));
 }
 
-/* GNU writes `A<T>::value<(5)` just as it would a template. How much the `<` at `at` looks like
- * that; 0 if not at all. */
+/* How likely the `<` at `at` is to be a comparison; 0 if not at all. GNU writes the comparison
+ * `A<T>::value<(5)` just as it would a template. */
 static unsigned likeness_to_comparison(Str text, size_t at) {
     size_t end = at - (char_at(text, at - 1) == '<'), start = end;
     while (is_in_identifier(char_at(text, start - 1))) start--;
@@ -177,7 +180,9 @@ static AngleScan scan_angles(Str text, size_t start, const Comparisons *known,
     return (AngleScan){text.size, open};
 }
 
-/* For each bracket that is left open, one `<` must have been a comparison. */
+/* The size of the template arguments that open at `start`, or 0 if that `<` is a comparison. For
+ * each bracket that a scan leaves open, one `<` must have been a comparison, so it scans again
+ * without the likeliest. */
 static size_t angle_group_size(Str text, size_t start) {
     static const Comparisons none;
     AngleScan scan = scan_angles(text, start, &none, NULL);

@@ -49,7 +49,7 @@ static bool try_demangler(Demangler *demangler, const char *name, int options, B
 static bool try_rust(Str name, int options, Buffer *out) {
     /* A legacy name ends with a hash, and this finds that out sooner than the demangler does. */
     if (!str_starts_with(name, "_R") && !strstr(name.data, "17h")) return false;
-    /* It may be trusted with a name that it still accepts once disarmed. */
+    /* A suspect name is given to the demangler only if that accepts its disarmed copy. */
     char disarmed[DEMANGLE_MAX_INPUT + 1];
     if (disarm_rust_binders(name, disarmed)) {
         size_t start = out->size;

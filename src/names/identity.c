@@ -6,7 +6,8 @@
 #define SAME_AS_FILE "."
 #define UNKNOWN_UNIT "?"
 
-/* What is left after escaping survives JSON, which would replace bytes that are not UTF-8. */
+/* How many bytes at the start of `text` need no escape. Those that are not UTF-8 need one, since
+ * JSON would replace them. */
 static size_t count_plain(Str text) {
     size_t size = 0;
     while (size < text.size) {
@@ -43,7 +44,8 @@ static Str unescape(Str text, Arena *arena) {
     return (Str){copy, size};
 }
 
-/* Most paths are normal already, and a list asks for one with each function. */
+/* A quick test that spares most paths from being normalised, since a list has a path for every
+ * function. */
 static bool may_be_abnormal(const char *path) {
     return *path == '.' || strstr(path, "/.") || strstr(path, "//");
 }
@@ -108,7 +110,8 @@ Str identity_scope(const Identity *identity, const char *linkage_name) {
     return scope.size < identity->symbol.size && str_ends_with(scope, "::") ? scope : (Str){0};
 }
 
-/* Those of `path` from where it parts from `other`. */
+/* How many components `path` has from where it first differs from `other`; 1 if their base names
+ * differ. */
 static unsigned count_own_components(Str path, Str other) {
     if (!str_equal(path_name(path), path_name(other))) return 1;
     for (Str a = path, b = other; a.size && b.size; path = a)

@@ -29,8 +29,8 @@ typedef struct {
     IdentityPath file; /* where it is defined */
     bool is_local;     /* other units may have functions of their own with this symbol */
     IdentityPath unit; /* the source file that a local function was compiled in */
-    /* Only if all the above is shared with another function. It must be one that no other build
-     * gives to a different function. */
+    /* A tie-breaker, set only if another function shares all the fields above. No other build may
+     * give the same one to a different function. */
     Str serial;
 } Identity;
 
@@ -65,9 +65,10 @@ bool symbols_are_variants(Str a, Str b);
 /* How well the places of two functions agree, whatever their names: 0 if they are not known to be
  * the same, and else higher for more evidence. */
 unsigned identity_place_fit(const Identity *a, const Identity *b);
-/* The same for two paths alone. */
+/* As identity_place_fit, for two paths alone. */
 unsigned identity_path_fit(IdentityPath a, IdentityPath b);
-/* The same with the names too. A function's clones fit it, but less well than it does itself. */
+/* As identity_place_fit, but the symbols must agree too. A function's clones fit it, but less well
+ * than it does itself. */
 unsigned identity_fit(const Identity *a, const Identity *b, Buffer *scratch);
 
 /* A producer's functions, however it keeps them. */
@@ -87,12 +88,12 @@ typedef struct {
     bool is_exact;         /* its text is that of the wanted identity */
 } IdentityMatches;
 
-/* Finds none rather than one that may be another function. False when memory runs out. Free
- * `matches->indexes` either way. */
+/* Finds the candidates that are the wanted function. It finds none rather than one that may be
+ * another function. False when memory runs out. Free `matches->indexes` either way. */
 bool identity_find(const Identity *wanted, const IdentityCandidates *candidates,
                    IdentityMatches *matches);
 
-/* The same, but finding none is a failure. */
+/* As identity_find, but finding none is a failure. */
 bool identity_require(const Identity *wanted, const IdentityCandidates *candidates,
                       const char *input, IdentityMatches *matches, Error *error);
 /* Fails with STRATA_NOT_FOUND. `input` is the file's name. */

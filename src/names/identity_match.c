@@ -39,7 +39,7 @@ static IdentityPath best_known_path(const Identity *identity) {
     return identity->file.path.size ? identity->file : identity->unit;
 }
 
-/* Neither the files nor the units are known on both sides. */
+/* The fit of two places when neither the files nor the units are known on both sides. */
 static unsigned fit_with_little_evidence(const Identity *a, const Identity *b) {
     IdentityPath first = best_known_path(a), second = best_known_path(b);
     if (first.path.size && second.path.size) return identity_path_fit(first, second) ? 1 : 0;
@@ -126,7 +126,8 @@ static SymbolKinship kinship_of(Str a, Str b, Buffer *scratch) {
                : KIN_NONE;
 }
 
-/* The place counts first: a clone in the right file is better than a namesake in a similar one. */
+/* One score for two functions' places and symbols. The place counts first: a clone in the right
+ * file is better than a namesake in a similar one. */
 static unsigned combine(const Identity *a, const Identity *b, SymbolKinship kinship) {
     if (kinship == KIN_NONE || (kinship == KIN_BARE && !(a->file.path.size && b->file.path.size)))
         return 0;
@@ -149,7 +150,8 @@ typedef struct {
     bool is_ambiguous;
 } IdentitySearch;
 
-/* Of two candidates that fit equally well. One that names no unit means the copies in them all. */
+/* Whether two candidates that fit equally well are copies or clones of one function, and so no
+ * ambiguity. A wanted identity that names no unit means the copies in every unit. */
 static bool are_one_function(const Identity *wanted, const Identity *a, const Identity *b) {
     bool means_any_unit = !wanted->unit.path.size && a->file.path.size;
     Str first = name_original(a->symbol), second = name_original(b->symbol);

@@ -58,7 +58,7 @@ NameSegment name_take_last_segment(Str *path);
 /* The word that source code has for a segment: "Box" for ~Box and for Box<int>, and "operator" for
  * any operator. Empty if the segment has no name. */
 Str segment_identifier(const NameSegment *segment);
-/* The same for the last segment of a whole name. */
+/* As segment_identifier, for the last segment of a whole name. */
 Str name_own_identifier(Str name);
 
 /* Whether two names are the same but for spaces, on which demanglers and people differ. */

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #define MAX_COMPONENTS 250000
-/* A back-reference can at most double the tree. */
+/* A name with no more back-references than this is not checked, since each can at most double the
+ * tree. */
 #define HARMLESS_REFERENCES 16
-/* In base 62. */
+/* A Rust binder's count is harmless if it has at most this many base-62 digits. */
 #define HARMLESS_BINDER_DIGITS 2
 
 typedef struct demangle_component Component;

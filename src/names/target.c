@@ -180,7 +180,8 @@ static void describe_candidates(const NameCandidate *candidates, size_t count, s
                       distinct - MAX_CANDIDATES_SHOWN);
 }
 
-/* A place may be dear to find, and is not needed to tell many different names apart. */
+/* Fills in each match's name and place. A place may be slow to find, so below MATCH_CLONE, where
+ * the names tend to differ anyway, only the first few get one. */
 static void fill_candidates(const Names *names, const Matches *matches, NameCandidate *candidates,
                             Arena *arena) {
     Buffer scratch = {0};

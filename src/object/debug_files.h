@@ -25,7 +25,7 @@ void debug_search_warn(const DebugSearch *search, strata_status status, const ch
 /* The separate debug file: in ELF by build ID, then by .gnu_debuglink, then from the servers in
  * $DEBUGINFOD_URLS. A debug file's own link is not followed, so links can't form a cycle. */
 ObjectFile *object_find_debug_file(const ObjectFile *binary, const DebugSearch *search);
-/* The same, where nothing is known of the binary but its build ID. */
+/* The separate debug file of a binary of which only the build ID is known. */
 ObjectFile *object_find_by_build_id(Str build_id, const DebugSearch *search);
 /* The file that dwz moved shared entries to, named by .gnu_debugaltlink or .debug_sup. */
 ObjectFile *object_find_supplement(const ObjectFile *debug, const DebugSearch *search);

@@ -57,7 +57,8 @@ static bool read_augmentation(const ObjectFile *file, const char *letters, Curso
         if (*letters == 'R') common->function_encoding = cursor_u8(&data);
         else if (*letters == 'L') common->table_encoding = cursor_u8(&data);
         else if (*letters == 'P') frame_read_number(file, &data, cursor_u8(&data));
-        /* 'S' is for a signal's frame, which is made to start a byte before its function. */
+        /* Any other letter is refused. That includes 'S', for a signal's frame, whose entry is made
+         * to start a byte before its function. */
         else if (*letters != 'B' && *letters != 'G') return false;
     }
     return !data.failed;

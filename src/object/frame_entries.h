@@ -38,5 +38,6 @@ bool frame_entry_next(FrameEntry *entry);
 
 /* A number in one of the DW_EH_PE_ encodings, which exception tables use too. */
 uint64_t frame_read_number(const ObjectFile *file, Cursor *cursor, uint8_t encoding);
-/* The same for an address. The cursor is in `section`. 0 if it counts from what is not known. */
+/* An address in one of the DW_EH_PE_ encodings. The cursor must be in `section`. 0 if the address
+ * is relative to a base that is not known. */
 uint64_t frame_read_address(const FrameSection *section, Cursor *cursor, uint8_t encoding);

@@ -13,7 +13,8 @@ typedef struct {
     Str names, pc_tables, functions;
 } GoTable;
 
-/* In a position-independent program the word may be left for the loader to fill in. */
+/* The address of the text, when the header's word for it is 0. In a position-independent program
+ * that word may be left for the loader to fill in, so its relocation is tried first. */
 static uint64_t find_text(const ObjectFile *file, uint64_t word_address) {
     for (size_t i = 0; i < file->relocation_table_count; i++) {
         RelocationIterator entries = {.table = &file->relocation_tables[i]};
@@ -47,8 +48,9 @@ static bool read_header(const ObjectFile *file, const ObjectSection *section, Go
     return !header.failed && table->count <= table->functions.size / 8;
 }
 
-/* The table of the stack's depth covers just the function, without the padding after it. It is
- * pairs of a change in depth and a distance. `most` is the distance to the next function. */
+/* A function's size without the padding after it, which is what its table of stack depths covers.
+ * That table is pairs of a change in depth and a distance. `most` is the distance to the next
+ * function. */
 static uint64_t measure_function(const GoTable *table, uint32_t depths_offset, uint64_t most) {
     Str bytes = str_skip(table->pc_tables, depths_offset);
     Cursor pairs = cursor_over(bytes.data, depths_offset ? bytes.size : 0, false);

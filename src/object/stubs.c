@@ -23,7 +23,8 @@ static void offer_names(const ObjectSymbolTable *table, Map *names) {
     }
 }
 
-/* An indirect function's symbol has the address of its resolver. */
+/* Names the stubs that lead to the file's own indirect functions. Such a function's symbol has the
+ * address of its resolver, so it is found by that. */
 static bool name_indirect_functions(const ObjectFile *file, ImportStubs *stubs) {
     Map names = {0};
     bool whole = true;

@@ -59,7 +59,8 @@ static bool try_copy(CodeFinder *finder, const RecordedFile *file, const char *p
     return true;
 }
 
-/* A recording from another machine may have come with its binaries. */
+/* Looks for the recorded build beside the profile, in the debug folders and in perf's cache. A
+ * recording from another machine may have come with its binaries. */
 static bool find_copy(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
     Str name = path_name(str_of(file->name)), beside = path_folder(str_of(finder->profile_path));
     if (try_copy(finder, file, path_join(&finder->arena, beside, name), code)) return true;
@@ -131,7 +132,9 @@ static bool find_kernel_binary(CodeFinder *finder, const RecordedFile *file, Fou
     return false;
 }
 
-/* perf saved the list when it first met this kernel, perhaps in another boot at another address. */
+/* Uses the list of the kernel's symbols in perf's cache. perf saved it when it first met this
+ * kernel, perhaps in another boot at another address, so the shift is worked out from one
+ * symbol. */
 static bool find_saved_kernel_names(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
     const char *path = in_perf_cache(finder, file, "/kallsyms");
     if (path) finder->arena.failed |= !name_list_read_kernel(&code->own_names, path);
@@ -179,8 +182,9 @@ static void find_kernel(CodeFinder *finder, const RecordedFile *file, bool matte
                   "the recorded kernel's symbols are not to be had, so its samples go unnamed");
 }
 
-/* perf saves no copy of a vDSO that it has no build ID for. Ours is the same one if the kernel is,
- * unless the process was a 32-bit one. */
+/* Names a recorded vDSO's code from this process's own, since perf saves no copy of one that it has
+ * no build ID for. Ours is the same one if the kernel is, unless the recorded process was
+ * 32-bit. */
 static void find_running_vdso_names(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
     if (strcmp(file->name, "[vdso]") != 0 || file->latest.start <= UINT32_MAX ||
         !recorded_kernel_id(finder) || !may_be_running_kernel(finder))

@@ -42,7 +42,8 @@ static void credit(FlameNode *node, const RecordedStack *total, uint64_t address
     node->box.address = address;
 }
 
-/* Each stack with the samples of all that stand on it. */
+/* A copy of the stacks in which each one's samples and weight include those of all the stacks on
+ * top of it. */
 static RecordedStack *stack_totals(FlameBuilder *flame, const Recording *recording) {
     RecordedStack *totals =
         arena_copy(&flame->arena, recording->stacks.items, recording->stacks.count);

@@ -19,7 +19,8 @@ static bool read_kernel_entry(Str rest, uint32_t number, Range *range, Str *name
     return range->start && type.size == 1 && strchr("tTwW", type.data[0]);
 }
 
-/* Memory is used again, so a later entry replaces an earlier one. */
+/* Reads an entry of a JIT compiler's map. Such a compiler reuses memory, so a later entry replaces
+ * an earlier one. */
 static bool read_generated_entry(Str rest, uint32_t number, Range *range, Str *name) {
     uint64_t size;
     if (!str_to_address(str_cut(&rest, ' '), &size)) return false;
@@ -69,7 +70,7 @@ static bool add_symbols(NameList *list, const ObjectFile *file) {
     return true;
 }
 
-/* It is linked at address 0. */
+/* The vDSO is linked at address 0, so its symbols' addresses are offsets. */
 bool name_list_read_vdso(NameList *list) {
     Str image = loaded_vdso_image();
     if (!image.size) return true;

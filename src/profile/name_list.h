@@ -25,7 +25,7 @@ void name_list_deinit(NameList *list);
 bool name_list_read_kernel(NameList *list, const char *path);
 /* ADDRESS SIZE NAME, as in /tmp/perf-PID.map. */
 bool name_list_read_generated(NameList *list, const char *path);
-/* Those of the vDSO that this process has, by offset. */
+/* Reads the symbols of this process's own vDSO. Their addresses are offsets in it. */
 bool name_list_read_vdso(NameList *list);
 
 /* NULL if there is none. */

@@ -134,7 +134,8 @@ static void set_thread(Recording *recording, uint32_t tid, RecordedThread thread
     if (check(recording, slot)) slot->number = (uint64_t)thread.pid << 32 | thread.name;
 }
 
-/* An exec needs nothing: the new program's mappings replace the old ones that are in their way. */
+/* Gives a new thread its parent's name, and a new process its parent's mappings. An exec needs no
+ * such handling: the new program's mappings replace the old ones that are in their way. */
 static void add_fork(Recording *recording, const ScriptLine *line) {
     RecordedThread parent = thread_of(recording, line->parent_pid, line->parent_tid);
     set_thread(recording, line->tid, (RecordedThread){line->pid, parent.name});
@@ -173,7 +174,9 @@ static const RecordedFile *named_file(const Recording *recording, const AddressS
     return file;
 }
 
-/* Text that leaves out process IDs and forks leaves only the file's name to go by. */
+/* The mapping that holds an address: the process's, or else the kernel's. Text that leaves out
+ * process IDs and forks gives only the file's name to go by, so the last mapping of `named` is
+ * tried too. */
 static const MappedRegion *region_at(const Recording *recording, const AddressSpace *space,
                                      const RecordedFile *named, uint64_t address) {
     const MappedRegion *region = space_find(space, address);
@@ -236,7 +239,8 @@ static void push_frame(Recording *recording, const ScriptLine *line) {
     if (recording->arena.failed) return;
     CodeKind kind = recording->files.items[recorded.file].kind;
     bool is_kernel = kind == CODE_IN_KERNEL || kind == CODE_IN_KERNEL_MODULE;
-    /* A return address is just past its call, but where the kernel took over is exact. */
+    /* A return address is just past its call, so 1 is taken off it. The sampled address is exact,
+     * and so is the one at which the kernel took over. */
     bool is_exact = recording->chain.count == 0 || (recording->follows_kernel && !is_kernel);
     recorded.address -= !is_exact && recorded.address;
     recording->follows_kernel = is_kernel;

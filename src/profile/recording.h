@@ -81,7 +81,7 @@ typedef struct {
     ScriptLine sample; /* the one whose chain is being read, less its slices */
     uint32_t sample_event;
     bool in_header, in_chain, follows_kernel;
-    ScriptLine inlined; /* a frame that stands only if the next is at another address */
+    ScriptLine inlined; /* an inlined frame; dropped if the next has the same address */
     ARRAY(uint32_t) chain;
 } Recording;
 

@@ -41,7 +41,8 @@ static const char *intern(ProfileResolver *resolver, Str text) {
     return check(resolver, slot) ? slot->text = copy.data : NULL;
 }
 
-/* Units reach one header by many routes. */
+/* Normalises a path and interns it, since units may spell one header's path in many ways. NULL for
+ * an unknown path. */
 static const char *intern_path(ProfileResolver *resolver, const char *path) {
     if (strcmp(path, STRATA_UNKNOWN) == 0) return NULL;
     bool added;
@@ -75,7 +76,8 @@ static HotFunction *add_function(ProfileResolver *resolver, Str symbol, bool is_
     return check(resolver, added && !resolver->scratch.failed) ? function : NULL;
 }
 
-/* Flame graphs call such code by its module, in brackets. */
+/* The function that stands for all of a module's unnamed code. As in flame graphs, it has the
+ * module's name in brackets. */
 static HotFunction *nameless_function(ProfileResolver *resolver) {
     if (resolver->nameless) return resolver->nameless;
     Str name = path_name(str_of(resolver->module->public.name));
@@ -99,7 +101,8 @@ static const char *keep_identity(ProfileResolver *resolver) {
     return arena_text(&resolver->profile->arena, buffer_view(&resolver->scratch));
 }
 
-/* Of the symbols at one address, it takes the name of the one whose source the address has. */
+/* Finds or adds the function at a symbol's address. If several symbols are there, it is named after
+ * the one that the debug information describes. */
 static HotFunction *function_of_symbol(ProfileResolver *resolver, const Symbol *usual) {
     const MapValue *known = map_find(&resolver->hosts, usual->address);
     if (known) return known->pointer;
@@ -135,8 +138,8 @@ static void find_shared_code(ProfileResolver *resolver) {
     }
 }
 
-/* The symbol table decides, as in `perf report`: a clone or a cold part is a function of
- * its own. */
+/* The function that holds a frame's address, leaving inlining aside. The symbol table decides, as
+ * in `perf report`: a clone or a cold part is a function of its own. */
 static HotFunction *host_function(ProfileResolver *resolver, const strata_frame *frame) {
     const ImportStub *stub = import_stub_at(&resolver->stubs, frame->address);
     if (stub && stub->name)

@@ -4,7 +4,7 @@
 
 typedef struct {
     Profile *profile;
-    Map lines;        /* a hash of a line and its function, to its index */
+    Map lines;        /* a hash of a file and a line, to its index */
     Map host_weights; /* the numbers of an inlined function and a host, to the weight there */
     uint64_t *hottest_host_weights; /* by number */
     bool failed;

@@ -76,7 +76,8 @@ static uint32_t find_in_whole(const Inventory *inventory, const Function *functi
     return index ? (uint32_t)index->number : STRATA_NONE;
 }
 
-/* Some functions are made too late to be in an early view. */
+/* Adds one function to a batch. Outside the asm view, not finding it is no failure, since some
+ * functions are made too late to be in an early view. */
 static bool add_to_batch(ListingBatch *batch, size_t slot, const Inventory *inventory,
                          const Function *function, const Task *task, Error *error) {
     size_t section = batch->owned->sections.count;

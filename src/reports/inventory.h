@@ -31,7 +31,7 @@ typedef struct {
 /* `indexes` are in `functions`, or STRATA_NONE. Deinit it either way. */
 bool batch_init(ListingBatch *batch, const Inventory *inventory, const uint32_t *indexes,
                 size_t count, const Task *task, Error *error);
-/* The same for the functions from `first` on. */
+/* As batch_init, for `count` functions in a row from `first` on. */
 bool batch_init_range(ListingBatch *batch, const Inventory *inventory, size_t first, size_t count,
                       const Task *task, Error *error);
 /* Finds the blocks, loops and summaries, which a batch does not start with. */

@@ -5,7 +5,8 @@
 #include "server/api.h"
 
 #define BATCH_SIZE (512 * KIB)
-/* A small helper may have been inlined into thousands of functions. */
+/* How many of the functions that one was inlined into are listed. A small helper may be in
+ * thousands. */
 #define MAX_HOSTS 3
 
 typedef struct {
@@ -104,7 +105,9 @@ static void emit_new_origin(FunctionStream *stream, const strata_function *funct
     out->failed |= stream->arena.failed;
 }
 
-/* Whole identities would double the list's size, but most differ only in their symbols. */
+/* Writes the number of a function's origin, which is what its identity has after its symbol. Each
+ * origin is sent once: whole identities would double the list's size, and most differ only in their
+ * symbols. */
 static void emit_origin(FunctionStream *stream, const strata_function *function) {
     Str text = str_of(function->identity), suffix = text;
     bool is_suffix =

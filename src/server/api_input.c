@@ -36,8 +36,9 @@ static void emit_defaults(Buffer *out, const strata_view_options *options) {
     buffer_char(out, '}');
 }
 
-/* Given a CPU, the input may let clang stand in for gcc, and so offer clang's views. The page
- * should offer only those of the compiler in its toolbar, so this also asks without the CPU. */
+/* Why a view is not offered, or NULL. Given a CPU, the input may let clang stand in for gcc, and so
+ * offer clang's views. The page should offer only those of the compiler in its toolbar, so this
+ * also asks without the CPU. */
 static const char *lack_of_view(strata_input *input, strata_view_options options) {
     const char *lack = strata_input_lacks_view(input, &options);
     options.cpu = NULL;

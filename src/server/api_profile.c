@@ -3,7 +3,8 @@
 
 #include <strata/profile.h>
 
-/* A narrower box is under a pixel wide even when its parent of 10% fills the window. */
+/* Boxes with a smaller percentage are not sent. They would be under a pixel wide even when a parent
+ * of 10% fills the window. */
 #define LEAST_BOX_SHARE 0.005
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
     Buffer out;
 } ProfileReply;
 
-/* Sources may have been built into any module. */
+/* Whether a profile's function may be one of the input's. A binary's must be in its module, but
+ * sources may have been built into any. */
 static bool is_in_input(const ProfileReply *reply, const strata_hot_function *function) {
     return function && function->linkage_name &&
            (!reply->is_binary || function->module == reply->module);

@@ -6,7 +6,8 @@
 
 #define UNKNOWN_SIZE SIZE_MAX
 
-/* The editor component makes its own style listings. Fonts and the icon are data: URLs. */
+/* Inline styles are allowed because the editor component makes its own style sheets. Fonts and the
+ * icon are data: URLs. */
 static const char common_headers[] =
     "Content-Security-Policy: default-src 'none'; script-src 'self'; connect-src 'self'; "
     "style-src 'self' 'unsafe-inline'; font-src data:; img-src data:; base-uri 'none'; "

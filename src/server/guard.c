@@ -24,7 +24,7 @@ bool guard_is_local(const HttpExchange *exchange) {
            (!origin.data || (str_consume(&origin, "http://") && str_equal(origin, host)));
 }
 
-/* Takes as long wherever the first wrong character is. */
+/* Compares in constant time: it takes as long wherever the first wrong character is. */
 static bool is_token(const AccessGuard *guard, Str given) {
     if (given.size != sizeof guard->token - 1) return false;
     volatile int difference = 0;

@@ -19,7 +19,8 @@ typedef struct {
 
 #define JOBS_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 
-/* Cancels the jobs of the same `channel`, which may be NULL and must outlast the job. */
+/* Registers a job, and cancels those under way on the same `channel`. That may be NULL for none,
+ * and must outlast the job. */
 bool job_begin(ApiJobs *jobs, ApiJob *job, const char *channel, Error *error);
 void job_end(ApiJobs *jobs, ApiJob *job);
 

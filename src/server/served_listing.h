@@ -36,7 +36,7 @@ typedef struct ServedListing {
     ARRAY(ArrowBranch) branches;
     EncodingColumns columns;
 
-    /* Writing a row fills these in, so it holds the lock. */
+    /* Writing a row changes the members below, so the writer must hold the lock. */
     pthread_mutex_t lock;
     SpanWriter spans;
     SourceFiles sources;

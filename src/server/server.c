@@ -146,7 +146,8 @@ static void *wake_listener(void *context) {
     return NULL;
 }
 
-/* CivetWeb sees that it is to stop when a connection comes, or else after two seconds. */
+/* CivetWeb notices that it is to stop only when a connection comes, or after two seconds. So a
+ * thread keeps connecting to it meanwhile. */
 static void stop_listening(Server *server) {
     pthread_t waker;
     bool has_waker = pthread_create(&waker, NULL, wake_listener, server) == 0;

@@ -23,8 +23,8 @@ typedef struct {
     pthread_mutex_t lock;
     InputSnapshot *current; /* NULL while the input can't be opened */
     _Atomic uint64_t generation;
-    /* The files of earlier snapshots. A snapshot whose compile fails never learns of its headers,
-     * and it is one of those that the user will mend. */
+    /* The files of earlier snapshots, which are still watched. A snapshot whose compile fails never
+     * learns of its headers, yet the user's fix may be in one of them. */
     struct FormerFile *former_files;
     StrMap former_paths;
     Arena arena;

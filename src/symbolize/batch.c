@@ -3,7 +3,7 @@
 
 #include "base/pages.h"
 
-/* How many requests pass between one step of asking for memory and the next. */
+/* How many requests apart the stages of prefetch_after are. */
 #define LOOK_AHEAD ((size_t)4)
 #define CACHE_LINE 64
 
@@ -42,7 +42,7 @@ static const Answer *answer_to(const strata_batch *batch, size_t index) {
     return &batch->answers[batch->slot_of[index]];
 }
 
-/* NULL unless the answer has one in memory. */
+/* An answer's innermost scope. NULL unless the answer came from the debug information. */
 static const Scope *scope_of(const Answer *answer) {
     return answer->state == ANSWER_FROM_DEBUG_INFO ? answer->compact.scope : NULL;
 }
@@ -52,8 +52,9 @@ ALWAYS_INLINE void prefetch_two_lines(const void *start, size_t size) {
     __builtin_prefetch((const char *)start + size - 1);
 }
 
-/* Callers go through in order, and what an answer leads to is scattered. So each link is asked for
- * once the one before has arrived. Unless this is inlined, gcc drops it as having no effect. */
+/* Prefetches what later answers point to, since callers read a batch in order and that memory is
+ * scattered. It works in stages, following each pointer once what holds it has arrived. Unless this
+ * is inlined, gcc drops it as having no effect. */
 ALWAYS_INLINE void prefetch_after(const strata_batch *batch, size_t index) {
     prefetch_two_lines(answer_to(batch, index + 4 * LOOK_AHEAD), sizeof(Answer));
 

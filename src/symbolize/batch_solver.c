@@ -3,7 +3,8 @@
 #include "symbolize/batch.h"
 #include "symbolize/workers.h"
 
-/* Enough requests to be worth a thread, and few enough for threads to share a giant unit. */
+/* The most requests in one job: enough to be worth a thread, and few enough for threads to share a
+ * giant unit. */
 #define JOB_SIZE 2048
 #define NO_GROUP UINT32_MAX
 /* Answers are bucketed by these bits of their addresses. The bits below vary within one function,
@@ -184,7 +185,8 @@ static uint32_t choose_group(const BatchSolver *solver, const Answer *answer) {
     return member->first_group + MIN(unit, member->group_count - 1);
 }
 
-/* `ends` has where each group ends in `order`. */
+/* Adds a job for each of a module's groups that has requests, and plans what to inflate for them.
+ * `ends` has where each group ends in `order`. */
 static bool plan_member(BatchSolver *solver, const BatchModule *member, const uint32_t *ends) {
     DebugInfo *info = member->group_count ? member->info : NULL;
     uint64_t reach = 0;
@@ -200,7 +202,8 @@ static bool plan_member(BatchSolver *solver, const BatchModule *member, const ui
     return !info || prefetch_plan(info, reach, &solver->pool.prefetches);
 }
 
-/* The further parts of a large job go last, by when its first part has built the unit's tables. */
+/* Splits each job of more than JOB_SIZE requests. The further parts go last, so that the first part
+ * has built the unit's tables by the time they run. */
 static bool split_large_jobs(BatchSolver *solver) {
     for (size_t i = 0; i < solver->jobs.count; i++) {
         UnitJob rest = solver->jobs.items[i];

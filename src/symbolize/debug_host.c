@@ -112,7 +112,8 @@ static void warn(void *context, strata_status status, const char *message) {
     warnings_add_error(warnings_of(context), status, message);
 }
 
-/* Real code starts with a symbol and ends where one does; discarded code only by chance. */
+/* Whether [0, end) is real code, and not code that the linker discarded. Real code starts with a
+ * symbol and ends where one does; discarded code does so only by chance. */
 static bool is_code_from_zero(void *context, uint64_t end) {
     const SymbolMap *symbols = module_symbols(context, SYMBOLS_OF_CODE);
     if (symbols->count == 0) return true;

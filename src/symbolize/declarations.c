@@ -113,9 +113,9 @@ static GlobalDeclaration find_at(ModuleDeclarations *declarations,
     return found;
 }
 
-/* The debug information has no symbol for a function's static variable, nor for the anchor that gcc
- * reaches several variables from. Of local namesakes, the right one is in the function's own file.
- */
+/* Finds a variable by the address of a local symbol. The debug information has no symbol for a
+ * function's static variable, nor for the anchor that gcc reaches several variables from. If
+ * several local symbols have the name, the right one is in the function's own file. */
 static GlobalDeclaration find_by_address(ModuleDeclarations *declarations,
                                          const FunctionVariables *function, Str symbol,
                                          int64_t *offset) {

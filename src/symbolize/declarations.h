@@ -26,8 +26,9 @@ typedef struct {
 /* False if the module does not say, or says it in a more complex way. */
 bool module_frame_rule(ModuleDeclarations *declarations, uint64_t address, FrameRule *rule);
 
-/* The variable of `function`'s source file that is at `symbol` plus `*offset`, which becomes the
- * offset within it. With `is_indexed`, something is added that may bring it back into an array. */
+/* The variable of `function`'s source file that is at `symbol` plus `*offset`; `*offset` becomes
+ * the offset within it. `is_indexed` says that the code adds an index too, so a negative offset may
+ * still mean the array at `symbol`. */
 GlobalDeclaration module_find_global(ModuleDeclarations *declarations,
                                      const FunctionVariables *function, Str symbol, int64_t *offset,
                                      bool is_indexed);

@@ -12,7 +12,8 @@
 
 #include <inttypes.h>
 
-/* To show one function, reading the symbols through is cheaper than indexing them by name. */
+/* How many times the symbols are scanned for namesakes before they are indexed by name. To show one
+ * function, scanning is cheaper. */
 #define SCANS_BEFORE_INDEXING 4
 /* Each function looks at its namesakes, so this bounds work that would grow with their square. */
 #define MAX_NAMESAKES 1024
@@ -29,7 +30,7 @@ static bool spells_out(Str mangled, Str plain) {
     return found;
 }
 
-/* As in `__libc_malloc` for `malloc`. */
+/* Whether `longer` is `name` with a reserved prefix, as `__libc_malloc` is for `malloc`. */
 static bool adds_reserved_prefix(const char *longer, Str name) {
     Str whole = str_of(longer);
     while (str_consume(&name, "_")) continue;
@@ -102,8 +103,9 @@ static const char *defining_file(const Symbol *symbol, const strata_frame *frame
     return strcmp(file, STRATA_UNKNOWN) == 0 ? NULL : file;
 }
 
-/* The symbol table has only the base name of a local symbol's source file. After link-time
- * optimisation it has that of a temporary file instead, and gcc's unit is "<artificial>". */
+/* The main source file of the unit that defines a local symbol. The symbol table has only its base
+ * name, so the debug information is asked too. After link-time optimisation the table names a
+ * temporary file instead, and gcc's unit is "<artificial>". */
 static Str find_unit(Module *module, const Symbol *symbol, Str file, bool has_namesakes,
                      Arena *arena) {
     Str listed = str_of(symbol->file);
@@ -161,7 +163,8 @@ static uint32_t *link_namesakes(const SymbolMap *map, Arena *arena) {
     return ring;
 }
 
-/* NULL for the first few calls, and if memory ran out. */
+/* The module's rings of namesakes: see link_namesakes. NULL for the first few calls, and if memory
+ * ran out; the caller then scans. */
 static const uint32_t *namesake_ring(Module *module) {
     if (module->namesakes.scans < SCANS_BEFORE_INDEXING) {
         module->namesakes.scans++;
@@ -189,8 +192,9 @@ static const Symbol *next_namesake(Module *module, const Symbol *symbol, const S
     }
 }
 
-/* Only a namesake that is listed under the same source file needs to be looked up. False if one of
- * them can't be told from this function. */
+/* Makes enough of the identity's paths significant to tell the function from its namesakes, which
+ * start at `other`. Only those listed under the same source file need to be looked up. False if one
+ * can't be told from it. */
 static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symbol *other,
                                 const uint32_t *ring, Identity *identity, Arena *arena) {
     Str listed = path_name(str_of(symbol->file));
@@ -206,8 +210,9 @@ static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symb
     return true;
 }
 
-/* An address means one function only in one build, so the serial has a hash of that too. A name
- * such as sub_1040 has the address already. */
+/* Makes a serial from a function's address and a hash of the build, since an address means one
+ * function only in one build. The address is left out if the name has it already, as sub_1040
+ * does. */
 static Str make_serial(const Module *module, const char *name, uint64_t address, Buffer *text) {
     const ObjectFile *file = module_binary(module);
     FileIdentity version = file->mapping.identity;

@@ -16,8 +16,8 @@ const char *frame_described_name(const strata_frame *frame);
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame module_function_frame(Module *module, uint64_t address);
 
-/* Of `usual` and its aliases, the one that `frame`, the outermost at its address, is about; or
- * `usual` if none is. */
+/* Picks, from `usual` and its aliases, the symbol that `frame` describes; `usual` if it describes
+ * none. `frame` is the outermost at their address. */
 const Symbol *module_described_symbol(Module *module, const Symbol *usual,
                                       const strata_frame *frame);
 
@@ -25,8 +25,9 @@ const Symbol *module_described_symbol(Module *module, const Symbol *usual,
  * address, or NULL to have that looked up. */
 void module_append_identity(Module *module, const Symbol *symbol, const strata_frame *frame,
                             Buffer *out);
-/* The same for the symbol that holds an address, as a request gives that. Nothing if none does. */
+/* Appends the identity of the symbol that holds `address`, which is as a request gives it. Appends
+ * nothing if no symbol does. */
 void module_append_identity_at(Module *module, uint64_t address, Buffer *out);
-/* The same for code that has no symbol, and goes by a made-up name. */
+/* Appends the identity of code that has no symbol, and goes by a made-up name. */
 void module_append_nameless_identity(const Module *module, const char *name, uint64_t address,
                                      Buffer *out);

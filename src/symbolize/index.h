@@ -19,9 +19,10 @@ typedef struct {
 bool saved_index_init(SavedIndex *index, Digest key);
 void saved_index_deinit(SavedIndex *index);
 
-/* Checks all that the answer rests on, so that saved_index_place can't fail for the row. */
+/* Finds the row for an address. It checks all that the row refers to, so that saved_index_place
+ * can't fail for it. */
 bool saved_index_find(SavedIndex *index, uint64_t address, IndexRow *row, bool *is_named);
-/* The place points into `scopes`. */
+/* Expands a row into a Place, whose scopes are stored in `scopes`. */
 bool saved_index_place(SavedIndex *index, const IndexRow *row, Scope scopes[STRATA_MAX_FRAMES],
                        Place *place);
 

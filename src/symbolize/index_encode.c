@@ -135,7 +135,8 @@ static void update_row(IndexEncoder *encoder, const Place *place) {
 void index_encoder_add(IndexEncoder *encoder, uint64_t start, uint64_t end, const Place *place) {
     update_row(encoder, place);
     const IndexRow *last = encoder->row_count ? &encoder->rows[encoder->row_count - 1] : NULL;
-    /* What lies in a gap is another unit's, and has its own block. */
+    /* A gap in the addresses ends the block: the code in it is another unit's, and has a block of
+     * its own. */
     bool adjoins = last && start == encoder->end &&
                    start - encoder->addresses[encoder->row_count - 1] <= UINT32_MAX;
     encoder->end = end;

@@ -140,7 +140,8 @@ bool saved_index_place(SavedIndex *index, const IndexRow *row, Scope scopes[STRA
     return !reader.failed && offset == 0;
 }
 
-/* Searches unchecked, then checks the two entries that prove the result. */
+/* Finds the block that covers an address. The binary search skips the checksums; only the two
+ * entries that prove its result are checked. */
 static uint32_t find_block(IndexReader *reader, uint64_t address, uint64_t *start) {
     Str starts = reader->index->parts[PART_STARTS];
     size_t count = starts.size / sizeof(uint64_t);

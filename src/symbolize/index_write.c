@@ -50,7 +50,7 @@ static bool add_piece(IndexWriter *writer, IndexPart part, const Buffer *piece) 
     return !piece->failed && array_push(&writer->pieces, buffer_view(piece));
 }
 
-/* Pages run across the pieces' ends. */
+/* Computes the checksum of each page of the joined pieces. A page may span several pieces. */
 static void sum_pages(IndexWriter *writer, const Str *pieces, size_t count) {
     char page[INDEX_PAGE_SIZE];
     size_t filled = 0;

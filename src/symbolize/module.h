@@ -27,13 +27,13 @@ bool symbolizer_ran_out_of_memory(const strata_symbolizer *symbolizer);
 void module_hold(Module *module);
 void module_release(Module *module);
 
-/* The one that holds it. */
+/* The symbolizer that owns the module. */
 strata_symbolizer *module_symbolizer(const Module *module);
 /* The file that was named; its code may be absent if it is itself a separate debug file. */
 const ObjectFile *module_binary(const Module *module);
 /* Whether it has debug information, in itself or in a separate file. */
 bool module_has_debug_info(const Module *module);
-/* The size of the file that has it, or would. */
+/* The size of its separate debug file, or of the binary if it has none. */
 size_t module_debug_size(const Module *module);
 
 /* The fullest symbol tables there are, in it or in its debug files. Returns how many. */

@@ -91,7 +91,8 @@ const char *module_readable_name(const Module *module, const char *name) {
 size_t module_frames(Module *module, const Place *place, uint64_t address, strata_frame *frames,
                      size_t capacity) {
     static const Scope no_scope = {0};
-    /* Each frame is at the call of the one before. The instruction stands in for the first. */
+    /* A frame's position is that of its call to the frame inside it. The innermost makes no call,
+     * so a stand-in holds the instruction's own position. */
     const Scope instruction = {.call_file = place->file,
                                .call_line = place->line,
                                .call_column = place->column,

@@ -11,8 +11,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* The answers of the least fit in one huge page. A large file's tables don't stay in the cache from
- * one batch to the next, so it gets larger ones, whose memory is small beside its own. */
+/* The bounds on the lines in a batch. The smallest batch's answers fit in one huge page. A large
+ * file gets larger batches, since its tables don't stay in the processor's cache from one batch to
+ * the next, and a batch's memory is small beside theirs. */
 #define LEAST_BATCH_LINES 36864
 #define MOST_BATCH_LINES 262144
 #define FILE_BYTES_PER_BATCH_LINE 1024
@@ -79,7 +80,7 @@ static bool write_replies(BatchReplies *replies, size_t chunk_count, Error *erro
     return !replies->failure || FAIL_ERRNO(error, "standard output");
 }
 
-/* A whole number of chunks. */
+/* How many lines a batch takes for this file. It is a whole number of chunks. */
 static size_t batch_lines(const RequestLoop *loop) {
     size_t lines = loop->file_size / FILE_BYTES_PER_BATCH_LINE;
     return MIN(MAX(lines - lines % REPLIES_PER_CHUNK, LEAST_BATCH_LINES), MOST_BATCH_LINES);

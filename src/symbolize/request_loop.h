@@ -1,7 +1,7 @@
-/* A request a line in, a reply to each out, in order: what every symbolizing program does.
- *
- * Whatever has already arrived is answered as one batch, and nothing waits for more. So a client
- * that sends a request and waits gets its reply, and a file of requests gets every core. */
+/* The loop of every symbolizing program: it reads one request from each line, and writes the
+ * replies in order. Whatever has already arrived is answered as one batch, and nothing waits for
+ * more. So a client that sends a request and waits gets its reply, and a file of requests gets
+ * every core. */
 #pragma once
 
 #include "base/buffer.h"

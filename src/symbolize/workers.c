@@ -13,7 +13,8 @@ typedef struct {
 } WorkerRound;
 
 void worker_pool_deinit(WorkerPool *pool) {
-    /* Last out, first in: the next call's first worker gets the one with the warmest memory. */
+    /* Parsers are returned in reverse, so that the next call's first worker borrows the one with
+     * the warmest memory. */
     for (size_t i = MAX_WORKERS; i-- > 0;)
         symbolizer_return_parser(pool->symbolizer, pool->parsers[i]);
     array_deinit(&pool->prefetches);

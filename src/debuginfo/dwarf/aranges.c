@@ -96,7 +96,8 @@ bool aranges_map(Dwarf *dwarf, DwarfParser *parser) {
     return range_builder_finish(&parser->ranges, &parser->arena, &dwarf->listed);
 }
 
-/* The sets are in order of rank, but for ranges from 0, among which the last wins. */
+/* The first set that covers the address wins, as dwarf_rank has it. A range that starts at 0 counts
+ * only if no other does, and then the last such range wins. */
 UnitId aranges_scan(const Dwarf *dwarf, uint64_t address) {
     UnitId from_zero = NO_UNIT;
     for (size_t number = 0; number < dwarf->set_count; number++) {

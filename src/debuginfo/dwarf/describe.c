@@ -14,7 +14,7 @@ DwarfDeclaration declaration_of(DwarfUnit *unit, DwarfEntry *entry, DwarfParser 
             found.file = line_file_path(unit, entry_number(entry, AT_DECL_FILE), parser);
         if (!found.line) found.line = (uint32_t)entry_number(entry, AT_DECL_LINE);
 
-        /* What another unit lacks, the answers of this one lack too. */
+        /* Damage in a unit that is referred to leaves gaps in the asking unit's answers too. */
         if (unit->base.is_damaged) asker->base.is_damaged = true;
 
         AttributeId link =

@@ -21,7 +21,8 @@ UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *pars
     DwarfUnit *unit = (DwarfUnit *)debug_unit;
     UnitSource source = source_of(unit, parser);
     if (!str_is(str_of(source.name), "<artificial>")) return source;
-    /* GCC's link-time optimiser made this unit, and its functions refer to their own. */
+    /* GCC's link-time optimiser made this unit. Each of its functions refers back to the unit that
+     * it came from. */
     const DwarfFunction *function = function_at(unit, address, parser, NULL);
     DwarfUnit *origin = function ? entry_origin_unit(unit, function->offset, parser) : NULL;
     return origin && origin != unit ? source_of(origin, parser) : (UnitSource){0};

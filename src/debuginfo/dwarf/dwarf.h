@@ -34,7 +34,7 @@ struct Dwarf {
     const struct AddressSet *sets;
     size_t set_count;
 
-    atomic_size_t scans; /* of the sets, for want of `listed` */
+    atomic_size_t scans; /* look-ups that scan `sets`, until `listed` is built */
     Once listed_once;
     RangeMap listed; /* to runs */
 
@@ -61,12 +61,13 @@ typedef struct DwarfInfo {
 
 /* Reads .debug_aranges, and sets `runs`. */
 void dwarf_read_listed_units(Dwarf *dwarf, DwarfParser *parser);
-/* The same, and sets `listed` if `count` more look-ups make that worthwhile. */
+/* Like dwarf_read_listed_units, but also builds `listed` if `count` more look-ups make that
+ * worthwhile. */
 void dwarf_expect_lookups(Dwarf *dwarf, size_t count, DwarfParser *parser);
 /* Reads the root of every other unit, and sets `unlisted`. */
 void dwarf_read_unlisted_units(Dwarf *dwarf, DwarfParser *parser);
 
-/* The part of .debug_info that a run covers. */
+/* The offset in .debug_info at which a run ends. */
 static inline uint64_t dwarf_run_end(const Dwarf *dwarf, size_t run) {
     return run + 1 < dwarf->run_count ? dwarf->run_offsets[run + 1]
                                       : dwarf->image.sections[DEBUG_INFO].size;

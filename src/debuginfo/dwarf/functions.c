@@ -7,14 +7,16 @@
 
 enum { QUICK_PASS, THOROUGH_PASS };
 
-/* Jumps hide from the processor that the walk only goes forwards, so memory is asked for early. */
+/* How many bytes ahead the first pass prefetches. Its jumps hide from the processor that it only
+ * goes forwards. */
 #define LOOK_AHEAD 2048
 
 static void fail_at(DwarfUnit *unit, const uint8_t *entry, const char *message) {
     unit_fail(unit, DEBUG_INFO, unit->offset + (uint64_t)(entry - unit->start), message);
 }
 
-/* `table` is NULL during the first pass. */
+/* Whether the first pass has found this function already. `table` is that pass's, and is NULL while
+ * it runs. */
 static bool is_known(const DwarfFunctionTable *table, const DwarfFunction *function) {
     uint32_t index = table ? range_map_find(&table->by_address, function->address) : RANGE_NONE;
     return index != RANGE_NONE && table->functions[index].offset == function->offset;

@@ -66,7 +66,8 @@ bool line_read_old_file(Cursor *cursor, LineFile *file);
 /* Never NULL: a damaged program gives the rows before the damage. */
 const LineTable *line_table(DwarfUnit *unit, DwarfParser *parser);
 
-/* What the table would say of one address, without building it. False if it takes the table. */
+/* What the table would say of one address, without building it. False if only the table can
+ * tell. */
 bool line_scan(DwarfUnit *unit, uint64_t address, DwarfParser *parser, LinePosition *position);
 
 /* The path of a file that the unit names by number, or NULL. */

@@ -1,18 +1,20 @@
-/* Most units are asked about one address, or a great many. For one, running the program as far as
- * that address, and keeping nothing, takes a third of the time that a table does. */
+/* Finds the line of one address without building a table. Most units are asked about either one
+ * address or a great many. For one, running the line program that far and keeping nothing takes a
+ * third of the time. */
 #include "debuginfo/dwarf/line_machine.h"
 
 typedef struct {
     const Dwarf *dwarf;
     uint64_t address;
-    bool is_open;         /* a sequence is */
+    bool is_open;         /* a sequence has begun and not ended */
     uint64_t start, last; /* its first row's address, and its latest row's */
     bool is_near;         /* `position` is of a row of it at or before `address` */
     LinePosition position;
     enum { SEEKING, FOUND, GIVEN_UP } state;
 } LineScan;
 
-/* The open sequence has reached `end`. Returns false if that settles it. */
+/* Notes that the open sequence has reached `end`. Returns false if the scan is over, because it has
+ * found the address or given up. */
 ALWAYS_INLINE bool reach(LineScan *scan, uint64_t end) {
     if (LIKELY(!scan->is_near || end <= scan->address)) return true;
     scan->is_near = false;
@@ -44,7 +46,8 @@ ALWAYS_INLINE bool end_sequence(void *context, uint64_t end) {
     return going;
 }
 
-/* Identical code folding leaves further sequences at one address, and each must state it. */
+/* Whether the rest of the program may have another sequence at `start`, as identical code folding
+ * leaves. Such a sequence would have to state that address, so this searches for its bytes. */
 static bool may_be_folded(const LineHeader *header, Cursor rest, uint64_t start) {
     size_t size = header->encoding.address_size;
     uint8_t bytes[sizeof start];

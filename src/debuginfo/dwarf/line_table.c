@@ -16,7 +16,8 @@ static bool close_sequence(void *context, uint64_t end) {
     LineSequence *sequence = &recorder->sequence;
     sequence->row_count = (uint32_t)(recorder->next - sequence->rows);
     if (sequence->row_count == 0) return true;
-    /* Each row holds up to the next, whatever damage follows, since line_scan looks no further. */
+    /* The sequence reaches at least its last row, even if damage gives it an earlier end. That
+     * agrees with line_scan, which looks no further than the next row. */
     sequence->end = MAX(end, sequence->start + recorder->next[-1].offset);
     if (dwarf_is_live(recorder->unit->dwarf, sequence->start, sequence->end))
         recorder->out_of_memory |= !array_push(&recorder->parser->sequences, *sequence);
@@ -25,8 +26,8 @@ static bool close_sequence(void *context, uint64_t end) {
     return true;
 }
 
-/* For a sequence's first row, and for one that a row's offset can't express: hand-written assembly
- * can step backwards. */
+/* Opens a sequence, and closes any that is open. It is called for a sequence's first row, and for a
+ * row whose address no offset can express: hand-written assembly can step backwards. */
 static void start_sequence(LineRecorder *recorder, LineRegisters registers) {
     LineSequence *sequence = &recorder->sequence;
     if (recorder->next > sequence->rows)

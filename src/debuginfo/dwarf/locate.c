@@ -25,9 +25,10 @@ static uint64_t first_own_address(DwarfUnit *unit, uint64_t start, DwarfParser *
     return start;
 }
 
-/* Of the sequences that folding left at one address, the one that comes soonest after the
- * function's declaration, so that its name and its lines are those of one function. A sequence may
- * open in an inlined call, so the first of the function's own code is tried too. */
+/* Picks among the sequences that identical code folding left at one address, so that a frame's name
+ * and lines belong to one function. The winner has the line soonest after the function's
+ * declaration. A sequence may open in an inlined call, so the first line of the function's own code
+ * is tried too. */
 static const LineSequence *choose_sequence(DwarfUnit *unit, const LineTable *table,
                                            const LineSequence *first, const Scope *function,
                                            DwarfParser *parser) {

@@ -10,7 +10,8 @@ typedef struct {
     uint64_t base;
     bool is_single;
 
-    /* The current entry. One that holds wherever its owner is in scope has every address. */
+    /* The current entry. A single expression, which holds wherever its owner is in scope, covers
+     * every address. */
     uint64_t start, end;
     Cursor expression;
 } LocationList;

@@ -8,7 +8,7 @@
 void ranges_add(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value, uint32_t rank,
                 RangeMapBuilder *builder);
 
-/* The same, without those of discarded code, and ranked so that the lowest value wins. Returns how
- * many were added. */
+/* Adds the entry's ranges except those of discarded code, ranked so that the lowest value wins.
+ * Returns how many were added. */
 size_t ranges_add_live(DwarfUnit *unit, const DwarfEntry *entry, uint32_t value,
                        RangeMapBuilder *builder);

@@ -122,7 +122,7 @@ static bool find_in_file(void *context, DebugFile *file) {
     return true;
 }
 
-/* With no sections if there is none. */
+/* The module's .dwp package, opened on first use. If there is none, the image has no sections. */
 static const DwarfImage *open_package(DwarfInfo *info) {
     if (once_begin(&info->package_once)) {
         const DebugHost *host = info->base.host;

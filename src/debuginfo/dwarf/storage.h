@@ -9,6 +9,7 @@ bool storage_address(DwarfUnit *unit, DwarfValue location, uint64_t *address);
 
 /* The register that a function's DW_AT_frame_base names, or NO_REGISTER. */
 int storage_frame_register(DwarfValue frame_base);
-/* From the frame's base. Of a list of locations, the first that is in the frame counts. */
+/* A variable's offset from the frame's base. If it has a list of locations, the first that is in
+ * the frame counts. */
 bool storage_frame_offset(DwarfUnit *unit, DwarfValue location, int frame_register,
                           DwarfParser *parser, int64_t *offset);

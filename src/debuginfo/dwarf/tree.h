@@ -30,7 +30,7 @@ static inline void tree_walk_read(const TreeWalk *walk, DwarfEntry *entry) {
  * the value belongs to, or NULL if there is none. */
 DwarfUnit *entry_inherit(DwarfUnit *unit, const DwarfEntry *entry, AttributeId id,
                          DwarfParser *parser, DwarfValue *value);
-/* DW_AT_name, found in that way, or NULL. */
+/* An entry's DW_AT_name, as entry_inherit finds it, or NULL. */
 const char *entry_plain_name(DwarfUnit *unit, const DwarfEntry *entry, DwarfParser *parser);
 
 /* The unit that holds the abstract origin of the entry at `offset`, or its own if it has none. NULL

@@ -2,7 +2,8 @@
 
 #include "debuginfo/dwarf/tree.h"
 
-/* Typedefs, qualifiers and arrays around one type; this stops a cycle. */
+/* The most typedefs, qualifiers and arrays that are followed to reach a type's size. This stops a
+ * cycle. */
 #define MAX_TYPE_CHAIN 64
 
 static bool is_number(const DwarfEntry *entry, AttributeId id) {

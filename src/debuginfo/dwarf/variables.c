@@ -43,7 +43,8 @@ static bool add_statics(DwarfUnit *unit, DwarfParser *parser, StaticEntries *fou
     return true;
 }
 
-/* A search finds the last at an address, which should be the first described. */
+/* Sorts by address. Among variables at one address, the first described goes last, since that is
+ * the one that a search finds. */
 static int compare_statics(const void *a, const void *b) {
     const StaticEntry *left = a;
     const StaticEntry *right = b;

@@ -72,7 +72,8 @@ static const char *identity_text(const Assembly *assembly, size_t index, Buffer 
     return arena_text(arena, buffer_view(text));
 }
 
-/* NULL where the symbol says it all. */
+/* The readable name of a symbol that has the object format's prefix, such as Mach-O's `_`. NULL if
+ * it has no prefix, since the symbol itself then gives the name. */
 static const char *name_text(const Assembly *assembly, Str symbol, Buffer *text, Arena *arena) {
     Str name = declared_name_of(&assembly->declarations, symbol);
     if (name.size == symbol.size) return NULL;
@@ -156,7 +157,8 @@ static Str unprefixed_symbol_at(const void *context, size_t index) {
 
 static bool view_name(const Assembly *assembly, const Target *target, const InlineSource *inlines,
                       Listing *listing, Error *error) {
-    /* Whoever compares two whole files asks for each symbol in turn. */
+    /* Look for the exact symbol first, which is fast: a diff of two whole files asks for each
+     * symbol in turn. */
     uint32_t exact = target->file.size ? STRATA_NONE : assembly_find_symbol(assembly, target->name);
     for (uint32_t i = exact; i != STRATA_NONE; i = assembly->functions.items[i].namesake)
         assembly_add_function(assembly, i, inlines, listing);

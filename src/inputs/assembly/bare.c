@@ -7,7 +7,7 @@ typedef struct {
     StrMap labels;   /* those with names */
     StrMap branches; /* the names that conditional branches go to */
     Str last_label;
-    bool falls_through; /* the last instruction is known to */
+    bool falls_through; /* the last instruction is known to run into the next */
     Tokens tokens;
     bool is_ruled_out, failed;
 } BareListingTest;

@@ -17,7 +17,8 @@ static void declare(SymbolDeclarations *declarations, Str symbol, DeclaredType t
         value->number = type;
 }
 
-/* Only 32-bit x86 has the underscore. `@` and `?` start its other conventions' names. */
+/* Declares a COFF function, and works out whether the file's names have a `_` prefix. Only 32-bit
+ * x86 has it, and there the names of other calling conventions start with `@` or `?`. */
 static void declare_coff_function(SymbolDeclarations *declarations, Str symbol) {
     declare(declarations, symbol, SYMBOL_FUNCTION);
     str_consume(&symbol, "\"");

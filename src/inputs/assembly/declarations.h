@@ -25,12 +25,14 @@ typedef struct {
 
 void declarations_deinit(SymbolDeclarations *declarations);
 
-/* Takes in any directive. */
+/* Records what a directive says about symbols or the object format. Other directives are
+ * ignored. */
 void declarations_read(SymbolDeclarations *declarations, const AsmStatement *directive);
 
 /* SYMBOL_UNDECLARED for any local label. */
 DeclaredType declared_type(const SymbolDeclarations *declarations, Str label);
-/* As label_is_local, with what only the rest of the file can tell: `L2` may be either. */
+/* Whether a label is the compiler's own. Unlike label_is_local, it uses the file's declarations:
+ * `L2` may be a local label or a function. */
 bool declared_local(const SymbolDeclarations *declarations, Str label);
 /* A function's symbol, less the format's prefix. */
 Str declared_name_of(const SymbolDeclarations *declarations, Str symbol);

@@ -3,10 +3,10 @@
 #include "base/patterns.h"
 #include "names/parts.h"
 
-/* Each attempt may read the rest of the line. */
+/* Limits the attempts to parse a name in one line, since each may read the rest of the line. */
 #define MAX_ATTEMPTS_IN_LINE 32
 
-/* Those whose symbols anything reads. */
+/* The directives in which demangled names are quoted. Nothing reads the symbols of the others. */
 static const char directives_with_symbols[] =
     ".type .size .globl .global .lglobl .weak* .hidden .protected .local .private_extern .comm "
     ".lcomm .set .thumb_set .thumb_func .def .ent .end .functype .seh_proc .quad .long .word "
@@ -40,8 +40,9 @@ static const char *end_of_symbol(const NameParts *parts, const char *end) {
     return own->parameters.size && is_operand(own->parameters) ? own->parameters.data : end;
 }
 
-/* Only a template has a return type, which LLVM also writes before a name that is local to one. Any
- * other words before a name are a mnemonic or Intel's `qword ptr`. */
+/* Whether the words before a name can be its return type, rather than a mnemonic or Intel's `qword
+ * ptr`. Only a template has a return type, which LLVM also writes before a name that is local to
+ * one. */
 static bool may_have_result(const NameParts *parts) {
     Str rest = parts->result, first = str_cut(&rest, ' '), second = str_cut(&rest, ' ');
     if (word_matches(first, "ptr PTR offset OFFSET") || word_matches(second, "ptr PTR"))
@@ -69,7 +70,8 @@ static Str leading_name(Str text) {
     return is_demangled ? name : (Str){0};
 }
 
-/* `NAME(word)` may be a macro, and `add(r1,r2)` is Hexagon's. Whether a name could be neither. */
+/* Whether a name proves that the text was demangled. Not every name with brackets does:
+ * `NAME(word)` may be a macro, and `add(r1,r2)` is a Hexagon instruction. */
 static bool is_proof(Str name, bool is_label) {
     NameParts parts = name_parse(name);
     Str first, items = name_list_items(parts.own.parameters);
@@ -162,8 +164,9 @@ static bool may_open_parameters(Str text, size_t at) {
     return !is_digit(text.data[start]) && (start == 0 || text.data[start - 1] != '%');
 }
 
-/* Most files have no proof, so only the lines with a likely `(` or `::` are parsed. `sign` is the
- * first character of one of those. */
+/* Whether some line proves that the text was demangled. Most files have none, so only the lines
+ * with a likely `(` or `::` are parsed. `sign`, which is `(` or `:`, says which of the two to look
+ * for. */
 static bool has_proof_at(Str text, char sign) {
     for (size_t at = 0, step; (step = str_find_char(str_skip(text, at), sign)) != STR_NONE; at++) {
         at += step;

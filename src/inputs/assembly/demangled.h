@@ -6,7 +6,8 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
-/* A zeroed one has changed nothing. */
+/* A copy of assembly text with its demangled names in quotes. A zeroed one means that the text was
+ * not changed. */
 typedef struct {
     Buffer text;
     ARRAY(struct QuotedLine {

@@ -141,7 +141,7 @@ static bool starts_function(const AsmIndexer *indexer, Str label, DeclaredType t
     switch (type) {
     case SYMBOL_FUNCTION: return true;
     case SYMBOL_OBJECT: return false;
-    /* Inside a function that was declared as one, it is another way in. */
+    /* A global label inside a declared function is another entry point, not a new function. */
     case SYMBOL_GLOBAL: return !is_inside || !indexer->function_is_typed;
     default:
         return (!is_inside || indexer->splits_at_names || label_has_parameters(label)) &&
@@ -224,7 +224,8 @@ static void read_assignment(AsmIndexer *indexer, Str rest, bool has_sign) {
     }
 }
 
-/* What closes a function is part of its text, in whichever order it comes. */
+/* Reads a directive that closes a function: its `.size`, or the end of its unwind information. Both
+ * are part of the function's text, in whichever order they come. */
 static void read_ending(AsmIndexer *indexer, const AsmStatement *statement, bool is_size) {
     Assembly *assembly = indexer->assembly;
     if (assembly->functions.count == 0 || indexer->reader.content != HOLDS_CODE) return;
@@ -298,7 +299,8 @@ static void read_statement(AsmIndexer *indexer, const AsmStatement *statement) {
         extend(indexer, &array_last(&indexer->assembly->functions)->text);
 }
 
-/* Whether the alias is settled, or may name one that comes later. */
+/* Records an alias as another name for its function or object. False if its value is not known yet,
+ * as it may be an alias that is resolved later. */
 static bool resolve_alias(AsmIndexer *indexer, const AsmAlias *alias) {
     Assembly *assembly = indexer->assembly;
     const MapValue *object = str_map_find(&assembly->object_indexes, alias->value);
@@ -382,8 +384,8 @@ static bool has_hash_immediates(Str text) {
     return false;
 }
 
-/* An instruction set that has no dialect borrows one. What matters is that an operand is not taken
- * for a comment, as all after a `#` is on x86. */
+/* Picks the tokenizer for the text. An instruction set with no dialect of its own borrows one that
+ * does not take its operands for comments, as x86's would all that follows a `#`. */
 static bool choose_tokenizer(Assembly *assembly) {
     Syntax syntax;
     if (!strata_syntax_recognize(assembly->text.data, assembly->text.size, &syntax, NULL))

@@ -25,8 +25,8 @@ static void close_saved(void *input) {
     free(saved);
 }
 
-/* Text that is copied from a web page has no-break spaces for its blanks. One in a string is the
- * program's own. */
+/* Replaces no-break spaces, which text copied from a web page has for its blanks, using `copy` if
+ * there are any. Those inside strings are the program's data, and stay. */
 static Str with_plain_spaces(Str text, Buffer *copy) {
     if (!str_contains(str_skip(text, str_find_char(text, NO_BREAK_SPACE[0])), NO_BREAK_SPACE))
         return text;

@@ -78,8 +78,9 @@ static bool is_new(AsmLister *lister, Map *set, uint64_t key) {
     return added;
 }
 
-/* A function's own constants are shown, and the named tables that it reads; not its variables, nor
- * all that a named table leads to. */
+/* Notes that a name is used, and queues its data to be shown after the function. Data with a local
+ * label is shown, and so is a named constant that the code itself refers to. Named variables are
+ * not, nor named constants that only other data refers to. */
 static void use_name(AsmLister *lister, Str name, bool from_code) {
     if (!is_new(lister, &lister->used_names, hash_str(name))) return;
     const MapValue *index = str_map_find(&lister->assembly->object_indexes, name);
@@ -197,8 +198,9 @@ static bool is_used(const AsmLister *lister, Str label) {
     return is_digit(label.data[0]) || map_find(&lister->used_names, hash_str(label));
 }
 
-/* gcc's marks for variables and scopes, and LLVM's temporary ones. A whole text keeps the latter,
- * which its exception tables use. */
+/* Whether a label is there for debug information: gcc's marks for variables and scopes, and LLVM's
+ * `.Ltmp`. A listing of the whole text keeps `.Ltmp` labels, since its exception tables use
+ * them. */
 static bool is_debug_label(const AsmLister *lister, Str label) {
     if (str_starts_with(label, ".Ltmp")) return !lister->is_whole_text;
     uint64_t number;
@@ -248,7 +250,8 @@ static void add_statement(AsmLister *lister, const AsmStatement *statement, uint
                    ? quoted_original_line(&lister->assembly->quoted, statement->line)
                    : statement->text;
     uint32_t line = listing_add_line(lister->listing, text, position);
-    /* The tokenizer does not know BPF's `r0 = r1` for one, and diff and check must. */
+    /* The tokenizer does not see BPF's `r0 = r1` as an instruction, but diff and check need it to
+     * be one. */
     if (statement->kind == STRATA_TOKEN_INSTRUCTION && line != STRATA_NONE)
         lister->listing->lines.items[line].kind = STRATA_LINE_INSTRUCTION;
     if (map_find(&lister->noreturn_calls, (uintptr_t)statement->text.data))
@@ -332,7 +335,8 @@ static void add_objects(AsmLister *lister, strata_section_kind kind, Str functio
     }
 }
 
-/* DWARF knows where a function is declared; the text only where its code starts. */
+/* The source position for a function's heading: its declaration if DWARF has that, or else where
+ * the text says that its code starts. */
 static uint32_t definition_of(AsmLister *lister, const AssemblyFunction *function) {
     size_t depth = ask_for_frames(lister, function->symbol);
     const strata_frame *frame = depth ? &lister->frames[depth - 1] : NULL;
@@ -394,7 +398,7 @@ void assembly_add_function(const Assembly *assembly, size_t index, const InlineS
     lister_deinit(&lister);
 }
 
-/* Adds what `reader` has, which is no function's. */
+/* Adds the rest of `reader`'s text, which lies outside any function. */
 static void add_text(AsmLister *lister, StatementReader *reader) {
     bool has_section = false;
     for (AsmStatement statement; statement_next(reader, &statement);) {

@@ -5,7 +5,7 @@
 
 #include "isa/abi/convention.h"
 
-/* Of a chain of tail calls. */
+/* How many tail calls in a row are followed. */
 #define MAX_DEPTH 8
 
 static bool never_returns(TextNoreturnFinder *finder, Str symbol, unsigned depth);
@@ -20,7 +20,8 @@ static bool may_leave(TextNoreturnFinder *finder, Str text, const Instruction *i
     return depth == MAX_DEPTH || !never_returns(finder, target, depth + 1);
 }
 
-/* Code written by hand may also run off its end, into the next function. */
+/* Whether a function's body may return, or jump to something that may. Running off its end into the
+ * next function, as code written by hand may, counts too. */
 static bool has_way_out(TextNoreturnFinder *finder, Str body, unsigned depth) {
     const Assembly *assembly = finder->assembly;
     StatementReader reader;

@@ -3,7 +3,7 @@
 
 #include "inputs/assembly/index.h"
 
-/* Start from a zeroed one that has its first member. For one thread. */
+/* To start, zero it and set `assembly`. For one thread. */
 typedef struct {
     const Assembly *assembly;
     Map verdicts; /* by a function's index */

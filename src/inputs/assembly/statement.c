@@ -117,7 +117,7 @@ static AsmSectionKind content_of_section(const StatementReader *reader,
     return is_code ? HOLDS_CODE : HOLDS_VARIABLES;
 }
 
-/* Whether the directive changes the section. */
+/* Updates the reader's current section if the directive changes it, and returns whether it does. */
 static bool follow_section(StatementReader *reader, const AsmStatement *statement) {
     Str name = statement->head;
     bool pushes = str_is(name, ".pushsection");
@@ -160,7 +160,8 @@ static size_t find_separator(StatementReader *reader, Str text) {
     return STR_NONE;
 }
 
-/* Ever longer parts are tried, so that a line of many statements is not read once for each. */
+/* Ends the statement at its `;`, and leaves the rest of the line pending. Ever longer prefixes are
+ * tokenized, so that a line of many statements is not read in full once for each. */
 static void cut_at_separator(StatementReader *reader, AsmStatement *statement) {
     Str text = statement->text;
     if (statement->kind == STRATA_TOKEN_COMMENT || statement->kind == STRATA_TOKEN_SOURCE_LOCATION)
@@ -187,7 +188,8 @@ static bool is_foreign_instruction(const StatementReader *reader, const AsmState
     return reader->brace_depth || (sets_register && text.size < statement->text.size);
 }
 
-/* Sorts out what line_start could not. */
+/* Handles what line_start saw as neither an instruction nor a directive: the instructions of BPF,
+ * Hexagon and PTX, and braces. */
 static void classify_other(StatementReader *reader, AsmStatement *statement) {
     if (is_foreign_instruction(reader, statement)) {
         statement->kind = STRATA_TOKEN_INSTRUCTION;

@@ -50,7 +50,8 @@ bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, con
 /* NULL for a processor that is not known. */
 const Platform *binary_platform(const Binary *binary);
 
-/* For an object that was assembled with its local labels kept. */
+/* Answers questions about the labels of assembly text. `binary` must be that text, assembled with
+ * its local labels kept. */
 InlineSource binary_inline_source(Binary *binary);
 /* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
 bool binary_ran_out_of_memory(const Binary *binary);

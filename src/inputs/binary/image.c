@@ -5,7 +5,8 @@
 /* A relocatable file has no GOT yet. Any address below its sections will do. */
 #define IMAGINED_GOT 0x100
 
-/* RISC-V's R_RISCV_ALIGN is the marker that has an addend. */
+/* Records the padding that an R_RISCV_ALIGN marks. It is recognised as the only marker relocation
+ * with an addend. */
 static bool note_alignment(Image *image, const ObjectRelocation *entry) {
     if (!image->file->is_relocatable || entry->symbol || !entry->addend) return true;
     const RelocationType *type = object_relocation_type(image->file, entry->type);

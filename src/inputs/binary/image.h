@@ -12,7 +12,7 @@ typedef struct {
     const Architecture *architecture; /* NULL if it is not known */
     uint64_t base;                    /* what FORM_FROM_BASE counts from, or 0 */
     RangeMap modes;
-    bool lacks_mapping_symbols; /* though its code has data in it */
+    bool lacks_mapping_symbols; /* a stripped ARM file: nothing marks the data in its code */
     Map relocations;            /* by place: a table's number above the number of the first entry */
     Map alignments;             /* by address: the size of padding that the linker is yet to trim */
     Map resolvers;              /* by address: the name of the indirect function that it resolves */
@@ -56,7 +56,7 @@ static inline bool image_may_hold_addresses(const ObjectFile *file, const Object
     return file->has_fixed_address || (section->is_writable && file->has_packed_relocations);
 }
 
-/* Lowers `until` to where the mode changes. */
+/* Whether an address holds the usual code, Thumb or data. Lowers `until` to where that changes. */
 Mode image_mode(const Image *image, uint64_t address, uint64_t *until);
 
 typedef struct {
@@ -71,12 +71,15 @@ static inline bool relocation_is(const Relocation *relocation, RelocationKind ki
     return relocation->type && relocation->type->kind == kind;
 }
 
-/* The first relocation at a place, or the one after it. */
+/* Gets the first relocation at a place if `which` is 0, or the second if it is 1. False if there is
+ * none. */
 bool image_relocation(const Image *image, uint64_t place, size_t which, Relocation *relocation);
 
-/* A number of 1 to 8 bytes, as the file has it. False if it does not. */
+/* Reads a number of 1 to 8 bytes, with no relocation applied. False if the file does not hold those
+ * bytes. */
 bool image_read_raw(const Image *image, uint64_t address, size_t size, uint64_t *value);
-/* The same once it is relocated. False if only the linker or the loader can tell. */
+/* As image_read_raw, with any relocation applied. False if only the linker or the loader can tell
+ * the value. */
 bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
 
 static inline int64_t sign_extend(uint64_t value, size_t size) {

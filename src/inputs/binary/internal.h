@@ -69,7 +69,8 @@ struct Binary {
 
 /* Makes `functions` and `image` ready. */
 bool binary_load_tables(Binary *binary, Error *error);
-/* The same, while LLVM loads. Fails if the file's code can't be disassembled. */
+/* As binary_load_tables, and loads LLVM in parallel. Fails if the file's code can't be
+ * disassembled. */
 bool binary_load_disassembler(Binary *binary, Error *error);
 /* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
  * fails for that cause, whatever it seemed to find. */
@@ -80,9 +81,10 @@ const BinaryFunction *binary_function_named(Binary *binary, const char *name);
 /* The functions that the file does not declare, and the code in no function. The first call may
  * read all the code. The tables must be loaded. */
 const InferredFunctions *binary_inferred_functions(Binary *binary);
-/* As function_table_at, but it goes on to those, if the address is in code. */
+/* As function_table_at, but an address in code that no declared function holds is looked up among
+ * the inferred ones. */
 const BinaryFunction *binary_function_at(Binary *binary, uint64_t address);
-/* The one of those that has a name, or NULL. */
+/* The inferred function or unidentified code with a made-up name such as `sub_1a2b`, or NULL. */
 const BinaryFunction *binary_inferred_function_named(Binary *binary, Str name);
 
 /* The first appends each function that the file declares once, by its first alias. The second
@@ -99,7 +101,8 @@ const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error
 /* How many entries from `first` on are about the same function. */
 size_t inlinings_run(const Inlinings *inlinings, size_t first);
 void inlining_append_identity(const Inlining *inlining, Buffer *out);
-/* The alias of the host that it was inlined into, and what to call that. */
+/* The function that an inlining is in, under its best alias; and the name to show for that
+ * function. */
 const BinaryFunction *inlining_host(const Inlining *inlining);
 const char *inlining_host_name(const Inlining *inlining);
 

@@ -45,7 +45,8 @@ static void add_listed(const BinaryLister *lister, Function listed, Buffer *iden
     lister->sink->add(lister->sink->context, identity->failed ? NULL : &listed);
 }
 
-/* An alias that is another function's name must not be given this one's source. */
+/* Sets a listed function's file and line from the frame at its address. They stay empty if the
+ * debug information describes another function there, as for an alias of folded code. */
 static void set_source(Function *listed, const strata_frame *frame) {
     const char *described = frame_described_name(frame);
     listed->file = NULL;
@@ -241,8 +242,8 @@ static bool collect_symbols(const Binary *binary, ListedCode *listed, Error *err
     return true;
 }
 
-/* A function that has code is not listed again for its inlined copies. A namesake with code in
- * another file is another function. */
+/* Whether an inlined function also has code of its own. A namesake that is defined in another file
+ * does not count. */
 static bool has_code(const ListedCode *listed, const Inlining *inlined) {
     Str name = str_of(inlined->name);
     const MapValue *flags = map_find(&listed->definitions, definition_key(name, (Str){0}));

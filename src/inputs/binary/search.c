@@ -109,7 +109,8 @@ static int compare_inlinings(const void *left, const void *right) {
     return order ? order : COMPARE(a->host->address, b->host->address);
 }
 
-/* Units reach one header by many routes. False when memory runs out. */
+/* Normalises each inlining's path, since units spell one header's path in many ways. False when
+ * memory runs out. */
 static bool normalize_files(Inlinings *all, Arena *arena) {
     Map normal = {0}; /* by the symbolizer's pointer */
     bool whole = true;

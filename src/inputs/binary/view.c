@@ -28,7 +28,8 @@ const char *viewer_foreign_source(const BinaryViewer *viewer, const BinaryFuncti
     return described && !symbol_is_described_as(function->name, described) ? described : NULL;
 }
 
-/* gold drops the symbol of a static function that it folds, but may leave it the source. */
+/* Prints a function, taking care where the debug information gives its code to another. That
+ * happens when gold folds a static function: it drops the symbol, but may leave its source. */
 static void print_function(BinaryViewer *viewer, const BinaryFunction *function) {
     AsmPrinter *printer = &viewer->printer;
     const char *foreign = printer->omits_source ? NULL : viewer_foreign_source(viewer, function);

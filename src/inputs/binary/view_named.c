@@ -24,7 +24,8 @@ static Str candidate_symbol(const void *context, size_t index) {
     return str_of(function->is_hidden ? NULL : function->name);
 }
 
-/* Two routes to one header must not make two functions of one. */
+/* Appends FILE:LINE with the path normalised, so that two spellings of a header's path don't make
+ * one function look like two. */
 static void put_place(Buffer *out, const char *file, uint32_t line) {
     size_t start = out->size;
     buffer_printf(out, "%s:%" PRIu32, file, line);
@@ -53,7 +54,8 @@ static Names candidates(const BinaryViewer *viewer) {
                    candidate_symbol, candidate_place, viewer};
 }
 
-/* Unless files are compared, a function with code hides the inlined ones of its name. */
+/* Adds the inlined functions to the candidates. One whose name also has code is left out, unless
+ * `compares_files` says that their files will tell them apart. */
 static bool add_inlined_candidates(BinaryViewer *viewer, bool compares_files, Error *error) {
     const Inlinings *all = viewer->inlinings =
         binary_inlinings(viewer->binary, viewer->task, error);
@@ -110,7 +112,8 @@ static void note_name(BinaryViewer *viewer, const BinaryFunction *subject, const
     name_append_readable(note, str_of(*count > MAX_NAMES_IN_NOTE ? "and more" : name));
 }
 
-/* The symbol table does not tell an alias from a function that was folded into its twin. */
+/* Notes that a function is the resolver of an indirect one, or else which other names share its
+ * code. The symbol table does not tell an alias from a function that was folded into its twin. */
 static void note_relatives(BinaryViewer *viewer, const BinaryFunction *function) {
     const MapValue *indirect = map_find(&viewer->binary->image.resolvers, function->address);
     if (indirect) {
@@ -170,7 +173,8 @@ static bool view_matches(BinaryViewer *viewer, const size_t *indexes, size_t cou
     return shown;
 }
 
-/* Inlined functions are dear to find, so they wait until no symbol has the very name. */
+/* Matches a name against the symbols. Inlined functions are slow to find, so they are searched only
+ * if no symbol has the name as its own. */
 static bool find_name(BinaryViewer *viewer, const Target *target, Matches *matches, Error *error) {
     Names names = candidates(viewer);
     Error problem = {0};
@@ -211,8 +215,9 @@ static bool find_candidates(const BinaryViewer *viewer, const Identity *wanted,
     return identity_find(wanted, &all, matches) || FAIL_NO_MEMORY(error);
 }
 
-/* A function with code may be only a namesake of one that was inlined away, but in a large file
- * those take too long to find unless there is no other. */
+/* Matches an identity against the symbols, and then against inlined functions, since an inexact
+ * match may be only a namesake of one of those. In a large file they are slow to find, so there
+ * they are searched only if no symbol matched. */
 static bool find_identity(BinaryViewer *viewer, const Identity *wanted, IdentityMatches *matches,
                           Error *error) {
     if (!find_candidates(viewer, wanted, matches, error)) return false;

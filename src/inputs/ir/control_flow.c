@@ -169,8 +169,8 @@ static void walk_loop(FlowWalker *walker, IrId op, RegionFlow flow, uint32_t fir
     start_block(walker, walker->line, false);
 }
 
-/* Control goes on after the operation, but when its regions run is not known: no edge leads to
- * them. The loops inside them are found all the same. */
+/* Walks an operation for which it is not known when its regions run. Control goes on after it, and
+ * no edge leads to the regions, but the loops inside them are still found. */
 static void walk_unknown(FlowWalker *walker, IrId op, uint32_t head) {
     bool has_flow = has_flow_inside(walker->program, op);
     IR_EACH_REGION (region, walker->program, op) {

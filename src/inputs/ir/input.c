@@ -5,7 +5,8 @@
 #include "inputs/ir/module.h"
 #include "ir/read/sniff.h"
 
-/* A file with one of these is read even if it starts with a logger's prefix, or is damaged. */
+/* A file with one of these extensions is read as IR even if it starts with a logger's prefix, or is
+ * damaged. */
 static bool has_ir_extension(Str extension) {
     return str_is(extension, ".ll") || str_is(extension, ".mlir") || str_is(extension, ".pir");
 }
@@ -18,7 +19,8 @@ static IrSniffed sniff_file(const char *path) {
     return sniffed;
 }
 
-/* It claims bitcode and pass logs too, to say what to do with them. */
+/* Bitcode and pass logs are claimed too, so that opening one can tell the user what to do with
+ * it. */
 static bool claims_saved(const InputProbe *probe) {
     if (probe->is_folder) return false;
     if (has_ir_extension(probe->extension)) return true;

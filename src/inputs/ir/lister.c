@@ -59,7 +59,8 @@ static uint32_t position_of_op(IrLister *lister, IrId op) {
     return position_of(lister, ir_location(lister->program, op), 0);
 }
 
-/* Marks of different kinds point into different arrays. */
+/* The key in `definitions` that a definition shares with its uses. It includes the kind, since the
+ * targets of different kinds of mark are indexes into different arrays. */
 static uint64_t definition_key(IrMarkKind kind, IrId target) {
     if (kind == IR_MARK_USE) kind = IR_MARK_DEFINE;
     if (kind == IR_MARK_SUCCESSOR) kind = IR_MARK_LABEL;
@@ -212,7 +213,7 @@ static void add_printed_lines(IrLister *lister, strata_section_kind other) {
             add_link(lister, first + i, &layout->marks.items[mark]);
     }
     add_control_flow(lister, first_section, first);
-    /* These go first, to make room for what is kept of a large file. */
+    /* Free these before the excerpts are made, to lower the peak of memory for a large file. */
     buffer_deinit(&lister->sink.text);
     array_deinit(&lister->layout.marks);
     map_deinit(&lister->definitions);

@@ -6,7 +6,7 @@
 #include "ir/print/print.h"
 #include "listing/builder.h"
 
-/* Start from a zeroed one that has its first four members. */
+/* To start, zero it and set the first four members. */
 typedef struct {
     const IrProgram *program;
     Listing *listing;
@@ -20,7 +20,7 @@ typedef struct {
     bool failed;
 } IrLister;
 
-/* Says whether all went well. */
+/* Frees the lister. Fails if memory ran out at any time while it was used. */
 bool ir_lister_deinit(IrLister *lister, Error *error);
 
 /* Adds a function as a section, and as its data the constants and aliases that it mentions; with

@@ -10,7 +10,7 @@ struct IrModule {
     StrMap indexes; /* by symbol: the first function that has it, and HAS_NAMESAKE */
 };
 
-/* Each of MLIR's modules has names of its own. */
+/* Set in `indexes` if several functions have the symbol, as they may in different MLIR modules. */
 #define HAS_NAMESAKE ((uint64_t)1 << 32)
 
 static bool index_functions(IrModule *module) {

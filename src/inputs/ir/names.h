@@ -4,7 +4,7 @@
 #include "ir/model/functions.h"
 #include "names/target.h"
 
-/* For target_find. It refers to `functions`. */
+/* The functions' names, for target_find. `functions` must outlive the result. */
 Names ir_function_names(const IrFunctions *functions);
 
 /* The index of the function whose path `name` is, such as `kernels::add` or `@kernels::@add`; or
@@ -15,5 +15,6 @@ size_t ir_find_path(const IrFunctions *functions, Str name);
  * other modules. Of clones, it means the first. Free `matches->indexes` after a success. */
 bool ir_find_functions(const IrFunctions *functions, const char *name, Matches *matches,
                        Error *error);
-/* The same where only one will do. For several, it fails with STRATA_AMBIGUOUS and their paths. */
+/* Finds the one function that `name` means. If it means several, this fails with STRATA_AMBIGUOUS
+ * and lists their paths. */
 bool ir_find_function(const IrProgram *program, const char *name, IrId *op, Error *error);

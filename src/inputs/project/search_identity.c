@@ -101,7 +101,8 @@ static void hit_identity(const void *context, size_t index, Buffer *out) {
     buffer_str(out, ((const ProjectSearch *)context)->hits.items[index].key);
 }
 
-/* Each unit gave its own best. Copies that were inlined away are left out if another has code. */
+/* Keeps the best hits overall, out of each unit's best. Copies that were inlined away are left out
+ * if another has code. */
 static bool keep_best(ProjectSearch *search, const Identity *wanted, Error *error) {
     search_sort(search);
     IdentityCandidates candidates = {search->hits.count, hit_symbol, hit_identity, search,

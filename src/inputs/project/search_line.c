@@ -62,7 +62,8 @@ static int by_last_line(const void *left, const void *right) {
                               : strcmp(a->linkage_name, b->linkage_name);
 }
 
-/* Before inlining, a line is in the function around it, or in each instance of that template. */
+/* Searches a view from before inlining. There a line belongs to the function around it, or to each
+ * instance if that is a template. */
 static bool search_definitions(ProjectSearch *search, Build *build, size_t unit, size_t *count,
                                Error *error) {
     ListedFunctions all = {0};

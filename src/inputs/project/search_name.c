@@ -125,7 +125,8 @@ static bool choose(const NameSearch *names, Error *error) {
             search->hits.items[i].key = str_of(search->hits.items[i].function.name);
         found = match(names, &problem);
     }
-    /* A part of another function's name is not what was meant. */
+    /* If a source seems to define the name, a match on part of another function's name is not what
+     * was meant. */
     if (is_missing && search->is_defined && !names->is_csharp && problem.status != STRATA_NO_MEMORY)
         found = FAIL(&problem, STRATA_NOT_FOUND,
                      "%s: '%.*s' has no code: it is unused or switched off%s", input,
@@ -145,8 +146,9 @@ static Str il_name(Str name, Arena *arena) {
         arena_printf(arena, "%.*s::%.*s", STR_ARG(parts.scopes), STR_ARG(parts.own.text)));
 }
 
-/* A symbol is looked for by its readable name, since a view may have only another of a
- * constructor's symbols, and an early one has no clones yet. */
+/* Decides how to spell the name that is searched for. A symbol is replaced by its readable name,
+ * since a view may have only another of a constructor's symbols. A clone's symbol is kept, except
+ * in the early views, which have no clones yet. */
 static void choose_spelling(NameSearch *names) {
     ProjectSearch *search = names->search;
     Str *name = &search->target.name;

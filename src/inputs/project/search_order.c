@@ -43,7 +43,8 @@ static bool rate_units(Prescan *prescan, const TranslationUnits *units, UnitNumb
     return true;
 }
 
-/* Following includes takes time, and most functions are found without it. */
+/* Finds the units whose own source seems to define the name. It follows no includes: that takes
+ * time, and most functions are found without it. */
 static bool find_defining_sources(Prescan *prescan, const TranslationUnits *units,
                                   UnitNumbers *top) {
     for (size_t i = 0; i < units->count; i++)

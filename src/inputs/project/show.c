@@ -21,7 +21,8 @@ static void add_build_notes(const Build *build, Listing *listing) {
         else listing_add_note(listing, STRATA_NONE, "%s", *note);
 }
 
-/* Many units have a copy of an inline function, and a file may be listed twice. */
+/* Whether this symbol has yet to be shown with this code. Many units have a copy of an inline
+ * function, and a project may list a file twice. */
 static bool is_new(HitWriter *writer, const char *symbol, Digest code) {
     bool added = true;
     digest_add_str(&code, str_of(symbol));

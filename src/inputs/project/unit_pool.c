@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "inputs/toolchains/build/functions.h"
 
-/* Of a failed compiler's messages, in a warning. */
+/* How many lines of a failed compiler's messages go into a warning. */
 #define MAX_DETAIL_LINES 12
 
 typedef struct {
@@ -28,7 +28,8 @@ void unit_pool_deinit(UnitPool *pool) {
     strata_error_clear(&pool->failure);
 }
 
-/* Asking to see the entry's identity compiles the unit again, and so gives the compiler's words. */
+/* Lists an entry that stands for a unit which failed to compile. Viewing that entry compiles the
+ * unit again, and so shows the compiler's errors. */
 static void list_failed_unit(const FunctionSink *sink, const TranslationUnit *unit) {
     Buffer identity = {0};
     unit_append_identity(unit, str_of(unit->name), unit->identity.path.data, (Str){0}, &identity);

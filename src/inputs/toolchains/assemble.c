@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-/* LLVM's assembler makes labels of its own with the first prefix, and renames those of the text
- * that clash. So the text that it is given has the second, and so does the object. */
+/* LLVM's assembler makes `.Ltmp` labels of its own, and renames those of the text that clash. So
+ * the text's are changed to `.Lkep` before it is assembled, and go by that name in the object. */
 #define LLVM_LABEL_PREFIX ".Ltmp"
 #define KEPT_LABEL_PREFIX ".Lkep"
 
@@ -108,7 +108,8 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
     return true;
 }
 
-/* Debug sections are most of the text. The last of a run stays, as aliases may follow it. */
+/* Removes debug sections, which are most of the text. The last of each run of them stays, as
+ * aliases may follow it. */
 static void drop_debug_sections(Buffer *text) {
     Str rest = buffer_view(text), opening = STR("\n\t.section\t");
     size_t kept = 0;

@@ -14,5 +14,5 @@ typedef bool Compile(Compilation *compilation, const char *syntax_flag, Error *e
 bool make_assembly_with(Compilation *compilation, Compile *compile, ArtifactMaker *assemble,
                         Error *error);
 
-/* For the labels of the text, given the object that was made of it. */
+/* Finds the inlined calls at the text's labels, by asking the object that was assembled from it. */
 InlineSource inlines_of_object(Binary *object);

@@ -23,7 +23,7 @@ static bool make_assembly(Compilation *compilation, Error *error) {
     return make_assembly_with(compilation, compile, driver_assemble, error);
 }
 
-/* The subject is a part of the names of the declarations to dump. */
+/* Dumps the AST of each declaration whose name contains the compilation's `subject`. */
 static bool make_ast(Compilation *compilation, Error *error) {
     if (!driver_compile(compilation, OBJECT_FILE,
                         WORDS("-fsyntax-only", "-Xclang", "-ast-dump", "-Xclang",
@@ -55,7 +55,7 @@ static bool make_remarks(Compilation *compilation, Error *error) {
            compilation_keep(compilation, PART_REMARKS, RECORD_FILE, error);
 }
 
-/* The subject is a linkage name. */
+/* Logs what each pass changes in the function whose linkage name is the compilation's `subject`. */
 static bool make_passes(Compilation *compilation, Error *error) {
     Build *build = compilation->build;
     const char *filter =

@@ -34,7 +34,8 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
 
 static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequest *request,
                 Arena *arena, Error *error) {
-    /* rustup's stand-in stays the same file when the compiler behind it changes. */
+    /* rustc's answer is never cached: rustup's proxy stays the same file when the compiler behind
+     * it changes. */
     bool is_rust = compiler->kind == COMPILER_RUSTC;
     const Cache *cache = &request->session->cache;
     CacheEntry entry;

@@ -18,9 +18,10 @@ typedef struct {
     Digest identity; /* changes when it is replaced */
 } Compiler;
 
-/* Asks a compiler of the unit's language about itself, or the cache about the same file. */
+/* Fills in `compiler` by asking the program `name`, a compiler of the unit's language, about
+ * itself. A cached answer is used if the program's file is unchanged. */
 bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
                        const BuildRequest *request, Arena *arena, Error *error);
 
-/* For a lone file. The result may not be installed. */
+/* The compiler to use for a source file that has no project. It may not be installed. */
 const char *compiler_default(Language language, Arena *arena);

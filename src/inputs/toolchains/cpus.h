@@ -18,7 +18,7 @@ typedef struct {
     CpuFamily family;
     const char *triple; /* for clang; it also starts the name of a cross gcc */
     const char *rust_triple;
-    const char *mode_flag; /* takes a gcc of the same family there, or NULL */
+    const char *mode_flag; /* switches a gcc of the same family to it, like -m32; or NULL */
     const char *headers;   /* where Debian's cross packages put the C library's, or NULL */
     const char *c_package, *cxx_package; /* Debian's, for those headers */
 } CompileTarget;

@@ -36,7 +36,8 @@ static const CompileTarget *wanted_architecture(const Build *build, const char *
     return implied && implied->family != build->family ? implied : NULL;
 }
 
-/* A gcc builds for one family only. */
+/* Switches to a cross gcc for the wanted architecture, or else to clang, since a gcc builds for one
+ * family only. */
 static bool switch_compiler(Build *build, Error *error) {
     const CompileTarget *architecture = build->architecture;
     bool is_cxx = build->unit->language == LANGUAGE_CXX;
@@ -56,7 +57,9 @@ static bool switch_compiler(Build *build, Error *error) {
                              error);
 }
 
-/* `own_triple` is the project's, if it is of the same family: it may be for another system. */
+/* Adds the flags that choose the architecture. Within one family, clang keeps `own_triple`, the
+ * project's, since that may be for another system. RISC-V and WebAssembly can't, as their triples
+ * give the word size. */
 static void add_architecture(Build *build, bool is_new_family, const char *own_triple) {
     const CompileTarget *architecture = build->architecture;
     Arena *arena = &build->arena;
@@ -107,7 +110,8 @@ static void add_debug_info(Build *build) {
         words_add(&build->flags, "-femit-class-debug-always");
 }
 
-/* A driver would precompile a header, and a C++ driver would take a C project's files for C++. */
+/* Adds -x for a header or a `.c` file. Without it a driver would precompile a header, and a C++
+ * driver would take a C project's files for C++. */
 static void add_language(Build *build, const UnitCommand *command) {
     if (words_find_last(&build->flags, "-x*")) return;
     const char *driver = command->compiler ? command->compiler : build->compiler.name;
@@ -182,7 +186,8 @@ static bool add_user_flags(Build *build, FlagFilter *filter, Error *error) {
 
 bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     FlagFilter filter = {.folder = build->unit->folder};
-    /* gcc uses a precompiled header only if no other header came before it. */
+    /* Including an empty file first turns off precompiled headers: gcc uses one only if no other
+     * header came before it. */
     if (!is_clang(build)) words_add_all(&build->flags, WORDS("-include", "/dev/null"));
     if (!add_project_flags(build, command, &filter, error) ||
         !add_user_flags(build, &filter, error))

@@ -15,7 +15,8 @@ static void read_dump(Compilation *compilation, Buffer *dump) {
     read_source(compilation_path(compilation, DUMP_FILE), dump);
 }
 
-/* -fopt-info has the same verdicts, but does not say which instance of a template each is about. */
+/* The flag that dumps the vectoriser's verdicts. -fopt-info has them too, but does not say which
+ * instance of a template each is about. */
 static const char *verdicts_flag(Compilation *compilation) {
     return dump_flag(compilation, "-fdump-tree-vect-optimized-missed=");
 }

@@ -112,7 +112,7 @@ static bool compile(Compilation *compilation, const char *syntax_flag, Error *er
     return true;
 }
 
-/* rustc takes no assembly, and GNU as rejects some of LLVM's. */
+/* Assembles with clang, since rustc takes no assembly and GNU as rejects some of LLVM's. */
 static bool assemble(Compilation *compilation, Error *error) {
     Build *build = compilation->build;
     const char *clang = program_find("clang", &build->arena);

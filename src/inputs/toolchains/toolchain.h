@@ -30,7 +30,7 @@ struct Toolchain {
     const View *views[VIEW_COUNT];
     const char *lacks; /* the sentence for a view that is NULL */
     RemarkReader *read_remarks;
-    RecordCutter *cut_remark; /* NULL if they don't say which function they are about */
+    RecordCutter *cut_remark; /* NULL if remarks don't name their function */
 };
 
 static inline const View *build_view(const Build *build) {

@@ -73,8 +73,9 @@ static uint64_t key_of(const IrSide *side, IrId id, AlignKey key_kind) {
     return hash_combine(hash_str(ir_op_name(side->program, id)), op->kind);
 }
 
-/* All labels look alike, so one is known by its block's content, or else waits until the operations
- * around it are paired. The last label before a pair then heads that pair's block on both sides. */
+/* Computes the key by which each operation of a run is matched. All labels look alike, so a label
+ * is matched by its block's content, or else after the operations around it, counting from the
+ * run's end: the last label before a pair heads that pair's block on both sides. */
 static void make_keys(const IrComparison *comparison, const IrSide *side, OpSlice run,
                       AlignKey key_kind, uint64_t *keys) {
     bool is_after = side == &comparison->after;
@@ -98,7 +99,8 @@ static void pair(const IrComparison *comparison, IrId old, IrId new, IrMatchStat
     before->state = after->state = (uint8_t)state;
 }
 
-/* As many operations in the place of as many others, and each fit to replace its counterpart. */
+/* The last resort: if two runs are equally long, pairs their operations by position, where the two
+ * agree in kind, in number of results and in whether they have regions. */
 static void pair_by_place(const IrComparison *comparison, OpSlice before, OpSlice after) {
     if (before.count != after.count) return;
     for (uint32_t i = 0; i < before.count; i++) {

@@ -144,7 +144,8 @@ static IrId same_place(IrId id, IrRange ours, IrRange theirs) {
                                                                 : 0;
 }
 
-/* The value that stands in the same place of the partner of what defines this one, or 0. */
+/* A value's counterpart on the other side: the result or argument at the same index in the partner
+ * of its operation or block. 0 if there is none. */
 static IrId value_partner(const IrSide *side, const IrSide *other, IrId id) {
     const IrValue *value = ir_value(side->program, id);
     if (value->kind == IR_ARGUMENT)
@@ -168,7 +169,8 @@ static bool names_correspond(IrComparison *comparison, const IrMark *old, const 
     bool has_new =
         is_value ? defines_value(after, new->target) : ir_range_has(after->blocks, new->target);
     if (!has_old || !has_new) {
-        /* All that is known of it is its name, and a loop's dump can't be held even to that. */
+        /* What is defined outside the compared part is known only by its name. In LLVM's dumps even
+         * that is not compared, since a loop's dump may have renumbered it. */
         if (comparison->options.are_dumps && before->program->form == STRATA_IR_LLVM) return true;
         return has_old == has_new &&
                str_equal(ir_mark_text(before->program, old), ir_mark_text(after->program, new));
@@ -178,7 +180,8 @@ static bool names_correspond(IrComparison *comparison, const IrMark *old, const 
     IrId backward =
         is_value ? value_partner(after, before, new->target) : block_partner(after, new->target);
     if (forward || backward) return forward == new->target;
-    /* One definition is shown as removed and the other as added, so their users need not be. */
+    /* Neither definition is paired, so one shows as removed and the other as added. Taking that as
+     * a renaming keeps their users from showing as changed too. */
     return ir_rename(comparison, is_value ? IR_RENAMED_VALUE : IR_RENAMED_BLOCK, old->target,
                      new->target);
 }
@@ -192,7 +195,8 @@ static bool mentions_correspond(IrComparison *comparison, const IrMark *old, con
     return ir_metadata_corresponds(comparison, old->target, new->target);
 }
 
-/* Hashes have covered the references, which one side may have spelled out. */
+/* The next mention to compare, from the mark `index` on. It skips references, because the hashes
+ * cover those, and one side may have spelled out an alias. */
 static uint32_t next_to_judge(const IrProgram *program, IrId op, uint32_t index) {
     while ((index = ir_next_mention(program, op, index)) < ir_op(program, op)->end_mark &&
            ir_mark(program, index)->kind == IR_MARK_ALIAS)

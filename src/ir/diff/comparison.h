@@ -15,7 +15,8 @@ typedef struct {
 } IrPart;
 
 typedef struct {
-    /* Two dumps of a log. One that shows only a loop lacks the values outside that. */
+    /* The sides are two dumps of a log. One that shows only a loop lacks the values outside that
+     * loop. */
     bool are_dumps;
     /* Either dump is of less than a whole program, so it lacks what its functions refer to. */
     bool lacks_definitions;
@@ -95,7 +96,8 @@ static inline IrId ir_origin(const IrComparison *comparison, IrId op) {
 
 /* A part's operations. A dump's comment on a function's attributes is the first of them. */
 IrRange ir_part_ops(IrPart part, IrCompareOptions options);
-/* Whether one of those counts, unlike a comment or debug information. */
+/* Whether an operation of the part is compared. Comments and debug information, for example, are
+ * not. */
 bool ir_is_compared(IrPart part, IrCompareOptions options, IrId id);
 /* Whether the options leave out an operation, with all that is inside it. */
 bool ir_is_skipped(IrPart part, IrCompareOptions options, IrId op);
@@ -117,7 +119,8 @@ typedef struct {
     bool failed;
 } IrMetadataHasher;
 
-/* A node that was hashed before gives only its number, so use the results together. */
+/* Hashes a metadata node and all that it leads to. A node that this hasher has met before adds only
+ * its place in `numbers`, so the results of one hasher mean something only when combined. */
 uint64_t ir_hash_metadata(IrMetadataHasher *hasher, uint32_t number);
 /* False if memory ran out. */
 bool ir_metadata_hasher_deinit(IrMetadataHasher *hasher);

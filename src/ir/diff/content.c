@@ -80,7 +80,8 @@ static uint64_t hash_definition(IrHasher *hasher, IrId id) {
     return hash;
 }
 
-/* The members refer to each other by name, and each one's hash covers them all. */
+/* Hashes the definitions of a complete component, which are those in `open` from `start` on.
+ * References among them count by name, and each one's hash covers them all. */
 static void finish_component(ContentSearch *search, size_t start) {
     const IrProgram *program = search->program;
     IrHasher hasher = {program, IR_REFERENCES_BY_CONTENT, search->ignores_blobs,

@@ -75,7 +75,7 @@ static void index_metadata(ExcerptBuilder *builder, IrId id, IrId copy) {
     if (number < to->metadata.count) to->metadata.items[number] = copy;
 }
 
-/* With no text yet. */
+/* Adds an operation to the excerpt, with no text yet. */
 static IrId begin_op(ExcerptBuilder *builder, IrId block, IrOpKind kind, uint32_t line) {
     IrId id = ir_add_op(builder->to, block, kind);
     IrOp *op = ir_op(builder->to, id);
@@ -223,7 +223,8 @@ static bool refers_outside(const IrProgram *program, IrId op) {
     return false;
 }
 
-/* Each node is hashed by itself, so that a change to one operation leaves the others' alone. */
+/* Combines `hash` with those of the metadata nodes that `op` mentions. Each node gets a hasher of
+ * its own, so that a change to one operation leaves the others' hashes alone. */
 static uint64_t add_metadata(ExcerptBuilder *builder, const IrProgram *program, IrId op,
                              uint64_t hash) {
     IR_EACH_MENTION (index, program, op) {
@@ -242,7 +243,8 @@ static uint64_t add_metadata(ExcerptBuilder *builder, const IrProgram *program, 
 /* A listing leaves out types, attribute groups, metadata and most globals. So an operation that
  * refers to any takes along the hash that it has in the whole program. */
 static void keep_hashes(ExcerptBuilder *builder, const IrPrintedPart *part) {
-    /* What hashing reads of the program, over the text that is sure to be there still. */
+    /* A shallow copy of the members that hashing reads. It uses `part->text`, since the program's
+     * own text may be gone. */
     const IrProgram *from = part->program;
     IrProgram program = {.form = from->form,
                          .name = from->name,
@@ -272,7 +274,8 @@ static void keep_hashes(ExcerptBuilder *builder, const IrPrintedPart *part) {
     Error error = {0};
     if (ir_hasher_deinit(&hasher, &error)) return;
     if (error.status == STRATA_NO_MEMORY) ir_fail_no_memory(builder->to);
-    /* Aliases that are past a limit can still be listed, and compared as they were printed. */
+    /* The aliases passed a limit of the hasher's. The excerpt can still be listed, and with no
+     * hashes it is compared as it was printed. */
     map_clear(&builder->to->op_hashes);
 }
 

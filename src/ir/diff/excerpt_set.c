@@ -11,7 +11,8 @@ void ir_excerpt_set_deinit(IrExcerptSet *set) {
     buffer_deinit(&set->shared_text);
 }
 
-/* If not, the text is a caller's, or that of a mapped file, which may be overwritten. */
+/* Whether the program has its own copy of its text. If not, the text is a caller's, or that of a
+ * mapped file, which may be overwritten. */
 static bool owns_text(const IrProgram *program) {
     return program->input.size || program->cleaned.size || program->file.is_copy;
 }

@@ -103,7 +103,7 @@ static IrPart function_of(const IrSide *side, IrId op) {
     return (IrPart){side->program, ir_enclosing_function(side->program, op)};
 }
 
-/* They may be of different sides. */
+/* Whether two functions are the same. If they are from different programs, their symbols decide. */
 static bool is_same_function(IrPart a, IrPart b) {
     return a.program == b.program
                ? a.op == b.op

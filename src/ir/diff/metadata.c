@@ -62,7 +62,8 @@ static bool nodes_are_alike(IrComparison *comparison, NodePairs *work, IrDefinit
     const IrProgram *before = comparison->before.program, *after = comparison->after.program;
     if (is_debug_node(before, nodes.before) && is_debug_node(after, nodes.after)) return true;
     Str old = content_of(before, nodes.before), new = content_of(after, nodes.after);
-    /* Two scopes of aliasing may read alike, and yet it matters which is which. */
+    /* Distinct nodes must correspond one to one: two alias scopes may read alike, and yet it
+     * matters which is which. */
     if (str_starts_with(old, "distinct") &&
         !ir_rename(comparison, IR_RENAMED_NODE, nodes.before, nodes.after))
         return false;

@@ -6,7 +6,8 @@
 
 /* A longer alias stands as its hash, or a chain of them could double in size at each step. */
 #define LONGEST_ALIAS (64 * KIB)
-/* What all the mentions of aliases may stand for: so much, and so many times the text's size. */
+/* The text that all mentions of aliases expand to is limited to LEAST_EXPANSION, plus
+ * EXPANSION_RATIO times the size of the program's text. */
 #define LEAST_EXPANSION (128 * MIB)
 #define EXPANSION_RATIO 32
 
@@ -105,8 +106,8 @@ static void append_data(IrHasher *hasher, const IrMark *mark, unsigned depth) {
         append_alias(hasher, mark->target, depth);
         return;
     }
-    /* A variable counts for a function that names it, but not for a table that holds its address.
-     */
+    /* A variable's content is part of the hash of a function that names it, but not of a table that
+     * holds its address. */
     bool counts = flags & IR_DATA && !(flags & IR_VARIABLE && hasher->finished) &&
                   (flags & IR_RESOURCE || hasher->mode == IR_REFERENCES_BY_CONTENT);
     uint64_t content = counts ? content_of(hasher, mark->target) : 0;
@@ -147,7 +148,7 @@ static void append_mark(IrHasher *hasher, IrId op, const IrMark *mark, unsigned 
     } else if (mark->kind == IR_MARK_ALIAS && mark->detail != IR_REFERS_TO_ALIAS) {
         append_data(hasher, mark, depth);
     } else if (mark->kind == IR_MARK_ALIAS) {
-        /* One alias may use only earlier ones, which options out a cycle. */
+        /* An alias may use only earlier ones, which rules out a cycle. */
         bool is_defined = mark->target && (depth == 0 || mark->target < op);
         if (program->form == STRATA_IR_LLVM &&
             (!is_defined || hasher->mode == IR_REFERENCES_BY_NAME))

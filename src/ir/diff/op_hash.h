@@ -34,7 +34,7 @@ typedef struct {
 } IrHasher;
 
 uint64_t ir_hash_op(IrHasher *hasher, IrId id);
-/* The same for its text from an offset on. */
+/* Hashes an operation's text from the offset `start` on. */
 uint64_t ir_hash_op_from(IrHasher *hasher, IrId id, uint32_t start);
 /* Says whether all went well. */
 bool ir_hasher_deinit(IrHasher *hasher, Error *error);

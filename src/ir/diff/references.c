@@ -28,7 +28,7 @@ static void note_data(ReferenceWalk *walk, IrId old, IrId new, unsigned depth) {
 static bool data_differs(IrComparison *comparison, const IrMark *old, const IrMark *new) {
     const IrProgram *before = comparison->before.program, *after = comparison->after.program;
     unsigned flags = ir_op(before, old->target)->flags & ir_op(after, new->target)->flags;
-    /* In a whole program, a global or a type shows for itself. */
+    /* When whole programs are compared, a changed global or type has its own rows in the diff. */
     IrReferenceMode mode = comparison->before.hasher.mode;
     bool ignores_blobs = comparison->options.ignores_blobs;
     if (!(flags & IR_DATA) || mode == IR_REFERENCES_BY_NAME ||

@@ -26,7 +26,7 @@ static void add_lone_piece(IrRowBuilder *builder, const IrSide *side, IrPiece pi
 
 static void add_lone_op(IrRowBuilder *builder, const IrSide *side, IrId op, unsigned depth);
 
-/* `region`, and those of `op` that follow it. */
+/* Adds the rows of `region`, and of the later regions of `op`, as removed or added. */
 static void add_lone_regions(IrRowBuilder *builder, const IrSide *side, IrId op, IrId region,
                              unsigned depth) {
     for (; region; region = ir_region(side->program, region)->next) {
@@ -45,8 +45,8 @@ static void add_lone_op(IrRowBuilder *builder, const IrSide *side, IrId op, unsi
 
 /* What both sides have */
 
-/* An operation is judged as a whole, so only this tells whether the text after one of its regions
- * has a part in the change. */
+/* Whether two pieces print the same. An operation is judged as a whole, so only this tells whether
+ * the text after one of its regions changed. */
 static bool pieces_read_alike(IrRowBuilder *builder, IrPiece before, IrPiece after) {
     IrPrinter printer = {.program = builder->comparison->before.program, .sink = &builder->scratch};
     Buffer *text = &builder->scratch.text;
@@ -82,7 +82,8 @@ static bool is_lone(const IrMatch *match) {
     return match->state == IR_UNPAIRED || match->state == IR_MOVED;
 }
 
-/* What may stand anywhere, as a function may, is shown where the second program has it. */
+/* Adds the rows of two paired regions. An operation whose order does not matter, such as a
+ * function, is shown where the second program has it. */
 static void add_regions(IrRowBuilder *builder, IrId old, IrId new, unsigned depth) {
     const IrSide *before = &builder->comparison->before, *after = &builder->comparison->after;
     IrOps olds = {0}, news = {0};

@@ -27,7 +27,8 @@ IrId ir_outermost_module(const IrProgram *program) {
     return ir_is_builtin_module(program, module) ? module : 0;
 }
 
-/* The finder's path is the function's, and its symbol starts at `symbol_start`. */
+/* Adds the function `op` to the list. `finder->path` holds its path, in which its own symbol starts
+ * at `symbol_start`. */
 static bool add_function(FunctionFinder *finder, IrId op, size_t symbol_start) {
     IrFunctions *functions = finder->functions;
     Str path = arena_str(&functions->arena, buffer_view(&finder->path));

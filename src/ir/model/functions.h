@@ -15,7 +15,7 @@ typedef struct {
     bool has_namesake; /* another function has its symbol */
 } IrFunction;
 
-/* Those that have a body, in the order of the text. */
+/* The functions of a program that have a body, in the order of the text. */
 typedef struct {
     const IrProgram *program;
     ARRAY(IrFunction) list;

@@ -11,7 +11,8 @@ IrLocation ir_location(const IrProgram *program, IrId op) {
     IrLocation found = {0};
     IR_EACH_MARK (index, program, op) {
         const IrMark *mark = ir_mark(program, index);
-        /* MLIR's last is the operation's own; any others are its arguments'. */
+        /* In MLIR the last location is the operation's own; any earlier ones belong to its
+         * arguments. */
         if (mark->kind == IR_MARK_LOCATION && program->form == STRATA_IR_MLIR)
             found = (IrLocation){mark->offset, mark->offset + mark->size};
         else if (mark->kind == IR_MARK_LOCATION ||
@@ -126,8 +127,8 @@ static void read_mlir_position(const IrProgram *program, Str text, IrSourcePosit
     }
 }
 
-/* The same for --mlir-pretty-debuginfo, which has no quotes around a file, and no `callsite(…)`
- * around `CALLEE at CALLER`. */
+/* Reads the first FILE:LINE:COLUMN of a location as --mlir-pretty-debuginfo prints it: with no
+ * quotes around the file, and no `callsite(…)` around `CALLEE at CALLER`. */
 static void read_pretty_position(const IrProgram *program, Str text, IrSourcePosition *place) {
     for (int aliases = 0; (text = str_trim_left(text)).size && aliases < LONGEST_CHAIN;) {
         if (!place->caller.end) place->caller = find_caller(program, text);

@@ -6,14 +6,15 @@
 /* The text that describes a place. It is empty for none. */
 typedef IrSpan IrLocation;
 
-/* The strings have the text's escapes. Unknown ones are empty. */
+/* The source position that a location names. Its strings are still escaped as in the IR's text, and
+ * are empty if unknown. */
 typedef struct {
     Str folder, file, function;
     uint32_t line, column;
     IrLocation caller; /* of the call, if `function` was inlined */
 } IrSourcePosition;
 
-/* Of an instruction, or of a function's definition. */
+/* The location of an instruction, or of a function's definition. */
 IrLocation ir_location(const IrProgram *program, IrId op);
 /* False if the location names no file. */
 bool ir_read_position(const IrProgram *program, IrLocation location, IrSourcePosition *place);

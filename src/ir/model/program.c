@@ -119,8 +119,8 @@ IrId ir_add_region(IrProgram *program, IrId op) {
     IrId region = IR_ADD(program, regions, (IrRegion){.op = op});
     if (!region || !op) return region;
     IrId *link = &ir_op(program, op)->first_region;
-    /* The last region made is often its last one, or inside that. Starting there keeps a long list
-     * from being slow. */
+    /* Finds the end of the operation's list of regions. The region made before this one is often
+     * that end, or inside it, so starting there saves walking a long list. */
     for (IrId last = region - 1; last > IR_ROOT && ir_region(program, last)->op >= op;) {
         IrId owner = ir_region(program, last)->op;
         if (owner == op) link = &ir_region(program, last)->next;

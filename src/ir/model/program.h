@@ -29,7 +29,7 @@ typedef struct {
     uint32_t first, count;
 } IrRange;
 
-/* Of the program's text. */
+/* A range of offsets in the program's text. */
 typedef struct {
     uint32_t start, end;
 } IrSpan;
@@ -150,7 +150,8 @@ typedef struct {
     void *context;
 } IrDialect;
 
-/* What ir/diff/content.h has worked out so far. It changes even though the program does not. */
+/* A cache of the hashes that ir/diff/content.h computes. It changes even though the program does
+ * not. */
 typedef struct {
     pthread_mutex_t lock;
     Map maps[2]; /* with the data of resources, and without */
@@ -200,7 +201,7 @@ IrProgram *ir_program_hold(const IrProgram *program);
 IrId ir_fail(IrProgram *program, strata_status status, const char *reason);
 IrId ir_fail_no_memory(IrProgram *program);
 IrId ir_fail_too_deep(IrProgram *program);
-/* Reports what the program remembers. */
+/* False, with `error` set, if the program has remembered a failure. */
 bool ir_check(const IrProgram *program, Error *error);
 
 /* Appends to one of the program's arrays, and gives the new item's index. */
@@ -214,7 +215,8 @@ IrId ir_add_region(IrProgram *program, IrId op);
 IrId ir_add_block(IrProgram *program, IrId region);
 /* An operation's results, and a block's arguments, must be added with no other value between. */
 IrId ir_add_value(IrProgram *program, IrValueKind kind, IrId owner, IrId type);
-/* The same holds for an operation's operands, and for its attributes. */
+/* An operation's operands must be added with no other operand between, and likewise its
+ * attributes. */
 void ir_add_use(IrProgram *program, IrId op, IrId value, IrId type);
 void ir_add_attribute(IrProgram *program, IrId op, IrAttribute attribute);
 
@@ -267,7 +269,8 @@ static inline bool ir_is_paddle(IrForm form) {
     return form == STRATA_IR_PIR || form == STRATA_IR_PIR_2023;
 }
 
-/* Its name is part of what the program means. */
+/* Whether a mark names one of Paddle's keyword arguments. Unlike other values' names, theirs are
+ * part of what the program means. */
 static inline bool ir_is_keyword_argument(const IrProgram *program, const IrMark *mark) {
     return ir_is_paddle(program->form) && str_starts_with(ir_mark_text(program, mark), "%kwarg_");
 }

@@ -15,11 +15,13 @@ static bool is_visible(const IrProgram *program, const IrValue *value, IrId op) 
     return false;
 }
 
-/* A program that was read has a mark for each operand, and a built one has none. */
+/* Warns if an operand is undefined, out of scope or of the wrong type. `mark` is its place in the
+ * text, or NULL in a program that was built. */
 static void check_use(const IrProgram *program, const IrUse *use, const IrMark *mark,
                       IrWarnings *warnings) {
     const IrValue *value = ir_value(program, use->value);
-    /* LLVM's phis and MLIR's graph regions look ahead, and their readers have checked scopes. */
+    /* LLVM's phis and MLIR's graph regions may use a value before its definition, and the readers
+     * of those forms have checked scopes already. */
     bool is_ordered = !mark || ir_is_paddle(program->form);
     const char *fault = NULL;
     if (value->kind == IR_UNDEFINED) {

@@ -14,7 +14,8 @@ typedef struct {
     Str text;
 } TextPosition;
 
-/* Cleaning keeps every line, and takes only from their fronts and ends. */
+/* Finds where an offset in the cleaned text lies in the original. That works because cleaning keeps
+ * every line, and takes only from their fronts and ends. */
 static TextPosition locate(const IrProgram *program, uint32_t offset) {
     Str clean_rest = program->text, original_rest = program->original;
     Str clean = {program->text.data, 0}, original = clean;

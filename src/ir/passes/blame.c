@@ -82,7 +82,8 @@ void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOp
     }
 }
 
-/* A diff calls a `mul` in the place of a `call` a change, but it is another operation. */
+/* Whether two paired operations have the same opcode. A diff shows a `mul` in the place of a `call`
+ * as a change, but for blame one was removed and the other created. */
 static bool is_same_operation(IrPart old, IrPart new) {
     return old.op && new.op &&
            str_equal(ir_op_name(old.program, old.op), ir_op_name(new.program, new.op));

@@ -31,7 +31,8 @@ void ir_blame_deinit(IrBlame *blame);
 /* Starts a history afresh from a state whose past is not known. */
 void ir_blame_start(IrBlame *blame, IrHistory *history, IrPart part, IrCompareOptions options,
                     IrPassRun run);
-/* Carries it from one side of a comparison to the other. */
+/* Carries a history from the old side of a comparison to the new, and records what `run` did to
+ * each operation. */
 void ir_blame_advance(IrBlame *blame, IrHistory *history, const IrComparison *comparison,
                       IrPassRun run);
 

@@ -12,7 +12,8 @@ static IrCompareOptions options_for(const IrUnit *unit) {
     return (IrCompareOptions){.are_dumps = true, .skips_functions = is_module(unit)};
 }
 
-/* The path is given only where the symbol is not enough. */
+/* Describes the run of `pass` on a unit, at the current dump. It has a path only where the symbol
+ * is not enough. */
 static IrPassRun pass_run_for(const IrLogFollower *follower, const IrUnit *unit, const char *pass) {
     const char *function = is_module(unit) ? NULL : unit->namesakes->symbol;
     bool is_nested = *unit->path && !str_is(str_of(function), unit->path);
@@ -63,7 +64,8 @@ static bool is_partial(IrUnitState state) {
     return state.snapshot && !state.snapshot->is_whole;
 }
 
-/* Either state may be none. */
+/* Compares two states of a unit, reports any change under `pass`, and updates blame. Either state
+ * may be none. */
 static bool compare(IrLogFollower *follower, IrUnit *unit, IrUnitState before, IrUnitState after,
                     const char *pass, bool *differ) {
     IrCompareOptions options = options_for(unit);
@@ -104,7 +106,8 @@ static uint64_t outside_hash(IrSnapshot *snapshot) {
     return snapshot->outside_hash = hash_combine(hash, hash_str(str_skip(program->text, at))) | 1;
 }
 
-/* Most passes leave most functions alone. But what one refers to may change under the same text. */
+/* Whether the text alone shows that a unit is unchanged, as most are after most passes. The text
+ * outside functions counts too, since what a function refers to may have changed. */
 static bool reads_the_same(IrUnitState before, IrUnitState after) {
     if (!before.snapshot || !before.op || !after.op || !str_equal(text_of(before), text_of(after)))
         return false;
@@ -120,9 +123,10 @@ static bool is_fragment(IrUnitState state) {
 
 bool ir_advance_unit(IrLogFollower *follower, IrUnit *unit, IrUnitState state, bool is_new) {
     IrUnitState before = unit->state;
-    /* A pass of MLIR's on one function may change nothing outside it. So a change to a global
-     * between two whole dumps is the later one's, whatever dumps of functions lie between. Blame
-     * has to go from each state to the next. */
+    /* An MLIR pass that runs on one function is not allowed to change anything outside it. So a
+     * whole dump is compared with the last whole one, whatever dumps of functions lie between, and
+     * a change to a global is put down to the later pass. Not so with blame, which has to go from
+     * each state to the next. */
     IrUnitState whole = is_partial(before) ? unit->whole_state : before;
     if (state.snapshot->program->form != STRATA_IR_MLIR || follower->options->blame)
         whole = (IrUnitState){0};

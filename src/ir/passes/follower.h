@@ -38,7 +38,7 @@ bool ir_place_root(IrLogFollower *follower, IrUnitState state, IrUnitKind kind, 
 IrUnit *ir_place_child(IrLogFollower *follower, IrUnit *module, IrUnitState state, bool *is_new);
 /* Counts each name in a dump of a module. Call it before placing what is inside. */
 bool ir_count_namesakes(IrLogFollower *follower, IrUnitState module);
-/* The function of LLVM's that has a symbol. */
+/* Finds or adds the unit of the LLVM function with that symbol. */
 IrUnit *ir_place_symbol(IrLogFollower *follower, Str symbol);
 
 /* ---- changes.c ---- */

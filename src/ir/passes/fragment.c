@@ -6,13 +6,14 @@
 
 #include "base/sequence.h"
 
-/* Out of 1000 for blocks whose operations all have the same hashes. */
+/* The least score at which two blocks may be paired. Blocks whose operations all have the same
+ * hashes score 1000. */
 #define LEAST_SIMILARITY 300
 /* Outweighs any similarity. */
 #define SAME_TEXT_BONUS 2000
 #define NEARNESS_BONUS 500
 #define CANDIDATES_FOR_A_BLOCK 4
-/* The fragment's blocks times the function's lines. */
+/* The limit on the number of the fragment's blocks times that of the function's lines. */
 #define MOST_WORK ((uint64_t)1 << 28)
 
 typedef struct {
@@ -94,7 +95,8 @@ static Str name_of_block(const SpliceSide *version, IrId block) {
     return ir_span(version->program, ir_block(version->program, block)->name);
 }
 
-/* `counts` counts the new block's hashes, of which there are `size`. */
+/* Scores how likely the block `old` is to have become `new`. `counts` says how often each hash
+ * occurs among the `size` instructions of `new`. */
 static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *counts, uint32_t size) {
     const SpliceSide *before = &splicer->before, *after = &splicer->after;
     uint32_t common = 0;
@@ -115,12 +117,14 @@ static BlockPairing rate(const Splicer *splicer, IrId old, IrId new, Map *counts
     uint64_t a = number_in(old_name), b = number_in(new_name);
     BlockPairing candidate = {old, new, (uint32_t)(2000ULL * common / MAX(size, 1)),
                               (uint32_t)MIN(MAX(a, b) - MIN(a, b), UINT32_MAX)};
-    /* A pass keeps a name that is not a number; and only the entry has none. */
+    /* A pass keeps a block's name unless it is a number, and only the entry block has no name. In
+     * both cases the names must be equal. */
     if (b == UINT64_MAX || old_name.size == 0)
         candidate.score = str_equal(old_name, new_name) ? candidate.score + SAME_TEXT_BONUS : 0;
     else if (str_equal(text_of_block(before->program, old), text_of_block(after->program, new)))
         candidate.score += SAME_TEXT_BONUS;
-    /* Loops may be twins, but a pass seldom moves a block's number far. */
+    /* Two loops may look alike, so nearer numbers score higher: a pass seldom moves a block's
+     * number far. */
     if (candidate.score >= LEAST_SIMILARITY)
         candidate.score +=
             MIN(common, 100) + NEARNESS_BONUS * 8 / (MIN(candidate.distance, 1000) + 8);
@@ -168,7 +172,8 @@ static bool is_outside(const IrProgram *program, const IrMark *mark) {
                                    : ir_value(program, mark->target)->kind == IR_UNDEFINED;
 }
 
-/* Whether no pass that changed only the fragment could have renumbered this. */
+/* Whether an old value or block is sure to have kept its name through a pass that changed only the
+ * fragment. */
 static bool is_stable(const Splicer *splicer, const IrMark *old) {
     const IrProgram *program = splicer->before.program;
     uint64_t number = number_in(ir_mark_text(program, old));
@@ -176,7 +181,8 @@ static bool is_stable(const Splicer *splicer, const IrMark *old) {
            (ir_mentions_value(old) && ir_value(program, old->target)->kind == IR_ARGUMENT);
 }
 
-/* Takes what an old mark mentions to be what a mark of the fragment's does. */
+/* Records that the value or block at the mark `old` now has the name at the fragment's mark
+ * `new`. */
 static void adopt_name(Splicer *splicer, const IrMark *old, const IrMark *new) {
     MapValue *is_taken =
         str_map_find(&splicer->mentioned, bare(ir_mark_text(splicer->after.program, new)));
@@ -282,7 +288,8 @@ static void print_block(IrPrinter *printer, IrId block) {
         if (ir_op(printer->program, op)->kind <= IR_LABEL) ir_print_op(printer, op, 1);
 }
 
-/* Of its lines, only the label is a copy, and only if the block has a partner. */
+/* Prints a block of the fragment, and records which old operation each line is a copy of. Only the
+ * label counts as a copy, and only if the block has a partner. */
 static void print_new_block(const Splicer *splicer, IrPrinter *printer, IrId block) {
     size_t line = printer->layout->lines.count;
     print_block(printer, block);

@@ -10,7 +10,8 @@ typedef struct {
     IrLayout layout; /* its `lines` are as IrCompareOptions.origins wants them */
 } IrSplice;
 
-/* Each block of the fragment is held against all of the function, which has a limit. */
+/* Whether splicing would take too long: it compares each block of the fragment with the whole
+ * function. */
 bool ir_splice_is_too_large(IrPart function, IrPart fragment);
 
 /* Gives the text of `function` as it is with `fragment` in it, or none if the fragment has nothing

@@ -35,7 +35,8 @@ static bool check_piece(const IrLog *log, Str piece, Error *error) {
            FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
 }
 
-/* Build tools and loggers colour their lines. IR escapes any ESC of its own. */
+/* Strips the colour codes that build tools and loggers add to a line. That harms no IR, which
+ * escapes any ESC of its own. */
 static Str without_colors(IrLog *log, Str line) {
     log->plain.size = 0;
     for (size_t at; (at = str_find(line, STR("\033["))) != STR_NONE;) {
@@ -146,7 +147,8 @@ static void learn_prefix(IrLog *log, Str before) {
 /* Starts `next` if the line is a banner. */
 static bool take_banner(IrLog *log, Str line) {
     Str head = str_take(line, BANNER_REACH);
-    /* Most of a module's lines start so. Any other may be a tool's status, with no line end. */
+    /* Most of a module's lines start with `!`, `@` or `%`, and are no banners. Any other line is
+     * searched, since a banner may follow a tool's status message that has no line end. */
     if (log->has_banner && strchr("!@%", head.size ? head.data[0] : '!')) return false;
     for (size_t i = 0; i < COUNT_OF(banners); i++) {
         size_t at = str_find_char(head, banners[i].mark[0]);
@@ -178,7 +180,8 @@ static bool continue_banner(IrLog *log, Str line) {
     return true;
 }
 
-/* The tool's own output may follow the last dump, with no banner. */
+/* Starts `next` if the line begins a second LLVM module within one dump. The tool's own output may
+ * follow its last dump in that way, with no banner. */
 static bool starts_other_module(IrLog *log, Str line) {
     if (!str_starts_with(line, "; ModuleID = ") ||
         !str_contains(buffer_view(&log->dump.text), "{\n"))
@@ -237,7 +240,8 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
     return finish_dump(log, error);
 }
 
-/* Text that has no pass's banner may be a diagnostic, which quotes IR further down. */
+/* Whether the first line is IR. Text that has no pass's banner may be a diagnostic, which only
+ * quotes IR further down. */
 static bool starts_as_ir(Str text) {
     Str line, prefix;
     text = str_trim_left(text);

@@ -5,7 +5,7 @@
 #include "ir/model/program.h"
 
 typedef enum {
-    IR_DUMP_START, /* the state that no pass made */
+    IR_DUMP_START, /* belongs to no pass, as the IR at the start does */
     IR_DUMP_BEFORE,
     IR_DUMP_AFTER,
 } IrDumpKind;

@@ -17,7 +17,8 @@ static IrSnapshot *read_snapshot(IrLogFollower *follower, Buffer *text, IrForm f
     return snapshot;
 }
 
-/* Moves a function on to its last state with a loop's blocks in the place of their old selves. */
+/* Advances a function after a dump of one of its loops. Its new state is its last one, with the
+ * loop's blocks in the place of the old ones. */
 static bool splice_loop(IrLogFollower *follower, IrUnit *unit, IrPart loop) {
     IrSplice splice;
     bool goes_on = ir_splice_init(&splice, ir_state_part(unit->state), loop,
@@ -50,7 +51,8 @@ static bool take_loop(IrLogFollower *follower, IrUnitState loop) {
     return true;
 }
 
-/* A dump of less than a module. `root` is MLIR's one operation, or else 0. */
+/* Advances each function, or the loop, in a dump of less than a module. `root` is MLIR's one
+ * operation, or else 0. */
 static bool take_functions(IrLogFollower *follower, IrSnapshot *snapshot, IrId root) {
     const IrProgram *program = snapshot->program;
     IrUnitKind kind = program->form == STRATA_IR_MACHINE ? IR_UNIT_MACHINE : IR_UNIT_FUNCTION;
@@ -71,7 +73,8 @@ static bool take_functions(IrLogFollower *follower, IrSnapshot *snapshot, IrId r
     return true;
 }
 
-/* With `is_new`, a module that had no state was made by this pass, and so was all that it holds. */
+/* Advances a module and each unit inside it. With `is_new`, a module that had no state was made by
+ * this pass, and so was all that it holds. */
 static bool take_module(IrLogFollower *follower, IrUnit *module, IrUnitState state, bool is_new) {
     const IrProgram *program = state.snapshot->program;
     bool has_past = module->state.snapshot || is_new;
@@ -93,7 +96,8 @@ static bool take_module(IrLogFollower *follower, IrUnit *module, IrUnitState sta
     return true;
 }
 
-/* A function that no module has been seen to hold is taken to be a whole program's. */
+/* Reports as removed the units of `module` that this dump lacks. If the dump is of a whole program,
+ * that includes functions that no module has been seen to hold. */
 static bool remove_missing_units(IrLogFollower *follower, const IrUnit *module, bool is_whole) {
     for (size_t i = 0; i < follower->units.all.count; i++) {
         IrUnit *unit = follower->units.all.items[i];
@@ -101,7 +105,8 @@ static bool remove_missing_units(IrLogFollower *follower, const IrUnit *module, 
         const IrUnit *top = unit;
         while (top->parent && top != module) top = top->parent;
         bool is_orphan = is_whole && top != module && top->namesakes->kind != IR_UNIT_MACHINE;
-        /* It may be one of those of its name that this dump has. */
+        /* This dump has units of the same name, and the orphan may be one of them, so it is not
+         * reported as removed. */
         if (is_orphan && top->namesakes->counted_at == follower->dump->line)
             ir_forget_unit(follower, unit);
         else if ((top == module || (is_orphan && top->namesakes->kind == IR_UNIT_FUNCTION)) &&
@@ -116,7 +121,8 @@ static Str module_id(const IrProgram *program) {
     return str_starts_with(text, "; ModuleID") ? str_cut(&text, '\n') : STR("");
 }
 
-/* A build's log has one source file after another, and each has functions of its own. */
+/* Forgets all units when a dump's module ID differs from the last. A build's log has one source
+ * file after another, and each has functions of its own. */
 static void forget_other_source(IrLogFollower *follower, const IrUnit *module, Str id) {
     if (!module->state.snapshot || str_equal(module_id(module->state.snapshot->program), id))
         return;
@@ -196,8 +202,8 @@ static void count_step(IrLogFollower *follower) {
         follower->inliner = follower->pass;
 }
 
-/* Takes a dump as read if it is the same text as the latest state of all that it shows. Most are.
- */
+/* Whether a dump can be skipped unread, as most can: it has the same text as an earlier dump that
+ * is still the latest state of all that it shows. */
 static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
     const MapValue *known = map_find(&follower->units.snapshots, hash);
     const IrSnapshot *same = known ? known->pointer : NULL;

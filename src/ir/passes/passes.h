@@ -7,7 +7,8 @@
 typedef struct {
     /* Its `function` is only for messages: `wants` decides. */
     strata_ir_log_options options;
-    /* Asked once for each function. NULL wants them all, and what lies outside them. */
+    /* Says whether to follow a function, and is asked once for each. If it is NULL, all functions
+     * are followed, and so is what lies outside them. */
     bool (*wants)(void *context, Str symbol);
     void *wants_context;
 } IrLogQuery;

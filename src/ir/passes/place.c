@@ -57,7 +57,7 @@ static IrUnit *name_unit(IrLogFollower *follower, IrUnit *unit, bool is_unnamed_
         (unit->namesakes->kind != IR_UNIT_MODULE &&
          (query->wants(query->wants_context, str_of(symbol)) ||
           (unit->path != symbol && query->wants(query->wants_context, str_of(unit->path)))));
-    /* Blame has not followed it so far. */
+    /* Blame has no history for a unit that was not wanted until now, so the unit starts afresh. */
     if (is_wanted && !unit->is_wanted && follower->options->blame) ir_forget_unit(follower, unit);
     follower->has_wanted_unit |= unit->is_wanted = is_wanted;
     return unit;
@@ -116,8 +116,8 @@ static IrRange arguments_of(IrPart part) {
     return ir_block(part.program, ir_region(part.program, region)->first_block)->arguments;
 }
 
-/* A pass on one function leaves its signature alone, since its callers are out of reach. An alias
- * hides a type, so it fits any. */
+/* Whether two functions have the same types of arguments. A pass on one function can't change
+ * those, since its callers are out of reach. An alias hides a type, so it fits any. */
 static bool signatures_agree(Placement *placement, IrPart old, IrPart new) {
     IrRange olds = arguments_of(old), news = arguments_of(new);
     Buffer first = {0}, second = {0};
@@ -186,8 +186,9 @@ static bool holds_unnamed_module(IrPart module) {
     return false;
 }
 
-/* Until the outermost module has been dumped, there may be namesakes that no dump has shown. A
- * pipeline runs on each in turn, so the next one's first dump would be by the same pass. */
+/* Whether this dump may be of a namesake that no dump has shown, as it can be until the outermost
+ * module has been dumped. A pipeline runs on each namesake in turn, so a new one's first dump would
+ * be by the same pass as a known one's. */
 static bool may_be_unseen_namesake(Placement *placement) {
     for (size_t i = 0; i < placement->units.count; i++) {
         IrUnit *unit = placement->units.items[i], *outermost = unit;
@@ -231,7 +232,8 @@ static void put_in_doubt(const Placement *placement, const IrUnit *except) {
 
 typedef enum { PLACED, NEW_UNIT, NOT_PLACED } PlacementResult;
 
-/* A changed state that is either a known unit's next, or the first of a namesake. */
+/* Decides whether a changed state is a known unit's next, or the first of a namesake that has not
+ * been seen. */
 static PlacementResult weigh_unseen_namesake(Placement *placement) {
     const IrLogFollower *follower = placement->follower;
     /* Nothing ran since the last dump, yet this differs from it. */
@@ -254,7 +256,8 @@ static PlacementResult weigh_unseen_namesake(Placement *placement) {
     return is_likely ? NEW_UNIT : PLACED;
 }
 
-/* If it is placed, the unit is the first of the placement's. */
+/* Decides which unit the outermost operation of an MLIR dump is a state of. On PLACED, that is the
+ * first of `placement->units`. */
 static PlacementResult place_mlir_root(Placement *placement) {
     bool is_module = placement->namesakes->kind == IR_UNIT_MODULE;
     IrPart part = ir_state_part(placement->state);
@@ -268,7 +271,8 @@ static PlacementResult place_mlir_root(Placement *placement) {
 
     IrUnit *unchanged = find_unchanged(placement);
     if (unchanged) {
-        /* If this pass has dumped it already, it may as well have made a namesake the same. */
+        /* If this pass has dumped that unit already, this dump could equally be of a namesake that
+         * the pass made identical to it. */
         if (is_this_dump(placement->follower, unchanged->last_dump))
             put_in_doubt(placement, unchanged);
         placement->units.items[0] = unchanged;
@@ -342,7 +346,8 @@ bool ir_count_namesakes(IrLogFollower *follower, IrUnitState module) {
     return true;
 }
 
-/* The unit that this state had when it was dumped by itself, if that is sure, or else a new one. */
+/* Finds the unit for something that is seen inside a module for the first time. That is the unit of
+ * its earlier dumps by itself, if it is sure which, or else a new one. */
 static IrUnit *adopt(IrLogFollower *follower, IrNamesakes *namesakes, IrUnitState state,
                      bool *is_new) {
     if (state.snapshot->program->form != STRATA_IR_MLIR && namesakes->first &&

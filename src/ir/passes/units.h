@@ -11,12 +11,13 @@ typedef struct IrUnit IrUnit;
 /* A dump that has been read. It lasts while some unit's state is in it. */
 typedef struct {
     IrProgram *program;
-    IrUnit *root;                  /* the first unit that got a state from it */
-    uint64_t hash;                 /* of its text */
-    uint64_t outside_hash;         /* of the text outside its functions; 0 until that is needed */
-    size_t holders;                /* all that keep it alive */
-    size_t unit_count, units_left; /* whose latest state it was, and still is */
-    bool is_whole;                 /* it has the definitions that its functions refer to */
+    IrUnit *root;          /* the first unit that got a state from it */
+    uint64_t hash;         /* of its text */
+    uint64_t outside_hash; /* of the text outside its functions; 0 until that is needed */
+    size_t holders;        /* its reference count */
+    /* how many units got their state from it, and how many still have that state */
+    size_t unit_count, units_left;
+    bool is_whole; /* it has the definitions that its functions refer to */
 } IrSnapshot;
 
 typedef struct {
@@ -47,8 +48,8 @@ struct IrUnit {
     IrNamesakes *namesakes;
     IrUnit *next_namesake;
     IrUnit *parent; /* the module that holds it, if a dump has shown that */
-    /* One module may hold several of a name, such as modules that have none. The first leads to the
-     * others, and knows which was last found in a dump. */
+    /* Twins are units of one name in one module, such as modules that have no name. `twin` is the
+     * next of them. In the first, `last_twin` is the one that was last found in a dump. */
     IrUnit *twin, *last_twin;
     uint32_t twin_number;    /* from 1 */
     const char *path;        /* as IrFunction has it */
@@ -62,9 +63,11 @@ struct IrUnit {
     IrUnitState whole_state;
     uint64_t digest;  /* of `state`; 0 until that is needed */
     uint64_t seen_at; /* the banner of the last dump that had it */
-    /* Of the first dump, if that was of this unit by itself, and of the last. */
+    /* Which pass made the unit's first dump, and which its last. `first_dump` is set only if that
+     * dump was of this unit by itself. */
     IrDumpOrigin first_dump, last_dump;
-    /* The first banner, since its state, of a dump that may have been of it or of a namesake. */
+    /* The banner's line of the first dump since `state` that may have shown either this unit or a
+     * namesake; 0 if there was none. */
     uint64_t in_doubt_since;
     IrHistory history;
 };
@@ -83,7 +86,8 @@ void ir_units_deinit(IrUnits *units);
 
 /* Those that return a pointer give NULL when memory runs out. */
 
-/* The symbol is that of `op`, which may be 0, with `suffix` after it. */
+/* Finds or adds the group of units that have a kind and a symbol. The symbol is that of `op`, which
+ * may be 0, with `suffix` after it. */
 IrNamesakes *ir_find_namesakes(IrUnits *units, IrUnitKind kind, const IrProgram *program, IrId op,
                                Str suffix);
 /* A unit with no state and no parent. */
@@ -97,7 +101,8 @@ bool ir_unit_is_within(const IrUnit *unit, const IrUnit *module);
 /* Takes over the program. The caller is the result's first holder. */
 IrSnapshot *ir_snapshot_create(IrProgram *program);
 void ir_snapshot_release(IrUnits *units, IrSnapshot *snapshot);
-/* Either state may be none. */
+/* Sets a unit's `state` and `whole_state`, holding their snapshots and releasing the old ones.
+ * Either may be none. */
 void ir_unit_set_state(IrUnits *units, IrUnit *unit, IrUnitState state, IrUnitState whole_state);
 
 static inline IrPart ir_state_part(IrUnitState state) {

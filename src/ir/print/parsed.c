@@ -64,7 +64,7 @@ static void start_line(IrPrinter *printer, IrId op, size_t indent) {
 static void end_line(IrPrinter *printer) {
     Buffer *out = &printer->sink->text;
     while (out->size > printer->line_start && is_space(out->data[out->size - 1])) out->size--;
-    /* Paddle prints a space even before no types. */
+    /* Paddle prints a space after `->` even if no type follows. */
     if (ir_is_paddle(printer->program->form) && str_ends_with(buffer_view(out), " ->"))
         buffer_char(out, ' ');
     buffer_char(out, '\n');
@@ -109,7 +109,8 @@ static bool needs_care(const IrPrinter *printer, const IrMark *mark) {
     return printer->hides_debug && ir_mark_is_debug(mark);
 }
 
-/* The hash shows that two blobs differ, even if they start alike. */
+/* Prints a resource. A long one is cut short, and followed by its size and a hash, which shows that
+ * two differ even if they start alike. */
 static void print_abridged_resource(IrPrinter *printer, IrId op) {
     Str value = ir_resource_value(printer->program, op);
     Buffer *out = &printer->sink->text;

@@ -46,7 +46,7 @@ typedef struct {
     IrSink *sink;
     /* The rest may be zero. */
     const bool *kept; /* for each operation, whether to print it */
-    bool hides_debug; /* and the rest of the metadata */
+    bool hides_debug; /* leaves out debug information, and all other metadata too */
     bool hides_entry_label;
     bool prints_whole_blobs; /* of MLIR's resources, rather than their start and a hash */
     IrRenamer *rename;
@@ -74,10 +74,11 @@ void ir_print_op(IrPrinter *printer, IrId op, unsigned depth);
 /* The operation's own lines up to its first region; or, given a region, those from that region's
  * closing brace to the next region. */
 void ir_print_piece(IrPrinter *printer, IrId id, IrId region, unsigned depth);
-/* The first of those pieces on one line, for a message. */
+/* Appends an operation's text up to its first region, on one line, for a message. */
 void ir_append_headline(const IrProgram *program, IrId op, Buffer *out);
 
-/* `op` may be 0. `slice` may be NULL. */
+/* Prints `op` of a program that was read, or all of it for 0. Unless `slice` is NULL, it names a
+ * value, and only what that depends on is printed. */
 bool ir_print_read(const IrProgram *program, IrId op, const char *slice, bool renumber,
                    IrSink *sink);
 bool ir_print_built(const IrProgram *program, IrId op, IrForm form, IrSink *sink);

@@ -8,8 +8,8 @@ typedef struct {
     const IrProgram *program;
     uint32_t *values, *blocks; /* each one's number plus 1, or 0 if it has none yet */
     uint32_t next[2];          /* for `%N`, and for Paddle's `%arg_N` */
-    IrId module;               /* of Paddle's, in which those count */
-    Map taken;                 /* by names that have no definition, and so are kept */
+    IrId module;               /* the Paddle program that `next` is counting in */
+    Map taken;                 /* numbers to avoid, since undefined names keep them */
 } IrNumbering;
 
 bool ir_numbering_init(IrNumbering *numbering, const IrProgram *program, Error *error);

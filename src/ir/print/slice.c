@@ -64,7 +64,7 @@ static void keep_definition(Slicer *slicer, IrId id) {
     if (block->index) {
         keep_branches(slicer, block->region);
     } else if (!(ir_op(program, owner)->flags & (IR_FUNCTION | IR_MODULE | IR_FRAGMENT))) {
-        /* A loop passes on what its regions yield. */
+        /* A loop's arguments also depend on what its regions yield. */
         IR_EACH_REGION (region, program, owner) {
             IrId last = 0;
             IR_EACH_OP (op, program, ir_region(program, region)->last_block)
@@ -158,7 +158,8 @@ void ir_keep_aliases(const IrProgram *program, IrId within, const bool *kept, bo
                 mark->kind == IR_MARK_LOCATION && str_contains(ir_mark_text(program, mark), "#");
         }
     }
-    /* An alias may only mention earlier ones. Those inside locations are not marked. */
+    /* An alias may only mention earlier ones, so one pass backwards finds them all. Mentions inside
+     * locations are not marked, so if any location has one, every location's definition is kept. */
     for (IrId op = (IrId)program->ops.count; --op;) {
         needed[op] |= has_location && ir_op(program, op)->kind == IR_DEBUG;
         if (needed[op]) keep_aliases_of(program, op, needed);

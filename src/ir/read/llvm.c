@@ -51,7 +51,8 @@ static bool open_function(LlvmParser *parser, IrId op) {
     return true;
 }
 
-/* A loop's dump, or a piece that someone cut out, has blocks but no `define`. */
+/* Opens a stand-in function if none is open. A loop's dump, or a piece that someone cut out, has
+ * blocks but no `define`. */
 static void ensure_function(LlvmParser *parser) {
     IrReader *reader = parser->reader;
     if (parser->function) return;
@@ -100,7 +101,8 @@ static void define_parameters(LlvmParser *parser, IrId op) {
     }
 }
 
-/* A loop's dump has an exit block once for each edge that leads to it. */
+/* Takes a block as comments if its label was seen before. A loop's dump repeats an exit block for
+ * each edge that leads to it. */
 static bool skip_repeated_block(LlvmParser *parser) {
     IrReader *reader = parser->reader;
     if (!reader->in_log || !(ir_op(reader->program, parser->function)->flags & IR_FRAGMENT) ||
@@ -247,7 +249,7 @@ static void define_global(IrReader *reader, IrId id) {
     op->flags |= is_variable ? IR_DATA | IR_VARIABLE : IR_DATA;
     if (!str_starts_with(str_trim_left(keywords), "= private unnamed_addr constant ")) return;
     op->flags |= IR_ANONYMOUS;
-    /* One that refers to others could be part of a cycle. */
+    /* A constant that refers to other globals could be part of a cycle, so it is no IR_LITERAL. */
     for (uint32_t i = op->first_mark; i < reader->program->marks.count; i++) {
         const IrMark *mark = ir_mark(reader->program, i);
         bool is_type = mark->kind == IR_MARK_ALIAS && mark->detail == IR_REFERS_TO_TYPE;
@@ -337,7 +339,8 @@ static bool ends_loop_dump(const LlvmParser *parser) {
     return !llvm_starts_instruction(reader, past_spaces(reader, past_line(reader, reader->at)));
 }
 
-/* A message between dumps may look like an instruction, and may quote any line above a caret. */
+/* Skips a line of a tool's message between dumps, which may look like an instruction. If the next
+ * line has a caret under it, that is a quotation, and is skipped too. */
 static void skip_message(IrReader *reader) {
     reader_skip_line(reader);
     uint32_t caret = past_spaces(reader, past_line(reader, reader->at + 1));

@@ -98,7 +98,8 @@ static bool is_type_word(Str word) {
 static bool precedes_value(const IrReader *reader, Str word, const LlvmOpcode *opcode,
                            const IrBrackets *brackets) {
     if (is_type_word(word) || is_one_of(word, "label within from ")) return true;
-    /* A value's keywords are its attributes as an argument. Any others come before a type. */
+    /* The only other keywords that precede a value are an argument's attributes, within
+     * parentheses. All the rest precede a type. */
     if (innermost_bracket(reader, brackets) != '(' || str_is(word, "metadata")) return false;
     return !opcode || !llvm_find_opcode(word);
 }

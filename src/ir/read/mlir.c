@@ -3,7 +3,8 @@
 #include "ir/read/mlir_parser.h"
 #include "ir/read/scope.h"
 
-/* No real operation names more results in one `%0:N`, and a few bytes could ask for billions. */
+/* The limit on N in `%0:N`. No real operation has more results, and without a limit a few bytes
+ * could ask for billions. */
 #define MOST_RESULTS_IN_GROUP 65536
 
 static void read_statements(MlirParser *parser);
@@ -188,7 +189,8 @@ static void read_alias(MlirParser *parser) {
     }
     mlir_read_custom(parser, &statement);
     reader_end(reader, statement.op);
-    /* Damage may have made it swallow an operation, whose regions must still be compared. */
+    /* In a damaged text, an alias may have swallowed an operation, whose regions must still be
+     * compared. */
     op = ir_op(reader->program, statement.op);
     if (op->first_region) op->kind = IR_OPERATION;
 }

@@ -3,7 +3,8 @@
 #include "ir/read/mlir_parser.h"
 #include "ir/read/scope.h"
 
-/* `%i = …`, and `(%i, %j) = …` or `(%i, %j) in …` */
+/* Whether the name that ends at `at` is being bound, as in `%i = …`, `(%i, %j) = …` or `(%i, %j) in
+ * …`. */
 static bool precedes_binding(const IrReader *reader, uint32_t at) {
     at = past_blanks(reader, mlir_past_location(reader, at));
     if (char_at(reader, at) == ')') {
@@ -13,8 +14,8 @@ static bool precedes_binding(const IrReader *reader, uint32_t at) {
     return char_at(reader, at) == '=' && char_at(reader, at + 1) != '=';
 }
 
-/* `%a: i32`, `%a : i32 in`, `%a as %b` and `%a -> %b`. An operand may be written so too, but is
- * then in sight. */
+/* Whether a name is declared as a region's argument, as in `%a: i32`, `%a : i32 in`, `%a as %b` and
+ * `%a -> %b`. An operand may be written so too, but its name is then already in scope. */
 static bool looks_declared(IrReader *reader, const MlirValueName *name, bool is_function) {
     uint32_t colon = past_blanks(reader, name->name_end);
     if (char_at(reader, colon) == ':') {
@@ -58,7 +59,8 @@ static void read_custom_region(MlirParser *parser, MlirStatement *statement) {
     }
     if (!statement->has_scope) scope_open(reader);
     statement->has_scope = true;
-    /* They are bound outside the region, since a loop's next region may use them too. */
+    /* The arguments are bound in a scope around the region, since a loop's next region may use them
+     * too. */
     reader->at++;
     if (!reader_add_region(reader, statement->op)) return;
     for (size_t i = 0; i < parser->names.count; i++)

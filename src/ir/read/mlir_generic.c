@@ -90,7 +90,7 @@ static const char *read_last_type(IrReader *reader, MlirStatement *statement,
 static const char *read_signature(IrReader *reader, MlirStatement *statement) {
     if (!mlir_accept(reader, ":")) return "':' and the operation's type";
     uint32_t start = reader->at - 1;
-    /* An alias may stand for the whole. */
+    /* An alias may stand for the whole signature. */
     if (!mlir_accept(reader, "("))
         return char_at(reader, past_blanks(reader, reader->at)) == '!' ? "" : "'('";
     IrSignature signature = signature_of(reader, statement->op);

@@ -49,7 +49,7 @@ void mlir_read_region(MlirParser *parser, IrId op);
 MlirValueName mlir_pass_value(IrReader *reader);
 /* The name as ir/read/scope.h wants it. */
 Str mlir_value_key(const IrReader *reader, const MlirValueName *name);
-/* `may_define` is scope_use's. */
+/* Looks `name` up as an operand of `op`. For `may_define`, see scope_use. */
 void mlir_use_value(IrReader *reader, IrId op, MlirValueName name, bool may_define);
 /* Makes the value of `%name`, whose type follows if a colon does, an argument of a block. */
 void mlir_define_argument(IrReader *reader, IrId block, const MlirValueName *name);

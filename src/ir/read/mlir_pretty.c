@@ -111,7 +111,8 @@ uint32_t mlir_past_pretty_line(const IrReader *reader, uint32_t at) {
     return end && ends_line(reader, end) ? end : 0;
 }
 
-/* A name alone is no proof, since an operation may end in a string. */
+/* Whether a line surely ends in a pretty location. One that is only a quoted name does not count,
+ * since an operation may end in a string. */
 static bool shows_location(const IrReader *reader, Str line) {
     line = str_trim(str_take(line, str_find(line, STR("// "))));
     uint32_t start = (uint32_t)(line.data - reader->text), end = start + (uint32_t)line.size;

@@ -34,7 +34,8 @@ static void read_punctuation(ResourceSection *section, const char *text) {
     end_line(section->reader, op);
 }
 
-/* A blob may be gigabytes of hexadecimal digits, which need no look at each. */
+/* Passes an entry's value. A blob may be gigabytes of hexadecimal digits, so its closing quote is
+ * found by a fast search. */
 static void pass_value(IrReader *reader) {
     Str rest = text_from(reader, reader->at);
     size_t size = str_consume(&rest, "\"0x") ? str_find_char(rest, '"') : STR_NONE;

@@ -1,6 +1,7 @@
 #include "ir/read/mlir_syntax.h"
 
-/* Each line of a wrapped list of operands is tried as the start of a list of results. */
+/* How many lines a list of results may span. It is limited because each line of a long, wrapped
+ * list of operands is tried as the start of one. */
 #define MOST_LINES_OF_RESULTS 64
 
 static uint32_t past_string(const IrReader *reader, uint32_t at) {
@@ -197,7 +198,8 @@ static void pass_word(IrReader *reader) {
     }
 }
 
-/* A name with a dot, or with a body, is a dialect's. Its attribute may refer to a resource. */
+/* Passes a `#name` or `!name`, and marks it if it is an alias. A name with a dot or a `<…>` body is
+ * a dialect's instead, and such an attribute may refer to a resource. */
 static void pass_alias(IrReader *reader) {
     uint32_t start = reader->at;
     reader->at = past_name(reader, start + 1);

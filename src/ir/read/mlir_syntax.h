@@ -26,7 +26,8 @@ uint32_t mlir_past_results(const IrReader *reader, uint32_t at);
 
 /* Whether an operation could start a statement at `at`. */
 bool mlir_may_start_operation(const IrReader *reader, uint32_t at);
-/* Whether nothing else could, even in the middle of another operation. */
+/* Whether the text at `at` can only start an operation, even if it comes in the middle of
+ * another. */
 bool mlir_must_start_operation(const IrReader *reader, uint32_t at);
 /* `#name =` or `!name =`. */
 bool mlir_starts_alias(const IrReader *reader, uint32_t at);
@@ -57,5 +58,6 @@ bool mlir_has_pretty_locations(const IrReader *reader);
 /* Past the location at `at` that ends an operation or an argument, or 0 if none does. `bracket` is
  * the innermost open one, or NUL. */
 uint32_t mlir_past_pretty_location(const IrReader *reader, uint32_t at, char bracket);
-/* The same where the rest of the line can only be a location, so a file's name may have spaces. */
+/* Past the location at `at` that ends the line, or 0 if none does. This is for where nothing but a
+ * location can follow, so a file's name may have spaces. */
 uint32_t mlir_past_pretty_line(const IrReader *reader, uint32_t at);

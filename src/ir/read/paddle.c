@@ -40,7 +40,8 @@ static bool pass_wrap(IrReader *reader) {
     return true;
 }
 
-/* A shape such as `0x1000000xf32` is one word, so it is not all digits. */
+/* Passes a word, and marks it as noise if it is a pointer in hexadecimal. A shape such as
+ * `0x1000000xf32` is not taken for one, since the word is not all digits. */
 static void pass_word(IrReader *reader) {
     uint32_t start = reader->at;
     Str word = text_between(reader, start, reader->at = past_word(reader, start));
@@ -64,7 +65,7 @@ static void pass_until(IrReader *reader, const char *stops) {
         else if (strchr("([{<", c)) reader_open_bracket(reader, &brackets);
         else if (is_arrow) reader->at += 2;
         else if (strchr(")]}>", c) && reader_close_bracket(reader, &brackets)) continue;
-        /* An old string has no quotes, so its `<` may be no bracket. */
+        /* Older versions print a string with no quotes, so a `<` in one may not be a bracket. */
         else if (innermost_bracket(reader, &brackets) == '<' && c == '}') brackets.depth--;
         else reader->at++;
     }

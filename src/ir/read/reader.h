@@ -140,14 +140,15 @@ void reader_check_brackets(IrReader *reader, const IrBrackets *brackets);
 /* Goes to the start of the next statement. False at the end of the text, or after a failure. */
 bool reader_next_statement(IrReader *reader);
 
-/* Starts an operation at the cursor, and ends it before any white space that precedes the cursor.
- * Its marks are those that are made in between. */
+/* reader_begin starts an operation at the cursor, and reader_end ends it before any white space
+ * that precedes the cursor. Its marks are those that are made between the two calls. */
 IrId reader_begin(IrReader *reader, IrOpKind kind);
 void reader_end(IrReader *reader, IrId op);
 void reader_name(IrReader *reader, IrId op, Str name);
 /* Makes the rest of the line an operation. */
 IrId reader_take_line(IrReader *reader, IrOpKind kind);
-/* The same, with a warning, for a line that is not IR. */
+/* Keeps the rest of a line that is not IR as an IR_UNREAD. It warns, except outside regions in a
+ * log. */
 void reader_skip_line(IrReader *reader);
 /* Ends the text at the cursor. What follows a dump in a log is some tool's message, even if it
  * quotes IR. */
@@ -166,9 +167,9 @@ static inline void reader_mark_reference(IrReader *reader, IrReferenceKind kind,
 
 /* Starts a region of `op` at the cursor, with a scope and an entry block. False if too deep. */
 bool reader_open_region(IrReader *reader, IrId op);
-/* The same, but the caller opens the scope. */
+/* Like reader_open_region, but the caller opens the scope. */
 bool reader_add_region(IrReader *reader, IrId op);
-/* Ends it at the cursor, and passes its closing brace or warns that there is none. */
+/* Ends the open region at the cursor, and passes its closing brace or warns that there is none. */
 void reader_close_region(IrReader *reader, IrId op, bool has_brace);
 /* Starts a block, and the operation that is its label. */
 IrId reader_begin_label(IrReader *reader);

@@ -113,7 +113,7 @@ IrForm ir_recognize(Str text, Str *prefix) {
         form = form_suggested(line);
         bool is_comment = form && (line.data[0] == ';' || line.data[0] == '/');
         if (form == STRATA_IR_MLIR && !is_comment) {
-            /* A prefix would have hidden this, so there is none to find. */
+            /* An operation starts the line, so the text has no logger's prefix to look for. */
             return form;
         }
         has_only_comments &= is_comment;

@@ -139,11 +139,14 @@ void scope_close(IrReader *reader, bool is_region) {
         const IrShadowedBinding *undone = &scopes->shadowed.items[--scopes->shadowed.count];
         *binding_in(scopes, undone->slot) = undone->binding;
     }
-    /* Now rather than at the outer scope's end, by when a damaged text may have redefined them. */
+    /* Tries the remaining mentions in the outer scope now. By that scope's end, a damaged text may
+     * have redefined their names. */
     if (--scopes->depth) resolve_waiting(reader, first, true);
 }
 
-/* `earlier` is the last mention of the name that had to be given a value. */
+/* Whether a mention of an undefined name means the same value as `earlier`, the last mention for
+ * which one was made. It also makes that value a region's argument where `may_define` calls for it:
+ * see scope_use. */
 static bool shares_value(IrProgram *program, const IrMention *earlier, const IrMention *mention) {
     IrMark *first = ir_mark(program, earlier->mark);
     IrValue *value = ir_value(program, first->target);

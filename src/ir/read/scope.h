@@ -9,7 +9,8 @@
 void scopes_deinit(IrScopes *scopes);
 
 void scope_open(IrReader *reader);
-/* A label is seen only within its own region, so one that misses that waits no longer. */
+/* Closes the innermost scope, and resolves the mentions that wait in it. A label is visible only
+ * within its own region, so with `is_region` an unresolved mention of one stops waiting. */
 void scope_close(IrReader *reader, bool is_region);
 /* Closes the outermost scope, and makes an undefined value for each name that still waits. */
 void scope_close_last(IrReader *reader);
@@ -18,7 +19,7 @@ void scope_bind_value(IrReader *reader, Str name, IrId value);
 void scope_bind_block(IrReader *reader, Str name, IrId block);
 bool scope_sees(IrReader *reader, Str name);
 
-/* Makes `count` values that the text from `start` to `end` names, and binds the first. */
+/* Makes `count` values that the text at `span` names, and binds `name` to the first. */
 IrId scope_define(IrReader *reader, IrValueKind kind, IrId owner, Str name, IrSpan span,
                   uint32_t count);
 

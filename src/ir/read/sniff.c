@@ -37,10 +37,12 @@ static bool starts_alias(Str line) {
     return str_cut(&line, ' ').size && str_starts_with(line, "= ");
 }
 
-/* Signs that prose or another language could show too need more of their line. */
+/* Whether a line is surely a statement of IR. A start that prose or another language could have
+ * too, such as `define`, needs more evidence from the rest of the line. */
 static bool starts_statement(Str line) {
     Str prefix, rest = line, word = take_word(&rest);
-    /* Of an operation of any dialect, only one that defines a symbol is sure enough. */
+    /* A word with a dot may name an operation of any dialect, but that is sure enough only if the
+     * line defines a symbol. */
     if (str_contains(word, ".") && !str_is(word, "builtin.module"))
         return is_letter(word.data[0]) && str_starts_with(rest, " ") && str_contains(rest, " @") &&
                (str_ends_with(rest, "{") || str_contains(rest, " : ") ||

@@ -34,8 +34,8 @@ bool has_half_arrangement(Str text) {
            str_ends_with(text, ".2h") || str_ends_with(text, ".1d");
 }
 
-/* Of the widest operand that is a whole vector: v1.s[2] is one element. Apple's notation puts the
- * arrangement on the mnemonic. */
+/* The bits in the widest operand that is a whole vector; v1.s[2] is only one element. Apple's
+ * notation puts the arrangement on the mnemonic, so that is checked too. */
 static unsigned vector_bits(const ScannedInstruction *scanned) {
     unsigned bits = 0;
     for (size_t i = 0; i < scanned->count; i++) {

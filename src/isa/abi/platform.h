@@ -25,13 +25,13 @@ typedef struct Platform {
 /* The row for an architecture and an ABI, or for that architecture alone if `abi` is NULL or has no
  * row. NULL if the architecture has none. */
 const Platform *platform_find(const char *architecture, const char *abi);
-/* The same for a compiler's target, such as x86_64-pc-windows-msvc. */
+/* The row for a compiler's target, such as x86_64-pc-windows-msvc, or NULL. */
 const Platform *platform_of_triple(Str triple);
 /* What holds for all code in a syntax. NULL if it has no registers. */
 const Platform *platform_of_syntax(Syntax syntax);
 /* What a compiler's assembly text shows of its platform; NULL if nothing. */
 const Platform *platform_of_text(Str text, const Tokenizer *tokenizer);
-/* What holds for the code of both. Any of the three may be NULL. */
+/* The platform that covers the code of both, or NULL if there is none. Either may be NULL. */
 const Platform *platform_in_common(const Platform *a, const Platform *b);
 /* Whether the platform's code can be written in that syntax, which has registers. */
 bool platform_has_syntax(const Platform *platform, Syntax syntax);

@@ -45,7 +45,8 @@ static void refine_multiple(DecodedInstruction *decoded) {
         memory->modifier = MODIFIER_OTHER;
 }
 
-/* gcc writes `ldrd r0, [r2]` for r0 and r1. */
+/* Adds the second register of a pair if the text leaves it out: gcc writes `ldrd r0, [r2]` for r0
+ * and r1. */
 static void complete_pair(DecodedInstruction *decoded) {
     Operand *memory = &decoded->operands[decoded->operand_count - 1];
     if (decoded->operand_count >= 3 && memory[-1].letter == memory[-2].letter) return;

@@ -80,7 +80,8 @@ static void note_flow(const ScannedInstruction *scanned, Instruction *instructio
     }
 }
 
-/* A d register is a vector unless it is taken as one 64-bit number. */
+/* The bits in the widest vector, or 0 if there is none. A d register is a vector unless the
+ * instruction takes it as one 64-bit number. */
 static unsigned vector_bits(const ScannedInstruction *scanned) {
     if (scanned->widest != 64) return scanned->widest;
     if (scanned->roles & ROLE_ELEMENT) return 0;

@@ -44,7 +44,7 @@ enum { NO_OPERAND = UINT8_MAX };
 typedef struct {
     Action action;
     Form form;           /* of ACTION_PART */
-    Condition condition; /* of a branch; in ARM's code, on which anything here happens at all */
+    Condition condition; /* of a branch, or in ARM's code of any conditional instruction */
     Register to, base, index, plus, stored;
     Register second;      /* the other of a pair that is loaded or stored, at the higher address */
     Register compared[2]; /* by a branch that makes its own comparison */
@@ -63,7 +63,8 @@ typedef struct {
     int32_t stack_growth; /* how far the stack pointer goes down, if that is a constant */
 } Computation;
 
-/* Of an instruction that is not known, this can only say that it has an operand in memory. */
+/* Works out what an instruction computes. If the instruction is not known, this can only say that
+ * it has an operand in memory. */
 void instruction_compute(const DecodedInstruction *decoded, Computation *computation);
 
 /* What an operand makes of its symbol. */

@@ -31,11 +31,13 @@ void riscv_refine_decoded(DecodedInstruction *decoded) {
         if (operand->kind == OPERAND_MEMORY) operand->size = memory_size(decoded);
     if (decoded->operand_count == 2 && word_matches(decoded->stem, "sext zext"))
         last->size = size_after_dot(decoded);
-    /* Twice a word wide, ld, sd and amocas work on pairs of registers, and name only the first. */
+    /* When they move two words, ld, sd and amocas use a pair of registers but name only the first,
+     * so their effects are not known. */
     unsigned word_size = decoded->word_size ? decoded->word_size : 8;
     if (to->roles & ROLES_INTEGER && last->kind == OPERAND_MEMORY && last->size > word_size)
         decoded->is_known = false;
-    /* So does Zdinx, which keeps doubles in the integer registers. */
+    /* Zdinx, which keeps doubles in the integer registers, also uses such pairs when those are 32
+     * bits. */
     bool has_floats = to->roles & ROLE_ELEMENT || (to < last && to[1].roles & ROLE_ELEMENT);
     if (word_size == 4 && decoded->row->operation == OP_SCALAR && !has_floats &&
         str_contains(decoded->mnemonic, ".d"))

@@ -53,7 +53,8 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
             instruction_note_access(instruction, &scanned->operands[i], scanned->flags);
 }
 
-/* gcc writes `lw a0, name` and `sw a0, name, a5`. */
+/* The operand that can only be a symbol: the target of `jump`, or the name in gcc's `lw a0, name`
+ * and `sw a0, name, a5`. */
 static ScannedOperand *symbol_operand(ScannedInstruction *scanned) {
     if (scanned->operation == OP_JUMP && str_is(scanned->stem, "jump")) return scanned->operands;
     bool is_plain = scanned->row->computes && scanned->flags & (LOADS | STORES);

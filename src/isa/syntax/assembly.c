@@ -60,7 +60,8 @@ static ScannedOperand *find_symbol_operand(const Dialect *dialect, ScannedInstru
     return dialect->symbol_operand ? dialect->symbol_operand(scanned) : NULL;
 }
 
-/* In `call f1`, f1 is not the register. */
+/* Turns a register or a keyword into a symbol, in an operand that can only be one: in `call f1`, f1
+ * is not the register. */
 static void claim_symbol(Scanner *scanner, ScannedInstruction *scanned) {
     ScannedOperand *operand = find_symbol_operand(scanner->tokenizer->dialect, scanned);
     if (!operand) return;
@@ -116,8 +117,8 @@ static bool scan_instruction(Scanner *scanner, Str name, Instruction *instructio
     return false;
 }
 
-/* GNU's assembler separates statements with a semicolon; Apple's and NASM start a comment
- * with it. */
+/* Whether the semicolon at the cursor separates statements, as for GNU's assembler, or starts a
+ * comment, as for Apple's and NASM. What follows it decides. */
 static bool separates_statements(const Scanner *scanner) {
     const char *next = scanner_skip(scanner, scanner->at + 1, CLASS_BLANK);
     if (next == scanner->end || scanner_is(scanner, next, CLASS_COMMENT)) return true;

@@ -12,7 +12,7 @@ typedef struct {
     unsigned address_registers, address_size; /* as in BareWord */
     bool operand_is_due;
     bool only_symbols;   /* no bare name is a register or a qualifier */
-    bool symbol_is_next; /* the next one is not: it follows a relocation's name, or rip */
+    bool symbol_is_next; /* the next name is a symbol: it follows a relocation's name, or rip */
 } OperandScanner;
 
 static void begin_operand(OperandScanner *reader) {
@@ -55,8 +55,8 @@ static void emit_register(OperandScanner *reader, const Word *word, Str name) {
 static bool is_symbol_here(const OperandScanner *reader, const Word *word, Str name) {
     const Scanner *scanner = reader->scanner;
     if (!reader->dialect->is_symbol || reader->braces) return false;
-    /* Most registers are an operand by themselves or an address's base, and cost no more than this.
-     */
+    /* A fast path: most registers are an operand by themselves or an address's base, and need no
+     * call to the dialect. */
     char next = scanner_peek(scanner, str_end(name));
     bool is_alone =
         (next == ',' || next == '\0') && scanner_count(scanner) == reader->operand->first;
@@ -130,7 +130,8 @@ static bool scan_marked_name(OperandScanner *reader) {
     return true;
 }
 
-/* 'name' where there are such; else a character, 'a' or '\n', whose closing quote is optional. */
+/* Scans a quoted 'name', in a dialect that has those. Otherwise scans a character, 'a' or '\n',
+ * whose closing quote is optional. */
 static void scan_single_quote(OperandScanner *reader) {
     Scanner *scanner = reader->scanner;
     if (reader->dialect->quoted_names) {
@@ -216,7 +217,8 @@ void scan_operands(Scanner *scanner, ScannedInstruction *scanned) {
                 has_strings ? STRATA_TOKEN_STRING : STRATA_TOKEN_IDENTIFIER);
 }
 
-/* Unwinding directives name registers. Elsewhere `.globl si` is about a symbol. */
+/* Whether a directive's arguments may be registers, as those of unwinding directives are. In any
+ * other, such as `.globl si`, the name is a symbol. */
 static bool takes_registers(Str name) {
     static const char *const starts[] = {".cfi_", ".seh_", ".save", ".vsave", ".setfp", ".movsp"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
@@ -224,7 +226,7 @@ static bool takes_registers(Str name) {
     return false;
 }
 
-/* Among addresses, what is in quotes is a symbol. */
+/* Whether a directive may hold addresses. What it has in quotes is then a symbol, not a string. */
 static bool holds_addresses(Str name) {
     return word_matches(name, ".quad .long .word .xword .dword .4byte .8byte .int32 .int64 .rva");
 }

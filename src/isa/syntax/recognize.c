@@ -51,8 +51,8 @@ static void weigh_token(SampleScore *evidence, Syntax syntax, Str text, TokenKin
     }
 }
 
-/* 0 unless the syntax knows most of the mnemonics, and enough of the names beside them; -1 if
- * memory runs out. */
+/* Scores how well a syntax reads the sample. 0 unless it knows most of the mnemonics, and finds
+ * enough registers beside them; -1 if memory runs out. */
 static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t count) {
     Syntax syntax = tokenizer_syntax(tokenizer);
     SampleScore evidence = {0};

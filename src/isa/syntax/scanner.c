@@ -49,7 +49,8 @@ const char *scanner_number_end(const Scanner *scanner, const char *at) {
 const char *scanner_label_colon(const Scanner *scanner, const char *name_end) {
     const char *colon = scanner_skip(scanner, name_end, CLASS_BLANK);
     if (scanner_peek(scanner, colon) != ':') return NULL;
-    /* After a blank it may open an operand, as in `.word :lower16:x`; two are a scope. */
+    /* A colon after a blank may open an operand, as in `.word :lower16:x`. Nor does `::` end a
+     * label: it marks a scope. */
     if (colon > name_end && scanner_is(scanner, colon + 1, CLASS_NAME)) return NULL;
     return scanner_peek(scanner, colon + 1) == ':' ? NULL : colon;
 }

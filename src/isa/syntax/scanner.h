@@ -6,7 +6,7 @@
 enum {
     CLASS_BLANK = 1 << 0,
     CLASS_NAME = 1 << 1,
-    CLASS_COMMENT = 1 << 2, /* it starts one, or may: a slash */
+    CLASS_COMMENT = 1 << 2, /* starts a comment, or may, as a slash does */
 };
 
 struct strata_tokenizer {
@@ -114,9 +114,10 @@ TokenKind local_label_kind(Str name, TokenKind otherwise);
 /* The kind of directive that `name` is, or STRATA_TOKEN_MISC. */
 TokenKind scanner_directive_kind(const Scanner *scanner, Str name);
 
-/* Of a register token: `%eax`, `v0.4s`. */
+/* The word for a register's token, such as `%eax` or `v0.4s`; NULL if it is no register. */
 const Word *find_register(const Tokenizer *tokenizer, Str text);
-/* NULL if the tables lack it. `stem` gets the part of the name that they have. */
+/* The word for a mnemonic, or NULL if the tables lack it. `stem` gets the part of the name that
+ * they have. */
 const Word *find_mnemonic(const Tokenizer *tokenizer, Str name, Str *stem);
 
 /* The `scan_line` of every dialect that GNU's assembler would take, and of .NET IL. */

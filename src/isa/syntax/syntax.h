@@ -63,8 +63,8 @@ enum {
     /* Memory addressed through the stack pointer, pushes and pops included. */
     TRAIT_STACK_LOAD = 1 << 4,
     TRAIT_STACK_STORE = 1 << 5,
-    /* The same through rbp, x29, s0 and their like. Those are ordinary registers, and this is not
-     * stack traffic, unless the function has an instruction with TRAIT_SETS_FRAME. */
+    /* Memory addressed through rbp, x29, s0 and their like. That is stack traffic only if the
+     * function has an instruction with TRAIT_SETS_FRAME; otherwise those are ordinary registers. */
     TRAIT_FRAME_LOAD = 1 << 6,
     TRAIT_FRAME_STORE = 1 << 7,
     TRAIT_SETS_FRAME = 1 << 8,

@@ -73,7 +73,8 @@ static void refine(const ScannedInstruction *scanned, Instruction *instruction) 
     instruction_note_width(instruction, scanned, 128);
 }
 
-/* A typed instruction, such as i32.const, takes a keyword only as `offset=8`. */
+/* Whether a word that is spelled like a keyword is a symbol here. After a typed instruction, such
+ * as i32.const, it is, unless `=` follows as in `offset=8`. */
 static bool is_symbol(const BareWord *bare) {
     return !str_starts_with(bare->after, "=") && !str_starts_with(bare->mnemonic, ".") &&
            str_contains(bare->mnemonic, ".") && !str_starts_with(bare->mnemonic, "ref.");

@@ -35,7 +35,8 @@ static uint16_t x87_size(const DecodedInstruction *decoded) {
     return decoded->mnemonic.size == decoded->stem.size + 2 ? 8 : size_by_letter(suffix, ".slq");
 }
 
-/* The type ends the mnemonic, except that a conversion's source stands before its 2. */
+/* The bytes in one element, from the type at the end of the mnemonic. For a conversion it is the
+ * source's type, which stands before the 2. */
 static uint16_t element_size(const DecodedInstruction *decoded) {
     Str name = decoded->stem;
     if (str_contains(name, "cvt")) name = str_take(name, str_find_char(name, '2'));
@@ -80,7 +81,8 @@ static uint16_t implied_size(const DecodedInstruction *decoded) {
     return to_lower(decoded->stem.data[0]) == 'f' ? x87_size(decoded) : integer_size(decoded);
 }
 
-/* Settles the letters that only x86 has. */
+/* Sets the destination's access for the form letters that only x86 has (see mnemonics.c), and for a
+ * write under a mask. */
 static void refine_destination(DecodedInstruction *decoded) {
     Operand *to = &decoded->operands[0];
     bool is_memory = to->kind == OPERAND_MEMORY;
@@ -96,7 +98,8 @@ static void refine_destination(DecodedInstruction *decoded) {
     if (keeps_unmasked && !is_memory && to->access & ACCESS_WRITE) to->access = ACCESS_UPDATE;
 }
 
-/* The products and quotients of bytes fit in ax; those of words leave most of rdx as it was. */
+/* Corrects the implied registers of a one-operand multiplication or division. With bytes, the
+ * result fits in ax. With 16-bit words, most of rdx stays as it was, so it is read too. */
 static void refine_wide_arithmetic(DecodedInstruction *decoded) {
     if (decoded->operand_count != 1 || !decoded->writes ||
         !word_matches(decoded->stem, "mul imul div idiv"))

@@ -20,7 +20,8 @@ static bool ends_with_word(Str text, Str lower) {
     return str_find_ignoring_case(str_skip(text, text.size - lower.size), lower) == 0;
 }
 
-/* Only a symbol can follow these, or a segment's name. */
+/* Whether the word follows `ptr`, `offset`, `bcst` or a colon. Only a symbol or a segment's name
+ * can. */
 static bool follows_introduction(const BareWord *bare) {
     Str before = str_trim_right(bare->before);
     switch (before.size ? to_lower(before.data[before.size - 1]) : '\0') {
@@ -40,7 +41,7 @@ static bool can_be_in_address(const BareWord *bare) {
     if (!(word->roles & ROLES_INTEGER) ||
         (bare->register_count && word->bytes != bare->register_size && bare->register_size <= 8))
         return false;
-    /* Those four are what 16-bit code makes its addresses of. */
+    /* Of the narrower registers, only bx, bp, si and di can be in an address, in 16-bit code. */
     return word->bytes >= 4 || word_matches(bare->name, "bx bp si di BX BP SI DI");
 }
 
@@ -49,7 +50,8 @@ static bool register_is_symbol(const BareWord *bare, char next) {
     return bare->depth ? !can_be_in_address(bare) : next == '+' || next == '-';
 }
 
-/* A keyword needs something to qualify. NASM, alone, lets a size touch its bracket. */
+/* Whether a word that is spelled like a keyword is a symbol, as it is when nothing follows for it
+ * to qualify. Only NASM lets a size keyword touch its bracket. */
 static bool keyword_is_symbol(const BareWord *bare, char next) {
     if (next == '[' && word_matches(bare->mnemonic, "lea prefetch*")) return true;
     if (next == '[') return str_starts_with(bare->after, "[rip");
@@ -64,7 +66,8 @@ bool intel_is_symbol(const BareWord *bare) {
     return bare->word->family ? register_is_symbol(bare, next) : keyword_is_symbol(bare, next);
 }
 
-/* Only a whole general register can hold where a call or a jump goes. */
+/* The operand of a call, jump or branch, if it is a symbol that is spelled like a register. Only a
+ * whole general register can hold where a call or a jump goes. */
 ScannedOperand *intel_symbol_operand(ScannedInstruction *scanned) {
     if (scanned->operation < OP_CALL || scanned->operation > OP_JUMP || scanned->count != 1)
         return NULL;

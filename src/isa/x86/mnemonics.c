@@ -124,7 +124,8 @@ const MnemonicRow x86_mnemonics[] = {
     /* As Linux and the BSDs have it */
     {OP_PLAIN, 0, "", .words = "syscall", .reads = "rax rdi rsi rdx r10 r8 r9",
      .writes = "rax rcx r11"},
-    /* These reach many registers, or those that a leaf number or the kernel chooses. */
+    /* These have no forms, so their effects are unknown: they use many registers, or those that a
+     * leaf number or the kernel chooses. */
     {OP_PLAIN, LOADS, .words = "{f,}xrstor{,64} xrstors{,64}"},
     {OP_PLAIN, STORES, .words = "fxsave{,64} xsave{,c,opt,s}{,64}"},
     {OP_PLAIN, 0,
@@ -218,7 +219,8 @@ const MnemonicRow x86_mnemonics[] = {
     {OP_PACKED, 0, "rrr", .words = "{,v}pcmpistrm", .writes = "xmm0"},
     {OP_PACKED, 0, "rrr", .words = "{,v}pcmpestri", .reads = "rax rdx", .writes = "rcx"},
     {OP_PACKED, 0, "rrr", .words = "{,v}pcmpestrm", .reads = "rax rdx", .writes = "xmm0"},
-    /* These name one register of a group. */
+    /* These use a group of registers but name only one, so they have no forms, and their effects
+     * are unknown. */
     {OP_PACKED, 0,
      .words = "vp2intersect{d,q} vp4dpwssd{,s} v4f{,n}maddps aes{enc,dec}wide{128,256}kl"},
 

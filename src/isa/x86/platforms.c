@@ -20,7 +20,8 @@
     .float_results = "zmm0", .preserved = "rbx rbp rsi rdi", .scratch = "zmm{6,7}" SPECIAL
 
 const Platform x86_platforms[] = {
-    /* Windows and i386 pass arguments only in registers that System V does too. */
+    /* For code whose ABI is not known. System V's argument registers cover those of Windows and
+     * i386. */
     {.integer_arguments = "rdi rsi",
      .other_arguments = "rdx rcx r8 r9 rax zmm{0..7}",
      .integer_results = "rax rdx",
@@ -56,8 +57,9 @@ static Str take_register_name(const Tokenizer *tokenizer, Str *rest) {
     return is_marked == tokenizer->dialect->marked_registers && !is_symbol ? name : (Str){0};
 }
 
-/* Only x86-64 has registers of 8 bytes, and only i386 pushes those of 4. In x32's addresses the
- * stack pointer is esp too, so that settles nothing. */
+/* Tells x86-64 from i386 by a line's registers. Only x86-64 has those of 8 bytes, which settles it.
+ * A 4-byte push or stack pointer suggests i386, but settles nothing, since x32's addresses use esp
+ * too. */
 void x86_note_target(const Tokenizer *tokenizer, const LineStart *line, TargetSigns *signs) {
     if (line->kind != STRATA_TOKEN_INSTRUCTION) return;
     if (str_is(line->text, "retq") || str_is(line->text, "retl"))

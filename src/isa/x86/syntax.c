@@ -78,7 +78,7 @@ static void note_destination(const ScannedInstruction *scanned, Instruction *ins
     const ScannedOperand *destination = &scanned->operands[0];
     if (!destination->roles && !destination->memory && !is_starred(scanned)) return;
     instruction_note_indirect(instruction, instruction->flow);
-    /* A slot with a name, as in the global offset table, says what it holds. */
+    /* If it goes through a named slot, as in the global offset table, that name is the target. */
     if (!(destination->roles & ~ROLE_PC)) instruction->target = destination->symbol;
 }
 

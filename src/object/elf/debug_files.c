@@ -72,7 +72,8 @@ static void add_by_debug_link(CandidatePaths *candidates, const ObjectFile *bina
     candidates_add_under_debug_folders(candidates, name.data);
 }
 
-/* `debug` may be NULL. */
+/* Lets a debug file use its binary's PowerPC64 function descriptors, whose bytes it lacks. Returns
+ * `debug`, which may be NULL. */
 static ObjectFile *share_descriptors(const ObjectFile *binary, ObjectFile *debug) {
     if (debug && debug->format == binary->format && elf_of(binary)->descriptors.file)
         ((ElfFile *)debug)->descriptors = elf_of(binary)->descriptors;

@@ -10,7 +10,8 @@
 #define ELFCOMPRESS_ZSTD 2
 #endif
 
-/* Clear of the small addresses that mark discarded code. */
+/* Where a relocatable file's first loaded section is placed: clear of the small addresses that mark
+ * discarded code. */
 #define FIRST_PLACED_ADDRESS 0x10000
 /* Keeps each offset's alignment, and leaves a gap so that no section ends where the next starts. */
 #define PLACED_ALIGNMENT 64
@@ -75,7 +76,8 @@ static SectionHeader read_section_header(const ObjectFile *file, HeaderTable tab
     return header;
 }
 
-/* Both forms: the standard's header, and GNU's older ".zdebug_" name with "ZLIB" and a size. */
+/* Reads the header of a section if it is compressed, in either form: the standard's, or GNU's older
+ * ".zdebug_" name with "ZLIB" and a size. */
 static bool read_compression(ObjectFile *file, ObjectSection *section, uint64_t flags,
                              Error *error) {
     Cursor cursor = object_cursor(file, section->bytes);
@@ -270,9 +272,10 @@ bool elf_parse(ObjectFile *file, Error *error) {
     return elf_find_relocation_tables(elf, error) && elf_find_descriptors(elf, error);
 }
 
-/* A link that keeps its relocations, as the kernel's does, has more of them for its DWARF than it
- * has of anything else. They have been applied, so a copy can do without them. Section headers are
- * nearly always in the file's last part, which has been copied by now. */
+/* Marks the relocations of debug sections as parts that a copy of a linked file can skip, since
+ * they have been applied. Where a link keeps them, as the kernel's does, they outweigh everything
+ * else. This needs the section headers, which are nearly always in the file's last part, and that
+ * has been copied by now. */
 void elf_plan_sparse_copy(Str copy, bool *is_skipped) {
     ElfFile elf = {.object.image = copy};
     bool is_linked = read_headers(&elf, NULL) && !elf.object.is_relocatable;

@@ -71,7 +71,8 @@ bool elf_find_descriptors(ElfFile *elf, Error *error);
 
 /* Moves a function's symbol from its descriptor to its code. */
 void elf_follow_descriptor(const ElfDescriptors *descriptors, ObjectSymbol *symbol);
-/* The same for the target of a branch in a relocatable file, as a linker does. */
+/* Moves the target of a branch in a relocatable file from a descriptor to its code, as a linker
+ * does. */
 void elf_redirect_branch(const ElfDescriptors *descriptors, ObjectRelocation *relocation);
 
 /* The members of elf_format. */

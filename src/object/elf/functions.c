@@ -45,7 +45,8 @@ bool elf_find_functions(const ObjectFile *file, DeclaredFunctions *functions) {
            (!frames || eh_frame_find_functions(file, frames, functions));
 }
 
-/* lld leaves these words 0 where the loader has addends for them. */
+/* Takes an array's pointers from the addends of its relocations. lld leaves the words themselves 0
+ * when the loader has addends for them. */
 static bool add_relocated_pointers(const ObjectFile *file, const ObjectSection *array,
                                    Addresses *addresses) {
     for (size_t i = 0; i < file->relocation_table_count; i++) {

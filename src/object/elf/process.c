@@ -28,7 +28,7 @@ bool loaded_object_at(uintptr_t address, LoadedObject *object) {
     return dl_iterate_phdr(keep_if_it_holds, &(AddressQuery){address, object});
 }
 
-/* The notes hold the build ID. */
+/* Compares the loaded notes with the file's, since they hold the build ID. */
 bool loaded_object_is_file(const LoadedObject *object, const ObjectFile *file) {
     const ElfW(Phdr) *segments = object->headers;
     for (size_t i = 0; i < object->header_count; i++) {
@@ -42,7 +42,7 @@ bool loaded_object_is_file(const LoadedObject *object, const ObjectFile *file) {
     return true;
 }
 
-/* It ends with its section headers. */
+/* The vDSO's image ends with its section headers, which gives its size. */
 Str loaded_vdso_image(void) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);

@@ -154,7 +154,8 @@ bool elf_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t 
         while (rule < known + known_count && rule->type != relocation->type) rule++;
         uint64_t offset = relocation->address - section->address;
         if (relocation->type == 0) continue;
-        /* Whatever it would have filled in would be read as 0, so the section can't be trusted. */
+        /* A relocation of unknown type would leave a field that reads as 0, so the section can't be
+         * trusted. */
         if (rule == known + known_count)
             return FAIL(error, STRATA_UNSUPPORTED,
                         "left out: the relocation at 0x%" PRIx64 " is of unknown type %" PRIu32,

@@ -97,7 +97,8 @@ static bool read_table(ElfFile *elf, size_t index, RelocationTable *table, Error
     return true;
 }
 
-/* A linked file may keep tables that have been applied. The loader's are the ones that it maps. */
+/* Whether a section holds relocations that are yet to be applied. A linked file may keep tables
+ * that have been applied already; only those that get loaded are left for the loader. */
 static bool is_pending(const ElfFile *elf, const ElfSection *list) {
     if (!is_relocation_table(list)) return false;
     if (elf->object.is_relocatable) return list->info < elf->object.section_count;

@@ -61,7 +61,8 @@ static void identify_all(const ObjectFile *file, ImportStubs *stubs) {
     }
 }
 
-/* Until it is bound, a slot points to the part of its entry that binds it. */
+/* Adds a stub for each entry's lazy-binding code, where that stands apart from the entry. Until a
+ * slot is bound it points to that code, which is how the code is found. */
 static bool add_lazy_parts(const ObjectFile *file, ImportStubs *stubs) {
     for (size_t i = 0, count = stubs->count; i < count; i++) {
         ImportStub part = stubs->items[i];

@@ -172,7 +172,7 @@ static bool check_batch(RuleChecker *checker, const Rule *rule, const Function *
     return listed && task_continue(checker->task, error);
 }
 
-/* An alias has the code of the function at its address. */
+/* A key for a function's code, from its address and size, so that its aliases have the same key. */
 static uint64_t place_of(const Function *function) {
     return hash_combine(hash_combine(0, function->address), function->bytes);
 }
@@ -181,7 +181,7 @@ static void count_unexamined(RuleChecker *checker) {
     strata_coverage *coverage = &checker->list->coverage;
     *coverage = *strata_function_list_coverage(checker->functions);
     const Function *function;
-    /* `inlined` searches all the code for calls. */
+    /* Nothing is unexamined if an `inlined` rule has searched all the code for calls. */
     for (size_t i = 0;
          !checker->inventory.input && (function = strata_function_list_at(checker->functions, i));
          i++)

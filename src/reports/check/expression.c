@@ -40,7 +40,7 @@ void append_squeezed(Buffer *out, Str text) {
     }
 }
 
-/* Of the bracket expression that starts the text, in which a backslash is only itself. */
+/* The size of the bracket expression that starts the text. A backslash in one escapes nothing. */
 static size_t bracket_size(Str text) {
     Str rest = str_skip(text, 1);
     str_consume(&rest, "^");

@@ -75,7 +75,8 @@ static bool text_matches(Judge *judge) {
     return matches;
 }
 
-/* A label is left out, or `lacks call` would fail for a function named caller. */
+/* Whether the rule's expression matches a line. In assembly only instructions and data are tried:
+ * with labels, `lacks call` would fail for a function named caller. */
 static bool is_match(Judge *judge, uint32_t index) {
     const Listing *listing = judge->part.listing;
     const Line *line = line_at(judge, index);
@@ -167,7 +168,8 @@ static bool is_about_judged(Judge *judge, const Position *place) {
     return false;
 }
 
-/* The vectoriser's verdicts are the remarks that a listing of machine code has. */
+/* Whether a note is the vectoriser's verdict on the code being judged. A listing of machine code
+ * has no other remarks. */
 static bool is_verdict(Judge *judge, const Note *note) {
     const Position *position = strata_listing_position(judge->part.listing, note->position);
     bool is_inside = note->line == STRATA_NONE ||

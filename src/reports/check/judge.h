@@ -40,7 +40,7 @@ void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *f
                    const strata_function_list *functions, const CallIndex *index,
                    RemarkSource remarks);
 
-/* ---- Shared by the two ---- */
+/* ---- Shared by judge.c and judge_inlined.c ---- */
 
 /* Appends a line as rules see it: with no comment, and single spaces. */
 void append_line_for_rules(Buffer *out, const Listing *listing, const Line *line);

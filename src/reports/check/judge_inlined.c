@@ -22,7 +22,8 @@ void call_index_deinit(CallIndex *index) {
     arena_deinit(&index->arena);
 }
 
-/* By its readable name, which a constructor's several symbols share. NULL when memory runs out. */
+/* Finds or adds a callee's record. It goes by the readable name, which a constructor's several
+ * symbols share. NULL when memory runs out. */
 static CalleeRecord *callee_for(CallIndex *index, const char *symbol) {
     index->scratch.size = 0;
     name_append_readable(&index->scratch, name_original(str_of(symbol)));
@@ -93,7 +94,8 @@ static const char *code_identity(const Function *function) {
     return function_is_alias(function) ? function->hosts[0].identity : function->identity;
 }
 
-/* A call to code that several functions share goes by the name of any one of them. */
+/* Another function that shares this one's code and is still called, or NULL. A call to shared code
+ * may go by the name of any of its functions. */
 static const Function *find_called_sharer(const strata_function_list *functions,
                                           const Function *function, const CallIndex *index) {
     const Function *other;

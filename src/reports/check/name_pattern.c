@@ -12,7 +12,7 @@ static bool ends_in_operator(Str text) {
     return text.size == 0 || str_ends_with(text, "::") || text.data[text.size - 1] == WILDCARD;
 }
 
-/* A star is itself where C++ has one: in operator*, and among parameters. */
+/* A star is a wildcard, except where C++ has one: in operator*, and among parameters. */
 void name_pattern_compile(Buffer *out, Str pattern) {
     for (size_t depth = 0; pattern.size; pattern = str_skip(pattern, 1)) {
         char c = pattern.data[0];
@@ -54,7 +54,7 @@ static NameMatch match_form(Str pattern, Str name) {
     return NAME_UNMATCHED;
 }
 
-/* The name that is in `scratch`, with and without its template arguments. */
+/* Matches the name that is in `scratch`, with and without its template arguments. */
 static NameMatch match_readable(Str pattern, Buffer *scratch) {
     size_t size = scratch->size;
     NameMatch match = match_form(pattern, buffer_view(scratch));

@@ -18,7 +18,7 @@ typedef struct {
 } AddressClasses;
 
 void address_classes_deinit(AddressClasses *classes);
-/* Two addresses of which nothing is known agree. */
+/* Whether two addresses are in one class. They also agree if neither has a class. */
 bool address_classes_agree(const AddressClasses *classes, uint64_t before, uint64_t after);
 
 /* A zeroed one is empty, and one may be used for many pairs of functions. */

@@ -64,7 +64,8 @@ static void match_unique_keys(GraphMatcher *matcher) {
     for (size_t side = 0; side < SIDE_COUNT; side++) map_deinit(&holders[side]);
 }
 
-/* The same on both sides for two that are matched, or are alike so far. */
+/* A key for what a function refers to. It is equal on the two sides for callees that are matched,
+ * or that are alike so far. */
 static uint64_t key_of_target(const GraphMatcher *matcher, size_t side, uint64_t address) {
     uint32_t callee = function_at(matcher, side, address);
     if (callee == STRATA_NONE) return 0;
@@ -165,8 +166,8 @@ static void match_functions(GraphMatcher *matcher, const Pairs *pairs) {
     match_by_order(matcher);
 }
 
-/* pair_functions does the rest. It is made to keep each match, by a digest that only those two
- * have. */
+/* Runs pair_functions again, to pair what is still unmatched. Each match is given a digest that
+ * only its two functions have, so that it is kept. */
 static void pair_again(GraphMatcher *matcher, Pairs *pairs) {
     Candidates sides[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++) {

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* An address that is in no function is left out. */
+/* Gives an address the digest of its function's code as its class. One that is in no function gets
+ * no class. */
 static bool classify(strata_input *input, uint64_t address, Map *classes, const Task *task,
                      Error *error) {
     char target[sizeof "0x" + 16];

@@ -12,6 +12,6 @@ struct strata_change_list {
     Arena arena; /* `failed` says that memory ran out */
 };
 
-/* Copies a change of a diff's, or counts it if it is none. */
+/* Adds a copy of one of a diff's changes. A function that is the same is only counted. */
 void change_list_add(ChangeList *list, Change change);
 void change_list_sort(ChangeList *list);

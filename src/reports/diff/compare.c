@@ -83,7 +83,8 @@ static void side_deinit(ComparedInput *side) {
     inventory_deinit(&side->inventory);
 }
 
-/* A name that is an alias of one function on both sides would only repeat what is said of that. */
+/* Whether both sides of a pair are aliases of one function. Such a pair is left out, since it would
+ * only repeat that function's result. */
 static bool is_of_aliases(const InputComparison *comparison, Pair pair) {
     const Function *functions[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++) {
@@ -125,7 +126,8 @@ static const char *identity_in(const InputComparison *comparison, size_t side, P
     return index == STRATA_NONE ? NULL : comparison->sides[side].candidates[index].identity;
 }
 
-/* Under the names that were paired: a listing may know a function by another of its aliases. */
+/* Adds a diff's changes to the list, under the names that were paired, since a listing may know a
+ * function by another of its aliases. */
 static void keep_changes(InputComparison *comparison, const Diff *diff, const Pair *pairs) {
     pthread_mutex_lock(&comparison->lock);
     for (size_t i = 0; i < diff->changes.count; i++) {

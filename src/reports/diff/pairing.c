@@ -155,7 +155,8 @@ static void take_partners(Pairing *pairing, unsigned round) {
             neighbour = pairing->partners[AFTER][i];
             continue;
         }
-        /* Its neighbour means little until the functions that have names have been paired. */
+        /* A function with no name is not paired by its neighbour in the early rounds, since that
+         * means little until those with names have been paired. */
         bool is_early = round & (SAME_IDENTITY | SAME_PLACE) && !(round & SAME_CODE);
         if (is_early && name_is_an_address(str_of(after->items[i].linkage_name))) continue;
         MapValue *chain = map_find(&pairing->first, key_of(&after->items[i], round, neighbour));

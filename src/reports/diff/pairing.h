@@ -22,5 +22,6 @@ typedef struct {
 
 typedef ARRAY(Pair) Pairs;
 
-/* In the order of the later side, and then what that lacks. False when memory runs out. */
+/* Pairs the two sides' functions. The pairs come in the order of the later side, followed by the
+ * functions that only the earlier side has. False when memory runs out. */
 bool pair_functions(const Candidates sides[SIDE_COUNT], Pairs *pairs);

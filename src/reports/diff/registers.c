@@ -126,8 +126,9 @@ static void run_alone(PartnerCell *cells, const Shape *shape, uint32_t item) {
     }
 }
 
-/* Nothing says how many arguments a callee takes, or whether there is a result. A value that has
- * not been read must be one; and so, to be safe, is an early argument that both sides have set. */
+/* Whether both sides pass the same values in the argument or result registers, as `duty` says.
+ * Nothing tells which of those are in use, so any value that has not been read counts; and so, to
+ * be safe, does an early argument that both sides have set. */
 static bool passes_the_same(const Convention *convention, const Partners *state, uint8_t duty) {
     for (uint8_t family = 0; family < FAMILY_LIMIT; family++) {
         uint8_t duties = convention->duties[family];
@@ -141,7 +142,8 @@ static bool passes_the_same(const Convention *convention, const Partners *state,
     return true;
 }
 
-/* Other registers keep their partners: a compiler that knows the callee may rely on them. */
+/* After a call, makes each register for a result or an early argument its own partner again. The
+ * others keep their partners: a compiler that knows the callee may rely on them. */
 static void return_from_call(const Convention *convention, Partners *state) {
     for (uint8_t family = 0; family < FAMILY_LIMIT; family++) {
         uint8_t duties = convention->duties[family];
@@ -300,7 +302,8 @@ static void describe_flow(StepGraph *graph) {
         add_possible_targets(builder, alignment, side);
 }
 
-/* With no analysis to go by, only the very same registers are known to hold the same values. */
+/* The fallback for a function that is too large to follow: each pair of instructions must use the
+ * very same registers. */
 static void require_same_registers(Alignment *alignment) {
     const Shape *shapes = alignment->shapes;
     for (size_t s = 0; s < alignment->code_steps; s++) {

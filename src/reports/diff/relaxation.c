@@ -42,8 +42,9 @@ static RelaxedLine relax_aarch64(const Listing *listing, uint32_t line, uint32_t
                          .mnemonic = is_linked ? "adr" : NULL};
 }
 
-/* `auipc` or `lui` goes where the rest can count from gp, and a far call becomes a near one. Only a
- * disassembler names the symbol in both halves. */
+/* The linker drops `auipc` or `lui` where the address can be reached from gp, and turns a far call
+ * into a near one. This is only for disassembled code, as nothing else names the symbol in both
+ * halves. */
 static RelaxedLine relax_riscv(const Listing *listing, uint32_t line) {
     SplitLine own = split(listing, line);
     size_t percent = str_find_char(own.operands, '%');

@@ -23,7 +23,8 @@ const IrExcerptEntry *part_ir_excerpt(const Part *part);
 /* Warns if a listing is of IR that lacks data which a diff should compare. */
 void listing_warn_of_missing_data(const Listing *listing, const Task *task);
 
-/* Either may be NULL. Remarks and code may name one file by different paths. */
+/* Whether two positions are on one source line; false if either is NULL. Only the files' base names
+ * are compared, since remarks and code may name one file by different paths. */
 bool positions_share_line(const Position *a, const Position *b);
 
 typedef enum {
@@ -70,7 +71,8 @@ typedef struct {
 void shape_fill(Shape *shape, Part part, Convention *convention);
 void shape_deinit(Shape *shape);
 
-/* A hash that two functions share only if they are the same. `shape` is for its own use. */
+/* A hash that two functions share only if they are the same. `shape` is working space, and is
+ * overwritten. */
 uint64_t shape_digest(Shape *shape, Part part);
 
 static inline uint32_t shape_line(const Shape *shape, uint32_t item) {

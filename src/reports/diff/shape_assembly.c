@@ -226,7 +226,8 @@ static bool is_significant(const AssemblyShaper *shaper, uint32_t number) {
     }
 }
 
-/* Only an assembler writes a nop with operands. */
+/* Whether a line has a register operand. A nop that has one is padding, since only an assembler
+ * writes those. */
 static bool has_operands(const Listing *listing, const Line *line) {
     uint32_t index = 0;
     for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
@@ -290,7 +291,8 @@ static void add_lines(AssemblyShaper *shaper, uint32_t first, uint32_t end, bool
     }
 }
 
-/* An object that nothing names may still be reached, by an offset from the one before it. */
+/* Adds the data, in the order of its first use. An object that nothing names is added too, since it
+ * may be reached by an offset from the one before it. */
 static void add_data(AssemblyShaper *shaper) {
     size_t done = 0;
     for (uint32_t unnamed = 0; done < shaper->queue.count || unnamed < shaper->objects.count;) {

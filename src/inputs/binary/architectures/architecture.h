@@ -15,7 +15,8 @@ typedef struct {
     const char *backend; /* LLVM's name for it */
     Syntax syntax;
     const char *comment; /* what starts one */
-    /* `features` is room to put them together. */
+    /* What to ask LLVM to disassemble for. `features` is scratch space for the result's list of
+     * features. */
     Processor (*processor)(const ObjectFile *file, Mode mode, unsigned llvm_version,
                            Buffer *features);
     /* The size of the instruction that starts `code`, which is not empty, whether or not LLVM
@@ -23,16 +24,19 @@ typedef struct {
     size_t (*measure)(Str code, Mode mode);
 
     /* The rest may be left out. */
-    /* Adds what only a binary, or only LLVM's text, has to what src/isa says of an instruction. */
+    /* Adjusts what src/isa says of an instruction, for what is peculiar to a binary or to LLVM's
+     * text. */
     void (*refine)(const ObjectFile *file, const BinaryInstruction *instruction,
                    Computation *computation, Addressing *addressing);
-    /* Appends the text with the zero that an alias hides, if this is such an instruction. */
+    /* If the instruction is an alias that hides a zero offset, as RISC-V's `mv` does, appends its
+     * full form, so that a name can replace the zero. */
     void (*spell_out)(Str text, size_t size, Buffer *out);
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
     bool has_anchors; /* see CodeItem */
 
-    /* For an address, for the GOT's slot that holds one, and for that of a thread's variable. */
+    /* How a name is written in each Form: for an address itself, for the GOT slot that holds one,
+     * and for the slot of a thread-local variable. */
     Spelling direct[FORM_COUNT], through_slot[FORM_COUNT], through_thread_slot[FORM_COUNT];
     Spelling stub; /* for an entry of the PLT */
 } Architecture;

@@ -32,8 +32,8 @@ static Processor processor(const ObjectFile *file, Mode mode, unsigned llvm_vers
                            Buffer *features) {
     (void)mode;
     Str extensions = file->variant.riscv_extensions;
-    /* A function may have been built for more than its file was. On application processors these
-     * clash with nothing. */
+    /* A function may use more extensions than its file declares. On application processors the
+     * common ones clash with nothing, so they are always enabled. */
     bool is_general = extensions.size == 0 || str_contains(extensions, "_d2");
     buffer_puts(features, is_general ? "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbs" : "+m");
     while (extensions.size) {

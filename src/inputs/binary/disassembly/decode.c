@@ -151,7 +151,8 @@ static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str 
     return array_last(&disassembly->items);
 }
 
-/* Stripping takes ARM's mapping symbols away. What the code so far reads is data all the same. */
+/* Finds the data among the code of a stripped ARM file, which has no mapping symbols to mark it.
+ * Whatever the code so far reads is taken to be data. */
 typedef struct {
     Map ends; /* of the data that starts at each address */
     int64_t compared;

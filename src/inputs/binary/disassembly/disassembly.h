@@ -11,7 +11,7 @@ typedef struct {
     const Image *image;
     const Llvm *llvm;
     void *by_mode[MODE_DATA];
-    void *att; /* set if that is the syntax to show */
+    void *att; /* the AT&T disassembler, if that syntax is shown */
     Convention convention;
     const Tokenizer *tokenizer; /* the convention's */
     Tokenizer *att_tokenizer;
@@ -129,8 +129,9 @@ bool reference_of_word(const Image *image, uint64_t address, size_t size, Refere
 
 void disassembly_trace(Disassembly *disassembly);
 
-/* jump_tables.c, for the tracer. The first says that a jump goes through a table, which has at most
- * `limit` entries unless that is 0. The second settles each table's size and cases. */
+/* These two are in jump_tables.c, for the tracer. disassembly_add_table records that a jump goes
+ * through a table, of at most `limit` entries unless that is 0. disassembly_finish_tables settles
+ * each table's size and cases. */
 void disassembly_add_table(Disassembly *disassembly, CodeItem *jump, JumpTable table,
                            uint32_t limit);
 void disassembly_finish_tables(Disassembly *disassembly);

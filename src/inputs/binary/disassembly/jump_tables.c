@@ -13,7 +13,8 @@ bool jump_table_target(const Image *image, const JumpTable *table, uint32_t inde
     return true;
 }
 
-/* A case that can't happen may lead to the function's very end. */
+/* Whether a table's entry leads to one of the function's instructions, or to its very end, as a
+ * case that can't happen may. */
 static bool is_case(const Disassembly *disassembly, uint64_t target) {
     const CodeItem *item = disassembly_item_at(disassembly, target),
                    *last = array_last(&disassembly->items);
@@ -52,7 +53,8 @@ void disassembly_add_table(Disassembly *disassembly, CodeItem *jump, JumpTable t
     jump->table = 1 + (uint32_t)map_find(&disassembly->table_numbers, table.address)->number;
 }
 
-/* With no bound, a table may have run on into whatever lies next. */
+/* Cuts each table short at the next address that the function refers to, since a table with no
+ * known bound may have run on into whatever lies next. */
 static void trim_tables(Disassembly *disassembly) {
     Addresses all = {0};
     disassembly_gather_addresses(disassembly, false, &all);

@@ -32,7 +32,8 @@ static void mark_call(Disassembly *disassembly, CallSite site) {
 void disassembly_find_landing_pads(Disassembly *disassembly, const BinaryFunction *part,
                                    ExceptionTables *tables) {
     const ObjectFile *file = disassembly->image->file;
-    /* On x86-64 each instruction has all of an address, so nothing depends on the way to it. */
+    /* x86-64 needs no landing pads: each instruction has a whole address, so none depends on the
+     * path to it. */
     if (file->machine == MACHINE_X86_64 || disassembly->items.count == 0) return;
     if (once_begin(&tables->once)) {
         tables->failed = !index_tables(tables, file);

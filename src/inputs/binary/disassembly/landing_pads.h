@@ -14,6 +14,6 @@ typedef struct {
 
 void exception_tables_deinit(ExceptionTables *tables);
 
-/* Gives the `landing_pad` to one call of each of a part's call sites. */
+/* Sets `landing_pad` on the first call in each call site of the part's exception table. */
 void disassembly_find_landing_pads(Disassembly *disassembly, const BinaryFunction *part,
                                    ExceptionTables *tables);

@@ -10,11 +10,11 @@
 #define NEWEST_VERSION 34
 #define OPTION_OTHER_SYNTAX 4 /* LLVMDisassembler_Option_AsmPrinterVariant */
 
-/* The library's one global. LLVM keeps a list of backends for the whole process and does not guard
- * it, so nothing narrower than the process would do. */
+/* Strata's only global state. It guards LLVM's list of backends, which is shared by the whole
+ * process and has no lock of its own. */
 static pthread_mutex_t backends_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Never unloaded, since that list would be left dangling. */
+/* libLLVM is never unloaded, since its list of backends would be left dangling. */
 static void *open_library(const char *name) {
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): users may name their own library
     return dlopen(name, RTLD_LAZY | RTLD_NODELETE);

@@ -26,7 +26,8 @@ size_t leading_text_size(Str bytes) {
     return size;
 }
 
-/* A linker lets a string be the end of a longer one. */
+/* Whether an address starts a string. It may start only the tail of one, since a linker lets a
+ * string share the end of a longer one. */
 typedef enum { STRING_NONE, STRING_TAIL, STRING_WHOLE } StringStart;
 
 static StringStart string_at(const ObjectSection *section, uint64_t address) {
@@ -38,7 +39,8 @@ static StringStart string_at(const ObjectSection *section, uint64_t address) {
     return size > 1 && (offset == 0 || bytes.data[-1] == '\0') ? STRING_WHOLE : STRING_TAIL;
 }
 
-/* Sizes, masks and limits. */
+/* Whether a number is round, as sizes, masks and limits tend to be, and so is unlikely to be an
+ * address. */
 static bool is_round(uint64_t number) {
     return number % 0x1000 == 0 || number % 10000 == 0 || number % 10000 == 9999;
 }
@@ -134,8 +136,9 @@ static bool find_distance(const AsmPrinter *printer, uint64_t table, uint64_t ad
                                         : string_at(section, *target) != STRING_NONE);
 }
 
-/* A switch's table leads to places in one function, and clang's tables of strings to
- * whole strings. */
+/* Whether a constant is a table of 4-byte distances from its own start. Its first entries must lead
+ * to places in one function, as a switch's do, or to whole strings, as in clang's tables of
+ * strings. */
 static bool has_distances(const AsmPrinter *printer, uint64_t table, uint64_t size) {
     const Image *image = printer->image;
     if (image->file->is_relocatable) return true;
@@ -165,7 +168,8 @@ static uint64_t read_candidate(const Image *image, uint64_t address) {
                : 0;
 }
 
-/* A computed `goto` has a table of places in one function. */
+/* Whether a word next to this one points into the same function, as in the table of a computed
+ * `goto`. */
 static bool is_among_labels(const AsmPrinter *printer, uint64_t address, uint64_t word) {
     const BinaryFunction *function = asm_printer_function_at(printer, word);
     size_t size = image_pointer_size(printer->image);
@@ -176,8 +180,9 @@ static bool is_among_labels(const AsmPrinter *printer, uint64_t address, uint64_
     return false;
 }
 
-/* In a large table of numbers some are bound to equal an address, but few of those will be where
- * something starts. Data that the loader may write to is there for its pointers. */
+/* Whether a constant's words may be addresses that no relocation tells of. In a large table of
+ * numbers some are bound to equal an address, but few of those will be where something starts. A
+ * constant that the loader may write to passes, since it is writable only for its pointers. */
 static bool has_addresses(const AsmPrinter *printer, uint64_t start, uint64_t size) {
     const Image *image = printer->image;
     const ObjectSection *section = object_section_at(image->file, start);

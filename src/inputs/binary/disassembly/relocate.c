@@ -1,13 +1,15 @@
 /* In a file that is not linked yet, relocations say what operands stand for. */
 #include "inputs/binary/disassembly/disassembly.h"
 
-/* The other processors' operands are never named, so a comment that has the symbol is all that any
- * of their relocations comes to. */
+/* Whether a relocation's type is one that we need and don't know. Processors with the generic
+ * syntax need none: their operands are never named, and a relocation only puts its symbol in a
+ * comment. */
 static bool is_unknown(const Image *image, const Relocation *relocation) {
     return !relocation->type && image->architecture->syntax != STRATA_SYNTAX_GENERIC;
 }
 
-/* Only what the relocation itself says is certain. */
+/* The reference for a relocation of unknown type: its symbol and addend, with no address worked
+ * out. */
 static Reference unknown_reference(const Relocation *relocation) {
     const ObjectSymbol *symbol = &relocation->symbol;
     return (Reference){.is_relocated = true,

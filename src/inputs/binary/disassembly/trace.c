@@ -67,9 +67,10 @@ static void impose(State *state, Bound bound) {
     state->last_limit = state->guard = bound.limit;
 }
 
-/* The index's own limit may hold only on the path that was traced, while the check that guards the
- * jump was made on a copy of it. With no limit, almost any byte would pass for an entry, so there a
- * doubtful one is better than none. */
+/* The most entries that a jump table can have, or 0 for no limit. The index's own limit may hold
+ * only on the traced path, while the jump's guard checked a copy of it, so the larger is taken.
+ * Failing that, entries under 4 bytes get the last limit seen, however doubtful, since almost any
+ * byte would pass for one. */
 static uint32_t most_entries(Value entry, const State *state) {
     if (entry.limit) return MAX(entry.limit, state->guard);
     return entry.size >= 4 ? 0 : state->last_limit;
@@ -123,7 +124,8 @@ static void follow_spills(const Image *image, const CodeItem *item, State *state
     }
 }
 
-/* The other registers keep their values: a compiler that knows the callee may rely on them. */
+/* After a call, forgets the registers that carry its result. The others keep their values: a
+ * compiler that knows the callee may rely on them. */
 static void forget_results(const Convention *convention, State *state) {
     for (size_t i = 0; i < MAX_KNOWN_REGISTERS; i++)
         if (state->registers[i] < FAMILY_LIMIT &&

@@ -41,10 +41,10 @@ typedef struct {
     Value values[MAX_KNOWN_REGISTERS];
     Spill spills[MAX_SPILLS];
     int64_t stack_size;
-    Register compared;    /* by the last instruction to set the flags, with... */
-    uint32_t compared_to; /* this */
-    uint32_t last_limit;  /* that any register was found to be below */
-    uint32_t guard;       /* the same, if the branch just before this block showed it; else 0 */
+    Register compared;    /* by the last instruction to set the flags */
+    uint32_t compared_to; /* the number that it was compared with */
+    uint32_t last_limit;  /* the latest bound found on any register */
+    uint32_t guard;       /* that bound, if the branch into this block gave it; else 0 */
 } State;
 
 static inline Value state_get(const State *state, Register wanted) {
@@ -64,5 +64,6 @@ static inline void state_set(State *state, Register target, Value value) {
 /* Works out the value that an item puts in its `to`, and records the addresses that it refers to.
  */
 Value evaluate_item(Disassembly *disassembly, CodeItem *item, const State *state);
-/* Adds where a table's entries count from to one of them, which is shifted first. */
+/* The value `origin + (entry << shift)`, where `entry` was loaded from a table and `origin` is the
+ * address that its entries count from. Unknown if they are anything else. */
 Value value_add_origin(Value entry, uint8_t shift, Value origin);

@@ -4,8 +4,9 @@
 #include "object/functions.h"
 #include "object/relocations.h"
 
-/* A program with unwind tables has gaps of a few hundred bytes, from the C runtime. They are not
- * worth a search of all the rest, if that is large and this many times their size. */
+/* Known code and data are searched for references into the gaps, unless the code is over both of
+ * these limits. A program with unwind tables has gaps of only a few hundred bytes, from the C
+ * runtime, which are not worth a long search. */
 #define MAX_SEARCHED_FREELY (256 * KIB)
 #define MAX_SEARCHED_PER_GAP_BYTE 256
 
@@ -57,7 +58,8 @@ static void add_pointer(StartEvidence *evidence, uint64_t pointer, unsigned bits
     start_evidence_add(evidence, address, address == pointer ? bits : bits | EVIDENCE_THUMB);
 }
 
-/* The jumps that leave a gap's functions are added once those are known. */
+/* Records the calls and addresses in some code as evidence. For a known function it also records
+ * the jumps that leave it; a gap's are added later, once its functions are known. */
 static void search_code(StartEvidence *evidence, uint64_t address, Str code, bool is_function) {
     CodeSweep sweep = sweep_over(evidence, address, code);
     if (!is_function) sweep_guess_mode(&sweep);

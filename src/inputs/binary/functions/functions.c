@@ -33,8 +33,8 @@ static const BinaryFunction *symbol_at(const FunctionTable *functions, uint64_t 
     return address - function->address < function->size ? function : NULL;
 }
 
-/* A symbol with no size holds until the next one, but in a stripped file that may be many functions
- * away. It ends with the code that can be reached from it. */
+/* Ends a symbol that has no size where the code that can be reached from it ends. Otherwise it
+ * would run to the next symbol, which in a stripped file may be many functions away. */
 static bool trim_label(BinaryFunction *label, const Image *image) {
     Map literals = {0};
     uint64_t until = UINT64_MAX, reach = label->address, end = label->address + label->size;
@@ -133,8 +133,8 @@ static Str name_of_owner(const char *name) {
     return is_cold ? str_between(name, suffix) : (Str){0};
 }
 
-/* Of the functions with the right name, a part's own is a static one listed near it under the same
- * source file, or else the global one. Lower is better. */
+/* Ranks a function of the right name as the owner of a cold part; lower is better. Best is the
+ * nearest static one that is listed under the same source file, and then the global one. */
 static size_t remoteness(const FunctionTable *functions, const BinaryFunction *part,
                          const BinaryFunction *function) {
     size_t a = (size_t)(part - functions->all.items), b = (size_t)(function - functions->all.items);
@@ -143,7 +143,8 @@ static size_t remoteness(const FunctionTable *functions, const BinaryFunction *p
     return symbols[b].file ? SIZE_MAX : SIZE_MAX - 1;
 }
 
-/* While this runs, `next_part` chains the parts that have one name. */
+/* Sets each cold part's `owner`. While this runs, `next_part` is borrowed to chain the parts that
+ * have one name. */
 static bool find_owners(FunctionTable *functions) {
     StrMap parts = {0};
     bool whole = true;

@@ -20,7 +20,7 @@ typedef struct BinaryFunction {
     struct BinaryFunction *next_part; /* a function's first cold part, or a part's next */
     bool is_hidden;                   /* a label within a function, or padding before one */
     uint8_t origin;                   /* a FunctionOrigin */
-    uint8_t mode; /* a Mode, unless it is declared: the image knows only those of symbols */
+    uint8_t mode;                     /* a Mode; for a declared function, ask the image instead */
 } BinaryFunction;
 
 typedef struct {

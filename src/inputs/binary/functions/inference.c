@@ -112,7 +112,8 @@ static void add_jump(Inference *inference, uint64_t target, bool is_conditional)
     inference->failed |= !array_push(&inference->jumps, jump);
 }
 
-/* A call may be the last thing in a function, if the callee does not return. */
+/* Whether another function surely starts after a call and any padding. A call can end a function,
+ * if the callee does not return. */
 static bool is_last_call(const Inference *inference, CodeSweep sweep) {
     do sweep_skip_padding(&sweep);
     while (sweep_skip_data(&sweep));

@@ -5,7 +5,7 @@
 
 #include "inputs/binary/functions/skim.h"
 
-/* Of a chain of tail calls. */
+/* How many tail calls in a row are followed. */
 #define MAX_DEPTH 8
 
 static bool never_returns(NoreturnFinder *finder, uint64_t address, unsigned depth);
@@ -22,7 +22,8 @@ static bool may_leave(NoreturnFinder *finder, const BinaryFunction *part, uint64
     return depth == MAX_DEPTH || !never_returns(finder, instruction.target, depth + 1);
 }
 
-/* Code written by hand may also run off its end, into the next function. */
+/* Whether a function or cold part may return, or jump to something that may. Running off its end
+ * into the next function, as code written by hand may, counts too. */
 static bool has_way_out(NoreturnFinder *finder, const BinaryFunction *part, unsigned depth) {
     const Image *image = finder->image;
     uint64_t address = part->address, until = address;

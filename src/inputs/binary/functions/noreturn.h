@@ -4,7 +4,7 @@
 #include "inputs/binary/functions/functions.h"
 #include "inputs/binary/image.h"
 
-/* Start from a zeroed one that has its first two members. For one thread. */
+/* To start, zero it and set `image` and `functions`. For one thread. */
 typedef struct {
     const Image *image;
     const FunctionTable *functions;

@@ -18,7 +18,8 @@ typedef struct {
 
 static uint64_t sum_of(AsmPrinter *printer, SummedRange range);
 
-/* What is known of code differs for a function that was inferred: see asm_printer_function_at. */
+/* The key under which a range's result is cached. An inferred function has keys of its own, since
+ * it sees more functions: see asm_printer_function_at. */
 static uint64_t key_of(const AsmPrinter *printer, SummedRange range) {
     return hash_combine(hash_bytes(&range, sizeof range),
                         printer->function->origin == ORIGIN_DECLARED);
@@ -49,7 +50,8 @@ ConstantLayout asm_printer_layout_of(AsmPrinter *printer, uint64_t start, uint64
     return layout;
 }
 
-/* The numbers in count.2 and f.llvm.8271 vary between builds. */
+/* Hashes an offset and a name, less any suffix: the numbers in count.2 and f.llvm.8271 vary between
+ * builds. */
 static uint64_t hash_name(const char *name, uint64_t offset) {
     return hash_combine(hash_str((Str){name, strcspn(name, ".@")}), offset);
 }

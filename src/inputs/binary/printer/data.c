@@ -204,8 +204,9 @@ static uint64_t guess_size(const AsmPrinter *printer, const Constant *constant) 
                : size;
 }
 
-/* A mask on an index may allow more entries than a table has. What follows it is often another
- * function's jump table, whose content depends on the layout. */
+/* Cuts a table's size short where a table of distances starts. A mask on an index may allow more
+ * entries than there are, and what follows is often another function's jump table, whose content
+ * depends on the layout. */
 static uint64_t stop_at_distances(const AsmPrinter *printer, uint64_t start, uint64_t size) {
     if (printer->image->file->is_relocatable || size > MAX_CONSTANT_SHOWN) return size;
     for (uint64_t at = align_up(start, 4); at < start + size; at += 4)

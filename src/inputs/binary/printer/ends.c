@@ -12,7 +12,7 @@
 #define MARK_ALIGNMENT 8
 #define MAX_ITEMS_TO_COMPARISON 256
 
-/* To subtract two addresses is to compare them. */
+/* Whether an instruction is a comparison. Subtracting one address from another counts as one. */
 static bool compares(const CodeItem *item) {
     Str text = str_trim_left(item->named_text.size ? item->named_text : item->text);
     return str_starts_with(text, "cmp") ||
@@ -70,7 +70,8 @@ static uint64_t key_of(uint64_t address, Register holder) {
     return hash_combine(hash_combine(0, address), holder);
 }
 
-/* An address may be put together in several instructions. */
+/* Where an array's end is put together in several instructions, names the high part after the array
+ * too. */
 static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
     for (size_t i = 0; arrays->count && i < disassembly->items.count; i++) {
         CodeItem *item = &disassembly->items.items[i];
@@ -81,7 +82,8 @@ static void name_high_parts(const Disassembly *disassembly, const Map *arrays) {
     }
 }
 
-/* Of two that end at an address, an empty one is there only to be pointed at. */
+/* The data section that ends at an address, or NULL. If several do, an empty one wins, since it is
+ * there only to be pointed at. */
 static const ObjectSection *section_ending_at(const ObjectFile *file, uint64_t address) {
     const ObjectSection *found = NULL;
     for (const ObjectSection *section = file->sections;
@@ -114,8 +116,8 @@ static bool may_be_end(const Reference *reference) {
     return reference->has_address && !reference->symbol && !reference->size && !reference->is_base;
 }
 
-/* The runtime walks tables that the linker puts together, up to a mark at the end of their section.
- */
+/* Names the addresses that mark a section's end `SECTION.end`. The runtime walks tables that the
+ * linker puts together, up to such a mark. */
 static void name_section_ends(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     Map names = {0};

@@ -97,7 +97,8 @@ static const struct {
      {[FORM_PC_HIGH] = {"%tlsdesc_hi(", ")"}, [FORM_PC_LOW] = {"%pcrel_lo(", ")"}}},
 };
 
-/* A relocation for one of the file's own variables has its offset in place of a symbol. */
+/* The name of the thread-local variable that a GOT slot is for, or NULL. For the file's own
+ * variables the relocation has no symbol, so they are found by their offset. */
 static const char *find_thread_local(const Image *image, uint64_t slot,
                                      const Relocation *relocation) {
     if (*relocation->symbol.name) return relocation->symbol.name;
@@ -203,7 +204,8 @@ const Symbol *asm_printer_variable_at(const AsmPrinter *printer, uint64_t addres
     return symbol && (symbol->size || symbol->address == address) ? symbol : NULL;
 }
 
-/* Whatever is called is a function, though no table may have it. */
+/* Appends the name for an address in code, or returns false. A call's target is named as a
+ * function, `sub_ADDRESS`, even if no table has one there. */
 static bool put_code_name(AsmPrinter *printer, const Reference *reference,
                           const ObjectSection *section, const CodeItem *from) {
     uint64_t address = image_code_address(printer->image, reference->address);
@@ -231,7 +233,8 @@ static void want_content(AsmPrinter *printer, const Symbol *symbol, const Object
     want_constant(printer, (Constant){symbol->address, symbol->name, .size = symbol->size});
 }
 
-/* The unwind tables are read-only, but say where everything lies. */
+/* Whether a section's content may be shown as constants. The unwind tables are read-only too, but
+ * their content depends on where everything lies. */
 static bool has_constants(const ObjectSection *section) {
     return section->is_constant && !str_starts_with(str_of(section->name), ".eh_frame");
 }

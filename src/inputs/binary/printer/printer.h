@@ -89,7 +89,7 @@ size_t leading_text_size(Str bytes);
 
 typedef enum { ADDRESS_UNLIKELY, ADDRESS_POSSIBLE, ADDRESS_LIKELY } AddressOdds;
 
-/* For a reference that is a guess. */
+/* How likely a number is to be an address, for a reference that has `is_guess` set. */
 AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference *reference);
 /* Takes back the guesses that can't be right: those in position-independent code, and numbers that
  * go with memory too narrow for a pointer. */
@@ -102,7 +102,7 @@ typedef struct {
     bool has_addresses; /* that no relocation tells of */
 } ConstantLayout;
 
-/* It reads all of the constant. */
+/* Works out what a constant may hold. This may read all of it. */
 ConstantLayout asm_printer_find_layout(const AsmPrinter *printer, uint64_t start, uint64_t size);
 
 typedef struct {
@@ -118,5 +118,5 @@ DataPointer asm_printer_find_pointer(const AsmPrinter *printer, ConstantLayout l
 
 /* As asm_printer_find_layout, but a large constant is read only once. */
 ConstantLayout asm_printer_layout_of(AsmPrinter *printer, uint64_t start, uint64_t size);
-/* Of a constant, less its first `skipped` bytes. */
+/* The checksum of a constant, less its first `skipped` bytes. */
 uint32_t asm_printer_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uint64_t skipped);

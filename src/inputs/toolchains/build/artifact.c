@@ -60,8 +60,9 @@ bool artifact_load(Artifact *artifact, Build *build, Product product, const char
     return artifact->is_ready;
 }
 
-/* The files are read anew: the request may have seen them before an edit that the compiler saw. Its
- * memory of folders serves: a name that it lacks only makes the entry look out of date. */
+/* Writes a fresh artifact to the cache. Its dependencies are read anew, since the request may have
+ * seen them before an edit that the compiler saw. The request's listings of folders are reused: a
+ * name missing from one only makes the entry look out of date. */
 static void store(const Artifact *artifact, Build *build, Digest key, struct timespec started) {
     BuildSession *session = build->request->session;
     ArtifactHeader header = {.content = digest_parts(artifact->parts)};

@@ -36,9 +36,10 @@ typedef struct {
     Buffer fresh[PART_COUNT];
 } Artifact;
 
-/* `subject` is the function that a product is about, or NULL if it is about the whole unit. */
+/* Loads a product from the cache, or else runs the toolchain to make it. `subject` is the function
+ * that it is about, or NULL if it is about the whole unit. */
 bool artifact_init(Artifact *artifact, Build *build, Product product, const char *subject,
                    Error *error);
-/* The same if the cache has it. */
+/* As artifact_init, but never compiles: false unless the cache has an up-to-date entry. */
 bool artifact_load(Artifact *artifact, Build *build, Product product, const char *subject);
 void artifact_deinit(Artifact *artifact);

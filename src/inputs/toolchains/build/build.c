@@ -153,7 +153,8 @@ static void make_half(void *context, size_t index, unsigned worker) {
     build_destroy(twin);
 }
 
-/* No one run of a compiler gives both, so when there is a core to spare they are made at once. */
+/* Makes the assembly. The view's second product takes another run of the compiler, so when there is
+ * a core to spare it is made at the same time. */
 static bool make_assembly_artifact(Build *build, Error *error) {
     Artifact *artifact = &build->artifacts[PRODUCT_ASSEMBLY];
     Product second = build->request->units_wanted == 1 ? build_view(build)->second_product : 0;
@@ -195,8 +196,9 @@ bool build_object(Build *build, Product product, Binary **object, Error *error) 
     return true;
 }
 
-/* clang spells a path relative to the part that it shares with the working folder, and its remarks
- * do not say which part that is. */
+/* Finds a source file by trying its path from the unit's folder and each folder above. clang spells
+ * a path relative to the part that it shares with the working folder, and its remarks do not say
+ * which part that is. */
 static char *find_source(Build *build, Str spelled) {
     for (Str folder = str_of(build->unit->folder); folder.size > 1; folder = path_folder(folder)) {
         char *path = path_join(&build->arena, folder, spelled);

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef bool ArtifactMaker(Compilation *compilation, Error *error);
 
-/* A toolchain has the compiler write a Make rule of the files that it read here. */
+/* The file in which a toolchain has the compiler list, as a Make rule, the files that it read. */
 #define DEPENDENCY_FILE "unit.d"
 
 /* Has the build's toolchain fill in `parts`, the manifest included. */
@@ -31,5 +31,5 @@ bool compilation_run(Compilation *compilation, const char *const *command, Error
 bool compilation_run_compiler(Compilation *compilation, const char *const *more, Error *error);
 /* Makes a file of the compilation's folder a part of the artifact. */
 bool compilation_keep(Compilation *compilation, ArtifactPart part, const char *name, Error *error);
-/* The same for what a command printed. */
+/* Makes `text`, such as what a command printed, a part of the artifact. It leaves `text` empty. */
 void compilation_keep_text(Compilation *compilation, ArtifactPart part, Buffer *text);

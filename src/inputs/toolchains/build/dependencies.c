@@ -49,7 +49,8 @@ static const void *remember(Fingerprints *fingerprints, Str key, const void *val
     return slot ? copy : NULL;
 }
 
-/* Zero for a file that can't be read, and NULL when memory runs out. */
+/* The digest of a file's content, computed on first use. It is zero for a file that can't be read.
+ * NULL when memory runs out. */
 static const Digest *fingerprint(Fingerprints *fingerprints, const char *path, Buffer *content) {
     const Digest *known = recall(fingerprints, str_of(path));
     if (known) return known;
@@ -127,7 +128,8 @@ static void add_included_names(Buffer *manifest, const char *path, Str content,
     add_record(manifest, NAME_RECORD, str_between(parent.data, name.data + name.size));
 }
 
-/* A macro may supply the name that follows one of these directives, so there is no telling it. */
+/* Whether a source has the assembler read another file, by .incbin or .include. A macro may supply
+ * the name, so there is no telling which file. */
 static bool has_assembler_read(Str content) {
     return str_contains(content, ".incbin") || str_contains(content, ".include \\\"");
 }

@@ -63,7 +63,8 @@ static TabledFunction take_row(Str *table) {
     return taken;
 }
 
-/* The text says only where a function's code starts, which may be in something inlined. */
+/* Sets a function's file and line to those of its declaration, from the debug information. The text
+ * says only where its code starts, which may be in something inlined. */
 static void find_declaration(FunctionTabulator *tabulator, Function *function) {
     InlineSource source = binary_inline_source(tabulator->object);
     Str symbol = str_of(function->linkage_name);
@@ -76,8 +77,9 @@ static void find_declaration(FunctionTabulator *tabulator, Function *function) {
     function->line = outermost->function_line;
 }
 
-/* A function's inlined copies may go by another symbol than its code does. A constructor has
- * several, with one readable name; and gcc gives those of a static function only its bare name. */
+/* A hash that matches a function's inlined copies with its code, which may have another symbol. It
+ * is of the readable name, which a constructor's symbols share; or of the bare name and the line,
+ * since gcc gives a static function's copies only the bare name. */
 static uint64_t function_key(FunctionTabulator *tabulator, const Function *function,
                              bool by_bare_name) {
     Str symbol = name_original(str_of(function->linkage_name));

@@ -13,9 +13,11 @@ FunctionLister list_assembly;
 /* The functions that have no code but what was inlined into others. */
 FunctionLister list_inlined_away;
 
-/* `object` may be NULL; it is left NULL if the text could not be assembled. */
+/* Gets the build's assembly, with its object and its table of functions. `object` may be NULL;
+ * `*object` is NULL if the text could not be assembled. */
 const Assembly *open_assembly(Build *build, Binary **object, Error *error);
-/* The assembly must be open. A function that is not listed is all zeroes. */
+/* The table's entry for the assembly's function at `index`, or all zeroes if it has none. Call
+ * open_assembly first. */
 Function function_in_assembly(const Build *build, size_t index);
 bool find_function(const Build *build, const Assembly *assembly, const char *symbol,
                    uint32_t *index, Error *error);
@@ -33,11 +35,12 @@ typedef struct {
 /* Appends what a view lists, with strings in the build's arena. Deinit `functions` either way. */
 bool listed_functions_fill(ListedFunctions *all, Build *build, FunctionLister *list, Error *error);
 
-/* A function of a source file is identified with its unit whatever its linkage, since a project may
- * build several programs, and has a copy of a header's function in each unit. */
+/* Appends the identity of a source file's function. It includes the unit whatever the linkage,
+ * since a project may build several programs, and has a copy of a header's function in each
+ * unit. */
 void unit_append_identity(const TranslationUnit *unit, Str symbol, const char *file, Str serial,
                           Buffer *out);
-/* The same for a function that one of the build's views listed. */
+/* Appends the identity of a function that one of the build's views listed. */
 void build_append_identity(const Build *build, const Function *function, Buffer *out);
 /* Identifies the functions that a view added, from section `first` on. `asked` may be NULL. */
 void build_identify_sections(Build *build, const Function *asked, Listing *listing, size_t first);

@@ -7,8 +7,8 @@
 
 #include <stdatomic.h>
 
-/* It lasts as long as the input, and only `running` changes. What compilers made lives in the
- * cache, and each request checks it against the files anew. */
+/* Shared by all the builds of an input, and lasts as long as the input; only `running` changes.
+ * What compilers made lives in the cache, and each request checks it against the files anew. */
 typedef struct {
     Cache cache;
     Watch *watch;

@@ -50,7 +50,7 @@ static const char needs_lto[] =
     "-funified-lto -fsplit-lto-unit -fwhole-program-vtables -fvirtual-function-elimination "
     "-fsanitize=cfi* -fsanitize-cfi-* -fdevirtualize-at-ltrans";
 
-/* These look like something above, and are not. */
+/* Flags that must stay, even where a pattern above matches them. */
 static const char always_kept[] = "-gcc-toolchain -mllvm -objc*";
 
 /* The -m flags that are about the ABI or the frame, and so suit any CPU of an architecture. */
@@ -91,7 +91,8 @@ static bool is_replaced(const FlagFilter *filter, Str flag) {
            !word_matches(flag, independent_of_cpu);
 }
 
-/* For a flag that the driver passes on to one of its tools. The assembler's -a writes a listing. */
+/* Whether to drop a flag that the driver passes on to one of its tools. The assembler's -a is
+ * dropped because it writes a listing. */
 static bool is_unwanted_inside(Str flag, bool for_assembler) {
     if (for_assembler) return word_matches(flag, "-a* -g* --g* --MD* -o");
     return word_matches(flag, chooses_output) || word_matches(flag, writes_files) ||
@@ -131,15 +132,17 @@ static Flag read_flag(const char *const *words) {
     return (Flag){words[1], has_value ? words[3] : NULL, words[0], has_value ? 4 : 2};
 }
 
-/* clang's driver would swap the header for a precompiled one beside it; its front end does not. */
+/* Adds `-include HEADER`. For clang it goes straight to the front end, since the driver would swap
+ * the header for a precompiled one beside it. */
 static void include_as_text(const FlagFilter *filter, const char *header, Words *kept) {
     if (filter->for_clang) words_add_all(kept, WORDS("-Xclang", "-include", "-Xclang"));
     else words_add(kept, "-include");
     words_add(kept, header);
 }
 
-/* A precompiled header fits only the flags that made it, and hides edits: its text serves instead.
- * False if we can't tell where the text is. */
+/* Replaces -include-pch with the header's text, since a precompiled header fits only the flags that
+ * made it, and hides edits. False if the flag must stay: the text was not found, and the CPU is
+ * unchanged. */
 static bool replace_precompiled(const FlagFilter *filter, Str precompiled, const char *const *rest,
                                 Words *kept, Arena *arena) {
     for (; *rest; rest++)

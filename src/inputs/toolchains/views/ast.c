@@ -10,7 +10,7 @@
 #define FUNCTION_NODES \
     "FunctionDecl CXXMethodDecl CXXConstructorDecl CXXDestructorDecl CXXConversionDecl"
 #define SCOPE_NODES "NamespaceDecl CXXRecordDecl ClassTemplateSpecializationDecl " FUNCTION_NODES
-/* Of a name, for comparing it with another. */
+/* The most words of a name that are compared with another's. */
 #define MAX_WORDS 256
 #define SAME_LINE_SCORE (4 * MAX_WORDS)
 #define INSTANCE_SCORE (2 * MAX_WORDS)
@@ -24,7 +24,8 @@ typedef struct {
 
 typedef ARRAY(AstNode) AstNodes;
 
-/* A place repeats only what differs from the one printed before it. */
+/* Takes a source location, and updates `last` with it. clang prints only the parts that differ from
+ * the location before. */
 static bool take_place(Str *text, PrintedLocation *last) {
     if (str_consume(text, "<invalid sloc>")) return true;
     Str rest = str_take(*text, str_find_char(*text, '\'')), last_file = last->file;
@@ -91,7 +92,8 @@ static void add_word(Phrase *phrase, Str word) {
     if (phrase->count < MAX_WORDS) phrase->words[phrase->count++] = word;
 }
 
-/* clang writes `const char *` where the demangler writes `char const*`; this adds the latter. */
+/* Adds the words of a name or a type, with `const` where the demangler puts it: clang's `const char
+ * *` is added as `char const*`. */
 static void add_words(Phrase *phrase, Str text) {
     bool starts_type = true, owes_const = false;
     for (Str word; (text = str_trim_left(text)).size; text = str_skip(text, word.size)) {
@@ -241,8 +243,9 @@ static bool add_tree(Build *build, const AstNodes *nodes, size_t root, Listing *
     return whole || FAIL_NO_MEMORY(error);
 }
 
-/* clang dumps the instances of a template, and the classes inside a function, only as parts of the
- * outermost template or function around them. */
+/* The word to give -ast-dump-filter for a function: the name of the outermost template or function
+ * around it, or else its own. clang dumps a template's instances, and a function's local classes,
+ * only as parts of those. */
 static Str word_to_dump(Str name) {
     Str word = {0};
     for (bool is_last = true; name.size; is_last = false) {
@@ -254,7 +257,8 @@ static Str word_to_dump(Str name) {
     return word;
 }
 
-/* A constructor or destructor has several symbols, and one tree. */
+/* Whether the listing already has a function of this name. A constructor or destructor has several
+ * symbols, but only one tree. */
 static bool is_shown(const Listing *listing, Str name) {
     for (size_t i = 0; i < listing->sections.count; i++)
         if (str_equal(str_of(listing->sections.items[i].name), name)) return true;

@@ -3,8 +3,9 @@
 
 #include "inputs/toolchains/assemble.h"
 
-/* Inline assembly that the compiler only pasted in is shown in its own syntax, and so is all that
- * is around it. `text` is what will be shown. */
+/* Picks the assembly to show. If `text`, the part that will be shown, has inline assembly that the
+ * compiler only pasted in, all of it is shown in the syntax of that inline assembly, with a
+ * note. */
 static const Assembly *choose_syntax(Build *build, Str text, Listing *listing, Error *error) {
     if (!build->syntax_flag || !build->pastes_inline_assembly || !str_contains(text, "#APP\n"))
         return build_assembly(build, PRODUCT_ASSEMBLY, error);
@@ -21,7 +22,8 @@ static const InlineSource *inlines_of(const Build *build, InlineSource *storage)
     return storage->context ? storage : NULL;
 }
 
-/* The object's header says more than the text does. Neither shows gcc's -mabi=ms. */
+/* Sets the listing's platform from the object, whose header says more than the text does. Neither
+ * shows gcc's -mabi=ms, so that is read from the flags. */
 static void set_platform(const Build *build, const Binary *object, Listing *listing) {
     const Platform *platform = object ? binary_platform(object) : NULL;
     if (platform && str_is(str_of(words_find_last(&build->flags, "-mabi=*")), "-mabi=ms"))

@@ -86,8 +86,8 @@ static bool list_dump(Build *build, const FunctionSink *sink, Error *error) {
     return !build->arena.failed || FAIL_NO_MEMORY(error);
 }
 
-/* What the pass says of its work comes before the function, which starts on the line before its
- * brace. */
+/* Skips the messages that the pass prints before the function. The function starts on the line
+ * before its opening brace. */
 static Str skip_preamble(Str body) {
     Str rest = body, line, previous = {0};
     for (; str_next_line(&rest, &line); previous = line)

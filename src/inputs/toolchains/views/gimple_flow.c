@@ -14,7 +14,8 @@ static bool take_node(Str *text, uint64_t *function, uint64_t *block) {
            str_consume(text, "_basic_block_") && str_consume_decimal(text, block);
 }
 
-/* Each function's graph is a cluster, and they come in the order of the dump. */
+/* Appends the edges of function number `wanted` as a comment, and takes them from `graphviz`. Each
+ * function's graph is a cluster there, and they come in the order of the dump. */
 static void append_edges(Str *graphviz, uint64_t wanted, Buffer *out) {
     bool has_edges = false;
     for (Str rest = *graphviz, line; str_next_line(&rest, &line);) {
@@ -149,7 +150,7 @@ static void follow_labels(GimpleFlow *flow, Str text, bool is_label, uint32_t li
         start_block(flow, line, !flow->block.has_ended);
 }
 
-/* ---- After ---- */
+/* ---- After gcc has made its graph ---- */
 
 static void follow_blocks(GimpleFlow *flow, Str text, uint32_t line) {
     Str rest = text;

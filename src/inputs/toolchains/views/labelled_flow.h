@@ -11,7 +11,7 @@ typedef struct {
     strata_edge_kind kind;
 } LabelledBranch;
 
-/* Start from a zeroed one that has its listing. */
+/* To start, zero it and set `listing`. */
 typedef struct {
     Listing *listing;
     Map labels; /* a label's hash, to its line */

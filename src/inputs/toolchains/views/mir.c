@@ -29,7 +29,8 @@ static Str take_last_part(Str *path) {
     return last.kind == SEGMENT_CLOSURE ? STR("{closure") : last.base;
 }
 
-/* As against a module, by Rust's conventions. */
+/* Whether a part of a path names a type rather than a module, going by Rust's naming
+ * conventions. */
 static bool is_type(Str part) {
     return part.size && (part.data[0] == '<' || to_lower(part.data[0]) != part.data[0]);
 }
@@ -92,7 +93,7 @@ static void add_lines(Str text, Listing *listing) {
         uint32_t added = listing_add_line(listing, line, STRATA_NONE);
         line = str_trim(line);
         if (str_ends_with(line, ": {") && take_block(&line, &name)) {
-            /* The declarations lead to the first. */
+            /* Only the first block is fallen into, from the declarations above it. */
             listing_start_block(listing, added, flow.labels.count == 0);
             labelled_flow_define(&flow, name, added);
         } else if (str_is(line, "}")) {

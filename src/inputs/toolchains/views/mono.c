@@ -127,8 +127,9 @@ static int by_address(const void *a, const void *b) {
     return COMPARE(((const Function *)a)->address, ((const Function *)b)->address);
 }
 
-/* Overloads differ only in types that the two tools spell differently. Mono emits methods in the
- * order of their numbers, though, so each takes the first symbol of its name that is left. */
+/* Finds a method's symbol, and marks it as taken. Overloads differ only in types, which monodis and
+ * Mono spell differently. But Mono emits methods in the order of their numbers, so each takes the
+ * first free symbol with its name. */
 static Function claim_symbol(ListedFunctions *symbols, const Method *method) {
     for (size_t i = 0; i < symbols->functions.count; i++) {
         Function found = symbols->functions.items[i];

@@ -66,8 +66,8 @@ Str gcc_dump_heading(Str line) {
     return line;
 }
 
-/* The vectoriser tries one vector size after another. The first failure is the one that explains,
- * but the last is the one that gcc reports, so it is kept too. */
+/* Why a loop was not vectorised. gcc tries one vector size after another. The first failure is the
+ * one that explains, but the last is the one that gcc reports, so both are kept. */
 typedef struct {
     Str first;
     CompilerRemark last;

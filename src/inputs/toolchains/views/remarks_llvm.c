@@ -78,7 +78,8 @@ static bool read_document(Str yaml, Str symbol, RemarkVisitor *visit, void *cont
     return whole;
 }
 
-/* Parsing a large unit's whole record would take seconds, so this goes by the Function line. */
+/* Takes the next YAML document, and reads its symbol from the `Function:` line. It does not parse
+ * the YAML, which would take seconds for a large unit. */
 Str clang_remarks_cut(Str *stored, Str *symbol) {
     size_t end = str_find(*stored, STR("\n--- !"));
     Str document = str_take(*stored, end == STR_NONE ? end : end + 1);

@@ -61,7 +61,8 @@ static void add_remark(void *context, const CompilerRemark *remark) {
                        build_position(adder->build, remark->at, adder->listing));
 }
 
-/* LLVM gives its reasons where they arise, and then a bare "loop not vectorized" at the loop. */
+/* Adds the vectoriser's verdict on a loop. LLVM gives its reasons where they arise, and then a bare
+ * "loop not vectorized" at the loop, so the first reason is shown in place of that. */
 static void add_verdict(void *context, const CompilerRemark *remark) {
     RemarkAdder *adder = context;
     if (remark->kind == STRATA_NOTE_ANALYSIS) {

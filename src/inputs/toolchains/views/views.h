@@ -1,4 +1,4 @@
-/* The views that toolchains are made of. Each is in its own view_*.c. */
+/* The views that toolchains are made of. They are defined in the other files of this folder. */
 #pragma once
 
 #include "inputs/toolchains/build/functions.h"
