@@ -115,7 +115,7 @@ static void every_program_knows_a_constrained_template(void **state) {
     }
     assert_contains(run("strata show a.cc count --view il --compiler clang++-22 -- -std=c++20"),
                     "FunctionDecl");
-    assert_lacks(run("ldd $COMPAT/addr2line $(command -v strata)"), "c++");
+    assert_lacks(run("readelf -d $COMPAT/addr2line $(command -v strata)"), "c++");
 }
 
 int main(void) {
