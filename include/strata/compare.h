@@ -80,6 +80,7 @@ typedef struct strata_diff_render_options {
     bool whole;     /* keep the rows that are far from any change */
     unsigned width; /* side by side in this many columns; 0 for one side above the other */
     const char *before_name, *after_name; /* for the heading; NULL for "before" and "after" */
+    uint64_t details;                     /* bits of strata_detail */
 } strata_diff_render_options;
 
 /* Writes the diff as `strata diff` does. `options` may be NULL. */
@@ -172,6 +173,7 @@ typedef struct strata_verdict_render_options {
     bool color;             /* with a terminal's escape sequences */
     bool verbose;           /* in text, keep the rules that pass */
     const char *rules_name; /* of the rules file, which lines start with; NULL for "rules" */
+    uint64_t details;       /* bits of strata_detail */
 } strata_verdict_render_options;
 
 /* Writes the verdicts as `strata check` does. `options` may be NULL. */

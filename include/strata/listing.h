@@ -252,11 +252,18 @@ STRATA_API double strata_listing_share(const strata_listing *listing, strata_par
  * else 0. A note on the loop says the same in words, or why there is no figure. */
 STRATA_API double strata_listing_cycles(const strata_listing *listing, uint32_t loop);
 
+/* What text for people leaves out unless it is asked for. JSON always has it all. */
+typedef enum strata_detail {
+    STRATA_DETAIL_FULL_NAMES = 1 << 0,    /* names as the demangler spells them */
+    STRATA_DETAIL_LIBRARY_LINES = 1 << 1, /* a profile's lines in inlined library code */
+} strata_detail;
+
 typedef struct strata_render_options {
     size_t size;
-    bool json;  /* one JSON object, as docs/commands.md describes it */
-    bool color; /* with a terminal's escape sequences */
-    bool whole; /* keep the lines that are far from any marked one */
+    bool json;        /* one JSON object, as docs/commands.md describes it */
+    bool color;       /* with a terminal's escape sequences */
+    bool whole;       /* keep the lines that are far from any marked one */
+    uint64_t details; /* bits of strata_detail */
 } strata_render_options;
 
 /* Receives the next piece of output. To stop, set `error` and return false. */

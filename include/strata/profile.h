@@ -173,6 +173,7 @@ typedef struct strata_profile_render_options {
     bool boxes;                    /* in JSON, add the flame graph */
     uint32_t limit;                /* on the rows of each table; 0 for none */
     const strata_hot_loops *loops; /* NULL to leave them out */
+    uint64_t details;              /* bits of strata_detail */
 } strata_profile_render_options;
 
 /* `options` may be NULL. */

@@ -68,7 +68,19 @@ Str path_from_folder(Str path, Str folder) {
     return is_within && str_consume(&rest, "/") ? rest : path;
 }
 
+Str path_tail(Str path, size_t size) {
+    while (path.size > size && str_contains(path, "/")) str_cut(&path, '/');
+    return path;
+}
+
 bool path_is_system_source(Str path) {
-    return str_starts_with(path, "/usr/include/") || str_starts_with(path, "/usr/lib/") ||
-           str_starts_with(path, "/rustc/") || str_contains(path, "/include/c++/");
+    /* Where a system keeps headers, and what rustc calls its library and that one's crates. */
+    static const char *const roots[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/"};
+    /* What a toolchain brings, wherever it is installed. */
+    static const char *const folders[] = {"/include/c++/", "/lib/gcc/", "/lib/rustlib/src/"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (str_starts_with(path, roots[i])) return true;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (str_contains(path, folders[i])) return true;
+    return false;
 }

@@ -43,7 +43,9 @@ static int run(const Arguments *arguments) {
         .verbose = arguments_has(arguments, "verbose"),
         .rules_name = name_of_rules(arguments_operand(arguments, 1)),
     };
-    if (!output_wants_color(arguments, &options.color, &error)) return report_failure(&error);
+    if (!output_wants_color(arguments, &options.color, &error) ||
+        !view_read_details(arguments, &options.details, &error))
+        return report_failure(&error);
     strata_verdict_list *list = get_verdicts(arguments, &error);
     if (!list) return report_failure(&error);
 
@@ -56,6 +58,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option check_options[] = {
+    NAMES_OPTION,
     {"verbose", NULL, "print the rules that pass too"},
     {0},
 };

@@ -145,6 +145,7 @@ static bool request_init(DiffCommand *request, const Arguments *arguments, Error
     DiffOperand *sides = request->sides;
     if (!read_operands(request, error) || !read_layout(arguments, &request->render.width, error) ||
         !output_wants_color(arguments, &request->render.color, error) ||
+        !view_read_details(arguments, &request->render.details, error) ||
         !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
         !side_init(&sides[AFTER], arguments, AFTER, error))
         return false;
@@ -205,6 +206,7 @@ static int run(const Arguments *arguments) {
 
 static const Option diff_options[] = {
     {"vs", NULL, "the options after this one are the second side's"},
+    NAMES_OPTION,
     {"ignore-registers", NULL, "take another allocation of registers for the same code"},
     {"layout", "LAYOUT", "auto (default: side by side from 120 columns), side-by-side or unified"},
     {"width", "COLUMNS", "in place of the terminal's width"},

@@ -33,7 +33,9 @@ static bool read_render_options(const Arguments *arguments, strata_profile_rende
                                                : is_folded ? STRATA_PROFILE_FOLDED
                                                            : STRATA_PROFILE_TEXT,
                                                .boxes = is_folded, .limit = (uint32_t)top};
-    return output_wants_color(arguments, &options->color, error);
+    if (arguments_has(arguments, "library-lines")) options->details = STRATA_DETAIL_LIBRARY_LINES;
+    return output_wants_color(arguments, &options->color, error) &&
+           view_read_details(arguments, &options->details, error);
 }
 
 static int run(const Arguments *arguments) {
@@ -58,6 +60,8 @@ static int run(const Arguments *arguments) {
 static const Option hot_options[] = {
     {"project", "DIR", "ask this project, or source file, why each loop was not vectorised"},
     {"top", "N", "rows in each table (default: 10, or all with --json); 0 for all"},
+    NAMES_OPTION,
+    {"library-lines", NULL, "rank the lines of inlined library code, not the lines that call it"},
     {"folded", NULL, "print stacks for flame-graph tools; with --json, add the graph's boxes"},
     {0},
 };

@@ -44,13 +44,16 @@ static int run(const Arguments *arguments) {
     strata_render_options options = {.size = sizeof options,
                                      .json = arguments_has(arguments, "json"),
                                      .whole = arguments_has(arguments, "whole")};
-    if (!output_wants_color(arguments, &options.color, &error)) return report_failure(&error);
+    if (!output_wants_color(arguments, &options.color, &error) ||
+        !view_read_details(arguments, &options.details, &error))
+        return report_failure(&error);
     bool written = show(arguments, &options, &error);
     pager_end();
     return written ? EXIT_OK : report_failure(&error);
 }
 
 static const Option show_options[] = {
+    NAMES_OPTION,
     {"whole", NULL, "leave out no line of a long function or table"},
     {"no-variables", NULL, "don't name the variables and members that instructions use"},
     {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},

@@ -8,7 +8,8 @@
 const Option view_options[] = {
     {"view", "VIEW", "asm (default), il, ir, ir-opt, remarks, machine or passes"},
     {"style", "STYLE", "enhanced (default), or plain for the compiler's own text"},
-    {"debug-info", "LEVEL", "minimal (default), or full to keep debug directives and metadata"},
+    {"debug-info", "LEVEL",
+     "minimal (default), or full for debug directives and every inlined call"},
     {"syntax", "SYNTAX", "intel (default) or att, on x86"},
     {"remark-kind", "KINDS", "only passed, missed or analysis remarks; commas between several"},
     {"remark-pass", "NAME", "only remarks of passes whose names contain NAME"},
@@ -105,6 +106,13 @@ bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *
 
 void view_request_deinit(ViewRequest *request) {
     array_deinit(&request->flags);
+}
+
+bool view_read_details(const Arguments *arguments, uint64_t *details, Error *error) {
+    bool is_full;
+    bool valid = read_either(arguments, "names", "short", "full", &is_full, error);
+    if (is_full) *details |= STRATA_DETAIL_FULL_NAMES;
+    return valid;
 }
 
 bool view_read_input_options(const Arguments *arguments, Arena *arena,

@@ -9,6 +9,9 @@
 /* For a command's list of options: which layer to show and how, and how to get the code. */
 extern const Option view_options[];
 extern const Option build_options[];
+/* --names, for a command that prints the names of functions. */
+#define NAMES_OPTION \
+    {"names", "FORM", "short (default), or full for names as the demangler spells them"}
 
 typedef struct {
     strata_view_options options;
@@ -18,6 +21,9 @@ typedef struct {
 /* Reads whichever of those options were given, and the flags after `--`. Deinit it either way. */
 bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *error);
 void view_request_deinit(ViewRequest *request);
+
+/* Reads --names into the `details` of a renderer's options. */
+bool view_read_details(const Arguments *arguments, uint64_t *details, Error *error);
 
 /* Reads --timeout and --debug-dir. The list of folders is kept in `arena`. */
 bool view_read_input_options(const Arguments *arguments, Arena *arena,

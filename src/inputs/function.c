@@ -2,8 +2,7 @@
 
 #include "names/identity.h"
 #include "names/names.h"
-
-#define MAX_HOSTS_NAMED 3
+#include "names/short.h"
 
 static const char *copy_or_null(Arena *arena, const char *text) {
     return text ? arena_text(arena, str_of(text)) : NULL;
@@ -39,33 +38,56 @@ const char *strata_absence_name(strata_absence absence) {
     return (size_t)absence < COUNT_OF(names) ? names[absence] : NULL;
 }
 
-static void append_inlining_hosts(Buffer *out, const FunctionHost *hosts, size_t count) {
-    for (size_t i = 0; i < count && i < MAX_HOSTS_NAMED; i++) {
+/* How a reason names the functions that have the code. */
+typedef struct {
+    size_t limit;
+    void (*append_bare)(Buffer *out, Str symbol);
+    void (*append_whole)(Buffer *out, Str symbol);
+} HostSpelling;
+
+static void append_inlining_hosts(Buffer *out, const Function *function, HostSpelling spelling) {
+    size_t count = function->host_count;
+    for (size_t i = 0; i < count && i < spelling.limit; i++) {
         buffer_puts(out, i == 0 ? " into " : i + 1 == count ? " and " : ", ");
-        name_append_short(out, str_of(hosts[i].linkage_name));
+        spelling.append_bare(out, str_of(function->hosts[i].linkage_name));
     }
-    if (count > MAX_HOSTS_NAMED) buffer_printf(out, " and %zu more", count - MAX_HOSTS_NAMED);
+    if (spelling.limit && count > spelling.limit)
+        buffer_printf(out, " and %zu more", count - spelling.limit);
 }
 
-void function_append_absence(Buffer *out, const Function *function) {
+static void append_absence(Buffer *out, const Function *function, HostSpelling spelling) {
     Str host = str_of(function->host_count ? function->hosts[0].linkage_name : NULL);
     switch (function->absence_kind) {
     case STRATA_ABSENCE_NONE: break;
     case STRATA_ABSENCE_INLINED:
         buffer_puts(out, "inlined");
-        append_inlining_hosts(out, function->hosts, function->host_count);
+        append_inlining_hosts(out, function, spelling);
         break;
     case STRATA_ABSENCE_MERGED:
         buffer_puts(out, "merged into ");
-        name_append_readable(out, host);
+        spelling.append_whole(out, host);
         break;
     case STRATA_ABSENCE_SAME_CODE:
         buffer_puts(out, "same code as ");
-        name_append_readable(out, name_original(host));
+        spelling.append_whole(out, name_original(host));
         break;
     case STRATA_ABSENCE_UNIT_FAILED: buffer_puts(out, "failed to compile"); break;
     case STRATA_ABSENCE_NOT_COMPILED: buffer_puts(out, "not compiled ahead of time"); break;
     }
+}
+
+static void append_full_name(Buffer *out, Str symbol) {
+    name_append_readable(out, symbol);
+}
+
+void function_append_absence(Buffer *out, const Function *function) {
+    append_absence(out, function,
+                   (HostSpelling){MAX_HOSTS_NAMED, name_append_short, append_full_name});
+}
+
+void function_append_short_absence(Buffer *out, const Function *function, size_t host_limit) {
+    append_absence(out, function,
+                   (HostSpelling){host_limit, short_name_append_bare, short_name_append_symbol});
 }
 
 void function_append_plain_identity(Buffer *out, Str symbol, const char *file) {

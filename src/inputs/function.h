@@ -22,6 +22,9 @@ static inline bool function_is_alias(const Function *function) {
 /* Appends the words for why a function has no code: "inlined into a, b and 3 more". They are made
  * here alone, from `absence_kind` and `hosts`. */
 void function_append_absence(Buffer *out, const Function *function);
+/* The same with short names. It names up to `host_limit` hosts, and that one MAX_HOSTS_NAMED. */
+void function_append_short_absence(Buffer *out, const Function *function, size_t host_limit);
+#define MAX_HOSTS_NAMED 3
 
 /* Appends the identity of an external function, or of one in an input that can't tell. `file` may
  * be NULL. */

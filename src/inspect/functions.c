@@ -2,6 +2,7 @@
 #include "inspect/input.h"
 #include "names/address_names.h"
 #include "names/names.h"
+#include "names/short.h"
 
 /* Makes calls from a producer's threads one at a time, and fills in what they leave to the door. */
 typedef struct {
@@ -77,6 +78,7 @@ typedef struct {
     strata_function_list *list;
     Str pattern;
     StrMap files; /* the list has one copy of each */
+    Buffer short_name;
 } FunctionCollector;
 
 /* Eight bytes of a name in lower case, as a number that sorts as they do. */
@@ -119,12 +121,25 @@ static void add_to_coverage(strata_coverage *coverage, const Function *function)
         coverage->unnamed_bytes += function->bytes;
 }
 
+static bool has_pattern(FunctionCollector *collector, const Function *function) {
+    Str pattern = collector->pattern;
+    if (str_find_ignoring_case(str_of(function->name), pattern) != STR_NONE ||
+        str_find_ignoring_case(str_of(function->linkage_name), pattern) != STR_NONE)
+        return true;
+    /* A lone word is in the full name if it is in the short one. */
+    if (!str_contains(pattern, "::") && !str_contains(pattern, "<")) return false;
+    Buffer *name = &collector->short_name;
+    name->size = 0;
+    (str_contains(pattern, "…") ? short_name_append
+                                : short_name_append_unfolded)(name, str_of(function->name));
+    collector->list->arena.failed |= name->failed;
+    return str_find_ignoring_case(buffer_view(name), pattern) != STR_NONE;
+}
+
 static void collect(void *context, const Function *function) {
     FunctionCollector *collector = context;
     add_to_coverage(&collector->list->coverage, function);
-    if (str_find_ignoring_case(str_of(function->name), collector->pattern) != STR_NONE ||
-        str_find_ignoring_case(str_of(function->linkage_name), collector->pattern) != STR_NONE)
-        add_entry(collector, function);
+    if (has_pattern(collector, function)) add_entry(collector, function);
 }
 
 static int compare_ignoring_case(const char *a, const char *b) {
@@ -183,6 +198,7 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
                              (!list->arena.failed || FAIL_NO_MEMORY(error))
                        : FAIL_NO_MEMORY(error);
     str_map_deinit(&collector.files);
+    buffer_deinit(&collector.short_name);
     if (listed) array_sort(&list->entries, compare_entries);
     if (listed && drop_repeats(list, error)) return list;
     strata_function_list_destroy(list);

@@ -2,6 +2,7 @@
 #include "names/demangle.h"
 #include "names/names.h"
 #include "names/parts.h"
+#include "names/short.h"
 #include "names/target.h"
 
 /* What a demangler writes that need not be spelled out in the symbol. */
@@ -13,6 +14,8 @@ static const char implied_words[] =
     "lambda unnamed type clone abi non virtual covariant return thunk to for guard variable TLS "
     "init wrapper function global constructors destructors keyed true false noexcept closure shim "
     "requires typename template sizeof nullptr_t friend this enable_if "
+    "wstring_view wios wstreambuf wistream wostream wiostream wstringbuf wistringstream "
+    "wostringstream wstringstream wfilebuf wifstream wofstream wfstream "
     "vtable impl as dyn mut str fn usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
 
 static bool is_implied(Str word) {
@@ -46,11 +49,17 @@ static void remove_spaces(Buffer *text) {
 }
 
 void name_matcher_init(NameMatcher *matcher, Str name) {
-    *matcher = (NameMatcher){.name = name};
+    *matcher = (NameMatcher){.name = name,
+                             .may_be_short = str_contains(name, "::") || str_contains(name, "<") ||
+                                             str_contains(name, "(")};
     for (Str rest = name; rest.size;) {
         Str word = leading_identifier(rest);
         if (word.size) consider_word(matcher, word);
-        rest = str_skip(rest, word.size + 1);
+        rest = str_skip(rest, word.size);
+        /* What follows is a short name's hash, or a lambda's number. */
+        bool is_number = str_starts_with(rest, "#");
+        rest = str_skip(rest, 1);
+        if (is_number) rest = str_skip(rest, leading_identifier(rest).size);
     }
     str_consume(&name, "::");
     buffer_str(&matcher->wanted, name);
@@ -127,9 +136,8 @@ static MatchRank rank_form(NameMatcher *matcher, Str symbol, DemangleDetail deta
     return rank_readable(matcher, detail == DEMANGLE_FULL);
 }
 
-MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {
-    if (!has_words(matcher, symbol) || matcher->wanted.size == 0) return MATCH_NONE;
-    if (str_equal(symbol, matcher->name)) return MATCH_EXACT;
+/* Ranks a symbol as the demangler spells it. */
+static MatchRank rank_full_name(NameMatcher *matcher, Str symbol) {
     Str original = name_original(symbol);
     bool is_clone = original.size < symbol.size;
 
@@ -145,4 +153,38 @@ MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {
     bool is_raw_part = (is_clone || str_starts_with(matcher->name, "_")) &&
                        str_find(symbol, matcher->name) != STR_NONE;
     return is_raw_part ? MAX(rank, MATCH_PART) : rank;
+}
+
+static bool is_short_name_of(NameMatcher *matcher, Str symbol) {
+    matcher->scratch.size = matcher->readable.size = 0;
+    name_append_readable(&matcher->scratch, symbol);
+    short_name_append(&matcher->readable, buffer_view(&matcher->scratch));
+    return name_equal(buffer_view(&matcher->readable), buffer_view(&matcher->wanted));
+}
+
+/* Ranks it as Strata prints it, and as people write it: `std::string::size`. */
+static MatchRank rank_short_name(NameMatcher *matcher, Str symbol) {
+    if (is_short_name_of(matcher, symbol)) return MATCH_SHORT;
+    Str original = name_original(symbol);
+    bool is_clone = original.size < symbol.size;
+    if (is_clone && is_short_name_of(matcher, original)) return MATCH_CLONE;
+    matcher->readable.size = 0;
+    short_name_append_unfolded(&matcher->readable, buffer_view(&matcher->scratch));
+    if (!str_contains(matcher->name, "(") && !matcher->readable.failed) {
+        NameParts parts = name_parse(buffer_view(&matcher->readable));
+        Str path = name_without_signature(&parts);
+        if (parts.own.parameters.size)
+            matcher->readable.size = (size_t)(path.data + path.size - matcher->readable.data);
+    }
+    MatchRank rank = rank_readable(matcher, false);
+    return is_clone ? MIN(rank, MATCH_CLONE) : rank;
+}
+
+MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {
+    if (!has_words(matcher, symbol) || matcher->wanted.size == 0) return MATCH_NONE;
+    if (str_equal(symbol, matcher->name)) return MATCH_EXACT;
+    MatchRank rank = rank_full_name(matcher, symbol);
+    if (rank == MATCH_EXACT || !matcher->may_be_short) return rank;
+    MatchRank short_rank = rank_short_name(matcher, symbol);
+    return MAX(rank, short_rank);
 }

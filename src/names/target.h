@@ -37,6 +37,7 @@ typedef enum {
     MATCH_UNQUALIFIED, /* `size` for std::vector<int>::size() const */
     MATCH_CLONE,       /* `f` for f.constprop.0, or for f@@VERSION */
     MATCH_QUALIFIED,   /* `ns::f` for ns::f(int) and ns::f<int>(int) */
+    MATCH_SHORT,       /* all of its short name; see names/short.h */
     MATCH_EXACT,       /* the symbol, or all of its demangled name */
 } MatchRank;
 
@@ -49,6 +50,7 @@ typedef struct {
      * to look for in source text. */
     Str words[MATCHER_MAX_WORDS];
     size_t word_count;
+    bool may_be_short; /* it has scopes, arguments or parameters */
     Buffer readable, wanted, scratch;
 } NameMatcher;
 

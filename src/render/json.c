@@ -2,6 +2,7 @@
  * member that does not apply is left out. */
 #include "base/json.h"
 #include "render/render.h"
+#include "render/spelling.h"
 
 static void put_index(Buffer *out, const char *key, uint32_t index) {
     if (index != STRATA_NONE) json_put_number(out, key, index);
@@ -10,6 +11,11 @@ static void put_index(Buffer *out, const char *key, uint32_t index) {
 static void put_share(Renderer *renderer, strata_part part, size_t index) {
     json_put_measure(&renderer->out, "share",
                      strata_listing_share(renderer->listing, part, (uint32_t)index));
+}
+
+void render_json_names(Buffer *out, const ShortNames *names, const char *name) {
+    json_put_text(out, "name", name);
+    if (name) json_put_str(out, "short_name", short_names_get(names, str_of(name)));
 }
 
 void render_json_summary(Buffer *out, const char *key, const Summary *summary) {
@@ -33,7 +39,7 @@ static void put_section(Renderer *renderer, Buffer *out, size_t index) {
     static const char *const kinds[] = {"function", "cold", "data", "text"};
     const Section *section = &renderer->listing->sections.items[index];
     json_put_text(out, "kind", kinds[section->kind]);
-    json_put_text(out, "name", section->name);
+    render_json_names(out, &renderer->names, section->name);
     json_put_text(out, "linkage_name", section->linkage_name);
     json_put_text(out, "identity", section->identity);
     put_index(out, "position", section->position);
@@ -207,6 +213,7 @@ static void put_array(Renderer *renderer, const char *key, size_t count,
 
 void render_json(Renderer *renderer) {
     const Listing *listing = renderer->listing;
+    spelling_add_names(&renderer->names, listing);
     buffer_char(&renderer->out, '{');
     json_put_text(&renderer->out, "view", strata_view_name(listing->view));
     json_put_text(&renderer->out, "style", listing->plain ? "plain" : "enhanced");

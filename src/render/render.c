@@ -7,7 +7,7 @@
 static bool flush(Renderer *renderer, size_t least) {
     Buffer *out = &renderer->out;
     if (renderer->stopped) return false;
-    if (out->failed || renderer->sources.arena.failed) {
+    if (out->failed || renderer->sources.arena.failed || renderer->names.arena.failed) {
         error_set_no_memory(renderer->error);
         renderer->stopped = true;
     } else if (out->size >= least) {
@@ -25,6 +25,7 @@ bool renderer_continue(Renderer *renderer) {
 bool renderer_finish(Renderer *renderer) {
     bool written = flush(renderer, 1);
     source_files_deinit(&renderer->sources);
+    short_names_deinit(&renderer->names);
     buffer_deinit(&renderer->out);
     return written;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/source.h"
 #include "listing/listing.h"
+#include "names/short.h"
 
 #include <strata/compare.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     const Listing *listing;
     strata_render_options options;
     SourceFiles sources;
+    ShortNames names; /* for whoever writes a table to fill in */
     Buffer out;
     strata_writer *write;
     void *context;
@@ -25,6 +27,8 @@ bool renderer_finish(Renderer *renderer);
 
 void render_text(Renderer *renderer);
 void render_json(Renderer *renderer);
+/* "name" and "short_name", unless `name` is NULL. */
+void render_json_names(Buffer *out, const ShortNames *names, const char *name);
 /* A member of an object, unless `summary` is NULL. */
 void render_json_summary(Buffer *out, const char *key, const Summary *summary);
 

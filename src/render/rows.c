@@ -1,9 +1,8 @@
 #include "render/rows.h"
 
+#include "base/hash.h"
 #include "render/elide.h"
-
-/* Of a longer change in the chain of inlined calls, the outermost and innermost steps are shown. */
-#define MAX_CHAIN_ROWS 4
+#include "render/own_source.h"
 
 /* Positions, from the function's own line to the innermost inlined call. */
 typedef ARRAY(uint32_t) InlineChain;
@@ -21,6 +20,12 @@ typedef struct {
     ARRAY(bool) hidden;
     ArrowLayout arrows;
     InlineChain chain, shown_chain; /* the next line's, and what the rows above have said */
+    uint32_t last_position;         /* that of the last line that had one */
+    OwnSource shown_source;         /* what the rows above have said, when a chain takes one row */
+    /* For each source line, the last stretch of code that had it written out. Labels end
+     * stretches, which are numbered through the whole listing. */
+    Map written;
+    uint64_t stretch, function_stretch;
 } RowPlanner;
 
 static void add_row(RowPlanner *planner, ListingRowKind kind, uint32_t index, size_t detail) {
@@ -92,18 +97,9 @@ static void find_chain(RowPlanner *planner, uint32_t position) {
         planner->chain.items[--depth] = at;
 }
 
-static void add_chain_steps(RowPlanner *planner, size_t first) {
-    const InlineChain *chain = &planner->chain;
-    bool is_long = chain->count - first > MAX_CHAIN_ROWS && !planner->listing->full_debug_info;
-    size_t end = is_long ? first + MAX_CHAIN_ROWS - 1 : chain->count;
-    for (size_t i = first; i < end; i++) add_row(planner, ROW_SOURCE, chain->items[i], i);
-    if (is_long) add_row(planner, ROW_DEEPEST_SOURCE, *array_last(chain), chain->count - 1);
-}
-
-/* Says where a line came from, as far as that differs from what the rows above have said. */
-static void add_source(RowPlanner *planner, uint32_t position) {
+/* Gives the whole chain, as far as it differs from what the rows above have said. */
+static void add_chain(RowPlanner *planner, uint32_t position) {
     const Listing *listing = planner->listing;
-    if (position == STRATA_NONE) return;
     find_chain(planner, position);
     const InlineChain *chain = &planner->chain;
     InlineChain *shown = &planner->shown_chain;
@@ -117,14 +113,77 @@ static void add_source(RowPlanner *planner, uint32_t position) {
 
     if (planner->options->has_source_pane)
         add_row(planner, ROW_SOURCE_CHAIN, *array_last(chain), 0);
-    else add_chain_steps(planner, MIN(same, depth - 1));
+    else
+        for (size_t i = MIN(same, depth - 1); i < depth; i++)
+            add_row(planner, ROW_SOURCE, chain->items[i], i);
     memcpy(shown->items, chain->items, depth * sizeof *chain->items);
     shown->count = depth;
+}
+
+static bool is_same_step(const Listing *listing, uint32_t first, uint32_t second) {
+    if (first == STRATA_NONE || second == STRATA_NONE) return first == second;
+    return is_same_source_line(listing, first, second);
+}
+
+static const char *callee_of(const Listing *listing, OwnSource source) {
+    const Position *callee = strata_listing_position(listing, source.callee);
+    return !callee ? NULL : callee->function ? callee->function : callee->file;
+}
+
+/* Whether a source line is still to be written out, counting from a stretch. It is taken to be
+ * written now if so. */
+static bool claim_source_line(RowPlanner *planner, uint32_t index, uint64_t since) {
+    const Position *position = &planner->listing->positions.items[index];
+    uint64_t key = hash_combine(hash_combine(0, (uintptr_t)position->file), position->line);
+    MapValue *stretch = map_insert(&planner->written, key, NULL);
+    if (!stretch) fail(planner);
+    if (!stretch || stretch->number >= since) return false;
+    stretch->number = planner->stretch;
+    return true;
+}
+
+/* Gives the user's own line a row, unless this stretch has had it. Returns what is then left for
+ * the line itself to refer to. */
+static SourceParts add_own_source(RowPlanner *planner, uint32_t position) {
+    const Listing *listing = planner->listing;
+    const Position *positions = listing->positions.items;
+    OwnSource source = own_source_find(listing, position), shown = planner->shown_source;
+    bool is_same_outermost = is_same_step(listing, source.outermost, shown.outermost);
+    if (source.own == STRATA_NONE || (positions[position].line == 0 && is_same_outermost)) return 0;
+    planner->shown_source = source;
+
+    SourceParts parts = source.callee != STRATA_NONE ? SOURCE_CALLEE : 0;
+    if (is_same_outermost && is_same_step(listing, source.own, shown.own)) {
+        if (callee_of(listing, source) == callee_of(listing, shown)) return 0;
+        return parts ? parts : SOURCE_OWN;
+    }
+    /* A line that does nothing but call would else never be seen. */
+    if (!is_same_outermost && source.own != source.outermost && positions[source.outermost].line) {
+        if (claim_source_line(planner, source.outermost, planner->function_stretch))
+            add_row(planner, ROW_OWN_SOURCE, source.outermost, 0);
+        else parts |= SOURCE_OUTERMOST;
+    }
+    if (!claim_source_line(planner, source.own, planner->stretch)) return parts | SOURCE_OWN;
+    add_row(planner, ROW_OWN_SOURCE, position, parts);
+    return 0;
+}
+
+/* Says where a line came from. Returns what its own row is to say of that. */
+static SourceParts add_source(RowPlanner *planner, uint32_t position) {
+    if (position == STRATA_NONE || position == planner->last_position) return 0;
+    planner->last_position = position;
+    if (!planner->options->has_source_pane && !planner->listing->full_debug_info)
+        return add_own_source(planner, position);
+    add_chain(planner, position);
+    return 0;
 }
 
 /* The next line's source is given in full, as the reader may not come to it from above. */
 static void forget_source(RowPlanner *planner) {
     planner->shown_chain.count = 0;
+    planner->last_position = STRATA_NONE;
+    planner->shown_source = (OwnSource){STRATA_NONE, STRATA_NONE, STRATA_NONE};
+    planner->stretch++;
 }
 
 /* Lines */
@@ -159,12 +218,13 @@ static void add_line(RowPlanner *planner, uint32_t index) {
     const Listing *listing = planner->listing;
     const Line *line = &listing->lines.items[index];
     bool is_label = line->kind == STRATA_LINE_LABEL;
+    SourceParts reference = 0;
     if (!is_label && line->kind != STRATA_LINE_SOURCE) {
         add_loop_heading(planner, index);
         if (listing->shares[STRATA_PART_BLOCK]) add_block_heading(planner, index);
-        add_source(planner, line->position);
+        reference = add_source(planner, line->position);
     }
-    add_row(planner, ROW_LINE, index, 0);
+    add_row(planner, ROW_LINE, index, reference);
     if (is_label) {
         add_loop_heading(planner, index);
         forget_source(planner);
@@ -251,6 +311,7 @@ static void add_function(RowPlanner *planner, uint32_t first, uint32_t end) {
     uint32_t first_line = sections[first].first_line;
     planner->lines = (FunctionLines){listing, first_line,
                                      last->first_line + last->line_count - first_line, NULL};
+    planner->function_stretch = planner->stretch + 1;
     if (!listing->plain) {
         if (first) add_row(planner, ROW_BLANK, 0, 0);
         if ((!planner->options->whole && !hide_lines(planner)) ||
@@ -276,6 +337,7 @@ bool rows_lay_out(const Listing *listing, const RowOptions *options, const RowSi
     arrow_layout_deinit(&planner.arrows);
     array_deinit(&planner.chain);
     array_deinit(&planner.shown_chain);
+    map_deinit(&planner.written);
     return !planner.failed;
 }
 
@@ -298,8 +360,8 @@ uint32_t row_position(const Listing *listing, ListingRow row) {
     switch (row.kind) {
     case ROW_LINE: return listing->lines.items[row.index].position;
     case ROW_SOURCE:
-    case ROW_DEEPEST_SOURCE:
     case ROW_SOURCE_CHAIN: return row.index;
+    case ROW_OWN_SOURCE: return own_source_find(listing, row.index).own;
     case ROW_NOTE:
         return listing->view == STRATA_VIEW_REMARKS ? listing->notes.items[row.index].position
                                                     : STRATA_NONE;
@@ -323,7 +385,9 @@ RowShare row_share(const Listing *listing, ListingRow row) {
     case ROW_LOOP: part = STRATA_PART_LOOP; break;
     case ROW_BLOCK: part = STRATA_PART_BLOCK; break;
     case ROW_SOURCE:
-    case ROW_DEEPEST_SOURCE: part = STRATA_PART_POSITION; break;
+    case ROW_OWN_SOURCE:
+        return (RowShare){
+            strata_listing_share(listing, STRATA_PART_POSITION, row_position(listing, row)), true};
     default: return (RowShare){0};
     }
     return (RowShare){strata_listing_share(listing, part, row.index),

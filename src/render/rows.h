@@ -11,19 +11,27 @@
 
 /* Each comment says what a row's `index` is, and then its `detail` if it has one. */
 typedef enum {
-    ROW_LINE,      /* a line; on a side of a diff, its strata_row_kind */
-    ROW_BLANK,     /* nothing; no arrow passes it */
-    ROW_SEPARATOR, /* nothing; it stands between two parts of one function */
-    ROW_HEADING,   /* a section */
-    ROW_SUMMARY,   /* a section */
-    ROW_LOOP,      /* a loop */
-    ROW_BLOCK,     /* a block that has samples */
-    ROW_SOURCE,    /* the position that the lines below came from; how many calls deep it lies */
-    ROW_DEEPEST_SOURCE, /* the same, after steps of the chain of inlined calls were left out */
-    ROW_SOURCE_CHAIN,   /* a position, with all the calls that it was inlined through */
-    ROW_NOTE,           /* a note; where in its text this row starts */
-    ROW_ELISION,        /* the first of the lines that are left out; how many they are */
+    ROW_LINE,         /* a line; on a side of a diff its strata_row_kind, and else SourceParts */
+    ROW_BLANK,        /* nothing; no arrow passes it */
+    ROW_SEPARATOR,    /* nothing; it stands between two parts of one function */
+    ROW_HEADING,      /* a section */
+    ROW_SUMMARY,      /* a section */
+    ROW_LOOP,         /* a loop */
+    ROW_BLOCK,        /* a block that has samples */
+    ROW_SOURCE,       /* the position that the lines below came from; how many calls deep it lies */
+    ROW_OWN_SOURCE,   /* a position, of which it gives the user's own step; SourceParts */
+    ROW_SOURCE_CHAIN, /* a position, with all the calls that it was inlined through */
+    ROW_NOTE,         /* a note; where in its text this row starts */
+    ROW_ELISION,      /* the first of the lines that are left out; how many they are */
 } ListingRowKind;
+
+/* What a row says of the position of a line; see own_source.h. These bits lie above those of a
+ * strata_row_kind. */
+typedef enum {
+    SOURCE_OUTERMOST = 1 << 2, /* the place in the function itself */
+    SOURCE_OWN = 1 << 3,       /* the place of the user's own line */
+    SOURCE_CALLEE = 1 << 4,    /* the library function that it called */
+} SourceParts;
 
 #define MAX_ROW_DETAIL ((1U << 28) - 1)
 
@@ -36,6 +44,7 @@ typedef struct {
 typedef struct {
     bool whole;           /* leave no line out */
     bool has_source_pane; /* which shows the calls and their shares, so a chain takes one row */
+    bool full_names;      /* and not short ones */
     unsigned note_width;  /* notes wrap between words at this many bytes; 0 for never */
     const char *folder;   /* headings show paths from here; with NULL, only files' names */
 } RowOptions;
@@ -56,7 +65,7 @@ bool row_has_gutter(const Listing *listing, ListingRow row);
 /* Whether a row is about the line that comes next, and so belongs with it. */
 static inline bool row_introduces_line(ListingRow row) {
     return row.kind == ROW_LOOP || row.kind == ROW_BLOCK || row.kind == ROW_SOURCE ||
-           row.kind == ROW_DEEPEST_SOURCE || row.kind == ROW_SOURCE_CHAIN;
+           row.kind == ROW_OWN_SOURCE || row.kind == ROW_SOURCE_CHAIN;
 }
 
 /* The source position that a row belongs to, or STRATA_NONE. */

@@ -5,6 +5,7 @@
 #include "names/names.h"
 #include "names/parts.h"
 #include "render/comments.h"
+#include "render/own_source.h"
 #include "render/render.h"
 
 #define MAX_SOURCE_WIDTH 240
@@ -78,36 +79,65 @@ static void write_pass_heading(SpanWriter *writer, Str text, PassLine heading) {
 }
 
 static void write_tokens(SpanWriter *writer, const Line *line) {
-    Str text = listing_text(writer->listing, line);
+    const LineSpelling *spelling = &writer->spelling;
     RowSpan span = {.style = SPAN_TOKEN, .position = STRATA_NONE};
     for (uint32_t i = 0; listing_next_token(writer->listing, line, &i, &span.token);) {
-        span.text = token_text(text, span.token);
+        span.text = token_text(spelling->text, line_spelling_place(spelling, span.token));
         writer->output.put(writer->output.context, &span);
     }
 }
 
-static void write_comment(SpanWriter *writer, uint32_t index) {
+/* The library function that the user's line called. Saved assembly has only its file. */
+static void put_callee(SpanWriter *writer, uint32_t callee) {
+    const Position *position = &writer->listing->positions.items[callee];
+    put(writer, SPAN_ASIDE, STR("› "));
+    put_escaped(writer, SPAN_INLINED,
+                position->function ? str_of(spans_short_name(writer, position->function))
+                                   : path_name(str_of(position->file)),
+                callee);
+}
+
+/* Stands for a source line that a row above has written out. */
+static void put_reference(SpanWriter *writer, uint32_t position, SourceParts parts) {
+    OwnSource source = own_source_find(writer->listing, position);
+    if (parts & SOURCE_OWN) put(writer, SPAN_ASIDE, STR("↑ "));
+    if (parts & SOURCE_OUTERMOST) {
+        put_place(writer, source.outermost, NULL);
+        put(writer, SPAN_ASIDE, STR(" ↳ "));
+    }
+    if (parts & SOURCE_OWN) put_place(writer, source.own, NULL);
+    if (parts & SOURCE_OWN && parts & SOURCE_CALLEE) put(writer, SPAN_PLAIN, STR(" "));
+    if (parts & SOURCE_CALLEE) put_callee(writer, source.callee);
+}
+
+static void write_comment(SpanWriter *writer, ListingRow row) {
     const Listing *listing = writer->listing;
+    SourceParts reference = row.detail & (SOURCE_OUTERMOST | SOURCE_OWN | SOURCE_CALLEE);
     Buffer *comment = &writer->comment;
     comment->size = 0;
-    comment_append(listing, index, comment);
-    if (comment->size == 0) return;
-    size_t width = text_width(listing_text(listing, &listing->lines.items[index]));
+    if (listing->accesses.count || listing->variables.count)
+        comment_append(listing, row.index, comment);
+    if (comment->size == 0 && !reference) return;
+    size_t width = text_width(writer->spelling.text);
     put_spaces(writer, COMMENT_COLUMN - MIN(width, COMMENT_COLUMN - 2));
     put(writer, SPAN_ASIDE, STR("; "));
     put_escaped(writer, SPAN_VARIABLES, buffer_view(comment), STRATA_NONE);
+    if (!reference) return;
+    if (comment->size) put(writer, SPAN_PLAIN, STR("  "));
+    put_reference(writer, listing->lines.items[row.index].position, reference);
 }
 
 static void write_line(SpanWriter *writer, ListingRow row) {
     const Listing *listing = writer->listing;
     const Line *line = &listing->lines.items[row.index];
     PassLine pass_line = listing_pass_line(listing, row.index);
+    line_spelling_find(&writer->spelling, listing, line, &writer->names);
     if (line->kind == STRATA_LINE_SOURCE) write_source_line(writer, line);
-    else if (!writer->output.wants_tokens) put(writer, SPAN_PLAIN, listing_text(listing, line));
+    else if (!writer->output.wants_tokens) put(writer, SPAN_PLAIN, writer->spelling.text);
     else if (pass_line.kind == PASS_HEADING)
         write_pass_heading(writer, listing_text(listing, line), pass_line);
     else write_tokens(writer, line);
-    if (listing->accesses.count || listing->variables.count) write_comment(writer, row.index);
+    write_comment(writer, row);
 }
 
 static void write_elision(SpanWriter *writer, ListingRow row) {
@@ -121,7 +151,8 @@ static void write_elision(SpanWriter *writer, ListingRow row) {
 static void write_heading(SpanWriter *writer, ListingRow row) {
     const Listing *listing = writer->listing;
     const Section *section = &listing->sections.items[row.index];
-    put_escaped(writer, SPAN_HEADING, str_of(section->name), STRATA_NONE);
+    put_escaped(writer, SPAN_HEADING, short_names_get(&writer->names, str_of(section->name)),
+                STRATA_NONE);
     put(writer, SPAN_PLAIN, STR(":  "));
     if (section->kind == STRATA_SECTION_COLD) put(writer, SPAN_ASIDE, STR("cold part"));
     else if (section->position != STRATA_NONE)
@@ -161,10 +192,11 @@ static void write_block(SpanWriter *writer, ListingRow row) {
 /* Source */
 
 const char *spans_short_name(SpanWriter *writer, const char *linkage_name) {
-    MapValue *entry = map_insert(&writer->short_names, (uintptr_t)linkage_name, NULL);
+    MapValue *entry = map_insert(&writer->inlined_names, (uintptr_t)linkage_name, NULL);
     writer->arena.failed |= !entry;
     if (entry && !entry->text) {
-        name_append_short(&writer->scratch, str_of(linkage_name));
+        if (writer->options->full_names) name_append_short(&writer->scratch, str_of(linkage_name));
+        else short_name_append_bare(&writer->scratch, str_of(linkage_name));
         entry->text = arena_text(&writer->arena, buffer_view(&writer->scratch));
         writer->scratch.size = 0;
     }
@@ -182,22 +214,35 @@ static void put_source_text(SpanWriter *writer, const Position *position, SpanSt
     if (size < text.size) put(writer, SPAN_ASIDE, STR("…"));
 }
 
-static void write_source(SpanWriter *writer, ListingRow row) {
-    const Position *position = &writer->listing->positions.items[row.index];
-    unsigned depth = row.detail;
-    begin_aside(writer);
+/* `depth` is how far the row is indented, and 0 for the function's own line. */
+static void put_source(SpanWriter *writer, uint32_t index, unsigned depth) {
+    const Position *position = &writer->listing->positions.items[index];
     if (depth) {
         put_spaces(writer, MIN(depth, MAX_CHAIN_INDENT));
-        put(writer, SPAN_ASIDE,
-            row.kind == ROW_DEEPEST_SOURCE ? STR("↳ … inlined ") : STR("↳ inlined "));
+        put(writer, SPAN_ASIDE, STR("↳ inlined "));
     }
     if (depth && position->function) {
         put_escaped(writer, SPAN_INLINED, str_of(spans_short_name(writer, position->function)),
-                    row.index);
+                    index);
         put(writer, SPAN_PLAIN, STR("  "));
     }
-    put_place(writer, row.index, NULL);
+    put_place(writer, index, NULL);
     put_source_text(writer, position, depth ? SPAN_INLINED_SOURCE : SPAN_SOURCE);
+}
+
+static void write_source(SpanWriter *writer, ListingRow row) {
+    begin_aside(writer);
+    put_source(writer, row.index, row.detail);
+}
+
+static void write_own_source(SpanWriter *writer, ListingRow row) {
+    OwnSource source = own_source_find(writer->listing, row.index);
+    begin_aside(writer);
+    if (row.detail & SOURCE_OUTERMOST) put_place(writer, source.outermost, NULL);
+    put_source(writer, source.own, source.own != source.outermost);
+    if (!(row.detail & SOURCE_CALLEE)) return;
+    put(writer, SPAN_PLAIN, STR("  "));
+    put_callee(writer, source.callee);
 }
 
 /* The functions that were inlined on the way to a position, outermost first. */
@@ -263,14 +308,19 @@ void spans_write_row(SpanWriter *writer, ListingRow row) {
         [ROW_LINE] = write_line,       [ROW_HEADING] = write_heading,
         [ROW_SUMMARY] = write_summary, [ROW_LOOP] = write_loop,
         [ROW_BLOCK] = write_block,     [ROW_SOURCE] = write_source,
-        [ROW_NOTE] = write_note,       [ROW_DEEPEST_SOURCE] = write_source,
+        [ROW_NOTE] = write_note,       [ROW_OWN_SOURCE] = write_own_source,
         [ROW_ELISION] = write_elision, [ROW_SOURCE_CHAIN] = write_source_chain,
     };
+    if (!writer->has_names && !writer->options->full_names)
+        spelling_add_names(&writer->names, writer->listing);
+    writer->has_names = true;
     if (writers[row.kind]) writers[row.kind](writer, row);
 }
 
 void span_writer_deinit(SpanWriter *writer) {
-    map_deinit(&writer->short_names);
+    map_deinit(&writer->inlined_names);
+    short_names_deinit(&writer->names);
+    line_spelling_deinit(&writer->spelling);
     buffer_deinit(&writer->scratch);
     buffer_deinit(&writer->comment);
     arena_deinit(&writer->arena);

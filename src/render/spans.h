@@ -4,6 +4,7 @@
 
 #include "base/source.h"
 #include "render/rows.h"
+#include "render/spelling.h"
 
 typedef enum {
     SPAN_PLAIN,
@@ -51,7 +52,10 @@ typedef struct {
     SourceFiles *sources;
     SpanOutput output;
 
-    Map short_names; /* by a linkage name's address */
+    ShortNames names; /* filled in by the first row */
+    bool has_names;
+    Map inlined_names; /* by a linkage name's address */
+    LineSpelling spelling;
     Buffer scratch, comment;
     Arena arena;
 } SpanWriter;
@@ -61,6 +65,7 @@ void span_writer_deinit(SpanWriter *writer);
 /* Whether memory has run out. */
 static inline bool span_writer_failed(const SpanWriter *writer) {
     return writer->scratch.failed || writer->comment.failed || writer->arena.failed ||
+           writer->names.arena.failed || writer->spelling.buffer.failed ||
            writer->sources->arena.failed;
 }
 
@@ -71,7 +76,7 @@ static inline void row_end_text(Buffer *out) {
     buffer_char(out, '\n');
 }
 
-/* A function's name as rows give it. It lasts as long as the writer. */
+/* An inlined function's name as rows give it. It lasts as long as the writer. */
 const char *spans_short_name(SpanWriter *writer, const char *linkage_name);
 
 /* The widths of the columns of addresses and of machine code; 0 where there is none. */

@@ -87,7 +87,9 @@ void render_text(Renderer *renderer) {
     const Listing *listing = renderer->listing;
     char folder[PATH_MAX];
     if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
-    RowOptions options = {.whole = renderer->options.whole, .folder = folder};
+    RowOptions options = {.whole = renderer->options.whole,
+                          .full_names = renderer->options.details & STRATA_DETAIL_FULL_NAMES,
+                          .folder = folder};
     bool color = renderer->options.color;
     TextPainter painter = {
         .terminal = {renderer, &renderer->out, color},

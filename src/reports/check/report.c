@@ -22,6 +22,7 @@ typedef struct {
     strata_verdict_render_options options;
     char folder[PATH_MAX]; /* the current one, which paths are shown from */
     Buffer *out;
+    const ShortNames *names;
 } VerdictPrinter;
 
 typedef struct {
@@ -63,7 +64,8 @@ static void put_verdict(VerdictPrinter *printer, const strata_verdict *verdict) 
     buffer_puts(out, ": ");
     escape_terminal(out, str_of(verdict->rule));
     buffer_puts(out, ": ");
-    escape_terminal(out, str_of(verdict->name ? verdict->name : "the name"));
+    escape_terminal(out, verdict->name ? short_names_get(printer->names, str_of(verdict->name))
+                                       : STR("the name"));
     buffer_char(out, ' ');
     escape_terminal(out, str_of(verdict->message));
     buffer_char(out, '\n');
@@ -108,13 +110,13 @@ static void put_json_place(Buffer *out, const char *file, uint32_t line) {
     if (file) json_put_number(out, "line", line);
 }
 
-static void put_json_verdict(Buffer *out, const strata_verdict *verdict) {
+static void put_json_verdict(Buffer *out, const ShortNames *names, const strata_verdict *verdict) {
     buffer_char(out, '{');
     json_put_number(out, "rule_line", verdict->rule_line);
     json_put_bool(out, "passed", verdict->passed);
     json_put_text(out, "pattern", verdict->pattern);
     json_put_text(out, "rule", verdict->rule);
-    json_put_text(out, "name", verdict->name);
+    render_json_names(out, names, verdict->name);
     json_put_text(out, "linkage_name", verdict->linkage_name);
     json_put_text(out, "identity", verdict->identity);
     json_put_text(out, "message", verdict->message);
@@ -131,7 +133,8 @@ static void put_json_verdict(Buffer *out, const strata_verdict *verdict) {
     buffer_puts(out, "]}");
 }
 
-static void put_json(Buffer *out, const strata_verdict_list *list, RuleCounts counts) {
+static void put_json(VerdictPrinter *printer, const strata_verdict_list *list, RuleCounts counts) {
+    Buffer *out = printer->out;
     buffer_char(out, '{');
     json_put_bool(out, "passed", counts.failed == 0);
     json_put_number(out, "rules", counts.rules);
@@ -141,7 +144,7 @@ static void put_json(Buffer *out, const strata_verdict_list *list, RuleCounts co
     const strata_verdict *verdict;
     for (size_t i = 0; (verdict = strata_verdict_list_at(list, i)); i++) {
         buffer_puts(out, i ? ",\n" : "\n");
-        put_json_verdict(out, verdict);
+        put_json_verdict(out, printer->names, verdict);
     }
     buffer_puts(out, "]}\n");
 }
@@ -154,11 +157,16 @@ bool strata_verdict_list_render(const strata_verdict_list *list,
                                 const strata_verdict_render_options *options, strata_writer *write,
                                 void *context, strata_error *error) {
     Renderer renderer = {.write = write, .context = context, .error = error};
-    VerdictPrinter printer = {.out = &renderer.out};
+    VerdictPrinter printer = {.out = &renderer.out, .names = &renderer.names};
     copy_sized_struct(&printer.options, sizeof printer.options, options);
     if (!printer.options.rules_name) printer.options.rules_name = "rules";
     if (!getcwd(printer.folder, sizeof printer.folder)) printer.folder[0] = '\0';
-    if (printer.options.json) put_json(printer.out, list, count_rules(list));
+    bool wants_short =
+        printer.options.json || !(printer.options.details & STRATA_DETAIL_FULL_NAMES);
+    const strata_verdict *verdict;
+    for (size_t i = 0; wants_short && (verdict = strata_verdict_list_at(list, i)); i++)
+        short_names_add(&renderer.names, str_of(verdict->name));
+    if (printer.options.json) put_json(&printer, list, count_rules(list));
     else put_text(&printer, list, count_rules(list));
     return renderer_finish(&renderer);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/summary.h"
 #include "render/palette.h"
+#include "render/spelling.h"
 #include "reports/coverage.h"
 
 /* A few long names would push every other row's columns off the screen. */
@@ -43,6 +44,11 @@ static void put_escaped(DiffRenderer *renderer, const char *color, const char *b
     if (renderer->options.color) buffer_puts(out, COLOR_RESET);
 }
 
+/* A table's names end in a NUL, as the names that went into it do. */
+static const char *shown_name(const DiffRenderer *renderer, const char *name) {
+    return short_names_get(&renderer->renderer.names, str_of(name)).data;
+}
+
 static void put_counts(Buffer *out, const Change *change) {
     uint32_t counts[] = {0, change->changed, change->removed, change->added};
     bool is_first = true;
@@ -80,8 +86,9 @@ static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *ch
     if (!change->name) return;
     const Section *before = strata_listing_section(diff->listings[BEFORE], change->before_section);
     bool is_renamed = before && before->name && strcmp(before->name, change->name) != 0;
-    if (is_renamed) put_escaped(renderer, COLOR_HEADING, "", before->name);
-    put_escaped(renderer, COLOR_HEADING, is_renamed ? " → " : "", change->name);
+    if (is_renamed) put_escaped(renderer, COLOR_HEADING, "", shown_name(renderer, before->name));
+    put_escaped(renderer, COLOR_HEADING, is_renamed ? " → " : "",
+                shown_name(renderer, change->name));
     buffer_printf(&renderer->renderer.out, "%s\n",
                   change->kind == STRATA_ROW_CHANGED ? ":" : verdicts[change->kind]);
 }
@@ -129,8 +136,9 @@ static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
 static void put_listed_change(DiffRenderer *renderer, const Change *change, size_t name_width) {
     static const char *const colors[] = {NULL, COLOR_HEADING, COLOR_REMOVED, COLOR_ADDED};
     Buffer *out = &renderer->renderer.out;
-    put_escaped(renderer, colors[change->kind], "", change->name);
-    buffer_repeat(out, ' ', 2 + name_width - MIN(text_width(str_of(change->name)), name_width));
+    const char *name = shown_name(renderer, change->name);
+    put_escaped(renderer, colors[change->kind], "", name);
+    buffer_repeat(out, ' ', 2 + name_width - MIN(text_width(str_of(name)), name_width));
     const Summary *alone = change->after ? change->after : change->before;
     if (change->kind == STRATA_ROW_CHANGED) put_counts(out, change);
     else buffer_puts(out, row_kind_name(change->kind));
@@ -149,7 +157,7 @@ static void put_listed_change(DiffRenderer *renderer, const Change *change, size
 static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) {
     size_t name_width = 0, counts[STRATA_ROW_ADDED + 1] = {0};
     for (size_t i = 0; i < list->changes.count; i++) {
-        size_t width = text_width(str_of(list->changes.items[i].name));
+        size_t width = text_width(str_of(shown_name(renderer, list->changes.items[i].name)));
         name_width = MAX(name_width, MIN(width, MAX_NAME_COLUMN));
         counts[list->changes.items[i].kind]++;
     }
@@ -179,9 +187,15 @@ static DiffRenderer begin(const strata_diff_render_options *options, strata_writ
     return renderer;
 }
 
+static bool wants_short_names(const DiffRenderer *renderer) {
+    return renderer->options.json || !(renderer->options.details & STRATA_DETAIL_FULL_NAMES);
+}
+
 bool strata_diff_render(const strata_diff *diff, const strata_diff_render_options *options,
                         strata_writer *write, void *context, strata_error *error) {
     DiffRenderer renderer = begin(options, write, context, error);
+    for (size_t side = 0; side < SIDE_COUNT && wants_short_names(&renderer); side++)
+        spelling_add_names(&renderer.renderer.names, diff->listings[side]);
     (renderer.options.json ? render_diff_json : render_diff_text)(&renderer, diff);
     return renderer_finish(&renderer.renderer);
 }
@@ -190,6 +204,8 @@ bool strata_change_list_render(const strata_change_list *list,
                                const strata_diff_render_options *options, strata_writer *write,
                                void *context, strata_error *error) {
     DiffRenderer renderer = begin(options, write, context, error);
+    for (size_t i = 0; i < list->changes.count && wants_short_names(&renderer); i++)
+        short_names_add(&renderer.renderer.names, str_of(list->changes.items[i].name));
     (renderer.options.json ? render_changes_json : render_changes_text)(&renderer, list);
     return renderer_finish(&renderer.renderer);
 }

@@ -5,9 +5,10 @@
 #include "reports/diff/render.h"
 
 /* Leaves the object open. */
-static void begin_change(Buffer *out, const Change *change, bool is_first) {
+static void begin_change(Renderer *renderer, const Change *change, bool is_first) {
+    Buffer *out = &renderer->out;
     buffer_printf(out, "%s\n{\"kind\":\"%s\"", is_first ? "" : ",", row_kind_name(change->kind));
-    json_put_text(out, "name", change->name);
+    render_json_names(out, &renderer->names, change->name);
     json_put_text(out, "linkage_name", change->linkage_name);
     json_put_text(out, "before_identity", change->before_identity);
     json_put_text(out, "after_identity", change->after_identity);
@@ -44,7 +45,7 @@ void render_diff_json(DiffRenderer *renderer, const Diff *diff) {
     buffer_puts(out, ",\"functions\":[");
     for (size_t i = 0; i < diff->changes.count; i++) {
         const Change *change = &diff->changes.items[i];
-        begin_change(out, change, i == 0);
+        begin_change(&renderer->renderer, change, i == 0);
         buffer_puts(out, ",\"rows\":[");
         for (uint32_t k = 0; k < change->row_count && renderer_continue(&renderer->renderer); k++) {
             const DiffRow *row = &diff->rows.items[change->first_row + k];
@@ -68,7 +69,7 @@ void render_changes_json(DiffRenderer *renderer, const ChangeList *list) {
     coverage_put_json(out, "after_coverage", &list->coverages[AFTER]);
     buffer_printf(out, ",\"same_count\":%zu,\"functions\":[", list->same_count);
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++) {
-        begin_change(out, &list->changes.items[i], i == 0);
+        begin_change(&renderer->renderer, &list->changes.items[i], i == 0);
         buffer_char(out, '}');
     }
     buffer_puts(out, "]}\n");

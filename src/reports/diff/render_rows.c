@@ -1,7 +1,9 @@
 /* One function's rows for a terminal: side by side, or with what was removed above what was added.
  * Each line becomes a cell of plain text, with a further line for each of its notes. */
 #include "base/path.h"
+#include "render/own_source.h"
 #include "render/palette.h"
+#include "render/spelling.h"
 #include "reports/diff/render.h"
 
 #define CONTEXT_ROWS 3
@@ -16,6 +18,7 @@ typedef struct {
     const Diff *diff;
     Buffer *out;
     Buffer cells[SIDE_COUNT];
+    LineSpelling spellings[SIDE_COUNT]; /* of the line in each cell */
     /* Where in each cell its line starts, and that line if its changed tokens are to stand out. */
     size_t line_starts[SIDE_COUNT];
     uint32_t changed_lines[SIDE_COUNT];
@@ -36,9 +39,9 @@ static void put_piece(DiffPrinter *printer, size_t side, const char *color, Str 
         const char *piece_end = piece.data + piece.size;
         const char *text = printer->cells[side].data + printer->line_starts[side];
         for (size_t i = 0; i < changed->count; i++) {
-            const char *start = MAX(text + changed->items[i].offset, piece.data);
-            const char *end =
-                MIN(text + changed->items[i].offset + changed->items[i].size, piece_end);
+            Token token = line_spelling_place(&printer->spellings[side], changed->items[i]);
+            const char *start = MAX(text + token.offset, piece.data);
+            const char *end = MIN(text + token.offset + token.size, piece_end);
             if (start >= end) continue;
             put_painted(printer, color, str_between(piece.data, start));
             put_painted(printer, side == BEFORE ? COLOR_REMOVED_TOKEN : COLOR_ADDED_TOKEN,
@@ -88,7 +91,9 @@ static Str fill_cell(DiffPrinter *printer, const DiffRow *row, size_t side) {
         buffer_printf(cell, ":%u  ", position->line);
     }
     printer->line_starts[side] = cell->size;
-    buffer_str(cell, listing_text(listing, line));
+    LineSpelling *spelling = &printer->spellings[side];
+    line_spelling_find(spelling, listing, line, &printer->renderer->renderer.names);
+    buffer_str(cell, spelling->text);
     if (cell->failed) printer->changed_lines[side] = STRATA_NONE;
     if (row->reason && side == AFTER) buffer_printf(cell, "  ← %s", row->reason);
     if (!listing->plain || line->kind == STRATA_LINE_SOURCE)
@@ -170,7 +175,9 @@ static void put_source(DiffPrinter *printer, const DiffRow *row) {
     size_t side = row->after == STRATA_NONE ? BEFORE : AFTER;
     const Listing *listing = printer->diff->listings[side];
     const Line *line = &listing->lines.items[row_line(row, side)];
-    const Position *position = strata_listing_position(listing, line->position);
+    const Position *position = strata_listing_position(
+        listing,
+        listing->full_debug_info ? line->position : own_source_find(listing, line->position).own);
     if (!position || !position->line || listing->plain || line->kind == STRATA_LINE_SOURCE ||
         positions_share_line(printer->shown_position, position))
         return;
@@ -266,7 +273,8 @@ void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change)
     }
     put_rows(&printer, rows + shown, rows + count);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        printer.out->failed |= printer.cells[side].failed;
+        printer.out->failed |= printer.cells[side].failed || printer.spellings[side].buffer.failed;
+        line_spelling_deinit(&printer.spellings[side]);
         buffer_deinit(&printer.cells[side]);
     }
 }

@@ -46,7 +46,7 @@ static bool put_module(HotReport *report, Buffer *out, uint32_t index) {
 static bool put_any_function(const HotReport *report, Buffer *out,
                              const strata_hot_function *function) {
     if (!function) return false;
-    json_put_text(out, "name", function->name);
+    render_json_names(out, &report->renderer.names, function->name);
     put_code(out, function, function->address);
     json_put_text(out, "shared_with", function->shared_with);
     json_put_count(out, "shared_count", function->shared_count);
@@ -102,7 +102,7 @@ static bool put_loop(HotReport *report, Buffer *out, uint32_t index) {
 static bool put_box(HotReport *report, Buffer *out, uint32_t index) {
     const FlameBox *box = strata_profile_box(report->profile, index);
     if (!box) return false;
-    json_put_text(out, "name", box->name);
+    render_json_names(out, &report->renderer.names, box->name);
     if (box->parent != STRATA_NONE) json_put_number(out, "parent", box->parent);
     json_put_number(out, "depth", box->depth);
     json_put_number(out, "samples", box->samples);

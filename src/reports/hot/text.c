@@ -3,17 +3,17 @@
 #include "base/path.h"
 #include "names/names.h"
 #include "render/terminal.h"
+#include "reports/hot/own_lines.h"
 #include "reports/hot/report.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
-/* A longer name loses its parameters, and a longer path its first folders. */
-#define MAX_NAME_WIDTH 40
+/* A longer path loses its first folders. */
 #define MAX_PATH_WIDTH 32
 /* A cell that is wider still pushes the rest of its row along. */
-#define MAX_CELL_WIDTH 56
+#define MAX_CELL_WIDTH SHORT_NAME_WIDTH
 #define MAX_SOURCE_WIDTH 60
 #define SHARE_WIDTH (sizeof "100.00%" - 1)
 
@@ -33,6 +33,7 @@ typedef struct {
     Buffer scratch;
     Arena arena;
     ARRAY(HotRow) rows;
+    OwnLines own_lines;
     uint32_t wrappers; /* inlined functions that have been left out */
 } HotTable;
 
@@ -50,25 +51,31 @@ static const char *take_cell(HotTable *table) {
     return cell;
 }
 
-static void append_function(Buffer *out, const char *name, const char *symbol) {
-    if (!symbol || strlen(name) <= MAX_NAME_WIDTH || strcmp(name, symbol) == 0) {
-        buffer_puts(out, name);
+static bool has_detail(const HotTable *table, strata_detail detail) {
+    return table->report->options.details & detail;
+}
+
+/* For a function that only says where a row is, so that which instance it is doesn't matter. */
+static void append_function(HotTable *table, const char *name, const char *symbol) {
+    if (!symbol || has_detail(table, STRATA_DETAIL_FULL_NAMES)) {
+        buffer_puts(&table->scratch, name);
         return;
     }
     Str original = name_original(str_of(symbol));
-    name_append_short(out, original);
-    buffer_puts(out, symbol + original.size);
+    short_name_append_bare(&table->scratch, original);
+    buffer_puts(&table->scratch, symbol + original.size);
 }
 
 static const char *name_cell(HotTable *table, const strata_hot_function *function) {
-    append_function(&table->scratch, function->name, function->linkage_name);
+    buffer_str(&table->scratch,
+               short_names_get(&table->report->renderer.names, str_of(function->name)));
     return take_cell(table);
 }
 
 static const char *place_cell(HotTable *table, const char *file, uint32_t line) {
     Buffer *out = &table->scratch;
-    Str whole = path_from_folder(str_of(file), str_of(table->folder)), path = whole;
-    while (path.size > MAX_PATH_WIDTH && str_contains(path, "/")) str_cut(&path, '/');
+    Str whole = path_from_folder(str_of(file), str_of(table->folder));
+    Str path = path_tail(whole, MAX_PATH_WIDTH);
     if (path.size < whole.size) buffer_puts(out, "…/");
     buffer_str(out, path);
     if (file && line) buffer_printf(out, ":%u", line);
@@ -84,12 +91,16 @@ static bool make_function_row(HotTable *table, const strata_hot_function *functi
     if (function->host) {
         row->name_color = COLOR_INLINED;
         buffer_puts(rest, "in ");
-        append_function(rest, function->host->name, function->host->linkage_name);
+        append_function(table, function->host->name, function->host->linkage_name);
         if (function->host_count > 1) buffer_printf(rest, " and %u more", function->host_count - 1);
     } else if (function->linkage_name) {
         buffer_str(rest, path_name(str_of(function->module->name)));
-        if (function->shared_with)
-            buffer_printf(rest, "; shares its code with %s", function->shared_with);
+        if (function->shared_with) {
+            buffer_puts(rest, "; shares its code with ");
+            if (has_detail(table, STRATA_DETAIL_FULL_NAMES))
+                buffer_puts(rest, function->shared_with);
+            else short_name_append(rest, str_of(function->shared_with));
+        }
         if (function->shared_count > 1)
             buffer_printf(rest, " and %u more", function->shared_count - 1);
     }
@@ -104,9 +115,7 @@ static bool function_row(HotTable *table, uint32_t index, HotRow *row) {
 /* An inlined function of a standard library that only calls another. They come in long chains, all
  * with the share of the last, and are left out. */
 static bool is_library_wrapper(const strata_hot_function *function) {
-    Str file = str_of(function->file);
-    return function->own_share == 0 &&
-           (str_starts_with(file, "/usr/include/") || str_starts_with(file, "/rustc/"));
+    return function->own_share == 0 && path_is_system_source(str_of(function->file));
 }
 
 static bool inlined_row(HotTable *table, uint32_t index, HotRow *row) {
@@ -117,11 +126,23 @@ static bool inlined_row(HotTable *table, uint32_t index, HotRow *row) {
     return make_function_row(table, function, row);
 }
 
+static void append_library_line(HotTable *table, const LocationFrame *frame) {
+    const strata_hot_function *function = &frame->function->public;
+    buffer_puts(&table->scratch, table->scratch.size ? "  › " : "› ");
+    append_function(table, function->name, function->linkage_name);
+    buffer_printf(&table->scratch, "  %.*s", STR_ARG(path_name(str_of(frame->file))));
+    if (frame->line) buffer_printf(&table->scratch, ":%u", frame->line);
+}
+
 static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
-    const strata_hot_line *line = strata_profile_line(table->report->profile, index);
+    const OwnLine *own = index < table->own_lines.count ? &table->own_lines.items[index] : NULL;
+    const strata_hot_line *line = own ? &own->line : NULL;
+    if (has_detail(table, STRATA_DETAIL_LIBRARY_LINES))
+        line = strata_profile_line(table->report->profile, index);
     if (!line) return false;
     *row = (HotRow){line->share, .name_color = line->function->host ? COLOR_INLINED : NULL};
-    row->cells[CELL_NAME] = name_cell(table, line->function);
+    append_function(table, line->function->name, line->function->linkage_name);
+    row->cells[CELL_NAME] = take_cell(table);
     row->cells[CELL_PLACE] = place_cell(table, line->file, line->line);
     Str text = {0};
     hot_report_source(table->report, line, &text);
@@ -130,6 +151,7 @@ static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
     buffer_str(&table->scratch, str_take(text, size));
     if (size < text.size) buffer_puts(&table->scratch, "…");
+    if (own && own->library) append_library_line(table, own->library);
     row->cells[CELL_REST] = take_cell(table);
     return true;
 }
@@ -140,7 +162,7 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     Buffer *cell = &table->scratch;
     *row = (HotRow){loop->own_share, loop->share, .loop = loop};
     if (loop->inlined) {
-        append_function(cell, loop->inlined, loop->inlined_linkage_name);
+        append_function(table, loop->inlined, loop->inlined_linkage_name);
         buffer_puts(cell, " in ");
     }
     row->cells[CELL_NAME] = name_cell(table, loop->function);
@@ -225,6 +247,8 @@ void hot_report_text(HotReport *report) {
     HotTable table = {
         report, .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
     if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
+    if (!has_detail(&table, STRATA_DETAIL_LIBRARY_LINES))
+        table.arena.failed |= !own_lines_find(&table.own_lines, report->profile);
     put_events(&table.terminal, report->profile);
     put_table(&table, "Functions", function_row);
     put_table(&table, "Inlined functions", inlined_row);
@@ -234,4 +258,5 @@ void hot_report_text(HotReport *report) {
     arena_deinit(&table.arena);
     buffer_deinit(&table.scratch);
     array_deinit(&table.rows);
+    array_deinit(&table.own_lines);
 }
