@@ -34,12 +34,13 @@ typedef struct {
 } FunctionColumns;
 
 /* The parts of the table, in order. */
-typedef enum { GROUP_OWN, GROUP_SYSTEM, GROUP_SUMMED_UP } FunctionGroup;
+typedef enum { GROUP_OWN, GROUP_OTHER, GROUP_SUMMED_UP } FunctionGroup;
 
 static FunctionGroup group_of(const FunctionColumns *table, const strata_function *function) {
+    if (!function->file) return GROUP_OTHER;
     if (!path_is_system_source(str_of(function->file))) return GROUP_OWN;
     bool is_inlined = function->absence_kind == STRATA_ABSENCE_INLINED;
-    return is_inlined && !table->has_all ? GROUP_SUMMED_UP : GROUP_SYSTEM;
+    return is_inlined && !table->has_all ? GROUP_SUMMED_UP : GROUP_OTHER;
 }
 
 static uint64_t size_of(const strata_function *function) {

@@ -221,8 +221,7 @@ static void take_segment(Str whole, Str *text, NameSegment *segment) {
     while (str_starts_with(*text, "[abi:") || str_starts_with(*text, "{{")) take_group(text);
     segment->tags = taken_from(tags, *text);
     segment->arguments = take_arguments(whole, text, segment->kind);
-    if (str_starts_with(*text, "(") && !starts_declarator(*text))
-        take_signature(text, segment);
+    if (str_starts_with(*text, "(") && !starts_declarator(*text)) take_signature(text, segment);
     take(text, rust_hash_size(*text));
     segment->text = taken_from(start, *text);
 }

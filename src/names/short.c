@@ -58,14 +58,14 @@ static void put_fold(NameShortener *shortener) {
     buffer_hex(shortener->out, shortener->tag >> (64 - 4 * TAG_DIGITS), TAG_DIGITS);
 }
 
-/* `items` are those of `list` that are wanted. One as short as `int` is not worth a fold. */
+/* `items` are those of `list` that are wanted. A short list is not worth a fold. */
 static void put_list(NameShortener *shortener, Str list, Str items, NameLevel level) {
     if (list.size < strlen("()")) {
         buffer_str(shortener->out, list);
         return;
     }
     buffer_char(shortener->out, list.data[0]);
-    if (level.room == 0 && items.size > strlen("double")) put_fold(shortener);
+    if (level.room == 0 && items.size > strlen("std::string")) put_fold(shortener);
     else put_types(shortener, items, (NameLevel){level.nesting, level.room - (level.room > 0)});
     buffer_char(shortener->out, list.data[list.size - 1]);
 }
@@ -194,6 +194,7 @@ static Str split_suffix(Str name, NameParts *parts, Str *suffix) {
     *parts = name_parse(name);
     Str first = parts->clone.size ? parts->clone : parts->version;
     Str original = first.size ? str_trim_right(str_between(name.data, first.data)) : name;
+    original.size = MAX(original.size, (size_t)(end_of(parts->path) - name.data));
     *suffix = str_skip(name, original.size);
     return original;
 }

@@ -158,7 +158,9 @@ static SourceParts add_own_source(RowPlanner *planner, uint32_t position) {
         return parts ? parts : SOURCE_OWN;
     }
     /* A line that does nothing but call would else never be seen. */
-    if (!is_same_outermost && source.own != source.outermost && positions[source.outermost].line) {
+    const Position *outermost = &positions[source.outermost];
+    if (!is_same_outermost && outermost->line &&
+        !is_same_source_line(listing, source.outermost, source.own)) {
         if (claim_source_line(planner, source.outermost, planner->function_stretch))
             add_row(planner, ROW_OWN_SOURCE, source.outermost, 0);
         else parts |= SOURCE_OUTERMOST;

@@ -105,8 +105,11 @@ static void a_path_picks_one_namesake_and_a_name_picks_all(void **state) {
         assert_contains(outcome.out, "b::f");
     }
     run("strata ir diff a.mlir changed.mlir --function a::f");
-    assert_contains(attempt("sed '/@b/,$c func.func private @g()' a.mlir | strata ir diff a.mlir - --function f").out,
-                    "0 added, 5 removed");
+    assert_contains(
+        attempt(
+            "sed '/@b/,$c func.func private @g()' a.mlir | strata ir diff a.mlir - --function f")
+            .out,
+        "0 added, 5 removed");
 }
 
 int main(void) {

@@ -216,7 +216,8 @@ static void inlined_code_is_named_and_the_rest_left_out(void **state) {
     assert_int_equal(listing_mark_inlined(listing, 0, STR("_ZNK3BoxIiE4sizeEv")), 1);
     const char *text = shown(listing);
     assert_contains(text, "100 instructions in 200 bytes");
-    assert_matches(text, "↳ inlined Box::size  box.h:7\n● 1064  ff c0 +inc +eax\n.*; main.cc:20\n");
+    assert_matches(text,
+                   "↳ inlined Box::size  box.h:7\n● 1064  ff c0 +inc +eax\n.*; ↑ main.cc:20\n");
     assert_contains(text, "⋮ 45 lines");
     assert_contains(text, "⋮ 44 lines");
 }

@@ -70,7 +70,12 @@ static void the_page_has_the_terminals_rows(void **state) {
     const char *rows = run("%s text", without_arrows);
     assert_matches(rows, "^; loop: ");
     assert_matches(rows, "^; kernels\\.c:[0-9]+  sink = total");
-    assert_string_equal(rows, run("strata show kernels.s main | %s", without_arrows));
+    /* Where the terminal refers back to a source line, the page has it again. */
+    const char *code = "grep -v '^; kernels.c:' | sed 's/ *; ↑ .*//'";
+    const char *source = "grep '^; kernels.c:' | sort -u";
+    run("strata show kernels.s main | %s >terminal; %s text >page", without_arrows, without_arrows);
+    assert_string_equal(run("<page %s", code), run("<terminal %s", code));
+    assert_string_equal(run("<page %s", source), run("<terminal %s", source));
 }
 
 static void a_changed_row_tells_which_tokens_differ(void **state) {
