@@ -39,12 +39,16 @@ bool arrow_gutter_begin(ArrowGutter *gutter, const FunctionLines *lines,
 }
 
 /* Changes the colour only where it has to. `*color` is the one in force, or NULL. */
-static void put_glyph(Terminal *terminal, const char **color, const char *glyph, bool looping) {
-    const char *wanted = looping ? COLOR_LOOP : COLOR_FAINT;
-    if (terminal->color && glyph[0] != ' ' && (!*color || strcmp(wanted, *color) != 0)) {
-        if (*color) buffer_puts(terminal->out, COLOR_RESET);
-        buffer_puts(terminal->out, *color = wanted);
-    }
+static void set_color(Terminal *terminal, const char **color, const char *wanted) {
+    if (*color && strcmp(wanted, *color) == 0) return;
+    if (*color) buffer_puts(terminal->out, COLOR_RESET);
+    buffer_puts(terminal->out, *color = wanted);
+}
+
+/* Inlined, so that the length of a constant glyph is known. */
+ALWAYS_INLINE void put_glyph(Terminal *terminal, const char **color, const char *glyph, bool looping) {
+    if (terminal->color && glyph[0] != ' ')
+        set_color(terminal, color, looping ? COLOR_LOOP : COLOR_FAINT);
     buffer_puts(terminal->out, glyph);
 }
 
@@ -64,8 +68,10 @@ void arrow_gutter_draw(ArrowGutter *gutter, uint32_t line, Terminal *terminal) {
             crossing_loops = loops;
         } else if (down) {
             put_glyph(terminal, &color, "│", loops);
+        } else if (crossing) {
+            put_glyph(terminal, &color, "─", crossing_loops);
         } else {
-            put_glyph(terminal, &color, crossing ? "─" : " ", crossing_loops);
+            buffer_char(terminal->out, ' ');
         }
     }
     const char *tip = cell.is_target ? "►" : crossing ? "─" : " ";
