@@ -26,9 +26,9 @@ bool object_symbol_names_something(const ObjectFile *file, const ObjectSymbol *s
     if (!symbol->section || !symbol->section->is_loaded) return false;
     if (object_symbol_is_function(symbol)) return true;
     if (symbol->type != SYMBOL_UNTYPED && symbol->type != SYMBOL_DATA) return false;
-    const char *name = symbol->name;
-    return *name && !str_starts_with(str_of(name), file->format->label_prefix) &&
-           !is_mapping_symbol(file, name);
+    const char *name = symbol->name, *prefix = file->format->label_prefix;
+    bool is_label = *name == *prefix && str_starts_with(str_of(name), prefix);
+    return *name && !is_label && !is_mapping_symbol(file, name);
 }
 
 /* Ranks, which only choose among aliases. */

@@ -78,14 +78,18 @@ bool binary_load_tables(Binary *binary, Error *error) {
     return binary->has_tables || FAIL_NO_MEMORY(error);
 }
 
+/* What disassembling needs. In a large file, each part takes about as long as the others. */
+enum { PART_LLVM, PART_TABLES, PART_DATA_SYMBOLS, PART_COUNT };
+
 static void load_part(void *context, size_t index, unsigned worker) {
     (void)worker;
     Binary *binary = context;
-    if (index == 0) {
+    if (index == PART_TABLES) {
+        binary_load_tables(binary, NULL);
+    } else if (index == PART_LLVM) {
         const Architecture *architecture = architecture_of(module_binary(binary->module));
         llvm_init(&binary->llvm, architecture->backend, &binary->llvm_failure);
     } else {
-        binary_load_tables(binary, NULL);
         module_symbols(binary->module, SYMBOLS_OF_DATA);
     }
 }
@@ -110,7 +114,7 @@ bool binary_load_disassembler(Binary *binary, Error *error) {
         return FAIL(error, STRATA_UNSUPPORTED, "%s: can't disassemble code for %s machine %u",
                     binary->name, object_format_name(file), file->machine_number);
     if (once_begin(&binary->llvm_once)) {
-        parallel_for(2, parallel_core_count(), load_part, binary);
+        parallel_for(PART_COUNT, parallel_core_count(), load_part, binary);
         once_end(&binary->llvm_once);
     }
     const Error *failure = &binary->llvm_failure;
