@@ -33,6 +33,9 @@ typedef struct {
     void (*spell_out)(Str text, size_t size, Buffer *out);
     const char *base_register; /* holds the base of FORM_FROM_BASE, at least in the PLT */
     bool has_mapping_symbols;
+    /* An instruction that is no branch or call has the same text and meaning wherever it is, and
+     * REGISTER_PC reads as a fixed distance from it. */
+    bool decodes_alike_anywhere;
     bool has_anchors; /* see CodeItem */
 
     /* How a name is written in each Form: for an address itself, for the GOT slot that holds one,

@@ -1,6 +1,8 @@
 /* From bytes to items. */
 #include "inputs/binary/disassembly/disassembly.h"
 
+#include "base/hash.h"
+
 #define MAX_INLINE_TABLE 4096
 
 static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Error *error) {
@@ -127,6 +129,35 @@ static void analyze_instruction(Disassembly *disassembly, CodeItem *item) {
     move_slots_to_att(&item->addressing, item->text, &instruction.decoded);
 }
 
+/* Code is very repetitive, and to copy an item is far quicker than to decode it. This copies an
+ * earlier one with the same bytes, if there is one at hand. */
+static bool copy_twin(const Disassembly *disassembly, CodeItem *item) {
+    if (!disassembly->image->architecture->decodes_alike_anywhere) return false;
+    Disassembler *disassembler = disassembly->disassembler;
+    Str bytes = {(const char *)item->bytes, item->size};
+    uint32_t *recent =
+        &disassembler->recent_items[hash_str(bytes) % COUNT_OF(disassembler->recent_items)];
+    size_t number = *recent;
+    *recent = (uint32_t)disassembly->items.count;
+    if (number >= disassembly->items.count) return false;
+    const CodeItem *twin = &disassembly->items.items[number];
+    if (twin->kind != CODE_ITEM_INSTRUCTION || twin->facts.flow != FLOW_NEXT ||
+        !str_equal(bytes, (Str){(const char *)twin->bytes, twin->size}))
+        return false;
+    uint64_t address = item->address;
+    *item = *twin;
+    item->address = address;
+    item->bytes = (const uint8_t *)bytes.data;
+    item->addressing.pc += address - twin->address;
+    return true;
+}
+
+static void decode_item(Disassembly *disassembly, CodeItem *item) {
+    item->text = decode_text(disassembly, disassembly->disassembler->by_mode[item->mode], item);
+    item->kind = item->text.size ? CODE_ITEM_INSTRUCTION : CODE_ITEM_UNDECODED;
+    if (item->text.size) analyze_instruction(disassembly, item);
+}
+
 /* Makes an item of the first bytes of `code`. NULL when memory runs out. */
 static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
     CodeItem item = {address, (const uint8_t *)code.data, .kind = CODE_ITEM_DATA, .mode = mode};
@@ -135,9 +166,7 @@ static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str 
     } else {
         size_t size = disassembly->image->architecture->measure(code, mode);
         item.size = (uint8_t)MIN(size, code.size);
-        item.text = decode_text(disassembly, disassembly->disassembler->by_mode[mode], &item);
-        item.kind = item.text.size ? CODE_ITEM_INSTRUCTION : CODE_ITEM_UNDECODED;
-        if (item.text.size) analyze_instruction(disassembly, &item);
+        if (!copy_twin(disassembly, &item)) decode_item(disassembly, &item);
     }
     MapValue *number = NULL;
     if (array_reserve(&disassembly->items, 1))
