@@ -1,9 +1,12 @@
 /* Opening a binary, and loading each of its parts when it is first needed. */
 #include "inputs/binary/internal.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "names/address_names.h"
 #include "symbolize/details.h"
+
+#define LABELS_PER_BATCH 64
 
 static void watch_debug_file(void *watch, const char *path) {
     watch_file(watch, path);
@@ -45,7 +48,7 @@ void binary_destroy(Binary *binary) {
     if (!binary) return;
     array_deinit(&binary->inlinings);
     pthread_mutex_destroy(&binary->inlinings_lock);
-    str_map_deinit(&binary->labels);
+    map_deinit(&binary->labels);
     str_map_deinit(&binary->functions_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
@@ -214,15 +217,29 @@ bool binary_gather_inferred(Binary *binary, BinaryFunctions *functions) {
     return whole;
 }
 
+/* An object that keeps its local labels has a great many, and each name and each place in the map
+ * is a cache miss. Taking a batch through one step at a time lets those overlap. */
 static void index_labels(Binary *binary) {
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     module_symbol_tables(binary->module, tables);
-    for (size_t i = 0; i < tables[0].count; i++) {
-        ObjectSymbol symbol = object_symbol(&tables[0], i);
-        if (!symbol.section || !symbol.section->is_code) continue;
-        MapValue *address = str_map_insert(&binary->labels, str_of(symbol.name), NULL);
-        if (address) address->number = symbol.address;
-        else binary->has_gaps = true;
+    SymbolIterator symbols = {.table = &tables[0]};
+    for (size_t count = LABELS_PER_BATCH; count == LABELS_PER_BATCH;) {
+        const char *names[LABELS_PER_BATCH];
+        uint64_t addresses[LABELS_PER_BATCH], keys[LABELS_PER_BATCH];
+        count = 0;
+        for (const ObjectSymbol *symbol;
+             count < LABELS_PER_BATCH && (symbol = symbol_next(&symbols));) {
+            if (!symbol->section || !symbol->section->is_code) continue;
+            __builtin_prefetch(symbol->name);
+            names[count] = symbol->name;
+            addresses[count++] = symbol->address;
+        }
+        for (size_t i = 0; i < count; i++) keys[i] = hash_str(str_of(names[i]));
+        for (size_t i = 0; i < count; i++) {
+            MapValue *address = map_insert(&binary->labels, keys[i], NULL);
+            if (address) address->number = addresses[i];
+            else binary->has_gaps = true;
+        }
     }
 }
 
@@ -231,7 +248,7 @@ static const MapValue *address_of_label(Binary *binary, Str label) {
         index_labels(binary);
         once_end(&binary->labels_once);
     }
-    return str_map_find(&binary->labels, label);
+    return map_find(&binary->labels, hash_str(label));
 }
 
 static bool declares_noreturn(void *context, Str function, Str callee) {

@@ -58,7 +58,7 @@ struct Binary {
     StrMap functions_by_name;
 
     Once labels_once;
-    StrMap labels; /* every symbol in code, to its address */
+    Map labels; /* the hash of each symbol in code, to its address */
 
     pthread_mutex_t inlinings_lock;
     bool has_inlinings;
