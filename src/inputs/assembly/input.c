@@ -1,6 +1,7 @@
 /* A saved `.s` file as an input. */
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/pages.h"
 #include "base/path.h"
 #include "inputs/assembly/index.h"
 
@@ -97,8 +98,11 @@ static bool list_saved(void *input, const ViewOptions *options, const FunctionSi
 static bool view_saved(void *input, const Target *target, const ViewOptions *options,
                        Listing *listing, const Task *task, Error *error) {
     (void)options;
-    return assembly_view(((SavedAssembly *)input)->assembly, target, NULL, listing, error) &&
-           task_continue(task, error);
+    const SavedAssembly *saved = input;
+    bool is_viewed = assembly_view(saved->assembly, target, NULL, listing, error);
+    /* The listing has its own text, and a large file need not stay in memory beside it. */
+    if (!saved->file.is_copy) pages_release(saved->file.data, saved->file.size);
+    return is_viewed && task_continue(task, error);
 }
 
 static bool view_saved_identity(void *input, const Identity *identity, const ViewOptions *options,
