@@ -14,6 +14,9 @@
 #else
 #define LARGEST_BLOCK_SIZE (32 * MIB)
 #endif
+/* A huge page is quicker sooner than this, but a command that fills several arenas a little would
+ * take twice the memory. */
+#define LEAST_HUGE_BLOCK_SIZE MIB
 #define POOLED_BLOCK_SIZE (32 * KIB)
 /* The first chunk has small pages. It is enough for one look-up, which then need not wait for the
  * kernel to clear a huge page. */
@@ -65,7 +68,7 @@ static bool add_block(Arena *arena, size_t needed) {
                            POOLED_BLOCK_SIZE);
     size_t size = MIN(MAX(arena->total, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
     size = MAX(size, sizeof(ArenaBlock) + needed);
-    size = pages_round_up(size);
+    if (size >= LEAST_HUGE_BLOCK_SIZE) size = pages_round_up(size);
     ArenaBlock *block = size >= HUGE_PAGE_SIZE ? pages_create(size) : malloc(size);
     if (!block) return false;
     *block = (ArenaBlock){arena->blocks, size};
