@@ -12,7 +12,6 @@ static void function_clear(NamedFunction *function) {
     function->stack_variables.count = function->slots.count = function->phi_inputs.count = 0;
     function->bindings.count = function->held.count = function->stack_pointees.count = 0;
     function->changed_at_entry = (RegisterSet){0};
-    map_deinit(&function->replacements);
     map_deinit(&function->phi_pointers);
     map_deinit(&function->counters);
     map_deinit(&function->stored);

@@ -90,8 +90,8 @@ typedef struct {
     bool *entries;                /* for each block: paths begin there */
     RegisterSet changed_at_entry; /* by a loop that starts at the function's first instruction */
     ARRAY(PhiInput) phi_inputs;   /* by phi */
-    Map replacements;             /* of a phi whose inputs are all one value */
-    ARRAY(Binding) bindings;      /* by value */
+    ValueId *replacements;    /* while values are numbered: each needless phi's sole input, or 0 */
+    ARRAY(Binding) bindings;  /* by value */
     ARRAY(HeldVariable) held; /* by operation; only where that or the last one names the register */
     bool *is_library;    /* for each variable: it is a system header's, or has a reserved name */
     bool *is_reassigned; /* for each variable: it may have more than one value */

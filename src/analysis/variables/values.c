@@ -118,14 +118,38 @@ static void add_phi_inputs(const PhiGatherer *gatherer, uint32_t block, const Va
 
 static int compare_inputs(const void *left, const void *right) {
     const PhiInput *a = left, *b = right;
-    if (a->phi != b->phi) return COMPARE(a->phi, b->phi);
     return a->value != b->value ? COMPARE(a->value, b->value) : COMPARE(a->operation, b->operation);
 }
 
+/* A phi's place in a table that has an entry for each block and location. */
+static size_t phi_index(const NamedFunction *function, ValueId phi) {
+    return value_origin(phi) * location_count(function) + value_location(phi);
+}
+
+/* A counting sort by phi, and then a sort of each phi's few inputs. `places` is such a table. */
+static bool sort_inputs(NamedFunction *function, uint32_t *places, size_t place_count) {
+    size_t count = function->phi_inputs.count;
+    if (count == 0) return true;
+    PhiInput *inputs = function->phi_inputs.items, *sorted = calloc(count, sizeof *sorted);
+    if (!sorted) return false;
+    memset(places, 0, place_count * sizeof *places);
+    for (size_t i = 0; i < count; i++) places[phi_index(function, inputs[i].phi)]++;
+    for (size_t i = 1; i < place_count; i++) places[i] += places[i - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[--places[phi_index(function, inputs[i].phi)]] = inputs[i];
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sorted[end].phi == sorted[first].phi) end++;
+        if (end - first > 1) qsort(sorted + first, end - first, sizeof *sorted, compare_inputs);
+    }
+    memcpy(inputs, sorted, count * sizeof *sorted);
+    free(sorted);
+    return true;
+}
+
 static ValueId replaced(const NamedFunction *function, ValueId value) {
-    for (const MapValue *other;
-         value & VALUE_AT_BLOCK && (other = map_find(&function->replacements, value));)
-        value = (ValueId)other->number;
+    for (ValueId other;
+         value & VALUE_AT_BLOCK && (other = function->replacements[phi_index(function, value)]);)
+        value = other;
     return value;
 }
 
@@ -152,12 +176,10 @@ static void replace_needless_phis(NamedFunction *function) {
         has_changed = false;
         for (const PhiInput *input = all, *end = all; input < all_end; input = end) {
             while (end < all_end && end->phi == input->phi) end++;
-            if (is_entry[value_origin(input->phi)] || map_find(&function->replacements, input->phi))
-                continue;
-            ValueId sole = sole_input(function, input, end);
-            MapValue *entry = sole ? map_insert(&function->replacements, input->phi, NULL) : NULL;
-            if (sole && function_check(function, entry)) entry->number = sole;
-            has_changed |= entry != NULL;
+            ValueId *replacement = &function->replacements[phi_index(function, input->phi)];
+            if (is_entry[value_origin(input->phi)] || *replacement) continue;
+            *replacement = sole_input(function, input, end);
+            has_changed |= *replacement != 0;
         }
     }
     size_t kept = 0;
@@ -180,10 +202,13 @@ static bool find_phis(NamedFunction *function, const DataflowSolution *solution,
         transfer(function, function->graph.first + block, values);
         add_phi_inputs(&gatherer, block, values);
     }
-    free(gatherer.last_inputs);
     /* With some inputs missing, no phi can be trusted to have all of its own. */
     if (function->phi_inputs.count == MAX_PHI_INPUTS) function->phi_inputs.count = 0;
-    array_sort(&function->phi_inputs, compare_inputs);
+    /* The one table serves each step in turn. */
+    function_check(function,
+                   sort_inputs(function, gatherer.last_inputs, blocks * location_count(function)));
+    function->replacements = memset(gatherer.last_inputs, 0, blocks * solution->state_size);
+    if (function->arena.failed) return false;
     replace_needless_phis(function);
     return !function->arena.failed;
 }
@@ -218,6 +243,8 @@ bool number_values(NamedFunction *function) {
                      status == DATAFLOW_SOLVED && find_phis(function, &solution, values);
     if (is_solved) walk_operations(function, &solution);
     dataflow_solution_deinit(&solution);
+    free(function->replacements);
+    function->replacements = NULL;
     return is_solved && function->work_left && !function->arena.failed;
 }
 
