@@ -160,6 +160,51 @@ STRATA_API void strata_hot_loops_destroy(strata_hot_loops *loops);
 STRATA_API const strata_hot_loop *strata_hot_loops_at(const strata_hot_loops *loops,
                                                       uint32_t index);
 
+/* A member of a struct, with the samples of the instructions that read or write it. */
+typedef struct strata_hot_member {
+    const char *type; /* the outermost struct that it was reached through */
+    /* The path from there: "io.read", "rows[].size", or "{x, y}" for members that one instruction
+     * touches together. NULL for the whole struct. It does not go into a library's classes. */
+    const char *member;
+    uint64_t offset; /* in the struct; in the first element, if the path goes through an array */
+    double share;
+    double write_share; /* the part of `share` that writes to it */
+    /* Its hottest instruction. */
+    const strata_hot_function *function;
+    uint64_t address;
+} strata_hot_member;
+
+/* What became of a profile's samples when they were given to members. */
+typedef struct strata_member_coverage {
+    /* Each sample counts for its own instruction. Otherwise it counts for the one that ran before,
+     * since an interrupt is taken only once the slow instruction has finished. */
+    bool is_precise;
+    double examined_share; /* in the functions that were disassembled, which are the hottest */
+    double named_share;    /* of those, at an instruction that touches a known struct */
+    double unplaced_share; /* of those, where any of several instructions may have run before */
+} strata_member_coverage;
+
+/* Destroy it before its profile. */
+typedef struct strata_hot_members strata_hot_members;
+
+typedef struct strata_hot_member_options {
+    size_t size;
+    uint32_t limit;                  /* how many to find; 0 for 10 */
+    const strata_hot_module *module; /* where to look; NULL for everywhere */
+} strata_hot_member_options;
+
+/* Disassembles the hottest functions that have debug information, and ranks the members that they
+ * touch. `options` may be NULL. */
+STRATA_API strata_hot_members *strata_hot_members_create(const strata_profile *profile,
+                                                         const strata_hot_member_options *options,
+                                                         const strata_task *task,
+                                                         strata_error *error);
+STRATA_API void strata_hot_members_destroy(strata_hot_members *members);
+STRATA_API const strata_hot_member *strata_hot_members_at(const strata_hot_members *members,
+                                                          uint32_t index);
+STRATA_API const strata_member_coverage *
+strata_hot_members_coverage(const strata_hot_members *members);
+
 typedef enum strata_profile_format {
     STRATA_PROFILE_TEXT,   /* as `strata hot` prints it */
     STRATA_PROFILE_JSON,   /* the same as one object, which docs/commands.md describes */
@@ -169,11 +214,12 @@ typedef enum strata_profile_format {
 typedef struct strata_profile_render_options {
     size_t size;
     strata_profile_format format;
-    bool color;                    /* with a terminal's escape sequences */
-    bool boxes;                    /* in JSON, add the flame graph */
-    uint32_t limit;                /* on the rows of each table; 0 for none */
-    const strata_hot_loops *loops; /* NULL to leave them out */
-    uint64_t details;              /* bits of strata_detail */
+    bool color;                        /* with a terminal's escape sequences */
+    bool boxes;                        /* in JSON, add the flame graph */
+    uint32_t limit;                    /* on the rows of each table; 0 for none */
+    const strata_hot_loops *loops;     /* NULL to leave them out */
+    uint64_t details;                  /* bits of strata_detail */
+    const strata_hot_members *members; /* NULL to leave them out */
 } strata_profile_render_options;
 
 /* `options` may be NULL. */

@@ -23,6 +23,14 @@ static strata_hot_loops *find_loops(const strata_profile *profile, const Argumen
     return loops;
 }
 
+static bool find_members(const strata_profile *profile, const Arguments *arguments, uint32_t limit,
+                         strata_hot_members **members, Error *error) {
+    if (arguments_has(arguments, "no-variables")) return true;
+    strata_hot_member_options options = {sizeof options, .limit = limit ? limit : UINT32_MAX};
+    *members = strata_hot_members_create(profile, &options, report_task(), error);
+    return *members != NULL;
+}
+
 static bool read_render_options(const Arguments *arguments, strata_profile_render_options *options,
                                 Error *error) {
     bool is_json = arguments_has(arguments, "json"), is_folded = arguments_has(arguments, "folded");
@@ -50,8 +58,12 @@ static int run(const Arguments *arguments) {
     strata_hot_loops *loops =
         has_loops ? find_loops(profile, arguments, options.limit, &error) : NULL;
     options.loops = loops;
-    bool done = (loops || !has_loops) &&
-                strata_profile_render(profile, &options, output_write, NULL, &error);
+    strata_hot_members *members = NULL;
+    bool done =
+        !has_loops || (loops && find_members(profile, arguments, options.limit, &members, &error));
+    options.members = members;
+    done = done && strata_profile_render(profile, &options, output_write, NULL, &error);
+    strata_hot_members_destroy(members);
     strata_hot_loops_destroy(loops);
     strata_profile_destroy(profile);
     return done ? EXIT_OK : report_failure(&error);
@@ -62,6 +74,7 @@ static const Option hot_options[] = {
     {"top", "N", "rows in each table (default: 10, or all with --json); 0 for all"},
     NAMES_OPTION,
     {"library-lines", NULL, "rank the lines of inlined library code, not the lines that call it"},
+    {"no-variables", NULL, "leave out the table of structs' members, which takes time to find"},
     {"folded", NULL, "print stacks for flame-graph tools; with --json, add the graph's boxes"},
     {0},
 };
@@ -69,7 +82,7 @@ static const Option hot_options[] = {
 const Command hot_command = {
     .name = "hot",
     .usage = "[PROFILE] [OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "Show the hottest functions, lines and loops of a perf recording",
+    .summary = "Show the hottest functions, lines, loops and members of a perf recording",
     .description =
         "PROFILE is what `perf record` wrote (default: perf.data), or the text of `perf script\n"
         "--show-mmap-events --show-task-events`, or - for that text on standard input.\n"

@@ -1,4 +1,5 @@
 /* `strata trace`: copies a log, and adds the source of each stack frame in it. */
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/source.h"
@@ -8,6 +9,7 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
+#include "inspect/fault.h"
 #include "symbolize/warnings.h"
 
 #include <errno.h>
@@ -29,6 +31,7 @@ typedef struct {
     bool json, color, shows_source;
     uint64_t context;
     SourceFiles sources;
+    FaultReader faults;
 
     Buffer line; /* what has arrived of it, up to a byte past the limit */
     uint64_t line_number;
@@ -64,6 +67,22 @@ static void put_source(Filter *filter, const strata_frame *frame, size_t indent)
     }
 }
 
+/* With no task to cancel, only a lack of memory can make it fail. */
+static FaultedAccess fault_of(Filter *filter, const strata_trace_entry *entry) {
+    FaultedAccess fault;
+    filter->out.failed |= !fault_reader_describe(&filter->faults, entry, &fault, NULL, NULL);
+    return fault;
+}
+
+static void put_fault(Filter *filter, const strata_trace_entry *entry) {
+    FaultedAccess fault = fault_of(filter, entry);
+    if (!fault.verb) return;
+    buffer_printf(&filter->out, ", %s ", fault.verb);
+    output_style(&filter->out, filter->color, STYLE_BOLD);
+    escape_terminal(&filter->out, str_of(fault.access.text));
+    output_style(&filter->out, filter->color, STYLE_END);
+}
+
 static void put_entry_text(Filter *filter, const strata_trace_entry *entry) {
     Buffer *out = &filter->out;
     size_t indent = MIN(entry->column + INDENT, MAX_INDENT);
@@ -72,6 +91,7 @@ static void put_entry_text(Filter *filter, const strata_trace_entry *entry) {
         if (i) buffer_puts(out, "inlined into ");
         else if (entry->is_ambiguous) buffer_puts(out, "perhaps ");
         frame_write_text(&entry->frames[i], filter->color, out);
+        if (i == 0) put_fault(filter, entry);
         buffer_puts(out, filter->line_end);
         put_source(filter, &entry->frames[i], indent + 2);
     }
@@ -107,6 +127,8 @@ static void put_line_json(Filter *filter) {
         json_put_flag(out, "ambiguous", entry->is_ambiguous);
         if (entry->depth) {
             frames_write_json(entry->frames, entry->depth, out);
+            FaultedAccess fault = fault_of(filter, entry);
+            fault_write_json(&fault, out);
         } else {
             json_open(out, "frames", '[');
             buffer_char(out, ']');
@@ -207,10 +229,17 @@ static int run(const Arguments *arguments) {
                      .shows_source = arguments_has(arguments, "context"),
                      .line_end = "\n"};
     warnings_init(&filter.problems);
-    bool done = filter.symbolizer && output_wants_color(arguments, &filter.color, &error) &&
+    Arena arena = {0};
+    strata_input_options input_options = {
+        sizeof input_options, .debug_folders = arguments_values(arguments, "debug-dir", &arena)};
+    filter.faults.options = &input_options;
+    bool done = filter.symbolizer && (!arena.failed || FAIL_NO_MEMORY(&error)) &&
+                output_wants_color(arguments, &filter.color, &error) &&
                 arguments_number(arguments, "context", MAX_CONTEXT, &filter.context, &error) &&
                 create_tracer(&filter, arguments, &error) &&
                 filter_log(&filter, arguments_operand(arguments, 0), &error);
+    fault_reader_deinit(&filter.faults);
+    arena_deinit(&arena);
     warnings_deinit(&filter.problems);
     buffer_deinit(&filter.line);
     buffer_deinit(&filter.out);

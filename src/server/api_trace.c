@@ -1,6 +1,7 @@
 /* /api/trace: the frames of a pasted stack trace, each with the target that shows its code. */
 #include "base/file.h"
 #include "base/text.h"
+#include "inspect/fault.h"
 #include "inspect/trace.h"
 #include "names/demangle.h"
 #include "server/api.h"
@@ -44,13 +45,14 @@ static void emit_frame(const ApiRequest *request, const strata_frame *frame, Str
 
 /* `others` has the modules that are not the input. It may be NULL if there are none. */
 static void emit_entry(const ApiRequest *request, strata_symbolizer *others, Str line,
-                       const strata_trace_entry *entry, Buffer *out) {
+                       const strata_trace_entry *entry, const FaultedAccess *fault, Buffer *out) {
     Buffer identity = {0};
     if (entry->depth)
         input_append_frame_identity(request->snapshot->input, others, entry->frames, &identity);
     json_open(out, NULL, '{');
     json_put_str(out, "text", str_take(str_trim(line), KIB));
     json_put_text(out, "problem", entry->problem);
+    fault_write_json(fault, out);
     json_open(out, "frames", '[');
     for (size_t i = 0; i < entry->depth; i++)
         emit_frame(request, &entry->frames[i], buffer_view(&identity), out);
@@ -60,7 +62,8 @@ static void emit_entry(const ApiRequest *request, strata_symbolizer *others, Str
 }
 
 static bool emit_entries(const ApiRequest *request, strata_symbolizer *others,
-                         strata_tracer *tracer, Str log, Buffer *out, Error *error) {
+                         strata_tracer *tracer, FaultReader *faults, Str log, Buffer *out,
+                         Error *error) {
     Task task = {.size = sizeof task, .cancel = request->cancel};
     size_t count = 0;
     for (Str line; str_next_line(&log, &line);) {
@@ -68,8 +71,11 @@ static bool emit_entries(const ApiRequest *request, strata_symbolizer *others,
             !strata_tracer_read_line(tracer, line.data, line.size, error))
             return false;
         const strata_trace_entry *entry;
-        for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++)
-            emit_entry(request, others, line, entry, out);
+        for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++) {
+            FaultedAccess fault;
+            if (!fault_reader_describe(faults, entry, &fault, &task, error)) return false;
+            emit_entry(request, others, line, entry, &fault, out);
+        }
         if (count > MAX_TRACE_ENTRIES)
             return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
                         MAX_TRACE_ENTRIES);
@@ -85,7 +91,9 @@ static bool emit_log(const ApiRequest *request, Str log, Buffer *out, Error *err
     strata_symbolizer *others = strata_symbolizer_create(&options, error);
     strata_tracer *tracer =
         others ? input_create_tracer(request->snapshot->input, others, error) : NULL;
-    bool written = tracer && emit_entries(request, others, tracer, log, out, error);
+    FaultReader faults = {given, .given = request->snapshot->input};
+    bool written = tracer && emit_entries(request, others, tracer, &faults, log, out, error);
+    fault_reader_deinit(&faults);
     strata_tracer_destroy(tracer);
     strata_symbolizer_destroy(others);
     return written;
@@ -101,7 +109,7 @@ static bool emit_text(const ApiRequest *request, Str text, Buffer *out, Error *e
     entry.depth = input_symbolize(request->snapshot->input, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
-    emit_entry(request, NULL, text, &entry, out);
+    emit_entry(request, NULL, text, &entry, &(FaultedAccess){0}, out);
     return true;
 }
 

@@ -107,6 +107,7 @@ static bool find_android(Str line, size_t from, LoggedFrame *logged) {
         if (!consume_frame_number(&rest, &start, &number)) return false;
     } while (!str_consume(&rest, "pc "));
     *logged = (LoggedFrame){str_between(start, line.data + line.size), .addressing = IN_FILE};
+    logged->is_program_counter = number == 0;
     if (!consume_number(&rest, &logged->offset)) return false;
     rest = str_trim(rest);
     if (str_consume(&rest, "(offset ")) str_cut(&rest, ')');
@@ -139,6 +140,7 @@ static bool find_systemd(Str line, size_t from, LoggedFrame *logged) {
     logged->text = str_between(start, rest.data);
     logged->symbol = str_trim(before);
     logged->is_return_address = number != 0;
+    logged->is_program_counter = number == 0;
     logged->is_doubtful = str_is(logged->module, "n/a");
     return true;
 }
@@ -151,7 +153,7 @@ static bool find_systemd(Str line, size_t from, LoggedFrame *logged) {
 static bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *start;
-    uint64_t number;
+    uint64_t number = 1;
     Str before;
     if (!consume_frame_number(&rest, &start, &number)) {
         rest = str_skip(line, from);
@@ -159,6 +161,7 @@ static bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
         start = before.data + before.size;
     }
     *logged = (LoggedFrame){.addressing = IN_FILE};
+    if (number == 0 && str_consume(&rest, "0x")) str_consume_hex(&rest, &logged->address);
     while (seek(line, &rest, "+0x", &before)) {
         if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")")) continue;
         if (!take_parenthesized(&before, &logged->module) || !str_ends_with(before, " "))
@@ -276,6 +279,7 @@ static bool find_kernel(Str line, size_t from, LoggedFrame *logged) {
         /* No call returns to a function's first byte, and arm64 marks a saved pc with (P). */
         logged->is_return_address =
             logged->offset && !str_ends_with(str_trim(rest), " (P)") && !introduces_fault(before);
+        logged->is_program_counter = logged->offset && !logged->is_return_address;
         logged->text = str_between(logged->symbol.data, rest.data);
         return true;
     }
@@ -309,8 +313,10 @@ static bool find_address(Str line, size_t from, LoggedFrame *logged) {
             (rest.size && is_word_char(*rest.data)))
             continue;
         logged->text = str_between(before.data + before.size, rest.data);
-        logged->is_return_address = !ends_with_label(before, program_counters) &&
-                                    !str_ends_with(str_trim_right(before), "#0");
+        bool is_labelled = ends_with_label(before, program_counters);
+        logged->is_return_address = !is_labelled && !str_ends_with(str_trim_right(before), "#0");
+        /* What a sanitizer's own check finds is "at pc", which is past its call to report that. */
+        logged->is_program_counter = is_labelled && !str_ends_with(before, " at pc ");
         logged->is_doubtful = true;
         return true;
     }

@@ -23,7 +23,8 @@ typedef struct {
     /* The address is just past a call. That is not so for the instruction that crashed, or if the
      * log's writer has already stepped back into the call. */
     bool is_return_address;
-    bool is_doubtful; /* it may be ordinary text, so a failed look-up is not reported */
+    bool is_program_counter; /* the log says that the thread was stopped here */
+    bool is_doubtful;        /* it may be ordinary text, so a failed look-up is not reported */
 } LoggedFrame;
 
 typedef struct {

@@ -127,6 +127,15 @@ static bool needs_stepping_back(FrameResolver *resolver, const LoggedFrame *logg
     return is_return && !resolver->follows_trampoline;
 }
 
+/* A sanitizer's first frame is the faulting instruction only if a signal caused the report, whose
+ * first line then has that address as the program counter. */
+static bool is_interrupted(FrameResolver *resolver, const LoggedFrame *logged) {
+    if (logged->is_program_counter) resolver->program_counter = logged->address;
+    if (logged->is_return_address) return resolver->follows_trampoline;
+    return logged->is_program_counter ||
+           (logged->address && logged->address == resolver->program_counter);
+}
+
 ResolvedFrame resolve_frame(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena) {
     ModuleFinder *finder = &resolver->finder;
     bool is_bare = logged->addressing == IN_PROCESS;
@@ -134,6 +143,7 @@ ResolvedFrame resolve_frame(FrameResolver *resolver, const LoggedFrame *logged, 
     ResolvedFrame resolution = mapping   ? in_mapping(finder, mapping, logged->address)
                                : is_bare ? in_given_files(finder, logged, arena)
                                          : in_named_module(finder, logged, arena);
+    resolution.is_interrupted = is_interrupted(resolver, logged);
     if (logged->is_doubtful && !mapping && resolution.count == 0) return (ResolvedFrame){0};
 
     Str module_name = mapping ? str_of(mapping->path) : logged->module;

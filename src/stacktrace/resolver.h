@@ -11,6 +11,7 @@ typedef struct {
     ModuleFinder finder;
     bool follows_trampoline;
     uint64_t kernel_fault; /* a hash of the place that the last oops gave as its program counter */
+    uint64_t program_counter; /* the last that was given as a bare address */
 } FrameResolver;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     /* in the module, and stepped back into the call if need be */
     uint64_t addresses[MAX_NAMESAKES];
     size_t count;
+    bool is_interrupted;
     const char *problem; /* why there are none; NULL if that is not worth reporting */
 } ResolvedFrame;
 

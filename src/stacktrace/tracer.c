@@ -105,6 +105,7 @@ static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
     ResolvedFrame resolution = resolve_frame(&tracer->resolver, logged, &tracer->arena);
     entry.problem = resolution.problem;
     entry.is_ambiguous = resolution.count > 1;
+    entry.is_interrupted = resolution.is_interrupted;
     if (entry.problem) tracer->arena.failed |= !array_push(&tracer->entries, entry);
     for (size_t i = 0; i < resolution.count; i++) {
         look_up(tracer, resolution.module, resolution.addresses[i], &entry);

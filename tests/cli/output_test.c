@@ -10,6 +10,7 @@ static const char *const commands[] = {
     "strata show --help",
     "strata list mix.s",
     "strata show mix.s gain",
+    "strata layout $FIXTURES/layout/shapes.c holes",
     "strata open mix.s --no-browser",
     "strata symbolize mix.o 0",
     "strata symbolize mix.o <<<0",

@@ -5,6 +5,7 @@
 
 #include <strata/compare.h>
 #include <strata/ir.h>
+#include <strata/layout.h>
 #include <strata/profile.h>
 #include <strata/trace.h>
 
@@ -94,6 +95,56 @@ static void profiles(void **state) {
     try_failures(show, &(Showing){SOURCE, options}, MOST_FAILURES);
     options.view = STRATA_VIEW_IR;
     try_failures(show, &(Showing){SOURCE, options}, MOST_FAILURES);
+    strata_profile_destroy(profile);
+}
+
+static void find_members(Trial *trial) {
+    strata_hot_members *members =
+        strata_hot_members_create(trial->subject, NULL, &trial->task, &trial->error);
+    strata_profile_render_options options = {sizeof options, .members = members};
+    if (trial_judge(trial, members))
+        trial_judge(trial, strata_profile_render(trial->subject, &options, trial_write, trial,
+                                                 &trial->error));
+    strata_hot_members_destroy(members);
+}
+
+typedef struct {
+    const char *path, *type;
+    const strata_profile *profile;
+    bool is_refused;
+} LayoutCase;
+
+static void lay_out(Trial *trial) {
+    const LayoutCase *subject = trial->subject;
+    trial->may_be_refused = subject->is_refused;
+    strata_input *input =
+        trial_input(trial, strata_input_create(subject->path, NULL, NULL, &trial->error));
+    if (!input) return;
+    strata_layout_options options = {sizeof options, .profile = subject->profile};
+    strata_layout *layout =
+        strata_layout_create(input, subject->type, &options, &trial->task, &trial->error);
+    if (trial_judge(trial, layout))
+        trial_judge(trial, strata_layout_render(layout, NULL, trial_write, trial, &trial->error));
+    strata_layout_destroy(layout);
+    strata_input_destroy(input);
+}
+
+static void layouts(void **state) {
+    (void)state;
+    run("gcc -O2 -g $FIXTURES/layout/chase.c -o chase; g++ -g -c $FIXTURES/layout/classes.cc; "
+        "strata layout $FIXTURES/layout/classes.cc Derived");
+    record("chase.data", "-e cpu-clock:u -c 2000000 ./chase");
+    run("perf script -i chase.data -F pid,tid,period,event,ip,dso --show-mmap-events | "
+        "sed 's,/usr/lib/,/gone/,' >chase.txt");
+    strata_profile *profile = strata_profile_create("chase.txt", NULL, NULL, NULL);
+    try_failures(find_members, profile, MOST_FAILURES);
+    const LayoutCase cases[] = {
+        {"chase", "node", .profile = profile},
+        {FIXTURES "/layout/classes.cc", .type = "Derived"},
+        {"classes.o", "Box", .is_refused = true},
+        {"classes.o", "Bax", .is_refused = true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) try_failures(lay_out, &cases[i], MOST_FAILURES);
     strata_profile_destroy(profile);
 }
 
@@ -341,8 +392,8 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_things), cmocka_unit_test(programs_in_ir),
         cmocka_unit_test(addresses),    cmocka_unit_test(comparisons),
-        cmocka_unit_test(profiles),     cmocka_unit_test(recordings),
-        cmocka_unit_test(cycles),
+        cmocka_unit_test(profiles),     cmocka_unit_test(layouts),
+        cmocka_unit_test(recordings),   cmocka_unit_test(cycles),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_PERF_TESTS(tests);

@@ -85,6 +85,17 @@ browserTest("a pasted trace leads to the instruction", async (s) => {
   await s.sees(/^pick/);
 });
 
+browserTest("a crash's frame says what it was reading", async (s) => {
+  const source = "struct n { long a, b; }; long f(struct n *p) { return p->b; } int main() {}";
+  s.shell(`echo '${source}' | gcc -O1 -g -no-pie -xc - -o crash`);
+  await s.open("crash");
+  await s.sees(/^main/);
+  await s.page.keyboard.press("t");
+  const log = s.shell(`nm crash | awk '/ f$/ { print "pc 0x" $1 }'`);
+  await s.page.getByLabel("Stack trace").fill(log);
+  await s.page.getByRole("button", { name: /^f .*reading p->b$/ }).waitFor();
+});
+
 browserTest("a long saved listing opens whole, and scrolls to its last line", async (s) => {
   s.shell("(echo 'long:'; seq -f '  addl $%.0f, %%eax' 400000; echo '  ret') >long.s");
   await s.open("long.s");

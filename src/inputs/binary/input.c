@@ -56,6 +56,13 @@ static void warn_of_unlisted_change(void *before, void *after, const Task *task)
     binary_warn_of_changed_data(before, after, task);
 }
 
+static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *options,
+                      const Task *task, Error *error) {
+    (void)options;
+    (void)task;
+    return seeker->search(seeker->context, binary_module(input), &(bool){false}, error);
+}
+
 const InputKind binary_input = {
     .name = "binary",
     .claims = claims,
@@ -68,4 +75,5 @@ const InputKind binary_input = {
     .view_identity = view_identity,
     .view_listed = view_listed,
     .warn_of_unlisted_change = warn_of_unlisted_change,
+    .seek_type = seek_type,
 };

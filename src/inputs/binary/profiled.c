@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/samples.h"
+#include "analysis/variables/annotate.h"
 #include "base/path.h"
 
 void profiled_code_deinit(ProfiledCode *code) {
@@ -31,11 +32,14 @@ static Binary *open_binary(ProfiledCode *code, const HotModule *module, Error *e
 Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *function,
                             const Task *task, Error *error) {
     Binary *binary = open_binary(code, (const HotModule *)function->module, error);
-    ViewOptions options = {.size = sizeof options, .omissions = STRATA_OMIT_VARIABLES};
+    ViewOptions options = {.size = sizeof options,
+                           .omissions = code->wants_member_accesses ? 0 : STRATA_OMIT_VARIABLES};
     Target target = {.kind = TARGET_ADDRESS, .address = function->address};
     Listing *listing = binary ? listing_create(&options, error) : NULL;
+    if (listing) listing->wants_member_accesses = code->wants_member_accesses;
     if (listing && binary_view(binary, &target, &options, listing, task, error) &&
         listing_finish(listing, error) && listing_analyze(listing, error) &&
+        listing_annotate(listing, error) &&
         samples_add_by_address(listing, code->profile, function->module, error))
         return listing;
     strata_listing_destroy(listing);

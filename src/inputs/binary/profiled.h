@@ -4,10 +4,11 @@
 #include "inputs/binary/binary.h"
 #include "profile/profile.h"
 
-/* Keeps the binaries open from one function to the next. Start it zeroed, but for `profile`. */
+/* Keeps the binaries open from one function to the next. Start it zeroed, but for the first two. */
 typedef struct {
     const Profile *profile;
-    Binary **binaries; /* by module */
+    bool wants_member_accesses; /* in the listings, which then take longer */
+    Binary **binaries;          /* by module */
 } ProfiledCode;
 
 void profiled_code_deinit(ProfiledCode *code);

@@ -10,7 +10,8 @@
 typedef struct ScannedFile {
     const char *path;
     bool mentions, defines, is_typed;
-    Str includes; /* each name with its opening quote or bracket, and a newline after it */
+    bool is_reported; /* by prescan_has_new_definition */
+    Str includes;     /* each name with its opening quote or bracket, and a newline after it */
     unsigned visit;
     struct ScannedFile *next_to_visit;
 } ScannedFile;
@@ -47,15 +48,33 @@ static bool leads_to_body(Str rest, bool is_constructor) {
     return false;
 }
 
+/* `struct NAME {`, `class NAME final : Base {`, or the end of `typedef struct {…} NAME;`. */
+static bool defines_type(Str before, Str rest) {
+    if (rest.size && is_in_identifier(rest.data[0])) return false;
+    rest = str_trim_left(rest);
+    if (str_consume(&rest, "final")) rest = str_trim_left(rest);
+    if (str_starts_with(rest, ";") || str_starts_with(rest, ","))
+        return str_ends_with(str_trim_right(before), "}");
+    if (!str_starts_with(rest, "{") && (!str_starts_with(rest, ":") || str_starts_with(rest, "::")))
+        return false;
+    Str line = str_skip(before, str_find_last_char(before, '\n') + 1);
+    return str_contains(line, "struct") || str_contains(line, "class") ||
+           str_contains(line, "union");
+}
+
 static bool defines_word(const Prescan *prescan, Str text) {
     if (!prescan->word.size || (prescan->scope.size && str_find(text, prescan->scope) == STR_NONE))
         return false;
     bool is_operator = str_is(prescan->word, "operator");
+    const char *start = text.data;
     for (size_t at; (at = str_find(text, prescan->word)) != STR_NONE;) {
         bool starts_word = at == 0 || !is_in_identifier(text.data[at - 1]);
         text = str_skip(text, at + prescan->word.size);
         Str rest = is_operator ? str_skip(text, str_find_char(text, '(')) : text;
-        if (starts_word && leads_to_body(rest, str_equal(prescan->word, prescan->scope)))
+        if (starts_word &&
+            (prescan->seeks_type
+                 ? defines_type(str_between(start, text.data - prescan->word.size), text)
+                 : leads_to_body(rest, str_equal(prescan->word, prescan->scope))))
             return true;
     }
     return false;
@@ -180,4 +199,15 @@ Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool
         return source->defines ? LIKELY_SOURCE_DEFINES : LIKELY_INCLUDED_SOURCE_DEFINES;
     if (header_defines) return mentions ? LIKELY_HEADER_DEFINES_AND_USES : LIKELY_HEADER_DEFINES;
     return mentions ? LIKELY_MENTIONS : LIKELY_NOT;
+}
+
+bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit) {
+    ScannedFile *source = find_file(prescan, STR(""), str_of(unit->file));
+    if (source) follow_includes(prescan, unit, source);
+    bool has_new = false;
+    for (ScannedFile *file = source; file; file = file->next_to_visit) {
+        has_new |= file->defines && !file->is_reported && (file->is_typed || !prescan->file.size);
+        file->is_reported = true;
+    }
+    return has_new;
 }

@@ -18,6 +18,7 @@ typedef struct {
     Watch *watch;
     Str word, scope; /* the function's own identifier, and the one before it */
     Str file;        /* as the user typed it, or empty */
+    bool seeks_type; /* in place of a function; set it after prescan_init */
     StrMap files;
     unsigned visit;
     Buffer text, path;
@@ -33,3 +34,6 @@ bool prescan_deinit(Prescan *prescan);
 bool prescan_source_defines(Prescan *prescan, const TranslationUnit *unit);
 /* Reads what it includes from the project too, and says whether the typed file is among it all. */
 Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool *has_file);
+/* Whether a unit includes a file that seems to define the name, and that no unit which this was
+ * asked of before includes. */
+bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit);

@@ -258,14 +258,37 @@ static bool view_identity(void *input, const Identity *identity, const ViewOptio
     return shown;
 }
 
+static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *options,
+                      const Task *task, Error *error) {
+    BuildRequest request;
+    request_init(&request, input, options, task);
+    bool searched = search_for_type(input, &request, seeker, error);
+    fingerprints_deinit(&request.fingerprints);
+    return searched;
+}
+
 const InputKind project_input = {
-    "project",     claims_project, open_project,
-    close_project, lacks_view,     lacks_option,
-    list,          view,           .view_identity = view_identity,
+    "project",
+    claims_project,
+    open_project,
+    close_project,
+    lacks_view,
+    lacks_option,
+    list,
+    view,
+    .view_identity = view_identity,
+    .seek_type = seek_type,
 };
 
 const InputKind source_input = {
-    "source",      claims_source, open_source,
-    close_project, lacks_view,    lacks_option,
-    list,          view,          .view_identity = view_identity,
+    "source",
+    claims_source,
+    open_source,
+    close_project,
+    lacks_view,
+    lacks_option,
+    list,
+    view,
+    .view_identity = view_identity,
+    .seek_type = seek_type,
 };

@@ -43,6 +43,10 @@ bool search_for_line(ProjectSearch *search, Error *error);
 
 bool search_for_identity(ProjectSearch *search, const Identity *wanted, Error *error);
 
+/* Needs no ProjectSearch: the seeker keeps what it finds. */
+bool search_for_type(const Project *project, BuildRequest *request, const TypeSeeker *seeker,
+                     Error *error);
+
 /* Adds the hits to a listing. */
 bool search_show(ProjectSearch *search, Listing *listing, Error *error);
 /* Adds the whole of a project that has one unit. */

@@ -1,5 +1,6 @@
 /* A profile as one JSON object, with an array for each of its parts and an item on each line. */
 #include "base/json.h"
+#include "reports/hot/accesses.h"
 #include "reports/hot/report.h"
 
 /* Writes the members of an item, or is false past the last. */
@@ -99,6 +100,19 @@ static bool put_loop(HotReport *report, Buffer *out, uint32_t index) {
     return true;
 }
 
+static bool put_member(HotReport *report, Buffer *out, uint32_t index) {
+    const strata_hot_member *member = strata_hot_members_at(report->options.members, index);
+    if (!member) return false;
+    json_put_text(out, "type", member->type);
+    json_put_text(out, "member", member->member);
+    json_put_number(out, "offset", member->offset);
+    put_share(out, member->share);
+    json_put_measure(out, "write_share", member->write_share);
+    json_put_text(out, "function", member->function->name);
+    put_code(out, member->function, member->address);
+    return true;
+}
+
 static bool put_box(HotReport *report, Buffer *out, uint32_t index) {
     const FlameBox *box = strata_profile_box(report->profile, index);
     if (!box) return false;
@@ -144,6 +158,10 @@ void hot_report_json(HotReport *report) {
     put_array(report, "inlined", report->options.limit, put_inlined);
     put_array(report, "lines", report->options.limit, put_line);
     if (report->options.loops) put_array(report, "loops", report->options.limit, put_loop);
+    if (report->options.members) {
+        put_array(report, "members", report->options.limit, put_member);
+        member_coverage_write_json(strata_hot_members_coverage(report->options.members), out);
+    }
     if (report->options.boxes) put_array(report, "boxes", UINT32_MAX, put_box);
     buffer_puts(out, "}\n");
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "names/names.h"
 #include "render/terminal.h"
+#include "reports/hot/accesses.h"
 #include "reports/hot/own_lines.h"
 #include "reports/hot/report.h"
 
@@ -174,6 +175,25 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     return true;
 }
 
+static bool member_row(HotTable *table, uint32_t index, HotRow *row) {
+    const strata_hot_member *member = strata_hot_members_at(table->report->options.members, index);
+    if (!member) return false;
+    Buffer *cell = &table->scratch;
+    *row = (HotRow){.share = member->share};
+    if (has_detail(table, STRATA_DETAIL_FULL_NAMES)) buffer_puts(cell, member->type);
+    else short_name_append(cell, str_of(member->type));
+    if (member->member) buffer_printf(cell, ".%s", member->member);
+    row->cells[CELL_NAME] = take_cell(table);
+    buffer_printf(cell, "offset %" PRIu64, member->offset);
+    row->cells[CELL_PLACE] = take_cell(table);
+    buffer_puts(cell, member->write_share <= 0               ? "read, most in "
+                      : member->write_share >= member->share ? "written, most in "
+                                                             : "read and written, most in ");
+    append_function(table, member->function->name, member->function->linkage_name);
+    row->cells[CELL_REST] = take_cell(table);
+    return true;
+}
+
 static void put_share(Terminal *terminal, double share) {
     buffer_repeat(terminal->out, ' ', (size_t)(share < 99.995) + (share < 9.995));
     terminal_put_share(terminal, share);
@@ -254,6 +274,10 @@ void hot_report_text(HotReport *report) {
     put_table(&table, "Inlined functions", inlined_row);
     put_table(&table, "Lines", line_row);
     put_table(&table, "Loops", loop_row);
+    put_table(&table, "Members", member_row);
+    if (table.rows.count)
+        member_coverage_write_text(strata_hot_members_coverage(report->options.members),
+                                   &table.terminal);
     renderer->out.failed |= table.arena.failed || table.scratch.failed;
     arena_deinit(&table.arena);
     buffer_deinit(&table.scratch);

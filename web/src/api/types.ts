@@ -157,6 +157,8 @@ export interface Frame {
 export interface TraceEntry {
   text: string;
   problem?: string;
+  /** What the instruction was touching, if the trace was stopped at it. */
+  access?: { kind: "read" | "write" | "update"; text: string };
   frames: Frame[];
 }
 

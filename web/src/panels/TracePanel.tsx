@@ -28,7 +28,9 @@ function open(target: Target | undefined): void {
   isSidebarOver.value = false;
 }
 
-function FrameButton({ frame }: { frame: Frame }) {
+const VERBS = { read: "reading", write: "writing", update: "updating" };
+
+function FrameButton({ frame, access }: { frame: Frame; access: TraceEntry["access"] }) {
   const { file, line, library, address } = frame;
   const target = targetOf(frame);
   return (
@@ -47,6 +49,7 @@ function FrameButton({ frame }: { frame: Frame }) {
       <span class="frame-place">
         {file ? `${fileName(file)}:${line}` : `${fileName(library)}+${address}`}
       </span>
+      {access && <span class="frame-place">{`${VERBS[access.kind]} ${access.text}`}</span>}
     </button>
   );
 }
@@ -66,7 +69,11 @@ function Frames() {
       {found?.map((entry, index) => (
         <li key={`${index} ${entry.text}`}>
           {entry.frames.map((frame, depth) => (
-            <FrameButton key={`${depth} ${frame.address}`} frame={frame} />
+            <FrameButton
+              key={`${depth} ${frame.address}`}
+              frame={frame}
+              access={depth === 0 ? entry.access : undefined}
+            />
           ))}
           {entry.problem && (
             <p class="frame is-unknown">

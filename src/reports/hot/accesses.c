@@ -1,0 +1,182 @@
+/* An interrupt is taken once the instruction in hand has finished, so its sample has the address of
+ * the next. That is undone here, wherever only one instruction can have come before. */
+#include "reports/hot/accesses.h"
+
+#include "analysis/graph.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "inputs/binary/profiled.h"
+
+/* In place of a block's only predecessor. */
+enum { FROM_NOWHERE = 0, FROM_SEVERAL = 1, FIRST_PREDECESSOR = 2 };
+
+/* A fault is reported at its own instruction. So is a sample that the processor itself records, as
+ * perf asks for with :pp or :P; one with :p may still be late, and a clock ignores them all. */
+static bool is_precise(Str event) {
+    if (str_contains(event, "-clock")) return false;
+    if (str_contains(event, "faults") || str_starts_with(event, "ibs_op") ||
+        str_starts_with(event, "arm_spe"))
+        return true;
+    size_t end = str_find_last_char(event, str_contains(event, "/") ? '/' : ':');
+    Str modifiers = end == STR_NONE ? (Str){0} : str_skip(event, end + 1);
+    for (size_t i = 0; i < modifiers.size; i++)
+        if (!strchr(":ukhpPGHSDIWebR", modifiers.data[i])) return false;
+    return str_contains(modifiers, "pp") || str_contains(modifiers, "P");
+}
+
+/* For each block: FIRST_PREDECESSOR plus the number of the only block that leads to it. */
+static uint32_t *find_predecessors(Listing *listing) {
+    uint32_t *from = arena_new(&listing->arena, uint32_t, listing->blocks.count);
+    bool may_go_anywhere = false;
+    for (uint32_t i = 0; from && i < listing->blocks.count; i++) {
+        const Block *block = &listing->blocks.items[i];
+        may_go_anywhere |= block->has_unknown_successors;
+        for (const Edge *edge = block->successors;
+             edge < block->successors + block->successor_count; edge++)
+            from[edge->block] = from[edge->block] ? FROM_SEVERAL : FIRST_PREDECESSOR + i;
+    }
+    /* Callers lead to the first. */
+    for (size_t i = 0; from && i < listing->blocks.count; i++)
+        if (i == 0 || may_go_anywhere) from[i] = FROM_SEVERAL;
+    return from;
+}
+
+/* The last instruction of a block that is above `end`, or STRATA_NONE. */
+static uint32_t instruction_above(const Listing *listing, const Block *block, uint32_t end) {
+    while (end-- > block->first_line)
+        if (listing->lines.items[end].kind == STRATA_LINE_INSTRUCTION) return end;
+    return STRATA_NONE;
+}
+
+/* x86 runs a comparison and its branch as one, so no sample can land between them. */
+static bool fuses_with_branch(const Listing *listing, uint32_t line) {
+    if (line == STRATA_NONE || !syntax_is_x86(listing->syntax)) return false;
+    Str mnemonic = listing_split_line(listing, &listing->lines.items[line], &(Str){0});
+    return str_is(mnemonic, "cmp") || str_is(mnemonic, "test");
+}
+
+/* The instruction that ran before one, or STRATA_NONE if several may have. */
+static uint32_t instruction_before(const Listing *listing, const uint32_t *predecessors,
+                                   uint32_t line) {
+    uint32_t number = listing_block_at(listing, line);
+    if (number == STRATA_NONE) return STRATA_NONE;
+    const Block *block = &listing->blocks.items[number];
+    uint32_t before = instruction_above(listing, block, line);
+    if (before == STRATA_NONE && predecessors[number] >= FIRST_PREDECESSOR) {
+        block = &listing->blocks.items[predecessors[number] - FIRST_PREDECESSOR];
+        before = instruction_above(listing, block, block_end(block));
+    }
+    if (before == STRATA_NONE || listing->lines.items[before].flow != FLOW_BRANCH) return before;
+    uint32_t comparison = instruction_above(listing, block, before);
+    return fuses_with_branch(listing, comparison) ? comparison : before;
+}
+
+/* The share of each line, with each sample at the instruction that it was taken in. */
+static const double *place_samples(Listing *listing, strata_member_coverage *coverage) {
+    const double *recorded = listing->shares[STRATA_PART_LINE];
+    double *shares = arena_new(&listing->arena, double, listing->lines.count);
+    const uint32_t *predecessors = find_predecessors(listing);
+    if (!shares || !predecessors) return NULL;
+    for (uint32_t i = 0; i < listing->lines.count; i++) {
+        if (recorded[i] <= 0 || listing->lines.items[i].kind != STRATA_LINE_INSTRUCTION) continue;
+        coverage->examined_share += recorded[i];
+        uint32_t line = coverage->is_precise ? i : instruction_before(listing, predecessors, i);
+        if (line == STRATA_NONE) coverage->unplaced_share += recorded[i];
+        /* After a call, what ran last was the callee's return. */
+        else if (line == i || listing->lines.items[line].flow != FLOW_CALL)
+            shares[line] += recorded[i];
+    }
+    return shares;
+}
+
+static bool visit_listing(const AccessSampler *sampler, const strata_hot_function *function,
+                          Listing *listing, strata_member_coverage *coverage) {
+    const double *shares = place_samples(listing, coverage);
+    for (size_t i = 0; shares && i < listing->member_accesses.count; i++) {
+        const MemberAccess *access = &listing->member_accesses.items[i];
+        const MemoryAccess *described = strata_listing_access(listing, access->line);
+        if (shares[access->line] <= 0 || !described) continue;
+        coverage->named_share += shares[access->line];
+        uint32_t encoding = listing->lines.items[access->line].encoding;
+        SampledAccess sampled = {function, access, listing->encodings.items[encoding].address,
+                                 described->kind != STRATA_ACCESS_READ, shares[access->line]};
+        if (!sampler->visit(sampler->context, &sampled)) return false;
+    }
+    return shares != NULL;
+}
+
+/* A cold part is a function of its own in the profile, and leads to its function's listing. */
+static bool visit_once(const AccessSampler *sampler, const strata_hot_function *function,
+                       Listing *listing, Map *seen, strata_member_coverage *coverage) {
+    if (!listing->encodings.count) return true;
+    bool is_new;
+    uint64_t key = hash_combine((uintptr_t)function->module, listing->encodings.items[0].address);
+    return map_insert(seen, key, &is_new) &&
+           (!is_new || visit_listing(sampler, function, listing, coverage));
+}
+
+bool sample_accesses(const AccessSampler *sampler, strata_member_coverage *coverage,
+                     const Task *task, Error *error) {
+    const Profile *profile = sampler->profile;
+    *coverage =
+        (strata_member_coverage){.is_precise = is_precise(str_of(profile->events.items[0].name))};
+    ProfiledCode code = {.profile = profile, .wants_member_accesses = true};
+    Map seen = {0};
+    Error failure = {0};
+    size_t budget = sampler->most_functions;
+    for (size_t i = 0; i < profile->functions.count && budget && failure_is_local(&failure); i++) {
+        const strata_hot_function *function = &profile->functions.items[i]->public;
+        if (function->share <= sampler->least_share) break;
+        /* With no source file, it has no debug information either. */
+        if (!function->module->path || !function->file ||
+            (sampler->module && function->module != sampler->module))
+            continue;
+        budget--;
+        strata_error_clear(&failure);
+        Listing *listing = profiled_code_view(&code, function, task, &failure);
+        if (listing && !visit_once(sampler, function, listing, &seen, coverage))
+            error_set_no_memory(&failure);
+        strata_listing_destroy(listing);
+        if (failure.status != STRATA_UNSUPPORTED) continue;
+        task_warn(task, "members can't be found: %s", failure.message);
+        break;
+    }
+    map_deinit(&seen);
+    profiled_code_deinit(&code);
+    bool done = failure_is_local(&failure);
+    error_move(done ? NULL : error, &failure);
+    return done;
+}
+
+static void put_part(Terminal *terminal, double share, const char *words) {
+    if (share < 0.005) return;
+    buffer_puts(terminal->out, "; ");
+    terminal_put_share(terminal, share);
+    buffer_puts(terminal->out, words);
+}
+
+void member_coverage_write_text(const strata_member_coverage *coverage, Terminal *terminal) {
+    terminal_paint(terminal, COLOR_FAINT,
+                   coverage->is_precise
+                       ? STR("The event is precise, so a sample counts for its own instruction.")
+                       : STR("A sample lands late, so it counts for the instruction before, if "
+                             "only one can have run."));
+    terminal_end_row(terminal);
+    terminal_set_color(terminal, COLOR_FAINT);
+    terminal_put_share(terminal, coverage->named_share);
+    buffer_puts(terminal->out, " touch a known struct");
+    put_part(terminal, coverage->unplaced_share, " are where paths meet");
+    put_part(terminal, 100 - coverage->examined_share, " are in code that was not examined");
+    buffer_char(terminal->out, '.');
+    terminal_set_color(terminal, COLOR_RESET);
+    terminal_end_row(terminal);
+}
+
+void member_coverage_write_json(const strata_member_coverage *coverage, Buffer *out) {
+    json_open(out, "member_coverage", '{');
+    json_put_bool(out, "precise", coverage->is_precise);
+    json_put_real(out, "examined_share", coverage->examined_share);
+    json_put_real(out, "named_share", coverage->named_share);
+    json_put_real(out, "unplaced_share", coverage->unplaced_share);
+    buffer_char(out, '}');
+}
