@@ -64,7 +64,8 @@ static void execute(FrameMachine *machine, Cursor *code) {
     case CFA_ADVANCE_LOC: advance(machine, row->address + (operation & 0x3fU) * unit); break;
     case CFA_ADVANCE_LOC1 ... CFA_ADVANCE_LOC4:
         advance(machine,
-                row->address + cursor_unsigned(code, 1U << (operation - CFA_ADVANCE_LOC1)) * unit);
+                row->address +
+                    cursor_unsigned(code, 1U << ((operation - CFA_ADVANCE_LOC1) & 3)) * unit);
         break;
     case CFA_SET_LOC:
         advance(machine, frame_read_address(&machine->frames->section, code,

@@ -2,6 +2,7 @@
  */
 #include "object/call_frames.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the macros join a prefix to each number. */
 #define NUMBERED_8(prefix) \
     prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7"
 #define NUMBERED_16(prefix)                                                            \
@@ -73,6 +74,7 @@ static const char *riscv_register(unsigned number) {
                                         [96] = NUMBERED_32("v")};
     return NAME_IN(names, number);
 }
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 DwarfRegisterNamer *dwarf_registers_of(ObjectMachine machine) {
     switch (machine) {

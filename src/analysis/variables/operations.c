@@ -47,8 +47,9 @@ static void read_uses(const NamedFunction *function, const Line *line,
 }
 
 Str symbol_as_linked(const Listing *listing, uint32_t index, Str spelled) {
-    uint32_t offset =
-        (uint32_t)(spelled.data - listing_text(listing, &listing->lines.items[index]).data);
+    Str text = listing_text(listing, &listing->lines.items[index]);
+    if (!text.data || !spelled.data) return spelled;
+    uint32_t offset = (uint32_t)(spelled.data - text.data);
     for (size_t i = listing_first_link_from(listing, 0, index);
          i < listing->links.count && listing->links.items[i].line == index; i++) {
         const Link *link = &listing->links.items[i];

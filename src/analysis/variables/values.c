@@ -5,6 +5,7 @@
 
 /* An interpreter's computed gotos could make the product of its blocks and its locations. */
 #define MAX_PHI_INPUTS ((size_t)1 << 22)
+#define MAX_PHI_ROUNDS 16
 #define MAX_SUM_CHAIN 64
 
 static size_t location_count(const NamedFunction *function) {
@@ -172,7 +173,7 @@ static void replace_needless_phis(NamedFunction *function) {
     const bool *is_entry = function->entries;
     const PhiInput *all = function->phi_inputs.items, *all_end = all + function->phi_inputs.count;
     bool has_changed = function->phi_inputs.count > 0;
-    for (int round = 0; has_changed && round < 16; round++) {
+    for (int round = 0; has_changed && round < MAX_PHI_ROUNDS; round++) {
         has_changed = false;
         for (const PhiInput *input = all, *end = all; input < all_end; input = end) {
             while (end < all_end && end->phi == input->phi) end++;

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t function;             /* the entry of the innermost function or inlined call */
     size_t depth;                  /* in the tree */
     size_t first_range, end_range; /* in the reader's `ranges` */
+    uint32_t inline_depth;
 } OpenScope;
 
 typedef struct {
@@ -127,26 +128,29 @@ static bool open_scope(LocalReader *locals, const DwarfEntry *entry, uint32_t of
                        size_t depth) {
     FunctionVariables *function = locals->function;
     RangeMapBuilder *ranges = &locals->reader->ranges;
-    const OpenScope *outer = locals->open.count ? array_last(&locals->open) : NULL;
-    bool is_block = outer && entry->tag != DW_TAG_inlined_subroutine;
-    OpenScope open = {(uint32_t)function->scopes.count, is_block ? outer->function : offset, depth,
-                      ranges->ranges.count, 0};
+    bool is_nested = locals->open.count > 0;
+    OpenScope outer = is_nested ? *array_last(&locals->open) : (OpenScope){0};
+    bool is_block = is_nested && entry->tag != DW_TAG_inlined_subroutine;
+    OpenScope open = {.index = (uint32_t)function->scopes.count,
+                      .function = is_block ? outer.function : offset,
+                      .depth = depth,
+                      .first_range = ranges->ranges.count,
+                      .inline_depth = is_nested ? outer.inline_depth + !is_block : 0};
     ranges_add(locals->unit, entry, open.index, (uint32_t)depth, ranges);
     open.end_range = ranges->ranges.count;
-    if (outer && !entry_has(entry, AT_LOW_PC) && !entry_has(entry, AT_RANGES)) {
-        open.first_range = outer->first_range;
-        open.end_range = outer->end_range;
+    if (is_nested && !entry_has(entry, AT_LOW_PC) && !entry_has(entry, AT_RANGES)) {
+        open.first_range = outer.first_range;
+        open.end_range = outer.end_range;
     }
-    VariableScope scope = {UINT32_MAX, entry->tag == DW_TAG_inlined_subroutine};
-    if (outer) scope.inline_depth += function->scopes.items[outer->index].inline_depth;
+    VariableScope scope = {UINT32_MAX, open.inline_depth};
     return declarations_check(locals->reader, array_push(&function->scopes, scope) &&
                                                   array_push(&locals->open, open));
 }
 
 static void close_scopes(LocalReader *locals, size_t depth) {
+    VariableScope *scopes = locals->function->scopes.items;
     for (; locals->open.count && array_last(&locals->open)->depth >= depth; locals->open.count--)
-        locals->function->scopes.items[array_last(&locals->open)->index].end =
-            (uint32_t)locals->function->scopes.count;
+        scopes[array_last(&locals->open)->index].end = (uint32_t)locals->function->scopes.count;
 }
 
 static bool is_code_scope(uint16_t tag) {
@@ -171,7 +175,7 @@ static void read_scopes(LocalReader *locals, uint32_t offset) {
         DwarfEntry entry;
         tree_walk_read(&walk, &entry);
         if (walk.depth == 0) read_frame_bases(locals, &entry);
-        if (walk.depth && is_variable) add_variable(locals, &entry);
+        if (locals->open.count && is_variable) add_variable(locals, &entry);
         else if (!open_scope(locals, &entry, walk.offset, walk.depth)) break;
     }
     close_scopes(locals, 0);
