@@ -29,6 +29,7 @@ static void the_load_that_waits_gets_the_samples(void **state) {
     const char *text = run("strata hot");
     assert_matches(text, "Members\n.*% +node.link.next +offset 16 +read");
     assert_contains(text, "counts for the instruction before");
+    assert_lacks(run("strata hot saved.txt --no-variables"), "Members");
 
     assert_true(share_in_layout("chase node", "link") > 60);
     assert_true(share_in_layout("chase link", "next") > 60);
