@@ -209,6 +209,11 @@ typedef struct strata_coverage {
 
 /* Of the whole input, whatever the list's pattern. It lasts as long as the list. */
 STRATA_API const strata_coverage *strata_function_list_coverage(const strata_function_list *list);
+/* Writes the list as `strata list` does; `whole` is its --all. `options` may be NULL. */
+STRATA_API bool strata_function_list_render(const strata_function_list *list,
+                                            const strata_render_options *options,
+                                            strata_writer *write, void *context,
+                                            strata_error *error);
 
 /* The files that answers so far have depended on or named, oldest first; NULL past the last. A
  * path lasts as long as the input. */

@@ -182,11 +182,16 @@ static void put_name(NameShortener *shortener, Str name, const NameParts *parts)
     }
 }
 
+static bool has_char(Str text, char c) {
+    return str_find_char(text, c) != STR_NONE;
+}
+
 /* Most names, and all of C's, are settled without being parsed. */
 static bool may_shorten(Str name) {
-    return str_find_char(name, '<') != STR_NONE || str_contains(name, "::") ||
-           str_contains(name, "[abi:") ||
-           (name.size > SHORT_NAME_WIDTH && str_find_char(name, '(') != STR_NONE);
+    if (has_char(name, '<') || has_char(name, '[')) return true;
+    if (name.size > SHORT_NAME_WIDTH && has_char(name, '(')) return true;
+    return has_char(name, ':') &&
+           (str_contains(name, ANONYMOUS_NAMESPACE) || std_may_have_abi_namespace(name));
 }
 
 /* A name less its clone suffix and its version, which go to `suffix`. */
@@ -218,6 +223,9 @@ static void fold(Buffer *out, size_t start, uint64_t tag) {
     NameParts parts = name_parse(name);
     size_t width = text_width(name);
     for (size_t i = 0; i < COUNT_OF(steps) && width > SHORT_NAME_WIDTH && !unfolded.failed; i++) {
+        /* With no template in it, the name has no deeper list to fold. */
+        if (i && !steps[i].trims_parameters && steps[i].parameters && !has_char(name, '<'))
+            continue;
         trial.size = 0;
         put_name(&(NameShortener){&trial, steps[i], parts.scopes, .tag = tag}, name, &parts);
         size_t trial_width = text_width(buffer_view(&trial));
@@ -301,7 +309,7 @@ static ShortName *claim_short_name(ShortNames *names, Str name) {
 }
 
 void short_names_add(ShortNames *names, Str name) {
-    if (!may_shorten(name) && str_find_char(name, '(') == STR_NONE) return;
+    if (!has_char(name, '(') && !has_char(name, ':') && !may_shorten(name)) return;
     bool added;
     MapValue *entry = str_map_insert(&names->by_name, name, &added);
     if (entry && added) entry->pointer = claim_short_name(names, name);

@@ -14,6 +14,11 @@ bool std_is_abi_namespace(Str root, Str scope) {
     return str_is(root, "fmt") && str_consume(&scope, "v") && str_to_decimal(scope, &version);
 }
 
+bool std_may_have_abi_namespace(Str name) {
+    return str_contains(name, "::_") || str_contains(name, "fmt::v") ||
+           str_contains(name, "absl::");
+}
+
 /* Whether a type is an instance of one of std's `templates`. If so, these are its `arguments`. */
 static bool is_std_instance(Str type, const char *templates, Str *arguments) {
     if (!str_consume(&type, "std::")) return false;

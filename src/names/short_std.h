@@ -7,6 +7,9 @@
  * fmt::v10 do. `root` is the first segment of its path. */
 bool std_is_abi_namespace(Str root, Str scope);
 
+/* A quick look at a whole name: false if it surely has none. */
+bool std_may_have_abi_namespace(Str name);
+
 /* A segment's template arguments, without their brackets and without the defaults at their end. */
 Str std_explicit_arguments(Str root, const NameSegment *segment);
 
