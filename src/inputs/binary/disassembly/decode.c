@@ -4,6 +4,13 @@
 #include "base/hash.h"
 
 #define MAX_INLINE_TABLE 4096
+#define RECENT_ITEMS 512
+
+/* An instruction as it was decoded, with its own copy of the text. */
+typedef struct RecentItem {
+    CodeItem item;
+    char text[64];
+} RecentItem;
 
 static bool create_disassemblers(Disassembler *disassembler, bool att_syntax, Error *error) {
     const Image *image = disassembler->image;
@@ -36,6 +43,9 @@ bool disassembler_init(Disassembler *disassembler, const Image *image, const Llv
     if (architecture->base_register)
         disassembler->base_register =
             register_named(tokenizer, str_of(architecture->base_register));
+    if (architecture->decodes_alike_anywhere &&
+        !(disassembler->recent_items = calloc(RECENT_ITEMS, sizeof(RecentItem))))
+        return FAIL_NO_MEMORY(error);
     return create_disassemblers(disassembler, att_syntax, error);
 }
 
@@ -47,6 +57,7 @@ void disassembler_deinit(Disassembler *disassembler) {
     convention_deinit(&disassembler->convention);
     strata_tokenizer_destroy(disassembler->att_tokenizer);
     array_deinit(&disassembler->tokens);
+    free(disassembler->recent_items);
     buffer_deinit(&disassembler->scratch);
 }
 
@@ -129,33 +140,39 @@ static void analyze_instruction(Disassembly *disassembly, CodeItem *item) {
     move_slots_to_att(&item->addressing, item->text, &instruction.decoded);
 }
 
-/* Code is very repetitive, and to copy an item is far quicker than to decode it. This copies an
- * earlier one with the same bytes, if there is one at hand. */
-static bool copy_twin(const Disassembly *disassembly, CodeItem *item) {
-    if (!disassembly->image->architecture->decodes_alike_anywhere) return false;
-    Disassembler *disassembler = disassembly->disassembler;
+static void decode_item(Disassembly *disassembly, CodeItem *item) {
+    item->text = decode_text(disassembly, disassembly->disassembler->by_mode[item->mode], item);
+    item->kind = item->text.size ? CODE_ITEM_INSTRUCTION : CODE_ITEM_UNDECODED;
+    if (item->text.size) analyze_instruction(disassembly, item);
+}
+
+static void remember_item(RecentItem *recent, const CodeItem *item) {
+    if (!item->text.size || item->facts.flow != FLOW_NEXT ||
+        item->text.size > sizeof recent->text || item->named_text.data != item->text.data ||
+        item->computation.symbol.size)
+        return;
+    recent->item = *item;
+    recent->item.text.data = memcpy(recent->text, item->text.data, item->text.size);
+}
+
+/* Code is very repetitive, and to copy an item is far quicker than to decode it. */
+static void decode_or_reuse_item(Disassembly *disassembly, CodeItem *item) {
     Str bytes = {(const char *)item->bytes, item->size};
-    uint32_t *recent =
-        &disassembler->recent_items[hash_str(bytes) % COUNT_OF(disassembler->recent_items)];
-    size_t number = *recent;
-    *recent = (uint32_t)disassembly->items.count;
-    if (number >= disassembly->items.count) return false;
-    const CodeItem *twin = &disassembly->items.items[number];
-    if (twin->kind != CODE_ITEM_INSTRUCTION || twin->facts.flow != FLOW_NEXT ||
-        !str_equal(bytes, (Str){(const char *)twin->bytes, twin->size}))
-        return false;
+    RecentItem *recent = &disassembly->disassembler->recent_items[hash_str(bytes) % RECENT_ITEMS];
+    const CodeItem *twin = &recent->item;
+    bool is_twin = str_equal(bytes, (Str){(const char *)twin->bytes, twin->size});
+    Str text = is_twin ? arena_str(&disassembly->arena, twin->text) : (Str){0};
+    if (!text.size) {
+        decode_item(disassembly, item);
+        if (!disassembly->arena.failed) remember_item(recent, item);
+        return;
+    }
     uint64_t address = item->address;
     *item = *twin;
     item->address = address;
     item->bytes = (const uint8_t *)bytes.data;
     item->addressing.pc += address - twin->address;
-    return true;
-}
-
-static void decode_item(Disassembly *disassembly, CodeItem *item) {
-    item->text = decode_text(disassembly, disassembly->disassembler->by_mode[item->mode], item);
-    item->kind = item->text.size ? CODE_ITEM_INSTRUCTION : CODE_ITEM_UNDECODED;
-    if (item->text.size) analyze_instruction(disassembly, item);
+    item->text = item->named_text = text;
 }
 
 /* Makes an item of the first bytes of `code`. NULL when memory runs out. */
@@ -166,7 +183,8 @@ static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str 
     } else {
         size_t size = disassembly->image->architecture->measure(code, mode);
         item.size = (uint8_t)MIN(size, code.size);
-        if (!copy_twin(disassembly, &item)) decode_item(disassembly, &item);
+        if (disassembly->disassembler->recent_items) decode_or_reuse_item(disassembly, &item);
+        else decode_item(disassembly, &item);
     }
     MapValue *number = NULL;
     if (array_reserve(&disassembly->items, 1))

@@ -18,9 +18,7 @@ typedef struct {
     Register base_register;
     Tokens tokens;
     Buffer scratch;
-    /* By a hash of its bytes, the number of the last item that was decoded from them. It may be
-     * left from another function, so the bytes must be compared. */
-    uint32_t recent_items[1024];
+    struct RecentItem *recent_items; /* by a hash of their bytes; NULL if items can't be reused */
 } Disassembler;
 
 /* Deinitialise it even if this fails. */
