@@ -1,11 +1,11 @@
 #include "inputs/assembly/demangled.h"
 
 #include "base/patterns.h"
+#include "inputs/assembly/pieces.h"
 #include "names/parts.h"
 
 /* Limits the attempts to parse a name in one line, since each may read the rest of the line. */
 #define MAX_ATTEMPTS_IN_LINE 32
-#define SEARCHED_AT_ONCE (128 * KIB)
 
 /* The directives in which demangled names are quoted. Nothing reads the symbols of the others. */
 static const char directives_with_symbols[] =
@@ -206,19 +206,12 @@ static void append_line(QuotedText *quoted, Str line) {
     if (rest.size < line.size) quoted->text.failed |= !array_push(&quoted->lines, changed);
 }
 
-/* Takes whole lines a piece at a time, so that the second search finds them in the cache. */
-static bool has_proof(Str text) {
-    while (text.size) {
-        size_t line_end = str_find_char(str_skip(text, SEARCHED_AT_ONCE), '\n');
-        Str piece = line_end == STR_NONE ? text : str_take(text, SEARCHED_AT_ONCE + line_end + 1);
-        if (has_proof_at(piece, '(') || has_proof_at(piece, ':')) return true;
-        text = str_skip(text, piece.size);
-    }
-    return false;
+static bool has_proof(Str piece) {
+    return has_proof_at(piece, '(') || has_proof_at(piece, ':');
 }
 
 Str quote_demangled_names(QuotedText *quoted, Str text) {
-    if (!has_proof(text)) return text;
+    if (!text_has_piece(text, has_proof)) return text;
     for (Str line; str_next_line(&text, &line);) append_line(quoted, line);
     return buffer_view(&quoted->text);
 }

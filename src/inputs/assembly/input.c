@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "base/path.h"
 #include "inputs/assembly/index.h"
+#include "inputs/assembly/pieces.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -26,11 +27,14 @@ static void close_saved(void *input) {
     free(saved);
 }
 
+static bool has_no_break_space(Str text) {
+    return str_contains(str_skip(text, str_find_char(text, NO_BREAK_SPACE[0])), NO_BREAK_SPACE);
+}
+
 /* Replaces no-break spaces, which text copied from a web page has for its blanks, using `copy` if
  * there are any. Those inside strings are the program's data, and stay. */
 static Str with_plain_spaces(Str text, Buffer *copy) {
-    if (!str_contains(str_skip(text, str_find_char(text, NO_BREAK_SPACE[0])), NO_BREAK_SPACE))
-        return text;
+    if (!text_has_piece(text, has_no_break_space)) return text;
     for (bool in_string = false; text.size;) {
         if (!in_string && str_consume(&text, NO_BREAK_SPACE)) {
             buffer_char(copy, ' ');
