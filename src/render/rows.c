@@ -1,5 +1,6 @@
 #include "render/rows.h"
 
+#include "analysis/graph.h"
 #include "base/hash.h"
 #include "render/elide.h"
 #include "render/own_source.h"
@@ -13,6 +14,7 @@ typedef struct {
     const RowSink *sink;
     size_t next_note;
     uint32_t next_block;
+    uint32_t last_block; /* that was looked up for a loop's heading */
     bool stopped, failed;
 
     /* For the function that is being laid out: */
@@ -197,7 +199,13 @@ static uint32_t loop_headed_by(const Listing *listing, uint32_t line) {
 }
 
 static void add_loop_heading(RowPlanner *planner, uint32_t line) {
-    uint32_t loop = loop_headed_by(planner->listing, line);
+    /* Only a block's first line can head a loop, so the rest of the block needs no search. */
+    const Listing *listing = planner->listing;
+    const Block *block = strata_listing_block(listing, planner->last_block);
+    if (!listing->loops.count || (block && line > block->first_line && line < block_end(block)))
+        return;
+    planner->last_block = listing_block_at(listing, line);
+    uint32_t loop = loop_headed_by(listing, line);
     if (loop != STRATA_NONE) add_row(planner, ROW_LOOP, loop, 0);
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 } NumberContext;
 
 static bool is_logical(Str mnemonic) {
+    /* Most numbers are moved, compared or added, so this spares them the list. */
+    if (!strchr("aoxetb", mnemonic.data[0]) || str_starts_with(mnemonic, "add")) return false;
     return word_matches(mnemonic, "and andb andw andl andq ands andi and.w ands.w "
                                   "or orb orw orl orq ori orr orrs orr.w orn "
                                   "xor xorb xorw xorl xorq xori eor eors eor.w "
