@@ -5,6 +5,7 @@
 #include "cli/view_options.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 static strata_function_list *get_list(const Arguments *arguments, Error *error) {
     ViewRequest request;
@@ -43,6 +44,8 @@ static int run(const Arguments *arguments) {
     if (!output_wants_color(arguments, &options.color, &error) ||
         !view_read_details(arguments, &options.details, &error))
         return report_failure(&error);
+    /* Left to itself, malloc raises this limit and keeps the large tables that each step frees. */
+    mallopt(M_MMAP_THRESHOLD, (int)(256 * KIB));
     strata_function_list *list = get_list(arguments, &error);
     if (!list) return report_failure(&error);
 
