@@ -58,10 +58,27 @@ static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequ
     return answered;
 }
 
+static bool find_compiler(Compiler *compiler, const char *folder, BuildRequest *request,
+                          Error *error) {
+    size_t size = strlen(compiler->name);
+    if (size == 0 || size >= sizeof request->found_name || strchr(compiler->name, '/'))
+        return program_digest(compiler->name, folder, &compiler->identity, error);
+    pthread_mutex_lock(&request->session->lock);
+    bool is_found = strcmp(compiler->name, request->found_name) == 0;
+    if (is_found) {
+        compiler->identity = request->found_identity;
+    } else if ((is_found = program_digest(compiler->name, folder, &compiler->identity, error))) {
+        memcpy(request->found_name, compiler->name, size + 1);
+        request->found_identity = compiler->identity;
+    }
+    pthread_mutex_unlock(&request->session->lock);
+    return is_found;
+}
+
 bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
-                       const BuildRequest *request, Arena *arena, Error *error) {
+                       BuildRequest *request, Arena *arena, Error *error) {
     *compiler = (Compiler){.name = name, .triple = ""};
-    if (!program_digest(name, unit->folder, &compiler->identity, error)) return false;
+    if (!find_compiler(compiler, unit->folder, request, error)) return false;
     if (unit->language == LANGUAGE_CSHARP) {
         compiler->kind = COMPILER_MCS;
         return program_digest("mono", unit->folder, &compiler->identity, error);

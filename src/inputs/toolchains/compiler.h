@@ -21,7 +21,7 @@ typedef struct {
 /* Fills in `compiler` by asking the program `name`, a compiler of the unit's language, about
  * itself. A cached answer is used if the program's file is unchanged. */
 bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
-                       const BuildRequest *request, Arena *arena, Error *error);
+                       BuildRequest *request, Arena *arena, Error *error);
 
 /* The compiler to use for a source file that has no project. It may not be installed. */
 const char *compiler_default(Language language, Arena *arena);

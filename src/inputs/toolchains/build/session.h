@@ -24,6 +24,10 @@ typedef struct {
     const Task *task;
     bool wants_all_types; /* have compilers describe each in full, even if no code uses it */
     Fingerprints fingerprints;
+    /* The compiler that was last found on $PATH, since most units name the same one. The session's
+     * lock guards it. */
+    char found_name[64];
+    Digest found_identity;
     atomic_size_t units_done, units_wanted;
 } BuildRequest;
 
