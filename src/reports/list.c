@@ -7,7 +7,6 @@
 #include "render/palette.h"
 #include "render/render.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -43,6 +42,12 @@ static uint64_t size_of(const strata_function *function) {
     return function->instructions ? function->instructions : function->bytes;
 }
 
+static size_t count_digits(uint64_t number) {
+    size_t count = 1;
+    for (; number >= 10; number /= 10) count++;
+    return count;
+}
+
 static const char *unit_of(const strata_function *function) {
     bool in_bytes = function->instructions == 0 && (function->bytes || function->address);
     return in_bytes ? "byte" : "instruction";
@@ -68,7 +73,7 @@ static bool measure(FunctionColumns *table, const strata_function_list *list) {
         largest = MAX(largest, size_of(function));
         highest = MAX(highest, function->address);
     }
-    for (table->size_width = 1; largest >= 10; largest /= 10) table->size_width++;
+    table->size_width = count_digits(largest);
     for (; highest; highest >>= 4) table->address_digits++;
     if (!getcwd(table->folder, sizeof table->folder)) table->folder[0] = '\0';
     return true;
@@ -80,8 +85,11 @@ static void set_color(Buffer *out, const FunctionColumns *table, const char *col
 
 static void put_size(Buffer *out, size_t width, const strata_function *function) {
     uint64_t size = size_of(function);
-    buffer_printf(out, "%*" PRIu64 " %s%c", (int)width, size, unit_of(function),
-                  size == 1 ? ' ' : 's');
+    buffer_repeat(out, ' ', width - MIN(count_digits(size), width));
+    buffer_decimal(out, size);
+    buffer_char(out, ' ');
+    buffer_puts(out, unit_of(function));
+    buffer_char(out, size == 1 ? ' ' : 's');
 }
 
 static void put_place(Buffer *out, const FunctionColumns *table, const strata_function *function) {
@@ -90,7 +98,9 @@ static void put_place(Buffer *out, const FunctionColumns *table, const strata_fu
     Str path = table->numbers_lead ? path_tail(whole, MAX_PATH_WIDTH) : whole;
     buffer_puts(out, path.size < whole.size ? "  …/" : "  ");
     escape_terminal(out, path);
-    if (function->line) buffer_printf(out, ":%" PRIu32, function->line);
+    if (!function->line) return;
+    buffer_char(out, ':');
+    buffer_decimal(out, function->line);
 }
 
 /* Why a function has no code. Of the functions that have it, `limit` are named. */
@@ -112,7 +122,10 @@ static void put_name_first(Buffer *out, FunctionColumns *table, const strata_fun
     if (function->absence) put_reason(out, table, function, MAX_HOSTS_NAMED);
     else put_size(out, width > table->name_width ? 0 : table->size_width, function);
     set_color(out, table, COLOR_FAINT);
-    if (function->address) buffer_printf(out, "  0x%" PRIx64, function->address);
+    if (function->address) {
+        buffer_puts(out, "  0x");
+        buffer_hex(out, function->address, 1);
+    }
     put_place(out, table, function);
 }
 
