@@ -11,7 +11,7 @@ def run(setup: Setup) -> None:
         path = corpus.debug_file(setup, name)
         objdump: Argv = [LLVM / "llvm-objdump", "-d", "-l", f"--disassemble-symbols={function}",
                          path]
-        for flags in ([], ["--no-variables"]):
+        for flags in ((), ("--no-variables",)):
             ours, peer = race([setup.strata, "show", path, function, *flags], objdump)
             job = f"show `{' '.join([function, *flags])}`"
             print_row(name, job, *race_cells(ours, "llvm-objdump -d -l", peer))
