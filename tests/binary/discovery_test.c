@@ -118,6 +118,7 @@ static void holds_unidentified_code_to_rules_and_counts_it(void **state) {
     assert_string_equal(run("strata list old --json | jq '.[] | select(.unidentified) | .bytes'"),
                         "6\n");
     assert_contains(attempt("strata list old main").err, "old: 6 of ");
+    assert_contains(run("strata diff old old --color always"), "old: 6 of ");
     assert_string_equal(run("strata diff old old --json | jq -c '.after_coverage | "
                             "[.unidentified_bytes, .unexamined_bytes]'"),
                         "[6,0]\n");

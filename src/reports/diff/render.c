@@ -167,8 +167,9 @@ static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) 
     if (list->changes.count) buffer_char(out, '\n');
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (list->coverages[side].unidentified_bytes == 0) continue;
-        put_escaped(renderer, NULL, "",
-                    side == BEFORE ? renderer->options.before_name : renderer->options.after_name);
+        const char *name =
+            side == BEFORE ? renderer->options.before_name : renderer->options.after_name;
+        source_append_shown(out, str_of(name), 0);
         buffer_puts(out, ": ");
         coverage_describe(&list->coverages[side], out);
         buffer_puts(out, ", and were compared as unidentified_ADDRESS\n");
