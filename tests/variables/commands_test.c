@@ -27,6 +27,20 @@ static void comments_can_be_turned_off(void **state) {
     }
 }
 
+static void the_plain_style_is_compiled_without_them(void **state) {
+    (void)state;
+    write_file("sum.rs", "pub fn sum(values: &[u32]) -> u32 {\n"
+                         "    values.iter().fold(0, |total, value| total ^ value)\n"
+                         "}\n");
+    write_file("sum.cc", "#include <vector>\n"
+                         "void sum(std::vector<int> &values) { values.push_back(1); }\n");
+    static const char *const requests[] = {"sum.rs sum", "sum.cc sum --compiler g++ --view ir-opt"};
+    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+        run("strata show %s --style plain --no-variables >without", requests[i]);
+        run("strata show %s --style plain | cmp - without", requests[i]);
+    }
+}
+
 static void json_has_each_part(void **state) {
     (void)state;
     assert_string_equal(
@@ -90,6 +104,7 @@ static void cyclic_types_end(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_can_be_turned_off),
+        cmocka_unit_test(the_plain_style_is_compiled_without_them),
         cmocka_unit_test(json_has_each_part),
         cmocka_unit_test(the_library_has_each_part),
         cmocka_unit_test(diff_and_rules_see_no_comments),

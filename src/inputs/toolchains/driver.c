@@ -98,8 +98,7 @@ static void add_safety_checks(Build *build) {
  * tables lack the names, and -fdebug-info-for-profiling, which adds them, changes what is inlined.
  */
 static void add_debug_info(Build *build) {
-    if (is_clang(build) || build->options->full_debug_info ||
-        !(build->options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) ||
+    if (is_clang(build) || build->options->full_debug_info || build_describes_variables(build) ||
         build->compiler.major_version < FRONTIERS_VERSION)
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));

@@ -73,7 +73,7 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     if (!has_option(flags, "--crate-name")) add_crate_name(build);
     /* Describing variables adds stores to the unoptimised IR, so only machine code has them. */
     bool names_variables =
-        !(options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) &&
+        build_describes_variables(build) &&
         (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_MACHINE);
     /* Without -Clink-dead-code, a small public function gets no code until another crate
      * calls it. */

@@ -37,6 +37,12 @@ static inline const View *build_view(const Build *build) {
     return build->toolchain->views[build->options->view];
 }
 
+/* Describing variables renumbers a compiler's labels and temporaries, and the plain style, which
+ * names no variable, must stay as it was released. */
+static inline bool build_describes_variables(const Build *build) {
+    return !build->options->plain && !(build->options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO);
+}
+
 extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_toolchain;
 
 const Toolchain *toolchain_of(CompilerKind kind);
