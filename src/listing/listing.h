@@ -201,7 +201,7 @@ static inline bool extent_has_code_at(const FunctionExtent *function, uint32_t l
 
 /* A hash of a position's line and the name of its file, without the folder: a compiler may name
  * one file by different paths in its remarks and in its code. */
-uint64_t listing_source_line_key(const Listing *listing, uint32_t position);
+uint64_t listing_source_line_key(const Listing *listing, uint32_t index);
 
 /* Orders the notes by line, and keeps those of one line as they came. Running out of memory sets
  * `arena.failed`. */

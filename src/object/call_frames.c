@@ -5,7 +5,8 @@ enum {
     CFA_NOP,
     CFA_SET_LOC,
     CFA_ADVANCE_LOC1,
-    CFA_ADVANCE_LOC4 = 0x04,
+    CFA_ADVANCE_LOC2,
+    CFA_ADVANCE_LOC4,
     CFA_REMEMBER_STATE = 0x0a,
     CFA_RESTORE_STATE,
     CFA_DEF_CFA,
@@ -62,11 +63,9 @@ static void execute(FrameMachine *machine, Cursor *code) {
     uint8_t operation = cursor_u8(code);
     switch (operation < CFA_ADVANCE_LOC ? operation : operation & 0xc0) {
     case CFA_ADVANCE_LOC: advance(machine, row->address + (operation & 0x3fU) * unit); break;
-    case CFA_ADVANCE_LOC1 ... CFA_ADVANCE_LOC4:
-        advance(machine,
-                row->address +
-                    cursor_unsigned(code, 1U << ((operation - CFA_ADVANCE_LOC1) & 3)) * unit);
-        break;
+    case CFA_ADVANCE_LOC1: advance(machine, row->address + cursor_u8(code) * unit); break;
+    case CFA_ADVANCE_LOC2: advance(machine, row->address + cursor_u16(code) * unit); break;
+    case CFA_ADVANCE_LOC4: advance(machine, row->address + cursor_u32(code) * unit); break;
     case CFA_SET_LOC:
         advance(machine, frame_read_address(&machine->frames->section, code,
                                             machine->common->function_encoding));

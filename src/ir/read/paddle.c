@@ -277,9 +277,13 @@ static void read_statements(IrReader *reader) {
         if (starts_operation(reader, reader->at)) {
             read_operation(reader);
             has_operation = true;
-        } else if (is_top_of_dump && (has_operation || !opens_block(reader, reader->at))) {
+            continue;
+        }
+        if (is_top_of_dump && (has_operation || !opens_block(reader, reader->at))) {
             reader_skip_line(reader); /* a message, though it may start as IR does */
-        } else if (c == '{') {
+            continue;
+        }
+        if (c == '{') {
             read_program(reader);
             if (is_top_of_dump) reader_end_dump(reader);
         } else if (c == '^' || str_starts_with(rest, "%kwarg_")) read_arguments(reader);

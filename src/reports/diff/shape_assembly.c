@@ -186,6 +186,7 @@ static LineKeys read_line(AssemblyShaper *shaper, uint32_t number, const Relaxed
     const Line *line = &listing->lines.items[number];
     Str text = listing_text(listing, line);
     LineKeys keys = {.adds_uses = adds_uses};
+    if (!text.data) return keys;
     size_t next_link = listing_first_link_from(listing, 0, number);
     Str name = commented_name(listing, line);
     if (name.size) read_name(shaper, &keys, name, label_is_local(name));

@@ -166,15 +166,20 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeItem *
     add_items(printer, first, end);
 }
 
+static void decode_parts(AsmPrinter *printer, const BinaryFunction *first) {
+    for (const BinaryFunction *part = first; part; part = part->next_part)
+        disassembly_decode(&printer->disassembly, part);
+    for (const BinaryFunction *part = first; part; part = part->next_part)
+        disassembly_find_landing_pads(&printer->disassembly, part,
+                                      &printer->binary->exception_tables);
+}
+
 void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
     Disassembly *disassembly = &printer->disassembly;
     *disassembly = (Disassembly){&printer->disassembler, .image = printer->image};
     printer->function = function;
     printer->data.count = printer->constant_count = 0;
-    for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
-        disassembly_decode(disassembly, part);
-    for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
-        disassembly_find_landing_pads(disassembly, part, &printer->binary->exception_tables);
+    decode_parts(printer, function->first_alias);
     disassembly_apply_relocations(disassembly);
     disassembly_trace(disassembly);
     asm_printer_drop_guesses(printer);
