@@ -56,7 +56,7 @@ static bool name_never_returns(Str symbol, Buffer *scratch) {
                       "_ZSt* _ZNSt3__1* _ZN4core* _ZN5alloc* _ZN3std* _R* std::* core::* alloc::*"))
         return word_matches(symbol, runtime_symbols);
     scratch->size = 0;
-    name_append_short(scratch, symbol);
+    name_append_bare(scratch, symbol);
     for (size_t i = 0; i < COUNT_OF(library_functions); i++) {
         Str rest = buffer_view(scratch);
         if (str_consume(&rest, library_functions[i].scope) &&

@@ -82,7 +82,7 @@ static void append_full_name(Buffer *out, Str symbol) {
 
 void function_append_absence(Buffer *out, const Function *function) {
     append_absence(out, function,
-                   (HostSpelling){MAX_HOSTS_NAMED, name_append_short, append_full_name});
+                   (HostSpelling){MAX_HOSTS_NAMED, name_append_bare, append_full_name});
 }
 
 void function_append_short_absence(Buffer *out, const Function *function, size_t host_limit) {

@@ -88,7 +88,7 @@ static bool is_bare_name_of(Str bare, Str symbol, Buffer *scratch) {
         !str_contains(symbol, "_GLOBAL__N_"))
         return false;
     scratch->size = 0;
-    name_append_short(scratch, symbol);
+    name_append_bare(scratch, symbol);
     return str_equal(name_own_identifier(buffer_view(scratch)), bare);
 }
 

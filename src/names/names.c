@@ -55,7 +55,7 @@ void name_append_without_arguments(Buffer *out, Str name) {
         out->size += drop_arguments(out->data + out->size, name);
 }
 
-void name_append_short(Buffer *out, Str symbol) {
+void name_append_bare(Buffer *out, Str symbol) {
     size_t start = out->size;
     name_append_qualified(out, symbol);
     size_t size = out->size - start;

@@ -21,7 +21,7 @@ bool name_append_readable(Buffer *out, Str symbol);
  * std::vector<int>::size() const. Here and below, a symbol may have been demangled already. */
 void name_append_qualified(Buffer *out, Str symbol);
 /* As name_append_qualified, but with no template arguments either: std::vector::size. */
-void name_append_short(Buffer *out, Str symbol);
+void name_append_bare(Buffer *out, Str symbol);
 /* Appends a readable name less its template arguments and ABI tags. */
 void name_append_without_arguments(Buffer *out, Str name);
 

@@ -76,7 +76,7 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
         if (symbol.size == 0 || edits * 2 > word.size) continue;
         if (count == SUGGESTIONS && cost >= best[count - 1].cost) continue;
         name.size = 0;
-        name_append_short(&name, name_original(symbol));
+        name_append_bare(&name, name_original(symbol));
         Str own = name_parse(buffer_view(&name)).own.base;
         edits = MAX(edits, edits_to_part(&pattern, own));
         cost = edits * 8 + (own.size > word.size ? own.size - word.size : word.size - own.size);

@@ -22,6 +22,6 @@ bool strata_summary_describe(const strata_summary *summary, char *text, size_t c
 
 bool strata_short_name(const char *linkage_name, char *text, size_t capacity) {
     Buffer written = {0};
-    name_append_short(&written, str_of(linkage_name));
+    name_append_bare(&written, str_of(linkage_name));
     return copy_out(&written, linkage_name, text, capacity);
 }

@@ -195,7 +195,7 @@ const char *spans_short_name(SpanWriter *writer, const char *linkage_name) {
     MapValue *entry = map_insert(&writer->inlined_names, (uintptr_t)linkage_name, NULL);
     writer->arena.failed |= !entry;
     if (entry && !entry->text) {
-        if (writer->options->full_names) name_append_short(&writer->scratch, str_of(linkage_name));
+        if (writer->options->full_names) name_append_bare(&writer->scratch, str_of(linkage_name));
         else short_name_append_bare(&writer->scratch, str_of(linkage_name));
         entry->text = arena_text(&writer->arena, buffer_view(&writer->scratch));
         writer->scratch.size = 0;

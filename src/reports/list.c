@@ -24,6 +24,7 @@ typedef struct {
     Renderer renderer;
     ARRAY(const strata_function *) groups[GROUP_COUNT];
     bool full_names;
+    bool has_library; /* if so, a function with no file is as likely the library's as the user's */
     /* With names too long for a column, the numbers go before them. */
     bool numbers_lead;
     size_t name_width, size_width, unit_width, address_digits;
@@ -32,7 +33,7 @@ typedef struct {
 } FunctionColumns;
 
 static FunctionGroup group_of(const FunctionColumns *table, const strata_function *function) {
-    if (!function->file) return GROUP_OTHER;
+    if (!function->file) return table->has_library ? GROUP_OTHER : GROUP_OWN;
     if (!path_is_system_source(str_of(function->file))) return GROUP_OWN;
     bool is_inlined = function->absence_kind == STRATA_ABSENCE_INLINED;
     return is_inlined && !table->renderer.options.whole ? GROUP_SUMMED_UP : GROUP_OTHER;
@@ -61,6 +62,8 @@ static Str name_of(const FunctionColumns *table, const strata_function *function
 static bool measure(FunctionColumns *table, const strata_function_list *list) {
     const strata_function *function;
     uint64_t largest = 0, highest = 0;
+    for (size_t i = 0; !table->has_library && (function = strata_function_list_at(list, i)); i++)
+        table->has_library = path_is_system_source(str_of(function->file));
     for (size_t i = 0; (function = strata_function_list_at(list, i)); i++) {
         FunctionGroup group = group_of(table, function);
         if (!array_push(&table->groups[group], function)) return false;

@@ -76,6 +76,28 @@ static void show(Trial *trial) {
     strata_input_destroy(input);
 }
 
+static void list_and_show(Trial *trial) {
+    strata_input *input =
+        trial_input(trial, strata_input_create(trial->subject, NULL, NULL, &trial->error));
+    if (!input) return;
+    strata_function_list *list = strata_input_list(input, "std::", NULL, NULL, &trial->error);
+    if (trial_judge(trial, list))
+        trial_judge(trial,
+                    strata_function_list_render(list, NULL, trial_write, trial, &trial->error));
+    strata_function_list_destroy(list);
+    trial_judge(trial, strata_input_render(input, "grow(std::vector<std::string>&)", NULL, NULL,
+                                           trial_write, trial, NULL, &trial->error));
+    strata_input_destroy(input);
+}
+
+static void short_names(void **state) {
+    (void)state;
+    write_file("grow.cc", "#include <string>\n#include <vector>\n"
+                          "void grow(std::vector<std::string> &all) { all.emplace_back(); }\n");
+    run("g++ -O2 -g -S grow.cc");
+    try_failures(list_and_show, "grow.s", MOST_FAILURES);
+}
+
 static void profiles(void **state) {
     (void)state;
     run("gcc -O2 -g -fno-omit-frame-pointer " SOURCE " -o kernels");
@@ -394,6 +416,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(addresses),    cmocka_unit_test(comparisons),
         cmocka_unit_test(profiles),     cmocka_unit_test(layouts),
         cmocka_unit_test(recordings),   cmocka_unit_test(cycles),
+        cmocka_unit_test(short_names),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_PERF_TESTS(tests);

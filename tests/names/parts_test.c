@@ -122,7 +122,7 @@ static void a_short_name_has_no_arguments(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Buffer out = {0};
-        name_append_short(&out, str_of(names[i][0]));
+        name_append_bare(&out, str_of(names[i][0]));
         assert_string_equal(buffer_text(&out), names[i][1]);
         buffer_deinit(&out);
     }
@@ -155,7 +155,7 @@ static void any_text_has_parts_within_it(void **state) {
         assert_within(parts.own.base, parts.path);
         append_paths(&out, name);
         out.size = 0;
-        name_append_short(&out, name);
+        name_append_bare(&out, name);
         assert_in_range(out.size, 0, name.size);
         free(exact);
     }

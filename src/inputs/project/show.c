@@ -54,7 +54,7 @@ static bool add_host(HitWriter *writer, Build *build, const char *host, const Se
     if (index == STRATA_NONE || !is_new(writer, host, build_digest_code(build, host))) return true;
     if (writer->host_count++ < MAX_NAMED_HOSTS) {
         buffer_puts(&writer->hosts, writer->hosts.size ? ", " : "");
-        name_append_short(&writer->hosts, str_of(host));
+        name_append_bare(&writer->hosts, str_of(host));
     }
     uint32_t first = (uint32_t)writer->listing->lines.count;
     if (!add_function(build, &(Function){.linkage_name = host}, writer->listing, error))

@@ -84,7 +84,7 @@ static uint64_t function_key(FunctionTabulator *tabulator, const Function *funct
                              bool by_bare_name) {
     Str symbol = name_original(str_of(function->linkage_name));
     tabulator->name.size = 0;
-    if (by_bare_name) name_append_short(&tabulator->name, symbol);
+    if (by_bare_name) name_append_bare(&tabulator->name, symbol);
     else name_append_readable(&tabulator->name, symbol);
     Str name = buffer_view(&tabulator->name);
     return by_bare_name ? hash_combine(hash_str(name_own_identifier(name)), function->line)
