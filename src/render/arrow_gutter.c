@@ -46,7 +46,8 @@ static void set_color(Terminal *terminal, const char **color, const char *wanted
 }
 
 /* Inlined, so that the length of a constant glyph is known. */
-ALWAYS_INLINE void put_glyph(Terminal *terminal, const char **color, const char *glyph, bool looping) {
+ALWAYS_INLINE void put_glyph(Terminal *terminal, const char **color, const char *glyph,
+                             bool looping) {
     if (terminal->color && glyph[0] != ' ')
         set_color(terminal, color, looping ? COLOR_LOOP : COLOR_FAINT);
     buffer_puts(terminal->out, glyph);

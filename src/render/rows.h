@@ -27,11 +27,12 @@ typedef enum {
 
 /* What a row says of the position of a line; see own_source.h. These bits lie above those of a
  * strata_row_kind. */
-typedef enum {
+typedef unsigned SourceParts;
+enum {
     SOURCE_OUTERMOST = 1 << 2, /* the place in the function itself */
     SOURCE_OWN = 1 << 3,       /* the place of the user's own line */
     SOURCE_CALLEE = 1 << 4,    /* the library function that it called */
-} SourceParts;
+};
 
 #define MAX_ROW_DETAIL ((1U << 28) - 1)
 

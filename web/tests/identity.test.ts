@@ -85,16 +85,17 @@ browserTest("namesakes: a frame is compared with its own function in a baseline"
   await s.page.getByLabel("Stack trace").fill(`0x${address.trim()}`);
   await s.page.locator("button.frame").last().click();
   const before = (text: string) => s.page.locator(".side-before .is-changed", { hasText: text });
-  await s.sees("2222", ".is-changed");
-  await before("3333").first().waitFor();
+  // The masks 2222 and 3333 are shown in hexadecimal.
+  await s.sees("0x8ae", ".is-changed");
+  await before("0xd05").first().waitFor();
 
   await s.open("program --baseline old", `function=0x${address.trim()}&vs=baseline`);
-  await before("3333").first().waitFor();
+  await before("0xd05").first().waitFor();
 });
 
 browserTest("a static function is compared with that of a renamed file", async (s) => {
   s.shell(`for side in old:1111 new:2222; do
-    echo "static int __attribute__((noinline)) work(int x) { return x ^ \${side#*:}; }
+    echo "static int __attribute__((noinline)) work(int x) { return x + \${side#*:}; }
       int main(int n, char **words) { return work(n); }" >\${side%:*}.c
     gcc -O2 -g \${side%:*}.c -o \${side%:*}; done`);
   await s.open("new --baseline old", "function=main&vs=baseline");
