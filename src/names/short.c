@@ -222,7 +222,7 @@ static void fold(Buffer *out, size_t start, uint64_t tag) {
     Str name = buffer_view(&unfolded);
     NameParts parts = name_parse(name);
     size_t width = text_width(name);
-    for (size_t i = 0; i < COUNT_OF(steps) && width > SHORT_NAME_WIDTH && !unfolded.failed; i++) {
+    for (size_t i = 0; i < COUNT_OF(steps) && width > SHORT_NAME_WIDTH && name.data; i++) {
         /* With no template in it, the name has no deeper list to fold. */
         if (i && !steps[i].trims_parameters && steps[i].parameters && !has_char(name, '<'))
             continue;
