@@ -98,7 +98,10 @@ static void add_safety_checks(Build *build) {
  * tables lack the names, and -fdebug-info-for-profiling, which adds them, changes what is inlined.
  */
 static void add_debug_info(Build *build) {
-    if (is_clang(build) || build->options->full_debug_info || build_describes_variables(build) ||
+    /* Describing variables renumbers GIMPLE's temporaries, which the plain style keeps stable. */
+    bool omits_variables = build->options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO ||
+                           (build->options->plain && !build_shows_instructions(build));
+    if (is_clang(build) || build->options->full_debug_info || !omits_variables ||
         build->compiler.major_version < FRONTIERS_VERSION)
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));

@@ -71,10 +71,10 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     if (!has_option(flags, "--edition")) words_add(flags, "--edition=2021");
     if (!has_option(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
     if (!has_option(flags, "--crate-name")) add_crate_name(build);
-    /* Describing variables adds stores to the unoptimised IR, so only machine code has them. */
-    bool names_variables =
-        build_describes_variables(build) &&
-        (options->view == STRATA_VIEW_ASM || options->view == STRATA_VIEW_MACHINE);
+    /* Describing variables adds stores to the unoptimised IR, so only machine code has them.
+     * It also renumbers labels, which the plain style keeps stable. */
+    bool names_variables = !(options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) &&
+                           !options->plain && build_shows_instructions(build);
     /* Without -Clink-dead-code, a small public function gets no code until another crate
      * calls it. */
     words_add_all(flags, WORDS("-Clink-dead-code", "-Ccodegen-units=1", "-Awarnings",

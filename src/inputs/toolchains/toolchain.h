@@ -37,10 +37,8 @@ static inline const View *build_view(const Build *build) {
     return build->toolchain->views[build->options->view];
 }
 
-/* Describing variables renumbers a compiler's labels and temporaries, and the plain style, which
- * names no variable, must stay as it was released. */
-static inline bool build_describes_variables(const Build *build) {
-    return !build->options->plain && !(build->options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO);
+static inline bool build_shows_instructions(const Build *build) {
+    return build->options->view == STRATA_VIEW_ASM || build->options->view == STRATA_VIEW_MACHINE;
 }
 
 extern const Toolchain gcc_toolchain, clang_toolchain, rustc_toolchain, mono_toolchain;
