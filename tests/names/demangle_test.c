@@ -107,14 +107,17 @@ static void every_program_knows_a_constrained_template(void **state) {
     static const char *const spellings[] = {"count", "geo::count", "count<" VECTOR " >",
                                             "geo::count<" VECTOR " >(" VECTOR " &)"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        assert_contains(run("strata show a.so '%s'", spellings[i]), name);
+        assert_contains(run("strata show a.so '%s' --names full", spellings[i]), name);
         assert_contains(
-            run("strata show a.cc '%s' --compiler clang++-22 -- -std=c++20", spellings[i]), name);
+            run("strata show a.cc '%s' --names full --compiler clang++-22 -- -std=c++20",
+                spellings[i]),
+            name);
         write_file("rules", format("%s: no-calls\n", spellings[i]));
         assert_string_equal(run("strata check a.so rules"), "1 rule passed\n");
     }
-    assert_contains(run("strata show a.cc count --view il --compiler clang++-22 -- -std=c++20"),
-                    "FunctionDecl");
+    assert_contains(
+        run("strata show a.cc count --view il --names full --compiler clang++-22 -- -std=c++20"),
+        "FunctionDecl");
     assert_lacks(run("readelf -d $COMPAT/addr2line $(command -v strata)"), "c++");
 }
 
