@@ -4,7 +4,8 @@
 #include "names/names.h"
 #include "names/short.h"
 
-/* Makes calls from a producer's threads one at a time, and fills in what they leave to the door. */
+/* Passes a producer's functions to the caller's visitor one at a time, whichever threads find them,
+ * and fills in the fields that producers may leave out. */
 typedef struct {
     pthread_mutex_t lock;
     strata_function_visitor *visit;

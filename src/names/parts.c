@@ -3,7 +3,7 @@
 #include "base/patterns.h"
 
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)"
-/* Of pointers to functions that return pointers to functions. */
+/* How deep pointers to functions that return pointers to functions may nest. */
 #define MAX_DECLARATOR_DEPTH 8
 /* Each segment looks this far ahead for a slash. */
 #define MAX_PACKAGE_PATH 256
@@ -31,7 +31,8 @@ static bool starts_with_word(Str text, const char *word) {
     return str_starts_with(text, word) && str_is(leading_identifier(text), word);
 }
 
-/* As in `int (*)(char)`. No list of parameters starts so. */
+/* Whether a bracket opens a declarator, as in `int (*)(char)`. No list of parameters starts with
+ * `*` or `&`. */
 static bool starts_declarator(Str text) {
     return str_starts_with(text, "(*") || str_starts_with(text, "(&");
 }
@@ -67,7 +68,8 @@ static bool is_module(Str text) {
     return starts_with_any(text, "(<[:");
 }
 
-/* Beside identifiers: C#'s List`1, Go's M-fm and yaml%2ev2, and gcc's count.0. */
+/* Takes an identifier, with what some languages join to it: C#'s List`1, Go's M-fm and yaml%2ev2,
+ * and gcc's count.0. */
 static void take_word(Str *text) {
     for (;;) {
         take(text, leading_identifier(*text).size);

@@ -46,8 +46,7 @@ typedef enum {
 /* Ranks symbols, and demangles only those that hold the name's words. For one thread. */
 typedef struct {
     Str name;
-    /* Identifiers that any symbol which matches has in it, longest first. The first is also what
-     * to look for in source text. */
+    /* Identifiers that every matching symbol must contain, longest first. */
     Str words[MATCHER_MAX_WORDS];
     size_t word_count;
     bool may_be_short; /* it has scopes, arguments or parameters */

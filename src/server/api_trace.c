@@ -10,7 +10,8 @@
 
 #define MAX_TRACE_ENTRIES 10000
 
-/* A binary shows its own instruction. Sources, which are compiled afresh, show the line. */
+/* The target that shows a frame's code, or NULL. For a binary it is the address, if the frame is in
+ * that binary. Sources are compiled afresh, so for them it is the file and line. */
 static const char *target_of(const ApiRequest *request, const strata_frame *frame) {
     Arena *arena = &request->exchange->arena;
     if (snapshot_is_binary(request->snapshot))
@@ -99,7 +100,8 @@ static bool emit_log(const ApiRequest *request, Str log, Buffer *out, Error *err
     return written;
 }
 
-/* An address on its own means that very instruction, where one in a stack is a return address. */
+/* Writes the entries for a pasted text. If the input is a binary, a lone address is taken as that
+ * very instruction; in a stack trace, addresses are return addresses. */
 static bool emit_text(const ApiRequest *request, Str text, Buffer *out, Error *error) {
     uint64_t address;
     if (!snapshot_is_binary(request->snapshot) || !str_to_address(text, &address))

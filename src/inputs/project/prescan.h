@@ -25,14 +25,16 @@ typedef struct {
     Arena arena;
 } Prescan;
 
-/* `name` is readable, and may be empty. Both must outlive the prescan. */
+/* `name` is the function's readable name, and may be empty. It and `file` must outlive the
+ * prescan. */
 void prescan_init(Prescan *prescan, Str name, Str file, Watch *watch);
 /* False if memory ran out along the way. */
 bool prescan_deinit(Prescan *prescan);
 
-/* Reads only the unit's own source. */
+/* Whether the unit's own source seems to define the function. It reads no headers. */
 bool prescan_source_defines(Prescan *prescan, const TranslationUnit *unit);
-/* Reads what it includes from the project too, and says whether the typed file is among it all. */
+/* Rates a unit from its source and the project's files that it includes. `has_file` says whether
+ * the file that the user typed is one of those. */
 Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool *has_file);
 /* Whether a unit includes a file that seems to define the name, and that no unit which this was
  * asked of before includes. */

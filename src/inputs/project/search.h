@@ -58,7 +58,7 @@ bool search_likeliest_units(ProjectSearch *search, Str name, Str file, Error *er
 /* Takes `f.constprop.0` to `f`, and a mangled name to its readable form. */
 Str search_readable_name(Str symbol, Arena *arena);
 
-/* For a pool's job, on any thread. */
+/* Records a hit, with a copy of its strings. A pool's job may call it on any thread. */
 void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank);
 /* Takes the build if there is room. Fails if memory ran out in it. */
 bool search_keep_build(ProjectSearch *search, Build **build, Error *error);

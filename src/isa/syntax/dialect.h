@@ -109,8 +109,8 @@ enum {
     ROLES_INTEGER = ROLE_GENERAL | ROLE_STACK | ROLE_FRAME | ROLE_LINK | ROLE_PC | ROLE_ZERO,
 };
 
-/* Its words take consecutive families from `family`. A family is named after its first word, and a
- * word that an earlier row listed keeps that row's meaning. */
+/* A row of registers' names, which take consecutive families from `family`. A family is named after
+ * its first word, and a word that an earlier row listed keeps that row's meaning. */
 typedef struct {
     const char *words;
     uint8_t family;
@@ -182,7 +182,7 @@ typedef struct {
     bool quoted_names;    /* 'name' */
     bool free_form;       /* a line that starts with an unknown word is not an instruction */
 
-    Syntax yields_to; /* text with no sign that fits both, since compilers announce this one */
+    Syntax yields_to; /* wins a tie with this one, which compilers would have announced */
 
     const SyntaxSign *signs;
     const MnemonicRow *mnemonics;
@@ -218,8 +218,9 @@ typedef struct {
 /* NULL if `syntax` is not one. */
 const Dialect *dialect_of(Syntax syntax);
 
-/* For a refine_computation. The first makes an operand the sum; the second also takes a bare number
- * as a distance from the instruction. */
+/* For a refine_computation. computation_take sets the action and `to`, and makes `operand` the sum
+ * (see Action). computation_take_relative also takes a bare number as a distance from the
+ * instruction. */
 void computation_take(Computation *computation, const DecodedInstruction *decoded, Action action,
                       Register to, const Operand *operand);
 void computation_take_relative(Computation *computation, const DecodedInstruction *decoded,
