@@ -69,8 +69,10 @@ Str path_from_folder(Str path, Str folder) {
 }
 
 Str path_tail(Str path, size_t size) {
-    while (path.size > size && str_contains(path, "/")) str_cut(&path, '/');
-    return path;
+    Str tail = path;
+    while (tail.size > size && str_contains(tail, "/")) str_cut(&tail, '/');
+    /* The mark of a cut takes two columns, so a shorter cut saves nothing. */
+    return path.size - tail.size > 2 ? tail : path;
 }
 
 bool path_is_system_source(Str path) {

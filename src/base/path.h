@@ -25,7 +25,7 @@ void path_normalize(char *path);
 bool path_is_system_source(Str path);
 /* Whether `suffix` is the whole of `path`, or its last components. */
 bool path_ends_with(Str path, Str suffix);
-/* As many of a path's last components as fit in `size` bytes, but at least its name. */
+/* The last components of a path that fit in `size` bytes, or at least its name, to follow `…/`. */
 Str path_tail(Str path, size_t size);
 /* `path` as seen from `folder` if it lies within that; else all of it. */
 Str path_from_folder(Str path, Str folder);

@@ -73,6 +73,8 @@ static void paths_normalize(void **state) {
     }
     assert_true(path_ends_with(STR("src/a.c"), STR("a.c")));
     assert_false(path_ends_with(STR("src/data.c"), STR("a.c")));
+    assert_true(str_is(path_tail(STR("/usr/include/time.h"), 14), "include/time.h"));
+    assert_true(str_is(path_tail(STR("/usr/include/time.h"), 18), "/usr/include/time.h"));
 }
 
 int main(void) {
