@@ -1,6 +1,6 @@
 /* Comparing code: a function with another build of itself, two inputs function by function, and an
- * input with a file of rules. docs/commands.md says what counts as a difference, and defines
- * the rules.
+ * input with a file of rules. docs/diff.md says what counts as a difference, and docs/rules.md
+ * defines the rules.
  *
  *     strata_diff *diff = strata_diff_create(before, after, NULL, NULL, &error);
  *     const strata_diff_row *row;
@@ -75,7 +75,7 @@ STRATA_API const strata_change *strata_diff_function_at(const strata_diff *diff,
 
 typedef struct strata_diff_render_options {
     size_t size;
-    bool json;      /* one JSON object with every row, as docs/commands.md describes it */
+    bool json;      /* one JSON object with every row, as docs/diff.md describes it */
     bool color;     /* with a terminal's escape sequences */
     bool whole;     /* keep the rows that are far from any change */
     unsigned width; /* side by side in this many columns; 0 for one side above the other */
@@ -169,7 +169,7 @@ STRATA_API bool strata_verdict_list_passed(const strata_verdict_list *list);
 
 typedef struct strata_verdict_render_options {
     size_t size;
-    bool json;              /* one JSON object, as docs/commands.md describes it */
+    bool json;              /* one JSON object, as docs/rules.md describes it */
     bool color;             /* with a terminal's escape sequences */
     bool verbose;           /* in text, keep the rules that pass */
     const char *rules_name; /* of the rules file, which lines start with; NULL for "rules" */

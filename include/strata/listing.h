@@ -260,7 +260,7 @@ typedef enum strata_detail {
 
 typedef struct strata_render_options {
     size_t size;
-    bool json;        /* one JSON object, as docs/commands.md describes it */
+    bool json;        /* one JSON object, as docs/show.md describes it */
     bool color;       /* with a terminal's escape sequences */
     bool whole;       /* keep the lines that are far from any marked one */
     uint64_t details; /* bits of strata_detail */

@@ -207,7 +207,7 @@ strata_hot_members_coverage(const strata_hot_members *members);
 
 typedef enum strata_profile_format {
     STRATA_PROFILE_TEXT,   /* as `strata hot` prints it */
-    STRATA_PROFILE_JSON,   /* the same as one object, which docs/commands.md describes */
+    STRATA_PROFILE_JSON,   /* the same as one object, which docs/profiles.md describes */
     STRATA_PROFILE_FOLDED, /* a line for each stack: "thread;main;parse 1250000" */
 } strata_profile_format;
 

@@ -1,4 +1,4 @@
-/* The page and the HTTP API behind `strata open`. docs/commands.md describes both. */
+/* The page and the HTTP API behind `strata open`. docs/browser.md describes both. */
 #pragma once
 
 #include "base/task.h"

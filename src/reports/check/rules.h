@@ -1,4 +1,4 @@
-/* A rules file, read. docs/commands.md defines the format, which must never change what an
+/* A rules file, read. docs/rules.md defines the format, which must never change what an
  * existing file means. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/** The server's replies. docs/commands.md lists the routes. */
+/** The server's replies. docs/browser.md lists the routes. */
 
 export type View = "asm" | "il" | "ir" | "ir-opt" | "remarks" | "machine" | "passes";
 export type BuildOption = "compiler" | "cpu" | "opt" | "safety" | "syntax";
