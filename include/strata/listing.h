@@ -200,6 +200,21 @@ typedef struct strata_block {
 
 STRATA_API const strata_block *strata_listing_block(const strata_listing *listing, uint32_t index);
 
+/* What a loop's own instructions do. All but the first are vector loops. */
+typedef enum strata_loop_kind {
+    STRATA_LOOP_SCALAR,
+    STRATA_LOOP_PACKED,       /* packed arithmetic */
+    STRATA_LOOP_VECTOR_MOVES, /* none of that, but it copies, fills, shuffles or widens vectors */
+} strata_loop_kind;
+
+/* A compiler may make several loops of one in the source. This is the part that each plays. */
+typedef enum strata_loop_role {
+    STRATA_ROLE_PLAIN,          /* none of those below */
+    STRATA_ROLE_VECTOR_BODY,    /* the vector loop that does most of the work */
+    STRATA_ROLE_REMAINDER,      /* does the iterations that a vector or unrolled loop leaves over */
+    STRATA_ROLE_SCALAR_VERSION, /* runs instead of the vector body, as when arrays overlap */
+} strata_loop_role;
+
 /* A cycle in the flow of control. Blocks that are not its own may lie between its first and last
  * lines. Sorted by first line, an outer loop before those inside it. */
 typedef struct strata_loop {
@@ -213,6 +228,14 @@ typedef struct strata_loop {
     /* The names of what it spills and reloads, inner loops included. Each is NULL, or a list that
      * ends in NULL. */
     const char *const *spills, *const *reloads;
+    strata_loop_kind
+        kind; /* by its own blocks, not its inner loops'; scalar if `summary` is NULL */
+    /* The position of its `for` or `while`, whose callers tell one inlined copy from another. The
+     * loops that were made of one statement in one copy have the same number here. Without the
+     * source it is the loop's first line, and without lines it is STRATA_NONE. */
+    uint32_t statement;
+    strata_loop_role role;
+    uint32_t remainder_of; /* the loop whose last iterations it does, or STRATA_NONE */
 } strata_loop;
 
 STRATA_API const strata_loop *strata_listing_loop(const strata_listing *listing, uint32_t index);

@@ -117,13 +117,6 @@ typedef struct strata_flame_box {
 STRATA_API const strata_flame_box *strata_profile_box(const strata_profile *profile,
                                                       uint32_t index);
 
-/* What a loop's own instructions do. */
-typedef enum strata_loop_kind {
-    STRATA_LOOP_SCALAR,
-    STRATA_LOOP_PACKED,       /* packed arithmetic */
-    STRATA_LOOP_VECTOR_MOVES, /* none of that, but it copies or fills with vectors */
-} strata_loop_kind;
-
 typedef struct strata_hot_loop {
     const strata_hot_function *function; /* whose code it is in */
     uint64_t address;                    /* at which it is entered */

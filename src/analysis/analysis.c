@@ -17,7 +17,8 @@ static bool analyze_function(Analyzer *analyzer, const FunctionExtent *function)
     if (!find_blocks(analyzer, function, &graph) || !find_loops(listing, graph)) return false;
     find_scalar_idioms(listing, function);
     summarize_function(listing, function, graph, first_loop);
-    return explain_constants(listing, function) && !listing->arena.failed;
+    return identify_loops(analyzer, graph, first_loop) && explain_constants(listing, function) &&
+           !listing->arena.failed;
 }
 
 bool listing_analyze(Listing *listing, Error *error) {

@@ -26,6 +26,7 @@ void find_scalar_idioms(Listing *listing, const FunctionExtent *function);
 /* The function's loops are those from `first_loop` on. */
 void summarize_function(Listing *listing, const FunctionExtent *function, Graph graph,
                         size_t first_loop);
+bool identify_loops(Analyzer *analyzer, Graph graph, size_t first_loop);
 bool explain_constants(Listing *listing, const FunctionExtent *function);
 /* This one is for the whole listing. */
 bool place_remarks(Listing *listing);

@@ -1,5 +1,6 @@
 /* Gives each of the compiler's remarks its line. A remark goes to each loop that came from its
  * source line, else to the first instruction that did, else above the listing. */
+#include "listing/remarks.h"
 #include "analysis/passes.h"
 #include "analysis/summary.h"
 #include "base/hash.h"

@@ -1,6 +1,7 @@
 /* Collects a producer's sections, lines, positions and links. */
 #include "base/hash.h"
 #include "listing/internal.h"
+#include "listing/remarks.h"
 #include "names/names.h"
 #include "names/target.h"
 

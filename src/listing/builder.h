@@ -78,14 +78,6 @@ void listing_add_branch(Listing *listing, uint32_t from, uint32_t to, strata_edg
 /* A plain note under a line, or above the whole listing for STRATA_NONE. Repeats are dropped. */
 void listing_add_note(Listing *listing, uint32_t line, const char *format, ...) PRINTF_LIKE(3);
 
-/* A remark about a source position, unless it is a repeat or the filters exclude it. It gets
- * its line when the listing is analysed. */
-void listing_add_remark(Listing *listing, strata_note_kind kind, Str pass, Str text,
-                        uint32_t position);
-/* The body of a remarks view: adds to the current section, in order, each source line that a remark
- * added since the section began is about. Returns how many remarks that is. */
-size_t listing_add_remarked_source(Listing *listing);
-
 /* ---- Marks ---- */
 
 /* These mark the instructions, from line `first` on, that came from a source line (calls inlined

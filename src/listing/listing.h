@@ -65,12 +65,6 @@ typedef struct {
     uint32_t size;
 } Encoding;
 
-/* A compiler's remark that has not been given a line yet. */
-typedef struct {
-    Note note;
-    uint32_t section; /* that of the function that was being added when it came */
-} Remark;
-
 /* What a line of the passes view is. */
 typedef struct {
     enum { PASS_CONTEXT, PASS_HEADING, PASS_REMOVED, PASS_ADDED } kind;
@@ -119,9 +113,9 @@ struct strata_listing {
     BranchArray branches;
     BranchArray table_cases; /* where jumps through tables go, if the producer knew */
     ARRAY(Note) notes;
-    ARRAY(Remark) remarks;
-    IrExcerptSet ir_excerpts;   /* for LLVM IR, MLIR and Paddle's IR; else empty */
-    ARRAY(PassLine) pass_lines; /* in the passes view, one for each line; else empty */
+    ARRAY(struct Remark) remarks; /* see listing/remarks.h */
+    IrExcerptSet ir_excerpts;     /* for LLVM IR, MLIR and Paddle's IR; else empty */
+    ARRAY(PassLine) pass_lines;   /* in the passes view, one for each line; else empty */
     /* These are empty, and sections have no summaries, until listing_analyze has run. */
     BlockArray blocks;
     ARRAY(Loop) loops;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/source.h"
 #include "listing/internal.h"
+#include "listing/remarks.h"
 
 uint64_t listing_source_line_key(const Listing *listing, uint32_t index) {
     const Position *position = strata_listing_position(listing, index);

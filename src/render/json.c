@@ -1,6 +1,7 @@
 /* A listing as one JSON object, with an array for each of its parts and an item on each line. A
  * member that does not apply is left out. */
 #include "base/json.h"
+#include "analysis/loops/loops.h"
 #include "render/render.h"
 #include "render/spelling.h"
 
@@ -182,6 +183,10 @@ static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
     json_put_number(out, "depth", loop->depth);
     put_index(out, "position", loop->position);
     json_put_flag(out, "innermost", loop->innermost);
+    if (loop->summary) json_put_text(out, "kind", loop_kind_name(loop->kind));
+    put_index(out, "statement", loop->statement);
+    json_put_text(out, "role", loop_role_name(loop->role));
+    put_index(out, "remainder_of", loop->remainder_of);
     render_json_summary(out, "summary", loop->summary);
     put_names(out, "spills", loop->spills);
     put_names(out, "reloads", loop->reloads);

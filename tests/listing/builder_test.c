@@ -1,6 +1,8 @@
 /* The builder and the text renderer, on lines written here. */
 #include "listing/listings.h"
 
+#include "listing/remarks.h"
+
 static uint32_t at(Listing *listing, const char *file, uint32_t line) {
     return listing_position(listing, str_of(file), line, 1, STR("f"), STRATA_NONE);
 }

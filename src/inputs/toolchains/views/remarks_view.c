@@ -1,6 +1,7 @@
 /* The remarks view, and the vectoriser's verdicts in the asm and machine views. */
 #include "inputs/toolchains/views/views.h"
 
+#include "listing/remarks.h"
 #include "names/demangle.h"
 #include "names/parts.h"
 

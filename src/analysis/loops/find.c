@@ -96,7 +96,9 @@ static uint32_t add_loops_around(Listing *listing, const Block *blocks, LoopNode
                       .parent = loop,
                       .depth = loop == STRATA_NONE ? 1 : listing->loops.items[loop].depth + 1,
                       .position = last_position(listing, &blocks[nodes[inner].latch]),
-                      .innermost = true};
+                      .innermost = true,
+                      .statement = STRATA_NONE,
+                      .remainder_of = STRATA_NONE};
         if (!array_push(&listing->loops, added)) {
             listing->arena.failed = true;
             return STRATA_NONE;
