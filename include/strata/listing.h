@@ -20,12 +20,20 @@ STRATA_API void strata_listing_destroy(strata_listing *listing);
 /* In place of the number of a line, a position or a loop. */
 #define STRATA_NONE UINT32_MAX
 
+/* Whether a source file is still the one that the code was compiled from. */
+typedef enum strata_source_state {
+    STRATA_SOURCE_AS_BUILT, /* or nothing says otherwise */
+    STRATA_SOURCE_NEWER,    /* it was written since, but its lines seem to be where they were */
+    STRATA_SOURCE_CHANGED,  /* its text does not go with this line's number, and is not shown */
+} strata_source_state;
+
 /* A place in the source. Unknown numbers are 0. */
 typedef struct strata_position {
     const char *file;
     const char *function; /* the linkage name of the function that holds it, or NULL */
     uint32_t line, column;
     uint32_t caller; /* the position of the call, if `function` was inlined; else STRATA_NONE */
+    strata_source_state source_state;
 } strata_position;
 
 STRATA_API const strata_position *strata_listing_position(const strata_listing *listing,
@@ -196,6 +204,7 @@ typedef struct strata_block {
     /* It may also go to places that could not be found, as an indirect jump with no known table
      * does. */
     bool has_unknown_successors;
+    bool is_hot; /* it is among those that a profile's reader needs */
 } strata_block;
 
 STRATA_API const strata_block *strata_listing_block(const strata_listing *listing, uint32_t index);
@@ -265,6 +274,7 @@ typedef enum strata_part {
     STRATA_PART_BLOCK,
     STRATA_PART_LOOP, /* inner loops included */
     STRATA_PART_SECTION,
+    STRATA_PART_SOURCE_LINE, /* by position: its source line over all the copies in this listing */
 } strata_part;
 
 /* The percentage of a profile's samples that fell on a part, if the view's options gave a profile;
@@ -287,6 +297,7 @@ typedef struct strata_render_options {
     bool color;       /* with a terminal's escape sequences */
     bool whole;       /* keep the lines that are far from any marked one */
     uint64_t details; /* bits of strata_detail */
+    bool hot;         /* with a profile, fold the blocks that are not hot */
 } strata_render_options;
 
 /* Receives the next piece of output. To stop, set `error` and return false. */

@@ -123,7 +123,8 @@ uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t co
     MapValue *index = map_insert(&builder->positions, hash, &added);
     if (!builder_check(builder, index)) return STRATA_NONE;
     if (added) {
-        Position position = {path->text, name ? name->text : NULL, line, column, caller};
+        Position position = {path->text, name ? name->text : NULL, line, column,
+                             caller,     STRATA_SOURCE_AS_BUILT};
         bool kept = builder_push(builder, &listing->positions, position);
         index->number = kept ? listing->positions.count - 1 : STRATA_NONE;
     }

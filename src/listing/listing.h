@@ -99,7 +99,8 @@ struct strata_listing {
     strata_view view;
     bool plain, full_debug_info;
     Syntax syntax;
-    const Platform *platform; /* of machine code; NULL if that is not known */
+    const Platform *platform;            /* of machine code; NULL if that is not known */
+    const struct CompilerUsed *compiler; /* if we compiled it: see listing/compiler.h */
     Buffer text;
     ARRAY(Line) lines;
     ARRAY(PackedToken) tokens;
@@ -129,7 +130,7 @@ struct strata_listing {
     bool wants_member_accesses;
     ARRAY(MemberAccess) member_accesses;
     /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */
-    double *shares[STRATA_PART_SECTION + 1];
+    double *shares[STRATA_PART_SOURCE_LINE + 1];
     double *cycles; /* of loops */
     Arena arena;
     struct ListingBuilder *builder; /* NULL once the listing is finished */
