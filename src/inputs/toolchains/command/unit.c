@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "inputs/toolchains/command/flags.h"
+#include "inputs/toolchains/command/outputs.h"
 
 #define MAX_RESPONSE_FILE_SIZE (16 * MIB)
 /* For one command. The limit also ends a cycle of files that name each other. */
@@ -106,5 +107,10 @@ bool unit_read_command(const TranslationUnit *unit, UnitCommand *command, Arena 
             words_remove(&command->flags, i);
         else i += flag_size(word);
     }
+    Outputs outputs = outputs_of(words_of(&command->flags), command->source, arena);
+    Str folder = str_of(unit->folder);
+    if (outputs.object) command->object = path_join(arena, folder, str_of(outputs.object));
+    if (outputs.dependency_file)
+        command->dependency_file = path_join(arena, folder, str_of(outputs.dependency_file));
     return !arena->failed || FAIL_NO_MEMORY(error);
 }

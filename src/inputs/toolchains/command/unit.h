@@ -30,6 +30,10 @@ typedef struct {
     const char *compiler; /* with no launcher before it; NULL for a lone file */
     const char *source;   /* as the command spells it, which is what __FILE__ becomes */
     Words flags;          /* with response files read in, and without the source */
+    /* What the project's own run of the command writes, as absolute paths. The files may not exist.
+     */
+    const char *object;          /* NULL unless the command stops at an object, as -c does */
+    const char *dependency_file; /* NULL unless it lists the headers that it read, as -MD does */
 } UnitCommand;
 
 /* Deinit `command->flags` either way. */
