@@ -2,31 +2,21 @@
 
 #include "base/path.h"
 #include "inputs/toolchains/assemble.h"
+#include "inputs/toolchains/command/rustc_flags.h"
 
 #define TEXT_FILE "unit.txt"
 
-/* Whether the flags have an option, whichever way its value is attached. */
-static bool has_option(const Words *flags, const char *patterns) {
-    for (const char *const *flag = words_of(flags); *flag; flag++) {
-        Str word = str_of(*flag);
-        str_consume(&word, "-C");
-        if (word_matches(str_cut(&word, '='), patterns)) return true;
-    }
-    return false;
-}
-
-/* Adds the user's flags, less those that write files. */
-static void add_user_flags(Build *build) {
-    for (const char *const *flag = build->options->flags; flag && *flag; flag++) {
-        const char *word = *flag;
-        if (flag[1] && word_matches(str_of(word), "-C -o --emit --out-dir")) {
-            flag++;
-            word = arena_printf(&build->arena, "%s%s%s", word, word[1] == '-' ? "=" : "", *flag);
-        }
-        if (!word_matches(str_of(word),
-                          "-o* --emit* --out-dir* -Cincremental* -Csave-temps* -Clto* -g"))
-            words_add(&build->flags, word);
-    }
+/* Adds the user's flags, less those that write files or hide the code. */
+static bool add_user_flags(Build *build, Error *error) {
+    Words given = {0};
+    bool is_read = rustc_flags_read(build->options->flags, build->unit->folder, &given,
+                                    &build->arena, build->request->session->watch, error);
+    for (const char *const *flag = words_of(&given); *flag; flag++)
+        if (!rustc_flag_is_unwanted(*flag)) words_add(&build->flags, *flag);
+    const char *triple = rustc_flag_value(&given, "--target");
+    if (triple) build->family = family_of_triple(str_of(triple));
+    words_deinit(&given);
+    return is_read;
 }
 
 static void add_crate_name(Build *build) {
@@ -58,19 +48,19 @@ static const char *level_of(const char *optimization) {
 }
 
 static bool configure(Build *build, const UnitCommand *command, Error *error) {
-    (void)command, (void)error;
+    (void)command;
     const ViewOptions *options = build->options;
     Words *flags = &build->flags;
     if (options->cpu) add_cpu(build, options->cpu);
     words_add(flags, options->safety_checks ? "-Coverflow-checks=on" : "-Coverflow-checks=off");
     words_add(flags, options->safety_checks ? "-Cdebug-assertions=on" : "-Cdebug-assertions=off");
-    add_user_flags(build);
-    if (options->optimization || !has_option(flags, "-O opt-level"))
+    if (!add_user_flags(build, error)) return false;
+    if (options->optimization || !words_find_last(flags, "-O -Copt-level=*"))
         words_add(flags,
                   arena_printf(&build->arena, "-Copt-level=%s", level_of(options->optimization)));
-    if (!has_option(flags, "--edition")) words_add(flags, "--edition=2021");
-    if (!has_option(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
-    if (!has_option(flags, "--crate-name")) add_crate_name(build);
+    if (!rustc_flag_value(flags, "--edition")) words_add(flags, "--edition=2021");
+    if (!rustc_flag_value(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
+    if (!rustc_flag_value(flags, "--crate-name")) add_crate_name(build);
     /* Describing variables adds stores to the unoptimised IR, so only machine code has them.
      * It also renumbers labels, which the plain style keeps stable. */
     bool names_variables = !(options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) &&
@@ -116,7 +106,9 @@ static bool compile(Compilation *compilation, const char *syntax_flag, Error *er
 static bool assemble(Compilation *compilation, Error *error) {
     Build *build = compilation->build;
     const char *clang = program_find("clang", &build->arena);
-    const char *triple = build->architecture ? build->architecture->triple : build->compiler.triple;
+    const char *triple = build->architecture ? build->architecture->triple
+                                             : rustc_flag_value(&build->flags, "--target");
+    if (!triple) triple = build->compiler.triple;
     return compilation_run(compilation,
                            WORDS(clang ? clang : "clang", "-target", triple, "-c", "-Wa,-L", "-w",
                                  compilation_path(compilation, ASSEMBLY_FILE), "-o",
