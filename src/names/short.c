@@ -269,13 +269,32 @@ void short_name_append_symbol(Buffer *out, Str symbol) {
 }
 
 void short_name_append_bare(Buffer *out, Str symbol) {
-    Buffer qualified = {0}, unfolded = {0};
+    Buffer qualified = {0};
     name_append_qualified(&qualified, symbol);
-    short_name_append_unfolded(&unfolded, buffer_view(&qualified));
-    name_append_without_arguments(out, buffer_view(&unfolded));
-    out->failed |= qualified.failed || unfolded.failed;
+    short_name_append_without_arguments(out, buffer_view(&qualified));
+    out->failed |= qualified.failed;
     buffer_deinit(&qualified);
+}
+
+void short_name_append_without_arguments(Buffer *out, Str name) {
+    Buffer unfolded = {0};
+    short_name_append_unfolded(&unfolded, name);
+    name_append_without_arguments(out, buffer_view(&unfolded));
+    out->failed |= unfolded.failed;
     buffer_deinit(&unfolded);
+}
+
+void short_names_append_prose(Buffer *out, Str text) {
+    Str rest = text, path;
+    if (str_contains(text, "::")) {
+        while (name_next_path(&rest, &path)) {
+            if (!str_contains(path, "::")) continue;
+            buffer_str(out, str_between(text.data, path.data));
+            short_name_append_unfolded(out, path);
+            text = rest;
+        }
+    }
+    buffer_str(out, text);
 }
 
 /* ---- Tables ---- */

@@ -24,6 +24,10 @@ void short_name_append_unfolded(Buffer *out, Str name);
 void short_name_append_symbol(Buffer *out, Str symbol);
 /* A symbol's function as the source has it, whatever the instance: std::vector::at. */
 void short_name_append_bare(Buffer *out, Str symbol);
+/* A demangled name or a type with no template arguments: std::vector, std::string. */
+void short_name_append_without_arguments(Buffer *out, Str name);
+/* A sentence, with each qualified name in it short. */
+void short_names_append_prose(Buffer *out, Str text);
 
 /* The short names of one table or listing, in which no two are alike: names that would be, such as
  * two that differ only in an ABI tag, stay whole. Add them all before getting any. A zeroed one is

@@ -6,6 +6,7 @@
 #include "names/names.h"
 #include "names/nearest.h"
 #include "names/parts.h"
+#include "names/short.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -168,13 +169,18 @@ static void describe_candidates(const NameCandidate *candidates, size_t count, s
                                 Buffer *out) {
     char folder[PATH_MAX];
     if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
+    ShortNames names = {0};
+    for (size_t i = 0; i < count; i++) short_names_add(&names, candidates[i].name);
     for (size_t i = 0, shown = 0; i < count && shown < MAX_CANDIDATES_SHOWN; i++) {
         if (i && is_same_function(&candidates[i - 1], &candidates[i])) continue;
         Str place = path_from_folder(candidates[i].place, str_of(folder));
-        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(candidates[i].name), place.size ? "  " : "",
+        Str name = short_names_get(&names, candidates[i].name);
+        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(name), place.size ? "  " : "",
                       STR_ARG(place));
         shown++;
     }
+    out->failed |= names.arena.failed;
+    short_names_deinit(&names);
     if (distinct > MAX_CANDIDATES_SHOWN)
         buffer_printf(out, "  and %zu more, which `strata list` shows\n",
                       distinct - MAX_CANDIDATES_SHOWN);

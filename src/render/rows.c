@@ -2,6 +2,7 @@
 
 #include "analysis/graph.h"
 #include "base/hash.h"
+#include "names/short.h"
 #include "render/elide.h"
 #include "render/own_source.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const RowOptions *options;
     const RowSink *sink;
     size_t next_note;
+    Buffer note_text;
     uint32_t next_block;
     uint32_t last_block; /* that was looked up for a loop's heading */
     bool stopped, failed;
@@ -41,6 +43,13 @@ static void fail(RowPlanner *planner) {
 
 /* Notes */
 
+Str note_shown_text(const Note *note, const RowOptions *options, Buffer *scratch) {
+    if (options->full_names || !strstr(note->text, "::")) return str_of(note->text);
+    scratch->size = 0;
+    short_names_append_prose(scratch, str_of(note->text));
+    return buffer_view(scratch);
+}
+
 bool note_next_row(Str *rest, const RowOptions *options, Str *text) {
     Str whole = *rest;
     if (!str_next_line(rest, text)) return false;
@@ -53,7 +62,9 @@ bool note_next_row(Str *rest, const RowOptions *options, Str *text) {
 }
 
 static void add_note(RowPlanner *planner, size_t index) {
-    Str whole = str_of(planner->listing->notes.items[index].text), rest = whole;
+    const Note *note = &planner->listing->notes.items[index];
+    Str whole = note_shown_text(note, planner->options, &planner->note_text), rest = whole;
+    if (planner->note_text.failed) fail(planner);
     for (Str text; note_next_row(&rest, planner->options, &text);)
         add_row(planner, ROW_NOTE, (uint32_t)index, (size_t)(text.data - whole.data));
 }
@@ -348,6 +359,7 @@ bool rows_lay_out(const Listing *listing, const RowOptions *options, const RowSi
     array_deinit(&planner.chain);
     array_deinit(&planner.shown_chain);
     map_deinit(&planner.written);
+    buffer_deinit(&planner.note_text);
     return !planner.failed;
 }
 

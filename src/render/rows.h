@@ -82,5 +82,7 @@ typedef struct {
 
 RowShare row_share(const Listing *listing, ListingRow row);
 
+/* A note's text as it is shown, which may be in `scratch`. */
+Str note_shown_text(const Note *note, const RowOptions *options, Buffer *scratch);
 /* Takes from `rest` what the next row of a note has. False at its end. */
 bool note_next_row(Str *rest, const RowOptions *options, Str *text);

@@ -288,7 +288,8 @@ static void put_note_label(SpanWriter *writer, const Note *note) {
 
 static void write_note(SpanWriter *writer, ListingRow row) {
     const Note *note = &writer->listing->notes.items[row.index];
-    Str rest = str_of(note->text + row.detail), text = {0};
+    Str whole = note_shown_text(note, writer->options, &writer->comment);
+    Str rest = str_skip(whole, row.detail), text = {0};
     note_next_row(&rest, writer->options, &text);
 
     if (row_has_gutter(writer->listing, row)) begin_aside(writer);

@@ -40,6 +40,23 @@ static void names_are_short_in_text_and_whole_in_json(void **state) {
     assert_contains(attempt("strata list cart.o --names brief").err, "short or full");
 }
 
+static void names_are_short_in_notes_errors_and_comments(void **state) {
+    (void)state;
+    assert_contains(run("strata show cart.o std::vector::size"),
+                    "note: std::vector<std::string>::size() const was inlined into ");
+    assert_contains(run("strata show cart.o std::vector::size --json | jq -r '.notes[0].text'"),
+                    "std::__cxx11::basic_string<char, ");
+    assert_contains(attempt("strata show cart.o totla").err,
+                    "  total(std::vector<std::string> const&)\n");
+    const char *candidates = attempt("strata show cart.o _M_").err;
+    assert_contains(candidates, "  std::vector<std::string>::_M_realloc_insert<>(");
+    assert_lacks(candidates, "__cxx11");
+    const char *text = run("strata show cart.o zap");
+    assert_lacks(text, "__cxx11");
+    /* The function is no method, so any `this` is the library's. */
+    assert_lacks(text, "this");
+}
+
 static void library_code_is_put_under_the_line_that_called_it(void **state) {
     (void)state;
     const char *text = run("strata show cart.o total");
@@ -134,6 +151,7 @@ static void a_hot_line_is_the_users_own(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_short_in_text_and_whole_in_json),
+        cmocka_unit_test(names_are_short_in_notes_errors_and_comments),
         cmocka_unit_test(library_code_is_put_under_the_line_that_called_it),
         cmocka_unit_test(a_line_is_written_out_once_between_labels),
         cmocka_unit_test(the_users_functions_are_listed_first),

@@ -2,7 +2,6 @@
 #include "analysis/variables/accesses.h"
 
 #include "base/path.h"
-#include "base/patterns.h"
 
 /* A name that goes through more pointers than this is harder to read than the type's. */
 #define MAX_LOADS 3
@@ -38,10 +37,6 @@ typedef struct {
     bool is_declared_here; /* a variable that is in scope says so */
 } AccessCandidate;
 
-static uint32_t inline_depth_of(const NamedFunction *function, const VariableLocation *location) {
-    return function->declared.scopes.items[variable_at(function, location)->scope].inline_depth;
-}
-
 static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t naming) {
     const Pointer *pointer = &access->pointer;
     access->loads = 0;
@@ -49,12 +44,11 @@ static void name_root(NamedFunction *function, ResolvedAccess *access, uint32_t 
     access->is_named =
         pointer->root == ROOT_LOCAL || pointer->root == ROOT_GLOBAL ||
         (pointer->root == ROOT_POINTER && binding_names(function, pointer->binding, naming));
-    /* An inlined library function's `this` would be taken for the user's own, and its other
-     * pointers mean nothing to a reader outside it. */
+    /* An inlined library function's pointers mean nothing to a reader outside it. */
     if (access->is_library && inline_depth_of(function, pointer->location) &&
         pointer->root == ROOT_POINTER && naming != STRATA_NONE &&
         (!is_in_scope(function, pointer->location, naming) ||
-         word_matches(str_of(variable_at(function, pointer->location)->name), "this self")))
+         is_library_receiver(function, pointer->location)))
         access->is_named = false;
     if (pointer->root != ROOT_LOADED || naming == STRATA_NONE || function->name_depth == MAX_LOADS)
         return;

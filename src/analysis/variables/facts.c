@@ -42,7 +42,9 @@ static const VariableLocation *variable_of(const NamedFunction *function, ValueI
     const Binding *end,
         *binding = bindings_of(function, value_less_constant(function, value, &(int64_t){0}), &end);
     for (; binding < end; binding++) {
-        if (binding->exact != value || !binding->location) continue;
+        if (binding->exact != value || !binding->location ||
+            is_library_receiver(function, binding->location))
+            continue;
         bool holds = binding_holds(binding, operation + is_new);
         bool is_next = binding->first > operation &&
                        operations[binding->first - 1].block == operations[operation].block;
@@ -230,12 +232,16 @@ static void add_held(NamedFunction *function, uint32_t index, const NamedRegiste
     const HeldVariable *held = function->held.items, *best = NULL;
     size_t start = function->next_held, end;
     while (start < function->held.count && held[start].operation < at) start++;
-    for (end = start; end < function->held.count && held[end].operation == at; end++)
-        if (held[end].family == named->family &&
-            (!best || rank_variable(function, held[end].location, index) >=
-                          rank_variable(function, best->location, index)))
+    bool is_held = false;
+    for (end = start; end < function->held.count && held[end].operation == at; end++) {
+        if (held[end].family != named->family) continue;
+        is_held = true;
+        if (is_library_receiver(function, held[end].location)) continue;
+        if (!best || rank_variable(function, held[end].location, index) >=
+                         rank_variable(function, best->location, index))
             best = &held[end];
-    if (!best) return;
+    }
+    if (!is_held) return;
     buffer_str(&function->text, named->name);
     const char *spelling = take_text(function);
     for (size_t i = start; i < end; i++)

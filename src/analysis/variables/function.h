@@ -135,6 +135,19 @@ static inline bool is_library_variable(const NamedFunction *function,
     return function->is_library[location->variable];
 }
 
+static inline uint32_t inline_depth_of(const NamedFunction *function,
+                                       const VariableLocation *location) {
+    return function->declared.scopes.items[variable_at(function, location)->scope].inline_depth;
+}
+
+/* An inlined library function's `this` or `self`, which would be taken for the user's own. */
+static inline bool is_library_receiver(const NamedFunction *function,
+                                       const VariableLocation *location) {
+    Str name = str_of(variable_at(function, location)->name);
+    return is_library_variable(function, location) && inline_depth_of(function, location) &&
+           (str_is(name, "this") || str_is(name, "self"));
+}
+
 static inline bool is_in_scope(const NamedFunction *function, const VariableLocation *location,
                                uint32_t operation) {
     return scope_holds(&function->declared, variable_at(function, location)->scope,

@@ -1,7 +1,7 @@
 /* Writes an access as the source would. `[…]` is an index that has no name, and `{a, b}` are
  * members that one instruction touches together. */
 #include "analysis/variables/accesses.h"
-#include "names/names.h"
+#include "names/short.h"
 
 #include <inttypes.h>
 
@@ -133,7 +133,7 @@ void type_append_short_name(NamedFunction *function, const DataType *type, Buffe
     Buffer *name = &function->scratch;
     name->size = 0;
     type_append_name(function->reader, type, name);
-    name_append_without_arguments(out, buffer_view(name));
+    short_name_append_without_arguments(out, buffer_view(name));
 }
 
 static void append_loaded_pointer(NamedFunction *function, ValueId loaded, LoadUse use,
