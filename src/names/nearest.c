@@ -50,7 +50,8 @@ static void append_suggestions(const Names *names, const Suggestion *best, size_
     for (size_t i = 0; i < count; i++) {
         line.size = 0;
         buffer_puts(&line, "  ");
-        short_name_append_symbol(&line, name_original(names->symbol(names->context, best[i].index)));
+        short_name_append_symbol(&line,
+                                 name_original(names->symbol(names->context, best[i].index)));
         buffer_char(&line, '\n');
         if (str_find(buffer_view(out), buffer_view(&line)) == STR_NONE)
             buffer_str(out, buffer_view(&line));

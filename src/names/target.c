@@ -175,8 +175,7 @@ static void describe_candidates(const NameCandidate *candidates, size_t count, s
         if (i && is_same_function(&candidates[i - 1], &candidates[i])) continue;
         Str place = path_from_folder(candidates[i].place, str_of(folder));
         Str name = short_names_get(&names, candidates[i].name);
-        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(name), place.size ? "  " : "",
-                      STR_ARG(place));
+        buffer_printf(out, "  %.*s%s%.*s\n", STR_ARG(name), place.size ? "  " : "", STR_ARG(place));
         shown++;
     }
     out->failed |= names.arena.failed;

@@ -75,6 +75,8 @@ static Target targets[] = {
      128},
     {"thumb2-neon", "clang-22 --target=armv7a-linux-gnueabihf -mfpu=neon -mthumb",
      STRATA_SYNTAX_ARM, 128},
+    {"helium", "clang-22 --target=thumbv8.1m.main-none-eabihf -mcpu=cortex-m55", STRATA_SYNTAX_ARM,
+     128},
     {"armv8a", "clang-22 --target=aarch64-linux-gnu", STRATA_SYNTAX_AARCH64, 128},
     {"armv8a-fp16", "clang-22 --target=aarch64-linux-gnu -march=armv8.2-a+fp16",
      STRATA_SYNTAX_AARCH64, 128},

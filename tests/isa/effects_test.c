@@ -35,6 +35,8 @@ static EffectsTarget targets[] = {
      "ldrexd strex umlal vmla.i32 vld3.8 movne"},
     {"Thumb", "thumbv7a-linux-gnueabihf", "-mthumb -mfpu=neon -mexecute-only", STRATA_SYNTAX_ARM,
      LIBRARY, "ldrd adds muls push"},
+    {"Helium", "thumbv8.1m.main-none-eabihf", "-mcpu=cortex-m55", STRATA_SYNTAX_ARM, KERNELS,
+     "vldrw.u32 vaddva.u32 letp"},
     {"RISC-V", "riscv64-linux-gnu", "-march=rv64gv_zba_zbb_zacas", STRATA_SYNTAX_RISCV, KERNELS,
      "amoadd.w amocas.w sh2add vmacc.vv vslideup.vi vsuxei32.v"},
 };
@@ -133,9 +135,11 @@ static const char *compare_memory(const DecodedInstruction *decoded, const Machi
         if (decoded->operands[i].kind == OPERAND_MEMORY) ours |= decoded->operands[i].access;
     if (facts->is_rough ? facts->memory & ~ours : facts->memory != ours)
         return "the access to memory differs";
-    /* LLVM joins and splits ARM's lists of registers, and keeps the sizes that they had. */
+    /* LLVM joins and splits ARM's lists and pairs of registers, and keeps the sizes that they had.
+     */
     bool is_list = decoded->operands[0].kind == OPERAND_LIST ||
-                   decoded->operands[decoded->operand_count - 1].kind == OPERAND_LIST;
+                   decoded->operands[decoded->operand_count - 1].kind == OPERAND_LIST ||
+                   str_is(decoded->stem, "ldrd");
     bool has_size = memory->size && facts->memory_bits >= 8 && facts->memory_count == 1 &&
                     !facts->is_rough &&
                     !(is_list && tokenizer_syntax(decoded->tokenizer) == STRATA_SYNTAX_ARM);

@@ -1,5 +1,5 @@
-/* AArch64's mnemonics and their effects, through SVE2. A destination that has a lane, or a merging
- * predicate, is updated whatever its row says. */
+/* AArch64's mnemonics and their effects, through SVE2 and SME2. A destination that has a lane, or a
+ * merging predicate, is updated whatever its row says. */
 #include "isa/aarch64/aarch64.h"
 
 #define ORDERINGS "{,a,l,al}"
@@ -147,5 +147,12 @@ const MnemonicRow aarch64_mnemonics[] = {
               "s{l,r}i {s,u}{,r}sra {,sq,uq}{,r}shrn{2,t} sq{,r}shrun{2,t} eor{bt,tb} "
               "aes{d,e} sha1{c,m,p,su0,su1} sha{256,512}{h,h2,su0,su1} "
               "sm3{tt1a,tt1b,tt2a,tt2b,partw1,partw2} sm4e"},
+
+    /* SME, where it differs from SVE */
+    {OP_INFRASTRUCTURE, 0, "w*", .words = "luti6 {s,u}qcvt{,n} sqcvtu{,n}"},
+    {OP_COMPUTE, 0, "w*", .words = "bfscale {,b}f{1,2}cvt{,l,lt} {s,u}qrshr sqrshru"},
+    {OP_COMPUTE, 0, "u*",
+     .words = "add{h,v}a bmop{a,s} {f,bf,s,u,su,us}{mop4a,mop4s,tmopa,vdot} fvdot{b,t} bfml{a,s}l "
+              "{f,s,u,su,us}mlall {s,u}mlsll fmlall{b,t}{b,t}"},
     {0},
 };

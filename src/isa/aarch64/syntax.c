@@ -34,13 +34,15 @@ bool has_half_arrangement(Str text) {
            str_ends_with(text, ".2h") || str_ends_with(text, ".1d");
 }
 
-/* The bits in the widest operand that is a whole vector; v1.s[2] is only one element. Apple's
- * notation puts the arrangement on the mnemonic, so that is checked too. */
+/* The bits in the widest operand that is a whole vector; v1.s[2] is only one element, but
+ * za0h.s[w12, 0] is a row. Apple's notation puts the arrangement on the mnemonic, so that is
+ * checked too. */
 static unsigned vector_bits(const ScannedInstruction *scanned) {
     unsigned bits = 0;
     for (size_t i = 0; i < scanned->count; i++) {
         const ScannedOperand *operand = &scanned->operands[i];
-        if (!(operand->roles & ROLE_VECTOR) || operand->lane) continue;
+        bool is_element = operand->lane && !(operand->roles & ROLE_GROUPED);
+        if (!(operand->roles & ROLE_VECTOR) || is_element) continue;
         bool half =
             has_half_arrangement(operand->register_text) || has_half_arrangement(scanned->name);
         bits = MAX(bits, half ? 64U : 128U);

@@ -14,9 +14,20 @@ static uint16_t size_in_mnemonic(Str stem) {
     }
 }
 
-static uint16_t memory_size(const DecodedInstruction *decoded) {
+/* vldrh.s32 reads a halfword for each of four lanes. A gather, and one beat of an interleaving
+ * load, have no one run of bytes. */
+static uint16_t size_of_lanes(const DecodedInstruction *decoded, const Operand *memory) {
+    if (decoded->operands[0].kind == OPERAND_LIST || memory->roles & ROLE_VECTOR || memory->index)
+        return 0;
+    Str name = decoded->mnemonic;
+    unsigned lanes = str_ends_with(name, "8") ? 16 : str_ends_with(name, "16") ? 8 : 4;
+    return (uint16_t)MIN(lanes * size_in_mnemonic(decoded->stem), 16U);
+}
+
+static uint16_t memory_size(const DecodedInstruction *decoded, const Operand *memory) {
     const Operand *first = &decoded->operands[0];
     if (decoded->row->flags & NO_ACCESS) return 0;
+    if (decoded->row->flags & TYPED_LANES) return size_of_lanes(decoded, memory);
     if (first->kind == OPERAND_LIST) /* an element's size is in the mnemonic */
         return first->has_lane || str_contains(first->text, "[")
                    ? 0
@@ -81,7 +92,7 @@ void arm_refine_decoded(DecodedInstruction *decoded) {
         word_matches(decoded->stem, "uxt* sxt*"))
         operands[1].size = size_in_mnemonic(decoded->stem);
     for (Operand *operand = operands; operand < operands + decoded->operand_count; operand++) {
-        if (operand->kind == OPERAND_MEMORY) operand->size = memory_size(decoded);
+        if (operand->kind == OPERAND_MEMORY) operand->size = memory_size(decoded, operand);
         else
             operand->is_partial = operand->roles & ROLE_GROUPED && operand->size < 16 &&
                                   operand->access & ACCESS_WRITE;

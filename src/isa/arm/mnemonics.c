@@ -1,4 +1,5 @@
-/* The mnemonics of ARM and Thumb-2 and their effects, without conditions and dotted suffixes. */
+/* The mnemonics of ARM and Thumb-2 and their effects, without conditions, Helium's predicates and
+ * dotted suffixes. */
 #include "isa/arm/arm.h"
 
 #define ANY_ORDER "{,ia,ib,da,db,fd,fa,ed,ea}"
@@ -14,6 +15,12 @@ const MnemonicRow arm_mnemonics[] = {
     {OP_RETURN, 0, .words = "eret rfe" ANY_ORDER},
     {OP_TRAP, 0, "*", .words = "udf trap"},
     {OP_NOP, 0, "", .words = "nop"},
+
+    /* Low-overhead loops, which count in lr, and hints of a branch to come */
+    {OP_PLAIN, 0, "wr", .words = "dls{,tp}"},
+    {OP_BRANCH, TAKES_SYMBOL, "wrr", .words = "wls{,tp}"},
+    {OP_BRANCH, TAKES_SYMBOL, "r|ur", .words = "le{,tp}"},
+    {OP_PLAIN, 0, "*", .words = "lctp bf{,l,x,lx,csel}"},
 
     /* Memory */
     {OP_PLAIN, PUSHES, "r", .words = "push"},
@@ -60,6 +67,9 @@ const MnemonicRow arm_mnemonics[] = {
               "{s,u}sat{,16} q{,d}{add,sub} sel crc32{,c}{b,h,w} cs{el,inc,inv,neg,et,etm} "
               "c{inc,inv,neg} "
               "{,v}mrs"},
+    {OP_PLAIN, 0, "ur", .words = "{s,u}qshl {s,u}rshr sqrshr uqrshl"},
+    {OP_PLAIN, 0, "uu*", .words = "{lsl,lsr,asr}l {s,u}qshll {s,u}rshrl sqrshrl uqrshll"},
+    {OP_PLAIN, 0, "w", .words = "clrm vscclrm"},
     /* Bytes and halfwords side by side in a general register. */
     {OP_PACKED, 0, "w*", .words = "{s,q,sh,u,uq,uh}{add8,add16,sub8,sub16,asx,sax} usad{,a}8"},
 
@@ -110,5 +120,27 @@ const MnemonicRow arm_mnemonics[] = {
          "vqdml{a,s}l v{,r}sra vs{l,r}i vcvt{b,t} vcmla v{,s,u,us,su}dot v{,s,u,us}mmla aes{d,e} "
          "sha1{c,m,p,su0,su1} sha256{h,h2,su0,su1}"},
     {OP_COMPUTE, 0, "*", .words = "vcmp{,e}"},
+
+    /* Helium, where it differs from Neon. A last b or t is for the bottom or top half of each
+     * element. Only its type tells vmovlt.s8 from a vmov on the condition lt. */
+    {OP_INFRASTRUCTURE, LOADS | TYPED_LANES, "wr", .words = "vldr{b,h,w,d}"},
+    {OP_INFRASTRUCTURE, STORES | TYPED_LANES, "rw", .words = "vstr{b,h,w,d}"},
+    {OP_INFRASTRUCTURE, LOADS | TYPED_LANES, "ur", .words = "vld2{0,1} vld4{0..3}"},
+    {OP_INFRASTRUCTURE, STORES | TYPED_LANES, "rw", .words = "vst2{0,1} vst4{0..3}"},
+    {OP_INFRASTRUCTURE, 0, "*", .words = "vctp vpnot vpst{,t,e}{,t,e}{,t,e}"},
+    {OP_INFRASTRUCTURE, 0, "w*", .words = "vpsel vmovlb vmovlt.{s,u}{8,16}"},
+    {OP_INFRASTRUCTURE, 0, "u*", .words = "vmovlt{t,e} v{,q}movn{b,t} vqmovun{b,t}"},
+    {OP_INFRASTRUCTURE, 0, "wu*", .words = "v{i,d}{,w}dup"},
+    {OP_COMPUTE, 0, "*", .words = "vpt{,t,e}{,t,e}{,t,e}"},
+    {OP_COMPUTE, 0, "w*",
+     .words = "v{mul,shl}lb v{mul,shl}lt.{s,u,p}{8,16,32} vqdmull{b,t} v{,r}mulh v{adc,sbc}{,i} "
+              "vhcadd vcmul vbrsr vaddv vmlav vml{a,s}dav{,x}"},
+    {OP_COMPUTE, 0, "u*",
+     .words = "v{mul,shl}lt{t,e} v{,r,q,qr}shrn{b,t} vq{,r}shrun{b,t} v{fma,mla}s vqdmlah "
+              "vq{,r}dmlash vq{,r}dml{a,s}dh{,x} v{max,min}{,nm}{a,v,av} vabav vaddva vmlava "
+              "vml{a,s}dava{,x}"},
+    {OP_COMPUTE, 0, "ww*", .words = "vaddlv vmlalv vrmlalvh vml{a,s}ldav{,x} vrml{a,s}ldavh{,x}"},
+    {OP_COMPUTE, 0, "uu*",
+     .words = "vshlc vaddlva vmlalva vrmlalvha vml{a,s}ldava{,x} vrml{a,s}ldavha{,x}"},
     {0},
 };

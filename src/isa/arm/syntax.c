@@ -1,5 +1,5 @@
-/* 32-bit ARM and Thumb-2, with VFP and Neon. A mnemonic may carry a condition and then a dotted
- * width or type: addseq.w, vmulge.f32. */
+/* 32-bit ARM and Thumb-2, with VFP, Neon and Helium. A mnemonic may carry a condition and then a
+ * dotted width or type: addseq.w, vmulge.f32, vaddt.i32. */
 #include "isa/arm/arm.h"
 
 #include "isa/syntax/classify.h"
@@ -23,7 +23,7 @@ static const RegisterRow registers[] = {
     {"d{0..31}", Q0, ROLE_VECTOR | ROLE_GROUPED, 2, {8}},
     {"s{0..31}", Q0, ROLE_ELEMENT | ROLE_GROUPED, 4, {4}},
     {"cpsr apsr{,_nzcv,_nzcvq,_g,_nzcvqg}", STATUS, ROLE_OTHER, 6, {4}},
-    {"spsr fpscr fpexc fpsid", STATUS + 1, ROLE_OTHER, 1, {4}},
+    {"spsr fpscr fpexc fpsid vpr", STATUS + 1, ROLE_OTHER, 1, {4}},
     {0},
 };
 
@@ -37,14 +37,18 @@ static bool is_condition(Str two_letters) {
 
 static size_t stems(Str name, Str found[MOST_STEMS]) {
     Str bare = found[0] = str_cut(&name, '.');
-    if (bare.size < 3 || !is_condition(str_skip(bare, bare.size - 2))) return 1;
-    found[1] = str_take(bare, bare.size - 2);
-    return 2;
+    if (bare.size < 3) return 1;
+    size_t count = 1;
+    if (is_condition(str_skip(bare, bare.size - 2))) found[count++] = str_take(bare, bare.size - 2);
+    char last = to_lower(bare.data[bare.size - 1]);
+    if (to_lower(bare.data[0]) == 'v' && (last == 't' || last == 'e'))
+        found[count++] = str_take(bare, bare.size - 1);
+    return count;
 }
 
 Str arm_condition(Str mnemonic, Str stem) {
-    Str rest = str_take(str_skip(mnemonic, stem.size), 2);
-    return rest.size == 2 && rest.data[0] != '.' && !str_is(rest, "al") ? rest : (Str){0};
+    Str rest = str_skip(mnemonic, stem.size), condition = str_cut(&rest, '.');
+    return str_is(condition, "al") ? (Str){0} : condition;
 }
 
 static bool is_multiple(const ScannedInstruction *scanned) {
@@ -124,7 +128,8 @@ const Dialect arm_dialect = {
     .note_target = arm_note_target,
     .mnemonics = arm_mnemonics,
     .registers = registers,
-    .qualifiers = CONDITIONS " lsl asl lsr asr ror rrx {ish,osh,nsh}{,ld,st} sy plt {p,c}{0..15}",
+    .qualifiers = CONDITIONS " lsl asl lsr asr ror rrx uxtw zr fpscr_nzcvqc fpcxt{s,ns} "
+                             "{ish,osh,nsh}{,ld,st} sy plt {p,c}{0..15}",
     .stems = stems,
     .symbol_operand = literal_operand,
     .refine = refine,

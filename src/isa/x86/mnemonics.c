@@ -212,7 +212,8 @@ const MnemonicRow x86_mnemonics[] = {
          "vf{,c}maddcph vdp{bf16,ph}ps vfixupimmp{s,d} vpmadd52{l,h}uq vpternlog{d,q} "
          "vpsh{l,r}dv{w,d,q} vpdp{b,w}{ss,su,us,uu}d{,s} vsha512{rnds2,msg1,msg2} "
          "vsm3{msg1,msg2,rnds2} "
-         "tdp{bf16ps,fp16ps,bssd,bsud,busd,buud} tcmm{im,rl}fp16ps"},
+         "tdp{bf16ps,fp16ps,bssd,bsud,busd,buud} tdp{b,h,bh,hb}f8ps tcmm{im,rl}fp16ps tmmultf32ps"},
+    {OP_PACKED, 0, "w*", .words = "tcvtrow{d2ps,ps2bf16h,ps2bf16l,ps2phh,ps2phl}"},
     {OP_PACKED, 0, "ur|urr", .words = "sha256rnds2", .reads = "xmm0"},
     {OP_PACKED, 0, "rr", .words = "{,v}ptest vtestp{s,d}"},
     {OP_PACKED, 0, "rrr", .words = "{,v}pcmpistri", .writes = "rcx"},
@@ -248,7 +249,8 @@ const MnemonicRow x86_mnemonics[] = {
      .words =
          "{,v}movddup {,v}pmov{s,z}x{bw,bd,bq,wd,wq,dq} vpmov{,s,us}{wb,db,dw,qb,qw,qd} "
          "v{insert,extract,broadcast}{f,i}{128,32x4,32x8,64x2,64x4} vbroadcast{ss,sd,f32x2,i32x2} "
-         "vpbroadcast{b,w,d,q,mb2q,mw2d} vbcstne{bf16,sh}2ps tile{loadd,loaddt1,stored,zero}"},
+         "vpbroadcast{b,w,d,q,mb2q,mw2d} vbcstne{bf16,sh}2ps "
+         "tile{stored,zero,movrow} tileloadd{,rs}{,t1}"},
     {OP_INFRASTRUCTURE, 0, "d*",
      .words =
          "{,v}mov{hl,lh}ps {,v}shufp{s,d} {,v}pshufb vshuf{f,i}{32x4,64x2} {,v}unpck{h,l}p{s,d} "

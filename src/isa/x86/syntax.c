@@ -40,7 +40,7 @@ static const RegisterRow registers[] = {
     {"st", ST, ROLE_OTHER, 1, {10}},
     {"{e,c,s,d}s", SEGMENT, ROLE_OTHER, 1, {2}},
     {"{f,g}s", SEGMENT + 4, ROLE_OTHER | ROLE_SEGMENT, 1, {2}},
-    {"tmm{0..7}", TILE, ROLE_VECTOR, 1, {0}},
+    {"tmm{0..7}", TILE, ROLE_VECTOR, 1, {64}}, /* the size of a row */
     {"cr{0..15}", CONTROL, ROLE_OTHER, 1, {0}},
     {"dr{0..15}", DEBUG, ROLE_OTHER, 1, {0}},
     {"bnd{0..3}", BOUND, ROLE_OTHER, 1, {16}},
