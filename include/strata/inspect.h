@@ -56,6 +56,14 @@ typedef enum strata_omission {
     STRATA_OMIT_VARIABLE_DEBUG_INFO = 1 << 1,
 } strata_omission;
 
+/* Text that gcc or clang is to see in a source file or a header, such as a pragma. It goes into a
+ * private copy, on a line of its own, and all else keeps its line and column. Frozen. */
+typedef struct strata_insertion {
+    const char *file;      /* as a position has it */
+    uint32_t line, column; /* of what it goes before, from 1; the column counts bytes */
+    const char *text;
+} strata_insertion;
+
 /* A zeroed member has its default. */
 typedef struct strata_view_options {
     size_t size;
@@ -78,6 +86,9 @@ typedef struct strata_view_options {
     /* The caller has no use for source positions, so an input may save the work of finding them. */
     bool omit_source;
     uint64_t omissions; /* bits of strata_omission */
+    /* In the order of their places within each file. Only C and C++ take them. */
+    const strata_insertion *insertions;
+    size_t insertion_count;
 } strata_view_options;
 
 /* A preset for `cpu`. Its strings are static. */

@@ -122,6 +122,9 @@ bool input_accept_options(strata_input *input, const strata_view_options *given,
     *options = view_options_complete(given);
     const char *reason = strata_input_lacks_view(input, options);
     if (reason) return FAIL(error, STRATA_UNSUPPORTED, "%s: %s", input->path, reason);
+    if (options->insertion_count &&
+        (reason = strata_input_lacks_option(input, STRATA_OPTION_FLAGS)))
+        return FAIL(error, STRATA_UNSUPPORTED, "%s: can't insert text: %s", input->path, reason);
     const struct {
         const char *name;
         bool is_given;

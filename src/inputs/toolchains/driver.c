@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "inputs/toolchains/command/flags.h"
+#include "inputs/toolchains/insertions.h"
 
 #include <stdio.h>
 
@@ -262,7 +263,13 @@ bool driver_compile(Compilation *compilation, const char *output, const char *co
         words_add(&words, compilation_flag(compilation, "-fmodules-cache-path=", "modules"));
     words_add_all(&words,
                   WORDS("-MD", "-MT", "unit", "-MF", compilation_path(compilation, DEPENDENCY_FILE),
-                        "-o", compilation_path(compilation, output), build->source));
+                        "-o", compilation_path(compilation, output)));
+    if (!build->options->insertion_count) {
+        words_add(&words, build->source);
+    } else if (!insertions_add_source(compilation, &words, error)) {
+        words_deinit(&words);
+        return false;
+    }
     Error problem = {0};
     bool compiled;
     do {

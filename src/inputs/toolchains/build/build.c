@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "inputs/toolchains/insertions.h"
 #include "inputs/toolchains/toolchain.h"
 
 #include <stdio.h>
@@ -51,7 +52,7 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     /* Configuring may have chosen another compiler. */
     build->toolchain = toolchain_of(build->compiler.kind);
     const char *lack = toolchain_lacks_view(build->toolchain, build->family, build->options->view);
-    return !lack || FAIL(error, STRATA_UNSUPPORTED, "%s", lack);
+    return lack ? FAIL(error, STRATA_UNSUPPORTED, "%s", lack) : insertions_check(build, error);
 }
 
 static Digest digest_build(const Build *build) {
@@ -71,6 +72,7 @@ static Digest digest_build(const Build *build) {
     digest_add_str(&key, str_of(host));
     for (const char *const *flag = words_of(&build->flags); *flag; flag++)
         digest_add_str(&key, str_of(*flag));
+    insertions_digest(build->options, &key);
     return key;
 }
 
