@@ -89,6 +89,9 @@ typedef struct strata_view_options {
     /* In the order of their places within each file. Only C and C++ take them. */
     const strata_insertion *insertions;
     size_t insertion_count;
+    /* Show a project's code from its own objects, or from the linked program where link-time
+     * optimisation left none in them. One that is out of date is a failure. */
+    bool built;
 } strata_view_options;
 
 /* A preset for `cpu`. Its strings are static. */

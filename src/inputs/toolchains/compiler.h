@@ -2,13 +2,7 @@
 #pragma once
 
 #include "inputs/toolchains/command/program.h"
-
-typedef enum {
-    COMPILER_GCC,
-    COMPILER_CLANG,
-    COMPILER_RUSTC,
-    COMPILER_MCS,
-} CompilerKind;
+#include "listing/compiler.h"
 
 typedef struct {
     const char *name; /* what to run */

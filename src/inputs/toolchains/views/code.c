@@ -2,6 +2,7 @@
 #include "inputs/toolchains/views/views.h"
 
 #include "inputs/toolchains/assemble.h"
+#include "listing/compiler.h"
 
 /* Picks the assembly to show. If `text`, the part that will be shown, has inline assembly that the
  * compiler only pasted in, all of it is shown in the syntax of that inline assembly, with a
@@ -31,6 +32,19 @@ static void set_platform(const Build *build, const Binary *object, Listing *list
     listing_set_platform(listing, platform);
 }
 
+static void set_compiler(const Build *build, Listing *listing) {
+    CompilerUsed *used = listing->compiler ? NULL : arena_new(&listing->arena, CompilerUsed, 1);
+    if (!used) return;
+    *used = (CompilerUsed){
+        .name = arena_text(&listing->arena, str_of(build->compiler.name)),
+        .kind = build->compiler.kind,
+        .major_version = build->compiler.major_version,
+        .is_cxx = build->unit->language == LANGUAGE_CXX,
+        .flags = arena_text_list(&listing->arena, words_of(&build->flags)),
+    };
+    listing->compiler = used;
+}
+
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
@@ -42,6 +56,7 @@ static bool add_assembly(Build *build, const Function *function, Listing *listin
         return false;
     assembly_add_function(assembly, index, inlines_of(build, &inlines), listing);
     set_platform(build, build->labelled_object.binary, listing);
+    set_compiler(build, listing);
     return add_verdicts(build, code.linkage_name, listing, error);
 }
 
