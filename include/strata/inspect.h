@@ -13,8 +13,8 @@
 
 #include <strata/listing.h>
 
-/* A binary or object file, a source file, a folder with compile_commands.json, or a compiler's
- * saved output. */
+/* A binary or object file, a source file, a folder with compile_commands.json or Cargo.toml, or a
+ * compiler's saved output. */
 typedef struct strata_input strata_input;
 
 typedef struct strata_input_options {
@@ -25,10 +25,16 @@ typedef struct strata_input_options {
     /* Read files into memory and map none, so that they may be overwritten in place, as by `cp`,
      * while the input is open. */
     bool copy_files;
+    /* What `cargo build` is told, for a Cargo project. Other inputs only warn of them. The lists
+     * end in NULL, and may be NULL. */
+    const char *const *packages;    /* each a --package */
+    const char *const *features;    /* each a --features */
+    const char *profile_name;       /* NULL for "release" */
+    const char *const *cargo_flags; /* more options, such as "--examples" or "--all-features" */
 } strata_input_options;
 
 /* `options` may be NULL, and is not needed after the call. Using a project runs the compilers that
- * its compile database names. */
+ * its compile database names, or cargo, which runs build scripts. */
 STRATA_API strata_input *strata_input_create(const char *path, const strata_input_options *options,
                                              const strata_task *task, strata_error *error);
 STRATA_API void strata_input_destroy(strata_input *input);

@@ -57,6 +57,11 @@ static bool copy_arguments(strata_input *input, const char *path,
     copy_sized_struct(&input->options, sizeof input->options, options);
     input->options.size = sizeof input->options;
     input->options.debug_folders = arena_text_list(arena, input->options.debug_folders);
+    input->options.packages = arena_text_list(arena, input->options.packages);
+    input->options.features = arena_text_list(arena, input->options.features);
+    input->options.cargo_flags = arena_text_list(arena, input->options.cargo_flags);
+    if (input->options.profile_name)
+        input->options.profile_name = arena_text(arena, str_of(input->options.profile_name));
     return (input->path && !arena->failed) || FAIL_NO_MEMORY(error);
 }
 

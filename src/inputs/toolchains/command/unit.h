@@ -23,6 +23,7 @@ typedef struct {
     Language language;
     const char *const *command; /* as the project has it, ending in NULL; NULL for a lone file */
     IdentityPath identity;      /* what tells its functions from their namesakes in other units */
+    const struct Crate *crate;  /* if cargo runs the command; else NULL */
 } TranslationUnit;
 
 /* A unit's command, taken apart. */
