@@ -99,6 +99,18 @@ UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *par
                           : (UnitSource){0};
 }
 
+const uint8_t *debug_unit_file_md5(DebugUnit *unit, const char *path, DebugParser *parser) {
+    const DebugFormat *format = unit->info->format;
+    return format->file_md5 ? format->file_md5(unit, path, parser_for(format, parser)) : NULL;
+}
+
+void debug_unit_visit_places(DebugUnit *unit, const char *path, DebugParser *parser,
+                             SourcePlaceVisitor *visit, void *context) {
+    const DebugFormat *format = unit->info->format;
+    if (format->visit_places)
+        format->visit_places(unit, path, parser_for(format, parser), visit, context);
+}
+
 bool debug_unit_declares_noreturn(DebugUnit *unit, uint64_t address, Str callee,
                                   DebugParser *parser) {
     const DebugFormat *format = unit->info->format;

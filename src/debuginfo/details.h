@@ -14,6 +14,18 @@ typedef struct {
 /* What the function at `address` was compiled from. */
 UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *parser);
 
+#define MD5_SIZE 16
+
+/* These two take a path as the unit's locations give it. */
+
+/* The MD5 of a source file as the compiler read it, or NULL if that was not recorded. */
+const uint8_t *debug_unit_file_md5(DebugUnit *unit, const char *path, DebugParser *parser);
+/* Returns false to stop. `column` is 0 if it is not known. */
+typedef bool SourcePlaceVisitor(void *context, uint32_t line, uint32_t column);
+/* Visits each place in a source file that some of the unit's code came from, perhaps many times. */
+void debug_unit_visit_places(DebugUnit *unit, const char *path, DebugParser *parser,
+                             SourcePlaceVisitor *visit, void *context);
+
 /* Whether the code at `address` was compiled knowing that the function with the symbol `callee`
  * never returns. That function may be defined in the unit, or only declared. */
 bool debug_unit_declares_noreturn(DebugUnit *unit, uint64_t address, Str callee,

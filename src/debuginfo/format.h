@@ -25,6 +25,9 @@ struct DebugFormat {
     SectionRange (*unit_range)(const DebugInfo *info, UnitId id);
     size_t (*needed_ranges)(const DebugInfo *info, uint64_t reach, SectionRange *ranges);
     UnitSource (*source)(DebugUnit *unit, uint64_t address, void *parser);
+    const uint8_t *(*file_md5)(DebugUnit *unit, const char *path, void *parser);
+    void (*visit_places)(DebugUnit *unit, const char *path, void *parser, SourcePlaceVisitor *visit,
+                         void *context);
     bool (*declares_noreturn)(DebugUnit *unit, uint64_t address, Str callee, void *parser);
     void (*frame_details)(DebugUnit *unit, uint64_t address, void *parser, FrameDetail *details,
                           size_t count);

@@ -137,8 +137,9 @@ static void put_position(Renderer *renderer, Buffer *out, size_t index) {
     json_put_text(out, "function", position->function);
     put_index(out, "caller", position->caller);
     put_share(renderer, STRATA_PART_POSITION, index);
+    json_put_text(out, "source_state", source_state_name(position->source_state));
     Str source;
-    if (source_line(&renderer->sources, position->file, position->line, &source))
+    if (position_source_text(&renderer->sources, position, &source))
         json_put_str(out, "source", source);
 }
 

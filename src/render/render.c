@@ -40,6 +40,11 @@ const char *note_kind_name(strata_note_kind kind) {
     return names[kind];
 }
 
+const char *source_state_name(strata_source_state state) {
+    static const char *const names[] = {NULL, "newer", "changed"};
+    return names[state];
+}
+
 bool strata_listing_render(const strata_listing *listing, const strata_render_options *options,
                            strata_writer *write, void *context, strata_error *error) {
     Renderer renderer = {.listing = listing, .write = write, .context = context, .error = error};

@@ -32,7 +32,15 @@ void render_json_names(Buffer *out, const ShortNames *names, const char *name);
 /* A member of an object, unless `summary` is NULL. */
 void render_json_summary(Buffer *out, const char *key, const Summary *summary);
 
+/* The text of a position's line, unless its file has changed since the code was compiled. */
+static inline bool position_source_text(SourceFiles *sources, const Position *position, Str *text) {
+    return position->source_state != STRATA_SOURCE_CHANGED &&
+           source_line(sources, position->file, position->line, text);
+}
+
 /* "note", "passed", "missed" or "analysis". */
 const char *note_kind_name(strata_note_kind kind);
+/* "newer" or "changed"; NULL for a file that is as it was built. */
+const char *source_state_name(strata_source_state state);
 /* "same", "changed", "removed" or "added". */
 const char *row_kind_name(strata_row_kind kind);

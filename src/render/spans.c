@@ -205,7 +205,7 @@ const char *spans_short_name(SpanWriter *writer, const char *linkage_name) {
 
 static void put_source_text(SpanWriter *writer, const Position *position, SpanStyle style) {
     Str text;
-    if (!source_line(writer->sources, position->file, position->line, &text)) return;
+    if (!position_source_text(writer->sources, position, &text)) return;
     text = str_trim(text);
     size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
     while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;

@@ -180,7 +180,7 @@ enum {
 
 enum { DW_LNE_end_sequence = 1, DW_LNE_set_address, DW_LNE_define_file, DW_LNE_set_discriminator };
 
-enum { DW_LNCT_path = 1, DW_LNCT_directory_index };
+enum { DW_LNCT_path = 1, DW_LNCT_directory_index, DW_LNCT_MD5 = 5 };
 
 enum {
     DW_RLE_end_of_list,

@@ -6,6 +6,9 @@
 
 DebugLocation dwarf_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until);
 UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *parser);
+const uint8_t *dwarf_file_md5(DebugUnit *debug_unit, const char *path, void *parser);
+void dwarf_visit_places(DebugUnit *debug_unit, const char *path, void *parser,
+                        SourcePlaceVisitor *visit, void *context);
 void dwarf_frame_details(DebugUnit *debug_unit, uint64_t address, void *parser,
                          FrameDetail *details, size_t count);
 bool dwarf_declares_noreturn(DebugUnit *debug_unit, uint64_t address, Str callee, void *parser);

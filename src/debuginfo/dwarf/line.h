@@ -6,6 +6,7 @@
 typedef struct LineFile {
     DwarfValue name;
     uint64_t folder;
+    const uint8_t *md5;         /* or NULL */
     _Atomic(const char *) path; /* joined on first use */
 } LineFile;
 

@@ -50,6 +50,8 @@ static LineFile *read_list(Cursor *cursor, DwarfEncoding encoding, DwarfParser *
             DwarfValue value = form_read(cursor, fields[j].form, encoding);
             if (fields[j].meaning == DW_LNCT_path) items[i].name = value;
             if (fields[j].meaning == DW_LNCT_directory_index) items[i].folder = value.number;
+            if (fields[j].meaning == DW_LNCT_MD5 && fields[j].form == DW_FORM_data16)
+                items[i].md5 = value.bytes;
         }
     }
     return items;

@@ -24,6 +24,7 @@ static bool open_module(Binary *binary, const strata_input_options *given, Watch
     symbolizer_expect_locals(binary->symbolizer);
     if (watch) symbolizer_report_paths(binary->symbolizer, watch_debug_file, watch);
     binary->module = symbolizer_module(binary->symbolizer, binary->path, error);
+    if (binary->module) source_checker_init(&binary->source_checker, binary->module);
     return binary->module != NULL;
 }
 
@@ -54,6 +55,7 @@ void binary_destroy(Binary *binary) {
     llvm_deinit(&binary->llvm);
     map_deinit(&binary->checksums);
     pthread_mutex_destroy(&binary->checksums_lock);
+    source_checker_deinit(&binary->source_checker);
     exception_tables_deinit(&binary->exception_tables);
     inferred_functions_deinit(&binary->inferred);
     image_deinit(&binary->image);
@@ -146,7 +148,8 @@ static void tell_warnings(Binary *binary, const Task *task) {
 }
 
 bool binary_ran_out_of_memory(const Binary *binary) {
-    return binary->has_gaps || symbolizer_ran_out_of_memory(binary->symbolizer);
+    return binary->has_gaps || binary->source_checker.failed ||
+           symbolizer_ran_out_of_memory(binary->symbolizer);
 }
 
 bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error) {

@@ -7,6 +7,7 @@
 #include "inputs/binary/functions/functions.h"
 #include "inputs/binary/functions/inference.h"
 #include "symbolize/identity.h"
+#include "symbolize/source_check.h"
 
 #include <pthread.h>
 
@@ -46,6 +47,7 @@ struct Binary {
     InferredFunctions inferred;
 
     ExceptionTables exception_tables;
+    SourceChecker source_checker;
 
     pthread_mutex_t checksums_lock;
     Map checksums; /* see checksum.c */

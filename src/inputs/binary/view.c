@@ -1,6 +1,7 @@
 /* Adds a binary's functions to a listing: all of them, or those at an address or a source line. */
 #include "inputs/binary/viewer.h"
 
+#include "base/path.h"
 #include "names/names.h"
 
 #include <inttypes.h>
@@ -51,11 +52,44 @@ static void print_function(BinaryViewer *viewer, const BinaryFunction *function)
     }
 }
 
+/* Finds the state of the source of each position from `first` on, which are a function's. */
+static void check_sources(BinaryViewer *viewer, const BinaryFunction *function, size_t first) {
+    Position *positions = viewer->listing->positions.items;
+    for (size_t i = first; i < viewer->listing->positions.count; i++)
+        positions[i].source_state = i > first && positions[i].file == positions[i - 1].file
+                                        ? positions[i - 1].source_state
+                                        : source_checker_ask(&viewer->binary->source_checker,
+                                                             function->address, positions[i].file);
+}
+
+/* One note names the first file in a state, and counts the others. */
+static void note_sources(BinaryViewer *viewer, strata_source_state state) {
+    const Listing *listing = viewer->listing;
+    Map files = {0};
+    for (size_t i = 0; i < listing->positions.count; i++) {
+        const Position *position = &listing->positions.items[i];
+        if (position->source_state != state) continue;
+        if (!files.count) buffer_str(&viewer->note, path_name(str_of(position->file)));
+        viewer->note.failed |= !map_insert(&files, (uintptr_t)position->file, NULL);
+    }
+    if (files.count > 1) buffer_printf(&viewer->note, " (and %zu more)", files.count - 1);
+    if (files.count)
+        buffer_printf(&viewer->note,
+                      state == STRATA_SOURCE_CHANGED
+                          ? " has changed since %s was built, so its text is not shown"
+                          : " is newer than %s, so its text may differ; its lines have not moved",
+                      viewer->binary->name);
+    viewer_end_note(viewer);
+    map_deinit(&files);
+}
+
 bool viewer_add_function(BinaryViewer *viewer, const BinaryFunction *function, const char *identity,
                          Error *error) {
     if (!task_continue(viewer->task, error)) return false;
     size_t first = viewer->listing->sections.count;
+    size_t first_position = viewer->listing->positions.count;
     print_function(viewer, function);
+    check_sources(viewer, function, first_position);
     Buffer *text = &viewer->identity;
     text->size = 0;
     if (!identity) binary_append_identity(viewer->binary, function, NULL, text);
@@ -135,6 +169,11 @@ static bool view_target(BinaryViewer *viewer, const Target *target, Error *error
 }
 
 static bool finish_view(BinaryViewer *viewer, bool shown, Error *error) {
+    /* The plain style shows no source. */
+    if (shown && !viewer->listing->plain) {
+        note_sources(viewer, STRATA_SOURCE_CHANGED);
+        note_sources(viewer, STRATA_SOURCE_NEWER);
+    }
     asm_printer_deinit(&viewer->printer);
     array_deinit(&viewer->inlined_away);
     buffer_deinit(&viewer->note);

@@ -187,7 +187,7 @@ static void put_source(DiffPrinter *printer, const DiffRow *row) {
     source_append_shown(cell, path_name(str_of(position->file)), 0);
     buffer_printf(cell, ":%u", position->line);
     Str text;
-    if (source_line(&printer->renderer->renderer.sources, position->file, position->line, &text)) {
+    if (position_source_text(&printer->renderer->renderer.sources, position, &text)) {
         buffer_puts(cell, "  ");
         source_append_shown(cell, str_trim(text), 0);
     }
