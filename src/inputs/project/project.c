@@ -59,7 +59,7 @@ static bool read_lone_file(Project *project, const char *path, Error *error) {
 }
 
 /* Units whose sources have one base name are told apart by their folders. */
-static bool identify_units(Project *project, Error *error) {
+bool project_identify_units(Project *project, Error *error) {
     TranslationUnits *units = &project->units;
     StrMap groups = {0};
     for (size_t i = 0; i < units->count && !project->arena.failed; i++) {
@@ -81,22 +81,30 @@ static bool identify_units(Project *project, Error *error) {
     return !project->arena.failed || FAIL_NO_MEMORY(error);
 }
 
-static void *open_with(bool (*read_units)(Project *, const char *, Error *), const char *path,
-                       const strata_input_options *options, Watch *watch, Error *error) {
+Project *project_create(const char *name, const strata_input_options *options, Watch *watch,
+                        Error *error) {
     Project *project = malloc(sizeof *project);
     if (!project) {
         error_set_no_memory(error);
         return NULL;
     }
     *project = (Project){
-        .name = path,
+        .name = name,
+        .options = options,
         .session = {.watch = watch,
                     .timeout_seconds = options->timeout_seconds ? options->timeout_seconds
                                                                 : DEFAULT_TIMEOUT_SECONDS,
                     .lock = PTHREAD_MUTEX_INITIALIZER},
     };
     cache_init(&project->session.cache);
-    if (read_units(project, path, error) && identify_units(project, error)) return project;
+    return project;
+}
+
+static void *open_with(bool (*read_units)(Project *, const char *, Error *), const char *path,
+                       const strata_input_options *options, Watch *watch, Error *error) {
+    Project *project = project_create(path, options, watch, error);
+    if (!project || (read_units(project, path, error) && project_identify_units(project, error)))
+        return project;
     close_project(project);
     return NULL;
 }

@@ -7,10 +7,18 @@ typedef ARRAY(TranslationUnit) TranslationUnits;
 
 typedef struct {
     const char *name;
+    const strata_input_options *options;
     TranslationUnits units;
     BuildSession session;
     Arena arena;
 } Project;
+
+/* Makes a project with no units. Add at least one, with its strings in the project's arena, and
+ * then call project_identify_units. project_input's members take the result, and its `close`
+ * destroys it. `name` and `options` must outlive it. */
+Project *project_create(const char *name, const strata_input_options *options, Watch *watch,
+                        Error *error);
+bool project_identify_units(Project *project, Error *error);
 
 /* Reads a compile_commands.json, and leaves out the entries that are not C or C++. */
 bool units_read_database(TranslationUnits *units, Arena *arena, const char *path, Error *error);

@@ -1,7 +1,6 @@
 /* What the searches for a name, a line and an identity share. */
 #include "inputs/project/search.h"
 
-#include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 #include "names/parts.h"
 
@@ -19,32 +18,6 @@ void search_deinit(ProjectSearch *search) {
     array_deinit(&search->hits);
     str_map_deinit(&search->seen);
     arena_deinit(&search->arena);
-}
-
-/* Digests a function's instructions, less the numbers of local labels, which differ by unit. */
-static Digest digest_code(Str text) {
-    Digest digest = {0};
-    for (Str line; str_next_line(&text, &line);) {
-        line = str_trim(str_take(line, str_find(line, STR("# "))));
-        if (!line.size || strchr(".#@/", line.data[0])) continue;
-        for (size_t at; (at = str_find(line, STR(".L"))) != STR_NONE;) {
-            digest_add_str(&digest, str_take(line, at));
-            line = str_skip(line, at + 1);
-            line = str_skip(line, leading_identifier(line).size);
-        }
-        digest_add_str(&digest, line);
-    }
-    return digest;
-}
-
-Digest build_digest_code(Build *build, const char *symbol) {
-    if (build_view(build)->precedes_inlining) return (Digest){0};
-    /* The text has been read once already, when its functions were listed. */
-    const Assembly *assembly = build_assembly(build, PRODUCT_ASSEMBLY, NULL);
-    build->arena.failed |= !assembly;
-    uint32_t index = assembly ? assembly_find_symbol(assembly, str_of(symbol)) : STRATA_NONE;
-    return index == STRATA_NONE ? (Digest){0}
-                                : digest_code(assembly_function_text(assembly, index));
 }
 
 void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank) {

@@ -13,7 +13,6 @@ typedef struct {
     Str key;           /* what is matched: a name, or the text of an identity */
     size_t unit, sequence;
     bool is_inlined_away, is_chosen;
-    Digest code; /* equal for copies that compiled alike */
 } SearchHit;
 
 typedef struct {
@@ -64,6 +63,3 @@ void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank);
 bool search_keep_build(ProjectSearch *search, Build **build, Error *error);
 /* Puts the hits in the order of their units, whichever thread came first. */
 void search_sort(ProjectSearch *search);
-
-/* For SearchHit.code. Zero if the view has no assembly. */
-Digest build_digest_code(Build *build, const char *symbol);

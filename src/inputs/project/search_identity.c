@@ -27,8 +27,7 @@ static void add_match(ProjectSearch *search, Build *build, size_t unit, const Fu
     Buffer identity = {0};
     build_append_identity(build, function, &identity);
     SearchHit hit = {*function, buffer_view(&identity), unit,
-                     .is_inlined_away = function_is_inlined_away(function),
-                     .code = build_digest_code(build, function->linkage_name)};
+                     .is_inlined_away = function_is_inlined_away(function)};
     search_add(search, hit, MATCH_EXACT);
     build->arena.failed |= identity.failed;
     buffer_deinit(&identity);

@@ -7,33 +7,52 @@
 /* How many definitions above the line to try: lambdas and local classes may come between. */
 #define MAX_DEFINITIONS_TRIED 16
 
-static void add_host(ProjectSearch *search, Build *build, size_t unit, const Function *function) {
-    SearchHit hit = {*function, str_of(function->linkage_name), unit,
-                     .code = build_digest_code(build, function->linkage_name)};
-    search_add(search, hit, MATCH_EXACT);
+static void add_host(ProjectSearch *search, size_t unit, const Function *function) {
+    search_add(search, (SearchHit){*function, str_of(function->linkage_name), .unit = unit},
+               MATCH_EXACT);
 }
 
-/* The assembly knows where a line's own instructions are, and the object where calls on that line
+/* The assembly knows where a line's own instructions are. `hosts` have the calls on that line that
  * were inlined. */
+static size_t add_hosts_in_assembly(ProjectSearch *search, Build *build, size_t unit,
+                                    const Hosts *hosts) {
+    const Target *target = &search->target;
+    const Assembly *assembly = build->assembly;
+    size_t count = 0;
+    for (size_t i = 0; i < assembly_function_count(assembly); i++) {
+        const AssemblyFunction *found = assembly_function(assembly, i);
+        bool is_host = found->merged_into == STRATA_NONE &&
+                       assembly_function_has_line(assembly, i, target->file, target->line);
+        for (size_t j = 0; j < hosts->count && !is_host; j++)
+            is_host = str_is(found->symbol, hosts->items[j]);
+        if (!is_host) continue;
+        Function host = function_in_assembly(build, i);
+        if (host.linkage_name) add_host(search, unit, &host);
+        count++;
+    }
+    return count;
+}
+
+static size_t add_hosts_in_object(ProjectSearch *search, Build *build, size_t unit,
+                                  const Hosts *hosts) {
+    for (size_t i = 0; i < hosts->count; i++) {
+        Function host = function_with_symbol(build, str_of(hosts->items[i]));
+        if (host.linkage_name) add_host(search, unit, &host);
+    }
+    return hosts->count;
+}
+
 static bool search_code(ProjectSearch *search, Build *build, size_t unit, size_t *count,
                         Error *error) {
     const Target *target = &search->target;
     Binary *object;
-    const Assembly *assembly = open_assembly(build, &object, error);
     Hosts hosts = {0};
-    bool searched = assembly && (!object || binary_find_line(object, target->file, target->line,
-                                                             &hosts, search->request->task, error));
-    for (size_t i = 0; searched && i < assembly_function_count(assembly); i++) {
-        const AssemblyFunction *found = assembly_function(assembly, i);
-        bool is_host = found->merged_into == STRATA_NONE &&
-                       assembly_function_has_line(assembly, i, target->file, target->line);
-        for (size_t j = 0; j < hosts.count && !is_host; j++)
-            is_host = str_is(found->symbol, hosts.items[j]);
-        if (!is_host) continue;
-        Function host = function_in_assembly(build, i);
-        if (host.linkage_name) add_host(search, build, unit, &host);
-        ++*count;
-    }
+    bool searched = open_code(build, &object, error) &&
+                    (!object || binary_find_line(object, target->file, target->line, &hosts,
+                                                 search->request->task, error));
+    if (searched)
+        *count = (build_view(build)->reads_object ? add_hosts_in_object : add_hosts_in_assembly)(
+            search, build, unit, &hosts);
     array_deinit(&hosts);
     return searched;
 }
@@ -79,7 +98,7 @@ static bool search_definitions(ProjectSearch *search, Build *build, size_t unit,
         last_line = function->line;
         bool holds = false;
         searched = holds_line(search, build, function, &holds, error);
-        if (holds) add_host(search, build, unit, function);
+        if (holds) add_host(search, unit, function);
         *count += holds;
     }
     array_deinit(&all.functions);

@@ -41,7 +41,6 @@ static bool add_listed(const NameSearch *names, Build *build, size_t unit, Funct
         SearchHit hit = {*function, key_of(names, function, may_lack_scope), unit,
                          .is_inlined_away = is_inlined_away};
         MatchRank rank = name_matcher_rank(&matcher, hit.key);
-        if (rank > MATCH_NONE) hit.code = build_digest_code(build, function->linkage_name);
         /* One in another file than the target's must not end the search. */
         Str file = search->target.file;
         if (rank > MATCH_NONE && file.size && !file_answers_to(str_of(function->file), file))

@@ -1,6 +1,7 @@
 /* Turns what a search found into a listing. */
 #include "inputs/project/search.h"
 
+#include "inputs/project/code_digest.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 
@@ -23,7 +24,9 @@ static void add_build_notes(const Build *build, Listing *listing) {
 
 /* Whether this symbol has yet to be shown with this code. Many units have a copy of an inline
  * function, and a project may list a file twice. */
-static bool is_new(HitWriter *writer, const char *symbol, Digest code) {
+static bool is_new(HitWriter *writer, Build *build, const char *symbol) {
+    const SearchHit *first = writer->search->hits.items, *last = array_last(&writer->search->hits);
+    Digest code = first->unit == last->unit ? (Digest){0} : build_digest_code(build, symbol);
     bool added = true;
     digest_add_str(&code, str_of(symbol));
     if (!map_insert(&writer->shown, code.low, &added)) listing_fail(writer->listing);
@@ -38,7 +41,7 @@ static bool add_function(Build *build, const Function *function, Listing *listin
 }
 
 static bool add_hit(HitWriter *writer, Build *build, const SearchHit *hit, Error *error) {
-    if (!is_new(writer, hit->function.linkage_name, hit->code)) return true;
+    if (!is_new(writer, build, hit->function.linkage_name)) return true;
     const Target *target = &writer->search->target;
     uint32_t first = (uint32_t)writer->listing->lines.count;
     if (!add_function(build, &hit->function, writer->listing, error)) return false;
@@ -49,9 +52,9 @@ static bool add_hit(HitWriter *writer, Build *build, const SearchHit *hit, Error
 
 static bool add_host(HitWriter *writer, Build *build, const char *host, const SearchHit *hit,
                      Error *error) {
-    const Assembly *assembly = build->assembly;
-    uint32_t index = assembly_find_symbol(assembly, str_of(host));
-    if (index == STRATA_NONE || !is_new(writer, host, build_digest_code(build, host))) return true;
+    bool is_defined = build_view(build)->reads_object ||
+                      assembly_find_symbol(build->assembly, str_of(host)) != STRATA_NONE;
+    if (!is_defined || !is_new(writer, build, host)) return true;
     if (writer->host_count++ < MAX_NAMED_HOSTS) {
         buffer_puts(&writer->hosts, writer->hosts.size ? ", " : "");
         name_append_bare(&writer->hosts, str_of(host));
@@ -66,7 +69,7 @@ static bool add_host(HitWriter *writer, Build *build, const char *host, const Se
 static bool add_hosts(HitWriter *writer, Build *build, const SearchHit *hit, Error *error) {
     Binary *object;
     Hosts hosts = {0};
-    bool added = open_assembly(build, &object, error) &&
+    bool added = open_code(build, &object, error) &&
                  (!object ||
                   binary_find_inlined(object, &hit->function, &hosts, build->request->task, error));
     for (size_t i = 0; added && i < hosts.count; i++)

@@ -12,6 +12,7 @@ typedef bool FunctionLister(Build *build, const FunctionSink *sink, Error *error
 typedef struct {
     /* Whether a function is here under its own name even if it was later inlined or merged. */
     bool precedes_inlining;
+    bool reads_object; /* there is no assembly text: all comes from PRODUCT_OBJECT */
     bool needs_target; /* each function takes a compile of its own */
     /* What it needs besides the assembly, to be made at the same time; 0 for nothing. */
     Product second_product;
@@ -33,8 +34,11 @@ struct Toolchain {
     RecordCutter *cut_remark; /* NULL if remarks don't name their function */
 };
 
+/* The asm and machine views of code that is at hand only as an object. */
+extern const View object_view;
+
 static inline const View *build_view(const Build *build) {
-    return build->toolchain->views[build->options->view];
+    return build->built ? &object_view : build->toolchain->views[build->options->view];
 }
 
 static inline bool build_shows_instructions(const Build *build) {

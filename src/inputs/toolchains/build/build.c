@@ -111,6 +111,8 @@ void build_destroy(Build *build) {
         artifact_deinit(&build->artifacts[i]);
         str_map_deinit(&build->records[i]);
     }
+    binary_destroy(build->built);
+    buffer_deinit(&build->object_table);
     map_deinit(&build->hosts_of_lines);
     words_deinit(&build->flags);
     words_deinit(&build->borrowed_flags);
@@ -188,6 +190,10 @@ const Assembly *build_assembly(Build *build, Product product, Error *error) {
 }
 
 bool build_object(Build *build, Product product, Binary **object, Error *error) {
+    if (build->built) {
+        *object = build->built;
+        return true;
+    }
     MemoryObject *kept = product == PRODUCT_ASSEMBLY ? &build->labelled_object : &build->object;
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
@@ -196,6 +202,14 @@ bool build_object(Build *build, Product product, Binary **object, Error *error) 
         return false;
     *object = kept->binary;
     return true;
+}
+
+Binary *build_require_object(Build *build, Error *error) {
+    Binary *object;
+    if (!build_object(build, PRODUCT_OBJECT, &object, error)) return NULL;
+    if (!object)
+        error_set(error, STRATA_TOOL_FAILED, "%s wrote an empty object", build->compiler.name);
+    return object;
 }
 
 /* Finds a source file by trying its path from the unit's folder and each folder above. clang spells

@@ -35,6 +35,13 @@ struct Build {
     Digest key;  /* of all the above */
     Words notes; /* what the user should know about how it is built */
 
+    /* The project's own object, if it stands in for all that a compile would make. It is the
+     * build's to destroy. */
+    Binary *built;
+    const char *activity; /* what progress says while it compiles; NULL for the unit's name */
+
+    Buffer object_table; /* see object_table.h */
+    bool has_object_table;
     Artifact artifacts[PRODUCT_COUNT];
     Assembly *assembly, *pasted_assembly;
     MemoryObject labelled_object, object; /* of PRODUCT_ASSEMBLY and of PRODUCT_OBJECT */
@@ -58,6 +65,8 @@ const Artifact *build_artifact(Build *build, Product product, Error *error);
 const Assembly *build_assembly(Build *build, Product product, Error *error);
 /* Leaves NULL in `object` if the product has none. */
 bool build_object(Build *build, Product product, Binary **object, Error *error);
+/* PRODUCT_OBJECT, or the project's own object in its place. */
+Binary *build_require_object(Build *build, Error *error);
 
 /* The path of a file that the compiler named, or NULL for the likes of "<built-in>". */
 const char *build_source_path(Build *build, Str spelled);

@@ -1,5 +1,6 @@
 #include "inputs/toolchains/build/functions.h"
 
+#include "inputs/toolchains/build/object_table.h"
 #include "names/names.h"
 #include "names/parts.h"
 
@@ -91,16 +92,20 @@ static uint64_t function_key(FunctionTabulator *tabulator, const Function *funct
                         : hash_str(name);
 }
 
+static void add_with_code(FunctionTabulator *tabulator, const Function *function) {
+    add_row(tabulator, function);
+    tabulator->table->failed |=
+        !map_insert(&tabulator->with_code, function_key(tabulator, function, false), NULL) ||
+        !map_insert(&tabulator->with_code, function_key(tabulator, function, true), NULL);
+}
+
 static void add_defined(void *context, const Function *given) {
     FunctionTabulator *tabulator = context;
     tabulator->table->failed |= !given;
     if (!given) return;
     Function function = *given;
     if (tabulator->object && !function.absence_kind) find_declaration(tabulator, &function);
-    add_row(tabulator, &function);
-    tabulator->table->failed |=
-        !map_insert(&tabulator->with_code, function_key(tabulator, &function, false), NULL) ||
-        !map_insert(&tabulator->with_code, function_key(tabulator, &function, true), NULL);
+    add_with_code(tabulator, &function);
 }
 
 static void add_inlined(void *context, const Function *function) {
@@ -113,24 +118,79 @@ static void add_inlined(void *context, const Function *function) {
         add_row(tabulator, function);
 }
 
+/* An object's functions as its threads list them, to be put in order. */
+typedef struct {
+    pthread_mutex_t lock;
+    ARRAY(Function) all;
+    Arena arena;
+} GatheredFunctions;
+
+static void gather(void *context, const Function *function) {
+    GatheredFunctions *gathered = context;
+    pthread_mutex_lock(&gathered->lock);
+    gathered->arena.failed |=
+        !function || !array_push(&gathered->all, function_copy(&gathered->arena, function));
+    pthread_mutex_unlock(&gathered->lock);
+}
+
+static int by_address(const void *left, const void *right) {
+    const Function *a = left, *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address)
+                                    : strcmp(a->linkage_name, b->linkage_name);
+}
+
+/* Adds an object's functions as its assembly would have listed them. No linker has folded any, so
+ * two names for one address are the compiler's doing. */
+static bool add_defined_by_object(FunctionTabulator *tabulator, Error *error) {
+    Build *build = tabulator->build;
+    GatheredFunctions gathered = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    bool listed = binary_list(tabulator->object, &(FunctionSink){gather, &gathered},
+                              build->request->task, error) &&
+                  (!gathered.arena.failed || FAIL_NO_MEMORY(error));
+    if (listed) array_sort(&gathered.all, by_address);
+    for (size_t i = 0; listed && i < gathered.all.count; i++) {
+        Function function = gathered.all.items[i];
+        if (function.absence_kind)
+            function = (Function){.linkage_name = function.linkage_name,
+                                  .absence_kind = STRATA_ABSENCE_MERGED,
+                                  .host_count = 1,
+                                  .hosts = function.hosts};
+        function.file = build_source_path(build, str_of(function.file));
+        function.identity = NULL;
+        add_with_code(tabulator, &function);
+    }
+    array_deinit(&gathered.all);
+    arena_deinit(&gathered.arena);
+    return listed;
+}
+
 bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, Buffer *table,
                         Error *error) {
     FunctionTabulator tabulator = {
         build, object, table, .frames = arena_new(&build->arena, strata_frame, STRATA_MAX_FRAMES)};
     if (!tabulator.frames) return FAIL_NO_MEMORY(error);
-    assembly_list(assembly, &(FunctionSink){add_defined, &tabulator});
-    bool listed = !object || binary_list_inlined(object, &(FunctionSink){add_inlined, &tabulator},
-                                                 build->request->task, error);
+    if (assembly) assembly_list(assembly, &(FunctionSink){add_defined, &tabulator});
+    bool listed = (assembly || add_defined_by_object(&tabulator, error)) &&
+                  (!object || binary_list_inlined(object, &(FunctionSink){add_inlined, &tabulator},
+                                                  build->request->task, error));
     table->failed |= tabulator.name.failed;
     map_deinit(&tabulator.with_code);
     buffer_deinit(&tabulator.name);
     return listed;
 }
 
-static bool index_rows(Build *build, Error *error) {
+static Str table_of(const Build *build) {
+    return build_view(build)->reads_object
+               ? buffer_view(&build->object_table)
+               : build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
+}
+
+static bool load_table(Build *build, Error *error) {
     if (build->function_rows.count) return true;
-    for (Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
-         table.size >= sizeof(FunctionRow);) {
+    if (build_view(build)->reads_object ? !object_table_load(build, error)
+                                        : !build_artifact(build, PRODUCT_ASSEMBLY, error))
+        return false;
+    for (Str table = table_of(build); table.size >= sizeof(FunctionRow);) {
         const char *start = table.data;
         Function function = take_row(&table).function;
         if (function_is_inlined_away(&function)) break;
@@ -141,13 +201,15 @@ static bool index_rows(Build *build, Error *error) {
     return true;
 }
 
-/* All zeroes if the table has no such function with code, or has not been indexed. */
-static Function find_row(const Build *build, Str symbol) {
+static TabledFunction find_row(const Build *build, Str symbol) {
     const MapValue *row = str_map_find(&build->function_rows, symbol);
-    if (!row) return (Function){0};
-    Str table = build->artifacts[PRODUCT_ASSEMBLY].parts[PART_FUNCTIONS];
-    Str rest = str_between(row->text, table.data + table.size);
-    return take_row(&rest).function;
+    if (!row) return (TabledFunction){0};
+    Str table = table_of(build), rest = str_between(row->text, table.data + table.size);
+    return take_row(&rest);
+}
+
+Function function_with_symbol(const Build *build, Str symbol) {
+    return find_row(build, symbol).function;
 }
 
 void unit_append_identity(const TranslationUnit *unit, Str symbol, const char *file, Str serial,
@@ -179,9 +241,9 @@ static Function complete_row(Build *build, TabledFunction row, FunctionHosts *ho
             keep_identity(build, function.linkage_name, function.file, row.serial, scratch);
     for (hosts->count = 0; row.hosts.size;) {
         Str symbol = str_cut(&row.hosts, '\0');
-        FunctionHost host = {
-            symbol.data,
-            keep_identity(build, symbol.data, find_row(build, symbol).file, (Str){0}, scratch)};
+        FunctionHost host = {symbol.data, keep_identity(build, symbol.data,
+                                                        function_with_symbol(build, symbol).file,
+                                                        (Str){0}, scratch)};
         build->arena.failed |= !array_push(hosts, host);
     }
     function.hosts = hosts->count ? hosts->items : NULL;
@@ -190,11 +252,10 @@ static Function complete_row(Build *build, TabledFunction row, FunctionHosts *ho
 }
 
 static bool list_rows(Build *build, bool inlined_away, const FunctionSink *sink, Error *error) {
-    const Artifact *artifact = build_artifact(build, PRODUCT_ASSEMBLY, error);
-    if (!artifact || !index_rows(build, error)) return false;
+    if (!load_table(build, error)) return false;
     FunctionHosts hosts = {0};
     Buffer scratch = {0};
-    for (Str table = artifact->parts[PART_FUNCTIONS]; table.size >= sizeof(FunctionRow);) {
+    for (Str table = table_of(build); table.size >= sizeof(FunctionRow);) {
         TabledFunction row = take_row(&table);
         if (!row.function.linkage_name || function_is_inlined_away(&row.function) != inlined_away)
             continue;
@@ -229,7 +290,7 @@ void build_identify_sections(Build *build, const Function *asked, Listing *listi
         Str symbol = str_of(section->linkage_name);
         if (section->kind != STRATA_SECTION_FUNCTION || !symbol.size) continue;
         const Position *position = strata_listing_position(listing, section->position);
-        const char *file = find_row(build, symbol).file;
+        const char *file = function_with_symbol(build, symbol).file;
         if (!file && asked && str_is(symbol, asked->linkage_name)) file = asked->file;
         if (!file && position) file = position->file;
         identity.size = 0;
@@ -245,12 +306,18 @@ const Assembly *open_assembly(Build *build, Binary **object, Error *error) {
     const Assembly *assembly = build_assembly(build, PRODUCT_ASSEMBLY, error);
     bool opened = assembly &&
                   build_object(build, PRODUCT_ASSEMBLY, object ? object : &unwanted, error) &&
-                  index_rows(build, error);
+                  load_table(build, error);
     return opened ? assembly : NULL;
 }
 
+bool open_code(Build *build, Binary **object, Error *error) {
+    if (!build_view(build)->reads_object) return open_assembly(build, object, error) != NULL;
+    *object = build_require_object(build, error);
+    return *object && load_table(build, error);
+}
+
 Function function_in_assembly(const Build *build, size_t index) {
-    return find_row(build, assembly_function(build->assembly, index)->symbol);
+    return function_with_symbol(build, assembly_function(build->assembly, index)->symbol);
 }
 
 bool find_function(const Build *build, const Assembly *assembly, const char *symbol,
@@ -260,8 +327,27 @@ bool find_function(const Build *build, const Assembly *assembly, const char *sym
            FAIL(error, STRATA_NOT_FOUND, "%s: the assembly has no %s", build->unit->name, symbol);
 }
 
+static bool find_code_in_object(Build *build, const Function *function, Function *with_code,
+                                Listing *listing, Error *error) {
+    if (!load_table(build, error)) return false;
+    TabledFunction row = find_row(build, str_of(function->linkage_name));
+    *with_code = *function;
+    if (row.function.absence_kind != STRATA_ABSENCE_MERGED) return true;
+    *with_code = (Function){.linkage_name = row.hosts.data};
+    Buffer note = {0};
+    name_append_readable(&note, str_of(function->linkage_name));
+    buffer_puts(&note, " was merged into ");
+    name_append_readable(&note, str_of(with_code->linkage_name));
+    listing_add_note(listing, STRATA_NONE, "%s", buffer_text(&note));
+    bool whole = !note.failed;
+    buffer_deinit(&note);
+    return whole || FAIL_NO_MEMORY(error);
+}
+
 bool find_code(Build *build, const Function *function, Function *with_code, Listing *listing,
                Error *error) {
+    if (build_view(build)->reads_object)
+        return find_code_in_object(build, function, with_code, listing, error);
     const Assembly *assembly = open_assembly(build, NULL, error);
     uint32_t index;
     if (!assembly || !find_function(build, assembly, function->linkage_name, &index, error))

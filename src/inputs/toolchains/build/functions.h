@@ -4,7 +4,10 @@
 
 #include "inputs/toolchains/toolchain.h"
 
-/* `object` may be NULL. */
+/* Raise it when the layout of a table changes. */
+#define FUNCTION_TABLE_VERSION 1
+
+/* One of `assembly` and `object` may be NULL. */
 bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, Buffer *table,
                         Error *error);
 
@@ -16,6 +19,11 @@ FunctionLister list_inlined_away;
 /* Gets the build's assembly, with its object and its table of functions. `object` may be NULL;
  * `*object` is NULL if the text could not be assembled. */
 const Assembly *open_assembly(Build *build, Binary **object, Error *error);
+/* Gets the object that describes the build's code, and its table of functions, whether or not the
+ * view has assembly text. `*object` is NULL if the text could not be assembled. */
+bool open_code(Build *build, Binary **object, Error *error);
+/* The table's entry for a symbol that has code, or all zeroes. Call open_code first. */
+Function function_with_symbol(const Build *build, Str symbol);
 /* The table's entry for the assembly's function at `index`, or all zeroes if it has none. Call
  * open_assembly first. */
 Function function_in_assembly(const Build *build, size_t index);

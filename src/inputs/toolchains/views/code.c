@@ -90,18 +90,17 @@ const View assembly_text_view = {
 static bool add_machine_code(Build *build, const Function *function, Listing *listing,
                              Error *error) {
     Function code;
-    Binary *object;
-    if (!find_code(build, function, &code, listing, error) ||
-        !build_object(build, PRODUCT_OBJECT, &object, error))
-        return false;
-    if (!object)
-        return FAIL(error, STRATA_TOOL_FAILED, "%s wrote an empty object", build->compiler.name);
-    if (!binary_add_function(object, code.linkage_name, build->options, listing,
-                             build->request->task, error))
+    if (!find_code(build, function, &code, listing, error)) return false;
+    Binary *object = build_require_object(build, error);
+    if (!object || !binary_add_function(object, code.linkage_name, build->options, listing,
+                                        build->request->task, error))
         return false;
     set_platform(build, object, listing);
-    return add_verdicts(build, code.linkage_name, listing, error);
+    return build_view(build)->reads_object ||
+           add_verdicts(build, code.linkage_name, listing, error);
 }
 
 const View machine_view = {
     .second_product = PRODUCT_OBJECT, .list = list_assembly, .add = add_machine_code};
+
+const View object_view = {.reads_object = true, .list = list_assembly, .add = add_machine_code};
