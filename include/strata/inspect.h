@@ -13,8 +13,8 @@
 
 #include <strata/listing.h>
 
-/* A binary or object file, a source file, a folder with compile_commands.json or Cargo.toml, or a
- * compiler's saved output. */
+/* A binary, object file or archive, a source file, a folder with compile_commands.json or
+ * Cargo.toml, or a compiler's saved output. */
 typedef struct strata_input strata_input;
 
 typedef struct strata_input_options {
@@ -39,7 +39,7 @@ STRATA_API strata_input *strata_input_create(const char *path, const strata_inpu
                                              const strata_task *task, strata_error *error);
 STRATA_API void strata_input_destroy(strata_input *input);
 
-/* "binary", "source", "project", "assembly" or "ir". */
+/* "binary", "archive", "source", "project", "assembly" or "ir". */
 STRATA_API const char *strata_input_kind(const strata_input *input);
 
 typedef enum strata_view {
@@ -195,6 +195,10 @@ typedef struct strata_function {
     const strata_host *hosts;
     /* It is no known function, but code of a binary that lies between them. */
     bool is_unidentified;
+    /* For one that has code of its own: the other functions that have inlined copies of it. They
+     * are not looked for in a binary with more than 4 MiB of code. */
+    uint32_t inlined_into_count;
+    const strata_host *inlined_into;
 } strata_function;
 
 /* `function` lasts only for the call. Calls never overlap, but may come from any thread. */
@@ -217,6 +221,20 @@ STRATA_API void strata_function_list_destroy(strata_function_list *list);
 /* NULL past the last. */
 STRATA_API const strata_function *strata_function_list_at(const strata_function_list *list,
                                                           size_t index);
+
+typedef enum strata_function_order {
+    STRATA_ORDER_NAME,
+    STRATA_ORDER_SIZE,         /* most bytes first; where those are not known, most instructions */
+    STRATA_ORDER_INSTRUCTIONS, /* most first */
+    STRATA_ORDER_ADDRESS,
+    STRATA_ORDER_FILE, /* and then line */
+} strata_function_order;
+
+/* "name", "size", "instructions", "address" or "file"; NULL past the last. */
+STRATA_API const char *strata_function_order_name(strata_function_order order);
+/* Those that lack what is sorted by come last, and equals go by name. No other thread may be using
+ * the list. */
+STRATA_API void strata_function_list_sort(strata_function_list *list, strata_function_order order);
 
 /* What is known of a binary's code, in bytes. Padding and the linker's stubs do not count. All are
  * 0 for other inputs. A later release may add members. */

@@ -34,6 +34,16 @@ static void warn_of_unidentified_code(const char *path, const strata_coverage *c
               path, coverage->unidentified_bytes, coverage->code_bytes);
 }
 
+static bool read_order(const Arguments *arguments, strata_function_order *order, Error *error) {
+    const char *names[16] = {0};
+    for (size_t i = 0; i + 1 < COUNT_OF(names); i++)
+        names[i] = strata_function_order_name((strata_function_order)i);
+    int choice = STRATA_ORDER_NAME;
+    bool valid = arguments_choice(arguments, "sort", names, &choice, error);
+    *order = (strata_function_order)choice;
+    return valid;
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     strata_render_options options = {
@@ -41,13 +51,16 @@ static int run(const Arguments *arguments) {
         .json = arguments_has(arguments, "json"),
         .whole = arguments_has(arguments, "all") || arguments_operand(arguments, 1),
     };
+    strata_function_order order;
     if (!output_wants_color(arguments, &options.color, &error) ||
+        !read_order(arguments, &order, &error) ||
         !view_read_details(arguments, &options.details, &error))
         return report_failure(&error);
     /* Left to itself, malloc raises this limit and keeps the large tables that each step frees. */
     mallopt(M_MMAP_THRESHOLD, (int)(256 * KIB));
     strata_function_list *list = get_list(arguments, &error);
     if (!list) return report_failure(&error);
+    strata_function_list_sort(list, order);
 
     warn_of_unidentified_code(arguments_operand(arguments, 0), strata_function_list_coverage(list));
     bool has_any = strata_function_list_at(list, 0);
@@ -61,6 +74,7 @@ static int run(const Arguments *arguments) {
 
 static const Option list_options[] = {
     {"all", NULL, "list the functions that were inlined from system headers too"},
+    {"sort", "KEY", "name (default), size, instructions, address or file"},
     NAMES_OPTION,
     {0},
 };

@@ -8,6 +8,16 @@ static const char *copy_or_null(Arena *arena, const char *text) {
     return text ? arena_text(arena, str_of(text)) : NULL;
 }
 
+/* Sets `count` to 0 when memory runs out. */
+static const FunctionHost *copy_hosts(Arena *arena, const FunctionHost *hosts, uint32_t *count) {
+    FunctionHost *copies = *count ? arena_new(arena, FunctionHost, *count) : NULL;
+    if (!copies) *count = 0;
+    for (size_t i = 0; i < *count; i++)
+        copies[i] = (FunctionHost){copy_or_null(arena, hosts[i].linkage_name),
+                                   copy_or_null(arena, hosts[i].identity)};
+    return copies;
+}
+
 Function function_copy(Arena *arena, const Function *function) {
     Function copy = *function;
     copy.linkage_name = copy_or_null(arena, function->linkage_name);
@@ -16,13 +26,8 @@ Function function_copy(Arena *arena, const Function *function) {
     copy.file = copy_or_null(arena, function->file);
     copy.absence = copy_or_null(arena, function->absence);
     copy.identity = copy_or_null(arena, function->identity);
-    if (!function->host_count) return copy;
-    FunctionHost *hosts = arena_new(arena, FunctionHost, function->host_count);
-    for (size_t i = 0; hosts && i < function->host_count; i++)
-        hosts[i] = (FunctionHost){copy_or_null(arena, function->hosts[i].linkage_name),
-                                  copy_or_null(arena, function->hosts[i].identity)};
-    copy.hosts = hosts;
-    copy.host_count = hosts ? function->host_count : 0;
+    copy.hosts = copy_hosts(arena, function->hosts, &copy.host_count);
+    copy.inlined_into = copy_hosts(arena, function->inlined_into, &copy.inlined_into_count);
     return copy;
 }
 

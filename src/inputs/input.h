@@ -38,6 +38,19 @@ typedef struct {
     void *context;
 } TypeSeeker;
 
+struct Binary;
+
+/* Takes the files of machine code that an input is, holds or compiles to. Calls never overlap, but
+ * may come from any thread. */
+typedef struct {
+    /* `object` lasts only for the call. */
+    bool (*visit)(void *context, struct Binary *object, Error *error);
+    void *context;
+    /* The input sets these. */
+    bool are_compiled; /* they were made for the occasion, and only what they load is the user's */
+    uint64_t other_bytes; /* what its file has besides them */
+} ObjectVisitor;
+
 /* One kind of input. Its functions never get NULL options, nor those of another release's size. A
  * `cpu` of "auto" arrives as NULL. */
 typedef struct {
@@ -76,4 +89,7 @@ typedef struct {
     /* Gives the seeker the modules that may define its type. NULL for a kind that has no types. */
     bool (*seek_type)(void *input, const TypeSeeker *seeker, const ViewOptions *options,
                       const Task *task, Error *error);
+    /* Gives the visitor each object. NULL for a kind that has no machine code. */
+    bool (*visit_objects)(void *input, ObjectVisitor *visitor, const ViewOptions *options,
+                          const Task *task, Error *error);
 } InputKind;

@@ -71,6 +71,7 @@ typedef struct {
 
 struct strata_function_list {
     ARRAY(ListEntry) entries;
+    strata_function_order order;
     strata_coverage coverage;
     Arena arena;
 };
@@ -204,6 +205,45 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
     if (listed && drop_repeats(list, error)) return list;
     strata_function_list_destroy(list);
     return NULL;
+}
+
+const char *strata_function_order_name(strata_function_order order) {
+    static const char *const names[] = {"name", "size", "instructions", "address", "file"};
+    return (size_t)order < COUNT_OF(names) ? names[order] : NULL;
+}
+
+static int compare_code(const Function *a, const Function *b, strata_function_order order) {
+    switch (order) {
+    case STRATA_ORDER_SIZE:
+        if (a->bytes != b->bytes) return COMPARE(b->bytes, a->bytes);
+        return COMPARE(b->instructions, a->instructions);
+    case STRATA_ORDER_INSTRUCTIONS: return COMPARE(b->instructions, a->instructions);
+    case STRATA_ORDER_ADDRESS:
+        if (!a->bytes != !b->bytes) return COMPARE(!a->bytes, !b->bytes);
+        return COMPARE(a->address, b->address);
+    case STRATA_ORDER_FILE:
+        if (!a->file || !b->file) return COMPARE(!a->file, !b->file);
+        return a->file == b->file ? COMPARE(a->line, b->line) : strcmp(a->file, b->file);
+    default: return 0;
+    }
+}
+
+static int compare_in_order(const void *left, const void *right, void *order) {
+    const ListEntry *a = left, *b = right;
+    int found = compare_code(a->function, b->function, *(strata_function_order *)order);
+    return found ? found : compare_entries(a, b);
+}
+
+void strata_function_list_sort(strata_function_list *list, strata_function_order order) {
+    if (order == list->order || !strata_function_order_name(order)) return;
+    list->order = order;
+    if (list->entries.count)
+        qsort_r(list->entries.items, list->entries.count, sizeof(ListEntry), compare_in_order,
+                &order);
+}
+
+strata_function_order function_list_order(const strata_function_list *list) {
+    return list->order;
 }
 
 void strata_function_list_destroy(strata_function_list *list) {

@@ -127,6 +127,12 @@ bool input_accept_options(strata_input *input, const strata_view_options *given,
     *options = view_options_complete(given);
     const char *reason = strata_input_lacks_view(input, options);
     if (reason) return FAIL(error, STRATA_UNSUPPORTED, "%s: %s", input->path, reason);
+    return input_accept_build_options(input, options, task, error);
+}
+
+bool input_accept_build_options(strata_input *input, ViewOptions *options, const Task *task,
+                                Error *error) {
+    const char *reason;
     if (options->insertion_count &&
         (reason = strata_input_lacks_option(input, STRATA_OPTION_FLAGS)))
         return FAIL(error, STRATA_UNSUPPORTED, "%s: can't insert text: %s", input->path, reason);

@@ -21,3 +21,9 @@ ViewOptions view_options_complete(const strata_view_options *given);
  * honour them. A choice of syntax that it can't honour is only warned of. */
 bool input_accept_options(strata_input *input, const strata_view_options *given,
                           ViewOptions *options, const Task *task, Error *error);
+/* The same for complete options, whatever their view. */
+bool input_accept_build_options(strata_input *input, ViewOptions *options, const Task *task,
+                                Error *error);
+
+/* As strata_function_list_sort last left it. */
+strata_function_order function_list_order(const strata_function_list *list);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/sized.h"
 #include "inputs/function.h"
+#include "inspect/input.h"
 #include "render/palette.h"
 #include "render/render.h"
 
@@ -23,6 +24,7 @@ typedef enum { GROUP_OWN, GROUP_OTHER, GROUP_SUMMED_UP, GROUP_COUNT } FunctionGr
 typedef struct {
     Renderer renderer;
     ARRAY(const strata_function *) groups[GROUP_COUNT];
+    strata_function_order order;
     bool full_names;
     bool has_library; /* if so, a function with no file is as likely the library's as the user's */
     /* With names too long for a column, the numbers go before them. */
@@ -32,15 +34,22 @@ typedef struct {
     Buffer scratch;
 } FunctionColumns;
 
+/* The user's own functions come first only in a list by name. */
 static FunctionGroup group_of(const FunctionColumns *table, const strata_function *function) {
-    if (!function->file) return table->has_library ? GROUP_OTHER : GROUP_OWN;
+    FunctionGroup other = table->order == STRATA_ORDER_NAME ? GROUP_OTHER : GROUP_OWN;
+    if (!function->file) return table->has_library ? other : GROUP_OWN;
     if (!path_is_system_source(str_of(function->file))) return GROUP_OWN;
     bool is_inlined = function->absence_kind == STRATA_ABSENCE_INLINED;
-    return is_inlined && !table->renderer.options.whole ? GROUP_SUMMED_UP : GROUP_OTHER;
+    return is_inlined && !table->renderer.options.whole ? GROUP_SUMMED_UP : other;
 }
 
-static uint64_t size_of(const strata_function *function) {
-    return function->instructions ? function->instructions : function->bytes;
+static bool is_in_bytes(const FunctionColumns *table, const strata_function *function) {
+    if (table->order == STRATA_ORDER_SIZE && function->bytes) return true;
+    return function->instructions == 0 && (function->bytes || function->address);
+}
+
+static uint64_t size_of(const FunctionColumns *table, const strata_function *function) {
+    return is_in_bytes(table, function) ? function->bytes : function->instructions;
 }
 
 static size_t count_digits(uint64_t number) {
@@ -49,9 +58,8 @@ static size_t count_digits(uint64_t number) {
     return count;
 }
 
-static const char *unit_of(const strata_function *function) {
-    bool in_bytes = function->instructions == 0 && (function->bytes || function->address);
-    return in_bytes ? "byte" : "instruction";
+static const char *unit_of(const FunctionColumns *table, const strata_function *function) {
+    return is_in_bytes(table, function) ? "byte" : "instruction";
 }
 
 static Str name_of(const FunctionColumns *table, const strata_function *function) {
@@ -72,8 +80,8 @@ static bool measure(FunctionColumns *table, const strata_function_list *list) {
         table->numbers_lead |= width > MAX_NAME_COLUMN && !table->full_names;
         table->name_width = MAX(table->name_width, MIN(width, MAX_NAME_COLUMN));
         if (!function->absence)
-            table->unit_width = MAX(table->unit_width, strlen(unit_of(function)));
-        largest = MAX(largest, size_of(function));
+            table->unit_width = MAX(table->unit_width, strlen(unit_of(table, function)));
+        largest = MAX(largest, size_of(table, function));
         highest = MAX(highest, function->address);
     }
     table->size_width = count_digits(largest);
@@ -86,12 +94,13 @@ static void set_color(Buffer *out, const FunctionColumns *table, const char *col
     if (table->renderer.options.color) buffer_puts(out, color);
 }
 
-static void put_size(Buffer *out, size_t width, const strata_function *function) {
-    uint64_t size = size_of(function);
+static void put_size(Buffer *out, const FunctionColumns *table, size_t width,
+                     const strata_function *function) {
+    uint64_t size = size_of(table, function);
     buffer_repeat(out, ' ', width - MIN(count_digits(size), width));
     buffer_decimal(out, size);
     buffer_char(out, ' ');
-    buffer_puts(out, unit_of(function));
+    buffer_puts(out, unit_of(table, function));
     buffer_char(out, size == 1 ? ' ' : 's');
 }
 
@@ -118,25 +127,40 @@ static void put_reason(Buffer *out, FunctionColumns *table, const strata_functio
     source_append_shown(out, reason, 0);
 }
 
+/* Where a function that has code of its own was inlined too. */
+static void put_inlined_copies(Buffer *out, FunctionColumns *table, const strata_function *function,
+                               size_t limit) {
+    if (function->inlined_into_count == 0) return;
+    strata_function copies = {.absence_kind = STRATA_ABSENCE_INLINED,
+                              .host_count = function->inlined_into_count,
+                              .hosts = function->inlined_into};
+    table->scratch.size = 0;
+    if (table->full_names) function_append_absence(&table->scratch, &copies);
+    else function_append_short_absence(&table->scratch, &copies, limit);
+    buffer_puts(out, "  also ");
+    source_append_shown(out, buffer_view(&table->scratch), 0);
+}
+
 /* NAME  SIZE  ADDRESS  PLACE */
 static void put_name_first(Buffer *out, FunctionColumns *table, const strata_function *function) {
     size_t width = source_append_shown(out, name_of(table, function), 0);
     buffer_repeat(out, ' ', 2 + table->name_width - MIN(width, table->name_width));
     if (function->absence) put_reason(out, table, function, MAX_HOSTS_NAMED);
-    else put_size(out, width > table->name_width ? 0 : table->size_width, function);
+    else put_size(out, table, width > table->name_width ? 0 : table->size_width, function);
     set_color(out, table, COLOR_FAINT);
     if (function->address) {
         buffer_puts(out, "  0x");
         buffer_hex(out, function->address, 1);
     }
     put_place(out, table, function);
+    put_inlined_copies(out, table, function, MAX_HOSTS_NAMED);
 }
 
 /* SIZE  ADDRESS  NAME  PLACE */
 static void put_numbers_first(Buffer *out, FunctionColumns *table,
                               const strata_function *function) {
     size_t start = out->size, column = table->size_width + table->unit_width + strlen(" s  ");
-    if (!function->absence) put_size(out, table->size_width, function);
+    if (!function->absence) put_size(out, table, table->size_width, function);
     buffer_repeat(out, ' ', column - MIN(out->size - start, column));
     if (function->address) {
         buffer_puts(out, "0x");
@@ -147,12 +171,14 @@ static void put_numbers_first(Buffer *out, FunctionColumns *table,
     }
     source_append_shown(out, name_of(table, function), 0);
     size_t name_end = out->size;
-    for (size_t hosts = MIN(function->host_count, MAX_HOSTS_NAMED);; hosts = hosts > 1) {
+    size_t host_count = MAX(function->host_count, function->inlined_into_count);
+    for (size_t hosts = MIN(host_count, MAX_HOSTS_NAMED);; hosts = hosts > 1) {
         out->size = name_end;
         if (function->absence) buffer_puts(out, "  ");
         put_reason(out, table, function, hosts);
         set_color(out, table, COLOR_FAINT);
         put_place(out, table, function);
+        put_inlined_copies(out, table, function, hosts);
         if (hosts == 0) break;
         size_t width = text_width(str_skip(buffer_view(out), start));
         if (width - (table->renderer.options.color ? strlen(COLOR_FAINT) : 0) <= MAX_ROW_WIDTH)
@@ -176,17 +202,21 @@ static void put_summed_up(Buffer *out, const FunctionColumns *table, size_t coun
     buffer_char(out, '\n');
 }
 
-static void put_absence(Buffer *out, const strata_function *function) {
-    json_put_text(out, "absence", function->absence);
-    json_put_text(out, "absence_kind", strata_absence_name(function->absence_kind));
-    json_open(out, "hosts", '[');
-    for (size_t i = 0; i < function->host_count; i++) {
+static void put_hosts(Buffer *out, const char *key, const strata_host *hosts, size_t count) {
+    json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++) {
         json_open(out, NULL, '{');
-        json_put_text(out, "linkage_name", function->hosts[i].linkage_name);
-        json_put_text(out, "identity", function->hosts[i].identity);
+        json_put_text(out, "linkage_name", hosts[i].linkage_name);
+        json_put_text(out, "identity", hosts[i].identity);
         buffer_char(out, '}');
     }
     buffer_char(out, ']');
+}
+
+static void put_absence(Buffer *out, const strata_function *function) {
+    json_put_text(out, "absence", function->absence);
+    json_put_text(out, "absence_kind", strata_absence_name(function->absence_kind));
+    put_hosts(out, "hosts", function->hosts, function->host_count);
 }
 
 static void put_json(Buffer *out, const ShortNames *names, const strata_function *function,
@@ -203,6 +233,8 @@ static void put_json(Buffer *out, const ShortNames *names, const strata_function
     }
     json_put_text(out, "identity", function->identity);
     if (function->absence_kind) put_absence(out, function);
+    if (function->inlined_into_count)
+        put_hosts(out, "inlined_into", function->inlined_into, function->inlined_into_count);
     if (function->is_unidentified) json_put_bool(out, "unidentified", true);
     buffer_char(out, '}');
 }
@@ -235,6 +267,7 @@ bool strata_function_list_render(const strata_function_list *list,
     FunctionColumns table = {.renderer = {.write = write, .context = context, .error = error}};
     Renderer *renderer = &table.renderer;
     copy_sized_struct(&renderer->options, sizeof renderer->options, options);
+    table.order = function_list_order(list);
     bool is_json = renderer->options.json;
     table.full_names = !is_json && renderer->options.details & STRATA_DETAIL_FULL_NAMES;
     const strata_function *function;

@@ -61,6 +61,15 @@ const char *frame_described_name(const strata_frame *frame) {
     return is_compiled ? frame->linkage_name : NULL;
 }
 
+const char *frame_source_of(const strata_frame *frame, const char *symbol, uint32_t *line) {
+    const char *described = frame_described_name(frame);
+    *line = 0;
+    if (described && !symbol_is_described_as(symbol, described)) return NULL;
+    *line = frame->function_line ? frame->function_line : frame->line;
+    const char *file = frame->function_line ? frame->function_file : frame->file;
+    return strcmp(file, STRATA_UNKNOWN) == 0 ? NULL : file;
+}
+
 strata_frame module_function_frame(Module *module, uint64_t address) {
     Place place = module_find_place(module, address);
     for (; place.scope && place.scope->caller; place.scope = place.scope->caller) {
@@ -96,11 +105,8 @@ static Str normal_path(const char *path, Arena *arena) {
 }
 
 static const char *defining_file(const Symbol *symbol, const strata_frame *frame) {
-    const char *described = frame_described_name(frame);
     if (!frame->line && !frame->function_line) return NULL;
-    if (described && !symbol_is_described_as(symbol->name, described)) return NULL;
-    const char *file = frame->function_line ? frame->function_file : frame->file;
-    return strcmp(file, STRATA_UNKNOWN) == 0 ? NULL : file;
+    return frame_source_of(frame, symbol->name, &(uint32_t){0});
 }
 
 /* The main source file of the unit that defines a local symbol. The symbol table has only its base

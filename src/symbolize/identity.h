@@ -13,6 +13,10 @@ bool symbol_is_described_as(const char *symbol, const char *described);
  * has no source, or none starts there. */
 const char *frame_described_name(const strata_frame *frame);
 
+/* Where the function with `symbol` is defined, by the outermost frame at its address. NULL and 0 if
+ * that is not known, or if the frame describes another function, as for an alias of folded code. */
+const char *frame_source_of(const strata_frame *frame, const char *symbol, uint32_t *line);
+
 /* The outermost frame at an address: its function's name and declaration. */
 strata_frame module_function_frame(Module *module, uint64_t address);
 

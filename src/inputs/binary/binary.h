@@ -56,6 +56,10 @@ InlineSource binary_inline_source(Binary *binary);
 /* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
 bool binary_ran_out_of_memory(const Binary *binary);
 
+/* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
+ * fails for that cause, whatever it seemed to find. */
+bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
+
 /* Warns if the two have the very same code, but other data. */
 void binary_warn_of_changed_data(Binary *before, Binary *after, const Task *task);
 

@@ -63,6 +63,13 @@ static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *
     return seeker->search(seeker->context, binary_module(input), &(bool){false}, error);
 }
 
+static bool visit_objects(void *input, ObjectVisitor *visitor, const ViewOptions *options,
+                          const Task *task, Error *error) {
+    (void)options;
+    (void)task;
+    return visitor->visit(visitor->context, input, error);
+}
+
 const InputKind binary_input = {
     .name = "binary",
     .claims = claims,
@@ -76,4 +83,5 @@ const InputKind binary_input = {
     .view_listed = view_listed,
     .warn_of_unlisted_change = warn_of_unlisted_change,
     .seek_type = seek_type,
+    .visit_objects = visit_objects,
 };

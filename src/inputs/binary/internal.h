@@ -74,9 +74,6 @@ bool binary_load_tables(Binary *binary, Error *error);
 /* As binary_load_tables, and loads LLVM in parallel. Fails if the file's code can't be
  * disassembled. */
 bool binary_load_disassembler(Binary *binary, Error *error);
-/* Ends a request, and passes on the symbolizer's warnings. If that ran out of memory, the request
- * fails for that cause, whatever it seemed to find. */
-bool binary_conclude(Binary *binary, bool succeeded, const Task *task, Error *error);
 /* The first function of a name, or NULL. The tables must be loaded. */
 const BinaryFunction *binary_function_named(Binary *binary, const char *name);
 

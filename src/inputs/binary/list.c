@@ -45,18 +45,6 @@ static void add_listed(const BinaryLister *lister, Function listed, Buffer *iden
     lister->sink->add(lister->sink->context, identity->failed ? NULL : &listed);
 }
 
-/* Sets a listed function's file and line from the frame at its address. They stay empty if the
- * debug information describes another function there, as for an alias of folded code. */
-static void set_source(Function *listed, const strata_frame *frame) {
-    const char *described = frame_described_name(frame);
-    listed->file = NULL;
-    listed->line = 0;
-    if (described && !symbol_is_described_as(listed->linkage_name, described)) return;
-    const char *file = frame->function_line ? frame->function_file : frame->file;
-    if (strcmp(file, STRATA_UNKNOWN) != 0) listed->file = file;
-    listed->line = frame->function_line ? frame->function_line : frame->line;
-}
-
 static bool read_alike(const char *a, const char *b, Buffer *text) {
     text->size = 0;
     name_append_readable(text, name_original(str_of(a)));
@@ -76,7 +64,7 @@ static void list_aliases(const BinaryLister *lister, const BinaryFunction *best,
             read_alike(alias->name, best->name, &scratch->names))
             continue;
         listed.linkage_name = alias->name;
-        set_source(&listed, frame);
+        listed.file = frame_source_of(frame, alias->name, &listed.line);
         scratch->alias_identity.size = 0;
         binary_append_identity(lister->binary, alias, frame, &scratch->alias_identity);
         add_listed(lister, listed, &scratch->alias_identity);
@@ -96,7 +84,7 @@ static void list_function(const BinaryLister *lister, size_t index, ListScratch 
     Function listed = {.linkage_name = best->name,
                        .address = image_shown_address(image, function->address),
                        .is_unidentified = function->origin == ORIGIN_UNIDENTIFIED};
-    set_source(&listed, frame);
+    listed.file = frame_source_of(frame, best->name, &listed.line);
     for (const BinaryFunction *part = function; part; part = part->next_part) {
         scratch->identity.failed |= !count_instructions(image, part, &listed.instructions, NULL);
         listed.bytes += part->size;

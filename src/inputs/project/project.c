@@ -1,6 +1,7 @@
 #include "inputs/project/project.h"
 
 #include "base/path.h"
+#include "inputs/project/each_object.h"
 #include "inputs/project/search.h"
 #include "inputs/toolchains/views/views.h"
 
@@ -275,6 +276,15 @@ static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *
     return searched;
 }
 
+static bool visit_objects(void *input, ObjectVisitor *visitor, const ViewOptions *options,
+                          const Task *task, Error *error) {
+    BuildRequest request;
+    request_init(&request, input, options, task);
+    bool visited = project_visit_objects(input, &request, visitor, error);
+    fingerprints_deinit(&request.fingerprints);
+    return visited;
+}
+
 const InputKind project_input = {
     "project",
     claims_project,
@@ -286,6 +296,7 @@ const InputKind project_input = {
     view,
     .view_identity = view_identity,
     .seek_type = seek_type,
+    .visit_objects = visit_objects,
 };
 
 const InputKind source_input = {
@@ -299,4 +310,5 @@ const InputKind source_input = {
     view,
     .view_identity = view_identity,
     .seek_type = seek_type,
+    .visit_objects = visit_objects,
 };

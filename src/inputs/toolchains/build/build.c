@@ -6,26 +6,7 @@
 #include "inputs/toolchains/insertions.h"
 #include "inputs/toolchains/toolchain.h"
 
-#include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-static bool object_init(MemoryObject *object, Str bytes, const char *name, Error *error) {
-    object->descriptor = memfd_create("object", MFD_CLOEXEC);
-    if (object->descriptor < 0) return FAIL_ERRNO(error, name);
-    char path[sizeof "/proc/self/fd/-2147483648"];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", object->descriptor);
-    if (!file_write_descriptor(object->descriptor, bytes)) error_set_errno(error, name);
-    else object->binary = binary_create(path, name, NULL, NULL, error);
-    if (!object->binary) close(object->descriptor);
-    return object->binary != NULL;
-}
-
-static void object_deinit(MemoryObject *object) {
-    if (!object->binary) return;
-    binary_destroy(object->binary);
-    close(object->descriptor);
-}
 
 static const char *choose_compiler(Build *build, const UnitCommand *command) {
     const char *chosen = build->options->compiler;
@@ -105,8 +86,8 @@ void build_destroy(Build *build) {
     if (build->ir) ir_module_destroy(build->ir);
     if (build->assembly) assembly_destroy(build->assembly);
     if (build->pasted_assembly) assembly_destroy(build->pasted_assembly);
-    object_deinit(&build->labelled_object);
-    object_deinit(&build->object);
+    memory_object_deinit(&build->labelled_object);
+    memory_object_deinit(&build->object);
     for (size_t i = 0; i < PRODUCT_COUNT; i++) {
         artifact_deinit(&build->artifacts[i]);
         str_map_deinit(&build->records[i]);
@@ -198,7 +179,7 @@ bool build_object(Build *build, Product product, Binary **object, Error *error) 
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
     Str bytes = artifact->parts[PART_OBJECT];
-    if (bytes.size && !kept->binary && !object_init(kept, bytes, build->unit->name, error))
+    if (bytes.size && !kept->binary && !memory_object_init(kept, bytes, build->unit->name, error))
         return false;
     *object = kept->binary;
     return true;

@@ -2,7 +2,7 @@
  * For one thread at a time. */
 #pragma once
 
-#include "inputs/binary/binary.h"
+#include "inputs/binary/memory_object.h"
 #include "inputs/ir/module.h"
 #include "inputs/toolchains/build/artifact.h"
 #include "inputs/toolchains/compiler.h"
@@ -10,12 +10,6 @@
 #include "inputs/toolchains/views/location.h"
 
 typedef struct Toolchain Toolchain;
-
-/* An artifact's object, as a file that is only in memory: the cache may have failed to store it. */
-typedef struct {
-    Binary *binary;
-    int descriptor; /* open if there is a binary */
-} MemoryObject;
 
 struct Build {
     BuildRequest *request;
