@@ -30,6 +30,16 @@ static inline uint32_t block_end(const Block *block) {
     return block->first_line + block->line_count;
 }
 
+/* The graph of a function of an analysed listing. It is empty if the function has no code. */
+static inline Graph function_graph(const Listing *listing, const FunctionExtent *function) {
+    uint32_t first = function->first_line < function->code_end
+                         ? listing_block_at(listing, function->first_line)
+                         : STRATA_NONE;
+    if (first == STRATA_NONE) return (Graph){0};
+    return (Graph){listing->blocks.items, first,
+                   listing_block_at(listing, function->code_end - 1) + 1};
+}
+
 /* What can be said of a line. */
 enum {
     GRAPH_STARTS_BLOCK = 1 << 0,

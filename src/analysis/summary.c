@@ -3,7 +3,8 @@
 
 #include "analysis/passes.h"
 
-static void count_line(Summary *summary, const Listing *listing, const Line *line, bool has_frame) {
+void summary_add_line(Summary *summary, const Listing *listing, const Line *line,
+                      bool has_frame_pointer) {
     if (line->flags & LINE_MACHINE && line->encoding != STRATA_NONE)
         summary->bytes += listing->encodings.items[line->encoding].size;
     if (!line_is_counted(line)) return;
@@ -14,9 +15,10 @@ static void count_line(Summary *summary, const Listing *listing, const Line *lin
     summary->vector_bits = MAX(summary->vector_bits, line->vector_bits);
     summary->scalable |= (line->traits & TRAIT_SCALABLE) != 0;
     summary->calls += (line->flags & LINE_CALLS) != 0;
-    summary->stack_loads += (line->traits & (TRAIT_STACK_LOAD | has_frame * TRAIT_FRAME_LOAD)) != 0;
+    summary->stack_loads +=
+        (line->traits & (TRAIT_STACK_LOAD | has_frame_pointer * TRAIT_FRAME_LOAD)) != 0;
     summary->stack_stores +=
-        (line->traits & (TRAIT_STACK_STORE | has_frame * TRAIT_FRAME_STORE)) != 0;
+        (line->traits & (TRAIT_STACK_STORE | has_frame_pointer * TRAIT_FRAME_STORE)) != 0;
 }
 
 static void add_summary(Summary *total, const Summary *part) {
@@ -32,7 +34,7 @@ static void add_summary(Summary *total, const Summary *part) {
     total->bytes += part->bytes;
 }
 
-static bool sets_frame(const Listing *listing, const FunctionExtent *function) {
+bool function_has_frame_pointer(const Listing *listing, const FunctionExtent *function) {
     for (size_t i = function->first_line; i < function->code_end; i++)
         if (listing->lines.items[i].traits & TRAIT_SETS_FRAME) return true;
     return false;
@@ -44,13 +46,14 @@ void summarize_function(Listing *listing, const FunctionExtent *function, Graph 
     /* The function's, and then each loop's. */
     Summary *summaries = arena_new(&listing->arena, Summary, 1 + listing->loops.count - first_loop);
     if (!summaries) return;
-    bool has_frame = sets_frame(listing, function);
+    bool has_frame_pointer = function_has_frame_pointer(listing, function);
     for (const Block *block = graph.blocks + graph.first; block < graph.blocks + graph.end;
          block++) {
         Summary *summary =
             &summaries[block->loop == STRATA_NONE ? 0 : 1 + block->loop - first_loop];
         for (uint32_t i = 0; i < block->line_count; i++)
-            count_line(summary, listing, &listing->lines.items[block->first_line + i], has_frame);
+            summary_add_line(summary, listing, &listing->lines.items[block->first_line + i],
+                             has_frame_pointer);
     }
     for (size_t i = listing->loops.count; i-- > first_loop;) {
         Loop *loop = &listing->loops.items[i];

@@ -69,12 +69,18 @@ const Command check_command = {
     .summary = "Hold functions' code to rules, for CI",
     .description =
         "RULES is a file, or - for standard input. It has one FUNCTION: RULE a line, with `#`\n"
-        "comments and `*` in names. The exit status is 1 if a rule fails.\n\n"
+        "comments and `*` in names. FILE:LINE: RULE holds every copy of one loop to a rule. The\n"
+        "exit status is 1 if a rule fails.\n\n"
         "  vectorized              it has packed arithmetic, whatever the remarks say\n"
-        "  vector-width >= N       some of that arithmetic is at least N bits wide\n"
+        "  loops-vectorized        each of its innermost loops has a vector body\n"
+        "  vector-width >= N       some packed arithmetic is at least N bits wide\n"
         "  no-calls                it makes no call and no tail call\n"
         "  inlined                 it was inlined, and no call to it is left\n"
         "  instructions <= N       it has at most N instructions\n"
+        "  bytes <= N              its code takes at most N bytes\n"
+        "  stack-loads <= N        at most N instructions read the stack\n"
+        "  stack-stores <= N       at most N write to it\n"
+        "  stack-frame <= N        its frame takes at most N bytes\n"
         "  contains REGEX          some line of its listing matches\n"
         "  lacks REGEX             none does",
     .example = "echo 'add: vector-width >= 256' > kernel.rules\n"

@@ -85,11 +85,8 @@ static bool annotate_functions(NamedFunction *function) {
         while (origin < all_end && origin->line < extent.first_line) origin++;
         const CodeOrigin *end = origin;
         while (end < all_end && end->line < extent.code_end) end++;
-        uint32_t first_block =
-            origin < end ? listing_block_at(listing, extent.first_line) : STRATA_NONE;
-        if (first_block == STRATA_NONE) continue;
-        function->graph = (Graph){listing->blocks.items, first_block,
-                                  listing_block_at(listing, extent.code_end - 1) + 1};
+        function->graph = function_graph(listing, &extent);
+        if (origin == end || graph_size(function->graph) == 0) continue;
         if (!use_module(function, origin->module)) return false;
         bool is_whole =
             !function->reader || annotate_function(function, origin, (size_t)(end - origin));

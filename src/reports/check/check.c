@@ -6,11 +6,13 @@
 #include "reports/check/judge.h"
 #include "reports/diff/pairing.h"
 #include "reports/inventory.h"
+#include "reports/loop_target.h"
 
 typedef struct {
     strata_input *input;
     ViewOptions given;   /* for `contains` and `lacks` */
     ViewOptions machine; /* for the rules about machine code, whatever view was given */
+    ViewOptions encoded; /* for `bytes` */
     const Task *task;
     strata_function_list *functions;
     VerdictList *list;
@@ -25,6 +27,11 @@ typedef struct {
     CallIndex calls;
     pthread_mutex_t calls_lock;
 } RuleChecker;
+
+static const ViewOptions *options_for(const RuleChecker *checker, const Rule *rule) {
+    if (rule->expression) return &checker->given;
+    return rule->kind == RULE_BYTES ? &checker->encoded : &checker->machine;
+}
 
 /* Remarks only explain a failure, so being unable to get them is no failure of its own. */
 static const Listing *fetch_remarks(void *context, const char *identity) {
@@ -154,7 +161,7 @@ static size_t count_batch(const RuleChecker *checker, size_t first) {
 static bool check_batch(RuleChecker *checker, const Rule *rule, const Function *const *functions,
                         size_t count, Error *error) {
     strata_input *input = checker->input;
-    const ViewOptions *options = rule->expression ? &checker->given : &checker->machine;
+    const ViewOptions *options = options_for(checker, rule);
     Listing *listing = listing_create(options, error);
     bool listed = listing &&
                   (count == 1 ? input_add_function(input, functions[0], options, listing,
@@ -170,6 +177,22 @@ static bool check_batch(RuleChecker *checker, const Rule *rule, const Function *
     }
     strata_listing_destroy(listing);
     return listed && task_continue(checker->task, error);
+}
+
+static bool check_loop(RuleChecker *checker, const Rule *rule, Error *error) {
+    Error problem = {0};
+    Listing *listing = input_view_loop(checker->input, rule->file, rule->loop_line,
+                                       options_for(checker, rule), checker->task, &problem);
+    bool is_missing = problem.status == STRATA_NOT_FOUND;
+    if (listing) judge_loop(checker->list, rule, listing, (RemarkSource){fetch_remarks, checker});
+    if (is_missing) {
+        verdict_begin(checker->list, rule, NULL);
+        verdict_add(checker->list, STRATA_EVIDENCE_NOTE, NULL, "%s", problem.message);
+        verdict_conclude(checker->list, false, "matches no loop");
+    }
+    error_move(listing || is_missing ? NULL : error, &problem);
+    strata_listing_destroy(listing);
+    return listing || is_missing;
 }
 
 /* A key for a function's code, from its address and size, so that its aliases have the same key. */
@@ -190,11 +213,16 @@ static void count_unexamined(RuleChecker *checker) {
 }
 
 static bool check_rule(RuleChecker *checker, const Rule *rule, Error *error) {
-    const char *reason =
-        rule->expression ? NULL : strata_input_lacks_view(checker->input, &checker->machine);
+    const char *reason = rule->expression
+                             ? NULL
+                             : strata_input_lacks_view(checker->input, options_for(checker, rule));
     if (reason)
         return FAIL(error, STRATA_UNSUPPORTED, "%s: '%s' is about machine code: %s",
                     checker->input->path, rule->text, reason);
+    if (rule->loop_line) return check_loop(checker, rule, error);
+    if (!checker->functions && !(checker->functions = input_list_all(
+                                     checker->input, &checker->given, checker->task, error)))
+        return false;
     if (!find_matches(checker, rule)) return FAIL_NO_MEMORY(error);
     if (checker->matches.count == 0 &&
         !(rule->kind == RULE_INLINED && pass_as_folded(checker, rule)))
@@ -217,13 +245,18 @@ static bool check_rules(RuleChecker *checker, const strata_rules *rules,
     checker->machine = checker->given;
     checker->machine.plain = checker->machine.full_debug_info = false;
     if (checker->given.view != STRATA_VIEW_MACHINE) checker->machine.view = STRATA_VIEW_ASM;
-    checker->functions = input_list_all(checker->input, &checker->given, checker->task, error);
-    if (!checker->functions) return false;
+    checker->encoded = checker->machine;
+    checker->encoded.view = STRATA_VIEW_MACHINE;
+    /* A binary's coverage comes from its list. A project need not compile all for a loop's sake. */
+    if ((input_is(checker->input, "binary") || rules->rules.count == 0) &&
+        !(checker->functions =
+              input_list_all(checker->input, &checker->given, checker->task, error)))
+        return false;
     for (size_t i = 0; i < rules->rules.count; i++) {
         task_progress(checker->task, "checking", i, rules->rules.count);
         if (!check_rule(checker, &rules->rules.items[i], error)) return false;
     }
-    count_unexamined(checker);
+    if (checker->functions) count_unexamined(checker);
     return (!checker->list->arena.failed && !checker->scratch.failed) || FAIL_NO_MEMORY(error);
 }
 

@@ -1,71 +1,9 @@
-#include "reports/check/judge.h"
-
-#include "analysis/summary.h"
+/* Picks the code that each verdict is about, and hands it to its rule's judge. Expressions are
+ * judged here. */
+#include "base/path.h"
+#include "reports/check/judged.h"
 
 #include <errno.h>
-
-typedef struct {
-    VerdictList *list;
-    const Rule *rule;
-    Part part;
-    bool only_marked;
-    bool is_borrowed; /* the code, and so its source, is another function's */
-    RemarkSource remarks;
-    const char *where; /* "", or " in HOST" */
-    Buffer text;
-} Judge;
-
-typedef bool LineTest(Judge *judge, uint32_t line);
-
-void append_line_for_rules(Buffer *out, const Listing *listing, const Line *line) {
-    Str text = listing_text(listing, line);
-    uint32_t index = 0;
-    for (Token token = {0}; listing_next_token(listing, line, &index, &token);) {
-        if (token.kind != STRATA_TOKEN_COMMENT || !syntax_is_assembly(listing->syntax)) continue;
-        text.size = token.offset;
-        break;
-    }
-    append_squeezed(out, text);
-}
-
-static const Line *line_at(const Judge *judge, uint32_t index) {
-    return &judge->part.listing->lines.items[index];
-}
-
-static const Section *section_of(const Judge *judge) {
-    return &judge->part.listing->sections.items[judge->part.section];
-}
-
-static bool is_judged(Judge *judge, uint32_t index) {
-    return !judge->only_marked || line_at(judge, index)->flags & LINE_MARKED;
-}
-
-static bool is_instruction(Judge *judge, uint32_t index) {
-    const Line *line = line_at(judge, index);
-    return line->kind == STRATA_LINE_INSTRUCTION && !(line->flags & LINE_PADDING);
-}
-
-static bool is_packed(Judge *judge, uint32_t index) {
-    return line_at(judge, index)->simd == STRATA_SIMD_PACKED;
-}
-
-static bool is_call(Judge *judge, uint32_t index) {
-    return line_at(judge, index)->flags & LINE_CALLS;
-}
-
-static bool is_in_innermost_loop(Judge *judge, uint32_t index) {
-    const Listing *listing = judge->part.listing;
-    const Loop *loop = strata_listing_loop(listing, listing_loop_at(listing, index));
-    return loop && loop->innermost && is_instruction(judge, index);
-}
-
-static bool is_scalar(Judge *judge, uint32_t index) {
-    return line_at(judge, index)->simd == STRATA_SIMD_SCALAR;
-}
-
-static bool is_scalar_in_loop(Judge *judge, uint32_t index) {
-    return is_scalar(judge, index) && is_in_innermost_loop(judge, index);
-}
 
 static bool text_matches(Judge *judge) {
     /* glibc reports running out of memory as no match, which would let `lacks` pass. */
@@ -97,241 +35,31 @@ static bool is_match(Judge *judge, uint32_t index) {
     return text_matches(judge);
 }
 
-static uint32_t count_lines(Judge *judge, LineTest *test) {
-    uint32_t count = 0;
-    for (uint32_t i = judge->part.first_line; i < judge->part.end_line; i++)
-        count += is_judged(judge, i) && test(judge, i);
-    return count;
-}
-
-static const Position *position_of(const Judge *judge, uint32_t index) {
-    if (judge->is_borrowed) return NULL;
-    const Listing *listing = judge->part.listing;
-    const Position *position = strata_listing_position(listing, line_at(judge, index)->position);
-    while (position && position->line == 0)
-        position = strata_listing_position(listing, position->caller);
-    return position ? position : strata_listing_position(listing, section_of(judge)->position);
-}
-
-/* Adds the remarks of one kind that are about a source line. `pass` is a part of a name. */
-static void add_remarks_at(VerdictList *list, const Listing *remarks, strata_note_kind kind,
-                           const char *pass, const Position *place) {
-    for (size_t i = 0; remarks && i < remarks->notes.count; i++) {
-        const Note *note = &remarks->notes.items[i];
-        const Position *position = strata_listing_position(remarks, note->position);
-        if (note->kind == kind && str_contains(str_of(note->pass), pass) &&
-            positions_share_line(position, place))
-            verdict_add(list, STRATA_EVIDENCE_REMARK, position, "%s", note->text);
-    }
-}
-
-void add_inlining_remarks(VerdictList *list, RemarkSource remarks, const char *host,
-                          const Position *call) {
-    add_remarks_at(list, remarks.fetch(remarks.context, host), STRATA_NOTE_MISSED, "inline", call);
-}
-
-static const Listing *fetch_remarks(const Judge *judge) {
-    return judge->remarks.fetch(judge->remarks.context, section_of(judge)->identity);
-}
-
-/* Adds the lines that pass a test, each with the missed remarks of a pass unless that is NULL. */
-static uint32_t add_offenders(Judge *judge, LineTest *test, const char *pass) {
-    uint32_t count = 0;
-    for (uint32_t i = judge->part.first_line; i < judge->part.end_line; i++) {
-        if (!is_judged(judge, i) || !test(judge, i) || ++count > MAX_OFFENDING_LINES) continue;
-        bool is_remark = line_at(judge, i)->kind == STRATA_LINE_SOURCE;
-        if (!is_remark) {
-            judge->text.size = 0;
-            append_line_for_rules(&judge->text, judge->part.listing, line_at(judge, i));
-        }
-        verdict_add(judge->list, is_remark ? STRATA_EVIDENCE_REMARK : STRATA_EVIDENCE_CODE,
-                    position_of(judge, i), "%s", buffer_text(&judge->text));
-        if (pass && !is_remark)
-            add_remarks_at(judge->list, fetch_remarks(judge), STRATA_NOTE_MISSED, pass,
-                           position_of(judge, i));
-    }
-    if (count > MAX_OFFENDING_LINES)
-        verdict_add(judge->list, STRATA_EVIDENCE_NOTE, NULL, "and %u more",
-                    count - MAX_OFFENDING_LINES);
-    return count;
-}
-
-/* Whether a remark is about the code that is being judged, rather than the rest of its host. */
-static bool is_about_judged(Judge *judge, const Position *place) {
-    const Listing *listing = judge->part.listing;
-    for (uint32_t i = judge->part.first_line; i < judge->part.end_line; i++) {
-        if (!is_judged(judge, i)) continue;
-        for (const Position *at = strata_listing_position(listing, line_at(judge, i)->position); at;
-             at = strata_listing_position(listing, at->caller))
-            if (positions_share_line(at, place)) return true;
-    }
-    return false;
-}
-
-/* Whether a note is the vectoriser's verdict on the code being judged. A listing of machine code
- * has no other remarks. */
-static bool is_verdict(Judge *judge, const Note *note) {
-    const Position *position = strata_listing_position(judge->part.listing, note->position);
-    bool is_inside = note->line == STRATA_NONE ||
-                     (note->line >= judge->part.first_line && note->line < judge->part.end_line);
-    return note->kind != STRATA_NOTE_PLAIN && is_inside &&
-           (!judge->only_marked || is_about_judged(judge, position));
-}
-
-static bool has_verdict(Judge *judge, strata_note_kind kind) {
-    const Listing *listing = judge->part.listing;
-    for (size_t i = 0; i < listing->notes.count; i++)
-        if (listing->notes.items[i].kind == kind && is_verdict(judge, &listing->notes.items[i]))
-            return true;
-    return false;
-}
-
-static void add_verdicts(Judge *judge) {
-    const Listing *listing = judge->part.listing;
-    for (size_t i = 0; i < listing->notes.count; i++) {
-        const Note *note = &listing->notes.items[i];
-        if (is_verdict(judge, note))
-            verdict_add(judge->list, STRATA_EVIDENCE_REMARK,
-                        strata_listing_position(listing, note->position), "%s", note->text);
-    }
-}
-
-static void fail_as_scalar(Judge *judge) {
-    bool has_loop = add_offenders(judge, is_scalar_in_loop, NULL) ||
-                    add_offenders(judge, is_in_innermost_loop, NULL);
-    if (!has_loop) add_offenders(judge, is_scalar, NULL);
-    add_verdicts(judge);
-    if (has_verdict(judge, STRATA_NOTE_PASSED))
-        verdict_add(judge->list, STRATA_EVIDENCE_NOTE, NULL,
-                    "the remark and the code disagree: the compiler reports it as vectorized, but "
-                    "all of its arithmetic is scalar");
-    verdict_conclude(judge->list, false, "has no packed arithmetic%s%s",
-                     has_loop ? "" : " and no loop", judge->where);
-}
-
-static const char *plural(uint32_t count) {
-    return count == 1 ? "" : "s";
-}
-
-static void judge_vectorized(Judge *judge) {
-    uint32_t count = count_lines(judge, is_packed);
-    if (count == 0) {
-        fail_as_scalar(judge);
-        return;
-    }
-    if (has_verdict(judge, STRATA_NOTE_MISSED) && !has_verdict(judge, STRATA_NOTE_PASSED)) {
-        add_verdicts(judge);
-        verdict_add(judge->list, STRATA_EVIDENCE_NOTE, NULL,
-                    "the remark and the code disagree: there is packed arithmetic, but the "
-                    "compiler reports no loop as vectorized");
-    }
-    verdict_conclude(judge->list, true, "has %u packed instruction%s%s", count, plural(count),
-                     judge->where);
-}
-
-/* Only arithmetic counts: scalar code too may load and store with wide registers. */
-static void judge_vector_width(Judge *judge) {
-    unsigned widest = 0;
-    bool is_scalable = false;
-    for (uint32_t i = judge->part.first_line; i < judge->part.end_line; i++) {
-        if (!is_judged(judge, i) || !is_packed(judge, i)) continue;
-        widest = MAX(widest, line_at(judge, i)->vector_bits);
-        is_scalable |= (line_at(judge, i)->traits & TRAIT_SCALABLE) != 0;
-    }
-    if (widest == 0) {
-        fail_as_scalar(judge);
-        return;
-    }
-    bool passed = widest >= judge->rule->number;
-    if (!passed) {
-        add_offenders(judge, is_packed, NULL);
-        add_verdicts(judge);
-    }
-    verdict_conclude(judge->list, passed, "computes on %s%u bits at a time%s",
-                     is_scalable ? "scalable vectors, which may have only " : "", widest,
-                     judge->where);
-}
-
-static bool is_unrecognized(Judge *judge, uint32_t index) {
-    uint32_t at = 0;
-    for (Token token = {0};
-         listing_next_token(judge->part.listing, line_at(judge, index), &at, &token);)
-        if (kind_is_mnemonic(token.kind)) return false;
-    return is_instruction(judge, index);
-}
-
-/* On a processor that has no dialect, such as MIPS, a call looks like any other instruction. */
-static bool may_hide_calls(Judge *judge) {
-    const Listing *listing = judge->part.listing;
-    if (listing->view != STRATA_VIEW_ASM && listing->view != STRATA_VIEW_MACHINE) return false;
-    return listing->syntax == STRATA_SYNTAX_GENERIC ||
-           (!listing->platform && count_lines(judge, is_unrecognized));
-}
-
-static void judge_no_calls(Judge *judge) {
-    uint32_t count = add_offenders(judge, is_call, "inline");
-    if (count == 0 && may_hide_calls(judge)) {
-        verdict_conclude(judge->list, false,
-                         "can't be judged: calls are not recognised on this processor");
-        return;
-    }
-    verdict_conclude(judge->list, count == 0, "makes %u call%s%s", count, plural(count),
-                     judge->where);
-}
-
-/* No one line makes a function too long, so the evidence is its loops, and the remarks of the
- * passes that copy code. */
-static void explain_size(Judge *judge) {
-    static const char *const growers[] = {"unroll", "vect", "inline", "unswitch"};
-    const Listing *listing = judge->part.listing, *remarks = fetch_remarks(judge);
-    for (size_t i = 0, count = 0; i < listing->loops.count && count < MAX_OFFENDING_LINES; i++) {
-        const Loop *loop = &listing->loops.items[i];
-        if (loop->header < judge->part.first_line || loop->header >= judge->part.end_line ||
-            loop->depth > 1 || !loop->summary || !is_judged(judge, loop->last_line))
-            continue;
-        judge->text.size = 0;
-        summary_describe(loop->summary, &judge->text);
-        verdict_add(judge->list, STRATA_EVIDENCE_NOTE, position_of(judge, loop->last_line),
-                    "a loop of %s", buffer_text(&judge->text));
-        count++;
-    }
-    for (size_t i = 0, count = 0; remarks && i < remarks->notes.count; i++) {
-        const Note *note = &remarks->notes.items[i];
-        const Position *position = strata_listing_position(remarks, note->position);
-        for (size_t k = 0; k < COUNT_OF(growers) && count < MAX_OFFENDING_LINES; k++) {
-            if (note->kind != STRATA_NOTE_PASSED || !str_contains(str_of(note->pass), growers[k]) ||
-                (judge->only_marked && !is_about_judged(judge, position)))
-                continue;
-            verdict_add(judge->list, STRATA_EVIDENCE_REMARK, position, "%s", note->text);
-            count++;
-        }
-    }
-}
-
-static void judge_instructions(Judge *judge) {
-    uint32_t count = count_lines(judge, is_instruction);
-    bool passed = count <= judge->rule->number;
-    if (!passed) explain_size(judge);
-    verdict_conclude(judge->list, passed, "has %u instruction%s%s", count, plural(count),
-                     judge->where);
-}
-
 static void judge_expression(Judge *judge) {
     bool is_wanted = judge->rule->kind == RULE_CONTAINS;
     uint32_t count = is_wanted ? count_lines(judge, is_match) : add_offenders(judge, is_match, "");
-    if (is_wanted && count == 0) add_verdicts(judge);
+    if (is_wanted && count == 0) add_vectorizer_remarks(judge);
     verdict_conclude(judge->list, (count > 0) == is_wanted, "has %u matching line%s%s", count,
                      plural(count), judge->where);
 }
 
+static RuleJudge *const judges[] = {
+    [RULE_VECTORIZED] = judge_vectorized,
+    [RULE_VECTOR_WIDTH] = judge_vector_width,
+    [RULE_LOOPS_VECTORIZED] = judge_loops_vectorized,
+    [RULE_NO_CALLS] = judge_no_calls,
+    [RULE_INSTRUCTIONS] = judge_instructions,
+    [RULE_BYTES] = judge_bytes,
+    [RULE_STACK_LOADS] = judge_stack_accesses,
+    [RULE_STACK_STORES] = judge_stack_accesses,
+    [RULE_STACK_FRAME] = judge_stack_frame,
+    [RULE_CONTAINS] = judge_expression,
+    [RULE_LACKS] = judge_expression,
+};
+
 void judge_sections(VerdictList *list, const Rule *rule, const strata_function *function,
                     const Listing *listing, uint32_t first, uint32_t end, RemarkSource remarks) {
-    static void (*const judges[])(Judge *judge) = {
-        [RULE_VECTORIZED] = judge_vectorized, [RULE_VECTOR_WIDTH] = judge_vector_width,
-        [RULE_NO_CALLS] = judge_no_calls,     [RULE_INSTRUCTIONS] = judge_instructions,
-        [RULE_CONTAINS] = judge_expression,   [RULE_LACKS] = judge_expression,
-    };
-    Judge judge = {list, rule, .remarks = remarks};
+    Judge judge = {list, rule, function, .remarks = remarks};
     judge.is_borrowed = function_is_alias(function) && !function->file;
     size_t earlier_verdicts = list->verdicts.count;
     for (uint32_t i = first; i < end; i = judge.part.end_section) {
@@ -357,4 +85,77 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
     }
     list->arena.failed |= judge.text.failed;
     buffer_deinit(&judge.text);
+}
+
+/* ---- A rule for one loop ---- */
+
+static void append_place(Buffer *out, const char *before, const Position *position) {
+    buffer_printf(out, "%s%.*s:%u", before, STR_ARG(path_name(str_of(position->file))),
+                  position->line);
+}
+
+static Function function_of_section(const Section *section, const Position *place) {
+    return (Function){section->name, section->linkage_name, place->file, place->line,
+                      .identity = section->identity};
+}
+
+/* `role` is NULL for all the machine loops of the copy. */
+static void judge_machine_loops(Judge *judge, const SourceLoop *loop, const char *role) {
+    const Listing *listing = judge->part.listing;
+    const Position *statement = strata_listing_position(listing, loop->statement),
+                   *call = statement;
+    judge->text.size = 0;
+    if (role) buffer_printf(&judge->text, " in the %s of", role);
+    append_place(&judge->text, role ? " its loop at " : " in its loop at ", statement);
+    while (call->caller != STRATA_NONE) call = strata_listing_position(listing, call->caller);
+    if (call != statement) append_place(&judge->text, ", inlined at ", call);
+    if (!(judge->where = arena_text(&judge->list->arena, buffer_view(&judge->text)))) return;
+    Function host = function_of_section(section_of(judge), statement);
+    verdict_begin(judge->list, judge->rule, &host);
+    judges[judge->rule->kind](judge);
+}
+
+/* A limit holds for each machine loop by itself, since that is the figure that `show` gives. */
+static void judge_copy(Judge *judge, const SourceLoop *loop) {
+    bool is_limit = judge->rule->kind == RULE_INSTRUCTIONS || judge->rule->kind == RULE_BYTES ||
+                    judge->rule->kind == RULE_STACK_LOADS || judge->rule->kind == RULE_STACK_STORES;
+    judge->loop_count = is_limit ? 1 : loop->loop_count;
+    for (uint32_t i = 0; i < loop->loop_count; i += judge->loop_count) {
+        judge->loops = loop->loops + i;
+        const Loop *first = &judge->part.listing->loops.items[loop->loops[i]];
+        judge_machine_loops(judge, loop, is_limit ? loop_role_name(first->role) : NULL);
+    }
+}
+
+/* A copy that was unrolled or dropped has nothing to hold to the rule, but is not passed over in
+ * silence. If no copy is left, the rule guards nothing. */
+static void judge_host_without_loop(Judge *judge, bool has_other_copies) {
+    Position place = {judge->rule->file.data, .line = judge->rule->loop_line};
+    Function host = function_of_section(section_of(judge), &place);
+    verdict_begin(judge->list, judge->rule, &host);
+    verdict_add(
+        judge->list, STRATA_EVIDENCE_NOTE, NULL,
+        "a loop that was unrolled completely, or replaced by a call, is no loop in the code");
+    verdict_conclude(judge->list, has_other_copies, "has code from that line, but in no loop");
+}
+
+void judge_loop(VerdictList *list, const Rule *rule, const Listing *listing, RemarkSource remarks) {
+    SourceLoops loops;
+    SourceLoopList copies = {0};
+    list->arena.failed |= !source_loops_init(&loops, listing) ||
+                          !source_loops_find(&loops, rule->file, rule->loop_line, &copies);
+    Judge judge = {list, rule, .remarks = remarks};
+    for (uint32_t i = 0; i < listing->sections.count && !list->arena.failed;
+         i = judge.part.end_section) {
+        judge.part = part_at(listing, i);
+        size_t earlier_verdicts = list->verdicts.count;
+        for (size_t k = 0; k < copies.count; k++)
+            if (copies.items[k]->section == i) judge_copy(&judge, copies.items[k]);
+        if (list->verdicts.count == earlier_verdicts && section_of(&judge)->name)
+            judge_host_without_loop(&judge, copies.count);
+    }
+    list->arena.failed |= judge.text.failed;
+    buffer_deinit(&judge.text);
+    array_deinit(&copies);
+    source_loops_deinit(&loops);
 }

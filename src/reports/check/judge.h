@@ -22,6 +22,10 @@ typedef struct {
 void judge_sections(VerdictList *list, const Rule *rule, const strata_function *function,
                     const Listing *listing, uint32_t first, uint32_t end, RemarkSource remarks);
 
+/* Adds a verdict for each copy of the loop that the rule names, in a listing from input_view_loop.
+ */
+void judge_loop(VerdictList *list, const Rule *rule, const Listing *listing, RemarkSource remarks);
+
 /* For a rule about every call to a function: what the whole of an input calls, and what it has
  * inlined. A zeroed one is empty. The arena's `failed` says that memory ran out. */
 typedef struct {
@@ -40,7 +44,7 @@ void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *f
                    const strata_function_list *functions, const CallIndex *index,
                    RemarkSource remarks);
 
-/* ---- Shared by judge.c and judge_inlined.c ---- */
+/* ---- judged.c ---- */
 
 /* Appends a line as rules see it: with no comment, and single spaces. */
 void append_line_for_rules(Buffer *out, const Listing *listing, const Line *line);

@@ -28,6 +28,10 @@ void name_pattern_compile(Buffer *out, Str pattern) {
     }
 }
 
+bool name_pattern_has_wildcard(Str pattern) {
+    return str_find_char(pattern, WILDCARD) != STR_NONE;
+}
+
 static bool matches(Str pattern, Str name) {
     size_t at = 0, star = STR_NONE, resume = 0;
     for (size_t i = 0; i < name.size;) {

@@ -1,7 +1,7 @@
 /* Reads a rules file.
  *
- *     line     = [ function ":" rule ] [ comment ]
- *     function = [ file ":" ] name
+ *     line     = [ subject ":" rule ] [ comment ]
+ *     subject  = [ file ":" ] name | file ":" number
  *     rule     = word | word comparison number | word expression */
 #include "reports/check/rules.h"
 
@@ -29,6 +29,11 @@ static const struct {
     [RULE_INSTRUCTIONS] = {"instructions", TAKES_NUMBER, "<="},
     [RULE_CONTAINS] = {"contains", TAKES_EXPRESSION, NULL},
     [RULE_LACKS] = {"lacks", TAKES_EXPRESSION, NULL},
+    [RULE_LOOPS_VECTORIZED] = {"loops-vectorized", TAKES_NOTHING, NULL},
+    [RULE_BYTES] = {"bytes", TAKES_NUMBER, "<="},
+    [RULE_STACK_LOADS] = {"stack-loads", TAKES_NUMBER, "<="},
+    [RULE_STACK_STORES] = {"stack-stores", TAKES_NUMBER, "<="},
+    [RULE_STACK_FRAME] = {"stack-frame", TAKES_NUMBER, "<="},
 };
 
 /* The first colon that is neither half of `::` nor in a tag such as [abi:cxx11]. A comment ends the
@@ -57,6 +62,13 @@ static size_t find_form(Str word) {
     return STR_NONE;
 }
 
+/* The rules after `lacks` are younger than the format. Their words could already be part of a path,
+ * so they are a rule only where no other colon follows. */
+static bool starts_with_rule(Str text) {
+    size_t form = find_form(leading_word(text));
+    return form <= RULE_LACKS || (form != STR_NONE && find_colon(text) == STR_NONE);
+}
+
 /* Where the file of FILE:NAME ends, or STR_NONE. A path may have colons, so this is the last colon
  * that follows a source file, of those before the one that a rule follows. */
 static size_t find_file_colon(Str line) {
@@ -65,7 +77,7 @@ static size_t find_file_colon(Str line) {
         at += step;
         Str before = str_trim(str_take(line, at));
         bool is_file = pattern_matches(SOURCE_EXTENSIONS, path_extension(before));
-        bool has_rule = find_form(leading_word(str_trim_left(str_skip(line, at + 1)))) != STR_NONE;
+        bool has_rule = starts_with_rule(str_trim_left(str_skip(line, at + 1)));
         /* In `a.c:inlined: no-calls` a function has a rule's name, and in `a.c:b.c: inlined` a
          * file's. */
         bool ends_name = file_colon != STR_NONE && at - step == name_start;
@@ -79,10 +91,35 @@ static size_t find_file_colon(Str line) {
     return file_colon;
 }
 
-/* Takes the function and the colon after it. */
-static bool read_function(Rule *rule, Str *line, Arena *arena, Error *error) {
+static bool is_number(Str text) {
+    size_t digits = 0;
+    while (digits < text.size && is_digit(text.data[digits])) digits++;
+    return digits && digits == text.size;
+}
+
+/* The first colon, if a line's number follows it. The file may then be of any language, since no
+ * rule starts with a digit. */
+static size_t find_line_colon(Str line) {
+    size_t colon = find_colon(line);
+    if (colon == STR_NONE || colon == 0) return STR_NONE;
+    Str rest = str_skip(line, colon + 1);
+    size_t next = find_colon(rest);
+    return next != STR_NONE && is_number(str_trim(str_take(rest, next))) ? colon : STR_NONE;
+}
+
+static bool read_loop_line(Rule *rule, Str text, Error *error) {
+    uint64_t number;
+    if (!str_to_decimal(text, &number) || number == 0 || number > MAX_NUMBER)
+        return FAIL(error, STRATA_BAD_INPUT, "lines are numbered from 1 to %d", MAX_NUMBER);
+    rule->loop_line = (uint32_t)number;
+    return true;
+}
+
+/* Takes the function or the loop, and the colon after it. */
+static bool read_subject(Rule *rule, Str *line, Arena *arena, Error *error) {
     Str whole = *line;
     size_t colon = find_file_colon(*line);
+    if (colon == STR_NONE) colon = find_line_colon(*line);
     if (colon != STR_NONE) {
         rule->file = arena_str(arena, str_trim(str_take(*line, colon)));
         *line = str_skip(*line, colon + 1);
@@ -100,7 +137,7 @@ static bool read_function(Rule *rule, Str *line, Arena *arena, Error *error) {
     arena->failed |= compiled.failed;
     buffer_deinit(&compiled);
     *line = str_trim(str_skip(*line, colon + 1));
-    return true;
+    return !rule->file.size || !is_number(name) || read_loop_line(rule, name, error);
 }
 
 static bool read_word(Rule *rule, Str *rest, Error *error) {
@@ -112,10 +149,12 @@ static bool read_word(Rule *rule, Str *rest, Error *error) {
         return true;
     }
     if (word.size == 0) return FAIL(error, STRATA_BAD_INPUT, "no rule after the colon");
-    return FAIL(error, STRATA_BAD_INPUT,
-                "unknown rule '%.*s'; the rules are vectorized, vector-width >= N, no-calls, "
-                "inlined, instructions <= N, contains REGEX and lacks REGEX",
-                STR_ARG(word));
+    return FAIL(
+        error, STRATA_BAD_INPUT,
+        "unknown rule '%.*s'; the rules are vectorized, loops-vectorized, vector-width >= N, "
+        "no-calls, inlined, instructions <= N, bytes <= N, stack-loads <= N, "
+        "stack-stores <= N, stack-frame <= N, contains REGEX and lacks REGEX",
+        STR_ARG(word));
 }
 
 static bool read_number(Rule *rule, Str argument, Error *error) {
@@ -158,9 +197,13 @@ static bool read_expression(strata_rules *rules, Rule *rule, Str argument, Error
 
 static bool read_rule(strata_rules *rules, Rule *rule, Str line, Error *error) {
     Arena *arena = &rules->arena;
-    if (!read_function(rule, &line, arena, error)) return false;
+    if (!read_subject(rule, &line, arena, error)) return false;
     Str rest = line;
     if (!read_word(rule, &rest, error)) return false;
+    if (rule->loop_line && rule->kind == RULE_STACK_FRAME)
+        return FAIL(error, STRATA_BAD_INPUT, "stack-frame is a rule for a function, not a loop");
+    /* This has always been a rule that matches no function. */
+    if (rule->kind == RULE_INLINED) rule->loop_line = 0;
     Argument takes = forms[rule->kind].argument;
     if (takes != TAKES_EXPRESSION) rest = str_take(rest, str_find_char(rest, '#'));
     else if (!drop_comment_from_expression(&rest, error)) return false;

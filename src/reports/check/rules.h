@@ -18,14 +18,20 @@ typedef enum {
     RULE_INSTRUCTIONS,
     RULE_CONTAINS,
     RULE_LACKS,
+    RULE_LOOPS_VECTORIZED,
+    RULE_BYTES,
+    RULE_STACK_LOADS,
+    RULE_STACK_STORES,
+    RULE_STACK_FRAME,
 } RuleKind;
 
 typedef struct {
     RuleKind kind;
     uint32_t line;
     const char *pattern, *text; /* the two halves of the line, as written */
-    Str file;                   /* of FILE:NAME; else empty */
+    Str file;                   /* of FILE:NAME or FILE:LINE; else empty */
     Str name;                   /* from name_pattern_compile */
+    uint32_t loop_line;         /* of FILE:LINE; 0 in a rule for functions */
     uint32_t number;
     regex_t *expression;
 } Rule;
@@ -40,6 +46,8 @@ struct strata_rules {
 
 /* Appends the form of a pattern that name_pattern_match takes. */
 void name_pattern_compile(Buffer *out, Str pattern);
+
+bool name_pattern_has_wildcard(Str pattern);
 
 typedef enum {
     NAME_UNMATCHED,
