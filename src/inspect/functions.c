@@ -81,6 +81,7 @@ typedef struct {
     Str pattern;
     StrMap files; /* the list has one copy of each */
     Buffer short_name;
+    bool has_coverage;
 } FunctionCollector;
 
 /* Eight bytes of a name in lower case, as a number that sorts as they do. */
@@ -140,7 +141,7 @@ static bool has_pattern(FunctionCollector *collector, const Function *function) 
 
 static void collect(void *context, const Function *function) {
     FunctionCollector *collector = context;
-    add_to_coverage(&collector->list->coverage, function);
+    if (collector->has_coverage) add_to_coverage(&collector->list->coverage, function);
     if (has_pattern(collector, function)) add_entry(collector, function);
 }
 
@@ -195,7 +196,9 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
                                         const strata_view_options *options, const strata_task *task,
                                         strata_error *error) {
     strata_function_list *list = calloc(1, sizeof *list);
-    FunctionCollector collector = {.list = list, .pattern = str_trim(str_of(pattern))};
+    FunctionCollector collector = {.list = list,
+                                   .pattern = str_trim(str_of(pattern)),
+                                   .has_coverage = input_is(input, "binary")};
     bool listed = list ? strata_input_visit(input, options, collect, &collector, task, error) &&
                              (!list->arena.failed || FAIL_NO_MEMORY(error))
                        : FAIL_NO_MEMORY(error);

@@ -220,7 +220,7 @@ static void put_absence(Buffer *out, const strata_function *function) {
 }
 
 static void put_json(Buffer *out, const ShortNames *names, const strata_function *function,
-                     bool is_first) {
+                     bool is_binary, bool is_first) {
     buffer_puts(out, is_first ? "\n{" : ",\n{");
     render_json_names(out, names, function->name);
     json_put_text(out, "linkage_name", function->linkage_name);
@@ -228,7 +228,7 @@ static void put_json(Buffer *out, const ShortNames *names, const strata_function
     json_put_count(out, "line", function->line);
     json_put_count(out, "instructions", function->instructions);
     if (function->address || function->bytes) {
-        json_put_address(out, "address", function->address);
+        if (function->address || is_binary) json_put_address(out, "address", function->address);
         json_put_number(out, "bytes", function->bytes);
     }
     json_put_text(out, "identity", function->identity);
@@ -241,10 +241,11 @@ static void put_json(Buffer *out, const ShortNames *names, const strata_function
 
 static void put_json_list(Renderer *renderer, const strata_function_list *list) {
     buffer_char(&renderer->out, '[');
+    bool is_binary = strata_function_list_coverage(list)->code_bytes > 0;
     const strata_function *function;
     for (size_t i = 0; (function = strata_function_list_at(list, i)) && renderer_continue(renderer);
          i++)
-        put_json(&renderer->out, &renderer->names, function, i == 0);
+        put_json(&renderer->out, &renderer->names, function, is_binary, i == 0);
     buffer_puts(&renderer->out, "\n]\n");
 }
 

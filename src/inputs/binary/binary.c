@@ -176,6 +176,16 @@ const BinaryFunction *binary_function_named(Binary *binary, const char *name) {
     return slot ? slot->pointer : binary_inferred_function_named(binary, str_of(name));
 }
 
+uint64_t binary_function_bytes(Binary *binary, const char *symbol) {
+    const BinaryFunction *function =
+        binary_load_tables(binary, NULL) ? binary_function_named(binary, symbol) : NULL;
+    uint64_t bytes = 0;
+    for (const BinaryFunction *part = function ? function->first_alias : NULL; part;
+         part = part->next_part)
+        bytes += part->size;
+    return bytes;
+}
+
 const InferredFunctions *binary_inferred_functions(Binary *binary) {
     if (once_begin(&binary->inferred_once)) {
         if (!inferred_functions_init(&binary->inferred, &binary->image, &binary->functions)) {

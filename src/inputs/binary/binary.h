@@ -47,6 +47,9 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
                       Error *error);
 
+/* The size of a function's code, with its cold parts; 0 if that is not known. */
+uint64_t binary_function_bytes(Binary *binary, const char *symbol);
+
 /* NULL for a processor that is not known. */
 const Platform *binary_platform(const Binary *binary);
 

@@ -7,7 +7,7 @@
 /* In the table, this is followed by the symbol, the file, the identity's serial and the symbol of
  * each host, each with its NUL. The functions that were inlined away come last. */
 typedef struct {
-    uint32_t line, instructions;
+    uint32_t line, instructions, bytes;
     uint32_t absence_kind, host_count;
 } FunctionRow;
 
@@ -27,8 +27,8 @@ static void add_text(Buffer *table, Str text) {
 
 static void add_row(FunctionTabulator *tabulator, const Function *function) {
     Buffer *table = tabulator->table;
-    FunctionRow row = {function->line, function->instructions, function->absence_kind,
-                       function->host_count};
+    FunctionRow row = {function->line, function->instructions, (uint32_t)function->bytes,
+                       function->absence_kind, function->host_count};
     buffer_bytes(table, &row, sizeof row);
     add_text(table, str_of(function->linkage_name));
     add_text(table, str_of(function->file));
@@ -54,6 +54,7 @@ static TabledFunction take_row(Str *table) {
     *table = str_skip(*table, sizeof row);
     TabledFunction taken = {.function = {.line = row.line,
                                          .instructions = row.instructions,
+                                         .bytes = row.bytes,
                                          .absence_kind = (strata_absence)row.absence_kind}};
     taken.function.linkage_name = take_text(table);
     taken.function.file = take_text(table);
@@ -104,7 +105,10 @@ static void add_defined(void *context, const Function *given) {
     tabulator->table->failed |= !given;
     if (!given) return;
     Function function = *given;
-    if (tabulator->object && !function.absence_kind) find_declaration(tabulator, &function);
+    if (tabulator->object && !function.absence_kind) {
+        find_declaration(tabulator, &function);
+        function.bytes = binary_function_bytes(tabulator->object, function.linkage_name);
+    }
     add_with_code(tabulator, &function);
 }
 
