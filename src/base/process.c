@@ -25,6 +25,7 @@ typedef struct {
     pid_t id;
     struct pollfd streams[STREAM_COUNT]; /* a closed one is -1, which poll skips */
     Buffer *texts[STREAM_COUNT];
+    int lifeline[2];
 } Child;
 
 typedef ARRAY(const char *) Environment;
@@ -32,15 +33,26 @@ typedef ARRAY(const char *) Environment;
 static bool is_changed(const char *variable, const char *const *changes) {
     size_t size = strcspn(variable, "=");
     for (; changes && *changes; changes++)
-        if (strcspn(*changes, "=") == size && memcmp(*changes, variable, size) == 0) return true;
+        if (strcmp(*changes, EVERY_VARIABLE) == 0 ||
+            (strcspn(*changes, "=") == size && memcmp(*changes, variable, size) == 0))
+            return true;
     return false;
+}
+
+const char *process_variable(const char *const *changes, const char *name) {
+    if (!is_changed(name, changes)) return getenv(name);
+    while (is_changed(name, changes + 1)) changes++;
+    const char *sign = strchr(*changes, '=');
+    return sign ? sign + 1 : NULL;
 }
 
 static bool make_environment(Environment *variables, const char *const *changes) {
     for (char **ours = environ; ours && *ours; ours++)
         if (!is_changed(*ours, changes) && !array_push(variables, *ours)) return false;
     for (; changes && *changes; changes++)
-        if (strchr(*changes, '=') && !array_push(variables, *changes)) return false;
+        if (strchr(*changes, '=') && !is_changed(*changes, changes + 1) &&
+            !array_push(variables, *changes))
+            return false;
     return array_push(variables, NULL);
 }
 
@@ -78,9 +90,20 @@ static int spawn(Child *child, const int *outputs) {
     return problem;
 }
 
+/* Has the kernel kill the child's group when we die. PR_SET_PDEATHSIG would reach the driver but
+ * not the compiler that it starts. So we hold both ends of a pipe, and each is set to send the
+ * group SIGKILL, in place of SIGIO, when the other closes. */
+static void tie_lifeline(const Child *child) {
+    for (size_t i = 0; i < COUNT_OF(child->lifeline); i++) {
+        fcntl(child->lifeline[i], F_SETOWN, -child->id);
+        fcntl(child->lifeline[i], F_SETSIG, SIGKILL);
+        fcntl(child->lifeline[i], F_SETFL, O_ASYNC);
+    }
+}
+
 static bool start(Child *child, Error *error) {
     int outputs[STREAM_COUNT] = {-1, -1};
-    int problem = 0;
+    int problem = pipe2(child->lifeline, O_CLOEXEC) == 0 ? 0 : errno;
     for (int i = 0; i < STREAM_COUNT && !problem; i++) {
         int ends[2] = {-1, -1};
         if (pipe2(ends, O_CLOEXEC) != 0) problem = errno;
@@ -88,6 +111,7 @@ static bool start(Child *child, Error *error) {
         outputs[i] = ends[1];
     }
     if (!problem) problem = spawn(child, outputs);
+    if (!problem) tie_lifeline(child);
     for (int i = 0; i < STREAM_COUNT; i++)
         if (outputs[i] >= 0) close(outputs[i]);
     if (!problem) return true;
@@ -168,13 +192,15 @@ static int finish(Child *child) {
 
 bool process_run(const Process *process, ProcessResult *result, const Task *task, Error *error) {
     *result = (ProcessResult){0};
-    Child child = {process, 0, {{.fd = -1}, {.fd = -1}}, {&result->out, &result->err}};
+    Child child = {process, 0, {{.fd = -1}, {.fd = -1}}, {&result->out, &result->err}, {-1, -1}};
     bool ran = task_continue(task, error) && start(&child, error);
     if (ran) {
         ran = follow(&child, task, error);
         result->status = finish(&child);
     }
     for (int i = 0; i < STREAM_COUNT; i++) close_stream(&child, i);
+    for (size_t i = 0; i < COUNT_OF(child.lifeline); i++)
+        if (child.lifeline[i] >= 0) close(child.lifeline[i]);
     return ran;
 }
 
@@ -209,8 +235,11 @@ static bool try_program(Str folder, const char *name, Buffer *path) {
 }
 
 bool process_find_program(const char *name, Buffer *path) {
+    return process_find_program_on(getenv("PATH"), name, path);
+}
+
+bool process_find_program_on(const char *folders, const char *name, Buffer *path) {
     if (strchr(name, '/')) return try_program(STR(""), name, path);
-    const char *folders = getenv("PATH");
     for (Str rest = str_of(folders ? folders : "/bin:/usr/bin"); rest.size;)
         if (try_program(str_cut(&rest, ':'), name, path)) return true;
     return false;

@@ -1,17 +1,20 @@
 /* Runs another program to its end, with no shell, and with nothing on its standard input.
  *
  * The program gets a process group of its own, and whatever is left of that group is killed before
- * the call returns. Ctrl-C does not reach it, so a front end must turn Ctrl-C into a cancel.
- * Any number of threads may run programs at once. */
+ * the call returns, or as soon as we die, even by SIGKILL. Ctrl-C does not reach it, so a front end
+ * must turn Ctrl-C into a cancel. Any number of threads may run programs at once. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/task.h"
 
+#define EVERY_VARIABLE "*"
+
 typedef struct {
     const char *const *arguments; /* ends with NULL; the first is looked for on PATH */
     const char *folder;           /* where it runs; NULL for here */
-    /* NULL, or changes to our environment, ending with NULL: "NAME=VALUE" sets, "NAME" removes. */
+    /* NULL, or changes to our environment, ending with NULL: "NAME=VALUE" sets, "NAME" removes,
+     * and so does EVERY_VARIABLE. They are made in turn. */
     const char *const *environment;
     uint64_t time_limit_ms; /* 0 for none */
     size_t output_limit;    /* on the bytes that each stream may leave in the result; 0 for none */
@@ -38,3 +41,7 @@ void process_result_deinit(ProcessResult *result);
 
 /* Appends the path that running `name` would execute, and is false if there is none. */
 bool process_find_program(const char *name, Buffer *path);
+/* The same, on another $PATH than ours. */
+bool process_find_program_on(const char *folders, const char *name, Buffer *path);
+/* The value that a variable has after `changes`, or NULL. */
+const char *process_variable(const char *const *changes, const char *name);

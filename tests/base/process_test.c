@@ -42,7 +42,7 @@ static void sets_the_folder_and_the_environment(void **state) {
     (void)state;
     Process process = {.arguments = SCRIPT("echo $PWD $LC_ALL ${BUILD-unset} $PROJECT"),
                        .folder = "/usr",
-                       .environment = WORDS("LC_ALL=C", "BUILD")};
+                       .environment = WORDS("LC_ALL=first", "LC_ALL=C", "BUILD")};
     ProcessResult result;
     assert_true(process_run_checked(&process, &result, NULL, NULL));
     assert_string_equal(buffer_text(&result.out), "/usr C unset " PROJECT_FOLDER "\n");

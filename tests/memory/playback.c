@@ -31,8 +31,11 @@ void playback_forget(void) {
 
 /* The folder that the command writes in, with its last slash; empty if it has none. */
 static Str work_folder_of(const Process *process) {
-    Str folder = str_of(process->environment ? process->environment[0] : NULL);
-    return str_consume(&folder, "TMPDIR=") ? folder : (Str){0};
+    for (const char *const *change = process->environment; change && *change; change++) {
+        Str folder = str_of(*change);
+        if (str_consume(&folder, "TMPDIR=")) return folder;
+    }
+    return (Str){0};
 }
 
 static Files read_files(Str folder) {

@@ -1,7 +1,6 @@
 #include "project/sample_project.h"
 
 #define VALUE_SOURCE "int value(void) { return VALUE; }\n"
-#define SNAPSHOT "find . -printf '%%p %%s %%C@\\n' | sort"
 
 static void commands_are_read_in_every_form(void **state) {
     (void)state;

@@ -54,7 +54,7 @@ static void what_hides_code_or_writes_files_goes(void **state) {
         "-Werror -Werror=format",
         "-Wl,-z,now -lm -L /lib -Xlinker -E -shared",
         "-Wa,-adhln=x.lst",
-        "-fstack-usage --coverage -ftime-trace",
+        "-fstack-usage -ftest-coverage -ftime-trace",
         "-Xclang -dependency-file -Xclang x.d",
         "-Xpreprocessor -MD -Xpreprocessor x.d",
         "--serialize-diagnostics x.dia",

@@ -33,10 +33,20 @@ static void an_interrupt_leaves_no_child_and_no_file(void **state) {
     assert_nothing_is_left();
 }
 
+static void a_kill_takes_the_compiler_and_its_children_too(void **state) {
+    (void)state;
+    start("kill");
+    attempt("TMPDIR=temporary strata list a.c --compiler ./hangs &\n"
+            "until [ -s started ]; do sleep 0.01; done; kill -KILL $!; wait $!");
+    run("timeout 60 sh -c 'while grep -qs \") [RS]\" /proc/$(cat started)/stat; do sleep 0.01; "
+        "done'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_stopped_at_the_limit),
         cmocka_unit_test(an_interrupt_leaves_no_child_and_no_file),
+        cmocka_unit_test(a_kill_takes_the_compiler_and_its_children_too),
     };
     return RUN_TESTS(tests);
 }

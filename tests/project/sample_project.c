@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/path.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,6 +28,12 @@ void write_database(const char *files, const char *flags) {
     buffer_char(&json, ']');
     write_file("compile_commands.json", buffer_text(&json));
     buffer_deinit(&json);
+}
+
+void write_command(const char *file, const char *command) {
+    json_t *entries = json_pack("[{ssssss}]", "directory", ".", "file", file, "command", command);
+    assert_int_equal(json_dump_file(entries, "compile_commands.json", 0), 0);
+    json_decref(entries);
 }
 
 const char *take_compiled(void) {

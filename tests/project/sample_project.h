@@ -5,12 +5,16 @@
 
 #define KERNELS FIXTURES "/project/kernels.c"
 #define SHAPES FIXTURES "/project/shapes.cc"
+/* A command that lists the working folder, to show that nothing in it was written. */
+#define SNAPSHOT "find . -printf '%%p %%s %%C@\\n' | sort"
 
 /* Moves to a new folder of the scratch folder. It has `./logged`, which runs gcc. */
 void enter_project(const char *name);
 /* Writes a compile_commands.json in which `./logged -O2 FLAGS` builds each of the files, which are
  * separated by spaces. */
 void write_database(const char *files, const char *flags);
+/* Writes a compile_commands.json with one entry. */
+void write_command(const char *file, const char *command);
 /* The names of the sources that `./logged` has compiled since the last call, sorted, with a space
  * after each. */
 const char *take_compiled(void);

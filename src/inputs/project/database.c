@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "inputs/toolchains/command/recorded.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -21,35 +22,21 @@ static Str text_of(const json_t *value) {
     return (Str){json_string_value(value), json_string_length(value)};
 }
 
-static bool read_words(const json_t *entry, Words *words, Arena *arena, Error *error) {
+static bool read_tokens(const json_t *entry, ShellTokens *tokens, Arena *arena, Error *error) {
     const json_t *arguments = json_object_get(entry, "arguments");
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         const json_t *word = json_array_get(arguments, i);
         if (!json_is_string(word))
             return FAIL(error, STRATA_BAD_INPUT,
                         "\"arguments\" holds something that is not a string");
-        words_add(words, arena_text(arena, text_of(word)));
+        shell_add_argument(tokens, arena, text_of(word));
     }
-    if (!json_array_size(arguments) &&
-        !words_split(words, arena, text_of(json_object_get(entry, "command"))))
-        return FAIL(error, STRATA_BAD_INPUT, "a quote in \"command\" is not closed");
-    if (words->failed) return FAIL_NO_MEMORY(error);
-    return words->list.count ||
+    bool is_closed = json_array_size(arguments) ||
+                     shell_split(tokens, arena, text_of(json_object_get(entry, "command")));
+    if (arena->failed) return FAIL_NO_MEMORY(error);
+    if (!is_closed) return FAIL(error, STRATA_BAD_INPUT, "a quote in \"command\" is not closed");
+    return tokens->count ||
            FAIL(error, STRATA_BAD_INPUT, "has no \"command\" string or \"arguments\" array");
-}
-
-/* `-x` outranks the extension. A header here is being precompiled, and has no code. */
-static Language language_of_entry(Str file, const Words *words) {
-    Str named = {0};
-    for (const char *const *word = words_of(words); *word; word++) {
-        Str rest = str_of(*word);
-        if (str_consume(&rest, "-x")) named = rest.size ? rest : str_of(word[1]);
-    }
-    if (str_ends_with(named, "-header")) return LANGUAGE_NONE;
-    if (str_is(named, "c")) return LANGUAGE_C;
-    if (str_is(named, "c++")) return LANGUAGE_CXX;
-    Language language = file_is_header(file) ? LANGUAGE_NONE : language_of_file(file);
-    return language == LANGUAGE_C || language == LANGUAGE_CXX ? language : LANGUAGE_NONE;
 }
 
 static const char *short_name(const DatabaseReader *reader, const char *file) {
@@ -59,17 +46,18 @@ static const char *short_name(const DatabaseReader *reader, const char *file) {
     return path_from_folder(str_of(name), reader->root).data;
 }
 
-static bool add_unit(const DatabaseReader *reader, const json_t *entry, const Words *words,
+static bool add_unit(const DatabaseReader *reader, const json_t *entry, const ShellTokens *tokens,
                      Error *error) {
     Str file = text_of(json_object_get(entry, "file"));
     if (!file.size) return FAIL(error, STRATA_BAD_INPUT, "has no \"file\"");
-    TranslationUnit unit = {.language = language_of_entry(file, words)};
-    if (unit.language == LANGUAGE_NONE) return true;
+    TranslationUnit unit = {0};
     Arena *arena = reader->arena;
     unit.folder = path_join(arena, reader->folder, text_of(json_object_get(entry, "directory")));
     unit.file = path_join(arena, str_of(unit.folder), file);
+    unit_set_command(&unit, tokens, arena);
+    if (arena->failed) return FAIL_NO_MEMORY(error);
+    if (unit.language == LANGUAGE_NONE) return true;
     unit.name = short_name(reader, unit.file);
-    unit.command = arena_copy(arena, words->list.items, words->list.count + 1);
     return (!arena->failed && array_push(reader->units, unit)) || FAIL_NO_MEMORY(error);
 }
 
@@ -78,10 +66,10 @@ static bool read_entries(const DatabaseReader *reader, const json_t *entries, Er
         return FAIL(error, STRATA_BAD_INPUT, "is not a JSON array of compile commands");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        Words words = {0};
-        bool added = read_words(entry, &words, reader->arena, error) &&
-                     add_unit(reader, entry, &words, error);
-        words_deinit(&words);
+        ShellTokens tokens = {0};
+        bool added = read_tokens(entry, &tokens, reader->arena, error) &&
+                     add_unit(reader, entry, &tokens, error);
+        array_deinit(&tokens);
         if (!added) {
             error_prefix(error, "entry %zu", i + 1);
             return false;

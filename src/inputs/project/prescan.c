@@ -167,7 +167,7 @@ static void follow_includes(Prescan *prescan, const TranslationUnit *unit, Scann
     arena.failed |= problem.status == STRATA_NO_MEMORY;
     strata_error_clear(&problem);
     flags_search_folders(words_of(&command.flags), unit, &folders, &arena);
-    flags_hidden_inputs(words_of(&command.flags), unit->folder, &forced, &arena);
+    flags_forced_includes(words_of(&command.flags), unit->folder, &forced, &arena);
     for (const char *const *path = words_of(&forced); *path; path++)
         if (file_is_header(str_of(*path)))
             enqueue(prescan, source, find_file(prescan, STR(""), str_of(*path)));

@@ -96,6 +96,10 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
                         Error *error) {
     const Build *build = compilation->build;
     Buffer *parts = compilation->parts;
+    if (build->lacks_elf) {
+        compilation_note(compilation, "its objects are not ELF, so inlined calls are not named");
+        return true;
+    }
     bool is_mixed = build->syntax_flag && build->pastes_inline_assembly;
     if (!try_to_assemble(compilation, assemble, buffer_view(&parts[PART_TEXT]), is_mixed, error))
         return false;

@@ -1,6 +1,19 @@
 #include "inputs/toolchains/compiler.h"
 
-static const CacheKind description_kind = {"compiler", 1};
+#include "base/path.h"
+#include "inputs/toolchains/command/cc1.h"
+#include "inputs/toolchains/command/cl.h"
+
+#include <unistd.h>
+
+static const CacheKind description_kind = {"compiler", 2};
+
+/* These differ from one terminal, or one command, to the next. Another such variable would cost one
+ * more question to the compiler, but no compile. */
+static const char of_the_session[] =
+    "_ PWD OLDPWD SHLVL TERM* COLORTERM COLUMNS LINES NO_COLOR LS_COLORS PAGER DISPLAY WINDOWID "
+    "WAYLAND_* XDG_* DBUS_* SSH_* GPG_TTY TMUX* STY WINDOW GNOME_* KONSOLE_* KITTY_* VSCODE_* "
+    "LANG* LC_* TMPDIR STRATA_* MAKEFLAGS MAKELEVEL MFLAGS";
 
 const char *compiler_default(Language language, Arena *arena) {
     if (language == LANGUAGE_RUST) return "rustc";
@@ -20,8 +33,36 @@ static Str field_of(Str text, const char *label) {
     return str_trim(str_cut(&rest, '\n'));
 }
 
+/* The line that shows the driver running cc1, or empty. */
+static Str find_front_end(Str text) {
+    for (Str line; str_next_line(&text, &line);)
+        if (str_starts_with(line, " ") &&
+            (str_contains(line, "/cc1 ") || str_contains(line, " -cc1 ")))
+            return str_trim(line);
+    return (Str){0};
+}
+
+/* Digests a description, less the folder that it was made in, and the file of the front end that it
+ * names: behind a wrapper, that may be replaced while the wrapper stays as it is. */
+static void digest_description(Digest *digest, Str text, Arena *arena) {
+    Words front_end = {0};
+    words_split(&front_end, arena, find_front_end(text));
+    FileIdentity identity = {0};
+    if (front_end.list.count) file_identify(front_end.list.items[0], &identity);
+    digest_add(digest, &identity, sizeof identity);
+    arena->failed |= front_end.failed;
+    words_deinit(&front_end);
+    for (size_t at; (at = str_find(text, STR("-compilation-dir="))) != STR_NONE;) {
+        digest_add_str(digest, str_take(text, at));
+        text = str_skip(text, at + 1);
+        text = str_skip(text, MIN(str_find(text, STR(" -")), str_find(text, STR(" \"-"))));
+    }
+    digest_add_str(digest, text);
+}
+
 static void read_description(Compiler *compiler, Str text, Arena *arena) {
     Str clang_version = field_of(text, "clang version ");
+    if (!clang_version.size) clang_version = field_of(text, "clang -cc1 version ");
     if (clang_version.size) compiler->kind = COMPILER_CLANG;
     Str version = clang_version.size ? clang_version : field_of(text, "gcc version ");
     uint64_t major = 0;
@@ -29,7 +70,44 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
     compiler->major_version = (unsigned)major;
     compiler->triple =
         arena_text(arena, field_of(text, compiler->kind == COMPILER_RUSTC ? "host: " : "Target: "));
-    digest_add_str(&compiler->identity, text);
+    digest_description(&compiler->identity, text, arena);
+}
+
+static Digest key_of_description(const Compiler *compiler, const TranslationUnit *unit) {
+    Digest key = compiler->identity;
+    digest_add_str(&key, str_of(compiler->subcommand));
+    const char *const *lists[] = {(const char *const *)environ, unit->environment};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const char *const *variable = lists[i]; variable && *variable; variable++)
+            if (!word_matches((Str){*variable, strcspn(*variable, "=")}, of_the_session))
+                digest_add_str(&key, str_of(*variable));
+    return key;
+}
+
+/* A wrapper such as mpicc chooses its compiler and flags by variables that we can't know. So a C
+ * compiler is asked to check an empty file, and to show what it runs and where it looks for
+ * headers. The answer is what its builds are keyed by, and other variables leave that alone. */
+static bool run_question(const Compiler *compiler, const TranslationUnit *unit,
+                         const BuildRequest *request, ProcessResult *result, Error *error) {
+    Words command = {0}, environment = {0};
+    words_add_all(&command, WORDS(compiler->name, compiler->subcommand));
+    if (compiler->kind == COMPILER_RUSTC) words_add(&command, "-vV");
+    else
+        words_add_all(&command,
+                      WORDS("-v", "-fsyntax-only", "-MD", "-MF", "/dev/null", "-xc", "/dev/null"));
+    program_environment(unit, &environment);
+    Process process = {words_of(&command), unit->folder, .environment = words_of(&environment)};
+    Error problem = {0};
+    bool answered = command.failed || environment.failed
+                        ? FAIL_NO_MEMORY(&problem)
+                        : program_run(process, result, request, &problem);
+    /* One that can't compile C has still said what it is. */
+    answered |= problem.status == STRATA_TOOL_FAILED &&
+                str_contains(buffer_view(&result->err), "\nTarget: ");
+    error_move(answered ? NULL : error, &problem);
+    words_deinit(&command);
+    words_deinit(&environment);
+    return answered;
 }
 
 static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequest *request,
@@ -38,20 +116,18 @@ static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequ
      * it changes. */
     bool is_rust = compiler->kind == COMPILER_RUSTC;
     const Cache *cache = &request->session->cache;
+    Digest key = key_of_description(compiler, unit);
     CacheEntry entry;
-    if (!is_rust && cache_entry_init(&entry, cache, &description_kind, compiler->identity)) {
+    if (!is_rust && cache_entry_init(&entry, cache, &description_kind, key)) {
         read_description(compiler, entry.content, arena);
         cache_entry_deinit(&entry);
         return true;
     }
-    Process process = {.arguments = WORDS(compiler->name, is_rust ? "-vV" : "-v"),
-                       .folder = unit->folder,
-                       .environment = WORDS("LC_ALL=C", "CCACHE_DISABLE=1")};
-    ProcessResult result;
-    bool answered = program_run(process, &result, request, error);
+    ProcessResult result = {0};
+    bool answered = run_question(compiler, unit, request, &result, error);
     if (answered) {
         Str text = buffer_view(is_rust ? &result.out : &result.err);
-        if (!is_rust) cache_write(cache, &description_kind, compiler->identity, &text, 1, NULL);
+        if (!is_rust) cache_write(cache, &description_kind, key, &text, 1, NULL);
         read_description(compiler, text, arena);
     }
     process_result_deinit(&result);
@@ -83,6 +159,19 @@ bool compiler_identify(Compiler *compiler, const char *name, const TranslationUn
         compiler->kind = COMPILER_MCS;
         return program_digest("mono", unit->folder, &compiler->identity, error);
     }
+    if (str_is(path_name(str_of(name)), "zig"))
+        compiler->subcommand = unit->language == LANGUAGE_CXX ? "c++" : "cc";
+    if (program_is_cl(name)) compiler->syntax = COMMAND_CL;
     compiler->kind = unit->language == LANGUAGE_RUST ? COMPILER_RUSTC : COMPILER_GCC;
     return ask(compiler, unit, request, arena, error) && (!arena->failed || FAIL_NO_MEMORY(error));
+}
+
+void compiler_command(const Compiler *compiler, const char *const *flags, Words *command,
+                      Arena *arena) {
+    words_add_all(command, WORDS(compiler->name, compiler->subcommand));
+    switch (compiler->syntax) {
+    case COMMAND_GNU: words_add_all(command, flags); break;
+    case COMMAND_CL: cl_flags_spell(flags, command, arena); break;
+    case COMMAND_CC1: cc1_flags_spell(flags, command, arena); break;
+    }
 }

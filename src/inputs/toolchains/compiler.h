@@ -6,16 +6,23 @@
 
 typedef struct {
     const char *name; /* what to run */
+    /* The `cc` of `zig cc`, or NULL. */
+    const char *subcommand;
     CompilerKind kind;
+    CommandSyntax syntax;
     const char *triple; /* what it builds for unless told otherwise; empty if it does not say */
     unsigned major_version;
-    Digest identity; /* changes when it is replaced */
+    Digest identity; /* changes when it is replaced, or would behave otherwise */
 } Compiler;
 
 /* Fills in `compiler` by asking the program `name`, a compiler of the unit's language, about
- * itself. A cached answer is used if the program's file is unchanged. */
+ * itself. A cached answer is used if the program's file and the environment are unchanged. */
 bool compiler_identify(Compiler *compiler, const char *name, const TranslationUnit *unit,
                        BuildRequest *request, Arena *arena, Error *error);
+
+/* Adds the words that run the compiler with `flags`, which are in their usual spelling. */
+void compiler_command(const Compiler *compiler, const char *const *flags, Words *command,
+                      Arena *arena);
 
 /* The compiler to use for a source file that has no project. It may not be installed. */
 const char *compiler_default(Language language, Arena *arena);

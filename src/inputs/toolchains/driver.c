@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/insertions.h"
+#include "inputs/toolchains/modules.h"
+#include "inputs/toolchains/profiles.h"
 
 #include <stdio.h>
 
@@ -20,7 +22,7 @@ static const char *triple_in_flags(const Words *flags) {
     for (const char *const *flag = words_of(flags); *flag; flag++) {
         Str rest = str_of(*flag);
         if (str_consume(&rest, "--target=")) triple = rest.data;
-        if (str_is(rest, "-target")) triple = flag[1];
+        if (word_matches(rest, "-target -triple")) triple = flag[1];
     }
     return triple;
 }
@@ -106,6 +108,9 @@ static void add_debug_info(Build *build) {
         build->compiler.major_version < FRONTIERS_VERSION)
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));
+    /* For Windows, -g means CodeView. */
+    if (is_clang(build) && build->lacks_elf && build->compiler.syntax != COMMAND_CC1)
+        words_add(&build->flags, "-gdwarf");
     if (!build->request->wants_all_types) return;
     words_add(&build->flags, "-fno-eliminate-unused-debug-types");
     if (is_clang(build)) words_add(&build->flags, "-fstandalone-debug");
@@ -130,7 +135,9 @@ static void add_language(Build *build, const UnitCommand *command) {
 static void choose_syntax(Build *build) {
     build->pastes_inline_assembly =
         !is_clang(build) || words_find_last(&build->flags, "-fno-integrated-as -no-integrated-as");
-    bool is_intel = str_is(str_of(words_find_last(&build->flags, "-masm=*")), "-masm=intel");
+    const char *chosen = words_find_last(&build->flags, "-masm=* -x86-asm-syntax=*");
+    bool is_intel =
+        chosen ? str_ends_with(str_of(chosen), "=intel") : build->compiler.syntax == COMMAND_CL;
     if (build->family != FAMILY_X86 || is_intel != build->options->att_syntax) return;
     /* Unlike -masm, clang's back-end flag leaves inline assembly to be read as it was written. */
     if (is_clang(build))
@@ -182,12 +189,42 @@ static bool add_user_flags(Build *build, FlagFilter *filter, Error *error) {
     words_deinit(&given);
     if (options->optimization)
         words_add(&build->flags, arena_printf(&build->arena, "-O%s", options->optimization));
-    else if (!build->unit->command && !words_find_last(&build->flags, "-O*"))
+    else if (!build->unit->command && !words_find_last(&build->flags, "-O* /O*"))
         words_add(&build->flags, "-O2");
+    /* The driver turns these on at such levels, and the front end does not. */
+    if (build->compiler.syntax == COMMAND_CC1 &&
+        word_matches(str_of(options->optimization), "2 3 s fast"))
+        words_add_all(&build->flags, WORDS("-vectorize-loops", "-vectorize-slp"));
     return expanded;
 }
 
+/* Flags that are written for clang-cl or for clang's front end mean nothing to another compiler. */
+static bool adopt_syntax(Build *build, const UnitCommand *command, Error *error) {
+    if (command->syntax == COMMAND_GNU) return true;
+    build->compiler.syntax = command->syntax;
+    const char *program = command->syntax == COMMAND_CL ? "clang-cl" : "clang -cc1";
+    if (!is_clang(build))
+        return FAIL(error, STRATA_UNSUPPORTED, "its flags are those of %s, which %s does not take",
+                    program, build->compiler.name);
+    if (command->syntax == COMMAND_CC1 && build->options->cpu)
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "--cpu needs the driver, and its command runs %s; add -- -target-cpu NAME",
+                    program);
+    return true;
+}
+
+static bool makes_elf(const Build *build) {
+    const char *given = triple_in_flags(&build->flags);
+    if (!given && build->compiler.syntax == COMMAND_CL) return false;
+    for (Str triple = str_of(given ? given : build->compiler.triple); triple.size;)
+        if (word_matches(str_cut(&triple, '-'), "windows* win32 mingw* cygwin uefi apple aix*"))
+            return str_ends_with(triple, "elf");
+    return true;
+}
+
 bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
+    if (!adopt_syntax(build, command, error)) return false;
+    words_add_all(&build->notes, build->unit->notes);
     FlagFilter filter = {.folder = build->unit->folder};
     /* Including an empty file first turns off precompiled headers: gcc uses one only if no other
      * header came before it. */
@@ -200,10 +237,14 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
                   "compiled without link-time optimisation (LTO), so the shipped code may differ");
     flags_search_folders(words_of(&build->flags), build->unit, &build->search_folders,
                          &build->arena);
+    build->lacks_elf = !makes_elf(build);
     add_debug_info(build);
     add_language(build, command);
     choose_syntax(build);
-    words_add(&build->flags, "-w");
+    profile_configure(build, command);
+    /* A warning is the only sign that a profile is out of date. */
+    words_add(&build->flags,
+              profile_fixes_dump_base(build) ? "-Wno-error=coverage-mismatch" : "-w");
     if (is_clang(build))
         words_add_all(&build->flags, WORDS("-Qunused-arguments", "-fno-crash-diagnostics"));
     return true;
@@ -254,43 +295,61 @@ static void suggest_headers(const Compilation *compilation, Error *error) {
                                                    : architecture->c_package);
 }
 
-bool driver_compile(Compilation *compilation, const char *output, const char *const *more,
-                    Error *error) {
-    Build *build = compilation->build;
-    Words words = {0};
-    words_add_all(&words, more);
-    if (words_find_last(&build->flags, "-fmodules"))
-        words_add(&words, compilation_flag(compilation, "-fmodules-cache-path=", "modules"));
-    words_add_all(&words,
+/* Adds the flags that name the compilation's files, and the source. */
+static bool add_files(Compilation *compilation, const char *output, Words *words, Error *error) {
+    const Build *build = compilation->build;
+    if (!modules_add_flags(compilation, words, error) ||
+        !profile_add_flags(compilation, words, error))
+        return false;
+    words_add_all(words,
                   WORDS("-MD", "-MT", "unit", "-MF", compilation_path(compilation, DEPENDENCY_FILE),
                         "-o", compilation_path(compilation, output)));
-    if (!build->options->insertion_count) {
-        words_add(&words, build->source);
-    } else if (!insertions_add_source(compilation, &words, error)) {
-        words_deinit(&words);
-        return false;
-    }
+    if (!build->options->insertion_count) words_add(words, build->source);
+    else if (!insertions_add_source(compilation, words, error)) return false;
+    return !words->failed || FAIL_NO_MEMORY(error);
+}
+
+static bool run_until_accepted(Compilation *compilation, const Words *words, Error *error) {
     Error problem = {0};
     bool compiled;
     do {
-        compiled = words.failed ? FAIL_NO_MEMORY(&problem)
-                                : compilation_run_compiler(compilation, words_of(&words), &problem);
+        compiled = compilation_run_compiler(compilation, words_of(words), &problem);
     } while (!compiled && problem.status == STRATA_TOOL_FAILED && drop_rejected_flags(compilation));
-    words_deinit(&words);
-    if (!compiled) suggest_headers(compilation, &problem);
+    if (compiled) profile_add_notes(compilation);
+    else suggest_headers(compilation, &problem);
     error_move(compiled ? NULL : error, &problem);
     return compiled;
 }
 
+bool driver_compile(Compilation *compilation, const char *output, const char *const *more,
+                    Error *error) {
+    Words words = {0};
+    words_add_all(&words, more);
+    bool compiled = add_files(compilation, output, &words, error) &&
+                    run_until_accepted(compilation, &words, error);
+    words_deinit(&words);
+    return compiled;
+}
+
 bool driver_assemble(Compilation *compilation, Error *error) {
-    return compilation_run_compiler(compilation,
-                                    WORDS("-c", "-Wa,-L", "-xassembler",
-                                          compilation_path(compilation, ASSEMBLY_FILE), "-o",
-                                          compilation_path(compilation, OBJECT_FILE)),
-                                    error);
+    const Build *build = compilation->build;
+    const char *text = compilation_path(compilation, ASSEMBLY_FILE);
+    const char *object = compilation_path(compilation, OBJECT_FILE);
+    if (build->compiler.syntax == COMMAND_GNU)
+        return compilation_run_compiler(
+            compilation, WORDS("-c", "-Wa,-L", "-xassembler", text, "-o", object), error);
+    const char *triple = triple_in_flags(&build->flags);
+    return compilation_run(compilation,
+                           WORDS(build->compiler.name, "--driver-mode=gcc", "-c", "-Wa,-L",
+                                 "-xassembler", text, "-o", object, triple ? "-target" : NULL,
+                                 triple),
+                           error);
 }
 
 bool driver_make_object(Compilation *compilation, Error *error) {
+    if (compilation->build->lacks_elf)
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "its objects are not ELF, the one format that Strata reads; use --view asm");
     return driver_compile(compilation, OBJECT_FILE, WORDS("-c"), error) &&
            compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }

@@ -1,4 +1,5 @@
 #include "inputs/toolchains/driver.h"
+#include "inputs/toolchains/profiles.h"
 #include "inputs/toolchains/views/gimple_flow.h"
 #include "inputs/toolchains/views/views.h"
 
@@ -71,6 +72,12 @@ static bool make_optimized_ssa(Compilation *compilation, Error *error) {
 }
 
 static bool make_remarks(Compilation *compilation, Error *error) {
+    if (profile_fixes_dump_base(compilation->build)) {
+        compilation_note(compilation,
+                         "only the vectoriser's remarks are shown: with a profile, gcc "
+                         "would write the others beside the project's object");
+        return compile(compilation, NULL, error);
+    }
     if (!driver_compile(compilation, ASSEMBLY_FILE,
                         WORDS("-S", "-fsave-optimization-record", "-dumpbase",
                               compilation_path(compilation, "unit"), verdicts_flag(compilation)),

@@ -36,10 +36,21 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     return lack ? FAIL(error, STRATA_UNSUPPORTED, "%s", lack) : insertions_check(build, error);
 }
 
+static void digest_words(Digest *key, const char *const *words) {
+    for (; words && *words; words++) digest_add_str(key, str_of(*words));
+    digest_add_number(key, 0);
+}
+
 static Digest digest_build(const Build *build) {
-    static const char *const variables[] = {
-        "CPATH",         "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH",
-        "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"};
+    static const char *const variables[] = {"CPATH",
+                                            "C_INCLUDE_PATH",
+                                            "CPLUS_INCLUDE_PATH",
+                                            "COMPILER_PATH",
+                                            "GCC_EXEC_PREFIX",
+                                            "SOURCE_DATE_EPOCH",
+                                            "INCLUDE",
+                                            "CL",
+                                            "_CL_"};
     Digest key = build->compiler.identity;
     digest_add_str(&key, STR(STRATA_VERSION));
     digest_add_str(&key, str_of(build->unit->folder));
@@ -51,8 +62,10 @@ static Digest digest_build(const Build *build) {
     if (words_find_last(&build->flags, "-march=native -mcpu=native -Ctarget-cpu=native"))
         gethostname(host, sizeof host - 1);
     digest_add_str(&key, str_of(host));
-    for (const char *const *flag = words_of(&build->flags); *flag; flag++)
-        digest_add_str(&key, str_of(*flag));
+    digest_add_number(&key, build->compiler.syntax);
+    digest_words(&key, words_of(&build->flags));
+    digest_words(&key, words_of(&build->naming_flags));
+    digest_words(&key, build->unit->environment);
     insertions_digest(build->options, &key);
     return key;
 }
@@ -97,6 +110,7 @@ void build_destroy(Build *build) {
     map_deinit(&build->hosts_of_lines);
     words_deinit(&build->flags);
     words_deinit(&build->borrowed_flags);
+    words_deinit(&build->naming_flags);
     words_deinit(&build->search_folders);
     words_deinit(&build->notes);
     str_map_deinit(&build->source_paths);
@@ -111,8 +125,8 @@ static bool object_ran_out_of_memory(const MemoryObject *object) {
 
 bool build_conclude(const Build *build, bool succeeded, Error *error) {
     bool ran_out = build->arena.failed || build->flags.failed || build->borrowed_flags.failed ||
-                   build->search_folders.failed || build->notes.failed ||
-                   object_ran_out_of_memory(&build->labelled_object);
+                   build->naming_flags.failed || build->search_folders.failed ||
+                   build->notes.failed || object_ran_out_of_memory(&build->labelled_object);
     return ran_out ? FAIL_NO_MEMORY(error) : succeeded;
 }
 

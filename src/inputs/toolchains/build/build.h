@@ -25,6 +25,9 @@ struct Build {
     bool pastes_inline_assembly;       /* as it is written, whatever the syntax around it */
     CpuFamily family;                  /* of the machine that it builds for */
     const CompileTarget *architecture; /* if --cpu chose one */
+    bool lacks_elf;                    /* its objects are COFF or Mach-O */
+    Words
+        naming_flags; /* the project's -o and the like, if the code depends on the object's name */
     Words search_folders;
     Digest key;  /* of all the above */
     Words notes; /* what the user should know about how it is built */

@@ -1,6 +1,6 @@
 #include "inputs/toolchains/build/compilation.h"
 
-#include "inputs/toolchains/command/flags.h"
+#include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/toolchain.h"
 
 #define MAX_PART_SIZE (2 * GIB)
@@ -9,17 +9,14 @@ static void write_manifest(Compilation *compilation) {
     Build *build = compilation->build;
     Buffer *manifest = &compilation->parts[PART_MANIFEST];
     manifest_add_file(manifest, build->unit->file);
-    Words inputs = {0};
-    flags_hidden_inputs(words_of(&build->flags), build->unit->folder, &inputs, &build->arena);
-    for (const char *const *input = words_of(&inputs); *input; input++)
-        if (file_is_regular(*input)) manifest_add_file(manifest, *input);
+    manifest_add_hidden_inputs(manifest, words_of(&build->flags), build->unit->folder,
+                               &build->arena);
     Buffer rule = {0};
     read_source(compilation_path(compilation, DEPENDENCY_FILE), &rule);
     manifest_add_make_rule(manifest, buffer_view(&rule), build->unit->folder,
                            &build->search_folders);
-    manifest->failed |= rule.failed || inputs.failed;
+    manifest->failed |= rule.failed;
     buffer_deinit(&rule);
-    words_deinit(&inputs);
 }
 
 /* A failed compile lists no dependencies, but the files that it complains of are worth watching. */
@@ -66,20 +63,24 @@ static void show_progress(void *context) {
 
 bool compilation_run(Compilation *compilation, const char *const *command, Error *error) {
     Build *build = compilation->build;
-    /* TMPDIR is our folder, so that what a killed compiler leaves is removed with it. The locale
-     * keeps its messages in English, since some are read. */
+    Words environment = {0};
+    if (compilation->working_folder)
+        words_add(&environment, arena_printf(&build->arena, "PWD=%s", compilation->working_folder));
+    program_environment(build->unit, &environment);
+    /* TMPDIR is our folder, so that what a killed compiler leaves is removed with it. */
+    words_add(&environment, compilation_flag(compilation, "TMPDIR=", ""));
     Process process = {
         .arguments = command,
         .folder = build->unit->folder,
-        .environment =
-            WORDS(compilation_flag(compilation, "TMPDIR=", ""), "LC_ALL=C.UTF-8", "LANGUAGE",
-                  "CCACHE_DISABLE=1", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "RUSTC_ICE=0"),
+        .environment = words_of(&environment),
         .on_tick = show_progress,
         .context = build,
     };
-    if (build->arena.failed) return FAIL_NO_MEMORY(error);
-    ProcessResult result;
-    bool succeeded = program_run(process, &result, build->request, error);
+    ProcessResult result = {0};
+    bool succeeded = build->arena.failed || environment.failed
+                         ? FAIL_NO_MEMORY(error)
+                         : program_run(process, &result, build->request, error);
+    words_deinit(&environment);
     buffer_deinit(&compilation->printed);
     buffer_deinit(&compilation->complaints);
     compilation->printed = result.out;
@@ -88,10 +89,13 @@ bool compilation_run(Compilation *compilation, const char *const *command, Error
 }
 
 bool compilation_run_compiler(Compilation *compilation, const char *const *more, Error *error) {
-    Words command = {0};
-    words_add(&command, compilation->build->compiler.name);
-    words_add_all(&command, words_of(&compilation->build->flags));
-    words_add_all(&command, more);
+    Build *build = compilation->build;
+    Words flags = {0}, command = {0};
+    words_add_all(&flags, words_of(&build->flags));
+    words_add_all(&flags, more);
+    compiler_command(&build->compiler, words_of(&flags), &command, &build->arena);
+    command.failed |= flags.failed;
+    words_deinit(&flags);
     bool succeeded = command.failed ? FAIL_NO_MEMORY(error)
                                     : compilation_run(compilation, words_of(&command), error);
     words_deinit(&command);
@@ -105,6 +109,11 @@ bool compilation_keep(Compilation *compilation, ArtifactPart part, const char *n
                     compilation->build->compiler.name);
     compilation->parts[part].size = 0;
     return file_read(path, MAX_PART_SIZE, &compilation->parts[part], error);
+}
+
+void compilation_note(Compilation *compilation, const char *note) {
+    Buffer *notes = &compilation->parts[PART_NOTES];
+    if (note && !str_contains(buffer_view(notes), note)) buffer_printf(notes, "%s\n", note);
 }
 
 void compilation_keep_text(Compilation *compilation, ArtifactPart part, Buffer *text) {

@@ -8,6 +8,7 @@ typedef struct {
     Build *build;
     const char *subject;
     TemporaryFolder folder;
+    const char *working_folder; /* NULL, or how $PWD is to spell the unit's folder */
     Buffer *parts;
     Buffer printed, complaints; /* the last command's standard output and error */
 } Compilation;
@@ -31,5 +32,7 @@ bool compilation_run(Compilation *compilation, const char *const *command, Error
 bool compilation_run_compiler(Compilation *compilation, const char *const *more, Error *error);
 /* Makes a file of the compilation's folder a part of the artifact. */
 bool compilation_keep(Compilation *compilation, ArtifactPart part, const char *name, Error *error);
+/* Tells the user something about the artifact, once however often it is called. */
+void compilation_note(Compilation *compilation, const char *note);
 /* Makes `text`, such as what a command printed, a part of the artifact. It leaves `text` empty. */
 void compilation_keep_text(Compilation *compilation, ArtifactPart part, Buffer *text);

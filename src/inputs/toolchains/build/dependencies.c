@@ -10,6 +10,7 @@
 
 /* A manifest's records are one of these, some text and a NUL. */
 #define FILE_RECORD 'f'
+#define MISSING_FILE_RECORD 'm'
 #define NAME_RECORD 'n'
 #define VARIABLE_RECORD 'v'
 #define UNKNOWN_RECORD 'u' /* this file makes the compiler read others, which it does not list */
@@ -94,6 +95,10 @@ static void add_record(Buffer *manifest, char kind, Str text) {
 
 void manifest_add_file(Buffer *manifest, const char *path) {
     add_record(manifest, FILE_RECORD, str_of(path));
+}
+
+void manifest_add_optional_file(Buffer *manifest, const char *path) {
+    add_record(manifest, file_is_regular(path) ? FILE_RECORD : MISSING_FILE_RECORD, str_of(path));
 }
 
 /* Adds the operand of each `__has_include (<a.h>)`. */
@@ -218,7 +223,7 @@ bool manifest_digest(Str manifest, const Words *search_folders, Fingerprints *fi
         const char *record = str_cut(&manifest, '\0').data;
         if (record[0] == NAME_RECORD) digest_places(digest, record + 1, folders, filters);
         if (record[0] == VARIABLE_RECORD) digest_variable(digest, record + 1);
-        if (record[0] != FILE_RECORD) continue;
+        if (record[0] != FILE_RECORD && record[0] != MISSING_FILE_RECORD) continue;
         const Digest *file = fingerprint(files, record + 1, &content);
         if (file) digest_add(digest, file, sizeof *file);
         whole = file != NULL;
@@ -233,6 +238,7 @@ bool manifest_is_reliable(Str manifest, struct timespec time) {
         const char *record = str_cut(&manifest, '\0').data;
         struct stat status;
         if (record[0] == UNKNOWN_RECORD) return false;
+        if (record[0] == MISSING_FILE_RECORD && file_is_regular(record + 1)) return false;
         if (record[0] != FILE_RECORD) continue;
         /* This goes by ctime, which unlike mtime can't be set back. */
         if (stat(record + 1, &status) != 0 || status.st_ctim.tv_sec > time.tv_sec ||

@@ -30,6 +30,8 @@ void fingerprints_init(Fingerprints *fingerprints, Watch *watch);
 void fingerprints_deinit(Fingerprints *fingerprints);
 
 void manifest_add_file(Buffer *manifest, const char *path);
+/* Adds a file that the compiler reads if it is there. */
+void manifest_add_optional_file(Buffer *manifest, const char *path);
 /* Adds what a Make rule from -MD, or from rustc, lists. Relative paths are taken from `folder`. */
 void manifest_add_make_rule(Buffer *manifest, Str rule, const char *folder,
                             const Words *search_folders);

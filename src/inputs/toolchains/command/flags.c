@@ -6,7 +6,7 @@
 /* Each of these is a list for word_matches. */
 
 static const char takes_value[] =
-    "-o --output -x -I -D -U -L -l -B -F -T -u -z -e -include -imacros -isystem -iquote -idirafter "
+    "-o -x -I -D -U -L -l -B -F -T -u -z -e -include -imacros -isystem -iquote -idirafter "
     "-isysroot -iprefix -iwithprefix -iwithprefixbefore -imultilib -iframework -ivfsoverlay "
     "-cxx-isystem -include-pch -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler -Xpreprocessor -mllvm "
     "-target -arch --sysroot --param --config -gcc-toolchain -resource-dir -framework -rpath "
@@ -14,22 +14,28 @@ static const char takes_value[] =
     "-serialize-diagnostics -dependency-file -dependency-dot -module-dependency-dir "
     "-gen-cdb-fragment-path -fdebug-compilation-dir -index-store-path -header-include-file "
     "-diagnostic-log-file -serialize-diagnostic-file -split-dwarf-output -opt-record-file "
-    "-stack-usage-file";
+    "-stack-usage-file -A -G -imultiarch -iwithsysroot -iframeworkwithsysroot -isystem-after "
+    "-stdlib++-isystem -vfsoverlay -working-directory -Xanalyzer -Xclangas -Xarch_* -meabi "
+    "-mthread-model -fmodules-user-build-path -ccc-gcc-name -ccc-install-dir -ccbin "
+    /* Those of `clang -cc1` alone. */
+    "-triple -main-file-name -target-cpu -target-feature -target-abi -tune-cpu -mrelocation-model "
+    "-internal-* -split-dwarf-file -dwarf-debug-flags -coverage-notes-file -coverage-data-file "
+    "-opt-record-passes -opt-record-format -load";
 
 static const char chooses_output[] =
-    "-c -S -E -o* --output --output=* -fsyntax-only -emit-llvm -emit-pch -emit-ast --precompile "
+    "-c -S -E -o* -fsyntax-only -emit-llvm -emit-pch -emit-ast --precompile "
     "--analyze -fembed-bitcode* -pipe -v -### -H -- -wrapper";
 
 static const char writes_files[] =
-    "-M -MM -MD -MMD -MP -MG -MV -MF* -MT* -MQ* -MJ* --MD* --write-dependencies "
-    "--write-user-dependencies -dependency-* -module-dependency-dir -save-temps* --save-temps* "
+    "-M -MM -MD -MMD -MP -MG -MV -MF* -MT* -MQ* -MJ* --MD* -dependency-* -module-dependency-dir "
+    "-save-temps* "
     "-save-stats* -stats-file=* -fdump-* -da -dumpbase* -dumpdir -aux-info* -fopt-info* "
     "-fsave-optimization-record* -foptimization-record-* -opt-record-* -ftime-trace* -time* "
-    "-fstack-usage -stack-usage-file -fcallgraph-info* -fproc-stat-report* --coverage -coverage "
+    "-fstack-usage -stack-usage-file -fcallgraph-info* -fproc-stat-report* "
     "-ftest-coverage -fprofile-note=* --serialize-diagnostics -serialize-diagnostic* "
     "-header-include-file -diagnostic-log-file -gen-cdb-fragment-path -index-store-path "
     "-fcrash-diagnostics* -gen-reproducer* -split-dwarf-output -fmodules-cache-path=* "
-    "-fmodule-output* -fmodules-ts -fmodule-mapper=* -fdeps-* -fcompare-debug*";
+    "-fmodule-output* -fdeps-* -fcompare-debug*";
 
 /* We choose the debug information, and need it to name the sources where they are. */
 static const char shapes_debug_info[] =
@@ -64,8 +70,12 @@ static const char tied_to_architecture[] =
     "-m* --sysroot* -isysroot* --gcc-toolchain=* -gcc-toolchain -B* -specs* --specs=* -Wa,* "
     "-Xassembler -fcf-protection* -fstack-clash-protection";
 
+bool flag_takes_value(const char *flag) {
+    return word_matches(str_of(flag), takes_value);
+}
+
 size_t flag_size(const char *const *words) {
-    return words[1] && word_matches(str_of(words[0]), takes_value) ? 2 : 1;
+    return words[1] && flag_takes_value(words[0]) ? 2 : 1;
 }
 
 bool flag_is_input_file(const char *word) {
@@ -74,7 +84,8 @@ bool flag_is_input_file(const char *word) {
            word_matches(path_extension(path), ".o .a .so .lo .obj .s .S");
 }
 
-static bool is_unwanted(Str flag) {
+bool flag_is_unwanted(const char *word) {
+    Str flag = str_of(word);
     static const char *const unwanted[] = {chooses_output,  writes_files, shapes_debug_info,
                                            shapes_messages, for_linker,   asks_for_lto,
                                            needs_lto};
@@ -84,7 +95,9 @@ static bool is_unwanted(Str flag) {
 }
 
 static bool is_replaced(const FlagFilter *filter, Str flag) {
-    if (str_starts_with(flag, "-O")) return filter->new_optimization;
+    if (word_matches(flag, "-O* /O* -vectorize-loops -vectorize-slp"))
+        return filter->new_optimization;
+    if (word_matches(flag, "/arch:* /tune:*")) return filter->new_cpu;
     if (word_matches(flag, chooses_mode)) return filter->new_mode;
     if (filter->new_architecture && word_matches(flag, tied_to_architecture)) return true;
     return filter->new_cpu && str_starts_with(flag, "-m") &&
@@ -167,6 +180,7 @@ static bool rewrite(const FlagFilter *filter, Flag flag, const char *const *rest
         return replace_precompiled(filter, str_of(flag.value), rest, kept, arena);
     if (str_is(name, "-include") && flag.value) include_as_text(filter, flag.value, kept);
     else if (word_matches(name, "-Wp,* -Wa,*")) keep_passed_on(name, kept, arena);
+    else if (word_matches(name, "--coverage -coverage")) words_add(kept, "-fprofile-arcs");
     else if (str_consume(&name, "-ffile-prefix-map="))
         words_add(kept, arena_printf(arena, "-fmacro-prefix-map=%s", name.data));
     else return false;
@@ -182,7 +196,7 @@ void flags_filter(FlagFilter *filter, const char *const *flags, Words *kept, Are
         bool dropped = flag.forwarder
                            ? is_unwanted_inside(name, str_is(forwarder, "-Xassembler")) ||
                                  is_replaced(filter, forwarder)
-                           : is_unwanted(name) || is_replaced(filter, name);
+                           : flag_is_unwanted(flag.name) || is_replaced(filter, name);
         if (!dropped && !rewrite(filter, flag, flags + flag.size, kept, arena) &&
             (filter->for_clang || !str_is(forwarder, "-Xclang")))
             for (size_t i = 0; i < flag.size; i++) words_add(kept, flags[i]);
@@ -209,16 +223,13 @@ void flags_search_folders(const char *const *flags, const TranslationUnit *unit,
                           Arena *arena) {
     size_t first = folders->list.count;
     words_add(folders, arena_text(arena, path_folder(str_of(unit->file))));
-    collect_paths(flags, WORDS("-I", "-iquote", "-isystem", "-idirafter"), unit->folder, folders,
-                  arena);
+    collect_paths(flags, WORDS("-I", "-iquote", "-isystem", "-idirafter", "/imsvc", "/external:I"),
+                  unit->folder, folders, arena);
     for (size_t i = first; i < folders->list.count; i++)
         path_normalize((char *)folders->list.items[i]);
 }
 
-void flags_hidden_inputs(const char *const *flags, const char *folder, Words *files, Arena *arena) {
-    collect_paths(flags,
-                  WORDS("-include", "-include-pch", "-fprofile-use=", "-fprofile-instr-use=",
-                        "-fprofile-sample-use=", "-fauto-profile=", "-fplugin=", "-fpass-plugin=",
-                        "-specs=", "--specs=", "--config="),
-                  folder, files, arena);
+void flags_forced_includes(const char *const *flags, const char *folder, Words *files,
+                           Arena *arena) {
+    collect_paths(flags, WORDS("-include", "-imacros"), folder, files, arena);
 }

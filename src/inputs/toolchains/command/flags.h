@@ -4,10 +4,14 @@
 
 #include "inputs/toolchains/command/unit.h"
 
+/* Whether the next word is the flag's value, as it is after `-o`. */
+bool flag_takes_value(const char *flag);
 /* How many words the flag at `words[0]` takes up: 2 for `-o x`, else 1. */
 size_t flag_size(const char *const *words);
 /* Whether an operand is a source, an object or a library. */
 bool flag_is_input_file(const char *word);
+/* Whether a flag is dropped whatever the options are, since it writes files or hides the code. */
+bool flag_is_unwanted(const char *flag);
 
 typedef struct {
     const char *folder; /* where the compiler runs */
@@ -25,5 +29,6 @@ void flags_filter(FlagFilter *filter, const char *const *flags, Words *kept, Are
 /* Adds the source's folder, and those that flags put on the search path for headers. */
 void flags_search_folders(const char *const *flags, const TranslationUnit *unit, Words *folders,
                           Arena *arena);
-/* Adds the files that flags make the compiler read, and that it may not list as dependencies. */
-void flags_hidden_inputs(const char *const *flags, const char *folder, Words *files, Arena *arena);
+/* Adds the headers that flags have included before the source. */
+void flags_forced_includes(const char *const *flags, const char *folder, Words *files,
+                           Arena *arena);

@@ -16,11 +16,11 @@ static const char *dependency_file_passed_on(Str flag, Arena *arena) {
     return NULL;
 }
 
-Outputs outputs_of(const char *const *flags, const char *source, Arena *arena) {
+Outputs outputs_of(const UnitCommand *command, Arena *arena) {
     Outputs outputs = {0};
     bool compiles = false, stops_early = false, lists_headers = false;
-    const char *list = NULL;
-    for (; *flags; flags += flag_size(flags)) {
+    const char *list = NULL, *named = NULL;
+    for (const char *const *flags = words_of(&command->flags); *flags; flags += flag_size(flags)) {
         Str flag = str_of(*flags);
         if (str_is(flag, "-c")) compiles = true;
         else if (word_matches(flag, "-S -E -M -MM -fsyntax-only --precompile")) stops_early = true;
@@ -29,12 +29,15 @@ Outputs outputs_of(const char *const *flags, const char *source, Arena *arena) {
         else if (str_starts_with(flag, "-Wp,") && str_contains(flag, ",-M"))
             outputs.dependency_file = dependency_file_passed_on(flag, arena);
         else if (!word_matches(flag, "-objc* -object*") && str_consume(&flag, "-o"))
-            outputs.named = flag.size ? flag.data : flags[1];
+            named = flag.size ? flag.data : flags[1];
     }
-    outputs.links = !compiles && !stops_early;
-    Str name = outputs.named ? str_of(outputs.named) : path_name(str_of(source));
+    /* cl's output may be a folder. */
+    bool is_folder = str_ends_with(str_of(named), "/");
+    Str name = named && !is_folder ? str_of(named) : path_name(str_of(command->source));
+    if (is_folder) name = str_of(path_join(arena, str_of(named), name));
+    const char *extension = command->syntax == COMMAND_CL ? ".obj" : ".o";
     if (compiles && !stops_early)
-        outputs.object = outputs.named ? outputs.named : with_extension(name, ".o", arena);
+        outputs.object = named && !is_folder ? named : with_extension(name, extension, arena);
     if (lists_headers && !outputs.dependency_file)
         outputs.dependency_file = list ? list : with_extension(name, ".d", arena);
     return outputs;

@@ -4,6 +4,14 @@
 
 #define MAX_OUTPUT_SIZE (2 * GIB)
 
+/* The locale keeps messages in English, since some are read. The rest would have files written. */
+void program_environment(const TranslationUnit *unit, Words *changes) {
+    words_add_all(changes, unit->environment);
+    words_add_all(changes, WORDS("LC_ALL=C.UTF-8", "LANGUAGE", "CCACHE_DISABLE=1", "RUSTC_ICE=0",
+                                 "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_HEADERS",
+                                 "CC_PRINT_OPTIONS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"));
+}
+
 /* Debian has aarch64-linux-gnu-g++-12 in g++-12-aarch64-linux-gnu, and clang++-22 in clang-22. */
 static void name_package(Str program, Buffer *package) {
     static const struct {

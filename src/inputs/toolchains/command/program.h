@@ -5,6 +5,9 @@
 #include "base/process.h"
 #include "inputs/toolchains/build/session.h"
 
+/* Adds the changes to our environment that a unit's compiler runs under. */
+void program_environment(const TranslationUnit *unit, Words *changes);
+
 /* If a program is missing, the error of each of these names the package to install. */
 
 /* Adds to a digest the program's path and the version of its file. */

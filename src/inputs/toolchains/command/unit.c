@@ -2,20 +2,23 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "inputs/toolchains/command/cc1.h"
+#include "inputs/toolchains/command/cl.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/command/outputs.h"
+#include "inputs/toolchains/command/spellings.h"
 
 #define MAX_RESPONSE_FILE_SIZE (16 * MIB)
 /* For one command. The limit also ends a cycle of files that name each other. */
 #define MAX_RESPONSE_FILES 64
 
-#define LAUNCHERS "ccache sccache distcc icecc icerun buildcache pump env"
-
 Language language_of_file(Str path) {
     static const char *const extensions[] = {
         [LANGUAGE_C] = ".c .h .i .m",
-        [LANGUAGE_CXX] = ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm .hh .hpp .hxx .h++ .H",
+        [LANGUAGE_CXX] =
+            ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm .hh .hpp .hxx .h++ .H " MODULE_EXTENSIONS,
         [LANGUAGE_RUST] = ".rs",
         [LANGUAGE_CSHARP] = ".cs",
     };
@@ -70,18 +73,48 @@ static bool expand(FlagExpansion *expansion, const char *const *words, Error *er
 
 bool unit_expand_flags(const TranslationUnit *unit, const char *const *flags, Words *out,
                        Arena *arena, Watch *watch, Error *error) {
-    return expand(&(FlagExpansion){unit, out, arena, watch, 0}, flags, error);
+    Words given = {0};
+    bool expanded = expand(&(FlagExpansion){unit, &given, arena, watch, 0}, flags, error);
+    flags_respell(words_of(&given), out, arena);
+    words_deinit(&given);
+    return expanded && (!out->failed || FAIL_NO_MEMORY(error));
 }
 
-/* Steps over launchers and NAME=VALUE. `distcc -c a.c` names no compiler, and means cc. */
-static const char *take_compiler(const char *const **command) {
-    const char *const *at = *command;
-    while (*at && **at != '-' &&
-           (word_matches(path_name(str_of(*at)), LAUNCHERS) || (*at)[strcspn(*at, "=/")] == '='))
-        at++;
-    bool is_named = *at && **at != '-';
-    *command = at + is_named;
-    return is_named ? *at : "cc";
+/* A command that sets $PATH finds its compiler there. */
+static const char *find_compiler(const TranslationUnit *unit, Arena *arena) {
+    const char *name = unit->command[0], *folders = process_variable(unit->environment, "PATH");
+    if (strchr(name, '/') || folders == getenv("PATH")) return name;
+    Buffer path = {0};
+    for (Str rest = str_of(folders); rest.size && !path.size;) {
+        const char *folder = path_join(arena, str_of(unit->folder), str_cut(&rest, ':'));
+        if (folder) process_find_program_on(folder, name, &path);
+    }
+    arena->failed |= path.failed;
+    if (path.size) name = arena_text(arena, buffer_view(&path));
+    buffer_deinit(&path);
+    return name;
+}
+
+static bool read_flags(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
+                       Watch *watch, Error *error) {
+    const char *const *rest = unit->command + 1;
+    if (*rest && str_is(path_name(str_of(unit->command[0])), "zig")) rest++;
+    Words given = {0}, translated = {0};
+    bool expanded = expand(&(FlagExpansion){unit, &given, arena, watch, 0}, rest, error);
+    const char *mode = words_find_last(&given, "--driver-mode=*");
+    if (given.list.count && strcmp(given.list.items[0], "-cc1") == 0) {
+        command->syntax = COMMAND_CC1;
+        cc1_flags_read(words_of(&given), &translated);
+    } else if (mode ? strcmp(mode, "--driver-mode=cl") == 0 : program_is_cl(unit->command[0])) {
+        command->syntax = COMMAND_CL;
+        cl_flags_read(words_of(&given), &translated, arena);
+    }
+    flags_respell(words_of(command->syntax == COMMAND_GNU ? &given : &translated), &command->flags,
+                  arena);
+    arena->failed |= translated.failed || command->flags.failed;
+    words_deinit(&given);
+    words_deinit(&translated);
+    return expanded;
 }
 
 static bool names_source(const TranslationUnit *unit, const char *word, Arena *arena) {
@@ -89,25 +122,29 @@ static bool names_source(const TranslationUnit *unit, const char *word, Arena *a
     return path && file_is_same(path, unit->file);
 }
 
-bool unit_read_command(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
-                       Watch *watch, Error *error) {
-    *command = (UnitCommand){.source = unit->command ? unit->file : unit->name};
-    if (!unit->command) return true;
-    const char *const *rest = unit->command;
-    command->compiler = take_compiler(&rest);
-    if (!unit_expand_flags(unit, rest, &command->flags, arena, watch, error)) return false;
-
-    /* One command may compile several files, and link them with others. */
+/* One command may compile several files, and link them with others. */
+static void remove_inputs(const TranslationUnit *unit, UnitCommand *command, Arena *arena) {
     for (size_t i = 0; i < command->flags.list.count;) {
         const char *const *word = &command->flags.list.items[i];
         bool is_operand = **word != '-';
         bool is_source = is_operand && names_source(unit, *word, arena);
+        bool is_other = is_operand && !is_source && flag_is_input_file(*word);
         if (is_source) command->source = *word;
-        if (is_source || (is_operand && flag_is_input_file(*word)))
-            words_remove(&command->flags, i);
+        command->has_other_inputs |= is_other;
+        if (is_source || is_other) words_remove(&command->flags, i);
         else i += flag_size(word);
     }
-    Outputs outputs = outputs_of(words_of(&command->flags), command->source, arena);
+}
+
+bool unit_read_command(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
+                       Watch *watch, Error *error) {
+    *command = (UnitCommand){.source = unit->command ? unit->file : unit->name};
+    if (unit->refusal) return FAIL(error, STRATA_UNSUPPORTED, "%s", unit->refusal);
+    if (!unit->command) return true;
+    command->compiler = find_compiler(unit, arena);
+    if (!read_flags(unit, command, arena, watch, error)) return false;
+    remove_inputs(unit, command, arena);
+    Outputs outputs = outputs_of(command, arena);
     Str folder = str_of(unit->folder);
     if (outputs.object) command->object = path_join(arena, folder, str_of(outputs.object));
     if (outputs.dependency_file)

@@ -28,21 +28,28 @@ const char *const *words_of(const Words *words) {
     return words->list.count ? words->list.items : none;
 }
 
-/* Takes one word from the front of `line`. A backslash quotes anything outside quotes, a few
- * characters between double quotes, and nothing between single ones. */
+const char *const *words_keep(const Words *words, Arena *arena) {
+    arena->failed |= words->failed;
+    return words->list.count ? arena_copy(arena, words->list.items, words->list.count + 1) : NULL;
+}
+
+/* A backslash quotes anything outside quotes, a few characters between double quotes, and nothing
+ * between single ones. */
+void words_unquote_next(Str *line, char *quote, Buffer *word) {
+    char c = line->data[0];
+    bool escapes = c == '\\' && line->size > 1 && *quote != '\'' &&
+                   (!*quote || strchr("\"\\$`", line->data[1]));
+    if (escapes) buffer_char(word, line->data[1]);
+    else if (!*quote && (c == '"' || c == '\'')) *quote = c;
+    else if (*quote && c == *quote) *quote = '\0';
+    else buffer_char(word, c);
+    *line = str_skip(*line, escapes ? 2 : 1);
+}
+
 static bool take_word(Str *line, Buffer *word) {
     char quote = '\0';
-    size_t at = 0;
-    for (; at < line->size && (quote || !is_space(line->data[at])); at++) {
-        char c = line->data[at];
-        bool escapes = c == '\\' && at + 1 < line->size && quote != '\'' &&
-                       (!quote || strchr("\"\\$`", line->data[at + 1]));
-        if (escapes) buffer_char(word, line->data[++at]);
-        else if (!quote && (c == '"' || c == '\'')) quote = c;
-        else if (quote && c == quote) quote = '\0';
-        else buffer_char(word, c);
-    }
-    *line = str_skip(*line, at);
+    while (line->size && (quote || !is_space(line->data[0])))
+        words_unquote_next(line, &quote, word);
     return !quote;
 }
 

@@ -27,6 +27,11 @@ const char *const *words_of(const Words *words);
 /* Adds the words of a line that is quoted as for a POSIX shell. Nothing is expanded. False if a
  * quote is left open. */
 bool words_split(Words *words, Arena *arena, Str line);
+/* One step of that: moves a character of `line` to `word`, or opens or closes a `quote`. */
+void words_unquote_next(Str *line, char *quote, Buffer *word);
+
+/* A copy of the list in the arena, or NULL if it is empty. A failure marks the arena. */
+const char *const *words_keep(const Words *words, Arena *arena);
 
 /* The last word that matches, or NULL. */
 const char *words_find_last(const Words *words, const char *patterns);

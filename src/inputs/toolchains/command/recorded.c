@@ -1,0 +1,225 @@
+#include "inputs/toolchains/command/recorded.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "inputs/toolchains/command/flags.h"
+#include "inputs/toolchains/command/launchers.h"
+
+/* Of subshells and `sh -c`, one within another. */
+#define MAX_NESTING 16
+/* Each may cost a copy of the variables before it. */
+#define MAX_SIMPLE_COMMANDS 256
+
+/* These may name a source, or a compiler, but compile nothing. */
+static const char housekeeping[] =
+    ": true false echo printf test [ set exit trap umask mkdir rm mv cp ln touch cat sed fi }";
+/* These change the shell's state in ways that we can't follow. */
+static const char opaque[] = ". source eval module pushd popd for while case";
+
+/* A script is read from its start, and `unit` is set by the likeliest command so far. */
+typedef struct {
+    TranslationUnit *unit;
+    Arena *arena;
+    const ShellToken *at, *end;
+    unsigned nesting, commands_read;
+    int best_score;
+} ScriptReader;
+
+static LaunchContext copy_context(const LaunchContext *context) {
+    LaunchContext copy = {
+        context->folder, {.failed = context->environment.failed}, context->obstacle};
+    words_add_all(&copy.environment, words_of(&context->environment));
+    return copy;
+}
+
+static bool names_source(const TranslationUnit *unit, const char *word) {
+    return *word != '-' && str_ends_with(str_of(word), path_name(str_of(unit->file)).data);
+}
+
+/* How likely a command is to be the one that compiles the unit. */
+static int score_of(const TranslationUnit *unit, SimpleCommand command) {
+    bool has_source = false, compiles = true;
+    for (size_t i = 0; i < command.count; i++) {
+        has_source |= names_source(unit, command.words[i].text);
+        compiles &= !word_matches(str_of(command.words[i].text), "-E -M -MM");
+    }
+    return 1 + 4 * (command.count && program_is_compiler(command.words->text)) + 2 * has_source +
+           compiles;
+}
+
+/* Adds the command's words. One that a shell would expand does no harm in a flag that we drop. In a
+ * macro it is passed as it is, since a database need not quote a `$`. */
+static void add_words(ScriptReader *reader, SimpleCommand command, LaunchContext *context,
+                      Words *words, Words *notes) {
+    /* `distcc -c a.c` names no compiler, and means cc. */
+    if (!command.count || command.words->text[0] == '-') words_add(words, "cc");
+    const char *option = NULL; /* that the next word is the value of */
+    for (const ShellToken *word = command.words; word < command.words + command.count; word++) {
+        const char *flag = option ? option : word->text, *text = word->text;
+        option = !option && flag_takes_value(text) ? text : NULL;
+        if (strcmp(flag, "-") == 0) context->obstacle = "the pipe that feeds it its source";
+        if (word->expands && !flag_is_unwanted(flag)) {
+            if (word_matches(str_of(flag), "-D*"))
+                words_add(notes, arena_printf(reader->arena,
+                                              "compiled with %s as it is written, since no shell "
+                                              "is run to expand it",
+                                              text));
+            else if (names_source(reader->unit, flag)) text = reader->unit->file;
+            else if (!context->obstacle) context->obstacle = text;
+        }
+        words_add(words, text);
+    }
+}
+
+static void adopt(ScriptReader *reader, SimpleCommand command, LaunchContext *context,
+                  const char *stranger) {
+    TranslationUnit *unit = reader->unit;
+    Arena *arena = reader->arena;
+    Words words = {0}, notes = {0};
+    add_words(reader, command, context, &words, &notes);
+    if (stranger)
+        words_add(&notes, arena_printf(arena, "compiled without the launcher %s", stranger));
+    unit->folder = context->folder;
+    unit->command = words_keep(&words, arena);
+    unit->environment = words_keep(&context->environment, arena);
+    unit->notes = words_keep(&notes, arena);
+    unit->refusal = context->obstacle;
+    words_deinit(&words);
+    words_deinit(&notes);
+}
+
+/* Acts on a command that the shell runs by itself. False if it is not one. */
+static bool run_builtin(SimpleCommand command, LaunchContext *context, Arena *arena) {
+    while (command.count > 1 && word_matches(str_of(command.words->text), "{ then else if"))
+        command = (SimpleCommand){command.words + 1, command.count - 1};
+    Str name = str_of(command.words->text);
+    const ShellToken *last = &command.words[command.count - 1];
+    if (str_is(name, "cd")) {
+        launch_enter(context, last, arena);
+    } else if (word_matches(name, "export unset")) {
+        for (const ShellToken *word = command.words + 1; word <= last; word++)
+            if (word_is_assignment(word->text) == str_is(name, "export")) launch_set(context, word);
+    } else if (word_is_assignment(name.data) && word_is_assignment(last->text)) {
+        for (const ShellToken *word = command.words; word <= last; word++)
+            if (!word_is_assignment(word->text)) return false;
+        for (const ShellToken *word = command.words; word <= last; word++)
+            launch_set(context, word);
+    } else if (word_matches(name, opaque)) {
+        if (!context->obstacle) context->obstacle = name.data;
+    } else {
+        return word_matches(path_name(name), housekeeping);
+    }
+    return true;
+}
+
+static void read_list(ScriptReader *reader, const LaunchContext *outer);
+
+static void read_inner_script(ScriptReader *reader, const ShellToken *script,
+                              LaunchContext *context) {
+    const ShellToken *at = reader->at, *end = reader->end;
+    ShellTokens tokens = {0};
+    if (!shell_split(&tokens, reader->arena, str_of(script->text)))
+        context->obstacle = script->text;
+    if (tokens.count) {
+        reader->at = tokens.items;
+        reader->end = tokens.items + tokens.count;
+        read_list(reader, context);
+    }
+    array_deinit(&tokens);
+    reader->at = at;
+    reader->end = end;
+}
+
+static void consider(ScriptReader *reader, SimpleCommand command, const LaunchContext *shell) {
+    LaunchContext context = copy_context(shell);
+    const char *stranger = launchers_take(&command, &context, reader->arena);
+    const ShellToken *script = command_script(command);
+    int score = score_of(reader->unit, command);
+    if (script) {
+        read_inner_script(reader, script, &context);
+    } else if (score > reader->best_score) {
+        reader->best_score = score;
+        adopt(reader, command, &context, stranger);
+    }
+    words_deinit(&context.environment);
+}
+
+/* simple-command: (WORD | REDIRECTION WORD)*
+ * A compiler that reads `-` gets the file that is its standard input. */
+static void read_simple_command(ScriptReader *reader, ShellTokens *words) {
+    const ShellToken *input = NULL;
+    for (; reader->at < reader->end; reader->at++) {
+        ShellTokenKind kind = reader->at->kind;
+        if (kind == SHELL_WORD) {
+            if (!array_push(words, *reader->at)) reader->arena->failed = true;
+        } else if (kind != SHELL_INPUT && kind != SHELL_OUTPUT) {
+            break;
+        } else if (reader->at + 1 < reader->end && reader->at[1].kind == SHELL_WORD) {
+            reader->at++;
+            if (kind == SHELL_INPUT) input = reader->at;
+        }
+    }
+    for (size_t i = words->count; input && i-- > 0;)
+        if (strcmp(words->items[i].text, "-") == 0) words->items[i] = *input;
+}
+
+/* list: (simple-command | "(" list ")" | SEPARATOR | PIPE)*
+ * Every command counts, whatever joins it to the last, since the build is taken to have worked. */
+static void read_list(ScriptReader *reader, const LaunchContext *outer) {
+    LaunchContext context = copy_context(outer);
+    ShellTokens words = {0};
+    reader->nesting++;
+    while (reader->at < reader->end && reader->nesting <= MAX_NESTING &&
+           reader->commands_read++ < MAX_SIMPLE_COMMANDS) {
+        words.count = 0;
+        read_simple_command(reader, &words);
+        SimpleCommand command = {words.items, words.count};
+        if (command.count && !run_builtin(command, &context, reader->arena))
+            consider(reader, command, &context);
+        ShellTokenKind next = reader->at < reader->end ? reader->at++->kind : SHELL_SEPARATOR;
+        if (next == SHELL_CLOSE) break;
+        if (next == SHELL_OPEN) read_list(reader, &context);
+    }
+    reader->nesting--;
+    array_deinit(&words);
+    words_deinit(&context.environment);
+}
+
+/* `-x` outranks the extension. A header here is being precompiled, and has no code. */
+static Language language_of_unit(const TranslationUnit *unit) {
+    Str named = {0}, file = str_of(unit->file);
+    for (const char *const *word = unit->command; word && *word; word++) {
+        Str rest = str_of(*word);
+        if (word_matches(rest, "/TP /Tp* -TP -Tp*")) named = STR("c++");
+        else if (word_matches(rest, "/TC /Tc* -TC -Tc*")) named = STR("c");
+        else if (str_consume(&rest, "-x") || str_consume(&rest, "--language=") ||
+                 str_consume(&rest, "--language"))
+            named = rest.size ? rest : str_of(word[1]);
+    }
+    if (str_ends_with(named, "-header")) return LANGUAGE_NONE;
+    if (str_is(named, "c")) return LANGUAGE_C;
+    if (word_matches(named, "c++ c++-module")) return LANGUAGE_CXX;
+    Language language = file_is_header(file) ? LANGUAGE_NONE : language_of_file(file);
+    return language == LANGUAGE_C || language == LANGUAGE_CXX ? language : LANGUAGE_NONE;
+}
+
+void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *arena) {
+    const char *folder = unit->folder;
+    if (!folder || !unit->file || !tokens->count) return;
+    ScriptReader reader = {unit, arena, tokens->items, tokens->items + tokens->count, 0, 0, 0};
+    read_list(&reader, &(LaunchContext){.folder = folder});
+    if (unit->refusal)
+        unit->refusal = arena_printf(
+            arena, "its command can't be run without a shell, because of %s", unit->refusal);
+    if (!unit->command) {
+        static const char *const none[] = {"cc", NULL};
+        unit->command = none;
+        unit->refusal = "its command runs no compiler";
+    }
+    unit->language = language_of_unit(unit);
+    /* Some tools give the file from the folder that the command moves to. */
+    if (unit->folder == folder || file_is_regular(unit->file)) return;
+    const char *moved = path_join(arena, str_of(unit->folder),
+                                  path_from_folder(str_of(unit->file), str_of(folder)));
+    if (moved && file_is_regular(moved)) unit->file = moved;
+}
