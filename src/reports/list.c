@@ -6,6 +6,7 @@
 #include "inputs/function.h"
 #include "inspect/input.h"
 #include "render/palette.h"
+#include "render/place.h"
 #include "render/render.h"
 
 #include <limits.h>
@@ -106,13 +107,9 @@ static void put_size(Buffer *out, const FunctionColumns *table, size_t width,
 
 static void put_place(Buffer *out, const FunctionColumns *table, const strata_function *function) {
     if (!function->file) return;
-    Str whole = path_from_folder(str_of(function->file), str_of(table->folder));
-    Str path = table->numbers_lead ? path_tail(whole, MAX_PATH_WIDTH) : whole;
-    buffer_puts(out, path.size < whole.size ? "  …/" : "  ");
-    escape_terminal(out, path);
-    if (!function->line) return;
-    buffer_char(out, ':');
-    buffer_decimal(out, function->line);
+    buffer_puts(out, "  ");
+    place_append(out, function->file, function->line, table->folder,
+                 table->numbers_lead ? MAX_PATH_WIDTH : SIZE_MAX);
 }
 
 /* Why a function has no code. Of the functions that have it, `limit` are named. */

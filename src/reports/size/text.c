@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "render/palette.h"
+#include "render/place.h"
 #include "reports/size/sizes.h"
 
 #include <inttypes.h>
@@ -137,11 +138,8 @@ static void put_details(Buffer *out, const SizeColumns *table, const SizeRow *ro
         escape_terminal(out, str_of(row->section));
     }
     if (!row->file) return;
-    Str whole = path_from_folder(str_of(row->file), str_of(table->folder));
-    Str path = path_tail(whole, MAX_PLACE_WIDTH);
-    buffer_puts(out, path.size < whole.size ? "  …/" : "  ");
-    escape_terminal(out, path);
-    if (row->line) buffer_printf(out, ":%u", row->line);
+    buffer_puts(out, "  ");
+    place_append(out, row->file, row->line, table->folder, MAX_PLACE_WIDTH);
 }
 
 static void put_row(SizeColumns *table, const SizeRow *row) {
