@@ -95,6 +95,7 @@ typedef struct strata_hot_line {
     const strata_hot_function *function; /* that the line is in, which may be an inlined one */
     uint64_t samples;
     double share; /* of its own instructions, without calls that were inlined there */
+    strata_source_state source_state;
 } strata_hot_line;
 
 STRATA_API const strata_hot_line *strata_profile_line(const strata_profile *profile,
@@ -117,21 +118,33 @@ typedef struct strata_flame_box {
 STRATA_API const strata_flame_box *strata_profile_box(const strata_profile *profile,
                                                       uint32_t index);
 
+/* The disassembled code of a profile's hottest functions. Give one to both
+ * strata_hot_loops_create and strata_hot_members_create, one call at a time, and no function is
+ * disassembled twice. Destroy it before its profile; what was found with it may outlive it. */
+typedef struct strata_hot_code strata_hot_code;
+
+STRATA_API strata_hot_code *strata_hot_code_create(const strata_profile *profile,
+                                                   strata_error *error);
+STRATA_API void strata_hot_code_destroy(strata_hot_code *code);
+
 typedef struct strata_hot_loop {
     const strata_hot_function *function; /* whose code it is in */
     uint64_t address;                    /* at which it is entered */
-    const char *file;                    /* of the branch that repeats it */
+    /* Of its `for` or `while`; if that is in a library, of the user's call. */
+    const char *file;
     uint32_t line;
     const char *inlined; /* the readable name of the inlined function that it is from, or NULL */
     const char *inlined_linkage_name;
     double share;                  /* with the loops inside it */
     double own_share;              /* without */
     const strata_summary *summary; /* with the loops inside it */
-    strata_loop_kind kind;
+    strata_loop_kind kind;         /* by those of its own blocks that ran */
     /* What the project's vectoriser said of it, or NULL. STRATA_NOTE_MISSED gives a reason, and
-     * STRATA_NOTE_PLAIN says why there is none. */
+     * STRATA_NOTE_PLAIN says why there is none, as when the project compiles to other code. */
     const char *remark;
     strata_note_kind remark_kind;
+    strata_loop_role role;
+    const char *library_linkage_name; /* of the function that the line calls, or NULL */
 } strata_hot_loop;
 
 /* Destroy it before its profile. */
@@ -143,6 +156,7 @@ typedef struct strata_hot_loop_options {
     const strata_hot_module *module;  /* where to look; NULL for everywhere */
     strata_input *project;            /* a project or source file to ask for remarks, or NULL */
     const strata_view_options *build; /* how to compile it, or NULL */
+    strata_hot_code *code;            /* of the same profile, or NULL */
 } strata_hot_loop_options;
 
 /* Disassembles the hottest functions to rank their loops by `own_share`. `options` may be NULL. */
@@ -152,6 +166,10 @@ STRATA_API strata_hot_loops *strata_hot_loops_create(const strata_profile *profi
 STRATA_API void strata_hot_loops_destroy(strata_hot_loops *loops);
 STRATA_API const strata_hot_loop *strata_hot_loops_at(const strata_hot_loops *loops,
                                                       uint32_t index);
+
+/* The `strata why` command for the hottest scalar loop, quoted for a shell in the current folder.
+ * NULL if no such loop has 1% of the samples and a source that can be compiled. */
+STRATA_API const char *strata_hot_loops_why_command(const strata_hot_loops *loops);
 
 /* A member of a struct, with the samples of the instructions that read or write it. */
 typedef struct strata_hot_member {
@@ -184,6 +202,7 @@ typedef struct strata_hot_member_options {
     size_t size;
     uint32_t limit;                  /* how many to find; 0 for 10 */
     const strata_hot_module *module; /* where to look; NULL for everywhere */
+    strata_hot_code *code;           /* of the same profile, or NULL */
 } strata_hot_member_options;
 
 /* Disassembles the hottest functions that have debug information, and ranks the members that they

@@ -4,64 +4,192 @@
 #include "base/path.h"
 #include "base/range_map.h"
 
-#include "names/identity.h"
-#include "names/names.h"
+/* A map holds whole numbers, so shares are added up in these parts of a percent. */
+#define SHARE_UNITS 1e12
 
-typedef struct {
-    Listing *listing;
-    const Profile *profile;
-    Map source_weights; /* by source_line_key */
-    Arena arena;
-} SampleTally;
-
-uint64_t source_line_key(const char *file, uint32_t line) {
-    return hash_combine(hash_str(path_name(str_of(file))), line);
+static bool add_share(Map *shares, uint64_t key, double share) {
+    MapValue *sum = map_insert(shares, key, NULL);
+    if (sum) sum->number += (uint64_t)(share * SHARE_UNITS);
+    return sum != NULL;
 }
 
-static bool tally_init(SampleTally *tally, Listing *listing, const Profile *profile) {
+static double share_in(const Map *shares, uint64_t key) {
+    const MapValue *sum = map_find(shares, key);
+    return sum ? (double)sum->number / SHARE_UNITS : 0;
+}
+
+/* ---- Giving each position to one function ---- */
+
+/* Namesakes, such as each unit's copy of a header's static function, share positions. A position
+ * has one share, so the later functions get copies. */
+typedef struct {
+    Listing *listing;
+    ARRAY(uint32_t) owners;
+    Map copies; /* a section and a position, to that function's copy of it */
+    bool failed;
+} PositionSplitter;
+
+/* The function's own position for one step of a chain. Its caller is still that of the original. */
+static uint32_t claim_step(PositionSplitter *splitter, uint32_t section, uint32_t position,
+                           bool *is_new) {
+    uint32_t owner = splitter->owners.items[position];
+    *is_new = owner == STRATA_NONE;
+    if (*is_new) splitter->owners.items[position] = section;
+    if (*is_new || owner == section) return position;
+    Listing *listing = splitter->listing;
+    MapValue *copy = map_insert(&splitter->copies, (uint64_t)section << 32 | position, is_new);
+    if (copy && !*is_new) return (uint32_t)copy->number;
+    Position original = listing->positions.items[position];
+    if (!copy || !array_push(&splitter->owners, section) ||
+        !array_push(&listing->positions, original)) {
+        splitter->failed = true;
+        return position;
+    }
+    copy->number = listing->positions.count - 1;
+    return (uint32_t)copy->number;
+}
+
+static void claim(PositionSplitter *splitter, uint32_t section, uint32_t *position) {
+    if (*position == STRATA_NONE || splitter->failed) return;
+    bool is_new;
+    *position = claim_step(splitter, section, *position, &is_new);
+    for (uint32_t at = *position; is_new && !splitter->failed;) {
+        uint32_t caller = splitter->listing->positions.items[at].caller;
+        if (caller == STRATA_NONE) break;
+        caller = claim_step(splitter, section, caller, &is_new);
+        splitter->listing->positions.items[at].caller = caller;
+        at = caller;
+    }
+}
+
+static bool split_positions(SampleTally *tally) {
+    Listing *listing = tally->listing;
+    PositionSplitter splitter = {.listing = listing};
+    for (size_t i = 0; i < listing->positions.count && !splitter.failed; i++)
+        splitter.failed = !array_push(&splitter.owners, STRATA_NONE);
+    size_t next_loop = 0;
+    for (uint32_t i = 0; i < listing->sections.count;) {
+        FunctionExtent function = listing_function_extent(listing, i);
+        claim(&splitter, i, &listing->sections.items[i].position);
+        for (uint32_t line = function.first_line; line < function.end_line; line++)
+            claim(&splitter, i, &listing->lines.items[line].position);
+        for (; next_loop < listing->loops.count &&
+               listing->loops.items[next_loop].first_line < function.end_line;
+             next_loop++) {
+            claim(&splitter, i, &listing->loops.items[next_loop].position);
+            claim(&splitter, i, &listing->loops.items[next_loop].statement);
+        }
+        i = function.end_section;
+    }
+    tally->owners = arena_copy(&tally->arena, splitter.owners.items, splitter.owners.count);
+    array_deinit(&splitter.owners);
+    map_deinit(&splitter.copies);
+    return !splitter.failed;
+}
+
+bool tally_init(SampleTally *tally, Listing *listing, const Profile *profile, Error *error) {
     *tally = (SampleTally){.listing = listing, .profile = profile};
+    tally->is_by_instruction = arena_new(&tally->arena, bool, listing->sections.count);
+    bool whole = split_positions(tally);
     for (strata_part part = 0; part < COUNT_OF(listing->shares); part++)
         listing->shares[part] =
             arena_new(&listing->arena, double, listing_part_count(listing, part));
-    return !listing->arena.failed;
+    if (whole && !tally->arena.failed && !listing->arena.failed) return true;
+    arena_deinit(&tally->arena);
+    return FAIL_NO_MEMORY(error);
 }
 
-/* Credits the source lines of a location's innermost `depth` frames, each once. */
-static void credit_source(SampleTally *tally, const ProfileLocation *location, uint32_t depth) {
-    for (const LocationFrame *frame = location->frames; frame < location->frames + depth; frame++) {
-        const LocationFrame *first = location->frames;
-        while (first->file != frame->file || first->line != frame->line) first++;
-        if (first != frame || !frame->file) continue;
-        MapValue *weight =
-            map_insert(&tally->source_weights, source_line_key(frame->file, frame->line), NULL);
-        if (weight) weight->number += location->weight;
-        else tally->arena.failed = true;
+/* ---- Source lines ---- */
+
+/* A key for a source line, however a compiler, a binary or a profile spells its folder. */
+static uint64_t named_line_key(const char *file, uint32_t line) {
+    return hash_combine(hash_str(path_name(str_of(file))), line);
+}
+
+/* A profile knows a copy by the lines of the calls that lead to it, innermost first. Saved assembly
+ * tells of no calls, so a line alone stands for all its copies in the function. */
+void tally_credit_frames(SampleTally *tally, uint32_t section, const ProfileLocation *location,
+                         uint32_t depth) {
+    const LocationFrame *frames = location->frames;
+    double share = profile_share(tally->profile, location->weight);
+    bool whole = true;
+    for (uint32_t i = 0; i < depth; i++) {
+        if (!frames[i].file) continue;
+        uint32_t first = 0;
+        while (frames[first].file != frames[i].file || frames[first].line != frames[i].line)
+            first++;
+        uint64_t key = hash_combine(section, named_line_key(frames[i].file, frames[i].line));
+        if (first == i) whole &= add_share(&tally->copies, key, share);
+        for (uint32_t call = i + 1; call < depth; call++)
+            key = hash_combine(key, named_line_key(frames[call].file, frames[call].line));
+        if (i + 1 < depth) whole &= add_share(&tally->copies, key, share);
+    }
+    tally->arena.failed |= !whole;
+}
+
+static uint64_t line_key(const Position *position) {
+    return hash_combine(hash_combine(0, (uintptr_t)position->file), position->line);
+}
+
+/* The key in `copies` of a position that has an owner. */
+static uint64_t copy_key(const SampleTally *tally, uint32_t index) {
+    const Listing *listing = tally->listing;
+    const Position *position = &listing->positions.items[index];
+    uint64_t key = tally->owners[index];
+    if (tally->is_by_instruction[key])
+        return hash_combine(line_key(position), key << 32 | position->caller);
+    for (; position; position = strata_listing_position(listing, position->caller))
+        key = hash_combine(key, named_line_key(position->file, position->line));
+    return key;
+}
+
+/* Adds up a function's instructions by source line, with the calls that were inlined there. */
+static void credit_instructions(SampleTally *tally, size_t section) {
+    const Listing *listing = tally->listing;
+    FunctionExtent function = listing_function_extent(listing, section);
+    tally->is_by_instruction[section] = true;
+    for (uint32_t i = function.first_line; i < function.code_end; i++) {
+        double share = listing->shares[STRATA_PART_LINE][i];
+        for (uint32_t at = listing->lines.items[i].position; share > 0 && at != STRATA_NONE;
+             at = listing->positions.items[at].caller)
+            tally->arena.failed |= !add_share(&tally->copies, copy_key(tally, at), share);
     }
 }
 
-static void total_source_lines(const SampleTally *tally) {
+/* In a recursion, a line's outermost copy has the share of those inside it. */
+static bool is_inside_itself(const Listing *listing, const Position *position) {
+    for (const Position *at = position; (at = strata_listing_position(listing, at->caller));)
+        if (at->file == position->file && at->line == position->line) return true;
+    return false;
+}
+
+static void total_source_lines(SampleTally *tally) {
     Listing *listing = tally->listing;
-    double *positions = listing->shares[STRATA_PART_POSITION];
-    for (size_t i = 0; i < listing->positions.count; i++) {
+    double *copies = listing->shares[STRATA_PART_POSITION];
+    Map counted = {0}, lines = {0};
+    for (uint32_t i = 0; i < listing->positions.count; i++) {
+        if (tally->owners[i] == STRATA_NONE) continue;
         const Position *position = &listing->positions.items[i];
-        const MapValue *weight =
-            map_find(&tally->source_weights, source_line_key(position->file, position->line));
-        if (weight) positions[i] = profile_share(tally->profile, weight->number);
+        uint64_t key = copy_key(tally, i);
+        copies[i] = share_in(&tally->copies, key);
+        bool is_new;
+        if (copies[i] > 0 && !is_inside_itself(listing, position))
+            tally->arena.failed |= !map_insert(&counted, key, &is_new) ||
+                                   (is_new && !add_share(&lines, line_key(position), copies[i]));
     }
+    for (size_t i = 0; i < listing->positions.count; i++)
+        listing->shares[STRATA_PART_SOURCE_LINE][i] =
+            share_in(&lines, line_key(&listing->positions.items[i]));
     for (size_t i = 0; i < listing->lines.count; i++) {
         const Line *line = &listing->lines.items[i];
         if (line->kind == STRATA_LINE_SOURCE && line->position != STRATA_NONE)
-            listing->shares[STRATA_PART_LINE][i] = positions[line->position];
+            listing->shares[STRATA_PART_LINE][i] = copies[line->position];
     }
+    map_deinit(&counted);
+    map_deinit(&lines);
 }
 
-double samples_of_lines(const Listing *listing, uint32_t first, uint32_t count) {
-    double share = 0;
-    for (uint32_t i = first; i < first + count; i++) share += listing->shares[STRATA_PART_LINE][i];
-    return share;
-}
-
-void samples_total_blocks(Listing *listing) {
+static void total_blocks(Listing *listing) {
     for (size_t i = 0; i < listing->blocks.count; i++) {
         const Block *block = &listing->blocks.items[i];
         double share = samples_of_lines(listing, block->first_line, block->line_count);
@@ -71,13 +199,29 @@ void samples_total_blocks(Listing *listing) {
     }
 }
 
-/* Adds up the source lines, and frees the rest. */
-static bool tally_finish(SampleTally *tally, Error *error) {
-    bool whole = !tally->arena.failed && !tally->listing->arena.failed;
-    if (whole) total_source_lines(tally);
-    map_deinit(&tally->source_weights);
+bool tally_finish(SampleTally *tally, Error *error) {
+    total_source_lines(tally);
+    total_blocks(tally->listing);
+    bool whole = !tally->arena.failed && !tally->listing->arena.failed &&
+                 samples_mark_hot_blocks(tally->listing);
+    map_deinit(&tally->copies);
     arena_deinit(&tally->arena);
     return whole || FAIL_NO_MEMORY(error);
+}
+
+/* ---- Instructions ---- */
+
+/* An instruction also takes the samples of any padding before it. */
+void tally_credit_same_code(SampleTally *tally, size_t section, const Listing *ran,
+                            const CodeMatch *match) {
+    uint32_t from = 0;
+    for (const InstructionPair *pair = match->pairs.items;
+         pair < match->pairs.items + match->pairs.count && pair->built < ran->lines.count; pair++) {
+        tally->listing->shares[STRATA_PART_LINE][pair->fresh] =
+            samples_of_lines(ran, from, pair->built + 1 - from);
+        from = pair->built + 1;
+    }
+    credit_instructions(tally, section);
 }
 
 /* An instruction reaches to the next, so that it takes the samples of any padding left out. */
@@ -109,7 +253,6 @@ static void credit_addresses(SampleTally *tally, const strata_hot_module *module
         uint32_t line = location->weight ? range_map_find(&lines, location->address) : RANGE_NONE;
         if (line == RANGE_NONE || location_host(location)->public.module != module) continue;
         listing->shares[STRATA_PART_LINE][line] += profile_share(tally->profile, location->weight);
-        credit_source(tally, location, location->depth);
     }
     for (size_t i = 0; i < listing->sections.count; i++) {
         const Section *section = &listing->sections.items[i];
@@ -121,152 +264,9 @@ static void credit_addresses(SampleTally *tally, const strata_hot_module *module
 bool samples_add_by_address(Listing *listing, const Profile *profile,
                             const strata_hot_module *module, Error *error) {
     SampleTally tally;
-    if (!tally_init(&tally, listing, profile)) return FAIL_NO_MEMORY(error);
+    if (!tally_init(&tally, listing, profile, error)) return false;
     credit_addresses(&tally, module);
-    samples_total_blocks(listing);
+    for (size_t i = 0; i < listing->sections.count; i = listing_next_function(listing, i))
+        credit_instructions(&tally, i);
     return tally_finish(&tally, error);
-}
-
-/* Finds the section that each of a profile's functions is. */
-typedef struct {
-    const Listing *listing;
-    Map by_symbol;   /* a hash of an original's symbol, to 1 + the last section that has it */
-    uint32_t *links; /* for each section, 1 + the previous one with its symbol, or 0 */
-    Map known;       /* a function's number, to its section */
-    Arena *arena;
-} SectionFinder;
-
-static void finder_init(SectionFinder *finder, const Listing *listing, Arena *arena) {
-    *finder = (SectionFinder){listing, .links = arena_new(arena, uint32_t, listing->sections.count),
-                              .arena = arena};
-    for (uint32_t i = 0; finder->links && i < listing->sections.count; i++) {
-        Str symbol = name_original(str_of(listing->sections.items[i].linkage_name));
-        MapValue *last =
-            symbol.size ? map_insert(&finder->by_symbol, hash_str(symbol), NULL) : NULL;
-        arena->failed |= symbol.size && !last;
-        if (!last) continue;
-        finder->links[i] = (uint32_t)last->number;
-        last->number = i + 1;
-    }
-}
-
-/* A cold part has the identity of its function. */
-static Identity section_identity(const SectionFinder *finder, uint32_t index) {
-    const Section *sections = finder->listing->sections.items;
-    while (index && section_continues_function(sections[index].kind)) index--;
-    return identity_parse(str_of(sections[index].identity), finder->arena);
-}
-
-/* How well a profile's function fits a section by its place; 0 for not at all. If the binary that
- * ran is gone, or has no debug information, there is only a name to go by, so it fits. */
-static unsigned fit_of(const SectionFinder *finder, const HotFunction *function, uint32_t section) {
-    Identity ran = identity_parse(str_of(function->public.identity), finder->arena);
-    Identity shown = section_identity(finder, section);
-    if (!ran.file.path.size && !ran.is_local) return 1;
-    /* Treat it as local, so that its file must match: the profile may be of other source, whose
-     * global of this name is another function. */
-    ran.is_local = true;
-    return identity_place_fit(&ran, &shown);
-}
-
-/* Code that is not yet machine code also stands for its clones, and for its inlined copies. */
-static uint32_t find_section(const SectionFinder *finder, const HotFunction *function) {
-    bool is_machine_code = syntax_is_assembly(finder->listing->syntax);
-    Str symbol = str_of(function->public.linkage_name);
-    if (!symbol.size || (function->is_inlined && is_machine_code)) return STRATA_NONE;
-    const MapValue *last = map_find(&finder->by_symbol, hash_str(name_original(symbol)));
-    uint32_t best = STRATA_NONE;
-    unsigned best_fit = 2;
-    for (uint32_t link = last ? (uint32_t)last->number : 0; link; link = finder->links[link - 1]) {
-        const char *shown = finder->listing->sections.items[link - 1].linkage_name;
-        bool is_same_symbol = str_is(symbol, shown);
-        if (!is_same_symbol && (is_machine_code || !str_is(name_original(symbol), shown))) continue;
-        unsigned fit = 2 * fit_of(finder, function, link - 1) + is_same_symbol;
-        if (fit >= best_fit) best = link - 1, best_fit = fit;
-    }
-    return best;
-}
-
-static uint32_t section_of(SectionFinder *finder, const HotFunction *function) {
-    bool is_new;
-    MapValue *known = map_insert(&finder->known, function->number, &is_new);
-    finder->arena->failed |= !known;
-    if (known && is_new) known->number = find_section(finder, function);
-    return known ? (uint32_t)known->number : STRATA_NONE;
-}
-
-/* `hottest` gets the hottest function that each section stands for. */
-static void credit_functions(SampleTally *tally, const HotFunction **hottest) {
-    Listing *listing = tally->listing;
-    SectionFinder finder;
-    finder_init(&finder, listing, &tally->arena);
-    for (size_t i = 0; i < tally->profile->locations.count && !tally->arena.failed; i++) {
-        const ProfileLocation *location = &tally->profile->locations.items[i];
-        for (uint32_t depth = location->weight ? location->depth : 0; depth > 0; depth--) {
-            const HotFunction *function = location->frames[depth - 1].function;
-            uint32_t section = section_of(&finder, function);
-            if (section == STRATA_NONE) continue;
-            listing->shares[STRATA_PART_SECTION][section] +=
-                profile_share(tally->profile, location->weight);
-            if (!hottest[section] || function->weight > hottest[section]->weight)
-                hottest[section] = function;
-            credit_source(tally, location, depth);
-            break;
-        }
-    }
-    map_deinit(&finder.by_symbol);
-    map_deinit(&finder.known);
-}
-
-bool samples_add_by_function(Listing *listing, const Profile *profile, const HotFunction **hottest,
-                             Error *error) {
-    SampleTally tally;
-    if (!tally_init(&tally, listing, profile)) return FAIL_NO_MEMORY(error);
-    credit_functions(&tally, hottest);
-    return tally_finish(&tally, error);
-}
-
-static bool shows_symbol(const Listing *listing, Str symbol) {
-    for (size_t i = 0; i < listing->sections.count; i++)
-        if (str_is(symbol, listing->sections.items[i].linkage_name)) return true;
-    return false;
-}
-
-/* Whether a profile's function only shares the listed function's name. Files are compared but not
- * units, since each unit's copy of a header's function is the same function. */
-static bool is_namesake(Listing *listing, const strata_hot_function *function) {
-    Identity ran = identity_parse(str_of(function->identity), &listing->arena);
-    Identity shown = identity_parse(str_of(listing->sections.items[0].identity), &listing->arena);
-    return ran.file.path.size && shown.file.path.size && !identity_path_fit(ran.file, shown.file);
-}
-
-/* Notes the shares of the listed function's clones and inlined copies. Without that, it would look
- * cold when the time went to one of those. */
-static void mention_copies(Listing *listing, HotFunction *const *functions, size_t count) {
-    Str shown = str_of(listing->sections.items[0].linkage_name);
-
-    for (size_t i = 0; shown.size && i < count && functions[i]->weight; i++) {
-        const strata_hot_function *copy = &functions[i]->public;
-        Str symbol = str_of(copy->linkage_name);
-        if (!str_equal(name_original(symbol), shown) ||
-            (!copy->host && shows_symbol(listing, symbol)))
-            continue;
-        if (is_namesake(listing, copy)) continue;
-        Buffer text = {0};
-        buffer_fixed(&text, copy->share, 2);
-        buffer_printf(&text, "%% of the profile is in %s%s",
-                      copy->host ? "copies of this function, most in " : "",
-                      (copy->host ? copy->host : copy)->name);
-        listing_add_late_note(listing, STRATA_NONE, NULL, "%s", buffer_text(&text));
-        listing->arena.failed |= text.failed;
-        buffer_deinit(&text);
-    }
-}
-
-void samples_note_copies(Listing *listing, const Profile *profile) {
-    bool is_one_function =
-        listing->sections.count && listing_next_function(listing, 0) == listing->sections.count;
-    if (!is_one_function || !syntax_is_assembly(listing->syntax)) return;
-    mention_copies(listing, profile->functions.items, profile->functions.count);
-    mention_copies(listing, profile->inlined.items, profile->inlined.count);
 }

@@ -73,3 +73,27 @@ void escape_terminal(Buffer *out, Str text) {
 void escape_terminal_lines(Buffer *out, Str text) {
     escape_controls(out, text, true);
 }
+
+void escape_shell(Buffer *out, Str word) {
+    bool is_plain = word.size > 0;
+    for (size_t i = 0; i < word.size; i++)
+        is_plain &= is_letter(word.data[i]) || is_digit(word.data[i]) ||
+                    (word.data[i] && strchr("_-+=.,:/@%", word.data[i]));
+    if (is_plain && word.data[0] != '=') {
+        buffer_str(out, word);
+        return;
+    }
+    /* Only between $' and ' does a shell read \xNN as a byte. */
+    size_t start = out->size;
+    escape_terminal(out, word);
+    bool has_controls = out->size - start != word.size;
+    out->size = start;
+    buffer_puts(out, has_controls ? "$'" : "'");
+    for (size_t size; word.size; word = str_skip(word, size)) {
+        size = MAX(utf8_sequence_size(word), 1);
+        if (word.data[0] == '\'') buffer_puts(out, has_controls ? "\\'" : "'\\''");
+        else if (word.data[0] == '\\' && has_controls) buffer_puts(out, "\\\\");
+        else escape_terminal(out, str_take(word, size));
+    }
+    buffer_char(out, '\'');
+}

@@ -12,3 +12,6 @@ void escape_json_or_null(Buffer *out, const char *text);
 void escape_terminal(Buffer *out, Str text);
 /* The same, but newlines and tabs pass, as a compiler's message needs. */
 void escape_terminal_lines(Buffer *out, Str text);
+
+/* One word of a shell's command, quoted if it needs to be. It has no control characters. */
+void escape_shell(Buffer *out, Str word);

@@ -9,11 +9,11 @@
 #define MOST_LOOPS 100
 
 static strata_hot_loops *find_loops(const strata_profile *profile, const Arguments *arguments,
-                                    uint32_t limit, Error *error) {
+                                    uint32_t limit, strata_hot_code *code, Error *error) {
     const char *path = arguments_value(arguments, "project");
     ViewRequest request;
     strata_hot_loop_options options = {sizeof options, limit ? MIN(limit, MOST_LOOPS) : MOST_LOOPS,
-                                       .build = &request.options};
+                                       .build = &request.options, .code = code};
     bool is_ready = view_request_init(&request, arguments, error) &&
                     (!path || (options.project = view_open_input(path, arguments, error)));
     strata_hot_loops *loops =
@@ -23,12 +23,16 @@ static strata_hot_loops *find_loops(const strata_profile *profile, const Argumen
     return loops;
 }
 
-static bool find_members(const strata_profile *profile, const Arguments *arguments, uint32_t limit,
-                         strata_hot_members **members, Error *error) {
-    if (arguments_has(arguments, "no-variables")) return true;
+/* Members come first, since they take in more functions, and those are disassembled together. */
+static bool find_in_code(const strata_profile *profile, const Arguments *arguments, uint32_t limit,
+                         strata_hot_loops **loops, strata_hot_members **members, Error *error) {
     strata_hot_member_options options = {sizeof options, .limit = limit ? limit : UINT32_MAX};
-    *members = strata_hot_members_create(profile, &options, report_task(), error);
-    return *members != NULL;
+    if (arguments_has(arguments, "no-variables") ||
+        ((options.code = strata_hot_code_create(profile, error)) &&
+         (*members = strata_hot_members_create(profile, &options, report_task(), error))))
+        *loops = find_loops(profile, arguments, limit, options.code, error);
+    strata_hot_code_destroy(options.code);
+    return *loops != NULL;
 }
 
 static bool read_render_options(const Arguments *arguments, strata_profile_render_options *options,
@@ -54,13 +58,11 @@ static int run(const Arguments *arguments) {
     strata_profile *profile = profile_open(path ? path : "perf.data", arguments, false, &error);
     if (!profile) return report_failure(&error);
 
-    bool has_loops = options.format != STRATA_PROFILE_FOLDED;
-    strata_hot_loops *loops =
-        has_loops ? find_loops(profile, arguments, options.limit, &error) : NULL;
-    options.loops = loops;
+    strata_hot_loops *loops = NULL;
     strata_hot_members *members = NULL;
-    bool done =
-        !has_loops || (loops && find_members(profile, arguments, options.limit, &members, &error));
+    bool done = options.format == STRATA_PROFILE_FOLDED ||
+                find_in_code(profile, arguments, options.limit, &loops, &members, &error);
+    options.loops = loops;
     options.members = members;
     done = done && strata_profile_render(profile, &options, output_write, NULL, &error);
     strata_hot_members_destroy(members);

@@ -39,12 +39,22 @@ static bool show(const Arguments *arguments, const strata_render_options *option
     return written;
 }
 
+static bool check_hot(const Arguments *arguments, Error *error) {
+    if (!arguments_has(arguments, "hot")) return true;
+    if (!arguments_has(arguments, "profile"))
+        return FAIL(error, STRATA_BAD_INPUT, "--hot needs --profile");
+    return !str_is(STR("plain"), arguments_value(arguments, "style")) ||
+           FAIL(error, STRATA_BAD_INPUT,
+                "--hot leaves lines out, which the plain style never does");
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     strata_render_options options = {.size = sizeof options,
                                      .json = arguments_has(arguments, "json"),
-                                     .whole = arguments_has(arguments, "whole")};
-    if (!output_wants_color(arguments, &options.color, &error) ||
+                                     .whole = arguments_has(arguments, "whole"),
+                                     .hot = arguments_has(arguments, "hot")};
+    if (!check_hot(arguments, &error) || !output_wants_color(arguments, &options.color, &error) ||
         !view_read_details(arguments, &options.details, &error))
         return report_failure(&error);
     bool written = show(arguments, &options, &error);
@@ -55,6 +65,7 @@ static int run(const Arguments *arguments) {
 static const Option show_options[] = {
     NAMES_OPTION,
     {"whole", NULL, "leave out no line of a long function or table"},
+    {"hot", NULL, "with --profile, fold all but the blocks that have 99% of the samples"},
     {"no-variables", NULL, "don't name the variables and members that instructions use"},
     {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},
     {0},

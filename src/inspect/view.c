@@ -2,8 +2,7 @@
 #include "analysis/analysis.h"
 #include "analysis/mca.h"
 #include "analysis/variables/annotate.h"
-#include "inputs/binary/profiled.h"
-#include "inspect/input.h"
+#include "inspect/samples.h"
 
 /* What to show: a function by its identity, in which `target` is marked; or else `target`. */
 typedef struct {
@@ -59,6 +58,30 @@ static bool produce(strata_input *input, const ViewSubject *subject, const ViewO
     return listing_finish(listing, error);
 }
 
+typedef struct {
+    strata_input *input;
+    const ViewSubject *subject;
+    const ViewOptions *options;
+    const Task *task;
+} ViewCall;
+
+/* The same functions as machine code. The user has had the warnings already. */
+static Listing *view_machine_code(void *context, Error *error) {
+    const ViewCall *call = context;
+    ViewOptions options = *call->options;
+    options.view = STRATA_VIEW_MACHINE;
+    options.omissions |= STRATA_OMIT_VARIABLES;
+    if (strata_input_lacks_view(call->input, &options)) return NULL;
+    Task quiet;
+    copy_sized_struct(&quiet, sizeof quiet, call->task);
+    quiet.warn = NULL;
+    Listing *listing = listing_create(&options, error);
+    if (listing && produce(call->input, call->subject, &options, listing, &quiet, error))
+        return listing;
+    strata_listing_destroy(listing);
+    return NULL;
+}
+
 static Listing *view(strata_input *input, const ViewSubject *subject,
                      const strata_view_options *given, const Task *task, Error *error) {
     ViewOptions options = view_options_complete(given);
@@ -66,12 +89,12 @@ static Listing *view(strata_input *input, const ViewSubject *subject,
     const char *timed_cpu = options.cpu;
     if (options.mca && strata_input_lacks_option(input, STRATA_OPTION_CPU)) options.cpu = NULL;
     if (!input_accept_options(input, &options, &options, task, error)) return NULL;
-    const Binary *binary = input->kind == &binary_input ? input->state : NULL;
+    MachineViewer machine = {view_machine_code, &(ViewCall){input, subject, &options, task}};
     Listing *listing = listing_create(&options, error);
     if (!listing || !produce(input, subject, &options, listing, task, error) ||
         !listing_analyze(listing, error) || !listing_annotate(listing, error) ||
         (options.profile &&
-         !profiled_add_samples(listing, input->path, binary, options.profile, task, error)) ||
+         !view_add_samples(listing, input, options.profile, &machine, task, error)) ||
         (options.mca && !mca_add(listing, timed_cpu, task, error))) {
         strata_listing_destroy(listing);
         return NULL;

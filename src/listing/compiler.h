@@ -16,4 +16,5 @@ typedef struct CompilerUsed {
     unsigned major_version; /* 0 if it is not known */
     bool is_cxx;
     const char *const *flags; /* ends in NULL */
+    bool dropped_lto;         /* its command asks for link-time optimisation, which was left out */
 } CompilerUsed;

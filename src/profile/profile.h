@@ -38,6 +38,7 @@ typedef struct {
     HotFunction *function;
     const char *file; /* NULL if unknown; equal paths are one pointer */
     uint32_t line;
+    strata_source_state source_state;
 } LocationFrame;
 
 typedef struct {

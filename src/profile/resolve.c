@@ -8,6 +8,7 @@
 #include "profile/finder.h"
 #include "profile/profile.h"
 #include "symbolize/identity.h"
+#include "symbolize/source_check.h"
 
 typedef struct {
     Profile *profile;
@@ -26,6 +27,7 @@ typedef struct {
     HotFunction *nameless;
     bool has_aliases; /* at the address of any of `hosts` */
     ImportStubs stubs;
+    SourceChecker sources;
 } ProfileResolver;
 
 static bool check(ProfileResolver *resolver, bool succeeded) {
@@ -176,7 +178,10 @@ static void set_frames(ProfileResolver *resolver, ProfileLocation *location, siz
         const strata_frame *frame = &resolver->frames[i];
         HotFunction *function = i + 1 < depth ? inlined_function(resolver, frame) : host;
         frames[i] = (LocationFrame){
-            function, frame->line ? intern_path(resolver, frame->file) : NULL, frame->line};
+            function, frame->line ? intern_path(resolver, frame->file) : NULL, .line = frame->line};
+        if (frames[i].file)
+            frames[i].source_state =
+                source_checker_ask(&resolver->sources, location->address, frame->file);
         if (function && !function->public.file && function->public.linkage_name) {
             function->public.file = intern_path(resolver, frame->function_file);
             function->public.line = frame->function_line;
@@ -200,9 +205,12 @@ static bool symbolize_locations(ProfileResolver *resolver, ProfileLocation *loca
     }
     strata_batch *batch = strata_symbolize_batch(
         resolver->finder.symbolizer, resolver->requests.items, count, resolver->finder.task, error);
+    source_checker_init(&resolver->sources, resolver->code.module);
     for (size_t i = 0; batch && i < count; i++)
         set_frames(resolver, &locations[i],
                    strata_batch_frames(batch, i, resolver->frames, STRATA_MAX_FRAMES));
+    check(resolver, !resolver->sources.failed);
+    source_checker_deinit(&resolver->sources);
     strata_batch_destroy(batch);
     if (resolver->has_aliases) find_shared_code(resolver);
     return batch != NULL;

@@ -40,7 +40,8 @@ static void credit_line(ProfileTotals *totals, const ProfileLocation *location) 
     bool added;
     MapValue *index = map_insert(
         &totals->lines, hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line), &added);
-    HotLine fresh = {.public = {.file = frame->file, .line = frame->line}};
+    HotLine fresh = {
+        .public = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};
     if (!index || (added && !array_push(&totals->profile->lines, fresh))) {
         totals->failed = true;
         return;

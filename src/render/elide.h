@@ -5,5 +5,6 @@
 
 /* `hidden` has a zero for each of the `count` lines from `first`. Sets it for code far from any
  * marked line in a long function, for the data that only such code uses, and for the end of a long
- * table. */
-void elide_lines(const Listing *listing, uint32_t first, uint32_t count, bool *hidden);
+ * table. With `hot_only`, what stays of the code is its hot blocks instead. */
+void elide_lines(const Listing *listing, uint32_t first, uint32_t count, bool hot_only,
+                 bool *hidden);

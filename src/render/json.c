@@ -2,6 +2,8 @@
  * member that does not apply is left out. */
 #include "base/json.h"
 #include "analysis/loops/loops.h"
+#include "analysis/shares.h"
+#include "render/elide.h"
 #include "render/render.h"
 #include "render/spelling.h"
 
@@ -173,6 +175,7 @@ static void put_block(Renderer *renderer, Buffer *out, size_t index) {
     put_index(out, "loop", block->loop);
     put_successors(out, block);
     put_share(renderer, STRATA_PART_BLOCK, index);
+    json_put_flag(out, "hot", block->is_hot);
 }
 
 static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
@@ -217,6 +220,32 @@ static void put_array(Renderer *renderer, const char *key, size_t count,
     buffer_char(out, ']');
 }
 
+/* The runs of lines that the text leaves out. They stay in `lines`, which others refer to. */
+static void put_folds(Renderer *renderer) {
+    const Listing *listing = renderer->listing;
+    Buffer *out = &renderer->out;
+    bool *hidden = calloc(listing->lines.count + 1, sizeof *hidden);
+    out->failed |= !hidden;
+    if (!hidden) return;
+    for (size_t i = 0; i < listing->sections.count; i = listing_next_function(listing, i)) {
+        FunctionExtent function = listing_function_extent(listing, i);
+        elide_lines(listing, function.first_line, function.end_line - function.first_line, true,
+                    hidden + function.first_line);
+    }
+    json_open(out, "folds", '[');
+    for (uint32_t first = 0, end; first < listing->lines.count; first = end + 1) {
+        for (end = first; hidden[end];) end++;
+        if (end == first) continue;
+        json_open(out, NULL, '{');
+        json_put_number(out, "first_line", first);
+        json_put_number(out, "line_count", end - first);
+        json_put_measure(out, "share", samples_of_lines(listing, first, end - first));
+        buffer_char(out, '}');
+    }
+    buffer_char(out, ']');
+    free(hidden);
+}
+
 void render_json(Renderer *renderer) {
     const Listing *listing = renderer->listing;
     spelling_add_names(&renderer->names, listing);
@@ -233,5 +262,6 @@ void render_json(Renderer *renderer) {
     put_array(renderer, "blocks", listing->blocks.count, put_block);
     put_array(renderer, "loops", listing->loops.count, put_loop);
     put_array(renderer, "notes", listing->notes.count, put_note);
+    if (renderer->options.hot && listing->shares[STRATA_PART_LINE]) put_folds(renderer);
     buffer_puts(&renderer->out, "}\n");
 }

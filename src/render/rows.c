@@ -1,6 +1,7 @@
 #include "render/rows.h"
 
 #include "analysis/graph.h"
+#include "analysis/shares.h"
 #include "base/hash.h"
 #include "names/short.h"
 #include "render/elide.h"
@@ -312,7 +313,8 @@ static bool hide_lines(RowPlanner *planner) {
     FunctionLines *lines = &planner->lines;
     if (!array_reserve(&planner->hidden, (size_t)lines->count + 1)) return false;
     memset(planner->hidden.items, 0, lines->count * sizeof *planner->hidden.items);
-    elide_lines(planner->listing, lines->first, lines->count, planner->hidden.items);
+    elide_lines(planner->listing, lines->first, lines->count, planner->options->hot_only,
+                planner->hidden.items);
     lines->hidden = planner->hidden.items;
     return true;
 }
@@ -406,6 +408,9 @@ RowShare row_share(const Listing *listing, ListingRow row) {
     case ROW_LINE: part = STRATA_PART_LINE; break;
     case ROW_LOOP: part = STRATA_PART_LOOP; break;
     case ROW_BLOCK: part = STRATA_PART_BLOCK; break;
+    case ROW_ELISION:
+        if (!listing->shares[STRATA_PART_LINE]) return (RowShare){0};
+        return (RowShare){samples_of_lines(listing, row.index, row.detail), false};
     case ROW_SOURCE:
     case ROW_OWN_SOURCE:
         return (RowShare){

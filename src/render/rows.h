@@ -44,6 +44,7 @@ typedef struct {
 /* All in which the front ends' layouts differ. */
 typedef struct {
     bool whole;           /* leave no line out */
+    bool hot_only;        /* leave out the blocks that are not hot */
     bool has_source_pane; /* which shows the calls and their shares, so a chain takes one row */
     bool full_names;      /* and not short ones */
     unsigned note_width;  /* notes wrap between words at this many bytes; 0 for never */

@@ -88,6 +88,7 @@ void render_text(Renderer *renderer) {
     char folder[PATH_MAX];
     if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
     RowOptions options = {.whole = renderer->options.whole,
+                          .hot_only = renderer->options.hot,
                           .full_names = renderer->options.details & STRATA_DETAIL_FULL_NAMES,
                           .folder = folder};
     bool color = renderer->options.color;

@@ -173,7 +173,7 @@ static void emit_shares(const ServedListing *served, Buffer *out) {
     emit_row_shares(served, "row_totals", false, out);
     json_open(out, "position_shares", '[');
     for (uint32_t i = 0; strata_listing_position(listing, i); i++)
-        emit_share(out, i, strata_listing_share(listing, STRATA_PART_POSITION, i));
+        emit_share(out, i, strata_listing_share(listing, STRATA_PART_SOURCE_LINE, i));
     buffer_char(out, ']');
 }
 

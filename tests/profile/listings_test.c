@@ -44,8 +44,8 @@ static void loops_are_packed_or_have_the_compilers_reason(void **state) {
                        format("sum .*kernels.c:%u +scalar: .*\n +%s",
                               line_of(SOURCE, "the scalar loop"), cases[i].remark));
     }
-    assert_contains(run("strata hot --project " SOURCE " --opt 1 --compiler gcc"),
-                    "the vectoriser said nothing");
+    build_and_record("gcc -fno-tree-vectorize");
+    assert_contains(run("strata hot --project ."), "the vectoriser said nothing");
     Outcome outcome = attempt("strata hot --project kernels");
     assert_int_equal(outcome.status, 2);
     assert_contains(outcome.err, "give its source file or project");

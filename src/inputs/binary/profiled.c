@@ -3,109 +3,173 @@
 #include "analysis/analysis.h"
 #include "analysis/samples.h"
 #include "analysis/variables/annotate.h"
-#include "base/path.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "symbolize/details.h"
 
-void profiled_code_deinit(ProfiledCode *code) {
-    for (size_t i = 0; code->binaries && i < code->profile->modules.count; i++)
-        binary_destroy(code->binaries[i]);
-    free((void *)code->binaries);
+/* How many functions are disassembled together. */
+#define MOST_AT_ONCE 64
+
+strata_hot_code *strata_hot_code_create(const strata_profile *profile, strata_error *error) {
+    ProfiledCode *code = malloc(sizeof *code);
+    if (code) *code = (ProfiledCode){profile, .may_want_members = true};
+    else error_set_no_memory(error);
+    return code;
 }
 
-static Binary *open_binary(ProfiledCode *code, const HotModule *module, Error *error) {
+void strata_hot_code_destroy(strata_hot_code *code) {
+    if (code) profiled_code_deinit(code);
+    free(code);
+}
+
+static size_t function_count(const Profile *profile) {
+    return profile->functions.count + profile->inlined.count;
+}
+
+void profiled_code_deinit(ProfiledCode *code) {
+    for (size_t i = 0; code->listings && i < function_count(code->profile); i++)
+        strata_listing_destroy(code->listings[i]);
+    for (size_t i = 0; code->binaries && i < code->profile->modules.count; i++)
+        binary_destroy(code->binaries[i]);
+    arena_deinit(&code->arena);
+}
+
+static bool open_binary(ProfiledCode *code, const strata_hot_function *function, Error *error) {
     const Profile *profile = code->profile;
-    if (!code->binaries) code->binaries = (Binary **)calloc(profile->modules.count, sizeof(void *));
     if (!code->binaries) {
-        error_set_no_memory(error);
-        return NULL;
+        code->binaries = arena_new(&code->arena, Binary *, profile->modules.count);
+        code->listings = arena_new(&code->arena, Listing *, function_count(profile));
     }
+    if (code->arena.failed) return FAIL_NO_MEMORY(error);
+    const HotModule *module = (const HotModule *)function->module;
     const char *path = module->public.path;
     Binary **binary = &code->binaries[module->index];
     strata_input_options options = {sizeof options, .debug_folders = profile->debug_folders,
                                     .copy_files = profile->copy_files};
     if (!*binary) *binary = binary_create(path, path, &options, NULL, error);
     /* The file may have been linked again since the profile was read. */
-    if (!*binary || profile_module_is_file(module, binary_file(*binary))) return *binary;
-    error_set(error, STRATA_BAD_INPUT, "%s: is no longer the build that ran", path);
-    return NULL;
+    return *binary && (profile_module_is_file(module, binary_file(*binary)) ||
+                       FAIL(error, STRATA_BAD_INPUT, "%s: is no longer the build that ran", path));
 }
 
-Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *function,
+static Binary *binary_of(const ProfiledCode *code, const strata_hot_function *function) {
+    return code->binaries[((const HotModule *)function->module)->index];
+}
+
+static Listing *disassemble(const ProfiledCode *code, const strata_hot_function *function,
                             const Task *task, Error *error) {
-    Binary *binary = open_binary(code, (const HotModule *)function->module, error);
+    Binary *binary = binary_of(code, function);
     ViewOptions options = {.size = sizeof options,
-                           .omissions = code->wants_member_accesses ? 0 : STRATA_OMIT_VARIABLES};
+                           .att_syntax = code->att_syntax,
+                           .omissions = code->may_want_members ? 0 : STRATA_OMIT_VARIABLES};
     Target target = {.kind = TARGET_ADDRESS, .address = function->address};
-    Listing *listing = binary ? listing_create(&options, error) : NULL;
-    if (listing) listing->wants_member_accesses = code->wants_member_accesses;
+    Listing *listing = listing_create(&options, error);
     if (listing && binary_view(binary, &target, &options, listing, task, error) &&
         listing_finish(listing, error) && listing_analyze(listing, error) &&
-        listing_annotate(listing, error) &&
         samples_add_by_address(listing, code->profile, function->module, error))
         return listing;
     strata_listing_destroy(listing);
     return NULL;
 }
 
-static bool copy_from_code_that_ran(Listing *listing, const Profile *profile,
-                                    const HotFunction *const *hottest, const Task *task,
-                                    Error *error) {
-    ProfiledCode code = {.profile = profile};
+/* Does what is still to be done for a function whose binary is open. It touches only that
+ * function's slot, so other threads may work on other functions. */
+static Listing *prepare(const ProfiledCode *code, const strata_hot_function *function,
+                        bool wants_members, const Task *task, Error *error) {
+    Listing **slot = &code->listings[((const HotFunction *)function)->number];
+    if (!*slot) *slot = disassemble(code, function, task, error);
+    if (!*slot || !wants_members || (*slot)->wants_member_accesses) return *slot;
+    (*slot)->wants_member_accesses = true;
+    if (listing_annotate(*slot, error)) return *slot;
+    strata_listing_destroy(*slot);
+    return *slot = NULL;
+}
+
+const Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *function,
+                                  const Task *task, Error *error) {
+    return open_binary(code, function, error) ? prepare(code, function, false, task, error) : NULL;
+}
+
+const char *profiled_code_unit_path(const ProfiledCode *code, const strata_hot_function *function,
+                                    Arena *arena) {
+    return module_unit_path(binary_module(binary_of(code, function)), function->address, arena);
+}
+
+typedef struct {
+    ProfiledCode *code;
+    const CodeVisitor *visitor;
+    const Task *task;
+    size_t next, chosen; /* how many of the profile's functions have been passed, and taken */
+    Map seen;            /* the listings that have been visited, by module and address */
+    /* The functions in hand, and why each has no listing. */
+    const strata_hot_function *functions[MOST_AT_ONCE];
+    Error *failures;
+    size_t count;
+} CodeVisit;
+
+static void choose_functions(CodeVisit *visit) {
+    const CodeVisitor *visitor = visit->visitor;
+    const Profile *profile = visit->code->profile;
+    /* If the bar may rise, what is disassembled ahead may be wasted. */
+    size_t most =
+        visitor->wants_members ? MOST_AT_ONCE : MIN(2 * parallel_core_count(), MOST_AT_ONCE);
+    for (visit->count = 0; visit->count < most && visit->chosen < visitor->most_functions &&
+                           visit->next < profile->functions.count;) {
+        const strata_hot_function *function = &profile->functions.items[visit->next++]->public;
+        if (function->share <= visitor->least_share) break;
+        if (!function->module->path || (visitor->wants_members && !function->file) ||
+            (visitor->module && function->module != visitor->module))
+            continue;
+        visit->chosen++;
+        open_binary(visit->code, function, &visit->failures[visit->count]);
+        visit->functions[visit->count++] = function;
+    }
+}
+
+static void prepare_function(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    CodeVisit *visit = context;
+    if (visit->failures[index].status == STRATA_OK)
+        prepare(visit->code, visit->functions[index], visit->visitor->wants_members, visit->task,
+                &visit->failures[index]);
+}
+
+/* False if memory ran out. */
+static bool visit_once(CodeVisit *visit, const strata_hot_function *function) {
+    const CodeVisitor *visitor = visit->visitor;
+    const Listing *listing = visit->code->listings[((const HotFunction *)function)->number];
+    if (!listing->encodings.count || function->share <= visitor->least_share) return true;
+    bool is_new;
+    uint64_t key = hash_combine((uintptr_t)function->module, listing->encodings.items[0].address);
+    return map_insert(&visit->seen, key, &is_new) &&
+           (!is_new || visitor->visit(visitor->context, function, listing));
+}
+
+/* `failure` gets the first that there is no point in going on after. */
+static void visit_functions(CodeVisit *visit, Error *failure) {
+    parallel_for(visit->count, parallel_core_count(), prepare_function, visit);
+    for (size_t i = 0; i < visit->count; i++) {
+        Error *own = &visit->failures[i];
+        if (!failure->status && !own->status && !visit_once(visit, visit->functions[i]))
+            error_set_no_memory(own);
+        bool stops = !failure_is_local(own) || own->status == STRATA_UNSUPPORTED;
+        if (stops && !failure->status) error_move(failure, own);
+        strata_error_clear(own);
+    }
+}
+
+bool profiled_code_visit(ProfiledCode *code, const CodeVisitor *visitor, const char *sought,
+                         const Task *task, Error *error) {
+    CodeVisit visit = {code, visitor, task, .failures = calloc(MOST_AT_ONCE, sizeof(Error))};
+    if (!visit.failures) return FAIL_NO_MEMORY(error);
     Error failure = {0};
-    for (size_t i = 0; i < listing->sections.count && failure_is_local(&failure);
-         i = listing_next_function(listing, i)) {
-        if (!hottest[i]) continue;
-        strata_error_clear(&failure);
-        Listing *ran = hottest[i]->public.module->path
-                           ? profiled_code_view(&code, &hottest[i]->public, task, &failure)
-                           : NULL;
-        if (!ran || !samples_copy_if_same_code(listing, i, ran))
-            listing_add_late_note(
-                listing, STRATA_NONE, NULL,
-                "this %s is not the code that ran in %s, so only its source lines have shares",
-                listing->sections.items[i].name, hottest[i]->public.module->name);
-        strata_listing_destroy(ran);
-    }
-    profiled_code_deinit(&code);
-    bool done = failure_is_local(&failure);
-    error_move(done ? NULL : error, &failure);
-    return done;
-}
-
-static bool add_to_fresh_code(Listing *listing, const Profile *profile, const Task *task,
-                              Error *error) {
-    const HotFunction **hottest =
-        arena_new(&listing->arena, const HotFunction *, listing->sections.count);
-    if (!hottest) return FAIL_NO_MEMORY(error);
-    if (!samples_add_by_function(listing, profile, hottest, error) ||
-        (syntax_is_assembly(listing->syntax) &&
-         !copy_from_code_that_ran(listing, profile, hottest, task, error)))
-        return false;
-    samples_total_blocks(listing);
-    return true;
-}
-
-static void warn_did_not_run(const char *path, const Profile *profile, const Task *task) {
-    bool is_rebuilt = false;
-    for (size_t i = 0; i < profile->modules.count; i++)
-        is_rebuilt |= str_equal(path_name(str_of(profile->modules.items[i]->public.name)),
-                                path_name(str_of(path)));
-    task_warn(task, "%s: %s %s, so no samples are shown", path,
-              is_rebuilt ? "has another build ID than the one in" : "did not run in",
-              profile->name);
-}
-
-bool profiled_add_samples(Listing *listing, const char *path, const Binary *binary,
-                          const Profile *profile, const Task *task, Error *error) {
-    const ObjectFile *file = binary ? binary_file(binary) : NULL;
-    const strata_hot_module *module = file ? profile_module_of_file(profile, file) : NULL;
-    /* An object has yet to be linked, so it is matched as a fresh compile is. */
-    if (!module && file && !file->is_relocatable) {
-        warn_did_not_run(path, profile, task);
-        return true;
-    }
-    if (!(module ? samples_add_by_address(listing, profile, module, error)
-                 : add_to_fresh_code(listing, profile, task, error)))
-        return false;
-    samples_note_copies(listing, profile);
-    return !listing->arena.failed || FAIL_NO_MEMORY(error);
+    do {
+        choose_functions(&visit);
+        visit_functions(&visit, &failure);
+    } while (visit.count && !failure.status);
+    if (failure.status == STRATA_UNSUPPORTED)
+        task_warn(task, "%s can't be found: %s", sought, failure.message);
+    map_deinit(&visit.seen);
+    free(visit.failures);
+    return failure_pass_on(&failure, error);
 }

@@ -232,6 +232,7 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     if (!add_project_flags(build, command, &filter, error) ||
         !add_user_flags(build, &filter, error))
         return false;
+    build->dropped_lto = filter.dropped_lto;
     if (filter.dropped_lto)
         words_add(&build->notes,
                   "compiled without link-time optimisation (LTO), so the shipped code may differ");

@@ -3,9 +3,7 @@
 #include "reports/hot/accesses.h"
 
 #include "analysis/graph.h"
-#include "base/hash.h"
 #include "base/json.h"
-#include "inputs/binary/profiled.h"
 
 /* In place of a block's only predecessor. */
 enum { FROM_NOWHERE = 0, FROM_SEVERAL = 1, FIRST_PREDECESSOR = 2 };
@@ -25,8 +23,8 @@ static bool is_precise(Str event) {
 }
 
 /* For each block: FIRST_PREDECESSOR plus the number of the only block that leads to it. */
-static uint32_t *find_predecessors(Listing *listing) {
-    uint32_t *from = arena_new(&listing->arena, uint32_t, listing->blocks.count);
+static uint32_t *find_predecessors(const Listing *listing, Arena *arena) {
+    uint32_t *from = arena_new(arena, uint32_t, listing->blocks.count);
     bool may_go_anywhere = false;
     for (uint32_t i = 0; from && i < listing->blocks.count; i++) {
         const Block *block = &listing->blocks.items[i];
@@ -72,10 +70,11 @@ static uint32_t instruction_before(const Listing *listing, const uint32_t *prede
 }
 
 /* The share of each line, with each sample at the instruction that it was taken in. */
-static const double *place_samples(Listing *listing, strata_member_coverage *coverage) {
+static const double *place_samples(const Listing *listing, strata_member_coverage *coverage,
+                                   Arena *arena) {
     const double *recorded = listing->shares[STRATA_PART_LINE];
-    double *shares = arena_new(&listing->arena, double, listing->lines.count);
-    const uint32_t *predecessors = find_predecessors(listing);
+    double *shares = arena_new(arena, double, listing->lines.count);
+    const uint32_t *predecessors = find_predecessors(listing, arena);
     if (!shares || !predecessors) return NULL;
     for (uint32_t i = 0; i < listing->lines.count; i++) {
         if (recorded[i] <= 0 || listing->lines.items[i].kind != STRATA_LINE_INSTRUCTION) continue;
@@ -89,30 +88,29 @@ static const double *place_samples(Listing *listing, strata_member_coverage *cov
     return shares;
 }
 
-static bool visit_listing(const AccessSampler *sampler, const strata_hot_function *function,
-                          Listing *listing, strata_member_coverage *coverage) {
-    const double *shares = place_samples(listing, coverage);
-    for (size_t i = 0; shares && i < listing->member_accesses.count; i++) {
+typedef struct {
+    const AccessSampler *sampler;
+    strata_member_coverage *coverage;
+} AccessSampling;
+
+static bool visit_listing(void *context, const strata_hot_function *function,
+                          const Listing *listing) {
+    const AccessSampling *sampling = context;
+    Arena arena = {0};
+    const double *shares = place_samples(listing, sampling->coverage, &arena);
+    bool whole = shares != NULL;
+    for (size_t i = 0; whole && i < listing->member_accesses.count; i++) {
         const MemberAccess *access = &listing->member_accesses.items[i];
         const MemoryAccess *described = strata_listing_access(listing, access->line);
         if (shares[access->line] <= 0 || !described) continue;
-        coverage->named_share += shares[access->line];
+        sampling->coverage->named_share += shares[access->line];
         uint32_t encoding = listing->lines.items[access->line].encoding;
         SampledAccess sampled = {function, access, listing->encodings.items[encoding].address,
                                  described->kind != STRATA_ACCESS_READ, shares[access->line]};
-        if (!sampler->visit(sampler->context, &sampled)) return false;
+        whole = sampling->sampler->visit(sampling->sampler->context, &sampled);
     }
-    return shares != NULL;
-}
-
-/* A cold part is a function of its own in the profile, and leads to its function's listing. */
-static bool visit_once(const AccessSampler *sampler, const strata_hot_function *function,
-                       Listing *listing, Map *seen, strata_member_coverage *coverage) {
-    if (!listing->encodings.count) return true;
-    bool is_new;
-    uint64_t key = hash_combine((uintptr_t)function->module, listing->encodings.items[0].address);
-    return map_insert(seen, key, &is_new) &&
-           (!is_new || visit_listing(sampler, function, listing, coverage));
+    arena_deinit(&arena);
+    return whole;
 }
 
 bool sample_accesses(const AccessSampler *sampler, strata_member_coverage *coverage,
@@ -120,31 +118,13 @@ bool sample_accesses(const AccessSampler *sampler, strata_member_coverage *cover
     const Profile *profile = sampler->profile;
     *coverage =
         (strata_member_coverage){.is_precise = is_precise(str_of(profile->events.items[0].name))};
-    ProfiledCode code = {.profile = profile, .wants_member_accesses = true};
-    Map seen = {0};
-    Error failure = {0};
-    size_t budget = sampler->most_functions;
-    for (size_t i = 0; i < profile->functions.count && budget && failure_is_local(&failure); i++) {
-        const strata_hot_function *function = &profile->functions.items[i]->public;
-        if (function->share <= sampler->least_share) break;
-        /* With no source file, it has no debug information either. */
-        if (!function->module->path || !function->file ||
-            (sampler->module && function->module != sampler->module))
-            continue;
-        budget--;
-        strata_error_clear(&failure);
-        Listing *listing = profiled_code_view(&code, function, task, &failure);
-        if (listing && !visit_once(sampler, function, listing, &seen, coverage))
-            error_set_no_memory(&failure);
-        strata_listing_destroy(listing);
-        if (failure.status != STRATA_UNSUPPORTED) continue;
-        task_warn(task, "members can't be found: %s", failure.message);
-        break;
-    }
-    map_deinit(&seen);
-    profiled_code_deinit(&code);
-    bool done = failure_is_local(&failure);
-    error_move(done ? NULL : error, &failure);
+    ProfiledCode own = {profile, .may_want_members = true};
+    CodeVisitor visitor = {sampler->module,        sampler->most_functions,
+                           sampler->least_share,   .wants_members = true,
+                           .visit = visit_listing, .context = &(AccessSampling){sampler, coverage}};
+    bool done =
+        profiled_code_visit(sampler->code ? sampler->code : &own, &visitor, "members", task, error);
+    profiled_code_deinit(&own);
     return done;
 }
 

@@ -1,7 +1,7 @@
 /* Gives a profile's samples to the accesses to structs that they were taken in. */
 #pragma once
 
-#include "profile/profile.h"
+#include "inputs/binary/profiled.h"
 #include "render/terminal.h"
 
 /* It lasts only for the visit. */
@@ -21,6 +21,7 @@ typedef struct {
     double least_share;
     bool (*visit)(void *context, const SampledAccess *sampled); /* false if memory ran out */
     void *context;
+    ProfiledCode *code; /* what has been disassembled already, or NULL */
 } AccessSampler;
 
 /* Visits each access that has samples. */

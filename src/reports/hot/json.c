@@ -1,5 +1,6 @@
 /* A profile as one JSON object, with an array for each of its parts and an item on each line. */
 #include "base/json.h"
+#include "analysis/loops/loops.h"
 #include "reports/hot/accesses.h"
 #include "reports/hot/report.h"
 
@@ -79,6 +80,7 @@ static bool put_line(HotReport *report, Buffer *out, uint32_t index) {
     json_put_flag(out, "inlined", line->function->host != NULL);
     json_put_number(out, "samples", line->samples);
     put_share(out, line->share);
+    json_put_text(out, "source_state", source_state_name(line->source_state));
     Str source;
     if (hot_report_source(report, line, &source)) json_put_str(out, "source", source);
     return true;
@@ -91,9 +93,11 @@ static bool put_loop(HotReport *report, Buffer *out, uint32_t index) {
     json_put_text(out, "function", loop->function->name);
     put_code(out, loop->function, loop->address);
     json_put_text(out, "inlined", loop->inlined);
+    json_put_text(out, "library", loop->library_linkage_name);
     put_share(out, loop->share);
     json_put_measure(out, "own_share", loop->own_share);
-    json_put_text(out, "kind", hot_loop_kind(loop));
+    json_put_text(out, "kind", loop_kind_name(loop->kind));
+    json_put_text(out, "role", loop_role_name(loop->role));
     render_json_summary(out, "summary", loop->summary);
     json_put_text(out, "remark", loop->remark);
     if (loop->remark) json_put_text(out, "remark_kind", note_kind_name(loop->remark_kind));
@@ -158,6 +162,7 @@ void hot_report_json(HotReport *report) {
     put_array(report, "inlined", report->options.limit, put_inlined);
     put_array(report, "lines", report->options.limit, put_line);
     if (report->options.loops) put_array(report, "loops", report->options.limit, put_loop);
+    json_put_text(out, "why", strata_hot_loops_why_command(report->options.loops));
     if (report->options.members) {
         put_array(report, "members", report->options.limit, put_member);
         member_coverage_write_json(strata_hot_members_coverage(report->options.members), out);

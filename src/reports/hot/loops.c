@@ -1,118 +1,48 @@
 #include "reports/hot/loops.h"
 
-#include "analysis/samples.h"
+#include "analysis/loops/loops.h"
 #include "base/path.h"
-#include "inputs/binary/profiled.h"
 #include "names/names.h"
+#include "render/own_source.h"
 
 #define DEFAULT_LIMIT 10
 /* Bounds the work on a flat profile, in which few of the hot functions may have a loop. */
 #define FUNCTIONS_PER_LOOP 5
+/* A block with less of its loop's samples than this does not decide the loop's kind. */
+#define LEAST_BLOCK_PART 0.01
 
-/* One loop of a listing. */
-typedef struct {
-    const Listing *listing;
-    const Loop *loop;
-    ARRAY(const Line *) lines; /* its own instructions */
-} LoopBody;
+static const char *copy_or_null(Arena *arena, const char *text) {
+    return text ? arena_text(arena, str_of(text)) : NULL;
+}
 
-static bool gather_body(LoopBody *body, uint32_t loop) {
-    const Listing *listing = body->listing;
-    body->loop = &listing->loops.items[loop];
-    body->lines.count = 0;
-    for (uint32_t i = body->loop->first_line; i <= body->loop->last_line; i++) {
-        const Line *line = &listing->lines.items[i];
-        if (line->flags & LINE_MACHINE && listing_loop_at(listing, i) == loop &&
-            !array_push(&body->lines, line))
-            return false;
-    }
+LoopPlace loop_place_find(const Listing *listing, const Loop *loop, Arena *arena) {
+    OwnSource source = own_source_find(listing, loop->statement);
+    const Position *own = strata_listing_position(listing, source.own);
+    const Position *callee = strata_listing_position(listing, source.callee);
+    char *file = own ? arena_text(arena, str_of(own->file)) : NULL;
+    if (!file) return (LoopPlace){0};
+    path_normalize(file);
+    return (LoopPlace){file, own->line, own->source_state,
+                       copy_or_null(arena, own->caller != STRATA_NONE ? own->function : NULL),
+                       copy_or_null(arena, callee ? callee->function : NULL)};
+}
+
+bool sampled_loops_init(SampledLoops *loops, const Listing *listing, Arena *arena) {
+    *loops = (SampledLoops){listing, arena_new(arena, double, listing->loops.count),
+                            arena_new(arena, bool, listing->blocks.count)};
+    if (!loops->own_shares || !loops->has_run) return false;
+    const double *shares = listing->shares[STRATA_PART_BLOCK];
+    const Block *blocks = listing->blocks.items;
+    for (size_t i = 0; i < listing->blocks.count; i++)
+        if (blocks[i].loop != STRATA_NONE) loops->own_shares[blocks[i].loop] += shares[i];
+    for (size_t i = 0; i < listing->blocks.count; i++)
+        loops->has_run[i] = blocks[i].loop != STRATA_NONE &&
+                            shares[i] >= LEAST_BLOCK_PART * loops->own_shares[blocks[i].loop];
     return true;
 }
 
-/* The step of a chain of inlined calls that is in the same call as `frame`, or NULL. */
-static const Position *step_in(const Listing *listing, uint32_t chain, const Position *frame) {
-    const Position *at = strata_listing_position(listing, chain);
-    while (at && at->caller != frame->caller) at = strata_listing_position(listing, at->caller);
-    return at;
-}
-
-/* Where a loop is written. The branch that repeats it may be in an inlined iterator, so this goes
- * out from there to the first function that holds most of the loop's instructions. */
-static const Position *find_statement(const LoopBody *body) {
-    const Listing *listing = body->listing;
-    const Position *statement = strata_listing_position(listing, body->loop->position);
-    for (size_t i = 0; (!statement || !statement->line) && i < body->lines.count; i++)
-        statement = strata_listing_position(listing, body->lines.items[i]->position);
-    for (; statement && statement->caller != STRATA_NONE;
-         statement = strata_listing_position(listing, statement->caller)) {
-        size_t inside = 0;
-        for (size_t i = 0; i < body->lines.count; i++)
-            inside += step_in(listing, body->lines.items[i]->position, statement) != NULL;
-        if (2 * inside > body->lines.count) break;
-    }
-    return statement;
-}
-
-/* Collects the source lines that the compiler may know a loop by. An outer loop gets only its own,
- * since it has pieces of its inner loops, whose lines would lead to their verdicts. */
-static bool gather_source_lines(HotLoop *hot, const LoopBody *body, const Position *statement,
-                                Arena *arena) {
-    const Listing *listing = body->listing;
-    ARRAY(LoopLine) source_lines = {0};
-    bool whole =
-        array_push(&source_lines, (LoopLine){source_line_key(statement->file, statement->line),
-                                             LOOP_LINE_REPEATS_IT});
-    for (size_t i = 0; i < body->lines.count && body->loop->innermost; i++) {
-        const Line *line = body->lines.items[i];
-        const Position *last = step_in(listing, line->position, statement);
-        for (const Position *at = strata_listing_position(listing, line->position); last && whole;
-             at = strata_listing_position(listing, at->caller)) {
-            uint64_t key = source_line_key(at->file, at->line);
-            if (line->target != STRATA_NONE)
-                whole = array_push(&source_lines, (LoopLine){key, LOOP_LINE_BRANCHES_IN_IT});
-            else if (at == last)
-                whole = array_push(&source_lines, (LoopLine){key, LOOP_LINE_IS_IN_IT});
-            if (at == last) break;
-        }
-    }
-    hot->source_lines = arena_copy(arena, source_lines.items, source_lines.count);
-    hot->source_line_count = source_lines.count;
-    array_deinit(&source_lines);
-    return whole;
-}
-
-static bool place_loop(HotLoop *hot, const LoopBody *body, Arena *arena) {
-    const Position *statement = find_statement(body);
-    if (!statement || !statement->line) return true;
-    char *file = arena_text(arena, str_of(statement->file));
-    if (file) path_normalize(file);
-    hot->public.file = file;
-    hot->public.line = statement->line;
-    if (statement->caller != STRATA_NONE && statement->function) {
-        Buffer name = {0};
-        name_append_readable(&name, str_of(statement->function));
-        hot->public.inlined = arena_text(arena, buffer_view(&name));
-        hot->public.inlined_linkage_name = arena_text(arena, str_of(statement->function));
-        name.size = 0;
-        identity_append(&name, &(Identity){str_of(statement->function), .file.path = str_of(file),
-                                           .is_local = true});
-        hot->inlined_identity = arena_text(arena, buffer_view(&name));
-        arena->failed |= name.failed;
-        buffer_deinit(&name);
-    }
-    return gather_source_lines(hot, body, statement, arena);
-}
-
-/* A few vector moves among much else are only a struct being copied. */
-static strata_loop_kind kind_of(const LoopBody *body) {
-    size_t moves = 0;
-    for (size_t i = 0; i < body->lines.count; i++) {
-        const Line *line = body->lines.items[i];
-        if (line->simd == STRATA_SIMD_PACKED) return STRATA_LOOP_PACKED;
-        moves += line->vector_bits != 0;
-    }
-    bool is_mostly_moves = moves && 4 * moves >= body->lines.count && !body->loop->summary->scalar;
-    return is_mostly_moves ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
+strata_loop_kind sampled_loop_kind(const SampledLoops *loops, uint32_t loop) {
+    return loop_kind_of_blocks(loops->listing, loop, loops->has_run, NULL);
 }
 
 static uint64_t entry_address(const Listing *listing, const Loop *loop) {
@@ -122,79 +52,79 @@ static uint64_t entry_address(const Listing *listing, const Loop *loop) {
     return 0;
 }
 
-/* Inserts a loop by its share, unless it is there already: a cold part is a function of its own in
- * the profile, and leads to the same loops. */
-static bool add_loop(strata_hot_loops *loops, HotLoop hot, uint32_t limit) {
+static const char *readable_name(Arena *arena, const char *symbol) {
+    if (!symbol) return NULL;
+    Buffer name = {0};
+    name_append_readable(&name, str_of(symbol));
+    const char *copy = arena_text(arena, buffer_view(&name));
+    arena->failed |= name.failed;
+    buffer_deinit(&name);
+    return copy;
+}
+
+static HotLoop describe_loop(const strata_hot_function *function, const SampledLoops *sampled,
+                             uint32_t number, Arena *arena) {
+    const Listing *listing = sampled->listing;
+    const Loop *loop = &listing->loops.items[number];
+    LoopPlace place = loop_place_find(listing, loop, arena);
+    strata_hot_loop public = {function,
+                              entry_address(listing, loop),
+                              place.file,
+                              place.line,
+                              .inlined = readable_name(arena, place.inlined),
+                              .inlined_linkage_name = place.inlined,
+                              .share = strata_listing_share(listing, STRATA_PART_LOOP, number),
+                              .own_share = sampled->own_shares[number],
+                              .summary = arena_copy(arena, loop->summary, 1),
+                              .kind = sampled_loop_kind(sampled, number),
+                              .role = loop->role,
+                              .library_linkage_name = place.library};
+    return (HotLoop){public, listing, number, loop->innermost, place.source_state};
+}
+
+typedef struct {
+    strata_hot_loops *loops;
+    uint32_t limit;
+    CodeVisitor visitor; /* its `least_share` is what a loop must pass to be among the hottest */
+} LoopRanking;
+
+static bool rank_loop(LoopRanking *ranking, HotLoop hot) {
+    strata_hot_loops *loops = ranking->loops;
     size_t place = 0;
-    for (size_t i = 0; i < loops->all.count; i++) {
-        const strata_hot_loop *other = &loops->all.items[i].public;
-        if (other->address == hot.public.address &&
-            other->function->module == hot.public.function->module)
-            return true;
-        place += other->own_share >= hot.public.own_share;
-    }
+    while (place < loops->all.count &&
+           loops->all.items[place].public.own_share >= hot.public.own_share)
+        place++;
     if (!array_reserve(&loops->all, 1)) return false;
     HotLoop *at = loops->all.items + place;
     memmove(at + 1, at, (loops->all.count - place) * sizeof *at);
     *at = hot;
-    loops->all.count = MIN(loops->all.count + 1, limit);
+    loops->all.count = MIN(loops->all.count + 1, ranking->limit);
+    if (loops->all.count == ranking->limit)
+        ranking->visitor.least_share = array_last(&loops->all)->public.own_share;
     return true;
 }
 
-/* The share that a loop must pass to be among the hottest. */
-static double threshold(const strata_hot_loops *loops, uint32_t limit) {
-    return loops->all.count < limit ? 0 : array_last(&loops->all)->public.own_share;
+static bool rank_loops_of(void *context, const strata_hot_function *function,
+                          const Listing *listing) {
+    LoopRanking *ranking = context;
+    Arena *arena = &ranking->loops->arena;
+    SampledLoops sampled;
+    bool whole = sampled_loops_init(&sampled, listing, arena);
+    for (uint32_t i = 0; whole && i < listing->loops.count; i++)
+        if (sampled.own_shares[i] > ranking->visitor.least_share && listing->loops.items[i].summary)
+            whole = rank_loop(ranking, describe_loop(function, &sampled, i, arena));
+    return whole && !arena->failed;
 }
 
-static bool add_loops_of(strata_hot_loops *loops, const strata_hot_function *function,
-                         const Listing *listing, uint32_t limit) {
-    double *own_shares = arena_new(&loops->arena, double, listing->loops.count);
-    for (uint32_t i = 0; own_shares && i < listing->blocks.count; i++)
-        if (listing->blocks.items[i].loop != STRATA_NONE)
-            own_shares[listing->blocks.items[i].loop] +=
-                strata_listing_share(listing, STRATA_PART_BLOCK, i);
-
-    LoopBody body = {.listing = listing};
-    bool whole = own_shares != NULL;
-    for (uint32_t i = 0; whole && i < listing->loops.count; i++) {
-        if (own_shares[i] <= threshold(loops, limit) || !listing->loops.items[i].summary) continue;
-        whole = gather_body(&body, i);
-        HotLoop hot = {.public = {function, entry_address(listing, body.loop),
-                                  .share = strata_listing_share(listing, STRATA_PART_LOOP, i),
-                                  .own_share = own_shares[i],
-                                  .summary = arena_copy(&loops->arena, body.loop->summary, 1)}};
-        hot.public.kind = kind_of(&body);
-        hot.is_innermost = body.loop->innermost;
-        whole = whole && place_loop(&hot, &body, &loops->arena) && add_loop(loops, hot, limit);
-    }
-    array_deinit(&body.lines);
-    return whole && !loops->arena.failed;
-}
-
-static bool find_loops(strata_hot_loops *loops, const Profile *profile,
+static bool find_loops(strata_hot_loops *loops, ProfiledCode *code,
                        const strata_hot_loop_options *options, const Task *task, Error *error) {
-    ProfiledCode code = {.profile = profile};
-    Error failure = {0};
-    uint64_t budget = (uint64_t)options->limit * FUNCTIONS_PER_LOOP + DEFAULT_LIMIT;
-    for (size_t i = 0; i < profile->functions.count && budget && failure_is_local(&failure); i++) {
-        const strata_hot_function *function = &profile->functions.items[i]->public;
-        if (function->share <= threshold(loops, options->limit)) break;
-        if (!function->module->path || (options->module && function->module != options->module))
-            continue;
-        budget--;
-        strata_error_clear(&failure);
-        Listing *listing = profiled_code_view(&code, function, task, &failure);
-        if (listing && !add_loops_of(loops, function, listing, options->limit))
-            error_set_no_memory(&failure);
-        strata_listing_destroy(listing);
-        if (failure.status != STRATA_UNSUPPORTED) continue;
-        task_warn(task, "loops can't be found: %s", failure.message);
-        break;
-    }
-    profiled_code_deinit(&code);
-    bool done = failure_is_local(&failure);
-    error_move(done ? NULL : error, &failure);
-    return done;
+    LoopRanking ranking = {
+        loops, options->limit,
+        (CodeVisitor){options->module, (size_t)options->limit * FUNCTIONS_PER_LOOP + DEFAULT_LIMIT,
+                      .visit = rank_loops_of, .context = &ranking}};
+    return profiled_code_visit(code, &ranking.visitor, "loops", task, error) &&
+           hot_loops_add_remarks(loops, options, task, error) &&
+           (hot_loops_add_why_command(loops, code, options) || FAIL_NO_MEMORY(error));
 }
 
 strata_hot_loops *strata_hot_loops_create(const strata_profile *profile,
@@ -203,11 +133,12 @@ strata_hot_loops *strata_hot_loops_create(const strata_profile *profile,
     strata_hot_loop_options whole;
     copy_sized_struct(&whole, sizeof whole, options);
     if (whole.limit == 0) whole.limit = DEFAULT_LIMIT;
+    ProfiledCode own = {.profile = profile};
     strata_hot_loops *loops = calloc(1, sizeof *loops);
-    if (!loops) error_set_no_memory(error);
-    else if (find_loops(loops, profile, &whole, task, error) &&
-             hot_loops_add_remarks(loops, &whole, task, error))
-        return loops;
+    bool found = loops ? find_loops(loops, whole.code ? whole.code : &own, &whole, task, error)
+                       : FAIL_NO_MEMORY(error);
+    profiled_code_deinit(&own);
+    if (found) return loops;
     strata_hot_loops_destroy(loops);
     return NULL;
 }
@@ -221,4 +152,8 @@ void strata_hot_loops_destroy(strata_hot_loops *loops) {
 
 const strata_hot_loop *strata_hot_loops_at(const strata_hot_loops *loops, uint32_t index) {
     return loops && index < loops->all.count ? &loops->all.items[index].public : NULL;
+}
+
+const char *strata_hot_loops_why_command(const strata_hot_loops *loops) {
+    return loops ? loops->why_command : NULL;
 }

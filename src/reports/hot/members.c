@@ -61,7 +61,7 @@ strata_hot_members *strata_hot_members_create(const strata_profile *profile,
     if (whole.limit == 0) whole.limit = DEFAULT_LIMIT;
     strata_hot_members *members = calloc(1, sizeof *members);
     AccessSampler sampler = {profile, whole.module, MOST_FUNCTIONS, LEAST_FUNCTION_SHARE,
-                             credit,  members};
+                             credit,  members,      whole.code};
     if (members ? !sample_accesses(&sampler, &members->coverage, task, error)
                 : !FAIL_NO_MEMORY(error)) {
         strata_hot_members_destroy(members);

@@ -20,7 +20,8 @@ static bool credit(OwnLines *lines, Map *indexes, const ProfileLocation *locatio
     bool added;
     uint64_t key = hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line);
     MapValue *index = map_insert(indexes, key, &added);
-    OwnLine fresh = {.line = {.file = frame->file, .line = frame->line}};
+    OwnLine fresh = {
+        .line = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};
     if (!index || (added && !array_push(lines, fresh))) return false;
     if (added) index->number = lines->count - 1;
     OwnLine *own = &lines->items[index->number];

@@ -1,106 +1,138 @@
-/* Finds the vectoriser's verdict on a loop that ran, by compiling its function again. */
-#include "analysis/samples.h"
+/* Finds the vectoriser's verdict on a loop that ran, by compiling its function again. The verdict
+ * is about that compile, so it is given only if the compile gives the very code that ran. */
+#include "analysis/loops/loops.h"
+#include "analysis/same_code.h"
 #include "base/file.h"
-
+#include "base/path.h"
+#include "listing/compiler.h"
 #include "reports/hot/loops.h"
+
+typedef struct {
+    strata_hot_loops *loops;
+    strata_input *project;
+    ViewOptions view;
+    CodeMatch match;
+    const Task *task;
+} RemarkQuery;
 
 static bool is_verdict(const Note *note) {
     return note->kind == STRATA_NOTE_PASSED || note->kind == STRATA_NOTE_MISSED;
 }
 
-typedef enum { FIT_GOOD, FIT_OTHER_WIDTH, FIT_OTHER_KIND, FIT_COUNT } VerdictFit;
-
-/* gcc reports a loop and its vectorised remainder at one line, and names the width of each. */
-static VerdictFit fit_of(const strata_hot_loop *loop, const Note *note) {
-    if ((note->kind == STRATA_NOTE_PASSED) != (loop->kind != STRATA_LOOP_SCALAR))
-        return FIT_OTHER_KIND;
-    Str text = str_of(note->text);
-    uint64_t bytes;
-    bool is_other = str_consume(&text, "loop vectorized using ") &&
-                    str_consume_decimal(&text, &bytes) && 8 * bytes != loop->summary->vector_bits;
-    return is_other ? FIT_OTHER_WIDTH : FIT_GOOD;
+static bool has_verdicts(const Listing *listing) {
+    for (size_t i = 0; i < listing->notes.count; i++)
+        if (is_verdict(&listing->notes.items[i])) return true;
+    return false;
 }
 
-/* Best, and lowest, is a verdict on the likeliest line that agrees with the code. */
-static unsigned rank_verdict(const HotLoop *hot, const Listing *listing, const Note *note) {
-    const Position *position = strata_listing_position(listing, note->position);
-    unsigned rank = LOOP_LINE_NONE;
-    if (position && is_verdict(note)) {
-        uint64_t key = source_line_key(position->file, position->line);
-        for (size_t i = 0; i < hot->source_line_count; i++)
-            if (hot->source_lines[i].key == key) rank = MIN(rank, hot->source_lines[i].rank);
-    }
-    return FIT_COUNT * rank + fit_of(&hot->public, note);
-}
-
-/* Gives a loop the verdict that ranks best. Loops that come from one line, as those of an iterator
- * do, can't be told apart, and then it gets each verdict. */
-static void take_verdict(HotLoop *hot, const Listing *listing, Arena *arena) {
+/* Gives a loop all that the vectoriser said of the fresh loop that it is. */
+static void take_verdict(RemarkQuery *query, HotLoop *hot, const Listing *fresh) {
     strata_hot_loop *loop = &hot->public;
-    unsigned best = FIT_COUNT * LOOP_LINE_NONE;
-    bool has_verdicts = false;
-    for (size_t i = 0; i < listing->notes.count; i++) {
-        const Note *note = &listing->notes.items[i];
-        unsigned rank = rank_verdict(hot, listing, note);
-        has_verdicts |= is_verdict(note);
-        if (rank > best || rank >= FIT_COUNT * LOOP_LINE_NONE) continue;
-        if (rank < best) loop->remark = arena_text(arena, str_of(note->text));
+    Arena *arena = &query->loops->arena;
+    uint32_t line =
+        code_match_fresh_line(&query->match, hot->listing->loops.items[hot->number].header);
+    uint32_t number = line == STRATA_NONE ? STRATA_NONE : listing_loop_at(fresh, line);
+    for (const Note *note = NULL;
+         number != STRATA_NONE && (note = loop_next_remark(fresh, number, note));) {
+        if (!loop->remark || (is_verdict(note) && loop->remark_kind == STRATA_NOTE_ANALYSIS))
+            loop->remark_kind = note->kind;
+        if (!loop->remark) loop->remark = arena_text(arena, str_of(note->text));
         else if (!str_contains(str_of(loop->remark), note->text))
-            loop->remark = arena_printf(arena, "%.*s; or, of another loop from this line: %s",
-                                        STR_ARG(str_of(loop->remark)), note->text);
-        loop->remark_kind = note->kind;
-        best = rank;
+            loop->remark = arena_printf(arena, "%s; %s", loop->remark, note->text);
     }
-    if (!loop->remark && hot->is_innermost)
-        loop->remark = has_verdicts
+    if (!loop->remark && hot->is_innermost && loop->role != STRATA_ROLE_REMAINDER)
+        loop->remark = has_verdicts(fresh)
                            ? "the vectoriser said nothing of this loop"
                            : "the vectoriser said nothing of this function; it is off below -O2";
 }
 
-typedef struct {
-    const strata_hot_loop_options *options;
-    const Task *task;
-    Arena *arena;
-} RemarkQuery;
+static const Position *find_source_in_state(const Listing *listing, strata_source_state state) {
+    for (size_t i = 0; i < listing->positions.count; i++)
+        if (listing->positions.items[i].source_state == state) return &listing->positions.items[i];
+    return NULL;
+}
 
-static bool ask_project(RemarkQuery *query, HotLoop *hot, const char *identity, Error *error) {
-    ViewOptions view;
-    copy_sized_struct(&view, sizeof view, query->options->build);
-    view = (ViewOptions){
-        sizeof view,        .omissions = STRATA_OMIT_VARIABLES, .safety_checks = view.safety_checks,
-        .cpu = view.cpu,    .compiler = view.compiler,          .optimization = view.optimization,
-        .flags = view.flags};
+static bool changes_the_build(const ViewOptions *view) {
+    return view->cpu || view->compiler || view->optimization || view->safety_checks ||
+           (view->flags && view->flags[0]);
+}
+
+/* Says why a compile is not what ran, by the strongest evidence. */
+static const char *explain_difference(RemarkQuery *query, const Listing *fresh,
+                                      const Listing *ran) {
+    Arena *arena = &query->loops->arena;
+    const Position *changed = find_source_in_state(ran, STRATA_SOURCE_CHANGED);
+    const Position *newer = find_source_in_state(ran, STRATA_SOURCE_NEWER);
+    if (changed)
+        return arena_printf(arena, "no verdict: %.*s has changed since this was built",
+                            STR_ARG(path_name(str_of(changed->file))));
+    if (fresh->compiler && fresh->compiler->dropped_lto)
+        return "no verdict: this was built with link-time optimisation (LTO), and its file alone "
+               "compiles to other code";
+    if (newer)
+        return arena_printf(arena,
+                            "no verdict: %.*s is newer than this, and compiles to other code",
+                            STR_ARG(path_name(str_of(newer->file))));
+    return changes_the_build(&query->view)
+               ? "no verdict: the options that were given compile to other code than what ran"
+               : "no verdict: the source compiles to other code than what ran, which may have had "
+                 "other flags, another compiler or LTO";
+}
+
+/* A listing may have several clones of a function, or several units' copies. */
+static bool has_same_code(RemarkQuery *query, const Listing *fresh, const Listing *ran) {
+    for (size_t i = 0; i < fresh->sections.count; i = listing_next_function(fresh, i))
+        if (same_code((FunctionCode){fresh, i}, (FunctionCode){ran, 0}, &query->match)) return true;
+    return false;
+}
+
+/* Answers for `first`, and for the later loops of its function. */
+static bool ask_project(RemarkQuery *query, HotLoop *first, Error *error) {
     Error failure = {0};
-    Listing *listing = strata_input_view_identity(query->options->project, identity, NULL, &view,
-                                                  query->task, &failure);
-    if (listing) take_verdict(hot, listing, query->arena);
-    strata_listing_destroy(listing);
-    bool is_elsewhere = listing || failure.status == STRATA_NOT_FOUND;
-    error_move(is_elsewhere ? NULL : error, &failure);
-    return is_elsewhere;
+    Listing *fresh = strata_input_view_identity(query->project, first->public.function->identity,
+                                                NULL, &query->view, query->task, &failure);
+    if (!fresh) {
+        bool is_elsewhere = failure.status == STRATA_NOT_FOUND;
+        error_move(is_elsewhere ? NULL : error, &failure);
+        return is_elsewhere;
+    }
+    const Listing *ran = first->listing;
+    bool is_same = has_same_code(query, fresh, ran);
+    const char *difference = is_same ? NULL : explain_difference(query, fresh, ran);
+    for (HotLoop *hot = first; hot <= array_last(&query->loops->all); hot++) {
+        if (hot->listing != ran) continue;
+        if (is_same) take_verdict(query, hot, fresh);
+        else hot->public.remark = difference;
+    }
+    strata_listing_destroy(fresh);
+    return true;
 }
 
 /* Looking for a system library's function could make a project compile all its units. */
-static bool may_be_in_project(const strata_hot_function *function) {
+bool hot_function_may_be_in_project(const strata_hot_function *function) {
     Str module = str_of(function->module->name);
     bool is_system = str_starts_with(module, "/usr/lib") || str_starts_with(module, "/lib");
     return function->identity &&
            (!is_system || (function->file && file_is_regular(function->file)));
 }
 
-static bool add_verdict(RemarkQuery *query, HotLoop *hot, Error *error) {
-    const strata_hot_function *function = hot->public.function;
-    if (!may_be_in_project(function)) return true;
-    if (function->module->rebuilt || !hot->public.file || !function->file) {
-        hot->public.remark = function->module->rebuilt
-                                 ? "the source may have changed since this ran; record it again"
-                                 : "it has no source line to find a remark by; build it with -g";
-        return true;
-    }
-    if (!ask_project(query, hot, function->identity, error)) return false;
-    /* Link-time optimisation inlines what the project's own compile of the host does not. */
-    return hot->public.remark_kind != STRATA_NOTE_PLAIN || !hot->inlined_identity ||
-           ask_project(query, hot, hot->inlined_identity, error);
+static bool is_first_of_function(const strata_hot_loops *loops, const HotLoop *hot) {
+    const HotLoop *first = loops->all.items;
+    while (first->listing != hot->listing) first++;
+    return first == hot;
+}
+
+/* The machine view of our own compile, which has the compiler's remarks. */
+static ViewOptions view_to_compare(const strata_view_options *build) {
+    ViewOptions given = view_options_complete(build);
+    return (ViewOptions){sizeof given,
+                         STRATA_VIEW_MACHINE,
+                         .safety_checks = given.safety_checks,
+                         .cpu = given.cpu,
+                         .compiler = given.compiler,
+                         .optimization = given.optimization,
+                         .flags = given.flags,
+                         .omissions = STRATA_OMIT_VARIABLES};
 }
 
 bool hot_loops_add_remarks(strata_hot_loops *loops, const strata_hot_loop_options *options,
@@ -108,8 +140,14 @@ bool hot_loops_add_remarks(strata_hot_loops *loops, const strata_hot_loop_option
     if (!options->project) return true;
     ViewOptions remarks = {sizeof remarks, .view = STRATA_VIEW_REMARKS}, accepted;
     if (!input_accept_options(options->project, &remarks, &accepted, task, error)) return false;
-    RemarkQuery query = {options, task, &loops->arena};
-    for (size_t i = 0; i < loops->all.count; i++)
-        if (!add_verdict(&query, &loops->all.items[i], error)) return false;
-    return !loops->arena.failed || FAIL_NO_MEMORY(error);
+    RemarkQuery query = {loops, options->project, view_to_compare(options->build), .task = task};
+    bool asked = true;
+    for (size_t i = 0; asked && i < loops->all.count; i++) {
+        HotLoop *hot = &loops->all.items[i];
+        if (is_first_of_function(loops, hot) &&
+            hot_function_may_be_in_project(hot->public.function))
+            asked = ask_project(&query, hot, error);
+    }
+    code_match_deinit(&query.match);
+    return asked && (!(loops->arena.failed || query.match.failed) || FAIL_NO_MEMORY(error));
 }

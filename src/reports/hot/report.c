@@ -1,13 +1,8 @@
 #include "reports/hot/report.h"
 
 bool hot_report_source(HotReport *report, const strata_hot_line *line, Str *text) {
-    return !line->function->module->rebuilt &&
+    return line->source_state != STRATA_SOURCE_CHANGED &&
            source_line(&report->renderer.sources, line->file, line->line, text);
-}
-
-const char *hot_loop_kind(const strata_hot_loop *loop) {
-    static const char *const names[] = {"scalar", "packed", "vector moves"};
-    return names[loop->kind];
 }
 
 static void report_folded(HotReport *report) {

@@ -13,7 +13,5 @@ typedef struct {
 void hot_report_text(HotReport *report);
 void hot_report_json(HotReport *report);
 
-/* The text of a hot line, unless the file may have changed since it was compiled. */
+/* The text of a hot line, unless the file has changed since it was compiled. */
 bool hot_report_source(HotReport *report, const strata_hot_line *line, Str *text);
-/* "scalar", "packed" or "vector moves". */
-const char *hot_loop_kind(const strata_hot_loop *loop);

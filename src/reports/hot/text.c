@@ -1,7 +1,9 @@
 /* A profile for a terminal: tables of functions, inlined functions, lines and loops. */
+#include "analysis/loops/loops.h"
 #include "analysis/summary.h"
 #include "base/path.h"
 #include "names/names.h"
+#include "render/place.h"
 #include "render/terminal.h"
 #include "reports/hot/accesses.h"
 #include "reports/hot/own_lines.h"
@@ -74,12 +76,7 @@ static const char *name_cell(HotTable *table, const strata_hot_function *functio
 }
 
 static const char *place_cell(HotTable *table, const char *file, uint32_t line) {
-    Buffer *out = &table->scratch;
-    Str whole = path_from_folder(str_of(file), str_of(table->folder));
-    Str path = path_tail(whole, MAX_PATH_WIDTH);
-    if (path.size < whole.size) buffer_puts(out, "…/");
-    buffer_str(out, path);
-    if (file && line) buffer_printf(out, ":%u", line);
+    place_append(&table->scratch, file, line, table->folder, MAX_PATH_WIDTH);
     return take_cell(table);
 }
 
@@ -145,6 +142,8 @@ static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     append_function(table, line->function->name, line->function->linkage_name);
     row->cells[CELL_NAME] = take_cell(table);
     row->cells[CELL_PLACE] = place_cell(table, line->file, line->line);
+    if (line->source_state == STRATA_SOURCE_CHANGED)
+        buffer_puts(&table->scratch, "(the file has changed since it was built)");
     Str text = {0};
     hot_report_source(table->report, line, &text);
     text = str_trim(text);
@@ -169,8 +168,15 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     row->cells[CELL_NAME] = name_cell(table, loop->function);
     if (!loop->file) buffer_printf(cell, "0x%" PRIx64, loop->address);
     row->cells[CELL_PLACE] = place_cell(table, loop->file, loop->line);
-    buffer_printf(cell, "%s: ", hot_loop_kind(loop));
+    buffer_puts(cell, loop_kind_name(loop->kind));
+    if (loop->role == STRATA_ROLE_REMAINDER || loop->role == STRATA_ROLE_SCALAR_VERSION)
+        buffer_printf(cell, " (%s)", loop_role_name(loop->role));
+    buffer_puts(cell, ": ");
     summary_describe(loop->summary, cell);
+    if (loop->library_linkage_name) {
+        buffer_puts(cell, "  › ");
+        short_name_append_bare(cell, str_of(loop->library_linkage_name));
+    }
     row->cells[CELL_REST] = take_cell(table);
     return true;
 }
@@ -207,7 +213,8 @@ static void put_remark(Terminal *terminal, const strata_hot_loop *loop, size_t i
                    str_of(note_kind_name(loop->remark_kind)));
     buffer_puts(terminal->out, ": ");
     source_append_shown(terminal->out, str_of(loop->remark), 0);
-    if (loop->remark_kind == STRATA_NOTE_PASSED && loop->kind == STRATA_LOOP_SCALAR)
+    if (loop->remark_kind == STRATA_NOTE_PASSED && loop->kind == STRATA_LOOP_SCALAR &&
+        loop->role == STRATA_ROLE_PLAIN)
         buffer_puts(terminal->out, " (but this code has no packed arithmetic)");
     terminal_end_row(terminal);
 }
@@ -262,6 +269,16 @@ static void put_events(Terminal *terminal, const Profile *profile) {
     terminal_end_row(terminal);
 }
 
+static void put_why_command(Terminal *terminal, const char *command) {
+    if (!command) return;
+    terminal_end_row(terminal);
+    terminal_paint(terminal, COLOR_FAINT,
+                   STR("To find what would vectorise the hottest scalar loop:"));
+    terminal_end_row(terminal);
+    buffer_printf(terminal->out, "  %s", command);
+    terminal_end_row(terminal);
+}
+
 void hot_report_text(HotReport *report) {
     Renderer *renderer = &report->renderer;
     HotTable table = {
@@ -278,6 +295,7 @@ void hot_report_text(HotReport *report) {
     if (table.rows.count)
         member_coverage_write_text(strata_hot_members_coverage(report->options.members),
                                    &table.terminal);
+    put_why_command(&table.terminal, strata_hot_loops_why_command(report->options.loops));
     renderer->out.failed |= table.arena.failed || table.scratch.failed;
     arena_deinit(&table.arena);
     buffer_deinit(&table.scratch);

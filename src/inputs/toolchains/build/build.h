@@ -31,6 +31,7 @@ struct Build {
     Words search_folders;
     Digest key;  /* of all the above */
     Words notes; /* what the user should know about how it is built */
+    bool dropped_lto;
 
     /* The project's own object, if it stands in for all that a compile would make. It is the
      * build's to destroy. */

@@ -41,6 +41,7 @@ static void set_compiler(const Build *build, Listing *listing) {
         .major_version = build->compiler.major_version,
         .is_cxx = build->unit->language == LANGUAGE_CXX,
         .flags = arena_text_list(&listing->arena, words_of(&build->flags)),
+        .dropped_lto = build->dropped_lto,
     };
     listing->compiler = used;
 }

@@ -1,0 +1,88 @@
+/* Puts together the `strata why` command that is the next step after a profile. */
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "reports/hot/loops.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+/* A loop with less is not worth the compiles. */
+#define LEAST_SHARE 1
+
+/* A remainder is scalar by design, and so is a loop that mostly runs others. */
+static bool is_worth_asking(const HotLoop *hot) {
+    const strata_hot_loop *loop = &hot->public;
+    return loop->kind == STRATA_LOOP_SCALAR && loop->role != STRATA_ROLE_REMAINDER &&
+           loop->own_share >= LEAST_SHARE && 2 * loop->own_share >= loop->share && loop->file &&
+           hot->source_state != STRATA_SOURCE_CHANGED && file_is_regular(loop->file) &&
+           hot_function_may_be_in_project(loop->function);
+}
+
+static bool is_in_project_folder(void) {
+    return file_is_regular("compile_commands.json") ||
+           file_is_regular("build/compile_commands.json") || file_is_regular("Cargo.toml");
+}
+
+/* The file that was compiled to make the loop, or NULL if Strata can't compile it. */
+static const char *find_source_file(ProfiledCode *code, const strata_hot_loop *loop, Arena *arena) {
+    const char *path = profiled_code_unit_path(code, loop->function, arena);
+    Error failure = {0};
+    strata_input *input = path ? strata_input_create(path, NULL, NULL, &failure) : NULL;
+    bool is_source = input && input_is(input, "source");
+    arena->failed |= failure.status == STRATA_NO_MEMORY;
+    strata_error_clear(&failure);
+    strata_input_destroy(input);
+    return is_source ? path : NULL;
+}
+
+static void put_word(Buffer *out, Str word) {
+    buffer_char(out, ' ');
+    escape_shell(out, word);
+}
+
+/* From the current folder if it is in there, unless it would then look like an option. */
+static Str shorten(const char *path) {
+    char folder[PATH_MAX];
+    Str relative = path_from_folder(str_of(path), str_of(getcwd(folder, sizeof folder)));
+    return str_starts_with(relative, "-") ? str_of(path) : relative;
+}
+
+static void put_option(Buffer *out, const char *name, const char *value) {
+    if (!value) return;
+    buffer_printf(out, " --%s", name);
+    put_word(out, str_of(value));
+}
+
+static void put_build_options(Buffer *out, const strata_view_options *given) {
+    ViewOptions build = view_options_complete(given);
+    put_option(out, "cpu", build.cpu);
+    put_option(out, "compiler", build.compiler);
+    put_option(out, "opt", build.optimization);
+    if (build.safety_checks) buffer_puts(out, " --safety-checks");
+    if (build.flags && build.flags[0]) buffer_puts(out, " --");
+    for (const char *const *flag = build.flags; flag && *flag; flag++) put_word(out, str_of(*flag));
+}
+
+bool hot_loops_add_why_command(strata_hot_loops *loops, ProfiledCode *code,
+                               const strata_hot_loop_options *options) {
+    Arena *arena = &loops->arena;
+    for (size_t i = 0; i < loops->all.count && !loops->why_command && !arena->failed; i++) {
+        if (!is_worth_asking(&loops->all.items[i])) continue;
+        const strata_hot_loop *loop = &loops->all.items[i].public;
+        const char *input = options->project         ? options->project->path
+                            : is_in_project_folder() ? "."
+                                                     : find_source_file(code, loop, arena);
+        if (!input) continue;
+        Buffer command = {0};
+        buffer_puts(&command, "strata why");
+        put_word(&command, shorten(input));
+        put_word(&command,
+                 str_of(arena_printf(arena, "%.*s:%u", STR_ARG(shorten(loop->file)), loop->line)));
+        put_build_options(&command, options->build);
+        loops->why_command = arena_text(arena, buffer_view(&command));
+        arena->failed |= command.failed;
+        buffer_deinit(&command);
+    }
+    return !arena->failed;
+}
