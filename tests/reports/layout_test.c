@@ -132,6 +132,20 @@ static void namesakes_are_listed_as_they_can_be_typed(void **state) {
     assert_contains(attempt("strata layout both.so shared#3").err, "names only 2 types");
 }
 
+static void a_type_inside_a_function(void **state) {
+    (void)state;
+    write_file("local.c", "struct pair { char c; };\n"
+                          "int f(int n) { struct pair { short s; } p = {n}; return p.s; }\n"
+                          "int g(int n) { if (n) { struct only { int i; } o = {n}; return o.i; }\n"
+                          "               return 0; }\n");
+    static const char *const compilers[] = {"gcc", "clang-22"};
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        assert_string_equal(rows(format("local.c pair --compiler %s", compilers[i])), "c@0+1");
+        assert_string_equal(rows(format("local.c f::pair --compiler %s", compilers[i])), "s@0+2");
+        assert_string_equal(rows(format("local.c only --compiler %s", compilers[i])), "i@0+4");
+    }
+}
+
 static void refusals_say_why(void **state) {
     (void)state;
     run("echo 'int f(void) { return 0; }' >f.c; gcc -c f.c; gcc -S f.c");
@@ -174,6 +188,7 @@ int main(void) {
         cmocka_unit_test(a_class_that_is_only_declared_leaves_no_hole),
         cmocka_unit_test(rust_is_as_its_compiler_says),
         cmocka_unit_test(namesakes_are_listed_as_they_can_be_typed),
+        cmocka_unit_test(a_type_inside_a_function),
         cmocka_unit_test(refusals_say_why),
         cmocka_unit_test(a_layout_outlasts_its_input),
     };

@@ -32,8 +32,9 @@ GlobalDeclaration declaration_at(DeclarationReader *reader, const FunctionVariab
     return reader->format->at(reader, function, address);
 }
 
-void declarations_visit_types(DeclarationReader *reader, NamedTypeVisitor *visit, void *context) {
-    reader->format->visit_types(reader, visit, context);
+void declarations_visit_types(DeclarationReader *reader, TypeScope scope, NamedTypeVisitor *visit,
+                              void *context) {
+    reader->format->visit_types(reader, scope, visit, context);
 }
 
 const DataType *declarations_read_type(DeclarationReader *reader, const NamedType *type) {

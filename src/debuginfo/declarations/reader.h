@@ -109,8 +109,12 @@ typedef struct {
 /* Return false to stop. `type` lasts only for the call. */
 typedef bool NamedTypeVisitor(void *context, const NamedType *type);
 
+/* A type that is defined inside a function is named as FUNCTION::TYPE. */
+typedef enum { TYPES_OUTSIDE_FUNCTIONS, TYPES_INSIDE_FUNCTIONS } TypeScope;
+
 /* Visits those of every unit, so a header's come once for each unit that includes it. */
-void declarations_visit_types(DeclarationReader *reader, NamedTypeVisitor *visit, void *context);
+void declarations_visit_types(DeclarationReader *reader, TypeScope scope, NamedTypeVisitor *visit,
+                              void *context);
 const DataType *declarations_read_type(DeclarationReader *reader, const NamedType *type);
 
 typedef struct {
@@ -128,7 +132,8 @@ typedef struct DeclarationFormat {
                                    Str symbol);
     GlobalDeclaration (*at)(DeclarationReader *reader, const FunctionVariables *function,
                             uint64_t address);
-    void (*visit_types)(DeclarationReader *reader, NamedTypeVisitor *visit, void *context);
+    void (*visit_types)(DeclarationReader *reader, TypeScope scope, NamedTypeVisitor *visit,
+                        void *context);
     const DataType *(*read_type)(DeclarationReader *reader, const NamedType *type);
     /* These take a type that has been stripped. */
     const DataType *(*complete)(DeclarationReader *reader, const DataType *type);

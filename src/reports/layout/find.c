@@ -106,7 +106,10 @@ static bool search_module(void *context, Module *module, bool *is_found, Error *
     if (!declarations) return FAIL_NO_MEMORY(error);
     search->reader = module_declarations_reader(declarations);
     search->has_debug_info |= search->reader != NULL;
-    if (search->reader) declarations_visit_types(search->reader, consider, search);
+    if (search->reader)
+        declarations_visit_types(search->reader, TYPES_OUTSIDE_FUNCTIONS, consider, search);
+    if (search->reader && !search->candidates.count && !search->alias && !search->failure.status)
+        declarations_visit_types(search->reader, TYPES_INSIDE_FUNCTIONS, consider, search);
     if (search->arena.failed || module_declarations_failed(declarations))
         error_set_no_memory(&search->failure);
     module_declarations_destroy(declarations);

@@ -59,7 +59,8 @@ const DataType *dwarf_complete_type(DeclarationReader *base, const DataType *typ
 /* scopes.c */
 
 const char *dwarf_qualified_name(DeclarationReader *base, const DataType *type);
-void dwarf_visit_types(DeclarationReader *base, NamedTypeVisitor *visit, void *context);
+void dwarf_visit_types(DeclarationReader *base, TypeScope scope, NamedTypeVisitor *visit,
+                       void *context);
 /* Where another unit defines a class that is only declared here. */
 EntryPlace dwarf_find_definition(DwarfDeclarations *reader, const DwarfType *declared);
 

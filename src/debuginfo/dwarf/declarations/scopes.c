@@ -95,7 +95,7 @@ static bool extend_name(DwarfDeclarations *reader, const TreeWalk *walk, const D
     return true;
 }
 
-/* Types inside functions are left out, as no other unit can name them. */
+/* The types outside functions, which other units can name too. */
 static bool visit_unit(DwarfDeclarations *reader, DwarfUnit *unit, NamedTypeVisitor *visit,
                        void *context) {
     Buffer names[MAX_NESTING] = {0}; /* of the scope at each depth */
@@ -121,11 +121,42 @@ static bool visit_unit(DwarfDeclarations *reader, DwarfUnit *unit, NamedTypeVisi
     return goes_on;
 }
 
-void dwarf_visit_types(DeclarationReader *base, NamedTypeVisitor *visit, void *context) {
+static bool visit_functions(DwarfDeclarations *reader, DwarfUnit *unit, NamedTypeVisitor *visit,
+                            void *context) {
+    Buffer name = {0};
+    EntryPlace function = {0};
+    size_t function_depth = 0;
+    bool goes_on = true;
+    for (TreeWalk walk = tree_walk_unit(unit, reader->parser); goes_on && tree_walk_next(&walk);) {
+        uint16_t tag = walk.abbrev->tag;
+        if (walk.depth <= function_depth) function_depth = 0;
+        if (tag == DW_TAG_subprogram && function_depth == 0) {
+            function = (EntryPlace){unit, walk.offset};
+            function_depth = walk.depth;
+        }
+        if (function_depth == 0 || (!is_struct(tag) && tag != DW_TAG_typedef)) continue;
+        DwarfEntry entry;
+        tree_walk_read(&walk, &entry);
+        if (!entry_has(&entry, AT_NAME) || entry_has(&entry, AT_DECLARATION)) continue;
+        name.size = 0;
+        append_qualified(reader, function, 0, &name);
+        bool is_named = extend_name(reader, &walk, &entry, &name);
+        goes_on =
+            declarations_check(reader, !name.failed) &&
+            (!is_named || visit(context, &(NamedType){buffer_view(&name), unit, walk.offset}));
+    }
+    buffer_deinit(&name);
+    return goes_on;
+}
+
+void dwarf_visit_types(DeclarationReader *base, TypeScope scope, NamedTypeVisitor *visit,
+                       void *context) {
     DwarfDeclarations *reader = (DwarfDeclarations *)base;
     declarations_list_units(reader);
     for (size_t i = 0; i < reader->all.count; i++)
-        if (!visit_unit(reader, reader->all.items[i], visit, context)) return;
+        if (!(scope == TYPES_INSIDE_FUNCTIONS ? visit_functions : visit_unit)(
+                reader, reader->all.items[i], visit, context))
+            return;
 }
 
 static bool add_definition(void *context, const NamedType *type) {
