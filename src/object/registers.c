@@ -62,10 +62,9 @@ static const char *aarch64_register(unsigned number) {
     return NAME_IN(names, number);
 }
 
-/* Its floating-point registers are left out: several share a family, so a variable in s0 would be
- * taken to be in s1 too. */
 static const char *arm_register(unsigned number) {
-    static const char *const names[] = {NUMBERED_16("r")};
+    static const char *const names[] = {NUMBERED_16("r"), [64] = NUMBERED_32("s"),
+                                        [256] = NUMBERED_32("d")};
     return NAME_IN(names, number);
 }
 

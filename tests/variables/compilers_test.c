@@ -74,6 +74,19 @@ static void check_compiler(void **state) {
                          is_clang ? "-fstandalone-debug" : "-femit-class-debug-always");
 }
 
+/* The calling convention puts `single` in s0, `wide` in d1, and then `last` in s1. */
+static void arm_s_floating_point_registers(void **state) {
+    (void)state;
+    write_file("real.c", "float f(float single, double wide, float last) {\n"
+                         "    return single * last + (float)(wide * wide);\n}\n");
+    run("arm-linux-gnueabihf-gcc -O2 -g -c real.c -o gcc.o && "
+        "clang-22 --target=armv7a-linux-gnueabihf -O2 -g -c real.c -o clang.o");
+    const char *pairs = "jq -r '[.lines[].variables[]? | .register + \"=\" + .name] | unique[]'";
+    assert_string_equal(run("strata show gcc.o f --json | %s", pairs),
+                        "d1=wide\ns0=single\ns1=last\n");
+    assert_string_equal(run("strata show clang.o f --json | %s", pairs), "d1=wide\ns0=single\n");
+}
+
 static void rust(void **state) {
     (void)state;
     run("rustc -O -g --crate-type=lib --emit=obj " VARIABLES "/shapes.rs");
@@ -93,10 +106,11 @@ static void standard_library(void **state) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[COUNT_OF(compilers) + 2] = {cmocka_unit_test(rust),
-                                                        cmocka_unit_test(standard_library)};
+    struct CMUnitTest tests[COUNT_OF(compilers) + 3] = {
+        cmocka_unit_test(rust), cmocka_unit_test(arm_s_floating_point_registers),
+        cmocka_unit_test(standard_library)};
     for (size_t i = 0; i < COUNT_OF(compilers); i++)
-        tests[i + 2] = (struct CMUnitTest){compilers[i].name, check_compiler,
+        tests[i + 3] = (struct CMUnitTest){compilers[i].name, check_compiler,
                                            .initial_state = (void *)&compilers[i]};
     return RUN_TESTS(tests);
 }

@@ -80,7 +80,9 @@ static void begin_run(BindingWalk *walk, const LocationRun *run) {
     case STORAGE_MEMORY: active.where = slot_of(function, run); break;
     case STORAGE_ENTRY_VALUE:
         /* Then the value at the first block is that of each trip round the loop. */
-        if (register_set_has(function->changed_at_entry, run->base)) break;
+        if (register_set_has(function->changed_at_entry, run->base) ||
+            is_shared_family(function, run->base))
+            break;
         add_binding(function, run, value_at_block(0, run->base), run->first, run->end);
         return;
     default: break;
@@ -120,7 +122,7 @@ void bindings_visit(BindingWalk *walk, uint32_t operation, const ValueId *values
                             : NULL;
         if (last && last->value == values[active.where]) {
             last->end = operation + 1;
-        } else {
+        } else if (!is_shared_family(function, active.run->base)) {
             active.binding = function->bindings.count;
             add_binding(function, active.run, values[active.where], operation, operation + 1);
         }

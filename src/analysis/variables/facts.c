@@ -226,6 +226,33 @@ static void add_register_variable(NamedFunction *function, size_t first, Registe
     if (added.name) function_check(function, array_push(&listing->variables, added));
 }
 
+/* The bytes of ARM's bank of floating-point registers that one such as s5 or d2 covers. */
+static Range bank_bytes(Str name) {
+    uint64_t size = name.data[0] == 's' ? 4 : name.data[0] == 'd' ? 8 : 16, number = 0;
+    str_to_decimal(str_skip(name, 1), &number);
+    return (Range){.start = number * size, .end = (number + 1) * size};
+}
+
+/* In a shared family, the register must be exactly the variable. gcc puts a double in two s
+ * registers, and clang puts a float at the start of a d register. */
+static bool is_held_in(NamedFunction *function, const HeldVariable *held,
+                       const NamedRegister *named) {
+    if (held->family != named->family || !is_shared_family(function, held->family))
+        return held->family == named->family;
+    if (held->location->piece_offset || named->name.size == 0) return false;
+    Range bytes = bank_bytes(named->name);
+    const DataType *type = type_strip(variable_at(function, held->location)->type);
+    return !type_has_members(type) &&
+           bank_bytes(str_of(held->location->base)).start == bytes.start &&
+           type_size(function->reader, type) == bytes.end - bytes.start;
+}
+
+static const char *held_name(NamedFunction *function, const HeldVariable *held) {
+    if (!is_shared_family(function, held->family)) return name_of(function, held->location);
+    buffer_puts(&function->text, variable_at(function, held->location)->name);
+    return take_text(function);
+}
+
 /* Adds the variables that a register holds before operation `at`. */
 static void add_held(NamedFunction *function, uint32_t index, const NamedRegister *named,
                      uint32_t at, size_t first) {
@@ -234,7 +261,7 @@ static void add_held(NamedFunction *function, uint32_t index, const NamedRegiste
     while (start < function->held.count && held[start].operation < at) start++;
     bool is_held = false;
     for (end = start; end < function->held.count && held[end].operation == at; end++) {
-        if (held[end].family != named->family) continue;
+        if (!is_held_in(function, &held[end], named)) continue;
         is_held = true;
         if (is_library_receiver(function, held[end].location)) continue;
         if (!best || rank_variable(function, held[end].location, index) >=
@@ -245,10 +272,10 @@ static void add_held(NamedFunction *function, uint32_t index, const NamedRegiste
     buffer_str(&function->text, named->name);
     const char *spelling = take_text(function);
     for (size_t i = start; i < end; i++)
-        if (held[i].family == named->family)
+        if (is_held_in(function, &held[i], named))
             add_register_variable(function, first,
                                   (RegisterVariable){function->operations.items[index].line,
-                                                     spelling, name_of(function, held[i].location),
+                                                     spelling, held_name(function, &held[i]),
                                                      at == index, at != index, named->is_in_address,
                                                      &held[i] == best});
 }

@@ -148,6 +148,13 @@ static inline bool is_library_receiver(const NamedFunction *function,
            (str_is(name, "this") || str_is(name, "self"));
 }
 
+/* ARM's s0 to s3, d0 and d1 are all of one family. Values are numbered by family, so a variable in
+ * one of those is tied to no value, and is only told where an instruction names its register. */
+static inline bool is_shared_family(const NamedFunction *function, Register family) {
+    return function->listing->syntax == STRATA_SYNTAX_ARM && family < FAMILY_LIMIT &&
+           function->convention->is_grouped[family];
+}
+
 static inline bool is_in_scope(const NamedFunction *function, const VariableLocation *location,
                                uint32_t operation) {
     return scope_holds(&function->declared, variable_at(function, location)->scope,

@@ -2,11 +2,14 @@
 #include "analysis/variables/function.h"
 #include "listing/decode.h"
 
-static void add_named(MachineOperation *operation, NamedRegister named) {
+static void add_named(const NamedFunction *function, MachineOperation *operation,
+                      NamedRegister named) {
     if (!named.family || named.family >= FIRST_SLOT || !named.name.size) return;
     for (size_t i = 0; i < operation->named_count; i++) {
         NamedRegister *known = &operation->named[i];
         if (known->family != named.family || known->is_in_address != named.is_in_address) continue;
+        if (is_shared_family(function, named.family) && !str_equal(known->name, named.name))
+            continue;
         known->access |= named.access;
         return;
     }
@@ -34,7 +37,7 @@ static void read_uses(const NamedFunction *function, const Line *line,
         if (use.operand == IMPLIED || use.access == ACCESS_NONE) continue;
         const Operand *operand = &decoded->operands[use.operand];
         if (operand->kind == OPERAND_LIST) continue;
-        add_named(operation,
+        add_named(function, operation,
                   (NamedRegister){spelling_in(function->listing, line, operand->text, use.family),
                                   use.family, use.access, operand->kind == OPERAND_MEMORY});
     }
