@@ -106,6 +106,17 @@ static MatchRank rank_ending(Str name, Str wanted) {
     return MATCH_NONE;
 }
 
+/* A demangler writes `f@m()` for a function of the C++ module m, and the source has `f()`. */
+static void remove_modules(Buffer *text) {
+    size_t size = 0;
+    for (Str rest = buffer_view(text); rest.size;) {
+        bool is_module = rest.data[0] == '@';
+        if (!is_module) text->data[size++] = rest.data[0];
+        rest = str_skip(rest, is_module ? name_module_size(rest) : 1);
+    }
+    text->size = size;
+}
+
 /* Ranks the name that is in `readable`, with and without its template arguments. */
 static MatchRank rank_readable(NameMatcher *matcher, bool is_full) {
     Str wanted = buffer_view(&matcher->wanted), readable = buffer_view(&matcher->readable);
@@ -133,6 +144,9 @@ static MatchRank rank_form(NameMatcher *matcher, Str symbol, DemangleDetail deta
     matcher->readable.size = 0;
     if (detail == DEMANGLE_FULL) name_append_readable(&matcher->readable, symbol);
     else name_append_qualified(&matcher->readable, symbol);
+    if (str_starts_with(symbol, "_Z") && !str_contains(symbol, "@") &&
+        !str_contains(matcher->name, "@"))
+        remove_modules(&matcher->readable);
     return rank_readable(matcher, detail == DEMANGLE_FULL);
 }
 

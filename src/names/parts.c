@@ -61,11 +61,16 @@ static size_t package_folder_size(Str text) {
     return size;
 }
 
+size_t name_module_size(Str text) {
+    Str rest = text;
+    do take(&rest, 1 + leading_identifier(str_skip(rest, 1)).size);
+    while (starts_with_any(rest, ".:") && leading_identifier(str_skip(rest, 1)).size);
+    return text.size - rest.size;
+}
+
 /* Whether `text` is `@module` in a C++ name, and not a version, which nothing follows. */
 static bool is_module(Str text) {
-    do text = str_skip(text, 1 + leading_identifier(str_skip(text, 1)).size);
-    while (str_starts_with(text, "."));
-    return starts_with_any(text, "(<[:");
+    return starts_with_any(str_skip(text, name_module_size(text)), "(<[:");
 }
 
 /* Takes an identifier, with what some languages join to it: C#'s List`1, Go's M-fm and yaml%2ev2,
@@ -78,7 +83,7 @@ static void take_word(Str *text) {
         bool joins = c == '`' || c == '%' || (c == '-' && is_letter(text->data[1])) ||
                      (c == '.' && is_digit(text->data[1])) || (c == '@' && is_module(*text));
         if (!joins) return;
-        take(text, 1);
+        take(text, c == '@' ? name_module_size(*text) : 1);
     }
 }
 

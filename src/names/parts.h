@@ -71,5 +71,8 @@ bool name_next_item(Str *items, Str *item);
 /* Takes the next qualified name or keyword in a type or an expression, and all before it. */
 bool name_next_path(Str *type, Str *path);
 
+/* The size of the `@module` or `@module:partition` that `text` starts with. */
+size_t name_module_size(Str text);
+
 /* Where a compiler's suffix for a clone starts in a symbol or a readable name, or STR_NONE. */
 size_t name_find_clone(Str text);
