@@ -49,5 +49,6 @@ void feed_assembly(Run *run);
 void feed_ir(Run *run);
 void feed_passes(Run *run);
 void feed_dumps(Run *run);
+void feed_commands(Run *run);
 void feed_rules(Run *run);
 void feed_comparison(Run *run);

@@ -100,7 +100,6 @@ static void what_takes_a_shell_is_refused_with_the_cause(void **state) {
         {"cd ~/src && gcc -c a.c", "because of ~/src"},
         {"source settings; gcc -c a.c", "because of source"},
         {"sed s/1/2/ a.c | gcc -xc -c -", "the pipe"},
-        {"echo a.c", "runs no compiler"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_command("a.c", cases[i][0]);
@@ -123,6 +122,19 @@ static void an_operator_in_a_macro_or_a_path_is_text(void **state) {
     }
 }
 
+static void ninjas_own_database_lists_every_step(void **state) {
+    (void)state;
+    start("ninja");
+    write_file("build.ninja", "rule cc\n  command = : && gcc -Iinc -c $in -o $out && :\n"
+                              "rule copy\n  command = cmake -E copy $in $out\n"
+                              "rule link\n  command = gcc -shared $in -o $out\n"
+                              "build a.o: cc a.c\nbuild b.c: copy a.c\nbuild a.so: link a.o\n"
+                              "build all: phony a.c\n");
+    run("ninja -t compdb > compile_commands.json");
+    assert_string_equal(attempt("strata list .").err, "");
+    assert_contains(run("strata show . f"), "eax, 4242");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_folders_and_redirections_are_followed),
@@ -131,6 +143,7 @@ int main(void) {
         cmocka_unit_test(the_front_end_and_cl_have_their_own_flags),
         cmocka_unit_test(what_takes_a_shell_is_refused_with_the_cause),
         cmocka_unit_test(an_operator_in_a_macro_or_a_path_is_text),
+        cmocka_unit_test(ninjas_own_database_lists_every_step),
     };
     return RUN_TESTS(tests);
 }

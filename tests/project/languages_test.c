@@ -40,6 +40,20 @@ static void rusts_safety_checks_are_for_overflow(void **state) {
     assert_contains(run("strata show " RUST " Left::get --safety-checks"), "overflow");
 }
 
+static void rusts_options_count_however_they_are_spelt(void **state) {
+    (void)state;
+    write_file("level.rs", "pub fn twice(x: u32) -> u32 { x.wrapping_add(x) }\n");
+    write_file("level.args", "-C\r\nopt-level=0\r\n");
+    const char *show = "strata show level.rs twice --style plain -- %s";
+    const char *unoptimized = run(show, "-Copt-level=0");
+    assert_string_not_equal(unoptimized, run(show, ""));
+    const char *spellings[] = {"--codegen opt-level=0", "--codegen=opt_level=0", "-gC opt-level=0",
+                               "@level.args", "-C opt-level=0 --codegen incremental=made"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        assert_string_equal(run(show, spellings[i]), unoptimized);
+    assert_lacks(run("ls"), "made");
+}
+
 static void an_edit_to_a_rust_module_is_seen(void **state) {
     (void)state;
     write_file("my-crate.rs", "mod part;\npub fn value() -> i32 { part::VALUE }\n");
@@ -111,6 +125,7 @@ int main(void) {
         cmocka_unit_test(the_mir_is_that_of_the_right_function),
         cmocka_unit_test(rusts_remarks_go_to_the_function_that_they_are_about),
         cmocka_unit_test(rusts_safety_checks_are_for_overflow),
+        cmocka_unit_test(rusts_options_count_however_they_are_spelt),
         cmocka_unit_test(an_edit_to_a_rust_module_is_seen),
         cmocka_unit_test(a_variable_that_rust_asks_for_is_seen),
         cmocka_unit_test(csharp_methods_are_listed_by_their_own_names),

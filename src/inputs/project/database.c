@@ -35,7 +35,8 @@ static bool read_tokens(const json_t *entry, ShellTokens *tokens, Arena *arena, 
                      shell_split(tokens, arena, text_of(json_object_get(entry, "command")));
     if (arena->failed) return FAIL_NO_MEMORY(error);
     if (!is_closed) return FAIL(error, STRATA_BAD_INPUT, "a quote in \"command\" is not closed");
-    return tokens->count ||
+    /* `ninja -t compdb` gives each phony target an empty command. */
+    return tokens->count || json_is_string(json_object_get(entry, "command")) ||
            FAIL(error, STRATA_BAD_INPUT, "has no \"command\" string or \"arguments\" array");
 }
 
@@ -49,6 +50,7 @@ static const char *short_name(const DatabaseReader *reader, const char *file) {
 static bool add_unit(const DatabaseReader *reader, const json_t *entry, const ShellTokens *tokens,
                      Error *error) {
     Str file = text_of(json_object_get(entry, "file"));
+    if (!tokens->count) return true;
     if (!file.size) return FAIL(error, STRATA_BAD_INPUT, "has no \"file\"");
     TranslationUnit unit = {0};
     Arena *arena = reader->arena;

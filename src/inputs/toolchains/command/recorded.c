@@ -13,6 +13,9 @@
 /* These may name a source, or a compiler, but compile nothing. */
 static const char housekeeping[] =
     ": true false echo printf test [ set exit trap umask mkdir rm mv cp ln touch cat sed fi }";
+/* These may be launchers, but what they do alone is to check a source or to make another of it. */
+static const char tools[] =
+    "cmake python* perl awk m4 clang-tidy* clang-format* cppcheck moc protoc install";
 /* These change the shell's state in ways that we can't follow. */
 static const char opaque[] = ". source eval module pushd popd for while case";
 
@@ -130,6 +133,11 @@ static void read_inner_script(ScriptReader *reader, const ShellToken *script,
     reader->end = end;
 }
 
+static bool is_tool(SimpleCommand command) {
+    Str name = path_name(str_of(command.count ? command.words->text : NULL));
+    return word_matches(name, tools) || word_matches(name, housekeeping);
+}
+
 static void consider(ScriptReader *reader, SimpleCommand command, const LaunchContext *shell) {
     LaunchContext context = copy_context(shell);
     const char *stranger = launchers_take(&command, &context, reader->arena);
@@ -137,7 +145,7 @@ static void consider(ScriptReader *reader, SimpleCommand command, const LaunchCo
     int score = score_of(reader->unit, command);
     if (script) {
         read_inner_script(reader, script, &context);
-    } else if (score > reader->best_score) {
+    } else if (score > reader->best_score && !is_tool(command)) {
         reader->best_score = score;
         adopt(reader, command, &context, stranger);
     }
@@ -211,11 +219,7 @@ void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *a
     if (unit->refusal)
         unit->refusal = arena_printf(
             arena, "its command can't be run without a shell, because of %s", unit->refusal);
-    if (!unit->command) {
-        static const char *const none[] = {"cc", NULL};
-        unit->command = none;
-        unit->refusal = "its command runs no compiler";
-    }
+    if (!unit->command) return;
     unit->language = language_of_unit(unit);
     /* Some tools give the file from the folder that the command moves to. */
     if (unit->folder == folder || file_is_regular(unit->file)) return;
