@@ -1,8 +1,10 @@
-/* `strata hot`: ranks the functions, lines and loops of a profile. */
+/* `strata hot`: ranks the functions, lines and loops of a profile, or compares two. */
 #include "cli/output.h"
 #include "cli/profile_options.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
+
+#include <strata/profile_diff.h>
 
 #define DEFAULT_TOP 10
 /* Finding a loop takes a disassembly, so even a full report has only this many. */
@@ -50,10 +52,30 @@ static bool read_render_options(const Arguments *arguments, strata_profile_rende
            view_read_details(arguments, &options->details, error);
 }
 
+static bool compare(const Arguments *arguments, const strata_profile_render_options *options,
+                    Error *error) {
+    static const char *const for_one[] = {"project", "folded", "library-lines"};
+    for (size_t i = 0; i < COUNT_OF(for_one); i++)
+        if (arguments_has(arguments, for_one[i]))
+            return FAIL(error, STRATA_BAD_INPUT, "--%s is for one recording, not two", for_one[i]);
+    strata_profile *before = profile_open(arguments_operand(arguments, 0), arguments, false, error);
+    strata_profile *after =
+        before ? profile_open(arguments_operand(arguments, 1), arguments, false, error) : NULL;
+    strata_profile_diff *diff =
+        after ? strata_profile_diff_create(before, after, report_task(), error) : NULL;
+    bool done = diff && strata_profile_diff_render(diff, options, output_write, NULL, error);
+    strata_profile_diff_destroy(diff);
+    strata_profile_destroy(after);
+    strata_profile_destroy(before);
+    return done;
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     strata_profile_render_options options;
     if (!read_render_options(arguments, &options, &error)) return report_failure(&error);
+    if (arguments_operand(arguments, 1))
+        return compare(arguments, &options, &error) ? EXIT_OK : report_failure(&error);
     const char *path = arguments_operand(arguments, 0);
     strata_profile *profile = profile_open(path ? path : "perf.data", arguments, false, &error);
     if (!profile) return report_failure(&error);
@@ -83,14 +105,15 @@ static const Option hot_options[] = {
 
 const Command hot_command = {
     .name = "hot",
-    .usage = "[PROFILE] [OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "Show the hottest functions, lines, loops and members of a perf recording",
+    .usage = "[PROFILE | BEFORE AFTER] [OPTIONS] [-- COMPILER FLAGS]",
+    .summary = "Show the hottest functions, lines and loops of a perf recording, or compare two",
     .description =
         "PROFILE is what `perf record` wrote (default: perf.data), or the text of `perf script\n"
         "--show-mmap-events --show-task-events`, or - for that text on standard input.\n"
-        "`perf record -e cpu-clock` needs no hardware counters; add -g for call chains.",
+        "`perf record -e cpu-clock` needs no hardware counters; add -g for call chains.\n"
+        "Given two recordings, it says which functions and loops got faster or slower.",
     .example = "strata hot perf.data --project .",
-    .most_operands = 1,
+    .most_operands = 2,
     .takes_extra = true,
     .options = {hot_options, event_options, build_options, color_options},
     .run = run,

@@ -71,15 +71,18 @@ static bool find_copy(CodeFinder *finder, const RecordedFile *file, FoundCode *c
            try_copy(finder, file, in_perf_cache(finder, file, "/vdso"), code);
 }
 
-static void warn_if_newer(const CodeFinder *finder, const RecordedFile *file,
+static bool warn_if_newer(const CodeFinder *finder, const RecordedFile *file,
                           const Module *module) {
     FileIdentity profile;
-    if (file_is_regular(finder->profile_path) && file_identify(finder->profile_path, &profile) &&
-        module_binary(module)->mapping.identity.modified_ns > profile.modified_ns)
+    bool is_newer = file_is_regular(finder->profile_path) &&
+                    file_identify(finder->profile_path, &profile) &&
+                    module_binary(module)->mapping.identity.modified_ns > profile.modified_ns;
+    if (is_newer)
         task_warn(finder->task,
                   "%s: is newer than the profile, which has no build ID for it; if it was rebuilt, "
                   "its names and lines are wrong",
                   file->name);
+    return is_newer;
 }
 
 static void warn_of_rebuild(const CodeFinder *finder, const RecordedFile *file,
@@ -96,7 +99,7 @@ static void find_binary(CodeFinder *finder, const RecordedFile *file, bool matte
     bool is_path = file->name[0] == '/';
     Module *module = is_path ? open_module(finder, file->name, &error) : NULL;
     if (module && (!file->build_id || is_recorded_build(finder, module, file->build_id))) {
-        if (!file->build_id) warn_if_newer(finder, file, module);
+        code->is_doubtful = !file->build_id && warn_if_newer(finder, file, module);
         code->module = module;
         code->path = file->name;
         return;

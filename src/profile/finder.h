@@ -25,7 +25,7 @@ typedef struct {
     const char *path; /* the module's */
     const NameList *names;
     uint64_t shift; /* how far the kernel was from where its symbols say */
-    bool rebuilt;
+    bool rebuilt, is_doubtful;
     NameList own_names;
 } FoundCode;
 

@@ -51,6 +51,8 @@ static bool add_events(Profile *profile, const Recording *recording, uint32_t ch
                        Error *error) {
     const RecordedEvent *events = recording->events.items;
     profile->period = events[chosen].period;
+    profile->typical_period =
+        events[chosen].squared_periods / (double)MAX(events[chosen].totals.weight, 1);
     profile->has_chains = events[chosen].has_chains;
     bool whole = add_event(profile, events[chosen].totals);
     for (size_t i = 0; i < recording->events.count && whole; i++)

@@ -15,6 +15,7 @@ typedef struct {
     strata_hot_module public;
     Str build_id; /* these two are of `public.path` */
     FileIdentity identity;
+    bool is_doubtful; /* that file may be another build than ran, and no build ID can tell */
     uint32_t index;
     uint64_t weight;
 } HotModule;
@@ -58,7 +59,8 @@ struct strata_profile {
     const char **debug_folders; /* ends in NULL */
     bool copy_files;
     ARRAY(strata_event) events;
-    uint64_t period; /* of every sample, or 0 if they differ */
+    uint64_t period;       /* of every sample, or 0 if they differ */
+    double typical_period; /* the mean, with each period weighed by itself */
     bool has_chains;
     ARRAY(HotModule *) modules;
     ARRAY(HotFunction *) functions, inlined;

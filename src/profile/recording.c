@@ -283,6 +283,7 @@ static void count_sample(Recording *recording) {
     event->period = !event->totals.samples || event->period == sample->count ? sample->count : 0;
     event->has_chains |= recording->chain.count > 1;
     event->totals.samples++;
+    event->squared_periods += (double)sample->count * (double)sample->count;
     recording->overflows |=
         __builtin_add_overflow(event->totals.weight, sample->count, &event->totals.weight);
 }

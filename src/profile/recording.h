@@ -50,7 +50,8 @@ typedef struct {
 
 typedef struct {
     strata_event totals;
-    uint64_t period; /* of every sample, or 0 if they differ */
+    uint64_t period;        /* of every sample, or 0 if they differ */
+    double squared_periods; /* their sum */
     bool has_chains;
 } RecordedEvent;
 

@@ -233,6 +233,7 @@ static bool add_module(ProfileResolver *resolver, const RecordedFile *file) {
     if (!check(resolver, module && array_push(&resolver->profile->modules, module))) return false;
     module->public.name = arena_text(arena, str_of(file->name));
     module->public.rebuilt = resolver->code.rebuilt;
+    module->is_doubtful = resolver->code.is_doubtful;
     if (resolver->code.module) {
         module->public.path = arena_text(arena, str_of(resolver->code.path));
         module->build_id = arena_str(arena, module_binary(resolver->code.module)->build_id);

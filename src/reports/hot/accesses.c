@@ -4,6 +4,7 @@
 
 #include "analysis/graph.h"
 #include "base/json.h"
+#include "profile/event.h"
 
 /* In place of a block's only predecessor. */
 enum { FROM_NOWHERE = 0, FROM_SEVERAL = 1, FIRST_PREDECESSOR = 2 };
@@ -15,10 +16,7 @@ static bool is_precise(Str event) {
     if (str_contains(event, "faults") || str_starts_with(event, "ibs_op") ||
         str_starts_with(event, "arm_spe"))
         return true;
-    size_t end = str_find_last_char(event, str_contains(event, "/") ? '/' : ':');
-    Str modifiers = end == STR_NONE ? (Str){0} : str_skip(event, end + 1);
-    for (size_t i = 0; i < modifiers.size; i++)
-        if (!strchr(":ukhpPGHSDIWebR", modifiers.data[i])) return false;
+    Str modifiers = event_name_parse(event).modifiers;
     return str_contains(modifiers, "pp") || str_contains(modifiers, "P");
 }
 

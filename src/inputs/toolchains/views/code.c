@@ -97,6 +97,7 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
                                         build->request->task, error))
         return false;
     set_platform(build, object, listing);
+    set_compiler(build, listing);
     return build_view(build)->reads_object ||
            add_verdicts(build, code.linkage_name, listing, error);
 }
