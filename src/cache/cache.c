@@ -74,8 +74,7 @@ void cache_entry_deinit(CacheEntry *entry) {
     entry->content = (Str){0};
 }
 
-/* Makes the folders above the file at `path`. These three leave the cause of a failure in errno. */
-static bool make_parents(char *path) {
+bool cache_make_parents(char *path) {
     bool made = true;
     for (char *slash = path; made && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
@@ -85,6 +84,7 @@ static bool make_parents(char *path) {
     return made;
 }
 
+/* These two leave the cause of a failure in errno. */
 static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest checksum) {
     bool written = true;
     for (size_t i = 0; written && i < count; i++)
@@ -134,7 +134,7 @@ bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const St
 
     snprintf(draft, sizeof draft, "%s" DRAFT_PATTERN, cache->folder);
     int drafts = cache_enter_drafts(cache);
-    if (drafts < 0 && make_parents(draft)) drafts = cache_enter_drafts(cache);
+    if (drafts < 0 && cache_make_parents(draft)) drafts = cache_enter_drafts(cache);
     bool written = (drafts >= 0 && write_and_move(draft, path, pieces, count, checksum)) ||
                    FAIL_ERRNO(error, cache->folder);
     if (drafts >= 0) close(drafts);

@@ -13,6 +13,7 @@
 
 typedef struct {
     const char *name;
+    const char *area; /* its path, if it is a folder */
     Str kind;
     uint64_t size;
     struct timespec used;
@@ -56,9 +57,14 @@ static bool folder_scan_init(FolderScan *scan, const Cache *cache, Error *error)
         struct stat status;
         if (!parse_name(&item) ||
             fstatat(scan->descriptor, item.name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !S_ISREG(status.st_mode))
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
             continue;
         item.size = (uint64_t)status.st_size;
+        if (S_ISDIR(status.st_mode)) {
+            item.area = arena_printf(&scan->arena, "%s/%s", cache->folder, item.name);
+            if (!item.area) return FAIL_NO_MEMORY(error);
+            item.size = cache_area_measure(item.area);
+        }
         /* The access time says when it was last used. The kernel updates that about once a day, so
          * a look-up need not write anything. */
         item.used =
@@ -75,6 +81,7 @@ static void folder_scan_deinit(FolderScan *scan) {
 }
 
 static bool remove_item(const FolderScan *scan, const CacheFile *item) {
+    if (item->area) return cache_area_remove(item->area);
     return unlinkat(scan->descriptor, item->name, 0) == 0 || errno == ENOENT;
 }
 
@@ -88,8 +95,11 @@ void cache_make_room(const Cache *cache, uint64_t wanted) {
         array_sort(&scan.items, by_latest_use);
         uint64_t most = cache->limit - cache->limit / 10, total = wanted;
         for (size_t i = 0; i < scan.items.count; i++) {
-            total += scan.items.items[i].size;
-            if (total > most) remove_item(&scan, &scan.items.items[i]);
+            const CacheFile *item = &scan.items.items[i];
+            /* An area that can never fit is no reason to evict the rest. */
+            bool is_oversized = item->size > cache->limit;
+            total += is_oversized ? 0 : item->size;
+            if (is_oversized || total > most) remove_item(&scan, item);
         }
     }
     folder_scan_deinit(&scan);

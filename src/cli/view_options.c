@@ -22,6 +22,10 @@ const Option build_options[] = {
     {"opt", "LEVEL", "an optimisation level in place of the project's; a lone file gets 2"},
     {"flag", "FLAG", "one more compiler flag; may be repeated"},
     {"safety-checks", NULL, "compile with trapping bounds, null and overflow checks"},
+    {"package", "NAME", "a Cargo package to build, or a dependency; may be repeated"},
+    {"features", "LIST", "Cargo features to switch on; may be repeated"},
+    {"profile-name", "NAME", "a Cargo profile in place of release"},
+    {"cargo-flag", "FLAG", "one more option of `cargo build`, such as --examples; may be repeated"},
     {"timeout", "SECONDS", "stop a compiler that runs for longer"},
     DEBUG_FOLDER_OPTION,
     {0},
@@ -119,11 +123,16 @@ bool view_read_input_options(const Arguments *arguments, Arena *arena,
                              strata_input_options *options, Error *error) {
     uint64_t seconds = 0;
     if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return false;
-    const char **folders = arguments_values(arguments, "debug-dir", arena);
-    if (!folders) return FAIL_NO_MEMORY(error);
-    *options =
-        (strata_input_options){sizeof *options, folders, .timeout_seconds = (unsigned)seconds};
-    return true;
+    *options = (strata_input_options){
+        .size = sizeof *options,
+        .debug_folders = arguments_values(arguments, "debug-dir", arena),
+        .timeout_seconds = (unsigned)seconds,
+        .packages = arguments_values(arguments, "package", arena),
+        .features = arguments_values(arguments, "features", arena),
+        .profile_name = arguments_value(arguments, "profile-name"),
+        .cargo_flags = arguments_values(arguments, "cargo-flag", arena),
+    };
+    return !arena->failed || FAIL_NO_MEMORY(error);
 }
 
 strata_input *view_open_input(const char *path, const Arguments *arguments, Error *error) {

@@ -16,14 +16,27 @@ static FileIdentity identity_now(const char *path) {
     return file_identify(path, &identity) ? identity : (FileIdentity){0};
 }
 
-void watch_file(Watch *watch, const char *path) {
+/* `identity` is NULL for the file as it is now. */
+static void add(Watch *watch, const char *path, const FileIdentity *identity) {
     pthread_mutex_lock(&watch->lock);
     if (!str_map_find(&watch->known, str_of(path))) {
         Str copy = arena_str(&watch->arena, str_of(path));
-        bool kept = copy.data && str_map_insert(&watch->known, copy, NULL) &&
-                    array_push(&watch->files, (WatchedFile){copy.data, identity_now(path)});
-        watch->arena.failed |= !kept;
+        WatchedFile file = {copy.data, identity ? *identity : identity_now(path)};
+        watch->arena.failed |= !copy.data || !str_map_insert(&watch->known, copy, NULL) ||
+                               !array_push(&watch->files, file);
     }
+    pthread_mutex_unlock(&watch->lock);
+}
+
+void watch_file(Watch *watch, const char *path) {
+    add(watch, path, NULL);
+}
+
+void watch_add_all(Watch *watch, const Watch *other) {
+    for (size_t i = 0; i < other->files.count; i++)
+        add(watch, other->files.items[i].path, &other->files.items[i].identity);
+    pthread_mutex_lock(&watch->lock);
+    watch->arena.failed |= other->arena.failed;
     pthread_mutex_unlock(&watch->lock);
 }
 

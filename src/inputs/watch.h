@@ -22,6 +22,10 @@ struct Watch {
 void watch_init(Watch *watch);
 void watch_deinit(Watch *watch);
 
+/* Takes over what `other` knows of the files that are new to `watch`. No other thread may be using
+ * `other`. */
+void watch_add_all(Watch *watch, const Watch *other);
+
 /* NULL past the last. */
 const char *watch_path(Watch *watch, size_t index);
 /* Also true once memory has run out, since a change could then go unseen. */

@@ -26,6 +26,10 @@ bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *t
 /* Adds a function by its linkage name, with its cold parts and the data that it refers to. */
 bool binary_add_function(Binary *binary, const char *symbol, const ViewOptions *options,
                          Listing *listing, const Task *task, Error *error);
+/* Adds each function whose linkage name is `original`, or that and a clone's suffix. There may be
+ * none. */
+bool binary_add_copies(Binary *binary, Str original, const ViewOptions *options, Listing *listing,
+                       Error *error);
 /* Adds whatever a target means. */
 bool binary_view(Binary *binary, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error);

@@ -60,10 +60,10 @@ static bool read_lone_file(Project *project, const char *path, Error *error) {
 }
 
 /* Units whose sources have one base name are told apart by their folders. */
-bool project_identify_units(Project *project, Error *error) {
+static void identify_units(Project *project, size_t first, size_t end) {
     TranslationUnits *units = &project->units;
     StrMap groups = {0};
-    for (size_t i = 0; i < units->count && !project->arena.failed; i++) {
+    for (size_t i = 0; i < end && !project->arena.failed; i++) {
         char *path = arena_text(&project->arena, str_of(units->items[i].file));
         if (!path) break;
         path_normalize(path);
@@ -73,12 +73,19 @@ bool project_identify_units(Project *project, Error *error) {
         if (group && group->pointer) path_group_add(group->pointer, str_of(path));
         else project->arena.failed = true;
     }
-    for (size_t i = 0; units->count > 1 && i < units->count && !project->arena.failed; i++) {
+    for (size_t i = first; end > 1 && i < end && !project->arena.failed; i++) {
         IdentityPath *identity = &units->items[i].identity;
         const MapValue *group = str_map_find(&groups, path_name(identity->path));
         identity->significant = path_group_significant(group->pointer, identity->path);
     }
     str_map_deinit(&groups);
+}
+
+/* Dependencies lie anywhere, so they have no say in how the project's own units are known. */
+bool project_identify_units(Project *project, Error *error) {
+    identify_units(project, 0, project_own_count(project));
+    if (project->dependency_count)
+        identify_units(project, project_own_count(project), project->units.count);
     return !project->arena.failed || FAIL_NO_MEMORY(error);
 }
 
@@ -216,7 +223,7 @@ static bool list(void *input, const ViewOptions *options, const FunctionSink *si
     UnitPool pool;
     unit_pool_init(&pool, project, &request, list_unit, &lister);
     pool.failures = sink;
-    bool listed = unit_pool_run(&pool, NULL, project->units.count, error) &&
+    bool listed = unit_pool_run(&pool, NULL, project_own_count(project), error) &&
                   (!unit_pool_all_failed(&pool) ||
                    FAIL(error, STRATA_TOOL_FAILED, "%s: none of its %zu units compiled",
                         project->name, pool.failed));
@@ -232,7 +239,7 @@ static bool show(const Project *project, BuildRequest *request, const Target *ta
     if (target->kind == TARGET_ADDRESS)
         return FAIL(error, STRATA_BAD_INPUT,
                     "%s: source code has no addresses; give the binary instead", project->name);
-    if (target->kind == TARGET_ALL && project->units.count > 1)
+    if (target->kind == TARGET_ALL && project_own_count(project) > 1)
         return FAIL(error, STRATA_BAD_INPUT,
                     "%s: name a function or FILE:LINE; `strata list` lists them", project->name);
     if (target->kind == TARGET_ALL) return show_only_unit(project, request, listing, error);

@@ -9,9 +9,16 @@ typedef struct {
     const char *name;
     const strata_input_options *options;
     TranslationUnits units;
+    /* The last units may be dependencies. They are not listed, and are searched only for what they
+     * seem to define. */
+    size_t dependency_count;
     BuildSession session;
     Arena arena;
 } Project;
+
+static inline size_t project_own_count(const Project *project) {
+    return project->units.count - project->dependency_count;
+}
 
 /* Makes a project with no units. Add at least one, with its strings in the project's arena, and
  * then call project_identify_units. project_input's members take the result, and its `close`

@@ -2,6 +2,7 @@
 #include "inputs/project/search.h"
 
 #include "base/path.h"
+#include "inputs/project/crates.h"
 #include "inputs/toolchains/build/functions.h"
 
 typedef struct {
@@ -78,18 +79,25 @@ static bool search_units_at(ProjectSearch *search, IdentityPath path, bool *has_
     return searched;
 }
 
+static bool search_by_symbol(ProjectSearch *search, const Identity *wanted, Error *error) {
+    return search_likeliest_units(search, search_readable_name(wanted->symbol, &search->arena),
+                                  path_name(wanted->file.path), error);
+}
+
 static bool search_units(ProjectSearch *search, const Identity *wanted, Error *error) {
     bool has_unit;
     if (!search_units_at(search, wanted->unit, &has_unit, error)) return false;
-    if (search->hits.count || wanted->unit.significant ||
+    if (search->hits.count) return true;
+    /* A file does not tell which crate has a function's code. */
+    if (project_has_crates(search->project)) return search_by_symbol(search, wanted, error);
+    if (wanted->unit.significant ||
         (has_unit && (search->project->units.count == 1 || !wanted->file.path.size ||
                       str_equal(wanted->unit.path, wanted->file.path))))
         return true;
     if (!search_units_at(search, wanted->file, &has_unit, error)) return false;
     if (has_unit) return true;
     /* What is left is a header's function, or one of which only the symbol is known. */
-    return search_likeliest_units(search, search_readable_name(wanted->symbol, &search->arena),
-                                  path_name(wanted->file.path), error);
+    return search_by_symbol(search, wanted, error);
 }
 
 static Str hit_symbol(const void *context, size_t index) {

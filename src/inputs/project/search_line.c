@@ -1,7 +1,7 @@
 /* Finds every function that has code from a source line. */
 #include "inputs/project/search.h"
 
-#include "inputs/project/prescan.h"
+#include "inputs/project/crates.h"
 #include "inputs/toolchains/build/functions.h"
 
 /* How many definitions above the line to try: lambdas and local classes may come between. */
@@ -116,6 +116,8 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
 
 static bool find_units(const ProjectSearch *search, UnitNumbers *numbers) {
     const Project *project = search->project;
+    if (project_has_crates(project))
+        return crates_find_units(project, (CrateQuery){.file = search->target.file}, numbers, NULL);
     Prescan prescan;
     prescan_init(&prescan, (Str){0}, search->target.file, project->session.watch);
     bool whole = true;
@@ -132,9 +134,10 @@ bool search_for_line(ProjectSearch *search, Error *error) {
     unit_pool_init(&search->pool, search->project, search->request, search_unit, search);
     UnitNumbers numbers = {0};
     /* A file that no unit is seen to include may be a system header, and then any may have it. */
-    bool searched = (find_units(search, &numbers) || FAIL_NO_MEMORY(error)) &&
-                    unit_pool_run(&search->pool, numbers.items,
-                                  numbers.count ? numbers.count : project->units.count, error);
+    bool searched =
+        (find_units(search, &numbers) || FAIL_NO_MEMORY(error)) &&
+        unit_pool_run(&search->pool, numbers.items,
+                      numbers.count ? numbers.count : project_own_count(project), error);
     array_deinit(&numbers);
     if (!searched) return false;
     if (search->arena.failed) return FAIL_NO_MEMORY(error);

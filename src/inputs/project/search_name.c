@@ -1,6 +1,7 @@
 /* Finds a function by name as a person types it. */
 #include "inputs/project/search.h"
 
+#include "inputs/project/crates.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 #include "names/parts.h"
@@ -10,7 +11,8 @@ typedef struct {
     Str symbol;   /* the name as it was typed, in case it is one */
     Str readable; /* the same, demangled */
     bool is_csharp;
-
+    /* A Cargo project defines the name itself, so it does not mean a library's `sum` or `new`. */
+    bool means_own;
 } NameSearch;
 
 static Str key_of(const NameSearch *names, const Function *function, bool may_lack_scope) {
@@ -45,6 +47,9 @@ static bool add_listed(const NameSearch *names, Build *build, size_t unit, Funct
         Str file = search->target.file;
         if (rank > MATCH_NONE && file.size && !file_answers_to(str_of(function->file), file))
             rank = MATCH_NONE;
+        if (rank > MATCH_NONE && names->means_own && function->file &&
+            !crates_own_file(search->project, str_of(function->file)))
+            continue;
         search_add(search, hit, rank);
         *best = MAX(*best, rank);
     }
@@ -166,6 +171,9 @@ static void choose_spelling(NameSearch *names) {
 bool search_for_name(ProjectSearch *search, Error *error) {
     NameSearch names = {.search = search};
     choose_spelling(&names);
+    if (project_has_crates(search->project) && !search->target.file.size)
+        search->arena.failed |=
+            !crates_own_function(search->project, names.readable, &names.means_own);
     if (search->arena.failed) return FAIL_NO_MEMORY(error);
     unit_pool_init(&search->pool, search->project, search->request, search_unit, &names);
     return search_likeliest_units(search, names.readable, search->target.file, error) &&

@@ -3,7 +3,7 @@
 #include "inputs/project/search.h"
 
 #include "base/parallel.h"
-#include "inputs/project/prescan.h"
+#include "inputs/project/crates.h"
 
 /* Every unit whose source seems to define the name is compiled, since two of them make it
  * ambiguous. In the lower tiers, the first to have its code settles it. */
@@ -52,12 +52,15 @@ static bool find_defining_sources(Prescan *prescan, const TranslationUnits *unit
     return true;
 }
 
-static bool search_units(ProjectSearch *search, Prescan *prescan, UnitNumbers *tiers,
+static bool search_units(ProjectSearch *search, Str name, Prescan *prescan, UnitNumbers *tiers,
                          Error *error) {
     const TranslationUnits *units = &search->project->units;
-    bool is_rated = prescan->file.size > 0;
-    if (!(is_rated ? rate_units(prescan, units, tiers)
-                   : find_defining_sources(prescan, units, &tiers[LIKELY_SOURCE_DEFINES])))
+    bool has_crates = project_has_crates(search->project);
+    bool is_rated = has_crates || prescan->file.size > 0;
+    if (!(has_crates
+              ? crates_rate_units(search->project, (CrateQuery){name, .file = prescan->file}, tiers)
+          : is_rated ? rate_units(prescan, units, tiers)
+                     : find_defining_sources(prescan, units, &tiers[LIKELY_SOURCE_DEFINES])))
         return FAIL_NO_MEMORY(error);
     for (int tier = LIKELY_SOURCE_DEFINES; tier >= LIKELY_NOT; tier--) {
         search->is_defined |= tier >= LIKELY_HEADER_DEFINES && tiers[tier].count;
@@ -73,7 +76,7 @@ bool search_likeliest_units(ProjectSearch *search, Str name, Str file, Error *er
     Prescan prescan;
     prescan_init(&prescan, name, file, search->project->session.watch);
     UnitNumbers tiers[LIKELY_SOURCE_DEFINES + 1] = {0};
-    bool searched = search_units(search, &prescan, tiers, error);
+    bool searched = search_units(search, name, &prescan, tiers, error);
     for (size_t i = 0; i < COUNT_OF(tiers); i++) array_deinit(&tiers[i]);
     return (prescan_deinit(&prescan) || FAIL_NO_MEMORY(error)) && searched;
 }

@@ -3,7 +3,7 @@
 #include "inputs/project/search.h"
 
 #include "base/parallel.h"
-#include "inputs/project/prescan.h"
+#include "inputs/project/crates.h"
 
 typedef struct {
     const TypeSeeker *seeker;
@@ -26,6 +26,9 @@ static bool search_unit(void *context, size_t unit, Build **build, Error *error)
 
 static bool sort_units(const Project *project, const TypeSeeker *seeker, UnitNumbers *likely,
                        UnitNumbers *others) {
+    if (project_has_crates(project))
+        return crates_find_units(project, (CrateQuery){seeker->name, seeker->file, true}, likely,
+                                 others);
     Prescan prescan;
     prescan_init(&prescan, seeker->name, seeker->file, project->session.watch);
     prescan.seeks_type = true;

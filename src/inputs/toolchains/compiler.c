@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "inputs/toolchains/command/cc1.h"
 #include "inputs/toolchains/command/cl.h"
+#include "inputs/toolchains/crate.h"
 
 #include <unistd.h>
 
@@ -76,6 +77,7 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
 static Digest key_of_description(const Compiler *compiler, const TranslationUnit *unit) {
     Digest key = compiler->identity;
     digest_add_str(&key, str_of(compiler->subcommand));
+    if (unit->crate) digest_add_str(&key, str_of(crate_find_flag(unit->crate, "-Cmetadata=*")));
     const char *const *lists[] = {(const char *const *)environ, unit->environment};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const char *const *variable = lists[i]; variable && *variable; variable++)
@@ -112,13 +114,14 @@ static bool run_question(const Compiler *compiler, const TranslationUnit *unit,
 
 static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequest *request,
                 Arena *arena, Error *error) {
-    /* rustc's answer is never cached: rustup's proxy stays the same file when the compiler behind
-     * it changes. */
+    /* rustup's proxy stays the same file when the compiler behind it changes. So rustc's answer is
+     * cached only for a crate, whose flags have a hash of the compiler's version. */
     bool is_rust = compiler->kind == COMPILER_RUSTC;
+    bool is_cached = !is_rust || unit->crate;
     const Cache *cache = &request->session->cache;
     Digest key = key_of_description(compiler, unit);
     CacheEntry entry;
-    if (!is_rust && cache_entry_init(&entry, cache, &description_kind, key)) {
+    if (is_cached && cache_entry_init(&entry, cache, &description_kind, key)) {
         read_description(compiler, entry.content, arena);
         cache_entry_deinit(&entry);
         return true;
@@ -127,7 +130,7 @@ static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequ
     bool answered = run_question(compiler, unit, request, &result, error);
     if (answered) {
         Str text = buffer_view(is_rust ? &result.out : &result.err);
-        if (!is_rust) cache_write(cache, &description_kind, key, &text, 1, NULL);
+        if (is_cached) cache_write(cache, &description_kind, key, &text, 1, NULL);
         read_description(compiler, text, arena);
     }
     process_result_deinit(&result);

@@ -1,23 +1,13 @@
-#include "inputs/toolchains/views/views.h"
+/* rustc, as it compiles a file to text: as one codegen unit, and with no link-time optimisation. */
+#include "inputs/toolchains/rustc.h"
 
 #include "base/path.h"
 #include "inputs/toolchains/assemble.h"
 #include "inputs/toolchains/command/rustc_flags.h"
+#include "inputs/toolchains/crate.h"
+#include "inputs/toolchains/views/views.h"
 
 #define TEXT_FILE "unit.txt"
-
-/* Adds the user's flags, less those that write files or hide the code. */
-static bool add_user_flags(Build *build, Error *error) {
-    Words given = {0};
-    bool is_read = rustc_flags_read(build->options->flags, build->unit->folder, &given,
-                                    &build->arena, build->request->session->watch, error);
-    for (const char *const *flag = words_of(&given); *flag; flag++)
-        if (!rustc_flag_is_unwanted(*flag)) words_add(&build->flags, *flag);
-    const char *triple = rustc_flag_value(&given, "--target");
-    if (triple) build->family = family_of_triple(str_of(triple));
-    words_deinit(&given);
-    return is_read;
-}
 
 static void add_crate_name(Build *build) {
     Str file = path_name(str_of(build->unit->file));
@@ -28,46 +18,85 @@ static void add_crate_name(Build *build) {
     words_add(&build->flags, flag);
 }
 
-static void add_cpu(Build *build, const char *cpu) {
+const CompileTarget *rustc_add_cpu(const char *cpu, Words *flags, Arena *arena) {
+    if (!cpu) return NULL;
     const CpuPreset *preset = cpu_preset_find(cpu);
+    if (preset) words_split(flags, arena, str_of(preset->rust_flags));
+    else words_add(flags, arena_printf(arena, "-Ctarget-cpu=%s", cpu));
     const CompileTarget *architecture = preset ? preset->architecture : architecture_of_cpu(cpu);
-    if (architecture && architecture != architecture_of_host()) {
-        build->architecture = architecture;
-        build->family = architecture->family;
-        words_add_all(&build->flags, WORDS("--target", architecture->rust_triple));
-    }
-    if (preset) words_split(&build->flags, &build->arena, str_of(preset->rust_flags));
-    else words_add(&build->flags, arena_printf(&build->arena, "-Ctarget-cpu=%s", cpu));
+    return architecture == architecture_of_host() ? NULL : architecture;
 }
 
 static const char *level_of(const char *optimization) {
-    if (!optimization) return "2";
     return strcmp(optimization, "fast") == 0 ? "3"
            : strcmp(optimization, "g") == 0  ? "1"
                                              : optimization;
 }
 
-static bool configure(Build *build, const UnitCommand *command, Error *error) {
-    (void)command;
-    const ViewOptions *options = build->options;
+bool rustc_add_options(const ViewOptions *options, const char *folder, Words *flags, Arena *arena,
+                       Watch *watch, Error *error) {
+    if (options->safety_checks)
+        words_add_all(flags, WORDS("-Coverflow-checks=on", "-Cdebug-assertions=on"));
+    Words given = {0};
+    bool is_read = rustc_flags_read(options->flags, folder, &given, arena, watch, error);
+    for (const char *const *flag = words_of(&given); *flag; flag++)
+        if (!rustc_flag_is_unwanted(*flag)) words_add(flags, *flag);
+    words_deinit(&given);
+    if (options->optimization)
+        words_add(flags, arena_printf(arena, "-Copt-level=%s", level_of(options->optimization)));
+    return is_read;
+}
+
+/* rustc takes only one --target, and cargo may have given the one that the options ask for. */
+static void keep_last_target(Words *flags) {
+    const char *last = words_find_last(flags, "--target=*");
+    for (size_t i = flags->list.count; i-- > 0;)
+        if (flags->list.items[i] != last &&
+            word_matches(str_of(flags->list.items[i]), "--target=*"))
+            words_remove(flags, i);
+}
+
+bool rustc_configure_code(Build *build, bool is_shipped, Error *error) {
     Words *flags = &build->flags;
-    if (options->cpu) add_cpu(build, options->cpu);
-    words_add(flags, options->safety_checks ? "-Coverflow-checks=on" : "-Coverflow-checks=off");
-    words_add(flags, options->safety_checks ? "-Cdebug-assertions=on" : "-Cdebug-assertions=off");
-    if (!add_user_flags(build, error)) return false;
-    if (options->optimization || !words_find_last(flags, "-O -Copt-level=*"))
+    if (build->unit->crate) crate_add_flags(build, is_shipped);
+    else if (!build->options->safety_checks)
+        words_add_all(flags, WORDS("-Coverflow-checks=off", "-Cdebug-assertions=off"));
+    build->architecture = rustc_add_cpu(build->options->cpu, flags, &build->arena);
+    if (build->architecture)
         words_add(flags,
-                  arena_printf(&build->arena, "-Copt-level=%s", level_of(options->optimization)));
+                  arena_printf(&build->arena, "--target=%s", build->architecture->rust_triple));
+    if (!rustc_add_options(build->options, build->unit->folder, flags, &build->arena,
+                           build->request->session->watch, error))
+        return false;
+    keep_last_target(flags);
+    const char *triple = rustc_flag_value(flags, "--target");
+    if (triple) build->family = family_of_triple(str_of(triple));
+    return true;
+}
+
+static void add_defaults(Build *build) {
+    Words *flags = &build->flags;
+    if (!words_find_last(flags, "-O -Copt-level=*")) words_add(flags, "-Copt-level=2");
     if (!rustc_flag_value(flags, "--edition")) words_add(flags, "--edition=2021");
     if (!rustc_flag_value(flags, "--crate-type")) words_add(flags, "--crate-type=lib");
     if (!rustc_flag_value(flags, "--crate-name")) add_crate_name(build);
+}
+
+static bool configure(Build *build, const UnitCommand *command, Error *error) {
+    (void)command;
+    const ViewOptions *options = build->options;
+    const Crate *crate = build->unit->crate;
+    Words *flags = &build->flags;
+    if (!rustc_configure_code(build, false, error)) return false;
+    if (!crate) add_defaults(build);
     /* Describing variables adds stores to the unoptimised IR, so only machine code has them.
      * It also renumbers labels, which the plain style keeps stable. */
     bool names_variables = !(options->omissions & STRATA_OMIT_VARIABLE_DEBUG_INFO) &&
                            !options->plain && build_shows_instructions(build);
     /* Without -Clink-dead-code, a small public function gets no code until another crate
      * calls it. */
-    words_add_all(flags, WORDS("-Clink-dead-code", "-Ccodegen-units=1", "-Awarnings",
+    if (!crate || crate->keeps_all_functions) words_add(flags, "-Clink-dead-code");
+    words_add_all(flags, WORDS("-Ccodegen-units=1", "-Awarnings",
                                options->full_debug_info || names_variables ? "-Cdebuginfo=2"
                                                                            : "-Cdebuginfo=1"));
     if (build->family == FAMILY_X86 && !options->att_syntax)
@@ -75,23 +104,30 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     return true;
 }
 
-/* `kind` is the likes of "--emit=asm=". Either of the other flags may be NULL. */
-static bool emit(Compilation *compilation, const char *kind, const char *file, const char *flag,
-                 const char *second_flag, Error *error) {
+bool rustc_run(Compilation *compilation, const char *const *more, Error *error) {
     const Build *build = compilation->build;
-    if (compilation_run_compiler(
-            compilation,
-            WORDS(build->source, compilation_flag(compilation, kind, file),
-                  compilation_flag(compilation, "--emit=dep-info=", DEPENDENCY_FILE),
-                  compilation_flag(compilation, "--out-dir=", ""), flag, second_flag),
-            error))
-        return true;
+    Words words = {0};
+    words_add_all(&words, WORDS(build->source,
+                                compilation_flag(compilation, "--emit=dep-info=", DEPENDENCY_FILE),
+                                compilation_flag(compilation, "--out-dir=", "")));
+    words_add_all(&words, more);
+    bool ran = words.failed ? FAIL_NO_MEMORY(error)
+                            : compilation_run_compiler(compilation, words_of(&words), error);
+    words_deinit(&words);
+    if (ran) return true;
     if (build->architecture &&
         str_contains(buffer_view(&compilation->complaints), "may not be installed"))
         return FAIL(error, STRATA_UNSUPPORTED,
                     "Rust's library for %s is not installed; run `rustup target add %s`",
                     build->options->cpu, build->architecture->rust_triple);
     return false;
+}
+
+/* `kind` is the likes of "--emit=asm=". Either of the other flags may be NULL. */
+static bool emit(Compilation *compilation, const char *kind, const char *file, const char *flag,
+                 const char *second_flag, Error *error) {
+    return rustc_run(compilation,
+                     WORDS(compilation_flag(compilation, kind, file), flag, second_flag), error);
 }
 
 static bool compile(Compilation *compilation, const char *syntax_flag, Error *error) {
@@ -138,8 +174,8 @@ static bool make_ir(Compilation *compilation, Error *error) {
     return make_text(compilation, "--emit=llvm-ir=", "-Cno-prepopulate-passes", error);
 }
 
-static bool make_optimized_ir(Compilation *compilation, Error *error) {
-    return make_text(compilation, "--emit=llvm-ir=", NULL, error);
+bool rustc_make_optimized_ir(Compilation *compilation, Error *error) {
+    return make_text(compilation, "--emit=llvm-ir=", "-Ccodegen-units=1", error);
 }
 
 static bool make_remarks(Compilation *compilation, Error *error) {
@@ -156,7 +192,7 @@ const Toolchain rustc_toolchain = {
             [PRODUCT_OBJECT] = make_object,
             [PRODUCT_IL] = make_mir,
             [PRODUCT_IR] = make_ir,
-            [PRODUCT_IR_OPT] = make_optimized_ir,
+            [PRODUCT_IR_OPT] = rustc_make_optimized_ir,
             [PRODUCT_REMARKS] = make_remarks,
         },
     .views =

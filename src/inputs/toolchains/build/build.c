@@ -3,8 +3,8 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "inputs/toolchains/crate.h"
 #include "inputs/toolchains/insertions.h"
-#include "inputs/toolchains/toolchain.h"
 
 #include <unistd.h>
 
@@ -21,6 +21,11 @@ static const char *choose_compiler(Build *build, const UnitCommand *command) {
     return found ? found : chosen;
 }
 
+static const Toolchain *choose_toolchain(const Build *build) {
+    return unit_is_shipped_crate(build->unit) ? &crate_toolchain
+                                              : toolchain_of(build->compiler.kind);
+}
+
 static bool configure(Build *build, const UnitCommand *command, Error *error) {
     const char *name = choose_compiler(build, command);
     if (build->arena.failed) return FAIL_NO_MEMORY(error);
@@ -29,9 +34,9 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
         return false;
     build->source = command->source;
     build->family = family_of_triple(str_of(build->compiler.triple));
-    if (!toolchain_of(build->compiler.kind)->configure(build, command, error)) return false;
+    if (!choose_toolchain(build)->configure(build, command, error)) return false;
     /* Configuring may have chosen another compiler. */
-    build->toolchain = toolchain_of(build->compiler.kind);
+    build->toolchain = choose_toolchain(build);
     const char *lack = toolchain_lacks_view(build->toolchain, build->family, build->options->view);
     return lack ? FAIL(error, STRATA_UNSUPPORTED, "%s", lack) : insertions_check(build, error);
 }
@@ -70,14 +75,15 @@ static Digest digest_build(const Build *build) {
     return key;
 }
 
-Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error) {
+static Build *create(BuildRequest *request, const ViewOptions *options, const TranslationUnit *unit,
+                     Error *error) {
     Build *build = calloc(1, sizeof *build);
     if (!build) {
         error_set_no_memory(error);
         return NULL;
     }
     build->request = request;
-    build->options = request->options;
+    build->options = options;
     build->unit = unit;
     watch_file(request->session->watch, unit->file);
     UnitCommand command = {0};
@@ -94,8 +100,21 @@ Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *e
     return build;
 }
 
+Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error) {
+    return create(request, request->options, unit, error);
+}
+
+Build *build_twin(Build *build, Twin twin, const ViewOptions *options, Error *error) {
+    if (build->twins[twin]) return build->twins[twin];
+    options = arena_copy(&build->arena, options, 1);
+    if (!options) error_set_no_memory(error);
+    return build->twins[twin] =
+               options ? create(build->request, options, build->unit, error) : NULL;
+}
+
 void build_destroy(Build *build) {
     if (!build) return;
+    for (Twin twin = 0; twin < TWIN_COUNT; twin++) build_destroy(build->twins[twin]);
     if (build->ir) ir_module_destroy(build->ir);
     if (build->assembly) assembly_destroy(build->assembly);
     if (build->pasted_assembly) assembly_destroy(build->pasted_assembly);

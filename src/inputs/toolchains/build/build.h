@@ -11,6 +11,13 @@
 
 typedef struct Toolchain Toolchain;
 
+/* Builds of the same unit under other options, which one may need beside itself. */
+typedef enum {
+    TWIN_BUILT,
+    TWIN_WITHOUT_VARIABLES,
+    TWIN_COUNT,
+} Twin;
+
 struct Build {
     BuildRequest *request;
     const ViewOptions *options;
@@ -40,6 +47,7 @@ struct Build {
 
     Buffer object_table; /* see object_table.h */
     bool has_object_table;
+    Build *twins[TWIN_COUNT];
     Artifact artifacts[PRODUCT_COUNT];
     Assembly *assembly, *pasted_assembly;
     MemoryObject labelled_object, object; /* of PRODUCT_ASSEMBLY and of PRODUCT_OBJECT */
@@ -53,6 +61,8 @@ struct Build {
 
 /* Fails if the compiler is missing, or lacks the request's view. Compiles nothing yet. */
 Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error);
+/* Creates a twin on first use. It lasts as long as the build. */
+Build *build_twin(Build *build, Twin twin, const ViewOptions *options, Error *error);
 void build_destroy(Build *build);
 /* Ends a piece of work on a build. If memory ran out along the way, it fails for that cause,
  * whatever it seemed to find. */

@@ -168,26 +168,46 @@ static void take_path(Str *rule, Buffer *path) {
     }
 }
 
+/* Takes the next file that a rule depends on, as an absolute path. False at the rule's end. */
+static bool next_prerequisite(Str *rule, const char *folder, Buffer *path) {
+    while (rule->size && rule->data[0] != '\n') {
+        if (str_consume(rule, "\\\n")) continue;
+        if (is_space(rule->data[0])) {
+            *rule = str_skip(*rule, 1);
+            continue;
+        }
+        path->size = 0;
+        if (!path_is_absolute(*rule))
+            buffer_printf(path, "%s%s", folder, str_ends_with(str_of(folder), "/") ? "" : "/");
+        take_path(rule, path);
+        if (strcmp(buffer_text(path), "/dev/null") != 0 && !path->failed) return true;
+    }
+    return false;
+}
+
+static Str skip_target(Str rule) {
+    return str_skip(str_skip(rule, str_find(rule, STR(": "))), 1);
+}
+
 void manifest_add_make_rule(Buffer *manifest, Str rule, const char *folder,
                             const Words *search_folders) {
     Buffer path = {0};
-    rule = str_skip(rule, str_find(rule, STR(": ")));
-    str_consume(&rule, ":");
-    while (rule.size && rule.data[0] != '\n') {
-        if (str_consume(&rule, "\\\n")) continue;
-        if (is_space(rule.data[0])) {
-            rule = str_skip(rule, 1);
-            continue;
-        }
-        path.size = 0;
-        if (!path_is_absolute(rule))
-            buffer_printf(&path, "%s%s", folder, str_ends_with(str_of(folder), "/") ? "" : "/");
-        take_path(&rule, &path);
-        if (!path.failed && strcmp(buffer_text(&path), "/dev/null") != 0)
-            add_source(manifest, path.data, search_folders);
-    }
+    for (rule = skip_target(rule); next_prerequisite(&rule, folder, &path);)
+        add_source(manifest, path.data, search_folders);
     add_variables(manifest, rule);
     manifest->failed |= path.failed;
+    buffer_deinit(&path);
+}
+
+void make_rule_read_file(const char *file, const char *folder, Words *paths, Arena *arena) {
+    Buffer text = {0}, path = {0};
+    read_source(file, &text);
+    for (Str rule = skip_target(buffer_view(&text)); next_prerequisite(&rule, folder, &path);) {
+        path_normalize(path.data);
+        words_add(paths, arena_text(arena, str_of(path.data)));
+    }
+    paths->failed |= text.failed || path.failed;
+    buffer_deinit(&text);
     buffer_deinit(&path);
 }
 

@@ -53,6 +53,14 @@ static size_t add_short(const char *const *words, Words *out, Arena *arena) {
     return 1;
 }
 
+void rustc_flags_respell(const char *const *flags, Words *out, Arena *arena) {
+    while (*flags) {
+        if (str_starts_with(str_of(*flags), "--")) flags += add_long(flags, out, arena);
+        else if (**flags == '-' && (*flags)[1]) flags += add_short(flags, out, arena);
+        else words_add(out, *flags++);
+    }
+}
+
 bool rustc_flags_read(const char *const *flags, const char *folder, Words *out, Arena *arena,
                       Watch *watch, Error *error) {
     Words given = {0};
@@ -66,11 +74,7 @@ bool rustc_flags_read(const char *const *flags, const char *folder, Words *out, 
         if (path) watch_file(watch, path);
         is_read = path ? add_lines(path, &given, arena, error) : FAIL_NO_MEMORY(error);
     }
-    for (const char *const *at = words_of(&given); *at;) {
-        if (str_starts_with(str_of(*at), "--")) at += add_long(at, out, arena);
-        else if (**at == '-' && (*at)[1]) at += add_short(at, out, arena);
-        else words_add(out, *at++);
-    }
+    rustc_flags_respell(words_of(&given), out, arena);
     out->failed |= given.failed;
     words_deinit(&given);
     return is_read && (!out->failed || FAIL_NO_MEMORY(error));

@@ -9,6 +9,8 @@
  */
 bool rustc_flags_read(const char *const *flags, const char *folder, Words *out, Arena *arena,
                       Watch *watch, Error *error);
+/* The same, for flags that name no response file. */
+void rustc_flags_respell(const char *const *flags, Words *out, Arena *arena);
 
 /* These take flags in that spelling. */
 

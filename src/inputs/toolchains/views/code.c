@@ -98,7 +98,7 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
         return false;
     set_platform(build, object, listing);
     set_compiler(build, listing);
-    return build_view(build)->reads_object ||
+    return build->built || build->options->built ||
            add_verdicts(build, code.linkage_name, listing, error);
 }
 

@@ -49,6 +49,8 @@ const View llvm_ir_opt_view = {.second_product = PRODUCT_IR_OPT,
                                .list = list_assembly,
                                .add = add_optimized_ir,
                                .add_all = add_module};
+const View shipped_ir_view = {
+    .reads_object = true, .list = list_assembly, .add = add_optimized_ir, .add_all = add_module};
 
 static bool add_passes(Build *build, const Function *function, Listing *listing, Error *error) {
     Artifact log;

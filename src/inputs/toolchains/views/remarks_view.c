@@ -27,7 +27,7 @@ static void append_demangled(Buffer *out, Str text) {
 /* The functions that have a line's code or its inlined calls; NULL if that can't be told. The
  * answer is kept, since it takes all the debug information and every function may ask. */
 static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
-    Binary *object = build->labelled_object.binary;
+    Binary *object = (build->assembly ? build->labelled_object : build->object).binary;
     if (!object) return NULL;
     MapValue *slot = map_insert(&build->hosts_of_lines, hash_combine(hash_str(file), line), NULL);
     Hosts hosts = {0};
@@ -44,9 +44,12 @@ static bool belongs(const RemarkAdder *adder, const CompilerRemark *remark) {
     if (remark->function.size) return true;
     Build *build = adder->build;
     Str file = str_of(remark->at.line ? build_source_path(build, remark->at.file) : NULL);
-    uint32_t index = assembly_find_symbol(build->assembly, str_of(adder->symbol));
+    const Assembly *assembly = build->assembly;
     if (!file.size) return false;
-    if (assembly_function_has_line(build->assembly, index, file, remark->at.line)) return true;
+    if (assembly &&
+        assembly_function_has_line(assembly, assembly_find_symbol(assembly, str_of(adder->symbol)),
+                                   file, remark->at.line))
+        return true;
     for (const char *const *host = hosts_of_line(build, file, remark->at.line); host && *host;
          host++)
         if (strcmp(*host, adder->symbol) == 0) return true;
@@ -98,7 +101,8 @@ static bool visit_remarks(RemarkAdder adder, Product product, RemarkVisitor *vis
 
 bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error) {
     RemarkAdder adder = {.build = build, .listing = listing, .symbol = symbol};
-    return build->options->plain || visit_remarks(adder, PRODUCT_ASSEMBLY, add_verdict, error);
+    Product product = build_view(build)->reads_object ? PRODUCT_OBJECT : PRODUCT_ASSEMBLY;
+    return build->options->plain || visit_remarks(adder, product, add_verdict, error);
 }
 
 static bool add_remarks(Build *build, const Function *function, Listing *listing, Error *error) {
@@ -114,3 +118,4 @@ static bool add_remarks(Build *build, const Function *function, Listing *listing
 
 const View remarks_view = {
     .second_product = PRODUCT_REMARKS, .list = list_assembly, .add = add_remarks};
+const View shipped_remarks_view = {.reads_object = true, .list = list_assembly, .add = add_remarks};

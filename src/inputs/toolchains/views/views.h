@@ -7,6 +7,8 @@ extern const View assembly_text_view, machine_view, remarks_view;
 extern const View llvm_ir_view, llvm_ir_opt_view, passes_view;
 extern const View gimple_view, ssa_opt_view;
 extern const View ast_view, mir_view;
+/* For a crate as cargo builds it, whose functions are those of its object. */
+extern const View shipped_code_view, shipped_ir_view, shipped_remarks_view;
 extern const View cil_view, mono_code_view;
 
 /* What the unoptimised LLVM IR defines. */

@@ -1,0 +1,214 @@
+/* A Cargo project as an input. Each request has cargo bring its build up to date, and is then
+ * answered by an ordinary project whose units are crates. */
+#include "base/path.h"
+#include "inputs/cargo/absence.h"
+#include "inputs/cargo/variant.h"
+#include "inputs/project/crates.h"
+#include "inputs/project/search.h"
+#include "names/names.h"
+
+#include <stdio.h>
+
+#define UNSHIPPED_NOTE                                                                           \
+    "cargo's build has no code for this: it is unused, or is left for each crate that calls it " \
+    "to compile. It is shown as it compiles on its own"
+
+typedef struct {
+    CargoWorkspace workspace;
+    CargoVariants variants;
+} CargoInput;
+
+static bool folder_has(const char *folder, const char *name) {
+    char path[PATH_MAX];
+    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX && file_is_regular(path);
+}
+
+/* A folder that also has a compile database stays a project of C. */
+static bool claims(const InputProbe *probe) {
+    if (!probe->is_folder) return str_is(path_name(str_of(probe->path)), CARGO_MANIFEST);
+    return folder_has(probe->path, CARGO_MANIFEST) &&
+           !folder_has(probe->path, "compile_commands.json") &&
+           !folder_has(probe->path, "build/compile_commands.json");
+}
+
+static void close_input(void *state) {
+    CargoInput *input = state;
+    cargo_variants_deinit(&input->variants);
+    cargo_workspace_deinit(&input->workspace);
+    free(input);
+}
+
+static void *open_input(const char *path, const strata_input_options *options, Watch *watch,
+                        const Task *task, Error *error) {
+    CargoInput *input = calloc(1, sizeof *input);
+    if (!input) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    cargo_variants_init(&input->variants, &input->workspace);
+    if (cargo_workspace_init(&input->workspace, path, options, watch, task, error)) return input;
+    close_input(input);
+    return NULL;
+}
+
+static const char *lacks_view(void *state, const ViewOptions *options) {
+    (void)state;
+    return toolchain_lacks_view(&rustc_toolchain, FAMILY_OTHER, options->view);
+}
+
+/* Passes on the functions that have code as shipped, and then the others. */
+typedef struct {
+    const FunctionSink *sink;
+    const Project *project;
+    pthread_mutex_t lock;
+    Map shipped; /* the hashes of their symbols */
+} CargoLister;
+
+static uint64_t hash_symbol(const Function *function) {
+    return hash_str(name_original(str_of(function->linkage_name)));
+}
+
+static void add_shipped(void *context, const Function *function) {
+    CargoLister *lister = context;
+    pthread_mutex_lock(&lister->lock);
+    bool is_kept = function && map_insert(&lister->shipped, hash_symbol(function), NULL);
+    pthread_mutex_unlock(&lister->lock);
+    lister->sink->add(lister->sink->context, is_kept ? function : NULL);
+}
+
+static void add_unshipped(void *context, const Function *function) {
+    CargoLister *lister = context;
+    bool is_own = function && crates_own_file(lister->project, str_of(function->file));
+    bool is_alias = function && function_is_alias(function);
+    if (!function || ((is_own || is_alias) && !map_find(&lister->shipped, hash_symbol(function))))
+        lister->sink->add(lister->sink->context, function);
+}
+
+/* A library that nothing uses has no code for its small functions, which its user will expect. */
+static bool list(void *state, const ViewOptions *options, const FunctionSink *sink,
+                 const Task *task, Error *error) {
+    CargoInput *input = state;
+    CargoVariant *variant = cargo_variant_acquire(&input->variants, options, task, error);
+    if (!variant) return false;
+    Project *unused = variant->projects[CRATES_UNUSED_LIBRARIES];
+    CargoLister lister = {sink, unused, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool listed =
+        project_input.list(variant->projects[CRATES_AS_SHIPPED], options,
+                           &(FunctionSink){add_shipped, &lister}, task, error) &&
+        (!unused->units.count || options->built ||
+         project_input.list(unused, options, &(FunctionSink){add_unshipped, &lister}, task, error));
+    map_deinit(&lister.shipped);
+    cargo_variant_release(&input->variants, variant);
+    return listed;
+}
+
+/* A request for a view, of a target or else of an identity. */
+typedef struct {
+    const Target *target;
+    const Identity *identity;
+    const ViewOptions *options;
+    Listing *listing;
+    const Task *task;
+} CargoRequest;
+
+static bool view_in(Project *project, const CargoRequest *request, Error *error) {
+    if (request->target)
+        return project_input.view(project, request->target, request->options, request->listing,
+                                  request->task, error);
+    return project_input.view_identity(project, request->identity, request->options,
+                                       request->listing, request->task, error);
+}
+
+static bool find_definition(const Project *project, const CargoRequest *request,
+                            RustDefinition *definition, Error *error) {
+    Arena arena = {0};
+    const Target *target = request->target;
+    CrateQuery query = {target ? target->name : request->identity->symbol,
+                        .file = target ? target->file : (Str){0}};
+    if (name_is_mangled(query.name)) query.name = search_readable_name(query.name, &arena);
+    bool whole = crates_find_definition(project, query, definition) && !arena.failed;
+    arena_deinit(&arena);
+    return whole || FAIL_NO_MEMORY(error);
+}
+
+static bool view_unshipped(const CargoVariant *variant, const CargoRequest *request, Error *error) {
+    if (!view_in(variant->projects[CRATES_WITH_ALL_FUNCTIONS], request, error)) return false;
+    if (request->options->plain) task_warn(request->task, UNSHIPPED_NOTE);
+    else listing_add_note(request->listing, STRATA_NONE, UNSHIPPED_NOTE);
+    return true;
+}
+
+static bool view_in_variant(const CargoVariant *variant, const CargoRequest *request,
+                            Error *error) {
+    strata_view view = request->options->view;
+    bool is_early = view == STRATA_VIEW_IL || view == STRATA_VIEW_IR;
+    Project *project = variant->projects[is_early ? CRATES_WITH_ALL_FUNCTIONS : CRATES_AS_SHIPPED];
+    if (view_in(project, request, error)) return true;
+    RustDefinition definition;
+    if (error->status != STRATA_NOT_FOUND || request->options->built ||
+        !find_definition(project, request, &definition, error))
+        return false;
+    /* A macro may define a function that the user has seen listed. */
+    if (!is_early && (definition != RUST_UNDEFINED || request->identity)) {
+        strata_error_clear(error);
+        if (view_unshipped(variant, request, error)) return true;
+    }
+    if (error->status == STRATA_NOT_FOUND && request->target &&
+        request->target->kind == TARGET_NAME)
+        cargo_explain_absence(variant->build.workspace, request->target->name, definition, error);
+    return false;
+}
+
+static bool answer(CargoInput *input, const CargoRequest *request, Error *error) {
+    CargoVariant *variant =
+        cargo_variant_acquire(&input->variants, request->options, request->task, error);
+    if (!variant) return false;
+    Error problem = {0};
+    bool shown = view_in_variant(variant, request, &problem);
+    error_move(shown ? NULL : error, &problem);
+    cargo_variant_release(&input->variants, variant);
+    return shown;
+}
+
+static bool view(void *state, const Target *target, const ViewOptions *options, Listing *listing,
+                 const Task *task, Error *error) {
+    return answer(state, &(CargoRequest){target, NULL, options, listing, task}, error);
+}
+
+static bool view_identity(void *state, const Identity *identity, const ViewOptions *options,
+                          Listing *listing, const Task *task, Error *error) {
+    return answer(state, &(CargoRequest){NULL, identity, options, listing, task}, error);
+}
+
+static bool seek_type(void *state, const TypeSeeker *seeker, const ViewOptions *options,
+                      const Task *task, Error *error) {
+    CargoInput *input = state;
+    CargoVariant *variant = cargo_variant_acquire(&input->variants, options, task, error);
+    bool searched = variant && project_input.seek_type(variant->projects[CRATES_WITH_ALL_FUNCTIONS],
+                                                       seeker, options, task, error);
+    cargo_variant_release(&input->variants, variant);
+    return searched;
+}
+
+static bool visit_objects(void *state, ObjectVisitor *visitor, const ViewOptions *options,
+                          const Task *task, Error *error) {
+    CargoInput *input = state;
+    CargoVariant *variant = cargo_variant_acquire(&input->variants, options, task, error);
+    bool visited = variant && project_input.visit_objects(variant->projects[CRATES_AS_SHIPPED],
+                                                          visitor, options, task, error);
+    cargo_variant_release(&input->variants, variant);
+    return visited;
+}
+
+const InputKind cargo_input = {
+    "project",
+    claims,
+    open_input,
+    close_input,
+    lacks_view,
+    .list = list,
+    .view = view,
+    .view_identity = view_identity,
+    .seek_type = seek_type,
+    .visit_objects = visit_objects,
+};
