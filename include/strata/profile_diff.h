@@ -66,7 +66,7 @@ STRATA_API const strata_cost_change *strata_profile_diff_total(const strata_prof
 STRATA_API const strata_cost_change *strata_profile_diff_function(const strata_profile_diff *diff,
                                                                   uint32_t index);
 /* Each is a loop of the source, in one inlined copy: its vector body, remainders and other versions
- * together, without the loops inside it. */
+ * together, without the loops inside it. Where the builds have other copies, all are one entry. */
 STRATA_API const strata_cost_change *strata_profile_diff_loop(const strata_profile_diff *diff,
                                                               uint32_t index);
 

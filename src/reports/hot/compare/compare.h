@@ -36,11 +36,27 @@ struct strata_profile_diff {
 void profile_diff_add_functions(ProfileDiff *diff);
 bool profile_diff_add_loops(ProfileDiff *diff, const Task *task, Error *error);
 
+/* What it takes to find the loop of a row in other functions. */
+typedef struct {
+    uint64_t function_key; /* of the function that it is written in */
+    size_t row;
+    bool has_no_code; /* one recording has no samples in the function that holds it */
+} LoopCopy;
+
+typedef ARRAY(LoopCopy) LoopCopies;
+
+/* lone_loops.c: settles the rows that have one side. `copies` has an item for each row. */
+void profile_diff_settle_loops(ProfileDiff *diff, LoopCopies *copies);
+
 /* A key for a function of the source, whatever its clones and copies, in any build. */
 uint64_t source_function_key(const char *symbol, const char *file);
 
 /* How many standard deviations a change must pass. */
 #define NOISE_DEVIATIONS 3
+
+static inline size_t opposite_side(size_t side) {
+    return side == BEFORE ? AFTER : BEFORE;
+}
 
 static inline const char *side_name(size_t side) {
     return side == BEFORE ? "before" : "after";

@@ -22,10 +22,6 @@ typedef struct {
     ProfileSide sides[SIDE_COUNT];
 } FunctionPairer;
 
-static size_t other_side(size_t side) {
-    return side == BEFORE ? AFTER : BEFORE;
-}
-
 static void check(FunctionPairer *pairer, bool succeeded) {
     pairer->diff->arena.failed |= !succeeded;
 }
@@ -125,7 +121,7 @@ static void pair_among(FunctionPairer *pairer, const HotFunctions lists[SIDE_COU
             if (pairs.items[i].indexes[side] != STRATA_NONE)
                 pair.sides[side] = lists[side].items[pairs.items[i].indexes[side]];
         size_t side = pair.sides[BEFORE] ? BEFORE : AFTER;
-        if (is_last_chance || pair.sides[other_side(side)] ||
+        if (is_last_chance || pair.sides[opposite_side(side)] ||
             !pair.sides[side]->public.linkage_name)
             add_pair(pairer, pair);
         else check(pairer, array_push(&pairer->sides[side].unpaired, pair.sides[side]));
