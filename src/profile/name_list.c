@@ -30,6 +30,13 @@ static bool read_generated_entry(Str rest, uint32_t number, Range *range, Str *n
     return name->size;
 }
 
+/* Cuts a kernel's function short at the next, which is mostly the next line. Where it is not, the
+ * later start wins anyway, but thousands of overlapping ranges are slow to sort out. */
+static void end_at(RangeMapBuilder *builder, uint64_t next) {
+    Range *last = builder->ranges.count ? array_last(&builder->ranges) : NULL;
+    if (last && last->start < next) last->end = MIN(last->end, next);
+}
+
 static bool read_list(NameList *list, const char *path, EntryReader *read_entry) {
     if (!file_is_regular(path) || !file_read(path, MAX_LIST_SIZE, &list->text, NULL))
         return !list->text.failed;
@@ -42,6 +49,7 @@ static bool read_list(NameList *list, const char *path, EntryReader *read_entry)
             !read_entry(line, range.value, &range, &name))
             continue;
         builder.failed |= !array_push(&list->names, (ListedName){name, range.start});
+        if (read_entry == read_kernel_entry) end_at(&builder, range.start);
         range_builder_add(&builder, range);
     }
     bool built = range_builder_finish(&builder, &list->arena, &list->by_address);

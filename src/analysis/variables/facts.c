@@ -297,10 +297,24 @@ static void add_register_variables(NamedFunction *function, uint32_t index) {
     }
 }
 
+/* A sample counts for its own instruction, or for one that ran just before it. */
+static bool may_get_samples(const Listing *listing, uint32_t line) {
+    uint32_t index = listing_block_at(listing, line);
+    const Block *block = &listing->blocks.items[index];
+    bool has_samples = strata_listing_share(listing, STRATA_PART_BLOCK, index) > 0;
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        has_samples |=
+            strata_listing_share(listing, STRATA_PART_BLOCK, block->successors[i].block) > 0;
+    return has_samples;
+}
+
 void add_facts(NamedFunction *function, uint32_t operation) {
     if (operation == 0) function->next_held = 0;
     MemoryAccess access = {.line = function->operations.items[operation].line};
+    /* Such a listing is never shown. */
+    bool is_for_samples = function->listing->wants_member_accesses;
+    if (is_for_samples && !may_get_samples(function->listing, access.line)) return;
     if (describe_access(function, operation, &access) && access.text && function->work_left)
         function_check(function, array_push(&function->listing->accesses, access));
-    add_register_variables(function, operation);
+    if (!is_for_samples) add_register_variables(function, operation);
 }
