@@ -43,16 +43,23 @@ static Str find_front_end(Str text) {
     return (Str){0};
 }
 
-/* Digests a description, less the folder that it was made in, and the file of the front end that it
- * names: behind a wrapper, that may be replaced while the wrapper stays as it is. */
+static void digest_version_of(Digest *digest, const char *path) {
+    FileIdentity identity = {0};
+    if (path && *path) file_identify(path, &identity);
+    digest_add(digest, &identity, sizeof identity);
+}
+
+/* Digests a description, less the folder that it was made in. The files that it names count too,
+ * since they may change while the driver, or a wrapper, stays as it is. */
 static void digest_description(Digest *digest, Str text, Arena *arena) {
     Words front_end = {0};
     words_split(&front_end, arena, find_front_end(text));
-    FileIdentity identity = {0};
-    if (front_end.list.count) file_identify(front_end.list.items[0], &identity);
-    digest_add(digest, &identity, sizeof identity);
+    digest_version_of(digest, words_of(&front_end)[0]);
     arena->failed |= front_end.failed;
     words_deinit(&front_end);
+    for (Str rest = text, line; str_next_line(&rest, &line);)
+        if (str_consume(&line, "Configuration file: ") || str_consume(&line, "Reading specs from "))
+            digest_version_of(digest, arena_text(arena, line));
     for (size_t at; (at = str_find(text, STR("-compilation-dir="))) != STR_NONE;) {
         digest_add_str(digest, str_take(text, at));
         text = str_skip(text, at + 1);

@@ -22,7 +22,7 @@ static const char *triple_in_flags(const Words *flags) {
     for (const char *const *flag = words_of(flags); *flag; flag++) {
         Str rest = str_of(*flag);
         if (str_consume(&rest, "--target=")) triple = rest.data;
-        if (word_matches(rest, "-target -triple")) triple = flag[1];
+        if (word_matches(rest, "-target -triple") && flag[1] && flag[1][0] != '-') triple = flag[1];
     }
     return triple;
 }

@@ -170,6 +170,5 @@ bool profile_add_flags(Compilation *compilation, Words *flags, Error *error) {
 void profile_add_notes(Compilation *compilation) {
     if (str_contains(buffer_view(&compilation->complaints), "[-Wcoverage-mismatch]"))
         compilation_note(compilation,
-                         "the profile does not fit some of the functions, which are compiled "
-                         "without it");
+                         "the profile does not fit some of the functions, and may be out of date");
 }

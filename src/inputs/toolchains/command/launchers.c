@@ -4,6 +4,9 @@
 #include "base/process.h"
 #include "inputs/toolchains/command/flags.h"
 
+/* From a launcher to its compiler. */
+#define MAX_LAUNCHER_WORDS 256
+
 /* Each of these is a list for word_matches. */
 
 static const char compilers[] =
@@ -119,7 +122,7 @@ const ShellToken *command_script(SimpleCommand command) {
 /* How many words come before the next compiler, after the first word; 0 if there is none. What
  * follows a source is the compiler's own, and so is the `c++` of `-x c++`. */
 static size_t distance_to_compiler(SimpleCommand command) {
-    for (size_t i = 1; i < command.count; i++) {
+    for (size_t i = 1; i < MIN(command.count, MAX_LAUNCHER_WORDS); i++) {
         const char *word = command.words[i].text;
         if (*word == '-') i += flag_takes_value(word);
         else if (word_is_assignment(word)) continue;

@@ -22,6 +22,7 @@ static const char opaque[] = ". source eval module pushd popd for while case";
 /* A script is read from its start, and `unit` is set by the likeliest command so far. */
 typedef struct {
     TranslationUnit *unit;
+    const char *source; /* its file, normalized */
     Arena *arena;
     const ShellToken *at, *end;
     unsigned nesting, commands_read;
@@ -35,19 +36,32 @@ static LaunchContext copy_context(const LaunchContext *context) {
     return copy;
 }
 
+/* Whether a word ends in the source's name, after a folder or something that a shell expands. */
 static bool names_source(const TranslationUnit *unit, const char *word) {
-    return *word != '-' && str_ends_with(str_of(word), path_name(str_of(unit->file)).data);
+    Str text = str_of(word), name = path_name(str_of(unit->file));
+    if (*word == '-' || !str_ends_with(text, name.data)) return false;
+    return text.size == name.size || strchr("/`)}", word[text.size - name.size - 1]);
 }
 
-/* How likely a command is to be the one that compiles the unit. */
-static int score_of(const TranslationUnit *unit, SimpleCommand command) {
-    bool has_source = false, compiles = true;
+static bool leads_to_source(const ScriptReader *reader, const char *folder, const char *word) {
+    char *path = path_join(reader->arena, str_of(folder), str_of(word));
+    if (path) path_normalize(path);
+    return path && strcmp(path, reader->source) == 0;
+}
+
+/* How likely a command is to be the one that compiles the unit. Each sign outweighs those after it.
+ */
+static int score_of(const ScriptReader *reader, SimpleCommand command, const char *folder) {
+    bool has_path = false, has_name = false, compiles = true;
     for (size_t i = 0; i < command.count; i++) {
-        has_source |= names_source(unit, command.words[i].text);
-        compiles &= !word_matches(str_of(command.words[i].text), "-E -M -MM");
+        const char *word = command.words[i].text;
+        compiles &= !word_matches(str_of(word), "-E -M -MM");
+        if (!names_source(reader->unit, word)) continue;
+        has_name = true;
+        has_path |= leads_to_source(reader, folder, word);
     }
-    return 1 + 4 * (command.count && program_is_compiler(command.words->text)) + 2 * has_source +
-           compiles;
+    bool is_compiler = command.count && program_is_compiler(command.words->text);
+    return 1 + (has_path << 3 | has_name << 2 | is_compiler << 1 | compiles);
 }
 
 /* Adds the command's words. One that a shell would expand does no harm in a flag that we drop. In a
@@ -142,7 +156,7 @@ static void consider(ScriptReader *reader, SimpleCommand command, const LaunchCo
     LaunchContext context = copy_context(shell);
     const char *stranger = launchers_take(&command, &context, reader->arena);
     const ShellToken *script = command_script(command);
-    int score = score_of(reader->unit, command);
+    int score = score_of(reader, command, context.folder);
     if (script) {
         read_inner_script(reader, script, &context);
     } else if (score > reader->best_score && !is_tool(command)) {
@@ -213,8 +227,11 @@ static Language language_of_unit(const TranslationUnit *unit) {
 
 void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *arena) {
     const char *folder = unit->folder;
-    if (!folder || !unit->file || !tokens->count) return;
-    ScriptReader reader = {unit, arena, tokens->items, tokens->items + tokens->count, 0, 0, 0};
+    char *source = folder && unit->file ? arena_text(arena, str_of(unit->file)) : NULL;
+    if (!source || !tokens->count) return;
+    path_normalize(source);
+    ScriptReader reader = {unit, source, arena, .at = tokens->items,
+                           .end = tokens->items + tokens->count};
     read_list(&reader, &(LaunchContext){.folder = folder});
     if (unit->refusal)
         unit->refusal = arena_printf(
