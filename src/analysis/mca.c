@@ -7,6 +7,7 @@
 #include "base/temporary.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 #define TIME_LIMIT_MS 120000
 #define PASS_NAME "llvm-mca"
@@ -44,7 +45,9 @@ static const struct {
 };
 
 typedef struct {
-    Listing *listing;
+    const Listing *listing;
+    Listing *annotated; /* the same listing, if it is to get the results */
+    LoopTiming *timing; /* or else where the one result goes */
     const McaTarget *machine;
     const char *program, *cpu, *path;
     const Task *task;
@@ -96,7 +99,12 @@ static bool has_several_blocks(const Listing *listing, uint32_t loop) {
 }
 
 static void add_cycles(const McaRun *run, uint32_t loop, double cycles, const char *cpu) {
-    Listing *listing = run->listing;
+    Listing *listing = run->annotated;
+    if (!listing) {
+        run->timing->cycles = cycles;
+        snprintf(run->timing->cpu, sizeof run->timing->cpu, "%s", cpu);
+        return;
+    }
     listing->cycles[loop] = cycles;
     Buffer text = {0};
     buffer_fixed(&text, cycles, 1);
@@ -183,23 +191,11 @@ static bool time_loops(McaRun *run, const uint32_t *loops, size_t count, Error *
     if (count > 1)
         return time_loops(run, loops, count / 2, error) &&
                time_loops(run, loops + count / 2, count - count / 2, error);
-    listing_add_late_note(run->listing, loops[0], PASS_NAME, "%s", refusal);
+    if (run->annotated) listing_add_late_note(run->annotated, loops[0], PASS_NAME, "%s", refusal);
     return true;
 }
 
-static bool time_innermost_loops(McaRun *run, Error *error) {
-    Listing *listing = run->listing;
-    listing->cycles = arena_new(&listing->arena, double, listing->loops.count);
-    uint32_t *loops = arena_new(&run->arena, uint32_t, listing->loops.count);
-    if (!loops || !listing->cycles) return FAIL_NO_MEMORY(error);
-    size_t count = 0;
-    for (uint32_t i = 0; i < listing->loops.count; i++)
-        if (listing->loops.items[i].innermost && listing->loops.items[i].summary)
-            loops[count++] = i;
-    if (count == 0) {
-        listing_add_late_note(listing, STRATA_NONE, PASS_NAME, "there is no loop to time");
-        return true;
-    }
+static bool time_in_folder(McaRun *run, const uint32_t *loops, size_t count, Error *error) {
     TemporaryFolder folder;
     if (!temporary_folder_init(&folder, error)) return false;
     run->path = path_join(&run->arena, str_of(folder.path), STR("loops.s"));
@@ -208,25 +204,54 @@ static bool time_innermost_loops(McaRun *run, Error *error) {
     return done;
 }
 
-bool mca_add(Listing *listing, const char *cpu, const Task *task, Error *error) {
-    McaRun run = {.listing = listing, .cpu = cpu, .task = task};
+static bool time_innermost_loops(McaRun *run, Error *error) {
+    Listing *listing = run->annotated;
+    listing->cycles = arena_new(&listing->arena, double, listing->loops.count);
+    uint32_t *loops = arena_new(&run->arena, uint32_t, listing->loops.count);
+    if (!loops || !listing->cycles) return FAIL_NO_MEMORY(error);
+    size_t count = 0;
+    for (uint32_t i = 0; i < listing->loops.count; i++)
+        if (listing->loops.items[i].innermost && listing->loops.items[i].summary)
+            loops[count++] = i;
+    if (count == 0)
+        listing_add_late_note(listing, STRATA_NONE, PASS_NAME, "there is no loop to time");
+    return count == 0 || time_in_folder(run, loops, count, error);
+}
+
+/* Finds the program, and the model that stands for `cpu`. */
+static bool prepare(McaRun *run, const char *cpu, Error *error) {
     for (size_t i = 0; i < COUNT_OF(machines); i++)
-        if (machines[i].syntax == listing->syntax) run.machine = &machines[i];
-    if (!run.machine)
+        if (machines[i].syntax == run->listing->syntax) run->machine = &machines[i];
+    if (!run->machine)
         return FAIL(
             error, STRATA_UNSUPPORTED,
             "llvm-mca times the asm and machine views of x86, ARM, AArch64 and RISC-V code");
-    if (!cpu) run.cpu = run.machine->usual_cpu;
+    run->cpu = cpu ? cpu : run->machine->usual_cpu;
     for (size_t i = 0; cpu && i < COUNT_OF(stand_ins); i++)
-        if (strcmp(cpu, stand_ins[i].preset) == 0) run.cpu = stand_ins[i].cpu;
+        if (strcmp(cpu, stand_ins[i].preset) == 0) run->cpu = stand_ins[i].cpu;
 
     /* The plain name is the distribution's default, which knows fewer CPUs. */
-    run.program = program_find_newest("llvm-mca", &run.arena);
-    if (!run.program) run.program = program_find("llvm-mca", &run.arena);
-    bool done = run.program ? time_innermost_loops(&run, error)
-                            : FAIL(error, STRATA_UNSUPPORTED,
-                                   "llvm-mca is not installed (Debian's package is llvm-22)");
-    if (run.arena.failed || listing->arena.failed) done = FAIL_NO_MEMORY(error);
-    arena_deinit(&run.arena);
+    run->program = program_find_newest("llvm-mca", &run->arena);
+    if (!run->program) run->program = program_find("llvm-mca", &run->arena);
+    return run->program || FAIL(error, STRATA_UNSUPPORTED,
+                                "llvm-mca is not installed (Debian's package is llvm-22)");
+}
+
+static bool conclude(McaRun *run, bool done, Error *error) {
+    if (run->arena.failed || run->listing->arena.failed) done = FAIL_NO_MEMORY(error);
+    arena_deinit(&run->arena);
     return done;
+}
+
+bool mca_add(Listing *listing, const char *cpu, const Task *task, Error *error) {
+    McaRun run = {listing, listing, .task = task};
+    return conclude(&run, prepare(&run, cpu, error) && time_innermost_loops(&run, error), error);
+}
+
+bool mca_time_loop(const Listing *listing, uint32_t loop, const char *cpu, LoopTiming *timing,
+                   const Task *task, Error *error) {
+    *timing = (LoopTiming){0};
+    McaRun run = {listing, .timing = timing, .task = task};
+    return conclude(&run, prepare(&run, cpu, error) && time_in_folder(&run, &loop, 1, error),
+                    error);
 }

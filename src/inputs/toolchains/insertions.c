@@ -37,6 +37,11 @@ void insertions_digest(const ViewOptions *options, Digest *key) {
     }
 }
 
+static void resume_at(Inserter *inserter, size_t offset) {
+    buffer_printf(&inserter->out, "\n#line %u\n", inserter->line);
+    buffer_repeat(&inserter->out, ' ', offset);
+}
+
 static void copy_line(Inserter *inserter, Str line) {
     size_t copied = 0;
     for (size_t i = 0; inserter->file && i < inserter->options->insertion_count; i++) {
@@ -45,8 +50,10 @@ static void copy_line(Inserter *inserter, Str line) {
             continue;
         size_t at = MAX(copied, MIN(insertion->column - 1, line.size));
         buffer_str(&inserter->out, str_skip(str_take(line, at), copied));
-        buffer_printf(&inserter->out, "\n%s\n#line %u\n", insertion->text, inserter->line);
-        buffer_repeat(&inserter->out, ' ', at);
+        /* The text is given that place too, since gcc puts an OpenMP loop where its pragma is. */
+        resume_at(inserter, at);
+        buffer_puts(&inserter->out, insertion->text);
+        resume_at(inserter, at);
         copied = at;
     }
     buffer_str(&inserter->out, str_skip(line, copied));

@@ -1,0 +1,131 @@
+/* Puts a loop's causes together, from the compiler's words and from the code. A cause is given
+ * only if the compiler states it, or if the code shows it and the compiler's words allow it. */
+#include "reports/why/evidence.h"
+
+/* When the code's word is taken for a cause. */
+typedef enum {
+    TRUST_ALWAYS,
+    TRUST_UNLESS_LEGAL, /* some compilers get round it, and this one may have */
+    TRUST_IF_SUSPECTED, /* most compilers do */
+} CodeTrust;
+
+static void explain_disabled(LoopEvidence *evidence) {
+    const CompilerUsed *compiler = evidence->listing->compiler;
+    const CompilerSettings *settings = &evidence->settings;
+    if (!compiler || evidence->messages.suspects & ~CAUSE_BIT(DISABLED)) return;
+    if (settings->disabling_flag)
+        evidence_say(evidence, "%s turns the vectoriser off.", settings->disabling_flag);
+    else if (!level_vectorizes(compiler, settings->level))
+        evidence_say(evidence, "The vectoriser does not run at level %c.", settings->level);
+}
+
+static const struct {
+    const char *name;
+    CauseExplainer *explain;
+    CodeTrust trust;
+} kinds[] = {
+    [STRATA_CAUSE_UNKNOWN] = {"unknown"},
+    [STRATA_CAUSE_DISABLED] = {"disabled", explain_disabled, TRUST_ALWAYS},
+    [STRATA_CAUSE_CALL] = {"call", explain_call, TRUST_ALWAYS},
+    [STRATA_CAUSE_ERRNO] = {"errno", explain_errno, TRUST_ALWAYS},
+    [STRATA_CAUSE_VOLATILE] = {"volatile", explain_volatile, TRUST_ALWAYS},
+    [STRATA_CAUSE_EARLY_EXIT] = {"early-exit", explain_early_exit, TRUST_UNLESS_LEGAL},
+    [STRATA_CAUSE_UNKNOWN_COUNT] = {"unknown-count", explain_unknown_count, TRUST_UNLESS_LEGAL},
+    [STRATA_CAUSE_DEPENDENCE] = {"dependence", explain_dependence, TRUST_UNLESS_LEGAL},
+    [STRATA_CAUSE_FLOAT_ORDER] = {"float-order", explain_float_order, TRUST_ALWAYS},
+    [STRATA_CAUSE_ALIASING] = {"aliasing", explain_aliasing, TRUST_IF_SUSPECTED},
+    [STRATA_CAUSE_BRANCHES] = {"branches", explain_branches, TRUST_IF_SUSPECTED},
+    [STRATA_CAUSE_STRIDE] = {"stride", explain_stride, TRUST_IF_SUSPECTED},
+    [STRATA_CAUSE_INSTRUCTION] = {"instruction", explain_instruction, TRUST_ALWAYS},
+    [STRATA_CAUSE_COST_MODEL] = {"cost-model"},
+};
+
+const char *strata_cause_kind_name(strata_cause_kind kind) {
+    return (size_t)kind < COUNT_OF(kinds) ? kinds[kind].name : NULL;
+}
+
+static bool trusts_code(const LoopEvidence *evidence, strata_cause_kind kind) {
+    switch (kinds[kind].trust) {
+    case TRUST_UNLESS_LEGAL: return !evidence->messages.found_it_legal;
+    case TRUST_IF_SUSPECTED: return evidence_suspects(evidence, kind);
+    default: return kinds[kind].explain != NULL;
+    }
+}
+
+/* Whether the code has given a more exact account of what a message states. */
+static bool is_accounted_for(strata_cause_kind kind, unsigned found) {
+    switch (kind) {
+    case STRATA_CAUSE_EARLY_EXIT: return found & (CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING));
+    case STRATA_CAUSE_UNKNOWN_COUNT: return found & (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(ALIASING));
+    case STRATA_CAUSE_ALIASING: return found & CAUSE_BIT(DEPENDENCE);
+    case STRATA_CAUSE_INSTRUCTION: return found & (CAUSE_BIT(CALL) | CAUSE_BIT(ERRNO));
+    default: return false;
+    }
+}
+
+/* Leaves each cause's text in `texts`, or NULL. */
+static void gather(LoopEvidence *evidence, const char **texts) {
+    unsigned *found = &evidence->traits->causes;
+    for (strata_cause_kind kind = 0; kind < COUNT_OF(kinds); kind++) {
+        evidence->text.size = 0;
+        if (trusts_code(evidence, kind)) kinds[kind].explain(evidence);
+        if (!evidence->text.size) continue;
+        texts[kind] = arena_text(evidence->arena, buffer_view(&evidence->text));
+        *found |= 1U << kind;
+    }
+    unsigned shown = *found;
+    for (strata_cause_kind kind = 0; kind < COUNT_OF(kinds); kind++) {
+        if (texts[kind] || !evidence->messages.stated[kind] || is_accounted_for(kind, shown))
+            continue;
+        texts[kind] = evidence->messages.stated[kind];
+        *found |= 1U << kind;
+    }
+    if (*found) return;
+    *found = CAUSE_BIT(UNKNOWN);
+    texts[STRATA_CAUSE_UNKNOWN] =
+        evidence->messages.has_words
+            ? "The cause is unknown: neither the compiler's words nor the code show it."
+            : "The cause is unknown: the code shows none, and the compiler gave none.";
+}
+
+static void add_causes(ExplainedLoop *loop, LoopEvidence *evidence) {
+    const char *texts[COUNT_OF(kinds)] = {0};
+    gather(evidence, texts);
+    evidence->text.size = 0;
+    for (strata_cause_kind kind = 0; kind < COUNT_OF(kinds); kind++) {
+        if (!texts[kind]) continue;
+        evidence->arena->failed |= !array_push(&loop->causes, (strata_cause){kind, texts[kind]});
+        evidence_say(evidence, "%s", texts[kind]);
+    }
+    loop->public.reason = arena_text(evidence->arena, buffer_view(&evidence->text));
+}
+
+static bool has_floats(const LoopEvidence *evidence) {
+    for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;)
+        if (evidence->listing->lines.items[i].simd == STRATA_SIMD_SCALAR) return true;
+    return false;
+}
+
+void find_causes(ExplainedLoop *loop, Arena *arena) {
+    const Listing *listing = loop->listing;
+    LoopEvidence evidence = {
+        .listing = listing,
+        .loop = loop->source->main,
+        .messages = read_messages(listing, loop->source),
+        .settings = read_settings(listing->compiler),
+        .traits = &loop->traits,
+        .arena = arena,
+    };
+    arena->failed |= !iteration_init(&evidence.iteration, listing, evidence.loop) ||
+                     !find_carried_values(&evidence.iteration, &evidence.carried);
+    loop->traits.has_floats = has_floats(&evidence);
+    find_data_traits(&evidence);
+    add_causes(loop, &evidence);
+    loop->pace = iteration_pace(&evidence.iteration);
+    loop->unrolling = iteration_unrolling(&evidence.iteration);
+    loop->has_branches = evidence.iteration.has_branches;
+    arena->failed |= evidence.text.failed;
+    buffer_deinit(&evidence.text);
+    array_deinit(&evidence.carried);
+    iteration_deinit(&evidence.iteration);
+}

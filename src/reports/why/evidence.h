@@ -1,0 +1,61 @@
+/* The evidence on one loop, and the explainers that each look in it for one cause. */
+#pragma once
+
+#include "analysis/iteration/carried.h"
+#include "reports/why/messages.h"
+#include "reports/why/settings.h"
+#include "reports/why/why.h"
+
+/* A sentence lists at most this many names. */
+#define MAX_NAMES 4
+
+typedef struct {
+    const Listing *listing;
+    uint32_t loop; /* the machine's */
+    Iteration iteration;
+    CarriedValues carried;
+    MessageReading messages;
+    CompilerSettings settings;
+    LoopTraits *traits;
+    Buffer text; /* of the cause that is being explained */
+    Arena *arena;
+} LoopEvidence;
+
+/* Writes sentences in the evidence's `text` if the code shows the cause. */
+typedef void CauseExplainer(LoopEvidence *evidence);
+
+/* In causes_flow.c. */
+CauseExplainer explain_call, explain_errno, explain_early_exit, explain_unknown_count,
+    explain_branches, explain_instruction;
+/* In causes_data.c. */
+CauseExplainer explain_volatile, explain_dependence, explain_float_order, explain_aliasing,
+    explain_stride;
+/* Fills in the traits that come from its accesses and carried values. */
+void find_data_traits(LoopEvidence *evidence);
+
+/* Starts another sentence. */
+void evidence_say(LoopEvidence *evidence, const char *format, ...) PRINTF_LIKE(2);
+/* Whether the compiler's words point to a cause. */
+static inline bool evidence_suspects(const LoopEvidence *evidence, strata_cause_kind kind) {
+    return evidence->messages.suspects & 1U << kind;
+}
+
+/* The source's name for what an instruction touches, such as "a[i]"; or NULL. */
+const char *evidence_access_text(const LoopEvidence *evidence, uint32_t line);
+/* " at line 12" for an instruction, in the loop's own function; or "" if that is not known. */
+const char *evidence_place(const LoopEvidence *evidence, uint32_t line);
+/* Steps through the loop's instructions, from STRATA_NONE to STRATA_NONE. */
+uint32_t evidence_next_line(const LoopEvidence *evidence, uint32_t line);
+
+/* A few names, with no repeats. A zeroed one is empty. */
+typedef struct {
+    Str items[MAX_NAMES];
+    size_t count;
+    bool has_more;
+} NameSet;
+
+/* Ignores an empty name. */
+void name_set_add(NameSet *names, Str name);
+/* "`a`, `b` and `c`", with `conjunction` before the last; or `otherwise` if there is none. */
+const char *name_set_text(const NameSet *names, const char *conjunction, const char *otherwise,
+                          Arena *arena);

@@ -1,0 +1,148 @@
+#include "reports/why/judge.h"
+
+#include "analysis/iteration/carried.h"
+#include "reports/why/library.h"
+
+static const Note *find_remark(const Listing *listing, const SourceLoop *loop,
+                               strata_note_kind kind) {
+    for (uint32_t i = 0; i <= loop->loop_count; i++) {
+        uint32_t index = i ? loop->loops[i - 1] : loop->main;
+        for (const Note *note = NULL; (note = loop_next_remark(listing, index, note));)
+            if (note->kind == kind) return note;
+    }
+    return NULL;
+}
+
+/* gcc may load and multiply whole vectors, and then add their elements up one by one. */
+static bool find_scalar_sum(const Listing *listing, uint32_t loop, bool *has_one) {
+    Iteration iteration;
+    CarriedValues carried = {0};
+    bool whole =
+        iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
+    for (size_t i = 0; i < carried.count; i++)
+        *has_one |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
+                    carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
+    array_deinit(&carried);
+    iteration_deinit(&iteration);
+    return whole;
+}
+
+bool judge_own_loop(const Listing *listing, const SourceLoop *loop, LoopJudgement *judgement) {
+    const Loop *main = &listing->loops.items[loop->main];
+    const Note *passed = find_remark(listing, loop, STRATA_NOTE_PASSED);
+    const Note *missed = find_remark(listing, loop, STRATA_NOTE_MISSED);
+    const Note *remark = passed && (loop_is_vector(main) || !missed) ? passed : missed;
+    if (!remark) remark = find_remark(listing, loop, STRATA_NOTE_ANALYSIS);
+    *judgement =
+        (LoopJudgement){STRATA_OUTCOME_SCALAR, loop, .remark = remark ? remark->text : NULL};
+    if (!loop_is_vector(main)) return true;
+    loop_kind_of_blocks(listing, loop->main, NULL, &judgement->vector_bits);
+    judgement->scalable = main->summary->scalable;
+    /* LLVM also reports it as a success when it has only unrolled a loop. */
+    bool is_partial =
+        remark && (remark != passed || str_starts_with(str_of(remark->text), "interl"));
+    if (!find_scalar_sum(listing, loop->main, &is_partial)) return false;
+    judgement->outcome = is_partial ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
+    return true;
+}
+
+static bool is_same_line(const Position *first, const Position *second) {
+    return first->line == second->line && strcmp(first->file, second->file) == 0;
+}
+
+/* 0 unless two chains of inlined calls agree in every line. The other may go further, as the
+ * function may itself have been inlined. Columns only break ties: compilers differ in them. */
+static unsigned fit_of_calls(const Listing *listing, uint32_t caller, const Listing *other,
+                             uint32_t other_caller) {
+    const Position *own = strata_listing_position(listing, caller);
+    const Position *theirs = strata_listing_position(other, other_caller);
+    unsigned fit = 1;
+    for (; own; own = strata_listing_position(listing, own->caller),
+                theirs = strata_listing_position(other, theirs->caller)) {
+        if (!theirs || !is_same_line(own, theirs)) return 0;
+        fit += own->column == theirs->column;
+    }
+    return fit + !theirs;
+}
+
+static unsigned fit_of(const Listing *listing, const Position *statement, const Listing *other,
+                       const Position *theirs) {
+    if (!theirs || !is_same_line(statement, theirs) ||
+        (statement->column && theirs->column && statement->column != theirs->column))
+        return 0;
+    unsigned fit = fit_of_calls(listing, statement->caller, other, theirs->caller);
+    return fit ? fit + str_equal(str_of(statement->function), str_of(theirs->function)) : 0;
+}
+
+/* The last line of the statement's own function that the loop has code from. */
+static uint32_t last_line_of(const Listing *listing, const SourceLoop *loop) {
+    const Position *statement = &listing->positions.items[loop->statement];
+    const Loop *main = &listing->loops.items[loop->main];
+    uint32_t last = statement->line;
+    for (uint32_t i = main->first_line; i <= main->last_line; i++) {
+        const Position *at = strata_listing_position(listing, listing->lines.items[i].position);
+        while (at && at->caller != statement->caller)
+            at = strata_listing_position(listing, at->caller);
+        if (at && at->file == statement->file && listing_loop_at(listing, i) == loop->main)
+            last = MAX(last, at->line);
+    }
+    return last;
+}
+
+/* Whether a position of another build is in the loop's text, or in a call that is made there. */
+static bool is_in_body(const Listing *listing, const Position *statement, uint32_t last_line,
+                       const Listing *other, uint32_t position) {
+    for (const Position *at; (at = strata_listing_position(other, position)); position = at->caller)
+        if (at->line >= statement->line && at->line <= last_line &&
+            strcmp(at->file, statement->file) == 0 &&
+            fit_of_calls(listing, statement->caller, other, at->caller))
+            return true;
+    return false;
+}
+
+/* Looks at what is left where no loop is. A short loop may be vectorised and then unrolled. */
+static void judge_remains(const Listing *listing, const SourceLoop *loop, const Listing *other,
+                          LoopJudgement *judgement) {
+    const Position *statement = &listing->positions.items[loop->statement];
+    uint32_t last_line = last_line_of(listing, loop), vector_bits = 0;
+    for (const Line *line = other->lines.items; line < other->lines.items + other->lines.count;
+         line++) {
+        if (!line_is_counted(line) ||
+            !is_in_body(listing, statement, last_line, other, line->position))
+            continue;
+        vector_bits = MAX(vector_bits, line->vector_bits);
+        const char *callee =
+            line->callee == STRATA_NONE ? NULL : other->callees.items[line->callee];
+        if (library_kind(callee) == LIBRARY_MEMORY &&
+            !listing->loops.items[loop->main].summary->calls)
+            *judgement = (LoopJudgement){STRATA_OUTCOME_LIBRARY_CALL, .callee = callee};
+    }
+    for (size_t i = 0; vector_bits && !judgement->callee && i < other->notes.count; i++) {
+        const Note *note = &other->notes.items[i];
+        const Position *at = strata_listing_position(other, note->position);
+        if (note->kind == STRATA_NOTE_PASSED && note->loop == STRATA_NONE && at &&
+            is_same_line(at, statement) && str_contains(str_of(note->text), "vectorized"))
+            *judgement = (LoopJudgement){STRATA_OUTCOME_VECTORIZED, .vector_bits = vector_bits,
+                                         .remark = note->text};
+    }
+}
+
+bool judge_counterpart(const Listing *listing, const SourceLoop *loop, const SourceLoops *others,
+                       LoopJudgement *judgement) {
+    const Listing *other = others->listing;
+    const Position *statement = &listing->positions.items[loop->statement];
+    *judgement = (LoopJudgement){.outcome = STRATA_OUTCOME_GONE};
+    unsigned best = 0;
+    for (size_t i = 0; i < others->all.count; i++) {
+        const SourceLoop *candidate = &others->all.items[i];
+        unsigned fit =
+            fit_of(listing, statement, other, strata_listing_position(other, candidate->statement));
+        /* Of copies that can't be told apart, all must be vectorised. */
+        if (!fit || fit < best || (fit == best && judgement->outcome != STRATA_OUTCOME_VECTORIZED))
+            continue;
+        best = fit;
+        if (!judge_own_loop(other, candidate, judgement)) return false;
+    }
+    if (!best) judge_remains(listing, loop, other, judgement);
+    return true;
+}

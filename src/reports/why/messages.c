@@ -1,0 +1,125 @@
+/* The phrases are those of gcc 12 to 15 and of LLVM 14 to 22. */
+#include "reports/why/messages.h"
+
+enum { LEGAL = 1 << 0, DEPENDENT = 1 << 1, CAUTIOUS = 1 << 2, NOT_AFFINE = 1 << 3 };
+
+#define EXITS (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING))
+#define CARRIED (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(FLOAT_ORDER))
+#define ADDRESSES (CAUSE_BIT(STRIDE) | CAUSE_BIT(ALIASING) | CAUSE_BIT(DEPENDENCE))
+#define COSTS (CAUSE_BIT(STRIDE) | CAUSE_BIT(INSTRUCTION) | CAUSE_BIT(BRANCHES))
+
+typedef struct {
+    const char *phrases; /* separated by | */
+    strata_cause_kind stated;
+    unsigned suspects, flags;
+    const char *sentence;
+} MessageMeaning;
+
+/* The first that matches a message counts. */
+static const MessageMeaning meanings[] = {
+    {"vectorization is explicitly disabled|interleaving are explicitly disabled|simd if(0)|"
+     "NoImplicitFloat",
+     STRATA_CAUSE_DISABLED, 0, 0, "A pragma, an attribute or a flag forbids vectorising it."},
+    {"-Os/-Oz|optimizing for size", STRATA_CAUSE_DISABLED, 0, 0,
+     "It is optimised for size, and a vector loop would need more code."},
+    {"volatile|atomic ordering", STRATA_CAUSE_VOLATILE, 0, 0,
+     "It has a volatile or atomic access, or volatile assembly, which must be done one at a time."},
+    {"possible dependence between|dependence between data-refs|compilation time alias|"
+     "Backward loop carried|Forward loop carried",
+     STRATA_CAUSE_DEPENDENCE, 0, DEPENDENT,
+     "One iteration writes memory that another, close to it, reads or writes."},
+    {"unsafe dependent memory operations", STRATA_CAUSE_DEPENDENCE, 0, DEPENDENT,
+     "It writes an array that it also uses elsewhere, and the compiler can't show that iterations "
+     "keep out of each other's way."},
+    {"would need a runtime alias check", STRATA_CAUSE_ALIASING, CAUSE_BIT(DEPENDENCE), CAUTIOUS,
+     "What it writes may overlap other memory that it uses."},
+    {"versioning for alias|possible alias|alias run-time tests|runtime alias check|"
+     "can't determine dependence|cannot check memory dependencies|reorder memory operations|"
+     "too many memory checks|cannot identify array bounds",
+     STRATA_CAUSE_ALIASING, CAUSE_BIT(DEPENDENCE), 0,
+     "What it writes may overlap other memory that it uses."},
+    {"reorder floating-point|unsafe FP support|in-order double reduction|in-order unchained",
+     STRATA_CAUSE_FLOAT_ORDER, 0, 0,
+     "Vectors would do its floating-point operations in another order or manner, which rounds "
+     "differently."},
+    {"invariant address", .suspects = CAUSE_BIT(ALIASING) | CARRIED},
+    {"identified as reduction|used outside the loop|unsupported use in stmt|def-use cycle|"
+     "reduction used in loop|scalar dependence cycle|relevant phi not supported|unsupported phi|"
+     "live stmt not supported|unsupported use of|reduction chain|reductions or recurrences",
+     .suspects = CARRIED | CAUSE_BIT(ALIASING)},
+    {"early exit|multiple exits|potentially faulting load|uncountable exit|abnormal loop exit",
+     STRATA_CAUSE_EARLY_EXIT, CAUSE_BIT(UNKNOWN_COUNT), 0, "It may end early."},
+    {"can throw an exception", STRATA_CAUSE_EARLY_EXIT, 0, 0,
+     "A statement in it may throw an exception."},
+    {"number of iterations cannot be computed|number of loop iterations|uncountable loop|"
+     "complicated exit condition|induction variable could not be identified",
+     STRATA_CAUSE_UNKNOWN_COUNT, EXITS, 0,
+     "The compiler can't work out, before the loop starts, how many times it will run."},
+    {"switch statement|conditionally executed|cannot be substituted for a select",
+     STRATA_CAUSE_BRANCHES, 0, 0, "It has branches that the compiler can't turn into masks."},
+    {"control flow|latch block not empty|too many incoming edges",
+     .suspects = EXITS | CAUSE_BIT(BRANCHES)},
+    {"clobbers memory|function calls or data references|dr in a call|call instruction|library call",
+     .suspects = CAUSE_BIT(VOLATILE)},
+    {"is not affine", .suspects = ADDRESSES, NOT_AFFINE},
+    {"data ref analysis failed|not suitable for gather|not suitable for scatter|complicated access "
+     "pattern",
+     .suspects = ADDRESSES},
+    {"not suitable for strided|single-element interleaving|unsupported grouped|load permutation|"
+     "peeling for gaps|size of the group of accesses",
+     STRATA_CAUSE_STRIDE, 0, 0,
+     "Its elements are not next to each other in memory, in a pattern that the compiler can't load "
+     "or store as vectors."},
+    {"bitfield access", STRATA_CAUSE_INSTRUCTION, 0, 0,
+     "It uses a bit-field, which this compiler can't put in vectors."},
+    {"vector stmt in loop|instruction return type", STRATA_CAUSE_INSTRUCTION, 0, 0,
+     "It already works on vector types, or on another type that can't be a vector's element."},
+    {"reduc op not supported", .suspects = CAUSE_BIT(FLOAT_ORDER)},
+    {"op not supported by target|conversion not supported|no optab|function is not vectorizable|"
+     "unsupported data-type",
+     STRATA_CAUSE_INSTRUCTION, 0, 0,
+     "The compiler has no vector form of one of its operations, on this CPU and with these flags."},
+    {"relevant stmt not supported|instruction cannot be vectorized|invalid costs",
+     .suspects = CAUSE_BIT(INSTRUCTION) | CAUSE_BIT(STRIDE)},
+    {"would need to be peeled|one iteration of the vector loop would be more expensive",
+     STRATA_CAUSE_COST_MODEL, 0, LEGAL | CAUTIOUS,
+     "At -O2, gcc vectorises only what needs no scalar code for left-over iterations, and gains "
+     "from the first."},
+    {"iteration count smaller|iteration count too small|enough iterations|trip count is too low|"
+     "trip count is one|trip count is below",
+     STRATA_CAUSE_COST_MODEL, 0, LEGAL,
+     "It runs too few times to fill a vector, or to gain by it."},
+    {"not profitable|never be profitable|vectorization is not beneficial|cost model:",
+     STRATA_CAUSE_COST_MODEL, COSTS, LEGAL,
+     "The compiler could vectorise it, but reckons that this would be no faster."},
+};
+
+static bool has_phrase(Str message, const char *phrases) {
+    for (Str rest = str_of(phrases); rest.size;)
+        if (str_find(message, str_cut(&rest, '|')) != STR_NONE) return true;
+    return false;
+}
+
+static void read_message(MessageReading *reading, Str message) {
+    const MessageMeaning *meaning = meanings, *end = meanings + COUNT_OF(meanings);
+    while (meaning < end && !has_phrase(message, meaning->phrases)) meaning++;
+    if (meaning == end) return;
+    reading->suspects |= meaning->suspects | (meaning->stated ? 1U << meaning->stated : 0);
+    if (!reading->stated[meaning->stated]) reading->stated[meaning->stated] = meaning->sentence;
+    reading->found_it_legal |= meaning->flags & LEGAL;
+    reading->found_dependence |= meaning->flags & DEPENDENT;
+    reading->lost_track_of_index |= meaning->flags & NOT_AFFINE;
+    reading->is_cautious |= meaning->flags & CAUTIOUS;
+}
+
+MessageReading read_messages(const Listing *listing, const SourceLoop *loop) {
+    MessageReading reading = {0};
+    for (uint32_t i = 0; i < loop->loop_count; i++) {
+        for (const Note *note = NULL; (note = loop_next_remark(listing, loop->loops[i], note));) {
+            reading.has_words = true;
+            reading.found_it_legal |= note->kind == STRATA_NOTE_PASSED;
+            if (note->kind != STRATA_NOTE_PASSED) read_message(&reading, str_of(note->text));
+        }
+    }
+    return reading;
+}
