@@ -6,7 +6,7 @@
 #include <strata/compare.h>
 #include <strata/ir.h>
 #include <strata/layout.h>
-#include <strata/profile.h>
+#include <strata/profile_diff.h>
 #include <strata/trace.h>
 
 #include <inttypes.h>
@@ -55,6 +55,19 @@ static void find_loops(Trial *trial) {
     strata_input_destroy(options.project);
 }
 
+static void compare_profiles(Trial *trial) {
+    strata_profile *const *profiles = (strata_profile *const *)trial->subject;
+    strata_profile_diff *diff =
+        strata_profile_diff_create(profiles[0], profiles[1], &trial->task, &trial->error);
+    bool is_made = trial_judge(trial, diff);
+    for (strata_profile_format form = 0; is_made && form <= STRATA_PROFILE_JSON; form++) {
+        strata_profile_render_options options = {sizeof options, .format = form};
+        trial_judge(trial,
+                    strata_profile_diff_render(diff, &options, trial_write, trial, &trial->error));
+    }
+    strata_profile_diff_destroy(diff);
+}
+
 typedef struct {
     const char *path;
     strata_view_options options;
@@ -68,7 +81,8 @@ static void show(Trial *trial) {
     strata_listing *listing =
         strata_input_view(input, "churn", &showing->options, &trial->task, &trial->error);
     for (int json = 0; listing && json < 2; json++) {
-        strata_render_options options = {sizeof options, .json = json};
+        strata_render_options options = {sizeof options, .json = json,
+                                         .hot = showing->options.profile != NULL};
         trial_judge(trial,
                     strata_listing_render(listing, &options, trial_write, trial, &trial->error));
     }
@@ -112,6 +126,7 @@ static void profiles(void **state) {
     strata_profile *profile = strata_profile_create("profile.txt", NULL, NULL, NULL);
     try_failures(find_module, profile, MOST_FAILURES);
     try_failures(find_loops, profile, MOST_FAILURES);
+    try_failures(compare_profiles, (strata_profile *[]){profile, profile}, MOST_FAILURES);
     strata_view_options options = {sizeof options, .profile = profile};
     try_failures(show, &(Showing){"kernels", options}, MOST_FAILURES);
     try_failures(show, &(Showing){SOURCE, options}, MOST_FAILURES);
