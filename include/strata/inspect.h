@@ -60,6 +60,8 @@ typedef enum strata_omission {
     STRATA_OMIT_VARIABLES = 1 << 0, /* see strata_listing_access and strata_listing_variable */
     /* Have compilers not describe variables either. That is quicker, but is cached apart. */
     STRATA_OMIT_VARIABLE_DEBUG_INFO = 1 << 1,
+    /* Compile, even where a project's own object is up to date and would give the answer. */
+    STRATA_OMIT_BUILT_OBJECTS = 1 << 2,
 } strata_omission;
 
 /* Text that gcc or clang is to see in a source file or a header, such as a pragma. It goes into a

@@ -99,6 +99,11 @@ UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *par
                           : (UnitSource){0};
 }
 
+bool debug_unit_file(DebugUnit *unit, size_t index, DebugParser *parser, UnitFile *file) {
+    const DebugFormat *format = unit->info->format;
+    return format->file && format->file(unit, index, parser_for(format, parser), file);
+}
+
 const uint8_t *debug_unit_file_md5(DebugUnit *unit, const char *path, DebugParser *parser) {
     const DebugFormat *format = unit->info->format;
     return format->file_md5 ? format->file_md5(unit, path, parser_for(format, parser)) : NULL;

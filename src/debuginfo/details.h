@@ -7,14 +7,23 @@
 #include "debuginfo/debug_info.h"
 
 typedef struct {
-    const char *name;   /* of the main source file, as the compiler was given it */
-    const char *folder; /* where the compiler ran */
+    const char *name;     /* of the main source file, as the compiler was given it */
+    const char *folder;   /* where the compiler ran */
+    const char *producer; /* the compiler, and with gcc the flags that shape code */
 } UnitSource;
 
 /* What the function at `address` was compiled from. */
 UnitSource debug_unit_source(DebugUnit *unit, uint64_t address, DebugParser *parser);
 
 #define MD5_SIZE 16
+
+typedef struct {
+    const char *path;   /* NULL for an entry that names none */
+    const uint8_t *md5; /* or NULL */
+} UnitFile;
+
+/* An entry of the unit's table of source files. False past the last. */
+bool debug_unit_file(DebugUnit *unit, size_t index, DebugParser *parser, UnitFile *file);
 
 /* These two take a path as the unit's locations give it. */
 

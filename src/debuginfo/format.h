@@ -25,6 +25,7 @@ struct DebugFormat {
     SectionRange (*unit_range)(const DebugInfo *info, UnitId id);
     size_t (*needed_ranges)(const DebugInfo *info, uint64_t reach, SectionRange *ranges);
     UnitSource (*source)(DebugUnit *unit, uint64_t address, void *parser);
+    bool (*file)(DebugUnit *unit, size_t index, void *parser, UnitFile *file);
     const uint8_t *(*file_md5)(DebugUnit *unit, const char *path, void *parser);
     void (*visit_places)(DebugUnit *unit, const char *path, void *parser, SourcePlaceVisitor *visit,
                          void *context);

@@ -5,9 +5,7 @@
 #include "base/path.h"
 #include "debuginfo/details.h"
 #include "symbolize/internal.h"
-
-/* libiberty has it, but does not install its header. */
-void *md5_buffer(const char *buffer, size_t size, void *digest);
+#include "symbolize/provenance.h"
 
 void source_checker_init(SourceChecker *checker, Module *module) {
     *checker = (SourceChecker){.module = module};
@@ -36,14 +34,9 @@ static DebugUnit *unit_of(const SourceQuestion *question) {
 }
 
 static bool has_other_md5(const SourceQuestion *question, const uint8_t *recorded) {
-    Buffer content = {0};
-    uint32_t digest[MD5_SIZE / sizeof(uint32_t)];
-    bool differs =
-        file_read(question->path, SOURCE_MAX_SIZE, &content, NULL) &&
-        memcmp(md5_buffer(buffer_text(&content), content.size, digest), recorded, MD5_SIZE) != 0;
-    if (content.failed) question->checker->failed = true;
-    buffer_deinit(&content);
-    return differs;
+    bool failed = false, is_same = file_has_md5(question->path, recorded, &failed);
+    if (failed) question->checker->failed = true;
+    return !is_same;
 }
 
 static bool is_suspect(const SourceQuestion *question) {

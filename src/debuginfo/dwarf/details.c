@@ -4,17 +4,18 @@
 #include "debuginfo/dwarf/split.h"
 #include "debuginfo/dwarf/tree.h"
 
-static const char *root_name(DwarfUnit *unit, DwarfParser *parser) {
+static const char *root_text(DwarfUnit *unit, AttributeId id, DwarfParser *parser) {
     DwarfEntry root;
     if (!unit_read_root(unit, parser, &root)) return NULL;
-    return unit_text(unit, entry_value(&root, AT_NAME), parser);
+    return unit_text(unit, entry_value(&root, id), parser);
 }
 
-/* A skeleton has the folder, and mostly leaves the name to its split unit. */
+/* A skeleton has the folder, and mostly leaves the rest to its split unit. */
 static UnitSource source_of(DwarfUnit *unit, DwarfParser *parser) {
-    const char *name = root_name(unit, parser);
-    return (UnitSource){name ? name : root_name(split_unit_or_self(unit, parser), parser),
-                        unit_text(unit, unit->compile_folder, parser)};
+    DwarfUnit *full = root_text(unit, AT_NAME, parser) ? unit : split_unit_or_self(unit, parser);
+    return (UnitSource){root_text(full, AT_NAME, parser),
+                        unit_text(unit, unit->compile_folder, parser),
+                        root_text(full, AT_PRODUCER, parser)};
 }
 
 UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *parser) {

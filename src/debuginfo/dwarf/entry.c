@@ -15,6 +15,7 @@ static const uint8_t standard_attributes[] = {
     [DW_AT_call_column] = AT_CALL_COLUMN,
     [DW_AT_stmt_list] = AT_STMT_LIST,
     [DW_AT_comp_dir] = AT_COMP_DIR,
+    [DW_AT_producer] = AT_PRODUCER,
     [DW_AT_language] = AT_LANGUAGE,
     [DW_AT_addr_base] = AT_ADDR_BASE,
     [DW_AT_str_offsets_base] = AT_STR_OFFSETS_BASE,

@@ -20,6 +20,7 @@ typedef enum {
     AT_DISCRIMINATOR,
     AT_STMT_LIST,
     AT_COMP_DIR,
+    AT_PRODUCER,
     AT_LANGUAGE,
     AT_ADDR_BASE,
     AT_STR_OFFSETS_BASE,

@@ -101,6 +101,7 @@ const DebugFormat dwarf_format = {
     .unit_range = unit_range,
     .needed_ranges = needed_ranges,
     .source = dwarf_unit_source,
+    .file = dwarf_file,
     .file_md5 = dwarf_file_md5,
     .visit_places = dwarf_visit_places,
     .declares_noreturn = dwarf_declares_noreturn,

@@ -6,6 +6,7 @@
 
 DebugLocation dwarf_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until);
 UnitSource dwarf_unit_source(DebugUnit *debug_unit, uint64_t address, void *parser);
+bool dwarf_file(DebugUnit *debug_unit, size_t index, void *parser, UnitFile *file);
 const uint8_t *dwarf_file_md5(DebugUnit *debug_unit, const char *path, void *parser);
 void dwarf_visit_places(DebugUnit *debug_unit, const char *path, void *parser,
                         SourcePlaceVisitor *visit, void *context);

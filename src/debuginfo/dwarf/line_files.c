@@ -1,4 +1,4 @@
-/* What a unit's line table says of one source file. */
+/* What a unit's line table says of its source files. */
 #include "debuginfo/dwarf/format.h"
 #include "debuginfo/dwarf/line.h"
 
@@ -8,13 +8,25 @@ static bool is_file(DwarfUnit *unit, uint64_t file, const char *path, DwarfParse
 }
 
 /* An assembler that is given MD5s for some files fills in zeroes for the others. */
-const uint8_t *dwarf_file_md5(DebugUnit *debug_unit, const char *path, void *parser) {
+static const uint8_t *md5_of(const LineFile *file) {
     static const uint8_t none[MD5_SIZE];
+    return file->md5 && memcmp(file->md5, none, MD5_SIZE) != 0 ? file->md5 : NULL;
+}
+
+bool dwarf_file(DebugUnit *debug_unit, size_t index, void *parser, UnitFile *file) {
+    DwarfUnit *unit = (DwarfUnit *)debug_unit;
+    const LineHeader *header = line_header(unit, parser);
+    if (!header || index >= header->file_count) return false;
+    *file = (UnitFile){line_file_path(unit, index, parser), md5_of(&header->files[index])};
+    return true;
+}
+
+const uint8_t *dwarf_file_md5(DebugUnit *debug_unit, const char *path, void *parser) {
     DwarfUnit *unit = (DwarfUnit *)debug_unit;
     const LineHeader *header = line_header(unit, parser);
     for (size_t i = 0; header && i < header->file_count; i++) {
-        const uint8_t *md5 = header->files[i].md5;
-        if (md5 && memcmp(md5, none, MD5_SIZE) != 0 && is_file(unit, i, path, parser)) return md5;
+        const uint8_t *md5 = md5_of(&header->files[i]);
+        if (md5 && is_file(unit, i, path, parser)) return md5;
     }
     return NULL;
 }

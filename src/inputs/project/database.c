@@ -60,6 +60,10 @@ static bool add_unit(const DatabaseReader *reader, const json_t *entry, const Sh
     if (arena->failed) return FAIL_NO_MEMORY(error);
     if (unit.language == LANGUAGE_NONE) return true;
     unit.name = short_name(reader, unit.file);
+    /* bear writes each command as it was executed, which no build system does. */
+    unit.was_traced =
+        path_is_absolute(file) &&
+        path_is_absolute(text_of(json_array_get(json_object_get(entry, "arguments"), 0)));
     return (!arena->failed && array_push(reader->units, unit)) || FAIL_NO_MEMORY(error);
 }
 

@@ -92,12 +92,11 @@ static Build *create(BuildRequest *request, const ViewOptions *options, const Tr
         unit_read_command(unit, &command, &build->arena, request->session->watch, error) &&
         configure(build, &command, error);
     words_deinit(&command.flags);
-    if (!build_conclude(build, configured, error)) {
-        build_destroy(build);
-        return NULL;
-    }
-    build->key = digest_build(build);
-    return build;
+    if (configured) build->key = digest_build(build);
+    configured = configured && (!request->prepare || request->prepare(build, error));
+    if (build_conclude(build, configured, error)) return build;
+    build_destroy(build);
+    return NULL;
 }
 
 Build *build_create(BuildRequest *request, const TranslationUnit *unit, Error *error) {
@@ -183,14 +182,25 @@ static bool make_assembly_artifact(Build *build, Error *error) {
     return artifact->is_ready;
 }
 
+static void add_notes(Build *build, const Artifact *artifact) {
+    for (Str rest = artifact->parts[PART_NOTES], note; str_next_line(&rest, &note);)
+        words_add(&build->notes, arena_text(&build->arena, note));
+}
+
+bool build_load_cached(Build *build, Product product) {
+    Artifact *artifact = &build->artifacts[product];
+    if (!artifact->is_ready && artifact_load(artifact, build, product, NULL))
+        add_notes(build, artifact);
+    return artifact->is_ready;
+}
+
 const Artifact *build_artifact(Build *build, Product product, Error *error) {
     Artifact *artifact = &build->artifacts[product];
     if (artifact->is_ready) return artifact;
     if (product == PRODUCT_ASSEMBLY ? !make_assembly_artifact(build, error)
                                     : !artifact_init(artifact, build, product, NULL, error))
         return NULL;
-    for (Str rest = artifact->parts[PART_NOTES], note; str_next_line(&rest, &note);)
-        words_add(&build->notes, arena_text(&build->arena, note));
+    add_notes(build, artifact);
     return artifact;
 }
 

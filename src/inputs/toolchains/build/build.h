@@ -68,6 +68,9 @@ void build_destroy(Build *build);
  * whatever it seemed to find. */
 bool build_conclude(const Build *build, bool succeeded, Error *error);
 
+/* Whether a product can be had without a compile. If so, it is loaded. */
+bool build_load_cached(Build *build, Product product);
+
 /* Each of these compiles on first use, and its result lasts as long as the build. */
 const Artifact *build_artifact(Build *build, Product product, Error *error);
 const Assembly *build_assembly(Build *build, Product product, Error *error);

@@ -58,7 +58,9 @@ const char *compilation_path(Compilation *compilation, const char *name) {
 
 static void show_progress(void *context) {
     const Build *build = context;
-    request_progress(build->request, build->unit);
+    const BuildRequest *request = build->request;
+    task_progress(request->task, build->activity ? build->activity : build->unit->name,
+                  request->units_done, request->units_wanted);
 }
 
 bool compilation_run(Compilation *compilation, const char *const *command, Error *error) {

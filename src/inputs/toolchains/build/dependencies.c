@@ -211,6 +211,14 @@ void make_rule_read_file(const char *file, const char *folder, Words *paths, Are
     buffer_deinit(&path);
 }
 
+const char *manifest_next_file(Str *manifest) {
+    while (manifest->size) {
+        const char *record = str_cut(manifest, '\0').data;
+        if (record[0] == FILE_RECORD) return record + 1;
+    }
+    return NULL;
+}
+
 static void digest_places(Digest *digest, const char *name, const char *const *folders,
                           const NameFilter *const *filters) {
     uint64_t hash = hash_bytes(name, strcspn(name, "/"));

@@ -35,6 +35,8 @@ void manifest_add_optional_file(Buffer *manifest, const char *path);
 /* Adds what a Make rule from -MD, or from rustc, lists. Relative paths are taken from `folder`. */
 void manifest_add_make_rule(Buffer *manifest, Str rule, const char *folder,
                             const Words *search_folders);
+/* Takes the next file that a manifest lists. NULL at its end. */
+const char *manifest_next_file(Str *manifest);
 /* Adds the normal, absolute paths that the first rule in a file lists; none if it is missing. */
 void make_rule_read_file(const char *file, const char *folder, Words *paths, Arena *arena);
 

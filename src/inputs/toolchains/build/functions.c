@@ -316,8 +316,8 @@ const Assembly *open_assembly(Build *build, Binary **object, Error *error) {
 
 bool open_code(Build *build, Binary **object, Error *error) {
     if (!build_view(build)->reads_object) return open_assembly(build, object, error) != NULL;
-    *object = build_require_object(build, error);
-    return *object && load_table(build, error);
+    if (!load_table(build, error)) return false;
+    return !object || (*object = build_require_object(build, error)) != NULL;
 }
 
 Function function_in_assembly(const Build *build, size_t index) {

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+struct Build;
+
 /* Shared by all the builds of an input, and lasts as long as the input; only `running` changes.
  * What compilers made lives in the cache, and each request checks it against the files anew. */
 typedef struct {
@@ -23,6 +25,9 @@ typedef struct {
     const ViewOptions *options;
     const Task *task;
     bool wants_all_types; /* have compilers describe each in full, even if no code uses it */
+    /* Optional. It is given each new build, and may put the project's own object in it. */
+    bool (*prepare)(struct Build *build, Error *error);
+    struct ObjectFinder *objects; /* what `prepare` works with */
     Fingerprints fingerprints;
     /* The compiler that was last found on $PATH, since most units name the same one. The session's
      * lock guards it. */

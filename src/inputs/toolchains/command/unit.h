@@ -26,6 +26,8 @@ typedef struct {
     const char *const *command; /* the compiler and its arguments; NULL for a lone file */
     IdentityPath identity;      /* what tells its functions from their namesakes in other units */
     const struct Crate *crate;  /* if cargo runs the command; else NULL */
+    bool is_unbuilt;            /* whatever object its command names is not of this source */
+    bool was_traced;            /* a tool such as bear saw the command run */
     /* Each of the rest may be NULL. The lists, like `command`, end in NULL. */
     const char *const *environment; /* what the command changes in ours, as a Process takes it */
     const char *const *notes;       /* on how our run of it differs from the project's */
