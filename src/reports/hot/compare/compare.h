@@ -41,6 +41,7 @@ typedef struct {
     uint64_t function_key; /* of the function that it is written in */
     size_t row;
     bool has_no_code; /* one recording has no samples in the function that holds it */
+    bool is_edited;   /* its file was written after one of the builds */
 } LoopCopy;
 
 typedef ARRAY(LoopCopy) LoopCopies;

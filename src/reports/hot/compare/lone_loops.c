@@ -1,6 +1,5 @@
 /* Settles the loops that have no counterpart in their own function's other build. Mostly one build
  * inlined them where the other did not, and then only the sum of all their copies compares. */
-#include "names/names.h"
 #include "reports/hot/compare/compare.h"
 
 /* The rows of all the loops that are written in one function. */
@@ -30,26 +29,24 @@ static uint32_t only_lone_line(const LoopGroup *group, size_t side) {
     return line;
 }
 
-static bool are_in_one_function(const strata_cost *a, const strata_cost *b) {
-    return str_equal(name_original(str_of(a->function->linkage_name)),
-                     name_original(str_of(b->function->linkage_name)));
+static bool is_edited(const LoopGroup *group) {
+    for (const LoopCopy *copy = group->first; copy < group->end; copy++)
+        if (copy->is_edited) return true;
+    return false;
 }
 
 /* The line that a lone loop has in the other build, or 0. A copy that was paired tells best.
- * Otherwise it is a lone loop at the same line; or the only one, if that is in another function and
- * so has had no chance to be paired. */
+ * Otherwise, if the file was edited and each build has just one lone loop, the one was rewritten
+ * into the other. Last comes a loop at the same line that has no counterpart either. */
 static uint32_t find_other_line(const LoopGroup *group, const strata_cost *lone, size_t side) {
     size_t other = opposite_side(side);
-    bool is_only = only_lone_line(group, side) && only_lone_line(group, other);
-    uint32_t line = 0;
+    uint32_t line =
+        is_edited(group) && only_lone_line(group, side) ? only_lone_line(group, other) : 0;
     for (const LoopCopy *copy = group->first; copy < group->end; copy++) {
         const CostChange *row = row_of(group, copy);
         const strata_cost *own = row->sides[side], *found = row->sides[other];
         if (own && found && own->line == lone->line) return found->line;
-        if (!own && found &&
-            (found->line == lone->line ||
-             (is_only && found->weight > 0 && !are_in_one_function(lone, found))))
-            line = found->line;
+        if (!line && !own && found && found->line == lone->line) line = found->line;
     }
     return line;
 }

@@ -24,7 +24,7 @@ typedef struct {
 } SampledFunction;
 
 static strata_cost *cost_of(ProfileDiff *diff, size_t side, const SampledFunction *own,
-                            const SourceLoop *loop) {
+                            const SourceLoop *loop, LoopCopy *copy) {
     const double *shares = own->sampled.own_shares;
     uint32_t hottest = loop->main;
     double share = 0;
@@ -34,6 +34,7 @@ static strata_cost *cost_of(ProfileDiff *diff, size_t side, const SampledFunctio
     }
     const Listing *listing = own->sampled.listing;
     LoopPlace place = loop_place_find(listing, &listing->loops.items[hottest], &diff->arena);
+    copy->is_edited |= place.source_state != STRATA_SOURCE_AS_BUILT;
     strata_cost cost = {share / 100 * (double)diff->profiles[side]->events.items[0].weight,
                         .function = own->function,
                         .file = place.file,
@@ -47,17 +48,18 @@ static bool add_row(LoopComparer *comparer, const SampledFunction functions[SIDE
                     const SourceLoops loops[SIDE_COUNT], Pair pair) {
     ProfileDiff *diff = comparer->diff;
     CostChange row = {0};
+    LoopCopy copy = {.row = diff->loops.count,
+                     .has_no_code = !functions[BEFORE].function || !functions[AFTER].function};
     for (size_t side = 0; side < SIDE_COUNT; side++)
         if (pair.indexes[side] != STRATA_NONE)
-            row.sides[side] =
-                cost_of(diff, side, &functions[side], &loops[side].all.items[pair.indexes[side]]);
+            row.sides[side] = cost_of(diff, side, &functions[side],
+                                      &loops[side].all.items[pair.indexes[side]], &copy);
     const strata_cost *cost = row.sides[row.sides[AFTER] ? AFTER : BEFORE];
     if (!cost) return false;
     row.public.name = cost->function->name;
     const char *symbol = cost->inlined_linkage_name;
-    LoopCopy copy = {
-        source_function_key(symbol ? symbol : cost->function->linkage_name, cost->file),
-        diff->loops.count, !functions[BEFORE].function || !functions[AFTER].function};
+    copy.function_key =
+        source_function_key(symbol ? symbol : cost->function->linkage_name, cost->file);
     return array_push(&diff->loops, row) && array_push(&comparer->copies, copy);
 }
 

@@ -52,16 +52,17 @@ static const char *take_cell(ChangeTable *table) {
     return cell;
 }
 
-/* The largest unit in which the larger total has three digits or more before its point. */
+/* The largest unit in which the larger total has three digits or more before its point. No clock is
+ * sampled finely enough for less than milliseconds. */
 static void choose_unit(ChangeTable *table) {
-    static const char *const times[] = {" ns", " µs", " ms", " s"}, *const counts[] = {"", " k",
-                                                                                       " M", " G"};
+    static const char *const times[] = {" ms", " s", NULL};
+    static const char *const counts[] = {"", " k", " M", " G", NULL};
     const strata_cost_change *total = &table->diff->total.public;
     double most = MAX(total->before->weight, total->after->weight);
-    size_t step = 0;
-    for (table->unit = 1; step + 1 < COUNT_OF(times) && most >= 1e5 * table->unit; step++)
+    const char *const *name = table->diff->is_time ? times : counts;
+    for (table->unit = table->diff->is_time ? 1e6 : 1; name[1] && most >= 1e5 * table->unit; name++)
         table->unit *= 1000;
-    table->unit_name = (table->diff->is_time ? times : counts)[step];
+    table->unit_name = *name;
 }
 
 static const char *weight_cell(ChangeTable *table, double weight) {
