@@ -76,8 +76,9 @@ void page_deinit(Page *page) {
 /* Two recordings never have the same samples, and those move the columns too. */
 static const char *without_samples_and_spaces(Str line) {
     regex_t noise;
-    assert_int_equal(regcomp(&noise, "\\(?[0-9]+\\.[0-9]+%\\)?|[0-9]+ samples| +", REG_EXTENDED),
-                     0);
+    assert_int_equal(
+        regcomp(&noise, "\\(?[0-9]+\\.[0-9]+%\\)?|[0-9]+ samples|[0-9.]+( ms|×)| +", REG_EXTENDED),
+        0);
     const char *kept = "", *rest = format("%.*s", STR_ARG(line));
     for (regmatch_t match; regexec(&noise, rest, 1, &match, 0) == 0; rest += match.rm_eo)
         kept = format("%s%.*s", kept, (int)match.rm_so, rest);
