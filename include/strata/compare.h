@@ -24,7 +24,8 @@ typedef struct strata_diff_options {
     /* Registers may differ, so long as each operand has the same width and gets the same value. */
     bool ignore_registers;
     /* For strata_diff_create: the inputs that the listings are of, or NULL. With them, a stripped
-     * binary's unnamed callees are compared by their code; without, only by their order of use. */
+     * binary's unnamed callees are compared by their code; without, only by their order of use. And
+     * the files of a revision are called by their names in the working tree. */
     strata_input *before_input, *after_input;
 } strata_diff_options;
 
@@ -58,6 +59,33 @@ typedef struct strata_diff_row {
 /* Each line of a function is in one row. Code keeps its order; data is in the order of its use. */
 STRATA_API const strata_diff_row *strata_diff_row_at(const strata_diff *diff, uint32_t index);
 
+/* The `for` or `while` of a loop, or a call that it was inlined at. */
+typedef struct strata_loop_place {
+    const char *file;
+    uint32_t line;
+    const char *function; /* the linkage name of the function that holds it, or NULL */
+    const struct strata_loop_place *call; /* where that function was inlined, or NULL */
+} strata_loop_place;
+
+/* One copy of a loop of the source, on one side. The compiler may have made several loops of it.
+ * The figures are those of the one that does most of the work, such as the vector body. */
+typedef struct strata_compared_loop {
+    const strata_loop_place *statement; /* NULL if the code has no source lines */
+    strata_loop_kind kind;
+    uint32_t vector_bits;          /* 0 if it is scalar */
+    const strata_summary *summary; /* inner loops included */
+    uint32_t machine_loops;        /* with its remainders and other versions */
+    uint32_t elements;             /* the source's iterations in each pass; 0 if not known */
+    double cycles;                 /* for each pass, as strata_listing_cycles gives them */
+    uint32_t loop;                 /* in the side's listing; STRATA_NONE in a list of changes */
+} strata_compared_loop;
+
+/* What became of a loop. It is STRATA_ROW_SAME if none of its rows differ. */
+typedef struct strata_loop_change {
+    strata_row_kind kind;
+    const strata_compared_loop *before, *after; /* NULL where it is absent, or is no loop */
+} strata_loop_change;
+
 /* What became of one function. It is the same exactly when `kind` is STRATA_ROW_SAME. */
 typedef struct strata_change {
     strata_row_kind kind;
@@ -69,6 +97,12 @@ typedef struct strata_change {
     uint32_t before_section, after_section;
     /* On each side; NULL where it is absent. See strata_input_view_identity. */
     const char *before_identity, *after_identity;
+    /* The size of its code. It is 0 where the function is absent or only another's alias, and where
+     * it is not known, as in a strata_diff of assembly text. */
+    uint64_t before_bytes, after_bytes;
+    /* NULL, or a list that ends in NULL. In a strata_diff it has every loop of a changed function,
+     * and in a list of changes those that gained or lost their vector code. */
+    const strata_loop_change *const *loops;
 } strata_change;
 
 STRATA_API const strata_change *strata_diff_function_at(const strata_diff *diff, uint32_t index);
@@ -81,6 +115,7 @@ typedef struct strata_diff_render_options {
     unsigned width; /* side by side in this many columns; 0 for one side above the other */
     const char *before_name, *after_name; /* for the heading; NULL for "before" and "after" */
     uint64_t details;                     /* bits of strata_detail */
+    bool markdown; /* for a comment on a pull request, and short enough for one; `json` wins */
 } strata_diff_render_options;
 
 /* Writes the diff as `strata diff` does. `options` may be NULL. */
@@ -90,11 +125,24 @@ STRATA_API bool strata_diff_render(const strata_diff *diff,
 
 /* ---- Two inputs ---- */
 
+/* Opens a project or a source file as it was at a git commit, under today's flags. `revision` is
+ * anything that git takes as the name of a commit. What git does not track, such as generated
+ * headers, is as it is today. The repository is not written to.
+ *
+ * The old text is kept in a folder that goes with the input, so render a listing before destroying
+ * the input, or it will lack its source. */
+STRATA_API strata_input *strata_input_create_revision(const char *path, const char *revision,
+                                                      const strata_input_options *options,
+                                                      const strata_task *task, strata_error *error);
+/* The full hash of such an input's commit; NULL for any other input. */
+STRATA_API const char *strata_input_commit(const strata_input *input);
+
 /* The functions that differ, largest change first. It does not depend on the inputs. */
 typedef struct strata_change_list strata_change_list;
 
 /* Compares every function, on all cores. The inputs may be one and the same. Any of the options
- * may be NULL. */
+ * may be NULL. If `before` is a revision of the project `after`, and both are built with the same
+ * options, only the units that differ are compiled and compared. */
 STRATA_API strata_change_list *strata_input_compare(strata_input *before,
                                                     const strata_view_options *before_options,
                                                     strata_input *after,
@@ -105,6 +153,16 @@ STRATA_API void strata_change_list_destroy(strata_change_list *list);
 STRATA_API const strata_change *strata_change_list_at(const strata_change_list *list, size_t index);
 /* How many functions were the same, and so are not listed. */
 STRATA_API size_t strata_change_list_same_count(const strata_change_list *list);
+
+typedef struct strata_change_totals {
+    uint64_t before_bytes, after_bytes; /* of the listed functions */
+    size_t loops_gained, loops_lost;    /* their vector code */
+    /* If only the units that differ from a revision were compared: how many, and of how many. Else
+     * both are 0. */
+    size_t units_compared, units;
+} strata_change_totals;
+
+STRATA_API const strata_change_totals *strata_change_list_totals(const strata_change_list *list);
 /* How much of a side's code has names, and how much was compared. */
 STRATA_API const strata_coverage *strata_change_list_coverage(const strata_change_list *list,
                                                               bool of_after);

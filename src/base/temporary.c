@@ -1,12 +1,11 @@
 #include "base/temporary.h"
 
-#include <ftw.h>
+#include "base/folder.h"
+
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define NAME_PATTERN "/strata-XXXXXX"
-#define OPEN_FOLDERS 8
 
 bool temporary_folder_init(TemporaryFolder *folder, Error *error) {
     folder->path = NULL;
@@ -25,15 +24,8 @@ bool temporary_folder_init(TemporaryFolder *folder, Error *error) {
     return false;
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 void temporary_folder_deinit(TemporaryFolder *folder) {
-    if (folder->path)
-        nftw(folder->path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (folder->path) folder_remove(folder->path);
     free(folder->path);
     folder->path = NULL;
 }

@@ -18,6 +18,7 @@ typedef struct {
     Arguments arguments; /* with only this side's options */
     ViewRequest request;
     const char *path;
+    const char *revision; /* or NULL for the files as they are */
     strata_input *input;
     strata_listing *listing;
     Buffer name;
@@ -69,9 +70,21 @@ static void append_option(Buffer *out, const GivenOption *option) {
         buffer_printf(out, "%c%s", option->value[0] == '-' ? '=' : ' ', option->value);
 }
 
+static strata_input *open_revision(const DiffOperand *side, Error *error) {
+    Arena arena = {0};
+    strata_input_options options;
+    strata_input *input = view_read_input_options(&side->arguments, &arena, &options, error)
+                              ? strata_input_create_revision(side->path, side->revision, &options,
+                                                             report_interruptible_task(), error)
+                              : NULL;
+    arena_deinit(&arena);
+    return input;
+}
+
 static bool side_init(DiffOperand *side, const Arguments *arguments, size_t which, Error *error) {
     side->arguments = (Arguments){.extra = arguments->extra, .extra_count = arguments->extra_count};
     buffer_puts(&side->name, side->path);
+    if (side->revision) buffer_printf(&side->name, " at %s", side->revision);
     for (size_t i = 0; i < arguments->options.count; i++) {
         const GivenOption *option = &arguments->options.items[i];
         if (!is_for_side(arguments, i, which)) continue;
@@ -81,7 +94,10 @@ static bool side_init(DiffOperand *side, const Arguments *arguments, size_t whic
     }
     if (!view_request_init(&side->request, &side->arguments, error)) return false;
     side->request.options.omissions = STRATA_OMIT_VARIABLES;
-    return (side->input = view_open_input(side->path, &side->arguments, error)) != NULL;
+    side->request.options.mca = arguments_has(arguments, "mca");
+    side->input = side->revision ? open_revision(side, error)
+                                 : view_open_input(side->path, &side->arguments, error);
+    return side->input != NULL;
 }
 
 static void side_deinit(DiffOperand *side) {
@@ -92,6 +108,22 @@ static void side_deinit(DiffOperand *side) {
     buffer_deinit(&side->name);
 }
 
+/* With --rev there is one input, whose first side is at that commit. */
+static bool read_revision_operands(DiffCommand *request, Error *error) {
+    const Arguments *arguments = request->arguments;
+    if (arguments->operands.count > 2)
+        return FAIL(error, STRATA_BAD_INPUT,
+                    "--rev compares one input with its past, so give that and at most a target");
+    size_t vs = find_vs(arguments, 0);
+    if (is_given_in(arguments, vs, arguments->options.count, "rev"))
+        return FAIL(error, STRATA_BAD_INPUT,
+                    "--rev goes before --vs: the second side is the working tree");
+    request->sides[BEFORE].revision = arguments_value(arguments, "rev");
+    request->sides[BEFORE].path = request->sides[AFTER].path = arguments_operand(arguments, 0);
+    request->target = arguments_operand(arguments, 1);
+    return true;
+}
+
 /* Sorts the operands into inputs and a target. Of two operands, the second is an input, unless --vs
  * already says how the sides differ. */
 static bool read_operands(DiffCommand *request, Error *error) {
@@ -99,15 +131,16 @@ static bool read_operands(DiffCommand *request, Error *error) {
     size_t vs = find_vs(arguments, 0), count = arguments->operands.count;
     if (find_vs(arguments, vs + 1) < arguments->options.count)
         return FAIL(error, STRATA_BAD_INPUT, "--vs is given twice, but a diff has two sides");
+    if (arguments_has(arguments, "rev")) return read_revision_operands(request, error);
     bool has_vs = vs < arguments->options.count;
     const char *second = arguments_operand(arguments, 1);
     bool exists = second && access(second, F_OK) == 0;
     if (!has_vs && (count == 1 || (count == 2 && !exists)))
-        return FAIL(
-            error, STRATA_BAD_INPUT,
-            "%s%snothing to compare %s with: give a second input, or --vs and other options",
-            second ? second : "", second ? " is not a file, so there is " : "",
-            arguments_operand(arguments, 0));
+        return FAIL(error, STRATA_BAD_INPUT,
+                    "%s%snothing to compare %s with: give a second input, --rev and a commit, or "
+                    "--vs and other options",
+                    second ? second : "", second ? " is not a file, so there is " : "",
+                    arguments_operand(arguments, 0));
     /* A program is often named like one of its functions, so with --vs only a path that has a dot
      * or a slash counts as an input. */
     bool has_two_inputs = count == 3 || !has_vs || (exists && strpbrk(second, "./"));
@@ -133,6 +166,13 @@ static bool read_layout(const Arguments *arguments, unsigned *columns, Error *er
     return true;
 }
 
+static bool check_combination(const DiffCommand *request, Error *error) {
+    if (request->render.json && request->render.markdown)
+        return FAIL(error, STRATA_BAD_INPUT, "give --json or --markdown, but not both");
+    return request->target || !arguments_has(request->arguments, "mca") ||
+           FAIL(error, STRATA_BAD_INPUT, "--mca times the loops of one function, so name one");
+}
+
 static bool request_init(DiffCommand *request, const Arguments *arguments, Error *error) {
     *request = (DiffCommand){
         .arguments = arguments,
@@ -140,10 +180,12 @@ static bool request_init(DiffCommand *request, const Arguments *arguments, Error
                     .ignore_registers = arguments_has(arguments, "ignore-registers")},
         .render = {.size = sizeof request->render,
                    .json = arguments_has(arguments, "json"),
-                   .whole = arguments_has(arguments, "whole")},
+                   .whole = arguments_has(arguments, "whole"),
+                   .markdown = arguments_has(arguments, "markdown")},
     };
     DiffOperand *sides = request->sides;
-    if (!read_operands(request, error) || !read_layout(arguments, &request->render.width, error) ||
+    if (!read_operands(request, error) || !check_combination(request, error) ||
+        !read_layout(arguments, &request->render.width, error) ||
         !output_wants_color(arguments, &request->render.color, error) ||
         !view_read_details(arguments, &request->render.details, error) ||
         !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
@@ -181,7 +223,8 @@ static bool list_changes(DiffCommand *request, bool *is_same, Error *error) {
                              &after->request.options, &request->options, report_task(), error);
     if (!list) return false;
     *is_same = !strata_change_list_at(list, 0);
-    if (*is_same && strata_change_list_same_count(list) == 0) {
+    if (*is_same && strata_change_list_same_count(list) == 0 &&
+        strcmp(strata_input_kind(after->input), "project") != 0) {
         strata_change_list_destroy(list);
         return diff_function(request, is_same, error);
     }
@@ -206,6 +249,9 @@ static int run(const Arguments *arguments) {
 
 static const Option diff_options[] = {
     {"vs", NULL, "the options after this one are the second side's"},
+    {"rev", "COMMIT", "compare the working tree with a git commit, under today's flags"},
+    {"markdown", NULL, "write a comment for a pull request"},
+    {"mca", NULL, "add llvm-mca's cycles to the table of loops, on --cpu"},
     NAMES_OPTION,
     {"ignore-registers", NULL, "take another allocation of registers for the same code"},
     {"layout", "LAYOUT", "auto (default: side by side from 120 columns), side-by-side or unified"},
@@ -217,14 +263,15 @@ static const Option diff_options[] = {
 const Command diff_command = {
     .name = "diff",
     .usage = "INPUT [INPUT] [TARGET] [OPTIONS] [--vs OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "Compare a function in two builds, or under two sets of options",
+    .summary = "Compare code in two builds, under two sets of options, or with a commit",
     .description =
         "Code that only moved is the same; constants, strings and jump tables are compared by\n"
         "content. With no TARGET, lists the functions that changed, largest change first. The\n"
         "second side starts from the first's options, less --flag and --safety-checks; flags\n"
         "after `--` are for both. The exit status is 1 if the two differ.",
     .example = "strata diff old.so new.so parse\n"
-               "  strata diff kernel.c add --opt 3 --cpu sse2 --vs --cpu avx2",
+               "  strata diff kernel.c add --opt 3 --cpu sse2 --vs --cpu avx2\n"
+               "  strata diff . --rev main --markdown",
     .least_operands = 1,
     .most_operands = 3,
     .takes_extra = true,

@@ -5,7 +5,7 @@
 
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error) {
-    if (input->kind->view_listed && !function_is_inlined_away(function))
+    if (input_is(input, "binary") && !function_is_inlined_away(function))
         return input->kind->view_listed(input->state, &function, 1, options, listing, task, error);
     Identity identity = identity_parse(str_of(function->identity), &listing->arena);
     if (listing->arena.failed) return FAIL_NO_MEMORY(error);
@@ -31,6 +31,33 @@ static int compare_addresses(const void *left, const void *right) {
     return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a, b);
 }
 
+typedef struct {
+    Str unit;
+    const Function *function;
+} FunctionInUnit;
+
+static int compare_units(const void *left, const void *right) {
+    const FunctionInUnit *a = left, *b = right;
+    int order = str_compare(a->unit, b->unit);
+    return order ? order : strcmp(a->function->identity, b->function->identity);
+}
+
+/* Brings the functions of each unit together, so that a batch opens few units. */
+static bool sort_by_unit(Inventory *inventory, Error *error) {
+    Arena arena = {0};
+    const Function **functions = inventory->functions.items;
+    size_t count = inventory->functions.count;
+    FunctionInUnit *keyed = arena_new(&arena, FunctionInUnit, count);
+    for (size_t i = 0; keyed && i < count; i++)
+        keyed[i] = (FunctionInUnit){
+            identity_parse(str_of(functions[i]->identity), &arena).unit.path, functions[i]};
+    if (keyed) qsort(keyed, count, sizeof *keyed, compare_units);
+    for (size_t i = 0; keyed && i < count; i++) functions[i] = keyed[i].function;
+    bool sorted = !arena.failed || FAIL_NO_MEMORY(error);
+    arena_deinit(&arena);
+    return sorted;
+}
+
 static bool view_whole(Inventory *inventory, const Task *task, Error *error) {
     inventory->whole = strata_input_view(inventory->input, NULL, &inventory->options, task, error);
     for (size_t i = 0; inventory->whole && i < inventory->whole->sections.count; i++) {
@@ -47,7 +74,7 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
                     const Task *task, Error *error) {
     *inventory = (Inventory){.input = input};
     if (!input_accept_options(input, options, &inventory->options, NULL, error)) return false;
-    inventory->options.plain = inventory->options.full_debug_info = false;
+    inventory->options.plain = inventory->options.full_debug_info = inventory->options.mca = false;
     inventory->options.omissions |= STRATA_OMIT_VARIABLES;
     inventory->list = input_list_all(input, &inventory->options, task, error);
     if (!inventory->list) return false;
@@ -56,6 +83,7 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
         if (!function_is_inlined_away(function) && !array_push(&inventory->functions, function))
             return FAIL_NO_MEMORY(error);
     }
+    if (input_is(input, "project")) return sort_by_unit(inventory, error);
     array_sort(&inventory->functions, compare_addresses);
     bool is_whole = input_is(input, "source") && inventory->options.view == STRATA_VIEW_ASM;
     return !is_whole || view_whole(inventory, task, error);
@@ -114,7 +142,9 @@ bool batch_init(ListingBatch *batch, const Inventory *inventory, const uint32_t 
     *batch = (ListingBatch){.listing = inventory->whole};
     if (!batch->listing) batch->listing = batch->owned = listing_create(&inventory->options, error);
     if (!batch->listing) return false;
-    if (inventory->input->kind->view_listed)
+    strata_view view = inventory->options.view;
+    if (inventory->input->kind->view_listed &&
+        (view == STRATA_VIEW_ASM || view == STRATA_VIEW_MACHINE))
         return add_all_at_once(batch, inventory, indexes, count, task, error);
     for (size_t i = 0; i < count; i++) {
         batch->sections[i] = STRATA_NONE;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "inputs/project/each_object.h"
+#include "inputs/project/listed.h"
 #include "inputs/project/search.h"
 #include "inputs/toolchains/views/views.h"
 
@@ -274,6 +275,16 @@ static bool view_identity(void *input, const Identity *identity, const ViewOptio
     return shown;
 }
 
+static bool view_listed(void *input, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error) {
+    BuildRequest request;
+    request_init(&request, input, options, task);
+    bool shown = project_view_listed(input, &request, functions, count, listing, error);
+    fingerprints_deinit(&request.fingerprints);
+    return shown;
+}
+
 static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *options,
                       const Task *task, Error *error) {
     BuildRequest request;
@@ -302,6 +313,7 @@ const InputKind project_input = {
     list,
     view,
     .view_identity = view_identity,
+    .view_listed = view_listed,
     .seek_type = seek_type,
     .visit_objects = visit_objects,
 };

@@ -150,7 +150,7 @@ static bool pass_as_folded(RuleChecker *checker, const Rule *rule) {
  */
 static size_t count_batch(const RuleChecker *checker, size_t first) {
     const Function **matches = checker->matches.items;
-    if (!checker->input->kind->view_listed || function_is_inlined_away(matches[first])) return 1;
+    if (!input_is(checker->input, "binary") || function_is_inlined_away(matches[first])) return 1;
     size_t count = 1;
     while (count < BATCH_SIZE && first + count < checker->matches.count &&
            !function_is_inlined_away(matches[first + count]))

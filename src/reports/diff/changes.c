@@ -4,6 +4,13 @@ static const Summary *copy_summary(Arena *arena, const Summary *summary) {
     return summary ? arena_copy(arena, summary, 1) : NULL;
 }
 
+static void add_to_totals(strata_change_totals *totals, const Change *change) {
+    totals->before_bytes += change->before_bytes;
+    totals->after_bytes += change->after_bytes;
+    for (const LoopChange *const *loop = change->loops; loop && *loop; loop++)
+        ++*(loop_change_in_vectors(*loop) > 0 ? &totals->loops_gained : &totals->loops_lost);
+}
+
 void change_list_add(ChangeList *list, Change change) {
     if (change.kind == STRATA_ROW_SAME) {
         list->same_count++;
@@ -18,6 +25,8 @@ void change_list_add(ChangeList *list, Change change) {
         change.after_identity = arena_text(arena, str_of(change.after_identity));
     change.before = copy_summary(arena, change.before);
     change.after = copy_summary(arena, change.after);
+    change.loops = copy_vector_changes(arena, change.loops);
+    if (!arena->failed) add_to_totals(&list->totals, &change);
     change.first_row = change.row_count = 0;
     change.before_section = change.after_section = STRATA_NONE;
     arena->failed |= !array_push(&list->changes, change);
@@ -59,6 +68,10 @@ const strata_change *strata_change_list_at(const strata_change_list *list, size_
 
 size_t strata_change_list_same_count(const strata_change_list *list) {
     return list->same_count;
+}
+
+const strata_change_totals *strata_change_list_totals(const strata_change_list *list) {
+    return &list->totals;
 }
 
 const strata_coverage *strata_change_list_coverage(const strata_change_list *list, bool of_after) {

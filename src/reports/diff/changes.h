@@ -1,13 +1,14 @@
 /* The list of functions that changed. */
 #pragma once
 
-#include "reports/diff/diff.h"
+#include "reports/diff/loop_changes.h"
 
 typedef struct strata_change_list ChangeList;
 
 struct strata_change_list {
     ARRAY(Change) changes;
     size_t same_count;
+    strata_change_totals totals;
     strata_coverage coverages[SIDE_COUNT];
     Arena arena; /* `failed` says that memory ran out */
 };

@@ -1,5 +1,6 @@
 /* The functions that differ between two inputs. Each function is reduced to a digest, and only
  * the pairs whose digests differ are listed again and compared line by line. */
+#include "inspect/revision.h"
 #include "names/address_names.h"
 #include "names/names.h"
 #include "reports/diff/call_graph.h"
@@ -12,6 +13,7 @@ typedef struct {
     Candidate *candidates;
     CallGraphNode *nodes;
     Arena *arenas; /* for each batch: its nodes' targets */
+    bool has_sizes;
     const Task *task;
 } ComparedInput;
 
@@ -19,7 +21,7 @@ typedef struct {
     ComparedInput sides[SIDE_COUNT];
     Pairs pairs; /* those that may differ */
     AddressClasses classes;
-    const strata_diff_options *options;
+    strata_diff_options options;
     const Task *task;
     pthread_mutex_t lock;
     ChangeList *list;
@@ -66,6 +68,9 @@ static bool digest_side(ComparedInput *side, strata_input *input,
     if (!inventory_init(&side->inventory, input, options, task, error)) return false;
     side->inventory.options.omit_source = true;
     size_t count = side->inventory.functions.count;
+    side->has_sizes = count == 0;
+    for (size_t i = 0; i < count; i++)
+        side->has_sizes |= side->inventory.functions.items[i]->bytes > 0;
     side->candidates = calloc(count + 1, sizeof *side->candidates);
     side->nodes = calloc(count + 1, sizeof *side->nodes);
     side->arenas = calloc(count / BATCH_SIZE + 1, sizeof *side->arenas);
@@ -121,51 +126,125 @@ static bool find_unequal_pairs(InputComparison *comparison, Error *error) {
     return true;
 }
 
-static const char *identity_in(const InputComparison *comparison, size_t side, Pair pair) {
+static const Function *function_in(const InputComparison *comparison, size_t side, Pair pair) {
     uint32_t index = pair.indexes[side];
-    return index == STRATA_NONE ? NULL : comparison->sides[side].candidates[index].identity;
+    return index == STRATA_NONE ? NULL : comparison->sides[side].inventory.functions.items[index];
 }
 
-/* Adds a diff's changes to the list, under the names that were paired, since a listing may know a
- * function by another of its aliases. */
-static void keep_changes(InputComparison *comparison, const Diff *diff, const Pair *pairs) {
+static uint64_t own_bytes(const Function *function) {
+    return function && !function_is_alias(function) ? function->bytes : 0;
+}
+
+/* Adds a change to the list, under the names that were paired, since a listing may know a function
+ * by another of its aliases. */
+static void keep_change(InputComparison *comparison, Change change, Pair pair) {
+    const Function *before = function_in(comparison, BEFORE, pair);
+    const Function *after = function_in(comparison, AFTER, pair), *named = after ? after : before;
+    if (!change.name || !named) return;
+    change.name = named->name;
+    change.linkage_name = named->linkage_name;
+    change.before_identity = before ? before->identity : NULL;
+    change.after_identity = after ? after->identity : NULL;
+    /* One input may be of a kind that has no sizes. */
+    bool has_sizes = comparison->sides[BEFORE].has_sizes && comparison->sides[AFTER].has_sizes;
+    change.before_bytes = has_sizes ? own_bytes(before) : 0;
+    change.after_bytes = has_sizes ? own_bytes(after) : 0;
     pthread_mutex_lock(&comparison->lock);
-    for (size_t i = 0; i < diff->changes.count; i++) {
-        size_t side = pairs[i].indexes[AFTER] == STRATA_NONE ? BEFORE : AFTER;
-        const Candidate *named = &comparison->sides[side].candidates[pairs[i].indexes[side]];
-        Change change = diff->changes.items[i];
-        if (!change.name) continue;
-        change.name = named->name;
-        change.linkage_name = named->linkage_name;
-        change.before_identity = identity_in(comparison, BEFORE, pairs[i]);
-        change.after_identity = identity_in(comparison, AFTER, pairs[i]);
-        change_list_add(comparison->list, change);
-    }
+    change_list_add(comparison->list, change);
     pthread_mutex_unlock(&comparison->lock);
 }
 
+/* Some pairs of functions, listed and compared. */
+typedef struct {
+    ListingBatch batches[SIDE_COUNT];
+    Diff *diff;
+} BatchDiff;
+
+static bool batch_diff_init(BatchDiff *batch, const InputComparison *comparison, const Pair *pairs,
+                            size_t count, bool with_source, Error *error) {
+    *batch = (BatchDiff){0};
+    Pair sections[BATCH_SIZE];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        uint32_t indexes[BATCH_SIZE];
+        for (size_t i = 0; i < count; i++) indexes[i] = pairs[i].indexes[side];
+        Inventory inventory = comparison->sides[side].inventory;
+        inventory.options.omit_source = !with_source;
+        ListingBatch *listed = &batch->batches[side];
+        if (!batch_init(listed, &inventory, indexes, count, comparison->task, error) ||
+            !batch_analyze(listed, error))
+            return false;
+        for (size_t i = 0; i < count; i++) sections[i].indexes[side] = listed->sections[i];
+    }
+    batch->diff =
+        diff_create(batch->batches[BEFORE].listing, batch->batches[AFTER].listing, sections, count,
+                    &comparison->classes, &comparison->options, comparison->task, error);
+    return batch->diff && (!with_source || diff_add_loops(batch->diff, error));
+}
+
+static void batch_diff_deinit(BatchDiff *batch) {
+    strata_diff_destroy(batch->diff);
+    for (size_t side = 0; side < SIDE_COUNT; side++) batch_deinit(&batch->batches[side]);
+}
+
+/* Loops are paired by their source lines, so the few functions whose loops matter are listed again
+ * with those. */
 static bool compare_batch(void *context, size_t first, size_t count, Error *error) {
     InputComparison *comparison = context;
     const Pair *pairs = comparison->pairs.items + first;
-    ListingBatch batches[SIDE_COUNT] = {0};
-    Pair sections[BATCH_SIZE];
-    bool listed = true;
-    for (size_t side = 0; listed && side < SIDE_COUNT; side++) {
-        uint32_t indexes[BATCH_SIZE];
-        for (size_t i = 0; i < count; i++) indexes[i] = pairs[i].indexes[side];
-        listed = batch_init(&batches[side], &comparison->sides[side].inventory, indexes, count,
-                            comparison->task, error) &&
-                 batch_analyze(&batches[side], error);
-        for (size_t i = 0; i < count; i++) sections[i].indexes[side] = batches[side].sections[i];
+    Pair again[BATCH_SIZE];
+    size_t again_count = 0;
+    BatchDiff batch;
+    bool compared = batch_diff_init(&batch, comparison, pairs, count, false, error);
+    for (size_t i = 0; compared && i < count; i++) {
+        const Change *change = &batch.diff->changes.items[i];
+        if (change_may_move_vector_code(batch.diff, change)) again[again_count++] = pairs[i];
+        else keep_change(comparison, *change, pairs[i]);
     }
-    Diff *diff =
-        listed ? diff_create(batches[BEFORE].listing, batches[AFTER].listing, sections, count,
-                             &comparison->classes, comparison->options, comparison->task, error)
-               : NULL;
-    if (diff) keep_changes(comparison, diff, pairs);
-    strata_diff_destroy(diff);
-    for (size_t side = 0; side < SIDE_COUNT; side++) batch_deinit(&batches[side]);
-    return diff != NULL;
+    batch_diff_deinit(&batch);
+    if (!compared || again_count == 0) return compared;
+    compared = batch_diff_init(&batch, comparison, again, again_count, true, error);
+    for (size_t i = 0; compared && i < again_count; i++)
+        keep_change(comparison, batch.diff->changes.items[i], again[i]);
+    batch_diff_deinit(&batch);
+    return compared;
+}
+
+static bool compare_inputs(InputComparison *comparison, strata_input *const inputs[SIDE_COUNT],
+                           const ViewOptions options[SIDE_COUNT], Error *error) {
+    const Task *task = comparison->task;
+    ComparedInput *sides = comparison->sides;
+    bool compared = digest_side(&sides[BEFORE], inputs[BEFORE], &options[BEFORE], task, error) &&
+                    digest_side(&sides[AFTER], inputs[AFTER], &options[AFTER], task, error) &&
+                    find_unequal_pairs(comparison, error) &&
+                    for_each_batch(comparison->pairs.count, compare_batch, comparison, "comparing",
+                                   task, error) &&
+                    (!comparison->list->arena.failed || FAIL_NO_MEMORY(error));
+    for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&sides[side]);
+    address_classes_deinit(&comparison->classes);
+    array_deinit(&comparison->pairs);
+    const InputKind *kind = inputs[BEFORE]->kind;
+    if (compared && comparison->list->changes.count == 0 && kind == inputs[AFTER]->kind &&
+        kind->warn_of_unlisted_change)
+        kind->warn_of_unlisted_change(inputs[BEFORE]->state, inputs[AFTER]->state, task);
+    return compared;
+}
+
+/* Against a revision of itself, a project is compared only in the units that differ. */
+static bool compare_units(InputComparison *comparison, strata_input *const inputs[SIDE_COUNT],
+                          const ViewOptions options[SIDE_COUNT], Error *error) {
+    DifferingUnits units;
+    if (!revision_find_differing(input_opened(inputs[BEFORE]), &options[BEFORE],
+                                 input_opened(inputs[AFTER]), &options[AFTER], &units))
+        return compare_inputs(comparison, inputs, options, error);
+    comparison->list->totals.units_compared = units.count;
+    comparison->list->totals.units = units.total;
+    strata_input parts[SIDE_COUNT];
+    input_part_init(&parts[BEFORE], units.old, units.old_name);
+    input_part_init(&parts[AFTER], units.today, inputs[AFTER]->path);
+    bool compared = compare_inputs(comparison, (strata_input *[]){&parts[BEFORE], &parts[AFTER]},
+                                   options, error);
+    for (size_t side = 0; side < SIDE_COUNT; side++) input_part_deinit(&parts[side]);
+    return compared;
 }
 
 strata_change_list *strata_input_compare(strata_input *before,
@@ -175,22 +254,16 @@ strata_change_list *strata_input_compare(strata_input *before,
                                          const strata_diff_options *options,
                                          const strata_task *task, strata_error *error) {
     ChangeList *list = calloc(1, sizeof *list);
-    InputComparison comparison = {
-        .options = options, .task = task, .lock = PTHREAD_MUTEX_INITIALIZER, .list = list};
+    InputComparison comparison = {.task = task, .lock = PTHREAD_MUTEX_INITIALIZER, .list = list};
+    copy_sized_struct(&comparison.options, sizeof comparison.options, options);
+    comparison.options.size = sizeof comparison.options;
+    comparison.options.before_input = before;
+    comparison.options.after_input = after;
+    ViewOptions views[] = {view_options_complete(before_options),
+                           view_options_complete(after_options)};
     bool compared = (list || FAIL_NO_MEMORY(error)) &&
-                    digest_side(&comparison.sides[BEFORE], before, before_options, task, error) &&
-                    digest_side(&comparison.sides[AFTER], after, after_options, task, error) &&
-                    find_unequal_pairs(&comparison, error) &&
-                    for_each_batch(comparison.pairs.count, compare_batch, &comparison, "comparing",
-                                   task, error) &&
-                    (!list->arena.failed || FAIL_NO_MEMORY(error));
-    for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&comparison.sides[side]);
-    address_classes_deinit(&comparison.classes);
-    array_deinit(&comparison.pairs);
+                    compare_units(&comparison, (strata_input *[]){before, after}, views, error);
     pthread_mutex_destroy(&comparison.lock);
-    if (compared && list->changes.count == 0 && before->kind == after->kind &&
-        before->kind->warn_of_unlisted_change)
-        before->kind->warn_of_unlisted_change(before->state, after->state, task);
     if (compared) change_list_sort(list);
     else strata_change_list_destroy(list);
     return compared ? list : NULL;

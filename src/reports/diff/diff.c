@@ -1,6 +1,9 @@
 /* The diff of two listings: for each pair of functions, from their alignment to rows. */
 #include "reports/diff/diff.h"
 
+#include "inspect/revision.h"
+#include "reports/diff/loop_changes.h"
+
 typedef struct {
     Diff *diff;
     Alignment alignment;
@@ -82,6 +85,8 @@ static Change describe_pair(const Diff *diff, Pair pair) {
                      .after = after ? after->summary : NULL,
                      .before_identity = before ? before->identity : NULL,
                      .after_identity = after ? after->identity : NULL};
+    if (change.before) change.before_bytes = change.before->bytes;
+    if (change.after) change.after_bytes = change.after->bytes;
     if (!before || !after) change.kind = before ? STRATA_ROW_REMOVED : STRATA_ROW_ADDED;
     const Section *named = after ? after : before;
     if (named) change.name = named->name, change.linkage_name = named->linkage_name;
@@ -107,10 +112,25 @@ static bool add_pair(DiffBuilder *builder, Pair pair, const Task *task, Error *e
     return task_continue(task, error);
 }
 
+static bool keep_mirrors(Diff *diff, const strata_diff_options *options, Error *error) {
+    const strata_input *inputs[] = {options->before_input, options->after_input};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const char *mirror = inputs[side] ? revision_mirror(input_opened(inputs[side])) : NULL;
+        if (mirror) diff->mirrors[side] = arena_text(&diff->arena, str_of(mirror));
+    }
+    return !diff->arena.failed || FAIL_NO_MEMORY(error);
+}
+
+const char *diff_real_path(const Diff *diff, size_t side, const char *file) {
+    Str path = str_of(file);
+    return diff->mirrors[side] && str_consume(&path, diff->mirrors[side]) ? path.data : file;
+}
+
 static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const AddressClasses *classes,
                       const strata_diff_options *given, const Task *task, Error *error) {
     strata_diff_options options;
     copy_sized_struct(&options, sizeof options, given);
+    if (!keep_mirrors(diff, &options, error)) return false;
     Syntax syntax = diff->listings[BEFORE]->syntax;
     const Platform *platform =
         platform_in_common(diff->listings[BEFORE]->platform, diff->listings[AFTER]->platform);
@@ -188,6 +208,10 @@ strata_diff *strata_diff_create(const strata_listing *before, const strata_listi
     if (paired &&
         classify_callees((const Listing *[]){before, after}, options, &classes, task, error))
         diff = diff_create(before, after, pairs.items, pairs.count, &classes, options, task, error);
+    if (diff && !diff_add_loops(diff, error)) {
+        strata_diff_destroy(diff);
+        diff = NULL;
+    }
     address_classes_deinit(&classes);
     array_deinit(&pairs);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
@@ -201,6 +225,7 @@ void strata_diff_destroy(strata_diff *diff) {
     if (!diff) return;
     array_deinit(&diff->rows);
     array_deinit(&diff->changes);
+    arena_deinit(&diff->arena);
     free(diff);
 }
 

@@ -14,8 +14,13 @@ struct strata_diff {
     const Listing *listings[SIDE_COUNT];
     ARRAY(DiffRow) rows;
     ARRAY(Change) changes;
+    const char *mirrors[SIDE_COUNT]; /* see revision_mirror */
+    Arena arena;
     bool failed; /* memory ran out */
 };
+
+/* A file's path in the working tree, for one that a revision's listing has in its mirror. */
+const char *diff_real_path(const Diff *diff, size_t side, const char *file);
 
 static inline uint32_t row_line(const DiffRow *row, size_t side) {
     return side == BEFORE ? row->before : row->after;

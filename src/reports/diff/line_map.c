@@ -61,7 +61,9 @@ static TextAlignment *align_texts(TextAlignments *texts, const char *first, cons
  * what it held when the earlier side was built. */
 static const TextAlignment *find_texts(TextAlignments *texts, const Position *before,
                                        const Position *after) {
-    if (strcmp(before->file, after->file) == 0) return NULL;
+    if (strcmp(before->file, after->file) == 0 || before->source_state == STRATA_SOURCE_CHANGED ||
+        after->source_state == STRATA_SOURCE_CHANGED)
+        return NULL;
     bool is_new;
     MapValue *known = map_insert(
         &texts->by_paths,

@@ -1,39 +1,13 @@
-/* Diffs and lists of changes for a terminal: titles, counts and summaries. render_rows.c writes the
- * rows. */
+/* Diffs and lists of changes for a terminal: titles and lists. render_loops.c writes a function's
+ * loops, and render_rows.c its rows. */
 #include "reports/diff/render.h"
 
-#include "analysis/summary.h"
 #include "render/palette.h"
 #include "render/spelling.h"
 #include "reports/coverage.h"
 
 /* A few long names would push every other row's columns off the screen. */
 #define MAX_NAME_COLUMN 48
-
-static const struct {
-    const char *name;
-    size_t offset;
-    bool is_listed; /* in a list of changes, where there is less room */
-} measures[] = {
-    {"instructions", offsetof(Summary, instructions), true},
-    {"bytes", offsetof(Summary, bytes), false},
-    {"packed", offsetof(Summary, packed), true},
-    {"scalar", offsetof(Summary, scalar), false},
-    {"vector bits", offsetof(Summary, vector_bits), true},
-    {"calls", offsetof(Summary, calls), true},
-    {"stack loads", offsetof(Summary, stack_loads), true},
-    {"stack stores", offsetof(Summary, stack_stores), true},
-};
-
-/* False if the measure is the same on both sides, or one side does not know it. */
-static bool read_measure(const Change *change, size_t index, uint32_t values[SIDE_COUNT]) {
-    if (!change->before || !change->after) return false;
-    size_t offset = measures[index].offset;
-    memcpy(&values[BEFORE], (const char *)change->before + offset, sizeof *values);
-    memcpy(&values[AFTER], (const char *)change->after + offset, sizeof *values);
-    bool is_unknown = offset == offsetof(Summary, bytes) && (!values[BEFORE] || !values[AFTER]);
-    return values[BEFORE] != values[AFTER] && !is_unknown;
-}
 
 static void put_escaped(DiffRenderer *renderer, const char *color, const char *before,
                         const char *text) {
@@ -45,38 +19,8 @@ static void put_escaped(DiffRenderer *renderer, const char *color, const char *b
 }
 
 /* A table's names end in a NUL, as the names that went into it do. */
-static const char *shown_name(const DiffRenderer *renderer, const char *name) {
+const char *diff_shown_name(const DiffRenderer *renderer, const char *name) {
     return short_names_get(&renderer->renderer.names, str_of(name)).data;
-}
-
-static void put_counts(Buffer *out, const Change *change) {
-    uint32_t counts[] = {0, change->changed, change->removed, change->added};
-    bool is_first = true;
-    for (strata_row_kind kind = STRATA_ROW_CHANGED; kind <= STRATA_ROW_ADDED; kind++) {
-        if (counts[kind] == 0) continue;
-        buffer_printf(out, "%s%u %s%s", is_first ? "" : ", ", counts[kind],
-                      !is_first           ? ""
-                      : counts[kind] == 1 ? "line "
-                                          : "lines ",
-                      row_kind_name(kind));
-        is_first = false;
-    }
-}
-
-static void put_summary(Buffer *out, const Change *change) {
-    put_counts(out, change);
-    buffer_char(out, '\n');
-    size_t start = out->size;
-    uint32_t values[SIDE_COUNT];
-    for (size_t i = 0; i < COUNT_OF(measures); i++)
-        if (read_measure(change, i, values))
-            buffer_printf(out, "  %-12s %5u → %-5u %+ld\n", measures[i].name, values[BEFORE],
-                          values[AFTER], (long)values[AFTER] - (long)values[BEFORE]);
-    const Summary *summary = change->after ? change->after : change->before;
-    if (out->size > start || !summary) return;
-    buffer_puts(out, change->before && change->after ? "  still " : "  ");
-    summary_describe(summary, out);
-    buffer_char(out, '\n');
 }
 
 static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *change) {
@@ -86,9 +30,10 @@ static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *ch
     if (!change->name) return;
     const Section *before = strata_listing_section(diff->listings[BEFORE], change->before_section);
     bool is_renamed = before && before->name && strcmp(before->name, change->name) != 0;
-    if (is_renamed) put_escaped(renderer, COLOR_HEADING, "", shown_name(renderer, before->name));
+    if (is_renamed)
+        put_escaped(renderer, COLOR_HEADING, "", diff_shown_name(renderer, before->name));
     put_escaped(renderer, COLOR_HEADING, is_renamed ? " → " : "",
-                shown_name(renderer, change->name));
+                diff_shown_name(renderer, change->name));
     buffer_printf(&renderer->renderer.out, "%s\n",
                   change->kind == STRATA_ROW_CHANGED ? ":" : verdicts[change->kind]);
 }
@@ -124,46 +69,74 @@ static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
         bool is_same = change->kind == STRATA_ROW_SAME;
         if (has_rows) buffer_char(out, '\n');
         put_title(renderer, diff, change);
+        render_loops(renderer, change);
         if (!is_same || renderer->options.whole) render_rows(renderer, diff, change);
         if (is_same) continue;
         buffer_char(out, '\n');
-        put_summary(out, change);
+        change_describe_fully(change, out);
     }
     out->failed |= renderer->token_diff.failed;
     token_diff_deinit(&renderer->token_diff);
 }
 
-static void put_listed_change(DiffRenderer *renderer, const Change *change, size_t name_width) {
-    static const char *const colors[] = {NULL, COLOR_HEADING, COLOR_REMOVED, COLOR_ADDED};
+/* The widths of a list's first two columns. The second is 0 if no function's size changed. */
+typedef struct {
+    size_t name, bytes;
+    Buffer cell;
+} ChangeColumns;
+
+static Str growth_cell(ChangeColumns *columns, const Change *change) {
+    columns->cell.size = 0;
+    if (change->before_bytes == change->after_bytes) return (Str){0};
+    append_growth(&columns->cell, change->before_bytes, change->after_bytes);
+    buffer_puts(&columns->cell, " bytes  ");
+    return buffer_view(&columns->cell);
+}
+
+static void put_vector_change(DiffRenderer *renderer, const LoopChange *loop) {
     Buffer *out = &renderer->renderer.out;
-    const char *name = shown_name(renderer, change->name);
-    put_escaped(renderer, colors[change->kind], "", name);
-    buffer_repeat(out, ' ', 2 + name_width - MIN(text_width(str_of(name)), name_width));
-    const Summary *alone = change->after ? change->after : change->before;
-    if (change->kind == STRATA_ROW_CHANGED) put_counts(out, change);
-    else buffer_puts(out, row_kind_name(change->kind));
-    if (change->kind != STRATA_ROW_CHANGED && alone) {
-        buffer_puts(out, "; ");
-        summary_describe(alone, out);
-    }
-    uint32_t values[SIDE_COUNT];
-    for (size_t i = 0, count = 0; i < COUNT_OF(measures); i++)
-        if (measures[i].is_listed && read_measure(change, i, values))
-            buffer_printf(out, "%s %s %u → %u", count++ ? "," : ";", measures[i].name,
-                          values[BEFORE], values[AFTER]);
+    bool is_gain = loop_change_in_vectors(loop) > 0;
+    buffer_puts(out, "    loop at ");
+    loop_append_place(out, loop);
+    put_escaped(renderer, is_gain ? COLOR_ADDED : COLOR_REMOVED, " ",
+                is_gain ? "gained vector code" : "lost its vector code");
+    buffer_puts(out, ": ");
+    loop_append_kind(out, loop->before);
+    buffer_puts(out, " → ");
+    loop_append_kind(out, loop->after);
     buffer_char(out, '\n');
 }
 
+static void put_listed_change(DiffRenderer *renderer, const Change *change,
+                              ChangeColumns *columns) {
+    static const char *const colors[] = {NULL, COLOR_HEADING, COLOR_REMOVED, COLOR_ADDED};
+    Buffer *out = &renderer->renderer.out;
+    const char *name = diff_shown_name(renderer, change->name);
+    put_escaped(renderer, colors[change->kind], "", name);
+    Str growth = growth_cell(columns, change);
+    buffer_repeat(out, ' ', 2 + columns->name - MIN(text_width(str_of(name)), columns->name));
+    buffer_repeat(out, ' ', columns->bytes - MIN(growth.size, columns->bytes));
+    buffer_str(out, growth);
+    change_describe(change, out);
+    buffer_char(out, '\n');
+    for (const LoopChange *const *loop = change->loops; loop && *loop; loop++)
+        put_vector_change(renderer, *loop);
+}
+
 static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) {
-    size_t name_width = 0, counts[STRATA_ROW_ADDED + 1] = {0};
+    ChangeColumns columns = {0};
     for (size_t i = 0; i < list->changes.count; i++) {
-        size_t width = text_width(str_of(shown_name(renderer, list->changes.items[i].name)));
-        name_width = MAX(name_width, MIN(width, MAX_NAME_COLUMN));
-        counts[list->changes.items[i].kind]++;
+        const Change *change = &list->changes.items[i];
+        size_t width = text_width(str_of(diff_shown_name(renderer, change->name)));
+        size_t growth_width = growth_cell(&columns, change).size;
+        columns.name = MAX(columns.name, MIN(width, MAX_NAME_COLUMN));
+        columns.bytes = MAX(columns.bytes, growth_width);
     }
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++)
-        put_listed_change(renderer, &list->changes.items[i], name_width);
+        put_listed_change(renderer, &list->changes.items[i], &columns);
     Buffer *out = &renderer->renderer.out;
+    out->failed |= columns.cell.failed;
+    buffer_deinit(&columns.cell);
     if (list->changes.count) buffer_char(out, '\n');
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (list->coverages[side].unidentified_bytes == 0) continue;
@@ -174,9 +147,7 @@ static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) 
         coverage_describe(&list->coverages[side], out);
         buffer_puts(out, ", and were compared as unidentified_ADDRESS\n");
     }
-    buffer_printf(out, "functions: %zu changed, %zu removed, %zu added, %zu the same\n",
-                  counts[STRATA_ROW_CHANGED], counts[STRATA_ROW_REMOVED], counts[STRATA_ROW_ADDED],
-                  list->same_count);
+    change_list_describe_totals(list, "", out);
 }
 
 static DiffRenderer begin(const strata_diff_render_options *options, strata_writer *write,
@@ -197,7 +168,8 @@ bool strata_diff_render(const strata_diff *diff, const strata_diff_render_option
     DiffRenderer renderer = begin(options, write, context, error);
     for (size_t side = 0; side < SIDE_COUNT && wants_short_names(&renderer); side++)
         spelling_add_names(&renderer.renderer.names, diff->listings[side]);
-    (renderer.options.json ? render_diff_json : render_diff_text)(&renderer, diff);
+    if (renderer.options.json) render_diff_json(&renderer, diff);
+    else (renderer.options.markdown ? render_diff_markdown : render_diff_text)(&renderer, diff);
     return renderer_finish(&renderer.renderer);
 }
 
@@ -207,6 +179,8 @@ bool strata_change_list_render(const strata_change_list *list,
     DiffRenderer renderer = begin(options, write, context, error);
     for (size_t i = 0; i < list->changes.count && wants_short_names(&renderer); i++)
         short_names_add(&renderer.renderer.names, str_of(list->changes.items[i].name));
-    (renderer.options.json ? render_changes_json : render_changes_text)(&renderer, list);
+    if (renderer.options.json) render_changes_json(&renderer, list);
+    else if (renderer.options.markdown) render_changes_markdown(&renderer, list);
+    else render_changes_text(&renderer, list);
     return renderer_finish(&renderer.renderer);
 }

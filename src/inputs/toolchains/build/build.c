@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "inputs/toolchains/build/mirrored.h"
 #include "inputs/toolchains/crate.h"
 #include "inputs/toolchains/insertions.h"
 
@@ -35,6 +36,7 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     build->source = command->source;
     build->family = family_of_triple(str_of(build->compiler.triple));
     if (!choose_toolchain(build)->configure(build, command, error)) return false;
+    build_enter_mirror(build);
     /* Configuring may have chosen another compiler. */
     build->toolchain = choose_toolchain(build);
     const char *lack = toolchain_lacks_view(build->toolchain, build->family, build->options->view);

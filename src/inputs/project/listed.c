@@ -1,0 +1,80 @@
+#include "inputs/project/listed.h"
+
+#include "inputs/toolchains/build/functions.h"
+
+/* The builds of one source. A project may compile it more than once, with other flags. */
+typedef struct {
+    Str path;
+    ARRAY(Build *) builds;
+} SourceBuilds;
+
+static bool close_builds(SourceBuilds *source, bool succeeded, Error *error) {
+    for (size_t i = 0; i < source->builds.count; i++) {
+        succeeded = build_conclude(source->builds.items[i], succeeded, error);
+        build_destroy(source->builds.items[i]);
+    }
+    source->builds.count = 0;
+    return succeeded;
+}
+
+static bool open_builds(SourceBuilds *source, const Project *project, BuildRequest *request,
+                        Error *error) {
+    for (size_t i = 0; i < project->units.count; i++) {
+        const TranslationUnit *unit = &project->units.items[i];
+        if (!str_equal(unit->identity.path, source->path)) continue;
+        if (!array_reserve(&source->builds, 1)) return FAIL_NO_MEMORY(error);
+        Build *build = build_create(request, unit, error);
+        if (!build) return false;
+        source->builds.items[source->builds.count++] = build;
+        Binary *object;
+        if (!open_code(build, &object, error)) return false;
+    }
+    return true;
+}
+
+/* Copies of a function are listed apart if they have other numbers of instructions. */
+static Build *find_build(const SourceBuilds *source, const Function *function) {
+    Build *found = NULL;
+    for (size_t i = 0; i < source->builds.count; i++) {
+        Function own =
+            function_with_symbol(source->builds.items[i], str_of(function->linkage_name));
+        if (own.linkage_name && own.instructions == function->instructions)
+            return source->builds.items[i];
+        if (own.linkage_name && !found) found = source->builds.items[i];
+    }
+    return found;
+}
+
+static bool add_function(const Project *project, const SourceBuilds *source,
+                         const Function *function, Listing *listing, Error *error) {
+    Build *build = find_build(source, function);
+    if (!build)
+        return FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", project->name,
+                    function->name);
+    size_t first = listing->sections.count;
+    if (!build_view(build)->add(build, function, listing, error)) return false;
+    build_identify_sections(build, function, listing, first);
+    return true;
+}
+
+bool project_view_listed(const Project *project, BuildRequest *request,
+                         const Function *const *functions, size_t count, Listing *listing,
+                         Error *error) {
+    SourceBuilds source = {0};
+    Arena arena = {0};
+    bool added = true;
+    for (size_t i = 0; added && i < count; i++) {
+        Str path = identity_parse(str_of(functions[i]->identity), &arena).unit.path;
+        added = (!arena.failed || FAIL_NO_MEMORY(error)) && task_continue(request->task, error);
+        if (added && !str_equal(path, source.path)) {
+            source.path = path;
+            added =
+                close_builds(&source, true, error) && open_builds(&source, project, request, error);
+        }
+        added = added && add_function(project, &source, functions[i], listing, error);
+    }
+    added = close_builds(&source, added, error);
+    array_deinit(&source.builds);
+    arena_deinit(&arena);
+    return added;
+}
