@@ -39,7 +39,8 @@ typedef struct {
 static int compare_units(const void *left, const void *right) {
     const FunctionInUnit *a = left, *b = right;
     int order = str_compare(a->unit, b->unit);
-    return order ? order : strcmp(a->function->identity, b->function->identity);
+    if (!order) order = strcmp(a->function->identity, b->function->identity);
+    return order ? order : COMPARE(a->function->instructions, b->function->instructions);
 }
 
 /* Brings the functions of each unit together, so that a batch opens few units. */

@@ -5,6 +5,7 @@
 #include "names/names.h"
 #include "reports/diff/call_graph.h"
 #include "reports/diff/changes.h"
+#include "reports/diff/copies.h"
 #include "reports/inventory.h"
 
 typedef struct {
@@ -109,7 +110,12 @@ static bool find_unequal_pairs(InputComparison *comparison, Error *error) {
             (CallGraph){{sides[i].candidates, sides[i].inventory.functions.count}, sides[i].nodes};
         comparison->list->coverages[i] = *strata_function_list_coverage(sides[i].inventory.list);
     }
-    if (!call_graphs_match(graphs, &comparison->pairs, &comparison->classes))
+    bool have_copies = input_is(sides[BEFORE].inventory.input, "project") &&
+                       input_is(sides[AFTER].inventory.input, "project");
+    if (!call_graphs_match(graphs, &comparison->pairs, &comparison->classes) ||
+        (have_copies &&
+         !pair_spare_copies((Candidates[]){graphs[BEFORE].candidates, graphs[AFTER].candidates},
+                            &comparison->pairs)))
         return FAIL_NO_MEMORY(error);
     size_t kept = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {

@@ -69,6 +69,34 @@ static const LoopChange *describe_change(LoopComparison *comparison, Pair pair) 
     return arena_copy(&comparison->diff->arena, &change, 1);
 }
 
+static size_t depth_of(const LoopPlace *place) {
+    size_t depth = 0;
+    for (; place; place = place->call) depth++;
+    return depth;
+}
+
+/* The line at a level of a chain of calls, whose outermost is level 0; past its end, 0. */
+static uint32_t line_at_level(const LoopPlace *place, size_t level) {
+    size_t depth = depth_of(place);
+    for (; depth > level + 1; depth--) place = place->call;
+    return depth > level ? place->line : 0;
+}
+
+/* The order of the source. Ties keep that of the code, with the loops that are gone last. */
+static int compare_places(const void *left, const void *right) {
+    const LoopChange *a = *(const LoopChange *const *)left, *b = *(const LoopChange *const *)right;
+    const ComparedLoop *first = a->after ? a->after : a->before;
+    const ComparedLoop *second = b->after ? b->after : b->before;
+    size_t depth = MAX(depth_of(first->statement), depth_of(second->statement));
+    for (size_t level = 0; level < depth; level++) {
+        uint32_t line = line_at_level(first->statement, level);
+        uint32_t other = line_at_level(second->statement, level);
+        if (line != other) return COMPARE(line, other);
+    }
+    return !a->after != !b->after ? COMPARE(!a->after, !b->after)
+                                  : COMPARE(first->loop, second->loop);
+}
+
 static bool add_loops(LoopComparison *comparison, Change *change) {
     const uint32_t sections[] = {change->before_section, change->after_section};
     Pairs *pairs = &comparison->pairs;
@@ -80,8 +108,10 @@ static bool add_loops(LoopComparison *comparison, Change *change) {
         arena_new(&comparison->diff->arena, const LoopChange *, pairs->count + 1);
     for (size_t i = 0; loops && i < pairs->count; i++)
         loops[i] = describe_change(comparison, pairs->items[i]);
+    if (!loops || comparison->diff->arena.failed) return false;
+    qsort((void *)loops, pairs->count, sizeof *loops, compare_places);
     change->loops = loops;
-    return !comparison->diff->arena.failed;
+    return true;
 }
 
 bool diff_add_loops(Diff *diff, Error *error) {

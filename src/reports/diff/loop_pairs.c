@@ -79,7 +79,9 @@ static bool pair_by_statement(LoopSide sides[SIDE_COUNT], LineMap *map) {
         for (uint32_t k = place - MIN(place, MAX_DISTANCE); whole && k < end; k++) {
             unsigned fit =
                 fit_of(map, statement_of(&sides[BEFORE], i), statement_of(&sides[AFTER], k));
-            whole = fit == 0 || array_push(&matches, (LoopMatch){{i, k}, fit});
+            bool are_akin =
+                sides[BEFORE].loops[i].has_vector_body == sides[AFTER].loops[k].has_vector_body;
+            whole = fit == 0 || array_push(&matches, (LoopMatch){{i, k}, 2 * fit + are_akin});
         }
     }
     array_sort(&matches, by_best_fit);

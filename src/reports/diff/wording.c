@@ -91,7 +91,7 @@ void change_list_describe_totals(const ChangeList *list, const char *bullet, Buf
                       totals->before_bytes, totals->after_bytes);
     }
     if (totals->loops_gained || totals->loops_lost)
-        buffer_printf(out, "%sloops: %zu lost their vector code, %zu gained it\n", bullet,
+        buffer_printf(out, "%sloops: %zu lost vector code, %zu gained it\n", bullet,
                       totals->loops_lost, totals->loops_gained);
     size_t counts[STRATA_ROW_ADDED + 1] = {0};
     for (size_t i = 0; i < list->changes.count; i++) counts[list->changes.items[i].kind]++;
