@@ -111,7 +111,13 @@ void dominators_deinit(Dominators *dominators) {
     free(dominators->nodes);
 }
 
+DominatedBlocks dominated_blocks(const Dominators *dominators, uint32_t block) {
+    const DominatorNode *node = node_of(dominators, block);
+    /* In a graph that was too large to solve, a block dominates only itself. */
+    return node->size ? (DominatedBlocks){node->start, node->size} : (DominatedBlocks){block, 1};
+}
+
 bool block_dominates(const Dominators *dominators, uint32_t above, uint32_t below) {
-    const DominatorNode *outer = node_of(dominators, above), *inner = node_of(dominators, below);
-    return above == below || inner->start - outer->start < outer->size;
+    return dominated_include(dominated_blocks(dominators, above),
+                             dominated_blocks(dominators, below));
 }

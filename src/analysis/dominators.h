@@ -16,3 +16,14 @@ void dominators_deinit(Dominators *dominators);
 
 /* A block dominates itself. */
 bool block_dominates(const Dominators *dominators, uint32_t above, uint32_t below);
+
+/* The same question in two steps, for asking it of one block many times. */
+typedef struct {
+    uint32_t start, size;
+} DominatedBlocks;
+
+DominatedBlocks dominated_blocks(const Dominators *dominators, uint32_t block);
+
+static inline bool dominated_include(DominatedBlocks above, DominatedBlocks below) {
+    return below.start - above.start < above.size;
+}

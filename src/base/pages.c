@@ -29,7 +29,8 @@ void pages_destroy(void *pages, size_t size) {
 }
 
 void pages_populate(void *start, size_t size) {
-    madvise(start, size, MADV_POPULATE_WRITE);
+    size_t lead = (uintptr_t)start & ((size_t)getpagesize() - 1);
+    madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
 }
 
 void pages_release(const void *start, size_t size) {

@@ -16,7 +16,7 @@ static inline size_t pages_round_up(size_t size) {
 void *pages_create(size_t size);
 void pages_destroy(void *pages, size_t size);
 
-/* Faults in a range that is about to be written, in one call. `start` is on a page boundary. */
+/* Faults in a range that is about to be written, in one call. */
 void pages_populate(void *start, size_t size);
 /* Lets go of the whole pages in a range of a mapped file. Reading them again brings them back. */
 void pages_release(const void *start, size_t size);

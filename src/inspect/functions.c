@@ -63,7 +63,8 @@ bool strata_input_visit(strata_input *input, const strata_view_options *options,
     return listed;
 }
 
-/* Sorting a long list mostly waits for memory, so each entry has the start of its name at hand. */
+/* Sorting a long list mostly waits for memory, so each entry has a piece of its name at hand: first
+ * the start, and then, among those that start alike, what follows. */
 typedef struct {
     uint64_t keys[2];
     const Function *function;
@@ -92,6 +93,10 @@ static uint64_t take_sort_key(const char **name) {
     return key;
 }
 
+static void set_sort_keys(ListEntry *entry, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(entry->keys); i++) entry->keys[i] = take_sort_key(&name);
+}
+
 static const char *share_file(FunctionCollector *collector, const char *file) {
     const MapValue *known = str_map_find(&collector->files, str_of(file));
     if (known) return known->text;
@@ -110,8 +115,7 @@ static void add_entry(FunctionCollector *collector, const Function *function) {
     copy = function_copy(arena, &copy);
     if (function->file) copy.file = share_file(collector, function->file);
     ListEntry entry = {.function = arena_copy(arena, &copy, 1)};
-    const char *name = function->name;
-    for (size_t i = 0; i < COUNT_OF(entry.keys); i++) entry.keys[i] = take_sort_key(&name);
+    set_sort_keys(&entry, function->name);
     arena->failed |= !array_push(&collector->list->entries, entry);
 }
 
@@ -158,16 +162,39 @@ static int compare_definitions(const Function *a, const Function *b) {
     return order ? order : COMPARE(a->address, b->address);
 }
 
+static int compare_keys(const void *left, const void *right) {
+    const ListEntry *a = left, *b = right;
+    return a->keys[0] != b->keys[0] ? COMPARE(a->keys[0], b->keys[0])
+                                    : COMPARE(a->keys[1], b->keys[1]);
+}
+
 /* Of one function's entries, those with code come first. */
 static int compare_entries(const void *left, const void *right) {
-    const ListEntry *first = left, *second = right;
-    for (size_t i = 0; i < COUNT_OF(first->keys); i++)
-        if (first->keys[i] != second->keys[i]) return COMPARE(first->keys[i], second->keys[i]);
-    const Function *a = first->function, *b = second->function;
+    const Function *a = ((const ListEntry *)left)->function;
+    const Function *b = ((const ListEntry *)right)->function;
     int order = compare_definitions(a, b);
     if (!order) order = str_compare(str_of(a->absence), str_of(b->absence));
     if (!order) order = COMPARE(a->instructions, b->instructions);
     return order ? order : strcmp(a->identity, b->identity);
+}
+
+/* The entries' names are alike up to `offset`, and their keys are of what follows. */
+static void sort_by_name(ListEntry *entries, size_t count, size_t offset) {
+    enum { FEW = 4, FARTHEST_KEY = 512 };
+    qsort(entries, count, sizeof *entries, compare_keys);
+    offset += sizeof entries->keys;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_keys(&entries[first], &entries[end]) == 0) end++;
+        bool has_ended = (uint8_t)entries[first].keys[1] == 0;
+        if (has_ended || end - first <= FEW || offset > FARTHEST_KEY) {
+            if (end - first > 1)
+                qsort(entries + first, end - first, sizeof *entries, compare_entries);
+            continue;
+        }
+        for (size_t i = first; i < end; i++)
+            set_sort_keys(&entries[i], entries[i].function->name + offset);
+        sort_by_name(entries + first, end - first, offset);
+    }
 }
 
 /* Whether an entry adds nothing to the one before it, being another unit's copy of it. */
@@ -180,14 +207,48 @@ static bool is_repeat(const Function *last, const Function *function, Arena *are
     return str_equal(a.symbol, b.symbol) && str_equal(a.serial, b.serial);
 }
 
+static int compare_hosts(const void *left, const void *right) {
+    const FunctionHost *a = left, *b = right;
+    int order = str_compare(str_of(a->linkage_name), str_of(b->linkage_name));
+    return order ? order : str_compare(str_of(a->identity), str_of(b->identity));
+}
+
+/* A function may have code in one unit and be inlined in others. This gives the first of its
+ * entries all the functions that it was inlined into. */
+static void gather_inlined_copies(ListEntry *entries, size_t count, Arena *arena) {
+    ARRAY(FunctionHost) all = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Function *function = entries[i].function;
+        bool is_away = function_is_inlined_away(function);
+        const FunctionHost *hosts = is_away ? function->hosts : function->inlined_into;
+        for (size_t h = 0; h < (is_away ? function->host_count : function->inlined_into_count); h++)
+            arena->failed |= !array_push(&all, hosts[h]);
+    }
+    array_sort(&all, compare_hosts);
+    Function whole = *entries->function;
+    whole.inlined_into_count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || !str_is(str_of(all.items[i].linkage_name),
+                              all.items[whole.inlined_into_count - 1].linkage_name))
+            all.items[whole.inlined_into_count++] = all.items[i];
+    whole.inlined_into = arena_copy(arena, all.items, whole.inlined_into_count);
+    const Function *copy = all.count ? arena_copy(arena, &whole, 1) : NULL;
+    if (copy) entries->function = copy;
+    array_deinit(&all);
+}
+
 static bool drop_repeats(strata_function_list *list, Error *error) {
     ListEntry *entries = list->entries.items;
     size_t count = 0;
-    for (size_t i = 0; i < list->entries.count; i++)
-        if (count == 0 ||
-            memcmp(entries[count - 1].keys, entries[i].keys, sizeof entries->keys) != 0 ||
-            !is_repeat(entries[count - 1].function, entries[i].function, &list->arena))
-            entries[count++] = entries[i];
+    for (size_t first = 0, end; first < list->entries.count; first = end) {
+        for (end = first + 1; end < list->entries.count; end++)
+            if (compare_keys(&entries[first], &entries[end]) != 0 ||
+                !is_repeat(entries[first].function, entries[end].function, &list->arena))
+                break;
+        if (end - first > 1 && !entries[first].function->absence_kind)
+            gather_inlined_copies(entries + first, end - first, &list->arena);
+        entries[count++] = entries[first];
+    }
     list->entries.count = count;
     return !list->arena.failed || FAIL_NO_MEMORY(error);
 }
@@ -204,7 +265,7 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
                        : FAIL_NO_MEMORY(error);
     str_map_deinit(&collector.files);
     buffer_deinit(&collector.short_name);
-    if (listed) array_sort(&list->entries, compare_entries);
+    if (listed && list->entries.count) sort_by_name(list->entries.items, list->entries.count, 0);
     if (listed && drop_repeats(list, error)) return list;
     strata_function_list_destroy(list);
     return NULL;
@@ -257,7 +318,16 @@ void strata_function_list_destroy(strata_function_list *list) {
 }
 
 const strata_function *strata_function_list_at(const strata_function_list *list, size_t index) {
-    return index < list->entries.count ? list->entries.items[index].function : NULL;
+    /* Callers go through the list in order, and its functions lie in memory in no order. */
+    enum { AHEAD = 8 };
+    const ListEntry *entries = list->entries.items;
+    if (index >= list->entries.count) return NULL;
+    if (list->entries.count - index > AHEAD) {
+        __builtin_prefetch(entries[index + AHEAD].function);
+        __builtin_prefetch(&entries[index + AHEAD].function->absence_kind);
+        __builtin_prefetch(entries[index + AHEAD / 2].function->name);
+    }
+    return entries[index].function;
 }
 
 const strata_coverage *strata_function_list_coverage(const strata_function_list *list) {

@@ -1,5 +1,6 @@
 /* Collects a producer's sections, lines, positions and links. */
 #include "base/hash.h"
+#include "base/pages.h"
 #include "listing/internal.h"
 #include "listing/remarks.h"
 #include "names/names.h"
@@ -241,6 +242,25 @@ uint32_t listing_add_line(Listing *listing, Str text, uint32_t position) {
      * out at once. */
     if (array_last(&listing->sections)->kind == STRATA_SECTION_TEXT) flush_pending_lines(listing);
     return (uint32_t)listing->lines.count - 1;
+}
+
+/* Makes room in an array, and has the kernel supply all its pages at once. */
+#define reserve_now(array, extra)   \
+    (array_reserve(array, extra) && \
+     (pages_populate((array)->items + (array)->count, (extra) * sizeof *(array)->items), true))
+
+void listing_expect_instructions(Listing *listing, size_t count) {
+    /* These are a little over what x86 code has, with its labels. */
+    size_t lines = count + count / 4, tokens = 11 * count, bytes = 36 * count;
+    ListingBuilder *builder = listing->builder;
+    builder_check(builder, reserve_now(&builder->pending, lines) &&
+                               reserve_now(&listing->lines, lines) &&
+                               reserve_now(&builder->raw_tokens, tokens) &&
+                               reserve_now(&listing->tokens, tokens) &&
+                               reserve_now(&listing->encodings, count));
+    Buffer *texts[] = {&builder->raw_text, &listing->text};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (buffer_reserve(texts[i], bytes)) pages_populate(texts[i]->data + texts[i]->size, bytes);
 }
 
 void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, const uint8_t *bytes,

@@ -45,6 +45,9 @@ void listing_begin_section(Listing *listing, strata_section_kind kind, Str symbo
 /* Adds one line, without its newline, and returns its index. In assembly, a label and an
  * instruction take a line each. */
 uint32_t listing_add_line(Listing *listing, Str text, uint32_t position);
+/* Makes room for a function of very many instructions. It only saves time, and most when it is
+ * called from a thread that would otherwise be idle. */
+void listing_expect_instructions(Listing *listing, size_t count);
 /* Records which debug information describes a line, for naming its variables. Lines must come in
  * order. The listing holds the module until it is annotated or destroyed. */
 void listing_add_origin(Listing *listing, CodeOrigin origin, OriginHold *hold, OriginHold *release);

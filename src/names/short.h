@@ -35,11 +35,15 @@ void short_names_append_prose(Buffer *out, Str text);
 typedef struct {
     StrMap by_name, by_short_name;
     Buffer scratch;
+    Arena *thread_arenas; /* those of short_names_add_all, in `arena` */
+    size_t thread_arena_count;
     Arena arena; /* `failed` is set when memory runs out */
 } ShortNames;
 
 void short_names_deinit(ShortNames *names);
 /* `name` must outlive the table. */
 void short_names_add(ShortNames *names, Str name);
+/* The same for a whole list, on every core. Call it once at most. */
+void short_names_add_all(ShortNames *names, const Str *list, size_t count);
 /* `name` itself if it was never added. */
 Str short_names_get(const ShortNames *names, Str name);

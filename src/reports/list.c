@@ -24,7 +24,7 @@ typedef enum { GROUP_OWN, GROUP_OTHER, GROUP_SUMMED_UP, GROUP_COUNT } FunctionGr
 
 typedef struct {
     Renderer renderer;
-    ARRAY(const strata_function *) groups[GROUP_COUNT];
+    ARRAY(size_t) groups[GROUP_COUNT]; /* of indexes in the list */
     strata_function_order order;
     bool full_names;
     bool has_library; /* if so, a function with no file is as likely the library's as the user's */
@@ -32,14 +32,23 @@ typedef struct {
     bool numbers_lead;
     size_t name_width, size_width, unit_width, address_digits;
     char folder[PATH_MAX];
+    Map system_files; /* whether each is one, by the list's one copy of its path */
     Buffer scratch;
 } FunctionColumns;
 
+static bool is_systems(FunctionColumns *table, const char *file) {
+    bool is_new;
+    MapValue *known = map_insert(&table->system_files, (uintptr_t)file, &is_new);
+    table->scratch.failed |= !known;
+    if (known && is_new) known->number = path_is_system_source(str_of(file));
+    return known && known->number;
+}
+
 /* The user's own functions come first only in a list by name. */
-static FunctionGroup group_of(const FunctionColumns *table, const strata_function *function) {
+static FunctionGroup group_of(FunctionColumns *table, const strata_function *function) {
     FunctionGroup other = table->order == STRATA_ORDER_NAME ? GROUP_OTHER : GROUP_OWN;
     if (!function->file) return table->has_library ? other : GROUP_OWN;
-    if (!path_is_system_source(str_of(function->file))) return GROUP_OWN;
+    if (!is_systems(table, function->file)) return GROUP_OWN;
     bool is_inlined = function->absence_kind == STRATA_ABSENCE_INLINED;
     return is_inlined && !table->renderer.options.whole ? GROUP_SUMMED_UP : other;
 }
@@ -72,10 +81,10 @@ static bool measure(FunctionColumns *table, const strata_function_list *list) {
     const strata_function *function;
     uint64_t largest = 0, highest = 0;
     for (size_t i = 0; !table->has_library && (function = strata_function_list_at(list, i)); i++)
-        table->has_library = path_is_system_source(str_of(function->file));
+        table->has_library = is_systems(table, function->file);
     for (size_t i = 0; (function = strata_function_list_at(list, i)); i++) {
         FunctionGroup group = group_of(table, function);
-        if (!array_push(&table->groups[group], function)) return false;
+        if (!array_push(&table->groups[group], i)) return false;
         if (group == GROUP_SUMMED_UP) continue;
         size_t width = table->numbers_lead ? 0 : text_width(name_of(table, function));
         table->numbers_lead |= width > MAX_NAME_COLUMN && !table->full_names;
@@ -254,9 +263,19 @@ static void put_table(FunctionColumns *table, const strata_function_list *list) 
     }
     for (FunctionGroup group = GROUP_OWN; group < GROUP_SUMMED_UP; group++)
         for (size_t i = 0; i < table->groups[group].count && renderer_continue(renderer); i++)
-            put_row(&renderer->out, table, table->groups[group].items[i]);
+            put_row(&renderer->out, table,
+                    strata_function_list_at(list, table->groups[group].items[i]));
     size_t summed_up = table->groups[GROUP_SUMMED_UP].count;
     if (summed_up) put_summed_up(&renderer->out, table, summed_up);
+}
+
+static void shorten_names(ShortNames *names, const strata_function_list *list) {
+    ARRAY(Str) all = {0};
+    const strata_function *function;
+    for (size_t i = 0; (function = strata_function_list_at(list, i)); i++)
+        names->arena.failed |= !array_push(&all, str_of(function->name));
+    short_names_add_all(names, all.items, all.count);
+    array_deinit(&all);
 }
 
 bool strata_function_list_render(const strata_function_list *list,
@@ -268,13 +287,12 @@ bool strata_function_list_render(const strata_function_list *list,
     table.order = function_list_order(list);
     bool is_json = renderer->options.json;
     table.full_names = !is_json && renderer->options.details & STRATA_DETAIL_FULL_NAMES;
-    const strata_function *function;
-    for (size_t i = 0; !table.full_names && (function = strata_function_list_at(list, i)); i++)
-        short_names_add(&renderer->names, str_of(function->name));
+    if (!table.full_names) shorten_names(&renderer->names, list);
     if (is_json) put_json_list(renderer, list);
     else put_table(&table, list);
     renderer->out.failed |= table.scratch.failed;
     buffer_deinit(&table.scratch);
+    map_deinit(&table.system_files);
     for (size_t i = 0; i < GROUP_COUNT; i++) array_deinit(&table.groups[i]);
     return renderer_finish(renderer);
 }

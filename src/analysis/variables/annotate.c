@@ -23,7 +23,6 @@ static void function_clear(NamedFunction *function) {
 static void function_deinit(NamedFunction *function) {
     function_clear(function);
     function_variables_deinit(&function->declared);
-    array_deinit(&function->operations);
     array_deinit(&function->block_starts);
     array_deinit(&function->runs);
     array_deinit(&function->stack_variables);

@@ -40,7 +40,7 @@ static void add_binding(NamedFunction *function, const LocationRun *run, ValueId
                        location,
                        NULL,
                        location->kind == STORAGE_REGISTER ? run->base : NO_REGISTER,
-                       0};
+                       .exact = 0};
     if (function_spend(function, BINDING_COST))
         function_check(function, array_push(&function->bindings, binding));
 }
@@ -201,6 +201,12 @@ void bindings_finish(BindingWalk *walk) {
     }
     array_sort(&function->bindings, compare_bindings);
     doubt_conditional_copies(function);
+    for (size_t i = 0; i < function->bindings.count; i++) {
+        Binding *binding = &function->bindings.items[i];
+        uint32_t block = function->graph.first + function->operations.items[binding->first].block;
+        binding->dominated = dominated_blocks(&function->dominators, block);
+        binding->is_pointer = binding->type && type_pointee(binding->type);
+    }
     find_reassigned(function);
 }
 

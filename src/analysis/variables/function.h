@@ -40,6 +40,9 @@ typedef struct {
     const DataType *type;             /* of the variable or its piece; NULL if that is not known */
     Register in_register;             /* if it is */
     ValueId exact;                    /* the value that is that sum, or 0 */
+    /* These repeat what a search through many bindings would have to fetch for each. */
+    DominatedBlocks dominated; /* by the block of `first` */
+    bool is_pointer;
 } Binding;
 
 /* A variable, or a piece of one, that is in memory on the stack. */
@@ -80,7 +83,10 @@ typedef struct {
     Graph graph;
     Dominators dominators;
 
-    ARRAY(MachineOperation) operations;
+    struct {
+        MachineOperation *items; /* in `arena` */
+        size_t count;
+    } operations;
     ARRAY(uint32_t) block_starts; /* the first operation of each block, and one past the last */
     ARRAY(LocationRun) runs;      /* by their first operations */
     StackAddress *run_addresses;  /* for each run: where on the stack its variable is, or points */

@@ -1,5 +1,6 @@
 /* Decodes a function's instructions once, and finds which of them each location covers. */
 #include "analysis/variables/function.h"
+#include "base/parallel.h"
 #include "listing/decode.h"
 
 static void add_named(const NamedFunction *function, MachineOperation *operation,
@@ -97,15 +98,35 @@ static void add_operation(NamedFunction *function, uint32_t index, uint32_t bloc
     if (last)
         operation.after_call =
             last->is_call ? (uint32_t)function->operations.count : last->after_call;
-    operation.scope = range_map_find(&function->declared.scope_at, operation.address);
+    function->operations.items[function->operations.count++] = operation;
+}
+
+/* It changes nothing but the operation, so many can be decoded at once. */
+static void decode_operation(const NamedFunction *function, MachineOperation *operation) {
+    const Line *line = &function->listing->lines.items[operation->line];
+    operation->scope = range_map_find(&function->declared.scope_at, operation->address);
     DecodedInstruction decoded;
     listing_decode(function->listing, line, function->convention, &decoded);
-    instruction_compute(&decoded, &operation.computation);
-    if (!(line->traits & TRAIT_PADDING)) read_uses(function, line, &decoded, &operation);
+    instruction_compute(&decoded, &operation->computation);
+    if (!(line->traits & TRAIT_PADDING)) read_uses(function, line, &decoded, operation);
     if (function->listing->syntax == STRATA_SYNTAX_ARM)
-        rewrite_literal(function->listing, &operation);
-    read_operand(function, &decoded, &operation);
-    function_check(function, array_push(&function->operations, operation));
+        rewrite_literal(function->listing, operation);
+    read_operand(function, &decoded, operation);
+}
+
+#define OPERATIONS_PER_JOB 2048
+
+static void decode_some(void *context, size_t job, unsigned worker) {
+    (void)worker;
+    const NamedFunction *function = context;
+    size_t end = MIN((job + 1) * OPERATIONS_PER_JOB, function->operations.count);
+    for (size_t i = job * OPERATIONS_PER_JOB; i < end; i++)
+        decode_operation(function, &function->operations.items[i]);
+}
+
+static void decode_operations(NamedFunction *function) {
+    size_t jobs = (function->operations.count + OPERATIONS_PER_JOB - 1) / OPERATIONS_PER_JOB;
+    parallel_for(jobs, jobs > 1 ? parallel_core_count() : 1, decode_some, function);
 }
 
 static uint32_t first_at_or_above(const NamedFunction *function, uint32_t low, uint32_t high,
@@ -159,6 +180,12 @@ static bool find_runs(NamedFunction *function) {
 bool find_operations(NamedFunction *function, const CodeOrigin *origins, size_t origin_count) {
     Graph graph = function->graph;
     const CodeOrigin *origin = origins, *last = origins + origin_count - 1;
+    size_t most = 0;
+    for (uint32_t block = graph.first; block < graph.end; block++)
+        most += graph.blocks[block].line_count;
+    function->operations.items = arena_allocate(&function->arena, most, sizeof(MachineOperation),
+                                                _Alignof(MachineOperation));
+    if (!function->operations.items) return false;
     for (uint32_t block = 0; block <= graph_size(graph); block++) {
         uint32_t start = (uint32_t)function->operations.count;
         if (!function_check(function, array_push(&function->block_starts, start))) return false;
@@ -170,6 +197,7 @@ bool find_operations(NamedFunction *function, const CodeOrigin *origins, size_t 
                 add_operation(function, i, block, origin);
         }
     }
+    decode_operations(function);
     return !function->arena.failed && function->operations.count &&
            MAX(function->operations.count, graph_size(graph)) < MAX_OPERATIONS &&
            find_runs(function);

@@ -30,12 +30,14 @@ static Pointer pointer_of_binding(const Binding *binding, Displacement displacem
     return pointer;
 }
 
+static DominatedBlocks dominated_from(const NamedFunction *function, uint32_t operation) {
+    return dominated_blocks(&function->dominators,
+                            function->graph.first + function->operations.items[operation].block);
+}
+
 bool binding_reaches(const NamedFunction *function, const Binding *binding, uint32_t operation) {
-    const MachineOperation *operations = function->operations.items;
-    uint32_t first = function->graph.first;
     return binding_holds(binding, operation) ||
-           block_dominates(&function->dominators, first + operations[binding->first].block,
-                           first + operations[operation].block);
+           dominated_include(binding->dominated, dominated_from(function, operation));
 }
 
 /* Inlining gives one value many variables of one type. Only those that may be named are worth a
@@ -62,12 +64,18 @@ static void add_variables(const PointerSearch *search, ValueId value, Displaceme
     const Binding *end, *bindings = bindings_of(function, value, &end);
     size_t first = search->found->count;
     if (!function_spend_scan(function, (size_t)(end - bindings))) return;
-    for (int round = 0; round < 3; round++) {
+    DominatedBlocks here = dominated_from(function, search->operation);
+    bool has_others_held = false;
+    for (int round = 0; round < 3; round += round == 0 && !has_others_held ? 2 : 1) {
         for (const Binding *binding = bindings; binding < end; binding++) {
-            if (!binding->type || !type_pointee(binding->type)) continue;
-            bool holds = binding->location && binding_holds(binding, search->operation);
-            int turn = !holds ? 2 : !is_in_scope(function, binding->location, search->operation);
-            if (turn != round || !binding_reaches(function, binding, search->operation)) continue;
+            bool covers = binding_holds(binding, search->operation);
+            if (!covers && (round < 2 || !dominated_include(binding->dominated, here))) continue;
+            if (!binding->is_pointer) continue;
+            int turn = covers && binding->location
+                           ? !is_in_scope(function, binding->location, search->operation)
+                           : 2;
+            has_others_held |= turn == 1;
+            if (turn != round) continue;
             Pointer pointer = pointer_of_binding(binding, displacement);
             if (search->found->count < MOST_POINTERS - 3 &&
                 !is_repeat(search, first, &pointer,

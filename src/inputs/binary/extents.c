@@ -1,5 +1,6 @@
 #include "inputs/binary/extents.h"
 
+#include "inputs/binary/functions/sweep.h"
 #include "inputs/binary/internal.h"
 #include "names/address_names.h"
 #include "symbolize/details.h"
@@ -77,14 +78,34 @@ static bool settle(ExtentClaims *all, ExtentSpace space, Error *error) {
 
 /* ---- Code ---- */
 
+/* A symbol with no size runs to the next one. The padding before that is not its own: after a mark
+ * such as Linux's __entry_text_end, there may be megabytes of it. */
+static uint64_t size_of_label(ExtentClaims *all, const BinaryFunction *label) {
+    const Image *image = &all->binary->image;
+    Str code = str_take(image_bytes(image, label->address), label->size);
+    if (!code.size || !image->architecture) return label->size;
+    Map literals = {0};
+    Mode mode = image_mode(image, label->address, &(uint64_t){UINT64_MAX});
+    CodeSweep sweep = {image, label->address, code, mode == MODE_DATA ? MODE_USUAL : mode,
+                       .literals = &literals};
+    uint64_t end = label->address;
+    while (sweep_skip_padding(&sweep), sweep.code.size) {
+        if (!sweep_skip_data(&sweep)) sweep_next(&sweep);
+        end = sweep.address;
+    }
+    all->ranges.failed |= sweep.failed;
+    map_deinit(&literals);
+    return end - label->address;
+}
+
 static void claim_function(ExtentClaims *all, const BinaryFunction *function, bool has_symbol,
                            uint32_t rank) {
     ExtentKind kind = function->owner ? EXTENT_COLD_PART : EXTENT_FUNCTION;
     if (function->origin == ORIGIN_UNIDENTIFIED) kind = EXTENT_UNIDENTIFIED;
     else if (!has_symbol && str_starts_with(str_of(function->name), UNNAMED_FUNCTION_PREFIX))
         kind = EXTENT_UNNAMED_FUNCTION;
-    add_claim(all, (ExtentClaim){{kind, .address = function->address}, function}, function->size,
-              rank);
+    uint64_t size = rank == CLAIM_LABEL ? size_of_label(all, function) : function->size;
+    add_claim(all, (ExtentClaim){{kind, .address = function->address}, function}, size, rank);
 }
 
 static void claim_functions(ExtentClaims *all) {

@@ -99,6 +99,8 @@ void binary_append_identity(Binary *binary, const BinaryFunction *function,
 const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error);
 /* How many entries from `first` on are about the same function. */
 size_t inlinings_run(const Inlinings *inlinings, size_t first);
+/* The first entry about the function that `scope` describes, or SIZE_MAX. */
+size_t inlinings_find(const Inlinings *inlinings, const Scope *scope, Buffer *scratch);
 void inlining_append_identity(const Inlining *inlining, Buffer *out);
 /* The function that an inlining is in, under its best alias; and the name to show for that
  * function. */

@@ -12,14 +12,17 @@
 #define MAX_CODE_SEARCHED (4 * MIB)
 #define FUNCTIONS_PER_JOB 512
 
-/* What listing the functions that have code finds out, for listing the inlined ones after them. */
+/* What was inlined where, and what listing the functions that have code finds out for listing the
+ * inlined ones after them. */
 typedef struct {
+    const Inlinings *inlinings;
+    FunctionHost *hosts;     /* for each inlining */
+    atomic_bool *has_code;   /* for the first inlining of each function */
+    const char **identities; /* for each function of the binary's table; NULL unless it is a host */
     /* By definition_key. With no file, that has the flags below; with one, it says that the debug
      * information defines such a function there, and that it has code. */
     Map definitions;
-    const char **identities; /* for each function of the binary's table; NULL if not yet known */
-    Arena *arenas;           /* that those are in: one for each job, and one more */
-    size_t arena_count;
+    Arena arena;
 } ListedCode;
 
 enum { NAME_HAS_SYMBOL = 1, NAME_IS_DEFINED = 2 };
@@ -38,11 +41,17 @@ typedef struct {
 typedef struct {
     strata_frame frames[STRATA_MAX_FRAMES];
     Buffer identity, alias_identity, names;
+    ARRAY(FunctionHost) hosts;
 } ListScratch;
 
-static void add_listed(const BinaryLister *lister, Function listed, Buffer *identity) {
+static void add_listed(const BinaryLister *lister, Function listed, Buffer *identity,
+                       Buffer *names) {
+    /* The sink would demangle it under its lock. */
+    names->size = 0;
+    name_append_readable(names, str_of(listed.linkage_name));
+    listed.name = buffer_text(names);
     listed.identity = buffer_text(identity);
-    lister->sink->add(lister->sink->context, identity->failed ? NULL : &listed);
+    lister->sink->add(lister->sink->context, identity->failed || names->failed ? NULL : &listed);
 }
 
 static bool read_alike(const char *a, const char *b, Buffer *text) {
@@ -59,6 +68,7 @@ static void list_aliases(const BinaryLister *lister, const BinaryFunction *best,
     listed.absence_kind = STRATA_ABSENCE_SAME_CODE;
     listed.hosts = &(FunctionHost){best->name, buffer_text(&scratch->identity)};
     listed.host_count = 1;
+    listed.inlined_into_count = 0;
     for (const BinaryFunction *alias = best->first_alias; alias; alias = alias->next_alias) {
         if (alias == best || alias->is_hidden ||
             read_alike(alias->name, best->name, &scratch->names))
@@ -67,13 +77,34 @@ static void list_aliases(const BinaryLister *lister, const BinaryFunction *best,
         listed.file = frame_source_of(frame, alias->name, &listed.line);
         scratch->alias_identity.size = 0;
         binary_append_identity(lister->binary, alias, frame, &scratch->alias_identity);
-        add_listed(lister, listed, &scratch->alias_identity);
+        add_listed(lister, listed, &scratch->alias_identity, &scratch->names);
     }
 }
 
 static const strata_frame *outermost_frame(const BinaryLister *lister, size_t index,
                                            strata_frame *frames) {
     return &frames[strata_batch_frames(lister->batch, index, frames, STRATA_MAX_FRAMES) - 1];
+}
+
+/* Finds the other functions that a listed one was inlined into. Its code and its copies refer to
+ * one entry of the debug information, whatever its symbol. */
+static void find_inlined_copies(const BinaryLister *lister, uint64_t address, Function *listed,
+                                ListScratch *scratch) {
+    const ListedCode *code = lister->listed;
+    if (!listed->line || code->inlinings->count == 0) return;
+    const Scope *scope = module_find_place(lister->binary->module, address).scope;
+    while (scope && scope->caller) scope = scope->caller;
+    size_t first = scope ? inlinings_find(code->inlinings, scope, &scratch->names) : SIZE_MAX;
+    if (first == SIZE_MAX) return;
+    code->has_code[first] = true;
+    Str own = name_original(str_of(listed->linkage_name));
+    scratch->hosts.count = 0;
+    for (size_t i = first, end = first + inlinings_run(code->inlinings, first); i < end; i++)
+        /* gcc splits a function in two, and may inline one half back into the other. */
+        if (!str_equal(own, name_original(str_of(code->hosts[i].linkage_name))))
+            scratch->names.failed |= !array_push(&scratch->hosts, code->hosts[i]);
+    listed->inlined_into = scratch->hosts.items;
+    listed->inlined_into_count = (uint32_t)scratch->hosts.count;
 }
 
 static void list_function(const BinaryLister *lister, size_t index, ListScratch *scratch) {
@@ -90,27 +121,30 @@ static void list_function(const BinaryLister *lister, size_t index, ListScratch 
         listed.bytes += part->size;
     }
     scratch->identity.size = 0;
-    binary_append_identity(lister->binary, best, frame, &scratch->identity);
-    if (lister->listed && !lister->are_inferred)
-        lister->listed->identities[best - lister->binary->functions.all.items] = arena_text(
-            &lister->listed->arenas[index / FUNCTIONS_PER_JOB], buffer_view(&scratch->identity));
-    add_listed(lister, listed, &scratch->identity);
+    const char *known = NULL;
+    if (lister->listed && !lister->are_inferred) {
+        known = lister->listed->identities[best - lister->binary->functions.all.items];
+        find_inlined_copies(lister, function->address, &listed, scratch);
+    }
+    if (known) buffer_puts(&scratch->identity, known);
+    else binary_append_identity(lister->binary, best, frame, &scratch->identity);
+    add_listed(lister, listed, &scratch->identity, &scratch->names);
     list_aliases(lister, best, listed, frame, scratch);
 }
 
 static void list_some(const BinaryLister *lister, size_t job) {
-    ListScratch *scratch = malloc(sizeof *scratch);
+    ListScratch *scratch = calloc(1, sizeof *scratch);
     if (!scratch) {
         lister->sink->add(lister->sink->context, NULL);
         return;
     }
-    scratch->identity = scratch->alias_identity = scratch->names = (Buffer){0};
     size_t end = MIN((job + 1) * FUNCTIONS_PER_JOB, lister->functions.count);
     for (size_t i = job * FUNCTIONS_PER_JOB; i < end; i++) list_function(lister, i, scratch);
     if (scratch->names.failed) lister->sink->add(lister->sink->context, NULL);
     buffer_deinit(&scratch->identity);
     buffer_deinit(&scratch->alias_identity);
     buffer_deinit(&scratch->names);
+    array_deinit(&scratch->hosts);
     free(scratch);
 }
 
@@ -204,22 +238,38 @@ bool binary_collect_names(const Binary *binary, StrMap *names) {
     return true;
 }
 
+static FunctionHost host_of(ListedCode *listed, Binary *binary, const Inlining *inlining,
+                            Buffer *text) {
+    const BinaryFunction *host = inlining_host(inlining);
+    const char **identity = &listed->identities[host - binary->functions.all.items];
+    if (!*identity) {
+        text->size = 0;
+        binary_append_identity(binary, host, NULL, text);
+        *identity = arena_text(&listed->arena, buffer_view(text));
+    }
+    return (FunctionHost){inlining_host_name(inlining), *identity};
+}
+
 /* Deinitialise it even if this fails. */
-static bool listed_code_init(ListedCode *listed, Binary *binary, Error *error) {
-    *listed = (ListedCode){0};
-    if (!binary_load_tables(binary, error)) return false;
-    size_t count = binary->functions.all.count, arena_count = count_jobs(count) + 1;
-    listed->identities = (const char **)calloc(count + 1, sizeof *listed->identities);
-    listed->arenas = calloc(arena_count, sizeof *listed->arenas);
-    listed->arena_count = listed->arenas ? arena_count : 0;
-    return (listed->identities && listed->arenas) || FAIL_NO_MEMORY(error);
+static bool listed_code_init(ListedCode *listed, Binary *binary, const Task *task, Error *error) {
+    *listed = (ListedCode){.inlinings = binary_inlinings(binary, task, error)};
+    if (!listed->inlinings) return false;
+    Arena *arena = &listed->arena;
+    size_t count = listed->inlinings->count;
+    listed->hosts = arena_new(arena, FunctionHost, count);
+    listed->has_code = arena_new(arena, atomic_bool, count);
+    listed->identities = arena_new(arena, const char *, binary->functions.all.count);
+    Buffer text = {0};
+    for (size_t i = 0; i < count && !arena->failed; i++)
+        listed->hosts[i] = host_of(listed, binary, &listed->inlinings->items[i], &text);
+    arena->failed |= text.failed;
+    buffer_deinit(&text);
+    return !arena->failed || FAIL_NO_MEMORY(error);
 }
 
 static void listed_code_deinit(ListedCode *listed) {
-    for (size_t i = 0; i < listed->arena_count; i++) arena_deinit(&listed->arenas[i]);
-    free(listed->arenas);
-    free((void *)listed->identities);
     map_deinit(&listed->definitions);
+    arena_deinit(&listed->arena);
 }
 
 static bool collect_symbols(const Binary *binary, ListedCode *listed, Error *error) {
@@ -240,64 +290,32 @@ static bool has_code(const ListedCode *listed, const Inlining *inlined) {
             map_find(&listed->definitions, definition_key(name, str_of(inlined->file))));
 }
 
-typedef struct {
-    Binary *binary;
-    ListedCode *listed;
-    ARRAY(FunctionHost) hosts;
-    Buffer text; /* its `failed` stands for the whole lister */
-} InlinedLister;
-
-static FunctionHost host_of(InlinedLister *lister, const Inlining *inlining) {
-    ListedCode *listed = lister->listed;
-    const BinaryFunction *host = inlining_host(inlining);
-    const char **identity = &listed->identities[host - lister->binary->functions.all.items];
-    if (!*identity) {
-        lister->text.size = 0;
-        binary_append_identity(lister->binary, host, NULL, &lister->text);
-        *identity =
-            arena_text(&listed->arenas[listed->arena_count - 1], buffer_view(&lister->text));
-        lister->text.failed |= !*identity;
-    }
-    return (FunctionHost){inlining_host_name(inlining), *identity};
-}
-
-static void list_run(InlinedLister *lister, const Inlining *run, size_t count,
-                     const FunctionSink *sink) {
-    lister->hosts.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        FunctionHost host = host_of(lister, &run[i]);
-        lister->text.failed |= !array_push(&lister->hosts, host);
-    }
-    lister->text.size = 0;
-    inlining_append_identity(run, &lister->text);
-    Function listed = {.linkage_name = run->name,
-                       run->file,
-                       run->line,
-                       .identity = buffer_text(&lister->text),
-                       .absence_kind = STRATA_ABSENCE_INLINED,
-                       .host_count = (uint32_t)count,
-                       .hosts = lister->hosts.items};
-    sink->add(sink->context, lister->text.failed ? NULL : &listed);
-}
-
-static bool list_inlined(Binary *binary, ListedCode *listed, const FunctionSink *sink,
-                         const Task *task, Error *error) {
-    const Inlinings *all = binary_inlinings(binary, task, error);
-    InlinedLister lister = {binary, .listed = listed};
-    for (size_t i = 0, count; all && i < all->count; i += count) {
+static void list_inlined(const ListedCode *listed, const FunctionSink *sink) {
+    const Inlinings *all = listed->inlinings;
+    Buffer identity = {0};
+    for (size_t i = 0, count; i < all->count; i += count) {
+        const Inlining *run = &all->items[i];
         count = inlinings_run(all, i);
-        if (!has_code(listed, &all->items[i])) list_run(&lister, &all->items[i], count, sink);
+        if (listed->has_code[i] || has_code(listed, run)) continue;
+        identity.size = 0;
+        inlining_append_identity(run, &identity);
+        Function function = {.linkage_name = run->name,
+                             run->file,
+                             run->line,
+                             .identity = buffer_text(&identity),
+                             .absence_kind = STRATA_ABSENCE_INLINED,
+                             .host_count = (uint32_t)count,
+                             .hosts = &listed->hosts[i]};
+        sink->add(sink->context, identity.failed ? NULL : &function);
     }
-    array_deinit(&lister.hosts);
-    buffer_deinit(&lister.text);
-    return all != NULL;
+    buffer_deinit(&identity);
 }
 
 bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
-    ListedCode nothing;
-    bool whole = listed_code_init(&nothing, binary, error) &&
-                 list_inlined(binary, &nothing, sink, task, error);
-    listed_code_deinit(&nothing);
+    ListedCode listed;
+    bool whole = listed_code_init(&listed, binary, task, error);
+    if (whole) list_inlined(&listed, sink);
+    listed_code_deinit(&listed);
     return binary_conclude(binary, whole, task, error);
 }
 
@@ -312,9 +330,10 @@ bool binary_is_small(const Binary *binary) {
 bool binary_list_all(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
     if (!binary_is_small(binary)) return binary_list(binary, sink, task, error);
     ListedCode listed;
-    bool whole =
-        listed_code_init(&listed, binary, error) && list_code(binary, sink, &listed, task, error) &&
-        collect_symbols(binary, &listed, error) && list_inlined(binary, &listed, sink, task, error);
+    bool whole = listed_code_init(&listed, binary, task, error) &&
+                 list_code(binary, sink, &listed, task, error) &&
+                 collect_symbols(binary, &listed, error);
+    if (whole) list_inlined(&listed, sink);
     listed_code_deinit(&listed);
     return binary_conclude(binary, whole, task, error);
 }

@@ -215,6 +215,22 @@ size_t inlinings_run(const Inlinings *inlinings, size_t first) {
     return end - first;
 }
 
+size_t inlinings_find(const Inlinings *inlinings, const Scope *scope, Buffer *scratch) {
+    scratch->size = 0;
+    buffer_str(scratch, str_of(scope->declaration_file));
+    Inlining wanted = {scope->name, buffer_text(scratch), .line = scope->declaration_line};
+    if (scratch->failed) return SIZE_MAX;
+    if (scratch->size) path_normalize(scratch->data);
+    size_t low = 0;
+    for (size_t high = inlinings->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_inlined(&inlinings->items[middle], &wanted) < 0) low = middle + 1;
+        else high = middle;
+    }
+    return low < inlinings->count && !compare_inlined(&inlinings->items[low], &wanted) ? low
+                                                                                       : SIZE_MAX;
+}
+
 static int compare_functions(const void *left, const void *right) {
     const BinaryFunction *const *a = left, *const *b = right;
     return COMPARE((*a)->address, (*b)->address);

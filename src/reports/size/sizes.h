@@ -12,8 +12,8 @@ struct strata_sizes {
     SizeTable table;
 };
 
-/* The remainder for code or data that the debug information does not describe. */
-#define NO_DEBUG_INFO_ROW "[no debug information]"
+/* The remainder after a walk through the debug information. */
+#define NO_DEBUG_INFO_ROW "[padding, or no debug information]"
 /* And the one for functions such as sub_11a0, wherever they are not shown one by one. */
 #define UNNAMED_FUNCTIONS_ROW "[functions with no symbol]"
 

@@ -53,10 +53,12 @@ static void add_unnamed(SymbolTally *tally, const Extent *extent) {
 
 /* Copies of one function or variable, such as a header's static, are one row. */
 static void add_symbol(SymbolTally *tally, const Extent *extent) {
+    tally->family.size = 0;
+    size_append_section_name(&tally->family, extent->section);
     SizeRow row = {readable_name(tally, extent),
                    extent->symbol,
                    extent->identity,
-                   extent->kind == EXTENT_VARIABLE ? extent->section->name : NULL,
+                   extent->kind == EXTENT_VARIABLE ? buffer_text(&tally->family) : NULL,
                    size_normal_path(&tally->path, extent->file),
                    extent->line,
                    .bytes = (int64_t)extent->bytes,
@@ -101,7 +103,7 @@ static void add_by_unit(SymbolTally *tally, const Extent *extent) {
     Module *module = binary_module(tally->object->binary);
     const char *unit = module_unit_path(module, extent->address, &tally->arena);
     add_to_family(tally, extent,
-                  (SizeRow){unit ? size_normal_path(&tally->path, unit) : NO_DEBUG_INFO_ROW,
+                  (SizeRow){unit ? size_normal_path(&tally->path, unit) : "[no debug information]",
                             .is_remainder = !unit},
                   0);
 }

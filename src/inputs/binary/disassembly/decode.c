@@ -2,9 +2,11 @@
 #include "inputs/binary/disassembly/disassembly.h"
 
 #include "base/hash.h"
+#include "base/parallel.h"
 
 #define MAX_INLINE_TABLE 4096
-#define RECENT_ITEMS 512
+#define RECENT_ITEMS 1024
+#define ITEMS_PER_JOB 512
 
 /* An instruction as it was decoded, with its own copy of the text. */
 typedef struct RecentItem {
@@ -62,8 +64,9 @@ void disassembler_deinit(Disassembler *disassembler) {
 }
 
 void disassembly_deinit(Disassembly *disassembly) {
-    array_deinit(&disassembly->items);
-    map_deinit(&disassembly->item_numbers);
+    array_deinit(&disassembly->parts);
+    arena_deinit(&disassembly->item_arena);
+    for (size_t i = 0; i < MAX_DECODERS; i++) arena_deinit(&disassembly->text_arenas[i]);
     array_deinit(&disassembly->tables);
     map_deinit(&disassembly->table_numbers);
     arena_deinit(&disassembly->arena);
@@ -126,6 +129,8 @@ static void analyze_instruction(Disassembly *disassembly, CodeItem *item) {
     instruction.is_thumb = item->mode == MODE_THUMB;
     read_text(disassembly, disassembler->tokenizer, instruction.text, &item->facts,
               &instruction.decoded);
+    for (size_t i = 0; i < disassembler->tokens.count; i++)
+        item->family_bits |= register_family_bit(disassembler->tokens.items[i].family);
     instruction.flow = item->facts.flow;
     instruction_compute(&instruction.decoded, &item->computation);
     addressing_init(&item->addressing, &instruction, &item->computation);
@@ -175,27 +180,96 @@ static void decode_or_reuse_item(Disassembly *disassembly, CodeItem *item) {
     item->text = item->named_text = text;
 }
 
-/* Makes an item of the first bytes of `code`. NULL when memory runs out. */
-static const CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
-    CodeItem item = {address, (const uint8_t *)code.data, .kind = CODE_ITEM_DATA, .mode = mode};
-    if (mode == MODE_DATA) {
-        item.size = address % 4 == 0 && code.size >= 4 ? 4 : 1;
-    } else {
-        size_t size = disassembly->image->architecture->measure(code, mode);
-        item.size = (uint8_t)MIN(size, code.size);
-        if (disassembly->disassembler->recent_items) decode_or_reuse_item(disassembly, &item);
-        else decode_item(disassembly, &item);
+static void decode_items(Disassembly *disassembly, CodeItem *item, const CodeItem *end) {
+    for (; item < end; item++) {
+        if (item->mode == MODE_DATA) continue;
+        if (disassembly->disassembler->recent_items) decode_or_reuse_item(disassembly, item);
+        else decode_item(disassembly, item);
     }
-    MapValue *number = NULL;
-    if (array_reserve(&disassembly->items, 1))
-        number = map_insert(&disassembly->item_numbers, address, NULL);
-    if (!number) {
-        disassembly->arena.failed = true;
+}
+
+/* One thread's share of decoding a large function. Of `local`, only the disassembler, the image and
+ * the arena are used. */
+typedef struct {
+    _Alignas(64) Disassembly local;
+    Disassembler own; /* for every thread but the first */
+} DecodingThread;
+
+typedef struct {
+    const Disassembly *whole;
+    DecodingThread threads[MAX_DECODERS];
+} SharedDecoding;
+
+static void decode_some(void *context, size_t job, unsigned worker) {
+    SharedDecoding *shared = context;
+    const Disassembly *whole = shared->whole;
+    DecodingThread *thread = &shared->threads[worker];
+    if (!thread->local.disassembler) {
+        thread->local.image = whole->image;
+        thread->local.disassembler = worker ? &thread->own : whole->disassembler;
+        thread->local.arena.failed =
+            worker && !disassembler_init(&thread->own, whole->image, whole->disassembler->llvm,
+                                         whole->disassembler->att, NULL);
+    }
+    size_t first = job * ITEMS_PER_JOB, end = MIN(first + ITEMS_PER_JOB, whole->items.count);
+    if (!thread->local.arena.failed)
+        decode_items(&thread->local, whole->items.items + first, whole->items.items + end);
+}
+
+static void decode_in_parallel(Disassembly *disassembly) {
+    SharedDecoding shared = {.whole = disassembly};
+    parallel_for((disassembly->items.count + ITEMS_PER_JOB - 1) / ITEMS_PER_JOB,
+                 MIN(parallel_core_count(), MAX_DECODERS), decode_some, &shared);
+    for (size_t i = 0; i < MAX_DECODERS; i++) {
+        disassembly->text_arenas[i] = shared.threads[i].local.arena;
+        disassembly->arena.failed |= disassembly->text_arenas[i].failed;
+        disassembler_deinit(&shared.threads[i].own);
+    }
+}
+
+/* The size of the item that starts `code`. */
+static uint8_t measure_item(const Image *image, uint64_t address, Str code, Mode mode) {
+    if (mode == MODE_DATA) return address % 4 == 0 && code.size >= 4 ? 4 : 1;
+    size_t size = image->architecture->measure(code, mode);
+    return (uint8_t)MIN(size, code.size);
+}
+
+/* It is only an estimate for a stripped ARM file, whose data is found as its code is decoded. */
+static size_t count_items(const Image *image, const BinaryFunction *part) {
+    size_t count = 0;
+    uint64_t address = part->address;
+    for (Str code = str_take(image_bytes(image, address), part->size); code.size;) {
+        uint64_t until = address + code.size;
+        Mode mode = binary_function_mode(image, part, address, &until);
+        Str stretch = str_take(code, until - address);
+        code = str_skip(code, stretch.size);
+        for (size_t size; stretch.size; stretch = str_skip(stretch, size), address += size, count++)
+            size = measure_item(image, address, stretch, mode);
+    }
+    return count;
+}
+
+static bool reserve_items(Disassembly *disassembly, size_t capacity) {
+    CodeItem *items =
+        arena_allocate(&disassembly->item_arena, capacity, sizeof *items, _Alignof(CodeItem));
+    disassembly->arena.failed |= !items;
+    if (!items) return false;
+    for (size_t i = 0; i < disassembly->items.count; i++) items[i] = disassembly->items.items[i];
+    disassembly->items.items = items;
+    disassembly->items.capacity = capacity;
+    return true;
+}
+
+/* Makes an item of the first bytes of `code`, yet to be decoded. NULL when memory runs out. */
+static CodeItem *add_item(Disassembly *disassembly, uint64_t address, Str code, Mode mode) {
+    size_t count = disassembly->items.count;
+    if (count == disassembly->items.capacity && !reserve_items(disassembly, 2 * count + 1))
         return NULL;
-    }
-    number->number = disassembly->items.count++;
-    disassembly->items.items[number->number] = item;
-    return array_last(&disassembly->items);
+    CodeItem *item = &disassembly->items.items[disassembly->items.count++];
+    *item = (CodeItem){address, (const uint8_t *)code.data,
+                       measure_item(disassembly->image, address, code, mode), CODE_ITEM_DATA,
+                       .mode = mode};
+    return item;
 }
 
 /* Finds the data among the code of a stripped ARM file, which has no mapping symbols to mark it.
@@ -233,7 +307,8 @@ static void note_pool(Disassembly *disassembly, const CodeItem *item, LiteralPoo
     else disassembly->arena.failed = true;
 }
 
-void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
+/* Where nothing marks the data among the code, each item is decoded here, to find that data. */
+static void add_items(Disassembly *disassembly, const BinaryFunction *part) {
     uint64_t address = part->address;
     Str code = str_take(image_bytes(disassembly->image, address), part->size);
     LiteralPools pools = {0};
@@ -247,12 +322,58 @@ void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part) {
             mode = MODE_DATA;
             until = MIN(until, pool_end);
         }
-        const CodeItem *item =
-            add_item(disassembly, address, str_take(code, until - address), mode);
+        CodeItem *item = add_item(disassembly, address, str_take(code, until - address), mode);
         if (!item) break;
-        if (disassembly->image->lacks_mapping_symbols) note_pool(disassembly, item, &pools);
+        if (disassembly->image->lacks_mapping_symbols) {
+            decode_items(disassembly, item, item + 1);
+            note_pool(disassembly, item, &pools);
+        }
         address += item->size;
         code = str_skip(code, item->size);
     }
     map_deinit(&pools.ends);
+}
+
+/* Makes the items from `first` on, which are those of one part, findable. */
+static void index_part(Disassembly *disassembly, size_t first) {
+    if (first == disassembly->items.count) return;
+    const CodeItem *items = disassembly->items.items, *last = array_last(&disassembly->items);
+    PartItems part = {items[first].address, .size = last->address - items[first].address + 1};
+    uint32_t *numbers = arena_new(&disassembly->item_arena, uint32_t, part.size);
+    for (size_t i = first; numbers && i < disassembly->items.count; i++)
+        numbers[items[i].address - part.address] = (uint32_t)i + 1;
+    part.numbers = numbers;
+    disassembly->arena.failed |= !numbers || !array_push(&disassembly->parts, part);
+}
+
+static int compare_parts(const void *left, const void *right) {
+    return COMPARE(((const PartItems *)left)->address, ((const PartItems *)right)->address);
+}
+
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *function) {
+    size_t count = 0;
+    for (const BinaryFunction *part = function; part; part = part->next_part)
+        count += count_items(disassembly->image, part);
+    if (!reserve_items(disassembly, count)) return;
+    for (const BinaryFunction *part = function; part; part = part->next_part) {
+        size_t first = disassembly->items.count;
+        add_items(disassembly, part);
+        index_part(disassembly, first);
+    }
+    array_sort(&disassembly->parts, compare_parts);
+    if (disassembly->image->lacks_mapping_symbols) return;
+    CodeItem *items = disassembly->items.items;
+    if (disassembly->items.count >= MANY_ITEMS) decode_in_parallel(disassembly);
+    else decode_items(disassembly, items, items + disassembly->items.count);
+}
+
+CodeItem *disassembly_item_at(const Disassembly *disassembly, uint64_t address) {
+    size_t count = disassembly->parts.count;
+    if (count == 0) return NULL;
+    const PartItems *part = disassembly->parts.items;
+    for (; count > 1; count -= count / 2)
+        part += part[count / 2].address <= address ? count / 2 : 0;
+    uint32_t number =
+        address - part->address < part->size ? part->numbers[address - part->address] : 0;
+    return number ? &disassembly->items.items[number - 1] : NULL;
 }

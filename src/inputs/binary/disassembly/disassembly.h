@@ -57,8 +57,9 @@ typedef struct CodeItem {
     CodeItemKind kind;
     Mode mode;
     Instruction facts;
-    Str text;       /* as LLVM has it */
-    Str named_text; /* what the slots refer to */
+    Str text;             /* as LLVM has it */
+    Str named_text;       /* what the slots refer to */
+    uint64_t family_bits; /* the register_family_bit of each register in it */
     Computation computation;
     Addressing addressing;
     Reference reference, immediate; /* for the two slots; a word of data has the first */
@@ -70,6 +71,11 @@ typedef struct CodeItem {
     uint32_t line;                      /* in the listing, once it is there */
     uint32_t label;                     /* its number, or 0 */
 } CodeItem;
+
+/* Families share bits, so a set of them can only rule a register out. */
+static inline uint64_t register_family_bit(Register family) {
+    return (uint64_t)1 << family % 64;
+}
 
 /* Entry i leads to `origin + (entry << shift)`. */
 typedef struct {
@@ -83,25 +89,39 @@ typedef struct {
     uint32_t case_count;
 } JumpTable;
 
+/* Finds the items of a function or a cold part by their addresses. */
+typedef struct {
+    uint64_t address, size;
+    const uint32_t *numbers; /* for each byte, 1 + the number of the item that starts there, or 0 */
+} PartItems;
+
+/* A function with this many items is worth more than one thread, up to so many. */
+#define MANY_ITEMS 4096
+#define MAX_DECODERS 4
+
 typedef struct {
     Disassembler *disassembler;
     const Image *image;
-    ARRAY(CodeItem) items;
-    Map item_numbers; /* by address */
+    /* In `item_arena`: a large function's take megabytes, for which an arena has huge pages. */
+    struct {
+        CodeItem *items;
+        size_t count, capacity;
+    } items;
+    ARRAY(PartItems) parts; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
     Arena arena; /* its `failed` stands for the whole disassembly */
+    Arena item_arena;
+    Arena text_arenas[MAX_DECODERS]; /* what each thread decoded, if there were several */
 } Disassembly;
 
 void disassembly_deinit(Disassembly *disassembly);
 
-/* Appends the items of a function, or of a cold part. */
-void disassembly_decode(Disassembly *disassembly, const BinaryFunction *part);
+/* Makes the items of a function, and after them those of its cold parts. Call it once. */
+void disassembly_decode(Disassembly *disassembly, const BinaryFunction *function);
 
-static inline CodeItem *disassembly_item_at(const Disassembly *disassembly, uint64_t address) {
-    const MapValue *number = map_find(&disassembly->item_numbers, address);
-    return number ? &disassembly->items.items[number->number] : NULL;
-}
+/* The item that starts at an address, or NULL. */
+CodeItem *disassembly_item_at(const Disassembly *disassembly, uint64_t address);
 
 static inline uint32_t disassembly_item_number(const Disassembly *disassembly,
                                                const CodeItem *item) {

@@ -49,7 +49,18 @@ static bool may_be_nop(ObjectMachine machine, Str code) {
     uint8_t first = (uint8_t)code.data[0];
     if (machine == MACHINE_AARCH64) return first == 0x1f;
     if (machine != MACHINE_X86_64) return true;
-    return first == 0x90 || first == 0x66 || first == 0x2e || str_starts_with(code, "\x0f\x1f");
+    if (first == 0x66)
+        return !str_starts_with(code, "\x66\x0f") || str_starts_with(code, "\x66\x0f\x1f");
+    return first == 0x90 || first == 0x2e || str_starts_with(code, "\x0f\x1f");
+}
+
+/* The same for a direct jump. One with a prefix starts with 2x, 3x, 6x or Fx. */
+static bool may_be_jump(ObjectMachine machine, Str code) {
+    enum { HIGH_DIGITS = 1 << 2 | 1 << 3 | 1 << 6 | 1 << 7 | 1 << 0xe | 1 << 0xf };
+    if (machine != MACHINE_X86_64 || code.size < 3) return true;
+    const uint8_t *opcode = (const uint8_t *)code.data;
+    opcode += *opcode >> 4 == 4; /* REX */
+    return (HIGH_DIGITS >> (*opcode >> 4) & 1) | ((*opcode == 0x0f) & (opcode[1] >> 4 == 8));
 }
 
 static void count_and_find_nops(NopFinder *finder, uint64_t start, Str code, Mode mode) {
@@ -75,14 +86,27 @@ static void count_and_find_nops(NopFinder *finder, uint64_t start, Str code, Mod
     }
 }
 
+static bool is_in_or_after_nops(const NopFinder *finder, uint64_t address) {
+    const NopRun *run = finder->runs.items;
+    for (size_t count = finder->runs.count; count > 1; count -= count / 2)
+        run += run[count / 2].start <= address ? count / 2 : 0;
+    return address - run->start <= run->end - run->start;
+}
+
 static void gather_targets(NopFinder *finder, uint64_t address, Str code, Mode mode) {
-    while (code.size) {
-        Skimmed next = skim_instruction(finder->image, address, code, mode);
-        if ((next.kind == SKIM_JUMP || next.kind == SKIM_BRANCH) && next.has_target &&
-            !skimmed_has_placeholder(finder->image, address, next))
+    const Image *image = finder->image;
+    for (size_t size; code.size; address += size, code = str_skip(code, size)) {
+        if (!may_be_jump(image->file->machine, code)) {
+            size = image->architecture->measure(code, mode);
+            continue;
+        }
+        Skimmed next = skim_instruction(image, address, code, mode);
+        size = next.size;
+        /* Only a nop's address or the one after it is asked about, and nops are rare. */
+        bool is_wanted = (next.kind == SKIM_JUMP || next.kind == SKIM_BRANCH) && next.has_target &&
+                         is_in_or_after_nops(finder, next.target);
+        if (is_wanted && !skimmed_has_placeholder(image, address, next))
             finder->failed |= !array_push(&finder->targets, next.target);
-        address += next.size;
-        code = str_skip(code, next.size);
     }
 }
 

@@ -22,6 +22,7 @@ static bool compares(const CodeItem *item) {
 }
 
 static bool mentions(AsmPrinter *printer, const CodeItem *item, Register wanted) {
+    if (!(item->family_bits & register_family_bit(wanted))) return false;
     Tokens *tokens = &printer->disassembler.tokens;
     tokens->count = 0;
     printer->disassembly.arena.failed |=

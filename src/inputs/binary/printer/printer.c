@@ -1,5 +1,7 @@
 #include "inputs/binary/printer/printer.h"
 
+#include "base/parallel.h"
+
 bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *options,
                       Listing *listing, Error *error) {
     *printer = (AsmPrinter){binary, &binary->image, .listing = listing,
@@ -21,6 +23,7 @@ void asm_printer_deinit(AsmPrinter *printer) {
     free(printer->frames);
     noreturn_finder_deinit(&printer->noreturn);
     buffer_deinit(&printer->line);
+    array_deinit(&printer->positions);
     array_deinit(&printer->data);
 }
 
@@ -106,9 +109,39 @@ static uint32_t position_of(AsmPrinter *printer, const Place *place, uint64_t ad
                                       MIN(depth, STRATA_MAX_FRAMES));
 }
 
-static void add_items(AsmPrinter *printer, CodeItem *item, const CodeItem *end) {
+static uint32_t declaration_of(AsmPrinter *printer, const BinaryFunction *function) {
+    strata_frame frame = module_function_frame(printer->binary->module, function->address);
+    if (!frame.function_line) return STRATA_NONE;
+    return listing_position(printer->listing, str_of(frame.function_file), frame.function_line, 0,
+                            str_of(frame.linkage_name), STRATA_NONE);
+}
+
+/* Fills in `declaration` and `positions`. Of the items it reads only what decoding set, so it can
+ * run beside the tracer. */
+static void find_positions(AsmPrinter *printer) {
+    const Disassembly *disassembly = &printer->disassembly;
+    if (!printer->function->first_alias->owner)
+        printer->declaration = declaration_of(printer, printer->function);
+    if (!array_reserve(&printer->positions, disassembly->items.count)) {
+        listing_fail(printer->listing);
+        return;
+    }
     Place last_place = {0};
     uint32_t position = STRATA_NONE;
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        const CodeItem *item = &disassembly->items.items[i];
+        if (item->kind != CODE_ITEM_DATA) {
+            Place place = module_find_place(printer->binary->module, item->address);
+            if (!is_same_place(&place, &last_place))
+                position = position_of(printer, &place, item->address);
+            last_place = place;
+        }
+        printer->positions.items[printer->positions.count++] =
+            item->kind == CODE_ITEM_DATA ? STRATA_NONE : position;
+    }
+}
+
+static void add_items(AsmPrinter *printer, CodeItem *item, const CodeItem *end) {
     for (uint64_t table_end = 0; item < end; item++) {
         if (item->address < table_end) continue;
         if (item->label) {
@@ -122,17 +155,12 @@ static void add_items(AsmPrinter *printer, CodeItem *item, const CodeItem *end) 
             table_end = asm_printer_add_entries(printer, table);
             continue;
         }
-        if (item->kind != CODE_ITEM_DATA && !printer->omits_source) {
-            Place place = module_find_place(printer->binary->module, item->address);
-            if (!is_same_place(&place, &last_place))
-                position = position_of(printer, &place, item->address);
-            last_place = place;
-        }
-        uint32_t line =
-            item->kind == CODE_ITEM_INSTRUCTION
-                ? add_instruction(printer, item, position)
-                : asm_printer_add_data_item(printer, item,
-                                            item->kind == CODE_ITEM_DATA ? STRATA_NONE : position);
+        uint32_t number = disassembly_item_number(&printer->disassembly, item);
+        uint32_t position =
+            printer->positions.count ? printer->positions.items[number] : STRATA_NONE;
+        uint32_t line = item->kind == CODE_ITEM_INSTRUCTION
+                            ? add_instruction(printer, item, position)
+                            : asm_printer_add_data_item(printer, item, position);
         item->line = line;
         if (item->kind == CODE_ITEM_INSTRUCTION)
             binary_add_origin(printer->binary, printer->listing, line, item->address);
@@ -146,16 +174,8 @@ static void add_items(AsmPrinter *printer, CodeItem *item, const CodeItem *end) 
 
 static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeItem *first) {
     bool is_cold = part->first_alias->owner;
-    uint32_t position = STRATA_NONE;
-    if (!is_cold && !printer->omits_source) {
-        strata_frame frame = module_function_frame(printer->binary->module, part->address);
-        if (frame.function_line)
-            position =
-                listing_position(printer->listing, str_of(frame.function_file), frame.function_line,
-                                 0, str_of(frame.linkage_name), STRATA_NONE);
-    }
     listing_begin_section(printer->listing, is_cold ? STRATA_SECTION_COLD : STRATA_SECTION_FUNCTION,
-                          str_of(part->name), position);
+                          str_of(part->name), is_cold ? STRATA_NONE : printer->declaration);
     asm_printer_put_symbol(printer, part->name);
     buffer_char(&printer->line, ':');
     asm_printer_end_line(printer, STRATA_NONE);
@@ -167,24 +187,39 @@ static void add_part(AsmPrinter *printer, const BinaryFunction *part, CodeItem *
 }
 
 static void decode_parts(AsmPrinter *printer, const BinaryFunction *first) {
-    for (const BinaryFunction *part = first; part; part = part->next_part)
-        disassembly_decode(&printer->disassembly, part);
+    disassembly_decode(&printer->disassembly, first);
     for (const BinaryFunction *part = first; part; part = part->next_part)
         disassembly_find_landing_pads(&printer->disassembly, part,
                                       &printer->binary->exception_tables);
+}
+
+/* The two halves of the work before any line can be written. One changes only the disassembly, and
+ * the other only the listing. */
+static void prepare_half(void *context, size_t half, unsigned worker) {
+    (void)worker;
+    AsmPrinter *printer = context;
+    size_t item_count = printer->disassembly.items.count;
+    if (half == 0) {
+        disassembly_trace(&printer->disassembly);
+        asm_printer_drop_guesses(printer);
+        asm_printer_name_ends(printer);
+        number_labels(printer);
+    } else {
+        if (!printer->omits_source) find_positions(printer);
+        if (item_count >= MANY_ITEMS) listing_expect_instructions(printer->listing, item_count);
+    }
 }
 
 void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *function) {
     Disassembly *disassembly = &printer->disassembly;
     *disassembly = (Disassembly){&printer->disassembler, .image = printer->image};
     printer->function = function;
-    printer->data.count = printer->constant_count = 0;
+    printer->data.count = printer->positions.count = printer->constant_count = 0;
+    printer->declaration = STRATA_NONE;
     decode_parts(printer, function->first_alias);
     disassembly_apply_relocations(disassembly);
-    disassembly_trace(disassembly);
-    asm_printer_drop_guesses(printer);
-    asm_printer_name_ends(printer);
-    number_labels(printer);
+    bool is_large = disassembly->items.count >= MANY_ITEMS;
+    parallel_for(2, is_large ? parallel_core_count() : 1, prepare_half, printer);
 
     add_part(printer, function, disassembly_item_at(disassembly, function->address));
     for (const BinaryFunction *part = function->first_alias->next_part; part;

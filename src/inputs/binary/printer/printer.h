@@ -32,6 +32,8 @@ typedef struct {
     /* These are about the current function. */
     const BinaryFunction *function;
     Disassembly disassembly;
+    ARRAY(uint32_t) positions; /* of each item; empty if no source is wanted */
+    uint32_t declaration;      /* the function's own position */
     ARRAY(Constant) data;
     Map data_by_address;
     uint32_t constant_count;
