@@ -50,6 +50,11 @@ static bool is_about_a_type(Str prefix) {
 
 void family_append_namespace(Buffer *out, Str name, uint32_t depth) {
     enum { MAX_NESTED_IMPLS = 8 };
+    /* Go's compiler names what it makes for a type after the type: type:.eq.net/url.URL. */
+    if (str_starts_with(name, "type..") || str_starts_with(name, "type:.")) {
+        buffer_puts(out, "type");
+        return;
+    }
     NameParts parts = name_parse(name);
     Str scopes = is_about_a_type(parts.prefix) ? parts.path : parts.scopes;
     NameSegment first;

@@ -127,12 +127,12 @@ static void put_cells(SizeColumns *table, const SizeRow *row) {
     }
 }
 
-/* What follows a name: how many copies the row has, its section and its place. */
+/* What follows a name: how many symbols the row has, its section and its place. */
 static void put_details(Buffer *out, const SizeColumns *table, const SizeRow *row) {
     strata_size_grouping by = table->total->by;
     if ((by == STRATA_SIZE_BY_FUNCTION || by == STRATA_SIZE_BY_DATA) && !table->is_growth &&
         row->count > 1)
-        buffer_printf(out, "  %" PRId64 " copies", row->count);
+        buffer_printf(out, "  %" PRId64 " symbols", row->count);
     if (row->section) {
         buffer_puts(out, "  ");
         escape_terminal(out, str_of(row->section));
