@@ -102,6 +102,7 @@ static void what_takes_a_shell_is_refused_with_the_cause(void **state) {
         {"cd ~/src && gcc -c a.c", "because of ~/src"},
         {"source settings; gcc -c a.c", "because of source"},
         {"sed s/1/2/ a.c | gcc -xc -c -", "the pipe"},
+        {"zig cc -c a.c", "a.c: its compiler is one that only zig can run"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_command("a.c", cases[i][0]);
@@ -110,6 +111,13 @@ static void what_takes_a_shell_is_refused_with_the_cause(void **state) {
         assert_contains(outcome.err, cases[i][1]);
     }
     assert_lacks(run("ls"), "made");
+
+    write_file("compile_commands.json",
+               "[{\"directory\": \".\", \"file\": \"b.c\", \"command\": \"$CC -c b.c\"},"
+               " {\"directory\": \".\", \"file\": \"a.c\", \"command\": \"cc -c a.c\"}]");
+    Outcome listed = attempt("touch b.c; strata list .");
+    assert_matches(listed.out, "^f ");
+    assert_contains(listed.err, "b.c: its command can't be run without a shell");
 }
 
 /* The format asks only for spaces, quotes and backslashes to be quoted. */

@@ -1,6 +1,5 @@
 #include "inputs/toolchains/compiler.h"
 
-#include "base/path.h"
 #include "inputs/toolchains/command/cc1.h"
 #include "inputs/toolchains/command/cl.h"
 #include "inputs/toolchains/crate.h"
@@ -83,7 +82,6 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
 
 static Digest key_of_description(const Compiler *compiler, const TranslationUnit *unit) {
     Digest key = compiler->identity;
-    digest_add_str(&key, str_of(compiler->subcommand));
     if (unit->crate) digest_add_str(&key, str_of(crate_find_flag(unit->crate, "-Cmetadata=*")));
     const char *const *lists[] = {(const char *const *)environ, unit->environment};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -99,7 +97,7 @@ static Digest key_of_description(const Compiler *compiler, const TranslationUnit
 static bool run_question(const Compiler *compiler, const TranslationUnit *unit,
                          const BuildRequest *request, ProcessResult *result, Error *error) {
     Words command = {0}, environment = {0};
-    words_add_all(&command, WORDS(compiler->name, compiler->subcommand));
+    words_add(&command, compiler->name);
     if (compiler->kind == COMPILER_RUSTC) words_add(&command, "-vV");
     else
         words_add_all(&command,
@@ -169,8 +167,6 @@ bool compiler_identify(Compiler *compiler, const char *name, const TranslationUn
         compiler->kind = COMPILER_MCS;
         return program_digest("mono", unit->folder, &compiler->identity, error);
     }
-    if (str_is(path_name(str_of(name)), "zig"))
-        compiler->subcommand = unit->language == LANGUAGE_CXX ? "c++" : "cc";
     if (program_is_cl(name)) compiler->syntax = COMMAND_CL;
     compiler->kind = unit->language == LANGUAGE_RUST ? COMPILER_RUSTC : COMPILER_GCC;
     return ask(compiler, unit, request, arena, error) && (!arena->failed || FAIL_NO_MEMORY(error));
@@ -178,7 +174,7 @@ bool compiler_identify(Compiler *compiler, const char *name, const TranslationUn
 
 void compiler_command(const Compiler *compiler, const char *const *flags, Words *command,
                       Arena *arena) {
-    words_add_all(command, WORDS(compiler->name, compiler->subcommand));
+    words_add(command, compiler->name);
     switch (compiler->syntax) {
     case COMMAND_GNU: words_add_all(command, flags); break;
     case COMMAND_CL: cl_flags_spell(flags, command, arena); break;

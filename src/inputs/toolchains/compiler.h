@@ -6,8 +6,6 @@
 
 typedef struct {
     const char *name; /* what to run */
-    /* The `cc` of `zig cc`, or NULL. */
-    const char *subcommand;
     CompilerKind kind;
     CommandSyntax syntax;
     const char *triple; /* what it builds for unless told otherwise; empty if it does not say */

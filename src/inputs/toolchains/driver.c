@@ -204,10 +204,10 @@ static bool adopt_syntax(Build *build, const UnitCommand *command, Error *error)
     build->compiler.syntax = command->syntax;
     const char *program = command->syntax == COMMAND_CL ? "clang-cl" : "clang -cc1";
     if (!is_clang(build))
-        return FAIL(error, STRATA_UNSUPPORTED, "its flags are those of %s, which %s does not take",
+        return FAIL(error, STRATA_BAD_INPUT, "its flags are those of %s, which %s does not take",
                     program, build->compiler.name);
     if (command->syntax == COMMAND_CC1 && build->options->cpu)
-        return FAIL(error, STRATA_UNSUPPORTED,
+        return FAIL(error, STRATA_BAD_INPUT,
                     "--cpu needs the driver, and its command runs %s; add -- -target-cpu NAME",
                     program);
     return true;

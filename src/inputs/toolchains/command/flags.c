@@ -5,22 +5,47 @@
 
 /* Each of these is a list for word_matches. */
 
-static const char takes_value[] =
-    "-o -x -I -D -U -L -l -B -F -T -u -z -e -include -imacros -isystem -iquote -idirafter "
-    "-isysroot -iprefix -iwithprefix -iwithprefixbefore -imultilib -iframework -ivfsoverlay "
-    "-cxx-isystem -include-pch -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler -Xpreprocessor -mllvm "
-    "-target -arch --sysroot --param --config -gcc-toolchain -resource-dir -framework -rpath "
-    "-aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -specs --serialize-diagnostics "
-    "-serialize-diagnostics -dependency-file -dependency-dot -module-dependency-dir "
-    "-gen-cdb-fragment-path -fdebug-compilation-dir -index-store-path -header-include-file "
-    "-diagnostic-log-file -serialize-diagnostic-file -split-dwarf-output -opt-record-file "
-    "-stack-usage-file -A -G -imultiarch -iwithsysroot -iframeworkwithsysroot -isystem-after "
-    "-stdlib++-isystem -vfsoverlay -working-directory -Xanalyzer -Xclangas -Xarch_* -meabi "
-    "-mthread-model -fmodules-user-build-path -ccc-gcc-name -ccc-install-dir -ccbin "
-    /* Those of `clang -cc1` alone. */
-    "-triple -main-file-name -target-cpu -target-feature -target-abi -tune-cpu -mrelocation-model "
-    "-internal-* -split-dwarf-file -dwarf-debug-flags -coverage-notes-file -coverage-data-file "
-    "-opt-record-passes -opt-record-format -load";
+/* The drivers' and those of `clang -cc1`, by the character after the dash: every word of every
+ * command is looked up here. */
+static const char *const takes_value[128] = {
+    ['-'] = "--sysroot --param --config --serialize-diagnostics",
+    ['A'] = "-A",
+    ['a'] = "-arch -aux-info",
+    ['B'] = "-B",
+    ['c'] = "-cxx-isystem -ccc-gcc-name -ccc-install-dir -ccbin -coverage-notes-file "
+            "-coverage-data-file",
+    ['D'] = "-D",
+    ['d'] = "-dumpbase -dumpbase-ext -dumpdir -dependency-file -dependency-dot "
+            "-diagnostic-log-file -dwarf-debug-flags",
+    ['e'] = "-e",
+    ['F'] = "-F",
+    ['f'] = "-framework -fdebug-compilation-dir -fmodules-user-build-path",
+    ['G'] = "-G",
+    ['g'] = "-gcc-toolchain -gen-cdb-fragment-path",
+    ['h'] = "-header-include-file",
+    ['I'] = "-I",
+    ['i'] = "-include -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefix "
+            "-iwithprefixbefore -imultilib -iframework -ivfsoverlay -include-pch -index-store-path "
+            "-imultiarch -iwithsysroot -iframeworkwithsysroot -isystem-after -internal-*",
+    ['L'] = "-L",
+    ['l'] = "-l -load",
+    ['M'] = "-MF -MT -MQ -MJ",
+    ['m'] =
+        "-mllvm -module-dependency-dir -meabi -mthread-model -main-file-name -mrelocation-model",
+    ['o'] = "-o -opt-record-file -opt-record-passes -opt-record-format",
+    ['r'] = "-resource-dir -rpath",
+    ['s'] = "-specs -serialize-diagnostics -serialize-diagnostic-file -split-dwarf-output "
+            "-stack-usage-file -stdlib++-isystem -split-dwarf-file",
+    ['T'] = "-T",
+    ['t'] = "-target -triple -target-cpu -target-feature -target-abi -tune-cpu",
+    ['U'] = "-U",
+    ['u'] = "-u",
+    ['v'] = "-vfsoverlay",
+    ['w'] = "-wrapper -working-directory",
+    ['X'] = "-Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer -Xclangas -Xarch_*",
+    ['x'] = "-x",
+    ['z'] = "-z",
+};
 
 static const char chooses_output[] =
     "-c -S -E -o* -fsyntax-only -emit-llvm -emit-pch -emit-ast --precompile "
@@ -71,7 +96,9 @@ static const char tied_to_architecture[] =
     "-Xassembler -fcf-protection* -fstack-clash-protection";
 
 bool flag_takes_value(const char *flag) {
-    return word_matches(str_of(flag), takes_value);
+    if (flag[0] != '-' || (unsigned char)flag[1] >= COUNT_OF(takes_value)) return false;
+    const char *candidates = takes_value[(unsigned char)flag[1]];
+    return candidates && word_matches(str_of(flag), candidates);
 }
 
 size_t flag_size(const char *const *words) {
@@ -141,7 +168,7 @@ static Flag read_flag(const char *const *words) {
         return (Flag){words[0], size == 2 ? words[1] : NULL, NULL, size};
     }
     bool has_value = words[2] && words[3] && strcmp(words[2], words[0]) == 0 &&
-                     (word_matches(str_of(words[1]), takes_value) || words[3][0] != '-');
+                     (flag_takes_value(words[1]) || words[3][0] != '-');
     return (Flag){words[1], has_value ? words[3] : NULL, words[0], has_value ? 4 : 2};
 }
 

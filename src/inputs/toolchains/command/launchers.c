@@ -11,7 +11,7 @@
 
 static const char compilers[] =
     "cc c++ gcc g++ xgcc xg++ clang clang++ cl icc icpc icx icpx mpicc mpicxx mpic++ mpiCC mpiicc "
-    "mpiicx mpiicpc mpiicpx emcc em++ amdclang amdclang++ armclang armclang++ hipcc nvcc zig";
+    "mpiicx mpiicpc mpiicpx emcc em++ amdclang amdclang++ armclang armclang++ hipcc nvcc";
 /* These take no argument of their own, and so may precede a compiler of any name. */
 static const char plain_launchers[] =
     "ccache sccache distcc icecc icerun buildcache pump gomacc exec command time nohup if ! {";
@@ -19,7 +19,7 @@ static const char plain_launchers[] =
 static const char other_launchers[] =
     "nice ionice taskset timeout stdbuf setsid flock rewrapper cmake ctest sh bash depcomp";
 /* The compiler after one of these is not the one of that name on this machine. */
-static const char remote_launchers[] = "ssh docker podman chroot schroot singularity apptainer";
+static const char hosts[] = "zig ssh docker podman chroot schroot singularity apptainer";
 
 bool word_is_assignment(const char *word) {
     const char *end = word;
@@ -119,17 +119,17 @@ const ShellToken *command_script(SimpleCommand command) {
     return NULL;
 }
 
-/* How many words come before the next compiler, after the first word; 0 if there is none. What
- * follows a source is the compiler's own, and so is the `c++` of `-x c++`. */
-static size_t distance_to_compiler(SimpleCommand command) {
-    for (size_t i = 1; i < MIN(command.count, MAX_LAUNCHER_WORDS); i++) {
+/* Whether a compiler follows the first word. What follows a source is the compiler's own, and so is
+ * the `c++` of `-x c++`. */
+static bool has_later_compiler(SimpleCommand command) {
+    for (size_t i = 1; i < command.count; i++) {
         const char *word = command.words[i].text;
         if (*word == '-') i += flag_takes_value(word);
         else if (word_is_assignment(word)) continue;
-        else if (program_is_compiler(word)) return i;
+        else if (program_is_compiler(word)) return true;
         else if (flag_is_input_file(word)) break;
     }
-    return 0;
+    return false;
 }
 
 const char *launchers_take(SimpleCommand *command, LaunchContext *context, Arena *arena) {
@@ -143,10 +143,11 @@ const char *launchers_take(SimpleCommand *command, LaunchContext *context, Arena
             continue;
         }
         /* A launcher may be named like a compiler, but then the real one comes next. */
-        size_t distance = distance_to_compiler(*command);
-        if (program_is_compiler(word) && (distance != 1 || str_is(name, "zig"))) break;
-        if (!distance) break;
-        if (word_matches(name, remote_launchers)) obstruct(context, word);
+        bool is_compiler = program_is_compiler(word);
+        SimpleCommand ahead = {command->words,
+                               MIN(command->count, is_compiler ? 2 : MAX_LAUNCHER_WORDS)};
+        if (!has_later_compiler(ahead)) break;
+        if (word_matches(name, hosts)) context->host = word;
         if (at_program && !stranger && *word != '-' && !word_matches(name, other_launchers))
             stranger = word;
         at_program = word_matches(name, "sh bash");

@@ -6,9 +6,9 @@
 /* Where a program would run, and with what variables. */
 typedef struct {
     const char *folder;
-    Words environment; /* changes to ours, as a Process takes them */
-    /* NULL, or the first word that it takes a shell, or another machine, to act on. */
-    const char *obstacle;
+    Words environment;    /* changes to ours, as a Process takes them */
+    const char *obstacle; /* NULL, or the first word that it takes a shell to act on */
+    const char *host;     /* NULL, or a launcher that has a compiler of its own, as docker does */
 } LaunchContext;
 
 /* One program and its arguments. */

@@ -30,16 +30,17 @@ typedef struct {
 } ScriptReader;
 
 static LaunchContext copy_context(const LaunchContext *context) {
-    LaunchContext copy = {
-        context->folder, {.failed = context->environment.failed}, context->obstacle};
+    LaunchContext copy = *context;
+    copy.environment = (Words){.failed = context->environment.failed};
     words_add_all(&copy.environment, words_of(&context->environment));
     return copy;
 }
 
 /* Whether a word ends in the source's name, after a folder or something that a shell expands. */
 static bool names_source(const TranslationUnit *unit, const char *word) {
+    if (*word == '-') return false;
     Str text = str_of(word), name = path_name(str_of(unit->file));
-    if (*word == '-' || !str_ends_with(text, name.data)) return false;
+    if (!str_ends_with(text, name.data)) return false;
     return text.size == name.size || strchr("/`)}", word[text.size - name.size - 1]);
 }
 
@@ -55,7 +56,7 @@ static int score_of(const ScriptReader *reader, SimpleCommand command, const cha
     bool has_path = false, has_name = false, compiles = true;
     for (size_t i = 0; i < command.count; i++) {
         const char *word = command.words[i].text;
-        compiles &= !word_matches(str_of(word), "-E -M -MM");
+        compiles &= strcmp(word, "-E") != 0 && strcmp(word, "-M") != 0 && strcmp(word, "-MM") != 0;
         if (!names_source(reader->unit, word)) continue;
         has_name = true;
         has_path |= leads_to_source(reader, folder, word);
@@ -88,6 +89,15 @@ static void add_words(ScriptReader *reader, SimpleCommand command, LaunchContext
     }
 }
 
+static const char *refusal_of(const LaunchContext *context, Arena *arena) {
+    if (context->host)
+        return arena_printf(arena, "its compiler is one that only %s can run", context->host);
+    if (context->obstacle)
+        return arena_printf(arena, "its command can't be run without a shell, because of %s",
+                            context->obstacle);
+    return NULL;
+}
+
 static void adopt(ScriptReader *reader, SimpleCommand command, LaunchContext *context,
                   const char *stranger) {
     TranslationUnit *unit = reader->unit;
@@ -100,7 +110,7 @@ static void adopt(ScriptReader *reader, SimpleCommand command, LaunchContext *co
     unit->command = words_keep(&words, arena);
     unit->environment = words_keep(&context->environment, arena);
     unit->notes = words_keep(&notes, arena);
-    unit->refusal = context->obstacle;
+    unit->refusal = refusal_of(context, arena);
     words_deinit(&words);
     words_deinit(&notes);
 }
@@ -211,6 +221,7 @@ static void read_list(ScriptReader *reader, const LaunchContext *outer) {
 static Language language_of_unit(const TranslationUnit *unit) {
     Str named = {0}, file = str_of(unit->file);
     for (const char *const *word = unit->command; word && *word; word++) {
+        if (!**word || !strchr("Tx-", (*word)[1])) continue;
         Str rest = str_of(*word);
         if (word_matches(rest, "/TP /Tp* -TP -Tp*")) named = STR("c++");
         else if (word_matches(rest, "/TC /Tc* -TC -Tc*")) named = STR("c");
@@ -233,9 +244,6 @@ void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *a
     ScriptReader reader = {unit, source, arena, .at = tokens->items,
                            .end = tokens->items + tokens->count};
     read_list(&reader, &(LaunchContext){.folder = folder});
-    if (unit->refusal)
-        unit->refusal = arena_printf(
-            arena, "its command can't be run without a shell, because of %s", unit->refusal);
     if (!unit->command) return;
     unit->language = language_of_unit(unit);
     /* Some tools give the file from the folder that the command moves to. */

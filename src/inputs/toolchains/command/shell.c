@@ -11,20 +11,21 @@ static const struct {
     {"&", SHELL_SEPARATOR},  {"(", SHELL_OPEN},       {")", SHELL_CLOSE},
 };
 
+/* Whether a character stands for itself wherever it is, as nearly all do. */
+static bool is_ordinary(char c) {
+    return is_letter(c) || (c >= '+' && c <= ':') || c == '_' || c == '=';
+}
+
 static void push(ShellTokens *tokens, Arena *arena, ShellToken token) {
     if ((token.kind == SHELL_WORD && !token.text) || !array_push(tokens, token))
         arena->failed = true;
-}
-
-static bool follows(const ShellTokens *tokens, const char *patterns) {
-    return tokens->count && word_matches(str_of(array_last(tokens)->text), patterns);
 }
 
 /* Takes an operator from the front of `line`, with the descriptor of one such as `2>`. */
 static bool take_operator(Str *line, ShellTokenKind *kind) {
     Str rest = *line;
     if (rest.size > 1 && is_digit(rest.data[0]) && rest.data[1] == '>') rest = str_skip(rest, 1);
-    if (!rest.size || !strchr("&|<>;()", rest.data[0])) return false;
+    if (!rest.size || is_ordinary(rest.data[0])) return false;
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         if (!str_consume(&rest, operators[i].text)) continue;
         *kind = operators[i].kind;
@@ -60,7 +61,7 @@ typedef struct {
 static bool word_ends(const ShellWord *word, Str rest) {
     char c = rest.data[0];
     if (is_space(c)) return true;
-    if (!strchr("&|>;)", c) || !word->text.size) return false;
+    if (is_ordinary(c) || !strchr("&|>;)", c) || !word->text.size) return false;
     Str text = buffer_view(&word->text);
     if (word->is_macro || word_matches(text, "-D* /D* -Wp,* --define-macro=*")) return false;
     if (c == ')') return !word->parentheses;
@@ -68,12 +69,19 @@ static bool word_ends(const ShellWord *word, Str rest) {
     return c == '>' || str_starts_with(rest, "&&") || str_starts_with(rest, "||");
 }
 
+static size_t ordinary_size(Str text) {
+    size_t size = 0;
+    while (size < text.size && is_ordinary(text.data[size])) size++;
+    return size;
+}
+
 static void take_word(Str *line, ShellWord *word) {
     word->expands = str_starts_with(*line, "~/");
     while (line->size && (word->quote || !word_ends(word, *line))) {
         size_t size = word->quote == '\'' ? 0 : substitution_size(*line);
+        word->expands |= size > 0;
+        if (!size) size = ordinary_size(*line);
         if (size) {
-            word->expands = true;
             buffer_str(&word->text, str_take(*line, size));
             *line = str_skip(*line, size);
             continue;
@@ -93,7 +101,9 @@ bool shell_split(ShellTokens *tokens, Arena *arena, Str line) {
             push(tokens, arena, (ShellToken){.kind = kind});
             continue;
         }
-        word = (ShellWord){.text = word.text, .is_macro = follows(tokens, "-D /D")};
+        bool is_macro =
+            str_is(buffer_view(&word.text), "-D") || str_is(buffer_view(&word.text), "/D");
+        word = (ShellWord){.text = word.text, .is_macro = is_macro};
         word.text.size = 0;
         take_word(&line, &word);
         const char *text = word.text.failed ? NULL : arena_text(arena, buffer_view(&word.text));

@@ -98,7 +98,6 @@ static const char *find_compiler(const TranslationUnit *unit, Arena *arena) {
 static bool read_flags(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
                        Watch *watch, Error *error) {
     const char *const *rest = unit->command + 1;
-    if (*rest && str_is(path_name(str_of(unit->command[0])), "zig")) rest++;
     Words given = {0}, translated = {0};
     bool expanded = expand(&(FlagExpansion){unit, &given, arena, watch, 0}, rest, error);
     const char *mode = words_find_last(&given, "--driver-mode=*");
@@ -139,7 +138,7 @@ static void remove_inputs(const TranslationUnit *unit, UnitCommand *command, Are
 bool unit_read_command(const TranslationUnit *unit, UnitCommand *command, Arena *arena,
                        Watch *watch, Error *error) {
     *command = (UnitCommand){.source = unit->command ? unit->file : unit->name};
-    if (unit->refusal) return FAIL(error, STRATA_UNSUPPORTED, "%s", unit->refusal);
+    if (unit->refusal) return FAIL(error, STRATA_BAD_INPUT, "%s", unit->refusal);
     if (!unit->command) return true;
     command->compiler = find_compiler(unit, arena);
     if (!read_flags(unit, command, arena, watch, error)) return false;
