@@ -33,7 +33,6 @@ typedef struct {
     const char *const *notes;       /* on how our run of it differs from the project's */
     const char *refusal;            /* why we can't run it */
     const char *mirror;             /* that `folder` and `file` are in: see build/mirrored.h */
-    bool is_unbuilt;                /* whatever object its command names is not of this source */
 } TranslationUnit;
 
 /* How a compiler's flags are spelt. */
