@@ -145,6 +145,7 @@ typedef struct strata_hot_loop {
     strata_note_kind remark_kind;
     strata_loop_role role;
     const char *library_linkage_name; /* of the function that the line calls, or NULL */
+    strata_source_state source_state;
 } strata_hot_loop;
 
 /* Destroy it before its profile. */

@@ -172,8 +172,10 @@ static void emit_shares(const ServedListing *served, Buffer *out) {
     emit_row_shares(served, "row_shares", true, out);
     emit_row_shares(served, "row_totals", false, out);
     json_open(out, "position_shares", '[');
-    for (uint32_t i = 0; strata_listing_position(listing, i); i++)
-        emit_share(out, i, strata_listing_share(listing, STRATA_PART_SOURCE_LINE, i));
+    /* They stand beside the file as it is now. */
+    for (uint32_t i = 0; i < listing->positions.count; i++)
+        if (listing->positions.items[i].source_state != STRATA_SOURCE_CHANGED)
+            emit_share(out, i, strata_listing_share(listing, STRATA_PART_SOURCE_LINE, i));
     buffer_char(out, ']');
 }
 

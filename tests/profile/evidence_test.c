@@ -138,7 +138,8 @@ static void shares_do_not_stay_on_lines_that_an_edit_has_shifted(void **state) {
     const char *binary = run("strata show program sum --profile perf.data");
     assert_matches(binary, format("%%\\) .*; kernels.c:%u$", loop));
     assert_contains(binary, "kernels.c has changed since program was built");
-    assert_matches(run("strata hot"), format("kernels.c:%u +\\(the file has changed", loop));
+    assert_matches(run("strata hot"),
+                   format("kernels.c:%u\n(.*\n)*note: kernels.c has changed", loop));
     assert_string_equal(
         query("strata hot --json", "[.lines[] | select(.function == \"sum\").source] | unique"),
         "[null]");

@@ -98,6 +98,7 @@ static bool put_loop(HotReport *report, Buffer *out, uint32_t index) {
     json_put_measure(out, "own_share", loop->own_share);
     json_put_text(out, "kind", loop_kind_name(loop->kind));
     json_put_text(out, "role", loop_role_name(loop->role));
+    json_put_text(out, "source_state", source_state_name(loop->source_state));
     render_json_summary(out, "summary", loop->summary);
     json_put_text(out, "remark", loop->remark);
     if (loop->remark) json_put_text(out, "remark_kind", note_kind_name(loop->remark_kind));

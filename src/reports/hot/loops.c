@@ -78,8 +78,9 @@ static HotLoop describe_loop(const strata_hot_function *function, const SampledL
                               .summary = arena_copy(arena, loop->summary, 1),
                               .kind = sampled_loop_kind(sampled, number),
                               .role = loop->role,
-                              .library_linkage_name = place.library};
-    return (HotLoop){public, listing, number, loop->innermost, place.source_state};
+                              .library_linkage_name = place.library,
+                              .source_state = place.source_state};
+    return (HotLoop){public, listing, number, loop->innermost};
 }
 
 typedef struct {

@@ -34,7 +34,6 @@ typedef struct {
     const Listing *listing; /* only while the loops are being found */
     uint32_t number;        /* in the listing */
     bool is_innermost;
-    strata_source_state source_state;
 } HotLoop;
 
 struct strata_hot_loops {

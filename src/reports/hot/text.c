@@ -37,6 +37,8 @@ typedef struct {
     Arena arena;
     ARRAY(HotRow) rows;
     OwnLines own_lines;
+    /* By strata_source_state: a file that a row was in. */
+    const char *edited_files[STRATA_SOURCE_CHANGED + 1];
     uint32_t wrappers; /* inlined functions that have been left out */
 } HotTable;
 
@@ -142,8 +144,7 @@ static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     append_function(table, line->function->name, line->function->linkage_name);
     row->cells[CELL_NAME] = take_cell(table);
     row->cells[CELL_PLACE] = place_cell(table, line->file, line->line);
-    if (line->source_state == STRATA_SOURCE_CHANGED)
-        buffer_puts(&table->scratch, "(the file has changed since it was built)");
+    table->edited_files[line->source_state] = line->file;
     Str text = {0};
     hot_report_source(table->report, line, &text);
     text = str_trim(text);
@@ -166,6 +167,7 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
         buffer_puts(cell, " in ");
     }
     row->cells[CELL_NAME] = name_cell(table, loop->function);
+    table->edited_files[loop->source_state] = loop->file;
     if (!loop->file) buffer_printf(cell, "0x%" PRIx64, loop->address);
     row->cells[CELL_PLACE] = place_cell(table, loop->file, loop->line);
     buffer_puts(cell, loop_kind_name(loop->kind));
@@ -269,6 +271,16 @@ static void put_events(Terminal *terminal, const Profile *profile) {
     terminal_end_row(terminal);
 }
 
+static void put_edited_file(HotTable *table, strata_source_state state, const char *words) {
+    if (!table->edited_files[state]) return;
+    Terminal *terminal = &table->terminal;
+    terminal_end_row(terminal);
+    terminal_paint(terminal, palette_note(STRATA_NOTE_PLAIN), STR("note:"));
+    buffer_printf(terminal->out, " %s %s", place_cell(table, table->edited_files[state], 0) ?: "",
+                  words);
+    terminal_end_row(terminal);
+}
+
 static void put_why_command(Terminal *terminal, const char *command) {
     if (!command) return;
     terminal_end_row(terminal);
@@ -295,6 +307,11 @@ void hot_report_text(HotReport *report) {
     if (table.rows.count)
         member_coverage_write_text(strata_hot_members_coverage(report->options.members),
                                    &table.terminal);
+    put_edited_file(
+        &table, STRATA_SOURCE_CHANGED,
+        "has changed since the build, so its lines have their old numbers, and no text");
+    put_edited_file(&table, STRATA_SOURCE_NEWER,
+                    "is newer than the build, so its text may differ; its lines have not moved");
     put_why_command(&table.terminal, strata_hot_loops_why_command(report->options.loops));
     renderer->out.failed |= table.arena.failed || table.scratch.failed;
     arena_deinit(&table.arena);
