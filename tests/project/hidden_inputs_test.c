@@ -146,6 +146,10 @@ static void a_wrapper_follows_its_variables_but_not_the_terminal(void **state) {
     assert_contains(run("cd inc && MORE=-DK=111 TERM=other ANY_WINDOW=7 strata show .. f"),
                     "eax, 111");
     assert_string_equal(take_compiled(), "");
+
+    run("sed -i '2i [ $1 = -v ] && exec gcc -v' logged");
+    assert_contains(run("MORE=-DK=111 strata show . f"), "eax, 111");
+    assert_contains(run("MORE=-DK=222 strata show . f"), "eax, 222");
 }
 
 int main(void) {

@@ -33,11 +33,11 @@ static Str field_of(Str text, const char *label) {
     return str_trim(str_cut(&rest, '\n'));
 }
 
-/* The line that shows the driver running cc1, or empty. */
+/* The line that shows the driver running cc1 or cc1plus, or empty. */
 static Str find_front_end(Str text) {
     for (Str line; str_next_line(&text, &line);)
         if (str_starts_with(line, " ") &&
-            (str_contains(line, "/cc1 ") || str_contains(line, " -cc1 ")))
+            (str_contains(line, "/cc1") || str_contains(line, " -cc1 ")))
             return str_trim(line);
     return (Str){0};
 }
@@ -67,7 +67,8 @@ static void digest_description(Digest *digest, Str text, Arena *arena) {
     digest_add_str(digest, text);
 }
 
-static void read_description(Compiler *compiler, Str text, Arena *arena) {
+/* `key` is that of the description, and stands for the environment. */
+static void read_description(Compiler *compiler, Str text, Digest key, Arena *arena) {
     Str clang_version = field_of(text, "clang version ");
     if (!clang_version.size) clang_version = field_of(text, "clang -cc1 version ");
     if (clang_version.size) compiler->kind = COMPILER_CLANG;
@@ -78,10 +79,14 @@ static void read_description(Compiler *compiler, Str text, Arena *arena) {
     compiler->triple =
         arena_text(arena, field_of(text, compiler->kind == COMPILER_RUSTC ? "host: " : "Target: "));
     digest_description(&compiler->identity, text, arena);
+    /* A wrapper that does not show what it runs may go by any variable. */
+    if (compiler->kind != COMPILER_RUSTC && !find_front_end(text).size)
+        digest_add(&compiler->identity, &key, sizeof key);
 }
 
 static Digest key_of_description(const Compiler *compiler, const TranslationUnit *unit) {
     Digest key = compiler->identity;
+    digest_add_number(&key, unit->language);
     if (unit->crate) digest_add_str(&key, str_of(crate_find_flag(unit->crate, "-Cmetadata=*")));
     const char *const *lists[] = {(const char *const *)environ, unit->environment};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -101,14 +106,15 @@ static bool run_question(const Compiler *compiler, const TranslationUnit *unit,
     if (compiler->kind == COMPILER_RUSTC) words_add(&command, "-vV");
     else
         words_add_all(&command,
-                      WORDS("-v", "-fsyntax-only", "-MD", "-MF", "/dev/null", "-xc", "/dev/null"));
+                      WORDS("-v", "-fsyntax-only", "-MD", "-MF", "/dev/null",
+                            unit->language == LANGUAGE_CXX ? "-xc++" : "-xc", "/dev/null"));
     program_environment(unit, &environment);
     Process process = {words_of(&command), unit->folder, .environment = words_of(&environment)};
     Error problem = {0};
     bool answered = command.failed || environment.failed
                         ? FAIL_NO_MEMORY(&problem)
                         : program_run(process, result, request, &problem);
-    /* One that can't compile C has still said what it is. */
+    /* One that fails at that has still said what it is. */
     answered |= problem.status == STRATA_TOOL_FAILED &&
                 str_contains(buffer_view(&result->err), "\nTarget: ");
     error_move(answered ? NULL : error, &problem);
@@ -127,7 +133,7 @@ static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequ
     Digest key = key_of_description(compiler, unit);
     CacheEntry entry;
     if (is_cached && cache_entry_init(&entry, cache, &description_kind, key)) {
-        read_description(compiler, entry.content, arena);
+        read_description(compiler, entry.content, key, arena);
         cache_entry_deinit(&entry);
         return true;
     }
@@ -136,7 +142,7 @@ static bool ask(Compiler *compiler, const TranslationUnit *unit, const BuildRequ
     if (answered) {
         Str text = buffer_view(is_rust ? &result.out : &result.err);
         if (is_cached) cache_write(cache, &description_kind, key, &text, 1, NULL);
-        read_description(compiler, text, arena);
+        read_description(compiler, text, key, arena);
     }
     process_result_deinit(&result);
     return answered;

@@ -260,3 +260,13 @@ void flags_forced_includes(const char *const *flags, const char *folder, Words *
                            Arena *arena) {
     collect_paths(flags, WORDS("-include", "-imacros"), folder, files, arena);
 }
+
+const char *flags_triple(const Words *flags) {
+    const char *triple = NULL;
+    for (const char *const *flag = words_of(flags); *flag; flag++) {
+        Str rest = str_of(*flag);
+        if (str_consume(&rest, "--target=")) triple = rest.data;
+        if (word_matches(rest, "-target -triple") && flag[1] && flag[1][0] != '-') triple = flag[1];
+    }
+    return triple;
+}

@@ -32,3 +32,5 @@ void flags_search_folders(const char *const *flags, const TranslationUnit *unit,
 /* Adds the headers that flags have included before the source. */
 void flags_forced_includes(const char *const *flags, const char *folder, Words *files,
                            Arena *arena);
+/* The triple that the flags give clang, or NULL. */
+const char *flags_triple(const Words *flags);
