@@ -82,10 +82,10 @@ static void show_gcc_remarks(Stage *stage, Str dump) {
     Buffer table = {0};
     GccRecord record = {0};
     Error *error = &stage->run->error;
-    gcc_remarks_add_verdicts(&table, dump);
     if (run_check(stage->run, gcc_record_feed(&record, str_take(dump, dump.size / 2), error) &&
                                   gcc_record_feed(&record, str_skip(dump, dump.size / 2), error)))
         gcc_record_tabulate(&record, &table);
+    gcc_remarks_add_verdicts(&table, dump, &record);
     if (table.failed) stage->run->out_of_memory = true;
     else show_remarks(stage, &gcc_toolchain, buffer_view(&table));
     gcc_record_deinit(&record);

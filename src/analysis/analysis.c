@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/passes.h"
+#include "listing/remarks.h"
 
 const Convention *analyzer_convention(Analyzer *analyzer) {
     if (!analyzer->has_convention)
@@ -17,8 +18,8 @@ static bool analyze_function(Analyzer *analyzer, const FunctionExtent *function)
     if (!find_blocks(analyzer, function, &graph) || !find_loops(listing, graph)) return false;
     find_scalar_idioms(listing, function);
     summarize_function(listing, function, graph, first_loop);
-    return identify_loops(analyzer, graph, first_loop) && explain_constants(listing, function) &&
-           !listing->arena.failed;
+    return analyze_loops(analyzer, function, graph, first_loop) &&
+           explain_constants(listing, function) && !listing->arena.failed;
 }
 
 bool listing_analyze(Listing *listing, Error *error) {
@@ -35,7 +36,9 @@ bool listing_analyze(Listing *listing, Error *error) {
     convention_deinit(&analyzer.convention);
     map_deinit(&analyzer.noreturn_names);
     buffer_deinit(&analyzer.scratch);
-    if (!has_memory || !place_remarks(listing)) return FAIL_NO_MEMORY(error);
+    scope_tree_deinit(&analyzer.scopes);
+    array_deinit(&listing->remarks);
+    if (!has_memory) return FAIL_NO_MEMORY(error);
     if (listing->notes.count > note_count) listing_sort_notes(listing);
     return !listing->arena.failed || FAIL_NO_MEMORY(error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/graph.h"
+#include "analysis/loops/scopes.h"
 #include "base/map.h"
 #include "isa/abi/convention.h"
 
@@ -12,6 +13,8 @@ typedef struct {
     Convention convention;
     bool has_convention;
     Map noreturn_names; /* whether each callee never returns, by its name's address */
+    ScopeTree scopes;
+    size_t next_remark;
     Buffer scratch;
 } Analyzer;
 
@@ -26,7 +29,7 @@ void find_scalar_idioms(Listing *listing, const FunctionExtent *function);
 /* The function's loops are those from `first_loop` on. */
 void summarize_function(Listing *listing, const FunctionExtent *function, Graph graph,
                         size_t first_loop);
-bool identify_loops(Analyzer *analyzer, Graph graph, size_t first_loop);
+/* loops/function.c: their kinds, statements and roles, and the remarks on them. */
+bool analyze_loops(Analyzer *analyzer, const FunctionExtent *function, Graph graph,
+                   size_t first_loop);
 bool explain_constants(Listing *listing, const FunctionExtent *function);
-/* This one is for the whole listing. */
-bool place_remarks(Listing *listing);

@@ -52,7 +52,29 @@ void listing_add_remark(Listing *listing, strata_note_kind kind, Str pass, Str t
     key = hash_combine(hash_combine(key, kind), builder->first_section);
     if (!is_new_note(builder, key)) return;
     Note note = {kind, message->text, name->text, STRATA_NONE, position, STRATA_NONE};
-    builder_push(builder, &listing->remarks, (Remark){note, builder->first_section});
+    builder_push(builder, &listing->remarks, (Remark){note, .section = builder->first_section});
+}
+
+void listing_add_verdict(Listing *listing, strata_note_kind kind, Str pass, Str text,
+                         uint32_t position, VerdictFacts facts) {
+    ListingBuilder *builder = listing->builder;
+    InternedText *message = builder_intern(builder, str_trim(text)),
+                 *name = builder_intern(builder, pass);
+    if (!message || !name) return;
+    const char *shown = is_wanted(listing, kind, pass) ? message->text : NULL;
+    Note note = {kind, shown, name->text, STRATA_NONE, position, STRATA_NONE};
+    builder_push(builder, &listing->remarks, (Remark){note, builder->first_section, facts});
+}
+
+uint64_t remark_wording_key(Str text) {
+    uint64_t key = 0;
+    bool is_in_number = false;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (!is_in_number || !is_digit(c)) key = hash_combine(key, (unsigned char)c);
+        is_in_number = c == '_' || c == '.' || (is_in_number && is_digit(c));
+    }
+    return key;
 }
 
 /* Orders items by a number, and keeps equal ones as they came. */

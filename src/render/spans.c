@@ -1,5 +1,6 @@
 #include "render/spans.h"
 
+#include "analysis/loops/loops.h"
 #include "analysis/summary.h"
 #include "base/path.h"
 #include "names/names.h"
@@ -168,6 +169,24 @@ static void write_summary(SpanWriter *writer, ListingRow row) {
     put_summary(writer, SPAN_SUMMARY, writer->listing->sections.items[row.index].summary);
 }
 
+/* "[remainder of a.c:3, inlined at b.c:7]", where the call is the first in the user's own code. */
+static void put_loop_statement(SpanWriter *writer, const Loop *loop) {
+    const Position *statement = strata_listing_position(writer->listing, loop->statement);
+    if (!statement) return;
+    put(writer, SPAN_ASIDE, STR("  ["));
+    if (loop->role != STRATA_ROLE_PLAIN) {
+        put(writer, SPAN_LOOP, str_of(loop_role_name(loop->role)));
+        put(writer, SPAN_ASIDE, STR(" of "));
+    }
+    put_place(writer, loop->statement, NULL);
+    uint32_t call = own_source_find(writer->listing, statement->caller).own;
+    if (call != STRATA_NONE) {
+        put(writer, SPAN_ASIDE, STR(", inlined at "));
+        put_place(writer, call, NULL);
+    }
+    put(writer, SPAN_ASIDE, STR("]"));
+}
+
 static void write_loop(SpanWriter *writer, ListingRow row) {
     const Loop *loop = &writer->listing->loops.items[row.index];
     begin_aside(writer);
@@ -175,12 +194,14 @@ static void write_loop(SpanWriter *writer, ListingRow row) {
     if (loop->depth > 1) buffer_printf(&writer->scratch, " at depth %u", loop->depth);
     if (loop->summary) buffer_char(&writer->scratch, ':');
     put_scratch(writer, SPAN_LOOP, STRATA_NONE);
-    if (!loop->summary) return;
-    put(writer, SPAN_PLAIN, STR(" "));
-    put_summary(writer, SPAN_LOOP_SUMMARY, loop->summary);
-    writer->comment.size = 0;
-    comment_append_spills(loop, &writer->comment);
-    put_escaped(writer, SPAN_LOOP_SUMMARY, buffer_view(&writer->comment), STRATA_NONE);
+    if (loop->summary) {
+        put(writer, SPAN_PLAIN, STR(" "));
+        put_summary(writer, SPAN_LOOP_SUMMARY, loop->summary);
+        writer->comment.size = 0;
+        comment_append_spills(loop, &writer->comment);
+        put_escaped(writer, SPAN_LOOP_SUMMARY, buffer_view(&writer->comment), STRATA_NONE);
+    }
+    put_loop_statement(writer, loop);
 }
 
 static void write_block(SpanWriter *writer, ListingRow row) {

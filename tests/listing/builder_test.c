@@ -159,18 +159,16 @@ static void remarks_go_to_their_loop_once(void **state) {
     add_lines(listing, "xor eax, eax", at(listing, "/src/k.c", 2));
     add_lines(listing, ".L1:\npaddd xmm0, xmm1\njne .L1\n.L2:\nadd eax, ecx\njne .L2",
               at(listing, "/src/k.c", 3));
+    VerdictFacts success = {.claim = CLAIM_VECTORIZED}, refusal = {.claim = CLAIM_NOT_VECTORIZED};
     for (int repeat = 0; repeat < 2; repeat++)
-        listing_add_remark(listing, STRATA_NOTE_PASSED, STR("vec"), STR("vectorized"),
-                           at(listing, "k.c", 3));
-    listing_add_remark(listing, STRATA_NOTE_MISSED, STR("licm"), STR("stuck"),
-                       at(listing, "k.c", 2));
-    listing_add_remark(listing, STRATA_NOTE_ANALYSIS, STR("dce"), STR("gone"),
-                       at(listing, "k.c", 9));
+        listing_add_verdict(listing, STRATA_NOTE_PASSED, STR("vec"), STR("vectorized"),
+                            at(listing, "k.c", 3), success);
+    listing_add_verdict(listing, STRATA_NOTE_MISSED, STR("vec"), STR("gone"), at(listing, "k.c", 9),
+                        refusal);
     const char *text = shown(listing);
     assert_int_equal(count_occurrences(text, "vectorized"), 1);
     assert_matches(text, "1 packed.*\n.*; passed: vectorized \\[vec\\]");
-    assert_matches(text, "xor .*\n.*; missed: stuck");
-    assert_matches(text, "^k.c:9: analysis: gone");
+    assert_matches(text, "^k.c:9: missed: gone");
 }
 
 static const char *remarks_view(unsigned kinds, const char *pass) {

@@ -45,7 +45,19 @@ static void meet_again(LoopNode *nodes, uint32_t from, uint32_t to, size_t *step
     add_header(nodes, from, to, steps);
 }
 
-static void search_from(Graph graph, LoopNode *nodes, uint32_t root, size_t *steps) {
+/* Whether a block is where Go grows the stack, and then starts the function again. */
+static bool grows_stack(const Listing *listing, const Block *block) {
+    for (uint32_t i = block->first_line; i < block_end(block); i++) {
+        uint32_t callee = listing->lines.items[i].callee;
+        if (callee != STRATA_NONE &&
+            str_starts_with(str_of(listing->callees.items[callee]), "runtime.morestack"))
+            return true;
+    }
+    return false;
+}
+
+static void search_from(const Listing *listing, Graph graph, LoopNode *nodes, uint32_t root,
+                        size_t *steps) {
     nodes[root].visited = true;
     nodes[root].depth = 1;
     for (uint32_t at = root; at != STRATA_NONE && *steps <= MAX_STEPS;) {
@@ -59,7 +71,8 @@ static void search_from(Graph graph, LoopNode *nodes, uint32_t root, size_t *ste
         }
         uint32_t next = block->successors[node->next_edge++].block - graph.first;
         if (nodes[next].visited) {
-            meet_again(nodes, at, next, steps);
+            if (!nodes[next].depth || !grows_stack(listing, block))
+                meet_again(nodes, at, next, steps);
             continue;
         }
         nodes[next].visited = true;
@@ -137,7 +150,7 @@ bool find_loops(Listing *listing, Graph graph) {
     size_t steps = 0;
     /* Exception handlers are reached by no edge, so the search starts again from each. */
     for (uint32_t i = 0; i < graph_size(graph); i++)
-        if (!nodes[i].visited) search_from(graph, nodes, i, &steps);
+        if (!nodes[i].visited) search_from(listing, graph, nodes, i, &steps);
     Note too_deep = {
         STRATA_NOTE_PLAIN, "loops nest too deeply to be marked", NULL, STRATA_NONE, STRATA_NONE,
         STRATA_NONE};

@@ -1,35 +1,146 @@
-/* Tells a vector loop from a scalar one by its instructions. */
-#include "analysis/graph.h"
+/* Tells a vector loop from a scalar one, by weighing its vector instructions against the scalar
+ * work beside them. One struct copy or one pair of packed sums does not make a vector loop. */
+#include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
+#include "base/patterns.h"
+
+/* Any loop may have a comparison and two counters, and they are no work. */
+#define OVERHEAD 3
+#define LINE_SET_BITS 4096
 
 const char *loop_kind_name(strata_loop_kind kind) {
     static const char *const names[] = {"scalar", "packed", "vector moves"};
     return names[kind];
 }
 
-strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, const bool *is_chosen,
-                                     uint32_t *vector_bits) {
-    const Loop *whole = &listing->loops.items[loop];
-    uint32_t instructions = 0, packed = 0, scalar = 0, moves = 0, bits = 0;
-    for (uint32_t b = listing_block_at(listing, whole->first_line);
-         b < listing->blocks.count && listing->blocks.items[b].first_line <= whole->last_line;
-         b++) {
-        const Block *block = &listing->blocks.items[b];
-        if (block->loop != loop || (is_chosen && !is_chosen[b])) continue;
+static unsigned count_registers(const Listing *listing, const Line *line) {
+    unsigned count = 0;
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
+        count += token.kind == STRATA_TOKEN_REGISTER;
+    return count;
+}
+
+/* Scalar code copies, zeroes and spills its numbers as whole vector registers. */
+bool line_does_vector_work(const Listing *listing, const Line *line) {
+    if (!line->vector_bits || !line_is_counted(line)) return false;
+    if (line->simd == STRATA_SIMD_PACKED) return true;
+    if (line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE))
+        return count_registers(listing, line) > 2;
+    Str operands, mnemonic = listing_split_line(listing, line, &operands);
+    return str_contains(operands, "[") || str_contains(operands, "(") ||
+           !word_matches(mnemonic, "movap* vmovap* movdq* vmovdq* mov movi orr vorr pxor vpxor* "
+                                   "xorp* vxorp* vzeroupper");
+}
+
+/* Some source lines, in a set that may seem to hold a few more. */
+typedef struct {
+    uint64_t words[LINE_SET_BITS / 64];
+} LineSet;
+
+static uint32_t line_bit(const Listing *listing, const Line *line) {
+    return listing_source_line_key(listing, line_known_position(listing, line)) % LINE_SET_BITS;
+}
+
+typedef struct {
+    uint32_t packed, vector; /* the first are among the second */
+    uint32_t scalar, other;  /* arithmetic in vector registers, and whatever else is work */
+    uint32_t bits;
+    /* The lines of the vector loops inside it. Their set-up, their last elements and the sum of
+     * their lanes are in its own blocks, but they are not its work. */
+    const LineSet *inner_lines;
+} WorkTally;
+
+/* WebAssembly names each operand with an instruction. */
+static bool only_names_operand(const Listing *listing, const Line *line) {
+    return listing->syntax == STRATA_SYNTAX_WASM &&
+           word_matches(listing_split_line(listing, line, &(Str){0}),
+                        "local.* i32.const i64.const loop block end*");
+}
+
+static void tally_block(WorkTally *tally, const Listing *listing, const Block *block) {
+    for (uint32_t i = block->first_line; i < block_end(block); i++) {
+        const Line *line = &listing->lines.items[i];
+        if (!line_is_counted(line) || line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP)
+            continue;
+        tally->scalar += line->simd == STRATA_SIMD_SCALAR;
+        tally->other += line->simd == STRATA_SIMD_NONE && !only_names_operand(listing, line);
+        if (!line_does_vector_work(listing, line)) continue;
+        uint32_t bit = tally->inner_lines ? line_bit(listing, line) : 0;
+        if (tally->inner_lines && tally->inner_lines->words[bit / 64] >> bit % 64 & 1) continue;
+        tally->vector++;
+        tally->packed += line->simd == STRATA_SIMD_PACKED;
+        tally->bits = MAX(tally->bits, line->vector_bits);
+    }
+}
+
+static strata_loop_kind judge(const WorkTally *tally) {
+    uint32_t work = tally->scalar + tally->other - MIN(tally->other, OVERHEAD);
+    uint32_t weight = tally->inner_lines ? tally->vector : 2 * tally->vector;
+    if (tally->packed) return weight >= work ? STRATA_LOOP_PACKED : STRATA_LOOP_SCALAR;
+    bool moves = tally->vector && !tally->scalar && tally->vector >= work;
+    return moves ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
+}
+
+/* Steps through the blocks that lie between a loop's first line and its last. */
+static const Block *next_block_within(const Listing *listing, const Loop *loop, const Block *at) {
+    uint32_t index = at ? (uint32_t)(at - listing->blocks.items) + 1
+                        : listing_block_at(listing, loop->first_line);
+    at = strata_listing_block(listing, index);
+    return at && at->first_line <= loop->last_line ? at : NULL;
+}
+
+/* False if there is no vector loop inside it. */
+static bool find_inner_lines(const Listing *listing, uint32_t loop, LineSet *lines) {
+    const Loop *all = listing->loops.items;
+    bool found = false;
+    *lines = (LineSet){0};
+    for (const Block *block = NULL; (block = next_block_within(listing, &all[loop], block));) {
+        if (block->loop == loop || !loop_holds(listing, loop, block->loop) ||
+            !loop_is_vector(&all[block->loop]))
+            continue;
+        found = true;
         for (uint32_t i = block->first_line; i < block_end(block); i++) {
-            const Line *line = &listing->lines.items[i];
-            if (!line_is_counted(line)) continue;
-            instructions++;
-            packed += line->simd == STRATA_SIMD_PACKED;
-            scalar += line->simd == STRATA_SIMD_SCALAR;
-            moves += line->vector_bits != 0;
-            bits = MAX(bits, line->vector_bits);
+            uint32_t bit = line_bit(listing, &listing->lines.items[i]);
+            lines->words[bit / 64] |= (uint64_t)1 << bit % 64;
         }
     }
-    strata_loop_kind kind = packed ? STRATA_LOOP_PACKED
-                            : moves && 4 * moves >= instructions && !scalar
-                                ? STRATA_LOOP_VECTOR_MOVES
-                                : STRATA_LOOP_SCALAR;
-    if (vector_bits) *vector_bits = kind == STRATA_LOOP_SCALAR ? 0 : bits;
+    return found;
+}
+
+static WorkTally tally_loop(const Listing *listing, uint32_t loop, const bool *is_chosen,
+                            const LineSet *inner_lines) {
+    WorkTally tally = {.inner_lines = inner_lines};
+    const Loop *whole = &listing->loops.items[loop];
+    for (const Block *block = NULL; (block = next_block_within(listing, whole, block));)
+        if (block->loop == loop && (!is_chosen || is_chosen[block - listing->blocks.items]))
+            tally_block(&tally, listing, block);
+    return tally;
+}
+
+strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, const bool *is_chosen,
+                                     uint32_t *vector_bits) {
+    LineSet inner_lines;
+    bool has_inner =
+        !listing->loops.items[loop].innermost && find_inner_lines(listing, loop, &inner_lines);
+    WorkTally tally = tally_loop(listing, loop, is_chosen, has_inner ? &inner_lines : NULL);
+    strata_loop_kind kind = judge(&tally);
+    if (vector_bits) *vector_bits = kind == STRATA_LOOP_SCALAR ? 0 : tally.bits;
     return kind;
+}
+
+/* Inner loops come first, since an outer one's kind depends on theirs. */
+void find_loop_kinds(FunctionLoops *loops) {
+    Listing *listing = loops->listing;
+    for (uint32_t i = loops->end; i-- > loops->first;) {
+        Loop *loop = &listing->loops.items[i];
+        LoopDetails *details = details_of(loops, i);
+        if (!loop->summary || !loop->summary->vector_bits) continue;
+        WorkTally tally = {0};
+        for (uint32_t at = details->first_block; at != STRATA_NONE; at = next_own_block(loops, at))
+            tally_block(&tally, listing, &loops->graph.blocks[at]);
+        details->has_vector_code = tally.vector != 0;
+        if (judge(&tally) != STRATA_LOOP_SCALAR)
+            loop->kind = loop_kind_of_blocks(listing, i, NULL, &details->vector_bits);
+    }
 }

@@ -18,8 +18,7 @@ static bool group(SourceLoops *loops) {
             section = next;
             next = listing_next_function(listing, next);
         }
-        uint32_t stands_for = loop->remainder_of == STRATA_NONE ? i : loop->remainder_of;
-        uint64_t key = loop->statement == STRATA_NONE ? (uint64_t)STRATA_NONE << 32 | stands_for
+        uint64_t key = loop->statement == STRATA_NONE ? (uint64_t)STRATA_NONE << 32 | i
                                                       : (uint64_t)section << 32 | loop->statement;
         bool added;
         MapValue *index = map_insert(&by_statement, key, &added);

@@ -22,10 +22,10 @@ static const char *verdicts_flag(Compilation *compilation) {
     return dump_flag(compilation, "-fdump-tree-vect-optimized-missed=");
 }
 
-static void keep_verdicts(Compilation *compilation) {
+static void keep_verdicts(Compilation *compilation, const GccRecord *record) {
     Buffer dump = {0}, table = {0};
     read_dump(compilation, &dump);
-    gcc_remarks_add_verdicts(&table, buffer_view(&dump));
+    gcc_remarks_add_verdicts(&table, buffer_view(&dump), record);
     table.failed |= dump.failed;
     compilation_keep_text(compilation, PART_REMARKS, &table);
     buffer_deinit(&dump);
@@ -35,7 +35,7 @@ static bool compile(Compilation *compilation, const char *syntax_flag, Error *er
     if (!driver_compile(compilation, ASSEMBLY_FILE,
                         WORDS("-S", verdicts_flag(compilation), syntax_flag), error))
         return false;
-    keep_verdicts(compilation);
+    keep_verdicts(compilation, &(GccRecord){0});
     return true;
 }
 
@@ -83,13 +83,13 @@ static bool make_remarks(Compilation *compilation, Error *error) {
                               compilation_path(compilation, "unit"), verdicts_flag(compilation)),
                         error))
         return false;
-    keep_verdicts(compilation);
     GccRecord record = {0};
     Process unpack = {.arguments = WORDS("gzip", "-dc", compilation_path(compilation, RECORD_FILE)),
                       .on_output = gcc_record_feed,
                       .context = &record};
     ProcessResult result;
     bool unpacked = program_run(unpack, &result, compilation->build->request, error);
+    keep_verdicts(compilation, &record);
     gcc_record_tabulate(&record, &compilation->parts[PART_REMARKS]);
     process_result_deinit(&result);
     gcc_record_deinit(&record);

@@ -16,7 +16,15 @@ typedef struct {
     Str function; /* its linkage name; empty if the compiler does not say */
     PrintedLocation at;
     Str text;
+    bool has_callers; /* the compiler said which calls were inlined to bring it here, if any */
+    Str callers;      /* for remark_next_caller */
 } CompilerRemark;
+
+/* Takes the next of a remark's callers, which come outermost first. */
+static inline bool remark_next_caller(Str *callers, PrintedLocation *call) {
+    Str line;
+    return str_next_line(callers, &line) && printed_location_take(&line, call);
+}
 
 typedef void RemarkVisitor(void *context, const CompilerRemark *remark);
 
@@ -30,8 +38,6 @@ RecordCutter clang_remarks_cut;
 /* gcc's record runs to hundreds of megabytes, so what matters of it is stored as a table. */
 RemarkReader gcc_remarks_read;
 RecordCutter gcc_remarks_cut;
-/* Adds to a table the verdicts in what -fdump-tree-vect-optimized-missed wrote. */
-void gcc_remarks_add_verdicts(Buffer *table, Str dump);
 
 /* Takes the JSON of -fsave-optimization-record a piece at a time. A zeroed one is ready. */
 typedef struct {
@@ -41,6 +47,7 @@ typedef struct {
     StrMap passes;  /* names by id */
     StrMap symbols; /* linkage names by the names that messages use */
     ARRAY(CompilerRemark) remarks;
+    ARRAY(CompilerRemark) verdicts; /* the loop vectoriser's, for their callers alone */
     Arena arena;
 } GccRecord;
 
@@ -49,6 +56,10 @@ bool gcc_record_feed(void *record, Str bytes, Error *error);
 /* Adds to a table all but the loop vectoriser's remarks, whose reasons the record lacks. */
 void gcc_record_tabulate(const GccRecord *record, Buffer *table);
 void gcc_record_deinit(GccRecord *record);
+
+/* Adds to a table the verdicts in what -fdump-tree-vect-optimized-missed wrote. They get their
+ * callers from the record of the same run, which may be empty. */
+void gcc_remarks_add_verdicts(Buffer *table, Str dump, const GccRecord *record);
 
 /* The symbol in one of the ";; Function f (SYMBOL, ...)" lines of a gcc dump, else empty. */
 Str gcc_dump_heading(Str line);

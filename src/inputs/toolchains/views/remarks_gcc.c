@@ -14,9 +14,9 @@ static const char *const bookkeeping[] = {
 
 /* A row is each field of a CompilerRemark, and a NUL after each. */
 static void add_row(Buffer *table, const CompilerRemark *remark) {
-    buffer_printf(table, "%d%c%u%c%u%c", (int)remark->kind, 0, remark->at.line, 0,
-                  remark->at.column, 0);
-    Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text};
+    buffer_printf(table, "%d%c%u%c%u%c%d%c", (int)remark->kind, 0, remark->at.line, 0,
+                  remark->at.column, 0, remark->has_callers, 0);
+    Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text, remark->callers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         buffer_str(table, str_take(texts[i], str_find_char(texts[i], '\0')));
         buffer_char(table, '\0');
@@ -38,7 +38,8 @@ static CompilerRemark take_row(Str *table) {
     CompilerRemark remark = {.kind = (strata_note_kind)take_number(table)};
     remark.at.line = take_number(table);
     remark.at.column = take_number(table);
-    Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text};
+    remark.has_callers = take_number(table);
+    Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text, &remark.callers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(table, '\0');
     return remark;
 }
@@ -66,58 +67,99 @@ Str gcc_dump_heading(Str line) {
     return line;
 }
 
+#define REFUSAL "couldn't vectorize loop"
+
 /* Why a loop was not vectorised. gcc tries one vector size after another. The first failure is the
  * one that explains, but the last is the one that gcc reports, so both are kept. */
 typedef struct {
     Str first;
     CompilerRemark last;
+    Str previous; /* the message before this one, which may have been no failure */
 } Reasons;
 
-static void add_failure(Buffer *table, CompilerRemark verdict, Reasons *reasons) {
+typedef struct {
+    Buffer *table;
+    Reasons reasons;
+    const CompilerRemark *recorded, *recorded_end; /* the verdicts of the record yet to be met */
+} VerdictReader;
+
+static bool is_verdict_text(Str text) {
+    return str_starts_with(text, REFUSAL) || str_contains(text, "loop vectorized using ");
+}
+
+/* The record has the same verdicts as the dump, in the same order. */
+static void take_callers(VerdictReader *reader, CompilerRemark *verdict) {
+    const CompilerRemark *recorded = reader->recorded;
+    if (recorded == reader->recorded_end || recorded->at.line != verdict->at.line ||
+        recorded->at.column != verdict->at.column || recorded->kind != verdict->kind)
+        return;
+    verdict->has_callers = recorded->has_callers;
+    verdict->callers = recorded->callers;
+    reader->recorded++;
+}
+
+static void add_failure(Buffer *table, CompilerRemark verdict, const Reasons *reasons) {
     if (reasons->last.text.size && !str_equal(reasons->last.text, reasons->first))
         add_row(table, &reasons->last);
     Buffer text = {0};
+    Str reason = reasons->first.size ? reasons->first : reasons->previous;
     buffer_str(&text, verdict.text);
-    if (reasons->first.size) buffer_printf(&text, ": %.*s", STR_ARG(reasons->first));
+    if (reason.size) buffer_printf(&text, ": %.*s", STR_ARG(reason));
     verdict.text = buffer_view(&text);
     add_row(table, &verdict);
     table->failed |= text.failed;
     buffer_deinit(&text);
 }
 
-/* A message is indented by a space for each step of the analysis that it is inside. */
-static void read_verdict(Buffer *table, CompilerRemark remark, Str rest, Reasons *reasons) {
+/* Most messages deep in the analysis are only notes on the way. These end it, and no step above
+ * them says so. */
+static bool is_quiet_failure(Str text) {
+    return str_starts_with(text, "would need a runtime alias check") ||
+           str_starts_with(text, "number of versioning for alias");
+}
+
+/* `depth` is how many steps of the analysis a message is inside. A step that fails says only that
+ * something is "bad", and the message before that says what. */
+static void note_reason(Reasons *reasons, CompilerRemark remark, size_t depth) {
+    bool is_refusal = str_starts_with(remark.text, "not vectorized");
+    bool is_vague = str_starts_with(remark.text, "bad ") && reasons->previous.size;
+    if (!reasons->first.size && (is_refusal || depth <= 1 || is_quiet_failure(remark.text)))
+        reasons->first = is_vague ? reasons->previous : remark.text;
+    remark.kind = STRATA_NOTE_ANALYSIS;
+    if (is_refusal) reasons->last = remark;
+    reasons->previous = remark.text;
+}
+
+static void read_message_line(VerdictReader *reader, CompilerRemark remark, Str rest) {
     bool passed = str_consume(&rest, ": optimized: ");
     if (!passed && !str_consume(&rest, ": missed: ")) return;
     remark.text = str_trim_left(rest);
-    size_t depth = rest.size - remark.text.size;
-    bool is_refusal = str_starts_with(remark.text, "not vectorized");
+    remark.kind = passed ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED;
+    if (is_verdict_text(remark.text)) take_callers(reader, &remark);
     if (passed) {
-        remark.kind = STRATA_NOTE_PASSED;
-        add_row(table, &remark);
-    } else if (str_starts_with(remark.text, "couldn't vectorize loop")) {
-        remark.kind = STRATA_NOTE_MISSED;
-        add_failure(table, remark, reasons);
+        add_row(reader->table, &remark);
+    } else if (str_starts_with(remark.text, REFUSAL)) {
+        add_failure(reader->table, remark, &reader->reasons);
     } else {
-        remark.kind = STRATA_NOTE_ANALYSIS;
-        if (!reasons->first.size && (is_refusal || depth <= 1)) reasons->first = remark.text;
-        if (is_refusal) reasons->last = remark;
+        note_reason(&reader->reasons, remark, rest.size - remark.text.size);
         return;
     }
-    *reasons = (Reasons){0};
+    reader->reasons = (Reasons){0};
 }
 
-void gcc_remarks_add_verdicts(Buffer *table, Str dump) {
+void gcc_remarks_add_verdicts(Buffer *table, Str dump, const GccRecord *record) {
     CompilerRemark remark = {.pass = STR("vect")};
-    Reasons reasons = {0};
+    VerdictReader reader = {table, .recorded = record->verdicts.items,
+                            .recorded_end = record->verdicts.items};
+    if (record->verdicts.count) reader.recorded_end += record->verdicts.count;
     for (Str line; str_next_line(&dump, &line);) {
         Str symbol = gcc_dump_heading(line);
         if (symbol.size) {
             remark.function = symbol;
-            reasons = (Reasons){0};
+            reader.reasons = (Reasons){0};
         } else if (line.size && !is_space(line.data[0]) &&
                    printed_location_take(&line, &remark.at)) {
-            read_verdict(table, remark, line, &reasons);
+            read_message_line(&reader, remark, line);
         }
     }
 }
@@ -179,6 +221,27 @@ static bool is_bookkeeping(Str pass, Str text) {
     return !text.size || str_is(pass, "vect");
 }
 
+static PrintedLocation location_of(const json_t *place) {
+    return (PrintedLocation){text_at(place, "file"),
+                             (uint32_t)json_integer_value(json_object_get(place, "line")),
+                             (uint32_t)json_integer_value(json_object_get(place, "column"))};
+}
+
+/* The chain starts with the function that the remark is in. Each later step has the site of a call,
+ * and the function that makes it. */
+static Str read_callers(const json_t *chain, Arena *arena) {
+    Buffer text = {0};
+    for (size_t i = json_array_size(chain); i-- > 1;) {
+        PrintedLocation call = location_of(json_object_get(json_array_get(chain, i), "site"));
+        if (call.line)
+            buffer_printf(&text, "%.*s:%u:%u\n", STR_ARG(call.file), call.line, call.column);
+    }
+    Str callers = arena_str(arena, buffer_view(&text));
+    arena->failed |= text.failed;
+    buffer_deinit(&text);
+    return callers;
+}
+
 static void read_remark(GccRecord *record, const json_t *entry) {
     Str function = text_at(entry, "function"), kind = text_at(entry, "kind");
     const json_t *chain = json_object_get(entry, "inlining_chain");
@@ -192,17 +255,20 @@ static void read_remark(GccRecord *record, const json_t *entry) {
     Str pass = look_up(&record->passes, text_at(entry, "pass"));
     Str message = str_trim(buffer_view(&text));
     Arena *arena = &record->arena;
-    if (!is_bookkeeping(pass, message)) {
+    bool is_verdict = str_is(pass, "vect") && is_verdict_text(message);
+    if (is_verdict || !is_bookkeeping(pass, message)) {
         CompilerRemark remark = {
             .kind = str_is(kind, "success") ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED,
             .pass = arena_str(arena, pass),
             .function = arena_str(arena, function.size ? function : caller),
-            .at.file = arena_str(arena, text_at(place, "file")),
-            .at.line = (uint32_t)json_integer_value(json_object_get(place, "line")),
-            .at.column = (uint32_t)json_integer_value(json_object_get(place, "column")),
+            .at = location_of(place),
+            .has_callers = json_array_size(chain) > 0,
+            .callers = read_callers(chain, arena),
             .text = arena_str(arena, str_take(message, str_find(message, STR(" which now has")))),
         };
-        arena->failed |= !array_push(&record->remarks, remark);
+        remark.at.file = arena_str(arena, remark.at.file);
+        if (is_verdict) arena->failed |= !array_push(&record->verdicts, remark);
+        else arena->failed |= !array_push(&record->remarks, remark);
     }
     arena->failed |= text.failed;
     buffer_deinit(&text);
@@ -255,5 +321,6 @@ void gcc_record_deinit(GccRecord *record) {
     str_map_deinit(&record->passes);
     str_map_deinit(&record->symbols);
     array_deinit(&record->remarks);
+    array_deinit(&record->verdicts);
     arena_deinit(&record->arena);
 }

@@ -1,0 +1,177 @@
+/* The vectoriser's verdicts, for the asm and machine views: what each says of its loop, with its
+ * reasons beside it. */
+#include "inputs/toolchains/views/remark_source.h"
+
+#include "inputs/toolchains/views/views.h"
+#include "listing/remarks.h"
+
+#define GCC_SUCCESS "loop vectorized using "
+
+typedef struct {
+    CompilerRemark remark;
+    VerdictFacts facts;
+} Verdict;
+
+typedef struct {
+    ARRAY(Verdict) all;
+    size_t first_reason; /* from here on are LLVM's reasons for a verdict that is yet to come */
+    Arena arena;
+} Verdicts;
+
+/* A copy on one line. */
+static Str keep_text(Verdicts *verdicts, Str text) {
+    Buffer joined = {0};
+    for (Str line; str_next_line(&text, &line);) {
+        if (joined.size)
+            buffer_puts(&joined, str_ends_with(buffer_view(&joined), ".") ? " " : ". ");
+        buffer_str(&joined, str_trim(line));
+    }
+    text = arena_str(&verdicts->arena, buffer_view(&joined));
+    verdicts->arena.failed |= joined.failed;
+    buffer_deinit(&joined);
+    return text;
+}
+
+static void keep(Verdicts *verdicts, CompilerRemark remark, VerdictFacts facts) {
+    remark.text = keep_text(verdicts, remark.text);
+    Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.callers};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = arena_str(&verdicts->arena, *texts[i]);
+    facts.has_callers = remark.has_callers;
+    verdicts->arena.failed |= !array_push(&verdicts->all, (Verdict){remark, facts});
+}
+
+static bool is_same_location(PrintedLocation a, PrintedLocation b) {
+    return a.line == b.line && a.column == b.column && str_equal(a.file, b.file);
+}
+
+/* ---- gcc, which gives a verdict and then what there is to add ---- */
+
+/* It reports a remainder straight after its loop, with narrower vectors. */
+static bool is_remainder(const Verdicts *verdicts, const CompilerRemark *remark, uint32_t bits) {
+    size_t count = verdicts->all.count;
+    while (count && verdicts->all.items[count - 1].facts.claim == CLAIM_DETAIL) count--;
+    const Verdict *last = count ? &verdicts->all.items[count - 1] : NULL;
+    return last && last->facts.claim == CLAIM_VECTORIZED && bits < last->facts.vector_bits &&
+           remark->at.line == last->remark.at.line &&
+           str_equal(remark->callers, last->remark.callers);
+}
+
+static void read_gcc(Verdicts *verdicts, const CompilerRemark *remark) {
+    Str text = remark->text;
+    VerdictFacts facts = {.claim = CLAIM_DETAIL};
+    uint64_t bytes = 0;
+    if (remark->kind == STRATA_NOTE_ANALYSIS) return;
+    if (remark->kind == STRATA_NOTE_MISSED) {
+        bool is_nest = str_contains(text, "nested loops") || str_contains(text, "loop nest");
+        facts.claim = is_nest ? CLAIM_NEST_NOT_VECTORIZED : CLAIM_NOT_VECTORIZED;
+    } else if (str_contains(text, GCC_SUCCESS)) {
+        text = str_skip(text, str_find(text, STR(GCC_SUCCESS)) + strlen(GCC_SUCCESS));
+        if (str_consume_decimal(&text, &bytes)) facts.vector_bits = (uint32_t)(8 * bytes);
+        bool follows = str_starts_with(remark->text, "epilogue ") ||
+                       is_remainder(verdicts, remark, facts.vector_bits);
+        facts.claim = follows ? CLAIM_REMAINDER_VECTORIZED : CLAIM_VECTORIZED;
+    }
+    keep(verdicts, *remark, facts);
+}
+
+/* ---- LLVM, which gives its reasons where they arise and then a verdict at the loop ---- */
+
+/* After these it leaves the loop with no verdict. */
+static bool is_last_word(Str reason) {
+    return str_contains(reason, "potentially faulting load is not supported") ||
+           str_contains(reason, "explicitly disabled, or the loop has already") ||
+           str_contains(reason, "early exit is not enabled");
+}
+
+/* Makes the first reason the verdict, at the place of the loop. */
+static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
+    Verdict *first = &verdicts->all.items[verdicts->first_reason];
+    first->remark.kind = STRATA_NOTE_MISSED;
+    first->remark.at =
+        (PrintedLocation){arena_str(&verdicts->arena, loop.file), loop.line, loop.column};
+    first->facts.claim = CLAIM_NOT_VECTORIZED;
+}
+
+static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
+    bool has_reason = verdicts->first_reason < verdicts->all.count;
+    if (str_contains(remark->text, "that interleaving is not")) return;
+    if (remark->kind == STRATA_NOTE_ANALYSIS && !is_last_word(remark->text)) {
+        keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_DETAIL});
+        return;
+    }
+    if (remark->kind == STRATA_NOTE_PASSED && str_starts_with(remark->text, "vectorized")) {
+        verdicts->all.count = verdicts->first_reason;
+        keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_VECTORIZED});
+    } else if (has_reason) {
+        promote_reason(verdicts, remark->at);
+        if (!str_is(remark->text, "loop not vectorized"))
+            keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_DETAIL});
+    } else {
+        CompilerRemark verdict = *remark;
+        if (verdict.kind == STRATA_NOTE_ANALYSIS) verdict.kind = STRATA_NOTE_MISSED;
+        keep(verdicts, verdict, (VerdictFacts){.claim = CLAIM_NOT_VECTORIZED});
+    }
+    verdicts->first_reason = verdicts->all.count;
+}
+
+static void read_remark(void *verdicts, const CompilerRemark *remark) {
+    if (str_is(remark->pass, "vect")) read_gcc(verdicts, remark);
+    else if (str_is(remark->pass, "loop-vectorize")) read_llvm(verdicts, remark);
+}
+
+/* ---- Adding them ---- */
+
+/* Whether gcc refused copies of one loop for different reasons. Their code can't tell those apart,
+ * so that is worth the second compile that it takes to learn their callers. */
+static bool needs_callers(const Verdicts *verdicts) {
+    for (size_t i = 0; i < verdicts->all.count; i++) {
+        const CompilerRemark *a = &verdicts->all.items[i].remark;
+        if (a->kind != STRATA_NOTE_MISSED || !str_is(a->pass, "vect")) continue;
+        for (size_t j = i + 1; j < verdicts->all.count; j++) {
+            const Verdict *b = &verdicts->all.items[j];
+            if (b->facts.claim != verdicts->all.items[i].facts.claim ||
+                !is_same_location(a->at, b->remark.at))
+                continue;
+            if (remark_wording_key(a->text) != remark_wording_key(b->remark.text)) return true;
+            break;
+        }
+    }
+    return false;
+}
+
+static void add_all(const Verdicts *verdicts, Build *build, const char *symbol, Listing *listing) {
+    Buffer text = {0};
+    bool belongs = false;
+    for (size_t i = 0; i < verdicts->all.count; i++) {
+        const Verdict *verdict = &verdicts->all.items[i];
+        if (verdict->facts.claim < CLAIM_DETAIL)
+            belongs = remark_belongs(build, symbol, &verdict->remark);
+        if (!belongs) continue;
+        text.size = 0;
+        remark_append_readable(&text, &verdict->remark);
+        listing_add_verdict(listing, verdict->remark.kind, verdict->remark.pass, buffer_view(&text),
+                            remark_position(build, &verdict->remark, listing), verdict->facts);
+    }
+    if (text.failed) listing_fail(listing);
+    buffer_deinit(&text);
+}
+
+bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error) {
+    if (build->options->plain) return true;
+    Verdicts verdicts = {0};
+    Product product = build_view(build)->reads_object ? PRODUCT_OBJECT : PRODUCT_ASSEMBLY;
+    bool added = remarks_visit(build, product, symbol, read_remark, &verdicts, error);
+    if (added && needs_callers(&verdicts)) {
+        verdicts.all.count = 0;
+        added = remarks_visit(build, PRODUCT_REMARKS, symbol, read_remark, &verdicts, error);
+    }
+    /* Reasons at the very end have no verdict to follow them. */
+    if (verdicts.first_reason < verdicts.all.count &&
+        array_last(&verdicts.all)->remark.kind == STRATA_NOTE_ANALYSIS)
+        promote_reason(&verdicts, array_last(&verdicts.all)->remark.at);
+    added = added && (!verdicts.arena.failed || FAIL_NO_MEMORY(error));
+    if (added) add_all(&verdicts, build, symbol, listing);
+    array_deinit(&verdicts.all);
+    arena_deinit(&verdicts.arena);
+    return added;
+}
