@@ -17,8 +17,12 @@ typedef enum {
 /* What a producer knows of a verdict, beyond its words. */
 typedef struct {
     RemarkClaim claim;
-    uint32_t vector_bits; /* or 0 */
-    bool has_callers;     /* its position tells which inlined copy it is about, if any */
+    uint32_t vector_bits, elements; /* of each pass through the vector loop; 0 if it does not say */
+    bool has_callers;               /* its position tells which inlined copy it is about, if any */
+    bool is_of_innermost;           /* the compiler says nothing of outer loops */
+    bool may_be_foreign;            /* it names no function, so it may be about another's loop */
+    bool has_reason_position;
+    uint32_t reason_position; /* where its reason arose, if the compiler gave that a place */
 } VerdictFacts;
 
 typedef struct Remark {

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     const Listing *listing;
     Convention convention;
-    ScopeTree scopes;
+    ScopeTree *scopes;
+    uint32_t first_line, end_line; /* of its function */
     uint32_t loop;
     uint32_t statement;          /* the scope of the loop statement that it is in */
     bool changes[UINT8_MAX + 1]; /* each register */
@@ -109,7 +110,7 @@ static void add_access(ElementCounter *counter, AccessStream access) {
 static bool is_made_once(ElementCounter *counter, uint32_t position) {
     const Position *at = strata_listing_position(counter->listing, position);
     return at && at->line && at->column &&
-           scope_enclosing_loop(&counter->scopes, scope_of_position(&counter->scopes, position)) ==
+           scope_enclosing_loop(counter->scopes, scope_of_position(counter->scopes, position)) ==
                counter->statement;
 }
 
@@ -166,7 +167,7 @@ static uint32_t scalar_size(const ElementCounter *counter, const AccessStream *s
     const Listing *listing = counter->listing;
     const Position *wanted = &listing->positions.items[stream->position];
     uint32_t least = 0, most = 0, least_exact = 0;
-    for (uint32_t i = 0; i < listing->lines.count; i++) {
+    for (uint32_t i = counter->first_line; i < counter->end_line; i++) {
         const Line *line = &listing->lines.items[i];
         const Position *at = strata_listing_position(listing, line->position);
         if (!at || at->line != wanted->line || at->file != wanted->file ||
@@ -213,8 +214,8 @@ static uint32_t count_by(const ElementCounter *counter, bool is_store, uint32_t 
 
 static uint32_t count_elements(ElementCounter *counter) {
     const Loop *loop = &counter->listing->loops.items[counter->loop];
-    counter->statement = scope_enclosing_loop(&counter->scopes,
-                                              scope_of_position(&counter->scopes, loop->statement));
+    counter->statement =
+        scope_enclosing_loop(counter->scopes, scope_of_position(counter->scopes, loop->statement));
     survey(counter);
     find_streams(counter);
     uint32_t stored = count_by(counter, true, 0), loaded = count_by(counter, false, 0);
@@ -225,17 +226,32 @@ static uint32_t count_elements(ElementCounter *counter) {
                                    count_by(counter, false, counter->lane_size));
 }
 
-uint32_t loop_elements(const Listing *listing, uint32_t loop) {
+static uint32_t count_in(const Listing *listing, const FunctionExtent *function, ScopeTree *scopes,
+                         uint32_t loop) {
     const Loop *whole = &listing->loops.items[loop];
     if (!whole->summary || whole->statement == STRATA_NONE ||
         !syntax_has_registers(listing->syntax))
         return 0;
-    ElementCounter counter = {listing, .loop = loop};
-    bool is_ready = convention_init(&counter.convention, listing->syntax, listing->platform) &&
-                    scope_tree_begin(&counter.scopes, listing);
-    uint32_t elements = is_ready ? count_elements(&counter) : 0;
-    if (counter.scopes.arena.failed) elements = 0;
+    ElementCounter counter = {listing, .scopes = scopes, function->first_line, function->code_end,
+                              loop};
+    scopes->arena.failed |=
+        !convention_init(&counter.convention, listing->syntax, listing->platform);
+    uint32_t elements = scopes->arena.failed ? 0 : count_elements(&counter);
     convention_deinit(&counter.convention);
-    scope_tree_deinit(&counter.scopes);
+    return scopes->arena.failed ? 0 : elements;
+}
+
+uint32_t count_loop_elements(FunctionLoops *loops, uint32_t loop) {
+    return count_in(loops->listing, loops->function, loops->scopes, loop);
+}
+
+uint32_t loop_elements(const Listing *listing, uint32_t loop) {
+    FunctionExtent function = listing_function_extent(listing, 0);
+    while (function.end_line <= listing->loops.items[loop].first_line)
+        function = listing_function_extent(listing, function.end_section);
+    ScopeTree scopes = {0};
+    uint32_t elements =
+        scope_tree_begin(&scopes, listing) ? count_in(listing, &function, &scopes, loop) : 0;
+    scope_tree_deinit(&scopes);
     return elements;
 }

@@ -3,31 +3,23 @@
  * A verdict names a place in the source, and a place may have several inlined copies. Unless the
  * verdict has their callers too, the code must tell: success goes with vector code. Where that
  * leaves verdicts that differ, the loop is told so, and is not given one by guess. */
-#include "analysis/loops/function.h"
+#include "analysis/loops/copies.h"
 #include "analysis/loops/loops.h"
 #include "base/hash.h"
-#include "base/path.h"
-#include "listing/remarks.h"
 
-#define UNTOLD "the compiler does not say which copy of this loop each of these is about:"
+#define UNTOLD "the compiler does not say which of these is about this copy of the loop:"
 
 typedef ARRAY(uint32_t) Indexes;
-
-/* One inlined copy of a loop statement, which may have no machine loop left. */
-typedef struct {
-    uint32_t scope;
-    uint32_t first_line, first_vector_line; /* of its code outside its loops, or STRATA_NONE */
-} LoopCopy;
 
 /* The verdicts that name one place, and the copies that they may be about. */
 typedef struct {
     FunctionLoops *loops;
     const Remark *remarks;
     size_t remark_end;
-    ARRAY(LoopCopy) copies;
+    LoopCopies copies;
     Indexes successes, refusals; /* of remarks */
-    Map lines_of_scopes;         /* see find_loose_lines */
-    Map placed;                  /* hashes of a wording with where it stands; remarks that stand */
+    Indexes fitting;
+    Map placed; /* hashes of a wording with where it stands; remarks that stand */
     bool failed;
 } VerdictPlacer;
 
@@ -39,10 +31,6 @@ static bool is_new(VerdictPlacer *placer, uint64_t key) {
     bool added = false;
     placer->failed |= !map_insert(&placer->placed, key, &added);
     return added;
-}
-
-static const Position *position_of(const VerdictPlacer *placer, const Remark *remark) {
-    return strata_listing_position(placer->loops->listing, remark->note.position);
 }
 
 /* ---- Notes ---- */
@@ -87,10 +75,6 @@ static uint64_t wording_of(const VerdictPlacer *placer, uint32_t index) {
     return remark_wording_key(str_of(placer->remarks[index].note.text));
 }
 
-static bool fits_width(const VerdictPlacer *placer, uint32_t index, uint32_t bits) {
-    return bits == 0 || placer->remarks[index].facts.vector_bits == bits;
-}
-
 /* Lists verdicts of which one, at most, is about a loop. */
 static void add_untold(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
     for (size_t i = 0; i < verdicts->count; i++) {
@@ -103,153 +87,92 @@ static void add_untold(VerdictPlacer *placer, const Indexes *verdicts, uint32_t 
     }
 }
 
-/* Gives a loop one of some verdicts, if all that fit its width say the same. */
-static void give(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
-    uint32_t bits = details_of(placer->loops, loop)->vector_bits, chosen = STRATA_NONE;
-    bool any_fits = false, agree = true;
-    for (size_t i = 0; i < verdicts->count; i++)
-        any_fits |= fits_width(placer, verdicts->items[i], bits);
+/* ---- How well a verdict fits a loop ---- */
+
+typedef enum { FIT_NOT, FIT_POSSIBLY, FIT_WELL } VerdictFit;
+
+static bool has_code_from(const FunctionLoops *loops, uint32_t scope, Position place) {
+    const Listing *listing = loops->listing;
+    place.column = 0;
+    for (uint32_t loop = first_loop_of_scope(loops, scope); loop != STRATA_NONE;
+         loop = details_of(loops, loop)->next_of_scope)
+        for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);)
+            for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;
+                 at = listing->positions.items[at].caller)
+                if (positions_agree(&listing->positions.items[at], &place)) return true;
+    return false;
+}
+
+/* Rust's loops all have their place in some iterator of its library. But a reason has the place
+ * where it arose, and one in the user's source tells which loop it is about. */
+static VerdictFit fit_by_reason(const VerdictPlacer *placer, uint32_t position, uint32_t loop) {
+    const FunctionLoops *loops = placer->loops;
+    const Position *place = strata_listing_position(loops->listing, position);
+    uint32_t scope = details_of(loops, loop)->scope;
+    if (!place || !scope_source_is_known(loops->scopes, place)) return FIT_POSSIBLY;
+    if (!has_code_from(loops, scope, *place)) return FIT_NOT;
+    for (size_t i = 0; i < placer->copies.all.count; i++)
+        if (placer->copies.all.items[i].scope != scope &&
+            has_code_from(loops, placer->copies.all.items[i].scope, *place))
+            return FIT_POSSIBLY;
+    return FIT_WELL;
+}
+
+static VerdictFit fit_by_reasons(const VerdictPlacer *placer, uint32_t index, uint32_t loop) {
+    const Remark *remark = &placer->remarks[index];
+    const Position *place = strata_listing_position(placer->loops->listing, remark->note.position);
+    if (!remark->facts.has_reason_position || scope_loop_statement_at(placer->loops->scopes, place))
+        return FIT_POSSIBLY;
+    VerdictFit fit = fit_by_reason(placer, remark->facts.reason_position, loop);
+    while (fit == FIT_POSSIBLY && ++index < placer->remark_end &&
+           placer->remarks[index].facts.claim == CLAIM_DETAIL)
+        fit = fit_by_reason(placer, placer->remarks[index].note.position, loop);
+    return fit;
+}
+
+/* `elements` is the loop's, or 0. It may have been unrolled after it was vectorised. */
+static VerdictFit fit_of(const VerdictPlacer *placer, uint32_t index, uint32_t loop,
+                         uint32_t elements) {
+    const VerdictFacts *facts = &placer->remarks[index].facts;
+    if (facts->claim != CLAIM_VECTORIZED) return fit_by_reasons(placer, index, loop);
+    if (facts->elements && elements) return facts->elements == elements ? FIT_WELL : FIT_POSSIBLY;
+    return facts->vector_bits && facts->vector_bits == details_of(placer->loops, loop)->vector_bits
+               ? FIT_WELL
+               : FIT_POSSIBLY;
+}
+
+static bool say_the_same(const VerdictPlacer *placer, const Indexes *verdicts) {
+    for (size_t i = 1; i < verdicts->count; i++)
+        if (wording_of(placer, verdicts->items[0]) != wording_of(placer, verdicts->items[i]))
+            return false;
+    return true;
+}
+
+static void find_fitting(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
+    bool needs_elements = verdicts == &placer->successes && !say_the_same(placer, verdicts);
+    uint32_t elements = needs_elements ? count_loop_elements(placer->loops, loop) : 0;
+    VerdictFit best = FIT_POSSIBLY;
+    placer->fitting.count = 0;
     for (size_t i = 0; i < verdicts->count; i++) {
-        if (any_fits && !fits_width(placer, verdicts->items[i], bits)) continue;
-        if (chosen == STRATA_NONE) chosen = verdicts->items[i];
-        agree &= wording_of(placer, chosen) == wording_of(placer, verdicts->items[i]);
-    }
-    if (!agree) {
-        add_untold(placer, verdicts, loop);
-        return;
-    }
-    for (size_t i = 0; i < verdicts->count; i++)
-        if (wording_of(placer, chosen) == wording_of(placer, verdicts->items[i]))
-            is_new(placer, verdicts->items[i]);
-    add_verdict(placer, chosen, placer->loops->listing->loops.items[loop].header, loop);
-    add_to_remainder(placer, chosen, loop);
-}
-
-/* ---- The copies that a place may mean ---- */
-
-/* Finds for each loop statement the first instruction, and the first that does vector work, that
- * came from it and is in none of its machine loops. That is where a loop went that was unrolled. */
-static void find_loose_lines(VerdictPlacer *placer) {
-    const FunctionLoops *loops = placer->loops;
-    const Listing *listing = loops->listing;
-    for (const Block *block = loops->graph.blocks + loops->graph.first;
-         block < loops->graph.blocks + loops->graph.end; block++) {
-        for (uint32_t i = block->first_line; i < block_end(block); i++) {
-            const Line *line = &listing->lines.items[i];
-            uint32_t position = line_known_position(listing, line);
-            uint32_t scope =
-                scope_enclosing_loop(loops->scopes, scope_of_position(loops->scopes, position));
-            if (scope == STRATA_NONE ||
-                (block->loop != STRATA_NONE && details_of(loops, block->loop)->scope == scope))
-                continue;
-            for (uint64_t is_vector = 0; is_vector <= line_does_vector_work(listing, line);
-                 is_vector++) {
-                bool added;
-                MapValue *first =
-                    map_insert(&placer->lines_of_scopes, 2ULL * scope + is_vector, &added);
-                placer->failed |= !first;
-                if (first && added) first->number = i;
-            }
-        }
+        VerdictFit fit = fit_of(placer, verdicts->items[i], loop, elements);
+        if (fit > best) placer->fitting.count = 0;
+        best = MAX(best, fit);
+        if (fit == best) placer->failed |= !array_push(&placer->fitting, verdicts->items[i]);
     }
 }
 
-static uint32_t loose_line(const VerdictPlacer *placer, uint32_t scope, bool is_vector) {
-    const MapValue *first = map_find(&placer->lines_of_scopes, 2ULL * scope + is_vector);
-    return first ? (uint32_t)first->number : STRATA_NONE;
-}
-
-static void add_copy(VerdictPlacer *placer, uint32_t scope) {
-    for (size_t i = 0; i < placer->copies.count; i++)
-        if (placer->copies.items[i].scope == scope) return;
-    if (scope == STRATA_NONE) return;
-    LoopCopy copy = {scope, loose_line(placer, scope, false), loose_line(placer, scope, true)};
-    placer->failed |= !array_push(&placer->copies, copy);
-}
-
-static bool is_same_place(const Position *a, const Position *b) {
-    return a->line == b->line && (a->column == b->column || !a->column || !b->column) &&
-           (a->file == b->file ||
-            str_equal(path_name(str_of(a->file)), path_name(str_of(b->file))));
-}
-
-/* Whether one of a loop's branches or its first block has code from a verdict's place. Those are
- * what compilers know a loop by, when they have no statement for it. */
-static bool is_known_by(const VerdictPlacer *placer, uint32_t loop, const Remark *remark) {
-    const FunctionLoops *loops = placer->loops;
-    const Listing *listing = loops->listing;
-    const Position *place = position_of(placer, remark);
-    for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);) {
-        if (!own_line_decides(&own) &&
-            loops->graph.blocks[own.block].first_line != listing->loops.items[loop].header)
-            continue;
-        for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;
-             at = listing->positions.items[at].caller)
-            if (is_same_place(&listing->positions.items[at], place) &&
-                (!remark->facts.has_callers ||
-                 scope_of_position(loops->scopes, at) ==
-                     scope_of_position(loops->scopes, remark->note.position)))
-                return true;
+/* Gives a loop one of some verdicts, if all that fit it best say the same. */
+static void give(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
+    const Indexes *fitting = &placer->fitting;
+    find_fitting(placer, verdicts, loop);
+    if (!say_the_same(placer, fitting)) {
+        add_untold(placer, fitting, loop);
+    } else if (fitting->count) {
+        for (size_t i = 0; i < fitting->count; i++) is_new(placer, fitting->items[i]);
+        add_verdict(placer, fitting->items[0], placer->loops->listing->loops.items[loop].header,
+                    loop);
+        add_to_remainder(placer, fitting->items[0], loop);
     }
-    return false;
-}
-
-static bool is_outer(const FunctionLoops *loops, uint32_t scope) {
-    for (uint32_t at = first_loop_of_scope(loops, scope); at != STRATA_NONE;
-         at = details_of(loops, at)->next_of_scope)
-        if (!loops->listing->loops.items[at].innermost) return true;
-    return false;
-}
-
-/* `only_unwritten` passes over the loops that have a loop statement. An outer loop has the branch
- * that guards an inner one, so it is a match only if no innermost loop is. */
-static void find_copies_by_code(VerdictPlacer *placer, const Remark *remark, bool only_unwritten) {
-    const FunctionLoops *loops = placer->loops;
-    bool wants_nest = remark->facts.claim == CLAIM_NEST_NOT_VECTORIZED;
-    for (int is_nest = wants_nest; is_nest <= 1 && !placer->copies.count; is_nest++) {
-        for (uint32_t i = loops->first; i < loops->end; i++) {
-            uint32_t scope = details_of(loops, i)->scope;
-            if (scope == STRATA_NONE || loops->listing->loops.items[i].innermost == is_nest ||
-                (only_unwritten && scope_is_loop_statement(&loops->scopes->all.items[scope])))
-                continue;
-            if (is_known_by(placer, i, remark)) add_copy(placer, scope);
-        }
-    }
-}
-
-/* The loop that is meant by a place in a scope. gcc knows a loop with several exits by its first
- * statement, which may be the start of an inner loop. */
-static uint32_t loop_meant(const VerdictPlacer *placer, uint32_t scope, const Remark *remark) {
-    ScopeTree *tree = placer->loops->scopes;
-    const Position *place = position_of(placer, remark);
-    SourcePlace at = source_place(place->line, place->column);
-    scope = scope_enclosing_loop(tree, scope);
-    if (scope == STRATA_NONE) return scope;
-    const LoopStatement *statement = tree->all.items[scope].statement;
-    bool is_setup = scope_is_of(tree, scope, statement, place) && at > statement->start &&
-                    at <= statement->setup_last;
-    bool is_too_deep = remark->facts.claim == CLAIM_NEST_NOT_VECTORIZED &&
-                       first_loop_of_scope(placer->loops, scope) != STRATA_NONE &&
-                       !is_outer(placer->loops, scope);
-    uint32_t outer = scope_enclosing_loop(tree, tree->all.items[scope].parent);
-    return is_too_deep || (is_setup && outer != STRATA_NONE) ? outer : scope;
-}
-
-static void find_copies(VerdictPlacer *placer, const Remark *remark) {
-    ScopeTree *tree = placer->loops->scopes;
-    const Position *place = position_of(placer, remark);
-    placer->copies.count = 0;
-    if (!place || place->line == 0) return;
-    const LoopStatement *statement = scope_loop_statement_at(tree, place);
-    if (!statement || (!statement_head_holds(statement, place->line, place->column) &&
-                       source_place(place->line, place->column) != statement->start))
-        find_copies_by_code(placer, remark, statement != NULL);
-    if (placer->copies.count) return;
-    if (remark->facts.has_callers)
-        add_copy(placer,
-                 loop_meant(placer, scope_of_position(tree, remark->note.position), remark));
-    for (uint32_t i = 0; statement && !remark->facts.has_callers && i < tree->all.count; i++)
-        if (scope_is_of(tree, i, statement, place)) add_copy(placer, loop_meant(placer, i, remark));
 }
 
 /* ---- Which verdict is about which copy ---- */
@@ -272,8 +195,8 @@ static bool has_role(const FunctionLoops *loops, uint32_t scope, strata_loop_rol
 static CopyCounts count_copies(const VerdictPlacer *placer) {
     const FunctionLoops *loops = placer->loops;
     CopyCounts counts = {0};
-    for (size_t i = 0; i < placer->copies.count; i++) {
-        const LoopCopy *copy = &placer->copies.items[i];
+    for (size_t i = 0; i < placer->copies.all.count; i++) {
+        const LoopCopy *copy = &placer->copies.all.items[i];
         if (has_role(loops, copy->scope, STRATA_ROLE_VECTOR_BODY)) {
             counts.vector_bodies++;
             counts.versions += has_role(loops, copy->scope, STRATA_ROLE_SCALAR_VERSION);
@@ -315,7 +238,9 @@ static void judge_scalar(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts
         bool may_be_vectorized = has_vector_code || copy->first_vector_line != STRATA_NONE;
         if (may_be_vectorized && placer->refusals.count < counts.plain) give_both(placer, loop);
         else give(placer, &placer->refusals, loop);
-    } else if (has_vector_code || (!counts.unrolled && placer->copies.count == 1)) {
+    } else if (has_vector_code ||
+               (!counts.unrolled && placer->copies.all.count == 1 &&
+                !placer->remarks[placer->successes.items[0]].facts.may_be_foreign)) {
         give(placer, &placer->successes, loop);
     }
 }
@@ -340,7 +265,7 @@ static void judge_copy(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts c
          at = details_of(loops, at)->next_of_scope) {
         strata_loop_role role = loops->listing->loops.items[at].role;
         /* A compiler may have split the loop by a condition, and vectorised only one half. */
-        bool is_other_half = role == STRATA_ROLE_SCALAR_VERSION && placer->copies.count == 1 &&
+        bool is_other_half = role == STRATA_ROLE_SCALAR_VERSION && placer->copies.all.count == 1 &&
                              has_one_version(loops, copy->scope);
         if (role == STRATA_ROLE_VECTOR_BODY) judge_vector_body(placer, copy, counts, at);
         else if (role == STRATA_ROLE_PLAIN && !is_around_vector_body(loops, at))
@@ -354,12 +279,13 @@ static void judge_copy(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts c
  * above the listing. */
 static void place_leftover(VerdictPlacer *placer, uint32_t index) {
     const Remark *remark = &placer->remarks[index];
-    if (map_find(&placer->placed, index) || !remark->note.text) return;
+    if (map_find(&placer->placed, index) || !remark->note.text || remark->facts.may_be_foreign)
+        return;
     bool is_success = remark->facts.claim == CLAIM_VECTORIZED;
     uint32_t line = STRATA_NONE;
     size_t count = 0;
-    for (size_t i = 0; i < placer->copies.count; i++) {
-        const LoopCopy *copy = &placer->copies.items[i];
+    for (size_t i = 0; i < placer->copies.all.count; i++) {
+        const LoopCopy *copy = &placer->copies.all.items[i];
         uint32_t first = is_success ? copy->first_vector_line : copy->first_line;
         if (first == STRATA_NONE || has_role(placer->loops, copy->scope, STRATA_ROLE_VECTOR_BODY))
             continue;
@@ -372,8 +298,8 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
 /* Verdicts with one key are about the same copies. */
 static uint64_t key_of_copies(const VerdictPlacer *placer) {
     uint64_t key = 0;
-    for (size_t i = 0; i < placer->copies.count; i++)
-        key = hash_combine(key, placer->copies.items[i].scope);
+    for (size_t i = 0; i < placer->copies.all.count; i++)
+        key = hash_combine(key, placer->copies.all.items[i].scope);
     return key;
 }
 
@@ -388,11 +314,11 @@ static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
         Indexes *group = is_success ? &placer->successes : &placer->refusals;
         placer->failed |= !array_push(group, i);
     }
-    find_copies(placer, &placer->remarks[first]);
+    loop_copies_find(&placer->copies, &placer->remarks[first]);
     if (placer->failed) return;
     CopyCounts counts = count_copies(placer);
-    for (size_t i = 0; i < placer->copies.count; i++)
-        judge_copy(placer, &placer->copies.items[i], counts);
+    for (size_t i = 0; i < placer->copies.all.count; i++)
+        judge_copy(placer, &placer->copies.all.items[i], counts);
     for (size_t i = 0; i < placer->successes.count; i++)
         place_leftover(placer, placer->successes.items[i]);
     for (size_t i = 0; i < placer->refusals.count; i++)
@@ -404,19 +330,20 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
     VerdictPlacer placer = {loops, loops->listing->remarks.items, .remark_end = end};
     uint64_t *keys = calloc(end - first, sizeof *keys);
     placer.failed = !keys;
-    find_loose_lines(&placer);
+    loop_copies_init(&placer.copies, loops);
     for (size_t i = first; i < end && !placer.failed; i++) {
         if (!is_verdict(&placer.remarks[i])) continue;
-        find_copies(&placer, &placer.remarks[i]);
+        loop_copies_find(&placer.copies, &placer.remarks[i]);
         keys[i - first] = key_of_copies(&placer) | 1ULL << 63;
     }
     for (size_t i = first; i < end && !placer.failed; i++)
         if (keys[i - first]) place_group(&placer, keys + (i - first), i);
     free(keys);
-    array_deinit(&placer.copies);
+    placer.failed |= placer.copies.failed;
+    loop_copies_deinit(&placer.copies);
     array_deinit(&placer.successes);
     array_deinit(&placer.refusals);
-    map_deinit(&placer.lines_of_scopes);
+    array_deinit(&placer.fitting);
     map_deinit(&placer.placed);
     return !placer.failed;
 }

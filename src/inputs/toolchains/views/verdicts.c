@@ -10,6 +10,7 @@
 typedef struct {
     CompilerRemark remark;
     VerdictFacts facts;
+    PrintedLocation reason_at;
 } Verdict;
 
 typedef struct {
@@ -37,7 +38,16 @@ static void keep(Verdicts *verdicts, CompilerRemark remark, VerdictFacts facts) 
     Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.callers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = arena_str(&verdicts->arena, *texts[i]);
     facts.has_callers = remark.has_callers;
-    verdicts->arena.failed |= !array_push(&verdicts->all, (Verdict){remark, facts});
+    facts.is_of_innermost = !str_is(remark.pass, "vect");
+    facts.may_be_foreign = !remark.function.size;
+    verdicts->arena.failed |= !array_push(&verdicts->all, (Verdict){remark, .facts = facts});
+}
+
+/* 0 if there is none. */
+static uint32_t number_after(Str text, const char *words) {
+    uint64_t number = 0;
+    text = str_skip(text, str_find(text, str_of(words)));
+    return str_consume(&text, words) && str_consume_decimal(&text, &number) ? (uint32_t)number : 0;
 }
 
 static bool is_same_location(PrintedLocation a, PrintedLocation b) {
@@ -59,14 +69,12 @@ static bool is_remainder(const Verdicts *verdicts, const CompilerRemark *remark,
 static void read_gcc(Verdicts *verdicts, const CompilerRemark *remark) {
     Str text = remark->text;
     VerdictFacts facts = {.claim = CLAIM_DETAIL};
-    uint64_t bytes = 0;
     if (remark->kind == STRATA_NOTE_ANALYSIS) return;
     if (remark->kind == STRATA_NOTE_MISSED) {
         bool is_nest = str_contains(text, "nested loops") || str_contains(text, "loop nest");
         facts.claim = is_nest ? CLAIM_NEST_NOT_VECTORIZED : CLAIM_NOT_VECTORIZED;
     } else if (str_contains(text, GCC_SUCCESS)) {
-        text = str_skip(text, str_find(text, STR(GCC_SUCCESS)) + strlen(GCC_SUCCESS));
-        if (str_consume_decimal(&text, &bytes)) facts.vector_bits = (uint32_t)(8 * bytes);
+        facts.vector_bits = 8 * number_after(text, GCC_SUCCESS);
         bool follows = str_starts_with(remark->text, "epilogue ") ||
                        is_remainder(verdicts, remark, facts.vector_bits);
         facts.claim = follows ? CLAIM_REMAINDER_VECTORIZED : CLAIM_VECTORIZED;
@@ -86,6 +94,7 @@ static bool is_last_word(Str reason) {
 /* Makes the first reason the verdict, at the place of the loop. */
 static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
     Verdict *first = &verdicts->all.items[verdicts->first_reason];
+    first->reason_at = first->remark.at;
     first->remark.kind = STRATA_NOTE_MISSED;
     first->remark.at =
         (PrintedLocation){arena_str(&verdicts->arena, loop.file), loop.line, loop.column};
@@ -101,7 +110,9 @@ static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
     }
     if (remark->kind == STRATA_NOTE_PASSED && str_starts_with(remark->text, "vectorized")) {
         verdicts->all.count = verdicts->first_reason;
-        keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_VECTORIZED});
+        keep(verdicts, *remark,
+             (VerdictFacts){CLAIM_VECTORIZED, .elements = number_after(remark->text, "width: ") *
+                                                          number_after(remark->text, "count: ")});
     } else if (has_reason) {
         promote_reason(verdicts, remark->at);
         if (!str_is(remark->text, "loop not vectorized"))
@@ -147,10 +158,13 @@ static void add_all(const Verdicts *verdicts, Build *build, const char *symbol, 
         if (verdict->facts.claim < CLAIM_DETAIL)
             belongs = remark_belongs(build, symbol, &verdict->remark);
         if (!belongs) continue;
+        VerdictFacts facts = verdict->facts;
+        facts.reason_position = build_position(build, verdict->reason_at, listing);
+        facts.has_reason_position = facts.reason_position != STRATA_NONE;
         text.size = 0;
         remark_append_readable(&text, &verdict->remark);
         listing_add_verdict(listing, verdict->remark.kind, verdict->remark.pass, buffer_view(&text),
-                            remark_position(build, &verdict->remark, listing), verdict->facts);
+                            remark_position(build, &verdict->remark, listing), facts);
     }
     if (text.failed) listing_fail(listing);
     buffer_deinit(&text);

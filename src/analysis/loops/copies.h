@@ -1,0 +1,25 @@
+/* The loops that a compiler may mean by the place that it gives for a verdict. */
+#pragma once
+
+#include "analysis/loops/function.h"
+#include "listing/remarks.h"
+
+/* One inlined copy of a loop statement, which may have no machine loop left. */
+typedef struct {
+    uint32_t scope;
+    uint32_t first_line, first_vector_line; /* of its code outside its loops, or STRATA_NONE */
+} LoopCopy;
+
+typedef struct {
+    FunctionLoops *loops;
+    ARRAY(LoopCopy) all; /* for the last remark that was asked about */
+    Map lines_of_scopes;
+    bool failed; /* memory ran out */
+} LoopCopies;
+
+void loop_copies_init(LoopCopies *copies, FunctionLoops *loops);
+void loop_copies_deinit(LoopCopies *copies);
+void loop_copies_find(LoopCopies *copies, const Remark *remark);
+
+/* Whether two positions may be one place, going by their files' names, lines and columns. */
+bool positions_agree(const Position *a, const Position *b);
