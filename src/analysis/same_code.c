@@ -218,6 +218,11 @@ static bool are_same_data(const CodeMatcher *matcher, uint32_t fresh, uint32_t b
         const Link *a = link_of(&matcher->fresh, fresh), *b = link_of(&matcher->built, built);
         if (a && b && !lead_to_same_place(matcher, a, b)) return false;
         if (a || b) continue;
+        /* Text with no NUL at its end, as Rust's is, runs on into whatever was linked after it. */
+        if (str_is(directive, ".ascii")) {
+            size_t common = MIN(left.size, right.size) - 1;
+            return str_equal(str_take(left, common), str_take(right, common));
+        }
         if (!str_equal(left, right)) return false;
     }
     return true;
@@ -226,9 +231,11 @@ static bool are_same_data(const CodeMatcher *matcher, uint32_t fresh, uint32_t b
 static bool refer_to_same(CodeMatcher *matcher, InstructionPair pair) {
     const Link *a = link_of(&matcher->fresh, pair.fresh), *b = link_of(&matcher->built, pair.built);
     if (!a || !b || may_be_rewritten(matcher, pair.fresh)) return true;
+    bool is_one_source = matcher->match->is_one_source;
     if (a->definition_line != STRATA_NONE && b->definition_line != STRATA_NONE)
         return lead_to_same_place(matcher, a, b) &&
-               are_same_data(matcher, a->definition_line, b->definition_line);
+               (is_one_source || are_same_data(matcher, a->definition_line, b->definition_line));
+    if (is_one_source) return true;
     /* The end of one variable is the start of the next, so only a callee's name is sure. */
     return !(line_at(&matcher->fresh, pair.fresh)->flags & LINE_CALLS) || !a->symbol ||
            !b->symbol || are_same_name(matcher, str_of(a->symbol), str_of(b->symbol));

@@ -18,6 +18,7 @@ typedef struct {
 /* A zeroed one is empty, and one may be used many times. */
 typedef struct {
     ARRAY(InstructionPair) pairs; /* in order; all the fresh instructions but padding */
+    bool is_one_source;           /* set it to compare no data or callees, but only instructions */
     bool failed;                  /* memory ran out */
 } CodeMatch;
 

@@ -1,5 +1,6 @@
 #include "cache/area.h"
 
+#include "base/folder.h"
 #include "cache/folder.h"
 
 #include <errno.h>
@@ -85,7 +86,7 @@ bool cache_area_init(CacheArea *area, const Cache *cache, const CacheKind *kind,
                      Error *error) {
     *area = (CacheArea){.cache = cache};
     char path[PATH_MAX];
-    if (cache && cache_path(cache, kind, key, path) && cache_make_parents(path) &&
+    if (cache && cache_path(cache, kind, key, path) && folder_make_parents(path) &&
         enter(area, path))
         return true;
     area->cache = NULL;

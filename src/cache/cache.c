@@ -1,6 +1,8 @@
 /* Finding, reading and writing one entry. */
 #include "cache/folder.h"
 
+#include "base/folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -74,16 +76,6 @@ void cache_entry_deinit(CacheEntry *entry) {
     entry->content = (Str){0};
 }
 
-bool cache_make_parents(char *path) {
-    bool made = true;
-    for (char *slash = path; made && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        made = mkdir(path, 0700) == 0 || errno == EEXIST;
-        *slash = '/';
-    }
-    return made;
-}
-
 /* These two leave the cause of a failure in errno. */
 static bool write_and_close(int descriptor, const Str *pieces, size_t count, Digest checksum) {
     bool written = true;
@@ -134,7 +126,7 @@ bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const St
 
     snprintf(draft, sizeof draft, "%s" DRAFT_PATTERN, cache->folder);
     int drafts = cache_enter_drafts(cache);
-    if (drafts < 0 && cache_make_parents(draft)) drafts = cache_enter_drafts(cache);
+    if (drafts < 0 && folder_make_parents(draft)) drafts = cache_enter_drafts(cache);
     bool written = (drafts >= 0 && write_and_move(draft, path, pieces, count, checksum)) ||
                    FAIL_ERRNO(error, cache->folder);
     if (drafts >= 0) close(drafts);

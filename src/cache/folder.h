@@ -9,9 +9,6 @@
 /* The subfolder in which entries are written, before they are moved into place. */
 #define DRAFTS ".strata-drafts"
 
-/* Makes the folders above the file at `path`. False leaves the cause in errno. */
-bool cache_make_parents(char *path);
-
 /* These two take the path of an entry that is an area. One that is in use is left, which is no
  * failure. */
 uint64_t cache_area_measure(const char *path);

@@ -65,6 +65,16 @@ static bool copy_arguments(strata_input *input, const char *path,
     return (input->path && !arena->failed) || FAIL_NO_MEMORY(error);
 }
 
+/* A binary may be the other side of a comparison with a Cargo project. */
+static void warn_of_unused_options(const strata_input *input, const Task *task) {
+    const strata_input_options *options = &input->options;
+    bool are_for_cargo =
+        *options->packages || *options->features || *options->cargo_flags || options->profile_name;
+    if (are_for_cargo && input->kind != &cargo_input && input->kind != &binary_input)
+        task_warn(task, "%s: is not a Cargo project, so it has no packages, features or profiles",
+                  input->path);
+}
+
 strata_input *strata_input_create(const char *path, const strata_input_options *options,
                                   const strata_task *task, strata_error *error) {
     strata_input *input = calloc(1, sizeof *input);
@@ -75,7 +85,10 @@ strata_input *strata_input_create(const char *path, const strata_input_options *
     watch_init(&input->watch);
     if (copy_arguments(input, path, options, error) && find_kind(input, error))
         input->state = input->kind->open(input->path, &input->options, &input->watch, task, error);
-    if (input->state) return input;
+    if (input->state) {
+        warn_of_unused_options(input, task);
+        return input;
+    }
     strata_input_destroy(input);
     return NULL;
 }

@@ -186,6 +186,18 @@ uint64_t binary_function_bytes(Binary *binary, const char *symbol) {
     return bytes;
 }
 
+const char *binary_function_plain_name(Binary *binary, const char *symbol) {
+    const BinaryFunction *function =
+        binary_load_tables(binary, NULL) ? binary_function_named(binary, symbol) : NULL;
+    FrameDetail details[STRATA_MAX_FRAMES] = {0};
+    if (function)
+        module_frame_details(binary->module, function->address, details, COUNT_OF(details));
+    /* Its first instruction may be inlined, so it is the last of the frames there. */
+    for (size_t i = COUNT_OF(details); i-- > 0;)
+        if (details[i].plain_name) return details[i].plain_name;
+    return NULL;
+}
+
 const InferredFunctions *binary_inferred_functions(Binary *binary) {
     if (once_begin(&binary->inferred_once)) {
         if (!inferred_functions_init(&binary->inferred, &binary->image, &binary->functions)) {

@@ -53,6 +53,8 @@ bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, con
 
 /* The size of a function's code, with its cold parts; 0 if that is not known. */
 uint64_t binary_function_bytes(Binary *binary, const char *symbol);
+/* What the debug information calls a function, with no scopes or parameters; or NULL. */
+const char *binary_function_plain_name(Binary *binary, const char *symbol);
 
 /* NULL for a processor that is not known. */
 const Platform *binary_platform(const Binary *binary);

@@ -107,15 +107,19 @@ static void watch_each(CargoRun *run, Words *files) {
     words_deinit(files);
 }
 
-static void watch_sources(CargoRun *run) {
+/* Cargo goes by a source's time of modification, and so misses one that is replaced by an older
+ * file. With `removes_stale`, such a crate's outputs are removed. */
+static void watch_sources(CargoRun *run, bool removes_stale) {
     CargoBuild *build = run->build;
     for (size_t i = 0; i < build->invocations.list.count; i++) {
         const Invocation *invocation = &build->invocations.list.items[i];
         if (!invocation->is_local) continue;
         Words files = {0};
+        invocation_list_sources(invocation, build->workspace->root, &files, &build->arena);
+        if (removes_stale && invocation_is_stale(invocation, &files, &build->arena))
+            invocation_remove_outputs(invocation, &build->arena);
         words_add(&files, path_join(&build->arena, str_of(invocation->package_folder),
                                     STR(CARGO_MANIFEST)));
-        invocation_list_sources(invocation, build->workspace->root, &files, &build->arena);
         watch_each(run, &files);
     }
 }
@@ -169,7 +173,7 @@ static bool report_failure(CargoRun *run, Error *error) {
 }
 
 static bool read_outcome(CargoRun *run, Error *error) {
-    watch_sources(run);
+    watch_sources(run, false);
     if (run->result.status != 0) return report_failure(run, error);
     for (size_t i = 0; i < run->messages.artifacts.count; i++)
         if (!add_artifact(run, &run->messages.artifacts.items[i], error)) return false;
@@ -187,7 +191,7 @@ static bool update_area(CargoRun *run, AreaOutcome *outcome, Error *error) {
         !invocations_load(&build->invocations, saved, error))
         return false;
     /* The sources of the last build are watched first, so that an edit during this one is seen. */
-    watch_sources(run);
+    watch_sources(run, true);
     bool ran = run_cargo(run, error);
     if (!run->compiled && !build->invocations.arena.failed) *outcome = AREA_UNCHANGED;
     else if (invocations_save(&build->invocations, saved, ran ? error : NULL))

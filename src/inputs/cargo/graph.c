@@ -78,6 +78,20 @@ static bool is_copy_for_tools(const CrateGraph *graph, const CrateNode *node) {
     return false;
 }
 
+/* Macros are no part of the product. So unless they were asked for, or are all that there is, they
+ * are searched as a dependency is, but not listed. */
+static void demote_macros(CrateGraph *graph) {
+    const char *const *packages = graph->build->workspace->options->packages;
+    bool has_product = false;
+    for (const CrateNode *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        has_product |= node->crate.is_own && !is_kind(node, "proc-macro");
+    for (CrateNode *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if (has_product && !(packages && *packages) && is_kind(node, "proc-macro")) {
+            node->is_wanted = node->crate.is_own;
+            node->crate.is_own = false;
+        }
+}
+
 static void gather_upstream(CrateGraph *graph, const CrateNode *root, const CrateNode *node,
                             Crates *upstream) {
     for (CrateNode **use = node->uses; *use; use++) {
@@ -138,6 +152,7 @@ bool crate_graph_init(CrateGraph *graph, const CargoBuild *build, Error *error) 
         if (is_kind(node, "custom-build proc-macro")) mark_tool(node);
     for (CrateNode *node = nodes; node < end; node++)
         node->crate.is_own = node->crate.is_own && !is_copy_for_tools(graph, node);
+    demote_macros(graph);
     for (CrateNode *node = nodes; node < end; node++) find_upstream(graph, node);
     for (CrateNode *node = nodes; node < end; node++)
         if (node->is_wanted) find_sources(graph, node);

@@ -180,6 +180,45 @@ static bool view_identity(void *state, const Identity *identity, const ViewOptio
     return answer(state, &(CargoRequest){NULL, identity, options, listing, task}, error);
 }
 
+static size_t count_functions(const Listing *listing, size_t first) {
+    size_t count = 0;
+    for (size_t i = first; i < listing->sections.count; i++)
+        count += listing->sections.items[i].kind == STRATA_SECTION_FUNCTION;
+    return count;
+}
+
+/* Each of the two projects that `list` drew on adds functions until it meets one of the other's. */
+static bool add_listed(const CargoVariant *variant, const Function *const *functions, size_t count,
+                       const CargoRequest *request, Error *error) {
+    Project *projects[] = {variant->projects[CRATES_AS_SHIPPED],
+                           variant->projects[CRATES_UNUSED_LIBRARIES]};
+    for (size_t turn = 0;; turn++) {
+        size_t first = request->listing->sections.count;
+        if (project_input.view_listed(projects[turn % 2], functions, count, request->options,
+                                      request->listing, request->task, error))
+            return true;
+        size_t added = count_functions(request->listing, first);
+        if (error->status != STRATA_NOT_FOUND || (turn && !added)) return false;
+        strata_error_clear(error);
+        functions += added;
+        count -= added;
+    }
+}
+
+static bool view_listed(void *state, const Function *const *functions, size_t count,
+                        const ViewOptions *options, Listing *listing, const Task *task,
+                        Error *error) {
+    CargoInput *input = state;
+    CargoVariant *variant = cargo_variant_acquire(&input->variants, options, task, error);
+    if (!variant) return false;
+    Error problem = {0};
+    CargoRequest request = {.options = options, .listing = listing, .task = task};
+    bool shown = add_listed(variant, functions, count, &request, &problem);
+    error_move(shown ? NULL : error, &problem);
+    cargo_variant_release(&input->variants, variant);
+    return shown;
+}
+
 static bool seek_type(void *state, const TypeSeeker *seeker, const ViewOptions *options,
                       const Task *task, Error *error) {
     CargoInput *input = state;
@@ -209,6 +248,7 @@ const InputKind cargo_input = {
     .list = list,
     .view = view,
     .view_identity = view_identity,
+    .view_listed = view_listed,
     .seek_type = seek_type,
     .visit_objects = visit_objects,
 };

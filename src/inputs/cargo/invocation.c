@@ -5,6 +5,8 @@
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/command/rustc_flags.h"
 
+#include <unistd.h>
+
 #define RUNNING "     Running `"
 #define MAX_SAVED_SIZE GIB
 
@@ -80,31 +82,38 @@ static bool add(Invocations *invocations, Str environment, Str command) {
     return true;
 }
 
-/* A command is quoted as for a shell, so it ends at the first backtick that is outside quotes. */
-static Str take_command(Str text) {
+/* Takes words that are quoted as for a shell, up to and with `end`. False, with `text` unchanged,
+ * if a backtick outside quotes comes first. */
+static bool take_words(Str *text, const char *end, Str *words) {
     bool is_quoted = false;
-    for (size_t at = 0; at < text.size; at++) {
-        char c = text.data[at];
-        if (c == '`' && !is_quoted) return str_take(text, at);
-        if (c == '\\' && !is_quoted) at++;
+    for (size_t at = 0; at < text->size; at++) {
+        Str rest = str_skip(*text, at);
+        char c = rest.data[0];
+        if (!is_quoted && c == *end && str_consume(&rest, end)) {
+            *words = str_take(*text, at);
+            *text = rest;
+            return true;
+        }
+        if (!is_quoted && c == '`') break;
+        if (!is_quoted && c == '\\') at++;
         if (c == '\'') is_quoted = !is_quoted;
     }
-    return (Str){0};
+    return false;
 }
 
 /* run = "     Running `" { NAME "=" value " " } program " " arguments "`"
  *
  * Cargo quotes all but the program. Where that is not the wrapper, it is a build script. */
 size_t invocations_read(Invocations *invocations, Str printed, const char *wrapper) {
-    Str program = str_of(arena_printf(&invocations->arena, " %s ", wrapper));
+    const char *program = arena_printf(&invocations->arena, " %s ", wrapper);
     size_t count = 0;
-    for (size_t at; program.size && (at = str_find(printed, STR(RUNNING))) != STR_NONE;) {
-        printed = str_skip(printed, at + strlen(RUNNING));
-        Str run = str_take(printed, str_find(printed, STR("\n" RUNNING)));
-        at = str_find(run, program);
-        if (at != STR_NONE)
-            count +=
-                add(invocations, str_take(run, at), take_command(str_skip(run, at + program.size)));
+    for (size_t at; program && (at = str_find(printed, STR(RUNNING))) != STR_NONE;) {
+        Str rest = printed = str_skip(printed, at + strlen(RUNNING)), environment, command;
+        if (take_words(&rest, program, &environment) && take_words(&rest, "`", &command) &&
+            add(invocations, environment, command)) {
+            printed = rest;
+            count++;
+        }
     }
     return count;
 }
@@ -134,16 +143,34 @@ bool invocations_save(const Invocations *invocations, const char *path, Error *e
     return is_saved;
 }
 
+static const char *output_path(const Invocation *invocation, const char *prefix, Str extension,
+                               Arena *arena) {
+    const char *path = arena_printf(arena, "%s/%s%s%.*s", invocation->output_folder, prefix,
+                                    invocation->stem, STR_ARG(extension));
+    return path ? path : "";
+}
+
 const char *invocation_find_output(const Invocation *invocation, const char *artifact,
                                    Arena *arena) {
-    static const char *const prefixes[] = {"lib", ""};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        const char *path =
-            arena_printf(arena, "%s/%s%s%.*s", invocation->output_folder, prefixes[i],
-                         invocation->stem, STR_ARG(path_extension(str_of(artifact))));
-        if (path && file_is_same(path, artifact)) return path;
-    }
-    return NULL;
+    Str extension = path_extension(str_of(artifact));
+    const char *path = output_path(invocation, "lib", extension, arena);
+    if (!file_is_same(path, artifact)) path = output_path(invocation, "", extension, arena);
+    return file_is_same(path, artifact) ? path : NULL;
+}
+
+bool invocation_is_stale(const Invocation *invocation, const Words *sources, Arena *arena) {
+    FileIdentity list, source;
+    if (!file_identify(output_path(invocation, "", STR(".d"), arena), &list)) return false;
+    for (const char *const *path = words_of(sources); *path; path++)
+        if (file_identify(*path, &source) && source.changed_ns > list.changed_ns) return true;
+    return false;
+}
+
+void invocation_remove_outputs(const Invocation *invocation, Arena *arena) {
+    static const char *const extensions[] = {".rlib", ".so", ".a"};
+    unlink(output_path(invocation, "", (Str){0}, arena));
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        unlink(output_path(invocation, "lib", str_of(extensions[i]), arena));
 }
 
 /* Cargo gives a source within the workspace by its path from there, and any other in full. */
@@ -154,7 +181,6 @@ const char *invocation_folder(const Invocation *invocation, const char *workspac
 
 void invocation_list_sources(const Invocation *invocation, const char *workspace_root,
                              Words *sources, Arena *arena) {
-    const char *path = arena_printf(arena, "%s/%s.d", invocation->output_folder, invocation->stem);
-    if (path)
-        make_rule_read_file(path, invocation_folder(invocation, workspace_root), sources, arena);
+    make_rule_read_file(output_path(invocation, "", STR(".d"), arena),
+                        invocation_folder(invocation, workspace_root), sources, arena);
 }

@@ -12,13 +12,13 @@ static const char script[] =
     "if [[ $* == *' --error-format=json '* ]]; then\n"
     "    more+=(-Awarnings)\n"
     /* Functions are found in the output by their symbols. */
-    "    [[ $* == *' strip=symbols'* ]] && more+=(-Cstrip=debuginfo)\n"
+    "    [[ $* == *strip=symbols* ]] && more+=(-Cstrip=debuginfo)\n"
     /* Bitcode becomes code in another crate's compile, and needs to bring its lines along. */
-    "    [[ $* == *' embed-bitcode=no'* || $* == *' -C lto'* || $* == *' debuginfo='[12]* ]] ||\n"
+    "    [[ $* == *embed-bitcode=no* || $* == *' -C lto'* || $* == *debuginfo=[12]* ]] ||\n"
     "        more+=(-Cdebuginfo=1)\n"
     "fi\n"
     /* Build scripts and macros are not optimised, and have to run on this machine's processor. */
-    "[[ $* == *' opt-level='* || $* == *' --print=cfg'* ]] && more+=(\"${flags[@]}\")\n"
+    "[[ $* == *opt-level=* || $* == *' --print=cfg'* ]] && more+=(\"${flags[@]}\")\n"
     "exec \"$@\" \"${more[@]}\"\n";
 
 bool cargo_wrapper_write(const char *path, const Words *flags, Error *error) {

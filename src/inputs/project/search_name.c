@@ -28,6 +28,13 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     return str_contains(wanted, "(") ? name : name_without_signature(&parts);
 }
 
+/* Nothing says where an alias is from, nor any function of cargo's own output. */
+static bool is_foreign(const NameSearch *names, const Function *function) {
+    const ProjectSearch *search = names->search;
+    return names->means_own && !function_is_alias(function) && !search->request->options->built &&
+           !crates_own_file(search->project, str_of(function->file));
+}
+
 /* Adds what a lister gives, and raises `best` to the best rank of it. */
 static bool add_listed(const NameSearch *names, Build *build, size_t unit, FunctionLister *list,
                        MatchRank *best, Error *error) {
@@ -47,9 +54,7 @@ static bool add_listed(const NameSearch *names, Build *build, size_t unit, Funct
         Str file = search->target.file;
         if (rank > MATCH_NONE && file.size && !file_answers_to(str_of(function->file), file))
             rank = MATCH_NONE;
-        if (rank > MATCH_NONE && names->means_own && function->file &&
-            !crates_own_file(search->project, str_of(function->file)))
-            continue;
+        if (rank > MATCH_NONE && is_foreign(names, function)) continue;
         search_add(search, hit, rank);
         *best = MAX(*best, rank);
     }

@@ -10,11 +10,14 @@
 #include "inputs/toolchains/command/rustc_flags.h"
 #include "inputs/toolchains/rustc.h"
 #include "inputs/toolchains/views/views.h"
+#include "names/names.h"
 #include "object/archive.h"
+#include "object/symbols.h"
 
 #include <dirent.h>
 
 #define IR_FILE "unit.ll"
+#define ROOTS_FILE "roots"
 
 Str crate_extern_path(const char *flag) {
     Str rest = str_of(flag);
@@ -27,6 +30,18 @@ const char *crate_find_flag(const Crate *crate, const char *patterns) {
     for (const char *const *flag = crate->flags; *flag; flag++)
         if (word_matches(str_of(*flag), patterns)) return *flag;
     return NULL;
+}
+
+bool crate_append_instance_name(Buffer *out, Binary *object, const char *symbol) {
+    if (!str_starts_with(str_of(symbol), "_ZN")) return false;
+    Str plain = str_of(binary_function_plain_name(object, symbol));
+    Str arguments = str_skip(plain, str_find_char(plain, '<'));
+    if (!arguments.size) return false;
+    size_t start = out->size;
+    name_append_readable(out, name_original(str_of(symbol)));
+    if (str_ends_with(buffer_view(out), ">")) out->size = start;
+    else buffer_str(out, arguments);
+    return out->size > start;
 }
 
 bool unit_is_shipped_crate(const TranslationUnit *unit) {
@@ -74,6 +89,12 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
     return true;
 }
 
+Build *crate_built_twin(Build *build, Error *error) {
+    ViewOptions options = {sizeof options, STRATA_VIEW_MACHINE, .omissions = STRATA_OMIT_VARIABLES,
+                           .compiler = build->options->compiler, .built = true};
+    return build_twin(build, TWIN_BUILT, &options, error);
+}
+
 /* Leaves an object and its optimised bitcode for each codegen unit. Nothing is linked. */
 static bool compile(Compilation *compilation, const char *remarks, Error *error) {
     /* An incremental build cuts the crate into other units. */
@@ -112,6 +133,30 @@ static bool run_on_files(Compilation *compilation, const char *const *command, c
     return ran;
 }
 
+/* Writes a linker's response file that keeps the functions which cargo's program has. Without it
+ * the object would have many that the real link drops, such as those that were inlined everywhere.
+ * It is empty for a library, and for a program that was stripped. */
+static bool write_roots(Compilation *compilation, Error *error) {
+    Build *build = compilation->build;
+    Buffer roots = {0};
+    if (!word_matches(path_extension(str_of(build->unit->crate->output)), ".rlib .a")) {
+        Build *twin = crate_built_twin(build, error);
+        Binary *program = twin ? build_require_object(twin, error) : NULL;
+        if (!program) return false;
+        SymbolIterator symbols = {.table = &binary_file(program)->symbols};
+        for (const ObjectSymbol *symbol; (symbol = symbol_next(&symbols));)
+            if (symbol->section && object_symbol_is_function(symbol) &&
+                !strpbrk(symbol->name, " \"'\\@"))
+                buffer_printf(&roots, "-u%s\n", symbol->name);
+    }
+    if (roots.size) buffer_puts(&roots, "--gc-sections\n");
+    bool is_written = roots.failed ? FAIL_NO_MEMORY(error)
+                                   : file_write(compilation_path(compilation, ROOTS_FILE),
+                                                buffer_view(&roots), error);
+    buffer_deinit(&roots);
+    return is_written;
+}
+
 /* GNU's linker takes only this machine's objects. */
 static bool join_objects(Compilation *compilation, Error *error) {
     Build *build = compilation->build;
@@ -122,8 +167,10 @@ static bool join_objects(Compilation *compilation, Error *error) {
     if (!linker && !build->arena.failed)
         return FAIL(error, STRATA_SYSTEM, "code for %s needs ld.lld; install the package lld",
                     triple);
-    return run_on_files(compilation,
-                        WORDS(linker, "-r", "-o", compilation_path(compilation, OBJECT_FILE)),
+    return write_roots(compilation, error) &&
+           run_on_files(compilation,
+                        WORDS(linker, "-r", compilation_flag(compilation, "@", ROOTS_FILE), "-o",
+                              compilation_path(compilation, OBJECT_FILE)),
                         ".rcgu.o", error) &&
            compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }

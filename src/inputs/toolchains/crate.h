@@ -36,5 +36,12 @@ static inline bool crate_describes_variables(const Crate *crate) {
     return crate_find_flag(crate, "-g -Cdebuginfo=2 -Cdebuginfo=full") != NULL;
 }
 
+/* Appends the name of an instance of a generic function with its types, as in `sum<f32>`, which
+ * Rust's older mangling leaves out. False, with nothing appended, for any other function. */
+bool crate_append_instance_name(Buffer *out, Binary *object, const char *symbol);
+
+/* The build's twin whose object is cargo's own output. */
+Build *crate_built_twin(Build *build, Error *error);
+
 /* The library that an --extern flag names. Empty for any other flag. */
 Str crate_extern_path(const char *flag);

@@ -19,13 +19,6 @@ static bool is_built_as_by_cargo(const Build *build) {
            !build->unit->crate->is_bitcode;
 }
 
-/* The twin that has cargo's own output. */
-static Build *cargo_twin(Build *build, Error *error) {
-    ViewOptions options = bare_options;
-    options.built = true;
-    return build_twin(build, TWIN_BUILT, &options, error);
-}
-
 /* The twin that describes no variables. */
 static Build *lean_twin(Build *build, Error *error) {
     ViewOptions options = *build->options;
@@ -56,7 +49,7 @@ static bool has_same_code(FunctionCode function, const Listing *others, CodeMatc
 static bool find_shipped_copy(Build *build, Str symbol, const Listing *shipped, const char **copy,
                               Error *error) {
     Listing *ours = disassemble_copies(build, symbol, error);
-    CodeMatch match = {0};
+    CodeMatch match = {.is_one_source = true};
     for (size_t i = 0; ours && !*copy && i < ours->sections.count;
          i = listing_next_function(ours, i))
         if (has_same_code((FunctionCode){ours, i}, shipped, &match))
@@ -86,7 +79,10 @@ static bool add_checked(Build *build, const Function *code, const Listing *shipp
     Str symbol = name_original(str_of(code->linkage_name));
     const char *copy = NULL;
     if (!shipped->sections.count) {
-        add_note(build, listing, symbol, "is not in cargo's program: the linker dropped it");
+        bool is_stripped = !binary_file(build->twins[TWIN_BUILT]->object.binary)->symbols.count;
+        add_note(build, listing, symbol,
+                 is_stripped ? "could not be checked against cargo's program, which is stripped"
+                             : "is not in cargo's program: the linker dropped it");
         return object_view.add(build, code, listing, error);
     }
     if (!find_shipped_copy(build, symbol, shipped, &copy, error)) return false;
@@ -113,7 +109,7 @@ static bool add_code(Build *build, const Function *function, Listing *listing, E
         return object_view.add(build, function, listing, error);
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
-    Build *cargo = cargo_twin(build, error);
+    Build *cargo = crate_built_twin(build, error);
     Listing *shipped =
         cargo ? disassemble_copies(cargo, name_original(str_of(code.linkage_name)), error) : NULL;
     bool added = shipped && add_checked(build, &code, shipped, listing, error);
