@@ -34,7 +34,6 @@ static void function_deinit(NamedFunction *function) {
     buffer_deinit(&function->scratch);
     buffer_deinit(&function->text);
     str_map_deinit(&function->texts);
-    module_declarations_destroy(function->module);
 }
 
 /* False if the function is too large for the bounds on work, or if memory ran out. */
@@ -99,18 +98,27 @@ static bool annotate_functions(NamedFunction *function) {
     return true;
 }
 
-bool listing_annotate(Listing *listing, Error *error) {
+bool listing_annotate_reusing(Listing *listing, ModuleDeclarations **kept, Error *error) {
     bool has_memory = true;
     if (listing->origins.count && syntax_has_registers(listing->syntax)) {
         Convention convention;
-        NamedFunction function = {.listing = listing, .convention = &convention};
+        NamedFunction function = {.listing = listing, .convention = &convention, .module = *kept};
+        if (*kept) function.reader = module_declarations_reader(*kept);
         has_memory = convention_init(&convention, listing->syntax, listing->platform);
         /* With no word size, not even the frame of a function can be found. */
         if (has_memory && convention.platform->word_size)
             has_memory = annotate_functions(&function) && name_loop_spills(listing);
+        *kept = function.module;
         function_deinit(&function);
         convention_deinit(&convention);
     }
-    listing_release_origins(listing);
     return (has_memory && !listing->arena.failed) || FAIL_NO_MEMORY(error);
+}
+
+bool listing_annotate(Listing *listing, Error *error) {
+    ModuleDeclarations *declarations = NULL;
+    bool done = listing_annotate_reusing(listing, &declarations, error);
+    module_declarations_destroy(declarations);
+    listing_release_origins(listing);
+    return done;
 }

@@ -5,6 +5,7 @@
 #include "analysis/variables/annotate.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "symbolize/declarations.h"
 #include "symbolize/details.h"
 
 /* How many functions are disassembled together. */
@@ -27,6 +28,8 @@ static size_t function_count(const Profile *profile) {
 }
 
 void profiled_code_deinit(ProfiledCode *code) {
+    for (size_t i = 0; code->declarations && i < code->profile->modules.count * MAX_WORKERS; i++)
+        module_declarations_destroy(code->declarations[i]);
     for (size_t i = 0; code->listings && i < function_count(code->profile); i++)
         strata_listing_destroy(code->listings[i]);
     for (size_t i = 0; code->binaries && i < code->profile->modules.count; i++)
@@ -39,6 +42,8 @@ static bool open_binary(ProfiledCode *code, const strata_hot_function *function,
     if (!code->binaries) {
         code->binaries = arena_new(&code->arena, Binary *, profile->modules.count);
         code->listings = arena_new(&code->arena, Listing *, function_count(profile));
+        code->declarations =
+            arena_new(&code->arena, ModuleDeclarations *, profile->modules.count * MAX_WORKERS);
     }
     if (code->arena.failed) return FAIL_NO_MEMORY(error);
     const HotModule *module = (const HotModule *)function->module;
@@ -72,22 +77,31 @@ static Listing *disassemble(const ProfiledCode *code, const strata_hot_function 
     return NULL;
 }
 
-/* Does what is still to be done for a function whose binary is open. It touches only that
- * function's slot, so other threads may work on other functions. */
-static Listing *prepare(const ProfiledCode *code, const strata_hot_function *function,
-                        bool wants_members, const Task *task, Error *error) {
+/* These two take a function whose binary is open. They touch only its slot and the worker's, so
+ * other threads may work on other functions. */
+
+static Listing *listing_of(const ProfiledCode *code, const strata_hot_function *function,
+                           const Task *task, Error *error) {
     Listing **slot = &code->listings[((const HotFunction *)function)->number];
     if (!*slot) *slot = disassemble(code, function, task, error);
-    if (!*slot || !wants_members || (*slot)->wants_member_accesses) return *slot;
+    return *slot;
+}
+
+static void find_members(const ProfiledCode *code, const strata_hot_function *function,
+                         unsigned worker, Error *error) {
+    Listing **slot = &code->listings[((const HotFunction *)function)->number];
+    size_t module = ((const HotModule *)function->module)->index;
+    if ((*slot)->wants_member_accesses) return;
     (*slot)->wants_member_accesses = true;
-    if (listing_annotate(*slot, error)) return *slot;
+    if (listing_annotate_reusing(*slot, &code->declarations[module * MAX_WORKERS + worker], error))
+        return;
     strata_listing_destroy(*slot);
-    return *slot = NULL;
+    *slot = NULL;
 }
 
 const Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function *function,
                                   const Task *task, Error *error) {
-    return open_binary(code, function, error) ? prepare(code, function, false, task, error) : NULL;
+    return open_binary(code, function, error) ? listing_of(code, function, task, error) : NULL;
 }
 
 const char *profiled_code_unit_path(const ProfiledCode *code, const strata_hot_function *function,
@@ -127,11 +141,12 @@ static void choose_functions(CodeVisit *visit) {
 }
 
 static void prepare_function(void *context, size_t index, unsigned worker) {
-    (void)worker;
     CodeVisit *visit = context;
-    if (visit->failures[index].status == STRATA_OK)
-        prepare(visit->code, visit->functions[index], visit->visitor->wants_members, visit->task,
-                &visit->failures[index]);
+    const strata_hot_function *function = visit->functions[index];
+    Error *failure = &visit->failures[index];
+    if (!failure->status && listing_of(visit->code, function, visit->task, failure) &&
+        visit->visitor->wants_members)
+        find_members(visit->code, function, worker, failure);
 }
 
 /* False if memory ran out. */

@@ -12,8 +12,9 @@ struct strata_hot_code {
     const Profile *profile;
     bool may_want_members; /* listings keep what it takes to find the members that they touch */
     bool att_syntax;
-    Binary **binaries;  /* by module */
-    Listing **listings; /* by function's number */
+    Binary **binaries;                        /* by module */
+    Listing **listings;                       /* by function's number */
+    struct ModuleDeclarations **declarations; /* MAX_WORKERS for each module */
     Arena arena;
 };
 
