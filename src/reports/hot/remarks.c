@@ -25,23 +25,37 @@ static bool has_verdicts(const Listing *listing) {
     return false;
 }
 
-/* Gives a loop all that the vectoriser said of the fresh loop that it is. */
-static void take_verdict(RemarkQuery *query, HotLoop *hot, const Listing *fresh) {
+/* The fresh loop that has the remarks on one that ran: its vector body, if it is a remainder or a
+ * scalar version. */
+static uint32_t find_remarked_loop(const RemarkQuery *query, const HotLoop *hot,
+                                   const SourceLoops *fresh) {
+    const Loop *ran = &hot->listing->loops.items[hot->number];
+    uint32_t line = code_match_fresh_line(&query->match, ran->header);
+    uint32_t loop = line == STRATA_NONE ? STRATA_NONE : listing_loop_at(fresh->listing, line);
+    if (loop == STRATA_NONE || loop_next_remark(fresh->listing, loop, NULL) ||
+        ran->role == STRATA_ROLE_PLAIN)
+        return loop;
+    return fresh->all.items[fresh->of_loop[loop]].main;
+}
+
+/* Gives a loop all the notes on the fresh loop that it is. The first is the verdict, or says that
+ * the others are only candidates. */
+static void take_verdict(RemarkQuery *query, HotLoop *hot, const SourceLoops *fresh) {
     strata_hot_loop *loop = &hot->public;
     Arena *arena = &query->loops->arena;
-    uint32_t line =
-        code_match_fresh_line(&query->match, hot->listing->loops.items[hot->number].header);
-    uint32_t number = line == STRATA_NONE ? STRATA_NONE : listing_loop_at(fresh, line);
-    for (const Note *note = NULL;
-         number != STRATA_NONE && (note = loop_next_remark(fresh, number, note));) {
-        if (!loop->remark || (is_verdict(note) && loop->remark_kind == STRATA_NOTE_ANALYSIS))
-            loop->remark_kind = note->kind;
-        if (!loop->remark) loop->remark = arena_text(arena, str_of(note->text));
-        else if (!str_contains(str_of(loop->remark), note->text))
-            loop->remark = arena_printf(arena, "%s; %s", loop->remark, note->text);
+    const Listing *listing = fresh->listing;
+    uint32_t number = find_remarked_loop(query, hot, fresh);
+    for (size_t i = 0; number != STRATA_NONE && i < listing->notes.count; i++) {
+        const Note *note = &listing->notes.items[i];
+        if (note->loop != number || str_contains(str_of(loop->remark), note->text)) continue;
+        if (!loop->remark) loop->remark_kind = note->kind;
+        const char *between = str_ends_with(str_of(loop->remark), ":") ? " " : "; ";
+        loop->remark = loop->remark
+                           ? arena_printf(arena, "%s%s%s", loop->remark, between, note->text)
+                           : arena_text(arena, str_of(note->text));
     }
-    if (!loop->remark && hot->is_innermost && loop->role != STRATA_ROLE_REMAINDER)
-        loop->remark = has_verdicts(fresh)
+    if (!loop->remark && hot->is_innermost)
+        loop->remark = has_verdicts(listing)
                            ? "the vectoriser said nothing of this loop"
                            : "the vectoriser said nothing of this function; it is off below -O2";
 }
@@ -97,13 +111,16 @@ static bool ask_project(RemarkQuery *query, HotLoop *first, Error *error) {
         return is_elsewhere;
     }
     const Listing *ran = first->listing;
-    bool is_same = has_same_code(query, fresh, ran);
+    SourceLoops fresh_loops;
+    query->loops->arena.failed |= !source_loops_init(&fresh_loops, fresh);
+    bool is_same = !query->loops->arena.failed && has_same_code(query, fresh, ran);
     const char *difference = is_same ? NULL : explain_difference(query, fresh, ran);
     for (HotLoop *hot = first; hot <= array_last(&query->loops->all); hot++) {
         if (hot->listing != ran) continue;
-        if (is_same) take_verdict(query, hot, fresh);
+        if (is_same) take_verdict(query, hot, &fresh_loops);
         else hot->public.remark = difference;
     }
+    source_loops_deinit(&fresh_loops);
     strata_listing_destroy(fresh);
     return true;
 }
