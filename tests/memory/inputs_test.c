@@ -3,6 +3,8 @@
 #include "memory/trial.h"
 #include "project/sample_project.h"
 
+#include <strata/why.h>
+
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -127,6 +129,32 @@ static void rust(void **state) {
     try_each_view("sums.rs", "sum", NULL);
 }
 
+static void explain(Trial *trial) {
+    strata_input *input =
+        trial_input(trial, strata_input_create("loops.c", NULL, &trial->task, &trial->error));
+    if (!input) return;
+    strata_why *why = strata_why_create(input, trial->subject, NULL, &trial->task, &trial->error);
+    for (int json = 0; trial_judge(trial, why) && json < 2; json++) {
+        strata_render_options options = {sizeof options, .json = json};
+        trial_judge(trial, strata_why_render(why, &options, trial_write, trial, &trial->error));
+    }
+    strata_why_destroy(why);
+    strata_input_destroy(input);
+}
+
+/* These loops can't be timed, which would take a run of llvm-mca in each trial. */
+static void why(void **state) {
+    (void)state;
+    write_file("loops.c", "int next(int);\nvoid both(float *a, float *b, long n, long k) {\n"
+                          "for (long i = 0; i < 64; i++) a[i * k] += b[i * k];\n"
+                          "while (n--) k = next(k);\n}\n");
+    playback_forget();
+    Trial warming = {.subject = "both"};
+    explain(&warming);
+    map_deinit(&warming.right_answers);
+    try_failures(explain, "both", MOST_FAILURES);
+}
+
 static void csharp(void **state) {
     (void)state;
     TRY_REQUESTS({CSHARP, .target = "Kernels.Scale(int32)"},
@@ -197,10 +225,11 @@ static void variables(void **state) {
 
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(programs), cmocka_unit_test(other_architectures),
-        cmocka_unit_test(gcc),      cmocka_unit_test(clang),
-        cmocka_unit_test(rust),     cmocka_unit_test(csharp),
-        cmocka_unit_test(projects), cmocka_unit_test(variables),
+        cmocka_unit_test(programs),  cmocka_unit_test(other_architectures),
+        cmocka_unit_test(gcc),       cmocka_unit_test(clang),
+        cmocka_unit_test(rust),      cmocka_unit_test(csharp),
+        cmocka_unit_test(why),       cmocka_unit_test(projects),
+        cmocka_unit_test(variables),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

@@ -9,9 +9,9 @@ enum { USES_VALUE = 1, LEADS_TO_END = 2, ON_CYCLE = USES_VALUE | LEADS_TO_END };
 typedef struct {
     const Iteration *iteration;
     uint32_t holder;
-    uint8_t *marks;     /* for each node */
-    unsigned kinds;     /* a bit for each NodeKind on it */
-    bool takes_in_data; /* something that varies joins it */
+    uint8_t *marks;                        /* for each node */
+    unsigned kinds;                        /* a bit for each NodeKind on it */
+    bool takes_in_data, takes_in_constant; /* what joins it from outside */
 } ValueCycle;
 
 static bool any_has(const ValueCycle *cycle, const NodeTerm *terms, size_t count, unsigned marks) {
@@ -43,9 +43,10 @@ static bool mark_cycle(ValueCycle *cycle) {
 /* Sums and multiples have no nodes, but are steps of the cycle all the same. */
 static void study_terms(ValueCycle *cycle, const NodeTerm *terms, size_t count) {
     for (size_t i = 0; i < count; i++) {
+        bool varies = cycle->iteration->nodes.items[terms[i].node].variation != VARIES_NEVER;
         if (cycle->marks[terms[i].node] != ON_CYCLE)
-            cycle->takes_in_data |= cycle->iteration->nodes.items[terms[i].node].variation;
-        else if (terms[i].factor != 1) cycle->kinds |= BIT(NODE_OTHER);
+            *(varies ? &cycle->takes_in_data : &cycle->takes_in_constant) = true;
+        else if (terms[i].factor != 1) cycle->kinds |= BIT(NODE_SHIFT);
     }
 }
 
@@ -71,9 +72,9 @@ static bool decides_address(const ValueCycle *cycle) {
     return false;
 }
 
-/* The first line that stores something made of it, or STRATA_NONE. */
+/* The last line that stores something made of it, or STRATA_NONE. */
 static uint32_t find_store(const ValueCycle *cycle, bool is_in_array) {
-    for (size_t i = 0; i < cycle->iteration->accesses.count; i++) {
+    for (size_t i = cycle->iteration->accesses.count; i-- > 0;) {
         const IterationAccess *access = &cycle->iteration->accesses.items[i];
         if (access->result != STRATA_NONE && cycle->marks[access->result] & USES_VALUE &&
             !access->is_on_stack &&
@@ -92,12 +93,14 @@ static bool is_compared_as_float(const ValueCycle *cycle) {
     return false;
 }
 
-static CarriedKind kind_of(const ValueCycle *cycle) {
+static CarriedKind kind_of(const ValueCycle *cycle, bool is_variable) {
     unsigned kinds = cycle->kinds;
     /* It may be only a constant, which is put back after a call. */
-    if (!kinds && !cycle->takes_in_data) return CARRIED_OTHER;
+    if (!kinds && cycle->takes_in_constant && !cycle->takes_in_data) return CARRIED_OTHER;
     if (kinds & BIT(NODE_LOAD)) return kinds == BIT(NODE_LOAD) ? CARRIED_LINK : CARRIED_RECURRENCE;
-    if (kinds == BIT(NODE_FLOAT_ADD) && !cycle->takes_in_data) return CARRIED_FLOAT_SUM;
+    /* A variable that goes up by a constant can be vectorised, even if each value is used. */
+    if (kinds == BIT(NODE_FLOAT_ADD) && !cycle->takes_in_data && is_variable)
+        return CARRIED_FLOAT_SUM;
     if (decides_address(cycle))
         return kinds & ~BIT(NODE_ADD) ? CARRIED_RECURRENCE : CARRIED_POSITION;
     if (find_store(cycle, true) != STRATA_NONE) return CARRIED_RECURRENCE;
@@ -106,29 +109,59 @@ static CarriedKind kind_of(const ValueCycle *cycle) {
     if (!(kinds & ~BIT(NODE_FLOAT_COMPARE)) && is_compared_as_float(cycle))
         return CARRIED_FLOAT_EXTREME;
     bool is_mixed = kinds & (kinds - 1);
-    return is_mixed || kinds == BIT(NODE_DIVIDE) ? CARRIED_RECURRENCE : CARRIED_OTHER;
+    return is_mixed || kinds & (BIT(NODE_DIVIDE) | BIT(NODE_SHIFT)) ? CARRIED_RECURRENCE
+                                                                    : CARRIED_OTHER;
 }
 
-/* The variable that a line writes, or NULL. */
-static const char *variable_at(const Listing *listing, uint32_t line) {
+static bool names_holder(const Listing *listing, const RegisterVariable *variable,
+                         uint32_t holder) {
+    const Line *line = &listing->lines.items[variable->line];
+    uint32_t index = 0;
+    for (Token token = {0}; listing_next_token(listing, line, &index, &token);)
+        if (token.family == holder &&
+            str_ends_with(token_text(listing_text(listing, line), token), variable->register_name))
+            return true;
+    return false;
+}
+
+/* The variable that a line writes; or if `holder` is not 0, that it reads from there. Or NULL. */
+static const char *variable_at(const Listing *listing, uint32_t line, uint32_t holder) {
     const RegisterVariable *variable;
     const char *name = NULL;
     for (uint32_t i = 0; (variable = strata_listing_variable(listing, line, i)); i++)
-        if (variable->is_written && (variable->is_preferred || !name)) name = variable->name;
+        if ((holder ? variable->is_read && names_holder(listing, variable, holder)
+                    : variable->is_written) &&
+            (variable->is_preferred || !name))
+            name = variable->name;
     return name;
 }
 
-static CarriedValue describe(const ValueCycle *cycle) {
+static bool takes_holder(const ValueCycle *cycle, const IterationNode *node) {
+    for (uint32_t i = 0; node->line != STRATA_NONE && i < node->input_count; i++)
+        if (node_inputs(cycle->iteration, node)[i].node == cycle->holder) return true;
+    return false;
+}
+
+static bool is_used(const ValueCycle *cycle) {
+    for (size_t i = HOLDER_COUNT; i < cycle->iteration->nodes.count; i++)
+        if (takes_holder(cycle, &cycle->iteration->nodes.items[i])) return true;
+    return false;
+}
+
+/* By what its first use reads, or else by what any step of its cycle writes. */
+static const char *find_name(const ValueCycle *cycle) {
     const Iteration *iteration = cycle->iteration;
-    CarriedValue value = {kind_of(cycle),
-                          variable_at(iteration->listing, iteration->last_writers[cycle->holder]),
-                          find_store(cycle, false)};
-    for (size_t i = iteration->nodes.count; !value.name && i-- > HOLDER_COUNT;) {
-        uint32_t line = iteration->nodes.items[i].line;
-        if (cycle->marks[i] == ON_CYCLE && line != STRATA_NONE)
-            value.name = variable_at(iteration->listing, line);
-    }
-    return value;
+    const Listing *listing = iteration->listing;
+    const char *name = NULL;
+    for (size_t i = HOLDER_COUNT; !name && i < iteration->nodes.count; i++)
+        if (takes_holder(cycle, &iteration->nodes.items[i]))
+            name = variable_at(listing, iteration->nodes.items[i].line, cycle->holder);
+    if (cycle->marks[cycle->holder] != ON_CYCLE) return name;
+    if (!name) name = variable_at(listing, iteration->last_writers[cycle->holder], 0);
+    for (size_t i = iteration->nodes.count; !name && i-- > HOLDER_COUNT;)
+        if (cycle->marks[i] == ON_CYCLE)
+            name = variable_at(listing, iteration->nodes.items[i].line, 0);
+    return name;
 }
 
 bool find_carried_values(const Iteration *iteration, CarriedValues *values) {
@@ -136,11 +169,16 @@ bool find_carried_values(const Iteration *iteration, CarriedValues *values) {
     uint8_t *marks = malloc(iteration->nodes.count);
     bool whole = marks != NULL;
     for (uint32_t holder = 1; whole && holder < HOLDER_COUNT; holder++) {
+        if (iteration->nodes.items[holder].variation != VARIES_WITH_DATA) continue;
         ValueCycle cycle = {iteration, holder, .marks = marks};
-        if (iteration->nodes.items[holder].variation != VARIES_WITH_DATA || !mark_cycle(&cycle))
-            continue;
-        study_cycle(&cycle);
-        whole = array_push(values, describe(&cycle));
+        bool has_cycle = mark_cycle(&cycle);
+        if (!has_cycle && !is_used(&cycle)) continue;
+        CarriedValue value = {CARRIED_PREVIOUS, find_name(&cycle), find_store(&cycle, false)};
+        if (has_cycle) {
+            study_cycle(&cycle);
+            value.kind = kind_of(&cycle, value.name != NULL);
+        }
+        whole = array_push(values, value);
     }
     free(marks);
     return whole;

@@ -11,6 +11,7 @@ typedef enum {
     CARRIED_RECURRENCE,    /* each is needed, or its formula can't be split up */
     CARRIED_POSITION,      /* it decides which memory is used, and moves on as the data says */
     CARRIED_LINK,          /* it is loaded from an address that comes from itself */
+    CARRIED_PREVIOUS,      /* it is used in the next iteration, but not to make the next */
 } CarriedKind;
 
 typedef struct {

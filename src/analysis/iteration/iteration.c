@@ -33,6 +33,7 @@ static const struct {
     {NODE_DIVIDE, "div divb divw divl divq divu* idiv* sdiv udiv rem*"},
     {NODE_ADD, "add* sub* adc* sbb* inc* dec* lea* cinc csinc"},
     {NODE_MULTIPLY, "imul* mul*"},
+    {NODE_SHIFT, "shl* shr* sal* sar* rol* ror* lsl lsr asr sll* srl* sra* crc32*"},
     {NODE_XOR, "xor* eor"},
     {NODE_MASK, "and* or*"},
 };
@@ -249,6 +250,12 @@ static bool compute_sum(LoopRunner *runner, const HolderFile *file,
     }
 }
 
+/* Whether a call is to a function that the compiler may have seen the code of. */
+static bool is_defined_here(const Listing *listing, uint32_t line) {
+    const Line *call = &listing->lines.items[line];
+    return call->callee != STRATA_NONE && !str_contains(listing_text(listing, call), "@");
+}
+
 static void write_registers(LoopRunner *runner, HolderFile *file,
                             const RunningInstruction *running) {
     const Computation *computation = &running->computation;
@@ -266,9 +273,12 @@ static void write_registers(LoopRunner *runner, HolderFile *file,
         iteration->last_writers[use->family] = running->line;
     }
     if (!(iteration->listing->lines.items[running->line].flags & LINE_CALLS)) return;
-    /* A compiler keeps values in scratch registers that it knows the callee to leave alone. */
-    for (size_t i = 0; i < FAMILY_LIMIT; i++)
-        if (runner->convention.duties[i] & DUTY_RESULT)
+    /* gcc keeps values in scratch registers that it knows the callee to leave alone. So one that
+     * has not been given anything else since the iteration began is taken to be kept. */
+    for (uint32_t i = 0; i < FAMILY_LIMIT; i++)
+        if (runner->convention.duties[i] & DUTY_RESULT &&
+            (file->values[i].count != 1 || file->values[i].terms[0].node != i ||
+             !is_defined_here(iteration->listing, running->line)))
             file->values[i] = sum_of_node(running->result);
 }
 

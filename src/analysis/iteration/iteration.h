@@ -28,6 +28,7 @@ typedef enum {
     NODE_ADD,
     NODE_MULTIPLY,
     NODE_DIVIDE,
+    NODE_SHIFT, /* or a rotation */
     NODE_XOR,
     NODE_MASK, /* and, or */
     NODE_FLOAT_ADD,

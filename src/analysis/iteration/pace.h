@@ -1,5 +1,5 @@
-/* How many elements an iteration of a machine loop deals with, told by how far its addresses move.
- * The compiler's remarks can't say, since later passes unroll loops further. */
+/* How far a machine loop's addresses move in one pass. Two builds of one source loop do work in
+ * that ratio, however each was vectorised and unrolled. */
 #pragma once
 
 #include "analysis/iteration/iteration.h"
@@ -10,8 +10,6 @@ typedef struct {
 } LoopPace;
 
 LoopPace iteration_pace(const Iteration *iteration);
-/* How many of the source's iterations a scalar loop does in one, or 0 if that can't be told. */
-uint64_t iteration_unrolling(const Iteration *iteration);
 /* How many times as far a loop goes as another that has the same source; 0 if not all its
  * addresses agree. */
 double pace_ratio(LoopPace pace, LoopPace other);

@@ -57,7 +57,7 @@ static bool is_accounted_for(strata_cause_kind kind, unsigned found) {
     switch (kind) {
     case STRATA_CAUSE_EARLY_EXIT: return found & (CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING));
     case STRATA_CAUSE_UNKNOWN_COUNT: return found & (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(ALIASING));
-    case STRATA_CAUSE_ALIASING: return found & CAUSE_BIT(DEPENDENCE);
+    case STRATA_CAUSE_ALIASING: return found & (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(STRIDE));
     case STRATA_CAUSE_INSTRUCTION: return found & (CAUSE_BIT(CALL) | CAUSE_BIT(ERRNO));
     default: return false;
     }
@@ -122,7 +122,7 @@ void find_causes(ExplainedLoop *loop, Arena *arena) {
     find_data_traits(&evidence);
     add_causes(loop, &evidence);
     loop->pace = iteration_pace(&evidence.iteration);
-    loop->unrolling = iteration_unrolling(&evidence.iteration);
+    loop->elements = loop_elements(listing, evidence.loop);
     loop->has_branches = evidence.iteration.has_branches;
     arena->failed |= evidence.text.failed;
     buffer_deinit(&evidence.text);

@@ -126,11 +126,14 @@ static void explain_overlap(LoopEvidence *evidence) {
                      array, written);
 }
 
-/* The variable that holds a carried value, or else the memory that it is stored to. */
+/* The variable that holds a carried value, or else the member or the like that it is stored to. */
 static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
-    return str_of(value->name || value->store == STRATA_NONE
-                      ? value->name
-                      : evidence_access_text(evidence, value->store));
+    if (value->name || value->store == STRATA_NONE || value->kind > CARRIED_RECURRENCE)
+        return str_of(value->name);
+    Str text = str_of(evidence_access_text(evidence, value->store));
+    if (!str_contains(text, "[")) return text;
+    text = str_take(text, str_find_char(text, '['));
+    return str_of(arena_printf(evidence->arena, "%.*s[…]", STR_ARG(text)));
 }
 
 /* The carried values of one kind, or NULL if there is none. */
@@ -158,7 +161,10 @@ void explain_dependence(LoopEvidence *evidence) {
                      "The data decides how far %s moves, so an iteration's addresses depend on all "
                      "those before it.",
                      names);
-    explain_overlap(evidence);
+    if (!evidence->text.size) explain_overlap(evidence);
+    if (!evidence->text.size && evidence->messages.found_carried_value &&
+        (names = carried_of_kind(evidence, CARRIED_PREVIOUS, "a value")))
+        evidence_say(evidence, "Each iteration uses %s as the one before left it.", names);
 }
 
 void explain_float_order(LoopEvidence *evidence) {
@@ -213,11 +219,18 @@ static bool explain_fixed_accesses(LoopEvidence *evidence) {
     return evidence->text.size > 0;
 }
 
+static bool has_only_counted_addresses(const LoopEvidence *evidence) {
+    FOR_EACH_ACCESS(access, evidence)
+    if (variation_of(evidence, access) > VARIES_BY_STEP) return false;
+    return evidence->iteration.is_followed;
+}
+
 void explain_aliasing(LoopEvidence *evidence) {
     if (explain_fixed_accesses(evidence) || !evidence->messages.stated[STRATA_CAUSE_ALIASING])
         return;
     NameSet written = {0}, others = {0};
     bool is_indirect = false;
+    if (evidence->messages.lost_track_of_index && has_only_counted_addresses(evidence)) return;
     FOR_EACH_ACCESS(access, evidence)
     if (stores(access) && !written.count) name_set_add(&written, array_of(evidence, access));
     FOR_EACH_ACCESS(access, evidence) {
@@ -248,14 +261,8 @@ static bool leaves_gaps(const LoopEvidence *evidence, const IterationAccess *acc
     return touched < stride;
 }
 
-static bool has_only_counted_addresses(const LoopEvidence *evidence) {
-    FOR_EACH_ACCESS(access, evidence)
-    if (variation_of(evidence, access) > VARIES_BY_STEP) return false;
-    return evidence->iteration.is_followed;
-}
-
 static void explain_scattered_access(LoopEvidence *evidence) {
-    uint64_t unrolling = MAX(iteration_unrolling(&evidence->iteration), 1);
+    uint64_t unrolling = MAX(loop_elements(evidence->listing, evidence->loop), 1);
     FOR_EACH_ACCESS(access, evidence) {
         int64_t step;
         Variation variation = iteration_variation(&evidence->iteration, &access->address, &step);

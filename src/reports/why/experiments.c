@@ -95,15 +95,17 @@ static bool measure(Experimenter *experimenter, const Trial *trial, const Listin
                     uint32_t after, Error *error) {
     ExplainedLoop *loop = trial->loop;
     strata_experiment *result = &trial->experiment->public;
-    if (!loop->unrolling || loop->listing->loops.items[loop->source->main].summary->calls ||
+    if (!loop->elements || loop->listing->loops.items[loop->source->main].summary->calls ||
         listing->loops.items[after].summary->calls)
         return true;
     Iteration iteration;
     bool whole = iteration_init(&iteration, listing, after);
-    double elements = pace_ratio(iteration_pace(&iteration), loop->pace) * (double)loop->unrolling;
+    double elements = pace_ratio(iteration_pace(&iteration), loop->pace) * (double)loop->elements;
     bool has_branches = iteration.has_branches || loop->has_branches;
     iteration_deinit(&iteration);
     if (!whole) return FAIL_NO_MEMORY(error);
+    if (!loop->pace.least && !listing->loops.items[after].summary->scalable)
+        elements = loop_elements(listing, after);
     if (elements < 2) return true;
     TimedCpu which =
         trial->experiment->remedies & REMEDY_BIT(WIDEST_CPU) && syntax_is_x86(listing->syntax)
@@ -114,7 +116,7 @@ static bool measure(Experimenter *experimenter, const Trial *trial, const Listin
         !time_loop(experimenter, listing, after, cpu_to_time_on(loop, which), &second, error))
         return false;
     if (first.cycles <= 0 || second.cycles <= 0) return true;
-    result->cycles_before = first.cycles / (double)loop->unrolling;
+    result->cycles_before = first.cycles / (double)loop->elements;
     result->cycles_after = second.cycles / elements;
     result->counts_all_branches = has_branches;
     pthread_mutex_lock(&experimenter->lock);

@@ -3,14 +3,15 @@
 #include "analysis/iteration/carried.h"
 #include "reports/why/library.h"
 
-static const Note *find_remark(const Listing *listing, const SourceLoop *loop,
-                               strata_note_kind kind) {
-    for (uint32_t i = 0; i <= loop->loop_count; i++) {
-        uint32_t index = i ? loop->loops[i - 1] : loop->main;
-        for (const Note *note = NULL; (note = loop_next_remark(listing, index, note));)
-            if (note->kind == kind) return note;
-    }
-    return NULL;
+static const Note *find_verdict(const Listing *listing, uint32_t loop) {
+    const Note *first = loop_next_remark(listing, loop, NULL);
+    return first && first->kind != STRATA_NOTE_ANALYSIS ? first : NULL;
+}
+
+/* LLVM also reports a loop that it has only unrolled as passed. */
+static bool is_success(const Note *note) {
+    return note && note->kind == STRATA_NOTE_PASSED &&
+           str_contains(str_of(note->text), "vectorized");
 }
 
 /* gcc may load and multiply whole vectors, and then add their elements up one by one. */
@@ -29,18 +30,18 @@ static bool find_scalar_sum(const Listing *listing, uint32_t loop, bool *has_one
 
 bool judge_own_loop(const Listing *listing, const SourceLoop *loop, LoopJudgement *judgement) {
     const Loop *main = &listing->loops.items[loop->main];
-    const Note *passed = find_remark(listing, loop, STRATA_NOTE_PASSED);
-    const Note *missed = find_remark(listing, loop, STRATA_NOTE_MISSED);
-    const Note *remark = passed && (loop_is_vector(main) || !missed) ? passed : missed;
-    if (!remark) remark = find_remark(listing, loop, STRATA_NOTE_ANALYSIS);
+    const Note *remark = find_verdict(listing, loop->main);
+    if (loop_is_vector(main) && main->parent != STRATA_NONE) {
+        /* gcc can vectorise a loop across the iterations of the one around it. */
+        const Note *outer = find_verdict(listing, main->parent);
+        if (is_success(outer) && !is_success(remark)) remark = outer;
+    }
     *judgement =
         (LoopJudgement){STRATA_OUTCOME_SCALAR, loop, .remark = remark ? remark->text : NULL};
     if (!loop_is_vector(main)) return true;
     loop_kind_of_blocks(listing, loop->main, NULL, &judgement->vector_bits);
     judgement->scalable = main->summary->scalable;
-    /* LLVM also reports it as a success when it has only unrolled a loop. */
-    bool is_partial =
-        remark && (remark != passed || str_starts_with(str_of(remark->text), "interl"));
+    bool is_partial = remark && !is_success(remark);
     if (!find_scalar_sum(listing, loop->main, &is_partial)) return false;
     judgement->outcome = is_partial ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
     return true;
@@ -65,10 +66,20 @@ static unsigned fit_of_calls(const Listing *listing, uint32_t caller, const List
     return fit + !theirs;
 }
 
+/* Whether a listing has another loop from the same line. */
+static bool shares_its_line(const Listing *listing, const Position *statement) {
+    for (size_t i = 0; i < listing->loops.count; i++) {
+        const Position *at = strata_listing_position(listing, listing->loops.items[i].statement);
+        if (at && is_same_line(at, statement) && at->column != statement->column) return true;
+    }
+    return false;
+}
+
 static unsigned fit_of(const Listing *listing, const Position *statement, const Listing *other,
                        const Position *theirs) {
     if (!theirs || !is_same_line(statement, theirs) ||
-        (statement->column && theirs->column && statement->column != theirs->column))
+        (statement->column != theirs->column &&
+         (shares_its_line(listing, statement) || shares_its_line(other, theirs))))
         return 0;
     unsigned fit = fit_of_calls(listing, statement->caller, other, theirs->caller);
     return fit ? fit + str_equal(str_of(statement->function), str_of(theirs->function)) : 0;
@@ -120,8 +131,7 @@ static void judge_remains(const Listing *listing, const SourceLoop *loop, const 
     for (size_t i = 0; vector_bits && !judgement->callee && i < other->notes.count; i++) {
         const Note *note = &other->notes.items[i];
         const Position *at = strata_listing_position(other, note->position);
-        if (note->kind == STRATA_NOTE_PASSED && note->loop == STRATA_NONE && at &&
-            is_same_line(at, statement) && str_contains(str_of(note->text), "vectorized"))
+        if (is_success(note) && note->loop == STRATA_NONE && at && is_same_line(at, statement))
             *judgement = (LoopJudgement){STRATA_OUTCOME_VECTORIZED, .vector_bits = vector_bits,
                                          .remark = note->text};
     }

@@ -83,8 +83,8 @@ static const MessageMeaning meanings[] = {
      .suspects = CAUSE_BIT(INSTRUCTION) | CAUSE_BIT(STRIDE)},
     {"would need to be peeled|one iteration of the vector loop would be more expensive",
      STRATA_CAUSE_COST_MODEL, 0, LEGAL | CAUTIOUS,
-     "At -O2, gcc vectorises only what needs no scalar code for left-over iterations, and gains "
-     "from the first."},
+     "At -O2, gcc vectorises a loop only if no iterations are left over and the first vector "
+     "already pays off."},
     {"iteration count smaller|iteration count too small|enough iterations|trip count is too low|"
      "trip count is one|trip count is below",
      STRATA_CAUSE_COST_MODEL, 0, LEGAL,
@@ -109,12 +109,16 @@ static void read_message(MessageReading *reading, Str message) {
     reading->found_it_legal |= meaning->flags & LEGAL;
     reading->found_dependence |= meaning->flags & DEPENDENT;
     reading->lost_track_of_index |= meaning->flags & NOT_AFFINE;
+    reading->found_carried_value |= (meaning->suspects & CARRIED) == CARRIED;
     reading->is_cautious |= meaning->flags & CAUTIOUS;
 }
 
 MessageReading read_messages(const Listing *listing, const SourceLoop *loop) {
     MessageReading reading = {0};
     for (uint32_t i = 0; i < loop->loop_count; i++) {
+        /* Reasons with no verdict before them may be about another copy. */
+        const Note *first = loop_next_remark(listing, loop->loops[i], NULL);
+        if (!first || first->kind == STRATA_NOTE_ANALYSIS) continue;
         for (const Note *note = NULL; (note = loop_next_remark(listing, loop->loops[i], note));) {
             reading.has_words = true;
             reading.found_it_legal |= note->kind == STRATA_NOTE_PASSED;

@@ -17,6 +17,7 @@ typedef struct {
     bool found_it_legal;      /* it got as far as costs or instructions */
     bool found_dependence;    /* two accesses are to one array */
     bool lost_track_of_index; /* an address is no multiple of the count, as far as gcc can see */
+    bool found_carried_value; /* and could not make a reduction of it */
     bool is_cautious;         /* gcc's cost model for -O2 forbade it */
 } MessageReading;
 

@@ -50,7 +50,7 @@ typedef struct ExplainedLoop {
     LoopTraits traits;
     RemedyChoice choice;
     LoopPace pace;
-    uint64_t unrolling;
+    uint32_t elements; /* for each pass through its machine loop; 0 if that is not known */
     bool has_branches;
     LoopTiming timings[TIMED_CPU_COUNT]; /* each is made when it is first needed */
 } ExplainedLoop;

@@ -67,6 +67,7 @@ Str gcc_dump_heading(Str line) {
     return line;
 }
 
+#define GATHER_ALIAS "possible alias involving gather"
 #define REFUSAL "couldn't vectorize loop"
 
 /* Why a loop was not vectorised. gcc tries one vector size after another. The first failure is the
@@ -126,7 +127,10 @@ static void note_reason(Reasons *reasons, CompilerRemark remark, size_t depth) {
     if (!reasons->first.size && (is_refusal || depth <= 1 || is_quiet_failure(remark.text)))
         reasons->first = is_vague ? reasons->previous : remark.text;
     remark.kind = STRATA_NOTE_ANALYSIS;
-    if (is_refusal) reasons->last = remark;
+    /* This comes after the gather that is the first reason, and says more than any later one. */
+    if (!str_starts_with(reasons->last.text, GATHER_ALIAS) &&
+        (is_refusal || str_starts_with(remark.text, GATHER_ALIAS)))
+        reasons->last = remark;
     reasons->previous = remark.text;
 }
 

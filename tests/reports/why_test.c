@@ -1,0 +1,297 @@
+/* `strata why`. The causes expected are those that the kernels were written to have, and whether a
+ * change works is for the bare compiler to say. */
+#include "profile/recordings.h"
+
+#include <stdatomic.h>
+#include <strata/why.h>
+
+#define KERNELS FIXTURES "/loops/kernels.c"
+#define REPEAT "python3 $FIXTURES/why/repeat.py"
+
+/* Each change that vectorises the first loop, and none of whose parts does. */
+static const char *smallest(const char *arguments) {
+    return query(format("strata why %s --json", arguments),
+                 "[.loops[0].experiments[] | select(.smallest) | .change] | join(\"; \")");
+}
+
+static const char *reason(const char *arguments) {
+    return query(format("strata why %s --json --no-experiments", arguments), ".loops[0].reason");
+}
+
+static void check_causes(const char *table) {
+    static const char *const expected[] = {
+        "^alias_bound aliasing .*__restrict on `bytes`",
+        "^sum_floats float-order.*-fassociative-math",
+        "^dot float-order.*-fassociative-math",
+        "^product float-order.*-fassociative-math",
+        "^least_float float-order.*-ffinite-math-only",
+        "^prefix_sum dependence$",
+        "^smooth dependence$",
+        "^hash_bytes dependence$",
+        "^histogram dependence$",
+        "^keep_positive dependence",
+        "^call_opaque call$",
+        "^call_pointer call$",
+        "^call_noinline call$",
+        "^errno_sqrtf errno .*-fno-math-errno",
+        "^exit_find early-exit",
+        "^exit_copy early-exit",
+        "^unknown_sentinel unknown-count",
+        "^unknown_list unknown-count,dependence$",
+        "^unknown_steps unknown-count,dependence$",
+        "^stride_column stride",
+        "^missing_divide instruction",
+    };
+    for (size_t i = 0; i < COUNT_OF(expected); i++) assert_matches(table, expected[i]);
+    assert_lacks(table, "-ffast-math");
+    assert_matches(table, "^[0-9]{2,} successes; 0 not borne out$");
+}
+
+static void gcc_bears_out_every_success(void **state) {
+    (void)state;
+    const char *table = run(REPEAT " gcc " KERNELS);
+    check_causes(table);
+    assert_matches(table, "^alias_scale aliasing");
+    assert_matches(table, "^cost_remainder cost-model \\[-fvect-cost-model=dynamic\\]");
+    assert_matches(table, "^missing_shift instruction .*-march=x86-64-v3\\]");
+    assert_matches(table, "^missing_masked_store branches .*-march=x86-64-v3\\]");
+    assert_matches(table, "^fixed_count vectorized$");
+}
+
+static void clang_bears_out_every_success(void **state) {
+    (void)state;
+    const char *table = run(REPEAT " clang-22 " KERNELS);
+    check_causes(table);
+    assert_matches(table, "^sum_floats .*\\[#pragma clang loop vectorize\\(enable\\)\\]");
+    assert_matches(table, "^add_floats vectorized$");
+}
+
+static void causes_name_the_variables(void **state) {
+    (void)state;
+    static const struct {
+        const char *function, *words;
+    } cases[] = {
+        {"sum_floats", "into `total`"},   {"hash_bytes", "needs `hash`"},
+        {"keep_positive", "`kept`"},      {"unknown_list", "value of `node`"},
+        {"alias_bound", "`bytes->size`"}, {"histogram", "updates `counts["},
+        {"stride_column", "4096 bytes"},  {"call_opaque", "calls `opaque`"},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++)
+        assert_contains(reason(format(KERNELS " %s --compiler %s", cases[i / 2].function,
+                                      i % 2 ? "clang-22" : "gcc")),
+                        cases[i / 2].words);
+    assert_contains(reason(KERNELS " alias_scale"), "`out`");
+    assert_contains(reason(KERNELS " add_floats --opt 1"), "does not run at");
+    assert_contains(reason(KERNELS " add_floats --opt 3 --flag=-fno-tree-vectorize"),
+                    "-fno-tree-vectorize turns");
+}
+
+static void no_pragma_is_offered_against_a_dependence(void **state) {
+    (void)state;
+    write_file("d.c", "void behind(float *a, float *b, int n) {\n"
+                      "    for (int i = 2; i < n; i++) a[i] = a[i - 2] + b[i];\n}\n"
+                      "void bins(int *h, const int *at, int n) {\n"
+                      "    for (int i = 0; i < n; i++) h[at[i]] += 1;\n}\n"
+                      "void pick(float *a, const int *at, int n) {\n"
+                      "    for (int i = 0; i < n; i++) a[i] = a[at[i]] + 1;\n}\n"
+                      "void total(float *out, const float *a, const int *at, int n) {\n"
+                      "    for (int i = 0; i < n; i++) *out = *out * 2 + a[at[i]];\n}\n");
+    static const char *const functions[] = {"behind", "bins", "pick", "total"};
+    for (size_t i = 0; i < 2 * COUNT_OF(functions); i++) {
+        const char *found =
+            smallest(format("d.c %s --compiler %s", functions[i / 2], i % 2 ? "clang-22" : "gcc"));
+        assert_lacks(found, "ivdep");
+        assert_lacks(found, "assume_safety");
+        assert_lacks(found, "omp simd");
+    }
+    assert_matches(run("strata why d.c bins"), "not tried +Forcing it with a pragma");
+}
+
+static void a_header_is_edited_only_in_private(void **state) {
+    (void)state;
+    run("mkdir -p 'my app/inc'");
+    write_file("my app/inc/k.h",
+               "\xef\xbb\xbf#pragma once\r\n#include \"size.h\"\r\n"
+               "struct two { float *to; const float *from; };\r\n"
+               "static inline void scale(struct two t) {\r\n"
+               "\tif (t.to) for (int i = 0; i < SIZE; i++) t.to[i] = 2 * t.from[i];\r\n"
+               "}\r\n");
+    write_file("my app/inc/size.h", "#define SIZE 1024\n");
+    write_file("my app/m.c", "#include <k.h>\nvoid go(struct two t) { scale(t); }\n");
+    write_file("my app/compile_commands.json",
+               format("[{\"directory\": \"%s/my app\", \"file\": \"m.c\", \"command\": "
+                      "\"./cc -O2 -Iinc -c m.c\"}]",
+                      run("printf %%s \"$PWD\"")));
+    write_file("my app/cc", "#!/bin/sh\necho \"$*\" >>../runs\nexec gcc \"$@\"\n");
+    const char *listing = "find 'my app' -printf '%p %s %T@\\n' | sort";
+    run("chmod +x 'my app/cc'");
+    const char *before = run("%s", listing);
+    assert_contains(smallest("'my app' k.h:5"), "#pragma GCC ivdep");
+    assert_string_equal(run("%s", listing), before);
+
+    run("rm runs; strata why 'my app' k.h:5; test ! -e runs");
+    /* With an odd count the pragma is no longer enough, so the copy must have been made anew. */
+    write_file("my app/inc/size.h", "#define SIZE 1021\n");
+    assert_string_equal(
+        query("strata why 'my app' go --json",
+              ".loops[0].experiments[] | select(.change == \"#pragma GCC ivdep\") | "
+              ".outcome"),
+        "scalar");
+}
+
+static void each_inlined_copy_is_judged_alone(void **state) {
+    (void)state;
+    write_file("c.c",
+               "static inline void add(float *restrict d, const float *s, int n, int back) {\n"
+               "    for (int i = 1; i < n; i++)\n"
+               "        d[i] = s[i] + d[i - back];\n}\n"
+               "void both(float *restrict a, float *restrict b, const float *s, int n) {\n"
+               "    add(a, s, n, 0);\n"
+               "    add(b, s, n, 1);\n}\n");
+    assert_string_equal(query("strata why c.c c.c:3 --json",
+                              "[.loops[] | \"\\(.line) \\(.call_line) \\(any(.experiments[]; "
+                              ".vectorized))\"] | sort | join(\", \")"),
+                        "2 6 true, 2 7 false");
+}
+
+static void a_loop_that_becomes_a_call_is_no_success(void **state) {
+    (void)state;
+    write_file("z.c",
+               "void clear(int *a, long n) {\n    for (long i = 0; i < n; i++) a[i] = 0;\n}\n");
+    assert_string_equal(smallest("z.c clear --opt 1"), "");
+    assert_contains(run("strata why z.c clear --opt 1"), "it becomes a call to memset");
+    assert_contains(run("strata why z.c clear"), "It calls `memset`");
+}
+
+static void calls_say_why_they_were_not_inlined(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"call_opaque", "opaque: its body is not in this unit"},
+        {"call_noinline", "cube: it is marked noinline"},
+        {"call_pointer", "null: the compiler does not know which function"},
+    };
+    for (int i = 0; i < 2; i++) {
+        for (size_t k = 0; k < COUNT_OF(cases); k++)
+            assert_contains(query(format("strata why " KERNELS " %s --json --no-experiments "
+                                         "--compiler %s",
+                                         cases[k][0], i ? "clang-22" : "gcc"),
+                                  ".loops[0].calls[0] | \"\\(.callee): \\(.reason)\""),
+                            cases[k][1]);
+    }
+}
+
+/* An addition must wait for the one before, so a sum takes that long for each element, however
+ * often it is unrolled. Vectors of four floats then gain at least fourfold. */
+static void cycles_are_for_each_element(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        const char *command = format("strata why " KERNELS " sum_floats --json --compiler %s --cpu "
+                                     "skylake",
+                                     i ? "clang-22" : "gcc");
+        double before = query_number(command, ".loops[0].experiments[0].cycles_before");
+        assert_true(before >= 4 && before < 4.5); /* Skylake's addss takes 4 cycles */
+        assert_true(query_number(command, ".loops[0].experiments[0].cycles_after") < before / 3.9);
+    }
+    /* With no memory to go by, the elements can't be counted. */
+    write_file("n.c",
+               "unsigned mix(unsigned n) {\n    unsigned x = 0;\n"
+               "    for (unsigned i = 0; i < n; i++) x ^= i + (i >> 3);\n    return x;\n}\n");
+    assert_string_equal(query("strata why n.c mix --json",
+                              ".loops[0].experiments[0] | \"\\(.vectorized) \\(.cycles_after)\""),
+                        "true null");
+}
+
+static void rust_gets_the_level_and_the_cpu(void **state) {
+    (void)state;
+    write_file("r.rs",
+               "pub fn triple(a: &mut [u32]) {\n    for x in a {\n        *x *= 3;\n    }\n}\n"
+               "pub fn sum(a: &[f32]) -> f32 {\n    let mut total = 0.0;\n"
+               "    for x in a {\n        total += x;\n    }\n    total\n}\n");
+    assert_string_equal(smallest("r.rs triple --opt 1"), "-Copt-level=2");
+    assert_contains(reason("r.rs sum"), "floating-point");
+    assert_string_equal(smallest("r.rs sum"), "");
+}
+
+static void compiled_code_gets_its_causes_and_advice(void **state) {
+    (void)state;
+    run("gcc -O2 -g -c " KERNELS " -o k.o; aarch64-linux-gnu-gcc -O2 -S "
+        "-xc - -o a.s <<<'float sum(float *a, long n) { float s = 0; while (n--) s += *a++; return "
+        "s; }'");
+    assert_contains(reason("k.o sum_floats"), "into `total`");
+    assert_contains(reason("k.o cost_remainder"), "unknown");
+    assert_contains(reason("a.s sum"), "floating-point");
+    assert_contains(run("strata why k.o hash_bytes | tr '\\n' ' '"), "give the source file");
+    assert_int_equal(attempt("strata why k.o no_such_function").status, 1);
+}
+
+static void count_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)activity;
+    if (done <= total) ++*(atomic_int *)context;
+}
+
+static void cancel_at_first_experiment(void *context, const char *activity, uint64_t done,
+                                       uint64_t total) {
+    (void)done, (void)total;
+    if (*activity == '-') strata_cancel_request(context);
+}
+
+static bool has_vector_loop(strata_input *input, const char *identity,
+                            const strata_view_options *options) {
+    strata_listing *listing =
+        strata_input_view_identity(input, identity, NULL, options, NULL, NULL);
+    assert_non_null(listing);
+    bool has_one = false;
+    const strata_loop *loop;
+    for (uint32_t i = 0; (loop = strata_listing_loop(listing, i)); i++)
+        has_one |= loop->kind != STRATA_LOOP_SCALAR;
+    strata_listing_destroy(listing);
+    return has_one;
+}
+
+static void a_program_can_view_each_experiment(void **state) {
+    (void)state;
+    strata_input *input = strata_input_create(KERNELS, NULL, NULL, NULL);
+    atomic_int steps = 0;
+    strata_task task = {sizeof task, .progress = count_progress, .context = &steps};
+    strata_why *why = strata_why_create(input, "alias_bound", NULL, &task, NULL);
+    const strata_why_loop *loop = strata_why_loop_at(why, 0);
+    assert_int_equal(loop->line, line_of(KERNELS, "i < bytes->size"));
+    assert_int_equal(strata_why_cause(why, 0, 0)->kind, STRATA_CAUSE_ALIASING);
+    assert_int_equal(strata_why_experiment(why, 0, 0)->safety, STRATA_SAFETY_PROMISE);
+    assert_null(strata_why_loop_at(why, 1));
+    assert_false(has_vector_loop(input, loop->identity, loop->options));
+    const strata_experiment *tried;
+    for (uint32_t i = 0; (tried = strata_why_experiment(why, 0, i)); i++)
+        assert_int_equal(has_vector_loop(input, loop->identity, tried->options),
+                         tried->outcome == STRATA_OUTCOME_VECTORIZED);
+    assert_true(steps > 2);
+    strata_why_destroy(why);
+
+    strata_error error = {0};
+    strata_cancel *cancel = strata_cancel_create();
+    task = (strata_task){sizeof task, cancel, cancel_at_first_experiment, .context = cancel};
+    assert_null(strata_why_create(input, "sum_floats", NULL, &task, &error));
+    assert_int_equal(error.status, STRATA_CANCELLED);
+    strata_error_clear(&error);
+    strata_cancel_destroy(cancel);
+    strata_input_destroy(input);
+}
+
+int main(int count, char **arguments) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gcc_bears_out_every_success),
+        cmocka_unit_test(clang_bears_out_every_success),
+        cmocka_unit_test(causes_name_the_variables),
+        cmocka_unit_test(no_pragma_is_offered_against_a_dependence),
+        cmocka_unit_test(a_header_is_edited_only_in_private),
+        cmocka_unit_test(each_inlined_copy_is_judged_alone),
+        cmocka_unit_test(a_loop_that_becomes_a_call_is_no_success),
+        cmocka_unit_test(calls_say_why_they_were_not_inlined),
+        cmocka_unit_test(cycles_are_for_each_element),
+        cmocka_unit_test(rust_gets_the_level_and_the_cpu),
+        cmocka_unit_test(compiled_code_gets_its_causes_and_advice),
+        cmocka_unit_test(a_program_can_view_each_experiment),
+    };
+    if (count > 1) cmocka_set_test_filter(arguments[1]);
+    return RUN_TESTS(tests);
+}
