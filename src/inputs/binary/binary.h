@@ -56,6 +56,10 @@ uint64_t binary_function_bytes(Binary *binary, const char *symbol);
 /* What the debug information calls a function, with no scopes or parameters; or NULL. */
 const char *binary_function_plain_name(Binary *binary, const char *symbol);
 
+/* The same for the inlined copies of a function that has code of its own too. */
+bool binary_find_copies(Binary *binary, const char *symbol, Hosts *hosts, const Task *task,
+                        Error *error);
+
 /* NULL for a processor that is not known. */
 const Platform *binary_platform(const Binary *binary);
 

@@ -99,8 +99,12 @@ void binary_append_identity(Binary *binary, const BinaryFunction *function,
 const Inlinings *binary_inlinings(Binary *binary, const Task *task, Error *error);
 /* How many entries from `first` on are about the same function. */
 size_t inlinings_run(const Inlinings *inlinings, size_t first);
-/* The first entry about the function that `scope` describes, or SIZE_MAX. */
-size_t inlinings_find(const Inlinings *inlinings, const Scope *scope, Buffer *scratch);
+/* The first entry about the function whose own code starts at `address`, or SIZE_MAX. Its code and
+ * its copies refer to one entry of the debug information, whatever its symbol. */
+size_t inlinings_find(const Inlinings *inlinings, Module *module, uint64_t address,
+                      Buffer *scratch);
+/* gcc splits a function in two, and may inline one half back into the other. That is no copy. */
+bool inlining_is_into_itself(const Inlining *inlining, const char *symbol);
 void inlining_append_identity(const Inlining *inlining, Buffer *out);
 /* The function that an inlining is in, under its best alias; and the name to show for that
  * function. */

@@ -86,22 +86,18 @@ static const strata_frame *outermost_frame(const BinaryLister *lister, size_t in
     return &frames[strata_batch_frames(lister->batch, index, frames, STRATA_MAX_FRAMES) - 1];
 }
 
-/* Finds the other functions that a listed one was inlined into. Its code and its copies refer to
- * one entry of the debug information, whatever its symbol. */
+/* Finds the other functions that a listed one was inlined into. */
 static void find_inlined_copies(const BinaryLister *lister, uint64_t address, Function *listed,
                                 ListScratch *scratch) {
     const ListedCode *code = lister->listed;
-    if (!listed->line || code->inlinings->count == 0) return;
-    const Scope *scope = module_find_place(lister->binary->module, address).scope;
-    while (scope && scope->caller) scope = scope->caller;
-    size_t first = scope ? inlinings_find(code->inlinings, scope, &scratch->names) : SIZE_MAX;
+    size_t first = listed->line ? inlinings_find(code->inlinings, lister->binary->module, address,
+                                                 &scratch->names)
+                                : SIZE_MAX;
     if (first == SIZE_MAX) return;
     code->has_code[first] = true;
-    Str own = name_original(str_of(listed->linkage_name));
     scratch->hosts.count = 0;
     for (size_t i = first, end = first + inlinings_run(code->inlinings, first); i < end; i++)
-        /* gcc splits a function in two, and may inline one half back into the other. */
-        if (!str_equal(own, name_original(str_of(code->hosts[i].linkage_name))))
+        if (!inlining_is_into_itself(&code->inlinings->items[i], listed->linkage_name))
             scratch->names.failed |= !array_push(&scratch->hosts, code->hosts[i]);
     listed->inlined_into = scratch->hosts.items;
     listed->inlined_into_count = (uint32_t)scratch->hosts.count;

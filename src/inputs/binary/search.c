@@ -215,7 +215,11 @@ size_t inlinings_run(const Inlinings *inlinings, size_t first) {
     return end - first;
 }
 
-size_t inlinings_find(const Inlinings *inlinings, const Scope *scope, Buffer *scratch) {
+size_t inlinings_find(const Inlinings *inlinings, Module *module, uint64_t address,
+                      Buffer *scratch) {
+    const Scope *scope = inlinings->count ? module_find_place(module, address).scope : NULL;
+    if (!scope) return SIZE_MAX;
+    while (scope->caller) scope = scope->caller;
     scratch->size = 0;
     buffer_str(scratch, str_of(scope->declaration_file));
     Inlining wanted = {scope->name, buffer_text(scratch), .line = scope->declaration_line};
@@ -229,6 +233,11 @@ size_t inlinings_find(const Inlinings *inlinings, const Scope *scope, Buffer *sc
     }
     return low < inlinings->count && !compare_inlined(&inlinings->items[low], &wanted) ? low
                                                                                        : SIZE_MAX;
+}
+
+bool inlining_is_into_itself(const Inlining *inlining, const char *symbol) {
+    return str_equal(name_original(str_of(symbol)),
+                     name_original(str_of(inlining_host_name(inlining))));
 }
 
 static int compare_functions(const void *left, const void *right) {
@@ -278,6 +287,23 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
         whole = add_host(binary, found.items[i], hosts, error);
     array_deinit(&found);
     return binary_conclude(binary, whole, task, error);
+}
+
+bool binary_find_copies(Binary *binary, const char *symbol, Hosts *hosts, const Task *task,
+                        Error *error) {
+    const Inlinings *all = binary_inlinings(binary, task, error);
+    if (!all) return false;
+    const BinaryFunction *function = binary_function_named(binary, symbol);
+    Buffer scratch = {0};
+    size_t first =
+        function ? inlinings_find(all, binary->module, function->address, &scratch) : SIZE_MAX;
+    size_t count = first == SIZE_MAX ? 0 : inlinings_run(all, first);
+    bool whole = !scratch.failed;
+    for (size_t i = 0; whole && i < count; i++)
+        if (!inlining_is_into_itself(&all->items[first + i], symbol))
+            whole = array_push(hosts, inlining_host_name(&all->items[first + i]));
+    buffer_deinit(&scratch);
+    return whole || FAIL_NO_MEMORY(error);
 }
 
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,

@@ -5,7 +5,8 @@
 #include "names/parts.h"
 
 /* In the table, this is followed by the symbol, the file, the identity's serial and the symbol of
- * each host, each with its NUL. The functions that were inlined away come last. */
+ * each host, each with its NUL. The hosts of a function with code are those that it was also
+ * inlined into. The functions that were inlined away come last. */
 typedef struct {
     uint32_t line, instructions, bytes;
     uint32_t absence_kind, host_count;
@@ -17,6 +18,7 @@ typedef struct {
     Buffer *table;
     strata_frame *frames;
     Map with_code; /* by function_key */
+    Hosts copies;
     Buffer name;
 } FunctionTabulator;
 
@@ -27,14 +29,20 @@ static void add_text(Buffer *table, Str text) {
 
 static void add_row(FunctionTabulator *tabulator, const Function *function) {
     Buffer *table = tabulator->table;
+    Hosts *copies = &tabulator->copies;
+    copies->count = 0;
+    if (tabulator->object && !function->absence_kind)
+        table->failed |=
+            !binary_find_copies(tabulator->object, function->linkage_name, copies, NULL, NULL);
     FunctionRow row = {function->line, function->instructions, (uint32_t)function->bytes,
-                       function->absence_kind, function->host_count};
+                       function->absence_kind, function->host_count + (uint32_t)copies->count};
     buffer_bytes(table, &row, sizeof row);
     add_text(table, str_of(function->linkage_name));
     add_text(table, str_of(function->file));
     add_text(table, identity_parse(str_of(function->identity), &tabulator->build->arena).serial);
     for (size_t i = 0; i < function->host_count; i++)
         add_text(table, str_of(function->hosts[i].linkage_name));
+    for (size_t i = 0; i < copies->count; i++) add_text(table, str_of(copies->items[i]));
 }
 
 /* A row as it is read. Its strings point into the table. */
@@ -179,6 +187,7 @@ bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, 
                                                   build->request->task, error));
     table->failed |= tabulator.name.failed;
     map_deinit(&tabulator.with_code);
+    array_deinit(&tabulator.copies);
     buffer_deinit(&tabulator.name);
     return listed;
 }
@@ -250,8 +259,9 @@ static Function complete_row(Build *build, TabledFunction row, FunctionHosts *ho
                                                         (Str){0}, scratch)};
         build->arena.failed |= !array_push(hosts, host);
     }
-    function.hosts = hosts->count ? hosts->items : NULL;
-    function.host_count = (uint32_t)hosts->count;
+    bool has_code = !function.absence_kind;
+    *(has_code ? &function.inlined_into : &function.hosts) = hosts->count ? hosts->items : NULL;
+    *(has_code ? &function.inlined_into_count : &function.host_count) = (uint32_t)hosts->count;
     return function;
 }
 
