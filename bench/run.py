@@ -18,6 +18,7 @@ TOPICS = [
     "compare",
     "profiles",
     "binary",
+    "size",
     "browser",
     "scaling",
 ]

@@ -18,6 +18,7 @@ const FuzzTarget fuzz_targets[] = {
     {"rules", feed_rules},
     {"comparison", feed_comparison},
     {"commands", feed_commands},
+    {"sizes", feed_sizes},
     {0},
 };
 

@@ -52,3 +52,4 @@ void feed_dumps(Run *run);
 void feed_commands(Run *run);
 void feed_rules(Run *run);
 void feed_comparison(Run *run);
+void feed_sizes(Run *run);

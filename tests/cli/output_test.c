@@ -11,6 +11,7 @@ static const char *const commands[] = {
     "strata list mix.s",
     "strata show mix.s gain",
     "strata layout $FIXTURES/layout/shapes.c holes",
+    "strata size mix.o",
     "strata open mix.s --no-browser",
     "strata symbolize mix.o 0",
     "strata symbolize mix.o <<<0",

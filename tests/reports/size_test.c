@@ -164,7 +164,8 @@ static void rust_and_go_have_crates_and_packages(void **state) {
     write_file(
         "boxes.rs",
         "pub struct Unit(u32);\n"
-        "impl Drop for Unit { #[inline(never)] fn drop(&mut self) { std::hint::black_box(self.0); } }\n"
+        "impl Drop for Unit { #[inline(never)] fn drop(&mut self) { std::hint::black_box(self.0); "
+        "} }\n"
         "pub mod inner { #[inline(never)] pub fn pick<T: Copy>(v: &[T]) -> T { v[3] } }\n"
         "pub fn all(a: &[u8], b: &[u64]) -> u64 { inner::pick(a) as u64 + inner::pick(b) }\n");
     static const char *const manglings[] = {"", "-C symbol-mangling-version=v0"};
