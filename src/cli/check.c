@@ -88,6 +88,6 @@ const Command check_command = {
     .least_operands = 2,
     .most_operands = 2,
     .takes_extra = true,
-    .options = {view_options, build_options, check_options, color_options},
+    .options = {view_options, build_options, built_options, check_options, color_options},
     .run = run,
 };

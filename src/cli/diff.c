@@ -44,6 +44,11 @@ static bool is_in_list(const Option *list, const char *name) {
     return list->name != NULL;
 }
 
+/* Whether an option says how to get the code, and not how to show it. */
+static bool is_about_code(const char *name) {
+    return is_in_list(build_options, name) || is_in_list(built_options, name);
+}
+
 static bool is_given_in(const Arguments *arguments, size_t first, size_t end, const char *name) {
     while (first < end && strcmp(arguments->options.items[first].name, name) != 0) first++;
     return first < end;
@@ -59,7 +64,7 @@ static bool is_for_side(const Arguments *arguments, size_t index, size_t side) {
     if (side == AFTER ? is_given_in(arguments, vs, count, option->name)
                       : is_given_in(arguments, 0, vs, option->name))
         return false;
-    if (!is_in_list(build_options, option->name)) return true;
+    if (!is_about_code(option->name)) return true;
     return side == AFTER && option->value && strcmp(option->name, "flag") != 0;
 }
 
@@ -89,11 +94,11 @@ static bool side_init(DiffOperand *side, const Arguments *arguments, size_t whic
         const GivenOption *option = &arguments->options.items[i];
         if (!is_for_side(arguments, i, which)) continue;
         if (!array_push(&side->arguments.options, *option)) return FAIL_NO_MEMORY(error);
-        if (is_in_list(build_options, option->name) || !is_for_side(arguments, i, !which))
+        if (is_about_code(option->name) || !is_for_side(arguments, i, !which))
             append_option(&side->name, option);
     }
     if (!view_request_init(&side->request, &side->arguments, error)) return false;
-    side->request.options.omissions = STRATA_OMIT_VARIABLES;
+    side->request.options.omissions |= STRATA_OMIT_VARIABLES;
     side->request.options.mca = arguments_has(arguments, "mca");
     side->input = side->revision ? open_revision(side, error)
                                  : view_open_input(side->path, &side->arguments, error);
@@ -275,6 +280,7 @@ const Command diff_command = {
     .least_operands = 1,
     .most_operands = 3,
     .takes_extra = true,
-    .options = {diff_options, view_options, build_options, color_options, pager_options},
+    .options = {diff_options, view_options, build_options, built_options, color_options,
+                pager_options},
     .run = run,
 };

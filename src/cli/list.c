@@ -88,6 +88,6 @@ const Command list_command = {
     .least_operands = 1,
     .most_operands = 2,
     .takes_extra = true,
-    .options = {list_options, build_options, color_options, pager_options},
+    .options = {list_options, build_options, built_options, color_options, pager_options},
     .run = run,
 };

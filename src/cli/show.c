@@ -27,7 +27,7 @@ static bool show(const Arguments *arguments, const strata_render_options *option
                               : NULL;
     request.options.profile = profile;
     if (arguments_has(arguments, "no-variables"))
-        request.options.omissions = STRATA_OMIT_VARIABLES | STRATA_OMIT_VARIABLE_DEBUG_INFO;
+        request.options.omissions |= STRATA_OMIT_VARIABLES | STRATA_OMIT_VARIABLE_DEBUG_INFO;
     request.options.mca = arguments_has(arguments, "mca");
     bool written =
         input && strata_input_render(input, arguments_operand(arguments, 1), &request.options,
@@ -84,7 +84,7 @@ const Command show_command = {
     .least_operands = 1,
     .most_operands = 2,
     .takes_extra = true,
-    .options = {view_options, build_options, show_options, profile_options, color_options,
-                pager_options},
+    .options = {view_options, build_options, built_options, show_options, profile_options,
+                color_options, pager_options},
     .run = run,
 };

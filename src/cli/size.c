@@ -84,6 +84,6 @@ const Command size_command = {
     .least_operands = 1,
     .most_operands = 2,
     .takes_extra = true,
-    .options = {size_options, build_options, color_options, pager_options},
+    .options = {size_options, build_options, built_options, color_options, pager_options},
     .run = run,
 };

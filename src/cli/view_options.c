@@ -31,6 +31,12 @@ const Option build_options[] = {
     {0},
 };
 
+const Option built_options[] = {
+    {"built", NULL, "use a project's own objects and compile nothing; they must be up to date"},
+    {"no-built", NULL, "compile, even where an up-to-date object would give the answer"},
+    {0},
+};
+
 /* For an option with two values: whether it has the second. */
 static bool read_either(const Arguments *arguments, const char *name, const char *usual,
                         const char *other, bool *is_other, Error *error) {
@@ -99,6 +105,10 @@ bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *
                                  .remark_pass = arguments_value(arguments, "remark-pass"),
                              }};
     strata_view_options *options = &request->options;
+    options->built = arguments_has(arguments, "built");
+    if (arguments_has(arguments, "no-built")) options->omissions |= STRATA_OMIT_BUILT_OBJECTS;
+    if (options->built && options->omissions)
+        return FAIL(error, STRATA_BAD_INPUT, "give --built or --no-built, not both");
     return read_view(arguments, &options->view, error) &&
            read_either(arguments, "style", "enhanced", "plain", &options->plain, error) &&
            read_either(arguments, "debug-info", "minimal", "full", &options->full_debug_info,

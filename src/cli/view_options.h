@@ -9,6 +9,7 @@
 /* For a command's list of options: which layer to show and how, and how to get the code. */
 extern const Option view_options[];
 extern const Option build_options[];
+extern const Option built_options[]; /* whether to use a project's own objects */
 /* --names, for a command that prints the names of functions. */
 #define NAMES_OPTION \
     {"names", "FORM", "short (default), or full for names as the demangler spells them"}

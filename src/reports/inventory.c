@@ -77,6 +77,9 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
     if (!input_accept_options(input, options, &inventory->options, NULL, error)) return false;
     inventory->options.plain = inventory->options.full_debug_info = inventory->options.mca = false;
     inventory->options.omissions |= STRATA_OMIT_VARIABLES;
+    /* Every unit is about to be compiled, and the list must be of that very code. */
+    if (inventory->options.view != STRATA_VIEW_MACHINE)
+        inventory->options.omissions |= STRATA_OMIT_BUILT_OBJECTS;
     inventory->list = input_list_all(input, &inventory->options, task, error);
     if (!inventory->list) return false;
     const Function *function;

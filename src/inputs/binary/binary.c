@@ -65,6 +65,10 @@ void binary_destroy(Binary *binary) {
     free(binary);
 }
 
+const char *binary_name(const Binary *binary) {
+    return binary->name;
+}
+
 const ObjectFile *binary_file(const Binary *binary) {
     return module_binary(binary->module);
 }

@@ -15,6 +15,7 @@ Binary *binary_create(const char *path, const char *name, const strata_input_opt
                       Watch *watch, Error *error);
 void binary_destroy(Binary *binary);
 
+const char *binary_name(const Binary *binary);
 const ObjectFile *binary_file(const Binary *binary);
 Module *binary_module(const Binary *binary);
 

@@ -25,6 +25,7 @@ bool project_visit_objects(const Project *project, BuildRequest *request, Object
     LockedObjectVisitor locked = {visitor, .lock = PTHREAD_MUTEX_INITIALIZER};
     UnitPool pool;
     unit_pool_init(&pool, project, request, visit_unit, &locked);
+    pool.needs_all = true;
     bool visited = unit_pool_run(&pool, NULL, project_own_count(project), error) &&
                    (!unit_pool_all_failed(&pool) || unit_pool_blame_failure(&pool, error));
     unit_pool_deinit(&pool);

@@ -1,5 +1,6 @@
 #include "inputs/project/listed.h"
 
+#include "inputs/project/built/program_views.h"
 #include "inputs/toolchains/build/functions.h"
 
 /* The builds of one source. A project may compile it more than once, with other flags. */
@@ -21,9 +22,16 @@ static bool open_builds(SourceBuilds *source, const Project *project, BuildReque
                         Error *error) {
     for (size_t i = 0; i < project->units.count; i++) {
         const TranslationUnit *unit = &project->units.items[i];
-        if (!str_equal(unit->identity.path, source->path)) continue;
+        const bool *is_skipped = request->objects->is_skipped;
+        if (!str_equal(unit->identity.path, source->path) || (is_skipped && is_skipped[i]))
+            continue;
         if (!array_reserve(&source->builds, 1)) return FAIL_NO_MEMORY(error);
-        Build *build = build_create(request, unit, error);
+        Error problem = {0};
+        Build *build = build_create(request, unit, &problem);
+        /* A unit that was never built was not listed either. */
+        bool is_unbuilt = request_needs_objects(request) && problem.status == STRATA_SYSTEM;
+        error_move(build || is_unbuilt ? NULL : error, &problem);
+        if (is_unbuilt) continue;
         if (!build) return false;
         source->builds.items[source->builds.count++] = build;
         Binary *object;
@@ -57,19 +65,24 @@ static bool add_function(const Project *project, const SourceBuilds *source,
     return true;
 }
 
-bool project_view_listed(const Project *project, BuildRequest *request,
-                         const Function *const *functions, size_t count, Listing *listing,
-                         Error *error) {
+bool project_view_listed(ProjectRequest *request, const Function *const *functions, size_t count,
+                         Listing *listing, Error *error) {
+    const Project *project = request->project;
     SourceBuilds source = {0};
     Arena arena = {0};
     bool added = true;
     for (size_t i = 0; added && i < count; i++) {
+        if (request->programs.all.count && function_is_linked(functions[i])) {
+            added = programs_show_listed(request, functions[i], listing, error);
+            continue;
+        }
         Str path = identity_parse(str_of(functions[i]->identity), &arena).unit.path;
-        added = (!arena.failed || FAIL_NO_MEMORY(error)) && task_continue(request->task, error);
+        added =
+            (!arena.failed || FAIL_NO_MEMORY(error)) && task_continue(request->builds.task, error);
         if (added && !str_equal(path, source.path)) {
             source.path = path;
-            added =
-                close_builds(&source, true, error) && open_builds(&source, project, request, error);
+            added = close_builds(&source, true, error) &&
+                    open_builds(&source, project, &request->builds, error);
         }
         added = added && add_function(project, &source, functions[i], listing, error);
     }

@@ -2,10 +2,9 @@
  * it. */
 #pragma once
 
-#include "inputs/project/project.h"
+#include "inputs/project/request.h"
 
 /* As InputKind.view_listed, for the asm and machine views. It is quickest when the functions of a
  * unit are together. */
-bool project_view_listed(const Project *project, BuildRequest *request,
-                         const Function *const *functions, size_t count, Listing *listing,
-                         Error *error);
+bool project_view_listed(ProjectRequest *request, const Function *const *functions, size_t count,
+                         Listing *listing, Error *error);

@@ -10,6 +10,7 @@
 typedef struct ScannedFile {
     const char *path;
     bool mentions, defines, is_typed;
+    bool includes_by_macro;
     bool is_reported; /* by prescan_has_new_definition */
     Str includes;     /* each name with its opening quote or bracket, and a newline after it */
     unsigned visit;
@@ -24,8 +25,12 @@ void prescan_init(Prescan *prescan, Str name, Str file, Watch *watch) {
     if (!scope.parameters.size) prescan->scope = segment_identifier(&scope);
 }
 
+bool prescan_has_failed(const Prescan *prescan) {
+    return prescan->arena.failed || prescan->text.failed || prescan->path.failed;
+}
+
 bool prescan_deinit(Prescan *prescan) {
-    bool whole = !prescan->arena.failed && !prescan->text.failed && !prescan->path.failed;
+    bool whole = !prescan_has_failed(prescan);
     str_map_deinit(&prescan->files);
     buffer_deinit(&prescan->text);
     buffer_deinit(&prescan->path);
@@ -80,13 +85,16 @@ static bool defines_word(const Prescan *prescan, Str text) {
     return false;
 }
 
-static Str read_includes(Prescan *prescan, Str text) {
+static void read_includes(Prescan *prescan, Str text, ScannedFile *file) {
     Buffer names = {0};
     for (Str line; str_next_line(&text, &line);) {
         line = str_trim_left(line);
         if (!str_consume(&line, "#")) continue;
         line = str_trim_left(line);
         if (!str_consume(&line, "include")) continue;
+        str_consume(&line, "_next");
+        file->includes_by_macro |=
+            line.size && is_space(line.data[0]) && leading_identifier(str_trim_left(line)).size;
         line = str_trim_left(line);
         if (!line.size || (line.data[0] != '"' && line.data[0] != '<')) continue;
         Str name = str_skip(line, 1);
@@ -94,10 +102,9 @@ static Str read_includes(Prescan *prescan, Str text) {
             &names, "%c%.*s\n", line.data[0],
             STR_ARG(str_take(name, str_find_char(name, line.data[0] == '"' ? '"' : '>'))));
     }
-    Str copy = arena_str(&prescan->arena, buffer_view(&names));
+    file->includes = arena_str(&prescan->arena, buffer_view(&names));
     prescan->arena.failed |= names.failed;
     buffer_deinit(&names);
-    return copy;
 }
 
 static ScannedFile *read_file(Prescan *prescan, const char *path) {
@@ -111,8 +118,8 @@ static ScannedFile *read_file(Prescan *prescan, const char *path) {
         .mentions = prescan->word.size && str_find_ignoring_case(text, prescan->word) != STR_NONE,
         .defines = defines_word(prescan, text),
         .is_typed = prescan->file.size && file_answers_to(str_of(path), prescan->file),
-        .includes = read_includes(prescan, text),
     };
+    read_includes(prescan, text, file);
     return file;
 }
 
@@ -186,19 +193,31 @@ Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool
     *has_file = false;
     if (!source) return LIKELY_NOT;
     follow_includes(prescan, unit, source);
-    bool mentions = false, header_defines = false, source_defines = false;
+    bool mentions = false, header_mentions = false, header_defines = false, source_defines = false;
     for (const ScannedFile *file = source; file; file = file->next_to_visit) {
         Str path = str_of(file->path);
         bool is_source =
             file == source || (language_of_file(path) != LANGUAGE_NONE && !file_is_header(path));
         *has_file |= file->is_typed;
-        mentions |= is_source && file->mentions;
+        *(is_source ? &mentions : &header_mentions) |= file->mentions;
         *(is_source ? &source_defines : &header_defines) |= file->defines;
     }
     if (source_defines)
         return source->defines ? LIKELY_SOURCE_DEFINES : LIKELY_INCLUDED_SOURCE_DEFINES;
     if (header_defines) return mentions ? LIKELY_HEADER_DEFINES_AND_USES : LIKELY_HEADER_DEFINES;
-    return mentions ? LIKELY_MENTIONS : LIKELY_NOT;
+    if (mentions) return LIKELY_MENTIONS;
+    return header_mentions ? LIKELY_HEADER_MENTIONS : LIKELY_NOT;
+}
+
+bool prescan_add_files(Prescan *prescan, const TranslationUnit *unit, Words *paths) {
+    ScannedFile *source = find_file(prescan, STR(""), str_of(unit->file));
+    if (source) follow_includes(prescan, unit, source);
+    bool is_whole = true;
+    for (const ScannedFile *file = source; file; file = file->next_to_visit) {
+        words_add(paths, file->path);
+        is_whole &= !file->includes_by_macro;
+    }
+    return is_whole;
 }
 
 bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit) {

@@ -2,14 +2,15 @@
 
 #include "base/path.h"
 #include "inputs/project/each_object.h"
+#include "inputs/project/list.h"
 #include "inputs/project/listed.h"
 #include "inputs/project/search.h"
+#include "inputs/project/view.h"
 #include "inputs/toolchains/views/views.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-#define DATABASE_NAME "compile_commands.json"
 #define DEFAULT_TIMEOUT_SECONDS 300
 
 static bool claims_project(const InputProbe *probe) {
@@ -22,22 +23,29 @@ static bool claims_source(const InputProbe *probe) {
 
 static void close_project(void *input) {
     Project *project = input;
+    for (size_t i = 0; i < project->programs.count; i++) binary_destroy(project->programs.items[i]);
+    array_deinit(&project->programs);
+    ninja_folders_deinit(&project->ninja);
     array_deinit(&project->units);
     map_deinit(&project->session.running);
     arena_deinit(&project->arena);
     free(project);
 }
 
+static bool read_database_file(Project *project, const char *path, Error *error) {
+    FileIdentity identity;
+    watch_file(project->session.watch, path);
+    if (file_identify(path, &identity))
+        project->database_modified_ns = MAX(identity.modified_ns, 1);
+    return units_read_database(&project->units, &project->arena, path, error);
+}
+
 static bool read_database(Project *project, const char *path, Error *error) {
-    if (!file_is_folder(path))
-        return units_read_database(&project->units, &project->arena, path, error);
-    static const char *const places[] = {DATABASE_NAME, "build/" DATABASE_NAME};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *database = path_join(&project->arena, str_of(path), str_of(places[i]));
+    if (!file_is_folder(path)) return read_database_file(project, path, error);
+    for (const char *const *place = DATABASE_PLACES; *place; place++) {
+        const char *database = path_join(&project->arena, str_of(path), str_of(*place));
         if (!database) return FAIL_NO_MEMORY(error);
-        if (!file_is_regular(database)) continue;
-        watch_file(project->session.watch, database);
-        return units_read_database(&project->units, &project->arena, database, error);
+        if (file_is_regular(database)) return read_database_file(project, database, error);
     }
     return FAIL(error, STRATA_BAD_INPUT,
                 "%s: is a folder with no " DATABASE_NAME
@@ -104,7 +112,9 @@ Project *project_create(const char *name, const strata_input_options *options, W
                     .timeout_seconds = options->timeout_seconds ? options->timeout_seconds
                                                                 : DEFAULT_TIMEOUT_SECONDS,
                     .lock = PTHREAD_MUTEX_INITIALIZER},
+        .programs_lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    ninja_folders_init(&project->ninja);
     cache_init(&project->session.cache);
     return project;
 }
@@ -149,6 +159,8 @@ static CompilerKind guess_compiler(const Project *project, const ViewOptions *op
 }
 
 static const char *lacks_view(void *input, const ViewOptions *options) {
+    if (options->built && options->view != STRATA_VIEW_ASM && options->view != STRATA_VIEW_MACHINE)
+        return "what was built has only the asm and machine views; leave out --built";
     const CpuPreset *preset = options->cpu ? cpu_preset_find(options->cpu) : NULL;
     CpuFamily family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
     return toolchain_lacks_view(toolchain_of(guess_compiler(input, options)), family,
@@ -163,143 +175,66 @@ static const char *lacks_option(void *input, strata_option option) {
                : NULL;
 }
 
-static void request_init(BuildRequest *request, Project *project, const ViewOptions *options,
-                         const Task *task) {
-    *request = (BuildRequest){.session = &project->session, .options = options, .task = task};
-    fingerprints_init(&request->fingerprints, project->session.watch);
-}
-
-typedef struct {
-    const FunctionSink *sink;
-    pthread_mutex_t lock;
-    Map notes; /* a hash of each build note that has been warned of */
-} ProjectLister;
-
-/* Passes on the functions of one unit, each with its identity. */
-typedef struct {
-    const Build *build;
-    const FunctionSink *sink;
-    Buffer identity;
-} UnitLister;
-
-static void add_identified(void *context, const Function *function) {
-    UnitLister *lister = context;
-    Function identified = function ? *function : (Function){0};
-    lister->identity.size = 0;
-    if (function) build_append_identity(lister->build, function, &lister->identity);
-    identified.identity = buffer_text(&lister->identity);
-    lister->sink->add(lister->sink->context,
-                      function && !lister->identity.failed ? &identified : NULL);
-}
-
-static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
-    (void)unit;
-    ProjectLister *lister = context;
-    Build *build = *slot;
-    const View *view = build_view(build);
-    UnitLister unit_lister = {build, .sink = lister->sink};
-    FunctionSink sink = {add_identified, &unit_lister};
-    bool listed = view->list(build, &sink, error) &&
-                  (view->precedes_inlining || list_inlined_away(build, &sink, error));
-    buffer_deinit(&unit_lister.identity);
-    if (!listed) return false;
-    for (const char *const *note = words_of(&build->notes); *note; note++) {
-        bool is_new = true;
-        pthread_mutex_lock(&lister->lock);
-        map_insert(&lister->notes, hash_str(str_of(*note)), &is_new);
-        pthread_mutex_unlock(&lister->lock);
-        if (is_new) task_warn(build->request->task, "%s", *note);
-    }
-    return true;
-}
-
 static bool list(void *input, const ViewOptions *options, const FunctionSink *sink,
                  const Task *task, Error *error) {
-    Project *project = input;
     ViewOptions for_assembly = *options;
     for_assembly.view = STRATA_VIEW_ASM;
-    BuildRequest request;
-    request_init(&request, project, &for_assembly, task);
-    ProjectLister lister = {.sink = sink, .lock = PTHREAD_MUTEX_INITIALIZER};
-    UnitPool pool;
-    unit_pool_init(&pool, project, &request, list_unit, &lister);
-    pool.failures = sink;
-    bool listed = unit_pool_run(&pool, NULL, project_own_count(project), error) &&
-                  (!unit_pool_all_failed(&pool) ||
-                   FAIL(error, STRATA_TOOL_FAILED, "%s: none of its %zu units compiled",
-                        project->name, pool.failed));
-    unit_pool_deinit(&pool);
-    map_deinit(&lister.notes);
-    fingerprints_deinit(&request.fingerprints);
+    ProjectRequest request;
+    bool listed = project_request_init(&request, input, &for_assembly, task, error) &&
+                  project_list(&request, sink, error);
+    project_request_deinit(&request);
     return listed;
 }
 
-static bool show(const Project *project, BuildRequest *request, const Target *target,
-                 Listing *listing, Error *error) {
-
-    if (target->kind == TARGET_ADDRESS)
-        return FAIL(error, STRATA_BAD_INPUT,
-                    "%s: source code has no addresses; give the binary instead", project->name);
-    if (target->kind == TARGET_ALL && project_own_count(project) > 1)
-        return FAIL(error, STRATA_BAD_INPUT,
-                    "%s: name a function or FILE:LINE; `strata list` lists them", project->name);
-    if (target->kind == TARGET_ALL) return show_only_unit(project, request, listing, error);
-    ProjectSearch search;
-    search_init(&search, project, request, target);
-    bool shown =
-        (target->kind == TARGET_LINE ? search_for_line : search_for_name)(&search, error) &&
-        search_show(&search, listing, error);
-    search_deinit(&search);
+static bool view_subject(Project *project, ProjectSubject subject, const ViewOptions *options,
+                         Listing *listing, const Task *task, Error *error) {
+    ProjectRequest request;
+    bool shown = project_request_init(&request, project, options, task, error) &&
+                 project_view(&request, subject, listing, error);
+    project_request_deinit(&request);
     return shown;
 }
 
 static bool view(void *input, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error) {
-    BuildRequest request;
-    request_init(&request, input, options, task);
-    bool shown = show(input, &request, target, listing, error);
-    fingerprints_deinit(&request.fingerprints);
-    return shown;
+    return view_subject(input, (ProjectSubject){.target = target}, options, listing, task, error);
 }
 
 static bool view_identity(void *input, const Identity *identity, const ViewOptions *options,
                           Listing *listing, const Task *task, Error *error) {
-    BuildRequest request;
-    request_init(&request, input, options, task);
-    ProjectSearch search;
-    search_init(&search, input, &request, &(Target){.kind = TARGET_NAME});
-    bool shown =
-        search_for_identity(&search, identity, error) && search_show(&search, listing, error);
-    search_deinit(&search);
-    fingerprints_deinit(&request.fingerprints);
-    return shown;
+    return view_subject(input, (ProjectSubject){.identity = identity}, options, listing, task,
+                        error);
 }
 
 static bool view_listed(void *input, const Function *const *functions, size_t count,
                         const ViewOptions *options, Listing *listing, const Task *task,
                         Error *error) {
-    BuildRequest request;
-    request_init(&request, input, options, task);
-    bool shown = project_view_listed(input, &request, functions, count, listing, error);
-    fingerprints_deinit(&request.fingerprints);
+    ProjectRequest request;
+    bool shown = project_request_init(&request, input, options, task, error) &&
+                 project_view_listed(&request, functions, count, listing, error);
+    project_request_deinit(&request);
     return shown;
 }
 
 static bool seek_type(void *input, const TypeSeeker *seeker, const ViewOptions *options,
                       const Task *task, Error *error) {
-    BuildRequest request;
-    request_init(&request, input, options, task);
-    bool searched = search_for_type(input, &request, seeker, error);
-    fingerprints_deinit(&request.fingerprints);
+    ProjectRequest request;
+    bool searched = project_request_init(&request, input, options, task, error);
+    /* A program may describe only the types that LTO kept, so each object is refused instead. */
+    request.objects.is_skipped = NULL;
+    searched = searched && search_for_type(input, &request.builds, seeker, error);
+    project_request_deinit(&request);
     return searched;
 }
 
 static bool visit_objects(void *input, ObjectVisitor *visitor, const ViewOptions *options,
                           const Task *task, Error *error) {
-    BuildRequest request;
-    request_init(&request, input, options, task);
-    bool visited = project_visit_objects(input, &request, visitor, error);
-    fingerprints_deinit(&request.fingerprints);
+    ProjectRequest request;
+    bool visited = project_request_init(&request, input, options, task, error);
+    /* Programs overlap, so they can't be added up. */
+    request.objects.is_skipped = NULL;
+    visited = visited && project_visit_objects(input, &request.builds, visitor, error);
+    project_request_deinit(&request);
     return visited;
 }
 

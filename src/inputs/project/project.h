@@ -1,7 +1,12 @@
 /* Source code as an input: one file, or all that a compile database lists. */
 #pragma once
 
+#include "inputs/project/built/ninja.h"
 #include "inputs/toolchains/build/session.h"
+
+#define DATABASE_NAME "compile_commands.json"
+/* Where in a project's folder that may be. */
+#define DATABASE_PLACES WORDS(DATABASE_NAME, "build/" DATABASE_NAME)
 
 typedef ARRAY(TranslationUnit) TranslationUnits;
 
@@ -13,6 +18,11 @@ typedef struct {
      * seem to define. */
     size_t dependency_count;
     BuildSession session;
+    /* Of the project's own build; see built/. */
+    uint64_t database_modified_ns; /* 0 unless the units are those of a compile database */
+    NinjaFolders ninja;
+    pthread_mutex_t programs_lock;
+    ARRAY(struct Binary *) programs; /* the linked ones that have been opened */
     Arena arena;
 } Project;
 

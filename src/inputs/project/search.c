@@ -20,6 +20,15 @@ void search_deinit(ProjectSearch *search) {
     arena_deinit(&search->arena);
 }
 
+void search_choose_objects(ProjectSearch *search, bool is_unlikely) {
+    BuildRequest *request = search->request;
+    if (!search->may_choose_objects) return;
+    /* Symbols alone don't say which file a function is in. */
+    if (is_unlikely && !search->target.file.size) request->objects->use = OBJECTS_ALL;
+    else if (is_unlikely || view_lists_as_object(request->options->view))
+        request->objects->use = OBJECTS_WITH_DEBUG_INFO;
+}
+
 void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank) {
     pthread_mutex_lock(&search->lock);
     if (rank > search->best) search->best_has_code = false;
@@ -38,6 +47,8 @@ void search_add(ProjectSearch *search, SearchHit hit, MatchRank rank) {
 bool search_keep_build(ProjectSearch *search, Build **build, Error *error) {
     if (!build_conclude(*build, true, error)) return false;
     pthread_mutex_lock(&search->lock);
+    if ((*build)->built)
+        search->objects_used = MAX(search->objects_used, search->request->objects->use);
     if (search->build_count < MAX_KEPT_BUILDS) {
         search->builds[search->build_count++] = *build;
         *build = NULL;

@@ -1,6 +1,7 @@
 /* From a target to the units and functions that answer to it, and from those to a listing. */
 #pragma once
 
+#include "inputs/project/request.h"
 #include "inputs/project/unit_pool.h"
 
 /* Builds hold mappings and descriptors, so only this many stay open between the search and the
@@ -20,13 +21,15 @@ typedef struct {
     BuildRequest *request;
     Target target;
     UnitPool pool;
-    bool is_defined; /* the text of some source seems to define the function */
+    bool is_defined;         /* the text of some source seems to define the function */
+    bool may_choose_objects; /* for the search alone, though the view can't come from them */
 
     pthread_mutex_t lock; /* over all that follows, while a pool runs */
     ARRAY(SearchHit) hits;
     StrMap seen; /* the keys of the hits that don't match, which serve only as suggestions */
     MatchRank best;
     bool best_has_code;
+    ObjectUse objects_used; /* the widest under which an object gave a hit */
     Build *builds[MAX_KEPT_BUILDS];
     size_t build_count;
     Arena arena;
@@ -35,6 +38,15 @@ typedef struct {
 void search_init(ProjectSearch *search, const Project *project, BuildRequest *request,
                  const Target *target);
 void search_deinit(ProjectSearch *search);
+
+/* Whether a view has the very functions that an object has. */
+static inline bool view_lists_as_object(strata_view view) {
+    return view == STRATA_VIEW_ASM || view == STRATA_VIEW_MACHINE || view == STRATA_VIEW_REMARKS;
+}
+
+/* Says which of the project's objects are to be searched in place of a compile from now on.
+ * `is_unlikely` says that the units' text has no sign of what is sought. */
+void search_choose_objects(ProjectSearch *search, bool is_unlikely);
 
 /* Each leaves in `hits` what to show, in order: at least one. */
 bool search_for_name(ProjectSearch *search, Error *error);

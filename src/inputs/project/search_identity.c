@@ -132,6 +132,7 @@ static bool keep_best(ProjectSearch *search, const Identity *wanted, Error *erro
 bool search_for_identity(ProjectSearch *search, const Identity *wanted, Error *error) {
     IdentityQuery query = {search, wanted};
     unit_pool_init(&search->pool, search->project, search->request, search_unit, &query);
+    search_choose_objects(search, false);
     if (!search_units(search, wanted, error)) return false;
     if (search->arena.failed) return FAIL_NO_MEMORY(error);
     if (!search->hits.count && search->pool.failed &&

@@ -133,11 +133,12 @@ bool search_for_line(ProjectSearch *search, Error *error) {
     const Project *project = search->project;
     unit_pool_init(&search->pool, search->project, search->request, search_unit, search);
     UnitNumbers numbers = {0};
+    bool searched = find_units(search, &numbers) || FAIL_NO_MEMORY(error);
     /* A file that no unit is seen to include may be a system header, and then any may have it. */
-    bool searched =
-        (find_units(search, &numbers) || FAIL_NO_MEMORY(error)) &&
-        unit_pool_run(&search->pool, numbers.items,
-                      numbers.count ? numbers.count : project_own_count(project), error);
+    if (numbers.count == 0) search_choose_objects(search, true);
+    searched = searched &&
+               unit_pool_run(&search->pool, numbers.items,
+                             numbers.count ? numbers.count : project_own_count(project), error);
     array_deinit(&numbers);
     if (!searched) return false;
     if (search->arena.failed) return FAIL_NO_MEMORY(error);

@@ -9,6 +9,7 @@
  * ambiguous. In the lower tiers, the first to have its code settles it. */
 static bool search_tier(ProjectSearch *search, const UnitNumbers *units, Likelihood tier,
                         Error *error) {
+    search_choose_objects(search, tier == LIKELY_NOT);
     size_t batch = tier >= LIKELY_INCLUDED_SOURCE_DEFINES ? units->count : 1;
     for (size_t done = 0; done < units->count;
          done += batch, batch = MIN(2 * batch, 4 * (size_t)parallel_core_count())) {

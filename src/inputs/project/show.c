@@ -1,6 +1,7 @@
 /* Turns what a search found into a listing. */
 #include "inputs/project/search.h"
 
+#include "inputs/project/built/comparison.h"
 #include "inputs/project/code_digest.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
@@ -16,10 +17,29 @@ typedef struct {
     size_t host_count;
 } HitWriter;
 
+/* An object that was not asked for leaves the plain style as a compile would. */
+static void note_object(const Build *build, Listing *listing) {
+    const char *name = binary_name(build->built);
+    if (build->options->built && build->options->plain)
+        task_warn(build->request->task, "read from %s", name);
+    else if (build->options->built) listing_add_note(listing, STRATA_NONE, "read from %s", name);
+    else if (!build->options->plain)
+        listing_add_note(listing, STRATA_NONE,
+                         "read from %s, which is up to date; --no-built compiles it for remarks",
+                         name);
+}
+
 static void add_build_notes(const Build *build, Listing *listing) {
     for (const char *const *note = words_of(&build->notes); *note; note++)
-        if (build->options->plain) task_warn(build->request->task, "%s", *note);
-        else listing_add_note(listing, STRATA_NONE, "%s", *note);
+        request_note(build->request, listing, *note);
+}
+
+/* Notes where the functions from section `first` on came from: the project's object, or a compile
+ * that differs from it. */
+static void add_origin_notes(Build *build, Listing *listing, size_t first) {
+    if (build->built && listing->sections.count > first) note_object(build, listing);
+    const char *difference = describe_unlike_built(build, listing, first);
+    if (difference) request_note(build->request, listing, difference);
 }
 
 /* Whether this symbol has yet to be shown with this code. Many units have a copy of an inline
@@ -109,8 +129,10 @@ bool search_show(ProjectSearch *search, Listing *listing, Error *error) {
     while (shown && hit < end) {
         Build *build = take_build(search, hit->unit, error);
         shown = build != NULL;
+        size_t first = listing->sections.count;
         for (size_t unit = hit->unit; shown && hit < end && hit->unit == unit; hit++)
             shown = (hit->is_inlined_away ? add_hosts : add_hit)(&writer, build, hit, error);
+        if (shown) add_origin_notes(build, listing, first);
         if (build) shown = build_conclude(build, shown, error);
         if (shown) add_build_notes(build, listing);
         build_destroy(build);
@@ -145,6 +167,7 @@ static bool add_everything(Build *build, Listing *listing, Error *error) {
 static bool show_whole(void *listing, size_t unit, Build **build, Error *error) {
     (void)unit;
     if (!add_everything(*build, listing, error)) return false;
+    add_origin_notes(*build, listing, 0);
     add_build_notes(*build, listing);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "inputs/project/unit_pool.h"
 
 #include "base/parallel.h"
+#include "inputs/project/request.h"
 #include "inputs/toolchains/build/functions.h"
 
 /* How many lines of a failed compiler's messages go into a warning. */
@@ -25,6 +26,10 @@ static void warn(const UnitPool *pool, const Error *problem) {
 
 void unit_pool_deinit(UnitPool *pool) {
     if (pool->failure.status != STRATA_OK) warn(pool, &pool->failure);
+    if (pool->failure.status != STRATA_OK && pool->failed > 1 &&
+        request_needs_objects(pool->request))
+        task_warn(pool->request->task, "%zu more unit%s no object to use", pool->failed - 1,
+                  pool->failed == 2 ? " has" : "s have");
     strata_error_clear(&pool->failure);
 }
 
@@ -39,10 +44,32 @@ static void list_failed_unit(const FunctionSink *sink, const TranslationUnit *un
     buffer_deinit(&identity);
 }
 
+static bool is_no_units_own(strata_status status) {
+    return status == STRATA_CANCELLED || status == STRATA_NO_MEMORY || status == STRATA_UNSUPPORTED;
+}
+
+/* After an edit of one header every object may be stale, so only one is named. */
+static void report_refusal(UnitPool *pool, Error *problem) {
+    bool is_missing = problem->status == STRATA_SYSTEM;
+    bool stops = is_no_units_own(problem->status) || (pool->needs_all && !is_missing);
+    pthread_mutex_lock(&pool->lock);
+    strata_status kept = pool->failure.status;
+    if (!pool->is_stopped && (stops || !kept || (kept == STRATA_SYSTEM && !is_missing))) {
+        strata_error_clear(&pool->failure);
+        error_move(&pool->failure, problem);
+    }
+    pool->failed++;
+    if (stops || pool->project->units.count == 1) pool->is_stopped = true;
+    pthread_mutex_unlock(&pool->lock);
+    strata_error_clear(problem);
+}
+
 static void report(UnitPool *pool, const TranslationUnit *unit, Error *problem) {
-    strata_status status = problem->status;
-    bool is_general =
-        status == STRATA_CANCELLED || status == STRATA_NO_MEMORY || status == STRATA_UNSUPPORTED;
+    if (request_needs_objects(pool->request)) {
+        report_refusal(pool, problem);
+        return;
+    }
+    bool is_general = is_no_units_own(problem->status);
     if (!is_general && !str_starts_with(str_of(problem->message), unit->name))
         error_prefix(problem, "%s", unit->name);
     bool stops = is_general || pool->project->units.count == 1;
@@ -58,14 +85,23 @@ static void report(UnitPool *pool, const TranslationUnit *unit, Error *problem) 
     strata_error_clear(problem);
 }
 
+static size_t unit_at(const PoolBatch *batch, size_t index) {
+    return batch->units ? batch->units[index] : index;
+}
+
+static bool is_skipped(const PoolBatch *batch, size_t index) {
+    const bool *skipped = batch->pool->request->objects->is_skipped;
+    return skipped && skipped[unit_at(batch, index)];
+}
+
 static void do_unit(void *context, size_t index, unsigned worker) {
     (void)worker;
     const PoolBatch *batch = context;
     UnitPool *pool = batch->pool;
     BuildRequest *request = pool->request;
-    size_t number = batch->units ? batch->units[index] : index;
+    size_t number = unit_at(batch, index);
     const TranslationUnit *unit = &pool->project->units.items[number];
-    if (pool->is_stopped) return;
+    if (pool->is_stopped || is_skipped(batch, index)) return;
     request_progress(request, unit);
     Error problem = {0};
     Build *build =
@@ -78,8 +114,9 @@ static void do_unit(void *context, size_t index, unsigned worker) {
 }
 
 bool unit_pool_run(UnitPool *pool, const size_t *units, size_t count, Error *error) {
-    pool->request->units_wanted += count;
-    parallel_for(count, parallel_core_count(), do_unit, &(PoolBatch){pool, units});
+    PoolBatch batch = {pool, units};
+    for (size_t i = 0; i < count; i++) pool->request->units_wanted += !is_skipped(&batch, i);
+    parallel_for(count, parallel_core_count(), do_unit, &batch);
     return !pool->is_stopped || unit_pool_blame_failure(pool, error);
 }
 

@@ -17,6 +17,9 @@ typedef struct {
     UnitPoolJob *job;
     void *context;
     const FunctionSink *failures; /* optional: is given an entry for each unit that fails */
+    /* Under --built, a stale object stops the pool. A unit that was never built is still passed
+     * over, since it is in nothing that ships. */
+    bool needs_all;
 
     /* Totals over every run. */
     pthread_mutex_t lock;

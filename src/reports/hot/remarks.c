@@ -149,7 +149,7 @@ static ViewOptions view_to_compare(const strata_view_options *build) {
                          .compiler = given.compiler,
                          .optimization = given.optimization,
                          .flags = given.flags,
-                         .omissions = STRATA_OMIT_VARIABLES};
+                         .omissions = STRATA_OMIT_VARIABLES | STRATA_OMIT_BUILT_OBJECTS};
 }
 
 bool hot_loops_add_remarks(strata_hot_loops *loops, const strata_hot_loop_options *options,
