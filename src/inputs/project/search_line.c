@@ -36,7 +36,7 @@ static size_t add_hosts_in_assembly(ProjectSearch *search, Build *build, size_t 
 static size_t add_hosts_in_object(ProjectSearch *search, Build *build, size_t unit,
                                   const Hosts *hosts) {
     for (size_t i = 0; i < hosts->count; i++) {
-        Function host = function_with_symbol(build, str_of(hosts->items[i]));
+        Function host = function_with_code_of(build, str_of(hosts->items[i]));
         if (host.linkage_name) add_host(search, unit, &host);
     }
     return hosts->count;

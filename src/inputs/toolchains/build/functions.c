@@ -151,14 +151,35 @@ static int by_address(const void *left, const void *right) {
                                     : strcmp(a->linkage_name, b->linkage_name);
 }
 
+/* A constructor's or destructor's variants often share their code. A compiler's text has it under
+ * the later one, C2 or D2, so this maps the symbol of each earlier one to that. */
+static bool find_later_variants(Binary *object, StrMap *later) {
+    const SymbolMap *map = module_symbols(binary_module(object), SYMBOLS_OF_CODE);
+    Map last_at = {0}; /* the last symbol seen at each address */
+    bool whole = true;
+    for (size_t i = 0; whole && i < map->count; i++) {
+        MapValue *last = map_insert(&last_at, map->symbols[i].address, NULL);
+        const char *a = map->symbols[i].name, *b = last ? last->text : NULL;
+        if (!(whole = last != NULL) || !name_is_mangled(str_of(a))) continue;
+        last->text = a;
+        if (!b || !symbols_are_variants(str_of(a), str_of(b))) continue;
+        MapValue *slot = str_map_insert(later, str_of(strcmp(a, b) < 0 ? a : b), NULL);
+        if ((whole = slot != NULL)) slot->text = strcmp(a, b) < 0 ? b : a;
+    }
+    map_deinit(&last_at);
+    return whole;
+}
+
 /* Adds an object's functions as its assembly would have listed them. No linker has folded any, so
  * two names for one address are the compiler's doing. */
 static bool add_defined_by_object(FunctionTabulator *tabulator, Error *error) {
     Build *build = tabulator->build;
     GatheredFunctions gathered = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    StrMap later = {0};
     bool listed = binary_list(tabulator->object, &(FunctionSink){gather, &gathered},
                               build->request->task, error) &&
-                  (!gathered.arena.failed || FAIL_NO_MEMORY(error));
+                  ((!gathered.arena.failed && find_later_variants(tabulator->object, &later)) ||
+                   FAIL_NO_MEMORY(error));
     if (listed) array_sort(&gathered.all, by_address);
     for (size_t i = 0; listed && i < gathered.all.count; i++) {
         Function function = gathered.all.items[i];
@@ -169,8 +190,11 @@ static bool add_defined_by_object(FunctionTabulator *tabulator, Error *error) {
                                   .hosts = function.hosts};
         function.file = build_source_path(build, str_of(function.file));
         function.identity = NULL;
+        const MapValue *variant = str_map_find(&later, str_of(function.linkage_name));
+        if (variant) function.linkage_name = variant->text;
         add_with_code(tabulator, &function);
     }
+    str_map_deinit(&later);
     array_deinit(&gathered.all);
     arena_deinit(&gathered.arena);
     return listed;
@@ -221,6 +245,18 @@ static TabledFunction find_row(const Build *build, Str symbol) {
     return take_row(&rest);
 }
 
+Function function_with_code_of(const Build *build, Str symbol) {
+    Function function = find_row(build, symbol).function;
+    if (!name_is_mangled(symbol)) return function;
+    for (Str table = table_of(build);
+         !function.linkage_name && table.size >= sizeof(FunctionRow);) {
+        Function other = take_row(&table).function;
+        if (function_is_inlined_away(&other)) break;
+        if (symbols_are_variants(symbol, str_of(other.linkage_name))) function = other;
+    }
+    return function;
+}
+
 Function function_with_symbol(const Build *build, Str symbol) {
     return find_row(build, symbol).function;
 }
@@ -254,9 +290,9 @@ static Function complete_row(Build *build, TabledFunction row, FunctionHosts *ho
             keep_identity(build, function.linkage_name, function.file, row.serial, scratch);
     for (hosts->count = 0; row.hosts.size;) {
         Str symbol = str_cut(&row.hosts, '\0');
-        FunctionHost host = {symbol.data, keep_identity(build, symbol.data,
-                                                        function_with_symbol(build, symbol).file,
-                                                        (Str){0}, scratch)};
+        Function with_code = function_with_code_of(build, symbol);
+        const char *name = with_code.linkage_name ? with_code.linkage_name : symbol.data;
+        FunctionHost host = {name, keep_identity(build, name, with_code.file, (Str){0}, scratch)};
         build->arena.failed |= !array_push(hosts, host);
     }
     bool has_code = !function.absence_kind;
@@ -345,7 +381,8 @@ static bool find_code_in_object(Build *build, const Function *function, Function
                                 Listing *listing, Error *error) {
     if (!load_table(build, error)) return false;
     TabledFunction row = find_row(build, str_of(function->linkage_name));
-    *with_code = *function;
+    *with_code = function_with_code_of(build, str_of(function->linkage_name));
+    if (!with_code->linkage_name) *with_code = *function;
     if (row.function.absence_kind != STRATA_ABSENCE_MERGED) return true;
     *with_code = (Function){.linkage_name = row.hosts.data};
     Buffer note = {0};

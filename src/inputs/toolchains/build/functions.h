@@ -24,6 +24,8 @@ const Assembly *open_assembly(Build *build, Binary **object, Error *error);
 bool open_code(Build *build, Binary **object, Error *error);
 /* The table's entry for a symbol that has code, or all zeroes. Call open_code first. */
 Function function_with_symbol(const Build *build, Str symbol);
+/* The same, but a constructor or a destructor may be there as another of its variants. */
+Function function_with_code_of(const Build *build, Str symbol);
 /* The table's entry for the assembly's function at `index`, or all zeroes if it has none. Call
  * open_assembly first. */
 Function function_in_assembly(const Build *build, size_t index);
