@@ -178,6 +178,14 @@ static bool check_combination(const DiffCommand *request, Error *error) {
            FAIL(error, STRATA_BAD_INPUT, "--mca times the loops of one function, so name one");
 }
 
+/* A compiler spells instructions in other ways than a disassembler, so what was built is compared
+ * with the machine code of a compile. */
+static void compare_like_with_like(strata_view_options *before, strata_view_options *after) {
+    if (before->built == after->built || before->view != after->view) return;
+    (before->built ? after : before)->omissions |= STRATA_OMIT_BUILT_OBJECTS;
+    if (before->view == STRATA_VIEW_ASM) before->view = after->view = STRATA_VIEW_MACHINE;
+}
+
 static bool request_init(DiffCommand *request, const Arguments *arguments, Error *error) {
     *request = (DiffCommand){
         .arguments = arguments,
@@ -196,6 +204,7 @@ static bool request_init(DiffCommand *request, const Arguments *arguments, Error
         !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
         !side_init(&sides[AFTER], arguments, AFTER, error))
         return false;
+    compare_like_with_like(&sides[BEFORE].request.options, &sides[AFTER].request.options);
     request->render.before_name = buffer_text(&sides[BEFORE].name);
     request->render.after_name = buffer_text(&sides[AFTER].name);
     return true;
