@@ -92,7 +92,9 @@ static void a_function_is_shown_with_each_side_s_source(void **state) {
         "echo 'int fresh(void) { return 3; }' >> src/clip.c && git commit -qam second");
     const char *out = differing(". clip --rev HEAD~");
     assert_contains(out, "--- . at HEAD~\n+++ .\n");
-    assert_contains(out, "clip.c:2  int clip(int x) { return x > LIMIT");
+    assert_contains(out, "clip.c:4  int clip(int x) { return x; }");
+    assert_contains(differing(". clip --rev HEAD~ --view il --compiler clang-22"),
+                    "ConditionalOperator");
     out = differing(". clip --rev HEAD~ --json");
     assert_contains(out, format("\"file\":\"%s/src/clip.c\",\"line\":2", run("printf %%s $PWD")));
     assert_string_equal(run("strata diff . other --rev HEAD~"), "other is the same\n");

@@ -283,5 +283,8 @@ bool old_units_find(OldTree *tree, const Project *today, UnitHistories *historie
     warn_of_profile(histories, task);
     tree->arena.failed |= !whole;
     array_deinit(&historian.deleted);
-    return reach_deinit(&reach, error) && task_continue(task, error);
+    return reach_deinit(&reach, error) && task_continue(task, error) &&
+           (reach.has_met_repository ||
+            FAIL(error, STRATA_BAD_INPUT, "%s: none of its sources is in the repository %s",
+                 today->name, tree->repository.root));
 }

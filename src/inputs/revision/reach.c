@@ -101,6 +101,7 @@ static ReachedFile *read_file(Reach *reach, const char *path) {
     ReachedFile file = {path, .is_changed = is_changed(reach->tree, path)};
     Buffer text = {0};
     bool exists = file_is_regular(path) && !path_is_system_source(str_of(path));
+    reach->has_met_repository |= exists && old_tree_holds(reach->tree, path);
     if (exists) {
         watch_file(reach->watch, path);
         read_source(path, &text);

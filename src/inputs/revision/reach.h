@@ -15,6 +15,7 @@ typedef struct {
     Map cleared;     /* files that lead to no change, each with a hash of the search folders */
     Words shadowing; /* names of system headers that a changed file may stand in for */
     bool has_changed_header; /* some changed file is no unit's source */
+    bool has_met_repository; /* some file that was met is in it */
     unsigned visit;
     Error failure;
     Arena arena;

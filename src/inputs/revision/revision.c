@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "inputs/revision/old_units.h"
 #include "inputs/revision/selection.h"
+#include "inputs/toolchains/command/flags.h"
 
 /* The repository is looked for at the input, and then at this many of its units. */
 #define MAX_UNITS_ASKED 8
@@ -27,19 +28,26 @@ static void close_revision(void *input) {
     revision_destroy(((UnitSelection *)input)->revision);
 }
 
-/* A build's folder may be outside the repository, so the folders of its sources are tried too. */
+/* A build's folder may be outside the repository, so the folders of its sources and headers are
+ * tried too. */
+static void add_source_folders(const Project *project, Words *folders, Arena *arena) {
+    size_t count = MIN(project->units.count, MAX_UNITS_ASKED);
+    for (size_t i = 0; i < count; i++) {
+        const TranslationUnit *unit = &project->units.items[i * project->units.count / count];
+        flags_search_folders(unit->command, unit, folders, arena);
+    }
+    for (size_t i = folders->list.count; i-- > 0;)
+        if (!file_is_folder(folders->list.items[i])) words_remove(folders, i);
+}
+
 static bool open_tree(Revision *revision, const char *path, const char *name, const Task *task,
                       Error *error) {
     Arena arena = {0};
     Words folders = {0};
     words_add(&folders,
               file_is_folder(path) ? path : arena_text(&arena, path_folder(str_of(path))));
-    const TranslationUnits *units =
-        revision->today.kind == &project_input ? &((Project *)revision->today.state)->units : NULL;
-    for (size_t i = 0; units && i < MIN(units->count, MAX_UNITS_ASKED); i++) {
-        const char *file = units->items[i * units->count / MIN(units->count, MAX_UNITS_ASKED)].file;
-        words_add(&folders, arena_text(&arena, path_folder(str_of(file))));
-    }
+    if (revision->today.kind == &project_input)
+        add_source_folders(revision->today.state, &folders, &arena);
     revision->has_tree = !folders.failed;
     bool opened = revision->has_tree
                       ? old_tree_init(&revision->tree, words_of(&folders), name, task, error)
@@ -77,19 +85,6 @@ static bool select_units(Revision *revision, const strata_input_options *options
                                     revision->tree.short_commit);
 }
 
-static bool check_units_are_held(Revision *revision, Error *error) {
-    const Project *today = revision->today.state;
-    OldTree *tree = &revision->tree;
-    for (size_t i = 0; i < today->units.count; i++)
-        if (old_tree_holds(tree,
-                           old_tree_real_path(tree, STR(""), str_of(today->units.items[i].file))))
-            return true;
-    return tree->arena.failed
-               ? FAIL_NO_MEMORY(error)
-               : FAIL(error, STRATA_BAD_INPUT, "%s: none of its sources is in the repository %s",
-                      today->name, tree->repository.root);
-}
-
 /* For a kind that finds its own units, as Cargo does: it is opened again, in the mirror. */
 static bool reopen(Revision *revision, const char *path, const strata_input_options *options,
                    const Task *task, Error *error) {
@@ -118,8 +113,7 @@ static bool revision_fill(Revision *revision, const char *path, const char *name
     revision->name = arena_printf(&tree->arena, "%s at %s", path, tree->short_commit);
     if (!revision->name) return FAIL_NO_MEMORY(error);
     if (!has_units(revision->today)) return reopen(revision, path, options, task, error);
-    return check_units_are_held(revision, error) &&
-           old_units_find(tree, revision->today.state, &revision->histories, task, error) &&
+    return old_units_find(tree, revision->today.state, &revision->histories, task, error) &&
            select_units(revision, options, error);
 }
 
