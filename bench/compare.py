@@ -1,6 +1,9 @@
 """Finding the functions that differ between two large binaries, against the usual script."""
+import tempfile
+from pathlib import Path
+
 import corpus
-from harness import LLVM, RACE_COLUMNS, Setup, print_heading, print_row, race, race_cells
+from harness import LLVM, RACE_COLUMNS, Setup, output, print_heading, print_row, race, race_cells
 
 FILES = ("libstdc++", "python")
 
@@ -10,15 +13,29 @@ text() {
     "$1" -d --no-show-raw-insn --no-leading-addr "$2" |
         sed -E 's/0x[0-9a-f]+ <([^+>]*)[^>]*>/\1/; s/-?0x[0-9a-f]+\(%rip\)/(%rip)/'
 }
-diff <(text "$1" "$2") <(text "$1" "$2")
+diff <(text "$1" "$2") <(text "$1" "$3") || true
 """
 
 
+def link(archive: Path, first: int, path: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        output("ar", "x", archive, cwd=Path(folder))
+        members = sorted(Path(folder).iterdir())
+        output("gcc", "-shared", "-fno-lto", *members[first:], *members[:first], "-o", path)
+
+
+def relinked(setup: Setup, first: int) -> Path:
+    archive = corpus.debug_file(setup, "libpython.a")
+    return setup.keep(f"libpython-{first}.so", lambda path: link(archive, first, path))
+
+
 def run(setup: Setup) -> None:
-    """A file is compared with itself, so every function is read on both sides."""
+    """Each file against itself, and a library against a link that has its first object
+    last, in which every address differs."""
     print_heading("The changed functions of two binaries", "file", *RACE_COLUMNS)
-    for name in FILES:
-        path = corpus.debug_file(setup, name)
-        ours, peer = race([setup.strata, "diff", path, path],
-                          ["bash", "-c", SCRIPT, "bash", LLVM / "llvm-objdump", path], [None] * 3)
+    pairs = {name: [corpus.debug_file(setup, name)] * 2 for name in FILES}
+    pairs["libpython, relinked"] = [relinked(setup, 0), relinked(setup, 1)]
+    for name, paths in pairs.items():
+        ours, peer = race([setup.strata, "diff", *paths],
+                          ["bash", "-c", SCRIPT, "bash", LLVM / "llvm-objdump", *paths], [None] * 3)
         print_row(name, *race_cells(ours, "llvm-objdump, sed and diff", peer))

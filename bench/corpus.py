@@ -16,6 +16,7 @@ PACKAGES = {
     "libjvm": ("openjdk-17-dbg", "*.debug"),
     "ceph": ("ceph-osd-dbg", "*.debug"),
 }
+ARCHIVES = {"libpython.a": ("libpython3.11-dev", "libpython3.11-pic.a")}
 
 
 def current_kernel(metapackage: str) -> str:
@@ -24,7 +25,7 @@ def current_kernel(metapackage: str) -> str:
 
 
 def unpack(name: str, path: Path) -> None:
-    package, pattern = PACKAGES[name]
+    package, pattern = (PACKAGES | ARCHIVES)[name]
     work = path.parent / "package"
     work.mkdir()
     output("apt-get", "download", "-qq",

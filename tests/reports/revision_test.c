@@ -174,12 +174,12 @@ static void files_come_and_go(void **state) {
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.err, "src/extra.c: git does not track it");
     run("git add src/extra.c");
-    assert_matches(differing(". --rev HEAD"), "^extra +\\+[0-9]+ bytes +added");
+    assert_matches(differing(". --rev HEAD"), "^extra +added; \\+[0-9]+ bytes");
 
     run("git commit -qm extra && git rm -q src/extra.c");
     write_database("build", "../src", "-I../include", "clip.c other.c");
     outcome = attempt("strata diff . --rev HEAD");
-    assert_matches(outcome.out, "^extra +-[0-9]+ bytes +removed");
+    assert_matches(outcome.out, "^extra +removed; -[0-9]+ bytes");
     assert_contains(outcome.err, "src/extra.c: was deleted");
     /* Its function has only moved. */
     run("git show HEAD:src/extra.c >> src/other.c && strata diff . --rev HEAD");

@@ -1,25 +1,13 @@
 /* The functions that differ between two inputs. Each function is reduced to a digest, and only
  * the pairs whose digests differ are listed again and compared line by line. */
 #include "inspect/revision.h"
-#include "names/address_names.h"
 #include "names/names.h"
-#include "reports/diff/call_graph.h"
 #include "reports/diff/changes.h"
 #include "reports/diff/copies.h"
-#include "reports/inventory.h"
+#include "reports/diff/digests.h"
 
 typedef struct {
-    Inventory inventory;
-    /* For each of its functions. */
-    Candidate *candidates;
-    CallGraphNode *nodes;
-    Arena *arenas; /* for each batch: its nodes' targets */
-    bool has_sizes;
-    const Task *task;
-} ComparedInput;
-
-typedef struct {
-    ComparedInput sides[SIDE_COUNT];
+    DigestedInput sides[SIDE_COUNT];
     Pairs pairs; /* those that may differ */
     AddressClasses classes;
     strata_diff_options options;
@@ -27,67 +15,6 @@ typedef struct {
     pthread_mutex_t lock;
     ChangeList *list;
 } InputComparison;
-
-static void keep_targets(CallGraphNode *node, const Shape *shape, Arena *arena) {
-    size_t count = 0;
-    for (size_t i = 0; i < shape->uses.count; i++)
-        count += shape->uses.items[i].kind == USE_ADDRESS;
-    uint64_t *targets = count ? arena_new(arena, uint64_t, count) : NULL;
-    for (size_t i = 0; targets && i < shape->uses.count; i++)
-        if (shape->uses.items[i].kind == USE_ADDRESS)
-            targets[node->target_count++] = shape->uses.items[i].value;
-    node->targets = targets;
-}
-
-static bool digest_batch(void *context, size_t first, size_t count, Error *error) {
-    const ComparedInput *side = context;
-    ListingBatch batch;
-    Shape shape = {0};
-    Arena *arena = &side->arenas[first / BATCH_SIZE];
-    bool listed = batch_init_range(&batch, &side->inventory, first, count, side->task, error);
-    if (listed && first == 0) listing_warn_of_missing_data(batch.listing, side->task);
-    for (size_t i = 0; listed && i < count; i++) {
-        const Function *function = side->inventory.functions.items[first + i];
-        Candidate *candidate = &side->candidates[first + i];
-        *candidate =
-            (Candidate){function->name, function->linkage_name, .identity = function->identity};
-        CallGraphNode *node = &side->nodes[first + i];
-        node->is_unnamed = address_name_parse(str_of(function->linkage_name), &node->address);
-        if (batch.sections[i] == STRATA_NONE) continue;
-        candidate->digest = shape_digest(&shape, part_at(batch.listing, batch.sections[i]));
-        keep_targets(node, &shape, arena);
-    }
-    listed = listed && ((!shape.failed && !arena->failed) || FAIL_NO_MEMORY(error));
-    shape_deinit(&shape);
-    batch_deinit(&batch);
-    return listed;
-}
-
-static bool digest_side(ComparedInput *side, strata_input *input,
-                        const strata_view_options *options, const Task *task, Error *error) {
-    side->task = task;
-    if (!inventory_init(&side->inventory, input, options, task, error)) return false;
-    side->inventory.options.omit_source = true;
-    size_t count = side->inventory.functions.count;
-    side->has_sizes = count == 0;
-    for (size_t i = 0; i < count; i++)
-        side->has_sizes |= side->inventory.functions.items[i]->bytes > 0;
-    side->candidates = calloc(count + 1, sizeof *side->candidates);
-    side->nodes = calloc(count + 1, sizeof *side->nodes);
-    side->arenas = calloc(count / BATCH_SIZE + 1, sizeof *side->arenas);
-    return side->candidates && side->nodes && side->arenas
-               ? for_each_batch(count, digest_batch, side, input->path, task, error)
-               : FAIL_NO_MEMORY(error);
-}
-
-static void side_deinit(ComparedInput *side) {
-    for (size_t i = 0; side->arenas && i <= side->inventory.functions.count / BATCH_SIZE; i++)
-        arena_deinit(&side->arenas[i]);
-    free(side->arenas);
-    free(side->nodes);
-    free(side->candidates);
-    inventory_deinit(&side->inventory);
-}
 
 /* Whether both sides of a pair are aliases of one function. Such a pair is left out, since it would
  * only repeat that function's result. */
@@ -103,7 +30,7 @@ static bool is_of_aliases(const InputComparison *comparison, Pair pair) {
 }
 
 static bool find_unequal_pairs(InputComparison *comparison, Error *error) {
-    const ComparedInput *sides = comparison->sides;
+    const DigestedInput *sides = comparison->sides;
     CallGraph graphs[SIDE_COUNT];
     for (size_t i = 0; i < SIDE_COUNT; i++) {
         graphs[i] =
@@ -218,14 +145,13 @@ static bool compare_batch(void *context, size_t first, size_t count, Error *erro
 static bool compare_inputs(InputComparison *comparison, strata_input *const inputs[SIDE_COUNT],
                            const ViewOptions options[SIDE_COUNT], Error *error) {
     const Task *task = comparison->task;
-    ComparedInput *sides = comparison->sides;
-    bool compared = digest_side(&sides[BEFORE], inputs[BEFORE], &options[BEFORE], task, error) &&
-                    digest_side(&sides[AFTER], inputs[AFTER], &options[AFTER], task, error) &&
+    DigestedInput *sides = comparison->sides;
+    bool compared = digest_inputs(sides, inputs, options, task, error) &&
                     find_unequal_pairs(comparison, error) &&
                     for_each_batch(comparison->pairs.count, compare_batch, comparison, "comparing",
                                    task, error) &&
                     (!comparison->list->arena.failed || FAIL_NO_MEMORY(error));
-    for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&sides[side]);
+    for (size_t side = 0; side < SIDE_COUNT; side++) digested_input_deinit(&sides[side]);
     address_classes_deinit(&comparison->classes);
     array_deinit(&comparison->pairs);
     const InputKind *kind = inputs[BEFORE]->kind;

@@ -79,20 +79,6 @@ static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
     token_diff_deinit(&renderer->token_diff);
 }
 
-/* The widths of a list's first two columns. The second is 0 if no function's size changed. */
-typedef struct {
-    size_t name, bytes;
-    Buffer cell;
-} ChangeColumns;
-
-static Str growth_cell(ChangeColumns *columns, const Change *change) {
-    columns->cell.size = 0;
-    if (change->before_bytes == change->after_bytes) return (Str){0};
-    append_growth(&columns->cell, change->before_bytes, change->after_bytes);
-    buffer_puts(&columns->cell, " bytes  ");
-    return buffer_view(&columns->cell);
-}
-
 static void put_vector_change(DiffRenderer *renderer, const LoopChange *loop) {
     Buffer *out = &renderer->renderer.out;
     bool is_gain = loop_change_in_vectors(loop) > 0;
@@ -107,36 +93,27 @@ static void put_vector_change(DiffRenderer *renderer, const LoopChange *loop) {
     buffer_char(out, '\n');
 }
 
-static void put_listed_change(DiffRenderer *renderer, const Change *change,
-                              ChangeColumns *columns) {
+static void put_listed_change(DiffRenderer *renderer, const Change *change, size_t name_width) {
     static const char *const colors[] = {NULL, COLOR_HEADING, COLOR_REMOVED, COLOR_ADDED};
     Buffer *out = &renderer->renderer.out;
     const char *name = diff_shown_name(renderer, change->name);
     put_escaped(renderer, colors[change->kind], "", name);
-    Str growth = growth_cell(columns, change);
-    buffer_repeat(out, ' ', 2 + columns->name - MIN(text_width(str_of(name)), columns->name));
-    buffer_repeat(out, ' ', columns->bytes - MIN(growth.size, columns->bytes));
-    buffer_str(out, growth);
-    change_describe(change, out);
+    buffer_repeat(out, ' ', 2 + name_width - MIN(text_width(str_of(name)), name_width));
+    change_describe(change, true, out);
     buffer_char(out, '\n');
     for (const LoopChange *const *loop = change->loops; loop && *loop; loop++)
         put_vector_change(renderer, *loop);
 }
 
 static void render_changes_text(DiffRenderer *renderer, const ChangeList *list) {
-    ChangeColumns columns = {0};
+    size_t name_width = 0;
     for (size_t i = 0; i < list->changes.count; i++) {
-        const Change *change = &list->changes.items[i];
-        size_t width = text_width(str_of(diff_shown_name(renderer, change->name)));
-        size_t growth_width = growth_cell(&columns, change).size;
-        columns.name = MAX(columns.name, MIN(width, MAX_NAME_COLUMN));
-        columns.bytes = MAX(columns.bytes, growth_width);
+        size_t width = text_width(str_of(diff_shown_name(renderer, list->changes.items[i].name)));
+        name_width = MAX(name_width, MIN(width, MAX_NAME_COLUMN));
     }
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++)
-        put_listed_change(renderer, &list->changes.items[i], &columns);
+        put_listed_change(renderer, &list->changes.items[i], name_width);
     Buffer *out = &renderer->renderer.out;
-    out->failed |= columns.cell.failed;
-    buffer_deinit(&columns.cell);
     if (list->changes.count) buffer_char(out, '\n');
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         if (list->coverages[side].unidentified_bytes == 0) continue;

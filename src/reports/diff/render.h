@@ -17,8 +17,8 @@ const char *diff_shown_name(const DiffRenderer *renderer, const char *name);
 /* wording.c, for the terminal and Markdown alike. None of it has text of the user's. */
 /* "+48", "-3" or "0". */
 void append_growth(Buffer *out, uint64_t before, uint64_t after);
-/* "5 lines changed, 2 added; instructions 40 → 42, calls 1 → 2" */
-void change_describe(const Change *change, Buffer *out);
+/* "5 lines changed, 2 added; +8 bytes, instructions 40 → 42" */
+void change_describe(const Change *change, bool with_bytes, Buffer *out);
 /* The same on several lines, with every measure that changed. */
 void change_describe_fully(const Change *change, Buffer *out);
 /* A few lines, each of which starts with `bullet`. */

@@ -97,7 +97,7 @@ static void put_change(DiffRenderer *renderer, const Change *change) {
     if (change->before_bytes || change->after_bytes)
         append_growth(out, change->before_bytes, change->after_bytes);
     buffer_puts(out, " | ");
-    change_describe(change, out);
+    change_describe(change, false, out);
     buffer_puts(out, " |\n");
 }
 

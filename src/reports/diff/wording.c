@@ -59,16 +59,27 @@ void change_describe_fully(const Change *change, Buffer *out) {
     buffer_char(out, '\n');
 }
 
-void change_describe(const Change *change, Buffer *out) {
-    const Summary *alone = change->after ? change->after : change->before;
+void change_describe(const Change *change, bool with_bytes, Buffer *out) {
     if (change->kind == STRATA_ROW_CHANGED) put_counts(out, change);
     else buffer_puts(out, row_kind_name(change->kind));
-    if (change->kind != STRATA_ROW_CHANGED && alone) {
+    size_t count = 0;
+    if (with_bytes && change->before_bytes != change->after_bytes) {
         buffer_puts(out, "; ");
-        summary_describe(alone, out);
+        append_growth(out, change->before_bytes, change->after_bytes);
+        bool is_one = change->before_bytes + 1 == change->after_bytes ||
+                      change->after_bytes + 1 == change->before_bytes;
+        buffer_puts(out, is_one ? " byte" : " bytes");
+        count++;
+    }
+    const Summary *alone = change->after ? change->after : change->before;
+    if (change->kind != STRATA_ROW_CHANGED && alone) {
+        Summary rest = *alone;
+        rest.bytes = 0;
+        buffer_puts(out, count ? ", " : "; ");
+        summary_describe(&rest, out);
     }
     uint32_t values[SIDE_COUNT];
-    for (size_t i = 0, count = 0; i < COUNT_OF(measures); i++)
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
         if (measures[i].is_listed && read_measure(change, i, values))
             buffer_printf(out, "%s %s %u → %u", count++ ? "," : ";", measures[i].name,
                           values[BEFORE], values[AFTER]);
@@ -80,10 +91,12 @@ void append_growth(Buffer *out, uint64_t before, uint64_t after) {
 }
 
 void change_list_describe_totals(const ChangeList *list, const char *bullet, Buffer *out) {
+    size_t counts[STRATA_ROW_ADDED + 1] = {0};
+    for (size_t i = 0; i < list->changes.count; i++) counts[list->changes.items[i].kind]++;
+    buffer_printf(out, "%sfunctions: %zu changed, %zu removed, %zu added, %zu the same\n", bullet,
+                  counts[STRATA_ROW_CHANGED], counts[STRATA_ROW_REMOVED], counts[STRATA_ROW_ADDED],
+                  list->same_count);
     const strata_change_totals *totals = &list->totals;
-    if (totals->units)
-        buffer_printf(out, "%sunits: %zu of %zu read a changed file, and were compared\n", bullet,
-                      totals->units_compared, totals->units);
     if (totals->before_bytes || totals->after_bytes) {
         buffer_printf(out, "%sbytes: ", bullet);
         append_growth(out, totals->before_bytes, totals->after_bytes);
@@ -93,9 +106,7 @@ void change_list_describe_totals(const ChangeList *list, const char *bullet, Buf
     if (totals->loops_gained || totals->loops_lost)
         buffer_printf(out, "%sloops: %zu lost vector code, %zu gained it\n", bullet,
                       totals->loops_lost, totals->loops_gained);
-    size_t counts[STRATA_ROW_ADDED + 1] = {0};
-    for (size_t i = 0; i < list->changes.count; i++) counts[list->changes.items[i].kind]++;
-    buffer_printf(out, "%sfunctions: %zu changed, %zu removed, %zu added, %zu the same\n", bullet,
-                  counts[STRATA_ROW_CHANGED], counts[STRATA_ROW_REMOVED], counts[STRATA_ROW_ADDED],
-                  list->same_count);
+    if (totals->units)
+        buffer_printf(out, "%sunits: %zu of %zu read a changed file, and were compared\n", bullet,
+                      totals->units_compared, totals->units);
 }

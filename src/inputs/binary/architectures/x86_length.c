@@ -1,5 +1,6 @@
 /* The size of an x86 instruction, from the opcode maps of Intel's manual, volume 2, appendix A. */
 #include "inputs/binary/architectures/architecture.h"
+#include "inputs/binary/architectures/x86_fields.h"
 
 #define MAX_SIZE 15
 
@@ -108,6 +109,19 @@ static char read_opcode(Reader *reader) {
     return first_map[opcode];
 }
 
+/* The form of what follows the opcode, with `test` told from its neighbours. */
+static char read_form(Reader *reader) {
+    char form = read_opcode(reader);
+    bool is_test = (peek(reader) & 0x30) == 0;
+    if (form == 't') return is_test ? 'B' : 'm';
+    if (form == 'T') return is_test ? 'Z' : 'm';
+    return form;
+}
+
+static bool has_modrm(char form) {
+    return form == 'm' || form == 'B' || form == 'W' || form == 'Z';
+}
+
 static void skip_modrm(Reader *reader) {
     uint8_t modrm = cursor_u8(&reader->bytes);
     unsigned mod = modrm >> 6, base = modrm & 7;
@@ -137,11 +151,8 @@ static size_t immediate_size(const Reader *reader, char form) {
 static size_t measure(Str code, bool is_64_bit) {
     Reader reader = {cursor_over(code.data, MIN(code.size, MAX_SIZE), false),
                      .is_64_bit = is_64_bit};
-    char form = read_opcode(&reader);
-    bool is_test = (peek(&reader) & 0x30) == 0;
-    if (form == 't') form = is_test ? 'B' : 'm';
-    if (form == 'T') form = is_test ? 'Z' : 'm';
-    if (form == 'm' || form == 'B' || form == 'W' || form == 'Z') skip_modrm(&reader);
+    char form = read_form(&reader);
+    if (has_modrm(form)) skip_modrm(&reader);
     cursor_skip(&reader.bytes, immediate_size(&reader, form));
     return (size_t)((const char *)reader.bytes.at - code.data);
 }
@@ -176,6 +187,46 @@ size_t measure_x86_64(Str code, Mode mode) {
     (void)mode;
     size_t size = code.size >= MAX_SIZE ? measure_usual((const uint8_t *)code.data) : 0;
     return size ? size : measure(code, true);
+}
+
+/* The most that an instruction may access, by its first byte after the prefixes. */
+static uint8_t most_accessed(uint8_t opcode, const Reader *reader, uint8_t prefix) {
+    if (opcode == 0x8d) return 0; /* lea */
+    if (opcode == 0x62) return 64;
+    if (opcode == 0xc4 || opcode == 0xc5 || opcode == 0x8f) return 32;
+    if (opcode != 0x0f) return opcode >> 3 == 0xd8 >> 3 ? 16 : 8; /* x87 has 10 */
+    /* SSE's scalar arithmetic. With these prefixes, other opcodes take a whole vector. */
+    uint8_t second = reader->bytes.at[-1];
+    bool is_scalar = second == 0x10 || (second >= 0x51 && second <= 0x5f && second != 0x5b);
+    return is_scalar && prefix == 0xf2 ? 8 : is_scalar && prefix == 0xf3 ? 4 : 16;
+}
+
+bool x86_64_find_fields(Str code, X86Fields *fields) {
+    const uint8_t *start = (const uint8_t *)code.data;
+    Reader reader = {cursor_over(start, MIN(code.size, MAX_SIZE), false), .is_64_bit = true};
+    Reader prefixes = reader;
+    uint8_t opcode = skip_prefixes(&prefixes);
+    char form = read_form(&reader);
+    *fields = (X86Fields){.immediate_size = (uint8_t)immediate_size(&reader, form)};
+    fields->is_branch =
+        form == 'j' ||
+        (form == 'b' && (opcode >> 4 == 7 || opcode >> 2 == 0xe0 >> 2 || opcode == 0xeb));
+    if (has_modrm(form)) {
+        const Reader before = reader;
+        uint8_t modrm = peek(&reader);
+        skip_modrm(&reader);
+        if (reader.bytes.at - before.bytes.at > 4) {
+            fields->displacement = (uint8_t)(reader.bytes.at - 4 - start);
+            fields->is_from_pc = (modrm & 0xc7) == 5;
+            /* A SIB byte of 0x25 names no register. */
+            bool is_direct =
+                fields->is_from_pc || ((modrm & 0xc7) == 4 && before.bytes.at[1] == 0x25);
+            if (is_direct) fields->access_size = most_accessed(opcode, &before, start[0]);
+        }
+    }
+    cursor_skip(&reader.bytes, fields->immediate_size);
+    fields->size = (uint8_t)(reader.bytes.at - start);
+    return !reader.bytes.failed;
 }
 
 size_t measure_i386(Str code, Mode mode) {

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#define MAX_CONSTANT_SHOWN 512
-#define MAX_STRING_SHOWN (4 * KIB)
 /* How much is shown of something that the code only takes the address of. */
 #define GUESSED_SIZE 16
 #define MAX_UNTERMINATED_TEXT 48
@@ -115,6 +113,15 @@ static bool starts_with_pointer(const AsmPrinter *printer, uint64_t address, boo
     DataPointer pointer = asm_printer_find_pointer(printer, layout, address);
     return pointer.size && (!pointer.target.is_guess || !is_terminated ||
                             asm_printer_judge_number(printer, &pointer.target) == ADDRESS_LIKELY);
+}
+
+bool asm_printer_find_sure_string(const AsmPrinter *printer, uint64_t address, Str *text) {
+    Str bytes = image_bytes(printer->image, address);
+    size_t size = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
+    Constant widest = {address, .reach = UINT32_MAX, .is_indexed = true};
+    *text = str_take(bytes, size);
+    return size < bytes.size && bytes.data[size] == '\0' && is_whole_string(&widest, bytes, size) &&
+           (size >= 8 || !starts_with_pointer(printer, address, true));
 }
 
 static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes) {

@@ -6,6 +6,9 @@
 #include "inputs/binary/functions/noreturn.h"
 #include "inputs/binary/internal.h"
 
+#define MAX_CONSTANT_SHOWN 512
+#define MAX_STRING_SHOWN (4 * KIB)
+
 /* Something in read-only data that the function refers to. */
 typedef struct {
     uint64_t address;
@@ -83,6 +86,9 @@ uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table);
 /* Adds an item that is not an instruction. */
 uint32_t asm_printer_add_data_item(AsmPrinter *printer, const CodeItem *item, uint32_t position);
 void asm_printer_add_data_section(AsmPrinter *printer);
+/* Whether an unnamed constant is shown as a string, however code that takes its address reads it.
+ */
+bool asm_printer_find_sure_string(const AsmPrinter *printer, uint64_t address, Str *text);
 
 /* ---- numbers.c ---- */
 
