@@ -213,6 +213,20 @@ static uint32_t find_macro(const Poll *poll, uint32_t limit) {
     return STRATA_NONE;
 }
 
+/* gcc gives much of what it makes for a vector loop no line, so an outer loop may have nothing that
+ * is from its own statement. Then it is the next one out from those of its inner loops. */
+static uint32_t statement_around_inner_loops(const Poll *poll) {
+    uint32_t around = STRATA_NONE;
+    for (uint32_t child = details_of(poll->loops, poll->loop)->first_child; child != STRATA_NONE;
+         child = details_of(poll->loops, child)->next_child) {
+        uint32_t inner = details_of(poll->loops, child)->scope;
+        if (inner == STRATA_NONE) continue;
+        inner = scope_at(poll, inner)->parent;
+        around = around == STRATA_NONE ? inner : scope_around_both(poll->tree, around, inner);
+    }
+    return scope_enclosing_loop(poll->tree, around);
+}
+
 static uint32_t choose_scope(const Poll *poll) {
     if (poll->total == 0) return STRATA_NONE;
     for (uint32_t at = poll->span; at != STRATA_NONE; at = scope_at(poll, at)->parent) {
@@ -223,8 +237,9 @@ static uint32_t choose_scope(const Poll *poll) {
             runs_head_of(poll, at))
             return at;
     }
-    uint32_t macro = find_macro(poll, STRATA_NONE);
-    return macro == STRATA_NONE ? add_unwritten(poll) : macro;
+    uint32_t scope = find_macro(poll, STRATA_NONE);
+    if (scope == STRATA_NONE) scope = statement_around_inner_loops(poll);
+    return scope == STRATA_NONE ? add_unwritten(poll) : scope;
 }
 
 static bool has_inner_loop_of(const Poll *poll, uint32_t scope) {
@@ -234,12 +249,39 @@ static bool has_inner_loop_of(const Poll *poll, uint32_t scope) {
     return false;
 }
 
+/* When gcc interchanges two loops, both have the outer one's condition. The inner is then one block
+ * with its work from the inner statement. */
+static uint32_t statement_of_work(const Poll *poll) {
+    const Block *first = &poll->loops->graph.blocks[details_of(poll->loops, poll->loop)->first_block];
+    if (block_end(first) <= poll->loops->listing->loops.items[poll->loop].last_line) return STRATA_NONE;
+    uint32_t position, deepest = STRATA_NONE;
+    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+        uint32_t scope = scope_enclosing_loop(poll->tree, scope_of_position(poll->tree, position));
+        if (scope != STRATA_NONE && 3 * (uint64_t)votes_for(poll, scope) >= poll->total &&
+            (deepest == STRATA_NONE || scope_at(poll, scope)->depth > scope_at(poll, deepest)->depth))
+            deepest = scope;
+    }
+    return deepest;
+}
+
+/* The statement inside `scope` that a loop is really of, or STRATA_NONE. */
+static uint32_t find_skipped_statement(const Poll *poll, uint32_t scope) {
+    bool is_innermost = poll->loops->listing->loops.items[poll->loop].innermost;
+    if (!is_innermost && runs_head_of(poll, scope)) return STRATA_NONE;
+    uint32_t inner = is_innermost ? statement_of_work(poll) : statement_around_inner_loops(poll);
+    bool is_inside = inner != STRATA_NONE && inner != scope && scope_holds(poll->tree, scope, inner);
+    return is_inside ? inner : STRATA_NONE;
+}
+
 /* A loop inside another of the same statement may be a shorter way round that statement. But if it
  * never tests the statement's condition, or lies wholly in a macro or a call, it is a loop of its
  * own that the source does not show as one. */
 static uint32_t reconsider(const Poll *poll, uint32_t scope) {
     const LoopStatement *statement = scope_at(poll, scope)->statement;
-    if (!statement || runs_head_of(poll, scope) || has_inner_loop_of(poll, scope)) return scope;
+    if (!statement || has_inner_loop_of(poll, scope)) return scope;
+    uint32_t skipped = find_skipped_statement(poll, scope);
+    if (skipped != STRATA_NONE) return skipped;
+    if (runs_head_of(poll, scope)) return scope;
     uint32_t macro = find_macro(poll, scope);
     if (macro != STRATA_NONE) return macro;
     bool is_in_one_call = poll->span != scope && votes_for(poll, poll->span) == poll->total;

@@ -13,6 +13,10 @@ const char *loop_kind_name(strata_loop_kind kind) {
     return names[kind];
 }
 
+static bool is_one_of(const Listing *listing, const Line *line, const char *mnemonics) {
+    return word_matches(listing_split_line(listing, line, &(Str){0}), mnemonics);
+}
+
 static unsigned count_registers(const Listing *listing, const Line *line) {
     unsigned count = 0;
     uint32_t index = 0;
@@ -21,16 +25,43 @@ static unsigned count_registers(const Listing *listing, const Line *line) {
     return count;
 }
 
+/* A fixed place on the stack has no register in its address but the stack pointer. */
+static bool is_spill(const Listing *listing, const Line *line) {
+    return line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE) && count_registers(listing, line) <= 2;
+}
+
+static bool names_memory(Str operands) {
+    return str_contains(operands, " [") || str_starts_with(operands, "[") || str_contains(operands, "PTR ") ||
+           str_contains(operands, "(");
+}
+
+/* Whether an instruction loads or stores something that is neither a constant nor a spill. */
+static bool accesses_data(const Listing *listing, const Line *line) {
+    Str operands, mnemonic = listing_split_line(listing, line, &operands);
+    if (listing->syntax == STRATA_SYNTAX_WASM)
+        return str_contains(mnemonic, ".load") || str_contains(mnemonic, ".store");
+    return names_memory(operands) && !is_spill(listing, line) && !str_contains(operands, "rip") &&
+           !str_contains(operands, ":lo12:");
+}
+
 /* Scalar code copies, zeroes and spills its numbers as whole vector registers. */
 bool line_does_vector_work(const Listing *listing, const Line *line) {
     if (!line->vector_bits || !line_is_counted(line)) return false;
     if (line->simd == STRATA_SIMD_PACKED) return true;
-    if (line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE))
-        return count_registers(listing, line) > 2;
+    if (is_spill(listing, line)) return false;
     Str operands, mnemonic = listing_split_line(listing, line, &operands);
-    return str_contains(operands, "[") || str_contains(operands, "(") ||
+    return names_memory(operands) ||
            !word_matches(mnemonic, "movap* vmovap* movdq* vmovdq* mov movi orr vorr pxor vpxor* "
                                    "xorp* vxorp* vzeroupper");
+}
+
+/* Whether it moves one element into a vector or out of it. */
+static bool moves_lane(const Listing *listing, const Line *line) {
+    Str operands, mnemonic = listing_split_line(listing, line, &operands);
+    if (syntax_is_x86(listing->syntax))
+        return word_matches(mnemonic, "pinsr* vpinsr* pextr* vpextr* insertps vinsertps extractps vextractps");
+    size_t bracket = str_find_char(operands, '[');
+    return bracket != STR_NONE && bracket && operands.data[bracket - 1] != ' ';
 }
 
 /* Some source lines, in a set that may seem to hold a few more. */
@@ -45,7 +76,10 @@ static uint32_t line_bit(const Listing *listing, const Line *line) {
 typedef struct {
     uint32_t packed, vector; /* the first are among the second */
     uint32_t scalar, other;  /* arithmetic in vector registers, and whatever else is work */
+    uint32_t comparisons; /* among `scalar` */
+    uint32_t lanes;
     uint32_t bits;
+    bool has_vector_data, has_scalar_data; /* see accesses_data; the second, in vector registers */
     /* The lines of the vector loops inside it. Their set-up, their last elements and the sum of
      * their lanes are in its own blocks, but they are not its work. */
     const LineSet *inner_lines;
@@ -54,8 +88,7 @@ typedef struct {
 /* WebAssembly names each operand with an instruction. */
 static bool only_names_operand(const Listing *listing, const Line *line) {
     return listing->syntax == STRATA_SYNTAX_WASM &&
-           word_matches(listing_split_line(listing, line, &(Str){0}),
-                        "local.* i32.const i64.const loop block end*");
+           is_one_of(listing, line, "local.* i32.const i64.const loop block end*");
 }
 
 static void tally_block(WorkTally *tally, const Listing *listing, const Block *block) {
@@ -64,22 +97,38 @@ static void tally_block(WorkTally *tally, const Listing *listing, const Block *b
         if (!line_is_counted(line) || line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP)
             continue;
         tally->scalar += line->simd == STRATA_SIMD_SCALAR;
+        tally->comparisons += line->simd == STRATA_SIMD_SCALAR && is_one_of(listing, line, "ucomi* vucomi* comi* vcomi* fcmp*");
         tally->other += line->simd == STRATA_SIMD_NONE && !only_names_operand(listing, line);
+        if (line->simd != STRATA_SIMD_NONE && !line->vector_bits) {
+            tally->lanes += moves_lane(listing, line);
+            tally->has_scalar_data |= accesses_data(listing, line);
+        }
         if (!line_does_vector_work(listing, line)) continue;
         uint32_t bit = tally->inner_lines ? line_bit(listing, line) : 0;
         if (tally->inner_lines && tally->inner_lines->words[bit / 64] >> bit % 64 & 1) continue;
         tally->vector++;
+        tally->has_vector_data |= accesses_data(listing, line) && !is_one_of(listing, line, "movlp* movhp* vmovlp* vmovhp*");
         tally->packed += line->simd == STRATA_SIMD_PACKED;
         tally->bits = MAX(tally->bits, line->vector_bits);
     }
 }
 
+/* Whether a few of its numbers are paired up, in a loop that works on them one at a time. */
+static bool has_only_pairs(const WorkTally *tally) {
+    uint32_t arithmetic = tally->scalar - tally->comparisons;
+    return arithmetic && tally->has_scalar_data &&
+           (arithmetic >= tally->packed || !tally->has_vector_data);
+}
+
 static strata_loop_kind judge(const WorkTally *tally) {
     uint32_t work = tally->scalar + tally->other - MIN(tally->other, OVERHEAD);
-    uint32_t weight = tally->inner_lines ? tally->vector : 2 * tally->vector;
-    if (tally->packed) return weight >= work ? STRATA_LOOP_PACKED : STRATA_LOOP_SCALAR;
-    bool moves = tally->vector && !tally->scalar && tally->vector >= work;
-    return moves ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
+    uint32_t vector = tally->vector + tally->lanes;
+    if (!tally->vector || (tally->inner_lines && (!tally->has_vector_data || vector < work)))
+        return STRATA_LOOP_SCALAR;
+    uint32_t weight = tally->bits > 128 ? 4 : 2;
+    if (tally->packed)
+        return weight * vector >= work && !has_only_pairs(tally) ? STRATA_LOOP_PACKED : STRATA_LOOP_SCALAR;
+    return !tally->scalar && vector >= work ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
 }
 
 /* Steps through the blocks that lie between a loop's first line and its last. */

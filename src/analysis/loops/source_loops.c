@@ -116,9 +116,28 @@ static bool add_those_at(const SourceLoops *loops, Str file, uint32_t line, Sour
     return true;
 }
 
+static bool is_inlined_at(const Listing *listing, uint32_t statement, Str file, uint32_t line) {
+    const Position *at = strata_listing_position(listing, statement);
+    while (at && (at = strata_listing_position(listing, at->caller)))
+        if (is_at(at, file, line)) return true;
+    return false;
+}
+
+/* A line such as `a.iter().sum()` or `std::fill(...)` has loops, but their statements are in the
+ * library. */
+static bool add_those_inlined_at(const SourceLoops *loops, Str file, uint32_t line, SourceLoopList *found) {
+    for (size_t i = 0; i < loops->all.count; i++) {
+        const SourceLoop *loop = &loops->all.items[i];
+        if (loop->is_innermost && is_inlined_at(loops->listing, loop->statement, file, line) && !array_push(found, loop))
+            return false;
+    }
+    return true;
+}
+
 bool source_loops_find(const SourceLoops *loops, Str file, uint32_t line, SourceLoopList *found) {
     size_t count = found->count;
     if (!add_those_at(loops, file, line, found)) return false;
+    if (found->count == count && !add_those_inlined_at(loops, file, line, found)) return false;
     const Position *enclosing = found->count == count ? find_enclosing(loops, file, line) : NULL;
     return !enclosing || add_those_at(loops, file, enclosing->line, found);
 }

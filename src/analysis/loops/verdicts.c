@@ -6,6 +6,7 @@
 #include "analysis/loops/copies.h"
 #include "analysis/loops/loops.h"
 #include "base/hash.h"
+#include "base/path.h"
 
 #define UNTOLD "the compiler does not say which of these is about this copy of the loop:"
 
@@ -282,7 +283,7 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
     if (map_find(&placer->placed, index) || !remark->note.text || remark->facts.may_be_foreign)
         return;
     bool is_success = remark->facts.claim == CLAIM_VECTORIZED;
-    uint32_t line = STRATA_NONE;
+    uint32_t line = STRATA_NONE, scope = STRATA_NONE;
     size_t count = 0;
     for (size_t i = 0; i < placer->copies.all.count; i++) {
         const LoopCopy *copy = &placer->copies.all.items[i];
@@ -290,9 +291,16 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
         if (first == STRATA_NONE || has_role(placer->loops, copy->scope, STRATA_ROLE_VECTOR_BODY))
             continue;
         line = first;
+        scope = copy->scope;
         count++;
     }
     add_verdict(placer, index, count == 1 ? line : STRATA_NONE, STRATA_NONE);
+    if (count != 1 || (!is_success && first_loop_of_scope(placer->loops, scope) != STRATA_NONE)) return;
+    const SourceScope *copy = &placer->loops->scopes->all.items[scope];
+    Listing *listing = placer->loops->listing;
+    const char *text = arena_printf(&listing->arena, "that is about the loop at %.*s:%u, which was then unrolled",
+        STR_ARG(path_name(str_of(listing->positions.items[copy->sample].file))), source_place_line(copy->statement->start));
+    add_note(placer, (Note){STRATA_NOTE_PLAIN, text, .position = STRATA_NONE}, line, STRATA_NONE);
 }
 
 /* Verdicts with one key are about the same copies. */

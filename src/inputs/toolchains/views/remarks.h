@@ -16,6 +16,7 @@ typedef struct {
     Str function; /* its linkage name; empty if the compiler does not say */
     PrintedLocation at;
     Str text;
+    bool is_detail; /* it adds to the verdict before it, and is shown only with that */
     bool has_callers; /* the compiler said which calls were inlined to bring it here, if any */
     Str callers;      /* for remark_next_caller */
 } CompilerRemark;
@@ -38,6 +39,7 @@ RecordCutter clang_remarks_cut;
 /* gcc's record runs to hundreds of megabytes, so what matters of it is stored as a table. */
 RemarkReader gcc_remarks_read;
 RecordCutter gcc_remarks_cut;
+void gcc_remarks_add_row(Buffer *table, const CompilerRemark *remark);
 
 /* Takes the JSON of -fsave-optimization-record a piece at a time. A zeroed one is ready. */
 typedef struct {
@@ -57,6 +59,8 @@ bool gcc_record_feed(void *record, Str bytes, Error *error);
 void gcc_record_tabulate(const GccRecord *record, Buffer *table);
 void gcc_record_deinit(GccRecord *record);
 
+/* Whether a message of the vectoriser's says that it did or did not vectorise a loop. */
+bool gcc_is_verdict(Str text);
 /* Adds to a table the verdicts in what -fdump-tree-vect-optimized-missed wrote. They get their
  * callers from the record of the same run, which may be empty. */
 void gcc_remarks_add_verdicts(Buffer *table, Str dump, const GccRecord *record);

@@ -1,4 +1,4 @@
-/* gcc's remarks: its optimisation record, and its vectoriser's dump. */
+/* gcc's remarks: the table that they are stored in, and its optimisation record. */
 #include "inputs/toolchains/views/remarks.h"
 
 #include <jansson.h>
@@ -13,9 +13,9 @@ static const char *const bookkeeping[] = {
 };
 
 /* A row is each field of a CompilerRemark, and a NUL after each. */
-static void add_row(Buffer *table, const CompilerRemark *remark) {
+void gcc_remarks_add_row(Buffer *table, const CompilerRemark *remark) {
     buffer_printf(table, "%d%c%u%c%u%c%d%c", (int)remark->kind, 0, remark->at.line, 0,
-                  remark->at.column, 0, remark->has_callers, 0);
+                  remark->at.column, 0, remark->has_callers | remark->is_detail << 1, 0);
     Str texts[] = {remark->pass, remark->function, remark->at.file, remark->text, remark->callers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         buffer_str(table, str_take(texts[i], str_find_char(texts[i], '\0')));
@@ -38,7 +38,9 @@ static CompilerRemark take_row(Str *table) {
     CompilerRemark remark = {.kind = (strata_note_kind)take_number(table)};
     remark.at.line = take_number(table);
     remark.at.column = take_number(table);
-    remark.has_callers = take_number(table);
+    uint32_t flags = take_number(table);
+    remark.has_callers = flags & 1;
+    remark.is_detail = flags & 2;
     Str *texts[] = {&remark.pass, &remark.function, &remark.at.file, &remark.text, &remark.callers};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = str_cut(table, '\0');
     return remark;
@@ -65,107 +67,6 @@ Str gcc_dump_heading(Str line) {
     str_consume(&line, "(");
     str_consume(&line, "*"); /* marks a name given with asm("...") */
     return line;
-}
-
-#define GATHER_ALIAS "possible alias involving gather"
-#define REFUSAL "couldn't vectorize loop"
-
-/* Why a loop was not vectorised. gcc tries one vector size after another. The first failure is the
- * one that explains, but the last is the one that gcc reports, so both are kept. */
-typedef struct {
-    Str first;
-    CompilerRemark last;
-    Str previous; /* the message before this one, which may have been no failure */
-} Reasons;
-
-typedef struct {
-    Buffer *table;
-    Reasons reasons;
-    const CompilerRemark *recorded, *recorded_end; /* the verdicts of the record yet to be met */
-} VerdictReader;
-
-static bool is_verdict_text(Str text) {
-    return str_starts_with(text, REFUSAL) || str_contains(text, "loop vectorized using ");
-}
-
-/* The record has the same verdicts as the dump, in the same order. */
-static void take_callers(VerdictReader *reader, CompilerRemark *verdict) {
-    const CompilerRemark *recorded = reader->recorded;
-    if (recorded == reader->recorded_end || recorded->at.line != verdict->at.line ||
-        recorded->at.column != verdict->at.column || recorded->kind != verdict->kind)
-        return;
-    verdict->has_callers = recorded->has_callers;
-    verdict->callers = recorded->callers;
-    reader->recorded++;
-}
-
-static void add_failure(Buffer *table, CompilerRemark verdict, const Reasons *reasons) {
-    if (reasons->last.text.size && !str_equal(reasons->last.text, reasons->first))
-        add_row(table, &reasons->last);
-    Buffer text = {0};
-    Str reason = reasons->first.size ? reasons->first : reasons->previous;
-    buffer_str(&text, verdict.text);
-    if (reason.size) buffer_printf(&text, ": %.*s", STR_ARG(reason));
-    verdict.text = buffer_view(&text);
-    add_row(table, &verdict);
-    table->failed |= text.failed;
-    buffer_deinit(&text);
-}
-
-/* Most messages deep in the analysis are only notes on the way. These end it, and no step above
- * them says so. */
-static bool is_quiet_failure(Str text) {
-    return str_starts_with(text, "would need a runtime alias check") ||
-           str_starts_with(text, "number of versioning for alias");
-}
-
-/* `depth` is how many steps of the analysis a message is inside. A step that fails says only that
- * something is "bad", and the message before that says what. */
-static void note_reason(Reasons *reasons, CompilerRemark remark, size_t depth) {
-    bool is_refusal = str_starts_with(remark.text, "not vectorized");
-    bool is_vague = str_starts_with(remark.text, "bad ") && reasons->previous.size;
-    if (!reasons->first.size && (is_refusal || depth <= 1 || is_quiet_failure(remark.text)))
-        reasons->first = is_vague ? reasons->previous : remark.text;
-    remark.kind = STRATA_NOTE_ANALYSIS;
-    /* This comes after the gather that is the first reason, and says more than any later one. */
-    if (!str_starts_with(reasons->last.text, GATHER_ALIAS) &&
-        (is_refusal || str_starts_with(remark.text, GATHER_ALIAS)))
-        reasons->last = remark;
-    reasons->previous = remark.text;
-}
-
-static void read_message_line(VerdictReader *reader, CompilerRemark remark, Str rest) {
-    bool passed = str_consume(&rest, ": optimized: ");
-    if (!passed && !str_consume(&rest, ": missed: ")) return;
-    remark.text = str_trim_left(rest);
-    remark.kind = passed ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED;
-    if (is_verdict_text(remark.text)) take_callers(reader, &remark);
-    if (passed) {
-        add_row(reader->table, &remark);
-    } else if (str_starts_with(remark.text, REFUSAL)) {
-        add_failure(reader->table, remark, &reader->reasons);
-    } else {
-        note_reason(&reader->reasons, remark, rest.size - remark.text.size);
-        return;
-    }
-    reader->reasons = (Reasons){0};
-}
-
-void gcc_remarks_add_verdicts(Buffer *table, Str dump, const GccRecord *record) {
-    CompilerRemark remark = {.pass = STR("vect")};
-    VerdictReader reader = {table, .recorded = record->verdicts.items,
-                            .recorded_end = record->verdicts.items};
-    if (record->verdicts.count) reader.recorded_end += record->verdicts.count;
-    for (Str line; str_next_line(&dump, &line);) {
-        Str symbol = gcc_dump_heading(line);
-        if (symbol.size) {
-            remark.function = symbol;
-            reader.reasons = (Reasons){0};
-        } else if (line.size && !is_space(line.data[0]) &&
-                   printed_location_take(&line, &remark.at)) {
-            read_message_line(&reader, remark, line);
-        }
-    }
 }
 
 static Str text_at(const json_t *object, const char *key) {
@@ -259,7 +160,7 @@ static void read_remark(GccRecord *record, const json_t *entry) {
     Str pass = look_up(&record->passes, text_at(entry, "pass"));
     Str message = str_trim(buffer_view(&text));
     Arena *arena = &record->arena;
-    bool is_verdict = str_is(pass, "vect") && is_verdict_text(message);
+    bool is_verdict = str_is(pass, "vect") && gcc_is_verdict(message);
     if (is_verdict || !is_bookkeeping(pass, message)) {
         CompilerRemark remark = {
             .kind = str_is(kind, "success") ? STRATA_NOTE_PASSED : STRATA_NOTE_MISSED,
@@ -316,7 +217,7 @@ void gcc_record_tabulate(const GccRecord *record, Buffer *table) {
     for (size_t i = 0; i < record->remarks.count; i++) {
         CompilerRemark remark = record->remarks.items[i];
         remark.function = look_up(&record->symbols, remark.function);
-        add_row(table, &remark);
+        gcc_remarks_add_row(table, &remark);
     }
 }
 

@@ -19,7 +19,7 @@ static bool is_noise(const CompilerRemark *remark) {
 
 static void add_remark(void *context, const CompilerRemark *remark) {
     RemarkAdder *adder = context;
-    if (!remark_belongs(adder->build, adder->symbol, remark) ||
+    if (remark->is_detail || !remark_belongs(adder->build, adder->symbol, remark) ||
         (!adder->build->options->plain && is_noise(remark)))
         return;
     adder->text.size = 0;

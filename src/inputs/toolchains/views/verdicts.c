@@ -50,10 +50,6 @@ static uint32_t number_after(Str text, const char *words) {
     return str_consume(&text, words) && str_consume_decimal(&text, &number) ? (uint32_t)number : 0;
 }
 
-static bool is_same_location(PrintedLocation a, PrintedLocation b) {
-    return a.line == b.line && a.column == b.column && str_equal(a.file, b.file);
-}
-
 /* ---- gcc, which gives a verdict and then what there is to add ---- */
 
 /* It reports a remainder straight after its loop, with narrower vectors. */
@@ -69,9 +65,10 @@ static bool is_remainder(const Verdicts *verdicts, const CompilerRemark *remark,
 static void read_gcc(Verdicts *verdicts, const CompilerRemark *remark) {
     Str text = remark->text;
     VerdictFacts facts = {.claim = CLAIM_DETAIL};
-    if (remark->kind == STRATA_NOTE_ANALYSIS) return;
+    if (remark->kind == STRATA_NOTE_ANALYSIS && !remark->is_detail) return;
     if (remark->kind == STRATA_NOTE_MISSED) {
-        bool is_nest = str_contains(text, "nested loops") || str_contains(text, "loop nest");
+        bool is_nest = str_contains(text, "nested loops") || str_contains(text, "loop nest") ||
+                       str_contains(text, "inner-loop") || str_contains(text, "outer loop form") || str_contains(text, "Bad inner loop");
         facts.claim = is_nest ? CLAIM_NEST_NOT_VECTORIZED : CLAIM_NOT_VECTORIZED;
     } else if (str_contains(text, GCC_SUCCESS)) {
         facts.vector_bits = 8 * number_after(text, GCC_SUCCESS);
@@ -141,7 +138,7 @@ static bool needs_callers(const Verdicts *verdicts) {
         for (size_t j = i + 1; j < verdicts->all.count; j++) {
             const Verdict *b = &verdicts->all.items[j];
             if (b->facts.claim != verdicts->all.items[i].facts.claim ||
-                !is_same_location(a->at, b->remark.at))
+                !printed_locations_equal(a->at, b->remark.at))
                 continue;
             if (remark_wording_key(a->text) != remark_wording_key(b->remark.text)) return true;
             break;
@@ -180,8 +177,7 @@ bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *err
         added = remarks_visit(build, PRODUCT_REMARKS, symbol, read_remark, &verdicts, error);
     }
     /* Reasons at the very end have no verdict to follow them. */
-    if (verdicts.first_reason < verdicts.all.count &&
-        array_last(&verdicts.all)->remark.kind == STRATA_NOTE_ANALYSIS)
+    if (verdicts.first_reason < verdicts.all.count && array_last(&verdicts.all)->facts.is_of_innermost)
         promote_reason(&verdicts, array_last(&verdicts.all)->remark.at);
     added = added && (!verdicts.arena.failed || FAIL_NO_MEMORY(error));
     if (added) add_all(&verdicts, build, symbol, listing);
