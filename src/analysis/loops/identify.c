@@ -252,13 +252,16 @@ static bool has_inner_loop_of(const Poll *poll, uint32_t scope) {
 /* When gcc interchanges two loops, both have the outer one's condition. The inner is then one block
  * with its work from the inner statement. */
 static uint32_t statement_of_work(const Poll *poll) {
-    const Block *first = &poll->loops->graph.blocks[details_of(poll->loops, poll->loop)->first_block];
-    if (block_end(first) <= poll->loops->listing->loops.items[poll->loop].last_line) return STRATA_NONE;
+    const Block *first =
+        &poll->loops->graph.blocks[details_of(poll->loops, poll->loop)->first_block];
+    if (block_end(first) <= poll->loops->listing->loops.items[poll->loop].last_line)
+        return STRATA_NONE;
     uint32_t position, deepest = STRATA_NONE;
     for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
         uint32_t scope = scope_enclosing_loop(poll->tree, scope_of_position(poll->tree, position));
         if (scope != STRATA_NONE && 3 * (uint64_t)votes_for(poll, scope) >= poll->total &&
-            (deepest == STRATA_NONE || scope_at(poll, scope)->depth > scope_at(poll, deepest)->depth))
+            (deepest == STRATA_NONE ||
+             scope_at(poll, scope)->depth > scope_at(poll, deepest)->depth))
             deepest = scope;
     }
     return deepest;
@@ -269,7 +272,8 @@ static uint32_t find_skipped_statement(const Poll *poll, uint32_t scope) {
     bool is_innermost = poll->loops->listing->loops.items[poll->loop].innermost;
     if (!is_innermost && runs_head_of(poll, scope)) return STRATA_NONE;
     uint32_t inner = is_innermost ? statement_of_work(poll) : statement_around_inner_loops(poll);
-    bool is_inside = inner != STRATA_NONE && inner != scope && scope_holds(poll->tree, scope, inner);
+    bool is_inside =
+        inner != STRATA_NONE && inner != scope && scope_holds(poll->tree, scope, inner);
     return is_inside ? inner : STRATA_NONE;
 }
 

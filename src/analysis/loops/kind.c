@@ -27,12 +27,13 @@ static unsigned count_registers(const Listing *listing, const Line *line) {
 
 /* A fixed place on the stack has no register in its address but the stack pointer. */
 static bool is_spill(const Listing *listing, const Line *line) {
-    return line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE) && count_registers(listing, line) <= 2;
+    return line->traits & (TRAIT_STACK_LOAD | TRAIT_STACK_STORE) &&
+           count_registers(listing, line) <= 2;
 }
 
 static bool names_memory(Str operands) {
-    return str_contains(operands, " [") || str_starts_with(operands, "[") || str_contains(operands, "PTR ") ||
-           str_contains(operands, "(");
+    return str_contains(operands, " [") || str_starts_with(operands, "[") ||
+           str_contains(operands, "PTR ") || str_contains(operands, "(");
 }
 
 /* Whether an instruction loads or stores something that is neither a constant nor a spill. */
@@ -59,7 +60,8 @@ bool line_does_vector_work(const Listing *listing, const Line *line) {
 static bool moves_lane(const Listing *listing, const Line *line) {
     Str operands, mnemonic = listing_split_line(listing, line, &operands);
     if (syntax_is_x86(listing->syntax))
-        return word_matches(mnemonic, "pinsr* vpinsr* pextr* vpextr* insertps vinsertps extractps vextractps");
+        return word_matches(
+            mnemonic, "pinsr* vpinsr* pextr* vpextr* insertps vinsertps extractps vextractps");
     size_t bracket = str_find_char(operands, '[');
     return bracket != STR_NONE && bracket && operands.data[bracket - 1] != ' ';
 }
@@ -76,7 +78,7 @@ static uint32_t line_bit(const Listing *listing, const Line *line) {
 typedef struct {
     uint32_t packed, vector; /* the first are among the second */
     uint32_t scalar, other;  /* arithmetic in vector registers, and whatever else is work */
-    uint32_t comparisons; /* among `scalar` */
+    uint32_t comparisons;    /* among `scalar` */
     uint32_t lanes;
     uint32_t bits;
     bool has_vector_data, has_scalar_data; /* see accesses_data; the second, in vector registers */
@@ -97,7 +99,8 @@ static void tally_block(WorkTally *tally, const Listing *listing, const Block *b
         if (!line_is_counted(line) || line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP)
             continue;
         tally->scalar += line->simd == STRATA_SIMD_SCALAR;
-        tally->comparisons += line->simd == STRATA_SIMD_SCALAR && is_one_of(listing, line, "ucomi* vucomi* comi* vcomi* fcmp*");
+        tally->comparisons += line->simd == STRATA_SIMD_SCALAR &&
+                              is_one_of(listing, line, "ucomi* vucomi* comi* vcomi* fcmp*");
         tally->other += line->simd == STRATA_SIMD_NONE && !only_names_operand(listing, line);
         if (line->simd != STRATA_SIMD_NONE && !line->vector_bits) {
             tally->lanes += moves_lane(listing, line);
@@ -107,7 +110,8 @@ static void tally_block(WorkTally *tally, const Listing *listing, const Block *b
         uint32_t bit = tally->inner_lines ? line_bit(listing, line) : 0;
         if (tally->inner_lines && tally->inner_lines->words[bit / 64] >> bit % 64 & 1) continue;
         tally->vector++;
-        tally->has_vector_data |= accesses_data(listing, line) && !is_one_of(listing, line, "movlp* movhp* vmovlp* vmovhp*");
+        tally->has_vector_data |= accesses_data(listing, line) &&
+                                  !is_one_of(listing, line, "movlp* movhp* vmovlp* vmovhp*");
         tally->packed += line->simd == STRATA_SIMD_PACKED;
         tally->bits = MAX(tally->bits, line->vector_bits);
     }
@@ -127,7 +131,8 @@ static strata_loop_kind judge(const WorkTally *tally) {
         return STRATA_LOOP_SCALAR;
     uint32_t weight = tally->bits > 128 ? 4 : 2;
     if (tally->packed)
-        return weight * vector >= work && !has_only_pairs(tally) ? STRATA_LOOP_PACKED : STRATA_LOOP_SCALAR;
+        return weight * vector >= work && !has_only_pairs(tally) ? STRATA_LOOP_PACKED
+                                                                 : STRATA_LOOP_SCALAR;
     return !tally->scalar && vector >= work ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
 }
 

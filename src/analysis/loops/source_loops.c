@@ -125,10 +125,12 @@ static bool is_inlined_at(const Listing *listing, uint32_t statement, Str file, 
 
 /* A line such as `a.iter().sum()` or `std::fill(...)` has loops, but their statements are in the
  * library. */
-static bool add_those_inlined_at(const SourceLoops *loops, Str file, uint32_t line, SourceLoopList *found) {
+static bool add_those_inlined_at(const SourceLoops *loops, Str file, uint32_t line,
+                                 SourceLoopList *found) {
     for (size_t i = 0; i < loops->all.count; i++) {
         const SourceLoop *loop = &loops->all.items[i];
-        if (loop->is_innermost && is_inlined_at(loops->listing, loop->statement, file, line) && !array_push(found, loop))
+        if (loop->is_innermost && is_inlined_at(loops->listing, loop->statement, file, line) &&
+            !array_push(found, loop))
             return false;
     }
     return true;

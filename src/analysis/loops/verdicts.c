@@ -295,11 +295,14 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
         count++;
     }
     add_verdict(placer, index, count == 1 ? line : STRATA_NONE, STRATA_NONE);
-    if (count != 1 || (!is_success && first_loop_of_scope(placer->loops, scope) != STRATA_NONE)) return;
+    if (count != 1 || (!is_success && first_loop_of_scope(placer->loops, scope) != STRATA_NONE))
+        return;
     const SourceScope *copy = &placer->loops->scopes->all.items[scope];
     Listing *listing = placer->loops->listing;
-    const char *text = arena_printf(&listing->arena, "that is about the loop at %.*s:%u, which was then unrolled",
-        STR_ARG(path_name(str_of(listing->positions.items[copy->sample].file))), source_place_line(copy->statement->start));
+    const char *text =
+        arena_printf(&listing->arena, "that is about the loop at %.*s:%u, which was then unrolled",
+                     STR_ARG(path_name(str_of(listing->positions.items[copy->sample].file))),
+                     source_place_line(copy->statement->start));
     add_note(placer, (Note){STRATA_NOTE_PLAIN, text, .position = STRATA_NONE}, line, STRATA_NONE);
 }
 

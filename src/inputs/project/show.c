@@ -80,8 +80,14 @@ static bool add_host(HitWriter *writer, Build *build, const char *host, const Se
         name_append_bare(&writer->hosts, str_of(host));
     }
     uint32_t first = (uint32_t)writer->listing->lines.count;
-    if (!add_function(build, &(Function){.linkage_name = host}, writer->listing, error))
+    size_t section = writer->listing->sections.count;
+    const View *view = build_view(build);
+    const Function function = {.linkage_name = host};
+    if (view->add_inlined
+            ? !view->add_inlined(build, &function, &hit->function, writer->listing, error)
+            : !view->add(build, &function, writer->listing, error))
         return false;
+    build_identify_sections(build, &function, writer->listing, section);
     listing_mark_inlined(writer->listing, first, str_of(hit->function.linkage_name));
     return true;
 }

@@ -22,6 +22,10 @@ typedef struct {
     bool (*add)(Build *build, const Function *function, Listing *listing, Error *error);
     /* NULL to add each function in turn. */
     bool (*add_all)(Build *build, Listing *listing, Error *error);
+    /* Adds only what a function has from another that was inlined into it. NULL to add all of it.
+     */
+    bool (*add_inlined)(Build *build, const Function *host, const Function *inlined,
+                        Listing *listing, Error *error);
 } View;
 
 struct Toolchain {

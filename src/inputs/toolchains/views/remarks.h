@@ -16,7 +16,7 @@ typedef struct {
     Str function; /* its linkage name; empty if the compiler does not say */
     PrintedLocation at;
     Str text;
-    bool is_detail; /* it adds to the verdict before it, and is shown only with that */
+    bool is_detail;   /* it adds to the verdict before it, and is shown only with that */
     bool has_callers; /* the compiler said which calls were inlined to bring it here, if any */
     Str callers;      /* for remark_next_caller */
 } CompilerRemark;

@@ -59,7 +59,8 @@ static void add_failure(Buffer *table, CompilerRemark verdict, const Reasons *re
     table->failed |= text.failed;
     buffer_deinit(&text);
     add_detail(table, reasons->cause);
-    if (has_another && !is_about_narrow_vectors(reasons->last.text)) add_detail(table, reasons->last);
+    if (has_another && !is_about_narrow_vectors(reasons->last.text))
+        add_detail(table, reasons->last);
 }
 
 /* Most messages deep in the analysis are only notes on the way. These end it, and no step above
@@ -107,7 +108,9 @@ static void read_message(VerdictReader *reader, CompilerRemark remark, Str rest)
     if (gcc_is_verdict(remark.text)) take_callers(reader, &remark);
     if (passed || gcc_is_verdict(remark.text)) {
         if (passed) gcc_remarks_add_row(reader->table, &remark);
-        else add_failure(reader->table, remark, is_same_place ? &reader->all : &reader->since_moving_on);
+        else
+            add_failure(reader->table, remark,
+                        is_same_place ? &reader->all : &reader->since_moving_on);
         forget_reasons(reader, remark.at);
     } else if (str_contains(remark.text, "in basic block")) {
         forget_reasons(reader, reader->last_verdict);
@@ -115,7 +118,8 @@ static void read_message(VerdictReader *reader, CompilerRemark remark, Str rest)
         remark.kind = STRATA_NOTE_ANALYSIS;
         reader->has_moved_on |= !is_same_place;
         note_reason(&reader->all, &remark, rest.size - remark.text.size);
-        if (reader->has_moved_on) note_reason(&reader->since_moving_on, &remark, rest.size - remark.text.size);
+        if (reader->has_moved_on)
+            note_reason(&reader->since_moving_on, &remark, rest.size - remark.text.size);
     }
 }
 

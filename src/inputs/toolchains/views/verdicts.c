@@ -68,7 +68,8 @@ static void read_gcc(Verdicts *verdicts, const CompilerRemark *remark) {
     if (remark->kind == STRATA_NOTE_ANALYSIS && !remark->is_detail) return;
     if (remark->kind == STRATA_NOTE_MISSED) {
         bool is_nest = str_contains(text, "nested loops") || str_contains(text, "loop nest") ||
-                       str_contains(text, "inner-loop") || str_contains(text, "outer loop form") || str_contains(text, "Bad inner loop");
+                       str_contains(text, "inner-loop") || str_contains(text, "outer loop form") ||
+                       str_contains(text, "Bad inner loop");
         facts.claim = is_nest ? CLAIM_NEST_NOT_VECTORIZED : CLAIM_NOT_VECTORIZED;
     } else if (str_contains(text, GCC_SUCCESS)) {
         facts.vector_bits = 8 * number_after(text, GCC_SUCCESS);
@@ -177,7 +178,8 @@ bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *err
         added = remarks_visit(build, PRODUCT_REMARKS, symbol, read_remark, &verdicts, error);
     }
     /* Reasons at the very end have no verdict to follow them. */
-    if (verdicts.first_reason < verdicts.all.count && array_last(&verdicts.all)->facts.is_of_innermost)
+    if (verdicts.first_reason < verdicts.all.count &&
+        array_last(&verdicts.all)->facts.is_of_innermost)
         promote_reason(&verdicts, array_last(&verdicts.all)->remark.at);
     added = added && (!verdicts.arena.failed || FAIL_NO_MEMORY(error));
     if (added) add_all(&verdicts, build, symbol, listing);
