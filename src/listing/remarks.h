@@ -21,8 +21,7 @@ typedef struct {
     bool has_callers;               /* its position tells which inlined copy it is about, if any */
     bool is_of_innermost;           /* the compiler says nothing of outer loops */
     bool may_be_foreign;            /* it names no function, so it may be about another's loop */
-    bool has_reason_position;
-    uint32_t reason_position; /* where its reason arose, if the compiler gave that a place */
+    bool is_reason; /* its place is where the reason arose, and a loop may have several such */
 } VerdictFacts;
 
 typedef struct Remark {

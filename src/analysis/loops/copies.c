@@ -58,7 +58,7 @@ static void add_copy(LoopCopies *copies, uint32_t scope) {
     copies->failed |= !array_push(&copies->all, copy);
 }
 
-bool positions_agree(const Position *a, const Position *b) {
+static bool positions_agree(const Position *a, const Position *b) {
     return a->line == b->line && (a->column == b->column || !a->column || !b->column) &&
            (a->file == b->file ||
             str_equal(path_name(str_of(a->file)), path_name(str_of(b->file))));
@@ -71,7 +71,7 @@ static bool is_known_by(const LoopCopies *copies, uint32_t loop, const Remark *r
     const Listing *listing = loops->listing;
     const Position *place = place_of(copies, remark);
     for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);) {
-        if (!own_line_decides(&own) &&
+        if (!remark->facts.is_reason && !own_line_decides(&own) &&
             loops->graph.blocks[own.block].first_line != listing->loops.items[loop].header)
             continue;
         for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;

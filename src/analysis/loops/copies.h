@@ -20,6 +20,3 @@ typedef struct {
 void loop_copies_init(LoopCopies *copies, FunctionLoops *loops);
 void loop_copies_deinit(LoopCopies *copies);
 void loop_copies_find(LoopCopies *copies, const Remark *remark);
-
-/* Whether two positions may be one place, going by their files' names, lines and columns. */
-bool positions_agree(const Position *a, const Position *b);

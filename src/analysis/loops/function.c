@@ -38,8 +38,8 @@ static bool link_loops(FunctionLoops *loops) {
     loops->next_block = calloc(graph_size(graph), sizeof *loops->next_block);
     if (!loops->details || !loops->next_block) return false;
     for (uint32_t i = loops->first; i < loops->end; i++)
-        *details_of(loops, i) = (LoopDetails){STRATA_NONE, STRATA_NONE, STRATA_NONE, STRATA_NONE,
-                                              STRATA_NONE, 0,           false};
+        *details_of(loops, i) = (LoopDetails){STRATA_NONE, STRATA_NONE, STRATA_NONE,
+                                              STRATA_NONE, STRATA_NONE, .vector_bits = 0};
     for (uint32_t i = loops->end; i-- > loops->first;) {
         uint32_t parent = loops->listing->loops.items[i].parent;
         if (parent == STRATA_NONE) continue;

@@ -130,10 +130,6 @@ const LoopStatement *scope_loop_statement_at(ScopeTree *tree, const Position *po
     return index == STRATA_NONE ? NULL : &statements->items[index];
 }
 
-bool scope_source_is_known(ScopeTree *tree, const Position *position) {
-    return file_of(tree, position)->was_read;
-}
-
 bool scope_is_of(ScopeTree *tree, uint32_t scope, const LoopStatement *statement,
                  const Position *position) {
     const SourceScope *at = &tree->all.items[scope];

@@ -88,58 +88,14 @@ static void add_untold(VerdictPlacer *placer, const Indexes *verdicts, uint32_t 
     }
 }
 
-/* ---- How well a verdict fits a loop ---- */
+/* ---- Choosing among verdicts ---- */
 
-typedef enum { FIT_NOT, FIT_POSSIBLY, FIT_WELL } VerdictFit;
-
-static bool has_code_from(const FunctionLoops *loops, uint32_t scope, Position place) {
-    const Listing *listing = loops->listing;
-    place.column = 0;
-    for (uint32_t loop = first_loop_of_scope(loops, scope); loop != STRATA_NONE;
-         loop = details_of(loops, loop)->next_of_scope)
-        for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);)
-            for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;
-                 at = listing->positions.items[at].caller)
-                if (positions_agree(&listing->positions.items[at], &place)) return true;
-    return false;
-}
-
-/* Rust's loops all have their place in some iterator of its library. But a reason has the place
- * where it arose, and one in the user's source tells which loop it is about. */
-static VerdictFit fit_by_reason(const VerdictPlacer *placer, uint32_t position, uint32_t loop) {
-    const FunctionLoops *loops = placer->loops;
-    const Position *place = strata_listing_position(loops->listing, position);
-    uint32_t scope = details_of(loops, loop)->scope;
-    if (!place || !scope_source_is_known(loops->scopes, place)) return FIT_POSSIBLY;
-    if (!has_code_from(loops, scope, *place)) return FIT_NOT;
-    for (size_t i = 0; i < placer->copies.all.count; i++)
-        if (placer->copies.all.items[i].scope != scope &&
-            has_code_from(loops, placer->copies.all.items[i].scope, *place))
-            return FIT_POSSIBLY;
-    return FIT_WELL;
-}
-
-static VerdictFit fit_by_reasons(const VerdictPlacer *placer, uint32_t index, uint32_t loop) {
-    const Remark *remark = &placer->remarks[index];
-    const Position *place = strata_listing_position(placer->loops->listing, remark->note.position);
-    if (!remark->facts.has_reason_position || scope_loop_statement_at(placer->loops->scopes, place))
-        return FIT_POSSIBLY;
-    VerdictFit fit = fit_by_reason(placer, remark->facts.reason_position, loop);
-    while (fit == FIT_POSSIBLY && ++index < placer->remark_end &&
-           placer->remarks[index].facts.claim == CLAIM_DETAIL)
-        fit = fit_by_reason(placer, placer->remarks[index].note.position, loop);
-    return fit;
-}
-
-/* `elements` is the loop's, or 0. It may have been unrolled after it was vectorised. */
-static VerdictFit fit_of(const VerdictPlacer *placer, uint32_t index, uint32_t loop,
+/* `elements` is the loop's, or 0. */
+static bool has_width_of(const VerdictPlacer *placer, uint32_t index, uint32_t loop,
                          uint32_t elements) {
     const VerdictFacts *facts = &placer->remarks[index].facts;
-    if (facts->claim != CLAIM_VECTORIZED) return fit_by_reasons(placer, index, loop);
-    if (facts->elements && elements) return facts->elements == elements ? FIT_WELL : FIT_POSSIBLY;
-    return facts->vector_bits && facts->vector_bits == details_of(placer->loops, loop)->vector_bits
-               ? FIT_WELL
-               : FIT_POSSIBLY;
+    if (facts->elements) return facts->elements == elements;
+    return facts->vector_bits && facts->vector_bits == details_of(placer->loops, loop)->vector_bits;
 }
 
 static bool say_the_same(const VerdictPlacer *placer, const Indexes *verdicts) {
@@ -149,29 +105,46 @@ static bool say_the_same(const VerdictPlacer *placer, const Indexes *verdicts) {
     return true;
 }
 
+/* Those that state the loop's width, or else all: it may have been unrolled since. */
 static void find_fitting(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
     bool needs_elements = verdicts == &placer->successes && !say_the_same(placer, verdicts);
     uint32_t elements = needs_elements ? count_loop_elements(placer->loops, loop) : 0;
-    VerdictFit best = FIT_POSSIBLY;
     placer->fitting.count = 0;
+    for (int takes_all = 0; takes_all <= 1 && !placer->fitting.count; takes_all++)
+        for (size_t i = 0; i < verdicts->count; i++)
+            if (takes_all || has_width_of(placer, verdicts->items[i], loop, elements))
+                placer->failed |= !array_push(&placer->fitting, verdicts->items[i]);
+}
+
+/* Gives a loop the reasons that arose in its code: the first as its verdict. */
+static void give_reasons(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
+    LoopDetails *details = details_of(placer->loops, loop);
     for (size_t i = 0; i < verdicts->count; i++) {
-        VerdictFit fit = fit_of(placer, verdicts->items[i], loop, elements);
-        if (fit > best) placer->fitting.count = 0;
-        best = MAX(best, fit);
-        if (fit == best) placer->failed |= !array_push(&placer->fitting, verdicts->items[i]);
+        Note note = placer->remarks[verdicts->items[i]].note;
+        if (details->has_verdict) note.kind = STRATA_NOTE_ANALYSIS;
+        add_to_loop(placer, note, loop);
+        details->has_verdict = true;
     }
 }
 
-/* Gives a loop one of some verdicts, if all that fit it best say the same. */
+/* Gives a loop one of some verdicts, if all that fit it say the same. What may be another
+ * function's refusal is not believed against the code, nor against a reason of the loop's own. */
 static void give(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
+    const Loop *whole = &placer->loops->listing->loops.items[loop];
+    const VerdictFacts *facts = &placer->remarks[verdicts->items[0]].facts;
     const Indexes *fitting = &placer->fitting;
+    if (facts->may_be_foreign && facts->claim != CLAIM_VECTORIZED && loop_is_vector(whole)) return;
+    if (facts->is_reason) {
+        give_reasons(placer, verdicts, loop);
+        return;
+    }
+    if (details_of(placer->loops, loop)->has_verdict) return;
     find_fitting(placer, verdicts, loop);
     if (!say_the_same(placer, fitting)) {
         add_untold(placer, fitting, loop);
     } else if (fitting->count) {
         for (size_t i = 0; i < fitting->count; i++) is_new(placer, fitting->items[i]);
-        add_verdict(placer, fitting->items[0], placer->loops->listing->loops.items[loop].header,
-                    loop);
+        add_verdict(placer, fitting->items[0], whole->header, loop);
         add_to_remainder(placer, fitting->items[0], loop);
     }
 }
@@ -345,10 +318,13 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
     for (size_t i = first; i < end && !placer.failed; i++) {
         if (!is_verdict(&placer.remarks[i])) continue;
         loop_copies_find(&placer.copies, &placer.remarks[i]);
-        keys[i - first] = key_of_copies(&placer) | 1ULL << 63;
+        keys[i - first] =
+            hash_combine(key_of_copies(&placer), placer.remarks[i].facts.is_reason) | 1;
     }
-    for (size_t i = first; i < end && !placer.failed; i++)
-        if (keys[i - first]) place_group(&placer, keys + (i - first), i);
+    for (int is_reason = 1; is_reason >= 0; is_reason--)
+        for (size_t i = first; i < end && !placer.failed; i++)
+            if (keys[i - first] && placer.remarks[i].facts.is_reason == is_reason)
+                place_group(&placer, keys + (i - first), i);
     free(keys);
     placer.failed |= placer.copies.failed;
     loop_copies_deinit(&placer.copies);

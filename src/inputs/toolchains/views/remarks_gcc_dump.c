@@ -1,6 +1,7 @@
 /* The dump of gcc's vectoriser: its verdict on each loop, and the messages that explain it. */
 #include "inputs/toolchains/views/remarks.h"
 
+#define GATHER_ALIAS "possible alias involving gather"
 #define REFUSAL "couldn't vectorize loop"
 
 /* Why a loop was not vectorised. gcc tries one vector size after another. The first failure is the
@@ -68,7 +69,7 @@ static void add_failure(Buffer *table, CompilerRemark verdict, const Reasons *re
 static bool is_quiet_failure(Str text) {
     return str_starts_with(text, "would need a runtime alias check") ||
            str_starts_with(text, "number of versioning for alias") ||
-           str_starts_with(text, "possible alias involving");
+           str_starts_with(text, GATHER_ALIAS);
 }
 
 /* Whether a failure is one that the message before it explains. */
@@ -89,7 +90,10 @@ static void note_reason(Reasons *reasons, const CompilerRemark *remark, size_t d
         reasons->first = is_vague ? previous : remark->text;
         if (has_cause(remark->text, previous)) reasons->cause = reasons->previous;
     }
-    if (is_refusal) reasons->last = *remark;
+    /* This comes after the gather that is the first reason, and says more than any later one. */
+    if (!str_starts_with(reasons->last.text, GATHER_ALIAS) &&
+        (is_refusal || str_starts_with(remark->text, GATHER_ALIAS)))
+        reasons->last = *remark;
     reasons->previous = *remark;
 }
 

@@ -2,20 +2,23 @@
  * reasons beside it. */
 #include "inputs/toolchains/views/remark_source.h"
 
+#include "base/path.h"
 #include "inputs/toolchains/views/views.h"
 #include "listing/remarks.h"
 
 #define GCC_SUCCESS "loop vectorized using "
+#define BARE_REFUSAL "loop not vectorized"
+#define NO_INTERLEAVING "that interleaving is not"
 
 typedef struct {
     CompilerRemark remark;
     VerdictFacts facts;
-    PrintedLocation reason_at;
 } Verdict;
 
 typedef struct {
     ARRAY(Verdict) all;
     size_t first_reason; /* from here on are LLVM's reasons for a verdict that is yet to come */
+    bool has_own_reason; /* see read_rustc */
     Arena arena;
 } Verdicts;
 
@@ -92,7 +95,6 @@ static bool is_last_word(Str reason) {
 /* Makes the first reason the verdict, at the place of the loop. */
 static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
     Verdict *first = &verdicts->all.items[verdicts->first_reason];
-    first->reason_at = first->remark.at;
     first->remark.kind = STRATA_NOTE_MISSED;
     first->remark.at =
         (PrintedLocation){arena_str(&verdicts->arena, loop.file), loop.line, loop.column};
@@ -101,7 +103,7 @@ static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
 
 static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
     bool has_reason = verdicts->first_reason < verdicts->all.count;
-    if (str_contains(remark->text, "that interleaving is not")) return;
+    if (str_contains(remark->text, NO_INTERLEAVING)) return;
     if (remark->kind == STRATA_NOTE_ANALYSIS && !is_last_word(remark->text)) {
         keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_DETAIL});
         return;
@@ -113,7 +115,7 @@ static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
                                                           number_after(remark->text, "count: ")});
     } else if (has_reason) {
         promote_reason(verdicts, remark->at);
-        if (!str_is(remark->text, "loop not vectorized"))
+        if (!str_is(remark->text, BARE_REFUSAL))
             keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_DETAIL});
     } else {
         CompilerRemark verdict = *remark;
@@ -123,9 +125,34 @@ static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
     verdicts->first_reason = verdicts->all.count;
 }
 
+/* ---- rustc, which gives LLVM's remarks, but names no function and leaves out repeats ---- */
+
+/* Most of Rust's loops have their place in the same few lines of its library, so the verdict that
+ * ends a run of reasons is often a repeat. A reason in the user's own source tells its loop by
+ * itself, and the library's reasons next to it may be any loop's. */
+static void read_rustc(Verdicts *verdicts, const CompilerRemark *remark) {
+    bool is_reason =
+        remark->kind == STRATA_NOTE_ANALYSIS && !str_contains(remark->text, NO_INTERLEAVING);
+    bool is_in_library = path_is_system_source(remark->at.file);
+    if (is_reason && !is_in_library) {
+        CompilerRemark verdict = *remark;
+        verdict.kind = STRATA_NOTE_MISSED;
+        verdicts->all.count = verdicts->first_reason;
+        keep(verdicts, verdict, (VerdictFacts){CLAIM_NOT_VECTORIZED, .is_reason = true});
+        verdicts->first_reason = verdicts->all.count;
+        verdicts->has_own_reason = true;
+        return;
+    }
+    bool is_bare = str_is(remark->text, BARE_REFUSAL);
+    bool has_reason = verdicts->first_reason < verdicts->all.count;
+    if (is_reason ? !verdicts->has_own_reason : !is_bare || has_reason) read_llvm(verdicts, remark);
+    if (!is_reason) verdicts->has_own_reason = false;
+}
+
 static void read_remark(void *verdicts, const CompilerRemark *remark) {
     if (str_is(remark->pass, "vect")) read_gcc(verdicts, remark);
-    else if (str_is(remark->pass, "loop-vectorize")) read_llvm(verdicts, remark);
+    else if (str_is(remark->pass, "loop-vectorize"))
+        (remark->function.size ? read_llvm : read_rustc)(verdicts, remark);
 }
 
 /* ---- Adding them ---- */
@@ -156,13 +183,10 @@ static void add_all(const Verdicts *verdicts, Build *build, const char *symbol, 
         if (verdict->facts.claim < CLAIM_DETAIL)
             belongs = remark_belongs(build, symbol, &verdict->remark);
         if (!belongs) continue;
-        VerdictFacts facts = verdict->facts;
-        facts.reason_position = build_position(build, verdict->reason_at, listing);
-        facts.has_reason_position = facts.reason_position != STRATA_NONE;
         text.size = 0;
         remark_append_readable(&text, &verdict->remark);
         listing_add_verdict(listing, verdict->remark.kind, verdict->remark.pass, buffer_view(&text),
-                            remark_position(build, &verdict->remark, listing), facts);
+                            remark_position(build, &verdict->remark, listing), verdict->facts);
     }
     if (text.failed) listing_fail(listing);
     buffer_deinit(&text);
