@@ -3,6 +3,7 @@
 #include "memory/trial.h"
 #include "project/sample_project.h"
 
+#include <strata/compare.h>
 #include <strata/why.h>
 
 #include <glob.h>
@@ -184,6 +185,61 @@ static void projects(void **state) {
     assert_int_equal(chdir(".."), 0);
 }
 
+static void render_changes(Trial *trial, strata_input *old, strata_input *today) {
+    strata_change_list *list =
+        strata_input_compare(old, NULL, today, NULL, NULL, &trial->task, &trial->error);
+    for (int form = 0; trial_judge(trial, list) && form < 3; form++) {
+        strata_diff_render_options options = {sizeof options, .json = form == 1,
+                                              .markdown = form == 2};
+        trial_judge(trial,
+                    strata_change_list_render(list, &options, trial_write, trial, &trial->error));
+    }
+    strata_change_list_destroy(list);
+}
+
+static void compare_with_commit(Trial *trial) {
+    strata_input *old = trial_input(
+        trial, strata_input_create_revision(".", "HEAD", NULL, &trial->task, &trial->error));
+    strata_input *today =
+        old ? trial_input(trial, strata_input_create(".", NULL, &trial->task, &trial->error))
+            : NULL;
+    if (today) render_changes(trial, old, today);
+    strata_input_destroy(old);
+    strata_input_destroy(today);
+}
+
+static void compare_programs(Trial *trial) {
+    strata_input *old =
+        trial_input(trial, strata_input_create("old.so", NULL, NULL, &trial->error));
+    strata_input *new =
+        old ? trial_input(trial, strata_input_create("new.so", NULL, NULL, &trial->error)) : NULL;
+    if (new) render_changes(trial, old, new);
+    strata_input_destroy(old);
+    strata_input_destroy(new);
+}
+
+static void revisions(void **state) {
+    (void)state;
+    enter_project("history");
+    write_file("step.h", "#define STEP 0\n");
+    write_file("a.c", "#include <step.h>\nvoid f(int *a, int n) { for (int i = 1; i < n; i++) "
+                      "a[i] += a[i - STEP]; }\nconst char *g(void) { return \"a string\"; }\n");
+    write_file("b.c", "int b(void) { return 2; }\n");
+    write_file("gone.c", "long gone(long x) { return -x; }\n");
+    run("git init -q && git add . && git -c user.name=A -c user.email=a@example.org commit -qm a "
+        "&& "
+        "gcc -O3 -g -I. -shared a.c -o old.so && sed -i s/0/1/ step.h && "
+        "gcc -O3 -g -I. -shared a.c -o new.so && mv b.c c.c && rm gone.c");
+    write_database("a.c c.c", "-I. -O3");
+    playback_forget();
+    Trial warming = {0};
+    compare_with_commit(&warming);
+    map_deinit(&warming.right_answers);
+    try_failures(compare_with_commit, NULL, 2 * MOST_FAILURES);
+    try_failures(compare_programs, NULL, 4 * MOST_FAILURES);
+    assert_int_equal(chdir(".."), 0);
+}
+
 static void programs(void **state) {
     (void)state;
     run("gcc -O2 -g -gz -w $FIXTURES/binary/{program,other,portable}.c "
@@ -229,7 +285,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(gcc),       cmocka_unit_test(clang),
         cmocka_unit_test(rust),      cmocka_unit_test(csharp),
         cmocka_unit_test(why),       cmocka_unit_test(projects),
-        cmocka_unit_test(variables),
+        cmocka_unit_test(variables), cmocka_unit_test(revisions),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

@@ -141,13 +141,14 @@ static void every_way_to_a_header_leads_to_its_old_text(void **state) {
     /* The user's own flags, for a project and for a lone file. */
     write_database("../d", "../repo/src", "", "clip.c");
     assert_only_clip_changed(format("../d --rev HEAD -- -I%s/include", root));
+    run("rm -r build");
     assert_only_clip_changed("src/clip.c --rev HEAD -- -Iinclude");
     assert_only_clip_changed(format("%s/src/clip.c --rev HEAD -- -I %s/include", root, root));
 }
 
 static void a_way_round_the_mirror_is_refused(void **state) {
     (void)state;
-    run("sed -i '1s/.*/#include HEADER/' src/clip.c && git commit -qam macro");
+    run("sed -i '1s/.*/#include HEADER/' src/clip.c && git commit -qam macro && rm -r build");
     change_limit();
     assert_only_clip_changed("src/clip.c --rev HEAD -- '-DHEADER=\"../include/limit.h\"'");
     Outcome outcome =
@@ -200,6 +201,7 @@ static void a_rename_is_no_change(void **state) {
     assert_contains(run("strata diff . --rev HEAD"), "0 changed, 0 removed, 0 added, 5 the same");
     change_limit();
     assert_only_clip_changed(". --rev HEAD");
+    run("rm -r build");
     assert_matches(differing("src/clamp.c --rev HEAD -- -Iinclude"), "^clip .* changed");
 }
 
@@ -222,6 +224,25 @@ static void a_source_that_is_built_twice_gains_no_function(void **state) {
         "git commit -qam twice && sed -i 's/#endif/x = x * x + 3;\\n#endif/' src/other.c && "
         "sed -i 's/clip.c/other.c/g; s/-O2/-O2 -DODD/' build/compile_commands.json");
     assert_contains(differing(". --rev HEAD"), "1 changed, 0 removed, 0 added");
+}
+
+static void a_crate_s_version_and_paths_are_no_change(void **state) {
+    (void)state;
+    write_file("Cargo.toml",
+               "[package]\nname = \"pick\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    write_file("src/lib.rs",
+               "#[inline(never)] pub fn at(v: &[u32], i: usize) -> u32 { v[i] }\n"
+               "#[inline(never)] pub fn both(v: &[u32]) -> u32 { at(v, 1) ^ at(v, 5) }\n"
+               "#[inline(never)] pub fn clip(x: u32) -> u32 { x.min(10) }\n");
+    run("git add -A && git commit -qm crate && rm -r build && sed -i s/0.1.0/0.2.0/ Cargo.toml && "
+        "sed -i s/10/20/ src/lib.rs");
+    const char *const inputs[] = {".", "src/lib.rs", "$PWD/src/lib.rs"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *out = differing(format("%s --rev HEAD", inputs[i]));
+        assert_matches(out, "::clip +[0-9]+ lines? changed");
+        assert_contains(out, "functions: 1 changed, 0 removed, 0 added");
+    }
+    assert_string_equal(run("git status --porcelain"), " M Cargo.toml\n M src/lib.rs\n");
 }
 
 static void mistakes_are_named(void **state) {
@@ -289,6 +310,7 @@ int main(void) {
         IN_REPOSITORY(a_rename_is_no_change),
         IN_REPOSITORY(a_project_may_be_in_a_subfolder_and_use_submodules),
         IN_REPOSITORY(a_source_that_is_built_twice_gains_no_function),
+        IN_REPOSITORY(a_crate_s_version_and_paths_are_no_change),
         IN_REPOSITORY(mistakes_are_named),
         IN_REPOSITORY(a_revision_is_an_input_like_any_other),
     };

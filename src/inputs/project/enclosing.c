@@ -75,7 +75,7 @@ static const char *describe(const char *database, const TranslationUnit *unit, c
 
 const char *suggest_enclosing_project(const Project *source, const Target *target, Arena *arena) {
     const TranslationUnit *unit = &source->units.items[0];
-    if (unit->command || file_is_header(unit->identity.path) ||
+    if (unit->command || unit->mirror || file_is_header(unit->identity.path) ||
         (unit->language != LANGUAGE_C && unit->language != LANGUAGE_CXX))
         return NULL;
     for (Str folder = unit->identity.path; folder.size > 1;) {

@@ -63,6 +63,10 @@ static bool is_doubtful(const Revision *revision, const char *file) {
     return false;
 }
 
+static bool has_no_units(const UnitSelection *selection) {
+    return selection->which != SELECT_OLD && ((Project *)selection->inner.state)->units.count == 0;
+}
+
 static bool are_all_doubtful(const UnitSelection *selection) {
     if (selection->revision->histories.count == 0) return false;
     const TranslationUnits *units = &((const Project *)selection->inner.state)->units;
@@ -87,6 +91,7 @@ static bool list(void *input, const ViewOptions *options, const FunctionSink *si
                  const Task *task, Error *error) {
     const UnitSelection *selection = for_options(input, options);
     if (!accept_options(selection, options, error)) return false;
+    if (has_no_units(selection)) return true;
     FunctionSink filtered = {add_unless_doubtful, &(DoubtFilter){selection->revision, sink}};
     Error problem = {0};
     bool listed =
@@ -125,7 +130,7 @@ static bool view(void *input, const Target *target, const ViewOptions *options, 
     if (selection->which == SELECT_OLD && is_only_in_differing(selection->revision, target))
         selection = &selection->revision->selections[SELECT_DIFFERING_OLD];
     OpenInput inner = selection->inner;
-    if (selection->which == SELECT_DIFFERING_OLD && ((Project *)inner.state)->units.count == 0)
+    if (has_no_units(selection))
         return FAIL(error, STRATA_NOT_FOUND, "%s: has no function '%.*s'",
                     selection->revision->name, STR_ARG(target->text));
     return accept_options(selection, options, error) &&

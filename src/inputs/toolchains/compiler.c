@@ -73,6 +73,7 @@ static void read_description(Compiler *compiler, Str text, Digest key, Arena *ar
     if (!clang_version.size) clang_version = field_of(text, "clang -cc1 version ");
     if (clang_version.size) compiler->kind = COMPILER_CLANG;
     Str version = clang_version.size ? clang_version : field_of(text, "gcc version ");
+    if (compiler->kind == COMPILER_RUSTC) version = field_of(text, "release: 1.");
     uint64_t major = 0;
     str_consume_decimal(&version, &major);
     compiler->major_version = (unsigned)major;

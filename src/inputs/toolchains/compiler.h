@@ -8,9 +8,9 @@ typedef struct {
     const char *name; /* what to run */
     CompilerKind kind;
     CommandSyntax syntax;
-    const char *triple; /* what it builds for unless told otherwise; empty if it does not say */
-    unsigned major_version;
-    Digest identity; /* changes when it is replaced, or would behave otherwise */
+    const char *triple;     /* what it builds for unless told otherwise; empty if it does not say */
+    unsigned major_version; /* for rustc, what follows the "1." */
+    Digest identity;        /* changes when it is replaced, or would behave otherwise */
 } Compiler;
 
 /* Fills in `compiler` by asking the program `name`, a compiler of the unit's language, about

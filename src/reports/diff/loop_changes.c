@@ -33,6 +33,7 @@ static const ComparedLoop *describe_loop(LoopComparison *comparison, size_t side
         .statement = place_at(comparison->diff, side, source->statement),
         .summary = listing->loops.items[source->main].summary,
         .machine_loops = source->loop_count,
+        .elements = loop_elements(listing, source->main),
         .cycles = strata_listing_cycles(listing, source->main),
         .loop = source->main,
     };

@@ -26,6 +26,7 @@ typedef struct {
     ARRAY(ShapedData) objects;
     ARRAY(uint32_t) queue; /* objects, in the order of their first use */
     Map contents;          /* of those in the queue */
+    Buffer stem;
     /* For each line of the part: */
     struct LineFacts {
         uint32_t object; /* if it is data */
@@ -69,12 +70,27 @@ typedef struct {
     bool adds_uses; /* false while objects are only being measured */
 } LineKeys;
 
+/* A Rust symbol has a hash of its crate's version and features, which says nothing of the code. So
+ * it counts as a numbered name, whose stem is what a person reads. */
+static bool find_rust_stem(AssemblyShaper *shaper, Str name, Str *stem) {
+    Str symbol = name_original(name);
+    bool is_legacy =
+        str_starts_with(str_skip(symbol, symbol.size - strlen("17h0123456789abcdefE")), "17h");
+    if (!str_starts_with(symbol, is_legacy ? "_ZN" : "_R")) return false;
+    shaper->stem.size = 0;
+    bool is_readable = name_append_readable(&shaper->stem, symbol);
+    shaper->shape->failed |= shaper->stem.failed;
+    if (is_readable) *stem = buffer_view(&shaper->stem);
+    return is_readable;
+}
+
 static void read_name(AssemblyShaper *shaper, LineKeys *keys, Str name, bool is_local) {
     uint64_t address;
     bool is_address = address_name_parse(name, &address);
     Str stem = is_local || is_address ? (Str){0} : name_without_number(name);
+    bool is_rust = name_is_mangled(stem) && find_rust_stem(shaper, name, &stem);
     keys->text = hash_combine(keys->text, hash_str(stem));
-    if (stem.size == name.size) return;
+    if (!is_rust && stem.size == name.size) return;
     keys->text = hash_combine(keys->text, is_address ? MARK_ADDRESS : MARK_NAME);
     keys->has_places |= is_address;
     if (keys->adds_uses)
@@ -338,4 +354,5 @@ void shape_read_assembly(Shape *shape, Convention *convention) {
     array_deinit(&shaper.objects);
     array_deinit(&shaper.queue);
     map_deinit(&shaper.contents);
+    buffer_deinit(&shaper.stem);
 }

@@ -3,6 +3,8 @@
 #include "base/path.h"
 
 #define PREFIX_MAP "-fmacro-prefix-map="
+/* The first rustc that can remap the paths in code, and leave those of the debug information. */
+#define REMAP_SCOPE_VERSION 95
 
 /* The flags whose value, joined to them or in the next word, is where sources are read from. */
 static const char *const path_flags[] = {
@@ -62,6 +64,11 @@ void build_enter_mirror(Build *build) {
     if (!build->unit->mirror) return;
     if (build->compiler.kind == COMPILER_GCC || build->compiler.kind == COMPILER_CLANG)
         redirect_driver_flags(build);
+    if (build->compiler.kind == COMPILER_RUSTC &&
+        build->compiler.major_version >= REMAP_SCOPE_VERSION)
+        words_add_all(&build->flags, WORDS("--remap-path-scope=macro",
+                                           arena_printf(&build->arena, "--remap-path-prefix=%s=/",
+                                                        build->unit->mirror)));
     const char *source = in_mirror(build, build->source);
     if (source) build->source = source;
     for (size_t i = 0; i < build->search_folders.list.count; i++) {
