@@ -33,10 +33,11 @@ static const ComparedLoop *describe_loop(LoopComparison *comparison, size_t side
         .statement = place_at(comparison->diff, side, source->statement),
         .summary = listing->loops.items[source->main].summary,
         .machine_loops = source->loop_count,
-        .elements = loop_elements(listing, source->main),
         .cycles = strata_listing_cycles(listing, source->main),
         .loop = source->main,
     };
+    comparison->diff->arena.failed |=
+        source->is_innermost && !loop_find_elements(listing, source->main, &loop.elements);
     loop.kind = loop_kind_of_blocks(listing, source->main, NULL, &loop.vector_bits);
     return arena_copy(&comparison->diff->arena, &loop, 1);
 }
