@@ -102,6 +102,17 @@ static void a_list_names_the_loops_that_lost_vector_code(void **state) {
     assert_contains(differing("new.so old.so"), "loops: 0 lost vector code, 1 gained it\n");
 }
 
+static void a_scalar_that_shares_a_vector_s_constant_is_the_same(void **state) {
+    (void)state;
+    write_file("shared.c", "float one(float x) { return x * K; }\n"
+                           "void many(float *p, int n) { while (n--) p[n] = p[n - D] * K; }\n");
+    assert_contains(run("gcc -O3 -DK=1.5f -DD=0 -S shared.c -o -"), ".set");
+    const char *command =
+        "shared.c one --compiler gcc --opt 3 --flag=-DK=1.5f --flag=-DD=0 --vs --flag=-DD=-1";
+    run("strata diff %s --flag=-DK=1.5f", command);
+    differing(format("%s --flag=-DK=2.5f", command));
+}
+
 static void sizes_are_those_of_the_object(void **state) {
     (void)state;
     const char *sizes = run("for v in old new; do gcc -O3 -c $v/k.c && "
@@ -145,6 +156,7 @@ int main(void) {
         cmocka_unit_test(loops_are_paired_when_the_old_text_is_gone),
         cmocka_unit_test(the_table_comes_before_the_rows),
         cmocka_unit_test(a_list_names_the_loops_that_lost_vector_code),
+        cmocka_unit_test(a_scalar_that_shares_a_vector_s_constant_is_the_same),
         cmocka_unit_test(sizes_are_those_of_the_object),
         cmocka_unit_test(names_stay_text_in_markdown),
         cmocka_unit_test(markdown_fits_in_a_comment),

@@ -4,6 +4,12 @@
 #include "inputs/assembly/noreturn.h"
 #include "names/names.h"
 
+/* A name that the code has for another label's data, by gcc's `.set .LC0,.LC2`. */
+typedef struct {
+    const DataObject *object;
+    Str name;
+} ConstantAlias;
+
 typedef struct {
     const Assembly *assembly;
     const InlineSource *inlines;
@@ -15,6 +21,7 @@ typedef struct {
     Map used_names;          /* hashes of those that the function refers to */
     Map objects_seen;        /* indexes */
     ARRAY(uint32_t) objects; /* those that are to follow the function */
+    ARRAY(ConstantAlias) aliases;
 
     Buffer part; /* the symbol of the function or cold part */
     Str label;   /* the last one, if `inlines` has not been asked about it */
@@ -53,6 +60,7 @@ static void lister_deinit(AsmLister *lister) {
     map_deinit(&lister->used_names);
     map_deinit(&lister->objects_seen);
     array_deinit(&lister->objects);
+    array_deinit(&lister->aliases);
     buffer_deinit(&lister->part);
     map_deinit(&lister->commented_callers);
     str_map_deinit(&lister->paths);
@@ -78,6 +86,12 @@ static bool is_new(AsmLister *lister, Map *set, uint64_t key) {
     return added;
 }
 
+static bool has_label(const DataObject *object, Str name) {
+    for (Str rest = object->text, line; str_next_line(&rest, &line);)
+        if (str_equal(str_trim(str_cut(&line, ':')), name)) return true;
+    return false;
+}
+
 /* Notes that a name is used, and queues its data to be shown after the function. Data with a local
  * label is shown, and so is a named constant that the code itself refers to. Named variables are
  * not, nor named constants that only other data refers to. */
@@ -87,6 +101,8 @@ static void use_name(AsmLister *lister, Str name, bool from_code) {
     if (!index) return;
     const DataObject *object = &lister->assembly->objects.items[index->number];
     bool is_shown = object->has_data && (object->is_local || (from_code && object->is_constant));
+    if (is_shown && str_starts_with(name, ".LC") && !has_label(object, name))
+        lister->failed |= !array_push(&lister->aliases, (ConstantAlias){object, name});
     if (is_shown && is_new(lister, &lister->objects_seen, index->number))
         lister->failed |= !array_push(&lister->objects, (uint32_t)index->number);
 }
@@ -131,7 +147,7 @@ static void use_names_in(AsmLister *lister, Str text, bool from_code) {
 static void find_uses(AsmLister *lister, Str function) {
     map_deinit(&lister->used_names);
     map_deinit(&lister->noreturn_calls);
-    lister->objects.count = 0;
+    lister->objects.count = lister->aliases.count = 0;
     use_names_in(lister, function, true);
     for (size_t i = 0; i < lister->objects.count; i++)
         use_names_in(lister, lister->assembly->objects.items[lister->objects.items[i]].text, false);
@@ -290,16 +306,22 @@ static void add_code(AsmLister *lister, StatementReader *reader) {
     }
 }
 
+static void add_label(AsmLister *lister, Str name) {
+    const char *label = arena_printf(&lister->arena, "%.*s:", STR_ARG(name));
+    listing_add_line(lister->listing, str_of(label), STRATA_NONE);
+}
+
 static void add_object(AsmLister *lister, const DataObject *object) {
+    for (size_t i = 0; i < lister->aliases.count && !lister->listing->plain; i++)
+        if (lister->aliases.items[i].object == object)
+            add_label(lister, lister->aliases.items[i].name);
     StatementReader reader;
     begin_reading(lister, &reader, object->text);
     for (AsmStatement statement; statement_next(&reader, &statement);) {
         bool is_anchor =
             statement.line.data == object->text.data && statement.kind == STRATA_TOKEN_DIRECTIVE;
         if (is_anchor && !lister->listing->plain) {
-            Str name = statement_take_operand(&statement.rest);
-            const char *label = arena_printf(&lister->arena, "%.*s:", STR_ARG(name));
-            listing_add_line(lister->listing, str_of(label), STRATA_NONE);
+            add_label(lister, statement_take_operand(&statement.rest));
         } else if (lister->listing->plain ? statement.starts_line
                                           : kind_is_label(statement.kind) ||
                                                 statement.kind == STRATA_TOKEN_DATA_DIRECTIVE) {

@@ -6,6 +6,7 @@
 #include "names/names.h"
 #include "reports/diff/relaxation.h"
 #include "reports/diff/shape.h"
+#include "reports/diff/shared_constants.h"
 
 /* What a key has in place of a token that is not fixed text. */
 enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_ADDRESS, MARK_NUMBER, MARK_REGISTER };
@@ -29,9 +30,10 @@ typedef struct {
     Buffer stem;
     /* For each line of the part: */
     struct LineFacts {
-        uint32_t object; /* if it is data */
-        uint32_t item;   /* its own, or the next */
-        bool is_padding;
+        uint32_t object;    /* if it is data */
+        uint32_t item;      /* its own, or the next */
+        bool is_padding;    /* or data that is not read */
+        uint8_t words_read; /* from a label of data: see line_words_read */
     } *facts;
 } AssemblyShaper;
 
@@ -234,8 +236,8 @@ static bool is_significant(const AssemblyShaper *shaper, uint32_t number) {
     const Line *line = &shaper->listing->lines.items[number];
     Str text = str_trim_left(listing_text(shaper->listing, line));
     switch (line->kind) {
+    case STRATA_LINE_DATA:
     case STRATA_LINE_INSTRUCTION: return !facts_of(shaper, number)->is_padding;
-    case STRATA_LINE_DATA: return true;
     case STRATA_LINE_LABEL: return number >= shaper->first_data_line && !label_is_local(text);
     case STRATA_LINE_DIRECTIVE:
         return directive_is_code(shaper->listing->syntax, str_cut(&text, ' '));
@@ -271,6 +273,35 @@ static void find_padding(AssemblyShaper *shaper) {
         if (lines[i].kind != STRATA_LINE_INSTRUCTION) continue;
         if (lines[i].traits & TRAIT_PADDING) facts_of(shaper, i)->is_padding |= is_gap;
         else is_gap = !line_falls_through(&lines[i]);
+    }
+}
+
+static void find_unread_words(AssemblyShaper *shaper) {
+    const Listing *listing = shaper->listing;
+    const Part *part = &shaper->shape->part;
+    if (shaper->first_data_line == part->end_line) return;
+    for (size_t i = listing_first_link_from(listing, 0, part->first_line);
+         i < listing->links.count && listing->links.items[i].line < part->end_line; i++) {
+        const Link *link = &listing->links.items[i];
+        if (link->definition_line < shaper->first_data_line ||
+            link->definition_line >= part->end_line || link->definition_line == link->line)
+            continue;
+        uint8_t words = link->symbol ? READS_ANY_WORDS
+                                     : line_words_read(listing, &listing->lines.items[link->line]);
+        uint8_t *most = &facts_of(shaper, link->definition_line)->words_read;
+        *most = MAX(*most, words);
+    }
+    for (uint32_t i = shaper->first_data_line, wanted = 0, seen = 0; i < part->end_line; i++) {
+        const Line *line = &listing->lines.items[i];
+        Str operands;
+        if (line->kind == STRATA_LINE_LABEL) {
+            if (seen) wanted = seen = 0;
+            wanted = MAX(wanted, facts_of(shaper, i)->words_read);
+        } else if (line->kind == STRATA_LINE_DATA) {
+            if (!str_is(listing_split_line(listing, line, &operands), ".long")) wanted = 0;
+            facts_of(shaper, i)->is_padding =
+                seen++ >= wanted && wanted && wanted != READS_ANY_WORDS;
+        }
     }
 }
 
@@ -329,6 +360,7 @@ static void add_data(AssemblyShaper *shaper) {
 static void read_part(AssemblyShaper *shaper) {
     Shape *shape = shaper->shape;
     find_padding(shaper);
+    find_unread_words(shaper);
     find_objects(shaper);
     add_lines(shaper, shape->part.first_line, shaper->first_data_line, true);
     shape->code_count = (uint32_t)shape->items.count;
