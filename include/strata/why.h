@@ -64,6 +64,8 @@ typedef struct strata_why_loop {
     bool scalable;
     const char *remark; /* the compiler's own words */
     const char *reason; /* all its causes in plain words; NULL if it is vectorised */
+    /* If it is, but a scalar version may run in its place: when that happens. */
+    const char *fallback;
     /* Why some experiments were not run, such as a pragma that would break a dependence. */
     const char *untried;
     const strata_view_options *options;

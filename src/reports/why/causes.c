@@ -58,6 +58,7 @@ static bool is_accounted_for(strata_cause_kind kind, unsigned found) {
     case STRATA_CAUSE_EARLY_EXIT: return found & (CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING));
     case STRATA_CAUSE_UNKNOWN_COUNT: return found & (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(ALIASING));
     case STRATA_CAUSE_ALIASING: return found & (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(STRIDE));
+    case STRATA_CAUSE_BRANCHES:
     case STRATA_CAUSE_INSTRUCTION: return found & (CAUSE_BIT(CALL) | CAUSE_BIT(ERRNO));
     default: return false;
     }
@@ -73,9 +74,9 @@ static void gather(LoopEvidence *evidence, const char **texts) {
         texts[kind] = arena_text(evidence->arena, buffer_view(&evidence->text));
         *found |= 1U << kind;
     }
-    unsigned shown = *found;
+    
     for (strata_cause_kind kind = 0; kind < COUNT_OF(kinds); kind++) {
-        if (texts[kind] || !evidence->messages.stated[kind] || is_accounted_for(kind, shown))
+        if (texts[kind] || !evidence->messages.stated[kind] || is_accounted_for(kind, *found))
             continue;
         texts[kind] = evidence->messages.stated[kind];
         *found |= 1U << kind;
@@ -106,26 +107,50 @@ static bool has_floats(const LoopEvidence *evidence) {
     return false;
 }
 
-void find_causes(ExplainedLoop *loop, Arena *arena) {
+static void evidence_init(LoopEvidence *evidence, ExplainedLoop *loop, uint32_t machine_loop,
+                          Arena *arena) {
     const Listing *listing = loop->listing;
-    LoopEvidence evidence = {
+    *evidence = (LoopEvidence){
         .listing = listing,
-        .loop = loop->source->main,
+        .loop = machine_loop,
         .messages = read_messages(listing, loop->source),
         .settings = read_settings(listing->compiler),
         .traits = &loop->traits,
         .arena = arena,
     };
-    arena->failed |= !iteration_init(&evidence.iteration, listing, evidence.loop) ||
-                     !find_carried_values(&evidence.iteration, &evidence.carried);
+    arena->failed |= !iteration_init(&evidence->iteration, listing, machine_loop) ||
+                     !find_carried_values(&evidence->iteration, &evidence->carried);
+}
+
+static void evidence_deinit(LoopEvidence *evidence) {
+    evidence->arena->failed |= evidence->text.failed;
+    buffer_deinit(&evidence->text);
+    array_deinit(&evidence->carried);
+    iteration_deinit(&evidence->iteration);
+}
+
+void find_causes(ExplainedLoop *loop, Arena *arena) {
+    LoopEvidence evidence;
+    evidence_init(&evidence, loop, loop->source->main, arena);
     loop->traits.has_floats = has_floats(&evidence);
     find_data_traits(&evidence);
     add_causes(loop, &evidence);
     loop->pace = iteration_pace(&evidence.iteration);
-    loop->elements = loop_elements(listing, evidence.loop);
+    loop->elements = loop_elements(loop->listing, evidence.loop);
     loop->has_branches = evidence.iteration.has_branches;
-    arena->failed |= evidence.text.failed;
-    buffer_deinit(&evidence.text);
-    array_deinit(&evidence.carried);
-    iteration_deinit(&evidence.iteration);
+    evidence_deinit(&evidence);
+}
+
+void find_fallback(ExplainedLoop *loop, Arena *arena) {
+    for (uint32_t i = 0; i < loop->source->loop_count && !loop->public.fallback; i++) {
+        uint32_t index = loop->source->loops[i];
+        const Loop *machine = &loop->listing->loops.items[index];
+        if (loop_is_vector(machine) || !machine->innermost) continue;
+        LoopEvidence evidence;
+        evidence_init(&evidence, loop, index, arena);
+        explain_fallback(&evidence);
+        if (evidence.text.size)
+            loop->public.fallback = arena_text(arena, buffer_view(&evidence.text));
+        evidence_deinit(&evidence);
+    }
 }

@@ -126,14 +126,38 @@ static void explain_overlap(LoopEvidence *evidence) {
                      array, written);
 }
 
-/* The variable that holds a carried value, or else the member or the like that it is stored to. */
+/* LLVM does not say when it tests for overlap, and has one loop for that and for the remainder. */
+void explain_fallback(LoopEvidence *evidence) {
+    AccessOverlap overlap = find_worst_overlap(evidence);
+    if (overlap.kind == OVERLAP_UNKNOWN)
+        evidence_say(evidence,
+                     "It writes %s and uses it at another index too. Where the two may be close, a "
+                     "scalar version runs instead.",
+                     quoted(evidence, array_of(evidence, overlap.store), "an array"));
+    else if (evidence->messages.tests_for_overlap)
+        evidence_say(evidence, "It first tests whether its arrays overlap. If so, or if it is "
+                               "short, a scalar version runs instead.");
+    else if (evidence->listing->loops.items[evidence->loop].role == STRATA_ROLE_SCALAR_VERSION)
+        evidence_say(evidence, "A test before it may choose a scalar version instead.");
+}
+
+/* The variable that holds a carried value, or else the memory that a sum is kept in. */
 static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
-    if (value->name || value->store == STRATA_NONE || value->kind > CARRIED_RECURRENCE)
-        return str_of(value->name);
-    Str text = str_of(evidence_access_text(evidence, value->store));
-    if (!str_contains(text, "[")) return text;
-    text = str_take(text, str_find_char(text, '['));
-    return str_of(arena_printf(evidence->arena, "%.*s[…]", STR_ARG(text)));
+    bool is_stored = value->store != STRATA_NONE && carried_is_float_reduction(value);
+    return str_of(value->name || !is_stored ? value->name : evidence_access_text(evidence, value->store));
+}
+
+/* ", to compute `a`" for the first array that a recurrence with no name leads to; or "". */
+static const char *purpose_of_recurrence(const LoopEvidence *evidence) {
+    for (size_t i = 0; i < evidence->carried.count; i++) {
+        const CarriedValue *value = &evidence->carried.items[i];
+        if (value->kind != CARRIED_RECURRENCE || value->name || value->store == STRATA_NONE) continue;
+        Str text = str_of(evidence_access_text(evidence, value->store));
+        const char *array = quoted(evidence, str_take(text, str_find_char(text, '[')), NULL);
+        const char *purpose = array ? arena_printf(evidence->arena, ", for what it stores in %s", array) : NULL;
+        if (purpose) return purpose;
+    }
+    return "";
 }
 
 /* The carried values of one kind, or NULL if there is none. */
@@ -155,7 +179,7 @@ void explain_dependence(LoopEvidence *evidence) {
         evidence_say(evidence, "It follows links: each iteration loads the next value of %s.",
                      names);
     if ((names = carried_of_kind(evidence, CARRIED_RECURRENCE, "a value")))
-        evidence_say(evidence, "Each iteration needs %s from the one before.", names);
+        evidence_say(evidence, "Each iteration needs %s from the one before%s.", names, purpose_of_recurrence(evidence));
     if ((names = carried_of_kind(evidence, CARRIED_POSITION, "an index or a pointer")))
         evidence_say(evidence,
                      "The data decides how far %s moves, so an iteration's addresses depend on all "
@@ -177,6 +201,8 @@ void explain_float_order(LoopEvidence *evidence) {
                      "It %s floating-point numbers into %s. Vectors would do that in another "
                      "order, which rounds differently, so the compiler needs permission.",
                      sum ? "adds" : "multiplies", sum ? sum : product);
+        if (evidence->messages.claims_success)
+            evidence_say(evidence, "It calls the loop vectorised, but takes the elements one by one.");
         evidence->traits->suggested |= REMEDY_BIT(REORDER);
     }
     if (extreme && !settings->ignores_nans && !evidence->messages.found_it_legal) {
@@ -210,12 +236,12 @@ static bool explain_fixed_accesses(LoopEvidence *evidence) {
                      "It stores %s in every iteration, since its other accesses may be to the same "
                      "memory.",
                      name_set_text(&written, "and", "", evidence->arena));
-    else if (read.count && evidence->traits->written)
+    else if (read.count && evidence->traits->stores)
         evidence_say(
             evidence,
             "A store through %s may change %s, for all the compiler knows, so each iteration "
             "loads that again.",
-            evidence->traits->written, name_set_text(&read, "or", "", evidence->arena));
+            evidence->traits->written ? evidence->traits->written : "a pointer", name_set_text(&read, "or", "", evidence->arena));
     return evidence->text.size > 0;
 }
 
@@ -288,11 +314,14 @@ static void explain_scattered_access(LoopEvidence *evidence) {
 }
 
 void explain_stride(LoopEvidence *evidence) {
-    if (evidence->traits->causes & CAUSE_BIT(DEPENDENCE)) return;
+    if (evidence->traits->causes & (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(CALL))) return;
     if (evidence->messages.lost_track_of_index && has_only_counted_addresses(evidence))
         evidence_say(evidence, "The compiler can't prove that its addresses move evenly. An index "
                                "that is unsigned and narrower than a pointer may wrap around.");
     else explain_scattered_access(evidence);
+    if (!evidence->text.size && evidence->messages.rejects_access)
+        evidence_say(evidence, "The compiler has no vector load or store for the pattern in which "
+                               "it uses memory.");
 }
 
 static bool is_identifier(Str name) {

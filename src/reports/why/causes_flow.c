@@ -6,6 +6,8 @@
 
 /* How many blocks the way to a panic or an abort may take. */
 #define MAX_BLOCKS_TO_FAILURE 3
+/* How far back from a test to look for the memory that it depends on. */
+#define MAX_STEPS_TO_SOURCE 4
 
 static const char *callee_at(const Listing *listing, uint32_t line) {
     uint32_t callee = listing->lines.items[line].callee;
@@ -21,13 +23,19 @@ static Str short_name(const LoopEvidence *evidence, const char *symbol) {
     return kept;
 }
 
+/* LIBRARY_NONE for any that has no vector form of any sort. */
+static LibraryKind kind_of_callee(const char *symbol) {
+    LibraryKind kind = library_kind(symbol);
+    return kind == LIBRARY_MEMORY || kind == LIBRARY_OTHER ? LIBRARY_NONE : kind;
+}
+
 /* The names of the loop's callees of one kind, or NULL if it has none. */
 static const char *callees_of_kind(const LoopEvidence *evidence, LibraryKind kind) {
     NameSet names = {0};
     bool has_call = false;
     for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;) {
         const char *callee = callee_at(evidence->listing, i);
-        if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) || library_kind(callee) != kind)
+        if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) || kind_of_callee(callee) != kind)
             continue;
         has_call = true;
         if (callee) name_set_add(&names, short_name(evidence, callee));
@@ -42,8 +50,8 @@ void explain_call(LoopEvidence *evidence) {
         RemedySet remedies;
         const char *rest;
     } rows[] = {
-        {LIBRARY_NONE, 0, "and a call that is not inlined deals with one element at a time"},
-        {LIBRARY_MEMORY, 0, "and a call deals with one element at a time"},
+        {LIBRARY_NONE, 0, "and a vector loop can't make a call for each element"},
+        
         {LIBRARY_MATH, REMEDY_BIT(VECTOR_LIBRARY) | REMEDY_BIT(NO_ERRNO) | REMEDY_BIT(FAST_MATH),
          "for one number at a time; vector forms need a library such as libmvec"},
         {LIBRARY_EXTREME, REMEDY_BIT(FINITE), "whose rules for NaN no instruction here follows"},
@@ -56,6 +64,7 @@ void explain_call(LoopEvidence *evidence) {
         evidence_say(evidence, "It calls %s, %s.", names, rows[i].rest);
         evidence->traits->suggested |= rows[i].remedies;
         evidence->traits->has_floats |= rows[i].remedies != 0;
+        evidence->traits->has_opaque_call |= rows[i].remedies == 0;
     }
 }
 
@@ -106,7 +115,12 @@ static void add_sources(const LoopEvidence *evidence, uint32_t index, unsigned d
 
 static const char *tested_by(const LoopEvidence *evidence, const IterationExit *exit) {
     NameSet names = {0};
-    add_sources(evidence, exit->condition, 4, &names);
+    add_sources(evidence, exit->condition, MAX_STEPS_TO_SOURCE, &names);
+    const IterationNode *test = &evidence->iteration.nodes.items[exit->condition];
+    const RegisterVariable *variable;
+    for (uint32_t i = 0, named = (uint32_t)names.count;
+         !named && (variable = strata_listing_variable(evidence->listing, test->line, i)); i++)
+        if (variable->is_preferred && !variable->is_in_address) name_set_add(&names, str_of(variable->name));
     return name_set_text(&names, "and", "a value that it computes", evidence->arena);
 }
 

@@ -35,7 +35,15 @@ uint32_t evidence_next_line(const LoopEvidence *evidence, uint32_t line) {
     return STRATA_NONE;
 }
 
+/* Leaves out a piece's bytes, and the private members of the C++ library. */
+static Str name_as_in_source(Str name) {
+    static const char *const endings[] = {" (bytes", "._M_", "->_M_", ".__", "->__"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) name = str_take(name, str_find(name, str_of(endings[i])));
+    return name;
+}
+
 void name_set_add(NameSet *names, Str name) {
+    name = name_as_in_source(name);
     if (!name.size) return;
     for (size_t i = 0; i < names->count; i++)
         if (str_equal(names->items[i], name)) return;

@@ -30,6 +30,8 @@ CauseExplainer explain_call, explain_errno, explain_early_exit, explain_unknown_
 /* In causes_data.c. */
 CauseExplainer explain_volatile, explain_dependence, explain_float_order, explain_aliasing,
     explain_stride;
+/* For the scalar version of a vectorised loop: says when it runs. */
+CauseExplainer explain_fallback;
 /* Fills in the traits that come from its accesses and carried values. */
 void find_data_traits(LoopEvidence *evidence);
 

@@ -90,23 +90,35 @@ static bool time_before(Experimenter *experimenter, ExplainedLoop *loop, TimedCp
     return true;
 }
 
+/* The elements in a pass through a loop, before and after a change; 0 if not known. If both loops'
+ * addresses move by constants, that gives their ratio, and one count is enough. */
+static void count_elements(const ExplainedLoop *loop, const Iteration *iteration, double *before,
+                           double *after) {
+    const Listing *listing = iteration->listing;
+    double ratio = pace_ratio(iteration_pace(iteration), loop->pace);
+    *before = loop->elements;
+    *after = listing->loops.items[iteration->loop].summary->scalable ? 0 : loop_elements(listing, iteration->loop);
+    if (ratio > 0 && *before > 0) *after = *before * ratio;
+    else if (ratio > 0) *before = *after / ratio;
+    else if (loop->pace.least) *after = 0;
+}
+
 /* llvm-mca can only guess at a call, so a loop with one gets no figure. */
 static bool measure(Experimenter *experimenter, const Trial *trial, const Listing *listing,
                     uint32_t after, Error *error) {
     ExplainedLoop *loop = trial->loop;
     strata_experiment *result = &trial->experiment->public;
-    if (!loop->elements || loop->listing->loops.items[loop->source->main].summary->calls ||
+    if (loop->listing->loops.items[loop->source->main].summary->calls ||
         listing->loops.items[after].summary->calls)
         return true;
     Iteration iteration;
+    double elements_before, elements;
     bool whole = iteration_init(&iteration, listing, after);
-    double elements = pace_ratio(iteration_pace(&iteration), loop->pace) * (double)loop->elements;
+    count_elements(loop, &iteration, &elements_before, &elements);
     bool has_branches = iteration.has_branches || loop->has_branches;
     iteration_deinit(&iteration);
     if (!whole) return FAIL_NO_MEMORY(error);
-    if (!loop->pace.least && !listing->loops.items[after].summary->scalable)
-        elements = loop_elements(listing, after);
-    if (elements < 2) return true;
+    if (elements_before < 1 || elements < 2) return true;
     TimedCpu which =
         trial->experiment->remedies & REMEDY_BIT(WIDEST_CPU) && syntax_is_x86(listing->syntax)
             ? TIMED_ON_WIDEST_CPU
@@ -116,7 +128,7 @@ static bool measure(Experimenter *experimenter, const Trial *trial, const Listin
         !time_loop(experimenter, listing, after, cpu_to_time_on(loop, which), &second, error))
         return false;
     if (first.cycles <= 0 || second.cycles <= 0) return true;
-    result->cycles_before = first.cycles / (double)loop->elements;
+    result->cycles_before = first.cycles / elements_before;
     result->cycles_after = second.cycles / elements;
     result->counts_all_branches = has_branches;
     pthread_mutex_lock(&experimenter->lock);
@@ -228,10 +240,22 @@ static bool plan_round(Experimenter *experimenter) {
     return true;
 }
 
+static void choose_all_remedies(strata_why *why) {
+    SourceFiles sources = {0};
+    for (size_t i = 0; i < why->loops.count && !why->arena.failed; i++) {
+        ExplainedLoop *loop = &why->loops.items[i];
+        if (loop->causes.count && loop->listing->compiler && loop->public.file && loop->public.identity)
+            choose_remedies(loop, &sources, &why->arena);
+    }
+    why->arena.failed |= sources.arena.failed;
+    source_files_deinit(&sources);
+}
+
 bool run_experiments(strata_why *why, strata_input *input, const Task *task, Error *error) {
     Experimenter experimenter = {why, input, task, .lock = PTHREAD_MUTEX_INITIALIZER};
     copy_sized_struct(&experimenter.inner_task, sizeof(Task), task);
     experimenter.inner_task = (Task){sizeof(Task), .cancel = experimenter.inner_task.cancel};
+        choose_all_remedies(why);
     do {
         if (!plan_round(&experimenter)) error_set_no_memory(&experimenter.error);
         else parallel_for(experimenter.groups.count, parallel_core_count(), run_job, &experimenter);

@@ -88,6 +88,7 @@ static void put_loop(Renderer *renderer, const ExplainedLoop *loop) {
     json_put_flag(out, "scalable", public->scalable);
     json_put_text(out, "remark", public->remark);
     json_put_text(out, "reason", public->reason ? public->reason : "It is vectorised.");
+    json_put_text(out, "fallback", public->fallback);
     put_causes(out, loop);
     put_calls(out, loop);
     json_put_text(out, "untried", public->untried);

@@ -14,15 +14,30 @@ static bool is_success(const Note *note) {
            str_contains(str_of(note->text), "vectorized");
 }
 
-/* gcc may load and multiply whole vectors, and then add their elements up one by one. */
-static bool find_scalar_sum(const Listing *listing, uint32_t loop, bool *has_one) {
+static bool moves_only_vectors(const Iteration *iteration) {
+    bool moves_one = false;
+    for (size_t i = 0; i < iteration->accesses.count; i++) {
+        const IterationAccess *access = &iteration->accesses.items[i];
+        if (!iteration_variation(iteration, &access->address, &(int64_t){0})) continue;
+        if (!iteration->listing->lines.items[access->line].vector_bits) return false;
+        moves_one = true;
+    }
+    return moves_one;
+}
+
+/* Looks for scalar work in a vector loop. gcc may load and multiply whole vectors, and then add
+ * their elements up one by one. */
+static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_refused,
+                              LoopJudgement *judgement) {
     Iteration iteration;
     CarriedValues carried = {0};
-    bool whole =
-        iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
+    bool has_scalar_sum = false;
+    bool whole = iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
     for (size_t i = 0; i < carried.count; i++)
-        *has_one |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
-                    carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
+        has_scalar_sum |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
+                          carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
+    judgement->outcome = has_scalar_sum || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
+    judgement->has_own_vectors = was_refused && !has_scalar_sum && moves_only_vectors(&iteration);
     array_deinit(&carried);
     iteration_deinit(&iteration);
     return whole;
@@ -41,10 +56,7 @@ bool judge_own_loop(const Listing *listing, const SourceLoop *loop, LoopJudgemen
     if (!loop_is_vector(main)) return true;
     loop_kind_of_blocks(listing, loop->main, NULL, &judgement->vector_bits);
     judgement->scalable = main->summary->scalable;
-    bool is_partial = remark && !is_success(remark);
-    if (!find_scalar_sum(listing, loop->main, &is_partial)) return false;
-    judgement->outcome = is_partial ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
-    return true;
+    return judge_vector_loop(listing, loop->main, remark && !is_success(remark), judgement);
 }
 
 static bool is_same_line(const Position *first, const Position *second) {

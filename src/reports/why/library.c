@@ -11,6 +11,7 @@ static const char *const symbols[] = {
     [LIBRARY_EXTREME] = "f{min,max}{,f}",
     [LIBRARY_COMPLEX] = "__{mul,div}{s,d}c3",
     [LIBRARY_MEMORY] = "mem{cpy,move,set,chr,cmp} bcmp strlen wcslen",
+    [LIBRARY_OTHER] = "__{,u}{div,mod}{s,d,t}i3 {m,c,re}alloc free _Zn{w,a}{m,j} _Zd{l,a}Pv{,m,j}",
 };
 
 LibraryKind library_kind(const char *symbol) {

@@ -12,6 +12,7 @@ typedef enum {
     LIBRARY_EXTREME,     /* fmin and fmax */
     LIBRARY_COMPLEX,     /* complex multiplication and division */
     LIBRARY_MEMORY,      /* what a compiler may put in a loop's place */
+    LIBRARY_OTHER,
 } LibraryKind;
 
 /* `symbol` may be NULL. */

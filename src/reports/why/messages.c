@@ -100,6 +100,12 @@ static bool has_phrase(Str message, const char *phrases) {
     return false;
 }
 
+/* Whether gcc's unsupported statement is the likes of `_3 = *_2;` or `a[i_1] = _5;`. */
+static bool rejects_access(Str message) {
+    Str statement = str_skip(message, str_find(message, STR("relevant stmt not supported: ")));
+    return has_phrase(statement, ": *|= *|(*|[|->|MEM") && !has_phrase(statement, " (_|&");
+}
+
 static void read_message(MessageReading *reading, Str message) {
     const MessageMeaning *meaning = meanings, *end = meanings + COUNT_OF(meanings);
     while (meaning < end && !has_phrase(message, meaning->phrases)) meaning++;
@@ -110,6 +116,7 @@ static void read_message(MessageReading *reading, Str message) {
     reading->found_dependence |= meaning->flags & DEPENDENT;
     reading->lost_track_of_index |= meaning->flags & NOT_AFFINE;
     reading->found_carried_value |= (meaning->suspects & CARRIED) == CARRIED;
+    reading->rejects_access |= rejects_access(message);
     reading->is_cautious |= meaning->flags & CAUTIOUS;
 }
 
@@ -121,7 +128,9 @@ MessageReading read_messages(const Listing *listing, const SourceLoop *loop) {
         if (!first || first->kind == STRATA_NOTE_ANALYSIS) continue;
         for (const Note *note = NULL; (note = loop_next_remark(listing, loop->loops[i], note));) {
             reading.has_words = true;
+            reading.tests_for_overlap |= str_contains(str_of(note->text), "of possible aliasing");
             reading.found_it_legal |= note->kind == STRATA_NOTE_PASSED;
+            reading.claims_success |= str_starts_with(str_of(note->text), "loop vectorized");
             if (note->kind != STRATA_NOTE_PASSED) read_message(&reading, str_of(note->text));
         }
     }

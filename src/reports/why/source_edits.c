@@ -1,6 +1,7 @@
 /* Finds the places in a loop's source where a pragma or a `restrict` would go. A wrong place does
  * no harm: the copy then fails to compile, or the loop stays as it was. */
 #include "base/path.h"
+#include "listing/compiler.h"
 #include "names/brackets.h"
 #include "reports/why/why.h"
 
@@ -71,6 +72,25 @@ static bool find_parameter(SourceFiles *sources, const strata_insertion *loop, c
     return false;
 }
 
+/* A member function's qualifiers apply to `this`. They go before the brace of its body. */
+static bool find_this(SourceFiles *sources, const strata_insertion *loop, strata_insertion *place) {
+    Str line;
+    for (uint32_t number = loop->line - 1;
+         loop->line - number < MAX_LINES_TO_PARAMETERS &&
+         source_line(sources, loop->file, number, &line) && !str_starts_with(line, "}");
+         number--) {
+        Str head = str_trim_right(str_take(line, str_find_char(line, '{')));
+        Str rest = str_trim_left(line), first = str_trim(str_cut(&rest, '('));
+        if ((!str_ends_with(head, ")") && !str_ends_with(head, ") const")) ||
+            !str_contains(first, " ") || str_contains(first, "=") || str_contains(first, "else") ||
+            !is_in_identifier(first.data[0]))
+            continue;
+        *place = (strata_insertion){loop->file, number, (uint32_t)head.size + 1, "__restrict"};
+        return true;
+    }
+    return false;
+}
+
 void find_source_edits(ExplainedLoop *loop, SourceFiles *sources) {
     const strata_why_loop *public = &loop->public;
     RemedyChoice *choice = &loop->choice;
@@ -80,9 +100,13 @@ void find_source_edits(ExplainedLoop *loop, SourceFiles *sources) {
         return;
     choice->pragma =
         (strata_insertion){public->file, public->line, find_statement(line, public->column), NULL};
-    for (const char *const *name = loop->traits.pointers; name && *name; name++)
-        if (choice->restrict_count < MAX_RESTRICTED &&
-            find_parameter(sources, &choice->pragma, *name,
-                           &choice->restricts[choice->restrict_count]))
+    for (const char *const *name = loop->traits.pointers;
+         name && *name && choice->restrict_count < MAX_RESTRICTED; name++) {
+        strata_insertion *place = &choice->restricts[choice->restrict_count];
+        /* clang accepts a restricted `this`, but makes no use of it. */
+        bool is_this = strcmp(*name, "this") == 0 && loop->listing->compiler->kind == COMPILER_GCC;
+        if (is_this ? find_this(sources, &choice->pragma, place)
+                    : find_parameter(sources, &choice->pragma, *name, place))
             choice->restricted[choice->restrict_count++] = *name;
+    }
 }

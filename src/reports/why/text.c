@@ -113,6 +113,7 @@ static void put_call(WhyPage *page, const strata_why_call *call, const char *lab
     buffer_puts(&page->text, " is not inlined");
     if (call->reason || call->remark)
         buffer_printf(&page->text, ": %s", call->reason ? call->reason : call->remark);
+    else if (page->why->compiler) buffer_puts(&page->text, ", and the compiler gave no reason");
     buffer_char(&page->text, '.');
     put_paragraph(page, label, NULL);
 }
@@ -241,9 +242,11 @@ static void put_loop(WhyPage *page, const ExplainedLoop *loop, size_t copies) {
             buffer_puts(&page->text, ", only to move data");
         if (public->outcome == STRATA_OUTCOME_PARTLY)
             buffer_puts(&page->text, "; but some of its work goes one iteration at a time");
+        if (loop->has_own_vectors) buffer_puts(&page->text, "; each iteration fills them, so it needs no vectoriser");
         put_paragraph(page, "uses", NULL);
     }
     put_sentence(page, "compiler", NULL, public->remark);
+    put_sentence(page, "but", NULL, public->fallback);
     for (size_t i = 0; i < loop->causes.count; i++)
         put_sentence(page, i ? "and" : "cause", NULL, loop->causes.items[i].text);
     for (size_t i = 0; i < loop->calls.count; i++)
@@ -261,6 +264,7 @@ static bool are_alike(const ExplainedLoop *first, const ExplainedLoop *second) {
     bool is_alike = a->file && is_same_text(a->file, b->file) && a->line == b->line &&
                     a->column == b->column && a->outcome == b->outcome &&
                     a->vector_bits == b->vector_bits && is_same_text(a->reason, b->reason) &&
+                    is_same_text(a->fallback, b->fallback) &&
                     first->experiments.count == second->experiments.count;
     for (size_t i = 0; is_alike && i < first->experiments.count; i++) {
         const Experiment *own = &first->experiments.items[i],

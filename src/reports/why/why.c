@@ -2,10 +2,13 @@
 #include "reports/why/why.h"
 
 #include "base/path.h"
+#include "base/patterns.h"
 #include "listing/compiler.h"
 #include "reports/loop_target.h"
 #include "reports/why/judge.h"
 #include "reports/why/library.h"
+
+#define FOREIGN_SOURCES ".f* .F* .go .d .zig .swift .adb .s .S"
 
 void why_add_note(strata_why *why, const char *format, ...) {
     Buffer text = {0};
@@ -68,7 +71,8 @@ static bool has_marks(const Listing *listing) {
 }
 
 /* A line may name an outer loop, which stands for the innermost ones in it. */
-static bool choose_loops(const SourceLoops *loops, const Target *target, SourceLoopList *chosen) {
+static bool choose_loops(strata_why *why, const SourceLoops *loops, const Target *target,
+                         SourceLoopList *chosen) {
     const Listing *listing = loops->listing;
     SourceLoopList named = {0};
     bool whole =
@@ -83,6 +87,11 @@ static bool choose_loops(const SourceLoops *loops, const Target *target, SourceL
         if (is_wanted && loop->is_innermost && listing->loops.items[loop->main].summary)
             whole = array_push(chosen, loop);
     }
+    if (named.count && !named.items[0]->is_innermost)
+        why_add_note(why,
+                     "The loop at %s has others inside it. Compilers vectorise innermost loops, so "
+                     "those are shown.",
+                     why->target);
     array_deinit(&named);
     return whole;
 }
@@ -104,7 +113,7 @@ static void place_loop(strata_why_loop *public, const Listing *listing, const So
 }
 
 static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *source,
-                     const ViewOptions *options, SourceFiles *sources) {
+                     const ViewOptions *options) {
     Arena *arena = &why->arena;
     LoopJudgement judgement;
     if (!judge_own_loop(listing, source, &judgement) ||
@@ -113,6 +122,8 @@ static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *
         return;
     }
     ExplainedLoop *loop = array_last(&why->loops);
+    loop->has_own_vectors = judgement.has_own_vectors;
+    if (loop->has_own_vectors) judgement.outcome = STRATA_OUTCOME_VECTORIZED;
     loop->public = (strata_why_loop){
         .kind = listing->loops.items[source->main].kind,
         .outcome = judgement.outcome,
@@ -122,10 +133,23 @@ static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *
         .options = options,
     };
     place_loop(&loop->public, listing, source, arena);
-    if (judgement.outcome == STRATA_OUTCOME_VECTORIZED) return;
+    if (judgement.outcome == STRATA_OUTCOME_VECTORIZED) {
+        find_fallback(loop, arena);
+        return;
+    }
     find_causes(loop, arena);
-    if (!arena->failed && listing->compiler && loop->public.file && loop->public.identity)
-        choose_remedies(loop, sources, arena);
+    
+}
+
+/* As the source has them. */
+static int by_place(const void *left, const void *right) {
+    const ExplainedLoop *first = left, *second = right;
+    const strata_why_loop *a = &first->public, *b = &second->public;
+    int order = str_compare(str_of(a->file), str_of(b->file));
+    if (!order) order = COMPARE(a->line, b->line);
+    if (!order) order = COMPARE(a->column, b->column);
+    if (!order) order = COMPARE(a->call_line, b->call_line);
+    return order ? order : COMPARE(first->source->main, second->source->main);
 }
 
 /* Says what is there instead, where the code shows it. */
@@ -154,15 +178,17 @@ static void note_limits(strata_why *why, const strata_input *input, const Listin
             str_starts_with(str_of(note->text), "compiled with"))
             why_add_note(why, "This was %s.", note->text);
     }
-    bool has_scalar_loop = false;
-    for (size_t i = 0; i < why->loops.count; i++)
-        has_scalar_loop |= why->loops.items[i].causes.count > 0;
-    if (has_scalar_loop && !listing->compiler)
-        why_add_note(why,
-                     "%s is already compiled, so these causes come from its code alone. For the "
-                     "compiler's words and for experiments, give the source file, or the folder "
-                     "with its compile_commands.json.",
-                     input->path);
+    for (size_t i = 0; !listing->compiler && i < why->loops.count; i++) {
+        const ExplainedLoop *loop = &why->loops.items[i];
+        if (!loop->causes.count) continue;
+        bool is_foreign = word_matches(path_extension(str_of(loop->public.file)), FOREIGN_SOURCES);
+        why_add_note(why, "%s is already compiled, so these causes come from its code alone. %s",
+                     input->path,
+                     is_foreign ? "Experiments are run only on C, C++ and Rust."
+                                : "For the compiler's words and for experiments, give the source "
+                                  "file, or its project's folder.");
+        break;
+    }
 }
 
 static Listing *view_target(strata_input *input, const char *text, const Target *target,
@@ -191,18 +217,19 @@ static bool explain(strata_why *why, strata_input *input, const strata_why_optio
         why->compiler = arena_text(&why->arena, path_name(str_of(listing->compiler->name)));
     SourceLoops loops;
     SourceLoopList chosen = {0};
-    SourceFiles sources = {0};
+    
     why->arena.failed |=
-        !source_loops_init(&loops, listing) || !choose_loops(&loops, &target, &chosen);
+        !source_loops_init(&loops, listing) || !choose_loops(why, &loops, &target, &chosen);
     for (size_t i = 0; i < chosen.count && !why->arena.failed; i++)
-        add_loop(why, listing, chosen.items[i], build, &sources);
+        add_loop(why, listing, chosen.items[i], build);
+    array_sort(&why->loops, by_place);
     if (chosen.count == 0) note_no_loops(why, listing);
     note_limits(why, input, listing);
-    why->arena.failed |= sources.arena.failed;
+    
     bool done = why->arena.failed ||
                 (explain_calls(why, input, task, error) &&
                  (options->omit_experiments || run_experiments(why, input, task, error)));
-    source_files_deinit(&sources);
+    
     array_deinit(&chosen);
     source_loops_deinit(&loops);
     strata_listing_destroy(listing);

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     unsigned causes;     /* a bit for each strata_cause_kind */
     RemedySet suggested; /* by some detail of a cause */
-    bool has_floats, stores;
+    bool has_floats, stores, has_opaque_call;
     bool has_dependence; /* iterations touch the same memory, or may as far as anyone can promise */
     bool has_float_reduction;
     /* An OpenMP clause for each value that is carried; NULL if some value can't have one. */
@@ -43,6 +43,7 @@ typedef struct ExplainedLoop {
     ARRAY(strata_cause) causes;
     ARRAY(strata_why_call) calls;
     ARRAY(Experiment) experiments;
+    bool has_own_vectors; /* see LoopJudgement */
 
     /* The rest holds only while the result is being made. */
     const Listing *listing;
@@ -68,6 +69,8 @@ void why_add_note(strata_why *why, const char *format, ...) PRINTF_LIKE(2);
 
 /* Fills in a loop's causes, reason, traits and pace. */
 void find_causes(ExplainedLoop *loop, Arena *arena);
+/* For a loop that is vectorised: fills in its `fallback`. */
+void find_fallback(ExplainedLoop *loop, Arena *arena);
 /* Lists the calls of each loop, and asks the compiler why it left them. */
 bool explain_calls(strata_why *why, strata_input *input, const Task *task, Error *error);
 
