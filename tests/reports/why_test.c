@@ -80,7 +80,7 @@ static void causes_name_the_variables(void **state) {
         assert_contains(reason(format(KERNELS " %s --compiler %s", cases[i / 2].function,
                                       i % 2 ? "clang-22" : "gcc")),
                         cases[i / 2].words);
-    assert_contains(reason(KERNELS " alias_scale"), "`out`");
+    assert_contains(reason(KERNELS " alias_scale"), "`out`, which it writes, may overlap");
     assert_contains(reason(KERNELS " add_floats --opt 1"), "does not run at");
     assert_contains(reason(KERNELS " add_floats --opt 3 --flag=-fno-tree-vectorize"),
                     "-fno-tree-vectorize turns");
@@ -201,6 +201,28 @@ static void cycles_are_for_each_element(void **state) {
                         "true null");
 }
 
+static void containers_are_named_as_in_the_source(void **state) {
+    (void)state;
+    write_file("v.cc", "#include <vector>\nstruct Image {\n    std::vector<unsigned char> pixels;\n"
+                       "    int count;\n    void invert();\n};\nvoid Image::invert() {\n"
+                       "    for (int i = 0; i < count; i++) pixels[i] = ~pixels[i];\n}\n");
+    assert_contains(reason("v.cc invert --opt 3"), "through `this->pixels` may change");
+    assert_string_equal(smallest("v.cc invert --opt 3"), "__restrict on `this`");
+}
+
+static void a_vector_loop_says_when_it_is_not_used(void **state) {
+    (void)state;
+    write_file("f.c", "void undo(char *row, long back, long n) {\n"
+                      "    for (long i = 0; i < n; i++) row[i] += row[i - back];\n}\n"
+                      "typedef float four __attribute__((vector_size(16)));\n"
+                      "void by_hand(four *a, long n) {\n    while (n--) a[n] *= 2;\n}\n");
+    assert_contains(query("strata why f.c undo --opt 3 --json", ".loops[0].fallback"),
+                    "a scalar version runs");
+    assert_string_equal(
+        query("strata why f.c by_hand --json", ".loops[0] | [.outcome, .experiments]"),
+        "[\"vectorized\",[]]");
+}
+
 static void rust_gets_the_level_and_the_cpu(void **state) {
     (void)state;
     write_file("r.rs",
@@ -288,6 +310,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(a_loop_that_becomes_a_call_is_no_success),
         cmocka_unit_test(calls_say_why_they_were_not_inlined),
         cmocka_unit_test(cycles_are_for_each_element),
+        cmocka_unit_test(containers_are_named_as_in_the_source),
+        cmocka_unit_test(a_vector_loop_says_when_it_is_not_used),
         cmocka_unit_test(rust_gets_the_level_and_the_cpu),
         cmocka_unit_test(compiled_code_gets_its_causes_and_advice),
         cmocka_unit_test(a_program_can_view_each_experiment),

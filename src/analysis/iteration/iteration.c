@@ -140,7 +140,8 @@ typedef struct {
     DecodedInstruction decoded;
     Computation computation;
     bool loads;
-    NodeSum loaded;
+    NodeSum loaded, second_loaded;
+    bool reloads_pair;
     uint32_t result; /* a node */
 } RunningInstruction;
 
@@ -267,6 +268,8 @@ static void write_registers(LoopRunner *runner, HolderFile *file,
     for (const RegisterUse *use = decoded->uses; use < decoded->uses + decoded->use_count; use++) {
         if (!(use->access & ACCESS_WRITE) || use->family >= FAMILY_LIMIT) continue;
         file->values[use->family] = is_sum && use->family == computation->to ? sum
+                                    : running->reloads_pair && use->family == computation->second
+                                        ? running->second_loaded
                                     : computation->base_change && use->family == computation->base
                                         ? base
                                         : sum_of_node(running->result);
@@ -300,6 +303,19 @@ static uint32_t find_slot(LoopRunner *runner, const NodeSum *address) {
     return FAMILY_LIMIT + i;
 }
 
+/* The second of two registers that are spilled or reloaded together. */
+static void run_pair(LoopRunner *runner, HolderFile *file, RunningInstruction *running,
+                     IterationAccess access) {
+    access.address.offset = multiply_add(access.address.offset, access.size / 2, 1);
+    uint32_t slot = find_slot(runner, &access.address);
+    if (!slot) return;
+    running->reloads_pair = running->loads;
+    running->second_loaded = file->values[slot];
+    if (running->loads) return;
+    file->values[slot] = value_of(file, running->computation.second);
+    runner->iteration->last_writers[slot] = running->line;
+}
+
 /* Runs an instruction that uses memory, as far as its result. */
 static void run_access(LoopRunner *runner, HolderFile *file, RunningInstruction *running,
                        const Operand *memory) {
@@ -317,6 +333,7 @@ static void run_access(LoopRunner *runner, HolderFile *file, RunningInstruction 
     running->result = add_result(runner, file, running);
     if (memory->access & ACCESS_WRITE) access.result = running->result;
     runner->failed |= !array_push(&runner->iteration->accesses, access);
+    if (slot && computation->second) run_pair(runner, file, running, access);
     if (!slot || access.result == STRATA_NONE) return;
     file->values[slot] = computation->action == ACTION_STORE
                              ? value_of(file, computation->stored)

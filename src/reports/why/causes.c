@@ -74,7 +74,7 @@ static void gather(LoopEvidence *evidence, const char **texts) {
         texts[kind] = arena_text(evidence->arena, buffer_view(&evidence->text));
         *found |= 1U << kind;
     }
-    
+
     for (strata_cause_kind kind = 0; kind < COUNT_OF(kinds); kind++) {
         if (texts[kind] || !evidence->messages.stated[kind] || is_accounted_for(kind, *found))
             continue;
@@ -84,7 +84,9 @@ static void gather(LoopEvidence *evidence, const char **texts) {
     if (*found) return;
     *found = CAUSE_BIT(UNKNOWN);
     texts[STRATA_CAUSE_UNKNOWN] =
-        evidence->messages.has_words
+        evidence->messages.claims_success ? "The compiler calls it vectorised, but its code takes "
+                                            "the elements one by one, for a cause that is unknown."
+        : evidence->messages.has_words
             ? "The cause is unknown: neither the compiler's words nor the code show it."
             : "The cause is unknown: the code shows none, and the compiler gave none.";
 }
@@ -137,6 +139,9 @@ void find_causes(ExplainedLoop *loop, Arena *arena) {
     add_causes(loop, &evidence);
     loop->pace = iteration_pace(&evidence.iteration);
     loop->elements = loop_elements(loop->listing, evidence.loop);
+    /* Where a compiler has split its vectors up again, the pieces are not copies of one access. */
+    if (!loop->elements || evidence.messages.claims_success)
+        loop->elements = MAX(loop->elements, iteration_contiguous_elements(&evidence.iteration));
     loop->has_branches = evidence.iteration.has_branches;
     evidence_deinit(&evidence);
 }

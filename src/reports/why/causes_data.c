@@ -144,17 +144,20 @@ void explain_fallback(LoopEvidence *evidence) {
 /* The variable that holds a carried value, or else the memory that a sum is kept in. */
 static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
     bool is_stored = value->store != STRATA_NONE && carried_is_float_reduction(value);
-    return str_of(value->name || !is_stored ? value->name : evidence_access_text(evidence, value->store));
+    return str_of(value->name || !is_stored ? value->name
+                                            : evidence_access_text(evidence, value->store));
 }
 
 /* ", to compute `a`" for the first array that a recurrence with no name leads to; or "". */
 static const char *purpose_of_recurrence(const LoopEvidence *evidence) {
     for (size_t i = 0; i < evidence->carried.count; i++) {
         const CarriedValue *value = &evidence->carried.items[i];
-        if (value->kind != CARRIED_RECURRENCE || value->name || value->store == STRATA_NONE) continue;
+        if (value->kind != CARRIED_RECURRENCE || value->name || value->store == STRATA_NONE)
+            continue;
         Str text = str_of(evidence_access_text(evidence, value->store));
         const char *array = quoted(evidence, str_take(text, str_find_char(text, '[')), NULL);
-        const char *purpose = array ? arena_printf(evidence->arena, ", for what it stores in %s", array) : NULL;
+        const char *purpose =
+            array ? arena_printf(evidence->arena, ", for what it stores in %s", array) : NULL;
         if (purpose) return purpose;
     }
     return "";
@@ -179,7 +182,8 @@ void explain_dependence(LoopEvidence *evidence) {
         evidence_say(evidence, "It follows links: each iteration loads the next value of %s.",
                      names);
     if ((names = carried_of_kind(evidence, CARRIED_RECURRENCE, "a value")))
-        evidence_say(evidence, "Each iteration needs %s from the one before%s.", names, purpose_of_recurrence(evidence));
+        evidence_say(evidence, "Each iteration needs %s from the one before%s.", names,
+                     purpose_of_recurrence(evidence));
     if ((names = carried_of_kind(evidence, CARRIED_POSITION, "an index or a pointer")))
         evidence_say(evidence,
                      "The data decides how far %s moves, so an iteration's addresses depend on all "
@@ -202,7 +206,8 @@ void explain_float_order(LoopEvidence *evidence) {
                      "order, which rounds differently, so the compiler needs permission.",
                      sum ? "adds" : "multiplies", sum ? sum : product);
         if (evidence->messages.claims_success)
-            evidence_say(evidence, "It calls the loop vectorised, but takes the elements one by one.");
+            evidence_say(evidence,
+                         "It calls the loop vectorised, but takes the elements one by one.");
         evidence->traits->suggested |= REMEDY_BIT(REORDER);
     }
     if (extreme && !settings->ignores_nans && !evidence->messages.found_it_legal) {
@@ -241,7 +246,8 @@ static bool explain_fixed_accesses(LoopEvidence *evidence) {
             evidence,
             "A store through %s may change %s, for all the compiler knows, so each iteration "
             "loads that again.",
-            evidence->traits->written ? evidence->traits->written : "a pointer", name_set_text(&read, "or", "", evidence->arena));
+            evidence->traits->written ? evidence->traits->written : "a pointer",
+            name_set_text(&read, "or", "", evidence->arena));
     return evidence->text.size > 0;
 }
 
@@ -252,7 +258,9 @@ static bool has_only_counted_addresses(const LoopEvidence *evidence) {
 }
 
 void explain_aliasing(LoopEvidence *evidence) {
-    if (explain_fixed_accesses(evidence) || !evidence->messages.stated[STRATA_CAUSE_ALIASING])
+    bool has_fixed = explain_fixed_accesses(evidence);
+    if (!evidence->messages.stated[STRATA_CAUSE_ALIASING] ||
+        (has_fixed && !evidence->messages.is_cautious))
         return;
     NameSet written = {0}, others = {0};
     bool is_indirect = false;

@@ -35,7 +35,8 @@ static const char *callees_of_kind(const LoopEvidence *evidence, LibraryKind kin
     bool has_call = false;
     for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;) {
         const char *callee = callee_at(evidence->listing, i);
-        if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) || kind_of_callee(callee) != kind)
+        if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) ||
+            kind_of_callee(callee) != kind)
             continue;
         has_call = true;
         if (callee) name_set_add(&names, short_name(evidence, callee));
@@ -51,7 +52,7 @@ void explain_call(LoopEvidence *evidence) {
         const char *rest;
     } rows[] = {
         {LIBRARY_NONE, 0, "and a vector loop can't make a call for each element"},
-        
+
         {LIBRARY_MATH, REMEDY_BIT(VECTOR_LIBRARY) | REMEDY_BIT(NO_ERRNO) | REMEDY_BIT(FAST_MATH),
          "for one number at a time; vector forms need a library such as libmvec"},
         {LIBRARY_EXTREME, REMEDY_BIT(FINITE), "whose rules for NaN no instruction here follows"},
@@ -120,7 +121,8 @@ static const char *tested_by(const LoopEvidence *evidence, const IterationExit *
     const RegisterVariable *variable;
     for (uint32_t i = 0, named = (uint32_t)names.count;
          !named && (variable = strata_listing_variable(evidence->listing, test->line, i)); i++)
-        if (variable->is_preferred && !variable->is_in_address) name_set_add(&names, str_of(variable->name));
+        if (variable->is_preferred && !variable->is_in_address)
+            name_set_add(&names, str_of(variable->name));
     return name_set_text(&names, "and", "a value that it computes", evidence->arena);
 }
 

@@ -38,7 +38,8 @@ uint32_t evidence_next_line(const LoopEvidence *evidence, uint32_t line) {
 /* Leaves out a piece's bytes, and the private members of the C++ library. */
 static Str name_as_in_source(Str name) {
     static const char *const endings[] = {" (bytes", "._M_", "->_M_", ".__", "->__"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) name = str_take(name, str_find(name, str_of(endings[i])));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        name = str_take(name, str_find(name, str_of(endings[i])));
     return name;
 }
 

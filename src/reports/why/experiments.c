@@ -97,7 +97,9 @@ static void count_elements(const ExplainedLoop *loop, const Iteration *iteration
     const Listing *listing = iteration->listing;
     double ratio = pace_ratio(iteration_pace(iteration), loop->pace);
     *before = loop->elements;
-    *after = listing->loops.items[iteration->loop].summary->scalable ? 0 : loop_elements(listing, iteration->loop);
+    *after = listing->loops.items[iteration->loop].summary->scalable
+                 ? 0
+                 : loop_elements(listing, iteration->loop);
     if (ratio > 0 && *before > 0) *after = *before * ratio;
     else if (ratio > 0) *before = *after / ratio;
     else if (loop->pace.least) *after = 0;
@@ -244,7 +246,8 @@ static void choose_all_remedies(strata_why *why) {
     SourceFiles sources = {0};
     for (size_t i = 0; i < why->loops.count && !why->arena.failed; i++) {
         ExplainedLoop *loop = &why->loops.items[i];
-        if (loop->causes.count && loop->listing->compiler && loop->public.file && loop->public.identity)
+        if (loop->causes.count && loop->listing->compiler && loop->public.file &&
+            loop->public.identity)
             choose_remedies(loop, &sources, &why->arena);
     }
     why->arena.failed |= sources.arena.failed;
@@ -255,7 +258,7 @@ bool run_experiments(strata_why *why, strata_input *input, const Task *task, Err
     Experimenter experimenter = {why, input, task, .lock = PTHREAD_MUTEX_INITIALIZER};
     copy_sized_struct(&experimenter.inner_task, sizeof(Task), task);
     experimenter.inner_task = (Task){sizeof(Task), .cancel = experimenter.inner_task.cancel};
-        choose_all_remedies(why);
+    choose_all_remedies(why);
     do {
         if (!plan_round(&experimenter)) error_set_no_memory(&experimenter.error);
         else parallel_for(experimenter.groups.count, parallel_core_count(), run_job, &experimenter);

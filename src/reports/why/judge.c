@@ -32,11 +32,13 @@ static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_re
     Iteration iteration;
     CarriedValues carried = {0};
     bool has_scalar_sum = false;
-    bool whole = iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
+    bool whole =
+        iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
     for (size_t i = 0; i < carried.count; i++)
         has_scalar_sum |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
                           carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
-    judgement->outcome = has_scalar_sum || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
+    judgement->outcome =
+        has_scalar_sum || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
     judgement->has_own_vectors = was_refused && !has_scalar_sum && moves_only_vectors(&iteration);
     array_deinit(&carried);
     iteration_deinit(&iteration);

@@ -9,7 +9,7 @@ typedef struct {
     strata_outcome outcome;
     const SourceLoop *loop; /* NULL if no machine loop is left */
     uint32_t vector_bits;
-        bool scalable;
+    bool scalable;
     /* The vectoriser refused it, but all its data is in vectors already, as with intrinsics. */
     bool has_own_vectors;
     const char *remark; /* the listing's, or NULL */

@@ -8,6 +8,8 @@ enum { LEGAL = 1 << 0, DEPENDENT = 1 << 1, CAUTIOUS = 1 << 2, NOT_AFFINE = 1 << 
 #define ADDRESSES (CAUSE_BIT(STRIDE) | CAUSE_BIT(ALIASING) | CAUSE_BIT(DEPENDENCE))
 #define COSTS (CAUSE_BIT(STRIDE) | CAUSE_BIT(INSTRUCTION) | CAUSE_BIT(BRANCHES))
 
+#define MAY_OVERLAP "What it writes may overlap other memory that it uses."
+
 typedef struct {
     const char *phrases; /* separated by | */
     strata_cause_kind stated;
@@ -32,12 +34,12 @@ static const MessageMeaning meanings[] = {
      "It writes an array that it also uses elsewhere, and the compiler can't show that iterations "
      "keep out of each other's way."},
     {"would need a runtime alias check", STRATA_CAUSE_ALIASING, CAUSE_BIT(DEPENDENCE), CAUTIOUS,
-     "What it writes may overlap other memory that it uses."},
-    {"versioning for alias|possible alias|alias run-time tests|runtime alias check|"
+     MAY_OVERLAP},
+    {"possible alias involving gather", STRATA_CAUSE_ALIASING, ADDRESSES, NOT_AFFINE, MAY_OVERLAP},
+    {"versioning for alias|alias run-time tests|runtime alias check|"
      "can't determine dependence|cannot check memory dependencies|reorder memory operations|"
      "too many memory checks|cannot identify array bounds",
-     STRATA_CAUSE_ALIASING, CAUSE_BIT(DEPENDENCE), 0,
-     "What it writes may overlap other memory that it uses."},
+     STRATA_CAUSE_ALIASING, CAUSE_BIT(DEPENDENCE), 0, MAY_OVERLAP},
     {"reorder floating-point|unsafe FP support|in-order double reduction|in-order unchained",
      STRATA_CAUSE_FLOAT_ORDER, 0, 0,
      "Vectors would do its floating-point operations in another order or manner, which rounds "
@@ -61,10 +63,9 @@ static const MessageMeaning meanings[] = {
      .suspects = EXITS | CAUSE_BIT(BRANCHES)},
     {"clobbers memory|function calls or data references|dr in a call|call instruction|library call",
      .suspects = CAUSE_BIT(VOLATILE)},
-    {"is not affine", .suspects = ADDRESSES, NOT_AFFINE},
-    {"data ref analysis failed|not suitable for gather|not suitable for scatter|complicated access "
-     "pattern",
-     .suspects = ADDRESSES},
+    {"is not affine|not suitable for gather|not suitable for scatter", .suspects = ADDRESSES,
+     NOT_AFFINE},
+    {"data ref analysis failed|complicated access pattern", .suspects = ADDRESSES},
     {"not suitable for strided|single-element interleaving|unsupported grouped|load permutation|"
      "peeling for gaps|size of the group of accesses",
      STRATA_CAUSE_STRIDE, 0, 0,
@@ -130,7 +131,8 @@ MessageReading read_messages(const Listing *listing, const SourceLoop *loop) {
             reading.has_words = true;
             reading.tests_for_overlap |= str_contains(str_of(note->text), "of possible aliasing");
             reading.found_it_legal |= note->kind == STRATA_NOTE_PASSED;
-            reading.claims_success |= str_starts_with(str_of(note->text), "loop vectorized");
+            reading.claims_success |=
+                note->kind == STRATA_NOTE_PASSED && str_contains(str_of(note->text), "vectorized");
             if (note->kind != STRATA_NOTE_PASSED) read_message(&reading, str_of(note->text));
         }
     }

@@ -21,7 +21,7 @@ typedef struct {
     bool rejects_access;      /* what gcc can't vectorise is a load or a store */
     bool tests_for_overlap;   /* gcc vectorised it behind such a test */
     bool claims_success;
-    bool is_cautious;         /* gcc's cost model for -O2 forbade it */
+    bool is_cautious; /* gcc's cost model for -O2 forbade it */
 } MessageReading;
 
 MessageReading read_messages(const Listing *listing, const SourceLoop *loop);

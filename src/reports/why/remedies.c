@@ -185,8 +185,10 @@ static RemedySet remedies_for_causes(unsigned causes) {
 
 static const char *explain_untried(const ExplainedLoop *loop) {
     const unsigned causes = CAUSE_BIT(ALIASING) | CAUSE_BIT(DEPENDENCE);
-    const unsigned beyond_pragmas = CAUSE_BIT(CALL) | CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(UNKNOWN_COUNT);
-    if (!(loop->traits.causes & causes) || loop->traits.causes & beyond_pragmas || loop->listing->compiler->kind > COMPILER_CLANG)
+    const unsigned beyond_pragmas =
+        CAUSE_BIT(CALL) | CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(UNKNOWN_COUNT);
+    if (!(loop->traits.causes & causes) || loop->traits.causes & beyond_pragmas ||
+        loop->listing->compiler->kind > COMPILER_CLANG)
         return NULL;
     if (loop->traits.has_dependence)
         return "Forcing it with a pragma. Its iterations depend on each other, or may, so that "

@@ -1,7 +1,6 @@
 /* Finds the places in a loop's source where a pragma or a `restrict` would go. A wrong place does
  * no harm: the copy then fails to compile, or the loop stays as it was. */
 #include "base/path.h"
-#include "listing/compiler.h"
 #include "names/brackets.h"
 #include "reports/why/why.h"
 
@@ -103,10 +102,8 @@ void find_source_edits(ExplainedLoop *loop, SourceFiles *sources) {
     for (const char *const *name = loop->traits.pointers;
          name && *name && choice->restrict_count < MAX_RESTRICTED; name++) {
         strata_insertion *place = &choice->restricts[choice->restrict_count];
-        /* clang accepts a restricted `this`, but makes no use of it. */
-        bool is_this = strcmp(*name, "this") == 0 && loop->listing->compiler->kind == COMPILER_GCC;
-        if (is_this ? find_this(sources, &choice->pragma, place)
-                    : find_parameter(sources, &choice->pragma, *name, place))
+        if (strcmp(*name, "this") == 0 ? find_this(sources, &choice->pragma, place)
+                                       : find_parameter(sources, &choice->pragma, *name, place))
             choice->restricted[choice->restrict_count++] = *name;
     }
 }

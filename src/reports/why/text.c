@@ -188,6 +188,7 @@ static bool also_works(const Experiment *experiment) {
 
 static bool is_not_enough(const Experiment *experiment) {
     return !experiment->public.is_smallest && !is_larger_success(&experiment->public) &&
+           experiment->public.outcome != STRATA_OUTCOME_FAILED &&
            (is_single(experiment) || experiment->public.outcome == STRATA_OUTCOME_LIBRARY_CALL);
 }
 
@@ -242,7 +243,8 @@ static void put_loop(WhyPage *page, const ExplainedLoop *loop, size_t copies) {
             buffer_puts(&page->text, ", only to move data");
         if (public->outcome == STRATA_OUTCOME_PARTLY)
             buffer_puts(&page->text, "; but some of its work goes one iteration at a time");
-        if (loop->has_own_vectors) buffer_puts(&page->text, "; each iteration fills them, so it needs no vectoriser");
+        if (loop->has_own_vectors)
+            buffer_puts(&page->text, "; each iteration fills them, so it needs no vectoriser");
         put_paragraph(page, "uses", NULL);
     }
     put_sentence(page, "compiler", NULL, public->remark);

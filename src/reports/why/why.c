@@ -138,7 +138,6 @@ static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *
         return;
     }
     find_causes(loop, arena);
-    
 }
 
 /* As the source has them. */
@@ -217,7 +216,7 @@ static bool explain(strata_why *why, strata_input *input, const strata_why_optio
         why->compiler = arena_text(&why->arena, path_name(str_of(listing->compiler->name)));
     SourceLoops loops;
     SourceLoopList chosen = {0};
-    
+
     why->arena.failed |=
         !source_loops_init(&loops, listing) || !choose_loops(why, &loops, &target, &chosen);
     for (size_t i = 0; i < chosen.count && !why->arena.failed; i++)
@@ -225,11 +224,11 @@ static bool explain(strata_why *why, strata_input *input, const strata_why_optio
     array_sort(&why->loops, by_place);
     if (chosen.count == 0) note_no_loops(why, listing);
     note_limits(why, input, listing);
-    
+
     bool done = why->arena.failed ||
                 (explain_calls(why, input, task, error) &&
                  (options->omit_experiments || run_experiments(why, input, task, error)));
-    
+
     array_deinit(&chosen);
     source_loops_deinit(&loops);
     strata_listing_destroy(listing);
