@@ -2,41 +2,15 @@
 #include "analysis/iteration/iteration.h"
 
 #include "analysis/graph.h"
+#include "analysis/iteration/mnemonics.h"
 #include "analysis/summary.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/patterns.h"
 #include "isa/decode/computation.h"
 
 /* Each block has a copy of the registers, and some questions compare every pair of accesses. */
 #define MAX_BLOCKS 512
 #define MAX_INSTRUCTIONS 4000
-
-#define FUSED "vfmadd* vfmsub* vfnmadd* vfnmsub* fmadd* fmsub* fnmadd* fnmsub* fmla fmls vfma.f*"
-#define SETS_FLAGS_ON_X86                                                                        \
-    "cmp* test* bt* comis* ucomis* vcomis* vucomis* add* sub* inc* dec* neg* and* or* xor* sh* " \
-    "sa*"
-#define SETS_FLAGS_ON_ARM "cmp* cmn* ccm* tst* fcmp* fccmp* vcmp* adds* subs* ands* negs"
-
-/* The first row that matches counts. */
-static const struct {
-    NodeKind kind;
-    const char *mnemonics;
-} operations[] = {
-    {NODE_FLOAT_ADD, "addss addsd subss subsd vaddss vaddsd vsubss vsubsd fadd* fsub* "
-                     "vadd.f* vsub.f*"},
-    {NODE_FLOAT_MULTIPLY, "mulss mulsd vmulss vmulsd fmul* vmul.f*"},
-    {NODE_FLOAT_COMPARE, "mins* maxs* vmins* vmaxs* comis* ucomis* vcomis* vucomis* fmin* fmax* "
-                         "fcmp* flt.* fle.* fgt.* fge.*"},
-    {NODE_CHOICE, "mov* vmov* fmov fmv* cmov* csel fcsel cvtss2sd cvtsd2ss vcvtss2sd vcvtsd2ss "
-                  "fcvt cdqe cltq sxt* uxt* sext* zext* blendv* vblendv*"},
-    {NODE_DIVIDE, "div divb divw divl divq divu* idiv* sdiv udiv rem*"},
-    {NODE_ADD, "add* sub* adc* sbb* inc* dec* lea* cinc csinc"},
-    {NODE_MULTIPLY, "imul* mul*"},
-    {NODE_SHIFT, "shl* shr* sal* sar* rol* ror* lsl lsr asr sll* srl* sra* crc32*"},
-    {NODE_XOR, "xor* eor"},
-    {NODE_MASK, "and* or*"},
-};
 
 typedef struct {
     NodeSum values[HOLDER_COUNT];
@@ -58,40 +32,6 @@ typedef struct {
     bool has_frame;
     bool failed;
 } LoopRunner;
-
-static NodeSum sum_of_node(uint32_t node) {
-    return (NodeSum){{{node, 1}}, .count = 1};
-}
-
-static int64_t multiply_add(int64_t sum, int64_t value, int64_t factor) {
-    return (int64_t)((uint64_t)sum + (uint64_t)value * (uint64_t)factor);
-}
-
-/* False if there is no room for the terms. */
-static bool sum_add(NodeSum *sum, const NodeSum *other, int64_t factor) {
-    sum->offset = multiply_add(sum->offset, other->offset, factor);
-    for (const NodeTerm *term = other->terms; term < other->terms + other->count; term++) {
-        uint32_t at = 0;
-        while (at < sum->count && sum->terms[at].node < term->node) at++;
-        if (at == sum->count || sum->terms[at].node != term->node) {
-            if (sum->count == MOST_TERMS) return false;
-            memmove(sum->terms + at + 1, sum->terms + at, (sum->count++ - at) * sizeof *term);
-            sum->terms[at] = (NodeTerm){term->node, 0};
-        }
-        sum->terms[at].factor = multiply_add(sum->terms[at].factor, term->factor, factor);
-        if (!sum->terms[at].factor)
-            memmove(sum->terms + at, sum->terms + at + 1, (--sum->count - at) * sizeof *term);
-    }
-    return true;
-}
-
-bool sums_have_same_terms(const NodeSum *first, const NodeSum *second) {
-    bool is_same = first->count == second->count;
-    for (uint32_t i = 0; is_same && i < first->count; i++)
-        is_same = first->terms[i].node == second->terms[i].node &&
-                  first->terms[i].factor == second->terms[i].factor;
-    return is_same;
-}
 
 /* Node 0, which is no register, stands in when memory runs out. */
 static uint32_t add_node(LoopRunner *runner, NodeKind kind, uint32_t line) {
@@ -172,28 +112,6 @@ static NodeSum address_of(LoopRunner *runner, const HolderFile *file,
     return sum;
 }
 
-static NodeKind kind_of(const Line *line, Str mnemonic) {
-    if (line->flags & LINE_CALLS) return NODE_CALL;
-    for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        NodeKind kind = operations[i].kind;
-        if (!word_matches(mnemonic, operations[i].mnemonics)) continue;
-        /* `addps` starts like `add`, and `fadd` may be packed. */
-        bool suits = kind >= NODE_FLOAT_ADD
-                         ? line->simd != STRATA_SIMD_PACKED || str_is(mnemonic, "fadda")
-                         : kind == NODE_CHOICE || line->simd == STRATA_SIMD_NONE;
-        return suits ? kind : NODE_OTHER;
-    }
-    return NODE_OTHER;
-}
-
-/* The operand that a scalar fused multiply-add adds, or NO_OPERAND. */
-static unsigned addend_of(const Line *line, const DecodedInstruction *decoded) {
-    Str mnemonic = decoded->mnemonic;
-    if (line->simd == STRATA_SIMD_PACKED || !word_matches(mnemonic, FUSED)) return NO_OPERAND;
-    if (decoded->operand_count == 4) return 3;
-    return str_contains(mnemonic, "213") ? 2 : str_contains(mnemonic, "132") ? 1 : 0;
-}
-
 /* Gives the newest node what is read from the operand `only`, or from all but `except`. */
 static void add_operands(LoopRunner *runner, const HolderFile *file,
                          const RunningInstruction *running, unsigned only, unsigned except) {
@@ -216,11 +134,13 @@ static void add_operands(LoopRunner *runner, const HolderFile *file,
 static uint32_t add_result(LoopRunner *runner, const HolderFile *file,
                            const RunningInstruction *running) {
     const Line *line = &runner->iteration->listing->lines.items[running->line];
-    unsigned addend = addend_of(line, &running->decoded);
+    unsigned addend = fused_addend(line, &running->decoded);
     NodeKind kind =
-        addend == NO_OPERAND ? kind_of(line, running->decoded.mnemonic) : NODE_FLOAT_MULTIPLY;
+        addend == NO_OPERAND ? node_kind_of(line, running->decoded.mnemonic) : NODE_FLOAT_MULTIPLY;
     uint32_t node = add_node(runner, kind, running->line);
     add_operands(runner, file, running, NO_OPERAND, addend);
+    if (file->flags != STRATA_NONE && instruction_reads_flags(running->decoded.mnemonic))
+        add_inputs(runner, &(NodeSum){{{file->flags, 1}}, .count = 1});
     if (addend == NO_OPERAND) return node;
     NodeSum product = sum_of_node(node);
     node = add_node(runner, NODE_FLOAT_ADD, running->line);
@@ -354,12 +274,9 @@ static void run_instruction(LoopRunner *runner, HolderFile *file, uint32_t index
     if (memory && memory->access) run_access(runner, file, &running, memory);
     else running.result = add_result(runner, file, &running);
     write_registers(runner, file, &running);
-    const char *setters = syntax_is_x86(listing->syntax) ? SETS_FLAGS_ON_X86 : SETS_FLAGS_ON_ARM;
-    bool sets_flags = word_matches(running.decoded.mnemonic, setters) &&
-                      (!line->simd || runner->failed ||
-                       iteration->nodes.items[running.result].kind == NODE_FLOAT_COMPARE);
     /* Some branches test registers themselves. */
-    if (sets_flags || (line->target != STRATA_NONE && running.decoded.use_count))
+    if (instruction_sets_flags(listing->syntax, line, running.decoded.mnemonic) ||
+        (line->target != STRATA_NONE && running.decoded.use_count))
         file->flags = running.result;
 }
 

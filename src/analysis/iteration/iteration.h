@@ -2,22 +2,11 @@
  * each of them changes from one iteration to the next. */
 #pragma once
 
+#include "analysis/iteration/sum.h"
 #include "listing/decode.h"
 
 /* A value is held in a register or in a slot of the stack. Slots are numbered after registers. */
-enum { MOST_TERMS = 4, MOST_SLOTS = 40, HOLDER_COUNT = FAMILY_LIMIT + MOST_SLOTS };
-
-typedef struct {
-    uint32_t node;
-    int64_t factor;
-} NodeTerm;
-
-/* A value: a constant, and multiples of nodes, which are sorted. */
-typedef struct {
-    NodeTerm terms[MOST_TERMS];
-    uint32_t count;
-    int64_t offset;
-} NodeSum;
+enum { MOST_SLOTS = 40, HOLDER_COUNT = FAMILY_LIMIT + MOST_SLOTS };
 
 /* What makes a node. Sums, copies and constant multiples of integers need none. */
 typedef enum {
@@ -92,8 +81,6 @@ void iteration_deinit(Iteration *iteration);
 
 /* Sets `step` for VARIES_BY_STEP. */
 Variation iteration_variation(const Iteration *iteration, const NodeSum *sum, int64_t *step);
-/* Whether two values differ only by a constant. */
-bool sums_have_same_terms(const NodeSum *first, const NodeSum *second);
 
 static inline const NodeTerm *node_inputs(const Iteration *iteration, const IterationNode *node) {
     return node->input_count ? &iteration->inputs.items[node->first_input] : NULL;

@@ -1,5 +1,6 @@
 /* The causes that lie in what a loop does, and in where it goes: calls, exits and branches. */
 #include "analysis/graph.h"
+#include "base/patterns.h"
 #include "names/short.h"
 #include "reports/why/evidence.h"
 #include "reports/why/library.h"
@@ -8,6 +9,8 @@
 #define MAX_BLOCKS_TO_FAILURE 3
 /* How far back from a test to look for the memory that it depends on. */
 #define MAX_STEPS_TO_SOURCE 4
+
+#define ATOMIC_MNEMONICS "lock ldxr* ldaxr* ldrex* ldar* ldadd* swp* cas* amo* lr.* mfence dmb"
 
 static const char *callee_at(const Listing *listing, uint32_t line) {
     uint32_t callee = listing->lines.items[line].callee;
@@ -80,6 +83,17 @@ void explain_errno(LoopEvidence *evidence) {
                      root);
     if (others && evidence->listing->compiler)
         evidence_say(evidence, "%s may set `errno`, which vector forms don't.", others);
+}
+
+void explain_volatile(LoopEvidence *evidence) {
+    const Listing *listing = evidence->listing;
+    for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;) {
+        Str mnemonic = listing_split_line(listing, &listing->lines.items[i], &(Str){0});
+        if (!word_matches(mnemonic, ATOMIC_MNEMONICS)) continue;
+        evidence_say(evidence, "It has an atomic operation%s, which must be done one at a time.",
+                     evidence_place(evidence, i));
+        return;
+    }
 }
 
 static Variation variation_of_exit(const Iteration *iteration, const IterationExit *exit) {

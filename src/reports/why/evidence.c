@@ -67,3 +67,36 @@ const char *name_set_text(const NameSet *names, const char *conjunction, const c
     buffer_deinit(&text);
     return kept ? kept : otherwise;
 }
+
+const IterationAccess *evidence_next_access(const LoopEvidence *evidence,
+                                            const IterationAccess *access) {
+    const Iteration *iteration = &evidence->iteration;
+    size_t index = access ? (size_t)(access - iteration->accesses.items) + 1 : 0;
+    return index < iteration->accesses.count ? &iteration->accesses.items[index] : NULL;
+}
+
+bool access_stores(const IterationAccess *access) {
+    return access->result != STRATA_NONE && !access->is_on_stack;
+}
+
+Variation access_variation(const LoopEvidence *evidence, const IterationAccess *access) {
+    return iteration_variation(&evidence->iteration, &access->address, &(int64_t){0});
+}
+
+Str access_text(const LoopEvidence *evidence, const IterationAccess *access) {
+    return str_of(evidence_access_text(evidence, access->line));
+}
+
+Str access_array(const LoopEvidence *evidence, const IterationAccess *access) {
+    Str text = access_text(evidence, access);
+    if (str_contains(text, " *)")) return (Str){0}; /* it is named only by its type */
+    if (str_contains(text, "[")) return str_take(text, str_find_char(text, '['));
+    if (access_variation(evidence, access) == VARIES_NEVER) return text;
+    return str_consume(&text, "*") ? text : str_take(text, str_find(text, STR("->")));
+}
+
+const char *evidence_quote(const LoopEvidence *evidence, Str name, const char *otherwise) {
+    NameSet names = {0};
+    name_set_add(&names, name);
+    return name_set_text(&names, "", otherwise, evidence->arena);
+}

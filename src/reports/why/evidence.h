@@ -25,14 +25,15 @@ typedef struct {
 typedef void CauseExplainer(LoopEvidence *evidence);
 
 /* In causes_flow.c. */
-CauseExplainer explain_call, explain_errno, explain_early_exit, explain_unknown_count,
-    explain_branches, explain_instruction;
-/* In causes_data.c. */
-CauseExplainer explain_volatile, explain_dependence, explain_float_order, explain_aliasing,
-    explain_stride;
-/* For the scalar version of a vectorised loop: says when it runs. */
-CauseExplainer explain_fallback;
-/* Fills in the traits that come from its accesses and carried values. */
+CauseExplainer explain_call, explain_errno, explain_volatile, explain_early_exit,
+    explain_unknown_count, explain_branches, explain_instruction;
+/* In causes_memory.c. */
+CauseExplainer explain_aliasing, explain_stride;
+/* In causes_dependence.c. The last is for the scalar loop of one that is vectorised. */
+CauseExplainer explain_dependence, explain_float_order, explain_fallback;
+/* Whether it writes an array that it also uses at another index. */
+bool iterations_share_memory(const LoopEvidence *evidence);
+/* In traits.c. */
 void find_data_traits(LoopEvidence *evidence);
 
 /* Starts another sentence. */
@@ -48,6 +49,19 @@ const char *evidence_access_text(const LoopEvidence *evidence, uint32_t line);
 const char *evidence_place(const LoopEvidence *evidence, uint32_t line);
 /* Steps through the loop's instructions, from STRATA_NONE to STRATA_NONE. */
 uint32_t evidence_next_line(const LoopEvidence *evidence, uint32_t line);
+/* Steps through its accesses, from NULL to NULL. */
+const IterationAccess *evidence_next_access(const LoopEvidence *evidence,
+                                            const IterationAccess *access);
+
+/* Whether it writes the program's memory; a spill does not. */
+bool access_stores(const IterationAccess *access);
+Variation access_variation(const LoopEvidence *evidence, const IterationAccess *access);
+/* As evidence_access_text, but empty for none. */
+Str access_text(const LoopEvidence *evidence, const IterationAccess *access);
+/* "s->rows" for s->rows[i].x, and "p" for *p; or empty. */
+Str access_array(const LoopEvidence *evidence, const IterationAccess *access);
+/* "`name`", or `otherwise` if it is empty. */
+const char *evidence_quote(const LoopEvidence *evidence, Str name, const char *otherwise);
 
 /* A few names, with no repeats. A zeroed one is empty. */
 typedef struct {

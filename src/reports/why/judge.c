@@ -25,21 +25,33 @@ static bool moves_only_vectors(const Iteration *iteration) {
     return moves_one;
 }
 
+/* LLVM may take a vector apart to call a function on each element. */
+static bool has_scalar_call(const Listing *listing, uint32_t loop) {
+    const Loop *whole = &listing->loops.items[loop];
+    for (uint32_t i = whole->first_line; i <= whole->last_line; i++) {
+        uint32_t callee = listing->lines.items[i].callee;
+        if (callee != STRATA_NONE && listing_loop_at(listing, i) == loop &&
+            library_kind(listing->callees.items[callee]) != LIBRARY_NONE)
+            return true;
+    }
+    return false;
+}
+
 /* Looks for scalar work in a vector loop. gcc may load and multiply whole vectors, and then add
  * their elements up one by one. */
 static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_refused,
                               LoopJudgement *judgement) {
     Iteration iteration;
     CarriedValues carried = {0};
-    bool has_scalar_sum = false;
+    bool has_scalar_work = has_scalar_call(listing, loop);
     bool whole =
         iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
     for (size_t i = 0; i < carried.count; i++)
-        has_scalar_sum |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
-                          carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
+        has_scalar_work |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
+                           carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
     judgement->outcome =
-        has_scalar_sum || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
-    judgement->has_own_vectors = was_refused && !has_scalar_sum && moves_only_vectors(&iteration);
+        has_scalar_work || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
+    judgement->has_own_vectors = was_refused && !has_scalar_work && moves_only_vectors(&iteration);
     array_deinit(&carried);
     iteration_deinit(&iteration);
     return whole;
