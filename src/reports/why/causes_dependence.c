@@ -101,7 +101,7 @@ void explain_fallback(LoopEvidence *evidence) {
     AccessOverlap overlap = find_worst_overlap(evidence);
     if (overlap.kind == OVERLAP_UNKNOWN)
         evidence_say(evidence,
-                     "It writes %s and uses it at another index too. Where the two may be close, a "
+                     "It writes %s and uses it at another index too. If the two are close, a "
                      "scalar version runs instead.",
                      evidence_quote(evidence, access_array(evidence, overlap.store), "an array"));
     else if (evidence->messages.tests_for_overlap)
