@@ -1,12 +1,9 @@
 /* Opening a binary, and loading each of its parts when it is first needed. */
 #include "inputs/binary/internal.h"
 
-#include "base/hash.h"
 #include "base/parallel.h"
 #include "names/address_names.h"
 #include "symbolize/details.h"
-
-#define LABELS_PER_BATCH 64
 
 static void watch_debug_file(void *watch, const char *path) {
     watch_file(watch, path);
@@ -49,7 +46,7 @@ void binary_destroy(Binary *binary) {
     if (!binary) return;
     array_deinit(&binary->inlinings);
     pthread_mutex_destroy(&binary->inlinings_lock);
-    map_deinit(&binary->labels);
+    free(binary->own_labels);
     str_map_deinit(&binary->functions_by_name);
     strata_error_clear(&binary->llvm_failure);
     llvm_deinit(&binary->llvm);
@@ -246,71 +243,10 @@ bool binary_gather_inferred(Binary *binary, BinaryFunctions *functions) {
     return whole;
 }
 
-/* An object that keeps its local labels has a great many, and each name and each place in the map
- * is a cache miss. Taking a batch through one step at a time lets those overlap. */
-static void index_labels(Binary *binary) {
-    ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
-    module_symbol_tables(binary->module, tables);
-    SymbolIterator symbols = {.table = &tables[0]};
-    for (size_t count = LABELS_PER_BATCH; count == LABELS_PER_BATCH;) {
-        const char *names[LABELS_PER_BATCH];
-        uint64_t addresses[LABELS_PER_BATCH], keys[LABELS_PER_BATCH];
-        count = 0;
-        for (const ObjectSymbol *symbol;
-             count < LABELS_PER_BATCH && (symbol = symbol_next(&symbols));) {
-            if (!symbol->section || !symbol->section->is_code) continue;
-            __builtin_prefetch(symbol->name);
-            names[count] = symbol->name;
-            addresses[count++] = symbol->address;
-        }
-        for (size_t i = 0; i < count; i++) keys[i] = hash_str(str_of(names[i]));
-        for (size_t i = 0; i < count; i++) {
-            MapValue *address = map_insert(&binary->labels, keys[i], NULL);
-            if (address) address->number = addresses[i];
-            else binary->has_gaps = true;
-        }
-    }
-}
-
-static const MapValue *address_of_label(Binary *binary, Str label) {
-    if (once_begin(&binary->labels_once)) {
-        index_labels(binary);
-        once_end(&binary->labels_once);
-    }
-    return map_find(&binary->labels, hash_str(label));
-}
-
-static bool declares_noreturn(void *context, Str function, Str callee) {
-    Binary *binary = context;
-    const MapValue *address = address_of_label(binary, function);
-    return address && module_declares_noreturn(binary->module, address->number, callee);
-}
-
-static size_t frames_at_label(void *context, Str function, Str label, strata_frame *frames,
-                              size_t capacity) {
-    (void)function;
-    Binary *binary = context;
-    const MapValue *address = address_of_label(binary, label);
-    if (!address) return 0;
-    Place place = module_find_place(binary->module, address->number);
-    if (!place_is_named(&place)) return 0;
-    size_t depth = module_frames(binary->module, &place, address->number, frames, capacity);
-    return MIN(depth, capacity);
-}
-
-static void add_origin(void *context, Str label, Listing *listing, uint32_t line) {
-    const MapValue *address = address_of_label(context, label);
-    if (address) binary_add_origin(context, listing, line, address->number);
-}
-
 void binary_add_origin(Binary *binary, Listing *listing, uint32_t line, uint64_t address) {
     if (listing->wants_origins && module_has_debug_info(binary->module))
         listing_add_origin(listing, (CodeOrigin){line, address, binary->module}, module_hold,
                            module_release);
-}
-
-InlineSource binary_inline_source(Binary *binary) {
-    return (InlineSource){frames_at_label, declares_noreturn, add_origin, binary};
 }
 
 const Platform *binary_platform(const Binary *binary) {

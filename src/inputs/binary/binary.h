@@ -67,6 +67,10 @@ const Platform *binary_platform(const Binary *binary);
 /* Answers questions about the labels of assembly text. `binary` must be that text, assembled with
  * its local labels kept. */
 InlineSource binary_inline_source(Binary *binary);
+/* The index that it answers from, as bytes to be saved. They are empty if memory ran out. */
+Str binary_label_index(Binary *binary);
+/* Gives a new binary the index that was saved of the same object. The bytes must outlive it. */
+void binary_use_label_index(Binary *binary, Str index);
 /* The functions above fail when memory runs out, but an InlineSource can't: ask this after it. */
 bool binary_ran_out_of_memory(const Binary *binary);
 

@@ -60,7 +60,8 @@ struct Binary {
     StrMap functions_by_name;
 
     Once labels_once;
-    Map labels; /* the hash of each symbol in code, to its address */
+    Str labels;       /* the address of each symbol in code: see labels.c */
+    char *own_labels; /* their storage, unless they were saved earlier */
 
     pthread_mutex_t inlinings_lock;
     bool has_inlinings;

@@ -142,6 +142,10 @@ static bool tabulate(Compilation *compilation, Error *error) {
                                 : NULL;
     bool done = (object || !has_object) &&
                 tabulate_functions(build, assembly, object, &parts[PART_FUNCTIONS], error);
+    if (done && object) {
+        buffer_str(&parts[PART_LABELS], binary_label_index(object));
+        parts[PART_LABELS].failed |= binary_ran_out_of_memory(object);
+    }
     if (object) binary_destroy(object);
     assembly_destroy(assembly);
     return done;

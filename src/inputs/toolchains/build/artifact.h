@@ -25,6 +25,7 @@ typedef enum {
     PART_FUNCTIONS, /* a table of those in the assembly */
     PART_LINES,     /* Mono's debug file */
     PART_OBJECT,
+    PART_LABELS, /* the object's index of them */
     PART_REMARKS,
     PART_COUNT,
 } ArtifactPart;

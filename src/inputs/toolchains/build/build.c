@@ -224,8 +224,10 @@ bool build_object(Build *build, Product product, Binary **object, Error *error) 
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
     Str bytes = artifact->parts[PART_OBJECT];
-    if (bytes.size && !kept->binary && !memory_object_init(kept, bytes, build->unit->name, error))
-        return false;
+    if (bytes.size && !kept->binary) {
+        if (!memory_object_init(kept, bytes, build->unit->name, error)) return false;
+        binary_use_label_index(kept->binary, artifact->parts[PART_LABELS]);
+    }
     *object = kept->binary;
     return true;
 }
