@@ -70,7 +70,7 @@ static Listing *view_machine_code(void *context, Error *error) {
     const ViewCall *call = context;
     ViewOptions options = *call->options;
     options.view = STRATA_VIEW_MACHINE;
-    options.omissions |= STRATA_OMIT_VARIABLES;
+    options.omissions |= STRATA_OMIT_VARIABLES | STRATA_OMIT_BUILT_OBJECTS;
     if (strata_input_lacks_view(call->input, &options)) return NULL;
     Task quiet;
     copy_sized_struct(&quiet, sizeof quiet, call->task);

@@ -32,9 +32,7 @@ static uint32_t find_remarked_loop(const RemarkQuery *query, const HotLoop *hot,
     const Loop *ran = &hot->listing->loops.items[hot->number];
     uint32_t line = code_match_fresh_line(&query->match, ran->header);
     uint32_t loop = line == STRATA_NONE ? STRATA_NONE : listing_loop_at(fresh->listing, line);
-    if (loop == STRATA_NONE || loop_next_remark(fresh->listing, loop, NULL) ||
-        ran->role == STRATA_ROLE_PLAIN)
-        return loop;
+    if (loop == STRATA_NONE || ran->role == STRATA_ROLE_PLAIN) return loop;
     return fresh->all.items[fresh->of_loop[loop]].main;
 }
 
@@ -54,10 +52,11 @@ static void take_verdict(RemarkQuery *query, HotLoop *hot, const SourceLoops *fr
                            ? arena_printf(arena, "%s%s%s", loop->remark, between, note->text)
                            : arena_text(arena, str_of(note->text));
     }
-    if (!loop->remark && hot->is_innermost)
-        loop->remark = has_verdicts(listing)
-                           ? "the vectoriser said nothing of this loop"
-                           : "the vectoriser said nothing of this function; it is off below -O2";
+    if (loop->remark) return;
+    if (!hot->is_innermost) loop->remark = "no verdict: it has loops inside it";
+    else if (has_verdicts(listing))
+        loop->remark = "the vectoriser said nothing that is known to be of this loop";
+    else loop->remark = "the vectoriser said nothing of this function; it is off below -O2";
 }
 
 static const Position *find_source_in_state(const Listing *listing, strata_source_state state) {
