@@ -71,9 +71,10 @@ static bool is_known_by(const LoopCopies *copies, uint32_t loop, const Remark *r
     const Listing *listing = loops->listing;
     const Position *place = place_of(copies, remark);
     for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);) {
-        if (!remark->facts.is_reason && !own_line_decides(&own) &&
-            loops->graph.blocks[own.block].first_line != listing->loops.items[loop].header)
-            continue;
+        bool is_at_top =
+            remark->facts.claim != CLAIM_VECTORIZED &&
+            loops->graph.blocks[own.block].first_line == listing->loops.items[loop].header;
+        if (!remark->facts.is_reason && !own_line_decides(&own) && !is_at_top) continue;
         for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;
              at = listing->positions.items[at].caller)
             if (positions_agree(&listing->positions.items[at], place) &&
@@ -127,11 +128,31 @@ static uint32_t loop_meant(const LoopCopies *copies, uint32_t scope, const Remar
     return is_too_deep || (is_setup && outer != STRATA_NONE) ? outer : scope;
 }
 
+/* A macro may have a loop in it, so a verdict at its name is about the loop around it only if the
+ * code shows that. */
+static void find_copies_of_macro(LoopCopies *copies, const Remark *remark,
+                                 const LoopStatement *macro) {
+    ScopeTree *tree = copies->loops->scopes;
+    uint32_t only =
+        remark->facts.has_callers ? scope_of_position(tree, remark->note.position) : STRATA_NONE;
+    for (uint32_t i = 0; i < tree->all.count; i++)
+        if ((only == STRATA_NONE || i == only) &&
+            scope_is_of(tree, i, macro, place_of(copies, remark)) &&
+            first_loop_of_scope(copies->loops, i) != STRATA_NONE)
+            add_copy(copies, i);
+    if (!copies->all.count) find_copies_by_code(copies, remark, false);
+}
+
 void loop_copies_find(LoopCopies *copies, const Remark *remark) {
     ScopeTree *tree = copies->loops->scopes;
     const Position *place = place_of(copies, remark);
     copies->all.count = 0;
     if (!place || place->line == 0) return;
+    const LoopStatement *macro = scope_call_at(tree, place);
+    if (macro) {
+        find_copies_of_macro(copies, remark, macro);
+        return;
+    }
     const LoopStatement *statement = scope_loop_statement_at(tree, place);
     if (!statement || (!statement_head_holds(statement, place->line, place->column) &&
                        source_place(place->line, place->column) != statement->start))

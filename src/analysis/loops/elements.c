@@ -13,6 +13,8 @@ typedef struct {
     uint32_t position;
     bool is_store, is_vector;
     uint32_t count, bytes;
+    Register base;
+    bool has_several_bases; /* gcc may give the loads of one expression one position */
 } AccessStream;
 
 typedef struct {
@@ -98,6 +100,7 @@ static void add_access(ElementCounter *counter, AccessStream access) {
         AccessStream *stream = &counter->streams[i];
         if (stream->position != access.position || stream->is_store != access.is_store) continue;
         stream->is_vector |= access.is_vector;
+        stream->has_several_bases |= stream->base != access.base;
         stream->count++;
         stream->bytes += access.bytes;
         return;
@@ -122,12 +125,11 @@ static void find_streams(ElementCounter *counter) {
             !is_made_once(counter, line->position))
             continue;
         uint32_t bytes = memory->size ? memory->size : line->vector_bits / 8U;
-        add_access(counter,
-                   (AccessStream){line->position, memory->access & ACCESS_WRITE,
-                                  line->simd != STRATA_SIMD_NONE &&
-                                      line->simd != STRATA_SIMD_SCALAR &&
-                                      loop_is_vector(&counter->listing->loops.items[counter->loop]),
-                                  1, bytes});
+        bool is_vector =
+            line->vector_bits || (line->simd == STRATA_SIMD_INFRASTRUCTURE &&
+                                  loop_is_vector(&counter->listing->loops.items[counter->loop]));
+        add_access(counter, (AccessStream){line->position, memory->access & ACCESS_WRITE, is_vector,
+                                           1, bytes, .base = memory->base});
     }
 }
 
@@ -162,7 +164,7 @@ static uint32_t bytes_in_group(const ElementCounter *counter, uint32_t index, co
 }
 
 /* The size of a stream's access in the function's scalar code, or 0 if it has none. x86 folds a
- * load into the instruction that uses it, so for a load its line is enough. */
+ * load into the instruction that uses it, so the line is enough if all on it have one size. */
 static uint32_t scalar_size(const ElementCounter *counter, const AccessStream *stream) {
     const Listing *listing = counter->listing;
     const Position *wanted = &listing->positions.items[stream->position];
@@ -185,7 +187,7 @@ static uint32_t scalar_size(const ElementCounter *counter, const AccessStream *s
         least = least ? MIN(least, size) : size;
         most = MAX(most, size);
     }
-    return least_exact ? least_exact : !stream->is_store && least == most ? least : 0;
+    return least_exact ? least_exact : least == most ? least : 0;
 }
 
 static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
@@ -202,7 +204,9 @@ static uint32_t count_by(const ElementCounter *counter, bool is_store, uint32_t 
     uint32_t elements = 0;
     for (size_t i = 0; i < counter->stream_count; i++) {
         const AccessStream *stream = &counter->streams[i];
-        if (stream->is_store != is_store) continue;
+        if (stream->is_store != is_store ||
+            (stream->is_vector && stream->has_several_bases && !is_store))
+            continue;
         uint32_t size = !stream->is_vector ? stream->bytes / stream->count
                         : lane_size        ? lane_size
                                            : scalar_size(counter, stream);

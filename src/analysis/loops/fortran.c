@@ -59,22 +59,24 @@ static bool read_statement(LoopStatements *statements, OpenDos *open, Str text, 
                                    last,
                                    start,
                                    last,
-                                   0};
+                                   .has_goto = false};
         return array_push(statements, statement) && array_push(open, loop);
     }
     return true;
 }
 
-bool fortran_loops_parse(LoopStatements *statements, Str text, bool is_fixed_form) {
+StatementsResult fortran_loops_parse(LoopStatements *statements, Str text, bool is_fixed_form) {
     OpenDos open = {0};
-    bool whole = true;
+    bool whole = true, is_too_deep = false;
     uint32_t number = 1;
     for (Str line; whole && str_next_line(&text, &line); number++) {
         if (is_fixed_form && line.size && (to_lower(line.data[0]) == 'c' || line.data[0] == '*'))
             continue;
-        for (line = str_cut(&line, '!'); whole && line.size;)
+        for (line = str_cut(&line, '!'); whole && line.size;) {
             whole = read_statement(statements, &open, str_trim(str_cut(&line, ';')), number);
+            is_too_deep |= open.count > MAX_STATEMENT_NESTING;
+        }
     }
     array_deinit(&open);
-    return whole;
+    return !whole ? STATEMENTS_NO_MEMORY : is_too_deep ? STATEMENTS_UNKNOWN : STATEMENTS_READ;
 }

@@ -5,6 +5,7 @@
  * so for most instructions a majority is enough. Branches stay where they were written, and every
  * one of them counts: an outer loop may have nothing of its own but the branch that repeats it. */
 #include "analysis/loops/function.h"
+#include "analysis/loops/loops.h"
 
 /* One loop's instructions, counted into the scopes that they came from. */
 typedef struct {
@@ -213,6 +214,20 @@ static uint32_t find_macro(const Poll *poll, uint32_t limit) {
     return STRATA_NONE;
 }
 
+/* The innermost macro with a body around most of the loop, below `limit`; or STRATA_NONE. A vector
+ * loop of gcc's may have nothing from the macro itself. */
+static uint32_t find_macro_block(const Poll *poll, uint32_t limit) {
+    for (uint32_t at = poll->majority; at != limit && at != STRATA_NONE;
+         at = scope_at(poll, at)->parent) {
+        const LoopStatement *statement = scope_at(poll, at)->statement;
+        if (statement && statement->kind == STATEMENT_MACRO_BLOCK &&
+            (loop_is_vector(&poll->loops->listing->loops.items[poll->loop]) ||
+             runs_head_of(poll, at)))
+            return at;
+    }
+    return STRATA_NONE;
+}
+
 /* gcc gives much of what it makes for a vector loop no line, so an outer loop may have nothing that
  * is from its own statement. Then it is the next one out from those of its inner loops. */
 static uint32_t statement_around_inner_loops(const Poll *poll) {
@@ -238,6 +253,7 @@ static uint32_t choose_scope(const Poll *poll) {
             return at;
     }
     uint32_t scope = find_macro(poll, STRATA_NONE);
+    if (scope == STRATA_NONE) scope = find_macro_block(poll, STRATA_NONE);
     if (scope == STRATA_NONE) scope = statement_around_inner_loops(poll);
     return scope == STRATA_NONE ? add_unwritten(poll) : scope;
 }
@@ -277,9 +293,20 @@ static uint32_t find_skipped_statement(const Poll *poll, uint32_t scope) {
     return is_inside ? inner : STRATA_NONE;
 }
 
+/* As the loops are that a compiler makes for an atomic operation, a large copy or an array. */
+static bool is_on_one_line(const Poll *poll) {
+    const Position *positions = poll->loops->listing->positions.items;
+    uint32_t position, line = 0;
+    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+        if (line && positions[position].line != line) return false;
+        line = positions[position].line;
+    }
+    return true;
+}
+
 /* A loop inside another of the same statement may be a shorter way round that statement. But if it
- * never tests the statement's condition, or lies wholly in a macro or a call, it is a loop of its
- * own that the source does not show as one. */
+ * never tests the statement's condition, it may be a loop of its own that the source does not show
+ * as one: a macro's, a call's, a `goto`'s or the compiler's. */
 static uint32_t reconsider(const Poll *poll, uint32_t scope) {
     const LoopStatement *statement = scope_at(poll, scope)->statement;
     if (!statement || has_inner_loop_of(poll, scope)) return scope;
@@ -287,9 +314,11 @@ static uint32_t reconsider(const Poll *poll, uint32_t scope) {
     if (skipped != STRATA_NONE) return skipped;
     if (runs_head_of(poll, scope)) return scope;
     uint32_t macro = find_macro(poll, scope);
+    if (macro == STRATA_NONE) macro = find_macro_block(poll, scope);
     if (macro != STRATA_NONE) return macro;
     bool is_in_one_call = poll->span != scope && votes_for(poll, poll->span) == poll->total;
-    if (statement->kind != STATEMENT_LOOP && !is_in_one_call) return scope;
+    bool may_be_goto = statement->kind == STATEMENT_LOOP && statement->has_goto;
+    if (!may_be_goto && !is_in_one_call && !is_on_one_line(poll)) return scope;
     uint32_t unwritten = add_unwritten(poll);
     return unwritten == STRATA_NONE ? scope : unwritten;
 }

@@ -66,6 +66,13 @@ static bool moves_lane(const Listing *listing, const Line *line) {
     return bracket != STR_NONE && bracket && operands.data[bracket - 1] != ' ';
 }
 
+static bool has_narrow_lanes(const Listing *listing, const Line *line) {
+    Str operands, mnemonic = listing_split_line(listing, line, &operands);
+    return syntax_is_x86(listing->syntax)
+               ? str_ends_with(mnemonic, "b") || str_ends_with(mnemonic, "w")
+               : str_contains(operands, ".16b") || str_contains(operands, ".8h");
+}
+
 /* Some source lines, in a set that may seem to hold a few more. */
 typedef struct {
     uint64_t words[LINE_SET_BITS / 64];
@@ -79,7 +86,8 @@ typedef struct {
     uint32_t packed, vector; /* the first are among the second */
     uint32_t scalar, other;  /* arithmetic in vector registers, and whatever else is work */
     uint32_t comparisons;    /* among `scalar` */
-    uint32_t lanes;
+    uint32_t narrow;         /* among `packed`: on bytes or 16-bit words, so each does much */
+    uint32_t lanes, calls;
     uint32_t bits;
     bool has_vector_data, has_scalar_data; /* see accesses_data; the second, in vector registers */
     /* The lines of the vector loops inside it. Their set-up, their last elements and the sum of
@@ -101,6 +109,7 @@ static void tally_block(WorkTally *tally, const Listing *listing, const Block *b
         tally->scalar += line->simd == STRATA_SIMD_SCALAR;
         tally->comparisons += line->simd == STRATA_SIMD_SCALAR &&
                               is_one_of(listing, line, "ucomi* vucomi* comi* vcomi* fcmp*");
+        tally->calls += (line->flags & LINE_CALLS) != 0;
         tally->other += line->simd == STRATA_SIMD_NONE && !only_names_operand(listing, line);
         if (line->simd != STRATA_SIMD_NONE && !line->vector_bits) {
             tally->lanes += moves_lane(listing, line);
@@ -113,6 +122,7 @@ static void tally_block(WorkTally *tally, const Listing *listing, const Block *b
         tally->has_vector_data |= accesses_data(listing, line) &&
                                   !is_one_of(listing, line, "movlp* movhp* vmovlp* vmovhp*");
         tally->packed += line->simd == STRATA_SIMD_PACKED;
+        tally->narrow += line->simd == STRATA_SIMD_PACKED && has_narrow_lanes(listing, line);
         tally->bits = MAX(tally->bits, line->vector_bits);
     }
 }
@@ -129,10 +139,12 @@ static strata_loop_kind judge(const WorkTally *tally) {
     uint32_t vector = tally->vector + tally->lanes;
     if (!tally->vector || (tally->inner_lines && (!tally->has_vector_data || vector < work)))
         return STRATA_LOOP_SCALAR;
+    if (tally->calls && !tally->has_vector_data) return STRATA_LOOP_SCALAR;
     uint32_t weight = tally->bits > 128 ? 4 : 2;
     if (tally->packed)
-        return weight * vector >= work && !has_only_pairs(tally) ? STRATA_LOOP_PACKED
-                                                                 : STRATA_LOOP_SCALAR;
+        return weight * (vector + 3 * tally->narrow) >= work && !has_only_pairs(tally)
+                   ? STRATA_LOOP_PACKED
+                   : STRATA_LOOP_SCALAR;
     return !tally->scalar && vector >= work ? STRATA_LOOP_VECTOR_MOVES : STRATA_LOOP_SCALAR;
 }
 

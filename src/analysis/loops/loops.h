@@ -45,9 +45,9 @@ typedef struct {
     uint32_t section;   /* of its function */
     const uint32_t *loops; /* the machine loops, in the listing's order */
     uint32_t loop_count;
-    uint32_t main;     /* the one that does most of the work: the vector body, if it has one */
-    bool is_innermost; /* no other source loop has a machine loop inside one of these */
-    bool has_vector_body;
+    uint32_t main;        /* the one that does most of the work: the vector body, if it has one */
+    bool is_innermost;    /* no other source loop has a machine loop inside one of these */
+    bool has_vector_body; /* which may have been unrolled until it is no loop, and so not `main` */
 } SourceLoop;
 
 typedef struct {

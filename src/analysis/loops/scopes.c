@@ -130,6 +130,14 @@ const LoopStatement *scope_loop_statement_at(ScopeTree *tree, const Position *po
     return index == STRATA_NONE ? NULL : &statements->items[index];
 }
 
+const LoopStatement *scope_call_at(ScopeTree *tree, const Position *position) {
+    const LoopStatements *statements = &file_of(tree, position)->statements;
+    uint32_t index = loop_statement_at(statements, position->line, position->column);
+    const LoopStatement *call = index == STRATA_NONE ? NULL : &statements->items[index];
+    bool is_at_name = call && call->start == source_place(position->line, position->column);
+    return is_at_name && !statement_is_loop(call) ? call : NULL;
+}
+
 bool scope_is_of(ScopeTree *tree, uint32_t scope, const LoopStatement *statement,
                  const Position *position) {
     const SourceScope *at = &tree->all.items[scope];

@@ -46,6 +46,8 @@ uint32_t scope_add_unwritten(ScopeTree *tree, uint32_t parent, uint32_t position
 
 /* The innermost loop statement of its own function that a position lies in, or NULL. */
 const LoopStatement *scope_loop_statement_at(ScopeTree *tree, const Position *position);
+/* The call or macro whose name a position is at, if that is a whole statement; or NULL. */
+const LoopStatement *scope_call_at(ScopeTree *tree, const Position *position);
 /* Whether a scope is a copy of a statement of the file that `position` is in. */
 bool scope_is_of(ScopeTree *tree, uint32_t scope, const LoopStatement *statement,
                  const Position *position);

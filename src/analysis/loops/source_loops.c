@@ -42,7 +42,7 @@ static uint64_t rank_as_main(const Loop *loop) {
 static void add_member(SourceLoops *loops, uint32_t index) {
     const Loop *all = loops->listing->loops.items, *loop = &all[index];
     SourceLoop *source = &loops->all.items[loops->of_loop[index]];
-    source->has_vector_body |= loop_is_vector(loop);
+    source->has_vector_body |= loop_is_vector(loop) || loop->role == STRATA_ROLE_SCALAR_VERSION;
     if (rank_as_main(loop) > rank_as_main(&all[source->main])) source->main = index;
     if (loop->parent != STRATA_NONE && loops->of_loop[loop->parent] != loops->of_loop[index])
         loops->all.items[loops->of_loop[loop->parent]].is_innermost = false;

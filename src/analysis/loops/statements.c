@@ -8,13 +8,11 @@
 #include "base/source.h"
 #include "base/text.h"
 
-/* Of brackets and statements within each other. A file that goes deeper counts as unknown. */
-#define MAX_NESTING 200
-
 typedef struct {
     SourceLexer lexer;
     LoopStatements *statements;
     uint32_t open; /* the statement that is being read, or STRATA_NONE */
+    SourcePlace last_goto;
     unsigned nesting;
     StatementsResult result;
 } StatementParser;
@@ -24,11 +22,12 @@ static char peek(const StatementParser *parser) {
 }
 
 static void advance(StatementParser *parser) {
+    if (str_is(parser->lexer.next.text, "goto")) parser->last_goto = parser->lexer.next.place;
     source_lexer_advance(&parser->lexer);
 }
 
 static inline bool sees(const StatementParser *parser, const char *word) {
-    return str_is(parser->lexer.next.text, word);
+    return peek(parser) == LEXEME_WORD && str_is(parser->lexer.next.text, word);
 }
 
 static bool sees_end_of_block(const StatementParser *parser) {
@@ -36,7 +35,7 @@ static bool sees_end_of_block(const StatementParser *parser) {
 }
 
 static bool go_deeper(StatementParser *parser) {
-    if (++parser->nesting > MAX_NESTING) parser->result = STATEMENTS_UNKNOWN;
+    if (++parser->nesting > MAX_STATEMENT_NESTING) parser->result = STATEMENTS_UNKNOWN;
     return parser->result == STATEMENTS_READ;
 }
 
@@ -44,7 +43,7 @@ static bool go_deeper(StatementParser *parser) {
  * order, and the caller fills in its copy. */
 static LoopStatement begin_statement(StatementParser *parser, StatementKind kind, uint32_t *index) {
     SourcePlace start = parser->lexer.next.place;
-    LoopStatement statement = {kind, parser->open, start, start, start, start, 0};
+    LoopStatement statement = {kind, parser->open, start, start, start, start, .has_goto = false};
     *index = (uint32_t)parser->statements->count;
     if (array_push(parser->statements, statement)) parser->open = *index;
     else parser->result = STATEMENTS_NO_MEMORY;
@@ -54,6 +53,7 @@ static LoopStatement begin_statement(StatementParser *parser, StatementKind kind
 
 static void end_statement(StatementParser *parser, LoopStatement statement, uint32_t index) {
     statement.last = parser->lexer.previous.place;
+    statement.has_goto = parser->last_goto > statement.start;
     if (parser->result == STATEMENTS_READ) parser->statements->items[index] = statement;
     parser->open = statement.parent;
 }
@@ -145,18 +145,28 @@ static void parse_if(StatementParser *parser) {
     parse_statement(parser);
 }
 
+/* try = "try" block { "catch" parentheses block } */
+static void parse_try(StatementParser *parser) {
+    do {
+        advance(parser);
+        parse_parentheses(parser);
+        parse_statement(parser);
+    } while (sees(parser, "catch"));
+}
+
 static bool parse_keyword_statement(StatementParser *parser) {
     if (peek(parser) != LEXEME_WORD) return false;
     if (sees(parser, "for") || sees(parser, "while")) parse_loop(parser);
     else if (sees(parser, "do")) parse_do(parser);
     else if (sees(parser, "if") || sees(parser, "switch")) parse_if(parser);
+    else if (sees(parser, "try")) parse_try(parser);
     else return false;
     return true;
 }
 
 /* Whether a block that has just closed was part of an expression or a declaration. */
 static bool continues_after_block(const StatementParser *parser) {
-    return (peek(parser) && strchr(";,.)?:/|=<>", peek(parser))) || sees(parser, "catch");
+    return peek(parser) && strchr(";,.)?:/|=<>", peek(parser));
 }
 
 /* rest = { anything } ( ";" | block | a statement with a keyword )
@@ -180,7 +190,8 @@ static void parse_call(StatementParser *parser) {
     if (peek(parser) == '{' || peek(parser) == LEXEME_WORD || peek(parser) == '*') {
         call.kind = STATEMENT_MACRO_BLOCK;
         /* Macros that need no semicolon may come by the thousand, and are not within each other. */
-        if (peek(parser) == '{' || parser->nesting < MAX_NESTING / 4) parse_statement(parser);
+        if (peek(parser) == '{' || parser->nesting < MAX_STATEMENT_NESTING / 4)
+            parse_statement(parser);
     } else {
         parse_rest(parser);
     }
@@ -285,9 +296,8 @@ StatementsResult loop_statements_parse(LoopStatements *statements, Str path, Str
     Str extension = path_extension(path);
     text = str_skip_bom(text);
     if (word_matches(extension, FIXED_FORM_EXTENSIONS " " FREE_FORM_EXTENSIONS))
-        return fortran_loops_parse(statements, text, word_matches(extension, FIXED_FORM_EXTENSIONS))
-                   ? STATEMENTS_READ
-                   : STATEMENTS_NO_MEMORY;
+        return fortran_loops_parse(statements, text,
+                                   word_matches(extension, FIXED_FORM_EXTENSIONS));
     Grammar grammar = str_is(extension, ".rs")   ? GRAMMAR_RUST
                       : str_is(extension, ".go") ? GRAMMAR_GO
                                                  : GRAMMAR_C;

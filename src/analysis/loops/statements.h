@@ -7,6 +7,9 @@
 
 #include <strata/listing.h>
 
+/* Of brackets and statements within each other. A file that goes deeper counts as unknown. */
+#define MAX_STATEMENT_NESTING 200
+
 typedef enum {
     STATEMENT_LOOP,
     STATEMENT_ENDLESS,     /* a loop with no condition: for (;;), while (1), Rust's `loop` */
@@ -21,6 +24,7 @@ typedef struct {
     /* What steers it: `for (...)`, or the `while (...)` that ends a `do`. */
     SourcePlace head_start, head_last;
     SourcePlace setup_last; /* the first `;` of a `for`, up to which nothing is repeated; or 0 */
+    bool has_goto;
 } LoopStatement;
 
 /* In the order in which they start. */
@@ -34,7 +38,7 @@ StatementsResult loop_statements_read(LoopStatements *statements, const char *pa
 /* The same from a file's text, which must be followed by a NUL. */
 StatementsResult loop_statements_parse(LoopStatements *statements, Str path, Str text);
 /* fortran.c */
-bool fortran_loops_parse(LoopStatements *statements, Str text, bool is_fixed_form);
+StatementsResult fortran_loops_parse(LoopStatements *statements, Str text, bool is_fixed_form);
 
 /* The innermost statement around a place, or STRATA_NONE. Column 0 is anywhere on the line. */
 uint32_t loop_statement_at(const LoopStatements *statements, uint32_t line, uint32_t column);

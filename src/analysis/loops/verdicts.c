@@ -216,6 +216,8 @@ static void judge_scalar(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts
                (!counts.unrolled && placer->copies.all.count == 1 &&
                 !placer->remarks[placer->successes.items[0]].facts.may_be_foreign)) {
         give(placer, &placer->successes, loop);
+    } else if (copy->first_vector_line != STRATA_NONE) {
+        placer->loops->listing->loops.items[loop].role = STRATA_ROLE_SCALAR_VERSION;
     }
 }
 
@@ -272,10 +274,10 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
         return;
     const SourceScope *copy = &placer->loops->scopes->all.items[scope];
     Listing *listing = placer->loops->listing;
-    const char *text =
-        arena_printf(&listing->arena, "that is about the loop at %.*s:%u, which was then unrolled",
-                     STR_ARG(path_name(str_of(listing->positions.items[copy->sample].file))),
-                     source_place_line(copy->statement->start));
+    const char *text = arena_printf(
+        &listing->arena, "that is about the loop at %.*s:%u, which did not stay a loop of its own",
+        STR_ARG(path_name(str_of(listing->positions.items[copy->sample].file))),
+        source_place_line(copy->statement->start));
     add_note(placer, (Note){STRATA_NOTE_PLAIN, text, .position = STRATA_NONE}, line, STRATA_NONE);
 }
 

@@ -157,20 +157,29 @@ static void read_remark(void *verdicts, const CompilerRemark *remark) {
 
 /* ---- Adding them ---- */
 
+/* gcc knows a loop by its condition or by its first statement, and may choose anew for each copy.
+ */
+static bool may_be_one_loop(const Verdict *a, const Verdict *b) {
+    enum { NEAR = 2 };
+    PrintedLocation at = a->remark.at, other = b->remark.at;
+    return a->facts.claim == b->facts.claim && str_equal(at.file, other.file) &&
+           MAX(at.line, other.line) - MIN(at.line, other.line) <= NEAR;
+}
+
 /* Whether gcc refused copies of one loop for different reasons. Their code can't tell those apart,
  * so that is worth the second compile that it takes to learn their callers. */
 static bool needs_callers(const Verdicts *verdicts) {
+    const Verdict *all = verdicts->all.items;
     for (size_t i = 0; i < verdicts->all.count; i++) {
-        const CompilerRemark *a = &verdicts->all.items[i].remark;
-        if (a->kind != STRATA_NOTE_MISSED || !str_is(a->pass, "vect")) continue;
-        for (size_t j = i + 1; j < verdicts->all.count; j++) {
-            const Verdict *b = &verdicts->all.items[j];
-            if (b->facts.claim != verdicts->all.items[i].facts.claim ||
-                !printed_locations_equal(a->at, b->remark.at))
-                continue;
-            if (remark_wording_key(a->text) != remark_wording_key(b->remark.text)) return true;
-            break;
+        if (all[i].facts.claim != CLAIM_NOT_VECTORIZED || all[i].facts.is_of_innermost) continue;
+        uint64_t wording = remark_wording_key(all[i].remark.text);
+        bool has_copies = false, has_other_reason = false;
+        for (size_t j = 0; j < verdicts->all.count; j++) {
+            if (j == i || !may_be_one_loop(&all[i], &all[j])) continue;
+            has_copies |= printed_locations_equal(all[i].remark.at, all[j].remark.at);
+            has_other_reason |= remark_wording_key(all[j].remark.text) != wording;
         }
+        if (has_copies && has_other_reason) return true;
     }
     return false;
 }
