@@ -83,7 +83,8 @@ static VectorReport read_report(LoopBuild build) {
     const char *text = run("%s -O%s %s %s -S -o /dev/null " KERNELS " 2>&1", build.compiler,
                            build.level, build.flag ? build.flag : "", flags);
     VectorReport report = {0};
-    unsigned start_of_do = line_of(KERNELS, "    do {"), end_of_do = line_of(KERNELS, "} while (--n)");
+    unsigned start_of_do = line_of(KERNELS, "    do {"),
+             end_of_do = line_of(KERNELS, "} while (--n)");
     for (Str rest = str_of(text), line; str_next_line(&rest, &line);) {
         uint64_t number = number_after(line, "kernels.c:");
         /* gcc knows a `do` by its condition. */
