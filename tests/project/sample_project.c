@@ -36,6 +36,22 @@ void write_command(const char *file, const char *command) {
     json_decref(entries);
 }
 
+void build_project(const char *compiler, const char *files, const char *flags) {
+    write_file("command", format("%s %s", compiler, flags));
+    run("jq -n --rawfile command command '$ARGS.positional | map({directory: \".\", file: ., "
+        "command: \"\\($command) -c \\(.) -o \\(sub(\"[.]c+$\"; \".o\"))\"})' --args %s "
+        "> compile_commands.json && jq -r '.[].command' compile_commands.json | sh -e",
+        files);
+}
+
+void trace_project(const char *files, const char *flags) {
+    run("./logged %s -c %s && jq -n --arg here $PWD --arg flags '%s' '$ARGS.positional | "
+        "map({directory: $here, file: \"\\($here)/\\(.)\", arguments: "
+        "([$here + \"/logged\"] + ($flags | split(\" \")) + [\"-c\", .])})' --args %s "
+        "> compile_commands.json",
+        flags, files, flags, files);
+}
+
 const char *take_compiled(void) {
     return run("sed -n 's/.* -S .* //p' $PWD.log | sort | tr '\\n' ' '; : > $PWD.log");
 }
