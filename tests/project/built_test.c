@@ -135,7 +135,8 @@ static void built_shows_diffs_and_checks_with_no_compile(void **state) {
 
     Outcome checked = attempt("strata check . rules --built");
     assert_int_equal(checked.status, 1);
-    assert_contains(checked.out, "1 failed");
+    assert_contains(checked.out, "1 of 2 rules failed");
+    assert_contains(checked.err, "read from a.o and 2 more");
     assert_string_equal(take_compiled(), "");
     assert_string_equal(run("ls -lR --full-time"), before);
 
@@ -147,7 +148,8 @@ static void built_refuses_what_it_cannot_show(void **state) {
     (void)state;
     start("refusals", "-O2 -g -MD");
     assert_contains(attempt("strata show . beta --built --opt 3").err, "can't go with --opt");
-    assert_contains(attempt("strata show . beta --built --view ir").err, "only the asm and machine");
+    assert_contains(attempt("strata show . beta --built --view ir").err,
+                    "only the asm and machine");
     assert_contains(attempt("strata show b.c beta --built").err, "a lone source has no build");
     assert_contains(attempt("strata show . beta --built --no-built").err, "not both");
     assert_contains(run("strata show b.o beta --built"), "8642");

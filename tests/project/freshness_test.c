@@ -25,15 +25,18 @@ static void start(const char *name) {
                           "__attribute__((noinline)) int scale(int x) {\n"
                           "    return x * FACTOR + MORE;\n}\n");
     write_file("main.c", "int scale(int);\nint main(int n, char **v) { return scale(n) + !v; }\n");
-    write_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p C)\n"
-                                 "set(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n"
-                                 "include_directories(first second)\n"
-                                 "add_compile_definitions(\"TEXT=\\\"a \\$ b\\\"\")\n"
-                                 "add_library(scale STATIC scale.c)\nadd_executable(program main.c)\n"
-                                 "target_link_libraries(program scale)\n");
-    write_file("meson.build", "project('p', 'c')\ninc = [include_directories('first'), include_directories('second')]\n"
-                              "lib = static_library('scale', 'scale.c', include_directories: inc)\n"
-                              "executable('program', 'main.c', link_with: lib)\n");
+    write_file("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.20)\nproject(p C)\n"
+               "set(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n"
+               "include_directories(first second)\n"
+               "add_compile_definitions(\"TEXT=\\\"a \\$ b\\\"\")\n"
+               "add_library(scale STATIC scale.c)\nadd_executable(program main.c)\n"
+               "target_link_libraries(program scale)\n");
+    write_file(
+        "meson.build",
+        "project('p', 'c')\ninc = [include_directories('first'), include_directories('second')]\n"
+        "lib = static_library('scale', 'scale.c', include_directories: inc)\n"
+        "executable('program', 'main.c', link_with: lib)\n");
     write_file("Makefile", "CFLAGS = -O2 -g\nCPPFLAGS = -Ifirst -Isecond\n"
                            "program: main.o scale.o\n\t$(CC) $(CFLAGS) -o $@ $^\n");
 }
@@ -198,7 +201,7 @@ static void lto(void **state) {
         "&& ninja -C out");
     lto_is_read_from_the_program("out", "ninja -C out CMakeFiles/program.dir/main.c.o");
     start("lto-makefiles");
-    run("CC=clang LDFLAGS=-fuse-ld=lld cmake -B out -DCMAKE_C_FLAGS='-O2 -g -flto=thin' "
+    run("CC=clang-22 LDFLAGS=-fuse-ld=lld-22 cmake -B out -DCMAKE_C_FLAGS='-O2 -g -flto=thin' "
         "-DCMAKE_AR=$(command -v ar) && make -C out");
     lto_is_read_from_the_program("out", "make -C out main.o");
     start("lto-bear");

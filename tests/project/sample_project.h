@@ -15,8 +15,8 @@ void enter_project(const char *name);
 void write_database(const char *files, const char *flags);
 /* Writes a compile_commands.json with one entry. */
 void write_command(const char *file, const char *command);
-/* Writes a compile_commands.json in which `COMPILER FLAGS` makes an object beside each of the files,
- * and then runs its commands. */
+/* Writes a compile_commands.json in which `COMPILER FLAGS` makes an object beside each of the
+ * files, and then runs its commands. */
 void build_project(const char *compiler, const char *files, const char *flags);
 /* Has `./logged FLAGS` make the objects, and then writes the database as bear would. */
 void trace_project(const char *files, const char *flags);

@@ -9,6 +9,9 @@ typedef struct {
     const FunctionSink *sink;
     pthread_mutex_t lock;
     Map notes; /* a hash of each build note that has been warned of */
+    /* Of the project's objects that were read: how many, and the name of the first unit's. */
+    size_t object_count, first_unit;
+    Buffer first_name;
 } ProjectLister;
 
 /* Passes on the functions of one unit, each with its identity. */
@@ -28,8 +31,17 @@ static void add_identified(void *context, const Function *function) {
                       function && !lister->identity.failed ? &identified : NULL);
 }
 
+static void count_object(ProjectLister *lister, size_t unit, const Binary *object) {
+    pthread_mutex_lock(&lister->lock);
+    if (lister->object_count++ == 0 || unit < lister->first_unit) {
+        lister->first_unit = unit;
+        lister->first_name.size = 0;
+        buffer_puts(&lister->first_name, binary_name(object));
+    }
+    pthread_mutex_unlock(&lister->lock);
+}
+
 static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
-    (void)unit;
     ProjectLister *lister = context;
     Build *build = *slot;
     const View *view = build_view(build);
@@ -39,6 +51,7 @@ static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
                   (view->precedes_inlining || list_inlined_away(build, &sink, error));
     buffer_deinit(&unit_lister.identity);
     if (!listed) return false;
+    if (build->options->built && build->built) count_object(lister, unit, build->built);
     for (const char *const *note = words_of(&build->notes); *note; note++) {
         bool is_new = true;
         pthread_mutex_lock(&lister->lock);
@@ -46,6 +59,19 @@ static bool list_unit(void *context, size_t unit, Build **slot, Error *error) {
         pthread_mutex_unlock(&lister->lock);
         if (is_new) task_warn(build->request->task, "%s", *note);
     }
+    return true;
+}
+
+/* A list has no notes, and nor has a check or a comparison of all functions, which starts from one.
+ */
+static bool name_what_was_read(const ProjectRequest *request, ProjectLister *lister, Error *error) {
+    const LinkedPrograms *programs = &request->programs;
+    size_t count = programs->all.count + lister->object_count;
+    const char *first =
+        programs->all.count ? programs->all.items[0].name : buffer_text(&lister->first_name);
+    if (lister->first_name.failed) return FAIL_NO_MEMORY(error);
+    if (count == 1) task_warn(request->builds.task, "read from %s", first);
+    if (count > 1) task_warn(request->builds.task, "read from %s and %zu more", first, count - 1);
     return true;
 }
 
@@ -62,7 +88,9 @@ static bool list_units(ProjectRequest *request, const FunctionSink *sink, Error 
                      ? unit_pool_blame_failure(&pool, error)
                      : FAIL(error, STRATA_TOOL_FAILED, "%s: none of its %zu units compiled",
                             project->name, pool.failed);
+    listed = listed && name_what_was_read(request, &lister, error);
     unit_pool_deinit(&pool);
+    buffer_deinit(&lister.first_name);
     map_deinit(&lister.notes);
     return listed;
 }

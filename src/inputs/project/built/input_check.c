@@ -182,21 +182,35 @@ static const char *find_other_content(ObjectEvidence *evidence) {
     return NULL;
 }
 
-/* How an #include would have spelt a header, and how many of the folders are searched before it is
- * found. Empty if that is not known. */
-static Str included_name(Str path, const Words *folders, size_t *earlier) {
-    for (*earlier = 0; *earlier < folders->list.count; ++*earlier) {
-        Str name = path;
-        if (str_consume(&name, folders->list.items[*earlier]) && str_consume(&name, "/"))
-            return name;
-    }
+/* How an #include would have spelt a header that was found in `folder`, or with NULL, among the
+ * system's. Empty if it was not found there. */
+static Str included_name(Str path, const char *folder) {
+    if (folder) return str_consume(&path, folder) && str_consume(&path, "/") ? path : (Str){0};
     Str parent = path_name(path_folder(path));
     bool is_at_top = str_is(parent, "include") || (parent.size && is_digit(parent.data[0]));
-    return is_at_top ? path_name(path) : (Str){0};
+    return is_at_top && path_is_system_source(path) ? path_name(path) : (Str){0};
 }
 
 static bool is_new(const ObjectEvidence *evidence, Str path) {
     return identity_of(evidence, path).changed_ns >= evidence->object->identity.changed_ns;
+}
+
+/* Whether a folder that is searched before the header's own has a new file of its name, which is
+ * left in `rival`. Few folders change, so each is looked at before any file in it. */
+static bool is_shadowed(const ObjectEvidence *evidence, Str header, const Words *folders,
+                        Buffer *rival) {
+    for (size_t own = 1; own <= folders->list.count; own++) {
+        Str name = included_name(header, folders->list.items[own]);
+        for (size_t i = 0; name.size && i < own; i++) {
+            rival->size = 0;
+            buffer_printf(rival, "%s/%.*s", folders->list.items[i], STR_ARG(name));
+            if (!rival->failed && is_new(evidence, path_folder(buffer_view(rival))) &&
+                is_new(evidence, buffer_view(rival)) && file_is_regular(buffer_text(rival)) &&
+                !str_equal(buffer_view(rival), header))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* A new header that would now be found in place of an old one. No build system sees that. */
@@ -211,15 +225,8 @@ static const char *find_shadow(ObjectEvidence *evidence, const Words *inputs) {
         buffer_printf(&header, "%s", *input);
         if (header.failed) break;
         path_normalize(header.data);
-        size_t earlier;
-        Str name = included_name(str_of(header.data), &folders, &earlier);
-        for (size_t i = 0; name.size && i < earlier && !cause; i++) {
-            rival.size = 0;
-            buffer_printf(&rival, "%s/%.*s", folders.list.items[i], STR_ARG(name));
-            if (!rival.failed && is_new(evidence, path_folder(buffer_view(&rival))) &&
-                is_new(evidence, buffer_view(&rival)) && file_is_regular(buffer_text(&rival)))
-                cause = describe(evidence, rival.data, "is new, and may hide another header");
-        }
+        if (is_shadowed(evidence, str_of(header.data), &folders, &rival))
+            cause = describe(evidence, rival.data, "is new, and may hide another header");
     }
     evidence->arena->failed |= folders.failed || header.failed || rival.failed;
     words_deinit(&folders);
