@@ -35,13 +35,13 @@ static void variables_folders_and_redirections_are_followed(void **state) {
         "set -e; echo gcc -c a.c; (cd inc); export CPATH=inc; gcc -c a.c 2> log; touch done",
         "gcc -MM a.c > a.d && if gcc -Iinc -c a.c -o t.o; then mv t.o a.o; fi",
         "/bin/sh -ec '(cd sub;gcc -I../inc -c ../a.c)' | cat",
-        "cp a.c data.c; cp a.c sub; cc -c data.c; (cd sub; cc -c a.c); ./logged -Iinc -c a.c; cc "
-        "-r a.o",
         "gcc -Iinc -xc -c - -o a.o < a.c",
-        "depbase=`echo a.o | sed 's|[.]o$||'`; gcc -Iinc -MD -MF $depbase.Tpo -c `test -f 'a.c' "
-        "|| echo './'`a.c",
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++) assert_followed(commands[i]);
+    assert_followed("cp a.c data.c; cp a.c sub; cc -c data.c; (cd sub; cc -c a.c); "
+                    "./logged -Iinc -c a.c; cc -r a.o");
+    assert_followed("depbase=`echo a.o | sed 's|[.]o$||'`; "
+                    "gcc -Iinc -MD -MF $depbase.Tpo -c `test -f 'a.c' || echo './'`a.c");
 
     write_file(
         "compile_commands.json",

@@ -7,6 +7,7 @@
 
 /* The drivers' and those of `clang -cc1`, by the character after the dash: every word of every
  * command is looked up here. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long row takes several lines
 static const char *const takes_value[128] = {
     ['-'] = "--sysroot --param --config --serialize-diagnostics",
     ['A'] = "-A",
@@ -46,6 +47,7 @@ static const char *const takes_value[128] = {
     ['x'] = "-x",
     ['z'] = "-z",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static const char chooses_output[] =
     "-c -S -E -o* -fsyntax-only -emit-llvm -emit-pch -emit-ast --precompile "

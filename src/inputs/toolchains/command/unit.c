@@ -17,11 +17,11 @@
 Language language_of_file(Str path) {
     static const char *const extensions[] = {
         [LANGUAGE_C] = ".c .h .i .m",
-        [LANGUAGE_CXX] =
-            ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm .hh .hpp .hxx .h++ .H " MODULE_EXTENSIONS,
+        [LANGUAGE_CXX] = ".cc .cpp .cxx .c++ .cp .C .CPP .ii .mm .hh .hpp .hxx .h++ .H",
         [LANGUAGE_RUST] = ".rs",
         [LANGUAGE_CSHARP] = ".cs",
     };
+    if (word_matches(path_extension(path), MODULE_EXTENSIONS)) return LANGUAGE_CXX;
     for (Language language = LANGUAGE_C; language < COUNT_OF(extensions); language++)
         if (word_matches(path_extension(path), extensions[language])) return language;
     return LANGUAGE_NONE;
