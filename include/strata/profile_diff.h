@@ -47,7 +47,7 @@ typedef enum strata_trend {
     STRATA_TREND_NOISE, /* sampling alone could have made the difference */
     STRATA_TREND_LESS,
     STRATA_TREND_MORE,
-    STRATA_TREND_UNKNOWN, /* a loop whose counterpart was not found; its work may be elsewhere */
+    STRATA_TREND_UNKNOWN, /* a loop whose work may be elsewhere in one build; `note` says why */
 } strata_trend;
 
 typedef struct strata_cost_change {

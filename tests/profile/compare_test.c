@@ -172,6 +172,21 @@ static void inlining_does_not_look_like_a_change(void **state) {
                         "[[\"work\",true],[\"work\",true]]");
 }
 
+static void a_loop_is_not_faster_for_calling_its_body(void **state) {
+    (void)state;
+    write_file("stages.c",
+               "#include \"busy.h\"\n"
+               "static __attribute__((STEP)) unsigned step(unsigned x) {\n"
+               "    return x * x / (x | 3) + x * 7 / (x | 5) / (x >> 20 | 1);\n}\n"
+               "__attribute__((noipa)) unsigned work(unsigned x, int n) {\n"
+               "    while (n--) x += step(x);\n    return x;\n}\n"
+               "int main(int x) { FOR_MILLISECONDS(100) x = work(x, 99999); return x == 1; }\n");
+    record_stages("before", "-DSTEP=always_inline -w", 4000);
+    record_stages("after", "-DSTEP=noipa", 4000);
+    compare();
+    assert_string_equal(row("loops", "work", "[.after.line, .trend]"), "[6,\"unknown\"]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_compare_whatever_the_rate),
@@ -181,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_program_without_names_is_compared_as_a_whole),
         cmocka_unit_test(loops_are_followed_through_an_edit_and_a_rebuild),
         cmocka_unit_test(inlining_does_not_look_like_a_change),
+        cmocka_unit_test(a_loop_is_not_faster_for_calling_its_body),
     };
     return RUN_PERF_TESTS(tests);
 }

@@ -56,7 +56,7 @@ static void take_verdict(RemarkQuery *query, HotLoop *hot, const SourceLoops *fr
     if (!hot->is_innermost) loop->remark = "no verdict: it has loops inside it";
     else if (has_verdicts(listing))
         loop->remark = "the vectoriser said nothing that is known to be of this loop";
-    else loop->remark = "the vectoriser said nothing of this function; it is off below -O2";
+    else loop->remark = "the vectoriser said nothing of this function, as when it is off below -O2";
 }
 
 static const Position *find_source_in_state(const Listing *listing, strata_source_state state) {

@@ -33,29 +33,33 @@ static bool check_events(ProfileDiff *diff, const Task *task, Error *error) {
     return true;
 }
 
+static double weight_of(const CostChange *row, size_t side) {
+    return row->sides[side] ? row->sides[side]->weight : 0;
+}
+
 /* Samples are taken to fall independently, so a weight's variance is its mean times the period. If
  * nothing changed, both weights have one mean, which is best estimated from the two together: the
  * finer recording counts for more. */
-static double noise_of(const ProfileDiff *diff, const double weights[SIDE_COUNT]) {
-    double first = diff->profiles[BEFORE]->typical_period;
-    double second = diff->profiles[AFTER]->typical_period;
-    return NOISE_DEVIATIONS * sqrt(weights[BEFORE] * second + weights[AFTER] * first);
+static double noise_of(const ProfileDiff *diff, const CostChange *row) {
+    return NOISE_DEVIATIONS * sqrt(weight_of(row, BEFORE) * diff->profiles[AFTER]->typical_period +
+                                   weight_of(row, AFTER) * diff->profiles[BEFORE]->typical_period);
+}
+
+bool cost_change_passes_noise(const ProfileDiff *diff, const CostChange *row) {
+    return fabs(weight_of(row, AFTER) - weight_of(row, BEFORE)) > noise_of(diff, row);
 }
 
 static void judge(const ProfileDiff *diff, CostChange *row) {
-    double weights[SIDE_COUNT] = {0};
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        if (!row->sides[side]) continue;
-        weights[side] = row->sides[side]->weight;
-        row->sides[side]->share =
-            100 * weights[side] / (double)MAX(diff->profiles[side]->events.items[0].weight, 1);
-    }
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        if (row->sides[side])
+            row->sides[side]->share = 100 * row->sides[side]->weight /
+                                      (double)MAX(diff->profiles[side]->events.items[0].weight, 1);
     strata_cost_change *change = &row->public;
     change->before = row->sides[BEFORE];
     change->after = row->sides[AFTER];
-    change->change = weights[AFTER] - weights[BEFORE];
-    change->noise = noise_of(diff, weights);
-    if (change->trend != STRATA_TREND_UNKNOWN && fabs(change->change) > change->noise)
+    change->change = weight_of(row, AFTER) - weight_of(row, BEFORE);
+    change->noise = noise_of(diff, row);
+    if (change->trend != STRATA_TREND_UNKNOWN && cost_change_passes_noise(diff, row))
         change->trend = change->change < 0 ? STRATA_TREND_LESS : STRATA_TREND_MORE;
 }
 

@@ -52,6 +52,8 @@ void profile_diff_settle_loops(ProfileDiff *diff, LoopCopies *copies);
 /* A key for a function of the source, whatever its clones and copies, in any build. */
 uint64_t source_function_key(const char *symbol, const char *file);
 
+bool cost_change_passes_noise(const ProfileDiff *diff, const CostChange *row);
+
 /* How many standard deviations a change must pass. */
 #define NOISE_DEVIATIONS 3
 

@@ -5,6 +5,8 @@
 #include "reports/diff/loop_pairs.h"
 #include "reports/hot/compare/compare.h"
 
+#include <math.h>
+
 /* These bound the work on a flat profile. */
 #define MOST_FUNCTIONS 50
 #define LEAST_FUNCTION_SHARE 0.1
@@ -15,6 +17,7 @@ typedef struct {
     TextAlignments texts;
     Map seen; /* the listings that have been compared, since a cold part leads to its function's */
     LoopCopies copies;
+    StrMap by_symbol[SIDE_COUNT]; /* each profile's functions */
 } LoopComparer;
 
 /* One build of a function. All is zero if that recording lacks it. */
@@ -23,8 +26,59 @@ typedef struct {
     SampledLoops sampled;
 } SampledFunction;
 
-static strata_cost *cost_of(ProfileDiff *diff, size_t side, const SampledFunction *own,
+/* A loop's cost, and what the functions that it calls took, whoever called them. */
+typedef struct {
+    strata_cost public;
+    double callees_weight;
+} LoopCost;
+
+static bool index_functions(StrMap *by_symbol, const Profile *profile) {
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        HotFunction *function = profile->functions.items[i];
+        if (!function->public.linkage_name) continue;
+        MapValue *slot = str_map_insert(by_symbol, str_of(function->public.linkage_name), NULL);
+        if (!slot) return false;
+        if (!slot->pointer) slot->pointer = function;
+    }
+    return true;
+}
+
+static double weigh_callees(LoopComparer *comparer, size_t side, const Listing *listing,
+                            uint32_t number) {
+    const Loop *loop = &listing->loops.items[number];
+    Map counted = {0};
+    double weight = 0;
+    for (uint32_t i = loop->first_line; i <= loop->last_line; i++) {
+        uint32_t callee = listing->lines.items[i].callee;
+        if (callee == STRATA_NONE || listing_loop_at(listing, i) != number) continue;
+        const MapValue *found =
+            str_map_find(&comparer->by_symbol[side], str_of(listing->callees.items[callee]));
+        const HotFunction *function = found ? found->pointer : NULL;
+        bool is_new = false;
+        comparer->diff->arena.failed |=
+            function && !map_insert(&counted, function->number, &is_new);
+        if (is_new) weight += (double)MAX(function->weight, function->total_weight);
+    }
+    map_deinit(&counted);
+    return weight;
+}
+
+/* A loop that calls what it once had inlined is not faster for that, nor the other way round. */
+static void doubt_if_work_moved(CostChange *row) {
+    const LoopCost *before = (const LoopCost *)row->sides[BEFORE];
+    const LoopCost *after = (const LoopCost *)row->sides[AFTER];
+    if (!before || !after) return;
+    double own = after->public.weight - before->public.weight;
+    double callees = after->callees_weight - before->callees_weight;
+    if (own * callees >= 0 || fabs(callees) < fabs(own) / 2) return;
+    row->public.trend = STRATA_TREND_UNKNOWN;
+    row->public.note = own < 0 ? "the difference may have gone into what it calls"
+                               : "the difference may have come out of what it called";
+}
+
+static strata_cost *cost_of(LoopComparer *comparer, size_t side, const SampledFunction *own,
                             const SourceLoop *loop, LoopCopy *copy) {
+    ProfileDiff *diff = comparer->diff;
     const double *shares = own->sampled.own_shares;
     uint32_t hottest = loop->main;
     double share = 0;
@@ -41,7 +95,8 @@ static strata_cost *cost_of(ProfileDiff *diff, size_t side, const SampledFunctio
                         .line = place.line,
                         .inlined_linkage_name = place.inlined,
                         .kind = sampled_loop_kind(&own->sampled, hottest)};
-    return arena_copy(&diff->arena, &cost, 1);
+    LoopCost whole = {cost, weigh_callees(comparer, side, listing, hottest)};
+    return (strata_cost *)arena_copy(&diff->arena, &whole, 1);
 }
 
 static bool add_row(LoopComparer *comparer, const SampledFunction functions[SIDE_COUNT],
@@ -52,7 +107,7 @@ static bool add_row(LoopComparer *comparer, const SampledFunction functions[SIDE
                      .has_no_code = !functions[BEFORE].function || !functions[AFTER].function};
     for (size_t side = 0; side < SIDE_COUNT; side++)
         if (pair.indexes[side] != STRATA_NONE)
-            row.sides[side] = cost_of(diff, side, &functions[side],
+            row.sides[side] = cost_of(comparer, side, &functions[side],
                                       &loops[side].all.items[pair.indexes[side]], &copy);
     const strata_cost *cost = row.sides[row.sides[AFTER] ? AFTER : BEFORE];
     if (!cost) return false;
@@ -132,13 +187,22 @@ bool profile_diff_add_loops(ProfileDiff *diff, const Task *task, Error *error) {
     LoopComparer comparer = {
         diff, .code = {{.profile = diff->profiles[BEFORE]}, {.profile = diff->profiles[AFTER]}}};
     array_sort(&diff->pairs, compare_pairs);
-    bool done = true;
+    bool done = (index_functions(&comparer.by_symbol[BEFORE], diff->profiles[BEFORE]) &&
+                 index_functions(&comparer.by_symbol[AFTER], diff->profiles[AFTER])) ||
+                FAIL_NO_MEMORY(error);
     for (size_t i = 0; done && i < MIN(diff->pairs.count, MOST_FUNCTIONS) &&
                        larger_share(&diff->pairs.items[i]) >= LEAST_FUNCTION_SHARE;
          i++)
         done = compare_function(&comparer, diff->pairs.items[i], task, error);
     if (done) profile_diff_settle_loops(diff, &comparer.copies);
-    for (size_t side = 0; side < SIDE_COUNT; side++) profiled_code_deinit(&comparer.code[side]);
+    for (size_t i = 0; done && i < diff->loops.count; i++) {
+        CostChange *row = &diff->loops.items[i];
+        if (cost_change_passes_noise(diff, row)) doubt_if_work_moved(row);
+    }
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        profiled_code_deinit(&comparer.code[side]);
+        str_map_deinit(&comparer.by_symbol[side]);
+    }
     text_alignments_deinit(&comparer.texts);
     map_deinit(&comparer.seen);
     array_deinit(&comparer.copies);
