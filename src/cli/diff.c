@@ -231,7 +231,7 @@ static bool diff_function(DiffCommand *request, bool *is_same, Error *error) {
 
 /* Text with no functions, such as loose MLIR operations, is compared as a whole. */
 static bool list_changes(DiffCommand *request, bool *is_same, Error *error) {
-    const DiffOperand *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
+    DiffOperand *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
     strata_change_list *list =
         strata_input_compare(before->input, &before->request.options, after->input,
                              &after->request.options, &request->options, report_task(), error);
@@ -241,6 +241,11 @@ static bool list_changes(DiffCommand *request, bool *is_same, Error *error) {
         strcmp(strata_input_kind(after->input), "project") != 0) {
         strata_change_list_destroy(list);
         return diff_function(request, is_same, error);
+    }
+    /* A revision's files go with it, and a reader that stops early would end us before then. */
+    if (before->revision) {
+        strata_input_destroy(before->input);
+        before->input = NULL;
     }
     pager_begin(request->arguments);
     bool written = strata_change_list_render(list, &request->render, output_write, NULL, error);

@@ -5,7 +5,8 @@
 
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error) {
-    if (input_is(input, "binary") && !function_is_inlined_away(function))
+    if (input_is(input, "binary") && input->kind->view_listed &&
+        !function_is_inlined_away(function))
         return input->kind->view_listed(input->state, &function, 1, options, listing, task, error);
     Identity identity = identity_parse(str_of(function->identity), &listing->arena);
     if (listing->arena.failed) return FAIL_NO_MEMORY(error);

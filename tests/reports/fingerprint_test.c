@@ -64,8 +64,8 @@ static void mutate(const char *section, uint64_t *seed) {
     strata_listing *whole = strata_input_view(before, NULL, NULL, NULL, NULL);
     size_t differences = 0;
     for (size_t i = 0; i < MUTATIONS; i++) {
-        char *byte = (char *)bytes.data + offset + random_below(seed, size);
-        char bit = (char)(1 << random_below(seed, 8));
+        uint8_t *byte = (uint8_t *)bytes.data + offset + random_below(seed, size);
+        uint8_t bit = (uint8_t)(1 << random_below(seed, 8));
         *byte ^= bit;
         assert_true(file_write("mutant", bytes, NULL));
         *byte ^= bit;

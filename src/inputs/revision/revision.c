@@ -170,7 +170,7 @@ static bool has_same_units(const Project *a, const Project *b) {
 }
 
 static bool build_alike(const ViewOptions *a, const ViewOptions *b) {
-    return a->view == b->view && a->att_syntax == b->att_syntax &&
+    return a->view == b->view && a->built == b->built && a->att_syntax == b->att_syntax &&
            a->safety_checks == b->safety_checks && str_equal(str_of(a->cpu), str_of(b->cpu)) &&
            str_equal(str_of(a->compiler), str_of(b->compiler)) &&
            str_equal(str_of(a->optimization), str_of(b->optimization)) &&

@@ -13,9 +13,9 @@ typedef struct {
     void *state;
 } OpenInput;
 
-/* Takes `today`, which the result closes, also on failure. The other arguments are those that it
- * was opened with. The result's `state` is NULL on failure. */
-OpenInput revision_open(OpenInput today, const char *path, const char *revision,
+/* Takes `today`, which the result closes, also on failure. `name` is the commit's. The other
+ * arguments are those that it was opened with. The result's `state` is NULL on failure. */
+OpenInput revision_open(OpenInput today, const char *path, const char *name,
                         const strata_input_options *options, Watch *watch, const Task *task,
                         Error *error);
 

@@ -11,14 +11,15 @@ typedef struct {
     Arena scratch;
 } LoopComparison;
 
-static const LoopPlace *place_at(Diff *diff, size_t side, uint32_t index) {
+static const StatementPlace *place_at(Diff *diff, size_t side, uint32_t index) {
     const Listing *listing = diff->listings[side];
-    const LoopPlace *first = NULL, **link = &first;
+    const StatementPlace *first = NULL, **link = &first;
     for (const Position *at = strata_listing_position(listing, index); at;
          at = strata_listing_position(listing, at->caller)) {
-        LoopPlace *place = arena_new(&diff->arena, LoopPlace, 1);
+        StatementPlace *place = arena_new(&diff->arena, StatementPlace, 1);
         if (!place) break;
-        *place = (LoopPlace){diff_real_path(diff, side, at->file), at->line, at->function, NULL};
+        *place =
+            (StatementPlace){diff_real_path(diff, side, at->file), at->line, at->function, NULL};
         *link = place;
         link = &place->call;
     }
@@ -71,14 +72,14 @@ static const LoopChange *describe_change(LoopComparison *comparison, Pair pair) 
     return arena_copy(&comparison->diff->arena, &change, 1);
 }
 
-static size_t depth_of(const LoopPlace *place) {
+static size_t depth_of(const StatementPlace *place) {
     size_t depth = 0;
     for (; place; place = place->call) depth++;
     return depth;
 }
 
 /* The line at a level of a chain of calls, whose outermost is level 0; past its end, 0. */
-static uint32_t line_at_level(const LoopPlace *place, size_t level) {
+static uint32_t line_at_level(const StatementPlace *place, size_t level) {
     size_t depth = depth_of(place);
     for (; depth > level + 1; depth--) place = place->call;
     return depth > level ? place->line : 0;
@@ -159,10 +160,11 @@ bool change_may_move_vector_code(const Diff *diff, const Change *change) {
     }
 }
 
-static const LoopPlace *copy_place(Arena *arena, const LoopPlace *place) {
-    const LoopPlace *first = NULL, **link = &first;
-    for (LoopPlace *copy; place && (copy = arena_new(arena, LoopPlace, 1)); place = place->call) {
-        *copy = (LoopPlace){arena_text(arena, str_of(place->file)), .line = place->line};
+static const StatementPlace *copy_place(Arena *arena, const StatementPlace *place) {
+    const StatementPlace *first = NULL, **link = &first;
+    for (StatementPlace *copy; place && (copy = arena_new(arena, StatementPlace, 1));
+         place = place->call) {
+        *copy = (StatementPlace){arena_text(arena, str_of(place->file)), .line = place->line};
         if (place->function) copy->function = arena_text(arena, str_of(place->function));
         *link = copy;
         link = &copy->call;

@@ -3,7 +3,7 @@
 
 #include "reports/diff/diff.h"
 
-typedef strata_loop_place LoopPlace;
+typedef strata_loop_place StatementPlace;
 typedef strata_compared_loop ComparedLoop;
 typedef strata_loop_change LoopChange;
 

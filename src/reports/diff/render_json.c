@@ -5,7 +5,7 @@
 #include "reports/coverage.h"
 #include "reports/diff/render.h"
 
-static void put_place(Buffer *out, const LoopPlace *place) {
+static void put_place(Buffer *out, const StatementPlace *place) {
     json_put_text(out, "file", place->file);
     json_put_number(out, "line", place->line);
     json_put_text(out, "function", place->function);
@@ -17,7 +17,7 @@ static void put_loop(Buffer *out, const char *key, const ComparedLoop *loop) {
     if (loop->statement) put_place(out, loop->statement);
     if (loop->statement && loop->statement->call) {
         json_open(out, "inlined_at", '[');
-        for (const LoopPlace *call = loop->statement->call; call; call = call->call) {
+        for (const StatementPlace *call = loop->statement->call; call; call = call->call) {
             json_open(out, NULL, '{');
             put_place(out, call);
             buffer_char(out, '}');

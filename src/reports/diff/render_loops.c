@@ -7,23 +7,23 @@
 /* Of a longer chain of inlined calls, only the outermost are named. */
 #define MAX_CALLS_NAMED 3
 
-static void append_place(Buffer *out, const LoopPlace *place, const LoopPlace *previous) {
+static void append_place(Buffer *out, const StatementPlace *place, const StatementPlace *previous) {
     if (!previous || strcmp(place->file, previous->file) != 0)
         source_append_shown(out, path_name(str_of(place->file)), 0);
     buffer_printf(out, ":%u", place->line);
 }
 
 void loop_append_place(Buffer *out, const LoopChange *change) {
-    const LoopPlace *place = (change->after ? change->after : change->before)->statement;
+    const StatementPlace *place = (change->after ? change->after : change->before)->statement;
     if (!place) {
         buffer_puts(out, "no source");
         return;
     }
     append_place(out, place, NULL);
     size_t calls = 0;
-    for (const LoopPlace *call = place->call; call; call = call->call) calls++;
+    for (const StatementPlace *call = place->call; call; call = call->call) calls++;
     if (calls) buffer_puts(out, calls > MAX_CALLS_NAMED ? " from …, " : " from ");
-    for (const LoopPlace *call = place->call; call; call = call->call, calls--) {
+    for (const StatementPlace *call = place->call; call; call = call->call, calls--) {
         if (calls > MAX_CALLS_NAMED) continue;
         append_place(out, call, place);
         if (calls > 1) buffer_puts(out, ", ");

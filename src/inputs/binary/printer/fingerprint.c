@@ -194,7 +194,8 @@ static void add_fields(Fingerprinter *fingerprinter, char *bytes, X86Fields fiel
         if (fields.is_from_pc) add_address(fingerprinter, end + number, fields.access_size);
         else add_number(fingerprinter, number, true, fields.access_size);
     }
-    if (fields.is_branch || (fields.immediate_size >= 4 && has_fixed_address)) {
+    if (fields.is_branch ? fields.immediate_size > 0
+                         : fields.immediate_size >= 4 && has_fixed_address) {
         uint64_t number =
             take_number(bytes + fields.size - fields.immediate_size, fields.immediate_size);
         if (fields.is_branch) add_address(fingerprinter, end + number, 0);
