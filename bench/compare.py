@@ -36,6 +36,6 @@ def run(setup: Setup) -> None:
     pairs = {name: [corpus.debug_file(setup, name)] * 2 for name in FILES}
     pairs["libpython, relinked"] = [relinked(setup, 0), relinked(setup, 1)]
     for name, paths in pairs.items():
-        ours, peer = race([setup.strata, "diff", *paths],
+        ours, peer = race(["bash", "-c", '"$@" || [ $? = 1 ]', "bash", setup.strata, "diff", *paths],
                           ["bash", "-c", SCRIPT, "bash", LLVM / "llvm-objdump", *paths], [None] * 3)
         print_row(name, *race_cells(ours, "llvm-objdump, sed and diff", peer))
