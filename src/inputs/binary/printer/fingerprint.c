@@ -21,6 +21,7 @@ typedef struct {
     uint64_t hash;
     bool is_unknown;
     ARRAY(uint64_t) targets;
+    Map first_uses; /* of each target */
 } Fingerprinter;
 
 /* ---- What is at an address ---- */
@@ -144,11 +145,11 @@ static uint64_t describe_table(const AsmPrinter *printer, uint64_t table) {
 
 /* An address with no name is hashed as the place of its first use. */
 static uint64_t add_target(Fingerprinter *fingerprinter, uint64_t address) {
-    size_t first = 0;
-    while (first < fingerprinter->targets.count && fingerprinter->targets.items[first] != address)
-        first++;
-    fingerprinter->code.failed |= !array_push(&fingerprinter->targets, address);
-    return hash_combine(UNNAMED_TARGET, first);
+    bool is_first;
+    MapValue *first = map_insert(&fingerprinter->first_uses, address, &is_first);
+    if (first && is_first) first->number = fingerprinter->targets.count;
+    fingerprinter->code.failed |= !first || !array_push(&fingerprinter->targets, address);
+    return hash_combine(UNNAMED_TARGET, first ? first->number : 0);
 }
 
 static void add_address(Fingerprinter *fingerprinter, uint64_t address, uint64_t size) {
@@ -224,6 +225,7 @@ static CodeFingerprint take_fingerprint(Fingerprinter *fingerprinter,
     fingerprinter->is_unknown = false;
     for (const BinaryFunction *part = function->first_alias; part; part = part->next_part)
         add_part(fingerprinter, part);
+    map_deinit(&fingerprinter->first_uses);
     if (fingerprinter->is_unknown) return (CodeFingerprint){0};
     size_t count = fingerprinter->targets.count;
     return (CodeFingerprint){fingerprinter->hash,
