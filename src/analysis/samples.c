@@ -50,7 +50,7 @@ static uint32_t claim_step(PositionSplitter *splitter, uint32_t section, uint32_
 }
 
 static void claim(PositionSplitter *splitter, uint32_t section, uint32_t *position) {
-    if (*position == STRATA_NONE || splitter->failed) return;
+    if (*position >= splitter->owners.count || splitter->failed) return;
     bool is_new;
     *position = claim_step(splitter, section, *position, &is_new);
     for (uint32_t at = *position; is_new && !splitter->failed;) {

@@ -89,10 +89,9 @@ static void join_row(FunctionPairer *pairer, size_t side, const HotFunction *fun
         *cost = arena_copy(&pairer->diff->arena, describes ? &described : &(strata_cost){0}, 1);
 }
 
-static void add_pair(FunctionPairer *pairer, HotFunctionPair pair) {
+static void add_pair(FunctionPairer *pairer, HotFunctionPair pair, const char *name) {
     check(pairer, array_push(&pairer->diff->pairs, pair));
-    uint32_t row =
-        add_row(pairer, pair.sides[pair.sides[AFTER] ? AFTER : BEFORE]->public.name, NULL);
+    uint32_t row = add_row(pairer, name, NULL);
     for (size_t side = 0; side < SIDE_COUNT; side++)
         if (pair.sides[side]) join_row(pairer, side, pair.sides[side], row, true);
 }
@@ -118,13 +117,14 @@ static void pair_among(FunctionPairer *pairer, const HotFunctions lists[SIDE_COU
     for (size_t i = 0; i < pairs.count; i++) {
         HotFunctionPair pair = {0};
         for (size_t side = 0; side < SIDE_COUNT; side++)
-            if (pairs.items[i].indexes[side] != STRATA_NONE)
+            if (pairs.items[i].indexes[side] < lists[side].count)
                 pair.sides[side] = lists[side].items[pairs.items[i].indexes[side]];
-        size_t side = pair.sides[BEFORE] ? BEFORE : AFTER;
-        if (is_last_chance || pair.sides[opposite_side(side)] ||
-            !pair.sides[side]->public.linkage_name)
-            add_pair(pairer, pair);
-        else check(pairer, array_push(&pairer->sides[side].unpaired, pair.sides[side]));
+        size_t side = pair.sides[AFTER] ? AFTER : BEFORE;
+        const HotFunction *latest = pair.sides[side];
+        if (!latest) continue;
+        if (is_last_chance || pair.sides[opposite_side(side)] || !latest->public.linkage_name)
+            add_pair(pairer, pair, latest->public.name);
+        else check(pairer, array_push(&pairer->sides[side].unpaired, latest));
     }
     array_deinit(&pairs);
     arena_deinit(&arena);
