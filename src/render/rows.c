@@ -278,8 +278,13 @@ static bool repeats_heading(const RowPlanner *planner, const Section *section) {
     if (!section->name || section->line_count == 0) return false;
     const Line *line = &listing->lines.items[section->first_line];
     Str text = listing_text(listing, line);
-    return line->kind == STRATA_LINE_LABEL && str_consume(&text, section->name) &&
-           str_is(text, ":") && !is_branch_target(planner, section->first_line) &&
+    /* The heading of an instance of Rust's may have types that its symbol lacks. */
+    Str heading = str_of(section->name);
+    bool is_label = line->kind == STRATA_LINE_LABEL && str_ends_with(text, ":");
+    text.size -= is_label;
+    Str more = str_skip(heading, text.size);
+    return is_label && str_equal(str_take(heading, text.size), text) &&
+           (!more.size || more.data[0] == '<') && !is_branch_target(planner, section->first_line) &&
            loop_headed_by(listing, section->first_line) == STRATA_NONE;
 }
 

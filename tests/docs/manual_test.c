@@ -18,6 +18,7 @@
  * recipe; other targets are planned and not run. The browser loads the page and presses Ctrl-C. */
 static const char prologue[] =
     "set +o pipefail\n"
+    "export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}\n"
     "mkdir checkout checkout/build; export HOME=$PWD BROWSER=$PWD/browser; cd checkout\n"
     "unset MAKEFLAGS MAKELEVEL ASAN_OPTIONS UBSAN_OPTIONS; export CC=gcc\n"
     "cp -r $PROJECT/{Makefile,examples,scripts} .\n"

@@ -13,7 +13,7 @@ static void rust_has_each_view(void **state) {
     assert_contains(run("strata show " RUST " total --view ir"), "alloca");
     assert_contains(run("strata show " RUST " accumulate --view ir-opt"), "<4 x i32>");
     assert_contains(run("strata show " RUST " accumulate --cpu avx2"), "ymm");
-    assert_int_equal(attempt("strata show " RUST " total --view passes").status, 2);
+    assert_contains(run("strata show " RUST " accumulate --view passes"), "LoopVectorizePass");
 }
 
 static void the_mir_is_that_of_the_right_function(void **state) {

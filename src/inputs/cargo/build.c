@@ -80,9 +80,10 @@ static bool attempt_with_private_lock_file(CargoRun *run, Error *error) {
     if (!run->lock_file) return false;
     for (run->lock_way = 0; run->lock_way < LOCK_WAY_COUNT; run->lock_way++) {
         if (!attempt(run, true, error)) return false;
+        Str complaints = buffer_view(&run->result.err);
         if (run->messages.has_any) return true;
-        if (lock_file_was_refused(buffer_view(&run->result.err), run->lock_file))
-            return attempt(run, false, error);
+        if (lock_file_was_refused(complaints, run->lock_file)) return attempt(run, false, error);
+        if (!lock_file_way_is_unknown(complaints)) return true;
     }
     return FAIL(
         error, STRATA_UNSUPPORTED,
@@ -107,20 +108,30 @@ static void watch_each(CargoRun *run, Words *files) {
     words_deinit(files);
 }
 
-/* Cargo goes by a source's time of modification, and so misses one that is replaced by an older
- * file. With `removes_stale`, such a crate's outputs are removed. */
-static void watch_sources(CargoRun *run, bool removes_stale) {
+static void watch_sources(CargoRun *run) {
     CargoBuild *build = run->build;
     for (size_t i = 0; i < build->invocations.list.count; i++) {
         const Invocation *invocation = &build->invocations.list.items[i];
         if (!invocation->is_local) continue;
         Words files = {0};
         invocation_list_sources(invocation, build->workspace->root, &files, &build->arena);
-        if (removes_stale && invocation_is_stale(invocation, &files, &build->arena))
-            invocation_remove_outputs(invocation, &build->arena);
         words_add(&files, path_join(&build->arena, str_of(invocation->package_folder),
                                     STR(CARGO_MANIFEST)));
         watch_each(run, &files);
+    }
+}
+
+/* Cargo goes by a source's time of modification. So it misses a file that is replaced by an older
+ * one, and takes a crate of another commit's mirror for this one's. */
+static void remove_stale_outputs(CargoBuild *build) {
+    Str mirror = build->workspace->mirror;
+    for (size_t i = 0; i < build->invocations.list.count; i++) {
+        const Invocation *invocation = &build->invocations.list.items[i];
+        Str folder = str_of(invocation->package_folder);
+        if (invocation->is_local &&
+            (!str_equal(str_take(folder, mirror.size), mirror) ||
+             invocation_is_stale(invocation, build->workspace->root, &build->arena)))
+            invocation_remove_outputs(invocation, &build->arena);
     }
 }
 
@@ -173,7 +184,7 @@ static bool report_failure(CargoRun *run, Error *error) {
 }
 
 static bool read_outcome(CargoRun *run, Error *error) {
-    watch_sources(run, false);
+    watch_sources(run);
     if (run->result.status != 0) return report_failure(run, error);
     for (size_t i = 0; i < run->messages.artifacts.count; i++)
         if (!add_artifact(run, &run->messages.artifacts.items[i], error)) return false;
@@ -187,11 +198,13 @@ static bool update_area(CargoRun *run, AreaOutcome *outcome, Error *error) {
     const char *saved = path_in_area(build, "", "commands");
     run->wrapper = path_in_area(build, "", "rustc-wrapper");
     if (build->arena.failed) return FAIL_NO_MEMORY(error);
-    if (!cargo_wrapper_write(run->wrapper, &run->changes->flags, error) ||
+    if (!cargo_wrapper_write(run->wrapper, &run->changes->flags, &build->workspace->mirror_flags,
+                             error) ||
         !invocations_load(&build->invocations, saved, error))
         return false;
     /* The sources of the last build are watched first, so that an edit during this one is seen. */
-    watch_sources(run, true);
+    watch_sources(run);
+    remove_stale_outputs(build);
     bool ran = run_cargo(run, error);
     if (!run->compiled && !build->invocations.arena.failed) *outcome = AREA_UNCHANGED;
     else if (invocations_save(&build->invocations, saved, ran ? error : NULL))
@@ -212,7 +225,9 @@ bool cargo_build_init(CargoBuild *build, const CargoWorkspace *workspace,
                       const CargoChanges *changes, Watch *watch, const Task *task, Error *error) {
     *build = (CargoBuild){.workspace = workspace};
     Digest key = cargo_changes_digest(changes);
-    digest_add_str(&key, str_of(workspace->root));
+    /* The commits that one folder mirrors in turn share an area, and so their dependencies. */
+    if (workspace->mirror.size) digest_add_str(&key, path_folder(workspace->mirror));
+    digest_add_str(&key, path_from_folder(str_of(workspace->root), workspace->mirror));
     build->has_area = cache_area_init(&build->area, &workspace->cache, &area_kind, key, error);
     if (!build->has_area || !cache_area_begin(&build->area, task, error)) return false;
     cargo_watch_settings(workspace, watch);

@@ -24,6 +24,7 @@ static void node_init(CrateNode *node, const CargoArtifact *artifact,
     const char *package = invocation_variable(invocation, "CARGO_PKG_NAME");
     *node = (CrateNode){artifact, .crate = {invocation->crate_name, .flags = invocation->flags}};
     Crate *crate = &node->crate;
+    crate->path_flags = words_of(&workspace->mirror_flags);
     crate->output = artifact->output;
     crate->is_own =
         package && !is_kind(node, "custom-build") &&

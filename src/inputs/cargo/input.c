@@ -1,5 +1,5 @@
-/* A Cargo project as an input. Each request has cargo bring its build up to date, and is then
- * answered by an ordinary project whose units are crates. */
+#include "inputs/cargo/input.h"
+
 #include "base/path.h"
 #include "inputs/cargo/absence.h"
 #include "inputs/cargo/variant.h"
@@ -51,9 +51,15 @@ static void *open_input(const char *path, const strata_input_options *options, W
     return NULL;
 }
 
+bool cargo_input_set_mirror(void *input, const char *root, const Task *task, Error *error) {
+    return cargo_workspace_set_mirror(&((CargoInput *)input)->workspace, root, task, error);
+}
+
 static const char *lacks_view(void *state, const ViewOptions *options) {
     (void)state;
-    return toolchain_lacks_view(&rustc_toolchain, FAMILY_OTHER, options->view);
+    const CpuPreset *preset = options->cpu ? cpu_preset_find(options->cpu) : NULL;
+    CpuFamily family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
+    return toolchain_lacks_view(&rustc_toolchain, family, options->view);
 }
 
 /* Passes on the functions that have code as shipped, and then the others. */
@@ -140,8 +146,7 @@ static bool view_unshipped(const CargoVariant *variant, const CargoRequest *requ
 
 static bool view_in_variant(const CargoVariant *variant, const CargoRequest *request,
                             Error *error) {
-    strata_view view = request->options->view;
-    bool is_early = view == STRATA_VIEW_IL || view == STRATA_VIEW_IR;
+    bool is_early = rustc_toolchain.views[request->options->view]->precedes_inlining;
     Project *project = variant->projects[is_early ? CRATES_WITH_ALL_FUNCTIONS : CRATES_AS_SHIPPED];
     if (view_in(project, request, error)) return true;
     RustDefinition definition;

@@ -158,12 +158,17 @@ const char *invocation_find_output(const Invocation *invocation, const char *art
     return file_is_same(path, artifact) ? path : NULL;
 }
 
-bool invocation_is_stale(const Invocation *invocation, const Words *sources, Arena *arena) {
+bool invocation_is_stale(const Invocation *invocation, const char *workspace_root, Arena *arena) {
     FileIdentity list, source;
     if (!file_identify(output_path(invocation, "", STR(".d"), arena), &list)) return false;
-    for (const char *const *path = words_of(sources); *path; path++)
-        if (file_identify(*path, &source) && source.changed_ns > list.changed_ns) return true;
-    return false;
+    Words sources = {0};
+    invocation_list_sources(invocation, workspace_root, &sources, arena);
+    bool is_stale = false;
+    for (const char *const *path = words_of(&sources); *path && !is_stale; path++)
+        is_stale = file_identify(*path, &source) && source.changed_ns > list.changed_ns;
+    arena->failed |= sources.failed;
+    words_deinit(&sources);
+    return is_stale;
 }
 
 void invocation_remove_outputs(const Invocation *invocation, Arena *arena) {

@@ -41,8 +41,8 @@ const char *invocation_variable(const Invocation *invocation, const char *name);
 /* The file of its own that cargo's `artifact` is, or is a link to. NULL if there is none. */
 const char *invocation_find_output(const Invocation *invocation, const char *artifact,
                                    Arena *arena);
-/* Whether one of `sources` has been written or replaced since rustc ran. */
-bool invocation_is_stale(const Invocation *invocation, const Words *sources, Arena *arena);
+/* Whether one of its sources has been written or replaced since rustc ran. */
+bool invocation_is_stale(const Invocation *invocation, const char *workspace_root, Arena *arena);
 /* Removes its outputs, so that cargo runs it again. */
 void invocation_remove_outputs(const Invocation *invocation, Arena *arena);
 /* Where rustc ran. */

@@ -60,3 +60,7 @@ bool lock_file_was_refused(Str complaints, const char *path) {
     return str_contains(complaints, "--locked was passed") &&
            (!path || str_contains(complaints, path));
 }
+
+bool lock_file_way_is_unknown(Str complaints) {
+    return lock_file_was_refused(complaints, NULL) || str_contains(complaints, "lockfile-path");
+}

@@ -20,3 +20,5 @@ void lock_file_add_options(const char *path, LockWay way, Words *arguments, Word
 /* Whether cargo failed only because --locked kept it from writing a lock file. With a `path`, that
  * must be the file. */
 bool lock_file_was_refused(Str complaints, const char *path);
+/* Whether cargo failed because it rejected or ignored the options of lock_file_add_options. */
+bool lock_file_way_is_unknown(Str complaints);

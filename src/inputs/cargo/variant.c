@@ -122,6 +122,7 @@ CargoVariant *cargo_variant_acquire(CargoVariants *variants, const ViewOptions *
                                     const Task *task, Error *error) {
     Arena arena = {0};
     CargoChanges changes = {0};
+    if (options->built) return acquire(variants, &changes, task, error);
     Words rest = {0};
     CargoVariant *variant =
         read_changes(variants->workspace, options, &changes, &rest, &arena, error)

@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 #define MAX_OUTPUT_SIZE (2 * GIB)
+/* Of Rust 1.N. */
+#define FIRST_WITH_REMAP_SCOPE 95
 
 /* The options of `cargo build` that a user may add. The others write files, or change its output.
  */
@@ -132,7 +134,28 @@ bool cargo_workspace_init(CargoWorkspace *workspace, const char *path,
 void cargo_workspace_deinit(CargoWorkspace *workspace) {
     array_deinit(&workspace->targets);
     words_deinit(&workspace->selection);
+    words_deinit(&workspace->mirror_flags);
     arena_deinit(&workspace->arena);
+}
+
+/* The path of a source outside the workspace is in the messages of its panics. The debug
+ * information must keep the mirror's path, which has the old text. */
+bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root, const Task *task,
+                                Error *error) {
+    workspace->mirror = str_of(root);
+    ProcessResult result;
+    bool ran =
+        cargo_run(workspace, (Process){.arguments = WORDS("cargo", "-V")}, &result, task, error);
+    Str version = buffer_view(&result.out);
+    uint64_t minor;
+    if (str_consume(&version, "cargo 1.") && str_consume_decimal(&version, &minor) &&
+        minor >= FIRST_WITH_REMAP_SCOPE) {
+        words_add(&workspace->mirror_flags,
+                  arena_printf(&workspace->arena, "--remap-path-prefix=%s=/", root));
+        words_add(&workspace->mirror_flags, "--remap-path-scope=macro");
+    }
+    process_result_deinit(&result);
+    return ran && (!workspace->mirror_flags.failed || FAIL_NO_MEMORY(error));
 }
 
 static void watch_in(Watch *watch, Str folder, const char *name) {

@@ -22,6 +22,10 @@ typedef struct {
     ARRAY(CargoTarget) targets; /* of the workspace's members */
     const strata_input_options *options;
     Words selection; /* the options of `cargo build` that say what to build */
+    /* If the workspace is in the mirror of a commit: its root, and rustc's flags that keep that out
+     * of the code. */
+    Str mirror;
+    Words mirror_flags;
     Cache cache;
     Watch *watch;
     Arena arena;
@@ -33,6 +37,9 @@ bool cargo_workspace_init(CargoWorkspace *workspace, const char *path,
                           const strata_input_options *options, Watch *watch, const Task *task,
                           Error *error);
 void cargo_workspace_deinit(CargoWorkspace *workspace);
+
+bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root, const Task *task,
+                                Error *error);
 
 /* Watches the files that cargo reads whatever it builds: its configuration and the lock file. */
 void cargo_watch_settings(const CargoWorkspace *workspace, Watch *watch);

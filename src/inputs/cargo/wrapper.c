@@ -10,7 +10,7 @@ static const char script[] =
     "more=()\n"
     /* Cargo's own compiles, and not its questions or a build script's probes. */
     "if [[ $* == *' --error-format=json '* ]]; then\n"
-    "    more+=(-Awarnings)\n"
+    "    more+=(-Awarnings \"${path_flags[@]}\")\n"
     /* Functions are found in the output by their symbols. */
     "    [[ $* == *strip=symbols* ]] && more+=(-Cstrip=debuginfo)\n"
     /* Bitcode becomes code in another crate's compile, and needs to bring its lines along. */
@@ -18,21 +18,31 @@ static const char script[] =
     "        more+=(-Cdebuginfo=1)\n"
     "fi\n"
     /* Build scripts and macros are not optimised, and have to run on this machine's processor. */
-    "[[ $* == *opt-level=* || $* == *' --print=cfg'* ]] && more+=(\"${flags[@]}\")\n"
+    "[[ $* == *opt-level=* || $* == *' --print=cfg'* ]] && more+=(\"${code_flags[@]}\")\n"
     "exec \"$@\" \"${more[@]}\"\n";
 
-bool cargo_wrapper_write(const char *path, const Words *flags, Error *error) {
-    if (file_is_regular(path)) return true;
-    Buffer text = {0};
-    buffer_puts(&text, "#!/usr/bin/env bash\nflags=(");
-    for (const char *const *flag = words_of(flags); *flag; flag++) {
-        escape_shell(&text, str_of(*flag));
-        buffer_char(&text, ' ');
+static void add_array(Buffer *text, const char *name, const Words *words) {
+    buffer_printf(text, "%s=(", name);
+    for (const char *const *word = words_of(words); *word; word++) {
+        escape_shell(text, str_of(*word));
+        buffer_char(text, ' ');
     }
-    buffer_printf(&text, ")\n%s", script);
-    bool is_written = text.failed ? FAIL_NO_MEMORY(error)
-                                  : file_write(path, buffer_view(&text), error) &&
-                                        (chmod(path, 0700) == 0 || FAIL_ERRNO(error, path));
+    buffer_puts(text, ")\n");
+}
+
+bool cargo_wrapper_write(const char *path, const Words *code_flags, const Words *path_flags,
+                         Error *error) {
+    Buffer text = {0}, old = {0};
+    buffer_puts(&text, "#!/usr/bin/env bash\n");
+    add_array(&text, "code_flags", code_flags);
+    add_array(&text, "path_flags", path_flags);
+    buffer_puts(&text, script);
+    file_read(path, SIZE_MAX, &old, NULL);
+    bool is_written = (!text.failed || FAIL_NO_MEMORY(error)) &&
+                      (str_equal(buffer_view(&text), buffer_view(&old)) ||
+                       (file_write(path, buffer_view(&text), error) &&
+                        (chmod(path, 0700) == 0 || FAIL_ERRNO(error, path))));
     buffer_deinit(&text);
+    buffer_deinit(&old);
     return is_written;
 }

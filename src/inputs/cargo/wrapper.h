@@ -8,5 +8,7 @@
 #include "base/error.h"
 #include "inputs/toolchains/command/words.h"
 
-/* Writes it, unless it is there. `flags` are for every crate that is optimised. */
-bool cargo_wrapper_write(const char *path, const Words *flags, Error *error);
+/* Writes it, unless it is there. `code_flags` are for every crate that is optimised, and
+ * `path_flags` for all. */
+bool cargo_wrapper_write(const char *path, const Words *code_flags, const Words *path_flags,
+                         Error *error);

@@ -73,9 +73,22 @@ static const char *describe(const char *database, const TranslationUnit *unit, c
     return sentence;
 }
 
+const char *find_enclosing_package(Str folder, Arena *arena) {
+    for (; folder.size > 1; folder = path_folder(folder)) {
+        const char *manifest = path_join(arena, folder, STR("Cargo.toml"));
+        if (manifest && file_is_regular(manifest)) return path_as_typed(manifest, arena);
+    }
+    return NULL;
+}
+
 const char *suggest_enclosing_project(const Project *source, const Target *target, Arena *arena) {
     const TranslationUnit *unit = &source->units.items[0];
-    if (unit->command || unit->mirror || file_is_header(unit->identity.path) ||
+    if (unit->command || unit->mirror) return NULL;
+    if (unit->language == LANGUAGE_RUST) {
+        const char *manifest = find_enclosing_package(path_folder(unit->identity.path), arena);
+        return manifest ? describe(manifest, unit, target, arena) : NULL;
+    }
+    if (file_is_header(unit->identity.path) ||
         (unit->language != LANGUAGE_C && unit->language != LANGUAGE_CXX))
         return NULL;
     for (Str folder = unit->identity.path; folder.size > 1;) {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "inputs/project/each_object.h"
+#include "inputs/project/enclosing.h"
 #include "inputs/project/list.h"
 #include "inputs/project/listed.h"
 #include "inputs/project/search.h"
@@ -47,6 +48,13 @@ static bool read_database(Project *project, const char *path, Error *error) {
         if (!database) return FAIL_NO_MEMORY(error);
         if (file_is_regular(database)) return read_database_file(project, database, error);
     }
+    char real[PATH_MAX];
+    const char *manifest =
+        realpath(path, real) ? find_enclosing_package(str_of(real), &project->arena) : NULL;
+    if (project->arena.failed) return FAIL_NO_MEMORY(error);
+    if (manifest)
+        return FAIL(error, STRATA_BAD_INPUT, "%s: is inside a Cargo project; give %s", path,
+                    manifest);
     return FAIL(error, STRATA_BAD_INPUT,
                 "%s: is a folder with no " DATABASE_NAME
                 ", here or in build/; CMake writes one given "

@@ -21,6 +21,9 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     /* gcc gives a static function that was inlined away no linkage name, and so no scope
      * to check. */
     if (may_lack_scope && str_equal(symbol, name_own_identifier(names->readable))) return wanted;
+    /* The types of a Rust instance are only in its name. */
+    if (function->name && !names->is_csharp && str_ends_with(wanted, ">"))
+        return str_of(function->name);
     if (!names->is_csharp) return symbol;
     /* Mono's symbols don't demangle. Parameters count only when some are asked for. */
     Str name = str_of(function->name);
@@ -28,11 +31,14 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     return str_contains(wanted, "(") ? name : name_without_signature(&parts);
 }
 
-/* Nothing says where an alias is from, nor any function of cargo's own output. */
+/* Nothing says where an alias is from, nor a function that is only in MIR or in cargo's output. */
 static bool is_foreign(const NameSearch *names, const Function *function) {
     const ProjectSearch *search = names->search;
-    return names->means_own && !function_is_alias(function) && !search->request->options->built &&
-           !crates_own_file(search->project, str_of(function->file));
+    const ViewOptions *options = search->request->options;
+    bool may_lack_file = function_is_alias(function) || options->view == STRATA_VIEW_IL;
+    return names->means_own && !options->built &&
+           (function->file ? !crates_own_file(search->project, str_of(function->file))
+                           : !may_lack_file);
 }
 
 /* Adds what a lister gives, and raises `best` to the best rank of it. */
@@ -155,6 +161,14 @@ static Str il_name(Str name, Arena *arena) {
         arena_printf(arena, "%.*s::%.*s", STR_ARG(parts.scopes), STR_ARG(parts.own.text)));
 }
 
+/* Rust writes sum::<f32> where a demangler writes sum<f32>. */
+static Str without_turbofish(Str name, Arena *arena) {
+    size_t at = str_find(name, STR("::<"));
+    if (at == STR_NONE || !str_ends_with(name, ">")) return name;
+    return str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(str_take(name, at)),
+                               STR_ARG(str_skip(name, at + strlen("::")))));
+}
+
 /* Decides how to spell the name that is searched for. A symbol is replaced by its readable name,
  * since a view may have only another of a constructor's symbols. A clone's symbol is kept, except
  * in the early views, which have no clones yet. */
@@ -167,6 +181,7 @@ static void choose_spelling(NameSearch *names) {
         names->readable = *name = il_name(*name, &search->arena);
         return;
     }
+    if (project_has_crates(search->project)) *name = without_turbofish(*name, &search->arena);
     bool is_symbol = !str_contains(*name, "(") && !str_contains(*name, "::");
     names->readable = is_symbol ? search_readable_name(*name, &search->arena) : *name;
     if (is_early(search->request->options->view) || name_original(*name).size == name->size)

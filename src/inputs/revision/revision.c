@@ -1,6 +1,7 @@
 #include "inputs/revision/revision.h"
 
 #include "base/path.h"
+#include "inputs/cargo/input.h"
 #include "inputs/revision/old_units.h"
 #include "inputs/revision/selection.h"
 #include "inputs/toolchains/command/flags.h"
@@ -98,7 +99,8 @@ static bool reopen(Revision *revision, const char *path, const strata_input_opti
     old.state = old.kind->open(tree->changed.list.count ? mirrored : path, options,
                                &revision->reads, task, error);
     selection_init(&revision->selections[SELECT_OLD], revision, SELECT_OLD, old);
-    return old.state != NULL;
+    return old.state && (old.kind != &cargo_input || !tree->changed.list.count ||
+                         cargo_input_set_mirror(old.state, tree->mirror.root, task, error));
 }
 
 static bool revision_fill(Revision *revision, const char *path, const char *name,

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "inputs/toolchains/assemble.h"
 #include "inputs/toolchains/command/rustc_flags.h"
+#include "inputs/toolchains/lto_remarks.h"
 #include "inputs/toolchains/rustc.h"
 #include "inputs/toolchains/views/views.h"
 #include "names/names.h"
@@ -18,6 +19,8 @@
 
 #define IR_FILE "unit.ll"
 #define ROOTS_FILE "roots"
+/* Rust 1.73 has LLVM 17, and so -print-pass-numbers. */
+#define FIRST_WITH_PASS_NUMBERS 73
 
 Str crate_extern_path(const char *flag) {
     Str rest = str_of(flag);
@@ -60,11 +63,15 @@ void crate_add_flags(Build *build, bool is_shipped) {
         if (is_lto ? is_shipped : !rustc_flag_is_unwanted(*flag) && strcmp(*flag, "--verbose") != 0)
             words_add(&build->flags, *flag);
     }
+    words_add_all(&build->flags, crate->path_flags);
     build->dropped_lto = !is_shipped && crate_find_flag(crate, "-Clto -Clto=fat -Clto=thin");
     if (!is_shipped && !crate->keeps_all_functions)
         words_add(&build->notes,
                   "for this target the crate is compiled as one codegen unit with no link-time "
                   "optimisation, so cargo's code may differ");
+    if (build->options->view == STRATA_VIEW_PASSES)
+        words_add(&build->notes, "these are the passes over the crate as one codegen unit with no "
+                                 "link-time optimisation, so cargo's code may differ");
     if (is_shipped && crate->is_bitcode && !build->options->built)
         words_add(
             &build->notes,
@@ -85,7 +92,11 @@ static bool configure(Build *build, const UnitCommand *command, Error *error) {
         &build->flags,
         WORDS("-Awarnings", has_variables || wants_variables ? "-Cdebuginfo=2" : "-Cdebuginfo=1"));
     /* Cargo's own output is had without a compile. As a flag, it is in the key and the manifest. */
-    if (options->built) words_add(&build->flags, build->unit->crate->output);
+    if (options->built) {
+        const char *output = build->unit->crate->output;
+        words_add(&build->flags, output);
+        words_add(&build->notes, arena_printf(&build->arena, "read from %s", output));
+    }
     return true;
 }
 
@@ -95,17 +106,44 @@ Build *crate_built_twin(Build *build, Error *error) {
     return build_twin(build, TWIN_BUILT, &options, error);
 }
 
+Listing *build_disassemble_copies(Build *build, Str symbol, const ViewOptions *options,
+                                  Error *error) {
+    Binary *object = build_require_object(build, error);
+    Listing *listing = object ? listing_create(options, error) : NULL;
+    if (listing && binary_add_copies(object, symbol, options, listing, error) &&
+        listing_finish(listing, error))
+        return listing;
+    strata_listing_destroy(listing);
+    return NULL;
+}
+
 /* Leaves an object and its optimised bitcode for each codegen unit. Nothing is linked. */
-static bool compile(Compilation *compilation, const char *remarks, Error *error) {
+static bool compile(Compilation *compilation, const char *const *flags, Error *error) {
+    Words words = {0};
+    words_add_all(&words, WORDS("--emit=link", "-Csave-temps", "-Clinker=true"));
     /* An incremental build cuts the crate into other units. */
-    const char *incremental = crate_find_flag(compilation->build->unit->crate, "-Cincremental=*")
-                                  ? compilation_flag(compilation, "-Cincremental=", "incremental")
-                                  : NULL;
-    if (!rustc_run(compilation,
-                   WORDS("--emit=link", "-Csave-temps", "-Clinker=true", remarks, incremental),
-                   error))
-        return false;
-    compilation_keep_text(compilation, PART_REMARKS, &compilation->complaints);
+    if (crate_find_flag(compilation->build->unit->crate, "-Cincremental=*"))
+        words_add(&words, compilation_flag(compilation, "-Cincremental=", "incremental"));
+    words_add_all(&words, flags);
+    bool compiled =
+        words.failed ? FAIL_NO_MEMORY(error) : rustc_run(compilation, words_of(&words), error);
+    words_deinit(&words);
+    return compiled;
+}
+
+/* `flag` is a -Cremark, or NULL. */
+static bool compile_for_remarks(Compilation *compilation, LtoRemarks which, const char *flag,
+                                Error *error) {
+    const char *level = words_find_last(&compilation->build->flags, "-O -Copt-level=*");
+    if (!level || strcmp(level, "-Copt-level=0") == 0 ||
+        compilation->build->compiler.major_version < FIRST_WITH_PASS_NUMBERS) {
+        if (!compile(compilation, WORDS(flag), error)) return false;
+    } else {
+        const char *lto_flag = lto_remarks_request(compilation, which, error);
+        if (!lto_flag || !compile(compilation, WORDS(lto_flag, flag), error)) return false;
+    }
+    lto_remarks_append(&compilation->parts[PART_REMARKS], buffer_view(&compilation->complaints),
+                       which);
     return true;
 }
 
@@ -203,19 +241,20 @@ static bool take_cargo_output(Compilation *compilation, Error *error) {
 
 static bool make_object(Compilation *compilation, Error *error) {
     if (compilation->build->options->built) return take_cargo_output(compilation, error);
-    return compile(compilation, "-Cremark=loop-vectorize", error) &&
+    return compile_for_remarks(compilation, LTO_REMARKS_OF_VECTORIZER, "-Cremark=loop-vectorize",
+                               error) &&
            join_objects(compilation, error);
 }
 
 static bool make_remarks(Compilation *compilation, Error *error) {
-    return compile(compilation, "-Cremark=all", error);
+    return compile_for_remarks(compilation, LTO_REMARKS_PASSED, "-Cremark=all", error) &&
+           compile_for_remarks(compilation, LTO_REMARKS_MISSED, NULL, error);
 }
 
 /* Only an LLVM that is as new as rustc's can read its bitcode. */
 static bool make_optimized_ir(Compilation *compilation, Error *error) {
     const char *linker = program_find_newest("llvm-link", &compilation->build->arena);
-    if (!compile(compilation, "-Cremark=", error)) return false;
-    compilation->parts[PART_REMARKS].size = 0;
+    if (!compile(compilation, NULL, error)) return false;
     Error problem = {0};
     if (run_on_files(compilation,
                      WORDS(linker ? linker : "llvm-link", "-S", "-o",

@@ -8,12 +8,13 @@ typedef struct Crate Crate;
 /* Its lists end in NULL. */
 struct Crate {
     const char *name;
-    const char *const *flags;   /* cargo's, in the spelling of rustc_flags.h, without the source */
-    const char *const *sources; /* absolute */
-    const char *output;         /* the program or library that cargo made of it */
-    const Crate *const *upstream; /* all that it is linked with, directly or not */
-    bool is_own;                  /* it is the project's, and no dependency */
-    bool is_final;                /* no other crate is linked with it */
+    const char *const *flags; /* cargo's, in the spelling of rustc_flags.h, without the source */
+    const char *const *path_flags; /* ours, that cargo's run was given too */
+    const char *const *sources;    /* absolute */
+    const char *output;            /* the program or library that cargo made of it */
+    const Crate *const *upstream;  /* all that it is linked with, directly or not */
+    bool is_own;                   /* it is the project's, and no dependency */
+    bool is_final;                 /* no other crate is linked with it */
     /* Link-time optimisation makes code here for the crates upstream, which have none of their own.
      */
     bool has_lto;
@@ -42,6 +43,11 @@ bool crate_append_instance_name(Buffer *out, Binary *object, const char *symbol)
 
 /* The build's twin whose object is cargo's own output. */
 Build *crate_built_twin(Build *build, Error *error);
+
+/* Disassembles each copy of a function. Several codegen units may have one, and they go by suffixes
+ * that differ from one compile to the next. The listing is empty if there is none. */
+Listing *build_disassemble_copies(Build *build, Str symbol, const ViewOptions *options,
+                                  Error *error);
 
 /* The library that an --extern flag names. Empty for any other flag. */
 Str crate_extern_path(const char *flag);

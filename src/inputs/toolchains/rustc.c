@@ -8,6 +8,8 @@
 #include "inputs/toolchains/views/views.h"
 
 #define TEXT_FILE "unit.txt"
+/* Rust 1.87 has LLVM 20, and so -print-loop-func-scope. */
+#define FIRST_WITH_WHOLE_LOOP_LOG 87
 
 static void add_crate_name(Build *build) {
     Str file = path_name(str_of(build->unit->file));
@@ -184,6 +186,22 @@ static bool make_remarks(Compilation *compilation, Error *error) {
     return true;
 }
 
+/* Logs what each pass changes in the function whose linkage name is the compilation's `subject`. */
+static bool make_passes(Compilation *compilation, Error *error) {
+    Build *build = compilation->build;
+    const char *logging = arena_printf(
+        &build->arena,
+        "-Cllvm-args=-print-changed=quiet -print-before-changed -filter-print-funcs=%s%s",
+        compilation->subject,
+        build->compiler.major_version >= FIRST_WITH_WHOLE_LOOP_LOG ? " -print-loop-func-scope"
+                                                                   : "");
+    if (!logging) return FAIL_NO_MEMORY(error);
+    if (!emit(compilation, "--emit=obj=", OBJECT_FILE, "-Cdebuginfo=0", logging, error))
+        return false;
+    compilation_keep_text(compilation, PART_TEXT, &compilation->complaints);
+    return true;
+}
+
 const Toolchain rustc_toolchain = {
     .configure = configure,
     .makers =
@@ -194,6 +212,7 @@ const Toolchain rustc_toolchain = {
             [PRODUCT_IR] = make_ir,
             [PRODUCT_IR_OPT] = rustc_make_optimized_ir,
             [PRODUCT_REMARKS] = make_remarks,
+            [PRODUCT_PASSES] = make_passes,
         },
     .views =
         {
@@ -203,7 +222,7 @@ const Toolchain rustc_toolchain = {
             [STRATA_VIEW_IR_OPT] = &llvm_ir_opt_view,
             [STRATA_VIEW_REMARKS] = &remarks_view,
             [STRATA_VIEW_MACHINE] = &machine_view,
+            [STRATA_VIEW_PASSES] = &passes_view,
         },
-    .lacks = "rustc has no passes view; clang has, for C and C++",
     .read_remarks = rustc_remarks_read,
 };

@@ -69,6 +69,7 @@ bool compilation_run(Compilation *compilation, const char *const *command, Error
     if (compilation->working_folder)
         words_add(&environment, arena_printf(&build->arena, "PWD=%s", compilation->working_folder));
     program_environment(build->unit, &environment);
+    if (compilation->setting) words_add(&environment, compilation->setting);
     /* TMPDIR is our folder, so that what a killed compiler leaves is removed with it. */
     words_add(&environment, compilation_flag(compilation, "TMPDIR=", ""));
     Process process = {

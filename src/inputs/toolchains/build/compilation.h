@@ -9,6 +9,7 @@ typedef struct {
     const char *subject;
     TemporaryFolder folder;
     const char *working_folder; /* NULL, or how $PWD is to spell the unit's folder */
+    const char *setting;        /* NULL, or one more NAME=VALUE for its commands */
     Buffer *parts;
     Buffer printed, complaints; /* the last command's standard output and error */
 } Compilation;

@@ -1,12 +1,13 @@
 #include "inputs/toolchains/build/functions.h"
 
 #include "inputs/toolchains/build/object_table.h"
+#include "inputs/toolchains/crate.h"
 #include "names/names.h"
 #include "names/parts.h"
 
-/* In the table, this is followed by the symbol, the file, the identity's serial and the symbol of
- * each host, each with its NUL. The hosts of a function with code are those that it was also
- * inlined into. The functions that were inlined away come last. */
+/* In the table, this is followed by the symbol, the name unless the symbol gives it, the file, the
+ * identity's serial and the symbol of each host, each with its NUL. The hosts of a function with
+ * code are those that it was also inlined into. The functions that were inlined away come last. */
 typedef struct {
     uint32_t line, instructions, bytes;
     uint32_t absence_kind, host_count;
@@ -38,6 +39,9 @@ static void add_row(FunctionTabulator *tabulator, const Function *function) {
                        function->absence_kind, function->host_count + (uint32_t)copies->count};
     buffer_bytes(table, &row, sizeof row);
     add_text(table, str_of(function->linkage_name));
+    if (tabulator->build->unit->crate && tabulator->object && !function->absence_kind)
+        crate_append_instance_name(table, tabulator->object, function->linkage_name);
+    buffer_char(table, '\0');
     add_text(table, str_of(function->file));
     add_text(table, identity_parse(str_of(function->identity), &tabulator->build->arena).serial);
     for (size_t i = 0; i < function->host_count; i++)
@@ -65,6 +69,7 @@ static TabledFunction take_row(Str *table) {
                                          .bytes = row.bytes,
                                          .absence_kind = (strata_absence)row.absence_kind}};
     taken.function.linkage_name = take_text(table);
+    taken.function.name = take_text(table);
     taken.function.file = take_text(table);
     taken.serial = str_cut(table, '\0');
     taken.hosts = *table;
@@ -336,11 +341,13 @@ void build_append_identity(const Build *build, const Function *function, Buffer 
 void build_identify_sections(Build *build, const Function *asked, Listing *listing, size_t first) {
     Buffer identity = {0};
     for (size_t i = first; i < listing->sections.count; i++) {
-        const Section *section = &listing->sections.items[i];
+        Section *section = &listing->sections.items[i];
         Str symbol = str_of(section->linkage_name);
         if (section->kind != STRATA_SECTION_FUNCTION || !symbol.size) continue;
         const Position *position = strata_listing_position(listing, section->position);
-        const char *file = function_with_symbol(build, symbol).file;
+        Function known = function_with_symbol(build, symbol);
+        if (known.name) section->name = arena_text(&listing->arena, str_of(known.name));
+        const char *file = known.file;
         if (!file && asked && str_is(symbol, asked->linkage_name)) file = asked->file;
         if (!file && position) file = position->file;
         identity.size = 0;

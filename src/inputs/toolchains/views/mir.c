@@ -2,13 +2,10 @@
  * so a function is found by its own name, its module and the line of its `impl`. */
 #include "inputs/toolchains/views/views.h"
 
+#include "base/path.h"
 #include "inputs/toolchains/views/labelled_flow.h"
 #include "names/demangle.h"
 #include "names/parts.h"
-
-static bool list_all(Build *build, const FunctionSink *sink, Error *error) {
-    return list_assembly(build, sink, error) && list_inlined_away(build, sink, error);
-}
 
 /* Takes the next `fn PATH(...) ... {` ... `}` from the text. */
 static bool next_body(Str *mir, Str *path, Str *body) {
@@ -48,6 +45,48 @@ static uint64_t score_path(Str path, Str name, uint32_t line) {
     }
     /* A path that is used up while a type is left is a free function with a method's name. */
     return is_type(take_last_part(&name)) ? 1 : score;
+}
+
+typedef struct {
+    const FunctionSink *sink;
+    Map identifiers; /* a hash of each listed function's own */
+    Buffer name;
+} MirLister;
+
+static void add_compiled(void *context, const Function *function) {
+    MirLister *lister = context;
+    lister->name.size = 0;
+    if (function) demangle(&lister->name, str_of(function->linkage_name), DEMANGLE_NAME_ONLY);
+    Str path = buffer_view(&lister->name);
+    bool is_foreign = function && path_is_system_source(str_of(function->file));
+    lister->name.failed |=
+        !is_foreign && !map_insert(&lister->identifiers, hash_str(take_last_part(&path)), NULL);
+    lister->sink->add(lister->sink->context, function);
+}
+
+/* A generic function that has no instance has MIR but no symbol, and so goes by MIR's path. */
+static bool list_generic(Build *build, MirLister *lister, Error *error) {
+    const Artifact *artifact = build_artifact(build, PRODUCT_IL, error);
+    if (!artifact) return false;
+    for (Str mir = artifact->parts[PART_TEXT], path, body; next_body(&mir, &path, &body);) {
+        Str scopes = path;
+        if (map_find(&lister->identifiers, hash_str(take_last_part(&scopes)))) continue;
+        Function function = {.linkage_name = arena_text(&build->arena, path)};
+        lister->sink->add(lister->sink->context, function.linkage_name ? &function : NULL);
+    }
+    return true;
+}
+
+static bool list_all(Build *build, const FunctionSink *sink, Error *error) {
+    MirLister lister = {.sink = sink};
+    FunctionSink compiled = {add_compiled, &lister};
+    bool listed = list_assembly(build, &compiled, error) &&
+                  list_inlined_away(build, &compiled, error) &&
+                  (!lister.name.failed || FAIL_NO_MEMORY(error)) &&
+                  (!build->unit->crate || list_generic(build, &lister, error));
+    map_deinit(&lister.identifiers);
+    buffer_deinit(&lister.name);
+    return listed;
 }
 
 /* Takes a block's name, such as `bb3`. */
@@ -116,7 +155,9 @@ static bool add_function(Build *build, const Function *function, Listing *listin
     Str best = {0};
     uint64_t best_score = 0;
     for (Str mir = artifact->parts[PART_TEXT], path, body; next_body(&mir, &path, &body);) {
-        uint64_t score = score_path(path, buffer_view(&name), function->line);
+        uint64_t score = str_is(path, function->linkage_name)
+                             ? UINT64_MAX
+                             : score_path(path, buffer_view(&name), function->line);
         if (score > best_score) best = body, best_score = score;
     }
     bool is_foreign = str_starts_with(str_of(function->file), "/rustc/");

@@ -1,10 +1,13 @@
 #include "inputs/toolchains/views/remark_source.h"
 
+#include "base/path.h"
+#include "inputs/toolchains/crate.h"
 #include "names/demangle.h"
+#include "names/names.h"
 #include "names/parts.h"
 
-bool remarks_visit(Build *build, Product product, const char *symbol, RemarkVisitor *visit,
-                   void *context, Error *error) {
+static bool visit_as_stored(Build *build, Product product, const char *symbol, RemarkVisitor *visit,
+                            void *context, Error *error) {
     const Artifact *artifact = build_artifact(build, product, error);
     if (!artifact) return false;
     const Toolchain *toolchain = build->toolchain;
@@ -18,10 +21,63 @@ bool remarks_visit(Build *build, Product product, const char *symbol, RemarkVisi
     return true;
 }
 
+/* LLVM spells a file as seen from a folder that it does not name: that of Rust's library, or of
+ * whichever crate the code came from. The function's own code tells which file is meant. */
+typedef struct {
+    Build *build;
+    const char *symbol;
+    RemarkVisitor *visit;
+    void *context;
+    Listing *code; /* made on first use */
+    Error failure;
+} RemarkPlacer;
+
+static const char *find_in_code(const Listing *code, PrintedLocation at) {
+    const char *found = NULL;
+    for (size_t i = 0; i < code->positions.count; i++) {
+        const Position *position = &code->positions.items[i];
+        if ((!found || position->line == at.line) &&
+            path_ends_with(str_of(position->file), at.file))
+            found = position->file;
+    }
+    return found;
+}
+
+static void place_remark(void *context, const CompilerRemark *remark) {
+    static const ViewOptions options = {sizeof options, .full_debug_info = true,
+                                        .omissions = STRATA_OMIT_VARIABLES};
+    RemarkPlacer *placer = context;
+    CompilerRemark placed = *remark;
+    if (remark->function.size && !path_is_absolute(remark->at.file)) {
+        if (!placer->code && placer->failure.status == STRATA_OK)
+            placer->code = build_disassemble_copies(
+                placer->build, name_original(str_of(placer->symbol)), &options, &placer->failure);
+        const char *file = placer->code ? find_in_code(placer->code, remark->at) : NULL;
+        if (file) placed.at.file = str_of(file);
+        else if (placer->build->unit->crate->has_lto ||
+                 str_starts_with(remark->at.file, "library/"))
+            placed.at = (PrintedLocation){0};
+    }
+    placer->visit(placer->context, &placed);
+}
+
+bool remarks_visit(Build *build, Product product, const char *symbol, RemarkVisitor *visit,
+                   void *context, Error *error) {
+    if (!unit_is_shipped_crate(build->unit))
+        return visit_as_stored(build, product, symbol, visit, context, error);
+    RemarkPlacer placer = {build, symbol, visit, .context = context};
+    bool visited = visit_as_stored(build, product, symbol, place_remark, &placer, error);
+    strata_listing_destroy(placer.code);
+    bool is_placed = placer.failure.status == STRATA_OK;
+    error_move(visited && !is_placed ? error : NULL, &placer.failure);
+    return visited && is_placed;
+}
+
 /* The functions that have a line's code or its inlined calls; NULL if that can't be told. The
  * answer is kept, since it takes all the debug information and every function may ask. */
 static const char *const *hosts_of_line(Build *build, Str file, uint32_t line) {
-    Binary *object = (build->assembly ? build->labelled_object : build->object).binary;
+    Binary *object =
+        build->assembly ? build->labelled_object.binary : build_require_object(build, NULL);
     if (!object) return NULL;
     MapValue *slot = map_insert(&build->hosts_of_lines, hash_combine(hash_str(file), line), NULL);
     Hosts hosts = {0};

@@ -104,10 +104,11 @@ static Str function_in_message(Str text) {
     return str_consume(&rest, " into '") ? str_cut(&rest, '\'') : (Str){0};
 }
 
-/* note: FILE:LINE:COLUMN PASS (success|missed|analysis): TEXT */
+/* [SYMBOL TAB] note: FILE:LINE:COLUMN PASS (success|missed|analysis): TEXT */
 bool rustc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *context) {
     for (Str line; str_next_line(&stored, &line);) {
         CompilerRemark remark = {0};
+        if (!str_starts_with(line, "note: ")) remark.function = str_cut(&line, '\t');
         if (!str_consume(&line, "note: ") || !printed_location_take(&line, &remark.at)) continue;
         remark.pass = str_trim(str_cut(&line, '('));
         Str kind = str_cut(&line, ':');
@@ -115,7 +116,7 @@ bool rustc_remarks_read(Str stored, Str symbol, RemarkVisitor *visit, void *cont
                       : str_is(kind, "analysis)") ? STRATA_NOTE_ANALYSIS
                                                   : STRATA_NOTE_MISSED;
         remark.text = str_trim(line);
-        remark.function = function_in_message(remark.text);
+        if (!remark.function.size) remark.function = function_in_message(remark.text);
         if (!remark.function.size || str_equal(remark.function, symbol))
             offer(&remark, visit, context);
     }

@@ -27,18 +27,6 @@ static Build *lean_twin(Build *build, Error *error) {
     return build_twin(build, TWIN_WITHOUT_VARIABLES, &options, error);
 }
 
-/* Disassembles each copy of a function. Several codegen units may have one, and they go by suffixes
- * that differ from one compile to the next. The listing is empty if there is none. */
-static Listing *disassemble_copies(Build *build, Str symbol, Error *error) {
-    Binary *object = build_require_object(build, error);
-    Listing *listing = object ? listing_create(&bare_options, error) : NULL;
-    if (listing && binary_add_copies(object, symbol, &bare_options, listing, error) &&
-        listing_finish(listing, error))
-        return listing;
-    strata_listing_destroy(listing);
-    return NULL;
-}
-
 static bool has_same_code(FunctionCode function, const Listing *others, CodeMatch *match) {
     for (size_t i = 0; i < others->sections.count; i = listing_next_function(others, i))
         if (same_code(function, (FunctionCode){others, i}, match)) return true;
@@ -48,7 +36,7 @@ static bool has_same_code(FunctionCode function, const Listing *others, CodeMatc
 /* Finds which of `build`'s copies of a function is the one that `shipped` has, if any. */
 static bool find_shipped_copy(Build *build, Str symbol, const Listing *shipped, const char **copy,
                               Error *error) {
-    Listing *ours = disassemble_copies(build, symbol, error);
+    Listing *ours = build_disassemble_copies(build, symbol, &bare_options, error);
     CodeMatch match = {.is_one_source = true};
     for (size_t i = 0; ours && !*copy && i < ours->sections.count;
          i = listing_next_function(ours, i))
@@ -111,7 +99,9 @@ static bool add_code(Build *build, const Function *function, Listing *listing, E
     if (!find_code(build, function, &code, listing, error)) return false;
     Build *cargo = crate_built_twin(build, error);
     Listing *shipped =
-        cargo ? disassemble_copies(cargo, name_original(str_of(code.linkage_name)), error) : NULL;
+        cargo ? build_disassemble_copies(cargo, name_original(str_of(code.linkage_name)),
+                                         &bare_options, error)
+              : NULL;
     bool added = shipped && add_checked(build, &code, shipped, listing, error);
     strata_listing_destroy(shipped);
     return added;

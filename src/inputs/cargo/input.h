@@ -1,0 +1,10 @@
+/* A Cargo project as an input. Each request has cargo bring its build up to date, and is then
+ * answered by an ordinary project whose units are crates. */
+#pragma once
+
+#include "inputs/input.h"
+
+extern const InputKind cargo_input;
+
+/* Says that an input, which has had no request yet, lies in the mirror of a commit at `root`. */
+bool cargo_input_set_mirror(void *input, const char *root, const Task *task, Error *error);
