@@ -119,7 +119,8 @@ static bool follow_marker(Inserter *inserter, Build *build, Str text) {
 
 static bool add_for_gcc(Compilation *compilation, Words *words, Error *error) {
     Build *build = compilation->build;
-    const char *joined = compilation_path(compilation, "joined.i");
+    const char *joined = compilation_path(
+        compilation, build->unit->language == LANGUAGE_CXX ? "joined.ii" : "joined.i");
     if (!compilation_run_compiler(compilation,
                                   WORDS("-E", "-fdirectives-only", "-MD", "-MT", "unit", "-MF",
                                         compilation_path(compilation, DEPENDENCY_FILE),

@@ -64,6 +64,17 @@ static bool is_accounted_for(strata_cause_kind kind, unsigned found) {
     }
 }
 
+static const char *admit_ignorance(const LoopEvidence *evidence) {
+    if (evidence->messages.claims_success)
+        return "The compiler calls it vectorised, but its code takes the elements one by one. The "
+               "cause is unknown.";
+    if (evidence->messages.has_words)
+        return "The cause is unknown: neither the compiler's words nor the code show it.";
+    return evidence->listing->compiler
+               ? "The cause is unknown: the code shows none, and no remark is known to be about it."
+               : "The cause is unknown: the code shows none.";
+}
+
 /* Leaves each cause's text in `texts`, or NULL. */
 static void gather(LoopEvidence *evidence, const char **texts) {
     unsigned *found = &evidence->traits->causes;
@@ -83,12 +94,7 @@ static void gather(LoopEvidence *evidence, const char **texts) {
     }
     if (*found) return;
     *found = CAUSE_BIT(UNKNOWN);
-    texts[STRATA_CAUSE_UNKNOWN] =
-        evidence->messages.claims_success ? "The compiler calls it vectorised, but its code takes "
-                                            "the elements one by one, for a cause that is unknown."
-        : evidence->messages.has_words
-            ? "The cause is unknown: neither the compiler's words nor the code show it."
-            : "The cause is unknown: the code shows none, and the compiler gave none.";
+    texts[STRATA_CAUSE_UNKNOWN] = admit_ignorance(evidence);
 }
 
 static void add_causes(ExplainedLoop *loop, LoopEvidence *evidence) {

@@ -128,15 +128,25 @@ static void add_sources(const LoopEvidence *evidence, uint32_t index, unsigned d
         add_sources(evidence, node_inputs(iteration, node)[i].node, depth - 1, names);
 }
 
+/* A test's variables are named only if the data decides them all, since one may be a counter. */
+static void add_variables(const LoopEvidence *evidence, const IterationNode *test, NameSet *names) {
+    const Iteration *iteration = &evidence->iteration;
+    for (uint32_t i = 0; i < test->input_count; i++)
+        if (iteration->nodes.items[node_inputs(iteration, test)[i].node].variation !=
+            VARIES_WITH_DATA)
+            return;
+    const RegisterVariable *variable;
+    for (uint32_t i = 0; (variable = strata_listing_variable(evidence->listing, test->line, i));
+         i++)
+        if (variable->is_preferred && !variable->is_in_address)
+            name_set_add(names, str_of(variable->name));
+}
+
 static const char *tested_by(const LoopEvidence *evidence, const IterationExit *exit) {
     NameSet names = {0};
     add_sources(evidence, exit->condition, MAX_STEPS_TO_SOURCE, &names);
-    const IterationNode *test = &evidence->iteration.nodes.items[exit->condition];
-    const RegisterVariable *variable;
-    for (uint32_t i = 0, named = (uint32_t)names.count;
-         !named && (variable = strata_listing_variable(evidence->listing, test->line, i)); i++)
-        if (variable->is_preferred && !variable->is_in_address)
-            name_set_add(&names, str_of(variable->name));
+    if (!names.count)
+        add_variables(evidence, &evidence->iteration.nodes.items[exit->condition], &names);
     return name_set_text(&names, "and", "a value that it computes", evidence->arena);
 }
 

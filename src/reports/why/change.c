@@ -150,6 +150,8 @@ void describe_change(const ExplainedLoop *loop, Experiment *whole, Arena *arena)
         strata_safety safety = append_risk(loop, remedies, kind, arena, &risk);
         experiment->safety = MAX(experiment->safety, safety);
     }
+    if (remedies & REMEDY_BIT(OTHER_COMPILER))
+        buffer_puts(&risk, " All the file's other code changes too.");
     experiment->risk = keep(arena, &risk);
     experiment->options = make_options(&writer);
     whole->flags = arena_text_list(arena, writer.flags);
