@@ -105,6 +105,12 @@ static void no_pragma_is_offered_against_a_dependence(void **state) {
         assert_lacks(found, "omp simd");
     }
     assert_matches(run("strata why d.c bins"), "not tried +Forcing it with a pragma");
+    /* WebAssembly's code is not read, so nothing rules out a sum that the pragma would reorder. */
+    write_file("s.c", "float sum(float *a, int n) {\n    float s = 0;\n    while (n--) s += "
+                      "*a++;\n    return s;\n}\n");
+    assert_string_equal(query("strata why s.c sum --cpu wasm32 --json",
+                              "[.loops[0].experiments[] | select(.vectorized) | .safety] | unique"),
+                        "[\"other-math\"]");
 }
 
 static void a_header_is_edited_only_in_private(void **state) {

@@ -16,7 +16,8 @@ static void explain_disabled(LoopEvidence *evidence) {
     if (settings->disabling_flag)
         evidence_say(evidence, "%s turns the vectoriser off.", settings->disabling_flag);
     else if (!level_vectorizes(compiler, settings->level))
-        evidence_say(evidence, "The vectoriser does not run at level %c.", settings->level);
+        evidence_say(evidence, "The vectoriser does not run at optimisation level %c.",
+                     settings->level);
 }
 
 static const struct {

@@ -132,7 +132,7 @@ static strata_safety append_risk(const ExplainedLoop *loop, RemedySet remedies, 
     bool may_reorder =
         kind == REMEDY_FORCE || kind == REMEDY_SIMD ||
         (kind == REMEDY_INDEPENDENT && loop->listing->compiler->kind != COMPILER_GCC);
-    if (!may_reorder || !traits->has_float_reduction) return safety;
+    if (!may_reorder || !traits->may_reduce_floats) return safety;
     buffer_puts(out, " This loop's floating-point result may round differently.");
     return MAX(safety, STRATA_SAFETY_OTHER_MATH);
 }

@@ -2,6 +2,7 @@
  * and the input's cache keeps it. */
 #include "base/parallel.h"
 #include "base/patterns.h"
+#include "listing/compiler.h"
 #include "reports/why/judge.h"
 #include "reports/why/messages.h"
 #include "reports/why/why.h"
@@ -148,14 +149,21 @@ static void record(Experimenter *experimenter, const Trial *trial, strata_outcom
     pthread_mutex_unlock(&experimenter->lock);
 }
 
+/* Asked for a cross build, one compiler may build for the host, or hand over to the other. */
+static bool is_other_compiler(const Listing *listing, const Listing *own) {
+    return listing->compiler && listing->compiler->kind != own->compiler->kind &&
+           str_equal(str_of(strata_listing_architecture(listing)),
+                     str_of(strata_listing_architecture(own)));
+}
+
 static bool judge_trial(Experimenter *experimenter, const Trial *trial, const SourceLoops *loops,
                         Error *error) {
     const ExplainedLoop *loop = trial->loop;
     const Listing *listing = loops->listing;
-    if (!str_equal(str_of(strata_listing_architecture(listing)),
-                   str_of(strata_listing_architecture(loop->listing)))) {
+    if (trial->experiment->remedies & REMEDY_BIT(OTHER_COMPILER) &&
+        !is_other_compiler(listing, loop->listing)) {
         record(experimenter, trial, STRATA_OUTCOME_FAILED,
-               STR("it builds for another architecture"));
+               STR("it does not build for this machine"));
         return true;
     }
     LoopJudgement judgement;

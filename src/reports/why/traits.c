@@ -53,10 +53,13 @@ void find_data_traits(LoopEvidence *evidence) {
     }
     for (size_t i = 0; i < evidence->carried.count; i++) {
         const CarriedValue *value = &evidence->carried.items[i];
-        traits->has_float_reduction |= carried_is_float_reduction(value);
+
         /* It may be an element that the source reads back, and the compiler kept in a register. */
         traits->has_dependence |= value->store != STRATA_NONE && value->kind == CARRIED_RECURRENCE;
     }
+    traits->may_reduce_floats =
+        !evidence->iteration.is_followed ||
+        (traits->has_floats && (evidence->carried.count || traits->has_dependence));
     traits->written = name_set_text(&written, "or", NULL, evidence->arena);
     traits->reductions = reduction_clauses(evidence);
     traits->pointers = list_pointers(evidence);

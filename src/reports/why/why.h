@@ -29,7 +29,7 @@ typedef struct {
     RemedySet suggested; /* by some detail of a cause */
     bool has_floats, stores, has_opaque_call;
     bool has_dependence; /* iterations touch the same memory, or may as far as anyone can promise */
-    bool has_float_reduction;
+    bool may_reduce_floats; /* so that a pragma that allows another order may change results */
     /* An OpenMP clause for each value that is carried; NULL if some value can't have one. */
     const char *reductions;
     const char *const *pointers; /* the variables that its accesses start from; ends in NULL */
