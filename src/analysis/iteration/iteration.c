@@ -123,7 +123,7 @@ static void add_operands(LoopRunner *runner, const HolderFile *file,
         unsigned operand = use ? use->operand : in_memory;
         if (only != NO_OPERAND ? operand != only : except != NO_OPERAND && operand == except)
             continue;
-        if (use ? !(use->access & ACCESS_READ) || (operand == in_memory && memory->access)
+        if (use ? !(use->access & ACCESS_READ) || (memory && operand == in_memory && memory->access)
                 : !running->loads)
             continue;
         NodeSum value = use ? value_of(file, use->family) : running->loaded;
@@ -304,7 +304,8 @@ static HolderFile *arrival(const LoopRunner *runner, uint32_t block, uint32_t he
 static void run_block(LoopRunner *runner, uint32_t index, uint32_t header) {
     Iteration *iteration = runner->iteration;
     const Block *block = &iteration->listing->blocks.items[index];
-    HolderFile *file = &runner->files[map_find(&runner->places, index)->number];
+    HolderFile *file = arrival(runner, index, STRATA_NONE);
+    if (!file) return;
     uint32_t last = block->first_line, staying = 0;
     for (uint32_t i = block->first_line; i < block_end(block) && !runner->failed; i++)
         if (line_is_counted(&iteration->listing->lines.items[i]))

@@ -25,7 +25,7 @@ static const struct {
     CauseExplainer *explain;
     CodeTrust trust;
 } kinds[] = {
-    [STRATA_CAUSE_UNKNOWN] = {"unknown"},
+    [STRATA_CAUSE_UNKNOWN] = {.name = "unknown"},
     [STRATA_CAUSE_DISABLED] = {"disabled", explain_disabled, TRUST_ALWAYS},
     [STRATA_CAUSE_CALL] = {"call", explain_call, TRUST_ALWAYS},
     [STRATA_CAUSE_ERRNO] = {"errno", explain_errno, TRUST_ALWAYS},
@@ -38,7 +38,7 @@ static const struct {
     [STRATA_CAUSE_BRANCHES] = {"branches", explain_branches, TRUST_IF_SUSPECTED},
     [STRATA_CAUSE_STRIDE] = {"stride", explain_stride, TRUST_IF_SUSPECTED},
     [STRATA_CAUSE_INSTRUCTION] = {"instruction", explain_instruction, TRUST_ALWAYS},
-    [STRATA_CAUSE_COST_MODEL] = {"cost-model"},
+    [STRATA_CAUSE_COST_MODEL] = {.name = "cost-model"},
 };
 
 const char *strata_cause_kind_name(strata_cause_kind kind) {

@@ -5,8 +5,8 @@
 
 static const char *const symbols[] = {
     [LIBRARY_ROOT] = "sqrt{,f,l}",
-    [LIBRARY_MATH] = "{,a}{sin,cos,tan}{,h}{,f} {sincos,atan2,pow,hypot,cbrt,fmod,erf,erfc}{,f} "
-                     "{exp,exp2,exp10,expm1,log,log2,log10,log1p}{,f}",
+    [LIBRARY_MATH] = ("{,a}{sin,cos,tan}{,h}{,f} {sincos,atan2,pow,hypot,cbrt,fmod,erf,erfc}{,f} "
+                      "{exp,exp2,exp10,expm1,log,log2,log10,log1p}{,f}"),
     [LIBRARY_INSTRUCTION] = "{floor,ceil,trunc,rint,nearbyint,roundeven,fma}{,f} __popcount{s,d}i2",
     [LIBRARY_EXTREME] = "f{min,max}{,f}",
     [LIBRARY_COMPLEX] = "__{mul,div}{s,d}c3",

@@ -20,53 +20,57 @@ typedef struct {
 } Remedy;
 
 static const Remedy remedies[REMEDY_COUNT] = {
-    [REMEDY_LEVEL_2] = {{"-O2", "-O2", "-Copt-level=2"}},
-    [REMEDY_DYNAMIC_COST] = {{"-fvect-cost-model=dynamic"}, .risk = "The code grows."},
-    [REMEDY_LEVEL_3] = {{"-O3", "-O3", "-Copt-level=3"},
+    [REMEDY_LEVEL_2] = {.texts = {"-O2", "-O2", "-Copt-level=2"}},
+    [REMEDY_DYNAMIC_COST] = {.texts = {"-fvect-cost-model=dynamic"}, .risk = "The code grows."},
+    [REMEDY_LEVEL_3] = {.texts = {"-O3", "-O3", "-Copt-level=3"},
                         .risk = "The code grows.",
                         REMEDY_BIT(LEVEL_2) | REMEDY_BIT(DYNAMIC_COST)},
-    [REMEDY_ENABLE] = {{"-ftree-vectorize -ftree-loop-vectorize", "-fvectorize"}},
+    [REMEDY_ENABLE] = {.texts = {"-ftree-vectorize -ftree-loop-vectorize", "-fvectorize"}},
     [REMEDY_NEWER_CPU] = {.safety = STRATA_SAFETY_NEWER_CPU},
     [REMEDY_WIDER_CPU] = {.safety = STRATA_SAFETY_NEWER_CPU, .parts = REMEDY_BIT(NEWER_CPU)},
     [REMEDY_WIDEST_CPU] = {.safety = STRATA_SAFETY_NEWER_CPU, .parts = REMEDY_BIT(WIDER_CPU)},
-    [REMEDY_NO_ERRNO] = {ALL_COMPILERS("-fno-math-errno"), STRATA_SAFETY_OTHER_MATH,
+    [REMEDY_NO_ERRNO] = {.texts = ALL_COMPILERS("-fno-math-errno"),
+                         STRATA_SAFETY_OTHER_MATH,
                          "Mathematical functions no longer set `errno`."},
-    [REMEDY_NO_TRAPS] = {{"-fno-trapping-math"},
+    [REMEDY_NO_TRAPS] = {.texts = {"-fno-trapping-math"},
                          STRATA_SAFETY_OTHER_MATH,
                          "Floating-point exceptions may be raised that were not, or be lost."},
     [REMEDY_COMPLEX_RANGE] =
-        {{"-fcx-limited-range"},
+        {.texts = {"-fcx-limited-range"},
          STRATA_SAFETY_OTHER_MATH,
          "Complex arithmetic may overflow sooner, and give NaN for infinities."},
     [REMEDY_FINITE] =
-        {ALL_COMPILERS("-ffinite-math-only -fno-signed-zeros"), STRATA_SAFETY_OTHER_MATH,
+        {.texts = ALL_COMPILERS("-ffinite-math-only -fno-signed-zeros"),
+         STRATA_SAFETY_OTHER_MATH,
          "Nothing in the file may meet a NaN or an infinity, and tests for them, such "
          "as `isnan`, are removed."},
     [REMEDY_REORDER] =
-        {{"-fassociative-math -fno-signed-zeros -fno-trapping-math",
-          "-fassociative-math -fno-signed-zeros"},
+        {.texts = {"-fassociative-math -fno-signed-zeros -fno-trapping-math",
+                   "-fassociative-math -fno-signed-zeros"},
          STRATA_SAFETY_OTHER_MATH,
          "Any floating-point sum or product in the file may round differently, which "
          "undoes the likes of Kahan's summation."},
-    [REMEDY_VECTOR_LIBRARY] = {{NULL, "-fveclib=libmvec"},
+    [REMEDY_VECTOR_LIBRARY] = {.texts = {NULL, "-fveclib=libmvec"},
                                STRATA_SAFETY_OTHER_MATH,
                                "The program needs glibc's libmvec, whose results are less exact."},
     [REMEDY_FAST_MATH] =
-        {ALL_COMPILERS("-ffast-math"), STRATA_SAFETY_OTHER_MATH,
+        {.texts = ALL_COMPILERS("-ffast-math"),
+         STRATA_SAFETY_OTHER_MATH,
          "All of the file's floating-point results may change, NaNs and infinities "
          "no longer work, and `errno` is not set. Linking with it turns off "
          "subnormal numbers.",
          FLOAT_FLAGS},
-    [REMEDY_IGNORE_COST] = {{"-fvect-cost-model=unlimited"},
+    [REMEDY_IGNORE_COST] = {.texts = {"-fvect-cost-model=unlimited"},
                             .risk =
                                 "Every loop of the file is vectorised, even where that is slower.",
                             REMEDY_BIT(DYNAMIC_COST)},
-    [REMEDY_FORCE] = {{NULL, "#pragma clang loop vectorize(enable)"}},
-    [REMEDY_RESTRICT] = {ALL_COMPILERS("__restrict"), STRATA_SAFETY_PROMISE},
-    [REMEDY_INDEPENDENT] = {{"#pragma GCC ivdep", "#pragma clang loop vectorize(assume_safety)"},
+    [REMEDY_FORCE] = {.texts = {NULL, "#pragma clang loop vectorize(enable)"}},
+    [REMEDY_RESTRICT] = {.texts = ALL_COMPILERS("__restrict"), STRATA_SAFETY_PROMISE},
+    [REMEDY_INDEPENDENT] = {.texts = {"#pragma GCC ivdep",
+                                      "#pragma clang loop vectorize(assume_safety)"},
                             STRATA_SAFETY_PROMISE,
                             .parts = REMEDY_BIT(FORCE)},
-    [REMEDY_SIMD] = {{"#pragma omp simd"}, STRATA_SAFETY_PROMISE},
+    [REMEDY_SIMD] = {.texts = {"#pragma omp simd"}, STRATA_SAFETY_PROMISE},
 };
 
 /* The flags of the three remedies that choose a CPU, and what each then needs. */
@@ -119,8 +123,8 @@ static void choose_cpus(const Listing *listing, const char *cpu, RemedyChoice *c
         if (!word_matches(str_of(strata_listing_architecture(listing)), ladder->architectures) ||
             ladder->is_rust != is_rust || (must_add && !ladder->only_adds))
             continue;
-        for (size_t i = CPU_REMEDY_COUNT; i-- > 0 && ladder->flags[i];) {
-            if (cpu && str_ends_with(str_of(ladder->flags[i]), cpu)) break;
+        for (size_t i = CPU_REMEDY_COUNT; i-- > 0;) {
+            if (!ladder->flags[i] || (cpu && str_ends_with(str_of(ladder->flags[i]), cpu))) break;
             choice->cpu_flags[i] = ladder->flags[i];
             choice->cpu_needs[i] = ladder->needs[i];
             choice->available |= REMEDY_BIT(NEWER_CPU) << i;

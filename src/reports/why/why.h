@@ -75,7 +75,7 @@ void find_fallback(ExplainedLoop *loop, Arena *arena);
 bool explain_calls(strata_why *why, strata_input *input, const Task *task, Error *error);
 
 /* Fills in what an experiment's remedies change, and what that risks. */
-void describe_change(const ExplainedLoop *loop, Experiment *experiment, Arena *arena);
+void describe_change(const ExplainedLoop *loop, Experiment *whole, Arena *arena);
 /* Adds the experiments that the loop's results so far call for, if any. */
 void search_propose(ExplainedLoop *loop, Arena *arena);
 /* Marks the smallest that work, and sorts them. */
