@@ -22,6 +22,7 @@ static const char *const commands[] = {
     "strata ir diff --json $FIXTURES/seeds/ir/generic.mlir{,}",
     "strata ir passes $FIXTURES/seeds/passes/mlir.log",
     "strata hot --folded profile.txt",
+    "strata why mix.s gain",
     "strata diff mix.s mix.s gain",
     "strata check mix.s - <<<'gain: no-calls'",
     "strata cache",
