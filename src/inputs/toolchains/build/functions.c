@@ -193,6 +193,8 @@ static bool add_defined_by_object(FunctionTabulator *tabulator, Error *error) {
                                   .absence_kind = STRATA_ABSENCE_MERGED,
                                   .host_count = 1,
                                   .hosts = function.hosts};
+        /* With no debug information, a crate's function has a codegen unit's name for its file. */
+        if (build->unit->crate && !function.line) function.file = NULL;
         function.file = build_source_path(build, str_of(function.file));
         function.identity = NULL;
         const MapValue *variant = str_map_find(&later, str_of(function.linkage_name));
