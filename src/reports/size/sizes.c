@@ -145,7 +145,7 @@ static bool measure(strata_sizes *sizes, strata_input *input, const strata_size_
     if (!sizes->total.path) return FAIL_NO_MEMORY(error);
 
     ViewOptions build = view_options_complete(options->build);
-    build.view = STRATA_VIEW_ASM;
+    build.view = STRATA_VIEW_MACHINE; /* the one for which a project uses its own fresh objects */
     SizeCount count = {sizes, {add_object, .context = &count}, .task = task};
     if (!input_accept_build_options(input, &build, task, error) ||
         !input->kind->visit_objects(input->state, &count.visitor, &build, task, error))
