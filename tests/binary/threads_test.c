@@ -25,7 +25,7 @@ static void write_large_function(void) {
 static void a_large_function_is_the_same_on_any_number_of_cores(void **state) {
     (void)state;
     write_large_function();
-    run("gcc -Og -g -c large.c");
+    run("gcc -O0 -g -c large.c");
     const char *one_core = "taskset -c $(taskset -pc $$ | sed -E 's/.*: ([0-9]+).*/\\1/')";
     static const char *const forms[] = {"--whole", "--json --syntax att"};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
@@ -35,7 +35,7 @@ static void a_large_function_is_the_same_on_any_number_of_cores(void **state) {
     const char *text = run("strata show large.o large --whole");
     assert_int_equal(count_occurrences(text, "call    probe"), STATEMENTS);
     assert_contains(text, format("large.c:%d  ", STATEMENTS + 4));
-    assert_true(count_occurrences(text, ": total") >= STATEMENTS);
+    assert_true(count_occurrences(text, "; total\n") >= STATEMENTS);
 }
 
 int main(void) {

@@ -88,17 +88,17 @@ static void read_operand(const NamedFunction *function, const DecodedInstruction
 static void add_operation(NamedFunction *function, uint32_t index, uint32_t block,
                           const CodeOrigin *origin) {
     const Line *line = &function->listing->lines.items[index];
-    const MachineOperation *last =
-        function->operations.count ? array_last(&function->operations) : NULL;
-    MachineOperation operation = {.line = index,
-                                  .block = block,
-                                  .address = origin->address,
-                                  .has_own_address = !last || last->line < origin->line,
-                                  .is_call = line->flow == FLOW_CALL};
-    if (last)
-        operation.after_call =
-            last->is_call ? (uint32_t)function->operations.count : last->after_call;
-    function->operations.items[function->operations.count++] = operation;
+    uint32_t number = (uint32_t)function->operations.count++;
+    MachineOperation *operation = &function->operations.items[number];
+    *operation = (MachineOperation){.line = index,
+                                    .block = block,
+                                    .address = origin->address,
+                                    .has_own_address = true,
+                                    .is_call = line->flow == FLOW_CALL};
+    if (number == 0) return;
+    const MachineOperation *last = operation - 1;
+    operation->has_own_address = last->line < origin->line;
+    operation->after_call = last->is_call ? number : last->after_call;
 }
 
 /* It changes nothing but the operation, so many can be decoded at once. */

@@ -79,12 +79,15 @@ static int compare_candidates(const void *left, const void *right) {
     return order ? order : COMPARE(a->side, b->side);
 }
 
-/* Adds the change from one row to another, if there is any. One of them may be NULL. */
-static void add_change(Growth *growth, const SizeRow *before, const SizeRow *after) {
+/* Adds the change, if there is any, from a row to its pair. A row with no pair is new or gone. */
+static void add_change(Growth *growth, const GrowthCandidate *one, const SizeRow *pair) {
     SizeTable *table = &growth->result->table;
-    SizeRow change = after ? *after : *before;
+    const SizeRow *before = one->side == BEFORE ? one->row : pair;
+    const SizeRow *after = one->side == BEFORE ? pair : one->row;
+    SizeRow change = *(pair && one->side == BEFORE ? pair : one->row);
+    change.bytes = change.memory_bytes = change.inclusive_bytes = change.count = 0;
+    if (after) size_row_add(&change, after, 1);
     if (before) size_row_add(&change, before, -1);
-    if (!after) size_row_add(&change, before, -1);
     if (!change.bytes && !change.memory_bytes && !change.inclusive_bytes) return;
     change.before = before ? size_row_copy(&table->arena, before) : NULL;
     change.after = after ? size_row_copy(&table->arena, after) : NULL;
@@ -93,7 +96,7 @@ static void add_change(Growth *growth, const SizeRow *before, const SizeRow *aft
 
 static void pair(Growth *growth, GrowthCandidate *a, GrowthCandidate *b) {
     a->is_paired = b->is_paired = true;
-    add_change(growth, (a->side == BEFORE ? a : b)->row, (a->side == BEFORE ? b : a)->row);
+    add_change(growth, a, b->row);
 }
 
 static size_t count_shared_components(Str a, Str b) {
@@ -129,11 +132,8 @@ static void pair_namesakes(Growth *growth, GrowthCandidate *run, size_t count) {
         GrowthCandidate *other = run[i].is_paired ? NULL : nearest(&run[i], run, count);
         if (other && nearest(other, run, count) == &run[i]) pair(growth, &run[i], other);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (run[i].is_paired) continue;
-        if (run[i].side == BEFORE) add_change(growth, run[i].row, NULL);
-        else add_change(growth, NULL, run[i].row);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (!run[i].is_paired) add_change(growth, &run[i], NULL);
 }
 
 static void compare_rows(Growth *growth, const strata_sizes *const sides[2]) {
