@@ -72,6 +72,13 @@ static void emit_runs(const ServedListing *served, Buffer *out) {
     buffer_char(out, ']');
 }
 
+static void emit_asides(const ServedListing *served, Buffer *out) {
+    json_open(out, "asides", '[');
+    for (size_t row = 0; row < served->rows.count; row++)
+        if (served->rows.items[row].kind != ROW_LINE) json_put_number(out, NULL, row);
+    buffer_char(out, ']');
+}
+
 static void emit_arrows(ServedListing *served, Buffer *out) {
     const ServedListing *owner = served_listing_owner(served);
     json_open(out, "branches", '[');
@@ -200,6 +207,7 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     emit_sections(served, out);
     emit_positions(served, out);
     emit_runs(served, out);
+    emit_asides(served, out);
     emit_arrows(served, out);
     emit_loops(served, out);
     emit_folds(served, out);

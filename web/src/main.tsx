@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { App } from "./App";
 import { listenForShortcuts } from "./shortcuts";
+import { keepPlace } from "./state/bookmarks";
 import { watchForChanges } from "./state/input";
 import { openFirstFunction } from "./state/start";
 import "./styles/main.css";
@@ -8,4 +9,5 @@ import "./styles/main.css";
 render(<App />, document.body);
 listenForShortcuts();
 openFirstFunction();
+keepPlace();
 void watchForChanges();

@@ -99,6 +99,8 @@ export interface Outline {
   positions: number[];
   /** row, the position that holds from there on */
   runs: number[];
+  /** row that is no line of the listing, but stands between them */
+  asides: number[];
   /** row, target row; a row may have several */
   branches: number[];
   /**

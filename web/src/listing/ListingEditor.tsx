@@ -6,7 +6,6 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import { wantedRow } from "../state/focus";
-import { isReturning } from "../state/route";
 import { arrows } from "./arrows";
 import { folds, unfoldRow } from "./folds";
 import { links } from "./links";
@@ -14,12 +13,10 @@ import { changeGutter, loopGutter, sourceLineGutter } from "./margins";
 import type { Listing } from "./model";
 import { paint } from "./paint";
 import { currentMatch, matches, matchRequests } from "./search";
+import { useListingSight } from "./sight";
 
 /** The editors on the page, for the keyboard and for scrolling in step. */
 export const editors: { before?: EditorView; after?: EditorView } = {};
-
-/** Where each function and view was left. */
-const scrollPlaces = new Map<string, editor.ScrollPlace>();
 
 function stateOf(listing: Listing, label: string) {
   const doc = Text.of(listing.text.slice(0, -1).split("\n"));
@@ -47,32 +44,25 @@ function revealRow(view: EditorView, row: number): void {
 interface Props {
   listing: Listing;
   side: "before" | "after";
-  /** Which function and view it is. While that stays the same, so does the scrolling. */
-  subject: string;
 }
 
-export function ListingEditor({ listing, side, subject }: Props) {
+export function ListingEditor({ listing, side }: Props) {
   const { host, view } = editor.useEditor();
-  const last = useRef<{ listing: Listing; subject: string }>();
+  const drawn = useRef<Listing>();
 
   useLayoutEffect(() => {
-    const current = view.current;
-    if (!current) return;
-    if (last.current) scrollPlaces.set(last.current.subject, editor.scrollPlaceOf(current));
-    const stays = last.current?.subject === subject || isReturning;
-    const place = stays ? scrollPlaces.get(subject) : undefined;
-    const initialRow = listing.initialRow;
-    last.current = { listing, subject };
-    editors[side] = current;
-    current.setState(stateOf(listing, side === "before" ? "Listing before" : "Listing"));
-    if (!place && initialRow !== undefined) revealRow(current, initialRow);
-    else editor.scrollToPlace(current, place ?? editor.TOP);
+    if (!view.current) return;
+    drawn.current = listing;
+    editors[side] = view.current;
+    view.current.setState(stateOf(listing, side === "before" ? "Listing before" : "Listing"));
     return () => delete editors[side];
-  }, [listing, subject, side]);
+  }, [listing, side]);
+
+  useListingSight(view, listing, side === "after");
 
   useSignalEffect(() => {
     const wanted = wantedRow.value;
-    if (view.current && wanted?.listing === last.current?.listing && wanted)
+    if (view.current && wanted && wanted.listing === drawn.current)
       revealRow(view.current, wanted.row);
   });
 

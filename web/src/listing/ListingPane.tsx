@@ -66,7 +66,6 @@ function scrollInStep({ target }: Event): void {
 }
 
 function ListingSides({ now }: { now: Shown }) {
-  const subject = `${now.view} ${now.target}`;
   return (
     <div
       class={classes(
@@ -77,8 +76,8 @@ function ListingSides({ now }: { now: Shown }) {
       )}
       onScrollCapture={scrollInStep}
     >
-      {now.before && <ListingEditor listing={now.before} side="before" subject={subject} />}
-      <ListingEditor listing={now.listing} side="after" subject={subject} />
+      {now.before && <ListingEditor listing={now.before} side="before" />}
+      <ListingEditor listing={now.listing} side="after" />
       <SearchBar />
     </div>
   );

@@ -82,6 +82,15 @@ export function unfoldRow(view: EditorView, row: number): void {
   if (first !== row && view.state.field(foldField).folded.has(first)) toggleFold(view, row);
 }
 
+/** The first rows of the blocks that are folded. */
+export function foldedRows(view: EditorView): number[] {
+  return [...view.state.field(foldField).folded];
+}
+
+export function setFoldedRows(view: EditorView, rows: readonly number[]): void {
+  view.dispatch({ effects: setFolded.of(new Set(rows)) });
+}
+
 /** Unfolds every block, or folds them all if none is folded. */
 export function toggleAllFolds(view: EditorView): void {
   const { blocks, folded } = view.state.field(foldField);

@@ -26,7 +26,7 @@ export function actionOf(listing: Listing, span: Span): (() => void) | undefined
     const [place] = listing.chainOf(position);
     return place && (() => focus.showInSource(place));
   }
-  if (row !== undefined && (kind === "label" || symbol)) return () => focus.goToRow(listing, row);
+  if (row !== undefined && (kind === "label" || symbol)) return () => focus.jumpToRow(listing, row);
   if (!symbol || span.defines) return undefined;
   const target = targetOfCall(symbol, shown.peek()?.identity);
   return target ? () => navigate(target) : undefined;
@@ -52,7 +52,7 @@ function onClick(listing: Listing, view: EditorView, event: MouseEvent): void {
   const action = span && actionOf(listing, span);
   focus.selectRow(listing, row);
   focus.selectedGroup.value = span?.group;
-  if (event.detail === 2 && span?.row !== undefined) focus.goToRow(listing, span.row);
+  if (event.detail === 2 && span?.row !== undefined) focus.jumpToRow(listing, span.row);
   else action?.();
 }
 

@@ -31,7 +31,7 @@ export function Help() {
       </dl>
       <p>
         Click a register or a value to light its uses. Click a source line again for its next piece
-        of code, or double-click a line of another function to open that.
+        of code.
       </p>
     </dialog>
   );

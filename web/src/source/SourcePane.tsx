@@ -2,15 +2,15 @@
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 import { computed } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import type { Place } from "../listing/model";
+import { panes, wantedSourceSight } from "../state/bookmarks";
 import * as focus from "../state/focus";
 import { shortFolder } from "../state/input";
 import { shown } from "../state/listing";
 import { mode } from "../state/options";
-import { navigate } from "../state/route";
 import { type Source, source } from "../state/source";
 import { classes, fileName } from "../text";
 import { Button } from "../widgets/controls";
@@ -45,11 +45,6 @@ function pointing(file: string): Extension {
       const place = placeOf(event, view);
       if (place && event.detail === 1) focus.selectPlace(place);
     },
-    dblclick(event, view) {
-      const place = placeOf(event, view);
-      if (place && listing.peek()?.runsFrom(place).length === 0)
-        navigate({ function: `${file}:${place.line}` });
-    },
   });
 }
 
@@ -68,15 +63,16 @@ function stateOf({ file, text }: Source): EditorState {
 
 function SourceEditor({ loaded }: { loaded: Source }) {
   const { host, view } = editor.useEditor();
-  const last = useRef<Source>();
   const wanted = focus.wantedPlace.value;
+  const sight = wantedSourceSight.value;
+  const isCurrent = !source.busy.value;
 
   useLayoutEffect(() => {
-    if (!view.current) return;
-    const place = editor.scrollPlaceOf(view.current);
-    view.current.setState(stateOf(loaded));
-    if (last.current?.file === loaded.file) editor.scrollToPlace(view.current, place);
-    last.current = loaded;
+    const current = view.current;
+    if (!current) return;
+    current.setState(stateOf(loaded));
+    panes.source = () => ({ file: loaded.file, scroll: editor.scrollPlaceOf(current) });
+    return () => delete panes.source;
   }, [loaded.file, loaded.text]);
 
   useLayoutEffect(() => {
@@ -85,11 +81,11 @@ function SourceEditor({ loaded }: { loaded: Source }) {
   }, [loaded, listing.value]);
 
   useLayoutEffect(() => {
-    if (!view.current || wanted?.file !== loaded.file) return;
-    const row = wanted.line - 1;
-    if (wanted.atTop) editor.scrollToPlace(view.current, { row, offset: 64, left: 0 });
-    else editor.revealPosition(view.current, editor.lineOfRow(view.current, row).from);
-  }, [wanted, loaded.file]);
+    if (!view.current || !isCurrent) return;
+    if (wanted?.file === loaded.file)
+      editor.revealPosition(view.current, editor.lineOfRow(view.current, wanted.line - 1).from);
+    else if (sight?.file === loaded.file) editor.scrollToPlace(view.current, sight.scroll);
+  }, [wanted, sight, loaded.file, isCurrent]);
 
   return (
     <div class={classes("editor source", mode.value === "coloured" && "is-coloured")} ref={host} />

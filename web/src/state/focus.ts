@@ -1,8 +1,9 @@
 /** What the user points at or has selected, which both panes show. */
-import { batch, computed, effect, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Listing, Place } from "../listing/model";
 import { functions } from "./functions";
-import { type Shown, shown } from "./listing";
+import { shown } from "./listing";
+import { addHistoryEntry } from "./route";
 
 export const hoveredPlace = signal<Place>();
 export const selectedPlace = signal<Place>();
@@ -13,7 +14,7 @@ export const selectedGroup = signal<string>();
 /** The file in the source pane. */
 export const sourceFile = signal<string>();
 /** Setting one of these scrolls its pane, if what it names is out of sight. */
-export const wantedPlace = signal<Place & { atTop?: boolean }>();
+export const wantedPlace = signal<Place>();
 export const wantedRow = signal<{ listing: Listing; row: number }>();
 
 export function isSamePlace(a: Place | undefined, b: Place | undefined): boolean {
@@ -47,6 +48,12 @@ export function goToRow(listing: Listing, row: number): void {
   wantedRow.value = { listing, row };
 }
 
+/** As goToRow, but Back returns from it. */
+export function jumpToRow(listing: Listing, row: number): void {
+  addHistoryEntry();
+  goToRow(listing, row);
+}
+
 /** Selects a source line and goes to its code; if it is selected already, to its next piece. */
 export function selectPlace(place: Place): void {
   const listing = shown.value?.listing;
@@ -72,23 +79,4 @@ export const definedAt = computed<Place | undefined>(() => {
   if (listing.definedAt) return listing.definedAt;
   const entry = identity ? functions.data.value?.catalogue.withIdentity(identity) : undefined;
   return entry?.line ? { file: entry.file, line: entry.line } : undefined;
-});
-
-function beginFunction(listing: Listing, place: Place | undefined): void {
-  sourceFile.value = place?.file;
-  wantedPlace.value = place && { ...place, atTop: true };
-  if (listing.initialRow !== undefined) selectRow(listing, listing.initialRow);
-}
-
-let last: Shown | undefined;
-
-// The source scrolls for a new function, and stays for a new option or view.
-effect(() => {
-  const now = shown.value;
-  if (!now) return;
-  if (now !== last) clearSelection();
-  const place = definedAt.value;
-  if (now.target !== last?.target || (place && !sourceFile.peek()))
-    beginFunction(now.listing, place);
-  last = now;
 });

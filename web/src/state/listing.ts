@@ -14,6 +14,8 @@ export interface Shown {
   /** Of the function on show, unless that is several. */
   identity: string | undefined;
   view: View;
+  /** Equal for listings that are laid out alike, whatever their code. */
+  layout: string;
   generation: number | undefined;
   listing: Listing;
   /** The left side of a comparison, whose rows are level with those of `listing`. */
@@ -136,6 +138,7 @@ export const listingResource = resource<Key, Shown>(listingKey, async (key, sign
     target,
     identity: sides.identity,
     view,
+    layout: [view, key.query.style, key.query.debug, key.query.mca, Boolean(before)].join(),
     generation,
     listing,
     before,

@@ -6,6 +6,7 @@ export interface Resource<T> {
   /** The last good value, which outlives a failure. */
   readonly data: ReadonlySignal<T | undefined>;
   readonly failure: ReadonlySignal<Failure | undefined>;
+  /** Whether `data` and `failure` are still those of an earlier key. */
   readonly busy: ReadonlySignal<boolean>;
 }
 
@@ -19,12 +20,15 @@ type Loader<Key, T> = (key: Key, signal: AbortSignal, publish: (value: T) => voi
 export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key, T>): Resource<T> {
   const data = signal<T>();
   const failure = signal<Failure>();
-  const busy = signal(false);
   const key = computed(() => JSON.stringify(keyOf()) as string | undefined);
+  // An object, so that going back to a key while another is loading counts as a change.
+  const wanted = computed(() => (key.value === undefined ? undefined : { key: key.value }));
+  const settled = signal<object>();
+  const busy = computed(() => wanted.value !== undefined && wanted.value !== settled.value);
 
   effect(() => {
-    busy.value = key.value !== undefined;
-    if (key.value === undefined) return;
+    const request = wanted.value;
+    if (!request) return;
     const controller = new AbortController();
     const { signal } = controller;
     const publish = (value: T) => {
@@ -35,9 +39,9 @@ export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key,
         if (signal.aborted) return;
         data.value = value;
         failure.value = problem;
-        busy.value = false;
+        settled.value = request;
       });
-    const current = JSON.parse(key.value) as Key;
+    const current = JSON.parse(request.key) as Key;
     untracked(() => load(current, signal, publish)).then(settle, (error) =>
       settle(data.peek(), failureOf(error)),
     );

@@ -1,5 +1,5 @@
 /** What is being looked at. It lives in the URL, so that reload, Back and links work. */
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { searchOf, token } from "../api/client";
 import type { BuildOption } from "../api/types";
 
@@ -35,8 +35,23 @@ function readRoute(): Route {
 }
 
 export const route = signal(readRoute());
-/** Whether the route was reached by Back or Forward. */
-export let isReturning = false;
+
+/** A stay at an entry of the browser's history. */
+export interface Visit {
+  /** Names the entry, also after a reload. */
+  entry: string;
+  /** How it began: by Back, Forward or a reload; by asking for some code; or by any other step. */
+  cause: "return" | "target" | "step";
+}
+
+const newEntry = () => Math.random().toString(36).slice(2);
+
+function returnVisit(): Visit {
+  if (typeof history.state !== "string") history.replaceState(newEntry(), "");
+  return { entry: history.state, cause: "return" };
+}
+
+export const visit = signal(returnVisit());
 
 const NO_TARGET: Target = { function: undefined, identity: undefined, mark: undefined };
 
@@ -56,15 +71,27 @@ export function linkTo(changes: Route): string {
   return `?${searchOf({ token, ...route.value, ...cleared, ...changes })}`;
 }
 
-export function navigate(changes: Route, how: "pushState" | "replaceState" = "pushState"): void {
-  const link = linkTo(changes);
-  if (link === location.search) return;
-  history[how](null, "", link);
-  isReturning = false;
-  route.value = readRoute();
+function begin(next: Visit): void {
+  batch(() => {
+    visit.value = next;
+    route.value = readRoute();
+  });
 }
 
-addEventListener("popstate", () => {
-  isReturning = true;
-  route.value = readRoute();
-});
+/** Asking again for the target on show goes to it again, and adds nothing to the history. */
+export function navigate(changes: Route, how: "pushState" | "replaceState" = "pushState"): void {
+  const link = linkTo(changes);
+  const cause = keyOfTarget(changes) ? "target" : "step";
+  const isSame = link === location.search;
+  if (isSame && cause === "step") return;
+  history[isSame ? "replaceState" : how](newEntry(), "", link);
+  begin({ entry: history.state, cause });
+}
+
+/** Adds an entry for a move within the listing, so that Back undoes the move. */
+export function addHistoryEntry(): void {
+  history.pushState(newEntry(), "");
+  begin({ entry: history.state, cause: "step" });
+}
+
+addEventListener("popstate", () => begin(returnVisit()));
