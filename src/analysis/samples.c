@@ -248,9 +248,13 @@ static void credit_addresses(SampleTally *tally, const strata_hot_module *module
     tally->arena.failed |= !range_builder_finish(&builder, &tally->arena, &lines);
     range_builder_deinit(&builder);
 
+    /* Most of a profile's addresses are outside any one listing. */
+    uint64_t lowest = lines.count ? lines.starts[0] : 0;
+    uint64_t extent = lines.count ? lines.starts[lines.count - 1] - lowest : 0;
     for (size_t i = 0; i < tally->profile->locations.count && !tally->arena.failed; i++) {
         const ProfileLocation *location = &tally->profile->locations.items[i];
-        uint32_t line = location->weight ? range_map_find(&lines, location->address) : RANGE_NONE;
+        if (location->address - lowest >= extent || !location->weight) continue;
+        uint32_t line = range_map_find(&lines, location->address);
         if (line == RANGE_NONE || location_host(location)->public.module != module) continue;
         listing->shares[STRATA_PART_LINE][line] += profile_share(tally->profile, location->weight);
     }

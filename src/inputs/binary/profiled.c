@@ -93,8 +93,10 @@ static void find_members(const ProfiledCode *code, const strata_hot_function *fu
     size_t module = ((const HotModule *)function->module)->index;
     if ((*slot)->wants_member_accesses) return;
     (*slot)->wants_member_accesses = true;
-    if (listing_annotate_reusing(*slot, &code->declarations[module * MAX_WORKERS + worker], error))
-        return;
+    bool found =
+        listing_annotate_reusing(*slot, &code->declarations[module * MAX_WORKERS + worker], error);
+    listing_release_origins(*slot);
+    if (found) return;
     strata_listing_destroy(*slot);
     *slot = NULL;
 }
