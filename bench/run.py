@@ -15,6 +15,7 @@ TOPICS = [
     "ir",
     "listing",
     "project",
+    "built",
     "compare",
     "profiles",
     "binary",

@@ -1,5 +1,5 @@
-add_library(fuzz_targets STATIC target.c addresses.c commands.c comparison.c dumps.c listings.c sizes.c
-    texts.c)
+add_library(fuzz_targets STATIC target.c addresses.c commands.c comparison.c dumps.c listings.c
+    ninja.c sizes.c texts.c)
 target_include_directories(fuzz_targets PUBLIC .)
 target_link_libraries(fuzz_targets PUBLIC strata_core)
 target_link_options(fuzz_targets INTERFACE LINKER:--wrap=artifact_init)

@@ -50,6 +50,7 @@ void feed_ir(Run *run);
 void feed_passes(Run *run);
 void feed_dumps(Run *run);
 void feed_commands(Run *run);
+void feed_ninja(Run *run);
 void feed_rules(Run *run);
 void feed_comparison(Run *run);
 void feed_sizes(Run *run);

@@ -23,6 +23,7 @@ typedef struct {
     bool att_syntax, is_cold;
     strata_status status; /* when nothing fails */
     bool by_identity;     /* `target` is one */
+    bool is_built;
 } Request;
 
 static void remove_artifacts(void) {
@@ -36,8 +37,12 @@ static void remove_artifacts(void) {
 
 static void ask(Trial *trial, strata_input *input) {
     const Request *request = trial->subject;
-    strata_view_options options = {sizeof options, request->view, .att_syntax = request->att_syntax,
-                                   .cpu = request->cpu, .compiler = request->compiler};
+    strata_view_options options = {sizeof options,
+                                   request->view,
+                                   .att_syntax = request->att_syntax,
+                                   .cpu = request->cpu,
+                                   .compiler = request->compiler,
+                                   .built = request->is_built};
     bool lists = request->target && !*request->target;
     strata_function_list *list =
         lists ? strata_input_list(input, NULL, &options, &trial->task, &trial->error) : NULL;
@@ -162,6 +167,27 @@ static void csharp(void **state) {
                  {CSHARP, "get_Size", .view = STRATA_VIEW_IL}, {CSHARP, LIST, .is_cold = true});
 }
 
+static void built_projects(void **state) {
+    (void)state;
+    enter_project("built");
+    write_file("shared.h", "static inline int mix(int x) { return x * x + 8642; }\n");
+    write_file("a.c", "#include \"shared.h\"\nint main(int n, char **v) { return mix(n) + !v; }\n");
+    write_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p C)\n"
+                                 "set(CMAKE_EXPORT_COMPILE_COMMANDS ON)\nadd_executable(p a.c)\n");
+    run("cmake -B ninja -G Ninja -DCMAKE_C_FLAGS='-O2 -g' && ninja -C ninja && "
+        "cmake -B make -DCMAKE_C_FLAGS='-O2 -g -flto' && make -C make");
+    TRY_REQUESTS({"ninja", .target = LIST}, {"ninja", "mix", .view = STRATA_VIEW_MACHINE},
+                 {"ninja", "main", .is_cold = true}, {"ninja", "mian", .status = STRATA_NOT_FOUND},
+                 {"make", "main", .is_built = true}, {"make", LIST, .is_built = true});
+    build_project("gcc", "a.c", "-O2 -g -flto");
+    run("gcc -O2 -g -flto a.o -o program");
+    TRY_REQUESTS({".", "main", .is_built = true}, {"a.c", .target = "main"});
+    build_project("gcc", "a.c", "-O2 -g -DK=1");
+    run("gcc -O2 -g -Dmix=other -D'main(...)=main(__VA_ARGS__) { return 0; } int f(__VA_ARGS__)' "
+        "-c a.c");
+    TRY_REQUESTS({".", .target = "main"}, {".", "a.c:2", .is_built = true});
+}
+
 static void projects(void **state) {
     (void)state;
     enter_project("project");
@@ -281,11 +307,17 @@ static void variables(void **state) {
 
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(programs),  cmocka_unit_test(other_architectures),
-        cmocka_unit_test(gcc),       cmocka_unit_test(clang),
-        cmocka_unit_test(rust),      cmocka_unit_test(csharp),
-        cmocka_unit_test(why),       cmocka_unit_test(projects),
-        cmocka_unit_test(variables), cmocka_unit_test(revisions),
+        cmocka_unit_test(programs),
+        cmocka_unit_test(other_architectures),
+        cmocka_unit_test(gcc),
+        cmocka_unit_test(clang),
+        cmocka_unit_test(rust),
+        cmocka_unit_test(csharp),
+        cmocka_unit_test(why),
+        cmocka_unit_test(projects),
+        cmocka_unit_test(built_projects),
+        cmocka_unit_test(variables),
+        cmocka_unit_test(revisions),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

@@ -196,6 +196,8 @@ static void code_that_differs_from_the_object_is_noted(void **state) {
                        "not the code that was built: longer has [0-9]+ instructions in a.o");
         assert_contains(run("strata show . scaled"), "scaled differs in a.o");
         assert_contains(attempt("strata show . longer --style plain").err, "not the code");
+        write_file("rules", "longer: no-calls\n");
+        assert_contains(attempt("strata check . rules").err, "not the code that was built");
         assert_lacks(run("strata show . same; strata show . fenced"), "was built");
         assert_lacks(run("strata show . longer --opt 1"), "note");
         run("echo '/* edited */' >> a.c");

@@ -35,11 +35,13 @@ static void add_build_notes(const Build *build, Listing *listing) {
 }
 
 /* Notes where the functions from section `first` on came from: the project's object, or a compile
- * that differs from it. */
-static void add_origin_notes(Build *build, Listing *listing, size_t first) {
+ * that differs from it. A report shows no notes, so it is warned. */
+static void add_origin_notes(Build *build, Listing *listing, size_t first, bool is_for_report) {
     if (build->built && listing->sections.count > first) note_object(build, listing);
     const char *difference = describe_unlike_built(build, listing, first);
     if (difference) request_note(build->request, listing, difference);
+    if (difference && is_for_report && !build->options->plain)
+        task_warn(build->request->task, "%s", difference);
 }
 
 /* Whether this symbol has yet to be shown with this code. Many units have a copy of an inline
@@ -131,14 +133,14 @@ static Build *take_build(ProjectSearch *search, size_t number, Error *error) {
 bool search_show(ProjectSearch *search, Listing *listing, Error *error) {
     HitWriter writer = {.search = search, .listing = listing};
     const SearchHit *hit = search->hits.items, *end = hit + search->hits.count;
-    bool shown = true;
+    bool shown = true, is_by_identity = !search->target.text.size;
     while (shown && hit < end) {
         Build *build = take_build(search, hit->unit, error);
         shown = build != NULL;
         size_t first = listing->sections.count;
         for (size_t unit = hit->unit; shown && hit < end && hit->unit == unit; hit++)
             shown = (hit->is_inlined_away ? add_hosts : add_hit)(&writer, build, hit, error);
-        if (shown) add_origin_notes(build, listing, first);
+        if (shown) add_origin_notes(build, listing, first, is_by_identity);
         if (build) shown = build_conclude(build, shown, error);
         if (shown) add_build_notes(build, listing);
         build_destroy(build);
@@ -173,7 +175,7 @@ static bool add_everything(Build *build, Listing *listing, Error *error) {
 static bool show_whole(void *listing, size_t unit, Build **build, Error *error) {
     (void)unit;
     if (!add_everything(*build, listing, error)) return false;
-    add_origin_notes(*build, listing, 0);
+    add_origin_notes(*build, listing, 0, false);
     add_build_notes(*build, listing);
     return true;
 }

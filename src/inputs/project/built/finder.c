@@ -4,7 +4,7 @@
 #include "inputs/toolchains/toolchain.h"
 
 /* How much of a source's name leaves room for the hint in a terminal's progress line. */
-#define MAX_NAME_IN_PROGRESS 24
+#define MAX_NAME_IN_PROGRESS 16
 
 const char *options_change_code(const ViewOptions *options) {
     if (options->cpu) return "--cpu";
@@ -42,7 +42,7 @@ static void offer_object(ObjectFinder *finder, Build *build, BuiltObject *object
         take_object(build, object);
     } else if (object->state >= OBJECT_PRESUMED && build_shows_instructions(build)) {
         Str name = str_take(path_name(str_of(build->unit->name)), MAX_NAME_IN_PROGRESS);
-        build->activity = arena_printf(&build->arena, "%.*s (--built skips this)", STR_ARG(name));
+        build->activity = arena_printf(&build->arena, "%.*s; --built is quicker", STR_ARG(name));
     }
 }
 

@@ -7,6 +7,8 @@
 #include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/command/flags.h"
 
+#include <sys/stat.h>
+
 /* How a file is now, or all zeroes if it is missing. */
 static FileIdentity identity_of(const ObjectEvidence *evidence, Str path) {
     FreshnessChecker *checker = evidence->checker;
@@ -117,6 +119,8 @@ static void add_files_of_flags(ObjectEvidence *evidence, Words *inputs) {
     buffer_deinit(&manifest);
 }
 
+/* A compiler with several hard links is left out, since each new link looks like a replacement, and
+ * conda and Nix make them all the time. */
 static void add_compiler(ObjectEvidence *evidence, Words *inputs) {
     const char *name = evidence->command.compiler;
     Buffer found = {0};
@@ -124,7 +128,8 @@ static void add_compiler(ObjectEvidence *evidence, Words *inputs) {
         strchr(name, '/') ? path_join(evidence->arena, str_of(evidence->unit->folder), str_of(name))
         : process_find_program(name, &found) ? arena_text(evidence->arena, buffer_view(&found))
                                              : NULL;
-    if (path && file_is_regular(path)) words_add(inputs, path);
+    struct stat status;
+    if (path && stat(path, &status) == 0 && status.st_nlink == 1) words_add(inputs, path);
     evidence->arena->failed |= found.failed;
     buffer_deinit(&found);
 }

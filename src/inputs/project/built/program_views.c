@@ -112,6 +112,34 @@ static bool choose_programs(ProjectRequest *request, ProjectSubject subject, Pro
     return whole;
 }
 
+static bool has_symbol_named(Binary *binary, NameMatcher *matcher) {
+    const SymbolMap *map = module_symbols(binary_module(binary), SYMBOLS_OF_CODE);
+    for (size_t i = 0; i < map->count; i++)
+        if (name_matcher_rank(matcher, str_of(map->symbols[i].name)) >= MATCH_UNQUALIFIED)
+            return true;
+    return false;
+}
+
+/* A linker drops what a program does not use, so the others may have only a function of a like
+ * name, or inlined copies. Moves to the front the first that has the function itself. */
+static bool prefer_program_with(ProjectRequest *request, Str name, ProgramChoice *choice,
+                                Error *error) {
+    NameMatcher matcher;
+    name_matcher_init(&matcher, name);
+    bool opened = true, has_it = false;
+    for (size_t i = 0; opened && !has_it && i < choice->count; i++) {
+        const LinkedProgram *program = choice->items[i];
+        Binary *binary = linked_program_open(program, request->project, error);
+        opened = binary != NULL;
+        if (!(has_it = opened && has_symbol_named(binary, &matcher))) continue;
+        choice->items[i] = choice->items[0];
+        choice->items[0] = program;
+        /* If it is stale, another's like name is no answer. */
+        if (program->cause) choice->count = 1;
+    }
+    return (name_matcher_deinit(&matcher) || FAIL_NO_MEMORY(error)) && opened;
+}
+
 static void note_program(const ProjectRequest *request, const LinkedProgram *shown,
                          const ProgramChoice *others, Listing *listing) {
     Buffer note = {0};
@@ -168,6 +196,8 @@ bool programs_show(ProjectRequest *request, ProjectSubject subject, Listing *lis
         (choose_programs(request, subject, &choice, &is_narrowed) || FAIL_NO_MEMORY(error)) &&
         (choice.count ||
          FAIL(error, STRATA_NOT_FOUND, "%s: no program has it", request->project->name));
+    if (has_any && choice.count > 1 && subject.target && subject.target->kind == TARGET_NAME)
+        has_any = prefer_program_with(request, subject.target->name, &choice, error);
     const LinkedProgram *shown =
         has_any ? show_in_any(request, &choice, subject, listing, error) : NULL;
     if (shown) note_program(request, shown, is_narrowed ? &choice : &(ProgramChoice){0}, listing);
