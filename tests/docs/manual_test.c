@@ -1,7 +1,7 @@
 /* Runs the commands of each page of the manual, in one shell that starts in a built checkout.
  *
  * Each line of an `sh` block is a command. In a `console` block, commands follow "$ ". A `diff`
- * block is applied as a patch. A command must succeed, unless its comment says "exits 1". Output
+ * block is applied as a patch. A command must succeed, unless its comment says "exits N". Output
  * that is shown must be all that it prints, but for spaces and a profile's figures; `…` stands for
  * any text, and a line of `⋮` for any lines. A command of ours that the prose mentions
  * must parse. */

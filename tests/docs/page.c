@@ -7,7 +7,8 @@
 
 static int status_in_comment(const char *command) {
     const char *comment = strstr(command, " # ");
-    return comment && strstr(comment, "exits 1") ? 1 : 0;
+    const char *status = comment ? strstr(comment, "exits ") : NULL;
+    return status ? status[strlen("exits ")] - '0' : 0;
 }
 
 static void add_step(Page *page, unsigned line, const char *command) {

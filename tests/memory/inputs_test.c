@@ -186,6 +186,7 @@ static void built_projects(void **state) {
     run("gcc -O2 -g -Dmix=other -D'main(...)=main(__VA_ARGS__) { return 0; } int f(__VA_ARGS__)' "
         "-c a.c");
     TRY_REQUESTS({".", .target = "main"}, {".", "a.c:2", .is_built = true});
+    assert_int_equal(chdir(".."), 0);
 }
 
 static void projects(void **state) {
