@@ -58,10 +58,13 @@ static void add_copy(LoopCopies *copies, uint32_t scope) {
     copies->failed |= !array_push(&copies->all, copy);
 }
 
+static bool are_of_one_file(const Position *a, const Position *b) {
+    return a->file == b->file || str_equal(path_name(str_of(a->file)), path_name(str_of(b->file)));
+}
+
 static bool positions_agree(const Position *a, const Position *b) {
     return a->line == b->line && (a->column == b->column || !a->column || !b->column) &&
-           (a->file == b->file ||
-            str_equal(path_name(str_of(a->file)), path_name(str_of(b->file))));
+           are_of_one_file(a, b);
 }
 
 /* Whether one of a loop's branches or its first block has code from a verdict's place. Those are
@@ -129,7 +132,7 @@ static uint32_t loop_meant(const LoopCopies *copies, uint32_t scope, const Remar
 }
 
 /* A macro may have a loop in it, so a verdict at its name is about the loop around it only if the
- * code shows that. */
+ * code shows that, or if it is a refusal of gcc's, which may name any loop's first statement. */
 static void find_copies_of_macro(LoopCopies *copies, const Remark *remark,
                                  const LoopStatement *macro) {
     ScopeTree *tree = copies->loops->scopes;
@@ -149,10 +152,10 @@ void loop_copies_find(LoopCopies *copies, const Remark *remark) {
     copies->all.count = 0;
     if (!place || place->line == 0) return;
     const LoopStatement *macro = scope_call_at(tree, place);
-    if (macro) {
-        find_copies_of_macro(copies, remark, macro);
-        return;
-    }
+    bool may_be_first_statement =
+        !remark->facts.is_of_innermost && remark->facts.claim != CLAIM_VECTORIZED;
+    if (macro) find_copies_of_macro(copies, remark, macro);
+    if (macro && (copies->all.count || !may_be_first_statement)) return;
     const LoopStatement *statement = scope_loop_statement_at(tree, place);
     if (!statement || (!statement_head_holds(statement, place->line, place->column) &&
                        source_place(place->line, place->column) != statement->start))
@@ -163,4 +166,45 @@ void loop_copies_find(LoopCopies *copies, const Remark *remark) {
                  loop_meant(copies, scope_of_position(tree, remark->note.position), remark));
     for (uint32_t i = 0; statement && !remark->facts.has_callers && i < tree->all.count; i++)
         if (scope_is_of(tree, i, statement, place)) add_copy(copies, loop_meant(copies, i, remark));
+}
+
+/* The function of the first line with code from a place on, if that is near; or NULL. */
+static const char *function_at(const FunctionLoops *loops, const Position *place) {
+    enum { NEAR = 24 };
+    const Listing *listing = loops->listing;
+    const Position *next = NULL;
+    for (uint32_t i = loops->function->first_line; i < loops->function->code_end; i++) {
+        const Position *at = strata_listing_position(listing, listing->lines.items[i].position);
+        for (; at && at->caller != STRATA_NONE; at = strata_listing_position(listing, at->caller))
+            if (at->line >= place->line && at->line - place->line <= NEAR &&
+                (!next || at->line < next->line) && are_of_one_file(at, place))
+                next = at;
+    }
+    return next ? next->function : NULL;
+}
+
+static bool has_code_from_function(const FunctionLoops *loops, uint32_t loop,
+                                   const char *function) {
+    const Listing *listing = loops->listing;
+    uint32_t outside = listing->positions.items[listing->loops.items[loop].statement].caller;
+    for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);)
+        for (uint32_t at = own.line->position; at != STRATA_NONE && at != outside;
+             at = listing->positions.items[at].caller)
+            if (listing->positions.items[at].function == function) return true;
+    return false;
+}
+
+void loop_copies_find_by_function(LoopCopies *copies, const Remark *remark) {
+    const FunctionLoops *loops = copies->loops;
+    const Position *place = place_of(copies, remark);
+    const char *function = place ? function_at(loops, place) : NULL;
+    bool wants_nest = remark->facts.claim == CLAIM_NEST_NOT_VECTORIZED;
+    copies->all.count = 0;
+    for (uint32_t i = loops->first; function && i < loops->end; i++) {
+        const Loop *loop = &loops->listing->loops.items[i];
+        if (loop->role == STRATA_ROLE_PLAIN && loop->innermost != wants_nest &&
+            loop->statement != STRATA_NONE && !details_of(loops, i)->has_remark &&
+            has_code_from_function(loops, i, function))
+            add_copy(copies, details_of(loops, i)->scope);
+    }
 }

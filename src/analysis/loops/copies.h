@@ -20,3 +20,7 @@ typedef struct {
 void loop_copies_init(LoopCopies *copies, FunctionLoops *loops);
 void loop_copies_deinit(LoopCopies *copies);
 void loop_copies_find(LoopCopies *copies, const Remark *remark);
+/* A weaker search, for a place that has no code. gcc knows a loop with several exits by its first
+ * statement, which may be a declaration in a function that was inlined there. This finds the loops
+ * that have code from that function, and no remark yet. */
+void loop_copies_find_by_function(LoopCopies *copies, const Remark *remark);

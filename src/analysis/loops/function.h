@@ -13,7 +13,8 @@ typedef struct {
     uint32_t next_of_scope;           /* the next loop of the same statement */
     uint32_t vector_bits;             /* of its own vector code, or 0 */
     bool has_vector_code;             /* some, though it may be a scalar loop */
-    bool has_verdict;                 /* from reasons that arose in its own code */
+    bool has_remark;
+    bool has_verdict; /* from reasons that arose in its own code */
 } LoopDetails;
 
 typedef struct {

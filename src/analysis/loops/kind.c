@@ -134,8 +134,10 @@ static bool has_only_pairs(const WorkTally *tally) {
            (arithmetic >= tally->packed || !tally->has_vector_data);
 }
 
-static strata_loop_kind judge(const WorkTally *tally) {
-    uint32_t work = tally->scalar + tally->other - MIN(tally->other, OVERHEAD);
+static strata_loop_kind judge(const WorkTally *tally, Syntax syntax) {
+    /* RISC-V's vectors take a length to be set, and each pointer to be moved by it. */
+    uint32_t overhead = OVERHEAD + (syntax == STRATA_SYNTAX_RISCV ? 2 * tally->vector : 0);
+    uint32_t work = tally->scalar + tally->other - MIN(tally->other, overhead);
     uint32_t vector = tally->vector + tally->lanes;
     if (!tally->vector || (tally->inner_lines && (!tally->has_vector_data || vector < work)))
         return STRATA_LOOP_SCALAR;
@@ -190,7 +192,7 @@ strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, cons
     bool has_inner =
         !listing->loops.items[loop].innermost && find_inner_lines(listing, loop, &inner_lines);
     WorkTally tally = tally_loop(listing, loop, is_chosen, has_inner ? &inner_lines : NULL);
-    strata_loop_kind kind = judge(&tally);
+    strata_loop_kind kind = judge(&tally, listing->syntax);
     if (vector_bits) *vector_bits = kind == STRATA_LOOP_SCALAR ? 0 : tally.bits;
     return kind;
 }
@@ -206,7 +208,7 @@ void find_loop_kinds(FunctionLoops *loops) {
         for (uint32_t at = details->first_block; at != STRATA_NONE; at = next_own_block(loops, at))
             tally_block(&tally, listing, &loops->graph.blocks[at]);
         details->has_vector_code = tally.vector != 0;
-        if (judge(&tally) != STRATA_LOOP_SCALAR)
+        if (judge(&tally, listing->syntax) != STRATA_LOOP_SCALAR)
             loop->kind = loop_kind_of_blocks(listing, i, NULL, &details->vector_bits);
     }
 }

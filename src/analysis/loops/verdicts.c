@@ -39,6 +39,7 @@ static bool is_new(VerdictPlacer *placer, uint64_t key) {
 static void add_note(VerdictPlacer *placer, Note note, uint32_t line, uint32_t loop) {
     note.line = line;
     note.loop = loop;
+    if (loop != STRATA_NONE) details_of(placer->loops, loop)->has_remark = true;
     uint64_t place = line == STRATA_NONE ? note.position : (uint64_t)1 << 32 | line;
     if (note.text && is_new(placer, hash_combine(remark_wording_key(str_of(note.text)), place)))
         placer->failed |= !array_push(&placer->loops->listing->notes, note);
@@ -109,10 +110,13 @@ static bool say_the_same(const VerdictPlacer *placer, const Indexes *verdicts) {
 static void find_fitting(VerdictPlacer *placer, const Indexes *verdicts, uint32_t loop) {
     bool needs_elements = verdicts == &placer->successes && !say_the_same(placer, verdicts);
     uint32_t elements = needs_elements ? count_loop_elements(placer->loops, loop) : 0;
+    bool is_innermost = placer->loops->listing->loops.items[loop].innermost;
     placer->fitting.count = 0;
     for (int takes_all = 0; takes_all <= 1 && !placer->fitting.count; takes_all++)
         for (size_t i = 0; i < verdicts->count; i++)
-            if (takes_all || has_width_of(placer, verdicts->items[i], loop, elements))
+            if ((takes_all || has_width_of(placer, verdicts->items[i], loop, elements)) &&
+                !(is_innermost &&
+                  placer->remarks[verdicts->items[i]].facts.claim == CLAIM_NEST_NOT_VECTORIZED))
                 placer->failed |= !array_push(&placer->fitting, verdicts->items[i]);
 }
 
@@ -200,6 +204,16 @@ static void judge_vector_body(VerdictPlacer *placer, const LoopCopy *copy, CopyC
     else give_both(placer, loop);
 }
 
+/* Whether a loop with no vector instruction is the one that the first success is about. gcc may use
+ * a general register as a vector, and either compiler may do each element by itself. */
+static bool is_vectorized_in_name(VerdictPlacer *placer, uint32_t loop) {
+    const VerdictFacts *facts = &placer->remarks[placer->successes.items[0]].facts;
+    if (facts->may_be_foreign) return false;
+    uint32_t elements = count_loop_elements(placer->loops, loop);
+    if (facts->elements == 0) return facts->vector_bits <= 64 || elements > 1;
+    return elements && elements % facts->elements == 0;
+}
+
 /* A scalar loop may still be what a compiler calls vectorised, as gcc's sum in order is. Or it may
  * be all that is left of a loop whose vector body was unrolled, and then it has no verdict. */
 static void judge_scalar(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts counts,
@@ -213,8 +227,7 @@ static void judge_scalar(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts
         if (may_be_vectorized && placer->refusals.count < counts.plain) give_both(placer, loop);
         else give(placer, &placer->refusals, loop);
     } else if (has_vector_code ||
-               (!counts.unrolled && placer->copies.all.count == 1 &&
-                !placer->remarks[placer->successes.items[0]].facts.may_be_foreign)) {
+               (placer->copies.all.count == 1 && is_vectorized_in_name(placer, loop))) {
         give(placer, &placer->successes, loop);
     } else if (copy->first_vector_line != STRATA_NONE) {
         placer->loops->listing->loops.items[loop].role = STRATA_ROLE_SCALAR_VERSION;
@@ -242,7 +255,8 @@ static void judge_copy(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts c
         strata_loop_role role = loops->listing->loops.items[at].role;
         /* A compiler may have split the loop by a condition, and vectorised only one half. */
         bool is_other_half = role == STRATA_ROLE_SCALAR_VERSION && placer->copies.all.count == 1 &&
-                             has_one_version(loops, copy->scope);
+                             has_one_version(loops, copy->scope) &&
+                             !has_role(loops, copy->scope, STRATA_ROLE_PLAIN);
         if (role == STRATA_ROLE_VECTOR_BODY) judge_vector_body(placer, copy, counts, at);
         else if (role == STRATA_ROLE_PLAIN && !is_around_vector_body(loops, at))
             judge_scalar(placer, copy, counts, at);
@@ -281,12 +295,20 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
     add_note(placer, (Note){STRATA_NOTE_PLAIN, text, .position = STRATA_NONE}, line, STRATA_NONE);
 }
 
-/* Verdicts with one key are about the same copies. */
-static uint64_t key_of_copies(const VerdictPlacer *placer) {
-    uint64_t key = 0;
-    for (size_t i = 0; i < placer->copies.all.count; i++)
-        key = hash_combine(key, placer->copies.all.items[i].scope);
-    return key;
+/* The order in which verdicts are placed: the weaker evidence goes by what the stronger has left.
+ */
+typedef enum { TURN_REASONS, TURN_WITH_COPIES, TURN_WITHOUT_COPIES, TURN_COUNT } VerdictTurn;
+
+/* Verdicts with one key are about the same copies. Its low bits are their turn, and it is not 0. */
+static uint64_t key_of(VerdictPlacer *placer, const Remark *remark) {
+    loop_copies_find(&placer->copies, remark);
+    size_t count = placer->copies.all.count;
+    uint64_t key = count ? 0 : hash_combine(remark->facts.claim, remark->note.position);
+    for (size_t i = 0; i < count; i++) key = hash_combine(key, placer->copies.all.items[i].scope);
+    VerdictTurn turn = !count                    ? TURN_WITHOUT_COPIES
+                       : remark->facts.is_reason ? TURN_REASONS
+                                                 : TURN_WITH_COPIES;
+    return key << 3 | 4 | turn;
 }
 
 /* Places the verdict at `first`, and the later ones that have its key. */
@@ -300,7 +322,12 @@ static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
         Indexes *group = is_success ? &placer->successes : &placer->refusals;
         placer->failed |= !array_push(group, i);
     }
-    loop_copies_find(&placer->copies, &placer->remarks[first]);
+    const Remark *remark = &placer->remarks[first];
+    loop_copies_find(&placer->copies, remark);
+    if (!placer->copies.all.count && placer->refusals.count && !remark->facts.is_of_innermost) {
+        loop_copies_find_by_function(&placer->copies, remark);
+        if (placer->copies.all.count > placer->refusals.count) placer->copies.all.count = 0;
+    }
     if (placer->failed) return;
     CopyCounts counts = count_copies(placer);
     for (size_t i = 0; i < placer->copies.all.count; i++)
@@ -317,15 +344,11 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
     uint64_t *keys = calloc(end - first, sizeof *keys);
     placer.failed = !keys;
     loop_copies_init(&placer.copies, loops);
-    for (size_t i = first; i < end && !placer.failed; i++) {
-        if (!is_verdict(&placer.remarks[i])) continue;
-        loop_copies_find(&placer.copies, &placer.remarks[i]);
-        keys[i - first] =
-            hash_combine(key_of_copies(&placer), placer.remarks[i].facts.is_reason) | 1;
-    }
-    for (int is_reason = 1; is_reason >= 0; is_reason--)
+    for (size_t i = first; i < end && !placer.failed; i++)
+        if (is_verdict(&placer.remarks[i])) keys[i - first] = key_of(&placer, &placer.remarks[i]);
+    for (VerdictTurn turn = 0; turn < TURN_COUNT; turn++)
         for (size_t i = first; i < end && !placer.failed; i++)
-            if (keys[i - first] && placer.remarks[i].facts.is_reason == is_reason)
+            if (keys[i - first] && keys[i - first] % 4 == turn)
                 place_group(&placer, keys + (i - first), i);
     free(keys);
     placer.failed |= placer.copies.failed;

@@ -101,6 +101,14 @@ static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
     first->facts.claim = CLAIM_NOT_VECTORIZED;
 }
 
+/* Older LLVMs give some reasons as verdicts, and then the bare one too. */
+static bool repeats_last_verdict(const Verdicts *verdicts, const CompilerRemark *remark) {
+    const Verdict *last = verdicts->all.count ? array_last(&verdicts->all) : NULL;
+    return last && str_is(remark->text, BARE_REFUSAL) &&
+           last->facts.claim == CLAIM_NOT_VECTORIZED &&
+           printed_locations_equal(last->remark.at, remark->at);
+}
+
 static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
     bool has_reason = verdicts->first_reason < verdicts->all.count;
     if (str_contains(remark->text, NO_INTERLEAVING)) return;
@@ -117,7 +125,7 @@ static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
         promote_reason(verdicts, remark->at);
         if (!str_is(remark->text, BARE_REFUSAL))
             keep(verdicts, *remark, (VerdictFacts){.claim = CLAIM_DETAIL});
-    } else {
+    } else if (!repeats_last_verdict(verdicts, remark)) {
         CompilerRemark verdict = *remark;
         if (verdict.kind == STRATA_NOTE_ANALYSIS) verdict.kind = STRATA_NOTE_MISSED;
         keep(verdicts, verdict, (VerdictFacts){.claim = CLAIM_NOT_VECTORIZED});
