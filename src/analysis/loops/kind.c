@@ -158,15 +158,20 @@ static const Block *next_block_within(const Listing *listing, const Loop *loop, 
     return at && at->first_line <= loop->last_line ? at : NULL;
 }
 
+/* What a vector loop needs is set up no further out than a loop or two. */
+static bool is_just_inside(const Loop *all, uint32_t outer, uint32_t inner) {
+    for (int depth = 0; depth < 3 && inner != STRATA_NONE; depth++)
+        if ((inner = all[inner].parent) == outer) return true;
+    return false;
+}
+
 /* False if there is no vector loop inside it. */
 static bool find_inner_lines(const Listing *listing, uint32_t loop, LineSet *lines) {
     const Loop *all = listing->loops.items;
     bool found = false;
     *lines = (LineSet){0};
     for (const Block *block = NULL; (block = next_block_within(listing, &all[loop], block));) {
-        if (block->loop == loop || !loop_holds(listing, loop, block->loop) ||
-            !loop_is_vector(&all[block->loop]))
-            continue;
+        if (!is_just_inside(all, loop, block->loop) || !loop_is_vector(&all[block->loop])) continue;
         found = true;
         for (uint32_t i = block->first_line; i < block_end(block); i++) {
             uint32_t bit = line_bit(listing, &listing->lines.items[i]);
@@ -208,7 +213,9 @@ void find_loop_kinds(FunctionLoops *loops) {
         for (uint32_t at = details->first_block; at != STRATA_NONE; at = next_own_block(loops, at))
             tally_block(&tally, listing, &loops->graph.blocks[at]);
         details->has_vector_code = tally.vector != 0;
-        if (judge(&tally, listing->syntax) != STRATA_LOOP_SCALAR)
+        loop->kind = judge(&tally, listing->syntax);
+        if (loop_is_vector(loop)) details->vector_bits = tally.bits;
+        if (loop_is_vector(loop) && !loop->innermost)
             loop->kind = loop_kind_of_blocks(listing, i, NULL, &details->vector_bits);
     }
 }

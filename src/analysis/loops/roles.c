@@ -8,6 +8,8 @@
 
 /* A remainder is never further than this many blocks from its loop. */
 #define MAX_SEARCHED_BLOCKS 1024
+/* Each pair of them is compared. Only generated code has more. */
+#define MAX_LOOPS_OF_STATEMENT 256
 
 const char *loop_role_name(strata_loop_role role) {
     static const char *const names[] = {NULL, "vector body", "remainder", "scalar version"};
@@ -156,6 +158,7 @@ static void assign_roles(RoleFinder *finder, uint32_t first) {
     finder->sizes.count = 0;
     for (uint32_t at = first; at != STRATA_NONE; at = details_of(loops, at)->next_of_scope)
         finder->failed |= !array_push(&finder->sizes, measure(finder, at));
+    if (finder->sizes.count > MAX_LOOPS_OF_STATEMENT) return;
     array_sort(&finder->sizes, compare_sizes);
     find_remainders(finder);
     find_prologues(finder);
