@@ -4,13 +4,13 @@
 
 #include "base/path.h"
 
-static const Position *place_of(const LoopCopies *copies, const Remark *remark) {
+static const Position *place_of(const StatementCopies *copies, const Remark *remark) {
     return strata_listing_position(copies->loops->listing, remark->note.position);
 }
 
 /* Finds for each loop statement the first instruction, and the first that does vector work, that
  * came from it and is in none of its machine loops. That is where a loop went that was unrolled. */
-static void find_loose_lines(LoopCopies *copies) {
+static void find_loose_lines(StatementCopies *copies) {
     const FunctionLoops *loops = copies->loops;
     const Listing *listing = loops->listing;
     for (const Block *block = loops->graph.blocks + loops->graph.first;
@@ -35,26 +35,26 @@ static void find_loose_lines(LoopCopies *copies) {
     }
 }
 
-void loop_copies_init(LoopCopies *copies, FunctionLoops *loops) {
-    *copies = (LoopCopies){.loops = loops};
+void statement_copies_init(StatementCopies *copies, FunctionLoops *loops) {
+    *copies = (StatementCopies){.loops = loops};
     find_loose_lines(copies);
 }
 
-void loop_copies_deinit(LoopCopies *copies) {
+void statement_copies_deinit(StatementCopies *copies) {
     array_deinit(&copies->all);
     map_deinit(&copies->lines_of_scopes);
 }
 
-static uint32_t loose_line(const LoopCopies *copies, uint32_t scope, bool is_vector) {
+static uint32_t loose_line(const StatementCopies *copies, uint32_t scope, bool is_vector) {
     const MapValue *first = map_find(&copies->lines_of_scopes, 2ULL * scope + is_vector);
     return first ? (uint32_t)first->number : STRATA_NONE;
 }
 
-static void add_copy(LoopCopies *copies, uint32_t scope) {
+static void add_copy(StatementCopies *copies, uint32_t scope) {
     for (size_t i = 0; i < copies->all.count; i++)
         if (copies->all.items[i].scope == scope) return;
     if (scope == STRATA_NONE) return;
-    LoopCopy copy = {scope, loose_line(copies, scope, false), loose_line(copies, scope, true)};
+    StatementCopy copy = {scope, loose_line(copies, scope, false), loose_line(copies, scope, true)};
     copies->failed |= !array_push(&copies->all, copy);
 }
 
@@ -69,15 +69,15 @@ static bool positions_agree(const Position *a, const Position *b) {
 
 /* Whether one of a loop's branches or its first block has code from a verdict's place. Those are
  * what compilers know a loop by, when they have no statement for it. */
-static bool is_known_by(const LoopCopies *copies, uint32_t loop, const Remark *remark) {
+static bool is_known_by(const StatementCopies *copies, uint32_t loop, const Remark *remark) {
     const FunctionLoops *loops = copies->loops;
     const Listing *listing = loops->listing;
     const Position *place = place_of(copies, remark);
-    for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);) {
+    for (LoopLines own = loop_lines(loops, loop); loop_lines_next(&own);) {
         bool is_at_top =
             remark->facts.claim != CLAIM_VECTORIZED &&
             loops->graph.blocks[own.block].first_line == listing->loops.items[loop].header;
-        if (!remark->facts.is_reason && !own_line_decides(&own) && !is_at_top) continue;
+        if (!remark->facts.is_reason && !loop_line_decides(&own) && !is_at_top) continue;
         for (uint32_t at = line_known_position(listing, own.line); at != STRATA_NONE;
              at = listing->positions.items[at].caller)
             if (positions_agree(&listing->positions.items[at], place) &&
@@ -98,7 +98,8 @@ static bool is_outer(const FunctionLoops *loops, uint32_t scope) {
 
 /* `only_unwritten` passes over the loops that have a loop statement. An outer loop has the branch
  * that guards an inner one, so it is a match only if no innermost loop is. */
-static void find_copies_by_code(LoopCopies *copies, const Remark *remark, bool only_unwritten) {
+static void find_copies_by_code(StatementCopies *copies, const Remark *remark,
+                                bool only_unwritten) {
     const FunctionLoops *loops = copies->loops;
     bool wants_nest = remark->facts.claim == CLAIM_NEST_NOT_VECTORIZED;
     for (int is_nest = wants_nest; is_nest <= !remark->facts.is_of_innermost && !copies->all.count;
@@ -115,7 +116,7 @@ static void find_copies_by_code(LoopCopies *copies, const Remark *remark, bool o
 
 /* The loop that is meant by a place in a scope. gcc knows a loop with several exits by its first
  * statement, which may be the start of an inner loop. */
-static uint32_t loop_meant(const LoopCopies *copies, uint32_t scope, const Remark *remark) {
+static uint32_t loop_meant(const StatementCopies *copies, uint32_t scope, const Remark *remark) {
     ScopeTree *tree = copies->loops->scopes;
     const Position *place = place_of(copies, remark);
     SourcePlace at = source_place(place->line, place->column);
@@ -133,7 +134,7 @@ static uint32_t loop_meant(const LoopCopies *copies, uint32_t scope, const Remar
 
 /* A macro may have a loop in it, so a verdict at its name is about the loop around it only if the
  * code shows that, or if it is a refusal of gcc's, which may name any loop's first statement. */
-static void find_copies_of_macro(LoopCopies *copies, const Remark *remark,
+static void find_copies_of_macro(StatementCopies *copies, const Remark *remark,
                                  const LoopStatement *macro) {
     ScopeTree *tree = copies->loops->scopes;
     uint32_t only =
@@ -146,7 +147,7 @@ static void find_copies_of_macro(LoopCopies *copies, const Remark *remark,
     if (!copies->all.count) find_copies_by_code(copies, remark, false);
 }
 
-void loop_copies_find(LoopCopies *copies, const Remark *remark) {
+void statement_copies_find(StatementCopies *copies, const Remark *remark) {
     ScopeTree *tree = copies->loops->scopes;
     const Position *place = place_of(copies, remark);
     copies->all.count = 0;
@@ -187,14 +188,14 @@ static bool has_code_from_function(const FunctionLoops *loops, uint32_t loop,
                                    const char *function) {
     const Listing *listing = loops->listing;
     uint32_t outside = listing->positions.items[listing->loops.items[loop].statement].caller;
-    for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);)
+    for (LoopLines own = loop_lines(loops, loop); loop_lines_next(&own);)
         for (uint32_t at = own.line->position; at != STRATA_NONE && at != outside;
              at = listing->positions.items[at].caller)
             if (listing->positions.items[at].function == function) return true;
     return false;
 }
 
-void loop_copies_find_by_function(LoopCopies *copies, const Remark *remark) {
+void statement_copies_find_by_function(StatementCopies *copies, const Remark *remark) {
     const FunctionLoops *loops = copies->loops;
     const Position *place = place_of(copies, remark);
     const char *function = place ? function_at(loops, place) : NULL;

@@ -4,12 +4,12 @@
 #include "analysis/passes.h"
 #include "listing/remarks.h"
 
-OwnLines own_lines(const FunctionLoops *loops, uint32_t loop) {
+LoopLines loop_lines(const FunctionLoops *loops, uint32_t loop) {
     uint32_t block = details_of(loops, loop)->first_block;
-    return (OwnLines){loops, block, loops->graph.blocks[block].first_line, NULL};
+    return (LoopLines){loops, block, loops->graph.blocks[block].first_line, NULL};
 }
 
-bool own_lines_next(OwnLines *own) {
+bool loop_lines_next(LoopLines *own) {
     const Block *blocks = own->loops->graph.blocks;
     while (own->next == block_end(&blocks[own->block])) {
         own->block = next_own_block(own->loops, own->block);
@@ -20,7 +20,7 @@ bool own_lines_next(OwnLines *own) {
     return true;
 }
 
-bool own_line_decides(const OwnLines *own) {
+bool loop_line_decides(const LoopLines *own) {
     const Line *line = own->line;
     bool jumps =
         line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP || line->target != STRATA_NONE;

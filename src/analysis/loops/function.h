@@ -44,18 +44,18 @@ static inline uint32_t first_loop_of_scope(const FunctionLoops *loops, uint32_t 
 
 /* Steps through the lines of a loop's own blocks:
  *
- *     for (OwnLines own = own_lines(loops, loop); own_lines_next(&own);) use(own.line);
+ *     for (LoopLines own = loop_lines(loops, loop); loop_lines_next(&own);) use(own.line);
  */
 typedef struct {
     const FunctionLoops *loops;
     uint32_t block, next;
     const Line *line;
-} OwnLines;
+} LoopLines;
 
-OwnLines own_lines(const FunctionLoops *loops, uint32_t loop);
-bool own_lines_next(OwnLines *own);
+LoopLines loop_lines(const FunctionLoops *loops, uint32_t loop);
+bool loop_lines_next(LoopLines *own);
 /* Whether the line is a branch that chooses between ways on. */
-bool own_line_decides(const OwnLines *own);
+bool loop_line_decides(const LoopLines *own);
 
 /* Whether `inner`, which may be STRATA_NONE, is `outer` or inside it. */
 bool loop_holds(const Listing *listing, uint32_t outer, uint32_t inner);

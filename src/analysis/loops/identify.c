@@ -34,9 +34,9 @@ static bool has_every_line(const Listing *listing, uint32_t position) {
 }
 
 /* The next of the loop's own instructions that has a vote, as its position. */
-static bool next_position(const Poll *poll, OwnLines *own, uint32_t *position) {
+static bool next_position(const Poll *poll, LoopLines *own, uint32_t *position) {
     const Listing *listing = poll->loops->listing;
-    while (own_lines_next(own)) {
+    while (loop_lines_next(own)) {
         *position = line_known_position(listing, own->line);
         if (*position != STRATA_NONE &&
             (poll->takes_any_line || has_every_line(listing, own->line->position)))
@@ -47,9 +47,10 @@ static bool next_position(const Poll *poll, OwnLines *own, uint32_t *position) {
 
 static void count_votes(Poll *poll) {
     uint32_t position;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);)
+    for (LoopLines own = loop_lines(poll->loops, poll->loop); next_position(poll, &own, &position);)
         poll->total++;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
         for (uint32_t at = scope_of_position(poll->tree, position); at != STRATA_NONE;) {
             SourceScope *scope = scope_at(poll, at);
             scope->votes = votes_for(poll, at) + 1;
@@ -88,8 +89,9 @@ static bool forgives_strays(const Poll *poll) {
     if (!may_be_in_loop(poll, poll->majority)) return false;
     if (details_of(poll->loops, poll->loop)->first_child == STRATA_NONE) return true;
     uint32_t position, branches = 0, strays = 0;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
-        if (!own_line_decides(&own)) continue;
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
+        if (!loop_line_decides(&own)) continue;
         branches++;
         strays +=
             !may_be_in_loop(poll, meet_majority(poll, scope_of_position(poll->tree, position)));
@@ -102,8 +104,9 @@ static void find_span(Poll *poll) {
     bool forgives = forgives_strays(poll);
     poll->span = poll->majority;
     uint32_t position;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
-        if (!own_line_decides(&own)) continue;
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
+        if (!loop_line_decides(&own)) continue;
         uint32_t met = meet_majority(poll, scope_of_position(poll->tree, position));
         if (!forgives || may_be_in_loop(poll, met))
             poll->span = scope_around_both(poll->tree, poll->span, met);
@@ -142,8 +145,9 @@ static bool runs_head_of(const Poll *poll, uint32_t scope) {
     const LoopStatement *statement = scope_at(poll, scope)->statement;
     bool is_macro = !statement_is_loop(statement);
     uint32_t position;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
-        if (is_macro && !own_line_decides(&own)) continue;
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
+        if (is_macro && !loop_line_decides(&own)) continue;
         const Position *step = step_in(poll, position, scope);
         if (step && statement_head_holds(statement, step->line, step->column) &&
             (!is_macro || step == &poll->loops->listing->positions.items[position]))
@@ -173,10 +177,11 @@ static void keep_earlier(const Position **first, const Position *other) {
 static const Position *first_line_in(const Poll *poll, uint32_t scope) {
     const Position *first = NULL, *first_control = NULL;
     uint32_t position, above = 0;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
         if (!scope_holds(poll->tree, scope, scope_of_position(poll->tree, position))) continue;
         keep_earlier(&first, step_in(poll, position, scope));
-        if (own_line_decides(&own)) keep_earlier(&first_control, step_in(poll, position, scope));
+        if (loop_line_decides(&own)) keep_earlier(&first_control, step_in(poll, position, scope));
     }
     for (uint32_t child = details_of(poll->loops, poll->loop)->first_child; child != STRATA_NONE;
          child = details_of(poll->loops, child)->next_child) {
@@ -185,7 +190,8 @@ static const Position *first_line_in(const Poll *poll, uint32_t scope) {
             keep_earlier(&first_control, step_in(poll, scope_at(poll, inner)->sample, scope));
     }
     if (!first || !first_control) return first ? first : first_control;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
         const Position *step = step_in(poll, position, scope);
         above += step && step->line && step->line < first_control->line;
     }
@@ -273,7 +279,8 @@ static uint32_t statement_of_work(const Poll *poll) {
     if (block_end(first) <= poll->loops->listing->loops.items[poll->loop].last_line)
         return STRATA_NONE;
     uint32_t position, deepest = STRATA_NONE;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
         uint32_t scope = scope_enclosing_loop(poll->tree, scope_of_position(poll->tree, position));
         if (scope != STRATA_NONE && 3 * (uint64_t)votes_for(poll, scope) >= poll->total &&
             (deepest == STRATA_NONE ||
@@ -297,7 +304,8 @@ static uint32_t find_skipped_statement(const Poll *poll, uint32_t scope) {
 static bool is_on_one_line(const Poll *poll) {
     const Position *positions = poll->loops->listing->positions.items;
     uint32_t position, line = 0;
-    for (OwnLines own = own_lines(poll->loops, poll->loop); next_position(poll, &own, &position);) {
+    for (LoopLines own = loop_lines(poll->loops, poll->loop);
+         next_position(poll, &own, &position);) {
         if (line && positions[position].line != line) return false;
         line = positions[position].line;
     }

@@ -24,7 +24,7 @@ typedef struct {
     char kind;
     Str text;
     SourcePlace place;
-} Lexeme;
+} SourceLexeme;
 
 enum { MOST_CONDITIONALS = 64 };
 
@@ -32,7 +32,7 @@ typedef struct {
     Grammar grammar;
     const char *at, *end, *line_start;
     uint32_t line;
-    Lexeme next, previous;
+    SourceLexeme next, previous;
     /* How deep in brackets it is, and how deep it was at each #if that is open. */
     int64_t depth, depth_at_if[MOST_CONDITIONALS];
     uint32_t conditionals;

@@ -43,7 +43,7 @@ static PassSize measure(RoleFinder *finder, uint32_t loop) {
     const Listing *listing = finder->loops->listing;
     PassSize size = {loop, .is_vector = loop_is_vector(&listing->loops.items[loop])};
     map_clear(&finder->seen);
-    for (OwnLines own = own_lines(finder->loops, loop); own_lines_next(&own);) {
+    for (LoopLines own = loop_lines(finder->loops, loop); loop_lines_next(&own);) {
         if (!line_is_counted(own.line)) continue;
         size.instructions++;
         size.positions += is_new(finder, own.line->position);

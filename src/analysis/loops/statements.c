@@ -81,7 +81,7 @@ static LoopCondition parse_parentheses(StatementParser *parser) {
     if (peek(parser) != '(') return condition;
     size_t depth = 0, semicolons = 0;
     do {
-        Lexeme next = parser->lexer.next;
+        SourceLexeme next = parser->lexer.next;
         if (next.kind == '{') parse_block(parser);
         else advance(parser);
         depth = depth + (next.kind == '(') - (next.kind == ')');
@@ -229,9 +229,9 @@ static bool sees_braced_loop(const StatementParser *parser) {
     if (lexer->grammar == GRAMMAR_GO) return sees(parser, "for");
     if (!sees(parser, "for")) return sees(parser, "while") || sees(parser, "loop");
     /* Not `impl Trait for`, `impl Trait<T> for` or `for<'a>`. */
-    Lexeme before = lexer->previous;
-    bool follows_type =
-        before.kind == LEXEME_WORD || (before.kind == '>' && before.text.data[-1] != '=');
+    SourceLexeme before = lexer->previous;
+    bool is_arrow = before.kind == '>' && (uint32_t)before.place > 1 && before.text.data[-1] == '=';
+    bool follows_type = before.kind == LEXEME_WORD || (before.kind == '>' && !is_arrow);
     return !follows_type && *lexer->at != '<';
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     FunctionLoops *loops;
     const Remark *remarks;
     size_t remark_end;
-    LoopCopies copies;
+    StatementCopies copies;
     Indexes successes, refusals; /* of remarks */
     Indexes fitting;
     Map placed; /* hashes of a wording with where it stands; remarks that stand */
@@ -174,7 +174,7 @@ static CopyCounts count_copies(const VerdictPlacer *placer) {
     const FunctionLoops *loops = placer->loops;
     CopyCounts counts = {0};
     for (size_t i = 0; i < placer->copies.all.count; i++) {
-        const LoopCopy *copy = &placer->copies.all.items[i];
+        const StatementCopy *copy = &placer->copies.all.items[i];
         if (has_role(loops, copy->scope, STRATA_ROLE_VECTOR_BODY)) {
             counts.vector_bodies++;
             counts.versions += has_role(loops, copy->scope, STRATA_ROLE_SCALAR_VERSION);
@@ -193,7 +193,7 @@ static void give_both(VerdictPlacer *placer, uint32_t loop) {
 
 /* Intrinsics and gcc's other vectoriser also make vector loops, which the loop vectoriser then
  * refuses. Only its own come with a remainder or a scalar version. */
-static void judge_vector_body(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts counts,
+static void judge_vector_body(VerdictPlacer *placer, const StatementCopy *copy, CopyCounts counts,
                               uint32_t loop) {
     const FunctionLoops *loops = placer->loops;
     if (placer->successes.count == 0) give(placer, &placer->refusals, loop);
@@ -216,7 +216,7 @@ static bool is_vectorized_in_name(VerdictPlacer *placer, uint32_t loop) {
 
 /* A scalar loop may still be what a compiler calls vectorised, as gcc's sum in order is. Or it may
  * be all that is left of a loop whose vector body was unrolled, and then it has no verdict. */
-static void judge_scalar(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts counts,
+static void judge_scalar(VerdictPlacer *placer, const StatementCopy *copy, CopyCounts counts,
                          uint32_t loop) {
     bool has_spare_success = placer->successes.count > counts.vector_bodies;
     bool has_vector_code = details_of(placer->loops, loop)->has_vector_code;
@@ -248,7 +248,7 @@ static bool is_around_vector_body(const FunctionLoops *loops, uint32_t loop) {
            has_role(loops, details_of(loops, loop)->scope, STRATA_ROLE_VECTOR_BODY);
 }
 
-static void judge_copy(VerdictPlacer *placer, const LoopCopy *copy, CopyCounts counts) {
+static void judge_copy(VerdictPlacer *placer, const StatementCopy *copy, CopyCounts counts) {
     const FunctionLoops *loops = placer->loops;
     for (uint32_t at = first_loop_of_scope(loops, copy->scope); at != STRATA_NONE;
          at = details_of(loops, at)->next_of_scope) {
@@ -275,7 +275,7 @@ static void place_leftover(VerdictPlacer *placer, uint32_t index) {
     uint32_t line = STRATA_NONE, scope = STRATA_NONE;
     size_t count = 0;
     for (size_t i = 0; i < placer->copies.all.count; i++) {
-        const LoopCopy *copy = &placer->copies.all.items[i];
+        const StatementCopy *copy = &placer->copies.all.items[i];
         uint32_t first = is_success ? copy->first_vector_line : copy->first_line;
         if (first == STRATA_NONE || has_role(placer->loops, copy->scope, STRATA_ROLE_VECTOR_BODY))
             continue;
@@ -301,7 +301,7 @@ typedef enum { TURN_REASONS, TURN_WITH_COPIES, TURN_WITHOUT_COPIES, TURN_COUNT }
 
 /* Verdicts with one key are about the same copies. Its low bits are their turn, and it is not 0. */
 static uint64_t key_of(VerdictPlacer *placer, const Remark *remark) {
-    loop_copies_find(&placer->copies, remark);
+    statement_copies_find(&placer->copies, remark);
     size_t count = placer->copies.all.count;
     uint64_t key = count ? 0 : hash_combine(remark->facts.claim, remark->note.position);
     for (size_t i = 0; i < count; i++) key = hash_combine(key, placer->copies.all.items[i].scope);
@@ -323,9 +323,9 @@ static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
         placer->failed |= !array_push(group, i);
     }
     const Remark *remark = &placer->remarks[first];
-    loop_copies_find(&placer->copies, remark);
+    statement_copies_find(&placer->copies, remark);
     if (!placer->copies.all.count && placer->refusals.count && !remark->facts.is_of_innermost) {
-        loop_copies_find_by_function(&placer->copies, remark);
+        statement_copies_find_by_function(&placer->copies, remark);
         if (placer->copies.all.count > placer->refusals.count) placer->copies.all.count = 0;
     }
     if (placer->failed) return;
@@ -343,7 +343,7 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
     VerdictPlacer placer = {loops, loops->listing->remarks.items, .remark_end = end};
     uint64_t *keys = calloc(end - first, sizeof *keys);
     placer.failed = !keys;
-    loop_copies_init(&placer.copies, loops);
+    statement_copies_init(&placer.copies, loops);
     for (size_t i = first; i < end && !placer.failed; i++)
         if (is_verdict(&placer.remarks[i])) keys[i - first] = key_of(&placer, &placer.remarks[i]);
     for (VerdictTurn turn = 0; turn < TURN_COUNT; turn++)
@@ -352,7 +352,7 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
                 place_group(&placer, keys + (i - first), i);
     free(keys);
     placer.failed |= placer.copies.failed;
-    loop_copies_deinit(&placer.copies);
+    statement_copies_deinit(&placer.copies);
     array_deinit(&placer.successes);
     array_deinit(&placer.refusals);
     array_deinit(&placer.fitting);
