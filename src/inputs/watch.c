@@ -1,5 +1,7 @@
 #include "inputs/watch.h"
 
+#include "base/path.h"
+
 void watch_init(Watch *watch) {
     *watch = (Watch){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
@@ -7,6 +9,7 @@ void watch_init(Watch *watch) {
 void watch_deinit(Watch *watch) {
     pthread_mutex_destroy(&watch->lock);
     array_deinit(&watch->files);
+    array_deinit(&watch->ignored);
     str_map_deinit(&watch->known);
     arena_deinit(&watch->arena);
 }
@@ -16,10 +19,24 @@ static FileIdentity identity_now(const char *path) {
     return file_identify(path, &identity) ? identity : (FileIdentity){0};
 }
 
+void watch_ignore_folder(Watch *watch, const char *folder) {
+    pthread_mutex_lock(&watch->lock);
+    const char *copy = arena_text(&watch->arena, str_of(folder));
+    watch->arena.failed |= !copy || !array_push(&watch->ignored, copy);
+    pthread_mutex_unlock(&watch->lock);
+}
+
+static bool is_ignored(const Watch *watch, const char *path) {
+    for (size_t i = 0; i < watch->ignored.count; i++)
+        if (path_from_folder(str_of(path), str_of(watch->ignored.items[i])).data != path)
+            return true;
+    return false;
+}
+
 /* `identity` is NULL for the file as it is now. */
 static void add(Watch *watch, const char *path, const FileIdentity *identity) {
     pthread_mutex_lock(&watch->lock);
-    if (!str_map_find(&watch->known, str_of(path))) {
+    if (!str_map_find(&watch->known, str_of(path)) && !is_ignored(watch, path)) {
         Str copy = arena_str(&watch->arena, str_of(path));
         WatchedFile file = {copy.data, identity ? *identity : identity_now(path)};
         watch->arena.failed |= !copy.data || !str_map_insert(&watch->known, copy, NULL) ||

@@ -15,6 +15,7 @@ typedef struct {
 struct Watch {
     pthread_mutex_t lock;
     ARRAY(WatchedFile) files;
+    ARRAY(const char *) ignored; /* folders */
     StrMap known;
     Arena arena;
 };
@@ -22,6 +23,8 @@ struct Watch {
 void watch_init(Watch *watch);
 void watch_deinit(Watch *watch);
 
+/* From now on, passes over the files in a folder that our own work changes. */
+void watch_ignore_folder(Watch *watch, const char *folder);
 /* Takes over what `other` knows of the files that are new to `watch`. No other thread may be using
  * `other`. */
 void watch_add_all(Watch *watch, const Watch *other);

@@ -47,9 +47,10 @@ static const char *lack_of_view(strata_input *input, strata_view_options options
 
 static const char *lack_of_option(const ApiRequest *request, strata_option option) {
     const char *lack = strata_input_lacks_option(request->snapshot->input, option);
-    Str path = str_of(request->watched->path);
     if (lack || option != STRATA_OPTION_COMPILER) return lack;
-    return str_ends_with(path, ".rs") || str_ends_with(path, ".cs")
+    Str first = str_of(strata_input_file(request->snapshot->input, 0));
+    return str_ends_with(first, ".rs") || str_ends_with(first, ".cs") ||
+                   str_ends_with(first, "Cargo.toml")
                ? "the page offers only C and C++ compilers; give another with --compiler"
                : NULL;
 }

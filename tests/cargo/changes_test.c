@@ -60,6 +60,19 @@ static void an_open_input_notices_edits_even_after_a_failure(void **state) {
     strata_input_destroy(input);
 }
 
+/* The page would otherwise build for ever. */
+static void a_build_script_that_always_runs_is_no_edit(void **state) {
+    (void)state;
+    enter_two_libraries("always");
+    write_file("low/build.rs", "fn main() { println!(\"cargo:rerun-if-changed=missing\"); }\n");
+    strata_input *input = strata_input_create(".", NULL, NULL, NULL);
+    assert_true(has_line(input, "111"));
+    assert_returns("111");
+    assert_false(strata_input_changed(input));
+    assert_true(has_line(input, "111"));
+    strata_input_destroy(input);
+}
+
 static void the_lock_file_is_never_written(void **state) {
     (void)state;
     enter_two_libraries("lock");
@@ -157,6 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_edit_to_a_dependency_is_seen),
         cmocka_unit_test(an_open_input_notices_edits_even_after_a_failure),
+        cmocka_unit_test(a_build_script_that_always_runs_is_no_edit),
         cmocka_unit_test(the_lock_file_is_never_written),
         cmocka_unit_test(a_commit_is_compared_with_today),
         cmocka_unit_test(several_processes_share_one_build),

@@ -1,4 +1,5 @@
 /* Each kind of input, listed and shown in each view, while memory runs out. */
+#include "cargo/packages.h"
 #include "memory/playback.h"
 #include "memory/trial.h"
 #include "project/sample_project.h"
@@ -212,6 +213,16 @@ static void projects(void **state) {
     assert_int_equal(chdir(".."), 0);
 }
 
+static void cargo(void **state) {
+    (void)state;
+    enter_two_libraries("cargo");
+    run("printf '#[inline(never)] pub fn twice(a: &mut [u8; 64]) { for x in a { *x *= 2 } }\n"
+        "pub fn small() -> u32 { 1 }\npub fn generic<T>(_: T) {}' >> src/lib.rs");
+    TRY_REQUESTS({".", .target = LIST}, {".", "twice", .is_cold = true},
+                 {".", "generic", .status = STRATA_NOT_FOUND});
+    assert_int_equal(chdir(".."), 0);
+}
+
 static void render_changes(Trial *trial, strata_input *old, strata_input *today) {
     strata_change_list *list =
         strata_input_compare(old, NULL, today, NULL, NULL, &trial->task, &trial->error);
@@ -317,6 +328,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(why),
         cmocka_unit_test(projects),
         cmocka_unit_test(built_projects),
+        cmocka_unit_test(cargo),
         cmocka_unit_test(variables),
         cmocka_unit_test(revisions),
     };

@@ -86,7 +86,9 @@ static const Take *find_or_record(Process process, Str folder, const BuildReques
 
 bool __wrap_program_run(Process process, ProcessResult *result, const BuildRequest *request,
                         Error *error) {
-    if (process.on_output) return __real_program_run(process, result, request, error);
+    /* A crate's compile leaves more than plain files. */
+    if (process.on_output || process_variable(process.environment, "CARGO_CRATE_NAME"))
+        return __real_program_run(process, result, request, error);
     allocator_pause(true);
     Str folder = work_folder_of(&process);
     const Take *take = find_or_record(process, folder, request);

@@ -29,6 +29,8 @@ static CargoVariant *variant_create(const CargoWorkspace *workspace, const Cargo
     CargoBuild *build = &variant->build;
     bool is_made = cargo_build_init(build, workspace, changes, &variant->watch, task, error) &&
                    crate_graph_init(&variant->graph, build, error);
+    /* A build script may run every time, and then what cargo writes would call for another run. */
+    if (build->has_area) watch_ignore_folder(workspace->watch, build->area.path);
     watch_add_all(workspace->watch, &variant->watch);
     for (CrateSet set = 0; is_made && set < CRATE_SET_COUNT; set++) {
         variant->projects[set] = crate_graph_create_project(&variant->graph, set, error);
