@@ -85,6 +85,29 @@ static void cmake_with_ninja(void **state) {
     assert_stale("out", "second/config.h is gone");
 }
 
+/* The hash agrees only if every variable, escape and quote is read just as ninja reads it. */
+static void a_manifest_written_by_hand(void **state) {
+    (void)state;
+    start("manifest");
+    write_file("build.ninja",
+               "builddir = logs\nlevel = 1\ninclude rules.ninja\nsubninja sub.ninja\n");
+    write_file("rules.ninja",
+               "flags = -g $\n    -Ifirst -Isecond\n# A comment that ends in $\n"
+               "rule cc\n  command = gcc -O${level} $flags -MD -MF $out.d -c $in -o $out\n"
+               "  depfile = $out.d\n  deps = gcc\n"
+               "  rspfile = $out.rsp\n  rspfile_content = $in_newline\n");
+    write_file("sub.ninja",
+               "level = 2\nbuild ready: phony\n"
+               "build ./a$ b/../it's$:$ here.o | extra: cc scale.c | Makefile || ready\n"
+               "  flags = $flags '-DPRICE=$$5'\n");
+    run("ninja -t compdb cc > compile_commands.json && ninja");
+    assert_fresh(".");
+    run("touch Makefile");
+    assert_stale(".", "Makefile has changed");
+    run("ninja && sed -i 's/rspfile_content = /&x/' rules.ninja");
+    assert_stale(".", "ninja made it with another command");
+}
+
 static void cmake_with_makefiles(void **state) {
     (void)state;
     start("makefiles");
@@ -168,6 +191,17 @@ static void headers_are_found_without_a_list_of_them(void **state) {
     assert_stale(".", "config.h has changed");
 }
 
+static void a_link_to_a_header_is_watched_too(void **state) {
+    (void)state;
+    start("link");
+    write_file("other.h", "#define FACTOR 1\n");
+    run("ln -s second/config.h config.h");
+    build_project("gcc", "scale.c", "-O2 -g -I. -MD -flto=auto -ffat-lto-objects");
+    assert_fresh(".");
+    run("ln -sf other.h config.h");
+    assert_stale(".", "config.h may have been replaced");
+}
+
 static void an_md5_outranks_the_time(void **state) {
     (void)state;
     start("md5");
@@ -246,11 +280,13 @@ static void commands_are_hashed_as_ninja_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cmake_with_ninja),
+        cmocka_unit_test(a_manifest_written_by_hand),
         cmocka_unit_test(cmake_with_makefiles),
         cmocka_unit_test(meson),
         cmocka_unit_test(make_under_bear),
         cmocka_unit_test(a_database_alone_is_thin_evidence),
         cmocka_unit_test(headers_are_found_without_a_list_of_them),
+        cmocka_unit_test(a_link_to_a_header_is_watched_too),
         cmocka_unit_test(an_md5_outranks_the_time),
         cmocka_unit_test(lto),
         cmocka_unit_test(a_command_that_links_is_read_from_its_program),

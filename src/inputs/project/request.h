@@ -13,7 +13,7 @@ typedef struct {
     LinkedPrograms programs; /* empty unless the options ask for what was built */
 } ProjectRequest;
 
-/* What is asked for: `identity` unless that is NULL, and else `target`. */
+/* What is asked for. One of the two is NULL. */
 typedef struct {
     const Target *target;
     const Identity *identity;

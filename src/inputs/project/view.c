@@ -10,7 +10,7 @@ static bool run_search(ProjectSearch *search, ProjectRequest *request, ProjectSu
     search_init(search, request->project, &request->builds,
                 subject.target ? subject.target : &(Target){.kind = TARGET_NAME});
     search->may_choose_objects = is_first;
-    if (subject.identity) return search_for_identity(search, subject.identity, error);
+    if (!subject.target) return search_for_identity(search, subject.identity, error);
     return (subject.target->kind == TARGET_LINE ? search_for_line : search_for_name)(search, error);
 }
 

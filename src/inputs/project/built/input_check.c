@@ -9,6 +9,17 @@
 
 #include <sys/stat.h>
 
+/* A link that was pointed at another file counts as a change of that file. */
+static FileIdentity identify(const char *path) {
+    FileIdentity identity;
+    struct stat link;
+    if (!file_identify(path, &identity)) return (FileIdentity){0};
+    if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode))
+        identity.changed_ns = MAX(identity.changed_ns, (uint64_t)link.st_ctim.tv_sec * 1000000000 +
+                                                           (uint64_t)link.st_ctim.tv_nsec);
+    return identity;
+}
+
 /* How a file is now, or all zeroes if it is missing. */
 static FileIdentity identity_of(const ObjectEvidence *evidence, Str path) {
     FreshnessChecker *checker = evidence->checker;
@@ -17,7 +28,7 @@ static FileIdentity identity_of(const ObjectEvidence *evidence, Str path) {
     if (!slot) {
         Str key = arena_str(&checker->arena, path);
         FileIdentity *now = key.size ? arena_new(&checker->arena, FileIdentity, 1) : NULL;
-        if (now && !file_identify(key.data, now)) *now = (FileIdentity){0};
+        if (now) *now = identify(key.data);
         slot = now ? str_map_insert(&checker->identities, key, NULL) : NULL;
         if (slot) slot->pointer = now;
     }

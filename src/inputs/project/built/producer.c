@@ -10,7 +10,8 @@ static const char not_recorded[] =
     "-fpreprocessed -fdebug-prefix-map=* -fmacro-prefix-map=* -ffile-prefix-map=* "
     "-fprofile-prefix-map=* -fcanon-prefix-map -fcompare-debug* -fchecking* -fuse-* -fdeps-* "
     "-fmodule-mapper=* -fpch-* -fno-canonical-system-headers -fmax-errors=* -ftest-coverage "
-    "-fprofile-arcs -fplugin* -std=iso9899:* -std=c89 -std=gnu89 -std=c18 -std=gnu18 -std=c++03 "
+    "-flto* -fprofile-arcs -fplugin* -std=iso9899:* -std=c89 -std=gnu89 -std=c18 -std=gnu18 "
+    "-std=c++03 "
     "-std=gnu++03 -std=c90 -std=c++98";
 
 /* What a driver adds of its own accord, on one system or another. */
