@@ -47,7 +47,7 @@ foreach(target fuzz_replay_test memory_api_test memory_inputs_test)
 endforeach()
 target_link_options(memory_inputs_test PRIVATE LINKER:--wrap=program_run)
 
-# The page is the same in every build, so Chromium is run on it once.
+# The page is the same in every build, so the browsers are run on it once.
 if(STRATA_WEB AND NOT STRATA_SANITIZE)
     add_test(NAME web/browser COMMAND ${NPM} --prefix ${PROJECT_SOURCE_DIR}/web --silent test)
     set_tests_properties(web/browser PROPERTIES TIMEOUT 900 ENVIRONMENT STRATA=$<TARGET_FILE:strata>)

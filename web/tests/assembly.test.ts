@@ -1,46 +1,53 @@
 /** Reading a listing. */
 import assert from "node:assert/strict";
 import { eventually } from "./session";
-import { browserTest } from "./suite";
+import { browserTest, everyBrowserTest } from "./suite";
 
-browserTest("find a function, change the CPU, follow the vector loop, and copy it", async (s) => {
+everyBrowserTest(
+  "find a function, change the CPU, follow the vector loop, and copy it",
+  async (s) => {
+    const { page } = s;
+    await s.visit("kernels.c --compiler gcc");
+    await s.sees(/^main/);
+    await page.keyboard.press("f");
+    await page.keyboard.type("ADD_R");
+    await eventually(() => page.locator(".tree-function").count(), 1);
+    await page.keyboard.press("Enter");
+    await s.sees(/^add_rows/);
+    assert.equal(await s.rows("ymm").count(), 0);
+
+    await s.choose("CPU", "avx2");
+    await s.choose("Optimise", "3");
+    const add = await s.sees(/vpaddd +ymm/);
+    await s.sees(/loop: .*1 packed.*256-bit/);
+    await add.locator(".token-packed").hover();
+    await page
+      .locator(".instruction-tip", { hasText: /add/i })
+      .getByText("packed")
+      .last()
+      .waitFor();
+
+    const label = (await (await s.sees(/jne +\.L/)).locator(".token-label").textContent()) ?? "";
+    await page.locator(".arrow-gutter .arrow.is-loop").nth(2).waitFor({ state: "attached" });
+    const box = await page.locator(".arrow-gutter .arrow.is-loop").nth(2).boundingBox();
+    assert(box);
+    await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+    await s.sees(`${label}:`, ".is-arrow-end");
+    await page.mouse.down();
+    await page.mouse.up();
+    await s.sees(`${label}:`, ".is-cursor");
+
+    await s.press("Copy");
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    const copied = await page.evaluate(() => navigator.clipboard.readText());
+    const drawn = (await s.rows().allTextContents()).slice(0, 20);
+    assert.deepEqual(copied.split("\n").slice(0, 20), drawn);
+  },
+);
+
+everyBrowserTest("source and listing show each other, through inlined calls", async (s) => {
   const { page } = s;
-  await s.open("kernels.c --compiler gcc");
-  await s.sees(/^main/);
-  await page.keyboard.press("f");
-  await page.keyboard.type("ADD_R");
-  await eventually(() => page.locator(".tree-function").count(), 1);
-  await page.keyboard.press("Enter");
-  await s.sees(/^add_rows/);
-  assert.equal(await s.rows("ymm").count(), 0);
-
-  await s.choose("CPU", "avx2");
-  await s.choose("Optimise", "3");
-  const add = await s.sees(/vpaddd +ymm/);
-  await s.sees(/loop: .*1 packed.*256-bit/);
-  await add.locator(".token-packed").hover();
-  await page.locator(".instruction-tip", { hasText: /add/i }).getByText("packed").last().waitFor();
-
-  const label = (await (await s.sees(/jne +\.L/)).locator(".token-label").textContent()) ?? "";
-  await page.locator(".arrow-gutter .arrow.is-loop").nth(2).waitFor({ state: "attached" });
-  const box = await page.locator(".arrow-gutter .arrow.is-loop").nth(2).boundingBox();
-  assert(box);
-  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
-  await s.sees(`${label}:`, ".is-arrow-end");
-  await page.mouse.down();
-  await page.mouse.up();
-  await s.sees(`${label}:`, ".is-cursor");
-
-  await s.press("Copy");
-  await page.getByRole("button", { name: "Copied" }).waitFor();
-  const copied = await page.evaluate(() => navigator.clipboard.readText());
-  const drawn = (await s.rows().allTextContents()).slice(0, 20);
-  assert.deepEqual(copied.split("\n").slice(0, 20), drawn);
-});
-
-browserTest("source and listing show each other, through inlined calls", async (s) => {
-  const { page } = s;
-  await s.open("kernels.c --compiler gcc", "function=total");
+  await s.visit("kernels.c --compiler gcc", "function=total");
   const multiply = await s.sees("mulss");
   const tint = (await multiply.getAttribute("class"))?.match(/tint-\d/)?.[0];
   assert(tint);
@@ -49,7 +56,7 @@ browserTest("source and listing show each other, through inlined calls", async (
   await s.sourceLine("sum += scaled", `.${tint}`).waitFor();
   assert.equal(await s.rows(/^ +ret/, ".is-hovered").count(), 0);
 
-  await multiply.click({ position: { x: 4, y: 4 } });
+  await multiply.getByText("mulss").click();
   await s.sourceLine("sum += scaled", ".is-selected").waitFor();
   const chain = page.getByRole("navigation", { name: "Inlined calls" }).getByRole("button");
   assert.deepEqual(await chain.allTextContents(), ["total kernels.c:17", "scaled scale.h:2"]);
@@ -61,7 +68,7 @@ browserTest("source and listing show each other, through inlined calls", async (
 
 browserTest("registers light by family, blocks fold, and the search counts", async (s) => {
   const { page } = s;
-  await s.open("kernels.c --compiler gcc", "function=total");
+  await s.visit("kernels.c --compiler gcc", "function=total");
   await (await s.sees(/test +esi/)).getByText("esi").first().click();
   const lit = async () => [...new Set(await page.locator(".is-related").allTextContents())].sort();
   await eventually(lit, ["esi", "rsi"]);
@@ -87,7 +94,7 @@ browserTest("registers light by family, blocks fold, and the search counts", asy
 
 browserTest("every view and display mode shows its own layer", async (s) => {
   const { page } = s;
-  await s.open("kernels.c --compiler clang-22", "function=pick");
+  await s.visit("kernels.c --compiler clang-22", "function=pick");
   await s.sees(/^pick/);
   await s.press("Safety checks");
   await s.sees(/ud[12]/);

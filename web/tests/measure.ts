@@ -1,6 +1,7 @@
 /** usage: measure VMLINUX ASSEMBLY. Prints, as JSON, the times that bench/browser.py reports. */
 import type { Page } from "playwright-core";
-import { launchBrowser, Session } from "./session";
+import { launchChromium } from "./browsers";
+import { Session } from "./session";
 
 const [vmlinux = "", assembly = ""] = process.argv.slice(2);
 
@@ -63,7 +64,7 @@ async function measureListing(s: Session) {
   return { rows, open, scroll };
 }
 
-const browser = await launchBrowser();
+const browser = await launchChromium();
 const session = await Session.create(browser);
 try {
   const figures = { ...(await measureList(session)), ...(await measureListing(session)) };

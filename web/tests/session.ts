@@ -1,40 +1,11 @@
-/** A real `strata open` on a scratch folder, and a page of it in Chromium. */
+/** A page in a browser, and a scratch folder for the `strata open` that serves it. */
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { execSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import type { Browser, Locator, Page } from "playwright-core";
+import { copyFixtures, type Server, sharedServer, startServer } from "./servers";
 
-const STRATA = process.env.STRATA ?? resolve("../build/bin/strata");
-const FIXTURES = resolve("../tests/fixtures/server");
 const PATIENCE_MS = 60_000;
-
-export function launchBrowser(): Promise<Browser> {
-  const found = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" });
-  return chromium.launch({
-    executablePath: found.trim(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
-}
-
-/** Runs `strata open` in a folder, which also holds its cache. */
-async function startServer(folder: string, words: string[]) {
-  const child = spawn(STRATA, ["open", "--no-browser", ...words], {
-    cwd: folder,
-    env: { ...process.env, STRATA_CACHE: join(folder, "cache"), DEBUGINFOD_URLS: "" },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const exited = once(child, "exit");
-  const stop = async () => {
-    child.kill();
-    await exited;
-  };
-  for await (const url of createInterface({ input: child.stdout })) return { url, stop };
-  throw new Error("strata open printed no address");
-}
 
 /** Waits until `read` gives what is expected. */
 export async function eventually<T>(read: () => Promise<T>, expected: T): Promise<void> {
@@ -50,13 +21,12 @@ export async function eventually<T>(read: () => Promise<T>, expected: T): Promis
 }
 
 export class Session {
-  readonly folder = mkdtempSync(join(tmpdir(), "strata-web-"));
+  readonly folder = copyFixtures();
   /** What the page threw, or the Content-Security-Policy refused. */
   private readonly complaints: string[] = [];
-  private server?: Awaited<ReturnType<typeof startServer>>;
+  private server?: Server;
 
   private constructor(readonly page: Page) {
-    cpSync(FIXTURES, this.folder, { recursive: true });
     page.setDefaultTimeout(PATIENCE_MS / 2);
     page.on("pageerror", (error) => this.complaints.push(error.message));
     page.on("console", (message) => {
@@ -67,7 +37,8 @@ export class Session {
 
   static async create(browser: Browser): Promise<Session> {
     const viewport = { width: 1440, height: 860 };
-    const permissions = ["clipboard-read", "clipboard-write"];
+    const isChromium = browser.browserType().name() === "chromium";
+    const permissions = isChromium ? ["clipboard-read", "clipboard-write"] : undefined;
     return new Session(await browser.newPage({ viewport, permissions }));
   }
 
@@ -78,8 +49,13 @@ export class Session {
   /** `query` is added to the address that the server prints. */
   async open(words: string, query = ""): Promise<void> {
     await this.stopServer();
-    this.server = await startServer(this.folder, words.split(" "));
+    this.server = await startServer(this.folder, words);
     await this.page.goto(`${this.server.url}${query && `&${query}`}`);
+  }
+
+  /** As `open`, but quicker, for a test that changes no file: other tests share its server. */
+  async visit(words: string, query = ""): Promise<void> {
+    await this.page.goto(`${(await sharedServer(words)).url}${query && `&${query}`}`);
   }
 
   async stopServer(): Promise<void> {
