@@ -281,6 +281,14 @@ void listing_add_link(Listing *listing, uint32_t line, uint32_t offset, uint32_t
                  (Link){line, offset, definition_line, definition_offset, NULL});
 }
 
+void listing_add_symbol_link(Listing *listing, uint32_t line, uint32_t offset, Str symbol) {
+    const InternedText *name = builder_intern(listing->builder, symbol);
+    if (!name || line >= listing->lines.count) return;
+    listing->builder->has_producer_links = true;
+    builder_push(listing->builder, &listing->links,
+                 (Link){line, offset, STRATA_NONE, 0, name->text});
+}
+
 void listing_mark_line(Listing *listing, uint32_t line) {
     if (line < listing->lines.count) listing->lines.items[line].flags |= LINE_MARKED;
 }

@@ -58,6 +58,8 @@ void listing_set_encoding(Listing *listing, uint32_t line, uint64_t address, con
  * keeps the offsets that it came with unless it has tabs or control characters. */
 void listing_add_link(Listing *listing, uint32_t line, uint32_t offset, uint32_t definition_line,
                       uint32_t definition_offset);
+/* Says that such a token names a symbol. It may have a definition too. */
+void listing_add_symbol_link(Listing *listing, uint32_t line, uint32_t offset, Str symbol);
 
 /* ---- Control flow ----
  *

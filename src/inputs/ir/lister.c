@@ -10,7 +10,8 @@
 
 bool ir_lister_deinit(IrLister *lister, Error *error) {
     bool failed = lister->failed || lister->sink.text.failed || lister->layout.failed ||
-                  lister->path.failed || lister->function.failed;
+                  lister->path.failed || lister->function.failed || lister->callees.path.failed;
+    ir_callees_deinit(&lister->callees);
     buffer_deinit(&lister->sink.text);
     ir_layout_deinit(&lister->layout);
     map_deinit(&lister->positions);
@@ -94,18 +95,33 @@ static void find_definitions(IrLister *lister, uint32_t first) {
     for (uint32_t i = 0; i < lister->layout.lines.count; i++) {
         IrId op = lister->layout.lines.items[i];
         const IrOp *line = ir_op(lister->program, op);
-        if (line->flags & IR_DATA || (line->block == IR_ROOT && line->symbol.end))
+        if (line->flags & (IR_DATA | IR_FUNCTION) || (line->block == IR_ROOT && line->symbol.end))
             define(lister, definition_key(IR_MARK_ALIAS, op), first + i, 0);
     }
 }
 
-static void add_link(IrLister *lister, uint32_t line, const IrPrintedMark *printed) {
-    const IrMark *mark = ir_mark(lister->program, printed->mark);
-    const MapValue *entry =
-        map_find(&lister->definitions, definition_key(mark->kind, mark->target));
+static void link_to(IrLister *lister, uint32_t line, uint32_t column, uint64_t key) {
+    const MapValue *entry = map_find(&lister->definitions, key);
     if (entry)
-        listing_add_link(lister->listing, line, printed->column, (uint32_t)(entry->number >> 32),
+        listing_add_link(lister->listing, line, column, (uint32_t)(entry->number >> 32),
                          (uint32_t)entry->number);
+}
+
+/* The builder links LLVM's calls itself, since there a name means one thing in all the file. */
+static void add_link(IrLister *lister, uint32_t line, IrId op, const IrPrintedMark *printed) {
+    const IrMark *mark = ir_mark(lister->program, printed->mark);
+    lister->callees.functions = lister->functions;
+    const IrFunction *callee = lister->functions && lister->program->form == STRATA_IR_MLIR
+                                   ? ir_callees_find(&lister->callees, op, mark)
+                                   : NULL;
+    if (!callee) {
+        link_to(lister, line, printed->column, definition_key(mark->kind, mark->target));
+        return;
+    }
+    uint32_t column =
+        printed->column + (uint32_t)str_find_last_char(ir_mark_text(lister->program, mark), '@');
+    link_to(lister, line, column, definition_key(IR_MARK_ALIAS, callee->op));
+    listing_add_symbol_link(lister->listing, line, column, callee->symbol);
 }
 
 void ir_append_identity(const IrProgram *program, const IrFunction *function, Buffer *out) {
@@ -210,7 +226,7 @@ static void add_printed_lines(IrLister *lister, strata_section_kind other) {
                        !str_starts_with(str_trim_left(text), "}");
         listing_add_line(lister->listing, text, is_code ? position_of_op(lister, op) : STRATA_NONE);
         for (; mark < layout->marks.count && layout->marks.items[mark].line == i; mark++)
-            add_link(lister, first + i, &layout->marks.items[mark]);
+            add_link(lister, first + i, op, &layout->marks.items[mark]);
     }
     add_control_flow(lister, first_section, first);
     /* Free these before the excerpts are made, to lower the peak of memory for a large file. */

@@ -1,7 +1,7 @@
 /* Turns operations of an SSA program into lines of a listing. */
 #pragma once
 
-#include "ir/model/functions.h"
+#include "inputs/ir/callees.h"
 #include "ir/model/location.h"
 #include "ir/print/print.h"
 #include "listing/builder.h"
@@ -16,6 +16,7 @@ typedef struct {
     IrLayout layout;
     Map positions;   /* where a location's text starts, to its position */
     Map definitions; /* a value, a block or an alias, to the line and column that name it */
+    IrCallees callees;
     Buffer path, function;
     bool failed;
 } IrLister;

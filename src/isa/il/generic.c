@@ -62,7 +62,8 @@ static void scan_word(Scanner *scanner, Instruction *instruction) {
     } else if (word || scanner_find(scanner, PLACE_OPERAND, name)) {
         scanner_emit(scanner, STRATA_TOKEN_QUALIFIER, str_end(name));
     } else {
-        TokenKind kind = is_block(name) ? STRATA_TOKEN_LABEL : STRATA_TOKEN_IDENTIFIER;
+        bool is_target = str_ends_with(str_between(scanner->line, name.data), "goto ");
+        TokenKind kind = is_target || is_block(name) ? STRATA_TOKEN_LABEL : STRATA_TOKEN_IDENTIFIER;
         scanner_emit(scanner, local_label_kind(name, kind), str_end(name));
     }
 }

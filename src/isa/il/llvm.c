@@ -3,6 +3,8 @@
  *     line = label ":" | [ "%" name "=" ] [ "tail" ] opcode operands | anything else
  *
  * Values are identifiers; types, keywords and the names of metadata fields are qualifiers. */
+#include "isa/il/llvm.h"
+
 #include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
@@ -170,5 +172,6 @@ const Dialect llvm_dialect = {
     .name_marks = ".$-",
     .case_sensitive = true,
     .mnemonics = mnemonics,
+    .descriptions = llvm_descriptions,
     .directives = "define declare target source_filename attributes module uselistorder{,_bb}",
 };

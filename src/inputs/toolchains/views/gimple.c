@@ -1,6 +1,7 @@
 /* gcc's il, ir and ir-opt views: its dumps of GIMPLE, with `[FILE:LINE:COLUMN]` before whatever has
  * a position. */
 #include "inputs/toolchains/views/gimple_flow.h"
+#include "inputs/toolchains/views/gimple_links.h"
 #include "inputs/toolchains/views/views.h"
 
 static Product product_of(const Build *build) {
@@ -98,6 +99,7 @@ static Str skip_preamble(Str body) {
 
 static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
     Buffer text = {0};
+    GimpleLinks links = {.listing = listing};
     GimpleFlow flow;
     gimple_flow_init(&flow, listing, body);
     body = str_trim_right(skip_preamble(body));
@@ -111,10 +113,13 @@ static bool add_body(Build *build, Str body, Listing *listing, Error *error) {
         /* A scope's position is that of its closing brace. */
         bool is_scope = str_is(str_trim(buffer_view(&text)), "{");
         uint32_t position = is_scope ? STRATA_NONE : build_position(build, place, listing);
-        uint32_t added = listing_add_line(
-            listing, build->options->full_debug_info ? line : buffer_view(&text), position);
-        if (added != STRATA_NONE) gimple_flow_add_line(&flow, buffer_view(&text), added);
+        Str shown = build->options->full_debug_info ? line : buffer_view(&text);
+        uint32_t added = listing_add_line(listing, shown, position);
+        if (added == STRATA_NONE) continue;
+        gimple_flow_add_line(&flow, buffer_view(&text), added);
+        gimple_links_add_line(&links, shown, buffer_view(&text), added);
     }
+    gimple_links_finish(&links);
     gimple_flow_finish(&flow);
     bool whole = !text.failed;
     buffer_deinit(&text);
