@@ -81,6 +81,31 @@ static void take_innermost_lane(LaneTree tree, Arrow *arrow) {
             tree.nodes[node] |= bit;
 }
 
+/* False if a loop's arrow found no lane. */
+static bool place_shortest_first(LaneTree tree, Arrow *const *order, size_t count) {
+    bool loops_fit = true;
+    for (size_t i = 0; i < count; i++) {
+        if (order[i]->lane == NO_LANE) take_innermost_lane(tree, order[i]);
+        loops_fit &= order[i]->lane != NO_LANE || !order[i]->repeats_loop;
+    }
+    return loops_fit;
+}
+
+/* Starts again with the loops' arrows alone, and moves them to the outermost lanes, so that the
+ * shorter arrows which they enclose need not cross them. */
+static void reserve_lanes_for_loops(LaneTree tree, Arrow *const *order, size_t count) {
+    memset(tree.nodes, 0, 2 * tree.count);
+    unsigned spare = MAX_LANES - 1;
+    for (size_t i = 0; i < count; i++) {
+        order[i]->lane = NO_LANE;
+        if (order[i]->repeats_loop) take_innermost_lane(tree, order[i]);
+        if (order[i]->lane != NO_LANE) spare = MIN(spare, MAX_LANES - 1U - order[i]->lane);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (order[i]->lane != NO_LANE) order[i]->lane = (uint8_t)(order[i]->lane + spare);
+    for (size_t i = 0; i < 2 * tree.count; i++) tree.nodes[i] = (uint8_t)(tree.nodes[i] << spare);
+}
+
 static bool assign_lanes(ArrowLayout *layout, const FunctionLines *lines) {
     size_t count = layout->arrows.count;
     Arrow **order = (Arrow **)calloc(count + 1, sizeof *order);
@@ -90,12 +115,14 @@ static bool assign_lanes(ArrowLayout *layout, const FunctionLines *lines) {
         for (size_t i = 0; i < count; i++) order[i] = &layout->arrows.items[i];
         qsort((void *)order, count, sizeof *order, compare_priorities);
     }
+    if (has_room && !place_shortest_first(tree, order, count)) {
+        reserve_lanes_for_loops(tree, order, count);
+        place_shortest_first(tree, order, count);
+    }
     layout->lane_count = 1;
-    for (size_t i = 0; has_room && i < count; i++) {
-        take_innermost_lane(tree, order[i]);
+    for (size_t i = 0; has_room && i < count; i++)
         if (order[i]->lane != NO_LANE)
             layout->lane_count = MAX(layout->lane_count, order[i]->lane + 1U);
-    }
     free((void *)order);
     free(tree.nodes);
     return has_room;
