@@ -186,7 +186,9 @@ static SourceParts add_own_source(RowPlanner *planner, uint32_t position) {
 
 /* Says where a line came from. Returns what its own row is to say of that. */
 static SourceParts add_source(RowPlanner *planner, uint32_t position) {
-    if (position == STRATA_NONE || position == planner->last_position) return 0;
+    if (position == STRATA_NONE || position == planner->last_position ||
+        planner->options->omits_source)
+        return 0;
     planner->last_position = position;
     if (!planner->options->has_source_pane && !planner->listing->full_debug_info)
         return add_own_source(planner, position);

@@ -46,6 +46,7 @@ typedef struct {
     bool whole;           /* leave no line out */
     bool hot_only;        /* leave out the blocks that are not hot */
     bool has_source_pane; /* which shows the calls and their shares, so a chain takes one row */
+    bool omits_source;    /* it has no rows of source at all */
     bool full_names;      /* and not short ones */
     unsigned note_width;  /* notes wrap between words at this many bytes; 0 for never */
     const char *folder;   /* headings show paths from here; with NULL, only files' names */

@@ -41,10 +41,14 @@ static strata_listing *view_function(const ApiRequest *request, const Task *task
 }
 
 bool api_listing(const ApiRequest *request, Error *error) {
+    bool is_beside_source = false;
+    if (!choices_read_switch(request->exchange, "source", "rows", "pane", &is_beside_source, error))
+        return false;
     WarningCollector warnings = {.lock = PTHREAD_MUTEX_INITIALIZER};
     Task task = {sizeof task, request->cancel, .warn = keep_warning, .context = &warnings};
     strata_listing *listing = view_function(request, &task, error);
-    ServedListing *served = listing ? served_listing_create(listing, error) : NULL;
+    ServedListing *served =
+        listing ? served_listing_create(listing, is_beside_source, error) : NULL;
     Buffer out = {0};
     if (served) {
         listing_cache_add(&request->state->listings, served);

@@ -8,6 +8,7 @@
 
 EMBED(bundled_page, "index.html");
 EMBED(bundled_script, "main.js");
+EMBED(bundled_finder, "finder.js");
 EMBED(bundled_styles, "main.css");
 
 static const struct {
@@ -15,6 +16,7 @@ static const struct {
 } assets[] = {
     {"/", "text/html; charset=utf-8", bundled_page},
     {"/main.js", "text/javascript; charset=utf-8", bundled_script},
+    {"/finder.js", "text/javascript; charset=utf-8", bundled_finder},
     {"/main.css", "text/css; charset=utf-8", bundled_styles},
 };
 

@@ -157,6 +157,23 @@ static void emit_folds(const ServedListing *served, Buffer *out) {
     buffer_char(out, ']');
 }
 
+static void emit_wraps(ServedListing *served, Buffer *out) {
+    json_open(out, "wraps", '[');
+    for (size_t i = 0; i < served->rows.count; i++) {
+        ListingRow row = served->rows.items[i];
+        if (row.kind != ROW_NOTE || row.detail == 0) continue;
+        json_put_number(out, NULL, i);
+        json_put_number(out, NULL, served_listing_remark_column(served, row));
+    }
+    buffer_char(out, ']');
+}
+
+static void emit_ir_form(const Listing *listing, Buffer *out) {
+    if (listing->ir_excerpts.entries.count == 0) return;
+    const strata_ir_program *program = ir_excerpt_entry_program(listing->ir_excerpts.entries.items);
+    json_put_text(out, "ir_form", strata_ir_form_name(strata_ir_program_form(program)));
+}
+
 static void emit_share(Buffer *out, uint32_t index, double share) {
     if (share <= 0) return;
     json_put_number(out, NULL, index);
@@ -204,6 +221,7 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     json_put_number(out, "id", served->id);
     json_put_number(out, "rows", served->rows.count);
     json_put_text(out, "syntax", strata_syntax_name(strata_listing_syntax(served->listing)));
+    emit_ir_form(served->listing, out);
     emit_sections(served, out);
     emit_positions(served, out);
     emit_runs(served, out);
@@ -211,6 +229,7 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     emit_arrows(served, out);
     emit_loops(served, out);
     emit_folds(served, out);
+    emit_wraps(served, out);
     emit_marked(served, out);
     emit_shares(served, out);
     emit_changes(served, out);

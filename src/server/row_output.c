@@ -31,6 +31,24 @@ void served_listing_write_text(ServedListing *served, size_t first, size_t count
     pthread_mutex_unlock(&served->lock);
 }
 
+typedef struct {
+    size_t column, remark_column;
+} RemarkFinder;
+
+static void find_remark(void *context, const RowSpan *span) {
+    RemarkFinder *finder = context;
+    if (span->style == SPAN_REMARK) finder->remark_column = finder->column;
+    finder->column += utf16_length(span->text);
+}
+
+size_t served_listing_remark_column(ServedListing *served, ListingRow row) {
+    RemarkFinder finder = {0};
+    served->spans.output = (SpanOutput){find_remark, &finder, .wants_tokens = false};
+    write_row(served, row);
+    served->spans.output = (SpanOutput){0};
+    return finder.remark_column;
+}
+
 /* Spans */
 
 typedef struct {

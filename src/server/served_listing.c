@@ -1,5 +1,7 @@
 #include "server/served_listing.h"
 
+#include "render/render.h"
+
 /* The page scrolls and folds, so it leaves nothing out; but its pane is narrow. */
 static const RowOptions page_options = {.whole = true, .has_source_pane = true, .note_width = 56};
 
@@ -102,10 +104,27 @@ static ServedListing *finish(ServedListing *served, Error *error) {
     return NULL;
 }
 
-ServedListing *served_listing_create(Listing *listing, Error *error) {
+/* Whether the source pane has a file to show. If not, only the rows say where code came from. */
+static bool has_readable_source(ServedListing *served) {
+    const Listing *listing = served->listing;
+    for (size_t i = 0; i < listing->lines.count; i++) {
+        const Position *position =
+            strata_listing_position(listing, listing->lines.items[i].position);
+        while (position && position->caller != STRATA_NONE)
+            position = &listing->positions.items[position->caller];
+        Str text;
+        if (position && position->line)
+            return position_source_text(&served->sources, position, &text);
+    }
+    return false;
+}
+
+ServedListing *served_listing_create(Listing *listing, bool is_beside_source, Error *error) {
     ServedListing *served = create_empty(listing);
+    RowOptions options = page_options;
+    options.omits_source = served && is_beside_source && has_readable_source(served);
     if (!served) strata_listing_destroy(listing);
-    else if (!rows_lay_out(listing, &page_options, &(RowSink){add_arrows, add_row, served}))
+    else if (!rows_lay_out(listing, &options, &(RowSink){add_arrows, add_row, served}))
         served->arena.failed = true;
     served = finish(served, error);
     if (served) index_lines(served);

@@ -49,8 +49,9 @@ typedef struct ServedListing {
     atomic_uint holders;
 } ServedListing;
 
-/* Takes over the listing, even on failure. Release the result. */
-ServedListing *served_listing_create(Listing *listing, Error *error);
+/* Takes over the listing, even on failure. Release the result. Beside the source, its rows don't
+ * repeat that. */
+ServedListing *served_listing_create(Listing *listing, bool is_beside_source, Error *error);
 /* One side of the diff of two listings: each row is level with its fellow on the other side. */
 ServedListing *served_listing_create_side(ServedListing *const compared[2], const strata_diff *diff,
                                           bool is_after, Error *error);
@@ -60,6 +61,9 @@ void served_listing_release(ServedListing *served);
 static inline ServedListing *served_listing_owner(ServedListing *served) {
     return served->compared[0] ? served->compared[served->is_after] : served;
 }
+
+/* Where in a row of a note its text starts, in UTF-16 units. The caller holds the lock. */
+size_t served_listing_remark_column(ServedListing *served, ListingRow row);
 
 /* These take the lock, and append to `out`. web/src/api/types.ts gives the formats. */
 void served_listing_write_outline(ServedListing *served, Buffer *out);

@@ -92,6 +92,8 @@ export interface Outline {
   id: number;
   rows: number;
   syntax: string;
+  /** If it is LLVM IR, MLIR or Paddle's IR. */
+  ir_form?: string;
   sections: Section[];
   files: string[];
   names: string[];
@@ -110,8 +112,10 @@ export interface Outline {
   arrows: number[];
   /** first row, last row, depth, share */
   loops: number[];
-  /** first row, last row, whether it starts folded */
+  /** first row, last row, whether it starts folded; one may hold others */
   folds: number[];
+  /** row that goes on with the remark above, the column at which it does */
+  wraps: number[];
   /** row that came from the address, line or inlined function that was asked for */
   marked: number[];
   /** row, share */
