@@ -59,20 +59,20 @@ static const Operand *data_access(const ElementCounter *counter, const Line *lin
 
 /* The size of a packed instruction's elements, where its name or its operands tell. */
 static uint32_t lane_size_of(const Listing *listing, const Line *line) {
-    static const char *const x86[] = {
+    static const char *const integers[] = {
         "{,v}p{add,sub,adds,addus,subs,subus,avg,maxs,maxu,mins,minu,cmpeq,cmpgt,abs}b",
         "{,v}p{add,sub,adds,addus,subs,subus,avg,maxs,maxu,mins,minu,cmpeq,cmpgt,abs,mull}w",
-        "{,v}p{add,sub,maxs,maxu,mins,minu,cmpeq,cmpgt,abs,mull}d "
-        "{,v}{add,sub,mul,div,sqrt,min,max}ps "
-        "vf{,n}m{add,sub}{132,213,231}ps",
-        "{,v}p{add,sub,cmpeq,cmpgt}q {,v}{add,sub,mul,div,sqrt,min,max}pd "
-        "vf{,n}m{add,sub}{132,213,231}pd"};
+        "{,v}p{add,sub,maxs,maxu,mins,minu,cmpeq,cmpgt,abs,mull}d", "{,v}p{add,sub,cmpeq,cmpgt}q"};
+    static const char *const floats[] = {
+        "", "", "{,v}{add,sub,mul,div,sqrt,min,max}ps vf{,n}m{add,sub}{132,213,231}ps",
+        "{,v}{add,sub,mul,div,sqrt,min,max}pd vf{,n}m{add,sub}{132,213,231}pd"};
     static const char *const neon[] = {".16b", ".8h", ".4s", ".2d"};
     Str operands, mnemonic = listing_split_line(listing, line, &operands);
     uint32_t size = 0;
-    for (uint32_t i = 0; i < COUNT_OF(x86); i++)
-        if (syntax_is_x86(listing->syntax) ? pattern_matches(x86[i], mnemonic)
-                                           : str_contains(operands, neon[i]))
+    for (uint32_t i = 0; i < COUNT_OF(neon); i++)
+        if (syntax_is_x86(listing->syntax)
+                ? pattern_matches(integers[i], mnemonic) || pattern_matches(floats[i], mnemonic)
+                : str_contains(operands, neon[i]))
             size = size ? MIXED_LANES : 1U << i;
     return size;
 }

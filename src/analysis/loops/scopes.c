@@ -125,9 +125,9 @@ uint32_t scope_add_unwritten(ScopeTree *tree, uint32_t parent, uint32_t position
 const LoopStatement *scope_loop_statement_at(ScopeTree *tree, const Position *position) {
     const LoopStatements *statements = &file_of(tree, position)->statements;
     uint32_t index = loop_statement_at(statements, position->line, position->column);
-    while (index != STRATA_NONE && !statement_is_loop(&statements->items[index]))
+    while (index < statements->count && !statement_is_loop(&statements->items[index]))
         index = statements->items[index].parent;
-    return index == STRATA_NONE ? NULL : &statements->items[index];
+    return index < statements->count ? &statements->items[index] : NULL;
 }
 
 const LoopStatement *scope_call_at(ScopeTree *tree, const Position *position) {

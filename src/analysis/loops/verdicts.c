@@ -49,21 +49,25 @@ static void add_to_loop(VerdictPlacer *placer, Note note, uint32_t loop) {
     add_note(placer, note, placer->loops->listing->loops.items[loop].header, loop);
 }
 
+/* The first remark after a verdict and its details. */
+static uint32_t end_of_details(const VerdictPlacer *placer, uint32_t index) {
+    do index++;
+    while (index < placer->remark_end && placer->remarks[index].facts.claim == CLAIM_DETAIL);
+    return index;
+}
+
 /* Puts a verdict and its details at a line. */
 static void add_verdict(VerdictPlacer *placer, uint32_t index, uint32_t line, uint32_t loop) {
     is_new(placer, index);
-    add_note(placer, placer->remarks[index].note, line, loop);
-    while (++index < placer->remark_end && placer->remarks[index].facts.claim >= CLAIM_DETAIL)
-        if (placer->remarks[index].facts.claim == CLAIM_DETAIL)
-            add_note(placer, placer->remarks[index].note, line, loop);
+    for (uint32_t end = end_of_details(placer, index); index < end; index++)
+        add_note(placer, placer->remarks[index].note, line, loop);
 }
 
 /* gcc may vectorise a remainder too. If that is still a loop, it gets that remark. */
 static void add_to_remainder(VerdictPlacer *placer, uint32_t index, uint32_t body) {
     const FunctionLoops *loops = placer->loops;
     const Loop *all = loops->listing->loops.items;
-    while (++index < placer->remark_end && placer->remarks[index].facts.claim == CLAIM_DETAIL) {
-    }
+    index = end_of_details(placer, index);
     if (index == placer->remark_end ||
         placer->remarks[index].facts.claim != CLAIM_REMAINDER_VECTORIZED)
         return;
@@ -342,7 +346,7 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
     if (first == end) return true;
     VerdictPlacer placer = {loops, loops->listing->remarks.items, .remark_end = end};
     uint64_t *keys = calloc(end - first, sizeof *keys);
-    placer.failed = !keys;
+    if (!keys) return false;
     statement_copies_init(&placer.copies, loops);
     for (size_t i = first; i < end && !placer.failed; i++)
         if (is_verdict(&placer.remarks[i])) keys[i - first] = key_of(&placer, &placer.remarks[i]);

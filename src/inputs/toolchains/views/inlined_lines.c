@@ -29,13 +29,12 @@ static bool note_use(InlinedLines *lines, const Position *position, unsigned use
 
 static bool note_position(InlinedLines *lines, const Listing *code, const Position *position) {
     const Position *own = position;
-    while (own && !str_is(str_of(own->function), lines->function->linkage_name))
-        own = strata_listing_position(code, own->caller);
-    const Position *call = own ? strata_listing_position(code, own->caller) : NULL;
-    return note_use(lines, position,
-                    !own              ? USED_OUTSIDE
-                    : own == position ? USED_AS_OWN
-                                      : USED_BY_CALLEE) &&
+    while (!str_is(str_of(own->function), lines->function->linkage_name)) {
+        if (own->caller == STRATA_NONE) return note_use(lines, position, USED_OUTSIDE);
+        own = &code->positions.items[own->caller];
+    }
+    const Position *call = strata_listing_position(code, own->caller);
+    return note_use(lines, position, own == position ? USED_AS_OWN : USED_BY_CALLEE) &&
            (!call || note_use(lines, call, USED_AS_CALL));
 }
 
