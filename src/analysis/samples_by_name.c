@@ -17,6 +17,20 @@ typedef struct {
     Arena *arena;
 } SectionFinder;
 
+/* Such a symbol has a hash of its crate, and so means one function wherever it lies. */
+static bool is_rust_symbol(Str symbol) {
+    static const size_t hash_size = sizeof "17h0123456789abcdefE" - 1;
+    symbol = name_original(symbol);
+    return str_starts_with(symbol, "_R") ||
+           (str_starts_with(symbol, "_ZN") && symbol.size > hash_size &&
+            str_starts_with(str_skip(symbol, symbol.size - hash_size), "17h"));
+}
+
+/* ThinLTO renames a local function by a hash of its module, but that makes no clone of it. */
+static Str without_module_hash(Str symbol) {
+    return str_take(symbol, str_find(symbol, STR(".llvm.")));
+}
+
 static void finder_init(SectionFinder *finder, const Listing *listing, Arena *arena) {
     *finder = (SectionFinder){listing, .links = arena_new(arena, uint32_t, listing->sections.count),
                               .arena = arena};
@@ -48,7 +62,7 @@ static Identity section_identity(const SectionFinder *finder, uint32_t index) {
 static unsigned fit_of(const SectionFinder *finder, const HotFunction *function, uint32_t section) {
     Identity ran = identity_parse(str_of(function->public.identity), finder->arena);
     Identity shown = section_identity(finder, section);
-    if (!ran.file.path.size && !ran.is_local) return 1;
+    if (!ran.file.path.size && (!ran.is_local || is_rust_symbol(ran.symbol))) return 1;
     /* Treat it as local, so that its file must match: the profile may be of other source, whose
      * global of this name is another function. */
     ran.is_local = true;
@@ -65,7 +79,8 @@ static uint32_t find_section(const SectionFinder *finder, const HotFunction *fun
     unsigned best_fit = 2;
     for (uint32_t link = last ? (uint32_t)last->number : 0; link; link = finder->links[link - 1]) {
         const char *shown = finder->listing->sections.items[link - 1].linkage_name;
-        bool is_same_symbol = str_is(symbol, shown);
+        bool is_same_symbol =
+            str_equal(without_module_hash(symbol), without_module_hash(str_of(shown)));
         if (!is_same_symbol && (is_machine_code || !str_is(name_original(symbol), shown))) continue;
         unsigned fit = 2 * fit_of(finder, function, link - 1) + is_same_symbol;
         if (fit >= best_fit) best = link - 1, best_fit = fit;
@@ -141,6 +156,41 @@ static void credit_location(SampleTally *tally, SectionFinder *finder,
     }
 }
 
+static uint64_t hash_readable(Str symbol, Buffer *scratch) {
+    scratch->size = 0;
+    name_append_readable(scratch, name_original(symbol));
+    return hash_str(buffer_view(scratch));
+}
+
+/* The hash in a Rust symbol changes with the settings of the build. A function that seems not to
+ * have run may have done so under another, which can't be told from another instance of it. */
+static void note_other_hashes(SampleTally *tally, SectionFinder *finder,
+                              const SectionSamples *sections) {
+    Listing *listing = tally->listing;
+    Map cold = {0};
+    Buffer name = {0};
+    for (size_t i = 0; i < listing->sections.count; i++) {
+        Str symbol = str_of(listing->sections.items[i].linkage_name);
+        if (!sections[i].hottest && is_rust_symbol(symbol))
+            name.failed |= !map_insert(&cold, hash_readable(symbol, &name), NULL);
+    }
+    for (size_t i = 0; cold.count && i < tally->profile->functions.count; i++) {
+        const HotFunction *function = tally->profile->functions.items[i];
+        Str symbol = str_of(function->public.linkage_name);
+        if (!function->weight || !is_rust_symbol(symbol)) continue;
+        MapValue *is_noted = map_find(&cold, hash_readable(symbol, &name));
+        if (!is_noted || is_noted->number || section_of(finder, function) != STRATA_NONE) continue;
+        is_noted->number = true;
+        listing_add_late_note(listing, STRATA_NONE, NULL,
+                              "the profile has samples in another %s: a different instance, or "
+                              "this one as built with other settings",
+                              function->public.name);
+    }
+    tally->arena.failed |= name.failed;
+    map_deinit(&cold);
+    buffer_deinit(&name);
+}
+
 void tally_credit_by_name(SampleTally *tally, SectionSamples *sections) {
     const Profile *profile = tally->profile;
     SectionFinder finder;
@@ -148,6 +198,7 @@ void tally_credit_by_name(SampleTally *tally, SectionSamples *sections) {
     for (size_t i = 0; i < profile->locations.count && !tally->arena.failed; i++)
         if (profile->locations.items[i].weight)
             credit_location(tally, &finder, &profile->locations.items[i], sections);
+    note_other_hashes(tally, &finder, sections);
     map_deinit(&finder.by_symbol);
     map_deinit(&finder.known);
     map_deinit(&finder.is_other_text);
@@ -155,7 +206,9 @@ void tally_credit_by_name(SampleTally *tally, SectionSamples *sections) {
 
 static bool shows_symbol(const Listing *listing, Str symbol) {
     for (size_t i = 0; i < listing->sections.count; i++)
-        if (str_is(symbol, listing->sections.items[i].linkage_name)) return true;
+        if (str_equal(without_module_hash(symbol),
+                      without_module_hash(str_of(listing->sections.items[i].linkage_name))))
+            return true;
     return false;
 }
 

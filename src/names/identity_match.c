@@ -46,10 +46,17 @@ static unsigned fit_with_little_evidence(const Identity *a, const Identity *b) {
     return identity_has_namesakes(a) || identity_has_namesakes(b) ? 0 : 1;
 }
 
+/* rustc cuts a crate into codegen units, and a binary names the one that a function was put in:
+ * "src/lib.rs/@/name.hash-cgu.3". That can't be held against the source that a project compiles. */
+static bool is_codegen_unit(IdentityPath unit) {
+    return str_contains(unit.path, "/@/");
+}
+
 unsigned identity_place_fit(const Identity *a, const Identity *b) {
     if (a->serial.size || b->serial.size) return str_equal(a->serial, b->serial);
     bool have_files = a->file.path.size && b->file.path.size;
-    bool have_units = a->unit.path.size && b->unit.path.size;
+    bool have_units = a->unit.path.size && b->unit.path.size &&
+                      is_codegen_unit(a->unit) == is_codegen_unit(b->unit);
     if (!have_files && !have_units) return fit_with_little_evidence(a, b);
 
     unsigned files = identity_path_fit(a->file, b->file);

@@ -92,6 +92,27 @@ static void code_that_differs_is_said_to(void **state) {
     assert_lacks(run("strata show . --built"), "gdb_load_rust_pretty_printers");
 }
 
+/* With a library beside it the project has two units, and `spin` is local to a codegen unit. */
+static void a_profile_of_cargos_program_is_matched(void **state) {
+    (void)state;
+    enter_project("profiled");
+    write_package(
+        ".", "tool", "[profile.lines]\ninherits = \"release\"\ndebug = 1\n", "main.rs",
+        "#[inline(never)]\nfn spin(a: &[f32]) -> f32 {\n    let mut sum = 0.0;\n"
+        "    for x in a { sum += *x; }\n    sum\n}\n"
+        "fn main() {\n    let a = vec![1.0; 100_000];\n"
+        "    for _ in 0..1000 { std::hint::black_box(spin(std::hint::black_box(&a))); }\n}\n");
+    write_file("src/lib.rs", "");
+    run("for p in release lines; do cargo build -q --profile $p && "
+        "HOME=$PWD perf record -q --no-bpf-event -e cpu-clock -o $p.data target/$p/tool; done");
+    assert_matches(run("strata show . spin --profile release.data"),
+                   "[1-9][0-9]\\.[0-9]+% of the profile");
+    assert_matches(run("strata show . spin --profile lines.data --profile-name lines"),
+                   "[1-9][0-9]\\.[0-9]+% of the profile");
+    assert_contains(run("strata show . spin --profile lines.data"), "built with other settings");
+    assert_matches(run("strata hot lines.data --project ."), "missed: .*floating-point");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_of_many_codegen_units_is_as_cargo_builds_it),
@@ -99,6 +120,7 @@ int main(void) {
         cmocka_unit_test(the_profile_and_the_configuration_count),
         cmocka_unit_test(an_incremental_build_is_as_cargo_builds_it),
         cmocka_unit_test(code_that_differs_is_said_to),
+        cmocka_unit_test(a_profile_of_cargos_program_is_matched),
     };
     return RUN_TESTS(tests);
 }

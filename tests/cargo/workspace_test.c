@@ -81,6 +81,7 @@ static void a_function_with_no_code_is_explained(void **state) {
     assert_contains(alone, "cargo's build has no code for this");
     assert_matches(alone, "mov +rax, qword ptr \\[rdi\\]");
     assert_contains(refusal("show . largest", 1), "is generic, and no instance");
+    assert_contains(refusal("show . 'sum<i8>'", 1), "leave out the types");
     assert_contains(run("strata show . largest --view il"), "fn largest(_1: &[T])");
     assert_contains(refusal("show . shout", 1), "--features");
     assert_contains(refusal("show . only_in_demo", 1), "--cargo-flag=--example=demo");

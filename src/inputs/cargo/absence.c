@@ -65,7 +65,12 @@ static void explain_unbuilt(const CargoWorkspace *workspace, Str name, Error *er
 
 void cargo_explain_absence(const CargoWorkspace *workspace, Str name, RustDefinition definition,
                            Error *error) {
-    if (definition == RUST_DEFINED_GENERIC)
+    if (definition == RUST_DEFINED_GENERIC && str_ends_with(name, ">"))
+        error_set(error, STRATA_NOT_FOUND,
+                  "%s: no instance '%.*s' has code of its own; leave out the types to see those "
+                  "that have",
+                  workspace->name, STR_ARG(name));
+    else if (definition == RUST_DEFINED_GENERIC)
         error_set(
             error, STRATA_NOT_FOUND,
             "%s: '%.*s' is generic, and no instance of it has code in what was built; add the "
@@ -73,9 +78,10 @@ void cargo_explain_absence(const CargoWorkspace *workspace, Str name, RustDefini
             "fn` with the types that you want",
             workspace->name, STR_ARG(name));
     else if (definition != RUST_UNDEFINED)
-        error_set(error, STRATA_NOT_FOUND,
-                  "%s: '%.*s' has no code: a `cfg` switches it off; it may need --features, or "
-                  "--cargo-flag=--tests",
-                  workspace->name, STR_ARG(name));
+        error_set(
+            error, STRATA_NOT_FOUND,
+            "%s: '%.*s' has no code: a `cfg` seems to switch it off; it may need --features, or "
+            "--cargo-flag=--tests",
+            workspace->name, STR_ARG(name));
     else if (!str_contains(name, "::")) explain_unbuilt(workspace, name, error);
 }

@@ -108,29 +108,27 @@ static bool list(void *state, const ViewOptions *options, const FunctionSink *si
     return listed;
 }
 
-/* A request for a view, of a target or else of an identity. */
+/* A request for a view. */
 typedef struct {
-    const Target *target;
-    const Identity *identity;
+    Target target;            /* for an identity, only its symbol as the name */
+    const Identity *identity; /* or NULL */
     const ViewOptions *options;
     Listing *listing;
     const Task *task;
 } CargoRequest;
 
 static bool view_in(Project *project, const CargoRequest *request, Error *error) {
-    if (request->target)
-        return project_input.view(project, request->target, request->options, request->listing,
-                                  request->task, error);
-    return project_input.view_identity(project, request->identity, request->options,
-                                       request->listing, request->task, error);
+    if (request->identity)
+        return project_input.view_identity(project, request->identity, request->options,
+                                           request->listing, request->task, error);
+    return project_input.view(project, &request->target, request->options, request->listing,
+                              request->task, error);
 }
 
 static bool find_definition(const Project *project, const CargoRequest *request,
                             RustDefinition *definition, Error *error) {
     Arena arena = {0};
-    const Target *target = request->target;
-    CrateQuery query = {target ? target->name : request->identity->symbol,
-                        .file = target ? target->file : (Str){0}};
+    CrateQuery query = {request->target.name, .file = request->target.file};
     if (name_is_mangled(query.name)) query.name = search_readable_name(query.name, &arena);
     bool whole = crates_find_definition(project, query, definition) && !arena.failed;
     arena_deinit(&arena);
@@ -158,9 +156,9 @@ static bool view_in_variant(const CargoVariant *variant, const CargoRequest *req
         strata_error_clear(error);
         if (view_unshipped(variant, request, error)) return true;
     }
-    if (error->status == STRATA_NOT_FOUND && request->target &&
-        request->target->kind == TARGET_NAME)
-        cargo_explain_absence(variant->build.workspace, request->target->name, definition, error);
+    if (error->status == STRATA_NOT_FOUND && !request->identity &&
+        request->target.kind == TARGET_NAME)
+        cargo_explain_absence(variant->build.workspace, request->target.name, definition, error);
     return false;
 }
 
@@ -177,12 +175,13 @@ static bool answer(CargoInput *input, const CargoRequest *request, Error *error)
 
 static bool view(void *state, const Target *target, const ViewOptions *options, Listing *listing,
                  const Task *task, Error *error) {
-    return answer(state, &(CargoRequest){target, NULL, options, listing, task}, error);
+    return answer(state, &(CargoRequest){*target, NULL, options, listing, task}, error);
 }
 
 static bool view_identity(void *state, const Identity *identity, const ViewOptions *options,
                           Listing *listing, const Task *task, Error *error) {
-    return answer(state, &(CargoRequest){NULL, identity, options, listing, task}, error);
+    Target target = {TARGET_NAME, .name = identity->symbol};
+    return answer(state, &(CargoRequest){target, identity, options, listing, task}, error);
 }
 
 static size_t count_functions(const Listing *listing, size_t first) {

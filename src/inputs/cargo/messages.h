@@ -26,6 +26,6 @@ typedef struct {
 
 void cargo_messages_deinit(CargoMessages *messages);
 
-/* `messages` is a CargoMessages; these are a Process's on_output and on_tick. */
-bool cargo_messages_feed(void *messages, Str bytes, Error *error);
-void cargo_messages_show_progress(void *messages);
+/* `context` is a CargoMessages; these are a Process's on_output and on_tick. */
+bool cargo_messages_feed(void *context, Str bytes, Error *error);
+void cargo_messages_show_progress(void *context);

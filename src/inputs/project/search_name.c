@@ -3,6 +3,7 @@
 
 #include "inputs/project/crates.h"
 #include "inputs/toolchains/build/functions.h"
+#include "inputs/toolchains/crate.h"
 #include "names/names.h"
 #include "names/parts.h"
 
@@ -191,7 +192,8 @@ static void choose_spelling(NameSearch *names) {
 bool search_for_name(ProjectSearch *search, Error *error) {
     NameSearch names = {.search = search};
     choose_spelling(&names);
-    if (project_has_crates(search->project) && !search->target.file.size)
+    const Crate *crate = search->project->units.items[0].crate;
+    if (crate && crate_has_elf(crate) && !search->target.file.size)
         search->arena.failed |=
             !crates_own_function(search->project, names.readable, &names.means_own);
     if (search->arena.failed) return FAIL_NO_MEMORY(error);

@@ -47,13 +47,16 @@ bool crate_append_instance_name(Buffer *out, Binary *object, const char *symbol)
     return out->size > start;
 }
 
-bool unit_is_shipped_crate(const TranslationUnit *unit) {
+bool crate_has_elf(const Crate *crate) {
     static const char *const without_elf[] = {"wasm", "-windows", "-apple-", "-uefi", "nvptx"};
-    if (!unit->crate || unit->crate->keeps_all_functions) return false;
-    Str triple = str_of(crate_find_flag(unit->crate, "--target=*"));
+    Str triple = str_of(crate_find_flag(crate, "--target=*"));
     for (size_t i = 0; i < COUNT_OF(without_elf); i++)
         if (str_contains(triple, without_elf[i])) return false;
     return true;
+}
+
+bool unit_is_shipped_crate(const TranslationUnit *unit) {
+    return unit->crate && !unit->crate->keeps_all_functions && crate_has_elf(unit->crate);
 }
 
 void crate_add_flags(Build *build, bool is_shipped) {

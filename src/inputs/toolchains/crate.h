@@ -26,6 +26,8 @@ struct Crate {
 /* rustc's, for a crate whose code is to be that which cargo makes. */
 extern const Toolchain crate_toolchain;
 
+/* Whether its target's objects are ELF. If not, nothing is known of it but its assembly text. */
+bool crate_has_elf(const Crate *crate);
 /* Whether crate_toolchain is the one for a unit. */
 bool unit_is_shipped_crate(const TranslationUnit *unit);
 /* Adds cargo's flags to a build. `is_shipped` keeps those that only crate_toolchain can honour. */
