@@ -56,6 +56,12 @@ static const char *remarks_on(const Listing *listing, uint32_t loop) {
     return all;
 }
 
+static uint32_t elements_of(const Listing *listing, uint32_t loop) {
+    uint32_t elements;
+    assert_true(loop_find_elements(listing, loop, &elements));
+    return elements;
+}
+
 static bool says_vectorized(const Listing *listing, uint32_t loop) {
     const Note *verdict = loop_next_remark(listing, loop, NULL);
     return verdict && verdict->kind == STRATA_NOTE_PASSED && strstr(verdict->text, "vectorized");
@@ -121,7 +127,7 @@ static void check_source_loop(const Listing *listing, const SourceLoop *source,
     if (report->is_refused[line] && !report->is_vectorized[line])
         assert_matches(remarks_on(listing, source->main),
                        "^missed: (.*vectorize[a-z ]*: [a-zA-Z]|the cost-model)");
-    uint32_t elements = loop_elements(listing, source->main);
+    uint32_t elements = elements_of(listing, source->main);
     if (elements && report->elements[line] && elements % report->elements[line])
         fail_msg("%s has %u elements, for the report's %u", function, elements,
                  (unsigned)report->elements[line]);
@@ -193,7 +199,7 @@ static void elements_follow_from_the_width_of_vectors(void **state) {
                  {"widen", 16},     {"reverse", 8}, {"fixed_count", 8}, {"prefix_sum", 1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Listing *listing = view_built(KERNELS, cases[i].function, builds[1]);
-        assert_int_equal(loop_elements(listing, 0), cases[i].elements);
+        assert_int_equal(elements_of(listing, 0), cases[i].elements);
         strata_listing_destroy(listing);
     }
 }

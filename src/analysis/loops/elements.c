@@ -260,8 +260,3 @@ bool loop_find_elements(const Listing *listing, uint32_t loop, uint32_t *element
     scope_tree_deinit(&scopes);
     return whole;
 }
-
-uint32_t loop_elements(const Listing *listing, uint32_t loop) {
-    uint32_t elements;
-    return loop_find_elements(listing, loop, &elements) ? elements : 0;
-}

@@ -68,7 +68,7 @@ bool line_does_vector_work(const Listing *listing, const Line *line);
 bool find_loop_statements(FunctionLoops *loops);
 /* roles.c */
 bool find_loop_roles(FunctionLoops *loops);
-/* elements.c: as loop_elements. */
+/* elements.c: as loop_find_elements, with a failure kept by the scopes. */
 uint32_t count_loop_elements(FunctionLoops *loops, uint32_t loop);
 /* verdicts.c: places the listing's remarks from `first` up to `end`. */
 bool place_verdicts(FunctionLoops *loops, size_t first, size_t end);

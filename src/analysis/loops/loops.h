@@ -24,10 +24,8 @@ const char *loop_role_name(strata_loop_role role);
 strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, const bool *is_chosen,
                                      uint32_t *vector_bits);
 
-/* How many of the source's iterations one pass through a loop does, or 0 if the evidence does not
- * tell. With scalable vectors it is the least that it can be. */
-uint32_t loop_elements(const Listing *listing, uint32_t loop);
-/* The same, but false when memory runs out. */
+/* Finds how many of the source's iterations one pass through a loop does, or 0 if the evidence does
+ * not tell. With scalable vectors it is the least that it can be. False when memory runs out. */
 bool loop_find_elements(const Listing *listing, uint32_t loop, uint32_t *elements);
 
 /* Steps through the compiler's remarks on a loop:

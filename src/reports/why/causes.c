@@ -145,7 +145,7 @@ void find_causes(ExplainedLoop *loop, Arena *arena) {
     find_data_traits(&evidence);
     add_causes(loop, &evidence);
     loop->pace = iteration_pace(&evidence.iteration);
-    loop->elements = loop_elements(loop->listing, evidence.loop);
+    arena->failed |= !loop_find_elements(loop->listing, evidence.loop, &loop->elements);
     /* Where a compiler has split its vectors up again, the pieces are not copies of one access. */
     if (!loop->elements || evidence.messages.claims_success)
         loop->elements = MAX(loop->elements, iteration_contiguous_elements(&evidence.iteration));

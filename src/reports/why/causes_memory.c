@@ -81,7 +81,9 @@ static bool leaves_gaps(const LoopEvidence *evidence, const IterationAccess *acc
 }
 
 static void explain_scattered_access(LoopEvidence *evidence) {
-    uint64_t unrolling = MAX(loop_elements(evidence->listing, evidence->loop), 1);
+    uint32_t elements;
+    evidence->arena->failed |= !loop_find_elements(evidence->listing, evidence->loop, &elements);
+    uint64_t unrolling = MAX(elements, 1);
     for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));) {
         int64_t step;
         Variation variation = iteration_variation(&evidence->iteration, &access->address, &step);

@@ -92,18 +92,20 @@ static bool time_before(Experimenter *experimenter, ExplainedLoop *loop, TimedCp
 }
 
 /* The elements in a pass through a loop, before and after a change; 0 if not known. If both loops'
- * addresses move by constants, that gives their ratio, and one count is enough. */
-static void count_elements(const ExplainedLoop *loop, const Iteration *iteration, double *before,
+ * addresses move by constants, that gives their ratio, and one count is enough. False when memory
+ * runs out. */
+static bool count_elements(const ExplainedLoop *loop, const Iteration *iteration, double *before,
                            double *after) {
     const Listing *listing = iteration->listing;
     double ratio = pace_ratio(iteration_pace(iteration), loop->pace);
     *before = loop->elements;
-    *after = listing->loops.items[iteration->loop].summary->scalable
-                 ? 0
-                 : loop_elements(listing, iteration->loop);
+    uint32_t elements;
+    bool whole = loop_find_elements(listing, iteration->loop, &elements);
+    *after = listing->loops.items[iteration->loop].summary->scalable ? 0 : elements;
     if (ratio > 0 && *before > 0) *after = *before * ratio;
     else if (ratio > 0) *before = *after / ratio;
     else if (loop->pace.least) *after = 0;
+    return whole;
 }
 
 /* llvm-mca can only guess at a call, so a loop with one gets no figure. */
@@ -117,7 +119,7 @@ static bool measure(Experimenter *experimenter, const Trial *trial, const Listin
     Iteration iteration;
     double elements_before, elements;
     bool whole = iteration_init(&iteration, listing, after);
-    count_elements(loop, &iteration, &elements_before, &elements);
+    whole &= count_elements(loop, &iteration, &elements_before, &elements);
     bool has_branches = iteration.has_branches || loop->has_branches;
     iteration_deinit(&iteration);
     if (!whole) return FAIL_NO_MEMORY(error);
