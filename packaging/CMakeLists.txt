@@ -36,6 +36,8 @@ endforeach()
 add_library(strata::strata ALIAS strata_shared)
 add_library(strata::static ALIAS strata_static)
 
+add_subdirectory(disassembler)
+
 # The manual page and the completions come from the commands' own tables.
 add_executable(describe describe.c)
 target_link_libraries(describe PRIVATE strata_commands)

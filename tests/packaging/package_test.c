@@ -21,6 +21,9 @@ static void the_main_job_runs_from_the_package(void **state) {
     const char *mark = unpack();
     assert_contains(run("root/usr/bin/strata symbolize %s", mark), "inlined into crust");
     assert_contains(run("root/usr/bin/strata show program/out crust"), "inlined mantle");
+    const char *loaded = run("LD_DEBUG=files root/usr/bin/strata show program/out crust 2>&1");
+    assert_matches(loaded, "calling init: .*/strata/libstrata-llvm-");
+    assert_lacks(loaded, "libLLVM");
     assert_string_equal(run("root/usr/libexec/strata/compat/addr2line -fis -e %s", mark),
                         mark_frames());
     assert_string_equal(run("ls root/usr/bin"), "strata\n");

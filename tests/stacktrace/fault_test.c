@@ -49,10 +49,11 @@ static void only_a_fault_loads_the_disassembler(void **state) {
         " -o fault; ./fault read handled 2>whole.log || true; tail -4 whole.log "
         ">callers.log");
     static const char command[] = "LD_DEBUG=files strata trace %s 2>&1";
-    assert_contains(run(command, "whole.log"), "libLLVM");
+    assert_matches(run(command, "whole.log"), "libLLVM|libstrata-llvm");
     const char *text = run(command, "callers.log");
     assert_contains(text, "main at");
     assert_lacks(text, "libLLVM");
+    assert_lacks(text, "libstrata-llvm");
 }
 
 int main(void) {

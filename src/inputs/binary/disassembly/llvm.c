@@ -20,10 +20,12 @@ static void *open_library(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NODELETE);
 }
 
-static void *open_newest(void) {
-    void *library = NULL;
+/* Strata's own library for one backend loads far more quickly: see packaging/disassembler. */
+static void *open_default(const char *backend) {
+    char name[64];
+    snprintf(name, sizeof name, "libstrata-llvm-%s.so", backend);
+    void *library = open_library(name);
     for (int version = NEWEST_VERSION; !library && version >= OLDEST_VERSION; version--) {
-        char name[32];
         snprintf(name, sizeof name, version >= 18 ? "libLLVM.so.%d.1" : "libLLVM-%d.so.1", version);
         library = open_library(name);
     }
@@ -56,7 +58,7 @@ static unsigned version_of(void *library) {
 bool llvm_init(Llvm *llvm, const char *backend, Error *error) {
     const char *chosen = getenv("STRATA_LLVM");
     bool is_chosen = chosen && *chosen;
-    void *library = is_chosen ? open_library(chosen) : open_newest();
+    void *library = is_chosen ? open_library(chosen) : open_default(backend);
     *llvm = (Llvm){.library = library};
     if (!library)
         return FAIL(error, STRATA_UNSUPPORTED,

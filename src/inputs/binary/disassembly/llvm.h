@@ -1,4 +1,5 @@
-/* LLVM's disassemblers, from the newest libLLVM that is installed, or the one in $STRATA_LLVM. */
+/* LLVM's disassemblers, from the library that $STRATA_LLVM names; else from Strata's own, which has
+ * this machine's processor alone; else from the newest libLLVM that is installed. */
 #pragma once
 
 #include "base/error.h"
