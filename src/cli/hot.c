@@ -58,9 +58,9 @@ static bool compare(const Arguments *arguments, const strata_profile_render_opti
     for (size_t i = 0; i < COUNT_OF(for_one); i++)
         if (arguments_has(arguments, for_one[i]))
             return FAIL(error, STRATA_BAD_INPUT, "--%s is for one recording, not two", for_one[i]);
-    strata_profile *before = profile_open(arguments_operand(arguments, 0), arguments, false, error);
+    strata_profile *before = profile_open(arguments_operand(arguments, 0), arguments, error);
     strata_profile *after =
-        before ? profile_open(arguments_operand(arguments, 1), arguments, false, error) : NULL;
+        before ? profile_open(arguments_operand(arguments, 1), arguments, error) : NULL;
     strata_profile_diff *diff =
         after ? strata_profile_diff_create(before, after, report_task(), error) : NULL;
     bool done = diff && strata_profile_diff_render(diff, options, output_write, NULL, error);
@@ -77,7 +77,7 @@ static int run(const Arguments *arguments) {
     if (arguments_operand(arguments, 1))
         return compare(arguments, &options, &error) ? EXIT_OK : report_failure(&error);
     const char *path = arguments_operand(arguments, 0);
-    strata_profile *profile = profile_open(path ? path : "perf.data", arguments, false, &error);
+    strata_profile *profile = profile_open(path ? path : "perf.data", arguments, &error);
     if (!profile) return report_failure(&error);
 
     strata_hot_loops *loops = NULL;

@@ -23,7 +23,7 @@ static strata_layout *create_layout(const Arguments *arguments, Error *error) {
     strata_layout_options options = {sizeof options, .build = &request.options};
     bool is_ready = view_request_init(&request, arguments, error) &&
                     read_cache_line_size(arguments, &options.cache_line_size, error) &&
-                    profile_from_arguments(arguments, false, &profile, error);
+                    profile_from_arguments(arguments, &profile, error);
     options.profile = profile;
     strata_input *input =
         is_ready ? view_open_input(arguments_operand(arguments, 0), arguments, error) : NULL;

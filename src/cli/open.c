@@ -52,27 +52,34 @@ static bool serve(const Arguments *arguments, const ServerOptions *options, Erro
     return announced;
 }
 
+static bool check_baseline(const Arguments *arguments, Error *error) {
+    return !arguments_has(arguments, "baseline") || !arguments_has(arguments, "rev") ||
+           FAIL(error, STRATA_BAD_INPUT, "give --baseline or --rev, but not both");
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     Arena arena = {0};
     ViewRequest request;
     strata_input_options input_options;
-    strata_profile *profile = NULL;
+    strata_profile_options sample_options;
     uint64_t port = 0;
     bool ready = view_request_init(&request, arguments, &error) &&
                  view_read_input_options(arguments, &arena, &input_options, &error) &&
                  arguments_number(arguments, "port", UINT16_MAX, &port, &error) &&
-                 profile_from_arguments(arguments, true, &profile, &error);
-    request.options.profile = profile;
+                 check_baseline(arguments, &error) && profile_check_arguments(arguments, &error) &&
+                 profile_read_options(arguments, &arena, &sample_options, &error);
     /* The user goes on building while the server has the files. */
-    input_options.copy_files = true;
+    input_options.copy_files = sample_options.copy_files = true;
     ServerOptions options = {.input = arguments_operand(arguments, 0),
                              .baseline = arguments_value(arguments, "baseline"),
+                             .revision = arguments_value(arguments, "rev"),
+                             .profile = arguments_value(arguments, "profile"),
                              .input_options = &input_options,
+                             .profile_options = &sample_options,
                              .defaults = &request.options,
                              .port = (uint16_t)port};
     bool served = ready && serve(arguments, &options, &error);
-    strata_profile_destroy(profile);
     view_request_deinit(&request);
     arena_deinit(&arena);
     return served ? EXIT_OK : report_failure(&error);
@@ -82,6 +89,7 @@ static const Option open_options[] = {
     {"port", "N", "listen on this port, in place of a free one"},
     {"no-browser", NULL, "only print the address; otherwise $BROWSER or xdg-open gets it"},
     {"baseline", "INPUT", "another build, which the page can compare functions with"},
+    {"rev", "COMMIT", "the same, but it is the input as it was at a git commit"},
     {0},
 };
 

@@ -22,7 +22,7 @@ static bool show(const Arguments *arguments, const strata_render_options *option
     ViewRequest request;
     strata_profile *profile = NULL;
     strata_input *input = view_request_init(&request, arguments, error) &&
-                                  profile_from_arguments(arguments, false, &profile, error)
+                                  profile_from_arguments(arguments, &profile, error)
                               ? view_open_input(arguments_operand(arguments, 0), arguments, error)
                               : NULL;
     request.options.profile = profile;

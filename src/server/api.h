@@ -4,29 +4,40 @@
 #include "base/json.h"
 #include "server/choices.h"
 #include "server/exchange.h"
+#include "server/jobs.h"
 #include "server/listing_cache.h"
 #include "server/watched_input.h"
+#include "server/watched_profile.h"
 
 /* What all requests share. */
 typedef struct {
     WatchedInput input;
     WatchedInput baseline; /* another build to compare with; its path is NULL if there is none */
+    WatchedProfile profile;
     OptionChoices choices;
     ListingCache listings;
+    ListingCache pinned; /* apart, so that no amount of browsing pushes one out */
+    ApiJobs jobs;
 } ServerState;
 
 typedef struct {
     ServerState *state;
     HttpExchange *exchange;
-    strata_cancel *cancel;
+    ApiJob *job;
+    strata_cancel *cancel; /* the job's */
     /* For a route whose `needs_input` is set: */
     const WatchedInput *watched;
     const InputSnapshot *snapshot;
     strata_view_options options;
+    const ProfileSnapshot *profile; /* NULL if there is none, and for the baseline */
 } ApiRequest;
+
+/* Fails if there is none. */
+WatchedInput *api_require_baseline(const ApiRequest *request, Error *error);
 
 /* Either replies, or fails having sent nothing. */
 typedef bool ApiHandler(const ApiRequest *request, Error *error);
 
 ApiHandler api_input, api_generation, api_functions, api_listing, api_listing_text,
-    api_listing_spans, api_diff, api_source, api_trace, api_profile;
+    api_listing_spans, api_listing_pin, api_progress, api_diff, api_changes, api_source, api_trace,
+    api_profile;

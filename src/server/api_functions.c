@@ -13,6 +13,7 @@ typedef struct {
     const ApiRequest *request;
     pthread_mutex_t lock; /* progress is reported from any thread */
     Buffer functions, new_files, new_origins, scratch;
+    Buffer first_warning;
     StrMap files;   /* a path, to its number among those of all batches */
     StrMap origins; /* likewise, what identities have after their symbols */
     Arena arena;
@@ -169,12 +170,23 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
     pthread_mutex_unlock(&stream->lock);
 }
 
+static void on_warning(void *context, const char *message) {
+    FunctionStream *stream = context;
+    pthread_mutex_lock(&stream->lock);
+    if (stream->first_warning.size == 0) buffer_puts(&stream->first_warning, message);
+    pthread_mutex_unlock(&stream->lock);
+}
+
 bool api_functions(const ApiRequest *request, Error *error) {
     FunctionStream stream = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
-    Task task = {sizeof task, request->cancel, .progress = on_progress, .context = &stream};
+    Task task = {sizeof task, request->cancel, .progress = on_progress, .warn = on_warning,
+                 .context = &stream};
     exchange_begin_stream(request->exchange, JSON_TYPE);
     bool listed = strata_input_visit(request->snapshot->input, &request->options, on_function,
                                      &stream, &task, error);
+    /* Where no unit compiled, the compiler's messages have come as warnings. */
+    if (error->status == STRATA_TOOL_FAILED && !error->detail && stream.first_warning.size)
+        error_set_detail(error, buffer_view(&stream.first_warning));
     send_batch(&stream, listed ? NULL : error);
     exchange_write(request->exchange, STR("]\n"));
     strata_error_clear(error);
@@ -183,6 +195,7 @@ bool api_functions(const ApiRequest *request, Error *error) {
     buffer_deinit(&stream.new_files);
     buffer_deinit(&stream.new_origins);
     buffer_deinit(&stream.scratch);
+    buffer_deinit(&stream.first_warning);
     str_map_deinit(&stream.origins);
     str_map_deinit(&stream.files);
     arena_deinit(&stream.arena);

@@ -1,4 +1,6 @@
-/* /api/input and /api/generation: what is open, and what can be asked of it. */
+/* /api/input, /api/generation and /api/progress: what is open, what can be asked of it, and what is
+ * happening to it. */
+#include "server/advice.h"
 #include "server/api.h"
 
 #include <limits.h>
@@ -51,7 +53,7 @@ static const char *lack_of_option(const ApiRequest *request, strata_option optio
     Str first = str_of(strata_input_file(request->snapshot->input, 0));
     return str_ends_with(first, ".rs") || str_ends_with(first, ".cs") ||
                    str_ends_with(first, "Cargo.toml")
-               ? "the page offers only C and C++ compilers; give another with --compiler"
+               ? "the page offers only C and C++ compilers; restart `strata open` with --compiler"
                : NULL;
 }
 
@@ -65,9 +67,9 @@ static void emit_lacks(Buffer *out, const ApiRequest *request) {
     };
     json_open(out, "lacks", '{');
     for (options.view = 0; strata_view_name(options.view); options.view++)
-        json_put_text(out, strata_view_name(options.view), lack_of_view(input, options));
+        advice_put_json(out, strata_view_name(options.view), lack_of_view(input, options));
     for (strata_option option = 0; option < COUNT_OF(option_names); option++)
-        json_put_text(out, option_names[option], lack_of_option(request, option));
+        advice_put_json(out, option_names[option], lack_of_option(request, option));
     buffer_char(out, '}');
 }
 
@@ -79,7 +81,9 @@ bool api_input(const ApiRequest *request, Error *error) {
     json_put_text(&out, "path", realpath(path, absolute) ? absolute : path);
     json_put_text(&out, "kind", strata_input_kind(request->snapshot->input));
     json_put_text(&out, "baseline", request->state->baseline.path);
-    json_put_flag(&out, "has_profile", request->options.profile);
+    json_put_text(&out, "revision", request->state->baseline.revision);
+    json_put_text(&out, "commit", request->state->baseline.commit);
+    json_put_flag(&out, "has_profile", request->profile);
     emit_choices(&out, &request->state->choices);
     emit_defaults(&out, &request->state->choices.defaults);
     emit_lacks(&out, request);
@@ -88,12 +92,23 @@ bool api_input(const ApiRequest *request, Error *error) {
 }
 
 bool api_generation(const ApiRequest *request, Error *error) {
-    WatchedInput *baseline = &request->state->baseline;
+    ServerState *state = request->state;
+    InputSnapshot *snapshot = watched_input_acquire(&state->input, error);
+    if (!snapshot) return false;
+    uint64_t generation = snapshot->generation + watched_profile_generation(&state->profile);
+    snapshot_release(snapshot);
+    if (state->baseline.path) generation += watched_input_generation(&state->baseline);
     Buffer out = {0};
     json_open(&out, NULL, '{');
-    json_put_number(&out, "generation",
-                    request->snapshot->generation +
-                        (baseline->path ? watched_input_generation(baseline) : 0));
+    json_put_number(&out, "generation", generation);
+    buffer_char(&out, '}');
+    return exchange_reply_json(request->exchange, &out, error);
+}
+
+bool api_progress(const ApiRequest *request, Error *error) {
+    Buffer out = {0};
+    json_open(&out, NULL, '{');
+    jobs_write_progress(&request->state->jobs, exchange_parameter(request->exchange, "of"), &out);
     buffer_char(&out, '}');
     return exchange_reply_json(request->exchange, &out, error);
 }

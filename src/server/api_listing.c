@@ -1,12 +1,15 @@
 /* /api/listing makes a listing and gives its outline, and /api/diff does that for the two sides of
  * a diff. The paths under /api/listing give a listing's rows. */
 #include "inspect/renamed.h"
+#include "server/advice.h"
 #include "server/api.h"
 
 #define ROWS_PER_WRITE 8192
 #define MAX_SPAN_ROWS 4096
 
+/* What the library says while it makes a listing. */
 typedef struct {
+    const ApiRequest *request;
     pthread_mutex_t lock;
     Buffer items;
 } WarningCollector;
@@ -14,8 +17,26 @@ typedef struct {
 static void keep_warning(void *context, const char *message) {
     WarningCollector *warnings = context;
     pthread_mutex_lock(&warnings->lock);
-    json_put_text(&warnings->items, NULL, message);
+    advice_put_json(&warnings->items, NULL, message);
     pthread_mutex_unlock(&warnings->lock);
+}
+
+static void keep_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    const ApiRequest *request = ((const WarningCollector *)context)->request;
+    job_set_progress(&request->state->jobs, request->job, activity, done, total);
+}
+
+/* Only the notes about the whole listing give advice. One stays as it is if memory runs out. */
+static void reword_notes(Listing *listing) {
+    Buffer text = {0};
+    for (size_t i = listing_first_note_from(listing, STRATA_NONE); i < listing->notes.count; i++) {
+        Note *note = &listing->notes.items[i];
+        text.size = 0;
+        advice_append(&text, str_of(note->text));
+        const char *copy = text.failed ? NULL : arena_text(&listing->arena, buffer_view(&text));
+        if (copy) note->text = copy;
+    }
+    buffer_deinit(&text);
 }
 
 static strata_listing *view_function(const ApiRequest *request, const Task *task, Error *error) {
@@ -27,7 +48,8 @@ static strata_listing *view_function(const ApiRequest *request, const Task *task
     strata_listing *listing =
         strata_input_view_identity(input, identity, target, options, task, error);
     if (listing || error->status != STRATA_NOT_FOUND ||
-        request->watched != &request->state->baseline)
+        request->watched != &request->state->baseline ||
+        strcmp(strata_input_kind(input), "project") == 0)
         return listing;
     Buffer renamed = {0};
     if (input_find_in_renamed_file(input, identity, options, &renamed, task, error) &&
@@ -44,9 +66,11 @@ bool api_listing(const ApiRequest *request, Error *error) {
     bool is_beside_source = false;
     if (!choices_read_switch(request->exchange, "source", "rows", "pane", &is_beside_source, error))
         return false;
-    WarningCollector warnings = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    Task task = {sizeof task, request->cancel, .warn = keep_warning, .context = &warnings};
+    WarningCollector warnings = {request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Task task = {sizeof task, request->cancel, .progress = keep_progress, .warn = keep_warning,
+                 .context = &warnings};
     strata_listing *listing = view_function(request, &task, error);
+    if (listing) reword_notes(listing);
     ServedListing *served =
         listing ? served_listing_create(listing, is_beside_source, error) : NULL;
     Buffer out = {0};
@@ -70,8 +94,18 @@ static ServedListing *find_listing(const ApiRequest *request, const char *parame
     uint64_t id;
     if (!exchange_number(request->exchange, parameter, &id, error)) return NULL;
     ServedListing *served = listing_cache_find(&request->state->listings, id);
+    if (!served) served = listing_cache_find(&request->state->pinned, id);
     if (!served) error_set(error, STRATA_NOT_FOUND, "that listing is not kept; ask for it again");
     return served;
+}
+
+bool api_listing_pin(const ApiRequest *request, Error *error) {
+    ServedListing *served = find_listing(request, "id", error);
+    if (!served) return false;
+    listing_cache_add(&request->state->pinned, served);
+    served_listing_release(served);
+    exchange_reply(request->exchange, JSON_TYPE, STR("{}\n"));
+    return true;
 }
 
 bool api_listing_text(const ApiRequest *request, Error *error) {

@@ -91,7 +91,10 @@ static void emit_boxes(ProfileReply *reply) {
 bool api_profile(const ApiRequest *request, Error *error) {
     ProfileReply reply = {request, request->options.profile,
                           .is_binary = snapshot_is_binary(request->snapshot)};
-    if (!reply.profile) return FAIL(error, STRATA_NOT_FOUND, "no --profile was given");
+    if (!request->profile)
+        return FAIL(error, STRATA_NOT_FOUND, "`strata open` was given no --profile");
+    const Error *failure = &request->profile->failure;
+    if (!reply.profile) return FAIL(error, failure->status, "%s", failure->message);
     Error problem = {0};
     if (reply.is_binary)
         reply.module = strata_profile_find_module(reply.profile, request->watched->path, &problem);

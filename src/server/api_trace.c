@@ -4,11 +4,24 @@
 #include "inspect/fault.h"
 #include "inspect/trace.h"
 #include "names/demangle.h"
+#include "server/advice.h"
 #include "server/api.h"
+#include "stacktrace/report_line.h"
 
 #include <inttypes.h>
 
 #define MAX_TRACE_ENTRIES 10000
+
+/* Writes a report's entries, with what its text says around them. */
+typedef struct {
+    const ApiRequest *request;
+    strata_symbolizer *others; /* has the modules that are not the input; NULL if there are none */
+    Buffer *out;
+    Str headings[2]; /* the last lines of words since the last frame, the later one second */
+    Str line;
+    ReportLine words; /* of that line */
+    size_t count;
+} TraceWriter;
 
 /* The target that shows a frame's code, or NULL. For a binary it is the address, if the frame is in
  * that binary. Sources are compiled afresh, so for them it is the file and line. */
@@ -44,40 +57,113 @@ static void emit_frame(const ApiRequest *request, const strata_frame *frame, Str
     buffer_char(out, '}');
 }
 
-/* `others` has the modules that are not the input. It may be NULL if there are none. */
-static void emit_entry(const ApiRequest *request, strata_symbolizer *others, Str line,
-                       const strata_trace_entry *entry, const FaultedAccess *fault, Buffer *out) {
-    Buffer identity = {0};
-    if (entry->depth)
-        input_append_frame_identity(request->snapshot->input, others, entry->frames, &identity);
+static void begin_entry(TraceWriter *writer) {
+    Buffer *out = writer->out;
     json_open(out, NULL, '{');
-    json_put_str(out, "text", str_take(str_trim(line), KIB));
-    json_put_text(out, "problem", entry->problem);
+    json_put_str(out, "text", str_take(str_trim(writer->line), KIB));
+    if (writer->words.number.size) json_put_str(out, "number", writer->words.number);
+    json_open(out, "headings", '[');
+    for (Str *heading = writer->headings; heading < writer->headings + 2; *heading++ = (Str){0})
+        if (heading->size) json_put_str(out, NULL, str_take(*heading, KIB));
+    buffer_char(out, ']');
+    writer->count++;
+}
+
+static void emit_entry(TraceWriter *writer, const strata_trace_entry *entry,
+                       const FaultedAccess *fault) {
+    Buffer identity = {0}, *out = writer->out;
+    if (entry->depth)
+        input_append_frame_identity(writer->request->snapshot->input, writer->others, entry->frames,
+                                    &identity);
+    begin_entry(writer);
+    advice_put_json(out, "problem", entry->problem);
     fault_write_json(fault, out);
     json_open(out, "frames", '[');
     for (size_t i = 0; i < entry->depth; i++)
-        emit_frame(request, &entry->frames[i], buffer_view(&identity), out);
+        emit_frame(writer->request, &entry->frames[i], buffer_view(&identity), out);
     buffer_puts(out, "]}");
     out->failed |= identity.failed;
     buffer_deinit(&identity);
 }
 
-static bool emit_entries(const ApiRequest *request, strata_symbolizer *others,
-                         strata_tracer *tracer, FaultReader *faults, Str log, Buffer *out,
+/* A frame that the report has in words alone. */
+static void emit_symbolized(TraceWriter *writer) {
+    const ReportLine *words = &writer->words;
+    Buffer *out = writer->out;
+    begin_entry(writer);
+    json_open(out, "frames", '[');
+    json_open(out, NULL, '{');
+    json_put_str(out, "function", str_take(words->function, KIB));
+    if (words->line) {
+        json_put_str(out, "file", words->file);
+        json_put_number(out, "line", words->line);
+        json_put_text(out, "target",
+                      arena_printf(&writer->request->exchange->arena, "%.*s:%u",
+                                   STR_ARG(words->file), words->line));
+    }
+    buffer_puts(out, "}]}");
+}
+
+static void keep_heading(TraceWriter *writer) {
+    Str text = str_trim(writer->line);
+    for (size_t i = 0; i < text.size; i++) {
+        if (!is_letter(text.data[i])) continue;
+        writer->headings[0] = writer->headings[1];
+        writer->headings[1] = text;
+        return;
+    }
+}
+
+/* Takes a line. Rust gives a frame's source on the next, which is then taken too. */
+static bool take_line(TraceWriter *writer, Str *log) {
+    if (!str_next_line(log, &writer->line)) return false;
+    ReportLine *words = &writer->words;
+    *words = report_line_read(writer->line);
+    Str rest = *log, next;
+    if (!words->number.size || words->line || !str_next_line(&rest, &next)) return true;
+    ReportLine source = report_line_read(next);
+    if (!source.line || source.number.size || source.function.size) return true;
+    words->file = source.file;
+    words->line = source.line;
+    *log = rest;
+    return true;
+}
+
+/* An address in a line that names its source may be anything, such as an argument. */
+static bool is_better_in_words(const TraceWriter *writer, const strata_trace_entry *entry) {
+    if (str_contains(writer->line, "SUMMARY: ")) return false;
+    if (!entry) return writer->words.line || writer->words.number.size;
+    return writer->words.line && (!entry->depth || strcmp(entry->format, "address") == 0);
+}
+
+static bool emit_line(TraceWriter *writer, const strata_tracer *tracer, FaultReader *faults,
+                      const Task *task, Error *error) {
+    const strata_trace_entry *entry = strata_tracer_entry(tracer, 0);
+    if (is_better_in_words(writer, entry)) {
+        emit_symbolized(writer);
+        return true;
+    }
+    /* A line such as "SEGV on unknown address … (pc 0x…" is both a heading and a place. */
+    if (!entry ||
+        (entry->column && !writer->words.number.size && strcmp(entry->format, "address") == 0))
+        keep_heading(writer);
+    for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++) {
+        FaultedAccess fault;
+        if (!fault_reader_describe(faults, entry, &fault, task, error)) return false;
+        emit_entry(writer, entry, &fault);
+    }
+    return true;
+}
+
+static bool emit_entries(TraceWriter *writer, strata_tracer *tracer, FaultReader *faults, Str log,
                          Error *error) {
-    Task task = {.size = sizeof task, .cancel = request->cancel};
-    size_t count = 0;
-    for (Str line; str_next_line(&log, &line);) {
+    Task task = {.size = sizeof task, .cancel = writer->request->cancel};
+    while (take_line(writer, &log)) {
         if (!task_continue(&task, error) ||
-            !strata_tracer_read_line(tracer, line.data, line.size, error))
+            !strata_tracer_read_line(tracer, writer->line.data, writer->line.size, error) ||
+            !emit_line(writer, tracer, faults, &task, error))
             return false;
-        const strata_trace_entry *entry;
-        for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++, count++) {
-            FaultedAccess fault;
-            if (!fault_reader_describe(faults, entry, &fault, &task, error)) return false;
-            emit_entry(request, others, line, entry, &fault, out);
-        }
-        if (count > MAX_TRACE_ENTRIES)
+        if (writer->count > MAX_TRACE_ENTRIES)
             return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
                         MAX_TRACE_ENTRIES);
     }
@@ -93,7 +179,8 @@ static bool emit_log(const ApiRequest *request, Str log, Buffer *out, Error *err
     strata_tracer *tracer =
         others ? input_create_tracer(request->snapshot->input, others, error) : NULL;
     FaultReader faults = {given, .given = request->snapshot->input};
-    bool written = tracer && emit_entries(request, others, tracer, &faults, log, out, error);
+    TraceWriter writer = {request, others, .out = out};
+    bool written = tracer && emit_entries(&writer, tracer, &faults, log, error);
     fault_reader_deinit(&faults);
     strata_tracer_destroy(tracer);
     strata_symbolizer_destroy(others);
@@ -111,7 +198,7 @@ static bool emit_text(const ApiRequest *request, Str text, Buffer *out, Error *e
     entry.depth = input_symbolize(request->snapshot->input, address, frames, COUNT_OF(frames));
     if (strcmp(frames[0].function, STRATA_UNKNOWN) == 0)
         entry = (strata_trace_entry){.problem = "no function of the input has this address"};
-    emit_entry(request, NULL, text, &entry, &(FaultedAccess){0}, out);
+    emit_entry(&(TraceWriter){request, .out = out, .line = text}, &entry, &(FaultedAccess){0});
     return true;
 }
 

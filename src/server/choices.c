@@ -85,6 +85,17 @@ static bool read_view(HttpExchange *exchange, const ChoiceList *views, strata_vi
     return true;
 }
 
+/* Whether a project's code is to come from its own objects. */
+static bool read_objects(HttpExchange *exchange, strata_view_options *options, Error *error) {
+    static const char only[] = "only", never[] = "never";
+    const char *choice = NULL;
+    if (!read_choice(exchange, "objects", (const char *[]){only, never, NULL}, &choice, error))
+        return false;
+    options->built |= choice == only;
+    if (choice == never) options->omissions |= STRATA_OMIT_BUILT_OBJECTS;
+    return true;
+}
+
 bool choices_read(const OptionChoices *choices, HttpExchange *exchange,
                   strata_view_options *options, Error *error) {
     *options = choices->defaults;
@@ -103,6 +114,7 @@ bool choices_read(const OptionChoices *choices, HttpExchange *exchange,
                                  switches[i].is_on, error))
             return false;
     return read_view(exchange, &choices->views, &options->view, error) &&
+           read_objects(exchange, options, error) &&
            read_choice(exchange, "compiler", choices->compilers.names, &options->compiler, error) &&
            read_choice(exchange, "cpu", choices->cpus.names, &options->cpu, error) &&
            read_choice(exchange, "opt", choices->levels.names, &options->optimization, error);

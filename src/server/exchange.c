@@ -1,6 +1,7 @@
 #include "server/exchange.h"
 
 #include "base/json.h"
+#include "server/advice.h"
 
 #include <civetweb.h>
 
@@ -107,8 +108,8 @@ bool exchange_reply_json(HttpExchange *exchange, Buffer *body, Error *error) {
 void emit_error(Buffer *out, const Error *error) {
     json_open(out, "error", '{');
     json_put_text(out, "status", failures[error->status].name);
-    json_put_text(out, "message", error->message);
-    json_put_text(out, "detail", error->detail);
+    advice_put_json(out, "message", error->message);
+    advice_put_json(out, "detail", error->detail);
     buffer_char(out, '}');
 }
 

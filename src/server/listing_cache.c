@@ -24,7 +24,7 @@ static void drop_excess(ListingCache *cache) {
 
 void listing_cache_add(ListingCache *cache, ServedListing *served) {
     pthread_mutex_lock(&cache->lock);
-    served->id = ++cache->last_id;
+    if (!served->id) served->id = ++cache->last_id;
     served_listing_release(cache->entries[LISTING_CACHE_SIZE - 1]);
     put_first(cache, served, LISTING_CACHE_SIZE - 1);
     drop_excess(cache);

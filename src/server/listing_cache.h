@@ -17,7 +17,7 @@ typedef struct {
 #define LISTING_CACHE_INIT {.lock = PTHREAD_MUTEX_INITIALIZER}
 void listing_cache_deinit(ListingCache *cache);
 
-/* Gives the listing its id, and holds it. */
+/* Holds the listing, and gives it an id unless another cache has. */
 void listing_cache_add(ListingCache *cache, ServedListing *served);
 /* NULL if it is no longer kept. Release the result. */
 ServedListing *listing_cache_find(ListingCache *cache, uint64_t id);

@@ -60,6 +60,16 @@ static void emit_positions(ServedListing *served, Buffer *out) {
     emit_strings(&names, "names", out);
 }
 
+static void emit_edited_files(const Listing *listing, Buffer *out) {
+    StringTable files = {0};
+    for (size_t i = 0; i < listing->positions.count; i++) {
+        const Position *position = &listing->positions.items[i];
+        if (position->source_state == STRATA_SOURCE_CHANGED)
+            number_of(&files, position->file, position->file);
+    }
+    emit_strings(&files, "edited_files", out);
+}
+
 static void emit_runs(const ServedListing *served, Buffer *out) {
     uint32_t last = STRATA_NONE;
     json_open(out, "runs", '[');
@@ -224,6 +234,7 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     emit_ir_form(served->listing, out);
     emit_sections(served, out);
     emit_positions(served, out);
+    emit_edited_files(served->listing, out);
     emit_runs(served, out);
     emit_asides(served, out);
     emit_arrows(served, out);

@@ -50,18 +50,73 @@ static void add_section_row(ServedListing *served, bool is_present, ListingRow r
     keep_row(served, is_present ? row : (ListingRow){.kind = ROW_BLANK}, STRATA_ROW_SAME, NULL);
 }
 
+/* Each side's rows as it has them by itself, from which its loops' headings and notes are taken. */
+typedef struct {
+    const ListingRow *next[2], *end[2];
+} AsideReader;
+
+static void find_asides(AsideReader *reader, const ServedListing *served, size_t side, size_t row) {
+    const ServedListing *alone = served->compared[side];
+    reader->next[side] = alone->rows.items + row;
+    reader->end[side] = alone->rows.items + alone->rows.count;
+}
+
+/* A blank row once there are no more before the next line or function. */
+static ListingRow next_aside(AsideReader *reader, size_t side) {
+    for (const ListingRow *row; (row = reader->next[side]) != reader->end[side];) {
+        if (row->kind == ROW_LINE || row->kind == ROW_HEADING) break;
+        reader->next[side]++;
+        if (row->kind == ROW_LOOP || row->kind == ROW_NOTE) return *row;
+    }
+    return (ListingRow){.kind = ROW_BLANK};
+}
+
+static void add_asides(ServedListing *served, AsideReader *reader) {
+    for (;;) {
+        ListingRow rows[] = {next_aside(reader, 0), next_aside(reader, 1)};
+        if (rows[0].kind == ROW_BLANK && rows[1].kind == ROW_BLANK) return;
+        keep_row(served, rows[served->is_after], STRATA_ROW_SAME, NULL);
+    }
+}
+
+static void add_general_notes(ServedListing *served) {
+    AsideReader reader;
+    for (size_t side = 0; side < 2; side++) find_asides(&reader, served, side, 0);
+    add_asides(served, &reader);
+}
+
+/* The first of the rows that follow a line. If a heading stands for the line, they follow that. */
+static size_t row_after_line(const ServedListing *alone, uint32_t line) {
+    const ListingRow *rows = alone->rows.items;
+    size_t row = alone->lines[line].own;
+    if (rows[row].kind == ROW_LINE && rows[row].index == line) return row + 1;
+    while (row && rows[row - 1].kind != ROW_LINE && rows[row - 1].kind != ROW_HEADING) row--;
+    return row;
+}
+
+static void add_asides_after(ServedListing *served, const strata_diff_row *row) {
+    const uint32_t lines[] = {row->before, row->after};
+    AsideReader reader = {0};
+    for (size_t side = 0; side < 2; side++)
+        if (lines[side] != STRATA_NONE)
+            find_asides(&reader, served, side, row_after_line(served->compared[side], lines[side]));
+    add_asides(served, &reader);
+}
+
 static void add_diff_row(ServedListing *served, const strata_diff_row *row) {
     uint32_t line = served->is_after ? row->after : row->before, at = (uint32_t)served->rows.count;
     if (line != STRATA_NONE) served->lines[line] = (LineRows){at, at};
     token_diff_add_row(&served->token_diff, row->before, row->after);
     keep_row(served, (ListingRow){line, line == STRATA_NONE ? ROW_BLANK : ROW_LINE, row->kind & 3U},
              row->kind, row->reason);
+    add_asides_after(served, row);
 }
 
 static void add_side(ServedListing *served, const strata_diff *diff) {
     token_diff_init(&served->token_diff, served->compared[0]->listing,
                     served->compared[1]->listing);
     served->arena.failed |= served->token_diff.failed;
+    add_general_notes(served);
     const strata_change *change;
     for (uint32_t i = 0; (change = strata_diff_function_at(diff, i)); i++) {
         uint32_t index = served->is_after ? change->after_section : change->before_section;

@@ -18,7 +18,6 @@
 struct Server {
     ServerState state;
     AccessGuard guard;
-    ApiJobs jobs;
     struct mg_context *http;
     uint16_t port;
     pthread_t warm_up;
@@ -32,25 +31,44 @@ static const struct ApiRoute {
     bool needs_input;
 } routes[] = {
     {"GET", "/api/input", api_input, true},
-    {"GET", "/api/generation", api_generation, true},
+    {"GET", "/api/generation", api_generation, false},
     {"GET", "/api/functions", api_functions, true},
     {"GET", "/api/listing", api_listing, true},
     {"GET", "/api/listing/text", api_listing_text, false},
     {"GET", "/api/listing/spans", api_listing_spans, false},
+    {"POST", "/api/listing/pin", api_listing_pin, false},
+    {"GET", "/api/progress", api_progress, false},
     {"GET", "/api/diff", api_diff, false},
+    {"GET", "/api/changes", api_changes, true},
     {"GET", "/api/profile", api_profile, true},
     {"GET", "/api/source", api_source, false},
     {"POST", "/api/trace", api_trace, true},
 };
 
+WatchedInput *api_require_baseline(const ApiRequest *request, Error *error) {
+    if (request->state->baseline.path) return &request->state->baseline;
+    error_set(error, STRATA_BAD_INPUT, "`strata open` was given no --baseline or --rev");
+    return NULL;
+}
+
 static WatchedInput *choose_input(const ApiRequest *request, Error *error) {
     bool is_baseline = false;
     if (!choices_read_switch(request->exchange, "build", "input", "baseline", &is_baseline, error))
         return NULL;
-    if (!is_baseline) return &request->state->input;
-    if (request->state->baseline.path) return &request->state->baseline;
-    error_set(error, STRATA_BAD_INPUT, "no --baseline was given");
-    return NULL;
+    return is_baseline ? api_require_baseline(request, error) : &request->state->input;
+}
+
+static bool call_with_profile(const struct ApiRoute *route, ApiRequest *request, Error *error) {
+    WatchedProfile *watched = &request->state->profile;
+    if (!watched->path || request->watched != &request->state->input)
+        return route->handler(request, error);
+    Task task = {.size = sizeof task, .cancel = request->cancel};
+    ProfileSnapshot *snapshot = watched_profile_acquire(watched, &task, error);
+    request->profile = snapshot;
+    request->options.profile = snapshot ? snapshot->profile : NULL;
+    bool replied = snapshot && route->handler(request, error);
+    profile_snapshot_release(snapshot);
+    return replied;
 }
 
 static bool call_handler(const struct ApiRoute *route, ApiRequest *request, Error *error) {
@@ -58,11 +76,10 @@ static bool call_handler(const struct ApiRoute *route, ApiRequest *request, Erro
     if (!choices_read(&request->state->choices, request->exchange, &request->options, error))
         return false;
     WatchedInput *watched = choose_input(request, error);
-    if (watched == &request->state->baseline) request->options.profile = NULL;
     InputSnapshot *snapshot = watched ? watched_input_acquire(watched, error) : NULL;
     request->watched = watched;
     request->snapshot = snapshot;
-    bool replied = snapshot && route->handler(request, error);
+    bool replied = snapshot && call_with_profile(route, request, error);
     snapshot_release(snapshot);
     return replied;
 }
@@ -70,11 +87,12 @@ static bool call_handler(const struct ApiRoute *route, ApiRequest *request, Erro
 static void run_route(Server *server, const struct ApiRoute *route, HttpExchange *exchange) {
     Error error = {0};
     ApiJob job;
-    bool replied = job_begin(&server->jobs, &job, exchange_parameter(exchange, "channel"), &error);
+    bool replied =
+        job_begin(&server->state.jobs, &job, exchange_parameter(exchange, "channel"), &error);
     if (replied) {
-        ApiRequest request = {.state = &server->state, .exchange = exchange, .cancel = job.cancel};
+        ApiRequest request = {&server->state, exchange, &job, .cancel = job.cancel};
         replied = call_handler(route, &request, &error);
-        job_end(&server->jobs, &job);
+        job_end(&server->state.jobs, &job);
     }
     if (!replied) exchange_fail(exchange, &error);
 }
@@ -167,24 +185,37 @@ static void cancel_at_first_function(void *context, const strata_function *funct
 static void *warm_up(void *context) {
     Server *server = context;
     ApiJob job;
-    if (!job_begin(&server->jobs, &job, NULL, NULL)) return NULL;
+    if (!job_begin(&server->state.jobs, &job, NULL, NULL)) return NULL;
     InputSnapshot *snapshot = watched_input_acquire(&server->state.input, NULL);
     Task task = {.size = sizeof task, .cancel = job.cancel};
     if (snapshot && snapshot_is_binary(snapshot))
         strata_input_visit(snapshot->input, NULL, cancel_at_first_function, job.cancel, &task,
                            NULL);
     snapshot_release(snapshot);
-    job_end(&server->jobs, &job);
+    job_end(&server->state.jobs, &job);
     return NULL;
 }
 
 static void server_destroy(Server *server) {
     mg_exit_library();
     listing_cache_deinit(&server->state.listings);
+    listing_cache_deinit(&server->state.pinned);
+    watched_profile_deinit(&server->state.profile);
     choices_deinit(&server->state.choices);
     watched_input_deinit(&server->state.baseline);
     watched_input_deinit(&server->state.input);
     free(server);
+}
+
+static bool open_inputs(ServerState *state, const ServerOptions *options, const Task *task,
+                        Error *error) {
+    const char *baseline = options->revision ? options->input : options->baseline;
+    const strata_input_options *given = options->input_options;
+    return (!options->profile || watched_profile_open(&state->profile, options->profile,
+                                                      options->profile_options, task, error)) &&
+           watched_input_init(&state->input, options->input, NULL, given, task, error) &&
+           (!baseline ||
+            watched_input_init(&state->baseline, baseline, options->revision, given, task, error));
 }
 
 Server *server_start(const ServerOptions *options, const Task *task, Error *error) {
@@ -193,14 +224,15 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
         error_set_no_memory(error);
         return NULL;
     }
-    *server = (Server){
-        .state = {.listings = LISTING_CACHE_INIT, .baseline.lock = PTHREAD_MUTEX_INITIALIZER},
-        .jobs = JOBS_INIT};
+    *server = (Server){.state = {.input.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .baseline.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .profile = WATCHED_PROFILE_INIT,
+                                 .listings = LISTING_CACHE_INIT,
+                                 .pinned = LISTING_CACHE_INIT,
+                                 .jobs = JOBS_INIT}};
     mg_init_library(0);
     ServerState *state = &server->state;
-    if (watched_input_init(&state->input, options->input, options->input_options, task, error) &&
-        (!options->baseline || watched_input_init(&state->baseline, options->baseline,
-                                                  options->input_options, task, error)) &&
+    if (open_inputs(state, options, task, error) &&
         choices_init(&state->choices, options->defaults, error) &&
         guard_init(&server->guard, error) && listen_on(server, options->port, error)) {
         server->has_warm_up = pthread_create(&server->warm_up, NULL, warm_up, server) == 0;
@@ -211,7 +243,7 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
 }
 
 void server_stop(Server *server) {
-    jobs_close(&server->jobs);
+    jobs_close(&server->state.jobs);
     stop_listening(server);
     if (server->has_warm_up) pthread_join(server->warm_up, NULL);
     server_destroy(server);

@@ -4,6 +4,7 @@
 #include "base/task.h"
 
 #include <strata/inspect.h>
+#include <strata/profile.h>
 
 typedef struct Server Server;
 
@@ -11,7 +12,10 @@ typedef struct Server Server;
 typedef struct {
     const char *input;
     const char *baseline; /* another build to compare it with, or NULL */
+    const char *revision; /* or else a commit to compare it with, or NULL */
+    const char *profile;  /* or NULL */
     const strata_input_options *input_options;
+    const strata_profile_options *profile_options;
     const strata_view_options *defaults; /* for what a request leaves unsaid */
     uint16_t port;                       /* 0 for any that is free */
 } ServerOptions;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <stdlib.h>
+#include <strata/compare.h>
 
 typedef struct FormerFile {
     const char *path;
@@ -37,16 +38,25 @@ static void remember_file(WatchedInput *watched, Str path) {
 
 static void retire_snapshot(WatchedInput *watched) {
     const char *path;
-    for (size_t i = 0; (path = strata_input_file(watched->current->input, i)); i++)
+    /* A revision's files are copies, which go with it. */
+    for (size_t i = 0; !watched->revision && (path = strata_input_file(watched->current->input, i));
+         i++)
         remember_file(watched, str_of(path));
     snapshot_release(watched->current);
     watched->current = NULL;
 }
 
+static strata_input *open_input(const WatchedInput *watched, const Task *task, Error *error) {
+    const char *revision = watched->commit ? watched->commit : watched->revision;
+    return revision ? strata_input_create_revision(watched->path, revision, watched->options, task,
+                                                   error)
+                    : strata_input_create(watched->path, watched->options, task, error);
+}
+
 static bool open_snapshot(WatchedInput *watched, const Task *task, Error *error) {
     InputSnapshot *snapshot = malloc(sizeof *snapshot);
     if (!snapshot) return FAIL_NO_MEMORY(error);
-    snapshot->input = strata_input_create(watched->path, watched->options, task, error);
+    snapshot->input = open_input(watched, task, error);
     if (!snapshot->input) {
         free(snapshot);
         return false;
@@ -57,10 +67,14 @@ static bool open_snapshot(WatchedInput *watched, const Task *task, Error *error)
     return true;
 }
 
-bool watched_input_init(WatchedInput *watched, const char *path,
+bool watched_input_init(WatchedInput *watched, const char *path, const char *revision,
                         const strata_input_options *options, const Task *task, Error *error) {
-    *watched = (WatchedInput){.path = path, .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return open_snapshot(watched, task, error);
+    *watched =
+        (WatchedInput){path, revision, .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!open_snapshot(watched, task, error)) return false;
+    const char *commit = strata_input_commit(watched->current->input);
+    if (commit) watched->commit = arena_text(&watched->arena, str_of(commit));
+    return !watched->arena.failed || FAIL_NO_MEMORY(error);
 }
 
 void watched_input_deinit(WatchedInput *watched) {

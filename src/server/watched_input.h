@@ -19,6 +19,9 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    /* NULL for the files as they are. Else the commit as it was named, and its hash, by which it
+     * stays the same when a branch moves on. */
+    const char *revision, *commit;
     const strata_input_options *options;
     pthread_mutex_t lock;
     InputSnapshot *current; /* NULL while the input can't be opened */
@@ -30,8 +33,8 @@ typedef struct {
     Arena arena;
 } WatchedInput;
 
-/* `path` and `options` must outlast it. Deinit it either way. */
-bool watched_input_init(WatchedInput *watched, const char *path,
+/* The arguments must outlast it. Deinit it either way. */
+bool watched_input_init(WatchedInput *watched, const char *path, const char *revision,
                         const strata_input_options *options, const Task *task, Error *error);
 void watched_input_deinit(WatchedInput *watched);
 

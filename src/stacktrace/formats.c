@@ -323,11 +323,24 @@ static bool find_address(Str line, size_t from, LoggedFrame *logged) {
     return false;
 }
 
+/* `server+0x11d4`, as people write a place. It is taken for that very instruction. */
+static bool find_module_offset(Str line, size_t from, LoggedFrame *logged) {
+    Str rest = str_skip(line, from);
+    for (Str before; seek(line, &rest, "+0x", &before);) {
+        *logged = (LoggedFrame){.addressing = IN_FILE, .is_doubtful = true};
+        logged->module = take_last(&before, is_path_char);
+        str_consume(&logged->module, "(");
+        if (logged->module.size == 0 || !str_consume_hex(&rest, &logged->offset)) continue;
+        logged->text = str_between(logged->module.data, rest.data);
+        return true;
+    }
+    return false;
+}
+
 const TraceFormat trace_formats[] = {
-    {"android", find_android}, {"systemd", find_systemd},
-    {"glibc", find_glibc},     {"sanitizer", find_sanitizer},
-    {"kernel", find_kernel},   {"glibc", find_short_glibc},
-    {"address", find_address}, {0},
+    {"android", find_android},     {"systemd", find_systemd},       {"glibc", find_glibc},
+    {"sanitizer", find_sanitizer}, {"kernel", find_kernel},         {"glibc", find_short_glibc},
+    {"address", find_address},     {"address", find_module_offset}, {0},
 };
 
 /*     Module libc.so.6 with build-id f87f….          Executable: /usr/bin/server

@@ -3,5 +3,8 @@ import "./navigation.test";
 import "./refresh.test";
 import "./identity.test";
 import "./place.test";
+import "./current.test";
+import "./compare.test";
+import "./trace.test";
 import "./appearance.test";
 import "./performance.test";

@@ -1,6 +1,7 @@
 /** Namesakes, moved code and renames never make the page show another function. */
 import assert from "node:assert/strict";
-import { eventually, type Session } from "./session";
+import { listIsWhole, writeDatabase } from "./projects";
+import type { Session } from "./session";
 import { browserTest } from "./suite";
 
 /** Both files are util.c, and each has a static work(). Only the one in hot/ takes any time. */
@@ -23,13 +24,6 @@ END
       int main(int n, char **words) { return !(run_cold(n) + run_hot(n * 60000000U)); }' >main.c
     gcc -O2 -g -fno-omit-frame-pointer main.c cold/util.c hot/util.c -o program`);
 }
-
-function writeDatabase(s: Session, files: string[]): void {
-  s.shell(`jq -n --arg here "$PWD" '${JSON.stringify(files)} | map({directory: $here, file: .,
-    command: "gcc -O2 -g -fno-omit-frame-pointer -c \\(.)"})' >compile_commands.json`);
-}
-
-const listIsWhole = (s: Session) => s.page.locator(".tree-status:not(:has(progress))").waitFor();
 
 async function seesOnly(s: Session, wanted: string, other: string): Promise<void> {
   await s.sees(wanted);
@@ -129,17 +123,4 @@ browserTest("namesakes: a project with two mains opens one of them", async (s) =
   await mains.first().click();
   await seesOnly(s, "1111", "2222");
   assert.equal(await s.page.getByRole("alert").count(), 0);
-});
-
-browserTest("a pin stays with its function, through another tab and the tree", async (s) => {
-  const verdict = () => s.page.locator(".verdict").textContent();
-  await s.open("kernels.c --compiler gcc", "function=volume&vs=pinned");
-  await s.sees("4241");
-  s.shell("sed -i s/4242/5353/ kernels.c");
-  await eventually(verdict, "1 changed");
-  await s.showView("IL");
-  await s.page.locator(".view-il").waitFor();
-  await s.treeItem("volume").click();
-  await s.showView("Assembly");
-  await eventually(verdict, "1 changed");
 });

@@ -141,3 +141,27 @@ browserTest("place: a double click in the source selects a word", async (s) => {
   assert.equal(s.setting("function"), "volume");
   await s.sees("4241");
 });
+
+browserTest("place: a line of another function is offered, and a miss loses nothing", async (s) => {
+  await s.visit("kernels.c", "function=volume");
+  await s.sourceLine("int table[8]").click();
+  await s.press("Open line 36");
+  await s.page.getByText("Line 36 has no code").waitFor();
+  await s.sees("4241");
+  await s.sourceLine("return table[i]").click();
+  await s.press("Open line 39");
+  await s.sees(/^pick/);
+});
+
+browserTest("place: a second click on a box goes there again", async (s) => {
+  s.shell(`gcc -O2 -g -fno-omit-frame-pointer kernels.c -o program
+    perf record -q -N -e cpu-clock -g -o perf.data ./program`);
+  await s.open("program --profile perf.data");
+  const box = s.page.locator(".flame-box", { hasText: /^total$/ }).last();
+  await box.click();
+  const hottest = await (await s.sees("", ".is-cursor")).textContent();
+  await s.page.keyboard.press("g");
+  await s.sees(/^total/, ".is-cursor");
+  await box.click();
+  await eventually(() => s.rows("", ".is-cursor").textContent(), hottest);
+});

@@ -13,6 +13,9 @@ export interface InputInfo {
   path: string;
   kind: "binary" | "source" | "project" | "assembly" | "ir";
   baseline?: string;
+  /** If the baseline is the input at a commit: as that was named, and its hash. */
+  revision?: string;
+  commit?: string;
   has_profile?: true;
   choices: Record<"compiler" | "cpu" | "opt", string[]>;
   cpus: Record<string, string>;
@@ -69,6 +72,22 @@ export interface FunctionBatch {
   error?: Failure;
 }
 
+/** A function that differs from the baseline's. */
+export interface FunctionChange {
+  kind: Change["kind"];
+  name: string;
+  short: string;
+  /** In the input; for one that was removed, in the baseline. */
+  identity: string;
+}
+
+/** What a request is busy with, if it has said. */
+export interface Progress {
+  activity?: string;
+  done?: number;
+  total?: number;
+}
+
 export interface Change {
   row: number;
   kind: "changed" | "removed" | "added";
@@ -96,6 +115,8 @@ export interface Outline {
   ir_form?: string;
   sections: Section[];
   files: string[];
+  /** Those that have changed since the code was built, so that its lines no longer fit them. */
+  edited_files: string[];
   names: string[];
   /** index in `files`, line, index in `names`, position of the call that it was inlined at */
   positions: number[];
@@ -152,8 +173,9 @@ export interface Frame {
   file?: string;
   line?: number;
   inlined?: true;
-  library: string;
-  address: string;
+  /** A frame that the report gave in words has neither of these. */
+  library?: string;
+  address?: string;
   /** Can be given to /api/listing as its `function`, or beside `identity` as its `mark`. */
   target?: string;
   /** Of the function whose code it is in, which for an inlined frame is the outermost. */
@@ -162,6 +184,10 @@ export interface Frame {
 
 export interface TraceEntry {
   text: string;
+  /** As the report has it. */
+  number?: string;
+  /** The last lines of words above it, if it starts a stack. */
+  headings: string[];
   problem?: string;
   /** What the instruction was touching, if the trace was stopped at it. */
   access?: { kind: "read" | "write" | "update"; text: string };

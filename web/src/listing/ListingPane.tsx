@@ -1,11 +1,12 @@
 /** The tabs of the views, and under them the listing or the reason that there is none. */
-import { CompareBar } from "../panels/CompareBar";
+import { CompareBar, SideHeadings } from "../panels/CompareBar";
+import { Progress } from "../panels/Progress";
 import { functions } from "../state/functions";
 import { input } from "../state/input";
 import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode, VIEWS, view } from "../state/options";
 import { navigate, routeTarget } from "../state/route";
-import { classes, sentence } from "../text";
+import { classes } from "../text";
 import { Button, Tab } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { editors, ListingEditor } from "./ListingEditor";
@@ -73,6 +74,7 @@ function ListingSides({ now }: { now: Shown }) {
         mode.value === "coloured" && "is-coloured",
         now.before && "is-comparison",
         problem.value && "is-stale",
+        listingResource.isOutdated.value && "is-outdated",
       )}
       onScrollCapture={scrollInStep}
     >
@@ -88,8 +90,7 @@ function Placeholder() {
   const waits = listingResource.busy.value || (functions.busy.value && !routeTarget.value);
   if (problem.value) return null;
   if (waits) return <p class="hint is-centred">{isCompiling ? "Compiling…" : "Reading…"}</p>;
-  const reason = functions.failure.value?.message;
-  return <p class="hint is-centred">{reason ? sentence(reason) : "Choose a function."}</p>;
+  return <p class="hint is-centred">Choose a function.</p>;
 }
 
 export function ListingPane() {
@@ -101,7 +102,9 @@ export function ListingPane() {
       </header>
       {against.value && <CompareBar />}
       <Notices />
+      <SideHeadings />
       {shown.value ? <ListingSides now={shown.value} /> : <Placeholder />}
+      {listingResource.busy.value && <Progress />}
     </section>
   );
 }

@@ -1,17 +1,19 @@
-/** Chooses the left side of a comparison, and counts the differences. */
+/** Chooses the left side of a comparison, heads both sides, and counts the differences. */
 import { goToLandmark } from "../listing/commands";
+import { namesOfBuilds } from "../state/comparison";
 import { input } from "../state/input";
 import { shown } from "../state/listing";
 import { against } from "../state/options";
+import { dropPins } from "../state/pins";
 import { navigate, route } from "../state/route";
-import { fileName, number } from "../text";
+import { number } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { BuildMenus } from "./BuildMenus";
 
 function leftSides(): Choice[] {
   const baseline = input.data.value?.baseline;
   return [
-    ...(baseline ? [{ value: "baseline", label: fileName(baseline), detail: "the baseline" }] : []),
+    ...(baseline ? [{ value: "baseline", label: namesOfBuilds()[0], detail: "the baseline" }] : []),
     { value: "options", label: "other options", detail: "the same input, built another way" },
     { value: "pinned", label: "pinned", detail: "the listing as it is now, kept while you edit" },
   ];
@@ -27,6 +29,18 @@ function verdict(): string {
   return parts.join(", ") || "No differences";
 }
 
+export function SideHeadings() {
+  const headings = shown.value?.headings;
+  if (!headings) return null;
+  const [before, after] = headings;
+  return (
+    <div class="side-headings">
+      <h3 title={before}>{before}</h3>
+      <h3 title={after}>{after}</h3>
+    </div>
+  );
+}
+
 export function CompareBar() {
   const ignoresRegisters = route.value.registers === "ignore";
   return (
@@ -35,9 +49,17 @@ export function CompareBar() {
         label="Left side"
         value={against.value}
         choices={leftSides()}
-        onChange={(vs) => navigate({ vs })}
+        onChange={(vs) => {
+          navigate({ vs });
+          dropPins();
+        }}
       />
       {against.value === "options" && <BuildMenus side="vs-" />}
+      {against.value === "pinned" && (
+        <Button title="Take the code as it is now for the left side" onClick={dropPins}>
+          Pin again
+        </Button>
+      )}
       <div class="toolbar-group is-actions">
         <Button
           title="Hide differences in which registers were chosen"

@@ -32,6 +32,11 @@ const boxes = computed(() => {
 
 const zoomed = signal<PlacedBox>();
 
+// A new recording has other boxes.
+boxes.subscribe(() => {
+  zoomed.value = undefined;
+});
+
 /** An inlined box opens the function that it ran in, at its hottest instruction or at its code. */
 function targetOf({ host, inlined, address, symbol }: PlacedBox): Target | undefined {
   const identity = host.symbol && identityOfProfiled({ ...host, symbol: host.symbol });

@@ -1,7 +1,7 @@
 /** The source file beside the listing, with the tints and the selection that the two share. */
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
-import { computed } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
@@ -9,7 +9,7 @@ import type { Place } from "../listing/model";
 import { panes, wantedSourceSight } from "../state/bookmarks";
 import * as focus from "../state/focus";
 import { shortFolder } from "../state/input";
-import { shown } from "../state/listing";
+import { shown, tryToOpen } from "../state/listing";
 import { mode } from "../state/options";
 import { type Source, source } from "../state/source";
 import { classes, fileName } from "../text";
@@ -92,9 +92,38 @@ function SourceEditor({ loaded }: { loaded: Source }) {
   );
 }
 
+/** Offers the code of a selected line that has none in this listing. */
+function OpenLine({ place }: { place: Place }) {
+  const lack = useSignal<string>();
+  const open = async () => {
+    const at = `${fileName(place.file)}:${place.line}`;
+    lack.value = await tryToOpen({ function: `${place.file}:${place.line}`, at });
+  };
+  return (
+    <Button title="Open the function that has this line's code" lack={lack.value} onClick={open}>
+      {lack.value ? `Line ${place.line} has no code` : `Open line ${place.line}`}
+    </Button>
+  );
+}
+
+/** Today's text of an edited file would put the wrong lines beside the code. */
+function SourceText({ file }: { file: string | undefined }) {
+  if (!file || !listing.value) return null;
+  if (!listing.value.outline.edited_files.includes(file))
+    return source.data.value ? <SourceEditor loaded={source.data.value} /> : null;
+  return (
+    <p class="notice is-warning" role="status">
+      <Icon name="warning" />
+      {`${fileName(file)} has changed since this code was built, so its lines no longer fit. Build again to see it.`}
+    </p>
+  );
+}
+
 export function SourcePane() {
   const file = focus.sourceFile.value;
   const definedAt = focus.definedAt.value;
+  const selected = focus.selectedPlace.value;
+  const isElsewhere = selected && !focus.cursor.value && !listing.value?.runsFrom(selected).length;
   return (
     <section class="pane source-pane">
       <header class="pane-header">
@@ -103,6 +132,7 @@ export function SourcePane() {
           <b>{file ? fileName(file) : "Source"}</b>
           <span>{file && shortFolder(file)}</span>
         </h2>
+        {isElsewhere && <OpenLine key={`${selected.file}:${selected.line}`} place={selected} />}
         {definedAt && definedAt.file !== file && (
           <Button
             title="Show the function's own file"
@@ -112,7 +142,7 @@ export function SourcePane() {
           </Button>
         )}
       </header>
-      {shown.value && source.data.value && <SourceEditor loaded={source.data.value} />}
+      <SourceText file={file} />
     </section>
   );
 }

@@ -6,10 +6,11 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { type ScrollPlace, TOP } from "../editor/editor";
 import type { Listing, Place } from "../listing/model";
+import { fileName } from "../text";
 import { type Anchor, anchorAt, findAnchor, fingerprintOf } from "./anchors";
 import * as focus from "./focus";
 import { listingResource, type Shown, shown } from "./listing";
-import { type Visit, visit } from "./route";
+import { route, type Visit, visit } from "./route";
 import { stored } from "./stored";
 
 /** Browsers keep no more entries than this. */
@@ -147,7 +148,12 @@ function openAfresh({ listing }: Shown, definedAt: Place | undefined): void {
   const row = listing.initialRow;
   carried = undefined;
   showDefinition(definedAt);
-  if (row !== undefined) focus.selectRow(listing, row);
+  if (row !== undefined) {
+    const isAsked = ({ file, line }: Place) => `${fileName(file)}:${line}` === route.value.at;
+    const step = listing.chainAt(row).find(isAsked);
+    focus.selectRow(listing, row);
+    if (step) focus.showInSource(step);
+  }
   wantedListingSight.value = { listing, scroll: row === undefined ? TOP : undefined };
 }
 
@@ -177,7 +183,7 @@ function settle(current: Visit, now: Shown, definedAt: Place | undefined): void 
 export function keepPlace(): void {
   effect(() => {
     const [current, now, definedAt] = [visit.value, shown.value, focus.definedAt.value];
-    const isLoading = listingResource.busy.value;
+    const isLoading = listingResource.isOutdated.value;
     untracked(() => {
       if (current !== left) bookmarks.value = withPresent(bookmarks.value);
       left = current;

@@ -16,7 +16,7 @@ export interface FunctionList {
 }
 
 /** A lone file is listed under the toolbar's options. A project would take too long for that. */
-function listKey() {
+export function listKey() {
   const kind = input.data.value?.kind;
   return kind && { query: kind === "source" ? buildQuery() : {}, generation: generation.value };
 }

@@ -31,7 +31,11 @@ export const input = resource(
     const { compiler, cpu } = route.value;
     return generation.value ? { compiler, cpu, generation: generation.value } : undefined;
   },
-  ({ compiler, cpu }, signal) => fetchJson<InputInfo>("input", { compiler, cpu }, { signal }),
+  // A link may have a choice that this machine lacks. The listing says so, and the menus offer others.
+  ({ compiler, cpu }, signal) =>
+    fetchJson<InputInfo>("input", { compiler, cpu }, { signal }).catch(() =>
+      fetchJson<InputInfo>("input", {}, { signal }),
+    ),
 );
 
 export const profile = resource(

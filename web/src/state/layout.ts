@@ -1,7 +1,8 @@
 /** Which of the page's panels are open. */
 import { signal } from "@preact/signals";
+import { stored } from "./stored";
 
-export const sidebarTab = signal<"functions" | "trace">("functions");
+export const sidebarTab = stored<"functions" | "trace">("sidebar", "functions");
 /** In a narrow window the sidebar covers the code, and so is closed until it is wanted. */
 export const isSidebarOver = signal(false);
 export const isFlameOpen = signal(true);

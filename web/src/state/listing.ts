@@ -1,12 +1,18 @@
 /** The listing on show, and the one that it is compared with. */
 import { computed, signal } from "@preact/signals";
-import { channel, fetchJson, type Query } from "../api/client";
-import type { Outline, Section, View } from "../api/types";
+import { failureOf } from "../api/client";
+import type { View } from "../api/types";
 import { Listing } from "../listing/model";
+import { fetchComparison, type Sides, type Wanted, wantedComparison } from "./comparison";
+import { functions } from "./functions";
 import { generation, input, outage } from "./input";
-import { type Against, against, view, viewQuery } from "./options";
+import { buildQuery, displayQuery, showsMachineCode, view, viewQuery } from "./options";
+import { fetchOutline, onlyFunction, remember, resolve } from "./outlines";
 import { resource } from "./resource";
-import { keyOfTarget, route, routeTarget, type Target, WHOLE_INPUT } from "./route";
+import { keyOfTarget, navigate, route, routeTarget, type Target } from "./route";
+
+/** A compile that takes longer than this is not waited for, if the project has the code built. */
+const PATIENCE_MS = 200;
 
 export interface Shown {
   /** From keyOfTarget. */
@@ -20,16 +26,11 @@ export interface Shown {
   listing: Listing;
   /** The left side of a comparison, whose rows are level with those of `listing`. */
   before?: Listing;
+  /** What each side of a comparison is. */
+  headings?: Sides["headings"];
+  /** It is from the project's own object, and stands in until the compile is done. */
+  isPreview: boolean;
   warnings: string[];
-}
-
-interface Key {
-  target: Target;
-  view: View;
-  query: Query;
-  comparison?: { against: Against; query: Query; registers: string | undefined };
-  generation: number | undefined;
-  attempt: number;
 }
 
 const attempt = signal(0);
@@ -39,115 +40,73 @@ function reload(): void {
   attempt.value++;
 }
 
-function comparisonKey(): Key["comparison"] {
-  if (!against.value) return undefined;
-  const query = viewQuery(against.value === "options" ? "vs-" : "");
-  if (against.value === "baseline") query.build = "baseline";
-  return { against: against.value, query, registers: route.value.registers };
-}
-
-function listingKey(): Key | undefined {
+function listingKey() {
   const target = routeTarget.value;
   if (!target || !input.data.value) return undefined;
-  return {
+  const wanted: Wanted = {
     target,
-    view: view.value,
-    query: viewQuery(),
-    comparison: comparisonKey(),
+    build: buildQuery(),
+    display: displayQuery(),
     generation: generation.value,
-    attempt: attempt.value,
   };
+  return { ...wanted, view: view.value, comparison: wantedComparison(), attempt: attempt.value };
 }
 
-function fetchOutline(target: Target, query: Query, side: string, signal: AbortSignal) {
-  const wanted = target.function === WHOLE_INPUT ? query : { ...target, ...query };
-  return fetchJson<Outline>("listing", { ...wanted, ...channel(side) }, { signal });
-}
+type Key = NonNullable<ReturnType<typeof listingKey>>;
 
-function onlyFunction({ sections }: Outline): Section | undefined {
-  const functions = sections.filter((section) => section.identity);
-  return functions.length === 1 ? functions[0] : undefined;
-}
-
-/** The function that the typed name turned out to be. An edit must not make it mean another. */
-let resolved: { typed: string; identity: string } | undefined;
-
-function resolve(target: Target): Target {
-  if (resolved && resolved.typed !== target.function) resolved = undefined;
-  return resolved ? { identity: resolved.identity } : target;
-}
-
-/** A name may also lead to the host of an inlined function, or be a part of a longer one. */
-function remember({ function: typed }: Target, outline: Outline): void {
-  const { name, symbol, identity } = onlyFunction(outline) ?? {};
-  const isOwnName = typed === symbol || typed === name || name?.startsWith(`${typed}(`);
-  if (typed && identity && isOwnName) resolved = { typed, identity };
-}
-
-const isAddress = (text?: string) => /^\s*0x/i.test(text ?? "");
-
-/** An address means nothing in another build, so there the function goes by its identity. */
-async function targetInOtherBuild(target: Target, after: Promise<Outline>): Promise<Target> {
-  if (isAddress(target.mark)) return { identity: target.identity };
-  return isAddress(target.function) ? { identity: onlyFunction(await after)?.identity } : target;
-}
-
-let pinned: { subject: string; outlines: Map<View, Outline> } | undefined;
-
-/** The first listing of this function in this view since pinning began. */
-function pin(subject: string, view: View, outline: Outline): Outline {
-  if (pinned?.subject !== subject) pinned = { subject, outlines: new Map() };
-  const first = pinned.outlines.get(view) ?? outline;
-  pinned.outlines.set(view, first);
-  return first;
-}
-
-async function fetchSides(key: Key, signal: AbortSignal) {
-  const { comparison } = key;
+async function fetchAlone(key: Key, isPreview: boolean, signal: AbortSignal): Promise<Sides> {
   const target = resolve(key.target);
-  const isPinned = comparison?.against === "pinned";
-  if (!isPinned) pinned = undefined;
-  const wanted = fetchOutline(target, key.query, "listing", signal);
-  const fetchOther = async (query: Query) =>
-    fetchOutline(await targetInOtherBuild(target, wanted), query, "before", signal);
-  const [after, other] = await Promise.all([
-    wanted,
-    comparison && !isPinned ? fetchOther(comparison.query) : undefined,
-  ]);
-  if (!signal.aborted) remember(target, after);
-  const about = {
-    identity: target.identity ?? onlyFunction(after)?.identity,
-    warnings: after.warnings ?? [],
-  };
-  if (!comparison) return { after, before: undefined, ...about };
-  const before = other ?? pin(resolve(key.target).identity ?? keyOfTarget(target), key.view, after);
-  const query = { before: before.id, after: after.id, registers: comparison.registers };
-  const sides = await fetchJson<{ before: Outline; after: Outline }>("diff", query, { signal });
-  return { ...sides, ...about };
+  const query = { ...key.build, ...key.display, ...(isPreview && { objects: "only" }) };
+  const after = await fetchOutline(target, query, isPreview ? "preview" : "listing", signal);
+  if (!signal.aborted && !isPreview) remember(target, after);
+  return { after, warnings: after.warnings ?? [] };
 }
 
-export const listingResource = resource<Key, Shown>(listingKey, async (key, signal) => {
-  const sides = await fetchSides(key, signal);
+async function load(key: Key, isPreview: boolean, signal: AbortSignal): Promise<Shown> {
+  const { target, view, display, generation, comparison } = key;
+  const sides = await (comparison
+    ? fetchComparison(key, comparison, signal)
+    : fetchAlone(key, isPreview, signal));
   const [listing, before] = await Promise.all([
     Listing.load(sides.after, signal, reload),
     sides.before && Listing.load(sides.before, signal, reload),
   ]);
-  const { view, generation } = key;
-  const target = keyOfTarget(key.target);
   return {
-    target,
-    identity: sides.identity,
+    target: keyOfTarget(target),
+    identity: target.identity ?? onlyFunction(sides.after)?.identity,
     view,
-    layout: [view, key.query.style, key.query.debug, key.query.mca, Boolean(before)].join(),
+    layout: JSON.stringify([display, isPreview, Boolean(before)]),
     generation,
     listing,
     before,
+    headings: sides.headings,
+    isPreview,
     warnings: sides.warnings,
   };
+}
+
+/** A listing of the same code is better to look at meanwhile than the object's. */
+function wantsPreview(key: Key): boolean {
+  const last = listingResource.data.value;
+  const isNew =
+    last?.target !== keyOfTarget(key.target) || last.view !== key.view || last.isPreview;
+  const isProject = input.data.value?.kind === "project";
+  return isProject && isNew && showsMachineCode.value && !key.comparison;
+}
+
+export const listingResource = resource<Key, Shown>(listingKey, (key, signal, publish) => {
+  // If there is no object that is up to date, there is just no preview.
+  const preview = () => wantsPreview(key) && load(key, true, signal).then(publish, () => {});
+  const timer = setTimeout(preview, PATIENCE_MS);
+  return load(key, false, signal).finally(() => clearTimeout(timer));
 });
 
+/** With nothing to show, why the input has no functions is the news. */
 export const problem = computed(
-  () => outage.value ?? input.failure.value ?? listingResource.failure.value,
+  () =>
+    outage.value ??
+    input.failure.value ??
+    (routeTarget.value ? listingResource : functions).failure.value,
 );
 
 /** After a failure the last good listing stays, as stale, unless it is of something else. */
@@ -156,3 +115,16 @@ export const shown = computed(() => {
   const isOther = last?.target !== keyOfTarget(route.value) || last?.view !== view.value;
   return listingResource.failure.value && isOther ? undefined : last;
 });
+
+/** Opens a target that may have no code. If it has none, the page stays, and the result says why. */
+export async function tryToOpen(target: Target): Promise<string | undefined> {
+  const from = route.value;
+  try {
+    await fetchOutline(target, viewQuery(), "trial");
+    if (route.value === from) navigate(target);
+    return undefined;
+  } catch (error) {
+    const { status, message } = failureOf(error);
+    return status === "cancelled" ? undefined : message;
+  }
+}

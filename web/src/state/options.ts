@@ -3,6 +3,7 @@ import { computed } from "@preact/signals";
 import type { Query } from "../api/client";
 import type { BuildOption, View } from "../api/types";
 import { input } from "./input";
+import { dropPins } from "./pins";
 import { navigate, type Route, route } from "./route";
 
 export const VIEWS: readonly { view: View; title: string }[] = [
@@ -44,20 +45,27 @@ export function buildQuery(side: Side = ""): Query {
   return Object.fromEntries(BUILD_OPTIONS.map((option) => [option, optionValue(option, side)]));
 }
 
-export function viewQuery(side: Side = ""): Query {
+/** How the code is shown. A project's own objects have no remarks, so its machine code is compiled. */
+export function displayQuery(): Query {
   return {
-    ...buildQuery(side),
     view: view.value,
     style: mode.value === "plain" ? "plain" : "enhanced",
     debug: route.value.debug,
     mca: timesLoops.value ? "on" : undefined,
+    objects: view.value === "machine" ? "never" : undefined,
   };
+}
+
+export function viewQuery(side: Side = ""): Query {
+  return { ...buildQuery(side), ...displayQuery() };
 }
 
 /** What a comparison's left side is: the same input built otherwise, another build, or the past. */
 export type Against = "options" | "baseline" | "pinned";
 
-export const against = computed(() => route.value.vs as Against | undefined);
+const LEFT_SIDES: readonly Against[] = ["options", "baseline", "pinned"];
+
+export const against = computed(() => LEFT_SIDES.find((it) => it === route.value.vs));
 
 /** A comparison starts with both sides alike, so that the next change of an option shows. */
 export function toggleComparison(): void {
@@ -69,6 +77,7 @@ export function toggleComparison(): void {
   for (const option of BUILD_OPTIONS)
     changes[`vs-${option}`] = starts ? route.value[option] : undefined;
   navigate(changes);
+  if (starts) dropPins();
 }
 
 export function toggleTiming(): void {

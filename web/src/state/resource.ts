@@ -6,8 +6,10 @@ export interface Resource<T> {
   /** The last good value, which outlives a failure. */
   readonly data: ReadonlySignal<T | undefined>;
   readonly failure: ReadonlySignal<Failure | undefined>;
-  /** Whether `data` and `failure` are still those of an earlier key. */
+  /** Whether the load for the present key is still under way. */
   readonly busy: ReadonlySignal<boolean>;
+  /** Whether it is busy, and has published nothing for this key yet. */
+  readonly isOutdated: ReadonlySignal<boolean>;
 }
 
 /** `publish` shows a value that is not yet whole. */
@@ -25,15 +27,21 @@ export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key,
   const wanted = computed(() => (key.value === undefined ? undefined : { key: key.value }));
   const settled = signal<object>();
   const busy = computed(() => wanted.value !== undefined && wanted.value !== settled.value);
+  const published = signal<object>();
+  const isOutdated = computed(() => busy.value && wanted.value !== published.value);
 
   effect(() => {
     const request = wanted.value;
     if (!request) return;
     const controller = new AbortController();
     const { signal } = controller;
-    const publish = (value: T) => {
-      if (!signal.aborted) data.value = value;
-    };
+    const publish = (value: T) =>
+      batch(() => {
+        if (signal.aborted || settled.peek() === request) return;
+        data.value = value;
+        failure.value = undefined;
+        published.value = request;
+      });
     const settle = (value: T | undefined, problem?: Failure) =>
       batch(() => {
         if (signal.aborted) return;
@@ -47,5 +55,5 @@ export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key,
     );
     return () => controller.abort();
   });
-  return { data, failure, busy };
+  return { data, failure, busy, isOutdated };
 }

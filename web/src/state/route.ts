@@ -11,6 +11,8 @@ export interface Target {
   function?: string;
   identity?: string;
   mark?: string;
+  /** The step of the marked code's chain of inlined calls to show in the source, as NAME:LINE. */
+  at?: string;
 }
 
 export type Setting =
@@ -53,7 +55,12 @@ function returnVisit(): Visit {
 
 export const visit = signal(returnVisit());
 
-const NO_TARGET: Target = { function: undefined, identity: undefined, mark: undefined };
+const NO_TARGET: Target = {
+  function: undefined,
+  identity: undefined,
+  mark: undefined,
+  at: undefined,
+};
 
 /** Equal for the same target, and empty for none. */
 export function keyOfTarget({ function: typed, identity, mark }: Target): string {

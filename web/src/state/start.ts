@@ -1,6 +1,6 @@
 /** Chooses what to show when the URL does not say. */
 import { effect } from "@preact/signals";
-import { identityOf } from "../tree/catalogue";
+import { type Entry, identityOf } from "../tree/catalogue";
 import { functions } from "./functions";
 import { input, profile } from "./input";
 import { navigate, routeTarget, type Target, WHOLE_INPUT } from "./route";
@@ -27,9 +27,24 @@ function firstTarget(): Target | undefined {
   return isWhole && info.kind === "source" ? whole : undefined;
 }
 
+/** The row of a unit that did not compile, while that is what the route names. */
+let failedUnit: Entry | undefined;
+
+/** Such a row goes when the unit is mended, and the unit's first function takes its place. */
+function targetAfterMend(): Target | undefined {
+  const identity = routeTarget.value?.identity;
+  const catalogue = functions.data.value?.catalogue;
+  const entry = identity ? catalogue?.withIdentity(identity) : undefined;
+  if (entry?.absence_kind === "unit-failed") failedUnit = entry;
+  if (entry || functions.busy.value || !failedUnit || identityOf(failedUnit) !== identity)
+    return undefined;
+  const first = catalogue?.firstWithCode(failedUnit.file);
+  return first ? { identity: identityOf(first) } : firstTarget();
+}
+
 export function openFirstFunction(): void {
   effect(() => {
-    const target = routeTarget.value ? undefined : firstTarget();
+    const target = routeTarget.value ? targetAfterMend() : firstTarget();
     if (target) queueMicrotask(() => navigate(target, "replaceState"));
   });
 }

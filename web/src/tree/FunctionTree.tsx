@@ -1,12 +1,13 @@
 /** The filter and the tree. Only the rows in sight are drawn, so its length does not matter. */
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { changes } from "../state/changes";
 import { functions } from "../state/functions";
 import { counted, number } from "../text";
 import { Icon } from "../widgets/Icon";
 import { identityOf } from "./catalogue";
 import type { TreeRow } from "./rows";
-import { activate, activeRow, filter, setFilter, setOpen, tree } from "./state";
+import { activate, activeRow, filter, setActiveRow, setFilter, setOpen, tree } from "./state";
 import { TreeItem } from "./TreeItem";
 
 const ROW_HEIGHT = 24;
@@ -19,7 +20,7 @@ function onKeyDown(event: KeyboardEvent): void {
   const step = STEPS[event.key];
   const isSideways = event.key === "ArrowLeft" || event.key === "ArrowRight";
   const isTyping = event.target instanceof HTMLInputElement && filter.value !== "";
-  if (step) activeRow.value = Math.min(Math.max(activeRow.value + step, 0), rows.length - 1);
+  if (step) setActiveRow(Math.min(Math.max(activeRow.value + step, 0), rows.length - 1));
   else if (event.key === "Enter") activate(activeRow.value);
   else if (event.key === "Escape" && filter.value) setFilter("");
   else if (isSideways && !isTyping && row && "key" in row)
@@ -31,7 +32,7 @@ function onKeyDown(event: KeyboardEvent): void {
 /** Not the index: a row that shifts while the list fills in must stay the same element. */
 function keyOf(row: TreeRow): string {
   if (row.kind === "function")
-    return `${row.identity ?? identityOf(row.entry)} ${row.entry.instructions} ${row.share}`;
+    return `${row.identity ?? identityOf(row.entry)} ${row.entry.instructions} ${row.share} ${row.change}`;
   return row.kind === "whole" ? "*" : row.key;
 }
 
@@ -44,6 +45,12 @@ function Status() {
       {functions.busy.value && <progress value={total > 1 ? done : undefined} max={total || 1} />}
       <span>{filter.value.trim() ? `${number(tree.value.count)} of ${all}` : all}</span>
       {functions.busy.value && total > 1 && <span>{`${number(done)} / ${number(total)}`}</span>}
+      {changes.busy.value && <span>Comparing…</span>}
+      {changes.failure.value && !failure && (
+        <span class="tree-failure" title={changes.failure.value.message}>
+          Not compared
+        </span>
+      )}
       {failure && <span class="tree-failure">Out of date</span>}
     </footer>
   );

@@ -1,9 +1,10 @@
+import { changeOfIdentity } from "../state/changes";
 import { functions } from "../state/functions";
 import { shortFolder } from "../state/input";
 import { linkTo, route, WHOLE_INPUT } from "../state/route";
-import { classes, counted, fileName, number, percent } from "../text";
+import { classes, counted, fileName, number, percent, sentence } from "../text";
 import { Icon } from "../widgets/Icon";
-import type { Entry } from "./catalogue";
+import { type Entry, identitiesOf } from "./catalogue";
 import type { Branch, Leaf, TreeRow } from "./rows";
 import { activate, activeRow, currentEntry, filter, targetOfRow } from "./state";
 
@@ -33,10 +34,26 @@ function sizeOf({ instructions, bytes }: Entry): string {
   return bytes ? counted(bytes, "byte") : "";
 }
 
-function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
+const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
+const BRANCH_NAMES: Record<string, string> = { hottest: "Hottest", changes: "Changes" };
+
+function ChangeSign({ row }: { row: Leaf }) {
+  const known = changeOfIdentity.value;
+  const kinds = known.size ? identitiesOf(row.entry).map((identity) => known.get(identity)) : [];
+  const kind = row.change ?? kinds.find(Boolean);
+  if (!kind) return null;
+  return (
+    <span class={`tree-change is-${kind}`} title={`${sentence(kind)} since the baseline`}>
+      {CHANGE_SIGNS[kind]}
+    </span>
+  );
+}
+
+function FunctionLabel({ row }: { row: Leaf }) {
+  const { entry, share } = row;
   const qualifier = functions.data.value?.catalogue.qualifierOf(entry);
   const size = entry.instructions ?? entry.bytes;
-  const label = share === undefined ? entry.leaf : entry.short;
+  const label = row.identity === undefined && share === undefined ? entry.leaf : entry.short;
   return (
     <>
       <span class="tree-label">
@@ -52,6 +69,7 @@ function FunctionLabel({ row: { entry, share } }: { row: Leaf }) {
         </span>
       )}
       {share === undefined && size && <span class="tree-size">{number(size)}</span>}
+      <ChangeSign row={row} />
     </>
   );
 }
@@ -62,7 +80,7 @@ function BranchLabel({ row }: { row: Branch }) {
     <>
       <Icon name={row.isOpen ? "down" : "right"} />
       <span class="tree-label">
-        {row.kind === "hottest" ? "Hottest" : name}
+        {BRANCH_NAMES[row.kind] ?? name}
         {row.kind === "file" && <span class="tree-detail"> {shortFolder(row.label)}</span>}
       </span>
       {row.count && <span class="tree-size">{number(row.count)}</span>}

@@ -1,5 +1,11 @@
 /** The functions that are known so far, by file and by symbol. */
-import type { FunctionBatch, ListedFunction, Origin, ProfiledFunction } from "../api/types";
+import type {
+  FunctionBatch,
+  FunctionChange,
+  ListedFunction,
+  Origin,
+  ProfiledFunction,
+} from "../api/types";
 import { fileName } from "../text";
 
 export interface Entry extends Omit<ListedFunction, "file" | "origin"> {
@@ -47,6 +53,11 @@ export function identityOf({ symbol, origin }: Pick<Entry, "symbol" | "origin">)
   return origin.identity ?? symbol + (origin.suffix ?? "");
 }
 
+/** Its own, and those of the copies that it stands for. */
+export function identitiesOf(entry: Entry): string[] {
+  return originsOf(entry).map((origin) => identityOf({ symbol: entry.symbol, origin }));
+}
+
 function originsOf({ origin, copies = [] }: Entry): Origin[] {
   return [origin, ...copies];
 }
@@ -90,6 +101,11 @@ function entryOf(listed: ListedFunction, file: string, origin: Origin): Entry {
     lowerLeaf,
     haystack,
   };
+}
+
+/** For a function that the list lacks, as it does one that only the baseline has. */
+export function entryOfChange({ name, short, identity }: FunctionChange): Entry {
+  return entryOf({ name, short }, "", { identity });
 }
 
 export class Catalogue {
@@ -197,10 +213,11 @@ export class Catalogue {
     return origin && identityOf({ symbol, origin });
   }
 
-  /** The earliest in the first file that has one. */
-  firstWithCode(): Entry | undefined {
+  /** The earliest in a file, or else in the first file that has one. */
+  firstWithCode(file?: string): Entry | undefined {
     const hasCode = (entry: Entry) => !entry.absence_kind;
-    const entries = this.files.find((group) => group.entries.some(hasCode))?.entries;
+    const groups = this.files.filter(({ path }) => file === undefined || path === file);
+    const entries = groups.find((group) => group.entries.some(hasCode))?.entries;
     return entries?.filter(hasCode).sort((a, b) => (a.line ?? 0) - (b.line ?? 0))[0];
   }
 }

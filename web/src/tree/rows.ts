@@ -1,9 +1,9 @@
 /** The tree of functions, flattened into the rows that are open to view. */
-import type { Profile } from "../api/types";
-import type { Catalogue, Entry, FileGroup } from "./catalogue";
+import type { FunctionChange, Profile } from "../api/types";
+import { type Catalogue, type Entry, entryOfChange, type FileGroup, identityOf } from "./catalogue";
 
 export interface Branch {
-  kind: "file" | "scope" | "hottest";
+  kind: "file" | "scope" | "hottest" | "changes";
   key: string;
   depth: number;
   label: string;
@@ -16,7 +16,9 @@ export interface Leaf {
   depth: number;
   entry: Entry;
   share?: number;
-  /** Of the very copy that ran, in a row of the hottest. */
+  /** In a row of the changes. */
+  change?: FunctionChange["kind"];
+  /** Of the very copy that ran or changed, in a row of the hottest or of the changes. */
   identity?: string;
 }
 
@@ -26,10 +28,35 @@ export interface TreeOptions {
   filter: string;
   isOpen(key: string): boolean;
   hottest: Profile["functions"];
+  changes: readonly FunctionChange[];
   offersWhole: boolean;
 }
 
 export const HOTTEST = "\0hottest";
+export const CHANGES = "\0changes";
+
+/** Whether two rows are one, though the list has grown or been made anew between them. */
+export function isSameRow(a: TreeRow, b: TreeRow): boolean {
+  if (a.kind !== "function" || b.kind !== "function")
+    return a.kind === b.kind && (!("key" in a && "key" in b) || a.key === b.key);
+  if (a.entry.symbol !== b.entry.symbol || a.identity !== b.identity) return false;
+  const isSameFunction = a.entry === b.entry || identityOf(a.entry) === identityOf(b.entry);
+  return isSameFunction && a.change === b.change;
+}
+
+function changeLeaves(catalogue: Catalogue, changes: readonly FunctionChange[]): Leaf[] {
+  return changes.map((change) => {
+    const { kind, identity } = change;
+    const listed = kind === "removed" ? undefined : catalogue.withIdentity(identity);
+    return {
+      kind: "function",
+      depth: 1,
+      entry: listed ?? entryOfChange(change),
+      change: kind,
+      identity,
+    };
+  });
+}
 
 /** The keys of the branches that hold an entry, outermost first. */
 export function branchesOf({ file, scopes }: Entry): string[] {
@@ -78,6 +105,10 @@ export function treeRows(catalogue: Catalogue, options: TreeOptions) {
       : [];
   });
   if (addBranch("hottest", HOTTEST, hot.length)) rows.push(...hot);
+  const changed = changeLeaves(catalogue, options.changes).filter(
+    ({ entry }) => matches?.(entry) ?? true,
+  );
+  if (addBranch("changes", CHANGES, changed.length)) for (const leaf of changed) rows.push(leaf);
 
   let count = 0;
   const matching = (group: FileGroup) =>

@@ -1,19 +1,21 @@
 /** The tree's filter, open branches and keyboard cursor. */
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { changedFunctions } from "../state/changes";
 import { functions } from "../state/functions";
 import { input, profile } from "../state/input";
 import { isSidebarOver } from "../state/layout";
 import { shown } from "../state/listing";
-import { keyOfTarget, navigate, route, type Target, WHOLE_INPUT } from "../state/route";
+import { keyOfTarget, navigate, type Route, route, WHOLE_INPUT } from "../state/route";
 import { Catalogue, identityOf } from "./catalogue";
-import { bestMatch, branchesOf, HOTTEST, type TreeRow, treeRows } from "./rows";
+import { bestMatch, branchesOf, CHANGES, HOTTEST, isSameRow, type TreeRow, treeRows } from "./rows";
 
 /** A longer list starts with its branches closed. */
 const SHORT_LIST = 200;
 const EMPTY = new Catalogue();
 
 export const filter = signal("");
-export const activeRow = signal(-1);
+/** The row that is lit. Its index changes as functions arrive. */
+const active = signal<TreeRow>();
 /** The branches that have been opened or closed: without a filter, and under the present one. */
 const toggled = signal(new Map<string, boolean>());
 const toggledInFilter = signal(new Map<string, boolean>());
@@ -28,11 +30,22 @@ export const tree = computed(() => {
   const choices = toggles().value;
   return treeRows(catalogue, {
     filter: filter.value,
-    isOpen: (key) => choices.get(key) ?? (startsOpen || key === HOTTEST),
+    isOpen: (key) => choices.get(key) ?? (startsOpen || key === HOTTEST || key === CHANGES),
     hottest: profile.data.value?.functions ?? [],
+    changes: changedFunctions.value,
     offersWhole: kind === "source" || kind === "assembly" || kind === "ir",
   });
 });
+
+/** The index of the row that is lit, or -1. */
+export const activeRow = computed(() => {
+  const lit = active.value;
+  return lit ? tree.value.rows.findIndex((row) => isSameRow(row, lit)) : -1;
+});
+
+export function setActiveRow(index: number): void {
+  active.value = tree.value.rows[index];
+}
 
 /** The function on show, however the route names it. */
 export const currentEntry = computed(() => {
@@ -51,7 +64,7 @@ export function setFilter(text: string): void {
   batch(() => {
     filter.value = text;
     toggledInFilter.value = new Map();
-    activeRow.value = isFiltered.value ? bestMatch(tree.value.rows, text) : -1;
+    setActiveRow(isFiltered.value ? bestMatch(tree.value.rows, text) : -1);
     if (!isFiltered.value) revealCurrent();
   });
 }
@@ -62,14 +75,16 @@ export function setOpen(keys: readonly string[], isOpen: boolean): void {
   toggles().value = choices;
 }
 
-export function targetOfRow(row: TreeRow): Target | undefined {
+/** A row of the changes opens as a comparison. */
+export function targetOfRow(row: TreeRow): Route | undefined {
   if (row.kind === "whole") return { function: WHOLE_INPUT };
-  return row.kind === "function" ? { identity: row.identity ?? identityOf(row.entry) } : undefined;
+  if (row.kind !== "function") return undefined;
+  return { identity: row.identity ?? identityOf(row.entry), ...(row.change && { vs: "baseline" }) };
 }
 
 export function activate(index: number): void {
   const row = tree.value.rows[index];
-  activeRow.value = index;
+  setActiveRow(index);
   if (!row) return;
   if ("key" in row) setOpen([row.key], !row.isOpen);
   else {
@@ -83,7 +98,7 @@ function revealCurrent(): void {
   const isCurrent = (row?: TreeRow) => row?.kind === "function" && row.entry === entry;
   if (!entry || isFiltered.value || isCurrent(tree.value.rows[activeRow.value])) return;
   if (!tree.value.rows.some(isCurrent)) setOpen(branchesOf(entry), true);
-  activeRow.value = tree.value.rows.findIndex(isCurrent);
+  setActiveRow(tree.value.rows.findIndex(isCurrent));
 }
 
 /** Rows shift while the list fills in, so it is looked at again when it is whole. */
@@ -96,5 +111,5 @@ toReveal.subscribe(() => untracked(revealCurrent));
 effect(() => {
   const { rows } = tree.value;
   if (filter.peek().trim() && rows[activeRow.peek()] === undefined)
-    activeRow.value = bestMatch(rows, filter.peek());
+    setActiveRow(bestMatch(rows, filter.peek()));
 });

@@ -1,5 +1,6 @@
 #include "inputs/toolchains/build/compilation.h"
 
+#include "base/path.h"
 #include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/toolchain.h"
 
@@ -19,16 +20,46 @@ static void write_manifest(Compilation *compilation) {
     buffer_deinit(&rule);
 }
 
-/* A failed compile lists no dependencies, but the files that it complains of are worth watching. */
-static void watch_files_in_errors(Build *build, Str complaints) {
-    for (Str line; str_next_line(&complaints, &line);) {
+static void watch_in_folder(Build *build, Str folder, Str name) {
+    const char *path = path_is_absolute(name) ? arena_text(&build->arena, name)
+                                              : arena_printf(&build->arena, "%.*s/%.*s",
+                                                             STR_ARG(folder), STR_ARG(name));
+    if (path) watch_file(build->request->session->watch, path);
+}
+
+/* Watches each place where the header that a message misses may appear. `includer` may be NULL.
+ *
+ *     fatal error: a.h: No such file or directory         fatal error: 'a.h' file not found */
+static void watch_missing_header(Build *build, Str message, const char *includer) {
+    message = str_skip(message, str_find(message, STR("fatal error: ")));
+    if (!str_consume(&message, "fatal error: ")) return;
+    Str name = str_consume(&message, "'") ? str_cut(&message, '\'') : str_cut(&message, ':');
+    if (message.size == 0) return;
+    watch_in_folder(build, includer ? path_folder(str_of(includer)) : str_of(build->unit->folder),
+                    name);
+    for (const char *const *folder = words_of(&build->search_folders); *folder; folder++)
+        watch_in_folder(build, str_of(*folder), name);
+}
+
+/* A failed compile has no manifest, yet the mend may be in any file that it read or missed. */
+static void watch_failed_compile(Compilation *compilation) {
+    Build *build = compilation->build;
+    Words files = {0};
+    make_rule_read_file(compilation_path(compilation, DEPENDENCY_FILE), build->unit->folder, &files,
+                        &build->arena);
+    for (Str rest = buffer_view(&compilation->complaints), line; str_next_line(&rest, &line);) {
         line = str_trim_left(line);
         str_consume(&line, "--> ");
         PrintedLocation at;
         const char *path =
             printed_location_take(&line, &at) ? build_source_path(build, at.file) : NULL;
-        if (path && file_is_regular(path)) watch_file(build->request->session->watch, path);
+        if (path && file_is_regular(path)) words_add(&files, path);
+        watch_missing_header(build, line, path);
     }
+    for (const char *const *path = words_of(&files); *path; path++)
+        watch_file(build->request->session->watch, *path);
+    build->arena.failed |= files.failed;
+    words_deinit(&files);
 }
 
 bool compilation_make(Build *build, Product product, const char *subject, Buffer *parts,
@@ -37,7 +68,7 @@ bool compilation_make(Build *build, Product product, const char *subject, Buffer
     if (!temporary_folder_init(&compilation.folder, error)) return false;
     bool made = build->toolchain->makers[product](&compilation, error);
     if (made) write_manifest(&compilation);
-    else watch_files_in_errors(build, buffer_view(&compilation.complaints));
+    else watch_failed_compile(&compilation);
     temporary_folder_deinit(&compilation.folder);
     buffer_deinit(&compilation.printed);
     buffer_deinit(&compilation.complaints);

@@ -1,0 +1,91 @@
+/** Pins, the headings of the sides, and the functions that differ from a baseline's. */
+import assert from "node:assert/strict";
+import { writeDatabase } from "./projects";
+import { eventually, type Session } from "./session";
+import { browserTest } from "./suite";
+
+const verdict = (s: Session) => s.page.locator(".verdict").textContent();
+const headings = (s: Session) => s.page.locator(".side-headings h3").allTextContents();
+const leftRow = (s: Session, text: string | RegExp) =>
+  s.page.locator(".side-before .cm-line", { hasText: text }).first();
+
+browserTest("compare: a pin outlasts a reload, other functions and many listings", async (s) => {
+  await s.open("kernels.c --compiler gcc", "function=volume&vs=pinned");
+  await eventually(() => verdict(s), "No differences");
+  s.shell("sed -i s/4242/5353/ kernels.c");
+  await eventually(() => verdict(s), "1 changed");
+  await s.showView("IL");
+  await s.page.getByText("this view was not pinned").waitFor();
+  assert.equal(await verdict(s), "");
+  await s.showView("Assembly");
+  await s.treeItem("pick").click();
+  await s.sees(/^pick/);
+  // More than the server keeps.
+  const api = s.page.url().replace(/\?(token=\w+).*/, "api/listing?$1&function=pick");
+  s.shell(`for i in $(seq 40); do curl -sSfo /dev/null '${api}'; done`);
+  await s.treeItem("volume").click();
+  await s.page.reload();
+  await leftRow(s, "4241").waitFor();
+  assert.match((await headings(s)).join(), /^Pinned at [\d:]+ · gcc,Now · gcc$/);
+  await s.press("Pin again");
+  await eventually(() => verdict(s), "No differences");
+});
+
+browserTest("compare: each side has its options, its loops' summaries and cycles", async (s) => {
+  const query = "function=add_rows&vs=options&vs-opt=1&opt=3&cpu=avx2&mca=on";
+  await s.visit("kernels.c --compiler gcc", query);
+  await eventually(() => headings(s), ["gcc · -O1", "gcc · avx2 · -O3"]);
+  for (const text of ["; loop:", /\d cycles/]) {
+    await leftRow(s, text).waitFor();
+    await s.sees(text);
+  }
+  const count = (side: string) =>
+    s.page.locator(`${side} .cm-content`).evaluate((it) => it.scrollHeight);
+  assert.equal(await count(".side-before"), await count(".side-after"));
+});
+
+const EDIT = `sed -i 's/4242/5353/; s/ pick(/ choose(/' kernels.c`;
+
+async function checkChanges(s: Session, sides: RegExp): Promise<void> {
+  const marked = (kind: string) =>
+    s.page.locator(`.tree-row:has(.is-${kind}) .tree-label`).allTextContents();
+  await eventually(() => marked("changed"), ["volume", "volume"]);
+  assert.deepEqual(await marked("added"), ["choose", "choose"]);
+  assert.deepEqual(await marked("removed"), ["pick"]);
+  await s.treeItem("volume").click();
+  await leftRow(s, "4241").waitFor();
+  assert.match((await headings(s)).join(), sides);
+  await s.treeItem("choose").click();
+  await s.page.getByText("This function is new").waitFor();
+  await s.treeItem("pick").click();
+  await s.page.getByText("This function is gone").waitFor();
+  await s.sees(/^pick/);
+}
+
+browserTest("compare: the tree marks what changed, came or went since a baseline", async (s) => {
+  s.shell(`gcc -O2 -g kernels.c -o old && ${EDIT} && gcc -O2 -g kernels.c -o new`);
+  await s.open("new --baseline old");
+  await checkChanges(s, /^old,new$/);
+});
+
+browserTest("compare: the tree marks what changed, came or went since a commit", async (s) => {
+  writeDatabase(s, ["kernels.c", "shapes.cc"]);
+  s.shell(`git init -q && git add kernels.c scale.h shapes.cc
+    git -c user.name=a -c user.email=a@example.com commit -qm first`);
+  await s.open(". --rev HEAD");
+  await s.sees(/^main/);
+  s.shell(EDIT);
+  await checkChanges(s, /^HEAD \([0-9a-f]{7}\),Working tree$/);
+});
+
+browserTest(
+  "compare: a line means the input's function, though the baseline's moved",
+  async (s) => {
+    s.shell(`printf 'int a(void) { return 1111; }\\nint b(void) { return 2222; }\\n' >two.c
+    gcc -O2 -g -c two.c -o old.o && tac two.c >next.c && mv next.c two.c
+    gcc -O2 -g -c two.c -o new.o`);
+    await s.open("new.o --baseline old.o", "function=two.c:1&vs=baseline");
+    await leftRow(s, /^b:/).waitFor();
+    assert.equal(await verdict(s), "No differences");
+  },
+);
