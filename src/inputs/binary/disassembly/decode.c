@@ -64,6 +64,7 @@ void disassembler_deinit(Disassembler *disassembler) {
 }
 
 void disassembly_deinit(Disassembly *disassembly) {
+    array_deinit(&disassembly->referring);
     array_deinit(&disassembly->parts);
     arena_deinit(&disassembly->item_arena);
     for (size_t i = 0; i < MAX_DECODERS; i++) arena_deinit(&disassembly->text_arenas[i]);

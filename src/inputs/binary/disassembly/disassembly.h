@@ -107,6 +107,9 @@ typedef struct {
         CodeItem *items;
         size_t count, capacity;
     } items;
+    /* After a trace, the items that refer to something or make part of an address. Items are large,
+     * so a pass over these alone saves most of its time. */
+    ARRAY(CodeItem *) referring;
     ARRAY(PartItems) parts; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
@@ -134,9 +137,9 @@ static inline const JumpTable *disassembly_table_at(const Disassembly *disassemb
     return number ? &disassembly->tables.items[number->number] : NULL;
 }
 
-/* An item's two references, for an index below twice the number of items. */
+/* The two references of each item in `referring`, for an index below twice their number. */
 static inline Reference *disassembly_reference(const Disassembly *disassembly, size_t index) {
-    CodeItem *item = &disassembly->items.items[index / 2];
+    CodeItem *item = disassembly->referring.items[index / 2];
     return index % 2 ? &item->immediate : &item->reference;
 }
 

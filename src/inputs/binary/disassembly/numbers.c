@@ -98,13 +98,13 @@ static bool is_relative_to_code(const Image *image, const Reference *reference) 
 void asm_printer_drop_guesses(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     if (!printer->image->file->has_fixed_address) return;
-    for (size_t i = 0; printer->image->file->is_64_bit && i < disassembly->items.count; i++) {
-        CodeItem *item = &disassembly->items.items[i];
+    for (size_t i = 0; printer->image->file->is_64_bit && i < disassembly->referring.count; i++) {
+        CodeItem *item = disassembly->referring.items[i];
         bool is_narrow_memory =
             item->addressing.slot.lead && item->computation.size && item->computation.size < 8;
         if (is_narrow_memory && item->immediate.is_guess) item->immediate = (Reference){0};
     }
-    size_t count = 2 * disassembly->items.count, first = 0;
+    size_t count = 2 * disassembly->referring.count, first = 0;
     while (first < count &&
            !is_relative_to_code(printer->image, disassembly_reference(disassembly, first)))
         first++;

@@ -279,6 +279,20 @@ static void trace_graph(AddressTracer *tracer) {
     }
 }
 
+static bool is_worth_keeping(const Reference *reference) {
+    return reference_is_set(reference) || reference->is_relocated || reference->is_base;
+}
+
+static void list_referring(Disassembly *disassembly) {
+    disassembly->referring.count = 0;
+    for (size_t i = 0; i < disassembly->items.count; i++) {
+        CodeItem *item = &disassembly->items.items[i];
+        if (is_worth_keeping(&item->reference) || is_worth_keeping(&item->immediate) ||
+            item->computation.action == ACTION_PART)
+            disassembly->arena.failed |= !array_push(&disassembly->referring, item);
+    }
+}
+
 static void trace_once(Disassembly *disassembly, const GraphBuilder *builder) {
     AddressTracer tracer = {disassembly, .builder = builder};
     BlockArray blocks = {0};
@@ -287,35 +301,48 @@ static void trace_once(Disassembly *disassembly, const GraphBuilder *builder) {
     if (tracer.has_run) trace_graph(&tracer);
     else disassembly->arena.failed = true;
     array_deinit(&blocks);
+    list_referring(disassembly);
     disassembly_finish_tables(disassembly);
 }
 
-/* Gives each direct jump its destination, and says whether there are indirect ones as well. */
-static bool find_direct_jumps(Disassembly *disassembly) {
+typedef ARRAY(const CodeItem *) IndirectJumps;
+
+/* Gives each direct jump its destination, and lists the others. */
+static void find_direct_jumps(Disassembly *disassembly, IndirectJumps *indirect) {
     static const State nothing_known;
-    bool has_indirect = false;
     for (size_t i = 0; i < disassembly->items.count; i++) {
         CodeItem *item = &disassembly->items.items[i];
         if (item->computation.to != REGISTER_PC || item->facts.flow == FLOW_CALL) continue;
-        if (item->facts.traits & TRAIT_INDIRECT) has_indirect = true;
+        if (item->facts.traits & TRAIT_INDIRECT)
+            disassembly->arena.failed |= !array_push(indirect, item);
         else note_destination(disassembly, item, &nothing_known);
     }
-    return has_indirect;
+}
+
+/* How many edges tracing has added to the graph. */
+static size_t count_found_edges(const Disassembly *disassembly, const IndirectJumps *indirect) {
+    size_t count = 0;
+    for (size_t i = 0; i < indirect->count; i++) count += indirect->items[i]->destination != NULL;
+    for (size_t i = 0; i < disassembly->tables.count; i++)
+        count += disassembly->tables.items[i].case_count;
+    return count;
 }
 
 /* The few references that are known before any trace: from relocations, and of direct jumps. */
 typedef struct {
-    size_t index;
+    Reference *place;
     Reference reference;
 } SavedReference;
 
 typedef ARRAY(SavedReference) SavedReferences;
 
 static void save_references(Disassembly *disassembly, SavedReferences *saved) {
-    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
-        const Reference *reference = disassembly_reference(disassembly, i);
-        if (reference_is_set(reference) || reference->is_relocated || reference->is_base)
-            disassembly->arena.failed |= !array_push(saved, (SavedReference){i, *reference});
+    list_referring(disassembly);
+    for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
+        Reference *reference = disassembly_reference(disassembly, i);
+        if (is_worth_keeping(reference))
+            disassembly->arena.failed |=
+                !array_push(saved, (SavedReference){reference, *reference});
     }
 }
 
@@ -325,8 +352,7 @@ static void forget_trace(Disassembly *disassembly, const SavedReferences *saved)
         item->reference = item->immediate = (Reference){0};
         item->anchor = item->table = 0;
     }
-    for (size_t i = 0; i < saved->count; i++)
-        *disassembly_reference(disassembly, saved->items[i].index) = saved->items[i].reference;
+    for (size_t i = 0; i < saved->count; i++) *saved->items[i].place = saved->items[i].reference;
     disassembly->tables.count = 0;
     map_clear(&disassembly->table_numbers);
 }
@@ -336,7 +362,7 @@ static int compare_addresses(const void *left, const void *right) {
 }
 
 void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses) {
-    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
+    for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
         const Reference *reference = disassembly_reference(disassembly, i);
         if (reference->has_address && !(only_taken && reference->size))
             disassembly->arena.failed |= !array_push(addresses, reference->address);
@@ -349,8 +375,8 @@ void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Add
 static void share_high_parts(Disassembly *disassembly) {
     Map named = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (CodeItem *item = disassembly->items.items;
-             item < disassembly->items.items + disassembly->items.count; item++) {
+        for (size_t i = 0; i < disassembly->referring.count; i++) {
+            CodeItem *item = disassembly->referring.items[i];
             const Computation *computation = &item->computation;
             if (computation->action != ACTION_PART || computation->form == FORM_LOW) continue;
             uint64_t value =
@@ -368,20 +394,25 @@ static void share_high_parts(Disassembly *disassembly) {
 void disassembly_trace(Disassembly *disassembly) {
     if (disassembly->items.count == 0) return;
     SavedReferences saved = {0};
-    int most_traces = find_direct_jumps(disassembly) ? MAX_TRACES : 1;
+    IndirectJumps indirect = {0};
+    find_direct_jumps(disassembly, &indirect);
+    int most_traces = indirect.count ? MAX_TRACES : 1;
     if (most_traces > 1) save_references(disassembly, &saved);
     GraphBuilder builder;
     describe_flow(disassembly, &builder);
     trace_once(disassembly, &builder);
+    size_t known_edges = 0;
     for (int traces = 1; traces < most_traces && !disassembly->arena.failed; traces++) {
-        size_t branch_count = builder.branches.count;
+        size_t found_edges = count_found_edges(disassembly, &indirect);
+        if (found_edges == known_edges) break;
+        known_edges = found_edges;
         graph_builder_deinit(&builder);
         describe_flow(disassembly, &builder);
-        if (!builder.failed && builder.branches.count == branch_count) break;
         forget_trace(disassembly, &saved);
         trace_once(disassembly, &builder);
     }
     graph_builder_deinit(&builder);
     array_deinit(&saved);
+    array_deinit(&indirect);
     if (!disassembly->image->file->is_relocatable) share_high_parts(disassembly);
 }

@@ -122,8 +122,8 @@ static bool may_be_end(const Reference *reference) {
 static void name_section_ends(AsmPrinter *printer) {
     Disassembly *disassembly = &printer->disassembly;
     Map names = {0};
-    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
-        const CodeItem *item = &disassembly->items.items[i / 2];
+    for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
+        const CodeItem *item = disassembly->referring.items[i / 2];
         const Reference *reference = disassembly_reference(disassembly, i);
         const ObjectSection *section = may_be_end(reference) && item->facts.flow == FLOW_NEXT
                                            ? section_before(printer, item, reference)
@@ -133,7 +133,7 @@ static void name_section_ends(AsmPrinter *printer) {
         if (name) name->text = arena_printf(&disassembly->arena, "%s.end", section->name);
         else disassembly->arena.failed = true;
     }
-    for (size_t i = 0; names.count && i < 2 * disassembly->items.count; i++) {
+    for (size_t i = 0; names.count && i < 2 * disassembly->referring.count; i++) {
         Reference *reference = disassembly_reference(disassembly, i);
         const MapValue *name = may_be_end(reference) ? map_find(&names, reference->address) : NULL;
         if (name) *reference = (Reference){.form = reference->form, .symbol = name->text};
@@ -146,8 +146,8 @@ void asm_printer_name_ends(AsmPrinter *printer) {
     Addresses taken = {0};
     Map arrays = {0};
     disassembly_gather_addresses(disassembly, true, &taken);
-    for (size_t i = 0; i < 2 * disassembly->items.count; i++) {
-        const CodeItem *item = &disassembly->items.items[i / 2];
+    for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
+        const CodeItem *item = disassembly->referring.items[i / 2];
         Reference *reference = disassembly_reference(disassembly, i);
         if (!reference->has_address || reference->symbol || item->facts.flow != FLOW_NEXT) continue;
         const Symbol *array = array_before(printer, &taken, reference->address);

@@ -42,8 +42,8 @@ static void want_label(const Disassembly *disassembly, uint64_t address) {
  * jumps there: a call uses its name. */
 static void number_labels(AsmPrinter *printer) {
     const Disassembly *disassembly = &printer->disassembly;
-    for (size_t i = 0; i < disassembly->items.count; i++) {
-        const CodeItem *item = &disassembly->items.items[i];
+    for (size_t i = 0; i < disassembly->referring.count; i++) {
+        const CodeItem *item = disassembly->referring.items[i];
         const Reference *references[] = {&item->reference, &item->immediate};
         bool jumps = item->facts.flow == FLOW_BRANCH || item->facts.flow == FLOW_JUMP;
         for (size_t r = 0; r < COUNT_OF(references); r++) {
