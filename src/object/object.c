@@ -2,6 +2,7 @@
 #include "object/object.h"
 
 #include "object/format.h"
+#include "object/packed_module.h"
 
 static const ObjectFormat *const formats[] = {
 #define OBJECT_FORMAT(name) &name##_format,
@@ -50,7 +51,21 @@ static ObjectFile *parse(ObjectFile *file, const char *path, Error *error) {
 }
 
 /* Takes over `mapping`. */
+static ObjectFile *create_from_packed(const char *path, MappedFile *mapping, Error *error) {
+    Buffer image = {0};
+    ObjectFile *file = NULL;
+    if (!unpack_file(mapped_file_view(mapping), &image, error)) error_prefix(error, "%s", path);
+    else file = object_file_create_from_memory(path, buffer_view(&image), error);
+    if (file) file->mapping.identity = mapping->identity;
+    buffer_deinit(&image);
+    mapped_file_deinit(mapping);
+    return file;
+}
+
+/* Takes over `mapping`. */
 static ObjectFile *create_from_mapping(const char *path, MappedFile *mapping, Error *error) {
+    if (is_packed_module(path, mapped_file_view(mapping)))
+        return create_from_packed(path, mapping, error);
     ObjectFile *file = allocate(path, mapped_file_view(mapping), error);
     if (!file) {
         mapped_file_deinit(mapping);

@@ -1,8 +1,9 @@
 /* Binaries as a kind of input. */
 #include "inputs/binary/internal.h"
+#include "object/packed_module.h"
 
 static bool claims(const InputProbe *probe) {
-    return object_has_magic(probe->head);
+    return object_has_magic(probe->head) || is_packed_module(probe->path, probe->head);
 }
 
 static void *open_binary(const char *path, const strata_input_options *options, Watch *watch,
