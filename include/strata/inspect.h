@@ -31,6 +31,8 @@ typedef struct strata_input_options {
     const char *const *features;    /* each a --features */
     const char *profile_name;       /* NULL for "release" */
     const char *const *cargo_flags; /* more options, such as "--examples" or "--all-features" */
+    /* The slice to read of a universal file, such as "arm64", or NULL; or name it as FILE:ARCH. */
+    const char *architecture;
 } strata_input_options;
 
 /* `options` may be NULL, and is not needed after the call. Using a project runs the compilers that

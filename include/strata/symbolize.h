@@ -29,6 +29,9 @@ typedef struct strata_symbolizer_options {
     /* Files are mapped, so one that is overwritten in place, as by `cp`, can crash the process.
      * This reads each into memory instead, which costs its size. Replacing one is always safe. */
     bool copy_files;
+    /* The slice to read of a universal file, such as "arm64", or NULL. A library may also be named
+     * FILE:ARCH. With neither, a file that has several slices can't be opened. */
+    const char *architecture;
 } strata_symbolizer_options;
 
 /* `options` may be NULL, and is copied. Fails only when memory runs out. */

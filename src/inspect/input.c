@@ -44,10 +44,10 @@ static bool find_kind(strata_input *input, Error *error) {
 
     for (size_t i = 0; i < COUNT_OF(kinds) && !input->kind; i++)
         if (kinds[i]->claims(&probe)) input->kind = kinds[i];
-    return input->kind ||
-           FAIL(error, STRATA_BAD_INPUT, "%s: %s", path,
-                probe.is_folder ? "is a folder with no compile_commands.json"
-                                : "is not an ELF file, a source file or a compiler's saved output");
+    return input->kind || FAIL(error, STRATA_BAD_INPUT, "%s: %s", path,
+                               probe.is_folder ? "is a folder with no compile_commands.json"
+                                               : "is not an ELF file or other binary, a source "
+                                                 "file or a compiler's saved output");
 }
 
 static bool copy_arguments(strata_input *input, const char *path,
@@ -60,6 +60,8 @@ static bool copy_arguments(strata_input *input, const char *path,
     input->options.packages = arena_text_list(arena, input->options.packages);
     input->options.features = arena_text_list(arena, input->options.features);
     input->options.cargo_flags = arena_text_list(arena, input->options.cargo_flags);
+    if (input->options.architecture)
+        input->options.architecture = arena_text(arena, str_of(input->options.architecture));
     if (input->options.profile_name)
         input->options.profile_name = arena_text(arena, str_of(input->options.profile_name));
     return (input->path && !arena->failed) || FAIL_NO_MEMORY(error);

@@ -9,6 +9,7 @@ typedef struct {
     Arena arena;
     ARRAY(const char *) paths;
     const DebugSearch *search;
+    Str build_id; /* chooses among a candidate's slices */
 } CandidatePaths;
 
 void candidates_add(CandidatePaths *candidates, const char *path);

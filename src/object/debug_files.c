@@ -38,6 +38,9 @@ static bool has_build_id(void *context, const ObjectFile *candidate) {
 ObjectFile *object_find_by_build_id(Str build_id, const DebugSearch *search) {
     CandidatePaths candidates = {.search = search};
     candidates_add_by_build_id(&candidates, build_id);
+    for (const ObjectFormat *const *format = object_formats; *format; format++)
+        if ((*format)->add_paths_by_build_id)
+            (*format)->add_paths_by_build_id(&candidates, build_id);
     return candidates_choose(&candidates, build_id, has_build_id, &build_id);
 }
 

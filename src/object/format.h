@@ -3,21 +3,28 @@
  * Tables are read many entries to a call, so that no loop pays for an indirect call on each. */
 #pragma once
 
-#include "object/debug_files.h"
+#include "object/candidates.h"
 #include "object/functions.h"
 #include "object/relocations.h"
+#include "object/slices.h"
 #include "object/stubs.h"
 
 typedef struct ObjectFormat {
     const char *name;
-    const char *magic;        /* what its files start with */
-    const char *label_prefix; /* starts the names of a compiler's own labels */
+    const char *label_prefix; /* starts the names of a compiler's own labels; may be NULL */
     size_t file_size;         /* of its struct for a file, which starts with an ObjectFile */
 
+    /* Whether a file that starts so is of this format. */
+    bool (*claims)(Str head);
+    /* Optional: the files that `image` holds, one for each processor. */
+    bool (*list_slices)(Str image, ObjectSlices *slices, Error *error);
     /* Fills in `file`, which is zeroed but for its format, path, image and mapping. */
     bool (*parse)(ObjectFile *file, Error *error);
     CopyPlanner *plan_sparse_copy; /* optional */
 
+    /* Optional: fills in a linked file's relocation tables, if parsing left that for later. False
+     * when memory runs out. */
+    bool (*load_relocations)(ObjectFile *file);
     /* These two are asked only for entries that the table has. */
     void (*read_symbols)(const ObjectSymbolTable *table, size_t first, size_t count,
                          ObjectSymbol *symbols);
@@ -32,9 +39,12 @@ typedef struct ObjectFormat {
     /* As in functions.h. They are asked only of a linked file. */
     bool (*find_functions)(const ObjectFile *file, DeclaredFunctions *functions);
     bool (*find_entry_points)(const ObjectFile *file, Addresses *addresses);
+    /* Optional, and asked of any file. */
+    void (*find_data_in_code)(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
 
-    /* As in debug_files.h. The last two are optional. */
+    /* As in debug_files.h. All but the first are optional. */
     ObjectFile *(*find_debug_file)(const ObjectFile *binary, const DebugSearch *search);
+    void (*add_paths_by_build_id)(CandidatePaths *candidates, Str build_id);
     ObjectFile *(*find_supplement)(const ObjectFile *debug, const DebugSearch *search);
     ObjectFile *(*find_embedded_symbols)(const ObjectFile *binary, const DebugSearch *search);
 } ObjectFormat;
@@ -42,3 +52,8 @@ typedef struct ObjectFormat {
 #define OBJECT_FORMAT(name) extern const ObjectFormat name##_format;
 #include "object/formats.def"
 #undef OBJECT_FORMAT
+
+/* All of them, and then NULL. */
+extern const ObjectFormat *const object_formats[];
+/* The one that claims `content`, or NULL. */
+const ObjectFormat *object_format_of(Str content);

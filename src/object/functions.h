@@ -2,7 +2,7 @@
  * tables to run, so stripping leaves them. */
 #pragma once
 
-#include "base/array.h"
+#include "base/range_map.h"
 #include "object/object.h"
 
 typedef struct {
@@ -23,6 +23,10 @@ bool object_find_functions(const ObjectFile *file, DeclaredFunctions *functions)
  * Thumb code keeps its low bit. */
 bool object_find_entry_points(const ObjectFile *file, Addresses *addresses);
 
+/* Adds a range with the value and rank of `like` for each stretch of data that the file's own table
+ * marks among its code. ELF has symbols for that. */
+void object_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
+
 /* Code from which an exception goes to a handler in the same function. */
 typedef struct {
     uint64_t start, end, landing_pad;
@@ -37,5 +41,6 @@ bool object_read_call_sites(const ObjectFile *file, const DeclaredFunction *func
 
 bool eh_frame_find_functions(const ObjectFile *file, const ObjectSection *section,
                              DeclaredFunctions *functions);
+/* `text` has the code, and may be NULL. */
 bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
-                       DeclaredFunctions *functions);
+                       const ObjectSection *text, DeclaredFunctions *functions);

@@ -13,19 +13,20 @@ typedef struct {
     Str names, pc_tables, functions;
 } GoTable;
 
-/* The address of the text, when the header's word for it is 0. In a position-independent program
- * that word may be left for the loader to fill in, so its relocation is tried first. */
-static uint64_t find_text(const ObjectFile *file, uint64_t word_address) {
-    for (size_t i = 0; i < file->relocation_table_count; i++) {
+/* The address of the text, when the header's word for it is not one. In a position-independent
+ * program that word may be left for the loader to fill in, so its relocation is tried first. */
+static uint64_t find_text(const ObjectFile *file, uint64_t word_address,
+                          const ObjectSection *text) {
+    for (size_t i = 0; object_load_relocations(file) && i < file->relocation_table_count; i++) {
         RelocationIterator entries = {.table = &file->relocation_tables[i]};
         for (const ObjectRelocation *entry; (entry = relocation_next(&entries));)
             if (entry->address == word_address) return (uint64_t)entry->addend;
     }
-    const ObjectSection *text = object_section_named(file, ".text");
     return text ? text->address : 0;
 }
 
-static bool read_header(const ObjectFile *file, const ObjectSection *section, GoTable *table) {
+static bool read_header(const ObjectFile *file, const ObjectSection *section,
+                        const ObjectSection *text, GoTable *table) {
     Cursor header = object_cursor(file, section->bytes);
     uint32_t magic = cursor_u32(&header);
     cursor_skip(&header, 2);
@@ -38,7 +39,8 @@ static bool read_header(const ObjectFile *file, const ObjectSection *section, Go
     cursor_skip(&header, word_size); /* the number of source files */
     uint64_t word_address = section->address + section->bytes.size - cursor_left(&header);
     table->text_address = object_word(file, &header);
-    if (!table->text_address) table->text_address = find_text(file, word_address);
+    if (!table->text_address || !object_section_at(file, table->text_address))
+        table->text_address = find_text(file, word_address, text);
     table->names = str_skip(section->bytes, object_word(file, &header));
     cursor_skip(&header, 2 * word_size); /* the tables of units and of files */
     table->pc_tables = str_skip(section->bytes, object_word(file, &header));
@@ -61,9 +63,9 @@ static uint64_t measure_function(const GoTable *table, uint32_t depths_offset, u
 }
 
 bool go_find_functions(const ObjectFile *file, const ObjectSection *section,
-                       DeclaredFunctions *functions) {
+                       const ObjectSection *text, DeclaredFunctions *functions) {
     GoTable table;
-    if (!read_header(file, section, &table)) return true;
+    if (!read_header(file, section, text, &table)) return true;
     /* Each entry is a function's offset in the text, then that of its record. One more offset
      * gives the end of the last. */
     Cursor entries = object_cursor(file, table.functions);

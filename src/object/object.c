@@ -4,20 +4,21 @@
 #include "object/format.h"
 #include "object/packed_module.h"
 
-static const ObjectFormat *const formats[] = {
+const ObjectFormat *const object_formats[] = {
 #define OBJECT_FORMAT(name) &name##_format,
 #include "object/formats.def"
 #undef OBJECT_FORMAT
+    NULL,
 };
 
-static const ObjectFormat *format_of(Str content) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (str_starts_with(content, formats[i]->magic)) return formats[i];
-    return NULL;
+const ObjectFormat *object_format_of(Str content) {
+    const ObjectFormat *const *format = object_formats;
+    while (*format && !(*format)->claims(content)) format++;
+    return *format;
 }
 
 bool object_has_magic(Str content) {
-    return format_of(content) != NULL;
+    return object_format_of(content) != NULL;
 }
 
 const char *object_format_name(const ObjectFile *file) {
@@ -27,13 +28,13 @@ const char *object_format_name(const ObjectFile *file) {
 static const char *why_unclaimed(Str image) {
     if (image.size == 0) return "is empty";
     if (str_starts_with(image, "!<arch>\n"))
-        return "is an archive, not an ELF file; `ar x` unpacks it";
-    return "is not an ELF file";
+        return "is an archive, not an object file; `ar x` unpacks it";
+    return "is not an ELF file, nor a binary of another known format";
 }
 
 /* A zeroed file of the format that claims `image`. */
 static ObjectFile *allocate(const char *path, Str image, Error *error) {
-    const ObjectFormat *format = format_of(image);
+    const ObjectFormat *format = object_format_of(image);
     ObjectFile *file = format ? calloc(1, format->file_size) : NULL;
     if (file) file->format = format;
     else if (format) error_set_no_memory(error);
@@ -83,7 +84,7 @@ ObjectFile *object_file_create(const char *path, bool copy, Error *error) {
 }
 
 static void plan_sparse_copy(Str copy, bool *is_skipped) {
-    const ObjectFormat *format = format_of(copy);
+    const ObjectFormat *format = object_format_of(copy);
     if (format && format->plan_sparse_copy) format->plan_sparse_copy(copy, is_skipped);
 }
 

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/once.h"
 #include "codec/decoder.h"
 
 typedef ARRAY(uint64_t) Addresses;
@@ -50,7 +51,7 @@ typedef enum {
 typedef struct {
     const char *name;
     /* A relocatable file leaves every address 0. We place its sections apart, as a linker would, so
-     * that an address means one thing: subtract this from it for the offset that objdump prints. */
+     * that an address means one thing: see object_placement_bias. */
     uint64_t address;
     uint64_t size; /* once inflated */
     Str bytes;     /* as stored, after any compression header */
@@ -88,9 +89,14 @@ typedef struct ObjectFile {
     bool has_fixed_address; /* so its code and data may hold addresses with no relocation */
     /* Some pointers in writable data hold their address, and are in no relocation table. */
     bool has_packed_relocations;
+    bool has_plt; /* assembly marks the calls that go through stubs, as in `puts@PLT` */
+    /* Its symbols have no sizes, so each is taken to end where the next thing starts. */
+    bool lacks_symbol_sizes;
 
     uint64_t entry;
     uint64_t got_address; /* what position-independent i386 and ARM code counts from, or 0 */
+    /* How far the sections were moved, in a relocatable file that gives them addresses; else 0. */
+    uint64_t shift;
     Str build_id;
 
     ObjectSection *sections;
@@ -100,14 +106,16 @@ typedef struct ObjectFile {
     ObjectSymbolTable symbols;                 /* empty if the file is stripped */
     ObjectSymbolTable dynamic_symbols;         /* what it imports and exports */
     struct RelocationTable *relocation_tables; /* those still to be applied */
-    size_t relocation_table_count;
+    size_t relocation_table_count;             /* see object_load_relocations */
+    Once relocations_once;
+    bool lacks_relocations; /* memory ran out while they were loaded */
 
     MappedFile mapping; /* empty if the image is in memory */
     Arena arena;
 } ObjectFile;
 
 /* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause".
- * `copy` is mapped_file_init's. */
+ * `copy` is mapped_file_init's. slices.h says what else than a file `path` may name. */
 ObjectFile *object_file_create(const char *path, bool copy, Error *error);
 /* Like object_file_create, but a copy may have zeroes in place of parts that are never read, and so
  * has the wrong checksum. */
@@ -125,6 +133,12 @@ const char *object_format_name(const ObjectFile *file);
 const ObjectSection *object_section_named(const ObjectFile *file, const char *name);
 /* The loaded section that holds `address`, or NULL. */
 const ObjectSection *object_section_at(const ObjectFile *file, uint64_t address);
+
+/* What to subtract from an address in `section` for the one that objdump prints. */
+static inline uint64_t object_placement_bias(const ObjectFile *file, const ObjectSection *section) {
+    if (!file->is_relocatable) return 0;
+    return file->shift ? file->shift : section->address;
+}
 
 /* The address of the code that is at `offset` in the file. False if no segment has code there. */
 bool object_code_address(const ObjectFile *file, uint64_t offset, uint64_t *address);

@@ -2,6 +2,15 @@
 
 #include "object/format.h"
 
+bool object_load_relocations(const ObjectFile *file) {
+    ObjectFile *loading = (ObjectFile *)file;
+    if (file->format->load_relocations && once_begin(&loading->relocations_once)) {
+        loading->lacks_relocations = !file->format->load_relocations(loading);
+        once_end(&loading->relocations_once);
+    }
+    return !file->lacks_relocations;
+}
+
 ObjectRelocation object_relocation(const RelocationTable *table, size_t index) {
     ObjectRelocation relocation = {0};
     if (index < table->count)

@@ -22,6 +22,10 @@ typedef struct RelocationTable {
     const ObjectRelocation *unpacked; /* if the entries as stored can't be indexed */
 } RelocationTable;
 
+/* Call this before reading a linked file's `relocation_tables`: a format may leave them unread
+ * until then, since a symbolizer has no use for them. False when memory runs out. */
+bool object_load_relocations(const ObjectFile *file);
+
 /* An index past the end gives a relocation that does nothing. */
 ObjectRelocation object_relocation(const RelocationTable *table, size_t index);
 

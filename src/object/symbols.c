@@ -27,7 +27,7 @@ bool object_symbol_names_something(const ObjectFile *file, const ObjectSymbol *s
     if (object_symbol_is_function(symbol)) return true;
     if (symbol->type != SYMBOL_UNTYPED && symbol->type != SYMBOL_DATA) return false;
     const char *name = symbol->name, *prefix = file->format->label_prefix;
-    bool is_label = *name == *prefix && str_starts_with(str_of(name), prefix);
+    bool is_label = prefix && *name == *prefix && str_starts_with(str_of(name), prefix);
     return *name && !is_label && !is_mapping_symbol(file, name);
 }
 
@@ -102,6 +102,49 @@ static bool settle_overlaps(SymbolMapBuilder *found) {
     return true;
 }
 
+/* Marks where things start that have no name. False if some may be missing, as a stripped file's
+ * static variables are. */
+static bool find_unnamed_data(const ObjectSymbolTable *table, RangeMapBuilder *starts) {
+    bool has_locals = table->file->is_relocatable;
+    SymbolIterator symbols = {.table = table};
+    for (const ObjectSymbol *symbol; (symbol = symbol_next(&symbols));) {
+        has_locals |= symbol->is_local && symbol->section;
+        if (symbol->type == SYMBOL_PRIVATE && is_of_kind(symbol, SYMBOLS_OF_DATA))
+            range_builder_add(starts, (Range){.start = symbol->address, UINT64_MAX});
+    }
+    return has_locals;
+}
+
+static void find_function_starts(const ObjectFile *file, RangeMapBuilder *starts) {
+    DeclaredFunctions functions = {0};
+    starts->failed |= !object_find_functions(file, &functions);
+    for (size_t i = 0; i < functions.count; i++)
+        range_builder_add(starts, (Range){.start = functions.items[i].address, UINT64_MAX});
+    array_deinit(&functions);
+}
+
+/* For a table with no sizes, whose symbols so far run to the next one: ends each where anything
+ * else is known to start, so that none is taken for the unnamed code or data after it. */
+static bool end_at_unnamed(SymbolMapBuilder *found, const ObjectSymbolTable *table,
+                           SymbolKind kind) {
+    RangeMapBuilder others = {0};
+    bool gives_sizes = false;
+    if (kind == SYMBOLS_OF_CODE) find_function_starts(table->file, &others);
+    else gives_sizes = find_unnamed_data(table, &others);
+    bool whole = !others.failed && array_reserve(&others.spare, others.ranges.count);
+    if (whole) ranges_sort(others.ranges.items, others.spare.items, others.ranges.count);
+    for (size_t i = 0, next = 0; whole && i < found->builder.ranges.count; i++) {
+        Range *range = &found->builder.ranges.items[i];
+        while (next < others.ranges.count && others.ranges.items[next].start <= range->start)
+            next++;
+        if (next < others.ranges.count)
+            range->end = MIN(range->end, others.ranges.items[next].start);
+        if (gives_sizes) found->symbols[range->value].size = range->end - range->start;
+    }
+    range_builder_deinit(&others);
+    return whole;
+}
+
 bool symbol_map_init(SymbolMap *map, const ObjectSymbolTable *tables, size_t table_count,
                      SymbolKind kind, Arena *arena) {
     *map = (SymbolMap){0};
@@ -112,8 +155,11 @@ bool symbol_map_init(SymbolMap *map, const ObjectSymbolTable *tables, size_t tab
     bool built = found.symbols != NULL;
     for (size_t i = 0; built && i < table_count; i++) built = gather(&found, &tables[i], kind);
 
-    built = built && settle_overlaps(&found) &&
-            range_builder_finish(&found.builder, arena, &map->by_address);
+    built = built && settle_overlaps(&found);
+    for (size_t i = 0; built && i < table_count; i++)
+        if (tables[i].count && tables[i].file->lacks_symbol_sizes)
+            built = end_at_unnamed(&found, &tables[i], kind);
+    built = built && range_builder_finish(&found.builder, arena, &map->by_address);
     map->symbols = found.symbols;
     map->count = built ? found.count : 0;
     range_builder_deinit(&found.builder);

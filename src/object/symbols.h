@@ -12,6 +12,7 @@ typedef enum {
     SYMBOL_DATA,
     SYMBOL_THREAD_LOCAL, /* in a linked file, its address is an offset among a thread's variables */
     SYMBOL_SECTION,
+    SYMBOL_PRIVATE,     /* a compiler's own label, where its name does not show that */
     SYMBOL_SOURCE_FILE, /* the local symbols after it came from that file */
 } ObjectSymbolType;
 
@@ -58,7 +59,9 @@ typedef struct {
     const char *name;
     const char *file; /* the source file that the table lists a local symbol under, or NULL */
     uint64_t address;
-    uint64_t size;    /* 0 if the table gives none; it then holds until the next symbol */
+    /* 0 if the table gives none; it then holds until the next symbol. In a format with no sizes,
+     * code also ends where a declared function starts, and that distance is a variable's size. */
+    uint64_t size;
     bool has_aliases; /* set on the one that look-ups find */
     bool is_local;
 } Symbol;

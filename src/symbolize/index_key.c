@@ -11,6 +11,7 @@ static void add_file(Digest *key, const ObjectFile *file) {
     /* Linking objects together or rewriting them can keep an ID that no longer stands for them. */
     if (file->build_id.size && !file->is_relocatable) digest_add_str(key, file->build_id);
     else digest_add(key, &file->mapping.identity, sizeof file->mapping.identity);
+    digest_add_number(key, file->machine_number); /* the slices of one file share its identity */
 
     /* Stripping keeps the build ID, so what was kept is part of the key. */
     for (size_t i = 0; i < file->section_count; i++) {

@@ -109,8 +109,12 @@ bool module_place_request(const Module *module, const strata_request *request, u
         const ObjectSection *section = &file->sections[i];
         bool is_meant =
             request->section ? strcmp(section->name, request->section) == 0 : section->is_code;
-        if (!is_meant || !section->is_loaded || request->address >= section->size) continue;
-        *bias = section->address;
+        uint64_t origin =
+            request->section ? section->address : object_placement_bias(file, section);
+        if (!is_meant || !section->is_loaded ||
+            request->address + origin - section->address >= section->size)
+            continue;
+        *bias = origin;
         return true;
     }
     if (request->section && !object_section_named(file, request->section))

@@ -83,7 +83,7 @@ static bool settle(ExtentClaims *all, ExtentSpace space, Error *error) {
 static uint64_t size_of_label(ExtentClaims *all, const BinaryFunction *label) {
     const Image *image = &all->binary->image;
     Str code = str_take(image_bytes(image, label->address), label->size);
-    if (!code.size || !image->architecture) return label->size;
+    if (!code.size || !image->architecture || image->file->lacks_symbol_sizes) return label->size;
     Map literals = {0};
     Mode mode = image_mode(image, label->address, &(uint64_t){UINT64_MAX});
     CodeSweep sweep = {image, label->address, code, mode == MODE_DATA ? MODE_USUAL : mode,

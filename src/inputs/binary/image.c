@@ -1,5 +1,6 @@
 #include "inputs/binary/image.h"
 
+#include "object/functions.h"
 #include "object/relocations.h"
 
 /* A relocatable file has no GOT yet. Any address below its sections will do. */
@@ -18,6 +19,7 @@ static bool note_alignment(Image *image, const ObjectRelocation *entry) {
 
 static bool index_relocations(Image *image) {
     const ObjectFile *file = image->file;
+    if (!object_load_relocations(file)) return false;
     for (size_t i = 0; i < file->relocation_table_count; i++) {
         const RelocationTable *table = &file->relocation_tables[i];
         if (table->section && !table->section->is_loaded) continue;
@@ -55,17 +57,16 @@ static bool note_name(Map *names, const ObjectSymbol *symbol) {
     return name != NULL;
 }
 
-static bool read_symbols(Image *image, Module *module) {
+static bool read_symbols(Image *image, Module *module, RangeMapBuilder *modes) {
     bool has_modes = image->architecture->has_mapping_symbols, whole = true;
     if (!has_modes && image->relocations.count == 0) return true;
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
-    RangeMapBuilder modes = {0};
     size_t count = module_symbol_tables(module, tables);
     image->lacks_mapping_symbols = image->file->machine == MACHINE_ARM && count > 1;
     for (size_t t = 0; t < count; t++) {
         SymbolIterator symbols = {.table = &tables[t]};
         for (const ObjectSymbol *symbol; whole && (symbol = symbol_next(&symbols));) {
-            if (has_modes) note_mode(image->file, symbol, &modes);
+            if (has_modes) note_mode(image->file, symbol, modes);
             if (symbol->type == SYMBOL_INDIRECT_FUNCTION && symbol->section)
                 whole = note_name(&image->resolvers, symbol);
             if (symbol->type == SYMBOL_THREAD_LOCAL && symbol->size)
@@ -75,7 +76,14 @@ static bool read_symbols(Image *image, Module *module) {
                 image->base = symbol->address;
         }
     }
-    whole = whole && range_builder_finish(&modes, &image->arena, &image->modes);
+    return whole;
+}
+
+static bool read_modes_and_symbols(Image *image, Module *module) {
+    RangeMapBuilder modes = {0};
+    object_find_data_in_code(image->file, &modes, (Range){.value = MODE_DATA, .rank = 1});
+    bool whole = read_symbols(image, module, &modes) &&
+                 range_builder_finish(&modes, &image->arena, &image->modes);
     range_builder_deinit(&modes);
     return whole;
 }
@@ -90,7 +98,7 @@ bool image_init(Image *image, Module *module) {
     *image = (Image){file, architecture_of(file), .base = find_got(file)};
     return !image->architecture ||
            (index_relocations(image) && object_find_stubs(file, &image->stubs) &&
-            read_symbols(image, module));
+            read_modes_and_symbols(image, module));
 }
 
 void image_deinit(Image *image) {
@@ -110,7 +118,7 @@ Str image_bytes(const Image *image, uint64_t address) {
 uint64_t image_shown_address(const Image *image, uint64_t address) {
     const ObjectSection *section =
         image->file->is_relocatable ? object_section_at(image->file, address) : NULL;
-    return section ? address - section->address : address;
+    return section ? address - object_placement_bias(image->file, section) : address;
 }
 
 uint64_t image_code_size(const Image *image) {

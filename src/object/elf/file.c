@@ -212,6 +212,7 @@ static bool read_headers(ElfFile *elf, Error *error) {
     uint16_t type = cursor_u16(&cursor);
     file->is_relocatable = type == ET_REL;
     file->has_fixed_address = type == ET_EXEC;
+    file->has_plt = true;
     elf->machine = cursor_u16(&cursor);
     cursor_u32(&cursor); /* the version */
     file->entry = object_word(file, &cursor);

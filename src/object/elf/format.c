@@ -2,15 +2,19 @@
 #include "object/elf/file.h"
 #include "object/elf/relocation_types.h"
 
+static bool claims(Str head) {
+    return str_starts_with(head, ELFMAG);
+}
+
 static const RelocationType *relocation_type(const ObjectFile *file, uint32_t type) {
     return elf_relocation_type(elf_of(file)->machine, type);
 }
 
 const ObjectFormat elf_format = {
     .name = "ELF",
-    .magic = ELFMAG,
     .label_prefix = ".L",
     .file_size = sizeof(ElfFile),
+    .claims = claims,
     .parse = elf_parse,
     .plan_sparse_copy = elf_plan_sparse_copy,
     .read_symbols = elf_read_symbols,

@@ -41,7 +41,7 @@ bool elf_find_functions(const ObjectFile *file, DeclaredFunctions *functions) {
     const ObjectSection *index =
         file->machine == MACHINE_ARM ? elf_section_of_type(file, SHT_ARM_EXIDX) : NULL;
     return (!index || add_unwind_index(file, index, functions)) &&
-           (!go || go_find_functions(file, go, functions)) &&
+           (!go || go_find_functions(file, go, object_section_named(file, ".text"), functions)) &&
            (!frames || eh_frame_find_functions(file, frames, functions));
 }
 

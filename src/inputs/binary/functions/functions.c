@@ -1,5 +1,6 @@
 #include "inputs/binary/functions/functions.h"
 
+#include "inputs/binary/functions/padding.h"
 #include "inputs/binary/functions/sweep.h"
 #include "names/address_names.h"
 #include "object/functions.h"
@@ -184,16 +185,24 @@ static void link_parts(FunctionTable *functions) {
     }
 }
 
+static void trim_padding(FunctionTable *functions, const Image *image) {
+    for (size_t i = 0; skim_knows(image) && i < functions->all.count; i++)
+        functions->all.items[i].size = size_without_padding(image, &functions->all.items[i]);
+}
+
 bool function_table_init(FunctionTable *functions, Module *module, const Image *image) {
     *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
     add_symbols(functions);
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     functions->is_stripped = module_symbol_tables(module, tables) > 1;
-    if ((functions->is_stripped &&
-         !(trim_labels(functions, image) && add_all_declared(functions, image->file))) ||
-        !link_aliases(functions) || !find_owners(functions))
+    /* Where there are no sizes, nothing tells a full table of symbols from a part of one. */
+    bool lacks_sizes = image->file->lacks_symbol_sizes;
+    if (functions->is_stripped && !trim_labels(functions, image)) return false;
+    if ((functions->is_stripped || lacks_sizes) && !add_all_declared(functions, image->file))
         return false;
+    if (lacks_sizes) trim_padding(functions, image);
+    if (!link_aliases(functions) || !find_owners(functions)) return false;
     link_parts(functions);
     return true;
 }

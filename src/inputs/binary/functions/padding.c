@@ -174,3 +174,28 @@ bool count_instructions(const Image *image, const BinaryFunction *part, uint32_t
     array_deinit(&finder.targets);
     return !finder.failed;
 }
+
+static bool is_nop_or_filler(const Image *image, uint64_t address, Str code, Mode mode) {
+    uint8_t first = (uint8_t)code.data[0];
+    return (first == 0 || first == 0xcc || may_be_nop(image->file->machine, code)) &&
+           skimmed_is_padding(skim_instruction(image, address, code, mode));
+}
+
+/* x86 can't be read backwards, so this goes through all of the function. */
+uint64_t size_without_padding(const Image *image, const BinaryFunction *function) {
+    Str code = str_take(image_bytes(image, function->address), function->size);
+    size_t kept = 0;
+    for (size_t at = 0; at < code.size;) {
+        uint64_t until = function->address + code.size;
+        Mode mode = image_mode(image, function->address + at, &until);
+        size_t end = until - function->address;
+        if (mode == MODE_DATA) kept = at = end;
+        while (at < end) {
+            Str rest = str_skip(code, at);
+            bool is_padding = is_nop_or_filler(image, function->address + at, rest, mode);
+            at += MIN(image->architecture->measure(rest, mode), end - at);
+            if (!is_padding) kept = at;
+        }
+    }
+    return kept ? kept : function->size;
+}

@@ -11,3 +11,7 @@
  * runs out. */
 bool count_instructions(const Image *image, const BinaryFunction *part, uint32_t *count,
                         Addresses *padding);
+
+/* The size of a function that is known only to end by where the next starts, less the nops and
+ * filler before that. */
+uint64_t size_without_padding(const Image *image, const BinaryFunction *function);

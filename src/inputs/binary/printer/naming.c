@@ -301,8 +301,8 @@ bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
     const Architecture *architecture = printer->image->architecture;
     Referent referent = see_through_tables(printer, reference, item);
     const Spelling *spelling = reference->spelling;
-    if (referent.is_stub && item && item->computation.to == REGISTER_PC &&
-        reference->form == FORM_WHOLE)
+    if (referent.is_stub && printer->image->file->has_plt && item &&
+        item->computation.to == REGISTER_PC && reference->form == FORM_WHOLE)
         spelling = &architecture->stub;
     if (!spelling) spelling = &referent.spellings[reference->form];
     size_t start = printer->line.size;
