@@ -5,9 +5,9 @@
 
 /* The ways to tell cargo where the lock file is, which differ by its version. */
 typedef enum {
-    LOCK_BY_CONFIGURATION,          /* since 1.97 */
-    LOCK_BY_UNSTABLE_CONFIGURATION, /* since 1.94 */
-    LOCK_BY_UNSTABLE_OPTION,        /* before that */
+    LOCK_BY_CONFIGURATION,          /* 1.97 */
+    LOCK_BY_UNSTABLE_CONFIGURATION, /* 1.95 and 1.96 */
+    LOCK_BY_UNSTABLE_OPTION,        /* older ones, such as 1.85 */
     LOCK_WAY_COUNT,
 } LockWay;
 
