@@ -84,7 +84,8 @@ static void assert_write_is_refused(const User *user, Outcome outcome, const cha
 /* At each write to the cache in turn, which the trace tells from the other writes. */
 static void the_disk_fills_at_any_step(void **state) {
     User user = begin(state);
-    run("%s", user.write);
+    /* A run in the same environment that nothing fails, so that other kinds of entry are there. */
+    assert_int_equal(sabotage(&user, "write", "error=ENOSPC", UINT16_MAX).status, 0);
     size_t failures = 0;
     for (int n = 1;; n++) {
         run("rm -f $STRATA_CACHE/%s-*", user.kind);
