@@ -1,0 +1,18 @@
+/* PE and COFF as an object format. */
+#include "object/pe/file.h"
+
+const ObjectFormat pe_format = {
+    .name = "PE",
+    .claims = pe_claims,
+    .label_prefix = ".L",
+    .file_size = sizeof(PeFile),
+    .parse = pe_parse,
+    .read_symbols = pe_read_symbols,
+    .read_relocations = pe_read_relocations,
+    .relocation_type = pe_relocation_type,
+    .relocate = pe_relocate,
+    .find_stubs = pe_find_stubs,
+    .find_functions = pe_find_functions,
+    .find_entry_points = pe_find_entry_points,
+    .find_debug_file = pe_find_debug_file,
+};
