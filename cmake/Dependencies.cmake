@@ -16,9 +16,10 @@ strata_require(ZSTD_LIBRARY libzstd-dev zstd)
 strata_require(JANSSON_LIBRARY libjansson-dev jansson)
 strata_require(YAML_LIBRARY libyaml-dev yaml)
 
-# Only the headers of LLVM's demangler. Earlier versions have no way to limit what it prints.
+# LLVM's demanglers: GNU's names need only the headers. Earlier versions have no way to limit what it prints.
 find_path(LLVM_DEMANGLER_HEADERS llvm/Demangle/ItaniumDemangle.h HINTS /usr/lib/llvm-22/include)
-if(NOT LLVM_DEMANGLER_HEADERS)
+find_library(LLVM_DEMANGLER_LIBRARY libLLVMDemangle.a HINTS ${LLVM_DEMANGLER_HEADERS}/../lib)
+if(NOT LLVM_DEMANGLER_HEADERS OR NOT LLVM_DEMANGLER_LIBRARY)
     message(FATAL_ERROR "Headers are missing: install llvm-22-dev, or run `make setup`.")
 endif()
 

@@ -6,7 +6,7 @@ set(library_folder ${PROJECT_BINARY_DIR}/lib)
 set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-set(objects $<TARGET_OBJECTS:strata_objects> $<TARGET_OBJECTS:strata_llvm_demangler>)
+set(objects $<TARGET_OBJECTS:strata_objects> ${STRATA_DEMANGLERS})
 
 add_library(strata_shared SHARED ${objects})
 target_link_libraries(strata_shared PRIVATE ${STRATA_DEPENDENCIES})
@@ -22,7 +22,7 @@ set_target_properties(strata_shared PROPERTIES
 add_custom_command(OUTPUT strata.o
     COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o strata.o ${objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=strata_* strata.o
-    DEPENDS strata_objects strata_llvm_demangler ${objects}
+    DEPENDS strata_objects strata_llvm_demangler strata_sealed_demangler ${objects}
     COMMENT "Linking the static library's one member" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(strata_static STATIC strata.o)
 target_link_libraries(strata_static INTERFACE ${STRATA_DEPENDENCIES})
@@ -33,6 +33,7 @@ foreach(library strata_shared strata_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME strata
         LIBRARY_OUTPUT_DIRECTORY ${library_folder} ARCHIVE_OUTPUT_DIRECTORY ${library_folder})
 endforeach()
+add_dependencies(strata_shared strata_sealed_demangler)
 add_library(strata::strata ALIAS strata_shared)
 add_library(strata::static ALIAS strata_static)
 

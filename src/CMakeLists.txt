@@ -1,12 +1,26 @@
-# The one C++ file needs no C++ runtime, and the C compiler's driver builds it. So a program that
+# The C++ files need no C++ runtime, and the C compiler's driver builds them. So a program that
 # links the library, or a project that includes this one, needs only C.
-add_library(strata_llvm_demangler OBJECT names/llvm_demangler.cc)
-set_source_files_properties(names/llvm_demangler.cc PROPERTIES LANGUAGE C)
-set_property(TARGET strata_llvm_demangler PROPERTY C_STANDARD)
-target_include_directories(strata_llvm_demangler PRIVATE .)
-target_include_directories(strata_llvm_demangler SYSTEM PRIVATE ${LLVM_DEMANGLER_HEADERS})
-target_compile_options(strata_llvm_demangler PRIVATE
-    -xc++ -std=c++17 -fno-exceptions -fno-rtti -fno-sized-deallocation -fno-sanitize=vptr)
+foreach(name llvm_demangler microsoft_demangler)
+    add_library(strata_${name} OBJECT names/${name}.cc)
+    set_source_files_properties(names/${name}.cc PROPERTIES LANGUAGE C)
+    set_property(TARGET strata_${name} PROPERTY C_STANDARD)
+    target_include_directories(strata_${name} PRIVATE .)
+    target_include_directories(strata_${name} SYSTEM PRIVATE ${LLVM_DEMANGLER_HEADERS})
+    target_compile_options(strata_${name} PRIVATE
+        -xc++ -std=c++17 -fno-exceptions -fno-rtti -fno-sized-deallocation -fno-sanitize=vptr)
+endforeach()
+
+# microsoft_demangler.cc says why it is linked on its own.
+target_compile_options(strata_microsoft_demangler PRIVATE -fno-lto -fno-sanitize=all)
+set(sealed ${CMAKE_CURRENT_BINARY_DIR}/microsoft_demangler.o)
+add_custom_command(OUTPUT ${sealed}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o ${sealed}
+        $<TARGET_OBJECTS:strata_microsoft_demangler> ${LLVM_DEMANGLER_LIBRARY}
+    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=llvm_demangle_microsoft ${sealed}
+    DEPENDS strata_microsoft_demangler $<TARGET_OBJECTS:strata_microsoft_demangler>
+    COMMENT "Linking the demangler of MSVC's names" VERBATIM)
+add_custom_target(strata_sealed_demangler DEPENDS ${sealed})
+set(STRATA_DEMANGLERS $<TARGET_OBJECTS:strata_llvm_demangler> ${sealed} PARENT_SCOPE)
 
 add_compile_options(-Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 
@@ -17,7 +31,8 @@ list(FILTER library_sources EXCLUDE REGEX "^(cli|compat|server)/")
 add_library(strata_objects OBJECT ${library_sources})
 target_include_directories(strata_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(strata_objects PUBLIC ${STRATA_DEPENDENCIES})
-add_library(strata_core STATIC $<TARGET_OBJECTS:strata_llvm_demangler>)
+add_library(strata_core STATIC $<TARGET_OBJECTS:strata_llvm_demangler> ${sealed})
+add_dependencies(strata_core strata_sealed_demangler)
 target_link_libraries(strata_core PUBLIC strata_objects)
 
 # The commands, which the program that writes the manual links too.

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "names/llvm_demangler.h"
+#include "names/microsoft.h"
+#include "names/parts.h"
 #include "names/stalls.h"
 
 #include <libiberty/demangle.h>
@@ -97,7 +99,38 @@ static bool try_llvm(Str name, DemangleDetail detail, Buffer *out) {
     return readable;
 }
 
+/* Cuts the name that starts at `start` before its parameters. A thunk keeps them, as GNU's does. */
+static void drop_signature(Buffer *out, size_t start) {
+    if (out->failed) return;
+    NameParts parts = name_parse(str_skip(buffer_view(out), start));
+    if (!parts.prefix.size && parts.own.parameters.size)
+        out->size = (size_t)(parts.own.parameters.data - out->data);
+}
+
+static bool try_microsoft(Str name, DemangleDetail detail, Buffer *out) {
+    if (name.size > DEMANGLE_MAX_INPUT) return false;
+    Str encoding = str_take(name, name_find_clone(name));
+    Arena arena = {0};
+    LlvmDemangling demangling = {encoding.data, encoding.size,
+                                 .output_limit = output_limit(name.size), allocate_for_llvm, &arena};
+    Str readable = {0};
+    readable.data = llvm_demangle_microsoft(&demangling, &readable.size);
+    /* MSVC replaces a long name with its hash, which is printed as it is. */
+    bool is_read = readable.data && !str_equal(readable, encoding);
+    if (is_read) {
+        size_t start = out->size;
+        (detail == DEMANGLE_AS_LLVM ? buffer_str : microsoft_name_respell)(out, readable);
+        if (detail == DEMANGLE_NAME_ONLY) drop_signature(out, start);
+        else append_clones(out, str_skip(name, encoding.size));
+    }
+    out->failed |= arena.failed;
+    arena_deinit(&arena);
+    return is_read;
+}
+
 bool demangle(Buffer *out, Str name, DemangleDetail detail) {
+    if (str_starts_with(name, "?") && try_microsoft(name, detail, out)) return true;
+    if (detail == DEMANGLE_AS_LLVM) detail = DEMANGLE_FULL;
     /* A symbol's version, or "@plt", is no part of the mangling. */
     Str mangled = str_take(name, str_find_char(name, '@'));
     Str version = str_skip(name, mangled.size);

@@ -13,6 +13,8 @@
 typedef enum {
     DEMANGLE_FULL,      /* int ns::twice<int>(int) */
     DEMANGLE_NAME_ONLY, /* ns::twice<int> */
+    /* The full name, but MSVC's are left as LLVM spells them: see microsoft.h. */
+    DEMANGLE_AS_LLVM,
 } DemangleDetail;
 
 /* Appends the readable name. A name that is not mangled, or is past a limit, is appended as it is,

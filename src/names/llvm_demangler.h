@@ -1,5 +1,5 @@
 /* LLVM's demangler for C++, for the names that libiberty can't read: constrained templates above
- * all. It is C++ itself, so this header is for both languages. */
+ * all, and MSVC's. It is C++ itself, so this header is for both languages. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +17,14 @@ typedef struct {
 } LlvmDemangling;
 
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
-    /* The readable name, with no NUL after it; or NULL. */
-    const char *llvm_demangle(const LlvmDemangling *demangling, size_t *size);
+
+/* These give the readable name, with no NUL after it; or NULL. */
+const char *llvm_demangle(const LlvmDemangling *demangling, size_t *size);
+/* For MSVC's names, as llvm-symbolizer prints them: with parameters, and no return type. */
+const char *llvm_demangle_microsoft(const LlvmDemangling *demangling, size_t *size);
+
+#ifdef __cplusplus
+}
+#endif

@@ -16,6 +16,7 @@ static const char implied_words[] =
     "requires typename template sizeof nullptr_t friend this enable_if "
     "wstring_view wios wstreambuf wistream wostream wiostream wstringbuf wistringstream "
     "wostringstream wstringstream wfilebuf wifstream wofstream wfstream "
+    "vftable vbtable scalar vector deleting dtor ctor dynamic atexit destructor initializer "
     "vtable impl as dyn mut str fn usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
 
 static bool is_implied(Str word) {

@@ -1,15 +1,23 @@
 #include "names/names.h"
 
 #include "names/demangle.h"
+#include "names/microsoft.h"
 #include "names/parts.h"
 
+static bool append_demangled(Buffer *out, Str symbol, DemangleDetail detail) {
+    if (name_is_mangled(symbol) || !microsoft_name_is_readable(symbol))
+        return demangle(out, symbol, detail);
+    microsoft_name_respell(out, symbol);
+    return true;
+}
+
 bool name_append_readable(Buffer *out, Str symbol) {
-    return demangle(out, symbol, DEMANGLE_FULL);
+    return append_demangled(out, symbol, DEMANGLE_FULL);
 }
 
 void name_append_qualified(Buffer *out, Str symbol) {
     size_t start = out->size;
-    if (demangle(out, symbol, DEMANGLE_NAME_ONLY) || str_find_char(symbol, '(') == STR_NONE) return;
+    if (append_demangled(out, symbol, DEMANGLE_NAME_ONLY) || str_find_char(symbol, '(') == STR_NONE) return;
     NameParts parts = name_parse(symbol);
     if (parts.prefix.size || parts.own.parameters.size == 0) return;
     out->size = start;
@@ -67,8 +75,6 @@ void name_append_bare(Buffer *out, Str symbol) {
 }
 
 Str name_original(Str symbol) {
-    /* Microsoft's names have `@` all through them. */
-    size_t version = str_starts_with(symbol, "?") ? 0 : str_find_char(symbol, '@');
-    if (version) symbol = str_take(symbol, version);
+    symbol = name_without_version(symbol);
     return str_take(symbol, name_find_clone(symbol));
 }

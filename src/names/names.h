@@ -10,9 +10,21 @@ void name_append_unquoted(Buffer *out, Str text);
  * be a symbol, such as `L2`, are not. */
 bool label_is_local(Str name);
 
-/* Whether a symbol is in the scheme of C++ or of Rust. */
+/* Such a name has `@` all through it, and no version. "??" alone is what is not known. */
+static inline bool name_is_microsofts(Str symbol) {
+    return symbol.size > strlen("??") && symbol.data[0] == '?';
+}
+
+/* A symbol less its `@VERSION`, or the `@8` of a __stdcall function. */
+static inline Str name_without_version(Str symbol) {
+    size_t version = name_is_microsofts(symbol) ? 0 : str_find_char(symbol, '@');
+    return version ? str_take(symbol, version) : symbol;
+}
+
+/* Whether a symbol is in the scheme of C++, of MSVC's C++ or of Rust. */
 static inline bool name_is_mangled(Str symbol) {
-    return str_starts_with(symbol, "_Z") || str_starts_with(symbol, "_R");
+    return str_starts_with(symbol, "_Z") || str_starts_with(symbol, "_R") ||
+           name_is_microsofts(symbol);
 }
 
 /* Appends a symbol's demangled name with its parameters, or the symbol itself and returns false. */

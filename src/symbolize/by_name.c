@@ -2,13 +2,13 @@
 
 #include "base/hash.h"
 #include "names/demangle.h"
+#include "names/names.h"
 #include "symbolize/internal.h"
 
 #define MAX_BUILD_ID_SIZE 64
 
 static Str without_version(const Symbol *symbol) {
-    Str name = str_of(symbol->name);
-    return str_cut(&name, '@');
+    return name_without_version(str_of(symbol->name));
 }
 
 /* A hash table with a bucket for each symbol: first the buckets' heads, then each symbol's link to

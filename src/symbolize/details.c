@@ -37,6 +37,10 @@ StoredObject module_stored_at(Module *module, uint64_t address) {
     return stored;
 }
 
+void symbolizer_spell_as_llvm(strata_symbolizer *symbolizer) {
+    symbolizer->names.spells_as_llvm = true;
+}
+
 void symbolizer_expect_locals(strata_symbolizer *symbolizer) {
     symbolizer->expects_locals = true;
 }

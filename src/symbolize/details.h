@@ -21,6 +21,9 @@ typedef struct {
 
 StoredObject module_stored_at(Module *module, uint64_t address);
 
+/* Has MSVC's names demangled as llvm-symbolizer spells them. Call it before any look-up. */
+void symbolizer_spell_as_llvm(strata_symbolizer *symbolizer);
+
 /* Has the modules that are read from now on load their location lists, which only locals need. */
 void symbolizer_expect_locals(strata_symbolizer *symbolizer);
 /* Adds the locals of the innermost function or inlined call. False when memory runs out. */

@@ -6,6 +6,7 @@
 #include "names/address_names.h"
 #include "names/identity.h"
 #include "names/names.h"
+#include "names/parts.h"
 #include "symbolize/by_name.h"
 #include "symbolize/details.h"
 #include "symbolize/internal.h"
@@ -23,6 +24,13 @@ static bool spells_out(Str mangled, Str plain) {
     str_consume(&plain, "~");
     plain = str_cut(&plain, '<');
     Buffer part = {0};
+    if (name_is_microsofts(mangled)) {
+        name_append_bare(&part, mangled);
+        bool is_own = str_equal(name_own_identifier(buffer_view(&part)), name_own_identifier(plain));
+        is_own |= part.failed;
+        buffer_deinit(&part);
+        return is_own;
+    }
     buffer_decimal(&part, plain.size);
     buffer_str(&part, plain);
     bool found = part.failed || str_find(mangled, buffer_view(&part)) != STR_NONE;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "names/demangle.h"
+#include "names/names.h"
 
 void name_cache_init(NameCache *cache) {
     for (size_t i = 0; i < NAME_CACHE_SHARDS; i++)
@@ -17,7 +18,7 @@ void name_cache_deinit(NameCache *cache) {
 }
 
 const char *name_cache_demangle(NameCache *cache, const char *name) {
-    if (name[0] != '_') return name;
+    if (name[0] != '_' && (name[0] != '?' || !name_is_microsofts(str_of(name)))) return name;
     uint64_t key = (uintptr_t)name;
     /* The map takes the hash's low bits, so the shard takes others. */
     struct NameShard *shard = &cache->shards[(hash_combine(0, key) >> 48) % NAME_CACHE_SHARDS];
@@ -29,7 +30,7 @@ const char *name_cache_demangle(NameCache *cache, const char *name) {
 
     /* The slow part is done with the shard free for others. */
     Buffer text = {0};
-    bool was_mangled = demangle(&text, str_of(name), DEMANGLE_FULL);
+    bool was_mangled = demangle(&text, str_of(name), cache->spells_as_llvm ? DEMANGLE_AS_LLVM : DEMANGLE_FULL);
     pthread_mutex_lock(&shard->lock);
     MapValue *slot = text.failed ? NULL : map_insert(&shard->readable, key, NULL);
     if (slot && !slot->text)

@@ -14,6 +14,7 @@ typedef struct {
         Map readable; /* by the mangled name's address */
         Arena arena;
     } shards[NAME_CACHE_SHARDS];
+    bool spells_as_llvm; /* see DEMANGLE_AS_LLVM */
 } NameCache;
 
 void name_cache_init(NameCache *cache);

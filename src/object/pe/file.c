@@ -231,6 +231,7 @@ static bool read_sections(PeFile *pe, size_t offset, uint64_t count, ObjectSegme
 
 static void identify_machine(ObjectFile *file, CoffHeader header) {
     file->machine_number = header.machine;
+    file->lacks_symbol_sizes = true;
     for (size_t i = 0; i < COUNT_OF(machines); i++) {
         if (machines[i].number != header.machine) continue;
         file->machine = machines[i].machine;

@@ -37,15 +37,7 @@ typedef struct {
     Once once;
     ObjectSymbol *symbols;
     char *names; /* room for those that the file does not end with a NUL */
-    ObjectSymbol **by_address;
 } PeSymbols;
-
-/* One page's base relocations. */
-typedef struct {
-    size_t first; /* the number of its first entry, among those of all pages */
-    uint32_t page;
-    const char *entries;
-} PeRelocationBlock;
 
 typedef struct {
     ObjectFile object;
@@ -59,8 +51,6 @@ typedef struct {
     ObjectSymbolTable imports;
     ObjectSymbol *import_symbols;
     const RelocationTable *import_slots; /* in order of address; NULL in an object file */
-    PeRelocationBlock *relocation_blocks;
-    size_t relocation_block_count;
     uint64_t first_thunk, end_of_thunks; /* those of an incremental link */
 } PeFile;
 
@@ -106,8 +96,8 @@ void pe_find_incremental_thunks(PeFile *pe);
 bool pe_prepare_symbols(PeFile *pe);
 bool pe_prepare_exports(PeFile *pe);
 bool pe_find_relocation_tables(PeFile *pe);
-bool pe_read_imports(PeFile *pe, RelocationTable *slots);
 
+bool pe_read_imports(PeFile *pe, RelocationTable *slots);
 /* Sets memory aside for `count` symbols. NULL when it runs out. */
 PeSymbols *pe_reserve_symbols(PeFile *pe, size_t count, size_t name_size);
 void pe_decode_exports(const PeFile *pe, PeSymbols *exports);
@@ -117,12 +107,15 @@ Str pe_exported_rvas(const ObjectFile *file);
 void pe_measure_function(const ObjectFile *file, ObjectSymbol *symbol);
 /* Whether the unwind table has an entry for the code at an address. */
 bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address);
+/* The code from an address up to where the next entry starts, or its section ends. */
+Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address);
 /* Where an incremental link's thunk leads. Any other address is returned as it is. */
 uint64_t pe_follow_thunk(const ObjectFile *file, uint64_t address);
 
 /* The members of pe_format. */
 bool pe_claims(Str head);
 bool pe_parse(ObjectFile *file, Error *error);
+bool pe_load_relocations(ObjectFile *file);
 void pe_read_symbols(const ObjectSymbolTable *table, size_t first, size_t count,
                      ObjectSymbol *symbols);
 void pe_read_relocations(const RelocationTable *table, size_t first, size_t count,
@@ -133,4 +126,5 @@ bool pe_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *
 bool pe_find_stubs(const ObjectFile *file, ImportStubs *stubs);
 bool pe_find_functions(const ObjectFile *file, DeclaredFunctions *functions);
 bool pe_find_entry_points(const ObjectFile *file, Addresses *addresses);
+void pe_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
 ObjectFile *pe_find_debug_file(const ObjectFile *binary, const DebugSearch *search);

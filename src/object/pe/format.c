@@ -4,9 +4,9 @@
 const ObjectFormat pe_format = {
     .name = "PE",
     .claims = pe_claims,
-    .label_prefix = ".L",
     .file_size = sizeof(PeFile),
     .parse = pe_parse,
+    .load_relocations = pe_load_relocations,
     .read_symbols = pe_read_symbols,
     .read_relocations = pe_read_relocations,
     .relocation_type = pe_relocation_type,
@@ -14,5 +14,6 @@ const ObjectFormat pe_format = {
     .find_stubs = pe_find_stubs,
     .find_functions = pe_find_functions,
     .find_entry_points = pe_find_entry_points,
+    .find_data_in_code = pe_find_data_in_code,
     .find_debug_file = pe_find_debug_file,
 };

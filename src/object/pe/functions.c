@@ -84,6 +84,13 @@ bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address) {
     return count && address - file->image_base < read_entry(file, count - 1).end;
 }
 
+Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address) {
+    Str code = pe_bytes_at(file, address);
+    size_t next = count_up_to(file, address);
+    if (next == count_entries(file)) return code;
+    return str_take(code, file->image_base + pe_u32_at(entry_bytes(file, next), 0) - address);
+}
+
 /* On x86, linkers fill the room between functions with int3, up to a multiple of 16. Returns where
  * that first follows a return, or the size of `code`. */
 static size_t find_filler(uint64_t address, Str code) {
@@ -110,9 +117,7 @@ void pe_measure_function(const ObjectFile *file, ObjectSymbol *symbol) {
         symbol->size = part.end > part.start ? part.end - part.start : 0;
         return;
     }
-    Str code = pe_bytes_at(file, symbol->address);
-    if (next < count_entries(file))
-        code = str_take(code, pe_u32_at(entry_bytes(file, next), 0) - rva);
+    Str code = pe_code_before_next_entry(file, symbol->address);
     symbol->size = code.size;
     symbol->size_is_limit = true;
     if (file->symbols.count || file->machine == MACHINE_AARCH64) return;
@@ -129,7 +134,7 @@ static bool add_go_functions(const ObjectFile *file, DeclaredFunctions *function
         if ((pe_u32_at(data->bytes, at) | 1) != 0xfffffff1 || pe_u32_at(data->bytes, at + 2) >> 16)
             continue;
         ObjectSection table = {.address = data->address + at, .bytes = str_skip(data->bytes, at)};
-        if (!go_find_functions(file, &table, functions)) return false;
+        if (!go_find_functions(file, &table, &file->sections[0], functions)) return false;
     }
     return true;
 }

@@ -69,7 +69,7 @@ static const CoffRelocationType arm64_types[] = {
 static const CoffRelocationType image_types[] = {
     {.type = {3, RELOCATION_REBASE, 4, {0}}},  /* HIGHLOW */
     {.type = {10, RELOCATION_REBASE, 8, {0}}}, /* DIR64 */
-    {.type = {PE_IMPORT_SLOT, RELOCATION_IMPORT, 0, {"__imp_", ""}}},
+    {.type = {PE_IMPORT_SLOT, RELOCATION_IMPORT, 0, {0}}},
 };
 
 static const CoffRelocationType *find_in(const CoffRelocationType *types, size_t count,
@@ -120,61 +120,53 @@ static ObjectRelocation read_object_entry(const RelocationTable *table, size_t i
     return relocation;
 }
 
-static ObjectRelocation read_base_entry(const PeFile *pe, size_t index) {
-    const PeRelocationBlock *block = pe->relocation_blocks;
-    for (size_t count = pe->relocation_block_count; count > 1; count -= count / 2)
-        block += block[count / 2].first <= index ? count / 2 : 0;
-    Cursor cursor = cursor_over(block->entries + 2 * (index - block->first), 2, false);
-    uint16_t entry = cursor_u16(&cursor);
-    return (ObjectRelocation){pe->object.image_base + block->page + (entry & 0xfff),
-                              .type = entry >> 12};
-}
-
 void pe_read_relocations(const RelocationTable *table, size_t first, size_t count,
                          ObjectRelocation *relocations) {
     for (size_t i = 0; i < count; i++)
-        relocations[i] = table->unpacked  ? table->unpacked[first + i]
-                         : table->section ? read_object_entry(table, first + i)
-                                          : read_base_entry(pe_of(table->symbols->file), first + i);
+        relocations[i] =
+            table->unpacked ? table->unpacked[first + i] : read_object_entry(table, first + i);
 }
 
 /* A block is a page's RVA, the block's size, and two bytes for each entry. */
 static bool read_base_relocations(PeFile *pe, RelocationTable *table) {
-    ARRAY(PeRelocationBlock) blocks = {0};
-    *table = (RelocationTable){.symbols = &pe->imports};
-    bool whole = true;
-    Str rest = pe_directory(&pe->object, DIRECTORY_BASE_RELOCATIONS);
-    for (size_t size; whole && (size = pe_u32_at(rest, 4)) >= 8 && size <= rest.size;
-         rest = str_skip(rest, size)) {
-        whole = array_push(&blocks,
-                           (PeRelocationBlock){table->count, pe_u32_at(rest, 0), rest.data + 8});
-        table->count += (size - 8) / 2;
+    ObjectFile *file = &pe->object;
+    Cursor blocks = object_cursor(file, pe_directory(file, DIRECTORY_BASE_RELOCATIONS));
+    ObjectRelocation *entries = arena_new(&file->arena, ObjectRelocation, cursor_left(&blocks) / 2);
+    *table = (RelocationTable){.symbols = &pe->imports, .unpacked = entries};
+    while (entries && cursor_left(&blocks)) {
+        uint64_t page = file->image_base + cursor_u32(&blocks);
+        for (Cursor block = cursor_take(&blocks, cursor_u32(&blocks) - 8U);
+             cursor_left(&block) >= 2;) {
+            uint16_t entry = cursor_u16(&block);
+            entries[table->count++] = (ObjectRelocation){page + (entry & 0xfff), .type = entry >> 12};
+        }
     }
-    pe->relocation_blocks = arena_copy(&pe->object.arena, blocks.items, blocks.count);
-    pe->relocation_block_count = blocks.count;
-    array_deinit(&blocks);
-    return whole && pe->relocation_blocks;
+    return entries != NULL;
+}
+
+bool pe_load_relocations(ObjectFile *file) {
+    if (file->is_relocatable) return true;
+    /* A delayed import's slot is in both, and the first table counts. */
+    RelocationTable *tables = file->relocation_tables = arena_new(&file->arena, RelocationTable, 2);
+    bool whole = tables && pe_read_imports((PeFile *)file, &tables[0]) &&
+                 read_base_relocations((PeFile *)file, &tables[1]);
+    file->relocation_table_count = whole ? 2 : 0;
+    return whole;
 }
 
 bool pe_find_relocation_tables(PeFile *pe) {
     ObjectFile *file = &pe->object;
-    RelocationTable *tables = file->relocation_tables =
-        arena_new(&file->arena, RelocationTable, file->is_relocatable ? file->section_count : 2);
-    if (!tables) return false;
-    if (!file->is_relocatable) {
-        /* A delayed import's slot is in both, and the first table counts. */
-        file->relocation_table_count = 2;
-        return pe_read_imports(pe, &tables[0]) && read_base_relocations(pe, &tables[1]);
-    }
-    for (size_t i = 0; i < file->section_count; i++) {
+    if (!file->is_relocatable) return true;
+    file->relocation_tables = arena_new(&file->arena, RelocationTable, file->section_count);
+    for (size_t i = 0; file->relocation_tables && i < file->section_count; i++) {
         Str entries = pe->sections[i].relocations;
         if (!entries.size) continue;
-        RelocationTable *table = &tables[file->relocation_table_count++];
+        RelocationTable *table = &file->relocation_tables[file->relocation_table_count++];
         *table = (RelocationTable){&file->sections[i], &file->symbols,
                                    entries.size / RELOCATION_SIZE, true, .entries = entries};
         file->sections[i].relocations = table;
     }
-    return true;
+    return file->relocation_tables != NULL;
 }
 
 bool pe_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *content,

@@ -38,11 +38,10 @@ static ObjectSymbolType type_of(const ObjectSymbol *symbol, uint16_t type, uint8
     if (!symbol->section) return SYMBOL_UNTYPED;
     if ((type & DERIVED_TYPE_MASK) == TYPE_FUNCTION && symbol->section->is_code)
         return SYMBOL_FUNCTION;
-    /* An image keeps the symbols of the sections that it was made from. */
-    bool is_section = has_more || (*symbol->name == '.' && symbol->name[1] != 'L');
-    if (class == CLASS_STATIC && is_section) return SYMBOL_SECTION;
-    /* MSVC's labels, such as $LN5. */
-    if (*symbol->name == '$' && symbol->section->is_code) return SYMBOL_OTHER;
+    /* An image keeps the symbols of the sections that it was made from. MSVC's labels are as $LN5.
+     */
+    if (class == CLASS_STATIC && (has_more || *symbol->name == '.' || *symbol->name == '$'))
+        return SYMBOL_PRIVATE;
     return symbol->section->is_code ? SYMBOL_UNTYPED : SYMBOL_DATA;
 }
 
@@ -68,41 +67,16 @@ static size_t decode_symbol(const PeFile *pe, Str entries, char *room, ObjectSym
     return auxiliary.size / entry_size(pe);
 }
 
-static int compare_places(const void *left, const void *right) {
-    const ObjectSymbol *a = *(ObjectSymbol *const *)left, *b = *(ObjectSymbol *const *)right;
-    return COMPARE(a->address, b->address);
-}
-
-/* COFF has no sizes, so a variable is taken to end where the next symbol or input section starts.
- */
-static void measure_variables(ObjectSymbol **sorted, size_t count) {
-    qsort((void *)sorted, count, sizeof *sorted, compare_places);
-    uint64_t next = UINT64_MAX;
-    for (size_t i = count; i-- > 0;) {
-        ObjectSymbol *symbol = sorted[i];
-        if (i + 1 < count && sorted[i + 1]->address > symbol->address)
-            next = sorted[i + 1]->address;
-        uint64_t end = MIN(next, symbol->section->address + symbol->section->size);
-        if (symbol->type == SYMBOL_DATA && end > symbol->address)
-            symbol->size = end - symbol->address;
-    }
-}
-
 static void decode_table(const PeFile *pe, PeSymbols *table) {
     const ObjectFile *file = &pe->object;
-    size_t data_count = 0;
     for (size_t i = 0; i < file->symbols.count; i++) table->symbols[i] = (ObjectSymbol){.name = ""};
     for (size_t i = 1; i < file->symbols.count; i++) {
         ObjectSymbol *symbol = &table->symbols[i];
         size_t offset = (i - 1) * entry_size(pe);
         i += decode_symbol(pe, str_skip(file->symbols.entries, offset), table->names + offset,
                            symbol);
-        if (!symbol->section || !symbol->section->is_loaded) continue;
-        if (!symbol->section->is_code) table->by_address[data_count++] = symbol;
-        else if (symbol->type == SYMBOL_FUNCTION || symbol->type == SYMBOL_UNTYPED)
-            pe_measure_function(file, symbol);
+        if (symbol->type == SYMBOL_FUNCTION) pe_measure_function(file, symbol);
     }
-    measure_variables(table->by_address, data_count);
 }
 
 void pe_read_symbols(const ObjectSymbolTable *table, size_t first, size_t count,
@@ -127,7 +101,6 @@ PeSymbols *pe_reserve_symbols(PeFile *pe, size_t count, size_t name_size) {
     PeSymbols *table = arena_new(arena, PeSymbols, 1);
     if (!table) return NULL;
     table->symbols = arena_allocate(arena, count, sizeof(ObjectSymbol), _Alignof(ObjectSymbol));
-    table->by_address = (ObjectSymbol **)arena_allocate(arena, count, sizeof(void *), 8);
     table->names = arena_allocate(arena, count, name_size, 1);
     return arena->failed ? NULL : table;
 }

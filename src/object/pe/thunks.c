@@ -119,6 +119,7 @@ static bool add_import_thunks(const ObjectFile *file, const ObjectSection *secti
 
 bool pe_find_stubs(const ObjectFile *file, ImportStubs *stubs) {
     const PeFile *pe = pe_of(file);
+    if (!object_load_relocations(file)) return false;
     for (uint64_t at = pe->first_thunk; at < pe->end_of_thunks; at += jump_size(file))
         if (!array_push(stubs, (ImportStub){at, jump_size(file), .target = decode_jump(file, at)}))
             return false;
