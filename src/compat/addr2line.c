@@ -1,5 +1,6 @@
 /* A drop-in for GNU addr2line: its options, and its output to the byte. */
 #include "base/path.h"
+#include "base/patterns.h"
 #include "compat/common.h"
 #include "symbolize/by_name.h"
 #include "symbolize/details.h"
@@ -17,6 +18,8 @@ typedef struct {
     strata_symbolizer_options symbolizer;
     Module *module;
     bool is_64_bit;
+    bool relative_addresses;
+    uint64_t base; /* what addresses count from */
 } Addr2lineSettings;
 
 static const char usage[] =
@@ -32,9 +35,10 @@ static const char usage[] =
     "  -p --pretty-print      print each frame on one line\n"
     "  -s --basenames         leave out folders\n"
     "  -j --section=NAME      take addresses as offsets into a section\n"
-    "  -b --target=NAME       any of the ELF formats; the file itself says which it is\n"
+    "  -b --target=NAME       an ELF, Mach-O or PE format; the file itself says which it is\n"
     "  -r --no-recurse-limit  accepted; the limits on demangling are fixed\n"
     "  -R --recurse-limit     likewise\n"
+    "     --relative-address  addresses count from a Windows image's base\n"
     "     --debug-dir=FOLDER  look here too for separate debug files\n"
     "  -h --help\n"
     "  -v --version\n"
@@ -51,12 +55,12 @@ static bool wants_demangling(const char *style) {
 }
 
 static void check_target(const char *target) {
-    if (!str_starts_with(str_of(target), "elf") && strcmp(target, "default") != 0)
-        give_up("%s: invalid bfd target; only ELF files are read", target);
+    if (!word_matches(str_of(target), "elf* pe-* pei-* mach-o-* default"))
+        give_up("%s: invalid bfd target; only ELF, Mach-O and PE files are read", target);
 }
 
 static void parse_options(int argc, char **argv, Addr2lineSettings *settings) {
-    enum { DEBUG_DIR = 256 };
+    enum { DEBUG_DIR = 256, RELATIVE_ADDRESS };
     static const struct option options[] = {
         {"addresses", no_argument, NULL, 'a'},
         {"basenames", no_argument, NULL, 's'},
@@ -72,6 +76,7 @@ static void parse_options(int argc, char **argv, Addr2lineSettings *settings) {
         {"recursion-limit", no_argument, NULL, 'R'},
         {"no-recurse-limit", no_argument, NULL, 'r'},
         {"no-recursion-limit", no_argument, NULL, 'r'},
+        {"relative-address", no_argument, NULL, RELATIVE_ADDRESS},
         {"target", required_argument, NULL, 'b'},
         {"section", required_argument, NULL, 'j'},
         {"debug-dir", required_argument, NULL, DEBUG_DIR},
@@ -82,6 +87,7 @@ static void parse_options(int argc, char **argv, Addr2lineSettings *settings) {
     for (int code; (code = getopt_long(argc, argv, "ab:Ce:fHhij:pRrsVv", options, NULL)) != -1;) {
         switch (code) {
         case 'a': settings->addresses = true; break;
+        case RELATIVE_ADDRESS: settings->relative_addresses = true; break;
         case 'b': check_target(optarg); break;
         case 'C': settings->symbolizer.demangle = wants_demangling(optarg); break;
         case 'e': settings->file = optarg; break;
@@ -132,6 +138,7 @@ static void parse_request(void *context, Str line, strata_request *request) {
         bool is_unknown_symbol = line.size && !is_digit(*line.data) && str_contains(line, "+");
         if (is_unknown_symbol || !parse_leading_address(line, &address)) return;
     }
+    address += settings->base;
     *request = (strata_request){settings->file, settings->is_64_bit ? address : (uint32_t)address,
                                 settings->section};
 }
@@ -181,7 +188,7 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
     const Addr2lineSettings *settings = context;
     if (settings->addresses) {
         buffer_puts(out, "0x");
-        buffer_hex(out, depth ? frames->address : 0, settings->is_64_bit ? 16 : 8);
+        buffer_hex(out, depth ? frames->address - settings->base : 0, settings->is_64_bit ? 16 : 8);
         buffer_puts(out, settings->pretty ? ": " : "\n");
     }
     /* Clients end a reply at exactly "??:0", so a frame that merely lacks a line has "??:?". */
@@ -202,6 +209,8 @@ static bool serve(Addr2lineSettings *settings, RequestLoop *loop, char **words, 
     if (!request_loop_check_file(loop, settings->file, settings->section, error)) return false;
     settings->module = symbolizer_module(loop->symbolizer, settings->file, error);
     settings->is_64_bit = module_binary(settings->module)->is_64_bit;
+    if (settings->relative_addresses && !settings->section)
+        settings->base = module_binary(settings->module)->image_base;
     return count ? request_loop_answer_words(loop, (const char *const *)words, count, error)
                  : request_loop_serve(loop, STDIN_FILENO, error);
 }

@@ -26,6 +26,7 @@ static const char usage[] =
     "     --relativenames               leave out the folder that the compiler ran in\n"
     "     --print-source-context-lines=N\n"
     "     --adjust-vma=OFFSET           take this from every address\n"
+    "     --relative-address            addresses count from a Windows image's base\n"
     "     --debug-file-directory=FOLDER look here too for separate debug files\n"
     "     --no-debuginfod               ignore DEBUGINFOD_URLS\n"
     "  -h --help\n"
@@ -42,6 +43,7 @@ enum {
     NO_DEMANGLE,
     NO_INLINES,
     OUTPUT_STYLE,
+    RELATIVE_ADDRESS,
     RELATIVE_NAMES,
     VERBOSE,
     NO_EFFECT, /* accepted and ignored: it does not apply to ELF files, or to Strata */
@@ -80,7 +82,7 @@ static const struct option long_options[] = {
     {"pretty-print", no_argument, NULL, 'p'},
     {"print-address", no_argument, NULL, 'a'},
     {"print-source-context-lines", required_argument, NULL, CONTEXT_LINES},
-    {"relative-address", no_argument, NULL, NO_EFFECT},
+    {"relative-address", no_argument, NULL, RELATIVE_ADDRESS},
     {"relativenames", no_argument, NULL, RELATIVE_NAMES},
     {"skip-line-zero", no_argument, NULL, UNSUPPORTED},
     {"untag-addresses", no_argument, NULL, NO_EFFECT},
@@ -144,6 +146,7 @@ static void apply_option(LlvmOptions *options, int code, int index) {
     case 'i': options->inlines = choose(truths) == 0; break;
     case 'p': options->pretty = true; break;
     case 's': options->paths = PATHS_BASE; break;
+    case RELATIVE_ADDRESS: options->relative_addresses = true; break;
     case ADJUST_VMA: options->adjustment = number(); break;
     case BUILD_ID: options->build_id = optarg; break;
     case CONTEXT_LINES: options->context_lines = number(); break;

@@ -15,6 +15,7 @@ typedef struct {
     bool addresses, demangle, inlines, pretty, verbose;
     bool to_terminal;
     uint64_t adjustment, context_lines;
+    bool relative_addresses;
     WordList debug_folders;
     WordList requests;
 } LlvmOptions;

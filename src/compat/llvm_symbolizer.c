@@ -63,6 +63,12 @@ static Module *module_for(Session *session, const LlvmRequest *request) {
     return added.module;
 }
 
+static uint64_t address_of(const Session *session, const Module *module,
+                           const LlvmRequest *request) {
+    uint64_t base = session->options.relative_addresses ? module_binary(module)->image_base : 0;
+    return base + request->number - session->options.adjustment;
+}
+
 /* Only addresses of code are left to the request loop's batches. */
 static void parse(void *context, Str line, strata_request *batched) {
     Session *session = context;
@@ -71,7 +77,7 @@ static void parse(void *context, Str line, strata_request *batched) {
     Module *module = request.mistake ? NULL : module_for(session, &request);
     if (module && request.kind == REQUEST_CODE && request.symbol.size == 0)
         *batched = (strata_request){module_binary(module)->path,
-                                    request.number - session->options.adjustment, NULL};
+                                    address_of(session, module, &request), NULL};
 }
 
 static Str known_text(const char *text) {
@@ -166,7 +172,7 @@ static bool answer(const Session *session, Module *module, const LlvmRequest *re
             reply->frame_count = show_symbol(session, module, request, shown);
         return true;
     }
-    strata_request asked = {.address = request->number - session->options.adjustment};
+    strata_request asked = {.address = address_of(session, module, request)};
     uint64_t bias;
     if (!module_place_request(module, &asked, &bias, NULL)) return true;
     uint64_t placed = asked.address + bias;
@@ -259,6 +265,7 @@ int main(int argc, char **argv) {
     session.symbolizer = strata_symbolizer_create(&options, &error);
     if (!session.symbolizer) give_up("%s", error.message);
     symbolizer_expect_locals(session.symbolizer);
+    symbolizer_spell_as_llvm(session.symbolizer);
     RequestLoop loop = {session.symbolizer,     &session, parse, reply, complain,
                         .output = STDOUT_FILENO};
     if (!serve(&session, &loop, &error)) give_up("%s", error.message);

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t size;            /* 0 if the table has none */
     const char *name;         /* NULL if the table has none */
     uint64_t exception_table; /* the address of its call sites, or 0 */
+    uint64_t owner;           /* the address of the function that it is a part of, or 0 */
 } DeclaredFunction;
 
 typedef ARRAY(DeclaredFunction) DeclaredFunctions;

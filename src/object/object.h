@@ -94,6 +94,7 @@ typedef struct ObjectFile {
     bool lacks_symbol_sizes;
 
     uint64_t entry;
+    uint64_t image_base;  /* what the relative addresses of a Windows image count from, or 0 */
     uint64_t got_address; /* what position-independent i386 and ARM code counts from, or 0 */
     /* How far the sections were moved, in a relocatable file that gives them addresses; else 0. */
     uint64_t shift;

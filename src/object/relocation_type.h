@@ -24,6 +24,7 @@ typedef enum {
 
     /* The loader applies these. */
     RELOCATION_SLOT,              /* S, in a slot of the GOT */
+    RELOCATION_IMPORT,            /* S, in a slot that Windows code names __imp_S */
     RELOCATION_COPY,              /* the content of S, from the library that has it */
     RELOCATION_REBASE,            /* A, moved by as much as the file was */
     RELOCATION_RESOLVER,          /* what the function at A returns */

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t slot;     /* holds the address that it jumps to */
     const char *name;  /* of that function; NULL if nothing names it */
     uint64_t resolver; /* if the callee is one of the file's own indirect functions, or 0 */
+    uint64_t target;   /* if it jumps straight to one of the file's own functions, or 0 */
 } ImportStub;
 
 typedef ARRAY(ImportStub) ImportStubs;

@@ -53,7 +53,7 @@ static size_t count_of_kind(const ObjectSymbolTable *table, SymbolKind kind) {
 }
 
 static uint32_t rank_of(const ObjectSymbol *symbol) {
-    if (!symbol->size) return RANK_LABEL;
+    if (!symbol->size || symbol->size_is_limit) return RANK_LABEL;
     return symbol->type == SYMBOL_UNTYPED ? RANK_UNTYPED : RANK_TYPED;
 }
 
@@ -73,7 +73,7 @@ static bool gather(SymbolMapBuilder *found, const ObjectSymbolTable *table, Symb
         range_builder_add(&found->builder, range);
         found->symbols[found->count++] =
             (Symbol){symbol->name, symbol->is_local ? source_file : NULL, symbol->address,
-                     .size = symbol->size, .is_local = symbol->is_local};
+                     .size = symbol->size_is_limit ? 0 : symbol->size, .is_local = symbol->is_local};
     }
     return true;
 }

@@ -23,6 +23,7 @@ typedef struct {
     const ObjectSection *section; /* NULL if undefined, absolute or common */
     ObjectSymbolType type;
     bool is_local, is_thumb;
+    bool size_is_limit; /* it is only known to end by there */
 } ObjectSymbol;
 
 /* An index past the end gives an undefined symbol with an empty name. */

@@ -88,14 +88,15 @@ static bool read_modes_and_symbols(Image *image, Module *module) {
     return whole;
 }
 
-static uint64_t find_got(const ObjectFile *file) {
+static uint64_t find_base(const ObjectFile *file) {
+    if (file->image_base) return file->machine == MACHINE_X86_64 ? file->image_base : 0;
     if (file->machine != MACHINE_I386 && file->machine != MACHINE_ARM) return 0;
     return file->is_relocatable ? IMAGINED_GOT : file->got_address;
 }
 
 bool image_init(Image *image, Module *module) {
     const ObjectFile *file = module_binary(module);
-    *image = (Image){file, architecture_of(file), .base = find_got(file)};
+    *image = (Image){file, architecture_of(file), .base = find_base(file)};
     return !image->architecture ||
            (index_relocations(image) && object_find_stubs(file, &image->stubs) &&
             read_modes_and_symbols(image, module));

@@ -1,7 +1,7 @@
 /* Reads an ELF file's header, sections and segments: System V ABI, chapters 4 and 5. */
 #include "object/elf/file.h"
 
-#include "base/map.h"
+#include "object/placement.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,12 +9,6 @@
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
 #endif
-
-/* Where a relocatable file's first loaded section is placed: clear of the small addresses that mark
- * discarded code. */
-#define FIRST_PLACED_ADDRESS 0x10000
-/* Keeps each offset's alignment, and leaves a gap so that no section ends where the next starts. */
-#define PLACED_ALIGNMENT 64
 
 /* Where the section or program headers are. */
 typedef struct {
@@ -239,32 +233,10 @@ static bool read_headers(ElfFile *elf, Error *error) {
     return read_sections(elf, sections, names_index, error) && read_segments(file, segments, error);
 }
 
-/* Does what a linker would: loaded sections go one after another, and debug sections of one name
- * are joined, each one's address being its offset in the whole. */
-static bool place_sections(ObjectFile *file, Error *error) {
-    uint64_t next = FIRST_PLACED_ADDRESS;
-    StrMap joined_sizes = {0};
-    bool placed = true;
-    for (uint32_t i = 0; placed && i < file->section_count; i++) {
-        ObjectSection *section = &file->sections[i];
-        if (section->is_loaded) {
-            section->address = next;
-            next = align_up(next + section->size + 1, PLACED_ALIGNMENT);
-        } else if (section->role == SECTION_DEBUG) {
-            MapValue *size = str_map_insert(&joined_sizes, str_of(section->name), NULL);
-            if (!(placed = size != NULL)) break;
-            section->address = size->number;
-            size->number += section->size;
-        }
-    }
-    str_map_deinit(&joined_sizes);
-    return placed || FAIL_NO_MEMORY(error);
-}
-
 bool elf_parse(ObjectFile *file, Error *error) {
     ElfFile *elf = (ElfFile *)file;
     if (!read_headers(elf, error)) return false;
-    if (file->is_relocatable && !place_sections(file, error)) return false;
+    if (file->is_relocatable && !object_place_sections(file, error)) return false;
     for (size_t i = 0; !file->build_id.size && i < file->section_count; i++)
         if (elf->sections[i].type == SHT_NOTE)
             file->build_id = build_id_in(file, file->sections[i].bytes);

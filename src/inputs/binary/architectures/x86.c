@@ -88,6 +88,7 @@ const Architecture x86_64_architecture = {
     .measure = measure_x86_64,
     .refine = refine,
     .decodes_alike_anywhere = true,
+    .direct = {[FORM_FROM_BASE] = {"", "@IMGREL"}},
     .through_slot = {[FORM_WHOLE] = {"", "@GOTPCREL"}},
     .through_thread_slot = {[FORM_WHOLE] = {"", "@GOTTPOFF"}},
     .stub = {"", "@PLT"},

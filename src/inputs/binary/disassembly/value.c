@@ -82,6 +82,9 @@ static Value add_offset(const Image *image, CodeItem *item, Value base) {
     if (computation->base == REGISTER_PC) {
         if (item->addressing.slot.lead && computation->action != ACTION_PART)
             refer(item, address, FORM_WHOLE, false);
+        /* MSVC reaches arrays and jump tables from the start of the image. */
+        if (address == image->base && image->file->image_base)
+            return (Value){VALUE_PART, FORM_FROM_BASE, .number = address};
         return address_from(item, address);
     }
     if (base.kind == VALUE_PART && item->addressing.slot.lead)

@@ -24,12 +24,26 @@ static void add_gap(StartEvidence *evidence, uint64_t address, Str code) {
         evidence->failed |= !array_push(&evidence->gaps, (CodeGap){sweep.address, sweep.code});
 }
 
+/* Like function_walk_next, for the stubs that lie among the code. `next` starts at 0. */
+static bool walk_stubs(const ImportStubs *stubs, size_t *next, uint64_t address, uint64_t *until) {
+    for (; *next < stubs->count; ++*next) {
+        const ImportStub *stub = &stubs->items[*next];
+        if (stub->address + stub->size <= address) continue;
+        bool is_inside = stub->address <= address;
+        *until = MIN(*until, is_inside ? stub->address + stub->size : stub->address);
+        return is_inside;
+    }
+    return false;
+}
+
 static void find_gaps_in(StartEvidence *evidence, const FunctionTable *known,
                          const ObjectSection *section) {
     uint64_t end = section->address + section->bytes.size;
     FunctionWalk walk = function_walk_from(known, section->address);
+    size_t next_stub = 0;
     for (uint64_t address = section->address, until; address < end; address = until) {
-        bool is_known = function_walk_next(&walk, address, &until);
+        bool is_known = function_walk_next(&walk, address, &until) ||
+                        walk_stubs(&evidence->image->stubs, &next_stub, address, &until);
         until = MIN(until, end);
         if (!is_known)
             add_gap(
@@ -89,6 +103,10 @@ static void search_relocations(StartEvidence *evidence, const RelocationTable *t
         const RelocationType *type = object_relocation_type(image->file, entry->type);
         if (!type || (type->kind != RELOCATION_REBASE && type->kind != RELOCATION_RESOLVER))
             continue;
+        /* The entries of a jump table among the code point to no function. */
+        if (image->file->image_base &&
+            image_mode(image, entry->address, &(uint64_t){UINT64_MAX}) == MODE_DATA)
+            continue;
         uint64_t pointer = (uint64_t)entry->addend;
         if (table->has_addends ||
             image_read_raw(image, entry->address, image_pointer_size(image), &pointer))
@@ -146,9 +164,22 @@ static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
     array_deinit(&declared);
 }
 
+/* Has sweeps step over the jump tables in x86 code, as they do over ARM's literals. */
+static void note_tables(StartEvidence *evidence) {
+    const RangeMap *modes = &evidence->image->modes;
+    if (!syntax_is_x86(evidence->image->architecture->syntax)) return;
+    for (size_t i = 0; i + 1 < modes->count; i++) {
+        if (modes->values[i] != MODE_DATA) continue;
+        MapValue *end = map_insert(&evidence->literals, modes->starts[i], NULL);
+        if (end) end->number = modes->starts[i + 1];
+        else evidence->failed = true;
+    }
+}
+
 void start_evidence_init(StartEvidence *evidence, const Image *image, const FunctionTable *known) {
     *evidence = (StartEvidence){.image = image};
     const ObjectFile *file = image->file;
+    note_tables(evidence);
     for (size_t i = 0; i < file->section_count; i++)
         if (section_has_functions(&file->sections[i]))
             find_gaps_in(evidence, known, &file->sections[i]);

@@ -34,6 +34,16 @@ static const BinaryFunction *symbol_at(const FunctionTable *functions, uint64_t 
     return address - function->address < function->size ? function : NULL;
 }
 
+/* On Windows, a function with a switch has the table after its last case. */
+static bool skip_to_end_of_table(CodeSweep *sweep) {
+    uint64_t end = sweep->address + sweep->code.size, start = end;
+    if (!sweep->image->file->image_base) return false;
+    image_mode(sweep->image, sweep->address, &start);
+    if (start == end || image_mode(sweep->image, start, &end) != MODE_DATA) return false;
+    sweep->address = end;
+    return true;
+}
+
 /* Ends a symbol that has no size where the code that can be reached from it ends. Otherwise it
  * would run to the next symbol, which in a stripped file may be many functions away. */
 static bool trim_label(BinaryFunction *label, const Image *image) {
@@ -47,6 +57,9 @@ static bool trim_label(BinaryFunction *label, const Image *image) {
         Skimmed found = sweep_next(&sweep);
         if (found.kind == SKIM_BRANCH && found.target < end) reach = MAX(reach, found.target);
         goes_on = skimmed_falls_through(found);
+        if (found.kind == SKIM_JUMP && !found.has_target && !found.is_tail_call &&
+            skip_to_end_of_table(&sweep))
+            break;
         if (literals.count == 0 || skimmed_is_padding(found)) continue;
         CodeSweep ahead = sweep;
         sweep_skip_padding(&ahead);
@@ -80,26 +93,35 @@ static bool add_declared(FunctionTable *functions, const ObjectFile *file,
            array_push(&functions->all, (BinaryFunction){name, declared.address, .size = size});
 }
 
+/* Sets the `owner` of each part that the unwind tables tie to a function. */
+static void find_declared_owners(FunctionTable *functions, const DeclaredFunctions *declared) {
+    for (size_t i = 0; i < declared->count; i++) {
+        if (!declared->items[i].owner) continue;
+        BinaryFunction *part = (BinaryFunction *)function_table_at(functions, declared->items[i].address);
+        BinaryFunction *owner = (BinaryFunction *)function_table_at(functions, declared->items[i].owner);
+        if (part && owner && part != owner && part->address == declared->items[i].address)
+            part->owner = owner;
+    }
+}
+
 /* Adds the functions that a stripped file's own tables declare. Of two that overlap, the first is
  * kept. */
-static bool add_all_declared(FunctionTable *functions, const ObjectFile *file) {
-    DeclaredFunctions declared = {0};
+static bool add_all_declared(FunctionTable *functions, const ObjectFile *file,
+                             const DeclaredFunctions *declared) {
     RangeMapBuilder order = {0};
-    bool whole = object_find_functions(file, &declared);
-    for (uint32_t i = 0; whole && i < declared.count; i++) {
-        uint64_t address = declared.items[i].address;
-        range_builder_add(&order, (Range){address, address + declared.items[i].size, .value = i});
+    for (uint32_t i = 0; i < declared->count; i++) {
+        uint64_t address = declared->items[i].address;
+        range_builder_add(&order, (Range){address, address + declared->items[i].size, .value = i});
     }
-    whole = whole && !order.failed && array_reserve(&order.spare, order.ranges.count);
+    bool whole = !order.failed && array_reserve(&order.spare, order.ranges.count);
     if (whole) ranges_sort(order.ranges.items, order.spare.items, order.ranges.count);
     for (uint64_t i = 0, end = 0; whole && i < order.ranges.count; i++) {
         Range range = order.ranges.items[i];
         size_t count = functions->all.count;
-        if (range.start >= end) whole = add_declared(functions, file, declared.items[range.value]);
+        if (range.start >= end) whole = add_declared(functions, file, declared->items[range.value]);
         if (functions->all.count > count) end = range.start + array_last(&functions->all)->size;
     }
     range_builder_deinit(&order);
-    array_deinit(&declared);
     return whole;
 }
 
@@ -178,7 +200,8 @@ static void link_parts(FunctionTable *functions) {
     }
     for (size_t i = functions->all.count; i-- > 0;) {
         BinaryFunction *part = &functions->all.items[i];
-        if (part->owner && name_of_owner(part->owner->name).size) part->owner = NULL;
+        if (part->owner && (part->owner->owner || name_of_owner(part->owner->name).size))
+            part->owner = NULL;
         if (!part->owner) continue;
         part->next_part = part->owner->next_part;
         part->owner->next_part = part;
@@ -190,6 +213,15 @@ static void trim_padding(FunctionTable *functions, const Image *image) {
         functions->all.items[i].size = size_without_padding(image, &functions->all.items[i]);
 }
 
+/* Windows' linkers give an import's thunk the import's name. It is no function of the file's. */
+static void hide_thunks(FunctionTable *functions, const Image *image) {
+    for (size_t i = 0; image->file->image_base && i < functions->symbols->count; i++) {
+        BinaryFunction *function = &functions->all.items[i];
+        const ImportStub *stub = import_stub_at(&image->stubs, function->address);
+        function->is_hidden |= stub && stub->address == function->address;
+    }
+}
+
 bool function_table_init(FunctionTable *functions, Module *module, const Image *image) {
     *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
@@ -199,12 +231,19 @@ bool function_table_init(FunctionTable *functions, Module *module, const Image *
     /* Where there are no sizes, nothing tells a full table of symbols from a part of one. */
     bool lacks_sizes = image->file->lacks_symbol_sizes;
     if (functions->is_stripped && !trim_labels(functions, image)) return false;
-    if ((functions->is_stripped || lacks_sizes) && !add_all_declared(functions, image->file))
-        return false;
-    if (lacks_sizes) trim_padding(functions, image);
-    if (!link_aliases(functions) || !find_owners(functions)) return false;
-    link_parts(functions);
-    return true;
+    DeclaredFunctions declared = {0};
+    bool whole = !(functions->is_stripped || lacks_sizes) ||
+                 (object_find_functions(image->file, &declared) &&
+                  add_all_declared(functions, image->file, &declared));
+    if (whole && lacks_sizes) trim_padding(functions, image);
+    whole = whole && link_aliases(functions) && find_owners(functions);
+    if (whole) {
+        hide_thunks(functions, image);
+        find_declared_owners(functions, &declared);
+        link_parts(functions);
+    }
+    array_deinit(&declared);
+    return whole;
 }
 
 void function_table_deinit(FunctionTable *functions) {

@@ -3,6 +3,7 @@
 #include "inputs/binary/printer/printer.h"
 
 #include "names/address_names.h"
+#include "names/names.h"
 
 #include <inttypes.h>
 
@@ -18,7 +19,8 @@ static bool is_plain_symbol(const AsmPrinter *printer, Str name) {
 void asm_printer_put_symbol(AsmPrinter *printer, const char *symbol) {
     Buffer *out = &printer->line;
     /* A version after `@` would read as a relocation. */
-    Str name = {symbol, *symbol ? 1 + strcspn(symbol + 1, "@") : 0};
+    Str name = str_of(symbol);
+    if (printer->image->file->has_plt) name = name_without_version(name);
     if (is_plain_symbol(printer, name)) {
         buffer_str(out, name);
         return;
@@ -79,6 +81,7 @@ typedef struct {
     Reference reference;
     const Spelling *spellings; /* for each Form */
     bool is_stub;
+    bool is_import_slot;
 } Referent;
 
 /* How code names the slots that lead to a thread-local variable of another module. */
@@ -164,11 +167,37 @@ static bool read_slot(const Image *image, uint64_t slot, Referent *referent) {
     return true;
 }
 
+/* Windows' linkers put the slots of imports among other data, and their stubs among the code. */
+static bool see_through_thunk(const Image *image, Referent *referent) {
+    uint64_t address = referent->reference.address;
+    const ImportStub *stub = import_stub_at(&image->stubs, address);
+    Relocation relocation;
+    if (stub && stub->address == address) {
+        if (stub->target) referent->reference.address = stub->target;
+        else referent->reference = (Reference){.symbol = stub->name};
+    } else if (image_relocation(image, address, 0, &relocation) &&
+               relocation_is(&relocation, RELOCATION_IMPORT)) {
+        referent->reference = (Reference){.symbol = relocation.symbol.name};
+        referent->is_import_slot = true;
+    } else if (address == image->file->image_base) {
+        referent->reference = (Reference){.symbol = "__ImageBase"};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void put_import_slot(AsmPrinter *printer, const char *symbol) {
+    const char *name = arena_printf(&printer->disassembly.arena, "__imp_%s", symbol);
+    if (name) asm_printer_put_symbol(printer, name);
+}
+
 static Referent see_through_tables(AsmPrinter *printer, const Reference *reference,
                                    const CodeItem *item) {
     const Image *image = printer->image;
     Referent referent = {*reference, .spellings = image->architecture->direct};
     if (!reference->has_address || reference->symbol) return referent;
+    if (image->file->image_base && see_through_thunk(image, &referent)) return referent;
     const ObjectSection *section = object_section_at(image->file, reference->address);
     if (reference->is_base) {
         referent.reference = (Reference){.symbol = "_GLOBAL_OFFSET_TABLE_"};
@@ -307,7 +336,9 @@ bool asm_printer_put_reference(AsmPrinter *printer, const Reference *reference,
     if (!spelling) spelling = &referent.spellings[reference->form];
     size_t start = printer->line.size;
     buffer_str(&printer->line, str_of(spelling->before));
-    if (!put_name(printer, &referent.reference, item)) {
+    if (referent.is_import_slot) {
+        put_import_slot(printer, referent.reference.symbol);
+    } else if (!put_name(printer, &referent.reference, item)) {
         printer->line.size = start;
         return false;
     }
