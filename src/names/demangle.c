@@ -112,7 +112,8 @@ static bool try_microsoft(Str name, DemangleDetail detail, Buffer *out) {
     Str encoding = str_take(name, name_find_clone(name));
     Arena arena = {0};
     LlvmDemangling demangling = {encoding.data, encoding.size,
-                                 .output_limit = output_limit(name.size), allocate_for_llvm, &arena};
+                                 .output_limit = output_limit(name.size), allocate_for_llvm,
+                                 &arena};
     Str readable = {0};
     readable.data = llvm_demangle_microsoft(&demangling, &readable.size);
     /* MSVC replaces a long name with its hash, which is printed as it is. */

@@ -28,8 +28,8 @@ static Str take_quote(Str *text) {
 static bool take_block_number(Str *text) {
     Str rest = *text;
     uint64_t number;
-    bool is_number = str_consume(&rest, "::`") && str_consume_decimal(&rest, &number) &&
-                     str_consume(&rest, "'");
+    bool is_number =
+        str_consume(&rest, "::`") && str_consume_decimal(&rest, &number) && str_consume(&rest, "'");
     if (is_number) *text = rest;
     return is_number;
 }
@@ -90,8 +90,8 @@ static void respell(Buffer *out, Str text, unsigned depth) {
         } else if (str_consume(&text, "(void)")) {
             buffer_puts(out, "()");
         } else {
-            bool is_before_pointer = before != ')' && (str_starts_with(text, " *") ||
-                                                       str_starts_with(text, " &"));
+            bool is_before_pointer =
+                before != ')' && (str_starts_with(text, " *") || str_starts_with(text, " &"));
             if (!is_before_pointer) buffer_char(out, c);
             text = str_skip(text, 1);
         }

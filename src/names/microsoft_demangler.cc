@@ -1,7 +1,7 @@
-/* LLVM's demangler for MSVC's names. It comes only as a library, which needs the C++ runtime, aborts
- * when memory runs out, and has no limit on its output. So this file stands in for all of the
- * runtime that it calls. The build links the two into one object, and makes every name in it local
- * but llvm_demangle_microsoft. As in llvm_demangler.cc, all memory is the caller's, and the
+/* LLVM's demangler for MSVC's names. It comes only as a library, which needs the C++ runtime,
+ * aborts when memory runs out, and has no limit on its output. So this file stands in for all of
+ * the runtime that it calls. The build links the two into one object, and makes every name in it
+ * local but llvm_demangle_microsoft. As in llvm_demangler.cc, all memory is the caller's, and the
  * demangler gives up by a jump. */
 #include "names/llvm_demangler.h"
 

@@ -17,7 +17,8 @@ bool name_append_readable(Buffer *out, Str symbol) {
 
 void name_append_qualified(Buffer *out, Str symbol) {
     size_t start = out->size;
-    if (append_demangled(out, symbol, DEMANGLE_NAME_ONLY) || str_find_char(symbol, '(') == STR_NONE) return;
+    if (append_demangled(out, symbol, DEMANGLE_NAME_ONLY) || str_find_char(symbol, '(') == STR_NONE)
+        return;
     NameParts parts = name_parse(symbol);
     if (parts.prefix.size || parts.own.parameters.size == 0) return;
     out->size = start;

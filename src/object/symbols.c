@@ -71,9 +71,9 @@ static bool gather(SymbolMapBuilder *found, const ObjectSymbolTable *table, Symb
         Range range = {symbol->address, symbol->size ? symbol->address + symbol->size : section_end,
                        (uint32_t)found->count, rank_of(symbol)};
         range_builder_add(&found->builder, range);
-        found->symbols[found->count++] =
-            (Symbol){symbol->name, symbol->is_local ? source_file : NULL, symbol->address,
-                     .size = symbol->size_is_limit ? 0 : symbol->size, .is_local = symbol->is_local};
+        found->symbols[found->count++] = (Symbol){
+            symbol->name, symbol->is_local ? source_file : NULL, symbol->address,
+            .size = symbol->size_is_limit ? 0 : symbol->size, .is_local = symbol->is_local};
     }
     return true;
 }

@@ -26,7 +26,8 @@ static bool spells_out(Str mangled, Str plain) {
     Buffer part = {0};
     if (name_is_microsofts(mangled)) {
         name_append_bare(&part, mangled);
-        bool is_own = str_equal(name_own_identifier(buffer_view(&part)), name_own_identifier(plain));
+        bool is_own =
+            str_equal(name_own_identifier(buffer_view(&part)), name_own_identifier(plain));
         is_own |= part.failed;
         buffer_deinit(&part);
         return is_own;

@@ -30,7 +30,8 @@ const char *name_cache_demangle(NameCache *cache, const char *name) {
 
     /* The slow part is done with the shard free for others. */
     Buffer text = {0};
-    bool was_mangled = demangle(&text, str_of(name), cache->spells_as_llvm ? DEMANGLE_AS_LLVM : DEMANGLE_FULL);
+    bool was_mangled =
+        demangle(&text, str_of(name), cache->spells_as_llvm ? DEMANGLE_AS_LLVM : DEMANGLE_FULL);
     pthread_mutex_lock(&shard->lock);
     MapValue *slot = text.failed ? NULL : map_insert(&shard->readable, key, NULL);
     if (slot && !slot->text)

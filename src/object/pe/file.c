@@ -133,7 +133,7 @@ static const char *read_section_name(ObjectFile *file, Str field) {
     uint64_t offset = 0;
     if (str_consume(&number, "//"))
         for (size_t i = 0; i < number.size; i++)
-            offset = offset * 64 + str_find_char(STR(digits), number.data[i]);
+            offset = offset * 64 + str_find_char(str_of(digits), number.data[i]);
     else if (str_consume(&number, "/")) str_to_decimal(number, &offset);
     return offset && *pe_string(file, offset) ? pe_string(file, offset)
                                               : arena_text(&file->arena, name);
@@ -278,7 +278,6 @@ bool pe_parse(ObjectFile *file, Error *error) {
     pe->unwind_table = pe_directory(file, DIRECTORY_UNWIND);
     pe_find_incremental_thunks(pe);
     pe_read_codeview_record(pe);
-    return (pe_prepare_symbols(pe) && pe_prepare_exports(pe) &&
-            pe_find_relocation_tables(pe)) ||
+    return (pe_prepare_symbols(pe) && pe_prepare_exports(pe) && pe_find_relocation_tables(pe)) ||
            FAIL_NO_MEMORY(error);
 }

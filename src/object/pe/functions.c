@@ -185,8 +185,8 @@ static bool add_guarded_functions(const ObjectFile *file, Addresses *addresses) 
 /* What the loader calls for each new thread: "The .tls Section". */
 static bool add_thread_callbacks(const ObjectFile *file, Addresses *addresses) {
     Str directory = pe_directory(file, DIRECTORY_THREAD_LOCALS);
-    Cursor list = object_cursor(
-        file, pe_bytes_at(file, word_of(file, directory, file->is_64_bit ? 24 : 12)));
+    Cursor list =
+        object_cursor(file, pe_bytes_at(file, word_of(file, directory, file->is_64_bit ? 24 : 12)));
     for (uint64_t callback; (callback = object_word(file, &list));)
         if (!array_push(addresses, pe_follow_thunk(file, callback))) return false;
     return true;

@@ -90,11 +90,11 @@ bool pe_read_imports(PeFile *pe, RelocationTable *slots) {
         array_sort(&reader.slots, compare_slots);
         pe->import_symbols = arena_copy(arena, reader.symbols.items, reader.symbols.count);
         pe->imports = (ObjectSymbolTable){&pe->object, .count = reader.symbols.count};
-        *slots =
-            (RelocationTable){.symbols = &pe->imports,
-                              .count = reader.slots.count,
-                              .has_addends = true,
-                              .unpacked = arena_copy(arena, reader.slots.items, reader.slots.count)};
+        *slots = (RelocationTable){.symbols = &pe->imports,
+                                   .count = reader.slots.count,
+                                   .has_addends = true,
+                                   .unpacked =
+                                       arena_copy(arena, reader.slots.items, reader.slots.count)};
         pe->import_slots = slots;
     }
     array_deinit(&reader.symbols);

@@ -60,9 +60,9 @@ static void add_indexes(TableFinder *finder, size_t at, uint32_t origin, size_t 
         if (code[i] != 0x0f || code[i + 1] != 0xb6 || code[i + 2] >> 6 != 2) continue;
         size_t table = follow(finder, i + ((code[i + 2] & 7) == 4 ? 4 : 3), origin), end = table;
         if (table < at || !is_near(finder, table, at)) continue;
-        size_t limit = table + pe_code_before_next_entry(finder->file, finder->section->address + table).size;
-        while (end < limit && end < finder->section->bytes.size && code[end] < count)
-            end++;
+        size_t limit =
+            table + pe_code_before_next_entry(finder->file, finder->section->address + table).size;
+        while (end < limit && end < finder->section->bytes.size && code[end] < count) end++;
         add_data(finder, table, end);
     }
 }
@@ -77,7 +77,8 @@ static bool loads_signed_entry(const TableFinder *finder, size_t at) {
 static void search_linked_code(TableFinder *finder) {
     const ObjectFile *file = finder->file;
     const uint8_t *code = finder->code;
-    uint32_t origin = (uint32_t)((file->is_64_bit ? file->image_base : 0) - finder->section->address);
+    uint32_t origin =
+        (uint32_t)((file->is_64_bit ? file->image_base : 0) - finder->section->address);
     for (size_t at = 3; at + 4 <= finder->section->bytes.size && finder->budget; at++) {
         bool is_scaled = (code[at - 2] & 7) == 4 && code[at - 1] >> 6 == 2;
         if (is_scaled && code[at - 3] == (file->is_64_bit ? 0x8b : 0xff)) {

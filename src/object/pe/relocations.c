@@ -48,22 +48,22 @@ static const CoffRelocationType i386_types[] = {
 };
 
 static const CoffRelocationType arm64_types[] = {
-    {.type = {1, RELOCATION_ABSOLUTE, 4, {0}}},                               /* ADDR32 */
-    {.type = {2, RELOCATION_FROM_BASE, 4, {"", "@IMGREL"}}},                  /* ADDR32NB */
-    {{3, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},                /* BRANCH26 */
-    {{4, RELOCATION_HIGH, 0, {0}}, .addend = ADDEND_IN_ADR},                  /* PAGEBASE_REL21 */
-    {{5, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_IN_ADR},              /* REL21 */
-    {{6, RELOCATION_ABSOLUTE, 0, {":lo12:", ""}}, .addend = ADDEND_IN_ADD},   /* PAGEOFFSET_12A */
+    {.type = {1, RELOCATION_ABSOLUTE, 4, {0}}},                                /* ADDR32 */
+    {.type = {2, RELOCATION_FROM_BASE, 4, {"", "@IMGREL"}}},                   /* ADDR32NB */
+    {{3, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},                 /* BRANCH26 */
+    {{4, RELOCATION_HIGH, 0, {0}}, .addend = ADDEND_IN_ADR},                   /* PAGEBASE_REL21 */
+    {{5, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_IN_ADR},               /* REL21 */
+    {{6, RELOCATION_ABSOLUTE, 0, {":lo12:", ""}}, .addend = ADDEND_IN_ADD},    /* PAGEOFFSET_12A */
     {{7, RELOCATION_ABSOLUTE, 0, {":lo12:", ""}}, .addend = ADDEND_IN_ACCESS}, /* PAGEOFFSET_12L */
-    SECTION_RELATIVE(8, 4, "", "@SECREL32", ADDEND_IN_WORD),                  /* SECREL */
-    SECTION_RELATIVE(9, 0, ":secrel_lo12:", "", ADDEND_IN_ADD),               /* SECREL_LOW12A */
-    SECTION_RELATIVE(10, 0, ":secrel_hi12:", "", ADDEND_NONE),                /* SECREL_HIGH12A */
-    SECTION_RELATIVE(11, 0, ":secrel_lo12:", "", ADDEND_IN_ACCESS),           /* SECREL_LOW12L */
-    {.type = {13, RELOCATION_INDIRECT, 2, {"", "@SECIDX"}}},                  /* SECTION */
-    {.type = {14, RELOCATION_ABSOLUTE, 8, {0}}},                              /* ADDR64 */
-    {{15, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},               /* BRANCH19 */
-    {{16, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},               /* BRANCH14 */
-    {{17, RELOCATION_RELATIVE, 4, {0}}, .bias = 4},                           /* REL32 */
+    SECTION_RELATIVE(8, 4, "", "@SECREL32", ADDEND_IN_WORD),                   /* SECREL */
+    SECTION_RELATIVE(9, 0, ":secrel_lo12:", "", ADDEND_IN_ADD),                /* SECREL_LOW12A */
+    SECTION_RELATIVE(10, 0, ":secrel_hi12:", "", ADDEND_NONE),                 /* SECREL_HIGH12A */
+    SECTION_RELATIVE(11, 0, ":secrel_lo12:", "", ADDEND_IN_ACCESS),            /* SECREL_LOW12L */
+    {.type = {13, RELOCATION_INDIRECT, 2, {"", "@SECIDX"}}},                   /* SECTION */
+    {.type = {14, RELOCATION_ABSOLUTE, 8, {0}}},                               /* ADDR64 */
+    {{15, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},                /* BRANCH19 */
+    {{16, RELOCATION_RELATIVE, 0, {0}}, .addend = ADDEND_NONE},                /* BRANCH14 */
+    {{17, RELOCATION_RELATIVE, 4, {0}}, .bias = 4},                            /* REL32 */
 };
 
 static const CoffRelocationType image_types[] = {
@@ -138,7 +138,8 @@ static bool read_base_relocations(PeFile *pe, RelocationTable *table) {
         for (Cursor block = cursor_take(&blocks, cursor_u32(&blocks) - 8U);
              cursor_left(&block) >= 2;) {
             uint16_t entry = cursor_u16(&block);
-            entries[table->count++] = (ObjectRelocation){page + (entry & 0xfff), .type = entry >> 12};
+            entries[table->count++] =
+                (ObjectRelocation){page + (entry & 0xfff), .type = entry >> 12};
         }
     }
     return entries != NULL;
@@ -189,7 +190,8 @@ bool pe_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *
         /* A debug section's address is already its offset among its namesakes. */
         if (type->is_from_section && symbol.section && symbol.section->is_loaded)
             value -= symbol.section->address;
-        for (size_t i = 0; i < type->type.size; i++) content[offset + i] = (uint8_t)(value >> 8 * i);
+        for (size_t i = 0; i < type->type.size; i++)
+            content[offset + i] = (uint8_t)(value >> 8 * i);
     }
     return true;
 }

@@ -3,6 +3,11 @@
  * Symbol 0 stands for none, as in ELF, so an entry's number here is one more than in the file. */
 #include "object/pe/file.h"
 
+#include "base/patterns.h"
+
+/* Strings and constants have names, made from their content, so that the linker can merge them. */
+#define LITERALS "??_C@* __real@* __xmm@* __ymm@* __zmm@*"
+
 enum { CLASS_EXTERNAL = 2, CLASS_STATIC = 3, CLASS_FILE = 103, CLASS_WEAK_EXTERNAL = 105 };
 enum { TYPE_FUNCTION = 0x20, DERIVED_TYPE_MASK = 0x30 };
 enum { SHORT_NAME_SIZE = 8, IS_COMDAT = 0x1000 };
@@ -24,8 +29,7 @@ static const char *read_name(const ObjectFile *file, Str field, char *room) {
 /* On i386, C's `f` is `_f`; with __stdcall it is `_f@8`, and with __fastcall `@f@8`. What is left
  * of those reads as a name with a version. */
 static const char *without_prefix(const ObjectFile *file, const char *name) {
-    if (file->machine != MACHINE_I386 || str_starts_with(str_of(name), "__imp_") ||
-        str_starts_with(str_of(name), "__real@") || str_starts_with(str_of(name), "__xmm@"))
+    if (file->machine != MACHINE_I386 || word_matches(str_of(name), "__imp_* " LITERALS))
         return name;
     return name + (*name == '_' || *name == '@');
 }
@@ -42,7 +46,8 @@ static ObjectSymbolType type_of(const ObjectSymbol *symbol, uint16_t type, uint8
      */
     if (class == CLASS_STATIC && (has_more || *symbol->name == '.' || *symbol->name == '$'))
         return SYMBOL_PRIVATE;
-    return symbol->section->is_code ? SYMBOL_UNTYPED : SYMBOL_DATA;
+    if (symbol->section->is_code) return SYMBOL_UNTYPED;
+    return word_matches(str_of(symbol->name), LITERALS) ? SYMBOL_PRIVATE : SYMBOL_DATA;
 }
 
 /* Returns how many auxiliary entries follow it. `room` is as large as the entries. */

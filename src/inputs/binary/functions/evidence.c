@@ -167,7 +167,7 @@ static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
 /* Has sweeps step over the jump tables in x86 code, as they do over ARM's literals. */
 static void note_tables(StartEvidence *evidence) {
     const RangeMap *modes = &evidence->image->modes;
-    if (!syntax_is_x86(evidence->image->architecture->syntax)) return;
+    if (evidence->image->architecture->syntax != STRATA_SYNTAX_INTEL) return;
     for (size_t i = 0; i + 1 < modes->count; i++) {
         if (modes->values[i] != MODE_DATA) continue;
         MapValue *end = map_insert(&evidence->literals, modes->starts[i], NULL);

@@ -97,8 +97,10 @@ static bool add_declared(FunctionTable *functions, const ObjectFile *file,
 static void find_declared_owners(FunctionTable *functions, const DeclaredFunctions *declared) {
     for (size_t i = 0; i < declared->count; i++) {
         if (!declared->items[i].owner) continue;
-        BinaryFunction *part = (BinaryFunction *)function_table_at(functions, declared->items[i].address);
-        BinaryFunction *owner = (BinaryFunction *)function_table_at(functions, declared->items[i].owner);
+        BinaryFunction *part =
+            (BinaryFunction *)function_table_at(functions, declared->items[i].address);
+        BinaryFunction *owner =
+            (BinaryFunction *)function_table_at(functions, declared->items[i].owner);
         if (part && owner && part != owner && part->address == declared->items[i].address)
             part->owner = owner;
     }

@@ -185,7 +185,7 @@ static bool is_nop_or_filler(const Image *image, uint64_t address, Str code, Mod
 uint64_t size_without_padding(const Image *image, const BinaryFunction *function) {
     Str code = str_take(image_bytes(image, function->address), function->size);
     uint8_t last = code.size ? (uint8_t)code.data[code.size - 1] : 0;
-    if (syntax_is_x86(image->architecture->syntax) && last && last != 0x90 && last != 0xcc)
+    if (image->architecture->syntax == STRATA_SYNTAX_INTEL && last && last != 0x90 && last != 0xcc)
         return function->size;
     size_t kept = 0;
     for (size_t at = 0; at < code.size;) {
