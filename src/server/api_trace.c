@@ -143,10 +143,8 @@ static bool emit_line(TraceWriter *writer, const strata_tracer *tracer, FaultRea
         emit_symbolized(writer);
         return true;
     }
-    /* A line such as "SEGV on unknown address … (pc 0x…" is both a heading and a place. */
-    if (!entry ||
-        (entry->column && !writer->words.number.size && strcmp(entry->format, "address") == 0))
-        keep_heading(writer);
+    /* A sanitizer's first and last lines have a place in them, which is no frame of a stack. */
+    if (!entry || str_contains(writer->line, "Sanitizer: ")) keep_heading(writer);
     for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++) {
         FaultedAccess fault;
         if (!fault_reader_describe(faults, entry, &fault, task, error)) return false;

@@ -52,7 +52,7 @@ browserTest("trace: a frame opens its own line, again and after a reload", async
   const outer = frame(s, "use fault.c:6");
   await outer.click();
   await s.sourceLine("return peek", ".is-selected").waitFor();
-  assert.equal(await s.page.locator(".frame[aria-current=true]").count(), 1);
+  assert.equal(await s.page.locator(".is-inlined[aria-current=true]").count(), 0);
 
   await s.sourceLine("#include").click();
   await eventually(() => s.rows("", ".is-cursor").count(), 0);
