@@ -73,7 +73,7 @@ browserTest("compare: the tree marks what changed, came or went since a commit",
   s.shell(`git init -q && git add kernels.c scale.h shapes.cc
     git -c user.name=a -c user.email=a@example.com commit -qm first`);
   await s.open(". --rev HEAD");
-  await s.sees(/^main/);
+  await s.page.waitForResponse(/api\/changes/);
   s.shell(EDIT);
   await checkChanges(s, /^HEAD \([0-9a-f]{7}\),Working tree$/);
 });
