@@ -36,6 +36,24 @@ function keyOf(row: TreeRow): string {
   return row.kind === "whole" ? "*" : row.key;
 }
 
+function ChangesStatus() {
+  const [found, failure] = [changes.data.value, changes.failure.value];
+  const reveal = () => setActiveRow(tree.value.rows.findIndex(({ kind }) => kind === "changes"));
+  if (changes.busy.value) return <span>Comparing…</span>;
+  if (failure)
+    return (
+      <span class="tree-failure" title={failure.message}>
+        Not compared
+      </span>
+    );
+  if (!found) return null;
+  return (
+    <button type="button" class="tree-link" disabled={found.length === 0} onClick={reveal}>
+      {counted(found.length, "change")}
+    </button>
+  );
+}
+
 function Status() {
   const { catalogue, done = 0, total = 0 } = functions.data.value ?? {};
   const all = counted(catalogue?.size ?? 0, "function");
@@ -45,12 +63,7 @@ function Status() {
       {functions.busy.value && <progress value={total > 1 ? done : undefined} max={total || 1} />}
       <span>{filter.value.trim() ? `${number(tree.value.count)} of ${all}` : all}</span>
       {functions.busy.value && total > 1 && <span>{`${number(done)} / ${number(total)}`}</span>}
-      {changes.busy.value && <span>Comparing…</span>}
-      {changes.failure.value && !failure && (
-        <span class="tree-failure" title={changes.failure.value.message}>
-          Not compared
-        </span>
-      )}
+      {!functions.busy.value && !failure && <ChangesStatus />}
       {failure && <span class="tree-failure">Out of date</span>}
     </footer>
   );
