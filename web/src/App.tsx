@@ -9,7 +9,7 @@ import { Toolbar } from "./panels/Toolbar";
 import { TracePanel } from "./panels/TracePanel";
 import { SourcePane } from "./source/SourcePane";
 import { input } from "./state/input";
-import { isFlameOpen, isSidebarOver, openSidebar, sidebarTab } from "./state/layout";
+import { isFlameOpen, isSidebarOver, isSourceOpen, openSidebar, sidebarTab } from "./state/layout";
 import { against } from "./state/options";
 import { flameShare, sidebarWidth, sourceShare } from "./state/preferences";
 import { lackOfSource } from "./state/source";
@@ -38,7 +38,7 @@ function Sidebar() {
 
 /** The listing takes the source's room in a comparison, and where there is no source. */
 function Centre() {
-  const hasSource = !against.value && !lackOfSource.value;
+  const hasSource = isSourceOpen.value && !against.value && !lackOfSource.value;
   const hasFlame = input.data.value?.has_profile && isFlameOpen.value;
   return (
     <main class="centre">

@@ -1,10 +1,11 @@
 /** The keyboard. The help under `?` is made from the same table. */
 import * as commands from "./listing/commands";
-import { isSearching, openSearch, stepMatch } from "./listing/search";
+import { closeSearch, openSearch, stepMatch } from "./listing/search/commands";
+import { isSearching } from "./listing/search/state";
 import { clearSelection } from "./state/focus";
 import { input } from "./state/input";
-import { isFlameOpen, isHelpOpen, isSidebarOver, openSidebar } from "./state/layout";
-import { toggleComparison, toggleTiming, VIEWS } from "./state/options";
+import { isFlameOpen, isHelpOpen, isSidebarOver, openSidebar, toggleSource } from "./state/layout";
+import { isSavedIr, toggleComparison, toggleTiming, VIEWS } from "./state/options";
 import { fontSize } from "./state/preferences";
 import { navigate } from "./state/route";
 
@@ -22,13 +23,13 @@ const direction = (which: number) => (which % 2 ? -1 : 1);
 
 function showView(which: number): void {
   const view = VIEWS[which]?.view;
-  if (view && !input.data.value?.lacks[view]) navigate({ view });
+  if (view && !isSavedIr.value && !input.data.value?.lacks[view]) navigate({ view });
 }
 
 function dismiss(): void {
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-  isSearching.value = isSidebarOver.value = false;
-  clearSelection();
+  isSidebarOver.value = false;
+  if (isSearching.value) closeSearch();
+  else clearSelection();
 }
 
 export const SHORTCUTS: readonly Shortcut[] = [
@@ -54,10 +55,17 @@ export const SHORTCUTS: readonly Shortcut[] = [
     does: "Next, previous loop or change",
     run: (which) => commands.goToLandmark(direction(which)),
   },
-  { keys: ["Enter"], does: "Follow the branch or call", run: commands.followCursor },
-  { keys: ["z"], does: "Fold or unfold the block", run: commands.foldAtCursor },
+  { keys: ["Enter"], does: "Follow the branch or call", run: () => commands.followCursor("first") },
+  {
+    keys: ["Shift Enter"],
+    label: ["⇧ Enter"],
+    does: "Follow the branch's other edge",
+    run: () => commands.followCursor("last"),
+  },
+  { keys: ["z"], does: "Fold or unfold the block or region", run: commands.foldAtCursor },
   { keys: ["Z"], does: "Unfold or fold all", run: commands.foldAll },
   { keys: ["c"], does: "Copy the listing", run: commands.copyListing },
+  { keys: ["s"], does: "Hide or show the source", run: toggleSource },
   { keys: ["d"], does: "Compare", run: toggleComparison },
   { keys: ["m"], does: "Cycles, from llvm-mca", run: toggleTiming },
   {
@@ -73,7 +81,7 @@ export const SHORTCUTS: readonly Shortcut[] = [
     does: "Larger, smaller font",
     run: (which) => fontSize.set(fontSize.current.value + direction(which)),
   },
-  { keys: ["Escape"], label: ["Esc"], does: "Clear the selection", run: dismiss },
+  { keys: ["Escape"], label: ["Esc"], does: "Close the search, or unselect", run: dismiss },
   {
     keys: ["?"],
     does: "This list",
@@ -87,9 +95,12 @@ export const SHORTCUTS: readonly Shortcut[] = [
 function isTaken({ key, target }: KeyboardEvent): boolean {
   const element = target as Element;
   if (element.closest("dialog[open]")) return true;
-  if (element.closest("input, textarea")) return key !== "Escape";
-  if (element.closest("select")) return /^(Arrow|Enter|Home|End)/.test(key);
-  return key === "Enter" && element.closest("button, a") !== null;
+  if (element.closest("input, textarea, select")) return key !== "Escape";
+  return key === "Enter" && element.closest("button, a, summary") !== null;
+}
+
+function nameOf({ key, shiftKey }: KeyboardEvent): string {
+  return key === "Enter" && shiftKey ? "Shift Enter" : key;
 }
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -97,13 +108,32 @@ function onKeyDown(event: KeyboardEvent): void {
   const isFind = (event.ctrlKey || event.metaKey) && event.key === "f";
   const isChord = event.ctrlKey || event.metaKey || event.altKey;
   if (!isFind && (isChord || event.defaultPrevented || isTaken(event))) return;
-  const key = isFind ? "/" : event.key;
+  const key = isFind ? "/" : nameOf(event);
   const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
   if (!shortcut) return;
   event.preventDefault();
+  commands.focusListing();
   shortcut.run(shortcut.keys.indexOf(key));
+}
+
+/** A control that was worked with the pointer hands the keys back. One reached by Tab keeps them. */
+function releaseControls(): void {
+  let pointedMenu: EventTarget | null = null;
+  addEventListener("pointerdown", ({ target }) => {
+    pointedMenu = target instanceof Element ? target.closest("select") : null;
+  });
+  addEventListener("change", ({ target }) => {
+    if (target !== pointedMenu) return;
+    pointedMenu = null;
+    commands.focusListing();
+  });
+  addEventListener("click", ({ detail }) => {
+    const isOnButton = document.activeElement?.matches(":is(button, summary):not(dialog *)");
+    if (detail > 0 && isOnButton) commands.focusListing();
+  });
 }
 
 export function listenForShortcuts(): void {
   addEventListener("keydown", onKeyDown);
+  releaseControls();
 }

@@ -8,3 +8,7 @@ import "./compare.test";
 import "./trace.test";
 import "./appearance.test";
 import "./performance.test";
+import "./keyboard.test";
+import "./search.test";
+import "./ir.test";
+import "./clutter.test";

@@ -37,7 +37,7 @@ browserTest("both themes are readable, and choices outlast the server", async (s
   assert.deepEqual(await page.evaluate(faintTexts), []);
 
   await s.press("Theme: system");
-  await s.choose("Font", "20");
+  await page.getByLabel("Font").selectOption("20");
   await page.keyboard.press("+");
   await s.open("kernels.c");
   assert.equal(

@@ -8,6 +8,8 @@ import { Session } from "./session";
 type Body = (session: Session) => Promise<void>;
 type Launcher = () => Promise<Browser>;
 
+const TIMEOUT_MS = 180_000;
+
 const chosen: { name: string; launch: Launcher; body: Body }[] = [];
 const browsers = new Map<Launcher, Promise<Browser>>();
 
@@ -42,7 +44,9 @@ async function run(launch: Launcher, body: Body): Promise<void> {
 setImmediate(() =>
   test("the page", { concurrency: 2 }, async (t) => {
     await Promise.all(
-      chosen.map(({ name, launch, body }) => t.test(name, () => run(launch, body))),
+      chosen.map(({ name, launch, body }) =>
+        t.test(name, { timeout: TIMEOUT_MS }, () => run(launch, body)),
+      ),
     );
     await Promise.allSettled([...browsers.values()].map(async (it) => (await it).close()));
     await stopSharedServers();

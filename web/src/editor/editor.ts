@@ -1,5 +1,11 @@
 /** What the source and the listing share: a read-only CodeMirror whose rows count from 0. */
-import { EditorState, type Extension, type Line, type Text } from "@codemirror/state";
+import {
+  EditorSelection,
+  EditorState,
+  type Extension,
+  type Line,
+  type Text,
+} from "@codemirror/state";
 import { type BlockInfo, EditorView, keymap, ViewPlugin } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -34,7 +40,7 @@ export function redrawOn(read: () => unknown): Extension {
   });
 }
 
-function selectAll(view: EditorView): boolean {
+export function selectAll(view: EditorView): boolean {
   view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
   return true;
 }
@@ -105,12 +111,16 @@ export function scrollToPlace(view: EditorView, { row, offset, left }: ScrollPla
   });
 }
 
-/** Leaves a position that is in sight where it is, and brings a distant one to the middle. */
-export function revealPosition(view: EditorView, position: number): void {
+/**
+ * Leaves a position that is in sight where it is, and brings a distant one to the middle. The text
+ * from there to `end` comes into sight too, as far as it fits.
+ */
+export function revealPosition(view: EditorView, position: number, end = position): void {
   const box = view.scrollDOM.getBoundingClientRect();
   const top = view.documentTop + view.lineBlockAt(position).top;
   const margin = 2 * view.defaultLineHeight;
   const isNear = top > box.top - margin && top < box.bottom + margin;
   const how = isNear ? ({ y: "nearest", yMargin: margin } as const) : ({ y: "center" } as const);
-  view.dispatch({ effects: EditorView.scrollIntoView(position, how) });
+  const range = EditorSelection.range(end, position);
+  view.dispatch({ effects: EditorView.scrollIntoView(range, { ...how, xMargin: 16 }) });
 }

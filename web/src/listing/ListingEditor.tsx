@@ -12,7 +12,7 @@ import { links } from "./links";
 import { changeGutter, loopGutter, sourceLineGutter } from "./margins";
 import type { Listing } from "./model";
 import { paint } from "./paint";
-import { currentMatch, matches, matchRequests } from "./search";
+import { searchMarks } from "./search/marks";
 import { useListingSight } from "./sight";
 
 /** The editors on the page, for the keyboard and for scrolling in step. */
@@ -27,18 +27,15 @@ function stateOf(listing: Listing, label: string) {
     loopGutter(listing),
     arrows(listing),
     folds(listing),
+    searchMarks(listing),
     paint(listing),
     links(listing),
   ]);
 }
 
-function reveal(view: EditorView, position: number): void {
-  unfoldRow(view, editor.rowAt(view, position));
-  editor.revealPosition(view, position);
-}
-
 function revealRow(view: EditorView, row: number): void {
-  reveal(view, editor.lineOfRow(view, row).from);
+  unfoldRow(view, row);
+  editor.revealPosition(view, editor.lineOfRow(view, row).from);
 }
 
 interface Props {
@@ -64,11 +61,6 @@ export function ListingEditor({ listing, side }: Props) {
     const wanted = wantedRow.value;
     if (view.current && wanted && wanted.listing === drawn.current)
       revealRow(view.current, wanted.row);
-  });
-
-  useSignalEffect(() => {
-    const start = matchRequests.value ? matches.peek().starts[currentMatch.peek()] : undefined;
-    if (view.current && side === "after" && start !== undefined) reveal(view.current, start);
   });
 
   return <div class={`editor listing side-${side}`} ref={host} />;

@@ -4,31 +4,16 @@ import { Progress } from "../panels/Progress";
 import { functions } from "../state/functions";
 import { input } from "../state/input";
 import { listingResource, problem, type Shown, shown } from "../state/listing";
-import { against, mode, VIEWS, view } from "../state/options";
-import { navigate, routeTarget } from "../state/route";
+import { against, mode } from "../state/options";
+import { routeTarget } from "../state/route";
 import { classes } from "../text";
-import { Button, Tab } from "../widgets/controls";
+import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
+import { copyOutcome } from "./commands";
 import { editors, ListingEditor } from "./ListingEditor";
-import { SearchBar } from "./SearchBar";
-import { openSearch } from "./search";
-
-function ViewTabs() {
-  return (
-    <div class="tabs" role="tablist" aria-label="Views">
-      {VIEWS.map((tab) => (
-        <Tab
-          key={tab.view}
-          selected={tab.view === view.value}
-          lack={input.data.value?.lacks[tab.view]}
-          onClick={() => navigate({ view: tab.view })}
-        >
-          {tab.title}
-        </Tab>
-      ))}
-    </div>
-  );
-}
+import { openSearch } from "./search/commands";
+import { SearchBar } from "./search/SearchBar";
+import { ViewTabs } from "./ViewTabs";
 
 function Notices() {
   const failure = problem.value;
@@ -80,7 +65,6 @@ function ListingSides({ now }: { now: Shown }) {
     >
       {now.before && <ListingEditor listing={now.before} side="before" />}
       <ListingEditor listing={now.listing} side="after" />
-      <SearchBar />
     </div>
   );
 }
@@ -105,6 +89,13 @@ export function ListingPane() {
       <SideHeadings />
       {shown.value ? <ListingSides now={shown.value} /> : <Placeholder />}
       {listingResource.busy.value && <Progress />}
+      {copyOutcome.value === "refused" && (
+        <p class="notice is-warning" role="status">
+          <Icon name="warning" />
+          The browser refused the clipboard. The listing is selected: press Ctrl C to copy it.
+        </p>
+      )}
+      {shown.value && <SearchBar />}
     </section>
   );
 }

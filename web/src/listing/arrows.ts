@@ -16,10 +16,13 @@ const LANE = 7;
 const TIP = 12;
 const BEND = 5;
 
-export const litArrow = signal<Arrow>();
+/** The arrow under the pointer, or all those of the row that it is on. */
+const lit = signal<{ listing: Listing; arrows: readonly Arrow[] }>();
 
-export function isEndOf(arrow: Arrow | undefined, row: number): boolean {
-  return arrow !== undefined && (arrow.target === row || arrow.sources.includes(row));
+export function endsLitArrow(listing: Listing, row: number): boolean {
+  const now = lit.peek();
+  const isEnd = ({ target, sources }: Arrow) => target === row || sources.includes(row);
+  return now?.listing === listing && now.arrows.some(isEnd);
 }
 
 /** The part of an arrow that is beside the rows from `first` to `last`. */
@@ -56,9 +59,10 @@ function cellOf(index: ArrowIndex, first: number, last: number, width: number): 
   if (arrows.length === 0) return undefined;
   // Above its target, an arrow only enters the loop.
   const isLooping = (arrow: Arrow) => arrow.repeats && last >= arrow.target;
+  const isLit = (arrow: Arrow) => lit.peek()?.arrows.includes(arrow);
   const slices = arrows.map((arrow) => ({
     d: pathOf(arrow, first, last, width),
-    class: classes("arrow", isLooping(arrow) && "is-loop", arrow === litArrow.peek() && "is-lit"),
+    class: classes("arrow", isLooping(arrow) && "is-loop", isLit(arrow) && "is-lit"),
     "data-target": arrow.target,
   }));
   return new Cell(JSON.stringify(slices), () => {
@@ -77,8 +81,11 @@ export function arrows(listing: Listing): Extension {
     const row = Number((target as Element).getAttribute("data-target") ?? -1);
     return index.endingAt(row).find((arrow) => arrow.target === row);
   };
-  const light = (arrow: Arrow | undefined) => {
-    litArrow.value = arrow;
+  const light = (...some: (Arrow | undefined)[]) => {
+    const arrows = some.filter((arrow) => arrow !== undefined);
+    const before = lit.value?.arrows ?? [];
+    if (arrows.length !== before.length || arrows.some((arrow, i) => arrow !== before[i]))
+      lit.value = { listing, arrows };
     return false;
   };
   /** From its head, an arrow leads back to where it comes from. */
@@ -92,13 +99,13 @@ export function arrows(listing: Listing): Extension {
     EditorView.editorAttributes.of({ style: `--arrows-width: ${width / ROW}` }),
     rowGutter("arrow-gutter", (first, last) => cellOf(index, first, last, width), {
       mousemove: (_view, _line, event) => light(arrowOf(event)),
-      mouseleave: () => light(undefined),
+      mouseleave: () => light(),
       mousedown: (view, _line, event) => follow(view, event),
     }),
     EditorView.domEventHandlers({
-      mousemove: (event, view) => light(index.endingAt(rowOfEvent(view, event) ?? -1)[0]),
-      mouseleave: () => light(undefined),
+      mousemove: (event, view) => light(...index.endingAt(rowOfEvent(view, event) ?? -1)),
+      mouseleave: () => light(),
     }),
-    redrawOn(() => litArrow.value),
+    redrawOn(() => lit.value),
   ];
 }

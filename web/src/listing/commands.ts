@@ -1,6 +1,6 @@
 /** What the keyboard and the buttons can do to the listing. */
 import { signal } from "@preact/signals";
-import { lineOfRow, rowAt, scrollPlaceOf } from "../editor/editor";
+import { lineOfRow, rowAt, scrollPlaceOf, selectAll } from "../editor/editor";
 import { cursor, goToRow } from "../state/focus";
 import { shown } from "../state/listing";
 import { toggleAllFolds, toggleFold } from "./folds";
@@ -8,10 +8,18 @@ import { editors } from "./ListingEditor";
 import { followRow } from "./links";
 import { entriesOf, type Listing } from "./model";
 
-const NOTICE_MS = 1500;
+const COPIED_MS = 1500;
+const REFUSED_MS = 8000;
 
-function currentRow(): number {
+/** The cursor's row; with no cursor, the one above those in sight. */
+export function currentRow(): number {
   return cursor.value?.row ?? (editors.after ? scrollPlaceOf(editors.after).row - 1 : -1);
+}
+
+/** Takes the keys from whichever control has them, so that Enter is about the cursor's row. */
+export function focusListing(): void {
+  if (editors.after) editors.after.contentDOM.focus({ preventScroll: true });
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
 
 function goTo(choose: (listing: Listing) => number | undefined): void {
@@ -49,12 +57,13 @@ export function goToLandmark(step: 1 | -1): void {
   });
 }
 
-export function followCursor(): void {
-  if (cursor.value) followRow(cursor.value.listing, cursor.value.row);
+export function followCursor(which: "first" | "last"): void {
+  if (cursor.value) followRow(cursor.value.listing, cursor.value.row, which);
 }
 
+/** The cursor goes to the fold's first row, so that it stays in sight. */
 export function foldAtCursor(): void {
-  if (editors.after) toggleFold(editors.after, currentRow());
+  goTo(() => editors.after && toggleFold(editors.after, Math.max(currentRow(), 0)));
 }
 
 export function foldAll(): void {
@@ -73,18 +82,26 @@ function sideBySide(before: Listing, after: Listing): string {
   return rows.join("");
 }
 
-export const copyNotice = signal<"Copied" | "Can't copy">();
+export const copyOutcome = signal<"copied" | "refused">();
+let copyTimer: number | undefined;
 
 export async function copyListing(): Promise<void> {
   if (!shown.value) return;
   const { listing, before } = shown.value;
-  copyNotice.value = await navigator.clipboard
-    .writeText(before ? sideBySide(before, listing) : listing.text)
-    .then(
-      () => "Copied" as const,
-      () => "Can't copy" as const,
-    );
-  setTimeout(() => {
-    copyNotice.value = undefined;
-  }, NOTICE_MS);
+  try {
+    await navigator.clipboard.writeText(before ? sideBySide(before, listing) : listing.text);
+    copyOutcome.value = "copied";
+  } catch {
+    // The browser still lets the user copy what is selected.
+    focusListing();
+    if (editors.after) selectAll(editors.after);
+    copyOutcome.value = "refused";
+  }
+  clearTimeout(copyTimer);
+  copyTimer = window.setTimeout(
+    () => {
+      copyOutcome.value = undefined;
+    },
+    copyOutcome.value === "copied" ? COPIED_MS : REFUSED_MS,
+  );
 }

@@ -1,5 +1,5 @@
-/** Blocks that fold under their first row. Those that hold no code start folded. */
-import { type Extension, StateEffect, StateField, type Text } from "@codemirror/state";
+/** Blocks and regions, which fold under their first row. Those with no code start folded. */
+import { type Extension, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { rowAt } from "../editor/editor";
 import { element, rowGutter, textCell } from "../editor/gutters";
@@ -9,7 +9,7 @@ import { entriesOf, type Listing } from "./model";
 const PREVIEW_LENGTH = 40;
 
 interface Folds {
-  /** The first row of each block, to its last. */
+  /** The first row of each block, to its last. One may hold others. */
   blocks: ReadonlyMap<number, number>;
   folded: ReadonlySet<number>;
 }
@@ -42,12 +42,15 @@ class Placeholder extends WidgetType {
 }
 
 function decorationsOf({ blocks, folded }: Folds, doc: Text) {
-  const ranges = Array.from(folded, (first) => {
-    const last = blocks.get(first) ?? first;
-    const hide = Decoration.replace({ widget: new Placeholder(first, last) });
-    return hide.range(doc.line(first + 1).to, doc.line(last + 1).to);
-  });
-  return Decoration.set(ranges, true);
+  const ranges: Range<Decoration>[] = [];
+  let hiddenTo = -1;
+  for (const first of [...folded].sort((a, b) => a - b)) {
+    if (first <= hiddenTo) continue;
+    hiddenTo = blocks.get(first) ?? first;
+    const hide = Decoration.replace({ widget: new Placeholder(first, hiddenTo) });
+    ranges.push(hide.range(doc.line(first + 1).to, doc.line(hiddenTo + 1).to));
+  }
+  return Decoration.set(ranges);
 }
 
 const foldField = StateField.define<Folds>({
@@ -62,24 +65,33 @@ const foldField = StateField.define<Folds>({
     ),
 });
 
-/** The first row of the block that holds a row. */
-function blockAround(view: EditorView, row: number): number | undefined {
+/** The first rows of the blocks that hold a row. */
+function blocksAround(view: EditorView, row: number): number[] {
+  const firsts: number[] = [];
   for (const [first, last] of view.state.field(foldField).blocks)
-    if (row >= first && row <= last) return first;
-  return undefined;
+    if (row >= first && row <= last) firsts.push(first);
+  return firsts;
 }
 
-export function toggleFold(view: EditorView, row: number): void {
-  const first = blockAround(view, row);
-  if (first === undefined) return;
+/** Folds or unfolds the innermost block that holds a row, and returns that block's first row. */
+export function toggleFold(view: EditorView, row: number): number | undefined {
+  const around = blocksAround(view, row);
+  if (around.length === 0) return undefined;
+  const first = Math.max(...around);
   const folded = new Set(view.state.field(foldField).folded);
   if (!folded.delete(first)) folded.add(first);
   view.dispatch({ effects: setFolded.of(folded) });
+  return first;
 }
 
 export function unfoldRow(view: EditorView, row: number): void {
-  const first = blockAround(view, row) ?? row;
-  if (first !== row && view.state.field(foldField).folded.has(first)) toggleFold(view, row);
+  const { folded } = view.state.field(foldField);
+  const hiding = blocksAround(view, row).filter((first) => first !== row && folded.has(first));
+  if (hiding.length)
+    setFoldedRows(
+      view,
+      [...folded].filter((first) => !hiding.includes(first)),
+    );
 }
 
 /** The first rows of the blocks that are folded. */

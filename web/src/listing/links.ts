@@ -8,7 +8,7 @@ import * as focus from "../state/focus";
 import { targetOfCall } from "../state/functions";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
-import type { Listing } from "./model";
+import { entriesOf, type Listing } from "./model";
 
 /** How long the pointer rests on a row before the source scrolls to it. */
 const DWELL_MS = 450;
@@ -32,10 +32,19 @@ export function actionOf(listing: Listing, span: Span): (() => void) | undefined
   return target ? () => navigate(target) : undefined;
 }
 
-/** Follows a row's branch or call. */
-export function followRow(listing: Listing, row: number): void {
+/** Follows the first or the last of the ways on from a row. */
+export function followRow(listing: Listing, row: number, which: "first" | "last"): void {
   const operands = listing.spansAt(row).filter((span) => span.position === undefined);
-  operands.map((span) => actionOf(listing, span)).find(Boolean)?.();
+  const named = operands.flatMap((span) => actionOf(listing, span) ?? []);
+  // A branch may name no label, as when it leaves one of MLIR's regions.
+  const drawn = [...entriesOf(listing.outline.branches, 2)]
+    .filter(([from]) => from === row)
+    .map(
+      ([, to]) =>
+        () =>
+          focus.jumpToRow(listing, to),
+    );
+  (named.length ? named : drawn).at(which === "first" ? 0 : -1)?.();
 }
 
 function spanOfEvent(listing: Listing, view: EditorView, { target }: Event): Span | undefined {

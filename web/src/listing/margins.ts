@@ -3,6 +3,7 @@ import type { Extension } from "@codemirror/state";
 import { lineOfRow } from "../editor/editor";
 import { rowGutter, textCell } from "../editor/gutters";
 import { sourceFile } from "../state/focus";
+import { fileName } from "../text";
 import type { Listing } from "./model";
 
 const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
@@ -14,7 +15,11 @@ export function sourceLineGutter(listing: Listing): Extension {
     if (listing.marked.has(row)) return textCell("marked-sign", "●", "The code that was asked for");
     const lineAt = (at: number) => listing.placeIn(sourceFile.peek(), at)?.line;
     const line = lineAt(row);
-    return line && line !== lineAt(row - 1) ? textCell("", String(line)) : undefined;
+    if (!line || line === lineAt(row - 1)) return undefined;
+    const steps = listing
+      .chainAt(row)
+      .map((it) => `${it.name ?? ""} ${fileName(it.file)}:${it.line}`);
+    return textCell("", String(line), steps.join("\ninlined into "));
   });
 }
 

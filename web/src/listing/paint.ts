@@ -1,4 +1,4 @@
-/** Colours the rows that are in sight: tokens, tints, the selection and the search's matches. */
+/** Colours the rows that are in sight: tokens, tints and the selection. */
 import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import type { Span } from "../api/types";
@@ -7,10 +7,9 @@ import { cursor, hoveredPlace, selectedGroup, selectedPlace, sourceFile } from "
 import { functions } from "../state/functions";
 import { shown } from "../state/listing";
 import { classes } from "../text";
-import { isEndOf, litArrow } from "./arrows";
+import { endsLitArrow } from "./arrows";
 import { actionOf } from "./links";
 import type { Listing } from "./model";
-import { currentMatch, firstMatchAfter, matches } from "./search";
 
 /** The tint of a row's source line. A comparison has none, as it colours the changes. */
 function tintOf(listing: Listing, row: number): string | undefined {
@@ -25,7 +24,7 @@ function rowClasses(listing: Listing, row: number, line: Line): string {
     listing.comesFrom(row, hoveredPlace.peek()) && "is-hovered",
     listing.comesFrom(row, selectedPlace.peek()) && "is-selected",
     cursor.peek()?.listing === listing && cursor.peek()?.row === row && "is-cursor",
-    isEndOf(litArrow.peek(), row) && "is-arrow-end",
+    endsLitArrow(listing, row) && "is-arrow-end",
     listing.marked.has(row) && "is-marked",
     change && (line.length ? `is-different is-${change.kind}` : "is-gap"),
   );
@@ -60,27 +59,12 @@ function paintRows(listing: Listing, view: EditorView) {
   return Decoration.set(ranges, true);
 }
 
-function paintMatches(listing: Listing, view: EditorView) {
-  if (shown.peek()?.listing !== listing) return Decoration.none;
-  const { starts, ends } = matches.peek();
-  const ranges: Range<Decoration>[] = [];
-  for (const { from, to } of view.visibleRanges)
-    for (let i = firstMatchAfter(from); (starts[i] ?? to) < to; i++) {
-      const mark = Decoration.mark({
-        class: i === currentMatch.peek() ? "match is-current" : "match",
-      });
-      ranges.push(mark.range(starts[i] ?? 0, ends[i]));
-    }
-  return Decoration.set(ranges, true);
-}
-
 export function paint(listing: Listing): Extension {
   const inputs = [
     ...[listing.spansVersion, functions.busy, sourceFile, hoveredPlace, selectedPlace],
-    ...[cursor, selectedGroup, matches, currentMatch],
+    ...[cursor, selectedGroup],
   ];
   return [
-    EditorView.decorations.of((view) => paintMatches(listing, view)),
     EditorView.decorations.of((view) => paintRows(listing, view)),
     redrawOn(() => inputs.map((input) => input.value)),
   ];

@@ -36,6 +36,7 @@ export function BuildMenus({ side }: { side: Side }) {
   const menu = (option: BuildOption, label: string, choices: Choice[], lack = lackOf(option)) => (
     <Menu
       label={label}
+      isObvious={!lack && (option === "syntax" || optionValue(option, side) !== "auto")}
       value={lack ? "–" : optionValue(option, side)}
       choices={choices}
       lack={lack}
@@ -55,7 +56,9 @@ export function BuildMenus({ side }: { side: Side }) {
         onClick={() => choose("safety", isSafe ? "off" : "on")}
       >
         <span class="switch" />
-        Safety checks
+        <span>
+          Safety<span class="is-dispensable"> checks</span>
+        </span>
       </Button>
       {menu("syntax", "Syntax", SYNTAXES, side ? undefined : lackOfSyntax())}
     </>

@@ -3,18 +3,25 @@ import { goToLandmark } from "../listing/commands";
 import { namesOfBuilds } from "../state/comparison";
 import { input } from "../state/input";
 import { shown } from "../state/listing";
-import { against } from "../state/options";
+import { against, isSavedIr } from "../state/options";
 import { dropPins } from "../state/pins";
 import { navigate, route } from "../state/route";
 import { number } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
+import { useOneRow } from "../widgets/useOneRow";
 import { BuildMenus } from "./BuildMenus";
+
+const ECONOMIES = ["is-brief", "is-tight"];
 
 function leftSides(): Choice[] {
   const baseline = input.data.value?.baseline;
   return [
     ...(baseline ? [{ value: "baseline", label: namesOfBuilds()[0], detail: "the baseline" }] : []),
-    { value: "options", label: "other options", detail: "the same input, built another way" },
+    ...(isSavedIr.value
+      ? []
+      : [
+          { value: "options", label: "other options", detail: "the same input, built another way" },
+        ]),
     { value: "pinned", label: "pinned", detail: "the listing as it is now, kept while you edit" },
   ];
 }
@@ -44,7 +51,12 @@ export function SideHeadings() {
 export function CompareBar() {
   const ignoresRegisters = route.value.registers === "ignore";
   return (
-    <div class="toolbar compare-bar" role="toolbar" aria-label="Left side">
+    <div
+      class="toolbar compare-bar"
+      role="toolbar"
+      aria-label="Left side"
+      ref={useOneRow(ECONOMIES)}
+    >
       <Menu
         label="Left side"
         value={against.value}
@@ -61,14 +73,16 @@ export function CompareBar() {
         </Button>
       )}
       <div class="toolbar-group is-actions">
-        <Button
-          title="Hide differences in which registers were chosen"
-          pressed={ignoresRegisters}
-          onClick={() => navigate({ registers: ignoresRegisters ? undefined : "ignore" })}
-        >
-          <span class="switch" />
-          Ignore registers
-        </Button>
+        {!isSavedIr.value && (
+          <Button
+            title="Hide differences in which registers were chosen"
+            pressed={ignoresRegisters}
+            onClick={() => navigate({ registers: ignoresRegisters ? undefined : "ignore" })}
+          >
+            <span class="switch" />
+            Ignore registers
+          </Button>
+        )}
         <output class="verdict">{verdict()}</output>
         <Button title="Previous change ([)" icon="up" onClick={() => goToLandmark(-1)} />
         <Button title="Next change (])" icon="down" onClick={() => goToLandmark(1)} />

@@ -30,8 +30,8 @@ export function Help() {
         ))}
       </dl>
       <p>
-        Click a register or a value to light its uses. Click a source line again for its next piece
-        of code.
+        In a search, Enter leaves the field, and n and N then step. Click a register or a value to
+        light its uses. Click a source line again for its next piece of code.
       </p>
     </dialog>
   );

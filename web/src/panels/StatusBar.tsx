@@ -1,31 +1,19 @@
 /** The selected row's chain of inlined calls, and the legend. */
 import { SIMD_KINDS } from "../listing/links";
-import { cursor, showInSource } from "../state/focus";
+import { cursor } from "../state/focus";
 import { isHelpOpen } from "../state/layout";
 import { shown } from "../state/listing";
 import { mode, showsMachineCode } from "../state/options";
-import { nextTheme, theme } from "../state/preferences";
+import { fontSize, nextTheme, theme } from "../state/preferences";
 import { lackOfSource } from "../state/source";
-import { counted, fileName, number } from "../text";
-import { Button } from "../widgets/controls";
-import { Icon } from "../widgets/Icon";
+import { counted, number } from "../text";
+import { Button, type Choice, Menu } from "../widgets/controls";
+import { Chain } from "./Chain";
 
-function Chain() {
-  const chain = cursor.value?.listing.chainAt(cursor.value.row).reverse() ?? [];
-  if (chain.length === 0) return <p class="chain">{lackOfSource.value}</p>;
-  return (
-    <nav class="chain" aria-label="Inlined calls">
-      {chain.map((step, depth) => (
-        <span key={`${depth} ${step.line}`}>
-          {depth > 0 && <Icon name="right" />}
-          <button type="button" title={step.file} onClick={() => showInSource(step)}>
-            <b>{step.name}</b> {fileName(step.file)}:{step.line}
-          </button>
-        </span>
-      ))}
-    </nav>
-  );
-}
+const FONT_SIZES: Choice[] = Array.from({ length: fontSize.most - fontSize.least + 1 }, (_, i) => ({
+  value: String(fontSize.least + i),
+  label: String(fontSize.least + i),
+}));
 
 function Legend() {
   return (
@@ -42,6 +30,12 @@ function Legend() {
 function PageButtons() {
   return (
     <span class="page-buttons">
+      <Menu
+        label="Font"
+        value={String(fontSize.current.value)}
+        choices={FONT_SIZES}
+        onChange={(value) => fontSize.set(Number(value))}
+      />
       <Button title={`Theme: ${theme.value}`} icon={theme.value} onClick={nextTheme} />
       <Button
         title="Keyboard shortcuts (?)"
@@ -55,11 +49,12 @@ function PageButtons() {
 }
 
 export function StatusBar() {
+  const steps = cursor.value?.listing.chainAt(cursor.value.row).reverse() ?? [];
   const rows = shown.value?.listing.outline.rows;
   const row = cursor.value ? `${number(cursor.value.row + 1)} of ` : "";
   return (
     <footer class="status-bar">
-      <Chain />
+      {steps.length ? <Chain steps={steps} /> : <p class="chain">{lackOfSource.value}</p>}
       {showsMachineCode.value && mode.value === "coloured" && <Legend />}
       {rows && <span class="row-count">{row + counted(rows, "line")}</span>}
       <PageButtons />

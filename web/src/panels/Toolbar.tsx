@@ -1,12 +1,13 @@
-import { copyListing, copyNotice } from "../listing/commands";
+import { copyListing, copyOutcome } from "../listing/commands";
 import { input } from "../state/input";
-import { isFlameOpen } from "../state/layout";
+import { isFlameOpen, isSourceOpen, toggleSource } from "../state/layout";
 import { shown } from "../state/listing";
 import * as options from "../state/options";
-import { fontSize } from "../state/preferences";
 import { navigate, route } from "../state/route";
+import { lackOfSource } from "../state/source";
 import { sentence } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
+import { useOneRow } from "../widgets/useOneRow";
 import { BuildMenus } from "./BuildMenus";
 
 const DISPLAY_MODES: Choice[] = ["plain", "enhanced", "coloured"].flatMap((mode) => [
@@ -14,10 +15,7 @@ const DISPLAY_MODES: Choice[] = ["plain", "enhanced", "coloured"].flatMap((mode)
   { value: `${mode} full`, label: `${sentence(mode)} + debug`, detail: "full debug information" },
 ]);
 
-const FONT_SIZES: Choice[] = Array.from({ length: fontSize.most - fontSize.least + 1 }, (_, i) => ({
-  value: String(fontSize.least + i),
-  label: String(fontSize.least + i),
-}));
+const ECONOMIES = ["is-brief", "is-iconic", "is-tight"];
 
 function chooseDisplay(value: string): void {
   const [mode, debug] = value.split(" ");
@@ -28,6 +26,9 @@ function chooseDisplay(value: string): void {
 }
 
 function Actions() {
+  const lackOfPane = options.against.value
+    ? "a comparison takes the source's room"
+    : lackOfSource.value;
   return (
     <div class="toolbar-group is-actions">
       {input.data.value?.has_profile && (
@@ -40,15 +41,26 @@ function Actions() {
           }}
         />
       )}
-      <Button
-        title="llvm-mca's cycles for each iteration of the innermost loops (m)"
-        icon="timer"
-        pressed={options.timesLoops.value}
-        lack={options.showsMachineCode.value ? undefined : "llvm-mca times only machine code"}
-        onClick={options.toggleTiming}
-      >
-        Cycles
-      </Button>
+      {!(options.isSavedIr.value && lackOfSource.value) && (
+        <Button
+          title="The source beside the listing (s)"
+          icon="source"
+          pressed={isSourceOpen.value && !lackOfPane}
+          lack={lackOfPane}
+          onClick={toggleSource}
+        />
+      )}
+      {!options.isSavedIr.value && (
+        <Button
+          title="llvm-mca's cycles for each iteration of the innermost loops (m)"
+          icon="timer"
+          pressed={options.timesLoops.value}
+          lack={options.showsMachineCode.value ? undefined : "llvm-mca times only machine code"}
+          onClick={options.toggleTiming}
+        >
+          Cycles
+        </Button>
+      )}
       <Button
         title="Compare with other options or another build (d)"
         icon="compare"
@@ -59,11 +71,11 @@ function Actions() {
       </Button>
       <Button
         title="Copy the listing as text (c)"
-        icon={copyNotice.value === "Copied" ? "check" : "copy"}
+        icon={copyOutcome.value === "copied" ? "check" : "copy"}
         lack={shown.value ? undefined : "there is no listing"}
         onClick={copyListing}
       >
-        {copyNotice.value ?? "Copy"}
+        {copyOutcome.value === "copied" ? "Copied" : "Copy"}
       </Button>
     </div>
   );
@@ -71,19 +83,14 @@ function Actions() {
 
 export function Toolbar() {
   return (
-    <div class="toolbar" role="toolbar" aria-label="Options">
-      <BuildMenus side="" />
+    <div class="toolbar" role="toolbar" aria-label="Options" ref={useOneRow(ECONOMIES)}>
+      {!options.isSavedIr.value && <BuildMenus side="" />}
       <Menu
         label="Display"
+        isObvious
         value={`${options.mode.value} ${route.value.debug ?? "minimal"}`}
         choices={DISPLAY_MODES}
         onChange={chooseDisplay}
-      />
-      <Menu
-        label="Font"
-        value={String(fontSize.current.value)}
-        choices={FONT_SIZES}
-        onChange={(value) => fontSize.set(Number(value))}
       />
       <Actions />
     </div>

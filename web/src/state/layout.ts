@@ -5,8 +5,13 @@ import { stored } from "./stored";
 export const sidebarTab = stored<"functions" | "trace">("sidebar", "functions");
 /** In a narrow window the sidebar covers the code, and so is closed until it is wanted. */
 export const isSidebarOver = signal(false);
+export const isSourceOpen = signal(true);
 export const isFlameOpen = signal(true);
 export const isHelpOpen = signal(false);
+
+export function toggleSource(): void {
+  isSourceOpen.value = !isSourceOpen.value;
+}
 
 /** Focuses a field once the change that shows it has been drawn. */
 export function focusField(id: string): void {

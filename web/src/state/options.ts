@@ -3,16 +3,18 @@ import { computed } from "@preact/signals";
 import type { Query } from "../api/client";
 import type { BuildOption, View } from "../api/types";
 import { input } from "./input";
+import { isSourceOpen } from "./layout";
 import { dropPins } from "./pins";
 import { navigate, type Route, route } from "./route";
 
-export const VIEWS: readonly { view: View; title: string }[] = [
+/** `brief` is the title where room is short. */
+export const VIEWS: readonly { view: View; title: string; brief?: string }[] = [
   { view: "asm", title: "Assembly" },
   { view: "il", title: "IL" },
-  { view: "ir", title: "IR (unoptimised)" },
-  { view: "ir-opt", title: "IR (optimised)" },
+  { view: "ir", title: "IR (unoptimised)", brief: "IR" },
+  { view: "ir-opt", title: "IR (optimised)", brief: "IR opt" },
   { view: "remarks", title: "Remarks" },
-  { view: "machine", title: "Machine code" },
+  { view: "machine", title: "Machine code", brief: "Machine" },
   { view: "passes", title: "Passes" },
 ];
 
@@ -21,7 +23,11 @@ const BUILD_OPTIONS: readonly BuildOption[] = ["compiler", "cpu", "opt", "safety
 /** Options with the prefix are those of a comparison's left side. */
 export type Side = "" | "vs-";
 
+/** Saved IR has one view, and nothing about its build can be chosen. */
+export const isSavedIr = computed(() => input.data.value?.kind === "ir");
+
 export const view = computed<View>(() => {
+  if (isSavedIr.value) return "ir";
   const lacks = input.data.value?.lacks;
   const asked = VIEWS.find((it) => it.view === route.value.view);
   return (asked ?? VIEWS.find((it) => !lacks?.[it.view]))?.view ?? "asm";
@@ -51,6 +57,7 @@ export function displayQuery(): Query {
     view: view.value,
     style: mode.value === "plain" ? "plain" : "enhanced",
     debug: route.value.debug,
+    source: isSourceOpen.value || route.value.vs ? "pane" : "rows",
     mca: timesLoops.value ? "on" : undefined,
     objects: view.value === "machine" ? "never" : undefined,
   };

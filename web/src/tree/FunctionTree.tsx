@@ -6,28 +6,13 @@ import { functions } from "../state/functions";
 import { counted, number } from "../text";
 import { Icon } from "../widgets/Icon";
 import { identityOf } from "./catalogue";
+import { onTreeKey } from "./keys";
 import type { TreeRow } from "./rows";
-import { activate, activeRow, filter, setActiveRow, setFilter, setOpen, tree } from "./state";
+import { activeRow, filter, setFilter, tree } from "./state";
 import { TreeItem } from "./TreeItem";
 
 const ROW_HEIGHT = 24;
 const MARGIN_ROWS = 8;
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
-
-function onKeyDown(event: KeyboardEvent): void {
-  const { rows } = tree.value;
-  const row = rows[activeRow.value];
-  const step = STEPS[event.key];
-  const isSideways = event.key === "ArrowLeft" || event.key === "ArrowRight";
-  const isTyping = event.target instanceof HTMLInputElement && filter.value !== "";
-  if (step) setActiveRow(Math.min(Math.max(activeRow.value + step, 0), rows.length - 1));
-  else if (event.key === "Enter") activate(activeRow.value);
-  else if (event.key === "Escape" && filter.value) setFilter("");
-  else if (isSideways && !isTyping && row && "key" in row)
-    setOpen([row.key], event.key === "ArrowRight");
-  else return;
-  event.preventDefault();
-}
 
 /** Not the index: a row that shifts while the list fills in must stay the same element. */
 function keyOf(row: TreeRow): string {
@@ -93,13 +78,13 @@ export function FunctionTree() {
         <Icon name="search" />
         <input
           id="filter"
-          placeholder="Filter functions"
+          placeholder="Function or file"
           aria-label="Filter functions"
           autocomplete="off"
           spellcheck={false}
           value={filter.value}
           onInput={(event) => setFilter(event.currentTarget.value)}
-          onKeyDown={onKeyDown}
+          onKeyDown={onTreeKey}
         />
         <kbd>f</kbd>
       </label>
@@ -110,7 +95,9 @@ export function FunctionTree() {
         aria-activedescendant={activeId}
         tabIndex={0}
         ref={scroller}
-        onKeyDown={onKeyDown}
+        onKeyDown={onTreeKey}
+        // A row would lose the keys when it is scrolled or folded out of the page.
+        onFocusIn={(event) => event.currentTarget.focus({ preventScroll: true })}
         onScroll={(event) => {
           scrollTop.value = event.currentTarget.scrollTop;
         }}

@@ -80,7 +80,7 @@ function BranchLabel({ row }: { row: Branch }) {
     <>
       <Icon name={row.isOpen ? "down" : "right"} />
       <span class="tree-label">
-        {BRANCH_NAMES[row.kind] ?? name}
+        {BRANCH_NAMES[row.kind] ?? <Highlighted text={name} />}
         {row.kind === "file" && <span class="tree-detail"> {shortFolder(row.label)}</span>}
       </span>
       {row.count && <span class="tree-size">{number(row.count)}</span>}

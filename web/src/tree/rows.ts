@@ -1,6 +1,7 @@
 /** The tree of functions, flattened into the rows that are open to view. */
 import type { FunctionChange, Profile } from "../api/types";
 import { type Catalogue, type Entry, entryOfChange, type FileGroup, identityOf } from "./catalogue";
+import { matcherOf, scorerOf } from "./filter";
 
 export interface Branch {
   kind: "file" | "scope" | "hottest" | "changes";
@@ -63,13 +64,6 @@ export function branchesOf({ file, scopes }: Entry): string[] {
   return [file, ...scopes.map((_, i) => [file, ...scopes.slice(0, i + 1)].join("\0"))];
 }
 
-/** Every word of the filter must be there, in any order. */
-function matcherOf(filter: string): ((entry: Entry) => boolean) | undefined {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0) return undefined;
-  return ({ haystack }) => words.every((word) => haystack.includes(word));
-}
-
 function addEntries(rows: TreeRow[], entries: readonly Entry[], options: TreeOptions): void {
   const open: Branch[] = [];
   for (const entry of entries) {
@@ -122,23 +116,14 @@ export function treeRows(catalogue: Catalogue, options: TreeOptions) {
   return { rows, count };
 }
 
-/** 2 if `wanted` is the function's own name, 1 if it starts that name; any scopes may precede. */
-function closenessOf({ short, lowerLeaf }: Entry, wanted: string): number {
-  const qualified = short.toLowerCase();
-  const at = qualified.lastIndexOf(wanted);
-  const leafStart = qualified.lastIndexOf(lowerLeaf);
-  if (at < 0 || at > leafStart || at + wanted.length <= leafStart) return 0;
-  return at + wanted.length === qualified.length ? 2 : 1;
-}
-
 /** The row that Enter should open: the name itself, else one that starts so, else the first. */
 export function bestMatch(rows: readonly TreeRow[], filter: string): number {
-  const wanted = filter.trim().toLowerCase();
+  const scoreOf = scorerOf(filter);
   let best = -1;
   let bestScore = -1;
   rows.forEach((row, index) => {
     if (row.kind !== "function") return;
-    const score = 2 * closenessOf(row.entry, wanted) + Number(!row.entry.absence_kind);
+    const score = scoreOf(row.entry);
     if (score > bestScore) [best, bestScore] = [index, score];
   });
   return best;

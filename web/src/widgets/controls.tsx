@@ -38,6 +38,8 @@ export interface Choice {
 
 interface MenuProps {
   label: string;
+  /** Its value says what it is, so the label may go where room is short. */
+  isObvious?: boolean;
   value: string | undefined;
   choices: readonly Choice[];
   lack?: string;
@@ -45,17 +47,17 @@ interface MenuProps {
 }
 
 /** The browser's own menu, laid invisibly over a label that is only as wide as the choice. */
-export function Menu({ label, value, choices, lack, onChange }: MenuProps) {
+export function Menu({ label, isObvious, value, choices, lack, onChange }: MenuProps) {
   return (
     <div class={classes("button menu", lack && "is-disabled")} title={lack && sentence(lack)}>
-      <span class="menu-label" aria-hidden="true">
+      <span class={classes("menu-label", isObvious && "is-dispensable")} aria-hidden="true">
         {label}
       </span>
       <span aria-hidden="true">{choices.find((it) => it.value === value)?.label ?? value}</span>
       <Icon name="down" />
       <select
         aria-label={label}
-        title={lack && sentence(lack)}
+        title={lack ? sentence(lack) : label}
         value={value}
         disabled={lack !== undefined}
         onChange={(event) => onChange(event.currentTarget.value)}
