@@ -2,7 +2,7 @@
 
 #include "cli/report.h"
 
-const Option debug_folder_options[] = {DEBUG_FOLDER_OPTION, {0}};
+const Option debug_folder_options[] = {DEBUG_FOLDER_OPTION, ARCHITECTURE_OPTION, {0}};
 
 strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *error) {
     Arena arena = {0};
@@ -13,7 +13,8 @@ strata_symbolizer *symbolizer_from_arguments(const Arguments *arguments, Error *
     }
     strata_symbolizer_options options = {.size = sizeof options,
                                          .demangle = !arguments_has(arguments, "no-demangle"),
-                                         .debug_folders = folders};
+                                         .debug_folders = folders,
+                                         .architecture = arguments_value(arguments, "arch")};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, error);
     arena_deinit(&arena);
     return symbolizer;

@@ -7,8 +7,9 @@
 
 #define DEBUG_FOLDER_OPTION \
     {"debug-dir", "FOLDER", "look here too for separate debug files; may be repeated"}
+#define ARCHITECTURE_OPTION {"arch", "ARCH", "the slice of a universal Mach-O file, such as arm64"}
 
-/* --debug-dir, for a command's list of options. */
+/* --debug-dir and --arch, for a command's list of options. */
 extern const Option debug_folder_options[];
 
 /* A symbolizer that searches the folders given. It demangles unless --no-demangle was given. */

@@ -28,6 +28,7 @@ const Option build_options[] = {
     {"cargo-flag", "FLAG", "one more option of `cargo build`, such as --examples; may be repeated"},
     {"timeout", "SECONDS", "stop a compiler that runs for longer"},
     DEBUG_FOLDER_OPTION,
+    ARCHITECTURE_OPTION,
     {0},
 };
 
@@ -141,6 +142,7 @@ bool view_read_input_options(const Arguments *arguments, Arena *arena,
         .features = arguments_values(arguments, "features", arena),
         .profile_name = arguments_value(arguments, "profile-name"),
         .cargo_flags = arguments_values(arguments, "cargo-flag", arena),
+        .architecture = arguments_value(arguments, "arch"),
     };
     return !arena->failed || FAIL_NO_MEMORY(error);
 }

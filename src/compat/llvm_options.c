@@ -28,6 +28,8 @@ static const char usage[] =
     "     --adjust-vma=OFFSET           take this from every address\n"
     "     --relative-address            addresses count from a Windows image's base\n"
     "     --debug-file-directory=FOLDER look here too for separate debug files\n"
+    "     --dsym-hint=FOLDER            a .dSYM to try too\n"
+    "     --default-arch=ARCH           the slice of a universal file; FILE:ARCH names one too\n"
     "     --no-debuginfod               ignore DEBUGINFOD_URLS\n"
     "  -h --help\n"
     "  -v --version\n"
@@ -38,6 +40,7 @@ enum {
     BUILD_ID,
     CONTEXT_LINES,
     DEBUG_FOLDER,
+    DEFAULT_ARCH,
     DWP,
     NO_DEBUGINFOD,
     NO_DEMANGLE,
@@ -59,11 +62,11 @@ static const struct option long_options[] = {
     {"color", optional_argument, NULL, NO_EFFECT},
     {"debug-file-directory", required_argument, NULL, DEBUG_FOLDER},
     {"debuginfod", no_argument, NULL, NO_EFFECT},
-    {"default-arch", required_argument, NULL, NO_EFFECT},
+    {"default-arch", required_argument, NULL, DEFAULT_ARCH},
     {"demangle", optional_argument, NULL, 'C'},
     {"dia", no_argument, NULL, NO_EFFECT},
     {"disable-gsym", no_argument, NULL, NO_EFFECT},
-    {"dsym-hint", required_argument, NULL, NO_EFFECT},
+    {"dsym-hint", required_argument, NULL, DEBUG_FOLDER},
     {"dwp", required_argument, NULL, DWP},
     {"exe", required_argument, NULL, 'e'},
     {"fallback-debug-path", required_argument, NULL, DEBUG_FOLDER},
@@ -151,6 +154,7 @@ static void apply_option(LlvmOptions *options, int code, int index) {
     case BUILD_ID: options->build_id = optarg; break;
     case CONTEXT_LINES: options->context_lines = number(); break;
     case DEBUG_FOLDER: word_list_add(&options->debug_folders, optarg); break;
+    case DEFAULT_ARCH: options->architecture = optarg; break;
     case DWP: {
         Str folder = path_folder(str_of(optarg));
         word_list_add(&options->debug_folders, xstrndup(folder.data, folder.size));

@@ -16,6 +16,7 @@ typedef struct {
     bool to_terminal;
     uint64_t adjustment, context_lines;
     bool relative_addresses;
+    const char *architecture; /* of a universal file that is not named as FILE:ARCH */
     WordList debug_folders;
     WordList requests;
 } LlvmOptions;

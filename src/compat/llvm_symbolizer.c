@@ -260,7 +260,8 @@ int main(int argc, char **argv) {
     strata_symbolizer_options options = {.size = sizeof options,
                                          .demangle = session.options.demangle,
                                          .debug_folders = session.options.debug_folders.items,
-                                         .quiet_misses = true};
+                                         .quiet_misses = true,
+                                         .architecture = session.options.architecture};
     Error error = {0};
     session.symbolizer = strata_symbolizer_create(&options, &error);
     if (!session.symbolizer) give_up("%s", error.message);

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "object/slices.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -31,7 +32,8 @@ static bool read_head(const char *path, char *head, size_t *size, Error *error) 
 }
 
 static bool find_kind(strata_input *input, Error *error) {
-    const char *path = input->path;
+    ObjectPlace place;
+    const char *path = object_place_find(&place, input->path) ? place.file : input->path;
     struct stat status;
     if (stat(path, &status) != 0) return FAIL_ERRNO(error, path);
     char head[PROBE_SIZE];

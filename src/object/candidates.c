@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "object/debuginfod.h"
+#include "object/slices.h"
 
 #include <limits.h>
 
@@ -39,17 +40,22 @@ Str candidates_real_path(CandidatePaths *candidates, const ObjectFile *file) {
                      str_of(realpath(file->path, resolved) ? resolved : file->path));
 }
 
-ObjectFile *debug_file_open(const char *path, const DebugSearch *search) {
+static ObjectFile *open_slice(const char *path, Str build_id, const DebugSearch *search) {
     Error error = {0};
-    ObjectFile *file = object_file_create(path, search->copy_files, &error);
+    ObjectFile *file = object_file_create_slice(path, (SliceChoice){.build_id = build_id},
+                                                search->copy_files, false, &error);
     if (!file) debug_search_warn(search, error.status, "%s", error.message);
     strata_error_clear(&error);
     return file;
 }
 
-static bool offer_path(const char *path, const DebugSearch *search, CandidateTaker *take,
+ObjectFile *debug_file_open(const char *path, const DebugSearch *search) {
+    return open_slice(path, (Str){0}, search);
+}
+
+static bool offer_path(const CandidatePaths *candidates, const char *path, CandidateTaker *take,
                        void *context) {
-    ObjectFile *file = debug_file_open(path, search);
+    ObjectFile *file = open_slice(path, candidates->build_id, candidates->search);
     return file && take(context, file);
 }
 
@@ -66,7 +72,7 @@ bool candidates_offer(CandidatePaths *candidates, CandidateTaker *take, void *co
             skip = file_identity_equal(tried.items[j], identity);
         if (skip) continue;
         if (!array_push(&tried, identity)) candidates->arena.failed = true;
-        accepted = offer_path(path, search, take, context);
+        accepted = offer_path(candidates, path, take, context);
     }
     if (!accepted && candidates->arena.failed)
         debug_search_warn(search, STRATA_NO_MEMORY, "looking for a debug file: out of memory");
@@ -92,9 +98,10 @@ static bool keep_if_it_checks(void *context, ObjectFile *candidate) {
 ObjectFile *candidates_choose(CandidatePaths *candidates, Str build_id, CandidateCheck *check,
                               void *context) {
     CandidateChoice choice = {check, context, NULL};
+    candidates->build_id = build_id;
     if (candidates_offer(candidates, keep_if_it_checks, &choice)) return choice.found;
     char *download = debuginfod_fetch(build_id, candidates->search);
-    if (download) offer_path(download, candidates->search, keep_if_it_checks, &choice);
+    if (download) offer_path(candidates, download, keep_if_it_checks, &choice);
     free(download);
     return choice.found;
 }

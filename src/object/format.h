@@ -16,6 +16,8 @@ typedef struct ObjectFormat {
 
     /* Whether a file that starts so is of this format. */
     bool (*claims)(Str head);
+    /* Optional: if `path` is a folder that stands for one file, makes it that file's. */
+    bool (*find_in_folder)(char path[PATH_MAX]);
     /* Optional: the files that `image` holds, one for each processor. */
     bool (*list_slices)(Str image, ObjectSlices *slices, Error *error);
     /* Fills in `file`, which is zeroed but for its format, path, image and mapping. */

@@ -2,7 +2,9 @@
 #include "object/object.h"
 
 #include "object/format.h"
+
 #include "object/packed_module.h"
+#include <stdio.h>
 
 const ObjectFormat *const object_formats[] = {
 #define OBJECT_FORMAT(name) &name##_format,
@@ -64,23 +66,18 @@ static ObjectFile *create_from_packed(const char *path, MappedFile *mapping, Err
 }
 
 /* Takes over `mapping`. */
-static ObjectFile *create_from_mapping(const char *path, MappedFile *mapping, Error *error) {
+static ObjectFile *create_from_mapping(const char *path, ObjectSlice slice, MappedFile *mapping,
+                                       Error *error) {
     if (is_packed_module(path, mapped_file_view(mapping)))
         return create_from_packed(path, mapping, error);
-    ObjectFile *file = allocate(path, mapped_file_view(mapping), error);
+    ObjectFile *file = allocate(path, slice.bytes, error);
     if (!file) {
         mapped_file_deinit(mapping);
         return NULL;
     }
     file->mapping = *mapping;
-    file->image = mapped_file_view(mapping);
+    file->image = slice.bytes;
     return parse(file, path, error);
-}
-
-ObjectFile *object_file_create(const char *path, bool copy, Error *error) {
-    MappedFile mapping;
-    if (!mapped_file_init(&mapping, path, copy, error)) return NULL;
-    return create_from_mapping(path, &mapping, error);
 }
 
 static void plan_sparse_copy(Str copy, bool *is_skipped) {
@@ -88,11 +85,36 @@ static void plan_sparse_copy(Str copy, bool *is_skipped) {
     if (format && format->plan_sparse_copy) format->plan_sparse_copy(copy, is_skipped);
 }
 
-ObjectFile *object_file_create_sparse(const char *path, bool copy, Error *error) {
-    if (!copy) return object_file_create(path, false, error);
+ObjectFile *object_file_create_slice(const char *path, SliceChoice choice, bool copy,
+                                     bool is_sparse, Error *error) {
+    ObjectPlace place;
+    bool is_elsewhere = object_place_find(&place, path);
+    const char *file = is_elsewhere ? place.file : path;
+    const char *named = is_elsewhere ? place.architecture : NULL;
     MappedFile mapping;
-    if (!mapped_file_init_sparse(&mapping, path, plan_sparse_copy, error)) return NULL;
-    return create_from_mapping(path, &mapping, error);
+    if (!(copy && is_sparse ? mapped_file_init_sparse(&mapping, file, plan_sparse_copy, error)
+                            : mapped_file_init(&mapping, file, copy, error)))
+        return NULL;
+    ObjectSlice slice;
+    if (!object_choose_slice(mapped_file_view(&mapping), named, choice, &slice, error)) {
+        error_prefix(error, "%s", path);
+        mapped_file_deinit(&mapping);
+        return NULL;
+    }
+    char slice_path[PATH_MAX + sizeof ":arm64_32"];
+    if (slice.architecture && choice.build_id.size && !named) {
+        snprintf(slice_path, sizeof slice_path, "%s:%s", path, slice.architecture);
+        path = slice_path;
+    }
+    return create_from_mapping(path, slice, &mapping, error);
+}
+
+ObjectFile *object_file_create(const char *path, bool copy, Error *error) {
+    return object_file_create_slice(path, (SliceChoice){0}, copy, false, error);
+}
+
+ObjectFile *object_file_create_sparse(const char *path, bool copy, Error *error) {
+    return object_file_create_slice(path, (SliceChoice){0}, copy, true, error);
 }
 
 ObjectFile *object_file_create_from_memory(const char *name, Str image, Error *error) {

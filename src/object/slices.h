@@ -6,6 +6,8 @@
 
 #include "object/object.h"
 
+#include <limits.h>
+
 #define MAX_SLICES 32
 
 typedef struct {
@@ -17,3 +19,33 @@ typedef struct {
     ObjectSlice items[MAX_SLICES];
     size_t count;
 } ObjectSlices;
+
+/* What a path names. */
+typedef struct {
+    char file[PATH_MAX];
+    const char *architecture; /* points into the path; NULL if that has none */
+} ObjectPlace;
+
+/* False if `path` is to be opened as it is, which is so for any file that exists. */
+bool object_place_find(ObjectPlace *place, const char *path);
+
+/* How to choose a slice, when the path does not. A zeroed one accepts a file that has just one. */
+typedef struct {
+    /* If no slice has this, the first is taken, so that the caller can say why it is refused. */
+    Str build_id;
+    const char *architecture; /* or NULL */
+} SliceChoice;
+
+/* As object_file_create and object_file_create_sparse. A slice that was chosen by its build ID has
+ * FILE:ARCH for its path. */
+ObjectFile *object_file_create_slice(const char *path, SliceChoice choice, bool copy,
+                                     bool is_sparse, Error *error);
+
+/* FILE:ARCH for each slice of a universal file, and `path` itself for anything else. The list ends
+ * in NULL, and is NULL when memory runs out. */
+const char **object_slice_paths(const char *path, Arena *arena);
+
+/* For object.c. `named` is the ARCH of the path, or NULL. A file that is not universal is its own
+ * slice, with no architecture. */
+bool object_choose_slice(Str image, const char *named, SliceChoice choice, ObjectSlice *slice,
+                         Error *error);

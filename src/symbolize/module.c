@@ -1,6 +1,8 @@
 /* Opening a module: its files, where its code is, and its symbols. */
 #include "symbolize/internal.h"
 
+#include "object/slices.h"
+
 #include <inttypes.h>
 
 static bool map_code(Module *module) {
@@ -24,8 +26,10 @@ static bool has_section(const void *file, const char *name) {
 }
 
 static void open_files(Module *module) {
-    module->binary = object_file_create_sparse(module->path, module->symbolizer->options.copy_files,
-                                               &module->failure);
+    const strata_symbolizer_options *options = &module->symbolizer->options;
+    module->binary =
+        object_file_create_slice(module->path, (SliceChoice){.architecture = options->architecture},
+                                 options->copy_files, true, &module->failure);
     if (!module->binary) return;
     if (!debug_format_of(module->binary, has_section))
         module->debug = object_find_debug_file(module->binary, &module->symbolizer->search);

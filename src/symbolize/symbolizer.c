@@ -29,6 +29,9 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
     arena_pool_init(&symbolizer->tables);
     symbolizer->options.debug_folders =
         copy_debug_folders(&symbolizer->arena, symbolizer->options.debug_folders);
+    Str architecture = str_of(symbolizer->options.architecture);
+    symbolizer->options.architecture =
+        architecture.size ? arena_text(&symbolizer->arena, architecture) : NULL;
     symbolizer->search = (DebugSearch){symbolizer->options.debug_folders, .warn = on_warning,
                                        .warn_context = &symbolizer->warnings,
                                        .copy_files = symbolizer->options.copy_files};

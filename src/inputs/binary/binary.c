@@ -15,6 +15,7 @@ static bool open_module(Binary *binary, const strata_input_options *given, Watch
     if (given) {
         options.debug_folders = given->debug_folders;
         options.copy_files = given->copy_files;
+        options.architecture = given->architecture;
     }
     binary->symbolizer = strata_symbolizer_create(&options, error);
     if (!binary->symbolizer) return false;

@@ -22,6 +22,10 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     /* gcc gives a static function that was inlined away no linkage name, and so no scope
      * to check. */
     if (may_lack_scope && str_equal(symbol, name_own_identifier(names->readable))) return wanted;
+    /* In Mach-O's assembly, the symbol of `f` is `_f`. */
+    if (function->name && str_starts_with(symbol, "_") &&
+        str_is(str_skip(symbol, 1), function->name))
+        return str_skip(symbol, 1);
     /* The types of a Rust instance are only in its name. */
     if (function->name && !names->is_csharp && str_ends_with(wanted, ">"))
         return str_of(function->name);

@@ -105,9 +105,8 @@ bool driver_assemble(Compilation *compilation, Error *error) {
 }
 
 bool driver_make_object(Compilation *compilation, Error *error) {
-    if (compilation->build->lacks_elf)
-        return FAIL(error, STRATA_UNSUPPORTED,
-                    "its objects are not ELF, the one format that Strata reads; use --view asm");
+    if (compilation->build->lacks_elf && !compilation->build->makes_macho)
+        return FAIL(error, STRATA_UNSUPPORTED, "its objects are not ELF or Mach-O; use --view asm");
     return driver_compile(compilation, OBJECT_FILE, WORDS("-c"), error) &&
            compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }

@@ -209,6 +209,12 @@ static bool makes_elf(const Build *build) {
     return true;
 }
 
+static bool makes_macho(const Build *build) {
+    const char *given = flags_triple(&build->flags);
+    return build->lacks_elf &&
+           str_contains(str_of(given ? given : build->compiler.triple), "-apple");
+}
+
 bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     if (!adopt_syntax(build, command, error)) return false;
     words_add_all(&build->notes, build->unit->notes);
@@ -227,6 +233,7 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
                          &build->arena);
     if (words_find_last(&build->flags, "--driver-mode=cl")) build->compiler.syntax = COMMAND_CL;
     build->lacks_elf = !makes_elf(build);
+    build->makes_macho = makes_macho(build);
     add_debug_info(build);
     add_language(build, command);
     choose_syntax(build);

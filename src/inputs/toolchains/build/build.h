@@ -33,6 +33,7 @@ struct Build {
     CpuFamily family;                  /* of the machine that it builds for */
     const CompileTarget *architecture; /* if --cpu chose one */
     bool lacks_elf;                    /* its objects are COFF or Mach-O */
+    bool makes_macho;
     Words
         naming_flags; /* the project's -o and the like, if the code depends on the object's name */
     Words search_folders;

@@ -41,6 +41,7 @@ static void add_row(FunctionTabulator *tabulator, const Function *function) {
     add_text(table, str_of(function->linkage_name));
     if (tabulator->build->unit->crate && tabulator->object && !function->absence_kind)
         crate_append_instance_name(table, tabulator->object, function->linkage_name);
+    else if (!tabulator->object) buffer_str(table, str_of(function->name));
     buffer_char(table, '\0');
     add_text(table, str_of(function->file));
     add_text(table, identity_parse(str_of(function->identity), &tabulator->build->arena).serial);

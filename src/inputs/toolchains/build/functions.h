@@ -5,7 +5,7 @@
 #include "inputs/toolchains/toolchain.h"
 
 /* Raise it when the layout of a table changes. */
-#define FUNCTION_TABLE_VERSION 4
+#define FUNCTION_TABLE_VERSION 5
 
 /* One of `assembly` and `object` may be NULL. */
 bool tabulate_functions(Build *build, const Assembly *assembly, Binary *object, Buffer *table,

@@ -46,6 +46,13 @@ static void set_compiler(const Build *build, Listing *listing) {
     listing->compiler = used;
 }
 
+/* Mach-O's assembly starts each symbol with `_`, which remarks and object files' readers leave out.
+ */
+static const char *plain_symbol(const Build *build, const Function *function) {
+    const char *symbol = function->linkage_name;
+    return symbol + (build->makes_macho && !build_view(build)->reads_object && *symbol == '_');
+}
+
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
@@ -58,7 +65,7 @@ static bool add_assembly(Build *build, const Function *function, Listing *listin
     assembly_add_function(assembly, index, inlines_of(build, &inlines), listing);
     set_platform(build, build->labelled_object.binary, listing);
     set_compiler(build, listing);
-    return add_verdicts(build, code.linkage_name, listing, error);
+    return add_verdicts(build, plain_symbol(build, &code), listing, error);
 }
 
 static bool add_each_function(Build *build, const Assembly *assembly, Listing *listing,
@@ -93,13 +100,13 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
     Binary *object = build_require_object(build, error);
-    if (!object || !binary_add_function(object, code.linkage_name, build->options, listing,
+    if (!object || !binary_add_function(object, plain_symbol(build, &code), build->options, listing,
                                         build->request->task, error))
         return false;
     set_platform(build, object, listing);
     set_compiler(build, listing);
     return build->built || build->options->built ||
-           add_verdicts(build, code.linkage_name, listing, error);
+           add_verdicts(build, plain_symbol(build, &code), listing, error);
 }
 
 const View machine_view = {
