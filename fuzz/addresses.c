@@ -159,7 +159,8 @@ void feed_trace(Run *run) {
     run_check(run, tracer);
     Str line;
     for (Str rest = run->input; tracer && str_next_line(&rest, &line);) {
-        if (!run_check(run, strata_tracer_read_line(tracer, line.data, line.size, &run->error)))
+        if (!run_check(run, strata_tracer_read_line_before(tracer, line.data, line.size, rest.data,
+                                                           rest.size, &run->error)))
             break;
         const strata_trace_entry *entry;
         for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++) {

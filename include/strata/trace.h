@@ -14,7 +14,7 @@
 
 #include <strata/symbolize.h>
 
-/* Reads one log, in order, on one thread at a time. It opens the ELF files that the log names. */
+/* Reads one log, in order, on one thread at a time. It opens the files that the log names. */
 typedef struct strata_tracer strata_tracer;
 
 /* Any member may be NULL. Each list ends in NULL. */
@@ -46,9 +46,22 @@ STRATA_API void strata_tracer_destroy(strata_tracer *tracer);
 STRATA_API bool strata_tracer_read_line(strata_tracer *tracer, const char *text, size_t size,
                                         strata_error *error);
 
+/* Text after a line is looked at no further than this. */
+#define STRATA_MAX_TRACE_FOLLOWING (1U << 22)
+
+/* The same, given as much as is at hand of the text that follows the line. Each of those lines is
+ * still to be read in its turn. Some frames can't be placed without them: a crash report lists its
+ * modules last, and it takes a whole stack to tell where a program was loaded. */
+STRATA_API bool strata_tracer_read_line_before(strata_tracer *tracer, const char *text, size_t size,
+                                               const char *following, size_t following_size,
+                                               strata_error *error);
+/* Whether such a report starts in the text, so that it is worth waiting for the rest. */
+STRATA_API bool strata_trace_starts_report(const char *text, size_t size);
+
 /* One place in the code that a line refers to. */
 typedef struct strata_trace_entry {
-    /* "sanitizer", "glibc", "kernel", "android", "systemd" or "address" */
+    /* Who wrote it, such as "sanitizer", "glibc" or "kernel"; "address" for a bare one. The table
+     * in docs/traces.md has them all. */
     const char *format;
     size_t column; /* where it starts in the line as a terminal shows it, from 0 */
     /* Innermost first. Each has the library that was used, and the address in that file that was
@@ -56,10 +69,15 @@ typedef struct strata_trace_entry {
     const strata_frame *frames;
     size_t depth;
     const char *problem; /* why `depth` is 0, or NULL */
-    /* The log's name and size fit several functions, and there is an entry for each. */
+    /* The log's name and size fit several functions, and there is an entry for each. Or the log
+     * does not say which file it is in, and this is only the likeliest. */
     bool is_ambiguous;
     /* The thread was stopped at this very instruction, as by a fault; it is no return address. */
     bool is_interrupted;
+    /* The frames of an .ips report have no lines of their own, and all are entries of its last
+     * line. `label` is then what the report says of the frame, and the first of each thread has a
+     * `heading`. Otherwise these are NULL. */
+    const char *heading, *label;
 } strata_trace_entry;
 
 /* The last line's entry at `index`, or NULL past the last. It and all that it points to last until

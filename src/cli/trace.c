@@ -5,6 +5,7 @@
 #include "base/source.h"
 #include "base/text.h"
 #include "cli/frames.h"
+#include "cli/log_window.h"
 #include "cli/operand.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -12,7 +13,6 @@
 #include "inspect/fault.h"
 #include "symbolize/warnings.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <strata/trace.h>
@@ -20,7 +20,6 @@
 
 #define MAX_MAPS_SIZE (64 * MIB)
 #define MAX_CONTEXT 1000
-#define READ_SIZE (64 * KIB)
 /* Frames stand this far to the right of what they explain, but never further than MAX_INDENT. */
 #define INDENT 4
 #define MAX_INDENT 48
@@ -35,6 +34,7 @@ typedef struct {
 
     Buffer line; /* what has arrived of it, up to a byte past the limit */
     uint64_t line_number;
+    bool has_entries;
     const char *line_end; /* as the log has it */
     Buffer out;
 
@@ -97,15 +97,24 @@ static void put_entry_text(Filter *filter, const strata_trace_entry *entry) {
     }
 }
 
+static void put_caption(Filter *filter, const char *caption) {
+    if (!caption) return;
+    escape_terminal(&filter->out, str_of(caption));
+    buffer_puts(&filter->out, filter->line_end);
+}
+
 static void put_line_text(Filter *filter) {
     Str line = buffer_view(&filter->line);
     bool is_ended = str_ends_with(line, "\n");
     if (is_ended) filter->line_end = str_ends_with(line, "\r\n") ? "\r\n" : "\n";
     const strata_trace_entry *entry;
     for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++) {
-        if (entry->depth == 0) continue;
+        if (entry->depth == 0 && !entry->label) continue;
         if (!is_ended) buffer_puts(&filter->out, filter->line_end);
         is_ended = true;
+        if (entry->heading) buffer_puts(&filter->out, filter->line_end);
+        put_caption(filter, entry->heading);
+        put_caption(filter, entry->label);
         put_entry_text(filter, entry);
     }
 }
@@ -124,6 +133,8 @@ static void put_line_json(Filter *filter) {
     for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++) {
         json_open(out, NULL, '{');
         json_put_text(out, "format", entry->format);
+        json_put_text(out, "heading", entry->heading);
+        json_put_text(out, "label", entry->label);
         json_put_flag(out, "ambiguous", entry->is_ambiguous);
         if (entry->depth) {
             frames_write_json(entry->frames, entry->depth, out);
@@ -139,11 +150,13 @@ static void put_line_json(Filter *filter) {
     buffer_puts(out, "]}\n");
 }
 
-static bool finish_line(Filter *filter, Error *error) {
+static bool finish_line(Filter *filter, Str following, Error *error) {
     if (filter->line.failed) return FAIL_NO_MEMORY(error);
-    if (!strata_tracer_read_line(filter->tracer, filter->line.data, filter->line.size, error))
+    if (!strata_tracer_read_line_before(filter->tracer, filter->line.data, filter->line.size,
+                                        following.data, following.size, error))
         return false;
     filter->line_number++;
+    filter->has_entries |= strata_tracer_entry(filter->tracer, 0) != NULL;
     const strata_trace_entry *entry;
     for (size_t i = 0; (entry = strata_tracer_entry(filter->tracer, i)); i++)
         if (entry->problem) warnings_add(&filter->problems, "%s", entry->problem);
@@ -155,14 +168,17 @@ static bool finish_line(Filter *filter, Error *error) {
 
 /* Copies the log to the output as it arrives, even half a line, so that a prompt is not held
  * back. */
-static bool take_bytes(Filter *filter, Str bytes, Error *error) {
+static bool take_bytes(Filter *filter, const LogWindow *window, Error *error) {
+    Str bytes = str_take(buffer_view(&window->text), window->ready);
+    const char *end = window->text.data + window->text.size;
     while (bytes.size) {
         size_t newline = str_find_char(bytes, '\n');
         Str piece = newline == STR_NONE ? bytes : str_take(bytes, newline + 1);
         bytes = str_skip(bytes, piece.size);
         if (!filter->json) buffer_str(&filter->out, piece);
         buffer_str(&filter->line, str_take(piece, STRATA_MAX_TRACE_LINE + 1 - filter->line.size));
-        if (newline != STR_NONE && !finish_line(filter, error)) return false;
+        if (newline != STR_NONE && !finish_line(filter, str_between(bytes.data, end), error))
+            return false;
     }
     return true;
 }
@@ -177,18 +193,18 @@ static bool flush(Filter *filter, Error *error) {
 }
 
 static bool filter_descriptor(Filter *filter, int input, const char *name, Error *error) {
-    for (bool is_first = true;;) {
-        char bytes[READ_SIZE];
-        ssize_t got = read(input, bytes, sizeof bytes);
-        if (got == 0) break;
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0) return FAIL_ERRNO(error, name);
-        Str piece = {bytes, (size_t)got};
-        if (is_first && !text_check_encoding(piece, name, error)) return false;
-        is_first = false;
-        if (!take_bytes(filter, piece, error) || !flush(filter, error)) return false;
-    }
-    return (filter->line.size == 0 || finish_line(filter, error)) && flush(filter, error);
+    LogWindow window = {input, .name = name};
+    bool done = true;
+    while (done && !window.has_ended)
+        done = log_window_advance(&window, error) && take_bytes(filter, &window, error) &&
+               flush(filter, error);
+    buffer_deinit(&window.text);
+    if (!done || (filter->line.size && !finish_line(filter, (Str){0}, error))) return false;
+    if (!filter->has_entries)
+        warnings_add(&filter->problems,
+                     "%s: no stack frame was recognised; bare addresses need --binary or --maps",
+                     name);
+    return flush(filter, error);
 }
 
 static bool filter_log(Filter *filter, const char *path, Error *error) {
@@ -264,8 +280,9 @@ const Command trace_command = {
     .usage = "[LOG]",
     .summary = "Add functions, files and lines to the stack traces in a log",
     .description =
-        "Knows sanitizer reports, glibc's backtrace_symbols, Linux oopses, Android tombstones,\n"
-        "systemd-coredump and bare addresses. With no LOG, filters standard input as it arrives.",
+        "Knows the crash reports of Linux, Android, Apple and Windows; of the sanitizers, glibc,\n"
+        "gdb, valgrind, Breakpad, the JVM, Go, Rust and C++ libraries; and bare addresses.\n"
+        "With no LOG, filters standard input as it arrives.",
     .example = "tail -f server.log | strata trace --binary build/server --context 2",
     .most_operands = 1,
     .options = {options, debug_folder_options, color_options},

@@ -40,6 +40,7 @@ static void put_hex(const char *key, bool is_known, uint64_t number, Buffer *out
 static void put_frame(const LlvmOptions *options, const ShownFrame *frame, Buffer *out) {
     put_comma(out);
     buffer_char(out, '{');
+    if (frame->is_approximate) buffer_puts(out, "\"Approximate\":true");
     put_number("Column", frame->column, out);
     put_number("Discriminator", frame->discriminator, out);
     put_string("FileName", frame->file, out);

@@ -25,6 +25,9 @@ static const char usage[] =
     "  -s --basenames                   leave out folders\n"
     "     --relativenames               leave out the folder that the compiler ran in\n"
     "     --print-source-context-lines=N\n"
+    "     --skip-line-zero              for an instruction with no line, give the one before\n"
+    "     --filter-markup               copy standard input, with its {{{markup}}} made readable\n"
+    "     --color[=WHEN]                always, never or auto (default), for --filter-markup\n"
     "     --adjust-vma=OFFSET           take this from every address\n"
     "     --relative-address            addresses count from a Windows image's base\n"
     "     --debug-file-directory=FOLDER look here too for separate debug files\n"
@@ -38,19 +41,21 @@ static const char usage[] =
 enum {
     ADJUST_VMA = 256,
     BUILD_ID,
+    COLOR,
     CONTEXT_LINES,
     DEBUG_FOLDER,
     DEFAULT_ARCH,
     DWP,
+    FILTER_MARKUP,
     NO_DEBUGINFOD,
     NO_DEMANGLE,
     NO_INLINES,
     OUTPUT_STYLE,
     RELATIVE_ADDRESS,
     RELATIVE_NAMES,
+    SKIP_LINE_ZERO,
     VERBOSE,
     NO_EFFECT, /* accepted and ignored: it does not apply to ELF files, or to Strata */
-    UNSUPPORTED,
 };
 
 static const struct option long_options[] = {
@@ -59,7 +64,7 @@ static const struct option long_options[] = {
     {"basenames", no_argument, NULL, 's'},
     {"build-id", required_argument, NULL, BUILD_ID},
     {"cache-size", required_argument, NULL, NO_EFFECT},
-    {"color", optional_argument, NULL, NO_EFFECT},
+    {"color", optional_argument, NULL, COLOR},
     {"debug-file-directory", required_argument, NULL, DEBUG_FOLDER},
     {"debuginfod", no_argument, NULL, NO_EFFECT},
     {"default-arch", required_argument, NULL, DEFAULT_ARCH},
@@ -70,7 +75,7 @@ static const struct option long_options[] = {
     {"dwp", required_argument, NULL, DWP},
     {"exe", required_argument, NULL, 'e'},
     {"fallback-debug-path", required_argument, NULL, DEBUG_FOLDER},
-    {"filter-markup", no_argument, NULL, UNSUPPORTED},
+    {"filter-markup", no_argument, NULL, FILTER_MARKUP},
     {"functions", optional_argument, NULL, 'f'},
     {"gsym-file-directory", required_argument, NULL, NO_EFFECT},
     {"help", no_argument, NULL, 'h'},
@@ -87,7 +92,7 @@ static const struct option long_options[] = {
     {"print-source-context-lines", required_argument, NULL, CONTEXT_LINES},
     {"relative-address", no_argument, NULL, RELATIVE_ADDRESS},
     {"relativenames", no_argument, NULL, RELATIVE_NAMES},
-    {"skip-line-zero", no_argument, NULL, UNSUPPORTED},
+    {"skip-line-zero", no_argument, NULL, SKIP_LINE_ZERO},
     {"untag-addresses", no_argument, NULL, NO_EFFECT},
     {"use-symbol-table", optional_argument, NULL, NO_EFFECT}, /* from older sanitizers */
     {"verbose", no_argument, NULL, VERBOSE},
@@ -137,7 +142,8 @@ static uint64_t number(void) {
     return value;
 }
 
-static void apply_option(LlvmOptions *options, int code, int index) {
+static void apply_option(LlvmOptions *options, int code) {
+    static const char *const colors[] = {"always", "never", "auto", NULL};
     static const char *const truths[] = {"true", "false", NULL};
     static const char *const styles[] = {"LLVM", "GNU", "JSON", NULL};
     static const char *const names[] = {"linkage", "short", "none", NULL};
@@ -152,6 +158,13 @@ static void apply_option(LlvmOptions *options, int code, int index) {
     case RELATIVE_ADDRESS: options->relative_addresses = true; break;
     case ADJUST_VMA: options->adjustment = number(); break;
     case BUILD_ID: options->build_id = optarg; break;
+    case COLOR: {
+        const bool choices[] = {true, false, options->to_terminal};
+        options->has_colors = choices[choose(colors)];
+        break;
+    }
+    case FILTER_MARKUP: options->filters_markup = true; break;
+    case SKIP_LINE_ZERO: options->skips_line_zero = true; break;
     case CONTEXT_LINES: options->context_lines = number(); break;
     case DEBUG_FOLDER: word_list_add(&options->debug_folders, optarg); break;
     case DEFAULT_ARCH: options->architecture = optarg; break;
@@ -167,7 +180,6 @@ static void apply_option(LlvmOptions *options, int code, int index) {
     case RELATIVE_NAMES: options->paths = PATHS_RELATIVE; break;
     case VERBOSE: options->verbose = true; break;
     case NO_EFFECT: break;
-    case UNSUPPORTED: give_up("error: --%s is not supported", long_options[index].name);
     case 'h': fputs(usage, stdout); finish(0);
     case 'v': printf("llvm-symbolizer\nStrata version %s\n", strata_version()); finish(0);
     default: finish(1);
@@ -176,10 +188,11 @@ static void apply_option(LlvmOptions *options, int code, int index) {
 
 LlvmOptions llvm_options_parse(int argc, char **argv) {
     LlvmOptions options = {.demangle = true, .inlines = true, .to_terminal = isatty(STDOUT_FILENO)};
+    options.has_colors = options.to_terminal;
     WordList words = gather_words(argc, argv);
-    for (int code, index = 0; (code = getopt_long((int)words.count, (char **)words.items,
-                                                  "aCe:fhipsv", long_options, &index)) != -1;)
-        apply_option(&options, code, index);
+    for (int code; (code = getopt_long((int)words.count, (char **)words.items, "aCe:fhipsv",
+                                       long_options, NULL)) != -1;)
+        apply_option(&options, code);
     for (size_t i = (size_t)optind; i < words.count; i++)
         word_list_add(&options.requests, words.items[i]);
     array_deinit(&words);

@@ -13,7 +13,8 @@ typedef struct {
     NameStyle names;
     PathStyle paths;
     bool addresses, demangle, inlines, pretty, verbose;
-    bool to_terminal;
+    bool skips_line_zero, filters_markup;
+    bool to_terminal, has_colors;
     uint64_t adjustment, context_lines;
     bool relative_addresses;
     const char *architecture; /* of a universal file that is not named as FILE:ARCH */

@@ -10,6 +10,7 @@ typedef struct {
     const char *source; /* the file's full path */
     uint32_t line, column, discriminator, start_line;
     uint64_t start_address;
+    bool is_approximate; /* the line is that of an earlier instruction */
 } ShownFrame;
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* A drop-in for llvm-symbolizer: works out the reply to each request. */
 #include "base/file.h"
 #include "base/map.h"
-#include "base/path.h"
-#include "compat/llvm_reply.h"
+#include "compat/llvm_frames.h"
+#include "compat/llvm_markup.h"
 #include "symbolize/by_name.h"
 #include "symbolize/request_loop.h"
 
@@ -80,59 +80,10 @@ static void parse(void *context, Str line, strata_request *batched) {
                                     address_of(session, module, &request), NULL};
 }
 
-static Str known_text(const char *text) {
-    return strcmp(text, STRATA_UNKNOWN) == 0 ? (Str){0} : str_of(text);
-}
-
-static Str shown_path(const LlvmOptions *options, const char *path, const char *compile_folder) {
-    if (options->paths == PATHS_BASE) return path_name(known_text(path));
-    if (options->paths == PATHS_FULL || !compile_folder) return known_text(path);
-    return path_from_folder(known_text(path), str_of(compile_folder));
-}
-
-static ShownFrame show_frame(const LlvmOptions *options, const strata_frame *frame,
-                             const FrameDetail *detail) {
-    ShownFrame shown = {
-        .file = shown_path(options, frame->file, detail->compile_folder),
-        .start_file = shown_path(options, frame->function_file, detail->compile_folder),
-        .source = frame->file,
-        .line = frame->line,
-        .column = frame->column,
-        .discriminator = frame->discriminator,
-        .start_line = frame->function_line,
-        .start_address = frame->inlined ? detail->low_address : frame->function_address,
-    };
-    if (options->names == NAMES_LINKAGE) shown.function = known_text(frame->function);
-    if (options->names == NAMES_SHORT) shown.function = str_of(detail->plain_name);
-    return shown;
-}
-
-static bool needs_details(const LlvmOptions *options, size_t depth) {
-    bool shows_starts = options->verbose || options->style == STYLE_JSON;
-    return options->names == NAMES_SHORT || options->paths == PATHS_RELATIVE ||
-           (shows_starts && depth > 1);
-}
-
-/* Fills in the frames to show for the address `placed`, and returns how many there are. */
-static size_t show_frames(const LlvmOptions *options, Module *module, uint64_t placed,
-                          const strata_frame *frames, size_t depth, ShownFrame *shown) {
-    size_t count = options->inlines ? depth : 1;
-    FrameDetail details[STRATA_MAX_FRAMES];
-    if (needs_details(options, depth)) module_frame_details(module, placed, details, count);
-    else memset(details, 0, count * sizeof *details);
-    for (size_t i = 0; i < count; i++) shown[i] = show_frame(options, &frames[i], &details[i]);
-    /* Without inlined calls, LLVM gives the innermost line under the outermost name. */
-    if (!options->inlines && options->style != STYLE_GNU && options->names == NAMES_LINKAGE) {
-        shown->function = known_text(frames[depth - 1].function);
-        shown->start_address = frames[depth - 1].function_address;
-    }
-    return count;
-}
-
 /* Answers a request by symbol with a frame for each function of that name, since static functions
  * may share one. */
 static size_t show_symbol(const Session *session, Module *module, const LlvmRequest *request,
-                          ShownFrame *shown) {
+                          ShownFrame *shown, Arena *arena) {
     LlvmOptions options = session->options;
     options.inlines = false;
     options.style = STYLE_LLVM;
@@ -144,8 +95,8 @@ static size_t show_symbol(const Session *session, Module *module, const LlvmRequ
         Place place = module_find_place(module, address);
         strata_frame frames[STRATA_MAX_FRAMES];
         size_t depth = module_frames(module, &place, address, frames, COUNT_OF(frames));
-        if (place.file)
-            count += show_frames(&options, module, address, frames, depth, &shown[count]);
+        CodeAnswer code = {module, address, frames, depth};
+        if (place.file) count += show_frames(&options, &code, &shown[count], arena);
     }
     return count;
 }
@@ -165,20 +116,21 @@ static void find_data(Module *module, uint64_t placed, uint64_t bias, LlvmReply 
 }
 
 /* Fills in the reply. False when memory runs out. */
-static bool answer(const Session *session, Module *module, const LlvmRequest *request,
-                   const strata_frame *frames, size_t depth, ShownFrame *shown, LlvmReply *reply) {
+static bool answer(const Session *session, const LlvmRequest *request, CodeAnswer code,
+                   ShownFrame *shown, LlvmReply *reply, Arena *arena) {
+    Module *module = code.module;
     if (request->symbol.size) {
         if (request->kind == REQUEST_CODE)
-            reply->frame_count = show_symbol(session, module, request, shown);
+            reply->frame_count = show_symbol(session, module, request, shown, arena);
         return true;
     }
     strata_request asked = {.address = address_of(session, module, request)};
     uint64_t bias;
     if (!module_place_request(module, &asked, &bias, NULL)) return true;
-    uint64_t placed = asked.address + bias;
+    uint64_t placed = code.placed = asked.address + bias;
     if (request->kind == REQUEST_FRAME) return module_locals_at(module, placed, &reply->locals);
     if (request->kind == REQUEST_DATA) find_data(module, placed, bias, reply);
-    else reply->frame_count = show_frames(&session->options, module, placed, frames, depth, shown);
+    else reply->frame_count = show_frames(&session->options, &code, shown, arena);
     return true;
 }
 
@@ -194,11 +146,14 @@ static void put_reply(const Session *session, Str line, const strata_frame *fram
                        .has_address = opened && request.symbol.size == 0,
                        .address = request.number,
                        .frames = shown};
+    Arena names = {0};
+    CodeAnswer code = {opened ? opened->module : NULL, .frames = frames, .depth = depth};
     if (opened && !opened->module) reply.failure = str_of(opened->failure);
-    else if (opened && !answer(session, opened->module, &request, frames, depth, shown, &reply))
+    else if (opened && (!answer(session, &request, code, shown, &reply, &names) || names.failed))
         out->failed = true;
     (options->style == STYLE_JSON ? reply_write_json : reply_write_text)(options, &reply, out);
     array_deinit(&reply.locals);
+    arena_deinit(&names);
 }
 
 /* Ends the JSON value that starts at `start`. */
@@ -269,6 +224,7 @@ int main(int argc, char **argv) {
     symbolizer_spell_as_llvm(session.symbolizer);
     RequestLoop loop = {session.symbolizer,     &session, parse, reply, complain,
                         .output = STDOUT_FILENO};
-    if (!serve(&session, &loop, &error)) give_up("%s", error.message);
+    if (session.options.filters_markup) filter_markup(&session.options, session.symbolizer);
+    else if (!serve(&session, &loop, &error)) give_up("%s", error.message);
     finish(0);
 }

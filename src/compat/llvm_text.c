@@ -45,6 +45,7 @@ static void put_verbose_place(const LlvmOptions *options, const ShownFrame *fram
     put_number("\n  Line: ", frame->line, out);
     put_number("\n  Column: ", frame->column, out);
     if (frame->discriminator) put_number("\n  Discriminator: ", frame->discriminator, out);
+    if (frame->is_approximate) buffer_puts(out, "\n  Approximate: true");
     buffer_char(out, '\n');
 }
 
@@ -52,7 +53,8 @@ static void put_place(const LlvmOptions *options, const ShownFrame *frame, Buffe
     put_known(options, frame->file, out);
     put_number(":", frame->line, out);
     if (options->style == STYLE_LLVM) put_number(":", frame->column, out);
-    else put_discriminator(frame->discriminator, out);
+    if (frame->is_approximate) buffer_puts(out, " (approximate)");
+    if (options->style == STYLE_GNU) put_discriminator(frame->discriminator, out);
     buffer_char(out, '\n');
     reply_write_source(options, frame, out);
 }

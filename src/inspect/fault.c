@@ -28,13 +28,21 @@ static bool is_system_call(const Listing *listing, const Line *line) {
            str_is(mnemonic, "ecall");
 }
 
-/* NULL too if no instruction starts at the address, which is then not what the log took it for. */
-static const MemoryAccess *access_at(const Listing *listing, uint64_t address) {
+static bool is_frame_s_instruction(const Listing *listing, const Line *line,
+                                   const strata_frame *frame) {
+    return listing->encodings.items[line->encoding].address == frame->address &&
+           line->position != STRATA_NONE &&
+           listing->positions.items[line->position].line == frame->line;
+}
+
+/* NULL too if no instruction starts at the address, which is then not what the log took it for. In
+ * a kernel module each section counts from 0, so the line must agree as well. */
+static const MemoryAccess *access_at(const Listing *listing, const strata_frame *frame) {
     const Line *previous = NULL;
     for (uint32_t i = 0; i < listing->lines.count; i++) {
         const Line *line = &listing->lines.items[i];
         if (line->kind != STRATA_LINE_INSTRUCTION || line->encoding == STRATA_NONE) continue;
-        if (listing->encodings.items[line->encoding].address == address)
+        if (is_frame_s_instruction(listing, line, frame))
             return previous && is_system_call(listing, previous)
                        ? NULL
                        : strata_listing_access(listing, i);
@@ -56,15 +64,19 @@ static const char *keep(FaultReader *reader, const char *text) {
     return text ? arena_text(&reader->arena, str_of(text)) : NULL;
 }
 
-static void look_up(FaultReader *reader, const strata_frame *frame, FaultedAccess *fault,
+static void look_up(FaultReader *reader, const strata_trace_entry *entry, FaultedAccess *fault,
                     const Task *task, Error *error) {
+    const strata_frame *frame = entry->frames;
     strata_input *input = input_of(reader, frame->library, error);
+    if (!input || input->kind != &binary_input) return;
+    char address[sizeof "0x" + 16];
+    snprintf(address, sizeof address, "0x%" PRIx64, frame->address);
     /* An address in a kernel module means nothing without its section, which a frame lacks. */
-    if (!input || input->kind != &binary_input || binary_file(input->state)->is_relocatable) return;
-    char target[sizeof "0x" + 16];
-    snprintf(target, sizeof target, "0x%" PRIx64, frame->address);
+    const char *target = binary_file(input->state)->is_relocatable
+                             ? entry->frames[entry->depth - 1].linkage_name
+                             : address;
     Listing *listing = strata_input_view(input, target, NULL, task, error);
-    const MemoryAccess *access = listing ? access_at(listing, frame->address) : NULL;
+    const MemoryAccess *access = listing ? access_at(listing, frame) : NULL;
     if (access)
         *fault = (FaultedAccess){verb_of(access->kind),
                                  {.kind = access->kind,
@@ -79,6 +91,7 @@ bool fault_reader_describe(FaultReader *reader, const strata_trace_entry *entry,
     *fault = (FaultedAccess){0};
     if (!entry->is_interrupted || !entry->depth || !entry->frames->line) return true;
     uint64_t key = hash_combine(hash_str(str_of(entry->frames->library)), entry->frames->address);
+    key = hash_combine(key, entry->frames->line);
     MapValue *known = map_insert(&reader->known, key, NULL);
     if (!known) return FAIL_NO_MEMORY(error);
     if (known->pointer) {
@@ -86,7 +99,7 @@ bool fault_reader_describe(FaultReader *reader, const strata_trace_entry *entry,
         return true;
     }
     Error failure = {0};
-    look_up(reader, entry->frames, fault, task, &failure);
+    look_up(reader, entry, fault, task, &failure);
     known->pointer = arena_copy(&reader->arena, fault, 1);
     if (reader->arena.failed) error_set_no_memory(&failure);
     bool done = failure_is_local(&failure);

@@ -1,8 +1,8 @@
 /* Finds the file on this machine for a module that a log names. */
 #pragma once
 
-#include "base/map.h"
-#include "stacktrace/formats.h"
+#include "stacktrace/folders.h"
+#include "stacktrace/formats/notes.h"
 #include "stacktrace/maps.h"
 
 #include <strata/trace.h>
@@ -11,10 +11,11 @@ typedef struct {
     strata_symbolizer *symbolizer;
     const char *sysroot;      /* "" for none */
     ARRAY(Module *) binaries; /* the files given */
-    StrMap files_in_folders;  /* those in the folders given, by name */
+    FolderIndex folders;      /* and those in the folders given */
     Mappings mappings;
-    StrMap notes; /* by file name */
-    StrMap found; /* by build ID and name */
+    StrMap notes;             /* to a LoggedModule, by file name */
+    ARRAY(ModuleNote) images; /* the notes of the current report that have addresses */
+    StrMap found;             /* to a FoundModule, by all that was asked */
     Buffer key;
     Arena arena; /* `failed` says that memory ran out */
 } ModuleFinder;
@@ -25,14 +26,19 @@ bool finder_init(ModuleFinder *finder, strata_symbolizer *symbolizer,
 void finder_deinit(ModuleFinder *finder);
 
 void finder_note(ModuleFinder *finder, ModuleNote note);
+/* The noted module that was loaded at `address`, or NULL. */
+const ModuleNote *finder_image_at(const ModuleFinder *finder, uint64_t address);
 
-/* A module, or why it was not found. Both last as long as the finder. */
+/* A module, or why it was not found. All of it lasts as long as the finder. */
 typedef struct {
-    Module *module;
+    Module *module;         /* of the copies of the build, the one with the most information */
+    const ObjectFile *code; /* a copy that has the instructions, if any has */
     const char *problem;
 } FoundModule;
 
-/* Never gives a file of another build than the log says. `build_id` may be empty. */
-FoundModule finder_find(ModuleFinder *finder, Str name, Str build_id);
+/* Never gives a file of another build than the log says. */
+FoundModule finder_find(ModuleFinder *finder, LoggedModule logged);
 /* The same for the kernel, or for one of its modules. */
-FoundModule finder_find_in_kernel(ModuleFinder *finder, Str name, Str build_id);
+FoundModule finder_find_in_kernel(ModuleFinder *finder, LoggedModule logged);
+/* The same for one of the files given, by its place among them. */
+FoundModule finder_find_given(ModuleFinder *finder, size_t index);

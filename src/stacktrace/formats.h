@@ -1,47 +1,30 @@
 /* The ways that programs write a place in their code. This is text only: no file is opened. */
 #pragma once
 
-#include "base/str.h"
+#include "stacktrace/formats/families.h"
 
-typedef enum {
-    IN_FILE,         /* `offset` is an address as the module's file has it */
-    FROM_LOAD_START, /* from the start of the module's first mapping */
-    FROM_EXPORT,     /* from `symbol`, which the dynamic linker knew */
-    FROM_KALLSYMS,   /* from `symbol`, which is `symbol_size` bytes from the next one */
-    IN_PROCESS,      /* there is only `address` */
-} FrameAddressing;
+#include <limits.h>
 
-/* What one frame of a log says. The slices point into its line, and are empty where it
- * is silent. */
+/* Steps through the frames of one line. Set `line`, and zero the rest. */
 typedef struct {
-    Str text;
-    FrameAddressing addressing;
-    Str module, build_id, symbol;
-    Str spaced_module; /* what `module` is instead, if its path has spaces in it */
-    uint64_t offset, symbol_size;
-    uint64_t address; /* in the process, or 0 */
-    /* The address is just past a call. That is not so for the instruction that crashed, or if the
-     * log's writer has already stepped back into the call. */
-    bool is_return_address;
-    bool is_program_counter; /* the log says that the thread was stopped here */
-    bool is_doubtful;        /* it may be ordinary text, so a failed look-up is not reported */
-} LoggedFrame;
+    Str line;
+    size_t from;
+    FrameFinder *find; /* the first format that finds a frame in the line is used for all of it */
+} FrameScanner;
 
+bool frame_scanner_next(FrameScanner *scanner, LoggedFrame *logged);
+
+/* What the lines that are no frames say of those that are. Start it zeroed. */
 typedef struct {
-    const char *name;
-    /* Finds the first frame that starts at or after `from`. */
-    bool (*find)(Str line, size_t from, LoggedFrame *logged);
-} TraceFormat;
+    bool next_is_interrupted, is_interrupted;
+    bool is_seastar;
+    bool names_modules;                 /* the log's frames do, so its bare numbers are data */
+    char faulting_module[NAME_MAX + 1]; /* from Windows' event log */
+} LogHeadings;
 
-/* Tried in order, and only the first that finds a frame in a line is used for it. The list ends
- * with an empty one. */
-extern const TraceFormat trace_formats[];
+/* Call this for each line, and then headings_apply for each of its frames. */
+void headings_read(LogHeadings *headings, Str line);
+void headings_apply(LogHeadings *headings, LoggedFrame *logged);
 
-#define KERNEL_NAME "vmlinux"
-
-/* A line that tells of a module, which frames will later call by its file's name alone. */
-typedef struct {
-    Str path, build_id;
-} ModuleNote;
-
-bool find_module_note(Str line, ModuleNote *note);
+/* Whether `text` has the start of a report whose later lines help to read its earlier ones. */
+bool has_report_start(Str text);

@@ -1,158 +1,128 @@
+/* Once a frame is located, decides whether it is a return address, to be stepped back into its
+ * call. A log's writer often can't tell: a signal puts the faulting instruction among the rest. */
 #include "stacktrace/resolver.h"
 
 #include "base/hash.h"
+#include "stacktrace/calls.h"
 #include "stacktrace/signals.h"
-#include "symbolize/by_name.h"
 
 #include <inttypes.h>
 
-/* Files are loaded at whole pages, so these bits of an address are the same as in the file. */
-#define PAGE_OFFSET_MASK 0xfff
-
-static ResolvedFrame one_address(Module *module, uint64_t address) {
-    return (ResolvedFrame){module, {address}, .count = 1};
+void resolver_deinit(FrameResolver *resolver) {
+    finder_deinit(&resolver->finder);
+    array_deinit(&resolver->stack);
+    array_deinit(&resolver->loads);
 }
 
-static bool is_code(const Module *module, uint64_t address) {
-    const ObjectSection *section = object_section_at(module_binary(module), address);
-    return section && section->is_code;
+static bool is_bare(const LoggedFrame *logged) {
+    return logged->addressing == IN_PROCESS || logged->addressing == IN_PROGRAM ||
+           logged->addressing == IN_SOME_FILE;
 }
 
-/* Linux keeps no sizes: it prints the distance to the next symbol, padding and all. */
-static bool has_kallsyms_size(Module *module, const Symbol *symbol, uint64_t size) {
-    if (symbol->size == size) return true;
-    const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
-    const ObjectSection *section = object_section_at(module_binary(module), symbol->address);
-    if (!section) return false;
-    uint64_t section_end = section->address + section->size;
-    uint64_t next = section_end;
-    for (const Symbol *other = map->symbols; other < map->symbols + map->count; other++)
-        if (other->address > symbol->address) next = MIN(next, other->address);
-    /* The symbol after a section's last is not known until the module is loaded, so any distance
-     * may fit. */
-    return next == section_end ? size >= next - symbol->address : size == next - symbol->address;
-}
-
-static bool fits_log(Module *module, const Symbol *symbol, const LoggedFrame *logged) {
-    if (logged->addressing == FROM_KALLSYMS)
-        return has_kallsyms_size(module, symbol, logged->symbol_size);
-    /* The log counts from a Thumb function's address with its low bit set. */
-    uint64_t slack = module_binary(module)->machine == MACHINE_ARM;
-    uint64_t difference = logged->address - symbol->address - logged->offset;
-    return logged->address == 0 || (difference & PAGE_OFFSET_MASK) <= slack;
-}
-
-static void add_distinct(ResolvedFrame *resolution, uint64_t address) {
-    for (size_t i = 0; i < resolution->count; i++)
-        if (resolution->addresses[i] == address) return;
-    if (resolution->count < MAX_NAMESAKES) resolution->addresses[resolution->count++] = address;
-}
-
-static ResolvedFrame from_symbol(Module *module, const LoggedFrame *logged, Arena *arena) {
-    ResolvedFrame resolution = {.module = module};
-    const char *cause = "has no function";
-    for (const Symbol *symbol = NULL;
-         (symbol = module_symbol_named(module, SYMBOLS_OF_CODE, logged->symbol, symbol));) {
-        cause = "is from another build than the log's, to judge by";
-        if (fits_log(module, symbol, logged))
-            add_distinct(&resolution, symbol->address + logged->offset);
+static ResolvedFrame locate(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena) {
+    const ModuleNote *image = finder_image_at(&resolver->finder, logged->address);
+    if (image && strcmp(logged->format, "apple") == 0) {
+        LoggedFrame in_image = {.addressing = FROM_LOAD_START,
+                                .module = image->module,
+                                .offset = logged->address - image->start};
+        return locate_in_named_module(&resolver->finder, &in_image, arena);
     }
-    if (resolution.count == 0 &&
-        !module_symbol_named(module, SYMBOLS_OF_DATA, logged->symbol, NULL))
-        resolution.problem = arena_printf(arena, "%s: %s %.*s", module_binary(module)->path, cause,
-                                          STR_ARG(logged->symbol));
-    return resolution;
-}
-
-static ResolvedFrame in_named_module(ModuleFinder *finder, const LoggedFrame *logged,
-                                     Arena *arena) {
-    if (is_vdso(logged->module)) return (ResolvedFrame){0};
-    FoundModule finding = {0};
-    if (logged->spaced_module.size)
-        finding = finder_find(finder, logged->spaced_module, logged->build_id);
-    if (logged->addressing == FROM_KALLSYMS)
-        finding = finder_find_in_kernel(finder, logged->module, logged->build_id);
-    else if (!finding.module) finding = finder_find(finder, logged->module, logged->build_id);
-    Module *module = finding.module;
-    if (!module) return (ResolvedFrame){.problem = finding.problem};
-
-    if (logged->addressing == IN_FILE) return one_address(module, logged->offset);
-    if (logged->addressing == FROM_LOAD_START)
-        return one_address(module, logged->offset + file_load_start(module_binary(module)));
-    return from_symbol(module, logged, arena);
-}
-
-static ResolvedFrame in_mapping(ModuleFinder *finder, const Mapping *mapping, uint64_t address) {
-    if (*mapping->path != '/') return (ResolvedFrame){0};
-    FoundModule finding = finder_find(finder, str_of(mapping->path), (Str){0});
-    if (!finding.module) return (ResolvedFrame){.problem = finding.problem};
-    return one_address(finding.module,
-                       mapping_file_address(mapping, module_binary(finding.module), address));
-}
-
-/* With no memory map, an address is taken as it stands in the first file given that has it. */
-static ResolvedFrame in_given_files(const ModuleFinder *finder, const LoggedFrame *logged,
-                                    Arena *arena) {
-    if (finder->binaries.count == 0 && finder->mappings.count == 0) return (ResolvedFrame){0};
-    for (size_t i = 0; finder->mappings.count == 0 && i < finder->binaries.count; i++) {
-        Module *module = finder->binaries.items[i];
-        if (!module_binary(module)->is_relocatable &&
-            is_code(module, logged->address - logged->is_return_address))
-            return one_address(module, logged->address);
-    }
-    const char *place = finder->mappings.count
-                            ? "that the memory map lists"
-                            : "of the files given; if they were moved when loaded, give --maps";
-    return (ResolvedFrame){
-        .problem = arena_printf(arena, "0x%" PRIx64 " is in no code %s", logged->address, place)};
+    return is_bare(logged) ? locate_bare_address(resolver, logged, arena)
+                           : locate_in_named_module(&resolver->finder, logged, arena);
 }
 
 /* An oops lists the place of its fault again, among the return addresses. */
-static bool repeats_kernel_fault(FrameResolver *resolver, const LoggedFrame *logged) {
+static FrameKind kind_in_kernel(FrameResolver *resolver, const LoggedFrame *logged) {
     uint64_t place = hash_combine(hash_str(logged->symbol), logged->offset);
-    if (!logged->is_return_address && logged->offset) resolver->kernel_fault = place;
-    return place == resolver->kernel_fault;
+    if (logged->kind == FRAME_INTERRUPTED) resolver->kernel_fault = place;
+    else if (place == resolver->kernel_fault) return FRAME_EXACT;
+    return logged->kind;
 }
 
-static bool needs_stepping_back(FrameResolver *resolver, const LoggedFrame *logged,
-                                const ResolvedFrame *resolution, Str module_name) {
-    if (logged->addressing == FROM_KALLSYMS)
-        return !repeats_kernel_fault(resolver, logged) && logged->is_return_address;
-    bool was_interrupted = resolver->follows_trampoline;
-    bool is_return = logged->is_return_address && !was_interrupted;
-    resolver->follows_trampoline =
-        is_return &&
-        (is_vdso(module_name) || is_trampoline_name(logged->symbol) ||
-         (resolution->count && is_trampoline_at(resolution->module, resolution->addresses[0])));
-    return is_return && !resolver->follows_trampoline;
+/* A sanitizer's report, glog's and Go's give the program counter first, and then in the stack. Only
+ * the first repeat counts, since in a recursion it may be a return address too. */
+static bool repeats_program_counter(FrameResolver *resolver, const LoggedFrame *logged) {
+    bool repeats = logged->address && logged->address == resolver->program_counter;
+    if (repeats) resolver->program_counter = 0;
+    else if (logged->kind == FRAME_INTERRUPTED &&
+             (strcmp(logged->format, "address") == 0 || strcmp(logged->format, "glog") == 0))
+        resolver->program_counter = logged->address;
+    return repeats;
 }
 
-/* A sanitizer's first frame is the faulting instruction only if a signal caused the report, whose
- * first line then has that address as the program counter. */
-static bool is_interrupted(FrameResolver *resolver, const LoggedFrame *logged) {
-    if (logged->is_program_counter) resolver->program_counter = logged->address;
-    if (logged->is_return_address) return resolver->follows_trampoline;
-    return logged->is_program_counter ||
-           (logged->address && logged->address == resolver->program_counter);
+static bool is_trampoline(const FrameResolver *resolver, const LoggedFrame *logged,
+                          const ResolvedFrame *resolved) {
+    const Mapping *mapping =
+        is_bare(logged) ? mappings_find(&resolver->finder.mappings, logged->address) : NULL;
+    if (is_vdso(mapping ? str_of(mapping->path) : logged->module.path) ||
+        is_trampoline_name(logged->symbol))
+        return true;
+    return resolved->count && is_trampoline_at(resolved->found.module, resolved->addresses[0]);
+}
+
+/* Go makes it look as if the interrupted instruction had called one of these. */
+static bool is_go_signal_entry(const LoggedFrame *logged, const ResolvedFrame *resolved) {
+    if (!resolved->count || strcmp(logged->format, "go") != 0) return false;
+    const Symbol *symbol = symbol_map_find(module_symbols(resolved->found.module, SYMBOLS_OF_CODE),
+                                           resolved->addresses[0] - 1);
+    Str name = str_of(symbol ? symbol->name : NULL);
+    return str_starts_with(name, "runtime.sigpanic") || str_is(name, "runtime.asyncPreempt.abi0");
+}
+
+/* What a frame that the log takes for a return address really is. */
+static FrameKind kind_of_return(FrameResolver *resolver, const LoggedFrame *logged,
+                                const ResolvedFrame *resolved) {
+    if (is_trampoline(resolver, logged, resolved)) {
+        resolver->follows_trampoline = true;
+        return FRAME_EXACT;
+    }
+    resolver->follows_trampoline = is_go_signal_entry(logged, resolved);
+    if (resolved->count != 1) return FRAME_RETURN;
+    const ObjectFile *code = resolved->found.code;
+    if (logged->is_return_only_on_x86 && code->machine != MACHINE_X86_64 &&
+        code->machine != MACHINE_I386)
+        return FRAME_IN_CALL;
+    if (call_before(code, resolved->addresses[0]) != CALL_ABSENT) return FRAME_RETURN;
+    if (call_before(code, resolved->addresses[0] + 1) == CALL_PRESENT) return FRAME_IN_CALL;
+    /* The frame before may be a trampoline, in a file that is not at hand. */
+    bool is_in_stack = strcmp(logged->format, "address") != 0;
+    return is_in_stack && !resolver->follows_caller ? FRAME_INTERRUPTED : FRAME_EXACT;
+}
+
+static FrameKind settle_kind(FrameResolver *resolver, const LoggedFrame *logged,
+                             const ResolvedFrame *resolved) {
+    if (logged->addressing == FROM_KALLSYMS) return kind_in_kernel(resolver, logged);
+    bool follows_trampoline = resolver->follows_trampoline;
+    resolver->follows_trampoline = false;
+    if (repeats_program_counter(resolver, logged)) return FRAME_INTERRUPTED;
+    if (logged->kind != FRAME_RETURN) return logged->kind;
+    return follows_trampoline ? FRAME_INTERRUPTED : kind_of_return(resolver, logged, resolved);
+}
+
+/* Whether a frame that may be ordinary text is to be taken for that. */
+static bool is_ordinary_text(const FrameResolver *resolver, const LoggedFrame *logged,
+                             const ResolvedFrame *resolved) {
+    return logged->is_doubtful && resolved->count == 0 &&
+           !(is_bare(logged) && mappings_find(&resolver->finder.mappings, logged->address));
 }
 
 ResolvedFrame resolve_frame(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena) {
-    ModuleFinder *finder = &resolver->finder;
-    bool is_bare = logged->addressing == IN_PROCESS;
-    const Mapping *mapping = is_bare ? mappings_find(&finder->mappings, logged->address) : NULL;
-    ResolvedFrame resolution = mapping   ? in_mapping(finder, mapping, logged->address)
-                               : is_bare ? in_given_files(finder, logged, arena)
-                                         : in_named_module(finder, logged, arena);
-    resolution.is_interrupted = is_interrupted(resolver, logged);
-    if (logged->is_doubtful && !mapping && resolution.count == 0) return (ResolvedFrame){0};
-
-    Str module_name = mapping ? str_of(mapping->path) : logged->module;
-    if (needs_stepping_back(resolver, logged, &resolution, module_name))
-        for (size_t i = 0; i < resolution.count; i++) resolution.addresses[i]--;
-    if (resolution.count != 1 || is_code(resolution.module, resolution.addresses[0]))
-        return resolution;
-    if (logged->is_doubtful) return (ResolvedFrame){0};
-    return (ResolvedFrame){
-        .problem = arena_printf(arena, "%s: has no code at 0x%" PRIx64 "; is it the log's build?",
-                                module_binary(resolution.module)->path, resolution.addresses[0])};
+    ResolvedFrame resolved =
+        logged->has_source ? no_address(NULL) : locate(resolver, logged, arena);
+    if (is_ordinary_text(resolver, logged, &resolved)) {
+        if (logged->kind == FRAME_INTERRUPTED) repeats_program_counter(resolver, logged);
+        if (logged->addressing != IN_PROCESS) resolver->follows_caller = false;
+        return no_address(NULL);
+    }
+    FrameKind kind = settle_kind(resolver, logged, &resolved);
+    resolver->follows_caller = resolved.count && kind != FRAME_EXACT;
+    resolved.is_interrupted = kind == FRAME_INTERRUPTED && !resolved.is_uncertain;
+    for (size_t i = 0; i < resolved.count; i++) resolved.addresses[i] -= kind == FRAME_RETURN;
+    if (resolved.count != 1) return resolved;
+    const ObjectFile *file = module_binary(resolved.found.module);
+    if (is_code_address(file, resolved.addresses[0])) return resolved;
+    if (logged->is_doubtful) return no_address(NULL);
+    return no_address(arena_printf(arena,
+                                   "%s: has no code at 0x%" PRIx64 "; is it the log's build?",
+                                   file->path, resolved.addresses[0]));
 }

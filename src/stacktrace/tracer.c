@@ -3,13 +3,19 @@
 #include "stacktrace/tracer.h"
 
 #include "base/source.h"
-#include "base/text.h"
-#include "stacktrace/resolver.h"
+#include "stacktrace/clean.h"
+#include "stacktrace/formats.h"
+#include "stacktrace/formats/ips.h"
+#include "stacktrace/look_ahead.h"
 #include "stacktrace/source_map.h"
 
 struct strata_tracer {
     FrameResolver resolver;
     SourceMap source_map;
+    LogHeadings headings;
+    LookAhead ahead;
+    IpsReport ips;
+    uint64_t line_number;
     /* Of the last line. */
     Buffer clean;
     ARRAY(strata_trace_entry) entries;
@@ -39,38 +45,13 @@ bool tracer_add_binary(strata_tracer *tracer, Module *module, Error *error) {
 
 void strata_tracer_destroy(strata_tracer *tracer) {
     if (!tracer) return;
-    finder_deinit(&tracer->resolver.finder);
+    resolver_deinit(&tracer->resolver);
+    ips_report_deinit(&tracer->ips);
+    buffer_deinit(&tracer->ahead.scratch);
     buffer_deinit(&tracer->clean);
     array_deinit(&tracer->entries);
     arena_deinit(&tracer->arena);
     free(tracer);
-}
-
-/* Leaves the text that a terminal would show. rsyslog and JSON loggers put a whole trace on one
- * line, with its newlines escaped: those become newlines again. */
-static void clean_line(Str text, Buffer *out) {
-    static const bool may_be_special[256] = {
-        [0 ... ' ' - 1] = true, ['#'] = true, ['\\'] = true, [0xc2] = true};
-    for (text = str_skip_bom(text); text.size;) {
-        size_t plain = 0;
-        while (plain < text.size && !may_be_special[(uint8_t)text.data[plain]]) plain++;
-        buffer_bytes(out, text.data, plain);
-        text = str_skip(text, plain);
-        if (str_consume(&text, "\033[") || str_consume(&text, "#033[") ||
-            str_consume(&text, "\\u001b["))
-            text = text_skip_control_sequence(text);
-        else if (str_consume(&text, "\033(B")) continue; /* part of `tput sgr0` */
-        else if (str_consume(&text, "#012") || str_consume(&text, "\\n") ||
-                 str_consume(&text, "\r"))
-            buffer_char(out, '\n');
-        else if (str_consume(&text, "\t"))
-            buffer_repeat(out, ' ', TAB_WIDTH - out->size % TAB_WIDTH);
-        else if (str_consume(&text, "\u00a0")) buffer_char(out, ' ');
-        else if (text.size) {
-            if (*text.data) buffer_char(out, *text.data);
-            text = str_skip(text, 1);
-        }
-    }
 }
 
 /* 0 when memory runs out. */
@@ -100,49 +81,90 @@ static void look_up(strata_tracer *tracer, const Module *module, uint64_t addres
     tracer->arena.failed |= entry->depth == 0;
 }
 
+static void add_entry(strata_tracer *tracer, strata_trace_entry entry) {
+    tracer->arena.failed |= !array_push(&tracer->entries, entry);
+}
+
 static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
                         strata_trace_entry entry) {
-    ResolvedFrame resolution = resolve_frame(&tracer->resolver, logged, &tracer->arena);
-    entry.problem = resolution.problem;
-    entry.is_ambiguous = resolution.count > 1;
-    entry.is_interrupted = resolution.is_interrupted;
-    if (entry.problem) tracer->arena.failed |= !array_push(&tracer->entries, entry);
-    for (size_t i = 0; i < resolution.count; i++) {
-        look_up(tracer, resolution.module, resolution.addresses[i], &entry);
-        tracer->arena.failed |= !array_push(&tracer->entries, entry);
+    ResolvedFrame resolved = resolve_frame(&tracer->resolver, logged, &tracer->arena);
+    entry.format = logged->format;
+    entry.problem = resolved.found.problem;
+    entry.is_ambiguous = resolved.count > 1 || resolved.is_uncertain;
+    entry.is_interrupted = resolved.is_interrupted;
+    if (entry.label && !resolved.count && !entry.problem)
+        entry.problem = "a frame is in no image that the report lists";
+    if (entry.problem) add_entry(tracer, entry);
+    for (size_t i = 0; i < resolved.count; i++) {
+        look_up(tracer, resolved.found.module, resolved.addresses[i], &entry);
+        add_entry(tracer, entry);
     }
 }
 
-static bool read_format(strata_tracer *tracer, const TraceFormat *format, Str line) {
-    size_t from = 0;
-    size_t count = 0;
-    for (LoggedFrame logged; count < STRATA_MAX_TRACE_ENTRIES && format->find(line, from, &logged);
-         count++) {
+static void read_clean_line(strata_tracer *tracer, Str line) {
+    ModuleNote note;
+    if (find_module_note(line, &note)) finder_note(&tracer->resolver.finder, note);
+    headings_read(&tracer->headings, line);
+    FrameScanner scanner = {.line = line};
+    LoggedFrame logged;
+    for (size_t count = 0;
+         count < STRATA_MAX_TRACE_ENTRIES && frame_scanner_next(&scanner, &logged); count++) {
+        headings_apply(&tracer->headings, &logged);
+        look_ahead_for(&tracer->ahead, &logged, &tracer->resolver);
         Str before = str_between(line.data, logged.text.data);
-        add_entries(tracer, &logged,
-                    (strata_trace_entry){format->name, .column = text_width(before)});
-        from = before.size + logged.text.size;
+        add_entries(tracer, &logged, (strata_trace_entry){.column = text_width(before)});
     }
-    return count != 0;
+}
+
+static void read_text_line(strata_tracer *tracer, Str text, Str following) {
+    LookAhead *ahead = &tracer->ahead;
+    clean_log_line(text, &tracer->clean);
+    if (tracer->clean.size == 0) buffer_char(&tracer->clean, '\n');
+    ahead->cleaned = buffer_view(&tracer->clean);
+    ahead->following = following;
+    while (str_next_line(&ahead->cleaned, &ahead->line)) {
+        ahead->line_number++;
+        read_clean_line(tracer, ahead->line);
+    }
+}
+
+/* Returns whether the line is part of an .ips report. */
+static bool read_ips_line(strata_tracer *tracer, Str text, Str following) {
+    IpsReport *report = &tracer->ips;
+    const char *problem = ips_report_read(report, text, tracer->line_number, following);
+    if (problem) add_entry(tracer, (strata_trace_entry){"apple", .problem = problem});
+    tracer->arena.failed |= report->arena.failed;
+    for (size_t i = 0; tracer->line_number == report->last_line && i < report->frames.count; i++) {
+        const IpsFrame *frame = &report->frames.items[i];
+        add_entries(tracer, &frame->logged,
+                    (strata_trace_entry){.heading = frame->heading, .label = frame->label});
+    }
+    return tracer->line_number <= report->last_line;
+}
+
+bool strata_tracer_read_line_before(strata_tracer *tracer, const char *text, size_t size,
+                                    const char *following, size_t following_size,
+                                    strata_error *error) {
+    tracer->entries.count = 0;
+    tracer->clean.size = 0;
+    tracer->line_number++;
+    arena_deinit(&tracer->arena);
+    Str line = size > STRATA_MAX_TRACE_LINE ? (Str){0} : (Str){text, size};
+    Str later = str_take((Str){following, following_size}, STRATA_MAX_TRACE_FOLLOWING);
+    if (!read_ips_line(tracer, line, later)) read_text_line(tracer, line, later);
+    if (!tracer->clean.failed && !tracer->arena.failed && !tracer->resolver.finder.arena.failed)
+        return true;
+    tracer->entries.count = 0;
+    return FAIL_NO_MEMORY(error);
 }
 
 bool strata_tracer_read_line(strata_tracer *tracer, const char *text, size_t size,
                              strata_error *error) {
-    tracer->entries.count = 0;
-    tracer->clean.size = 0;
-    arena_deinit(&tracer->arena);
-    if (size > STRATA_MAX_TRACE_LINE) return true;
-    clean_line((Str){text, size}, &tracer->clean);
-    ModuleFinder *finder = &tracer->resolver.finder;
-    for (Str rest = buffer_view(&tracer->clean), line; str_next_line(&rest, &line);) {
-        ModuleNote note;
-        if (find_module_note(line, &note)) finder_note(finder, note);
-        const TraceFormat *format = trace_formats;
-        while (format->name && !read_format(tracer, format, line)) format++;
-    }
-    if (!tracer->clean.failed && !tracer->arena.failed && !finder->arena.failed) return true;
-    tracer->entries.count = 0;
-    return FAIL_NO_MEMORY(error);
+    return strata_tracer_read_line_before(tracer, text, size, NULL, 0, error);
+}
+
+bool strata_trace_starts_report(const char *text, size_t size) {
+    return has_report_start((Str){text, size});
 }
 
 const strata_trace_entry *strata_tracer_entry(const strata_tracer *tracer, size_t index) {

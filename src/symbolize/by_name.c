@@ -81,15 +81,6 @@ bool is_build_id(Str text) {
     return decode_build_id(text, bytes).size != 0;
 }
 
-bool module_fits_build_id(const Module *module, Str text) {
-    char bytes[MAX_BUILD_ID_SIZE];
-    Str wanted = decode_build_id(text, bytes);
-    Str own = module->binary->build_id;
-    /* Linux pads a short ID with zeroes. */
-    while (wanted.size > own.size && wanted.data[wanted.size - 1] == 0) wanted.size--;
-    return own.size == 0 || text.size == 0 || str_equal(own, wanted);
-}
-
 Module *symbolizer_module_of_build(strata_symbolizer *symbolizer, Str text) {
     char bytes[MAX_BUILD_ID_SIZE];
     ObjectFile *file = object_find_by_build_id(decode_build_id(text, bytes), &symbolizer->search);

@@ -13,7 +13,5 @@ const Symbol *module_symbol_called(Module *module, Str name);
 
 /* Whether `text` is a build ID in hexadecimal. */
 bool is_build_id(Str text);
-/* False only if both the text and the module have a build ID, and they differ. */
-bool module_fits_build_id(const Module *module, Str text);
 /* The debug file of that build, from the debug folders or debuginfod, or NULL. */
 Module *symbolizer_module_of_build(strata_symbolizer *symbolizer, Str text);

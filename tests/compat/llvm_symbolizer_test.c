@@ -110,12 +110,50 @@ static void knows_the_variables_that_llvm_misses(void **state) {
     }
 }
 
+static void names_clones_alike(void **state) {
+    (void)state;
+    const char *const compilers[] = {"gcc -xc", "g++"};
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        run("cp $FIXTURES/compat/clones.c .; %s -O2 -gdwarf-4 clones.c -o clones; "
+            "nm clones | awk '/constprop|cold/ {print \"0x\" $1}' > code",
+            compilers[i]);
+        same_as_llvm("-e clones < code");
+        assert_contains(read_file("ours").data, ".constprop.0");
+        assert_contains(read_file("ours").data, ".cold");
+        same_as_llvm("-e clones --no-demangle --no-inlines < code");
+        same_as_llvm("-e clones -f=short < code");
+    }
+}
+
+static void skips_line_zero_alike(void **state) {
+    (void)state;
+    build_shapes("clang++-22 -O2");
+    const char *const options[] = {"--verbose", "--output-style=JSON", "--output-style=GNU", "-p"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        same_as_llvm(format("-e shapes --skip-line-zero %s < code", options[i]));
+    assert_contains(read_file("ours").data, " (approximate)");
+}
+
+static void filters_markup_alike(void **state) {
+    (void)state;
+    build_shapes("clang++-22 -O2 -Wl,--build-id=0xaabbccdd");
+    run("mkdir -p store/.build-id/aa; cp shapes store/.build-id/aa/bbccdd.debug; "
+        "{ cat $FIXTURES/compat/markup.txt; "
+        "  while read at; do printf '{{{bt:%%d:0x%%x}}} at {{{pc:0x%%x}}}\\r\\n' "
+        "    $((n++)) $((at + 0x70001)) $((at + 0x70000)); done < code; "
+        "  while read kind at; do printf '\\e[1m\\e[34m{{{data:0x%%x}}}\\n' $((at + 0x70000)); "
+        "  done < data; printf '{{{reset}}}\\n{{{pc:0x71000}}}'; } > log");
+    same_as_llvm("--filter-markup --debug-file-directory=store --color < log");
+    same_as_llvm("--filter-markup --debug-file-directory=store < log");
+    assert_matches(read_file("ours").data, "^ +#[0-9]+\\.1 +0x.*shapes.cc:");
+}
+
 static void refuses_what_it_cannot_do(void **state) {
     (void)state;
     const char *const cases[][2] = {
-        {"--nonsense", "nonsense"},           {"-e absent 0", "No such file"},
-        {"--filter-markup", "not supported"}, {"--output-style=XML", "XML"},
-        {"--adjust-vma=x", "integer"},        {"-e shapes --build-id=aa", "both"},
+        {"--nonsense", "nonsense"},    {"-e absent 0", "No such file"},
+        {"--color=red", "red"},        {"--output-style=XML", "XML"},
+        {"--adjust-vma=x", "integer"}, {"-e shapes --build-id=aa", "both"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Outcome outcome = attempt(OURS " %s", cases[i][0]);
@@ -133,6 +171,9 @@ int main(void) {
         cmocka_unit_test(prints_every_style_alike),
         cmocka_unit_test(takes_modules_in_requests),
         cmocka_unit_test(knows_the_variables_that_llvm_misses),
+        cmocka_unit_test(names_clones_alike),
+        cmocka_unit_test(skips_line_zero_alike),
+        cmocka_unit_test(filters_markup_alike),
         cmocka_unit_test(refuses_what_it_cannot_do),
     };
     return RUN_TESTS(tests);

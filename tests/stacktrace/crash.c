@@ -35,3 +35,12 @@ const char *traced(const char *command) {
         "%s | sed -nE 's,^ +(inlined into )?(\\w+) at .*/stacktrace/(\\w+\\.c:[0-9]+).*,\\2 \\3,p'",
         command);
 }
+
+void list_faulting_frames(const char *program) {
+    run("./%s handler | tail -n +3 | sed -E 's/\\(.*\\[(.*)\\]/ \\1/' | { n=0; while read path pc; "
+        "do "
+        "  start=0x$(grep -m1 \"/${path##*/}$\" maps | cut -d- -f1); "
+        "  first=$(readelf -lW $path | awk '$1 == \"LOAD\" && !seen++ {print $3}'); "
+        "  echo $((n++)) $pc $((pc - start)) $((pc - start + first)) $path; done; } > frames",
+        program);
+}

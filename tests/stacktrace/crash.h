@@ -18,3 +18,7 @@ const char *faulting_stack(void);
 
 /* Runs a command that ends in `strata trace`, and gives its frames in the fixtures in that form. */
 const char *traced(const char *command);
+
+/* Writes `frames`, with a line for each frame from the fault on: its number, address, offset from
+ * the module's first mapping, address in the file, and path. */
+void list_faulting_frames(const char *program);

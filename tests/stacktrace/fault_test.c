@@ -43,6 +43,29 @@ static void a_sanitizer_s_report(void **state) {
     }
 }
 
+/* Every frame is at the load in `successor`, but only the first is said to be stopped there. */
+static void the_first_frame_of_other_logs(void **state) {
+    (void)state;
+    run("gcc -O1 -g " SOURCE " -o fault; gcc -O1 -g -c " SOURCE " -o driver.ko; xz driver.ko; "
+        "nm -S fault | awk '$4 == \"successor\" {print $1, $2}' > place");
+    static const char *const logs[] = {
+        "#00 pc $at  /data/app/fault\\n#01 pc $at  /data/app/fault",
+        "#0  0x00007f0000000000 n/a (fault + 0x$at)",
+        "RIP: 0010:successor+0x0/0x$size\\n successor+0x0/0x$size",
+        "RIP: 0010:successor+0x0/0x$size [driver]\\n successor+0x0/0x$size [driver]",
+        "pc : successor+0x0/0x$size",
+        "fault[7]: segfault at 8 ip 7f000000${at: -4} sp 7ffd0 error 4 in fault[7f0000001000+1000]",
+        "# Problematic frame:\\n# C  [fault+0x$at]",
+        " 0  fault + 0x$at",
+    };
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        const char *text = run("read at size < place; printf \"%s\\n\" | "
+                               "strata trace --binary fault --binary driver.ko.xz",
+                               logs[i]);
+        assert_int_equal(count_occurrences(text, ", reading node->next\n"), 1);
+    }
+}
+
 static void only_a_fault_loads_the_disassembler(void **state) {
     (void)state;
     run("gcc -O1 -g " SOURCE
@@ -60,6 +83,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signal_handler_s_backtrace),
         cmocka_unit_test(a_sanitizer_s_report),
+        cmocka_unit_test(the_first_frame_of_other_logs),
         cmocka_unit_test(only_a_fault_loads_the_disassembler),
     };
     return RUN_TESTS(tests);

@@ -11,6 +11,7 @@ static void build(void **state) {
     build_crash("server", "gcc");
     run("./server symbols > log");
     assert_string_equal(traced("strata trace log"), printed_stack());
+    assert_string_equal(attempt("strata trace log").err, "");
 }
 
 static void sees_through_prefixes_colours_and_line_ends(void **state) {
@@ -42,7 +43,7 @@ static void passes_other_text_unchanged(void **state) {
         "head -c 300000 /dev/zero | tr '\\0' x; echo; cat server; printf 'no end'; } > noise");
     Outcome outcome = attempt("strata trace noise | cmp - noise");
     assert_int_equal(outcome.status, 0);
-    assert_string_equal(outcome.err, "");
+    assert_matches(outcome.err, "^[^\n]*noise: no stack frame was recognised[^\n]*\n$");
     assert_string_equal(traced("{ cat noise; echo; cat log; } | strata trace"), printed_stack());
 }
 
@@ -61,7 +62,8 @@ static void answers_as_lines_arrive(void **state) {
 
 static void finds_the_files_of_another_machine(void **state) {
     (void)state;
-    run("mkdir -p root/srv 'with space'; cp server libback.so root/srv; cp server 'with space'; "
+    run("mkdir -p root/srv 'with space' other; cp server libback.so root/srv; "
+        "cp server 'with space'; cp libback.so other/server; "
         "sed -E \"s,^(\\.|$PWD)/,/srv/,\" log > remote");
     Outcome lost = attempt("strata trace remote");
     assert_int_equal(lost.status, 0);
@@ -73,7 +75,7 @@ static void finds_the_files_of_another_machine(void **state) {
     assert_string_equal(traced("'./with space/server' symbols | sed 's/^/at /' | strata trace"),
                         printed_stack());
     assert_contains(
-        attempt("sed s,/srv/,/opt/, remote | strata trace --binary root --binary 'with space'").err,
+        attempt("sed s,/srv/,/opt/, remote | strata trace --binary root --binary other").err,
         "may be ");
 }
 
@@ -96,6 +98,36 @@ static void refuses_another_build(void **state) {
     Outcome shifted = attempt("grep call_back log | sed 's/call_back+0x/&1/' | strata trace");
     assert_lacks(shifted.out, "library.c");
     assert_contains(shifted.err, "another build");
+}
+
+static void takes_the_copy_with_the_most_information(void **state) {
+    (void)state;
+    run("mkdir -p copies/bare; cp server copies/full; strip -g server -o copies/names; "
+        "strip server -o copies/bare/server; cp libback.so copies/a; echo text > copies/b; "
+        "printf '#0 0x1 (/srv/server+0x%%s) (BuildId: %%s)\\n' "
+        "$(nm server | awk '$3 == \"store\" {print $1}') "
+        "$(readelf -n server | awk '/ID:/ {print $3}') > identified; "
+        "sed 's/ (Build.*//' identified > named");
+    const char *const options[] = {
+        "--binary copies",
+        "--binary copies/bare/server --binary copies/full --binary copies/names",
+        "--binary copies/names --binary copies/bare --binary copies/full",
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *expected = frame_at("store", "the fault");
+        assert_string_equal(traced(format("strata trace identified %s", options[i])), expected);
+        assert_string_equal(traced(format("strata trace named %s", options[i])), expected);
+    }
+    assert_contains(run("rm copies/full; strata trace identified --binary copies"), " store");
+}
+
+static void leaves_the_offsets_of_other_modules(void **state) {
+    (void)state;
+    run("at=0x$(nm server | awk '$3 == \"store\" {print $1}'); printf '%%s\\n' "
+        "\"libother.so + $at\" \"libother.so+$at\" \"libother.so $at\" \"f() + $at\" "
+        "\"(offset $at)\" \" 1# $at in /opt/libother.so\" \"other.dll!f+$at\" \"other+$at\" "
+        "\"#1  $at in ?? () from /opt/libother.so\" \"    @ ${at#0x} raise\" > others");
+    assert_string_equal(run("strata trace --binary server others"), read_file("others").data);
 }
 
 static void shows_source_where_it_has_moved(void **state) {
@@ -141,22 +173,54 @@ static void refuses_bad_options(void **state) {
 
 static void survives_scrambled_frames(void **state) {
     (void)state;
-    const char *const pieces[] = {"#1 ",         "#0",
-                                  " pc ",        "0x",
-                                  "1200",        "ffffffffffffffff",
-                                  "(",           ")",
-                                  "+0x",         " + 0x",
-                                  "/0x",         " [",
-                                  "[0x",         "[<",
-                                  "]",           " ",
-                                  "./server",    "main",
-                                  "-",           "!",
-                                  "\033[",       "\\n",
-                                  " (BuildId: ", "SUMMARY: ",
-                                  "Module ",     " with build-id ",
-                                  " Comm: ",     "RIP: ",
-                                  "(offset ",    "./server(",
-                                  "main+0x1/0x", "#2 0x1 (./server"};
+    const char *const pieces[] = {"#1 ",
+                                  "#0",
+                                  " pc ",
+                                  "0x",
+                                  "1200",
+                                  "ffffffffffffffff",
+                                  "(",
+                                  ")",
+                                  "+0x",
+                                  " + 0x",
+                                  "/0x",
+                                  " [",
+                                  "[0x",
+                                  "[<",
+                                  "]",
+                                  " ",
+                                  "./server",
+                                  "main",
+                                  "-",
+                                  "!",
+                                  "\033[",
+                                  "\\n",
+                                  " (BuildId: ",
+                                  "SUMMARY: ",
+                                  "Module ",
+                                  " with build-id ",
+                                  " Comm: ",
+                                  "RIP: ",
+                                  "(offset ",
+                                  "./server(",
+                                  "main+0x1/0x",
+                                  "#2 0x1 (./server",
+                                  "frame #1: ",
+                                  " in ",
+                                  "C  [",
+                                  " @ ",
+                                  "1  ",
+                                  "|",
+                                  "==    at 0x",
+                                  ": ",
+                                  " - ",
+                                  " ip 1200 sp ",
+                                  "server[1000+1000]",
+                                  " on shard ",
+                                  "{",
+                                  "0000000000001200",
+                                  " (deleted)",
+                                  "Thread 0:"};
     strata_symbolizer *symbolizer = strata_symbolizer_create(NULL, NULL);
     strata_tracer_options options = {sizeof options, .binaries = (const char *[]){"server", NULL}};
     strata_tracer *tracer = strata_tracer_create(symbolizer, &options, NULL);
@@ -186,6 +250,8 @@ int main(void) {
         cmocka_unit_test(answers_as_lines_arrive),
         cmocka_unit_test(finds_the_files_of_another_machine),
         cmocka_unit_test(refuses_another_build),
+        cmocka_unit_test(takes_the_copy_with_the_most_information),
+        cmocka_unit_test(leaves_the_offsets_of_other_modules),
         cmocka_unit_test(shows_source_where_it_has_moved),
         cmocka_unit_test(writes_json),
         cmocka_unit_test(refuses_bad_options),

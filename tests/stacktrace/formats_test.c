@@ -78,17 +78,6 @@ static void reads_sanitizer_reports(void **state) {
     assert_string_equal(traced("strata trace log"), faulting_stack());
 }
 
-/* One line for each frame from the fault on: its number, address, offset from the module's first
- * mapping, address in the file, and path. */
-static void list_faulting_frames(const char *program) {
-    run("./%s handler | tail -n +3 | sed -E 's/\\(.*\\[(.*)\\]/ \\1/' | { n=0; while read path pc; "
-        "do "
-        "  start=0x$(grep -m1 \"/${path##*/}$\" maps | cut -d- -f1); "
-        "  first=$(readelf -lW $path | awk '$1 == \"LOAD\" && !seen++ {print $3}'); "
-        "  echo $((n++)) $pc $((pc - start)) $((pc - start + first)) $path; done; } > frames",
-        program);
-}
-
 static void reads_systemd_coredump(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
@@ -102,6 +91,12 @@ static void reads_systemd_coredump(void **state) {
             layouts[i]);
         assert_string_equal(traced("cd elsewhere; strata trace ../log"), faulting_stack());
     }
+    /* The program was replaced as it ran, so its path is no longer to be trusted. */
+    run("sed -E 's,lld-fixed( \\+|$),lld-fixed (deleted)\\1,' log > upgraded");
+    assert_string_equal(traced("strata trace --binary lld-fixed upgraded"), faulting_stack());
+    Outcome replaced = attempt("strata trace upgraded");
+    assert_lacks(replaced.out, "crash.c");
+    assert_contains(replaced.err, "lld-fixed: was replaced");
     assert_string_equal(traced("sed -z 's/\\n/#012/g' log | strata trace"), faulting_stack());
     assert_string_equal(traced("sed 's/ + 0x.*/)/' log | strata trace --maps maps"),
                         faulting_stack());
@@ -157,9 +152,23 @@ static void reads_linux_oopses(void **state) {
     assert_string_equal(traced("strata trace --binary kernel --binary modules log"),
                         format("%s%s%s%s", driver_frame("show", "the large call"), in_small,
                                driver_frame("probe", "probe's call"), in_small));
+    const char *const packers[] = {"xz", "zstd -q --rm", "gzip"};
+    for (size_t i = 0; i < COUNT_OF(packers); i++) {
+        run("rm -rf packed; cp -r modules packed; %s packed/net/*", packers[i]);
+        assert_string_equal(traced("strata trace --binary kernel --binary packed log"),
+                            traced("strata trace --binary kernel --binary modules log"));
+        assert_contains(run("strata list packed/net/*"), "probe");
+        assert_contains(
+            attempt("truncate -s -40 packed/net/*; strata trace --binary packed log").err,
+            "damaged");
+    }
     assert_contains(attempt("strata trace --binary kernel log").err, "my_driver.ko: was not found");
 
-    const char *const faults[] = {"RIP: 0010:", "pc : ", "PC is at ", "NIP [c000000000012340] ",
+    const char *const faults[] = {"RIP: 0010:",
+                                  "pc : ",
+                                  "PC is at ",
+                                  "NIP [c000000000012340] ",
+                                  "--- interrupt: 300 at ",
                                   "WARNING: CPU: 0 PID: 1 at driver.c:7 "};
     const char *after = driver_frame("show", "after the small call");
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -167,6 +176,8 @@ static void reads_linux_oopses(void **state) {
         assert_string_equal(traced("strata trace --binary kernel log"),
                             format("%s%s%s", in_small, after, after));
     }
+    write_file("log", format("[c00000003fdc1bd0] [c000000000150aec] .%s (unreliable)\n", small));
+    assert_string_equal(traced("strata trace --binary kernel log"), in_small);
     assert_int_equal(
         count_occurrences(run("echo %s | strata trace --binary twins", small), "perhaps show"), 2);
 

@@ -1,0 +1,116 @@
+/* Addresses in lines of no particular layout: bare ones, and MODULE+0xOFFSET. One line may have
+ * both kinds, as Seastar's do. */
+#include "stacktrace/formats/families.h"
+
+static bool is_module_char(char c) {
+    return is_log_path_char(c) && !strchr("(),=", c);
+}
+
+static bool has_extension(Str name, const char *extension) {
+    Str ending = str_skip(name, name.size - MIN(name.size, strlen(extension)));
+    return str_find_ignoring_case(ending, str_of(extension)) == 0;
+}
+
+static bool is_windows_file(Str name) {
+    static const char *const extensions[] = {".exe", ".dll", ".sys", ".pyd", ".node", ".ocx"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (has_extension(name, extensions[i])) return true;
+    return false;
+}
+
+static bool names_file(Str word) {
+    return is_windows_file(word) || str_ends_with(word, ".so") || str_contains(word, ".so.") ||
+           str_ends_with(word, ".dylib");
+}
+
+/* Whether the frame is numbered 0: "#0", "#0:", or at the start of WinDbg's line "00". */
+static bool is_first_frame(Str before) {
+    if (str_starts_with(str_trim_left(before), "00 ")) return true;
+    before = str_trim_right(before);
+    drop_last(&before, ":");
+    return str_ends_with(before, "#0") || str_ends_with(before, "#00");
+}
+
+/*     game.dll+0x1a2b     game!mid+0xe     game+0x1a2b     /lib/libc.so.6+0x3c04f
+ *
+ * `before` ends with the module. An offset from anything else is no frame. */
+static bool read_offset(Str before, bool is_spaced, LoggedFrame *logged) {
+    Str place = take_last(&before, is_module_char);
+    if (str_ends_with(before, "!")) return false;
+    Str symbol = place;
+    Str path = str_cut(&symbol, '!');
+    for (size_t colon; (colon = str_find(path, STR(":/"))) != STR_NONE;)
+        path = str_skip(path, colon + 1);
+    bool is_file = names_file(path) || starts_path(path);
+    if (!path.size || (is_spaced && !is_file && !symbol.size)) return false;
+    logged->format = !is_file || is_windows_file(path) ? "windows" : "offset";
+    logged->addressing = symbol.size ? FROM_SYMBOL : FROM_LOAD_START;
+    logged->module = (LoggedModule){path, .lacks_extension = !is_file};
+    logged->symbol = symbol;
+    logged->is_doubtful = !is_file || (starts_path(path) && !names_file(path));
+    if (is_first_frame(before)) logged->kind = FRAME_EXACT;
+    if (ends_with_program_counter(before)) logged->kind = FRAME_INTERRUPTED;
+    logged->text.data = path.data;
+    return true;
+}
+
+/* "0x… in /lib/libc.so.6", as Boost writes it, or "0x… raise (libc.so.6)". */
+static Str module_after(Str rest) {
+    rest = str_trim(str_take(rest, str_find(rest, STR("0x"))));
+    drop_last(&rest, ")");
+    Str word = take_last(&rest, is_module_char);
+    return names_file(word) || (starts_path(word) && str_is(rest, "in ")) ? word : (Str){0};
+}
+
+/* It is taken for a return address, unless it is labelled as the program counter or as frame 0. */
+static bool read_address(Str before, Str rest, LoggedFrame *logged) {
+    if (before.size && is_log_word_char(before.data[before.size - 1])) return false;
+    logged->address = logged->offset;
+    logged->text.data = before.data + before.size;
+    logged->module.path = module_after(rest);
+    Str label = str_trim_right(before);
+    if (str_ends_with(label, "Fault offset:")) {
+        /* Windows' event log names the module on a line before. */
+        *logged = (LoggedFrame){"windows", logged->text, FROM_LOAD_START, FRAME_INTERRUPTED,
+                                .offset = logged->offset};
+    } else if (ends_with_program_counter(before)) {
+        /* What a sanitizer's own check finds is "at pc", which is past its call to report that. */
+        logged->kind = str_ends_with(before, " at pc ") ? FRAME_EXACT : FRAME_INTERRUPTED;
+    } else if (is_first_frame(before)) {
+        logged->kind = FRAME_EXACT;
+    }
+    /* "libgame.so 0x1139" and "(offset 0x1000)" count from a module's start. */
+    Str word = take_last(&label, is_module_char);
+    drop_last(&word, ":");
+    return logged->addressing != IN_PROCESS || !(names_file(word) || str_is(word, "offset"));
+}
+
+/* A line that is one address, even without its 0x. */
+static bool read_lone_address(Str line, LoggedFrame *logged) {
+    enum { LEAST_DIGITS_WITHOUT_PREFIX = 4 };
+    *logged = (LoggedFrame){"address", str_trim(line), .addressing = IN_PROCESS};
+    logged->is_doubtful = !str_starts_with(logged->text, "0x");
+    return logged->text.size >= LEAST_DIGITS_WITHOUT_PREFIX &&
+           str_to_address(line, &logged->address);
+}
+
+bool find_loose(Str line, size_t from, LoggedFrame *logged) {
+    if (from == 0 && read_lone_address(line, logged)) return true;
+    /* As in "#1 0x4005d6 in main server.c:12". */
+    if (ends_with_line_number(line) && str_contains(line, " in ")) return false;
+    Str rest = str_skip(line, from);
+    const char *marker = str_contains(rest, "[<") ? "[<" : "0x";
+    for (Str before; seek_marker(line, &rest, marker, &before);) {
+        *logged = (LoggedFrame){"address", .addressing = IN_PROCESS, .is_doubtful = true};
+        if (!consume_log_number(&rest, &logged->offset) ||
+            (rest.size && is_log_word_char(*rest.data)))
+            continue;
+        bool is_spaced = drop_last(&before, " + ") || drop_last(&before, " +");
+        if (is_spaced || drop_last(&before, "+") ? !read_offset(before, is_spaced, logged)
+                                                 : !read_address(before, rest, logged))
+            continue;
+        logged->text = str_between(logged->text.data, rest.data);
+        return true;
+    }
+    return false;
+}

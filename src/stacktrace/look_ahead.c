@@ -1,0 +1,69 @@
+#include "stacktrace/look_ahead.h"
+
+#include "stacktrace/clean.h"
+#include "stacktrace/formats.h"
+
+/* A stack's frames may each have a few lines of their own after them, as Rust's inlined calls do.
+ */
+#define MAX_LINES_BETWEEN_FRAMES 16
+#define MAX_STACK_LINES 1024
+
+/* Steps through a copy of the LookAhead's texts. A line lasts until the next is taken. */
+static bool next_line(LookAhead *rest, Buffer *scratch, Str *line) {
+    for (Str raw; !str_next_line(&rest->cleaned, line);) {
+        if (!str_next_line(&rest->following, &raw)) return false;
+        scratch->size = 0;
+        clean_log_line(str_take(raw, STRATA_MAX_TRACE_LINE), scratch);
+        buffer_char(scratch, '\n');
+        rest->cleaned = buffer_view(scratch);
+    }
+    rest->line_number++;
+    return true;
+}
+
+static void read_module_list(LookAhead *ahead, const ModuleList *list, ModuleFinder *finder) {
+    LookAhead rest = *ahead;
+    Str line;
+    finder->images.count = 0;
+    while (next_line(&rest, &ahead->scratch, &line) && !str_contains(line, list->heading)) continue;
+    for (bool has_begun = false; next_line(&rest, &ahead->scratch, &line);) {
+        ModuleNote note;
+        if (list->read(line, &note)) finder_note(finder, note);
+        bool is_blank = str_trim(line).size == 0;
+        if (has_begun && (is_blank || str_ends_with(str_trim(line), ":"))) break;
+        has_begun |= !is_blank;
+    }
+    ahead->list_end = rest.line_number;
+}
+
+/* Returns whether the line has frames in that format. */
+static bool add_frames(Str line, const char *format, FrameResolver *resolver) {
+    FrameScanner scanner = {.line = line};
+    bool has_any = false;
+    for (LoggedFrame logged; frame_scanner_next(&scanner, &logged);) {
+        if (strcmp(logged.format, format) != 0) continue;
+        has_any = true;
+        if (frame_needs_stack(&logged)) resolver_add_to_stack(resolver, &logged);
+    }
+    return has_any;
+}
+
+static void read_stack(LookAhead *ahead, const char *format, FrameResolver *resolver) {
+    LookAhead rest = *ahead;
+    resolver_begin_stack(resolver);
+    Str line = ahead->line;
+    do {
+        if (add_frames(line, format, resolver)) ahead->stack_end = rest.line_number;
+    } while (rest.line_number - ahead->line_number < MAX_STACK_LINES &&
+             rest.line_number - ahead->stack_end < MAX_LINES_BETWEEN_FRAMES &&
+             next_line(&rest, &ahead->scratch, &line) && !has_report_start(line));
+}
+
+void look_ahead_for(LookAhead *ahead, const LoggedFrame *logged, FrameResolver *resolver) {
+    const ModuleList *list = module_list_of(logged->format);
+    if (list && !logged->is_doubtful && ahead->line_number > ahead->list_end)
+        read_module_list(ahead, list, &resolver->finder);
+    if (frame_needs_stack(logged) && ahead->line_number > ahead->stack_end)
+        read_stack(ahead, logged->format, resolver);
+    resolver->finder.arena.failed |= ahead->scratch.failed;
+}
