@@ -148,6 +148,9 @@ static bool emit_line(TraceWriter *writer, const strata_tracer *tracer, FaultRea
     for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++) {
         FaultedAccess fault;
         if (!fault_reader_describe(faults, entry, &fault, task, error)) return false;
+        if (entry->label) writer->line = str_of(entry->label);
+        if (entry->label)
+            writer->headings[0] = (Str){0}, writer->headings[1] = str_of(entry->heading);
         emit_entry(writer, entry, &fault);
     }
     return true;
@@ -156,11 +159,15 @@ static bool emit_line(TraceWriter *writer, const strata_tracer *tracer, FaultRea
 static bool emit_entries(TraceWriter *writer, strata_tracer *tracer, FaultReader *faults, Str log,
                          Error *error) {
     Task task = {.size = sizeof task, .cancel = writer->request->cancel};
-    while (take_line(writer, &log)) {
-        if (!task_continue(&task, error) ||
-            !strata_tracer_read_line(tracer, writer->line.data, writer->line.size, error) ||
-            !emit_line(writer, tracer, faults, &task, error))
-            return false;
+    for (Str unread = log, line; take_line(writer, &log);) {
+        /* The tracer counts lines, so it is given a frame's second one too. */
+        while (unread.size > log.size && str_next_line(&unread, &line))
+            if (!task_continue(&task, error) ||
+                !strata_tracer_read_line_before(tracer, line.data, line.size, unread.data,
+                                                unread.size, error) ||
+                (line.data == writer->line.data &&
+                 !emit_line(writer, tracer, faults, &task, error)))
+                return false;
         if (writer->count > MAX_TRACE_ENTRIES)
             return FAIL(error, STRATA_OVER_LIMIT, "the text has more than %d addresses",
                         MAX_TRACE_ENTRIES);
