@@ -23,6 +23,8 @@ typedef struct strata_why_options {
     size_t size;
     const strata_view_options *build; /* for its compiler, flags, level, CPU and syntax; or NULL */
     bool omit_experiments;            /* only give the causes, which is much quicker */
+    /* NULL, or the one function to look in; the target is then "FILE:LINE" or "0xADDRESS". */
+    const char *identity;
 } strata_why_options;
 
 /* Explains each innermost loop of a function, or those at "FILE:LINE" or "0xADDRESS". `target` is

@@ -5,6 +5,8 @@
 #include "cli/report.h"
 #include "cli/view_options.h"
 
+#include <strata/graph.h>
+
 typedef struct {
     const Arguments *arguments;
     bool has_begun;
@@ -18,6 +20,17 @@ static bool write_paged(void *context, const char *data, size_t size, Error *err
     return output_write(NULL, data, size, error);
 }
 
+static bool show_graph(strata_input *input, const Arguments *arguments, strata_view_options view,
+                       const strata_render_options *options, Error *error) {
+    view.omissions |= STRATA_OMIT_VARIABLES;
+    strata_listing *listing =
+        strata_input_view(input, arguments_operand(arguments, 1), &view, report_task(), error);
+    bool written =
+        listing && strata_listing_render_graph(listing, options, output_write, NULL, error);
+    strata_listing_destroy(listing);
+    return written;
+}
+
 static bool show(const Arguments *arguments, const strata_render_options *options, Error *error) {
     ViewRequest request;
     strata_profile *profile = NULL;
@@ -29,10 +42,12 @@ static bool show(const Arguments *arguments, const strata_render_options *option
     if (arguments_has(arguments, "no-variables"))
         request.options.omissions |= STRATA_OMIT_VARIABLES | STRATA_OMIT_VARIABLE_DEBUG_INFO;
     request.options.mca = arguments_has(arguments, "mca");
-    bool written =
-        input && strata_input_render(input, arguments_operand(arguments, 1), &request.options,
-                                     options, write_paged, &(PagedOutput){.arguments = arguments},
-                                     report_task(), error);
+    bool written = input && (arguments_has(arguments, "graph")
+                                 ? show_graph(input, arguments, request.options, options, error)
+                                 : strata_input_render(input, arguments_operand(arguments, 1),
+                                                       &request.options, options, write_paged,
+                                                       &(PagedOutput){.arguments = arguments},
+                                                       report_task(), error));
     strata_input_destroy(input);
     strata_profile_destroy(profile);
     view_request_deinit(&request);
@@ -48,13 +63,20 @@ static bool check_hot(const Arguments *arguments, Error *error) {
                 "--hot leaves lines out, which the plain style never does");
 }
 
+static bool check_graph(const Arguments *arguments, Error *error) {
+    return !arguments_has(arguments, "graph") || !arguments_has(arguments, "json") ||
+           FAIL(error, STRATA_BAD_INPUT,
+                "--graph prints DOT; for the graph as JSON, give --json alone and read `blocks`");
+}
+
 static int run(const Arguments *arguments) {
     Error error = {0};
     strata_render_options options = {.size = sizeof options,
                                      .json = arguments_has(arguments, "json"),
                                      .whole = arguments_has(arguments, "whole"),
                                      .hot = arguments_has(arguments, "hot")};
-    if (!check_hot(arguments, &error) || !output_wants_color(arguments, &options.color, &error) ||
+    if (!check_hot(arguments, &error) || !check_graph(arguments, &error) ||
+        !output_wants_color(arguments, &options.color, &error) ||
         !view_read_details(arguments, &options.details, &error))
         return report_failure(&error);
     bool written = show(arguments, &options, &error);
@@ -66,6 +88,7 @@ static const Option show_options[] = {
     NAMES_OPTION,
     {"whole", NULL, "leave out no line of a long function or table"},
     {"hot", NULL, "with --profile, fold all but the blocks that have 99% of the samples"},
+    {"graph", NULL, "print the control-flow graph, in Graphviz's DOT language"},
     {"no-variables", NULL, "don't name the variables and members that instructions use"},
     {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},
     {0},

@@ -127,6 +127,7 @@ struct strata_listing {
     OriginHold *release_origin;
     ARRAY(MemoryAccess) accesses;
     ARRAY(RegisterVariable) variables;
+    const struct VariableLives *lives; /* see listing/lives.h; NULL if there are none */
     bool wants_member_accesses;
     ARRAY(MemberAccess) member_accesses;
     /* Measurements, added to a finished listing. Each is NULL, or has a number for each item. */

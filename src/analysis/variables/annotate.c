@@ -31,6 +31,9 @@ static void function_deinit(NamedFunction *function) {
     array_deinit(&function->phi_inputs);
     array_deinit(&function->bindings);
     array_deinit(&function->held);
+    array_deinit(&function->living);
+    array_deinit(&function->stays);
+    array_deinit(&function->uses);
     buffer_deinit(&function->scratch);
     buffer_deinit(&function->text);
     str_map_deinit(&function->texts);
@@ -43,6 +46,8 @@ static bool annotate_function(NamedFunction *function, const CodeOrigin *origins
         return !function->declared.is_cut_short;
     if (!find_operations(function, origins, count)) return function->operations.count == 0;
     function->is_reassigned = arena_new(&function->arena, bool, function->declared.variables.count);
+    function->life_numbers =
+        arena_new(&function->arena, uint32_t, function->declared.variables.count);
     function->is_library = arena_new(&function->arena, bool, function->declared.variables.count);
     for (size_t i = 0; function->is_library && i < function->declared.variables.count; i++) {
         const LocalVariable *variable = &function->declared.variables.items[i];
@@ -58,6 +63,7 @@ static bool annotate_function(NamedFunction *function, const CodeOrigin *origins
     accesses_find_stores(function);
     for (uint32_t i = 0; i < function->operations.count && function->work_left; i++)
         add_facts(function, i);
+    add_lives(function);
     return function->work_left > 0;
 }
 
@@ -108,6 +114,7 @@ bool listing_annotate_reusing(Listing *listing, ModuleDeclarations **kept, Error
         /* With no word size, not even the frame of a function can be found. */
         if (has_memory && convention.platform->word_size)
             has_memory = annotate_functions(&function) && name_loop_spills(listing);
+        if (has_memory) keep_lives(&function);
         *kept = function.module;
         function_deinit(&function);
         convention_deinit(&convention);

@@ -3,8 +3,7 @@
 
 #include "analysis/variables/members.h"
 
-/* Takes what has gathered in `text`, as the listing's one copy of it. NULL if it is empty. */
-static const char *take_text(NamedFunction *function) {
+const char *take_text(NamedFunction *function) {
     Str text = buffer_view(&function->text);
     function->text.size = 0;
     if (text.size == 0) return NULL;
@@ -66,6 +65,7 @@ static void append_spilled(NamedFunction *function, ValueId value, uint32_t oper
     if (!variable) variable = variable_of(function, value, operation, true);
     const MachineOperation *load = value_definition(function, value);
     ResolvedAccess source;
+    add_use(function, variable, operation, NULL);
     if (variable) location_append_name(function, variable, &function->text);
     else if (load && !load->plus &&
              access_resolve_load(function, value, operation, false, &source) && source.is_named &&
@@ -145,6 +145,8 @@ static bool describe_object(NamedFunction *function, uint32_t index, MemoryAcces
                                                [ACCESS_WRITE] = STRATA_ACCESS_WRITE,
                                                [ACCESS_UPDATE] = STRATA_ACCESS_UPDATE};
     access->kind = kinds[operation->memory_access];
+    if (resolved.pointer.root == ROOT_LOCAL && resolved.is_named)
+        add_use(function, resolved.pointer.location, index, NULL);
     if (!operation->memory_access) buffer_char(&function->text, '&');
     access_append_text(function, &resolved, index, &function->text);
     access->text = take_text(function);
@@ -271,13 +273,15 @@ static void add_held(NamedFunction *function, uint32_t index, const NamedRegiste
     if (!is_held) return;
     buffer_str(&function->text, named->name);
     const char *spelling = take_text(function);
-    for (size_t i = start; i < end; i++)
-        if (is_held_in(function, &held[i], named))
-            add_register_variable(function, first,
-                                  (RegisterVariable){function->operations.items[index].line,
-                                                     spelling, held_name(function, &held[i]),
-                                                     at == index, at != index, named->is_in_address,
-                                                     &held[i] == best});
+    for (size_t i = start; i < end; i++) {
+        if (!is_held_in(function, &held[i], named)) continue;
+        add_use(function, held[i].location, index, spelling);
+        add_register_variable(function, first,
+                              (RegisterVariable){function->operations.items[index].line, spelling,
+                                                 held_name(function, &held[i]), at == index,
+                                                 at != index, named->is_in_address,
+                                                 &held[i] == best});
+    }
 }
 
 static void add_register_variables(NamedFunction *function, uint32_t index) {

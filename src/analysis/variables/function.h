@@ -10,6 +10,8 @@
  *     pointers.c    lists what its address may point into, by way of the values that it came from
  *     accesses.c    chooses the one that fits, or none if they disagree
  *     wording.c     writes that as an expression
+ *
+ * Last, lives.c says where each variable is kept.
  */
 #pragma once
 
@@ -17,6 +19,7 @@
 #include "analysis/variables/operation.h"
 #include "debuginfo/declarations/path.h"
 #include "isa/abi/convention.h"
+#include "listing/lives.h"
 #include "symbolize/declarations.h"
 
 typedef struct {
@@ -99,8 +102,9 @@ typedef struct {
     ValueId *replacements;    /* while values are numbered: each needless phi's sole input, or 0 */
     ARRAY(Binding) bindings;  /* by value */
     ARRAY(HeldVariable) held; /* by operation; only where that or the last one names the register */
-    bool *is_library;    /* for each variable: it is a system header's, or has a reserved name */
-    bool *is_reassigned; /* for each variable: it may have more than one value */
+    bool *is_library;       /* for each variable: it is a system header's, or has a reserved name */
+    uint32_t *life_numbers; /* for each variable: one more than its index in `living`, or 0 */
+    bool *is_reassigned;    /* for each variable: it may have more than one value */
 
     Map phi_pointers, counters;   /* what each phi is, as a pointer and as an index */
     struct KnownAccess *accesses; /* two for each operation */
@@ -111,6 +115,9 @@ typedef struct {
     Arena arena; /* its `failed` stands for the whole function */
 
     /* These last from one function to the next. */
+    ARRAY(LivingVariable) living;
+    ARRAY(VariableStay) stays;
+    ARRAY(VariableUse) uses;
     Buffer text, scratch;
     StrMap texts; /* those that the listing has a copy of */
 } NamedFunction;

@@ -40,6 +40,7 @@ typedef struct {
     const DataType *type;
     uint32_t scope;
     bool is_computed; /* somewhere it has a location of a kind that is not read */
+    uint32_t line;    /* of its declaration, or 0 */
 } LocalVariable;
 
 typedef enum {

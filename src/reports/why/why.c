@@ -191,12 +191,16 @@ static void note_limits(strata_why *why, const strata_input *input, const Listin
 }
 
 static Listing *view_target(strata_input *input, const char *text, const Target *target,
-                            const ViewOptions *options, const Task *task, Error *error) {
+                            const char *identity, const ViewOptions *options, const Task *task,
+                            Error *error) {
     if (input_is(input, "ir")) {
         error_set(error, STRATA_UNSUPPORTED, "%s: is IR, and has no machine loops; give its source",
                   input->path);
         return NULL;
     }
+    if (identity)
+        return strata_input_view_identity(
+            input, identity, target->kind == TARGET_LINE ? NULL : text, options, task, error);
     return target->kind == TARGET_LINE
                ? input_view_loop(input, target->file, target->line, options, task, error)
                : strata_input_view(input, text, options, task, error);
@@ -210,7 +214,8 @@ static bool explain(strata_why *why, strata_input *input, const strata_why_optio
     if (!target_parse(&target, why->target, error)) return false;
     if (target.kind == TARGET_ALL)
         return FAIL(error, STRATA_BAD_INPUT, "name a function, or a loop's FILE:LINE");
-    Listing *listing = view_target(input, why->target, &target, build, task, error);
+    Listing *listing =
+        view_target(input, why->target, &target, options->identity, build, task, error);
     if (!listing) return false;
     if (listing->compiler)
         why->compiler = arena_text(&why->arena, path_name(str_of(listing->compiler->name)));

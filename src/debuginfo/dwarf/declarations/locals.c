@@ -85,12 +85,13 @@ static void add_throughout_scope(LocalReader *locals, const LocationPiece *piece
 }
 
 /* `this` is declared nowhere, and goes with its method. */
-static const char *file_of_variable(LocalReader *locals, DwarfEntry entry) {
+static DwarfDeclaration declaration_of_variable(LocalReader *locals, DwarfEntry entry) {
     DwarfParser *parser = locals->reader->parser;
-    const char *file = declaration_of(locals->unit, &entry, parser).file;
-    if (!file && unit_read_entry(locals->unit, array_last(&locals->open)->function, parser, &entry))
-        file = declaration_of(locals->unit, &entry, parser).file;
-    return file;
+    DwarfDeclaration found = declaration_of(locals->unit, &entry, parser);
+    if (!found.file &&
+        unit_read_entry(locals->unit, array_last(&locals->open)->function, parser, &entry))
+        found = declaration_of(locals->unit, &entry, parser);
+    return found;
 }
 
 static void add_variable(LocalReader *locals, const DwarfEntry *entry) {
@@ -116,9 +117,13 @@ static void add_variable(LocalReader *locals, const DwarfEntry *entry) {
                                      .offset = (int64_t)entry_number(entry, AT_CONST_VALUE)});
     if (function->locations.count == first) return;
 
-    LocalVariable variable = {
-        entry_plain_name(locals->unit, entry, reader->parser), file_of_variable(locals, *entry),
-        dwarf_type_of(reader, locals->unit, entry), array_last(&locals->open)->index, is_computed};
+    DwarfDeclaration declared = declaration_of_variable(locals, *entry);
+    LocalVariable variable = {entry_plain_name(locals->unit, entry, reader->parser),
+                              declared.file,
+                              dwarf_type_of(reader, locals->unit, entry),
+                              array_last(&locals->open)->index,
+                              is_computed,
+                              declared.line};
     if (!declarations_check(reader, array_push(&function->variables, variable)))
         function->locations.count = first;
 }
