@@ -1,0 +1,17 @@
+/** The report in the panel under the code. While there is one, it has the flame graph's place. */
+import { signal } from "@preact/signals";
+
+export type Report =
+  | { kind: "size" }
+  | { kind: "why" }
+  | { kind: "layout"; type: string; member: string };
+
+export const dock = signal<Report>();
+
+export function closeDock(): void {
+  dock.value = undefined;
+}
+
+export function toggleSize(): void {
+  dock.value = dock.value?.kind === "size" ? undefined : { kind: "size" };
+}

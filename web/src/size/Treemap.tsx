@@ -1,0 +1,113 @@
+/** A box for each row, whose area is its bytes. Those of one file are framed together. */
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { groupBy } from "../graph/layout/regions";
+import type { Rectangle } from "../graph/layout/types";
+import { shown } from "../state/listing";
+import { navigate } from "../state/route";
+import { classes, counted, fileName, number, percent } from "../text";
+import { grouping, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
+import { tile } from "./treemap";
+
+const HEADING_HEIGHT = 17;
+/** Smaller boxes are not drawn, and those below the second size have no text. */
+const LEAST_AREA = 12;
+const LEAST_LABELLED = { width: 34, height: 16 };
+
+export function bytesOf(bytes: number): string {
+  if (bytes < 10 * 1024) return `${number(bytes)} B`;
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}
+
+const styleOf = ({ x, y, width, height }: Rectangle) => ({ left: x, top: y, width, height });
+const totalOf = (rows: SizeRow[]) => rows.reduce((sum, row) => sum + row.bytes, 0);
+
+function open(row: SizeRow, by: string): void {
+  const target = targetOf(row, by);
+  if (target) navigate(target);
+  if (by !== "file") return;
+  grouping.value = "function";
+  zoomedFile.value = row.name;
+}
+
+function Box({ row, area, sizes }: { row: SizeRow; area: Rectangle; sizes: Sizes }) {
+  const isPath = ["file", "unit"].includes(sizes.by);
+  const name = isPath ? fileName(row.name) : (row.short_name ?? row.name);
+  const isLabelled = area.width >= LEAST_LABELLED.width && area.height >= LEAST_LABELLED.height;
+  const leads = targetOf(row, sizes.by) || (sizes.by === "file" && !row.remainder);
+  return (
+    <button
+      type="button"
+      class={classes("size-box", row.remainder && "is-remainder")}
+      style={styleOf(area)}
+      title={`${row.name}\n${counted(row.bytes, "byte")}, ${percent((100 * row.bytes) / sizes.total)}`}
+      aria-current={row.identity !== undefined && row.identity === shown.value?.identity}
+      disabled={!leads}
+      tabIndex={isLabelled ? 0 : -1}
+      onClick={() => open(row, sizes.by)}
+    >
+      {isLabelled && <span>{name}</span>}
+      {isLabelled && area.height >= 2 * LEAST_LABELLED.height && <small>{bytesOf(row.bytes)}</small>}
+    </button>
+  );
+}
+
+interface GroupProps {
+  file: string | undefined;
+  rows: SizeRow[];
+  area: Rectangle;
+  hue: number;
+  sizes: Sizes;
+}
+
+function Group({ file, rows, area, hue, sizes }: GroupProps) {
+  const hasHeading = file && area.height > 2.5 * HEADING_HEIGHT && area.width > 50;
+  const top = hasHeading ? HEADING_HEIGHT : 0;
+  const inner = { x: 0, y: top, width: area.width - 1, height: area.height - top - 1 };
+  const areas = Math.min(inner.width, inner.height) > 0 ? tile(rows.map((row) => row.bytes), inner) : [];
+  const zoom = () => {
+    zoomedFile.value = zoomedFile.value ? undefined : file;
+  };
+  return (
+    <div class="size-group" style={{ ...styleOf(area), "--hue": hue }}>
+      {hasHeading && (
+        <button type="button" class="size-heading" title={file} onClick={zoom}>
+          {fileName(file)} <small>{bytesOf(totalOf(rows))}</small>
+        </button>
+      )}
+      {areas.map((box, i) => {
+        const row = rows[i] as SizeRow;
+        return box.width * box.height >= LEAST_AREA && <Box key={row} row={row} area={box} sizes={sizes} />;
+      })}
+    </div>
+  );
+}
+
+export function Treemap({ sizes }: { sizes: Sizes }) {
+  const frame = useRef<HTMLDivElement>(null);
+  const [whole, setWhole] = useState<Rectangle>();
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => {
+      const { width = 0, height = 0 } = entry?.contentRect ?? {};
+      setWhole(width && height ? { x: 0, y: 0, width, height } : undefined);
+    });
+    observer.observe(frame.current as Element);
+    return () => observer.disconnect();
+  }, []);
+
+  const rows = sizes.rows.filter((row) => row.bytes > 0).sort((a, b) => b.bytes - a.bytes);
+  const isByFile = !["file", "unit", "namespace"].includes(sizes.by);
+  const all = [...groupBy(rows, (row) => (isByFile ? row.file : undefined))]
+    .sort(([, a], [, b]) => totalOf(b) - totalOf(a))
+    .map(([file, rows], rank) => ({ file, rows, hue: (250 + 67 * rank) % 360 }));
+  const zoomed = all.filter(({ file }) => file && file === zoomedFile.value);
+  const groups = zoomed.length ? zoomed : all;
+  const areas = whole ? tile(groups.map((group) => totalOf(group.rows)), whole) : [];
+  return (
+    <div class="treemap" ref={frame}>
+      {groups.map((group, i) => {
+        const area = areas[i];
+        return area && <Group key={group.file} {...group} area={area} sizes={sizes} />;
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+/** Where the input's bytes went, and where each row of that leads. */
+import { signal } from "@preact/signals";
+import { channel, fetchJson } from "../api/client";
+import { dock } from "../dock/state";
+import { generation, input } from "../state/input";
+import { buildQuery } from "../state/options";
+import { resource } from "../state/resource";
+import type { Target } from "../state/route";
+
+/** As docs/size.md describes them. */
+export interface SizeRow {
+  name: string;
+  short_name?: string;
+  bytes: number;
+  count?: number;
+  remainder?: true;
+  linkage_name?: string;
+  identity?: string;
+  file?: string;
+  line?: number;
+}
+
+export interface Sizes {
+  by: string;
+  measure: "file" | "code" | "data" | "memory";
+  total: number;
+  rows: SizeRow[];
+}
+
+export const grouping = signal("function");
+/** The file whose rows fill the map. */
+export const zoomedFile = signal<string>();
+
+/** As with the tree, a project goes by its own flags, since others would compile all of it anew. */
+export const sizes = resource(
+  () => {
+    if (dock.value?.kind !== "size") return undefined;
+    const build = input.data.value?.kind === "source" ? buildQuery() : {};
+    return { query: { ...build, by: grouping.value }, generation: generation.value };
+  },
+  ({ query }, signal) => fetchJson<Sizes>("size", { ...query, ...channel("size") }, { signal }),
+);
+
+/** A row that stands for several functions, or for inlined copies, goes by its name or its line. */
+export function targetOf(row: SizeRow, by: string): Target | undefined {
+  if (row.remainder || !["function", "template", "inlined"].includes(by)) return undefined;
+  if (row.identity) return { identity: row.identity };
+  return { function: row.linkage_name ?? row.name };
+}

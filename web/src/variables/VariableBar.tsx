@@ -1,0 +1,35 @@
+/** Sums up the selected variable, and steps through the instructions that use it. */
+import { cursor, goToRow, showInSource } from "../state/focus";
+import { shown } from "../state/listing";
+import { counted, fileName } from "../text";
+import { Button } from "../widgets/controls";
+import { placeName } from "./lights";
+import { chooseVariable, selectedVariable } from "./state";
+
+function stepThrough(rows: number[], step: 1 | -1): void {
+  const here = cursor.value?.row ?? -1;
+  const next = step > 0 ? rows.find((row) => row > here) : rows.findLast((row) => row < here);
+  const row = next ?? rows.at(step > 0 ? 0 : -1);
+  if (shown.value && row !== undefined) goToRow(shown.value.listing, row);
+}
+
+export function VariableBar() {
+  if (!selectedVariable.value) return null;
+  const { name, file, line, stays, uses } = selectedVariable.value;
+  const places = [...new Set(stays.map((stay) => placeName(stay.register)))];
+  const rows = [...new Set(uses.map((use) => use.row))];
+  return (
+    <div class="variable-bar" role="toolbar" aria-label="Variable">
+      <code class="is-variable">{name}</code>
+      {file && (
+        <button type="button" class="is-link" title="Show its declaration" onClick={() => showInSource({ file, line })}>
+          {fileName(file)}:{line}
+        </button>
+      )}
+      <output>{[places.join(", "), counted(rows.length, "use")].filter(Boolean).join(" · ")}</output>
+      <Button title="Previous use" icon="up" onClick={() => stepThrough(rows, -1)} />
+      <Button title="Next use" icon="down" onClick={() => stepThrough(rows, 1)} />
+      <Button title="Let go of the variable (Esc)" icon="close" onClick={() => chooseVariable()} />
+    </div>
+  );
+}

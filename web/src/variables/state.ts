@@ -1,0 +1,56 @@
+/** The variable that is selected, and whether names have a column. */
+import { computed, effect, signal } from "@preact/signals";
+import { fetchJson } from "../api/client";
+import type { Listing } from "../listing/model";
+import { showInSource } from "../state/focus";
+import { shown } from "../state/listing";
+import { resource } from "../state/resource";
+
+/** The reply of /api/listing/variable. With no `register`, a stay or a use is of the stack. */
+export interface Variable {
+  name: string;
+  file?: string;
+  /** Its scope in the source, from its declaration on. */
+  line: number;
+  last_line: number;
+  /** first line, last line of a scope in which the name means another variable */
+  shadows: number[];
+  /** Rows before each of which it is in one place. */
+  stays: { first: number; last: number; register?: string }[];
+  uses: { row: number; register?: string }[];
+}
+
+export const hasNameColumn = signal(true);
+
+export function toggleNameColumn(): void {
+  hasNameColumn.value = !hasNameColumn.value;
+}
+
+const chosen = signal<{ listing: Listing; number: number }>();
+
+/** Choosing it again, or none, ends the selection. */
+export function chooseVariable(choice?: { listing: Listing; number: number }): void {
+  const last = chosen.value;
+  const isSame = last?.listing === choice?.listing && last?.number === choice?.number;
+  chosen.value = isSame ? undefined : choice;
+}
+
+const loaded = resource(
+  () => chosen.value && { id: chosen.value.listing.outline.id, variable: chosen.value.number },
+  async (key, signal) => ({
+    ...key,
+    ...(await fetchJson<Variable>("listing/variable", key, { signal })),
+  }),
+);
+
+/** It is always of the listing on show. */
+export const selectedVariable = computed(() => {
+  const variable = loaded.data.value;
+  const isChosen = chosen.value && variable?.variable === chosen.value.number;
+  return isChosen && variable?.id === shown.value?.listing.outline.id ? variable : undefined;
+});
+
+effect(() => {
+  const { file, line = 0 } = selectedVariable.value ?? {};
+  if (file) queueMicrotask(() => showInSource({ file, line }));
+});
