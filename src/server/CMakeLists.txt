@@ -13,7 +13,8 @@ add_custom_command(OUTPUT ${modules} DEPENDS ${web}/package-lock.json
     WORKING_DIRECTORY ${web} COMMENT "Installing the page's npm packages")
 
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/bundle)
-set(bundle ${folder}/index.html ${folder}/main.js ${folder}/finder.js ${folder}/main.css)
+set(bundle ${folder}/index.html ${folder}/main.js ${folder}/finder.js ${folder}/layout.js
+    ${folder}/main.css)
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${web}/src/*)
 add_custom_command(OUTPUT ${bundle} DEPENDS ${modules} ${page_sources} ${web}/package.json
     COMMAND ${NPM} run --silent bundle -- --outdir=${folder}

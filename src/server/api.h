@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "server/choices.h"
 #include "server/exchange.h"
+#include "server/experiments.h"
 #include "server/jobs.h"
 #include "server/listing_cache.h"
 #include "server/watched_input.h"
@@ -17,6 +18,7 @@ typedef struct {
     OptionChoices choices;
     ListingCache listings;
     ListingCache pinned; /* apart, so that no amount of browsing pushes one out */
+    KeptExperiments experiments;
     ApiJobs jobs;
 } ServerState;
 
@@ -35,9 +37,17 @@ typedef struct {
 /* Fails if there is none. */
 WatchedInput *api_require_baseline(const ApiRequest *request, Error *error);
 
+/* The listing whose id is in a parameter. Release it. */
+ServedListing *api_find_listing(const ApiRequest *request, const char *parameter, Error *error);
+/* One that the request's channel can cancel, and whose progress /api/progress gives. */
+Task api_task(const ApiRequest *request);
+/* A writer that appends to a Buffer. */
+strata_writer api_gather;
+
 /* Either replies, or fails having sent nothing. */
 typedef bool ApiHandler(const ApiRequest *request, Error *error);
 
 ApiHandler api_input, api_generation, api_functions, api_listing, api_listing_text,
     api_listing_spans, api_listing_pin, api_progress, api_diff, api_changes, api_source, api_trace,
-    api_profile;
+    api_profile, api_listing_graph, api_listing_variable, api_layout, api_size, api_why,
+    api_experiment;

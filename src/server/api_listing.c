@@ -90,7 +90,7 @@ bool api_listing(const ApiRequest *request, Error *error) {
     return replied;
 }
 
-static ServedListing *find_listing(const ApiRequest *request, const char *parameter, Error *error) {
+ServedListing *api_find_listing(const ApiRequest *request, const char *parameter, Error *error) {
     uint64_t id;
     if (!exchange_number(request->exchange, parameter, &id, error)) return NULL;
     ServedListing *served = listing_cache_find(&request->state->listings, id);
@@ -100,7 +100,7 @@ static ServedListing *find_listing(const ApiRequest *request, const char *parame
 }
 
 bool api_listing_pin(const ApiRequest *request, Error *error) {
-    ServedListing *served = find_listing(request, "id", error);
+    ServedListing *served = api_find_listing(request, "id", error);
     if (!served) return false;
     listing_cache_add(&request->state->pinned, served);
     served_listing_release(served);
@@ -109,7 +109,7 @@ bool api_listing_pin(const ApiRequest *request, Error *error) {
 }
 
 bool api_listing_text(const ApiRequest *request, Error *error) {
-    ServedListing *served = find_listing(request, "id", error);
+    ServedListing *served = api_find_listing(request, "id", error);
     if (!served) return false;
     Buffer out = {0};
     exchange_begin_stream(request->exchange, TEXT_TYPE);
@@ -130,7 +130,7 @@ bool api_listing_spans(const ApiRequest *request, Error *error) {
         return false;
     if (count > MAX_SPAN_ROWS)
         return FAIL(error, STRATA_OVER_LIMIT, "ask for at most %d rows at once", MAX_SPAN_ROWS);
-    ServedListing *served = find_listing(request, "id", error);
+    ServedListing *served = api_find_listing(request, "id", error);
     if (!served) return false;
     Buffer out = {0};
     served_listing_write_spans(served, first, count, &out);
@@ -170,8 +170,8 @@ static bool reply_with_diff(const ApiRequest *request, ServedListing *before, Se
 }
 
 bool api_diff(const ApiRequest *request, Error *error) {
-    ServedListing *before = find_listing(request, "before", error);
-    ServedListing *after = before ? find_listing(request, "after", error) : NULL;
+    ServedListing *before = api_find_listing(request, "before", error);
+    ServedListing *after = before ? api_find_listing(request, "after", error) : NULL;
     bool replied = after && reply_with_diff(request, before, after, error);
     served_listing_release(before);
     served_listing_release(after);

@@ -25,7 +25,8 @@ bool api_layout(const ApiRequest *request, Error *error) {
     strata_view_options build = request->options;
     build.profile = NULL;
     strata_layout_options options = {sizeof options, .build = &build};
-    /* The shares are read from the program that ran, so only there is the struct surely the same. */
+    /* The shares are read from the program that ran, so only there is the struct surely the same.
+     */
     if (snapshot_is_binary(request->snapshot)) options.profile = request->options.profile;
     Task task = {.size = sizeof task, .cancel = request->cancel};
     strata_layout *layout =

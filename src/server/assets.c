@@ -9,6 +9,7 @@
 EMBED(bundled_page, "index.html");
 EMBED(bundled_script, "main.js");
 EMBED(bundled_finder, "finder.js");
+EMBED(bundled_layout, "layout.js");
 EMBED(bundled_styles, "main.css");
 
 static const struct {
@@ -17,6 +18,7 @@ static const struct {
     {"/", "text/html; charset=utf-8", bundled_page},
     {"/main.js", "text/javascript; charset=utf-8", bundled_script},
     {"/finder.js", "text/javascript; charset=utf-8", bundled_finder},
+    {"/layout.js", "text/javascript; charset=utf-8", bundled_layout},
     {"/main.css", "text/css; charset=utf-8", bundled_styles},
 };
 

@@ -74,6 +74,5 @@ bool experiments_apply(KeptExperiments *kept, HttpExchange *exchange, uint64_t g
     options->flags = build->flags;
     options->insertions = build->insertions;
     options->insertion_count = build->insertion_count;
-    options->profile = NULL;
     return true;
 }

@@ -232,6 +232,8 @@ void served_listing_write_outline(ServedListing *served, Buffer *out) {
     json_put_number(out, "rows", served->rows.count);
     json_put_text(out, "syntax", strata_syntax_name(strata_listing_syntax(served->listing)));
     emit_ir_form(served->listing, out);
+    json_put_flag(out, "has_names",
+                  served->listing->accesses.count || served->listing->variables.count);
     emit_sections(served, out);
     emit_positions(served, out);
     emit_edited_files(served->listing, out);

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "server/exchange.h"
 #include "server/served_listing.h"
+#include "server/span_facts.h"
 
 #include <stdio.h>
 
@@ -54,6 +55,7 @@ size_t served_listing_remark_column(ServedListing *served, ListingRow row) {
 typedef struct {
     ServedListing *served;
     Buffer *out;
+    ListingRow row;
     uint32_t line;                      /* the row's, if it is one */
     size_t column;                      /* in UTF-16 units, as JavaScript counts */
     size_t next_link;                   /* the first that may be of a token still to come */
@@ -149,6 +151,10 @@ static void emit_span(void *context, const RowSpan *span) {
     json_put_number(out, "to", encoder->column);
     if (is_token) emit_token(encoder, span->token, span->text);
     else json_put_text(out, "kind", kinds[span->style]);
+    const Listing *listing = encoder->served->listing;
+    if (span->style == SPAN_VARIABLES) emit_comment_facts(listing, encoder->row.index, out);
+    if (span->style == SPAN_LOOP && !encoder->served->compared[0])
+        emit_loop_facts(listing, encoder->row.index, out);
     if (span->position != STRATA_NONE) json_put_number(out, "position", span->position);
     buffer_char(out, '}');
 }
@@ -173,6 +179,7 @@ void served_listing_write_spans(ServedListing *served, size_t first, size_t coun
     for (size_t i = first; i < served->rows.count && i - first < count; i++) {
         ListingRow row = served->rows.items[i];
         encoder.column = 0;
+        encoder.row = row;
         if (row.kind == ROW_LINE) begin_line(&encoder, row);
         json_open(out, NULL, '[');
         write_row(served, row);

@@ -36,11 +36,17 @@ static const struct ApiRoute {
     {"GET", "/api/listing", api_listing, true},
     {"GET", "/api/listing/text", api_listing_text, false},
     {"GET", "/api/listing/spans", api_listing_spans, false},
+    {"GET", "/api/listing/graph", api_listing_graph, false},
+    {"GET", "/api/listing/variable", api_listing_variable, false},
     {"POST", "/api/listing/pin", api_listing_pin, false},
     {"GET", "/api/progress", api_progress, false},
     {"GET", "/api/diff", api_diff, false},
     {"GET", "/api/changes", api_changes, true},
     {"GET", "/api/profile", api_profile, true},
+    {"GET", "/api/layout", api_layout, true},
+    {"GET", "/api/size", api_size, true},
+    {"GET", "/api/why", api_why, true},
+    {"GET", "/api/experiment", api_experiment, false},
     {"GET", "/api/source", api_source, false},
     {"POST", "/api/trace", api_trace, true},
 };
@@ -68,7 +74,9 @@ static WatchedInput *choose_input(const ApiRequest *request, Error *error) {
 
 static bool call_with_profile(const struct ApiRoute *route, ApiRequest *request, Error *error) {
     WatchedProfile *watched = &request->state->profile;
-    if (!watched->path || request->watched != &request->state->input)
+    /* Its samples are of the input as it was built, and of no other code. */
+    if (!watched->path || request->watched != &request->state->input ||
+        exchange_parameter(request->exchange, "experiment"))
         return route->handler(request, error);
     Task task = {.size = sizeof task, .cancel = request->cancel};
     ProfileSnapshot *snapshot = watched_profile_acquire(watched, &task, error);
@@ -87,7 +95,10 @@ static bool call_handler(const struct ApiRoute *route, ApiRequest *request, Erro
     InputSnapshot *snapshot = watched ? watched_input_acquire(watched, error) : NULL;
     request->watched = watched;
     request->snapshot = snapshot;
-    bool replied = snapshot && call_with_profile(route, request, error);
+    bool replied = snapshot &&
+                   experiments_apply(&request->state->experiments, request->exchange,
+                                     snapshot->generation, &request->options, error) &&
+                   call_with_profile(route, request, error);
     snapshot_release(snapshot);
     return replied;
 }
@@ -209,6 +220,7 @@ static void server_destroy(Server *server) {
     listing_cache_deinit(&server->state.listings);
     listing_cache_deinit(&server->state.pinned);
     watched_profile_deinit(&server->state.profile);
+    experiments_deinit(&server->state.experiments);
     choices_deinit(&server->state.choices);
     watched_input_deinit(&server->state.baseline);
     watched_input_deinit(&server->state.input);
@@ -237,6 +249,7 @@ Server *server_start(const ServerOptions *options, const Task *task, Error *erro
                                  .profile = WATCHED_PROFILE_INIT,
                                  .listings = LISTING_CACHE_INIT,
                                  .pinned = LISTING_CACHE_INIT,
+                                 .experiments = EXPERIMENTS_INIT,
                                  .jobs = JOBS_INIT}};
     mg_init_library(0);
     ServerState *state = &server->state;

@@ -23,8 +23,8 @@ void emit_comment_facts(const Listing *listing, uint32_t line, Buffer *out) {
     const VariableLives *lives = listing->lives;
     if (!lives) return;
     json_open(out, "variables", '[');
-    for (size_t i = first_use_from(lives, line); i < lives->use_count && lives->uses[i].line == line;
-         i++) {
+    for (size_t i = first_use_from(lives, line);
+         i < lives->use_count && lives->uses[i].line == line; i++) {
         json_open(out, NULL, '{');
         json_put_number(out, "number", lives->uses[i].variable);
         json_put_text(out, "name", lives->variables[lives->uses[i].variable].name);
