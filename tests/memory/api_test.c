@@ -4,6 +4,7 @@
 #include "profile/recordings.h"
 
 #include <strata/compare.h>
+#include <strata/graph.h>
 #include <strata/ir.h>
 #include <strata/layout.h>
 #include <strata/profile_diff.h>
@@ -86,6 +87,10 @@ static void show(Trial *trial) {
         trial_judge(trial,
                     strata_listing_render(listing, &options, trial_write, trial, &trial->error));
     }
+    strata_render_options folded = {sizeof folded, .hot = true};
+    if (listing && strata_listing_block(listing, 0))
+        trial_judge(trial, strata_listing_render_graph(listing, &folded, trial_write, trial,
+                                                       &trial->error));
     trial_listing(trial, listing);
     strata_input_destroy(input);
 }
