@@ -22,8 +22,12 @@ everyBrowserTest("the graph groups loops, marks edges, and leads to the code", a
   const body = await areaOf(s, ".graph-box", "mulss");
   const loop = await areaOf(s, ".graph-loop", "loop at kernels.c:16");
   const exit = await areaOf(s, ".graph-box", "ret");
-  assert(loop.x < body.x && body.right < loop.right && loop.y < body.y && body.bottom < loop.bottom);
-  assert(exit.y > loop.bottom || exit.x > loop.right || exit.right < loop.x || exit.bottom < loop.y);
+  assert(
+    loop.x < body.x && body.right < loop.right && loop.y < body.y && body.bottom < loop.bottom,
+  );
+  assert(
+    exit.y > loop.bottom || exit.x > loop.right || exit.right < loop.x || exit.bottom < loop.y,
+  );
   for (const sense of ["taken", "not taken"])
     await s.page.locator(`.graph-edges[data-sense="${sense}"]`).waitFor({ state: "attached" });
 
@@ -41,10 +45,16 @@ browserTest("the graph pans and zooms, and is of IR too", async (s) => {
   await s.page.mouse.down();
   await s.page.mouse.move(before.x + 45, before.y - 25, { steps: 3 });
   await s.page.mouse.up();
-  await eventually(async () => Math.round((await areaOf(s, ".graph-box", "return")).x - before.x), 40);
+  await eventually(
+    async () => Math.round((await areaOf(s, ".graph-box", "return")).x - before.x),
+    40,
+  );
   assert.equal(await s.page.locator(".graph-box.is-current").count(), 0);
   await s.press("Zoom out");
-  await eventually(async () => (await areaOf(s, ".graph-box", "return")).width < before.width, true);
+  await eventually(
+    async () => (await areaOf(s, ".graph-box", "return")).width < before.width,
+    true,
+  );
 });
 
 browserTest("the graph colours hot blocks and folds cold ones", async (s) => {

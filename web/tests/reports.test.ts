@@ -12,18 +12,25 @@ function name(s: Session, text: string) {
 const litLines = (s: Session) =>
   s.page.locator(".source .cm-line:has(.is-variable)").allTextContents();
 
-browserTest("a variable is lit in the source and in its registers, but not its namesake", async (s) => {
-  await s.visit(INPUT, "function=count_hits");
-  await name(s, "total").click();
-  await s.sourceLine("return total").locator(".is-variable").waitFor();
-  await s.rows(/^ +add/).locator(".is-variable").first().waitFor();
-  await s.page.locator(".stay.is-new", { hasText: /^r/ }).first().waitFor();
+browserTest(
+  "a variable is lit in the source and in its registers, but not its namesake",
+  async (s) => {
+    await s.visit(INPUT, "function=count_hits");
+    await name(s, "total").click();
+    await s.sourceLine("return total").locator(".is-variable").waitFor();
+    await s
+      .rows(/^ +add/)
+      .locator(".is-variable")
+      .first()
+      .waitFor();
+    await s.page.locator(".stay.is-new", { hasText: /^r/ }).first().waitFor();
 
-  await s.page.locator(".name-column").getByText("i", { exact: true }).last().click();
-  await eventually(async () => (await litLines(s)).map((it) => it.includes("another i")), [true]);
-  await s.page.keyboard.press("Escape");
-  await eventually(() => litLines(s), []);
-});
+    await s.page.locator(".name-column").getByText("i", { exact: true }).last().click();
+    await eventually(async () => (await litLines(s)).map((it) => it.includes("another i")), [true]);
+    await s.page.keyboard.press("Escape");
+    await eventually(() => litLines(s), []);
+  },
+);
 
 browserTest("a variable is lit on the stack", async (s) => {
   await s.visit(INPUT, "function=escape");

@@ -37,7 +37,11 @@ function Line({ listing, line }: { listing: Listing; line: BoxLine }) {
   if (row === undefined) return <div class="graph-line is-aside">{line.text}</div>;
   void listing.spansVersion.value;
   const isLit = [hoveredPlace, selectedPlace].some((it) => listing.comesFrom(row, it.value));
-  const className = classes("graph-line", isLit && "is-lit", row === focusedRow.value && "is-cursor");
+  const className = classes(
+    "graph-line",
+    isLit && "is-lit",
+    row === focusedRow.value && "is-cursor",
+  );
   return <div class={className}>{tokensOf(listing, line)}</div>;
 }
 

@@ -24,7 +24,11 @@ function Frames({ picture }: { picture: Picture }) {
   return (
     <>
       {inSight.map((frame) => (
-        <div key={frame} class={classes("graph-loop", frame.is_vector && "is-vector")} style={styleOf(frame)}>
+        <div
+          key={frame}
+          class={classes("graph-loop", frame.is_vector && "is-vector")}
+          style={styleOf(frame)}
+        >
           {view.showsText.value && frame.title}
           {view.showsText.value && frame.share && <b> {percent(frame.share)}</b>}
         </div>
@@ -39,7 +43,9 @@ function nameOf({ lines: [first], isFold }: Box): string {
 
 /** An edge that is too long to route ends in the name of where it goes. */
 function FarLabels({ picture }: { picture: Picture }) {
-  const far = picture.arrows.filter((it) => it.isFar && view.overlap(it.from, view.drawnArea.value));
+  const far = picture.arrows.filter(
+    (it) => it.isFar && view.overlap(it.from, view.drawnArea.value),
+  );
   const labelled = [...groupBy(far, (it) => it.from).values()].filter(
     (arrows) => arrows.length <= MAX_FAR_LABELS,
   );

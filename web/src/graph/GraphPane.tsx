@@ -21,11 +21,13 @@ function Legend({ drawn }: { drawn: Picture }) {
         {isOneOfMany && <b>{name} </b>}
         {counted(blocks.length, "block")}
       </li>
-      {NAMED_SENSES.filter((sense) => drawn.arrows.some((it) => it.sense === sense)).map((sense) => (
-        <li key={sense} data-sense={sense}>
-          {sense}
-        </li>
-      ))}
+      {NAMED_SENSES.filter((sense) => drawn.arrows.some((it) => it.sense === sense)).map(
+        (sense) => (
+          <li key={sense} data-sense={sense}>
+            {sense}
+          </li>
+        ),
+      )}
     </ul>
   );
 }

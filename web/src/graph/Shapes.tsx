@@ -20,12 +20,15 @@ function pathOf({ isFar, path, start, end }: Arrow): string {
 function Edges({ arrows, areLit }: { arrows: Arrow[]; areLit?: boolean }) {
   return (
     <g class={areLit ? "is-lit" : undefined}>
-      {Array.from(groupBy(arrows, (arrow) => arrow.sense), ([sense, alike]) => (
-        <g key={sense} class="graph-edges" data-sense={sense}>
-          <path d={alike.map((arrow) => (areLit ? arrow.path : pathOf(arrow))).join("")} />
-          {showsText.value && <path d={alike.map((arrow) => headAt(arrow.end)).join("")} />}
-        </g>
-      ))}
+      {Array.from(
+        groupBy(arrows, (arrow) => arrow.sense),
+        ([sense, alike]) => (
+          <g key={sense} class="graph-edges" data-sense={sense}>
+            <path d={alike.map((arrow) => (areLit ? arrow.path : pathOf(arrow))).join("")} />
+            {showsText.value && <path d={alike.map((arrow) => headAt(arrow.end)).join("")} />}
+          </g>
+        ),
+      )}
     </g>
   );
 }

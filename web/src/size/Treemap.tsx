@@ -15,7 +15,9 @@ const LEAST_LABELLED = { width: 34, height: 16 };
 
 export function bytesOf(bytes: number): string {
   if (bytes < 10 * 1024) return `${number(bytes)} B`;
-  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+  return bytes < 2 ** 20
+    ? `${Math.round(bytes / 1024)} KiB`
+    : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
 const styleOf = ({ x, y, width, height }: Rectangle) => ({ left: x, top: y, width, height });
@@ -46,7 +48,9 @@ function Box({ row, area, sizes }: { row: SizeRow; area: Rectangle; sizes: Sizes
       onClick={() => open(row, sizes.by)}
     >
       {isLabelled && <span>{name}</span>}
-      {isLabelled && area.height >= 2 * LEAST_LABELLED.height && <small>{bytesOf(row.bytes)}</small>}
+      {isLabelled && area.height >= 2 * LEAST_LABELLED.height && (
+        <small>{bytesOf(row.bytes)}</small>
+      )}
     </button>
   );
 }
@@ -63,7 +67,13 @@ function Group({ file, rows, area, hue, sizes }: GroupProps) {
   const hasHeading = file && area.height > 2.5 * HEADING_HEIGHT && area.width > 50;
   const top = hasHeading ? HEADING_HEIGHT : 0;
   const inner = { x: 0, y: top, width: area.width - 1, height: area.height - top - 1 };
-  const areas = Math.min(inner.width, inner.height) > 0 ? tile(rows.map((row) => row.bytes), inner) : [];
+  const areas =
+    Math.min(inner.width, inner.height) > 0
+      ? tile(
+          rows.map((row) => row.bytes),
+          inner,
+        )
+      : [];
   const zoom = () => {
     zoomedFile.value = zoomedFile.value ? undefined : file;
   };
@@ -76,7 +86,11 @@ function Group({ file, rows, area, hue, sizes }: GroupProps) {
       )}
       {areas.map((box, i) => {
         const row = rows[i] as SizeRow;
-        return box.width * box.height >= LEAST_AREA && <Box key={row} row={row} area={box} sizes={sizes} />;
+        return (
+          box.width * box.height >= LEAST_AREA && (
+            <Box key={row} row={row} area={box} sizes={sizes} />
+          )
+        );
       })}
     </div>
   );
@@ -101,7 +115,12 @@ export function Treemap({ sizes }: { sizes: Sizes }) {
     .map(([file, rows], rank) => ({ file, rows, hue: (250 + 67 * rank) % 360 }));
   const zoomed = all.filter(({ file }) => file && file === zoomedFile.value);
   const groups = zoomed.length ? zoomed : all;
-  const areas = whole ? tile(groups.map((group) => totalOf(group.rows)), whole) : [];
+  const areas = whole
+    ? tile(
+        groups.map((group) => totalOf(group.rows)),
+        whole,
+      )
+    : [];
   return (
     <div class="treemap" ref={frame}>
       {groups.map((group, i) => {

@@ -64,7 +64,9 @@ function MemberRow({ member, isLit }: { member: Member; isLit: boolean }) {
     <tr class={classes(isGap && "is-gap")} aria-current={isLit}>
       <td class="is-number">{bit_size ? `${offset}:${bit_offset}` : offset}</td>
       <td class="is-number">{bit_size ? counted(bit_size, "bit") : size}</td>
-      <td style={{ paddingLeft: `${1 + 2 * depth}ch` }}>{name ?? <i>{kind === "field" ? "anonymous" : kind}</i>}</td>
+      <td style={{ paddingLeft: `${1 + 2 * depth}ch` }}>
+        {name ?? <i>{kind === "field" ? "anonymous" : kind}</i>}
+      </td>
       <td class="member-type">{type}</td>
       <td class="is-number">{share && percent(share)}</td>
     </tr>
@@ -117,8 +119,16 @@ function summaryOf({ size, cache_lines, holes, file, line }: Struct): string {
 export function LayoutPanel({ type, member }: { type: string; member: string }) {
   const whole = struct.busy.value || struct.failure.value ? undefined : struct.data.value;
   return (
-    <Panel label="Layout" title={whole ? `${whole.keyword} ${whole.name}` : type} about={whole && summaryOf(whole)}>
-      {whole ? <Members whole={whole} path={member} /> : <Waiting on={struct}>Reading the layout…</Waiting>}
+    <Panel
+      label="Layout"
+      title={whole ? `${whole.keyword} ${whole.name}` : type}
+      about={whole && summaryOf(whole)}
+    >
+      {whole ? (
+        <Members whole={whole} path={member} />
+      ) : (
+        <Waiting on={struct}>Reading the layout…</Waiting>
+      )}
     </Panel>
   );
 }

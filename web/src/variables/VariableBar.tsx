@@ -22,11 +22,18 @@ export function VariableBar() {
     <div class="variable-bar" role="toolbar" aria-label="Variable">
       <code class="is-variable">{name}</code>
       {file && (
-        <button type="button" class="is-link" title="Show its declaration" onClick={() => showInSource({ file, line })}>
+        <button
+          type="button"
+          class="is-link"
+          title="Show its declaration"
+          onClick={() => showInSource({ file, line })}
+        >
           {fileName(file)}:{line}
         </button>
       )}
-      <output>{[places.join(", "), counted(rows.length, "use")].filter(Boolean).join(" · ")}</output>
+      <output>
+        {[places.join(", "), counted(rows.length, "use")].filter(Boolean).join(" · ")}
+      </output>
       <Button title="Previous use" icon="up" onClick={() => stepThrough(rows, -1)} />
       <Button title="Next use" icon="down" onClick={() => stepThrough(rows, 1)} />
       <Button title="Let go of the variable (Esc)" icon="close" onClick={() => chooseVariable()} />

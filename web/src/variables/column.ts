@@ -30,7 +30,10 @@ function nodeOf(listing: Listing, span: Span, word: string, before: string): Nod
   const variable = named.findLast((it) => before.includes(`${it.register}: `)) ?? named.at(-1);
   if (!variable) return word;
   const { number } = variable;
-  const className = classes("variable-name", number === selectedVariable.peek()?.variable && "is-variable");
+  const className = classes(
+    "variable-name",
+    number === selectedVariable.peek()?.variable && "is-variable",
+  );
   return link(className, word, `Show where ${word} is`, () => chooseVariable({ listing, number }));
 }
 

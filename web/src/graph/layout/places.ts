@@ -39,8 +39,9 @@ function placeAcross(region: Region, legs: Leg[]): number {
     return id;
   };
   region.nodes.forEach(idOf);
-  const lanes = Array.from(groupBy(legs, (leg) => leg.to), ([goal, group]) =>
-    laneOf(goal, group, (from, to) => graph.setEdge(idOf(from), idOf(to), {})),
+  const lanes = Array.from(
+    groupBy(legs, (leg) => leg.to),
+    ([goal, group]) => laneOf(goal, group, (from, to) => graph.setEdge(idOf(from), idOf(to), {})),
   );
   const ranker: RankerFunction = (ranked) => {
     for (const id of ranked.nodes()) ranked.node(id).rank ??= 0;
@@ -52,7 +53,13 @@ function placeAcross(region: Region, legs: Leg[]): number {
   for (const { legs, stops } of lanes) {
     const across = stops.slice(0, -1).flatMap((stop, i) => {
       const points: { x: number }[] = graph.edge(idOf(stop), idOf(stops[i + 1] as Node)).points;
-      return [stop.x, ...points.slice(2, -1).filter((_, at) => at % 2 === 0).map(({ x }) => x)];
+      return [
+        stop.x,
+        ...points
+          .slice(2, -1)
+          .filter((_, at) => at % 2 === 0)
+          .map(({ x }) => x),
+      ];
     });
     width = across.reduce((most, x) => Math.max(most, x), width);
     for (const leg of legs) leg.lane = across.slice(leg.from.rank + 1 - (stops[0] as Node).rank);
