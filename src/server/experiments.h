@@ -2,6 +2,7 @@
  * pragmas reach the compiler without passing through the page. Safe on any thread. */
 #pragma once
 
+#include "base/array.h"
 #include "server/exchange.h"
 
 #include <pthread.h>
