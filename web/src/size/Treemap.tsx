@@ -6,7 +6,7 @@ import { shown } from "../state/listing";
 import { navigate } from "../state/route";
 import { classes, counted, fileName, number, percent } from "../text";
 import { grouping, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
-import { tile } from "./treemap";
+import { tile } from "./tiling";
 
 const HEADING_HEIGHT = 17;
 /** Smaller boxes are not drawn, and those below the second size have no text. */
