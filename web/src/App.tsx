@@ -1,5 +1,10 @@
 /** The page's frame: which panes there are, and where. */
+
 import { useSignalEffect } from "@preact/signals";
+import { Dock } from "./dock/Dock";
+import { dock } from "./dock/state";
+import { GraphPane } from "./graph/GraphPane";
+import { graphPlace } from "./graph/state";
 import { ListingPane } from "./listing/ListingPane";
 import { FlameGraph } from "./panels/FlameGraph";
 import { Help } from "./panels/Help";
@@ -11,7 +16,7 @@ import { SourcePane } from "./source/SourcePane";
 import { input } from "./state/input";
 import { isFlameOpen, isSidebarOver, isSourceOpen, openSidebar, sidebarTab } from "./state/layout";
 import { against } from "./state/options";
-import { flameShare, sidebarWidth, sourceShare } from "./state/preferences";
+import { dockShare, flameShare, sidebarWidth, sourceShare } from "./state/preferences";
 import { lackOfSource } from "./state/source";
 import { classes, fileName } from "./text";
 import { FunctionTree } from "./tree/FunctionTree";
@@ -38,13 +43,16 @@ function Sidebar() {
 
 /** The listing takes the source's room in a comparison, and where there is no source. */
 function Centre() {
-  const hasSource = isSourceOpen.value && !against.value && !lackOfSource.value;
-  const hasFlame = input.data.value?.has_profile && isFlameOpen.value;
+  const hasGraph = graphPlace.value === "beside";
+  const report = dock.value;
+  const hasSource = !hasGraph && isSourceOpen.value && !against.value && !lackOfSource.value;
+  const hasFlame = !report && input.data.value?.has_profile && isFlameOpen.value;
   return (
     <main class="centre">
       <div class="code-panes">
         {hasSource && <SourcePane />}
-        {hasSource && (
+        {hasGraph && <GraphPane />}
+        {(hasSource || hasGraph) && (
           <Splitter label="Size of the source" size={sourceShare} measures="percent before" />
         )}
         <ListingPane />
@@ -53,6 +61,8 @@ function Centre() {
         <Splitter label="Height of the flame graph" size={flameShare} measures="percent after" />
       )}
       {hasFlame && <FlameGraph />}
+      {report && <Splitter label="Height of the panel" size={dockShare} measures="percent after" />}
+      {report && <Dock report={report} />}
     </main>
   );
 }
@@ -65,6 +75,7 @@ export function App() {
   const sizes = {
     "--sidebar-width": `${sidebarWidth.current.value}px`,
     "--source-share": `${sourceShare.current.value}%`,
+    "--dock-share": `${dockShare.current.value}%`,
     "--flame-share": `${flameShare.current.value}%`,
   };
   return (

@@ -1,13 +1,17 @@
 /** The keyboard. The help under `?` is made from the same table. */
+import { toggleFlame, toggleSize } from "./dock/state";
+import { toggleGraph } from "./graph/state";
 import * as commands from "./listing/commands";
 import { closeSearch, openSearch, stepMatch } from "./listing/search/commands";
 import { isSearching } from "./listing/search/state";
 import { clearSelection } from "./state/focus";
 import { input } from "./state/input";
-import { isFlameOpen, isHelpOpen, isSidebarOver, openSidebar, toggleSource } from "./state/layout";
+import { isHelpOpen, isSidebarOver, openSidebar, toggleSource } from "./state/layout";
 import { isSavedIr, toggleComparison, toggleTiming, VIEWS } from "./state/options";
 import { fontSize } from "./state/preferences";
 import { navigate } from "./state/route";
+import { chooseVariable, toggleNameColumn } from "./variables/state";
+import { askAtCursor } from "./why/button";
 
 interface Shortcut {
   keys: string[];
@@ -27,6 +31,7 @@ function showView(which: number): void {
 }
 
 function dismiss(): void {
+  chooseVariable();
   isSidebarOver.value = false;
   if (isSearching.value) closeSearch();
   else clearSelection();
@@ -68,13 +73,11 @@ export const SHORTCUTS: readonly Shortcut[] = [
   { keys: ["s"], does: "Hide or show the source", run: toggleSource },
   { keys: ["d"], does: "Compare", run: toggleComparison },
   { keys: ["m"], does: "Cycles, from llvm-mca", run: toggleTiming },
-  {
-    keys: ["p"],
-    does: "Flame graph",
-    run: () => {
-      isFlameOpen.value = !isFlameOpen.value;
-    },
-  },
+  { keys: ["b"], does: "Graph of the blocks", run: toggleGraph },
+  { keys: ["v"], does: "Names in a column, or in the rows", run: toggleNameColumn },
+  { keys: ["w"], does: "Why the loop is scalar", run: askAtCursor },
+  { keys: ["S"], does: "Size", run: toggleSize },
+  { keys: ["p"], does: "Flame graph", run: toggleFlame },
   {
     keys: ["+", "-", "="],
     label: ["+", "-"],

@@ -6,6 +6,8 @@ import "./place.test";
 import "./current.test";
 import "./compare.test";
 import "./trace.test";
+import "./graph.test";
+import "./reports.test";
 import "./appearance.test";
 import "./performance.test";
 import "./keyboard.test";

@@ -113,6 +113,8 @@ export interface Outline {
   syntax: string;
   /** If it is LLVM IR, MLIR or Paddle's IR. */
   ir_form?: string;
+  /** Whether any row names a variable or a member. */
+  has_names?: true;
   sections: Section[];
   files: string[];
   /** Those that have changed since the code was built, so that its lines no longer fit them. */
@@ -166,6 +168,12 @@ export interface Span {
   row?: number;
   symbol?: string;
   position?: number;
+  /** In a comment: the variables that its instruction uses, and the member that it touches. */
+  variables?: { number: number; name: string; register?: string }[];
+  type?: string;
+  member?: string;
+  /** In the heading of a scalar loop, the loop's number for /api/why. */
+  scalar_loop?: number;
 }
 
 export interface Frame {

@@ -1,4 +1,5 @@
 /** One listing in an editor, and where it scrolls to. */
+
 import { Text } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import { useSignalEffect } from "@preact/signals";
@@ -6,6 +7,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import { wantedRow } from "../state/focus";
+import { nameColumn } from "../variables/column";
+import { variableInListing } from "../variables/lights";
+import { whyButtons } from "../why/button";
 import { arrows } from "./arrows";
 import { folds, unfoldRow } from "./folds";
 import { links } from "./links";
@@ -28,6 +32,9 @@ function stateOf(listing: Listing, label: string) {
     arrows(listing),
     folds(listing),
     searchMarks(listing),
+    variableInListing(listing),
+    nameColumn(listing),
+    whyButtons(listing),
     paint(listing),
     links(listing),
   ]);

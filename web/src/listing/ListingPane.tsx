@@ -1,4 +1,6 @@
 /** The tabs of the views, and under them the listing or the reason that there is none. */
+import { GraphPane } from "../graph/GraphPane";
+import { graphPlace } from "../graph/state";
 import { CompareBar, SideHeadings } from "../panels/CompareBar";
 import { Progress } from "../panels/Progress";
 import { functions } from "../state/functions";
@@ -7,6 +9,8 @@ import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode } from "../state/options";
 import { routeTarget } from "../state/route";
 import { classes } from "../text";
+import { hasNameColumn } from "../variables/state";
+import { VariableBar } from "../variables/VariableBar";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { copyOutcome } from "./commands";
@@ -58,6 +62,7 @@ function ListingSides({ now }: { now: Shown }) {
         `listing-sides view-${now.view}`,
         mode.value === "coloured" && "is-coloured",
         now.before && "is-comparison",
+        !now.before && hasNameColumn.value && "has-name-column",
         problem.value && "is-stale",
         listingResource.isOutdated.value && "is-outdated",
       )}
@@ -65,6 +70,7 @@ function ListingSides({ now }: { now: Shown }) {
     >
       {now.before && <ListingEditor listing={now.before} side="before" />}
       <ListingEditor listing={now.listing} side="after" />
+      {graphPlace.value === "over" && <GraphPane />}
     </div>
   );
 }
@@ -88,6 +94,7 @@ export function ListingPane() {
       <Notices />
       <SideHeadings />
       {shown.value ? <ListingSides now={shown.value} /> : <Placeholder />}
+      <VariableBar />
       {listingResource.busy.value && <Progress />}
       {copyOutcome.value === "refused" && (
         <p class="notice is-warning" role="status">

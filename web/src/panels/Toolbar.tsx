@@ -1,3 +1,5 @@
+import { dock, toggleFlame, toggleSize } from "../dock/state";
+import { graphPlace, lackOfGraph, toggleGraph } from "../graph/state";
 import { copyListing, copyOutcome } from "../listing/commands";
 import { input } from "../state/input";
 import { isFlameOpen, isSourceOpen, toggleSource } from "../state/layout";
@@ -35,10 +37,8 @@ function Actions() {
         <Button
           title="Flame graph (p)"
           icon="flame"
-          pressed={isFlameOpen.value}
-          onClick={() => {
-            isFlameOpen.value = !isFlameOpen.value;
-          }}
+          pressed={isFlameOpen.value && !dock.value}
+          onClick={toggleFlame}
         />
       )}
       {!(options.isSavedIr.value && lackOfSource.value) && (
@@ -59,6 +59,25 @@ function Actions() {
           onClick={options.toggleTiming}
         >
           Cycles
+        </Button>
+      )}
+      <Button
+        title="The control-flow graph (b)"
+        icon="graph"
+        pressed={graphPlace.value !== undefined}
+        lack={lackOfGraph.value}
+        onClick={toggleGraph}
+      >
+        Graph
+      </Button>
+      {!["assembly", "ir"].includes(input.data.value?.kind ?? "") && (
+        <Button
+          title="Where the bytes went (S)"
+          icon="size"
+          pressed={dock.value?.kind === "size"}
+          onClick={toggleSize}
+        >
+          Size
         </Button>
       )}
       <Button

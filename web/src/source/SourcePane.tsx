@@ -1,4 +1,5 @@
 /** The source file beside the listing, with the tints and the selection that the two share. */
+
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 import { computed, useSignal } from "@preact/signals";
@@ -13,6 +14,7 @@ import { shown, tryToOpen } from "../state/listing";
 import { mode } from "../state/options";
 import { type Source, source } from "../state/source";
 import { classes, fileName } from "../text";
+import { variableInSource } from "../variables/lights";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { languageOf } from "./languages";
@@ -56,6 +58,7 @@ function stateOf({ file, text }: Source): EditorState {
     EditorState.tabSize.of(8),
     languageOf(file),
     pointing(file),
+    variableInSource(file),
     EditorView.decorations.of((view) => paintLines(file, view)),
     editor.redrawOn(() => [focus.hoveredPlace.value, focus.selectedPlace.value]),
   ]);

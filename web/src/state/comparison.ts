@@ -14,6 +14,8 @@ export interface Comparison {
   build: Query;
   registers: string | undefined;
   pinning: number;
+  /** The number of the one that the right side is built as. */
+  experiment: string | undefined;
 }
 
 /** What a listing is asked for by. */
@@ -35,8 +37,8 @@ export interface Sides {
 export function wantedComparison(): Comparison | undefined {
   if (!against.value) return undefined;
   const build = buildQuery(against.value === "options" ? "vs-" : "");
-  const { registers } = route.value;
-  return { against: against.value, build, registers, pinning: pinning.value };
+  const { registers, experiment } = route.value;
+  return { against: against.value, build, registers, experiment, pinning: pinning.value };
 }
 
 function describe({ compiler, cpu, opt, safety, syntax }: Query): string[] {
@@ -82,6 +84,16 @@ async function pairWithOptions(wanted: Wanted, build: Query, signal: AbortSignal
   return { before, after, headings: [heading(undefined, build), heading(undefined, wanted.build)] };
 }
 
+async function pairWithExperiment(wanted: Wanted, experiment: string, signal: AbortSignal) {
+  const changed = { ...wanted, build: { ...wanted.build, experiment } };
+  const [pair, { change }] = await Promise.all([
+    pairWithOptions(changed, wanted.build, signal),
+    fetchJson<{ change: string }>("experiment", { experiment }, { signal }),
+  ]);
+  pair.headings[1] = `With ${change}`;
+  return pair;
+}
+
 /** Addresses, lines and parts of names may mean other code in another build; identities don't. */
 async function pairWithBaseline(wanted: Wanted, signal: AbortSignal): Promise<Pair> {
   const { target, build, display } = wanted;
@@ -118,12 +130,15 @@ function alone(outline: Outline, why: string): Sides {
 
 export async function fetchComparison(
   asked: Wanted,
-  { against, build, registers }: Comparison,
+  { against, build, registers, experiment }: Comparison,
   signal: AbortSignal,
 ): Promise<Sides> {
   const wanted = { ...asked, target: resolve(asked.target) };
   const pairs = {
-    options: () => pairWithOptions(wanted, build, signal),
+    options: () =>
+      experiment
+        ? pairWithExperiment(wanted, experiment, signal)
+        : pairWithOptions(wanted, build, signal),
     baseline: () => pairWithBaseline(wanted, signal),
     pinned: () => pairWithPin(wanted, asked.target, signal),
   };

@@ -36,6 +36,7 @@ export const fontSize = size("font-size", 13, 8, 20);
 export const sidebarWidth = size("sidebar", 264, 160, 800);
 /** In percent of the room that they share with the listing. */
 export const sourceShare = size("source", 42, 10, 85);
+export const dockShare = size("dock", 36, 10, 80);
 export const flameShare = size("flame", 26, 10, 80);
 
 const THEMES = ["system", "light", "dark"] as const;

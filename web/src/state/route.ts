@@ -23,6 +23,8 @@ export type Setting =
   | "mca"
   | "vs"
   | "registers"
+  | "graph"
+  | "experiment"
   | BuildOption
   | `vs-${BuildOption}`;
 export type Route = Partial<Record<Setting, string>>;
@@ -72,10 +74,16 @@ export const routeTarget = computed((): Target | undefined => {
   return identity ? { identity, mark } : typed ? { function: typed } : undefined;
 });
 
+/** An experiment is a change to certain options, and ends when they or the comparison change. */
+const EXPERIMENTAL = /^(vs|(vs-)?(compiler|cpu|opt|safety))$/;
+
 /** A new target replaces the whole of the old one. */
 export function linkTo(changes: Route): string {
   const cleared = keyOfTarget(changes) ? NO_TARGET : {};
-  return `?${searchOf({ token, ...route.value, ...cleared, ...changes })}`;
+  const ended = Object.keys(changes).some((it) => EXPERIMENTAL.test(it)) && {
+    experiment: undefined,
+  };
+  return `?${searchOf({ token, ...route.value, ...cleared, ...ended, ...changes })}`;
 }
 
 function begin(next: Visit): void {
