@@ -112,6 +112,10 @@ Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address);
 /* Where an incremental link's thunk leads. Any other address is returned as it is. */
 uint64_t pe_follow_thunk(const ObjectFile *file, uint64_t address);
 
+/* These two add ranges as object_find_data_in_code does. */
+void pe_find_x86_tables(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
+void pe_find_arm64_tables(const ObjectSection *section, RangeMapBuilder *ranges, Range like);
+
 /* The members of pe_format. */
 bool pe_claims(Str head);
 bool pe_parse(ObjectFile *file, Error *error);
@@ -126,5 +130,4 @@ bool pe_relocate(const ObjectFile *file, const ObjectSection *section, uint8_t *
 bool pe_find_stubs(const ObjectFile *file, ImportStubs *stubs);
 bool pe_find_functions(const ObjectFile *file, DeclaredFunctions *functions);
 bool pe_find_entry_points(const ObjectFile *file, Addresses *addresses);
-void pe_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
 ObjectFile *pe_find_debug_file(const ObjectFile *binary, const DebugSearch *search);

@@ -13,7 +13,7 @@
 /* These are RVAs. A function that saves registers late, or has cold parts, has several entries. */
 typedef struct {
     uint32_t start, end;
-    uint32_t function; /* the start of the first */
+    uint32_t function; /* the start of the first; 0 for a later one on ARM64, which does not say */
 } UnwindEntry;
 
 static size_t entry_size(const ObjectFile *file) {
@@ -41,15 +41,35 @@ static Str chained_entry(const ObjectFile *file, Str entry) {
                                : (Str){0};
 }
 
+/* Whether an ARM64 record's prologue is partly in another entry: its codes reach `end_c`. */
+static bool continues_prologue(Cursor record) {
+    enum { END = 0xe4, END_CHAINED = 0xe5, HAS_NO_SCOPES = 1 << 21 };
+    uint32_t header = cursor_u32(&record), scopes = header >> 22 & 31, words = header >> 27;
+    if (!scopes && !words) scopes = cursor_u16(&record), words = cursor_u16(&record) & 0xff;
+    cursor_skip(&record, header & HAS_NO_SCOPES ? 0 : 4 * (uint64_t)scopes);
+    for (Cursor codes = cursor_take(&record, 4 * (uint64_t)words); cursor_left(&codes);) {
+        uint8_t code = cursor_u8(&codes);
+        if (code == END || code == END_CHAINED) return code == END_CHAINED;
+        if ((code >= 0xc0 && code < 0xe0) || code == 0xe2) cursor_skip(&codes, 1);
+        else if (code == 0xe0 || code == 0xe7) cursor_skip(&codes, code == 0xe0 ? 3 : 2);
+    }
+    return false;
+}
+
+/* The count of instructions is packed into the entry, or starts the record that it points to. */
+static UnwindEntry read_arm64_entry(const ObjectFile *file, uint32_t start, uint32_t word) {
+    enum { POINTER, PACKED, PACKED_WITH_NO_PROLOGUE };
+    Cursor record = pe_cursor_at_rva(file, word);
+    uint32_t form = word & 3;
+    bool is_later = form == POINTER ? continues_prologue(record) : form == PACKED_WITH_NO_PROLOGUE;
+    uint32_t count = form == POINTER ? cursor_u32(&record) & 0x3ffff : word >> 2 & 0x7ff;
+    return (UnwindEntry){start, start + 4 * count, is_later ? 0 : start};
+}
+
 static UnwindEntry read_entry(const ObjectFile *file, size_t index) {
     Str bytes = entry_bytes(file, index);
     uint32_t start = pe_u32_at(bytes, 0), second = pe_u32_at(bytes, 4);
-    if (file->machine == MACHINE_AARCH64) {
-        /* The count of instructions is packed into the entry, or starts the record it points to. */
-        Cursor record = pe_cursor_at_rva(file, second);
-        uint32_t count = second & 3 ? second >> 2 & 0x7ff : cursor_u32(&record) & 0x3ffff;
-        return (UnwindEntry){start, start + 4 * count, start};
-    }
+    if (file->machine == MACHINE_AARCH64) return read_arm64_entry(file, start, second);
     UnwindEntry entry = {start, second, start};
     for (size_t i = 0; i < MAX_CHAIN && (bytes = chained_entry(file, bytes)).size; i++)
         entry.function = pe_u32_at(bytes, 0);
@@ -62,7 +82,7 @@ static UnwindEntry take_part(const ObjectFile *file, size_t *index) {
     size_t end = MIN(count_entries(file), *index + MAX_JOINED_ENTRIES);
     while (++*index < end && pe_u32_at(entry_bytes(file, *index), 0) == part.end) {
         UnwindEntry next = read_entry(file, *index);
-        if (next.function != part.function) break;
+        if (!part.function || (next.function && next.function != part.function)) break;
         part.end = next.end;
     }
     return part;
@@ -145,7 +165,7 @@ bool pe_find_functions(const ObjectFile *file, DeclaredFunctions *functions) {
         UnwindEntry part = take_part(file, &index);
         if (part.end <= part.start) continue;
         DeclaredFunction function = {file->image_base + part.start, .size = part.end - part.start};
-        if (part.function != part.start) function.owner = file->image_base + part.function;
+        if (part.function && part.function != part.start) function.owner = file->image_base + part.function;
         if (!array_push(functions, function)) return false;
     }
     /* MinGW unwinds i386 code with DWARF. The name is cut short if there is no string table. */

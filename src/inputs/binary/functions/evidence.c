@@ -164,10 +164,10 @@ static void add_entry_points(StartEvidence *evidence, bool with_unwind_tables) {
     array_deinit(&declared);
 }
 
-/* Has sweeps step over the jump tables in x86 code, as they do over ARM's literals. */
+/* Has sweeps step over the data in Windows code, as they do over ARM's literals. */
 static void note_tables(StartEvidence *evidence) {
     const RangeMap *modes = &evidence->image->modes;
-    if (evidence->image->architecture->syntax != STRATA_SYNTAX_INTEL) return;
+    if (!evidence->image->file->image_base) return;
     for (size_t i = 0; i + 1 < modes->count; i++) {
         if (modes->values[i] != MODE_DATA) continue;
         MapValue *end = map_insert(&evidence->literals, modes->starts[i], NULL);

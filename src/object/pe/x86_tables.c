@@ -110,8 +110,7 @@ static void search_relocations(TableFinder *finder) {
     }
 }
 
-void pe_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like) {
-    if (file->machine != MACHINE_X86_64 && file->machine != MACHINE_I386) return;
+void pe_find_x86_tables(const ObjectFile *file, RangeMapBuilder *ranges, Range like) {
     TableFinder finder = {file, .ranges = ranges, like, .budget = file->image.size};
     for (size_t i = 0; i < file->section_count; i++) {
         finder.section = &file->sections[i];
