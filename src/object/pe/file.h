@@ -107,7 +107,7 @@ Str pe_exported_rvas(const ObjectFile *file);
 void pe_measure_function(const ObjectFile *file, ObjectSymbol *symbol);
 /* Whether the unwind table has an entry for the code at an address. */
 bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address);
-/* The code from an address up to where the next entry starts, or its section ends. */
+/* The code from an address up to where the next function's entry starts, or its section ends. */
 Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address);
 /* Where an incremental link's thunk leads. Any other address is returned as it is. */
 uint64_t pe_follow_thunk(const ObjectFile *file, uint64_t address);

@@ -107,6 +107,8 @@ bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address) {
 Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address) {
     Str code = pe_bytes_at(file, address);
     size_t next = count_up_to(file, address);
+    size_t end = MIN(count_entries(file), next + MAX_CHAIN);
+    while (next < end && !read_entry(file, next).function) next++;
     if (next == count_entries(file)) return code;
     return str_take(code, file->image_base + pe_u32_at(entry_bytes(file, next), 0) - address);
 }
@@ -163,9 +165,11 @@ bool pe_find_functions(const ObjectFile *file, DeclaredFunctions *functions) {
     if (!add_go_functions(file, functions)) return false;
     for (size_t index = 0; index < count_entries(file);) {
         UnwindEntry part = take_part(file, &index);
-        if (part.end <= part.start) continue;
+        /* An ARM64 function has no entry for what comes before its prologue, so a later entry may
+         * stand alone. Then only the calls to the function show where it starts. */
+        if (part.end <= part.start || !part.function) continue;
         DeclaredFunction function = {file->image_base + part.start, .size = part.end - part.start};
-        if (part.function && part.function != part.start) function.owner = file->image_base + part.function;
+        if (part.function != part.start) function.owner = file->image_base + part.function;
         if (!array_push(functions, function)) return false;
     }
     /* MinGW unwinds i386 code with DWARF. The name is cut short if there is no string table. */
