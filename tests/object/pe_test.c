@@ -62,7 +62,7 @@ static void an_object_shows_each_function_with_its_own_lines(void **state) {
         assert_contains(run("strata list a.obj | grep ^sum"),
                         format("library.cc:%u", line_of(SOURCE, "int sum(")));
         const char *plain = run("strata show a.obj plain");
-        assert_contains(plain, "table+12");
+        assert_matches(plain, "(rip \\+ |\\[4\\*e.. \\+ |:lo12:)table");
         assert_matches(plain, "__imp__?through_slot");
         assert_contains(plain, "inlined notify");
     }
@@ -155,7 +155,7 @@ static void size_accounts_for_each_byte(void **state) {
     build(0, "-gdwarf", "/debug:dwarf", "a.dll");
     assert_contains(run("strata size a.dll | tr -d ,"),
                     format("%zu  100.0%%", read_file("a.dll").size));
-    assert_matches(run("strata size a.dll --by symbol"), " 400 +table$");
+    assert_matches(run("strata size a.dll --by data"), "^ *400 .* table ");
 }
 
 static void go_programs_have_lines_and_keep_their_names_when_stripped(void **state) {
@@ -177,6 +177,19 @@ static void a_file_that_is_cut_short_says_so(void **state) {
     }
 }
 
+static void a_source_for_windows_is_shown_as_assembly_and_as_machine_code(void **state) {
+    (void)state;
+    for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
+        const char *show =
+            format("strata show " SOURCE " $name --compiler clang --view %s -- -DFACTOR=5 "
+                   "--target=%s-pc-windows-msvc", i % 2 ? "machine" : "asm", targets[i / 2].cpu);
+        assert_contains(run("name=measure; %s", show), "unexported(shapes::Box<int> const&)");
+        assert_contains(run("name=__delayLoadHelper2; %s", show), "return *slot");
+        const char *plain = run("name=plain; %s", show);
+        if (i != 2) assert_contains(plain, "inlined notify"); /* not in i386's assembly */
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dwarf_gives_inlined_calls_on_each_processor),
@@ -189,6 +202,7 @@ int main(void) {
         cmocka_unit_test(a_diff_finds_only_the_function_that_changed),
         cmocka_unit_test(size_accounts_for_each_byte),
         cmocka_unit_test(go_programs_have_lines_and_keep_their_names_when_stripped),
+        cmocka_unit_test(a_source_for_windows_is_shown_as_assembly_and_as_machine_code),
         cmocka_unit_test(a_file_that_is_cut_short_says_so),
     };
     return RUN_TESTS(tests);

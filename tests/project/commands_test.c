@@ -89,7 +89,7 @@ static void the_front_end_and_cl_have_their_own_flags(void **state) {
     assert_followed("clang-cl-22 /DK#4242 -FAs /showIncludes /W4 /WX -TC /c $PWD/a.c");
     assert_followed("clang-cl-22 /FIinc/k.h /clang:-MD /clang:-MFa.d /c a.c /link /DEBUG");
     assert_contains(run("strata show . f --view ir"), "ret i32 4242");
-    assert_contains(attempt("strata show . f --view machine").err, "not ELF");
+    assert_matches(run("strata show . f --view machine"), "mov +eax, 4242");
 }
 
 static void what_takes_a_shell_is_refused_with_the_cause(void **state) {

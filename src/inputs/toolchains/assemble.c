@@ -96,7 +96,8 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
                         Error *error) {
     const Build *build = compilation->build;
     Buffer *parts = compilation->parts;
-    if (build->lacks_elf) {
+    /* The text's names would not be those of the object. */
+    if (build->prefixes_symbols || build->format == OUTPUT_XCOFF) {
         compilation_note(compilation, "its objects are not ELF, so inlined calls are not named");
         return true;
     }

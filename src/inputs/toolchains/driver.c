@@ -97,6 +97,8 @@ bool driver_assemble(Compilation *compilation, Error *error) {
         return compilation_run_compiler(
             compilation, WORDS("-c", "-Wa,-L", "-xassembler", text, "-o", object), error);
     const char *triple = flags_triple(&build->flags);
+    if (!triple && build->compiler.syntax == COMMAND_CL)
+        triple = build->family == FAMILY_AARCH64 ? "aarch64-windows-msvc" : "x86_64-windows-msvc";
     return compilation_run(compilation,
                            WORDS(build->compiler.name, "--driver-mode=gcc", "-c", "-Wa,-L",
                                  "-xassembler", text, "-o", object, triple ? "-target" : NULL,
@@ -105,8 +107,8 @@ bool driver_assemble(Compilation *compilation, Error *error) {
 }
 
 bool driver_make_object(Compilation *compilation, Error *error) {
-    if (compilation->build->lacks_elf && !compilation->build->makes_macho)
-        return FAIL(error, STRATA_UNSUPPORTED, "its objects are not ELF or Mach-O; use --view asm");
+    if (compilation->build->format == OUTPUT_XCOFF)
+        return FAIL(error, STRATA_UNSUPPORTED, "its objects are XCOFF, which is not read; use --view asm");
     return driver_compile(compilation, OBJECT_FILE, WORDS("-c"), error) &&
            compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }

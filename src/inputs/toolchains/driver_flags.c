@@ -95,7 +95,7 @@ static void add_debug_info(Build *build) {
         words_add(&build->flags, "-g");
     else words_add_all(&build->flags, WORDS("-g1", "-gstatement-frontiers"));
     /* For Windows, -g means CodeView. */
-    if (is_clang(build) && build->lacks_elf && build->compiler.syntax != COMMAND_CC1)
+    if (is_clang(build) && build->format != OUTPUT_ELF && build->compiler.syntax != COMMAND_CC1)
         words_add(&build->flags, "-gdwarf");
     if (!build->request->wants_all_types) return;
     words_add(&build->flags, "-fno-eliminate-unused-debug-types");
@@ -200,19 +200,27 @@ static bool adopt_syntax(Build *build, const UnitCommand *command, Error *error)
     return true;
 }
 
-static bool makes_elf(const Build *build) {
-    const char *given = flags_triple(&build->flags);
-    if (!given && build->compiler.syntax == COMMAND_CL) return false;
-    for (Str triple = str_of(given ? given : build->compiler.triple); triple.size;)
-        if (word_matches(str_cut(&triple, '-'), "windows* win32 mingw* cygwin uefi apple aix*"))
-            return str_ends_with(triple, "elf");
-    return true;
+static OutputFormat format_for(Str triple) {
+    if (str_ends_with(triple, "elf")) return OUTPUT_ELF;
+    while (triple.size) {
+        Str part = str_cut(&triple, '-');
+        if (word_matches(part, "windows* win32 mingw* cygwin uefi")) return OUTPUT_COFF;
+        if (str_is(part, "apple")) return OUTPUT_MACHO;
+        if (str_starts_with(part, "aix")) return OUTPUT_XCOFF;
+    }
+    return OUTPUT_ELF;
 }
 
-static bool makes_macho(const Build *build) {
+static void identify_format(Build *build) {
     const char *given = flags_triple(&build->flags);
-    return build->lacks_elf &&
-           str_contains(str_of(given ? given : build->compiler.triple), "-apple");
+    Str triple = str_of(given ? given : build->compiler.triple);
+    build->format =
+        !given && build->compiler.syntax == COMMAND_CL ? OUTPUT_COFF : format_for(triple);
+    Str width = str_of(words_find_last(&build->flags, "-m32 -m64"));
+    bool is_i386 = width.size ? str_is(width, "-m32")
+                              : word_matches(str_cut(&triple, '-'), "i386 i486 i586 i686");
+    build->prefixes_symbols =
+        build->format == OUTPUT_MACHO || (build->format == OUTPUT_COFF && is_i386);
 }
 
 bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
@@ -232,8 +240,7 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     flags_search_folders(words_of(&build->flags), build->unit, &build->search_folders,
                          &build->arena);
     if (words_find_last(&build->flags, "--driver-mode=cl")) build->compiler.syntax = COMMAND_CL;
-    build->lacks_elf = !makes_elf(build);
-    build->makes_macho = makes_macho(build);
+    identify_format(build);
     add_debug_info(build);
     add_language(build, command);
     choose_syntax(build);

@@ -81,6 +81,8 @@ static void decode_table(const PeFile *pe, PeSymbols *table) {
         i += decode_symbol(pe, str_skip(file->symbols.entries, offset), table->names + offset,
                            symbol);
         if (symbol->type == SYMBOL_FUNCTION) pe_measure_function(file, symbol);
+        if (symbol->type == SYMBOL_DATA && str_starts_with(str_of(symbol->name), "__imp_"))
+            symbol->size = file->is_64_bit ? 8 : 4;
     }
 }
 

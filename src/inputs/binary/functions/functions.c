@@ -215,12 +215,14 @@ static void trim_padding(FunctionTable *functions, const Image *image) {
         functions->all.items[i].size = size_without_padding(image, &functions->all.items[i]);
 }
 
-/* Windows' linkers give an import's thunk the import's name. It is no function of the file's. */
-static void hide_thunks(FunctionTable *functions, const Image *image) {
-    for (size_t i = 0; image->file->image_base && i < functions->symbols->count; i++) {
-        BinaryFunction *function = &functions->all.items[i];
-        const ImportStub *stub = import_stub_at(&image->stubs, function->address);
-        function->is_hidden |= stub && stub->address == function->address;
+/* Windows' linkers put thunks among the code, some under their import's name and some with none.
+ * They are no functions of the file's, nor the end of the one before them. */
+static void set_thunks_apart(FunctionTable *functions, const Image *image) {
+    for (size_t i = 0; image->file->image_base && i < image->stubs.count; i++) {
+        uint64_t address = image->stubs.items[i].address;
+        BinaryFunction *holder = (BinaryFunction *)symbol_at(functions, address);
+        if (holder && holder->address == address) holder->is_hidden = true;
+        else if (holder) holder->size = address - holder->address;
     }
 }
 
@@ -228,6 +230,7 @@ bool function_table_init(FunctionTable *functions, Module *module, const Image *
     *functions = (FunctionTable){.symbols = module_symbols(module, SYMBOLS_OF_CODE)};
     if (!array_reserve(&functions->all, functions->symbols->count)) return false;
     add_symbols(functions);
+    set_thunks_apart(functions, image);
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     functions->is_stripped = module_symbol_tables(module, tables) > 1;
     /* Where there are no sizes, nothing tells a full table of symbols from a part of one. */
@@ -240,7 +243,6 @@ bool function_table_init(FunctionTable *functions, Module *module, const Image *
     if (whole && lacks_sizes) trim_padding(functions, image);
     whole = whole && link_aliases(functions) && find_owners(functions);
     if (whole) {
-        hide_thunks(functions, image);
         find_declared_owners(functions, &declared);
         link_parts(functions);
     }

@@ -18,6 +18,9 @@ typedef enum {
     TWIN_COUNT,
 } Twin;
 
+/* Of the objects that a compiler makes. */
+typedef enum { OUTPUT_ELF, OUTPUT_COFF, OUTPUT_MACHO, OUTPUT_XCOFF } OutputFormat;
+
 struct Build {
     BuildRequest *request;
     const ViewOptions *options;
@@ -32,8 +35,8 @@ struct Build {
     bool pastes_inline_assembly;       /* as it is written, whatever the syntax around it */
     CpuFamily family;                  /* of the machine that it builds for */
     const CompileTarget *architecture; /* if --cpu chose one */
-    bool lacks_elf;                    /* its objects are COFF or Mach-O */
-    bool makes_macho;
+    OutputFormat format;
+    bool prefixes_symbols; /* in its assembly, C's `f` is `_f` */
     Words
         naming_flags; /* the project's -o and the like, if the code depends on the object's name */
     Words search_folders;

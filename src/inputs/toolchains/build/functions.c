@@ -131,7 +131,7 @@ static void add_inlined(void *context, const Function *function) {
     tabulator->table->failed |= !function;
     if (!function || map_find(&tabulator->with_code, function_key(tabulator, function, false)))
         return;
-    bool is_bare = !word_matches(str_of(function->linkage_name), "_Z* _R*");
+    bool is_bare = !name_is_mangled(str_of(function->linkage_name));
     if (!is_bare || !map_find(&tabulator->with_code, function_key(tabulator, function, true)))
         add_row(tabulator, function);
 }

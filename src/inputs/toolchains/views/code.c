@@ -46,11 +46,12 @@ static void set_compiler(const Build *build, Listing *listing) {
     listing->compiler = used;
 }
 
-/* Mach-O's assembly starts each symbol with `_`, which remarks and object files' readers leave out.
- */
+/* Assembly for Mach-O and for i386 Windows starts a symbol with `_`, or with `@` for __fastcall.
+ * Remarks and the readers of object files leave that out. */
 static const char *plain_symbol(const Build *build, const Function *function) {
     const char *symbol = function->linkage_name;
-    return symbol + (build->makes_macho && !build_view(build)->reads_object && *symbol == '_');
+    return symbol + (build->prefixes_symbols && !build_view(build)->reads_object &&
+                     (*symbol == '_' || *symbol == '@'));
 }
 
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
