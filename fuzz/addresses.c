@@ -105,15 +105,25 @@ static void show_everything(Run *run, const char *path) {
     strata_input_destroy(input);
 }
 
-void feed_binary(Run *run) {
+static void feed_object_file(Run *run, bool shows_stripped_code) {
     char path[256];
     strata_symbolizer *symbolizer = begin_symbolizing(run);
     if (!symbolizer) return;
     symbolizer_expect_locals(symbolizer);
     Module *module = symbolizer_module(symbolizer, run_save(run, "binary", path), &run->error);
     if (run_check(run, module)) look_up_everything(run, symbolizer, module);
-    if (module && module_has_debug_info(module)) show_everything(run, path);
+    if (module && (shows_stripped_code || module_has_debug_info(module)))
+        show_everything(run, path);
     end_symbolizing(run, symbolizer);
+}
+
+void feed_binary(Run *run) {
+    feed_object_file(run, false);
+}
+
+/* Most of a Windows image's tables are read only for its disassembly. */
+void feed_pe(Run *run) {
+    feed_object_file(run, true);
 }
 
 static void ask_index(Run *run, SavedIndex *index) {

@@ -6,11 +6,22 @@
 #include <stdlib.h>
 
 const FuzzTarget fuzz_targets[] = {
-    {"binary", feed_binary},   {"index", feed_index},           {"trace", feed_trace},
-    {"profile", feed_profile}, {"tokens", feed_tokens},         {"assembly", feed_assembly},
-    {"ir", feed_ir},           {"passes", feed_passes},         {"dumps", feed_dumps},
-    {"rules", feed_rules},     {"comparison", feed_comparison}, {"commands", feed_commands},
-    {"ninja", feed_ninja},     {"sizes", feed_sizes},           {0},
+    {"binary", feed_binary},
+    {"index", feed_index},
+    {"trace", feed_trace},
+    {"profile", feed_profile},
+    {"tokens", feed_tokens},
+    {"assembly", feed_assembly},
+    {"ir", feed_ir},
+    {"passes", feed_passes},
+    {"dumps", feed_dumps},
+    {"rules", feed_rules},
+    {"comparison", feed_comparison},
+    {"commands", feed_commands},
+    {"ninja", feed_ninja},
+    {"sizes", feed_sizes},
+    {"pe", feed_pe},
+    {0},
 };
 
 void run_hear(Run *run, const char *warning) {

@@ -24,8 +24,8 @@ static const char *demangled(const char *name, DemangleDetail detail) {
 static const char *const cases[][3] = {
     {"?g@@YAHH@Z", "g(int)", "g"},
     {"?get@?$Box@H@ns@@QEBAHXZ", "ns::Box<int>::get() const", "ns::Box<int>::get"},
-    {"?f@?A0x1B2C3D4E@@YAXAEBUBox@@_K@Z", "(anonymous namespace)::f(Box const&, unsigned long long)",
-     "(anonymous namespace)::f"},
+    {"?f@?A0x1B2C3D4E@@YAXAEBUBox@@_K@Z",
+     "(anonymous namespace)::f(Box const&, unsigned long long)", "(anonymous namespace)::f"},
     {"??R<lambda_0>@?0??run@@YAHH@Z@QEBA?A?<auto>@@XZ", "run(int)::{lambda_0}::operator()() const",
      "run(int)::{lambda_0}::operator()"},
     {"??1Box@@UEAA@XZ", "Box::~Box()", "Box::~Box"},
@@ -54,10 +54,11 @@ static void names_read_as_gnu_would_spell_them(void **state) {
 static void the_drop_in_spells_them_as_llvm_does(void **state) {
     (void)state;
     for (size_t i = 0; i < 10; i++)
-        assert_string_equal(format("%s\n", demangled(cases[i][0], DEMANGLE_AS_LLVM)),
-                            run("llvm-undname-22 --no-access-specifier --no-calling-convention "
-                                "--no-member-type --no-return-type --no-variable-type '%s' | sed -n 2p",
-                                cases[i][0]));
+        assert_string_equal(
+            format("%s\n", demangled(cases[i][0], DEMANGLE_AS_LLVM)),
+            run("llvm-undname-22 --no-access-specifier --no-calling-convention "
+                "--no-member-type --no-return-type --no-variable-type '%s' | sed -n 2p",
+                cases[i][0]));
 }
 
 static MatchRank rank(const char *typed, const char *symbol) {

@@ -31,8 +31,8 @@ static const char *import_call(const char *file) {
 }
 
 static const char *frames_of_import_call(void) {
-    return format("notify(int)\nlibrary.cc:%u\nplain\nlibrary.cc:%u\n", line_of(SOURCE, "in notify"),
-                  line_of(SOURCE, "calls notify"));
+    return format("notify(int)\nlibrary.cc:%u\nplain\nlibrary.cc:%u\n",
+                  line_of(SOURCE, "in notify"), line_of(SOURCE, "calls notify"));
 }
 
 static void dwarf_gives_inlined_calls_on_each_processor(void **state) {
@@ -41,15 +41,15 @@ static void dwarf_gives_inlined_calls_on_each_processor(void **state) {
         build(i, "-gdwarf", "/debug:dwarf /base:0x20000000", "a.dll");
         const char *call = import_call("a.dll"), *frames = frames_of_import_call();
         assert_string_equal(run("$COMPAT/addr2line -Cfis -e a.dll %s", call), frames);
-        assert_string_equal(
-            run("$COMPAT/addr2line --relative-address -Cfis -e a.dll $(printf %%x $((%s - 0x20000000)))",
-                call),
-            frames);
+        assert_string_equal(run("$COMPAT/addr2line --relative-address -Cfis -e a.dll $(printf %%x "
+                                "$((%s - 0x20000000)))",
+                                call),
+                            frames);
         assert_string_equal(
             run("$COMPAT/llvm-symbolizer --relative-address -e a.dll $((%s - 0x20000000))", call),
             run(LLVM "llvm-symbolizer-22 -e a.dll %s", call));
-        assert_string_equal(run("strata index a.dll >&2 && $COMPAT/addr2line -Cfis -e a.dll %s", call),
-                            frames);
+        assert_string_equal(
+            run("strata index a.dll >&2 && $COMPAT/addr2line -Cfis -e a.dll %s", call), frames);
     }
 }
 
@@ -129,8 +129,8 @@ static void microsofts_thunks_tables_and_chains_are_understood(void **state) {
     assert_contains(split, "10 instructions");
     assert_matches(split, "mov +eax, 22$");
 
-    run("clang --target=aarch64-pc-windows-msvc -c $FIXTURES/pe/microsoft_arm64.s -o a.obj && " LLVM
-            LINK " /out:a.dll");
+    run("clang --target=aarch64-pc-windows-msvc -c $FIXTURES/pe/microsoft_arm64.s -o a.obj "
+        "&& " LLVM LINK " /out:a.dll");
     choose = run("strata show a.dll choose");
     assert_contains(choose, "12 instructions");
     assert_int_equal(count_occurrences(choose, ".byte   (.L"), 3);
@@ -182,7 +182,8 @@ static void a_source_for_windows_is_shown_as_assembly_and_as_machine_code(void *
     for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
         const char *show =
             format("strata show " SOURCE " $name --compiler clang --view %s -- -DFACTOR=5 "
-                   "--target=%s-pc-windows-msvc", i % 2 ? "machine" : "asm", targets[i / 2].cpu);
+                   "--target=%s-pc-windows-msvc",
+                   i % 2 ? "machine" : "asm", targets[i / 2].cpu);
         assert_contains(run("name=measure; %s", show), "unexported(shapes::Box<int> const&)");
         assert_contains(run("name=__delayLoadHelper2; %s", show), "return *slot");
         const char *plain = run("name=plain; %s", show);

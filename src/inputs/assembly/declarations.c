@@ -103,7 +103,7 @@ DeclaredType declared_type(const SymbolDeclarations *declarations, Str label) {
 }
 
 Str declared_name_of(const SymbolDeclarations *declarations, Str symbol) {
-    bool has_prefix =
-        declarations->prefix && symbol.size > 1 && symbol.data[0] == declarations->prefix;
+    bool has_prefix = declarations->prefix && symbol.size > 1 &&
+                      (symbol.data[0] == declarations->prefix || symbol.data[0] == '@');
     return str_skip(symbol, has_prefix);
 }

@@ -22,8 +22,8 @@ static Str key_of(const NameSearch *names, const Function *function, bool may_la
     /* gcc gives a static function that was inlined away no linkage name, and so no scope
      * to check. */
     if (may_lack_scope && str_equal(symbol, name_own_identifier(names->readable))) return wanted;
-    /* In Mach-O's assembly, the symbol of `f` is `_f`. */
-    if (function->name && str_starts_with(symbol, "_") &&
+    /* In assembly for Mach-O and for i386 Windows, the symbol of `f` is `_f` or `@f`. */
+    if (function->name && (str_starts_with(symbol, "_") || str_starts_with(symbol, "@")) &&
         str_is(str_skip(symbol, 1), function->name))
         return str_skip(symbol, 1);
     /* The types of a Rust instance are only in its name. */

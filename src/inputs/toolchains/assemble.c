@@ -98,7 +98,7 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
     Buffer *parts = compilation->parts;
     /* The text's names would not be those of the object. */
     if (build->prefixes_symbols || build->format == OUTPUT_XCOFF) {
-        compilation_note(compilation, "its objects are not ELF, so inlined calls are not named");
+        compilation_note(compilation, "for this target, the asm view does not name inlined calls");
         return true;
     }
     bool is_mixed = build->syntax_flag && build->pastes_inline_assembly;

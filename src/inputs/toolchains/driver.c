@@ -108,7 +108,8 @@ bool driver_assemble(Compilation *compilation, Error *error) {
 
 bool driver_make_object(Compilation *compilation, Error *error) {
     if (compilation->build->format == OUTPUT_XCOFF)
-        return FAIL(error, STRATA_UNSUPPORTED, "its objects are XCOFF, which is not read; use --view asm");
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "its objects are XCOFF, which is not read; use --view asm");
     return driver_compile(compilation, OBJECT_FILE, WORDS("-c"), error) &&
            compilation_keep(compilation, PART_OBJECT, OBJECT_FILE, error);
 }

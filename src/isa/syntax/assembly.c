@@ -31,7 +31,7 @@ const Word *find_mnemonic(const Tokenizer *tokenizer, Str name, Str *stem) {
 
 /* What may be a label, a directive or a mnemonic: a name, a number or a string. */
 static inline Str head_at(const Scanner *scanner, const char *at) {
-    if (scanner_peek(scanner, at) != '"') return scanner_name(scanner, at);
+    if (scanner_peek(scanner, at) != '"') return scanner_symbol(scanner, at);
     return str_between(at, scanner_quoted_end(scanner, at, true));
 }
 

@@ -82,7 +82,7 @@ static const Word *find_bare_word(const OperandScanner *reader, Str name) {
 }
 
 static void scan_name(OperandScanner *reader) {
-    Str name = scanner_name(reader->scanner, reader->scanner->at);
+    Str name = scanner_symbol(reader->scanner, reader->scanner->at);
     const Word *word = name.data[0] == '.' ? NULL : find_bare_word(reader, name);
     if (!word) emit_symbol(reader, local_label_kind(name, STRATA_TOKEN_IDENTIFIER), str_end(name));
     else if (word->family) emit_register(reader, word, name);
@@ -187,7 +187,8 @@ static void scan_piece(OperandScanner *reader, TokenKind quoted) {
         if (!scan_number(reader, at + 1)) scan_punctuation(reader);
     } else if (is_digit(c) || c == '-') {
         if (!scan_number(reader, at)) scan_punctuation(reader);
-    } else if (scanner_is(scanner, at, CLASS_NAME)) {
+    } else if (scanner_is(scanner, at, CLASS_NAME) ||
+               (c == '@' && scanner_symbol(scanner, at).size)) {
         scan_name(reader);
     } else if (c == '"') {
         emit_symbol(reader, quoted, scanner_quoted_end(scanner, at, true));

@@ -61,6 +61,18 @@ static inline const char *str_end(Str s) {
     return s.data + s.size;
 }
 
+/* As scanner_name, but takes all of i386 Windows' `_f@8` and `@f@8`, which count their arguments.
+ */
+static inline Str scanner_symbol(const Scanner *scanner, const char *at) {
+    Str name = scanner_name(scanner, at);
+    if (LIKELY(scanner_peek(scanner, str_end(name)) != '@')) return name;
+    const char *sign = name.size ? str_end(name) : str_end(scanner_name(scanner, at + 1));
+    bool is_decorated = (*at == '_' || (*at == '@' && sign > at + 1)) &&
+                        scanner_peek(scanner, sign) == '@' &&
+                        is_digit(scanner_peek(scanner, sign + 1));
+    return is_decorated ? str_between(at, str_end(scanner_name(scanner, sign + 1))) : name;
+}
+
 static inline const Word *scanner_find(const Scanner *scanner, WordPlace place, Str spelling) {
     return vocabulary_find(&scanner->tokenizer->vocabulary, place, spelling);
 }
