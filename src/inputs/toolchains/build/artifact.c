@@ -7,7 +7,7 @@
 #define WAIT_MICROSECONDS 10000
 
 /* Raise the version when a toolchain's commands change: the key has only the build's own flags. */
-static const CacheKind artifact_kind = {"compiled", 11};
+static const CacheKind artifact_kind = {"compiled", 12};
 
 /* An entry is this, and then the parts. */
 typedef struct {

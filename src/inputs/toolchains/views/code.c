@@ -54,6 +54,12 @@ static const char *plain_symbol(const Build *build, const Function *function) {
                      (*symbol == '_' || *symbol == '@'));
 }
 
+/* Remarks keep the prefix of a name that counts its arguments, as in `_f@8`. */
+static const char *symbol_in_remarks(const Build *build, const Function *function) {
+    return strchr(function->linkage_name, '@') ? function->linkage_name
+                                               : plain_symbol(build, function);
+}
+
 static bool add_assembly(Build *build, const Function *function, Listing *listing, Error *error) {
     Function code;
     if (!find_code(build, function, &code, listing, error)) return false;
@@ -66,7 +72,7 @@ static bool add_assembly(Build *build, const Function *function, Listing *listin
     assembly_add_function(assembly, index, inlines_of(build, &inlines), listing);
     set_platform(build, build->labelled_object.binary, listing);
     set_compiler(build, listing);
-    return add_verdicts(build, plain_symbol(build, &code), listing, error);
+    return add_verdicts(build, symbol_in_remarks(build, &code), listing, error);
 }
 
 static bool add_each_function(Build *build, const Assembly *assembly, Listing *listing,
@@ -107,7 +113,7 @@ static bool add_machine_code(Build *build, const Function *function, Listing *li
     set_platform(build, object, listing);
     set_compiler(build, listing);
     return build->built || build->options->built ||
-           add_verdicts(build, plain_symbol(build, &code), listing, error);
+           add_verdicts(build, symbol_in_remarks(build, &code), listing, error);
 }
 
 const View machine_view = {
