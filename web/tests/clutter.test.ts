@@ -41,7 +41,7 @@ browserTest("clutter: the toolbar is one row, and tabs and operands are whole", 
       async () => ((await page.locator(".top").boundingBox())?.height ?? 0) < 50,
       true,
     );
-    await eventually(() => areInSight(page.locator(".top .button")), true);
+    await eventually(() => areInSight(page.locator(".top .button:visible")), true);
     await eventually(() => areInSight(page.locator(".listing .token-register")), true);
   }
   await s.showView("Assembly");

@@ -39,6 +39,7 @@ browserTest("IR: saved MLIR has its name, its own controls, and calls that open"
   await s.sees("scf.for");
   const tabs = page.getByRole("tablist", { name: "Views" }).locator(".tab-title");
   assert.deepEqual(await tabs.allTextContents(), ["MLIR"]);
+  await s.treeItem("sum.mlir").waitFor();
   assert.equal(await page.locator(".toolbar :disabled, .legend").count(), 0);
   await (await s.sees("func.call")).locator(".is-link").click();
   await s.sees("arith.mulf");

@@ -11,9 +11,16 @@ function StepButton({ step }: { step: Step }) {
   const title = [step.name, `${step.file}:${step.line}`].filter(Boolean).join("\n");
   return (
     <button type="button" title={title} onClick={() => showInSource(step)}>
-      <b>{step.name}</b> <span>{`${fileName(step.file)}:${step.line}`}</span>
+      <b>
+        <bdi>{step.name}</bdi>
+      </b>{" "}
+      <span>{`${fileName(step.file)}:${step.line}`}</span>
     </button>
   );
+}
+
+function closeOnChoice({ target, currentTarget }: Event): void {
+  if ((target as Element).closest("li")) (currentTarget as HTMLDetailsElement).open = false;
 }
 
 export function Chain({ steps }: { steps: Step[] }) {
@@ -22,7 +29,7 @@ export function Chain({ steps }: { steps: Step[] }) {
   return (
     <nav class="chain" aria-label="Inlined calls">
       {steps.length > 1 && (
-        <details>
+        <details onClickCapture={closeOnChoice}>
           <summary title="The whole chain of inlined calls">
             <Icon name="up" />
             {counted(steps.length - 1, "call")}

@@ -3,6 +3,7 @@ import { computed } from "@preact/signals";
 import { fetchText } from "../api/client";
 import { sourceFile } from "./focus";
 import { shown } from "./listing";
+import { isSavedIr } from "./options";
 import { resource } from "./resource";
 
 export interface Source {
@@ -25,6 +26,7 @@ export const source = resource(
 /** Why there is no source to show beside the listing. */
 export const lackOfSource = computed(() => {
   if (!shown.value) return undefined;
+  if (!sourceFile.value && isSavedIr.value) return "This IR has no source locations";
   if (!sourceFile.value) return "This code names no source; build it with -g to see some";
   return source.failure.value?.message;
 });

@@ -1,6 +1,7 @@
 import { changeOfIdentity } from "../state/changes";
 import { functions } from "../state/functions";
-import { shortFolder } from "../state/input";
+import { input, shortFolder } from "../state/input";
+import { isSavedIr } from "../state/options";
 import { linkTo, route, WHOLE_INPUT } from "../state/route";
 import { classes, counted, fileName, number, percent, sentence } from "../text";
 import { Icon } from "../widgets/Icon";
@@ -74,8 +75,13 @@ function FunctionLabel({ row }: { row: Leaf }) {
   );
 }
 
+/** Saved IR is itself the file of the functions that name no source. */
+function nameOfNoFile(): string {
+  return isSavedIr.value ? fileName(input.data.value?.path ?? "") : "No source file";
+}
+
 function BranchLabel({ row }: { row: Branch }) {
-  const name = row.kind === "file" ? fileName(row.label) || "No source file" : row.label;
+  const name = row.kind === "file" ? fileName(row.label) || nameOfNoFile() : row.label;
   return (
     <>
       <Icon name={row.isOpen ? "down" : "right"} />
