@@ -8,7 +8,7 @@ import { Icon } from "../widgets/Icon";
 import { identityOf } from "./catalogue";
 import { onTreeKey } from "./keys";
 import type { TreeRow } from "./rows";
-import { activeRow, filter, setFilter, tree } from "./state";
+import { activeRow, filter, setActiveRow, setFilter, tree } from "./state";
 import { TreeItem } from "./TreeItem";
 
 const ROW_HEIGHT = 24;
