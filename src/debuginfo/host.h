@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const char *path;
     bool big_endian;
+    const struct Pdb *pdb; /* its streams, if it is a PDB, which has those in place of sections */
 } DebugFile;
 
 /* Whether an offered file is the one that was looked for. */

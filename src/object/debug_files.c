@@ -19,7 +19,8 @@ void debug_search_warn(const DebugSearch *search, strata_status status, const ch
 }
 
 ObjectFile *object_find_debug_file(const ObjectFile *binary, const DebugSearch *search) {
-    return binary->format->find_debug_file(binary, search);
+    const ObjectFormat *format = binary->format;
+    return format->find_debug_file ? format->find_debug_file(binary, search) : NULL;
 }
 
 ObjectFile *object_find_supplement(const ObjectFile *debug, const DebugSearch *search) {

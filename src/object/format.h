@@ -27,6 +27,9 @@ typedef struct ObjectFormat {
     /* Optional: fills in a linked file's relocation tables, if parsing left that for later. False
      * when memory runs out. */
     bool (*load_relocations)(ObjectFile *file);
+    /* Optional: gives a table of symbols that is too costly to make while parsing, in place of the
+     * file's `symbols`. False when memory runs out. */
+    bool (*load_symbols)(ObjectFile *file, ObjectSymbolTable *table);
     /* These two are asked only for entries that the table has. */
     void (*read_symbols)(const ObjectSymbolTable *table, size_t first, size_t count,
                          ObjectSymbol *symbols);
@@ -44,7 +47,7 @@ typedef struct ObjectFormat {
     /* Optional, and asked of any file. */
     void (*find_data_in_code)(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
 
-    /* As in debug_files.h. All but the first are optional. */
+    /* As in debug_files.h. All are optional. */
     ObjectFile *(*find_debug_file)(const ObjectFile *binary, const DebugSearch *search);
     void (*add_paths_by_build_id)(CandidatePaths *candidates, Str build_id);
     ObjectFile *(*find_supplement)(const ObjectFile *debug, const DebugSearch *search);

@@ -1,5 +1,6 @@
 #include "symbolize/debug_host.h"
 
+#include "object/pdb/file.h"
 #include "symbolize/internal.h"
 
 typedef struct HostedFile {
@@ -20,7 +21,7 @@ static HostedFile *host_file(Module *module, const ObjectFile *object) {
         warnings_add_no_memory(warnings_of(module), object->path);
         return NULL;
     }
-    file->base = (DebugFile){object->path, object->big_endian};
+    file->base = (DebugFile){object->path, object->big_endian, object_pdb(object)};
     file->object = object;
     file->next = atomic_exchange(&module->debug_info.files, file);
     return file;

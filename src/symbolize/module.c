@@ -1,4 +1,5 @@
 /* Opening a module: its files, where its code is, and its symbols. */
+#include "object/format.h"
 #include "symbolize/internal.h"
 
 #include "object/slices.h"
@@ -71,13 +72,16 @@ size_t module_debug_size(const Module *module) {
     return module_debug_file(module)->image.size;
 }
 
-static ObjectSymbolTable symbols_of(const ObjectFile *file) {
-    return file ? file->symbols : (ObjectSymbolTable){0};
+static ObjectSymbolTable symbols_of(Module *module, ObjectFile *file) {
+    ObjectSymbolTable table = file ? file->symbols : (ObjectSymbolTable){0};
+    if (file && file->format->load_symbols && !file->format->load_symbols(file, &table))
+        warnings_add_no_memory(&module->symbolizer->warnings, file->path);
+    return table;
 }
 
 size_t module_symbol_tables(Module *module, ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES]) {
-    ObjectSymbolTable own = symbols_of(module->binary);
-    ObjectSymbolTable separate = symbols_of(module->debug);
+    ObjectSymbolTable own = symbols_of(module, module->binary);
+    ObjectSymbolTable separate = symbols_of(module, module->debug);
     tables[0] = separate.count > own.count ? separate : own;
     if (tables[0].count) return 1;
 
@@ -87,7 +91,7 @@ size_t module_symbol_tables(Module *module, ObjectSymbolTable tables[MODULE_MAX_
             object_find_embedded_symbols(module->binary, &module->symbolizer->search);
         once_end(&module->mini_once);
     }
-    tables[0] = symbols_of(module->mini_debug_info);
+    tables[0] = symbols_of(module, module->mini_debug_info);
     tables[1] = module->binary->dynamic_symbols;
     return 2;
 }

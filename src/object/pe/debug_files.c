@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "object/candidates.h"
 #include "object/gnu_debug_file.h"
+#include "object/pdb/file.h"
 #include "object/pe/file.h"
 
 #include <limits.h>
@@ -82,7 +83,7 @@ typedef struct {
 static bool is_pdb_for(void *context, const ObjectFile *candidate) {
     const PdbSearch *wanted = context;
     Str id = wanted->binary->build_id;
-    if (candidate->format == wanted->binary->format) return false;
+    if (!object_pdb(candidate)) return false;
     if (str_equal(id, candidate->build_id)) return true;
     bool has_guid = str_equal(str_take(id, GUID_SIZE), str_take(candidate->build_id, GUID_SIZE));
     debug_search_warn(wanted->search, STRATA_BAD_INPUT,
@@ -96,7 +97,7 @@ static ObjectFile *find_pdb(const ObjectFile *binary, const DebugSearch *search)
     add_pdb_paths(&candidates, binary);
     ObjectFile *pdb =
         candidates_choose(&candidates, (Str){0}, is_pdb_for, &(PdbSearch){binary, search});
-    /* Here the PDB is to learn where the binary's sections are. */
+    if (pdb) pdb_adopt(pdb, binary);
     return pdb;
 }
 

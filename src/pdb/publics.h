@@ -1,0 +1,21 @@
+/* Public symbols: the names that the linker saw. Nothing else in a PDB is mangled, and a stripped
+ * PDB has nothing else. */
+#pragma once
+
+#include "pdb/pdb.h"
+
+typedef struct {
+    const char *name; /* NULL if it can't be read */
+    uint64_t address;
+} PdbPublic;
+
+static inline size_t pdb_public_count(const Pdb *pdb) {
+    return pdb->public_map.size / 4;
+}
+
+/* They are in order of address. */
+PdbPublic pdb_public(const Pdb *pdb, size_t index, Arena *arena);
+
+/* The public symbol of the function at `address` that its module calls `name`, such as
+ * `mixer::energy`. NULL if it has none. */
+const char *pdb_public_name(const Pdb *pdb, uint64_t address, const char *name, Arena *arena);
