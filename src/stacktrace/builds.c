@@ -1,5 +1,7 @@
 #include "stacktrace/builds.h"
 
+#include "base/cursor.h"
+
 #define MAX_ID_SIZE 64
 #define GUID_SIZE 16
 
@@ -26,11 +28,20 @@ static bool is_breakpad_id_of(Str own, const uint8_t *id) {
     return memcmp(id, reordered, GUID_SIZE) == 0 || memcmp(id, padded, GUID_SIZE) == 0;
 }
 
+/* Only a PDB has an age, which counts the links that kept its GUID. */
+static bool has_breakpad_age(Str own, Str digits) {
+    uint64_t age;
+    if (!str_to_address(str_skip(digits, 2 * GUID_SIZE), &age) || age == 0) return true;
+    Str stored = str_skip(own, GUID_SIZE);
+    Cursor cursor = cursor_over(stored.data, stored.size, false);
+    return cursor_u32(&cursor) == age;
+}
+
 BuildMatch match_build(Str own, LoggedBuild logged) {
     uint8_t id[MAX_ID_SIZE] = {0};
     size_t size = decode_id(logged.digits, id);
     if (size == 0 || own.size == 0) return BUILD_UNKNOWN;
-    if (logged.is_breakpad_id) return is_breakpad_id_of(own, id) ? BUILD_SAME : BUILD_DIFFERS;
+    if (logged.is_breakpad_id) return is_breakpad_id_of(own, id) && has_breakpad_age(own, logged.digits) ? BUILD_SAME : BUILD_DIFFERS;
     /* Linux pads a short ID with zeroes. */
     while (size > own.size && id[size - 1] == 0) size--;
     return str_equal(own, (Str){(const char *)id, size}) ? BUILD_SAME : BUILD_DIFFERS;

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "stacktrace/builds.h"
+#include "stacktrace/formats/scan.h"
 #include "symbolize/by_name.h"
 
 #include <glob.h>
@@ -228,13 +229,23 @@ static void offer_files_of_machine(FileSearch *search) {
                      symbolizer_module_of_build(search->finder->symbolizer, logged.build.digits));
 }
 
-static void offer_windows_files(FileSearch *search) {
-    static const char *const extensions[] = {"exe", "dll", "sys"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        const char *name =
-            arena_printf(&search->scratch, "%.*s.%s", STR_ARG(search->name), extensions[i]);
+static void offer_with_extension(FileSearch *search, Str stem, const char *extension) {
+    const char *name = arena_printf(&search->scratch, "%.*s.%s", STR_ARG(stem), extension);
+    if (!search->found.module)
         offer_given_namesakes(search, module_match_name(&search->scratch, str_of(name)));
+}
+
+/* A PDB will do without its program. */
+static void offer_windows_files(FileSearch *search) {
+    Str stem = search->name;
+    if (search->logged.lacks_extension) {
+        offer_with_extension(search, stem, "exe");
+        offer_with_extension(search, stem, "dll");
+        offer_with_extension(search, stem, "sys");
+    } else if (!drop_last(&stem, ".exe") && !drop_last(&stem, ".dll") && !drop_last(&stem, ".sys")) {
+        return;
     }
+    offer_with_extension(search, stem, "pdb");
 }
 
 static const char *why_not_found(const FileSearch *search) {
@@ -260,11 +271,9 @@ static FoundModule finish_search(FileSearch *search) {
 FoundModule search_for_module(ModuleFinder *finder, LoggedModule logged) {
     FileSearch search = {finder, .logged = logged};
     search.name = module_match_name(&search.scratch, logged.path);
-    if (logged.lacks_extension) {
-        offer_windows_files(&search);
-        return finish_search(&search);
-    }
-    offer_given_namesakes(&search, search.name);
+    if (!logged.lacks_extension) offer_given_namesakes(&search, search.name);
+    offer_windows_files(&search);
+    if (logged.lacks_extension) return finish_search(&search);
     offer_given_copies(&search);
     if (!search.found.module && str_is(search.name, KERNEL_NAME)) offer_given_kernels(&search);
     offer_files_of_machine(&search);

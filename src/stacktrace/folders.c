@@ -9,7 +9,7 @@
 static bool is_windows_name(Str name) {
     Str extension = path_extension(name);
     return extension.size == 4 &&
-           str_find_ignoring_case(STR(".exe.dll.sys"), extension) != STR_NONE;
+           str_find_ignoring_case(STR(".exe.dll.sys.pdb"), extension) != STR_NONE;
 }
 
 /* Linux writes a module's dashes as underscores, and Windows ignores case. */

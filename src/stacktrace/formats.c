@@ -15,7 +15,7 @@ static const struct {
 };
 
 static bool find_first(FrameScanner *scanner, LoggedFrame *logged) {
-    bool has_0x = str_contains(scanner->line, "0x");
+    bool has_0x = has_marker(scanner->line, "0x");
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         scanner->find = formats[i].find;
         if ((has_0x || !formats[i].needs_0x) && scanner->find(scanner->line, 0, logged))
@@ -42,19 +42,19 @@ static bool is_thread_heading(Str line) {
 
 /* Seastar starts with "Segmentation fault on shard 3.", or logs "[shard 3] … Backtrace: …". */
 static void read_seastar_heading(LogHeadings *headings, Str line) {
-    if (str_contains(line, " on shard ") || str_contains(line, "[shard "))
+    if (has_marker(line, " on shard ") || has_marker(line, "[shard "))
         headings->is_seastar = true;
     else if (headings->is_seastar)
-        headings->is_seastar = str_contains(line, "0x") || str_contains(line, "Backtrace") ||
-                               str_contains(line, "--------") || str_contains(line, "seastar");
+        headings->is_seastar = has_marker(line, "0x") || has_marker(line, "Backtrace") ||
+                               has_marker(line, "--------") || has_marker(line, "seastar");
 }
 
 void headings_read(LogHeadings *headings, Str line) {
     if (str_trim(line).size == 0) return;
     headings->is_interrupted = headings->next_is_interrupted;
     headings->next_is_interrupted =
-        str_contains(line, "<signal handler called>") || str_contains(line, "Native frames: ") ||
-        str_contains(line, "Problematic frame:") || is_thread_heading(line);
+        has_marker(line, "<signal handler called>") || has_marker(line, "Native frames: ") ||
+        has_marker(line, "Problematic frame:") || is_thread_heading(line);
     read_seastar_heading(headings, line);
     Str before;
     if (seek_marker(line, &line, "Faulting module name: ", &before)) {

@@ -97,9 +97,9 @@ static bool read_lone_address(Str line, LoggedFrame *logged) {
 bool find_loose(Str line, size_t from, LoggedFrame *logged) {
     if (from == 0 && read_lone_address(line, logged)) return true;
     /* As in "#1 0x4005d6 in main server.c:12". */
-    if (ends_with_line_number(line) && str_contains(line, " in ")) return false;
+    if (ends_with_line_number(line) && has_marker(line, " in ")) return false;
     Str rest = str_skip(line, from);
-    const char *marker = str_contains(rest, "[<") ? "[<" : "0x";
+    const char *marker = has_marker(rest, "[<") ? "[<" : "0x";
     for (Str before; seek_marker(line, &rest, marker, &before);) {
         *logged = (LoggedFrame){"address", .addressing = IN_PROCESS, .is_doubtful = true};
         if (!consume_log_number(&rest, &logged->offset) ||

@@ -4,8 +4,28 @@
 
 #include <limits.h>
 
+/* Every line is searched for some twenty markers, and on so short a text memmem spends its time
+ * setting up. This has memchr find one of the marker's less common characters. */
+static size_t find_marker(Str text, const char *marker) {
+    static const bool is_common[256] = {[' '] = true, ['0'] = true, ['a'] = true, ['e'] = true,
+                                        ['i'] = true, ['n'] = true, ['o'] = true, ['s'] = true};
+    size_t size = strlen(marker), rare = 0;
+    while (rare + 1 < size && is_common[(uint8_t)marker[rare]]) rare++;
+    for (size_t at = 0; at + size <= text.size; at++) {
+        const char *found = memchr(text.data + at + rare, marker[rare], text.size - size - at + 1);
+        if (!found) break;
+        at = (size_t)(found - text.data) - rare;
+        if (memcmp(text.data + at, marker, size) == 0) return at;
+    }
+    return STR_NONE;
+}
+
+bool has_marker(Str text, const char *marker) {
+    return find_marker(text, marker) != STR_NONE;
+}
+
 bool seek_marker(Str line, Str *rest, const char *marker, Str *before) {
-    size_t at = str_find(*rest, str_of(marker));
+    size_t at = find_marker(*rest, marker);
     if (at == STR_NONE) return false;
     *before = str_between(line.data, rest->data + at);
     *rest = str_skip(*rest, at + strlen(marker));

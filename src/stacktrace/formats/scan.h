@@ -4,6 +4,7 @@
 
 #include "stacktrace/logged_frame.h"
 
+bool has_marker(Str text, const char *marker);
 /* Steps `rest` past the next `marker`, and sets `before` to all of `line` that precedes it. */
 bool seek_marker(Str line, Str *rest, const char *marker, Str *before);
 /* Finds "#N " in `s`, and leaves what follows it. `start` is where the # is. */
