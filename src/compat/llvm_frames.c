@@ -3,6 +3,9 @@
 #include "base/path.h"
 #include "names/demangle.h"
 
+#include <stdatomic.h>
+
+#define MAX_SYMBOL_SCANS 2
 /* --skip-line-zero looks no further back than this. */
 #define MAX_SKIPPED_BYTES (64 * KIB)
 
@@ -54,15 +57,34 @@ Str llvm_readable_name(Str symbol, Arena *arena) {
     return kept;
 }
 
-/* The debug information names a clone or a cold part after its function. LLVM uses its symbol. */
+/* A few look-ups cost less than sorting the symbols does. The name is NULL if there is none. */
+static Symbol symbol_at(Module *module, uint64_t address) {
+    static atomic_uint scans;
+    if (scans >= MAX_SYMBOL_SCANS || scans++ >= MAX_SYMBOL_SCANS) {
+        const Symbol *symbol = symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address);
+        return symbol ? *symbol : (Symbol){0};
+    }
+    Symbol found = {0};
+    ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
+    for (size_t i = 0, count = module_symbol_tables(module, tables); i < count; i++) {
+        SymbolIterator symbols = {.table = &tables[i]};
+        for (const ObjectSymbol *symbol; (symbol = symbol_next(&symbols));)
+            if (address - symbol->address < symbol->size && symbol->address >= found.address &&
+                symbol->section && object_symbol_is_function(symbol))
+                found = (Symbol){symbol->name, .address = symbol->address};
+    }
+    return found;
+}
+
+/* ELF's debug information names a clone or a cold part after its function. LLVM uses its symbol. */
 static void name_clone(const LlvmOptions *options, const CodeAnswer *answer, ShownFrame *shown,
                        Arena *arena) {
-    const Symbol *symbol =
-        symbol_map_find(module_symbols(answer->module, SYMBOLS_OF_CODE), answer->placed);
-    if (!symbol || !strchr(symbol->name, '.')) return;
-    shown->function = str_of(symbol->name);
+    if (strcmp(object_format_name(module_binary(answer->module)), "ELF") != 0) return;
+    Symbol symbol = symbol_at(answer->module, answer->placed);
+    if (!symbol.name || !strchr(symbol.name, '.')) return;
+    shown->function = str_of(symbol.name);
     if (options->demangle) shown->function = llvm_readable_name(shown->function, arena);
-    uint64_t offset = answer->placed - symbol->address;
+    uint64_t offset = answer->placed - symbol.address;
     shown->start_address = answer->frames->address - offset;
 }
 

@@ -41,7 +41,9 @@ BuildMatch match_build(Str own, LoggedBuild logged) {
     uint8_t id[MAX_ID_SIZE] = {0};
     size_t size = decode_id(logged.digits, id);
     if (size == 0 || own.size == 0) return BUILD_UNKNOWN;
-    if (logged.is_breakpad_id) return is_breakpad_id_of(own, id) && has_breakpad_age(own, logged.digits) ? BUILD_SAME : BUILD_DIFFERS;
+    if (logged.is_breakpad_id)
+        return is_breakpad_id_of(own, id) && has_breakpad_age(own, logged.digits) ? BUILD_SAME
+                                                                                  : BUILD_DIFFERS;
     /* Linux pads a short ID with zeroes. */
     while (size > own.size && id[size - 1] == 0) size--;
     return str_equal(own, (Str){(const char *)id, size}) ? BUILD_SAME : BUILD_DIFFERS;

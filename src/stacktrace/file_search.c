@@ -3,6 +3,7 @@
 #include "stacktrace/file_search.h"
 
 #include "base/path.h"
+#include "object/slices.h"
 #include "stacktrace/builds.h"
 #include "stacktrace/formats/scan.h"
 #include "symbolize/by_name.h"
@@ -75,14 +76,30 @@ static void offer_module(FileSearch *search, Module *module) {
     }
 }
 
-static void offer_path(FileSearch *search, const char *path) {
-    if (!path || !file_is_regular(path)) return;
+static void offer_file(FileSearch *search, const char *path) {
     Error error = {0};
     Module *module = symbolizer_module(search->finder->symbolizer, path, &error);
     if (!module && !search->found.module && !search->found.problem)
         search->found.problem = arena_text(&search->finder->arena, str_of(error.message));
     strata_error_clear(&error);
     offer_module(search, module);
+}
+
+/* A universal file's slice is chosen by the log's UUID or architecture, and never guessed. */
+static void offer_path(FileSearch *search, const char *path) {
+    if (!path || !file_is_regular(path)) return;
+    LoggedModule logged = search->logged;
+    const char **slices = object_slice_paths(path, &search->scratch);
+    if (!slices || !slices[0] || !slices[1] ||
+        (!logged.build.digits.size && !logged.architecture.size)) {
+        offer_file(search, path);
+        return;
+    }
+    for (; *slices; slices++) {
+        Str slice = str_of(*slices);
+        if (logged.build.digits.size || str_equal(take_architecture(&slice), logged.architecture))
+            offer_file(search, *slices);
+    }
 }
 
 /* Offers the file at the path that the log gives, which is a path on the machine that wrote it. */
@@ -154,9 +171,9 @@ static void offer_given_copies(FileSearch *search) {
             offer_module(search, finder->binaries.items[i]);
     if (!wants_more(search)) return;
     folders_read_build_ids(&finder->folders, &finder->arena);
-    for (size_t i = 0; i < finder->folders.files.count; i++)
-        if (is_wanted_build(search, finder->folders.files.items[i]->build_id))
-            offer_path(search, finder->folders.files.items[i]->path);
+    for (size_t i = 0; i < finder->folders.builds.count; i++)
+        if (is_wanted_build(search, finder->folders.builds.items[i].build_id))
+            offer_file(search, finder->folders.builds.items[i].path);
 }
 
 /* The kernel's file may be called anything. */
@@ -217,6 +234,16 @@ static void offer_files_by_name(FileSearch *search) {
     offer_system_files(search);
 }
 
+static void offer_debug_file(FileSearch *search) {
+    Buffer digits = {0};
+    for (Str rest = search->logged.build.digits; rest.size;)
+        buffer_str(&digits, str_cut(&rest, '-'));
+    offer_module(search,
+                 symbolizer_module_of_build(search->finder->symbolizer, buffer_view(&digits)));
+    search->scratch.failed |= digits.failed;
+    buffer_deinit(&digits);
+}
+
 static void offer_files_of_machine(FileSearch *search) {
     LoggedModule logged = search->logged;
     bool has_id = logged.build.digits.size != 0;
@@ -224,9 +251,7 @@ static void offer_files_of_machine(FileSearch *search) {
         return;
     if (str_contains(logged.path, "/")) offer_logged_path(search, logged.path);
     else offer_files_by_name(search);
-    if (!search->found.module && is_build_id(logged.build.digits) && !logged.build.is_breakpad_id)
-        offer_module(search,
-                     symbolizer_module_of_build(search->finder->symbolizer, logged.build.digits));
+    if (!search->found.module && has_id && !logged.build.is_breakpad_id) offer_debug_file(search);
 }
 
 static void offer_with_extension(FileSearch *search, Str stem, const char *extension) {
@@ -242,7 +267,8 @@ static void offer_windows_files(FileSearch *search) {
         offer_with_extension(search, stem, "exe");
         offer_with_extension(search, stem, "dll");
         offer_with_extension(search, stem, "sys");
-    } else if (!drop_last(&stem, ".exe") && !drop_last(&stem, ".dll") && !drop_last(&stem, ".sys")) {
+    } else if (!drop_last(&stem, ".exe") && !drop_last(&stem, ".dll") &&
+               !drop_last(&stem, ".sys")) {
         return;
     }
     offer_with_extension(search, stem, "pdb");

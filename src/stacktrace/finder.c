@@ -1,10 +1,14 @@
 #include "stacktrace/finder.h"
 
 #include "base/path.h"
+#include "object/slices.h"
 #include "stacktrace/file_search.h"
 
 static bool add_binary(ModuleFinder *finder, const char *path, Error *error) {
-    if (file_is_folder(path)) return folders_add(&finder->folders, path, &finder->arena, error);
+    /* A universal file is like a folder of its slices. */
+    const char **slices = object_slice_paths(path, &finder->arena);
+    if (file_is_folder(path) || (slices && slices[0] && slices[1]))
+        return folders_add(&finder->folders, path, &finder->arena, error);
     Module *module = symbolizer_module(finder->symbolizer, path, error);
     return module && (array_push(&finder->binaries, module) || FAIL_NO_MEMORY(error));
 }
@@ -105,8 +109,8 @@ FoundModule finder_find(ModuleFinder *finder, LoggedModule logged) {
         return (FoundModule){0};
     logged = with_note(finder, logged);
     finder->key.size = 0;
-    buffer_printf(&finder->key, "%d%d%.*s %.*s", logged.is_deleted, logged.lacks_extension,
-                  STR_ARG(logged.build.digits), STR_ARG(logged.path));
+    buffer_printf(&finder->key, "%d%d%.*s %.*s %.*s", logged.is_deleted, logged.lacks_extension,
+                  STR_ARG(logged.build.digits), STR_ARG(logged.architecture), STR_ARG(logged.path));
     FoundModule *found = remember_found(finder);
     if (found && !found->module && !found->problem) *found = search_for_module(finder, logged);
     return unless_out_of_memory(finder, found);

@@ -1,7 +1,7 @@
 #include "stacktrace/folders.h"
 
 #include "base/path.h"
-#include "object/object.h"
+#include "object/slices.h"
 #include "stacktrace/formats/scan.h"
 
 #include <fts.h>
@@ -16,6 +16,7 @@ static bool is_windows_name(Str name) {
 Str module_match_name(Arena *arena, Str path) {
     Str name = path_name(path);
     name = str_skip(name, str_find_last_char(name, '\\') + 1);
+    take_architecture(&name);
     drop_last(&name, ".debug");
     size_t packed = str_find(name, STR(".ko."));
     if (packed != STR_NONE) name.size = packed + strlen(".ko");
@@ -30,11 +31,11 @@ static void add_file(FolderIndex *index, const char *path, Arena *arena) {
     NamedFile *file = arena_new(arena, NamedFile, 1);
     const char *copy = arena_text(arena, str_of(path));
     MapValue *slot = str_map_insert(&index->by_name, module_match_name(arena, str_of(path)), NULL);
-    if (!slot || !file || !copy || !array_push(&index->files, file)) {
+    if (!slot || !file || !copy || !array_push(&index->files, copy)) {
         arena->failed = true;
         return;
     }
-    *file = (NamedFile){copy, .next = slot->pointer};
+    *file = (NamedFile){copy, slot->pointer};
     slot->pointer = file;
 }
 
@@ -51,21 +52,29 @@ bool folders_add(FolderIndex *index, const char *folder, Arena *arena, Error *er
 
 void folders_deinit(FolderIndex *index) {
     array_deinit(&index->files);
+    array_deinit(&index->builds);
     str_map_deinit(&index->by_name);
+}
+
+static void add_build(FolderIndex *index, const char *path, Arena *arena) {
+    Error error = {0};
+    ObjectFile *file = object_file_create(path, false, &error);
+    if (file && file->build_id.size)
+        arena->failed |=
+            !array_push(&index->builds, (BuiltFile){path, arena_str(arena, file->build_id)});
+    arena->failed |= !file && error.status == STRATA_NO_MEMORY;
+    strata_error_clear(&error);
+    object_file_destroy(file);
 }
 
 void folders_read_build_ids(FolderIndex *index, Arena *arena) {
     for (size_t i = 0; !index->has_build_ids && i < index->files.count; i++) {
-        NamedFile *file = index->files.items[i];
-        Str name = path_name(str_of(file->path));
+        const char *path = index->files.items[i];
+        Str name = path_name(str_of(path));
         bool is_packed = str_contains(name, ".ko.") && !str_ends_with(name, ".debug");
-        if (is_packed || str_ends_with(name, ".o") || !file_is_regular(file->path)) continue;
-        Error error = {0};
-        ObjectFile *object = object_file_create(file->path, false, &error);
-        if (object) file->build_id = arena_str(arena, object->build_id);
-        arena->failed |= !object && error.status == STRATA_NO_MEMORY;
-        strata_error_clear(&error);
-        object_file_destroy(object);
+        if (is_packed || str_ends_with(name, ".o") || !file_is_regular(path)) continue;
+        for (const char **slice = object_slice_paths(path, arena); slice && *slice; slice++)
+            add_build(index, *slice, arena);
     }
     index->has_build_ids = true;
 }

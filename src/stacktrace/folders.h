@@ -9,12 +9,17 @@
 typedef struct NamedFile {
     const char *path;
     struct NamedFile *next; /* with the same name */
-    Str build_id;           /* once folders_read_build_ids has been called */
 } NamedFile;
 
 typedef struct {
-    ARRAY(NamedFile *) files;
+    const char *path; /* of a file, or of a slice of one */
+    Str build_id;
+} BuiltFile;
+
+typedef struct {
+    ARRAY(const char *) files;
     StrMap by_name;
+    ARRAY(BuiltFile) builds; /* once folders_read_build_ids has been called */
     bool has_build_ids;
 } FolderIndex;
 

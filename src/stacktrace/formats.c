@@ -42,8 +42,7 @@ static bool is_thread_heading(Str line) {
 
 /* Seastar starts with "Segmentation fault on shard 3.", or logs "[shard 3] … Backtrace: …". */
 static void read_seastar_heading(LogHeadings *headings, Str line) {
-    if (has_marker(line, " on shard ") || has_marker(line, "[shard "))
-        headings->is_seastar = true;
+    if (has_marker(line, " on shard ") || has_marker(line, "[shard ")) headings->is_seastar = true;
     else if (headings->is_seastar)
         headings->is_seastar = has_marker(line, "0x") || has_marker(line, "Backtrace") ||
                                has_marker(line, "--------") || has_marker(line, "seastar");

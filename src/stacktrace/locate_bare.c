@@ -57,6 +57,8 @@ static bool find_bias(FrameResolver *resolver, const ObjectFile *file, const Log
         if (!load->fits && (infer_load_bias(&evidence, bias) ||
                             (!logged->is_always_moved && load_bias_fits(&evidence, *bias = 0))))
             *load = (InferredLoad){file, load->module, *bias, true, true, true};
+        /* A stack that came in pieces may have only other files' frames in its last. */
+        load->fits |= load->was_found && resolver->follows_caller && !load->module;
     }
     *bias = load->bias;
     return load->fits;

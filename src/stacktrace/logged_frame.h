@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Str path; /* or only the file's name */
     LoggedBuild build;
+    Str architecture;     /* of the slice, if it is a universal file */
     bool is_deleted;      /* so the file now at that path is another one */
     bool lacks_extension; /* as Windows' debuggers write game.exe */
 } LoggedModule;

@@ -118,8 +118,9 @@ static void read_clean_line(strata_tracer *tracer, Str line) {
 
 static void read_text_line(strata_tracer *tracer, Str text, Str following) {
     LookAhead *ahead = &tracer->ahead;
+    if (drop_last(&text, "\n")) drop_last(&text, "\r");
     clean_log_line(text, &tracer->clean);
-    if (tracer->clean.size == 0) buffer_char(&tracer->clean, '\n');
+    buffer_char(&tracer->clean, '\n');
     ahead->cleaned = buffer_view(&tracer->clean);
     ahead->following = following;
     while (str_next_line(&ahead->cleaned, &ahead->line)) {

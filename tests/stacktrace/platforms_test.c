@@ -2,6 +2,8 @@
  * disassembly of a planted crash. */
 #include "stacktrace/crash.h"
 
+#include "base/file.h"
+
 #define GAME FIXTURES "/stacktrace/game.c"
 
 static const char *game_s_stack(void) {
@@ -54,9 +56,78 @@ static void windows(void **state) {
                         format("successor game.c:%u\n", line_of(GAME, "the fault")));
 }
 
+/* Builds a stripped, universal app/Game, and symbols/Game.dSYM. Returns the UUID of the slice. */
+static const char *build_for_apple(const char *architecture) {
+    if (!file_is_regular("app/Game"))
+        run("mkdir app symbols; for cpu in x86_64 arm64; do "
+            "  clang-22 --target=$cpu-apple-macos11 -O1 -g -c " GAME " -o $cpu.o; "
+            "  ld64.lld-22 -arch $cpu -platform_version macos 11 11 $cpu.o -o $cpu; done; "
+            "llvm-lipo-22 -create x86_64 arm64 -output Game; "
+            "ln -s $(command -v llvm-lipo-22) lipo; PATH=$PWD:$PATH dsymutil-22 Game -o "
+            "symbols/Game.dSYM; "
+            "llvm-strip-22 Game -o app/Game; rm Game *.o");
+    list_frames(architecture, "0x100000000");
+    return run("llvm-dwarfdump-22 --uuid %s | awk '{printf \"%%s\", tolower($2)}'", architecture);
+}
+
+static void check_apple_text(const char *uuid) {
+    const char *const places[] = {"0x104a88000 + $offset", "$name + $from", "Game + $offset"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        lay_out("Exception Type:  EXC_BAD_ACCESS (SIGSEGV)\\n\\nThread 0 Crashed:: main\\n",
+                format("printf '%%-4d%%-30s\\t0x%%016x %%s\\n' $n 'com.my game' "
+                       "$((0x104a88000 + offset)) \"%s\"",
+                       places[i]));
+        run("printf '\\nBinary Images:\\n  0x104a88000 -  0x104a8ffff +com.my game (1.0) <%s> "
+            "/Users/USER/*/My Game.app/Contents/MacOS/Game\\n' >> log",
+            uuid);
+        assert_string_equal(traced("strata trace --binary symbols log"), game_s_stack());
+    }
+    assert_string_equal(traced("strata trace --binary app/Game --binary symbols/Game.dSYM log"),
+                        game_s_stack());
+    assert_string_equal(traced("strata trace --debug-dir symbols log"), game_s_stack());
+    Outcome rebuilt = attempt("sed -E 's/<.{8}/<00000000/' log | strata trace --binary symbols");
+    assert_lacks(rebuilt.out, "game.c");
+    assert_contains(rebuilt.err, "another build");
+}
+
+static void check_ips(const char *uuid) {
+    run("{ echo '{\"app_name\":\"Game\",\"bug_type\":\"309\"}'; jq -Rn '{"
+        "threads: [{frames: [{imageOffset: 7720, imageIndex: 0}]}, {triggered: true, "
+        "  frames: [inputs | split(\" \") | {imageOffset: (.[1] | tonumber), imageIndex: 1}]}], "
+        "usedImages: [{base: 0, size: 0}, {base: 4373118976, uuid: \"%s\", name: \"Game\", "
+        "  path: \"/Applications/Game.app/Game\"}], far: \"ONES\"}' < frames | "
+        "sed 's/\"ONES\"/18446744073709551615/'; } > ips",
+        uuid);
+    const char *const edits[] = {"cat", "sed 1d", "sed 's/$/\\r/'", "jq -c ."};
+    for (size_t i = 0; i < COUNT_OF(edits); i++)
+        assert_string_equal(traced(format("%s < ips | strata trace --binary symbols", edits[i])),
+                            game_s_stack());
+    assert_matches(run("strata trace --binary symbols ips"),
+                   "^}\n\nThread 0:\n.*\n\nThread 1 Crashed:\n0 +Game \\+ 0x.*\n +successor at");
+    assert_contains(attempt("head -n -3 ips | strata trace").err, ".ips report can't be read");
+}
+
+static void apple(void **state) {
+    (void)state;
+    const char *const architectures[] = {"arm64", "x86_64"};
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        const char *uuid = build_for_apple(architectures[i]);
+        check_apple_text(uuid);
+        check_ips(uuid);
+        lay_out("", format("printf '#%%d 0x104a88000  (/bin/Game:%s+0x%%x)\\n' $n "
+                           "$((0x100000000 + offset - (n > 0)))",
+                           architectures[i]));
+        assert_string_equal(traced("strata trace --binary symbols log"), game_s_stack());
+    }
+    /* With its code at hand, the fault is described. */
+    run("cp -r symbols/Game.dSYM app");
+    assert_contains(run("strata trace --binary app/Game ips"), ", reading node->next");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows),
+        cmocka_unit_test(apple),
     };
     return RUN_TESTS(tests);
 }

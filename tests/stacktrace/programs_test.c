@@ -109,6 +109,7 @@ static void rust(void **state) {
         source);
     const char *stack = format("%u %u %u", line_of(source, "the panic"),
                                line_of(source, "outer's call"), line_of(source, "main's call"));
+    assert_string_equal(attempt("sed 's/$/\\r/' log | strata trace --binary full/crab").err, "");
     /* Each run has its own load address, and a report may arrive in pieces. */
     assert_string_equal(lines_in("crash.rs", "strata trace --binary full/crab log"),
                         format("%s %s\n", stack, stack));

@@ -3,14 +3,6 @@
 
 #define PADDED_ADDRESS_DIGITS 16
 
-/* On macOS the sanitizers write PATH:ARCHITECTURE. */
-static Str without_architecture(Str path) {
-    Str rest = path;
-    Str word = take_last(&rest, is_log_word_char);
-    bool is_architecture = str_starts_with(word, "arm64") || str_starts_with(word, "x86_64");
-    return is_architecture && drop_last(&rest, ":") ? rest : path;
-}
-
 /*     #1 0x55fa75f18a95 in f (/opt/server+0x153a95) (BuildId: c5b6)
  *     #1 <null> <null> (server+0x153a95)
  *     SUMMARY: AddressSanitizer: SEGV (/opt/server+0x153ac3)
@@ -36,7 +28,8 @@ bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
     while (seek_marker(line, &rest, "+0x", &before)) {
         if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")")) continue;
         if (!take_parenthesized(&before, &path) || !str_ends_with(before, " ")) return false;
-        logged->module.path = without_architecture(path);
+        logged->module.architecture = take_architecture(&path);
+        logged->module.path = path;
         if (str_consume(&rest, " (BuildId: ")) logged->module.build = leading_build_id(rest);
         logged->text = str_between(start, rest.data);
         return path.size != 0;

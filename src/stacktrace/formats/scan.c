@@ -123,6 +123,16 @@ bool ends_with_line_number(Str line) {
     return take_last(&line, is_digit).size && str_ends_with(line, ":");
 }
 
+Str take_architecture(Str *path) {
+    Str rest = *path;
+    Str word = take_last(&rest, is_log_word_char);
+    bool is_architecture =
+        str_starts_with(word, "arm") || str_starts_with(word, "x86_64") || str_is(word, "i386");
+    if (!is_architecture || !drop_last(&rest, ":")) return (Str){0};
+    *path = rest;
+    return word;
+}
+
 LoggedModule module_at_path(Str path) {
     bool is_deleted = drop_last(&path, " (deleted)");
     return (LoggedModule){path, .is_deleted = is_deleted};

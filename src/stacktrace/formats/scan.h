@@ -32,6 +32,8 @@ bool ends_with_program_counter(Str before);
 /* Whether a line ends as "main.c:12" does. */
 bool ends_with_line_number(Str line);
 
+/* Takes the ARCH of FILE:ARCH, which names a slice of a universal file. Empty if there is none. */
+Str take_architecture(Str *path);
 /* A path, less the " (deleted)" that Linux adds. */
 LoggedModule module_at_path(Str path);
 /* Sets the frame's module to the path that `before` ends with. False if there is none. */
