@@ -40,6 +40,13 @@ static bool is_thread_heading(Str line) {
            (str_starts_with(line, ":") || str_starts_with(line, " Crashed:"));
 }
 
+/* If the line says that the next one is where the thread stopped, the format of that; else NULL. */
+static const char *format_interrupted_after(Str line) {
+    if (has_marker(line, "<signal handler called>")) return "gdb";
+    if (has_marker(line, "Native frames: ") || has_marker(line, "Problematic frame:")) return "jvm";
+    return is_thread_heading(line) ? "apple" : NULL;
+}
+
 /* Seastar starts with "Segmentation fault on shard 3.", or logs "[shard 3] … Backtrace: …". */
 static void read_seastar_heading(LogHeadings *headings, Str line) {
     if (has_marker(line, " on shard ") || has_marker(line, "[shard ")) headings->is_seastar = true;
@@ -50,10 +57,8 @@ static void read_seastar_heading(LogHeadings *headings, Str line) {
 
 void headings_read(LogHeadings *headings, Str line) {
     if (str_trim(line).size == 0) return;
-    headings->is_interrupted = headings->next_is_interrupted;
-    headings->next_is_interrupted =
-        has_marker(line, "<signal handler called>") || has_marker(line, "Native frames: ") ||
-        has_marker(line, "Problematic frame:") || is_thread_heading(line);
+    headings->interrupted = headings->next_interrupted;
+    headings->next_interrupted = format_interrupted_after(line);
     read_seastar_heading(headings, line);
     Str before;
     if (seek_marker(line, &line, "Faulting module name: ", &before)) {
@@ -76,12 +81,12 @@ static bool is_format(const LoggedFrame *logged, const char *name) {
     return strcmp(logged->format, name) == 0;
 }
 
-void headings_apply(LogHeadings *headings, LoggedFrame *logged) {
+bool headings_apply(LogHeadings *headings, LoggedFrame *logged) {
     /* When the JVM stops itself, its first frame is the function that says so. */
-    if (headings->is_interrupted && !str_starts_with(logged->symbol, "VMError::") &&
-        !(is_format(logged, "address") && logged->is_doubtful))
+    if (headings->interrupted && is_format(logged, headings->interrupted) &&
+        !str_starts_with(logged->symbol, "VMError::"))
         logged->kind = FRAME_INTERRUPTED;
-    headings->is_interrupted = false;
+    headings->interrupted = NULL;
     if (headings->is_seastar && logged->kind == FRAME_RETURN &&
         (is_format(logged, "address") || is_format(logged, "offset")))
         apply_seastar(logged);
@@ -89,7 +94,7 @@ void headings_apply(LogHeadings *headings, LoggedFrame *logged) {
         logged->module.path = str_of(headings->faulting_module);
     headings->names_modules |= is_format(logged, "jvm") || is_format(logged, "breakpad") ||
                                (is_format(logged, "apple") && !logged->is_doubtful);
-    logged->is_always_moved |= headings->names_modules;
+    return !(headings->names_modules && is_format(logged, "address") && logged->is_doubtful);
 }
 
 bool has_report_start(Str text) {

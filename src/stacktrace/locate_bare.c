@@ -46,8 +46,7 @@ static InferredLoad *load_of(FrameResolver *resolver, const ObjectFile *file, ui
 static bool find_bias(FrameResolver *resolver, const ObjectFile *file, const LoggedFrame *logged,
                       uint64_t *bias) {
     *bias = 0;
-    if (file->has_fixed_address) return true;
-    if (!frame_needs_stack(logged)) return !logged->is_always_moved;
+    if (file->has_fixed_address || !frame_needs_stack(logged)) return true;
     InferredLoad *load = load_of(resolver, file, module_hash(logged));
     if (!load) return false;
     if (!load->is_current) {

@@ -109,7 +109,7 @@ static void read_clean_line(strata_tracer *tracer, Str line) {
     LoggedFrame logged;
     for (size_t count = 0;
          count < STRATA_MAX_TRACE_ENTRIES && frame_scanner_next(&scanner, &logged); count++) {
-        headings_apply(&tracer->headings, &logged);
+        if (!headings_apply(&tracer->headings, &logged)) continue;
         look_ahead_for(&tracer->ahead, &logged, &tracer->resolver);
         Str before = str_between(line.data, logged.text.data);
         add_entries(tracer, &logged, (strata_trace_entry){.column = text_width(before)});

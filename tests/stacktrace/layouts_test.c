@@ -65,6 +65,9 @@ static void seastar(void **state) {
                         "printf '  %s0x%x\\n' \"$path\" $((address - 1))";
     lay_out("server", "Segmentation fault on shard 0.\\nBacktrace:\\n", frame);
     assert_string_equal(traced("strata trace --binary server log"), faulting_stack());
+    assert_string_equal(traced("cp libback.so libback.so.1; sed s,so+,so.1+, log | xargs | "
+                               "strata trace --binary server"),
+                        faulting_stack());
     assert_string_equal(traced("xargs < log | strata trace --binary server --maps maps"),
                         faulting_stack());
 }
@@ -97,6 +100,8 @@ static void breakpad(void **state) {
         "(WARNING: No symbols, game, %%s)\\n' " BREAKPAD_ID " >> log",
         "fixed");
     assert_string_equal(traced("strata trace --binary given log"), faulting_stack());
+    /* A caller's "rip" is a return address, and no frame of its own. */
+    assert_string_equal(traced("strata trace --binary fixed log"), faulting_stack());
     assert_contains(attempt("cp server game; strata trace log").err, "game: refused");
 
     lay_out("server", "", "printf '0|%d|%s||||0x%x\\n' $n ${name/server/game} $offset");

@@ -57,6 +57,7 @@ static bool read_offset(Str before, bool is_spaced, LoggedFrame *logged) {
 /* "0x… in /lib/libc.so.6", as Boost writes it, or "0x… raise (libc.so.6)". */
 static Str module_after(Str rest) {
     rest = str_trim(str_take(rest, str_find(rest, STR("0x"))));
+    if (str_ends_with(rest, "+")) return (Str){0};
     drop_last(&rest, ")");
     Str word = take_last(&rest, is_module_char);
     return names_file(word) || (starts_path(word) && str_is(rest, "in ")) ? word : (Str){0};
@@ -73,7 +74,7 @@ static bool read_address(Str before, Str rest, LoggedFrame *logged) {
         /* Windows' event log names the module on a line before. */
         *logged = (LoggedFrame){"windows", logged->text, FROM_LOAD_START, FRAME_INTERRUPTED,
                                 .offset = logged->offset};
-    } else if (ends_with_program_counter(before)) {
+    } else if (ends_with_program_counter(before) && !str_ends_with(before, "saved rip = ")) {
         /* What a sanitizer's own check finds is "at pc", which is past its call to report that. */
         logged->kind = str_ends_with(before, " at pc ") ? FRAME_EXACT : FRAME_INTERRUPTED;
     } else if (is_first_frame(before)) {

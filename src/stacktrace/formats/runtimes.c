@@ -94,11 +94,12 @@ bool find_rust(Str line, size_t from, LoggedFrame *logged) {
     return false;
 }
 
-/* Steps past an @ that is a word of its own, and the spaces after it. */
+/* Steps past an @ that is set off as a column, as it is not in "object @ 0x1000". */
 static bool seek_at_sign(Str line, Str *rest, Str *before) {
     while (seek_marker(line, rest, "@ ", before)) {
+        bool is_padded = str_starts_with(*rest, " ") || str_ends_with(*before, "  ");
         *rest = str_trim_left(*rest);
-        if (before->size == 0 || str_ends_with(*before, " ")) return true;
+        if (is_padded || str_trim(*before).size == 0 || str_ends_with(*before, ": ")) return true;
     }
     return false;
 }
@@ -113,7 +114,7 @@ bool find_glog(Str line, size_t from, LoggedFrame *logged) {
         *logged = (LoggedFrame){"glog", .addressing = IN_PROCESS};
         const char *start = rest.data;
         if (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &logged->address) ||
-            !str_starts_with(rest, " "))
+            (rest.size && *rest.data != ' '))
             continue;
         if (ends_with_program_counter(before)) logged->kind = FRAME_INTERRUPTED;
         logged->text = str_between(start, rest.data);
