@@ -49,6 +49,12 @@ static void windows(void **state) {
         lay_out("", layouts[i]);
         assert_string_equal(traced("strata trace --binary dwarf log"), game_s_stack());
     }
+    run("mkdir pdb; clang-22 --target=x86_64-w64-mingw32 -O1 -g -gcodeview -c " GAME
+        " -o game.obj; "
+        "lld-link-22 /debug /entry:main /subsystem:console game.obj start.obj /out:pdb/Game.exe");
+    lay_out("", layouts[2]);
+    assert_string_equal(traced("strata trace --binary pdb log"), game_s_stack());
+    assert_string_equal(traced("strata trace --binary pdb/Game.pdb log"), game_s_stack());
     lay_out("Faulting module name: Game.exe, version: 0.0.0.0, time stamp: 0x1000\\n"
             "Exception code: 0xc0000005\\n",
             "printf 'Fault offset: 0x%016x\\n' $offset; break");

@@ -83,7 +83,8 @@ static bool read_address(Str before, Str rest, LoggedFrame *logged) {
     /* "libgame.so 0x1139" and "(offset 0x1000)" count from a module's start. */
     Str word = take_last(&label, is_module_char);
     drop_last(&word, ":");
-    return logged->addressing != IN_PROCESS || !(names_file(word) || str_is(word, "offset"));
+    bool is_offset = (names_file(word) && !has_marker(word, "+0x")) || str_is(word, "offset");
+    return logged->addressing != IN_PROCESS || !is_offset;
 }
 
 /* A line that is one address, even without its 0x. */
