@@ -370,12 +370,29 @@ static void an_inlined_functions_remarks_are_its_own(void **state) {
     }
 }
 
+/* gcc names these loops by a line of `at`, of which no code is left in them. */
+static void a_refusal_in_a_callee_reaches_its_loop(void **state) {
+    (void)state;
+    write_file("trim.cc", "struct Digits {\n    unsigned *data;\n"
+                          "    unsigned &at(int i) {\n        return get(check(i));\n    }\n"
+                          "    static unsigned check(int i) { return i; }\n"
+                          "    unsigned &get(unsigned long i) { return data[i]; }\n};\n"
+                          "int trim(Digits &digits, int n) {\n"
+                          "    while (n > 0 && digits.at(n) == 0) --n;\n    return n;\n}\n");
+    assert_contains(run("g++ -O2 -g -S trim.cc -fopt-info-vec-missed 2>&1"), "control flow");
+    Listing *listing = view_built("trim.cc", "trim", (LoopBuild){"g++", "2", NULL});
+    assert_int_equal(listing->loops.count, 1);
+    assert_matches(remarks_on(listing, 0), "^missed: .*control flow");
+    strata_listing_destroy(listing);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verdicts_and_kinds_are_those_of_the_compilers_report),
         cmocka_unit_test(each_loop_of_a_statement_has_its_role),
         cmocka_unit_test(elements_follow_from_the_width_of_vectors),
         cmocka_unit_test(a_loop_that_was_unrolled_keeps_its_remark),
+        cmocka_unit_test(a_refusal_in_a_callee_reaches_its_loop),
         cmocka_unit_test(a_quiet_reason_of_gccs_is_kept),
         cmocka_unit_test(statements_are_the_keywords_in_c_and_cxx),
         cmocka_unit_test(statements_are_found_in_a_file_as_people_save_it),

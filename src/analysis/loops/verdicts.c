@@ -20,7 +20,8 @@ typedef struct {
     StatementCopies copies;
     Indexes successes, refusals; /* of remarks */
     Indexes fitting;
-    Map placed; /* hashes of a wording with where it stands; remarks that stand */
+    Indexes strays; /* refusals whose loops were not found */
+    Map placed;     /* hashes of a wording with where it stands; remarks that stand */
     bool failed;
 } VerdictPlacer;
 
@@ -315,6 +316,44 @@ static uint64_t key_of(VerdictPlacer *placer, const Remark *remark) {
     return key << 3 | 4 | turn;
 }
 
+/* gcc knows a loop with several exits by its first statement, which may be in a function that the
+ * loop calls, and may have left no code. */
+static bool names_no_loop(const VerdictPlacer *placer, const Remark *remark) {
+    const Position *place = strata_listing_position(placer->loops->listing, remark->note.position);
+    return place && remark->facts.claim == CLAIM_NOT_VECTORIZED && !remark->facts.is_of_innermost &&
+           !remark->facts.may_be_foreign && !scope_loop_statement_at(placer->loops->scopes, place);
+}
+
+/* Keeps such refusals as there were no copies for: for the last turn, or after it as strays. */
+static void keep_spare_refusals(VerdictPlacer *placer, uint64_t *keys, size_t first, uint64_t key) {
+    if (placer->copies.all.count && !say_the_same(placer, &placer->refusals)) return;
+    for (size_t i = placer->copies.all.count; i < placer->refusals.count; i++) {
+        uint32_t index = placer->refusals.items[i];
+        if (!names_no_loop(placer, &placer->remarks[index])) continue;
+        if (key % 4 == TURN_WITHOUT_COPIES) placer->failed |= !array_push(&placer->strays, index);
+        else keys[index - first] = key - key % 4 + TURN_WITHOUT_COPIES;
+    }
+}
+
+static bool lacks_verdict(const FunctionLoops *loops, uint32_t loop) {
+    const Loop *whole = &loops->listing->loops.items[loop];
+    return whole->innermost && whole->role == STRATA_ROLE_PLAIN &&
+           !details_of(loops, loop)->has_remark;
+}
+
+/* gcc judges every innermost loop, so the loops that are left over are those of the strays. If
+ * there are more loops than that, some were made later, and there is no telling which. */
+static void place_strays(VerdictPlacer *placer) {
+    const FunctionLoops *loops = placer->loops;
+    size_t count = 0;
+    for (uint32_t i = loops->first; i < loops->end; i++) count += lacks_verdict(loops, i);
+    for (uint32_t i = loops->first; count <= placer->strays.count && i < loops->end; i++)
+        if (lacks_verdict(loops, i)) give(placer, &placer->strays, i);
+    placer->copies.all.count = 0;
+    for (size_t i = 0; i < placer->strays.count; i++)
+        place_leftover(placer, placer->strays.items[i]);
+}
+
 /* Places the verdict at `first`, and the later ones that have its key. */
 static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
     placer->successes.count = placer->refusals.count = 0;
@@ -327,7 +366,8 @@ static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
         placer->failed |= !array_push(group, i);
     }
     const Remark *remark = &placer->remarks[first];
-    statement_copies_find(&placer->copies, remark);
+    placer->copies.all.count = 0;
+    if (key % 4 != TURN_WITHOUT_COPIES) statement_copies_find(&placer->copies, remark);
     if (!placer->copies.all.count && placer->refusals.count && !remark->facts.is_of_innermost) {
         statement_copies_find_by_function(&placer->copies, remark);
         if (placer->copies.all.count > placer->refusals.count) placer->copies.all.count = 0;
@@ -338,8 +378,12 @@ static void place_group(VerdictPlacer *placer, uint64_t *keys, size_t first) {
         judge_copy(placer, &placer->copies.all.items[i], counts);
     for (size_t i = 0; i < placer->successes.count; i++)
         place_leftover(placer, placer->successes.items[i]);
-    for (size_t i = 0; i < placer->refusals.count; i++)
-        place_leftover(placer, placer->refusals.items[i]);
+    keep_spare_refusals(placer, keys, first, key);
+    for (size_t i = 0; i < placer->refusals.count; i++) {
+        uint32_t index = placer->refusals.items[i];
+        if (placer->copies.all.count || !names_no_loop(placer, &placer->remarks[index]))
+            place_leftover(placer, index);
+    }
 }
 
 bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
@@ -354,12 +398,14 @@ bool place_verdicts(FunctionLoops *loops, size_t first, size_t end) {
         for (size_t i = first; i < end && !placer.failed; i++)
             if (keys[i - first] && keys[i - first] % 4 == turn)
                 place_group(&placer, keys + (i - first), i);
+    if (!placer.failed) place_strays(&placer);
     free(keys);
     placer.failed |= placer.copies.failed;
     statement_copies_deinit(&placer.copies);
     array_deinit(&placer.successes);
     array_deinit(&placer.refusals);
     array_deinit(&placer.fitting);
+    array_deinit(&placer.strays);
     map_deinit(&placer.placed);
     return !placer.failed;
 }
