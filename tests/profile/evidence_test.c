@@ -192,6 +192,25 @@ static void the_why_command_can_be_pasted(void **state) {
         "[--opt][2][--][-DA=\t'$b]");
 }
 
+/* The outer loop has most of the samples, and copies a vector now and then. */
+static void an_outer_loop_is_passed_over_and_is_plainly_scalar(void **state) {
+    (void)state;
+    run("rm -f *.c; cp $FIXTURES/profile/busy.h .");
+    write_file("nest.c",
+               "#include \"busy.h\"\nstruct { long a, b; } from, to;\n"
+               "__attribute__((noipa)) unsigned long mix(unsigned long x, int n) {\n"
+               "    for (int i = 0; i < 9999; i++) {\n"
+               "        x = x / (i + 3) * x / (i + 5) * x / (i + 7) * x / (i + 9) + ~0UL;\n"
+               "        for (int k = 0; k < n; k++) x = x / (k + 3) + ~0U;\n"
+               "        to = from; __asm__(\"\" ::: \"memory\");\n"
+               "    }\n    return x;\n}\n"
+               "int main(void) { FOR_MILLISECONDS(100) mix(1, 2); }\n");
+    build_and_record("gcc -O2 -g");
+    const char *text = run("strata hot");
+    assert_matches(text, "nest.c:4 +scalar: [0-9]+ instructions in [0-9]+ bytes; only parts");
+    assert_matches(text, "strata why . nest.c:6$");
+}
+
 static void a_loop_in_a_library_is_shown_at_the_users_line(void **state) {
     (void)state;
     write_file("sum.cc", "#include \"busy.h\"\n#include <numeric>\nfloat values[9999];\n"
@@ -212,6 +231,7 @@ int main(void) {
         cmocka_unit_test(shares_do_not_stay_on_lines_that_an_edit_has_shifted),
         cmocka_unit_test(cold_blocks_are_folded),
         cmocka_unit_test(the_why_command_can_be_pasted),
+        cmocka_unit_test(an_outer_loop_is_passed_over_and_is_plainly_scalar),
         cmocka_unit_test(a_loop_in_a_library_is_shown_at_the_users_line),
     };
     return RUN_PERF_TESTS(tests);

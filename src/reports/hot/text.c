@@ -157,6 +157,20 @@ static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     return true;
 }
 
+/* A summary counts the inner loops and the blocks that did not run, which the kind leaves out. Its
+ * vectors would then seem to contradict "scalar". */
+static void append_loop_summary(Buffer *cell, const strata_hot_loop *loop) {
+    Summary summary = *loop->summary;
+    bool has_stray_vectors = loop->kind == STRATA_LOOP_SCALAR &&
+                             (summary.packed || summary.scalable || summary_uses_vectors(&summary));
+    if (has_stray_vectors) {
+        summary.packed = summary.scalar = summary.vector_bits = 0;
+        summary.scalable = false;
+    }
+    summary_describe(&summary, cell);
+    if (has_stray_vectors) buffer_puts(cell, "; only parts of it use vectors");
+}
+
 static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     const strata_hot_loop *loop = strata_hot_loops_at(table->report->options.loops, index);
     if (!loop) return false;
@@ -174,7 +188,7 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     if (loop->role == STRATA_ROLE_REMAINDER || loop->role == STRATA_ROLE_SCALAR_VERSION)
         buffer_printf(cell, " (%s)", loop_role_name(loop->role));
     buffer_puts(cell, ": ");
-    summary_describe(loop->summary, cell);
+    append_loop_summary(cell, loop);
     if (loop->library_linkage_name) {
         buffer_puts(cell, "  › ");
         short_name_append_bare(cell, str_of(loop->library_linkage_name));
@@ -284,8 +298,9 @@ static void put_edited_file(HotTable *table, strata_source_state state, const ch
 static void put_why_command(Terminal *terminal, const char *command) {
     if (!command) return;
     terminal_end_row(terminal);
-    terminal_paint(terminal, COLOR_FAINT,
-                   STR("To find what would vectorise the hottest scalar loop:"));
+    terminal_paint(
+        terminal, COLOR_FAINT,
+        STR("To find what would vectorise the hottest scalar loop that has no other in it:"));
     terminal_end_row(terminal);
     buffer_printf(terminal->out, "  %s", command);
     terminal_end_row(terminal);

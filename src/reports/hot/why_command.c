@@ -10,10 +10,11 @@
 /* A loop with less is not worth the compiles. */
 #define LEAST_SHARE 1
 
-/* A remainder is scalar by design, and so is a loop that mostly runs others. */
-static bool is_worth_asking(const strata_hot_loop *loop) {
-    return loop->kind == STRATA_LOOP_SCALAR && loop->role != STRATA_ROLE_REMAINDER &&
-           loop->own_share >= LEAST_SHARE && 2 * loop->own_share >= loop->share && loop->file &&
+/* A remainder is scalar by design, and `why` speaks only of innermost loops, as compilers do. */
+static bool is_worth_asking(const HotLoop *hot) {
+    const strata_hot_loop *loop = &hot->public;
+    return hot->is_innermost && loop->kind == STRATA_LOOP_SCALAR &&
+           loop->role != STRATA_ROLE_REMAINDER && loop->own_share >= LEAST_SHARE && loop->file &&
            loop->source_state != STRATA_SOURCE_CHANGED && file_is_regular(loop->file) &&
            hot_function_may_be_in_project(loop->function);
 }
@@ -68,7 +69,7 @@ bool hot_loops_add_why_command(strata_hot_loops *loops, ProfiledCode *code,
     Arena *arena = &loops->arena;
     for (size_t i = 0; i < loops->all.count && !loops->why_command && !arena->failed; i++) {
         const strata_hot_loop *loop = &loops->all.items[i].public;
-        if (!is_worth_asking(loop)) continue;
+        if (!is_worth_asking(&loops->all.items[i])) continue;
         const char *input = options->project         ? options->project->path
                             : is_in_project_folder() ? "."
                                                      : find_source_file(code, loop, arena);
