@@ -148,11 +148,31 @@ static void llvm_ir(void **state) {
     check_builds("clang-22 -O2 -g -S -emit-llvm", ".ll", 18);
 }
 
+/* With no relocations, each of these addresses is only a number. What follows the empty cold part
+ * differs too, but it is not that function's. */
+static void fixed_addresses_and_empty_cold_parts(void **state) {
+    (void)state;
+    write_file("fixed.s", ".macro function name\n.type \\name, @function\n\\name:\n.endm\n"
+                          ".macro finish name\n.size \\name, . - \\name\n.endm\n"
+                          ".globl _start\nfunction _start\n"
+                          "mov large(%rip), %rcx\nmov $large + 4002, %esi\nmov $.Lbytes, %edx\n"
+                          "ret\nfinish _start\n"
+                          "function _start.cold\nfinish _start.cold\n.fill SHIFT, 1, 0xf4\n"
+                          "function other\nret\nfinish other\n"
+                          ".section .rodata\n.skip SHIFT\n"
+                          ".type large, @object\nlarge: .fill 5000, 1, 1\nfinish large\n"
+                          ".asciz \"text\"\n.Lbytes: .asciz \"\\177\\2\"\n");
+    run("for n in 16 48; do as --defsym SHIFT=$n fixed.s -o fixed.o && ld fixed.o -o fixed$n; "
+        "done");
+    assert_int_equal(attempt("strata diff fixed16 fixed48 _start").status, 0);
+    assert_lacks(run("strata show fixed16 _start"), "hlt");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(x86_binaries), cmocka_unit_test(aarch64_binaries),
         cmocka_unit_test(objects),      cmocka_unit_test(assembly),
-        cmocka_unit_test(llvm_ir),
+        cmocka_unit_test(llvm_ir),      cmocka_unit_test(fixed_addresses_and_empty_cold_parts),
     };
     return RUN_TESTS(tests);
 }

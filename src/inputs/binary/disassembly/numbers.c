@@ -42,13 +42,34 @@ static StringStart string_at(const ObjectSection *section, uint64_t address) {
 /* Whether a number is round, as sizes, masks and limits tend to be, and so is unlikely to be an
  * address. */
 static bool is_round(uint64_t number) {
-    return number % 0x1000 == 0 || number % 10000 == 0 || number % 10000 == 9999;
+    return number % 0x1000 == 0 || number % 10000 == 0 || number % 100000 == 99999;
 }
 
 static bool is_text(uint64_t word) {
     for (; word; word >>= 8)
         if ((word & 0xff) < ' ' || (word & 0xff) > '~') return false;
     return true;
+}
+
+/* Whether something starts straight after the NUL of a string, as a literal does that is no text.
+ */
+static bool follows_string(const ObjectSection *section, uint64_t address) {
+    size_t offset = address - section->address;
+    if (offset < 2 || offset >= section->bytes.size) return false;
+    const char *at = section->bytes.data + offset;
+    return at[-2] && !at[-1] && at[0];
+}
+
+/* Whether the function is known to use a variable, so that a number within it is no chance. */
+static bool is_used_for_certain(const AsmPrinter *printer, const Symbol *variable) {
+    const Disassembly *disassembly = &printer->disassembly;
+    for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
+        const Reference *other = disassembly_reference(disassembly, i);
+        if (other->has_address && other->address - variable->address < variable->size &&
+            (!other->is_guess || other->size || other->address == variable->address))
+            return true;
+    }
+    return false;
 }
 
 AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference *reference) {
@@ -80,7 +101,9 @@ AddressOdds asm_printer_judge_number(const AsmPrinter *printer, const Reference 
     } else {
         /* Code may point anywhere in a buffer, or in text that has no NUL. */
         Str start = str_take(image_bytes(printer->image, address), 2);
-        is_possible |= !section->is_constant || (!symbol && leading_text_size(start) == 2);
+        is_possible = is_possible || !section->is_constant ||
+                      (symbol ? is_used_for_certain(printer, symbol)
+                              : leading_text_size(start) == 2 || follows_string(section, address));
         is_possible &= !is_round(address);
     }
     return is_possible ? ADDRESS_POSSIBLE : ADDRESS_UNLIKELY;

@@ -8,6 +8,13 @@
 
 #include <inttypes.h>
 
+/* `f` for f.cold and f.cold.2; empty for any other name. */
+static Str name_of_owner(const char *name) {
+    const char *suffix = strstr(name, ".cold");
+    bool is_cold = suffix && !suffix[5 + strspn(suffix + 5, ".0123456789")];
+    return is_cold ? str_between(name, suffix) : (Str){0};
+}
+
 static void add_symbols(FunctionTable *functions) {
     const SymbolMap *map = functions->symbols;
     for (size_t i = 0; i < map->count; i++) {
@@ -15,7 +22,11 @@ static void add_symbols(FunctionTable *functions) {
         BinaryFunction function = {symbol->name, symbol->address, .size = symbol->size};
         /* Linux puts a symbol on the padding before each function. */
         function.is_hidden = !*symbol->name || strncmp(symbol->name, "__pfx_", 6) == 0;
-        if (symbol->size == 0) {
+        if (symbol->size == 0 && name_of_owner(symbol->name).size) {
+            /* gcc leaves an empty cold part for a path that can't be taken. What lies at its
+             * address is another function's. */
+            function.is_hidden = true;
+        } else if (symbol->size == 0) {
             const Symbol *holder = symbol_map_find(map, symbol->address);
             uint64_t end = UINT64_MAX;
             range_map_limit(&map->by_address, symbol->address, &end);
@@ -151,13 +162,6 @@ static bool link_aliases(FunctionTable *functions) {
     return whole;
 }
 
-/* `f` for f.cold and f.cold.2; empty for any other name. */
-static Str name_of_owner(const char *name) {
-    const char *suffix = strstr(name, ".cold");
-    bool is_cold = suffix && !suffix[5 + strspn(suffix + 5, ".0123456789")];
-    return is_cold ? str_between(name, suffix) : (Str){0};
-}
-
 /* Ranks a function of the right name as the owner of a cold part; lower is better. Best is the
  * nearest static one that is listed under the same source file, and then the global one. */
 static size_t remoteness(const FunctionTable *functions, const BinaryFunction *part,
@@ -176,7 +180,7 @@ static bool find_owners(FunctionTable *functions) {
     for (size_t i = 0; whole && i < functions->symbols->count; i++) {
         BinaryFunction *part = &functions->all.items[i];
         Str name = name_of_owner(part->name);
-        if (!name.size) continue;
+        if (!name.size || part->is_hidden) continue;
         MapValue *chain = str_map_insert(&parts, name, NULL);
         if (!(whole = chain != NULL)) break;
         part->next_part = chain->pointer;
