@@ -305,10 +305,53 @@ static void a_program_can_view_each_experiment(void **state) {
     strata_input_destroy(input);
 }
 
+static void a_librarys_loop_is_one_loop_and_lends_no_names(void **state) {
+    (void)state;
+    write_file("total.rs",
+               "#[no_mangle]\npub fn total(b: &[f32]) -> f32 {\n    b.iter().sum()\n}\n");
+    assert_string_equal(
+        query("strata why total.rs total --json --no-experiments", ".loops | length"), "1");
+    assert_contains(reason("total.rs total"), "into its total");
+}
+
+/* On x86 the load is an ordinary instruction, so only the compiler's words tell. */
+static void a_relaxed_atomic_load_is_a_cause(void **state) {
+    (void)state;
+    write_file("atomic.c", "void add(int *a, int *c, int n) {\n    for (int i = 0; i < n; i++) "
+                           "a[i] += __atomic_load_n(c, __ATOMIC_RELAXED);\n}\n");
+    assert_contains(reason("atomic.c add --compiler gcc"), "atomic access");
+    assert_contains(reason("atomic.c add --compiler clang-22"), "atomic access");
+}
+
+/* Each project's own flags forbid some of what the loop needs, so their order matters. */
+static void a_projects_experiments_are_its_command_and_their_flags(void **state) {
+    (void)state;
+    static const char *const commands[] = {
+        "gcc -O2 -fvect-cost-model=very-cheap -fno-associative-math -fsigned-zeros -ftrapping-math",
+        "gcc -O3 -fvect-cost-model=very-cheap -fno-tree-vectorize -fno-fast-math",
+        "clang-22 -O1 -fno-associative-math -fsigned-zeros"};
+    write_file("p.c", "float sum(float *a, int n) {\n    float s = 0;\n"
+                      "    for (int i = 0; i < n; i++) s += a[i];\n    return s;\n}\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        run("mkdir -p project && jq -n --arg d \"$PWD\" '[{directory: $d, file: \"p.c\", command: "
+            "\"%s -c p.c\"}]' > project/compile_commands.json",
+            commands[i]);
+        Str successes = str_of(query("strata why project sum --json",
+                                     ".loops[0].experiments[] | select(.vectorized and .flags) | "
+                                     ".flags | join(\" \")"));
+        assert_contains(successes.data, "-fassociative-math");
+        for (Str flags; str_next_line(&successes, &flags);)
+            assert_contains(run("%s %.*s -S p.c -o -", commands[i], STR_ARG(flags)), "addps");
+    }
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_bears_out_every_success),
         cmocka_unit_test(clang_bears_out_every_success),
+        cmocka_unit_test(a_projects_experiments_are_its_command_and_their_flags),
+        cmocka_unit_test(a_librarys_loop_is_one_loop_and_lends_no_names),
+        cmocka_unit_test(a_relaxed_atomic_load_is_a_cause),
         cmocka_unit_test(causes_name_the_variables),
         cmocka_unit_test(no_pragma_is_offered_against_a_dependence),
         cmocka_unit_test(a_header_is_edited_only_in_private),

@@ -17,21 +17,6 @@ LoopPace iteration_pace(const Iteration *iteration) {
     return pace;
 }
 
-uint32_t iteration_contiguous_elements(const Iteration *iteration) {
-    uint64_t stride = iteration_pace(iteration).least, count = 0;
-    const IterationAccess *first = NULL;
-    for (size_t i = 0; stride && i < iteration->accesses.count; i++) {
-        const IterationAccess *access = &iteration->accesses.items[i];
-        if (!first && stride_of(iteration, access) == stride) first = access;
-        count += first && sums_have_same_terms(&first->address, &access->address) &&
-                 (first->result == STRATA_NONE) == (access->result == STRATA_NONE);
-    }
-    return first && !iteration->listing->lines.items[first->line].vector_bits &&
-                   count * first->size == stride
-               ? (uint32_t)count
-               : 0;
-}
-
 double pace_ratio(LoopPace pace, LoopPace other) {
     bool agrees = other.least && pace.least * other.most == pace.most * other.least;
     return agrees ? (double)pace.least / (double)other.least : 0;

@@ -10,9 +10,6 @@ typedef struct {
 } LoopPace;
 
 LoopPace iteration_pace(const Iteration *iteration);
-/* If a loop goes through an array one element at a time and skips none, how many it takes in a
- * pass; else 0. */
-uint32_t iteration_contiguous_elements(const Iteration *iteration);
 /* How many times as far a loop goes as another that has the same source; 0 if not all its
  * addresses agree. */
 double pace_ratio(LoopPace pace, LoopPace other);

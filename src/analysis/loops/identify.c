@@ -6,6 +6,7 @@
  * one of them counts: an outer loop may have nothing of its own but the branch that repeats it. */
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
+#include "base/hash.h"
 
 /* One loop's instructions, counted into the scopes that they came from. */
 typedef struct {
@@ -340,6 +341,48 @@ static bool is_inside_same_statement(const FunctionLoops *loops, uint32_t loop) 
     return false;
 }
 
+/* For an innermost loop in source that can't be read, a hash of the line of its last branch in its
+ * inlined copy; else 0. */
+static uint64_t key_of_unread_loop(FunctionLoops *loops, uint32_t loop) {
+    Poll poll = {loops, loops->scopes, loop, .takes_any_line = true};
+    uint32_t scope = details_of(loops, loop)->scope, position;
+    if (scope == STRATA_NONE || !loops->listing->loops.items[loop].innermost ||
+        scope_at(&poll, scope)->kind != SCOPE_UNWRITTEN)
+        return 0;
+    uint32_t parent = scope_at(&poll, scope)->parent;
+    if (scope_at(&poll, parent)->kind != SCOPE_UNREAD) return 0;
+    const Position *branch = NULL;
+    for (LoopLines own = loop_lines(loops, loop); next_position(&poll, &own, &position);)
+        if (loop_line_decides(&own)) branch = step_in(&poll, position, scope);
+    return branch && branch->line ? hash_combine(parent, branch->line) : 0;
+}
+
+static uint32_t first_line_of(const FunctionLoops *loops, uint64_t scope) {
+    return loops->listing->positions.items[loops->scopes->all.items[scope].sample].line;
+}
+
+/* With no source, an unrolled loop and its remainder may seem to start at different lines, as those
+ * of Rust's iterators do. But they repeat by the same condition, so all get the earliest. */
+static bool unite_unread_loops(FunctionLoops *loops) {
+    Map earliest = {0};
+    bool whole = true;
+    for (int assigns = 0; assigns <= 1; assigns++) {
+        for (uint32_t i = loops->first; whole && i < loops->end; i++) {
+            uint64_t key = key_of_unread_loop(loops, i);
+            uint32_t *scope = &details_of(loops, i)->scope;
+            bool added;
+            MapValue *known = key ? map_insert(&earliest, key, &added) : NULL;
+            whole = known || !key;
+            if (!known) continue;
+            if (added || first_line_of(loops, *scope) < first_line_of(loops, known->number))
+                known->number = *scope;
+            if (assigns) *scope = (uint32_t)known->number;
+        }
+    }
+    map_deinit(&earliest);
+    return whole;
+}
+
 /* Gives a loop its statement as a position, and puts it first among the loops of that. */
 static bool record_statement(FunctionLoops *loops, uint32_t loop) {
     Listing *listing = loops->listing;
@@ -374,6 +417,7 @@ bool find_loop_statements(FunctionLoops *loops) {
         Poll poll = take_poll(loops, i);
         details_of(loops, i)->scope = reconsider(&poll, details_of(loops, i)->scope);
     }
+    if (!unite_unread_loops(loops)) return false;
     for (uint32_t i = loops->end; i-- > loops->first;)
         if (!record_statement(loops, i)) return false;
     return true;

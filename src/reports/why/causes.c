@@ -145,10 +145,10 @@ void find_causes(ExplainedLoop *loop, Arena *arena) {
     find_data_traits(&evidence);
     add_causes(loop, &evidence);
     loop->pace = iteration_pace(&evidence.iteration);
-    arena->failed |= !loop_find_elements(loop->listing, evidence.loop, &loop->elements);
-    /* Where a compiler has split its vectors up again, the pieces are not copies of one access. */
-    if (!loop->elements || evidence.messages.claims_success)
-        loop->elements = MAX(loop->elements, iteration_contiguous_elements(&evidence.iteration));
+    /* Where a compiler has split its vectors up again, the pieces are not copies of one access. The
+     * count then comes from an experiment's loop, by the ratio of their paces. */
+    if (!evidence.messages.claims_success)
+        arena->failed |= !loop_find_elements(loop->listing, evidence.loop, &loop->elements);
     loop->has_branches = evidence.iteration.has_branches;
     evidence_deinit(&evidence);
 }

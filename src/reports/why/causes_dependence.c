@@ -1,4 +1,5 @@
 /* The causes that lie in what one iteration leaves for another, in memory or in a variable. */
+#include "base/path.h"
 #include "reports/why/evidence.h"
 
 /* How a store and another access may meet in different iterations. */
@@ -111,8 +112,12 @@ void explain_fallback(LoopEvidence *evidence) {
         evidence_say(evidence, "A test before it may choose a scalar version instead.");
 }
 
-/* The variable that holds a carried value, or else the memory that a sum is kept in. */
+/* The variable that holds a carried value, or else the memory that a sum is kept in. In a library's
+ * loop it has none, since the library's `a` would be taken for the user's. */
 static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
+    const Position *statement = strata_listing_position(
+        evidence->listing, evidence->listing->loops.items[evidence->loop].statement);
+    if (statement && path_is_system_source(str_of(statement->file))) return (Str){0};
     bool is_stored = value->store != STRATA_NONE && carried_is_float_reduction(value);
     return str_of(value->name || !is_stored ? value->name
                                             : evidence_access_text(evidence, value->store));

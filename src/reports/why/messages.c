@@ -24,7 +24,7 @@ static const MessageMeaning meanings[] = {
      STRATA_CAUSE_DISABLED, 0, 0, "A pragma, an attribute or a flag forbids vectorising it."},
     {"-Os/-Oz|optimizing for size", STRATA_CAUSE_DISABLED, 0, 0,
      "It is optimised for size, and a vector loop would need more code."},
-    {"volatile|atomic ordering", STRATA_CAUSE_VOLATILE, 0, 0,
+    {"volatile|atomic ordering|__atomic_|__sync_", STRATA_CAUSE_VOLATILE, 0, 0,
      "It has a volatile or atomic access, or volatile assembly, which must be done one at a time."},
     {"possible dependence between|dependence between data-refs|compilation time alias|"
      "Backward loop carried|Forward loop carried",

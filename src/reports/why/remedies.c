@@ -147,7 +147,8 @@ static RemedySet find_useless(const ExplainedLoop *loop, const CompilerSettings 
         bool holds;
         RemedySet remedies;
     } rules[] = {
-        {settings->level == '3', REMEDY_BIT(LEVEL_3) | remedy_parts(REMEDY_LEVEL_3)},
+        {settings->level == '3', REMEDY_BIT(LEVEL_3) | REMEDY_BIT(LEVEL_2)},
+        {settings->level == '3' && !settings->has_cheap_costs, REMEDY_BIT(DYNAMIC_COST)},
         {settings->level == '2', REMEDY_BIT(LEVEL_2)},
         {!settings->disabling_flag, REMEDY_BIT(ENABLE)},
         {!traits->has_floats, FLOAT_FLAGS | REMEDY_BIT(FAST_MATH)},
@@ -228,6 +229,10 @@ const char *remedy_text(const ExplainedLoop *loop, RemedySet set, RemedyKind kin
     CompilerKind compiler = loop->listing->compiler->kind;
     if (set & REMEDY_BIT(OTHER_COMPILER))
         compiler = compiler == COMPILER_GCC ? COMPILER_CLANG : COMPILER_GCC;
+    /* The search takes -O3 to bring its cost model, but it does not override one that was named. */
+    if (kind == REMEDY_LEVEL_3 && compiler == COMPILER_GCC &&
+        read_settings(loop->listing->compiler).has_cheap_costs)
+        return "-O3 -fvect-cost-model=dynamic";
     return 1U << kind & REMEDIES_OF_CPU ? loop->choice.cpu_flags[kind - REMEDY_NEWER_CPU]
                                         : remedies[kind].texts[compiler];
 }

@@ -32,6 +32,8 @@ CompilerSettings read_settings(const CompilerUsed *compiler) {
                   "-fno-fast-math -fno-finite-math-only");
         switch_by(&settings.ignores_errno, flag, "-Ofast -ffast-math -fno-math-errno",
                   "-fno-fast-math -fmath-errno");
+        if (word_matches(flag, "-fvect-cost-model*"))
+            settings.has_cheap_costs = str_ends_with(flag, "cheap");
         if (word_matches(flag, "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize "
                                "-Cno-vectorize-loops"))
             settings.disabling_flag = *word;

@@ -7,6 +7,7 @@ typedef struct {
     char level;                 /* as after -O: '0' to '3', 's', 'z' or 'g' */
     const char *disabling_flag; /* such as -fno-tree-vectorize, or NULL */
     const char *cpu;            /* that it builds for, by name; or NULL */
+    bool has_cheap_costs; /* a flag names one of gcc's cheap cost models, whatever the level */
     bool reorders_floats, ignores_nans, ignores_errno;
 } CompilerSettings;
 
