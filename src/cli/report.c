@@ -59,7 +59,9 @@ int report_failure(Error *error) {
 
 void report_warning(const char *message) {
     Buffer text = {0};
-    buffer_puts(&text, "strata: warning: ");
+    /* The library marks what is only for the record, such as the files that --built read. */
+    buffer_puts(&text,
+                str_starts_with(str_of(message), "note: ") ? "strata: " : "strata: warning: ");
     escape_terminal_lines(&text, str_trim_right(str_of(message)));
     buffer_char(&text, '\n');
     show(&text, false);

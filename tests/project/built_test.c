@@ -136,7 +136,7 @@ static void built_shows_diffs_and_checks_with_no_compile(void **state) {
     Outcome checked = attempt("strata check . rules --built");
     assert_int_equal(checked.status, 1);
     assert_contains(checked.out, "1 of 2 rules failed");
-    assert_contains(checked.err, "read from a.o and 2 more");
+    assert_string_equal(checked.err, "strata: note: read from a.o and 2 more\n");
     assert_string_equal(take_compiled(), "");
     assert_string_equal(run("ls -lR --full-time"), before);
 
@@ -198,6 +198,7 @@ static void code_that_differs_from_the_object_is_noted(void **state) {
         assert_contains(attempt("strata show . longer --style plain").err, "not the code");
         write_file("rules", "longer: no-calls\n");
         assert_contains(attempt("strata check . rules").err, "not the code that was built");
+        assert_contains(attempt("strata diff . --vs --opt 1").err, "not the code that was built");
         assert_lacks(run("strata show . same; strata show . fenced"), "was built");
         assert_lacks(run("strata show . longer --opt 1"), "note");
         run("echo '/* edited */' >> a.c");

@@ -108,6 +108,52 @@ static void a_manifest_written_by_hand(void **state) {
     assert_stale(".", "ninja made it with another command");
 }
 
+static void a_header_that_was_only_asked_about_counts(void **state) {
+    (void)state;
+    start("probed");
+    write_file("second/config.h", "#if __has_include(<local/more.h>)\n#define MORE 1\n#endif\n"
+                                  "#define FACTOR 4242\n");
+    run("mkdir first/local && sleep 0.02");
+    build_project("gcc", "scale.c", "-O2 -g -MD -Ifirst -Isecond");
+    assert_fresh(".");
+    run("touch first/local/more.h");
+    assert_stale(".", "first/local/more.h is new");
+}
+
+/* CMake's database has the `$` of the macro twice, as its Makefile does. */
+static void a_dollar_from_cmake_is_one_dollar(void **state) {
+    (void)state;
+    start("dollar");
+    run("echo 'const char *text(void) { return TEXT; }' >> scale.c && cmake -B out");
+    assert_contains(run("strata show out text"), "\"a $ b\"");
+}
+
+/* The .cmd file is laid out as Linux's scripts/basic/fixdep.c writes it. */
+static void kbuild(void **state) {
+    (void)state;
+    start("kbuild");
+    const char *command = "gcc -Wp,-MMD,.scale.o.d -O2 -Isecond -DMORE=1 -c -o scale.o scale.c";
+    write_file("record", format("savedcmd_scale.o := %s ; ./objtool scale.o\n\n"
+                                "source_scale.o := scale.c\n\ndeps_scale.o := \\\n"
+                                "    $(wildcard config/SET) \\\n  second/config.h \\\n"
+                                "    $(wildcard config/UNSET) \\\n\n"
+                                "scale.o: $(deps_scale.o)\n\n$(deps_scale.o):\n",
+                                command));
+    run("mkdir config && touch config/SET && sleep 0.02");
+    const char *make = format("sleep 0.02; %s && rm .scale.o.d && cp record .scale.o.cmd", command);
+    run("%s", make);
+    write_command("scale.c", command);
+    assert_fresh(".");
+    run("touch config/UNSET");
+    assert_stale(".", "config/UNSET has changed");
+    run("%s && touch second/config.h", make);
+    assert_stale(".", "second/config.h has changed");
+    run("%s && sed -i s/MORE=1/MORE=2/ .scale.o.cmd", make);
+    assert_stale(".", "differ on it, first at -DMORE=1");
+    run("cp record .scale.o.cmd && sleep 0.02 && %s", command);
+    assert_stale(".", "newer than the .cmd file");
+}
+
 static void cmake_with_makefiles(void **state) {
     (void)state;
     start("makefiles");
@@ -282,6 +328,9 @@ int main(void) {
         cmocka_unit_test(cmake_with_ninja),
         cmocka_unit_test(a_manifest_written_by_hand),
         cmocka_unit_test(cmake_with_makefiles),
+        cmocka_unit_test(a_dollar_from_cmake_is_one_dollar),
+        cmocka_unit_test(kbuild),
+        cmocka_unit_test(a_header_that_was_only_asked_about_counts),
         cmocka_unit_test(meson),
         cmocka_unit_test(make_under_bear),
         cmocka_unit_test(a_database_alone_is_thin_evidence),

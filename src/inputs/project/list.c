@@ -70,8 +70,9 @@ static bool name_what_was_read(const ProjectRequest *request, ProjectLister *lis
     const char *first =
         programs->all.count ? programs->all.items[0].name : buffer_text(&lister->first_name);
     if (lister->first_name.failed) return FAIL_NO_MEMORY(error);
-    if (count == 1) task_warn(request->builds.task, "read from %s", first);
-    if (count > 1) task_warn(request->builds.task, "read from %s and %zu more", first, count - 1);
+    if (count == 1) task_warn(request->builds.task, "note: read from %s", first);
+    if (count > 1)
+        task_warn(request->builds.task, "note: read from %s and %zu more", first, count - 1);
     return true;
 }
 

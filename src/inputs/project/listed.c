@@ -1,5 +1,6 @@
 #include "inputs/project/listed.h"
 
+#include "inputs/project/built/comparison.h"
 #include "inputs/project/built/program_views.h"
 #include "inputs/toolchains/build/functions.h"
 
@@ -7,9 +8,25 @@
 typedef struct {
     Str path;
     ARRAY(Build *) builds;
+    Build *latest;        /* the one that the listing's last functions are from, or NULL */
+    size_t first_section; /* of those functions */
 } SourceBuilds;
 
-static bool close_builds(SourceBuilds *source, bool succeeded, Error *error) {
+/* Warns if the functions that the latest build added are unlike those of the project's object. They
+ * are taken together, so that the object is read once. */
+static void change_build(SourceBuilds *source, Build *next, const Listing *listing) {
+    Build *build = source->latest;
+    if (build == next) return;
+    const char *difference =
+        build ? describe_unlike_built(build, listing, source->first_section) : NULL;
+    if (difference) task_warn(build->request->task, "%s", difference);
+    source->latest = next;
+    source->first_section = listing->sections.count;
+}
+
+static bool close_builds(SourceBuilds *source, const Listing *listing, bool succeeded,
+                         Error *error) {
+    if (succeeded) change_build(source, NULL, listing);
     for (size_t i = 0; i < source->builds.count; i++) {
         succeeded = build_conclude(source->builds.items[i], succeeded, error);
         build_destroy(source->builds.items[i]);
@@ -53,12 +70,13 @@ static Build *find_build(const SourceBuilds *source, const Function *function) {
     return found;
 }
 
-static bool add_function(const Project *project, const SourceBuilds *source,
-                         const Function *function, Listing *listing, Error *error) {
+static bool add_function(const Project *project, SourceBuilds *source, const Function *function,
+                         Listing *listing, Error *error) {
     Build *build = find_build(source, function);
     if (!build)
         return FAIL(error, STRATA_NOT_FOUND, "%s: has no code for %s", project->name,
                     function->name);
+    change_build(source, build, listing);
     size_t first = listing->sections.count;
     if (!build_view(build)->add(build, function, listing, error)) return false;
     build_identify_sections(build, function, listing, first);
@@ -73,6 +91,7 @@ bool project_view_listed(ProjectRequest *request, const Function *const *functio
     bool added = true;
     for (size_t i = 0; added && i < count; i++) {
         if (request->programs.all.count && function_is_linked(functions[i])) {
+            change_build(&source, NULL, listing);
             added = programs_show_listed(request, functions[i], listing, error);
             continue;
         }
@@ -81,12 +100,12 @@ bool project_view_listed(ProjectRequest *request, const Function *const *functio
             (!arena.failed || FAIL_NO_MEMORY(error)) && task_continue(request->builds.task, error);
         if (added && !str_equal(path, source.path)) {
             source.path = path;
-            added = close_builds(&source, true, error) &&
+            added = close_builds(&source, listing, true, error) &&
                     open_builds(&source, project, &request->builds, error);
         }
         added = added && add_function(project, &source, functions[i], listing, error);
     }
-    added = close_builds(&source, added, error);
+    added = close_builds(&source, listing, added, error);
     array_deinit(&source.builds);
     arena_deinit(&arena);
     return added;

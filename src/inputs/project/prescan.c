@@ -1,6 +1,7 @@
 #include "inputs/project/prescan.h"
 
 #include "base/path.h"
+#include "inputs/toolchains/build/probes.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
 
@@ -13,6 +14,7 @@ typedef struct ScannedFile {
     bool includes_by_macro;
     bool is_reported; /* by prescan_has_new_definition */
     Str includes;     /* each name with its opening quote or bracket, and a newline after it */
+    Str probes;       /* each name in a __has_include, and a newline after it */
     unsigned visit;
     struct ScannedFile *next_to_visit;
 } ScannedFile;
@@ -107,6 +109,14 @@ static void read_includes(Prescan *prescan, Str text, ScannedFile *file) {
     buffer_deinit(&names);
 }
 
+static void read_probes(Prescan *prescan, Str text, ScannedFile *file) {
+    Buffer names = {0};
+    for (Str name; next_probed_name(&text, &name);) buffer_printf(&names, "%.*s\n", STR_ARG(name));
+    file->probes = arena_str(&prescan->arena, buffer_view(&names));
+    prescan->arena.failed |= names.failed;
+    buffer_deinit(&names);
+}
+
 static ScannedFile *read_file(Prescan *prescan, const char *path) {
     prescan->text.size = 0;
     ScannedFile *file =
@@ -120,6 +130,7 @@ static ScannedFile *read_file(Prescan *prescan, const char *path) {
         .is_typed = prescan->file.size && file_answers_to(str_of(path), prescan->file),
     };
     read_includes(prescan, text, file);
+    read_probes(prescan, text, file);
     return file;
 }
 
@@ -218,6 +229,11 @@ bool prescan_add_files(Prescan *prescan, const TranslationUnit *unit, Words *pat
         is_whole &= !file->includes_by_macro;
     }
     return is_whole;
+}
+
+Str prescan_probed_names(Prescan *prescan, const char *path) {
+    const ScannedFile *file = find_file(prescan, STR(""), str_of(path));
+    return file ? file->probes : (Str){0};
 }
 
 bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit) {

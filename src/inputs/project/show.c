@@ -21,7 +21,7 @@ typedef struct {
 static void note_object(const Build *build, Listing *listing) {
     const char *name = binary_name(build->built);
     if (build->options->built && build->options->plain)
-        task_warn(build->request->task, "read from %s", name);
+        task_warn(build->request->task, "note: read from %s", name);
     else if (build->options->built) listing_add_note(listing, STRATA_NONE, "read from %s", name);
     else if (!build->options->plain)
         listing_add_note(listing, STRATA_NONE,
@@ -38,6 +38,7 @@ static void add_build_notes(const Build *build, Listing *listing) {
  * that differs from it. A report shows no notes, so it is warned. */
 static void add_origin_notes(Build *build, Listing *listing, size_t first, bool is_for_report) {
     if (build->built && listing->sections.count > first) note_object(build, listing);
+    if (!build->request->objects->is_allowed) return;
     const char *difference = describe_unlike_built(build, listing, first);
     if (difference) request_note(build->request, listing, difference);
     if (difference && is_for_report && !build->options->plain)

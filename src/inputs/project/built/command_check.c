@@ -11,17 +11,10 @@ static const CacheKind command_kind = {"commands", 1};
 
 /* ---- Where a build system has a recipe for it ---- */
 
-/* CMake writes a `$` into its database twice, as it does for Make and ninja. */
-static bool is_same_word(const char *listed, const char *run) {
-    for (; *listed && *listed == *run; listed++, run++)
-        if (listed[0] == '$' && listed[1] == '$' && run[1] != '$') listed++;
-    return *listed == *run;
-}
-
 /* The first word of either list where they part, or NULL. */
 static const char *first_difference(const Words *listed, const Words *run) {
     const char *const *a = words_of(listed), *const *b = words_of(run);
-    while (*a && *b && is_same_word(*a, *b)) a++, b++;
+    while (*a && *b && strcmp(*a, *b) == 0) a++, b++;
     return *a && listed->list.count >= run->list.count ? *a : *b;
 }
 

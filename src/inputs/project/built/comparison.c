@@ -131,7 +131,7 @@ static const char *describe_function(Build *build, const BuiltObject *object, co
 
 const char *describe_unlike_built(Build *build, const Listing *listing, size_t first) {
     ObjectFinder *finder = build->request->objects;
-    if (!finder->is_allowed || build->built || !build_shows_instructions(build) ||
+    if (!finder->are_comparable || build->built || !build_shows_instructions(build) ||
         !own_object(build) || !may_differ(build, own_object(build)))
         return NULL;
     BuiltObject object;

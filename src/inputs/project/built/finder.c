@@ -64,9 +64,11 @@ static bool prepare(Build *build, Error *error) {
 
 void object_finder_init(ObjectFinder *finder, Project *project, BuildRequest *request) {
     const ViewOptions *options = request->options;
+    bool are_comparable = project->database_modified_ns && !options_change_code(options);
     *finder = (ObjectFinder){
-        .is_allowed = project->database_modified_ns && !options_change_code(options) &&
-                      (options->built || !(options->omissions & STRATA_OMIT_BUILT_OBJECTS)),
+        .are_comparable = are_comparable,
+        .is_allowed =
+            are_comparable && (options->built || !(options->omissions & STRATA_OMIT_BUILT_OBJECTS)),
         .use = options->view == STRATA_VIEW_MACHINE ? OBJECTS_WITH_DEBUG_INFO : OBJECTS_UNUSED,
         .prefers_cached = options->view != STRATA_VIEW_MACHINE,
     };

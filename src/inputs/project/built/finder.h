@@ -14,8 +14,8 @@ typedef enum {
 
 typedef struct ObjectFinder {
     FreshnessChecker checker;
-    /* Whether the options leave the project's commands as they are, and let objects be used. */
-    bool is_allowed;
+    bool are_comparable; /* the options leave the project's commands as they are */
+    bool is_allowed;     /* and they let objects stand in for compiles */
     /* These may be set while no build is being made. */
     ObjectUse use;
     bool prefers_cached;    /* a compile that is in the cache comes before an object */

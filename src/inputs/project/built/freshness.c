@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "inputs/project/built/cmake.h"
 #include "inputs/project/built/evidence.h"
+#include "inputs/project/built/kbuild.h"
 #include "inputs/toolchains/command/flags.h"
 
 #include <limits.h>
@@ -104,8 +105,10 @@ static const char *find_cause(ObjectEvidence *evidence) {
     Project *project = evidence->checker->project;
     OutputRecord *record = &evidence->record;
     if (!ninja_describe(&project->ninja, evidence->unit->folder, object->path, object->identity,
-                        record, evidence->arena))
-        cmake_describe(object->path, record, evidence->arena);
+                        record, evidence->arena) &&
+        !cmake_describe(object->path, record, evidence->arena))
+        kbuild_describe(evidence->unit->folder, object->path, object->identity, record,
+                        evidence->arena);
     if (evidence->arena->failed) return NULL;
     /* ninja may be about to note an object that it has just made. */
     if (record->doubt) watch_file(project->session.watch, record->log);

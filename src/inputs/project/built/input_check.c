@@ -229,7 +229,26 @@ static bool is_shadowed(const ObjectEvidence *evidence, Str header, const Words 
     return false;
 }
 
-/* A new header that would now be found in place of an old one. No build system sees that. */
+/* NULL, or a new file that one of the project's sources asks about with __has_include. */
+static const char *find_new_probed(ObjectEvidence *evidence, Str source, const Words *folders) {
+    if (path_is_system_source(source) || language_of_file(source) == LANGUAGE_NONE) return NULL;
+    FreshnessChecker *checker = evidence->checker;
+    pthread_mutex_lock(&checker->prescan_lock);
+    Str names = prescan_probed_names(&checker->prescan, source.data);
+    evidence->arena->failed |= prescan_has_failed(&checker->prescan);
+    pthread_mutex_unlock(&checker->prescan_lock);
+    for (Str name; str_next_line(&names, &name);) {
+        for (size_t i = 0; i <= folders->list.count; i++) {
+            Str folder = i ? str_of(folders->list.items[i - 1]) : path_folder(source);
+            const char *path = path_join(evidence->arena, folder, name);
+            if (path && is_new(evidence, str_of(path))) return path;
+        }
+    }
+    return NULL;
+}
+
+/* A new header that would now be found in place of an old one, or of none. No build system sees
+ * that. */
 static const char *find_shadow(ObjectEvidence *evidence, const Words *inputs) {
     Words folders = {0};
     Buffer header = {0}, rival = {0};
@@ -243,6 +262,10 @@ static const char *find_shadow(ObjectEvidence *evidence, const Words *inputs) {
         path_normalize(header.data);
         if (is_shadowed(evidence, str_of(header.data), &folders, &rival))
             cause = describe(evidence, rival.data, "is new, and may hide another header");
+    }
+    for (const char *const *input = words_of(inputs); *input && !cause; input++) {
+        const char *probed = find_new_probed(evidence, str_of(*input), &folders);
+        if (probed) cause = describe(evidence, probed, "is new, and a __has_include asks for it");
     }
     evidence->arena->failed |= folders.failed || header.failed || rival.failed;
     words_deinit(&folders);

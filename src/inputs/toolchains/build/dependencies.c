@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "inputs/toolchains/build/probes.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -101,18 +102,6 @@ void manifest_add_optional_file(Buffer *manifest, const char *path) {
     add_record(manifest, file_is_regular(path) ? FILE_RECORD : MISSING_FILE_RECORD, str_of(path));
 }
 
-/* Adds the operand of each `__has_include (<a.h>)`. */
-static void add_probed_names(Buffer *manifest, Str rest) {
-    for (size_t at; (at = str_find(rest, STR("__has_include"))) != STR_NONE;) {
-        rest = str_skip(rest, at);
-        Str line = str_cut(&rest, ')');
-        str_cut(&line, '(');
-        line = str_trim(line);
-        if (line.size > 2 && strchr("<\"", line.data[0]))
-            add_record(manifest, NAME_RECORD, (Str){line.data + 1, line.size - 2});
-    }
-}
-
 /* Adds each way in which an #include may have spelled the path. */
 static void add_included_names(Buffer *manifest, const char *path, Str content,
                                const char *const *folders) {
@@ -124,7 +113,7 @@ static void add_included_names(Buffer *manifest, const char *path, Str content,
         is_projects = true;
     }
     if (is_projects) {
-        add_probed_names(manifest, content);
+        for (Str name; next_probed_name(&content, &name);) add_record(manifest, NAME_RECORD, name);
         return;
     }
     Str name = path_name(str_of(path));

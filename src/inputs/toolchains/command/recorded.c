@@ -56,7 +56,8 @@ static int score_of(const ScriptReader *reader, SimpleCommand command, const cha
     bool has_path = false, has_name = false, compiles = true;
     for (size_t i = 0; i < command.count; i++) {
         const char *word = command.words[i].text;
-        compiles &= strcmp(word, "-E") != 0 && strcmp(word, "-M") != 0 && strcmp(word, "-MM") != 0;
+        if (*word == '-' && (word[1] == 'E' || word[1] == 'M'))
+            compiles &= !word_matches(str_of(word), "-E -M -MM");
         if (!names_source(reader->unit, word)) continue;
         has_name = true;
         has_path |= leads_to_source(reader, folder, word);
@@ -75,7 +76,7 @@ static void add_words(ScriptReader *reader, SimpleCommand command, LaunchContext
     for (const ShellToken *word = command.words; word < command.words + command.count; word++) {
         const char *flag = option ? option : word->text, *text = word->text;
         option = !option && flag_takes_value(text) ? text : NULL;
-        if (strcmp(flag, "-") == 0) context->obstacle = "the pipe that feeds it its source";
+        if (flag[0] == '-' && !flag[1]) context->obstacle = "the pipe that feeds it its source";
         if (word->expands && !flag_is_unwanted(flag)) {
             if (word_matches(str_of(flag), "-D*"))
                 words_add(notes, arena_printf(reader->arena,

@@ -13,7 +13,12 @@ static const struct {
 
 /* Whether a character stands for itself wherever it is, as nearly all do. */
 static bool is_ordinary(char c) {
-    return is_letter(c) || (c >= '+' && c <= ':') || c == '_' || c == '=';
+    static const bool ordinary[UINT8_MAX + 1] = {['+' ... ':'] = true,
+                                                 ['A' ... 'Z'] = true,
+                                                 ['a' ... 'z'] = true,
+                                                 ['_'] = true,
+                                                 ['='] = true};
+    return ordinary[(uint8_t)c];
 }
 
 static void push(ShellTokens *tokens, Arena *arena, ShellToken token) {
@@ -86,24 +91,42 @@ static void take_word(Str *line, ShellWord *word) {
             *line = str_skip(*line, size);
             continue;
         }
+        /* CMake writes `\$` into its database as it does for Make and ninja, with the `$` doubled.
+         */
+        if (word->quote != '\'' && str_consume(line, "\\$$")) {
+            buffer_char(&word->text, '$');
+            continue;
+        }
         if (!word->quote && line->data[0] == '(') word->parentheses++;
         if (!word->quote && line->data[0] == ')' && word->parentheses) word->parentheses--;
         words_unquote_next(line, &word->quote, &word->text);
     }
 }
 
+/* Nearly every word has no quote and no operator, and a database may have millions. */
+static bool take_plain_word(ShellTokens *tokens, Arena *arena, Str *line) {
+    size_t size = ordinary_size(*line);
+    if (size < line->size && line->data[size] != ' ') return false;
+    push(tokens, arena, (ShellToken){.text = arena_text(arena, str_take(*line, size))});
+    *line = str_skip(*line, size);
+    return true;
+}
+
+static bool awaits_macro(const ShellTokens *tokens) {
+    return tokens->count && word_matches(str_of(array_last(tokens)->text), "-D /D");
+}
+
 bool shell_split(ShellTokens *tokens, Arena *arena, Str line) {
     ShellWord word = {0};
     while (!word.quote && !arena->failed && (line = str_trim_left(line)).size) {
+        if (take_plain_word(tokens, arena, &line)) continue;
         if (str_consume(&line, "\\\n") || str_consume(&line, "\\\r\n")) continue;
         ShellTokenKind kind;
         if (take_operator(&line, &kind)) {
             push(tokens, arena, (ShellToken){.kind = kind});
             continue;
         }
-        bool is_macro =
-            str_is(buffer_view(&word.text), "-D") || str_is(buffer_view(&word.text), "/D");
-        word = (ShellWord){.text = word.text, .is_macro = is_macro};
+        word = (ShellWord){.text = word.text, .is_macro = awaits_macro(tokens)};
         word.text.size = 0;
         take_word(&line, &word);
         const char *text = word.text.failed ? NULL : arena_text(arena, buffer_view(&word.text));
