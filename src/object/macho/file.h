@@ -82,6 +82,9 @@ size_t macho_count_sections(const ObjectFile *file, Cursor command);
 void macho_find_symbol_tables(MachoFile *macho, size_t defined, size_t locals);
 bool macho_read_object_relocations(MachoFile *macho, Error *error);
 
+/* Appends the functions of LC_FUNCTION_STARTS, each with the distance to the next for its size. */
+bool macho_add_function_starts(const MachoFile *macho, DeclaredFunctions *functions);
+
 /* ---- Symbols and relocations ---- */
 
 /* Indexes into `targets`. */

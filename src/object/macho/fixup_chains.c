@@ -32,12 +32,11 @@ static uint64_t bits(uint64_t word, unsigned first, unsigned count) {
 static ChainLink decode_plain(uint64_t word, uint16_t format, uint64_t base) {
     ChainLink link = {word >> 63, bits(word, 0, 24), bits(word, 24, 8), bits(word, 51, 12) * 4};
     if (!link.is_bind)
-        link.addend = (bits(word, 0, 36) + (format == DYLD_CHAINED_PTR_64 ? 0 : base)) |
-                      bits(word, 36, 8) << 56;
+        link.addend = bits(word, 0, 36) + (format == DYLD_CHAINED_PTR_64 ? 0 : base);
     return link;
 }
 
-/* A pointer that is to be signed has its key where another has an addend or high bits. */
+/* A pointer that is to be signed has its key where another has an addend. */
 static ChainLink decode_arm64e(uint64_t word, uint16_t format, uint64_t base) {
     bool is_signed = word >> 63;
     ChainLink link = {
@@ -46,8 +45,7 @@ static ChainLink decode_arm64e(uint64_t word, uint16_t format, uint64_t base) {
     if (link.is_bind) link.addend = is_signed ? 0 : (uint64_t)((int64_t)(word << 13) >> 45);
     else if (is_signed) link.addend = bits(word, 0, 32) + base;
     else
-        link.addend = (bits(word, 0, 43) + (format == DYLD_CHAINED_PTR_ARM64E ? 0 : base)) |
-                      bits(word, 43, 8) << 56;
+        link.addend = bits(word, 0, 43) + (format == DYLD_CHAINED_PTR_ARM64E ? 0 : base);
     return link;
 }
 

@@ -1,8 +1,8 @@
-/* The tables of a Mach-O file that say where its functions are, and what among them is data. */
+/* The tables of a Mach-O file that say where its functions are. */
 #include "object/macho/file.h"
 
 /* LC_FUNCTION_STARTS lists every function, each as its distance from the one before. */
-static bool add_function_starts(const MachoFile *macho, DeclaredFunctions *functions) {
+bool macho_add_function_starts(const MachoFile *macho, DeclaredFunctions *functions) {
     Cursor distances = macho_cursor(macho->linkedit[LINKEDIT_FUNCTION_STARTS], 0);
     uint64_t thumb_bit = macho->object.machine_number == CPU_TYPE_ARM;
     uint64_t address = macho->base;
@@ -99,7 +99,7 @@ bool macho_find_functions(const ObjectFile *file, DeclaredFunctions *functions) 
     const ObjectSection *unwind = object_section_named(file, "__TEXT,__unwind_info");
     return (!go ||
             go_find_functions(file, go, object_section_named(file, "__TEXT,__text"), functions)) &&
-           add_function_starts(macho_of(file), functions) &&
+           macho_add_function_starts(macho_of(file), functions) &&
            (!frames || eh_frame_find_functions(file, frames, functions)) &&
            (!unwind || add_compact_unwind(macho_of(file), unwind->bytes, functions));
 }
@@ -115,16 +115,4 @@ bool macho_find_entry_points(const ObjectFile *file, Addresses *addresses) {
             whole = array_push(addresses, macho->base + cursor_u32(&offsets));
     }
     return whole;
-}
-
-/* On x86-64, each function's jump tables follow its code. */
-void macho_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like) {
-    const MachoFile *macho = macho_of(file);
-    for (Cursor entries = macho_cursor(macho->linkedit[LINKEDIT_DATA_IN_CODE], 0);
-         cursor_left(&entries);) {
-        like.start = macho->base + file->shift + cursor_u32(&entries);
-        like.end = like.start + cursor_u16(&entries);
-        cursor_u16(&entries); /* the size of a table's entries */
-        range_builder_add(ranges, like);
-    }
 }

@@ -2,6 +2,7 @@
 #include "object/macho/file.h"
 
 #define ARM64_PAGE_SIZE 4096
+#define ARM64_NOP 0xd503201f
 
 /* jmp [rip + distance] */
 static uint64_t find_x86_64_slot(uint64_t address, Cursor code) {
@@ -13,6 +14,9 @@ static uint64_t find_x86_64_slot(uint64_t address, Cursor code) {
  */
 static uint64_t find_arm64_slot(uint64_t address, Cursor code) {
     uint32_t adrp = cursor_u32(&code), next = cursor_u32(&code);
+    /* Where the slot is near, Apple's older linker leaves a nop and `ldr x16, slot`. */
+    if (adrp == ARM64_NOP && next >> 24 == 0x58)
+        return address + 4 + (uint64_t)((int32_t)(next << 8) >> 13) * 4;
     if ((adrp & 0x9f000000) != 0x90000000) return 0;
     int64_t pages = (int32_t)((adrp & 0x00ffffe0) << 8 | (adrp >> 29 & 3) << 11) >> 11;
     uint64_t page = (address / ARM64_PAGE_SIZE + (uint64_t)pages) * ARM64_PAGE_SIZE;
