@@ -14,13 +14,13 @@ typedef struct {
 static const MachoLayout layouts[] = {
     {"arm64-chained", "arm64", "-fixup_chains"},
     {"arm64-opcodes", "arm64", "-no_fixup_chains"},
-    {"x86_64-chained", "x86_64", "-fixup_chains -dylib"},
+    {"x86_64-chained", "x86_64", "-fixup_chains -dylib -no_data_in_code_info"},
     {"x86_64-opcodes", "x86_64", "-no_fixup_chains"},
 };
 
 /* Makes NAME.o, NAME and NAME.dSYM. */
 static void build(const MachoLayout *layout, const char *flags) {
-    run(LLVM "n=%s a=%s; test -e $n || { clang -g -O2 %s --target=$a-apple-macos13 -c " SOURCE
+    run(LLVM "n=%s a=%s; test -e $n || { clang -g -O2 -mllvm -aarch64-min-jump-table-entries=4 %s --target=$a-apple-macos13 -c " SOURCE
              " -o $n.o && "
              "ld64.lld -arch $a -platform_version macos 13 13 -undefined dynamic_lookup %s $n.o "
              "$FIXTURES/macho/system.tbd -o $n && dsymutil $n; }",
