@@ -12,6 +12,7 @@ TOPICS = [
     "symbolize",
     "index",
     "logs",
+    "macho",
     "ir",
     "listing",
     "project",
