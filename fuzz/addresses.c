@@ -121,8 +121,8 @@ void feed_binary(Run *run) {
     feed_object_file(run, false);
 }
 
-/* Most of a Windows image's tables are read only for its disassembly. */
-void feed_pe(Run *run) {
+/* Most of a PE or Mach-O file's tables are read only for its disassembly. */
+void feed_image(Run *run) {
     feed_object_file(run, true);
 }
 

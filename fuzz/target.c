@@ -20,7 +20,8 @@ const FuzzTarget fuzz_targets[] = {
     {"commands", feed_commands},
     {"ninja", feed_ninja},
     {"sizes", feed_sizes},
-    {"pe", feed_pe},
+    {"pe", feed_image},
+    {"macho", feed_image},
     {0},
 };
 

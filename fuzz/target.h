@@ -41,7 +41,7 @@ bool run_write(void *context, const char *data, size_t size, Error *error);
 const char *run_save(const Run *run, const char *name, char path[static 256]);
 
 void feed_binary(Run *run);
-void feed_pe(Run *run);
+void feed_image(Run *run);
 void feed_index(Run *run);
 void feed_trace(Run *run);
 void feed_profile(Run *run);

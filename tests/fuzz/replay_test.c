@@ -47,7 +47,7 @@ static void replay_target(void **state) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[16];
+    struct CMUnitTest tests[32];
     size_t count = 0;
     for (const FuzzTarget *target = fuzz_targets; target->name; target++)
         tests[count++] =

@@ -6,7 +6,8 @@
 #define MOST_READS_PER_BYTE 16
 
 static void add_listed(const MachoFile *macho, RangeMapBuilder *ranges, Range like) {
-    for (Cursor entries = macho_cursor(macho->linkedit[LINKEDIT_DATA_IN_CODE], 0); cursor_left(&entries);) {
+    for (Cursor entries = macho_cursor(macho->linkedit[LINKEDIT_DATA_IN_CODE], 0);
+         cursor_left(&entries);) {
         like.start = macho->base + macho->object.shift + cursor_u32(&entries);
         like.end = like.start + cursor_u16(&entries);
         cursor_u16(&entries); /* the size of a table's entries */
@@ -14,16 +15,19 @@ static void add_listed(const MachoFile *macho, RangeMapBuilder *ranges, Range li
     }
 }
 
-/* Where in `code` a `lea REGISTER, [rip + distance]` at `offset` points, if that is further on. Else 0. */
+/* Where in `code` a `lea REGISTER, [rip + distance]` at `offset` points, if that is further on.
+ * Else 0. */
 static size_t find_forward_lea(Str code, size_t offset) {
     Cursor lea = macho_cursor(code, offset);
-    if ((cursor_u8(&lea) & 0xfb) != 0x48 || cursor_u8(&lea) != 0x8d || (cursor_u8(&lea) & 0xc7) != 0x05) return 0;
+    if ((cursor_u8(&lea) & 0xfb) != 0x48 || cursor_u8(&lea) != 0x8d ||
+        (cursor_u8(&lea) & 0xc7) != 0x05)
+        return 0;
     size_t target = offset + LEA_SIZE + cursor_u32(&lea);
     return !lea.failed && target < code.size ? target : 0;
 }
 
-/* Each entry is the distance from the table back to a case. One of 0 is for a case that can't happen,
- * or else is padding. */
+/* Each entry is the distance from the table back to a case. One of 0 is for a case that can't
+ * happen, or else is padding. */
 static size_t find_table_end(Str code, size_t table, size_t *budget) {
     size_t end = table;
     for (Cursor entries = macho_cursor(code, table); *budget && cursor_left(&entries); --*budget) {
@@ -36,7 +40,8 @@ static size_t find_table_end(Str code, size_t table, size_t *budget) {
 
 static void add_tables_of(uint64_t address, Str code, RangeMapBuilder *ranges, Range like) {
     size_t budget = code.size * MOST_READS_PER_BYTE;
-    for (size_t at = 1, skipped; (skipped = str_find_char(str_skip(code, at), '\x8d')) != STR_NONE; at++) {
+    for (size_t at = 1, skipped; (skipped = str_find_char(str_skip(code, at), '\x8d')) != STR_NONE;
+         at++) {
         at += skipped;
         size_t table = find_forward_lea(code, at - 1);
         if (!table || (address + table) % sizeof(uint32_t)) continue;

@@ -31,8 +31,7 @@ static uint64_t bits(uint64_t word, unsigned first, unsigned count) {
 
 static ChainLink decode_plain(uint64_t word, uint16_t format, uint64_t base) {
     ChainLink link = {word >> 63, bits(word, 0, 24), bits(word, 24, 8), bits(word, 51, 12) * 4};
-    if (!link.is_bind)
-        link.addend = bits(word, 0, 36) + (format == DYLD_CHAINED_PTR_64 ? 0 : base);
+    if (!link.is_bind) link.addend = bits(word, 0, 36) + (format == DYLD_CHAINED_PTR_64 ? 0 : base);
     return link;
 }
 
@@ -44,8 +43,7 @@ static ChainLink decode_arm64e(uint64_t word, uint16_t format, uint64_t base) {
         .distance = bits(word, 51, 11) * (format == DYLD_CHAINED_PTR_ARM64E_KERNEL ? 4 : 8)};
     if (link.is_bind) link.addend = is_signed ? 0 : (uint64_t)((int64_t)(word << 13) >> 45);
     else if (is_signed) link.addend = bits(word, 0, 32) + base;
-    else
-        link.addend = bits(word, 0, 43) + (format == DYLD_CHAINED_PTR_ARM64E ? 0 : base);
+    else link.addend = bits(word, 0, 43) + (format == DYLD_CHAINED_PTR_ARM64E ? 0 : base);
     return link;
 }
 

@@ -21,7 +21,8 @@ bool fixups_read_pointer(const Fixups *fixups, size_t segment, uint64_t offset, 
 static bool add_at(Fixups *fixups, uint64_t address, uint32_t target, uint64_t addend) {
     if (fixups->room == 0 || fixups->failed) return false;
     fixups->room--;
-    /* arm64 ignores an address's top byte, and C++ keeps a flag there in a pointer to a type's name. */
+    /* arm64 ignores an address's top byte, and C++ keeps a flag there in a pointer to a type's
+     * name. */
     if (!target) addend &= UINT64_MAX >> 8;
     ObjectRelocation fixup = {address, target ? MACHO_BIND : MACHO_REBASE, target, (int64_t)addend};
     fixups->failed = !array_push(&fixups->all, fixup);
