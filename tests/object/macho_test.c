@@ -20,8 +20,8 @@ static const MachoLayout layouts[] = {
 
 /* Makes NAME.o, NAME and NAME.dSYM. */
 static void build(const MachoLayout *layout, const char *flags) {
-    run(LLVM "n=%s a=%s; test -e $n || { clang -g -O2 -mllvm -aarch64-min-jump-table-entries=4 %s --target=$a-apple-macos13 -c " SOURCE
-             " -o $n.o && "
+    run(LLVM "n=%s a=%s; test -e $n || { clang -g -O2 -mllvm -aarch64-min-jump-table-entries=4 %s "
+             "--target=$a-apple-macos13 -c " SOURCE " -o $n.o && "
              "ld64.lld -arch $a -platform_version macos 13 13 -undefined dynamic_lookup %s $n.o "
              "$FIXTURES/macho/system.tbd -o $n && dsymutil $n; }",
         layout->name, layout->architecture, flags, layout->link_flags);
@@ -158,6 +158,22 @@ static void a_slice_is_chosen_by_name_or_by_uuid(void **state) {
         expected);
 }
 
+static void a_crash_report_chooses_its_slice(void **state) {
+    (void)state;
+    unsigned long long offset =
+        strtoull(address_of("arm64-chained", "hidden"), NULL, 16) - 0x100000000;
+    write_file("crash.txt",
+               format("Thread 0 Crashed:\n0   both  \t0x%llx 0x104000000 + %llu\n\nBinary Images:\n"
+                      "  0x104000000 - 0x104003fff both (*) <%s> /Users/someone/both\n",
+                      0x104000000 + offset, offset, uuid_of("arm64-chained")));
+    run("mkdir builds; cp both builds/renamed; cp -r both.dSYM builds");
+    static const char *const ways[] = {"--binary both", "--binary both.dSYM",
+                                       "--binary builds/renamed", "--binary builds",
+                                       "--debug-dir builds"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        assert_matches(run("strata trace %s crash.txt", ways[i]), "hidden.*program.c:");
+}
+
 static void builds_are_compared_and_measured(void **state) {
     (void)state;
     run("strata diff x86_64-chained x86_64-opcodes; strata diff arm64-chained arm64-opcodes");
@@ -166,6 +182,8 @@ static void builds_are_compared_and_measured(void **state) {
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.out, "main");
     assert_lacks(outcome.out, "choose");
+    write_file("rules", "greet: no-calls\n");
+    assert_int_equal(attempt("strata check changed rules").status, 1);
     assert_matches(run("strata size changed --by data"), "400 .*counts");
     assert_contains(run("strata size changed --by section"), "__TEXT,__text");
 }
@@ -212,6 +230,7 @@ int main(void) {
         cmocka_unit_test(a_dsym_is_found_by_its_uuid),
         cmocka_unit_test(the_dsym_of_another_build_is_refused),
         cmocka_unit_test(a_slice_is_chosen_by_name_or_by_uuid),
+        cmocka_unit_test(a_crash_report_chooses_its_slice),
         cmocka_unit_test(builds_are_compared_and_measured),
         cmocka_unit_test(go_programs_have_lines_in_compressed_sections),
         cmocka_unit_test(a_source_is_shown_for_macos),
