@@ -115,6 +115,27 @@ static void a_debug_link_is_followed_but_not_to_another_build(void **state) {
     assert_contains(outcome.err, "a.debug: refused");
 }
 
+static void a_pdb_is_found_in_each_place_but_not_another_builds(void **state) {
+    (void)state;
+    build(0, "-g -gcodeview", "/debug '/pdbaltpath:C:\\out\\Lib.pdb' /pdb:saved.pdb", "a.dll");
+    const char *call = import_call("a.dll");
+    const char *line = format("library.cc:%u", line_of(SOURCE, "in notify"));
+    const char *key = run(LLVM "llvm-pdbutil dump -summary saved.pdb | grep GUID: | "
+                               "cut -d: -f2 | tr -cd 0-9A-F; printf 1");
+    const char *places[] = {"Lib.pdb", "a.pdb", "store/Lib.pdb",
+                            format("store/Lib.pdb/%s/Lib.pdb", key),
+                            format("store/li/lib.pdb/%s/lib.pdb", key)};
+    const char *ask = format("strata symbolize --debug-dir store a.dll %s", call);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        run("install -D saved.pdb %s", places[i]);
+        assert_contains(run("%s; rm -rf store %s", ask, places[i]), line);
+    }
+    build(0, "-g -gcodeview -O1", "/debug /pdb:Lib.pdb", "other.dll");
+    Outcome outcome = attempt("%s", ask);
+    assert_lacks(outcome.out, "library.cc");
+    assert_matches(outcome.err, "Lib.pdb: refused: .*GUID differs");
+}
+
 static void microsofts_thunks_tables_and_chains_are_understood(void **state) {
     (void)state;
     run("clang --target=x86_64-pc-windows-msvc -c $FIXTURES/pe/microsoft.s -o a.obj && " LLVM LINK
@@ -161,8 +182,8 @@ static void size_accounts_for_each_byte(void **state) {
 static void go_programs_have_lines_and_keep_their_names_when_stripped(void **state) {
     (void)state;
     write_file("main.go", "package main\n\nfunc main() {\n\tprintln(1)\n}\n");
-    run("export GOOS=windows GOARCH=amd64; go build -o a.exe main.go && "
-        "go build -ldflags=-s -o stripped.exe main.go");
+    run("export GOOS=windows GOARCH=amd64 GOCACHE=$PWD/cache GOPATH=$PWD/path GOFLAGS=; "
+        "go build -o a.exe main.go && go build -ldflags=-s -o stripped.exe main.go");
     assert_contains(run("strata show a.exe main.main"), "main.go:4");
     assert_matches(run("strata show stripped.exe main.main"), "call +runtime.printint$");
 }
@@ -199,6 +220,7 @@ int main(void) {
         cmocka_unit_test(imports_are_named_in_a_stripped_file),
         cmocka_unit_test(an_export_does_not_lend_its_name_to_the_code_after_it),
         cmocka_unit_test(a_debug_link_is_followed_but_not_to_another_build),
+        cmocka_unit_test(a_pdb_is_found_in_each_place_but_not_another_builds),
         cmocka_unit_test(microsofts_thunks_tables_and_chains_are_understood),
         cmocka_unit_test(a_diff_finds_only_the_function_that_changed),
         cmocka_unit_test(size_accounts_for_each_byte),

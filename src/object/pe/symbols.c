@@ -46,7 +46,9 @@ static ObjectSymbolType type_of(const ObjectSymbol *symbol, uint16_t type, uint8
      */
     if (class == CLASS_STATIC && (has_more || *symbol->name == '.' || *symbol->name == '$'))
         return SYMBOL_PRIVATE;
-    if (symbol->section->is_code) return SYMBOL_UNTYPED;
+    /* GNU ld has its lists of constructors and destructors among the code. */
+    if (symbol->section->is_code)
+        return str_ends_with(str_of(symbol->name), "TOR_LIST__") ? SYMBOL_PRIVATE : SYMBOL_UNTYPED;
     return word_matches(str_of(symbol->name), LITERALS) ? SYMBOL_PRIVATE : SYMBOL_DATA;
 }
 

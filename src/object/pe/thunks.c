@@ -95,6 +95,12 @@ static bool stops(const ObjectFile *file, Str before) {
     return !last || last >> 26 == 5 || last >> 24 == 0xd4 || (last & 0xffbffc1f) == 0xd61f0000;
 }
 
+/* GNU's tools end each thunk with two nops. */
+static bool continues_thunks(const ObjectFile *file, uint64_t address, Str code) {
+    if (str_consume(&code, "\x90\x90")) address += 2;
+    return decode_import_jump(file, address, code).name != NULL;
+}
+
 static bool add_import_thunks(const ObjectFile *file, const ObjectSection *section,
                               ImportStubs *stubs) {
     /* A rare byte of the thunk, and its offset there: that of `jmp`, or of `br x16`. */
@@ -108,8 +114,7 @@ static bool add_import_thunks(const ObjectFile *file, const ObjectSection *secti
         ImportStub stub = decode_import_jump(file, section->address + at, str_skip(code, at));
         if (!stub.name || at < end_of_last || pe_has_unwind_entry(file, stub.address)) continue;
         if (at != end_of_last && !stops(file, str_take(code, at)) &&
-            !decode_import_jump(file, stub.address + stub.size, str_skip(code, at + stub.size))
-                 .name)
+            !continues_thunks(file, stub.address + stub.size, str_skip(code, at + stub.size)))
             continue;
         if (!array_push(stubs, stub)) return false;
         end_of_last = at + stub.size;

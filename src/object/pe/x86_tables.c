@@ -110,13 +110,33 @@ static void search_relocations(TableFinder *finder) {
     }
 }
 
+/* GNU ld ends the code with lists of constructors and of destructors. Each is -1, pointers, 0. */
+static void add_constructor_lists(TableFinder *finder) {
+    const ObjectFile *file = finder->file;
+    Str code = finder->section->bytes;
+    size_t word_size = file->is_64_bit ? 8 : 4, lists = 0;
+    for (size_t at = code.size; code.size % word_size == 0 && at;) {
+        at -= word_size;
+        Cursor cursor = object_cursor(file, str_skip(code, at));
+        uint64_t word = object_word(file, &cursor);
+        bool starts_list = word == (file->is_64_bit ? UINT64_MAX : UINT32_MAX);
+        if (!starts_list && word && word - finder->section->address >= code.size) return;
+        if (starts_list && ++lists == 2) {
+            add_data(finder, at, code.size);
+            return;
+        }
+    }
+}
+
 void pe_find_x86_tables(const ObjectFile *file, RangeMapBuilder *ranges, Range like) {
     TableFinder finder = {file, .ranges = ranges, like, .budget = file->image.size};
     for (size_t i = 0; i < file->section_count; i++) {
         finder.section = &file->sections[i];
         finder.code = (const uint8_t *)finder.section->bytes.data;
         if (!finder.section->is_code) continue;
-        if (!file->is_relocatable) search_linked_code(&finder);
-        else if (finder.section->relocations) search_relocations(&finder);
+        if (finder.section->relocations) search_relocations(&finder);
+        if (file->is_relocatable) continue;
+        search_linked_code(&finder);
+        add_constructor_lists(&finder);
     }
 }

@@ -19,7 +19,8 @@ static CodeSweep sweep_over(StartEvidence *evidence, uint64_t address, Str code)
 
 static void add_gap(StartEvidence *evidence, uint64_t address, Str code) {
     CodeSweep sweep = sweep_over(evidence, address, code);
-    sweep_skip_padding(&sweep);
+    do sweep_skip_padding(&sweep);
+    while (sweep_skip_data(&sweep));
     if (sweep.code.size)
         evidence->failed |= !array_push(&evidence->gaps, (CodeGap){sweep.address, sweep.code});
 }
