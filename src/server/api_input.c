@@ -97,8 +97,7 @@ bool api_generation(const ApiRequest *request, Error *error) {
     if (!snapshot) return false;
     uint64_t generation = snapshot->generation + watched_profile_generation(&state->profile);
     snapshot_release(snapshot);
-    if (state->baseline.path && !state->baseline.revision)
-        generation += watched_input_generation(&state->baseline);
+    if (state->baseline.path) generation += watched_input_generation(&state->baseline);
     Buffer out = {0};
     json_open(&out, NULL, '{');
     json_put_number(&out, "generation", generation);

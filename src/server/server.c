@@ -52,17 +52,9 @@ static const struct ApiRoute {
 };
 
 WatchedInput *api_require_baseline(const ApiRequest *request, Error *error) {
-    WatchedInput *baseline = &request->state->baseline;
-    if (!baseline->path) {
-        error_set(error, STRATA_BAD_INPUT, "`strata open` was given no --baseline or --rev");
-        return NULL;
-    }
-    if (!baseline->revision) return baseline;
-    InputSnapshot *today = watched_input_acquire(&request->state->input, error);
-    if (!today) return NULL;
-    watched_input_follow(baseline, today);
-    snapshot_release(today);
-    return baseline;
+    if (request->state->baseline.path) return &request->state->baseline;
+    error_set(error, STRATA_BAD_INPUT, "`strata open` was given no --baseline or --rev");
+    return NULL;
 }
 
 static WatchedInput *choose_input(const ApiRequest *request, Error *error) {

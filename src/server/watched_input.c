@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <strata/compare.h>
-#include <time.h>
 
 typedef struct FormerFile {
     const char *path;
@@ -54,17 +53,9 @@ static strata_input *open_input(const WatchedInput *watched, const Task *task, E
                     : strata_input_create(watched->path, watched->options, task, error);
 }
 
-/* By the clock that stamps files, which lags the precise one. */
-static uint64_t file_time_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static bool open_snapshot(WatchedInput *watched, const Task *task, Error *error) {
     InputSnapshot *snapshot = malloc(sizeof *snapshot);
     if (!snapshot) return FAIL_NO_MEMORY(error);
-    watched->opened_ns = file_time_now_ns();
     snapshot->input = open_input(watched, task, error);
     if (!snapshot->input) {
         free(snapshot);
@@ -78,8 +69,8 @@ static bool open_snapshot(WatchedInput *watched, const Task *task, Error *error)
 
 bool watched_input_init(WatchedInput *watched, const char *path, const char *revision,
                         const strata_input_options *options, const Task *task, Error *error) {
-    *watched = (WatchedInput){path, revision, .options = options, .followed_generation = 1,
-                              .lock = PTHREAD_MUTEX_INITIALIZER};
+    *watched =
+        (WatchedInput){path, revision, .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!open_snapshot(watched, task, error)) return false;
     const char *commit = strata_input_commit(watched->current->input);
     if (commit) watched->commit = arena_text(&watched->arena, str_of(commit));
@@ -102,24 +93,6 @@ InputSnapshot *watched_input_acquire(WatchedInput *watched, Error *error) {
     InputSnapshot *snapshot = watched->current;
     pthread_mutex_unlock(&watched->lock);
     return snapshot;
-}
-
-/* A file may have been edited before the input first read it, which makes no new generation. */
-static bool has_file_newer_than(strata_input *input, uint64_t time_ns) {
-    const char *path;
-    FileIdentity identity;
-    for (size_t i = 0; (path = strata_input_file(input, i)); i++)
-        if (file_identify(path, &identity) && identity.changed_ns >= time_ns) return true;
-    return false;
-}
-
-void watched_input_follow(WatchedInput *revision, const InputSnapshot *today) {
-    pthread_mutex_lock(&revision->lock);
-    if (revision->current && (today->generation > revision->followed_generation ||
-                              has_file_newer_than(today->input, revision->opened_ns)))
-        retire_snapshot(revision);
-    revision->followed_generation = MAX(revision->followed_generation, today->generation);
-    pthread_mutex_unlock(&revision->lock);
 }
 
 void snapshot_release(InputSnapshot *snapshot) {

@@ -26,8 +26,6 @@ typedef struct {
     pthread_mutex_t lock;
     InputSnapshot *current; /* NULL while the input can't be opened */
     _Atomic uint64_t generation;
-    uint64_t opened_ns;           /* the time of day just before `current` was opened */
-    uint64_t followed_generation; /* see watched_input_follow */
     /* The files of earlier snapshots, which are still watched. A snapshot whose compile fails never
      * learns of its headers, yet the user's fix may be in one of them. */
     struct FormerFile *former_files;
@@ -42,9 +40,6 @@ void watched_input_deinit(WatchedInput *watched);
 
 /* The input as its files are now. Release the result. */
 InputSnapshot *watched_input_acquire(WatchedInput *watched, Error *error);
-/* A revision shares with today's input the files that were unchanged when it was opened. So call
- * this before acquiring it: it is opened anew if `today` has seen an edit since. */
-void watched_input_follow(WatchedInput *revision, const InputSnapshot *today);
 void snapshot_release(InputSnapshot *snapshot);
 /* The generation of the input as it is now, or of the last snapshot that could be opened. */
 uint64_t watched_input_generation(WatchedInput *watched);
