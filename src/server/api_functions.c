@@ -1,10 +1,15 @@
 /* /api/functions: a JSON array of batches, each on a line and sent as soon as it is known. */
+#include "base/clock.h"
 #include "names/identity.h"
 #include "names/names.h"
 #include "names/parts.h"
 #include "server/api.h"
 
-#define BATCH_SIZE (512 * KIB)
+/* Each batch is twice the last, so that the page has a first one to draw at once. */
+#define LEAST_BATCH_SIZE (32 * KIB)
+#define MOST_BATCH_SIZE (512 * KIB)
+/* Progress alone is sent no oftener than this, since the page draws each batch. */
+#define PROGRESS_INTERVAL_MS 100
 /* How many of the functions that one was inlined into are listed. A small helper may be in
  * thousands. */
 #define MAX_HOSTS 3
@@ -18,7 +23,8 @@ typedef struct {
     StrMap origins; /* likewise, what identities have after their symbols */
     Arena arena;
     uint64_t done, total;
-    size_t batches;
+    uint64_t sent_ms;
+    size_t batches, batch_size;
 } FunctionStream;
 
 /* `failure` is NULL but for the last batch of a list that could not be finished. */
@@ -39,6 +45,7 @@ static void send_batch(FunctionStream *stream, const Error *failure) {
         stream->new_origins.failed || !exchange_write(stream->request->exchange, buffer_view(&out)))
         strata_cancel_request(stream->request->cancel);
     stream->functions.size = stream->new_files.size = stream->new_origins.size = 0;
+    stream->sent_ms = clock_now_ms();
     buffer_deinit(&out);
 }
 
@@ -154,7 +161,10 @@ static void on_function(void *context, const strata_function *function) {
     FunctionStream *stream = context;
     pthread_mutex_lock(&stream->lock);
     emit_function(stream, function);
-    if (stream->functions.size >= BATCH_SIZE) send_batch(stream, NULL);
+    if (stream->functions.size >= stream->batch_size) {
+        send_batch(stream, NULL);
+        stream->batch_size = MIN(2 * stream->batch_size, MOST_BATCH_SIZE);
+    }
     pthread_mutex_unlock(&stream->lock);
 }
 
@@ -162,8 +172,9 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
     (void)activity;
     FunctionStream *stream = context;
     pthread_mutex_lock(&stream->lock);
-    bool is_news = stream->batches == 0 || stream->functions.size ||
-                   (total && done * 100 / total != stream->done * 100 / total);
+    bool is_news =
+        stream->functions.size ||
+        (done != stream->done && clock_now_ms() - stream->sent_ms >= PROGRESS_INTERVAL_MS);
     stream->done = done;
     stream->total = total;
     if (is_news) send_batch(stream, NULL);
@@ -178,7 +189,8 @@ static void on_warning(void *context, const char *message) {
 }
 
 bool api_functions(const ApiRequest *request, Error *error) {
-    FunctionStream stream = {.request = request, .lock = PTHREAD_MUTEX_INITIALIZER};
+    FunctionStream stream = {request, .lock = PTHREAD_MUTEX_INITIALIZER, .sent_ms = clock_now_ms(),
+                             .batch_size = LEAST_BATCH_SIZE};
     Task task = {sizeof task, request->cancel, .progress = on_progress, .warn = on_warning,
                  .context = &stream};
     exchange_begin_stream(request->exchange, JSON_TYPE);

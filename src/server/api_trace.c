@@ -4,6 +4,7 @@
 #include "inspect/fault.h"
 #include "inspect/trace.h"
 #include "names/demangle.h"
+#include "names/short.h"
 #include "server/advice.h"
 #include "server/api.h"
 #include "stacktrace/report_line.h"
@@ -34,10 +35,19 @@ static const char *target_of(const ApiRequest *request, const strata_frame *fram
     return frame->line ? arena_printf(arena, "%s:%u", frame->file, frame->line) : NULL;
 }
 
+static void emit_name(Str name, Buffer *out) {
+    Buffer shorter = {0};
+    short_name_append_without_arguments(&shorter, name);
+    json_put_str(out, "function", name);
+    json_put_str(out, "short", buffer_view(&shorter));
+    out->failed |= shorter.failed;
+    buffer_deinit(&shorter);
+}
+
 static void emit_readable_name(const char *linkage_name, Buffer *out) {
     Buffer name = {0};
     demangle(&name, str_of(linkage_name), DEMANGLE_FULL);
-    json_put_str(out, "function", buffer_view(&name));
+    emit_name(buffer_view(&name), out);
     out->failed |= name.failed;
     buffer_deinit(&name);
 }
@@ -93,7 +103,8 @@ static void emit_symbolized(TraceWriter *writer) {
     begin_entry(writer);
     json_open(out, "frames", '[');
     json_open(out, NULL, '{');
-    json_put_str(out, "function", str_take(words->function, KIB));
+    emit_name(str_take(words->function, KIB), out);
+    if (words->address) json_put_address(out, "address", words->address);
     if (words->line) {
         json_put_str(out, "file", words->file);
         json_put_number(out, "line", words->line);

@@ -14,11 +14,14 @@ static Str take_number(Str *rest) {
 }
 
 /* Takes "0x4005d6 in ", or all up to the end of "by 0x4005D6: ". */
-static void skip_address(Str *rest) {
+static uint64_t take_address(Str *rest) {
     Str after = str_skip(*rest, str_find(*rest, STR("0x")));
-    if (str_consume(&after, "0x") && str_consume_hex(&after, &(uint64_t){0}) &&
-        (str_consume(&after, " in ") || str_consume(&after, ": ")))
-        *rest = after;
+    uint64_t address;
+    if (!str_consume(&after, "0x") || !str_consume_hex(&after, &address) ||
+        !(str_consume(&after, " in ") || str_consume(&after, ": ")))
+        return 0;
+    *rest = after;
+    return address;
 }
 
 /* FILE:LINE, perhaps in parentheses or with a column. An address such as 10.0.0.1:80 is none. */
@@ -36,7 +39,7 @@ static bool read_place(Str word, ReportLine *report) {
 ReportLine report_line_read(Str line) {
     Str rest = str_trim(line);
     ReportLine report = {.number = take_number(&rest)};
-    skip_address(&rest);
+    report.address = take_address(&rest);
     report.function = rest;
     for (Str words = rest; words.size;) {
         Str word = str_cut(&words, ' ');

@@ -8,6 +8,7 @@
 typedef struct {
     Str number, function, file;
     uint32_t line;
+    uint64_t address; /* in the process, or 0 */
 } ReportLine;
 
 /*     #1 0x4005d6 in parse(char*) /src/a.cc:12:3           a sanitizer

@@ -71,6 +71,8 @@ browserTest("trace: a report that is symbolized already can be pasted", async (s
     await s.open(input);
     await paste(s, report);
     await eventually(() => stacksOf(s), ["READ 0", "freed 0", "previously 0"]);
+    await frame(s, "peek inlined fault.c:3").click();
+    await s.sourceLine("return *cell", ".is-selected").waitFor();
     await frame(s, "release fault.c:9").click();
     await s.sees(/^release/);
     await s.sourceLine("free(cell)", ".is-selected").waitFor();
@@ -83,7 +85,7 @@ browserTest("trace: a report that is symbolized already can be pasted", async (s
             at ./src/main.rs:4:5`,
   );
   await frame(s, "app::main main.rs:4").waitFor();
-  await s.page.locator("[data-number='7']").getByText("use (cell=0x1139)").waitFor();
+  await s.page.locator("[data-number='7']").getByText(/^use/).waitFor();
   await frame(s, "elsewhere other.c:99").click();
   await s.page.locator(".is-lack").waitFor();
   await s.sees(/^release/);

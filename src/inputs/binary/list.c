@@ -11,6 +11,10 @@
  * this takes longer than a list should. */
 #define MAX_CODE_SEARCHED (4 * MIB)
 #define FUNCTIONS_PER_JOB 512
+/* A long list starts with this many functions by themselves. They need only a few units' debug
+ * information, so a caller has something to show while all the rest is read. */
+#define FIRST_FUNCTIONS 512
+#define LONG_LIST (16 * FIRST_FUNCTIONS)
 
 /* What was inlined where, and what listing the functions that have code finds out for listing the
  * inlined ones after them. */
@@ -32,8 +36,10 @@ typedef struct {
     const FunctionSink *sink;
     const Task *task;
     ListedCode *listed; /* or NULL */
-    BinaryFunctions functions;
     bool are_inferred;
+    const BinaryFunction *const *functions;
+    size_t count;
+    bool infers;         /* it has the inferred functions found meanwhile */
     strata_batch *batch; /* of their first addresses */
 } BinaryLister;
 
@@ -105,7 +111,7 @@ static void find_inlined_copies(const BinaryLister *lister, uint64_t address, Fu
 
 static void list_function(const BinaryLister *lister, size_t index, ListScratch *scratch) {
     const Image *image = &lister->binary->image;
-    const BinaryFunction *function = lister->functions.items[index];
+    const BinaryFunction *function = lister->functions[index];
     const strata_frame *frame = outermost_frame(lister, index, scratch->frames);
     const BinaryFunction *best = binary_function_best_alias(function, frame_described_name(frame));
     Function listed = {.linkage_name = best->name,
@@ -134,7 +140,7 @@ static void list_some(const BinaryLister *lister, size_t job) {
         lister->sink->add(lister->sink->context, NULL);
         return;
     }
-    size_t end = MIN((job + 1) * FUNCTIONS_PER_JOB, lister->functions.count);
+    size_t end = MIN((job + 1) * FUNCTIONS_PER_JOB, lister->count);
     for (size_t i = job * FUNCTIONS_PER_JOB; i < end; i++) list_function(lister, i, scratch);
     if (scratch->names.failed) lister->sink->add(lister->sink->context, NULL);
     buffer_deinit(&scratch->identity);
@@ -149,18 +155,17 @@ static void run_job(void *context, size_t job, unsigned worker) {
     (void)worker;
     const BinaryLister *lister = context;
     if (task_cancelled(lister->task)) return;
-    if (job == 0) binary_inferred_functions(lister->binary);
-    else list_some(lister, job - 1);
+    if (job) list_some(lister, job - 1);
+    else if (lister->infers) binary_inferred_functions(lister->binary);
 }
 
 static bool look_up_functions(BinaryLister *lister, Error *error) {
     Binary *binary = lister->binary;
     ARRAY(strata_request) requests = {0};
-    bool whole = lister->are_inferred ? binary_gather_inferred(binary, &lister->functions)
-                                      : binary_gather_declared(binary, &lister->functions);
-    for (size_t i = 0; whole && i < lister->functions.count; i++)
+    bool whole = true;
+    for (size_t i = 0; whole && i < lister->count; i++)
         whole = array_push(&requests,
-                           module_request_for(binary->module, lister->functions.items[i]->address));
+                           module_request_for(binary->module, lister->functions[i]->address));
     if (whole)
         lister->batch = strata_symbolize_batch(binary->symbolizer, requests.items, requests.count,
                                                lister->task, error);
@@ -183,7 +188,7 @@ static bool collect_definitions(const BinaryLister *lister) {
     strata_frame *frames = malloc(STRATA_MAX_FRAMES * sizeof *frames);
     Buffer file = {0};
     bool whole = frames != NULL;
-    for (size_t i = 0; whole && i < lister->functions.count; i++) {
+    for (size_t i = 0; whole && i < lister->count; i++) {
         const strata_frame *frame = outermost_frame(lister, i, frames);
         Str name = name_original(str_of(frame->linkage_name));
         if (!frame->function_line || name_is_mangled(name)) continue;
@@ -203,15 +208,30 @@ static size_t count_jobs(size_t function_count) {
     return (function_count + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB;
 }
 
-static bool list_functions(BinaryLister lister, Error *error) {
+static bool list_slice(BinaryLister lister, Error *error) {
     bool whole = look_up_functions(&lister, error);
-    if (whole)
-        parallel_for(1 + count_jobs(lister.functions.count), parallel_core_count(), run_job,
-                     &lister);
+    if (whole) parallel_for(1 + count_jobs(lister.count), parallel_core_count(), run_job, &lister);
     whole = whole && task_continue(lister.task, error) &&
             (!lister.listed || collect_definitions(&lister) || FAIL_NO_MEMORY(error));
     strata_batch_destroy(lister.batch);
-    array_deinit(&lister.functions);
+    return whole;
+}
+
+static bool list_functions(BinaryLister lister, Error *error) {
+    BinaryFunctions all = {0};
+    bool whole = (lister.are_inferred ? binary_gather_inferred(lister.binary, &all)
+                                      : binary_gather_declared(lister.binary, &all)) ||
+                 FAIL_NO_MEMORY(error);
+    lister.functions = all.items;
+    if (whole && all.count > LONG_LIST) {
+        lister.count = FIRST_FUNCTIONS;
+        whole = list_slice(lister, error);
+        lister.functions += FIRST_FUNCTIONS;
+    }
+    lister.count = all.count - lister.count;
+    lister.infers = true;
+    whole = whole && list_slice(lister, error);
+    array_deinit(&all);
     return whole;
 }
 

@@ -178,10 +178,11 @@ export interface Span {
 
 export interface Frame {
   function: string;
+  short: string;
   file?: string;
   line?: number;
   inlined?: true;
-  /** A frame that the report gave in words has neither of these. */
+  /** A frame that the report gave in words has none, and its `address` is in the process. */
   library?: string;
   address?: string;
   /** Can be given to /api/listing as its `function`, or beside `identity` as its `mark`. */

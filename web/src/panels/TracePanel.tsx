@@ -17,13 +17,31 @@ const MAX_LENGTH = 1 << 20;
 
 const pasted = stored("trace", "", (text) => (text.length > MAX_LENGTH ? "" : text));
 
+/**
+ * In a symbolized report, frames at one address were inlined into the last of them. That one's line
+ * leads to the code that ran, where their own would lead to every copy.
+ */
+function joinInlined(found: TraceEntry[]): TraceEntry[] {
+  for (let i = found.length - 2; i >= 0; i--) {
+    const [frame, caller] = [found[i]?.frames[0], found[i + 1]?.frames[0]];
+    if (!frame?.address || frame.library || frame.address !== caller?.address) continue;
+    const isRecursion = frame.file === caller.file && frame.line === caller.line;
+    if (isRecursion || !caller.target || found[i + 1]?.headings.length) continue;
+    frame.target = caller.target;
+    frame.inlined = true;
+  }
+  return found;
+}
+
 const entries = resource(
   () =>
     pasted.value.trim() && generation.value
       ? { body: pasted.value, generation: generation.value }
       : undefined,
   ({ body }, signal) =>
-    fetchJson<TraceEntry[]>("trace", channel("trace"), { method: "POST", body, signal }),
+    fetchJson<TraceEntry[]>("trace", channel("trace"), { method: "POST", body, signal }).then(
+      joinInlined,
+    ),
 );
 
 /** Code that no symbol names has only its address, and a frame in words only its line. */
@@ -62,7 +80,7 @@ function FrameButton({ frame, access }: { frame: Frame; access: TraceEntry["acce
       }}
     >
       <span class="frame-name">
-        <b>{frame.function}</b>
+        <b>{frame.short}</b>
         {frame.inlined && <span class="badge">inlined</span>}
       </span>
       <span class="frame-place">{place}</span>

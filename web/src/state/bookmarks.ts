@@ -145,12 +145,13 @@ function showDefinition(place: Place | undefined): void {
 
 /** Opens at the code that was asked for, or else at the hottest, or else at the top. */
 function openAfresh({ listing }: Shown, definedAt: Place | undefined): void {
-  const row = listing.initialRow;
+  const isAsked = ({ file, line }: Place) => `${fileName(file)}:${line}` === route.value.at;
+  const stepAt = (row: number) => listing.chainAt(row).find(isAsked);
+  const row = listing.outline.marked.find(stepAt) ?? listing.initialRow;
   carried = undefined;
   showDefinition(definedAt);
   if (row !== undefined) {
-    const isAsked = ({ file, line }: Place) => `${fileName(file)}:${line}` === route.value.at;
-    const step = listing.chainAt(row).find(isAsked);
+    const step = stepAt(row);
     focus.selectRow(listing, row);
     if (step) focus.showInSource(step);
   }

@@ -21,6 +21,14 @@ export function listKey() {
   return kind && { query: kind === "source" ? buildQuery() : {}, generation: generation.value };
 }
 
+/** A stream that never pauses would keep the page from being drawn. A hidden tab has no frames. */
+function nextFrame(): Promise<unknown> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, REDRAW_MS);
+  });
+}
+
 export const functions = resource<NonNullable<ReturnType<typeof listKey>>, FunctionList>(
   listKey,
   async ({ query }, signal, publish) => {
@@ -33,16 +41,19 @@ export const functions = resource<NonNullable<ReturnType<typeof listKey>>, Funct
     );
     let drawn = 0;
     for await (const arrived of batches) {
+      const wasEmpty = catalogue.size === 0;
       for (const batch of arrived) {
         catalogue.add(batch);
         if (batch.error) throw new ApiError(batch.error);
       }
       const { done = 0, total = 0 } = arrived.at(-1) ?? {};
       // While units compile, the next batch may be long in coming.
-      if (done >= total && performance.now() < drawn + REDRAW_MS) continue;
+      const isUrgent = wasEmpty || done < total;
+      if (!arrived.length || (!isUrgent && performance.now() < drawn + REDRAW_MS)) continue;
       drawn = performance.now();
       // After an edit, the old list stays until the new one has caught up with it.
       publish({ catalogue: shown && shown.size > catalogue.size ? shown : catalogue, done, total });
+      if (wasEmpty && catalogue.size) await nextFrame();
     }
     return { catalogue, done: 0, total: 0 };
   },
