@@ -24,11 +24,14 @@ static const struct {
     {"add --built to see", "run `strata show --built` to see"},
     {"add --package", "restart `strata open` with --package"},
     {"--timeout SECONDS sets", "`strata open --timeout SECONDS` sets"},
-    {"; name it with --binary", "; give the right one to `strata open`"},
+    {"name it with --binary", "give the right one to `strata open`"},
+    {"give the old file with --binary", "give the old file to `strata open`"},
     {"; say where it is with --binary or --sysroot", " on this machine"},
     {"; say where it is with --binary", " on this machine"},
-    {"the files given; if they were moved when loaded, give --maps",
-     "the input; if that was moved when loaded, paste MODULE+0xOFFSET"},
+    {"the files given were", "the input was"},
+    {"the files given; if they were", "the input; if it was"},
+    {"check that they are the log's", "check that it is the log's"},
+    {"give --maps", "use `strata trace --maps`"},
 };
 
 static bool replace_phrase(Buffer *out, Str *message) {

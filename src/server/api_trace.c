@@ -159,9 +159,11 @@ static bool emit_line(TraceWriter *writer, const strata_tracer *tracer, FaultRea
     for (size_t i = 0; (entry = strata_tracer_entry(tracer, i)); i++) {
         FaultedAccess fault;
         if (!fault_reader_describe(faults, entry, &fault, task, error)) return false;
-        if (entry->label) writer->line = str_of(entry->label);
-        if (entry->label)
-            writer->headings[0] = (Str){0}, writer->headings[1] = str_of(entry->heading);
+        if (entry->label) {
+            writer->line = str_of(entry->label);
+            writer->headings[0] = (Str){0};
+            writer->headings[1] = str_of(entry->heading);
+        }
         emit_entry(writer, entry, &fault);
     }
     return true;

@@ -184,7 +184,7 @@ static void stop_listening(Server *server) {
     if (has_waker) pthread_join(waker, NULL);
 }
 
-/* The binary has built its tables by the time that it reports a first function, so the rest of the
+/* The binary has built its table by the time that it reports a first function, so the rest of the
  * list is not needed. */
 static void cancel_at_first_function(void *context, const strata_function *function) {
     (void)function;

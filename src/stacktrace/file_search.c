@@ -294,12 +294,25 @@ static FoundModule finish_search(FileSearch *search) {
     return search->found;
 }
 
+/* A program may be called just that. But if it has a function of that name, the offset may be from
+ * there. */
+static void offer_plain_programs(FileSearch *search) {
+    if (search->found.module) return;
+    offer_given_namesakes(search, search->name);
+    Module *module = search->found.module;
+    if (module && module_symbol_named(module, SYMBOLS_OF_CODE, search->name, NULL))
+        search->found = (FoundModule){0};
+}
+
 FoundModule search_for_module(ModuleFinder *finder, LoggedModule logged) {
     FileSearch search = {finder, .logged = logged};
     search.name = module_match_name(&search.scratch, logged.path);
     if (!logged.lacks_extension) offer_given_namesakes(&search, search.name);
     offer_windows_files(&search);
-    if (logged.lacks_extension) return finish_search(&search);
+    if (logged.lacks_extension) {
+        offer_plain_programs(&search);
+        return finish_search(&search);
+    }
     offer_given_copies(&search);
     if (!search.found.module && str_is(search.name, KERNEL_NAME)) offer_given_kernels(&search);
     offer_files_of_machine(&search);

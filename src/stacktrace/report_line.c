@@ -2,14 +2,18 @@
 
 #include "base/path.h"
 
-/* Takes "#3 " after whatever a logger put first, or a leading "3: ". */
+/* Takes a leading "#3 " or "3: ". After a logger's prefix an address must follow, since a kernel's
+ * version has "#1 SMP". */
 static Str take_number(Str *rest) {
     size_t hash = str_find_char(*rest, '#');
     Str digits = hash == STR_NONE ? *rest : str_skip(*rest, hash + 1), after = digits;
     if (!str_consume_decimal(&after, &(uint64_t){0})) return (Str){0};
     digits.size -= after.size;
     if (!str_consume(&after, hash == STR_NONE ? ": " : " ")) return (Str){0};
-    *rest = str_trim_left(after);
+    after = str_trim_left(after);
+    if (hash && hash != STR_NONE && !str_starts_with(after, "0x") && !str_starts_with(after, "pc "))
+        return (Str){0};
+    *rest = after;
     return digits;
 }
 

@@ -202,6 +202,27 @@ static void a_slow_compile_blocks_nothing_and_can_be_stopped(void **state) {
     assert_string_equal(run("ls -A tmp"), "");
 }
 
+static void a_commit_is_a_baseline(void **state) {
+    (void)state;
+    run("cp $FIXTURES/server/{kernels.c,scale.h} . && git init -q && git add kernels.c scale.h && "
+        "git -c user.name=a -c user.email=a@example.com commit -qm first");
+    start_server("kernels.c --rev HEAD");
+    assert_string_equal(api_query("changes", "length"), "0");
+    const char *pinned = listing_id("function=volume");
+    assert_int_equal(
+        http_status(format("-X POST \"$ORIGIN/api/listing/pin?token=$TOKEN&id=%s\"", pinned)), 200);
+
+    /* The baseline stays that commit, though HEAD moves on. */
+    run("sed -i s/4242/5353/ kernels.c && "
+        "git -c user.name=a -c user.email=a@example.com commit -qam second");
+    assert_string_equal(api_query("changes", "map(.kind + \" \" + .name)"), "[\"changed volume\"]");
+    assert_contains(listing_text("function=volume&build=baseline"), "4241");
+    run(API "\"$ORIGIN/api/listing?function=pick&n=[1-40]\"");
+    assert_contains(api_get(format("listing/text?id=%s", pinned)), "4241");
+    assert_contains(attempt("strata open kernels.c --rev HEAD --baseline kernels.c").err,
+                    "not both");
+}
+
 static void the_command_explains_itself(void **state) {
     (void)state;
     write_file("browser", "#!/bin/sh\necho \"$1\" >opened\n");
@@ -230,6 +251,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_trace_is_looked_up_in_the_open_binary, stop_server),
         cmocka_unit_test_teardown(a_mended_header_is_noticed, stop_server),
         cmocka_unit_test_teardown(a_slow_compile_blocks_nothing_and_can_be_stopped, stop_server),
+        cmocka_unit_test_teardown(a_commit_is_a_baseline, stop_server),
         cmocka_unit_test_teardown(the_command_explains_itself, stop_server),
     };
     return RUN_TESTS(tests);

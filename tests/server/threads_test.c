@@ -79,6 +79,11 @@ static void a_binary_with_its_profile(void **state) {
     run("gcc -O1 -g kernels.c -o next && cp next profiled");
     assert_string_equal(api_query("listing?function=total", ".row_shares"), "[]");
     assert_string_equal(api_query("profile", ".loop_hosts"), "[]");
+
+    run("HOME=$PWD perf record --quiet --no-bpf-event -e cpu-clock:u ./profiled\n"
+        "for i in {1..300}; do " AT_ONCE "\"$ORIGIN/api/profile?n=[1-4]\" -o 'profile-#1'; "
+        "jq -e '.loop_hosts[0]' profile-1 && break; sleep 0.1; done");
+    assert_string_equal(api_query("listing?function=total", ".row_shares | length > 0"), "true");
 }
 
 static void a_project(void **state) {

@@ -33,6 +33,15 @@ static void does_not_step_back_from_where_a_signal_struck(void **state) {
     assert_string_equal(traced("strata trace --maps maps log"), expected);
 }
 
+static void reads_an_offset_from_a_plain_name(void **state) {
+    (void)state;
+    run("echo 'int main(void) { return 0; }' >plain.c && gcc -g -pie plain.c -o plain && "
+        "cp plain main && nm plain | awk '$3 == \"main\" { print $1 }' >offset");
+    assert_contains(run("echo plain+0x$(cat offset) | strata trace --binary plain"), "plain.c:1");
+    /* That is as likely to count from the function. */
+    assert_lacks(run("echo main+0x$(cat offset) | strata trace --binary main; true"), "plain.c");
+}
+
 static void reads_bare_addresses(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
@@ -196,6 +205,7 @@ int main(void) {
         cmocka_unit_test(build),
         cmocka_unit_test(reads_glibc_in_every_layout),
         cmocka_unit_test(does_not_step_back_from_where_a_signal_struck),
+        cmocka_unit_test(reads_an_offset_from_a_plain_name),
         cmocka_unit_test(reads_bare_addresses),
         cmocka_unit_test(reads_sanitizer_reports),
         cmocka_unit_test(reads_systemd_coredump),

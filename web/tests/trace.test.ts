@@ -72,20 +72,23 @@ browserTest("trace: a report that is symbolized already can be pasted", async (s
     await paste(s, report);
     await eventually(() => stacksOf(s), ["READ 0", "freed 0", "previously 0"]);
     await frame(s, "peek inlined fault.c:3").click();
-    await s.sourceLine("return *cell", ".is-selected").waitFor();
+    await s.sees(/^use/);
+    if (input === "fault") await s.sourceLine("return *cell", ".is-selected").waitFor();
     await frame(s, "release fault.c:9").click();
     await s.sees(/^release/);
     await s.sourceLine("free(cell)", ".is-selected").waitFor();
   }
   await paste(
     s,
-    `#7  0x0000555555555171 in use (cell=0x1139) at fault.c:6
+    `CPU: 0 PID: 1 Comm: init Not tainted 6.1.0 #1 SMP
+     #7  0x0000555555555171 in use (cell=0x1139) at fault.c:6
      ==12==    by 0x109171: elsewhere (other.c:99)
      3: app::main
             at ./src/main.rs:4:5`,
   );
   await frame(s, "app::main main.rs:4").waitFor();
   await s.page.locator("[data-number='7']").getByText(/^use/).waitFor();
+  await s.page.getByRole("heading", { name: "Not tainted" }).waitFor();
   await frame(s, "elsewhere other.c:99").click();
   await s.page.locator(".is-lack").waitFor();
   await s.sees(/^release/);

@@ -3,6 +3,7 @@ import type { Extension } from "@codemirror/state";
 import { lineOfRow } from "../editor/editor";
 import { rowGutter, textCell } from "../editor/gutters";
 import { sourceFile } from "../state/focus";
+import { shown } from "../state/listing";
 import { fileName } from "../text";
 import type { Listing } from "./model";
 
@@ -13,7 +14,9 @@ export function sourceLineGutter(listing: Listing): Extension {
   if (listing.outline.positions.length === 0 && listing.marked.size === 0) return [];
   return rowGutter("source-line-gutter", (row) => {
     if (listing.marked.has(row)) return textCell("marked-sign", "●", "The code that was asked for");
-    const lineAt = (at: number) => listing.placeIn(sourceFile.peek(), at)?.line;
+    // A baseline may have been built in another folder.
+    const file = listing === shown.peek()?.before ? listing.definedAt?.file : sourceFile.peek();
+    const lineAt = (at: number) => listing.placeIn(file, at)?.line;
     const line = lineAt(row);
     if (!line || line === lineAt(row - 1)) return undefined;
     const steps = listing
