@@ -6,7 +6,7 @@
 
 /* Writes one graph in Graphviz's DOT language, as `strata show --graph` does. With the option `hot`
  * it folds the blocks that are not hot, and with `whole` it shortens none. It fails with
- * STRATA_UNSUPPORTED if the listing has no blocks. `options` may be NULL. */
+ * STRATA_UNSUPPORTED if it is not of code. `options` may be NULL. */
 STRATA_API bool strata_listing_render_graph(const strata_listing *listing,
                                             const strata_render_options *options,
                                             strata_writer *write, void *context,

@@ -220,7 +220,7 @@ static void put_functions(DotWriter *writer) {
 bool strata_listing_render_graph(const strata_listing *listing,
                                  const strata_render_options *options, strata_writer *write,
                                  void *context, strata_error *error) {
-    if (listing->blocks.count == 0)
+    if (!listing_has_flow(listing))
         return FAIL(error, STRATA_UNSUPPORTED,
                     "there is no graph to draw: this %s view has no blocks of code",
                     strata_view_name(listing->view));

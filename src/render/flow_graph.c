@@ -4,6 +4,13 @@
 #include "base/map.h"
 #include "base/path.h"
 
+bool listing_has_flow(const Listing *listing) {
+    if (listing->view == STRATA_VIEW_PASSES || listing->blocks.count == 0) return false;
+    for (size_t i = 0; i < listing->lines.count; i++)
+        if (listing->lines.items[i].kind == STRATA_LINE_INSTRUCTION) return true;
+    return false;
+}
+
 EdgeSense flow_edge_sense(const Block *block, const Edge *edge) {
     if (edge->kind == STRATA_EDGE_CASE) return SENSE_CASE;
     if (edge->kind == STRATA_EDGE_UNWIND) return SENSE_UNWIND;

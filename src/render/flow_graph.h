@@ -16,6 +16,9 @@ typedef struct {
     FlowBlock *blocks; /* from the graph's first */
 } FlowGraph;
 
+/* Whether it is code. Remarks, passes and syntax trees are cut into blocks too. */
+bool listing_has_flow(const Listing *listing);
+
 /* False when memory runs out; deinit it either way. */
 bool flow_graph_init(FlowGraph *flow, const Listing *listing, Graph graph);
 void flow_graph_deinit(FlowGraph *flow);

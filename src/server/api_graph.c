@@ -86,6 +86,7 @@ static void emit_loops(const ServedListing *served, const FunctionExtent *functi
 static FunctionExtent function_at(const ServedListing *served, uint64_t row) {
     const Listing *listing = served->listing;
     FunctionExtent found = {0};
+    if (!listing_has_flow(listing)) return found;
     for (size_t i = 0; i < listing->sections.count; i = listing_next_function(listing, i)) {
         FunctionExtent function = listing_function_extent(listing, i);
         if (graph_size(function_graph(listing, &function)) == 0) continue;

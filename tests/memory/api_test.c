@@ -88,7 +88,7 @@ static void show(Trial *trial) {
                     strata_listing_render(listing, &options, trial_write, trial, &trial->error));
     }
     strata_render_options folded = {sizeof folded, .hot = true};
-    if (listing && strata_listing_block(listing, 0))
+    if (listing)
         trial_judge(trial, strata_listing_render_graph(listing, &folded, trial_write, trial,
                                                        &trial->error));
     trial_listing(trial, listing);

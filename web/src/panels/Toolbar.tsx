@@ -30,7 +30,9 @@ function chooseDisplay(value: string): void {
 function Actions() {
   const lackOfPane = options.against.value
     ? "a comparison takes the source's room"
-    : lackOfSource.value;
+    : graphPlace.value === "beside"
+      ? "the graph takes the source's room"
+      : lackOfSource.value;
   return (
     <div class="toolbar-group is-actions">
       {input.data.value?.has_profile && (

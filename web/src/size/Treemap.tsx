@@ -35,6 +35,7 @@ function Box({ row, area, sizes }: { row: SizeRow; area: Rectangle; sizes: Sizes
   const isPath = ["file", "unit"].includes(sizes.by);
   const name = isPath ? fileName(row.name) : (row.short_name ?? row.name);
   const isLabelled = area.width >= LEAST_LABELLED.width && area.height >= LEAST_LABELLED.height;
+  const lines = Math.max(Math.floor(area.height / LEAST_LABELLED.height) - 1, 1);
   const leads = targetOf(row, sizes.by) || (sizes.by === "file" && !row.remainder);
   return (
     <button
@@ -47,7 +48,7 @@ function Box({ row, area, sizes }: { row: SizeRow; area: Rectangle; sizes: Sizes
       tabIndex={isLabelled ? 0 : -1}
       onClick={() => open(row, sizes.by)}
     >
-      {isLabelled && <span>{name}</span>}
+      {isLabelled && <span style={{ "--lines": lines }}>{name}</span>}
       {isLabelled && area.height >= 2 * LEAST_LABELLED.height && (
         <small>{bytesOf(row.bytes)}</small>
       )}

@@ -57,7 +57,8 @@ export function displayQuery(): Query {
     view: view.value,
     style: mode.value === "plain" ? "plain" : "enhanced",
     debug: route.value.debug,
-    source: isSourceOpen.value || route.value.vs ? "pane" : "rows",
+    source:
+      (isSourceOpen.value && route.value.graph !== "beside") || route.value.vs ? "pane" : "rows",
     mca: timesLoops.value ? "on" : undefined,
     objects: view.value === "machine" ? "never" : undefined,
   };

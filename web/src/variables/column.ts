@@ -4,13 +4,17 @@ import { gutter } from "@codemirror/view";
 import type { Span } from "../api/types";
 import { dock } from "../dock/state";
 import { redrawOn } from "../editor/editor";
-import { Cell, element } from "../editor/gutters";
+import { Cell, element, textCell } from "../editor/gutters";
 import type { Listing } from "../listing/model";
 import { classes } from "../text";
 import { chooseVariable, selectedVariable } from "./state";
 
 /** A word, with the `->` or `.` before it if it has one, or a set of members. */
 const WORD = /((?:(?:->|\.)(?:\{.*?\}|[\p{L}\p{N}_$#]+))+|[\p{L}\p{N}_$]+)/u;
+
+/** Rows that have such spans are no code, and run on under the column. */
+const WORDS = ["heading", "summary", "loop", "remark", "place", "aside"];
+const BLANK = textCell("names", "");
 
 /** Unlike a button, it is inline, so a long one is cut short and not left out. */
 function link(className: string, text: string, title: string, onclick: () => void): HTMLElement {
@@ -57,8 +61,9 @@ export function nameColumn(listing: Listing): Extension {
       lineMarkerChange: () => true,
       lineMarker(view, { from }) {
         const line = view.state.doc.lineAt(from);
-        const span = listing.spansAt(line.number - 1).find(({ kind }) => kind === "variables");
-        if (!span) return null;
+        const spans = listing.spansAt(line.number - 1);
+        const span = spans.find(({ kind }) => kind === "variables");
+        if (!span) return spans.some(({ kind }) => WORDS.includes(kind)) ? null : BLANK;
         const text = line.text.slice(span.from, span.to);
         const key = `${line.number} ${selectedVariable.peek()?.variable} ${text}`;
         return new Cell(key, () => drawNames(listing, span, text));

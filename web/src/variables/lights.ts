@@ -60,20 +60,24 @@ function placesAt(row: number): string {
 }
 
 /** A bar beside the rows before which the variable has a place, headed by that place. */
-const stayGutter = gutter({
-  class: "stay-gutter",
-  side: "after",
-  lineMarkerChange: () => true,
-  lineMarker(view, { from }) {
-    const row = rowAt(view, from);
-    const places = placesAt(row);
-    if (!places) return null;
-    const title = `${selectedVariable.peek()?.name} is here: ${places}`;
-    return textCell(places === placesAt(row - 1) ? "stay" : "stay is-new", places, title);
-  },
-});
+const stayGutter = (listing: Listing) =>
+  gutter({
+    class: "stay-gutter",
+    side: "after",
+    lineMarkerChange: () => true,
+    lineMarker(view, { from }) {
+      const row = rowAt(view, from);
+      const places = placesAt(row);
+      const isRemark = listing
+        .spansAt(row)
+        .some(({ kind }) => kind === "remark" || kind === "loop");
+      if (!places || isRemark) return null;
+      const title = `${selectedVariable.peek()?.name} is here: ${places}`;
+      return textCell(places === placesAt(row - 1) ? "stay" : "stay is-new", places, title);
+    },
+  });
 
 export function variableInListing(listing: Listing): Extension {
   if (!listing.outline.has_names) return [];
-  return [lightsOf((variable, line) => lightUses(listing, variable, line)), stayGutter];
+  return [lightsOf((variable, line) => lightUses(listing, variable, line)), stayGutter(listing)];
 }

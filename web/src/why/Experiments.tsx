@@ -40,7 +40,9 @@ function Row({ loop, tried, number }: { loop: ExplainedLoop; tried: Experiment; 
           title="Compare the code without and with this change"
           onClick={() => compareWith(loop, number)}
         >
-          {tried.change}
+          {tried.change
+            .split(/( )/)
+            .map((word) => (word === " " ? word : <span key={word}>{word}</span>))}
         </button>
       </td>
       <td class={works ? "is-working" : "is-idle"} title={tried.remark}>

@@ -7,7 +7,7 @@ const SPACING = 12;
 /** Between ranks. A gap grows where an edge must cross it sideways, so that it keeps a slope. */
 const GAP = { atPorts: 16, least: 36, most: 200, perPixel: 1 / 14 };
 /** Inside a loop's frame, which has its title on top, and on the left the way back up. */
-const PADDING = { top: 30, left: 18, right: 8, bottom: 10 };
+const PADDING = { top: 30, left: 22, right: 14, bottom: 10 };
 
 /** Nodes in a row from top to bottom, which the legs to one node join and follow. */
 interface Lane {
