@@ -8,7 +8,7 @@
 
 #include <strata/graph.h>
 
-#define MAX_BOX_LINES 24
+#define MAX_BOX_LINES 48
 #define MAX_LINE_SIZE 72
 /* Even with `whole`. Graphviz reads no string longer than 16 KiB, and a byte may take five. */
 #define MAX_STRING_SIZE 3000

@@ -63,7 +63,7 @@ static void a_long_block_keeps_its_ends(void **state) {
     run("{ echo f:; for i in {1..2000}; do echo \" add \\$$i, %%eax\"; done; echo ' ret'; } >f.s");
     assert_string_equal(
         query("f.s f", "box(\"ret\") | texts | [length, any(test(\"⋮ 19.. lines\"))]"),
-        "[24,true]");
+        "[48,true]");
     assert_string_equal(
         query("f.s f --whole", "box(\"ret\") | texts | map(select(test(\"add\"))) | length"),
         "2000");

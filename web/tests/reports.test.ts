@@ -39,6 +39,17 @@ browserTest("a variable is lit on the stack", async (s) => {
   await s.page.getByRole("toolbar", { name: "Variable" }).getByText("stack").waitFor();
 });
 
+browserTest("in a narrow pane the names stay in the rows, and hide no operand", async (s) => {
+  await s.visit(INPUT, "function=escape");
+  await name(s, "counter").waitFor();
+  await s.page.setViewportSize({ width: 1024, height: 700 });
+  await s.page.locator(".has-name-column").waitFor({ state: "detached" });
+  await s.page.locator(".token-variables", { hasText: /^&counter$/ }).click();
+  await s.sourceLine("return counter").locator(".is-variable").waitFor();
+  await s.page.keyboard.press("v");
+  await s.page.locator(".has-name-column").waitFor();
+});
+
 browserTest("a member opens its struct's layout", async (s) => {
   await s.visit(INPUT, "function=count_hits");
   await s.page.locator(".member-name", { hasText: "hits" }).first().click();

@@ -110,6 +110,9 @@ export function Canvas({ picture }: { picture: Picture }) {
     const { x, y, scale } = view.camera.value;
     const transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
     sheet.current?.style.setProperty("transform", transform);
+    // For lines that must stay in sight from afar. It moves in steps, as each restyles them all.
+    const pixel = view.showsText.value ? 1 : 2 ** Math.round(-Math.log2(scale));
+    sheet.current?.style.setProperty("--pixel", `${pixel}px`);
   });
 
   const handlers = useMemo(() => pointerHandlers(picture), [picture]);

@@ -8,7 +8,7 @@ import type { Block, Graph, Loop, Sense } from "./types";
 export const LINE_HEIGHT = 17;
 export const BOX_PADDING = 5;
 const CHARACTER_WIDTH = 7.2;
-const MAX_LINES = 24;
+const MAX_LINES = 48;
 const MAX_COLUMNS = 64;
 
 /** With no `row`, it is the picture's own words. */

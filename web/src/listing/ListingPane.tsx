@@ -9,7 +9,6 @@ import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode } from "../state/options";
 import { routeTarget } from "../state/route";
 import { classes } from "../text";
-import { hasNameColumn } from "../variables/state";
 import { VariableBar } from "../variables/VariableBar";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
@@ -62,7 +61,6 @@ function ListingSides({ now }: { now: Shown }) {
         `listing-sides view-${now.view}`,
         mode.value === "coloured" && "is-coloured",
         now.before && "is-comparison",
-        !now.before && hasNameColumn.value && "has-name-column",
         problem.value && "is-stale",
         listingResource.isOutdated.value && "is-outdated",
       )}

@@ -1,54 +1,74 @@
 /** The column beside the listing that names each instruction's variables and members. */
 import type { Extension } from "@codemirror/state";
-import { gutter } from "@codemirror/view";
-import type { Span } from "../api/types";
-import { dock } from "../dock/state";
-import { redrawOn } from "../editor/editor";
+import { EditorView, gutter, ViewPlugin } from "@codemirror/view";
+import { drawnLines, redrawOn } from "../editor/editor";
 import { Cell, element, textCell } from "../editor/gutters";
 import type { Listing } from "../listing/model";
-import { classes } from "../text";
-import { chooseVariable, selectedVariable } from "./state";
+import { shown } from "../state/listing";
+import { commentOf, type Word, wordsOf } from "./names";
+import { hasRoomForNames, selectedVariable, wantsNameColumn } from "./state";
 
-/** A word, with the `->` or `.` before it if it has one, or a set of members. */
-const WORD = /((?:(?:->|\.)(?:\{.*?\}|[\p{L}\p{N}_$#]+))+|[\p{L}\p{N}_$]+)/u;
-
+/** In characters. */
+const WIDTH = { least: 14, most: 44 };
+/** Most instructions end so many characters before their comments start. */
+const SLACK = 13;
 /** Rows that have such spans are no code, and run on under the column. */
-const WORDS = ["heading", "summary", "loop", "remark", "place", "aside"];
+const PROSE = ["heading", "summary", "loop", "remark", "place", "aside"];
 const BLANK = textCell("names", "");
 
-/** Unlike a button, it is inline, so a long one is cut short and not left out. */
-function link(className: string, text: string, title: string, onclick: () => void): HTMLElement {
-  const properties = { className, textContent: text, title, onclick };
-  return Object.assign(document.createElement("a"), properties);
+/** Unlike a button, a link is inline, so a long one is cut short and not left out. */
+function drawWord({ text, link }: Word): Node | string {
+  if (!link) return text;
+  const { className, title, follow } = link;
+  return Object.assign(document.createElement("a"), { className, title, textContent: text, onclick: follow });
 }
 
-function nodeOf(listing: Listing, span: Span, word: string, before: string): Node | string {
-  const { type, member = "" } = span;
-  const own = word.replace(/^(->|\.)/, "");
-  // A path that goes through pointers ends in the member, and the rest of it is of other structs.
-  if (type && own !== word && (member.includes(own) || own.endsWith(member)))
-    return link("member-name", word, `Show the layout of ${type}`, () => {
-      dock.value = { kind: "layout", type, member };
-    });
-  const named = span.variables?.filter(({ name }) => name === word) ?? [];
-  const variable = named.findLast((it) => before.includes(`${it.register}: `)) ?? named.at(-1);
-  if (!variable) return word;
-  const { number } = variable;
-  const className = classes(
-    "variable-name",
-    number === selectedVariable.peek()?.variable && "is-variable",
-  );
-  return link(className, word, `Show where ${word} is`, () => chooseVariable({ listing, number }));
+function cellOf(listing: Listing, view: EditorView, position: number): Cell | null {
+  const line = view.state.doc.lineAt(position);
+  const span = commentOf(listing, line);
+  if (!span)
+    return listing.spansAt(line.number - 1).some(({ kind }) => PROSE.includes(kind)) ? null : BLANK;
+  const title = line.text.slice(span.from, span.to);
+  return new Cell(`${line.number} ${selectedVariable.peek()?.variable} ${title}`, () => {
+    const cell = Object.assign(element("names"), { title });
+    cell.append(...wordsOf(listing, line).map(drawWord));
+    return cell;
+  });
 }
 
-function drawNames(listing: Listing, span: Span, text: string): HTMLElement {
-  const cell = Object.assign(element("names"), { title: text });
-  let before = "";
-  for (const word of text.split(WORD)) {
-    cell.append(nodeOf(listing, span, word, before));
-    before += word;
-  }
-  return cell;
+/** The column takes the room that the instructions leave. With too little, there is none. */
+function fitColumn(listing: Listing): Extension {
+  let commentsStart = Number.POSITIVE_INFINITY;
+  const measure = {
+    read(view: EditorView) {
+      for (const line of drawnLines(view))
+        commentsStart = Math.min(commentsStart, commentOf(listing, line)?.from ?? commentsStart);
+      const room = view.scrollDOM.clientWidth - view.contentDOM.offsetLeft;
+      return Math.floor(room / view.defaultCharacterWidth) - commentsStart + SLACK;
+    },
+    write(room: number, { scrollDOM }: EditorView) {
+      hasRoomForNames.value = room >= WIDTH.least;
+      const isShown = !shown.peek()?.before && (wantsNameColumn.peek() ?? room >= WIDTH.least);
+      const width = Math.min(Math.max(room, WIDTH.least), WIDTH.most);
+      scrollDOM.classList.toggle("has-name-column", isShown);
+      scrollDOM.style.setProperty("--names-width", `${width}ch`);
+    },
+  };
+  return ViewPlugin.define((view) => ({
+    update: () => view.requestMeasure(measure),
+    destroy: () => view.scrollDOM.classList.remove("has-name-column"),
+  }));
+}
+
+/** The names are links in the rows' own comments too. */
+function followComment(listing: Listing, view: EditorView, event: MouseEvent): void {
+  const isComment = (event.target as Element).closest(".token-variables");
+  const position = isComment && getSelection()?.isCollapsed ? view.posAtCoords(event) : null;
+  if (position === null) return;
+  const line = view.state.doc.lineAt(position);
+  const column = position - line.from;
+  const words = wordsOf(listing, line).filter(({ link }) => link);
+  words.find(({ from, text }) => from <= column && column <= from + text.length)?.link?.follow();
 }
 
 /** The rows keep their comments, for searching and copying, but the column hides them. */
@@ -59,16 +79,10 @@ export function nameColumn(listing: Listing): Extension {
       class: "name-column",
       side: "after",
       lineMarkerChange: () => true,
-      lineMarker(view, { from }) {
-        const line = view.state.doc.lineAt(from);
-        const spans = listing.spansAt(line.number - 1);
-        const span = spans.find(({ kind }) => kind === "variables");
-        if (!span) return spans.some(({ kind }) => WORDS.includes(kind)) ? null : BLANK;
-        const text = line.text.slice(span.from, span.to);
-        const key = `${line.number} ${selectedVariable.peek()?.variable} ${text}`;
-        return new Cell(key, () => drawNames(listing, span, text));
-      },
+      lineMarker: (view, { from }) => cellOf(listing, view, from),
     }),
-    redrawOn(() => selectedVariable.value),
+    fitColumn(listing),
+    EditorView.domEventObservers({ click: (event, view) => followComment(listing, view, event) }),
+    redrawOn(() => [selectedVariable.value, wantsNameColumn.value]),
   ];
 }

@@ -4,6 +4,7 @@ import { Decoration, EditorView, gutter } from "@codemirror/view";
 import { drawnLines, redrawOn, rowAt } from "../editor/editor";
 import { textCell } from "../editor/gutters";
 import { entriesOf, type Listing } from "../listing/model";
+import { commentOf } from "./names";
 import { selectedVariable, type Variable } from "./state";
 
 const LIT = Decoration.mark({ class: "is-variable" });
@@ -47,7 +48,7 @@ function lightUses(listing: Listing, { uses }: Variable, line: Line): Range<Deco
   const ranges = spans
     .filter(({ from, to }) => registers.includes(line.text.slice(from, to).replace(/^%|\..*/g, "")))
     .map(({ from, to }) => LIT.range(line.from + from, line.from + to));
-  const code = line.text.slice(0, spans.find(({ kind }) => kind === "variables")?.from);
+  const code = line.text.slice(0, commentOf(listing, line)?.from);
   const memory = registers.includes(undefined) ? MEMORY_OPERAND.exec(code) : null;
   if (!memory) return ranges;
   const start = line.from + memory.index;

@@ -20,10 +20,12 @@ export interface Variable {
   uses: { row: number; register?: string }[];
 }
 
-export const hasNameColumn = signal(true);
+/** Until the user says, there is a column if there is room for one. */
+export const wantsNameColumn = signal<boolean>();
+export const hasRoomForNames = signal(false);
 
 export function toggleNameColumn(): void {
-  hasNameColumn.value = !hasNameColumn.value;
+  wantsNameColumn.value = !(wantsNameColumn.value ?? hasRoomForNames.value);
 }
 
 const chosen = signal<{ listing: Listing; number: number }>();

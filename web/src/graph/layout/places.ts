@@ -5,7 +5,7 @@ import { createNode, groupBy, type Leg, type Node, type Region } from "./regions
 const NODE_MARGIN = 8;
 const SPACING = 12;
 /** Between ranks. A gap grows where an edge must cross it sideways, so that it keeps a slope. */
-const GAP = { atPorts: 16, least: 36, most: 200, perPixel: 1 / 14 };
+const GAP = { atPorts: 16, least: 36, most: 110, perPixel: 1 / 18 };
 /** Inside a loop's frame, which has its title on top, and on the left the way back up. */
 const PADDING = { top: 30, left: 22, right: 14, bottom: 10 };
 
