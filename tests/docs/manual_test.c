@@ -4,7 +4,7 @@
  * block is applied as a patch. A command must succeed, unless its comment says "exits N". Output
  * that is shown must be all that it prints, but for spaces and a profile's figures; `…` stands for
  * any text, and a line of `⋮` for any lines. A command of ours that the prose mentions
- * must parse. */
+ * must parse. To run one page, name it: `docs_manual_test why.md`. */
 #include "docs/page.h"
 
 #include "base/buffer.h"
@@ -96,7 +96,8 @@ static void links_and_names_of_pages_lead_somewhere(void **state) {
     assert_string_equal(broken, "");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     glob_t pages;
     if (glob(PROJECT_FOLDER "/{.,docs}/*.md", GLOB_BRACE, NULL, &pages) != 0) return 1;
     enum { FIXED_TESTS = 2 };
@@ -104,8 +105,9 @@ int main(void) {
     tests[0] = (struct CMUnitTest)cmocka_unit_test(output_that_differs_is_noticed);
     tests[1] = (struct CMUnitTest)cmocka_unit_test(links_and_names_of_pages_lead_somewhere);
     for (size_t i = 0; i < pages.gl_pathc; i++)
-        tests[FIXED_TESTS + i] = (struct CMUnitTest){pages.gl_pathv[i], the_page_is_true,
-                                                     .initial_state = pages.gl_pathv[i]};
+        tests[FIXED_TESTS + i] =
+            (struct CMUnitTest){path_name(str_of(pages.gl_pathv[i])).data, the_page_is_true,
+                                .initial_state = pages.gl_pathv[i]};
     int failures = RUN_TESTS(tests);
     globfree(&pages);
     return failures;
