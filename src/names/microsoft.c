@@ -11,17 +11,18 @@ static void respell(Buffer *out, Str text, unsigned depth);
 /* quote = "`" text "'"
  *
  * Quotes nest, and an inner one may open with "'" too, after a space. Takes the quote that `text`
- * starts with, and returns its inside. */
-static Str take_quote(Str *text) {
+ * starts with, unless it is never closed. */
+static bool take_quote(Str *text, Str *inside) {
     size_t at = 1;
     for (size_t open = 1; at < text->size; at++) {
         char c = text->data[at];
         if (c == '`' || (c == '\'' && text->data[at - 1] == ' ')) open++;
         else if (c == '\'' && --open == 0) break;
     }
-    Str inside = str_skip(str_take(*text, at), 1);
+    if (at >= text->size) return false;
+    *inside = str_skip(str_take(*text, at), 1);
     *text = str_skip(*text, at + 1);
-    return inside;
+    return true;
 }
 
 /* A local name's function is followed by the number of its block. */
@@ -46,8 +47,11 @@ static void put_enclosing_function(Buffer *out, Str declaration, unsigned depth)
 }
 
 static void put_quote(Buffer *out, Str *text, bool follows_name, unsigned depth) {
-    Str inside = take_quote(text);
-    if (str_is(inside, "anonymous namespace") || str_is(inside, "anonymous-namespace")) {
+    Str inside;
+    if (!take_quote(text, &inside)) {
+        buffer_str(out, *text);
+        *text = str_skip(*text, text->size);
+    } else if (str_is(inside, "anonymous namespace") || str_is(inside, "anonymous-namespace")) {
         buffer_puts(out, "(anonymous namespace)");
     } else if (take_block_number(text)) {
         put_enclosing_function(out, inside, depth);
