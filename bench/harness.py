@@ -66,10 +66,20 @@ def megabytes(argv: Argv, stdin: Path | None = None) -> float:
         return int(report.read().split()[-1]) / 1024
 
 
-def race(ours: Argv, peer: Argv, inputs: Sequence[Path | None] = (None,) * 5) -> tuple[Cost, Cost]:
+def empty_cache() -> None:
+    for entry in Path(os.environ["STRATA_CACHE"]).glob("*.strata"):
+        entry.unlink()
+
+
+def race(ours: Argv, peer: Argv, inputs: Sequence[Path | None] = (None,) * 5,
+         prepare: Callable[[], None] = lambda: None) -> tuple[Cost, Cost]:
     """Runs the two in turn on each standard input, after a warm-up, and gives their medians."""
+    prepare()
     memory = [megabytes(argv, inputs[0]) for argv in (ours, peer)]
-    rounds = [(seconds(ours, stdin), seconds(peer, stdin)) for stdin in inputs]
+    rounds = []
+    for stdin in inputs:
+        prepare()
+        rounds.append((seconds(ours, stdin), seconds(peer, stdin)))
     our_time, peer_time = (statistics.median(column) for column in zip(*rounds))
     return Cost(our_time, memory[0]), Cost(peer_time, memory[1])
 

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 import corpus
-from harness import (LLVM, RACE_COLUMNS, Argv, Setup, duration, output, print_heading, print_row,
-                     race, race_cells, seconds)
+from harness import (LLVM, RACE_COLUMNS, Argv, Setup, duration, empty_cache, output, print_heading,
+                     print_row, race, race_cells, seconds)
 
 PEERS: dict[str, str | Path] = {
     "LLVM 22": LLVM / "llvm-addr2line",
@@ -34,11 +34,14 @@ def compare(setup: Setup, name: str, count: int, indexed: Argv, *more_flags: str
     flags: Argv = ["-a", "-f", "-i", *more_flags, "-e", binary]
     inputs = [corpus.addresses(setup, binary, count, seed) for seed in range(ROUNDS)]
     peer_name = fastest_peer(flags, inputs[0])
-    ours, peer = race([setup.addr2line, *flags], [PEERS[peer_name], *flags], inputs)
+    ours, peer = race([setup.addr2line, *flags], [PEERS[peer_name], *flags], inputs, empty_cache)
+    empty_cache()
+    seconds([setup.addr2line, *flags], corpus.addresses(setup, binary, 50, ROUNDS))
+    again = statistics.median(seconds([setup.addr2line, *flags], stdin) for stdin in inputs)
     with_index = statistics.median(seconds([*indexed, setup.addr2line, *flags], stdin)
                                    for stdin in inputs)
     print_row(" ".join([name, *more_flags]), f"{count:,}", *race_cells(ours, peer_name, peer),
-              f"{duration(with_index)}, {peer.seconds / with_index:.0f}×")
+              *(f"{duration(each)}, {peer.seconds / each:.0f}×" for each in (again, with_index)))
     return peer.seconds / ours.seconds
 
 
@@ -47,7 +50,8 @@ def run(setup: Setup) -> None:
         indexed: Argv = ["env", f"STRATA_CACHE={cache}"]
         output(*indexed, setup.strata, "index",
                *(corpus.debug_file(setup, name) for name in corpus.PACKAGES))
-        print_heading("Addresses to source", "file", "addresses", *RACE_COLUMNS, "with an index")
+        print_heading("Addresses to source", "file", "addresses", *RACE_COLUMNS, "seen before",
+                      "with an index")
         ratios = [compare(setup, name, count, indexed)
                   for name in corpus.PACKAGES for count in COUNTS]
         compare(setup, "ceph", COUNTS[-1], indexed, "-C")

@@ -32,6 +32,9 @@ typedef struct strata_symbolizer_options {
     /* The slice to read of a universal file, such as "arm64", or NULL. A library may also be named
      * FILE:ARCH. With neither, a file that has several slices can't be opened. */
     const char *architecture;
+    /* Reading a large compressed section leaves points in the cache folder, from which later
+     * processes resume inflating it. With this, none are read or written. */
+    bool no_resume_points;
 } strata_symbolizer_options;
 
 /* `options` may be NULL, and is copied. Fails only when memory runs out. */

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -122,6 +123,11 @@ bool cache_write(const Cache *cache, const CacheKind *kind, Digest key, const St
                     "%s: %" PRIu64
                     " bytes are more than the cache's limit; raise STRATA_CACHE_LIMIT",
                     cache->folder, size);
+    /* Writing past this would kill the process. */
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && size > file_size.rlim_cur)
+        return FAIL(error, STRATA_OVER_LIMIT,
+                    "%s: %" PRIu64 " bytes are more than `ulimit -f` allows", cache->folder, size);
     if (is_time_to_measure(cache, size, checksum)) cache_make_room(cache, size);
 
     snprintf(draft, sizeof draft, "%s" DRAFT_PATTERN, cache->folder);

@@ -1,14 +1,16 @@
 #include "codec/decoder.h"
 
+#include "base/file.h"
 #include "base/pages.h"
 
+#include <dlfcn.h>
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <zstd.h>
 
 #define ZLIB_HEADER_SIZE 2
 /* Fits in the second-level cache. */
-#define SKIP_WINDOW_SIZE (120 * KIB)
+#define SKIP_WINDOW_SIZE (128 * KIB)
 #define RELEASE_INTERVAL (512 * KIB)
 
 struct Decoder {
@@ -17,7 +19,7 @@ struct Decoder {
     ZSTD_DCtx *zstd;
     /* The caller allocates this, so its layout is part of ISA-L's ABI. It holds the window and the
      * Huffman tables, and its only pointers are the two that we set for each call. So a copy of it
-     * is a snapshot, as tests/codec checks. We touch no member but those that callers are to set.
+     * is a snapshot, as tests/codec checks. We write no member but those that callers are to set.
      */
     struct inflate_state deflate;
 };
@@ -25,9 +27,10 @@ struct Decoder {
 Decoder *decoder_create(Compression compression, Str packed, bool is_mapped) {
     Decoder *decoder = malloc(sizeof *decoder);
     if (!decoder) return NULL;
+    /* No stray bytes are to be saved with a position. The window is left untouched. */
+    memset(decoder, 0, offsetof(Decoder, deflate.tmp_out_buffer));
     decoder->rest = packed;
     decoder->held = is_mapped ? packed.data : NULL;
-    decoder->zstd = NULL;
     if (compression == COMPRESSION_ZLIB) {
         /* Read as raw deflate: the checksum is at the end, which few readers reach. */
         decoder->rest = str_skip(packed, ZLIB_HEADER_SIZE);
@@ -44,14 +47,45 @@ void decoder_destroy(Decoder *decoder) {
     free(decoder);
 }
 
-bool decoder_can_copy(const Decoder *decoder) {
-    return !decoder->zstd;
-}
-
 Decoder *decoder_copy(const Decoder *decoder) {
     Decoder *copy = malloc(sizeof *copy);
     if (copy) *copy = *decoder;
     return copy;
+}
+
+/* A saved position is how much input is left, and the state up to the end of its window, which is
+ * last in it. */
+Str decoder_save(const Decoder *decoder) {
+    const struct inflate_state *state = &decoder->deflate;
+    size_t size = offsetof(struct inflate_state, tmp_out_buffer) + (size_t)state->tmp_out_valid;
+    uint64_t left = decoder->rest.size;
+    char *saved = malloc(sizeof left + size);
+    if (!saved) return (Str){0};
+    memcpy(saved, &left, sizeof left);
+    memcpy(saved + sizeof left, state, size);
+    return (Str){saved, sizeof left + size};
+}
+
+Decoder *decoder_resume(Str packed, bool is_mapped, Str saved) {
+    uint64_t left;
+    memcpy(&left, saved.data, sizeof left);
+    Decoder *decoder = decoder_create(COMPRESSION_ZLIB, packed, false);
+    if (!decoder) return NULL;
+    decoder->rest = str_skip(packed, packed.size - left);
+    decoder->held = is_mapped ? decoder->rest.data : NULL;
+    Str state = str_take(str_skip(saved, sizeof left), sizeof decoder->deflate);
+    memcpy(&decoder->deflate, state.data, state.size);
+    return decoder;
+}
+
+/* ISA-L does not say which version it is, so its file stands for it. */
+bool decoder_identify(Digest *key) {
+    Dl_info library;
+    FileIdentity identity;
+    if (!dladdr((void *)isal_inflate, &library) || !file_identify(library.dli_fname, &identity))
+        return false;
+    digest_add(key, &identity, sizeof identity);
+    return true;
 }
 
 static bool read_deflate(Decoder *decoder, uint8_t *out, uint32_t size) {

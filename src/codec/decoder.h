@@ -1,7 +1,7 @@
 /* One interface to the libraries that decompress sections: ISA-L for zlib, and zstd. */
 #pragma once
 
-#include "base/str.h"
+#include "base/hash.h"
 
 typedef enum { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
 
@@ -16,6 +16,14 @@ void decoder_destroy(Decoder *decoder);
 bool decoder_read(Decoder *decoder, uint8_t *out, size_t size);
 bool decoder_skip(Decoder *decoder, size_t size);
 
-/* A copy goes on from the same position by itself. zstd has no way to make one in mid-stream. */
-bool decoder_can_copy(const Decoder *decoder);
+/* The rest is for zlib alone: zstd has no way to copy its state in mid-stream. */
+
+/* A copy goes on from the same position by itself. */
 Decoder *decoder_copy(const Decoder *decoder);
+
+/* The position as bytes, which the caller frees. Empty when memory runs out. */
+Str decoder_save(const Decoder *decoder);
+/* Goes on from a saved position in the same stream, which another process may have saved. */
+Decoder *decoder_resume(Str packed, bool is_mapped, Str saved);
+/* Adds the library that decodes to a key, since a saved position is in its private terms. */
+bool decoder_identify(Digest *key);

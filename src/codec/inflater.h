@@ -1,11 +1,12 @@
 /* A compressed stream whose content appears in place, piece by piece, as it is asked for.
  *
  * Bytes that were asked for stay until the inflater is destroyed, so pointers to them hold. Bytes
- * that are only passed on the way are dropped; a snapshot of the decoder every 2 MiB lets a later
- * request get them back without starting over. Many threads may ask at once. */
+ * that are only passed on the way are dropped; resume points let a later request get them back
+ * without starting over, also in a later process. Many threads may ask at once. */
 #pragma once
 
 #include "base/error.h"
+#include "cache/cache.h"
 #include "codec/decoder.h"
 
 typedef struct {
@@ -20,6 +21,12 @@ typedef struct Inflater Inflater;
 
 Inflater *inflater_create(const InflaterInput *input, Error *error);
 void inflater_destroy(Inflater *inflater);
+
+/* Has the resume points of a large stream kept in a cache. `key` stands for the stream's file. Call
+ * it before anything is fetched. */
+void inflater_use_cache(Inflater *inflater, const Cache *cache, Digest key);
+/* Whether an offset can be reached without decoding much of what lies before it. */
+bool inflater_is_near(Inflater *inflater, uint64_t offset);
 
 /* Where the content is, or will be. */
 const uint8_t *inflater_content(const Inflater *inflater);

@@ -50,6 +50,14 @@ static bool fetch_range(void *source, const uint8_t *start, uint64_t size) {
     return inflater_fetch(source, (uint64_t)(start - inflater_content(source)), size);
 }
 
+static void keep_resume_points(const Module *module, const ObjectFile *file, const char *section,
+                               Inflater *inflater) {
+    if (module->symbolizer->options.no_resume_points) return;
+    Digest key = debug_file_key(file);
+    digest_add_str(&key, str_of(section));
+    inflater_use_cache(inflater, &module->symbolizer->cache, key);
+}
+
 static DebugSection load_section(void *context, DebugFile *debug_file, const char *name,
                                  bool is_read_by_unit) {
     HostedFile *file = (HostedFile *)debug_file;
@@ -62,6 +70,7 @@ static DebugSection load_section(void *context, DebugFile *debug_file, const cha
     if (!section_content_init(content, file->object, name, !is_read_by_unit, &error))
         warnings_add_error(warnings_of(context), error.status, error.message);
     strata_error_clear(&error);
+    if (content->inflater) keep_resume_points(context, file->object, name, content->inflater);
     return (DebugSection){content->data, content->size, content->inflater ? fetch_range : NULL,
                           content->inflater};
 }
@@ -156,7 +165,9 @@ bool prefetch_plan(const DebugInfo *info, uint64_t reach, Prefetches *jobs) {
     size_t count = reach ? debug_info_needed_ranges(info, reach, ranges) : 0;
     for (size_t i = 0; i < count; i++) {
         Prefetch job = {ranges[i].section->source, ranges[i].offset + ranges[i].size};
-        if (job.inflater && !array_push(jobs, job)) return false;
+        /* Where an earlier look-up left resume points, each parser inflates what it needs. */
+        if (!job.inflater || inflater_is_near(job.inflater, job.size)) continue;
+        if (!array_push(jobs, job)) return false;
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* Which saved index belongs to a module. */
+/* Which of the cache's entries belong to a module. */
 #include "symbolize/internal.h"
 
 /* Whether a section's content can change an answer. */
@@ -22,6 +22,12 @@ static void add_file(Digest *key, const ObjectFile *file) {
     }
     /* Prelinking moves the code and keeps the rest. */
     digest_add_number(key, file->entry);
+}
+
+Digest debug_file_key(const ObjectFile *file) {
+    Digest key = {0};
+    add_file(&key, file);
+    return key;
 }
 
 Digest module_index_key(const Module *module) {

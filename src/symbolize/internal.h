@@ -12,6 +12,7 @@ struct strata_symbolizer {
     atomic_int holds; /* besides that of its creator */
     strata_symbolizer_options options;
     DebugSearch search;
+    Cache cache;
     Warnings warnings;
     NameCache names;
     bool expects_locals;
@@ -65,6 +66,9 @@ void symbolizer_return_parser(strata_symbolizer *symbolizer, DebugParser *parser
 
 bool module_open(Module *module);
 void module_deinit(Module *module);
+
+/* Stands for a file's debug sections. */
+Digest debug_file_key(const ObjectFile *file);
 
 /* The file that has the debug information, if any has. */
 static inline const ObjectFile *module_debug_file(const Module *module) {

@@ -23,6 +23,9 @@ strata_symbolizer *strata_symbolizer_create(const strata_symbolizer_options *opt
         return NULL;
     }
     copy_sized_struct(&symbolizer->options, sizeof symbolizer->options, options);
+    if (str_equal(str_of(getenv("STRATA_RESUME_POINTS")), STR("off")))
+        symbolizer->options.no_resume_points = true;
+    cache_init(&symbolizer->cache);
     pthread_mutex_init(&symbolizer->lock, NULL);
     warnings_init(&symbolizer->warnings);
     name_cache_init(&symbolizer->names);

@@ -63,6 +63,55 @@ static void a_stream_cut_short_keeps_its_start(void **state) {
     inflater_destroy(inflater);
 }
 
+static Inflater *cached_inflater(Str packed, size_t size, const Cache *cache) {
+    Inflater *inflater =
+        inflater_create(&(InflaterInput){COMPRESSION_ZLIB, packed, .size = size}, NULL);
+    inflater_use_cache(inflater, cache, (Digest){0});
+    return inflater;
+}
+
+static bool reaches_the_end(Str packed, Str plain, const Cache *cache) {
+    Inflater *inflater = cached_inflater(packed, plain.size, cache);
+    size_t offset = plain.size - 1000;
+    bool reached = inflater_fetch(inflater, offset, 1000);
+    if (reached)
+        assert_memory_equal(inflater_content(inflater) + offset, plain.data + offset, 1000);
+    inflater_destroy(inflater);
+    return reached;
+}
+
+static void a_later_inflater_resumes_where_an_earlier_one_passed(void **state) {
+    (void)state;
+    Cache cache;
+    cache_init(&cache);
+    Str plain = plain_text(), packed = deflated();
+    /* Block type 3 is reserved, so this can't be decoded from its start. */
+    run("cp packed headless && printf '\\x06' | dd of=headless bs=1 seek=10 conv=notrunc");
+    Str headless = str_skip(read_file("headless"), 8);
+    assert_false(reaches_the_end(headless, plain, &cache));
+    assert_true(reaches_the_end(packed, plain, &cache));
+    assert_true(reaches_the_end(headless, plain, &cache));
+
+    /* With all the points, and with those of only the first or the last group. */
+    const char *losses[] = {"true", "rm $(ls -Sr %s/resume-* | head -1)",
+                            "rm $(ls -S %s/resume-* | head -1)"};
+    for (size_t i = 0; i < COUNT_OF(losses); i++) {
+        run(losses[i], cache.folder);
+        Trial trial = {plain, cached_inflater(packed, plain.size, &cache), 0};
+        parallel_for(40, 4, read_somewhere, &trial);
+        assert_int_equal(trial.wrong, 0);
+        inflater_destroy(trial.inflater);
+        assert_true(reaches_the_end(packed, plain, &cache));
+    }
+
+    /* Damaged points are not used, and are replaced. */
+    run("for f in %s/resume-*; do printf damage | dd of=$f bs=1 seek=30000 conv=notrunc; done",
+        cache.folder);
+    assert_false(reaches_the_end(headless, plain, &cache));
+    assert_true(reaches_the_end(packed, plain, &cache));
+    assert_true(reaches_the_end(headless, plain, &cache));
+}
+
 /* Snapshots are copies of ISA-L's struct. If that pointed into itself or into earlier output, a
  * copy would go wrong once the original had moved on and the output was overwritten. */
 static void a_copied_decoder_owes_nothing_to_the_original(void **state) {
@@ -91,6 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_arrive_in_any_order_on_any_thread),
         cmocka_unit_test(a_stream_cut_short_keeps_its_start),
+        cmocka_unit_test(a_later_inflater_resumes_where_an_earlier_one_passed),
         cmocka_unit_test(a_copied_decoder_owes_nothing_to_the_original),
     };
     return RUN_TESTS(tests);
