@@ -1,7 +1,10 @@
 #include "cli/command.h"
 
+#include "frontend/choices.h"
+
 #include <getopt.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #define HELP_COLUMN 26
 
@@ -111,21 +114,9 @@ bool arguments_number(const Arguments *arguments, const char *name, uint64_t mos
 
 bool arguments_choice(const Arguments *arguments, const char *name, const char *const *choices,
                       int *choice, Error *error) {
-    const char *value = arguments_value(arguments, name);
-    if (!value) return true;
-    for (int i = 0; choices[i]; i++) {
-        if (strcmp(choices[i], value) != 0) continue;
-        *choice = i;
-        return true;
-    }
-    Buffer list = {0};
-    for (int i = 0; choices[i]; i++) {
-        if (i) buffer_puts(&list, choices[i + 1] ? ", " : " or ");
-        buffer_puts(&list, choices[i]);
-    }
-    error_set(error, STRATA_BAD_INPUT, "--%s takes %s, not '%s'", name, buffer_text(&list), value);
-    buffer_deinit(&list);
-    return false;
+    char option[64];
+    snprintf(option, sizeof option, "--%s", name);
+    return choice_read(option, arguments_value(arguments, name), choices, choice, error);
 }
 
 void command_help(const Command *command, Buffer *out) {

@@ -3,8 +3,8 @@
 #include "cli/pager.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
+#include "frontend/comparison.h"
 
-#include <strata/compare.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -20,7 +20,6 @@ typedef struct {
     const char *path;
     const char *revision; /* or NULL for the files as they are */
     strata_input *input;
-    strata_listing *listing;
     Buffer name;
 } DiffOperand;
 
@@ -28,7 +27,6 @@ typedef struct {
     const Arguments *arguments;
     DiffOperand sides[SIDE_COUNT];
     const char *target; /* NULL for every function */
-    strata_diff_options options;
     strata_diff_render_options render;
 } DiffCommand;
 
@@ -98,7 +96,6 @@ static bool side_init(DiffOperand *side, const Arguments *arguments, size_t whic
             append_option(&side->name, option);
     }
     if (!view_request_init(&side->request, &side->arguments, error)) return false;
-    side->request.options.omissions |= STRATA_OMIT_VARIABLES;
     side->request.options.mca = arguments_has(arguments, "mca");
     side->input = side->revision ? open_revision(side, error)
                                  : view_open_input(side->path, &side->arguments, error);
@@ -106,7 +103,6 @@ static bool side_init(DiffOperand *side, const Arguments *arguments, size_t whic
 }
 
 static void side_deinit(DiffOperand *side) {
-    strata_listing_destroy(side->listing);
     strata_input_destroy(side->input);
     view_request_deinit(&side->request);
     arguments_deinit(&side->arguments);
@@ -178,19 +174,9 @@ static bool check_combination(const DiffCommand *request, Error *error) {
            FAIL(error, STRATA_BAD_INPUT, "--mca times the loops of one function, so name one");
 }
 
-/* A compiler spells instructions in other ways than a disassembler, so what was built is compared
- * with the machine code of a compile. */
-static void compare_like_with_like(strata_view_options *before, strata_view_options *after) {
-    if (before->built == after->built || before->view != after->view) return;
-    (before->built ? after : before)->omissions |= STRATA_OMIT_BUILT_OBJECTS;
-    if (before->view == STRATA_VIEW_ASM) before->view = after->view = STRATA_VIEW_MACHINE;
-}
-
 static bool request_init(DiffCommand *request, const Arguments *arguments, Error *error) {
     *request = (DiffCommand){
         .arguments = arguments,
-        .options = {sizeof request->options,
-                    .ignore_registers = arguments_has(arguments, "ignore-registers")},
         .render = {.size = sizeof request->render,
                    .json = arguments_has(arguments, "json"),
                    .whole = arguments_has(arguments, "whole"),
@@ -204,62 +190,38 @@ static bool request_init(DiffCommand *request, const Arguments *arguments, Error
         !side_init(&sides[BEFORE], arguments, BEFORE, error) ||
         !side_init(&sides[AFTER], arguments, AFTER, error))
         return false;
-    compare_like_with_like(&sides[BEFORE].request.options, &sides[AFTER].request.options);
     request->render.before_name = buffer_text(&sides[BEFORE].name);
     request->render.after_name = buffer_text(&sides[AFTER].name);
     return true;
 }
 
-static bool diff_function(DiffCommand *request, bool *is_same, Error *error) {
-    DiffOperand *sides = request->sides;
-    for (DiffOperand *side = sides; side < sides + SIDE_COUNT; side++) {
-        side->listing = strata_input_view(side->input, request->target, &side->request.options,
-                                          report_task(), error);
-        if (!side->listing) return false;
-    }
-    request->options.before_input = sides[BEFORE].input;
-    request->options.after_input = sides[AFTER].input;
-    strata_diff *diff = strata_diff_create(sides[BEFORE].listing, sides[AFTER].listing,
-                                           &request->options, report_task(), error);
-    if (!diff) return false;
-    *is_same = strata_diff_is_same(diff);
-    pager_begin(request->arguments);
-    bool written = strata_diff_render(diff, &request->render, output_write, NULL, error);
-    strata_diff_destroy(diff);
-    return written;
-}
-
-/* Text with no functions, such as loose MLIR operations, is compared as a whole. */
-static bool list_changes(DiffCommand *request, bool *is_same, Error *error) {
+static bool compare(DiffCommand *request, bool *is_same, Error *error) {
     DiffOperand *before = &request->sides[BEFORE], *after = &request->sides[AFTER];
-    strata_change_list *list =
-        strata_input_compare(before->input, &before->request.options, after->input,
-                             &after->request.options, &request->options, report_task(), error);
-    if (!list) return false;
-    *is_same = !strata_change_list_at(list, 0);
-    if (*is_same && strata_change_list_same_count(list) == 0 &&
-        strcmp(strata_input_kind(after->input), "project") != 0) {
-        strata_change_list_destroy(list);
-        return diff_function(request, is_same, error);
-    }
+    CodeComparison comparison = {
+        .before = {before->input, .options = before->request.options},
+        .after = {after->input, .options = after->request.options},
+        .target = request->target,
+        .ignore_registers = arguments_has(request->arguments, "ignore-registers"),
+    };
+    bool done = code_comparison_run(&comparison, report_task(), error);
+    *is_same = comparison.is_same;
     /* A revision's files go with it, and a reader that stops early would end us before then. */
-    if (before->revision) {
+    if (comparison.changes && before->revision) {
         strata_input_destroy(before->input);
         before->input = NULL;
     }
-    pager_begin(request->arguments);
-    bool written = strata_change_list_render(list, &request->render, output_write, NULL, error);
-    strata_change_list_destroy(list);
-    return written;
+    if (done) pager_begin(request->arguments);
+    done = done && code_comparison_render(&comparison, &request->render, output_write, NULL, error);
+    code_comparison_deinit(&comparison);
+    return done;
 }
 
 static int run(const Arguments *arguments) {
     Error error = {0};
     DiffCommand request;
     bool is_same = false;
-    bool compared = request_init(&request, arguments, &error) &&
-                    (request.target ? diff_function(&request, &is_same, &error)
-                                    : list_changes(&request, &is_same, &error));
+    bool compared =
+        request_init(&request, arguments, &error) && compare(&request, &is_same, &error);
     for (size_t side = 0; side < SIDE_COUNT; side++) side_deinit(&request.sides[side]);
     pager_end();
     if (!compared) return report_failure(&error);

@@ -3,38 +3,24 @@
 #include "cli/profile_options.h"
 #include "cli/report.h"
 #include "cli/view_options.h"
+#include "frontend/hot_tables.h"
 
 #include <strata/profile_diff.h>
 
 #define DEFAULT_TOP 10
-/* Finding a loop takes a disassembly, so even a full report has only this many. */
-#define MOST_LOOPS 100
 
-static strata_hot_loops *find_loops(const strata_profile *profile, const Arguments *arguments,
-                                    uint32_t limit, strata_hot_code *code, Error *error) {
+static bool find_tables(const strata_profile *profile, const Arguments *arguments,
+                        HotTables *tables, Error *error) {
     const char *path = arguments_value(arguments, "project");
     ViewRequest request;
-    strata_hot_loop_options options = {sizeof options, limit ? MIN(limit, MOST_LOOPS) : MOST_LOOPS,
-                                       .build = &request.options, .code = code};
-    bool is_ready = view_request_init(&request, arguments, error) &&
-                    (!path || (options.project = view_open_input(path, arguments, error)));
-    strata_hot_loops *loops =
-        is_ready ? strata_hot_loops_create(profile, &options, report_task(), error) : NULL;
-    strata_input_destroy(options.project);
+    tables->build = &request.options;
+    bool found = view_request_init(&request, arguments, error) &&
+                 (!path || (tables->project = view_open_input(path, arguments, error))) &&
+                 hot_tables_find(tables, profile, report_task(), error);
+    strata_input_destroy(tables->project);
     view_request_deinit(&request);
-    return loops;
-}
-
-/* Members come first, since they take in more functions, and those are disassembled together. */
-static bool find_in_code(const strata_profile *profile, const Arguments *arguments, uint32_t limit,
-                         strata_hot_loops **loops, strata_hot_members **members, Error *error) {
-    strata_hot_member_options options = {sizeof options, .limit = limit ? limit : UINT32_MAX};
-    if (arguments_has(arguments, "no-variables") ||
-        ((options.code = strata_hot_code_create(profile, error)) &&
-         (*members = strata_hot_members_create(profile, &options, report_task(), error))))
-        *loops = find_loops(profile, arguments, limit, options.code, error);
-    strata_hot_code_destroy(options.code);
-    return *loops != NULL;
+    tables->build = NULL;
+    return found;
 }
 
 static bool read_render_options(const Arguments *arguments, strata_profile_render_options *options,
@@ -80,15 +66,13 @@ static int run(const Arguments *arguments) {
     strata_profile *profile = profile_open(path ? path : "perf.data", arguments, &error);
     if (!profile) return report_failure(&error);
 
-    strata_hot_loops *loops = NULL;
-    strata_hot_members *members = NULL;
-    bool done = options.format == STRATA_PROFILE_FOLDED ||
-                find_in_code(profile, arguments, options.limit, &loops, &members, &error);
-    options.loops = loops;
-    options.members = members;
+    HotTables tables = {options.limit, .omits_members = arguments_has(arguments, "no-variables")};
+    bool done =
+        options.format == STRATA_PROFILE_FOLDED || find_tables(profile, arguments, &tables, &error);
+    options.loops = tables.loops;
+    options.members = tables.members;
     done = done && strata_profile_render(profile, &options, output_write, NULL, &error);
-    strata_hot_members_destroy(members);
-    strata_hot_loops_destroy(loops);
+    hot_tables_deinit(&tables);
     strata_profile_destroy(profile);
     return done ? EXIT_OK : report_failure(&error);
 }

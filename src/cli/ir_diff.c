@@ -1,9 +1,7 @@
 /* strata ir diff */
-#include "base/escape.h"
-#include "base/json.h"
-#include "cli/ir_output.h"
 #include "cli/output.h"
 #include "cli/report.h"
+#include "frontend/ir_output.h"
 
 static strata_ir_diff *compare(const Arguments *arguments, Error *error) {
     uint64_t lines = 0;
@@ -25,36 +23,18 @@ static strata_ir_diff *compare(const Arguments *arguments, Error *error) {
     return diff;
 }
 
-static void print_text(Buffer *out, const Arguments *arguments, const strata_ir_diff *diff,
-                       bool color) {
-    for (size_t i = 0; i < 2; i++) {
-        buffer_puts(out, i ? "+++ " : "--- ");
-        escape_terminal(out, str_of(arguments_operand(arguments, i)));
-        buffer_char(out, '\n');
-    }
-    ir_output_hunks(out, diff, color);
-    ir_output_counts(out, strata_ir_diff_counts(diff));
-    buffer_char(out, '\n');
-}
-
 static int run(const Arguments *arguments) {
     Error error = {0};
     bool color;
     strata_ir_diff *diff =
         output_wants_color(arguments, &color, &error) ? compare(arguments, &error) : NULL;
     if (!diff) return report_failure(&error);
-    strata_ir_counts counts = strata_ir_diff_counts(diff);
-    bool differ = counts.added || counts.removed || counts.changed;
+    bool differ = ir_diff_has_changes(diff);
     Buffer out = {0};
-    if (arguments_has(arguments, "json")) {
-        buffer_char(&out, '{');
-        json_put_bool(&out, "equal", !differ);
-        ir_output_json_counts(&out, counts);
-        ir_output_json_hunks(&out, diff);
-        buffer_puts(&out, "}\n");
-    } else if (differ) {
-        print_text(&out, arguments, diff, color);
-    }
+    if (arguments_has(arguments, "json")) ir_output_diff_json(&out, diff);
+    else
+        ir_output_diff(&out, diff, arguments_operand(arguments, 0), arguments_operand(arguments, 1),
+                       color);
     strata_ir_diff_destroy(diff);
     return output_finish(&out, differ ? EXIT_NEGATIVE : EXIT_OK);
 }

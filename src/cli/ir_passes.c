@@ -1,9 +1,9 @@
 /* strata ir passes */
 #include "base/escape.h"
 #include "base/json.h"
-#include "cli/ir_output.h"
 #include "cli/output.h"
 #include "cli/report.h"
+#include "frontend/ir_output.h"
 
 #define PASS_WIDTH 36
 

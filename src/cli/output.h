@@ -2,21 +2,13 @@
 #pragma once
 
 #include "cli/command.h"
-
-#define STYLE_BOLD "\033[1m"
-#define STYLE_DIM "\033[2m"
-#define STYLE_END "\033[m"
+#include "frontend/style.h"
 
 /* --color, for a command's list of options. */
 extern const Option color_options[];
 
 /* Decides from --color, NO_COLOR, TERM and whether the output is a terminal. */
 bool output_wants_color(const Arguments *arguments, bool *color, Error *error);
-
-/* Appends the style if the output is coloured. */
-static inline void output_style(Buffer *out, bool color, const char *style) {
-    if (color) buffer_puts(out, style);
-}
 
 /* A strata_writer, which takes no context. */
 bool output_write(void *context, const char *data, size_t size, Error *error);

@@ -1,9 +1,9 @@
 /* `strata symbolize`: takes addresses to functions, files and lines. */
 #include "base/escape.h"
-#include "cli/frames.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
+#include "frontend/frames.h"
 #include "symbolize/request_loop.h"
 
 #include <unistd.h>

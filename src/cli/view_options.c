@@ -2,6 +2,7 @@
 
 #include "cli/report.h"
 #include "cli/symbolizer.h"
+#include "frontend/choices.h"
 
 #define MAX_TIMEOUT_SECONDS 1000000
 
@@ -57,29 +58,6 @@ static bool read_view(const Arguments *arguments, strata_view *view, Error *erro
     return valid;
 }
 
-static bool add_remark_kinds(Str list, unsigned *kinds, Error *error) {
-    do {
-        Str name = str_trim(str_cut(&list, ','));
-        if (str_is(name, "passed")) *kinds |= 1U << STRATA_NOTE_PASSED;
-        else if (str_is(name, "missed")) *kinds |= 1U << STRATA_NOTE_MISSED;
-        else if (str_is(name, "analysis")) *kinds |= 1U << STRATA_NOTE_ANALYSIS;
-        else
-            return FAIL(error, STRATA_BAD_INPUT,
-                        "--remark-kind takes passed, missed or analysis, not '%.*s'",
-                        STR_ARG(name));
-    } while (list.size);
-    return true;
-}
-
-static bool read_optimization(const Arguments *arguments, const char **level, Error *error) {
-    static const char *const levels[] = {"0", "1", "2", "3", "s", "z", "g", "fast", NULL};
-    Str given = str_of(arguments_value(arguments, "opt"));
-    if (!str_consume(&given, "-O")) str_consume(&given, "O");
-    for (size_t i = 0; levels[i]; i++)
-        if (str_is(given, levels[i])) *level = levels[i];
-    return *level || arguments_choice(arguments, "opt", levels, &(int){0}, error);
-}
-
 static bool read_repeated(ViewRequest *request, const Arguments *arguments, Error *error) {
     bool whole = true;
     for (size_t i = 0; i < arguments->extra_count; i++)
@@ -89,7 +67,8 @@ static bool read_repeated(ViewRequest *request, const Arguments *arguments, Erro
         if (strcmp(given->name, "flag") == 0)
             whole = whole && array_push(&request->flags, given->value);
         if (strcmp(given->name, "remark-kind") == 0 &&
-            !add_remark_kinds(str_of(given->value), &request->options.remark_kinds, error))
+            !choice_add_remark_kinds("--remark-kind", str_of(given->value),
+                                     &request->options.remark_kinds, error))
             return false;
     }
     if (!whole || !array_push(&request->flags, NULL)) return FAIL_NO_MEMORY(error);
@@ -115,7 +94,8 @@ bool view_request_init(ViewRequest *request, const Arguments *arguments, Error *
            read_either(arguments, "debug-info", "minimal", "full", &options->full_debug_info,
                        error) &&
            read_either(arguments, "syntax", "intel", "att", &options->att_syntax, error) &&
-           read_optimization(arguments, &options->optimization, error) &&
+           choice_read_level("--opt", arguments_value(arguments, "opt"), &options->optimization,
+                             error) &&
            read_repeated(request, arguments, error);
 }
 

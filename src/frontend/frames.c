@@ -1,8 +1,8 @@
-#include "cli/frames.h"
+#include "frontend/frames.h"
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "cli/output.h"
+#include "frontend/style.h"
 
 #define STYLE_FUNCTION "\033[1;33m"
 #define STYLE_PLACE "\033[32m"

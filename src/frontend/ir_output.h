@@ -5,6 +5,13 @@
 
 #include <strata/ir.h>
 
+bool ir_diff_has_changes(const strata_ir_diff *diff);
+
+/* A whole diff, under the names of its sides. Its text is empty if they are the same. */
+void ir_output_diff(Buffer *out, const strata_ir_diff *diff, const char *before_name,
+                    const char *after_name, bool color);
+void ir_output_diff_json(Buffer *out, const strata_ir_diff *diff);
+
 void ir_output_hunks(Buffer *out, const strata_ir_diff *diff, bool color);
 /* One line of a diff, or a line like one. */
 void ir_output_line(Buffer *out, char sign, Str text, bool color);

@@ -1,8 +1,8 @@
-#include "cli/ir_output.h"
+#include "frontend/ir_output.h"
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "cli/output.h"
+#include "frontend/style.h"
 
 #define STYLE_REMOVED "\033[31m"
 #define STYLE_ADDED "\033[32m"
@@ -60,4 +60,30 @@ void ir_output_json_hunks(Buffer *out, const strata_ir_diff *diff) {
         buffer_puts(out, "]}");
     }
     buffer_char(out, ']');
+}
+
+bool ir_diff_has_changes(const strata_ir_diff *diff) {
+    strata_ir_counts counts = strata_ir_diff_counts(diff);
+    return counts.added || counts.removed || counts.changed;
+}
+
+void ir_output_diff(Buffer *out, const strata_ir_diff *diff, const char *before_name,
+                    const char *after_name, bool color) {
+    if (!ir_diff_has_changes(diff)) return;
+    buffer_puts(out, "--- ");
+    escape_terminal(out, str_of(before_name));
+    buffer_puts(out, "\n+++ ");
+    escape_terminal(out, str_of(after_name));
+    buffer_char(out, '\n');
+    ir_output_hunks(out, diff, color);
+    ir_output_counts(out, strata_ir_diff_counts(diff));
+    buffer_char(out, '\n');
+}
+
+void ir_output_diff_json(Buffer *out, const strata_ir_diff *diff) {
+    buffer_char(out, '{');
+    json_put_bool(out, "equal", !ir_diff_has_changes(diff));
+    ir_output_json_counts(out, strata_ir_diff_counts(diff));
+    ir_output_json_hunks(out, diff);
+    buffer_puts(out, "}\n");
 }
