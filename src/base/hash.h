@@ -9,9 +9,10 @@ static inline uint64_t hash_str(Str s) {
     return hash_bytes(s.data, s.size);
 }
 
-/* Mixes `value` into `hash`; the order of values matters. */
+/* Mixes `value` into `hash`; the order of values matters. `hash` may be a plain number too: it is
+ * spread first, or pairs of small numbers would collide. */
 static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 1;
+    hash = (hash * 0xd6e8feb86659fd93U ^ value) * 0x9e3779b97f4a7c15U + 1;
     return hash ^ hash >> 32;
 }
 

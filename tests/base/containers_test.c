@@ -1,4 +1,5 @@
 #include "base/cursor.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/range_map.h"
 #include "support/test.h"
@@ -61,6 +62,17 @@ static void maps_keep_what_they_are_given(void **state) {
 }
 
 /* The encodings are the examples of DWARF 5 section 7.6. */
+static void pairs_of_small_numbers_hash_apart(void **state) {
+    (void)state;
+    Map seen = {0};
+    for (uint64_t i = 0; i < 256 * 256; i++) {
+        bool added;
+        assert_non_null(map_insert(&seen, hash_combine(i / 256, i % 256), &added));
+        assert_true(added);
+    }
+    map_deinit(&seen);
+}
+
 static void a_cursor_reads_numbers_and_stops_at_its_end(void **state) {
     (void)state;
     Cursor cursor = cursor_over("\xb9\x64\x80\x7f\xff\x00\x01\x02\x03\x80", 10, true);
@@ -78,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlapping_ranges_give_the_documented_winner),
         cmocka_unit_test(maps_keep_what_they_are_given),
+        cmocka_unit_test(pairs_of_small_numbers_hash_apart),
         cmocka_unit_test(a_cursor_reads_numbers_and_stops_at_its_end),
     };
     return RUN_TESTS(tests);

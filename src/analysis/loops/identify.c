@@ -6,7 +6,6 @@
  * one of them counts: an outer loop may have nothing of its own but the branch that repeats it. */
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
-#include "base/hash.h"
 
 /* One loop's instructions, counted into the scopes that they came from. */
 typedef struct {
@@ -341,8 +340,8 @@ static bool is_inside_same_statement(const FunctionLoops *loops, uint32_t loop) 
     return false;
 }
 
-/* For an innermost loop in source that can't be read, a hash of the line of its last branch in its
- * inlined copy; else 0. */
+/* For an innermost loop in source that can't be read, its inlined copy and the line of its last
+ * branch there; else 0. */
 static uint64_t key_of_unread_loop(FunctionLoops *loops, uint32_t loop) {
     Poll poll = {loops, loops->scopes, loop, .takes_any_line = true};
     uint32_t scope = details_of(loops, loop)->scope, position;
@@ -354,7 +353,7 @@ static uint64_t key_of_unread_loop(FunctionLoops *loops, uint32_t loop) {
     const Position *branch = NULL;
     for (LoopLines own = loop_lines(loops, loop); next_position(&poll, &own, &position);)
         if (loop_line_decides(&own)) branch = step_in(&poll, position, scope);
-    return branch && branch->line ? hash_combine(parent, branch->line) : 0;
+    return branch && branch->line ? (uint64_t)parent << 32 | branch->line : 0;
 }
 
 static uint32_t first_line_of(const FunctionLoops *loops, uint64_t scope) {
