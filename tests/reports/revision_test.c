@@ -238,9 +238,13 @@ static void a_crate_s_version_and_paths_are_no_change(void **state) {
         "sed -i s/10/20/ src/lib.rs");
     const char *const inputs[] = {".", "src/lib.rs", "$PWD/src/lib.rs"};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        const char *out = differing(format("%s --rev HEAD", inputs[i]));
-        assert_matches(out, "::clip +[0-9]+ lines? changed");
-        assert_contains(out, "functions: 1 changed, 0 removed, 0 added");
+        Outcome outcome = attempt("strata diff %s --rev HEAD", inputs[i]);
+        assert_int_equal(outcome.status, 1);
+        assert_matches(outcome.out, "::clip +[0-9]+ lines? changed");
+        assert_contains(outcome.out, "functions: 1 changed, 0 removed, 0 added");
+        /* A lone source does not get the crate's flags, and its user is told so once. */
+        assert_int_equal(count_occurrences(outcome.err, "\n"), i > 0);
+        if (i > 0) assert_contains(outcome.err, "which are in Cargo.toml");
     }
     assert_string_equal(run("git status --porcelain"), " M Cargo.toml\n M src/lib.rs\n");
 }
