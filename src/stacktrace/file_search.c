@@ -267,11 +267,10 @@ static void offer_windows_files(FileSearch *search) {
         offer_with_extension(search, stem, "exe");
         offer_with_extension(search, stem, "dll");
         offer_with_extension(search, stem, "sys");
-    } else if (!drop_last(&stem, ".exe") && !drop_last(&stem, ".dll") &&
-               !drop_last(&stem, ".sys")) {
-        return;
+        offer_with_extension(search, stem, "pdb");
+    } else if (is_windows_file(stem)) {
+        offer_with_extension(search, str_take(stem, str_find_last_char(stem, '.')), "pdb");
     }
-    offer_with_extension(search, stem, "pdb");
 }
 
 static const char *why_not_found(const FileSearch *search) {

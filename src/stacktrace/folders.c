@@ -6,12 +6,6 @@
 
 #include <fts.h>
 
-static bool is_windows_name(Str name) {
-    Str extension = path_extension(name);
-    return extension.size == 4 &&
-           str_find_ignoring_case(STR(".exe.dll.sys.pdb"), extension) != STR_NONE;
-}
-
 /* Linux writes a module's dashes as underscores, and Windows ignores case. */
 Str module_match_name(Arena *arena, Str path) {
     Str name = path_name(path);
@@ -23,7 +17,7 @@ Str module_match_name(Arena *arena, Str path) {
     char *copy = arena_text(arena, name);
     if (!copy) return (Str){0};
     for (char *c = copy; str_ends_with(name, ".ko") && (c = strchr(c, '-'));) *c = '_';
-    for (char *c = copy; *c && is_windows_name(name); c++) *c = to_lower(*c);
+    for (char *c = copy; *c && is_windows_file(name); c++) *c = to_lower(*c);
     return (Str){copy, name.size};
 }
 

@@ -14,7 +14,7 @@ static uint64_t module_hash(const LoggedFrame *logged) {
 
 bool frame_needs_stack(const LoggedFrame *logged) {
     return logged->addressing == IN_PROCESS &&
-           (logged->module.path.size || strcmp(logged->format, "address") != 0);
+           (logged->module.path.size || logged->format != LOG_ADDRESS);
 }
 
 void resolver_begin_stack(FrameResolver *resolver) {

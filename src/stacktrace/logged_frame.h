@@ -3,6 +3,33 @@
 
 #include "base/str.h"
 
+/* Who wrote a frame. docs/traces.md has an example of each. */
+typedef enum {
+    LOG_NONE,
+    LOG_ADDRESS,
+    LOG_ANDROID,
+    LOG_APPLE,
+    LOG_BREAKPAD,
+    LOG_C10,
+    LOG_DMESG,
+    LOG_FOLLY,
+    LOG_GDB,
+    LOG_GLIBC,
+    LOG_GLOG,
+    LOG_GO,
+    LOG_JVM,
+    LOG_KERNEL,
+    LOG_LLVM,
+    LOG_OFFSET,
+    LOG_RUST,
+    LOG_SANITIZER,
+    LOG_SEASTAR,
+    LOG_SYSTEMD,
+    LOG_VALGRIND,
+    LOG_WINDOWS,
+    LOG_XORG,
+} LogFormat;
+
 typedef enum {
     IN_FILE,           /* `offset` is an address as the module's file has it */
     FROM_LOAD_START,   /* from the start of the module's first mapping */
@@ -38,7 +65,7 @@ typedef struct {
 
 /* The slices point into the frame's line, and are empty where it is silent. */
 typedef struct {
-    const char *format;
+    LogFormat format;
     Str text;
     FrameAddressing addressing;
     FrameKind kind;

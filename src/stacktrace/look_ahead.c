@@ -2,9 +2,9 @@
 
 #include "stacktrace/clean.h"
 #include "stacktrace/formats.h"
+#include "stacktrace/headings.h"
 
-/* A stack's frames may each have a few lines of their own after them, as Rust's inlined calls do.
- */
+/* A frame may be followed by a few lines of its own, such as Rust's inlined calls. */
 #define MAX_LINES_BETWEEN_FRAMES 16
 #define MAX_STACK_LINES 1024
 
@@ -37,18 +37,18 @@ static void read_module_list(LookAhead *ahead, const ModuleList *list, ModuleFin
 }
 
 /* Returns whether the line has frames in that format. */
-static bool add_frames(Str line, const char *format, FrameResolver *resolver) {
+static bool add_frames(Str line, LogFormat format, FrameResolver *resolver) {
     FrameScanner scanner = {.line = line};
     bool has_any = false;
     for (LoggedFrame logged; frame_scanner_next(&scanner, &logged);) {
-        if (strcmp(logged.format, format) != 0) continue;
+        if (logged.format != format) continue;
         has_any = true;
         if (frame_needs_stack(&logged)) resolver_add_to_stack(resolver, &logged);
     }
     return has_any;
 }
 
-static void read_stack(LookAhead *ahead, const char *format, FrameResolver *resolver) {
+static void read_stack(LookAhead *ahead, LogFormat format, FrameResolver *resolver) {
     LookAhead rest = *ahead;
     resolver_begin_stack(resolver);
     Str line = ahead->line;

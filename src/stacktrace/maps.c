@@ -1,9 +1,8 @@
 #include "stacktrace/maps.h"
 
 #include "base/fields.h"
-
-#define DELETED " (deleted)"
-#define LEAST_PAGE_SIZE 4096
+#include "stacktrace/formats/scan.h"
+#include "stacktrace/load_bias.h"
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE [PATH] */
 static bool read_mapping(Str line, Mapping *mapping, Str *path) {
@@ -17,9 +16,9 @@ static bool read_mapping(Str line, Mapping *mapping, Str *path) {
         !str_contains(next_field(&line), ":") || !str_to_decimal(next_field(&line), &inode))
         return false;
     mapping->is_code = permissions.data[2] == 'x';
-    *path = str_trim(line);
-    mapping->is_deleted = str_ends_with(*path, DELETED);
-    if (mapping->is_deleted) path->size -= strlen(DELETED);
+    LoggedModule module = module_at_path(str_trim(line));
+    *path = module.path;
+    mapping->is_deleted = module.is_deleted;
     return true;
 }
 
@@ -58,7 +57,7 @@ const Mapping *mappings_find(const Mappings *mappings, uint64_t address) {
 }
 
 uint64_t file_load_start(const ObjectFile *file) {
-    return file->segment_count ? file->segments[0].address & ~(uint64_t)(LEAST_PAGE_SIZE - 1) : 0;
+    return file->segment_count ? file->segments[0].address & ~(uint64_t)PAGE_OFFSET_MASK : 0;
 }
 
 uint64_t mapping_file_address(const Mapping *mapping, const ObjectFile *file, uint64_t address) {

@@ -21,7 +21,7 @@ static bool is_bare(const LoggedFrame *logged) {
 
 static ResolvedFrame locate(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena) {
     const ModuleNote *image = finder_image_at(&resolver->finder, logged->address);
-    if (image && strcmp(logged->format, "apple") == 0) {
+    if (image && logged->format == LOG_APPLE) {
         LoggedFrame in_image = {.addressing = FROM_LOAD_START,
                                 .module = image->module,
                                 .offset = logged->address - image->start};
@@ -45,7 +45,7 @@ static bool repeats_program_counter(FrameResolver *resolver, const LoggedFrame *
     bool repeats = logged->address && logged->address == resolver->program_counter;
     if (repeats) resolver->program_counter = 0;
     else if (logged->kind == FRAME_INTERRUPTED &&
-             (strcmp(logged->format, "address") == 0 || strcmp(logged->format, "glog") == 0))
+             (logged->format == LOG_ADDRESS || logged->format == LOG_GLOG))
         resolver->program_counter = logged->address;
     return repeats;
 }
@@ -62,7 +62,7 @@ static bool is_trampoline(const FrameResolver *resolver, const LoggedFrame *logg
 
 /* Go makes it look as if the interrupted instruction had called one of these. */
 static bool is_go_signal_entry(const LoggedFrame *logged, const ResolvedFrame *resolved) {
-    if (!resolved->count || strcmp(logged->format, "go") != 0) return false;
+    if (!resolved->count || logged->format != LOG_GO) return false;
     const Symbol *symbol = symbol_map_find(module_symbols(resolved->found.module, SYMBOLS_OF_CODE),
                                            resolved->addresses[0] - 1);
     Str name = str_of(symbol ? symbol->name : NULL);
@@ -85,7 +85,7 @@ static FrameKind kind_of_return(FrameResolver *resolver, const LoggedFrame *logg
     if (call_before(code, resolved->addresses[0]) != CALL_ABSENT) return FRAME_RETURN;
     if (call_before(code, resolved->addresses[0] + 1) == CALL_PRESENT) return FRAME_IN_CALL;
     /* The frame before may be a trampoline, in a file that is not at hand. */
-    bool is_in_stack = strcmp(logged->format, "address") != 0;
+    bool is_in_stack = logged->format != LOG_ADDRESS;
     return is_in_stack && !resolver->follows_caller ? FRAME_INTERRUPTED : FRAME_EXACT;
 }
 

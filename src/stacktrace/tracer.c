@@ -1,11 +1,11 @@
-/* Reads a log a line at a time: strips escape sequences, finds the frames, and looks each one
- * up. */
+/* Reads a log a line at a time: cleans the line, finds its frames, and looks each one up. */
 #include "stacktrace/tracer.h"
 
 #include "base/source.h"
 #include "stacktrace/clean.h"
 #include "stacktrace/formats.h"
 #include "stacktrace/formats/ips.h"
+#include "stacktrace/headings.h"
 #include "stacktrace/look_ahead.h"
 #include "stacktrace/source_map.h"
 
@@ -88,7 +88,7 @@ static void add_entry(strata_tracer *tracer, strata_trace_entry entry) {
 static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
                         strata_trace_entry entry) {
     ResolvedFrame resolved = resolve_frame(&tracer->resolver, logged, &tracer->arena);
-    entry.format = logged->format;
+    entry.format = log_format_name(logged->format);
     entry.problem = resolved.found.problem;
     entry.is_ambiguous = resolved.count > 1 || resolved.is_uncertain;
     entry.is_interrupted = resolved.is_interrupted;
@@ -133,7 +133,7 @@ static void read_text_line(strata_tracer *tracer, Str text, Str following) {
 static bool read_ips_line(strata_tracer *tracer, Str text, Str following) {
     IpsReport *report = &tracer->ips;
     const char *problem = ips_report_read(report, text, tracer->line_number, following);
-    if (problem) add_entry(tracer, (strata_trace_entry){"apple", .problem = problem});
+    if (problem) add_entry(tracer, (strata_trace_entry){log_format_name(LOG_APPLE), .problem = problem});
     tracer->arena.failed |= report->arena.failed;
     for (size_t i = 0; tracer->line_number == report->last_line && i < report->frames.count; i++) {
         const IpsFrame *frame = &report->frames.items[i];

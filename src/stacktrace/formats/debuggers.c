@@ -9,7 +9,7 @@ bool find_gdb(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before;
     const char *start;
     uint64_t number;
-    *logged = (LoggedFrame){"gdb", .addressing = IN_PROCESS};
+    *logged = (LoggedFrame){LOG_GDB, .addressing = IN_PROCESS};
     if (!seek_frame_number(&rest, &start, &number)) return false;
     const char *digits = rest.data;
     if (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &logged->address) ||
@@ -31,7 +31,7 @@ bool find_gdb(Str line, size_t from, LoggedFrame *logged) {
  * valgrind has already stepped back into the call. */
 bool find_valgrind(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before;
-    *logged = (LoggedFrame){"valgrind", .addressing = IN_PROCESS, .is_always_moved = true};
+    *logged = (LoggedFrame){LOG_VALGRIND, .addressing = IN_PROCESS, .is_always_moved = true};
     if (!seek_marker(line, &rest, " 0x", &before) || !str_consume_hex(&rest, &logged->address) ||
         !str_consume(&rest, ": "))
         return false;
@@ -49,7 +49,7 @@ bool find_valgrind(Str line, size_t from, LoggedFrame *logged) {
 
 /* Breakpad prints return addresses for x86, and for other processors the call's own address. */
 static LoggedFrame breakpad_frame(uint64_t number, Str module, Str symbol, uint64_t offset) {
-    return (LoggedFrame){"breakpad",
+    return (LoggedFrame){LOG_BREAKPAD,
                          .addressing = symbol.size ? FROM_SYMBOL : FROM_LOAD_START,
                          .kind = number ? FRAME_RETURN : FRAME_INTERRUPTED,
                          .module.path = module,
@@ -132,7 +132,7 @@ bool find_apple(Str line, size_t from, LoggedFrame *logged) {
     enum { LEAST_DIGITS = 8 };
     Str rest = str_skip(line, from), before, name;
     uint64_t number;
-    *logged = (LoggedFrame){"apple", .addressing = IN_PROCESS};
+    *logged = (LoggedFrame){LOG_APPLE, .addressing = IN_PROCESS};
     if (!seek_marker(line, &rest, " 0x", &before)) return false;
     Str digits = take_first(&rest, is_hex_char);
     if (digits.size < LEAST_DIGITS || !str_to_address(digits, &logged->address) ||

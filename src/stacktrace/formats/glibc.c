@@ -19,7 +19,7 @@ static bool read_glibc_place(Str inside, LoggedFrame *logged) {
 bool find_glibc(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_marker(line, &rest, "[0x", &before);) {
-        *logged = (LoggedFrame){"glibc", .addressing = IN_FILE};
+        *logged = (LoggedFrame){LOG_GLIBC, .addressing = IN_FILE};
         if (!str_consume_hex(&rest, &logged->address) || !str_consume(&rest, "]")) continue;
         logged->offset = logged->address;
         if (str_ends_with(before, ") ")) before.size--;
@@ -39,7 +39,7 @@ bool find_glibc(Str line, size_t from, LoggedFrame *logged) {
 bool find_short_glibc(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_marker(line, &rest, "+0x", &before);) {
-        *logged = (LoggedFrame){.format = "glibc"};
+        *logged = (LoggedFrame){.format = LOG_GLIBC};
         if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")") ||
             !take_parenthesized(&before, &logged->symbol) || !take_module(before, logged))
             continue;
@@ -60,7 +60,7 @@ bool find_short_glibc(Str line, size_t from, LoggedFrame *logged) {
  * from the nearest symbol. So the address is not used. With "?" there is nothing else. */
 bool find_xorg(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before, inside;
-    *logged = (LoggedFrame){.format = "xorg"};
+    *logged = (LoggedFrame){.format = LOG_XORG};
     if (!seek_marker(line, &rest, ") [0x", &before) || !take_first(&rest, is_hex_char).size ||
         !take_parenthesized(&before, &inside) || !drop_last(&before, " ") || inside.size == 0 ||
         !read_glibc_place(inside, logged) || !take_module(before, logged))
@@ -81,7 +81,7 @@ bool find_xorg(Str line, size_t from, LoggedFrame *logged) {
 bool find_c10(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), prefix, place;
     uint64_t number;
-    *logged = (LoggedFrame){"c10", .addressing = FROM_SYMBOL};
+    *logged = (LoggedFrame){LOG_C10, .addressing = FROM_SYMBOL};
     if (!seek_marker(line, &rest, "frame #", &prefix) || !str_consume_decimal(&rest, &number) ||
         !str_consume(&rest, ": ") || !seek_marker(rest, &rest, " (0x", &place) ||
         !str_consume_hex(&rest, &logged->address) || !str_consume(&rest, " in "))

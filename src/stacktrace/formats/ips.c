@@ -30,7 +30,7 @@ static void add_stack(IpsReport *report, const json_t *images, const json_t *fra
                       const char *heading, FrameKind first) {
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
-        LoggedFrame logged = {"apple", .addressing = FROM_LOAD_START,
+        LoggedFrame logged = {LOG_APPLE, .addressing = FROM_LOAD_START,
                               .kind = heading ? first : FRAME_RETURN};
         uint64_t index;
         /* A call that was inlined repeats the address of the frame after it. */

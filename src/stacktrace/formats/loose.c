@@ -6,18 +6,6 @@ static bool is_module_char(char c) {
     return is_log_path_char(c) && !strchr("(),=", c);
 }
 
-static bool has_extension(Str name, const char *extension) {
-    Str ending = str_skip(name, name.size - MIN(name.size, strlen(extension)));
-    return str_find_ignoring_case(ending, str_of(extension)) == 0;
-}
-
-static bool is_windows_file(Str name) {
-    static const char *const extensions[] = {".exe", ".dll", ".sys", ".pyd", ".node", ".ocx"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (has_extension(name, extensions[i])) return true;
-    return false;
-}
-
 static bool names_file(Str word) {
     return is_windows_file(word) || str_ends_with(word, ".so") || str_contains(word, ".so.") ||
            str_ends_with(word, ".dylib");
@@ -43,7 +31,7 @@ static bool read_offset(Str before, bool is_spaced, LoggedFrame *logged) {
         path = str_skip(path, colon + 1);
     bool is_file = names_file(path) || starts_path(path);
     if (!path.size || (is_spaced && !is_file && !symbol.size)) return false;
-    logged->format = !is_file || is_windows_file(path) ? "windows" : "offset";
+    logged->format = !is_file || is_windows_file(path) ? LOG_WINDOWS : LOG_OFFSET;
     logged->addressing = symbol.size ? FROM_SYMBOL : FROM_LOAD_START;
     logged->module = (LoggedModule){path, .lacks_extension = !is_file};
     logged->symbol = symbol;
@@ -72,7 +60,7 @@ static bool read_address(Str before, Str rest, LoggedFrame *logged) {
     Str label = str_trim_right(before);
     if (str_ends_with(label, "Fault offset:")) {
         /* Windows' event log names the module on a line before. */
-        *logged = (LoggedFrame){"windows", logged->text, FROM_LOAD_START, FRAME_INTERRUPTED,
+        *logged = (LoggedFrame){LOG_WINDOWS, logged->text, FROM_LOAD_START, FRAME_INTERRUPTED,
                                 .offset = logged->offset};
     } else if (ends_with_program_counter(before) && !str_ends_with(before, "saved rip = ")) {
         /* What a sanitizer's own check finds is "at pc", which is past its call to report that. */
@@ -90,7 +78,7 @@ static bool read_address(Str before, Str rest, LoggedFrame *logged) {
 /* A line that is one address, even without its 0x. */
 static bool read_lone_address(Str line, LoggedFrame *logged) {
     enum { LEAST_DIGITS_WITHOUT_PREFIX = 4 };
-    *logged = (LoggedFrame){"address", str_trim(line), .addressing = IN_PROCESS};
+    *logged = (LoggedFrame){LOG_ADDRESS, str_trim(line), .addressing = IN_PROCESS};
     logged->is_doubtful = !str_starts_with(logged->text, "0x");
     return logged->text.size >= LEAST_DIGITS_WITHOUT_PREFIX &&
            str_to_address(line, &logged->address);
@@ -103,7 +91,7 @@ bool find_loose(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *marker = has_marker(rest, "[<") ? "[<" : "0x";
     for (Str before; seek_marker(line, &rest, marker, &before);) {
-        *logged = (LoggedFrame){"address", .addressing = IN_PROCESS, .is_doubtful = true};
+        *logged = (LoggedFrame){LOG_ADDRESS, .addressing = IN_PROCESS, .is_doubtful = true};
         if (!consume_log_number(&rest, &logged->offset) ||
             (rest.size && is_log_word_char(*rest.data)))
             continue;

@@ -73,13 +73,13 @@ static bool read_jvm_library(Str line, ModuleNote *note) {
     return note->module.path.size != 0;
 }
 
-const ModuleList *module_list_of(const char *format) {
+const ModuleList *module_list_of(LogFormat format) {
     static const ModuleList lists[] = {
-        {"apple", "Binary Images:", read_apple_image},
-        {"breakpad", "Loaded modules:", read_breakpad_module},
-        {"jvm", "Dynamic libraries:", read_jvm_library},
+        {LOG_APPLE, "Binary Images:", read_apple_image},
+        {LOG_BREAKPAD, "Loaded modules:", read_breakpad_module},
+        {LOG_JVM, "Dynamic libraries:", read_jvm_library},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        if (strcmp(format, lists[i].format) == 0) return &lists[i];
+        if (format == lists[i].format) return &lists[i];
     return NULL;
 }

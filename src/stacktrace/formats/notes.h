@@ -13,10 +13,10 @@ bool find_module_note(Str line, ModuleNote *note);
 
 /* A list of modules that ends a report. */
 typedef struct {
-    const char *format; /* of the frames that need it */
+    LogFormat format; /* of the frames that need it */
     const char *heading;
     bool (*read)(Str line, ModuleNote *note);
 } ModuleList;
 
 /* NULL if reports of that format have none. */
-const ModuleList *module_list_of(const char *format);
+const ModuleList *module_list_of(LogFormat format);

@@ -19,12 +19,12 @@ bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
         if (!seek_marker(line, &rest, "SUMMARY: ", &before)) return false;
         start = before.data + before.size;
     }
-    *logged = (LoggedFrame){"sanitizer", .addressing = IN_FILE, .kind = FRAME_EXACT};
+    *logged = (LoggedFrame){LOG_SANITIZER, .addressing = IN_FILE, .kind = FRAME_EXACT};
     Str digits = str_consume(&rest, "0x") ? take_first(&rest, is_hex_char) : (Str){0};
     if (number == 0) str_consume_hex(&(Str){digits.data, digits.size}, &logged->address);
     if (digits.size == PADDED_ADDRESS_DIGITS && !str_starts_with(rest, " in ") &&
         !str_starts_with(rest, "  "))
-        logged->format = "llvm", logged->kind = FRAME_RETURN;
+        logged->format = LOG_LLVM, logged->kind = FRAME_RETURN;
     while (seek_marker(line, &rest, "+0x", &before)) {
         if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, ")")) continue;
         if (!take_parenthesized(&before, &path) || !str_ends_with(before, " ")) return false;
@@ -46,7 +46,7 @@ bool find_jvm(Str line, size_t from, LoggedFrame *logged) {
     for (Str before; seek_marker(line, &rest, " [", &before);) {
         before = str_trim_right(before);
         Str kind = take_last(&before, is_log_word_char), path, inside = rest;
-        *logged = (LoggedFrame){"jvm", .addressing = FROM_LOAD_START};
+        *logged = (LoggedFrame){LOG_JVM, .addressing = FROM_LOAD_START};
         if (!(str_is(kind, "C") || str_is(kind, "V")) ||
             !seek_marker(inside, &inside, "+0x", &path) || str_contains(path, "]") ||
             !str_consume_hex(&inside, &logged->offset) || !str_consume(&inside, "]"))
@@ -64,7 +64,7 @@ bool find_jvm(Str line, size_t from, LoggedFrame *logged) {
  * Go steps back to choose the line, but prints the address as it was. */
 bool find_go(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before;
-    *logged = (LoggedFrame){"go", .addressing = IN_PROCESS};
+    *logged = (LoggedFrame){LOG_GO, .addressing = IN_PROCESS};
     if (!seek_marker(line, &rest, " sp=0x", &before) || !take_first(&rest, is_hex_char).size ||
         !str_consume(&rest, " pc="))
         return false;
@@ -81,7 +81,7 @@ bool find_go(Str line, size_t from, LoggedFrame *logged) {
 bool find_rust(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_marker(line, &rest, " 0x", &before);) {
-        *logged = (LoggedFrame){"rust", .addressing = IN_PROCESS};
+        *logged = (LoggedFrame){LOG_RUST, .addressing = IN_PROCESS};
         const char *start = before.data + before.size + 1;
         before = str_trim_right(before);
         uint64_t number;
@@ -111,7 +111,7 @@ static bool seek_at_sign(Str line, Str *rest, Str *before) {
 bool find_glog(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_at_sign(line, &rest, &before);) {
-        *logged = (LoggedFrame){"glog", .addressing = IN_PROCESS};
+        *logged = (LoggedFrame){LOG_GLOG, .addressing = IN_PROCESS};
         const char *start = rest.data;
         if (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &logged->address) ||
             (rest.size && *rest.data != ' '))
@@ -132,7 +132,7 @@ bool find_folly(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_at_sign(line, &rest, &before);) {
         *logged =
-            (LoggedFrame){"folly", take_first(&rest, is_hex_char), .addressing = IN_SOME_FILE};
+            (LoggedFrame){LOG_FOLLY, take_first(&rest, is_hex_char), .addressing = IN_SOME_FILE};
         if (logged->text.size != PADDED_ADDRESS_DIGITS || !str_consume(&rest, " ") ||
             !str_to_address(logged->text, &logged->address))
             continue;

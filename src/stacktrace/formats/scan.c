@@ -1,5 +1,6 @@
 #include "stacktrace/formats/scan.h"
 
+#include "base/path.h"
 #include "symbolize/by_name.h"
 
 #include <limits.h>
@@ -98,6 +99,18 @@ bool starts_path(Str s) {
     return str_starts_with(s, "/") || str_starts_with(s, "./") || str_starts_with(s, "../");
 }
 
+static bool is_any_ignoring_case(Str word, const char *const *choices, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (word.size == strlen(choices[i]) && str_find_ignoring_case(word, str_of(choices[i])) == 0)
+            return true;
+    return false;
+}
+
+bool is_windows_file(Str name) {
+    static const char *const extensions[] = {".exe", ".dll", ".sys", ".pyd", ".node", ".ocx", ".pdb"};
+    return is_any_ignoring_case(path_extension(name), extensions, COUNT_OF(extensions));
+}
+
 bool consume_log_number(Str *s, uint64_t *value) {
     str_consume(s, "0x");
     return str_consume_hex(s, value);
@@ -111,11 +124,7 @@ LoggedBuild leading_build_id(Str s) {
 bool ends_with_program_counter(Str before) {
     static const char *const labels[] = {"pc", "ip", "rip", "eip", "epc", "nip", "era"};
     while (drop_last(&before, " ") || drop_last(&before, ":") || drop_last(&before, "=")) continue;
-    Str word = take_last(&before, is_log_word_char);
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (word.size == strlen(labels[i]) && str_find_ignoring_case(word, str_of(labels[i])) == 0)
-            return true;
-    return false;
+    return is_any_ignoring_case(take_last(&before, is_log_word_char), labels, COUNT_OF(labels));
 }
 
 bool ends_with_line_number(Str line) {

@@ -23,6 +23,8 @@ bool is_log_word_char(char c);
 bool is_log_path_char(char c);
 bool is_hex_char(char c);
 bool starts_path(Str s);
+/* Whether the name has the extension of a program, library or PDB for Windows, in any case. */
+bool is_windows_file(Str name);
 
 /* Hexadecimal, with or without 0x: printf's "%#x" writes zero with none. */
 bool consume_log_number(Str *s, uint64_t *value);

@@ -11,7 +11,7 @@ bool find_android(Str line, size_t from, LoggedFrame *logged) {
     do {
         if (!seek_frame_number(&rest, &start, &number)) return false;
     } while (!str_consume(&rest, "pc "));
-    *logged = (LoggedFrame){"android", str_between(start, line.data + line.size), IN_FILE,
+    *logged = (LoggedFrame){LOG_ANDROID, str_between(start, line.data + line.size), IN_FILE,
                             .kind = number ? FRAME_IN_CALL : FRAME_INTERRUPTED};
     if (!consume_log_number(&rest, &logged->offset)) return false;
     rest = str_trim(rest);
@@ -36,7 +36,7 @@ bool find_systemd(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     const char *start;
     uint64_t number;
-    *logged = (LoggedFrame){"systemd", .addressing = FROM_LOAD_START};
+    *logged = (LoggedFrame){LOG_SYSTEMD, .addressing = FROM_LOAD_START};
     do {
         if (!seek_frame_number(&rest, &start, &number)) return false;
     } while (!str_consume(&rest, "0x") || !str_consume_hex(&rest, &logged->address));
@@ -79,7 +79,7 @@ static bool introduces_fault(Str before) {
 bool find_kernel(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_marker(line, &rest, "+0x", &before);) {
-        *logged = (LoggedFrame){"kernel", .addressing = FROM_KALLSYMS,
+        *logged = (LoggedFrame){LOG_KERNEL, .addressing = FROM_KALLSYMS,
                                 .module.path = STR_INIT(KERNEL_NAME)};
         if (!str_consume_hex(&rest, &logged->offset) || !str_consume(&rest, "/0x") ||
             !str_consume_hex(&rest, &logged->size))
@@ -122,7 +122,7 @@ bool find_segfault(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before, skipped; seek_marker(line, &rest, "ip", &before);) {
         *logged =
-            (LoggedFrame){"dmesg", .addressing = FROM_CODE_MAPPING, .kind = FRAME_INTERRUPTED};
+            (LoggedFrame){LOG_DMESG, .addressing = FROM_CODE_MAPPING, .kind = FRAME_INTERRUPTED};
         if (!(str_consume(&rest, " ") || str_consume(&rest, ":")) ||
             !str_consume_hex(&rest, &logged->address) ||
             !(str_starts_with(rest, " sp") || str_starts_with(rest, " lr ")))
