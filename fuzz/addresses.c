@@ -4,6 +4,8 @@
 #include "symbolize/index.h"
 #include "target.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <strata/inspect.h>
 #include <strata/profile.h>
 #include <strata/trace.h>
@@ -160,11 +162,16 @@ void feed_index(Run *run) {
     saved_index_deinit(&index);
 }
 
-/* The log may name any file, so the root that it sees is the folder of seeds for `binary`. */
+/* The log may name any file, so the root that it sees is the folder of seeds for `binary`. The
+ * library there is also given, for the addresses that name no file. */
 void feed_trace(Run *run) {
     strata_symbolizer *symbolizer = begin_symbolizing(run);
     if (!symbolizer) return;
-    strata_tracer_options options = {sizeof options, .sysroot = getenv("STRATA_FUZZ_ROOT")};
+    const char *root = getenv("STRATA_FUZZ_ROOT");
+    char library[PATH_MAX];
+    snprintf(library, sizeof library, "%s/library.so", root ? root : ".");
+    const char *binaries[] = {root ? library : NULL, NULL};
+    strata_tracer_options options = {sizeof options, binaries, .sysroot = root};
     strata_tracer *tracer = strata_tracer_create(symbolizer, &options, &run->error);
     run_check(run, tracer);
     Str line;

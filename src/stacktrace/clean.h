@@ -4,5 +4,5 @@
 #include "base/buffer.h"
 
 /* Appends the text that a terminal would show. rsyslog and JSON loggers put a whole trace on one
- * line, with its newlines escaped: those become newlines again. */
+ * line, with its newlines escaped: those become newlines again. A JSON record gives its message. */
 void clean_log_line(Str text, Buffer *out);

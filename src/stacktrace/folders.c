@@ -6,7 +6,7 @@
 
 #include <fts.h>
 
-/* Linux writes a module's dashes as underscores, and Windows ignores case. */
+/* Linux and WinDbg write a module's dashes as underscores, and Windows ignores case. */
 Str module_match_name(Arena *arena, Str path) {
     Str name = path_name(path);
     name = str_skip(name, str_find_last_char(name, '\\') + 1);
@@ -16,8 +16,11 @@ Str module_match_name(Arena *arena, Str path) {
     if (packed != STR_NONE) name.size = packed + strlen(".ko");
     char *copy = arena_text(arena, name);
     if (!copy) return (Str){0};
-    for (char *c = copy; str_ends_with(name, ".ko") && (c = strchr(c, '-'));) *c = '_';
-    for (char *c = copy; *c && is_windows_file(name); c++) *c = to_lower(*c);
+    bool is_windows = is_windows_file(name);
+    for (char *c = copy; *c && (is_windows || str_ends_with(name, ".ko")); c++) {
+        if (*c == '-') *c = '_';
+        if (is_windows) *c = to_lower(*c);
+    }
     return (Str){copy, name.size};
 }
 

@@ -13,7 +13,9 @@ static bool is_thread_heading(Str line) {
 /* If the line says that the next one is where the thread stopped, the format of that. */
 static LogFormat format_interrupted_after(Str line) {
     if (has_marker(line, "<signal handler called>")) return LOG_GDB;
-    if (has_marker(line, "Native frames: ") || has_marker(line, "Problematic frame:")) return LOG_JVM;
+    if (has_marker(line, "Native frames: ") || has_marker(line, "Problematic frame:"))
+        return LOG_JVM;
+    if (has_marker(line, "RetAddr") || has_marker(line, "STACK_TEXT:")) return LOG_WINDOWS;
     return is_thread_heading(line) ? LOG_APPLE : LOG_NONE;
 }
 
@@ -29,6 +31,10 @@ void headings_read(LogHeadings *headings, Str line) {
     if (str_trim(line).size == 0) return;
     headings->interrupted = headings->next_interrupted;
     headings->next_interrupted = format_interrupted_after(line);
+    /* WinDbg puts these before a stack's first real frame. */
+    if (headings->interrupted == LOG_WINDOWS &&
+        (has_marker(line, "(Inline") || has_marker(line, "WARNING: ")))
+        headings->next_interrupted = LOG_WINDOWS;
     read_seastar_heading(headings, line);
     Str before;
     if (seek_marker(line, &line, "Faulting module name: ", &before)) {
@@ -49,8 +55,7 @@ static void apply_seastar(LoggedFrame *logged) {
 
 bool headings_apply(LogHeadings *headings, LoggedFrame *logged) {
     /* When the JVM stops itself, its first frame is the function that says so. */
-    if (logged->format == headings->interrupted &&
-        !str_starts_with(logged->symbol, "VMError::"))
+    if (logged->format == headings->interrupted && !str_starts_with(logged->symbol, "VMError::"))
         logged->kind = FRAME_INTERRUPTED;
     headings->interrupted = LOG_NONE;
     if (headings->is_seastar && logged->kind == FRAME_RETURN &&

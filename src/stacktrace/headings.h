@@ -8,7 +8,7 @@
 
 /* Start it zeroed. */
 typedef struct {
-    LogFormat interrupted;      /* a frame of this format, on this line, is where a thread stopped */
+    LogFormat interrupted; /* a frame of this format, on this line, is where a thread stopped */
     LogFormat next_interrupted; /* the same for the next line */
     bool is_seastar;
     bool names_modules; /* the log's frames do, so its bare numbers are registers and data */

@@ -21,17 +21,22 @@ static bool next_line(LookAhead *rest, Buffer *scratch, Str *line) {
     return true;
 }
 
+/* A report may be cut short, and the next one's list is of another process. */
 static void read_module_list(LookAhead *ahead, const ModuleList *list, ModuleFinder *finder) {
     LookAhead rest = *ahead;
-    Str line;
     finder->images.count = 0;
-    while (next_line(&rest, &ahead->scratch, &line) && !str_contains(line, list->heading)) continue;
-    for (bool has_begun = false; next_line(&rest, &ahead->scratch, &line);) {
+    bool is_in_list = false, has_begun = false;
+    for (Str line;
+         next_line(&rest, &ahead->scratch, &line) && !has_marker(line, list->report_start);) {
         ModuleNote note;
-        if (list->read(line, &note)) finder_note(finder, note);
-        bool is_blank = str_trim(line).size == 0;
-        if (has_begun && (is_blank || str_ends_with(str_trim(line), ":"))) break;
-        has_begun |= !is_blank;
+        if (!is_in_list) {
+            is_in_list = has_marker(line, list->heading);
+        } else if (list->read(line, &note)) {
+            finder_note(finder, note);
+            has_begun = true;
+        } else if (has_begun && (str_trim(line).size == 0 || str_ends_with(str_trim(line), ":"))) {
+            break;
+        }
     }
     ahead->list_end = rest.line_number;
 }

@@ -31,11 +31,14 @@ static ResolvedFrame locate(FrameResolver *resolver, const LoggedFrame *logged, 
                            : locate_in_named_module(&resolver->finder, logged, arena);
 }
 
-/* An oops lists the place of its fault again, among the return addresses. */
+/* An oops lists the place of its fault again, among the return addresses. On arm64, older kernels
+ * do not mark the instruction that an exception interrupted. */
 static FrameKind kind_in_kernel(FrameResolver *resolver, const LoggedFrame *logged) {
     uint64_t place = hash_combine(hash_str(logged->symbol), logged->offset);
+    bool follows_entry = resolver->follows_trampoline;
+    resolver->follows_trampoline = is_kernel_exception_entry(logged->symbol);
     if (logged->kind == FRAME_INTERRUPTED) resolver->kernel_fault = place;
-    else if (place == resolver->kernel_fault) return FRAME_EXACT;
+    else if (follows_entry || place == resolver->kernel_fault) return FRAME_EXACT;
     return logged->kind;
 }
 

@@ -1,16 +1,20 @@
 #include "stacktrace/signals.h"
 
+#include "base/patterns.h"
+
 bool is_vdso(Str module) {
     return str_is(module, "[vdso]") || str_starts_with(module, "linux-vdso") ||
            str_starts_with(module, "linux-gate");
 }
 
 bool is_trampoline_name(Str symbol) {
-    static const char *const names[] = {"__restore_rt", "__restore", "__default_sa_restorer",
-                                        "__default_rt_sa_restorer"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (str_is(symbol, names[i])) return true;
-    return false;
+    return word_matches(symbol,
+                        "__restore_rt __restore __default_sa_restorer __default_rt_sa_restorer");
+}
+
+bool is_kernel_exception_entry(Str symbol) {
+    return word_matches(
+        symbol, "el1_irq el1_sync el1_da el1h_64_irq el1h_64_fiq el1h_64_sync el1h_64_error");
 }
 
 bool is_trampoline_at(Module *module, uint64_t address) {

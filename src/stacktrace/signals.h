@@ -9,3 +9,5 @@
 bool is_vdso(Str module);
 bool is_trampoline_name(Str symbol);
 bool is_trampoline_at(Module *module, uint64_t address);
+/* The like of a trampoline in Linux itself, on arm64. */
+bool is_kernel_exception_entry(Str symbol);

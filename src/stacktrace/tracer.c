@@ -133,7 +133,8 @@ static void read_text_line(strata_tracer *tracer, Str text, Str following) {
 static bool read_ips_line(strata_tracer *tracer, Str text, Str following) {
     IpsReport *report = &tracer->ips;
     const char *problem = ips_report_read(report, text, tracer->line_number, following);
-    if (problem) add_entry(tracer, (strata_trace_entry){log_format_name(LOG_APPLE), .problem = problem});
+    if (problem)
+        add_entry(tracer, (strata_trace_entry){log_format_name(LOG_APPLE), .problem = problem});
     tracer->arena.failed |= report->arena.failed;
     for (size_t i = 0; tracer->line_number == report->last_line && i < report->frames.count; i++) {
         const IpsFrame *frame = &report->frames.items[i];

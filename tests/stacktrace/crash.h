@@ -19,6 +19,10 @@ const char *faulting_stack(void);
 /* Runs a command that ends in `strata trace`, and gives its frames in the fixtures in that form. */
 const char *traced(const char *command);
 
+/* Checks the frames that `strata trace OPTIONS` finds in the file `log`: as it is, and as syslog,
+ * Docker Compose and Docker's JSON files keep it. */
+void assert_log_has(const char *options, const char *frames);
+
 /* Writes `frames`, with a line for each frame from the fault on: its number, address, offset from
  * the module's first mapping, address in the file, and path. */
 void list_faulting_frames(const char *program);

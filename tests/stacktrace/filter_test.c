@@ -19,6 +19,7 @@ static void sees_through_prefixes_colours_and_line_ends(void **state) {
     const char *const edits[] = {
         "s/^/2026-03-01T12:00:00.123Z [ERROR] (worker#3) server[412]: /",
         "s/^/[bt]:/",
+        "s/.*/`&`/",
         "s/.*/level=error msg=\"&\"/",
         "s/^/\\x1b[1;31m/; s/(/\\x1b[0m(\\x1b[32m/; s/$/\\x1b(B\\x1b[m/",
         "s/$/\\r/",
@@ -32,6 +33,9 @@ static void sees_through_prefixes_colours_and_line_ends(void **state) {
         run("strata trace pasted | grep -av '^ ' | cmp - pasted");
     }
     assert_string_equal(traced("jq -Rsc '{message: .}' log | strata trace"), printed_stack());
+    assert_string_equal(
+        traced("jq -Rsc '{msg: \"died\", stack: .}' log | sed 's,/,\\\\/,g' | strata trace"),
+        printed_stack());
     assert_string_equal(run("sed 's/$/\\r/' log | strata trace | sed '/\\r$/d'"), "");
     assert_string_equal(traced("head -1 log | tr -d '\\n' | strata trace"),
                         frame_at("print_stack", "= backtrace("));

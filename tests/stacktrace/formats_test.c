@@ -185,6 +185,9 @@ static void reads_linux_oopses(void **state) {
         assert_string_equal(traced("strata trace --binary kernel log"),
                             format("%s%s%s", in_small, after, after));
     }
+    /* arm64 lists the instruction that was interrupted after its way into the kernel. */
+    write_file("log", format(" el1h_64_irq+0x64/0x68\n %s\n %s\n", small, small));
+    assert_log_has("--binary kernel", format("%s%s", after, in_small));
     write_file("log", format("[c00000003fdc1bd0] [c000000000150aec] .%s (unreliable)\n", small));
     assert_string_equal(traced("strata trace --binary kernel log"), in_small);
     assert_int_equal(

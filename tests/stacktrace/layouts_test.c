@@ -30,7 +30,7 @@ static void pytorch(void **state) {
             "if [ $symbol != call_back ]; then symbol='<unknown function>' from=$address; "
             "fi 2> /dev/null; printf 'frame #%d: %s + 0x%x (%s in %s)\\n' $n \"$symbol\" "
             "$from $pc $path");
-    assert_string_equal(traced("strata trace log"), faulting_stack());
+    assert_log_has("", faulting_stack());
 
     write_file("names.cc", "namespace c10 { void g(); template <class> struct Box {};\n"
                            "void f(int) { g(); }\n void f(Box<Box<int>>) { g(); } }\n");
@@ -49,11 +49,11 @@ static void xorg(void **state) {
         lay_out(programs[i], "",
                 "printf '[ 4.1] (EE) %d: %s (0x%x+0x%x) [%s]\\n' $n $path $((pc - offset)) $offset "
                 "$pc");
-        assert_string_equal(traced("strata trace log"), faulting_stack());
+        assert_log_has("", faulting_stack());
     }
     lay_out("server", "",
             FIND_SYMBOL "printf '(EE) %d: %s (%s+0x%x) [0x1234]\\n' $n $path $symbol $from");
-    assert_string_equal(traced("strata trace log"), faulting_stack());
+    assert_log_has("", faulting_stack());
     Outcome nameless = attempt("echo '(EE) 0: ./server (?+0x0) [0x1234]' | strata trace");
     assert_lacks(nameless.out, " at ");
     assert_contains(nameless.err, "no offset");
@@ -64,7 +64,7 @@ static void seastar(void **state) {
     const char *frame = "[ $name = server ] && path= || path=$path+; "
                         "printf '  %s0x%x\\n' \"$path\" $((address - 1))";
     lay_out("server", "Segmentation fault on shard 0.\\nBacktrace:\\n", frame);
-    assert_string_equal(traced("strata trace --binary server log"), faulting_stack());
+    assert_log_has("--binary server", faulting_stack());
     assert_string_equal(traced("cp libback.so libback.so.1; sed s,so+,so.1+, log | xargs | "
                                "strata trace --binary server"),
                         faulting_stack());
@@ -76,14 +76,13 @@ static void folly(void **state) {
     (void)state;
     lay_out("server", "",
             FIND_SYMBOL "printf '    @ %016x %s\\n' $((address - (n > 0))) ${symbol:-other}");
-    assert_string_equal(traced("strata trace --binary server --binary libback.so log"),
-                        faulting_stack());
+    assert_log_has("--binary server --binary libback.so", faulting_stack());
     /* With no names, only the calls are certain. */
     run("sed -i -E 's/ \\w+$/ (unknown)/' log");
     assert_contains(run("strata trace --binary server --binary libback.so log"),
                     "perhaps store at");
-    assert_string_equal(traced("strata trace --binary server --binary libback.so log"),
-                        format("%s%s", frame_at("inner", "the call that faults"), outer_frames()));
+    assert_log_has("--binary server --binary libback.so",
+                   format("%s%s", frame_at("inner", "the call that faults"), outer_frames()));
 }
 
 /* The first 16 bytes of a file's build ID as a GUID, and an age. */
@@ -99,14 +98,14 @@ static void breakpad(void **state) {
     run("printf '\\nLoaded modules:\\n0x00400000 - 0x00404fff  game  ???  (main)  "
         "(WARNING: No symbols, game, %%s)\\n' " BREAKPAD_ID " >> log",
         "fixed");
-    assert_string_equal(traced("strata trace --binary given log"), faulting_stack());
+    assert_log_has("--binary given", faulting_stack());
     /* A caller's "rip" is a return address, and no frame of its own. */
-    assert_string_equal(traced("strata trace --binary fixed log"), faulting_stack());
+    assert_log_has("--binary fixed", faulting_stack());
     assert_contains(attempt("cp server game; strata trace log").err, "game: refused");
 
     lay_out("server", "", "printf '0|%d|%s||||0x%x\\n' $n ${name/server/game} $offset");
     run("sed -i \"1i Module|game||game|" BREAKPAD_ID "|0x1000|0x2000|1\" log", "server");
-    assert_string_equal(traced("strata trace --binary given log"), faulting_stack());
+    assert_log_has("--binary given", faulting_stack());
 }
 
 static void dmesg(void **state) {
@@ -124,8 +123,7 @@ static void dmesg(void **state) {
                    "printf '[ 1.5] worker[7]: %s\\n' $pc $name 0x$start $((0x$end - 0x$start)); "
                    "break",
                    lines[i / 2]));
-        assert_string_equal(traced("strata trace --binary given log"),
-                            frame_at("store", "the fault"));
+        assert_log_has("--binary given", frame_at("store", "the fault"));
     }
     assert_contains(attempt("sed 's/+/+1/' log | strata trace").err, "another build");
 }

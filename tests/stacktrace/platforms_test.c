@@ -47,19 +47,41 @@ static void windows(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         lay_out("", layouts[i]);
-        assert_string_equal(traced("strata trace --binary dwarf log"), game_s_stack());
+        assert_log_has("--binary dwarf", game_s_stack());
     }
     run("mkdir pdb; clang-22 --target=x86_64-w64-mingw32 -O1 -g -gcodeview -c " GAME
         " -o game.obj; "
         "lld-link-22 /debug /entry:main /subsystem:console game.obj start.obj /out:pdb/Game.exe");
     lay_out("", layouts[2]);
-    assert_string_equal(traced("strata trace --binary pdb log"), game_s_stack());
-    assert_string_equal(traced("strata trace --binary pdb/Game.pdb log"), game_s_stack());
+    assert_log_has("--binary pdb", game_s_stack());
+    assert_log_has("--binary pdb/Game.pdb", game_s_stack());
+    /* With no code at hand, only the heading tells the fault from a return address. An inlined
+     * call's offset is not from the function of that name. */
+    lay_out("Child-SP          RetAddr           Call Site\\n"
+            "(Inline Function) --------`-------- Game!advance+0x4\\n",
+            "printf '000000a1`2b3cf8a8 00007ff6`12341234 Game!%s+0x%x\\n' $name $from");
+    assert_log_has("--binary pdb/Game.pdb", game_s_stack());
+    assert_string_equal(traced("cp pdb/Game.pdb my-game.pdb; sed s/Game/my_game/ log | "
+                               "strata trace --binary my-game.pdb"),
+                        game_s_stack());
     lay_out("Faulting module name: Game.exe, version: 0.0.0.0, time stamp: 0x1000\\n"
             "Exception code: 0xc0000005\\n",
             "printf 'Fault offset: 0x%016x\\n' $offset; break");
-    assert_string_equal(traced("strata trace --binary dwarf/Game.exe log"),
-                        format("successor game.c:%u\n", line_of(GAME, "the fault")));
+    assert_log_has("--binary dwarf/Game.exe",
+                   format("successor game.c:%u\n", line_of(GAME, "the fault")));
+}
+
+static void windbg_s_names_of_templates(void **state) {
+    (void)state;
+    write_file("pool.cc", "template <class T, int N> struct Pool {\n"
+                          "    __declspec(noinline) static T take(T *from) { return from[N]; }\n"
+                          "};\n"
+                          "int main() { return Pool<int, 2>::take(0); }\n");
+    run("clang-22 --target=x86_64-windows-msvc -g -c pool.cc -o pool.obj; "
+        "lld-link-22 /debug /entry:main /subsystem:console pool.obj /out:pool.exe");
+    assert_contains(run("echo '00 2b3cf8a8 12341234 pool!Pool<int,2>::take+0x1' | "
+                        "strata trace --binary pool.exe"),
+                    "pool.cc:2");
 }
 
 /* Builds a stripped, universal app/Game, and symbols/Game.dSYM. Returns the UUID of the slice. */
@@ -86,11 +108,14 @@ static void check_apple_text(const char *uuid) {
         run("printf '\\nBinary Images:\\n  0x104a88000 -  0x104a8ffff +com.my game (1.0) <%s> "
             "/Users/USER/*/My Game.app/Contents/MacOS/Game\\n' >> log",
             uuid);
-        assert_string_equal(traced("strata trace --binary symbols log"), game_s_stack());
+        assert_log_has("--binary symbols", game_s_stack());
     }
-    assert_string_equal(traced("strata trace --binary app/Game --binary symbols/Game.dSYM log"),
-                        game_s_stack());
-    assert_string_equal(traced("strata trace --debug-dir symbols log"), game_s_stack());
+    assert_log_has("--binary app/Game --binary symbols/Game.dSYM", game_s_stack());
+    assert_log_has("--debug-dir symbols", game_s_stack());
+    /* A report that was cut short must not borrow the next one's list of images. */
+    assert_string_equal(
+        traced("sed '/^Binary/,$d' log | cat - log | strata trace --binary symbols"),
+        game_s_stack());
     Outcome rebuilt = attempt("sed -E 's/<.{8}/<00000000/' log | strata trace --binary symbols");
     assert_lacks(rebuilt.out, "game.c");
     assert_contains(rebuilt.err, "another build");
@@ -123,7 +148,7 @@ static void apple(void **state) {
         lay_out("", format("printf '#%%d 0x104a88000  (/bin/Game:%s+0x%%x)\\n' $n "
                            "$((0x100000000 + offset - (n > 0)))",
                            architectures[i]));
-        assert_string_equal(traced("strata trace --binary symbols log"), game_s_stack());
+        assert_log_has("--binary symbols", game_s_stack());
     }
     /* With its code at hand, the fault is described. */
     run("cp -r symbols/Game.dSYM app");
@@ -133,6 +158,7 @@ static void apple(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows),
+        cmocka_unit_test(windbg_s_names_of_templates),
         cmocka_unit_test(apple),
     };
     return RUN_TESTS(tests);

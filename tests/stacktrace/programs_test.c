@@ -22,17 +22,17 @@ static void gdb(void **state) {
     (void)state;
     build_stripped("server", "gcc");
     run("gdb -nx -batch -ex run -ex bt --args ./server fault | grep '^#' > log");
-    assert_string_equal(traced("strata trace --binary full/server log"), program_s_stack());
+    assert_log_has("--binary full/server", program_s_stack());
     run("gdb -nx -batch -ex 'handle SIGSEGV nostop' -ex 'catch syscall exit_group' -ex run -ex bt "
         "--args ./server handler | sed -n '/signal handler called/,$p' > log");
-    assert_string_equal(traced("strata trace --binary full/server log"), program_s_stack());
+    assert_log_has("--binary full/server", program_s_stack());
 }
 
 static void valgrind(void **state) {
     (void)state;
     build_stripped("server", "gcc");
     run("valgrind -q --tool=none --vex-guest-chase=no ./server fault 2> log || true");
-    assert_string_equal(traced("strata trace --binary full/server log"), program_s_stack());
+    assert_log_has("--binary full/server", program_s_stack());
     assert_contains(run("strata trace --binary full/server log"), ", writing *place");
 }
 
@@ -44,7 +44,7 @@ static void glog(void **state) {
         build_stripped("server", format("gcc %s glog.o -Wl,--no-as-needed -lglog", layouts[i]));
         run("./server fault 2>&1 | grep -v 'PC: ' > log || true");
         /* The trampoline is in a library that nothing names, so only the code can tell. */
-        assert_string_equal(traced("strata trace --binary full/server log"), program_s_stack());
+        assert_log_has("--binary full/server", program_s_stack());
         assert_contains(run("strata trace --binary full/server log"), ", writing *place");
     }
 }
@@ -55,8 +55,7 @@ static void abseil(void **state) {
     build_stripped("server",
                    "gcc -no-pie abseil.o -Wl,--no-as-needed -labsl_failure_signal_handler");
     run("./server fault 2>&1 | grep 'PC: ' > log || true");
-    assert_string_equal(traced("strata trace --binary full/server log"),
-                        frame_at("store", "the fault"));
+    assert_log_has("--binary full/server", frame_at("store", "the fault"));
 }
 
 static void llvm(void **state) {
@@ -68,8 +67,9 @@ static void llvm(void **state) {
     assert_string_equal(traced("grep -v libLLVM log | strata trace --binary full/tool"),
                         program_s_stack());
     run("LLVM_DISABLE_SYMBOLIZATION=1 ./tool fault 2> log || true");
-    assert_string_equal(traced("grep -v libLLVM log | strata trace --binary full/tool"),
-                        faulting_stack());
+    /* A number of two digits leaves no gap before the module. */
+    run("sed -i -E '/libLLVM/d; s/^([0-9])  /1\\1 /' log");
+    assert_log_has("--binary full/tool", faulting_stack());
 }
 
 static void the_jvm(void **state) {
@@ -81,8 +81,34 @@ static void the_jvm(void **state) {
     /* The library's folder is only in the list at the end. */
     const char *expected =
         format("%s%sAgent_OnLoad agent.c:5\n", frame_at("store", "the fault"), faulting_stack());
-    assert_string_equal(traced("strata trace log"), expected);
-    assert_string_equal(traced("strata trace --binary native/libgame.so log"), expected);
+    assert_log_has("", expected);
+    assert_log_has("--binary native/libgame.so", expected);
+}
+
+/* The server crashes as it is about to make its first socket. */
+static void xorg(void **state) {
+    (void)state;
+    write_file("socket.c", "int main(int, char **);\n"
+                           "int socket(void) { return main(1, (char *[]){\"fault\"}); }\n");
+    run("gcc -g -shared -fPIC -Wl,-Bsymbolic " CRASH_SOURCE " " LIBRARY_SOURCE
+        " socket.c -o libdriver.so; "
+        "ulimit -c 0; LD_PRELOAD=$PWD/libdriver.so Xvfb -displayfd 1 2> log || true");
+    assert_log_has("", faulting_stack());
+}
+
+/* systemd-coredump needs the journal, so this calls the function that writes its stack traces. */
+static void systemd(void **state) {
+    (void)state;
+    build_stripped("server", "gcc");
+    write_file("coredump.py",
+               "import ctypes, os, sys\n"
+               "trace = ctypes.c_char_p()\n"
+               "ctypes.CDLL(sys.argv[1]).parse_elf_object(\n"
+               "    os.open('core', os.O_RDONLY), b'server', False, ctypes.byref(trace), None)\n"
+               "print(trace.value.decode())\n");
+    run("gdb -nx -batch -ex run -ex 'gcore core' --args ./server fault; "
+        "python3 coredump.py /usr/lib/*/systemd/libsystemd-shared-*.so > log");
+    assert_log_has("--binary full/server", faulting_stack());
 }
 
 /* The lines in `file` of the frames that the log on standard input gets. */
@@ -123,9 +149,10 @@ static void rust(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gdb),    cmocka_unit_test(valgrind), cmocka_unit_test(glog),
-        cmocka_unit_test(abseil), cmocka_unit_test(llvm),     cmocka_unit_test(the_jvm),
-        cmocka_unit_test(go),     cmocka_unit_test(rust),
+        cmocka_unit_test(gdb),     cmocka_unit_test(valgrind), cmocka_unit_test(glog),
+        cmocka_unit_test(abseil),  cmocka_unit_test(llvm),     cmocka_unit_test(the_jvm),
+        cmocka_unit_test(go),      cmocka_unit_test(rust),     cmocka_unit_test(xorg),
+        cmocka_unit_test(systemd),
     };
     return RUN_TESTS(tests);
 }

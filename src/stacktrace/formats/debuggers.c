@@ -1,5 +1,4 @@
 /* What the tools that look at a process from outside print: debuggers and crash reporters. */
-#include "base/fields.h"
 #include "stacktrace/formats/families.h"
 
 /*     #3  0x0000000000401206 in ?? ()
@@ -58,13 +57,17 @@ static LoggedFrame breakpad_frame(uint64_t number, Str module, Str symbol, uint6
                          .is_return_only_on_x86 = true};
 }
 
-/* Takes a frame's number, which `gap` follows, and leaves the rest of `s` in `after`. */
-static bool seek_column_number(Str s, const char *gap, uint64_t *number, Str *after) {
+/* Takes a frame's number from the end of `s`. The end of a time, as in 12:00:01, is none. */
+static bool take_frame_number(Str s, uint64_t *number) {
+    return take_last_number(&s, number) && (!s.size || strchr(" >\"`", s.data[s.size - 1]));
+}
+
+/* Finds the last frame's number that two spaces follow, and leaves the rest of `s` in `after`. */
+static bool seek_column_number(Str s, uint64_t *number, Str *after) {
     bool found = false;
-    for (Str rest = s, before; seek_marker(s, &rest, gap, &before);) {
+    for (Str rest = s, before; seek_marker(s, &rest, "  ", &before);) {
         uint64_t candidate;
-        if (!take_last_number(&before, &candidate) || (before.size && !str_ends_with(before, " ")))
-            continue;
+        if (!take_frame_number(before, &candidate)) continue;
         found = true;
         *number = candidate;
         *after = str_trim(rest);
@@ -81,7 +84,7 @@ bool find_breakpad(Str line, size_t from, LoggedFrame *logged) {
     uint64_t number, offset;
     if (!seek_marker(line, &rest, " + 0x", &before) || !str_consume_hex(&rest, &offset) ||
         (rest.size && is_log_word_char(*rest.data)) || str_starts_with(rest, "]") ||
-        !seek_column_number(before, "  ", &number, &place))
+        !seek_column_number(before, &number, &place))
         return false;
     Str module = str_cut(&place, '!');
     *logged = breakpad_frame(number, module, place, offset);
@@ -95,9 +98,10 @@ bool find_breakpad(Str line, size_t from, LoggedFrame *logged) {
 bool find_breakpad_row(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before;
     uint64_t number, offset;
-    if (!seek_marker(line, &rest, "|", &before) || !take_last_number(&before, &number) ||
-        !str_to_decimal(str_cut(&rest, '|'), &number))
-        return false;
+    do {
+        if (!seek_marker(line, &rest, "|", &before)) return false;
+    } while (!take_last_number(&before, &number) || !str_consume_decimal(&rest, &number) ||
+             !str_consume(&rest, "|"));
     Str module = str_cut(&rest, '|');
     Str function = str_cut(&rest, '|');
     bool has_source = str_cut(&rest, '|').size != 0;
@@ -122,6 +126,19 @@ static void read_apple_place(Str place, LoggedFrame *logged) {
     }
 }
 
+/* The name between a frame's number and its address. One with spaces in it shows by the gap before
+ * it, which a long number closes. */
+static bool take_apple_module(Str before, Str *name) {
+    uint64_t number;
+    Str rest = before = str_trim_right(before);
+    *name = take_last(&rest, is_log_path_char);
+    if (!take_frame_number(str_trim_right(rest), &number) &&
+        !seek_column_number(before, &number, name))
+        return false;
+    return name->size && !str_ends_with(*name, ":") && !str_ends_with(*name, "=") &&
+           !str_to_decimal(*name, &number);
+}
+
 /*     1   Game        0x0000000104a8c3f4 0x104a88000 + 17396
  *     2   Game        0x0000000104a8c410 mid + 36
  *     3  clang        0x00005634d2c32183
@@ -131,20 +148,13 @@ static void read_apple_place(Str place, LoggedFrame *logged) {
 bool find_apple(Str line, size_t from, LoggedFrame *logged) {
     enum { LEAST_DIGITS = 8 };
     Str rest = str_skip(line, from), before, name;
-    uint64_t number;
     *logged = (LoggedFrame){LOG_APPLE, .addressing = IN_PROCESS};
     if (!seek_marker(line, &rest, " 0x", &before)) return false;
     Str digits = take_first(&rest, is_hex_char);
     if (digits.size < LEAST_DIGITS || !str_to_address(digits, &logged->address) ||
         (rest.size && *rest.data != ' '))
         return false;
-    before = str_trim_right(before);
-    Str start = str_trim_left(before);
-    /* From frame 10 on, LLVM has one space after the number. */
-    if (str_to_decimal(next_field(&start), &number) && !str_contains(str_trim(start), " "))
-        name = str_trim(start);
-    else if (!seek_column_number(before, "  ", &number, &name)) return false;
-    if (!name.size || str_ends_with(name, ":") || str_ends_with(name, "=")) return false;
+    if (!take_apple_module(before, &name)) return false;
     logged->module.path = name;
     read_apple_place(str_trim(rest), logged);
     if (logged->addressing == IN_PROCESS && str_trim(rest).size) return false;

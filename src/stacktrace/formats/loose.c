@@ -11,20 +11,57 @@ static bool names_file(Str word) {
            str_ends_with(word, ".dylib");
 }
 
-/* Whether the frame is numbered 0: "#0", "#0:", or at the start of WinDbg's line "00". */
+/* WinDbg's addresses have no 0x, and a ` between their halves. */
+static bool starts_windbg_address(Str s) {
+    enum { HALF_DIGITS = 8 };
+    return take_first(&s, is_hex_char).size >= HALF_DIGITS;
+}
+
+/* Whether the frame is numbered 0: "#0", "#0:", or WinDbg's "00" before the stack pointer. */
 static bool is_first_frame(Str before) {
-    if (str_starts_with(str_trim_left(before), "00 ")) return true;
+    for (Str rest = before, start; seek_marker(before, &rest, "00 ", &start);)
+        if ((!start.size || strchr(" >", start.data[start.size - 1])) &&
+            starts_windbg_address(rest))
+            return true;
     before = str_trim_right(before);
     drop_last(&before, ":");
     return str_ends_with(before, "#0") || str_ends_with(before, "#00");
 }
 
+/* Takes MODULE or MODULE!SYMBOL from the end of `before`. A symbol of C++ may have any character.
+ */
+static Str take_place(Str *before) {
+    const char *end = before->data + before->size;
+    Str plain = *before, word = take_last(&plain, is_module_char);
+    size_t bang = str_find_last_char(*before, '!');
+    Str symbol = str_skip(*before, bang == STR_NONE ? before->size : bang + 1);
+    if (names_file(word) || has_marker(symbol, "+0x") || str_starts_with(symbol, " ") ||
+        !(has_marker(symbol, "<") || has_marker(symbol, "::"))) {
+        *before = plain;
+        return word;
+    }
+    before->size = bang;
+    return str_between(take_last(before, is_module_char).data, end);
+}
+
+/* Besides its stacks, WinDbg writes "game!mid+0xe:" above the current instruction, and
+ * "jne game!mid+0x90 (00007ff6`1234a070)" in it. */
+static FrameKind kind_of_offset(Str before, Str rest) {
+    if (ends_with_program_counter(before) || has_marker(before, "ExceptionAddress: "))
+        return FRAME_INTERRUPTED;
+    bool is_target = str_consume(&rest, " (") && starts_windbg_address(rest);
+    return is_first_frame(before) || is_target || str_is(str_trim(rest), ":") ? FRAME_EXACT
+                                                                              : FRAME_RETURN;
+}
+
 /*     game.dll+0x1a2b     game!mid+0xe     game+0x1a2b     /lib/libc.so.6+0x3c04f
  *
- * `before` ends with the module. An offset from anything else is no frame. */
-static bool read_offset(Str before, bool is_spaced, LoggedFrame *logged) {
-    Str place = take_last(&before, is_module_char);
-    if (str_ends_with(before, "!")) return false;
+ * `before` ends with the module. An offset from anything else is no frame: Go's follows a line, and
+ * that of WinDbg's inlined call does not count from the symbol that it names. */
+static bool read_offset(Str before, Str rest, bool is_spaced, LoggedFrame *logged) {
+    Str place = take_place(&before);
+    if (str_ends_with(before, "!") || ends_with_line_number(place) || has_marker(before, "(Inline"))
+        return false;
     Str symbol = place;
     Str path = str_cut(&symbol, '!');
     for (size_t colon; (colon = str_find(path, STR(":/"))) != STR_NONE;)
@@ -36,8 +73,7 @@ static bool read_offset(Str before, bool is_spaced, LoggedFrame *logged) {
     logged->module = (LoggedModule){path, .lacks_extension = !is_file};
     logged->symbol = symbol;
     logged->is_doubtful = !is_file || (starts_path(path) && !names_file(path));
-    if (is_first_frame(before)) logged->kind = FRAME_EXACT;
-    if (ends_with_program_counter(before)) logged->kind = FRAME_INTERRUPTED;
+    logged->kind = kind_of_offset(before, rest);
     logged->text.data = path.data;
     return true;
 }
@@ -96,7 +132,7 @@ bool find_loose(Str line, size_t from, LoggedFrame *logged) {
             (rest.size && is_log_word_char(*rest.data)))
             continue;
         bool is_spaced = drop_last(&before, " + ") || drop_last(&before, " +");
-        if (is_spaced || drop_last(&before, "+") ? !read_offset(before, is_spaced, logged)
+        if (is_spaced || drop_last(&before, "+") ? !read_offset(before, rest, is_spaced, logged)
                                                  : !read_address(before, rest, logged))
             continue;
         logged->text = str_between(logged->text.data, rest.data);

@@ -29,7 +29,7 @@ bool find_module_note(Str line, ModuleNote *note) {
         Str id = take_last(&rest, is_hex_char);
         if (id.size == KERNEL_BUILD_ID_DIGITS)
             *module = (LoggedModule){STR(KERNEL_NAME), .build.digits = id};
-    } else if (str_consume(&rest, "Module|")) {
+    } else if (seek_marker(line, &rest, "Module|", &before)) {
         module->path = str_cut(&rest, '|');
         str_cut(&rest, '|');
         str_cut(&rest, '|');
@@ -54,8 +54,7 @@ static bool read_apple_image(Str line, ModuleNote *note) {
     return str_contains(line, "/");
 }
 
-/*     0x7f3a1c000000 - 0x7f3a1c004fff  libgame.so  ???  (WARNING: No symbols, libgame.so, 5F3C…0)
- */
+/*     0x7f3a1c0000 - 0x7f3a1c4fff  libgame.so  ???  (WARNING: No symbols, libgame.so, 5F3C…0) */
 static bool read_breakpad_module(Str line, ModuleNote *note) {
     if (!consume_range(&line, note)) return false;
     line = str_trim(line);
@@ -75,9 +74,9 @@ static bool read_jvm_library(Str line, ModuleNote *note) {
 
 const ModuleList *module_list_of(LogFormat format) {
     static const ModuleList lists[] = {
-        {LOG_APPLE, "Binary Images:", read_apple_image},
-        {LOG_BREAKPAD, "Loaded modules:", read_breakpad_module},
-        {LOG_JVM, "Dynamic libraries:", read_jvm_library},
+        {LOG_APPLE, "Exception Type:", "Binary Images:", read_apple_image},
+        {LOG_BREAKPAD, "Crash reason:", "Loaded modules:", read_breakpad_module},
+        {LOG_JVM, "detected by the Java Runtime", "Dynamic libraries:", read_jvm_library},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (format == lists[i].format) return &lists[i];

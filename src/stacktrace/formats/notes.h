@@ -13,7 +13,8 @@ bool find_module_note(Str line, ModuleNote *note);
 
 /* A list of modules that ends a report. */
 typedef struct {
-    LogFormat format; /* of the frames that need it */
+    LogFormat format;         /* of the frames that need it */
+    const char *report_start; /* comes before the frames of each report */
     const char *heading;
     bool (*read)(Str line, ModuleNote *note);
 } ModuleList;

@@ -77,7 +77,7 @@ bool find_go(Str line, size_t from, LoggedFrame *logged) {
 /*       11:     0x55564b8f4db6 - server::leaf::hcb0e24b4277e937a
  *       12:     0x55564b8f4e4d - <unknown>
  *
- * With RUST_BACKTRACE=full. The short form has no addresses. */
+ * With RUST_BACKTRACE=full. The short form has no addresses, and "0x… - 0x…" is a range. */
 bool find_rust(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from);
     for (Str before; seek_marker(line, &rest, " 0x", &before);) {
@@ -86,7 +86,8 @@ bool find_rust(Str line, size_t from, LoggedFrame *logged) {
         before = str_trim_right(before);
         uint64_t number;
         if (!str_consume_hex(&rest, &logged->address) || !str_starts_with(rest, " - ") ||
-            !drop_last(&before, ":") || !take_last_number(&before, &number))
+            str_starts_with(str_trim_left(str_skip(rest, 2)), "0x") || !drop_last(&before, ":") ||
+            !take_last_number(&before, &number))
             continue;
         logged->text = str_between(start, rest.data);
         return true;

@@ -88,7 +88,7 @@ bool is_log_word_char(char c) {
 }
 
 bool is_log_path_char(char c) {
-    return !is_space(c) && !strchr("\"'[]<>|", c);
+    return !is_space(c) && !strchr("\"'`[]<>|", c);
 }
 
 bool is_hex_char(char c) {
@@ -101,13 +101,15 @@ bool starts_path(Str s) {
 
 static bool is_any_ignoring_case(Str word, const char *const *choices, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (word.size == strlen(choices[i]) && str_find_ignoring_case(word, str_of(choices[i])) == 0)
+        if (word.size == strlen(choices[i]) &&
+            str_find_ignoring_case(word, str_of(choices[i])) == 0)
             return true;
     return false;
 }
 
 bool is_windows_file(Str name) {
-    static const char *const extensions[] = {".exe", ".dll", ".sys", ".pyd", ".node", ".ocx", ".pdb"};
+    static const char *const extensions[] = {".exe",  ".dll", ".sys", ".pyd",
+                                             ".node", ".ocx", ".pdb"};
     return is_any_ignoring_case(path_extension(name), extensions, COUNT_OF(extensions));
 }
 
