@@ -67,6 +67,18 @@ static void addresses_have_the_lines_that_llvm_gives(void **state) {
     assert_agrees_with_llvm("arm64-chained");
 }
 
+/* Xcode's dsymutil leaves such a unit where it has dropped all of an object's code. */
+static void a_unit_that_is_only_a_header_is_no_damage(void **state) {
+    (void)state;
+    write_file("empty.s", ".section __DWARF,__debug_info,regular,debug\n"
+                          ".long 7\n.short 4\n.long 0\n.byte 8\n");
+    run("t=--target=arm64-apple-macos13; clang-22 $t -gdwarf-4 -S " SOURCE " -o - | "
+        "cat - empty.s | clang-22 $t -c -x assembler - -o empty.o");
+    Outcome outcome = attempt("strata symbolize empty.o %s", address_of("empty.o", "greet"));
+    assert_contains(outcome.out, "program.c:");
+    assert_string_equal(outcome.err, "");
+}
+
 static void assert_names_everything(const char *file) {
     const char *greet = run("strata show %s greet", file);
     assert_matches(greet, "(call|bl) +puts( |$)");
@@ -225,6 +237,7 @@ static void damage_is_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(addresses_have_the_lines_that_llvm_gives),
+        cmocka_unit_test(a_unit_that_is_only_a_header_is_no_damage),
         cmocka_unit_test(code_is_shown_with_names),
         cmocka_unit_test(stripped_functions_are_kept_apart),
         cmocka_unit_test(a_dsym_is_found_by_its_uuid),

@@ -119,7 +119,9 @@ static void adopt_root(DwarfUnit *unit, const DwarfEntry *root) {
 bool unit_open(DwarfUnit *unit, DwarfParser *parser) {
     if (once_begin(&unit->open_once)) {
         DwarfEntry root;
-        unit->is_open = read_header(unit) && unit_read_root(unit, parser, &root);
+        /* Where it has dropped all of a unit's code, Xcode's dsymutil leaves only the header. */
+        unit->is_open =
+            read_header(unit) && cursor_left(&unit->entries) && unit_read_root(unit, parser, &root);
         if (unit->is_open) adopt_root(unit, &root);
         once_end(&unit->open_once);
     }
