@@ -232,6 +232,9 @@ static void mention_copies(Listing *listing, HotFunction *const *functions, size
             (!copy->host && shows_symbol(listing, symbol)))
             continue;
         if (is_namesake(listing, copy)) continue;
+        /* A function that is inlined only into itself has all those samples in this listing. */
+        if (copy->host_count == 1 && shows_symbol(listing, str_of(copy->host->linkage_name)))
+            continue;
         Buffer text = {0};
         buffer_fixed(&text, copy->share, 2);
         buffer_printf(&text, "%% of the profile is in %s%s",

@@ -66,11 +66,12 @@ static const Option check_options[] = {
 const Command check_command = {
     .name = "check",
     .usage = "INPUT RULES [OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "Hold functions' code to rules, for CI",
+    .summary = "Check that generated code follows rules, for CI",
     .description =
-        "RULES is a file, or - for standard input. It has one FUNCTION: RULE a line, with `#`\n"
-        "comments and `*` in names. FILE:LINE: RULE holds every copy of one loop to a rule. The\n"
-        "exit status is 1 if a rule fails.\n\n"
+        "RULES is a file, or - for standard input. Each line is FUNCTION: RULE, or FILE:LINE: "
+        "RULE\n"
+        "for every copy of one loop. In a name, `*` matches anything, and `#` starts a comment.\n"
+        "The exit status is 1 if a rule fails.\n\n"
         "  vectorized              it has packed arithmetic, whatever the remarks say\n"
         "  loops-vectorized        each of its innermost loops has a vector body\n"
         "  vector-width >= N       some packed arithmetic is at least N bits wide\n"
@@ -82,7 +83,7 @@ const Command check_command = {
         "  stack-stores <= N       at most N write to it\n"
         "  stack-frame <= N        its frame takes at most N bytes\n"
         "  contains REGEX          some line of its listing matches\n"
-        "  lacks REGEX             none does",
+        "  lacks REGEX             no line matches",
     .example = "echo 'add: vector-width >= 256' > kernel.rules\n"
                "  strata check kernel.c kernel.rules --cpu avx2 --opt 3",
     .least_operands = 2,

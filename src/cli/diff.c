@@ -229,15 +229,15 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option diff_options[] = {
-    {"vs", NULL, "the options after this one are the second side's"},
-    {"rev", "COMMIT", "compare the working tree with a git commit, under today's flags"},
+    {"vs", NULL, "apply the options that follow to the second side"},
+    {"rev", "COMMIT", "compare the working tree with a git commit, using the current flags"},
     {"markdown", NULL, "write a comment for a pull request"},
     {"mca", NULL, "add llvm-mca's cycles to the table of loops, on --cpu"},
     NAMES_OPTION,
-    {"ignore-registers", NULL, "take another allocation of registers for the same code"},
+    {"ignore-registers", NULL, "ignore differences that are only in register allocation"},
     {"layout", "LAYOUT", "auto (default: side by side from 120 columns), side-by-side or unified"},
-    {"width", "COLUMNS", "in place of the terminal's width"},
-    {"whole", NULL, "show the lines that are far from any change too"},
+    {"width", "COLUMNS", "use this width instead of the terminal's"},
+    {"whole", NULL, "show all unchanged lines too"},
     {0},
 };
 
@@ -246,10 +246,10 @@ const Command diff_command = {
     .usage = "INPUT [INPUT] [TARGET] [OPTIONS] [--vs OPTIONS] [-- COMPILER FLAGS]",
     .summary = "Compare code in two builds, under two sets of options, or with a commit",
     .description =
-        "Code that only moved is the same; constants, strings and jump tables are compared by\n"
-        "content. With no TARGET, lists the functions that changed, largest change first. The\n"
-        "second side starts from the first's options, less --flag and --safety-checks; flags\n"
-        "after `--` are for both. The exit status is 1 if the two differ.",
+        "With no TARGET, lists the functions that changed, largest change first. Addresses are\n"
+        "ignored, and constants, strings and jump tables are compared by content. The second side\n"
+        "inherits the first side's options, except --flag and --safety-checks. Flags after `--`\n"
+        "apply to both sides. The exit status is 1 if the sides differ.",
     .example = "strata diff old.so new.so parse\n"
                "  strata diff kernel.c add --opt 3 --cpu sse2 --vs --cpu avx2\n"
                "  strata diff . --rev main --markdown",

@@ -78,11 +78,11 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option hot_options[] = {
-    {"project", "DIR", "ask this project, or source file, why each loop was not vectorised"},
+    {"project", "DIR", "compile this project or source file, to add each loop's remarks"},
     {"top", "N", "rows in each table (default: 10, or all with --json); 0 for all"},
     NAMES_OPTION,
     {"library-lines", NULL, "rank the lines of inlined library code, not the lines that call it"},
-    {"no-variables", NULL, "leave out the table of structs' members, which takes time to find"},
+    {"no-variables", NULL, "skip the table of struct members, to save time"},
     {"folded", NULL, "print stacks for flame-graph tools; with --json, add the graph's boxes"},
     {0},
 };

@@ -164,7 +164,7 @@ static const Option passes_options[] = {
     {"pass", "NAME", "show the diffs of the passes whose names contain this"},
     {"diffs", NULL, "show the diff of every pass"},
     {"blame", "TEXT",
-     "name the passes that created, changed and removed each operation that has this"},
+     "name the passes that created, changed or removed operations containing TEXT"},
     {"function", "NAME", "follow only this function"},
     {0},
 };

@@ -60,9 +60,9 @@ const Command layout_command = {
     .usage = "INPUT TYPE [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "Show a struct's members, holes and cache lines",
     .description =
-        "INPUT is a binary or object file with debug information, a source file or header, or a\n"
-        "folder with compile_commands.json. TYPE is a struct, class, union or Rust enum, or a\n"
-        "typedef of one; FILE:TYPE tells two of one name apart.",
+        "INPUT is a binary with debug information, a source file, a header or a project's folder.\n"
+        "TYPE is a struct, class, union or Rust enum, or a typedef of one. Write FILE:TYPE to\n"
+        "choose between types that have the same name.",
     .example = "strata layout build/server connection --profile perf.data",
     .least_operands = 2,
     .most_operands = 2,

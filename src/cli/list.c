@@ -73,7 +73,7 @@ static int run(const Arguments *arguments) {
 }
 
 static const Option list_options[] = {
-    {"all", NULL, "list the functions that were inlined from system headers too"},
+    {"all", NULL, "also list the functions that were inlined from system headers"},
     {"sort", "KEY", "name (default), size, instructions, address or file"},
     NAMES_OPTION,
     {0},
@@ -83,7 +83,8 @@ const Command list_command = {
     .name = "list",
     .usage = "INPUT [PATTERN] [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "List the functions of a binary, a source file or a project",
-    .description = "With a PATTERN, only those whose names contain it, without regard to case.",
+    .description =
+        "With a PATTERN, lists only the functions whose names contain it, ignoring case.",
     .example = "strata list build/ parse",
     .least_operands = 1,
     .most_operands = 2,

@@ -86,23 +86,24 @@ static int run(const Arguments *arguments) {
 
 static const Option show_options[] = {
     NAMES_OPTION,
-    {"whole", NULL, "leave out no line of a long function or table"},
+    {"whole", NULL, "show every line of a long function or table"},
     {"hot", NULL, "with --profile, fold all but the blocks that have 99% of the samples"},
     {"graph", NULL, "print the control-flow graph, in Graphviz's DOT language"},
     {"no-variables", NULL, "don't name the variables and members that instructions use"},
-    {"mca", NULL, "add llvm-mca's cycles for each iteration of each innermost loop, on --cpu"},
+    {"mca", NULL, "estimate each innermost loop's cycles on --cpu, with llvm-mca"},
     {0},
 };
 
 const Command show_command = {
     .name = "show",
     .usage = "INPUT [TARGET] [OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "Show a function as annotated assembly, or in another layer",
+    .summary = "Show a function as annotated assembly, IR or optimisation remarks",
     .description =
-        "INPUT is a binary or object file, a source file, a folder with compile_commands.json, or\n"
-        "a compiler's saved output. TARGET is a function's name (plain, qualified, mangled, or a\n"
-        "unique part; FILE:NAME tells two of one name apart), 0xADDRESS, or FILE:LINE. Without\n"
-        "one, all of the input is shown. A project is compiled by the compilers that it names.",
+        "INPUT is a binary, a source file, a project's folder (with compile_commands.json or\n"
+        "Cargo.toml), or saved assembly or IR. Opening a project runs its compilers. TARGET is a\n"
+        "function's name (plain, qualified, mangled, or a unique part of it), FILE:NAME, "
+        "FILE:LINE\n"
+        "or 0xADDRESS. Without a TARGET, the whole input is shown.",
     .example = "strata show kernel.c add --cpu avx2 --opt 3",
     .least_operands = 1,
     .most_operands = 2,

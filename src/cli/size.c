@@ -66,8 +66,8 @@ static int run(const Arguments *arguments) {
 
 static const Option size_options[] = {
     {"by", "WHAT", "section (default), function, template, inlined, file, unit, namespace or data"},
-    {"depth", "N", "with --by namespace, how many nested ones to tell apart (default: 1)"},
-    {"top", "N", "rows before the rest are added up (default: 20, or all with --json); 0 for all"},
+    {"depth", "N", "with --by namespace, how many levels of nesting to keep (default: 1)"},
+    {"top", "N", "how many rows to show (default: 20, or all with --json); 0 for all"},
     NAMES_OPTION,
     {0},
 };
@@ -78,8 +78,9 @@ const Command size_command = {
     .summary = "Show where the bytes of a binary went, or how they grew",
     .description =
         "INPUT is a program, a library, an object, an archive, a source file or a project. With\n"
-        "OTHER, the rows are the growth from INPUT to OTHER. Rows add up to the total, and those\n"
-        "in brackets have the bytes that belong to no other.",
+        "OTHER, the rows show the growth from INPUT to OTHER. The rows add up to the total. Rows "
+        "in\n"
+        "brackets hold what is left over, such as padding.",
     .example = "strata size build/server --by inlined",
     .least_operands = 1,
     .most_operands = 2,

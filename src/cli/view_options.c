@@ -12,15 +12,15 @@ const Option view_options[] = {
     {"debug-info", "LEVEL",
      "minimal (default), or full for debug directives and every inlined call"},
     {"syntax", "SYNTAX", "intel (default) or att, on x86"},
-    {"remark-kind", "KINDS", "only passed, missed or analysis remarks; commas between several"},
+    {"remark-kind", "KINDS", "only these kinds, separated by commas: passed, missed, analysis"},
     {"remark-pass", "NAME", "only remarks of passes whose names contain NAME"},
     {0},
 };
 
 const Option build_options[] = {
     {"cpu", "CPU", "auto (default), a preset of `strata cpus`, or a name that the compiler knows"},
-    {"compiler", "PROGRAM", "a compiler in place of the project's"},
-    {"opt", "LEVEL", "an optimisation level in place of the project's; a lone file gets 2"},
+    {"compiler", "PROGRAM", "use this compiler instead of the project's"},
+    {"opt", "LEVEL", "the optimisation level (default: the project's, or 2 for a source file)"},
     {"flag", "FLAG", "one more compiler flag; may be repeated"},
     {"safety-checks", NULL, "compile with trapping bounds, null and overflow checks"},
     {"package", "NAME", "a Cargo package to build, or a dependency; may be repeated"},

@@ -38,7 +38,7 @@ static int run(const Arguments *arguments) {
 
 static const Option why_options[] = {
     {"all", NULL, "show every experiment, and every copy of a loop"},
-    {"no-experiments", NULL, "only give the causes"},
+    {"no-experiments", NULL, "give the causes, and try no changes"},
     NAMES_OPTION,
     {0},
 };
@@ -48,11 +48,12 @@ const Command why_command = {
     .usage = "INPUT TARGET [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "Say why a loop is scalar, and find what vectorises it",
     .description =
-        "INPUT is a source file or a folder with compile_commands.json. TARGET is a function, for\n"
-        "each of its innermost loops, or a loop's FILE:LINE. Other flags, pragmas and the other\n"
-        "compiler are tried on private copies, and the program is never run. For a binary or "
-        "saved\n"
-        "assembly, only the causes that its code shows are given.",
+        "INPUT is a source file or a project's folder. TARGET is a loop's FILE:LINE, or a "
+        "function,\n"
+        "which means all its innermost loops. Strata tries other flags, pragmas and compilers on "
+        "a\n"
+        "private copy, and never runs the program. For a binary or saved assembly, it gives only\n"
+        "the causes that it can see in the code.",
     .example = "strata why kernel.c sum",
     .least_operands = 2,
     .most_operands = 2,

@@ -154,8 +154,10 @@ static void loops_are_followed_through_an_edit_and_a_rebuild(void **state) {
     assert_int_equal(query_number(COMPARE_JSON, format(loop, second, ".after.line")),
                      2 * second - first);
     assert_near(query_number(COMPARE_JSON, format(loop, second, ".change")), 0, 40e6);
-    assert_matches(run("strata hot before after"),
+    const char *text = run("strata hot before after");
+    assert_matches(text,
                    format("faster +work +stages.c:%u +scalar at line %u → packed$", second, first));
+    assert_matches(text, format("work +stages.c:%u +scalar$", 2 * second - first));
 }
 
 static void inlining_does_not_look_like_a_change(void **state) {

@@ -133,6 +133,17 @@ static void samples_in_a_clone_are_mentioned(void **state) {
                         "[\"scale.constprop.0\",\"passed\"]");
 }
 
+static void copies_inside_the_function_itself_are_not_mentioned(void **state) {
+    (void)state;
+    write_file("fib.c", "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                        "int main(int argc, char **argv) { return !fib(36 + argc); }\n");
+    run("gcc -O2 -g fib.c -o fib");
+    record("perf.data", "-e cpu-clock:u ./fib");
+    assert_string_equal(query("strata hot --json", ".inlined[0] | [.name, .host]"),
+                        "[\"fib\",\"fib\"]");
+    assert_lacks(run("strata show fib fib --profile perf.data"), "copies of this function");
+}
+
 static void cycles_are_those_of_llvm_mca(void **state) {
     (void)state;
     write_file("loop.s", "imul %rax, %rax\ndec %ecx\njnz .Linner\n");
@@ -189,6 +200,7 @@ int main(void) {
         cmocka_unit_test(each_instruction_has_the_samples_at_its_address),
         cmocka_unit_test(recompiled_code_has_samples_where_it_is_the_same),
         cmocka_unit_test(samples_in_a_clone_are_mentioned),
+        cmocka_unit_test(copies_inside_the_function_itself_are_not_mentioned),
         cmocka_unit_test(cycles_are_those_of_llvm_mca),
         cmocka_unit_test(every_preset_but_webassembly_can_be_timed),
     };

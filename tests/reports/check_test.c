@@ -232,6 +232,16 @@ static void a_project_is_checked_whole(void **state) {
     assert_int_equal(outcome.status, 2);
 }
 
+static void a_source_that_is_built_twice_fails_once(void **state) {
+    (void)state;
+    run("mkdir twice && cd twice && echo 'void put(int); void f(void) { put(N); }' > f.c && "
+        "jq -n --arg d \"$PWD\" '[\"-DN=1\", \"-DN=2\"] | map({directory: $d, file: \"f.c\", "
+        "arguments: [\"gcc\", \"-O2\", ., \"-c\", \"f.c\"]})' > compile_commands.json");
+    assert_int_equal(count_occurrences(check("twice", "f: no-calls").out, "failed: f"), 1);
+    /* Here the two builds break the rule with different code. */
+    assert_int_equal(count_occurrences(check("twice", "f: lacks mov").out, "failed: f"), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_passes_and_fails),
@@ -246,6 +256,7 @@ int main(void) {
         cmocka_unit_test(a_malformed_rule_names_its_line),
         cmocka_unit_test(any_text_is_read_or_refused),
         cmocka_unit_test(a_project_is_checked_whole),
+        cmocka_unit_test(a_source_that_is_built_twice_fails_once),
     };
     return cmocka_run_group_tests(tests, build, scratch_leave);
 }

@@ -61,7 +61,7 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
                     const Listing *listing, uint32_t first, uint32_t end, RemarkSource remarks) {
     Judge judge = {list, rule, function, .remarks = remarks};
     judge.is_borrowed = function_is_alias(function) && !function->file;
-    size_t earlier_verdicts = list->verdicts.count;
+    bool has_code = false;
     for (uint32_t i = first; i < end; i = judge.part.end_section) {
         judge.part = part_at(listing, i);
         const Section *section = section_of(&judge);
@@ -78,8 +78,9 @@ void judge_sections(VerdictList *list, const Rule *rule, const strata_function *
             verdict_add(list, STRATA_EVIDENCE_NOTE, NULL, "it shares its code with %s",
                         section->name);
         judges[rule->kind](&judge);
+        has_code = true;
     }
-    if (list->verdicts.count == earlier_verdicts) {
+    if (!has_code) {
         verdict_begin(list, rule, function);
         verdict_conclude(list, false, "has no code");
     }
@@ -148,11 +149,13 @@ void judge_loop(VerdictList *list, const Rule *rule, const Listing *listing, Rem
     for (uint32_t i = 0; i < listing->sections.count && !list->arena.failed;
          i = judge.part.end_section) {
         judge.part = part_at(listing, i);
-        size_t earlier_verdicts = list->verdicts.count;
-        for (size_t k = 0; k < copies.count; k++)
-            if (copies.items[k]->section == i) judge_copy(&judge, copies.items[k]);
-        if (list->verdicts.count == earlier_verdicts && section_of(&judge)->name)
-            judge_host_without_loop(&judge, copies.count);
+        bool has_copy = false;
+        for (size_t k = 0; k < copies.count; k++) {
+            if (copies.items[k]->section != i) continue;
+            judge_copy(&judge, copies.items[k]);
+            has_copy = true;
+        }
+        if (!has_copy && section_of(&judge)->name) judge_host_without_loop(&judge, copies.count);
     }
     list->arena.failed |= judge.text.failed;
     buffer_deinit(&judge.text);

@@ -21,4 +21,5 @@ void verdict_begin(VerdictList *list, const Rule *rule, const strata_function *f
 /* `position` may be NULL. Evidence that repeats is dropped. */
 void verdict_add(VerdictList *list, strata_evidence_kind kind, const Position *position,
                  const char *format, ...) PRINTF_LIKE(4);
+/* A verdict that repeats is dropped too. */
 void verdict_conclude(VerdictList *list, bool passed, const char *format, ...) PRINTF_LIKE(3);

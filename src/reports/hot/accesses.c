@@ -137,14 +137,14 @@ void member_coverage_write_text(const strata_member_coverage *coverage, Terminal
     terminal_paint(terminal, COLOR_FAINT,
                    coverage->is_precise
                        ? STR("The event is precise, so a sample counts for its own instruction.")
-                       : STR("A sample lands late, so it counts for the instruction before, if "
-                             "only one can have run."));
+                       : STR("Samples land one instruction late, so each counts for the "
+                             "instruction before it."));
     terminal_end_row(terminal);
     terminal_set_color(terminal, COLOR_FAINT);
     terminal_put_share(terminal, coverage->named_share);
-    buffer_puts(terminal->out, " touch a known struct");
-    put_part(terminal, coverage->unplaced_share, " are where paths meet");
-    put_part(terminal, 100 - coverage->examined_share, " are in code that was not examined");
+    buffer_puts(terminal->out, " of samples access a known struct");
+    put_part(terminal, coverage->unplaced_share, " are at jump targets and were skipped");
+    put_part(terminal, 100 - coverage->examined_share, " are in unexamined code");
     buffer_char(terminal->out, '.');
     terminal_set_color(terminal, COLOR_RESET);
     terminal_end_row(terminal);

@@ -47,7 +47,9 @@ static void take_verdict(RemarkQuery *query, HotLoop *hot, const SourceLoops *fr
         const Note *note = &listing->notes.items[i];
         if (note->loop != number || str_contains(str_of(loop->remark), note->text)) continue;
         if (!loop->remark) loop->remark_kind = note->kind;
-        const char *between = str_ends_with(str_of(loop->remark), ":") ? " " : "; ";
+        Str earlier = str_of(loop->remark);
+        const char *between =
+            str_ends_with(earlier, ":") || str_ends_with(earlier, ".") ? " " : "; ";
         loop->remark = loop->remark
                            ? arena_printf(arena, "%s%s%s", loop->remark, between, note->text)
                            : arena_text(arena, str_of(note->text));

@@ -298,9 +298,8 @@ static void put_edited_file(HotTable *table, strata_source_state state, const ch
 static void put_why_command(Terminal *terminal, const char *command) {
     if (!command) return;
     terminal_end_row(terminal);
-    terminal_paint(
-        terminal, COLOR_FAINT,
-        STR("To find what would vectorise the hottest scalar loop that has no other in it:"));
+    terminal_paint(terminal, COLOR_FAINT,
+                   STR("To find what would vectorise the hottest innermost scalar loop:"));
     terminal_end_row(terminal);
     buffer_printf(terminal->out, "  %s", command);
     terminal_end_row(terminal);

@@ -71,9 +71,9 @@ static const char *admit_ignorance(const LoopEvidence *evidence) {
                "cause is unknown.";
     if (evidence->messages.has_words)
         return "The cause is unknown: neither the compiler's words nor the code show it.";
-    return evidence->listing->compiler
-               ? "The cause is unknown: the code shows none, and no remark is known to be about it."
-               : "The cause is unknown: the code shows none.";
+    return evidence->listing->compiler ? "The cause is unknown: the code shows no obstacle, and no "
+                                         "remark was matched to this loop."
+                                       : "The cause is unknown: the code shows no obstacle.";
 }
 
 /* Leaves each cause's text in `texts`, or NULL. */

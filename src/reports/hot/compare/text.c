@@ -116,9 +116,10 @@ static const char *name_cell(ChangeTable *table, const strata_cost_change *chang
     return take_cell(table);
 }
 
-/* "scalar at line 9 → packed" */
+/* "scalar at line 9 → packed". A loop that kept its kind gets no old line: once its source is
+ * edited, that is only the first line of its code, and would look like a move. */
 static void append_kinds(Buffer *out, const strata_cost *before, const strata_cost *after) {
-    if (before && after && (before->kind != after->kind || before->line != after->line)) {
+    if (before && after && before->kind != after->kind) {
         buffer_puts(out, loop_kind_name(before->kind));
         if (before->line != after->line && before->line)
             buffer_printf(out, " at line %u", before->line);
