@@ -1,5 +1,6 @@
-add_library(fuzz_targets STATIC target.c addresses.c commands.c comparison.c dumps.c listings.c
-    ninja.c sizes.c texts.c)
+file(GLOB target_sources CONFIGURE_DEPENDS *.c)
+list(FILTER target_sources EXCLUDE REGEX "/libfuzzer\\.c$")
+add_library(fuzz_targets STATIC ${target_sources})
 target_include_directories(fuzz_targets PUBLIC .)
 target_link_libraries(fuzz_targets PUBLIC strata_core)
 target_link_options(fuzz_targets INTERFACE LINKER:--wrap=artifact_init)
@@ -10,7 +11,7 @@ if(STRATA_SANITIZE MATCHES fuzzer)
     # libFuzzer watches anyway.
     file(GLOB_RECURSE text_sources ${PROJECT_SOURCE_DIR}/src/*.c)
     list(FILTER text_sources INCLUDE REGEX
-        "/src/(base|isa|ir|listing|analysis|render|inputs/(assembly|ir)|reports)/")
+        "/src/(base|names|isa|ir|listing|analysis|render|inputs/(assembly|ir)|reports)/")
     set_source_files_properties(${text_sources} TARGET_DIRECTORY strata_objects
         PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()

@@ -21,21 +21,6 @@ static void add_frames(Run *run, const strata_frame *frames, size_t depth) {
     }
 }
 
-static strata_symbolizer *begin_symbolizing(Run *run) {
-    strata_symbolizer_options options = {sizeof options, .demangle = true, .ignore_index = true,
-                                         .quiet_misses = true};
-    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, &run->error);
-    run_check(run, symbolizer);
-    return symbolizer;
-}
-
-static void end_symbolizing(Run *run, strata_symbolizer *symbolizer) {
-    const char *warning;
-    for (size_t i = 0; symbolizer && (warning = strata_symbolizer_warning(symbolizer, i)); i++)
-        run_hear(run, warning);
-    strata_symbolizer_destroy(symbolizer);
-}
-
 /* Spread over each code section. */
 static size_t choose_requests(const Module *module, strata_request requests[MOST_REQUESTS]) {
     const ObjectFile *file = module_binary(module);
@@ -109,14 +94,14 @@ static void show_everything(Run *run, const char *path) {
 
 static void feed_object_file(Run *run, bool shows_stripped_code) {
     char path[256];
-    strata_symbolizer *symbolizer = begin_symbolizing(run);
+    strata_symbolizer *symbolizer = run_begin_symbolizing(run);
     if (!symbolizer) return;
     symbolizer_expect_locals(symbolizer);
     Module *module = symbolizer_module(symbolizer, run_save(run, "binary", path), &run->error);
     if (run_check(run, module)) look_up_everything(run, symbolizer, module);
     if (module && (shows_stripped_code || module_has_debug_info(module)))
         show_everything(run, path);
-    end_symbolizing(run, symbolizer);
+    run_end_symbolizing(run, symbolizer);
 }
 
 void feed_binary(Run *run) {
@@ -165,7 +150,7 @@ void feed_index(Run *run) {
 /* The log may name any file, so the root that it sees is the folder of seeds for `binary`. The
  * library there is also given, for the addresses that name no file. */
 void feed_trace(Run *run) {
-    strata_symbolizer *symbolizer = begin_symbolizing(run);
+    strata_symbolizer *symbolizer = run_begin_symbolizing(run);
     if (!symbolizer) return;
     const char *root = getenv("STRATA_FUZZ_ROOT");
     char library[PATH_MAX];
@@ -186,7 +171,7 @@ void feed_trace(Run *run) {
         }
     }
     strata_tracer_destroy(tracer);
-    end_symbolizing(run, symbolizer);
+    run_end_symbolizing(run, symbolizer);
 }
 
 void feed_profile(Run *run) {

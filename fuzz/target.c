@@ -6,23 +6,16 @@
 #include <stdlib.h>
 
 const FuzzTarget fuzz_targets[] = {
-    {"binary", feed_binary},
-    {"index", feed_index},
-    {"trace", feed_trace},
-    {"profile", feed_profile},
-    {"tokens", feed_tokens},
-    {"assembly", feed_assembly},
-    {"ir", feed_ir},
-    {"passes", feed_passes},
-    {"dumps", feed_dumps},
-    {"rules", feed_rules},
-    {"comparison", feed_comparison},
-    {"commands", feed_commands},
-    {"ninja", feed_ninja},
-    {"sizes", feed_sizes},
-    {"pe", feed_image},
-    {"macho", feed_image},
-    {0},
+    {"binary", feed_binary},     {"declarations", feed_declarations},
+    {"names", feed_names},       {"statements", feed_statements},
+    {"index", feed_index},       {"trace", feed_trace},
+    {"profile", feed_profile},   {"tokens", feed_tokens},
+    {"assembly", feed_assembly}, {"ir", feed_ir},
+    {"passes", feed_passes},     {"dumps", feed_dumps},
+    {"rules", feed_rules},       {"comparison", feed_comparison},
+    {"commands", feed_commands}, {"ninja", feed_ninja},
+    {"sizes", feed_sizes},       {"pe", feed_image},
+    {"macho", feed_image},       {0},
 };
 
 void run_hear(Run *run, const char *warning) {
@@ -65,4 +58,19 @@ const char *run_save(const Run *run, const char *name, char path[static 256]) {
     snprintf(path, 256, "%s/%s", run->folder, name);
     REQUIRE(file_write(path, run->input, NULL));
     return path;
+}
+
+strata_symbolizer *run_begin_symbolizing(Run *run) {
+    strata_symbolizer_options options = {sizeof options, .demangle = true, .ignore_index = true,
+                                         .quiet_misses = true};
+    strata_symbolizer *symbolizer = strata_symbolizer_create(&options, &run->error);
+    run_check(run, symbolizer);
+    return symbolizer;
+}
+
+void run_end_symbolizing(Run *run, strata_symbolizer *symbolizer) {
+    const char *warning;
+    for (size_t i = 0; symbolizer && (warning = strata_symbolizer_warning(symbolizer, i)); i++)
+        run_hear(run, warning);
+    strata_symbolizer_destroy(symbolizer);
 }

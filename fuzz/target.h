@@ -7,6 +7,7 @@
 #include "base/task.h"
 
 #include <stdatomic.h>
+#include <strata/symbolize.h>
 
 typedef struct {
     Str input;
@@ -39,8 +40,14 @@ void run_hear(Run *run, const char *warning);
 bool run_write(void *context, const char *data, size_t size, Error *error);
 /* Writes the input to a file of that name in the folder. */
 const char *run_save(const Run *run, const char *name, char path[static 256]);
+/* May be NULL. Ending it hears its warnings. */
+strata_symbolizer *run_begin_symbolizing(Run *run);
+void run_end_symbolizing(Run *run, strata_symbolizer *symbolizer);
 
 void feed_binary(Run *run);
+void feed_declarations(Run *run);
+void feed_names(Run *run);
+void feed_statements(Run *run);
 void feed_image(Run *run);
 void feed_index(Run *run);
 void feed_trace(Run *run);

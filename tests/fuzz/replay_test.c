@@ -46,7 +46,9 @@ static void replay_target(void **state) {
     for (Str path; str_next_line(&paths, &path);) replay(target, format("%.*s", STR_ARG(path)));
 }
 
-int main(void) {
+/* An argument is a pattern for the names of the targets to run. */
+int main(int argument_count, char **arguments) {
+    if (argument_count > 1) cmocka_set_test_filter(arguments[1]);
     struct CMUnitTest tests[32];
     size_t count = 0;
     for (const FuzzTarget *target = fuzz_targets; target->name; target++)
