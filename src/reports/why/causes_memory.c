@@ -28,8 +28,8 @@ static bool explain_fixed_accesses(LoopEvidence *evidence) {
     else if (read.count && evidence->traits->stores)
         evidence_say(
             evidence,
-            "A store through %s may change %s, for all the compiler knows, so each iteration "
-            "loads that again.",
+            "As far as the compiler knows, a store through %s may change %s, which it must then "
+            "reload in every iteration.",
             evidence->traits->written ? evidence->traits->written : "a pointer",
             name_set_text(&read, "or", "", evidence->arena));
     return evidence->text.size > 0;

@@ -118,8 +118,8 @@ static strata_safety append_risk(const ExplainedLoop *loop, RemedySet remedies, 
             buffer_puts(out, " Fused multiply-adds may round differently.");
     } else if (kind == REMEDY_RESTRICT) {
         buffer_printf(out,
-                      " Results are wrong if what is written through %s is also reached another "
-                      "way, and nothing checks that.",
+                      " Results are wrong if memory written through %s is also accessed through "
+                      "another pointer, and nothing checks that.",
                       restricted_names(loop, arena));
     } else if (1U << kind & REMEDIES_THAT_DENY_DEPENDENCES && traits->stores) {
         buffer_printf(out,

@@ -49,7 +49,7 @@ static const Remedy remedies[REMEDY_COUNT] = {
                    "-fassociative-math -fno-signed-zeros"},
          STRATA_SAFETY_OTHER_MATH,
          "Any floating-point sum or product in the file may round differently, which "
-         "undoes the likes of Kahan's summation."},
+         "breaks methods such as Kahan summation."},
     [REMEDY_VECTOR_LIBRARY] = {.texts = {NULL, "-fveclib=libmvec"},
                                STRATA_SAFETY_OTHER_MATH,
                                "The program needs glibc's libmvec, whose results are less exact."},
