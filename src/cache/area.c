@@ -129,6 +129,8 @@ void cache_area_end(CacheArea *area, AreaOutcome outcome) {
         file_write_descriptor(seal, (Str){(const char *)&area->size, sizeof area->size});
         close(seal);
     }
+    /* Closing is not enough if the host program has forked, since the child shares the lock. */
+    flock(area->writer, LOCK_UN);
     close(area->writer);
     if (area->cache && outcome != AREA_UNCHANGED) cache_make_room(area->cache, 0);
 }

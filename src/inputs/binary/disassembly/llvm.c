@@ -14,6 +14,19 @@
  * process and has no lock of its own. */
 static pthread_mutex_t backends_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static void lock_backends(void) {
+    pthread_mutex_lock(&backends_lock);
+}
+
+static void unlock_backends(void) {
+    pthread_mutex_unlock(&backends_lock);
+}
+
+/* A child that was forked while another thread held the lock could never disassemble. */
+static void guard_forks(void) {
+    pthread_atfork(lock_backends, unlock_backends, unlock_backends);
+}
+
 /* libLLVM is never unloaded, since its list of backends would be left dangling. */
 static void *open_library(const char *name) {
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): users may name their own library
@@ -35,7 +48,7 @@ static void *open_default(const char *backend) {
 static bool register_backend(void *library, const char *backend) {
     static const char *const parts[] = {"TargetInfo", "TargetMC", "Disassembler"};
     size_t done = 0;
-    pthread_mutex_lock(&backends_lock);
+    lock_backends();
     for (; done < COUNT_OF(parts); done++) {
         char name[64];
         snprintf(name, sizeof name, "LLVMInitialize%s%s", backend, parts[done]);
@@ -43,7 +56,7 @@ static bool register_backend(void *library, const char *backend) {
         if (!initialize) break;
         initialize();
     }
-    pthread_mutex_unlock(&backends_lock);
+    unlock_backends();
     return done == COUNT_OF(parts);
 }
 
@@ -56,6 +69,8 @@ static unsigned version_of(void *library) {
 }
 
 bool llvm_init(Llvm *llvm, const char *backend, Error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
     const char *chosen = getenv("STRATA_LLVM");
     bool is_chosen = chosen && *chosen;
     void *library = is_chosen ? open_library(chosen) : open_default(backend);
@@ -80,11 +95,11 @@ void llvm_deinit(Llvm *llvm) {
 }
 
 void *llvm_create_disassembler(const Llvm *llvm, const Processor *processor, Error *error) {
-    pthread_mutex_lock(&backends_lock);
+    lock_backends();
     void *disassembler =
         llvm->create(processor->triple, processor->cpu ? processor->cpu : "",
                      processor->features ? processor->features : "", NULL, 0, NULL, NULL);
-    pthread_mutex_unlock(&backends_lock);
+    unlock_backends();
     if (!disassembler)
         error_set(error, STRATA_UNSUPPORTED, "LLVM %u can't disassemble %s", llvm->version,
                   processor->triple);
