@@ -4,6 +4,7 @@ project(strata VERSION 0.2.0 LANGUAGES C
 
 option(STRATA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(STRATA_WEB "Build `strata open`, whose page needs Node.js" ${PROJECT_IS_TOP_LEVEL})
+option(STRATA_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(STRATA_WERROR "Treat compiler warnings as errors" OFF)
 set(STRATA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -30,6 +31,9 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(src)
 if(NOT STRATA_SANITIZE)
     add_subdirectory(packaging)
+    if(STRATA_PYTHON)
+        add_subdirectory(python)
+    endif()
 endif()
 if(STRATA_TESTS)
     enable_testing()

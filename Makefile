@@ -13,7 +13,7 @@ all: $(BUILD)/build.ninja
 	cmake --build $(BUILD) --target programs
 
 setup:
-	@scripts/install-packages build $(if $(filter ON,$(WEB)),web)
+	@scripts/install-packages build python $(if $(filter ON,$(WEB)),web)
 
 $(BUILD)/build.ninja: | setup
 	cmake -S . -B $(BUILD) -G Ninja -DSTRATA_WERROR=ON -DSTRATA_WEB=$(WEB)
@@ -58,6 +58,7 @@ format:
 
 bench: all
 	@scripts/install-packages demo test bench
+	cmake --build $(BUILD) --target strata_python
 	python3 -B bench/run.py --build $(BUILD) $(ONLY)
 
 SECONDS ?= 600
@@ -70,8 +71,9 @@ fuzz: all
 
 package: $(BUILD)/build.ninja
 	@scripts/install-packages package
-	cmake --build $(BUILD) --target installables
+	cmake --build $(BUILD) --target installables strata_python
 	cd $(BUILD) && cpack
+	scripts/make-wheel $(BUILD) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -11,6 +11,7 @@ from harness import Setup
 TOPICS = [
     "symbolize",
     "index",
+    "python",
     "logs",
     "macho",
     "ir",

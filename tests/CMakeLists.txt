@@ -13,10 +13,13 @@ target_compile_definitions(test_support PUBLIC
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
 if(STRATA_SANITIZE)
     # These need the library as it is installed, and nobody ships a sanitized one.
-    list(FILTER test_sources EXCLUDE REGEX "^(docs|packaging|released)/")
+    list(FILTER test_sources EXCLUDE REGEX "^(docs|packaging|python|released)/")
 endif()
 if(NOT STRATA_WEB)
     list(FILTER test_sources EXCLUDE REGEX "^(docs|released|server)/")
+endif()
+if(NOT STRATA_PYTHON)
+    list(FILTER test_sources EXCLUDE REGEX "^python/")
 endif()
 # ThreadSanitizer runs only those in which threads share something. The target `tests` builds them.
 set(wanted .)
@@ -37,6 +40,9 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
+if(TARGET python_package_test)
+    add_dependencies(python_package_test strata_python)
+endif()
 target_link_libraries(fuzz_replay_test PRIVATE fuzz_targets)
 # What memory/allocator.c and memory/playback.c stand in for.
 set(allocators malloc calloc realloc reallocarray aligned_alloc strdup strndup mmap munmap

@@ -10,7 +10,6 @@
 
 /* Two columns of instructions need this much. */
 #define WIDE_TERMINAL 120
-#define MAX_WIDTH 10000
 
 enum { BEFORE, AFTER, SIDE_COUNT };
 
@@ -158,7 +157,7 @@ static bool read_layout(const Arguments *arguments, unsigned *columns, Error *er
     uint64_t width = 0;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) width = window.ws_col;
     int layout = AUTO;
-    if (!arguments_number(arguments, "width", MAX_WIDTH, &width, error) ||
+    if (!arguments_number(arguments, "width", DIFF_MAX_WIDTH, &width, error) ||
         !arguments_choice(arguments, "layout", choices, &layout, error))
         return false;
     if (layout == SIDE_BY_SIDE && width == 0) width = WIDE_TERMINAL;

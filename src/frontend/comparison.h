@@ -5,6 +5,9 @@
 
 #include <strata/compare.h>
 
+/* In columns, for a diff that is side by side. */
+#define DIFF_MAX_WIDTH 10000
+
 typedef struct {
     strata_input *input;
     strata_view_options options;

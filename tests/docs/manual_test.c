@@ -4,7 +4,8 @@
  * block is applied as a patch. A command must succeed, unless its comment says "exits N". Output
  * that is shown must be all that it prints, but for spaces and a profile's figures; `…` stands for
  * any text, and a line of `⋮` for any lines. A command of ours that the prose mentions
- * must parse. To run one page, name it: `docs_manual_test why.md`. */
+ * must parse. To run one page, name it: `docs_manual_test why.md`. `pycon` blocks are
+ * left to tests/python/test_manual.py. */
 #include "docs/page.h"
 
 #include "base/buffer.h"

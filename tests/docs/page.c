@@ -37,8 +37,8 @@ static void read_block(Page *page, unsigned number, Str language, Str block) {
     else if (str_is(language, "console")) read_commands(page, number, block, "$ ");
     else if (str_is(language, "diff"))
         add_step(page, number, format("patch -p1 <<'END'\n%.*sEND", STR_ARG(block)));
-    else if (!str_is(language, "text"))
-        fail_msg("line %u: a block must be sh, console, diff or text", number - 1);
+    else if (!str_is(language, "text") && !str_is(language, "pycon"))
+        fail_msg("line %u: a block must be sh, console, diff, pycon or text", number - 1);
 }
 
 static void read_mentions(Page *page, unsigned number, Str line) {
