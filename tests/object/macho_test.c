@@ -137,6 +137,8 @@ static void a_dsym_is_found_by_its_uuid(void **state) {
         "lone/tool --debug-dir T.app.dSYM",   "T.app.dSYM/"};
     for (size_t i = 0; i < COUNT_OF(ways); i++)
         assert_contains(run("strata symbolize %s %s", ways[i], main), "program.c:");
+    run("cd T.app.dSYM/*/*/DWARF; mv * T; touch Helper Updater");
+    assert_contains(run("strata symbolize T.app.dSYM %s", main), "program.c:");
 }
 
 static void the_dsym_of_another_build_is_refused(void **state) {

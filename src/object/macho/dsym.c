@@ -9,9 +9,11 @@
 
 #define DWARF_FOLDER "Contents/Resources/DWARF"
 
-static bool is_dsym(Str path) {
-    while (str_ends_with(path, "/")) path.size--;
-    return str_ends_with(path, ".dSYM");
+/* The last name in the path, if that is a dSYM's; else empty. */
+static Str dsym_name(const char *path) {
+    Str rest = str_of(path);
+    while (str_ends_with(rest, "/")) rest.size--;
+    return str_ends_with(rest, ".dSYM") ? path_name(rest) : (Str){0};
 }
 
 /* The next entry that is not hidden, such as the ._NAME that macOS packs beside each file. */
@@ -21,16 +23,23 @@ static const char *next_name(DIR *folder) {
     return NULL;
 }
 
+/* Of several files, Tool.app.dSYM stands for Tool. */
 bool macho_find_in_dsym(char path[PATH_MAX]) {
     char inner[PATH_MAX], file[PATH_MAX];
-    if (!is_dsym(str_of(path)) ||
-        snprintf(inner, sizeof inner, "%s/" DWARF_FOLDER, path) >= PATH_MAX)
+    Str bundle = dsym_name(path);
+    if (!bundle.size || snprintf(inner, sizeof inner, "%s/" DWARF_FOLDER, path) >= PATH_MAX)
         return false;
     DIR *folder = opendir(inner);
     if (!folder) return false;
-    const char *name = next_name(folder);
-    bool found =
-        name && snprintf(file, sizeof file, "%s/%s", inner, name) < PATH_MAX && !next_name(folder);
+    bool found = false;
+    size_t count = 0;
+    for (const char *name; (name = next_name(folder)); count++) {
+        Str extensions = bundle;
+        bool is_its_own = str_consume(&extensions, name) && str_starts_with(extensions, ".");
+        found = (count == 0 || is_its_own) &&
+                snprintf(file, sizeof file, "%s/%s", inner, name) < PATH_MAX;
+        if (is_its_own) break;
+    }
     closedir(folder);
     if (found) memcpy(path, file, strlen(file) + 1);
     return found;
@@ -53,7 +62,7 @@ static void add_copy(CandidatePaths *candidates, const char *path) {
 
 /* The file inside keeps the name that the binary had when it was made. */
 static void add_if_dsym(CandidatePaths *candidates, const char *path) {
-    if (is_dsym(str_of(path)))
+    if (dsym_name(path).size)
         add_entries(candidates, arena_printf(&candidates->arena, "%s/" DWARF_FOLDER, path),
                     add_copy);
 }

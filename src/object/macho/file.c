@@ -2,8 +2,7 @@
 #include "object/macho/file.h"
 
 /* How far a relocatable file's sections are moved: clear of the small addresses that mark discarded
- * code. They move together, since the assembler has already worked out some distances between them.
- */
+ * code. They move together, since the assembler has already fixed some distances between them. */
 #define OBJECT_SHIFT 0x10000
 
 static const char *const linkedit_names[LINKEDIT_COUNT] = {
@@ -157,8 +156,7 @@ static ObjectMachine machine_of(uint32_t cpu) {
 }
 
 static const char *find_abi(const ObjectFile *file) {
-    /* Go's own linker writes no unwind table; one comes with the C code of a program that has both.
-     */
+    /* Go's own linker writes no unwind table, so a program with one also has C code. */
     if (object_section_named(file, ".go.buildinfo"))
         return object_section_named(file, "__TEXT,__unwind_info") ? NULL : "go";
     return file->machine == MACHINE_AARCH64 ? "darwin" : "sysv";

@@ -1,5 +1,4 @@
-/* The start of a file: a Mach-O header and its load commands, or a universal file's list of slices.
- */
+/* The start of a file: a Mach-O header and its load commands, or a universal file's slices. */
 #include "object/macho/file.h"
 
 /* A Java class has a universal file's magic, and then a version that is at least this. */

@@ -75,8 +75,7 @@ static SectionRole role_of(Str segment, Str name, uint32_t flags) {
     }
 }
 
-/* An object has one segment for everything, so it is a section's own header that names its segment.
- */
+/* `segment` is from the section's own header, since an object has one segment for everything. */
 static void classify(ObjectSection *section, Str segment, Str name, uint32_t flags) {
     section->role = role_of(segment, name, flags);
     section->is_loaded = section->role != SECTION_DEBUG && !(flags & S_ATTR_DEBUG);
@@ -96,8 +95,7 @@ static bool is_zero_filled(uint32_t flags) {
     return type == S_ZEROFILL || type == S_GB_ZEROFILL || type == S_THREAD_LOCAL_ZEROFILL;
 }
 
-/* A header has only 32 bits for the offset, which a large dSYM outgrows. Its segment has the rest.
- */
+/* A large dSYM outgrows the 32 bits of a section's offset. Its segment's offset has the rest. */
 static uint64_t widen_offset(const ObjectSegment *segment, uint64_t address, uint32_t offset) {
     uint64_t implied = address - segment->address + segment->offset;
     return (uint32_t)implied == offset ? implied : offset;

@@ -2,6 +2,8 @@
  * both kinds, as Seastar's do. */
 #include "stacktrace/formats/families.h"
 
+#include <limits.h>
+
 static bool is_module_char(char c) {
     return is_log_path_char(c) && !strchr("(),=", c);
 }
@@ -131,6 +133,8 @@ bool find_loose(Str line, size_t from, LoggedFrame *logged) {
         if (!consume_log_number(&rest, &logged->offset) ||
             (rest.size && is_log_word_char(*rest.data)))
             continue;
+        /* So that a long line of numbers is not searched from its start for each. */
+        before = str_skip(before, before.size - MIN(before.size, PATH_MAX));
         bool is_spaced = drop_last(&before, " + ") || drop_last(&before, " +");
         if (is_spaced || drop_last(&before, "+") ? !read_offset(before, rest, is_spaced, logged)
                                                  : !read_address(before, rest, logged))
