@@ -3,6 +3,7 @@
 #include "stacktrace/file_search.h"
 
 #include "base/path.h"
+#include "base/patterns.h"
 #include "object/slices.h"
 #include "stacktrace/builds.h"
 #include "stacktrace/formats/scan.h"
@@ -285,7 +286,13 @@ static const char *why_not_found(const FileSearch *search) {
                         path_is_absolute(path) && !*finder->sysroot ? " or --sysroot" : "");
 }
 
+static bool is_system_path(const char *path) {
+    return word_matches(str_of(path), "/usr/* /lib/* /lib32/* /lib64/* /bin/* /sbin/*");
+}
+
 static FoundModule finish_search(FileSearch *search) {
+    search->found.is_presumed =
+        search->found.module && !search->is_confirmed && is_system_path(search->found.code->path);
     if (!search->found.module && !search->found.problem)
         search->found.problem = why_not_found(search);
     search->finder->arena.failed |= search->scratch.failed;

@@ -34,6 +34,7 @@ typedef struct {
     Module *module;         /* of the copies of the build, the one with the most information */
     const ObjectFile *code; /* a copy that has the instructions, if any has */
     const char *problem;
+    bool is_presumed; /* it is a file of this system, and no build ID shows it to be the log's */
 } FoundModule;
 
 /* Never gives a file of another build than the log says. */

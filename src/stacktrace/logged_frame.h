@@ -76,6 +76,7 @@ typedef struct {
     uint64_t address;     /* in the process, or 0 */
     bool is_doubtful;     /* it may be ordinary text, so a failed look-up is not reported */
     bool has_source;      /* the log gives its line, so it only tells of the frames around it */
+    bool is_summary;      /* it ends a sanitizer's report, and is of no stack */
     bool is_always_moved; /* `address` is never the one in a position-independent file */
     bool is_return_only_on_x86; /* elsewhere the writer has stepped back */
 } LoggedFrame;

@@ -49,6 +49,7 @@ static bool add_frames(Str line, LogFormat format, FrameResolver *resolver) {
         if (logged.format != format) continue;
         has_any = true;
         if (frame_needs_stack(&logged)) resolver_add_to_stack(resolver, &logged);
+        call_tally_add(&resolver->tally, &resolver->finder, &logged);
     }
     return has_any;
 }
@@ -56,6 +57,7 @@ static bool add_frames(Str line, LogFormat format, FrameResolver *resolver) {
 static void read_stack(LookAhead *ahead, LogFormat format, FrameResolver *resolver) {
     LookAhead rest = *ahead;
     resolver_begin_stack(resolver);
+    call_tally_begin_stack(&resolver->tally);
     Str line = ahead->line;
     do {
         if (add_frames(line, format, resolver)) ahead->stack_end = rest.line_number;
@@ -68,7 +70,8 @@ void look_ahead_for(LookAhead *ahead, const LoggedFrame *logged, FrameResolver *
     const ModuleList *list = module_list_of(logged->format);
     if (list && !logged->is_doubtful && ahead->line_number > ahead->list_end)
         read_module_list(ahead, list, &resolver->finder);
-    if (frame_needs_stack(logged) && ahead->line_number > ahead->stack_end)
+    if ((frame_needs_stack(logged) || call_tally_wants(logged)) &&
+        ahead->line_number > ahead->stack_end)
         read_stack(ahead, logged->format, resolver);
     resolver->finder.arena.failed |= ahead->scratch.failed;
 }

@@ -12,11 +12,26 @@ void resolver_deinit(FrameResolver *resolver) {
     finder_deinit(&resolver->finder);
     array_deinit(&resolver->stack);
     array_deinit(&resolver->loads);
+    call_tally_deinit(&resolver->tally);
 }
 
 static bool is_bare(const LoggedFrame *logged) {
     return logged->addressing == IN_PROCESS || logged->addressing == IN_PROGRAM ||
            logged->addressing == IN_SOME_FILE;
+}
+
+/* A file of this system may only have the name of the log's. */
+static ResolvedFrame locate_in_logged_build(FrameResolver *resolver, const LoggedFrame *logged,
+                                            Arena *arena) {
+    ResolvedFrame resolved = locate_in_named_module(&resolver->finder, logged, arena);
+    if (!resolved.found.is_presumed) return resolved;
+    BuildMatch match = call_tally_judge(&resolver->tally, resolved.found.module);
+    resolved.is_uncertain = match == BUILD_UNKNOWN && logged->is_summary;
+    if (match != BUILD_DIFFERS) return resolved;
+    return no_address(arena_printf(arena,
+                                   "%s: is from another build than the log's, to judge by where "
+                                   "its calls are; give the log's with --binary or --sysroot",
+                                   resolved.found.code->path));
 }
 
 static ResolvedFrame locate(FrameResolver *resolver, const LoggedFrame *logged, Arena *arena) {
@@ -28,7 +43,7 @@ static ResolvedFrame locate(FrameResolver *resolver, const LoggedFrame *logged, 
         return locate_in_named_module(&resolver->finder, &in_image, arena);
     }
     return is_bare(logged) ? locate_bare_address(resolver, logged, arena)
-                           : locate_in_named_module(&resolver->finder, logged, arena);
+                           : locate_in_logged_build(resolver, logged, arena);
 }
 
 /* An oops lists the place of its fault again, among the return addresses. On arm64, older kernels

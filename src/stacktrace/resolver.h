@@ -1,6 +1,7 @@
 /* Turns a frame of a log into the addresses, in files, that it stands for. */
 #pragma once
 
+#include "stacktrace/call_tally.h"
 #include "stacktrace/finder.h"
 #include "stacktrace/load_bias.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     ModuleFinder finder;
     StackAddresses stack; /* the one being read, if its frames are only addresses */
     ARRAY(InferredLoad) loads;
+    CallTally tally;
     bool follows_trampoline;
     bool follows_caller;   /* the last frame was found, and nothing said that it was no caller */
     uint64_t kernel_fault; /* a hash of the place that the last oops gave as its program counter */

@@ -104,6 +104,40 @@ static void refuses_another_build(void **state) {
     assert_contains(shifted.err, "another build");
 }
 
+/* Another machine's libc has the same path, and its functions at other places. */
+static void refuses_the_system_s_library_for_another_machine_s_log(void **state) {
+    (void)state;
+    const char *count = "strata trace --json | jq -r '.entries[].library' | grep -c libc.so";
+    run("./server handler | sed -E '/libc.so.6\\(\\w/d' > here");
+    assert_string_equal(run("< here %s", count), run("grep -c libc.so here"));
+    run("perl -pe 's/(libc.so.6\\(\\+0x)(\\w+)/sprintf \"%%s%%x\", $1, hex($2) + 3/e' here > "
+        "there");
+    assert_string_equal(attempt("< there %s", count).out, "0\n");
+    assert_contains(attempt("strata trace there").err, "libc.so.6: is from another build");
+    assert_string_equal(traced("strata trace there"), traced("strata trace here"));
+    assert_contains(
+        run("sed -nE 's/(.*libc.so.6).(\\+\\w+).*/SUMMARY: SEGV (\\1\\2)/p' there | strata trace"),
+        "perhaps ");
+}
+
+/* Its only frame in libc follows no call, since makecontext() put it there. */
+static void keeps_the_system_s_library_for_a_coroutine(void **state) {
+    (void)state;
+    write_file("coroutine.c",
+               "#include <execinfo.h>\n#include <ucontext.h>\n"
+               "ucontext_t outer, inner; char stack[1 << 17]; void *frames[2];\n"
+               "void body(void) { backtrace_symbols_fd(frames, backtrace(frames, 2), 1); }\n"
+               "int main(void) {\n"
+               "    getcontext(&inner);\n"
+               "    inner.uc_stack = (stack_t){stack, 0, sizeof stack}, inner.uc_link = &outer;\n"
+               "    makecontext(&inner, body, 0);\n"
+               "    return swapcontext(&outer, &inner);\n"
+               "}\n");
+    assert_contains(run("gcc coroutine.c -o coroutine; ./coroutine | strata trace --json | "
+                        "jq -r '.entries[].library'"),
+                    "libc.so");
+}
+
 static void takes_the_copy_with_the_most_information(void **state) {
     (void)state;
     run("mkdir -p copies/bare; cp server copies/full; strip -g server -o copies/names; "
@@ -254,6 +288,8 @@ int main(void) {
         cmocka_unit_test(answers_as_lines_arrive),
         cmocka_unit_test(finds_the_files_of_another_machine),
         cmocka_unit_test(refuses_another_build),
+        cmocka_unit_test(refuses_the_system_s_library_for_another_machine_s_log),
+        cmocka_unit_test(keeps_the_system_s_library_for_a_coroutine),
         cmocka_unit_test(takes_the_copy_with_the_most_information),
         cmocka_unit_test(leaves_the_offsets_of_other_modules),
         cmocka_unit_test(shows_source_where_it_has_moved),

@@ -13,13 +13,16 @@
 bool find_sanitizer(Str line, size_t from, LoggedFrame *logged) {
     Str rest = str_skip(line, from), before, path;
     const char *start;
-    uint64_t number = 1;
-    if (!seek_frame_number(&rest, &start, &number)) {
+    uint64_t number;
+    bool is_summary = !seek_frame_number(&rest, &start, &number);
+    if (is_summary) {
         rest = str_skip(line, from);
         if (!seek_marker(line, &rest, "SUMMARY: ", &before)) return false;
         start = before.data + before.size;
+        number = 0;
     }
-    *logged = (LoggedFrame){LOG_SANITIZER, .addressing = IN_FILE, .kind = FRAME_EXACT};
+    *logged = (LoggedFrame){LOG_SANITIZER, .addressing = IN_FILE,
+                            .kind = number ? FRAME_IN_CALL : FRAME_EXACT, .is_summary = is_summary};
     Str digits = str_consume(&rest, "0x") ? take_first(&rest, is_hex_char) : (Str){0};
     if (number == 0) str_consume_hex(&(Str){digits.data, digits.size}, &logged->address);
     if (digits.size == PADDED_ADDRESS_DIGITS && !str_starts_with(rest, " in ") &&
