@@ -36,13 +36,13 @@ add_dependencies(strata_core strata_sealed_demangler)
 target_link_libraries(strata_core PUBLIC strata_objects)
 
 # The commands, which the program that writes the manual links too.
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/(main|open)\\.c$")
 add_library(strata_commands STATIC ${command_sources})
 target_link_libraries(strata_commands PUBLIC strata_core)
 if(STRATA_WEB)
     add_subdirectory(server)
-    target_sources(strata_commands PRIVATE cli/open.c)
+    target_sources(strata_commands PRIVATE cli/commands/open.c)
     target_link_libraries(strata_commands PUBLIC strata_server)
 endif()
 

@@ -1,5 +1,5 @@
-/* What a command is, and how its arguments reach it. Each command has a file, and a row in
- * commands.def. */
+/* What a command is, and how its arguments reach it. Each command has a file in commands/, and a
+ * row in commands.def. */
 #pragma once
 
 #include "base/arena.h"

@@ -4,7 +4,6 @@
 #include "names/names.h"
 #include "names/nearest.h"
 #include "reports/check/judge.h"
-#include "reports/diff/pairing.h"
 #include "reports/inventory.h"
 #include "reports/loop_target.h"
 

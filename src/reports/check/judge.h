@@ -4,7 +4,7 @@
 #include "inputs/function.h"
 
 #include "reports/check/verdicts.h"
-#include "reports/diff/shape.h"
+#include "reports/part.h"
 
 /* The most offending lines that one verdict lists. The rest are only counted. */
 #define MAX_OFFENDING_LINES 8

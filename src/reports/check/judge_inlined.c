@@ -3,7 +3,6 @@
  * so does one that nothing calls. */
 #include "names/names.h"
 #include "reports/check/judge.h"
-#include "reports/diff/pairing.h"
 
 typedef struct {
     const char *host, *host_identity, *text;

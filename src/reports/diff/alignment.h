@@ -1,7 +1,7 @@
 /* The items of two shapes, side by side. */
 #pragma once
 
-#include "reports/diff/shape.h"
+#include "reports/diff/shape/shape.h"
 
 enum { BEFORE, AFTER, SIDE_COUNT };
 

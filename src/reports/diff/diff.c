@@ -2,7 +2,7 @@
 #include "reports/diff/diff.h"
 
 #include "inspect/revision.h"
-#include "reports/diff/loop_changes.h"
+#include "reports/diff/loops/changes.h"
 
 typedef struct {
     Diff *diff;

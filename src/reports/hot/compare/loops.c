@@ -2,7 +2,7 @@
 #include "reports/hot/loops.h"
 
 #include "base/hash.h"
-#include "reports/diff/loop_pairs.h"
+#include "reports/diff/loops/pairs.h"
 #include "reports/hot/compare/compare.h"
 
 #include <math.h>

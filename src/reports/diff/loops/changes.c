@@ -1,6 +1,6 @@
-#include "reports/diff/loop_changes.h"
+#include "reports/diff/loops/changes.h"
 
-#include "reports/diff/loop_pairs.h"
+#include "reports/diff/loops/pairs.h"
 
 typedef struct {
     Diff *diff;

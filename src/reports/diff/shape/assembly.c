@@ -4,9 +4,9 @@
 #include "listing/decode.h"
 #include "names/address_names.h"
 #include "names/names.h"
-#include "reports/diff/relaxation.h"
-#include "reports/diff/shape.h"
-#include "reports/diff/shared_constants.h"
+#include "reports/diff/shape/relaxation.h"
+#include "reports/diff/shape/shape.h"
+#include "reports/diff/shape/shared_constants.h"
 
 /* What a key has in place of a token that is not fixed text. */
 enum { MARK_PLACE = 1, MARK_DATA, MARK_NAME, MARK_ADDRESS, MARK_NUMBER, MARK_REGISTER };

@@ -1,7 +1,7 @@
 /* The list of functions that changed. */
 #pragma once
 
-#include "reports/diff/loop_changes.h"
+#include "reports/diff/loops/changes.h"
 
 typedef struct strata_change_list ChangeList;
 

@@ -1,9 +1,9 @@
 /* Diffs and lists of changes as JSON. A member that does not apply is left out. */
+#include "base/json.h"
 #include "analysis/loops/loops.h"
 #include "base/escape.h"
-#include "base/json.h"
 #include "reports/coverage.h"
-#include "reports/diff/render.h"
+#include "reports/diff/render/render.h"
 
 static void put_place(Buffer *out, const StatementPlace *place) {
     json_put_text(out, "file", place->file);

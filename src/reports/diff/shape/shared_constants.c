@@ -1,4 +1,4 @@
-#include "reports/diff/shared_constants.h"
+#include "reports/diff/shape/shared_constants.h"
 
 #include "base/patterns.h"
 

@@ -2,7 +2,7 @@
 #include "analysis/loops/loops.h"
 #include "base/path.h"
 #include "render/palette.h"
-#include "reports/diff/render.h"
+#include "reports/diff/render/render.h"
 
 /* Of a longer chain of inlined calls, only the outermost are named. */
 #define MAX_CALLS_NAMED 3

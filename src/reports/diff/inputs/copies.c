@@ -1,4 +1,4 @@
-#include "reports/diff/copies.h"
+#include "reports/diff/inputs/copies.h"
 
 #include "names/identity.h"
 

@@ -4,7 +4,7 @@
 #include "render/own_source.h"
 #include "render/palette.h"
 #include "render/spelling.h"
-#include "reports/diff/render.h"
+#include "reports/diff/render/render.h"
 
 #define CONTEXT_ROWS 3
 /* Fewer rows than this are shown rather than counted. */

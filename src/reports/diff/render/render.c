@@ -1,6 +1,6 @@
-/* Diffs and lists of changes for a terminal: titles and lists. render_loops.c writes a function's
- * loops, and render_rows.c its rows. */
-#include "reports/diff/render.h"
+/* Diffs and lists of changes for a terminal: titles and lists. loops.c writes a function's
+ * loops, and rows.c its rows. */
+#include "reports/diff/render/render.h"
 
 #include "render/palette.h"
 #include "render/spelling.h"

@@ -1,4 +1,4 @@
-#include "reports/diff/loop_pairs.h"
+#include "reports/diff/loops/pairs.h"
 
 #include "base/hash.h"
 #include "base/sequence.h"

@@ -1,4 +1,4 @@
-#include "reports/diff/relaxation.h"
+#include "reports/diff/shape/relaxation.h"
 
 typedef struct {
     Str mnemonic, operands;

@@ -1,4 +1,4 @@
-#include "reports/diff/digests.h"
+#include "reports/diff/inputs/digests.h"
 
 #include "base/hash.h"
 #include "inspect/revision.h"

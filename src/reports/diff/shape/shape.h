@@ -7,25 +7,13 @@
 #include "base/map.h"
 #include "base/task.h"
 #include "isa/abi/convention.h"
-#include "listing/listing.h"
+#include "reports/part.h"
 
-/* A function with its cold parts and its data. */
-typedef struct {
-    const Listing *listing;
-    uint32_t section, end_section;
-    uint32_t first_line, end_line;
-} Part;
-
-Part part_at(const Listing *listing, uint32_t section);
 /* NULL unless it is of LLVM IR, MLIR or Paddle's IR. */
 const IrExcerptEntry *part_ir_excerpt(const Part *part);
 
 /* Warns if a listing is of IR that lacks data which a diff should compare. */
 void listing_warn_of_missing_data(const Listing *listing, const Task *task);
-
-/* Whether two positions are on one source line; false if either is NULL. Only the files' base names
- * are compared, since remarks and code may name one file by different paths. */
-bool positions_share_line(const Position *a, const Position *b);
 
 typedef enum {
     USE_PLACE,    /* `value` is the item that a label stands before */
@@ -85,7 +73,7 @@ static inline const ShapeUse *shape_uses(const Shape *shape, uint32_t item) {
 
 /* ---- For the two readers ---- */
 
-/* shape_assembly.c, and shape_text.c for every other language. */
+/* assembly.c, and text.c for every other language. */
 void shape_read_assembly(Shape *shape, Convention *convention);
 void shape_read_text(Shape *shape);
 

@@ -1,6 +1,6 @@
 /* The words and figures that say how much a function, or all of them, changed. */
 #include "analysis/summary.h"
-#include "reports/diff/render.h"
+#include "reports/diff/render/render.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "reports/diff/changes.h"
+#include "reports/diff/inputs/changes.h"
 
 static const Summary *copy_summary(Arena *arena, const Summary *summary) {
     return summary ? arena_copy(arena, summary, 1) : NULL;

@@ -1,6 +1,6 @@
 /* A function whose code is unique on both sides is matched at once. Those that are alike are told
  * apart by their callees, then by their callers, and last by their order. */
-#include "reports/diff/call_graph.h"
+#include "reports/diff/inputs/call_graph.h"
 
 #include "base/hash.h"
 

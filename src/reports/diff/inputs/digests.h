@@ -3,7 +3,7 @@
 #pragma once
 
 #include "inputs/binary/printer/fingerprint.h"
-#include "reports/diff/call_graph.h"
+#include "reports/diff/inputs/call_graph.h"
 #include "reports/inventory.h"
 
 typedef struct {

@@ -2,9 +2,9 @@
  * the pairs whose digests differ are listed again and compared line by line. */
 #include "inspect/revision.h"
 #include "names/names.h"
-#include "reports/diff/changes.h"
-#include "reports/diff/copies.h"
-#include "reports/diff/digests.h"
+#include "reports/diff/inputs/changes.h"
+#include "reports/diff/inputs/copies.h"
+#include "reports/diff/inputs/digests.h"
 
 typedef struct {
     DigestedInput sides[SIDE_COUNT];

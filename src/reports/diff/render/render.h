@@ -3,7 +3,7 @@
 
 #include "render/render.h"
 #include "render/token_diff.h"
-#include "reports/diff/changes.h"
+#include "reports/diff/inputs/changes.h"
 
 typedef struct {
     Renderer renderer; /* for its output and its source files; it has no listing */
@@ -24,17 +24,17 @@ void change_describe_fully(const Change *change, Buffer *out);
 /* A few lines, each of which starts with `bullet`. */
 void change_list_describe_totals(const ChangeList *list, const char *bullet, Buffer *out);
 
-/* render_loops.c */
+/* loops.c */
 void render_loops(DiffRenderer *renderer, const Change *change);
 /* "mix.c:12 from :40, main.c:7" */
 void loop_append_place(Buffer *out, const LoopChange *change);
 /* "scalar", "256-bit packed" */
 void loop_append_kind(Buffer *out, const ComparedLoop *loop);
-/* render_markdown.c */
+/* markdown.c */
 void render_diff_markdown(DiffRenderer *renderer, const Diff *diff);
 void render_changes_markdown(DiffRenderer *renderer, const ChangeList *list);
-/* render_rows.c */
+/* rows.c */
 void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change);
-/* render_json.c */
+/* json.c */
 void render_diff_json(DiffRenderer *renderer, const Diff *diff);
 void render_changes_json(DiffRenderer *renderer, const ChangeList *list);

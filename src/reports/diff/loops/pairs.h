@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/loops/loops.h"
-#include "reports/diff/line_map.h"
+#include "reports/diff/loops/line_map.h"
 #include "reports/diff/pairing.h"
 
 /* Appends a pair for each source loop of the two functions, as indexes in each side's `all`. Those

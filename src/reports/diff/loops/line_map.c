@@ -1,4 +1,4 @@
-#include "reports/diff/line_map.h"
+#include "reports/diff/loops/line_map.h"
 
 #include "base/hash.h"
 #include "base/path.h"

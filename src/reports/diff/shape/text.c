@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "reports/diff/shape.h"
+#include "reports/diff/shape/shape.h"
 
 typedef struct {
     Shape *shape;

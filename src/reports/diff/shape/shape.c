@@ -1,20 +1,8 @@
-#include "reports/diff/shape.h"
+#include "reports/diff/shape/shape.h"
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "ir/diff/digest.h"
 #include "names/address_names.h"
-
-Part part_at(const Listing *listing, uint32_t section) {
-    uint32_t end = (uint32_t)listing_next_function(listing, section);
-    /* In a whole file of IR, what stands between two functions goes with the first, as in its
-     * excerpt. */
-    end += listing->ir_excerpts.entries.count && end < listing->sections.count &&
-           listing->sections.items[end].kind == STRATA_SECTION_TEXT;
-    const Section *first = &listing->sections.items[section];
-    const Section *last = &listing->sections.items[end - 1];
-    return (Part){listing, section, end, first->first_line, last->first_line + last->line_count};
-}
 
 const IrExcerptEntry *part_ir_excerpt(const Part *part) {
     if (part->first_line == part->end_line) return NULL;
@@ -25,11 +13,6 @@ void listing_warn_of_missing_data(const Listing *listing, const Task *task) {
     const IrExcerptSet *set = &listing->ir_excerpts;
     if (set->entries.count)
         ir_warn_of_missing_blobs(ir_excerpt_entry_program(set->entries.items), task);
-}
-
-bool positions_share_line(const Position *a, const Position *b) {
-    return a && b && a->line == b->line &&
-           str_equal(path_name(str_of(a->file)), path_name(str_of(b->file)));
 }
 
 void shape_fill(Shape *shape, Part part, Convention *convention) {
