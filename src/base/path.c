@@ -1,6 +1,20 @@
 #include "base/path.h"
 
+static bool has_drive(Str path) {
+    return path.size > 2 && path.data[1] == ':' && is_letter(path.data[0]) &&
+           (path.data[2] == '\\' || path.data[2] == '/');
+}
+
+/* Only a path that starts as on Windows has backslashes for slashes. Others may have them in names.
+ */
+bool path_is_of_windows(Str path) {
+    if (path_is_absolute(path)) return false;
+    return has_drive(path) || str_starts_with(path, "\\") || str_starts_with(path, ".\\") ||
+           str_starts_with(path, "..\\");
+}
+
 Str path_name(Str path) {
+    if (path_is_of_windows(path)) path = str_skip(path, str_find_last_char(path, '\\') + 1);
     size_t slash = str_find_last_char(path, '/');
     return slash == STR_NONE ? path : str_skip(path, slash + 1);
 }
@@ -29,7 +43,8 @@ size_t path_find_line_colon(Str text) {
 }
 
 char *path_join(Arena *arena, Str folder, Str path) {
-    if (folder.size == 0 || path_is_absolute(path)) return arena_text(arena, path);
+    if (folder.size == 0 || path_is_absolute(path) || has_drive(path))
+        return arena_text(arena, path);
     return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder), str_ends_with(folder, "/") ? "" : "/",
                         STR_ARG(path));
 }
@@ -56,10 +71,23 @@ void path_normalize(char *path) {
     *end = '\0';
 }
 
+static char as_on_windows(char c) {
+    return c == '\\' ? '/' : to_lower(c);
+}
+
+bool path_has_at(Str path, size_t at, Str part) {
+    Str own = str_take(str_skip(path, at), part.size);
+    if (own.size < part.size || !path_is_of_windows(path)) return str_equal(own, part);
+    for (size_t i = 0; i < part.size; i++)
+        if (as_on_windows(own.data[i]) != as_on_windows(part.data[i])) return false;
+    return true;
+}
+
 bool path_ends_with(Str path, Str suffix) {
     if (suffix.size == 0 || suffix.size > path.size) return false;
     size_t start = path.size - suffix.size;
-    return str_equal(str_skip(path, start), suffix) && (start == 0 || path.data[start - 1] == '/');
+    return path_has_at(path, start, suffix) &&
+           (start == 0 || path_has_at(path, start - 1, STR("/")));
 }
 
 Str path_from_folder(Str path, Str folder) {
@@ -70,7 +98,8 @@ Str path_from_folder(Str path, Str folder) {
 
 Str path_tail(Str path, size_t size) {
     Str tail = path;
-    while (tail.size > size && str_contains(tail, "/")) str_cut(&tail, '/');
+    char slash = path_is_of_windows(path) && str_contains(path, "\\") ? '\\' : '/';
+    while (tail.size > size && str_find_char(tail, slash) != STR_NONE) str_cut(&tail, slash);
     /* The mark of a cut takes two columns, so a shorter cut saves nothing. */
     return path.size - tail.size > 2 ? tail : path;
 }
@@ -80,6 +109,10 @@ bool path_is_system_source(Str path) {
     static const char *const roots[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/"};
     /* What a toolchain brings, wherever it is installed. */
     static const char *const folders[] = {"/include/c++/", "/lib/gcc/", "/lib/rustlib/src/"};
+    static const char *const on_windows[] = {"/VC/Tools/MSVC/", "/Windows Kits/", "/vctools/crt/"};
+    for (size_t at = 0; path_is_of_windows(path) && at < path.size; at++)
+        for (size_t i = 0; i < COUNT_OF(on_windows); i++)
+            if (path_has_at(path, at, str_of(on_windows[i]))) return true;
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (str_starts_with(path, roots[i])) return true;
     for (size_t i = 0; i < COUNT_OF(folders); i++)

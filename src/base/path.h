@@ -7,6 +7,12 @@ static inline bool path_is_absolute(Str path) {
     return path.size && path.data[0] == '/';
 }
 
+/* Whether it is like C:\a.c, \\host\a.c or ..\a.c, as in debug information from Windows. */
+bool path_is_of_windows(Str path);
+/* Whether `part` stands at an offset in a path. One of Windows matches in either case, and with
+ * either slash. */
+bool path_has_at(Str path, size_t at, Str part);
+
 /* What follows the last slash. */
 Str path_name(Str path);
 /* What precedes it: "." if there is none, "/" for a name in the root. */

@@ -95,10 +95,10 @@ static bool identify(Str path, FileIdentity *identity) {
 }
 
 bool file_answers_to(Str path, Str typed) {
-    if (typed.size == 0 || !str_equal(path_name(path), path_name(typed))) return false;
     Str end = typed;
     while (str_consume(&end, "./")) continue;
     if (path_ends_with(path, end)) return true;
+    if (typed.size == 0 || !str_equal(path_name(path), path_name(typed))) return false;
     FileIdentity a, b;
     return identify(path, &a) && identify(typed, &b) && a.device == b.device && a.inode == b.inode;
 }

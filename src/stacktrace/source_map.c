@@ -1,7 +1,9 @@
 #include "stacktrace/source_map.h"
 
+#include "base/path.h"
+
 static Str without_last_slashes(Str folder) {
-    while (str_ends_with(folder, "/")) folder.size--;
+    while (str_ends_with(folder, "/") || str_ends_with(folder, "\\")) folder.size--;
     return folder;
 }
 
@@ -23,13 +25,18 @@ bool source_map_init(SourceMap *map, const char *const *rules, Arena *arena, Err
 
 const char *source_map_apply(const SourceMap *map, const char *path, Arena *arena) {
     const SourceMove *best = NULL;
+    Str whole = str_of(path);
     for (const SourceMove *move = map->moves; move < map->moves + map->count; move++) {
         size_t size = move->from.size;
-        if (str_equal(str_take(str_of(path), size), move->from) &&
-            (path[size] == '/' || path[size] == '\0') && (!best || size >= best->from.size))
+        if (path_has_at(whole, 0, move->from) &&
+            (size == whole.size || path_has_at(whole, size, STR("/"))) &&
+            (!best || size >= best->from.size))
             best = move;
     }
-    const char *moved =
+    char *moved =
         best ? arena_printf(arena, "%.*s%s", STR_ARG(best->to), path + best->from.size) : NULL;
-    return moved ? moved : path;
+    if (!moved) return path;
+    for (char *c = moved + best->to.size; path_is_of_windows(whole) && (c = strchr(c, '\\'));)
+        *c = '/';
+    return moved;
 }

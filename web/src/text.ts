@@ -1,11 +1,17 @@
 /** Small helpers for the words on the page. */
 
+/** Only a path that starts as on Windows has backslashes for slashes. */
+function lastSlash(path: string): number {
+  const ofWindows = /^([a-z]:[\\/]|\.{0,2}\\)/i.test(path);
+  return Math.max(path.lastIndexOf("/"), ofWindows ? path.lastIndexOf("\\") : -1);
+}
+
 export function fileName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return path.slice(lastSlash(path) + 1);
 }
 
 export function folderOf(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+  return path.slice(0, Math.max(lastSlash(path), 0));
 }
 
 /** Not with Intl, whose first use takes longer than drawing the tree. */
