@@ -71,6 +71,7 @@ typedef struct {
     const Scope *scope; /* the innermost */
     const char *file;
     uint32_t line, column, discriminator;
+    bool is_padding; /* it is between functions, so the symbol table need not be asked */
 } DebugLocation;
 
 /* The innermost scope and the source position of an address. Unless `until` is NULL, `*until` is

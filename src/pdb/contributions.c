@@ -16,7 +16,7 @@ static PdbContribution contribution(const Pdb *pdb, size_t index) {
     uint64_t at = (uint64_t)index * pdb->contribution_size, start = start_of(pdb, index);
     uint32_t module = msf_u16(&pdb->contributions, at + 16);
     return (PdbContribution){start, start ? start + msf_u32(&pdb->contributions, at + 8) : 0,
-                             module < pdb->module_count ? module : PDB_NO_MODULE};
+                             .module = module < pdb->module_count ? module : PDB_NO_MODULE};
 }
 
 /* How many start at or below `address`. */
@@ -39,9 +39,10 @@ PdbContribution pdb_contribution_at(const Pdb *pdb, uint64_t address, size_t *hi
     for (size_t back = 1; back <= MIN(passed, MAX_EMPTY_CONTRIBUTIONS); back++) {
         PdbContribution found = contribution(pdb, passed - back);
         if (found.start == found.end) continue;
-        if (address < found.start || address >= found.end) break;
+        if (address < found.start) break;
+        if (address >= found.end) return (PdbContribution){address, next, found.module, true};
         found.end = MIN(found.end, next);
         return found;
     }
-    return (PdbContribution){address, next, PDB_NO_MODULE};
+    return (PdbContribution){address, next, PDB_NO_MODULE, true};
 }

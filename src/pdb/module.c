@@ -3,6 +3,7 @@
 #include "pdb/types.h"
 
 #define CV_SIGNATURE_C13 4
+#define SIGNATURE_SIZE 4
 #define PROCEDURE_NEVER_RETURNS 8
 #define NO_OWNER RANGE_NONE
 
@@ -10,6 +11,13 @@ Cursor pdb_module_symbols(const PdbModule *module, Arena *arena) {
     Cursor symbols = msf_read(&module->symbols, 0, module->symbols.size, arena);
     if (cursor_left(&symbols) && cursor_u32(&symbols) != CV_SIGNATURE_C13) cursor_fail(&symbols);
     return symbols;
+}
+
+/* opener = parent end ..., where `end` is the offset in the stream of the record that closes it */
+Cursor pdb_take_body(Cursor symbols, CvRecord opener, Cursor *records) {
+    cursor_skip(&opener.fields, 4);
+    uint64_t here = SIGNATURE_SIZE + (uint64_t)(records->at - symbols.at);
+    return cursor_take(records, cursor_u32(&opener.fields) - here);
 }
 
 /* procedure = parent end next size debug_start debug_end type address flags name */
@@ -67,33 +75,36 @@ static bool find_owners(PdbCodeList *list, const Range *parents, size_t count, A
     return built;
 }
 
+/* Most records are inside functions, and are passed over unread. */
 bool pdb_list_code(const Pdb *pdb, Cursor symbols, PdbCodeList *list, Arena *arena) {
+    Cursor records = symbols;
     ARRAY(Range) parents = {0};
     bool has_memory = true;
-    for (list->count = 0; has_memory && cursor_left(&symbols);) {
-        CvRecord record = cv_take_record(&symbols);
+    for (list->count = 0; has_memory && cursor_left(&records);) {
+        CvRecord record = cv_take_record(&records);
+        Cursor fields = record.fields;
         uint64_t parent = 0;
         PdbCode code;
         switch (record.kind) {
         case S_LPROC32:
         case S_GPROC32:
         case S_LPROC32_ID:
-        case S_GPROC32_ID: code = take_procedure(pdb, record.kind, &record.fields); break;
-        case S_THUNK32: code = take_thunk(pdb, &record.fields); break;
-        case S_SEPCODE: code = take_separated(pdb, &record.fields, &parent); break;
+        case S_GPROC32_ID: code = take_procedure(pdb, record.kind, &fields); break;
+        case S_THUNK32: code = take_thunk(pdb, &fields); break;
+        case S_SEPCODE: code = take_separated(pdb, &fields, &parent); break;
         default: continue;
         }
-        if (record.fields.failed) cursor_fail(&symbols);
-        if (symbols.failed || code.address == PDB_NO_ADDRESS || code.size == 0) continue;
+        if (fields.failed) cursor_fail(&records);
+        else code.body = pdb_take_body(symbols, record, &records);
+        if (records.failed || code.address == PDB_NO_ADDRESS || code.size == 0) continue;
         code.owner = (uint32_t)list->count;
-        code.body = symbols.at;
         has_memory = array_push(list, code) &&
                      (code.name || array_push(&parents, (Range){parent, .value = code.owner}));
     }
     if (!has_memory || (parents.count && !find_owners(list, parents.items, parents.count, arena)))
         arena->failed = true;
     array_deinit(&parents);
-    return !symbols.failed;
+    return !records.failed;
 }
 
 /* build = count folder tool file ... */

@@ -7,13 +7,17 @@
 /* A cursor over a module's records. It is failed if they can't be read. */
 Cursor pdb_module_symbols(const PdbModule *module, Arena *arena);
 
+/* Takes the records inside one that opens a scope, and that was just taken from `records`. Those
+ * are a part of the module's `symbols`, and fail unless the scope ends among them. */
+Cursor pdb_take_body(Cursor symbols, CvRecord opener, Cursor *records);
+
 /* A function, a thunk, or a piece that the optimiser separated from a function. */
 typedef struct {
     uint64_t address;
     uint32_t size;
-    uint32_t owner;      /* the index of its function: its own, unless it is separated */
-    const char *name;    /* with scopes, and with no parameters; NULL if it is separated */
-    const uint8_t *body; /* the records after its own */
+    uint32_t owner;   /* the index of its function: its own, unless it is separated */
+    const char *name; /* with scopes, and with no parameters; NULL if it is separated */
+    Cursor body;      /* the records inside it */
     bool is_local, never_returns;
 } PdbCode;
 

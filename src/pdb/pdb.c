@@ -1,11 +1,17 @@
 /* Opens a PDB: finds the streams that its readers want, and refuses what they can't read. */
 #include "pdb/pdb.h"
 
+#include "pdb/omap.h"
+
 enum { INFO_STREAM = 1, TPI_STREAM = 2, DBI_STREAM = 3, IPI_STREAM = 4 };
 enum { GUID_SIZE = 16, DBI_HEADER_SIZE = 64, SECTION_HEADER_SIZE = 40 };
 /* Places in the DBI stream's list of further streams. */
-enum { OMAP_TO_SOURCE = 3, SECTION_HEADERS = 5 };
+enum { OMAP_TO_SOURCE = 3, OMAP_FROM_SOURCE = 4, SECTION_HEADERS = 5, ORIGINAL_HEADERS = 10 };
 
+#define NO_STREAM UINT16_MAX
+#define MAX_SECTIONS 1024
+#define SECTION_IS_EXECUTABLE 0x20000000u
+#define SECTION_IS_WRITABLE 0x80000000u
 #define FEATURE_FASTLINK 0x494e494du
 #define CONTRIBUTIONS_V2 (0xeffe0000u + 20140516)
 
@@ -103,29 +109,50 @@ static bool read_modules(Pdb *pdb, Msf *msf, MsfStream part, Arena *arena, Error
         pdb->modules[pdb->module_count++] = take_module(msf, &list, &stream);
         /* No other module may claim it, or a small file could be a great deal of work. */
         if (stream < msf->stream_count) msf->streams[stream] = (MsfStream){0};
+        else if (stream != NO_STREAM) cursor_fail(&list);
     }
     return (pdb->modules && !list.failed) || fail_damaged("list of modules", arena, error);
 }
 
-static bool read_sections(Pdb *pdb, const Msf *msf, MsfStream list, Arena *arena, Error *error) {
-    if (list.size < 2 * (SECTION_HEADERS + 1)) return fail_damaged("DBI stream", arena, error);
-    if (msf_stream(msf, msf_u16(&list, 2 * (uint64_t)OMAP_TO_SOURCE)).size)
-        return FAIL(error, STRATA_BAD_INPUT,
-                    "its program was rearranged after linking (it has OMAP tables), and such PDBs "
-                    "are not read");
-    MsfStream stream = msf_stream(msf, msf_u16(&list, 2 * (uint64_t)SECTION_HEADERS));
+static MsfStream further_stream(const Msf *msf, const MsfStream *list, uint64_t place) {
+    return msf_stream(msf, 2 * place + 2 <= list->size ? msf_u16(list, 2 * place) : NO_STREAM);
+}
+
+/* The headers are as the program has them. NULL if there are none, or too many. */
+static PdbSection *read_headers(MsfStream stream, size_t *count, Arena *arena) {
     Cursor headers = msf_read(&stream, 0, stream.size, arena);
-    pdb->section_count = MIN(cursor_left(&headers) / SECTION_HEADER_SIZE, UINT16_MAX);
-    pdb->sections = arena_new(arena, PdbSection, pdb->section_count);
-    if (!pdb->sections || !pdb->section_count) return fail_damaged("section table", arena, error);
-    for (PdbSection *each = pdb->sections; each < pdb->sections + pdb->section_count; each++) {
-        cursor_copy(&headers, each->name, sizeof each->name - 1);
-        each->size = cursor_u32(&headers);
-        each->rva = cursor_u32(&headers);
+    *count = cursor_left(&headers) / SECTION_HEADER_SIZE;
+    if (*count == 0 || *count > MAX_SECTIONS) return NULL;
+    PdbSection *sections = arena_new(arena, PdbSection, *count);
+    for (size_t i = 0; sections && i < *count; i++) {
+        cursor_copy(&headers, sections[i].name, sizeof sections[i].name - 1);
+        sections[i].size = cursor_u32(&headers);
+        sections[i].rva = cursor_u32(&headers);
         cursor_skip(&headers, 20);
-        each->flags = cursor_u32(&headers);
+        uint32_t flags = cursor_u32(&headers);
+        sections[i].is_code = flags & SECTION_IS_EXECUTABLE;
+        sections[i].is_writable = flags & SECTION_IS_WRITABLE;
     }
+    return sections;
+}
+
+static bool read_sections(Pdb *pdb, const Msf *msf, MsfStream list, Arena *arena, Error *error) {
+    pdb->to_linked = further_stream(msf, &list, OMAP_TO_SOURCE);
+    pdb->to_image = further_stream(msf, &list, OMAP_FROM_SOURCE);
+    MsfStream current = further_stream(msf, &list, SECTION_HEADERS);
+    MsfStream original = further_stream(msf, &list, ORIGINAL_HEADERS);
+    bool has_both = pdb_is_rearranged(pdb) && original.size;
+    pdb->sections = read_headers(has_both ? original : current, &pdb->section_count, arena);
+    pdb->image_sections = read_headers(current, &pdb->image_section_count, arena);
+    if (!pdb->sections || !pdb->image_sections) return fail_damaged("section table", arena, error);
+    if (pdb_is_rearranged(pdb) && !has_both) pdb_infer_image_sections(pdb);
     return true;
+}
+
+const PdbSection *pdb_section_at(const Pdb *pdb, uint64_t address) {
+    for (const PdbSection *each = pdb->sections; each < pdb->sections + pdb->section_count; each++)
+        if (address - pdb->image_base - each->rva < each->size) return each;
+    return NULL;
 }
 
 /* The DBI stream's parts, in their order, and where its header has the size of each. */

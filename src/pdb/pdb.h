@@ -15,7 +15,8 @@
 /* A section of the program. */
 typedef struct {
     char name[9];
-    uint32_t rva, size, flags;
+    uint32_t rva, size;
+    bool is_code, is_writable;
 } PdbSection;
 
 /* What one object file gave to the program. The PDB calls it a module. */
@@ -38,8 +39,12 @@ typedef struct Pdb {
     uint16_t machine;
     uint64_t image_base; /* only the program has this; while it is 0, addresses are RVAs */
 
-    PdbSection *sections;
+    PdbSection *sections; /* as the linker laid them out, and as records count them */
     size_t section_count;
+    PdbSection *image_sections; /* the same, unless the program was rearranged: see omap.h */
+    size_t image_section_count;
+    MsfStream to_linked, to_image;
+
     PdbModule *modules;
     size_t module_count;
 
@@ -63,6 +68,9 @@ static inline uint64_t pdb_address(const Pdb *pdb, uint16_t section, uint32_t of
     return pdb->image_base + pdb->sections[section - 1].rva + offset;
 }
 
+/* The linker's section that holds an address, or NULL. */
+const PdbSection *pdb_section_at(const Pdb *pdb, uint64_t address);
+
 /* Reads an offset and then a section, which is how records give an address. */
 static inline uint64_t pdb_take_address(const Pdb *pdb, Cursor *cursor) {
     uint32_t offset = cursor_u32(cursor);
@@ -74,7 +82,8 @@ static inline uint64_t pdb_take_address(const Pdb *pdb, Cursor *cursor) {
 /* A stretch of the program that came from one section of one module, or a gap between two. */
 typedef struct {
     uint64_t start, end;
-    uint32_t module; /* PDB_NO_MODULE for a gap */
+    uint32_t module; /* for a gap, the one before it; or PDB_NO_MODULE */
+    bool is_gap;
 } PdbContribution;
 
 /* The one that holds `address`. `*hint` may start with any value, and makes it quick to ask for the

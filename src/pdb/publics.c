@@ -44,6 +44,12 @@ static size_t first_public_from(const Pdb *pdb, uint64_t address) {
     return low;
 }
 
+uint64_t pdb_last_public_address(const Pdb *pdb, uint64_t address, uint64_t *until) {
+    size_t next = first_public_from(pdb, address + 1);
+    if (next < pdb_public_count(pdb)) *until = MIN(*until, address_of(pdb, next));
+    return next ? address_of(pdb, next - 1) : 0;
+}
+
 static bool is_in_identifier(char c) {
     return is_letter(c) || is_digit(c) || c == '_';
 }
@@ -58,12 +64,27 @@ static bool spells(Str mangled, Str identifier) {
     return false;
 }
 
+/* Microsoft's scheme starts with the function's own name, or a code for it. This is what the
+ * unmangled name must then contain; it is empty for a constructor, and where we can't tell. */
+static Str telltale_of(Str mangled) {
+    static const char *const codes[][2] = {
+        {"?0", ""}, {"?1", "~"}, {"?_G", "scalar deleting"}, {"?_E", "vector deleting"},
+        {"?_", ""}, {"?@", ""},  {"?", "operator"}};
+    if (!str_consume(&mangled, "?")) return (Str){0};
+    str_consume(&mangled, "?$");
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        if (str_starts_with(mangled, codes[i][0])) return str_of(codes[i][1]);
+    return str_cut(&mangled, '@');
+}
+
 /* How well a mangled name fits a qualified one: 0 if it lacks one of the scopes or the name itself,
- * and more for each template argument that it has too. Operators and what the compiler generates,
- * such as `scalar deleting destructor', are mangled as codes, and so are not compared. */
+ * and more for each template argument that it has too. Operators and what the compiler generates
+ * are mangled as codes, and are told apart only by kind. */
 static size_t fit_of(Str mangled, Str name) {
-    size_t fit = 1, depth = 0;
     mangled = str_take(mangled, MAX_NAME_COMPARED);
+    Str telltale = telltale_of(mangled);
+    if (telltale.size && str_find(name, telltale) == STR_NONE) return 0;
+    size_t fit = telltale.size ? 2 : 1, depth = 0;
     for (name = str_take(name, MAX_NAME_COMPARED); name.size;) {
         size_t size = 0;
         while (size < name.size && is_in_identifier(name.data[size])) size++;

@@ -16,6 +16,9 @@ static inline size_t pdb_public_count(const Pdb *pdb) {
 /* They are in order of address. */
 PdbPublic pdb_public(const Pdb *pdb, size_t index, Arena *arena);
 
+/* The address of the last one at or below `address`, or 0. `*until` is lowered to the next. */
+uint64_t pdb_last_public_address(const Pdb *pdb, uint64_t address, uint64_t *until);
+
 /* The public symbol of the function at `address` that its module calls `name`, such as
  * `mixer::energy`. NULL if it has none. */
 const char *pdb_public_name(const Pdb *pdb, uint64_t address, const char *name, Arena *arena);

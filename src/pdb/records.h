@@ -5,10 +5,7 @@
 #include "pdb/msf.h"
 
 enum {
-    S_END = 0x0006,
     S_THUNK32 = 0x1102,
-    S_BLOCK32 = 0x1103,
-    S_WITH32 = 0x1104,
     S_LDATA32 = 0x110c,
     S_GDATA32 = 0x110d,
     S_PUB32 = 0x110e,
@@ -21,8 +18,6 @@ enum {
     S_GPROC32_ID = 0x1147,
     S_BUILDINFO = 0x114c,
     S_INLINESITE = 0x114d,
-    S_INLINESITE_END = 0x114e,
-    S_PROC_ID_END = 0x114f,
     S_INLINESITE2 = 0x115d,
 };
 

@@ -70,6 +70,14 @@ static const char *own_text(const Pdb *pdb, uint32_t id, uint32_t *list, Arena *
     return record.kind == LF_STRING_ID ? cursor_text(&record.fields) : NULL;
 }
 
+/* Moves a buffer's text to the arena. */
+static const char *keep_text(Buffer *text, Arena *arena) {
+    arena->failed |= text->failed;
+    const char *kept = text->failed ? NULL : arena_text(arena, buffer_view(text));
+    buffer_deinit(text);
+    return kept;
+}
+
 /* A long text is stored in pieces: those of its list, and then its own. */
 const char *pdb_id_text(const Pdb *pdb, uint32_t id, Arena *arena) {
     uint32_t list_id;
@@ -82,10 +90,41 @@ const char *pdb_id_text(const Pdb *pdb, uint32_t id, Arena *arena) {
          left && cursor_left(&list.fields) && text.size < MAX_TEXT_SIZE; left--)
         buffer_str(&text, str_of(own_text(pdb, cursor_u32(&list.fields), &list_id, arena)));
     buffer_puts(&text, last);
-    arena->failed |= text.failed;
-    const char *whole = text.failed ? NULL : arena_text(arena, buffer_view(&text));
-    buffer_deinit(&text);
-    return whole;
+    return keep_text(&text, arena);
+}
+
+/* Box, of ns::Box<ns::Item>. */
+static Str unqualified(Str type) {
+    size_t start = 0, end = type.size, depth = 0;
+    for (size_t i = 0; i < type.size; i++) {
+        char c = type.data[i];
+        if (c == '<' && depth++ == 0 && i > start) end = i;
+        else if (c == '>' && depth) depth--;
+        else if (c == ':' && depth == 0) start = i + 1, end = type.size;
+    }
+    return str_skip(str_take(type, end), start);
+}
+
+/* In an ID, MSVC leaves an anonymous namespace as it is mangled: ?A0x1b2c3d4e. */
+static void put_scope(Buffer *out, Str scope) {
+    for (size_t at; (at = str_find(scope, STR("?A0x"))) != STR_NONE;) {
+        buffer_str(out, str_take(scope, at));
+        buffer_puts(out, "`anonymous namespace'");
+        scope = str_skip(scope, at);
+        scope = str_skip(scope, str_find_char(scope, ':'));
+    }
+    buffer_str(out, scope);
+}
+
+/* Spells the name as a function that is not inlined has it, so that the two match. */
+static const char *qualify(Str scope, Str name, Arena *arena) {
+    Buffer text = {0};
+    put_scope(&text, scope);
+    bool is_destructor = str_consume(&name, "{dtor}");
+    buffer_puts(&text, is_destructor ? "::~" : "::");
+    if (is_destructor || str_consume(&name, "{ctor}")) buffer_str(&text, unqualified(scope));
+    buffer_str(&text, name);
+    return keep_text(&text, arena);
 }
 
 /* id = scope type name */
@@ -98,7 +137,7 @@ const char *pdb_function_name(const Pdb *pdb, uint32_t id, Arena *arena) {
     if (!name || !*name) return NULL;
     const char *scope = record.kind == LF_MFUNC_ID ? class_name(pdb, parent, arena)
                                                    : pdb_id_text(pdb, parent, arena);
-    return scope && *scope ? arena_printf(arena, "%s::%s", scope, name) : name;
+    return scope && *scope ? qualify(str_of(scope), str_of(name), arena) : name;
 }
 
 /* The index has a mode, which makes it a pointer, a family, and a size within the family. */

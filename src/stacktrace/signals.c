@@ -21,6 +21,8 @@ bool is_trampoline_at(Module *module, uint64_t address) {
     /* A stripped libc has no name for it: mov $SYS_rt_sigreturn, %rax; syscall. */
     static const Str x86_64_code = STR_INIT("\x48\xc7\xc0\x0f\0\0\0\x0f\x05");
     const ObjectFile *file = module_binary(module);
+    const char *format = object_format_name(file);
+    if (strcmp(format, "PE") == 0 || strcmp(format, "PDB") == 0) return false;
     const ObjectSection *section = object_section_at(file, address);
     if (file->machine == MACHINE_X86_64 && section && section->bytes.size) {
         Str code = str_skip(section->bytes, address - section->address);

@@ -1,6 +1,6 @@
 #include "symbolize/debug_host.h"
 
-#include "object/pdb/file.h"
+#include "object/pdb.h"
 #include "symbolize/internal.h"
 
 typedef struct HostedFile {

@@ -33,6 +33,7 @@ bool module_locate(Module *module, DebugUnit *unit, uint64_t address, DebugParse
     const Scope *function = outermost(location.scope);
     bool is_named = function && function->name;
     if (is_named && function->name_quality == NAME_IS_FINAL) return true;
+    if (location.is_padding) return false;
 
     const SymbolMap *symbols = module_symbols(module, SYMBOLS_OF_CODE);
     size_t hint = 0;

@@ -84,6 +84,7 @@ static bool use_module(NamedFunction *function, Module *module) {
 static bool annotate_functions(NamedFunction *function) {
     Listing *listing = function->listing;
     const CodeOrigin *origin = listing->origins.items, *all_end = origin + listing->origins.count;
+    bool has_pdb = false;
     for (size_t i = 0; i < listing->sections.count; i = listing_next_function(listing, i)) {
         FunctionExtent extent = listing_function_extent(listing, i);
         while (origin < all_end && origin->line < extent.first_line) origin++;
@@ -100,7 +101,10 @@ static bool annotate_functions(NamedFunction *function) {
                                   "%s is too large or complex for all its variables to be named",
                                   listing->sections.items[i].name ?: "a function");
         function_clear(function);
+        has_pdb |= !function->reader && module_has_debug_info(origin->module);
     }
+    if (has_pdb)
+        listing_add_late_note(listing, STRATA_NONE, NULL, "variables are not read from a PDB");
     return true;
 }
 

@@ -107,5 +107,5 @@ DebugLocation dwarf_locate(DebugUnit *debug_unit, uint64_t address, void *parser
     if (!find_position(unit, address, scope, parser, until, &found))
         return (DebugLocation){.scope = scope};
     return (DebugLocation){scope, line_file_path(unit, found.detail.file, parser), found.line,
-                           found.detail.column, found.detail.discriminator};
+                           found.detail.column, .discriminator = found.detail.discriminator};
 }

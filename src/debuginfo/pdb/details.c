@@ -2,6 +2,7 @@
 #include "debuginfo/pdb/details.h"
 
 #include "debuginfo/pdb/function.h"
+#include "pdb/omap.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -57,6 +58,16 @@ static bool visit_rows(const PdbPlaceSearch *search, PdbRows rows) {
     return true;
 }
 
+/* The limit on nesting bounds the recursion. */
+static bool visit_callees(const PdbPlaceSearch *search, PdbFunction *function, PdbSite *caller) {
+    const PdbSites *sites = pdb_callees(search->unit, function, caller, search->parser);
+    for (size_t i = 0; i < sites->count; i++)
+        if (!visit_rows(search, sites->items[i].rows) ||
+            !visit_callees(search, function, &sites->items[i]))
+            return false;
+    return true;
+}
+
 void pdb_visit_places(DebugUnit *debug_unit, const char *path, void *parser,
                       SourcePlaceVisitor *visit, void *context) {
     PdbUnit *unit = (PdbUnit *)debug_unit;
@@ -64,12 +75,9 @@ void pdb_visit_places(DebugUnit *debug_unit, const char *path, void *parser,
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < unit->lines_count; i++)
         goes_on = visit_rows(&search, pdb_lines_rows(unit, &unit->lines[i], parser));
-    for (uint32_t i = 0; goes_on && i < unit->code_count; i++) {
-        if (unit->code[i].owner != i) continue;
-        const PdbFunction *function = pdb_function(unit, i, parser);
-        for (size_t j = 0; goes_on && j < function->site_count; j++)
-            goes_on = visit_rows(&search, function->sites[j].rows);
-    }
+    for (uint32_t i = 0; goes_on && i < unit->code_count; i++)
+        if (unit->code[i].owner == i)
+            goes_on = visit_callees(&search, pdb_function(unit, i, parser), NULL);
     pdb_unit_check_memory(unit, parser);
 }
 
@@ -96,9 +104,11 @@ void pdb_frame_details(DebugUnit *debug_unit, uint64_t address, void *parser, Fr
     for (size_t i = 0; scope && i < count; i++, scope = scope->caller) {
         details[i].plain_name = scope->name;
         if (scope->caller) continue;
-        const PdbCode *code = &unit->code[range_map_find(&unit->code_by_address, address)];
+        uint64_t linked = pdb_to_linked(unit->pdb, address).address;
+        const PdbCode *code = &unit->code[range_map_find(&unit->code_by_address, linked)];
         details[i].plain_name = unit->code[code->owner].name;
-        if (!unit->functions[code->owner].next_piece) details[i].low_address = scope->address;
+        if (!unit->functions[code->owner].next_piece && !pdb_is_rearranged(unit->pdb))
+            details[i].low_address = scope->address;
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "debuginfo/pdb/details.h"
 #include "debuginfo/pdb/function.h"
+#include "pdb/omap.h"
 
 static void parser_init(void *storage, ArenaPool *pool) {
     PdbParser *parser = storage;
@@ -47,8 +48,12 @@ static size_t read_units(DebugInfo *info, UnitSet set, size_t lookups, void *par
 static UnitId find_unit(const DebugInfo *info, UnitSet set, uint64_t address, size_t *hint,
                         uint64_t *until) {
     if (set == UNITS_UNLISTED) return NO_UNIT;
-    PdbContribution found = pdb_contribution_at(((const PdbInfo *)info)->pdb, address, hint);
-    if (until) *until = MIN(*until, found.end);
+    const Pdb *pdb = ((const PdbInfo *)info)->pdb;
+    PdbStretch linked = pdb_to_linked(pdb, address);
+    PdbContribution found = linked.address == PDB_NO_ADDRESS
+                                ? (PdbContribution){.module = PDB_NO_MODULE}
+                                : pdb_contribution_at(pdb, linked.address, hint);
+    if (until) pdb_limit(address, linked, found.end, until);
     return found.module == PDB_NO_MODULE ? NO_UNIT : found.module;
 }
 

@@ -1,6 +1,11 @@
 #include "debuginfo/pdb/function.h"
 
+#include "pdb/omap.h"
 #include "pdb/publics.h"
+
+#include <strata/symbolize.h>
+
+#define MAX_SITE_DEPTH (STRATA_MAX_FRAMES - 1)
 
 const PdbRow *pdb_own_row(PdbUnit *unit, uint64_t address, PdbParser *parser, uint64_t *until) {
     size_t hint = 0;
@@ -10,10 +15,10 @@ const PdbRow *pdb_own_row(PdbUnit *unit, uint64_t address, PdbParser *parser, ui
     return pdb_rows_find(pdb_lines_rows(unit, &unit->lines[index], parser), address, until);
 }
 
-/* A PDB does not say where a function is declared. Its first line, the opening brace, is nearest.
- */
+/* A PDB does not say where a function is declared. Its first line is nearest. */
 static Scope describe(PdbUnit *unit, const PdbCode *code, PdbParser *parser) {
-    Scope scope = {.address = code->address};
+    uint64_t entry = pdb_to_image(unit->pdb, code->address);
+    Scope scope = {.address = entry == PDB_NO_ADDRESS ? 0 : entry};
     if (code->name && *code->name) {
         scope.name = pdb_public_name(unit->pdb, code->address, code->name, &parser->arena);
         if (!scope.name) scope.name = code->name;
@@ -34,11 +39,11 @@ static bool list_pieces(const PdbUnit *unit, const PdbCode *code, PdbParser *par
     return true;
 }
 
-/* site = parent end inlinee [invocations] annotations */
-static bool add_site(PdbUnit *unit, CvRecord record, uint32_t caller, uint32_t depth,
+/* site = parent end inlinee [invocations] annotations. False when memory runs out. */
+static bool add_site(PdbUnit *unit, CvRecord record, Cursor body, uint32_t depth,
                      PdbParser *parser) {
     cursor_skip(&record.fields, 8);
-    PdbSite site = {caller, .inlinee = cursor_u32(&record.fields)};
+    PdbSite site = {cursor_u32(&record.fields), depth, .callees.records = body};
     if (record.kind == S_INLINESITE2) cursor_skip(&record.fields, 4);
     site.rows = pdb_annotation_rows(unit, site.inlinee, record.fields, parser);
     uint32_t index = (uint32_t)parser->sites.count;
@@ -47,66 +52,58 @@ static bool add_site(PdbUnit *unit, CvRecord record, uint32_t caller, uint32_t d
         const PdbRow *rows = site.rows.items;
         while (last + 1 < site.rows.count && rows[last + 1].start == rows[last].end) last++;
         range_builder_add(&parser->ranges,
-                          (Range){rows[first].start, rows[last].end, index, depth});
+                          (Range){rows[first].start, rows[last].end, .value = index});
     }
     return true;
 }
 
-/* Reads the records up to the one that ends the function. False when memory runs out. */
-static bool add_sites(PdbUnit *unit, Cursor body, PdbParser *parser) {
-    uint32_t current = NO_SITE, depth = 0, open_blocks = 1;
-    while (open_blocks && cursor_left(&body)) {
-        CvRecord record = cv_take_record(&body);
-        switch (record.kind) {
-        case S_INLINESITE:
-        case S_INLINESITE2:
-            if (++depth > MAX_SITE_DEPTH) {
-                pdb_unit_fail(unit, "its inlined calls are nested too deeply", parser);
-                return true;
-            }
-            if (!add_site(unit, record, current, depth, parser)) return false;
-            current = (uint32_t)parser->sites.count - 1;
-            break;
-        case S_INLINESITE_END:
-            if (depth) depth--, current = parser->sites.items[current].caller;
-            break;
-        case S_BLOCK32:
-        case S_WITH32:
-        case S_THUNK32:
-        case S_SEPCODE: open_blocks++; break;
-        case S_END:
-        case S_PROC_ID_END: open_blocks--; break;
-        case S_LPROC32:
-        case S_GPROC32:
-        case S_LPROC32_ID:
-        case S_GPROC32_ID: return true; /* what follows counts from another function's start */
-        default: break;
+static bool add_sites(PdbUnit *unit, Cursor records, uint32_t depth, PdbParser *parser) {
+    while (cursor_left(&records)) {
+        CvRecord record = cv_take_record(&records);
+        if (record.kind != S_INLINESITE && record.kind != S_INLINESITE2) continue;
+        if (depth > MAX_SITE_DEPTH) {
+            pdb_unit_fail(unit, "its inlined calls are nested too deeply", parser);
+            return true;
         }
+        Cursor body = pdb_take_body(unit->symbols, record, &records);
+        if (!add_site(unit, record, body, depth, parser)) return false;
     }
+    if (records.failed) pdb_unit_fail(unit, "its inlined calls are damaged", parser);
     return true;
 }
 
-static void read_function(PdbUnit *unit, const PdbCode *code, PdbFunction *function,
-                          PdbParser *parser) {
-    function->scope = describe(unit, code, parser);
+static void read_sites(PdbUnit *unit, const PdbCode *code, PdbSites *sites, uint32_t depth,
+                       PdbParser *parser) {
     parser->sites.count = 0;
-    Cursor body = {code->body, .end = unit->symbols.end};
-    bool whole = !code->name || (list_pieces(unit, code, parser) && add_sites(unit, body, parser));
-    function->sites = arena_copy(&parser->arena, parser->sites.items, parser->sites.count);
-    whole &= range_builder_finish(&parser->ranges, &parser->arena, &function->innermost);
-    if (whole && function->sites) {
-        function->site_count = parser->sites.count;
+    bool whole = list_pieces(unit, code, parser) && add_sites(unit, sites->records, depth, parser);
+    sites->items = arena_copy(&parser->arena, parser->sites.items, parser->sites.count);
+    whole &= range_builder_finish(&parser->ranges, &parser->arena, &sites->by_address);
+    if (whole && sites->items) {
+        sites->count = parser->sites.count;
     } else {
-        function->innermost = (RangeMap){0};
+        sites->by_address = (RangeMap){0};
         parser->arena.failed = true;
     }
+}
+
+const PdbSites *pdb_callees(PdbUnit *unit, PdbFunction *function, PdbSite *caller,
+                            PdbParser *parser) {
+    PdbSites *sites = caller ? &caller->callees : &function->callees;
+    if (once_begin(&sites->once)) {
+        read_sites(unit, &unit->code[function - unit->functions], sites,
+                   caller ? caller->depth + 1 : 1, parser);
+        once_end(&sites->once);
+    }
+    return sites;
 }
 
 PdbFunction *pdb_function(PdbUnit *unit, uint32_t code, PdbParser *parser) {
     uint32_t owner = unit->code[code].owner;
     PdbFunction *function = &unit->functions[owner];
     if (once_begin(&function->once)) {
-        read_function(unit, &unit->code[owner], function, parser);
+        function->scope = describe(unit, &unit->code[owner], parser);
+        /* Annotations count from a function's start, which a stray piece lacks. */
+        if (unit->code[owner].name) function->callees.records = unit->code[owner].body;
         once_end(&function->once);
     }
     return function;

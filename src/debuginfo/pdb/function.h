@@ -1,16 +1,23 @@
-/* A function, and the calls that were inlined into it. Each is read on first use. */
+/* A function, and the calls that were inlined into it. Each level is read on first use. */
 #pragma once
 
 #include "debuginfo/pdb/rows.h"
 
-#define MAX_SITE_DEPTH 1024
-#define NO_SITE RANGE_NONE
+/* The calls that were inlined right into a function, or into another inlined call. */
+typedef struct {
+    Cursor records; /* of the caller's body */
+    Once once;
+    struct PdbSite *items;
+    size_t count;
+    RangeMap by_address;
+} PdbSites;
 
 /* One inlined call. */
 typedef struct PdbSite {
-    uint32_t caller; /* another site, or NO_SITE for the function itself */
     uint32_t inlinee;
+    uint32_t depth; /* 1 if the function itself makes it */
     PdbRows rows;
+    PdbSites callees;
     _Atomic(struct PdbCall *) calls; /* a list: see locate.c */
 } PdbSite;
 
@@ -18,13 +25,15 @@ typedef struct PdbFunction {
     const PdbCode *next_piece; /* a list of those that were separated from it */
     Once once;
     Scope scope;
-    PdbSite *sites;
-    size_t site_count;
-    RangeMap innermost; /* the site at each address */
+    PdbSites callees;
 } PdbFunction;
 
 /* The function that owns the code with that index. */
 PdbFunction *pdb_function(PdbUnit *unit, uint32_t code, PdbParser *parser);
+
+/* The calls that `caller` makes, or the function itself if that is NULL. */
+const PdbSites *pdb_callees(PdbUnit *unit, PdbFunction *function, PdbSite *caller,
+                            PdbParser *parser);
 
 /* The function's own row at `address`, or NULL. `*until` is lowered to where that changes. */
 const PdbRow *pdb_own_row(PdbUnit *unit, uint64_t address, PdbParser *parser, uint64_t *until);

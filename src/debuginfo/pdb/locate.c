@@ -4,6 +4,9 @@
  * the same address, so a look-up goes from the function inwards and asks each level for its row. */
 #include "debuginfo/pdb/function.h"
 
+#include "pdb/omap.h"
+#include "pdb/publics.h"
+
 /* A site as a scope. Most have one; a site has more if its caller's line varies within it. */
 typedef struct PdbCall {
     Scope scope;
@@ -49,19 +52,6 @@ static const Scope *scope_of(PdbUnit *unit, PdbSite *site, DebugLocation from, P
     return known;
 }
 
-/* Goes on from the function's own location to the one inside a site. MAX_SITE_DEPTH bounds the
- * recursion. */
-static DebugLocation enter(PdbUnit *unit, PdbFunction *function, uint32_t index,
-                           const DebugLocation *own, uint64_t address, PdbParser *parser,
-                           uint64_t *until) {
-    if (index == NO_SITE) return *own;
-    PdbSite *site = &function->sites[index];
-    DebugLocation from = enter(unit, function, site->caller, own, address, parser, until);
-    const Scope *scope = scope_of(unit, site, from, parser);
-    if (!scope) return from;
-    return location_of(unit, scope, pdb_rows_find(site->rows, address, until), parser);
-}
-
 static uint32_t find(const RangeMap *map, uint64_t address, uint64_t *until) {
     size_t hint = 0;
     uint32_t value = range_map_find_near(map, address, &hint);
@@ -69,17 +59,45 @@ static uint32_t find(const RangeMap *map, uint64_t address, uint64_t *until) {
     return value;
 }
 
-DebugLocation pdb_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until) {
-    PdbUnit *unit = (PdbUnit *)debug_unit;
-    uint64_t unwanted = 0;
-    if (!until) until = &unwanted;
+/* Goes on from the function's own location to the one inside the innermost call. */
+static DebugLocation enter(PdbUnit *unit, PdbFunction *function, DebugLocation location,
+                           uint64_t address, PdbParser *parser, uint64_t *until) {
+    for (PdbSite *site = NULL;;) {
+        const PdbSites *callees = pdb_callees(unit, function, site, parser);
+        uint32_t index = find(&callees->by_address, address, until);
+        if (index == RANGE_NONE) return location;
+        site = &callees->items[index];
+        const Scope *scope = scope_of(unit, site, location, parser);
+        if (!scope) return location;
+        location = location_of(unit, scope, pdb_rows_find(site->rows, address, until), parser);
+    }
+}
+
+/* Whether an address outside the unit's functions follows one of them with no public symbol
+ * between. Knowing that saves building the symbol table, which takes reading every module. */
+static bool is_padding(const PdbUnit *unit, uint64_t address, uint64_t *until) {
+    const RangeMap *code = &unit->code_by_address;
+    size_t passed = count_at_or_below(code->starts, code->count, address);
+    return passed && pdb_last_public_address(unit->pdb, address, until) < code->starts[passed - 1];
+}
+
+/* Here and in all that it calls, addresses are the linker's. */
+static DebugLocation locate(PdbUnit *unit, uint64_t address, PdbParser *parser, uint64_t *until) {
     uint32_t code = find(&unit->code_by_address, address, until);
     PdbFunction *function = code == RANGE_NONE ? NULL : pdb_function(unit, code, parser);
     DebugLocation location = location_of(unit, function ? &function->scope : NULL,
                                          pdb_own_row(unit, address, parser, until), parser);
-    if (function)
-        location = enter(unit, function, find(&function->innermost, address, until), &location,
-                         address, parser, until);
+    if (function) return enter(unit, function, location, address, parser, until);
+    location.is_padding = is_padding(unit, address, until);
+    return location;
+}
+
+DebugLocation pdb_locate(DebugUnit *debug_unit, uint64_t address, void *parser, uint64_t *until) {
+    PdbUnit *unit = (PdbUnit *)debug_unit;
+    PdbStretch linked = pdb_to_linked(unit->pdb, address);
+    uint64_t linked_end = UINT64_MAX;
+    DebugLocation location = locate(unit, linked.address, parser, &linked_end);
+    if (until) pdb_limit(address, linked, linked_end, until);
     pdb_unit_check_memory(unit, parser);
     return location;
 }

@@ -1,9 +1,8 @@
 #include "object/pdb/file.h"
 
-/* The flags of a section's header, and the numbers of machines, are PE's. */
-#define SECTION_IS_EXECUTABLE 0x20000000u
-#define SECTION_IS_WRITABLE 0x80000000u
+#include "object/pdb.h"
 
+/* The numbers are PE's. */
 static ObjectMachine machine_of(uint16_t number) {
     switch (number) {
     case 0x014c: return MACHINE_I386;
@@ -24,27 +23,31 @@ static bool parse(ObjectFile *file, Error *error) {
     file->segments = &((PdbFile *)file)->headers;
     file->segment_count = 1;
 
-    file->sections = arena_new(&file->arena, ObjectSection, pdb->section_count + 1);
+    file->sections = arena_new(&file->arena, ObjectSection, pdb->image_section_count + 1);
     if (!file->sections) return FAIL_NO_MEMORY(error);
-    for (const PdbSection *each = pdb->sections; each < pdb->sections + pdb->section_count; each++)
-        file->sections[file->section_count++] =
-            (ObjectSection){each->name,
-                            each->rva,
-                            each->size,
-                            .is_loaded = true,
-                            .is_code = each->flags & SECTION_IS_EXECUTABLE,
-                            .is_writable = each->flags & SECTION_IS_WRITABLE,
-                            .is_omitted = true};
+    const PdbSection *end = pdb->image_sections + pdb->image_section_count;
+    for (const PdbSection *each = pdb->image_sections; each < end; each++)
+        file->sections[file->section_count++] = (ObjectSection){each->name,
+                                                                each->rva,
+                                                                each->size,
+                                                                .is_loaded = true,
+                                                                .is_code = each->is_code,
+                                                                .is_writable = each->is_writable,
+                                                                .is_omitted = true};
     file->sections[file->section_count++] = (ObjectSection){
         PDB_SECTION, .size = file->image.size, .bytes = file->image, .role = SECTION_DEBUG};
     return true;
+}
+
+const Pdb *object_pdb(const ObjectFile *file) {
+    return file->format == &pdb_format ? &((const PdbFile *)file)->pdb : NULL;
 }
 
 void pdb_adopt(ObjectFile *file, const ObjectFile *binary) {
     PdbFile *own = (PdbFile *)file;
     own->binary = binary;
     own->headers.address = own->pdb.image_base = binary->image_base;
-    for (size_t i = 0; i < own->pdb.section_count; i++)
+    for (size_t i = 0; i < own->pdb.image_section_count; i++)
         file->sections[i].address += binary->image_base;
 }
 

@@ -16,12 +16,10 @@ typedef struct {
     size_t symbol_count;
 } PdbFile;
 
-/* NULL for a file of another format. */
-static inline const Pdb *object_pdb(const ObjectFile *file) {
-    return file->format == &pdb_format ? &((const PdbFile *)file)->pdb : NULL;
-}
-
-/* Moves a PDB that was just opened to the addresses of the program that it describes. */
-void pdb_adopt(ObjectFile *file, const ObjectFile *binary);
-
 bool pdb_load_symbols(ObjectFile *file, ObjectSymbolTable *table);
+
+typedef ARRAY(ObjectSymbol) PdbSymbols;
+
+/* For a PDB with OMAP tables. A symbol that is not in the image gets PDB_NO_ADDRESS. False when
+ * memory runs out. */
+bool pdb_rearrange_symbols(const Pdb *pdb, PdbSymbols *symbols, Arena *arena);

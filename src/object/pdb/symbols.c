@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "object/pdb/file.h"
 #include "pdb/module.h"
+#include "pdb/omap.h"
 #include "pdb/publics.h"
 #include "pdb/types.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     const Pdb *pdb;
     Arena *arena;  /* the file's */
     Arena scratch; /* for one module */
-    ARRAY(ObjectSymbol) symbols;
+    PdbSymbols symbols;
     PdbCodeList code;
     Map public_at; /* the addresses that have a public symbol, and the size of what is there */
     Map static_at; /* likewise for static variables, which are listed twice */
@@ -20,13 +21,10 @@ typedef struct {
 
 static void add(PdbSymbolBuilder *builder, const char *name, uint64_t address, uint64_t size,
                 bool is_local) {
-    const ObjectSection *section = object_section_at(&builder->file->object, address);
+    const PdbSection *section = pdb_section_at(builder->pdb, address);
     if (!name || !section) return;
-    ObjectSymbol symbol = {name,
-                           address,
-                           size,
-                           section,
-                           section->is_code ? SYMBOL_FUNCTION : SYMBOL_DATA,
+    ObjectSymbol symbol = {name, address, size,
+                           .type = section->is_code ? SYMBOL_FUNCTION : SYMBOL_DATA,
                            .is_local = is_local};
     symbol.is_thumb = section->is_code && builder->file->object.machine == MACHINE_ARM;
     builder->arena->failed |= !array_push(&builder->symbols, symbol);
@@ -68,7 +66,7 @@ static void add_variables(PdbSymbolBuilder *builder, Cursor records) {
         uint32_t type = cursor_u32(&record.fields);
         uint64_t address = pdb_take_address(builder->pdb, &record.fields);
         Str name = str_of(cursor_text(&record.fields));
-        const ObjectSection *section = object_section_at(&builder->file->object, address);
+        const PdbSection *section = pdb_section_at(builder->pdb, address);
         if (!name.size || !section || section->is_code) continue;
 
         uint64_t size = pdb_type_size(builder->pdb, type, &builder->scratch);
@@ -112,9 +110,12 @@ static bool map_starts(PdbSymbolBuilder *builder, RangeMap *starts) {
     const ObjectFile *binary = builder->file->binary;
     ranges.failed = binary && !object_find_functions(binary, &declared);
     uint32_t count = 0;
-    for (size_t i = 0; i < declared.count; i++)
-        range_builder_add(&ranges,
-                          (Range){declared.items[i].address, UINT64_MAX, .value = count++});
+    for (size_t i = 0; i < declared.count; i++) {
+        /* A part that was moved away after linking lay within its function. */
+        if (declared.items[i].owner && pdb_is_rearranged(builder->pdb)) continue;
+        uint64_t start = pdb_to_linked(builder->pdb, declared.items[i].address).address;
+        range_builder_add(&ranges, (Range){start, UINT64_MAX, .value = count++});
+    }
     for (size_t i = 0; i < builder->symbols.count; i++)
         range_builder_add(&ranges,
                           (Range){builder->symbols.items[i].address, UINT64_MAX, .value = count++});
@@ -128,11 +129,11 @@ static bool map_starts(PdbSymbolBuilder *builder, RangeMap *starts) {
  * its object file. Only if it has that section to itself is that its size. */
 static void measure(const Pdb *pdb, ObjectSymbol *symbol, const RangeMap *starts) {
     PdbContribution own = pdb_contribution_at(pdb, symbol->address, &(size_t){0});
-    uint64_t end = MIN(own.end, symbol->section->address + symbol->section->size);
+    const PdbSection *section = pdb_section_at(pdb, symbol->address);
+    uint64_t end = MIN(own.end, pdb->image_base + section->rva + section->size);
     range_map_limit(starts, symbol->address, &end);
     symbol->size = end - symbol->address;
-    symbol->size_is_limit =
-        own.module == PDB_NO_MODULE || own.start != symbol->address || own.end != end;
+    symbol->size_is_limit = own.is_gap || own.start != symbol->address || own.end != end;
 }
 
 static void size_publics(PdbSymbolBuilder *builder, size_t count) {
@@ -146,6 +147,18 @@ static void size_publics(PdbSymbolBuilder *builder, size_t count) {
     clear_scratch(builder);
 }
 
+/* Until now, addresses have been the linker's. */
+static void place_in_image(PdbSymbolBuilder *builder) {
+    PdbSymbols *symbols = &builder->symbols;
+    if (!builder->arena->failed && pdb_is_rearranged(builder->pdb) &&
+        !pdb_rearrange_symbols(builder->pdb, symbols, builder->arena))
+        builder->arena->failed = true;
+    for (size_t i = 0; i < symbols->count; i++)
+        if (symbols->items[i].type != SYMBOL_SOURCE_FILE)
+            symbols->items[i].section =
+                object_section_at(&builder->file->object, symbols->items[i].address);
+}
+
 static void build_table(PdbFile *file) {
     const Pdb *pdb = &file->pdb;
     PdbSymbolBuilder builder = {file, pdb, .arena = &file->object.arena};
@@ -156,6 +169,7 @@ static void build_table(PdbFile *file) {
     add_source_file(&builder, STR(""));
     add_variables(&builder, msf_read(&pdb->globals, 0, pdb->globals.size, &builder.scratch));
     size_publics(&builder, public_count);
+    place_in_image(&builder);
 
     if (!builder.arena->failed)
         file->symbols = arena_copy(builder.arena, builder.symbols.items, builder.symbols.count);

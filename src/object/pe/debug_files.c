@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "object/candidates.h"
 #include "object/gnu_debug_file.h"
-#include "object/pdb/file.h"
+#include "object/pdb.h"
 #include "object/pe/file.h"
 
 #include <limits.h>

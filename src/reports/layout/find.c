@@ -20,7 +20,7 @@ typedef struct {
     NameMatcher matcher;
     DeclarationReader *reader; /* of the module in hand */
     Error failure;
-    bool has_debug_info;
+    bool has_debug_info, has_types;
     StrMap ranks;     /* of every name that was seen */
     ARRAY(Str) names; /* the same, for suggestions */
     MatchRank best;   /* the candidates' rank */
@@ -105,7 +105,8 @@ static bool search_module(void *context, Module *module, bool *is_found, Error *
     ModuleDeclarations *declarations = module_declarations_create(module);
     if (!declarations) return FAIL_NO_MEMORY(error);
     search->reader = module_declarations_reader(declarations);
-    search->has_debug_info |= search->reader != NULL;
+    search->has_debug_info |= module_has_debug_info(module);
+    search->has_types |= search->reader != NULL;
     if (search->reader)
         declarations_visit_types(search->reader, TYPES_OUTSIDE_FUNCTIONS, consider, search);
     if (search->reader && !search->candidates.count && !search->alias && !search->failure.status)
@@ -144,6 +145,9 @@ static bool refuse_unknown(const TypeSearch *search, Error *error) {
         return FAIL(error, STRATA_UNSUPPORTED,
                     "%s: has no debug information, and so no types; build it with -g",
                     search->input);
+    if (!search->has_types)
+        return FAIL(error, STRATA_UNSUPPORTED,
+                    "%s: types are not read from a PDB; clang's -gdwarf gives them", search->input);
     if (search->alias)
         return FAIL(error, STRATA_NOT_FOUND, "%s: '%.*s' is %s, which %s", search->input,
                     STR_ARG(search->target.text), search->alias,
