@@ -6,16 +6,27 @@
 #include <stdlib.h>
 
 const FuzzTarget fuzz_targets[] = {
-    {"binary", feed_binary},     {"declarations", feed_declarations},
-    {"names", feed_names},       {"statements", feed_statements},
-    {"index", feed_index},       {"trace", feed_trace},
-    {"profile", feed_profile},   {"tokens", feed_tokens},
-    {"assembly", feed_assembly}, {"ir", feed_ir},
-    {"passes", feed_passes},     {"dumps", feed_dumps},
-    {"rules", feed_rules},       {"comparison", feed_comparison},
-    {"commands", feed_commands}, {"ninja", feed_ninja},
-    {"sizes", feed_sizes},       {"pe", feed_image},
-    {"macho", feed_image},       {0},
+    {"binary", feed_binary},
+    {"declarations", feed_declarations},
+    {"names", feed_names},
+    {"statements", feed_statements},
+    {"index", feed_index},
+    {"trace", feed_trace},
+    {"profile", feed_profile},
+    {"tokens", feed_tokens},
+    {"assembly", feed_assembly},
+    {"ir", feed_ir},
+    {"passes", feed_passes},
+    {"dumps", feed_dumps},
+    {"rules", feed_rules},
+    {"comparison", feed_comparison},
+    {"commands", feed_commands},
+    {"ninja", feed_ninja},
+    {"sizes", feed_sizes},
+    {"pe", feed_image},
+    {"macho", feed_image},
+    {"pdb", feed_binary},
+    {0},
 };
 
 void run_hear(Run *run, const char *warning) {

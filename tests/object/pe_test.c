@@ -3,7 +3,7 @@
 #include "support/test.h"
 
 #define SOURCE FIXTURES "/pe/library.cc"
-#define LLVM "PATH=$PATH:/usr/lib/llvm-22/bin; "
+#define LLVM "PATH=/usr/lib/llvm-22/bin:$PATH; "
 #define COMPILE \
     "clang -O2 -DFACTOR=5 -fno-exceptions -ffunction-sections -c $FIXTURES/pe/library.cc -o a.obj"
 #define LINK "lld-link /dll /noentry a.obj"
@@ -73,7 +73,7 @@ static void a_big_object_is_read(void **state) {
     (void)state;
     run("for i in $(seq 66000); do echo \".section .d$i,\\\"dr\\\"\"; done > big.s && "
         "printf '.section .last,\"xr\"\\n.globl last\\nlast: call other\\nret\\n' >> big.s && "
-        "clang --target=x86_64-pc-windows-msvc -c big.s -o big.obj");
+        "clang-22 --target=x86_64-pc-windows-msvc -c big.s -o big.obj");
     assert_memory_equal(read_file("big.obj").data, "\0\0\xff\xff", 4);
     assert_matches(run("strata show big.obj last"), "call +other$");
 }
@@ -138,8 +138,8 @@ static void a_pdb_is_found_in_each_place_but_not_another_builds(void **state) {
 
 static void microsofts_thunks_tables_and_chains_are_understood(void **state) {
     (void)state;
-    run("clang --target=x86_64-pc-windows-msvc -c $FIXTURES/pe/microsoft.s -o a.obj && " LLVM LINK
-        " /out:a.dll");
+    run("clang-22 --target=x86_64-pc-windows-msvc -c $FIXTURES/pe/microsoft.s -o a.obj "
+        "&& " LLVM LINK " /out:a.dll");
     assert_int_equal(count_occurrences(run("strata list a.dll"), "\n"), 3); /* and the leaf */
     const char *choose = run("strata show a.dll choose");
     assert_contains(choose, "12 instructions");
@@ -150,7 +150,7 @@ static void microsofts_thunks_tables_and_chains_are_understood(void **state) {
     assert_contains(split, "10 instructions");
     assert_matches(split, "mov +eax, 22$");
 
-    run("clang --target=aarch64-pc-windows-msvc -c $FIXTURES/pe/microsoft_arm64.s -o a.obj "
+    run("clang-22 --target=aarch64-pc-windows-msvc -c $FIXTURES/pe/microsoft_arm64.s -o a.obj "
         "&& " LLVM LINK " /out:a.dll");
     choose = run("strata show a.dll choose");
     assert_contains(choose, "12 instructions");
@@ -202,7 +202,7 @@ static void a_source_for_windows_is_shown_as_assembly_and_as_machine_code(void *
     (void)state;
     for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
         const char *show =
-            format("strata show " SOURCE " $name --compiler clang --view %s -- -DFACTOR=5 "
+            format("strata show " SOURCE " $name --compiler clang-22 --view %s -- -DFACTOR=5 "
                    "--target=%s-pc-windows-msvc",
                    i % 2 ? "machine" : "asm", targets[i / 2].cpu);
         assert_contains(run("name=measure; %s", show), "unexported(shapes::Box<int> const&)");

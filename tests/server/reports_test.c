@@ -37,11 +37,24 @@ static void reports_are_those_of_the_commands(void **state) {
     assert_string_equal(api_query("layout?type=particle", "[.size, .holes]"), "[88,1]");
 }
 
+static void a_program_for_windows_has_its_pdbs_lines_and_no_types(void **state) {
+    (void)state;
+    run("clang-22 --target=aarch64-pc-windows-msvc -O2 -g -gcodeview -DFACTOR=5 -o a.obj "
+        "-c $FIXTURES/pe/library.cc && lld-link-22 /dll /noentry /debug /force:unresolved a.obj");
+    start_server("a.dll");
+    assert_contains(listing_text("function=Box::area"), "mul");
+    assert_contains(api_get("listing?function=plain"), "library.cc");
+    assert_contains(api_query("size", ".rows"), "unexported");
+    assert_contains(api_get("layout?type=Box"), "not read from a PDB");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(an_experiment_goes_by_its_number, stop_server),
         cmocka_unit_test_teardown(numbers_that_name_nothing_are_refused, stop_server),
         cmocka_unit_test_teardown(reports_are_those_of_the_commands, stop_server),
+        cmocka_unit_test_teardown(a_program_for_windows_has_its_pdbs_lines_and_no_types,
+                                  stop_server),
     };
     return RUN_TESTS(tests);
 }

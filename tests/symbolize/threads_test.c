@@ -75,14 +75,15 @@ static void run_crowd(Crowd *crowd, bool ignore_index, bool saves_index) {
 
 /* Builds `out`, asks LLVM about its instructions, and then lets `repack` move its DWARF about. LLVM
  * adds the suffix of a clone, such as .isra.0, to its name. */
-static void crowd_init(Crowd *crowd, const char *folder, const char *compiler, const char *repack) {
+static void crowd_init(Crowd *crowd, const char *folder, const char *compiler, const char *linker,
+                       const char *repack) {
     *crowd = (Crowd){0};
     build_in(folder, format("for unit in {1..8}; do %s -O2 -g -fPIC -DUNIT=$unit -c crowd.cc "
-                            "-o $unit.o || exit; done && gcc -shared -nostdlib ?.o -o out",
-                            compiler));
+                            "-o $unit.o || exit; done && %s ?.o",
+                            compiler, linker));
     Str rest =
         str_of(run("cd %s && llvm-objdump-22 -dj .text --no-show-raw-insn out | "
-                   "awk '/^ +[0-9a-f]+:/ && !/nop|xchg|int3/ { print \"0x\" $1 }' | tr -d : | "
+                   "awk '/^ *[0-9a-f]+:/ && !/nop|xchg|int3/ { print \"0x\" $1 }' | tr -d : | "
                    "llvm-symbolizer-22 --no-demangle --output-style=JSON -e out | jq -r "
                    "'.Address + \" \" + (.Symbol | map(\"\\(.FunctionName | "
                    "split(\".\")[0]):\\(.Line) \") | add)'",
@@ -96,14 +97,19 @@ static void crowd_init(Crowd *crowd, const char *folder, const char *compiler, c
     build_in(folder, repack);
 }
 
-static void try_layout(const char *folder, const char *compiler, const char *repack) {
+static void try_build(const char *folder, const char *compiler, const char *linker,
+                      const char *repack) {
     Crowd crowd;
-    crowd_init(&crowd, folder, compiler, repack);
+    crowd_init(&crowd, folder, compiler, linker, repack);
     for (int round = 0; round < ROUNDS; round++) run_crowd(&crowd, true, false);
     run_crowd(&crowd, false, true);
     for (int round = 0; round < ROUNDS; round++) run_crowd(&crowd, false, round == 0);
     array_deinit(&crowd.requests);
     array_deinit(&crowd.answers);
+}
+
+static void try_layout(const char *folder, const char *compiler, const char *repack) {
+    try_build(folder, compiler, "gcc -shared -nostdlib -o out", repack);
 }
 
 static void compressed_in_a_separate_file(void **state) {
@@ -133,6 +139,12 @@ static void shared_with_a_supplement(void **state) {
     try_layout("dwz", "g++ -gdwarf-4", "cp out twin && dwz -m common out twin");
 }
 
+static void in_a_pdb(void **state) {
+    (void)state;
+    try_build("pdb", "clang++-22 --target=x86_64-w64-mingw32 -gcodeview",
+              "lld-link-22 /dll /noentry /debug /out:out", "true");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compressed_in_a_separate_file),
@@ -140,6 +152,7 @@ int main(void) {
         cmocka_unit_test(split_into_many_files),
         cmocka_unit_test(split_into_a_package),
         cmocka_unit_test(shared_with_a_supplement),
+        cmocka_unit_test(in_a_pdb),
     };
     return RUN_TESTS(tests);
 }
