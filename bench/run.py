@@ -13,7 +13,7 @@ TOPICS = [
     "index",
     "python",
     "logs",
-    "macho",
+    "platforms",
     "ir",
     "listing",
     "project",
