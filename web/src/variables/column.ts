@@ -20,7 +20,12 @@ const BLANK = textCell("names", "");
 function drawWord({ text, link }: Word): Node | string {
   if (!link) return text;
   const { className, title, follow } = link;
-  return Object.assign(document.createElement("a"), { className, title, textContent: text, onclick: follow });
+  return Object.assign(document.createElement("a"), {
+    className,
+    title,
+    textContent: text,
+    onclick: follow,
+  });
 }
 
 function cellOf(listing: Listing, view: EditorView, position: number): Cell | null {

@@ -47,10 +47,13 @@ export function wordsOf(listing: Listing, line: Line): Word[] {
   const span = commentOf(listing, line);
   if (!span) return [];
   let before = "";
-  return line.text.slice(span.from, span.to).split(WORD).map((text) => {
-    const link = memberLink(span, text) ?? variableLink(listing, span, text, before);
-    const from = span.from + before.length;
-    before += text;
-    return { text, from, link };
-  });
+  return line.text
+    .slice(span.from, span.to)
+    .split(WORD)
+    .map((text) => {
+      const link = memberLink(span, text) ?? variableLink(listing, span, text, before);
+      const from = span.from + before.length;
+      before += text;
+      return { text, from, link };
+    });
 }
