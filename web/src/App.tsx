@@ -1,24 +1,24 @@
 /** The page's frame: which panes there are, and where. */
 
 import { useSignalEffect } from "@preact/signals";
+import { StatusBar } from "./bars/StatusBar";
+import { TitleBar } from "./bars/TitleBar";
+import { Toolbar } from "./bars/Toolbar";
+import { classes, fileName } from "./base/text";
 import { Dock } from "./dock/Dock";
 import { dock } from "./dock/state";
+import { FlameGraph } from "./flame/FlameGraph";
 import { GraphPane } from "./graph/GraphPane";
 import { graphPlace } from "./graph/state";
+import { Help } from "./keyboard/Help";
 import { ListingPane } from "./listing/ListingPane";
-import { FlameGraph } from "./panels/FlameGraph";
-import { Help } from "./panels/Help";
-import { StatusBar } from "./panels/StatusBar";
-import { TitleBar } from "./panels/TitleBar";
-import { Toolbar } from "./panels/Toolbar";
-import { TracePanel } from "./panels/TracePanel";
 import { SourcePane } from "./source/SourcePane";
 import { input } from "./state/input";
 import { isFlameOpen, isSidebarOver, isSourceOpen, openSidebar, sidebarTab } from "./state/layout";
 import { against } from "./state/options";
 import { dockShare, flameShare, sidebarWidth, sourceShare } from "./state/preferences";
 import { lackOfSource } from "./state/source";
-import { classes, fileName } from "./text";
+import { TracePanel } from "./trace/TracePanel";
 import { FunctionTree } from "./tree/FunctionTree";
 import { currentEntry } from "./tree/state";
 import { Tab } from "./widgets/controls";

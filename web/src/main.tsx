@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { App } from "./App";
-import { listenForShortcuts } from "./shortcuts";
+import { listenForShortcuts } from "./keyboard/shortcuts";
 import { keepPlace } from "./state/bookmarks";
 import { watchForChanges } from "./state/input";
 import { openFirstFunction } from "./state/start";

@@ -1,8 +1,11 @@
 /** What the reports share: a frame, and what stands in it until they have come. */
+
 import type { ComponentChildren } from "preact";
+import { useProgress } from "../state/progress";
 import type { Resource } from "../state/resource";
-import { sentence } from "../text";
 import { Button } from "../widgets/controls";
+import { FailureNotice } from "../widgets/notices";
+import { ProgressBar } from "../widgets/ProgressBar";
 import { closeDock } from "./state";
 
 interface Props {
@@ -34,10 +37,15 @@ export function Panel({ label, title, about, controls, children }: Props) {
 export function Waiting({ on, children }: { on: Resource<unknown>; children: ComponentChildren }) {
   const failure = on.busy.value ? undefined : on.failure.value;
   if (!failure) return <p class="hint is-centred">{children}</p>;
+  return <FailureNotice failure={failure} />;
+}
+
+export function PanelProgress({ channel, label }: { channel: string; label: string }) {
+  const { activity = "", done, total } = useProgress(channel) ?? {};
   return (
-    <div class="notice is-error" role="alert">
-      <p>{sentence(failure.message)}</p>
-      {failure.detail && <pre>{failure.detail}</pre>}
-    </div>
+    <p class="dock-progress" role="status">
+      <span>{`${label} ${activity}`.trim()}…</span>
+      <ProgressBar done={done} total={total} />
+    </p>
   );
 }

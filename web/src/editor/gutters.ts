@@ -1,7 +1,7 @@
 /** Gutters whose cells are worked out only for the rows in sight. */
 import type { Extension } from "@codemirror/state";
 import { type EditorView, GutterMarker, gutter } from "@codemirror/view";
-import { percent } from "../text";
+import { percent } from "../base/text";
 import { rowAt } from "./editor";
 
 /** What a gutter shows beside one row. It is drawn again only when its key changes. */

@@ -1,16 +1,13 @@
 /** The boxes that are in sight, with their code coloured as the listing's is. */
+
 import type { ComponentChild } from "preact";
+import { overlap, styleOf } from "../base/geometry";
+import { classes, percent } from "../base/text";
 import type { Listing } from "../listing/model";
 import { hoveredPlace, selectedPlace } from "../state/focus";
-import { classes, percent } from "../text";
-import { drawnArea, overlap } from "./camera";
-import type { Rectangle } from "./layout/types";
+import { drawnArea } from "./camera";
 import type { Box, BoxLine, Picture } from "./picture";
 import { focusedRow } from "./state";
-
-export function styleOf({ x, y, width, height }: Rectangle) {
-  return { left: x, top: y, width, height };
-}
 
 /** From 0 to 1. It rises quickly, so that a block with few samples differs from one with none. */
 export function heatOf({ share }: Box, { greatestShare }: Picture): number {

@@ -1,13 +1,16 @@
 /** The picture under the camera. Moving that only changes a transform, until new parts show. */
+
 import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Rectangle } from "../base/geometry";
+import { overlap, styleOf } from "../base/geometry";
+import { groupBy } from "../base/lists";
+import { classes, percent } from "../base/text";
 import { jumpToRow } from "../state/focus";
 import { mode } from "../state/options";
-import { classes, percent } from "../text";
-import { Boxes, styleOf } from "./Boxes";
+import { useSize } from "../widgets/useSize";
+import { Boxes } from "./Boxes";
 import * as view from "./camera";
-import { groupBy } from "./layout/regions";
-import type { Rectangle } from "./layout/types";
 import type { Box, Picture } from "./picture";
 import { firstRowOf, pointerHandlers } from "./pointer";
 import { Shapes, STUB_LENGTH } from "./Shapes";
@@ -20,7 +23,7 @@ const OPENING_SCALE = 0.8;
 const MAX_FAR_LABELS = 2;
 
 function Frames({ picture }: { picture: Picture }) {
-  const inSight = picture.frames.filter((frame) => view.overlap(frame, view.drawnArea.value));
+  const inSight = picture.frames.filter((frame) => overlap(frame, view.drawnArea.value));
   return (
     <>
       {inSight.map((frame) => (
@@ -43,9 +46,7 @@ function nameOf({ lines: [first], isFold }: Box): string {
 
 /** An edge that is too long to route ends in the name of where it goes. */
 function FarLabels({ picture }: { picture: Picture }) {
-  const far = picture.arrows.filter(
-    (it) => it.isFar && view.overlap(it.from, view.drawnArea.value),
-  );
+  const far = picture.arrows.filter((it) => it.isFar && overlap(it.from, view.drawnArea.value));
   const labelled = [...groupBy(far, (it) => it.from).values()].filter(
     (arrows) => arrows.length <= MAX_FAR_LABELS,
   );
@@ -89,16 +90,7 @@ export function Canvas({ picture }: { picture: Picture }) {
   const last = useRef<Picture>();
   const current = boxAtRow(picture, focusedRow.value);
 
-  useLayoutEffect(() => {
-    const element = frame.current as HTMLElement;
-    const measure = () => {
-      view.frameSize.value = { width: element.clientWidth, height: element.clientHeight };
-    };
-    measure();
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+  useSize(frame, view.frameSize);
 
   useLayoutEffect(() => {
     if (last.current !== picture) openOn(picture, last.current);

@@ -1,7 +1,8 @@
 /** The control-flow graph of the function on show, with its controls and its legend. */
+
+import { classes, counted, sentence } from "../base/text";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
-import { classes, counted, sentence } from "../text";
 import { Button } from "../widgets/controls";
 import { Canvas } from "./Canvas";
 import { centre, scaleToFit, zoom } from "./camera";

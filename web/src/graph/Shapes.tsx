@@ -1,8 +1,10 @@
 /** The edges, and from afar the boxes. All that look alike are one path, which is quick to draw. */
+
+import type { Point } from "../base/geometry";
+import { overlap } from "../base/geometry";
+import { groupBy } from "../base/lists";
 import { heatOf } from "./Boxes";
-import { drawnArea, overlap, showsText } from "./camera";
-import { groupBy } from "./layout/regions";
-import type { Point } from "./layout/types";
+import { drawnArea, showsText } from "./camera";
 import type { Arrow, Box, Picture } from "./picture";
 
 const HEAT_STEPS = 8;

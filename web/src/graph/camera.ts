@@ -1,6 +1,8 @@
 /** Which part of the picture is in sight, and how large. */
+
 import { computed, signal } from "@preact/signals";
-import type { Point, Rectangle } from "./layout/types";
+import type { Point, Rectangle } from "../base/geometry";
+import { overlap } from "../base/geometry";
 
 const MOST_SCALE = 2;
 const LEAST_SCALE = 0.002;
@@ -34,11 +36,6 @@ export const drawnArea = computed((): Rectangle => {
   const [x = 0, y = 0, right = 0, bottom = 0] = drawnSides.value.split(",").map(Number);
   return { x, y, width: right - x, height: bottom - y };
 });
-
-export function overlap(a: Rectangle, b: Rectangle): boolean {
-  const isAcross = a.x <= b.x + b.width && b.x <= a.x + a.width;
-  return isAcross && a.y <= b.y + b.height && b.y <= a.y + a.height;
-}
 
 export function pan(right: number, down: number): void {
   const { x, y, scale } = camera.peek();

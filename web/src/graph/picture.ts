@@ -1,7 +1,10 @@
 /** What is drawn of a graph: a box for each block or fold, the loops around them, and the edges. */
-import { entriesOf, type Listing } from "../listing/model";
-import { counted, percent } from "../text";
-import type { Layout, Problem, Rectangle, Route } from "./layout/types";
+
+import type { Rectangle } from "../base/geometry";
+import { entriesOf } from "../base/lists";
+import { counted, percent } from "../base/text";
+import type { Listing } from "../listing/model";
+import type { Layout, Problem, Route } from "./layout/types";
 import type { Block, Graph, Loop, Sense } from "./types";
 
 /** These agree with graph.css. */

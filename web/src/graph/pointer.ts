@@ -1,8 +1,10 @@
 /** Dragging and the wheel move the picture, and a click goes to the code. */
+
+import type { Point } from "../base/geometry";
+import { overlap } from "../base/geometry";
 import { goToRow, hover, sourceFile } from "../state/focus";
 import { navigate } from "../state/route";
-import { centre, overlap, pan, showsText, toPicture, zoom } from "./camera";
-import type { Point } from "./layout/types";
+import { centre, pan, showsText, toPicture, zoom } from "./camera";
 import { BOX_PADDING, type Box, LINE_HEIGHT, type Picture } from "./picture";
 import { openFold } from "./state";
 

@@ -18,6 +18,7 @@ import type { Listing } from "./model";
 import { paint } from "./paint";
 import { searchMarks } from "./search/marks";
 import { useListingSight } from "./sight";
+import { tooltips } from "./tooltips";
 
 /** The editors on the page, for the keyboard and for scrolling in step. */
 export const editors: { before?: EditorView; after?: EditorView } = {};
@@ -37,6 +38,7 @@ function stateOf(listing: Listing, label: string) {
     whyButtons(listing),
     paint(listing),
     links(listing),
+    tooltips(listing),
   ]);
 }
 

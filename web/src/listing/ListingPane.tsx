@@ -1,49 +1,33 @@
 /** The tabs of the views, and under them the listing or the reason that there is none. */
+
+import { classes } from "../base/text";
+import { CompareBar, SideHeadings } from "../compare/CompareBar";
 import { GraphPane } from "../graph/GraphPane";
 import { graphPlace } from "../graph/state";
-import { CompareBar, SideHeadings } from "../panels/CompareBar";
-import { Progress } from "../panels/Progress";
 import { functions } from "../state/functions";
-import { input } from "../state/input";
+import { isCompiled } from "../state/input";
 import { listingResource, problem, type Shown, shown } from "../state/listing";
 import { against, mode } from "../state/options";
 import { routeTarget } from "../state/route";
-import { classes } from "../text";
 import { VariableBar } from "../variables/VariableBar";
 import { Button } from "../widgets/controls";
-import { Icon } from "../widgets/Icon";
-import { copyOutcome } from "./commands";
+import { FailureNotice, Warning } from "../widgets/notices";
+import { copyOutcome } from "./copy";
 import { editors, ListingEditor } from "./ListingEditor";
+import { ListingProgress } from "./ListingProgress";
 import { openSearch } from "./search/commands";
 import { SearchBar } from "./search/SearchBar";
 import { ViewTabs } from "./ViewTabs";
 
 function Notices() {
   const failure = problem.value;
-  if (!failure)
-    return (
-      <>
-        {shown.value?.warnings.map((warning) => (
-          <p key={warning} class="notice is-warning">
-            <Icon name="warning" />
-            {warning}
-          </p>
-        ))}
-      </>
-    );
+  if (failure) return <FailureNotice failure={failure} isOverStale={shown.value !== undefined} />;
   return (
-    <div class={classes("notice is-error", !shown.value && "is-alone")} role="alert">
-      <p>
-        <Icon name="warning" />
-        <span>{failure.message}</span>
-        {shown.value && (
-          <span class="badge" title="The listing below is the last good one">
-            Stale
-          </span>
-        )}
-      </p>
-      {failure.detail && <pre>{failure.detail}</pre>}
-    </div>
+    <>
+      {shown.value?.warnings.map((warning) => (
+        <Warning key={warning}>{warning}</Warning>
+      ))}
+    </>
   );
 }
 
@@ -74,10 +58,9 @@ function ListingSides({ now }: { now: Shown }) {
 }
 
 function Placeholder() {
-  const isCompiling = ["source", "project"].includes(input.data.value?.kind ?? "");
   const waits = listingResource.busy.value || (functions.busy.value && !routeTarget.value);
   if (problem.value) return null;
-  if (waits) return <p class="hint is-centred">{isCompiling ? "Compiling…" : "Reading…"}</p>;
+  if (waits) return <p class="hint is-centred">{isCompiled.value ? "Compiling…" : "Reading…"}</p>;
   return <p class="hint is-centred">Choose a function.</p>;
 }
 
@@ -93,12 +76,11 @@ export function ListingPane() {
       <SideHeadings />
       {shown.value ? <ListingSides now={shown.value} /> : <Placeholder />}
       <VariableBar />
-      {listingResource.busy.value && <Progress />}
+      {listingResource.busy.value && <ListingProgress />}
       {copyOutcome.value === "refused" && (
-        <p class="notice is-warning" role="status">
-          <Icon name="warning" />
+        <Warning>
           The browser refused the clipboard. The listing is selected: press Ctrl C to copy it.
-        </p>
+        </Warning>
       )}
       {shown.value && <SearchBar />}
     </section>

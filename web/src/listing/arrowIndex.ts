@@ -1,7 +1,6 @@
 /** Finds, among the arrows that the server has laid out, those that are beside a row. */
 import type { Outline } from "../api/types";
-import { firstPassing } from "./bisect";
-import { entriesOf } from "./model";
+import { entriesOf, firstPassing } from "../base/lists";
 
 export interface Arrow {
   target: number;

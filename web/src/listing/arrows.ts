@@ -2,10 +2,10 @@
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { signal } from "@preact/signals";
+import { classes } from "../base/text";
 import { redrawOn, rowOfEvent } from "../editor/editor";
 import { Cell, rowGutter } from "../editor/gutters";
 import { goToRow } from "../state/focus";
-import { classes } from "../text";
 import { type Arrow, ArrowIndex } from "./arrowIndex";
 import type { Listing } from "./model";
 

@@ -1,15 +1,12 @@
 /** What the keyboard and the buttons can do to the listing. */
-import { signal } from "@preact/signals";
-import { lineOfRow, rowAt, scrollPlaceOf, selectAll } from "../editor/editor";
+import { entriesOf, nextRow } from "../base/lists";
+import { lineOfRow, rowAt, scrollPlaceOf } from "../editor/editor";
 import { cursor, goToRow } from "../state/focus";
 import { shown } from "../state/listing";
 import { toggleAllFolds, toggleFold } from "./folds";
 import { editors } from "./ListingEditor";
 import { followRow } from "./links";
-import { entriesOf, type Listing } from "./model";
-
-const COPIED_MS = 1500;
-const REFUSED_MS = 8000;
+import type { Listing } from "./model";
 
 /** The cursor's row; with no cursor, the one above those in sight. */
 export function currentRow(): number {
@@ -49,12 +46,7 @@ function landmarksOf({ outline, changes }: Listing): number[] {
 }
 
 export function goToLandmark(step: 1 | -1): void {
-  const here = currentRow();
-  goTo((listing) => {
-    const rows = landmarksOf(listing);
-    if (step > 0) return rows.find((row) => row > here) ?? rows[0];
-    return rows.findLast((row) => row < here) ?? rows.at(-1);
-  });
+  goTo((listing) => nextRow(landmarksOf(listing), currentRow(), step));
 }
 
 export function followCursor(which: "first" | "last"): void {
@@ -68,40 +60,4 @@ export function foldAtCursor(): void {
 
 export function foldAll(): void {
   if (editors.after) toggleAllFolds(editors.after);
-}
-
-/** Both sides of a comparison, in columns as they are shown. */
-function sideBySide(before: Listing, after: Listing): string {
-  const left = before.text.split("\n").slice(0, -1);
-  const right = after.text.split("\n");
-  const width = left.reduce((most, text) => Math.max(most, text.length), 0);
-  const rows = left.map((text, row) => {
-    const sign = after.changes.has(row) ? "|" : " ";
-    return `${`${text.padEnd(width)} ${sign} ${right[row]}`.trimEnd()}\n`;
-  });
-  return rows.join("");
-}
-
-export const copyOutcome = signal<"copied" | "refused">();
-let copyTimer: number | undefined;
-
-export async function copyListing(): Promise<void> {
-  if (!shown.value) return;
-  const { listing, before } = shown.value;
-  try {
-    await navigator.clipboard.writeText(before ? sideBySide(before, listing) : listing.text);
-    copyOutcome.value = "copied";
-  } catch {
-    // The browser still lets the user copy what is selected.
-    focusListing();
-    if (editors.after) selectAll(editors.after);
-    copyOutcome.value = "refused";
-  }
-  clearTimeout(copyTimer);
-  copyTimer = window.setTimeout(
-    () => {
-      copyOutcome.value = undefined;
-    },
-    copyOutcome.value === "copied" ? COPIED_MS : REFUSED_MS,
-  );
 }

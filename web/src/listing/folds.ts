@@ -1,10 +1,11 @@
 /** Blocks and regions, which fold under their first row. Those with no code start folded. */
 import { type Extension, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { entriesOf } from "../base/lists";
+import { counted } from "../base/text";
 import { rowAt } from "../editor/editor";
 import { element, rowGutter, textCell } from "../editor/gutters";
-import { counted } from "../text";
-import { entriesOf, type Listing } from "./model";
+import type { Listing } from "./model";
 
 const PREVIEW_LENGTH = 40;
 

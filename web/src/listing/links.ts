@@ -1,23 +1,17 @@
-/** What pointing at a row or a token shows, and where clicking it leads. */
+/** Pointing at a row shows its source, and clicking a token follows it. */
 import type { Extension } from "@codemirror/state";
-import { EditorView, hoverTooltip, type Tooltip, ViewPlugin } from "@codemirror/view";
+import { EditorView, ViewPlugin } from "@codemirror/view";
 import type { Span } from "../api/types";
+import { entriesOf } from "../base/lists";
 import { rowAt, rowOfEvent } from "../editor/editor";
-import { element } from "../editor/gutters";
 import * as focus from "../state/focus";
 import { targetOfCall } from "../state/functions";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
-import { entriesOf, type Listing } from "./model";
+import type { Listing } from "./model";
 
 /** How long the pointer rests on a row before the source scrolls to it. */
 const DWELL_MS = 450;
-
-export const SIMD_KINDS: Record<string, string> = {
-  packed: "Computes on several elements at once",
-  scalar: "Computes on one element",
-  infrastructure: "Moves, shuffles, broadcasts or zeroes elements",
-};
 
 /** What a click on a span does, if it leads anywhere. A value's use only lights its group. */
 export function actionOf(listing: Listing, span: Span): (() => void) | undefined {
@@ -37,14 +31,11 @@ export function followRow(listing: Listing, row: number, which: "first" | "last"
   const operands = listing.spansAt(row).filter((span) => span.position === undefined);
   const named = operands.flatMap((span) => actionOf(listing, span) ?? []);
   // A branch may name no label, as when it leaves one of MLIR's regions.
-  const drawn = [...entriesOf(listing.outline.branches, 2)]
-    .filter(([from]) => from === row)
-    .map(
-      ([, to]) =>
-        () =>
-          focus.jumpToRow(listing, to),
-    );
-  (named.length ? named : drawn).at(which === "first" ? 0 : -1)?.();
+  const branches = [...entriesOf(listing.outline.branches, 2)].filter(([from]) => from === row);
+  const index = which === "first" ? 0 : -1;
+  const target = branches.at(index)?.[1];
+  if (named.length) named.at(index)?.();
+  else if (target !== undefined) focus.jumpToRow(listing, target);
 }
 
 function spanOfEvent(listing: Listing, view: EditorView, { target }: Event): Span | undefined {
@@ -65,25 +56,6 @@ function onClick(listing: Listing, view: EditorView, event: MouseEvent): void {
   else action?.();
 }
 
-function tooltipAt(
-  listing: Listing,
-  view: EditorView,
-  position: number,
-  side: number,
-): Tooltip | null {
-  const line = view.state.doc.lineAt(position);
-  const column = position - line.from - (side < 0 ? 1 : 0);
-  const span = listing
-    .spansAt(line.number - 1)
-    .find(({ from, to }) => from <= column && column < to);
-  const about = span && (span.about ?? SIMD_KINDS[span.kind]);
-  if (!span || !about) return null;
-  const dom = element("instruction-tip");
-  dom.append(element(`token-${span.kind}`, line.text.slice(span.from, span.to)), about);
-  if (span.kind in SIMD_KINDS) dom.append(element("badge", span.kind));
-  return { pos: line.from + span.from, end: line.from + span.to, create: () => ({ dom }) };
-}
-
 export function links(listing: Listing): Extension {
   let dwell: number | undefined;
   const point = (row: number | undefined) => {
@@ -97,7 +69,6 @@ export function links(listing: Listing): Extension {
   };
   return [
     ViewPlugin.define(() => ({ destroy: () => clearTimeout(dwell) })),
-    hoverTooltip((view, position, side) => tooltipAt(listing, view, position, side)),
     EditorView.domEventHandlers({
       click: (event, view) => onClick(listing, view, event),
       mousemove: (event, view) => point(rowOfEvent(view, event)),

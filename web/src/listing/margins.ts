@@ -1,13 +1,12 @@
 /** The listing's plainer gutters, which say in signs and numbers what the colours say. */
+
 import type { Extension } from "@codemirror/state";
+import { CHANGE_SIGNS, shortPlace } from "../base/text";
 import { lineOfRow } from "../editor/editor";
 import { rowGutter, textCell } from "../editor/gutters";
 import { sourceFile } from "../state/focus";
 import { shown } from "../state/listing";
-import { fileName } from "../text";
 import type { Listing } from "./model";
-
-const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
 
 /** The source line at the start of each run of code, and a dot for what was asked for. */
 export function sourceLineGutter(listing: Listing): Extension {
@@ -19,9 +18,7 @@ export function sourceLineGutter(listing: Listing): Extension {
     const lineAt = (at: number) => listing.placeIn(file, at)?.line;
     const line = lineAt(row);
     if (!line || line === lineAt(row - 1)) return undefined;
-    const steps = listing
-      .chainAt(row)
-      .map((it) => `${it.name ?? ""} ${fileName(it.file)}:${it.line}`);
+    const steps = listing.chainAt(row).map((it) => `${it.name ?? ""} ${shortPlace(it)}`);
     return textCell("", String(line), steps.join("\ninlined into "));
   });
 }

@@ -1,7 +1,9 @@
 /** A listing as the server lays it out: its text, its outline, and its spans as they arrive. */
+
 import { signal } from "@preact/signals";
 import { failureOf, fetchJson, fetchText } from "../api/client";
 import type { Change, Outline, Span } from "../api/types";
+import { entriesOf } from "../base/lists";
 
 const CHUNK_ROWS = 512;
 const TINT_COUNT = 6;
@@ -14,12 +16,6 @@ export interface Place {
 /** A step in a chain of inlined calls. */
 export interface Step extends Place {
   name: string | undefined;
-}
-
-/** Steps through one of the outline's flat tables. */
-export function* entriesOf(table: readonly number[], width: 2 | 3 | 4 | 5) {
-  for (let i = 0; i < table.length; i += width)
-    yield table.slice(i, i + width) as [number, number, number, number, number];
 }
 
 function mapOf(pairs: readonly number[]): Map<number, number> {

@@ -2,11 +2,11 @@
 import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import type { Span } from "../api/types";
+import { classes } from "../base/text";
 import { drawnLines, redrawOn } from "../editor/editor";
 import { cursor, hoveredPlace, selectedGroup, selectedPlace, sourceFile } from "../state/focus";
 import { functions } from "../state/functions";
 import { shown } from "../state/listing";
-import { classes } from "../text";
 import { endsLitArrow } from "./arrows";
 import { actionOf } from "./links";
 import type { Listing } from "./model";

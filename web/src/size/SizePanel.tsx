@@ -1,9 +1,10 @@
 /** Where the input's bytes went, as a treemap. */
-import { Panel, Waiting } from "../dock/Panel";
-import { Progress } from "../dock/Progress";
+
+import { bytesOf } from "../base/text";
+import { Panel, PanelProgress, Waiting } from "../dock/Panel";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { grouping, type Sizes, sizes, zoomedFile } from "./state";
-import { bytesOf, Treemap } from "./Treemap";
+import { Treemap } from "./Treemap";
 
 const GROUPINGS: Choice[] = Object.entries({
   function: "with cold parts and clones apart",
@@ -33,10 +34,10 @@ function choose(value: string): void {
 }
 
 export function SizePanel() {
-  const report = sizes.busy.value || sizes.failure.value ? undefined : sizes.data.value;
+  const report = sizes.current.value;
   const controls = (
     <>
-      {sizes.busy.value && <Progress channel="size" label="Measuring" />}
+      {sizes.busy.value && <PanelProgress channel="size" label="Measuring" />}
       {zoomedFile.value && (
         <Button title="Show every file" onClick={unzoom}>
           Zoom out

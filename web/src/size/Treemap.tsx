@@ -1,10 +1,13 @@
 /** A box for each row, whose area is its bytes. Those of one file are framed together. */
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { groupBy } from "../graph/layout/regions";
-import type { Rectangle } from "../graph/layout/types";
+import { useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import type { Rectangle } from "../base/geometry";
+import { styleOf } from "../base/geometry";
+import { groupBy } from "../base/lists";
+import { bytesOf, classes, counted, fileName, percent } from "../base/text";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
-import { classes, counted, fileName, number, percent } from "../text";
+import { useSize } from "../widgets/useSize";
 import { grouping, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
 import { tile } from "./tiling";
 
@@ -14,14 +17,6 @@ const HEADING_HEIGHT = 17;
 const LEAST_AREA = 12;
 const LEAST_LABELLED = { width: 34, height: 16 };
 
-export function bytesOf(bytes: number): string {
-  if (bytes < 10 * 1024) return `${number(bytes)} B`;
-  return bytes < 2 ** 20
-    ? `${Math.round(bytes / 1024)} KiB`
-    : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
-}
-
-const styleOf = ({ x, y, width, height }: Rectangle) => ({ left: x, top: y, width, height });
 const totalOf = (rows: SizeRow[]) => rows.reduce((sum, row) => sum + row.bytes, 0);
 
 function open(row: SizeRow, by: string): void {
@@ -70,13 +65,8 @@ function Group({ file, rows, area, hue, sizes }: GroupProps) {
   const hasHeading = file && area.height > 2.5 * HEADING_HEIGHT && area.width > 50;
   const top = hasHeading ? HEADING_HEIGHT : 0;
   const inner = { x: 0, y: top, width: area.width - 1, height: area.height - top - 1 };
-  const areas =
-    Math.min(inner.width, inner.height) > 0
-      ? tile(
-          rows.map((row) => row.bytes),
-          inner,
-        )
-      : [];
+  const bytes = rows.map((row) => row.bytes);
+  const areas = tile(bytes, inner);
   const zoom = () => {
     zoomedFile.value = zoomedFile.value ? undefined : file;
   };
@@ -101,15 +91,8 @@ function Group({ file, rows, area, hue, sizes }: GroupProps) {
 
 export function Treemap({ sizes }: { sizes: Sizes }) {
   const frame = useRef<HTMLDivElement>(null);
-  const [whole, setWhole] = useState<Rectangle>();
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => {
-      const { width = 0, height = 0 } = entry?.contentRect ?? {};
-      setWhole(width && height ? { x: 0, y: 0, width, height } : undefined);
-    });
-    observer.observe(frame.current as Element);
-    return () => observer.disconnect();
-  }, []);
+  const size = useSignal({ width: 0, height: 0 });
+  useSize(frame, size);
 
   const rows = sizes.rows.filter((row) => row.bytes > 0).sort((a, b) => b.bytes - a.bytes);
   const isByFile = !["file", "unit", "namespace"].includes(sizes.by);
@@ -118,12 +101,8 @@ export function Treemap({ sizes }: { sizes: Sizes }) {
     .map(([file, rows], rank) => ({ file, rows, hue: (250 + 67 * rank) % 360 }));
   const zoomed = all.filter(({ file }) => file && file === zoomedFile.value);
   const groups = zoomed.length ? zoomed : all;
-  const areas = whole
-    ? tile(
-        groups.map((group) => totalOf(group.rows)),
-        whole,
-      )
-    : [];
+  const totals = groups.map((group) => totalOf(group.rows));
+  const areas = tile(totals, { x: 0, y: 0, ...size.value });
   return (
     <div class="treemap" ref={frame}>
       {groups.map((group, i) => {

@@ -2,8 +2,7 @@
 import { signal } from "@preact/signals";
 import { channel, fetchJson } from "../api/client";
 import { dock } from "../dock/state";
-import { generation, input } from "../state/input";
-import { buildQuery } from "../state/options";
+import { listKey } from "../state/functions";
 import { resource } from "../state/resource";
 import type { Target } from "../state/route";
 
@@ -31,12 +30,11 @@ export const grouping = signal("function");
 /** The file whose rows fill the map. */
 export const zoomedFile = signal<string>();
 
-/** As with the tree, a project goes by its own flags, since others would compile all of it anew. */
+/** They are of the build that the tree lists. */
 export const sizes = resource(
   () => {
-    if (dock.value?.kind !== "size") return undefined;
-    const build = input.data.value?.kind === "source" ? buildQuery() : {};
-    return { query: { ...build, by: grouping.value }, generation: generation.value };
+    const list = dock.value?.kind === "size" ? listKey() : undefined;
+    return list && { ...list, query: { ...list.query, by: grouping.value } };
   },
   ({ query }, signal) => fetchJson<Sizes>("size", { ...query, ...channel("size") }, { signal }),
 );

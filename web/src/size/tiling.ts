@@ -1,5 +1,5 @@
 /** Tiles a rectangle with boxes that are as near to square as may be (Bruls et al., 2000). */
-import type { Rectangle } from "../graph/layout/types";
+import type { Rectangle } from "../base/geometry";
 
 /** How far from square the worst box of a strip is, by the areas of the largest and the least. */
 function worstRatio(largest: number, least: number, total: number, length: number): number {
@@ -19,8 +19,9 @@ function nextStrip(areas: number[], first: number, length: number) {
   return { end, total };
 }
 
-/** The weights are positive, and the largest comes first. */
+/** The weights are positive, and the largest comes first. With no room, there are no boxes. */
 export function tile(weights: number[], whole: Rectangle): Rectangle[] {
+  if (Math.min(whole.width, whole.height) <= 0) return [];
   const scale = (whole.width * whole.height) / weights.reduce((sum, weight) => sum + weight, 0);
   const areas = weights.map((weight) => weight * scale);
   const boxes: Rectangle[] = [];

@@ -4,6 +4,7 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 import { computed, useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
+import { classes, fileName, shortPlace } from "../base/text";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import type { Place } from "../listing/model";
@@ -13,10 +14,10 @@ import { shortFolder } from "../state/input";
 import { shown, tryToOpen } from "../state/listing";
 import { mode } from "../state/options";
 import { type Source, source } from "../state/source";
-import { classes, fileName } from "../text";
 import { variableInSource } from "../variables/lights";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
+import { Warning } from "../widgets/notices";
 import { languageOf } from "./languages";
 
 const listing = computed(() => shown.value?.listing);
@@ -99,7 +100,7 @@ function SourceEditor({ loaded }: { loaded: Source }) {
 function OpenLine({ place }: { place: Place }) {
   const lack = useSignal<string>();
   const open = async () => {
-    const at = `${fileName(place.file)}:${place.line}`;
+    const at = shortPlace(place);
     lack.value = await tryToOpen({ function: `${place.file}:${place.line}`, at });
   };
   return (
@@ -115,10 +116,9 @@ function SourceText({ file }: { file: string | undefined }) {
   if (!listing.value.outline.edited_files.includes(file))
     return source.data.value ? <SourceEditor loaded={source.data.value} /> : null;
   return (
-    <p class="notice is-warning" role="status">
-      <Icon name="warning" />
+    <Warning>
       {`${fileName(file)} has changed since this code was built, so its lines no longer fit. Build again to see it.`}
-    </p>
+    </Warning>
   );
 }
 

@@ -1,5 +1,7 @@
 /** Finds a row again in another listing of its function: another view, style or version. */
-import { entriesOf, type Listing } from "../listing/model";
+
+import { entriesOf } from "../base/lists";
+import type { Listing } from "../listing/model";
 
 /** A longer listing is searched only this many rows either way of where the row should be. */
 const REACH = 5000;

@@ -4,9 +4,9 @@
  * function; it is then opened in whichever listing is on show.
  */
 import { effect, signal, untracked } from "@preact/signals";
+import { shortPlace } from "../base/text";
 import { type ScrollPlace, TOP } from "../editor/editor";
 import type { Listing, Place } from "../listing/model";
-import { fileName } from "../text";
 import { type Anchor, anchorAt, findAnchor, fingerprintOf } from "./anchors";
 import * as focus from "./focus";
 import { listingResource, type Shown, shown } from "./listing";
@@ -145,7 +145,7 @@ function showDefinition(place: Place | undefined): void {
 
 /** Opens at the code that was asked for, or else at the hottest, or else at the top. */
 function openAfresh({ listing }: Shown, definedAt: Place | undefined): void {
-  const isAsked = ({ file, line }: Place) => `${fileName(file)}:${line}` === route.value.at;
+  const isAsked = (place: Place) => shortPlace(place) === route.value.at;
   const stepAt = (row: number) => listing.chainAt(row).find(isAsked);
   const row = listing.outline.marked.find(stepAt) ?? listing.initialRow;
   carried = undefined;

@@ -1,8 +1,8 @@
 /** The input that the server has open, and news of changes to its files. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { failureOf, fetchJson } from "../api/client";
 import type { Failure, InputInfo, Profile } from "../api/types";
-import { folderOf } from "../text";
+import { folderOf } from "../base/text";
 import { resource } from "./resource";
 import { route } from "./route";
 
@@ -36,6 +36,11 @@ export const input = resource(
     fetchJson<InputInfo>("input", { compiler, cpu }, { signal }).catch(() =>
       fetchJson<InputInfo>("input", {}, { signal }),
     ),
+);
+
+/** Whether its code comes from running a compiler. */
+export const isCompiled = computed(() =>
+  ["source", "project"].includes(input.data.value?.kind ?? ""),
 );
 
 export const profile = resource(

@@ -2,8 +2,8 @@
 import { computed, signal } from "@preact/signals";
 import { failureOf } from "../api/client";
 import type { View } from "../api/types";
+import { fetchComparison, type Sides, type Wanted, wantedComparison } from "../compare/sides";
 import { Listing } from "../listing/model";
-import { fetchComparison, type Sides, type Wanted, wantedComparison } from "./comparison";
 import { functions } from "./functions";
 import { generation, input, outage } from "./input";
 import { buildQuery, displayQuery, showsMachineCode, view, viewQuery } from "./options";

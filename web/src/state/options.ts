@@ -2,9 +2,9 @@
 import { computed } from "@preact/signals";
 import type { Query } from "../api/client";
 import type { BuildOption, View } from "../api/types";
+import { dropPins } from "../compare/pins";
 import { input } from "./input";
 import { isSourceOpen } from "./layout";
-import { dropPins } from "./pins";
 import { navigate, type Route, route } from "./route";
 
 /** `brief` is the title where room is short. */

@@ -5,6 +5,8 @@ import type { Failure } from "../api/types";
 export interface Resource<T> {
   /** The last good value, which outlives a failure. */
   readonly data: ReadonlySignal<T | undefined>;
+  /** The value for the present key, once it has come whole. */
+  readonly current: ReadonlySignal<T | undefined>;
   readonly failure: ReadonlySignal<Failure | undefined>;
   /** Whether the load for the present key is still under way. */
   readonly busy: ReadonlySignal<boolean>;
@@ -29,6 +31,7 @@ export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key,
   const busy = computed(() => wanted.value !== undefined && wanted.value !== settled.value);
   const published = signal<object>();
   const isOutdated = computed(() => busy.value && wanted.value !== published.value);
+  const current = computed(() => (busy.value || failure.value ? undefined : data.value));
 
   effect(() => {
     const request = wanted.value;
@@ -49,11 +52,11 @@ export function resource<Key, T>(keyOf: () => Key | undefined, load: Loader<Key,
         failure.value = problem;
         settled.value = request;
       });
-    const current = JSON.parse(request.key) as Key;
-    untracked(() => load(current, signal, publish)).then(settle, (error) =>
+    const asked = JSON.parse(request.key) as Key;
+    untracked(() => load(asked, signal, publish)).then(settle, (error) =>
       settle(data.peek(), failureOf(error)),
     );
     return () => controller.abort();
   });
-  return { data, failure, busy, isOutdated };
+  return { data, current, failure, busy, isOutdated };
 }

@@ -1,10 +1,12 @@
 /** The filter and the tree. Only the rows in sight are drawn, so its length does not matter. */
+
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { changes } from "../state/changes";
+import { counted, number } from "../base/text";
+import { changes } from "../compare/changes";
 import { functions } from "../state/functions";
-import { counted, number } from "../text";
 import { Icon } from "../widgets/Icon";
+import { ProgressBar } from "../widgets/ProgressBar";
 import { identityOf } from "./catalogue";
 import { onTreeKey } from "./keys";
 import type { TreeRow } from "./rows";
@@ -45,7 +47,7 @@ function Status() {
   const failure = functions.failure.value;
   return (
     <footer class="tree-status" role="status" title={failure?.message}>
-      {functions.busy.value && <progress value={total > 1 ? done : undefined} max={total || 1} />}
+      {functions.busy.value && <ProgressBar done={done} total={total} />}
       <span>{filter.value.trim() ? `${number(tree.value.count)} of ${all}` : all}</span>
       {functions.busy.value && total > 1 && <span>{`${number(done)} / ${number(total)}`}</span>}
       {!functions.busy.value && !failure && <ChangesStatus />}

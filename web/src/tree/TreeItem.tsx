@@ -1,9 +1,9 @@
-import { changeOfIdentity } from "../state/changes";
+import { CHANGE_SIGNS, classes, counted, fileName, number, percent, sentence } from "../base/text";
+import { changeOfIdentity } from "../compare/changes";
 import { functions } from "../state/functions";
 import { input, shortFolder } from "../state/input";
 import { isSavedIr } from "../state/options";
 import { linkTo, route, WHOLE_INPUT } from "../state/route";
-import { classes, counted, fileName, number, percent, sentence } from "../text";
 import { Icon } from "../widgets/Icon";
 import { type Entry, identitiesOf } from "./catalogue";
 import type { Branch, Leaf, TreeRow } from "./rows";
@@ -35,7 +35,6 @@ function sizeOf({ instructions, bytes }: Entry): string {
   return bytes ? counted(bytes, "byte") : "";
 }
 
-const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };
 const BRANCH_NAMES: Record<string, string> = { hottest: "Hottest", changes: "Changes" };
 
 function ChangeSign({ row }: { row: Leaf }) {

@@ -6,7 +6,7 @@ import type {
   Origin,
   ProfiledFunction,
 } from "../api/types";
-import { fileName } from "../text";
+import { fileName } from "../base/text";
 
 export interface Entry extends Omit<ListedFunction, "file" | "origin"> {
   symbol: string;

@@ -1,5 +1,5 @@
 /** Which functions the tree's filter lets through, and which of them it most likely means. */
-import { fileName } from "../text";
+import { fileName } from "../base/text";
 import type { Entry } from "./catalogue";
 
 function wordsOf(filter: string): string[] {

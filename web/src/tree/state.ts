@@ -1,6 +1,6 @@
 /** The tree's filter, open branches and keyboard cursor. */
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { changedFunctions } from "../state/changes";
+import { changedFunctions } from "../compare/changes";
 import { functions } from "../state/functions";
 import { input, profile } from "../state/input";
 import { isSidebarOver } from "../state/layout";

@@ -2,12 +2,12 @@
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { channel, fetchJson } from "../api/client";
+import { classes, counted, fileName, number, percent } from "../base/text";
 import { Panel, Waiting } from "../dock/Panel";
 import { dock } from "../dock/state";
 import { generation } from "../state/input";
 import { buildQuery } from "../state/options";
 import { resource } from "../state/resource";
-import { classes, counted, fileName, number, percent } from "../text";
 
 /** As docs/layout.md describes them. */
 interface Member {
@@ -117,7 +117,7 @@ function summaryOf({ size, cache_lines, holes, file, line }: Struct): string {
 }
 
 export function LayoutPanel({ type, member }: { type: string; member: string }) {
-  const whole = struct.busy.value || struct.failure.value ? undefined : struct.data.value;
+  const whole = struct.current.value;
   return (
     <Panel
       label="Layout"

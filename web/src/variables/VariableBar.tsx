@@ -1,15 +1,14 @@
 /** Sums up the selected variable, and steps through the instructions that use it. */
+import { nextRow } from "../base/lists";
+import { counted, fileName } from "../base/text";
 import { cursor, goToRow, showInSource } from "../state/focus";
 import { shown } from "../state/listing";
-import { counted, fileName } from "../text";
 import { Button } from "../widgets/controls";
 import { placeName } from "./lights";
 import { chooseVariable, selectedVariable } from "./state";
 
 function stepThrough(rows: number[], step: 1 | -1): void {
-  const here = cursor.value?.row ?? -1;
-  const next = step > 0 ? rows.find((row) => row > here) : rows.findLast((row) => row < here);
-  const row = next ?? rows.at(step > 0 ? 0 : -1);
+  const row = nextRow(rows, cursor.value?.row ?? -1, step);
   if (shown.value && row !== undefined) goToRow(shown.value.listing, row);
 }
 

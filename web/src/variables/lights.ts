@@ -1,9 +1,10 @@
 /** Lights the selected variable: in the source, in instructions, and wherever it is kept. */
 import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView, gutter } from "@codemirror/view";
+import { entriesOf } from "../base/lists";
 import { drawnLines, redrawOn, rowAt } from "../editor/editor";
 import { textCell } from "../editor/gutters";
-import { entriesOf, type Listing } from "../listing/model";
+import type { Listing } from "../listing/model";
 import { commentOf } from "./names";
 import { selectedVariable, type Variable } from "./state";
 

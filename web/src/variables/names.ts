@@ -1,9 +1,9 @@
 /** The words of an instruction's comment, and where a click on each leads. */
 import type { Line } from "@codemirror/state";
 import type { Span } from "../api/types";
+import { classes } from "../base/text";
 import { dock } from "../dock/state";
 import type { Listing } from "../listing/model";
-import { classes } from "../text";
 import { chooseVariable, selectedVariable } from "./state";
 
 /** A path of members, with the `->` or `.` before it, or else a name. */

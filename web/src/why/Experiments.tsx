@@ -1,6 +1,7 @@
 /** The changes that were tried on a loop. Each opens as a comparison. */
+
+import { classes } from "../base/text";
 import { route } from "../state/route";
-import { classes } from "../text";
 import { compareWith } from "./state";
 import type { Experiment, ExplainedLoop } from "./types";
 

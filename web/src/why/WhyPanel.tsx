@@ -1,9 +1,10 @@
 /** Why a loop is scalar, and what was found to mend it. */
-import { Panel, Waiting } from "../dock/Panel";
-import { Progress } from "../dock/Progress";
+
+import { fileName } from "../base/text";
+import { Panel, PanelProgress, Waiting } from "../dock/Panel";
 import { generation } from "../state/input";
-import { fileName } from "../text";
 import { Button } from "../widgets/controls";
+import { Warning } from "../widgets/notices";
 import { Experiments, Sentences } from "./Experiments";
 import { causes, experiments, isCancelled, question } from "./state";
 import type { ExplainedLoop, WhyReply } from "./types";
@@ -53,7 +54,7 @@ function Report({ reply }: { reply: WhyReply }) {
   const isStale = question.value?.generation !== generation.value;
   return (
     <>
-      {isStale && <p class="notice is-warning">The files have changed since this was found.</p>}
+      {isStale && <Warning>The files have changed since this was found.</Warning>}
       {loops.map(({ loop, first }) => (
         <article key={loop}>
           {loops.length > 1 && <h3 class="why-causes">{placeOf(loop)}</h3>}
@@ -83,7 +84,7 @@ function Controls() {
   if (!experiments.busy.value) return null;
   return (
     <>
-      <Progress channel="why-on" label="Trying" />
+      <PanelProgress channel="why-on" label="Trying" />
       <Button title="Stop the experiments" onClick={toggle}>
         Cancel
       </Button>

@@ -1,8 +1,9 @@
 /** The button on the heading of each scalar loop. */
 import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { entriesOf } from "../base/lists";
 import { drawnLines } from "../editor/editor";
-import { entriesOf, type Listing } from "../listing/model";
+import type { Listing } from "../listing/model";
 import { cursor } from "../state/focus";
 import { askWhy } from "./state";
 

@@ -1,6 +1,6 @@
 /** Buttons and menus. One that does not apply is disabled, and its tooltip is the reason. */
 import type { ComponentChildren } from "preact";
-import { classes, sentence } from "../text";
+import { classes, sentence } from "../base/text";
 import { Icon, type IconName } from "./Icon";
 
 interface ButtonProps {

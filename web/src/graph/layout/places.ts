@@ -1,6 +1,7 @@
 /** Places the nodes of a ranked region. Dagre orders each rank, and spaces it out. */
 import { Graph, layout, type RankerFunction } from "@dagrejs/dagre";
-import { createNode, groupBy, type Leg, type Node, type Region } from "./regions";
+import { groupBy } from "../../base/lists";
+import { createNode, type Leg, type Node, type Region } from "./regions";
 
 const NODE_MARGIN = 8;
 const SPACING = 12;

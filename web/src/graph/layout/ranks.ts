@@ -1,5 +1,7 @@
 /** Puts each node of a region on a rank, and picks the edges that are too long to route. */
-import { groupBy, type Leg, type Node, type Region } from "./regions";
+
+import { groupBy } from "../../base/lists";
+import type { Leg, Node, Region } from "./regions";
 
 /** How many ranks a region's lanes may pass in all. More take long, and nobody can follow them. */
 const LEAST_LANE_BUDGET = 500;

@@ -3,7 +3,9 @@
  * it, so no region has a cycle, and each is small enough to lay out quickly. An edge that crosses
  * a loop's border is cut there into legs, which meet at ports.
  */
-import type { Point, Problem } from "./types";
+
+import type { Point } from "../../base/geometry";
+import type { Problem } from "./types";
 
 /** A box, a loop, or a port. Its place is its top left corner, within its region. */
 export interface Node extends Point {
@@ -109,15 +111,4 @@ export function cutIntoRegions(problem: Problem) {
     cutEdge(boxes[from] as Member, boxes[to] as Member, to, repeats),
   );
   return { root, loops, boxes, edges };
-}
-
-/** The items of a list that have the same key. */
-export function groupBy<Key, T>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }

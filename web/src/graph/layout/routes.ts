@@ -1,6 +1,9 @@
 /** Joins an edge's legs into one path, which runs straight through ranks and curves between them. */
-import { type Edge, groupBy, type Leg, type Member, type Region } from "./regions";
-import type { Point, Rectangle, Route } from "./types";
+
+import type { Point, Rectangle } from "../../base/geometry";
+import { groupBy } from "../../base/lists";
+import type { Edge, Leg, Member, Region } from "./regions";
+import type { Route } from "./types";
 
 /** From a loop's left side to the way back up. */
 const RETURN_INSET = 11;

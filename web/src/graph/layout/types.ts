@@ -1,14 +1,5 @@
 /** What the worker is asked to lay out, and what it answers. All lengths are in pixels. */
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Rectangle extends Point {
-  width: number;
-  height: number;
-}
+import type { Point, Rectangle } from "../../base/geometry";
 
 /** Boxes and loops refer to each other by their places in these arrays. */
 export interface Problem {

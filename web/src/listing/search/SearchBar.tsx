@@ -1,5 +1,5 @@
 /** It stands under the listing, where it covers no match. */
-import { number } from "../../text";
+import { number } from "../../base/text";
 import { Button } from "../../widgets/controls";
 import { Icon } from "../../widgets/Icon";
 import { focusListing } from "../commands";

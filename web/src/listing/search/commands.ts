@@ -1,7 +1,7 @@
 /** What the keyboard and the search bar's buttons do. */
 import { batch } from "@preact/signals";
+import { firstPassing } from "../../base/lists";
 import { focusField } from "../../state/layout";
-import { firstPassing } from "../bisect";
 import { currentRow, focusListing } from "../commands";
 import { currentMatch, goToMatch, isRegex, isSearching, query } from "./state";
 

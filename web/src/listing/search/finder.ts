@@ -2,7 +2,7 @@
  * The worker that finds a pattern in listings. A regular expression can take for ever, and only a
  * worker can be stopped in the middle of one.
  */
-import { firstPassing } from "../bisect";
+import { firstPassing } from "../../base/lists";
 
 const MAX_MATCHES = 1_000_000;
 

@@ -1,8 +1,8 @@
 /** Shows the search's matches in a listing's editor, and scrolls to the current one. */
 import type { Extension, Range } from "@codemirror/state";
 import { Decoration, EditorView, ViewPlugin } from "@codemirror/view";
+import { firstPassing } from "../../base/lists";
 import { redrawOn, revealPosition, rowAt } from "../../editor/editor";
-import { firstPassing } from "../bisect";
 import { unfoldRow } from "../folds";
 import type { Listing } from "../model";
 import { currentMatch, listingOfMatch, matches, wantedMatch } from "./state";

@@ -2,9 +2,9 @@
 import { computed } from "@preact/signals";
 import { channel, fetchJson } from "../api/client";
 import type { FunctionChange } from "../api/types";
-import { functions, listKey } from "./functions";
-import { input } from "./input";
-import { resource } from "./resource";
+import { functions, listKey } from "../state/functions";
+import { input } from "../state/input";
+import { resource } from "../state/resource";
 
 /** They wait for the list, so that no unit is compiled twice. */
 export const changes = resource(

@@ -1,7 +1,8 @@
 /** The calls that the selected row was inlined through, outermost first. */
+
+import { counted, shortPlace } from "../base/text";
 import type { Step } from "../listing/model";
 import { showInSource } from "../state/focus";
-import { counted, fileName } from "../text";
 import { Icon } from "../widgets/Icon";
 
 /** Of a longer chain the bar has only both ends, and the list that opens has all. */
@@ -14,7 +15,7 @@ function StepButton({ step }: { step: Step }) {
       <b>
         <bdi>{step.name}</bdi>
       </b>{" "}
-      <span>{`${fileName(step.file)}:${step.line}`}</span>
+      <span>{shortPlace(step)}</span>
     </button>
   );
 }

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { fetchJson, type Query } from "../api/client";
 import type { Outline } from "../api/types";
-import { stored } from "./stored";
+import { stored } from "../state/stored";
 
 export interface Pin {
   time: string;

@@ -1,6 +1,6 @@
+import { fileName, sentence } from "../base/text";
 import { input } from "../state/input";
 import { isSidebarOver } from "../state/layout";
-import { fileName, sentence } from "../text";
 import { Button } from "../widgets/controls";
 
 export function TitleBar() {

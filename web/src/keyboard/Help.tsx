@@ -1,8 +1,8 @@
 import { useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { SHORTCUTS } from "../shortcuts";
 import { isHelpOpen } from "../state/layout";
 import { Button } from "../widgets/controls";
+import { SHORTCUTS } from "./shortcuts";
 
 function close(): void {
   isHelpOpen.value = false;

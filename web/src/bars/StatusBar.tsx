@@ -1,12 +1,13 @@
 /** The selected row's chain of inlined calls, and the legend. */
-import { SIMD_KINDS } from "../listing/links";
+
+import { counted, number } from "../base/text";
+import { SIMD_KINDS } from "../listing/tooltips";
 import { cursor } from "../state/focus";
 import { isHelpOpen } from "../state/layout";
 import { shown } from "../state/listing";
 import { mode, showsMachineCode } from "../state/options";
 import { fontSize, nextTheme, theme } from "../state/preferences";
 import { lackOfSource } from "../state/source";
-import { counted, number } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { Chain } from "./Chain";
 

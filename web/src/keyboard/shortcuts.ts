@@ -1,17 +1,19 @@
 /** The keyboard. The help under `?` is made from the same table. */
-import { toggleFlame, toggleSize } from "./dock/state";
-import { toggleGraph } from "./graph/state";
-import * as commands from "./listing/commands";
-import { closeSearch, openSearch, stepMatch } from "./listing/search/commands";
-import { isSearching } from "./listing/search/state";
-import { clearSelection } from "./state/focus";
-import { input } from "./state/input";
-import { isHelpOpen, isSidebarOver, openSidebar, toggleSource } from "./state/layout";
-import { isSavedIr, toggleComparison, toggleTiming, VIEWS } from "./state/options";
-import { fontSize } from "./state/preferences";
-import { navigate } from "./state/route";
-import { chooseVariable, toggleNameColumn } from "./variables/state";
-import { askAtCursor } from "./why/button";
+
+import { toggleFlame, toggleSize } from "../dock/state";
+import { toggleGraph } from "../graph/state";
+import * as commands from "../listing/commands";
+import { copyListing } from "../listing/copy";
+import { closeSearch, openSearch, stepMatch } from "../listing/search/commands";
+import { isSearching } from "../listing/search/state";
+import { clearSelection } from "../state/focus";
+import { input } from "../state/input";
+import { isHelpOpen, isSidebarOver, openSidebar, toggleSource } from "../state/layout";
+import { isSavedIr, toggleComparison, toggleTiming, VIEWS } from "../state/options";
+import { fontSize } from "../state/preferences";
+import { navigate } from "../state/route";
+import { chooseVariable, toggleNameColumn } from "../variables/state";
+import { askAtCursor } from "../why/button";
 
 interface Shortcut {
   keys: string[];
@@ -69,7 +71,7 @@ export const SHORTCUTS: readonly Shortcut[] = [
   },
   { keys: ["z"], does: "Fold or unfold the block or region", run: commands.foldAtCursor },
   { keys: ["Z"], does: "Unfold or fold all", run: commands.foldAll },
-  { keys: ["c"], does: "Copy the listing", run: commands.copyListing },
+  { keys: ["c"], does: "Copy the listing", run: copyListing },
   { keys: ["s"], does: "Hide or show the source", run: toggleSource },
   { keys: ["d"], does: "Compare", run: toggleComparison },
   { keys: ["m"], does: "Cycles, from llvm-mca", run: toggleTiming },

@@ -1,12 +1,12 @@
 /** Fetches the two sides of a comparison, and says what each is. */
 import { fetchJson, type Query } from "../api/client";
 import type { Outline } from "../api/types";
-import { fileName } from "../text";
-import { input } from "./input";
-import { type Against, against, buildQuery } from "./options";
-import { fetchOutline, onlyFunction, remember, resolve, unlessMissing } from "./outlines";
+import { fileName } from "../base/text";
+import { input } from "../state/input";
+import { type Against, against, buildQuery } from "../state/options";
+import { fetchOutline, onlyFunction, remember, resolve, unlessMissing } from "../state/outlines";
+import { keyOfTarget, route, type Target } from "../state/route";
 import { pinnedListing, pinning, pinOf } from "./pins";
-import { keyOfTarget, route, type Target } from "./route";
 
 export interface Comparison {
   against: Against;

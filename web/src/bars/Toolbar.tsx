@@ -1,13 +1,13 @@
+import { sentence } from "../base/text";
 import { dock, toggleFlame, toggleSize } from "../dock/state";
 import { graphPlace, lackOfGraph, toggleGraph } from "../graph/state";
-import { copyListing, copyOutcome } from "../listing/commands";
+import { copyListing, copyOutcome } from "../listing/copy";
 import { input } from "../state/input";
 import { isFlameOpen, isSourceOpen, toggleSource } from "../state/layout";
 import { shown } from "../state/listing";
 import * as options from "../state/options";
 import { navigate, route } from "../state/route";
 import { lackOfSource } from "../state/source";
-import { sentence } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { useOneRow } from "../widgets/useOneRow";
 import { BuildMenus } from "./BuildMenus";

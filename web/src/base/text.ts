@@ -14,6 +14,10 @@ export function folderOf(path: string): string {
   return path.slice(0, Math.max(lastSlash(path), 0));
 }
 
+export function shortPlace({ file, line }: { file: string; line: number }): string {
+  return `${fileName(file)}:${line}`;
+}
+
 /** Not with Intl, whose first use takes longer than drawing the tree. */
 export function number(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -35,3 +39,12 @@ export function sentence(text: string): string {
 export function classes(...names: (string | false | undefined)[]): string {
   return names.filter(Boolean).join(" ");
 }
+
+export function bytesOf(bytes: number): string {
+  if (bytes < 10 * 1024) return `${number(bytes)} B`;
+  return bytes < 2 ** 20
+    ? `${Math.round(bytes / 1024)} KiB`
+    : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}
+
+export const CHANGE_SIGNS = { changed: "~", removed: "−", added: "+" };

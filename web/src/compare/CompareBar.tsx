@@ -1,15 +1,16 @@
 /** Chooses the left side of a comparison, heads both sides, and counts the differences. */
+
+import { BuildMenus } from "../bars/BuildMenus";
+import { number } from "../base/text";
 import { goToLandmark } from "../listing/commands";
-import { namesOfBuilds } from "../state/comparison";
 import { input } from "../state/input";
 import { shown } from "../state/listing";
 import { against, isSavedIr } from "../state/options";
-import { dropPins } from "../state/pins";
 import { navigate, route } from "../state/route";
-import { number } from "../text";
 import { Button, type Choice, Menu } from "../widgets/controls";
 import { useOneRow } from "../widgets/useOneRow";
-import { BuildMenus } from "./BuildMenus";
+import { dropPins } from "./pins";
+import { namesOfBuilds } from "./sides";
 
 const ECONOMIES = ["is-brief", "is-tight"];
 

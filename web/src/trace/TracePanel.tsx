@@ -1,63 +1,11 @@
 /** A pasted report as its stacks of frames, each of which opens its code. */
+
 import { useSignal } from "@preact/signals";
 import { Fragment } from "preact";
-import { channel, fetchJson } from "../api/client";
 import type { Frame, TraceEntry } from "../api/types";
-import { generation } from "../state/input";
-import { isSidebarOver } from "../state/layout";
-import { tryToOpen } from "../state/listing";
-import { showsMachineCode } from "../state/options";
-import { resource } from "../state/resource";
-import { keyOfTarget, navigate, route, type Target } from "../state/route";
-import { stored } from "../state/stored";
-import { classes, fileName, sentence } from "../text";
-
-/** The server's limit. A longer text is not worth keeping through a reload. */
-const MAX_LENGTH = 1 << 20;
-
-const pasted = stored("trace", "", (text) => (text.length > MAX_LENGTH ? "" : text));
-
-/**
- * In a symbolized report, frames at one address were inlined into the last of them. That one's line
- * leads to the code that ran, where their own would lead to every copy.
- */
-function joinInlined(found: TraceEntry[]): TraceEntry[] {
-  for (let i = found.length - 2; i >= 0; i--) {
-    const [frame, caller] = [found[i]?.frames[0], found[i + 1]?.frames[0]];
-    if (!frame?.address || frame.library || frame.address !== caller?.address) continue;
-    const isRecursion = frame.file === caller.file && frame.line === caller.line;
-    if (isRecursion || !caller.target || found[i + 1]?.headings.length) continue;
-    frame.target = caller.target;
-    frame.inlined = true;
-  }
-  return found;
-}
-
-const entries = resource(
-  () =>
-    pasted.value.trim() && generation.value
-      ? { body: pasted.value, generation: generation.value }
-      : undefined,
-  ({ body }, signal) =>
-    fetchJson<TraceEntry[]>("trace", channel("trace"), { method: "POST", body, signal }).then(
-      joinInlined,
-    ),
-);
-
-/** Code that no symbol names has only its address, and a frame in words only its line. */
-function targetOf({ identity, target, file, line }: Frame): Target | undefined {
-  if (!target) return undefined;
-  const at = file && `${fileName(file)}:${line}`;
-  return identity ? { identity, mark: target, at } : { function: target, at };
-}
-
-/** The result says why not, if the input has no such code. */
-async function open(target: Target): Promise<string | undefined> {
-  const changes = { ...target, view: showsMachineCode.value ? route.value.view : undefined };
-  const lack = target.identity ? void navigate(changes) : await tryToOpen(target);
-  if (!lack) isSidebarOver.value = false;
-  return lack;
-}
+import { classes, fileName, sentence } from "../base/text";
+import { keyOfTarget, route } from "../state/route";
+import { entries, openFrame, pasted, targetOf } from "./state";
 
 const VERBS = { read: "reading", write: "writing", update: "updating" };
 
@@ -76,7 +24,7 @@ function FrameButton({ frame, access }: { frame: Frame; access: TraceEntry["acce
       disabled={target === undefined}
       title={target || !library ? frame.function : `This is in ${library}, and not in the input`}
       onClick={async () => {
-        lack.value = target && (await open(target));
+        lack.value = target && (await openFrame(target));
       }}
     >
       <span class="frame-name">
