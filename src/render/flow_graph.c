@@ -5,7 +5,9 @@
 #include "base/path.h"
 
 bool listing_has_flow(const Listing *listing) {
-    if (listing->view == STRATA_VIEW_PASSES || listing->blocks.count == 0) return false;
+    if (listing->view == STRATA_VIEW_PASSES || listing->view == STRATA_VIEW_REMARKS ||
+        listing->blocks.count == 0)
+        return false;
     for (size_t i = 0; i < listing->lines.count; i++)
         if (listing->lines.items[i].kind == STRATA_LINE_INSTRUCTION) return true;
     return false;
