@@ -24,9 +24,16 @@ typedef struct {
     const char *register_name; /* as the instruction spells it; NULL for the stack */
 } VariableUse;
 
+/* An instruction that touches a member. The file tells its struct from others of that name. */
+typedef struct {
+    uint32_t line;
+    const char *file; /* where the struct is defined */
+} StructUse;
+
 typedef struct VariableLives {
     const LivingVariable *variables;
-    const VariableStay *stays; /* by first line */
-    const VariableUse *uses;   /* by line */
-    size_t variable_count, stay_count, use_count;
+    const VariableStay *stays;    /* by first line */
+    const VariableUse *uses;      /* by line */
+    const StructUse *struct_uses; /* by line */
+    size_t variable_count, stay_count, use_count, struct_use_count;
 } VariableLives;

@@ -14,10 +14,23 @@ static size_t first_use_from(const VariableLives *lives, uint32_t line) {
     return low;
 }
 
+static int compare_line_to_use(const void *line, const void *use) {
+    uint32_t a = *(const uint32_t *)line, b = ((const StructUse *)use)->line;
+    return (a > b) - (a < b);
+}
+
+static const char *struct_file_at(const VariableLives *lives, uint32_t line) {
+    if (!lives || lives->struct_use_count == 0) return NULL;
+    const StructUse *use = bsearch(&line, lives->struct_uses, lives->struct_use_count, sizeof *use,
+                                   compare_line_to_use);
+    return use ? use->file : NULL;
+}
+
 void emit_comment_facts(const Listing *listing, uint32_t line, Buffer *out) {
     const MemoryAccess *access = strata_listing_access(listing, line);
     if (access && access->member) {
         json_put_text(out, "type", access->type);
+        json_put_text(out, "type_file", struct_file_at(listing->lives, line));
         json_put_text(out, "member", access->member);
     }
     const VariableLives *lives = listing->lives;

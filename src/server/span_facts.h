@@ -6,4 +6,4 @@
 /* For the comment of a line: its variables, and the struct that it touches. */
 void emit_comment_facts(const Listing *listing, uint32_t line, Buffer *out);
 /* For the heading of a loop: its number, if it is worth asking why it is scalar. */
-void emit_loop_facts(const Listing *listing, uint32_t loop, Buffer *out);
+void emit_loop_facts(const Listing *listing, uint32_t index, Buffer *out);

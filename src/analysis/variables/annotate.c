@@ -34,6 +34,7 @@ static void function_deinit(NamedFunction *function) {
     array_deinit(&function->living);
     array_deinit(&function->stays);
     array_deinit(&function->uses);
+    array_deinit(&function->struct_uses);
     buffer_deinit(&function->scratch);
     buffer_deinit(&function->text);
     str_map_deinit(&function->texts);

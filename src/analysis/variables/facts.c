@@ -154,6 +154,7 @@ static bool describe_object(NamedFunction *function, uint32_t index, MemoryAcces
     access->member = take_text(function);
     if (owner) type_append_name(function->reader, owner, &function->text);
     access->type = take_text(function);
+    if (owner && !function->listing->wants_member_accesses) add_struct_use(function, owner, index);
 
     const Computation *computation = &operation->computation;
     if (computation->second || computation->plus || computation->action == ACTION_ACCESS)

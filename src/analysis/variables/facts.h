@@ -15,6 +15,7 @@ bool name_loop_spills(Listing *listing);
 /* `location` may be NULL, and `register_name` is NULL for the stack. */
 void add_use(NamedFunction *function, const VariableLocation *location, uint32_t operation,
              const char *register_name);
+void add_struct_use(NamedFunction *function, const DataType *type, uint32_t operation);
 /* After a function's facts. */
 void add_lives(NamedFunction *function);
 /* After the last function, hands them all to the listing. */

@@ -118,6 +118,7 @@ typedef struct {
     ARRAY(LivingVariable) living;
     ARRAY(VariableStay) stays;
     ARRAY(VariableUse) uses;
+    ARRAY(StructUse) struct_uses;
     Buffer text, scratch;
     StrMap texts; /* those that the listing has a copy of */
 } NamedFunction;

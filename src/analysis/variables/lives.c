@@ -25,6 +25,13 @@ void add_use(NamedFunction *function, const VariableLocation *location, uint32_t
     function_check(function, array_push(&function->uses, use));
 }
 
+void add_struct_use(NamedFunction *function, const DataType *type, uint32_t operation) {
+    const char *file = type_source(function->reader, type).file;
+    if (!file) return;
+    StructUse use = {function->operations.items[operation].line, keep_text(function, file)};
+    function_check(function, array_push(&function->struct_uses, use));
+}
+
 static void add_stays(NamedFunction *function) {
     const MachineOperation *operations = function->operations.items;
     for (size_t i = 0; i < function->runs.count; i++) {
@@ -105,17 +112,16 @@ void add_lives(NamedFunction *function) {
     }
 }
 
+#define KEPT(arena, array) ((array).count ? arena_copy(arena, (array).items, (array).count) : NULL)
+
 void keep_lives(NamedFunction *function) {
-    if (function->living.count == 0) return;
+    if (function->living.count == 0 && function->struct_uses.count == 0) return;
     Arena *arena = &function->listing->arena;
     VariableLives lives = {
-        arena_copy(arena, function->living.items, function->living.count),
-        function->stays.count ? arena_copy(arena, function->stays.items, function->stays.count)
-                              : NULL,
-        function->uses.count ? arena_copy(arena, function->uses.items, function->uses.count) : NULL,
-        function->living.count,
-        function->stays.count,
-        function->uses.count,
+        KEPT(arena, function->living), KEPT(arena, function->stays),
+        KEPT(arena, function->uses),   KEPT(arena, function->struct_uses),
+        function->living.count,        function->stays.count,
+        function->uses.count,          function->struct_uses.count,
     };
     function->listing->lives = arena_copy(arena, &lives, 1);
 }

@@ -171,6 +171,7 @@ export interface Span {
   /** In a comment: the variables that its instruction uses, and the member that it touches. */
   variables?: { number: number; name: string; register?: string }[];
   type?: string;
+  type_file?: string;
   member?: string;
   /** In the heading of a scalar loop, the loop's number for /api/why. */
   scalar_loop?: number;

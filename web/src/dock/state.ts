@@ -3,7 +3,9 @@ import { signal } from "@preact/signals";
 import { isFlameOpen } from "../state/layout";
 
 export type Report =
-  { kind: "size" } | { kind: "why" } | { kind: "layout"; type: string; member: string };
+  | { kind: "size" }
+  | { kind: "why" }
+  | { kind: "layout"; type: string; file?: string; member: string };
 
 export const dock = signal<Report>();
 

@@ -34,10 +34,15 @@ interface Struct {
   members: Member[];
 }
 
+/** Its file tells a struct from its namesakes. One with no extension would be read as a name. */
+function typedName({ type, file = "" }: { type: string; file?: string }): string {
+  return /\.\w+$/.test(file) ? `${file}:${type}` : type;
+}
+
 const struct = resource(
   () =>
     dock.value?.kind === "layout"
-      ? { query: { type: dock.value.type, ...buildQuery() }, generation: generation.value }
+      ? { query: { type: typedName(dock.value), ...buildQuery() }, generation: generation.value }
       : undefined,
   ({ query }, signal) =>
     fetchJson<Struct>("layout", { ...query, ...channel("layout") }, { signal }),

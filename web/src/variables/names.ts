@@ -21,11 +21,11 @@ export function commentOf(listing: Listing, line: Line): Span | undefined {
 }
 
 /** A path that goes through pointers ends in the member, and the rest of it is of other structs. */
-function memberLink({ type, member = "" }: Span, word: string): Word["link"] {
+function memberLink({ type, type_file: file, member = "" }: Span, word: string): Word["link"] {
   const path = word.replace(/^(->|\.)/, "");
   if (!type || path === word || !(member.includes(path) || path.endsWith(member))) return undefined;
   const follow = () => {
-    dock.value = { kind: "layout", type, member };
+    dock.value = { kind: "layout", type, file, member };
   };
   return { className: "member-name", title: `Show the layout of ${type}`, follow };
 }
