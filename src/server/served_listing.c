@@ -85,11 +85,16 @@ static void add_general_notes(ServedListing *served) {
     add_asides(served, &reader);
 }
 
+static bool has_own_row(const ServedListing *alone, uint32_t line) {
+    ListingRow row = alone->rows.items[alone->lines[line].own];
+    return row.kind == ROW_LINE && row.index == line;
+}
+
 /* The first of the rows that follow a line. If a heading stands for the line, they follow that. */
 static size_t row_after_line(const ServedListing *alone, uint32_t line) {
     const ListingRow *rows = alone->rows.items;
     size_t row = alone->lines[line].own;
-    if (rows[row].kind == ROW_LINE && rows[row].index == line) return row + 1;
+    if (has_own_row(alone, line)) return row + 1;
     while (row && rows[row - 1].kind != ROW_LINE && rows[row - 1].kind != ROW_HEADING) row--;
     return row;
 }
@@ -103,12 +108,20 @@ static void add_asides_after(ServedListing *served, const strata_diff_row *row) 
     add_asides(served, &reader);
 }
 
+/* Whether a side has nothing to show: no line, or the label that its heading has said already. */
+static bool is_silent(const ServedListing *alone, uint32_t line) {
+    return line == STRATA_NONE || (alone->listing->lines.items[line].kind == STRATA_LINE_LABEL &&
+                                   !has_own_row(alone, line));
+}
+
 static void add_diff_row(ServedListing *served, const strata_diff_row *row) {
     uint32_t line = served->is_after ? row->after : row->before, at = (uint32_t)served->rows.count;
     if (line != STRATA_NONE) served->lines[line] = (LineRows){at, at};
     token_diff_add_row(&served->token_diff, row->before, row->after);
-    keep_row(served, (ListingRow){line, line == STRATA_NONE ? ROW_BLANK : ROW_LINE, row->kind & 3U},
-             row->kind, row->reason);
+    ListingRow own = {line, line == STRATA_NONE ? ROW_BLANK : ROW_LINE, row->kind & 3U};
+    bool is_empty = row->kind == STRATA_ROW_SAME && is_silent(served->compared[0], row->before) &&
+                    is_silent(served->compared[1], row->after);
+    if (!is_empty) keep_row(served, own, row->kind, row->reason);
     add_asides_after(served, row);
 }
 

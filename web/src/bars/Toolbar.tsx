@@ -17,7 +17,7 @@ const DISPLAY_MODES: Choice[] = ["plain", "enhanced", "coloured"].flatMap((mode)
   { value: `${mode} full`, label: `${sentence(mode)} + debug`, detail: "full debug information" },
 ]);
 
-const ECONOMIES = ["is-brief", "is-iconic", "is-tight"];
+const ECONOMIES = ["is-brief", "is-tight", "is-iconic"];
 
 function chooseDisplay(value: string): void {
   const [mode, debug] = value.split(" ");
@@ -96,7 +96,7 @@ function Actions() {
         lack={shown.value ? undefined : "there is no listing"}
         onClick={copyListing}
       >
-        {copyOutcome.value === "copied" ? "Copied" : "Copy"}
+        <span class="is-dispensable">{copyOutcome.value === "copied" ? "Copied" : "Copy"}</span>
       </Button>
     </div>
   );

@@ -1,5 +1,6 @@
 /** Chooses the left side of a comparison, heads both sides, and counts the differences. */
 
+import type { Outline } from "../api/types";
 import { BuildMenus } from "../bars/BuildMenus";
 import { number } from "../base/text";
 import { goToLandmark } from "../listing/commands";
@@ -27,9 +28,7 @@ function leftSides(): Choice[] {
   ];
 }
 
-function verdict(): string {
-  if (!shown.value?.before) return "";
-  const { changes } = shown.value.listing.outline;
+function verdictOf({ changes }: Outline): string {
   const parts = ["changed", "removed", "added"].flatMap((kind) => {
     const count = changes.filter((change) => change.kind === kind).length;
     return count ? [`${number(count)} ${kind}`] : [];
@@ -38,13 +37,20 @@ function verdict(): string {
 }
 
 export function SideHeadings() {
-  const headings = shown.value?.headings;
-  if (!headings) return null;
+  const { headings, listing } = shown.value ?? {};
+  if (!headings || !listing) return null;
   const [before, after] = headings;
   return (
     <div class="side-headings">
-      <h3 title={before}>{before}</h3>
-      <h3 title={after}>{after}</h3>
+      <div>
+        <h3 title={before}>{before}</h3>
+      </div>
+      <div>
+        <h3 title={after}>{after}</h3>
+        <output class="verdict">{verdictOf(listing.outline)}</output>
+        <Button title="Previous change ([)" icon="up" onClick={() => goToLandmark(-1)} />
+        <Button title="Next change (])" icon="down" onClick={() => goToLandmark(1)} />
+      </div>
     </div>
   );
 }
@@ -84,9 +90,6 @@ export function CompareBar() {
             Ignore registers
           </Button>
         )}
-        <output class="verdict">{verdict()}</output>
-        <Button title="Previous change ([)" icon="up" onClick={() => goToLandmark(-1)} />
-        <Button title="Next change (])" icon="down" onClick={() => goToLandmark(1)} />
       </div>
     </div>
   );

@@ -1,7 +1,9 @@
 /** The profile's stacks, callers below. A box opens its code; a right click zooms to it. */
 
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { classes, counted, fileName, percent } from "../base/text";
 import { profile } from "../state/input";
+import { shown } from "../state/listing";
 import { navigate } from "../state/route";
 import { Button } from "../widgets/controls";
 import { boxes, isOnShow, type PlacedBox, targetOf, zoomed } from "./state";
@@ -9,6 +11,7 @@ import { boxes, isOnShow, type PlacedBox, targetOf, zoomed } from "./state";
 const BOX_HEIGHT = 19;
 /** In percent of the graph's width. */
 const LEAST_WIDTH = 0.1;
+const LEAST_NAMED_WIDTH = 2.5;
 
 /** The same function has the same shade wherever it is. */
 function shadeOf(name: string): number {
@@ -39,12 +42,27 @@ function Box({ box, left, width }: { box: PlacedBox; left: number; width: number
         zoomed.value = box;
       }}
     >
-      {box.name}
+      {width >= LEAST_NAMED_WIDTH && box.name}
     </button>
   );
 }
 
+/** The widest box of the function on show is brought into sight, unless one of its boxes is. */
+function revealCurrent(scroller: HTMLElement): void {
+  const { top, bottom } = scroller.getBoundingClientRect();
+  const areas = Array.from(scroller.querySelectorAll("[aria-current=true]"), (box) =>
+    box.getBoundingClientRect(),
+  );
+  if (areas.some((area) => area.top >= top && area.bottom <= bottom)) return;
+  const [widest] = areas.sort((a, b) => b.width - a.width);
+  if (widest) scroller.scrollBy(0, widest.top - (top + bottom) / 2);
+}
+
 function Graph() {
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (scroller.current) revealCurrent(scroller.current);
+  }, [shown.value?.target, boxes.value]);
   const { left: start = 0, share: span = 100 } = zoomed.value ?? {};
   const scaled = (share: number) => Math.min(Math.max((100 * (share - start)) / span, 0), 100);
   const visible = boxes.value
@@ -52,7 +70,7 @@ function Graph() {
     .filter(({ left, right }) => right - left >= LEAST_WIDTH);
   const depth = visible.reduce((most, { box }) => Math.max(most, box.depth), 0);
   return (
-    <div class="flame-scroller">
+    <div class="flame-scroller" ref={scroller}>
       <div class="flame" style={{ height: (depth + 1) * BOX_HEIGHT }}>
         {visible.map(({ box, left, right }) => (
           <Box key={box} box={box} left={left} width={right - left} />

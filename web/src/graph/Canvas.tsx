@@ -32,8 +32,11 @@ function Frames({ picture }: { picture: Picture }) {
           class={classes("graph-loop", frame.is_vector && "is-vector")}
           style={styleOf(frame)}
         >
-          {view.showsText.value && frame.title}
-          {view.showsText.value && frame.share && <b> {percent(frame.share)}</b>}
+          {view.showsText.value && (
+            <span>
+              {frame.title} {frame.share && <b>{percent(frame.share)}</b>}
+            </span>
+          )}
         </div>
       ))}
     </>

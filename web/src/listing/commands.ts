@@ -39,10 +39,13 @@ export function goToEdge(edge: "first" | "last"): void {
   goTo((listing) => (edge === "first" ? 0 : listing.outline.rows - 1));
 }
 
-/** The rows worth stepping between: where each change starts, or else each loop. */
-function landmarksOf({ outline, changes }: Listing): number[] {
+/** The rows worth stepping between: where each change starts, or else each loop's code. */
+function landmarksOf(listing: Listing): number[] {
+  const { outline, changes } = listing;
   if (changes.size) return [...changes.keys()].filter((row) => !changes.has(row - 1));
-  return Array.from(entriesOf(outline.loops, 4), ([first]) => first);
+  return Array.from(entriesOf(outline.loops, 4), ([first, last]) =>
+    listing.firstWithSource(first, last),
+  );
 }
 
 export function goToLandmark(step: 1 | -1): void {

@@ -11,13 +11,15 @@ import type { Listing } from "./model";
 /** The source line at the start of each run of code, and a dot for what was asked for. */
 export function sourceLineGutter(listing: Listing): Extension {
   if (listing.outline.positions.length === 0 && listing.marked.size === 0) return [];
-  return rowGutter("source-line-gutter", (row) => {
+  return rowGutter("source-line-gutter", (row, _last, view) => {
     if (listing.marked.has(row)) return textCell("marked-sign", "●", "The code that was asked for");
     // A baseline may have been built in another folder.
     const file = listing === shown.peek()?.before ? listing.definedAt?.file : sourceFile.peek();
     const lineAt = (at: number) => listing.placeIn(file, at)?.line;
     const line = lineAt(row);
-    if (!line || line === lineAt(row - 1)) return undefined;
+    let above = row - 1;
+    while (line && above > 0 && lineOfRow(view, above).length === 0) above--;
+    if (!line || line === lineAt(above)) return undefined;
     const steps = listing.chainAt(row).map((it) => `${it.name ?? ""} ${shortPlace(it)}`);
     return textCell("", String(line), steps.join("\ninlined into "));
   });

@@ -100,6 +100,12 @@ export class Listing {
     return this.chainAt(row).find((step) => step.file === file);
   }
 
+  /** The first of some rows that has a source position, or else the first of them all. */
+  firstWithSource(first: number, last: number): number {
+    const found = this.positionOfRow.subarray(first, last + 1).findIndex((at) => at >= 0);
+    return first + Math.max(found, 0);
+  }
+
   comesFrom(row: number, place: Place | undefined): boolean {
     if (!place) return false;
     return this.chainAt(row).some(({ file, line }) => line === place.line && file === place.file);

@@ -11,7 +11,7 @@ import { useSize } from "../widgets/useSize";
 import { grouping, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
 import { tile } from "./tiling";
 
-const SCOPES = /^(\w+::)+(?=\w)/;
+const SCOPES_AND_PARAMETERS = /^(\w+::)+(?=[\w~])|(?<=\w)(?<!operator)\(.*/g;
 const HEADING_HEIGHT = 17;
 /** Smaller boxes are not drawn, and those below the second size have no text. */
 const LEAST_AREA = 12;
@@ -30,7 +30,9 @@ function open(row: SizeRow, by: string): void {
 function Box({ row, area, sizes }: { row: SizeRow; area: Rectangle; sizes: Sizes }) {
   const isPath = ["file", "unit"].includes(sizes.by);
   // Most boxes have room for a few letters, and their namespaces are all alike.
-  const name = isPath ? fileName(row.name) : (row.short_name ?? row.name).replace(SCOPES, "");
+  const name = isPath
+    ? fileName(row.name)
+    : (row.short_name ?? row.name).replace(SCOPES_AND_PARAMETERS, "");
   const isLabelled = area.width >= LEAST_LABELLED.width && area.height >= LEAST_LABELLED.height;
   const lines = Math.max(Math.floor(area.height / LEAST_LABELLED.height) - 1, 1);
   const leads = targetOf(row, sizes.by) || (sizes.by === "file" && !row.remainder);

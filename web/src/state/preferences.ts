@@ -8,7 +8,10 @@ function remembered<T>(name: string, read: (text: string | undefined) => T): Sig
   const prefix = `strata-${name}=`;
   const cookie = document.cookie.split("; ").find((each) => each.startsWith(prefix));
   const value = signal(read(cookie?.slice(prefix.length)));
+  let kept = value.peek();
   effect(() => {
+    if (value.value === kept) return;
+    kept = value.value;
     // biome-ignore lint/suspicious/noDocumentCookie: Firefox ESR has no Cookie Store API
     document.cookie = `${prefix}${value.value}; max-age=${ONE_YEAR}; samesite=strict`;
   });
@@ -33,7 +36,7 @@ function size(name: string, usual: number, least: number, most: number): Size {
 
 export const fontSize = size("font-size", 13, 8, 20);
 /** In pixels. */
-export const sidebarWidth = size("sidebar", 264, 160, 800);
+export const sidebarWidth = size("sidebar", Math.min(innerWidth / 5, 264), 160, 800);
 /** In percent of the room that they share with the listing. */
 export const sourceShare = size("source", 42, 10, 85);
 export const dockShare = size("dock", 36, 10, 80);

@@ -1,20 +1,22 @@
 /** The column beside the listing that names each instruction's variables and members. */
-import type { Extension } from "@codemirror/state";
-import { EditorView, gutter, ViewPlugin } from "@codemirror/view";
+
+import type { Extension, Line } from "@codemirror/state";
+import { Decoration, EditorView, gutter, ViewPlugin } from "@codemirror/view";
+import { type Signal, signal } from "@preact/signals";
 import { drawnLines, redrawOn } from "../editor/editor";
-import { Cell, element, textCell } from "../editor/gutters";
+import { Cell, element } from "../editor/gutters";
 import type { Listing } from "../listing/model";
 import { shown } from "../state/listing";
 import { commentOf, type Word, wordsOf } from "./names";
 import { hasRoomForNames, selectedVariable, wantsNameColumn } from "./state";
 
 /** In characters. */
-const WIDTH = { least: 14, most: 44 };
+const LEAST_WIDTH = 16;
 /** Most instructions end so many characters before their comments start. */
-const SLACK = 13;
-/** Rows that have such spans are no code, and run on under the column. */
-const PROSE = ["heading", "summary", "loop", "remark", "place", "aside"];
-const BLANK = textCell("names", "");
+const SLACK = 15;
+/** What a row's own padding takes. */
+const MARGIN = 1;
+const BESIDE_CELL = Decoration.line({ class: "has-name-cell" });
 
 /** Unlike a button, a link is inline, so a long one is cut short and not left out. */
 function drawWord({ text, link }: Word): Node | string {
@@ -28,11 +30,15 @@ function drawWord({ text, link }: Word): Node | string {
   });
 }
 
-function cellOf(listing: Listing, view: EditorView, position: number): Cell | null {
-  const line = view.state.doc.lineAt(position);
+/** A row that reaches the column runs on through it and keeps its comment, so nothing is hidden. */
+function endsBefore(listing: Listing, line: Line, column: number): boolean {
+  const { from = line.length, to = line.length } = commentOf(listing, line) ?? {};
+  return to === line.length && line.text.slice(0, from).replace(/ +; $/, "").length <= column;
+}
+
+function cellOf(listing: Listing, line: Line): Cell | null {
   const span = commentOf(listing, line);
-  if (!span)
-    return listing.spansAt(line.number - 1).some(({ kind }) => PROSE.includes(kind)) ? null : BLANK;
+  if (!span) return null;
   const title = line.text.slice(span.from, span.to);
   return new Cell(`${line.number} ${selectedVariable.peek()?.variable} ${title}`, () => {
     const cell = Object.assign(element("names"), { title });
@@ -41,22 +47,24 @@ function cellOf(listing: Listing, view: EditorView, position: number): Cell | nu
   });
 }
 
-/** The column takes the room that the instructions leave. With too little, there is none. */
-function fitColumn(listing: Listing): Extension {
+/** The column starts where comments do, or sooner in a narrow pane. Too narrow a one has none. */
+function fitColumn(listing: Listing, start: Signal<number>): Extension {
   let commentsStart = Number.POSITIVE_INFINITY;
   const measure = {
     read(view: EditorView) {
       for (const line of drawnLines(view))
         commentsStart = Math.min(commentsStart, commentOf(listing, line)?.from ?? commentsStart);
-      const room = view.scrollDOM.clientWidth - view.contentDOM.offsetLeft;
-      return Math.floor(room / view.defaultCharacterWidth) - commentsStart + SLACK;
+      const pixels = view.scrollDOM.clientWidth - view.contentDOM.offsetLeft;
+      return Math.floor(pixels / view.defaultCharacterWidth);
     },
-    write(room: number, { scrollDOM }: EditorView) {
-      hasRoomForNames.value = room >= WIDTH.least;
-      const isShown = !shown.peek()?.before && (wantsNameColumn.peek() ?? room >= WIDTH.least);
-      const width = Math.min(Math.max(room, WIDTH.least), WIDTH.most);
+    write(columns: number, { scrollDOM }: EditorView) {
+      const room = columns - commentsStart;
+      hasRoomForNames.value = room + SLACK >= LEAST_WIDTH;
+      const isShown = !shown.peek()?.before && (wantsNameColumn.peek() ?? hasRoomForNames.peek());
+      const width = Math.max(room, LEAST_WIDTH);
       scrollDOM.classList.toggle("has-name-column", isShown);
       scrollDOM.style.setProperty("--names-width", `${width}ch`);
+      start.value = isShown ? columns - width - MARGIN : -1;
     },
   };
   return ViewPlugin.define((view) => ({
@@ -79,15 +87,27 @@ function followComment(listing: Listing, view: EditorView, event: MouseEvent): v
 /** The rows keep their comments, for searching and copying, but the column hides them. */
 export function nameColumn(listing: Listing): Extension {
   if (!listing.outline.has_names) return [];
+  const start = signal(-1);
+  const hasCell = (line: Line) => endsBefore(listing, line, start.peek());
   return [
     gutter({
       class: "name-column",
       side: "after",
       lineMarkerChange: () => true,
-      lineMarker: (view, { from }) => cellOf(listing, view, from),
+      lineMarker(view, { from, to }) {
+        const line = view.state.doc.lineAt(from);
+        return line.to === to && hasCell(line) ? cellOf(listing, line) : null;
+      },
     }),
-    fitColumn(listing),
+    EditorView.decorations.of((view) =>
+      Decoration.set(
+        drawnLines(view)
+          .filter(hasCell)
+          .map(({ from }) => BESIDE_CELL.range(from)),
+      ),
+    ),
+    fitColumn(listing, start),
     EditorView.domEventObservers({ click: (event, view) => followComment(listing, view, event) }),
-    redrawOn(() => [selectedVariable.value, wantsNameColumn.value]),
+    redrawOn(() => [selectedVariable.value, wantsNameColumn.value, start.value]),
   ];
 }

@@ -29,7 +29,7 @@ function Explanation({ loop, compiler }: { loop: ExplainedLoop; compiler: string
   const texts = [
     ...(loop.causes.length ? loop.causes.map((cause) => cause.text) : [loop.reason]),
     ...loop.calls.flatMap(({ callee, reason }) =>
-      callee && reason ? [`\`${callee}\` was not inlined. ${reason}`] : [],
+      callee && reason ? [`\`${callee}\` was not inlined: ${reason}.`] : [],
     ),
     ...(loop.untried ? [loop.untried] : []),
   ];
