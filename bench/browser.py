@@ -1,4 +1,4 @@
-"""The page in Chromium, on a kernel's functions and on a very long listing."""
+"""The page in Chromium, on a kernel's functions, a very long listing and a large graph."""
 import json
 import os
 import statistics
@@ -24,5 +24,7 @@ def run(setup: Setup) -> None:
         ("vmlinux", "the slowest keystroke in the filter", "keystroke"),
         ("gtest-all.s", f"from `strata open` to the listing of {rows}", "open"),
         ("gtest-all.s", "unfolding it all, and going to its last line", "scroll"),
+        ("1,001 blocks", "laying out and drawing the graph", "graph"),
+        ("1,001 blocks", "a frame while panning and zooming, 95th percentile", "frame"),
     ]:
         print_row(name, what, duration(statistics.median(figures[key] for figures in rounds)))

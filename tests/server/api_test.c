@@ -122,6 +122,8 @@ static void a_project_lists_what_compiles(void **state) {
     assert_matches(listed, "^\\[\"cube\",.*\"inlined into volume\"\\]$");
     assert_matches(listed, "broken\\.c.*compile");
     assert_string_equal(api_query("functions", ".[-1] | [.done, .total]"), "[3,3]");
+    run("rm compile_commands.json"); /* or the later tests' listings would start with a note of it
+                                      */
 }
 
 static void spans_count_as_javascript_does(void **state) {

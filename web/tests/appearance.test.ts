@@ -27,7 +27,7 @@ function faintTexts(): string[] {
 browserTest("both themes are readable, and choices outlast the server", async (s) => {
   const { page } = s;
   const ground = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  await s.open("kernels.c --compiler gcc --opt 3", "function=total");
+  await s.visit("kernels.c --compiler gcc", "function=total&opt=3");
   await s.sourceLine("sum += scaled").click();
   await s.sees("mulps", ".is-selected");
   const light = await ground();
@@ -39,7 +39,7 @@ browserTest("both themes are readable, and choices outlast the server", async (s
   await s.press("Theme: system");
   await page.getByLabel("Font").selectOption("20");
   await page.keyboard.press("+");
-  await s.open("kernels.c");
+  await s.visit("kernels.c");
   assert.equal(
     await (await s.sees(/^main/)).evaluate((it) => getComputedStyle(it).fontSize),
     "20px",
@@ -49,7 +49,7 @@ browserTest("both themes are readable, and choices outlast the server", async (s
 
 browserTest("splitters drag, and a narrow window loses no control", async (s) => {
   const { page } = s;
-  await s.open("kernels.c");
+  await s.visit("kernels.c");
   await s.sees(/^main/);
   await page.getByLabel("Width of the sidebar").hover({ force: true });
   await page.mouse.down();

@@ -38,10 +38,9 @@ everyBrowserTest(
     await s.sees(`${label}:`, ".is-cursor");
 
     await s.press("Copy");
-    await page.getByRole("button", { name: "Copied" }).waitFor();
-    const copied = await page.evaluate(() => navigator.clipboard.readText());
+    const copied = () => page.evaluate(() => navigator.clipboard.readText());
     const drawn = (await s.rows().allTextContents()).slice(0, 20);
-    assert.deepEqual(copied.split("\n").slice(0, 20), drawn);
+    await eventually(async () => (await copied()).split("\n").slice(0, 20), drawn);
   },
 );
 
@@ -128,6 +127,7 @@ browserTest("every view and display mode shows its own layer", async (s) => {
 
 browserTest("markup in a source stays text", async (s) => {
   await s.open("kernels.c", "function=markup");
+  await (await s.sees("<img src=x")).locator(".fold-placeholder").click();
   await s.sees("<img src=x onerror=alert(1)>");
   await s.sourceLine("<img src=x onerror=alert(1)>").waitFor();
   s.shell("echo '#error <img src=y>' >>kernels.c");

@@ -1,20 +1,7 @@
 /** What is left out, and that nothing is cut off. */
 import assert from "node:assert/strict";
-import type { Locator } from "playwright-core";
-import { eventually } from "./session";
+import { areInSight, eventually } from "./session";
 import { browserTest } from "./suite";
-
-/** Whether each is whole, and has nothing over its last pixels. */
-function areInSight(parts: Locator): Promise<boolean> {
-  return parts.evaluateAll(
-    (all) =>
-      all.length > 0 &&
-      all.every((part) => {
-        const { right, top, height } = part.getBoundingClientRect();
-        return part.contains(document.elementFromPoint(right - 2, top + height / 2));
-      }),
-  );
-}
 
 browserTest("clutter: rows repeat the source only when its pane is not there", async (s) => {
   s.shell("gcc -O2 -g kernels.c -o program");
@@ -49,6 +36,16 @@ browserTest("clutter: the toolbar is one row, and tabs and operands are whole", 
   await eventually(() => areInSight(page.getByRole("tab")), true);
 });
 
+browserTest("clutter: the column of names covers no long operand", async (s) => {
+  const callee = `report_${"every_".repeat(6)}hit`;
+  s.shell(`sed s/report/${callee}/ particles.c | gcc -O2 -g -c -xc - -o long.o`);
+  await s.open("long.o", "function=escape");
+  await s.page.keyboard.press("s");
+  await s.page.setViewportSize({ width: 1024, height: 700 });
+  await s.page.locator(".names", { hasText: "counter" }).first().waitFor();
+  await eventually(() => areInSight(s.rows(/^\w+ +call/).getByText(callee)), true);
+});
+
 browserTest("clutter: C++ for AArch64, with every call of a long chain in reach", async (s) => {
   const { page } = s;
   s.shell(`echo '#include <vector>
@@ -61,7 +58,7 @@ browserTest("clutter: C++ for AArch64, with every call of a long chain in reach"
   assert(await page.getByLabel("Syntax").isDisabled());
 
   const chain = page.getByRole("navigation", { name: "Inlined calls" });
-  assert(await areInSight(chain.getByRole("button")));
+  await eventually(() => areInSight(chain.getByRole("button")), true);
   await chain.locator("summary").click();
   const steps = chain.getByRole("listitem").getByRole("button");
   assert((await steps.count()) > 4 && (await areInSight(steps)));

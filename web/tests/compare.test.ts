@@ -9,6 +9,40 @@ const headings = (s: Session) => s.page.locator(".side-headings h3").allTextCont
 const leftRow = (s: Session, text: string | RegExp) =>
   s.page.locator(".side-before .cm-line", { hasText: text }).first();
 
+browserTest("compare: a function under two sets of options", async (s) => {
+  const { page } = s;
+  await s.open("kernels.c --compiler gcc", "function=add_rows");
+  await s.sees(/^add_rows/);
+  await s.press("Compare");
+  await eventually(() => verdict(s), "No differences");
+  await s.choose("Optimise", "3");
+  await s.sees("paddd", ".is-different");
+  assert.equal(await page.locator(".side-before .token-packed").count(), 0);
+  await page.getByRole("toolbar", { name: "Left side" }).getByLabel("Optimise").selectOption("3");
+  await eventually(() => verdict(s), "No differences");
+
+  await page.getByRole("combobox", { name: "Left side" }).selectOption("pinned");
+  await s.treeItem("volume").click();
+  await s.sees("4241");
+  s.shell("sed -i s/4242/5353/ kernels.c");
+  await s.sees("5352", ".is-changed");
+  await eventually(() => verdict(s), "1 changed");
+});
+
+browserTest("compare: a function in two builds", async (s) => {
+  s.shell(`gcc -O2 -g kernels.c -o old
+    sed -i s/4242/5353/ kernels.c && gcc -O2 -g kernels.c -o new`);
+  await s.open("new --baseline old", "function=volume");
+  await s.sees("5352");
+  await s.page.keyboard.press("d");
+  const after = await s.sees("5352", ".is-changed");
+  await eventually(() => after.locator(".is-changed-token").allTextContents(), ["5352"]);
+  const before = s.page.locator(".side-before .is-changed", { hasText: "4241" });
+  assert.equal((await before.boundingBox())?.y, (await after.boundingBox())?.y);
+  await s.treeItem("pick").click();
+  await s.page.getByText("No differences").waitFor();
+});
+
 browserTest("compare: a pin outlasts a reload, other functions and many listings", async (s) => {
   await s.open("kernels.c --compiler gcc", "function=volume&vs=pinned");
   await eventually(() => verdict(s), "No differences");
@@ -16,13 +50,13 @@ browserTest("compare: a pin outlasts a reload, other functions and many listings
   await eventually(() => verdict(s), "1 changed");
   await s.showView("IL");
   await s.page.getByText("this view was not pinned").waitFor();
-  assert.equal(await verdict(s), "");
+  assert.equal(await s.page.locator(".verdict").count(), 0);
   await s.showView("Assembly");
   await s.treeItem("pick").click();
   await s.sees(/^pick/);
   // More than the server keeps.
   const api = s.page.url().replace(/\?(token=\w+).*/, "api/listing?$1&function=pick");
-  s.shell(`for i in $(seq 40); do curl -sSfo /dev/null '${api}'; done`);
+  s.shell(`curl -sSf '${api}&again=[1-40]' >/dev/null`);
   await s.treeItem("volume").click();
   await s.page.reload();
   await leftRow(s, "4241").waitFor();
@@ -73,7 +107,7 @@ browserTest("compare: the tree marks what changed, came or went since a commit",
   s.shell(`git init -q && git add kernels.c scale.h shapes.cc
     git -c user.name=a -c user.email=a@example.com commit -qm first`);
   await s.open(". --rev HEAD");
-  await s.page.waitForResponse(/api\/changes/);
+  await s.page.getByRole("button", { name: "0 changes" }).waitFor();
   s.shell(EDIT);
   await checkChanges(s, /^HEAD \([0-9a-f]{7}\),Working tree$/);
 });

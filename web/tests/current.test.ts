@@ -75,7 +75,7 @@ browserTest("current: a new recording replaces the old", async (s) => {
   assert.equal(await s.page.getByText("build ID").count(), 0);
 });
 
-for (const compiler of ["gcc", "clang"])
+for (const compiler of ["gcc", "clang-22"])
   browserTest(
     `current: a header that is made or mended is noticed, with ${compiler}`,
     async (s) => {

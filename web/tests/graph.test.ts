@@ -1,6 +1,6 @@
 /** The control-flow graph. */
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { writeMaze } from "./projects";
 import { eventually, type Session } from "./session";
 import { browserTest, everyBrowserTest } from "./suite";
 
@@ -70,11 +70,7 @@ browserTest("the graph colours hot blocks and folds cold ones", async (s) => {
 });
 
 browserTest("a graph of 1,000 blocks draws what is in sight, and no two overlap", async (s) => {
-  const blocks = Array.from({ length: 1000 }, (_, i) => {
-    const target = i % 50 === 49 ? i - 30 : Math.min(i + 2 + ((i * 7919) % 90), 1000);
-    return `.L${i}:\n cmp $${i}, %edi\n je .L${target}\n`;
-  });
-  writeFileSync(`${s.folder}/maze.s`, `maze:\n${blocks.join("")}.L1000:\n ret\n`);
+  writeMaze(s);
   await s.open("maze.s", "graph=over");
   await box(s, "$0,").waitFor();
   await s.page.getByText("1,001 blocks").waitFor();

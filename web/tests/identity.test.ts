@@ -8,20 +8,20 @@ import { browserTest } from "./suite";
 function writeNamesakes(s: Session): void {
   s.shell(`mkdir cold hot
     cat >step.h <<'END'
-static inline unsigned step(unsigned x) { return x * 2654435761U + (x >> 7); }
+static inline unsigned step(unsigned x) { return x % 1000003U * 2654435761U + (x >> 7); }
 END
     for side in cold:1111 hot:2222; do cat >\${side%:*}/util.c <<END
 #include "../step.h"
 __attribute__((noinline)) static unsigned work(unsigned count) {
     unsigned x = count;
-    for (unsigned i = 0; i < count; i++) x = step(x) ^ \${side#*:};
+    for (unsigned i = 0; i < count; i++) x = step(x) + \${side#*:};
     return x;
 }
 unsigned run_\${side%:*}(unsigned count) { return work(count) + 1; }
 END
     done
     echo 'unsigned run_cold(unsigned), run_hot(unsigned);
-      int main(int n, char **words) { return !(run_cold(n) + run_hot(n * 60000000U)); }' >main.c
+      int main(int n, char **words) { return !(run_cold(n) + run_hot(n * 20000000U)); }' >main.c
     gcc -O2 -g -fno-omit-frame-pointer main.c cold/util.c hot/util.c -o program`);
 }
 
@@ -79,12 +79,27 @@ browserTest("namesakes: a frame is compared with its own function in a baseline"
   await s.page.getByLabel("Stack trace").fill(`0x${address.trim()}`);
   await s.page.locator("button.frame").last().click();
   const before = (text: string) => s.page.locator(".side-before .is-changed", { hasText: text });
-  // The masks 2222 and 3333 are shown in hexadecimal.
-  await s.sees("0x8ae", ".is-changed");
-  await before("0xd05").first().waitFor();
+  await s.sees("2222", ".is-changed");
+  await before("3333").first().waitFor();
 
   await s.open("program --baseline old", `function=0x${address.trim()}&vs=baseline`);
-  await before("0xd05").first().waitFor();
+  await before("3333").first().waitFor();
+});
+
+browserTest("namesakes: a member opens the struct of its own file", async (s) => {
+  s.shell(`for unit in a:1 b:5; do echo "struct state { long pad[\${unit#*:}]; int count; };
+      int get_\${unit%:*}(struct state *it) { return it->count; }" >\${unit%:*}.c; done
+    gcc -O2 -g -shared a.c b.c -o both.so`);
+  writeDatabase(s, ["a.c", "b.c"]);
+  for (const input of ["both.so", "."]) {
+    await s.open(input);
+    for (const [name, size] of Object.entries({ get_b: "48 bytes", get_a: "16 bytes" })) {
+      await s.treeItem(name).click();
+      await s.sees(new RegExp(`^${name}`));
+      await s.page.locator(".member-name").click();
+      await s.page.getByRole("region", { name: "Layout" }).getByText(size).waitFor();
+    }
+  }
 });
 
 browserTest("a static function is compared with that of a renamed file", async (s) => {

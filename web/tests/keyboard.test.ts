@@ -43,6 +43,16 @@ browserTest(
   },
 );
 
+browserTest("keys: ] goes to a loop and its source, and w asks why it is scalar", async (s) => {
+  await s.visit("particles.c --compiler gcc", "function=sum");
+  await s.sees("addss");
+  await s.page.keyboard.press("]");
+  await s.sourceLine("result += values[k]", ".is-selected").waitFor();
+  await s.page.route(/experiments=on/, () => {});
+  await s.page.keyboard.press("w");
+  await s.page.getByRole("region", { name: "Why" }).getByText("particles.c:26").waitFor();
+});
+
 browserTest("keys: the tree has Home, End, Left and Right", async (s) => {
   await s.visit("shapes.cc --compiler gcc");
   await s.treeItem("area").click();

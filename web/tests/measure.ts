@@ -1,6 +1,7 @@
 /** usage: measure VMLINUX ASSEMBLY. Prints, as JSON, the times that bench/browser.py reports. */
 import type { Page } from "playwright-core";
 import { launchChromium } from "./browsers";
+import { writeMaze } from "./projects";
 import { Session } from "./session";
 
 const [vmlinux = "", assembly = ""] = process.argv.slice(2);
@@ -64,10 +65,40 @@ async function measureListing(s: Session) {
   return { rows, open, scroll };
 }
 
+/** Runs in the page. The time of each frame while the graph is panned, and then zoomed out. */
+async function frameTimes(): Promise<number[]> {
+  const graph = document.querySelector(".graph");
+  const times: number[] = [];
+  for (let frame = 0; frame < 200; frame++) {
+    const start = performance.now();
+    const turn = frame < 150 ? { deltaY: 60 } : { deltaY: 8, ctrlKey: true };
+    graph?.dispatchEvent(new WheelEvent("wheel", { ...turn, clientX: 1000, clientY: 400 }));
+    await new Promise(requestAnimationFrame);
+    times.push((performance.now() - start) / 1000);
+  }
+  return times.sort((a, b) => a - b);
+}
+
+async function measureGraph(s: Session) {
+  writeMaze(s);
+  await s.open("maze.s");
+  await s.sees("maze");
+  const graph = await seconds(async () => {
+    await s.page.keyboard.press("b");
+    await waitForText(s.page, ".graph-box", ".");
+  });
+  const times = await s.page.evaluate(frameTimes);
+  return { graph, frame: times[Math.floor(times.length * 0.95)] };
+}
+
 const browser = await launchChromium();
 const session = await Session.create(browser);
 try {
-  const figures = { ...(await measureList(session)), ...(await measureListing(session)) };
+  const figures = {
+    ...(await measureList(session)),
+    ...(await measureListing(session)),
+    ...(await measureGraph(session)),
+  };
   console.log(JSON.stringify(figures));
 } finally {
   await session.close().finally(() => browser.close());

@@ -32,7 +32,7 @@ browserTest(
 
 browserTest("calls open their target, and the address remembers the way", async (s) => {
   const { page } = s;
-  await s.open("kernels.c --compiler gcc", "function=main&cpu=avx2");
+  await s.visit("kernels.c --compiler gcc", "function=main&cpu=avx2");
   await (await s.sees(/call +total/)).locator(".is-link").click();
   await s.sees("vfmadd");
   assert.equal(await s.treeItem("total").getAttribute("aria-selected"), "true");
@@ -47,7 +47,7 @@ browserTest("calls open their target, and the address remembers the way", async 
 
 browserTest("scrolling stays for a new option, and resets for a new function", async (s) => {
   await s.page.setViewportSize({ width: 1440, height: 400 });
-  await s.open("kernels.c --compiler gcc --opt 3", "function=add_rows");
+  await s.visit("kernels.c --compiler gcc", "function=add_rows&opt=3");
   await s.sees("paddd");
   const scroller = s.page.locator(".side-after .cm-scroller");
   const top = () => scroller.evaluate((it) => Math.round(it.scrollTop));

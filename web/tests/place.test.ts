@@ -1,6 +1,6 @@
 /** The page keeps the user's place through Back, tabs, edits and reloads. */
 import assert from "node:assert/strict";
-import { eventually, type Session } from "./session";
+import { areInSight, eventually, type Session } from "./session";
 import { browserTest } from "./suite";
 
 /** Two functions that are each several screens long, in source and in code. */
@@ -105,7 +105,7 @@ browserTest("place: Back returns from a branch, and restores the folds", async (
 
 browserTest("place: another tab or display mode stays on the same code", async (s) => {
   writeLongFunctions(s);
-  await s.open("long.c --compiler clang", "function=first");
+  await s.open("long.c --compiler clang-22", "function=first");
   await selectCall(s, 1070);
   await (await s.sees(/edi, 1070/)).click({ position: { x: 2, y: 5 } });
   for (const [tab, code] of [
@@ -134,7 +134,7 @@ browserTest("place: the source follows its function through an edit", async (s) 
 });
 
 browserTest("place: a double click in the source selects a word", async (s) => {
-  await s.open("kernels.c", "function=volume");
+  await s.visit("kernels.c", "function=volume");
   await s.sees("4241");
   await s.sourceLine("int table[8]").dblclick({ position: { x: 60, y: 8 } });
   assert.equal(await s.page.evaluate(() => String(getSelection())), "table");
@@ -156,8 +156,11 @@ browserTest("place: a line of another function is offered, and a miss loses noth
 browserTest("place: a second click on a box goes there again", async (s) => {
   s.shell(`gcc -O2 -g -fno-omit-frame-pointer kernels.c -o program
     perf record -q -N -e cpu-clock -g -o perf.data ./program`);
+  await s.page.setViewportSize({ width: 1440, height: 420 });
   await s.open("program --profile perf.data");
   const box = s.page.locator(".flame-box", { hasText: /^total$/ }).last();
+  // The flame graph has room for two rows, and scrolls to the function on show.
+  await eventually(() => areInSight(box), true);
   await box.click();
   const hottest = await (await s.sees("", ".is-cursor")).textContent();
   await s.page.keyboard.press("g");

@@ -1,4 +1,5 @@
 /** Small projects for the tests, and a compiler that waits to be let go. */
+import { writeFileSync } from "node:fs";
 import type { Session } from "./session";
 
 export function writeDatabase(s: Session, files: string[], compiler = "gcc"): void {
@@ -26,4 +27,13 @@ export function hold(s: Session, word: string): void {
 
 export function letGo(s: Session): void {
   s.shell(": >hold");
+}
+
+/** maze.s has one function of 1,001 blocks, with loops and with branches that go far. */
+export function writeMaze(s: Session): void {
+  const blocks = Array.from({ length: 1000 }, (_, i) => {
+    const target = i % 50 === 49 ? i - 30 : Math.min(i + 2 + ((i * 7919) % 90), 1000);
+    return `.L${i}:\n cmp $${i}, %edi\n je .L${target}\n`;
+  });
+  writeFileSync(`${s.folder}/maze.s`, `maze:\n${blocks.join("")}.L1000:\n ret\n`);
 }

@@ -35,7 +35,7 @@ browserTest("a relink refreshes the view, and a stopped server is noticed", asyn
 });
 
 browserTest("a late reply never replaces a newer one", async (s) => {
-  await s.open("kernels.c", "function=main");
+  await s.visit("kernels.c", "function=main");
   await s.sees(/^main/);
   const late = new Promise<() => Promise<void>>((hold) => {
     void s.page.route(/api\/listing\?identity=total/, async (route) => {

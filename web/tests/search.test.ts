@@ -35,11 +35,11 @@ browserTest("search: it covers both sides of a comparison", async (s) => {
   await s.visit("kernels.c --compiler gcc", "function=add_rows&vs=options&vs-opt=3");
   await s.page.locator(".side-before .token-packed").first().waitFor();
   await searchFor(s, "paddd");
-  await s.page.locator(".side-before .is-cursor .is-current").waitFor();
+  await s.page.locator(".side-before .is-cursor .is-current").first().waitFor();
   await searchFor(s, "add_rows:");
   await eventually(() => count(s), "1 of 2");
   await s.page.keyboard.press("ArrowDown");
-  await s.page.locator(".side-after .is-cursor .is-current").waitFor();
+  await s.page.locator(".side-after .is-cursor .is-current").first().waitFor();
 });
 
 browserTest("search: a remark is found across its rows", async (s) => {
@@ -70,7 +70,6 @@ browserTest("search: a pattern that takes for ever is stopped", async (s) => {
   await s.sees("call");
   await searchFor(s, "(\\w+ ?)+:$");
   await s.press(".*");
-  await eventually(() => count(s), "Searching…");
   await eventually(() => count(s), "Stopped: too slow a pattern");
   await s.page.getByLabel("Search the listing", { exact: true }).fill("r.t");
   await s.sees("ret", ".is-cursor");

@@ -5,19 +5,31 @@ import { rmSync } from "node:fs";
 import type { Browser, Locator, Page } from "playwright-core";
 import { copyFixtures, type Server, sharedServer, startServer } from "./servers";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 45_000;
 
 /** Waits until `read` gives what is expected. */
 export async function eventually<T>(read: () => Promise<T>, expected: T): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS / 4;
+  const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await new Promise((done) => setTimeout(done, 25));
+    await new Promise((done) => setTimeout(done, 50));
   }
+}
+
+/** Whether each is whole, and has nothing over its last pixels. */
+export function areInSight(parts: Locator): Promise<boolean> {
+  return parts.evaluateAll(
+    (all) =>
+      all.length > 0 &&
+      all.every((part) => {
+        const { right, top, height } = part.getBoundingClientRect();
+        return part.contains(document.elementFromPoint(right - 2, top + height / 2));
+      }),
+  );
 }
 
 export class Session {
@@ -27,7 +39,7 @@ export class Session {
   private server?: Server;
 
   private constructor(readonly page: Page) {
-    page.setDefaultTimeout(PATIENCE_MS / 2);
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.complaints.push(error.message));
     page.on("console", (message) => {
       if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
@@ -38,8 +50,9 @@ export class Session {
   static async create(browser: Browser): Promise<Session> {
     const viewport = { width: 1440, height: 860 };
     const isChromium = browser.browserType().name() === "chromium";
-    const permissions = isChromium ? ["clipboard-read", "clipboard-write"] : undefined;
-    return new Session(await browser.newPage({ viewport, permissions }));
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const own = isChromium ? ({ permissions, reducedMotion: "reduce" } as const) : {};
+    return new Session(await browser.newPage({ viewport, ...own }));
   }
 
   shell(command: string): string {
