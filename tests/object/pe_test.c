@@ -157,6 +157,18 @@ static void microsofts_thunks_tables_and_chains_are_understood(void **state) {
     assert_int_equal(count_occurrences(choose, ".byte   (.L"), 3);
 }
 
+static void clangs_table_is_found_when_its_address_is_taken_early(void **state) {
+    (void)state;
+    write_file("a.s", ".globl f\nf: lea 3f(%rip), %rdx\n.rept 20\ninc %ecx\n.endr\n"
+                      "movslq (%rdx,%rcx,4), %rax\nadd %rdx, %rax\njmp *%rax\n"
+                      "1: ret\n2: ret\n3: .long 1b - 3b, 2b - 3b\n");
+    run(LLVM "clang --target=x86_64-pc-windows-msvc -c a.s -o a.obj && " LINK
+             " /export:f /out:a.dll");
+    const char *list = run("strata list a.dll");
+    assert_matches(list, "^f +26 instructions");
+    assert_int_equal(count_occurrences(list, "\n"), 1);
+}
+
 static void a_diff_finds_only_the_function_that_changed(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
@@ -222,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_debug_link_is_followed_but_not_to_another_build),
         cmocka_unit_test(a_pdb_is_found_in_each_place_but_not_another_builds),
         cmocka_unit_test(microsofts_thunks_tables_and_chains_are_understood),
+        cmocka_unit_test(clangs_table_is_found_when_its_address_is_taken_early),
         cmocka_unit_test(a_diff_finds_only_the_function_that_changed),
         cmocka_unit_test(size_accounts_for_each_byte),
         cmocka_unit_test(go_programs_have_lines_and_keep_their_names_when_stripped),

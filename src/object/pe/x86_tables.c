@@ -22,10 +22,10 @@ typedef struct {
     RangeMapBuilder *ranges;
     Range like;
     size_t budget; /* of bytes to read in tables, since many jumps may share one */
-} TableFinder;
+} PeTableFinder;
 
 /* Places are offsets in the section. */
-static void add_data(TableFinder *finder, size_t start, size_t end) {
+static void add_data(PeTableFinder *finder, size_t start, size_t end) {
     Range range = finder->like;
     range.start = finder->section->address + start;
     range.end = finder->section->address + end;
@@ -34,16 +34,16 @@ static void add_data(TableFinder *finder, size_t start, size_t end) {
 }
 
 /* The place that the word at `at` stands for, if words count from the place `origin`. */
-static uint32_t follow(const TableFinder *finder, size_t at, uint32_t origin) {
+static uint32_t follow(const PeTableFinder *finder, size_t at, uint32_t origin) {
     return pe_u32_at(finder->section->bytes, at) + origin;
 }
 
-static bool is_near(const TableFinder *finder, size_t place, size_t other) {
+static bool is_near(const PeTableFinder *finder, size_t place, size_t other) {
     return place < finder->section->bytes.size && place + MAX_DISTANCE - other < 2 * MAX_DISTANCE;
 }
 
 /* Returns how many entries the table has. One that follows it at once is counted in. */
-static size_t add_table(TableFinder *finder, size_t table, uint32_t origin) {
+static size_t add_table(PeTableFinder *finder, size_t table, uint32_t origin) {
     size_t end = table;
     while (end + 4 <= finder->section->bytes.size && pe_u32_at(finder->section->bytes, end) &&
            is_near(finder, follow(finder, end, origin), table))
@@ -54,7 +54,7 @@ static size_t add_table(TableFinder *finder, size_t table, uint32_t origin) {
 }
 
 /* Looks before the word at `at` for the `movzx` of a table of indexes, which are below `count`. */
-static void add_indexes(TableFinder *finder, size_t at, uint32_t origin, size_t count) {
+static void add_indexes(PeTableFinder *finder, size_t at, uint32_t origin, size_t count) {
     const uint8_t *code = finder->code;
     for (size_t i = at - MIN(at, MAX_LEAD); i + 3 < at; i++) {
         if (code[i] != 0x0f || code[i + 1] != 0xb6 || code[i + 2] >> 6 != 2) continue;
@@ -67,14 +67,19 @@ static void add_indexes(TableFinder *finder, size_t at, uint32_t origin, size_t 
     }
 }
 
-static bool loads_signed_entry(const TableFinder *finder, size_t at) {
+static bool loads_signed_entry(const PeTableFinder *finder, size_t at) {
     const uint8_t *code = finder->code;
     for (size_t i = at; i < at + MAX_LEAD && i + 2 < finder->section->bytes.size; i++)
         if (code[i] == 0x63 && (code[i + 1] & 0x87) == 4 && code[i + 2] >> 6 == 2) return true;
     return false;
 }
 
-static void search_linked_code(TableFinder *finder) {
+/* The `lea` may be hoisted far from the load, but no function starts with two such distances. */
+static bool leads_back_twice(const PeTableFinder *finder, uint32_t table) {
+    return follow(finder, table, table) < table && follow(finder, (size_t)table + 4, table) < table;
+}
+
+static void search_linked_code(PeTableFinder *finder) {
     const ObjectFile *file = finder->file;
     const uint8_t *code = finder->code;
     uint32_t origin =
@@ -87,7 +92,8 @@ static void search_linked_code(TableFinder *finder) {
             if (count) add_indexes(finder, at, origin, count);
         } else if (code[at - 2] == 0x8d && (code[at - 1] & 0xc7) == 5 && file->is_64_bit) {
             uint32_t table = follow(finder, at, (uint32_t)at + 4);
-            if (table > at && is_near(finder, table, at) && loads_signed_entry(finder, at + 4))
+            if (table > at && is_near(finder, table, at) &&
+                (loads_signed_entry(finder, at + 4) || leads_back_twice(finder, table)))
                 add_table(finder, table, table);
         }
     }
@@ -95,7 +101,7 @@ static void search_linked_code(TableFinder *finder) {
 
 /* In an object file, an entry is a relocation to a label before it in its own section, next to
  * another such. */
-static void search_relocations(TableFinder *finder) {
+static void search_relocations(PeTableFinder *finder) {
     const ObjectSection *section = finder->section;
     RelocationIterator entries = {.table = section->relocations};
     uint64_t last = 0;
@@ -111,7 +117,7 @@ static void search_relocations(TableFinder *finder) {
 }
 
 /* GNU ld ends the code with lists of constructors and of destructors. Each is -1, pointers, 0. */
-static void add_constructor_lists(TableFinder *finder) {
+static void add_constructor_lists(PeTableFinder *finder) {
     const ObjectFile *file = finder->file;
     Str code = finder->section->bytes;
     size_t word_size = file->is_64_bit ? 8 : 4, lists = 0;
@@ -129,7 +135,7 @@ static void add_constructor_lists(TableFinder *finder) {
 }
 
 void pe_find_x86_tables(const ObjectFile *file, RangeMapBuilder *ranges, Range like) {
-    TableFinder finder = {file, .ranges = ranges, like, .budget = file->image.size};
+    PeTableFinder finder = {file, .ranges = ranges, like, .budget = file->image.size};
     for (size_t i = 0; i < file->section_count; i++) {
         finder.section = &file->sections[i];
         finder.code = (const uint8_t *)finder.section->bytes.data;
