@@ -45,8 +45,9 @@ size_t path_find_line_colon(Str text) {
 char *path_join(Arena *arena, Str folder, Str path) {
     if (folder.size == 0 || path_is_absolute(path) || has_drive(path))
         return arena_text(arena, path);
-    return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder), str_ends_with(folder, "/") ? "" : "/",
-                        STR_ARG(path));
+    const char *slash = path_is_of_windows(folder) && !str_contains(folder, "/") ? "\\" : "/";
+    return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder),
+                        str_ends_with(folder, slash) ? "" : slash, STR_ARG(path));
 }
 
 void path_normalize(char *path) {
