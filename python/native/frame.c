@@ -2,6 +2,7 @@
 
 #include "frontend/frames.h"
 
+#include <stdio.h>
 #include <structmember.h>
 
 PyTypeObject *frame_type;
@@ -67,6 +68,12 @@ static void frame_destroy(PyObject *self) {
 
 static PyObject *frame_repr(PyObject *self) {
     const FrameObject *frame = (FrameObject *)self;
+    if (frame->texts[SOURCE_FILE] == Py_None) {
+        char address[sizeof "0x" + 16];
+        snprintf(address, sizeof address, "0x%llx", frame->address);
+        return PyUnicode_FromFormat("Frame(function=%R, library=%R, address=%s)",
+                                    frame->texts[FUNCTION], frame->texts[LIBRARY], address);
+    }
     return PyUnicode_FromFormat("Frame(function=%R, file=%R, line=%u%s)", frame->texts[FUNCTION],
                                 frame->texts[SOURCE_FILE], frame->line,
                                 frame->inlined ? ", inlined=True" : "");

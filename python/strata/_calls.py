@@ -44,6 +44,8 @@ def call_briefly(function: Callable[..., T], /, **options: object) -> T:
 
 def call(function: Callable[..., T], /, **options: object) -> T:
     """Calls a function of the extension on another thread, so that this one can take signals."""
+    if sys.is_finalizing():  # when no other thread can run
+        return call_briefly(function, **options)
     task = _native.task_create()
     results: list[T] = []
     failures: list[BaseException] = []

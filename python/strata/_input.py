@@ -45,8 +45,9 @@ class Input:
 
     __module__ = "strata"
 
-    def __init__(self, path: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, **options: Any) -> None:
         self._name, self._options = os.fsdecode(path), options
+        self._debug_dirs = options.get("debug_dirs")
         self.path = absolute(path)
         self._resource = Resource("input", _native.input_create, path=self.path, **options)
         self.kind = _native.input_kind(self._resource.get())
@@ -117,7 +118,7 @@ class Input:
             raise BadInputError("rev compares one input with its past, so give no other")
         if mca and target is None:
             raise BadInputError("mca times the loops of one function, so name one")
-        before = self if rev is None else Input(self.path, {**self._options, "rev": rev})
+        before = self if rev is None else Input(self.path, rev=rev, **self._options)
         after = self if other is None else self._open_alike(other)
         first = split_flags(view)
         second = first | split_flags(vs or {})
@@ -161,7 +162,7 @@ class Input:
         if cache_line.bit_count() != 1:
             raise BadInputError(f"cache_line takes a power of two, not {cache_line}")
         return Layout(*call(_native.layout, input=self._handle(), type=type, cache_line=cache_line,
-                            profile=profile, event=event, debug_dirs=self._options["debug_dirs"],
+                            profile=profile, event=event, debug_dirs=self._debug_dirs,
                             names=names, **split_flags(build)))
 
     def close(self) -> None:
@@ -173,7 +174,7 @@ class Input:
         return self._resource.renew() if call(_native.input_changed, input=handle) else handle
 
     def _open_alike(self, other: Input | Path) -> Input:
-        return other if isinstance(other, Input) else Input(other, self._options)
+        return other if isinstance(other, Input) else Input(other, **self._options)
 
     def _view(self, target: object, profile: Path | None, hot: bool, /,
               **options: object) -> tuple[str, ...]:
@@ -182,7 +183,7 @@ class Input:
         identity = target.identity if isinstance(target, (Function, HotFunction)) else None
         return call(_native.show, input=self._handle(), identity=identity, profile=profile, hot=hot,
                     target=None if identity else _spell(target),
-                    debug_dirs=self._options["debug_dirs"], **options)
+                    debug_dirs=self._debug_dirs, **options)
 
     def __enter__(self) -> Input:
         return self
@@ -209,10 +210,10 @@ def open(path: Path, *, debug_dirs: Paths = (), arch: str | None = None, timeout
 
     `packages`, `features`, `profile_name` and `cargo_flags` are what `cargo build` is told.
     """
-    return Input(path, dict(
-        debug_dirs=tuple(map(absolute, as_tuple(debug_dirs))), arch=arch, timeout=timeout,
+    return Input(
+        path, debug_dirs=tuple(map(absolute, as_tuple(debug_dirs))), arch=arch, timeout=timeout,
         copy_files=copy_files, packages=as_tuple(packages), features=as_tuple(features),
-        profile_name=profile_name, cargo_flags=as_tuple(cargo_flags)))
+        profile_name=profile_name, cargo_flags=as_tuple(cargo_flags))
 
 
 def split_flags(options: Mapping[str, Any]) -> dict[str, Any]:

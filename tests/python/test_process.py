@@ -136,6 +136,14 @@ class ProcessTest(unittest.TestCase):
         self.assertEqual([work.result() for work in busy], [None, None])
         self.assertEqual(outcomes, [True] * 20)
 
+    def test_a_call_works_while_the_interpreter_ends(self):
+        Path("late.py").write_text("import os, strata\n"
+                                   "class Late:\n"
+                                   "    def __del__(self, stack=strata.native_stack):\n"
+                                   "        os.write(1, stack()[-1][-1].function.encode())\n"
+                                   "late = Late()\n")
+        self.assertEqual(run(f"timeout {PATIENCE_SECONDS} {sys.executable} late.py"), "_start")
+
     def test_a_symbolizer_goes_to_a_worker_and_frames_come_back(self):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             frames, = pool.apply(strata.Symbolizer().symbolize, ([(self.library, self.mark)],))

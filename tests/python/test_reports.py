@@ -55,6 +55,7 @@ class ReportsTest(unittest.TestCase):
         self.assert_is_command(functions, "list mixer --all --sort address")
         addresses = {function.name: function.address for function in functions}
         self.assertEqual(addresses["mix"], symbol_address("mixer", "mix"))
+        self.assertEqual(set(functions), set(self.program.functions()))
         square, = self.source.functions("SQUARE")
         self.assertEqual((square.absence_kind, square.hosts[0].linkage_name), ("inlined", "energy"))
         self.assertEqual(len(self.source.functions("absent")), 0)

@@ -88,7 +88,8 @@ class SymbolizerTest(unittest.TestCase):
         self.assertEqual(caught.filename, __file__)
         self.assertEqual((frame.function, frame.file, frame.line, frame.library, frame.address),
                          ("??", None, 0, "absent.so", 2**64 - 1))
-        self.symbolizer.symbolize([("absent.so", 1)])
+        self.assertEqual(repr(self.symbolizer.symbolize([("absent.so", 16)])),
+                         "[[Frame(function='??', library='absent.so', address=0x10)]]")
         with self.assertWarnsRegex(strata.StrataWarning, "0x1"):
             self.symbolizer.symbolize(self.library, [1])
         strata.Symbolizer(quiet_misses=True).symbolize(self.library, [1])

@@ -17,6 +17,10 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, repr=False)(cls)
+        setattr(cls, "__hash__", Record.__hash__)
+
+    def __hash__(self) -> int:
+        return hash(tuple(value for value in vars(self).values() if not isinstance(value, list)))
 
     def __repr__(self) -> str:
         shown = (f"{name}={_abridge(name, value)}" for name, value in vars(self).items()
