@@ -12,6 +12,12 @@ ROOT = Path(__file__).resolve().parent
 
 
 class CMakeBuild(build_ext):  # type: ignore[misc]
+    def run(self) -> None:
+        if self.inplace:
+            raise SystemExit("Strata has no editable install: run `make package`, and then set "
+                             "PYTHONPATH=build/python")
+        super().run()
+
     def build_extension(self, extension: Extension) -> None:
         build = os.environ.get("STRATA_BUILD")
         if not build:

@@ -12,7 +12,7 @@ sys.path.insert(0, sys.argv[1])
 import strata
 
 def main(library):
-    addresses = map(int, sys.stdin.read().split(), repeat(16))
+    addresses = map(int, sys.stdin.buffer, repeat(16))
     for frames in strata.Symbolizer().symbolize(zip(repeat(library), addresses)):
         for frame in frames:
             frame.function, frame.line

@@ -22,8 +22,7 @@ typedef struct {
     size_t first, end; /* the wave's first request, and the batch's end */
     FrameChunk chunks[WAVE_CHUNKS];
     Map strings;         /* by the address of the library's text */
-    PyObject *owner;     /* a list of them */
-    PyObject *unknown;   /* the name of a function that has none */
+    PyObject *owner;     /* a list of them, after the name of a function that has none */
     const char *library; /* the last frame's */
     PyObject *library_string;
 } FrameConversion;
@@ -80,8 +79,9 @@ static PyObject *create_frame(FrameConversion *conversion, const strata_frame *f
     FrameObject *frame =
         find_strings(conversion, from, strings) ? PyObject_New(FrameObject, frame_type) : NULL;
     if (!frame) return NULL;
-    if (strings[FUNCTION] == Py_None) strings[FUNCTION] = conversion->unknown;
-    for (size_t i = 0; i < TEXT_COUNT; i++) frame->texts[i] = Py_NewRef(strings[i]);
+    if (strings[FUNCTION] == Py_None) strings[FUNCTION] = PyList_GetItem(conversion->owner, 0);
+    memcpy(frame->texts, strings, sizeof strings);
+    frame->owner = Py_NewRef(conversion->owner);
     frame->address = from->address;
     frame->function_address = from->function_address;
     frame->line = from->line;
@@ -129,9 +129,8 @@ static bool append_wave(FrameConversion *conversion, PyObject *answers) {
 }
 
 PyObject *frames_of_batch(const strata_batch *batch, size_t count, const Task *task) {
-    FrameConversion conversion = {batch, .end = count, .owner = PyList_New(0)};
-    if (conversion.owner) conversion.unknown = PyUnicode_FromString(STRATA_UNKNOWN);
-    PyObject *answers = conversion.unknown ? PyList_New(0) : NULL;
+    FrameConversion conversion = {batch, .end = count, .owner = Py_BuildValue("[s]", STRATA_UNKNOWN)};
+    PyObject *answers = conversion.owner ? PyList_New(0) : NULL;
     while (answers && conversion.first < count) {
         Error error = {0};
         if (!task_continue(task, &error)) raise_error(&error);
@@ -140,7 +139,6 @@ PyObject *frames_of_batch(const strata_batch *batch, size_t count, const Task *t
     }
     for (size_t i = 0; i < WAVE_CHUNKS; i++) array_deinit(&conversion.chunks[i].frames);
     map_deinit(&conversion.strings);
-    Py_XDECREF(conversion.unknown);
     Py_XDECREF(conversion.owner);
     return answers;
 }

@@ -53,15 +53,15 @@ static PyObject *frame_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     FrameObject *frame = PyObject_New(FrameObject, type);
     if (!frame) return NULL;
     given.header = frame->header;
+    given.owner = Py_NewRef(arguments);
     given.inlined = inlined;
     *frame = given;
-    for (size_t i = 0; i < TEXT_COUNT; i++) Py_INCREF(texts[i]);
     return &frame->header;
 }
 
 static void frame_destroy(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    for (size_t i = 0; i < TEXT_COUNT; i++) Py_XDECREF(((FrameObject *)self)->texts[i]);
+    Py_DECREF(((FrameObject *)self)->owner);
     PyObject_Free(self);
     Py_DECREF(type);
 }

@@ -10,7 +10,10 @@ enum { FUNCTION, LINKAGE_NAME, SOURCE_FILE, FUNCTION_FILE, LIBRARY, TEXT_COUNT }
 
 typedef struct {
     PyObject header;
-    PyObject *texts[TEXT_COUNT]; /* each a string or None */
+    /* Each is a string or None, which `owner` keeps alive. Counting references to each would miss
+     * the processor's cache once to make a frame, and again to free it. */
+    PyObject *texts[TEXT_COUNT];
+    PyObject *owner;
     unsigned long long address, function_address;
     unsigned line, column, discriminator, function_line;
     bool inlined;
