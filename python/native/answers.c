@@ -129,7 +129,8 @@ static bool append_wave(FrameConversion *conversion, PyObject *answers) {
 }
 
 PyObject *frames_of_batch(const strata_batch *batch, size_t count, const Task *task) {
-    FrameConversion conversion = {batch, .end = count, .owner = Py_BuildValue("[s]", STRATA_UNKNOWN)};
+    FrameConversion conversion = {batch, .end = count,
+                                  .owner = Py_BuildValue("[s]", STRATA_UNKNOWN)};
     PyObject *answers = conversion.owner ? PyList_New(0) : NULL;
     while (answers && conversion.first < count) {
         Error error = {0};

@@ -3,11 +3,14 @@ import faulthandler
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import threading
 import unittest
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import strata
 from support import forbid_warnings, mark_frames, nest, places, run
@@ -111,6 +114,26 @@ class ProcessTest(unittest.TestCase):
         os.remove("removed")
         self.assertTrue(
             succeeds_in_child(lambda: symbolizer.symbolize("removed", [self.mark]) == frames))
+
+    def test_a_child_does_not_wait_for_a_thread_that_it_lacks(self):
+        run("strip --strip-debug nest -o undebugged")
+        symbolizer = strata.Symbolizer()
+
+        def function():
+            return symbolizer.symbolize("undebugged", [self.mark])[0][0].function
+
+        # The thread is still opening the file while a debuginfod server keeps it waiting.
+        with (warnings.catch_warnings(action="ignore"), ThreadPoolExecutor() as pool,
+              socket.create_server(("127.0.0.1", 0)) as server,
+              mock.patch.dict(os.environ, DEBUGINFOD_CACHE_PATH=os.path.abspath("downloads"),
+                              DEBUGINFOD_URLS=f"http://127.0.0.1:{server.getsockname()[1]}",
+                              no_proxy="127.0.0.1")):
+            in_parent = pool.submit(function)
+            with server.accept()[0] as connection:
+                del os.environ["DEBUGINFOD_URLS"]
+                in_child = succeeds_in_child(lambda: function() == "crust")
+                connection.sendall(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+                self.assertEqual((in_parent.result(), in_child), ("crust", True))
 
     def test_a_fork_may_come_while_other_threads_are_in_the_library(self):
         is_over, program = threading.Event(), strata.open(self.library)
