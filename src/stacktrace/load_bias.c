@@ -14,18 +14,18 @@ typedef struct {
     unsigned misses; /* addresses that should be among those, and are not */
 } BiasScore;
 
-static bool is_call_site(const StackAddress *entry) {
+static bool is_call_site(const LoggedAddress *entry) {
     return entry->kind == FRAME_RETURN || entry->kind == FRAME_IN_CALL;
 }
 
-static uint64_t return_address(const StackAddress *entry) {
+static uint64_t return_address(const LoggedAddress *entry) {
     return entry->address + (entry->kind == FRAME_IN_CALL);
 }
 
 static BiasScore score_bias(const BiasEvidence *evidence, uint64_t bias) {
     BiasScore score = {0};
     for (size_t i = 0; i < evidence->stack->count; i++) {
-        const StackAddress *entry = &evidence->stack->items[i];
+        const LoggedAddress *entry = &evidence->stack->items[i];
         if (entry->module != evidence->module) continue;
         uint64_t address = return_address(entry) - bias;
         const ObjectSection *section =
@@ -84,7 +84,7 @@ bool infer_load_bias(const BiasEvidence *evidence, uint64_t *bias) {
     BiasSearch search = {0};
     uint64_t pages = 1;
     for (size_t i = 0, anchors = 0; i < evidence->stack->count && anchors < MAX_ANCHORS; i++) {
-        const StackAddress *entry = &evidence->stack->items[i];
+        const LoggedAddress *entry = &evidence->stack->items[i];
         if (entry->module != evidence->module || !is_call_site(entry)) continue;
         try_anchor(evidence, return_address(entry), &search);
         pages = MAX(pages, search.pages);

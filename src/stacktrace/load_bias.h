@@ -14,16 +14,16 @@ typedef struct {
     uint64_t address;
     uint64_t module; /* a hash of the name that the log gives it, or 0 */
     FrameKind kind;
-} StackAddress;
+} LoggedAddress;
 
 /* The distinct addresses of a stack. */
-typedef ARRAY(StackAddress) StackAddresses;
+typedef ARRAY(LoggedAddress) LoggedAddresses;
 
 /* What the stack has of one module: the addresses with that `module`. If it is 0, they may be in
  * other files as well. */
 typedef struct {
     const ObjectFile *file;
-    const StackAddresses *stack;
+    const LoggedAddresses *stack;
     uint64_t module;
 } BiasEvidence;
 

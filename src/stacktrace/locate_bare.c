@@ -23,8 +23,8 @@ void resolver_begin_stack(FrameResolver *resolver) {
 }
 
 void resolver_add_to_stack(FrameResolver *resolver, const LoggedFrame *logged) {
-    StackAddresses *stack = &resolver->stack;
-    StackAddress added = {logged->address, module_hash(logged), logged->kind};
+    LoggedAddresses *stack = &resolver->stack;
+    LoggedAddress added = {logged->address, module_hash(logged), logged->kind};
     for (size_t i = 0; i < stack->count; i++)
         if (stack->items[i].address == added.address) return;
     if (stack->count < MAX_STACK_ADDRESSES)

@@ -11,7 +11,7 @@
 /* Where one file was loaded, as far as the stacks have told. */
 typedef struct {
     const ObjectFile *file;
-    uint64_t module; /* as in StackAddress */
+    uint64_t module; /* as in LoggedAddress */
     uint64_t bias;
     bool was_found; /* for this stack or an earlier one */
     bool is_current, fits;
@@ -20,7 +20,7 @@ typedef struct {
 /* Remembers what earlier frames say of later ones. */
 typedef struct {
     ModuleFinder finder;
-    StackAddresses stack; /* the one being read, if its frames are only addresses */
+    LoggedAddresses stack; /* the one being read, if its frames are only addresses */
     ARRAY(InferredLoad) loads;
     CallTally tally;
     bool follows_trampoline;
