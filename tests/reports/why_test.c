@@ -345,6 +345,23 @@ static void a_projects_experiments_are_its_command_and_their_flags(void **state)
     }
 }
 
+static void a_permission_that_is_overridden_or_incomplete_is_none(void **state) {
+    (void)state;
+    static const struct {
+        const char *function, *flags;
+    } cases[] = {
+        {"sum_floats", "-Ofast -O3"},
+        {"sum_floats", "-O3 -ffast-math -fsigned-zeros"},
+        {"sum_floats", "-O3 -fassociative-math -fno-signed-zeros"},
+        {"least_float", "-O3 -ffinite-math-only"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *command = format("strata why " KERNELS " %s --compiler gcc --json --no-experiments -- %s",
+                                     cases[i].function, cases[i].flags);
+        assert_string_equal(query(command, ".loops[0].causes[0].kind"), "float-order");
+    }
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_bears_out_every_success),
@@ -353,6 +370,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(a_librarys_loop_is_one_loop_and_lends_no_names),
         cmocka_unit_test(a_relaxed_atomic_load_is_a_cause),
         cmocka_unit_test(causes_name_the_variables),
+        cmocka_unit_test(a_permission_that_is_overridden_or_incomplete_is_none),
         cmocka_unit_test(no_pragma_is_offered_against_a_dependence),
         cmocka_unit_test(a_header_is_edited_only_in_private),
         cmocka_unit_test(each_inlined_copy_is_judged_alone),
