@@ -237,6 +237,17 @@ static void headers_are_found_without_a_list_of_them(void **state) {
     assert_stale(".", "config.h has changed");
 }
 
+static void an_embedded_file_is_an_input(void **state) {
+    (void)state;
+    start("embed");
+    write_file("factor.bin", "A");
+    write_file("scale.c", "int scale(int x) {\n    return x *\n#embed \"factor.bin\"\n    ;\n}\n");
+    build_project("clang-22", "scale.c", "-O2 -g -std=c23");
+    assert_fresh(".");
+    write_file("factor.bin", "B");
+    assert_stale(".", "factor.bin has changed");
+}
+
 static void a_link_to_a_header_is_watched_too(void **state) {
     (void)state;
     start("link");
@@ -335,6 +346,7 @@ int main(void) {
         cmocka_unit_test(make_under_bear),
         cmocka_unit_test(a_database_alone_is_thin_evidence),
         cmocka_unit_test(headers_are_found_without_a_list_of_them),
+        cmocka_unit_test(an_embedded_file_is_an_input),
         cmocka_unit_test(a_link_to_a_header_is_watched_too),
         cmocka_unit_test(an_md5_outranks_the_time),
         cmocka_unit_test(lto),

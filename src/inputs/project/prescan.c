@@ -1,9 +1,9 @@
 #include "inputs/project/prescan.h"
 
 #include "base/path.h"
-#include "inputs/toolchains/build/probes.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
+#include "inputs/project/includes.h"
 
 /* How far after a name its body may start. */
 #define MAX_DECLARATOR_SIZE 2048
@@ -11,10 +11,8 @@
 typedef struct ScannedFile {
     const char *path;
     bool mentions, defines, is_typed;
-    bool includes_by_macro;
     bool is_reported; /* by prescan_has_new_definition */
-    Str includes;     /* each name with its opening quote or bracket, and a newline after it */
-    Str probes;       /* each name in a __has_include, and a newline after it */
+    SourceIncludes includes;
     unsigned visit;
     struct ScannedFile *next_to_visit;
 } ScannedFile;
@@ -87,36 +85,6 @@ static bool defines_word(const Prescan *prescan, Str text) {
     return false;
 }
 
-static void read_includes(Prescan *prescan, Str text, ScannedFile *file) {
-    Buffer names = {0};
-    for (Str line; str_next_line(&text, &line);) {
-        line = str_trim_left(line);
-        if (!str_consume(&line, "#")) continue;
-        line = str_trim_left(line);
-        if (!str_consume(&line, "include")) continue;
-        str_consume(&line, "_next");
-        file->includes_by_macro |=
-            line.size && is_space(line.data[0]) && leading_identifier(str_trim_left(line)).size;
-        line = str_trim_left(line);
-        if (!line.size || (line.data[0] != '"' && line.data[0] != '<')) continue;
-        Str name = str_skip(line, 1);
-        buffer_printf(
-            &names, "%c%.*s\n", line.data[0],
-            STR_ARG(str_take(name, str_find_char(name, line.data[0] == '"' ? '"' : '>'))));
-    }
-    file->includes = arena_str(&prescan->arena, buffer_view(&names));
-    prescan->arena.failed |= names.failed;
-    buffer_deinit(&names);
-}
-
-static void read_probes(Prescan *prescan, Str text, ScannedFile *file) {
-    Buffer names = {0};
-    for (Str name; next_probed_name(&text, &name);) buffer_printf(&names, "%.*s\n", STR_ARG(name));
-    file->probes = arena_str(&prescan->arena, buffer_view(&names));
-    prescan->arena.failed |= names.failed;
-    buffer_deinit(&names);
-}
-
 static ScannedFile *read_file(Prescan *prescan, const char *path) {
     prescan->text.size = 0;
     ScannedFile *file =
@@ -128,9 +96,8 @@ static ScannedFile *read_file(Prescan *prescan, const char *path) {
         .mentions = prescan->word.size && str_find_ignoring_case(text, prescan->word) != STR_NONE,
         .defines = defines_word(prescan, text),
         .is_typed = prescan->file.size && file_answers_to(str_of(path), prescan->file),
+        .includes = source_includes_read(text, &prescan->arena),
     };
-    read_includes(prescan, text, file);
-    read_probes(prescan, text, file);
     return file;
 }
 
@@ -190,7 +157,7 @@ static void follow_includes(Prescan *prescan, const TranslationUnit *unit, Scann
         if (file_is_header(str_of(*path)))
             enqueue(prescan, source, find_file(prescan, STR(""), str_of(*path)));
     for (ScannedFile *file = source; file; file = file->next_to_visit)
-        for (Str rest = file->includes, include; str_next_line(&rest, &include);)
+        for (Str rest = file->includes.names, include; str_next_line(&rest, &include);)
             enqueue(prescan, file, find_included(prescan, file, include, &folders));
     prescan->arena.failed |= arena.failed || folders.failed || forced.failed;
     words_deinit(&folders);
@@ -226,14 +193,14 @@ bool prescan_add_files(Prescan *prescan, const TranslationUnit *unit, Words *pat
     bool is_whole = true;
     for (const ScannedFile *file = source; file; file = file->next_to_visit) {
         words_add(paths, file->path);
-        is_whole &= !file->includes_by_macro;
+        is_whole &= !file->includes.has_more;
     }
     return is_whole;
 }
 
 Str prescan_probed_names(Prescan *prescan, const char *path) {
     const ScannedFile *file = find_file(prescan, STR(""), str_of(path));
-    return file ? file->probes : (Str){0};
+    return file ? file->includes.probes : (Str){0};
 }
 
 bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit) {

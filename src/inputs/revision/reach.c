@@ -3,13 +3,14 @@
 #include "base/path.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/command/flags.h"
+#include "inputs/project/includes.h"
 
 #include <limits.h>
 #include <stdio.h>
 
 typedef struct ReachedFile {
     const char *path;
-    Str includes; /* each name with its opening quote or bracket, and a newline after it */
+    SourceIncludes includes;
     bool is_changed;
     bool is_opaque; /* it includes what a macro names, or has the assembler read a file */
     unsigned visit;
@@ -17,34 +18,6 @@ typedef struct ReachedFile {
 } ReachedFile;
 
 /* ---- One file ---- */
-
-/* What follows the word of a directive that reads a file. `data` is NULL for any other line. */
-static Str operand_of(Str line) {
-    line = str_trim_left(line);
-    if (!str_consume(&line, "#")) return (Str){0};
-    line = str_trim_left(line);
-    bool reads = str_consume(&line, "include_next") || str_consume(&line, "include") ||
-                 str_consume(&line, "import") || str_consume(&line, "embed");
-    return reads && line.size && !is_letter(line.data[0]) ? str_trim_left(line) : (Str){0};
-}
-
-/* False if the operand is not a name in quotes or brackets. */
-static bool add_name(Buffer *names, Str operand) {
-    if (!operand.size || !strchr("\"<", operand.data[0])) return false;
-    Str name = str_skip(operand, 1);
-    name = str_cut(&name, operand.data[0] == '"' ? '"' : '>');
-    buffer_printf(names, "%c%.*s\n", operand.data[0], STR_ARG(name));
-    return true;
-}
-
-static void add_probed_names(Buffer *names, Str text) {
-    for (size_t at; (at = str_find(text, STR("__has_include"))) != STR_NONE;) {
-        text = str_skip(text, at + 1);
-        Str rest = text, line = str_cut(&rest, '\n');
-        str_cut(&line, '(');
-        add_name(names, str_trim_left(line));
-    }
-}
 
 static void keep_failure(Reach *reach, Error *problem) {
     error_move(reach->failure.status == STRATA_OK ? &reach->failure : NULL, problem);
@@ -58,7 +31,7 @@ static void redirect_includes(Reach *reach, const char *path) {
     old_tree_read(reach->tree, path, &text);
     const char *copied = text.data;
     for (Str rest = buffer_view(&text), line; str_next_line(&rest, &line);) {
-        Str name = str_skip(operand_of(line), 1);
+        Str name = str_skip(include_operand(line), 1);
         if (!path_is_absolute(name) || path_is_system_source(name)) continue;
         buffer_str(&copy, str_between(copied, name.data));
         buffer_puts(&copy, mirror->root);
@@ -79,22 +52,13 @@ static void open_folder(Reach *reach, Str folder) {
         keep_failure(reach, &problem);
 }
 
-static void read_includes(Reach *reach, ReachedFile *file, Str text) {
-    Buffer names = {0};
-    for (Str rest = text, line; str_next_line(&rest, &line);) {
-        Str operand = operand_of(line);
-        file->is_opaque |= operand.data && !add_name(&names, operand);
-    }
-    add_probed_names(&names, text);
-    file->is_opaque |= str_contains(text, ".incbin") || str_contains(text, ".include \\\"");
-    file->includes = arena_str(&reach->arena, buffer_view(&names));
-    reach->arena.failed |= names.failed;
-    buffer_deinit(&names);
-}
-
 static bool is_changed(const OldTree *tree, const char *path) {
     char target[PATH_MAX];
     return old_tree_change(tree, path) || (realpath(path, target) && old_tree_change(tree, target));
+}
+
+static bool has_assembler_read_file(Str text) {
+    return str_contains(text, ".incbin") || str_contains(text, ".include \\\"");
 }
 
 static ReachedFile *read_file(Reach *reach, const char *path) {
@@ -105,10 +69,11 @@ static ReachedFile *read_file(Reach *reach, const char *path) {
     if (exists) {
         watch_file(reach->watch, path);
         read_source(path, &text);
-        read_includes(reach, &file, str_skip_bom(buffer_view(&text)));
+        file.includes = source_includes_read(buffer_view(&text), &reach->arena);
+        file.is_opaque = file.includes.has_more || has_assembler_read_file(buffer_view(&text));
         open_folder(reach, path_folder(str_of(path)));
     }
-    if (str_contains(file.includes, "\"/") || str_contains(file.includes, "</"))
+    if (str_contains(file.includes.names, "\"/") || str_contains(file.includes.names, "</"))
         redirect_includes(reach, path);
     reach->arena.failed |= text.failed;
     buffer_deinit(&text);
@@ -170,10 +135,14 @@ static bool meets_a_change(UnitReach *unit) {
     bool differs = false;
     for (const ReachedFile *file = unit->head.next; file; file = file->next) {
         differs |= file->is_changed || (file->is_opaque && reach->has_changed_header);
-        for (Str rest = file->includes, include; str_next_line(&rest, &include);) {
+        for (Str rest = file->includes.names, include; str_next_line(&rest, &include);) {
             if (include.data[0] == '"')
                 meet(unit, path_folder(str_of(file->path)), str_skip(include, 1));
             meet_in_folders(unit, str_skip(include, 1));
+        }
+        for (Str rest = file->includes.probes, name; str_next_line(&rest, &name);) {
+            meet(unit, path_folder(str_of(file->path)), name);
+            meet_in_folders(unit, name);
         }
     }
     for (const ReachedFile *file = unit->head.next; file && !differs; file = file->next)
