@@ -116,8 +116,3 @@ DominatedBlocks dominated_blocks(const Dominators *dominators, uint32_t block) {
     /* In a graph that was too large to solve, a block dominates only itself. */
     return node->size ? (DominatedBlocks){node->start, node->size} : (DominatedBlocks){block, 1};
 }
-
-bool block_dominates(const Dominators *dominators, uint32_t above, uint32_t below) {
-    return dominated_include(dominated_blocks(dominators, above),
-                             dominated_blocks(dominators, below));
-}

@@ -14,10 +14,8 @@ typedef struct {
 bool dominators_init(Dominators *dominators, Graph graph);
 void dominators_deinit(Dominators *dominators);
 
-/* A block dominates itself. */
-bool block_dominates(const Dominators *dominators, uint32_t above, uint32_t below);
-
-/* The same question in two steps, for asking it of one block many times. */
+/* A block and all that it dominates. One block dominates another if its set includes the other's.
+ */
 typedef struct {
     uint32_t start, size;
 } DominatedBlocks;

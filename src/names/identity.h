@@ -67,9 +67,6 @@ bool symbols_are_variants(Str a, Str b);
 unsigned identity_place_fit(const Identity *a, const Identity *b);
 /* As identity_place_fit, for two paths alone. */
 unsigned identity_path_fit(IdentityPath a, IdentityPath b);
-/* As identity_place_fit, but the symbols must agree too. A function's clones fit it, but less well
- * than it does itself. */
-unsigned identity_fit(const Identity *a, const Identity *b, Buffer *scratch);
 
 /* A producer's functions, however it keeps them. */
 typedef struct {

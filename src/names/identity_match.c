@@ -142,10 +142,6 @@ static unsigned combine(const Identity *a, const Identity *b, SymbolKinship kins
     return place ? place * KIN_COUNT + kinship : 0;
 }
 
-unsigned identity_fit(const Identity *a, const Identity *b, Buffer *scratch) {
-    return combine(a, b, kinship_of(a->symbol, b->symbol, scratch));
-}
-
 typedef struct {
     const Identity *wanted;
     const IdentityCandidates *candidates;

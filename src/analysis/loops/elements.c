@@ -77,7 +77,8 @@ static uint32_t lane_size_of(const Listing *listing, const Line *line) {
     return size;
 }
 
-static void survey(ElementCounter *counter) {
+/* Finds which registers the loop changes, and the size of its vectors' elements. */
+static void find_changes_and_lanes(ElementCounter *counter) {
     for (const Line *line = NULL; (line = next_own_line(counter, line));) {
         DecodedInstruction decoded;
         listing_decode(counter->listing, line, &counter->convention, &decoded);
@@ -220,7 +221,7 @@ static uint32_t count_elements(ElementCounter *counter) {
     const Loop *loop = &counter->listing->loops.items[counter->loop];
     counter->statement =
         scope_enclosing_loop(counter->scopes, scope_of_position(counter->scopes, loop->statement));
-    survey(counter);
+    find_changes_and_lanes(counter);
     find_streams(counter);
     uint32_t stored = count_by(counter, true, 0), loaded = count_by(counter, false, 0);
     if (!loop_is_vector(loop)) return greatest_common_divisor(stored, loaded);

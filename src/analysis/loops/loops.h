@@ -66,8 +66,3 @@ typedef ARRAY(const SourceLoop *) SourceLoopList;
  * else the innermost that has code from it. `file` is as a user typed it. False when memory runs
  * out. */
 bool source_loops_find(const SourceLoops *loops, Str file, uint32_t line, SourceLoopList *found);
-
-/* A hash of the file names and lines of a statement and of the calls that it was inlined at. It
- * finds the same copy of a loop in another build of the same source, by any compiler. Loops or
- * calls that share a line share a key. */
-uint64_t source_loop_key(const Listing *listing, const SourceLoop *loop);

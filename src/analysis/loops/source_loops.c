@@ -1,7 +1,6 @@
 /* Groups machine loops by the statement that they were made of. */
 #include "analysis/loops/loops.h"
 
-#include "base/hash.h"
 #include "base/map.h"
 #include "names/target.h"
 
@@ -142,13 +141,6 @@ bool source_loops_find(const SourceLoops *loops, Str file, uint32_t line, Source
     if (found->count == count && !add_those_inlined_at(loops, file, line, found)) return false;
     const Position *enclosing = found->count == count ? find_enclosing(loops, file, line) : NULL;
     return !enclosing || add_those_at(loops, file, enclosing->line, found);
-}
-
-uint64_t source_loop_key(const Listing *listing, const SourceLoop *loop) {
-    uint64_t key = 0;
-    for (uint32_t at = loop->statement; at != STRATA_NONE; at = listing->positions.items[at].caller)
-        key = hash_combine(key, listing_source_line_key(listing, at));
-    return key;
 }
 
 const Note *loop_next_remark(const Listing *listing, uint32_t loop, const Note *previous) {

@@ -62,7 +62,7 @@ static void bind(IrReader *reader, Str name, IrSpan span, IrBinding new) {
     *binding = new;
 }
 
-void scope_bind_value(IrReader *reader, Str name, IrId value) {
+static void bind_value(IrReader *reader, Str name, IrId value) {
     bind(reader, name, ir_value(reader->program, value)->name, (IrBinding){.target = value});
 }
 
@@ -86,7 +86,7 @@ IrId scope_define(IrReader *reader, IrValueKind kind, IrId owner, Str name, IrSp
         ir_value(program, ir_add_value(program, kind, owner, 0))->name = span;
     if (program->status != STRATA_OK) return 0;
     ir_value(program, first)->group = count & IR_MAX_DETAIL;
-    scope_bind_value(reader, name, first);
+    bind_value(reader, name, first);
     return first;
 }
 

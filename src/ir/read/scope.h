@@ -15,7 +15,6 @@ void scope_close(IrReader *reader, bool is_region);
 /* Closes the outermost scope, and makes an undefined value for each name that still waits. */
 void scope_close_last(IrReader *reader);
 
-void scope_bind_value(IrReader *reader, Str name, IrId value);
 void scope_bind_block(IrReader *reader, Str name, IrId block);
 bool scope_sees(IrReader *reader, Str name);
 

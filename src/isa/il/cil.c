@@ -1,6 +1,5 @@
 /* .NET IL, as monodis and ikdasm print it. The opcodes are those of ECMA-335, partition III; what
  * follows a dot is a short form, a type or a constant. */
-#include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 
 static const MnemonicRow mnemonics[] = {

@@ -25,7 +25,8 @@ void instruction_note_indirect(Instruction *instruction, Flow flow) {
     instruction->target = NO_TOKEN;
 }
 
-bool scanned_is_idiom(const ScannedInstruction *scanned) {
+/* Whether it CANCELS or COPIES, and its last two operands are one register. */
+static bool is_idiom(const ScannedInstruction *scanned) {
     if (!(scanned->flags & (CANCELS | COPIES)) || scanned->count < 2) return false;
     const ScannedOperand *last = &scanned->operands[scanned->count - 1], *before = last - 1;
     return !last->memory && !before->memory && last->register_text.size &&
@@ -66,8 +67,7 @@ void instruction_analyze(const Dialect *dialect, const ScannedInstruction *scann
     if (scanned->flags & POPS) instruction->traits |= TRAIT_STACK_LOAD;
     if (sets_frame(scanned)) instruction->traits |= TRAIT_SETS_FRAME;
     if (dialect->refine) dialect->refine(scanned, instruction);
-    if (instruction->simd && scanned_is_idiom(scanned))
-        instruction->simd = STRATA_SIMD_INFRASTRUCTURE;
+    if (instruction->simd && is_idiom(scanned)) instruction->simd = STRATA_SIMD_INFRASTRUCTURE;
 }
 
 void instruction_mark(const Instruction *instruction, Token *mnemonic) {

@@ -21,5 +21,3 @@ void instruction_note_width(Instruction *instruction, const ScannedInstruction *
                             unsigned bits);
 /* Makes it a transfer of control to an address in a register or in memory. */
 void instruction_note_indirect(Instruction *instruction, Flow flow);
-/* Whether it CANCELS or COPIES, and its last two operands are one register. */
-bool scanned_is_idiom(const ScannedInstruction *scanned);
