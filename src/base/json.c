@@ -28,6 +28,12 @@ void json_put_number(Buffer *out, const char *key, uint64_t number) {
     buffer_decimal(out, number);
 }
 
+void json_put_signed(Buffer *out, const char *key, int64_t number) {
+    json_put_key(out, key);
+    if (number < 0) buffer_char(out, '-');
+    buffer_decimal(out, number < 0 ? -(uint64_t)number : (uint64_t)number);
+}
+
 void json_put_bool(Buffer *out, const char *key, bool value) {
     json_put_key(out, key);
     buffer_puts(out, value ? "true" : "false");
@@ -52,6 +58,13 @@ void json_put_address(Buffer *out, const char *key, uint64_t address) {
 
 void json_put_text(Buffer *out, const char *key, const char *text) {
     if (text) json_put_str(out, key, str_of(text));
+}
+
+void json_put_texts(Buffer *out, const char *key, const char *const *texts) {
+    if (!texts) return;
+    json_open(out, key, '[');
+    for (; *texts; texts++) json_put_text(out, NULL, *texts);
+    buffer_char(out, ']');
 }
 
 void json_put_flag(Buffer *out, const char *key, bool flag) {

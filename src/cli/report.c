@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/wording.h"
 #include "cli/command.h"
 
 #include <inttypes.h>
@@ -86,7 +87,7 @@ static void on_progress(void *context, const char *activity, uint64_t done, uint
     buffer_repeat(&text, '#', filled);
     buffer_repeat(&text, '.', BAR_WIDTH - filled);
     buffer_printf(&text, "] %" PRIu64 "/%" PRIu64 " ", done, total);
-    escape_terminal(&text, str_take(str_of(activity), ACTIVITY_WIDTH));
+    escape_terminal(&text, text_cut(str_of(activity), ACTIVITY_WIDTH));
     show(&text, true);
 }
 

@@ -1,31 +1,28 @@
 #include "inputs/function.h"
 
+#include "base/arena_text.h"
 #include "names/identity.h"
 #include "names/names.h"
 #include "names/short.h"
-
-static const char *copy_or_null(Arena *arena, const char *text) {
-    return text ? arena_text(arena, str_of(text)) : NULL;
-}
 
 /* Sets `count` to 0 when memory runs out. */
 static const FunctionHost *copy_hosts(Arena *arena, const FunctionHost *hosts, uint32_t *count) {
     FunctionHost *copies = *count ? arena_new(arena, FunctionHost, *count) : NULL;
     if (!copies) *count = 0;
     for (size_t i = 0; i < *count; i++)
-        copies[i] = (FunctionHost){copy_or_null(arena, hosts[i].linkage_name),
-                                   copy_or_null(arena, hosts[i].identity)};
+        copies[i] = (FunctionHost){arena_text_or_null(arena, hosts[i].linkage_name),
+                                   arena_text_or_null(arena, hosts[i].identity)};
     return copies;
 }
 
 Function function_copy(Arena *arena, const Function *function) {
     Function copy = *function;
-    copy.linkage_name = copy_or_null(arena, function->linkage_name);
+    copy.linkage_name = arena_text_or_null(arena, function->linkage_name);
     bool is_plain = function->name && str_is(str_of(function->linkage_name), function->name);
-    copy.name = is_plain ? copy.linkage_name : copy_or_null(arena, function->name);
-    copy.file = copy_or_null(arena, function->file);
-    copy.absence = copy_or_null(arena, function->absence);
-    copy.identity = copy_or_null(arena, function->identity);
+    copy.name = is_plain ? copy.linkage_name : arena_text_or_null(arena, function->name);
+    copy.file = arena_text_or_null(arena, function->file);
+    copy.absence = arena_text_or_null(arena, function->absence);
+    copy.identity = arena_text_or_null(arena, function->identity);
     copy.hosts = copy_hosts(arena, function->hosts, &copy.host_count);
     copy.inlined_into = copy_hosts(arena, function->inlined_into, &copy.inlined_into_count);
     return copy;

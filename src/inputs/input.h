@@ -93,3 +93,13 @@ typedef struct {
     bool (*visit_objects)(void *input, ObjectVisitor *visitor, const ViewOptions *options,
                           const Task *task, Error *error);
 } InputKind;
+
+/* NULL, or the first of the options that asks for other code than a project's commands give. */
+static inline const char *options_change_code(const ViewOptions *options) {
+    if (options->cpu) return "--cpu";
+    if (options->compiler) return "--compiler";
+    if (options->optimization) return "--opt";
+    if (options->safety_checks) return "--safety-checks";
+    if (options->flags && options->flags[0]) return "compiler flags";
+    return options->insertion_count ? "inserted text" : NULL;
+}

@@ -1,5 +1,6 @@
 #include "inspect/fault.h"
 
+#include "base/arena_text.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "inputs/binary/profiled.h"
@@ -60,10 +61,6 @@ static const char *verb_of(strata_access_kind kind) {
     }
 }
 
-static const char *keep(FaultReader *reader, const char *text) {
-    return text ? arena_text(&reader->arena, str_of(text)) : NULL;
-}
-
 static void look_up(FaultReader *reader, const strata_trace_entry *entry, FaultedAccess *fault,
                     const Task *task, Error *error) {
     const strata_frame *frame = entry->frames;
@@ -80,9 +77,9 @@ static void look_up(FaultReader *reader, const strata_trace_entry *entry, Faulte
     if (access)
         *fault = (FaultedAccess){verb_of(access->kind),
                                  {.kind = access->kind,
-                                  .text = keep(reader, access->text),
-                                  .type = keep(reader, access->type),
-                                  .member = keep(reader, access->member)}};
+                                  .text = arena_text_or_null(&reader->arena, access->text),
+                                  .type = arena_text_or_null(&reader->arena, access->type),
+                                  .member = arena_text_or_null(&reader->arena, access->member)}};
     strata_listing_destroy(listing);
 }
 

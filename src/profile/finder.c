@@ -1,5 +1,6 @@
 #include "profile/finder.h"
 
+#include "base/arena_text.h"
 #include "base/path.h"
 
 /* perf keeps no more of a build ID than this, and some releases pad a shorter one with zeroes. */
@@ -14,10 +15,7 @@ void code_finder_deinit(CodeFinder *finder) {
 static const char *hexadecimal(Arena *arena, Str bytes) {
     Buffer digits = {0};
     for (size_t i = 0; i < bytes.size; i++) buffer_hex(&digits, (uint8_t)bytes.data[i], 2);
-    const char *text = arena_text(arena, buffer_view(&digits));
-    arena->failed |= digits.failed;
-    buffer_deinit(&digits);
-    return text;
+    return arena_take_text(arena, &digits);
 }
 
 static bool is_recorded_build(CodeFinder *finder, const Module *module, const char *recorded) {

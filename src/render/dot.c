@@ -2,6 +2,7 @@
  * loop, and a box for each block, which is named `b` and its index. */
 #include "base/escape.h"
 #include "base/task.h"
+#include "base/wording.h"
 #include "render/flow_graph.h"
 #include "render/render.h"
 #include "render/spelling.h"
@@ -28,8 +29,8 @@ static void put_string(DotWriter *writer, Str text, const char *ending) {
     writer->escaped.size = 0;
     escape_terminal(&writer->escaped, text);
     Str shown = buffer_view(&writer->escaped);
-    size_t size = MIN(shown.size, writer->renderer.options.whole ? MAX_STRING_SIZE : MAX_LINE_SIZE);
-    while (size < shown.size && (shown.data[size] & 0xc0) == 0x80) size--;
+    size_t size =
+        text_cut(shown, writer->renderer.options.whole ? MAX_STRING_SIZE : MAX_LINE_SIZE).size;
     buffer_char(out, '"');
     for (size_t i = 0; i < size; i++) {
         if (shown.data[i] == '"' || shown.data[i] == '\\') buffer_char(out, '\\');
@@ -104,7 +105,7 @@ static void put_fold(DotWriter *writer, uint32_t first) {
         share += strata_listing_share(writer->renderer.listing, STRATA_PART_BLOCK, i);
     }
     buffer_printf(out, "b%u [style=\"rounded,dashed\" label=\"%u cold block%s", first, count,
-                  count == 1 ? "" : "s");
+                  plural(count));
     append_share(out, share);
     buffer_puts(out, "\"]\n");
 }

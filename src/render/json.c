@@ -104,13 +104,6 @@ static void put_variables(Buffer *out, const Listing *listing, uint32_t line) {
     if (count) buffer_char(out, ']');
 }
 
-static void put_names(Buffer *out, const char *key, const char *const *names) {
-    if (!names) return;
-    json_open(out, key, '[');
-    for (; *names; names++) json_put_text(out, NULL, *names);
-    buffer_char(out, ']');
-}
-
 static void put_line(Renderer *renderer, Buffer *out, size_t index) {
     static const char *const kinds[] = {"instruction", "label",  "data",
                                         "directive",   "source", "text"};
@@ -192,8 +185,8 @@ static void put_loop(Renderer *renderer, Buffer *out, size_t index) {
     json_put_text(out, "role", loop_role_name(loop->role));
     put_index(out, "remainder_of", loop->remainder_of);
     render_json_summary(out, "summary", loop->summary);
-    put_names(out, "spills", loop->spills);
-    put_names(out, "reloads", loop->reloads);
+    json_put_texts(out, "spills", loop->spills);
+    json_put_texts(out, "reloads", loop->reloads);
     put_share(renderer, STRATA_PART_LOOP, index);
     json_put_measure(out, "cycles", strata_listing_cycles(renderer->listing, (uint32_t)index));
 }

@@ -2,7 +2,15 @@
 
 #include "base/task.h"
 
+#include <unistd.h>
+
 #define PIECE_SIZE (64 * KIB)
+
+const char *renderer_folder(Renderer *renderer) {
+    if (!renderer->folder[0] && !getcwd(renderer->folder, sizeof renderer->folder))
+        renderer->folder[0] = '\0';
+    return renderer->folder;
+}
 
 static bool flush(Renderer *renderer, size_t least) {
     Buffer *out = &renderer->out;

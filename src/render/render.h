@@ -6,6 +6,7 @@
 #include "listing/listing.h"
 #include "names/short.h"
 
+#include <limits.h>
 #include <strata/compare.h>
 
 typedef struct {
@@ -18,7 +19,11 @@ typedef struct {
     void *context;
     Error *error;
     bool stopped; /* `error` says why */
+    char folder[PATH_MAX];
 } Renderer;
+
+/* The current folder, which paths are shown from; empty if it is not known. */
+const char *renderer_folder(Renderer *renderer);
 
 /* Passes `out` on if enough has gathered. False once there is no point in going on. */
 bool renderer_continue(Renderer *renderer);

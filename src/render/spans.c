@@ -3,6 +3,7 @@
 #include "analysis/loops/loops.h"
 #include "analysis/summary.h"
 #include "base/path.h"
+#include "base/wording.h"
 #include "names/names.h"
 #include "names/parts.h"
 #include "render/comments.h"
@@ -143,7 +144,7 @@ static void write_line(SpanWriter *writer, ListingRow row) {
 
 static void write_elision(SpanWriter *writer, ListingRow row) {
     buffer_printf(&writer->scratch, "  ⋮ %u line%s (--whole shows them)", (unsigned)row.detail,
-                  row.detail == 1 ? "" : "s");
+                  plural(row.detail));
     put_scratch(writer, SPAN_ASIDE, STRATA_NONE);
 }
 
@@ -228,11 +229,10 @@ static void put_source_text(SpanWriter *writer, const Position *position, SpanSt
     Str text;
     if (!position_source_text(writer->sources, position, &text)) return;
     text = str_trim(text);
-    size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
-    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
+    Str shown = text_cut(text, MAX_SOURCE_WIDTH);
     put(writer, SPAN_PLAIN, STR("  "));
-    put_escaped(writer, style, str_take(text, size), STRATA_NONE);
-    if (size < text.size) put(writer, SPAN_ASIDE, STR("…"));
+    put_escaped(writer, style, shown, STRATA_NONE);
+    if (shown.size < text.size) put(writer, SPAN_ASIDE, STR("…"));
 }
 
 /* `depth` is how far the row is indented, and 0 for the function's own line. */

@@ -3,9 +3,6 @@
 #include "render/arrow_gutter.h"
 #include "render/spans.h"
 
-#include <limits.h>
-#include <unistd.h>
-
 #define HOT_PERCENT 5
 
 typedef struct {
@@ -85,8 +82,7 @@ static bool has_marks(const Listing *listing) {
 
 void render_text(Renderer *renderer) {
     const Listing *listing = renderer->listing;
-    char folder[PATH_MAX];
-    if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
+    const char *folder = renderer_folder(renderer);
     RowOptions options = {.whole = renderer->options.whole,
                           .hot_only = renderer->options.hot,
                           .full_names = renderer->options.details & STRATA_DETAIL_FULL_NAMES,

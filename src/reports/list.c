@@ -1,5 +1,4 @@
 /* A list of functions as a table, and as JSON. */
-#include "base/escape.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/sized.h"
@@ -8,9 +7,6 @@
 #include "render/palette.h"
 #include "render/place.h"
 #include "render/render.h"
-
-#include <limits.h>
-#include <unistd.h>
 
 /* A few long names would push every other row's columns off the screen. */
 #define MAX_NAME_COLUMN 56
@@ -31,7 +27,7 @@ typedef struct {
     /* With names too long for a column, the numbers go before them. */
     bool numbers_lead;
     size_t name_width, size_width, unit_width, address_digits;
-    char folder[PATH_MAX];
+    const char *folder;
     Map system_files; /* whether each is one, by the list's one copy of its path */
     Buffer scratch;
 } FunctionColumns;
@@ -96,7 +92,7 @@ static bool measure(FunctionColumns *table, const strata_function_list *list) {
     }
     table->size_width = count_digits(largest);
     for (; highest; highest >>= 4) table->address_digits++;
-    if (!getcwd(table->folder, sizeof table->folder)) table->folder[0] = '\0';
+    table->folder = renderer_folder(&table->renderer);
     return true;
 }
 

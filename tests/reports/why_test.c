@@ -356,8 +356,9 @@ static void a_permission_that_is_overridden_or_incomplete_is_none(void **state) 
         {"least_float", "-O3 -ffinite-math-only"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *command = format("strata why " KERNELS " %s --compiler gcc --json --no-experiments -- %s",
-                                     cases[i].function, cases[i].flags);
+        const char *command =
+            format("strata why " KERNELS " %s --compiler gcc --json --no-experiments -- %s",
+                   cases[i].function, cases[i].flags);
         assert_string_equal(query(command, ".loops[0].causes[0].kind"), "float-order");
     }
 }

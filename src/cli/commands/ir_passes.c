@@ -1,6 +1,7 @@
 /* strata ir passes */
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/wording.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "frontend/ir_output.h"
@@ -155,8 +156,7 @@ static int run(const Arguments *arguments) {
     if (out.json) buffer_printf(&out.text, "],\n\"steps\":%u}\n", summary.steps);
     else if (!options.blame && (!options.diffs || !summary.changes))
         buffer_printf(&out.text, "%u change%s in %u step%s\n", summary.changes,
-                      summary.changes == 1 ? "" : "s", summary.steps,
-                      summary.steps == 1 ? "" : "s");
+                      plural(summary.changes), summary.steps, plural(summary.steps));
     return output_finish(&out.text, EXIT_OK);
 }
 

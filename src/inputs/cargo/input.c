@@ -26,9 +26,9 @@ static bool folder_has(const char *folder, const char *name) {
 /* A folder that also has a compile database stays a project of C. */
 static bool claims(const InputProbe *probe) {
     if (!probe->is_folder) return str_is(path_name(str_of(probe->path)), CARGO_MANIFEST);
-    return folder_has(probe->path, CARGO_MANIFEST) &&
-           !folder_has(probe->path, "compile_commands.json") &&
-           !folder_has(probe->path, "build/compile_commands.json");
+    for (const char *const *place = DATABASE_PLACES; *place; place++)
+        if (folder_has(probe->path, *place)) return false;
+    return folder_has(probe->path, CARGO_MANIFEST);
 }
 
 static void close_input(void *state) {
@@ -57,8 +57,7 @@ bool cargo_input_set_mirror(void *input, const char *root, const Task *task, Err
 
 static const char *lacks_view(void *state, const ViewOptions *options) {
     (void)state;
-    const CpuPreset *preset = options->cpu ? cpu_preset_find(options->cpu) : NULL;
-    CpuFamily family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
+    CpuFamily family = family_of_preset(options->cpu);
     return toolchain_lacks_view(&rustc_toolchain, family, options->view);
 }
 

@@ -1,5 +1,6 @@
 #include "inputs/ir/module.h"
 
+#include "base/wording.h"
 #include "inputs/ir/lister.h"
 #include "inputs/ir/names.h"
 #include "ir/read/read.h"
@@ -184,7 +185,7 @@ static bool add_holders(const IrModule *module, const Target *target, IrLister *
         listing_add_note(listing, STRATA_NONE,
                          "%.*s has no code of its own: it was inlined into %zu function%s, where "
                          "its lines are marked",
-                         STR_ARG(target->name), count, count == 1 ? "" : "s");
+                         STR_ARG(target->name), count, plural(count));
     }
     lister->failed |= !name_matcher_deinit(&search.matcher) || search.failed ||
                       search.scratch.failed || search.inlined.failed;

@@ -1,7 +1,6 @@
 /* compile_commands.json, as clang's "JSON Compilation Database Format Specification" has it. */
 #include "inputs/project/project.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "inputs/toolchains/command/recorded.h"

@@ -1,5 +1,6 @@
 #include "inputs/project/enclosing.h"
 
+#include "base/arena_text.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "inputs/project/built/freshness.h"
@@ -67,10 +68,7 @@ static const char *describe(const char *database, const TranslationUnit *unit, c
     } else {
         buffer_puts(&text, "give that in place of the source to use them");
     }
-    const char *sentence = arena_text(arena, buffer_view(&text));
-    arena->failed |= text.failed;
-    buffer_deinit(&text);
-    return sentence;
+    return arena_take_text(arena, &text);
 }
 
 const char *find_enclosing_package(Str folder, Arena *arena) {

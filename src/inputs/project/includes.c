@@ -29,5 +29,6 @@ SourceIncludes source_includes_read(Str text, Arena *arena) {
         has_more |= operand.data && !add_name(&names, operand);
     }
     for (Str name; next_probed_name(&text, &name);) buffer_printf(&probes, "%.*s\n", STR_ARG(name));
-    return (SourceIncludes){arena_take_str(arena, &names), arena_take_str(arena, &probes), has_more};
+    return (SourceIncludes){arena_take_str(arena, &names), arena_take_str(arena, &probes),
+                            has_more};
 }

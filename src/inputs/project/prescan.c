@@ -1,9 +1,9 @@
 #include "inputs/project/prescan.h"
 
 #include "base/path.h"
+#include "inputs/project/includes.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
-#include "inputs/project/includes.h"
 
 /* How far after a name its body may start. */
 #define MAX_DECLARATOR_SIZE 2048

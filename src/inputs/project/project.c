@@ -7,7 +7,6 @@
 #include "inputs/project/listed.h"
 #include "inputs/project/search.h"
 #include "inputs/project/view.h"
-#include "inputs/toolchains/views/views.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -169,8 +168,7 @@ static CompilerKind guess_compiler(const Project *project, const ViewOptions *op
 static const char *lacks_view(void *input, const ViewOptions *options) {
     if (options->built && options->view != STRATA_VIEW_ASM && options->view != STRATA_VIEW_MACHINE)
         return "what was built has only the asm and machine views; leave out --built";
-    const CpuPreset *preset = options->cpu ? cpu_preset_find(options->cpu) : NULL;
-    CpuFamily family = preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
+    CpuFamily family = family_of_preset(options->cpu);
     return toolchain_lacks_view(toolchain_of(guess_compiler(input, options)), family,
                                 options->view);
 }

@@ -1,8 +1,8 @@
 /* What the searches for a name, a line and an identity share. */
 #include "inputs/project/search.h"
 
+#include "base/arena_text.h"
 #include "names/names.h"
-#include "names/parts.h"
 
 void search_init(ProjectSearch *search, const Project *project, BuildRequest *request,
                  const Target *target) {
@@ -69,8 +69,5 @@ void search_sort(ProjectSearch *search) {
 Str search_readable_name(Str symbol, Arena *arena) {
     Buffer name = {0};
     name_append_readable(&name, name_original(symbol));
-    Str copy = arena_str(arena, buffer_view(&name));
-    arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return copy;
+    return arena_take_str(arena, &name);
 }

@@ -1,6 +1,5 @@
 #include "inputs/revision/git.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/temporary.h"

@@ -20,26 +20,26 @@ typedef struct {
     const Task *task;
     ARRAY(DeletedSource) deleted;
     Arena *arena;
-} UnitHistorian;
+} HistoryFinder;
 
-static const char *real_file(const UnitHistorian *historian, const TranslationUnit *unit) {
-    return old_tree_real_path(historian->tree, STR(""), str_of(unit->file));
+static const char *real_file(const HistoryFinder *finder, const TranslationUnit *unit) {
+    return old_tree_real_path(finder->tree, STR(""), str_of(unit->file));
 }
 
 /* ---- Files that came, went or were renamed ---- */
 
-static void find_deleted_sources(UnitHistorian *historian) {
-    const TranslationUnits *units = &historian->today->units;
+static void find_deleted_sources(HistoryFinder *finder) {
+    const TranslationUnits *units = &finder->today->units;
     StrMap listed = {0};
     bool whole = true;
     for (size_t i = 0; whole && i < units->count; i++)
-        whole = str_map_insert(&listed, str_of(real_file(historian, &units->items[i])), NULL);
-    for (const char *const *path = words_of(&historian->tree->changed); whole && *path; path++)
-        if (old_tree_change(historian->tree, *path) == FILE_DELETED &&
+        whole = str_map_insert(&listed, str_of(real_file(finder, &units->items[i])), NULL);
+    for (const char *const *path = words_of(&finder->tree->changed); whole && *path; path++)
+        if (old_tree_change(finder->tree, *path) == FILE_DELETED &&
             language_of_file(str_of(*path)) && !file_is_header(str_of(*path)) &&
             !str_map_find(&listed, str_of(*path)))
-            whole = array_push(&historian->deleted, (DeletedSource){.path = *path});
-    historian->arena->failed |= !whole;
+            whole = array_push(&finder->deleted, (DeletedSource){.path = *path});
+    finder->arena->failed |= !whole;
     str_map_deinit(&listed);
 }
 
@@ -61,21 +61,21 @@ static size_t similarity(Str old, Str new, Arena *arena) {
 }
 
 /* The deleted source that a new one is most like, or NULL. */
-static DeletedSource *find_former(UnitHistorian *historian, const char *path) {
+static DeletedSource *find_former(HistoryFinder *finder, const char *path) {
     Buffer old = {0}, new = {0};
     DeletedSource *best = NULL;
-    if (historian->deleted.count) read_source(path, &new);
-    for (size_t i = 0, best_score = LEAST_SIMILARITY - 1; i < historian->deleted.count; i++) {
-        DeletedSource *source = &historian->deleted.items[i];
+    if (finder->deleted.count) read_source(path, &new);
+    for (size_t i = 0, best_score = LEAST_SIMILARITY - 1; i < finder->deleted.count; i++) {
+        DeletedSource *source = &finder->deleted.items[i];
         bool is_namesake = str_equal(path_name(str_of(source->path)), path_name(str_of(path)));
-        if (!is_namesake && historian->deleted.count > MAX_RENAME_CANDIDATES) continue;
+        if (!is_namesake && finder->deleted.count > MAX_RENAME_CANDIDATES) continue;
         old.size = 0;
-        old_tree_read(historian->tree, source->path, &old);
+        old_tree_read(finder->tree, source->path, &old);
         size_t score =
-            similarity(buffer_view(&old), buffer_view(&new), historian->arena) + is_namesake;
+            similarity(buffer_view(&old), buffer_view(&new), finder->arena) + is_namesake;
         if (score > best_score) best = source, best_score = score;
     }
-    historian->arena->failed |= old.failed || new.failed;
+    finder->arena->failed |= old.failed || new.failed;
     buffer_deinit(&old);
     buffer_deinit(&new);
     return best;
@@ -104,21 +104,18 @@ static bool names_file(Str text, Str name) {
 
 /* Git can't tell a generated source from a new one that has not been added. But the new one has
  * been named in a build file since the commit. */
-static bool is_newly_named(UnitHistorian *historian, const char *path) {
+static bool is_newly_named(HistoryFinder *finder, const char *path) {
     Buffer old = {0}, new = {0};
     Str name = path_name(str_of(path));
     bool is_named = false;
-    for (const char *const *file = words_of(&historian->tree->changed); *file && !is_named;
-         file++) {
-        if (language_of_file(str_of(*file)) ||
-            old_tree_change(historian->tree, *file) != FILE_EDITED)
+    for (const char *const *file = words_of(&finder->tree->changed); *file && !is_named; file++) {
+        if (language_of_file(str_of(*file)) || old_tree_change(finder->tree, *file) != FILE_EDITED)
             continue;
         old.size = new.size = 0;
         is_named = read_source(*file, &new) && names_file(buffer_view(&new), name) &&
-                   old_tree_read(historian->tree, *file, &old) &&
-                   !names_file(buffer_view(&old), name);
+                   old_tree_read(finder->tree, *file, &old) && !names_file(buffer_view(&old), name);
     }
-    historian->arena->failed |= old.failed || new.failed;
+    finder->arena->failed |= old.failed || new.failed;
     buffer_deinit(&old);
     buffer_deinit(&new);
     return is_named;
@@ -126,9 +123,9 @@ static bool is_newly_named(UnitHistorian *historian, const char *path) {
 
 /* ---- A unit in the mirror ---- */
 
-static TranslationUnit in_mirror(const UnitHistorian *historian, TranslationUnit unit) {
-    const OldTree *tree = historian->tree;
-    Arena *arena = historian->arena;
+static TranslationUnit in_mirror(const HistoryFinder *finder, TranslationUnit unit) {
+    const OldTree *tree = finder->tree;
+    Arena *arena = finder->arena;
     unit.mirror = tree->mirror.root;
     unit.is_unbuilt = true;
     unit.folder = mirror_path(&tree->mirror, arena, str_of(unit.folder));
@@ -140,16 +137,16 @@ static TranslationUnit in_mirror(const UnitHistorian *historian, TranslationUnit
 }
 
 /* Spells the path of another source as `word` does that of the unit's own. */
-static const char *spell_like(const UnitHistorian *historian, const TranslationUnit *unit, Str word,
+static const char *spell_like(const HistoryFinder *finder, const TranslationUnit *unit, Str word,
                               const char *path) {
-    Arena *arena = historian->arena;
-    if (str_equal(path_folder(str_of(real_file(historian, unit))), path_folder(str_of(path))))
+    Arena *arena = finder->arena;
+    if (str_equal(path_folder(str_of(real_file(finder, unit))), path_folder(str_of(path))))
         return arena_printf(arena, "%.*s%s",
                             STR_ARG(str_take(word, word.size - path_name(word).size)),
                             path_name(str_of(path)).data);
     if (path_is_absolute(word)) return path;
     Str folder =
-        path_folder(str_of(old_tree_real_path(historian->tree, str_of(unit->folder), STR("x"))));
+        path_folder(str_of(old_tree_real_path(finder->tree, str_of(unit->folder), STR("x"))));
     const char *ups = "";
     for (; ups && folder.size > 1 && path_from_folder(str_of(path), folder).data == path;
          folder = path_folder(folder))
@@ -159,17 +156,17 @@ static const char *spell_like(const UnitHistorian *historian, const TranslationU
 }
 
 /* A unit's command for another source. If that was renamed, __FILE__ still gives the new name. */
-static const char *const *command_for(const UnitHistorian *historian, const TranslationUnit *unit,
+static const char *const *command_for(const HistoryFinder *finder, const TranslationUnit *unit,
                                       const char *path, bool is_renamed) {
-    Arena *arena = historian->arena;
-    const char *file = real_file(historian, unit);
+    Arena *arena = finder->arena;
+    const char *file = real_file(finder, unit);
     Words words = {0};
     for (const char *const *word = unit->command; *word; word++) {
         bool is_source =
             str_equal(path_name(str_of(*word)), path_name(str_of(file))) &&
-            strcmp(old_tree_real_path(historian->tree, str_of(unit->folder), str_of(*word)),
-                   file) == 0;
-        const char *spelled = is_source ? spell_like(historian, unit, str_of(*word), path) : *word;
+            strcmp(old_tree_real_path(finder->tree, str_of(unit->folder), str_of(*word)), file) ==
+                0;
+        const char *spelled = is_source ? spell_like(finder, unit, str_of(*word), path) : *word;
         if (is_source && is_renamed && spelled)
             words_add(&words, arena_printf(arena, "-fmacro-prefix-map=%s=%s", spelled, *word));
         words_add(&words, spelled);
@@ -180,71 +177,67 @@ static const char *const *command_for(const UnitHistorian *historian, const Tran
     return command;
 }
 
-static TranslationUnit with_source(const UnitHistorian *historian, TranslationUnit unit,
+static TranslationUnit with_source(const HistoryFinder *finder, TranslationUnit unit,
                                    const char *path, bool is_renamed) {
     const TranslationUnit model = unit;
-    unit.file = spell_like(historian, &model, str_of(model.file), path);
-    unit.name = spell_like(historian, &model, str_of(model.name), path);
+    unit.file = spell_like(finder, &model, str_of(model.file), path);
+    unit.name = spell_like(finder, &model, str_of(model.name), path);
     unit.identity.path = str_of(path);
-    if (model.command) unit.command = command_for(historian, &model, path, is_renamed);
-    return historian->arena->failed ? model : in_mirror(historian, unit);
+    if (model.command) unit.command = command_for(finder, &model, path, is_renamed);
+    return finder->arena->failed ? model : in_mirror(finder, unit);
 }
 
-static UnitHistory history_of(UnitHistorian *historian, Reach *reach, const TranslationUnit *unit) {
-    const char *path = real_file(historian, unit),
-               *untracked = find_untracked(historian->tree, path);
-    FileChange change = old_tree_change(historian->tree, path);
-    UnitHistory history = {*unit, in_mirror(historian, *unit), reach_unit_differs(reach, unit),
+static UnitHistory history_of(HistoryFinder *finder, Reach *reach, const TranslationUnit *unit) {
+    const char *path = real_file(finder, unit), *untracked = find_untracked(finder->tree, path);
+    FileChange change = old_tree_change(finder->tree, path);
+    UnitHistory history = {*unit, in_mirror(finder, *unit), reach_unit_differs(reach, unit),
                            .is_doubtful = untracked != NULL};
     if (change == FILE_DELETED) history.today = (TranslationUnit){0};
     if (change != FILE_ADDED && !untracked) return history;
-    DeletedSource *former = find_former(historian, path);
+    DeletedSource *former = find_former(finder, path);
     if (former) {
         former->is_renamed = true;
-        return (UnitHistory){*unit, with_source(historian, *unit, former->path, true), true, false};
+        return (UnitHistory){*unit, with_source(finder, *unit, former->path, true), true, false};
     }
-    if (change == FILE_ADDED || !unit->command || is_newly_named(historian, path))
+    if (change == FILE_ADDED || !unit->command || is_newly_named(finder, path))
         return (UnitHistory){.today = *unit, .differs = true};
     /* A whole folder that git does not track is most likely the build's. */
     if (!str_ends_with(str_of(untracked), "/"))
-        task_warn(historian->task,
+        task_warn(finder->task,
                   "%s: git does not track it, so it is taken to be as it was at %s; if it is new, "
                   "git add it",
-                  unit->name, historian->tree->short_commit);
+                  unit->name, finder->tree->short_commit);
     return history;
 }
 
 /* A unit of the same language in a source's folder, or NULL. */
-static const TranslationUnit *find_neighbour(const UnitHistorian *historian, const char *path) {
-    const TranslationUnits *units = &historian->today->units;
+static const TranslationUnit *find_neighbour(const HistoryFinder *finder, const char *path) {
+    const TranslationUnits *units = &finder->today->units;
     Str folder = path_folder(str_of(path));
     for (size_t i = 0; i < units->count; i++) {
         const TranslationUnit *unit = &units->items[i];
         if (unit->command && unit->language == language_of_file(str_of(path)) &&
-            str_equal(path_folder(str_of(real_file(historian, unit))), folder))
+            str_equal(path_folder(str_of(real_file(finder, unit))), folder))
             return unit;
     }
     return NULL;
 }
 
-static bool add_deleted(const UnitHistorian *historian, const char *path,
-                        UnitHistories *histories) {
-    const TranslationUnit *neighbour = find_neighbour(historian, path);
-    const char *name =
-        path_from_folder(str_of(path), str_of(historian->tree->repository.root)).data;
+static bool add_deleted(const HistoryFinder *finder, const char *path, UnitHistories *histories) {
+    const TranslationUnit *neighbour = find_neighbour(finder, path);
+    const char *name = path_from_folder(str_of(path), str_of(finder->tree->repository.root)).data;
     if (!neighbour) {
-        task_warn(historian->task,
+        task_warn(finder->task,
                   "%s: was deleted, and is left out: no unit is beside it to "
                   "give it flags",
                   name);
         return true;
     }
-    task_warn(historian->task, "%s: was deleted, and is compiled with the flags of %s", name,
+    task_warn(finder->task, "%s: was deleted, and is compiled with the flags of %s", name,
               neighbour->name);
-    return array_push(histories,
-                      (UnitHistory){.old = with_source(historian, *neighbour, path, false),
-                                    .differs = true,
-                                    .is_doubtful = true});
+    return array_push(histories, (UnitHistory){.old = with_source(finder, *neighbour, path, false),
+                                               .differs = true,
+                                               .is_doubtful = true});
 }
 
 static void warn_of_profile(const UnitHistories *histories, const Task *task) {
@@ -267,22 +260,22 @@ static void warn_of_profile(const UnitHistories *histories, const Task *task) {
 
 bool old_units_find(OldTree *tree, const Project *today, UnitHistories *histories, const Task *task,
                     Error *error) {
-    UnitHistorian historian = {tree, today, task, .arena = &tree->arena};
+    HistoryFinder finder = {tree, today, task, .arena = &tree->arena};
     const TranslationUnits *units = &today->units;
     Reach reach;
     reach_init(&reach, tree, units->items, units->count, today->session.watch);
-    find_deleted_sources(&historian);
+    find_deleted_sources(&finder);
     bool whole = true;
     for (size_t i = 0; whole && i < units->count && !task_cancelled(task); i++) {
         task_progress(task, "finding the units that differ", i, units->count);
-        whole = array_push(histories, history_of(&historian, &reach, &units->items[i]));
+        whole = array_push(histories, history_of(&finder, &reach, &units->items[i]));
     }
-    for (size_t i = 0; whole && units->items[0].command && i < historian.deleted.count; i++)
-        whole = historian.deleted.items[i].is_renamed ||
-                add_deleted(&historian, historian.deleted.items[i].path, histories);
+    for (size_t i = 0; whole && units->items[0].command && i < finder.deleted.count; i++)
+        whole = finder.deleted.items[i].is_renamed ||
+                add_deleted(&finder, finder.deleted.items[i].path, histories);
     warn_of_profile(histories, task);
     tree->arena.failed |= !whole;
-    array_deinit(&historian.deleted);
+    array_deinit(&finder.deleted);
     return reach_deinit(&reach, error) && task_continue(task, error) &&
            (reach.has_met_repository ||
             FAIL(error, STRATA_BAD_INPUT, "%s: none of its sources is in the repository %s",

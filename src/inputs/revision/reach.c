@@ -1,9 +1,9 @@
 #include "inputs/revision/reach.h"
 
 #include "base/path.h"
+#include "inputs/project/includes.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/command/flags.h"
-#include "inputs/project/includes.h"
 
 #include <limits.h>
 #include <stdio.h>

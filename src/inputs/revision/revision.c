@@ -154,12 +154,6 @@ const char *revision_mirror(OpenInput input) {
     return revision ? revision->tree.mirror.root : NULL;
 }
 
-/* NULL is an empty list. */
-static bool word_lists_equal(const char *const *a, const char *const *b) {
-    while (a && b && *a && *b && strcmp(*a, *b) == 0) a++, b++;
-    return !(a && *a) && !(b && *b);
-}
-
 static bool has_same_units(const Project *a, const Project *b) {
     bool is_same = a->units.count == b->units.count;
     for (size_t i = 0; is_same && i < a->units.count; i++) {

@@ -89,19 +89,20 @@ static const CpuPreset presets[] = {
      "-Ctarget-feature=+simd128"},
 };
 
-const CpuPreset *cpu_preset_at(size_t index) {
-    return index < COUNT_OF(presets) ? &presets[index] : NULL;
-}
-
 const CpuPreset *cpu_preset_find(const char *name) {
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         if (strcmp(presets[i].name, name) == 0) return &presets[i];
     return NULL;
 }
 
+CpuFamily family_of_preset(const char *name) {
+    const CpuPreset *preset = name ? cpu_preset_find(name) : NULL;
+    return preset && preset->architecture ? preset->architecture->family : FAMILY_OTHER;
+}
+
 bool strata_cpu_at(size_t index, strata_cpu *cpu) {
-    const CpuPreset *preset = cpu_preset_at(index);
-    if (!preset) return false;
+    if (index >= COUNT_OF(presets)) return false;
+    const CpuPreset *preset = &presets[index];
     const CompileTarget *architecture = preset->architecture;
     strata_cpu whole = {
         .name = preset->name,

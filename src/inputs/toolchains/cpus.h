@@ -30,9 +30,10 @@ typedef struct {
     const char *flags, *rust_flags; /* separated by spaces */
 } CpuPreset;
 
-/* NULL past the last, or for an unknown name. */
-const CpuPreset *cpu_preset_at(size_t index);
+/* NULL for an unknown name. */
 const CpuPreset *cpu_preset_find(const char *name);
+/* FAMILY_OTHER for NULL, for an unknown name, and for this machine's preset. */
+CpuFamily family_of_preset(const char *name);
 
 /* The architecture that a compiler's name for a CPU implies, such as AArch64 for "neoverse-n1".
  * NULL if it tells nothing. */

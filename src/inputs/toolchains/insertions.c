@@ -4,7 +4,6 @@
 #include "inputs/toolchains/insertions.h"
 
 #include "base/file.h"
-#include "base/path.h"
 
 /* Copies a text a line at a time, and knows which line of which file comes next. */
 typedef struct {

@@ -1,5 +1,6 @@
 /* Checks that each value and label is defined where it is used, with the type that its user states.
  */
+#include "base/wording.h"
 #include "ir/model/types.h"
 #include "ir/model/warn.h"
 
@@ -89,5 +90,5 @@ bool strata_ir_verify(const strata_ir_program *program, const strata_task *task,
     ir_warnings_finish(&warnings, program->name);
     if (warnings.count == 0) return true;
     return FAIL(error, STRATA_BAD_INPUT, "%s: the verifier found %zu fault%s", program->name,
-                warnings.count, warnings.count == 1 ? "" : "s");
+                warnings.count, plural(warnings.count));
 }

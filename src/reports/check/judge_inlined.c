@@ -1,6 +1,7 @@
 /* Judges the rule `inlined`, by looking for the calls that are left. Whether the function still has
  * code says nothing: an exported function keeps a body of its own however often it is inlined, and
  * so does one that nothing calls. */
+#include "base/wording.h"
 #include "names/names.h"
 #include "reports/check/judge.h"
 
@@ -117,7 +118,7 @@ void judge_inlined(VerdictList *list, const Rule *rule, const strata_function *f
     if (callee->call_count) {
         add_calls(list, callee, remarks);
         verdict_conclude(list, false, "is still called in %u place%s", callee->call_count,
-                         callee->call_count == 1 ? "" : "s");
+                         plural(callee->call_count));
     } else if (sharer) {
         verdict_conclude(list, false, "shares its code with %s, and that code is still called",
                          sharer->name);

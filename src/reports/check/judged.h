@@ -30,10 +30,6 @@ static inline const Section *section_of(const Judge *judge) {
     return &judge->part.listing->sections.items[judge->part.section];
 }
 
-static inline const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 LineTest is_judged, is_instruction;
 /* Whether a remark is about the code that is being judged, rather than the rest of its host. */
 bool is_about_judged(Judge *judge, const Position *place);

@@ -89,7 +89,7 @@ static NameMatch match_signature(Str pattern, Str name, Buffer *scratch) {
 NameMatch name_pattern_match(Str pattern, const strata_function *function, Buffer *scratch) {
     Str symbol = str_of(function->linkage_name), original = name_original(symbol);
     Str name = name_original(str_of(function->name));
-    bool has_wildcard = str_find_char(pattern, WILDCARD) != STR_NONE;
+    bool has_wildcard = name_pattern_has_wildcard(pattern);
     bool has_parameters = str_find_char(pattern, '(') != STR_NONE;
     scratch->size = 0;
     bool is_mangled = demangle(scratch, original, DEMANGLE_NAME_ONLY);

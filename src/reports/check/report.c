@@ -3,14 +3,13 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/task.h"
+#include "base/wording.h"
 #include "render/palette.h"
 #include "render/render.h"
 #include "reports/coverage.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <strata/compare.h>
-#include <unistd.h>
 
 #define COLOR_PASSED "\033[1;32m"
 #define COLOR_FAILED "\033[1;31m"
@@ -20,7 +19,7 @@ static const char *const evidence_kinds[] = {"code", "remark", "note"};
 
 typedef struct {
     strata_verdict_render_options options;
-    char folder[PATH_MAX]; /* the current one, which paths are shown from */
+    const char *folder; /* the current one, which paths are shown from */
     Buffer *out;
     const ShortNames *names;
 } VerdictPrinter;
@@ -101,7 +100,7 @@ static void put_text(VerdictPrinter *printer, const strata_verdict_list *list, R
         else buffer_puts(printer->out, ", and were checked as unidentified_ADDRESS\n");
     }
     if (counts.failed) buffer_printf(printer->out, "%zu of ", counts.failed);
-    buffer_printf(printer->out, "%zu rule%s %s\n", counts.rules, counts.rules == 1 ? "" : "s",
+    buffer_printf(printer->out, "%zu rule%s %s\n", counts.rules, plural(counts.rules),
                   counts.failed ? "failed" : "passed");
 }
 
@@ -160,7 +159,7 @@ bool strata_verdict_list_render(const strata_verdict_list *list,
     VerdictPrinter printer = {.out = &renderer.out, .names = &renderer.names};
     copy_sized_struct(&printer.options, sizeof printer.options, options);
     if (!printer.options.rules_name) printer.options.rules_name = "rules";
-    if (!getcwd(printer.folder, sizeof printer.folder)) printer.folder[0] = '\0';
+    printer.folder = renderer_folder(&renderer);
     bool wants_short =
         printer.options.json || !(printer.options.details & STRATA_DETAIL_FULL_NAMES);
     const strata_verdict *verdict;

@@ -5,6 +5,7 @@
  *     rule     = word | word comparison number | word expression */
 #include "reports/check/rules.h"
 
+#include "base/arena_text.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/word_list.h"
@@ -133,9 +134,7 @@ static bool read_subject(Rule *rule, Str *line, Arena *arena, Error *error) {
     rule->pattern = arena_text(arena, str_between(whole.data, name.data + name.size));
     Buffer compiled = {0};
     name_pattern_compile(&compiled, name);
-    rule->name = arena_str(arena, buffer_view(&compiled));
-    arena->failed |= compiled.failed;
-    buffer_deinit(&compiled);
+    rule->name = arena_take_str(arena, &compiled);
     *line = str_trim(str_skip(*line, colon + 1));
     return !rule->file.size || !is_number(name) || read_loop_line(rule, name, error);
 }
@@ -210,9 +209,7 @@ static bool read_rule(strata_rules *rules, Rule *rule, Str line, Error *error) {
 
     Buffer text = {0};
     append_squeezed(&text, str_between(line.data, rest.data + rest.size));
-    rule->text = arena_text(arena, buffer_view(&text));
-    arena->failed |= text.failed;
-    buffer_deinit(&text);
+    rule->text = arena_take_text(arena, &text);
 
     if (takes == TAKES_EXPRESSION) return read_expression(rules, rule, rest, error);
     if (takes == TAKES_NUMBER) return read_number(rule, str_trim(rest), error);

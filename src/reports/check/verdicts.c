@@ -1,29 +1,24 @@
 #include "reports/check/verdicts.h"
 
-static const char *keep(VerdictList *list, const char *text) {
-    return text ? arena_text(&list->arena, str_of(text)) : NULL;
-}
+#include "base/arena_text.h"
 
 VPRINTF_LIKE(2)
 static const char *keep_formatted(VerdictList *list, const char *format, va_list arguments) {
     Buffer text = {0};
     buffer_vprintf(&text, format, arguments);
-    const char *kept = arena_text(&list->arena, buffer_view(&text));
-    list->arena.failed |= text.failed;
-    buffer_deinit(&text);
-    return kept;
+    return arena_take_text(&list->arena, &text);
 }
 
 void verdict_begin(VerdictList *list, const Rule *rule, const strata_function *function) {
     list->evidence.count = 0;
-    list->open =
-        (strata_verdict){rule->line, keep(list, rule->pattern), .rule = keep(list, rule->text)};
+    list->open = (strata_verdict){rule->line, arena_text_or_null(&list->arena, rule->pattern),
+                                  .rule = arena_text_or_null(&list->arena, rule->text)};
     if (!function) return;
-    list->open.name = keep(list, function->name);
-    list->open.linkage_name = keep(list, function->linkage_name);
-    list->open.file = keep(list, function->file);
+    list->open.name = arena_text_or_null(&list->arena, function->name);
+    list->open.linkage_name = arena_text_or_null(&list->arena, function->linkage_name);
+    list->open.file = arena_text_or_null(&list->arena, function->file);
     list->open.line = function->line;
-    list->open.identity = keep(list, function->identity);
+    list->open.identity = arena_text_or_null(&list->arena, function->identity);
 }
 
 static bool is_same_evidence(const strata_evidence *a, const strata_evidence *b) {
@@ -35,9 +30,9 @@ void verdict_add(VerdictList *list, strata_evidence_kind kind, const Position *p
                  const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    strata_evidence evidence = {kind, position ? keep(list, position->file) : NULL,
-                                position ? position->line : 0,
-                                keep_formatted(list, format, arguments)};
+    strata_evidence evidence = {
+        kind, position ? arena_text_or_null(&list->arena, position->file) : NULL,
+        position ? position->line : 0, keep_formatted(list, format, arguments)};
     va_end(arguments);
     for (size_t i = 0; i < list->evidence.count; i++)
         if (is_same_evidence(list->evidence.items[i], &evidence)) return;

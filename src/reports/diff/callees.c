@@ -1,6 +1,7 @@
 /* In a stripped binary, the name of a callee says only where it lies. A comparison of whole inputs
  * matches them by the call graph. One of a few functions can't, so it goes by each callee's code.
  */
+#include "inspect/input.h"
 #include "reports/diff/diff.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ bool classify_callees(const Listing *listings[SIDE_COUNT], const strata_diff_opt
     strata_input *inputs[] = {options.before_input, options.after_input};
     classes->reason = "leads to an unnamed function with other code";
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        if (!inputs[side] || strcmp(strata_input_kind(inputs[side]), "binary") != 0) return true;
+        if (!inputs[side] || !input_is(inputs[side], "binary")) return true;
     for (size_t side = 0; side < SIDE_COUNT; side++)
         if (!classify_side(listings[side], inputs[side], &classes->by_address[side], task, error))
             return false;

@@ -1,6 +1,7 @@
 #include "reports/hot/loops.h"
 
 #include "analysis/loops/loops.h"
+#include "base/arena_text.h"
 #include "base/path.h"
 #include "names/names.h"
 #include "render/own_source.h"
@@ -11,10 +12,6 @@
 /* A block with less of its loop's samples than this does not decide the loop's kind. */
 #define LEAST_BLOCK_PART 0.01
 
-static const char *copy_or_null(Arena *arena, const char *text) {
-    return text ? arena_text(arena, str_of(text)) : NULL;
-}
-
 LoopPlace loop_place_find(const Listing *listing, const Loop *loop, Arena *arena) {
     OwnSource source = own_source_find(listing, loop->statement);
     const Position *own = strata_listing_position(listing, source.own);
@@ -23,8 +20,8 @@ LoopPlace loop_place_find(const Listing *listing, const Loop *loop, Arena *arena
     if (!file) return (LoopPlace){0};
     path_normalize(file);
     return (LoopPlace){file, own->line, own->source_state,
-                       copy_or_null(arena, own->caller != STRATA_NONE ? own->function : NULL),
-                       copy_or_null(arena, callee ? callee->function : NULL)};
+                       arena_text_or_null(arena, own->caller != STRATA_NONE ? own->function : NULL),
+                       arena_text_or_null(arena, callee ? callee->function : NULL)};
 }
 
 bool sampled_loops_init(SampledLoops *loops, const Listing *listing, Arena *arena) {
@@ -56,10 +53,7 @@ static const char *readable_name(Arena *arena, const char *symbol) {
     if (!symbol) return NULL;
     Buffer name = {0};
     name_append_readable(&name, str_of(symbol));
-    const char *copy = arena_text(arena, buffer_view(&name));
-    arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return copy;
+    return arena_take_text(arena, &name);
 }
 
 static HotLoop describe_loop(const strata_hot_function *function, const SampledLoops *sampled,

@@ -1,6 +1,5 @@
 /* A profile's hottest members of structs. */
 #include "base/hash.h"
-#include "base/task.h"
 #include "reports/hot/accesses.h"
 
 #define DEFAULT_LIMIT 10

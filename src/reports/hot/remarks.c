@@ -67,11 +67,6 @@ static const Position *find_source_in_state(const Listing *listing, strata_sourc
     return NULL;
 }
 
-static bool changes_the_build(const ViewOptions *view) {
-    return view->cpu || view->compiler || view->optimization || view->safety_checks ||
-           (view->flags && view->flags[0]);
-}
-
 /* Says why a compile is not what ran, by the strongest evidence. */
 static const char *explain_difference(RemarkQuery *query, const Listing *fresh,
                                       const Listing *ran) {
@@ -88,7 +83,7 @@ static const char *explain_difference(RemarkQuery *query, const Listing *fresh,
         return arena_printf(arena,
                             "no verdict: %.*s is newer than this, and compiles to other code",
                             STR_ARG(path_name(str_of(newer->file))));
-    return changes_the_build(&query->view)
+    return options_change_code(&query->view)
                ? "no verdict: the options that were given compile to other code than what ran"
                : "no verdict: the source compiles to other code than what ran, which may have had "
                  "other flags, another compiler or LTO";

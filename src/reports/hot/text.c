@@ -1,7 +1,9 @@
 /* A profile for a terminal: tables of functions, inlined functions, lines and loops. */
 #include "analysis/loops/loops.h"
 #include "analysis/summary.h"
+#include "base/arena_text.h"
 #include "base/path.h"
+#include "base/wording.h"
 #include "names/names.h"
 #include "render/place.h"
 #include "render/terminal.h"
@@ -10,8 +12,6 @@
 #include "reports/hot/report.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <unistd.h>
 
 /* A longer path loses its first folders. */
 #define MAX_PATH_WIDTH 32
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     HotReport *report;
     Terminal terminal;
-    char folder[PATH_MAX]; /* the current one, which paths are shown from */
+    const char *folder; /* the current one, which paths are shown from */
     Buffer scratch;
     Arena arena;
     ARRAY(HotRow) rows;
@@ -49,9 +49,7 @@ typedef bool RowMaker(HotTable *table, uint32_t index, HotRow *row);
 static const char *take_cell(HotTable *table) {
     Buffer shown = {0};
     source_append_shown(&shown, buffer_view(&table->scratch), 0);
-    const char *cell = arena_text(&table->arena, buffer_view(&shown));
-    table->arena.failed |= shown.failed;
-    buffer_deinit(&shown);
+    const char *cell = arena_take_text(&table->arena, &shown);
     table->scratch.size = 0;
     return cell;
 }
@@ -148,10 +146,9 @@ static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
     Str text = {0};
     hot_report_source(table->report, line, &text);
     text = str_trim(text);
-    size_t size = MIN(text.size, MAX_SOURCE_WIDTH);
-    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80) size--;
-    buffer_str(&table->scratch, str_take(text, size));
-    if (size < text.size) buffer_puts(&table->scratch, "…");
+    Str shown = text_cut(text, MAX_SOURCE_WIDTH);
+    buffer_str(&table->scratch, shown);
+    if (shown.size < text.size) buffer_puts(&table->scratch, "…");
     if (own && own->library) append_library_line(table, own->library);
     row->cells[CELL_REST] = take_cell(table);
     return true;
@@ -276,7 +273,7 @@ static void put_table(HotTable *table, const char *title, RowMaker *make_row) {
 static void put_events(Terminal *terminal, const Profile *profile) {
     const strata_event *events = profile->events.items;
     buffer_printf(terminal->out, "%" PRIu64 " sample%s of ", events[0].samples,
-                  events[0].samples == 1 ? "" : "s");
+                  plural(events[0].samples));
     terminal_put_escaped(terminal, COLOR_HEADING, str_of(events[0].name));
     for (size_t i = 1; i < profile->events.count; i++) {
         buffer_puts(terminal->out, i == 1 ? "; --event can also choose " : ", ");
@@ -309,7 +306,7 @@ void hot_report_text(HotReport *report) {
     Renderer *renderer = &report->renderer;
     HotTable table = {
         report, .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
-    if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
+    table.folder = renderer_folder(renderer);
     if (!has_detail(&table, STRATA_DETAIL_LIBRARY_LINES))
         table.arena.failed |= !own_lines_find(&table.own_lines, report->profile);
     put_events(&table.terminal, report->profile);

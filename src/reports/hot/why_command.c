@@ -1,4 +1,5 @@
 /* Puts together the `strata why` command that is the next step after a profile. */
+#include "base/arena_text.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -80,9 +81,7 @@ bool hot_loops_add_why_command(strata_hot_loops *loops, ProfiledCode *code,
         put_word(&command,
                  str_of(arena_printf(arena, "%.*s:%u", STR_ARG(shorten(loop->file)), loop->line)));
         put_build_options(&command, options->build);
-        loops->why_command = arena_text(arena, buffer_view(&command));
-        arena->failed |= command.failed;
-        buffer_deinit(&command);
+        loops->why_command = arena_take_text(arena, &command);
     }
     return !arena->failed;
 }

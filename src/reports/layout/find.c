@@ -1,6 +1,7 @@
 /* Finds the struct that a typed name means. Each unit describes its own copy of a header's struct,
  * so copies are told from distinct types by their fingerprints. */
 #include "base/path.h"
+#include "base/wording.h"
 #include "debuginfo/declarations/fingerprint.h"
 #include "names/nearest.h"
 #include "reports/layout/layout.h"
@@ -195,14 +196,14 @@ static bool refuse_ambiguous(const TypeSearch *search, Error *error) {
         const strata_struct *whole = &search->candidates.items[i]->whole;
         buffer_puts(&list, "  ");
         append_choice(search, i, &list);
-        buffer_printf(&list, "  (%" PRIu64 " byte%s", whole->size, whole->size == 1 ? "" : "s");
+        buffer_printf(&list, "  (%" PRIu64 " byte%s", whole->size, plural(whole->size));
         if (whole->file) buffer_printf(&list, ", %s:%u", whole->file, whole->line);
         buffer_puts(&list, ")\n");
     }
     if (count > MOST_LISTED) buffer_printf(&list, "  and %zu more\n", count - MOST_LISTED);
     error_set(error, search->ordinal ? STRATA_NOT_FOUND : STRATA_AMBIGUOUS,
               "%s: '%.*s' names %s%zu type%s:", search->input, STR_ARG(search->target.text),
-              search->ordinal ? "only " : "", count, count == 1 ? "" : "s");
+              search->ordinal ? "only " : "", count, plural(count));
     return fail_with_detail(&list, error);
 }
 

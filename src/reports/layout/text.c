@@ -1,12 +1,11 @@
 /* A layout for a terminal: a row for each member and gap, and a rule where a cache line starts. */
 #include "base/path.h"
+#include "base/wording.h"
 #include "render/terminal.h"
 #include "reports/hot/accesses.h"
 #include "reports/layout/layout.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <unistd.h>
 
 #define INDENT 2
 /* A longer name pushes its type along. */
@@ -20,7 +19,7 @@ typedef struct {
 } LayoutTable;
 
 static void put_count(Buffer *out, uint64_t count, const char *noun) {
-    buffer_printf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+    buffer_printf(out, "%" PRIu64 " %s%s", count, noun, plural(count));
 }
 
 static void put_bits(Buffer *out, uint64_t bits) {
@@ -42,8 +41,7 @@ static void put_title(Terminal *terminal, const strata_struct *whole) {
     buffer_printf(terminal->out, "%s ", whole->keyword);
     put_type(terminal, COLOR_HEADING, whole->name);
     if (whole->file) {
-        char folder[PATH_MAX];
-        if (!getcwd(folder, sizeof folder)) folder[0] = '\0';
+        const char *folder = renderer_folder(terminal->renderer);
         buffer_puts(terminal->out, "  ");
         terminal_put_escaped(terminal, COLOR_PLACE,
                              path_from_folder(str_of(whole->file), str_of(folder)));

@@ -2,19 +2,11 @@
 #include "base/json.h"
 #include "reports/size/sizes.h"
 
-#include <inttypes.h>
-
-static void put_signed(Buffer *out, const char *key, int64_t number) {
-    json_put_key(out, key);
-    if (number < 0) buffer_char(out, '-');
-    buffer_decimal(out, (uint64_t)imaxabs(number));
-}
-
 static void put_amounts(Buffer *out, strata_size_grouping by, const SizeRow *row) {
-    put_signed(out, "bytes", row->bytes);
-    if (by == STRATA_SIZE_BY_SECTION) put_signed(out, "memory_bytes", row->memory_bytes);
-    if (row->inclusive_bytes) put_signed(out, "inclusive_bytes", row->inclusive_bytes);
-    if (row->count) put_signed(out, "count", row->count);
+    json_put_signed(out, "bytes", row->bytes);
+    if (by == STRATA_SIZE_BY_SECTION) json_put_signed(out, "memory_bytes", row->memory_bytes);
+    if (row->inclusive_bytes) json_put_signed(out, "inclusive_bytes", row->inclusive_bytes);
+    if (row->count) json_put_signed(out, "count", row->count);
 }
 
 static void put_side(Buffer *out, const char *key, strata_size_grouping by, const SizeRow *row) {
@@ -40,10 +32,10 @@ static void put_row(Renderer *renderer, strata_size_grouping by, const SizeRow *
 
 static void put_total(Buffer *out, const strata_size_total *total) {
     if (!total->before) json_put_text(out, "path", total->path);
-    put_signed(out, "total", total->bytes);
-    put_signed(out, "memory_bytes", total->memory_bytes);
-    if (total->file_bytes) put_signed(out, "file_bytes", total->file_bytes);
-    if (!total->before) put_signed(out, "objects", total->objects);
+    json_put_signed(out, "total", total->bytes);
+    json_put_signed(out, "memory_bytes", total->memory_bytes);
+    if (total->file_bytes) json_put_signed(out, "file_bytes", total->file_bytes);
+    if (!total->before) json_put_signed(out, "objects", total->objects);
 }
 
 static void put_side_total(Buffer *out, const char *key, const strata_size_total *total) {

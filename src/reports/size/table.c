@@ -1,5 +1,7 @@
 #include "reports/size/table.h"
 
+#include "base/arena_text.h"
+
 void size_table_deinit(SizeTable *table) {
     array_deinit(&table->entries);
     str_map_deinit(&table->by_key);
@@ -14,17 +16,13 @@ void size_row_add(SizeRow *row, const SizeRow *part, int sign) {
     row->count += sign * part->count;
 }
 
-static const char *copy_or_null(Arena *arena, const char *text) {
-    return text ? arena_text(arena, str_of(text)) : NULL;
-}
-
 static void copy_strings(Arena *arena, SizeRow *row) {
     bool is_plain = row->linkage_name && strcmp(row->linkage_name, row->name) == 0;
-    row->name = copy_or_null(arena, row->name);
-    row->linkage_name = is_plain ? row->name : copy_or_null(arena, row->linkage_name);
-    row->identity = copy_or_null(arena, row->identity);
-    row->section = copy_or_null(arena, row->section);
-    row->file = copy_or_null(arena, row->file);
+    row->name = arena_text_or_null(arena, row->name);
+    row->linkage_name = is_plain ? row->name : arena_text_or_null(arena, row->linkage_name);
+    row->identity = arena_text_or_null(arena, row->identity);
+    row->section = arena_text_or_null(arena, row->section);
+    row->file = arena_text_or_null(arena, row->file);
 }
 
 SizeRow *size_row_copy(Arena *arena, const SizeRow *row) {
@@ -49,7 +47,7 @@ static void join(Arena *arena, SizeRow *row, const SizeRow *part) {
     /* Copies of one function have identities that differ, and any of them shows its code. */
     if (!row->linkage_name || !part->identity) row->identity = NULL;
     else if (row->identity && strcmp(part->identity, row->identity) < 0)
-        row->identity = copy_or_null(arena, part->identity);
+        row->identity = arena_text_or_null(arena, part->identity);
 }
 
 static SizeRow *add_by_key(SizeTable *table, const SizeRow *part, Str key) {

@@ -6,8 +6,6 @@
 #include "reports/size/sizes.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <unistd.h>
 
 /* After a name, a longer path loses its first folders. */
 #define MAX_PLACE_WIDTH 32
@@ -29,7 +27,7 @@ typedef struct {
     bool is_growth;
     const char *headings[CELL_KINDS]; /* NULL for a column that the table lacks */
     size_t widths[CELL_KINDS];
-    char folder[PATH_MAX];
+    const char *folder;
     Buffer cell;
 } SizeColumns;
 
@@ -194,7 +192,7 @@ static void put_total(SizeColumns *table, const SizeRow *row) {
 void sizes_write_text(const ShownSizes *shown, Renderer *renderer) {
     const strata_size_total *total = &shown->sizes->total;
     SizeColumns table = {renderer, total, .is_growth = total->before};
-    if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
+    table.folder = renderer_folder(renderer);
     SizeRow sum = {.bytes = total->bytes, .memory_bytes = total->memory_bytes};
     SizeRow before = {.bytes = total->before ? total->before->bytes : 0};
     SizeRow after = {.bytes = total->after ? total->after->bytes : 0};

@@ -1,5 +1,6 @@
 /* The causes that lie in what a loop does, and in where it goes: calls, exits and branches. */
 #include "analysis/graph.h"
+#include "base/arena_text.h"
 #include "base/patterns.h"
 #include "names/short.h"
 #include "reports/why/evidence.h"
@@ -20,10 +21,7 @@ static const char *callee_at(const Listing *listing, uint32_t line) {
 static Str short_name(const LoopEvidence *evidence, const char *symbol) {
     Buffer name = {0};
     short_name_append_bare(&name, str_of(symbol));
-    Str kept = arena_str(evidence->arena, buffer_view(&name));
-    evidence->arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return kept;
+    return arena_take_str(evidence->arena, &name);
 }
 
 /* LIBRARY_NONE for any that has no vector form of any sort. */

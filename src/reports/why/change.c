@@ -1,4 +1,5 @@
 /* Turns a set of remedies into the options that compile it, and into words. */
+#include "base/arena_text.h"
 #include "base/path.h"
 #include "reports/why/evidence.h"
 
@@ -83,11 +84,10 @@ static const ViewOptions *make_options(ChangeWriter *writer) {
     return options;
 }
 
-static const char *keep(Arena *arena, Buffer *text) {
-    const char *kept = text->size ? arena_text(arena, str_trim(buffer_view(text))) : NULL;
-    arena->failed |= text->failed;
-    buffer_deinit(text);
-    return kept;
+/* Frees `text`. NULL if it is empty. */
+static const char *keep_trimmed(Arena *arena, Buffer *text) {
+    Str kept = str_trim_left(arena_take_str(arena, text));
+    return kept.size ? kept.data : NULL;
 }
 
 static const char *name_change(ChangeWriter *writer) {
@@ -96,7 +96,7 @@ static const char *name_change(ChangeWriter *writer) {
         buffer_str(text, path_name(str_of(writer->loop->choice.other_compiler)));
     else if (text->size && writer->flag_count) buffer_puts(text, ", with");
     for (size_t i = 0; i < writer->flag_count; i++) buffer_printf(text, " %s", writer->flags[i]);
-    return keep(writer->arena, text);
+    return keep_trimmed(writer->arena, text);
 }
 
 /* For the remedies whose risk depends on the loop. Returns the safety. */
@@ -152,7 +152,7 @@ void describe_change(const ExplainedLoop *loop, Experiment *whole, Arena *arena)
     }
     if (remedies & REMEDY_BIT(OTHER_COMPILER))
         buffer_puts(&risk, " All the file's other code changes too.");
-    experiment->risk = keep(arena, &risk);
+    experiment->risk = keep_trimmed(arena, &risk);
     experiment->options = make_options(&writer);
     whole->flags = arena_text_list(arena, writer.flags);
     if (!(remedies & (REMEDIES_IN_SOURCE | REMEDY_BIT(OTHER_COMPILER))))

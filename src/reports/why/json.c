@@ -2,12 +2,6 @@
 #include "base/json.h"
 #include "reports/why/why.h"
 
-static void put_texts(Buffer *out, const char *key, const char *const *texts, size_t count) {
-    json_open(out, key, '[');
-    for (size_t i = 0; i < count && texts[i]; i++) json_put_text(out, NULL, texts[i]);
-    buffer_char(out, ']');
-}
-
 static void put_insertions(Buffer *out, const ViewOptions *options) {
     json_open(out, "insertions", '[');
     for (size_t i = 0; i < options->insertion_count; i++) {
@@ -25,8 +19,8 @@ static void put_insertions(Buffer *out, const ViewOptions *options) {
 static void put_experiment(Buffer *out, const Experiment *whole) {
     const strata_experiment *experiment = &whole->public;
     json_put_text(out, "change", experiment->change);
-    if (experiment->flags) put_texts(out, "flags", experiment->flags, SIZE_MAX);
-    else put_texts(out, "with_flags", whole->flags, SIZE_MAX);
+    if (experiment->flags) json_put_texts(out, "flags", experiment->flags);
+    else json_put_texts(out, "with_flags", whole->flags);
     if (whole->remedies & REMEDY_BIT(OTHER_COMPILER))
         json_put_text(out, "compiler", experiment->options->compiler);
     if (experiment->options->insertion_count) put_insertions(out, experiment->options);
@@ -105,7 +99,9 @@ void why_write_json(const strata_why *why, Renderer *renderer) {
     Buffer *out = &renderer->out;
     buffer_char(out, '{');
     json_put_text(out, "compiler", why->compiler);
-    put_texts(out, "notes", why->notes.items, why->notes.count);
+    json_open(out, "notes", '[');
+    for (size_t i = 0; i < why->notes.count; i++) json_put_text(out, NULL, why->notes.items[i]);
+    buffer_char(out, ']');
     json_open(out, "loops", '[');
     for (size_t i = 0; i < why->loops.count && renderer_continue(renderer); i++) {
         buffer_puts(out, i ? ",\n{" : "\n{");

@@ -35,13 +35,19 @@ static void read_math_flags(CompilerSettings *settings, const CompilerUsed *comp
     settings->ignores_errno = compiler->kind == COMPILER_RUSTC;
     for (const char *const *word = compiler->flags; *word; word++) {
         Str flag = math_flag_at(word);
-        switch_by(&associates, flag, UNSAFE_MATH " -fassociative-math", SAFE_MATH " -fno-associative-math");
-        switch_by(&ignores_signs, flag, UNSAFE_MATH " -fno-signed-zeros", SAFE_MATH " -fsigned-zeros");
-        switch_by(&ignores_traps, flag, UNSAFE_MATH " -fno-trapping-math", SAFE_MATH " -ftrapping-math");
-        switch_by(&is_finite, flag, "-ffast-math -ffinite-math-only", "-fno-fast-math -fno-finite-math-only");
-        switch_by(&settings->ignores_errno, flag, "-ffast-math -fno-math-errno", "-fno-fast-math -fmath-errno");
+        switch_by(&associates, flag, UNSAFE_MATH " -fassociative-math",
+                  SAFE_MATH " -fno-associative-math");
+        switch_by(&ignores_signs, flag, UNSAFE_MATH " -fno-signed-zeros",
+                  SAFE_MATH " -fsigned-zeros");
+        switch_by(&ignores_traps, flag, UNSAFE_MATH " -fno-trapping-math",
+                  SAFE_MATH " -ftrapping-math");
+        switch_by(&is_finite, flag, "-ffast-math -ffinite-math-only",
+                  "-fno-fast-math -fno-finite-math-only");
+        switch_by(&settings->ignores_errno, flag, "-ffast-math -fno-math-errno",
+                  "-fno-fast-math -fmath-errno");
     }
-    settings->reorders_floats = associates && ignores_signs && (ignores_traps || compiler->kind != COMPILER_GCC);
+    settings->reorders_floats =
+        associates && ignores_signs && (ignores_traps || compiler->kind != COMPILER_GCC);
     settings->ignores_nans = is_finite && ignores_signs;
 }
 

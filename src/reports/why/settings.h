@@ -8,7 +8,7 @@ typedef struct {
     const char *disabling_flag; /* such as -fno-tree-vectorize, or NULL */
     const char *cpu;            /* that it builds for, by name; or NULL */
     bool has_cheap_costs; /* a flag names one of gcc's cheap cost models, whatever the level */
-    bool ignores_nans; /* and the signs of zeros */
+    bool ignores_nans;    /* and the signs of zeros */
     bool reorders_floats, ignores_errno;
 } CompilerSettings;
 

@@ -1,10 +1,8 @@
 /* The loops for a terminal: a heading for each, and then labelled paragraphs. */
-#include "base/path.h"
+#include "base/wording.h"
+#include "render/place.h"
 #include "render/terminal.h"
 #include "reports/why/why.h"
-
-#include <limits.h>
-#include <unistd.h>
 
 #define PAGE_WIDTH 100
 #define TEXT_COLUMN 13
@@ -14,8 +12,8 @@
 typedef struct {
     const strata_why *why;
     Terminal terminal;
-    char folder[PATH_MAX]; /* the current one, which paths are shown from */
-    Buffer text;           /* the paragraph that is being put together */
+    const char *folder; /* the current one, which paths are shown from */
+    Buffer text;        /* the paragraph that is being put together */
 } WhyPage;
 
 /* Writes the page's `text`, wrapped, and empties it. A `label` of NULL leaves no margin for one. */
@@ -51,10 +49,7 @@ static void put_sentence(WhyPage *page, const char *label, const char *color, co
 }
 
 static void append_place(WhyPage *page, const char *file, uint32_t line) {
-    Str whole = path_from_folder(str_of(file), str_of(page->folder));
-    Str path = path_tail(whole, MAX_PATH_WIDTH);
-    buffer_printf(&page->text, "%s%.*s:%u", path.size < whole.size ? "…/" : "", STR_ARG(path),
-                  line);
+    place_append(&page->text, file, line, page->folder, MAX_PATH_WIDTH);
 }
 
 static void append_vectors(Buffer *text, uint32_t bits, bool scalable) {
@@ -69,11 +64,10 @@ static void put_source(WhyPage *page, const strata_why_loop *loop) {
         return;
     if (line.size > MAX_SOURCE_WIDTH && loop->column) line = str_skip(line, loop->column - 1);
     line = str_trim(line);
-    size_t size = MIN(line.size, MAX_SOURCE_WIDTH);
-    while (size < line.size && (line.data[size] & 0xc0) == 0x80) size++;
+    Str shown = text_cut(line, MAX_SOURCE_WIDTH);
     buffer_puts(page->terminal.out, "  ");
-    terminal_put_escaped(&page->terminal, COLOR_SOURCE, str_take(line, size));
-    if (size < line.size) buffer_puts(page->terminal.out, "…");
+    terminal_put_escaped(&page->terminal, COLOR_SOURCE, shown);
+    if (shown.size < line.size) buffer_puts(page->terminal.out, "…");
     terminal_end_row(&page->terminal);
 }
 
@@ -220,7 +214,7 @@ static void put_experiments(WhyPage *page, const ExplainedLoop *loop) {
     }
     if (loop->experiments.count && !successes) {
         buffer_printf(&page->text, "Nothing that was tried vectorises it (%zu experiment%s).",
-                      loop->experiments.count, loop->experiments.count > 1 ? "s" : "");
+                      loop->experiments.count, plural(loop->experiments.count));
         put_paragraph(page, "result", COLOR_MARK);
     }
     if (page->terminal.renderer->options.whole) {
@@ -289,7 +283,7 @@ static size_t count_copies(const strata_why *why, size_t index) {
 
 void why_write_text(const strata_why *why, Renderer *renderer) {
     WhyPage page = {why, .terminal = {renderer, &renderer->out, renderer->options.color}};
-    if (!getcwd(page.folder, sizeof page.folder)) page.folder[0] = '\0';
+    page.folder = renderer_folder(renderer);
     for (size_t i = 0; i < why->loops.count && renderer_continue(renderer); i++) {
         size_t copies = renderer->options.whole ? 1 : count_copies(why, i);
         if (copies && i) terminal_end_row(&page.terminal);

@@ -1,6 +1,7 @@
 /* The public calls, and the choice of the loops that a target means. */
 #include "reports/why/why.h"
 
+#include "base/arena_text.h"
 #include "base/path.h"
 #include "base/patterns.h"
 #include "listing/compiler.h"
@@ -23,19 +24,15 @@ void why_add_note(strata_why *why, const char *format, ...) {
     buffer_deinit(&text);
 }
 
-static const char *copy(Arena *arena, const char *text) {
-    return text ? arena_text(arena, str_of(text)) : NULL;
-}
-
 static const ViewOptions *copy_build_options(const strata_view_options *given, Arena *arena) {
     ViewOptions from = view_options_complete(given);
     ViewOptions options = {
         sizeof options,
         .att_syntax = from.att_syntax,
         .safety_checks = from.safety_checks,
-        .cpu = copy(arena, from.cpu),
-        .compiler = copy(arena, from.compiler),
-        .optimization = copy(arena, from.optimization),
+        .cpu = arena_text_or_null(arena, from.cpu),
+        .compiler = arena_text_or_null(arena, from.compiler),
+        .optimization = arena_text_or_null(arena, from.optimization),
         .flags = arena_text_list(arena, from.flags),
     };
     return arena_copy(arena, &options, 1);
@@ -99,16 +96,16 @@ static bool choose_loops(strata_why *why, const SourceLoops *loops, const Target
 static void place_loop(strata_why_loop *public, const Listing *listing, const SourceLoop *source,
                        Arena *arena) {
     const Section *section = &listing->sections.items[source->section];
-    public->function = copy(arena, section->name);
-    public->identity = copy(arena, section->identity);
+    public->function = arena_text_or_null(arena, section->name);
+    public->identity = arena_text_or_null(arena, section->identity);
     const Position *at = strata_listing_position(listing, source->statement);
     if (!at) return;
-    public->file = copy(arena, at->file);
+    public->file = arena_text_or_null(arena, at->file);
     public->line = at->line;
     public->column = at->column;
     if (at->caller == STRATA_NONE) return;
     while (at->caller != STRATA_NONE) at = &listing->positions.items[at->caller];
-    public->call_file = copy(arena, at->file);
+    public->call_file = arena_text_or_null(arena, at->file);
     public->call_line = at->line;
 }
 
@@ -129,7 +126,7 @@ static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *
         .outcome = judgement.outcome,
         .vector_bits = judgement.vector_bits,
         .scalable = judgement.scalable,
-        .remark = copy(arena, judgement.remark),
+        .remark = arena_text_or_null(arena, judgement.remark),
         .options = options,
     };
     place_loop(&loop->public, listing, source, arena);
@@ -250,7 +247,7 @@ strata_why *strata_why_create(strata_input *input, const char *target,
     }
     strata_why_options options;
     copy_sized_struct(&options, sizeof options, given);
-    why->target = copy(&why->arena, target);
+    why->target = arena_text_or_null(&why->arena, target);
     if (explain(why, input, &options, task, error)) return why;
     strata_why_destroy(why);
     return NULL;

@@ -66,12 +66,6 @@ static const char *find_other_recipe(const ObjectEvidence *evidence) {
 
 /* ---- Where there is only the compile database ---- */
 
-static bool have_same_command(const TranslationUnit *a, const TranslationUnit *b) {
-    const char *const *left = a->command, *const *right = b->command;
-    while (*left && *right && strcmp(*left, *right) == 0) left++, right++;
-    return !*left && !*right;
-}
-
 static bool writes_object(const ObjectEvidence *evidence, const TranslationUnit *unit) {
     UnitCommand command;
     Error problem = {0};
@@ -91,7 +85,7 @@ static bool has_rival(const ObjectEvidence *evidence) {
     const char *name = path_name(unit->identity.path).data;
     for (const TranslationUnit *other = units->items; other <= array_last(units); other++)
         if (other != unit && str_ends_with(other->identity.path, name) &&
-            !have_same_command(unit, other) && writes_object(evidence, other))
+            !word_lists_equal(unit->command, other->command) && writes_object(evidence, other))
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "inputs/project/built/comparison.h"
 
 #include "analysis/same_code.h"
+#include "base/wording.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/short.h"
 
@@ -119,7 +120,7 @@ static const char *describe_function(Build *build, const BuiltObject *object, co
         else if (built_count == count) buffer_printf(&text, " differs in %s", object->name);
         else
             buffer_printf(&text, " has %zu instruction%s in %s, and %zu here", built_count,
-                          built_count == 1 ? "" : "s", object->name, count);
+                          plural(built_count), object->name, count);
         buffer_puts(&text, "; add --built to see that");
     }
     const char *sentence = text.size ? arena_text(&build->arena, buffer_view(&text)) : NULL;

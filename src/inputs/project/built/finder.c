@@ -1,19 +1,11 @@
 #include "inputs/project/built/finder.h"
 
 #include "base/path.h"
+#include "base/wording.h"
 #include "inputs/toolchains/toolchain.h"
 
 /* How much of a source's name leaves room for the hint in a terminal's progress line. */
 #define MAX_NAME_IN_PROGRESS 16
-
-const char *options_change_code(const ViewOptions *options) {
-    if (options->cpu) return "--cpu";
-    if (options->compiler) return "--compiler";
-    if (options->optimization) return "--opt";
-    if (options->safety_checks) return "--safety-checks";
-    if (options->flags && options->flags[0]) return "compiler flags";
-    return options->insertion_count ? "inserted text" : NULL;
-}
 
 /* What was noted of our own compile no longer holds. */
 static void take_object(Build *build, BuiltObject *object) {
@@ -41,7 +33,7 @@ static void offer_object(ObjectFinder *finder, Build *build, BuiltObject *object
         finder->searched_by_symbols += !object->has_debug_info;
         take_object(build, object);
     } else if (object->state >= OBJECT_PRESUMED && build_shows_instructions(build)) {
-        Str name = str_take(path_name(str_of(build->unit->name)), MAX_NAME_IN_PROGRESS);
+        Str name = text_cut(path_name(str_of(build->unit->name)), MAX_NAME_IN_PROGRESS);
         build->activity = arena_printf(&build->arena, "%.*s; --built is quicker", STR_ARG(name));
     }
 }

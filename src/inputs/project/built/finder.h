@@ -26,6 +26,3 @@ typedef struct ObjectFinder {
 /* Joins it to a request, which has its options. It starts with the use that suits their view. */
 void object_finder_init(ObjectFinder *finder, Project *project, BuildRequest *request);
 void object_finder_deinit(ObjectFinder *finder);
-
-/* NULL, or the first of the options that asks for other code than the project's commands give. */
-const char *options_change_code(const ViewOptions *options);

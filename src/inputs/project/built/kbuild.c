@@ -1,5 +1,6 @@
 #include "inputs/project/built/kbuild.h"
 
+#include "base/arena_text.h"
 #include "inputs/toolchains/build/dependencies.h"
 
 /* A command as the shell got it, from the value of a Make variable. */
@@ -13,10 +14,7 @@ static const char *unescape(Str value, Arena *arena) {
         buffer_char(&command, value.data[0]);
         value = str_skip(value, str_starts_with(value, "$$") ? 2 : 1);
     }
-    const char *text = arena_text(arena, buffer_view(&command));
-    arena->failed |= command.failed;
-    buffer_deinit(&command);
-    return text;
+    return arena_take_text(arena, &command);
 }
 
 /* header-line: (PATH | "$(wildcard " PATH ")") "\"

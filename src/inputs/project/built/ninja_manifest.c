@@ -1,5 +1,6 @@
 #include "inputs/project/built/ninja_manifest.h"
 
+#include "base/arena_text.h"
 #include "base/file.h"
 #include "base/path.h"
 
@@ -218,10 +219,7 @@ static Str evaluate(NinjaManifest *manifest, const NinjaScope *scope, Str text, 
     Buffer value = {0};
     expand((NinjaContext){scope, .references = &(unsigned){0}}, &text, is_path, &value);
     manifest->text_size += value.size;
-    Str kept = arena_str(&manifest->arena, buffer_view(&value));
-    manifest->arena.failed |= value.failed;
-    buffer_deinit(&value);
-    return kept;
+    return arena_take_str(&manifest->arena, &value);
 }
 
 static void add_edge(NinjaManifest *manifest, NinjaEdge edge) {

@@ -1,6 +1,5 @@
 #include "inputs/project/built/programs.h"
 
-#include "base/path.h"
 #include "inputs/project/built/cmake.h"
 #include "inputs/project/built/link_guess.h"
 

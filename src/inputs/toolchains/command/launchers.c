@@ -133,7 +133,7 @@ static bool has_later_compiler(SimpleCommand command) {
 }
 
 const char *launchers_take(SimpleCommand *command, LaunchContext *context, Arena *arena) {
-    const char *stranger = NULL;
+    const char *unknown_launcher = NULL;
     for (bool at_program = true; command->count && !command_script(*command);) {
         if (take_setting(command, context, arena)) continue;
         const char *word = command->words->text;
@@ -148,10 +148,10 @@ const char *launchers_take(SimpleCommand *command, LaunchContext *context, Arena
                                MIN(command->count, is_compiler ? 2 : MAX_LAUNCHER_WORDS)};
         if (!has_later_compiler(ahead)) break;
         if (word_matches(name, hosts)) context->host = word;
-        if (at_program && !stranger && *word != '-' && !word_matches(name, other_launchers))
-            stranger = word;
+        if (at_program && !unknown_launcher && *word != '-' && !word_matches(name, other_launchers))
+            unknown_launcher = word;
         at_program = word_matches(name, "sh bash");
         take(command, *word == '-' && flag_takes_value(word) ? 2 : 1);
     }
-    return stranger;
+    return unknown_launcher;
 }

@@ -100,13 +100,14 @@ static const char *refusal_of(const LaunchContext *context, Arena *arena) {
 }
 
 static void adopt(ScriptReader *reader, SimpleCommand command, LaunchContext *context,
-                  const char *stranger) {
+                  const char *unknown_launcher) {
     TranslationUnit *unit = reader->unit;
     Arena *arena = reader->arena;
     Words words = {0}, notes = {0};
     add_words(reader, command, context, &words, &notes);
-    if (stranger)
-        words_add(&notes, arena_printf(arena, "compiled without the launcher %s", stranger));
+    if (unknown_launcher)
+        words_add(&notes,
+                  arena_printf(arena, "compiled without the launcher %s", unknown_launcher));
     unit->folder = context->folder;
     unit->command = words_keep(&words, arena);
     unit->environment = words_keep(&context->environment, arena);
@@ -165,14 +166,14 @@ static bool is_tool(SimpleCommand command) {
 
 static void consider(ScriptReader *reader, SimpleCommand command, const LaunchContext *shell) {
     LaunchContext context = copy_context(shell);
-    const char *stranger = launchers_take(&command, &context, reader->arena);
+    const char *unknown_launcher = launchers_take(&command, &context, reader->arena);
     const ShellToken *script = command_script(command);
     int score = score_of(reader, command, context.folder);
     if (script) {
         read_inner_script(reader, script, &context);
     } else if (score > reader->best_score && !is_tool(command)) {
         reader->best_score = score;
-        adopt(reader, command, &context, stranger);
+        adopt(reader, command, &context, unknown_launcher);
     }
     words_deinit(&context.environment);
 }

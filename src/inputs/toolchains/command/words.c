@@ -71,3 +71,8 @@ const char *words_find_last(const Words *words, const char *patterns) {
         if (word_matches(str_of(words->list.items[i]), patterns)) return words->list.items[i];
     return NULL;
 }
+
+bool word_lists_equal(const char *const *a, const char *const *b) {
+    while (a && b && *a && *b && strcmp(*a, *b) == 0) a++, b++;
+    return !(a && *a) && !(b && *b);
+}

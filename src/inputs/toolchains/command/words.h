@@ -35,3 +35,6 @@ const char *const *words_keep(const Words *words, Arena *arena);
 
 /* The last word that matches, or NULL. */
 const char *words_find_last(const Words *words, const char *patterns);
+
+/* Each list ends in NULL, or is NULL, which is empty. */
+bool word_lists_equal(const char *const *a, const char *const *b);

@@ -2,6 +2,7 @@
  * their code. */
 #include "inputs/toolchains/views/views.h"
 
+#include "base/arena_text.h"
 #include "inputs/toolchains/views/mdb.h"
 #include "names/parts.h"
 
@@ -67,9 +68,7 @@ static void read_method(Methods *methods, Method *method) {
     buffer_printf(&name, "%.*s::%.*s(", STR_ARG(method->type), STR_ARG(method->own_name));
     append_parameters(&name, signature);
     buffer_char(&name, ')');
-    method->name = arena_text(methods->arena, buffer_view(&name));
-    methods->arena->failed |= name.failed;
-    buffer_deinit(&name);
+    method->name = arena_take_text(methods->arena, &name);
 }
 
 static bool next_method(Methods *methods, Method *method) {

@@ -1,4 +1,5 @@
 /* gcc's remarks: the table that they are stored in, and its optimisation record. */
+#include "base/arena_text.h"
 #include "inputs/toolchains/views/remarks.h"
 
 #include <jansson.h>
@@ -141,10 +142,7 @@ static Str read_callers(const json_t *chain, Arena *arena) {
         if (call.line)
             buffer_printf(&text, "%.*s:%u:%u\n", STR_ARG(call.file), call.line, call.column);
     }
-    Str callers = arena_str(arena, buffer_view(&text));
-    arena->failed |= text.failed;
-    buffer_deinit(&text);
-    return callers;
+    return arena_take_str(arena, &text);
 }
 
 static void read_remark(GccRecord *record, const json_t *entry) {

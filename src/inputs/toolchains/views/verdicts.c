@@ -2,6 +2,7 @@
  * reasons beside it. */
 #include "inputs/toolchains/views/remark_source.h"
 
+#include "base/arena_text.h"
 #include "base/path.h"
 #include "inputs/toolchains/views/views.h"
 #include "listing/remarks.h"
@@ -30,9 +31,7 @@ static Str keep_text(Verdicts *verdicts, Str text) {
             buffer_puts(&joined, str_ends_with(buffer_view(&joined), ".") ? " " : ". ");
         buffer_str(&joined, str_trim(line));
     }
-    text = arena_str(&verdicts->arena, buffer_view(&joined));
-    verdicts->arena.failed |= joined.failed;
-    buffer_deinit(&joined);
+    text = arena_take_str(&verdicts->arena, &joined);
     return text;
 }
 

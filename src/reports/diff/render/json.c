@@ -1,7 +1,6 @@
 /* Diffs and lists of changes as JSON. A member that does not apply is left out. */
 #include "base/json.h"
 #include "analysis/loops/loops.h"
-#include "base/escape.h"
 #include "reports/coverage.h"
 #include "reports/diff/render/render.h"
 
@@ -66,13 +65,15 @@ static void put_totals(Buffer *out, const strata_change_totals *totals) {
 /* Leaves the object open. */
 static void begin_change(Renderer *renderer, const Change *change, bool is_first) {
     Buffer *out = &renderer->out;
-    buffer_printf(out, "%s\n{\"kind\":\"%s\"", is_first ? "" : ",", row_kind_name(change->kind));
+    buffer_puts(out, is_first ? "\n{" : ",\n{");
+    json_put_text(out, "kind", row_kind_name(change->kind));
     render_json_names(out, &renderer->names, change->name);
     json_put_text(out, "linkage_name", change->linkage_name);
     json_put_text(out, "before_identity", change->before_identity);
     json_put_text(out, "after_identity", change->after_identity);
-    buffer_printf(out, ",\"changed\":%u,\"removed\":%u,\"added\":%u", change->changed,
-                  change->removed, change->added);
+    json_put_number(out, "changed", change->changed);
+    json_put_number(out, "removed", change->removed);
+    json_put_number(out, "added", change->added);
     render_json_summary(out, "before", change->before);
     render_json_summary(out, "after", change->after);
     put_bytes(out, change->before_bytes, change->after_bytes);
@@ -85,35 +86,38 @@ static void put_line(Buffer *out, const Diff *diff, const DiffRow *row, size_t s
     uint32_t index = row_line(row, side);
     if (index == STRATA_NONE) return;
     const Line *line = &listing->lines.items[index];
-    buffer_printf(out, ",\"%s\":{\"index\":%u,\"text\":", key, index);
-    escape_json(out, listing_text(listing, line));
+    json_open(out, key, '{');
+    json_put_number(out, "index", index);
+    json_put_str(out, "text", listing_text(listing, line));
     const Position *position = strata_listing_position(listing, line->position);
     if (position) {
         json_put_text(out, "file", diff_real_path(diff, side, position->file));
-        buffer_printf(out, ",\"line\":%u", position->line);
+        json_put_number(out, "line", position->line);
     }
     size_t count = 0;
     for (size_t i = listing_first_note_from(listing, index);
          i < listing->notes.count && listing->notes.items[i].line == index; i++) {
-        buffer_puts(out, count++ ? "," : ",\"notes\":[");
-        escape_json(out, str_of(listing->notes.items[i].text));
+        if (count++ == 0) json_open(out, "notes", '[');
+        json_put_text(out, NULL, listing->notes.items[i].text);
     }
     buffer_puts(out, count ? "]}" : "}");
 }
 
 void render_diff_json(DiffRenderer *renderer, const Diff *diff) {
     Buffer *out = &renderer->renderer.out;
-    buffer_printf(out, "{\"same\":%s", strata_diff_is_same(diff) ? "true" : "false");
+    buffer_char(out, '{');
+    json_put_bool(out, "same", strata_diff_is_same(diff));
     json_put_text(out, "before", renderer->options.before_name);
     json_put_text(out, "after", renderer->options.after_name);
-    buffer_puts(out, ",\"functions\":[");
+    json_open(out, "functions", '[');
     for (size_t i = 0; i < diff->changes.count; i++) {
         const Change *change = &diff->changes.items[i];
         begin_change(&renderer->renderer, change, i == 0);
-        buffer_puts(out, ",\"rows\":[");
+        json_open(out, "rows", '[');
         for (uint32_t k = 0; k < change->row_count && renderer_continue(&renderer->renderer); k++) {
             const DiffRow *row = &diff->rows.items[change->first_row + k];
-            buffer_printf(out, "%s\n{\"kind\":\"%s\"", k ? "," : "", row_kind_name(row->kind));
+            buffer_puts(out, k ? ",\n{" : "\n{");
+            json_put_text(out, "kind", row_kind_name(row->kind));
             for (size_t side = 0; side < SIDE_COUNT; side++) put_line(out, diff, row, side);
             json_put_text(out, "reason", row->reason);
             buffer_char(out, '}');
@@ -125,13 +129,15 @@ void render_diff_json(DiffRenderer *renderer, const Diff *diff) {
 
 void render_changes_json(DiffRenderer *renderer, const ChangeList *list) {
     Buffer *out = &renderer->renderer.out;
-    buffer_printf(out, "{\"same\":%s", list->changes.count ? "false" : "true");
+    buffer_char(out, '{');
+    json_put_bool(out, "same", list->changes.count == 0);
     json_put_text(out, "before", renderer->options.before_name);
     json_put_text(out, "after", renderer->options.after_name);
     coverage_put_json(out, "before_coverage", &list->coverages[BEFORE]);
     coverage_put_json(out, "after_coverage", &list->coverages[AFTER]);
     put_totals(out, &list->totals);
-    buffer_printf(out, ",\"same_count\":%zu,\"functions\":[", list->same_count);
+    json_put_number(out, "same_count", list->same_count);
+    json_open(out, "functions", '[');
     for (size_t i = 0; i < list->changes.count && renderer_continue(&renderer->renderer); i++) {
         begin_change(&renderer->renderer, &list->changes.items[i], i == 0);
         buffer_char(out, '}');

@@ -1,5 +1,6 @@
 /* Diffs and lists of changes in GitHub's Markdown, for a comment on a pull request. */
 #include "base/escape.h"
+#include "base/wording.h"
 #include "reports/diff/render/render.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. This leaves room for the closing lines,
@@ -22,10 +23,8 @@ static size_t longest_run_of_backticks(Str text) {
 /* Appends text as a code span, in which nothing is markup. In a table a bar would still end the
  * cell, unless a backslash is before it. */
 static void put_code(Buffer *out, Str text, bool is_in_table) {
-    size_t size = MIN(text.size, MAX_NAME_SIZE);
-    while (size < text.size && size > 0 && (text.data[size] & 0xc0) == 0x80) size--;
-    bool is_cut = size < text.size;
-    text.size = size;
+    bool is_cut = text.size > MAX_NAME_SIZE;
+    text = text_cut(text, MAX_NAME_SIZE);
     size_t fence = longest_run_of_backticks(text) + 1;
     bool is_padded = fence > 1 || text.size == 0;
     buffer_repeat(out, '`', fence);
@@ -74,7 +73,7 @@ static void put_loops(DiffRenderer *renderer, const ChangeList *list, int gain) 
     Buffer *out = &renderer->renderer.out;
     size_t total = gain > 0 ? list->totals.loops_gained : list->totals.loops_lost, shown = 0;
     if (total == 0) return;
-    buffer_printf(out, "\n**%zu loop%s %s vector code**\n\n", total, total == 1 ? "" : "s",
+    buffer_printf(out, "\n**%zu loop%s %s vector code**\n\n", total, plural(total),
                   gain > 0 ? "gained" : "lost");
     for (size_t i = 0; i < list->changes.count; i++) {
         const Change *change = &list->changes.items[i];
@@ -109,7 +108,7 @@ static void put_changes(DiffRenderer *renderer, const ChangeList *list) {
     for (; shown < count && out->size < MAX_SIZE; shown++) {
         if (shown == OPEN_ROWS)
             buffer_printf(out, "\n<details><summary>%zu smaller change%s</summary>\n%s",
-                          count - shown, count - shown == 1 ? "" : "s", table_heading);
+                          count - shown, plural(count - shown), table_heading);
         put_change(renderer, &list->changes.items[shown]);
     }
     if (shown < count)

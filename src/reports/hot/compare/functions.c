@@ -46,7 +46,8 @@ static bool side_init(ProfileSide *side, const Profile *profile, Arena *arena) {
 
 typedef enum { SAME_PATH, SAME_FILE_NAME, BOTH_HOTTEST, MODULE_ROUND_COUNT } ModuleRound;
 
-/* The last round takes a program that was kept under another name for the comparison. */
+/* The last round takes a program that was kept under another name for the comparison. A name's
+ * first character keeps a file apart from the likes of [kernel]. */
 static bool go_together(const HotModule *a, const HotModule *b, ModuleRound round) {
     Str first = str_of(a->public.name), second = str_of(b->public.name);
     if (round == BOTH_HOTTEST) return a->weight && b->weight && first.data[0] == second.data[0];

@@ -26,8 +26,7 @@ static void put_change(Buffer *out, const strata_cost_change *change, bool is_lo
     static const char *const trends[] = {"noise", "less", "more", "unknown"};
     put_cost(out, "before", change->before, is_loop);
     put_cost(out, "after", change->after, is_loop);
-    json_put_key(out, "change");
-    buffer_printf(out, "%.0f", round(change->change) + 0);
+    json_put_signed(out, "change", llround(change->change));
     json_put_number(out, "noise", (uint64_t)round(change->noise));
     json_put_text(out, "trend", trends[change->trend]);
     json_put_text(out, "note", change->note);

@@ -1,15 +1,14 @@
 /* A comparison of two profiles for a terminal: tables of the whole, of functions and of loops. */
 #include "analysis/loops/loops.h"
 #include "base/escape.h"
+#include "base/wording.h"
 #include "names/names.h"
 #include "render/place.h"
 #include "render/terminal.h"
 #include "reports/hot/compare/compare.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
-#include <unistd.h>
 
 #define MAX_PATH_WIDTH 32
 /* From this factor on, a change is told as one, and not as a percentage. */
@@ -38,7 +37,7 @@ typedef struct {
     const ProfileDiff *diff;
     const strata_profile_render_options *options;
     Terminal terminal;
-    char folder[PATH_MAX];
+    const char *folder;
     double unit; /* one for all the weights, so that they compare at a glance */
     const char *unit_name;
     ARRAY(ChangeRow) rows;
@@ -194,7 +193,7 @@ static void put_rows(ChangeTable *table) {
 static void put_recording(Terminal *terminal, size_t side, const Profile *profile) {
     const strata_event *event = &profile->events.items[0];
     buffer_printf(terminal->out, "%s: %" PRIu64 " sample%s of ", side_name(side), event->samples,
-                  event->samples == 1 ? "" : "s");
+                  plural(event->samples));
     terminal_put_escaped(terminal, COLOR_HEADING, str_of(event->name));
     buffer_puts(terminal->out, " in ");
     escape_terminal(terminal->out, str_of(profile->name));
@@ -205,7 +204,7 @@ void profile_diff_write_text(const ProfileDiff *diff, const strata_profile_rende
                              Renderer *renderer) {
     ChangeTable table = {diff, options, .terminal = {renderer, &renderer->out, options->color}};
     Terminal *terminal = &table.terminal;
-    if (!getcwd(table.folder, sizeof table.folder)) table.folder[0] = '\0';
+    table.folder = renderer_folder(renderer);
     choose_unit(&table);
     for (size_t side = 0; side < SIDE_COUNT; side++)
         put_recording(terminal, side, diff->profiles[side]);
