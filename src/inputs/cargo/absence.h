@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inputs/cargo/workspace.h"
-#include "inputs/project/rust_source.h"
+#include "inputs/project/scan/rust_source.h"
 
 /* Improves on `error`, which says that `name` was not found, if the sources tell more. `definition`
  * is what those of the build say. */

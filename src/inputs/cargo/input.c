@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "inputs/cargo/absence.h"
 #include "inputs/cargo/variant.h"
-#include "inputs/project/crates.h"
-#include "inputs/project/search.h"
+#include "inputs/project/scan/crates.h"
+#include "inputs/project/search/search.h"
 #include "names/names.h"
 
 #include <stdio.h>

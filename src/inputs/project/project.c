@@ -5,7 +5,7 @@
 #include "inputs/project/enclosing.h"
 #include "inputs/project/list.h"
 #include "inputs/project/listed.h"
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 #include "inputs/project/view.h"
 
 #include <limits.h>

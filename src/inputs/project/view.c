@@ -2,7 +2,7 @@
 
 #include "inputs/project/built/program_views.h"
 #include "inputs/project/enclosing.h"
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 /* Deinit the search either way. */
 static bool run_search(ProjectSearch *search, ProjectRequest *request, ProjectSubject subject,

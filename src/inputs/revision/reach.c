@@ -1,7 +1,7 @@
 #include "inputs/revision/reach.h"
 
 #include "base/path.h"
-#include "inputs/project/includes.h"
+#include "inputs/project/scan/includes.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/command/flags.h"
 

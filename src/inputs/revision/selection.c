@@ -1,7 +1,7 @@
 #include "inputs/revision/selection.h"
 
-#include "inputs/project/prescan.h"
-#include "inputs/project/search.h"
+#include "inputs/project/scan/prescan.h"
+#include "inputs/project/search/search.h"
 
 bool options_reach_more_files(const ViewOptions *options) {
     for (const char *const *flag = options->flags; flag && *flag; flag++)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "inputs/binary/binary.h"
-#include "inputs/project/prescan.h"
+#include "inputs/project/scan/prescan.h"
 
 typedef enum {
     OBJECT_MISSING,

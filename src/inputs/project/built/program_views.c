@@ -1,6 +1,6 @@
 #include "inputs/project/built/program_views.h"
 
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 /* A note names this many of the other programs that have a function's source. */
 #define MAX_OTHERS_NAMED 3

@@ -1,7 +1,7 @@
-#include "inputs/project/prescan.h"
+#include "inputs/project/scan/prescan.h"
 
 #include "base/path.h"
-#include "inputs/project/includes.h"
+#include "inputs/project/scan/includes.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
 

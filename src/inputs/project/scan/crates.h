@@ -5,8 +5,8 @@
  * each crate that uses it, and link-time optimisation leaves all code to the last crate. */
 #pragma once
 
-#include "inputs/project/prescan.h"
-#include "inputs/project/rust_source.h"
+#include "inputs/project/scan/prescan.h"
+#include "inputs/project/scan/rust_source.h"
 #include "inputs/project/unit_pool.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* Finds a type in a project. Each file that seems to define it is compiled once, as part of the
  * first unit that includes it. The other units are compiled only if that does not find it. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 #include "base/parallel.h"
-#include "inputs/project/crates.h"
+#include "inputs/project/scan/crates.h"
 
 typedef struct {
     const TypeSeeker *seeker;

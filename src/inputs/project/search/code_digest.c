@@ -1,4 +1,4 @@
-#include "inputs/project/code_digest.h"
+#include "inputs/project/search/code_digest.h"
 
 #include "names/parts.h"
 

@@ -1,4 +1,4 @@
-#include "inputs/project/rust_source.h"
+#include "inputs/project/scan/rust_source.h"
 
 #include "base/patterns.h"
 #include "names/parts.h"

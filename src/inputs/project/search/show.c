@@ -1,8 +1,8 @@
 /* Turns what a search found into a listing. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 #include "inputs/project/built/comparison.h"
-#include "inputs/project/code_digest.h"
+#include "inputs/project/search/code_digest.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/names.h"
 

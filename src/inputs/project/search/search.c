@@ -1,5 +1,5 @@
 /* What the searches for a name, a line and an identity share. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 #include "base/arena_text.h"
 #include "names/names.h"

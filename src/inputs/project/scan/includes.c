@@ -1,4 +1,4 @@
-#include "inputs/project/includes.h"
+#include "inputs/project/scan/includes.h"
 
 #include "base/arena_text.h"
 #include "inputs/toolchains/build/probes.h"

@@ -1,7 +1,7 @@
 /* Finds a function by name as a person types it. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
-#include "inputs/project/crates.h"
+#include "inputs/project/scan/crates.h"
 #include "inputs/toolchains/build/functions.h"
 #include "inputs/toolchains/crate.h"
 #include "names/names.h"

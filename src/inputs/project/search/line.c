@@ -1,7 +1,7 @@
 /* Finds every function that has code from a source line. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
-#include "inputs/project/crates.h"
+#include "inputs/project/scan/crates.h"
 #include "inputs/toolchains/build/functions.h"
 
 /* How many definitions above the line to try: lambdas and local classes may come between. */

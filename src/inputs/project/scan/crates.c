@@ -1,4 +1,4 @@
-#include "inputs/project/crates.h"
+#include "inputs/project/scan/crates.h"
 
 #include "inputs/toolchains/crate.h"
 #include "names/parts.h"

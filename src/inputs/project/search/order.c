@@ -1,9 +1,9 @@
 /* The order in which to compile units when looking for a function: those whose sources seem to
  * define it come first, and the search stops as soon as it can. */
-#include "inputs/project/search.h"
+#include "inputs/project/search/search.h"
 
 #include "base/parallel.h"
-#include "inputs/project/crates.h"
+#include "inputs/project/scan/crates.h"
 
 /* Every unit whose source seems to define the name is compiled, since two of them make it
  * ambiguous. In the lower tiers, the first to have its code settles it. */
