@@ -363,6 +363,13 @@ static void a_permission_that_is_overridden_or_incomplete_is_none(void **state) 
     }
 }
 
+static void a_flag_runs_the_vectoriser_at_a_lower_level(void **state) {
+    (void)state;
+    assert_contains(reason(KERNELS " sum_floats --compiler gcc --opt 1"), "does not run");
+    assert_lacks(reason(KERNELS " sum_floats --compiler gcc --opt 1 --flag=-ftree-vectorize"),
+                 "does not run");
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_bears_out_every_success),
@@ -371,6 +378,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(a_librarys_loop_is_one_loop_and_lends_no_names),
         cmocka_unit_test(a_relaxed_atomic_load_is_a_cause),
         cmocka_unit_test(causes_name_the_variables),
+        cmocka_unit_test(a_flag_runs_the_vectoriser_at_a_lower_level),
         cmocka_unit_test(a_permission_that_is_overridden_or_incomplete_is_none),
         cmocka_unit_test(no_pragma_is_offered_against_a_dependence),
         cmocka_unit_test(a_header_is_edited_only_in_private),

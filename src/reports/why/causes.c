@@ -15,7 +15,7 @@ static void explain_disabled(LoopEvidence *evidence) {
     if (!compiler || evidence->messages.suspects & ~CAUSE_BIT(DISABLED)) return;
     if (settings->disabling_flag)
         evidence_say(evidence, "%s turns the vectoriser off.", settings->disabling_flag);
-    else if (!level_vectorizes(compiler, settings->level))
+    else if (!level_vectorizes(compiler, settings))
         evidence_say(evidence, "The vectoriser does not run at optimisation level %c.",
                      settings->level);
 }

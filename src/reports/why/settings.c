@@ -64,8 +64,10 @@ CompilerSettings read_settings(const CompilerUsed *compiler) {
         if (word_matches(flag, "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize "
                                "-Cno-vectorize-loops"))
             settings.disabling_flag = *word;
-        if (word_matches(flag, "-ftree-vectorize -ftree-loop-vectorize -fvectorize"))
+        if (word_matches(flag, "-ftree-vectorize -ftree-loop-vectorize -fvectorize")) {
             settings.disabling_flag = NULL;
+            settings.has_enabling_flag = true;
+        }
         if (str_consume(&flag, "-march=") || str_consume(&flag, "-mcpu=") ||
             str_consume(&flag, "-Ctarget-cpu="))
             settings.cpu = flag.data;
@@ -73,7 +75,9 @@ CompilerSettings read_settings(const CompilerUsed *compiler) {
     return settings;
 }
 
-bool level_vectorizes(const CompilerUsed *compiler, char level) {
+bool level_vectorizes(const CompilerUsed *compiler, const CompilerSettings *settings) {
+    char level = settings->level;
+    if (settings->has_enabling_flag && (level == '1' || level == '2')) return true;
     if (compiler->kind != COMPILER_GCC) return level == '2' || level == '3' || level == 's';
     return level == '3' || (level == '2' && compiler->major_version >= CHEAP_VECTORIZER_VERSION);
 }
