@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "inputs/project/scan/includes.h"
 #include "inputs/toolchains/build/dependencies.h"
+#include "inputs/toolchains/build/probes.h"
 #include "inputs/toolchains/command/flags.h"
 
 #include <limits.h>
@@ -57,10 +58,6 @@ static bool is_changed(const OldTree *tree, const char *path) {
     return old_tree_change(tree, path) || (realpath(path, target) && old_tree_change(tree, target));
 }
 
-static bool has_assembler_read_file(Str text) {
-    return str_contains(text, ".incbin") || str_contains(text, ".include \\\"");
-}
-
 static ReachedFile *read_file(Reach *reach, const char *path) {
     ReachedFile file = {path, .is_changed = is_changed(reach->tree, path)};
     Buffer text = {0};
@@ -70,7 +67,7 @@ static ReachedFile *read_file(Reach *reach, const char *path) {
         watch_file(reach->watch, path);
         read_source(path, &text);
         file.includes = source_includes_read(buffer_view(&text), &reach->arena);
-        file.is_opaque = file.includes.has_more || has_assembler_read_file(buffer_view(&text));
+        file.is_opaque = file.includes.has_more || has_assembler_read(buffer_view(&text));
         open_folder(reach, path_folder(str_of(path)));
     }
     if (str_contains(file.includes.names, "\"/") || str_contains(file.includes.names, "</"))

@@ -122,12 +122,6 @@ static void add_included_names(Buffer *manifest, const char *path, Str content,
     add_record(manifest, NAME_RECORD, str_between(parent.data, name.data + name.size));
 }
 
-/* Whether a source has the assembler read another file, by .incbin or .include. A macro may supply
- * the name, so there is no telling which file. */
-static bool has_assembler_read(Str content) {
-    return str_contains(content, ".incbin") || str_contains(content, ".include \\\"");
-}
-
 static void add_source(Buffer *manifest, char *path, const Words *search_folders) {
     Buffer content = {0};
     manifest_add_file(manifest, path);

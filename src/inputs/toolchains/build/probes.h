@@ -1,5 +1,5 @@
-/* The headers that a source asks about with `__has_include`. No compiler lists one that it did not
- * find, though the code changes when it appears. */
+/* Signs in a source that its code depends on a file which no compiler lists: a header that
+ * `__has_include` did not find, or one that the assembler reads. */
 #pragma once
 
 #include "base/str.h"
@@ -16,4 +16,10 @@ static inline bool next_probed_name(Str *text, Str *name) {
         return true;
     }
     return false;
+}
+
+/* Whether a source has the assembler read another file, by .incbin or .include. A macro may supply
+ * the name, so there is no telling which file. */
+static inline bool has_assembler_read(Str content) {
+    return str_contains(content, ".incbin") || str_contains(content, ".include \\\"");
 }
