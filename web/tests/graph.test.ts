@@ -51,6 +51,7 @@ browserTest("the graph pans and zooms, and is of IR too", async (s) => {
   );
   assert.equal(await s.page.locator(".graph-box.is-current").count(), 0);
   await s.press("Zoom out");
+  assert.equal(await s.page.locator("button:focus").count(), 0);
   await eventually(
     async () => (await areaOf(s, ".graph-box", "return")).width < before.width,
     true,

@@ -32,6 +32,19 @@ browserTest(
   },
 );
 
+browserTest("in a comparison, a variable is lit only on its own side", async (s) => {
+  await s.page.setViewportSize({ width: 1920, height: 700 });
+  await s.visit(INPUT, "function=escape&vs=options");
+  for (const [side, other] of [
+    [".side-before", ".side-after"],
+    [".side-after", ".side-before"],
+  ]) {
+    await s.page.locator(`${side} .token-variables`, { hasText: /^&counter$/ }).click();
+    await s.page.locator(`${side} .is-variable`).first().waitFor();
+    await eventually(() => s.page.locator(`${other} :is(.is-variable, .stay)`).count(), 0);
+  }
+});
+
 browserTest("a variable is lit on the stack", async (s) => {
   await s.visit(INPUT, "function=escape");
   await name(s, "counter").click();

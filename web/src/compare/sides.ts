@@ -90,7 +90,7 @@ async function pairWithExperiment(wanted: Wanted, experiment: string, signal: Ab
     pairWithOptions(changed, wanted.build, signal),
     fetchJson<{ change: string }>("experiment", { experiment }, { signal }),
   ]);
-  pair.headings[1] = `With ${change}`;
+  pair.headings[1] = `With ${change.replaceAll("`", "")}`;
   return pair;
 }
 

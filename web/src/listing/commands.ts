@@ -15,8 +15,11 @@ export function currentRow(): number {
 
 /** Takes the keys from whichever control has them, so that Enter is about the cursor's row. */
 export function focusListing(): void {
-  if (editors.after) editors.after.contentDOM.focus({ preventScroll: true });
-  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  const content = editors.after?.contentDOM;
+  content?.focus({ preventScroll: true });
+  // There may be no listing, or it may be hidden under the graph.
+  const { activeElement } = document;
+  if (activeElement !== content && activeElement instanceof HTMLElement) activeElement.blur();
 }
 
 function goTo(choose: (listing: Listing) => number | undefined): void {

@@ -34,9 +34,12 @@ function size(name: string, usual: number, least: number, most: number): Size {
   return { current, least, most, set };
 }
 
-export const fontSize = size("font-size", 13, 8, 20);
+/** Until the user chooses, a narrow window has smaller text, so that operands stay in sight. */
+const USUAL_FONT_SIZE = innerWidth < 1200 ? 11 : innerWidth < 1400 ? 12 : 13;
+
+export const fontSize = size("font-size", USUAL_FONT_SIZE, 8, 20);
 /** In pixels. */
-export const sidebarWidth = size("sidebar", Math.min(innerWidth / 5, 264), 160, 800);
+export const sidebarWidth = size("sidebar", Math.min(innerWidth * 0.21, 264), 160, 800);
 /** In percent of the room that they share with the listing. */
 export const sourceShare = size("source", 42, 10, 85);
 export const dockShare = size("dock", 36, 10, 80);

@@ -2,21 +2,19 @@
 import { nextRow } from "../base/lists";
 import { counted, fileName } from "../base/text";
 import { cursor, goToRow, showInSource } from "../state/focus";
-import { shown } from "../state/listing";
 import { Button } from "../widgets/controls";
 import { placeName } from "./lights";
 import { chooseVariable, selectedVariable } from "./state";
 
-function stepThrough(rows: number[], step: 1 | -1): void {
-  const row = nextRow(rows, cursor.value?.row ?? -1, step);
-  if (shown.value && row !== undefined) goToRow(shown.value.listing, row);
-}
-
 export function VariableBar() {
   if (!selectedVariable.value) return null;
-  const { name, file, line, stays, uses } = selectedVariable.value;
+  const { name, file, line, stays, uses, listing } = selectedVariable.value;
   const places = [...new Set(stays.map((stay) => placeName(stay.register)))];
   const rows = [...new Set(uses.map((use) => use.row))];
+  const stepThrough = (step: 1 | -1) => {
+    const row = nextRow(rows, cursor.value?.row ?? -1, step);
+    if (row !== undefined) goToRow(listing, row);
+  };
   return (
     <div class="variable-bar" role="toolbar" aria-label="Variable">
       <code class="is-variable">{name}</code>
@@ -33,8 +31,8 @@ export function VariableBar() {
       <output>
         {[places.join(", "), counted(rows.length, "use")].filter(Boolean).join(" · ")}
       </output>
-      <Button title="Previous use" icon="up" onClick={() => stepThrough(rows, -1)} />
-      <Button title="Next use" icon="down" onClick={() => stepThrough(rows, 1)} />
+      <Button title="Previous use" icon="up" onClick={() => stepThrough(-1)} />
+      <Button title="Next use" icon="down" onClick={() => stepThrough(1)} />
       <Button title="Let go of the variable (Esc)" icon="close" onClick={() => chooseVariable()} />
     </div>
   );

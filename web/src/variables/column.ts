@@ -12,8 +12,8 @@ import { hasRoomForNames, selectedVariable, wantsNameColumn } from "./state";
 
 /** In characters. */
 const LEAST_WIDTH = 16;
-/** Most instructions end so many characters before their comments start. */
-const SLACK = 15;
+/** How much room instructions leave before their comments: nearly all of them, and most. */
+const SLACK = { sure: 7, likely: 15 };
 /** What a row's own padding takes. */
 const MARGIN = 1;
 const BESIDE_CELL = Decoration.line({ class: "has-name-cell" });
@@ -47,7 +47,7 @@ function cellOf(listing: Listing, line: Line): Cell | null {
   });
 }
 
-/** The column starts where comments do, or sooner in a narrow pane. Too narrow a one has none. */
+/** The column takes the room that the instructions leave. With too little, there is none. */
 function fitColumn(listing: Listing, start: Signal<number>): Extension {
   let commentsStart = Number.POSITIVE_INFINITY;
   const measure = {
@@ -59,9 +59,9 @@ function fitColumn(listing: Listing, start: Signal<number>): Extension {
     },
     write(columns: number, { scrollDOM }: EditorView) {
       const room = columns - commentsStart;
-      hasRoomForNames.value = room + SLACK >= LEAST_WIDTH;
+      hasRoomForNames.value = room + SLACK.likely >= LEAST_WIDTH;
       const isShown = !shown.peek()?.before && (wantsNameColumn.peek() ?? hasRoomForNames.peek());
-      const width = Math.max(room, LEAST_WIDTH);
+      const width = Math.max(room + SLACK.sure, LEAST_WIDTH);
       scrollDOM.classList.toggle("has-name-column", isShown);
       scrollDOM.style.setProperty("--names-width", `${width}ch`);
       start.value = isShown ? columns - width - MARGIN : -1;

@@ -1,4 +1,5 @@
 /** Lights the selected variable: in the source, in instructions, and wherever it is kept. */
+
 import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView, gutter } from "@codemirror/view";
 import { entriesOf } from "../base/lists";
@@ -6,7 +7,7 @@ import { drawnLines, redrawOn, rowAt } from "../editor/editor";
 import { textCell } from "../editor/gutters";
 import type { Listing } from "../listing/model";
 import { commentOf } from "./names";
-import { selectedVariable, type Variable } from "./state";
+import { selectedIn, selectedVariable, type Variable } from "./state";
 
 const LIT = Decoration.mark({ class: "is-variable" });
 /** As Intel and ARM write one, or as AT&T and RISC-V do. */
@@ -41,7 +42,8 @@ export function variableInSource(file: string): Extension {
   });
 }
 
-function lightUses(listing: Listing, { uses }: Variable, line: Line): Range<Decoration>[] {
+function lightUses(listing: Listing, line: Line): Range<Decoration>[] {
+  const uses = selectedIn(listing)?.uses ?? [];
   const row = line.number - 1;
   const registers = uses.filter((use) => use.row === row).map((use) => use.register);
   if (registers.length === 0) return [];
@@ -56,8 +58,8 @@ function lightUses(listing: Listing, { uses }: Variable, line: Line): Range<Deco
   return [...ranges, LIT.range(start, start + memory[0].length)];
 }
 
-function placesAt(row: number): string {
-  const stays = selectedVariable.peek()?.stays.filter((it) => it.first <= row && row <= it.last);
+function placesAt(listing: Listing, row: number): string {
+  const stays = selectedIn(listing)?.stays.filter((it) => it.first <= row && row <= it.last);
   return [...new Set(stays?.map((stay) => placeName(stay.register)))].join(" ");
 }
 
@@ -69,17 +71,21 @@ const stayGutter = (listing: Listing) =>
     lineMarkerChange: () => true,
     lineMarker(view, { from }) {
       const row = rowAt(view, from);
-      const places = placesAt(row);
+      const places = placesAt(listing, row);
       const isRemark = listing
         .spansAt(row)
         .some(({ kind }) => kind === "remark" || kind === "loop");
       if (!places || isRemark) return null;
       const title = `${selectedVariable.peek()?.name} is here: ${places}`;
-      return textCell(places === placesAt(row - 1) ? "stay" : "stay is-new", places, title);
+      return textCell(
+        places === placesAt(listing, row - 1) ? "stay" : "stay is-new",
+        places,
+        title,
+      );
     },
   });
 
 export function variableInListing(listing: Listing): Extension {
   if (!listing.outline.has_names) return [];
-  return [lightsOf((variable, line) => lightUses(listing, variable, line)), stayGutter(listing)];
+  return [lightsOf((_, line) => lightUses(listing, line)), stayGutter(listing)];
 }

@@ -1,10 +1,12 @@
 /** The words of an instruction's comment, and where a click on each leads. */
+
 import type { Line } from "@codemirror/state";
 import type { Span } from "../api/types";
 import { classes } from "../base/text";
 import { dock } from "../dock/state";
 import type { Listing } from "../listing/model";
-import { chooseVariable, selectedVariable } from "./state";
+import { shown } from "../state/listing";
+import { chooseVariable, selectedIn } from "./state";
 
 /** A path of members, with the `->` or `.` before it, or else a name. */
 const WORD = /((?:(?:->|\.)(?:\{.*?\}|[\p{L}\p{N}_$#]+))+|[\p{L}\p{N}_$]+)/u;
@@ -37,7 +39,7 @@ function variableLink(listing: Listing, span: Span, word: string, before: string
   const { number } = named.findLast((it) => it.register === register) ?? named.at(-1) ?? {};
   if (number === undefined) return undefined;
   return {
-    className: classes(number === selectedVariable.peek()?.variable && "is-variable"),
+    className: classes(number === selectedIn(listing)?.variable && "is-variable"),
     title: `Show where ${word} is`,
     follow: () => chooseVariable({ listing, number }),
   };
@@ -46,12 +48,15 @@ function variableLink(listing: Listing, span: Span, word: string, before: string
 export function wordsOf(listing: Listing, line: Line): Word[] {
   const span = commentOf(listing, line);
   if (!span) return [];
+  // Layouts are of the input under the toolbar's options, which a left side may not be.
+  const hasLayouts = listing !== shown.peek()?.before;
   let before = "";
   return line.text
     .slice(span.from, span.to)
     .split(WORD)
     .map((text) => {
-      const link = memberLink(span, text) ?? variableLink(listing, span, text, before);
+      const link =
+        (hasLayouts && memberLink(span, text)) || variableLink(listing, span, text, before);
       const from = span.from + before.length;
       before += text;
       return { text, from, link };

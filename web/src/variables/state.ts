@@ -45,12 +45,19 @@ const loaded = resource(
   }),
 );
 
-/** It is always of the listing on show. */
+/** It is always of a listing on show, which in a comparison may be either side. */
 export const selectedVariable = computed(() => {
-  const variable = loaded.data.value;
-  const isChosen = chosen.value && variable?.variable === chosen.value.number;
-  return isChosen && variable?.id === shown.value?.listing.outline.id ? variable : undefined;
+  const [variable, { listing, number } = {}] = [loaded.data.value, chosen.value];
+  const isShown = listing === shown.value?.listing || listing === shown.value?.before;
+  const isLoaded = variable?.id === listing?.outline.id && variable?.variable === number;
+  return listing && variable && isShown && isLoaded ? { ...variable, listing } : undefined;
 });
+
+/** Its number and its rows mean nothing in another listing. */
+export function selectedIn(listing: Listing) {
+  const variable = selectedVariable.peek();
+  return variable?.listing === listing ? variable : undefined;
+}
 
 effect(() => {
   const { file, line = 0 } = selectedVariable.value ?? {};

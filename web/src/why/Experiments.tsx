@@ -42,6 +42,7 @@ function Row({ loop, tried, number }: { loop: ExplainedLoop; tried: Experiment; 
           onClick={() => compareWith(loop, number)}
         >
           {tried.change
+            .replaceAll("`", "")
             .split(/( )/)
             .map((word) => (word === " " ? word : <span key={word}>{word}</span>))}
         </button>
