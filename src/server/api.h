@@ -43,6 +43,8 @@ ServedListing *api_find_listing(const ApiRequest *request, const char *parameter
 Task api_task(const ApiRequest *request);
 /* A writer that appends to a Buffer. */
 strata_writer api_gather;
+/* Sends `out` as JSON if it was written whole, and frees it either way. */
+bool api_reply_gathered(const ApiRequest *request, bool is_written, Buffer *out, Error *error);
 
 /* Either replies, or fails having sent nothing. */
 typedef bool ApiHandler(const ApiRequest *request, Error *error);

@@ -3,7 +3,7 @@
 #include "render/flow_graph.h"
 #include "server/api.h"
 
-static void emit_index(Buffer *out, const char *key, uint32_t index) {
+static void emit_index_if_any(Buffer *out, const char *key, uint32_t index) {
     if (index != STRATA_NONE) json_put_number(out, key, index);
 }
 
@@ -47,9 +47,9 @@ static void emit_block(ServedListing *served, uint32_t index, const FlowBlock *f
     json_open(out, NULL, '{');
     json_put_number(out, "index", index);
     json_put_number(out, "first_row", served->lines[block->first_line].first);
-    emit_index(out, "loop", block->loop);
-    emit_index(out, "fold", flow->fold);
-    emit_index(out, "fold_loop", flow->fold_loop);
+    emit_index_if_any(out, "loop", block->loop);
+    emit_index_if_any(out, "fold", flow->fold);
+    emit_index_if_any(out, "fold_loop", flow->fold_loop);
     json_put_measure(out, "share", strata_listing_share(listing, STRATA_PART_BLOCK, index));
     json_put_flag(out, "has_unknown_edges", block->has_unknown_successors);
     json_open(out, "lines", '[');
@@ -71,7 +71,7 @@ static void emit_loops(const ServedListing *served, const FunctionExtent *functi
         flow_append_loop_title(listing, loop, &title);
         json_open(out, NULL, '{');
         json_put_number(out, "index", i);
-        emit_index(out, "parent", loop->parent);
+        emit_index_if_any(out, "parent", loop->parent);
         json_put_str(out, "title", buffer_view(&title));
         json_put_flag(out, "is_vector", loop_is_vector(loop));
         json_put_measure(out, "share", strata_listing_share(listing, STRATA_PART_LOOP, i));

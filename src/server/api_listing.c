@@ -90,15 +90,6 @@ bool api_listing(const ApiRequest *request, Error *error) {
     return replied;
 }
 
-ServedListing *api_find_listing(const ApiRequest *request, const char *parameter, Error *error) {
-    uint64_t id;
-    if (!exchange_number(request->exchange, parameter, &id, error)) return NULL;
-    ServedListing *served = listing_cache_find(&request->state->listings, id);
-    if (!served) served = listing_cache_find(&request->state->pinned, id);
-    if (!served) error_set(error, STRATA_NOT_FOUND, "that listing is not kept; ask for it again");
-    return served;
-}
-
 bool api_listing_pin(const ApiRequest *request, Error *error) {
     ServedListing *served = api_find_listing(request, "id", error);
     if (!served) return false;

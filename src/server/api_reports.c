@@ -9,16 +9,6 @@
 
 static const strata_render_options as_json = {sizeof as_json, .json = true};
 
-bool api_gather(void *buffer, const char *data, size_t size, Error *error) {
-    buffer_bytes(buffer, data, size);
-    return !((Buffer *)buffer)->failed || FAIL_NO_MEMORY(error);
-}
-
-static bool reply(const ApiRequest *request, bool is_written, Buffer *out, Error *error) {
-    if (!is_written) buffer_deinit(out);
-    return is_written && exchange_reply_json(request->exchange, out, error);
-}
-
 bool api_layout(const ApiRequest *request, Error *error) {
     const char *type = exchange_parameter(request->exchange, "type");
     if (!type) return FAIL(error, STRATA_BAD_INPUT, "the parameter 'type' is missing");
@@ -34,7 +24,7 @@ bool api_layout(const ApiRequest *request, Error *error) {
     Buffer out = {0};
     bool is_written = layout && strata_layout_render(layout, &as_json, api_gather, &out, error);
     strata_layout_destroy(layout);
-    return reply(request, is_written, &out, error);
+    return api_reply_gathered(request, is_written, &out, error);
 }
 
 static bool read_grouping(HttpExchange *exchange, strata_size_grouping *by, Error *error) {
@@ -55,14 +45,5 @@ bool api_size(const ApiRequest *request, Error *error) {
     bool is_written =
         sizes && strata_sizes_render(sizes, MAX_SIZE_ROWS, &as_json, api_gather, &out, error);
     strata_sizes_destroy(sizes);
-    return reply(request, is_written, &out, error);
-}
-
-static void keep_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
-    const ApiRequest *request = context;
-    job_set_progress(&request->state->jobs, request->job, activity, done, total);
-}
-
-Task api_task(const ApiRequest *request) {
-    return (Task){sizeof(Task), request->cancel, keep_progress, .context = (void *)request};
+    return api_reply_gathered(request, is_written, &out, error);
 }

@@ -63,8 +63,7 @@ static bool reply_with_report(const ApiRequest *request, const AskedLoop *asked,
     strata_render_options options = {sizeof options, .json = true};
     bool is_written = strata_why_render(why, &options, api_gather, &out, error);
     buffer_char(&out, '}');
-    if (!is_written) buffer_deinit(&out);
-    return is_written && exchange_reply_json(request->exchange, &out, error);
+    return api_reply_gathered(request, is_written, &out, error);
 }
 
 bool api_why(const ApiRequest *request, Error *error) {

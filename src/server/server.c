@@ -51,12 +51,6 @@ static const struct ApiRoute {
     {"POST", "/api/trace", api_trace, true},
 };
 
-WatchedInput *api_require_baseline(const ApiRequest *request, Error *error) {
-    if (request->state->baseline.path) return &request->state->baseline;
-    error_set(error, STRATA_BAD_INPUT, "`strata open` was given no --baseline or --rev");
-    return NULL;
-}
-
 static WatchedInput *choose_input(const ApiRequest *request, Error *error) {
     bool is_baseline = false;
     if (!choices_read_switch(request->exchange, "build", "input", "baseline", &is_baseline, error))

@@ -27,6 +27,6 @@ export const source = resource(
 export const lackOfSource = computed(() => {
   if (!shown.value) return undefined;
   if (!sourceFile.value && isSavedIr.value) return "This IR has no source locations";
-  if (!sourceFile.value) return "This code names no source; build it with -g to see some";
+  if (!sourceFile.value) return "No source lines were found: this code needs -g, or its debug file";
   return source.failure.value?.message;
 });
