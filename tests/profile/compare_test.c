@@ -189,6 +189,23 @@ static void a_loop_is_not_faster_for_calling_its_body(void **state) {
     assert_string_equal(row("loops", "work", "[.after.line, .trend]"), "[6,\"unknown\"]");
 }
 
+static void a_loop_is_not_slower_for_having_its_inner_loop_unrolled(void **state) {
+    (void)state;
+    write_file("stages.c",
+               "#include \"busy.h\"\n"
+               "__attribute__((noipa)) unsigned work(unsigned x, int n, unsigned count) {\n"
+               "    while (n--) {\n"
+               "        for (unsigned i = 0; i < COUNT; i++)\n"
+               "            x += x * x / (x | i | 1);\n"
+               "    }\n    return x;\n}\n"
+               "int main(int x) { FOR_MILLISECONDS(100) x = work(x, 9999, 8); }\n");
+    record_stages("before", "-DCOUNT=count", 4000);
+    record_stages("after", "-DCOUNT=8", 4000);
+    compare();
+    assert_string_equal(row("loops", "work", "select(.after.line == 3) | [.trend]"),
+                        "[\"unknown\"]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_compare_whatever_the_rate),
@@ -199,6 +216,7 @@ int main(void) {
         cmocka_unit_test(loops_are_followed_through_an_edit_and_a_rebuild),
         cmocka_unit_test(inlining_does_not_look_like_a_change),
         cmocka_unit_test(a_loop_is_not_faster_for_calling_its_body),
+        cmocka_unit_test(a_loop_is_not_slower_for_having_its_inner_loop_unrolled),
     };
     return RUN_PERF_TESTS(tests);
 }

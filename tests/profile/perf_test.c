@@ -129,6 +129,21 @@ static void inlined_functions_and_lines_get_what_llvm_gives_them(void **state) {
                     "group_by(.) | map([.[0], length])"));
 }
 
+static void a_function_that_is_inlined_into_itself_is_named_once(void **state) {
+    (void)state;
+    write_file("tree.c",
+               "#include \"busy.h\"\n"
+               "unsigned tree(unsigned n, unsigned x) {\n"
+               "    for (unsigned i = 0; i < x % 64; i++) x += x / (i | 3);\n"
+               "    return n ? tree(n - 1, x) / (tree(n - 1, x + 1) | 1) : x;\n}\n"
+               "int main(int x) { FOR_MILLISECONDS(50) { volatile int y = tree(x + 9, end); } }\n");
+    run("gcc -O3 -g -I$FIXTURES/profile tree.c -o tree");
+    record("tree.data", "-e cpu-clock:u ./tree");
+    const char *text = run("strata hot tree.data");
+    assert_matches(text, "tree +tree.c:2 +in itself");
+    assert_lacks(text, "tree in tree");
+}
+
 static void call_chains_have_their_inlined_frames(void **state) {
     (void)state;
     build_kernels("");
@@ -227,6 +242,7 @@ int main(void) {
         cmocka_unit_test(samples_weigh_as_their_periods),
         cmocka_unit_test(one_of_several_events_is_chosen),
         cmocka_unit_test(inlined_functions_and_lines_get_what_llvm_gives_them),
+        cmocka_unit_test(a_function_that_is_inlined_into_itself_is_named_once),
         cmocka_unit_test(call_chains_have_their_inlined_frames),
         cmocka_unit_test(saved_text_gives_the_same_report),
         cmocka_unit_test(a_rebuilt_binary_is_noticed),

@@ -24,6 +24,10 @@ LoopPlace loop_place_find(const Listing *listing, const Loop *loop, Arena *arena
                        arena_text_or_null(arena, callee ? callee->function : NULL)};
 }
 
+bool symbols_share_original(const char *a, const char *b) {
+    return a && b && str_equal(name_original(str_of(a)), name_original(str_of(b)));
+}
+
 bool sampled_loops_init(SampledLoops *loops, const Listing *listing, Arena *arena) {
     *loops = (SampledLoops){listing, arena_new(arena, double, listing->loops.count),
                             arena_new(arena, bool, listing->blocks.count)};

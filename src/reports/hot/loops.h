@@ -51,3 +51,7 @@ bool hot_function_may_be_in_project(const strata_hot_function *function);
 /* why_command.c: false when memory runs out. */
 bool hot_loops_add_why_command(strata_hot_loops *loops, ProfiledCode *code,
                                const strata_hot_loop_options *options);
+
+/* Whether two symbols, which may be NULL, are one function or its clones. A compiler inlines a
+ * function into itself if it is recursive, or has been split in two. */
+bool symbols_share_original(const char *a, const char *b);

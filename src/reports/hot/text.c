@@ -8,6 +8,7 @@
 #include "render/place.h"
 #include "render/terminal.h"
 #include "reports/hot/accesses.h"
+#include "reports/hot/loops.h"
 #include "reports/hot/own_lines.h"
 #include "reports/hot/report.h"
 
@@ -89,7 +90,9 @@ static bool make_function_row(HotTable *table, const strata_hot_function *functi
     if (function->host) {
         row->name_color = COLOR_INLINED;
         buffer_puts(rest, "in ");
-        append_function(table, function->host->name, function->host->linkage_name);
+        if (symbols_share_original(function->linkage_name, function->host->linkage_name))
+            buffer_puts(rest, "itself");
+        else append_function(table, function->host->name, function->host->linkage_name);
         if (function->host_count > 1) buffer_printf(rest, " and %u more", function->host_count - 1);
     } else if (function->linkage_name) {
         buffer_str(rest, path_name(str_of(function->module->name)));
@@ -173,7 +176,8 @@ static bool loop_row(HotTable *table, uint32_t index, HotRow *row) {
     if (!loop) return false;
     Buffer *cell = &table->scratch;
     *row = (HotRow){loop->own_share, loop->share, .loop = loop};
-    if (loop->inlined) {
+    if (loop->inlined &&
+        !symbols_share_original(loop->inlined_linkage_name, loop->function->linkage_name)) {
         append_function(table, loop->inlined, loop->inlined_linkage_name);
         buffer_puts(cell, " in ");
     }

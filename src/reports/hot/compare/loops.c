@@ -26,10 +26,11 @@ typedef struct {
     SampledLoops sampled;
 } SampledFunction;
 
-/* A loop's cost, and what the functions that it calls took, whoever called them. */
+/* A loop's cost, and what its work may have moved to or from. */
 typedef struct {
     strata_cost public;
-    double callees_weight;
+    double callees_weight; /* of the functions that it calls, whoever called them */
+    double inner_weight;   /* of the loops inside it */
 } LoopCost;
 
 static bool index_functions(StrMap *by_symbol, const Profile *profile) {
@@ -63,17 +64,25 @@ static double weigh_callees(LoopComparer *comparer, size_t side, const Listing *
     return weight;
 }
 
-/* A loop that calls what it once had inlined is not faster for that, nor the other way round. */
+static bool offsets(double own_change, double other_change) {
+    return own_change * other_change < 0 && fabs(other_change) >= fabs(own_change) / 2;
+}
+
+/* A loop that calls what it once had inlined is not faster for that, and one whose inner loop has
+ * been unrolled into it is not slower. */
 static void doubt_if_work_moved(CostChange *row) {
     const LoopCost *before = (const LoopCost *)row->sides[BEFORE];
     const LoopCost *after = (const LoopCost *)row->sides[AFTER];
     if (!before || !after) return;
     double own = after->public.weight - before->public.weight;
-    double callees = after->callees_weight - before->callees_weight;
-    if (own * callees >= 0 || fabs(callees) < fabs(own) / 2) return;
+    if (offsets(own, after->callees_weight - before->callees_weight))
+        row->public.note = own < 0 ? "the difference may have gone into what it calls"
+                                   : "the difference may have come out of what it called";
+    else if (offsets(own, after->inner_weight - before->inner_weight))
+        row->public.note = own < 0 ? "the difference may have gone into its inner loops"
+                                   : "the difference may have come out of its inner loops";
+    else return;
     row->public.trend = STRATA_TREND_UNKNOWN;
-    row->public.note = own < 0 ? "the difference may have gone into what it calls"
-                               : "the difference may have come out of what it called";
 }
 
 static strata_cost *cost_of(LoopComparer *comparer, size_t side, const SampledFunction *own,
@@ -81,21 +90,24 @@ static strata_cost *cost_of(LoopComparer *comparer, size_t side, const SampledFu
     ProfileDiff *diff = comparer->diff;
     const double *shares = own->sampled.own_shares;
     uint32_t hottest = loop->main;
-    double share = 0;
+    const Listing *listing = own->sampled.listing;
+    double share = 0, inner_share = 0;
     for (uint32_t i = 0; i < loop->loop_count; i++) {
         share += shares[loop->loops[i]];
+        inner_share += strata_listing_share(listing, STRATA_PART_LOOP, loop->loops[i]) -
+                       shares[loop->loops[i]];
         if (shares[loop->loops[i]] > shares[hottest]) hottest = loop->loops[i];
     }
-    const Listing *listing = own->sampled.listing;
+    double percent = (double)diff->profiles[side]->events.items[0].weight / 100;
     LoopPlace place = loop_place_find(listing, &listing->loops.items[hottest], &diff->arena);
     copy->is_edited |= place.source_state != STRATA_SOURCE_AS_BUILT;
-    strata_cost cost = {share / 100 * (double)diff->profiles[side]->events.items[0].weight,
+    strata_cost cost = {share * percent,
                         .function = own->function,
                         .file = place.file,
                         .line = place.line,
                         .inlined_linkage_name = place.inlined,
                         .kind = sampled_loop_kind(&own->sampled, hottest)};
-    LoopCost whole = {cost, weigh_callees(comparer, side, listing, hottest)};
+    LoopCost whole = {cost, weigh_callees(comparer, side, listing, hottest), inner_share * percent};
     return (strata_cost *)arena_copy(&diff->arena, &whole, 1);
 }
 

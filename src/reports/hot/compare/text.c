@@ -6,6 +6,7 @@
 #include "render/place.h"
 #include "render/terminal.h"
 #include "reports/hot/compare/compare.h"
+#include "reports/hot/loops.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -102,7 +103,8 @@ static const char *trend_cell(ChangeTable *table, const strata_cost_change *chan
 static const char *name_cell(ChangeTable *table, const strata_cost_change *change) {
     Buffer name = {0};
     const char *inlined = cost_change_latest(change)->inlined_linkage_name;
-    if (inlined) {
+    if (inlined &&
+        !symbols_share_original(inlined, cost_change_latest(change)->function->linkage_name)) {
         if (table->options->details & STRATA_DETAIL_FULL_NAMES)
             name_append_readable(&name, str_of(inlined));
         else short_name_append_bare(&name, str_of(inlined));
