@@ -109,7 +109,9 @@ void line_spelling_find(LineSpelling *spelling, const Listing *listing, const Li
                         const ShortNames *names) {
     Str whole = spelling->text = listing_text(listing, line);
     spelling->changes.count = 0;
-    if (!may_respell(listing, line, names)) return;
+    bool moves_operands = spelling->new_operand_column > spelling->operand_column &&
+                          (line->kind == STRATA_LINE_INSTRUCTION || line->kind == STRATA_LINE_DATA);
+    if (!moves_operands && !may_respell(listing, line, names)) return;
     Buffer *out = &spelling->buffer;
     out->size = 0;
     NumberContext context = {0};
@@ -117,7 +119,9 @@ void line_spelling_find(LineSpelling *spelling, const Listing *listing, const Li
     for (uint32_t i = 0; listing_next_token(listing, line, &i, &token);) {
         Str text = token_text(whole, token);
         uint32_t end = token.offset + token.size;
-        if (!append_respelled(out, token, text, str_skip(whole, end), &context, names))
+        bool is_gap = moves_operands && token.blank && end == spelling->operand_column;
+        if (is_gap) buffer_repeat(out, ' ', spelling->new_operand_column - token.offset);
+        if (!is_gap && !append_respelled(out, token, text, str_skip(whole, end), &context, names))
             buffer_str(out, text);
         else out->failed |= !array_push(&spelling->changes, (Respelling){end, (uint32_t)out->size});
         if (line->kind == STRATA_LINE_INSTRUCTION) follow_token(&context, token, text);

@@ -12,6 +12,8 @@ typedef struct {
 
 /* A zeroed one is ready, and may be used for many lines in turn. */
 typedef struct {
+    /* If set, operands that start in the first column are moved right to the second. */
+    uint32_t operand_column, new_operand_column;
     Str text;
     ARRAY(Respelling) changes;
     Buffer buffer; /* `failed` is set when memory runs out */

@@ -72,6 +72,31 @@ static void loops_are_paired_when_the_old_text_is_gone(void **state) {
     }
 }
 
+static void loops_that_only_look_alike_are_not_paired(void **state) {
+    (void)state;
+    write_file("alike.c", "void work(int *a, int *b, int n) {\n"
+                          "    if (FIRST)\n"
+                          "        for (int i = 1; i < n; i++)\n"
+                          "            a[i] = a[i - 1] * 3 + b[i];\n"
+                          "    a[0] = n;\n"
+                          "    if (!FIRST)\n"
+                          "        for (int i = 1; i < n; i++)\n"
+                          "            b[i] ^= b[i - 1] >> (a[n] & 7);\n}\n");
+    const char *text =
+        differing("alike.c work --compiler gcc --flag=-DFIRST=1 --vs --flag=-DFIRST=0");
+    assert_matches(text, "^  alike.c:3 +gone: ");
+    assert_matches(text, "^  alike.c:7 +new: ");
+}
+
+static void the_sides_operands_are_in_one_column(void **state) {
+    (void)state;
+    write_file("short.s",
+               ".intel_syntax noprefix\n.type f, @function\nf: mov eax, 1\nadd eax, 2\nret\n");
+    run("sed 's/add eax, 2/vpbroadcastd ymm0, xmm0\\nsub eax, 2/' short.s > long.s");
+    assert_matches(differing("short.s long.s f"), "^- {5}add {10}eax, 2$");
+    assert_matches(differing("long.s short.s f"), "^ {6}mov {10}eax, 1$");
+}
+
 static void the_table_comes_before_the_rows(void **state) {
     (void)state;
     const char *out =
@@ -154,6 +179,8 @@ int main(void) {
         cmocka_unit_test(loops_are_paired_between_compilers),
         cmocka_unit_test(loops_are_paired_after_an_edit),
         cmocka_unit_test(loops_are_paired_when_the_old_text_is_gone),
+        cmocka_unit_test(loops_that_only_look_alike_are_not_paired),
+        cmocka_unit_test(the_sides_operands_are_in_one_column),
         cmocka_unit_test(the_table_comes_before_the_rows),
         cmocka_unit_test(a_list_names_the_loops_that_lost_vector_code),
         cmocka_unit_test(a_scalar_that_shares_a_vector_s_constant_is_the_same),

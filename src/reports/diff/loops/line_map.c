@@ -11,6 +11,9 @@
 enum { FIT_LEAST = 1, FIT_SAME_EDIT = 100, FIT_SAME_TEXT = 300 };
 /* The least likeness that shows a line to have moved. */
 #define LEAST_LIKENESS 35
+/* The same, for a file that seems not to have been edited. It still may have been, since copying a
+ * binary makes it look newer than its source. */
+#define LEAST_LIKENESS_IF_UNEDITED 75
 
 typedef struct {
     uint32_t counts[SIDE_COUNT];
@@ -145,6 +148,16 @@ static unsigned likeness_of(const LineMap *map, uint64_t file, uint32_t before, 
     return total ? (unsigned)(100 * shared / total) : 0;
 }
 
+/* Saved assembly has no date or checksum for its source to be held against. */
+static bool seems_unedited(LineMap *map, const Position *before, const Position *after) {
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        if (!map->listings[side]->compiler && !map->listings[side]->encodings.count) return false;
+    return strcmp(before->file, after->file) == 0 &&
+           before->source_state != STRATA_SOURCE_CHANGED &&
+           after->source_state != STRATA_SOURCE_CHANGED &&
+           source_line(&map->texts->sources, after->file, after->line, &(Str){0});
+}
+
 /* A line has moved only if that explains the patterns better than its staying does. */
 static unsigned fit_by_code(const LineMap *map, uint64_t file, uint32_t before, uint32_t after,
                             unsigned likeness) {
@@ -178,6 +191,9 @@ unsigned line_map_fit(LineMap *map, const Position *before, const Position *afte
     if (!before->line || !after->line) return FIT_LEAST;
     unsigned likeness = likeness_of(map, file, before->line, after->line);
     const TextAlignment *text = find_texts(map->texts, before, after);
-    return text ? fit_by_text(text, before->line - 1, after->line - 1, likeness)
-                : fit_by_code(map, file, before->line, after->line, likeness);
+    if (text) return fit_by_text(text, before->line - 1, after->line - 1, likeness);
+    unsigned fit = fit_by_code(map, file, before->line, after->line, likeness);
+    bool is_chance = fit && before->line != after->line && likeness < LEAST_LIKENESS_IF_UNEDITED &&
+                     seems_unedited(map, before, after);
+    return is_chance ? 0 : fit;
 }

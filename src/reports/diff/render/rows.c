@@ -250,6 +250,33 @@ static size_t choose_column(DiffPrinter *printer, const DiffRow *rows, size_t co
     return MIN(widest, (MAX(width, 2 * LEAST_COLUMN + 3) - 3) / 2);
 }
 
+/* The column that a side's operands are aligned in, or 0. A prefix, as in `lock add`, has one space
+ * after it, and so has the longest mnemonic; only a wider gap is sure to be padding. */
+static uint32_t find_operand_column(const Listing *listing, const DiffRow *rows, size_t count,
+                                    size_t side) {
+    uint32_t column = 0;
+    for (size_t i = 0; i < count && !listing->plain && syntax_is_assembly(listing->syntax); i++) {
+        if (row_line(&rows[i], side) == STRATA_NONE) continue;
+        const Line *line = &listing->lines.items[row_line(&rows[i], side)];
+        if (line->kind != STRATA_LINE_INSTRUCTION) continue;
+        Token token = {0};
+        for (uint32_t k = 0; listing_next_token(listing, line, &k, &token);)
+            if (token.blank && token.offset && token.size > 1)
+                column = MIN(column ?: UINT32_MAX, token.offset + token.size);
+    }
+    return column;
+}
+
+/* Each function is laid out for its own longest mnemonic, but here the two share one column. */
+static void align_operands(DiffPrinter *printer, const DiffRow *rows, size_t count) {
+    LineSpelling *spellings = printer->spellings;
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        spellings[side].operand_column =
+            find_operand_column(printer->diff->listings[side], rows, count, side);
+    spellings[BEFORE].new_operand_column = spellings[AFTER].new_operand_column =
+        MAX(spellings[BEFORE].operand_column, spellings[AFTER].operand_column);
+}
+
 static bool repeats_title(const Diff *diff, const Change *change, const DiffRow *row) {
     if (!is_common(row) || !change->name) return false;
     Str text = listing_text(diff->listings[AFTER], &diff->listings[AFTER]->lines.items[row->after]);
@@ -263,6 +290,7 @@ void render_rows(DiffRenderer *renderer, const Diff *diff, const Change *change)
     size_t count = change->row_count, shown = 0;
     if (repeats_title(diff, change, rows)) rows++, count--;
     printer.column = choose_column(&printer, rows, count);
+    if (!printer.column) align_operands(&printer, rows, count);
     for (size_t start = 0, end; start < count && !renderer->options.whole; start = end + 1) {
         for (end = start; end < count && rows[end].kind == STRATA_ROW_SAME;) end++;
         size_t lead = start ? CONTEXT_ROWS : 0, trail = end < count ? CONTEXT_ROWS : 0;
