@@ -24,6 +24,7 @@ static bool has_statement_at(const Listing *listing, Str file, uint32_t line) {
 
 Listing *input_view_loop(strata_input *input, Str file, uint32_t line, const ViewOptions *options,
                          const Task *task, Error *error) {
+    bool has_code_below = false;
     Error first = {0}, later = {.status = STRATA_NOT_FOUND};
     Listing *listing = view_line(input, file, line, options, task, &first);
     if (first.status == STRATA_NOT_FOUND) {
@@ -34,10 +35,14 @@ Listing *input_view_loop(strata_input *input, Str file, uint32_t line, const Vie
         if (listing && !has_statement_at(listing, file, line)) {
             strata_listing_destroy(listing);
             listing = NULL;
+            has_code_below = true;
         }
     }
     bool failed_later = later.status != STRATA_OK && later.status != STRATA_NOT_FOUND;
-    if (!listing) error_move(error, failed_later ? &later : &first);
+    if (has_code_below)
+        error_set(error, STRATA_NOT_FOUND,
+                  "%s; if a loop starts there, it was unrolled or optimised away", first.message);
+    else if (!listing) error_move(error, failed_later ? &later : &first);
     strata_error_clear(&first);
     strata_error_clear(&later);
     return listing;

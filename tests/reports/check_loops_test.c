@@ -77,6 +77,20 @@ static void a_line_names_one_loop(void **state) {
     expect("loops.c:900: no-calls", 1);
 }
 
+static void a_failure_says_what_became_of_the_loop(void **state) {
+    (void)state;
+    write_file("few.c", "void unrolled(int *a, int x) {\n"
+                        "    for (int i = 0; i < 2; i++)\n"
+                        "        a[i * 9] = x;\n}\n"
+                        "typedef float Pair __attribute__((vector_size(8)));\n"
+                        "float mixed(Pair *p, float *f, float x, long n) {\n"
+                        "    for (long i = 0; i < n; i++) p[i] += p[i], x = x * f[i] + 1;\n"
+                        "    return x;\n}\n");
+    assert_contains(check("few.c --compiler gcc", "few.c:2: no-calls").out, "it was unrolled");
+    assert_contains(check("few.c --compiler gcc", "few.c:7: vectorized").out,
+                    "despite 1 packed instruction");
+}
+
 static void each_copy_has_a_verdict(void **state) {
     (void)state;
     write_file("rules", at("the blend", "vectorized"));
@@ -116,6 +130,7 @@ int main(void) {
         cmocka_unit_test(a_function_with_no_loop_passes_only_under_a_wildcard),
         cmocka_unit_test(vectorized_keeps_its_meaning_and_names_the_other_rule),
         cmocka_unit_test(a_line_names_one_loop),
+        cmocka_unit_test(a_failure_says_what_became_of_the_loop),
         cmocka_unit_test(each_copy_has_a_verdict),
         cmocka_unit_test(a_loop_may_be_in_any_language),
         cmocka_unit_test(malformed_rules_are_refused),

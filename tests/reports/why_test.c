@@ -184,6 +184,11 @@ static void calls_say_why_they_were_not_inlined(void **state) {
                                   ".loops[0].calls[0] | \"\\(.callee): \\(.reason)\""),
                             cases[k][1]);
     }
+    write_file("via.c", "int far(int);\nstatic int via(int x) { return far(x) + 1; }\n"
+                        "void all(int *a, int n) { while (n--) a[n] = via(n); }\n");
+    assert_contains(query("strata why via.c all --json --no-experiments --compiler clang-22",
+                          ".loops[0].calls[0].reason"),
+                    "its body is not in this unit");
 }
 
 /* An addition must wait for the one before, so a sum takes that long for each element, however

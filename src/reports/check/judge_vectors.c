@@ -135,7 +135,11 @@ static void fail_as_scalar_loop(Judge *judge) {
         add_disagreement(judge, "it works on one element at a time");
     }
     innermost_loops_deinit(&inner);
-    verdict_conclude(judge->list, false, "has only scalar code%s", judge->where);
+    uint32_t packed = count_lines(judge, is_packed);
+    if (packed)
+        verdict_conclude(judge->list, false, "counts as scalar%s, despite %u packed instruction%s",
+                         judge->where, packed, plural(packed));
+    else verdict_conclude(judge->list, false, "has only scalar code%s", judge->where);
 }
 
 static void judge_loop_kind(Judge *judge) {

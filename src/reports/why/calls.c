@@ -1,4 +1,5 @@
 /* The calls that are left in a loop, and why each was not inlined. */
+#include "base/path.h"
 #include "names/names.h"
 #include "names/short.h"
 #include "reports/why/library.h"
@@ -7,28 +8,36 @@
 /* The phrases are gcc's and LLVM's. The first row that matches counts. */
 static const struct {
     const char *phrases[4], *reason;
+    const char *reason_in_rust; /* if the remedy is another */
 } refusals[] = {
     {{"definition is unavailable", "body not available"},
-     "its body is not in this unit; define it in a header, or use link-time optimisation"},
+     .reason = "its body is not in this unit; define it in a header, or use link-time optimisation",
+     .reason_in_rust =
+         "its body is not in this unit; mark it `#[inline]`, or use link-time optimisation"},
     {{"overwritten at link time", "interposable"},
-     "another library may replace it; make it static or hidden, or use "
-     "-fno-semantic-interposition"},
-    {{"noinline", "not inlinable"}, "it is marked noinline, or does what can't be inlined"},
-    {{"recursi"}, "it is recursive"},
+     .reason = "another library may replace it; make it static or hidden, or use "
+               "-fno-semantic-interposition"},
+    {{"noinline", "not inlinable"},
+     .reason = "it is marked noinline, or does what can't be inlined"},
+    {{"recursi"}, .reason = "it is recursive"},
     {{"mismatch", "conflicting attributes", "incompatible"},
-     "it is compiled for another CPU, or with other options"},
+     .reason = "it is compiled for another CPU, or with other options"},
     {{"call is unlikely", "optimizing for size"},
-     "the compiler takes the call to be cold, or is saving space"},
+     .reason = "the compiler takes the call to be cold, or is saving space"},
     {{"unit-growth", "function-growth", "frame-growth"},
-     "too much has been inlined into this function or unit already"},
+     .reason = "too much has been inlined into this function or unit already"},
     {{"too costly", "max-inline-insns", "would grow", "not declared inline"},
-     "it is too large by the compiler's measure; `always_inline` overrides that"},
+     .reason = "it is too large by the compiler's measure; `always_inline` overrides that",
+     .reason_in_rust =
+         "it is too large by the compiler's measure; `#[inline(always)]` overrides that"},
 };
 
-static const char *reason_for(Str remark) {
+static const char *reason_for(Str remark, bool is_rust) {
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         for (size_t k = 0; k < COUNT_OF(refusals[i].phrases) && refusals[i].phrases[k]; k++)
-            if (str_contains(remark, refusals[i].phrases[k])) return refusals[i].reason;
+            if (str_contains(remark, refusals[i].phrases[k]))
+                return is_rust && refusals[i].reason_in_rust ? refusals[i].reason_in_rust
+                                                             : refusals[i].reason;
     return NULL;
 }
 
@@ -58,38 +67,51 @@ typedef struct {
     strata_why *why;
     strata_input *input;
     const Task *task;
-    const char *identity; /* of the function that `remarks` is of */
-    Listing *remarks;     /* NULL if it has none */
+    const char *caller; /* the identity or the symbol of the function that `remarks` is of */
+    Listing *remarks;   /* NULL if it has none */
 } CallExplainer;
 
 /* The inliner's remarks take a compile of their own, so only a call that needs them asks. */
-static bool load_remarks(CallExplainer *explainer, const ExplainedLoop *loop, Error *error) {
-    if (explainer->identity && strcmp(explainer->identity, loop->public.identity) == 0) return true;
+static bool load_remarks(CallExplainer *explainer, const ExplainedLoop *loop, const char *caller,
+                         Error *error) {
+    if (explainer->caller && strcmp(explainer->caller, caller) == 0) return true;
     strata_listing_destroy(explainer->remarks);
     ViewOptions options = *loop->public.options;
     options.view = STRATA_VIEW_REMARKS;
     options.remark_pass = "inline";
     Error problem = {0};
-    explainer->identity = loop->public.identity;
-    explainer->remarks = strata_input_view_identity(explainer->input, explainer->identity, NULL,
-                                                    &options, explainer->task, &problem);
+    explainer->caller = caller;
+    explainer->remarks =
+        caller == loop->public.identity
+            ? strata_input_view_identity(explainer->input, caller, NULL, &options, explainer->task,
+                                         &problem)
+            : strata_input_view(explainer->input, caller, &options, explainer->task, &problem);
     bool is_fatal = problem.status == STRATA_NO_MEMORY || problem.status == STRATA_CANCELLED;
     error_move(is_fatal ? error : NULL, &problem);
     return !is_fatal;
 }
 
+/* LLVM weighs a call to an undefined function only once, in the function that it is written in. So
+ * that one is asked too, if it was inlined. */
 static bool ask_compiler(CallExplainer *explainer, const ExplainedLoop *loop, const char *symbol,
                          const Position *at, strata_why_call *call, Error *error) {
-    if (!load_remarks(explainer, loop, error)) return false;
     Arena *arena = &explainer->why->arena;
-    Buffer name = {0};
-    const Note *note =
-        explainer->remarks ? find_refusal(explainer->remarks, at, base_name(&name, symbol)) : NULL;
+    const char *callers[] = {loop->public.identity,
+                             at && at->caller != STRATA_NONE ? at->function : NULL};
+    Buffer storage = {0};
+    Str name = base_name(&storage, symbol);
+    const Note *note = NULL;
+    bool asked = true;
+    for (size_t i = 0; asked && !note && i < COUNT_OF(callers) && callers[i]; i++) {
+        asked = load_remarks(explainer, loop, callers[i], error);
+        if (explainer->remarks) note = find_refusal(explainer->remarks, at, name);
+    }
     if (note) call->remark = arena_text(arena, str_of(note->text));
-    call->reason = reason_for(str_of(call->remark));
-    arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return true;
+    call->reason =
+        reason_for(str_of(call->remark), str_is(path_extension(str_of(call->file)), ".rs"));
+    arena->failed |= storage.failed;
+    buffer_deinit(&storage);
+    return asked;
 }
 
 static bool is_listed(const ExplainedLoop *loop, const strata_why_call *call) {

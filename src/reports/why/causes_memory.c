@@ -59,8 +59,9 @@ void explain_aliasing(LoopEvidence *evidence) {
             name_set_add(&others, access_array(evidence, access));
     }
     if (evidence->traits->causes & CAUSE_BIT(DEPENDENCE)) return;
-    evidence_say(evidence, "%s, which it writes, may overlap %s.",
-                 name_set_text(&written, "", "An array", evidence->arena),
+    evidence_say(evidence, "%s%s may overlap %s.",
+                 name_set_text(&written, "", "An array that it writes", evidence->arena),
+                 written.count ? ", which it writes," : "",
                  name_set_text(&others, "or", "other memory that it uses", evidence->arena));
     if (is_indirect)
         evidence_say(evidence,

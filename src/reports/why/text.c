@@ -16,6 +16,15 @@ typedef struct {
     Buffer text;        /* the paragraph that is being put together */
 } WhyPage;
 
+/* A command stays on one line, so that it can be copied. */
+static Str take_word(Str *text) {
+    size_t end = str_starts_with(*text, "`strata ") ? str_find(*text, STR("` ")) : STR_NONE;
+    if (end == STR_NONE) return str_cut(text, ' ');
+    Str command = str_take(*text, end + 1);
+    *text = str_skip(*text, end + 2);
+    return command;
+}
+
 /* Writes the page's `text`, wrapped, and empties it. A `label` of NULL leaves no margin for one. */
 static void put_paragraph(WhyPage *page, const char *label, const char *color) {
     Terminal *terminal = &page->terminal;
@@ -27,7 +36,7 @@ static void put_paragraph(WhyPage *page, const char *label, const char *color) {
     }
     if (color) terminal_set_color(terminal, color);
     for (Str rest = buffer_view(&page->text); rest.size;) {
-        Str word = str_cut(&rest, ' ');
+        Str word = take_word(&rest);
         if (column > margin && column + 1 + text_width(word) > PAGE_WIDTH) {
             terminal_end_row(terminal);
             buffer_repeat(terminal->out, ' ', column = margin);
