@@ -103,6 +103,9 @@ typedef struct strata_change {
     /* NULL, or a list that ends in NULL. In a strata_diff it has every loop of a changed function,
      * and in a list of changes those that gained or lost their vector code. */
     const strata_loop_change *const *loops;
+    /* In a list of changes, what tells it from others of its name, or NULL: its source file, or its
+     * object if the project builds that source more than once. */
+    const char *origin;
 } strata_change;
 
 STRATA_API const strata_change *strata_diff_function_at(const strata_diff *diff, uint32_t index);

@@ -33,6 +33,9 @@ typedef struct strata_input_options {
     const char *const *cargo_flags; /* more options, such as "--examples" or "--all-features" */
     /* The slice to read of a universal file, such as "arm64", or NULL; or name it as FILE:ARCH. */
     const char *architecture;
+    /* The user's command, such as "strata why", if INPUT and TARGET follow it; or NULL. Advice to
+     * try another input repeats it. */
+    const char *command;
 } strata_input_options;
 
 /* `options` may be NULL, and is not needed after the call. Using a project runs the compilers that
@@ -203,6 +206,8 @@ typedef struct strata_function {
      * are not looked for in a binary with more than 4 MiB of code. */
     uint32_t inlined_into_count;
     const strata_host *inlined_into;
+    /* In a project, the object that its compile command writes, from that command's folder. */
+    const char *object;
 } strata_function;
 
 /* `function` lasts only for the call. Calls never overlap, but may come from any thread. */

@@ -1,5 +1,6 @@
 #include "cli/view_options.h"
 
+#include "base/patterns.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
 #include "frontend/choices.h"
@@ -112,6 +113,8 @@ bool view_read_details(const Arguments *arguments, uint64_t *details, Error *err
 
 bool view_read_input_options(const Arguments *arguments, Arena *arena,
                              strata_input_options *options, Error *error) {
+    const char *command = arguments->command ? arguments->command->name : NULL;
+    bool takes_target = word_matches(str_of(command), "show why");
     uint64_t seconds = 0;
     if (!arguments_number(arguments, "timeout", MAX_TIMEOUT_SECONDS, &seconds, error)) return false;
     *options = (strata_input_options){
@@ -123,6 +126,7 @@ bool view_read_input_options(const Arguments *arguments, Arena *arena,
         .profile_name = arguments_value(arguments, "profile-name"),
         .cargo_flags = arguments_values(arguments, "cargo-flag", arena),
         .architecture = arguments_value(arguments, "arch"),
+        .command = takes_target ? arena_printf(arena, "strata %s", command) : NULL,
     };
     return !arena->failed || FAIL_NO_MEMORY(error);
 }

@@ -21,6 +21,7 @@ Function function_copy(Arena *arena, const Function *function) {
     bool is_plain = function->name && str_is(str_of(function->linkage_name), function->name);
     copy.name = is_plain ? copy.linkage_name : arena_text_or_null(arena, function->name);
     copy.file = arena_text_or_null(arena, function->file);
+    copy.object = arena_text_or_null(arena, function->object);
     copy.absence = arena_text_or_null(arena, function->absence);
     copy.identity = arena_text_or_null(arena, function->identity);
     copy.hosts = copy_hosts(arena, function->hosts, &copy.host_count);

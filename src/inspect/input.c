@@ -64,6 +64,8 @@ static bool copy_arguments(strata_input *input, const char *path,
     input->options.cargo_flags = arena_text_list(arena, input->options.cargo_flags);
     if (input->options.architecture)
         input->options.architecture = arena_text(arena, str_of(input->options.architecture));
+    if (input->options.command)
+        input->options.command = arena_text(arena, str_of(input->options.command));
     if (input->options.profile_name)
         input->options.profile_name = arena_text(arena, str_of(input->options.profile_name));
     return (input->path && !arena->failed) || FAIL_NO_MEMORY(error);

@@ -219,6 +219,9 @@ static void a_lone_source_names_the_project_that_lists_it(void **state) {
     assert_contains(attempt("strata list 'my src/a b.c' -- -DK=1").err, "compile_commands.json");
     assert_contains(run("eval $(strata show 'my src/a b.c' f -- -DK=1 | cut -s -d '`' -f 2)"),
                     "4242");
+    assert_contains(run("strata why 'my src/a b.c' f -- -DK=1"), "`strata why build 'a b.c:f'`");
+    assert_lacks(run("strata diff 'my src/a b.c' f --flag=-DK=1 --vs --flag=-DK=1 2>&1"),
+                 "strata show");
     assert_lacks(run("strata show 'my src/other.c' f 2>&1"), "compile_commands");
 }
 

@@ -240,6 +240,11 @@ static void a_source_that_is_built_twice_fails_once(void **state) {
     assert_int_equal(count_occurrences(check("twice", "f: no-calls").out, "failed: f"), 1);
     /* Here the two builds break the rule with different code. */
     assert_int_equal(count_occurrences(check("twice", "f: lacks mov").out, "failed: f"), 2);
+
+    write_file("twice/f.c",
+               "__attribute__((noipa)) int g(int x) { return x; }\n"
+               "int f(int x) {\n    x = g(g(x));\n    return N > 1 ? g(x) * x : x;\n}\n");
+    assert_contains(check("twice", "g: inlined").out, "is still called in 3 places");
 }
 
 int main(void) {

@@ -226,6 +226,26 @@ static void a_source_that_is_built_twice_gains_no_function(void **state) {
     assert_contains(differing(". --rev HEAD"), "1 changed, 0 removed, 0 added");
 }
 
+static void rows_of_one_name_say_where_they_are_from(void **state) {
+    (void)state;
+    write_file("src/a.c", "__attribute__((used)) static int own(void) { return 41; }\n"
+                          "int shared(int x) { return STEP + 41; }\n");
+    run("head -1 src/a.c > src/b.c && git add src && git commit -qm more && "
+        "sed -i s/41/42/ src/a.c src/b.c");
+    write_file("build/compile_commands.json",
+               "[{\"directory\": \"..\", \"file\": \"src/a.c\", "
+               "\"command\": \"gcc -O2 -DSTEP=x -c src/a.c -o static/a.o\"},"
+               "{\"directory\": \"..\", \"file\": \"src/a.c\", "
+               "\"command\": \"gcc -O2 -DSTEP=x*x*x -c src/a.c -o pic/a.o\"},"
+               "{\"directory\": \"..\", \"file\": \"src/b.c\", "
+               "\"command\": \"gcc -O2 -c src/b.c\"}]");
+    const char *text = differing(". --rev HEAD");
+    static const char *const rows[] = {"^shared .*  in static/a.o$", "^shared .*  in pic/a.o$",
+                                       "^own .*  in a.c$", "^own .*  in b.c$"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) assert_matches(text, rows[i]);
+    assert_contains(differing(". --rev HEAD --markdown"), "| `shared` in `pic/a.o` |");
+}
+
 static void a_crate_s_version_and_paths_are_no_change(void **state) {
     (void)state;
     write_file("Cargo.toml",
@@ -314,6 +334,7 @@ int main(void) {
         IN_REPOSITORY(a_rename_is_no_change),
         IN_REPOSITORY(a_project_may_be_in_a_subfolder_and_use_submodules),
         IN_REPOSITORY(a_source_that_is_built_twice_gains_no_function),
+        IN_REPOSITORY(rows_of_one_name_say_where_they_are_from),
         IN_REPOSITORY(a_crate_s_version_and_paths_are_no_change),
         IN_REPOSITORY(mistakes_are_named),
         IN_REPOSITORY(a_revision_is_an_input_like_any_other),

@@ -44,12 +44,13 @@ static bool lists_file(const Cache *cache, const char *database, const char *fil
 }
 
 /* FILE:NAME keeps to this source, as its user meant. */
-static void append_command(Buffer *out, const char *database, const TranslationUnit *unit,
+static void append_command(Buffer *out, const Project *source, const char *database,
                            const Target *target) {
+    const TranslationUnit *unit = &source->units.items[0];
     Buffer word = {0};
     if (!target->file.size) buffer_printf(&word, "%.*s:", STR_ARG(path_name(unit->identity.path)));
     buffer_str(&word, target->text);
-    buffer_puts(out, "`strata show ");
+    buffer_printf(out, "`%s ", source->options->command);
     escape_shell(out, path_folder(str_of(database)));
     buffer_char(out, ' ');
     escape_shell(out, buffer_view(&word));
@@ -58,12 +59,13 @@ static void append_command(Buffer *out, const char *database, const TranslationU
     buffer_deinit(&word);
 }
 
-static const char *describe(const char *database, const TranslationUnit *unit, const Target *target,
+static const char *describe(const Project *source, const char *database, const Target *target,
                             Arena *arena) {
     Buffer text = {0};
     buffer_printf(&text, "compiled without the project's flags, which are in %s; ", database);
-    if (target && (target->kind == TARGET_NAME || target->kind == TARGET_LINE)) {
-        append_command(&text, database, unit, target);
+    if (source->options->command && target &&
+        (target->kind == TARGET_NAME || target->kind == TARGET_LINE)) {
+        append_command(&text, source, database, target);
         buffer_puts(&text, " uses them");
     } else {
         buffer_puts(&text, "give that in place of the source to use them");
@@ -84,7 +86,7 @@ const char *suggest_enclosing_project(const Project *source, const Target *targe
     if (unit->command || unit->mirror) return NULL;
     if (unit->language == LANGUAGE_RUST) {
         const char *manifest = find_enclosing_package(path_folder(unit->identity.path), arena);
-        return manifest ? describe(manifest, unit, target, arena) : NULL;
+        return manifest ? describe(source, manifest, target, arena) : NULL;
     }
     if (file_is_header(unit->identity.path) ||
         (unit->language != LANGUAGE_C && unit->language != LANGUAGE_CXX))
@@ -95,7 +97,7 @@ const char *suggest_enclosing_project(const Project *source, const Target *targe
             const char *database = path_join(arena, folder, str_of(*place));
             if (!lists_file(&source->session.cache, database, unit->file, arena)) continue;
             database = path_as_typed(database, arena);
-            return database ? describe(database, unit, target, arena) : NULL;
+            return database ? describe(source, database, target, arena) : NULL;
         }
     }
     return NULL;

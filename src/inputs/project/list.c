@@ -26,6 +26,7 @@ static void add_identified(void *context, const Function *function) {
     Function identified = function ? *function : (Function){0};
     lister->identity.size = 0;
     if (function) build_append_identity(lister->build, function, &lister->identity);
+    identified.object = lister->build->object_name;
     identified.identity = buffer_text(&lister->identity);
     lister->sink->add(lister->sink->context,
                       function && !lister->identity.failed ? &identified : NULL);

@@ -30,6 +30,7 @@ void judge_loop(VerdictList *list, const Rule *rule, const Listing *listing, Rem
  * inlined. A zeroed one is empty. The arena's `failed` says that memory ran out. */
 typedef struct {
     StrMap callees; /* by name_original */
+    Map places;     /* by host, callee and line: how many calls, in the build that has most */
     bool has_positions;
     Buffer scratch;
     Arena arena;

@@ -1,6 +1,7 @@
 /* Judges the rule `inlined`, by looking for the calls that are left. Whether the function still has
  * code says nothing: an exported function keeps a body of its own however often it is inlined, and
  * so does one that nothing calls. */
+#include "base/hash.h"
 #include "base/wording.h"
 #include "names/names.h"
 #include "reports/check/judge.h"
@@ -18,6 +19,7 @@ typedef struct {
 
 void call_index_deinit(CallIndex *index) {
     str_map_deinit(&index->callees);
+    map_deinit(&index->places);
     buffer_deinit(&index->scratch);
     arena_deinit(&index->arena);
 }
@@ -36,17 +38,33 @@ static CalleeRecord *callee_for(CallIndex *index, const char *symbol) {
     return added ? (added->pointer = callee) : NULL;
 }
 
-static void add_call(CallIndex *index, const Listing *listing, const Section *host,
+/* Whether a call is more than another build of its host has made from the same place. `own_places`
+ * counts this build's. */
+static bool is_new_call(CallIndex *index, Map *own_places, const CalleeRecord *callee,
+                        const Section *host, const Position *position) {
+    uint64_t key = hash_combine(hash_str(str_of(host->identity)), (uintptr_t)callee);
+    key = hash_combine(key, position ? position->line : 0);
+    MapValue *own = map_insert(own_places, key, NULL),
+             *most = map_insert(&index->places, key, NULL);
+    index->arena.failed |= !own || !most;
+    if (!own || !most || ++own->number <= most->number) return false;
+    most->number++;
+    return true;
+}
+
+static void add_call(CallIndex *index, Map *own_places, const Listing *listing, const Section *host,
                      const Line *line) {
     Arena *arena = &index->arena;
     CalleeRecord *callee = callee_for(index, listing->callees.items[line->callee]);
-    if (!callee || callee->call_count++ >= MAX_OFFENDING_LINES) return;
+    const Position *position = strata_listing_position(listing, line->position);
+    if (!callee || !is_new_call(index, own_places, callee, host, position) ||
+        callee->call_count++ >= MAX_OFFENDING_LINES)
+        return;
     index->scratch.size = 0;
     append_line_for_rules(&index->scratch, listing, line);
     RemainingCall call = {arena_text(arena, str_of(host->name)),
                           arena_text(arena, str_of(host->identity)),
                           .text = arena_text(arena, buffer_view(&index->scratch))};
-    const Position *position = strata_listing_position(listing, line->position);
     if (position)
         call.position =
             (Position){arena_text(arena, str_of(position->file)), .line = position->line};
@@ -56,10 +74,12 @@ static void add_call(CallIndex *index, const Listing *listing, const Section *ho
 void call_index_add(CallIndex *index, const Listing *listing) {
     for (uint32_t section = 0; section < listing->sections.count;) {
         Part part = part_at(listing, section);
+        Map own_places = {0};
         for (uint32_t i = part.first_line; i < part.end_line; i++)
             if (listing->lines.items[i].callee != STRATA_NONE)
-                add_call(index, listing, &listing->sections.items[section],
+                add_call(index, &own_places, listing, &listing->sections.items[section],
                          &listing->lines.items[i]);
+        map_deinit(&own_places);
         section = part.end_section;
     }
     for (size_t i = 0; i < listing->positions.count; i++) {

@@ -94,6 +94,8 @@ static Build *create(BuildRequest *request, const ViewOptions *options, const Tr
         unit_read_command(unit, &command, &build->arena, request->session->watch, error) &&
         configure(build, &command, error);
     words_deinit(&command.flags);
+    if (command.object)
+        build->object_name = path_from_folder(str_of(command.object), str_of(unit->folder)).data;
     if (configured) build->key = digest_build(build);
     configured = configured && (!request->prepare || request->prepare(build, error));
     if (build_conclude(build, configured, error)) return build;

@@ -30,10 +30,11 @@ struct Build {
     Compiler compiler;
     Words flags;
     const char *source;
-    Words borrowed_flags;              /* those that were written for another compiler */
-    const char *syntax_flag;           /* if the x86 syntax asked for is not the code's own */
-    bool pastes_inline_assembly;       /* as it is written, whatever the syntax around it */
-    CpuFamily family;                  /* of the machine that it builds for */
+    const char *object_name;     /* what the project's command writes, from its folder; or NULL */
+    Words borrowed_flags;        /* those that were written for another compiler */
+    const char *syntax_flag;     /* if the x86 syntax asked for is not the code's own */
+    bool pastes_inline_assembly; /* as it is written, whatever the syntax around it */
+    CpuFamily family;            /* of the machine that it builds for */
     const CompileTarget *architecture; /* if --cpu chose one */
     OutputFormat format;
     bool prefixes_symbols; /* in its assembly, C's `f` is `_f` */

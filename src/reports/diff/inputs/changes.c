@@ -1,5 +1,8 @@
 #include "reports/diff/inputs/changes.h"
 
+#include "base/path.h"
+#include "names/identity.h"
+
 static const Summary *copy_summary(Arena *arena, const Summary *summary) {
     return summary ? arena_copy(arena, summary, 1) : NULL;
 }
@@ -23,6 +26,7 @@ void change_list_add(ChangeList *list, Change change) {
         change.before_identity = arena_text(arena, str_of(change.before_identity));
     if (change.after_identity)
         change.after_identity = arena_text(arena, str_of(change.after_identity));
+    if (change.origin) change.origin = arena_text(arena, str_of(change.origin));
     change.before = copy_summary(arena, change.before);
     change.after = copy_summary(arena, change.after);
     change.loops = copy_vector_changes(arena, change.loops);
@@ -30,6 +34,32 @@ void change_list_add(ChangeList *list, Change change) {
     change.first_row = change.row_count = 0;
     change.before_section = change.after_section = STRATA_NONE;
     arena->failed |= !array_push(&list->changes, change);
+}
+
+/* As much of the path of its source as tells it from its namesakes, or NULL. */
+static const char *source_of(const Change *change, Arena *arena) {
+    Identity identity =
+        identity_parse(str_of(change->after_identity ?: change->before_identity), arena);
+    IdentityPath source = identity.unit.significant ? identity.unit : identity.file;
+    Str folder = source.path;
+    for (unsigned i = 0; i < source.significant && folder.size > 1; i++)
+        folder = path_folder(folder);
+    return source.significant ? arena_text(arena, path_from_folder(source.path, folder)) : NULL;
+}
+
+bool change_list_name_origins(ChangeList *list) {
+    StrMap counts = {0};
+    Change *changes = list->changes.items;
+    for (size_t i = 0; i < list->changes.count && !list->arena.failed; i++) {
+        MapValue *count = str_map_insert(&counts, str_of(changes[i].name), NULL);
+        if (count) count->number++;
+        else list->arena.failed = true;
+    }
+    for (size_t i = 0; i < list->changes.count && !list->arena.failed; i++)
+        if (!changes[i].origin && str_map_find(&counts, str_of(changes[i].name))->number > 1)
+            changes[i].origin = source_of(&changes[i], &list->arena);
+    str_map_deinit(&counts);
+    return !list->arena.failed;
 }
 
 static uint64_t size_of(const Change *change) {

@@ -15,4 +15,6 @@ struct strata_change_list {
 
 /* Adds a copy of one of a diff's changes. A function that is the same is only counted. */
 void change_list_add(ChangeList *list, Change change);
+/* Gives changes that share a name their `origin`. False if memory has run out, now or before. */
+bool change_list_name_origins(ChangeList *list);
 void change_list_sort(ChangeList *list);

@@ -68,6 +68,18 @@ static uint64_t own_bytes(const Function *function) {
     return function && !function_is_alias(function) ? function->bytes : 0;
 }
 
+/* The function's object, if its source has another build with other code. Those are neighbours. */
+static const char *object_among_builds(const InputComparison *comparison, size_t side, Pair pair) {
+    const Function *function = function_in(comparison, side, pair);
+    if (!function) return NULL;
+    const Inventory *inventory = &comparison->sides[side].inventory;
+    size_t index = pair.indexes[side], end = MIN(index + 2, inventory->functions.count);
+    for (size_t i = index ? index - 1 : 0; i < end; i++)
+        if (i != index && strcmp(inventory->functions.items[i]->identity, function->identity) == 0)
+            return function->object;
+    return NULL;
+}
+
 /* Adds a change to the list, under the names that were paired, since a listing may know a function
  * by another of its aliases. */
 static void keep_change(InputComparison *comparison, Change change, Pair pair) {
@@ -78,6 +90,8 @@ static void keep_change(InputComparison *comparison, Change change, Pair pair) {
     change.linkage_name = named->linkage_name;
     change.before_identity = before ? before->identity : NULL;
     change.after_identity = after ? after->identity : NULL;
+    change.origin = object_among_builds(comparison, AFTER, pair)
+                        ?: object_among_builds(comparison, BEFORE, pair);
     /* One input may be of a kind that has no sizes. */
     bool has_sizes = comparison->sides[BEFORE].has_sizes && comparison->sides[AFTER].has_sizes;
     change.before_bytes = has_sizes ? own_bytes(before) : 0;
@@ -150,7 +164,7 @@ static bool compare_inputs(InputComparison *comparison, strata_input *const inpu
                     find_unequal_pairs(comparison, error) &&
                     for_each_batch(comparison->pairs.count, compare_batch, comparison, "comparing",
                                    task, error) &&
-                    (!comparison->list->arena.failed || FAIL_NO_MEMORY(error));
+                    (change_list_name_origins(comparison->list) || FAIL_NO_MEMORY(error));
     for (size_t side = 0; side < SIDE_COUNT; side++) digested_input_deinit(&sides[side]);
     address_classes_deinit(&comparison->classes);
     array_deinit(&comparison->pairs);

@@ -69,6 +69,7 @@ static void begin_change(Renderer *renderer, const Change *change, bool is_first
     json_put_text(out, "kind", row_kind_name(change->kind));
     render_json_names(out, &renderer->names, change->name);
     json_put_text(out, "linkage_name", change->linkage_name);
+    json_put_text(out, "origin", change->origin);
     json_put_text(out, "before_identity", change->before_identity);
     json_put_text(out, "after_identity", change->after_identity);
     json_put_number(out, "changed", change->changed);

@@ -52,13 +52,21 @@ static void put_heading(DiffRenderer *renderer) {
 
 /* ---- A list of changes ---- */
 
+static void put_name(DiffRenderer *renderer, const Change *change, bool is_in_table) {
+    Buffer *out = &renderer->renderer.out;
+    put_code(out, str_of(diff_shown_name(renderer, change->name)), is_in_table);
+    if (!change->origin) return;
+    buffer_puts(out, " in ");
+    put_code(out, str_of(change->origin), is_in_table);
+}
+
 static void put_loop(DiffRenderer *renderer, const Change *change, const LoopChange *loop) {
     Buffer *out = &renderer->renderer.out, place = {0};
     loop_append_place(&place, loop);
     buffer_puts(out, "- ");
     put_code(out, buffer_view(&place), false);
     buffer_puts(out, " in ");
-    put_code(out, str_of(diff_shown_name(renderer, change->name)), false);
+    put_name(renderer, change, false);
     buffer_puts(out, ": ");
     loop_append_kind(out, loop->before);
     buffer_puts(out, " → ");
@@ -91,7 +99,7 @@ static void put_loops(DiffRenderer *renderer, const ChangeList *list, int gain) 
 static void put_change(DiffRenderer *renderer, const Change *change) {
     Buffer *out = &renderer->renderer.out;
     buffer_puts(out, "| ");
-    put_code(out, str_of(diff_shown_name(renderer, change->name)), true);
+    put_name(renderer, change, true);
     buffer_puts(out, " | ");
     if (change->before_bytes || change->after_bytes)
         append_growth(out, change->before_bytes, change->after_bytes);

@@ -100,6 +100,7 @@ static void put_listed_change(DiffRenderer *renderer, const Change *change, size
     put_escaped(renderer, colors[change->kind], "", name);
     buffer_repeat(out, ' ', 2 + name_width - MIN(text_width(str_of(name)), name_width));
     change_describe(change, true, out);
+    if (change->origin) put_escaped(renderer, COLOR_FAINT, "  in ", change->origin);
     buffer_char(out, '\n');
     for (const LoopChange *const *loop = change->loops; loop && *loop; loop++)
         put_vector_change(renderer, *loop);
