@@ -175,7 +175,8 @@ static int compare_entries(const void *left, const void *right) {
     int order = compare_definitions(a, b);
     if (!order) order = str_compare(str_of(a->absence), str_of(b->absence));
     if (!order) order = COMPARE(a->instructions, b->instructions);
-    return order ? order : strcmp(a->identity, b->identity);
+    if (!order) order = strcmp(a->identity, b->identity);
+    return order ? order : str_compare(str_of(a->object), str_of(b->object));
 }
 
 /* The entries' names are alike up to `offset`, and their keys are of what follows. */
@@ -205,6 +206,11 @@ static bool is_repeat(const Function *last, const Function *function, Arena *are
     Identity a = identity_parse(str_of(last->identity), arena);
     Identity b = identity_parse(str_of(function->identity), arena);
     return str_equal(a.symbol, b.symbol) && str_equal(a.serial, b.serial);
+}
+
+static bool are_two_builds(const Function *a, const Function *b) {
+    return !a->absence_kind && strcmp(a->identity, b->identity) == 0 &&
+           !str_equal(str_of(a->object), str_of(b->object));
 }
 
 static int compare_hosts(const void *left, const void *right) {
@@ -237,12 +243,13 @@ static void gather_inlined_copies(ListEntry *entries, size_t count, Arena *arena
     array_deinit(&all);
 }
 
-static bool drop_repeats(strata_function_list *list, Error *error) {
+static bool drop_repeats(strata_function_list *list, bool keeps_builds, Error *error) {
     ListEntry *entries = list->entries.items;
     size_t count = 0;
     for (size_t first = 0, end; first < list->entries.count; first = end) {
         for (end = first + 1; end < list->entries.count; end++)
             if (compare_keys(&entries[first], &entries[end]) != 0 ||
+                (keeps_builds && are_two_builds(entries[first].function, entries[end].function)) ||
                 !is_repeat(entries[first].function, entries[end].function, &list->arena))
                 break;
         if (end - first > 1 && !entries[first].function->absence_kind)
@@ -253,9 +260,8 @@ static bool drop_repeats(strata_function_list *list, Error *error) {
     return !list->arena.failed || FAIL_NO_MEMORY(error);
 }
 
-strata_function_list *strata_input_list(strata_input *input, const char *pattern,
-                                        const strata_view_options *options, const strata_task *task,
-                                        strata_error *error) {
+strata_function_list *input_list(strata_input *input, const char *pattern, bool keeps_builds,
+                                 const ViewOptions *options, const Task *task, Error *error) {
     strata_function_list *list = calloc(1, sizeof *list);
     FunctionCollector collector = {.list = list,
                                    .pattern = str_trim(str_of(pattern)),
@@ -266,9 +272,15 @@ strata_function_list *strata_input_list(strata_input *input, const char *pattern
     str_map_deinit(&collector.files);
     buffer_deinit(&collector.short_name);
     if (listed && list->entries.count) sort_by_name(list->entries.items, list->entries.count, 0);
-    if (listed && drop_repeats(list, error)) return list;
+    if (listed && drop_repeats(list, keeps_builds, error)) return list;
     strata_function_list_destroy(list);
     return NULL;
+}
+
+strata_function_list *strata_input_list(strata_input *input, const char *pattern,
+                                        const strata_view_options *options, const strata_task *task,
+                                        strata_error *error) {
+    return input_list(input, pattern, false, options, task, error);
 }
 
 const char *strata_function_order_name(strata_function_order order) {

@@ -27,3 +27,7 @@ bool input_accept_build_options(strata_input *input, ViewOptions *options, const
 
 /* As strata_function_list_sort last left it. */
 strata_function_order function_list_order(const strata_function_list *list);
+/* As strata_input_list. With `keeps_builds`, a source that is built twice has its functions listed
+ * twice, since code of one length may still differ. */
+strata_function_list *input_list(strata_input *input, const char *pattern, bool keeps_builds,
+                                 const ViewOptions *options, const Task *task, Error *error);

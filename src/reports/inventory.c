@@ -13,9 +13,9 @@ bool input_add_function(strata_input *input, const Function *function, const Vie
     return input->kind->view_identity(input->state, &identity, options, listing, task, error);
 }
 
-strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
-                                     const Task *task, Error *error) {
-    strata_function_list *list = strata_input_list(input, NULL, options, task, error);
+/* Returns the list, or destroys it if a unit is missing from it. */
+static strata_function_list *require_all_units(strata_function_list *list,
+                                               const strata_input *input, Error *error) {
     const Function *function;
     for (size_t i = 0; list && (function = strata_function_list_at(list, i)); i++) {
         if (function->absence_kind != STRATA_ABSENCE_UNIT_FAILED) continue;
@@ -25,6 +25,11 @@ strata_function_list *input_list_all(strata_input *input, const ViewOptions *opt
         return NULL;
     }
     return list;
+}
+
+strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
+                                     const Task *task, Error *error) {
+    return require_all_units(strata_input_list(input, NULL, options, task, error), input, error);
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -41,6 +46,7 @@ static int compare_units(const void *left, const void *right) {
     const FunctionInUnit *a = left, *b = right;
     int order = str_compare(a->unit, b->unit);
     if (!order) order = strcmp(a->function->identity, b->function->identity);
+    if (!order) order = str_compare(str_of(a->function->object), str_of(b->function->object));
     return order ? order : COMPARE(a->function->instructions, b->function->instructions);
 }
 
@@ -81,7 +87,8 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
     /* Every unit is about to be compiled, and the list must be of that very code. */
     if (inventory->options.view != STRATA_VIEW_MACHINE)
         inventory->options.omissions |= STRATA_OMIT_BUILT_OBJECTS;
-    inventory->list = input_list_all(input, &inventory->options, task, error);
+    inventory->list = require_all_units(
+        input_list(input, NULL, true, &inventory->options, task, error), input, error);
     if (!inventory->list) return false;
     const Function *function;
     for (size_t i = 0; (function = strata_function_list_at(inventory->list, i)); i++) {

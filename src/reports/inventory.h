@@ -11,7 +11,7 @@ typedef struct {
     strata_input *input;
     ViewOptions options;
     strata_function_list *list;
-    ARRAY(const Function *) functions; /* those that have code; a binary's are by address */
+    ARRAY(const Function *) functions; /* with code, in each build; a binary's are by address */
     /* A source file is compiled as a whole, so one listing of its machine code serves all. */
     Listing *whole;
     StrMap sections; /* of `whole`, by linkage name */

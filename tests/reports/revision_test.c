@@ -226,6 +226,23 @@ static void a_source_that_is_built_twice_gains_no_function(void **state) {
     assert_contains(differing(". --rev HEAD"), "1 changed, 0 removed, 0 added");
 }
 
+static void a_change_to_one_of_two_builds_is_found(void **state) {
+    (void)state;
+    write_file("src/a.c", "int one(int x) { return x + (PIC ? 41 : 7); }\n"
+                          "int both(int x) { return x + 41; }\n");
+    run("git add src && git commit -qm more && sed -i s/41/42/ src/a.c");
+    for (int pic = 0; pic < 2; pic++) {
+        run("jq -n '[%d, %d] | to_entries | map({directory: \"..\", file: \"src/a.c\", command: "
+            "\"gcc -O2 -DPIC=\\(.value) -c src/a.c -o \\(.key).o\"})' > "
+            "build/compile_commands.json",
+            !pic, pic);
+        const char *text = differing(". --rev HEAD");
+        assert_matches(text, format("^one +1 line changed  in %d.o$", pic));
+        assert_matches(text, "^both +1 line changed$");
+        assert_contains(text, "2 changed, 0 removed, 0 added, 1 the same");
+    }
+}
+
 static void rows_of_one_name_say_where_they_are_from(void **state) {
     (void)state;
     write_file("src/a.c", "__attribute__((used)) static int own(void) { return 41; }\n"
@@ -334,6 +351,7 @@ int main(void) {
         IN_REPOSITORY(a_rename_is_no_change),
         IN_REPOSITORY(a_project_may_be_in_a_subfolder_and_use_submodules),
         IN_REPOSITORY(a_source_that_is_built_twice_gains_no_function),
+        IN_REPOSITORY(a_change_to_one_of_two_builds_is_found),
         IN_REPOSITORY(rows_of_one_name_say_where_they_are_from),
         IN_REPOSITORY(a_crate_s_version_and_paths_are_no_change),
         IN_REPOSITORY(mistakes_are_named),

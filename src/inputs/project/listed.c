@@ -57,13 +57,14 @@ static bool open_builds(SourceBuilds *source, const Project *project, BuildReque
     return true;
 }
 
-/* Copies of a function are listed apart if they have other numbers of instructions. */
+/* Copies of a function are told apart by their objects, or else by their lengths. */
 static Build *find_build(const SourceBuilds *source, const Function *function) {
     Build *found = NULL;
     for (size_t i = 0; i < source->builds.count; i++) {
         Function own =
             function_with_symbol(source->builds.items[i], str_of(function->linkage_name));
-        if (own.linkage_name && own.instructions == function->instructions)
+        if (own.linkage_name && own.instructions == function->instructions &&
+            str_equal(str_of(source->builds.items[i]->object_name), str_of(function->object)))
             return source->builds.items[i];
         if (own.linkage_name && !found) found = source->builds.items[i];
     }

@@ -1,5 +1,6 @@
 /* The functions that differ between two inputs. Each function is reduced to a digest, and only
  * the pairs whose digests differ are listed again and compared line by line. */
+#include "base/hash.h"
 #include "inspect/revision.h"
 #include "names/names.h"
 #include "reports/diff/inputs/changes.h"
@@ -29,6 +30,27 @@ static bool is_of_aliases(const InputComparison *comparison, Pair pair) {
                      name_original(str_of(functions[AFTER]->hosts[0].linkage_name)));
 }
 
+/* Leaves one pair for a function whose source is built twice with the same results. */
+static bool drop_repeated_pairs(const DigestedInput *sides, Pairs *pairs) {
+    Map seen = {0};
+    bool whole = true;
+    size_t kept = 0;
+    for (size_t i = 0; whole && i < pairs->count; i++) {
+        uint64_t key = 0;
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            uint32_t index = pairs->items[i].indexes[side];
+            Candidate copy = index == STRATA_NONE ? (Candidate){0} : sides[side].candidates[index];
+            key = hash_combine(hash_combine(key, copy.digest), hash_str(str_of(copy.identity)));
+        }
+        bool is_new = false;
+        whole = map_insert(&seen, key, &is_new);
+        if (is_new) pairs->items[kept++] = pairs->items[i];
+    }
+    pairs->count = kept;
+    map_deinit(&seen);
+    return whole;
+}
+
 static bool find_unequal_pairs(InputComparison *comparison, Error *error) {
     const DigestedInput *sides = comparison->sides;
     CallGraph graphs[SIDE_COUNT];
@@ -37,12 +59,13 @@ static bool find_unequal_pairs(InputComparison *comparison, Error *error) {
             (CallGraph){{sides[i].candidates, sides[i].inventory.functions.count}, sides[i].nodes};
         comparison->list->coverages[i] = *strata_function_list_coverage(sides[i].inventory.list);
     }
-    bool have_copies = input_is(sides[BEFORE].inventory.input, "project") &&
+    bool has_project = input_is(sides[BEFORE].inventory.input, "project") ||
                        input_is(sides[AFTER].inventory.input, "project");
     if (!call_graphs_match(graphs, &comparison->pairs, &comparison->classes) ||
-        (have_copies &&
-         !pair_spare_copies((Candidates[]){graphs[BEFORE].candidates, graphs[AFTER].candidates},
-                            &comparison->pairs)))
+        (has_project &&
+         !(pair_spare_copies((Candidates[]){graphs[BEFORE].candidates, graphs[AFTER].candidates},
+                             &comparison->pairs) &&
+           drop_repeated_pairs(sides, &comparison->pairs))))
         return FAIL_NO_MEMORY(error);
     size_t kept = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
@@ -72,11 +95,12 @@ static uint64_t own_bytes(const Function *function) {
 static const char *object_among_builds(const InputComparison *comparison, size_t side, Pair pair) {
     const Function *function = function_in(comparison, side, pair);
     if (!function) return NULL;
-    const Inventory *inventory = &comparison->sides[side].inventory;
-    size_t index = pair.indexes[side], end = MIN(index + 2, inventory->functions.count);
-    for (size_t i = index ? index - 1 : 0; i < end; i++)
-        if (i != index && strcmp(inventory->functions.items[i]->identity, function->identity) == 0)
-            return function->object;
+    const Candidate *all = comparison->sides[side].candidates;
+    size_t count = comparison->sides[side].inventory.functions.count, i = pair.indexes[side];
+    uint64_t digest = all[i].digest;
+    while (i && strcmp(all[i - 1].identity, function->identity) == 0) i--;
+    for (; i < count && strcmp(all[i].identity, function->identity) == 0; i++)
+        if (all[i].digest != digest) return function->object;
     return NULL;
 }
 

@@ -1,5 +1,5 @@
-/* A project lists the copies of a function once if they compiled alike, and else each apart. So one
- * side may list more copies than the other, though no function came or went. */
+/* A project lists a function for each build of its source, and a header's for each length that it
+ * has. So one side may list more copies than the other, though no function came or went. */
 #pragma once
 
 #include "reports/diff/pairing.h"
