@@ -113,10 +113,6 @@ ObjectFile *object_file_create(const char *path, bool copy, Error *error) {
     return object_file_create_slice(path, (SliceChoice){0}, copy, false, error);
 }
 
-ObjectFile *object_file_create_sparse(const char *path, bool copy, Error *error) {
-    return object_file_create_slice(path, (SliceChoice){0}, copy, true, error);
-}
-
 ObjectFile *object_file_create_from_memory(const char *name, Str image, Error *error) {
     ObjectFile *file = allocate(name, image, error);
     if (!file) return NULL;

@@ -118,9 +118,6 @@ typedef struct ObjectFile {
 /* Every section is known to lie inside the file once this succeeds. Errors read "PATH: cause".
  * `copy` is mapped_file_init's. slices.h says what else than a file `path` may name. */
 ObjectFile *object_file_create(const char *path, bool copy, Error *error);
-/* Like object_file_create, but a copy may have zeroes in place of parts that are never read, and so
- * has the wrong checksum. */
-ObjectFile *object_file_create_sparse(const char *path, bool copy, Error *error);
 /* From a copy of `image`. `name` stands for the path. */
 ObjectFile *object_file_create_from_memory(const char *name, Str image, Error *error);
 void object_file_destroy(ObjectFile *file);

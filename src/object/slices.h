@@ -36,8 +36,9 @@ typedef struct {
     const char *architecture; /* or NULL */
 } SliceChoice;
 
-/* As object_file_create and object_file_create_sparse. A slice that was chosen by its build ID has
- * FILE:ARCH for its path. */
+/* As object_file_create. A slice that was chosen by its build ID has FILE:ARCH for its path. With
+ * `is_sparse`, a copy may have zeroes in place of parts that are never read, and so has the wrong
+ * checksum. */
 ObjectFile *object_file_create_slice(const char *path, SliceChoice choice, bool copy,
                                      bool is_sparse, Error *error);
 

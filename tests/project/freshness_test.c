@@ -246,6 +246,11 @@ static void an_embedded_file_is_an_input(void **state) {
     assert_fresh(".");
     write_file("factor.bin", "B");
     assert_stale(".", "factor.bin has changed");
+
+    write_file("scale.c", "__asm__(\".data; .incbin \\\"factor.bin\\\"; .text\");\n"
+                          "int scale(int x) { return x; }\n");
+    build_project("gcc", "scale.c", "-O2 -g -MD");
+    assert_stale(".", "scale.c has the assembler read a file");
 }
 
 static void a_link_to_a_header_is_watched_too(void **state) {

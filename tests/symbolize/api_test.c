@@ -1,5 +1,6 @@
 /* The promises of <strata/symbolize.h>. */
 #include "object/object.h"
+#include "object/slices.h"
 #include "symbolize/probe.h"
 
 #include <inttypes.h>
@@ -198,7 +199,7 @@ static void a_copy_leaves_out_only_applied_relocations(void **state) {
     build_in("padded",
              "gcc -g " NEST " && head -c 30M /dev/zero | tr '\\0' x >filler && "
              "llvm-objcopy --add-section .rela.debug_filler=filler --add-section .kept=filler out");
-    ObjectFile *file = object_file_create_sparse("padded/out", true, NULL);
+    ObjectFile *file = object_file_create_slice("padded/out", (SliceChoice){0}, true, true, NULL);
     assert_true(str_equal(object_section_named(file, ".kept")->bytes, read_file("padded/filler")));
     assert_int_equal(object_section_named(file, ".rela.debug_filler")->bytes.data[15 * MIB], 0);
     object_file_destroy(file);

@@ -229,14 +229,21 @@ static bool is_shadowed(const ObjectEvidence *evidence, Str header, const Words 
     return false;
 }
 
-/* NULL, or a new file that one of the project's sources asks about with __has_include. */
-static const char *find_new_probed(ObjectEvidence *evidence, Str source, const Words *folders) {
-    if (path_is_system_source(source) || language_of_file(source) == LANGUAGE_NONE) return NULL;
+/* Empty unless it is one of the project's own sources. */
+static SourceIncludes includes_of(ObjectEvidence *evidence, Str source) {
+    if (path_is_system_source(source) || language_of_file(source) == LANGUAGE_NONE)
+        return (SourceIncludes){0};
     FreshnessChecker *checker = evidence->checker;
     pthread_mutex_lock(&checker->prescan_lock);
-    Str names = prescan_probed_names(&checker->prescan, source.data);
+    SourceIncludes includes = prescan_includes(&checker->prescan, source.data);
     evidence->arena->failed |= prescan_has_failed(&checker->prescan);
     pthread_mutex_unlock(&checker->prescan_lock);
+    return includes;
+}
+
+/* NULL, or a new file that a source asks about with __has_include. */
+static const char *find_new_probed(ObjectEvidence *evidence, Str source, const Words *folders) {
+    Str names = includes_of(evidence, source).probes;
     for (Str name; str_next_line(&names, &name);) {
         for (size_t i = 0; i <= folders->list.count; i++) {
             Str folder = i ? str_of(folders->list.items[i - 1]) : path_folder(source);
@@ -274,6 +281,13 @@ static const char *find_shadow(ObjectEvidence *evidence, const Words *inputs) {
     return cause;
 }
 
+static const char *find_assembler_read(ObjectEvidence *evidence, const Words *inputs) {
+    for (const char *const *input = words_of(inputs); *input; input++)
+        if (includes_of(evidence, str_of(*input)).assembler_reads)
+            return describe(evidence, *input, "has the assembler read a file, which nothing lists");
+    return NULL;
+}
+
 const char *find_changed_input(ObjectEvidence *evidence) {
     Words inputs = {0};
     words_add(&inputs, evidence->unit->file);
@@ -284,6 +298,7 @@ const char *find_changed_input(ObjectEvidence *evidence) {
     const char *cause = find_newer(evidence, &inputs);
     if (!cause) cause = find_other_content(evidence);
     if (!cause) cause = find_shadow(evidence, &inputs);
+    if (!cause) cause = find_assembler_read(evidence, &inputs);
     if (!cause && !is_whole)
         cause = "a macro names one of its headers, and nothing lists them as -MD would";
     evidence->arena->failed |= inputs.failed;

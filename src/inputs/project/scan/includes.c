@@ -23,12 +23,12 @@ static bool add_name(Buffer *names, Str operand) {
 
 SourceIncludes source_includes_read(Str text, Arena *arena) {
     Buffer names = {0}, probes = {0};
-    bool has_more = false;
+    bool has_more = false, assembler_reads = has_assembler_read(text);
     for (Str rest = str_skip_bom(text), line; str_next_line(&rest, &line);) {
         Str operand = include_operand(line);
         has_more |= operand.data && !add_name(&names, operand);
     }
     for (Str name; next_probed_name(&text, &name);) buffer_printf(&probes, "%.*s\n", STR_ARG(name));
-    return (SourceIncludes){arena_take_str(arena, &names), arena_take_str(arena, &probes),
-                            has_more};
+    return (SourceIncludes){arena_take_str(arena, &names), arena_take_str(arena, &probes), has_more,
+                            assembler_reads};
 }

@@ -8,6 +8,7 @@ typedef struct {
     Str names;     /* of #include, #import and #embed, each with its opening quote or bracket */
     Str probes;    /* of __has_include */
     bool has_more; /* some directive has no plain name, as where a macro stands for it */
+    bool assembler_reads; /* its inline assembly has .incbin or .include */
 } SourceIncludes;
 
 /* Running out of memory marks the arena. */

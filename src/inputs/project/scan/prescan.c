@@ -1,7 +1,6 @@
 #include "inputs/project/scan/prescan.h"
 
 #include "base/path.h"
-#include "inputs/project/scan/includes.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
 
@@ -198,9 +197,9 @@ bool prescan_add_files(Prescan *prescan, const TranslationUnit *unit, Words *pat
     return is_whole;
 }
 
-Str prescan_probed_names(Prescan *prescan, const char *path) {
+SourceIncludes prescan_includes(Prescan *prescan, const char *path) {
     const ScannedFile *file = find_file(prescan, STR(""), str_of(path));
-    return file ? file->includes.probes : (Str){0};
+    return file ? file->includes : (SourceIncludes){0};
 }
 
 bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit) {

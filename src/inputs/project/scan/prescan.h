@@ -3,6 +3,7 @@
 #pragma once
 
 #include "inputs/project/project.h"
+#include "inputs/project/scan/includes.h"
 
 /* How likely a unit is to have a function, least first. */
 typedef enum {
@@ -42,9 +43,8 @@ Likelihood prescan_rate_unit(Prescan *prescan, const TranslationUnit *unit, bool
 /* Adds the paths of a unit's source, and of the project's files that it includes. They last as long
  * as the prescan. False if a macro names one, which it can't follow. */
 bool prescan_add_files(Prescan *prescan, const TranslationUnit *unit, Words *paths);
-/* The headers that a file asks about with __has_include, one on each line. They last as long as the
- * prescan. */
-Str prescan_probed_names(Prescan *prescan, const char *path);
+/* What one file asks for. It lasts as long as the prescan. */
+SourceIncludes prescan_includes(Prescan *prescan, const char *path);
 /* Whether a unit includes a file that seems to define the name, and that no unit which this was
  * asked of before includes. */
 bool prescan_has_new_definition(Prescan *prescan, const TranslationUnit *unit);

@@ -66,7 +66,8 @@ static Digest digest_build(const Build *build) {
         digest_add_str(&key, str_of(getenv(variables[i])));
     /* What "native" means depends on the machine, and machines may share a home folder. */
     char host[HOST_NAME_MAX + 1] = "";
-    if (words_find_last(&build->flags, "-march=native -mcpu=native -Ctarget-cpu=native"))
+    if (words_find_last(&build->flags,
+                        "-march=native -mcpu=native -mtune=native -Ctarget-cpu=native"))
         gethostname(host, sizeof host - 1);
     digest_add_str(&key, str_of(host));
     digest_add_number(&key, build->compiler.syntax);
