@@ -72,6 +72,7 @@ static void find_last_hot(const Listing *listing, Graph graph, FlowVisit *visits
             if (flow_edge_repeats(listing, block, &block->successors[i])) continue;
             uint32_t next = block->successors[i].block - graph.first;
             visits[next].last_hot = MAX(visits[next].last_hot, last_hot);
+            // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): each block gets ready once
             if (--visits[next].waiting == 0) visits[ready++].in_turn = next;
         }
     }

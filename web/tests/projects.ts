@@ -32,7 +32,7 @@ export function letGo(s: Session): void {
 /** maze.s has one function of 1,001 blocks, with loops and with branches that go far. */
 export function writeMaze(s: Session): void {
   const blocks = Array.from({ length: 1000 }, (_, i) => {
-    const target = i % 50 === 49 ? i - 30 : Math.min(i + 2 + ((i * 7919) % 90), 1000);
+    const target = i % 50 === 49 ? i - 30 : Math.min(i + 2 + ((i * 37) % 90), 1000);
     return `.L${i}:\n cmp $${i}, %edi\n je .L${target}\n`;
   });
   writeFileSync(`${s.folder}/maze.s`, `maze:\n${blocks.join("")}.L1000:\n ret\n`);
