@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "base/arena.h"
+#include "base/array.h"
 #include "base/file.h"
 
 #include <regex.h>
@@ -12,11 +12,14 @@
 /* No program of ours exits with this, so a sanitizer's report is never taken for a refusal. */
 #define SANITIZER_STATUS 86
 
-static Arena texts;
+/* Not an arena, whose large blocks are mappings: memory/allocator.c would take one for a leak. */
+static ARRAY(char *) texts;
 static char scratch[] = "/tmp/strata-test-XXXXXX";
 
 static const char *keep(Buffer *buffer) {
-    const char *text = arena_text(&texts, buffer_view(buffer));
+    char *text = malloc(buffer->size + 1);
+    if (!text || !array_push(&texts, text)) abort();
+    memcpy(text, buffer_text(buffer), buffer->size + 1);
     buffer_deinit(buffer);
     return text;
 }
@@ -70,7 +73,8 @@ int scratch_enter(void **state) {
 int scratch_leave(void **state) {
     (void)state;
     int status = chdir("/") == 0 ? run_bash(format("rm -rf %s", scratch)) : -1;
-    arena_deinit(&texts);
+    for (size_t i = 0; i < texts.count; i++) free(texts.items[i]);
+    array_deinit(&texts);
     return status;
 }
 
