@@ -58,7 +58,9 @@ static const char *remarks_on(const Listing *listing, uint32_t loop) {
 
 static uint32_t elements_of(const Listing *listing, uint32_t loop) {
     uint32_t elements;
-    assert_true(loop_find_elements(listing, loop, &elements));
+    ScopeTree scopes = {0};
+    assert_true(loop_find_elements(listing, loop, &scopes, &elements));
+    scope_tree_deinit(&scopes);
     return elements;
 }
 

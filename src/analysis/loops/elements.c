@@ -250,14 +250,12 @@ uint32_t count_loop_elements(FunctionLoops *loops, uint32_t loop) {
     return count_in(loops->listing, loops->function, loops->scopes, loop);
 }
 
-bool loop_find_elements(const Listing *listing, uint32_t loop, uint32_t *elements) {
+bool loop_find_elements(const Listing *listing, uint32_t loop, ScopeTree *scopes,
+                        uint32_t *elements) {
     FunctionExtent function = listing_function_extent(listing, 0);
     while (function.end_line <= listing->loops.items[loop].first_line)
         function = listing_function_extent(listing, function.end_section);
-    ScopeTree scopes = {0};
-    bool has_begun = scope_tree_begin(&scopes, listing);
-    *elements = has_begun ? count_in(listing, &function, &scopes, loop) : 0;
-    bool whole = has_begun && !scopes.arena.failed;
-    scope_tree_deinit(&scopes);
-    return whole;
+    bool has_begun = scope_tree_begin(scopes, listing);
+    *elements = has_begun ? count_in(listing, &function, scopes, loop) : 0;
+    return has_begun && !scopes->arena.failed;
 }

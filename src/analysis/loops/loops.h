@@ -5,6 +5,7 @@
  * a SourceLoop of its own, since the compiler decides about each anew. */
 #pragma once
 
+#include "analysis/loops/scopes.h"
 #include "listing/listing.h"
 
 /* ---- One machine loop ---- */
@@ -25,8 +26,11 @@ strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, cons
                                      uint32_t *vector_bits);
 
 /* Finds how many of the source's iterations one pass through a loop does, or 0 if the evidence does
- * not tell. With scalable vectors it is the least that it can be. False when memory runs out. */
-bool loop_find_elements(const Listing *listing, uint32_t loop, uint32_t *elements);
+ * not tell. With scalable vectors it is the least that it can be. False when memory runs out.
+ *
+ * `scopes` starts zeroed and is for this listing alone. It keeps the sources that were read. */
+bool loop_find_elements(const Listing *listing, uint32_t loop, ScopeTree *scopes,
+                        uint32_t *elements);
 
 /* Steps through the compiler's remarks on a loop:
  *

@@ -71,6 +71,9 @@ static const char *admit_ignorance(const LoopEvidence *evidence) {
                "cause is unknown.";
     if (evidence->messages.has_words)
         return "The cause is unknown: neither the compiler's words nor the code show it.";
+    if (!evidence->iteration.is_followed)
+        return "The cause is unknown: this loop is too large or tangled to be followed, or its "
+               "instructions are not known.";
     return evidence->listing->compiler ? "The cause is unknown: the code shows no obstacle, and no "
                                          "remark was matched to this loop."
                                        : "The cause is unknown: the code shows no obstacle.";
@@ -138,9 +141,10 @@ static void evidence_deinit(LoopEvidence *evidence) {
     iteration_deinit(&evidence->iteration);
 }
 
-void find_causes(ExplainedLoop *loop, Arena *arena) {
+void find_causes(ExplainedLoop *loop, ScopeTree *scopes, Arena *arena) {
     LoopEvidence evidence;
     evidence_init(&evidence, loop, loop->source->main, arena);
+    evidence.scopes = scopes;
     loop->traits.has_floats = has_floats(&evidence);
     find_data_traits(&evidence);
     add_causes(loop, &evidence);
@@ -148,7 +152,7 @@ void find_causes(ExplainedLoop *loop, Arena *arena) {
     /* Where a compiler has split its vectors up again, the pieces are not copies of one access. The
      * count then comes from an experiment's loop, by the ratio of their paces. */
     if (!evidence.messages.claims_success)
-        arena->failed |= !loop_find_elements(loop->listing, evidence.loop, &loop->elements);
+        arena->failed |= !loop_find_elements(loop->listing, evidence.loop, scopes, &loop->elements);
     loop->has_branches = evidence.iteration.has_branches;
     evidence_deinit(&evidence);
 }

@@ -83,7 +83,8 @@ static bool leaves_gaps(const LoopEvidence *evidence, const IterationAccess *acc
 
 static void explain_scattered_access(LoopEvidence *evidence) {
     uint32_t elements;
-    evidence->arena->failed |= !loop_find_elements(evidence->listing, evidence->loop, &elements);
+    evidence->arena->failed |=
+        !loop_find_elements(evidence->listing, evidence->loop, evidence->scopes, &elements);
     uint64_t unrolling = MAX(elements, 1);
     for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));) {
         int64_t step;

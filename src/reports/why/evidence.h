@@ -12,6 +12,7 @@
 typedef struct {
     const Listing *listing;
     uint32_t loop; /* the machine's */
+    ScopeTree *scopes;
     Iteration iteration;
     CarriedValues carried;
     MessageReading messages;

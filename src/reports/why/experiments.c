@@ -100,7 +100,9 @@ static bool count_elements(const ExplainedLoop *loop, const Iteration *iteration
     double ratio = pace_ratio(iteration_pace(iteration), loop->pace);
     *before = loop->elements;
     uint32_t elements;
-    bool whole = loop_find_elements(listing, iteration->loop, &elements);
+    ScopeTree scopes = {0};
+    bool whole = loop_find_elements(listing, iteration->loop, &scopes, &elements);
+    scope_tree_deinit(&scopes);
     *after = listing->loops.items[iteration->loop].summary->scalable ? 0 : elements;
     if (ratio > 0 && *before > 0) *after = *before * ratio;
     else if (ratio > 0) *before = *after / ratio;

@@ -110,7 +110,7 @@ static void place_loop(strata_why_loop *public, const Listing *listing, const So
 }
 
 static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *source,
-                     const ViewOptions *options) {
+                     ScopeTree *scopes, const ViewOptions *options) {
     Arena *arena = &why->arena;
     LoopJudgement judgement;
     if (!judge_own_loop(listing, source, &judgement) ||
@@ -134,7 +134,7 @@ static void add_loop(strata_why *why, const Listing *listing, const SourceLoop *
         find_fallback(loop, arena);
         return;
     }
-    find_causes(loop, arena);
+    find_causes(loop, scopes, arena);
 }
 
 /* As the source has them. */
@@ -218,11 +218,13 @@ static bool explain(strata_why *why, strata_input *input, const strata_why_optio
         why->compiler = arena_text(&why->arena, path_name(str_of(listing->compiler->name)));
     SourceLoops loops;
     SourceLoopList chosen = {0};
+    ScopeTree scopes = {0};
 
     why->arena.failed |=
         !source_loops_init(&loops, listing) || !choose_loops(why, &loops, &target, &chosen);
     for (size_t i = 0; i < chosen.count && !why->arena.failed; i++)
-        add_loop(why, listing, chosen.items[i], build);
+        add_loop(why, listing, chosen.items[i], &scopes, build);
+    scope_tree_deinit(&scopes);
     array_sort(&why->loops, by_place);
     if (chosen.count == 0) note_no_loops(why, listing);
     note_limits(why, input, listing);

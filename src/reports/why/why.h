@@ -68,7 +68,7 @@ struct strata_why {
 void why_add_note(strata_why *why, const char *format, ...) PRINTF_LIKE(2);
 
 /* Fills in a loop's causes, reason, traits and pace. */
-void find_causes(ExplainedLoop *loop, Arena *arena);
+void find_causes(ExplainedLoop *loop, ScopeTree *scopes, Arena *arena);
 /* For a loop that is vectorised: fills in its `fallback`. */
 void find_fallback(ExplainedLoop *loop, Arena *arena);
 /* Lists the calls of each loop, and asks the compiler why it left them. */

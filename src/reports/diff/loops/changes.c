@@ -5,6 +5,7 @@
 typedef struct {
     Diff *diff;
     SourceLoops loops[SIDE_COUNT];
+    ScopeTree scopes[SIDE_COUNT];
     bool *has_changed_row[SIDE_COUNT]; /* for each source loop */
     TextAlignments texts;
     Pairs pairs;
@@ -38,7 +39,8 @@ static const ComparedLoop *describe_loop(LoopComparison *comparison, size_t side
         .loop = source->main,
     };
     comparison->diff->arena.failed |=
-        source->is_innermost && !loop_find_elements(listing, source->main, &loop.elements);
+        source->is_innermost &&
+        !loop_find_elements(listing, source->main, &comparison->scopes[side], &loop.elements);
     loop.kind = loop_kind_of_blocks(listing, source->main, NULL, &loop.vector_bits);
     return arena_copy(&comparison->diff->arena, &loop, 1);
 }
@@ -130,7 +132,10 @@ bool diff_add_loops(Diff *diff, Error *error) {
          whole && change < diff->changes.items + diff->changes.count; change++)
         if (change->kind == STRATA_ROW_CHANGED && change->before && change->after)
             whole = add_loops(&comparison, change);
-    for (size_t side = 0; side < SIDE_COUNT; side++) source_loops_deinit(&comparison.loops[side]);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        source_loops_deinit(&comparison.loops[side]);
+        scope_tree_deinit(&comparison.scopes[side]);
+    }
     text_alignments_deinit(&comparison.texts);
     array_deinit(&comparison.pairs);
     arena_deinit(&comparison.scratch);
