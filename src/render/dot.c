@@ -11,6 +11,8 @@
 
 #define MAX_BOX_LINES 48
 #define MAX_LINE_SIZE 72
+/* Each box names all the clusters that it is in. */
+#define MAX_CLUSTER_DEPTH 64
 /* Even with `whole`. Graphviz reads no string longer than 16 KiB, and a byte may take five. */
 #define MAX_STRING_SIZE 3000
 
@@ -115,13 +117,11 @@ static void put_fold(DotWriter *writer, uint32_t first) {
 /* Returns how many it opened. */
 static uint32_t open_loops(DotWriter *writer, uint32_t innermost) {
     const Loop *loops = writer->renderer.listing->loops.items;
-    uint32_t depth = innermost == STRATA_NONE ? 0 : loops[innermost].depth;
-    for (uint32_t level = 1; level <= depth; level++) {
-        uint32_t loop = innermost;
-        while (loops[loop].depth > level) loop = loops[loop].parent;
-        buffer_printf(&writer->renderer.out, "subgraph cluster_loop%u { ", loop);
-    }
-    return depth;
+    if (innermost == STRATA_NONE) return 0;
+    while (loops[innermost].depth > MAX_CLUSTER_DEPTH) innermost = loops[innermost].parent;
+    uint32_t around = open_loops(writer, loops[innermost].parent);
+    buffer_printf(&writer->renderer.out, "subgraph cluster_loop%u { ", innermost);
+    return around + 1;
 }
 
 static void put_loop_title(DotWriter *writer, uint32_t loop) {
@@ -148,7 +148,8 @@ static void put_box(DotWriter *writer, uint32_t index) {
     if (opened) buffer_char(&writer->renderer.out, '\n');
     for (uint32_t loop = block->loop; !is_fold && loop != STRATA_NONE;
          loop = listing->loops.items[loop].parent)
-        if (listing_block_at(listing, listing->loops.items[loop].header) == index)
+        if (listing->loops.items[loop].depth <= MAX_CLUSTER_DEPTH &&
+            listing_block_at(listing, listing->loops.items[loop].header) == index)
             put_loop_title(writer, loop);
 }
 

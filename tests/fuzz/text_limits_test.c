@@ -1,14 +1,7 @@
 /* Texts that are huge in one way. Each is read in step with its size, or refused with the limit's
  * name. The sizes are such that work by the square of one would not end under the caps. */
+#include "fuzz/caps.h"
 #include "support/test.h"
-
-#include <sanitizer/asan_interface.h>
-
-#if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
-#define CAPS "ulimit -t 200" /* the sanitizer reserves terabytes */
-#else
-#define CAPS "ulimit -t 20 -v 1000000"
-#endif
 
 /* `each N TEXT` writes the text N times, with @ as 1 to N, ~ as one less, and ` as an @. */
 #define GENERATORS                                                                         \
@@ -120,6 +113,61 @@ static void many_branches(void **state) {
            "diff t.s t.s f --ignore-registers", 0, "f is the same"});
 }
 
+#define LOOP_ON_EACH_LINE                                                         \
+    "(say 'void f() {\\n'; each 99999 'for (;;) x();\\n'; say '}') > a.c; "       \
+    "(say '.file 1 \"a.c\"\\nf:\\n'; each 2000 '.L@:\\n.loc 1 @\\nincl (%rax)\\n" \
+    "jne .L@\\n') | tee u; sed s/incl/decl/ u > u.s"
+
+static void many_loops(void **state) {
+    CHECK({LOOP_ON_EACH_LINE, "why t.s f", 0, "a.c:2000: scalar loop"},
+          {LOOP_ON_EACH_LINE, "diff t.s u.s f", 1, "2000 lines changed"},
+          {LOOP_ON_EACH_LINE, "show t.s f --graph", 0, "b1999 -> b1999"},
+          {"say 'void f() {\\nfor (;;) x();\\n}' > a.c; say '.file 1 \"a.c\"\\nf:\\n.loc 1 2\\n'; "
+           "each 30000 '.L@: incl (%rax)\\njne .L@\\n'",
+           "why t.s f", 0, "a.c:2: scalar loop"},
+          {"each 100000 'for (;;) {\\n' > a.c; "
+           "say '.file 1 \"a.c\"\\nf:\\n.L1:\\n.loc 1 50000\\nincl (%%rax)\\njne .L1'",
+           "show t.s", 0, "loop: 2 instructions  [a.c:50000]"},
+          {"say 'f:\\n'; each 3000 '.L@: incl %eax\\n'; each 3000 'je .L@\\n' | tac",
+           "show t.s f --graph", 0, "cluster_loop1 {"},
+          {"say 'f:\\n.L0:\\n'; each 50000 'je .L@\\naddl (%rdi), %eax\\n.L@:\\n'; say 'jne .L0'",
+           "why t.s f", 0, "too large"});
+}
+
+#define IPS_HEADER "{\"bug_type\":\"309\"}\\n"
+
+static void long_logs(void **state) {
+    CHECK({"say '" IPS_HEADER "{\"threads\":[{\"frames\":[\\n'; "
+           "each 200000 '{\"imageOffset\":@,\"imageIndex\":0},\\n'; say '{}]}]}'",
+           "trace t", 0, "larger than the limit of 4 MiB"},
+          {"say '" IPS_HEADER "'; each 100000 '{\"a\":[\\n'", "trace t", 0, "parsing depth"},
+          {"each 50000 '" IPS_HEADER "{\"a\":\\n'", "trace t", 0, "further warnings are left out"},
+          /* Each of these frames would have a list of modules looked for. */
+          {"each 50000 ' 0  libgame.so + 0x@\\n'", "trace t", 0, "libgame.so: was not found"},
+          {"each 50000 'Native frames: (C=native code)\\nC  [libgame.so+0x@]\\n'", "trace t", 0,
+           "libgame.so: was not found"},
+          {"each 50000 '#@  0x00007ffff7f@ in ?? ()\\n'", "trace t --binary $COMPAT/addr2line", 0,
+           "does not show where the files given were loaded"});
+}
+
+#define BUILT_BY_NINJA                                                                \
+    "say 'int f(void) { return 1; }' > a.c; "                                         \
+    "say 'rule cc\\n command = gcc -g -c a.c\\nbuild a.o: cc a.c\\n' > build.ninja; " \
+    "ninja >&2; ninja -t compdb cc > compile_commands.json; mv build.ninja plain; "
+#define WITH_COMMAND(command) \
+    "jq -n --arg c \"" command "\" '[{directory: \".\", file: \"a.c\", command: $c}]' > c.json"
+
+static void tangled_builds(void **state) {
+    CHECK({BUILT_BY_NINJA "(each 2 'include build.ninja\\n'; cat plain) > build.ninja", "list .", 0,
+           "a.c:1"},
+          {BUILT_BY_NINJA "(say 'v0 = x\\n'; each 40 'v@ = $v~$v~\\n'; cat plain) > build.ninja",
+           "list .", 0, "a.c:1"},
+          {WITH_COMMAND("$(each 10000 'cd . && ')gcc -c a.c"), "list c.json", 2,
+           "limit of 256 steps"},
+          {WITH_COMMAND("$(each 10000 '( ')gcc -c a.c$(each 10000 ' )')"), "list c.json", 2,
+           "nested 16 deep"});
+}
+
 static void nothing_in_common(void **state) {
     CHECK(
         {"say 'f:\\n' | tee u.s; each 100000 'addl $@, %eax\\n'; each 100000 'pushq $@\\n' >> u.s",
@@ -176,17 +224,21 @@ static void rules(void **state) {
            "check t.s rules", 0, "1 rule passed"});
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(deep_nesting),
         cmocka_unit_test(long_chains_of_inlined_calls),
         cmocka_unit_test(aliases_that_multiply),
         cmocka_unit_test(one_enormous_line),
         cmocka_unit_test(many_branches),
+        cmocka_unit_test(many_loops),
+        cmocka_unit_test(long_logs),
+        cmocka_unit_test(tangled_builds),
         cmocka_unit_test(nothing_in_common),
         cmocka_unit_test(names_that_would_demangle_to_gigabytes),
         cmocka_unit_test(crowded_pass_logs),
         cmocka_unit_test(rules),
     };
+    if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);
 }

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <strata/trace.h>
 
 void ips_report_deinit(IpsReport *report) {
     array_deinit(&report->frames);
@@ -72,6 +73,8 @@ static const char *read_document(IpsReport *report, Str text, uint64_t first_lin
                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
     if (!document) {
         report->arena.failed |= json_error_code(&problem) == json_error_out_of_memory;
+        if (problem.position >= (int)STRATA_MAX_TRACE_FOLLOWING)
+            return "the .ips report is larger than the limit of 4 MiB";
         return arena_printf(&report->arena, "the .ips report can't be read: line %" PRIu64 ": %s",
                             first_line + (uint64_t)MAX(problem.line, 1) - 1, problem.text);
     }

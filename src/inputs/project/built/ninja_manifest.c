@@ -246,16 +246,13 @@ static NinjaScope *add_scope(NinjaManifest *manifest, const NinjaScope *parent) 
 
 static Str read_text(NinjaManifest *manifest, Str name) {
     const char *path = path_join(&manifest->arena, str_of(manifest->folder), name);
-    if (!path || manifest->texts.count == MAX_FILES || !file_is_regular(path)) return (Str){0};
+    if (!path || manifest->file_count == MAX_FILES || !file_is_regular(path)) return (Str){0};
     Buffer text = {0};
-    bool is_read = file_read(path, MAX_MANIFEST_SIZE, &text, NULL);
-    if (is_read && array_push(&manifest->texts, text)) {
-        manifest->text_size += text.size;
-        return buffer_view(&text);
-    }
-    manifest->arena.failed |= is_read || text.failed;
-    buffer_deinit(&text);
-    return (Str){0};
+    if (!file_read(path, MAX_MANIFEST_SIZE, &text, NULL)) text.size = 0;
+    manifest->file_count++;
+    manifest->text_size += text.size;
+    /* A buffer that was read into has far more room than a small file needs. */
+    return arena_take_str(&manifest->arena, &text);
 }
 
 static void load(NinjaManifest *manifest, NinjaScope *scope, Str name, unsigned depth) {
@@ -291,8 +288,6 @@ void ninja_manifest_deinit(NinjaManifest *manifest) {
         str_map_deinit(&manifest->scopes.items[i]->variables);
         str_map_deinit(&manifest->scopes.items[i]->rules);
     }
-    for (size_t i = 0; i < manifest->texts.count; i++) buffer_deinit(&manifest->texts.items[i]);
-    array_deinit(&manifest->texts);
     array_deinit(&manifest->scopes);
     array_deinit(&manifest->edges);
     str_map_deinit(&manifest->outputs);

@@ -23,7 +23,7 @@ typedef struct {
     ARRAY(NinjaEdge) edges;
     StrMap outputs; /* normal absolute paths, to indexes of edges */
     ARRAY(NinjaScope *) scopes;
-    ARRAY(Buffer) texts;
+    size_t file_count;
     size_t text_size;
     Arena arena; /* its `failed` stands for the whole manifest */
 } NinjaManifest;

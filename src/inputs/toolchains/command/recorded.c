@@ -26,6 +26,7 @@ typedef struct {
     Arena *arena;
     const ShellToken *at, *end;
     unsigned nesting, commands_read;
+    bool is_cut; /* by one of the limits */
     int best_score;
 } ScriptReader;
 
@@ -214,6 +215,7 @@ static void read_list(ScriptReader *reader, const LaunchContext *outer) {
         if (next == SHELL_CLOSE) break;
         if (next == SHELL_OPEN) read_list(reader, &context);
     }
+    reader->is_cut |= reader->nesting > MAX_NESTING || reader->commands_read > MAX_SIMPLE_COMMANDS;
     reader->nesting--;
     array_deinit(&words);
     words_deinit(&context.environment);
@@ -238,6 +240,14 @@ static Language language_of_unit(const TranslationUnit *unit) {
     return language == LANGUAGE_C || language == LANGUAGE_CXX ? language : LANGUAGE_NONE;
 }
 
+/* The compiler may be in the part that was not read, so the unit stays, and says so when used. */
+static void refuse_long_script(TranslationUnit *unit, Arena *arena) {
+    static const char *const unknown_command[] = {"cc", NULL};
+    unit->command = unknown_command;
+    unit->refusal = arena_printf(arena, "its command is past the limit of %d steps, nested %d deep",
+                                 MAX_SIMPLE_COMMANDS, MAX_NESTING);
+}
+
 void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *arena) {
     const char *folder = unit->folder;
     char *source = folder && unit->file ? arena_text(arena, str_of(unit->file)) : NULL;
@@ -246,6 +256,7 @@ void unit_set_command(TranslationUnit *unit, const ShellTokens *tokens, Arena *a
     ScriptReader reader = {unit, source, arena, .at = tokens->items,
                            .end = tokens->items + tokens->count};
     read_list(&reader, &(LaunchContext){.folder = folder});
+    if (!unit->command && reader.is_cut) refuse_long_script(unit, arena);
     if (!unit->command) return;
     unit->language = language_of_unit(unit);
     /* Some tools give the file from the folder that the command moves to. */
