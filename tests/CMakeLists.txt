@@ -24,7 +24,7 @@ endif()
 # ThreadSanitizer runs only those in which threads share something. The target `tests` builds them.
 set(wanted .)
 if(STRATA_SANITIZE STREQUAL thread)
-    set(wanted "/threads$|^codec/|^(base/process|cache/cache|project/caching|server/relink)$")
+    set(wanted "/threads$|^codec/|^(base/process|cache/cache|project/caching|server/relink|symbolize/resume)$")
 endif()
 add_custom_target(tests DEPENDS programs)
 foreach(source IN LISTS test_sources)
@@ -48,7 +48,8 @@ target_link_libraries(fuzz_replay_test PRIVATE fuzz_targets)
 set(allocators malloc calloc realloc reallocarray aligned_alloc strdup strndup mmap munmap
     arena_allocate arena_allocate_zeroed arena_duplicate arena_text arena_str arena_printf)
 list(TRANSFORM allocators PREPEND LINKER:--wrap=)
-foreach(target fuzz_replay_test memory_api_test memory_inputs_test)
+foreach(target fuzz_replay_test memory_api_test memory_formats_test memory_frontend_test
+        memory_inputs_test)
     target_link_options(${target} PRIVATE ${allocators})
 endforeach()
 target_link_options(memory_inputs_test PRIVATE LINKER:--wrap=program_run)

@@ -47,6 +47,7 @@ static void put_source(LogFilter *filter, const strata_frame *frame, size_t inde
     Buffer *out = &filter->out;
     Str text;
     if (!source_line(&filter->sources, frame->file, frame->line, &text)) {
+        out->failed |= filter->sources.arena.failed;
         Error refusal = {0};
         if (text_check_file(frame->file, &refusal))
             warnings_add(&filter->problems,

@@ -9,6 +9,7 @@ static DebugUnit *unit_of_code(Module *module, uint64_t address, DebugParser *pa
 
 const char *module_unit_path(Module *module, uint64_t address, Arena *arena) {
     DebugParser *parser = symbolizer_borrow_parser(module->symbolizer);
+    arena->failed |= !parser;
     DebugUnit *unit = unit_of_code(module, address, parser);
     UnitSource source = unit ? debug_unit_source(unit, address, parser) : (UnitSource){0};
     symbolizer_return_parser(module->symbolizer, parser);

@@ -61,6 +61,9 @@ static void a_binary(void **state) {
     crowd_in("program", "view={asm,machine}", "build=baseline", "4241");
     run(AT_ONCE "--data-binary @stack \"$ORIGIN/api/trace?n=[1-4]\" -o 'trace-#1'");
     assert_all_alike("trace-*");
+    run(AT_ONCE "\"$ORIGIN/api/{changes,size}?n=[1-4]\" -o '#1-#2'");
+    assert_all_alike("changes-*");
+    assert_all_alike("size-*");
     assert_contains(run("cat trace-1"), "\"print_stack\"");
 }
 
@@ -94,6 +97,25 @@ static void a_project(void **state) {
     crowd_in("scale.h", "view={asm,machine}", "opt=1", "4241");
 }
 
+/* The first replies about a listing make what the others share. */
+static void reports_and_experiments(void **state) {
+    (void)state;
+    start_server("particles.c --compiler gcc --opt 3");
+    run("id=%s; " AT_ONCE "\"$ORIGIN/api/why?id=$id&loop=0&n=[1-4]\" -o 'why-#1' "
+        "\"$ORIGIN/api/listing/graph?id=$id&row=0&n=[1-4]\" -o 'graph-#1' "
+        "\"$ORIGIN/api/listing/variable?id=$id&variable=0&n=[1-4]\" -o 'variable-#1' "
+        "\"$ORIGIN/api/layout?type=particle&n=[1-4]\" -o 'layout-#1' "
+        "\"$ORIGIN/api/size?by=inlined&n=[1-4]\" -o 'size-#1'\n" AT_ONCE
+        "\"$ORIGIN/api/experiment?experiment=0&n=[1-4]\" -o 'experiment-#1' "
+        "\"$ORIGIN/api/listing?function=sum&experiment=[0-3]\" -o 'tried-#1'",
+        listing_id("function=sum"));
+    static const char *const replies[] = {"graph", "variable", "layout", "size", "experiment"};
+    for (size_t i = 0; i < COUNT_OF(replies); i++) assert_all_alike(format("%s-*", replies[i]));
+    assert_string_equal(run("jq '.report.loops[0].experiments | any(.vectorized)' why-* | uniq"),
+                        "true\n");
+    assert_string_equal(run("jq '.error // empty' tried-*"), "");
+}
+
 static void saved_ir(void **state) {
     (void)state;
     run("clang-22 -O2 -g -S -emit-llvm $FIXTURES/server/kernels.c -o saved.ll");
@@ -124,6 +146,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_binary, stop_server),
         cmocka_unit_test_teardown(a_binary_with_its_profile, stop_server),
         cmocka_unit_test_teardown(a_project, stop_server),
+        cmocka_unit_test_teardown(reports_and_experiments, stop_server),
         cmocka_unit_test_teardown(saved_ir, stop_server),
         cmocka_unit_test_teardown(saved_assembly, stop_server),
         cmocka_unit_test_teardown(stopping_in_the_midst_of_requests, stop_server),
