@@ -35,6 +35,30 @@ def project(setup: Setup, units: int) -> Path:
     return database
 
 
+def built_project(setup: Setup, units: int) -> Path:
+    """A git repository that ninja has built, with one source edited since its commit."""
+    def make(path: Path) -> None:
+        path.mkdir()
+        source = "static int scale(int x) { return x * 3; }\nint f(int x) { return scale(x); }\n"
+        for number in range(units):
+            (path / f"unit{number}.c").write_text(source.replace("int f(", f"int f{number}("))
+        (path / "build.ninja").write_text(
+            "rule cc\n  command = gcc -O1 -g -MD -c $in -o $out\n  depfile = $out.d\n  deps = gcc\n"
+            + "".join(f"build unit{number}.o: cc unit{number}.c\n" for number in range(units)))
+        git = ("git", "-c", "user.name=A", "-c", "user.email=a@example.org")
+        for arguments in (("init", "-q"), ("add", "."), ("commit", "-qm", "Add the units")):
+            output(*git, *arguments, cwd=path)
+        (path / "unit7.c").write_text("int f7(int x) { return x / 3; }\n")
+
+    # Objects record the folder that they were made in, so the build comes after the move.
+    project = setup.keep(f"built-{units}", make)
+    output("ninja", cwd=project)
+    database = project / "compile_commands.json"
+    if not database.exists():
+        database.write_text(output("ninja", "-t", "compdb", "cc", cwd=project))
+    return project
+
+
 def long_function_text(lines: int) -> Iterator[str]:
     """Like generated code: each piece has a loop over an array, a branch, a call and a string, and
     every few are the cases of a switch."""
@@ -167,3 +191,51 @@ def lto_program(setup: Setup, functions: int) -> Path:
         link(path.with_suffix(".s"), path)
 
     return setup.keep(f"lto-{functions}", make)
+
+
+def structs(setup: Setup, count: int) -> Path:
+    """An object that describes so many structs, and `all`, which has one of each."""
+    def make(path: Path) -> None:
+        source = path.with_suffix(".c")
+        source.write_text(
+            "".join(f"struct s{n} {{ char flag; long value; }};\n" for n in range(count))
+            + "struct all {\n" + "".join(f"struct s{n} m{n};\n" for n in range(count)) + "} all;\n")
+        output("gcc", "-g", "-c", source, "-o", path)
+
+    return setup.keep(f"structs-{count}.o", make)
+
+
+def function_addresses(program: Path) -> list[int]:
+    return [int(line.split()[0], 16) for line in output("nm", program).splitlines()
+            if " T function" in line]
+
+
+def profile(setup: Setup, functions: int, seed: int) -> Path:
+    """What `perf script` prints of ten samples for each function of the LTO program."""
+    program = lto_program(setup, functions)
+
+    def make(path: Path) -> None:
+        addresses, base = function_addresses(program), 0x7F00_0000_0000
+        weights = [1 / rank for rank in range(1, functions + 1)]
+        samples = random.Random(seed).choices(addresses, weights, k=10 * functions)
+        path.write_text(
+            f"1/1 PERF_RECORD_MMAP2 1/1: [{base:#x}(0x10000000) @ 0 00:00 0 0]: r-xp {program}\n"
+            + "".join(f"1/1 250000 cpu-clock: {base + at + 10:x} ({program})\n" for at in samples))
+
+    return setup.keep(f"lto-{functions}-{seed}.profile", make)
+
+
+def crash_reports(setup: Setup, program: Path, frames: int) -> Path:
+    """Stacks of 20 frames, from Breakpad, HotSpot, systemd and Android in turn."""
+    def make(path: Path) -> None:
+        addresses, generator = function_addresses(program), random.Random(0)
+        formats = ("{n:2}  {name} + {at:#x}", "C  [{name}+{at:#x}]",
+                   "#{n} 0x00007f0000000000 n/a ({name} + {at:#x})",
+                   "#{n:02} pc {at:016x}  /data/{name}")
+        with open(path, "w") as log:
+            for stack in range(frames // 20):
+                print("Native frames:" if stack % 4 == 1 else f"Thread {stack}", file=log)
+                for n, at in enumerate(generator.choices(addresses, k=20)):
+                    print(formats[stack % 4].format(n=n, name=program.name, at=at + 11), file=log)
+
+    return setup.keep(f"crashes-{frames}.log", make)
