@@ -1,4 +1,4 @@
-/* Binaries whose debug information is in other files or in the cache, while memory runs out. A
+/* Binaries that are spread over several files and the cache, while memory runs out. A
  * fuzz target's input is one file, so none of them reaches these. */
 #include "memory/allocator.h"
 #include "memory/trial.h"
@@ -22,6 +22,14 @@ static void note_function(void *context, const strata_function *function) {
     trial_note(trial, function->identity);
 }
 
+static void measure(Trial *trial, strata_input *input) {
+    Error *error = &trial->error;
+    strata_size_options options = {.size = sizeof options, .by = STRATA_SIZE_BY_INLINED};
+    strata_sizes *sizes = strata_sizes_create(input, &options, &trial->task, error);
+    trial_judge(trial, sizes && strata_sizes_render(sizes, 0, NULL, trial_write, trial, error));
+    strata_sizes_destroy(sizes);
+}
+
 static void inspect(Trial *trial) {
     const Program *program = trial->subject;
     Error *error = &trial->error;
@@ -30,10 +38,7 @@ static void inspect(Trial *trial) {
     if (!input) return;
     trial_listing(trial, strata_input_view(input, program->function, NULL, &trial->task, error));
     trial_judge(trial, strata_input_visit(input, NULL, note_function, trial, &trial->task, error));
-    strata_size_options options = {.size = sizeof options, .by = STRATA_SIZE_BY_INLINED};
-    strata_sizes *sizes = strata_sizes_create(input, &options, &trial->task, error);
-    trial_judge(trial, sizes && strata_sizes_render(sizes, 0, NULL, trial_write, trial, error));
-    strata_sizes_destroy(sizes);
+    measure(trial, input);
     strata_input_destroy(input);
 }
 
@@ -87,6 +92,22 @@ static void a_dll_and_its_pdb(void **state) {
     try_program("a.dll", "plain");
 }
 
+static void measure_project(Trial *trial) {
+    strata_input *input =
+        trial_input(trial, strata_input_create(trial->subject, NULL, &trial->task, &trial->error));
+    if (input) measure(trial, input);
+    strata_input_destroy(input);
+}
+
+static void the_objects_of_a_project(void **state) {
+    (void)state;
+    run("mkdir project && cd project && cp $FIXTURES/server/{kernels.c,particles.c,scale.h} . && "
+        "printf 'rule cc\\n command = gcc -O2 -g -c $in -o $out\\nbuild a.o: cc kernels.c\\n"
+        "build b.o: cc particles.c\\n' > build.ninja && "
+        "ninja -t compdb cc > compile_commands.json && ninja && strata size .");
+    try_failures(measure_project, "project", MOST_FAILURES);
+}
+
 static void look_up_with_no_cache(Trial *trial) {
     allocator_pause(true);
     run("strata cache --clear");
@@ -112,6 +133,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slice_and_its_dsym),
         cmocka_unit_test(a_dll_and_its_pdb),
+        cmocka_unit_test(the_objects_of_a_project),
         cmocka_unit_test(resume_points),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);

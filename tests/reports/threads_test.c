@@ -23,6 +23,9 @@ static void many_functions(void **state) {
     assert_int_equal(count_occurrences(on_any_cores("list 1.so"), "many.cc:2"), FUNCTIONS);
     assert_contains(on_any_cores("diff 1.so 2.so"), format("%d changed", FUNCTIONS));
     assert_contains(on_any_cores("size 1.so 2.so --by inlined --json"), "\"total\"");
+    run("nm 1.so | awk '/ W / { for (i = 0; i < 10; i++) print \"0x\" $1 }' > addresses");
+    assert_int_equal(count_occurrences(on_any_cores("symbolize 1.so < addresses"), "many.cc:2"),
+                     10 * FUNCTIONS);
     write_file("rules", "*: no-calls\n");
     assert_contains(on_any_cores("check 1.so rules"), "passed");
 }
