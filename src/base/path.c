@@ -105,11 +105,17 @@ Str path_tail(Str path, size_t size) {
     return path.size - tail.size > 2 ? tail : path;
 }
 
+bool path_is_rust_library(Str path) {
+    /* What rustc calls it, and that one's crates; and where distributions' builds have it. */
+    return str_starts_with(path, "/rustc/") || str_starts_with(path, "/rust/deps/") ||
+           str_starts_with(path, "/usr/src/rustc-") || str_contains(path, "/lib/rustlib/src/");
+}
+
 bool path_is_system_source(Str path) {
-    /* Where a system keeps headers, and what rustc calls its library and that one's crates. */
-    static const char *const roots[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/"};
+    /* Where a system keeps headers. */
+    static const char *const roots[] = {"/usr/include/", "/usr/lib/"};
     /* What a toolchain brings, wherever it is installed. */
-    static const char *const folders[] = {"/include/c++/", "/lib/gcc/", "/lib/rustlib/src/"};
+    static const char *const folders[] = {"/include/c++/", "/lib/gcc/"};
     static const char *const on_windows[] = {"/VC/Tools/MSVC/", "/Windows Kits/", "/vctools/crt/"};
     for (size_t at = 0; path_is_of_windows(path) && at < path.size; at++)
         for (size_t i = 0; i < COUNT_OF(on_windows); i++)
@@ -118,5 +124,5 @@ bool path_is_system_source(Str path) {
         if (str_starts_with(path, roots[i])) return true;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (str_contains(path, folders[i])) return true;
-    return false;
+    return path_is_rust_library(path);
 }

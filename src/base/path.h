@@ -29,6 +29,8 @@ char *path_join(Arena *arena, Str folder, Str path);
 void path_normalize(char *path);
 /* Whether a source file is the system's or a standard library's, and not the user's own. */
 bool path_is_system_source(Str path);
+/* Whether it is in Rust's standard library, which is one of those. */
+bool path_is_rust_library(Str path);
 /* Whether `suffix` is the whole of `path`, or its last components. */
 bool path_ends_with(Str path, Str suffix);
 /* The last components of a path that fit in `size` bytes, or at least its name, to follow `…/`. */

@@ -160,7 +160,7 @@ static bool add_function(Build *build, const Function *function, Listing *listin
                              : score_path(path, buffer_view(&name), function->line);
         if (score > best_score) best = body, best_score = score;
     }
-    bool is_foreign = str_starts_with(str_of(function->file), "/rustc/");
+    bool is_foreign = path_is_rust_library(str_of(function->file));
     bool found = (best.size && !is_foreign) ||
                  FAIL(error, STRATA_NOT_FOUND, "%s: %s has no MIR in this crate; --view ir has it",
                       build->unit->name, buffer_text(&name));
