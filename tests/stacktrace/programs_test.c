@@ -99,6 +99,8 @@ static void xorg(void **state) {
 /* systemd-coredump needs the journal, so this calls the function that writes its stack traces. */
 static void systemd(void **state) {
     (void)state;
+    /* It reads the core in a user namespace, which a chroot or a container may refuse. */
+    if (attempt("unshare --user true").status != 0) skip();
     build_stripped("server", "gcc");
     write_file("coredump.py",
                "import ctypes, os, sys\n"
