@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "cli/view_options.h"
 
+#include <malloc.h>
 #include <strata/graph.h>
 
 typedef struct {
@@ -79,6 +80,10 @@ static int run(const Arguments *arguments) {
         !output_wants_color(arguments, &options.color, &error) ||
         !view_read_details(arguments, &options.details, &error))
         return report_failure(&error);
+    /* A large function's tables grow and are freed in turn. Getting each from the kernel anew takes
+     * a tenth of the time. */
+    mallopt(M_TOP_PAD, (int)(8 * MIB));
+    mallopt(M_MMAP_THRESHOLD, (int)(4 * MIB));
     bool written = show(arguments, &options, &error);
     pager_end();
     return written ? EXIT_OK : report_failure(&error);
