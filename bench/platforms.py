@@ -86,6 +86,8 @@ def compare(setup: Setup, platform: Platform) -> None:
         inputs = [setup.keep(f"{platform.format}-{count}-{seed}.addresses",
                              lambda path: write_addresses(program, count, seed, path))
                   for seed in range(ROUNDS)]
+        if count < COUNTS[-1]:
+            inputs *= 7  # these take milliseconds, and the median of three moves by half
         ours, peer = race([setup.addr2line.with_name("llvm-symbolizer"), "--obj", program],
                           [LLVM / "llvm-symbolizer", "--obj", program], inputs)
         print_row(f"{platform.format} of {size / 1e6:.0f} MB", f"{count:,}",
