@@ -60,10 +60,11 @@ Str llvm_readable_name(Str symbol, Arena *arena) {
 /* A few look-ups cost less than sorting the symbols does. The name is NULL if there is none. */
 static Symbol symbol_at(Module *module, uint64_t address) {
     static atomic_uint scans;
-    if (scans >= MAX_SYMBOL_SCANS || scans++ >= MAX_SYMBOL_SCANS) {
+    if (scans >= MAX_SYMBOL_SCANS) {
         const Symbol *symbol = symbol_map_find(module_symbols(module, SYMBOLS_OF_CODE), address);
         return symbol ? *symbol : (Symbol){0};
     }
+    scans++;
     Symbol found = {0};
     ObjectSymbolTable tables[MODULE_MAX_SYMBOL_TABLES];
     for (size_t i = 0, count = module_symbol_tables(module, tables); i < count; i++) {

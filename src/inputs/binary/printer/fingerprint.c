@@ -284,6 +284,7 @@ static bool fingerprinter_deinit(Fingerprinter *fingerprinter) {
     AsmPrinter *printer = &fingerprinter->printer;
     bool whole =
         !fingerprinter->code.failed && !printer->line.failed && !printer->disassembly.arena.failed;
+    disassembly_deinit(&printer->disassembly);
     map_deinit(&printer->data_by_address);
     asm_printer_deinit(printer);
     strata_listing_destroy(fingerprinter->listing);
