@@ -5,7 +5,7 @@ enum { MAGIC_SIZE = 32, LEAST_PAGE_SIZE = 512, MOST_PAGE_SIZE = 65536 };
 
 /* The bytes from an offset to the end of its page or of the stream. Empty if there are none. */
 static Str rest_of_page(const MsfStream *stream, uint64_t offset) {
-    if (offset >= stream->size) return (Str){0};
+    if (!stream->pages || offset >= stream->size) return (Str){0};
     uint64_t at = stream->start + offset, page_size = (uint64_t)1 << stream->page_bits;
     Cursor number = cursor_over(stream->pages + 4 * (at >> stream->page_bits), 4, false);
     Str page = str_take(str_skip(stream->image, cursor_u32(&number) * page_size), page_size);

@@ -65,7 +65,7 @@ static void stack_accesses_are_as_objdump_shows(void **state) {
                           kinds[i][1]));
 }
 
-#define FRAMES(compiler) {compiler, frames_are_as_the_compiler_says, .initial_state = compiler}
+#define FRAMES(compiler) {compiler, frames_are_as_the_compiler_says, .initial_state = (compiler)}
 
 int main(void) {
     const struct CMUnitTest tests[] = {

@@ -40,8 +40,8 @@ void assert_log_has(const char *options, const char *frames) {
     const char *const loggers[] = {
         "cat",
         "sed 's/^/Dec  3 05:00:01 host docker[412]: game-1  | /'",
-        "jq -Rc '{log: (. + \"\\n\"), stream: \"stderr\"}' | sed 's/</\\\\u003c/g; "
-        "s/>/\\\\u003e/g'",
+        ("jq -Rc '{log: (. + \"\\n\"), stream: \"stderr\"}' | "
+         "sed 's/</\\\\u003c/g; s/>/\\\\u003e/g'"),
     };
     for (size_t i = 0; i < COUNT_OF(loggers); i++)
         assert_string_equal(traced(format("< log %s | strata trace %s", loggers[i], options)),

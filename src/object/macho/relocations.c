@@ -33,7 +33,8 @@ static const RelocationType types[] = {
 
 const RelocationType *macho_relocation_type(const ObjectFile *file, uint32_t type) {
     (void)file;
-    return type != MACHO_NOTHING && type <= COUNT_OF(types) ? &types[type - 1] : NULL;
+    size_t index = (size_t)type - 1; /* MACHO_NOTHING has no row */
+    return index < COUNT_OF(types) ? &types[index] : NULL;
 }
 
 /* A relocation_info. */

@@ -80,7 +80,7 @@ static UnwindEntry read_entry(const ObjectFile *file, size_t index) {
 static UnwindEntry take_part(const ObjectFile *file, size_t *index) {
     UnwindEntry part = read_entry(file, *index);
     size_t end = MIN(count_entries(file), *index + MAX_JOINED_ENTRIES);
-    while (++*index < end && pe_u32_at(entry_bytes(file, *index), 0) == part.end) {
+    for (++*index; *index < end && pe_u32_at(entry_bytes(file, *index), 0) == part.end; ++*index) {
         UnwindEntry next = read_entry(file, *index);
         if (!part.function || (next.function && next.function != part.function)) break;
         part.end = next.end;
