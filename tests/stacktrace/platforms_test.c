@@ -42,8 +42,8 @@ static void windows(void **state) {
         "printf '0%d 000000a1`2b3cf8a8 00007ff6`12341234 Game+0x%x\\n' $n $offset",
         "printf '0%d 000000a1`2b3cf8a8 00007ff6`12341234 Game!%s+0x%x\\n' $n $name $from",
         "printf '%2d  Game.exe + 0x%x\\n' $n $offset",
-        "printf '#%d 0x7ff612341234  (C:\\\\bin\\\\Game.exe+0x%x)\\n' $n "
-        "$((0x140000000 + offset - (n > 0)))",
+        ("printf '#%d 0x7ff612341234  (C:\\\\bin\\\\Game.exe+0x%x)\\n' $n "
+         "$((0x140000000 + offset - (n > 0)))"),
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         lay_out("", layouts[i]);
