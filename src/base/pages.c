@@ -28,6 +28,10 @@ void pages_destroy(void *pages, size_t size) {
     if (pages) munmap(pages, MAX(size, 1));
 }
 
+void pages_keep_small(void *pages, size_t size) {
+    madvise(pages, size, MADV_NOHUGEPAGE);
+}
+
 void pages_populate(void *start, size_t size) {
     size_t lead = (uintptr_t)start & ((size_t)getpagesize() - 1);
     madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);

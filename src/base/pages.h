@@ -16,6 +16,9 @@ static inline size_t pages_round_up(size_t size) {
 void *pages_create(size_t size);
 void pages_destroy(void *pages, size_t size);
 
+/* Takes back the request for huge pages, for memory of which only scattered parts will be used. */
+void pages_keep_small(void *pages, size_t size);
+
 /* Faults in a range that is about to be written, in one call. */
 void pages_populate(void *start, size_t size);
 /* Lets go of the whole pages in a range of a mapped file. Reading them again brings them back. */

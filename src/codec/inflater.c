@@ -86,6 +86,10 @@ void inflater_use_cache(Inflater *inflater, const Cache *cache, Digest key) {
     digest_add_number(&key, input->packed.size);
     digest_add_str(&key, str_skip(input->packed, input->packed.size - TAIL_SIZE));
     resume_points_use_cache(&inflater->points, cache, key);
+    /* With points to go by, reads are scattered, and half of each huge page would be cleared for
+     * nothing. */
+    if (resume_points_get(&inflater->points, 0).size)
+        pages_keep_small(inflater->content, pages_round_up(input->size));
 }
 
 const uint8_t *inflater_content(const Inflater *inflater) {
