@@ -86,12 +86,14 @@ static IrId wrapped_region(const IrProgram *program) {
         module = op;
     }
     const IrOp *op = ir_op(program, module);
+    /* Only an operation with a region is sure to have a mark. */
+    if (!(op->flags & IR_MODULE) || !op->first_region) return 0;
     const IrRegion *region = ir_region(program, op->first_region);
     Str head = ir_text(program, op->start, ir_mark(program, op->first_mark)->offset);
     bool is_plain = ir_is_paddle(program->form) || str_is(head, "module {") ||
                     str_is(head, "builtin.module {") ||
                     (str_is(head, "\"builtin.module\"() ({") && !op->attributes.count);
-    return op->flags & IR_MODULE && is_plain && !region->next ? op->first_region : 0;
+    return is_plain && !region->next ? op->first_region : 0;
 }
 
 static bool side_init(IrSide *side, IrPart part, IrId region, IrCompareOptions options) {
