@@ -128,7 +128,7 @@ void tally_credit_frames(SampleTally *tally, uint32_t section, const ProfileLoca
 }
 
 static uint64_t line_key(const Position *position) {
-    return hash_combine(hash_combine(0, (uintptr_t)position->file), position->line);
+    return hash_combine((uintptr_t)position->file, position->line);
 }
 
 /* The key in `copies` of a position that has an owner. */

@@ -25,7 +25,7 @@ void inflater_destroy(Inflater *inflater);
 /* Has the resume points of a large stream kept in a cache. `key` stands for the stream's file. Call
  * it before anything is fetched. */
 void inflater_use_cache(Inflater *inflater, const Cache *cache, Digest key);
-/* Whether an offset can be reached without decoding much of what lies before it. */
+/* Whether decoding could start more than half of the way to an offset. */
 bool inflater_is_near(Inflater *inflater, uint64_t offset);
 
 /* Where the content is, or will be. */

@@ -118,7 +118,7 @@ uint32_t listing_position(Listing *listing, Str file, uint32_t line, uint32_t co
     if (!path->is_file) path->is_file = builder_push(builder, &listing->files, path->text);
     InternedText *name = function.size ? builder_intern(builder, function) : NULL;
 
-    uint64_t hash = hash_combine(hash_combine(0, (uintptr_t)path), (uintptr_t)name);
+    uint64_t hash = hash_combine((uintptr_t)path, (uintptr_t)name);
     hash = hash_combine(hash_combine(hash, (uint64_t)line << 32 | column), caller);
     bool added;
     MapValue *index = map_insert(&builder->positions, hash, &added);

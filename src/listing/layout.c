@@ -50,7 +50,7 @@ static uint64_t label_key(LineFormatter *formatter, Str name, bool defines) {
     MapValue *count = map_insert(&formatter->occurrences, number, NULL);
     if (!builder_check(formatter->builder, count)) return 0;
     count->number += defines;
-    return hash_combine(hash_combine(0, number), count->number + str_is(rest, "f"));
+    return hash_combine(number, count->number + str_is(rest, "f"));
 }
 
 static void remember(LineFormatter *formatter, Map *map, uint64_t key, uint32_t line) {

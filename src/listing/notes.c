@@ -26,9 +26,7 @@ void listing_add_note(Listing *listing, uint32_t line, const char *format, ...) 
     InternedText *interned = builder_intern(builder, buffer_view(&text));
     builder->failed |= text.failed;
     buffer_deinit(&text);
-    if (!interned ||
-        !is_new_note(builder, hash_combine(hash_combine(0, line), (uintptr_t)interned)))
-        return;
+    if (!interned || !is_new_note(builder, hash_combine(line, (uintptr_t)interned))) return;
     builder_push(builder, &listing->notes,
                  (Note){STRATA_NOTE_PLAIN, interned->text, NULL, line, STRATA_NONE, STRATA_NONE});
 }

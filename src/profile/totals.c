@@ -38,8 +38,8 @@ static void credit_line(ProfileTotals *totals, const ProfileLocation *location) 
     const LocationFrame *frame = &location->frames[0];
     if (!frame->file || !location->samples) return;
     bool added;
-    MapValue *index = map_insert(
-        &totals->lines, hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line), &added);
+    MapValue *index =
+        map_insert(&totals->lines, hash_combine((uintptr_t)frame->file, frame->line), &added);
     HotLine fresh = {
         .public = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};
     if (!index || (added && !array_push(&totals->profile->lines, fresh))) {

@@ -148,7 +148,7 @@ static const char *callee_of(const Listing *listing, OwnSource source) {
  * written now if so. */
 static bool claim_source_line(RowPlanner *planner, uint32_t index, uint64_t since) {
     const Position *position = &planner->listing->positions.items[index];
-    uint64_t key = hash_combine(hash_combine(0, (uintptr_t)position->file), position->line);
+    uint64_t key = hash_combine((uintptr_t)position->file, position->line);
     MapValue *stretch = map_insert(&planner->written, key, NULL);
     if (!stretch) fail(planner);
     if (!stretch || stretch->number >= since) return false;

@@ -15,8 +15,7 @@ static size_t first_use_from(const VariableLives *lives, uint32_t line) {
 }
 
 static int compare_line_to_use(const void *line, const void *use) {
-    uint32_t a = *(const uint32_t *)line, b = ((const StructUse *)use)->line;
-    return (a > b) - (a < b);
+    return COMPARE(*(const uint32_t *)line, ((const StructUse *)use)->line);
 }
 
 static const char *struct_file_at(const VariableLives *lives, uint32_t line) {

@@ -45,7 +45,7 @@ static void find_inlinings(void *context, unsigned worker, uint64_t start, uint6
     const char *host_name = place->symbol ? place->symbol : outermost->name;
     for (; host && scope->caller; scope = scope->caller) {
         bool is_new = false;
-        uint64_t key = hash_combine(hash_combine(0, (uintptr_t)scope->name), (uintptr_t)host);
+        uint64_t key = hash_combine((uintptr_t)scope->name, (uintptr_t)host);
         results->failed |=
             !map_insert(&results->seen, hash_combine(key, scope->declaration_line), &is_new);
         Inlining inlining = {scope->name, scope->declaration_file, scope->declaration_line, host,

@@ -97,7 +97,7 @@ static void finish_component(ContentSearch *search, size_t start) {
     for (size_t i = start; i < search->open.count && !search->failed; i++) {
         MapValue *place = map_find(&search->places, search->open.items[i]);
         MapValue *entry = map_insert(search->hashes, search->open.items[i], NULL);
-        if (entry) entry->number = hash_combine(hash_combine(0, place->number), sum) | 1;
+        if (entry) entry->number = hash_combine(place->number, sum) | 1;
         search->failed = !entry;
     }
     search->open.count = start;

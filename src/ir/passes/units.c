@@ -44,7 +44,7 @@ IrUnit *ir_add_unit(IrUnits *units, IrNamesakes *namesakes) {
 }
 
 static uint64_t child_key(const IrUnit *module, const IrNamesakes *namesakes) {
-    return hash_combine(hash_combine(0, (uintptr_t)module), (uintptr_t)namesakes);
+    return hash_combine((uintptr_t)module, (uintptr_t)namesakes);
 }
 
 IrUnit *ir_find_child(const IrUnits *units, const IrUnit *module, const IrNamesakes *namesakes) {

@@ -196,7 +196,7 @@ static bool check_loop(RuleChecker *checker, const Rule *rule, Error *error) {
 
 /* A key for a function's code, from its address and size, so that its aliases have the same key. */
 static uint64_t place_of(const Function *function) {
-    return hash_combine(hash_combine(0, function->address), function->bytes);
+    return hash_combine(function->address, function->bytes);
 }
 
 static void count_unexamined(RuleChecker *checker) {

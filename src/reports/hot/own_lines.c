@@ -18,7 +18,7 @@ static bool credit(OwnLines *lines, Map *indexes, const ProfileLocation *locatio
     const LocationFrame *frame = own_frame(location);
     if (!frame->file || !location->samples) return true;
     bool added;
-    uint64_t key = hash_combine(hash_combine(0, (uintptr_t)frame->file), frame->line);
+    uint64_t key = hash_combine((uintptr_t)frame->file, frame->line);
     MapValue *index = map_insert(indexes, key, &added);
     OwnLine fresh = {
         .line = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};

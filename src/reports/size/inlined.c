@@ -59,8 +59,7 @@ static SizeRow *find_row(InlinedTally *tally, const Scope *scope) {
 }
 
 static SizeRow *row_of(InlinedTally *tally, const Scope *scope) {
-    uint64_t key =
-        hash_combine(hash_combine(0, (uintptr_t)scope->name), (uintptr_t)scope->declaration_file);
+    uint64_t key = hash_combine((uintptr_t)scope->name, (uintptr_t)scope->declaration_file);
     MapValue *slot = map_insert(&tally->rows, hash_combine(key, scope->declaration_line), NULL);
     if (slot && !slot->pointer) slot->pointer = find_row(tally, scope);
     return slot ? slot->pointer : NULL;

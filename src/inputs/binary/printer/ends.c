@@ -68,7 +68,7 @@ static void name_after(Reference *reference, const Symbol *array) {
 }
 
 static uint64_t key_of(uint64_t address, Register holder) {
-    return hash_combine(hash_combine(0, address), holder);
+    return hash_combine(address, holder);
 }
 
 /* Where an array's end is put together in several instructions, names the high part after the array

@@ -104,8 +104,8 @@ static uint64_t describe_anew(AsmPrinter *printer, uint64_t address, uint64_t si
 static uint64_t describe(Fingerprinter *fingerprinter, uint64_t address, uint64_t size) {
     AsmPrinter *printer = &fingerprinter->printer;
     /* An inferred function sees more functions: see asm_printer_function_at. */
-    uint64_t key = hash_combine(hash_combine(0, address),
-                                size << 1 | (printer->function->origin == ORIGIN_DECLARED));
+    uint64_t key =
+        hash_combine(address, size << 1 | (printer->function->origin == ORIGIN_DECLARED));
     const MapValue *known = map_find(&fingerprinter->descriptions, key);
     if (known) return known->number;
     uint64_t description = describe_anew(printer, address, size);

@@ -216,7 +216,7 @@ static void count_votes(GraphMatcher *matcher, AddressVotes *votes) {
         const uint64_t *targets[SIDE_COUNT];
         for (uint32_t t = 0, count = common_targets(matcher, i, targets); t < count; t++) {
             AddressVote vote = {{targets[BEFORE][t], targets[AFTER][t]}, 1, votes->count};
-            uint64_t key = hash_combine(hash_combine(0, targets[BEFORE][t]), targets[AFTER][t]);
+            uint64_t key = hash_combine(targets[BEFORE][t], targets[AFTER][t]);
             const MapValue *index = map_find(&indexes, key);
             if (index && index->number < votes->count) votes->items[index->number].count++;
             else if (array_push(votes, vote)) put(matcher, &indexes, key, vote.order);
