@@ -1,7 +1,7 @@
 /* The parsers on the way from an address to source. */
 #include "object/stubs.h"
 #include "symbolize/details.h"
-#include "symbolize/index.h"
+#include "symbolize/index/index.h"
 #include "target.h"
 
 #include <limits.h>

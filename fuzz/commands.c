@@ -2,7 +2,7 @@
  * read both as a line, and as the arguments that spaces separate. */
 #include "target.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/command/recorded.h"

@@ -1,6 +1,6 @@
 /* usage: describe MAN_PAGE BASH_COMPLETION ZSH_COMPLETION
  * Writes the three files from the commands' tables, so that they never differ from --help. */
-#include "base/file.h"
+#include "base/system/file.h"
 #include "cli/command.h"
 #include "cli/report.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "native/call.h"
 #include "native/frame.h"
 

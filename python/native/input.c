@@ -2,7 +2,7 @@
  * files, which may be edited before anyone prints it. */
 #include "native/functions.h"
 
-#include "base/text.h"
+#include "base/text/encoding.h"
 #include "frontend/comparison.h"
 
 #include <strata/graph.h>

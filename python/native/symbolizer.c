@@ -1,7 +1,7 @@
 /* Addresses, the running thread's stack, and logs. */
 #include "native/functions.h"
 
-#include "base/text.h"
+#include "base/text/encoding.h"
 #include "frontend/log_filter.h"
 #include "native/answers.h"
 #include "native/requests.h"

@@ -2,7 +2,7 @@
  * `.long 1069547520`, and only the instruction that reads it tells its type. */
 #include "analysis/passes.h"
 #include "base/map.h"
-#include "base/real.h"
+#include "base/text/real.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 #include "analysis/mca.h"
 
-#include "base/file.h"
-#include "base/installed.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/temporary.h"
+#include "base/system/file.h"
+#include "base/system/installed.h"
+#include "base/system/process.h"
+#include "base/system/temporary.h"
+#include "base/text/path.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "analysis/samples.h"
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/range_map.h"
+#include "base/text/path.h"
 
 /* A map holds whole numbers, so shares are added up in these parts of a percent. */
 #define SHARE_UNITS 1e12

@@ -1,9 +1,9 @@
 /* Finds a profile's functions in code that was compiled anew, where no address means anything. */
 #include "analysis/samples.h"
 
-#include "base/file.h"
 #include "base/hash.h"
-#include "base/source.h"
+#include "base/system/file.h"
+#include "base/text/source.h"
 #include "names/identity.h"
 #include "names/names.h"
 

@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include "base/pages.h"
+#include "base/system/pages.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdarg.h>

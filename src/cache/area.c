@@ -1,6 +1,6 @@
 #include "cache/area.h"
 
-#include "base/folder.h"
+#include "base/system/folder.h"
 #include "cache/folder.h"
 
 #include <errno.h>

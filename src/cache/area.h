@@ -4,8 +4,8 @@
  * open. It is changed by one writer at a time. What a killed writer left is thrown away. */
 #pragma once
 
+#include "base/system/temporary.h"
 #include "base/task.h"
-#include "base/temporary.h"
 #include "cache/cache.h"
 
 typedef struct {

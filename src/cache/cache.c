@@ -1,7 +1,7 @@
 /* Finding, reading and writing one entry. */
 #include "cache/folder.h"
 
-#include "base/folder.h"
+#include "base/system/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

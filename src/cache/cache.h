@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/file.h"
 #include "base/hash.h"
+#include "base/system/file.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "cli/log_window.h"
 
-#include "base/clock.h"
-#include "base/text.h"
+#include "base/system/clock.h"
+#include "base/text/encoding.h"
 
 #include <errno.h>
 #include <poll.h>

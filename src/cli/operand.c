@@ -1,7 +1,7 @@
 #include "cli/operand.h"
 
-#include "base/file.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "cli/report.h"
 
 #include <errno.h>

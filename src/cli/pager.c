@@ -1,6 +1,6 @@
 #include "cli/pager.h"
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "cli/report.h"
 
 #include <errno.h>

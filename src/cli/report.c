@@ -1,11 +1,11 @@
 #include "cli/report.h"
 
-#include "base/clock.h"
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/wording.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/text/escape.h"
+#include "base/text/wording.h"
 #include "cli/command.h"
 
 #include <inttypes.h>

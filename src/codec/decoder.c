@@ -1,7 +1,7 @@
 #include "codec/decoder.h"
 
-#include "base/file.h"
-#include "base/pages.h"
+#include "base/system/file.h"
+#include "base/system/pages.h"
 
 #include <dlfcn.h>
 #include <isa-l/igzip_lib.h>

@@ -1,6 +1,6 @@
 #include "codec/inflater.h"
 
-#include "base/pages.h"
+#include "base/system/pages.h"
 #include "codec/limit.h"
 #include "codec/resume_points.h"
 

@@ -1,7 +1,7 @@
 #include "compat/common.h"
 
-#include "base/escape.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/escape.h"
 
 #include <errno.h>
 #include <libiberty/libiberty.h>

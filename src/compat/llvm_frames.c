@@ -1,6 +1,6 @@
 #include "compat/llvm_frames.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/demangle.h"
 
 #include <stdatomic.h>

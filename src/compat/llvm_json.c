@@ -1,5 +1,5 @@
 /* llvm-symbolizer's replies as JSON. Members are in alphabetical order, as LLVM sorts them. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "compat/llvm_reply.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * module. `pc`, `bt`, `data` and `symbol` are replaced where they stand. */
 #include "compat/llvm_markup.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "compat/llvm_frames.h"
 #include "compat/llvm_markup_text.h"
 #include "symbolize/by_name.h"

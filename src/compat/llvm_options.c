@@ -1,6 +1,6 @@
 #include "compat/llvm_options.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "symbolize/by_name.h"
 
 #include <getopt.h>

@@ -1,6 +1,6 @@
 /* A drop-in for llvm-symbolizer: works out the reply to each request. */
-#include "base/file.h"
 #include "base/map.h"
+#include "base/system/file.h"
 #include "compat/llvm_frames.h"
 #include "compat/llvm_markup.h"
 #include "symbolize/by_name.h"

@@ -1,4 +1,4 @@
-#include "base/source.h"
+#include "base/text/source.h"
 #include "compat/llvm_reply.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "frontend/ir_output.h"
 
-#include "base/escape.h"
-#include "base/json.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
 #include "frontend/style.h"
 
 #define STYLE_REMOVED "\033[31m"

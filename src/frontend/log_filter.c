@@ -1,8 +1,8 @@
 #include "frontend/log_filter.h"
 
-#include "base/escape.h"
-#include "base/json.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
 #include "frontend/frames.h"
 #include "frontend/style.h"
 

@@ -2,7 +2,7 @@
  * each line. For one thread. */
 #pragma once
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "inspect/fault.h"
 #include "symbolize/warnings.h"
 

@@ -1,6 +1,6 @@
 #include "inputs/watch.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 void watch_init(Watch *watch) {
     *watch = (Watch){.lock = PTHREAD_MUTEX_INITIALIZER};

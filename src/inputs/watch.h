@@ -1,8 +1,8 @@
 /* The files that an input's answers depend on, as they were when first used. Safe on any thread. */
 #pragma once
 
-#include "base/file.h"
 #include "base/map.h"
+#include "base/system/file.h"
 #include "inputs/input.h"
 
 #include <pthread.h>

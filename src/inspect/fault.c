@@ -2,7 +2,7 @@
 
 #include "base/arena_text.h"
 #include "base/hash.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "inputs/binary/profiled.h"
 #include "inspect/input.h"
 

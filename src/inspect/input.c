@@ -1,8 +1,8 @@
 /* The door: finds the kind of input that a path is, and passes requests on to it. */
 #include "inspect/input.h"
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 #include "object/slices.h"
 
 #include <fcntl.h>

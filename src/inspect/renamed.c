@@ -1,6 +1,6 @@
 #include "inspect/renamed.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 typedef struct {
     Identity wanted;

@@ -1,7 +1,7 @@
 #include "inspect/samples.h"
 
 #include "analysis/samples.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/binary/profiled.h"
 
 /* Compares fresh code with what ran. */

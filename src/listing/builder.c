@@ -1,6 +1,6 @@
 /* Collects a producer's sections, lines, positions and links. */
 #include "base/hash.h"
-#include "base/pages.h"
+#include "base/system/pages.h"
 #include "listing/internal.h"
 #include "listing/remarks.h"
 #include "names/names.h"

@@ -4,7 +4,7 @@
  * operands and the meaning of a label depend on all of them. Then layout.c writes them out. */
 #pragma once
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "listing/builder.h"
 
 /* A line as the producer gave it. Its token numbers count from `first_token`. */

@@ -1,6 +1,6 @@
 /* Gives a function's lines the text that is shown, and ties each name in them to its label. */
 #include "base/hash.h"
-#include "base/source.h"
+#include "base/text/source.h"
 #include "listing/internal.h"
 #include "listing/wasm_labels.h"
 #include "names/names.h"

@@ -1,7 +1,7 @@
 /* Collects notes and compilers' remarks, and writes the remarks view. */
 #include "base/hash.h"
-#include "base/path.h"
-#include "base/source.h"
+#include "base/text/path.h"
+#include "base/text/source.h"
 #include "listing/internal.h"
 #include "listing/remarks.h"
 

@@ -1,7 +1,7 @@
 /* The text of an identity. */
 #include "names/identity.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define SAME_AS_FILE "."
 #define UNKNOWN_UNIT "?"

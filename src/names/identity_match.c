@@ -1,5 +1,5 @@
 /* Whether two identities, perhaps of different builds, are those of one function. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/identity.h"
 #include "names/names.h"
 #include "names/parts.h"

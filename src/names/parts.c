@@ -1,6 +1,6 @@
 #include "names/parts.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)"
 /* How deep pointers to functions that return pointers to functions may nest. */

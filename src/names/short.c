@@ -1,8 +1,8 @@
 #include "names/short.h"
 
 #include "base/hash.h"
-#include "base/parallel.h"
-#include "base/source.h"
+#include "base/system/parallel.h"
+#include "base/text/source.h"
 #include "names/names.h"
 #include "names/short_std.h"
 

@@ -1,8 +1,8 @@
 /* Reading a target, and choosing among the names that answer to it. */
 #include "names/target.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "names/names.h"
 #include "names/nearest.h"
 #include "names/parts.h"

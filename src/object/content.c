@@ -1,6 +1,6 @@
 #include "object/content.h"
 
-#include "base/pages.h"
+#include "base/system/pages.h"
 #include "codec/limit.h"
 #include "object/format.h"
 

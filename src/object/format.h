@@ -3,7 +3,7 @@
  * Tables are read many entries to a call, so that no loop pays for an indirect call on each. */
 #pragma once
 
-#include "object/candidates.h"
+#include "object/debug_files/candidates.h"
 #include "object/functions.h"
 #include "object/relocations.h"
 #include "object/slices.h"

@@ -7,8 +7,8 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/cursor.h"
-#include "base/file.h"
-#include "base/once.h"
+#include "base/system/file.h"
+#include "base/system/once.h"
 #include "codec/decoder.h"
 
 typedef ARRAY(uint64_t) Addresses;

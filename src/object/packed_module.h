@@ -1,7 +1,7 @@
 /* Kernel modules as they are installed: NAME.ko.xz, NAME.ko.zst or NAME.ko.gz. */
 #pragma once
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "codec/packed.h"
 
 /* `head` is the start of the file. object_file_create opens such a file as what it holds. */

@@ -1,6 +1,6 @@
 /* The numbers that DWARF and call-frame information give to registers, from each processor's ABI.
  */
-#include "object/call_frames.h"
+#include "object/frames/call_frames.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): the macros join a prefix to each number. */
 #define NUMBERED_8(prefix) \

@@ -1,7 +1,7 @@
 #include "profile/finder.h"
 
 #include "base/arena_text.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* perf keeps no more of a build ID than this, and some releases pad a shorter one with zeroes. */
 #define PERF_BUILD_ID_DIGITS 40

@@ -1,5 +1,5 @@
 /* The flame graph: the recording's stacks with their inlined frames, merged by function. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "profile/profile.h"
 
 /* A box, before the boxes are put in order. */

@@ -1,6 +1,6 @@
 #include "profile/name_list.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "object/process.h"
 #include "object/symbols.h"
 

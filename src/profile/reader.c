@@ -1,8 +1,8 @@
 /* Where a recording's text comes from: perf itself, a file or a pipe. */
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 #include "profile/recording.h"
 
 #include <errno.h>

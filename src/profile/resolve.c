@@ -1,6 +1,6 @@
 /* From a recording's addresses to locations: each is symbolized once, a module at a time. */
 #include "base/hash.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/demangle.h"
 #include "names/identity.h"
 #include "names/names.h"

@@ -1,6 +1,6 @@
 #include "profile/script.h"
 
-#include "base/fields.h"
+#include "base/text/fields.h"
 
 #define LEAST_BUILD_ID_DIGITS 8
 

@@ -1,8 +1,8 @@
 /* A listing's control-flow graph in Graphviz's DOT language: a cluster for each function and each
  * loop, and a box for each block, which is named `b` and its index. */
-#include "base/escape.h"
 #include "base/task.h"
-#include "base/wording.h"
+#include "base/text/escape.h"
+#include "base/text/wording.h"
 #include "render/flow_graph.h"
 #include "render/render.h"
 #include "render/spelling.h"

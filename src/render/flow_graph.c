@@ -2,7 +2,7 @@
 
 #include "analysis/loops/loops.h"
 #include "base/map.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 bool listing_has_flow(const Listing *listing) {
     if (listing->view == STRATA_VIEW_PASSES || listing->view == STRATA_VIEW_REMARKS ||

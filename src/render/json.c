@@ -1,6 +1,6 @@
 /* A listing as one JSON object, with an array for each of its parts and an item on each line. A
  * member that does not apply is left out. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "analysis/loops/loops.h"
 #include "analysis/shares.h"
 #include "render/elide.h"

@@ -1,6 +1,6 @@
 #include "render/own_source.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 OwnSource own_source_find(const Listing *listing, uint32_t position) {
     const Position *positions = listing->positions.items;

@@ -1,7 +1,7 @@
 #include "render/place.h"
 
-#include "base/escape.h"
-#include "base/path.h"
+#include "base/text/escape.h"
+#include "base/text/path.h"
 
 void place_append(Buffer *out, const char *file, uint32_t line, const char *folder, size_t width) {
     if (!file) return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/source.h"
+#include "base/text/source.h"
 #include "listing/listing.h"
 #include "names/short.h"
 

@@ -2,8 +2,8 @@
 
 #include "analysis/loops/loops.h"
 #include "analysis/summary.h"
-#include "base/path.h"
-#include "base/wording.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "names/names.h"
 #include "names/parts.h"
 #include "render/comments.h"

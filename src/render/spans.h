@@ -2,7 +2,7 @@
  * style its colour, and the server its name. */
 #pragma once
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "render/rows.h"
 #include "render/spelling.h"
 

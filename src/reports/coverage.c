@@ -1,6 +1,6 @@
 #include "reports/coverage.h"
 
-#include "base/json.h"
+#include "base/text/json.h"
 
 #include <inttypes.h>
 

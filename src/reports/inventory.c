@@ -1,7 +1,7 @@
 #include "reports/inventory.h"
 
 #include "analysis/analysis.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 
 bool input_add_function(strata_input *input, const Function *function, const ViewOptions *options,
                         Listing *listing, const Task *task, Error *error) {

@@ -1,7 +1,7 @@
 /* A list of functions as a table, and as JSON. */
-#include "base/json.h"
-#include "base/path.h"
 #include "base/sized.h"
+#include "base/text/json.h"
+#include "base/text/path.h"
 #include "inputs/function.h"
 #include "inspect/input.h"
 #include "render/palette.h"

@@ -1,6 +1,6 @@
 #include "reports/part.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 Part part_at(const Listing *listing, uint32_t section) {
     uint32_t end = (uint32_t)listing_next_function(listing, section);

@@ -20,7 +20,7 @@ add_custom_command(OUTPUT ${bundle} DEPENDS ${modules} ${page_sources} ${web}/pa
     COMMAND ${NPM} run --silent bundle -- --outdir=${folder}
     WORKING_DIRECTORY ${web} COMMENT "Bundling the page" VERBATIM)
 
-file(GLOB server_sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS *.c)
 add_library(strata_server STATIC ${server_sources})
 target_link_libraries(strata_server PUBLIC strata_core ${CIVETWEB_LIBRARY})
 target_compile_definitions(strata_server INTERFACE STRATA_WEB)

@@ -1,6 +1,6 @@
 #include "server/advice.h"
 
-#include "base/json.h"
+#include "base/text/json.h"
 
 /* Where the page has no control for an option, the advice names the command that takes it. */
 static const struct {

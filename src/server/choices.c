@@ -1,6 +1,6 @@
 #include "server/choices.h"
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 #include <stdio.h>
 

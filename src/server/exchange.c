@@ -1,6 +1,6 @@
 #include "server/exchange.h"
 
-#include "base/json.h"
+#include "base/text/json.h"
 #include "server/advice.h"
 
 #include <civetweb.h>

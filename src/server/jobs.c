@@ -1,6 +1,6 @@
 #include "server/jobs.h"
 
-#include "base/json.h"
+#include "base/text/json.h"
 #include "server/advice.h"
 
 bool job_begin(ApiJobs *jobs, ApiJob *job, const char *channel, Error *error) {

@@ -1,7 +1,7 @@
 /* Listens, admits or refuses each request, and passes it to its handler. */
 #include "server/server.h"
 
-#include "server/api.h"
+#include "server/api/api.h"
 #include "server/assets.h"
 #include "server/guard.h"
 #include "server/jobs.h"

@@ -1,6 +1,6 @@
 #include "server/watched_input.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 #include <stdlib.h>
 #include <strata/compare.h>

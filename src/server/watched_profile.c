@@ -1,6 +1,6 @@
 #include "server/watched_profile.h"
 
-#include "base/clock.h"
+#include "base/system/clock.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * finish on the old one. Safe on any thread. */
 #pragma once
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "base/task.h"
 
 #include <pthread.h>

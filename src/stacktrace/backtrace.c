@@ -3,8 +3,8 @@
  * The dynamic linker knows each library's bias. Its path comes from the kernel, since the one that
  * dlopen() was given may be relative to a folder that the process has left. */
 #include "object/process.h"
-#include "stacktrace/maps.h"
-#include "stacktrace/signals.h"
+#include "stacktrace/locate/maps.h"
+#include "stacktrace/locate/signals.h"
 
 #include <inttypes.h>
 #include <strata/trace.h>

@@ -1,7 +1,7 @@
 #include "stacktrace/clean.h"
 
-#include "base/source.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/source.h"
 #include "stacktrace/formats/scan.h"
 
 /* Whether a backslash after `before` is the first of a path such as C:\Windows\ntdll.dll. */

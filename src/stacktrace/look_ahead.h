@@ -2,7 +2,7 @@
  * report, or the other addresses of its stack. No line is read twice for the same purpose. */
 #pragma once
 
-#include "stacktrace/resolver.h"
+#include "stacktrace/locate/resolver.h"
 
 /* Set `line_number` and the texts for each line, and zero the rest at the start. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "stacktrace/report_line.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* Takes a leading "#3 " or "3: ". After a logger's prefix an address must follow, since a kernel's
  * version has "#1 SMP". */

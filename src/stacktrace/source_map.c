@@ -1,6 +1,6 @@
 #include "stacktrace/source_map.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 static Str without_last_slashes(Str folder) {
     while (str_ends_with(folder, "/") || str_ends_with(folder, "\\")) folder.size--;

@@ -1,7 +1,7 @@
 /* Reads a log a line at a time: cleans the line, finds its frames, and looks each one up. */
 #include "stacktrace/tracer.h"
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "stacktrace/clean.h"
 #include "stacktrace/formats.h"
 #include "stacktrace/formats/ips.h"

@@ -1,7 +1,7 @@
 /* The public calls for a batch: making one, and reading its frames. batch_solver.c fills it in. */
 #include "symbolize/batch.h"
 
-#include "base/pages.h"
+#include "base/system/pages.h"
 
 /* How many requests apart the stages of prefetch_after are. */
 #define LOOK_AHEAD ((size_t)4)

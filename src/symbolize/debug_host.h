@@ -2,7 +2,7 @@
  * asks for. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "debuginfo/debug_info.h"
 #include "object/content.h"
 #include "symbolize/module.h"

@@ -1,6 +1,6 @@
 #include "symbolize/declarations.h"
 
-#include "object/call_frames.h"
+#include "object/frames/call_frames.h"
 #include "symbolize/internal.h"
 
 /* One of the local symbols that have a name. */

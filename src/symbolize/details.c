@@ -1,6 +1,6 @@
 #include "symbolize/details.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "symbolize/internal.h"
 
 static DebugUnit *unit_of_code(Module *module, uint64_t address, DebugParser *parser) {

@@ -1,8 +1,8 @@
 #include "symbolize/identity.h"
 
 #include "base/hash.h"
-#include "base/path.h"
-#include "base/patterns.h"
+#include "base/text/path.h"
+#include "base/text/patterns.h"
 #include "names/address_names.h"
 #include "names/identity.h"
 #include "names/names.h"

@@ -1,9 +1,9 @@
 /* The symbolizer's and the module's insides, for the files of this folder. */
 #pragma once
 
-#include "object/debug_files.h"
+#include "object/debug_files/debug_files.h"
 #include "symbolize/debug_host.h"
-#include "symbolize/index.h"
+#include "symbolize/index/index.h"
 #include "symbolize/module.h"
 #include "symbolize/names.h"
 #include "symbolize/warnings.h"

@@ -1,6 +1,6 @@
 #include "symbolize/provenance.h"
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "symbolize/internal.h"
 
 /* libiberty has it, but does not install its header. */

@@ -1,10 +1,10 @@
 #include "symbolize/request_loop.h"
 
 #include "base/array.h"
-#include "base/file.h"
-#include "base/parallel.h"
-#include "base/text.h"
-#include "base/wait.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
+#include "base/system/wait.h"
+#include "base/text/encoding.h"
 #include "symbolize/module.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "symbolize/source_check.h"
 
-#include "base/file.h"
 #include "base/hash.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "debuginfo/details.h"
 #include "symbolize/internal.h"
 #include "symbolize/provenance.h"

@@ -5,7 +5,7 @@
  * decides: each line and column in it must still be where a token starts. */
 #pragma once
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "symbolize/module.h"
 
 #include <stdatomic.h>

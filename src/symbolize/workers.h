@@ -2,7 +2,7 @@
  * cancellation. */
 #pragma once
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "symbolize/internal.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #include "listing/listings.h"
 
 #include "analysis/loops/loops.h"
-#include "base/path.h"
-#include "base/patterns.h"
+#include "base/text/path.h"
+#include "base/text/patterns.h"
 
 #define FOLDER FIXTURES "/loops/"
 #define KERNELS FOLDER "kernels.c"

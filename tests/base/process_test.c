@@ -1,9 +1,9 @@
 #include "support/test.h"
 
-#include "base/file.h"
-#include "base/parallel.h"
-#include "base/process.h"
-#include "base/temporary.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
+#include "base/system/process.h"
+#include "base/system/temporary.h"
 
 #include <stdlib.h>
 

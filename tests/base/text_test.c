@@ -1,5 +1,5 @@
-#include "base/escape.h"
-#include "base/path.h"
+#include "base/text/escape.h"
+#include "base/text/path.h"
 #include "support/test.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Random and damaged code, through the library. */
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 #include "support/test.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "inputs/binary/architectures/architecture.h"
 
 #include <strata/inspect.h>

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "cache/cache.h"
 
 #include <stdlib.h>

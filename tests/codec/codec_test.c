@@ -1,4 +1,4 @@
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "codec/inflater.h"
 #include "support/test.h"
 

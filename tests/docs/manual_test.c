@@ -9,7 +9,7 @@
 #include "docs/page.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "support/test.h"
 
 #include <glob.h>

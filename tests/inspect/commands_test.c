@@ -1,7 +1,7 @@
 /* `strata list` and `strata show`, and the API behind them, on saved assembly. */
 #include "listing/listings.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* Short names: what they leave out, and that each still finds its function. */
 #include "support/test.h"
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "names/names.h"
 #include "names/short.h"
 #include "names/target.h"

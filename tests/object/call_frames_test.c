@@ -1,5 +1,5 @@
 /* Call-frame rules are found alike in whatever order a large program's addresses are asked for. */
-#include "object/call_frames.h"
+#include "object/frames/call_frames.h"
 #include "support/test.h"
 
 #include "base/buffer.h"

@@ -1,6 +1,6 @@
 #include "project/sample_project.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "inputs/toolchains/command/words.h"
 
 #include <strata/inspect.h>

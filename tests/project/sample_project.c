@@ -1,7 +1,7 @@
 #include "project/sample_project.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 #include <jansson.h>
 #include <stdlib.h>

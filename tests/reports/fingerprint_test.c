@@ -2,7 +2,7 @@
  * must miss nothing that comparing their listings would find. */
 #include "support/test.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 #include <stdlib.h>
 #include <strata/compare.h>

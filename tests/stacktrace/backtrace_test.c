@@ -2,7 +2,7 @@
 #include "stacktrace/crash.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -1,6 +1,6 @@
 #include "stacktrace/crash.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 void build_crash(const char *name, const char *compiler) {
     if (!file_is_regular("libback.so"))

@@ -2,7 +2,7 @@
  * disassembly of a planted crash. */
 #include "stacktrace/crash.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 #define GAME FIXTURES "/stacktrace/game.c"
 

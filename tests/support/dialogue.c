@@ -1,6 +1,6 @@
 #include "support/dialogue.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "support/test.h"
 
 #include <fcntl.h>

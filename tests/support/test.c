@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "base/array.h"
-#include "base/file.h"
+#include "base/system/file.h"
 
 #include <regex.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Files made to exhaust a reader. Each gets an answer, within a cap on memory and time. */
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/system/file.h"
 #include "symbolize/probe.h"
 
 #include <elf.h>

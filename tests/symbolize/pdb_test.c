@@ -1,7 +1,7 @@
 /* Programs with a PDB. lld links most; what only Microsoft's tools write is in a PDB that is
  * written by hand. Expected answers come from the sources and from LLVM's tools. */
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/system/file.h"
 #include "pdb/msf.h"
 #include "support/test.h"
 

@@ -1,7 +1,7 @@
 /* Many threads on one symbolizer, from its very first look-up. ThreadSanitizer runs this too. */
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "symbolize/probe.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
  * inlined into the loop or in a file that can't be read, is looked for in the loops' code. */
 #include "analysis/loops/copies.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 static const Position *place_of(const StatementCopies *copies, const Remark *remark) {
     return strata_listing_position(copies->loops->listing, remark->note.position);

@@ -2,7 +2,7 @@
  * work beside them. One struct copy or one pair of packed sums does not make a vector loop. */
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 /* Any loop may have a comparison and two counters, and they are no work. */
 #define OVERHEAD 3

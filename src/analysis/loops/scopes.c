@@ -3,7 +3,7 @@
 #include "analysis/loops/scopes.h"
 
 #include "base/hash.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* What is known of one source file. */
 typedef struct {

@@ -2,11 +2,11 @@
  * of the language, with its macros unexpanded. */
 #include "analysis/loops/statements.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/patterns.h"
-#include "base/source.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
+#include "base/text/patterns.h"
+#include "base/text/source.h"
 
 typedef struct {
     SourceLexer lexer;

@@ -6,7 +6,7 @@
 #include "analysis/loops/copies.h"
 #include "analysis/loops/loops.h"
 #include "base/hash.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define UNTOLD "the compiler does not say which of these is about this copy of the loop:"
 

@@ -1,7 +1,7 @@
 /* Ranks the objects that an address may point into, and finds what overwrites a loaded pointer. */
 #include "analysis/variables/accesses.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* A name that goes through more pointers than this is harder to read than the type's. */
 #define MAX_LOADS 3

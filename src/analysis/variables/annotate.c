@@ -2,7 +2,7 @@
 #include "analysis/variables/annotate.h"
 
 #include "analysis/variables/facts.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* Compiled code takes about ten steps for each instruction. */
 #define WORK_PER_OPERATION 2000

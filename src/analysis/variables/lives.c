@@ -1,6 +1,6 @@
 /* Gathers each variable's scope, places and uses, for whoever follows one through the code. */
 #include "analysis/variables/facts.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 static const char *keep_text(NamedFunction *function, const char *text) {
     buffer_str(&function->text, str_of(text));

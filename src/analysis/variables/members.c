@@ -1,6 +1,6 @@
 #include "analysis/variables/members.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "debuginfo/declarations/fingerprint.h"
 
 /* Unions can put any number of members under one access. */

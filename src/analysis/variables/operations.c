@@ -1,6 +1,6 @@
 /* Decodes a function's instructions once, and finds which of them each location covers. */
 #include "analysis/variables/function.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "listing/decode.h"
 
 static void add_named(const NamedFunction *function, MachineOperation *operation,

@@ -1,7 +1,7 @@
 /* `strata cache`: shows what the cache folder holds, or clears it. */
 #include "cache/cache.h"
-#include "base/escape.h"
-#include "base/json.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
 #include "cli/output.h"
 #include "cli/report.h"
 

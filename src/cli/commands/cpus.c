@@ -1,5 +1,5 @@
 /* `strata cpus`: lists the presets of --cpu. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "cli/output.h"
 
 #include <strata/inspect.h>

@@ -1,6 +1,6 @@
 /* `strata index`: saves a binary's answers in the cache, so that later look-ups are instant. */
-#include "base/escape.h"
-#include "base/json.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"

@@ -1,7 +1,7 @@
 /* strata ir passes */
-#include "base/escape.h"
-#include "base/json.h"
-#include "base/wording.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
+#include "base/text/wording.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "frontend/ir_output.h"

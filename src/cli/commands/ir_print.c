@@ -1,5 +1,5 @@
 /* strata ir print */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "cli/output.h"
 #include "cli/report.h"
 

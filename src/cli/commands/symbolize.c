@@ -1,5 +1,5 @@
 /* `strata symbolize`: takes addresses to functions, files and lines. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"

@@ -1,5 +1,5 @@
 /* `strata tokens`: splits assembly or IR into tokens. */
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "cli/operand.h"
 #include "cli/output.h"
 #include "cli/report.h"

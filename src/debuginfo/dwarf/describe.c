@@ -1,6 +1,6 @@
 #include "debuginfo/dwarf/describe.h"
 
-#include "debuginfo/dwarf/line.h"
+#include "debuginfo/dwarf/line/line.h"
 
 DwarfDeclaration declaration_of(DwarfUnit *unit, DwarfEntry *entry, DwarfParser *parser) {
     DwarfDeclaration found = {0};

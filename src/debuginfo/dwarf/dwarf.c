@@ -1,7 +1,7 @@
 #include "debuginfo/dwarf/dwarf.h"
 
 #include "debuginfo/dwarf/aranges.h"
-#include "debuginfo/dwarf/line.h"
+#include "debuginfo/dwarf/line/line.h"
 #include "debuginfo/dwarf/ranges.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * folder are those of the DWARF 5 standard. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "debuginfo/debug_info.h"
 #include "debuginfo/dwarf/parser.h"
 #include "debuginfo/dwarf/section.h"

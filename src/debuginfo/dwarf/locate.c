@@ -1,7 +1,7 @@
 /* From an address in a unit to its innermost scope and its line. */
 #include "debuginfo/dwarf/describe.h"
 #include "debuginfo/dwarf/format.h"
-#include "debuginfo/dwarf/line.h"
+#include "debuginfo/dwarf/line/line.h"
 #include "debuginfo/dwarf/split.h"
 
 /* How far below a function's declaration a position is; UINT32_MAX if it is not below it. */

@@ -2,7 +2,7 @@
  * far enough to know where each function's records and lines are. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "debuginfo/details.h"
 #include "pdb/module.h"
 

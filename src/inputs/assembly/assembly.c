@@ -1,5 +1,5 @@
 /* Questions about indexed assembly text. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/assembly/index.h"
 #include "names/names.h"
 

@@ -1,9 +1,9 @@
 /* One pass over assembly text, to find its functions, its data and its source files. */
 #include "inputs/assembly/index.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/patterns.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
+#include "base/text/patterns.h"
 #include "names/names.h"
 
 #include <limits.h>

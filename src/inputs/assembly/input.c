@@ -1,8 +1,8 @@
 /* A saved `.s` file as an input. */
 #include "base/arena.h"
-#include "base/file.h"
-#include "base/pages.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/system/pages.h"
+#include "base/text/path.h"
 #include "inputs/assembly/index.h"
 #include "inputs/assembly/pieces.h"
 

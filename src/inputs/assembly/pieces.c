@@ -1,6 +1,6 @@
 #include "inputs/assembly/pieces.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 
 #include <stdatomic.h>
 

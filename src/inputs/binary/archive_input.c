@@ -1,5 +1,5 @@
 /* Archives as a kind of input. They have no views, and can only be measured. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/binary/memory_object.h"
 #include "object/archive.h"
 

@@ -1,7 +1,7 @@
 /* Opening a binary, and loading each of its parts when it is first needed. */
 #include "inputs/binary/internal.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "names/address_names.h"
 #include "symbolize/details.h"
 

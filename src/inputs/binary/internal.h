@@ -1,7 +1,7 @@
 /* A Binary's insides, for the files of this folder. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "inputs/binary/binary.h"
 #include "inputs/binary/disassembly/landing_pads.h"
 #include "inputs/binary/functions/functions.h"

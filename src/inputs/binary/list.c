@@ -3,8 +3,8 @@
 #include "inputs/binary/internal.h"
 
 #include "base/hash.h"
-#include "base/parallel.h"
-#include "base/path.h"
+#include "base/system/parallel.h"
+#include "base/text/path.h"
 #include "names/names.h"
 
 /* Finding what was inlined away means reading all the debug information, which for more code than

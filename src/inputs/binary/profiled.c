@@ -4,7 +4,7 @@
 #include "analysis/samples.h"
 #include "analysis/variables/annotate.h"
 #include "base/hash.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "symbolize/declarations.h"
 #include "symbolize/details.h"
 

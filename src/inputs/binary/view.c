@@ -1,7 +1,7 @@
 /* Adds a binary's functions to a listing: all of them, or those at an address or a source line. */
 #include "inputs/binary/viewer.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/names.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * inlined away, and notes what else shares its code. */
 #include "inputs/binary/viewer.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/names.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "inputs/cargo/absence.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "names/parts.h"
 

@@ -1,6 +1,6 @@
 #include "inputs/cargo/build.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/cargo/lock_file.h"
 #include "inputs/cargo/messages.h"
 #include "inputs/cargo/wrapper.h"

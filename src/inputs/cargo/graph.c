@@ -1,6 +1,6 @@
 #include "inputs/cargo/graph.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 struct CrateNode {
     const CargoArtifact *artifact;

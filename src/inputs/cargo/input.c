@@ -1,6 +1,6 @@
 #include "inputs/cargo/input.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/cargo/absence.h"
 #include "inputs/cargo/variant.h"
 #include "inputs/project/scan/crates.h"

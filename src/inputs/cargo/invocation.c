@@ -1,7 +1,7 @@
 #include "inputs/cargo/invocation.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/command/rustc_flags.h"
 

@@ -1,8 +1,8 @@
 #include "inputs/cargo/lock_file.h"
 
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/hash.h"
+#include "base/system/file.h"
+#include "base/text/escape.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "inputs/cargo/variant.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/rustc_flags.h"
 #include "inputs/toolchains/rustc.h"
 

@@ -1,7 +1,7 @@
 #include "inputs/cargo/workspace.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 
 #include <fnmatch.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 /* A Cargo workspace as the user chose to build it, and how to run cargo on it. */
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "cache/cache.h"
 #include "inputs/input.h"
 #include "inputs/toolchains/command/words.h"

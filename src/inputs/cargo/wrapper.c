@@ -1,7 +1,7 @@
 #include "inputs/cargo/wrapper.h"
 
-#include "base/escape.h"
-#include "base/file.h"
+#include "base/system/file.h"
+#include "base/text/escape.h"
 
 #include <sys/stat.h>
 

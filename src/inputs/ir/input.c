@@ -1,7 +1,7 @@
 /* A saved file of IR as an input. Tools give such files all sorts of names, such as Triton's
  * `.ttgir`, so they are known by their content. */
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "inputs/ir/module.h"
 #include "ir/read/sniff.h"
 

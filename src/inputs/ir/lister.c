@@ -1,7 +1,7 @@
 /* Prints IR into a listing, with its source positions, its links and its flow of control. */
 #include "inputs/ir/lister.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/function.h"
 #include "inputs/ir/control_flow.h"
 

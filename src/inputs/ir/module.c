@@ -1,6 +1,6 @@
 #include "inputs/ir/module.h"
 
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "inputs/ir/lister.h"
 #include "inputs/ir/names.h"
 #include "ir/read/read.h"

@@ -1,6 +1,6 @@
 #include "inputs/ir/pass_log.h"
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "ir/passes/passes.h"
 
 typedef struct {

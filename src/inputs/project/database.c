@@ -1,8 +1,8 @@
 /* compile_commands.json, as clang's "JSON Compilation Database Format Specification" has it. */
 #include "inputs/project/project.h"
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/recorded.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 #include "inputs/project/enclosing.h"
 
 #include "base/arena_text.h"
-#include "base/escape.h"
-#include "base/path.h"
+#include "base/text/escape.h"
+#include "base/text/path.h"
 #include "inputs/project/built/freshness.h"
 
 /* For a version of a database and a source, "1" if it lists it, and else "0". */

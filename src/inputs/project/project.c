@@ -1,6 +1,6 @@
 #include "inputs/project/project.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/each_object.h"
 #include "inputs/project/enclosing.h"
 #include "inputs/project/list.h"

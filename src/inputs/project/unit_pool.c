@@ -1,6 +1,6 @@
 #include "inputs/project/unit_pool.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "inputs/project/request.h"
 #include "inputs/toolchains/build/functions.h"
 

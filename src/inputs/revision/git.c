@@ -1,8 +1,8 @@
 #include "inputs/revision/git.h"
 
-#include "base/path.h"
-#include "base/process.h"
-#include "base/temporary.h"
+#include "base/system/process.h"
+#include "base/system/temporary.h"
+#include "base/text/path.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "inputs/revision/mirror.h"
 
-#include "base/folder.h"
-#include "base/path.h"
+#include "base/system/folder.h"
+#include "base/text/path.h"
 #include "cache/cache.h"
 
 #include <dirent.h>

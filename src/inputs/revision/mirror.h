@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "base/temporary.h"
+#include "base/system/temporary.h"
 
 typedef struct {
     const char *root; /* absolute, with no slash at its end */

@@ -1,6 +1,6 @@
 #include "inputs/revision/old_units.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/revision/reach.h"
 #include "names/parts.h"
 

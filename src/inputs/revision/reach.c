@@ -1,6 +1,6 @@
 #include "inputs/revision/reach.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/scan/includes.h"
 #include "inputs/toolchains/build/dependencies.h"
 #include "inputs/toolchains/build/probes.h"

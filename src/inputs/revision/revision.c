@@ -1,6 +1,6 @@
 #include "inputs/revision/revision.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/cargo/input.h"
 #include "inputs/revision/old_units.h"
 #include "inputs/revision/selection.h"

@@ -5,7 +5,7 @@
  * joined into one and disassembled. */
 #include "inputs/toolchains/crate.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/assemble.h"
 #include "inputs/toolchains/command/rustc_flags.h"
 #include "inputs/toolchains/lto_remarks.h"

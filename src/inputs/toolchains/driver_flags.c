@@ -1,7 +1,7 @@
 /* Choosing the flags for gcc or clang: the project's, the options', the user's and our own. */
 #include "inputs/toolchains/driver.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/profiles.h"
 

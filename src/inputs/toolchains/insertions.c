@@ -3,7 +3,7 @@
  */
 #include "inputs/toolchains/insertions.h"
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 /* Copies a text a line at a time, and knows which line of which file comes next. */
 typedef struct {

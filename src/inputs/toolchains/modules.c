@@ -3,7 +3,7 @@
  * one when it writes. */
 #include "inputs/toolchains/modules.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #include <dirent.h>
 #include <unistd.h>

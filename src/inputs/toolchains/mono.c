@@ -1,7 +1,7 @@
 /* C#: mcs makes IL, monodis prints it, and Mono's ahead-of-time compiler makes a shared object. */
 #include "inputs/toolchains/views/views.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define LIBRARY_FILE "unit.dll"
 

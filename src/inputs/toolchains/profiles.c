@@ -1,6 +1,6 @@
 #include "inputs/toolchains/profiles.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* rustc, as it compiles a file to text: as one codegen unit, and with no link-time optimisation. */
 #include "inputs/toolchains/rustc.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/assemble.h"
 #include "inputs/toolchains/command/rustc_flags.h"
 #include "inputs/toolchains/crate.h"

@@ -1,6 +1,6 @@
 #include "ir/diff/excerpt_set.h"
 
-#include "base/pages.h"
+#include "base/system/pages.h"
 
 void ir_excerpt_set_deinit(IrExcerptSet *set) {
     for (size_t i = 0; i < set->entries.count; i++)

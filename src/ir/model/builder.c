@@ -1,6 +1,6 @@
 /* The public builder. It checks every number that it is given, so the model stays sound. */
-#include "base/real.h"
 #include "base/task.h"
+#include "base/text/real.h"
 #include "ir/model/types.h"
 
 #include <inttypes.h>

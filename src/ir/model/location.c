@@ -1,6 +1,6 @@
 #include "ir/model/location.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #include "ir/model/lexical.h"
 

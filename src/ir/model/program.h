@@ -10,8 +10,8 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/map.h"
+#include "base/system/file.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Checks that each value and label is defined where it is used, with the type that its user states.
  */
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "ir/model/types.h"
 #include "ir/model/warn.h"
 

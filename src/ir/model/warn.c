@@ -1,7 +1,7 @@
 #include "ir/model/warn.h"
 
-#include "base/escape.h"
-#include "base/source.h"
+#include "base/text/escape.h"
+#include "base/text/source.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "ir/passes/log.h"
 
-#include "base/text.h"
+#include "base/text/encoding.h"
 #include "ir/read/read.h"
 #include "ir/read/recognize.h"
 #include "ir/read/sniff.h"

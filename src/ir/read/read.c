@@ -1,7 +1,7 @@
 /* Checks and cleans a text, and hands it to the reader of its form. */
 #include "ir/read/read.h"
 
-#include "base/text.h"
+#include "base/text/encoding.h"
 #include "ir/read/link.h"
 #include "ir/read/recognize.h"
 #include "ir/read/scope.h"

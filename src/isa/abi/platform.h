@@ -4,13 +4,13 @@
 
 #include "isa/syntax/syntax.h"
 
-/* Registers are listed by their families' names, in the shorthand of base/word_list.h. A list may
- * be NULL. */
+/* Registers are listed by their families' names, in the shorthand of base/text/word_list.h. A list
+ * may be NULL. */
 typedef struct Platform {
     const char *architecture; /* "x86_64"; NULL if only the instruction set is known */
     const char *abi;          /* "sysv"; NULL if not known, and the lists then allow for any */
-    /* Which compilers' targets it is for, as base/patterns.h matches them: their first part, and
-     * any of the later ones. The first row that fits is taken; NULL `systems` fit all. */
+    /* Which compilers' targets it is for, as base/text/patterns.h matches them: their first part,
+     * and any of the later ones. The first row that fits is taken; NULL `systems` fit all. */
     const char *cpus, *systems;
     uint8_t word_size;                               /* of a general register, or 0 */
     const char *integer_arguments, *float_arguments; /* in order */

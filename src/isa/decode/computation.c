@@ -1,5 +1,5 @@
 /* Works out a Computation from a row's kind of arithmetic and the operands. */
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 #include "isa/syntax/scanner.h"
 
 /* A register that is always zero adds nothing. */

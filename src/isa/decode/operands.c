@@ -7,7 +7,7 @@
  */
 #include "isa/decode/operands.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 typedef struct {
     DecodedInstruction *decoded;

@@ -1,7 +1,7 @@
 /* What RISC-V's table can't say of an instruction's effects. */
 #include "isa/riscv/riscv.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 static uint16_t size_by_letter(char letter) {
     static const char letters[] = "bhwdq";

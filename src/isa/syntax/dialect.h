@@ -1,6 +1,6 @@
 /* What describes one syntax: its punctuation, its tables, and hooks for what tables cannot say.
- * Words are listed in the shorthand of base/word_list.h, in lower case. Each table ends with an
- * empty row. */
+ * Words are listed in the shorthand of base/text/word_list.h, in lower case. Each table ends with
+ * an empty row. */
 #pragma once
 
 #include "isa/abi/platform.h"

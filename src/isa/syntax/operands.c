@@ -1,7 +1,7 @@
 /* Tokenizes operands, and notes what classifying their instruction takes. */
 #include "isa/syntax/operands.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 typedef struct {
     Scanner *scanner;

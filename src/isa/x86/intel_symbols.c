@@ -8,8 +8,8 @@
 #include "isa/syntax/scanner.h"
 #include "isa/x86/x86.h"
 
-#include "base/patterns.h"
-#include "base/word_list.h"
+#include "base/text/patterns.h"
+#include "base/text/word_list.h"
 
 static char first_of(Str text) {
     return (char)(text.size ? text.data[0] : '\0');

@@ -1,10 +1,10 @@
 /* How an ELF file names its other debug files. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "codec/xz.h"
-#include "object/candidates.h"
 #include "object/content.h"
+#include "object/debug_files/candidates.h"
+#include "object/debug_files/gnu_debug_file.h"
 #include "object/elf/file.h"
-#include "object/gnu_debug_file.h"
 
 /* Lets a debug file use its binary's PowerPC64 function descriptors, whose bytes it lacks. Returns
  * `debug`, which may be NULL. */

@@ -1,6 +1,6 @@
 /* Finds a binary's debug information. Apple's linker leaves that in the objects, and dsymutil
  * gathers it into NAME.dSYM/Contents/Resources/DWARF/NAME, which has the binary's UUID. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "object/macho/file.h"
 
 #include <dirent.h>

@@ -1,7 +1,7 @@
 /* Puts together the symbol table that a PDB does not have. The public symbols have mangled names
  * but no sizes. The modules have sizes, and what is static, but no mangled names. */
 #include "base/map.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "object/pdb/file.h"
 #include "pdb/module.h"
 #include "pdb/omap.h"

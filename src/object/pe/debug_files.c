@@ -1,8 +1,8 @@
 /* How an image names its debug file. A PDB is named by the CodeView record of "The .debug Section",
  * and MinGW's separate DWARF by .gnu_debuglink, as in ELF. */
-#include "base/path.h"
-#include "object/candidates.h"
-#include "object/gnu_debug_file.h"
+#include "base/text/path.h"
+#include "object/debug_files/candidates.h"
+#include "object/debug_files/gnu_debug_file.h"
 #include "object/pdb.h"
 #include "object/pe/file.h"
 

@@ -5,7 +5,7 @@
  * folder every address is a whole one: the image's preferred base plus the RVA. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "object/format.h"
 
 /* The tables that an image's header points to. */

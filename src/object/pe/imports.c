@@ -2,7 +2,7 @@
  * slot that the loader fills in, so it is given out as a relocation of that slot. */
 #include "object/pe/file.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* Tables may overlap, so the file's size is no limit on this. */
 #define MAX_IMPORTS (1 << 20)

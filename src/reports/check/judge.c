@@ -1,7 +1,7 @@
 /* Picks the code that each verdict is about, and hands it to its rule's judge. Expressions are
  * judged here. */
-#include "base/path.h"
-#include "base/wording.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "reports/check/judged.h"
 
 #include <errno.h>

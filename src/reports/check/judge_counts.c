@@ -1,7 +1,7 @@
 /* Judges the rules that set a limit: on calls, instructions, bytes and the use of the stack. */
 #include "analysis/stack_frame.h"
 #include "analysis/summary.h"
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "isa/abi/convention.h"
 #include "reports/check/judged.h"
 

@@ -2,7 +2,7 @@
  * code says nothing: an exported function keeps a body of its own however often it is inlined, and
  * so does one that nothing calls. */
 #include "base/hash.h"
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "names/names.h"
 #include "reports/check/judge.h"
 

@@ -1,6 +1,6 @@
 /* Judges the rules about vectors. For a function, `vectorized` and `vector-width` go by its packed
  * arithmetic, wherever that is. For a loop they go by its kind, as `loops-vectorized` does. */
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "names/names.h"
 #include "reports/check/judged.h"
 

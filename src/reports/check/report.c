@@ -1,9 +1,9 @@
 /* Verdicts as text and as JSON. */
-#include "base/escape.h"
-#include "base/json.h"
-#include "base/path.h"
 #include "base/task.h"
-#include "base/wording.h"
+#include "base/text/escape.h"
+#include "base/text/json.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "render/palette.h"
 #include "render/render.h"
 #include "reports/coverage.h"

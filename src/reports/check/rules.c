@@ -6,9 +6,9 @@
 #include "reports/check/rules.h"
 
 #include "base/arena_text.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/word_list.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
+#include "base/text/word_list.h"
 
 #define MAX_LINE_SIZE (4 * KIB)
 #define MAX_NUMBER 1000000000

@@ -3,7 +3,7 @@
 #include "reports/hot/accesses.h"
 
 #include "analysis/graph.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "profile/event.h"
 
 /* In place of a block's only predecessor. */

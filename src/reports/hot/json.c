@@ -1,5 +1,5 @@
 /* A profile as one JSON object, with an array for each of its parts and an item on each line. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "analysis/loops/loops.h"
 #include "reports/hot/accesses.h"
 #include "reports/hot/report.h"

@@ -2,7 +2,7 @@
 
 #include "analysis/loops/loops.h"
 #include "base/arena_text.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/names.h"
 #include "render/own_source.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 /* The innermost frame that is at a line of the user's. Code that is all a library's keeps its
  * innermost. */

@@ -2,8 +2,8 @@
  * is about that compile, so it is given only if the compile gives the very code that ran. */
 #include "analysis/loops/loops.h"
 #include "analysis/same_code.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "listing/compiler.h"
 #include "reports/hot/loops.h"
 

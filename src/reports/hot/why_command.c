@@ -1,8 +1,8 @@
 /* Puts together the `strata why` command that is the next step after a profile. */
 #include "base/arena_text.h"
-#include "base/escape.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/escape.h"
+#include "base/text/path.h"
 #include "reports/hot/loops.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Finds the struct that a typed name means. Each unit describes its own copy of a header's struct,
  * so copies are told from distinct types by their fingerprints. */
-#include "base/path.h"
-#include "base/wording.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "debuginfo/declarations/fingerprint.h"
 #include "names/nearest.h"
 #include "reports/layout/layout.h"

@@ -1,5 +1,5 @@
 /* A layout as one JSON object, with a member on each line. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "reports/hot/accesses.h"
 #include "reports/layout/layout.h"
 

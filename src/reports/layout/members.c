@@ -1,6 +1,6 @@
 /* Lists a struct's members by offset, with the gaps between them. Positions here are in bits, from
  * the start of the outermost struct. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "debuginfo/declarations/fingerprint.h"
 #include "reports/layout/layout.h"
 

@@ -1,6 +1,6 @@
 /* A layout for a terminal: a row for each member and gap, and a rule where a cache line starts. */
-#include "base/path.h"
-#include "base/wording.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "render/terminal.h"
 #include "reports/hot/accesses.h"
 #include "reports/layout/layout.h"

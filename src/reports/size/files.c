@@ -1,6 +1,6 @@
 /* Sizes by source file. An instruction goes to the file that the line table gives for it, so code
  * that was inlined from a header counts for the header. */
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "reports/size/sizes.h"
 
 /* What one thread has added up. */

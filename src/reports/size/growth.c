@@ -3,7 +3,7 @@
  * Each side's rows are first gathered under what lasts from one build to the next, which leaves out
  * lines, the numbers and hashes that compilers add to symbols, and addresses. Rows of one name are
  * then paired by their files, compared from the end, since the builds may be in two folders. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/address_names.h"
 #include "names/names.h"
 #include "reports/size/sizes.h"

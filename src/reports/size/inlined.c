@@ -1,7 +1,7 @@
 /* Sizes by inlined function. Each byte goes to the innermost call that it was inlined by, so that
  * nested calls share their bytes out and do not count them twice. */
 #include "base/hash.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "names/names.h"
 #include "reports/size/sizes.h"
 

@@ -1,5 +1,5 @@
 /* A report of sizes as one JSON object, with a row on each line. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "reports/size/sizes.h"
 
 static void put_amounts(Buffer *out, strata_size_grouping by, const SizeRow *row) {

@@ -1,7 +1,7 @@
 /* The public calls that make and read a report of sizes. */
 #include "reports/size/sizes.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inspect/input.h"
 
 #include <stdio.h>

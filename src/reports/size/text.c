@@ -1,6 +1,6 @@
 /* A report of sizes as a table: numbers first, since names may be long. */
-#include "base/escape.h"
-#include "base/path.h"
+#include "base/text/escape.h"
+#include "base/text/path.h"
 #include "render/palette.h"
 #include "render/place.h"
 #include "reports/size/sizes.h"

@@ -1,5 +1,5 @@
 /* The calls that are left in a loop, and why each was not inlined. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/names.h"
 #include "names/short.h"
 #include "reports/why/library.h"

@@ -1,5 +1,5 @@
 /* The causes that lie in what one iteration leaves for another, in memory or in a variable. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "reports/why/evidence.h"
 
 /* How a store and another access may meet in different iterations. */

@@ -1,6 +1,6 @@
 /* Turns a set of remedies into the options that compile it, and into words. */
 #include "base/arena_text.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "reports/why/evidence.h"
 
 /* More than all the remedies have together. */

@@ -1,5 +1,5 @@
 /* The loops as one JSON object, with each loop and each experiment on a line of its own. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "reports/why/why.h"
 
 static void put_insertions(Buffer *out, const ViewOptions *options) {

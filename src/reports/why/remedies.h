@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/source.h"
+#include "base/text/source.h"
 
 #include <strata/why.h>
 

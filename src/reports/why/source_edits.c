@@ -1,6 +1,6 @@
 /* Finds the places in a loop's source where a pragma or a `restrict` would go. A wrong place does
  * no harm: the copy then fails to compile, or the loop stays as it was. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/brackets.h"
 #include "reports/why/why.h"
 

@@ -1,5 +1,5 @@
 /* The loops for a terminal: a heading for each, and then labelled paragraphs. */
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "render/place.h"
 #include "render/terminal.h"
 #include "reports/why/why.h"

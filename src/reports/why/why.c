@@ -2,8 +2,8 @@
 #include "reports/why/why.h"
 
 #include "base/arena_text.h"
-#include "base/path.h"
-#include "base/patterns.h"
+#include "base/text/path.h"
+#include "base/text/patterns.h"
 #include "listing/compiler.h"
 #include "reports/loop_target.h"
 #include "reports/why/judge.h"

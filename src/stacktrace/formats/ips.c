@@ -2,7 +2,7 @@
 #include "stacktrace/formats/ips.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "base/text/path.h"
 
 #include <inttypes.h>
 #include <jansson.h>

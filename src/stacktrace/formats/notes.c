@@ -1,6 +1,6 @@
 #include "stacktrace/formats/notes.h"
 
-#include "base/fields.h"
+#include "base/text/fields.h"
 #include "stacktrace/formats/scan.h"
 
 static LoggedBuild breakpad_id(Str digits) {

@@ -1,6 +1,6 @@
 #include "stacktrace/formats/scan.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "symbolize/by_name.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* The functions and static variables that a unit declares, by symbol and by address. */
 #include "base/hash.h"
 #include "debuginfo/dwarf/declarations/reader.h"
-#include "debuginfo/dwarf/storage.h"
+#include "debuginfo/dwarf/variables/storage.h"
 
 /* dwz moves shared declarations to partial units, which import each other. */
 #define MAX_IMPORT_DEPTH 8

@@ -1,10 +1,10 @@
 /* A function's scopes and local variables, and where each variable is (sections 2.6 and 4.1). */
 #include "debuginfo/dwarf/declarations/reader.h"
 #include "debuginfo/dwarf/describe.h"
-#include "debuginfo/dwarf/expression.h"
-#include "debuginfo/dwarf/locations.h"
 #include "debuginfo/dwarf/ranges.h"
 #include "debuginfo/dwarf/split.h"
+#include "debuginfo/dwarf/variables/expression.h"
+#include "debuginfo/dwarf/variables/locations.h"
 
 /* Damage could make the locations that are tried the product of a function's variables, their
  * lists' entries, its scopes' ranges and its frame bases. */

@@ -1,7 +1,7 @@
 /* The table of architectures, with those that take only a row. */
 #include "inputs/binary/architectures/architecture.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 
 size_t measure_word(Str code, Mode mode) {
     (void)code, (void)mode;

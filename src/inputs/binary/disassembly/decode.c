@@ -2,7 +2,7 @@
 #include "inputs/binary/disassembly/disassembly.h"
 
 #include "base/hash.h"
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 
 #define MAX_INLINE_TABLE 4096
 #define RECENT_ITEMS 1024

@@ -2,7 +2,7 @@
  * would otherwise know nothing of the registers in that code. */
 #pragma once
 
-#include "base/once.h"
+#include "base/system/once.h"
 #include "inputs/binary/disassembly/disassembly.h"
 
 /* A zeroed one is ready, and reads the unwind tables on first use. For any number of threads. */

@@ -7,7 +7,7 @@
  * Only linked code for x86-64 has them. */
 #pragma once
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "inputs/binary/binary.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "inputs/binary/printer/printer.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 
 bool asm_printer_init(AsmPrinter *printer, Binary *binary, const ViewOptions *options,
                       Listing *listing, Error *error) {

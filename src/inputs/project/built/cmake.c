@@ -1,6 +1,6 @@
 #include "inputs/project/built/cmake.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/dependencies.h"
 
 /* The innermost CMakeFiles/NAME.dir that holds `path`, or empty. */

@@ -1,7 +1,7 @@
 /* Whether an object was made by the command that the compile database has for it. */
 #include "inputs/project/built/evidence.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/built/producer.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/command/recorded.h"

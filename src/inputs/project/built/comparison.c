@@ -1,7 +1,7 @@
 #include "inputs/project/built/comparison.h"
 
 #include "analysis/same_code.h"
-#include "base/wording.h"
+#include "base/text/wording.h"
 #include "inputs/toolchains/build/functions.h"
 #include "names/short.h"
 

@@ -1,7 +1,7 @@
 #include "inputs/project/built/finder.h"
 
-#include "base/path.h"
-#include "base/wording.h"
+#include "base/text/path.h"
+#include "base/text/wording.h"
 #include "inputs/toolchains/toolchain.h"
 
 /* How much of a source's name leaves room for the hint in a terminal's progress line. */

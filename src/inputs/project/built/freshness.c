@@ -1,6 +1,6 @@
 #include "inputs/project/built/freshness.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/built/cmake.h"
 #include "inputs/project/built/evidence.h"
 #include "inputs/project/built/kbuild.h"

@@ -2,8 +2,8 @@
  * flag names, or the compiler. */
 #include "inputs/project/built/evidence.h"
 
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/process.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/command/flags.h"
 

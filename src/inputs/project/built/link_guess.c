@@ -1,6 +1,6 @@
 #include "inputs/project/built/link_guess.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/built/programs.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "inputs/project/built/ninja.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/built/ninja_hash.h"
 #include "inputs/project/built/ninja_logs.h"
 #include "inputs/project/built/ninja_manifest.h"

@@ -1,6 +1,6 @@
 #include "inputs/project/built/ninja_logs.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define OLDEST_LOG_VERSION 5
 #define NEWEST_LOG_VERSION 7

@@ -1,8 +1,8 @@
 #include "inputs/project/built/ninja_manifest.h"
 
 #include "base/arena_text.h"
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 
 #define MAX_MANIFEST_SIZE GIB /* of all its files */
 #define MAX_FILES 100000

@@ -1,6 +1,6 @@
 #include "inputs/project/built/producer.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 
 /* What gcc leaves out (gen_command_line_string, in its opts.cc), keeps to its driver, or records

@@ -1,8 +1,8 @@
 /* What a build system left on record of how it made a file. */
 #pragma once
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/words.h"
 
 /* Paths are absolute, and all text is in the caller's arena. */

@@ -1,6 +1,6 @@
 #include "inputs/project/scan/prescan.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 #include "names/parts.h"
 

@@ -1,6 +1,6 @@
 #include "inputs/project/scan/rust_source.h"
 
-#include "base/patterns.h"
+#include "base/text/patterns.h"
 #include "names/parts.h"
 
 /* A place where a name follows a keyword. */

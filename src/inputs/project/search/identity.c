@@ -1,7 +1,7 @@
 /* Finds a function by its identity. That mostly names the unit, so that only one is compiled. */
 #include "inputs/project/search/search.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/project/scan/crates.h"
 #include "inputs/toolchains/build/functions.h"
 

@@ -2,7 +2,7 @@
  * define it come first, and the search stops as soon as it can. */
 #include "inputs/project/search/search.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "inputs/project/scan/crates.h"
 
 /* Every unit whose source seems to define the name is compiled, since two of them make it

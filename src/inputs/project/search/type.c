@@ -2,7 +2,7 @@
  * first unit that includes it. The other units are compiled only if that does not find it. */
 #include "inputs/project/search/search.h"
 
-#include "base/parallel.h"
+#include "base/system/parallel.h"
 #include "inputs/project/scan/crates.h"
 
 typedef struct {

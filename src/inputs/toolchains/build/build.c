@@ -1,8 +1,8 @@
 #include "inputs/toolchains/build/build.h"
 
-#include "base/parallel.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/system/parallel.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/mirrored.h"
 #include "inputs/toolchains/crate.h"
 #include "inputs/toolchains/insertions.h"

@@ -1,6 +1,6 @@
 #include "inputs/toolchains/build/compilation.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/build/hidden_inputs.h"
 #include "inputs/toolchains/toolchain.h"
 

@@ -1,7 +1,7 @@
 /* Where a toolchain makes an artifact: a temporary folder, and the commands that run in it. */
 #pragma once
 
-#include "base/temporary.h"
+#include "base/system/temporary.h"
 #include "inputs/toolchains/build/build.h"
 
 typedef struct {

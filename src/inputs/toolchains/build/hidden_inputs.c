@@ -1,7 +1,7 @@
 #include "inputs/toolchains/build/hidden_inputs.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 
 #include <dirent.h>
 

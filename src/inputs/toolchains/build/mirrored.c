@@ -1,6 +1,6 @@
 #include "inputs/toolchains/build/mirrored.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define PREFIX_MAP "-fmacro-prefix-map="
 /* The first rustc that can remap the paths in code, and leave those of the debug information. */

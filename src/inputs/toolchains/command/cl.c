@@ -1,6 +1,6 @@
 #include "inputs/toolchains/command/cl.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 
 /* These lists are from `clang-cl /?`. They leave out the slash or dash that an option starts with.

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/command/launchers.h"
 
-#include "base/path.h"
-#include "base/process.h"
+#include "base/system/process.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 
 /* From a launcher to its compiler. */

@@ -1,6 +1,6 @@
 #include "inputs/toolchains/command/outputs.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 
 static const char *with_extension(Str path, const char *extension, Arena *arena) {

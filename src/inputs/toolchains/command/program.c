@@ -1,6 +1,6 @@
 #include "inputs/toolchains/command/program.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 #define MAX_OUTPUT_SIZE (2 * GIB)
 

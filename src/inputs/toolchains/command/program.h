@@ -1,8 +1,8 @@
 /* Running the programs of a toolchain. */
 #pragma once
 
-#include "base/installed.h"
-#include "base/process.h"
+#include "base/system/installed.h"
+#include "base/system/process.h"
 #include "inputs/toolchains/build/session.h"
 
 /* Adds the changes to our environment that a unit's compiler runs under. */

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/command/recorded.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/command/launchers.h"
 

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/command/rustc_flags.h"
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 
 #define MAX_RESPONSE_FILE_SIZE (16 * MIB)
 

@@ -1,9 +1,9 @@
 #include "inputs/toolchains/command/unit.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/text.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
+#include "base/text/encoding.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/command/cc1.h"
 #include "inputs/toolchains/command/cl.h"
 #include "inputs/toolchains/command/flags.h"

@@ -1,6 +1,6 @@
 #include "inputs/toolchains/views/inlined_lines.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/assemble.h"
 #include "names/names.h"
 

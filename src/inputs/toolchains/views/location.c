@@ -1,6 +1,6 @@
 #include "inputs/toolchains/views/location.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 bool printed_location_take(Str *text, PrintedLocation *location) {
     for (Str rest = *text; rest.size;) {

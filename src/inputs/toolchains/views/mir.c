@@ -2,7 +2,7 @@
  * so a function is found by its own name, its module and the line of its `impl`. */
 #include "inputs/toolchains/views/views.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/views/labelled_flow.h"
 #include "names/demangle.h"
 #include "names/parts.h"

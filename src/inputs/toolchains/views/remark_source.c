@@ -1,6 +1,6 @@
 #include "inputs/toolchains/views/remark_source.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/crate.h"
 #include "names/demangle.h"
 #include "names/names.h"

@@ -3,7 +3,7 @@
 #include "inputs/toolchains/views/remark_source.h"
 
 #include "base/arena_text.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "inputs/toolchains/views/views.h"
 #include "listing/remarks.h"
 

@@ -1,6 +1,6 @@
 #include "reports/diff/inputs/changes.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/identity.h"
 
 static const Summary *copy_summary(Arena *arena, const Summary *summary) {

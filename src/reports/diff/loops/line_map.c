@@ -1,8 +1,8 @@
 #include "reports/diff/loops/line_map.h"
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/sequence.h"
+#include "base/text/path.h"
 
 /* The pattern around a line takes in this many on each side of it. */
 #define PATTERN_REACH 8

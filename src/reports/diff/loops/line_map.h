@@ -3,7 +3,7 @@
  * the lines and columns that instructions came from make a pattern, which moves with the text. */
 #pragma once
 
-#include "base/source.h"
+#include "base/text/source.h"
 #include "reports/diff/alignment.h"
 
 /* The alignments of pairs of files, which many functions may share. A zeroed one is empty. */

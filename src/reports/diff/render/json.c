@@ -1,5 +1,5 @@
 /* Diffs and lists of changes as JSON. A member that does not apply is left out. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "analysis/loops/loops.h"
 #include "reports/coverage.h"
 #include "reports/diff/render/render.h"

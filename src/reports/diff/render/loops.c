@@ -1,6 +1,6 @@
 /* The table of a function's loops that stands before its rows, and the words for one loop. */
 #include "analysis/loops/loops.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "render/palette.h"
 #include "reports/diff/render/render.h"
 

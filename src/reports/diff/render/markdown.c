@@ -1,6 +1,6 @@
 /* Diffs and lists of changes in GitHub's Markdown, for a comment on a pull request. */
-#include "base/escape.h"
-#include "base/wording.h"
+#include "base/text/escape.h"
+#include "base/text/wording.h"
 #include "reports/diff/render/render.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. This leaves room for the closing lines,

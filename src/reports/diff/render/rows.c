@@ -1,6 +1,6 @@
 /* One function's rows for a terminal: side by side, or with what was removed above what was added.
  * Each line becomes a cell of plain text, with a further line for each of its notes. */
-#include "base/path.h"
+#include "base/text/path.h"
 #include "render/own_source.h"
 #include "render/palette.h"
 #include "render/spelling.h"

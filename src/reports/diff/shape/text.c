@@ -2,7 +2,7 @@
  * logs and remarks. The names that a compiler makes by counting are uses, and the rest is text. */
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "reports/diff/shape/shape.h"
 
 typedef struct {

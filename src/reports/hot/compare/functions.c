@@ -1,6 +1,6 @@
 /* Pairs the modules and functions of two profiles, and gives each sample to a row. */
 #include "base/hash.h"
-#include "base/path.h"
+#include "base/text/path.h"
 #include "names/names.h"
 #include "reports/hot/compare/compare.h"
 

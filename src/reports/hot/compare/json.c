@@ -1,5 +1,5 @@
 /* A comparison of two profiles as one JSON object, with a change on each line. */
-#include "base/json.h"
+#include "base/text/json.h"
 #include "analysis/loops/loops.h"
 #include "reports/hot/compare/compare.h"
 

@@ -1,7 +1,7 @@
 /* A comparison of two profiles for a terminal: tables of the whole, of functions and of loops. */
 #include "analysis/loops/loops.h"
-#include "base/escape.h"
-#include "base/wording.h"
+#include "base/text/escape.h"
+#include "base/text/wording.h"
 #include "names/names.h"
 #include "render/place.h"
 #include "render/terminal.h"
