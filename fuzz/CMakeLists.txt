@@ -2,7 +2,7 @@ file(GLOB target_sources CONFIGURE_DEPENDS *.c)
 list(FILTER target_sources EXCLUDE REGEX "/libfuzzer\\.c$")
 add_library(fuzz_targets STATIC ${target_sources})
 target_include_directories(fuzz_targets PUBLIC .)
-target_link_libraries(fuzz_targets PUBLIC strata_core)
+target_link_libraries(fuzz_targets PUBLIC strata_compat)
 target_link_options(fuzz_targets INTERFACE LINKER:--wrap=artifact_init)
 if(STRATA_SANITIZE MATCHES fuzzer)
     # Only the library's coverage counts.

@@ -12,6 +12,7 @@ const FuzzTarget fuzz_targets[] = {
     {"statements", feed_statements},
     {"index", feed_index},
     {"trace", feed_trace},
+    {"markup", feed_markup},
     {"profile", feed_profile},
     {"tokens", feed_tokens},
     {"assembly", feed_assembly},
@@ -72,7 +73,9 @@ const char *run_save(const Run *run, const char *name, char path[static 256]) {
 }
 
 strata_symbolizer *run_begin_symbolizing(Run *run) {
-    strata_symbolizer_options options = {sizeof options, .demangle = true, .ignore_index = true,
+    const char *debug_folders[] = {getenv("STRATA_FUZZ_ROOT"), NULL};
+    strata_symbolizer_options options = {sizeof options, .demangle = true,
+                                         .debug_folders = debug_folders, .ignore_index = true,
                                          .quiet_misses = true};
     strata_symbolizer *symbolizer = strata_symbolizer_create(&options, &run->error);
     run_check(run, symbolizer);

@@ -40,7 +40,7 @@ void run_hear(Run *run, const char *warning);
 bool run_write(void *context, const char *data, size_t size, Error *error);
 /* Writes the input to a file of that name in the folder. */
 const char *run_save(const Run *run, const char *name, char path[static 256]);
-/* May be NULL. Ending it hears its warnings. */
+/* May be NULL. Its debug folder is that of the seeds for `binary`. Ending it hears its warnings. */
 strata_symbolizer *run_begin_symbolizing(Run *run);
 void run_end_symbolizing(Run *run, strata_symbolizer *symbolizer);
 
@@ -51,6 +51,7 @@ void feed_statements(Run *run);
 void feed_image(Run *run);
 void feed_index(Run *run);
 void feed_trace(Run *run);
+void feed_markup(Run *run);
 void feed_profile(Run *run);
 void feed_tokens(Run *run);
 void feed_assembly(Run *run);

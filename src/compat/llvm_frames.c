@@ -1,5 +1,6 @@
 #include "compat/llvm_frames.h"
 
+#include "base/arena_text.h"
 #include "base/text/path.h"
 #include "names/demangle.h"
 
@@ -48,13 +49,11 @@ Str llvm_readable_name(Str symbol, Arena *arena) {
     size_t size = 0;
     do {
         size += 1 + MIN(str_find_char(str_skip(symbol, size + 1), '.'), symbol.size);
+        if (size > DEMANGLE_MAX_INPUT) size = symbol.size;
         name.size = 0;
     } while (!demangle(&name, str_take(symbol, size), DEMANGLE_FULL) && size < symbol.size);
     if (size < symbol.size) buffer_printf(&name, " (%.*s)", STR_ARG(str_skip(symbol, size)));
-    Str kept = arena_str(arena, buffer_view(&name));
-    arena->failed |= name.failed;
-    buffer_deinit(&name);
-    return kept;
+    return arena_take_str(arena, &name);
 }
 
 /* A few look-ups cost less than sorting the symbols does. The name is NULL if there is none. */

@@ -2,14 +2,11 @@
  * module. `pc`, `bt`, `data` and `symbol` are replaced where they stand. */
 #include "compat/llvm_markup.h"
 
-#include "base/system/file.h"
 #include "compat/llvm_frames.h"
 #include "compat/llvm_markup_text.h"
 #include "symbolize/by_name.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define INVALID "<invalid>"
 
@@ -30,6 +27,7 @@ typedef struct {
 typedef struct {
     LlvmOptions options;
     strata_symbolizer *symbolizer;
+    FILE *errors;
     ARRAY(MarkupModule *) modules;
     ARRAY(MarkupMapping) mappings;
     Arena arena;                 /* for those two */
@@ -39,8 +37,13 @@ typedef struct {
 } MarkupFilter;
 
 static bool refuse(const MarkupFilter *filter, const char *problem, Str place) {
-    fprintf(stderr, "error: %s\n%.*s%*s^\n", problem, STR_ARG(filter->line),
+    fprintf(filter->errors, "error: %s\n%.*s%*s^\n", problem, STR_ARG(filter->line),
             (int)(place.data - filter->line.data), "");
+    return false;
+}
+
+static bool run_out_of_memory(MarkupFilter *filter) {
+    filter->out.text.failed = true;
     return false;
 }
 
@@ -288,7 +291,7 @@ static MarkupModule *module_with_id(const MarkupFilter *filter, uint64_t id) {
 
 static Str keep_in_lower_case(MarkupFilter *filter, Str text) {
     char *copy = arena_text(&filter->arena, text);
-    if (!copy) give_up("out of memory");
+    if (!copy) return (Str){0};
     for (size_t i = 0; i < text.size; i++) copy[i] = to_lower(copy[i]);
     return (Str){copy, text.size};
 }
@@ -304,7 +307,8 @@ static bool add_module(MarkupFilter *filter, const MarkupNode *node) {
     module.name = arena_str(&filter->arena, fields[1]);
     module.build_id = keep_in_lower_case(filter, fields[3]);
     MarkupModule *kept = arena_copy(&filter->arena, &module, 1);
-    if (filter->arena.failed || !array_push(&filter->modules, kept)) give_up("out of memory");
+    if (filter->arena.failed || !array_push(&filter->modules, kept))
+        return run_out_of_memory(filter);
     begin_summary(filter, node, kept);
     put(filter, "BuildID=");
     markup_put_value(&filter->out, "%.*s", STR_ARG(module.build_id));
@@ -342,8 +346,7 @@ static bool add_mapping(MarkupFilter *filter, const MarkupNode *node) {
         begin_summary(filter, node, added.module);
         put(filter, "adds");
     }
-    if (!array_push(&filter->mappings, added)) give_up("out of memory");
-    return true;
+    return array_push(&filter->mappings, added) || run_out_of_memory(filter);
 }
 
 static void reset(MarkupFilter *filter, const MarkupNode *node) {
@@ -369,30 +372,38 @@ static void filter_line(MarkupFilter *filter) {
     put_nodes(filter, filter->line);
 }
 
-static void flush(MarkupFilter *filter) {
+/* Each line goes out at once, since the log may be that of a running program. */
+static bool flush(MarkupFilter *filter, FILE *output, Error *error) {
     Buffer *text = &filter->out.text;
-    if (text->failed) give_up("out of memory");
-    if (!file_write_descriptor(STDOUT_FILENO, buffer_view(text))) give_up("can't write the output");
+    if (text->failed || filter->arena.failed) return FAIL_NO_MEMORY(error);
+    fwrite(buffer_text(text), 1, text->size, output);
     text->size = 0;
+    return (fflush(output) == 0 && !ferror(output)) || FAIL_ERRNO(error, "standard output");
 }
 
-void filter_markup(const LlvmOptions *options, strata_symbolizer *symbolizer) {
-    MarkupFilter filter = {*options, symbolizer, .out.has_colors = options->has_colors};
+bool filter_markup(const LlvmOptions *options, strata_symbolizer *symbolizer,
+                   const MarkupStreams *streams, Error *error) {
+    MarkupFilter filter = {*options, symbolizer, streams->errors,
+                           .out.has_colors = options->has_colors};
     filter.options.style = STYLE_LLVM;
     char *line = NULL;
     size_t capacity = 0;
-    for (ssize_t size; (size = getline(&line, &capacity, stdin)) > 0; flush(&filter)) {
+    bool flushed = true;
+    for (ssize_t size; flushed && (size = getline(&line, &capacity, streams->input)) > 0;) {
         /* getline leaves room for a NUL, which the last line's missing newline may have. */
         if (line[size - 1] != '\n') line[size++] = '\n';
         filter.line = (Str){line, (size_t)size};
         filter_line(&filter);
+        flushed = flush(&filter, streams->output, error);
     }
+    bool done = flushed && (feof(streams->input) || FAIL_ERRNO(error, "standard input"));
     end_summary(&filter);
     markup_reset_color(&filter.out);
-    flush(&filter);
+    done = done && flush(&filter, streams->output, error);
     free(line);
     buffer_deinit(&filter.out.text);
     array_deinit(&filter.modules);
     array_deinit(&filter.mappings);
     arena_deinit(&filter.arena);
+    return done;
 }

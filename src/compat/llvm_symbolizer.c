@@ -201,6 +201,9 @@ static bool answer_as_array(Session *session, Error *error) {
 static bool serve(Session *session, RequestLoop *loop, Error *error) {
     const LlvmOptions *options = &session->options;
     const WordList *requests = &options->requests;
+    if (options->filters_markup)
+        return filter_markup(options, session->symbolizer, &(MarkupStreams){stdin, stdout, stderr},
+                             error);
     if (options->file && !module_for(session, &(LlvmRequest){.module = str_of(options->file)}) &&
         options->style != STYLE_JSON)
         finish(1);
@@ -224,7 +227,6 @@ int main(int argc, char **argv) {
     symbolizer_spell_as_llvm(session.symbolizer);
     RequestLoop loop = {session.symbolizer,     &session, parse, reply, complain,
                         .output = STDOUT_FILENO};
-    if (session.options.filters_markup) filter_markup(&session.options, session.symbolizer);
-    else if (!serve(&session, &loop, &error)) give_up("%s", error.message);
+    if (!serve(&session, &loop, &error)) give_up("%s", error.message);
     finish(0);
 }

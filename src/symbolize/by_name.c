@@ -84,7 +84,10 @@ bool is_build_id(Str text) {
 Module *symbolizer_module_of_build(strata_symbolizer *symbolizer, Str text) {
     char bytes[MAX_BUILD_ID_SIZE];
     ObjectFile *file = object_find_by_build_id(decode_build_id(text, bytes), &symbolizer->search);
-    Module *module = file ? symbolizer_module(symbolizer, file->path, NULL) : NULL;
+    if (!file) return NULL;
+    Error error = {0};
+    Module *module = symbolizer_module(symbolizer, file->path, &error);
+    if (!module) warnings_add_error(&symbolizer->warnings, error.status, error.message);
     object_file_destroy(file);
     return module;
 }
