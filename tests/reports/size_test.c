@@ -261,6 +261,11 @@ static void growth_follows_rows_between_folders(void **state) {
     assert_matches(run("strata size %s --by function", both),
                    "^ *\\+[0-9]+ +new +0 +[0-9]+  added  new/other.c:");
     assert_string_equal(ask("old/program old/program", ".rows | length"), "0");
+
+    run("printf '.data\\n.quad 0\\n%%s: .long 0\\n.size %%s, 4\\n' '\"[section .data]\"' "
+        "'\"[section .data]\"' | as -o odd.o");
+    assert_string_equal(member("odd.o --by data", "[section .data]", "bytes"), "8 4");
+    assert_string_equal(ask("odd.o odd.o --by data", ".rows | length"), "0");
 }
 
 static void text_adds_up_too(void **state) {

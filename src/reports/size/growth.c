@@ -72,9 +72,15 @@ static void add_candidates(Growth *growth, int side) {
     growth->result->table.arena.failed |= !whole;
 }
 
+/* A symbol may have any name, even that of a remainder. */
+static int compare_stems(const GrowthCandidate *a, const GrowthCandidate *b) {
+    int order = COMPARE(a->row->is_remainder, b->row->is_remainder);
+    return order ? order : str_compare(a->stem, b->stem);
+}
+
 static int compare_candidates(const void *left, const void *right) {
     const GrowthCandidate *a = left, *b = right;
-    int order = str_compare(a->stem, b->stem);
+    int order = compare_stems(a, b);
     if (!order) order = str_compare(a->path, b->path);
     return order ? order : COMPARE(a->side, b->side);
 }
@@ -144,7 +150,7 @@ static void compare_rows(Growth *growth, const strata_sizes *const sides[2]) {
     array_sort(&growth->candidates, compare_candidates);
     GrowthCandidate *all = growth->candidates.items;
     for (size_t first = 0, end = 0; first < growth->candidates.count; first = end) {
-        while (end < growth->candidates.count && str_equal(all[first].stem, all[end].stem)) end++;
+        while (end < growth->candidates.count && compare_stems(&all[first], &all[end]) == 0) end++;
         pair_namesakes(growth, all + first, end - first);
     }
     size_table_sort(&growth->result->table);
