@@ -100,10 +100,32 @@ static void survives_damaged_files(void **state) {
     assert_true(shown > 100);
 }
 
+/* The conditions are those of SPARC V9's manual. LLVM 22 crashes on the other two. */
+static void shows_sparcs_reserved_conditions_as_data(void **state) {
+    (void)state;
+    static const struct {
+        const char *stem;
+        uint32_t word, shift;
+    } forms[] = {{"br", 0x00ca0000, 25}, {"movr", 0x937a000a, 10}, {"fmovrs", 0x85aa00a4, 10}};
+    static const char *const conditions[] = {NULL, "z", "lez", "lz", NULL, "nz", "gz", "gez"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        run("echo '.type f, @function; f:' >f.s");
+        for (uint32_t code = 0; code < COUNT_OF(conditions); code++)
+            run("echo '.word %u' >>f.s", forms[i].word | code << forms[i].shift);
+        run("echo '.size f, 32' >>f.s; clang-22 --target=sparcv9-linux -c f.s");
+        const char *shown = run("strata show f.o f");
+        for (uint32_t code = 0; code < COUNT_OF(conditions); code++)
+            if (conditions[code])
+                assert_contains(shown, format("%s%s ", forms[i].stem, conditions[code]));
+        assert_string_equal(run("strata show f.o f | grep -c '[.]byte'"), "2\n");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(measures_x86_instructions_as_llvm_does),
         cmocka_unit_test(survives_damaged_files),
+        cmocka_unit_test(shows_sparcs_reserved_conditions_as_data),
     };
     return RUN_TESTS(tests);
 }

@@ -1,6 +1,7 @@
 /* The table of architectures, with those that take only a row. */
 #include "inputs/binary/architectures/architecture.h"
 
+#include "base/cursor.h"
 #include "base/text/patterns.h"
 
 size_t measure_word(Str code, Mode mode) {
@@ -69,6 +70,22 @@ static void refine_s390(const ObjectFile *file, const BinaryInstruction *instruc
     addressing->slot = slot_of_text(instruction->text, number, "");
 }
 
+/* Three instructions of SPARC V9 test a register, and each reserves the conditions 0 and 4. */
+static bool is_reserved_on_sparc(Str code) {
+    static const struct {
+        uint32_t mask, bits;
+    } forms[] = {
+        {0xd7c00000, 0x00c00000}, /* BPr */
+        {0xc1f80c00, 0x81780000}, /* MOVr */
+        {0xc1f82f80, 0x81a80080}, /* FMOVr */
+    };
+    Cursor cursor = cursor_over(code.data, code.size, true);
+    uint32_t word = cursor_u32(&cursor);
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if ((word & forms[i].mask) == forms[i].bits) return true;
+    return false;
+}
+
 #define OTHER(llvm_name, measurer, ...)                                 \
     &(const Architecture){llvm_name,       STRATA_SYNTAX_GENERIC, "//", \
                           other_processor, .measure = measurer,   __VA_ARGS__}
@@ -90,7 +107,9 @@ static const ArchitectureRow architectures[] = {
     {MACHINE_PPC64, {"powerpc64", "powerpc64"}, OTHER("PowerPC", measure_word)},
     {MACHINE_MIPS, {"mips", "mips64"}, OTHER("Mips", measure_word)},
     {MACHINE_LOONGARCH, {"loongarch32", "loongarch64"}, OTHER("LoongArch", measure_word)},
-    {MACHINE_SPARC, {"sparc", "sparc64"}, OTHER("Sparc", measure_word)},
+    {MACHINE_SPARC,
+     {"sparc", "sparc64"},
+     OTHER("Sparc", measure_word, .is_reserved = is_reserved_on_sparc)},
     {MACHINE_BPF, {"bpf", "bpf"}, OTHER("BPF", measure_bpf)},
 };
 

@@ -24,6 +24,8 @@ typedef struct {
     size_t (*measure)(Str code, Mode mode);
 
     /* The rest may be left out. */
+    /* Whether `code` is an invalid instruction that LLVM would crash on. */
+    bool (*is_reserved)(Str code);
     /* Adjusts what src/isa says of an instruction, for what is peculiar to a binary or to LLVM's
      * text. */
     void (*refine)(const ObjectFile *file, const BinaryInstruction *instruction,

@@ -88,6 +88,10 @@ static void append_tidied(Buffer *out, Str text, const char *comment) {
 /* LLVM gives some of x86's prefixes, such as `lock`, as instructions of their own. They are joined
  * here. Empty if the item's bytes are not one instruction. */
 static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeItem *item) {
+    const Architecture *architecture = disassembly->image->architecture;
+    Str code = {(const char *)item->bytes, item->size};
+    if (architecture->is_reserved && architecture->is_reserved(code)) return (Str){0};
+
     Buffer *out = &disassembly->disassembler->scratch;
     out->size = 0;
     for (size_t done = 0, size; done < item->size; done += size) {
@@ -96,7 +100,7 @@ static Str decode_text(Disassembly *disassembly, void *disassembler, const CodeI
                                                        item->size - done, item->address + done,
                                                        text, sizeof text);
         if (size == 0) return (Str){0};
-        append_tidied(out, str_of(text), disassembly->image->architecture->comment);
+        append_tidied(out, str_of(text), architecture->comment);
     }
     disassembly->arena.failed |= out->failed;
     return arena_str(&disassembly->arena, str_take(buffer_view(out), MAX_INSTRUCTION_TEXT));
