@@ -26,6 +26,31 @@ static void the_mir_is_that_of_the_right_function(void **state) {
             format("%s\n", cases[i][1]));
 }
 
+static void the_mir_of_namesakes_is_told_apart(void **state) {
+    (void)state;
+    write_file("a.rs", "pub struct A;\nimpl A {\n\n\n    pub fn make() -> u32 { 1001 }\n}\n");
+    write_file("b.rs", "pub struct B;\n\nimpl B { pub fn make() -> u32 { 1002 } }\n");
+    write_file("twins.rs",
+               "pub mod a;\npub mod b;\n"
+               "pub fn apart() -> [fn() -> u32; 2] {\n"
+               "    [|| 1003,\n"
+               "     || 1004]\n}\n"
+               "pub fn close() -> [fn() -> u32; 2] { [|| 1005, || 1006] }\n"
+               "macro_rules! with_get {\n"
+               "    ($t:ident, $n:expr) => { pub struct $t; impl $t { pub fn get(&self) -> u32 "
+               "{ $n } } }\n}\n"
+               "with_get!(P, 1007);\nwith_get!(Q, 1008);\n"
+               "pub const fn fixed() -> u32 { 1009 }\n");
+    const char *cases[][2] = {{"A::make", "1001"}, {"B::make", "1002"}, {"twins.rs:5", "1004"},
+                              {"P::get", "1007"},  {"Q::get", "1008"},  {"fixed", "1009"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            run("strata show twins.rs %s --view il | grep -oP '(?<=const )[0-9]{4}'", cases[i][0]),
+            format("%s\n", cases[i][1]));
+    assert_contains(run("strata show twins.rs 'close::{{closure}}' --view il"),
+                    "is one of these 2; MIR does not say which");
+}
+
 static void rusts_remarks_go_to_the_function_that_they_are_about(void **state) {
     (void)state;
     const char *shown = run("strata show " RUST " total --view remarks");
@@ -123,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rust_has_each_view),
         cmocka_unit_test(the_mir_is_that_of_the_right_function),
+        cmocka_unit_test(the_mir_of_namesakes_is_told_apart),
         cmocka_unit_test(rusts_remarks_go_to_the_function_that_they_are_about),
         cmocka_unit_test(rusts_safety_checks_are_for_overflow),
         cmocka_unit_test(rusts_options_count_however_they_are_spelt),

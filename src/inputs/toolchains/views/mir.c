@@ -1,51 +1,11 @@
-/* rustc's il view. A stable compiler's MIR has no source positions, and shortens paths as it likes,
- * so a function is found by its own name, its module and the line of its `impl`. */
+/* rustc's il view: the MIR of each function, with its blocks and branches. A stable compiler gives
+ * it no source positions. */
 #include "inputs/toolchains/views/views.h"
 
 #include "base/text/path.h"
 #include "inputs/toolchains/views/labelled_flow.h"
+#include "inputs/toolchains/views/mir_bodies.h"
 #include "names/demangle.h"
-#include "names/parts.h"
-
-/* Takes the next `fn PATH(...) ... {` ... `}` from the text. */
-static bool next_body(Str *mir, Str *path, Str *body) {
-    size_t start = str_find(*mir, STR("\nfn "));
-    if (start == STR_NONE) return false;
-    *mir = str_skip(*mir, start + 1);
-    size_t end = str_find(*mir, STR("\n}\n"));
-    *body = str_take(*mir, end == STR_NONE ? end : end + strlen("\n}"));
-    *mir = str_skip(*mir, body->size);
-    Str rest = str_skip(*body, strlen("fn "));
-    *path = str_cut(&rest, '(');
-    return true;
-}
-
-/* Takes the last part of a path, less its generic arguments. Every closure is "{closure". */
-static Str take_last_part(Str *path) {
-    NameSegment last = name_take_last_segment(path);
-    return last.kind == SEGMENT_CLOSURE ? STR("{closure") : last.base;
-}
-
-/* Whether a part of a path names a type rather than a module, going by Rust's naming
- * conventions. */
-static bool is_type(Str part) {
-    return part.size && (part.data[0] == '<' || to_lower(part.data[0]) != part.data[0]);
-}
-
-/* 0 if MIR's path can't mean the function; else more for a likelier one. */
-static uint64_t score_path(Str path, Str name, uint32_t line) {
-    uint64_t score = 0;
-    while (path.size) {
-        Str part = take_last_part(&path), wanted = take_last_part(&name);
-        PrintedLocation impl;
-        if (str_consume(&part, "<impl at ") && printed_location_take(&part, &impl))
-            return is_type(wanted) && impl.line <= line ? score + impl.line : 0;
-        if (!str_equal(part, wanted)) return 0;
-        score += (uint64_t)1 << 32;
-    }
-    /* A path that is used up while a type is left is a free function with a method's name. */
-    return is_type(take_last_part(&name)) ? 1 : score;
-}
 
 typedef struct {
     const FunctionSink *sink;
@@ -57,10 +17,9 @@ static void add_compiled(void *context, const Function *function) {
     MirLister *lister = context;
     lister->name.size = 0;
     if (function) demangle(&lister->name, str_of(function->linkage_name), DEMANGLE_NAME_ONLY);
-    Str path = buffer_view(&lister->name);
+    Str own = mir_own_name(buffer_view(&lister->name));
     bool is_foreign = function && path_is_system_source(str_of(function->file));
-    lister->name.failed |=
-        !is_foreign && !map_insert(&lister->identifiers, hash_str(take_last_part(&path)), NULL);
+    lister->name.failed |= !is_foreign && !map_insert(&lister->identifiers, hash_str(own), NULL);
     lister->sink->add(lister->sink->context, function);
 }
 
@@ -68,10 +27,12 @@ static void add_compiled(void *context, const Function *function) {
 static bool list_generic(Build *build, MirLister *lister, Error *error) {
     const Artifact *artifact = build_artifact(build, PRODUCT_IL, error);
     if (!artifact) return false;
-    for (Str mir = artifact->parts[PART_TEXT], path, body; next_body(&mir, &path, &body);) {
-        Str scopes = path;
-        if (map_find(&lister->identifiers, hash_str(take_last_part(&scopes)))) continue;
-        Function function = {.linkage_name = arena_text(&build->arena, path)};
+    Str mir = artifact->parts[PART_TEXT];
+    for (MirBody body; mir_next_body(&mir, &body);) {
+        if (body.is_for_constants ||
+            map_find(&lister->identifiers, hash_str(mir_own_name(body.path))))
+            continue;
+        Function function = {.linkage_name = arena_text(&build->arena, body.path)};
         lister->sink->add(lister->sink->context, function.linkage_name ? &function : NULL);
     }
     return true;
@@ -147,37 +108,44 @@ static void add_lines(Str text, Listing *listing) {
     labelled_flow_finish(&flow);
 }
 
+static void add_bodies(const MirBodies *bodies, const Function *function, const char *name,
+                       Listing *listing) {
+    if (bodies->count > 1)
+        listing_add_note(listing, STRATA_NONE, "%s is one of these %zu; MIR does not say which",
+                         name, bodies->count);
+    for (size_t i = 0; i < bodies->count; i++) {
+        begin_function(listing, function);
+        add_lines(bodies->items[i].text, listing);
+    }
+}
+
 static bool add_function(Build *build, const Function *function, Listing *listing, Error *error) {
     const Artifact *artifact = build_artifact(build, PRODUCT_IL, error);
     if (!artifact) return false;
     Buffer name = {0};
     demangle(&name, str_of(function->linkage_name), DEMANGLE_NAME_ONLY);
-    Str best = {0};
-    uint64_t best_score = 0;
-    for (Str mir = artifact->parts[PART_TEXT], path, body; next_body(&mir, &path, &body);) {
-        uint64_t score = str_is(path, function->linkage_name)
-                             ? UINT64_MAX
-                             : score_path(path, buffer_view(&name), function->line);
-        if (score > best_score) best = body, best_score = score;
-    }
-    bool is_foreign = path_is_rust_library(str_of(function->file));
-    bool found = (best.size && !is_foreign) ||
-                 FAIL(error, STRATA_NOT_FOUND, "%s: %s has no MIR in this crate; --view ir has it",
-                      build->unit->name, buffer_text(&name));
-    if (name.failed) found = FAIL_NO_MEMORY(error);
+    const char *text = buffer_text(&name);
+    MirBodies bodies = {0};
+    bool whole =
+        path_is_rust_library(str_of(function->file)) ||
+        mir_find_bodies(build, artifact->parts[PART_TEXT], function, str_of(text), &bodies);
+    bool found = ((whole && !name.failed) || FAIL_NO_MEMORY(error)) &&
+                 (bodies.count ||
+                  FAIL(error, STRATA_NOT_FOUND, "%s: %s has no MIR in this crate; --view ir has it",
+                       build->unit->name, text));
+    if (found) add_bodies(&bodies, function, text, listing);
+    array_deinit(&bodies);
     buffer_deinit(&name);
-    if (!found) return false;
-    begin_function(listing, function);
-    add_lines(best, listing);
-    return true;
+    return found;
 }
 
 static bool add_all(Build *build, Listing *listing, Error *error) {
     const Artifact *artifact = build_artifact(build, PRODUCT_IL, error);
     if (!artifact) return false;
-    for (Str mir = artifact->parts[PART_TEXT], path, body; next_body(&mir, &path, &body);) {
-        listing_begin_section(listing, STRATA_SECTION_FUNCTION, path, STRATA_NONE);
-        add_lines(body, listing);
+    Str mir = artifact->parts[PART_TEXT];
+    for (MirBody body; mir_next_body(&mir, &body);) {
+        listing_begin_section(listing, STRATA_SECTION_FUNCTION, body.path, STRATA_NONE);
+        add_lines(body.text, listing);
     }
     return true;
 }
