@@ -38,9 +38,23 @@ static void a_large_function_is_the_same_on_any_number_of_cores(void **state) {
     assert_true(count_occurrences(text, "; total\n") >= STATEMENTS);
 }
 
+/* `a` ends in data that reads as the start of an IT block. */
+static void thumbs_conditions_stay_with_their_instructions(void **state) {
+    (void)state;
+    write_file("it.s", ".syntax unified; .thumb\n"
+                       ".type a, %function; a: bx lr; .inst.n 0xbf01; .size a, .-a\n"
+                       ".type b, %function; b:\n"
+                       ".rept 3000; adds r3, #1; itt eq; moveq r0, #1; moveq r1, #2; nop; .endr\n"
+                       "bx lr; .size b, .-b\n");
+    const char *text = run("arm-linux-gnueabihf-gcc -c it.s && strata show it.o --style plain");
+    assert_int_equal(count_occurrences(text, "adds "), 3000);
+    assert_int_equal(count_occurrences(text, "moveq "), 6000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_function_is_the_same_on_any_number_of_cores),
+        cmocka_unit_test(thumbs_conditions_stay_with_their_instructions),
     };
     return RUN_TESTS(tests);
 }

@@ -355,7 +355,21 @@ static int compare_parts(const void *left, const void *right) {
     return COMPARE(((const PartItems *)left)->address, ((const PartItems *)right)->address);
 }
 
+/* A disassembler remembers that it is in one of Thumb's IT blocks. Data at the end of the last
+ * function may have looked like the start of one, so this runs it out with nops. */
+static void leave_it_block(const Disassembler *disassembler) {
+    enum { LONGEST_BLOCK = 4 };
+    bool big_endian = disassembler->image->file->variant.big_endian_code;
+    const uint8_t nop[] = {big_endian ? 0xbf : 0, big_endian ? 0 : 0xbf};
+    char text[MAX_INSTRUCTION_TEXT];
+    for (int i = 0; i < LONGEST_BLOCK; i++)
+        disassembler->llvm->decode(disassembler->by_mode[MODE_THUMB], nop, sizeof nop, 0, text,
+                                   sizeof text);
+}
+
 void disassembly_decode(Disassembly *disassembly, const BinaryFunction *function) {
+    bool has_it_blocks = disassembly->disassembler->by_mode[MODE_THUMB];
+    if (has_it_blocks) leave_it_block(disassembly->disassembler);
     size_t count = 0;
     for (const BinaryFunction *part = function; part; part = part->next_part)
         count += count_items(disassembly->image, part);
@@ -368,7 +382,8 @@ void disassembly_decode(Disassembly *disassembly, const BinaryFunction *function
     array_sort(&disassembly->parts, compare_parts);
     if (disassembly->image->lacks_mapping_symbols) return;
     CodeItem *items = disassembly->items.items;
-    if (disassembly->items.count >= MANY_ITEMS) decode_in_parallel(disassembly);
+    /* An IT block that was cut between two threads would lose its conditions. */
+    if (disassembly->items.count >= MANY_ITEMS && !has_it_blocks) decode_in_parallel(disassembly);
     else decode_items(disassembly, items, items + disassembly->items.count);
 }
 
