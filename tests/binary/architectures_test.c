@@ -154,6 +154,19 @@ static void decodes_the_extensions_that_a_file_was_built_for(void **state) {
     }
 }
 
+/* `check` returns by cm.popret alone, and its code ends in a call. */
+static void knows_the_return_of_zcmp(void **state) {
+    (void)state;
+    write_file("zcmp.c", "int probe(int);\n_Noreturn void die(void);\n"
+                         "__attribute__((noinline)) static void check(int i) {\n"
+                         "    if (probe(i)) die();\n}\n"
+                         "void each(int n) { while (n--) check(n); }\n");
+    run("clang-22 --target=riscv32 -march=rv32imc_zcmp -Os -c zcmp.c && "
+        "ld.lld-22 -e each --defsym probe=0 --defsym die=0 zcmp.o -o zcmp");
+    assert_contains(show("zcmp", "check"), "cm.popret");
+    assert_string_equal(run("strata show zcmp each --json | jq '.loops | length'"), "1\n");
+}
+
 static void disassembles_other_architectures(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -190,11 +203,12 @@ static void older_llvm_gives_the_same_names(void **state) {
 }
 
 int main(void) {
-    enum { OTHERS = 5 };
+    enum { OTHERS = 6 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(toolchains)] = {
         cmocka_unit_test(sees_through_the_plt_of_gnu_ld),
         cmocka_unit_test(finds_literal_pools_without_mapping_symbols),
         cmocka_unit_test(decodes_the_extensions_that_a_file_was_built_for),
+        cmocka_unit_test(knows_the_return_of_zcmp),
         cmocka_unit_test(disassembles_other_architectures),
         cmocka_unit_test(older_llvm_gives_the_same_names),
     };

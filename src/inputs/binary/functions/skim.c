@@ -110,6 +110,9 @@ static Skimmed skim_compressed_riscv(const ObjectFile *file, uint64_t address, u
     if (half <= 1) return of_kind(half ? SKIM_NOP : SKIM_FILLER);
     if (half == 0x9002) return of_kind(SKIM_TRAP);
     if ((half & 0xe07f) == 0x8002) return of_kind(riscv_transfer(sign, bits(half, 7, 5)));
+    /* cm.popret and cm.popretz, which without their extension are c.fsdsp. */
+    if ((half & 0xfd03) == 0xbc02 && str_contains(file->variant.riscv_extensions, "_zcmp"))
+        return of_kind(SKIM_RETURN);
     if ((half & 3) != 1) return of_kind(SKIM_OTHER);
     if (operation >= 6) {
         uint32_t distance = sign << 8 | bits(half, 5, 2) << 6 | bits(half, 2, 1) << 5 |
