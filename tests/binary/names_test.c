@@ -198,6 +198,16 @@ static void a_function_that_moved_reads_the_same(void **state) {
     }
 }
 
+static void a_checksum_tells_names_with_dots_apart(void **state) {
+    (void)state;
+    write_file("long.c", "int one(void) __asm__(\"main.one\"), two(void) __asm__(\"main.two\");\n"
+                         "int one(void) { return 1; }\nint two(void) { return 2; }\n"
+                         "static int (*const table[100])(void) = {[0 ... 98] = one, LAST};\n"
+                         "int main(int i) { return table[i](); }\n");
+    run("gcc -O1 -DLAST=one long.c -o one && gcc -O1 -DLAST=two long.c -o two");
+    assert_fails("strata diff one two main", 1, "");
+}
+
 static void the_end_of_an_array_is_not_named_after_its_neighbour(void **state) {
     (void)state;
     write_file("arrays.c", "int before[64], walked[64], after[64];\n"
@@ -238,6 +248,7 @@ int main(void) {
         cmocka_unit_test(names_both_operands_in_a_kernel_module),
         cmocka_unit_test(reads_stripped_programs),
         cmocka_unit_test(a_function_that_moved_reads_the_same),
+        cmocka_unit_test(a_checksum_tells_names_with_dots_apart),
         cmocka_unit_test(the_end_of_an_array_is_not_named_after_its_neighbour),
         cmocka_unit_test(names_the_package_when_llvm_is_missing),
     };

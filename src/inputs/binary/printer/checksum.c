@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "names/address_names.h"
+#include "names/names.h"
 
 /* How many pointers in a row are followed. Constants may point to each other in a ring. */
 #define MAX_DEPTH 2
@@ -50,10 +51,19 @@ ConstantLayout asm_printer_layout_of(AsmPrinter *printer, uint64_t start, uint64
     return layout;
 }
 
-/* Hashes an offset and a name, less any suffix: the numbers in count.2 and f.llvm.8271 vary between
- * builds. */
-static uint64_t hash_name(const char *name, uint64_t offset) {
-    return hash_combine(hash_str((Str){name, strcspn(name, ".@")}), offset);
+/* A name less what varies between builds: the numbers in count.2, f.llvm.8271 and rustc's
+ * anon.c0ffee.1, and the hash that ends a Rust symbol. Go's main.f keeps its dot. */
+static Str stable_name(const char *symbol) {
+    Str name = name_original(str_of(symbol));
+    if (str_starts_with(name, "anon.") || str_starts_with(name, ".L")) return (Str){0};
+    size_t size = 0;
+    while (size < name.size && !(symbol[size] == '.' && is_digit(symbol[size + 1]))) size++;
+    size_t unhashed = size - MIN(size, strlen("17h0123456789abcdefE"));
+    return str_take(name, str_starts_with(str_skip(name, unhashed), "17h") ? unhashed : size);
+}
+
+static uint64_t hash_name(const char *symbol, uint64_t offset) {
+    return hash_combine(hash_str(stable_name(symbol)), offset);
 }
 
 static uint64_t sum_of_target(AsmPrinter *printer, const Reference *pointer, uint64_t depth) {
