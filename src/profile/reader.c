@@ -101,11 +101,11 @@ static bool read_descriptor(RecordingReader *reader, int descriptor, const char 
                             Error *error) {
     char piece[PIECE_SIZE];
     for (bool is_first = true;; is_first = false) {
-        ssize_t size = read(descriptor, piece, sizeof piece);
+        ssize_t size;
+        while ((size = read(descriptor, piece, sizeof piece)) < 0 && errno == EINTR)
+            if (!task_continue(reader->task, error)) return false;
         if (size == 0)
             return !is_first || FAIL(error, STRATA_BAD_INPUT, "%s: is empty", reader->name);
-        if (size < 0 && errno == EINTR && !task_continue(reader->task, error)) return false;
-        if (size < 0 && errno == EINTR) continue;
         if (size < 0) return FAIL_ERRNO(error, reader->name);
         Str text = {piece, (size_t)size};
         if (is_first && is_recording(text)) {
