@@ -92,6 +92,24 @@ static void a_dll_and_its_pdb(void **state) {
     try_program("a.dll", "plain");
 }
 
+static void show_function(Trial *trial) {
+    const Program *program = trial->subject;
+    Error *error = &trial->error;
+    strata_input *input =
+        trial_input(trial, strata_input_create(program->path, NULL, &trial->task, error));
+    if (!input) return;
+    trial_listing(trial, strata_input_view(input, program->function, NULL, &trial->task, error));
+    strata_input_destroy(input);
+}
+
+/* Its functions have their names from the runtime's own table. */
+static void a_stripped_go_program(void **state) {
+    (void)state;
+    write_file("hello.go", "package main\nfunc main() { println(1) }\n");
+    run("GOCACHE=$PWD/go-cache go build -ldflags=-s -o hello hello.go");
+    try_failures(show_function, &(Program){"hello", .function = "main.main"}, 5 * MOST_FAILURES);
+}
+
 static void measure_project(Trial *trial) {
     strata_input *input =
         trial_input(trial, strata_input_create(trial->subject, NULL, &trial->task, &trial->error));
@@ -131,9 +149,8 @@ static void resume_points(void **state) {
 
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_slice_and_its_dsym),
-        cmocka_unit_test(a_dll_and_its_pdb),
-        cmocka_unit_test(the_objects_of_a_project),
+        cmocka_unit_test(a_slice_and_its_dsym),  cmocka_unit_test(a_dll_and_its_pdb),
+        cmocka_unit_test(a_stripped_go_program), cmocka_unit_test(the_objects_of_a_project),
         cmocka_unit_test(resume_points),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
