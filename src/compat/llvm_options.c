@@ -55,7 +55,7 @@ enum {
     RELATIVE_NAMES,
     SKIP_LINE_ZERO,
     VERBOSE,
-    NO_EFFECT, /* accepted and ignored: it does not apply to ELF files, or to Strata */
+    NO_EFFECT, /* accepted and ignored: it does not apply to Strata */
 };
 
 static const struct option long_options[] = {

@@ -1,3 +1,4 @@
+/* llvm-symbolizer's replies as text, in its own style and in GNU's. */
 #include "base/text/source.h"
 #include "compat/llvm_reply.h"
 

@@ -5,6 +5,7 @@
 
 #include "object/debug_files/candidates.h"
 #include "object/functions.h"
+#include "object/parsing.h"
 #include "object/relocations.h"
 #include "object/slices.h"
 #include "object/stubs.h"

@@ -2,6 +2,7 @@
  * traces by. The layout is that of Go 1.18 and later: pcHeader, functab and _func in the runtime's
  * source. */
 #include "object/functions.h"
+#include "object/parsing.h"
 #include "object/relocations.h"
 
 #define MAGIC_GO_1_18 0xfffffff0
@@ -41,12 +42,10 @@ static bool read_header(const ObjectFile *file, const ObjectSection *section,
     table->text_address = object_word(file, &header);
     if (!table->text_address || !object_section_at(file, table->text_address))
         table->text_address = find_text(file, word_address, text);
-    table->names = str_skip(section->bytes, object_word(file, &header));
+    table->names = whole_strings(str_skip(section->bytes, object_word(file, &header)));
     cursor_skip(&header, 2 * word_size); /* the tables of units and of files */
     table->pc_tables = str_skip(section->bytes, object_word(file, &header));
     table->functions = str_skip(section->bytes, object_word(file, &header));
-    /* With the names cut at a NUL, each one is known to end. */
-    table->names = str_take(table->names, str_find_last_char(table->names, '\0') + 1);
     return !header.failed && table->count <= table->functions.size / 8;
 }
 

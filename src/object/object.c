@@ -1,9 +1,10 @@
 /* Opens a file with the format that claims it, and answers what is alike for all formats. */
 #include "object/object.h"
 
+#include "object/archive.h"
 #include "object/format.h"
-
 #include "object/packed_module.h"
+
 #include <stdio.h>
 
 const ObjectFormat *const object_formats[] = {
@@ -29,8 +30,7 @@ const char *object_format_name(const ObjectFile *file) {
 
 static const char *why_unclaimed(Str image) {
     if (image.size == 0) return "is empty";
-    if (str_starts_with(image, "!<arch>\n"))
-        return "is an archive, not an object file; `ar x` unpacks it";
+    if (archive_has_magic(image)) return "is an archive, not an object file; `ar x` unpacks it";
     return "is not an ELF file, nor a binary of another known format";
 }
 

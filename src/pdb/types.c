@@ -1,6 +1,6 @@
 #include "pdb/types.h"
 
-#include "base/buffer.h"
+#include "base/arena_text.h"
 
 #define FIRST_RECORD_INDEX 0x1000 /* the indexes below it are the built-in types */
 #define MAX_TYPE_LINKS 8
@@ -70,14 +70,6 @@ static const char *own_text(const Pdb *pdb, uint32_t id, uint32_t *list, Arena *
     return record.kind == LF_STRING_ID ? cursor_text(&record.fields) : NULL;
 }
 
-/* Moves a buffer's text to the arena. */
-static const char *keep_text(Buffer *text, Arena *arena) {
-    arena->failed |= text->failed;
-    const char *kept = text->failed ? NULL : arena_text(arena, buffer_view(text));
-    buffer_deinit(text);
-    return kept;
-}
-
 /* A long text is stored in pieces: those of its list, and then its own. */
 const char *pdb_id_text(const Pdb *pdb, uint32_t id, Arena *arena) {
     uint32_t list_id;
@@ -90,7 +82,7 @@ const char *pdb_id_text(const Pdb *pdb, uint32_t id, Arena *arena) {
          left && cursor_left(&list.fields) && text.size < MAX_TEXT_SIZE; left--)
         buffer_str(&text, str_of(own_text(pdb, cursor_u32(&list.fields), &list_id, arena)));
     buffer_puts(&text, last);
-    return keep_text(&text, arena);
+    return arena_take_text(arena, &text);
 }
 
 /* Box, of ns::Box<ns::Item>. */
@@ -124,7 +116,7 @@ static const char *qualify(Str scope, Str name, Arena *arena) {
     buffer_puts(&text, is_destructor ? "::~" : "::");
     if (is_destructor || str_consume(&name, "{ctor}")) buffer_str(&text, unqualified(scope));
     buffer_str(&text, name);
-    return keep_text(&text, arena);
+    return arena_take_text(arena, &text);
 }
 
 /* id = scope type name */

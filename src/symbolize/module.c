@@ -1,8 +1,7 @@
 /* Opening a module: its files, where its code is, and its symbols. */
 #include "object/format.h"
-#include "symbolize/internal.h"
-
 #include "object/slices.h"
+#include "symbolize/internal.h"
 
 #include <inttypes.h>
 
@@ -58,6 +57,10 @@ void module_deinit(Module *module) {
     object_file_destroy(module->binary);
     strata_error_clear(&module->failure);
     arena_deinit(&module->arena);
+}
+
+strata_symbolizer *module_symbolizer(const Module *module) {
+    return module->symbolizer;
 }
 
 const ObjectFile *module_binary(const Module *module) {

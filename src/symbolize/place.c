@@ -77,10 +77,6 @@ static const char *or_unknown(const char *text) {
     return text ? text : STRATA_UNKNOWN;
 }
 
-strata_symbolizer *module_symbolizer(const Module *module) {
-    return module->symbolizer;
-}
-
 const char *module_readable_name(const Module *module, const char *name) {
     strata_symbolizer *symbolizer = module->symbolizer;
     if (!symbolizer->options.demangle) return name;

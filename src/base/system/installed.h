@@ -5,7 +5,7 @@
 
 /* Each of these is NULL if there is none, or if memory ran out, which sets the arena's `failed`. */
 
-/* The path of the newest `name`-VERSION, such as clang-22. */
+/* The newest `name`-VERSION on PATH, such as clang-22. */
 const char *program_find_newest(const char *name, Arena *arena);
-/* The path of `name` if it is installed, else of the newest `name`-VERSION. */
+/* `name` if that is on PATH, else the newest `name`-VERSION. */
 const char *program_find(const char *name, Arena *arena);

@@ -9,7 +9,6 @@ bool function_variables_read(FunctionVariables *function, DeclarationReader *rea
                              uint64_t address) {
     function->scopes.count = function->variables.count = function->locations.count = 0;
     arena_deinit(&function->arena);
-    function->arena = (Arena){0};
     function->scope_at = (RangeMap){0};
     function->is_cut_short = false;
     return reader->format->read_function(function, reader, address);

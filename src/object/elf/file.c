@@ -28,19 +28,12 @@ static bool read_identity(ObjectFile *file, Error *error) {
     return true;
 }
 
-static bool check_extent(const ObjectFile *file, uint64_t offset, uint64_t size, const char *what,
-                         Error *error) {
-    if (fits_within(offset, size, file->image.size)) return true;
-    return FAIL(error, STRATA_BAD_INPUT, "is cut short: it has %zu bytes, too few to hold %s",
-                file->image.size, what);
-}
-
 static bool check_table(const ObjectFile *file, HeaderTable table, size_t least_entry_size,
                         const char *what, Error *error) {
     if (table.count == 0) return true;
     if (table.entry_size < least_entry_size || table.count > UINT32_MAX)
         return FAIL(error, STRATA_BAD_INPUT, "is damaged: %s have an impossible size", what);
-    return check_extent(file, table.offset, table.count * table.entry_size, what, error);
+    return object_check_extent(file, table.offset, table.count * table.entry_size, what, error);
 }
 
 static Cursor table_entry(const ObjectFile *file, HeaderTable table, size_t index) {
@@ -71,29 +64,22 @@ static SectionHeader read_section_header(const ObjectFile *file, HeaderTable tab
 }
 
 /* Reads the header of a section if it is compressed, in either form: the standard's, or GNU's older
- * ".zdebug_" name with "ZLIB" and a size. */
+ * one, which goes with a name such as .zdebug_info. */
 static bool read_compression(ObjectFile *file, ObjectSection *section, uint64_t flags,
                              Error *error) {
-    Cursor cursor = object_cursor(file, section->bytes);
-    uint64_t kind = ELFCOMPRESS_ZLIB;
-    if (section->bytes.size && (flags & SHF_COMPRESSED)) {
-        kind = cursor_u32(&cursor);
-        cursor_skip(&cursor, file->is_64_bit ? 4 : 0);
-        section->size = object_word(file, &cursor);
-        object_word(file, &cursor);
-    } else if (str_starts_with(str_of(section->name), ".zdebug_") &&
-               str_starts_with(section->bytes, "ZLIB")) {
-        cursor.big_endian = true;
-        cursor_skip(&cursor, 4);
-        section->size = cursor_u64(&cursor);
-        const char *plain_name = arena_printf(&file->arena, ".%s", section->name + 2);
-        if (!plain_name) return FAIL_NO_MEMORY(error);
-        section->name = plain_name;
-    } else {
-        return true;
+    if (!section->bytes.size) return true;
+    if (!(flags & SHF_COMPRESSED)) {
+        if (str_starts_with(str_of(section->name), ".zdebug_") && section_read_zlib_header(section))
+            section->name = arena_printf(&file->arena, ".%s", section->name + 2);
+        return section->name || FAIL_NO_MEMORY(error);
     }
+    Cursor cursor = object_cursor(file, section->bytes);
+    uint32_t kind = cursor_u32(&cursor);
+    cursor_skip(&cursor, file->is_64_bit ? 4 : 0);
+    section->size = object_word(file, &cursor);
+    object_word(file, &cursor); /* its alignment */
     if (cursor.failed || (kind != ELFCOMPRESS_ZLIB && kind != ELFCOMPRESS_ZSTD))
-        return FAIL(error, STRATA_UNSUPPORTED, "%s has unknown compression %" PRIu64, section->name,
+        return FAIL(error, STRATA_UNSUPPORTED, "%s has unknown compression %" PRIu32, section->name,
                     kind);
     section->compression = kind == ELFCOMPRESS_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD;
     section->bytes = (Str){(const char *)cursor.at, cursor_left(&cursor)};
@@ -148,8 +134,8 @@ static bool read_sections(ElfFile *elf, HeaderTable table, uint32_t names_index,
         elf->sections[i] = header.elf;
         section->name = elf_string(names, header.name);
         const char *what = *section->name ? section->name : "its sections";
-        if (!section->is_omitted && section->size &&
-            !check_extent(file, header.offset, section->size, what, error))
+        if (!section->is_omitted &&
+            !object_check_extent(file, header.offset, section->size, what, error))
             return false;
         if (!read_compression(file, section, header.elf.flags, error)) return false;
         classify(section, &header.elf);

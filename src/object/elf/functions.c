@@ -8,10 +8,9 @@ static uint32_t add_31_bits(uint32_t place, uint32_t word) {
 /* An entry of .ARM.extab that names a personality routine has the unwinding instructions next, the
  * first byte of which counts their further words, and then the call sites. */
 static uint32_t find_arm_exception_table(const ObjectFile *file, uint32_t entry) {
-    const ObjectSection *section = object_section_at(file, entry);
-    if (!section) return 0;
-    Cursor words = object_cursor(file, str_skip(section->bytes, entry - section->address));
-    return cursor_u32(&words) >> 31 ? 0 : entry + 8 + 4 * (cursor_u32(&words) >> 24);
+    Cursor words = object_cursor(file, object_bytes_at(file, entry));
+    return cursor_u32(&words) >> 31 || words.failed ? 0
+                                                    : entry + 8 + 4 * (cursor_u32(&words) >> 24);
 }
 
 /* "Exception Handling ABI for the Arm Architecture": each entry of the index is a function's

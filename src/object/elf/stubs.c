@@ -20,13 +20,8 @@ static bool add_entries(const ObjectFile *file, const ObjectSection *section, Im
     return true;
 }
 
-static Str bytes_at(const ObjectFile *file, uint64_t address) {
-    const ObjectSection *section = object_section_at(file, address);
-    return section ? str_skip(section->bytes, address - section->address) : (Str){0};
-}
-
 static uint64_t word_at(const ObjectFile *file, uint64_t address) {
-    Cursor cursor = object_cursor(file, bytes_at(file, address));
+    Cursor cursor = object_cursor(file, object_bytes_at(file, address));
     return object_word(file, &cursor);
 }
 
@@ -70,7 +65,7 @@ static bool add_lazy_parts(const ObjectFile *file, ImportStubs *stubs) {
         part.size = PLT_LAZY_PART_SIZE;
         const ObjectSection *section = object_section_at(file, part.address);
         if (section && section->role == SECTION_STUBS &&
-            plt_is_lazy_part(file, bytes_at(file, part.address)) && !array_push(stubs, part))
+            plt_is_lazy_part(file, object_bytes_at(file, part.address)) && !array_push(stubs, part))
             return false;
     }
     return true;

@@ -58,8 +58,7 @@ static void add_unlisted(const MachoFile *macho, RangeMapBuilder *ranges, Range 
     ranges->failed |= !macho_add_function_starts(macho, &functions);
     for (size_t i = 0; i < functions.count; i++) {
         uint64_t address = functions.items[i].address;
-        const ObjectSection *section = object_section_at(&macho->object, address);
-        Str code = section ? str_skip(section->bytes, address - section->address) : (Str){0};
+        Str code = object_bytes_at(&macho->object, address);
         add_tables_of(address, str_take(code, functions.items[i].size), ranges, like);
     }
     array_deinit(&functions);

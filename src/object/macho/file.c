@@ -36,9 +36,7 @@ static bool locate(MachoFile *macho, LinkeditTable table, Cursor *command, uint6
     uint64_t size = cursor_u32(command) * entry_size;
     if (size == 0) return true;
     macho->linkedit[table] = str_take(str_skip(image, offset), size);
-    return fits_within(offset, size, image.size) ||
-           FAIL(error, STRATA_BAD_INPUT, "is cut short: it has %zu bytes, too few to hold %s",
-                image.size, linkedit_names[table]);
+    return object_check_extent(&macho->object, offset, size, linkedit_names[table], error);
 }
 
 /* The symbols are sorted: local ones, exported ones, imported ones. */
@@ -102,10 +100,7 @@ static bool read_command(LoadCommands *all, uint32_t number, Cursor *command, Er
 
 static bool make_room(MachoFile *macho, MachoHeader header, Error *error) {
     ObjectFile *file = &macho->object;
-    if (header.commands.failed)
-        return FAIL(error, STRATA_BAD_INPUT,
-                    "is cut short: it has %zu bytes, too few to hold its load commands",
-                    file->image.size);
+    if (header.commands.failed) return fail_cut_short(file->image, "its load commands", error);
     size_t segments = 0, sections = 0;
     Cursor command;
     for (uint32_t number; macho_next_command(&header, &number, &command);) {

@@ -90,8 +90,6 @@ static void follow_pages(FixupChains *chains, size_t segment, Cursor starts) {
 
 static void read_imports(FixupChains *chains, Cursor entries, uint32_t count, uint32_t format,
                          Str names) {
-    /* With the names cut at a NUL, each one is known to end. */
-    names = str_take(names, str_find_last_char(names, '\0') + 1);
     for (; count && cursor_left(&entries); count--) {
         bool is_wide = format == DYLD_CHAINED_IMPORT_ADDEND64;
         uint64_t name = is_wide ? cursor_u64(&entries) >> 32 : cursor_u32(&entries) >> 9;
@@ -109,7 +107,7 @@ void fixups_follow_chains(Fixups *fixups) {
     uint32_t version = cursor_u32(&header);
     Str starts = str_skip(table, cursor_u32(&header));
     Cursor imports = macho_cursor(table, cursor_u32(&header));
-    Str names = str_skip(table, cursor_u32(&header));
+    Str names = whole_strings(str_skip(table, cursor_u32(&header)));
     uint32_t count = cursor_u32(&header), format = cursor_u32(&header);
     bool is_compressed = cursor_u32(&header); /* which dyld refuses too */
     if (header.failed || version != 0 || is_compressed) return;

@@ -1,4 +1,5 @@
 /* The start of a file: a Mach-O header and its load commands, or a universal file's slices. */
+#include "object/archive.h"
 #include "object/macho/file.h"
 
 /* A Java class has a universal file's magic, and then a version that is at least this. */
@@ -95,10 +96,9 @@ bool macho_list_slices(Str image, ObjectSlices *slices, Error *error) {
         uint64_t size = cursor_unsigned(&cursor, is_wide ? 8 : 4);
         cursor_skip(&cursor, is_wide ? 8 : 4); /* its alignment */
         if (cursor.failed || !fits_within(offset, size, image.size))
-            return FAIL(error, STRATA_BAD_INPUT,
-                        "is cut short: it has %zu bytes, too few to hold its slices", image.size);
+            return fail_cut_short(image, "its slices", error);
         Str bytes = str_take(str_skip(image, offset), size);
-        if (str_starts_with(bytes, "!<arch>\n"))
+        if (archive_has_magic(bytes))
             return FAIL(error, STRATA_UNSUPPORTED,
                         "is a universal archive; `llvm-lipo -thin` takes one archive out of it");
         if (!macho_read_header(bytes, &header))

@@ -101,22 +101,10 @@ static uint64_t widen_offset(const ObjectSegment *segment, uint64_t address, uin
     return (uint32_t)implied == offset ? implied : offset;
 }
 
-/* Go's linker compresses debug sections as GNU's once did: "ZLIB", and then the size. */
-static void read_compression(ObjectSection *section, Str name) {
-    Str rest = section->bytes;
-    if (!str_starts_with(name, "__zdebug_") || !str_consume(&rest, "ZLIB")) return;
-    Cursor size = cursor_over(rest.data, rest.size, true);
-    section->size = cursor_u64(&size);
-    section->bytes = str_skip(rest, sizeof(uint64_t));
-    section->compression = COMPRESSION_ZLIB;
-}
-
 static bool take_bytes(const ObjectFile *file, uint64_t offset, uint64_t size, const char *what,
                        Str *bytes, Error *error) {
     *bytes = str_take(str_skip(file->image, offset), size);
-    return bytes->size == size ||
-           FAIL(error, STRATA_BAD_INPUT, "is cut short: it has %zu bytes, too few to hold %s",
-                file->image.size, what);
+    return object_check_extent(file, offset, size, what, error);
 }
 
 static bool add_section(MachoFile *macho, const SegmentHeader *holder, Cursor header,
@@ -144,7 +132,7 @@ static bool add_section(MachoFile *macho, const SegmentHeader *holder, Cursor he
     if (!section->is_omitted &&
         !take_bytes(file, offset, section->size, section->name, &section->bytes, error))
         return false;
-    read_compression(section, name);
+    if (str_starts_with(name, "__zdebug_")) section_read_zlib_header(section);
     return !file->is_relocatable || take_bytes(file, relocations, relocations_size,
                                                "its relocations", &own->relocations, error);
 }

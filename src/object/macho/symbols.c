@@ -11,9 +11,8 @@ static size_t entry_size(const ObjectFile *file) {
 
 void macho_find_symbol_tables(MachoFile *macho, size_t defined, size_t locals) {
     ObjectFile *file = &macho->object;
-    Str entries = macho->linkedit[LINKEDIT_SYMBOLS], names = macho->linkedit[LINKEDIT_STRINGS];
-    /* With the names cut at a NUL, each one is known to end. */
-    names = str_take(names, str_find_last_char(names, '\0') + 1);
+    Str entries = macho->linkedit[LINKEDIT_SYMBOLS];
+    Str names = whole_strings(macho->linkedit[LINKEDIT_STRINGS]);
     macho->symbol_count = entries.size / entry_size(file);
     file->symbols = file->dynamic_symbols = (ObjectSymbolTable){.file = file};
     macho->targets =

@@ -88,7 +88,6 @@ static void add_source_file(PdbSymbolBuilder *builder, Str path) {
 static void clear_scratch(PdbSymbolBuilder *builder) {
     builder->arena->failed |= builder->scratch.failed;
     arena_deinit(&builder->scratch);
-    builder->scratch = (Arena){0};
 }
 
 /* Damage is not reported here, but by a look-up in that module. */

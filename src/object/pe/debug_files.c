@@ -18,7 +18,7 @@ void pe_read_codeview_record(PeFile *pe) {
         if (pe_u32_at(entry, 12) != DEBUG_TYPE_CODEVIEW) continue;
         /* The record need not be loaded, and then it has only an offset in the file. */
         uint32_t rva = pe_u32_at(entry, 20);
-        Str record = rva ? pe_bytes_at(file, file->image_base + rva)
+        Str record = rva ? object_bytes_at(file, file->image_base + rva)
                          : str_skip(file->image, pe_u32_at(entry, 24));
         record = str_take(record, pe_u32_at(entry, 16));
         if (!str_consume(&record, "RSDS") || record.size < BUILD_ID_SIZE) continue;

@@ -7,7 +7,7 @@ enum { ADDRESS_COUNT = 20, NAME_COUNT = 24, ADDRESSES = 28, NAMES = 32, ORDINALS
 
 static Str table_of(const ObjectFile *file, size_t pointer, size_t count, size_t entry_size) {
     Str directory = pe_directory(file, DIRECTORY_EXPORTS);
-    return str_take(pe_bytes_at(file, file->image_base + pe_u32_at(directory, pointer)),
+    return str_take(object_bytes_at(file, file->image_base + pe_u32_at(directory, pointer)),
                     pe_u32_at(directory, count) * entry_size);
 }
 

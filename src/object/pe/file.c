@@ -76,13 +76,6 @@ bool pe_claims(Str head) {
     return is_big_object(head);
 }
 
-static bool check_extent(const ObjectFile *file, uint64_t offset, uint64_t size, const char *what,
-                         Error *error) {
-    if (!size || fits_within(offset, size, file->image.size)) return true;
-    return FAIL(error, STRATA_BAD_INPUT, "is cut short: it has %zu bytes, too few to hold %s",
-                file->image.size, what);
-}
-
 /* `headers` gets the segment that the loader makes of the file's start. */
 static bool read_optional_header(PeFile *pe, Cursor cursor, ObjectSegment *headers, Error *error) {
     ObjectFile *file = &pe->object;
@@ -118,11 +111,11 @@ static bool find_symbol_table(PeFile *pe, CoffHeader header, Error *error) {
     uint64_t size = (uint64_t)header.symbol_count * (pe->is_big_object ? 20 : 18);
     if (!fits_within(header.symbols_offset, size, file->image.size))
         return !file->is_relocatable ||
-               check_extent(file, header.symbols_offset, size, "its symbols", error);
+               object_check_extent(file, header.symbols_offset, size, "its symbols", error);
     Str rest = str_skip(file->image, header.symbols_offset), names = str_skip(rest, size);
     names = str_take(names, pe_u32_at(names, 0));
     file->symbols.entries = str_take(rest, size);
-    file->symbols.names = str_take(names, str_find_last_char(names, '\0') + 1);
+    file->symbols.names = whole_strings(names);
     return true;
 }
 
@@ -137,17 +130,6 @@ static const char *read_section_name(ObjectFile *file, Str field) {
     else if (str_consume(&number, "/")) str_to_decimal(number, &offset);
     return offset && *pe_string(file, offset) ? pe_string(file, offset)
                                               : arena_text(&file->arena, name);
-}
-
-/* Go's linker, and objcopy, compress DWARF in GNU's older way. */
-static void read_compression(ObjectFile *file, ObjectSection *section) {
-    Str bytes = section->bytes;
-    if (!str_starts_with(str_of(section->name), ".zdebug_") || !str_consume(&bytes, "ZLIB")) return;
-    Cursor size = cursor_over(bytes.data, bytes.size, true);
-    section->name = arena_printf(&file->arena, ".%s", section->name + 2);
-    section->size = cursor_u64(&size);
-    section->bytes = str_skip(bytes, 8);
-    section->compression = COMPRESSION_ZLIB;
 }
 
 static void classify(ObjectSection *section, uint32_t flags) {
@@ -177,7 +159,7 @@ static bool find_relocations(const ObjectFile *file, PeSection *own, uint32_t of
     if (is_extended) count = pe_u32_at(file->image, offset);
     Str entries = str_take(str_skip(file->image, offset), count * RELOCATION_SIZE);
     own->relocations = str_skip(entries, is_extended ? RELOCATION_SIZE : 0);
-    return check_extent(file, offset, count * RELOCATION_SIZE, "its relocations", error);
+    return object_check_extent(file, offset, count * RELOCATION_SIZE, "its relocations", error);
 }
 
 static bool read_section(PeFile *pe, size_t index, Str header, Error *error) {
@@ -191,10 +173,11 @@ static bool read_section(PeFile *pe, size_t index, Str header, Error *error) {
     section->size = file->is_relocatable || !memory_size ? stored : memory_size;
     /* An image's sections are stored with padding. */
     stored = offset ? (uint32_t)MIN(stored, section->size) : 0;
-    if (!check_extent(file, offset, stored, section->name, error)) return false;
+    if (!object_check_extent(file, offset, stored, section->name, error)) return false;
     section->bytes = str_take(str_skip(file->image, offset), stored);
     section->address = file->is_relocatable ? 0 : file->image_base + rva;
-    read_compression(file, section);
+    if (str_starts_with(str_of(section->name), ".zdebug_") && section_read_zlib_header(section))
+        section->name = arena_printf(&file->arena, ".%s", section->name + 2);
     if (!section->name) return FAIL_NO_MEMORY(error);
     classify(section, pe->sections[index].flags);
     if (file->is_relocatable)
@@ -209,7 +192,8 @@ static bool read_section(PeFile *pe, size_t index, Str header, Error *error) {
 static bool read_sections(PeFile *pe, size_t offset, uint64_t count, ObjectSegment headers,
                           Error *error) {
     ObjectFile *file = &pe->object;
-    if (!check_extent(file, offset, count * SECTION_HEADER_SIZE, "its section headers", error))
+    if (!object_check_extent(file, offset, count * SECTION_HEADER_SIZE, "its section headers",
+                             error))
         return false;
     if (!file->is_relocatable && count > MAX_IMAGE_SECTIONS)
         return FAIL(error, STRATA_UNSUPPORTED, "has more than %d sections", MAX_IMAGE_SECTIONS);

@@ -62,20 +62,14 @@ static inline const PeFile *pe_of(const ObjectFile *file) {
     return (const PeFile *)file;
 }
 
-/* The stored bytes from an address to the end of its section. */
-static inline Str pe_bytes_at(const ObjectFile *file, uint64_t address) {
-    const ObjectSection *section = object_section_at(file, address);
-    return section ? str_skip(section->bytes, address - section->address) : (Str){0};
-}
-
 static inline Cursor pe_cursor_at_rva(const ObjectFile *file, uint32_t rva) {
-    return object_cursor(file, pe_bytes_at(file, file->image_base + rva));
+    return object_cursor(file, object_bytes_at(file, file->image_base + rva));
 }
 
 /* Empty if the image has no such table. */
 static inline Str pe_directory(const ObjectFile *file, PeDirectoryKind kind) {
     PeDirectory directory = pe_of(file)->directories[kind];
-    return str_take(pe_bytes_at(file, file->image_base + directory.rva), directory.size);
+    return str_take(object_bytes_at(file, file->image_base + directory.rva), directory.size);
 }
 
 /* The 32-bit number at an offset in some bytes, or 0 if they end before it does. */

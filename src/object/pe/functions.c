@@ -34,7 +34,7 @@ static Str entry_bytes(const ObjectFile *file, size_t index) {
 static Str chained_entry(const ObjectFile *file, Str entry) {
     enum { IS_CHAINED = 4 << 3 };
     uint32_t pointer = pe_u32_at(entry, 8);
-    Str info = pe_bytes_at(file, file->image_base + (pointer & ~1U));
+    Str info = object_bytes_at(file, file->image_base + (pointer & ~1U));
     if (pointer & 1) return info;
     uint32_t header = pe_u32_at(info, 0);
     return header & IS_CHAINED ? str_skip(info, 4 + 2 * align_up(header >> 16 & 0xff, 2))
@@ -105,7 +105,7 @@ bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address) {
 }
 
 Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address) {
-    Str code = pe_bytes_at(file, address);
+    Str code = object_bytes_at(file, address);
     size_t next = count_up_to(file, address);
     size_t end = MIN(count_entries(file), next + MAX_CHAIN);
     while (next < end && !read_entry(file, next).function) next++;
@@ -197,11 +197,11 @@ static bool add_rvas(const ObjectFile *file, Str table, size_t entry_size, Addre
  * Structure". That starts with its own size, and has grown over the years. */
 static bool add_guarded_functions(const ObjectFile *file, Addresses *addresses) {
     uint32_t rva = pe_of(file)->directories[DIRECTORY_LOAD_CONFIGURATION].rva;
-    Str configuration = pe_bytes_at(file, file->image_base + rva);
+    Str configuration = object_bytes_at(file, file->image_base + rva);
     configuration = str_take(configuration, pe_u32_at(configuration, 0));
     size_t at = file->is_64_bit ? 128 : 80, word = file->is_64_bit ? 8 : 4;
     size_t size = 4 + (pe_u32_at(configuration, at + 2 * word) >> 28);
-    Str table = pe_bytes_at(file, word_of(file, configuration, at));
+    Str table = object_bytes_at(file, word_of(file, configuration, at));
     return add_rvas(file, str_take(table, pe_u32_at(configuration, at + word) * size), size,
                     addresses);
 }
@@ -209,8 +209,8 @@ static bool add_guarded_functions(const ObjectFile *file, Addresses *addresses) 
 /* What the loader calls for each new thread: "The .tls Section". */
 static bool add_thread_callbacks(const ObjectFile *file, Addresses *addresses) {
     Str directory = pe_directory(file, DIRECTORY_THREAD_LOCALS);
-    Cursor list =
-        object_cursor(file, pe_bytes_at(file, word_of(file, directory, file->is_64_bit ? 24 : 12)));
+    Cursor list = object_cursor(
+        file, object_bytes_at(file, word_of(file, directory, file->is_64_bit ? 24 : 12)));
     for (uint64_t callback; (callback = object_word(file, &list));)
         if (!array_push(addresses, pe_follow_thunk(file, callback))) return false;
     return true;

@@ -24,7 +24,7 @@ typedef struct {
 static const char *name_of(ObjectFile *file, ImportedLibrary library, uint64_t entry) {
     if (entry >> (file->is_64_bit ? 63 : 31)) {
         Str name =
-            str_take(pe_bytes_at(file, file->image_base + library.library), MAX_LIBRARY_NAME);
+            str_take(object_bytes_at(file, file->image_base + library.library), MAX_LIBRARY_NAME);
         name = str_cut(&name, '\0');
         name.size -= path_extension(name).size;
         return arena_printf(&file->arena, "%.*s_ordinal_%u", STR_ARG(name), (uint16_t)entry);
@@ -52,7 +52,7 @@ static bool read_library(ImportReader *reader, ImportedLibrary library) {
 
 /* The loader reads up to an empty entry, whatever size the header gives. */
 static Str descriptors_of(const ObjectFile *file, PeDirectoryKind kind) {
-    return pe_bytes_at(file, file->image_base + pe_of(file)->directories[kind].rva);
+    return object_bytes_at(file, file->image_base + pe_of(file)->directories[kind].rva);
 }
 
 static bool read_libraries(ImportReader *reader) {

@@ -31,7 +31,7 @@ static size_t jump_size(const ObjectFile *file) {
 
 /* Where a direct jump leads, or 0. */
 static uint64_t decode_jump(const ObjectFile *file, uint64_t address) {
-    Str code = pe_bytes_at(file, address);
+    Str code = object_bytes_at(file, address);
     if (file->machine == MACHINE_AARCH64) return decode_arm64(address, code, ARM64_ADD);
     if (code.size < X86_JUMP_SIZE || code.data[0] != '\xe9') return 0;
     return add_distance(address + X86_JUMP_SIZE, pe_u32_at(code, 1));
