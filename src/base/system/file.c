@@ -163,9 +163,18 @@ void mapped_file_deinit(MappedFile *file) {
     *file = (MappedFile){0};
 }
 
+/* 0 where only reading can tell, as for a pipe. */
+static uint64_t bytes_left(int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+    off_t at = lseek(descriptor, 0, SEEK_CUR);
+    return at >= 0 && at < status.st_size ? (uint64_t)(status.st_size - at) : 0;
+}
+
 bool file_read_descriptor(int descriptor, const char *name, size_t limit, Buffer *out,
                           Error *error) {
-    for (size_t total = 0; total <= limit;) {
+    bool is_too_large = bytes_left(descriptor) > limit;
+    for (size_t total = 0; !is_too_large && total <= limit;) {
         if (!buffer_reserve(out, READ_SIZE)) return FAIL_NO_MEMORY(error);
         ssize_t got = read(descriptor, out->data + out->size, out->capacity - out->size - 1);
         if (got == 0) return true;

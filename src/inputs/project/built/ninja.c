@@ -6,6 +6,7 @@
 #include "inputs/project/built/ninja_manifest.h"
 
 #define MAX_LOG_SIZE GIB
+#define MANIFEST_IS_CUT "ninja's manifest is past the limits on its size and nesting"
 #define FIRST_VERSION_WITH_START 6
 /* ninja times a command until it sees it end, which on a busy machine may be this much later. */
 #define SLACK_NS 1000000000U
@@ -16,6 +17,7 @@ typedef struct NinjaFolder {
     NinjaLogs logs;
     const char *manifest_path, *log_path;
     FileIdentity log_identity; /* as it was read; zero if it was missing */
+    bool has_huge_log;
     char path[];
 } NinjaFolder;
 
@@ -41,7 +43,8 @@ static FileIdentity identity_now(const char *path) {
     return path && file_identify(path, &identity) ? identity : (FileIdentity){0};
 }
 
-static void read_log(const char *path, Buffer *content) {
+static void read_log(NinjaFolder *folder, const char *path, Buffer *content) {
+    folder->has_huge_log |= identity_now(path).size > MAX_LOG_SIZE;
     if (path && file_is_regular(path) && !file_read(path, MAX_LOG_SIZE, content, NULL))
         content->size = 0;
 }
@@ -56,9 +59,10 @@ static void load(NinjaFolder *folder) {
     folder->log_identity = identity_now(folder->log_path);
     NinjaLogs *logs = &folder->logs;
     *logs = (NinjaLogs){0};
+    folder->has_huge_log = false;
     if (!folder->manifest.edges.count) return;
-    read_log(folder->log_path, &logs->log);
-    read_log(path_join(arena, logs_folder, STR(".ninja_deps")), &logs->deps);
+    read_log(folder, folder->log_path, &logs->log);
+    read_log(folder, path_join(arena, logs_folder, STR(".ninja_deps")), &logs->deps);
     arena->failed |= logs->log.failed || logs->deps.failed || !ninja_logs_index(logs);
 }
 
@@ -87,21 +91,27 @@ static NinjaFolder *find_folder(NinjaFolders *folders, const char *path) {
     return folder && !folder->manifest.arena.failed ? folder : NULL;
 }
 
-/* Sets the record's recipe, and returns the hash that the log would have for it. */
-static uint64_t read_recipe(const NinjaFolder *folder, const NinjaEdge *edge, OutputRecord *record,
-                            Arena *arena) {
+/* An edge's command, as the log would have it. */
+typedef struct {
+    uint64_t hash;
+    bool is_whole;
+} NinjaCommand;
+
+/* Also sets the record's recipe. */
+static NinjaCommand read_recipe(const NinjaFolder *folder, const NinjaEdge *edge,
+                                OutputRecord *record, Arena *arena) {
     Buffer text = {0};
-    ninja_edge_append(edge, "command", &text);
+    bool is_whole = ninja_edge_append(edge, "command", &text);
     record->recipe = arena_text(arena, buffer_view(&text));
     size_t command_size = text.size;
     buffer_puts(&text, ";rspfile=");
     size_t bare_size = text.size;
-    ninja_edge_append(edge, "rspfile_content", &text);
+    is_whole &= ninja_edge_append(edge, "rspfile_content", &text);
     if (text.size == bare_size) text.size = command_size;
     uint64_t hash = ninja_hash(buffer_view(&text), folder->logs.version);
     arena->failed |= text.failed;
     buffer_deinit(&text);
-    return hash;
+    return (NinjaCommand){hash, is_whole && !folder->manifest.is_cut};
 }
 
 static void add_paths(const NinjaFolder *folder, const NinjaEdge *edge, unsigned kinds,
@@ -118,9 +128,10 @@ static void add_paths(const NinjaFolder *folder, const NinjaEdge *edge, unsigned
 }
 
 static const char *find_doubt(const NinjaFolder *folder, Str output, uint64_t modified_ns,
-                              uint64_t command_hash, OutputRecord *record, Arena *arena) {
+                              NinjaCommand command, OutputRecord *record, Arena *arena) {
     const NinjaLogs *logs = &folder->logs;
     NinjaRun run;
+    if (folder->has_huge_log) return "a log of ninja's is larger than the limit of 1 GiB";
     if (logs->log.size && !logs->version) return "ninja's log is of a version that is not known";
     if (!ninja_logs_find_run(logs, output, &run)) return "ninja's log has no record of making it";
     uint64_t recorded_ns = 0;
@@ -129,7 +140,8 @@ static const char *find_doubt(const NinjaFolder *folder, Str output, uint64_t mo
     if (record->has_headers ? modified_ns != recorded_ns
                             : modified_ns - run.time_ns > run.duration_ns + SLACK_NS)
         return "it is not the file that ninja last made";
-    if (run.command_hash != command_hash) return "ninja made it with another command";
+    if (run.command_hash != command.hash)
+        return command.is_whole ? "ninja made it with another command" : MANIFEST_IS_CUT;
     record->started_ns = logs->version >= FIRST_VERSION_WITH_START
                              ? run.time_ns
                              : modified_ns - run.duration_ns + SLACK_NS;
@@ -139,12 +151,16 @@ static const char *find_doubt(const NinjaFolder *folder, Str output, uint64_t mo
 static bool describe(const NinjaFolder *folder, const char *output, FileIdentity identity,
                      OutputRecord *record, Arena *arena) {
     const NinjaEdge *edge = ninja_manifest_find(&folder->manifest, output);
-    if (!edge) return false;
-    Words outputs = {0};
-    ninja_edge_paths(edge, NINJA_OUTPUTS, &outputs, arena);
+    if (!edge && !folder->manifest.is_cut) return false;
     record->recipe_file = arena_text(arena, str_of(folder->manifest_path));
     record->folder = arena_text(arena, str_of(folder->path));
     record->log = arena_text(arena, str_of(folder->log_path));
+    if (!edge) {
+        record->doubt = MANIFEST_IS_CUT;
+        return true;
+    }
+    Words outputs = {0};
+    ninja_edge_paths(edge, NINJA_OUTPUTS, &outputs, arena);
     record->doubt = find_doubt(folder, str_of(words_of(&outputs)[0]), identity.modified_ns,
                                read_recipe(folder, edge, record, arena), record, arena);
     /* An implicit input may be a phony target, which is no file. */

@@ -74,11 +74,18 @@ static bool find_binding(Str lines, Str name, Str *value) {
 
 /* ---- Variables ---- */
 
+/* How the expansion of one value has gone so far. */
+typedef struct {
+    unsigned references;
+    bool is_cut;
+} NinjaExpansion;
+
 typedef struct {
     const NinjaScope *scope;
     const NinjaEdge *edge; /* or NULL */
     bool is_in_rule;       /* so $in, $out and the rule's own variables have a meaning */
-    unsigned depth, *references;
+    unsigned depth;
+    NinjaExpansion *expansion;
 } NinjaContext;
 
 static const Str *find_in_scopes(const NinjaScope *scope, Str name, bool is_rule) {
@@ -154,9 +161,10 @@ static void append_paths(const NinjaEdge *edge, NinjaPathKind kind, char separat
 
 /* A name is looked for in the edge, then in its rule, and then in the files around it. */
 static void append_variable(NinjaContext context, Str name, Buffer *out) {
-    if (++context.depth > MAX_DEPTH || ++*context.references > MAX_REFERENCES ||
-        out->size > MAX_VALUE_SIZE)
-        return;
+    context.expansion->is_cut |= ++context.depth > MAX_DEPTH ||
+                                 ++context.expansion->references > MAX_REFERENCES ||
+                                 out->size > MAX_VALUE_SIZE;
+    if (context.expansion->is_cut) return;
     const NinjaEdge *edge = context.edge;
     const Str *rule =
         context.is_in_rule ? find_in_scopes(context.scope, rule_name_of(edge), true) : NULL;
@@ -176,9 +184,11 @@ static void append_variable(NinjaContext context, Str name, Buffer *out) {
     }
 }
 
-void ninja_edge_append(const NinjaEdge *edge, const char *variable, Buffer *out) {
-    append_variable((NinjaContext){edge->scope, edge, true, .references = &(unsigned){0}},
+bool ninja_edge_append(const NinjaEdge *edge, const char *variable, Buffer *out) {
+    NinjaExpansion expansion = {0};
+    append_variable((NinjaContext){edge->scope, edge, true, .expansion = &expansion},
                     str_of(variable), out);
+    return !expansion.is_cut;
 }
 
 void ninja_edge_paths(const NinjaEdge *edge, unsigned kinds, Words *paths, Arena *arena) {
@@ -194,8 +204,8 @@ void ninja_edge_paths(const NinjaEdge *edge, unsigned kinds, Words *paths, Arena
             take_name(&rest, true);
         } else {
             path.size = 0;
-            expand((NinjaContext){edge->scope, edge, .references = &(unsigned){0}}, &rest, true,
-                   &path);
+            expand((NinjaContext){edge->scope, edge, .expansion = &(NinjaExpansion){0}}, &rest,
+                   true, &path);
             if (!(kind & kinds)) continue;
             char *copy = arena_text(arena, buffer_view(&path));
             if (copy) path_normalize(copy);
@@ -217,7 +227,9 @@ static void define(NinjaManifest *manifest, StrMap *map, Str name, Str value) {
 
 static Str evaluate(NinjaManifest *manifest, const NinjaScope *scope, Str text, bool is_path) {
     Buffer value = {0};
-    expand((NinjaContext){scope, .references = &(unsigned){0}}, &text, is_path, &value);
+    NinjaExpansion expansion = {0};
+    expand((NinjaContext){scope, .expansion = &expansion}, &text, is_path, &value);
+    manifest->is_cut |= expansion.is_cut;
     manifest->text_size += value.size;
     return arena_take_str(&manifest->arena, &value);
 }
@@ -244,9 +256,14 @@ static NinjaScope *add_scope(NinjaManifest *manifest, const NinjaScope *parent) 
     return manifest->arena.failed ? NULL : scope;
 }
 
-static Str read_text(NinjaManifest *manifest, Str name) {
+static Str read_text(NinjaManifest *manifest, Str name, unsigned depth) {
     const char *path = path_join(&manifest->arena, str_of(manifest->folder), name);
-    if (!path || manifest->file_count == MAX_FILES || !file_is_regular(path)) return (Str){0};
+    FileIdentity file;
+    if (!path || !file_is_regular(path) || !file_identify(path, &file)) return (Str){0};
+    if (depth > MAX_DEPTH || manifest->file_count == MAX_FILES || file.size > MAX_MANIFEST_SIZE) {
+        manifest->is_cut = true;
+        return (Str){0};
+    }
     Buffer text = {0};
     if (!file_read(path, MAX_MANIFEST_SIZE, &text, NULL)) text.size = 0;
     manifest->file_count++;
@@ -256,8 +273,8 @@ static Str read_text(NinjaManifest *manifest, Str name) {
 }
 
 static void load(NinjaManifest *manifest, NinjaScope *scope, Str name, unsigned depth) {
-    if (!scope || depth > MAX_DEPTH) return;
-    Str rest = read_text(manifest, name), line;
+    if (!scope) return;
+    Str rest = read_text(manifest, name, depth), line;
     while (!manifest->arena.failed && manifest->text_size <= MAX_MANIFEST_SIZE &&
            take_line(&rest, &line)) {
         Str word = take_name(&line, true);
@@ -281,6 +298,7 @@ static void load(NinjaManifest *manifest, NinjaScope *scope, Str name, unsigned 
 void ninja_manifest_init(NinjaManifest *manifest, const char *folder) {
     *manifest = (NinjaManifest){.folder = folder};
     load(manifest, add_scope(manifest, NULL), STR("build.ninja"), 0);
+    manifest->is_cut |= manifest->text_size > MAX_MANIFEST_SIZE;
 }
 
 void ninja_manifest_deinit(NinjaManifest *manifest) {

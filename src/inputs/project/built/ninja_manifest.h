@@ -25,6 +25,7 @@ typedef struct {
     ARRAY(NinjaScope *) scopes;
     size_t file_count;
     size_t text_size;
+    bool is_cut; /* it is past a limit, so edges may be missing and commands incomplete */
     Arena arena; /* its `failed` stands for the whole manifest */
 } NinjaManifest;
 
@@ -46,5 +47,5 @@ typedef enum {
 
 /* Adds an edge's paths of some kinds, spelt as ninja spells them. */
 void ninja_edge_paths(const NinjaEdge *edge, unsigned kinds, Words *paths, Arena *arena);
-/* Appends what a variable, such as `command`, stands for in an edge. */
-void ninja_edge_append(const NinjaEdge *edge, const char *variable, Buffer *out);
+/* Appends what a variable, such as `command`, stands for in an edge. False if a limit cut it. */
+bool ninja_edge_append(const NinjaEdge *edge, const char *variable, Buffer *out);
