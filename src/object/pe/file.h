@@ -99,8 +99,8 @@ void pe_decode_exports(const PeFile *pe, PeSymbols *exports);
 Str pe_exported_rvas(const ObjectFile *file);
 /* Sizes a symbol in an image's code by what the unwind table says. */
 void pe_measure_function(const ObjectFile *file, ObjectSymbol *symbol);
-/* Whether the unwind table has an entry for the code at an address. */
-bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address);
+/* Whether one entry of the unwind table covers the code from `first` to `last`. */
+bool pe_has_unwind_entry(const ObjectFile *file, uint64_t first, uint64_t last);
 /* The code from an address up to where the next function's entry starts, or its section ends. */
 Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address);
 /* Where an incremental link's thunk leads. Any other address is returned as it is. */

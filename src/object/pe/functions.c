@@ -99,9 +99,9 @@ static size_t count_up_to(const ObjectFile *file, uint64_t address) {
     return low;
 }
 
-bool pe_has_unwind_entry(const ObjectFile *file, uint64_t address) {
-    size_t count = count_up_to(file, address);
-    return count && address - file->image_base < read_entry(file, count - 1).end;
+bool pe_has_unwind_entry(const ObjectFile *file, uint64_t first, uint64_t last) {
+    size_t count = count_up_to(file, first);
+    return count && last - file->image_base < read_entry(file, count - 1).end;
 }
 
 Str pe_code_before_next_entry(const ObjectFile *file, uint64_t address) {

@@ -112,7 +112,8 @@ static bool add_import_thunks(const ObjectFile *file, const ObjectSection *secti
          at++) {
         at += found;
         ImportStub stub = decode_import_jump(file, section->address + at, str_skip(code, at));
-        if (!stub.name || at < end_of_last || pe_has_unwind_entry(file, stub.address)) continue;
+        if (!stub.name || at < end_of_last || pe_has_unwind_entry(file, stub.address, stub.address))
+            continue;
         if (at != end_of_last && !stops(file, str_take(code, at)) &&
             !continues_thunks(file, stub.address + stub.size, str_skip(code, at + stub.size)))
             continue;

@@ -10,7 +10,8 @@
  * to words that point nearby too. */
 #include "object/pe/file.h"
 
-/* How far a table may be from the code that reads it, and from its cases. */
+/* How far a table may be from the code that reads it, and from its cases, unless the unwind table
+ * puts them in one function. */
 #define MAX_DISTANCE (256 * KIB)
 /* How far the second instruction of a pair may be from the first. */
 #define MAX_LEAD 24
@@ -39,7 +40,10 @@ static uint32_t follow(const PeTableFinder *finder, size_t at, uint32_t origin) 
 }
 
 static bool is_near(const PeTableFinder *finder, size_t place, size_t other) {
-    return place < finder->section->bytes.size && place + MAX_DISTANCE - other < 2 * MAX_DISTANCE;
+    if (place >= finder->section->bytes.size) return false;
+    uint64_t first = finder->section->address + MIN(place, other);
+    uint64_t last = finder->section->address + MAX(place, other);
+    return last - first < MAX_DISTANCE || pe_has_unwind_entry(finder->file, first, last);
 }
 
 /* Returns how many entries the table has. One that follows it at once is counted in. */

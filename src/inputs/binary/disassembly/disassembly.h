@@ -83,6 +83,7 @@ typedef struct {
     uint32_t count;
     uint8_t entry_size, shift;
     bool is_signed;
+    bool is_cut; /* it goes on past the most entries that are read */
     /* These are numbers of items. */
     uint32_t first_jump;   /* the one that the tracer found it by */
     const uint32_t *cases; /* where its entries lead, without repeats */

@@ -26,7 +26,7 @@ static bool is_case(const Disassembly *disassembly, uint64_t target) {
 static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *table,
                               uint32_t limit) {
     uint32_t count = 0;
-    for (uint64_t target; count < (limit ? limit : MAX_LIMIT); count++) {
+    for (uint64_t target; count < (limit ? limit : MAX_LIMIT + 1); count++) {
         const CodeItem *holder =
             disassembly_item_at(disassembly, table->address + (uint64_t)count * table->entry_size);
         if ((holder && holder->kind != CODE_ITEM_DATA) ||
@@ -40,7 +40,9 @@ static uint32_t count_entries(const Disassembly *disassembly, const JumpTable *t
 void disassembly_add_table(Disassembly *disassembly, CodeItem *jump, JumpTable table,
                            uint32_t limit) {
     if (!disassembly_table_at(disassembly, table.address)) {
-        table.count = count_entries(disassembly, &table, limit);
+        uint32_t count = count_entries(disassembly, &table, limit);
+        table.count = MIN(count, MAX_LIMIT);
+        table.is_cut = count > MAX_LIMIT;
         table.first_jump = disassembly_item_number(disassembly, jump);
         if (table.count == 0) return;
         MapValue *number = array_push(&disassembly->tables, table)
@@ -64,6 +66,7 @@ static void trim_tables(Disassembly *disassembly) {
             count_at_or_below(all.items, all.count, table->address + table->entry_size - 1);
         if (next == all.count) continue;
         uint64_t entries = (all.items[next] - table->address) / table->entry_size;
+        table->is_cut &= entries > table->count;
         table->count = (uint32_t)MIN(entries, table->count);
     }
     array_deinit(&all);

@@ -12,6 +12,10 @@ static void add_table_cases(AsmPrinter *printer, const CodeItem *jump) {
         if (!listing_add_table_case(printer->listing, jump->line,
                                     disassembly->items.items[table->cases[i]].line - 1))
             break;
+    if (!table->is_cut) return;
+    listing_flag_line(printer->listing, jump->line, LINE_UNKNOWN_TARGETS);
+    listing_add_note(printer->listing, jump->line,
+                     "only the first %u entries of its table are read", table->count);
 }
 
 static bool call_never_returns(AsmPrinter *printer, const CodeItem *call) {

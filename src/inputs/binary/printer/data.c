@@ -1,6 +1,8 @@
 /* Jump tables, constants and strings, by their content. */
 #include "inputs/binary/printer/printer.h"
 
+#include "base/hash.h"
+
 #include <inttypes.h>
 
 /* How much is shown of something that the code only takes the address of. */
@@ -124,6 +126,26 @@ bool asm_printer_find_sure_string(const AsmPrinter *printer, uint64_t address, S
            (size >= 8 || !starts_with_pointer(printer, address, true));
 }
 
+static void add_left_out(AsmPrinter *printer, uint64_t address, uint64_t size, uint32_t checksum) {
+    buffer_printf(&printer->line,
+                  "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
+                  size, checksum, printer->image->architecture->comment);
+    end_data_line(printer, address, 0);
+}
+
+/* The end of a long string is summed up, so that a comparison still sees a change in it. */
+static bool add_long_string(AsmPrinter *printer, const Constant *constant, Str bytes) {
+    if (constant->symbol || constant->size) return false;
+    size_t size = leading_text_size(bytes);
+    if (size <= MAX_STRING_SHOWN || size == bytes.size || bytes.data[size] != '\0') return false;
+    size_t shown = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
+    put_text(&printer->line, ".ascii", str_take(bytes, shown));
+    end_data_line(printer, constant->address, shown);
+    Str rest = str_skip(str_take(bytes, size + 1), shown);
+    add_left_out(printer, constant->address + shown, rest.size, (uint32_t)hash_str(rest));
+    return true;
+}
+
 static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes) {
     size_t size = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
     bool ends = size < bytes.size && bytes.data[size] == '\0';
@@ -175,11 +197,8 @@ static uint64_t add_numbers(AsmPrinter *printer, ConstantLayout layout, uint64_t
 }
 
 static void add_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uint64_t skipped) {
-    buffer_printf(&printer->line,
-                  "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
-                  size - skipped, asm_printer_checksum(printer, start, size, skipped),
-                  printer->image->architecture->comment);
-    end_data_line(printer, start + skipped, 0);
+    add_left_out(printer, start + skipped, size - skipped,
+                 asm_printer_checksum(printer, start, size, skipped));
 }
 
 static bool is_start_of_another(const AsmPrinter *printer, uint64_t address) {
@@ -227,7 +246,7 @@ static void add_constant(AsmPrinter *printer, Constant constant) {
     asm_printer_put_constant_name(printer, &constant);
     buffer_char(&printer->line, ':');
     asm_printer_end_line(printer, STRATA_NONE);
-    if (add_string(printer, &constant, bytes)) return;
+    if (add_long_string(printer, &constant, bytes) || add_string(printer, &constant, bytes)) return;
     if (constant.is_pointed_to) {
         if (constant.size)
             add_checksum(printer, constant.address, MIN(constant.size, bytes.size), 0);

@@ -55,7 +55,7 @@ static uint64_t describe_pointee(AsmPrinter *printer, const Reference *pointer) 
     if (constant.symbol)
         return hash_combine(hash,
                             asm_printer_checksum(printer, constant.address, constant.size, 0));
-    Str bytes = str_take(image_bytes(printer->image, constant.address), MAX_STRING_SHOWN);
+    Str bytes = image_bytes(printer->image, constant.address);
     return hash_combine(hash, hash_str(str_take(bytes, leading_text_size(bytes) + 1)));
 }
 
