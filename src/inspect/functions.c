@@ -1,4 +1,5 @@
 /* An input's functions: one at a time as they are found, or filtered and sorted. */
+#include "inputs/binary/binary.h"
 #include "inspect/input.h"
 #include "names/address_names.h"
 #include "names/names.h"
@@ -47,20 +48,32 @@ static void visit_serially(void *context, const Function *function) {
     pthread_mutex_unlock(&visitor->lock);
 }
 
-bool strata_input_visit(strata_input *input, const strata_view_options *options,
+static bool visit_scope(strata_input *input, ListScope scope, const strata_view_options *options,
                         strata_function_visitor *visit, void *context, const strata_task *task,
                         strata_error *error) {
     ViewOptions whole;
     if (!input_accept_options(input, options, &whole, task, error)) return false;
     SerialVisitor visitor = {.lock = PTHREAD_MUTEX_INITIALIZER, .visit = visit, .context = context};
-    bool listed = input->kind->list(input->state, &whole, &(FunctionSink){visit_serially, &visitor},
-                                    task, error) &&
-                  (!has_failed(&visitor) || FAIL_NO_MEMORY(error));
+    FunctionSink sink = {visit_serially, &visitor};
+    bool listed =
+        (scope == LIST_INLINED ? binary_list_inlined(input->state, &sink, task, error)
+                               : input->kind->list(input->state, &whole, &sink, task, error)) &&
+        (!has_failed(&visitor) || FAIL_NO_MEMORY(error));
     buffer_deinit(&visitor.name);
     buffer_deinit(&visitor.identity);
     buffer_deinit(&visitor.absence);
     pthread_mutex_destroy(&visitor.lock);
     return listed;
+}
+
+bool strata_input_visit(strata_input *input, const strata_view_options *options,
+                        strata_function_visitor *visit, void *context, const strata_task *task,
+                        strata_error *error) {
+    return visit_scope(input, LIST_USUAL, options, visit, context, task, error);
+}
+
+bool input_omits_inlined(const strata_input *input) {
+    return input_is(input, "binary") && binary_omits_inlined(input->state);
 }
 
 /* Sorting a long list mostly waits for memory, so each entry has a piece of its name at hand: first
@@ -260,19 +273,19 @@ static bool drop_repeats(strata_function_list *list, bool keeps_builds, Error *e
     return !list->arena.failed || FAIL_NO_MEMORY(error);
 }
 
-strata_function_list *input_list(strata_input *input, const char *pattern, bool keeps_builds,
+strata_function_list *input_list(strata_input *input, const char *pattern, ListScope scope,
                                  const ViewOptions *options, const Task *task, Error *error) {
     strata_function_list *list = calloc(1, sizeof *list);
     FunctionCollector collector = {.list = list,
                                    .pattern = str_trim(str_of(pattern)),
                                    .has_coverage = input_is(input, "binary")};
-    bool listed = list ? strata_input_visit(input, options, collect, &collector, task, error) &&
+    bool listed = list ? visit_scope(input, scope, options, collect, &collector, task, error) &&
                              (!list->arena.failed || FAIL_NO_MEMORY(error))
                        : FAIL_NO_MEMORY(error);
     str_map_deinit(&collector.files);
     buffer_deinit(&collector.short_name);
     if (listed && list->entries.count) sort_by_name(list->entries.items, list->entries.count, 0);
-    if (listed && drop_repeats(list, keeps_builds, error)) return list;
+    if (listed && drop_repeats(list, scope == LIST_EACH_BUILD, error)) return list;
     strata_function_list_destroy(list);
     return NULL;
 }
@@ -280,7 +293,21 @@ strata_function_list *input_list(strata_input *input, const char *pattern, bool 
 strata_function_list *strata_input_list(strata_input *input, const char *pattern,
                                         const strata_view_options *options, const strata_task *task,
                                         strata_error *error) {
-    return input_list(input, pattern, false, options, task, error);
+    strata_function_list *list = input_list(input, pattern, LIST_USUAL, options, task, error);
+    if (!list || !input_omits_inlined(input)) return list;
+    if (list->entries.count) {
+        task_warn(
+            task,
+            "%s: has over 4 MiB of code, so functions that were always inlined are not listed",
+            input->path);
+        return list;
+    }
+    /* To say that nothing matches takes the whole search. */
+    strata_coverage coverage = list->coverage;
+    strata_function_list_destroy(list);
+    list = input_list(input, pattern, LIST_INLINED, options, task, error);
+    if (list) list->coverage = coverage;
+    return list;
 }
 
 const char *strata_function_order_name(strata_function_order order) {

@@ -27,7 +27,15 @@ bool input_accept_build_options(strata_input *input, ViewOptions *options, const
 
 /* As strata_function_list_sort last left it. */
 strata_function_order function_list_order(const strata_function_list *list);
-/* As strata_input_list. With `keeps_builds`, a source that is built twice has its functions listed
- * twice, since code of one length may still differ. */
-strata_function_list *input_list(strata_input *input, const char *pattern, bool keeps_builds,
+/* Whether it is a binary so large that its list lacks the functions that were inlined away. */
+bool input_omits_inlined(const strata_input *input);
+
+typedef enum {
+    LIST_USUAL,
+    LIST_EACH_BUILD, /* a source that is built twice counts twice: code of one length may differ */
+    LIST_INLINED,    /* only what input_omits_inlined says is missing; slow */
+} ListScope;
+
+/* As strata_input_list, but with no warning of what is left out. */
+strata_function_list *input_list(strata_input *input, const char *pattern, ListScope scope,
                                  const ViewOptions *options, const Task *task, Error *error);

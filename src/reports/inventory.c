@@ -29,7 +29,8 @@ static strata_function_list *require_all_units(strata_function_list *list,
 
 strata_function_list *input_list_all(strata_input *input, const ViewOptions *options,
                                      const Task *task, Error *error) {
-    return require_all_units(strata_input_list(input, NULL, options, task, error), input, error);
+    return require_all_units(input_list(input, NULL, LIST_USUAL, options, task, error), input,
+                             error);
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -88,7 +89,7 @@ bool inventory_init(Inventory *inventory, strata_input *input, const strata_view
     if (inventory->options.view != STRATA_VIEW_MACHINE)
         inventory->options.omissions |= STRATA_OMIT_BUILT_OBJECTS;
     inventory->list = require_all_units(
-        input_list(input, NULL, true, &inventory->options, task, error), input, error);
+        input_list(input, NULL, LIST_EACH_BUILD, &inventory->options, task, error), input, error);
     if (!inventory->list) return false;
     const Function *function;
     for (size_t i = 0; (function = strata_function_list_at(inventory->list, i)); i++) {

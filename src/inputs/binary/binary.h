@@ -21,6 +21,8 @@ Module *binary_module(const Binary *binary);
 
 /* Lists the functions that have code, with their positions and sizes. */
 bool binary_list(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
+/* Whether its list as an input lacks the functions that were inlined away, for being too large. */
+bool binary_omits_inlined(const Binary *binary);
 /* Lists those that were inlined somewhere, whether or not they also have code. */
 bool binary_list_inlined(Binary *binary, const FunctionSink *sink, const Task *task, Error *error);
 

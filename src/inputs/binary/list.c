@@ -343,6 +343,10 @@ bool binary_is_small(const Binary *binary) {
     return code_size <= MAX_CODE_SEARCHED;
 }
 
+bool binary_omits_inlined(const Binary *binary) {
+    return !binary_is_small(binary) && module_has_debug_info(binary->module);
+}
+
 bool binary_list_all(Binary *binary, const FunctionSink *sink, const Task *task, Error *error) {
     if (!binary_is_small(binary)) return binary_list(binary, sink, task, error);
     ListedCode listed;

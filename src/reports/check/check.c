@@ -20,6 +20,7 @@ typedef struct {
     Buffer scratch;
 
     /* Each of these is got when it is first needed. */
+    strata_function_list *inlined; /* those that a large binary's `functions` lacks */
     Listing *remarks;
     const char *remarks_of;
     Inventory inventory;
@@ -45,11 +46,12 @@ static const Listing *fetch_remarks(void *context, const char *identity) {
                                                          checker->task, NULL);
 }
 
-static bool find_matches(RuleChecker *checker, const Rule *rule) {
+static bool find_matches(RuleChecker *checker, const Rule *rule,
+                         const strata_function_list *functions) {
     NameMatch best = NAME_UNQUALIFIED;
     checker->matches.count = 0;
     const Function *function;
-    for (size_t i = 0; (function = strata_function_list_at(checker->functions, i)); i++) {
+    for (size_t i = 0; (function = strata_function_list_at(functions, i)); i++) {
         NameMatch match = name_pattern_match(rule->name, function, &checker->scratch);
         if (match < best ||
             (rule->file.size && !file_answers_to(str_of(function->file), rule->file)))
@@ -59,6 +61,24 @@ static bool find_matches(RuleChecker *checker, const Rule *rule) {
         if (!array_push(&checker->matches, function)) return false;
     }
     return !checker->scratch.failed;
+}
+
+/* A large binary is slow to search for functions that were inlined away, so that is done only for
+ * a name that matches nothing else. */
+static bool match_inlined(RuleChecker *checker, const Rule *rule, Error *error) {
+    if (checker->matches.count) {
+        if (name_pattern_has_wildcard(rule->name) && rule->kind != RULE_INLINED)
+            task_warn(
+                checker->task,
+                "%s: has over 4 MiB of code, so '%s' leaves out functions that were always inlined",
+                checker->input->path, rule->pattern);
+        return true;
+    }
+    if (!checker->inlined)
+        checker->inlined =
+            input_list(checker->input, NULL, LIST_INLINED, &checker->given, checker->task, error);
+    return checker->inlined &&
+           (find_matches(checker, rule, checker->inlined) || FAIL_NO_MEMORY(error));
 }
 
 static Str symbol_at(const void *functions, size_t index) {
@@ -222,7 +242,8 @@ static bool check_rule(RuleChecker *checker, const Rule *rule, Error *error) {
     if (!checker->functions && !(checker->functions = input_list_all(
                                      checker->input, &checker->given, checker->task, error)))
         return false;
-    if (!find_matches(checker, rule)) return FAIL_NO_MEMORY(error);
+    if (!find_matches(checker, rule, checker->functions)) return FAIL_NO_MEMORY(error);
+    if (input_omits_inlined(checker->input) && !match_inlined(checker, rule, error)) return false;
     if (checker->matches.count == 0 &&
         !(rule->kind == RULE_INLINED && pass_as_folded(checker, rule)))
         fail_unmatched(checker, rule);
@@ -269,6 +290,7 @@ strata_verdict_list *strata_input_check(strata_input *input, const strata_rules 
     bool checked =
         checker.list ? check_rules(&checker, rules, options, error) : FAIL_NO_MEMORY(error);
     strata_function_list_destroy(checker.functions);
+    strata_function_list_destroy(checker.inlined);
     array_deinit(&checker.matches);
     map_deinit(&checker.examined);
     buffer_deinit(&checker.scratch);
