@@ -138,7 +138,7 @@ static bool find_kernel_binary(CodeFinder *finder, const RecordedFile *file, Fou
  * symbol. */
 static bool find_saved_kernel_names(CodeFinder *finder, const RecordedFile *file, FoundCode *code) {
     const char *path = in_perf_cache(finder, file, "/kallsyms");
-    if (path) finder->arena.failed |= !name_list_read_kernel(&code->own_names, path);
+    if (path) finder->arena.failed |= !name_list_read_kernel(&code->own_names, path, finder->task);
     const ListedName *anchor = name_list_find(&code->own_names, finder->recording->kernel_symbol);
     if (!anchor) return false;
     code->names = &code->own_names;
@@ -163,7 +163,8 @@ static bool may_be_running_kernel(CodeFinder *finder) {
 
 static bool find_running_kernel_names(CodeFinder *finder, FoundCode *code) {
     if (!finder->has_read_running_kernel && may_be_running_kernel(finder))
-        finder->arena.failed |= !name_list_read_kernel(&finder->running_kernel, "/proc/kallsyms");
+        finder->arena.failed |=
+            !name_list_read_kernel(&finder->running_kernel, "/proc/kallsyms", finder->task);
     finder->has_read_running_kernel = true;
     const ListedName *anchor =
         name_list_find(&finder->running_kernel, finder->recording->kernel_symbol);
@@ -204,7 +205,8 @@ void code_finder_find(CodeFinder *finder, const RecordedFile *file, bool matters
     case CODE_IN_KERNEL: find_kernel(finder, file, matters, code); break;
     case CODE_IN_KERNEL_MODULE: find_running_kernel_names(finder, code); break;
     case CODE_GENERATED:
-        finder->arena.failed |= !name_list_read_generated(&code->own_names, file->name);
+        finder->arena.failed |=
+            !name_list_read_generated(&code->own_names, file->name, finder->task);
         code->names = &code->own_names;
         break;
     case CODE_UNKNOWN: break;

@@ -37,9 +37,15 @@ static void end_at(RangeMapBuilder *builder, uint64_t next) {
     if (last && last->start < next) last->end = MIN(last->end, next);
 }
 
-static bool read_list(NameList *list, const char *path, EntryReader *read_entry) {
-    if (!file_is_regular(path) || !file_read(path, MAX_LIST_SIZE, &list->text, NULL))
+static bool read_list(NameList *list, const char *path, EntryReader *read_entry, const Task *task) {
+    if (!file_is_regular(path)) return true;
+    Error error = {0};
+    if (!file_read(path, MAX_LIST_SIZE, &list->text, &error)) {
+        if (!list->text.failed)
+            task_warn(task, "%s; the code that it lists goes unnamed", error.message);
+        strata_error_clear(&error);
         return !list->text.failed;
+    }
     RangeMapBuilder builder = {0};
     Str rest = buffer_view(&list->text);
     for (Str line; str_next_line(&rest, &line);) {
@@ -57,12 +63,12 @@ static bool read_list(NameList *list, const char *path, EntryReader *read_entry)
     return built;
 }
 
-bool name_list_read_kernel(NameList *list, const char *path) {
-    return read_list(list, path, read_kernel_entry);
+bool name_list_read_kernel(NameList *list, const char *path, const Task *task) {
+    return read_list(list, path, read_kernel_entry, task);
 }
 
-bool name_list_read_generated(NameList *list, const char *path) {
-    return read_list(list, path, read_generated_entry);
+bool name_list_read_generated(NameList *list, const char *path, const Task *task) {
+    return read_list(list, path, read_generated_entry, task);
 }
 
 static bool add_symbols(NameList *list, const ObjectFile *file) {

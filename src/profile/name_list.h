@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/range_map.h"
+#include "base/task.h"
 
 typedef struct {
     Str name;
@@ -19,12 +20,13 @@ typedef struct {
 
 void name_list_deinit(NameList *list);
 
-/* A file that can't be read leaves the list empty. These are false only when memory runs out. */
+/* A file that can't be read leaves the list empty, with a warning unless it is missing. These are
+ * false only when memory runs out. */
 
 /* ADDRESS TYPE NAME, as in /proc/kallsyms. */
-bool name_list_read_kernel(NameList *list, const char *path);
+bool name_list_read_kernel(NameList *list, const char *path, const Task *task);
 /* ADDRESS SIZE NAME, as in /tmp/perf-PID.map. */
-bool name_list_read_generated(NameList *list, const char *path);
+bool name_list_read_generated(NameList *list, const char *path, const Task *task);
 /* Reads the symbols of this process's own vDSO. Their addresses are offsets in it. */
 bool name_list_read_vdso(NameList *list);
 

@@ -166,6 +166,11 @@ static bool check_recording(const RecordingReader *reader, Error *error) {
     if (recording->unmapped)
         task_warn(reader->task, "%s: lacks the mappings for %" PRIu64 " of its samples",
                   reader->name, recording->unmapped);
+    if (recording->has_cut_chains)
+        task_warn(reader->task,
+                  "%s: call chains are cut at %d frames, so the shares of their outermost callers "
+                  "are too low",
+                  reader->name, MAX_CHAIN_DEPTH);
     if (recording->lost)
         task_warn(reader->task,
                   "%s: perf lost %" PRIu64 " events while recording, so shares may be off",

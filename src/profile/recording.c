@@ -225,6 +225,7 @@ static RecordedAddress locate_frame(Recording *recording, const ScriptLine *line
 }
 
 static void push_address(Recording *recording, RecordedAddress recorded) {
+    recording->has_cut_chains |= recording->chain.count == MAX_CHAIN_DEPTH;
     if (recording->arena.failed || recording->chain.count == MAX_CHAIN_DEPTH) return;
     bool added;
     MapValue *index = map_insert(&recording->files.items[recorded.file].addresses,

@@ -71,6 +71,7 @@ typedef struct {
     uint64_t kernel_symbol_address;
     uint64_t lost, unmapped; /* samples */
     bool has_mappings;
+    bool has_cut_chains;
     bool overflows; /* the periods add up to more than a weight can hold */
     Arena arena;    /* `failed` says that memory ran out, anywhere */
 

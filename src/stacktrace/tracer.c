@@ -8,6 +8,7 @@
 #include "stacktrace/headings.h"
 #include "stacktrace/look_ahead.h"
 #include "stacktrace/source_map.h"
+#include "symbolize/warnings.h"
 
 struct strata_tracer {
     FrameResolver resolver;
@@ -81,6 +82,10 @@ static void look_up(strata_tracer *tracer, const Module *module, uint64_t addres
     tracer->arena.failed |= entry->depth == 0;
 }
 
+static Warnings *warnings_of(strata_tracer *tracer) {
+    return symbolizer_warning_list(tracer->resolver.finder.symbolizer);
+}
+
 static void add_entry(strata_tracer *tracer, strata_trace_entry entry) {
     tracer->arena.failed |= !array_push(&tracer->entries, entry);
 }
@@ -95,6 +100,10 @@ static void add_entries(strata_tracer *tracer, const LoggedFrame *logged,
     if (entry.label && !resolved.count && !entry.problem)
         entry.problem = "a frame is in no image that the report lists";
     if (entry.problem) add_entry(tracer, entry);
+    if (resolved.has_more)
+        warnings_add(warnings_of(tracer),
+                     "%.*s: more than %d functions fit the log, and the rest are left out",
+                     STR_ARG(logged->symbol), MAX_NAMESAKES);
     for (size_t i = 0; i < resolved.count; i++) {
         look_up(tracer, resolved.found.module, resolved.addresses[i], &entry);
         add_entry(tracer, entry);
@@ -107,8 +116,12 @@ static void read_clean_line(strata_tracer *tracer, Str line) {
     headings_read(&tracer->headings, line);
     FrameScanner scanner = {.line = line};
     LoggedFrame logged;
-    for (size_t count = 0;
-         count < STRATA_MAX_TRACE_ENTRIES && frame_scanner_next(&scanner, &logged); count++) {
+    for (size_t count = 0; frame_scanner_next(&scanner, &logged); count++) {
+        if (count == STRATA_MAX_TRACE_ENTRIES) {
+            warnings_add(warnings_of(tracer), "only the first %d addresses of a line are looked up",
+                         STRATA_MAX_TRACE_ENTRIES);
+            return;
+        }
         if (!headings_apply(&tracer->headings, &logged)) continue;
         look_ahead_for(&tracer->ahead, &logged, &tracer->resolver);
         Str before = str_between(line.data, logged.text.data);
@@ -152,6 +165,8 @@ bool strata_tracer_read_line_before(strata_tracer *tracer, const char *text, siz
     tracer->line_number++;
     arena_deinit(&tracer->arena);
     Str line = size > STRATA_MAX_TRACE_LINE ? (Str){0} : (Str){text, size};
+    if (size > STRATA_MAX_TRACE_LINE)
+        warnings_add(warnings_of(tracer), "lines longer than 64 KiB are not searched for frames");
     Str later = str_take((Str){following, following_size}, STRATA_MAX_TRACE_FOLLOWING);
     if (!read_ips_line(tracer, line, later)) read_text_line(tracer, line, later);
     if (!tracer->clean.failed && !tracer->arena.failed && !tracer->resolver.finder.arena.failed)

@@ -129,6 +129,10 @@ void symbolizer_return_parser(strata_symbolizer *symbolizer, DebugParser *parser
     pthread_mutex_unlock(&symbolizer->lock);
 }
 
+Warnings *symbolizer_warning_list(strata_symbolizer *symbolizer) {
+    return &symbolizer->warnings;
+}
+
 const char *strata_symbolizer_warning(strata_symbolizer *symbolizer, size_t index) {
     return warnings_get(&symbolizer->warnings, index);
 }

@@ -14,6 +14,9 @@ typedef struct {
     atomic_bool out_of_memory; /* so answers may have gaps; one of the messages says so */
 } Warnings;
 
+/* Those that strata_symbolizer_warning gives. */
+Warnings *symbolizer_warning_list(strata_symbolizer *symbolizer);
+
 void warnings_init(Warnings *warnings);
 void warnings_deinit(Warnings *warnings);
 

@@ -125,6 +125,9 @@ static void many_loops(void **state) {
           {"say 'void f() {\\nfor (;;) x();\\n}' > a.c; say '.file 1 \"a.c\"\\nf:\\n.loc 1 2\\n'; "
            "each 30000 '.L@: incl (%rax)\\njne .L@\\n'",
            "why t.s f", 0, "a.c:2: scalar loop"},
+          {"say 'void f() {\\nfor (;;) x();\\n}' > a.c; say '.file 1 \"a.c\"\\nf:\\n.loc 1 2\\n'; "
+           "each 257 '.L@: incl (%rax)\\njne .L@\\n'",
+           "show t.s f", 0, "its statement has over 256 loops"},
           {"each 100000 'for (;;) {\\n' > a.c; "
            "say '.file 1 \"a.c\"\\nf:\\n.L1:\\n.loc 1 50000\\nincl (%%rax)\\njne .L1'",
            "show t.s", 0, "loop: 2 instructions  [a.c:50000]"},
@@ -142,6 +145,9 @@ static void long_logs(void **state) {
            "trace t", 0, "larger than the limit of 4 MiB"},
           {"say '" IPS_HEADER "'; each 100000 '{\"a\":[\\n'", "trace t", 0, "parsing depth"},
           {"each 50000 '" IPS_HEADER "{\"a\":\\n'", "trace t", 0, "further warnings are left out"},
+          {"each 70000 x", "trace t", 0, "lines longer than 64 KiB are not searched"},
+          {"each 257 '(libgame.so+0x@) '", "trace t --binary $COMPAT/addr2line", 0,
+           "only the first 256 addresses"},
           /* Each of these frames would have a list of modules looked for. */
           {"each 50000 ' 0  libgame.so + 0x@\\n'", "trace t", 0, "libgame.so: was not found"},
           {"each 50000 'Native frames: (C=native code)\\nC  [libgame.so+0x@]\\n'", "trace t", 0,
@@ -166,6 +172,31 @@ static void tangled_builds(void **state) {
            "limit of 256 steps"},
           {WITH_COMMAND("$(each 10000 '( ')gcc -c a.c$(each 10000 ' )')"), "list c.json", 2,
            "nested 16 deep"});
+}
+
+#define BUILT_THEN(change) BUILT_BY_NINJA "cp plain build.ninja; " change
+
+/* The large files are sparse, and larger than the cap on memory. */
+static void huge_builds(void **state) {
+    CHECK({BUILT_THEN("truncate -s 2G compile_commands.json"), "list .", 2,
+           "larger than the limit of 1073741824 bytes"},
+          {BUILT_THEN("truncate -s 2G build.ninja"), "list . --built", 2,
+           "ninja's manifest is past the limits"},
+          {BUILT_THEN("(say 'rule cc\\n command = '; each 5000 '$e'; say 'gcc -g -c a.c\\nbuild "
+                      "a.o: cc a.c\\n') > build.ninja"),
+           "list . --built", 2, "ninja's manifest is past the limits"},
+          {BUILT_THEN("truncate -s 2G .ninja_log"), "list . --built", 2,
+           "a log of ninja's is larger than the limit"});
+    run("rm .ninja_log");
+}
+
+#define MAPPED(file) \
+    "say 'p 1/1 1.0: PERF_RECORD_MMAP2 1/1: [0x1000(0x1000) @ 0 00:00 0 0]: r-xp " file "\\n'; "
+
+static void long_profiles(void **state) {
+    CHECK({MAPPED("/a") "say 'p 1/1 1.1: 1 cycles:\\n'; each 4097 '\\t1010 f (/a)\\n'; echo",
+           "hot t", 0, "call chains are cut at 4096 frames"},
+          {MAPPED("/a") "each 200000 abcdefghij", "hot t", 2, "longer than 1 MiB"});
 }
 
 static void nothing_in_common(void **state) {
@@ -234,6 +265,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(many_loops),
         cmocka_unit_test(long_logs),
         cmocka_unit_test(tangled_builds),
+        cmocka_unit_test(huge_builds),
+        cmocka_unit_test(long_profiles),
         cmocka_unit_test(nothing_in_common),
         cmocka_unit_test(names_that_would_demangle_to_gigabytes),
         cmocka_unit_test(crowded_pass_logs),

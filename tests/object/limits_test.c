@@ -93,6 +93,59 @@ static void types_that_are_huge(void **state) {
     assert_says("layout types.o deep", 2, "more than 100000 members or 256 levels");
 }
 
+static void the_end_of_a_long_string_is_compared(void **state) {
+    (void)state;
+    /* The first 4 KiB end within a character. */
+    run("for side in 1 2; do text=x$(printf 'é%%.0s' {1..3000})$side; "
+        "echo \"const char *f(void) { return \\\"$text\\\"; } "
+        "const char *const t[] = {0, \\\"$text\\\"}; const char *g(int i) { return t[i]; }\" | "
+        "gcc -O2 -shared -fPIC -fvisibility=hidden -xc - -o $side.so; done");
+    assert_says("show 1.so f", 0, "1908, 0x");
+    const char *changes = attempt("strata diff 1.so 2.so").out;
+    assert_contains(changes, "functions: 2 changed");
+}
+
+static void a_jump_table_that_is_cut_says_so(void **state) {
+    (void)state;
+    write_file("a.s", ".type f, @function\nf: movl %edi, %edi\njmp *table(, %rdi, 8)\n"
+                      "1: incl %eax\n2: ret\n.size f, .-f\n"
+                      ".section .rodata\ntable: .rept COUNT - 1\n.quad 1b\n.endr\n.quad 2b\n");
+    run("for count in 65536 65537; do as --defsym COUNT=$count a.s && ld -e 0 a.out -o $count; "
+        "done");
+    run("! strata show 65536 f | grep 'only the first'");
+    assert_says("show 65537 f", 0, "only the first 65536 entries of its table are read");
+}
+
+static void a_jump_table_far_from_its_jump(void **state) {
+    (void)state;
+    link_dll(".seh_proc g\n.globl g\ng: .seh_endprologue\nandl $1, %ecx\nleaq 3f(%rip), %rdx\n"
+             "movslq (%rdx, %rcx, 4), %rax\naddq %rdx, %rax\njmpq *%rax\n"
+             "1: .rept 30000\nmovabsq $1 << 40, %rax\n.endr\n2: ret\n"
+             "3: .long 1b - 3b, 2b - 3b\n.seh_endproc\n");
+    assert_says("show a.dll g", 0, "30006 instructions");
+}
+
+static void inlined_functions_among_much_code(void **state) {
+    (void)state;
+    write_file("a.c", "static int helper(int x) { return x * x; }\n"
+                      "int host(int x) { return helper(x) + 1; }\n"
+                      "__asm__(\".section .padding, \\\"ax\\\"\\n.zero 5 << 20\\n.text\");\n");
+    run("gcc -O2 -g -shared a.c -o a.so && echo 'helper: no-calls' > name && "
+        "echo 'h*: no-calls' > pattern");
+    assert_says("list a.so helper", 0, "inlined into host");
+    assert_says("check a.so name", 0, "1 rule passed");
+    assert_contains(attempt("strata list a.so h").err, "always inlined are not listed");
+    assert_contains(attempt("strata check a.so pattern").err, "'h*' leaves out functions");
+}
+
+static void a_log_that_fits_many_functions(void **state) {
+    (void)state;
+    run("for i in {1..17}; do printf '.type f, @function\nf: .fill 16, 1, 0x90\n.size f, 16\n' | "
+        "as -o $i.o; done; ld -e 0 {1..17}.o -o vmlinux; echo ' f+0x4/0x10' > log");
+    assert_contains(attempt("strata trace log --binary vmlinux").err,
+                    "f: more than 16 functions fit");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(too_many_sections),
@@ -103,6 +156,11 @@ int main(void) {
         cmocka_unit_test(sizes_past_what_json_holds),
         cmocka_unit_test(thousands_of_namesakes),
         cmocka_unit_test(types_that_are_huge),
+        cmocka_unit_test(the_end_of_a_long_string_is_compared),
+        cmocka_unit_test(a_jump_table_that_is_cut_says_so),
+        cmocka_unit_test(a_jump_table_far_from_its_jump),
+        cmocka_unit_test(inlined_functions_among_much_code),
+        cmocka_unit_test(a_log_that_fits_many_functions),
     };
     return RUN_TESTS(tests);
 }

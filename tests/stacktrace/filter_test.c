@@ -47,7 +47,9 @@ static void passes_other_text_unchanged(void **state) {
         "head -c 300000 /dev/zero | tr '\\0' x; echo; cat server; printf 'no end'; } > noise");
     Outcome outcome = attempt("strata trace noise | cmp - noise");
     assert_int_equal(outcome.status, 0);
-    assert_matches(outcome.err, "^[^\n]*noise: no stack frame was recognised[^\n]*\n$");
+    assert_contains(outcome.err, "noise: no stack frame was recognised");
+    assert_contains(outcome.err, "lines longer than 64 KiB are not searched");
+    assert_int_equal(count_occurrences(outcome.err, "\n"), 2);
     assert_string_equal(traced("{ cat noise; echo; cat log; } | strata trace"), printed_stack());
 }
 

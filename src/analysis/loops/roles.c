@@ -158,7 +158,13 @@ static void assign_roles(RoleFinder *finder, uint32_t first) {
     finder->sizes.count = 0;
     for (uint32_t at = first; at != STRATA_NONE; at = details_of(loops, at)->next_of_scope)
         finder->failed |= !array_push(&finder->sizes, measure(finder, at));
-    if (finder->sizes.count > MAX_LOOPS_OF_STATEMENT) return;
+    if (finder->sizes.count > MAX_LOOPS_OF_STATEMENT) {
+        listing_add_late_note(
+            loops->listing, first, NULL,
+            "its statement has over %d loops, so remainders and scalar versions are not marked",
+            MAX_LOOPS_OF_STATEMENT);
+        return;
+    }
     array_sort(&finder->sizes, compare_sizes);
     find_remainders(finder);
     find_prologues(finder);

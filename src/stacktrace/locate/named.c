@@ -51,6 +51,7 @@ static void add_distinct(ResolvedFrame *resolved, uint64_t address) {
     for (size_t i = 0; i < resolved->count; i++)
         if (resolved->addresses[i] == address) return;
     if (resolved->count < MAX_NAMESAKES) resolved->addresses[resolved->count++] = address;
+    else resolved->has_more = true;
 }
 
 /* Adds the symbols with that very name that fit the log. Returns whether there are any at all. */

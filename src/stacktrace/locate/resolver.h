@@ -41,6 +41,7 @@ typedef struct {
     /* in the module, and in the end stepped back into the call if need be */
     uint64_t addresses[MAX_NAMESAKES];
     size_t count;
+    bool has_more; /* than there is room for */
     bool is_interrupted;
     bool is_uncertain; /* the log does not show that it is in this module */
 } ResolvedFrame;
