@@ -15,6 +15,7 @@ import { ListingPane } from "./listing/ListingPane";
 import { SourcePane } from "./source/SourcePane";
 import { input } from "./state/input";
 import { isFlameOpen, isSidebarOver, isSourceOpen, openSidebar, sidebarTab } from "./state/layout";
+import { listingResource, problem } from "./state/listing";
 import { against } from "./state/options";
 import { dockShare, flameShare, sidebarWidth, sourceShare } from "./state/preferences";
 import { lackOfSource } from "./state/source";
@@ -49,7 +50,13 @@ function Centre() {
   const hasFlame = !report && input.data.value?.has_profile && isFlameOpen.value;
   return (
     <main class="centre">
-      <div class="code-panes">
+      <div
+        class={classes(
+          "code-panes",
+          problem.value && "is-stale",
+          listingResource.isOutdated.value && "is-outdated",
+        )}
+      >
         {hasSource && <SourcePane />}
         {hasGraph && <GraphPane />}
         {(hasSource || hasGraph) && (

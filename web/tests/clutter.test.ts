@@ -36,6 +36,15 @@ browserTest("clutter: the toolbar is one row, and tabs and operands are whole", 
   await eventually(() => areInSight(page.getByRole("tab")), true);
 });
 
+browserTest("clutter: in a small window, remarks wrap and loops can be read whole", async (s) => {
+  await s.page.setViewportSize({ width: 1024, height: 700 });
+  await s.visit("kernels.c --compiler clang-22", "function=total");
+  await s.sees("reorder");
+  await eventually(() => areInSight(s.page.locator(".listing .token-remark")), true);
+  await (await s.sees("; loop:")).locator(".token-loop").first().hover();
+  await s.page.locator(".aside-tip", { hasText: /^loop:.* scalar.*kernels\.c:16/ }).waitFor();
+});
+
 browserTest("clutter: the column of names covers no long operand", async (s) => {
   const callee = `report_${"every_".repeat(6)}hit`;
   s.shell(`sed s/report/${callee}/ particles.c | gcc -O2 -g -c -xc - -o long.o`);

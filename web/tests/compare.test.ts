@@ -123,3 +123,27 @@ browserTest(
     assert.equal(await verdict(s), "No differences");
   },
 );
+
+browserTest("compare: a source line that has moved is selected only on its own side", async (s) => {
+  await s.open("kernels.c --compiler gcc", "function=total&vs=pinned");
+  await eventually(() => verdict(s), "No differences");
+  // The sum is now on the line that the loop had.
+  s.shell("sed -i '1d; s/i < count/i <= count/' kernels.c");
+  await s.sees("", ".is-different");
+  await (await s.sees("addss")).getByText("addss").click();
+  await s.sees("addss", ".is-selected.is-hovered");
+  assert.equal(await s.page.locator(".side-before :is(.is-selected, .is-hovered)").count(), 0);
+});
+
+browserTest("compare: a value is highlighted only on its own side", async (s) => {
+  const write = (file: string, first: string, second: string) =>
+    s.shell(`printf '%s\\n' 'define i32 @f(i32 %x) {' '  %${first} = add i32 %x, 1' \\
+      '  %${second} = mul i32 %${first}, 3' '  ret i32 %${second}' '}' >${file}`);
+  write("old.ll", "a", "b");
+  write("new.ll", "b", "a");
+  await s.open("new.ll --baseline old.ll", "function=f&vs=baseline");
+  await leftRow(s, "ret").waitFor();
+  await (await s.sees("ret")).getByText("%a").click();
+  await s.sees("mul", ":has(.is-definition)");
+  assert.equal(await s.page.locator(".side-before .is-related").count(), 0);
+});

@@ -7,6 +7,9 @@ import { browserTest } from "./suite";
 const alertSays = (s: Session, text: string | RegExp) =>
   s.page.getByRole("alert").getByText(text).waitFor();
 
+const isDim = (s: Session, selector: string) =>
+  s.page.locator(selector).evaluate((it) => Number(getComputedStyle(it).opacity) < 0.5);
+
 browserTest("current: a binary's edited source is not put beside its code", async (s) => {
   s.shell(`gcc -O2 -g -fno-omit-frame-pointer kernels.c -o program
     perf record -q -N -e cpu-clock -o perf.data ./program`);
@@ -23,18 +26,37 @@ browserTest("current: a slow compile dims the old code, and shows progress", asy
   writeDatabase(s, ["kernels.c"], writeSlowCompiler(s));
   await s.open(".", "function=volume");
   await s.sees("4241");
-  const scroller = s.page.locator(".side-after .cm-scroller");
-  const isDim = () => scroller.evaluate((it) => Number(getComputedStyle(it).opacity) < 0.5);
+  const isListingDim = () => isDim(s, ".side-after .cm-scroller");
   const progress = s.page.locator(".progress-note");
   hold(s, "-O0");
   await s.choose("Optimise", "0");
   await progress.getByText("Compiling kernels.c").waitFor();
-  await eventually(isDim, true);
+  await eventually(isListingDim, true);
   letGo(s);
   await s.sees(/call +cube/);
-  await eventually(isDim, false);
+  await eventually(isListingDim, false);
   assert.equal(await progress.count(), 0);
 });
+
+browserTest(
+  "current: the graph and a pasted trace are dimmed too, while they are old",
+  async (s) => {
+    s.shell("gcc -O2 -g kernels.c -o program");
+    const addressOf = (name: string) => s.shell(`nm program | awk '/ ${name}$/ { print $1 }'`);
+    await s.open("program", "function=total&graph=beside");
+    await s.page.locator(".graph-box", { hasText: "mulss" }).waitFor();
+    await s.page.route(/api\/listing\?/, () => {});
+    await s.treeItem("pick").click();
+    await eventually(() => isDim(s, ".graph"), true);
+
+    await s.page.keyboard.press("t");
+    await s.page.getByLabel("Stack trace").fill(addressOf("pick"));
+    await s.page.getByRole("button", { name: /^pick/ }).waitFor();
+    await s.page.route(/api\/trace\?/, () => {});
+    await s.page.getByLabel("Stack trace").fill(addressOf("volume"));
+    await eventually(() => isDim(s, ".frames"), true);
+  },
+);
 
 browserTest("current: a built project shows its object's code, then the remarks", async (s) => {
   s.shell(`cat >CMakeLists.txt <<'END'

@@ -1,14 +1,14 @@
 /** Getting from one piece of code to another. */
 import assert from "node:assert/strict";
+import { writeDatabase } from "./projects";
 import { eventually } from "./session";
 import { browserTest } from "./suite";
 
 browserTest(
   "the tree groups a project by file and namespace, and says what has no code",
   async (s) => {
-    s.shell(`echo 'int broken(void) { return }' >broken.c
-    jq -n --arg here "$PWD" '["kernels.c", "shapes.cc", "broken.c"]
-      | map({directory: $here, file: ., command: "gcc -O2 -c \\(.)"})' >compile_commands.json`);
+    s.shell(`echo 'int broken(void) { return }' >broken.c`);
+    writeDatabase(s, ["kernels.c", "shapes.cc", "broken.c"]);
     await s.open(".");
     await s.page.locator(".tree-status:not(:has(progress))").getByText("14 functions").waitFor();
     await s.treeItem("twice\\(double\\)").click();

@@ -153,6 +153,28 @@ browserTest("place: a line of another function is offered, and a miss loses noth
   await s.sees(/^pick/);
 });
 
+browserTest("place: a line has no code only until the options give it some", async (s) => {
+  s.shell(`printf '%s\\n' 'int first(void) { return 1; }' '' 'static int unused(void)' \\
+    '{ return 9999; }' >unused.c`);
+  await s.open("unused.c --compiler gcc", "function=first");
+  await s.sourceLine("9999").click();
+  await s.press("Open line 4");
+  await s.page.getByText("Line 4 has no code").waitFor();
+  await s.choose("Optimise", "0");
+  await s.press("Open line 4");
+  await s.sees("9999");
+});
+
+browserTest("place: a header that is missing keeps the pane, and the way back", async (s) => {
+  s.shell("gcc -O2 -g kernels.c -o program && rm scale.h");
+  await s.open("program", "function=total");
+  await (await s.sees("mulss")).getByText("mulss").click();
+  await s.press("scaled scale.h:2");
+  await s.page.locator(".source-pane").getByText("scale.h is not on this machine").waitFor();
+  await s.press("Back to kernels.c");
+  await s.sourceLine("sum += scaled").waitFor();
+});
+
 browserTest("place: a second click on a box goes there again", async (s) => {
   s.shell(`gcc -O2 -g -fno-omit-frame-pointer kernels.c -o program
     perf record -q -N -e cpu-clock -g -o perf.data ./program`);

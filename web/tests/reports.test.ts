@@ -88,8 +88,10 @@ browserTest("a scalar loop's experiments can be cancelled, and open as compariso
   await s.page.locator(".side-headings", { hasText: change }).waitFor();
   assert.equal(await s.page.locator(".side-before .cm-line", { hasText: "addps" }).count(), 0);
 
+  assert.equal(await panel.getByText("have changed since").count(), 0);
   await s.choose("Optimise", "1");
   await eventually(async () => s.setting("experiment"), null);
+  await panel.getByText("The options have changed since this was found").waitFor();
 });
 
 browserTest("the treemap's areas are the functions' bytes, and a box opens its code", async (s) => {
@@ -108,4 +110,13 @@ browserTest("the treemap's areas are the functions' bytes, and a box opens its c
   assert(Math.abs(ratio / (bytesOf("count_hits") / bytesOf("escape")) - 1) < 0.02);
   await box("escape").click();
   await s.sees(/^escape/);
+});
+
+browserTest("the treemap says when a file has more bytes than its boxes", async (s) => {
+  s.shell(`seq -f 'char byte%.0f = 1;' 3100 >many.c && gcc -g -c many.c`);
+  await s.open("many.o");
+  await s.press("Size");
+  await s.page.getByLabel("By", { exact: true }).selectOption("data");
+  await s.page.locator(".size-box", { hasText: "[100 more]" }).waitFor();
+  assert.equal(await s.page.locator(".size-heading").textContent(), "many.c ≥ 3,000 B");
 });

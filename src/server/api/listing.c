@@ -63,16 +63,17 @@ static strata_listing *view_function(const ApiRequest *request, const Task *task
 }
 
 bool api_listing(const ApiRequest *request, Error *error) {
-    bool is_beside_source = false;
-    if (!choices_read_switch(request->exchange, "source", "rows", "pane", &is_beside_source, error))
+    HttpExchange *exchange = request->exchange;
+    PaneLayout pane = {0};
+    if (!choices_read_switch(exchange, "source", "rows", "pane", &pane.is_beside_source, error) ||
+        !choices_read_switch(exchange, "remarks", "wide", "narrow", &pane.is_narrow, error))
         return false;
     WarningCollector warnings = {request, .lock = PTHREAD_MUTEX_INITIALIZER};
     Task task = {sizeof task, request->cancel, .progress = keep_progress, .warn = keep_warning,
                  .context = &warnings};
     strata_listing *listing = view_function(request, &task, error);
     if (listing) reword_notes(listing);
-    ServedListing *served =
-        listing ? served_listing_create(listing, is_beside_source, error) : NULL;
+    ServedListing *served = listing ? served_listing_create(listing, pane, error) : NULL;
     Buffer out = {0};
     if (served) {
         listing_cache_add(&request->state->listings, served);
@@ -83,7 +84,7 @@ bool api_listing(const ApiRequest *request, Error *error) {
         buffer_puts(&out, "]}");
         out.failed |= warnings.items.failed;
     }
-    bool replied = served && exchange_reply_json(request->exchange, &out, error);
+    bool replied = served && exchange_reply_json(exchange, &out, error);
     served_listing_release(served);
     pthread_mutex_destroy(&warnings.lock);
     buffer_deinit(&warnings.items);

@@ -2,8 +2,8 @@
 
 #include "render/render.h"
 
-/* The page scrolls and folds, so it leaves nothing out; but its pane is narrow. */
-static const RowOptions page_options = {.whole = true, .has_source_pane = true, .note_width = 56};
+/* With its label, a narrow remark fits beside the source in a window of 1,024 pixels. */
+enum { WIDE_REMARKS = 56, NARROW_REMARKS = 42 };
 
 /* Running out of memory is remembered in the arena. */
 static bool keep_row(ServedListing *served, ListingRow row, strata_row_kind change,
@@ -147,14 +147,15 @@ static void add_side(ServedListing *served, const strata_diff *diff) {
 /* Creating and releasing */
 
 /* With no rows yet, and no hold on the listing. Running out of memory may set `arena.failed`. */
-static ServedListing *create_empty(Listing *listing) {
+static ServedListing *create_empty(Listing *listing, RowOptions options) {
     ServedListing *served = malloc(sizeof *served);
     if (!served) return NULL;
     *served = (ServedListing){
         .listing = listing,
+        .options = options,
         .columns = encoding_columns_measure(listing, 0, (uint32_t)listing->lines.count),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .spans = {.listing = listing, .options = &page_options, .sources = &served->sources},
+        .spans = {.listing = listing, .options = &served->options, .sources = &served->sources},
         .tokenizer = strata_tokenizer_create(listing->syntax, NULL),
         .holders = 1,
     };
@@ -187,10 +188,13 @@ static bool has_readable_source(ServedListing *served) {
     return false;
 }
 
-ServedListing *served_listing_create(Listing *listing, bool is_beside_source, Error *error) {
-    ServedListing *served = create_empty(listing);
-    RowOptions options = page_options;
-    options.omits_source = served && is_beside_source && has_readable_source(served);
+ServedListing *served_listing_create(Listing *listing, PaneLayout pane, Error *error) {
+    /* The page scrolls and folds, so it leaves nothing out. */
+    RowOptions options = {.whole = true,
+                          .has_source_pane = true,
+                          .note_width = pane.is_narrow ? NARROW_REMARKS : WIDE_REMARKS};
+    ServedListing *served = create_empty(listing, options);
+    options.omits_source = served && pane.is_beside_source && has_readable_source(served);
     if (!served) strata_listing_destroy(listing);
     else if (!rows_lay_out(listing, &options, &(RowSink){add_arrows, add_row, served}))
         served->arena.failed = true;
@@ -201,7 +205,7 @@ ServedListing *served_listing_create(Listing *listing, bool is_beside_source, Er
 
 ServedListing *served_listing_create_side(ServedListing *const compared[2], const strata_diff *diff,
                                           bool is_after, Error *error) {
-    ServedListing *served = create_empty(compared[is_after]->listing);
+    ServedListing *served = create_empty(compared[is_after]->listing, compared[is_after]->options);
     for (size_t i = 0; served && i < 2; i++) {
         served->is_after = is_after;
         served->compared[i] = served_listing_owner(compared[i]);

@@ -34,6 +34,7 @@ typedef struct ServedListing {
     ARRAY(RowChange) changes;
     ARRAY(Arrow) arrows;
     ARRAY(ArrowBranch) branches;
+    RowOptions options;
     EncodingColumns columns;
 
     /* Writing a row changes the members below, so the writer must hold the lock. */
@@ -49,9 +50,14 @@ typedef struct ServedListing {
     atomic_uint holders;
 } ServedListing;
 
-/* Takes over the listing, even on failure. Release the result. Beside the source, its rows don't
- * repeat that. */
-ServedListing *served_listing_create(Listing *listing, bool is_beside_source, Error *error);
+/* Where the page will put a listing. */
+typedef struct {
+    bool is_beside_source; /* its rows then don't repeat that */
+    bool is_narrow;        /* its remarks then wrap sooner */
+} PaneLayout;
+
+/* Takes over the listing, even on failure. Release the result. */
+ServedListing *served_listing_create(Listing *listing, PaneLayout pane, Error *error);
 /* One side of the diff of two listings: each row is level with its fellow on the other side. */
 ServedListing *served_listing_create_side(ServedListing *const compared[2], const strata_diff *diff,
                                           bool is_after, Error *error);

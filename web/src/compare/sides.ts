@@ -31,6 +31,8 @@ export interface Sides {
   after: Outline;
   before?: Outline;
   headings?: [before: string, after: string];
+  /** Only the baseline has the function, and `after` is from there. */
+  isGone?: true;
   warnings: string[];
 }
 
@@ -144,7 +146,10 @@ export async function fetchComparison(
   };
   const { before, after, headings, lack } = await pairs[against]();
   const [left] = headings;
-  if (!after) return alone(before as Outline, `This function is gone. Here it is in: ${left}`);
+  if (!after) {
+    const why = `This function is gone. Here it is in: ${left}`;
+    return { ...alone(before as Outline, why), isGone: true };
+  }
   if (!signal.aborted) remember(wanted.target, after);
   if (!before) return alone(after, lack ?? `This function is new. It is not in: ${left}`);
   const query = { before: before.id, after: after.id, registers };

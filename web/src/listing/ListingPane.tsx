@@ -45,8 +45,6 @@ function ListingSides({ now }: { now: Shown }) {
         `listing-sides view-${now.view}`,
         mode.value === "coloured" && "is-coloured",
         now.before && "is-comparison",
-        problem.value && "is-stale",
-        listingResource.isOutdated.value && "is-outdated",
       )}
       onScrollCapture={scrollInStep}
     >

@@ -51,7 +51,7 @@ function onClick(listing: Listing, view: EditorView, event: MouseEvent): void {
   const span = spanOfEvent(listing, view, event);
   const action = span && actionOf(listing, span);
   focus.selectRow(listing, row);
-  focus.selectedGroup.value = span?.group;
+  focus.selectedGroup.value = span && listing.groupOf(span);
   if (event.detail === 2 && span?.row !== undefined) focus.jumpToRow(listing, span.row);
   else action?.();
 }
@@ -60,6 +60,7 @@ export function links(listing: Listing): Extension {
   let dwell: number | undefined;
   const point = (row: number | undefined) => {
     const place = row === undefined ? undefined : listing.placeIn(focus.sourceFile.peek(), row);
+    focus.hoveredListing.value = listing;
     focus.hover(place);
     clearTimeout(dwell);
     if (!place) return;

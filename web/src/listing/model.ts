@@ -28,6 +28,8 @@ export class Listing {
   readonly shares: ReadonlyMap<number, number>;
   /** The shares beside rows that sum up others. */
   readonly totals: ReadonlyMap<number, number>;
+  /** For each row that goes on with the remark above, the column at which it does. */
+  readonly wraps: ReadonlyMap<number, number>;
   readonly marked: ReadonlySet<number>;
   readonly changes: ReadonlyMap<number, Change>;
   /** For each row, how many loops it lies within. */
@@ -58,6 +60,7 @@ export class Listing {
       this.loopDepths.fill(Math.min(depth, 255), first, last + 1);
     this.shares = mapOf(outline.row_shares);
     this.totals = mapOf(outline.row_totals);
+    this.wraps = mapOf(outline.wraps);
     this.marked = new Set(outline.marked);
     this.changes = new Map(outline.changes.map((change) => [change.row, change]));
   }
@@ -79,20 +82,32 @@ export class Listing {
     return this.chunks.get(chunk)?.[row % CHUNK_ROWS] ?? [];
   }
 
+  /** Undefined if the compiler ties the position to no line. */
+  private stepOf(position: number): Step | undefined {
+    const { positions, files, names } = this.outline;
+    const file = files[positions[4 * position] ?? -1];
+    const line = positions[4 * position + 1];
+    const name = names[positions[4 * position + 2] ?? -1];
+    return file && line ? { file, line, name } : undefined;
+  }
+
   /** A position, and the calls that it was inlined through, innermost first. */
   chainOf(position: number): Step[] {
-    const { positions, files, names } = this.outline;
     const chain: Step[] = [];
-    for (let at = 4 * position; at >= 0; at = 4 * (positions[at + 3] ?? -1)) {
-      const file = files[positions[at] ?? -1];
-      const line = positions[at + 1];
-      if (file && line) chain.push({ file, line, name: names[positions[at + 2] ?? -1] });
+    for (let at = position; at >= 0; at = this.outline.positions[4 * at + 3] ?? -1) {
+      const step = this.stepOf(at);
+      if (step) chain.push(step);
     }
     return chain;
   }
 
   chainAt(row: number): Step[] {
     return this.chainOf(this.positionOfRow[row] ?? -1);
+  }
+
+  /** What a span is highlighted with. A register is the same in any listing, but a value is not. */
+  groupOf({ group, defines, row }: Span): string | undefined {
+    return group && (defines || row !== undefined) ? `${this.outline.id} ${group}` : group;
   }
 
   /** The innermost step of a row's chain that is in a file. */
@@ -142,7 +157,7 @@ export class Listing {
   sharesIn(file: string): Map<number, number> {
     const shares = new Map<number, number>();
     for (const [position, share] of entriesOf(this.outline.position_shares, 2)) {
-      const [step] = this.chainOf(position);
+      const step = this.stepOf(position);
       if (step?.file === file) shares.set(step.line - 1, share);
     }
     return shares;

@@ -4,9 +4,17 @@ import { Decoration, EditorView } from "@codemirror/view";
 import type { Span } from "../api/types";
 import { classes } from "../base/text";
 import { drawnLines, redrawOn } from "../editor/editor";
-import { cursor, hoveredPlace, selectedGroup, selectedPlace, sourceFile } from "../state/focus";
+import {
+  cursor,
+  hoveredListing,
+  hoveredPlace,
+  selectedGroup,
+  selectedPlace,
+  sourceFile,
+} from "../state/focus";
 import { functions } from "../state/functions";
 import { shown } from "../state/listing";
+import { against } from "../state/options";
 import { endsLitArrow } from "./arrows";
 import { actionOf } from "./links";
 import type { Listing } from "./model";
@@ -17,12 +25,19 @@ function tintOf(listing: Listing, row: number): string | undefined {
   return place && `tint tint-${listing.tintsIn(place.file).get(place.line)}`;
 }
 
+/** A pin or a baseline is of another version of the source, in which lines may have moved. */
+function sharesLines(listing: Listing, other: Listing | undefined): boolean {
+  return listing === other || !shown.peek()?.before || against.peek() === "options";
+}
+
 function rowClasses(listing: Listing, row: number, line: Line): string {
   const change = listing.changes.get(row);
+  const hovered = sharesLines(listing, hoveredListing.peek()) ? hoveredPlace.peek() : undefined;
+  const selected = sharesLines(listing, cursor.peek()?.listing) ? selectedPlace.peek() : undefined;
   return classes(
     tintOf(listing, row),
-    listing.comesFrom(row, hoveredPlace.peek()) && "is-hovered",
-    listing.comesFrom(row, selectedPlace.peek()) && "is-selected",
+    listing.comesFrom(row, hovered) && "is-hovered",
+    listing.comesFrom(row, selected) && "is-selected",
     cursor.peek()?.listing === listing && cursor.peek()?.row === row && "is-cursor",
     endsLitArrow(listing, row) && "is-arrow-end",
     listing.marked.has(row) && "is-marked",
@@ -31,7 +46,7 @@ function rowClasses(listing: Listing, row: number, line: Line): string {
 }
 
 function markOf(listing: Listing, span: Span, index: number): Decoration {
-  const isSelected = span.group !== undefined && span.group === selectedGroup.peek();
+  const isSelected = span.group !== undefined && listing.groupOf(span) === selectedGroup.peek();
   const className = classes(
     `token-${span.kind}`,
     actionOf(listing, span) && "is-link",
@@ -61,8 +76,14 @@ function paintRows(listing: Listing, view: EditorView) {
 
 export function paint(listing: Listing): Extension {
   const inputs = [
-    ...[listing.spansVersion, functions.busy, sourceFile, hoveredPlace, selectedPlace],
-    ...[cursor, selectedGroup],
+    listing.spansVersion,
+    functions.busy,
+    sourceFile,
+    hoveredListing,
+    hoveredPlace,
+    selectedPlace,
+    cursor,
+    selectedGroup,
   ];
   return [
     EditorView.decorations.of((view) => paintRows(listing, view)),

@@ -1,6 +1,7 @@
-/** Says what an instruction does, when the pointer rests on it. */
-import type { Extension } from "@codemirror/state";
+/** When the pointer rests: what an instruction does, or all of a remark that the pane cuts off. */
+import type { Extension, Line } from "@codemirror/state";
 import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
+import { lineOfRow } from "../editor/editor";
 import { element } from "../editor/gutters";
 import type { Listing } from "./model";
 
@@ -10,7 +11,7 @@ export const SIMD_KINDS: Record<string, string> = {
   infrastructure: "Moves, shuffles, broadcasts or zeroes elements",
 };
 
-function tooltipAt(
+function instructionTip(
   listing: Listing,
   view: EditorView,
   position: number,
@@ -29,6 +30,28 @@ function tooltipAt(
   return { pos: line.from + span.from, end: line.from + span.to, create: () => ({ dom }) };
 }
 
+/** The lines that a remark is wrapped over, or else just the row's own. */
+function linesOfAside({ wraps }: Listing, view: EditorView, row: number): Line[] {
+  while (wraps.has(row)) row--;
+  const lines = [lineOfRow(view, row)];
+  while (wraps.has(++row)) lines.push(lineOfRow(view, row));
+  return lines;
+}
+
+function asideTip(listing: Listing, view: EditorView, position: number): Tooltip | null {
+  const { number, from, to } = view.state.doc.lineAt(position);
+  if (!listing.outline.asides.includes(number - 1)) return null;
+  const lines = linesOfAside(listing, view, number - 1);
+  const edge = view.scrollDOM.getBoundingClientRect().left + view.scrollDOM.clientWidth;
+  if (lines.every((line) => (view.coordsAtPos(line.to)?.right ?? 0) <= edge)) return null;
+  const pieces = lines.map(({ text, number }) => text.slice(listing.wraps.get(number - 1)));
+  const dom = element("aside-tip", pieces.join(" ").replace(/^[\s;]+/, ""));
+  return { pos: from, end: to, above: true, clip: false, create: () => ({ dom }) };
+}
+
 export function tooltips(listing: Listing): Extension {
-  return hoverTooltip((view, position, side) => tooltipAt(listing, view, position, side));
+  return hoverTooltip(
+    (view, position, side) =>
+      instructionTip(listing, view, position, side) ?? asideTip(listing, view, position),
+  );
 }

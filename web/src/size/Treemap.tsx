@@ -8,7 +8,7 @@ import { bytesOf, classes, counted, fileName, percent } from "../base/text";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
 import { useSize } from "../widgets/useSize";
-import { grouping, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
+import { grouping, isCutShort, type SizeRow, type Sizes, targetOf, zoomedFile } from "./state";
 import { tile } from "./tiling";
 
 const SCOPES_AND_PARAMETERS = /^(\w+::)+(?=[\w~])|(?<=\w)(?<!operator)\(.*/g;
@@ -76,7 +76,8 @@ function Group({ file, rows, area, hue, sizes }: GroupProps) {
     <div class="size-group" style={{ ...styleOf(area), "--hue": hue }}>
       {hasHeading && (
         <button type="button" class="size-heading" title={file} onClick={zoom}>
-          {fileName(file)} <small>{bytesOf(totalOf(rows))}</small>
+          {fileName(file)}{" "}
+          <small>{`${isCutShort(sizes) ? "≥ " : ""}${bytesOf(totalOf(rows))}`}</small>
         </button>
       )}
       {areas.map((box, i) => {
@@ -101,12 +102,15 @@ export function Treemap({ sizes }: { sizes: Sizes }) {
   const all = [...groupBy(rows, (row) => (isByFile ? row.file : undefined))]
     .sort(([, a], [, b]) => totalOf(b) - totalOf(a))
     .map(([file, rows], rank) => ({ file, rows, hue: (250 + 67 * rank) % 360 }));
-  const zoomed = all.filter(({ file }) => file && file === zoomedFile.value);
-  const groups = zoomed.length ? zoomed : all;
+  const zoomed = zoomedFile.value;
+  const groups = zoomed ? all.filter(({ file }) => file === zoomed) : all;
   const totals = groups.map((group) => totalOf(group.rows));
   const areas = tile(totals, { x: 0, y: 0, ...size.value });
   return (
     <div class="treemap" ref={frame}>
+      {zoomed && groups.length === 0 && (
+        <p class="hint">{`No ${sizes.by} on this map is defined in ${fileName(zoomed)}.`}</p>
+      )}
       {groups.map((group, i) => {
         const area = areas[i];
         return area && <Group key={group.file} {...group} area={area} sizes={sizes} />;

@@ -26,6 +26,11 @@ export interface Sizes {
   rows: SizeRow[];
 }
 
+/** The server sums up all but the largest rows in one, which belongs to no file. */
+export function isCutShort({ rows }: Sizes): boolean {
+  return rows.some(({ remainder, name }) => remainder && /^\[\d+ more\]$/.test(name));
+}
+
 export const grouping = signal("function");
 /** The file whose rows fill the map. */
 export const zoomedFile = signal<string>();

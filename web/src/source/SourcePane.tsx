@@ -96,7 +96,7 @@ function SourceEditor({ loaded }: { loaded: Source }) {
   );
 }
 
-/** Offers the code of a selected line that has none in this listing. */
+/** Offers the code of a selected line that has none in this listing. A new listing selects anew. */
 function OpenLine({ place }: { place: Place }) {
   const lack = useSignal<string>();
   const open = async () => {
@@ -110,16 +110,17 @@ function OpenLine({ place }: { place: Place }) {
   );
 }
 
-/** Today's text of an edited file would put the wrong lines beside the code. */
 function SourceText({ file }: { file: string | undefined }) {
+  const loaded = source.data.value;
   if (!file || !listing.value) return null;
-  if (!listing.value.outline.edited_files.includes(file))
-    return source.data.value ? <SourceEditor loaded={source.data.value} /> : null;
-  return (
-    <Warning>
-      {`${fileName(file)} has changed since this code was built, so its lines no longer fit. Build again to see it.`}
-    </Warning>
-  );
+  if (listing.value.outline.edited_files.includes(file))
+    return (
+      <Warning>
+        {`${fileName(file)} has changed since this code was built, so its lines no longer fit. Build again to see it.`}
+      </Warning>
+    );
+  if (loaded?.lack) return <Warning>{loaded.lack}</Warning>;
+  return loaded ? <SourceEditor loaded={loaded} /> : null;
 }
 
 export function SourcePane() {
@@ -135,7 +136,7 @@ export function SourcePane() {
           <b>{file ? fileName(file) : "Source"}</b>
           <span>{file && shortFolder(file)}</span>
         </h2>
-        {isElsewhere && <OpenLine key={`${selected.file}:${selected.line}`} place={selected} />}
+        {isElsewhere && <OpenLine key={selected} place={selected} />}
         {definedAt && definedAt.file !== file && (
           <Button
             title="Show the function's own file"

@@ -6,9 +6,11 @@ import { shown } from "./listing";
 import { addHistoryEntry } from "./route";
 
 export const hoveredPlace = signal<Place>();
+/** The side of a comparison that the pointer was last over. */
+export const hoveredListing = signal<Listing>();
 export const selectedPlace = signal<Place>();
 export const cursor = signal<{ listing: Listing; row: number }>();
-/** A register's family, or a value's definition and uses. */
+/** A register's family, or a value's definition and uses; see `Listing.groupOf`. */
 export const selectedGroup = signal<string>();
 
 /** The file in the source pane. */

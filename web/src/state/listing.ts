@@ -1,6 +1,6 @@
 /** The listing on show, and the one that it is compared with. */
 import { computed, signal } from "@preact/signals";
-import { failureOf } from "../api/client";
+import { failureOf, type Query } from "../api/client";
 import type { View } from "../api/types";
 import { fetchComparison, type Sides, type Wanted, wantedComparison } from "../compare/sides";
 import { Listing } from "../listing/model";
@@ -22,8 +22,12 @@ export interface Shown {
   view: View;
   /** Equal for listings that are laid out alike, whatever their code. */
   layout: string;
+  /** The options and the version of the files that it was made from, which may not be the latest. */
+  build: Query;
   generation: number | undefined;
   listing: Listing;
+  /** The input no longer has the function, so `listing` is the baseline's. */
+  isGone: boolean;
   /** The left side of a comparison, whose rows are level with those of `listing`. */
   before?: Listing;
   /** What each side of a comparison is. */
@@ -63,7 +67,7 @@ async function fetchAlone(key: Key, isPreview: boolean, signal: AbortSignal): Pr
 }
 
 async function load(key: Key, isPreview: boolean, signal: AbortSignal): Promise<Shown> {
-  const { target, view, display, generation, comparison } = key;
+  const { target, view, build, display, generation, comparison } = key;
   const sides = await (comparison
     ? fetchComparison(key, comparison, signal)
     : fetchAlone(key, isPreview, signal));
@@ -76,8 +80,10 @@ async function load(key: Key, isPreview: boolean, signal: AbortSignal): Promise<
     identity: target.identity ?? onlyFunction(sides.after)?.identity,
     view,
     layout: JSON.stringify([display, isPreview, Boolean(before)]),
+    build,
     generation,
     listing,
+    isGone: sides.isGone ?? false,
     before,
     headings: sides.headings,
     isPreview,
@@ -116,15 +122,20 @@ export const shown = computed(() => {
   return listingResource.failure.value && isOther ? undefined : last;
 });
 
-/** Opens a target that may have no code. If it has none, the page stays, and the result says why. */
+/** Reports are about the input, so they can't be asked of a baseline's listing or a left side. */
+export function isOfInput(listing: Listing): boolean {
+  const now = shown.peek();
+  return listing === now?.listing && !now.isGone;
+}
+
+/**
+ * Opens a target that may have no code. If it has none, the page stays, and the result says why.
+ * Any other failure is left for the listing's pane to show.
+ */
 export async function tryToOpen(target: Target): Promise<string | undefined> {
   const from = route.value;
-  try {
-    await fetchOutline(target, viewQuery(), "trial");
-    if (route.value === from) navigate(target);
-    return undefined;
-  } catch (error) {
-    const { status, message } = failureOf(error);
-    return status === "cancelled" ? undefined : message;
-  }
+  const failure = await fetchOutline(target, viewQuery(), "trial").then(() => undefined, failureOf);
+  if (failure?.status === "not_found") return failure.message;
+  if (failure?.status !== "cancelled" && route.value === from) navigate(target);
+  return undefined;
 }

@@ -5,6 +5,7 @@ import type { BuildOption, View } from "../api/types";
 import { dropPins } from "../compare/pins";
 import { input } from "./input";
 import { isSourceOpen } from "./layout";
+import { NEEDS_NARROW_REMARKS } from "./preferences";
 import { navigate, type Route, route } from "./route";
 
 /** `brief` is the title where room is short. */
@@ -58,7 +59,8 @@ export function displayQuery(): Query {
     style: mode.value === "plain" ? "plain" : "enhanced",
     debug: route.value.debug,
     source:
-      (isSourceOpen.value && route.value.graph !== "beside") || route.value.vs ? "pane" : "rows",
+      (isSourceOpen.value && route.value.graph !== "beside") || against.value ? "pane" : "rows",
+    remarks: NEEDS_NARROW_REMARKS[against.value ? "compared" : "alone"] ? "narrow" : undefined,
     mca: timesLoops.value ? "on" : undefined,
     objects: view.value === "machine" ? "never" : undefined,
   };

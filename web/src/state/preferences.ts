@@ -34,6 +34,9 @@ function size(name: string, usual: number, least: number, most: number): Size {
   return { current, least, most, set };
 }
 
+/** Whether remarks of the usual width would not fit a listing, or one side of a comparison. */
+export const NEEDS_NARROW_REMARKS = { alone: innerWidth < 1400, compared: innerWidth < 1700 };
+
 /** Until the user chooses, a narrow window has smaller text, so that operands stay in sight. */
 const USUAL_FONT_SIZE = innerWidth < 1200 ? 11 : innerWidth < 1400 ? 12 : 13;
 

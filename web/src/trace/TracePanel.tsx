@@ -69,7 +69,6 @@ function Entry({ entry, number }: { entry: TraceEntry; number: string | undefine
 }
 
 function Frames() {
-  const found = entries.data.value;
   if (!pasted.value.trim())
     return (
       <p class="hint">
@@ -77,13 +76,17 @@ function Frames() {
         symbolized or not; or just an address, or module+0x11d4.
       </p>
     );
-  if (entries.failure.value) return <p class="hint">{sentence(entries.failure.value.message)}</p>;
-  if (found?.length === 0) return <p class="hint">There is no frame or address in this text.</p>;
-  const numbers = numbersOf(found ?? []);
+  const failure = entries.failure.value;
+  const found = failure ? [] : (entries.data.value ?? []);
+  if (found.length === 0) {
+    const why = sentence(failure?.message ?? "There is no frame or address in this text.");
+    return <p class="hint">{entries.busy.value ? "Looking up its frames…" : why}</p>;
+  }
+  const numbers = numbersOf(found);
   return (
-    <ol class="frames" aria-label="Frames">
-      {found?.map((entry, index) => (
-        <Fragment key={`${index} ${entry.text}`}>
+    <ol class="frames" aria-label="Frames" aria-busy={entries.busy.value}>
+      {found.map((entry, index) => (
+        <Fragment key={entry}>
           {entry.headings.map((text) => (
             <li key={text} class="stack-heading" title={text}>
               <h3>{text}</h3>

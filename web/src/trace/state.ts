@@ -51,8 +51,9 @@ export function targetOf({ identity, target, file, line }: Frame): Target | unde
 
 /** The result says why not, if the input has no such code. */
 export async function openFrame(target: Target): Promise<string | undefined> {
-  const changes = { ...target, view: showsMachineCode.value ? route.value.view : undefined };
-  const lack = target.identity ? void navigate(changes) : await tryToOpen(target);
+  let lack: string | undefined;
+  if (!target.identity) lack = await tryToOpen(target);
+  else navigate(showsMachineCode.value ? target : { ...target, view: undefined });
   if (!lack) isSidebarOver.value = false;
   return lack;
 }

@@ -5,7 +5,7 @@ import type { Span } from "../api/types";
 import { classes } from "../base/text";
 import { dock } from "../dock/state";
 import type { Listing } from "../listing/model";
-import { shown } from "../state/listing";
+import { isOfInput } from "../state/listing";
 import { chooseVariable, selectedIn } from "./state";
 
 /** A path of members, with the `->` or `.` before it, or else a name. */
@@ -48,8 +48,7 @@ function variableLink(listing: Listing, span: Span, word: string, before: string
 export function wordsOf(listing: Listing, line: Line): Word[] {
   const span = commentOf(listing, line);
   if (!span) return [];
-  // Layouts are of the input under the toolbar's options, which a left side may not be.
-  const hasLayouts = listing !== shown.peek()?.before;
+  const hasLayouts = isOfInput(listing);
   let before = "";
   return line.text
     .slice(span.from, span.to)

@@ -2,11 +2,10 @@
 
 import { fileName } from "../base/text";
 import { Panel, PanelProgress, Waiting } from "../dock/Panel";
-import { generation } from "../state/input";
 import { Button } from "../widgets/controls";
 import { Warning } from "../widgets/notices";
 import { Experiments, Sentences } from "./Experiments";
-import { causes, experiments, isCancelled, question } from "./state";
+import { causes, caveat, experiments, isCancelled } from "./state";
 import type { ExplainedLoop, WhyReply } from "./types";
 
 /** A line may have several loops, and each several inlined copies. All stay if none is the one. */
@@ -51,10 +50,9 @@ function Explanation({ loop, compiler }: { loop: ExplainedLoop; compiler: string
 
 function Report({ reply }: { reply: WhyReply }) {
   const loops = loopsOf(reply);
-  const isStale = question.value?.generation !== generation.value;
   return (
     <>
-      {isStale && <Warning>The files have changed since this was found.</Warning>}
+      {caveat.value && <Warning>{caveat.value}</Warning>}
       {loops.map(({ loop, first }) => (
         <article key={loop}>
           {loops.length > 1 && <h3 class="why-causes">{placeOf(loop)}</h3>}

@@ -1,9 +1,9 @@
 /** The loop that was asked about, and what the server has found out so far. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { channel, fetchJson, type Query } from "../api/client";
 import { dock } from "../dock/state";
-import type { Listing } from "../listing/model";
 import { generation } from "../state/input";
+import { shown } from "../state/listing";
 import { buildQuery } from "../state/options";
 import { resource } from "../state/resource";
 import { navigate } from "../state/route";
@@ -16,16 +16,23 @@ interface Question {
   generation: number | undefined;
 }
 
-export const question = signal<Question>();
+const question = signal<Question>();
 export const isCancelled = signal(false);
 
-export function askWhy(listing: Listing, loop: number): void {
-  question.value = {
-    id: listing.outline.id,
-    loop,
-    build: buildQuery(),
-    generation: generation.value,
-  };
+/** Why the answer may not hold for the code on show now. */
+export const caveat = computed(() => {
+  if (question.value?.generation !== generation.value)
+    return "The files have changed since this was found.";
+  const [then, now] = [question.value?.build, buildQuery()];
+  const isSame = Object.keys(now).every((it) => it === "syntax" || now[it] === then?.[it]);
+  return isSame ? undefined : "The options have changed since this was found.";
+});
+
+/** Asks about a loop of the listing on show, as that was built. */
+export function askWhy(loop: number): void {
+  if (!shown.value) return;
+  const { listing, build, generation } = shown.value;
+  question.value = { id: listing.outline.id, loop, build, generation };
   isCancelled.value = false;
   dock.value = { kind: "why" };
 }

@@ -29,7 +29,10 @@ export function find(listings: readonly Listing[], pattern: string, signal: Abor
       finish("too hard");
     };
     signal.addEventListener("abort", stop);
-    worker.onerror = reject;
+    worker.onerror = ({ message }) => {
+      reject(message);
+      stop();
+    };
     worker.onmessage = ({ data }: MessageEvent<FindReply>) => {
       if (data === "started") timer = window.setTimeout(stop, PATIENCE_MS);
       else {
