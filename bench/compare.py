@@ -3,10 +3,10 @@ import tempfile
 from pathlib import Path
 
 import corpus
-from harness import LLVM, RACE_COLUMNS, Setup, output, print_heading, print_row, race, race_cells
+from harness import (LLVM, RACE_COLUMNS, Setup, exiting_with, output, print_heading, print_row,
+                     race, race_cells)
 
 FILES = ("libstdc++", "python")
-MAY_DIFFER = ("bash", "-c", '"$@" || [ $? = 1 ]', "bash")
 
 # It takes the addresses out, and with them any change to a constant or to a branch's target.
 SCRIPT = r"""
@@ -37,6 +37,6 @@ def run(setup: Setup) -> None:
     pairs = {name: [corpus.debug_file(setup, name)] * 2 for name in FILES}
     pairs["libpython, relinked"] = [relinked(setup, 0), relinked(setup, 1)]
     for name, paths in pairs.items():
-        ours, peer = race([*MAY_DIFFER, setup.strata, "diff", *paths],
+        ours, peer = race(exiting_with([setup.strata, "diff", *paths], 0, 1),
                           ["bash", "-c", SCRIPT, "bash", LLVM / "llvm-objdump", *paths], [None] * 3)
         print_row(name, *race_cells(ours, "llvm-objdump, sed and diff", peer))

@@ -18,6 +18,10 @@ PACKAGES = {
 }
 ARCHIVES = {"libpython.a": ("libpython3.11-dev", "libpython3.11-pic.a")}
 
+# For C and for C++.
+COMPILERS = (("clang-22", "clang++-22"), ("gcc", "g++"))
+GOOGLETEST_FUNCTION = "testing::TestSuite::Run"
+
 
 def current_kernel(metapackage: str) -> str:
     lines = output("apt-cache", "depends", metapackage).splitlines()
@@ -61,6 +65,12 @@ def write_addresses(binary: Path, count: int, seed: int, path: Path) -> None:
 def addresses(setup: Setup, binary: Path, count: int, seed: int) -> Path:
     return setup.keep(f"{binary.name}-{count}-{seed}.addresses",
                       lambda path: write_addresses(binary, count, seed, path))
+
+
+def configure_googletest(build: str, c: str, cxx: str) -> None:
+    output("cmake", "-S", GOOGLETEST.parent, "-B", build, "-G", "Ninja", "-Wno-dev",
+           "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+           f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")
 
 
 def gtest_assembly(setup: Setup, compiler: str) -> Path:

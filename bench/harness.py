@@ -50,6 +50,12 @@ def output(*argv: str | Path, cwd: Path | None = None) -> str:
     return subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True, cwd=cwd).stdout
 
 
+def exiting_with(argv: Argv, *statuses: int) -> Argv:
+    """The same command, which succeeds only if it exits with one of these statuses."""
+    cases = "|".join(map(str, statuses))
+    return ["sh", "-c", f'"$@"; case $? in {cases}) ;; *) exit 2; esac', "sh", *argv]
+
+
 def seconds(argv: Argv, stdin: Path | None = None, timeout: float | None = None) -> float:
     """The wall time of one run, which writes its output to a file."""
     with open(stdin or os.devnull, "rb") as source, tempfile.TemporaryFile() as sink:

@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 from harness import (GOOGLETEST, GOOGLETEST_FLAGS, LLVM, RACE_COLUMNS, Argv, Setup, duration,
-                     megabytes, output, print_heading, print_row, race, race_cells, seconds)
+                     exiting_with, megabytes, output, print_heading, print_row, race, race_cells,
+                     seconds)
 
 CLANG: Argv = [LLVM / "clang++", *GOOGLETEST_FLAGS]
 OPERATIONS = 500_000
@@ -76,9 +77,8 @@ def scale_diff(setup: Setup) -> None:
                   "differences", "time", "times the first")
     times: list[float] = []
     for count in (OPERATIONS // 10, OPERATIONS):
-        # The shell hides the status of 1, which says that they differ.
-        argv: Argv = ["sh", "-c", '"$@"; [ $? = 1 ]', "sh", setup.strata, "ir", "diff", "--json",
-                      *(generic_mlir(setup, count, edited) for edited in (False, True))]
+        sides = [generic_mlir(setup, count, edited) for edited in (False, True)]
+        argv = exiting_with([setup.strata, "ir", "diff", "--json", *sides], 1)
         found = json.loads(output(*argv))
         times.append(min(seconds(argv) for _ in range(5)))
         print_row(f"{count:,}", f"{found['added'] + found['removed'] + found['changed']:,}",

@@ -6,11 +6,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import (GOOGLETEST, GOOGLETEST_FLAGS, Argv, Setup, duration, output, print_heading,
-                     print_row, seconds)
+import corpus
+from harness import (GOOGLETEST, GOOGLETEST_FLAGS, Argv, Setup, duration, print_heading, print_row,
+                     seconds)
 
 UNIT = GOOGLETEST / "src/gtest-all.cc"
-FUNCTION = "testing::TestSuite::Run"
 
 
 def first_show(argv: Argv) -> tuple[float, float, float]:
@@ -32,13 +32,11 @@ def run(setup: Setup) -> None:
     print_heading("One function of googletest, whose unit is gtest-all.cc", "compiler",
                   "its `-O2 -g -S`", "first `show`", "own CPU time", "of the compiler's",
                   "cached `show`", "of the compile", "with `--no-variables`")
-    for c, cxx in (("clang-22", "clang++-22"), ("gcc", "g++")):
+    for c, cxx in corpus.COMPILERS:
         with tempfile.TemporaryDirectory() as build:
-            output("cmake", "-S", GOOGLETEST.parent, "-B", build, "-G", "Ninja", "-Wno-dev",
-                   "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                   f"-DCMAKE_C_COMPILER={c}", f"-DCMAKE_CXX_COMPILER={cxx}")
+            corpus.configure_googletest(build, c, cxx)
             compile_time = seconds([cxx, *GOOGLETEST_FLAGS, "-g", "-S", UNIT, "-o", "-"])
-            show: Argv = [setup.strata, "show", build, FUNCTION]
+            show: Argv = [setup.strata, "show", build, corpus.GOOGLETEST_FUNCTION]
             wall, own, children = first_show(show)
             cached = statistics.median(seconds(show) for _ in range(9))
             unnamed: Argv = [*show, "--no-variables"]

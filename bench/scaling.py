@@ -4,7 +4,8 @@ from pathlib import Path
 
 import corpus
 import synthetic
-from harness import Argv, Cost, Setup, duration, megabytes, print_heading, print_row, seconds
+from harness import (Argv, Cost, Setup, duration, exiting_with, megabytes, print_heading, print_row,
+                     seconds)
 
 ROUNDS = 3
 
@@ -31,11 +32,10 @@ def project_jobs(setup: Setup, units: int) -> list[Job]:
 
 def built_jobs(setup: Setup, units: int) -> list[Job]:
     project = synthetic.built_project(setup, units)
-    differs: Argv = ["sh", "-c", '"$@"; [ $? = 1 ]', "sh"]
     return [("list", [setup.strata, "list", project], None),
             ("size", [setup.strata, "size", project], None),
             ("`diff --rev`, after one edit",
-             [*differs, setup.strata, "diff", project, "--rev", "HEAD"], None)]
+             exiting_with([setup.strata, "diff", project, "--rev", "HEAD"], 1), None)]
 
 
 def loop_jobs(setup: Setup, loops: int) -> list[Job]:
