@@ -81,10 +81,15 @@ static bool write_out(void *file, const char *data, size_t size, strata_error *e
     return false;
 }
 
+static bool find_form(const char *name, strata_ir_form *form) {
+    for (*form = STRATA_IR_PIR_2023; *form <= STRATA_IR_MLIR; ++*form)
+        if (strcmp(name, strata_ir_form_name(*form)) == 0) return true;
+    return false;
+}
+
 int main(int argc, char **argv) {
-    strata_ir_print_options options = {.size = sizeof options, .form = STRATA_IR_PIR_2023};
-    while (argc > 1 && strcmp(argv[1], strata_ir_form_name(options.form)) != 0) {
-        if (options.form++ != STRATA_IR_MLIR) continue;
+    strata_ir_print_options options = {.size = sizeof options};
+    if (!find_form(argc > 1 ? argv[1] : "pir-2023", &options.form)) {
         fprintf(stderr, "usage: build_ir [pir-2023 | pir | mlir]\n");
         return 2;
     }

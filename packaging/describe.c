@@ -19,7 +19,8 @@ static void put_roff_lines(Buffer *out, const char *text) {
         buffer_puts(out, "\\&");
         for (const char *c = line.data; c < line.data + line.size; c++) {
             if (*c == '\\') buffer_puts(out, "\\e");
-            else put_escaped(out, (char[]){*c, '\0'}, "-");
+            else if (*c == '-') buffer_puts(out, "\\-");
+            else buffer_char(out, *c);
         }
         buffer_char(out, '\n');
     }
@@ -62,6 +63,8 @@ static void write_man_page(Buffer *out) {
     buffer_puts(out, ".SH ENVIRONMENT\n"
                      ".TP\n.B STRATA_CACHE\nThe cache folder, in place of $XDG_CACHE_HOME/strata.\n"
                      ".TP\n.B STRATA_CACHE_LIMIT\nIts greatest size.\n"
+                     ".TP\n.B STRATA_RESUME_POINTS\n"
+                     "If off, nothing is cached about compressed debug information.\n"
                      ".TP\n.B STRATA_PAGER\nThe pager, in place of $PAGER or less.\n"
                      ".TP\n.B STRATA_LLVM\nThe LLVM library to disassemble with.\n"
                      ".TP\n.B BROWSER\nThe browser, in place of xdg\\-open.\n"
