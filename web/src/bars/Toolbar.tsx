@@ -17,7 +17,7 @@ const DISPLAY_MODES: Choice[] = ["plain", "enhanced", "coloured"].flatMap((mode)
   { value: `${mode} full`, label: `${sentence(mode)} + debug`, detail: "full debug information" },
 ]);
 
-const ECONOMIES = ["is-brief", "is-tight", "is-iconic"];
+const COMPACT_STYLES = ["is-brief", "is-tight", "is-iconic"];
 
 function chooseDisplay(value: string): void {
   const [mode, debug] = value.split(" ");
@@ -104,7 +104,7 @@ function Actions() {
 
 export function Toolbar() {
   return (
-    <div class="toolbar" role="toolbar" aria-label="Options" ref={useOneRow(ECONOMIES)}>
+    <div class="toolbar" role="toolbar" aria-label="Options" ref={useOneRow(COMPACT_STYLES)}>
       {!options.isSavedIr.value && <BuildMenus side="" />}
       <Menu
         label="Display"

@@ -1,4 +1,4 @@
-/** Searching and grouping arrays. */
+/** Searching and stepping through arrays. */
 
 /** The index of the first item that passes a test which, once passed, all later items pass too. */
 export function firstPassing<T>(items: ArrayLike<T>, passes: (item: T) => boolean): number {
@@ -9,17 +9,6 @@ export function firstPassing<T>(items: ArrayLike<T>, passes: (item: T) => boolea
     else low = middle + 1;
   }
   return low;
-}
-
-/** The items of a list that have the same key. */
-export function groupBy<Key, T>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** Steps through a flat table, in which each entry has `width` numbers. */

@@ -13,7 +13,7 @@ import { useOneRow } from "../widgets/useOneRow";
 import { dropPins } from "./pins";
 import { namesOfBuilds } from "./sides";
 
-const ECONOMIES = ["is-brief", "is-tight"];
+const COMPACT_STYLES = ["is-brief", "is-tight"];
 
 function leftSides(): Choice[] {
   const baseline = input.data.value?.baseline;
@@ -62,7 +62,7 @@ export function CompareBar() {
       class="toolbar compare-bar"
       role="toolbar"
       aria-label="Left side"
-      ref={useOneRow(ECONOMIES)}
+      ref={useOneRow(COMPACT_STYLES)}
     >
       <Menu
         label="Left side"

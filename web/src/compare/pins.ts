@@ -21,7 +21,7 @@ export function dropPins(): void {
   pinning.value++;
 }
 
-/** A function that has no pin gets one here. */
+/** `subject` names the function. If it has no pin yet, it gets one with no listings. */
 export function pinOf(subject: string, generation: number | undefined, build: Query): Pin {
   const time = new Date().toTimeString().slice(0, "hh:mm:ss".length);
   pins.value[subject] ??= { time, generation, build, listings: [] };

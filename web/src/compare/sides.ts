@@ -13,8 +13,9 @@ export interface Comparison {
   /** The left side's options. */
   build: Query;
   registers: string | undefined;
+  /** Changes when the pins are dropped, so that the comparison is loaded again. */
   pinning: number;
-  /** The number of the one that the right side is built as. */
+  /** The number of the experiment that the right side is built with. */
   experiment: string | undefined;
 }
 
@@ -65,7 +66,7 @@ function heading(name: string | undefined, build: Query): string {
   return [name, ...describe(build)].filter(Boolean).join(" · ") || "The input's own options";
 }
 
-/** A side that may be absent. Only the id of a pinned listing is known. */
+/** The two listings before they are compared. Either may be absent, and a pin has only an id. */
 interface Pair {
   before?: Outline | { id: number };
   after?: Outline;

@@ -20,7 +20,7 @@ export function Panel({ label, title, about, controls, children }: Props) {
   return (
     <section class="pane dock-pane" aria-label={label}>
       <header class="pane-header">
-        <h2 class="source-path">
+        <h2 class="pane-title">
           <b title={title}>{title}</b>
           <span title={about}>{about}</span>
         </h2>

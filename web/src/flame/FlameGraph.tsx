@@ -88,7 +88,7 @@ export function FlameGraph() {
   return (
     <section class="pane flame-pane" aria-label="Flame graph">
       <header class="pane-header">
-        <h2 class="source-path">
+        <h2 class="pane-title">
           <b>Flame graph</b>
           <span>
             {event && `${counted(samples, "sample")} of ${event} · `}

@@ -2,9 +2,7 @@
 
 import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Rectangle } from "../base/geometry";
-import { overlap, styleOf } from "../base/geometry";
-import { groupBy } from "../base/lists";
+import { overlap, type Rectangle, styleOf } from "../base/geometry";
 import { classes, percent } from "../base/text";
 import { jumpToRow } from "../state/focus";
 import { mode } from "../state/options";
@@ -50,7 +48,7 @@ function nameOf({ lines: [first], isFold }: Box): string {
 /** An edge that is too long to route ends in the name of where it goes. */
 function FarLabels({ picture }: { picture: Picture }) {
   const far = picture.arrows.filter((it) => it.isFar && overlap(it.from, view.drawnArea.value));
-  const labelled = [...groupBy(far, (it) => it.from).values()].filter(
+  const labelled = [...Map.groupBy(far, (it) => it.from).values()].filter(
     (arrows) => arrows.length <= MAX_FAR_LABELS,
   );
   return (
@@ -89,7 +87,7 @@ function openOn(picture: Picture, last: Picture | undefined): void {
 
 export function Canvas({ picture }: { picture: Picture }) {
   const frame = useRef<HTMLDivElement>(null);
-  const sheet = useRef<HTMLDivElement>(null);
+  const drawing = useRef<HTMLDivElement>(null);
   const last = useRef<Picture>();
   const current = boxAtRow(picture, focusedRow.value);
 
@@ -104,10 +102,10 @@ export function Canvas({ picture }: { picture: Picture }) {
   useSignalEffect(() => {
     const { x, y, scale } = view.camera.value;
     const transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
-    sheet.current?.style.setProperty("transform", transform);
+    drawing.current?.style.setProperty("transform", transform);
     // For lines that must stay in sight from afar. It moves in steps, as each restyles them all.
     const pixel = view.showsText.value ? 1 : 2 ** Math.round(-Math.log2(scale));
-    sheet.current?.style.setProperty("--pixel", `${pixel}px`);
+    drawing.current?.style.setProperty("--pixel", `${pixel}px`);
   });
 
   const handlers = useMemo(() => pointerHandlers(picture), [picture]);
@@ -118,7 +116,7 @@ export function Canvas({ picture }: { picture: Picture }) {
       class={classes("graph", mode.value === "coloured" && "is-coloured", !isNear && "is-afar")}
       {...handlers}
     >
-      <div ref={sheet} class="graph-sheet">
+      <div ref={drawing} class="graph-picture">
         <Frames picture={picture} />
         <Shapes picture={picture} current={current} />
         {isNear && <Boxes picture={picture} current={current} />}

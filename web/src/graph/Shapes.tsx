@@ -1,8 +1,6 @@
 /** The edges, and from afar the boxes. All that look alike are one path, which is quick to draw. */
 
-import type { Point } from "../base/geometry";
-import { overlap } from "../base/geometry";
-import { groupBy } from "../base/lists";
+import { overlap, type Point } from "../base/geometry";
 import { heatOf } from "./Boxes";
 import { drawnArea, showsText } from "./camera";
 import type { Arrow, Box, Picture } from "./picture";
@@ -23,7 +21,7 @@ function Edges({ arrows, areLit }: { arrows: Arrow[]; areLit?: boolean }) {
   return (
     <g class={areLit ? "is-lit" : undefined}>
       {Array.from(
-        groupBy(arrows, (arrow) => arrow.sense),
+        Map.groupBy(arrows, (arrow) => arrow.sense),
         ([sense, alike]) => (
           <g key={sense} class="graph-edges" data-sense={sense}>
             <path d={alike.map((arrow) => (areLit ? arrow.path : pathOf(arrow))).join("")} />
@@ -37,7 +35,7 @@ function Edges({ arrows, areLit }: { arrows: Arrow[]; areLit?: boolean }) {
 
 function Outlines({ picture }: { picture: Picture }) {
   const inSight = picture.boxes.filter((box) => overlap(box, drawnArea.value));
-  const levels = groupBy(inSight, (box) => Math.ceil(heatOf(box, picture) * HEAT_STEPS));
+  const levels = Map.groupBy(inSight, (box) => Math.ceil(heatOf(box, picture) * HEAT_STEPS));
   return (
     <g>
       {Array.from(levels, ([level, boxes]) => (

@@ -1,7 +1,6 @@
 /** Dragging and the wheel move the picture, and a click goes to the code. */
 
-import type { Point } from "../base/geometry";
-import { overlap } from "../base/geometry";
+import { overlap, type Point } from "../base/geometry";
 import { goToRow, hover, sourceFile } from "../state/focus";
 import { navigate } from "../state/route";
 import { centre, pan, showsText, toPicture, zoom } from "./camera";

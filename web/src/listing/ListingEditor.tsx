@@ -8,7 +8,7 @@ import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import { wantedRow } from "../state/focus";
 import { nameColumn } from "../variables/column";
-import { variableInListing } from "../variables/lights";
+import { variableInListing } from "../variables/highlights";
 import { whyButtons } from "../why/button";
 import { arrows } from "./arrows";
 import { folds, unfoldRow } from "./folds";
@@ -17,8 +17,8 @@ import { changeGutter, loopGutter, sourceLineGutter } from "./margins";
 import type { Listing } from "./model";
 import { paint } from "./paint";
 import { searchMarks } from "./search/marks";
-import { useListingSight } from "./sight";
 import { tooltips } from "./tooltips";
+import { useListingViewport } from "./viewport";
 
 /** The editors on the page, for the keyboard and for scrolling in step. */
 export const editors: { before?: EditorView; after?: EditorView } = {};
@@ -64,7 +64,7 @@ export function ListingEditor({ listing, side }: Props) {
     return () => delete editors[side];
   }, [listing, side]);
 
-  useListingSight(view, listing, side === "after");
+  useListingViewport(view, listing, side === "after");
 
   useSignalEffect(() => {
     const wanted = wantedRow.value;

@@ -6,7 +6,7 @@ import { navigate } from "../state/route";
 import { Tab } from "../widgets/controls";
 import { useOneRow } from "../widgets/useOneRow";
 
-const ECONOMIES = ["is-brief", "is-tight"];
+const COMPACT_STYLES = ["is-brief", "is-tight"];
 
 const IR_NAMES: Record<string, string> = {
   llvm: "LLVM IR",
@@ -24,7 +24,7 @@ function tabs() {
 
 export function ViewTabs() {
   return (
-    <div class="tabs view-tabs" role="tablist" aria-label="Views" ref={useOneRow(ECONOMIES)}>
+    <div class="tabs view-tabs" role="tablist" aria-label="Views" ref={useOneRow(COMPACT_STYLES)}>
       {tabs().map((tab) => (
         <Tab
           key={tab.view}

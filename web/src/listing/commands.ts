@@ -13,7 +13,7 @@ export function currentRow(): number {
   return cursor.value?.row ?? (editors.after ? scrollPlaceOf(editors.after).row - 1 : -1);
 }
 
-/** Takes the keys from whichever control has them, so that Enter is about the cursor's row. */
+/** Takes the focus from whichever control has it, so that Enter is about the cursor's row. */
 export function focusListing(): void {
   const content = editors.after?.contentDOM;
   content?.focus({ preventScroll: true });

@@ -1,9 +1,7 @@
 /** A box for each row, whose area is its bytes. Those of one file are framed together. */
 import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import type { Rectangle } from "../base/geometry";
-import { styleOf } from "../base/geometry";
-import { groupBy } from "../base/lists";
+import { type Rectangle, styleOf } from "../base/geometry";
 import { bytesOf, classes, counted, fileName, percent } from "../base/text";
 import { shown } from "../state/listing";
 import { navigate } from "../state/route";
@@ -99,7 +97,7 @@ export function Treemap({ sizes }: { sizes: Sizes }) {
 
   const rows = sizes.rows.filter((row) => row.bytes > 0).sort((a, b) => b.bytes - a.bytes);
   const isByFile = !["file", "unit", "namespace"].includes(sizes.by);
-  const all = [...groupBy(rows, (row) => (isByFile ? row.file : undefined))]
+  const all = [...Map.groupBy(rows, (row) => (isByFile ? row.file : undefined))]
     .sort(([, a], [, b]) => totalOf(b) - totalOf(a))
     .map(([file, rows], rank) => ({ file, rows, hue: (250 + 67 * rank) % 360 }));
   const zoomed = zoomedFile.value;

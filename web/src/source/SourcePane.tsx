@@ -8,13 +8,13 @@ import { classes, fileName, shortPlace } from "../base/text";
 import * as editor from "../editor/editor";
 import { heatGutter } from "../editor/gutters";
 import type { Place } from "../listing/model";
-import { panes, wantedSourceSight } from "../state/bookmarks";
+import { panes, wantedSourceViewport } from "../state/bookmarks";
 import * as focus from "../state/focus";
 import { shortFolder } from "../state/input";
 import { shown, tryToOpen } from "../state/listing";
 import { mode } from "../state/options";
 import { type Source, source } from "../state/source";
-import { variableInSource } from "../variables/lights";
+import { variableInSource } from "../variables/highlights";
 import { Button } from "../widgets/controls";
 import { Icon } from "../widgets/Icon";
 import { Warning } from "../widgets/notices";
@@ -68,7 +68,7 @@ function stateOf({ file, text }: Source): EditorState {
 function SourceEditor({ loaded }: { loaded: Source }) {
   const { host, view } = editor.useEditor();
   const wanted = focus.wantedPlace.value;
-  const sight = wantedSourceSight.value;
+  const viewport = wantedSourceViewport.value;
   const isCurrent = !source.busy.value;
 
   useLayoutEffect(() => {
@@ -88,8 +88,8 @@ function SourceEditor({ loaded }: { loaded: Source }) {
     if (!view.current || !isCurrent) return;
     if (wanted?.file === loaded.file)
       editor.revealPosition(view.current, editor.lineOfRow(view.current, wanted.line - 1).from);
-    else if (sight?.file === loaded.file) editor.scrollToPlace(view.current, sight.scroll);
-  }, [wanted, sight, loaded.file, isCurrent]);
+    else if (viewport?.file === loaded.file) editor.scrollToPlace(view.current, viewport.scroll);
+  }, [wanted, viewport, loaded.file, isCurrent]);
 
   return (
     <div class={classes("editor source", mode.value === "coloured" && "is-coloured")} ref={host} />
@@ -131,7 +131,7 @@ export function SourcePane() {
   return (
     <section class="pane source-pane">
       <header class="pane-header">
-        <h2 class="source-path" title={file}>
+        <h2 class="pane-title" title={file}>
           <Icon name="file" />
           <b>{file ? fileName(file) : "Source"}</b>
           <span>{file && shortFolder(file)}</span>

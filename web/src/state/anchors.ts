@@ -86,9 +86,9 @@ function termsOf(text: string): Set<string> {
 
 export function anchorAt(listing: Listing, row: number): Anchor {
   const origin = originAt(listing, row, listing.definedAt?.line ?? 0);
-  const fellows = origin ? rowsNear(listing, origin) : [];
-  const above = fellows.filter((fellow) => fellow < row).length;
-  const depth = origin ? above / fellows.length : row / listing.outline.rows;
+  const siblings = origin ? rowsNear(listing, origin) : [];
+  const above = siblings.filter((sibling) => sibling < row).length;
+  const depth = origin ? above / siblings.length : row / listing.outline.rows;
   const [text = ""] = textsOf(listing, [row]);
   return { listing: fingerprintOf(listing), row, origin, text, depth };
 }
@@ -96,8 +96,8 @@ export function anchorAt(listing: Listing, row: number): Anchor {
 /** Of the rows from the same source, the one that reads most alike. */
 export function findAnchor(listing: Listing, anchor: Anchor): number | undefined {
   if (anchor.listing === fingerprintOf(listing)) return anchor.row;
-  const fellows = anchor.origin ? rowsNear(listing, anchor.origin) : [];
-  const all = fellows.length ? fellows : range(0, listing.outline.rows);
+  const siblings = anchor.origin ? rowsNear(listing, anchor.origin) : [];
+  const all = siblings.length ? siblings : range(0, listing.outline.rows);
   const expected = Math.round(anchor.depth * all.length);
   const first = Math.max(expected - REACH, 0);
   const rows = all.slice(first, expected + REACH);
@@ -107,7 +107,7 @@ export function findAnchor(listing: Listing, anchor: Anchor): number | undefined
     const terms = termsOf(text);
     const shared = wanted.filter((term) => terms.has(term)).length;
     // With no source to go by, only the text can say that it is the same code.
-    if (!fellows.length && 2 * shared <= wanted.length) return;
+    if (!siblings.length && 2 * shared <= wanted.length) return;
     const score = shared - Math.abs(first + i - expected) / all.length;
     if (score > best.score) best = { row: rows[i], score };
   });

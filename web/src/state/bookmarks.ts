@@ -18,27 +18,27 @@ const MAX_BOOKMARKS = 100;
 /** How far below the top of the source pane a function's first line is put, in pixels. */
 const DEFINITION_OFFSET = 64;
 
-export interface ListingSight {
+export interface ListingViewport {
   scroll: ScrollPlace;
   folded: number[];
   /** How far below the top of the pane the cursor is, if it is in sight. */
   cursorOffset?: number;
 }
 
-export interface SourceSight {
+export interface SourceViewport {
   file: string;
   scroll: ScrollPlace;
 }
 
 /** The panes that are on the page say here how to ask what they have in sight. */
 export const panes: {
-  listing?: (listing: Listing) => ListingSight | undefined;
-  source?: () => SourceSight;
+  listing?: (listing: Listing) => ListingViewport | undefined;
+  source?: () => SourceViewport;
 } = {};
 
 /** Where the panes are to go. With no `scroll`, the listing goes to the cursor. */
-export const wantedListingSight = signal<{ listing: Listing } & Partial<ListingSight>>();
-export const wantedSourceSight = signal<SourceSight>();
+export const wantedListingViewport = signal<{ listing: Listing } & Partial<ListingViewport>>();
+export const wantedSourceViewport = signal<SourceViewport>();
 
 interface Bookmark {
   layout: string;
@@ -47,8 +47,8 @@ interface Bookmark {
   top?: Anchor;
   cursor?: Anchor;
   selected?: Place;
-  listing?: ListingSight;
-  source?: SourceSight;
+  listing?: ListingViewport;
+  source?: SourceViewport;
 }
 
 /** The visit and the listing that the panes show, and where the function was defined then. */
@@ -67,39 +67,43 @@ function cursorAnchor(): Anchor | undefined {
 function takeBookmark(): Bookmark | undefined {
   if (!settled) return undefined;
   const { listing, layout } = settled.shown;
-  const sight = panes.listing?.(listing);
-  if (!sight) return latest;
+  const viewport = panes.listing?.(listing);
+  if (!viewport) return latest;
   const source = panes.source?.();
   return {
     layout,
     definedAt: settled.definedAt,
-    top: anchorAt(listing, sight.scroll.row),
+    top: anchorAt(listing, viewport.scroll.row),
     cursor: cursorAnchor(),
     selected: focus.selectedPlace.value,
-    listing: sight,
-    source: source?.file === focus.sourceFile.value ? source : wantedSourceSight.value,
+    listing: viewport,
+    source: source?.file === focus.sourceFile.value ? source : wantedSourceViewport.value,
   };
 }
 
 type Bookmarks = [entry: string, bookmark: Bookmark][];
 
-function withPresent(all: Bookmarks): Bookmarks {
-  const entry = settled?.visit === left ? left.entry : undefined;
+/** The visit whose bookmark is kept when the user leaves it. */
+let lastVisit = visit.peek();
+
+function withLastVisit(all: Bookmarks): Bookmarks {
+  const entry = settled?.visit === lastVisit ? lastVisit.entry : undefined;
   const bookmark = entry && takeBookmark();
   if (!entry || !bookmark) return all;
   const others = all.filter(([other]) => other !== entry);
   return [...others.slice(1 - MAX_BOOKMARKS), [entry, bookmark]];
 }
 
-/** The visit whose bookmark is still to be kept. */
-let left = visit.peek();
-const bookmarks = stored<Bookmarks>("bookmarks", [], withPresent);
+const bookmarks = stored<Bookmarks>("bookmarks", [], withLastVisit);
 
-function listingSightFor(bookmark: Bookmark, { listing, layout }: Shown): Partial<ListingSight> {
-  const { top, listing: sight } = bookmark;
-  if (!top || !sight) return {};
-  if (top.listing === fingerprintOf(listing)) return sight;
-  const { scroll, cursorOffset } = sight;
+function listingViewportFor(
+  bookmark: Bookmark,
+  { listing, layout }: Shown,
+): Partial<ListingViewport> {
+  const { top, listing: viewport } = bookmark;
+  if (!top || !viewport) return {};
+  if (top.listing === fingerprintOf(listing)) return viewport;
+  const { scroll, cursorOffset } = viewport;
   const cursor = focus.cursor.value?.row;
   if (cursor !== undefined && cursorOffset !== undefined)
     return { scroll: { row: cursor, offset: cursorOffset, left: 0 } };
@@ -121,7 +125,7 @@ function openBookmark(bookmark: Bookmark, now: Shown, definedAt: Place | undefin
     file: selected.file,
     line: selected.line + shiftIn(selected.file),
   };
-  wantedListingSight.value = { listing, ...listingSightFor(bookmark, now) };
+  wantedListingViewport.value = { listing, ...listingViewportFor(bookmark, now) };
   if (!source) showDefinition(definedAt);
   else {
     const { file, scroll } = source;
@@ -129,9 +133,9 @@ function openBookmark(bookmark: Bookmark, now: Shown, definedAt: Place | undefin
   }
 }
 
-function showSource(sight: SourceSight | undefined): void {
-  focus.sourceFile.value = sight?.file;
-  wantedSourceSight.value = sight;
+function showSource(viewport: SourceViewport | undefined): void {
+  focus.sourceFile.value = viewport?.file;
+  wantedSourceViewport.value = viewport;
 }
 
 function showDefinition(place: Place | undefined): void {
@@ -155,7 +159,7 @@ function openAfresh({ listing }: Shown, definedAt: Place | undefined): void {
     focus.selectRow(listing, row);
     if (step) focus.showInSource(step);
   }
-  wantedListingSight.value = { listing, scroll: row === undefined ? TOP : undefined };
+  wantedListingViewport.value = { listing, scroll: row === undefined ? TOP : undefined };
 }
 
 function bookmarkFor(current: Visit, now: Shown): Bookmark | undefined {
@@ -186,8 +190,8 @@ export function keepPlace(): void {
     const [current, now, definedAt] = [visit.value, shown.value, focus.definedAt.value];
     const isLoading = listingResource.isOutdated.value;
     untracked(() => {
-      if (current !== left) bookmarks.value = withPresent(bookmarks.value);
-      left = current;
+      if (current !== lastVisit) bookmarks.value = withLastVisit(bookmarks.value);
+      lastVisit = current;
       if (now && !isLoading) settle(current, now, definedAt);
     });
   });

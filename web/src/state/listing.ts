@@ -91,7 +91,7 @@ async function load(key: Key, isPreview: boolean, signal: AbortSignal): Promise<
   };
 }
 
-/** A listing of the same code is better to look at meanwhile than the object's. */
+/** A preview is only for a new function. An older listing of the same one is the better stand-in. */
 function wantsPreview(key: Key): boolean {
   const last = listingResource.data.value;
   const isNew =
@@ -107,7 +107,7 @@ export const listingResource = resource<Key, Shown>(listingKey, (key, signal, pu
   return load(key, false, signal).finally(() => clearTimeout(timer));
 });
 
-/** With nothing to show, why the input has no functions is the news. */
+/** The failure to show. Until a function is chosen, that is why the list of them failed. */
 export const problem = computed(
   () =>
     outage.value ??

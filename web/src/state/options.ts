@@ -70,7 +70,7 @@ export function viewQuery(side: Side = ""): Query {
   return { ...buildQuery(side), ...displayQuery() };
 }
 
-/** What a comparison's left side is: the same input built otherwise, another build, or the past. */
+/** What a comparison's left side is: the input under other options, another build, or a pin. */
 export type Against = "options" | "baseline" | "pinned";
 
 const LEFT_SIDES: readonly Against[] = ["options", "baseline", "pinned"];

@@ -30,7 +30,7 @@ export function resolve(target: Target): Target {
   return resolved.value ? { identity: resolved.value.identity } : target;
 }
 
-/** A name may also lead to the host of an inlined function, or be a part of a longer one. */
+/** Only a function's own name is kept: not a part of it, or the name of one inlined into it. */
 export function remember({ function: typed }: Target, outline: Outline): void {
   const { name, symbol, identity } = onlyFunction(outline) ?? {};
   const isOwnName = typed === symbol || typed === name || name?.startsWith(`${typed}(`);

@@ -40,7 +40,7 @@ function readRoute(): Route {
 
 export const route = signal(readRoute());
 
-/** A stay at an entry of the browser's history. */
+/** The time from arriving at an entry of the browser's history until leaving it. */
 export interface Visit {
   /** Names the entry, also after a reload. */
   entry: string;

@@ -1,13 +1,13 @@
 /** The pasted report, its frames, and where each leads. */
 import { channel, fetchJson } from "../api/client";
 import type { Frame, TraceEntry } from "../api/types";
-import { fileName } from "../base/text";
+import { shortPlace } from "../base/text";
 import { generation } from "../state/input";
 import { isSidebarOver } from "../state/layout";
 import { tryToOpen } from "../state/listing";
 import { showsMachineCode } from "../state/options";
 import { resource } from "../state/resource";
-import { navigate, route, type Target } from "../state/route";
+import { navigate, type Target } from "../state/route";
 import { stored } from "../state/stored";
 
 /** The server's limit. A longer text is not worth keeping through a reload. */
@@ -43,9 +43,9 @@ export const entries = resource(
 );
 
 /** Code that no symbol names has only its address, and a frame in words only its line. */
-export function targetOf({ identity, target, file, line }: Frame): Target | undefined {
+export function targetOf({ identity, target, file, line = 0 }: Frame): Target | undefined {
   if (!target) return undefined;
-  const at = file && `${fileName(file)}:${line}`;
+  const at = file && shortPlace({ file, line });
   return identity ? { identity, mark: target, at } : { function: target, at };
 }
 

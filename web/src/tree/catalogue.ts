@@ -64,7 +64,6 @@ function originsOf({ origin, copies = [] }: Entry): Origin[] {
 
 function originWith(entry: Entry, identity: string): Origin | undefined {
   const { symbol } = entry;
-
   return originsOf(entry).find((origin) => identityOf({ symbol, origin }) === identity);
 }
 

@@ -110,6 +110,6 @@ toReveal.subscribe(() => untracked(revealCurrent));
 
 effect(() => {
   const { rows } = tree.value;
-  if (filter.peek().trim() && rows[activeRow.peek()] === undefined)
+  if (isFiltered.peek() && rows[activeRow.peek()] === undefined)
     setActiveRow(bestMatch(rows, filter.peek()));
 });

@@ -1,9 +1,9 @@
 /** Sums up the selected variable, and steps through the instructions that use it. */
 import { nextRow } from "../base/lists";
-import { counted, fileName } from "../base/text";
+import { counted, shortPlace } from "../base/text";
 import { cursor, goToRow, showInSource } from "../state/focus";
 import { Button } from "../widgets/controls";
-import { placeName } from "./lights";
+import { placeName } from "./highlights";
 import { chooseVariable, selectedVariable } from "./state";
 
 export function VariableBar() {
@@ -25,7 +25,7 @@ export function VariableBar() {
           title="Show its declaration"
           onClick={() => showInSource({ file, line })}
         >
-          {fileName(file)}:{line}
+          {shortPlace({ file, line })}
         </button>
       )}
       <output>

@@ -12,7 +12,7 @@ import { hasRoomForNames, selectedVariable, wantsNameColumn } from "./state";
 
 /** In characters. */
 const LEAST_WIDTH = 16;
-/** How much room instructions leave before their comments: nearly all of them, and most. */
+/** The blank columns before the comment that nearly every instruction has, and that most have. */
 const SLACK = { sure: 7, likely: 15 };
 /** What a row's own padding takes. */
 const MARGIN = 1;

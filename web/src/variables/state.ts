@@ -53,7 +53,7 @@ export const selectedVariable = computed(() => {
   return listing && variable && isShown && isLoaded ? { ...variable, listing } : undefined;
 });
 
-/** Its number and its rows mean nothing in another listing. */
+/** The selected variable if it is of this listing. Its number and rows mean nothing in another. */
 export function selectedIn(listing: Listing) {
   const variable = selectedVariable.peek();
   return variable?.listing === listing ? variable : undefined;

@@ -8,7 +8,7 @@ import { Experiments, Sentences } from "./Experiments";
 import { causes, caveat, experiments, isCancelled } from "./state";
 import type { ExplainedLoop, WhyReply } from "./types";
 
-/** A line may have several loops, and each several inlined copies. All stay if none is the one. */
+/** Of the loops and inlined copies on a line, the one that was asked about; failing that, all. */
 function loopsOf({ report, column, call_line, first_experiment }: WhyReply) {
   let next = first_experiment;
   const all = report.loops.map((loop) => {

@@ -6,15 +6,15 @@ function hasWrapped({ firstElementChild: first, lastElementChild: last }: Elemen
   return last.getBoundingClientRect().bottom > first.getBoundingClientRect().bottom + 1;
 }
 
-/** `economies` are classes. The bar is given as many of them as it needs, from the first on. */
-export function useOneRow(economies: readonly string[]) {
+/** `compactStyles` are classes. The bar gets as many of them as it needs, from the first on. */
+export function useOneRow(compactStyles: readonly string[]) {
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const bar = ref.current;
     if (!bar) return;
     const fit = () => {
-      bar.classList.remove(...economies);
-      for (const economy of economies) if (hasWrapped(bar)) bar.classList.add(economy);
+      bar.classList.remove(...compactStyles);
+      for (const style of compactStyles) if (hasWrapped(bar)) bar.classList.add(style);
     };
     // A change of size from within a ResizeObserver is an error, so that waits for the next frame.
     const sizes = new ResizeObserver(() => requestAnimationFrame(fit));
@@ -26,6 +26,6 @@ export function useOneRow(economies: readonly string[]) {
       sizes.disconnect();
       contents.disconnect();
     };
-  }, [economies]);
+  }, [compactStyles]);
   return ref;
 }

@@ -1,6 +1,5 @@
 /** Places the nodes of a ranked region. Dagre orders each rank, and spaces it out. */
 import { Graph, layout, type RankerFunction } from "@dagrejs/dagre";
-import { groupBy } from "../../base/lists";
 import { createNode, type Leg, type Node, type Region } from "./regions";
 
 const NODE_MARGIN = 8;
@@ -17,7 +16,7 @@ interface Lane {
 }
 
 function laneOf(goal: Node, legs: Leg[], join: (from: Node, to: Node) => void): Lane {
-  const byRank = [...groupBy(legs, (leg) => leg.from.rank + 1)].sort(([a], [b]) => a - b);
+  const byRank = [...Map.groupBy(legs, (leg) => leg.from.rank + 1)].sort(([a], [b]) => a - b);
   const stops = byRank.map(([rank, joining]) => {
     const stop = rank === goal.rank ? goal : { ...createNode(), rank };
     for (const leg of joining) join(leg.from, stop);
@@ -41,7 +40,7 @@ function placeAcross(region: Region, legs: Leg[]): number {
   };
   region.nodes.forEach(idOf);
   const lanes = Array.from(
-    groupBy(legs, (leg) => leg.to),
+    Map.groupBy(legs, (leg) => leg.to),
     ([goal, group]) => laneOf(goal, group, (from, to) => graph.setEdge(idOf(from), idOf(to), {})),
   );
   const ranker: RankerFunction = (ranked) => {
@@ -84,7 +83,7 @@ function swervesOf(legs: Leg[]): number[] {
 }
 
 function placeDown(region: Region, legs: Leg[]): number {
-  const ranks = groupBy(region.nodes, (node) => node.rank);
+  const ranks = Map.groupBy(region.nodes, (node) => node.rank);
   const swerves = swervesOf(legs);
   let y = region.parent ? PADDING.top : 0;
   for (let rank = 0; rank <= ranks.size + 1; rank++) {

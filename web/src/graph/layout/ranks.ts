@@ -1,6 +1,5 @@
 /** Puts each node of a region on a rank, and picks the edges that are too long to route. */
 
-import { groupBy } from "../../base/lists";
 import type { Leg, Node, Region } from "./regions";
 
 /** How many ranks a region's lanes may pass in all. More take long, and nobody can follow them. */
@@ -12,7 +11,7 @@ function rankNodes({ nodes, legs, exits }: Region): void {
   const waiting = new Map(nodes.map((node) => [node, 0]));
   const inner = legs.filter(({ from, to }) => waiting.has(from) && waiting.has(to));
   for (const { to } of inner) waiting.set(to, (waiting.get(to) ?? 0) + 1);
-  const leaving = groupBy(inner, (leg) => leg.from);
+  const leaving = Map.groupBy(inner, (leg) => leg.from);
   const ready = nodes.filter((node) => waiting.get(node) === 0);
   for (const node of nodes) node.rank = 1;
   while (waiting.size) {
@@ -37,7 +36,7 @@ const spanOf = ({ from, to }: Leg) => to.rank - from.rank;
 function laneLength(legs: Leg[], longest: number): number {
   const kept = legs.filter((leg) => spanOf(leg) <= longest);
   let total = 0;
-  for (const group of groupBy(kept, (leg) => leg.to).values())
+  for (const group of Map.groupBy(kept, (leg) => leg.to).values())
     total += group.reduce((most, leg) => Math.max(most, spanOf(leg) - 1), 0);
   return total;
 }

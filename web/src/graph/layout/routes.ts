@@ -1,7 +1,6 @@
 /** Joins an edge's legs into one path, which runs straight through ranks and curves between them. */
 
 import type { Point, Rectangle } from "../../base/geometry";
-import { groupBy } from "../../base/lists";
 import type { Edge, Leg, Member, Region } from "./regions";
 import type { Route } from "./types";
 
@@ -29,7 +28,7 @@ function departuresOf(edges: Edge[]): Map<Edge, number> {
   const departures = new Map<Edge, number>();
   const firsts = edges.map((edge) => edge.legs[0] as Leg);
   const headingOf = (leg: Leg) => (leg.edge.isFar ? 1e9 : (leg.lane[0] ?? arrivalOf(leg)));
-  for (const [box, legs] of groupBy(firsts, (leg) => leg.from)) {
+  for (const [box, legs] of Map.groupBy(firsts, (leg) => leg.from)) {
     const step = Math.min(box.width / legs.length, PORT_SPACING);
     legs.sort((a, b) => headingOf(a) - headingOf(b));
     legs.forEach(({ edge }, i) => {

@@ -1,4 +1,4 @@
-/** Lights the selected variable: in the source, in instructions, and wherever it is kept. */
+/** Highlights the selected variable: in the source, in instructions, and wherever it is kept. */
 
 import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView, gutter } from "@codemirror/view";
@@ -17,11 +17,15 @@ const SOURCE_WORD = /\/\/.*|\/\*.*?(\*\/|$)|"(\\.|[^"])*"|(->|(?<!\.)\.(?!\.))?[
 
 export const placeName = (register: string | undefined) => register ?? "stack";
 
-function lightsOf(lightLine: (variable: Variable, line: Line) => Range<Decoration>[]): Extension {
+function highlightsOf(
+  highlightLine: (variable: Variable, line: Line) => Range<Decoration>[],
+): Extension {
   return [
     EditorView.decorations.of((view) => {
       const variable = selectedVariable.peek();
-      const ranges = variable ? drawnLines(view).flatMap((line) => lightLine(variable, line)) : [];
+      const ranges = variable
+        ? drawnLines(view).flatMap((line) => highlightLine(variable, line))
+        : [];
       return Decoration.set(ranges, true);
     }),
     redrawOn(() => selectedVariable.value),
@@ -34,7 +38,7 @@ function isInScope({ line: first, last_line, shadows }: Variable, line: number):
 }
 
 export function variableInSource(file: string): Extension {
-  return lightsOf((variable, { number, text, from }) => {
+  return highlightsOf((variable, { number, text, from }) => {
     if (variable.file !== file || !isInScope(variable, number)) return [];
     return [...text.matchAll(SOURCE_WORD)]
       .filter(([word]) => word === variable.name)
@@ -42,7 +46,7 @@ export function variableInSource(file: string): Extension {
   });
 }
 
-function lightUses(listing: Listing, line: Line): Range<Decoration>[] {
+function highlightUses(listing: Listing, line: Line): Range<Decoration>[] {
   const uses = selectedIn(listing)?.uses ?? [];
   const row = line.number - 1;
   const registers = uses.filter((use) => use.row === row).map((use) => use.register);
@@ -87,5 +91,5 @@ const stayGutter = (listing: Listing) =>
 
 export function variableInListing(listing: Listing): Extension {
   if (!listing.outline.has_names) return [];
-  return [lightsOf((_, line) => lightUses(listing, line)), stayGutter(listing)];
+  return [highlightsOf((_, line) => highlightUses(listing, line)), stayGutter(listing)];
 }

@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import * as editor from "../editor/editor";
-import { type ListingSight, panes, wantedListingSight } from "../state/bookmarks";
+import { type ListingViewport, panes, wantedListingViewport } from "../state/bookmarks";
 import { cursor } from "../state/focus";
 import { foldedRows, setFoldedRows, unfoldRow } from "./folds";
 import type { Listing } from "./model";
@@ -16,12 +16,12 @@ function offsetOfCursor(view: EditorView): number | undefined {
   return top >= box.top && top < box.bottom ? top - box.top : undefined;
 }
 
-function sightOf(view: EditorView): ListingSight {
+function viewportOf(view: EditorView): ListingViewport {
   const scroll = editor.scrollPlaceOf(view);
   return { scroll, folded: foldedRows(view), cursorOffset: offsetOfCursor(view) };
 }
 
-function goTo(view: EditorView, { scroll, folded }: Partial<ListingSight>): void {
+function goTo(view: EditorView, { scroll, folded }: Partial<ListingViewport>): void {
   const row = cursor.peek()?.row;
   if (folded) setFoldedRows(view, folded);
   else if (row !== undefined) unfoldRow(view, row);
@@ -30,16 +30,16 @@ function goTo(view: EditorView, { scroll, folded }: Partial<ListingSight>): void
 }
 
 /** Call it after the effect that gives the editor its listing. A left side only follows. */
-export function useListingSight(
+export function useListingViewport(
   view: RefObject<EditorView | undefined>,
   listing: Listing,
   leads: boolean,
 ): void {
-  const wanted = wantedListingSight.value;
+  const wanted = wantedListingViewport.value;
   useLayoutEffect(() => {
     const current = view.current;
     if (!current || !leads) return;
-    panes.listing = (asked) => (asked === listing ? sightOf(current) : undefined);
+    panes.listing = (asked) => (asked === listing ? viewportOf(current) : undefined);
     if (wanted?.listing === listing) goTo(current, wanted);
     return () => delete panes.listing;
   }, [listing, wanted, leads]);
