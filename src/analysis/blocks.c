@@ -66,8 +66,9 @@ static void mark_unknown_jumps(GraphBuilder *builder, Listing *listing) {
         bool jumps = line->flow == FLOW_BRANCH || line->flow == FLOW_JUMP;
         /* .NET's `switch` has its cases on the lines that follow. */
         bool is_switch = listing->syntax == STRATA_SYNTAX_CIL && line->flow == FLOW_BRANCH;
-        if (line->flags & LINE_UNKNOWN_TARGETS) graph_mark(builder, i, GRAPH_UNKNOWN_TARGETS);
-        if (!jumps || is_switch || line->callee != STRATA_NONE ||
+        bool has_unlisted_cases = line->flags & LINE_UNKNOWN_TARGETS;
+        if (has_unlisted_cases) graph_mark(builder, i, GRAPH_UNKNOWN_TARGETS);
+        if (!jumps || is_switch || has_unlisted_cases || line->callee != STRATA_NONE ||
             graph_has_mark(builder, i, GRAPH_HAS_BRANCH))
             continue;
         graph_mark(builder, i, GRAPH_UNKNOWN_TARGETS);

@@ -107,9 +107,12 @@ static uint32_t table_in_pool(const Listing *listing, const FunctionExtent *func
 }
 
 static void add_cases(const TableFinder *finder, uint32_t jump, uint32_t table) {
-    if (table == NO_TABLE || table == SEVERAL_TABLES ||
-        finder->builder->branches.count > MAX_TABLE_EDGES)
+    if (table == NO_TABLE || table == SEVERAL_TABLES) return;
+    /* It has a table all the same, so it must not pass for a tail call. */
+    if (finder->builder->branches.count > MAX_TABLE_EDGES) {
+        graph_mark(finder->builder, jump, GRAPH_HAS_BRANCH | GRAPH_UNKNOWN_TARGETS);
         return;
+    }
     for (uint32_t target;
          (target = entry_target(finder->listing, finder->function, table)) != STRATA_NONE; table++)
         graph_add_branch(finder->builder, (Branch){jump, target, STRATA_EDGE_CASE});

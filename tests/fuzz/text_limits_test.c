@@ -107,7 +107,7 @@ static void many_branches(void **state) {
            "show t.s --style plain", 0, "f:"},
           {"say 'f:\\n'; each 20000 '.L@: jmp *.LT(,%rax,8)\\n'; say '.section .rodata\\n.LT:\\n'; "
            "each 20000 '.quad .L@\\n'",
-           "show t.s", 0, "20000 instructions"},
+           "show t.s", 0, "20000 instructions\n"},
           /* What the registers hold is passed backwards, a label at a time. */
           {"say 'f: jmp .L30000\\n.L0: ret\\n'; each 30000 '.L@: incl %eax\\njmp .L~\\n'",
            "diff t.s t.s f --ignore-registers", 0, "f is the same"});

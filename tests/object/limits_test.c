@@ -116,6 +116,15 @@ static void a_jump_table_that_is_cut_says_so(void **state) {
     assert_says("show 65537 f", 0, "only the first 65536 entries of its table are read");
 }
 
+/* Their edges would be 2,100 squared. */
+static void many_jumps_through_one_table_are_no_calls(void **state) {
+    (void)state;
+    run("{ echo '.type f, @function; f:'; seq 2100 | sed 's/.*/.L&: jmp *table(, %%rax, 8)/'; "
+        "echo '.size f, .-f; .section .rodata; table:'; seq 2100 | sed 's/.*/.quad .L&/'; } | "
+        "as && ld -e 0 a.out -o threaded && echo 'f: no-calls' > rules");
+    assert_says("check threaded rules", 0, "1 rule passed");
+}
+
 static void a_jump_table_far_from_its_jump(void **state) {
     (void)state;
     link_dll(".seh_proc g\n.globl g\ng: .seh_endprologue\nandl $1, %ecx\nleaq 3f(%rip), %rdx\n"
@@ -158,6 +167,7 @@ int main(void) {
         cmocka_unit_test(types_that_are_huge),
         cmocka_unit_test(the_end_of_a_long_string_is_compared),
         cmocka_unit_test(a_jump_table_that_is_cut_says_so),
+        cmocka_unit_test(many_jumps_through_one_table_are_no_calls),
         cmocka_unit_test(a_jump_table_far_from_its_jump),
         cmocka_unit_test(inlined_functions_among_much_code),
         cmocka_unit_test(a_log_that_fits_many_functions),
