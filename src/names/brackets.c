@@ -77,13 +77,23 @@ size_t operator_name_size(Str text) {
     return 0;
 }
 
+/* Whether a text that ends in `}` ends in a name that rustc made up, which may have arguments:
+ * {closure_env#0}, {{closure}} or {{vtable.shim}}. In C++, braces before a `<` are an operand. */
+static bool ends_in_made_up_name(Str text) {
+    if (str_ends_with(text, "}}")) return is_letter(char_at(text, text.size - strlen("x}}")));
+    do text.size--;
+    while (is_digit(char_at(text, text.size - 1)));
+    return str_ends_with(text, "#") && !str_ends_with(text, "{parm#");
+}
+
 /* Rules out a `<` that is plainly an operator: GNU writes `(a)<(b)` and `{parm#1}<(b)`, and LLVM
  * writes `a < b` and `a << b`. */
 bool may_open_arguments(Str text, size_t at) {
     size_t first = at - (char_at(text, at - 1) == '<');
     char before = char_at(text, first - 1), after = char_at(text, at + 1);
     if (after == '<' && at == first) after = char_at(text, at + 2);
-    if (after == '=' || before == '}') return false;
+    if (after == '=') return false;
+    if (before == '}') return ends_in_made_up_name(str_take(text, first));
     if (before == ')') return str_ends_with(str_take(text, first), "operator()");
     return before != ' ' || after != ' ';
 }

@@ -55,6 +55,9 @@ static const char *const cases[][2] = {
     {"core::ptr::<impl Eq for *const T>::eq::{{closure}}",
      "{core}{ptr}{<impl Eq for *const T>}{eq}{{{closure}}}"},
     {"a::f::<fn(u8) -> u8, '>'>", "{a}{f} arguments=<fn(u8) -> u8, '>'>;"},
+    {"a::f<b::{closure_env#0}<(u8, u8), u8>, ()>",
+     "{a}{f} arguments=<b::{closure_env#0}<(u8, u8), u8>, ()>;"},
+    {"a::f::{{closure}}<u8>", "{a}{f}{{{closure}}} arguments=<u8>;"},
     {"operator::apply::h0123456789abcdef", "{operator}{apply}"},
 
     {"golang.org/x/net/http2.(*Framer).ReadFrame.func1",

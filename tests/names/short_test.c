@@ -69,6 +69,17 @@ static void long_lists_are_folded_and_stay_apart(void **state) {
     assert_string_not_equal(first, shortened(format(pattern, "long")));
 }
 
+/* As rustc's debug information names them. */
+static void closures_with_arguments_are_folded(void **state) {
+    (void)state;
+    const char *closure = "core::iter::traits::iterator::Iterator::for_each::call::{closure_env#0}<"
+                          "(usize, usize), alloc::slice::{impl#0}::sort_by_key::{closure_env#0}<u8>>";
+    assert_matches(shortened(format("core::slice::sort::stable::drift::sort<u8, %s>", closure)),
+                   "^core::slice::sort::stable::drift::sort<…#[0-9a-f]{6}>$");
+    assert_matches(shortened(format("core::ops::FnOnce::call_once{{vtable.shim}}<%s>", closure)),
+                   "^core::ops::FnOnce::call_once\\{\\{vtable.shim\\}\\}<…#[0-9a-f]{6}>$");
+}
+
 static void names_that_would_be_alike_stay_whole(void **state) {
     (void)state;
     ShortNames names = {0};
@@ -163,6 +174,7 @@ int main(void) {
         cmocka_unit_test(names_read_as_their_source_does),
         cmocka_unit_test(what_is_no_default_is_kept),
         cmocka_unit_test(long_lists_are_folded_and_stay_apart),
+        cmocka_unit_test(closures_with_arguments_are_folded),
         cmocka_unit_test(names_that_would_be_alike_stay_whole),
         cmocka_unit_test(every_short_name_finds_its_own_function),
         cmocka_unit_test(any_text_can_be_shortened),
