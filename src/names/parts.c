@@ -403,18 +403,24 @@ bool name_take(Str *text, NameParts *parts) {
     return true;
 }
 
+/* Whether `text`, which follows a dot, is a compiler's suffix for a clone. Go joins its names with
+ * dots too, so only a whole word counts: main.coldStart and main.part.Size are no clones. */
+static bool is_clone_suffix(Str text) {
+    Str word = leading_identifier(text), rest = str_skip(text, word.size);
+    if (word_matches(word, "cold constprop lto_priv localalias specialized")) return true;
+    if (!str_consume(&rest, ".")) return false;
+    return str_is(word, "llvm") ||
+           (word_matches(word, "isra part __uniq") && rest.size && is_digit(rest.data[0]));
+}
+
 size_t name_find_clone(Str text) {
-    static const char suffixes[][sizeof ".specialized"] = {
-        ".cold",     ".constprop", ".isra.",      ".part.",      ".llvm.",
-        ".lto_priv", ".__uniq.",   ".localalias", ".specialized"};
     for (size_t at = 0, step; (step = str_find_char(str_skip(text, at + 1), '.')) != STR_NONE;) {
         at += step + 1;
         Str before = str_take(text, at);
         if (str_ends_with(before, " [clone ")) return at - strlen(" [clone ");
         if (str_ends_with(before, " (") && !str_starts_with(str_skip(text, at), "..."))
             return at - strlen(" (");
-        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-            if (str_starts_with(str_skip(text, at), suffixes[i])) return at;
+        if (is_clone_suffix(str_skip(text, at + 1))) return at;
     }
     return STR_NONE;
 }

@@ -60,6 +60,9 @@ static const char *const cases[][2] = {
     {"a::f::{{closure}}<u8>", "{a}{f}{{{closure}}} arguments=<u8>;"},
     {"operator::apply::h0123456789abcdef", "{operator}{apply}"},
 
+    {"main.coldStart", "{main}{coldStart}"},
+    {"main.part.Size", "{main}{part}{Size}"},
+    {"main.specializedSum", "{main}{specializedSum}"},
     {"golang.org/x/net/http2.(*Framer).ReadFrame.func1",
      "{golang.org/x/net/http2}{(*Framer)}{ReadFrame}{func1}"},
     {"gopkg.in/yaml%2ev3.Node.Decode-fm", "{gopkg.in/yaml%2ev3}{Node}{Decode-fm}"},
