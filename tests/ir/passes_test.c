@@ -72,6 +72,23 @@ static void a_loop_is_compared_on_its_own_blocks(void **state) {
     }
 }
 
+/* LLVM 14's banner does not name a loop's function, and here another was the last to change. */
+static void a_loop_belongs_to_the_function_that_passes_are_on(void **state) {
+    (void)state;
+    write_file("a.c", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] = n; }\n"
+                      "int g(int *a, int n) { while (*a < n) a++; return *a; }\n");
+    run("clang-14 -O1 -Xclang -disable-llvm-passes -S -emit-llvm a.c");
+    const char *options[] = {"-print-after-all", "-print-changed"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        run("opt-14 a.ll -passes='function(mem2reg,loop-simplify,lcssa),function(loop-rotate)' %s "
+            "-disable-output 2> a.log",
+            options[i]);
+        assert_string_equal(run("strata ir passes a.log --pass LoopRotate --json | "
+                                "jq -r '.changes[].function'"),
+                            "f\ng\n");
+    }
+}
+
 static void an_exit_block_may_be_dumped_twice(void **state) {
     (void)state;
     write_file("a.ll", "define void @f(i1 %a, i1 %b, i32 %x, ptr %p) {\n  br label %top\ntop:\n"
@@ -236,6 +253,7 @@ int main(void) {
         cmocka_unit_test(llvm_agrees_on_which_passes_changed_something),
         cmocka_unit_test(a_pass_shows_its_diff_and_takes_the_blame),
         cmocka_unit_test(a_loop_is_compared_on_its_own_blocks),
+        cmocka_unit_test(a_loop_belongs_to_the_function_that_passes_are_on),
         cmocka_unit_test(an_exit_block_may_be_dumped_twice),
         cmocka_unit_test(the_inliner_answers_for_what_it_deletes),
         cmocka_unit_test(machine_ir_is_compared_with_itself),

@@ -18,6 +18,7 @@ typedef struct {
     bool has_after_dumps, has_wanted_unit, has_wanted_pass;
     IrUnits units;
     StrMap pass_names;
+    /* The one that the log last showed or named. Older LLVMs don't say whose a loop is. */
     IrUnit *last_function;
     IrProgram *nothing; /* what a unit is before it is made, and after it is removed */
     IrBlame blame;

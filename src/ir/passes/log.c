@@ -100,7 +100,10 @@ static void parse_llvm_banner(Str text, IrDump *dump) {
     if (argument != STR_NONE) end = argument + 1;
     else if (str_ends_with(text, ")") && str_contains(str_take(text, end), " ")) end = text.size;
     buffer_str(&dump->pass, str_take(text, end));
-    buffer_str(&dump->subject, text_before(text_after(text, " in function "), " "));
+    Str subject = text_before(text_after(text, " in function "), " ");
+    if (!subject.size && dump->has_no_ir)
+        subject = text_before(text_after(str_skip(text, end), " on "), " omitted because ");
+    buffer_str(&dump->subject, subject);
 }
 
 /* banner: ("After" | "Before") PASS ["(" ARGUMENT ")"] ["('" OPERATION "' operation" ... ")"] */

@@ -16,7 +16,8 @@ typedef struct {
     bool has_no_ir;     /* its banner says so, and what follows that is left out */
     bool may_be_report; /* its banner is Paddle's, or else that of LLVM's statistics or timers */
     Buffer pass;
-    /* If the banner says: the function that holds LLVM's loop, or Paddle's inner operation. */
+    /* If the banner says: the function that holds LLVM's loop, what an LLVM pass left unchanged,
+     * or Paddle's inner operation. */
     Buffer subject;
     uint64_t line;       /* of the banner */
     uint64_t first_line; /* how many lines precede the text */

@@ -208,6 +208,7 @@ static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
     const MapValue *known = map_find(&follower->units.snapshots, hash);
     const IrSnapshot *same = known ? known->pointer : NULL;
     if (!same || same->units_left != same->unit_count || !follower->has_after_dumps) return false;
+    if (same->root->namesakes->kind == IR_UNIT_FUNCTION) follower->last_function = same->root;
     if (follower->dump->form != STRATA_IR_MLIR) return true;
     /* Which pass last dumped a unit is evidence for telling namesakes apart. */
     if (same->root->namesakes->first != same->root->namesakes->last) return false;
@@ -215,10 +216,21 @@ static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
     return true;
 }
 
+/* A banner with no IR under it still tells which function the passes have come to. */
+static bool take_banner_alone(IrLogFollower *follower) {
+    const IrNamesakes *named = ir_find_namesakes(&follower->units, IR_UNIT_FUNCTION,
+                                                 follower->nothing, 0,
+                                                 buffer_view(&follower->dump->subject));
+    if (!named) return FAIL_NO_MEMORY(follower->error);
+    if (*named->symbol && named->first) follower->last_function = named->first;
+    return true;
+}
+
 static bool take_dump(IrLogFollower *follower, IrDump *dump) {
     follower->dump = dump;
     if (!intern_pass(follower)) return false;
     count_step(follower);
+    if (dump->has_no_ir) return take_banner_alone(follower);
     if (str_trim(buffer_view(&dump->text)).size == 0) return true;
     uint64_t hash = hash_str(buffer_view(&dump->text));
     if (repeats_last_dump(follower, hash)) return true;
