@@ -240,6 +240,8 @@ static void a_log_is_read_in_colour_and_refused_as_diffs(void **state) {
         "cr.log");
     assert_contains(changes("a.log"), "SROAPass");
     assert_string_equal(changes("colour.log"), changes("a.log"));
+    run("sed '/\"/!s/ /\\xc2\\xa0/g' a.log > pasted.log");
+    assert_string_equal(changes("pasted.log"), changes("a.log"));
     assert_contains(attempt("strata ir passes cr.log").err, "its lines end in CR alone");
     const char *forms[] = {"-mllvm -print-changed=diff", "-mllvm -print-changed=cdiff-quiet"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {

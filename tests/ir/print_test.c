@@ -89,6 +89,8 @@ static void how_a_file_was_saved_makes_no_difference(void **state) {
         "s/^ *//",
         "s/^/\\t /; s/$/  /",
         "s/^/332: /",
+        "s/.*/\\x1b[1;32m&\\x1b[0m/",
+        ":more; s/^\\([^\"]*\\) /\\1\\xc2\\xa0/; t more", /* as copied from a web page */
         "s/^/I0312 09:15:02.123456 881 print.cc:41] /",
         "s/^/[2025-01-02 03:04:05,678] [INFO] /; s/$/\\r/",
     };
@@ -100,6 +102,8 @@ static void how_a_file_was_saved_makes_no_difference(void **state) {
     }
     assert_string_equal(run("tr '\\n' '\\r' < control.pir | strata ir print -"),
                         read_file("control.pir").data);
+    assert_string_equal(run("printf '\"a.b\"() {c = \"\\302\\240\"} : () -> ()' | strata ir print -"),
+                        "\"a.b\"() {c = \"\xc2\xa0\"} : () -> ()\n");
     /* glog marks only a message's first line. */
     assert_string_equal(
         run("sed '1s/^/W1130 23:01:02.000003 77 a_b.cc:9] /' control.pir | strata ir print -"),

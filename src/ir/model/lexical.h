@@ -11,6 +11,15 @@ static inline bool is_word_char(char c) {
     return ir_word_chars[(uint8_t)c];
 }
 
+/* Takes the characters that `text` starts with, for as long as they belong. */
+static inline Str take_while(Str *text, bool (*belongs)(char)) {
+    size_t size = 0;
+    while (size < text->size && belongs(text->data[size])) size++;
+    Str taken = str_take(*text, size);
+    *text = str_skip(*text, size);
+    return taken;
+}
+
 /* Whether a list of words with a space after each has `word`. */
 bool is_one_of(Str word, const char *list);
 

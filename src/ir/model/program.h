@@ -161,7 +161,7 @@ struct strata_ir_program {
     IrForm form; /* STRATA_IR_OWN_FORM if it was built */
     const char *name;
     Str text;            /* with LF line ends, and no logger's prefixes */
-    Str original;        /* the same lines as they came */
+    Str original;        /* the same lines with those, for messages */
     uint64_t first_line; /* how many lines of its file precede the text */
 
     ARRAY(IrOp) ops; /* if it was read, in the order of the text */

@@ -1,6 +1,7 @@
 #include "ir/passes/log.h"
 
 #include "base/text/encoding.h"
+#include "ir/read/clean.h"
 #include "ir/read/read.h"
 #include "ir/read/recognize.h"
 #include "ir/read/sniff.h"
@@ -35,17 +36,11 @@ static bool check_piece(const IrLog *log, Str piece, Error *error) {
            FAIL(error, STRATA_BAD_INPUT, "%s: is not text: it has a NUL", log->name);
 }
 
-/* Strips the colour codes that build tools and loggers add to a line. That harms no IR, which
- * escapes any ESC of its own. */
-static Str without_colors(IrLog *log, Str line) {
+static Str without_decoration(IrLog *log, Str line) {
+    if (!log->may_have_decoration || !ir_may_have_decoration(line)) return line;
     log->plain.size = 0;
-    for (size_t at; (at = str_find(line, STR("\033["))) != STR_NONE;) {
-        buffer_str(&log->plain, str_take(line, at));
-        line = text_skip_control_sequence(str_skip(line, at + 2));
-    }
-    if (log->plain.size == 0) return line;
     buffer_str(&log->plain, line);
-    return buffer_view(&log->plain);
+    return log->plain.failed ? line : ir_remove_decoration(log->plain.data, log->plain.size);
 }
 
 /* Reads on until `unread` has a whole line, or all that is left. */
@@ -65,7 +60,7 @@ static bool fill(IrLog *log, Error *error) {
         if (got == 0) log->descriptor = -1;
         Str piece = {window->data + window->size, (size_t)MAX(got, 0)};
         if (!check_piece(log, piece, error)) return false;
-        log->has_colors |= str_find_char(piece, '\033') != STR_NONE;
+        log->may_have_decoration |= ir_may_have_decoration(piece);
         window->size += piece.size;
         log->bytes_read += piece.size;
         log->unread = buffer_view(window);
@@ -230,8 +225,7 @@ bool ir_log_next(IrLog *log, IrDump **dump, Error *error) {
             str_contains(str_trim(line), "\r"))
             return FAIL(error, STRATA_BAD_INPUT,
                         "%s: its lines end in CR alone; convert them to LF", log->name);
-        if (log->has_colors) line = without_colors(log, line);
-        line = ir_strip_prefix(line, buffer_view(&log->prefix));
+        line = ir_strip_prefix(without_decoration(log, line), buffer_view(&log->prefix));
         if (continue_banner(log, line)) continue;
         if (take_banner(log, line) || starts_other_module(log, line)) break;
         if (log->dump.has_no_ir) continue;

@@ -34,8 +34,8 @@ typedef struct {
     uint64_t size; /* of the file, if it is known */
     uint64_t line, bytes_read;
     Buffer prefix;
-    Buffer plain; /* a line without its colours */
-    bool has_banner, has_ended, has_colors;
+    Buffer plain; /* a line without its decoration: see ir/read/clean.h */
+    bool has_banner, has_ended, may_have_decoration;
     enum { IR_LOG_TEXT, IR_LOG_TITLE, IR_LOG_UNDERLINE } expects; /* in Paddle's banner */
     IrDump dump, next;
 } IrLog;

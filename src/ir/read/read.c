@@ -2,6 +2,7 @@
 #include "ir/read/read.h"
 
 #include "base/text/encoding.h"
+#include "ir/read/clean.h"
 #include "ir/read/link.h"
 #include "ir/read/recognize.h"
 #include "ir/read/scope.h"
@@ -26,17 +27,24 @@ static bool has_glog_prefix(Str text) {
     return false;
 }
 
+/* The text itself, or a copy if it has decoration or its lines end in CR alone. Its data is NULL
+ * when memory runs out. */
+static Str as_plain_text(Str text, Arena *arena) {
+    bool ends_lines_in_cr =
+        str_find_char(text, '\n') == STR_NONE && str_find_char(text, '\r') != STR_NONE;
+    if (!ends_lines_in_cr && !ir_may_have_decoration(text)) return text;
+    char *copy = arena_text(arena, text);
+    if (!copy) return (Str){0};
+    for (char *end = copy; ends_lines_in_cr && (end = strchr(end, '\r'));) *end = '\n';
+    return ir_remove_decoration(copy, text.size);
+}
+
 /* Finds the form, and makes a copy without carriage returns and prefixes if the text has any. */
 static bool prepare_text(IrProgram *program, Str text, const Task *task, Error *error) {
-    program->text = program->original = text = str_skip_bom(text);
+    text = str_skip_bom(text);
     if (!check_is_text(text, program->name, error)) return false;
-    if (str_find_char(text, '\n') == STR_NONE && str_find_char(text, '\r') != STR_NONE) {
-        /* Its lines end in CR alone. */
-        char *copy = arena_text(&program->arena, text);
-        if (!copy) return FAIL_NO_MEMORY(error);
-        for (char *end = copy; (end = strchr(end, '\r'));) *end = '\n';
-        program->text = program->original = text = (Str){copy, text.size};
-    }
+    program->text = program->original = text = as_plain_text(text, &program->arena);
+    if (!text.data) return FAIL_NO_MEMORY(error);
     Str prefix;
     program->form = ir_recognize(text, &prefix);
     if (program->form == STRATA_IR_OWN_FORM)

@@ -3,19 +3,8 @@
 #include "ir/read/llvm_syntax.h"
 
 #define LONGEST_PREFIX 200
-/* A prefix with this many words is too particular to match by accident. */
-#define WORDS_IN_LONG_PREFIX 4
-#define GLOG_PREFIX "I0101 00:00:00.000000 1 a.cc:1]"
 /* A line is judged by its start. */
 #define LONGEST_SIGN 4096
-
-static Str take_while(Str *text, bool (*belongs)(char)) {
-    size_t size = 0;
-    while (size < text->size && belongs(text->data[size])) size++;
-    Str taken = str_take(*text, size);
-    *text = str_skip(*text, size);
-    return taken;
-}
 
 static bool is_in_result_list(char c) {
     return is_word_char(c) || strchr("%,:- ", c);
@@ -121,47 +110,4 @@ IrForm ir_recognize(Str text, Str *prefix) {
         if (form) suggested = form;
     }
     return has_only_comments || has_only_braces ? suggested : STRATA_IR_OWN_FORM;
-}
-
-static bool is_in_prefix_word(char c) {
-    return is_word_char(c) || c == '-' || c == '/';
-}
-
-static bool has_digit(Str word) {
-    for (size_t i = 0; i < word.size; i++)
-        if (is_digit(word.data[i])) return true;
-    return false;
-}
-
-static bool consume_prefix(Str *line, Str prefix) {
-    Str rest = str_trim_left(*line);
-    size_t words = 0;
-    bool words_differ = false;
-    while (prefix.size) {
-        if (is_space(prefix.data[0])) {
-            prefix = str_trim_left(prefix);
-            rest = str_trim_left(rest);
-        } else if (is_in_prefix_word(prefix.data[0])) {
-            Str wanted = take_while(&prefix, is_in_prefix_word);
-            Str found = take_while(&rest, is_in_prefix_word);
-            if (found.size == 0) return false;
-            words++;
-            words_differ |= !str_equal(wanted, found) && !(has_digit(wanted) && has_digit(found));
-        } else {
-            if (rest.size == 0 || rest.data[0] != prefix.data[0]) return false;
-            prefix = str_skip(prefix, 1);
-            rest = str_skip(rest, 1);
-        }
-    }
-    if (words_differ && words < WORDS_IN_LONG_PREFIX) return false;
-    str_consume(&rest, " ");
-    *line = rest;
-    return true;
-}
-
-Str ir_strip_prefix(Str line, Str prefix) {
-    if (prefix.size) consume_prefix(&line, prefix);
-    if (line.size > 1 && is_digit(line.data[1]) && is_letter(line.data[0]))
-        consume_prefix(&line, STR(GLOG_PREFIX));
-    return line;
 }

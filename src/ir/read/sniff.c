@@ -22,14 +22,6 @@ bool ir_check_not_bytecode(Str head, const char *name, Error *error) {
     return true;
 }
 
-static Str take_word(Str *text) {
-    size_t size = 0;
-    while (size < text->size && is_word_char(text->data[size])) size++;
-    Str word = str_take(*text, size);
-    *text = str_skip(*text, size);
-    return word;
-}
-
 /* One of MLIR's aliases, `#name = …` or `!name = …`, could as well be a comment of another
  * language. */
 static bool starts_alias(Str line) {
@@ -40,7 +32,7 @@ static bool starts_alias(Str line) {
 /* Whether a line is surely a statement of IR. A start that prose or another language could have
  * too, such as `define`, needs more evidence from the rest of the line. */
 static bool starts_statement(Str line) {
-    Str prefix, rest = line, word = take_word(&rest);
+    Str prefix, rest = line, word = take_while(&rest, is_word_char);
     /* A word with a dot may name an operation of any dialect, but that is sure enough only if the
      * line defines a symbol. */
     if (str_contains(word, ".") && !str_is(word, "builtin.module"))
