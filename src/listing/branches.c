@@ -49,13 +49,3 @@ void builder_finish_branches(ListingBuilder *builder) {
     sort_branches(&builder->listing->branches);
     sort_branches(&builder->listing->table_cases);
 }
-
-size_t branches_first_from(const BranchArray *branches, uint32_t line) {
-    size_t low = 0, high = branches->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (branches->items[middle].from < line) low = middle + 1;
-        else high = middle;
-    }
-    return low;
-}

@@ -1,6 +1,6 @@
 #include "ir/model/functions.h"
 
-#include "ir/model/lexical.h"
+#include "base/text/patterns.h"
 
 typedef struct {
     IrFunctions *functions;
@@ -13,7 +13,7 @@ typedef struct {
 
 bool ir_is_builtin_module(const IrProgram *program, IrId op) {
     return ir_op(program, op)->flags & IR_MODULE &&
-           is_one_of(ir_op_name(program, op), "module builtin.module ");
+           word_matches(ir_op_name(program, op), "module builtin.module");
 }
 
 IrId ir_outermost_module(const IrProgram *program) {

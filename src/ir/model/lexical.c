@@ -5,12 +5,6 @@ const bool ir_word_chars[256] = {
     ['_'] = true,         ['.'] = true,         ['$'] = true,
 };
 
-bool is_one_of(Str word, const char *list) {
-    for (const char *end; word.size && (end = strchr(list, ' ')); list = end + 1)
-        if (*list == word.data[0] && str_equal(str_between(list, end), word)) return true;
-    return false;
-}
-
 /* Paddle escapes quotes but not backslashes, so `\"` may end a string. It does if what follows
  * could only be the rest of the operation. */
 static bool ends_paddle_string(Str rest) {

@@ -2,6 +2,7 @@
  * the diff scan it as well as the readers. */
 #pragma once
 
+#include "base/text/patterns.h"
 #include "ir/model/program.h"
 
 extern const bool ir_word_chars[256];
@@ -19,9 +20,6 @@ static inline Str take_while(Str *text, bool (*belongs)(char)) {
     *text = str_skip(*text, size);
     return taken;
 }
-
-/* Whether a list of words with a space after each has `word`. */
-bool is_one_of(Str word, const char *list);
 
 /* The size of the string that starts `text`, with its quotes; 0 if its line does not close it. */
 size_t ir_string_size(Str text, IrForm form);

@@ -271,7 +271,7 @@ static void read_module_item(LlvmParser *parser) {
     statement.opcode = NULL;
     statement.is_define = str_is(name, "define");
     reader_name(reader, op, name);
-    if (is_one_of(name, "type comdat metadata ")) {
+    if (word_matches(name, "type comdat metadata")) {
         ir_op(program, op)->symbol = (IrSpan){reader->at, llvm_past_name(reader, reader->at)};
         reader->at = ir_op(program, op)->symbol.end;
         if (!str_is(name, "metadata")) ir_op(program, op)->flags |= IR_DATA;

@@ -21,7 +21,7 @@ static Str addressed_function(const IrReader *reader, const LlvmStatement *state
                         : past_word(reader, ir_op(reader->program, statement->op)->start);
     uint32_t name = past_blanks(reader, open + 1);
     if (char_at(reader, name) != '@' || char_at(reader, before_spaces(reader, at) - 1) != ',' ||
-        !is_one_of(word_before(reader, open), "blockaddress uselistorder_bb "))
+        !word_matches(word_before(reader, open), "blockaddress uselistorder_bb"))
         return STR("");
     return llvm_key(reader, name + 1, llvm_past_name(reader, name));
 }
@@ -97,7 +97,7 @@ static void scan_metadata(IrReader *reader) {
         start = before_spaces(reader, start);
         start -= char_at(reader, start - 1) == ',';
         if (str_is(name, "dbg")) kind = IR_MARK_LOCATION;
-        else if (is_one_of(name, "DIAssignID srcloc heapallocsite ")) kind = IR_MARK_DEBUG;
+        else if (word_matches(name, "DIAssignID srcloc heapallocsite")) kind = IR_MARK_DEBUG;
         else kind = IR_MARK_ATTACHMENT;
     }
     uint32_t number = llvm_read_number(reader);
@@ -130,8 +130,8 @@ bool llvm_starts_module_item(const IrReader *reader, uint32_t at) {
     }
     Str word = word_at(reader, at);
     if (char_at(reader, past_name(reader, at)) != ' ' ||
-        !is_one_of(word,
-                   "define declare attributes target source_filename module uselistorder_bb "))
+        !word_matches(word,
+                   "define declare attributes target source_filename module uselistorder_bb"))
         return false;
     /* In a log, a message may start with one of those words too. */
     Str line = text_between(reader, at, past_line(reader, at));
@@ -151,7 +151,7 @@ bool llvm_label_ends_line(const IrReader *reader, uint32_t at) {
 
 IrSpan llvm_find_opcode_name(const IrReader *reader, uint32_t at) {
     uint32_t end = past_word(reader, at);
-    if (char_at(reader, end - 1) == 'l' && is_one_of(word_at(reader, at), "tail musttail notail "))
+    if (char_at(reader, end - 1) == 'l' && word_matches(word_at(reader, at), "tail musttail notail"))
         end = past_word(reader, at = past_blanks(reader, end));
     return (IrSpan){at, end};
 }
@@ -172,8 +172,8 @@ static bool continues(const IrReader *reader, const LlvmStatement *statement) {
                (!statement->opcode || (c != '}' && !llvm_starts_label(reader, next)));
     if (statement->is_define) return c == '{';
     return statement->opcode && is_letter(c) && !llvm_starts_label(reader, next) &&
-           is_one_of(str_of(statement->opcode->name), "invoke callbr landingpad ") &&
-           is_one_of(word_at(reader, next), "to unwind catch cleanup filter ");
+           word_matches(str_of(statement->opcode->name), "invoke callbr landingpad") &&
+           word_matches(word_at(reader, next), "to unwind catch cleanup filter");
 }
 
 /* comdat: "comdat" ["(" "$" NAME ")"], if the plain text from `start` to the cursor has it */

@@ -90,14 +90,14 @@ uint32_t llvm_past_name(const IrReader *reader, uint32_t at) {
 
 static bool is_type_word(Str word) {
     if (word.size > 1 && word.data[0] == 'i' && is_digit(word.data[1])) return true;
-    return is_one_of(word, "ptr void float double half bfloat x86_fp80 fp128 ppc_fp128 token "
-                           "x86_mmx x86_amx target ");
+    return word_matches(word, "ptr void float double half bfloat x86_fp80 fp128 ppc_fp128 token "
+                           "x86_mmx x86_amx target");
 }
 
 /* Whether a value or a label, and no type, may follow a keyword. */
 static bool precedes_value(const IrReader *reader, Str word, const LlvmOpcode *opcode,
                            const IrBrackets *brackets) {
-    if (is_type_word(word) || is_one_of(word, "label within from ")) return true;
+    if (is_type_word(word) || word_matches(word, "label within from")) return true;
     /* The only other keywords that precede a value are an argument's attributes, within
      * parentheses. All the rest precede a type. */
     if (innermost_bracket(reader, brackets) != '(' || str_is(word, "metadata")) return false;

@@ -76,7 +76,7 @@ static bool has_dialect(Str word) {
 
 /* The operations that are commonly printed without their dialect. */
 static bool is_short_name(Str word) {
-    return is_one_of(word, "module return call call_indirect func yield ");
+    return word_matches(word, "module return call call_indirect func yield");
 }
 
 bool mlir_may_start_operation(const IrReader *reader, uint32_t at) {
@@ -133,7 +133,7 @@ static bool starts_clause(const IrReader *reader, uint32_t at) {
     if (has_dialect(word) || is_short_name(word)) return false;
     char next = char_at(reader, past_blanks(reader, at + (uint32_t)word.size));
     return next == '=' || next == '(' || next == '{' ||
-           is_one_of(word, "case else to step in into from with attributes ");
+           word_matches(word, "case else to step in into from with attributes");
 }
 
 bool mlir_continues(const IrReader *reader, const IrBrackets *brackets, uint32_t last) {

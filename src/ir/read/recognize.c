@@ -17,7 +17,7 @@ static IrForm form_of_definition(Str text) {
     text = str_trim_left(text);
     if (str_starts_with(text, "\"") || str_starts_with(text, "call @")) return STRATA_IR_MLIR;
     Str word = take_while(&text, is_word_char);
-    if (llvm_find_opcode(word) || is_one_of(word, "type tail ")) return STRATA_IR_LLVM;
+    if (llvm_find_opcode(word) || word_matches(word, "type tail")) return STRATA_IR_LLVM;
     return str_contains(word, ".") ? STRATA_IR_MLIR : STRATA_IR_OWN_FORM;
 }
 

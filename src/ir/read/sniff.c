@@ -42,7 +42,7 @@ static bool starts_statement(Str line) {
                 str_ends_with(word, ".func"));
     if (!ir_recognize(line, &prefix) || prefix.size) return false;
     if (line.data[0] == '@') return str_contains(line, " = ");
-    return !is_one_of(word, "define declare ") ||
+    return !word_matches(word, "define declare") ||
            str_contains(str_skip(line, str_find(line, STR(" @"))), "(");
 }
 
