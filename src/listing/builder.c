@@ -4,7 +4,6 @@
 #include "listing/internal.h"
 #include "listing/remarks.h"
 #include "names/names.h"
-#include "names/target.h"
 
 /* Offsets and indexes have 32 bits. */
 #define MAX_TEXT_SIZE (3 * GIB)
@@ -287,45 +286,6 @@ void listing_add_symbol_link(Listing *listing, uint32_t line, uint32_t offset, S
     listing->builder->has_producer_links = true;
     builder_push(listing->builder, &listing->links,
                  (Link){line, offset, STRATA_NONE, 0, name->text});
-}
-
-void listing_mark_line(Listing *listing, uint32_t line) {
-    if (line < listing->lines.count) listing->lines.items[line].flags |= LINE_MARKED;
-}
-
-typedef bool PositionTest(const Position *position, Str name, uint32_t line);
-
-static size_t mark_lines(Listing *listing, uint32_t first, PositionTest *test, Str name,
-                         uint32_t source_line) {
-    size_t count = 0;
-    for (size_t i = first; i < listing->lines.count; i++) {
-        Line *line = &listing->lines.items[i];
-        if (line->kind != STRATA_LINE_INSTRUCTION) continue;
-        const Position *position = strata_listing_position(listing, line->position);
-        while (position && !test(position, name, source_line))
-            position = strata_listing_position(listing, position->caller);
-        if (!position) continue;
-        line->flags |= LINE_MARKED;
-        count++;
-    }
-    return count;
-}
-
-static bool is_at_line(const Position *position, Str file, uint32_t line) {
-    return position->line == line && file_answers_to(str_of(position->file), file);
-}
-
-static bool is_inlined_from(const Position *position, Str function, uint32_t line) {
-    (void)line;
-    return position->caller != STRATA_NONE && str_is(function, position->function);
-}
-
-size_t listing_mark_source_line(Listing *listing, uint32_t first, Str file, uint32_t line) {
-    return mark_lines(listing, first, is_at_line, file, line);
-}
-
-size_t listing_mark_inlined(Listing *listing, uint32_t first, Str linkage_name) {
-    return mark_lines(listing, first, is_inlined_from, linkage_name, 0);
 }
 
 static int compare_links(const void *left, const void *right) {

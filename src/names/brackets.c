@@ -43,7 +43,7 @@ static bool continues_arguments(Str rest) {
     char next = char_at(rest, 0);
     if (next == '(') {
         Str after = str_skip(rest, plain_group_size(rest));
-        return str_starts_with(rest, "(anonymous namespace)") || is_digit(char_at(after, 0));
+        return str_starts_with(rest, ANONYMOUS_NAMESPACE) || is_digit(char_at(after, 0));
     }
     return is_in_identifier(next) || is_one_of(next, "-&'") || str_starts_with(rest, ">(");
 }

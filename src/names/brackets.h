@@ -5,6 +5,8 @@
 
 #include "base/str.h"
 
+#define ANONYMOUS_NAMESPACE "(anonymous namespace)"
+
 static inline bool is_in_identifier(char c) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '$' || (c & 0x80);
 }

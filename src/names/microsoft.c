@@ -52,7 +52,7 @@ static void put_quote(Buffer *out, Str *text, bool follows_name, unsigned depth)
         buffer_str(out, *text);
         *text = str_skip(*text, text->size);
     } else if (str_is(inside, "anonymous namespace") || str_is(inside, "anonymous-namespace")) {
-        buffer_puts(out, "(anonymous namespace)");
+        buffer_puts(out, ANONYMOUS_NAMESPACE);
     } else if (take_block_number(text)) {
         put_enclosing_function(out, inside, depth);
     } else if (!follows_name) { /* or else it is a thunk's adjustment */

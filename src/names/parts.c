@@ -2,7 +2,6 @@
 
 #include "base/text/patterns.h"
 
-#define ANONYMOUS_NAMESPACE "(anonymous namespace)"
 /* How deep pointers to functions that return pointers to functions may nest. */
 #define MAX_DECLARATOR_DEPTH 8
 /* Each segment looks this far ahead for a slash. */

@@ -29,6 +29,9 @@ void short_name_append_without_arguments(Buffer *out, Str name);
 /* A sentence, with each qualified name in it short. */
 void short_names_append_prose(Buffer *out, Str text);
 
+/* A quick look: false if a name is surely its own short name, and no other's. */
+bool short_name_may_matter(Str name);
+
 /* The short names of one table or listing, in which no two are alike: names that would be, such as
  * two that differ only in an ABI tag, stay whole. Add them all before getting any. A zeroed one is
  * empty, and gives every name whole. */

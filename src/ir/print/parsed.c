@@ -5,28 +5,10 @@
 #include "ir/print/renumber.h"
 #include "ir/print/slice.h"
 
-#define DRAIN_SIZE (128 * KIB)
 /* Where LLVM puts the comment after a label. */
 #define LLVM_COMMENT_COLUMN 50
 /* A listing or a diff shows this much of a resource. */
 #define SHOWN_BLOB_SIZE 100
-
-static void hand_on(IrSink *sink) {
-    if (!sink->stopped && sink->text.failed) sink->stopped = !FAIL_NO_MEMORY(sink->error);
-    if (!sink->stopped && sink->text.size)
-        sink->stopped = !sink->write(sink->context, sink->text.data, sink->text.size, sink->error);
-    sink->text.size = 0;
-}
-
-void ir_sink_drain(IrSink *sink) {
-    if (sink->write && sink->text.size >= DRAIN_SIZE) hand_on(sink);
-}
-
-bool ir_sink_finish(IrSink *sink) {
-    hand_on(sink);
-    buffer_deinit(&sink->text);
-    return !sink->stopped;
-}
 
 void ir_layout_deinit(IrLayout *layout) {
     array_deinit(&layout->lines);
