@@ -7,6 +7,10 @@
 #define SUGGESTIONS 5
 /* The pattern is one machine word, a bit for each character. */
 #define MAX_PATTERN 64
+/* An edit costs as much as this many characters that are merely extra. */
+#define EDIT_COST 8
+/* Suggestions that are worse than the best by more than this would only distract. */
+#define MOST_EXTRA_COST 12
 
 typedef struct {
     uint64_t places[256]; /* where each character is in it, in either case */
@@ -73,20 +77,18 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
     for (size_t i = 0; i < names->count; i++) {
         Str symbol = names->symbol(names->context, i);
         size_t edits = edits_to_part(&pattern, symbol);
-        /* An edit weighs as much as several characters that are merely extra. */
-        size_t cost = edits * 8;
+        size_t cost = edits * EDIT_COST;
         if (symbol.size == 0 || edits * 2 > word.size) continue;
         if (count == SUGGESTIONS && cost >= best[count - 1].cost) continue;
         name.size = 0;
         name_append_bare(&name, name_original(symbol));
         Str own = name_parse(buffer_view(&name)).own.base;
         edits = MAX(edits, edits_to_part(&pattern, own));
-        cost = edits * 8 + (own.size > word.size ? own.size - word.size : word.size - own.size);
+        cost = edits * EDIT_COST + (own.size > word.size ? own.size - word.size : word.size - own.size);
         if (edits * 2 <= word.size) offer(best, &count, (Suggestion){cost, i});
     }
     out->failed |= name.failed;
     buffer_deinit(&name);
-    /* Those that are much worse than the best would only distract. */
-    while (count > 1 && best[count - 1].cost > best[0].cost + 12) count--;
+    while (count > 1 && best[count - 1].cost > best[0].cost + MOST_EXTRA_COST) count--;
     append_suggestions(names, best, count, out);
 }

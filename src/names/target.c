@@ -109,9 +109,14 @@ static Str place_of(const Names *names, size_t index, Buffer *scratch) {
     return buffer_view(scratch);
 }
 
+/* The FILE of FILE:LINE. A place that is only an address has none. */
+static Str file_of(Str place) {
+    size_t colon = str_find_last_char(place, ':');
+    return colon == STR_NONE ? (Str){0} : str_take(place, colon);
+}
+
 static bool is_in_file(const Names *names, size_t index, Str file, Buffer *scratch) {
-    Str place = place_of(names, index, scratch);
-    return file_answers_to(str_take(place, str_find_last_char(place, ':')), file);
+    return file_answers_to(file_of(place_of(names, index, scratch)), file);
 }
 
 /* False when memory runs out. */
@@ -151,11 +156,6 @@ static int compare_candidates(const void *left, const void *right) {
     const NameCandidate *a = left, *b = right;
     int order = str_compare(a->name, b->name);
     return order ? order : str_compare(a->place, b->place);
-}
-
-static Str file_of(Str place) {
-    size_t colon = str_find_last_char(place, ':');
-    return colon == STR_NONE ? (Str){0} : str_take(place, colon);
 }
 
 /* Static functions of one name in two files are two functions. Clones, a constructor's variants

@@ -47,11 +47,11 @@ void flow_append_loop_title(const Listing *listing, const Loop *loop, Buffer *ou
                       at->line);
 }
 
-/* Blocks are visited so that each comes after all that lead to it, but for loops' repeats. */
+/* A block's state while the graph is visited in topological order, with back edges left out. */
 typedef struct {
     uint32_t waiting;  /* its edges from blocks that are yet to be visited */
     uint32_t last_hot; /* the turn of the latest hot block that leads here; 0 for none */
-    uint32_t in_turn;  /* the block whose turn this index is */
+    uint32_t in_turn;  /* the queue: item N has the block that is visited Nth */
 } FlowVisit;
 
 static void count_edges(const Listing *listing, Graph graph, FlowVisit *visits) {

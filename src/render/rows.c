@@ -144,8 +144,8 @@ static const char *callee_of(const Listing *listing, OwnSource source) {
     return !callee ? NULL : callee->function ? callee->function : callee->file;
 }
 
-/* Whether a source line is still to be written out, counting from a stretch. It is taken to be
- * written now if so. */
+/* Whether a source line needs a row, because it has had none since the stretch `since` began. If
+ * so, it is recorded as having one now. */
 static bool claim_source_line(RowPlanner *planner, uint32_t index, uint64_t since) {
     const Position *position = &planner->listing->positions.items[index];
     uint64_t key = hash_combine((uintptr_t)position->file, position->line);
@@ -171,7 +171,8 @@ static SourceParts add_own_source(RowPlanner *planner, uint32_t position) {
         if (callee_of(listing, source) == callee_of(listing, shown)) return 0;
         return parts ? parts : SOURCE_OWN;
     }
-    /* A line that does nothing but call would else never be seen. */
+    /* The function's own line gets a row too, or one that only makes an inlined call would never be
+     * shown. */
     const Position *outermost = &positions[source.outermost];
     if (!is_same_outermost && outermost->line &&
         !is_same_source_line(listing, source.outermost, source.own)) {

@@ -6,9 +6,9 @@
 #define LEAST_MASK 16
 /* `and rsp, -32` rounds down, and is known by that form. */
 #define LARGEST_ALIGNMENT 4096
-/* From here on, a number with a pattern in its bits is hardly a count. */
+/* A number this large with a pattern in its bits is hardly a count, so it is shown in hexadecimal. */
 #define LEAST_PATTERN 0xffff
-/* From here on, nor is any other. It is where a program's fixed addresses start. */
+/* A program's fixed addresses start here, so a number this large needs no pattern. */
 #define LEAST_ADDRESS 0x400000
 
 /* What is known of a number from the tokens before it. */

@@ -4,14 +4,15 @@
 #include "base/sequence.h"
 #include "ir/diff/comparison.h"
 
+/* What two operations must share to be paired, in the order in which these are tried. */
 typedef enum {
-    BY_ORIGIN,
-    BY_SURROUNDINGS,
-    BY_OPERANDS,
+    BY_ORIGIN,       /* one is a copy of the other: see IrCompareOptions.origins */
+    BY_SURROUNDINGS, /* their context hashes, and those of their operands */
+    BY_OPERANDS,     /* their hashes, and those of their operands */
     BY_HASH,
-    BY_NAME,
-    BY_LABEL,
-    BY_PLACE
+    BY_NAME,  /* their opcode */
+    BY_LABEL, /* for labels alone: how many more follow */
+    BY_PLACE,
 } AlignKey;
 
 typedef struct {

@@ -16,7 +16,8 @@ IrRange ir_part_ops(IrPart part, IrCompareOptions options) {
     return ops;
 }
 
-/* An entry block needs no label, so one that says nothing more is no difference. */
+/* Whether a label heads an entry block and has no arguments. It could be left out, so it is not
+ * compared. */
 static bool is_idle_label(const IrProgram *program, IrId id) {
     const IrOp *label = ir_op(program, id);
     const IrBlock *block = ir_block(program, label->block);
@@ -69,7 +70,7 @@ static IrRange blocks_within(const IrProgram *program, IrId op, IrRange ops) {
     return (IrRange){first, end - first};
 }
 
-/* Whether a tool that printed it would put no other module around it. */
+/* Whether the program is in a module already, so that a tool which prints it would add none. */
 static bool has_module(const IrProgram *program) {
     if (program->form == STRATA_IR_MLIR) return ir_outermost_module(program);
     IR_EACH_OP (op, program, IR_ROOT)
@@ -241,7 +242,8 @@ bool ir_comparison_init(IrComparison *comparison, IrPart before, IrPart after,
     options.ignores_blobs = (before.program->lacks_blobs && !before.program->has_blobs) ||
                             (after.program->lacks_blobs && !after.program->has_blobs);
     *comparison = (IrComparison){.options = options};
-    /* A tool that prints a file puts a module around it. */
+    /* Tools put a module around a program that has none, so if only one side has a plain module,
+     * what is inside that is compared. */
     bool are_whole = !before.op && !after.op;
     IrId old = !are_whole || has_module(after.program) ? 0 : wrapped_region(before.program);
     IrId new = !are_whole || has_module(before.program) ? 0 : wrapped_region(after.program);

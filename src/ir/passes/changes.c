@@ -92,6 +92,7 @@ static Str text_of(IrUnitState state) {
                    ir_op(part.program, part.op)->end);
 }
 
+/* A hash of the dump's text outside its functions, which is worked out once. */
 static uint64_t outside_hash(IrSnapshot *snapshot) {
     if (snapshot->outside_hash) return snapshot->outside_hash;
     const IrProgram *program = snapshot->program;

@@ -35,11 +35,12 @@ typedef struct {
     ARRAY(BlockPairing) candidates;
     Map near;              /* old blocks that are next to one that has a partner */
     Map names;             /* an old value or block, to the fragment's mark of it */
-    StrMap mentioned;      /* each name in the fragment, to whether it is spoken for */
+    StrMap mentioned;      /* each name in the fragment, to whether it has a definition, new or old */
     uint64_t first_number; /* of the fragment's own names; lower ones are as they were */
     bool failed;
 } Splicer;
 
+/* The entry for a key, or `spare` when memory runs out, so that ENTRY can always be assigned to. */
 static MapValue *entry_in(Splicer *splicer, Map *map, uint64_t key, MapValue *spare) {
     MapValue *entry = map_insert(map, key, NULL);
     splicer->failed |= !entry;
@@ -48,28 +49,24 @@ static MapValue *entry_in(Splicer *splicer, Map *map, uint64_t key, MapValue *sp
 
 #define ENTRY(splicer, map, key) entry_in(splicer, map, key, &(MapValue){0})->number
 
-static IrId partner_of(const SpliceSide *version, IrId block) {
-    const MapValue *entry = map_find(&version->partners, block);
+static IrId partner_of(const SpliceSide *side, IrId block) {
+    const MapValue *entry = map_find(&side->partners, block);
     return entry ? (IrId)entry->number : 0;
 }
 
-static uint64_t hash_of(const SpliceSide *version, IrId op) {
-    return version->hashes[op - version->ops.first];
+static uint64_t hash_of(const SpliceSide *side, IrId op) {
+    return side->hashes[op - side->ops.first];
 }
 
-static bool version_init(SpliceSide *version, IrPart part, Error *error) {
-    *version = (SpliceSide){part.program,
-                            part.op,
-                            ir_op(part.program, part.op)->first_region,
-                            ir_ops_within(part.program, part.op),
-                            NULL,
-                            {0}};
-    if (!(version->hashes = calloc(version->ops.count, sizeof(uint64_t))))
+static bool side_init(SpliceSide *side, IrPart part, Error *error) {
+    *side = (SpliceSide){part.program, part.op, ir_op(part.program, part.op)->first_region,
+                         .ops = ir_ops_within(part.program, part.op)};
+    if (!(side->hashes = calloc(side->ops.count, sizeof(uint64_t))))
         return FAIL_NO_MEMORY(error);
     IrHasher hasher = {.program = part.program, .mode = IR_REFERENCES_BY_NAME};
-    for (uint32_t i = 1; i < version->ops.count; i++)
+    for (uint32_t i = 1; i < side->ops.count; i++)
         if (ir_op(part.program, part.op + i)->kind == IR_OPERATION)
-            version->hashes[i] = ir_hash_op(&hasher, part.op + i);
+            side->hashes[i] = ir_hash_op(&hasher, part.op + i);
     return ir_hasher_deinit(&hasher, error);
 }
 
@@ -91,8 +88,8 @@ static uint64_t number_in(Str name) {
     return str_to_decimal(name, &number) ? number : UINT64_MAX;
 }
 
-static Str name_of_block(const SpliceSide *version, IrId block) {
-    return ir_span(version->program, ir_block(version->program, block)->name);
+static Str name_of_block(const SpliceSide *side, IrId block) {
+    return ir_span(side->program, ir_block(side->program, block)->name);
 }
 
 /* Scores how likely the block `old` is to have become `new`. `counts` says how often each hash
@@ -209,10 +206,10 @@ static void adopt_names(Splicer *splicer, IrId old, IrId new) {
 }
 
 /* A block's operations are neighbours in their array. */
-static Sequence hashes_of_block(const SpliceSide *version, IrId id) {
-    const IrBlock *block = ir_block(version->program, id);
+static Sequence hashes_of_block(const SpliceSide *side, IrId id) {
+    const IrBlock *block = ir_block(side->program, id);
     if (!block->first_op) return (Sequence){0};
-    return (Sequence){&version->hashes[block->first_op - version->ops.first],
+    return (Sequence){&side->hashes[block->first_op - side->ops.first],
                       block->last_op - block->first_op + 1};
 }
 
@@ -362,8 +359,8 @@ bool ir_splice_init(IrSplice *splice, IrPart function, IrPart fragment, uint32_t
     *splice = (IrSplice){0};
     if (has_nothing_new(function, fragment)) return true;
     Splicer splicer = {.step = step, .first_number = UINT64_MAX};
-    bool is_ready = version_init(&splicer.before, function, error) &&
-                    version_init(&splicer.after, fragment, error);
+    bool is_ready = side_init(&splicer.before, function, error) &&
+                    side_init(&splicer.after, fragment, error);
     if (is_ready) {
         find_mentioned_names(&splicer);
         IR_EACH_BLOCK (block, fragment.program, splicer.after.region)

@@ -187,7 +187,8 @@ static bool intern_pass(IrLogFollower *follower) {
     return true;
 }
 
-/* A step is a dump after a pass, unless the log has only those before. */
+/* Numbers the passes that ran. Each dump after a pass is a step; in a log that has none, each dump
+ * before one is. */
 static void count_step(IrLogFollower *follower) {
     const IrDump *dump = follower->dump;
     if (dump->kind == IR_DUMP_AFTER && !follower->has_after_dumps) {

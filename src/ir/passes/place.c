@@ -219,6 +219,8 @@ static void warn_of_namesakes(const Placement *placement, const char *consequenc
               namesakes->symbol, consequence);
 }
 
+/* Notes that this dump may have shown any of the candidates but `except`, so their next change
+ * can't be put down to one pass. That holds for what is inside them too. */
 static void put_in_doubt(const Placement *placement, const IrUnit *except) {
     const IrLogFollower *follower = placement->follower;
     for (size_t i = 0; i < follower->units.all.count; i++) {

@@ -200,8 +200,8 @@ static uint32_t past_outermost(const IrReader *reader, const char *wanted, uint3
     return end;
 }
 
-/* An address is a plain `ptr` unless the module has typed pointers, or this one is in a vector or
- * another address space. */
+/* The type of an alloca or a getelementptr. It is a plain `ptr` unless the module has typed
+ * pointers, or the result is a vector or in another address space; then it is left unknown. */
 static Str address_type(const IrReader *reader, Str operands) {
     bool is_plain = str_map_find(&reader->program->type_spellings, STR("ptr")) &&
                     str_find_char(operands, '<') == STR_NONE &&

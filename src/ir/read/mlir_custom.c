@@ -31,6 +31,8 @@ static bool looks_declared(IrReader *reader, const MlirValueName *name, bool is_
            char_at(reader, before - 1) != '=' && !scope_sees(reader, mlir_value_key(reader, name));
 }
 
+/* Decides which of the names before a region are its arguments, and which are operands. It goes
+ * backwards, since only what follows `(%i, %j)` tells that the list is being bound. */
 static void find_definitions(MlirParser *parser, bool is_function) {
     IrReader *reader = parser->reader;
     bool in_binding_list = false;
@@ -71,6 +73,8 @@ static void read_custom_region(MlirParser *parser, MlirStatement *statement) {
     mlir_read_region(parser, statement->op);
 }
 
+/* The names that no region follows are operands, but for the parameters of a function that is only
+ * declared, whose names mean nothing. */
 static void settle_last_names(MlirParser *parser, const MlirStatement *statement) {
     IrReader *reader = parser->reader;
     const IrOp *op = ir_op(reader->program, statement->op);

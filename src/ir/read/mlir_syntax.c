@@ -75,7 +75,7 @@ static bool has_dialect(Str word) {
 }
 
 /* The operations that are commonly printed without their dialect. */
-static bool is_short_name(Str word) {
+static bool needs_no_dialect(Str word) {
     return word_matches(word, "module return call call_indirect func yield");
 }
 
@@ -85,7 +85,7 @@ bool mlir_may_start_operation(const IrReader *reader, uint32_t at) {
     Str word = word_at(reader, at);
     uint32_t end = at + (uint32_t)word.size;
     if (char_at(reader, end) == ':') return false; /* a message: "a.mlir:3:1: error" */
-    return has_dialect(word) || is_short_name(word) ||
+    return has_dialect(word) || needs_no_dialect(word) ||
            strchr("%@^({\"\n", char_at(reader, past_blanks(reader, end)));
 }
 
@@ -124,13 +124,13 @@ bool mlir_opens_region(const IrReader *reader, uint32_t at) {
     if (next == '}')
         return is_on_new_line || str_ends_with(word, "return") || str_ends_with(word, "yield") ||
                str_ends_with(word, "terminator");
-    return is_on_new_line || has_dialect(word) || is_short_name(word);
+    return is_on_new_line || has_dialect(word) || needs_no_dialect(word);
 }
 
 /* Whether a word at the start of a line is a clause of the operation above. */
 static bool starts_clause(const IrReader *reader, uint32_t at) {
     Str word = word_at(reader, at);
-    if (has_dialect(word) || is_short_name(word)) return false;
+    if (has_dialect(word) || needs_no_dialect(word)) return false;
     char next = char_at(reader, past_blanks(reader, at + (uint32_t)word.size));
     return next == '=' || next == '(' || next == '{' ||
            word_matches(word, "case else to step in into from with attributes");

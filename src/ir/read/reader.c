@@ -161,6 +161,8 @@ void reader_close_region(IrReader *reader, IrId op, bool has_brace) {
     }
 }
 
+/* Whether the open block is a region's entry that has nothing in it yet, so that a label names it
+ * and does not start another. */
 static bool is_untouched_entry(const IrReader *reader) {
     const IrProgram *program = reader->program;
     if (ir_block(program, reader->block)->label || reader->block == IR_ROOT) return false;

@@ -37,17 +37,17 @@ typedef struct {
     long score;
 } SampleScore;
 
-static void weigh_token(SampleScore *evidence, Syntax syntax, Str text, TokenKind kind) {
+static void weigh_token(SampleScore *sample, Syntax syntax, Str text, TokenKind kind) {
     if (kind == STRATA_TOKEN_REGISTER) {
         if (text.data[0] == '%' && syntax != STRATA_SYNTAX_ATT) return;
-        evidence->registers++;
-        evidence->score += 3;
+        sample->registers++;
+        sample->score += 3;
     } else if (kind == STRATA_TOKEN_QUALIFIER) {
-        evidence->score += 1;
+        sample->score += 1;
     } else if (kind == STRATA_TOKEN_IDENTIFIER && is_letter(text.data[0])) {
-        evidence->score -= 1;
+        sample->score -= 1;
     } else if (kind == STRATA_TOKEN_COMMENT && text.size > 1 && is_digit(text.data[1])) {
-        evidence->score -= 2; /* ARM's #8 */
+        sample->score -= 2; /* ARM's #8 */
     }
 }
 
@@ -55,7 +55,7 @@ static void weigh_token(SampleScore *evidence, Syntax syntax, Str text, TokenKin
  * enough registers beside them; -1 if memory runs out. */
 static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t count) {
     Syntax syntax = tokenizer_syntax(tokenizer);
-    SampleScore evidence = {0};
+    SampleScore sample = {0};
     Tokens tokens = {0};
     bool tokenized = true;
     for (size_t i = 0; tokenized && i < count; i++) {
@@ -65,18 +65,18 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
         if (!tokenized || instruction.mnemonic == NO_TOKEN ||
             !kind_is_mnemonic(tokens.items[instruction.mnemonic].kind))
             continue;
-        evidence.known++;
-        evidence.score += 4;
+        sample.known++;
+        sample.score += 4;
         for (size_t j = instruction.mnemonic + 1; j < tokens.count; j++)
             if (j != instruction.target)
-                weigh_token(&evidence, syntax, token_text(lines[i], tokens.items[j]),
+                weigh_token(&sample, syntax, token_text(lines[i], tokens.items[j]),
                             tokens.items[j].kind);
     }
     array_deinit(&tokens);
     if (!tokenized) return -1;
-    bool lacks_registers = dialect_of(syntax)->registers && evidence.known > 8 &&
-                           evidence.registers < evidence.known / 4;
-    return evidence.known * 3 < count * 2 || lacks_registers ? 0 : MAX(evidence.score, 0);
+    bool lacks_registers = dialect_of(syntax)->registers && sample.known > 8 &&
+                           sample.registers < sample.known / 4;
+    return sample.known * 3 < count * 2 || lacks_registers ? 0 : MAX(sample.score, 0);
 }
 
 static bool find_best_reader(const Str *lines, size_t count, Syntax *best, Error *error) {
