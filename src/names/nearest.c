@@ -84,7 +84,8 @@ void nearest_names(Str typed, const Names *names, Buffer *out) {
         name_append_bare(&name, name_original(symbol));
         Str own = name_parse(buffer_view(&name)).own.base;
         edits = MAX(edits, edits_to_part(&pattern, own));
-        cost = edits * EDIT_COST + (own.size > word.size ? own.size - word.size : word.size - own.size);
+        cost = edits * EDIT_COST +
+               (own.size > word.size ? own.size - word.size : word.size - own.size);
         if (edits * 2 <= word.size) offer(best, &count, (Suggestion){cost, i});
     }
     out->failed |= name.failed;

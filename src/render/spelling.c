@@ -6,7 +6,8 @@
 #define LEAST_MASK 16
 /* `and rsp, -32` rounds down, and is known by that form. */
 #define LARGEST_ALIGNMENT 4096
-/* A number this large with a pattern in its bits is hardly a count, so it is shown in hexadecimal. */
+/* A number this large with a pattern in its bits is hardly a count, so it is shown in hexadecimal.
+ */
 #define LEAST_PATTERN 0xffff
 /* A program's fixed addresses start here, so a number this large needs no pattern. */
 #define LEAST_ADDRESS 0x400000

@@ -78,15 +78,16 @@ static void a_loop_belongs_to_the_function_that_passes_are_on(void **state) {
     write_file("a.c", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] = n; }\n"
                       "int g(int *a, int n) { while (*a < n) a++; return *a; }\n");
     run("clang-14 -O1 -Xclang -disable-llvm-passes -S -emit-llvm a.c");
+    const char *opt = "opt-14 a.ll -disable-output 2> a.log "
+                      "-passes='function(mem2reg,loop-simplify,lcssa),function(loop-rotate)'";
     const char *options[] = {"-print-after-all", "-print-changed"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        run("opt-14 a.ll -passes='function(mem2reg,loop-simplify,lcssa),function(loop-rotate)' %s "
-            "-disable-output 2> a.log",
-            options[i]);
-        assert_string_equal(run("strata ir passes a.log --pass LoopRotate --json | "
-                                "jq -r '.changes[].function'"),
-                            "f\ng\n");
+        run("%s %s", opt, options[i]);
+        assert_matches(changes("a.log --pass LoopRotate"),
+                       "^LoopRotatePass f [0-9 ]+\nLoopRotatePass g [0-9 ]+$");
     }
+    run("%s -print-changed=quiet", opt);
+    assert_contains(attempt("strata ir passes a.log").err, "which function this loop is in");
 }
 
 static void an_exit_block_may_be_dumped_twice(void **state) {

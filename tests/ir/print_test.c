@@ -102,8 +102,9 @@ static void how_a_file_was_saved_makes_no_difference(void **state) {
     }
     assert_string_equal(run("tr '\\n' '\\r' < control.pir | strata ir print -"),
                         read_file("control.pir").data);
-    assert_string_equal(run("printf '\"a.b\"() {c = \"\\302\\240\"} : () -> ()' | strata ir print -"),
-                        "\"a.b\"() {c = \"\xc2\xa0\"} : () -> ()\n");
+    assert_string_equal(
+        run("printf '\"a.b\"() {c = \"\\302\\240\"} : () -> ()' | strata ir print -"),
+        "\"a.b\"() {c = \"\xc2\xa0\"} : () -> ()\n");
     /* glog marks only a message's first line. */
     assert_string_equal(
         run("sed '1s/^/W1130 23:01:02.000003 77 a_b.cc:9] /' control.pir | strata ir print -"),

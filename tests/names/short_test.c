@@ -72,8 +72,9 @@ static void long_lists_are_folded_and_stay_apart(void **state) {
 /* As rustc's debug information names them. */
 static void closures_with_arguments_are_folded(void **state) {
     (void)state;
-    const char *closure = "core::iter::traits::iterator::Iterator::for_each::call::{closure_env#0}<"
-                          "(usize, usize), alloc::slice::{impl#0}::sort_by_key::{closure_env#0}<u8>>";
+    const char *closure =
+        "core::iter::traits::iterator::Iterator::for_each::call::{closure_env#0}<"
+        "(usize, usize), alloc::slice::{impl#0}::sort_by_key::{closure_env#0}<u8>>";
     assert_matches(shortened(format("core::slice::sort::stable::drift::sort<u8, %s>", closure)),
                    "^core::slice::sort::stable::drift::sort<…#[0-9a-f]{6}>$");
     assert_matches(shortened(format("core::ops::FnOnce::call_once{{vtable.shim}}<%s>", closure)),

@@ -33,9 +33,9 @@ static uint64_t hash_llvm_definition(IrHasher *hasher, IrId id) {
         Str word = str_cut(&after, ' ');
         if (str_starts_with(word, "thread_local")) hash = hash_str(word);
         else if (!word_matches(word,
-                            "private internal available_externally linkonce linkonce_odr weak "
-                            "weak_odr common dso_local hidden protected unnamed_addr "
-                            "local_unnamed_addr"))
+                               "private internal available_externally linkonce linkonce_odr weak "
+                               "weak_odr common dso_local hidden protected unnamed_addr "
+                               "local_unnamed_addr"))
             break;
     }
     /* The block of a `blockaddress` is known by its place in its function. */

@@ -135,7 +135,9 @@ bool ir_advance_unit(IrLogFollower *follower, IrUnit *unit, IrUnitState state, b
 
     bool has_past = before.snapshot ? !is_fragment(before) || is_fragment(state) : is_new;
     bool goes_on = true, differ = false;
-    if (unit->is_wanted && has_past && !reads_the_same(before, state))
+    bool is_unchanged = unit->is_wanted && has_past && reads_the_same(before, state);
+    follower->shows_idle_passes |= is_unchanged && is_partial(state);
+    if (unit->is_wanted && has_past && !is_unchanged)
         goes_on = compare(follower, unit, before, state, responsible_pass(follower, unit), &differ);
     if (unit->is_wanted && !has_past && follower->options->blame)
         ir_blame_start(&follower->blame, &unit->history, ir_state_part(state), options_for(unit),

@@ -20,6 +20,8 @@ typedef struct {
     StrMap pass_names;
     /* The one that the log last showed or named. Older LLVMs don't say whose a loop is. */
     IrUnit *last_function;
+    bool shows_idle_passes; /* it has had a banner for a pass that changed nothing */
+    bool has_warned_of_loops;
     IrProgram *nothing; /* what a unit is before it is made, and after it is removed */
     IrBlame blame;
     IrWarnings warnings;

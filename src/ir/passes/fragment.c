@@ -33,9 +33,9 @@ typedef struct {
     SpliceSide before, after;
     uint32_t step;
     ARRAY(BlockPairing) candidates;
-    Map near;              /* old blocks that are next to one that has a partner */
-    Map names;             /* an old value or block, to the fragment's mark of it */
-    StrMap mentioned;      /* each name in the fragment, to whether it has a definition, new or old */
+    Map near;         /* old blocks that are next to one that has a partner */
+    Map names;        /* an old value or block, to the fragment's mark of it */
+    StrMap mentioned; /* each name in the fragment, to whether it has a definition, new or old */
     uint64_t first_number; /* of the fragment's own names; lower ones are as they were */
     bool failed;
 } Splicer;
@@ -61,8 +61,7 @@ static uint64_t hash_of(const SpliceSide *side, IrId op) {
 static bool side_init(SpliceSide *side, IrPart part, Error *error) {
     *side = (SpliceSide){part.program, part.op, ir_op(part.program, part.op)->first_region,
                          .ops = ir_ops_within(part.program, part.op)};
-    if (!(side->hashes = calloc(side->ops.count, sizeof(uint64_t))))
-        return FAIL_NO_MEMORY(error);
+    if (!(side->hashes = calloc(side->ops.count, sizeof(uint64_t)))) return FAIL_NO_MEMORY(error);
     IrHasher hasher = {.program = part.program, .mode = IR_REFERENCES_BY_NAME};
     for (uint32_t i = 1; i < side->ops.count; i++)
         if (ir_op(part.program, part.op + i)->kind == IR_OPERATION)
@@ -359,8 +358,8 @@ bool ir_splice_init(IrSplice *splice, IrPart function, IrPart fragment, uint32_t
     *splice = (IrSplice){0};
     if (has_nothing_new(function, fragment)) return true;
     Splicer splicer = {.step = step, .first_number = UINT64_MAX};
-    bool is_ready = side_init(&splicer.before, function, error) &&
-                    side_init(&splicer.after, fragment, error);
+    bool is_ready =
+        side_init(&splicer.before, function, error) && side_init(&splicer.after, fragment, error);
     if (is_ready) {
         find_mentioned_names(&splicer);
         IR_EACH_BLOCK (block, fragment.program, splicer.after.region)

@@ -38,9 +38,22 @@ static bool splice_loop(IrLogFollower *follower, IrUnit *unit, IrPart loop) {
     return goes_on;
 }
 
+/* A loop whose banner names no function is taken to be in the last one. That is sure only in a log
+ * that has a banner for every pass, whether or not it changed anything. */
+static void warn_if_function_is_a_guess(IrLogFollower *follower, const IrUnit *function) {
+    if (follower->shows_idle_passes || !follower->has_after_dumps || follower->has_warned_of_loops)
+        return;
+    follower->has_warned_of_loops = true;
+    task_warn(follower->task,
+              "%s:%" PRIu64 ": the log does not say which function this loop is in, so %s is "
+              "assumed; -print-after-all or -print-changed with no =quiet makes it say",
+              follower->log->name, follower->dump->line, function->namesakes->symbol);
+}
+
 static bool take_loop(IrLogFollower *follower, IrUnitState loop) {
     Str symbol = buffer_view(&follower->dump->subject);
     IrUnit *unit = symbol.size ? NULL : follower->last_function;
+    if (unit) warn_if_function_is_a_guess(follower, unit);
     if (!unit && !(unit = ir_place_symbol(follower, symbol))) return false;
     if (!unit->is_wanted) return true;
     if (!unit->state.snapshot) return ir_advance_unit(follower, unit, loop, false);
@@ -209,6 +222,7 @@ static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
     const MapValue *known = map_find(&follower->units.snapshots, hash);
     const IrSnapshot *same = known ? known->pointer : NULL;
     if (!same || same->units_left != same->unit_count || !follower->has_after_dumps) return false;
+    follower->shows_idle_passes = true;
     if (same->root->namesakes->kind == IR_UNIT_FUNCTION) follower->last_function = same->root;
     if (follower->dump->form != STRATA_IR_MLIR) return true;
     /* Which pass last dumped a unit is evidence for telling namesakes apart. */
@@ -219,10 +233,11 @@ static bool repeats_last_dump(IrLogFollower *follower, uint64_t hash) {
 
 /* A banner with no IR under it still tells which function the passes have come to. */
 static bool take_banner_alone(IrLogFollower *follower) {
-    const IrNamesakes *named = ir_find_namesakes(&follower->units, IR_UNIT_FUNCTION,
-                                                 follower->nothing, 0,
-                                                 buffer_view(&follower->dump->subject));
+    const IrNamesakes *named =
+        ir_find_namesakes(&follower->units, IR_UNIT_FUNCTION, follower->nothing, 0,
+                          buffer_view(&follower->dump->subject));
     if (!named) return FAIL_NO_MEMORY(follower->error);
+    follower->shows_idle_passes = true;
     if (*named->symbol && named->first) follower->last_function = named->first;
     return true;
 }

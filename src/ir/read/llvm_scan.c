@@ -131,7 +131,7 @@ bool llvm_starts_module_item(const IrReader *reader, uint32_t at) {
     Str word = word_at(reader, at);
     if (char_at(reader, past_name(reader, at)) != ' ' ||
         !word_matches(word,
-                   "define declare attributes target source_filename module uselistorder_bb"))
+                      "define declare attributes target source_filename module uselistorder_bb"))
         return false;
     /* In a log, a message may start with one of those words too. */
     Str line = text_between(reader, at, past_line(reader, at));
@@ -151,7 +151,8 @@ bool llvm_label_ends_line(const IrReader *reader, uint32_t at) {
 
 IrSpan llvm_find_opcode_name(const IrReader *reader, uint32_t at) {
     uint32_t end = past_word(reader, at);
-    if (char_at(reader, end - 1) == 'l' && word_matches(word_at(reader, at), "tail musttail notail"))
+    if (char_at(reader, end - 1) == 'l' &&
+        word_matches(word_at(reader, at), "tail musttail notail"))
         end = past_word(reader, at = past_blanks(reader, end));
     return (IrSpan){at, end};
 }

@@ -91,7 +91,7 @@ uint32_t llvm_past_name(const IrReader *reader, uint32_t at) {
 static bool is_type_word(Str word) {
     if (word.size > 1 && word.data[0] == 'i' && is_digit(word.data[1])) return true;
     return word_matches(word, "ptr void float double half bfloat x86_fp80 fp128 ppc_fp128 token "
-                           "x86_mmx x86_amx target");
+                              "x86_mmx x86_amx target");
 }
 
 /* Whether a value or a label, and no type, may follow a keyword. */

@@ -74,8 +74,8 @@ static long weigh_sample(const Tokenizer *tokenizer, const Str *lines, size_t co
     }
     array_deinit(&tokens);
     if (!tokenized) return -1;
-    bool lacks_registers = dialect_of(syntax)->registers && sample.known > 8 &&
-                           sample.registers < sample.known / 4;
+    bool lacks_registers =
+        dialect_of(syntax)->registers && sample.known > 8 && sample.registers < sample.known / 4;
     return sample.known * 3 < count * 2 || lacks_registers ? 0 : MAX(sample.score, 0);
 }
 
