@@ -11,13 +11,12 @@ static const char implied_words[] =
     "delete new const volatile unsigned signed short long int __int128 double float __float128 "
     "_Float16 bool void wchar_t char8_t char16_t char32_t decltype nullptr auto anonymous "
     "namespace lambda unnamed type clone abi non virtual covariant return thunk to for guard "
-    "variable TLS "
-    "init wrapper function global constructors destructors keyed true false noexcept closure shim "
-    "requires typename template sizeof nullptr_t friend this enable_if "
-    "wstring_view wios wstreambuf wistream wostream wiostream wstringbuf wistringstream "
-    "wostringstream wstringstream wfilebuf wifstream wofstream wfstream "
-    "vftable vbtable scalar vector deleting dtor ctor dynamic atexit destructor initializer "
-    "vtable impl as dyn mut str fn usize isize u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
+    "variable TLS init wrapper function global constructors destructors keyed true false noexcept "
+    "closure shim requires typename template sizeof nullptr_t friend this enable_if wstring_view "
+    "wios wstreambuf wistream wostream wiostream wstringbuf wistringstream wostringstream "
+    "wstringstream wfilebuf wifstream wofstream wfstream vftable vbtable scalar vector deleting "
+    "dtor ctor dynamic atexit destructor initializer vtable impl as dyn mut str fn usize isize u8 "
+    "u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
 
 static bool is_implied(Str word) {
     /* LLVM numbers lambdas and their parameters: 'lambda0'($T1). */
