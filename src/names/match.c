@@ -16,7 +16,7 @@ static const char implied_words[] =
     "wios wstreambuf wistream wostream wiostream wstringbuf wistringstream wostringstream "
     "wstringstream wfilebuf wifstream wofstream wfstream vftable vbtable scalar vector deleting "
     "dtor ctor dynamic atexit destructor initializer vtable impl as dyn mut str fn usize isize u8 "
-    "u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64";
+    "u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64 unsafe extern transaction";
 
 static bool is_implied(Str word) {
     /* LLVM numbers lambdas and their parameters: 'lambda0'($T1). */
@@ -74,7 +74,7 @@ bool name_matcher_deinit(NameMatcher *matcher) {
     return whole;
 }
 
-static bool has_words(const NameMatcher *matcher, Str symbol) {
+bool name_matcher_has_words(const NameMatcher *matcher, Str symbol) {
     for (size_t i = 0; i < matcher->word_count; i++)
         if (str_find_ignoring_case(symbol, matcher->words[i]) == STR_NONE) return false;
     return true;
@@ -195,7 +195,7 @@ static MatchRank rank_short_name(NameMatcher *matcher, Str symbol) {
 }
 
 MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol) {
-    if (!has_words(matcher, symbol) || matcher->wanted.size == 0) return MATCH_NONE;
+    if (!name_matcher_has_words(matcher, symbol) || matcher->wanted.size == 0) return MATCH_NONE;
     if (str_equal(symbol, matcher->name)) return MATCH_EXACT;
     MatchRank rank = rank_full_name(matcher, symbol);
     if (rank == MATCH_EXACT || !matcher->may_be_short) return rank;

@@ -56,6 +56,8 @@ typedef struct {
 void name_matcher_init(NameMatcher *matcher, Str name);
 /* False if memory ran out along the way, so that ranks may have been too low. */
 bool name_matcher_deinit(NameMatcher *matcher);
+/* A quick test, with no demangling. If it is false, the symbol can't have the name. */
+bool name_matcher_has_words(const NameMatcher *matcher, Str symbol);
 /* `symbol` is a linkage name, or a readable one. */
 MatchRank name_matcher_rank(NameMatcher *matcher, Str symbol);
 

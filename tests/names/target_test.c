@@ -32,6 +32,7 @@ static const struct {
     {"_ZN3geo6tripleITkSt8integralSt6vectorIiSaIiEEEEvT_", NULL},
     {"_ZN3geo4lastIiEEvT_Qsr3stdE8integralIS1_E", NULL},
     {"main.Map[go.shape.int_0]", NULL},
+    {"_RINvC3ffi4hookFUKCEuE", NULL},
     {"int shop::total<long>(long) const", NULL},
 };
 
@@ -179,8 +180,14 @@ static void a_file_is_known_by_its_end_or_its_identity(void **state) {
     assert_true(file_answers_to(STR("real/a.c"), STR("link/../link/a.c")));
 }
 
+static void rust_s_keywords_are_not_spelled_out_in_a_symbol(void **state) {
+    (void)state;
+    assert_string_equal(find("ffi::hook::<unsafe extern \"C\" fn()>"), "_RINvC3ffi4hookFUKCEuE");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rust_s_keywords_are_not_spelled_out_in_a_symbol),
         cmocka_unit_test(each_way_of_naming_finds_the_function),
         cmocka_unit_test(ambiguous_names_list_their_candidates),
         cmocka_unit_test(unknown_names_get_the_nearest),

@@ -108,6 +108,20 @@ static void breakpad(void **state) {
     assert_log_has("--binary given", faulting_stack());
 }
 
+static void a_demangled_name_with_no_address(void **state) {
+    (void)state;
+    write_file("kinds.cc",
+               "#include <iosfwd>\n"
+               "namespace { struct Box { ~Box() {} } box; }\n"
+               "struct Sum { int operator()(std::ostream &) const; };\n"
+               "int Sum::operator()(std::ostream &) const { return 4; }\n"
+               "template <class T> T twice(T x) { return x + x; } auto p = twice<long>;\n");
+    run("g++ -g -shared -fPIC kinds.cc -o kinds.so && nm -nj kinds.so | grep -E 'Box|Sum|twice' | "
+        "c++filt -i | uniq | sed 's/.*/ 0  kinds.so!& + 0x0/' > log");
+    assert_string_equal(run("strata trace --json log | jq '.entries[].frames[].line' | xargs"),
+                        "2 4 5\n");
+}
+
 static void dmesg(void **state) {
     (void)state;
     const char *const programs[] = {"server", "fixed"};
@@ -130,9 +144,10 @@ static void dmesg(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(build),   cmocka_unit_test(pytorch), cmocka_unit_test(xorg),
-        cmocka_unit_test(seastar), cmocka_unit_test(folly),   cmocka_unit_test(breakpad),
-        cmocka_unit_test(dmesg),
+        cmocka_unit_test(build), cmocka_unit_test(pytorch),
+        cmocka_unit_test(xorg),  cmocka_unit_test(seastar),
+        cmocka_unit_test(folly), cmocka_unit_test(breakpad),
+        cmocka_unit_test(dmesg), cmocka_unit_test(a_demangled_name_with_no_address),
     };
     return RUN_TESTS(tests);
 }

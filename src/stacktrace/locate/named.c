@@ -1,5 +1,8 @@
 /* Frames that name their module, and count from its start, from a mapping or from a symbol. */
 #include "names/demangle.h"
+#include "names/names.h"
+#include "names/parts.h"
+#include "names/target.h"
 #include "stacktrace/locate/resolver.h"
 #include "stacktrace/locate/signals.h"
 #include "symbolize/by_name.h"
@@ -27,22 +30,13 @@ static bool fits_log(Module *module, const Symbol *symbol, const LoggedFrame *lo
     return logged->address == 0 || (difference & PAGE_OFFSET_MASK) <= slack;
 }
 
-/* Demanglers differ in their spaces. */
-static bool equal_but_for_spaces(Str a, Str b) {
-    for (;; a = str_skip(a, 1), b = str_skip(b, 1)) {
-        a = str_trim_left(a), b = str_trim_left(b);
-        if (!a.size || !b.size || *a.data != *b.data) return !a.size && !b.size;
-    }
-}
-
 bool symbol_is_called(const Symbol *symbol, Str name) {
-    Str linkage_name = str_of(symbol->name);
-    linkage_name = str_starts_with(linkage_name, "?") ? linkage_name : str_cut(&linkage_name, '@');
+    Str linkage_name = name_without_version(str_of(symbol->name));
     if (str_equal(linkage_name, name)) return true;
     Buffer readable = {0};
     bool is_called = demangle(&readable, linkage_name,
                               str_contains(name, "(") ? DEMANGLE_FULL : DEMANGLE_NAME_ONLY) &&
-                     equal_but_for_spaces(buffer_view(&readable), name);
+                     name_equal(buffer_view(&readable), name);
     buffer_deinit(&readable);
     return is_called;
 }
@@ -65,13 +59,19 @@ static bool add_symbols_named(ResolvedFrame *resolved, Str name, const LoggedFra
     return first != NULL;
 }
 
-/* The place in the page spares nearly all symbols from being demangled. */
-static void add_symbols_called(ResolvedFrame *resolved, const LoggedFrame *logged) {
+/* The same for a demangled name. The matcher spares nearly all symbols from being demangled.
+ * False when memory runs out. */
+static bool add_symbols_called(ResolvedFrame *resolved, const LoggedFrame *logged) {
     Module *module = resolved->found.module;
     const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
+    NameMatcher matcher;
+    name_matcher_init(&matcher, logged->symbol);
     for (const Symbol *symbol = map->symbols; symbol < map->symbols + map->count; symbol++)
-        if (fits_log(module, symbol, logged) && symbol_is_called(symbol, logged->symbol))
+        if (fits_log(module, symbol, logged) &&
+            name_matcher_has_words(&matcher, str_of(symbol->name)) &&
+            symbol_is_called(symbol, logged->symbol))
             add_distinct(resolved, symbol->address + logged->offset);
+    return name_matcher_deinit(&matcher);
 }
 
 static ResolvedFrame from_symbol(FoundModule found, const LoggedFrame *logged, Arena *arena) {
@@ -83,7 +83,8 @@ static ResolvedFrame from_symbol(FoundModule found, const LoggedFrame *logged, A
     /* In PowerPC64's first ABI, the name of a function's code starts with a dot. */
     bool is_known = add_symbols_named(&resolved, name, logged) ||
                     (str_consume(&name, ".") && add_symbols_named(&resolved, name, logged));
-    if (!is_known && logged->addressing == FROM_SYMBOL) add_symbols_called(&resolved, logged);
+    if (!is_known && logged->addressing == FROM_SYMBOL)
+        arena->failed |= !add_symbols_called(&resolved, logged);
     if (resolved.count || module_symbol_named(found.module, SYMBOLS_OF_DATA, name, NULL))
         return resolved;
     const char *cause =
