@@ -26,6 +26,7 @@ static const struct {
     {"--timeout SECONDS sets", "`strata open --timeout SECONDS` sets"},
     {"name it with --binary", "give the right one to `strata open`"},
     {"give the old file with --binary", "give the old file to `strata open`"},
+    {"give the log's with --binary or --sysroot", "use `strata trace --sysroot`"},
     {"; say where it is with --binary or --sysroot", " on this machine"},
     {"; say where it is with --binary", " on this machine"},
     {"the files given were", "the input was"},

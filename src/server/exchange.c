@@ -109,7 +109,9 @@ void emit_error(Buffer *out, const Error *error) {
     json_open(out, "error", '{');
     json_put_text(out, "status", failures[error->status].name);
     advice_put_json(out, "message", error->message);
-    advice_put_json(out, "detail", error->detail);
+    /* A compiler's output quotes the user's code, which is not to be reworded. */
+    if (error->status == STRATA_TOOL_FAILED) json_put_text(out, "detail", error->detail);
+    else advice_put_json(out, "detail", error->detail);
     buffer_char(out, '}');
 }
 

@@ -63,6 +63,15 @@ browserTest("trace: a frame opens its own line, again and after a reload", async
   await s.sees(/call +free/, ".is-cursor");
 });
 
+browserTest("trace: each of several functions that fit a frame is only a perhaps", async (s) => {
+  s.shell(`for n in 1 2; do echo "__attribute__((used)) static int twin(void) { return $n; }" >$n.c
+    done; gcc -g -shared 1.c 2.c -o twins.so`);
+  await s.open("twins.so");
+  await paste(s, "twins.so!twin+0x5");
+  await frame(s, "twin perhaps 1.c:1").waitFor();
+  await frame(s, "twin perhaps 2.c:1").waitFor();
+});
+
 browserTest("trace: a report that is symbolized already can be pasted", async (s) => {
   buildFaultyProgram(s);
   const report = s.shell("./fault 2>&1 || true");

@@ -157,8 +157,7 @@ static bool reply_with_diff(const ApiRequest *request, ServedListing *before, Se
                    emit_side(request, compared, diff, true, &out, error);
     buffer_char(&out, '}');
     strata_diff_destroy(diff);
-    if (!written) buffer_deinit(&out);
-    return written && exchange_reply_json(request->exchange, &out, error);
+    return api_reply_gathered(request, written, &out, error);
 }
 
 bool api_diff(const ApiRequest *request, Error *error) {

@@ -99,6 +99,7 @@ bool api_profile(const ApiRequest *request, Error *error) {
     if (reply.is_binary)
         reply.module = strata_profile_find_module(reply.profile, request->watched->path, &problem);
     if (problem.status == STRATA_NO_MEMORY) return FAIL_NO_MEMORY(error);
+    strata_error_clear(&problem);
     const strata_event *event = strata_profile_event(reply.profile, 0);
     json_open(&reply.out, NULL, '{');
     json_put_text(&reply.out, "event", event ? event->name : "");

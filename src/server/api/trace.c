@@ -87,6 +87,7 @@ static void emit_entry(TraceWriter *writer, const strata_trace_entry *entry,
                                     &identity);
     begin_entry(writer);
     advice_put_json(out, "problem", entry->problem);
+    json_put_flag(out, "ambiguous", entry->is_ambiguous);
     fault_write_json(fault, out);
     json_open(out, "frames", '[');
     for (size_t i = 0; i < entry->depth; i++)
@@ -225,8 +226,7 @@ static bool reply_with_frames(const ApiRequest *request, Str text, Error *error)
     json_open(&out, NULL, '[');
     bool written = emit_text(request, text, &out, error);
     buffer_char(&out, ']');
-    if (!written) buffer_deinit(&out);
-    return written && exchange_reply_json(request->exchange, &out, error);
+    return api_reply_gathered(request, written, &out, error);
 }
 
 bool api_trace(const ApiRequest *request, Error *error) {

@@ -199,6 +199,8 @@ export interface TraceEntry {
   /** The last lines of words above it, if it starts a stack. */
   headings: string[];
   problem?: string;
+  /** The report leaves open whether this is the place. Any others that fit follow it. */
+  ambiguous?: boolean;
   /** What the instruction was touching, if the trace was stopped at it. */
   access?: { kind: "read" | "write" | "update"; text: string };
   frames: Frame[];

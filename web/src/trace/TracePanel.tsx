@@ -9,7 +9,9 @@ import { entries, openFrame, pasted, targetOf } from "./state";
 
 const VERBS = { read: "reading", write: "writing", update: "updating" };
 
-function FrameButton({ frame, access }: { frame: Frame; access: TraceEntry["access"] }) {
+/** `facts` are those of its entry, if it is that entry's innermost frame. */
+function FrameButton({ frame, facts }: { frame: Frame; facts: TraceEntry | undefined }) {
+  const access = facts?.access;
   const { file, line, library, address } = frame;
   const target = targetOf(frame);
   const lack = useSignal<string>();
@@ -29,6 +31,7 @@ function FrameButton({ frame, access }: { frame: Frame; access: TraceEntry["acce
     >
       <span class="frame-name">
         <b>{frame.short}</b>
+        {facts?.ambiguous && <span class="badge">perhaps</span>}
         {frame.inlined && <span class="badge">inlined</span>}
       </span>
       <span class="frame-place">{place}</span>
@@ -55,7 +58,7 @@ function Entry({ entry, number }: { entry: TraceEntry; number: string | undefine
         <FrameButton
           key={`${depth} ${frame.target}`}
           frame={frame}
-          access={depth === 0 ? entry.access : undefined}
+          facts={depth === 0 ? entry : undefined}
         />
       ))}
       {entry.problem && (
