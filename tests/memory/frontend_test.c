@@ -1,6 +1,7 @@
 /* What the program and the Python package do around the library's calls, while memory runs out. */
 #include "frontend/comparison.h"
 #include "frontend/hot_tables.h"
+#include "frontend/ir_output.h"
 #include "frontend/log_filter.h"
 #include "memory/trial.h"
 #include "profile/recordings.h"
@@ -79,6 +80,33 @@ static void a_loop_that_is_vectorized(void **state) {
     try_failures(compare_function, "add_rows", MOST_FAILURES);
 }
 
+static void write_ir_diff(Trial *trial) {
+    for (int form = 0; form < 3; form++) {
+        Buffer out = {0};
+        if (form == 2) ir_output_diff_json(&out, trial->subject);
+        else ir_output_diff(&out, trial->subject, "before", "after", form == 1);
+        trial_judge(trial, out.failed ? FAIL_NO_MEMORY(&trial->error)
+                                      : trial_write(trial, out.data, out.size, &trial->error));
+        buffer_deinit(&out);
+    }
+}
+
+static strata_ir_program *compile_to_ir(int level) {
+    Str text = str_of(run("clang-22 -O%d -S -emit-llvm $FIXTURES/server/kernels.c -o -", level));
+    return strata_ir_read("kernels.ll", text.data, text.size, NULL, NULL);
+}
+
+static void a_diff_of_ir(void **state) {
+    (void)state;
+    strata_ir_program *before = compile_to_ir(1), *after = compile_to_ir(3);
+    strata_ir_diff *diff = strata_ir_diff_create(before, after, NULL, NULL, NULL);
+    assert_true(ir_diff_has_changes(diff));
+    try_failures(write_ir_diff, diff, MOST_FAILURES);
+    strata_ir_diff_destroy(diff);
+    strata_ir_program_destroy(before);
+    strata_ir_program_destroy(after);
+}
+
 static void find_tables(Trial *trial) {
     HotTables tables = {.limit = 2};
     if (trial_judge(trial, hot_tables_find(&tables, trial->subject, &trial->task, &trial->error))) {
@@ -105,6 +133,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash),
         cmocka_unit_test(a_loop_that_is_vectorized),
+        cmocka_unit_test(a_diff_of_ir),
         cmocka_unit_test(loops_and_members_from_one_disassembly),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
