@@ -65,13 +65,15 @@ static PyObject *symbolize(PyObject *Py_UNUSED(module), PyObject *arguments, PyO
         count);
 }
 
-/* The return addresses of the calling thread, as bytes, without this function's own. */
+/* The return addresses of the calling thread, as bytes, from this function's caller outwards. A
+ * sanitizer's wrapper of backtrace() adds a frame, so the caller is sought and not counted to. */
 static PyObject *stack_capture(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
     void **addresses = calloc(MAX_STACK_DEPTH, sizeof *addresses);
     if (!addresses) return PyErr_NoMemory();
-    int depth = MAX(backtrace(addresses, MAX_STACK_DEPTH), 1);
-    PyObject *bytes = PyBytes_FromStringAndSize((const char *)(addresses + 1),
-                                                (depth - 1) * (Py_ssize_t)sizeof *addresses);
+    int depth = backtrace(addresses, MAX_STACK_DEPTH), first = 0;
+    while (first < depth && addresses[first] != __builtin_return_address(0)) first++;
+    PyObject *bytes = PyBytes_FromStringAndSize((const char *)(addresses + first),
+                                                (depth - first) * (Py_ssize_t)sizeof *addresses);
     free(addresses);
     return bytes;
 }

@@ -20,7 +20,6 @@ static void the_wheel_needs_nothing_of_the_build_folder(void **state) {
     (void)state;
     install_wheel();
     const char *loaded = run("LD_DEBUG=libs env/bin/python -c 'import strata; "
-
                              "strata.open(strata._native.__file__).show(\"PyInit__native\")' 2>&1");
     assert_matches(loaded, "calling init: .*/site-packages/strata/libstrata-llvm-");
     assert_lacks(loaded, BUILD_FOLDER "/lib");
