@@ -2,7 +2,7 @@
 
 #include "native/task.h"
 
-static PyObject *decode(Str text) {
+PyObject *string_from(Str text) {
     return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.size, "backslashreplace");
 }
 
@@ -74,8 +74,9 @@ PyObject *call_finish_with_texts(Call *call, bool done) {
     take_lock(call);
     PyObject *texts = done ? PyTuple_New((Py_ssize_t)call->text_count) : NULL;
     for (size_t i = 0; texts && i < call->text_count; i++) {
-        const Buffer *buffer = &call->texts[i];
-        PyObject *text = buffer->failed ? PyErr_NoMemory() : decode(buffer_view(buffer));
+        Buffer *buffer = &call->texts[i];
+        PyObject *text = buffer->failed ? PyErr_NoMemory() : string_from(buffer_view(buffer));
+        buffer_deinit(buffer); /* so that only one text is in memory twice */
         if (text) PyTuple_SetItem(texts, (Py_ssize_t)i, text);
         else Py_CLEAR(texts);
     }

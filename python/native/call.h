@@ -50,5 +50,7 @@ bool call_write(void *context, const char *data, size_t size, Error *error);
 /* As call_finish, and gives a tuple of the texts. */
 PyObject *call_finish_with_texts(Call *call, bool done);
 
+/* From UTF-8. A byte that is not part of a character becomes \xNN. */
+PyObject *string_from(Str text);
 /* Raises the strata.Error for a failure, and clears that. Returns NULL. */
 PyObject *raise_error(Error *error);

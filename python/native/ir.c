@@ -79,7 +79,7 @@ static PyObject *raise_no_part(uint32_t part) {
 }
 
 static PyObject *string_of(strata_ir_text text) {
-    return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.size, "backslashreplace");
+    return string_from((Str){text.data, text.size});
 }
 
 /* Takes over the reference to `item`, which may be NULL. A failure clears the list. */
@@ -109,9 +109,8 @@ static PyObject *ir_operation(PyObject *Py_UNUSED(module), PyObject *arguments) 
     strata_ir_operation_info info = {.size = sizeof info};
     if (!program) return NULL;
     if (!strata_ir_get_operation(program, number, &info)) return raise_no_part(number);
-    return Py_BuildValue("(NNIIIINNN)", string_of((strata_ir_text){info.name, strlen(info.name)}),
-                         string_of(info.symbol), info.line, info.block, info.next,
-                         info.first_region,
+    return Py_BuildValue("(NNIIIINNN)", string_from(str_of(info.name)), string_of(info.symbol),
+                         info.line, info.block, info.next, info.first_region,
                          list_parts(program, number, strata_ir_operand, info.operand_count),
                          list_parts(program, number, strata_ir_result, info.result_count),
                          list_parts(program, number, strata_ir_successor, info.successor_count));
@@ -158,7 +157,7 @@ static PyObject *type_name(const strata_ir_program *program, strata_ir_type type
     Error error = {0};
     PyObject *name =
         strata_ir_print_type(program, type, STRATA_IR_OWN_FORM, write_to_buffer, &text, &error)
-            ? string_of((strata_ir_text){text.data, text.size})
+            ? string_from(buffer_view(&text))
             : raise_error(&error);
     buffer_deinit(&text);
     return name;

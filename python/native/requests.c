@@ -87,14 +87,17 @@ static bool add_each(RequestReader *reader, PyObject *items,
     return !PyErr_Occurred();
 }
 
-/* Reads a row of this machine's 64-bit integers in place. False, with no exception, for any other
- * object and for a negative number: iterating deals with those. */
+/* Reads a row of this machine's 64-bit integers in place, and refuses plain bytes. False, with no
+ * exception, for any other object and for a negative number: iterating deals with those. */
 static bool add_buffer(RequestReader *reader, PyObject *addresses) {
     Py_buffer view;
     if (PyObject_GetBuffer(addresses, &view, PyBUF_RECORDS_RO) < 0) {
         PyErr_Clear();
         return false;
     }
+    if (view.itemsize == 1)
+        PyErr_SetString(PyExc_TypeError,
+                        "bytes do not say how wide an address is: use memoryview(…).cast('Q')");
     Str format = str_of(view.format);
     bool is_signed = str_is(format, "l") || str_is(format, "q");
     bool fits = view.ndim == 1 && view.itemsize == sizeof(uint64_t) && view.strides &&
@@ -110,11 +113,6 @@ static bool add_buffer(RequestReader *reader, PyObject *addresses) {
 }
 
 static bool add_addresses(RequestReader *reader, PyObject *library, PyObject *addresses) {
-    if (PyBytes_Check(addresses) || PyByteArray_Check(addresses)) {
-        PyErr_SetString(PyExc_TypeError,
-                        "bytes do not say how wide an address is: use memoryview(…).cast('Q')");
-        return false;
-    }
     return choose_library(reader, library) &&
            (add_buffer(reader, addresses) ||
             (!PyErr_Occurred() && add_each(reader, addresses, add_integer)));

@@ -1,6 +1,7 @@
 #include "native/task.h"
 
 #include "base/array.h"
+#include "native/call.h"
 
 #include <pthread.h>
 
@@ -56,8 +57,7 @@ PyObject *list_new_warnings(const char *(*warning_at)(void *source, size_t index
                             size_t *given) {
     PyObject *list = PyList_New(0);
     for (const char *message; list && (message = warning_at(source, *given)); ++*given) {
-        PyObject *text =
-            PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "backslashreplace");
+        PyObject *text = string_from(str_of(message));
         if (!text || PyList_Append(list, text) < 0) Py_CLEAR(list);
         Py_XDECREF(text);
     }

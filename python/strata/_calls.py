@@ -6,6 +6,7 @@ import sys
 import warnings
 
 from . import _native
+from ._advice import reword
 from ._errors import StrataWarning
 
 TYPE_CHECKING = False
@@ -30,7 +31,8 @@ def warn(messages: Iterable[str]) -> None:
         frame, level = sys._getframe(), 1
         while frame.f_back and frame.f_globals.get("__package__") in ("strata", "strata.reports"):
             frame, level = frame.f_back, level + 1
-        warnings.warn(message.rstrip(), StrataWarning, level)
+        line, newline, quoted = message.rstrip().partition("\n")
+        warnings.warn(reword(line) + newline + quoted, StrataWarning, level)
 
 
 def call_briefly(function: Callable[..., T], /, **options: object) -> T:

@@ -2,6 +2,8 @@
 import errno
 import os
 
+from ._advice import reword
+
 
 class Error(Exception):
     """The base of Strata's exceptions."""
@@ -75,4 +77,7 @@ def from_status(status: int, message: bytes, detail: bytes | None) -> Exception:
     kind = _BY_STATUS[status]
     if kind is None:
         return MemoryError(line)
-    return file_error(line) if kind is FileError else kind(line, rest)
+    if kind is FileError:
+        return file_error(reword(line))
+    # These two quote a compiler's output or the user's text.
+    return kind(reword(line), rest if kind in (ToolError, BadInputError) else reword(rest))

@@ -3,8 +3,8 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Mapping
-from typing import Any, Literal, Unpack
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, SupportsIndex, TypeGuard, Unpack
 
 from . import _native
 from ._calls import Resource, call
@@ -15,6 +15,7 @@ from .reports import Diff, Function, Functions, HotFunction, Layout, Listing, Si
 
 Grouping = Literal["section", "function", "template", "inlined", "file", "unit", "namespace",
                    "data"]
+Target = str | SupportsIndex | Function | HotFunction
 
 
 class Input:
@@ -60,7 +61,7 @@ class Input:
         return Functions(*call(_native.functions, input=self._handle(), pattern=pattern, sort=sort,
                                names=names, **split_flags(build)))
 
-    def show(self, target: str | int | Function | HotFunction | None = None, *,
+    def show(self, target: Target | None = None, *,
              profile: Path | None = None, event: str | None = None, hot: bool = False,
              mca: bool = False, variables: bool = True, whole: bool = False,
              names: Names = "short", **view: Unpack[ViewOptions]) -> Listing:
@@ -76,7 +77,7 @@ class Input:
         return Listing(*self._view(target, profile, hot, event=event, mca=mca, variables=variables,
                                    whole=whole, names=names, **split_flags(view)))
 
-    def graph(self, target: str | int | Function | HotFunction | None = None, *,
+    def graph(self, target: Target | None = None, *,
               profile: Path | None = None, event: str | None = None, hot: bool = False,
               whole: bool = False, names: Names = "short", **view: Unpack[ViewOptions]) -> str:
         """A function's control-flow graph, in Graphviz's DOT language. See `show` for the options.
@@ -84,7 +85,7 @@ class Input:
         return self._view(target, profile, hot, event=event, graph=True, variables=True,
                           whole=whole, names=names, **split_flags(view))[0]
 
-    def why(self, target: str | int | Function, *, experiments: bool = True, whole: bool = False,
+    def why(self, target: Target, *, experiments: bool = True, whole: bool = False,
             names: Names = "short", **build: Unpack[BuildOptions]) -> Why:
         """Why a function's loops, or the one at "FILE:LINE", are scalar, and what vectorises them.
 
@@ -94,7 +95,7 @@ class Input:
         return Why(*call(_native.why, input=self._handle(), target=_spell(target), names=names,
                          experiments=experiments, whole=whole, **split_flags(build)))
 
-    def diff(self, other: Input | Path | None = None, target: str | int | Function | None = None, *,
+    def diff(self, other: Input | Path | Target | None = None, target: Target | None = None, *,
              vs: ViewOptions | None = None, rev: str | None = None, ignore_registers: bool = False,
              mca: bool = False, whole: bool = False, width: int | None = None,
              names: Names = "short", **view: Unpack[ViewOptions]) -> Diff:
@@ -110,7 +111,7 @@ class Input:
         whole:             have the text show the lines that are far from any change too
         width:             have it side by side, in so many columns
         """
-        if isinstance(other, str) and target is None and (vs is not None or rev is not None):
+        if target is None and _is_target(other) and (vs is not None or rev is not None):
             other, target = None, other
         if other is None and vs is None and rev is None:
             raise BadInputError(f"nothing to compare {self._name} with: give an input, rev or vs")
@@ -173,7 +174,7 @@ class Input:
         handle = self._resource.get()
         return self._resource.renew() if call(_native.input_changed, input=handle) else handle
 
-    def _open_alike(self, other: Input | Path) -> Input:
+    def _open_alike(self, other: Any) -> Input:
         return other if isinstance(other, Input) else Input(other, **self._options)
 
     def _view(self, target: object, profile: Path | None, hot: bool, /,
@@ -217,17 +218,22 @@ def open(path: Path, *, debug_dirs: Paths = (), arch: str | None = None, timeout
 
 
 def split_flags(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options, with their flags as a list."""
-    flags = options.get("flags")
-    if flags is None:
-        return dict(options)
-    return {**options, "flags": shlex.split(flags) if isinstance(flags, str) else list(flags)}
+    """Splits a string of flags, and makes lists of iterators, since a diff reads options twice."""
+    listed = {name: list(value) if isinstance(value, Iterator) else value
+              for name, value in options.items()}
+    if isinstance(flags := options.get("flags"), str):
+        listed["flags"] = shlex.split(flags)
+    return listed
+
+
+def _is_target(value: object) -> TypeGuard[Target]:
+    return isinstance(value, (str, SupportsIndex, Function, HotFunction))
 
 
 def _spell(target: Any) -> object:
     if isinstance(target, (Function, HotFunction)):
         return target.linkage_name or target.name
-    return hex(target) if hasattr(target, "__index__") else target
+    return hex(target) if isinstance(target, SupportsIndex) else target
 
 
 def _heading(name: str, options: Mapping[str, object]) -> str:

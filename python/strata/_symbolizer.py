@@ -8,7 +8,7 @@ from ._paths import absolute, as_tuple
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import SupportsIndex, TypeVar
+    from typing import SupportsIndex, TypeVar, overload
 
     from ._native import Frame
     from ._types import Path, Paths
@@ -42,6 +42,15 @@ class Symbolizer:
             copy_files=copy_files)
         self._resource.get()
         self._opened: set[str | bytes] = set()
+
+    if TYPE_CHECKING:
+        @overload
+        def symbolize(self, pairs: Iterable[tuple[Path, SupportsIndex]],
+                      /) -> list[list[Frame]]: ...
+
+        @overload
+        def symbolize(self, library: Path, /,
+                      addresses: Iterable[SupportsIndex]) -> list[list[Frame]]: ...
 
     def symbolize(self, requests: Iterable[tuple[Path, SupportsIndex]] | Path, /,
                   addresses: Iterable[SupportsIndex] | None = None) -> list[list[Frame]]:

@@ -18,7 +18,7 @@ from ._calls import Resource, call, call_briefly
 from ._paths import read_text
 from ._types import Text
 from .reports import IrDiff
-from .reports._report import Printer
+from .reports._report import Printer, abridge
 
 __all__ = ["Block", "Operation", "Program", "Region", "Use", "Value", "diff", "read"]
 
@@ -71,7 +71,7 @@ class Program:
         return f"<strata.ir.Program {self.name!r}, {self.form}>"
 
     def _repr_pretty_(self, printer: Printer, is_cycle: bool) -> None:
-        printer.text(self.text().rstrip("\n"))
+        printer.text(abridge(self.text()))
 
 
 @dataclass(frozen=True, repr=False)

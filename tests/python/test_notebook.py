@@ -4,6 +4,7 @@ import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 
+from IPython.lib.pretty import pretty
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
@@ -63,4 +64,6 @@ class NotebookTest(unittest.TestCase):
             trace = strata.trace("\a line\n" * 2500)
         self.assertEqual(Page(trace._repr_html_()).text,
                          "\\x07 line\n" * 2000 + "… and 500 more lines, which print() shows")
+        self.assertEqual(pretty(trace),
+                         "\a line\n" * 2000 + "… and 500 more lines, which print() shows")
         self.assertEqual(Page(trace.html()).text.count("line"), 2500)

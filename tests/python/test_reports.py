@@ -56,6 +56,8 @@ class ReportsTest(unittest.TestCase):
         addresses = {function.name: function.address for function in functions}
         self.assertEqual(addresses["mix"], symbol_address("mixer", "mix"))
         self.assertEqual(set(functions), set(self.program.functions()))
+        self.assertEqual([each in functions for each in ("mix", "mi", functions[0])],
+                         [True, False, True])
         square, = self.source.functions("SQUARE")
         self.assertEqual((square.absence_kind, square.hosts[0].linkage_name), ("inlined", "energy"))
         self.assertEqual(len(self.source.functions("absent")), 0)
@@ -104,6 +106,9 @@ class ReportsTest(unittest.TestCase):
         self.assertFalse(self.program.diff("louder", "energy"))
         loop = self.source.diff("mix", opt=3, cpu="sse2", vs={"cpu": "avx2"}).functions[0].loops[0]
         self.assertEqual((loop.before.vector_bits, loop.after.vector_bits), (128, 256))
+        listed, = self.source.functions("energy")
+        self.assertFalse(self.source.diff(listed, vs={}, view="remarks", opt=3,
+                                          remark_kinds=iter(["missed"])))
 
     def test_an_edit_is_noticed_and_compared_with_a_commit(self):
         run("mkdir past && cd past && echo 'int f(void) { return 1111; }' >f.c && git init -q && "
@@ -209,6 +214,16 @@ class ReportsTest(unittest.TestCase):
             copy = pickle.loads(pickle.dumps(caught.exception))
             self.assertEqual((str(copy), vars(copy)),
                              (str(caught.exception), vars(caught.exception)))
+
+    def test_advice_names_keywords_and_leaves_the_users_text_alone(self):
+        with self.assertRaisesRegex(strata.UnsupportedError, 'add compiler="clang"$'):
+            self.source.show("mix", view="passes", compiler="gcc")
+        with self.assertWarnsRegex(strata.StrataWarning,
+                                   "^/gone/--maps: .* with binaries= or sysroot=$"):
+            strata.trace("/gone/--maps(+0x12) [0x7f0000000012]\n")
+        Path("advising.c").write_text("#error give --maps\n")
+        with self.assertRaisesRegex(strata.ToolError, "#error give --maps"):
+            strata.open("advising.c").show("f")
 
     def test_an_input_can_be_pickled_and_closed(self):
         with self.program:

@@ -74,6 +74,7 @@ class SymbolizerTest(unittest.TestCase):
             (TypeError, ((library, 1),)), (TypeError, ([(library, 1, 2)],)),
             (TypeError, ([(1, library)],)), (TypeError, ([(library, "0x10")],)),
             (TypeError, (library, 16)), (TypeError, (library, bytes(8))),
+            (TypeError, (library, memoryview(bytes(8)))),
             (TypeError, (library, numpy.ones(2))), (TypeError, (library, numpy.ones((2, 2), "u8"))),
             (ValueError, ([(library, -1)],)), (ValueError, ([(library, 1 << 64)],)),
             (ValueError, (library, numpy.array([1, -1]))), (ValueError, ([("a\0b", 1)],)),

@@ -11,16 +11,10 @@ STYLES = {
     "31": "color:#d9453d", "32": "color:#23963c", "33": "color:#b07d00", "34": "color:#3f74e0",
     "35": "color:#b350c8", "36": "color:#14919e", "91": "color:#e5604d", "94": "color:#3385e8",
 }
-# More would make a notebook slow to show and to save.
-NOTEBOOK_LINES = 2000
 
 
-def html_of(colored: str, is_abridged: bool = False) -> str:
-    lines = colored.rstrip("\n").split("\n")
-    if is_abridged and len(lines) > NOTEBOOK_LINES:
-        rest = len(lines) - NOTEBOOK_LINES
-        lines[NOTEBOOK_LINES:] = [f"\x1b[m\x1b[2m… and {rest} more lines, which print() shows"]
-    pieces = ["0", *RENDITION.split("\n".join(lines))]
+def html_of(colored: str) -> str:
+    pieces = ["0", *RENDITION.split(colored.rstrip("\n"))]
     styles: list[str] = []
     spans = []
     for codes, text in zip(pieces[::2], pieces[1::2]):

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, Protocol, get_type_hints
 from ._html import html_of
 from ._record import fields_of
 
+# More would make a notebook slow to show and to save. It saves the text beside the HTML.
+NOTEBOOK_LINES = 2000
+
 
 class Printer(Protocol):
     """IPython's."""
@@ -45,10 +48,10 @@ class Report:
         return f"<{type(self).__name__}: {self._describe()}>"
 
     def _repr_html_(self) -> str | None:
-        return html_of(self._colored, is_abridged=True) if self._text else None
+        return html_of(abridge(self._colored, "\x1b[m\x1b[2m")) if self._text else None
 
     def _repr_pretty_(self, printer: Printer, is_cycle: bool) -> None:
-        printer.text(self._text.rstrip("\n") or repr(self))
+        printer.text(abridge(self._text) or repr(self))
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *get_type_hints(type(self))})
@@ -60,6 +63,15 @@ class Report:
             key, decode = fields[name]
             value = vars(self)[name] = decode(self._members.get(key))
             return value
+
+
+def abridge(text: str, style: str = "") -> str:
+    """What a notebook shows of a text. `style` starts the line that stands for the rest."""
+    lines = text.rstrip("\n").split("\n", NOTEBOOK_LINES)
+    if len(lines) > NOTEBOOK_LINES:
+        rest = lines[-1].count("\n") + 1
+        lines[-1] = f"{style}… and {count(rest, 'more line')}, which print() shows"
+    return "\n".join(lines)
 
 
 def count(number: int, noun: str) -> str:

@@ -50,6 +50,10 @@ class Functions(Report, Sequence[Function]):
     def __getitem__(self, index: int | slice) -> Any:
         return self._functions[index]
 
+    def __contains__(self, wanted: object) -> bool:
+        """A string is sought among their names: full, short and the linker's."""
+        return any(wanted in (each, each.name, each.short_name, each.linkage_name) for each in self)
+
     def __len__(self) -> int:
         return len(self._members)
 
