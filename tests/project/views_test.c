@@ -110,6 +110,22 @@ static void the_tree_is_that_of_the_right_overload_or_instance(void **state) {
     }
 }
 
+static void trees_that_differ_only_in_a_number_are_told_apart(void **state) {
+    (void)state;
+    write_file("twins.cc", "template <long N> struct Row { long size() { return N; } };\n"
+                           "long all() { return Row<3>().size() + Row<-3>().size() + "
+                           "Row<4>().size(); }\n"
+                           "int both() { return [] { return 1; }() + [] { return 2; }(); }\n");
+    const char *show = "strata show twins.cc '%s' --compiler clang++-22 --view il";
+    const char *sizes[] = {"3", "-3", "4"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char *shown = run(show, format("Row<%sl>::size", sizes[i]));
+        assert_int_equal(count_occurrences(shown, "IntegerLiteral"), 1);
+        assert_contains(shown, format("'long' %s", sizes[i]));
+    }
+    assert_contains(run(show, "_ZZ4bothvENK3$_1clEv"), "is one of these 2; the AST does not say");
+}
+
 static void a_line_in_an_early_view_is_in_the_function_around_it(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
@@ -265,6 +281,7 @@ int main(void) {
         cmocka_unit_test(assembly_and_machine_code_agree_on_inlined_calls),
         cmocka_unit_test(inlined_calls_are_named_and_their_lines_found),
         cmocka_unit_test(the_tree_is_that_of_the_right_overload_or_instance),
+        cmocka_unit_test(trees_that_differ_only_in_a_number_are_told_apart),
         cmocka_unit_test(a_line_in_an_early_view_is_in_the_function_around_it),
         cmocka_unit_test(remarks_stand_under_their_line_and_can_be_filtered),
         cmocka_unit_test(each_loop_has_the_vectorisers_verdict),

@@ -17,7 +17,7 @@
 
 /* One line of the dump:  | `-KIND 0xADDRESS <START, END> NAME_PLACE DESCRIPTION */
 typedef struct {
-    Str text, kind, description;
+    Str text, kind, address, description;
     size_t indent;
     PrintedLocation start, named;
 } AstNode;
@@ -43,6 +43,7 @@ static AstNode read_node(Str line, PrintedLocation *last) {
     while (node.indent < line.size && strchr("|`- ", line.data[node.indent])) node.indent++;
     Str rest = str_skip(line, node.indent);
     node.kind = str_cut(&rest, ' ');
+    node.address = str_take(rest, str_find_char(rest, ' '));
     while (word_matches(str_take(rest, str_find_char(rest, ' ')), "0x* parent prev"))
         str_cut(&rest, ' ');
     bool is_nowhere = str_starts_with(rest, "<<invalid");
@@ -88,7 +89,9 @@ typedef struct {
     size_t count;
 } Phrase;
 
+/* A number loses its suffix, which is `3ul` to the demangler and `3UL` or `3` to clang. */
 static void add_word(Phrase *phrase, Str word) {
+    while (is_digit(word.data[0]) && !is_digit(word.data[word.size - 1])) word.size--;
     if (phrase->count < MAX_WORDS) phrase->words[phrase->count++] = word;
 }
 
@@ -103,8 +106,9 @@ static void add_words(Phrase *phrase, Str text) {
             add_word(phrase, STR("const"));
             owes_const = false;
         }
+        bool is_minus = c == '-' && text.size > 1 && is_digit(text.data[1]);
         if (starts_type && str_is(word, "const")) owes_const = true;
-        else if (is_in_identifier(c) || c == '*' || c == '&') add_word(phrase, word);
+        else if (is_in_identifier(c) || c == '*' || c == '&' || is_minus) add_word(phrase, word);
         starts_type = strchr("<(,'", c) != NULL;
     }
 }
@@ -168,6 +172,7 @@ static int similarity(const Phrase *candidate, const Phrase *wanted) {
 
 typedef struct {
     const Function *function;
+    const char *name; /* demangled */
     NameSegment own;
     Phrase phrase;
 } Wanted;
@@ -195,18 +200,31 @@ static int score(Build *build, const AstNodes *nodes, size_t index, const Wanted
            is_same_line * (SAME_LINE_SCORE + is_instance * INSTANCE_SCORE);
 }
 
-static size_t find_node(Build *build, const AstNodes *nodes, const Wanted *wanted) {
-    size_t best = STR_NONE;
-    int best_score = INT_MIN;
+typedef ARRAY(size_t) NodeIndexes;
+
+/* clang dumps a declaration again for each one around it that has the word too. */
+static bool is_among(const AstNodes *nodes, const NodeIndexes *found, const AstNode *node) {
+    for (size_t i = 0; i < found->count; i++)
+        if (str_equal(nodes->items[found->items[i]].address, node->address)) return true;
+    return false;
+}
+
+/* Finds the functions that fit best; several if nothing tells them apart. False when memory runs
+ * out. */
+static bool find_nodes(Build *build, const AstNodes *nodes, const Wanted *wanted,
+                       NodeIndexes *found) {
+    int best = INT_MIN;
     for (size_t i = 0; i < nodes->count; i++) {
         const AstNode *node = &nodes->items[i];
         if (!word_matches(node->kind, FUNCTION_NODES) || !has_name(node, &wanted->own) ||
             !has_body(nodes, i))
             continue;
         int points = score(build, nodes, i, wanted);
-        if (points > best_score) best = i, best_score = points;
+        if (points > best) found->count = 0;
+        best = MAX(best, points);
+        if (points == best && !is_among(nodes, found, node) && !array_push(found, i)) return false;
     }
-    return best;
+    return true;
 }
 
 /* The addresses of nodes differ from run to run, and say nothing about the code. */
@@ -268,15 +286,24 @@ static bool is_shown(const Listing *listing, Str name) {
 static bool add_from_dump(Build *build, const Wanted *wanted, Str dump, Listing *listing,
                           Error *error) {
     AstNodes nodes = {0};
-    bool added = read_nodes(dump, &nodes) || FAIL_NO_MEMORY(error);
-    size_t root = added ? find_node(build, &nodes, wanted) : STR_NONE;
-    if (added) begin_function(listing, wanted->function);
-    if (root != STR_NONE) added = add_tree(build, &nodes, root, listing, error);
-    else
+    NodeIndexes roots = {0};
+    bool added = (read_nodes(dump, &nodes) && find_nodes(build, &nodes, wanted, &roots)) ||
+                 FAIL_NO_MEMORY(error);
+    if (added && roots.count == 0) {
+        begin_function(listing, wanted->function);
         listing_add_line(listing,
                          STR("no tree was found: clang made this function itself, or its name does "
                              "not demangle"),
                          STRATA_NONE);
+    }
+    if (roots.count > 1)
+        listing_add_note(listing, STRATA_NONE, "%s is one of these %zu; the AST does not say which",
+                         wanted->name, roots.count);
+    for (size_t i = 0; added && i < roots.count; i++) {
+        begin_function(listing, wanted->function);
+        added = add_tree(build, &nodes, roots.items[i], listing, error);
+    }
+    array_deinit(&roots);
     array_deinit(&nodes);
     return added;
 }
@@ -287,7 +314,7 @@ static bool add_function(Build *build, const Function *function, Listing *listin
     demangle(&bare, str_of(function->linkage_name), DEMANGLE_NAME_ONLY);
     NameParts parts = name_parse(buffer_view(&bare));
     const char *word = arena_text(&build->arena, word_to_dump(parts.path));
-    Wanted wanted = {.function = function, .own = parts.own};
+    Wanted wanted = {function, buffer_text(&full), .own = parts.own};
     add_words(&wanted.phrase, buffer_view(&full));
 
     Artifact dump = {0};
