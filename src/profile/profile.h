@@ -30,17 +30,21 @@ typedef struct {
 } HotFunction;
 
 typedef struct {
-    strata_hot_line public;
-    uint64_t weight;
-    uint64_t hottest_weight; /* of the location that `public.function` is from */
-} HotLine;
-
-typedef struct {
     HotFunction *function;
     const char *file; /* NULL if unknown; equal paths are one pointer */
     uint32_t line;
     strata_source_state source_state;
 } LocationFrame;
+
+typedef struct {
+    strata_hot_line public;
+    uint64_t weight;
+    uint64_t hottest_weight; /* of the location that `public.function` is from */
+    /* That location's innermost frame, if it is a library's that was inlined here; else NULL. */
+    const LocationFrame *library;
+} HotLine;
+
+typedef ARRAY(HotLine) HotLines;
 
 typedef struct {
     uint64_t address;            /* in the module's file */
@@ -64,7 +68,7 @@ struct strata_profile {
     bool has_chains;
     ARRAY(HotModule *) modules;
     ARRAY(HotFunction *) functions, inlined;
-    ARRAY(HotLine) lines;
+    HotLines lines; /* the innermost */
     ARRAY(ProfileLocation) locations;
     ARRAY(FlameBox) boxes;
     Arena arena;
@@ -83,6 +87,16 @@ bool profile_build_flame(Profile *profile, const Recording *recording, uint32_t 
                          Error *error);
 /* Adds up the locations, adds the lines, and sorts everything. */
 bool profile_add_totals(Profile *profile, Error *error);
+
+/* Which line the samples in an inlined call go to. */
+typedef enum {
+    LINES_INNERMOST,
+    LINES_OWN, /* those in a library's function go to the user's line that called it */
+} LineChoice;
+
+/* Adds up the locations by source line, into an empty array, hottest first. False when memory runs
+ * out. */
+bool profile_add_up_lines(const Profile *profile, LineChoice choice, HotLines *lines);
 
 /* Whether a file is the build that ran as a module, and the module that it is, or NULL. */
 bool profile_module_is_file(const HotModule *module, const ObjectFile *file);

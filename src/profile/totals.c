@@ -1,10 +1,7 @@
-/* Adds the locations up by module, function and source line, and puts the hottest of each first. */
-#include "base/hash.h"
+/* Adds the locations up by module and by function, and puts the hottest of each first. */
 #include "profile/profile.h"
 
 typedef struct {
-    Profile *profile;
-    Map lines;        /* a hash of a file and a line, to its index */
     Map host_weights; /* the numbers of an inlined function and a host, to the weight there */
     uint64_t *hottest_host_weights; /* by number */
     bool failed;
@@ -33,28 +30,6 @@ static void credit_host(ProfileTotals *totals, HotFunction *inlined,
     inlined->public.host = &host->public;
 }
 
-/* The copies of a function, inlined or not, share its lines. */
-static void credit_line(ProfileTotals *totals, const ProfileLocation *location) {
-    const LocationFrame *frame = &location->frames[0];
-    if (!frame->file || !location->samples) return;
-    bool added;
-    MapValue *index =
-        map_insert(&totals->lines, hash_combine((uintptr_t)frame->file, frame->line), &added);
-    HotLine fresh = {
-        .public = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};
-    if (!index || (added && !array_push(&totals->profile->lines, fresh))) {
-        totals->failed = true;
-        return;
-    }
-    if (added) index->number = totals->profile->lines.count - 1;
-    HotLine *line = &totals->profile->lines.items[index->number];
-    line->public.samples += location->samples;
-    line->weight += location->weight;
-    if (location->weight < line->hottest_weight) return;
-    line->hottest_weight = location->weight;
-    line->public.function = &frame->function->public;
-}
-
 static bool is_repeated(const ProfileLocation *location, uint32_t frame) {
     for (uint32_t i = 0; i < frame; i++)
         if (location->frames[i].function == location->frames[frame].function) return true;
@@ -71,7 +46,6 @@ static void add_location(ProfileTotals *totals, const ProfileLocation *location)
         credit(location->frames[i].function, location);
         if (i + 1 < location->depth) credit_host(totals, location->frames[i].function, location);
     }
-    credit_line(totals, location);
 }
 
 static int compare_modules(const void *left, const void *right) {
@@ -88,13 +62,6 @@ static int compare_functions(const void *left, const void *right) {
     return order ? order : COMPARE(a->number, b->number);
 }
 
-static int compare_lines(const void *left, const void *right) {
-    const HotLine *a = left, *b = right;
-    if (a->weight != b->weight) return COMPARE(b->weight, a->weight);
-    int order = strcmp(a->public.file, b->public.file);
-    return order ? order : COMPARE(a->public.line, b->public.line);
-}
-
 static void set_function_shares(const Profile *profile, HotFunction **functions, size_t count) {
     for (size_t i = 0; i < count; i++) {
         functions[i]->public.share = profile_share(profile, functions[i]->weight);
@@ -107,7 +74,6 @@ static void rank(Profile *profile) {
     array_sort(&profile->modules, compare_modules);
     array_sort(&profile->functions, compare_functions);
     array_sort(&profile->inlined, compare_functions);
-    array_sort(&profile->lines, compare_lines);
     for (uint32_t i = 0; i < profile->modules.count; i++) {
         HotModule *module = profile->modules.items[i];
         module->index = i;
@@ -115,22 +81,19 @@ static void rank(Profile *profile) {
     }
     set_function_shares(profile, profile->functions.items, profile->functions.count);
     set_function_shares(profile, profile->inlined.items, profile->inlined.count);
-    for (size_t i = 0; i < profile->lines.count; i++)
-        profile->lines.items[i].public.share =
-            profile_share(profile, profile->lines.items[i].weight);
 }
 
 bool profile_add_totals(Profile *profile, Error *error) {
-    ProfileTotals totals = {.profile = profile};
+    ProfileTotals totals = {0};
     totals.hottest_host_weights =
         calloc(profile->functions.count + profile->inlined.count, sizeof(uint64_t));
     totals.failed = !totals.hottest_host_weights;
     for (size_t i = 0; i < profile->locations.count && !totals.failed; i++)
         add_location(&totals, &profile->locations.items[i]);
-    map_deinit(&totals.lines);
     map_deinit(&totals.host_weights);
     free(totals.hottest_host_weights);
-    if (totals.failed) return FAIL_NO_MEMORY(error);
+    if (totals.failed || !profile_add_up_lines(profile, LINES_INNERMOST, &profile->lines))
+        return FAIL_NO_MEMORY(error);
     rank(profile);
     return true;
 }

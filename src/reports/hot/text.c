@@ -9,7 +9,6 @@
 #include "render/terminal.h"
 #include "reports/hot/accesses.h"
 #include "reports/hot/loops.h"
-#include "reports/hot/own_lines.h"
 #include "reports/hot/report.h"
 
 #include <inttypes.h>
@@ -37,7 +36,7 @@ typedef struct {
     Buffer scratch;
     Arena arena;
     ARRAY(HotRow) rows;
-    OwnLines own_lines;
+    HotLines own_lines;
     /* By strata_source_state: a file that a row was in. */
     const char *edited_files[STRATA_SOURCE_CHANGED + 1];
     uint32_t wrappers; /* inlined functions that have been left out */
@@ -136,8 +135,8 @@ static void append_library_line(HotTable *table, const LocationFrame *frame) {
 }
 
 static bool line_row(HotTable *table, uint32_t index, HotRow *row) {
-    const OwnLine *own = index < table->own_lines.count ? &table->own_lines.items[index] : NULL;
-    const strata_hot_line *line = own ? &own->line : NULL;
+    const HotLine *own = index < table->own_lines.count ? &table->own_lines.items[index] : NULL;
+    const strata_hot_line *line = own ? &own->public : NULL;
     if (has_detail(table, STRATA_DETAIL_LIBRARY_LINES))
         line = strata_profile_line(table->report->profile, index);
     if (!line) return false;
@@ -312,7 +311,7 @@ void hot_report_text(HotReport *report) {
         report, .terminal = {renderer, .out = &renderer->out, .color = report->options.color}};
     table.folder = renderer_folder(renderer);
     if (!has_detail(&table, STRATA_DETAIL_LIBRARY_LINES))
-        table.arena.failed |= !own_lines_find(&table.own_lines, report->profile);
+        table.arena.failed |= !profile_add_up_lines(report->profile, LINES_OWN, &table.own_lines);
     put_events(&table.terminal, report->profile);
     put_table(&table, "Functions", function_row);
     put_table(&table, "Inlined functions", inlined_row);
