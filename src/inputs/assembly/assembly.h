@@ -42,10 +42,10 @@ bool assembly_function_has_line(const Assembly *assembly, size_t index, Str file
 typedef struct {
     /* Writes the frames at a label of the assembled text, as strata_symbolize does, and returns
      * how many it wrote; 0 for a label that it does not know. The innermost frame's file and line
-     * are not used. `function` is the symbol of the function or cold part. */
-    size_t (*frames_at)(void *context, Str function, Str label, strata_frame *frames,
-                        size_t capacity);
-    /* The same debug information may say that a function which `function` calls never returns. */
+     * are not used. */
+    size_t (*frames_at)(void *context, Str label, strata_frame *frames, size_t capacity);
+    /* Whether the same debug information says that `callee` never returns. `function` is the symbol
+     * of the function or cold part that calls it. */
     bool (*declares_noreturn)(void *context, Str function, Str callee);
     /* Gives the listing the origin of the first instruction after a label. */
     void (*add_origin)(void *context, Str label, Listing *listing, uint32_t line);

@@ -53,15 +53,14 @@ bool binary_find_inlined(Binary *binary, const Function *inlined, Hosts *hosts, 
                          Error *error);
 bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, const Task *task,
                       Error *error);
+/* The same for the inlined copies of a function that has code of its own too. */
+bool binary_find_copies(Binary *binary, const char *symbol, Hosts *hosts, const Task *task,
+                        Error *error);
 
 /* The size of a function's code, with its cold parts; 0 if that is not known. */
 uint64_t binary_function_bytes(Binary *binary, const char *symbol);
 /* What the debug information calls a function, with no scopes or parameters; or NULL. */
 const char *binary_function_plain_name(Binary *binary, const char *symbol);
-
-/* The same for the inlined copies of a function that has code of its own too. */
-bool binary_find_copies(Binary *binary, const char *symbol, Hosts *hosts, const Task *task,
-                        Error *error);
 
 /* NULL for a processor that is not known. */
 const Platform *binary_platform(const Binary *binary);

@@ -82,12 +82,10 @@ static bool settle(ExtentClaims *all, ExtentSpace space, Error *error) {
  * such as Linux's __entry_text_end, there may be megabytes of it. */
 static uint64_t size_of_label(ExtentClaims *all, const BinaryFunction *label) {
     const Image *image = &all->binary->image;
-    Str code = str_take(image_bytes(image, label->address), label->size);
+    Str code = binary_function_code(image, label);
     if (!code.size || !image->architecture || image->file->lacks_symbol_sizes) return label->size;
     Map literals = {0};
-    Mode mode = image_mode(image, label->address, &(uint64_t){UINT64_MAX});
-    CodeSweep sweep = {image, label->address, code, mode == MODE_DATA ? MODE_USUAL : mode,
-                       .literals = &literals};
+    CodeSweep sweep = sweep_over(image, label->address, code, &literals);
     uint64_t end = label->address;
     while (sweep_skip_padding(&sweep), sweep.code.size) {
         if (!sweep_skip_data(&sweep)) sweep_next(&sweep);

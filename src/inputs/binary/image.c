@@ -181,3 +181,11 @@ bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *val
     if (size < 8) *value &= (1ULL << 8 * size) - 1;
     return is_known;
 }
+
+static int compare_addresses(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+void addresses_sort(Addresses *addresses) {
+    array_sort(addresses, compare_addresses);
+}

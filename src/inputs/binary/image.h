@@ -82,6 +82,8 @@ bool image_read_raw(const Image *image, uint64_t address, size_t size, uint64_t 
  * the value. */
 bool image_read(const Image *image, uint64_t address, size_t size, uint64_t *value);
 
+void addresses_sort(Addresses *addresses);
+
 static inline int64_t sign_extend(uint64_t value, size_t size) {
     unsigned unused = 64 - 8 * (unsigned)size;
     return (int64_t)(value << unused) >> unused;

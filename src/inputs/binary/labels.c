@@ -1,8 +1,7 @@
 /* Answers questions about the labels of assembly text, from the object that was made of it.
  *
- * With gcc's -g, a large unit has hundreds of thousands of labels, and indexing them took a third
- * of a cached view. So the index is a flat hash table, which can be saved and used where it lies.
- */
+ * With gcc's -g, a large unit has hundreds of thousands of labels, too many to index for each
+ * view. So the index is a flat hash table, which can be saved and used where it lies. */
 #include "inputs/binary/internal.h"
 
 #include "base/hash.h"
@@ -18,13 +17,14 @@ static uint64_t key_of(Str label) {
 }
 
 /* Reads the slot that has `key`, or else the empty one that it would take, and returns its offset.
- * A saved table may lie at any alignment. */
+ * A saved table may lie at any alignment, and a damaged one may have no empty slot. */
 static size_t probe(Str table, uint64_t key, LabelSlot *slot) {
-    size_t count = table.size / sizeof *slot;
-    for (size_t index = key / 2 % count;; index = (index + 1) % count) {
+    size_t count = table.size / sizeof *slot, index = key / 2 % count;
+    for (size_t left = count; left--; index = (index + 1) % count) {
         memcpy(slot, table.data + index * sizeof *slot, sizeof *slot);
-        if (!slot->key || slot->key == key) return index * sizeof *slot;
+        if (!slot->key || slot->key == key) break;
     }
+    return index * sizeof *slot;
 }
 
 static void index_labels(Binary *binary) {
@@ -65,7 +65,7 @@ static bool find_label(Binary *binary, Str label, uint64_t *address) {
     LabelSlot slot = {0};
     if (index.size >= sizeof slot) probe(index, key_of(label), &slot);
     *address = slot.address;
-    return slot.key != 0;
+    return slot.key == key_of(label);
 }
 
 static bool declares_noreturn(void *context, Str function, Str callee) {
@@ -75,9 +75,7 @@ static bool declares_noreturn(void *context, Str function, Str callee) {
            module_declares_noreturn(binary->module, address, callee);
 }
 
-static size_t frames_at_label(void *context, Str function, Str label, strata_frame *frames,
-                              size_t capacity) {
-    (void)function;
+static size_t frames_at_label(void *context, Str label, strata_frame *frames, size_t capacity) {
     Binary *binary = context;
     uint64_t address;
     if (!find_label(binary, label, &address)) return 0;

@@ -250,7 +250,7 @@ bool binary_add_copies(Binary *binary, Str original, const ViewOptions *options,
     bool added = asm_printer_init(&printer, binary, options, listing, error);
     for (size_t i = 0; added && i < binary->functions.all.count; i++) {
         const BinaryFunction *function = &binary->functions.all.items[i];
-        if (function->name && strncmp(function->name, original.data, original.size) == 0 &&
+        if (strncmp(function->name, original.data, original.size) == 0 &&
             !function->first_alias->owner &&
             str_equal(name_original(str_of(function->name)), original))
             asm_printer_add_function(&printer, function);

@@ -20,10 +20,10 @@ static Str label_in_object(Str label, char kept[KEPT_LABEL_SIZE]) {
     return str_of(kept);
 }
 
-static size_t frames_at(void *object, Str function, Str label, strata_frame *frames,
+static size_t frames_at(void *object, Str label, strata_frame *frames,
                         size_t capacity) {
     char kept[KEPT_LABEL_SIZE];
-    return binary_inline_source(object).frames_at(object, function, label_in_object(label, kept),
+    return binary_inline_source(object).frames_at(object, label_in_object(label, kept),
                                                   frames, capacity);
 }
 
@@ -108,8 +108,7 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
         !assemble_other_syntax(compilation, compile, assemble, error))
         return false;
     if (!parts[PART_OBJECT].size)
-        buffer_puts(&parts[PART_NOTES],
-                    "the code could not be assembled, so inlined calls are not named\n");
+        compilation_note(compilation, "the code could not be assembled, so inlined calls are not named");
     return true;
 }
 
@@ -147,7 +146,7 @@ static bool tabulate(Compilation *compilation, Error *error) {
         buffer_str(&parts[PART_LABELS], binary_label_index(object));
         parts[PART_LABELS].failed |= binary_ran_out_of_memory(object);
     }
-    if (object) binary_destroy(object);
+    binary_destroy(object);
     assembly_destroy(assembly);
     return done;
 }
@@ -162,9 +161,7 @@ static bool make_text(Compilation *compilation, Compile *compile, Error *error) 
     if (!build->syntax_flag || build->options->att_syntax ||
         !intel_text_is_ambiguous(buffer_view(text), build->compiler.kind != COMPILER_GCC))
         return true;
-    buffer_puts(
-        &compilation->parts[PART_NOTES],
-        "shown in AT&T syntax, since in Intel's one of its symbols would read as a register\n");
+    compilation_note(compilation, "shown in AT&T syntax, since in Intel's one of its symbols would read as a register");
     return compile(compilation, NULL, error) &&
            compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error);
 }

@@ -243,7 +243,7 @@ static uint8_t measure_item(const Image *image, uint64_t address, Str code, Mode
 static size_t count_items(const Image *image, const BinaryFunction *part) {
     size_t count = 0;
     uint64_t address = part->address;
-    for (Str code = str_take(image_bytes(image, address), part->size); code.size;) {
+    for (Str code = binary_function_code(image, part); code.size;) {
         uint64_t until = address + code.size;
         Mode mode = binary_function_mode(image, part, address, &until);
         Str stretch = str_take(code, until - address);
@@ -315,7 +315,7 @@ static void note_pool(Disassembly *disassembly, const CodeItem *item, LiteralPoo
 /* Where nothing marks the data among the code, each item is decoded here, to find that data. */
 static void add_items(Disassembly *disassembly, const BinaryFunction *part) {
     uint64_t address = part->address;
-    Str code = str_take(image_bytes(disassembly->image, address), part->size);
+    Str code = binary_function_code(disassembly->image, part);
     LiteralPools pools = {0};
     uint64_t pool_end = 0;
     while (code.size) {

@@ -357,17 +357,13 @@ static void forget_trace(Disassembly *disassembly, const SavedReferences *saved)
     map_clear(&disassembly->table_numbers);
 }
 
-static int compare_addresses(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 void disassembly_gather_addresses(Disassembly *disassembly, bool only_taken, Addresses *addresses) {
     for (size_t i = 0; i < 2 * disassembly->referring.count; i++) {
         const Reference *reference = disassembly_reference(disassembly, i);
         if (reference->has_address && !(only_taken && reference->size))
             disassembly->arena.failed |= !array_push(addresses, reference->address);
     }
-    array_sort(addresses, compare_addresses);
+    addresses_sort(addresses);
 }
 
 /* Where paths meet, only the first path's high part of an address was paired with the low part. The

@@ -10,17 +10,9 @@
 #define MAX_SEARCHED_FREELY (256 * KIB)
 #define MAX_SEARCHED_PER_GAP_BYTE 256
 
-static CodeSweep sweep_over(StartEvidence *evidence, uint64_t address, Str code) {
-    uint64_t until = UINT64_MAX;
-    Mode mode = image_mode(evidence->image, address, &until);
-    return (CodeSweep){evidence->image, address, code, mode == MODE_DATA ? MODE_USUAL : mode,
-                       .literals = &evidence->literals};
-}
-
 static void add_gap(StartEvidence *evidence, uint64_t address, Str code) {
-    CodeSweep sweep = sweep_over(evidence, address, code);
-    do sweep_skip_padding(&sweep);
-    while (sweep_skip_data(&sweep));
+    CodeSweep sweep = sweep_over(evidence->image, address, code, &evidence->literals);
+    sweep_skip_to_code(&sweep);
     if (sweep.code.size)
         evidence->failed |= !array_push(&evidence->gaps, (CodeGap){sweep.address, sweep.code});
 }
@@ -76,7 +68,7 @@ static void add_pointer(StartEvidence *evidence, uint64_t pointer, unsigned bits
 /* Records the calls and addresses in some code as evidence. For a known function it also records
  * the jumps that leave it; a gap's are added later, once its functions are known. */
 static void search_code(StartEvidence *evidence, uint64_t address, Str code, bool is_function) {
-    CodeSweep sweep = sweep_over(evidence, address, code);
+    CodeSweep sweep = sweep_over(evidence->image, address, code, &evidence->literals);
     if (!is_function) sweep_guess_mode(&sweep);
     while (sweep_skip_data(&sweep), sweep.code.size) {
         Skimmed found = sweep_next(&sweep);
@@ -90,8 +82,7 @@ static void search_code(StartEvidence *evidence, uint64_t address, Str code, boo
                  found.target - address >= code.size)
             start_evidence_add(evidence, found.target, EVIDENCE_JUMPED);
         if (is_function || skimmed_falls_through(found)) continue;
-        do sweep_skip_padding(&sweep);
-        while (sweep_skip_data(&sweep));
+        sweep_skip_to_code(&sweep);
         sweep_guess_mode(&sweep);
     }
     evidence->failed |= sweep.failed;
@@ -134,7 +125,7 @@ static void search_known_code(StartEvidence *evidence, const FunctionTable *know
         const BinaryFunction *function = &known->all.items[i];
         if (function->first_alias == function && !function->is_hidden)
             search_code(evidence, function->address,
-                        str_take(image_bytes(evidence->image, function->address), function->size),
+                        binary_function_code(evidence->image, function),
                         true);
     }
 }

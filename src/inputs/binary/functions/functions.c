@@ -59,11 +59,8 @@ static bool skip_to_end_of_table(CodeSweep *sweep) {
  * would run to the next symbol, which in a stripped file may be many functions away. */
 static bool trim_label(BinaryFunction *label, const Image *image) {
     Map literals = {0};
-    uint64_t until = UINT64_MAX, reach = label->address, end = label->address + label->size;
-    Mode mode = image_mode(image, label->address, &until);
-    CodeSweep sweep = {image, label->address,
-                       str_take(image_bytes(image, label->address), label->size),
-                       mode == MODE_DATA ? MODE_USUAL : mode, .literals = &literals};
+    uint64_t reach = label->address, end = label->address + label->size;
+    CodeSweep sweep = sweep_over(image, label->address, binary_function_code(image, label), &literals);
     for (bool goes_on = true; sweep.code.size && (goes_on || sweep.address <= reach);) {
         Skimmed found = sweep_next(&sweep);
         if (found.kind == SKIM_BRANCH && found.target < end) reach = MAX(reach, found.target);

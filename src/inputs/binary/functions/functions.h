@@ -53,6 +53,11 @@ FunctionWalk function_walk_from(const FunctionTable *table, uint64_t address);
 /* Whether `address` is in a function. The same holds at least up to `*until`. */
 bool function_walk_next(FunctionWalk *walk, uint64_t address, uint64_t *until);
 
+/* The bytes of a function or a cold part, as far as the file holds them. */
+static inline Str binary_function_code(const Image *image, const BinaryFunction *part) {
+    return str_take(image_bytes(image, part->address), part->size);
+}
+
 /* As image_mode, for an address in `part`. */
 static inline Mode binary_function_mode(const Image *image, const BinaryFunction *part,
                                         uint64_t address, uint64_t *until) {

@@ -115,8 +115,7 @@ static void add_jump(Inference *inference, uint64_t target, bool is_conditional)
 /* Whether another function surely starts after a call and any padding. A call can end a function,
  * if the callee does not return. */
 static bool is_last_call(const Inference *inference, CodeSweep sweep) {
-    do sweep_skip_padding(&sweep);
-    while (sweep_skip_data(&sweep));
+    sweep_skip_to_code(&sweep);
     return start_evidence_at(&inference->evidence, sweep.address) &
            (CERTAIN_EVIDENCE | EVIDENCE_RELOCATED);
 }

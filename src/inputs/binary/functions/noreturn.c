@@ -27,7 +27,7 @@ static bool may_leave(NoreturnFinder *finder, const BinaryFunction *part, uint64
 static bool has_way_out(NoreturnFinder *finder, const BinaryFunction *part, unsigned depth) {
     const Image *image = finder->image;
     uint64_t address = part->address, until = address;
-    Str code = str_take(image_bytes(image, address), part->size);
+    Str code = binary_function_code(image, part);
     Mode mode = MODE_USUAL;
     bool runs_on = true;
     while (code.size) {

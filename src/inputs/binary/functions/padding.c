@@ -33,7 +33,7 @@ static void visit_code(NopFinder *finder,
                        void (*visit)(NopFinder *finder, uint64_t address, Str code, Mode mode)) {
     const Image *image = finder->image;
     uint64_t address = finder->part->address;
-    Str code = str_take(image_bytes(image, address), finder->part->size);
+    Str code = binary_function_code(image, finder->part);
     while (code.size) {
         uint64_t until = address + code.size;
         Mode mode = binary_function_mode(image, finder->part, address, &until);
@@ -110,14 +110,10 @@ static void gather_targets(NopFinder *finder, uint64_t address, Str code, Mode m
     }
 }
 
-static int compare_targets(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static bool is_target(NopFinder *finder, uint64_t address) {
     if (!finder->has_targets) {
         visit_code(finder, gather_targets);
-        array_sort(&finder->targets, compare_targets);
+        addresses_sort(&finder->targets);
         finder->has_targets = true;
     }
     size_t below = count_at_or_below(finder->targets.items, finder->targets.count, address);
@@ -183,7 +179,7 @@ static bool is_nop_or_filler(const Image *image, uint64_t address, Str code, Mod
 
 /* x86 can't be read backwards, so this goes through all of the function. */
 uint64_t size_without_padding(const Image *image, const BinaryFunction *function) {
-    Str code = str_take(image_bytes(image, function->address), function->size);
+    Str code = binary_function_code(image, function);
     uint8_t last = code.size ? (uint8_t)code.data[code.size - 1] : 0;
     if (image->architecture->syntax == STRATA_SYNTAX_INTEL && last && last != 0x90 && last != 0xcc)
         return function->size;

@@ -3,6 +3,12 @@
 /* A constant whose address is taken is there to be loaded as a pair of words, at least. */
 #define LEAST_ADDRESSED_LITERAL 8
 
+CodeSweep sweep_over(const Image *image, uint64_t address, Str code, Map *literals) {
+    Mode mode = image_mode(image, address, &(uint64_t){UINT64_MAX});
+    return (CodeSweep){image, address, code, mode == MODE_DATA ? MODE_USUAL : mode,
+                       .literals = literals};
+}
+
 static void advance(CodeSweep *sweep, uint64_t size) {
     size = MIN(size, sweep->code.size);
     sweep->address += size;
@@ -87,6 +93,11 @@ bool sweep_skip_padding(CodeSweep *sweep) {
         advance(sweep, instruction.size);
     }
     return traps;
+}
+
+void sweep_skip_to_code(CodeSweep *sweep) {
+    do sweep_skip_padding(sweep);
+    while (sweep_skip_data(sweep));
 }
 
 /* Most ARM instructions start with the condition "always", and few pairs of Thumb's do. */

@@ -5,7 +5,6 @@
 
 #include "inputs/binary/functions/skim.h"
 
-/* Set the first five, and zero the rest. */
 typedef struct {
     const Image *image;
     uint64_t address; /* of the next instruction */
@@ -19,11 +18,16 @@ typedef struct {
     bool failed;                /* memory ran out */
 } CodeSweep;
 
+/* A sweep that starts in the mode that the image gives its first address. */
+CodeSweep sweep_over(const Image *image, uint64_t address, Str code, Map *literals);
+
 /* Takes the next instruction; `code` must not be empty. A table's entries are taken with it. */
 Skimmed sweep_next(CodeSweep *sweep);
 /* Steps over a literal pool, if one is next. */
 bool sweep_skip_data(CodeSweep *sweep);
 /* Steps over padding. Returns whether some of it would trap. */
 bool sweep_skip_padding(CodeSweep *sweep);
+/* Steps over any run of the two. */
+void sweep_skip_to_code(CodeSweep *sweep);
 /* Where a function may start, judges from the bytes whether they are ARM's or Thumb's. */
 void sweep_guess_mode(CodeSweep *sweep);

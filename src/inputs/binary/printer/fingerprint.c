@@ -205,7 +205,7 @@ static void add_fields(Fingerprinter *fingerprinter, char *bytes, X86Fields fiel
 }
 
 static void add_part(Fingerprinter *fingerprinter, const BinaryFunction *part) {
-    Str bytes = str_take(image_bytes(fingerprinter->printer.image, part->address), part->size);
+    Str bytes = binary_function_code(fingerprinter->printer.image, part);
     Buffer *code = &fingerprinter->code;
     code->size = 0;
     buffer_str(code, bytes);

@@ -13,10 +13,7 @@ static const ViewOptions bare_options = {sizeof bare_options, STRATA_VIEW_MACHIN
                                          .omit_source = true, .omissions = STRATA_OMIT_VARIABLES};
 
 static bool is_built_as_by_cargo(const Build *build) {
-    const ViewOptions *options = build->options;
-    return !options->cpu && !options->compiler && !options->optimization &&
-           !options->safety_checks && !(options->flags && *options->flags) &&
-           !build->unit->crate->is_bitcode;
+    return !options_change_code(build->options) && !build->unit->crate->is_bitcode;
 }
 
 /* The twin that describes no variables. */

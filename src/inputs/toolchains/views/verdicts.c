@@ -31,8 +31,7 @@ static Str keep_text(Verdicts *verdicts, Str text) {
             buffer_puts(&joined, str_ends_with(buffer_view(&joined), ".") ? " " : ". ");
         buffer_str(&joined, str_trim(line));
     }
-    text = arena_take_str(&verdicts->arena, &joined);
-    return text;
+    return arena_take_str(&verdicts->arena, &joined);
 }
 
 static void keep(Verdicts *verdicts, CompilerRemark remark, VerdictFacts facts) {
