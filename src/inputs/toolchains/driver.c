@@ -4,7 +4,7 @@
 #include "inputs/toolchains/command/flags.h"
 #include "inputs/toolchains/insertions.h"
 #include "inputs/toolchains/modules.h"
-#include "inputs/toolchains/profiles.h"
+#include "inputs/toolchains/pgo.h"
 
 #include <stdio.h>
 
@@ -57,7 +57,7 @@ static void suggest_headers(const Compilation *compilation, Error *error) {
 static bool add_files(Compilation *compilation, const char *output, Words *words, Error *error) {
     const Build *build = compilation->build;
     if (!modules_add_flags(compilation, words, error) ||
-        !profile_add_flags(compilation, words, error))
+        !pgo_add_flags(compilation, words, error))
         return false;
     words_add_all(words,
                   WORDS("-MD", "-MT", "unit", "-MF", compilation_path(compilation, DEPENDENCY_FILE),
@@ -73,7 +73,7 @@ static bool run_until_accepted(Compilation *compilation, const Words *words, Err
     do {
         compiled = compilation_run_compiler(compilation, words_of(words), &problem);
     } while (!compiled && problem.status == STRATA_TOOL_FAILED && drop_rejected_flags(compilation));
-    if (compiled) profile_add_notes(compilation);
+    if (compiled) pgo_add_notes(compilation);
     else suggest_headers(compilation, &problem);
     error_move(compiled ? NULL : error, &problem);
     return compiled;

@@ -3,7 +3,7 @@
 
 #include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
-#include "inputs/toolchains/profiles.h"
+#include "inputs/toolchains/pgo.h"
 
 /* The first gcc that has -gstatement-frontiers. */
 #define FRONTIERS_VERSION 8
@@ -244,10 +244,10 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     add_debug_info(build);
     add_language(build, command);
     choose_syntax(build);
-    profile_configure(build, command);
+    pgo_configure(build, command);
     /* A warning is the only sign that a profile is out of date. */
     words_add(&build->flags,
-              profile_fixes_dump_base(build) ? "-Wno-error=coverage-mismatch" : "-w");
+              pgo_fixes_dump_base(build) ? "-Wno-error=coverage-mismatch" : "-w");
     if (is_clang(build))
         words_add_all(&build->flags, WORDS("-Qunused-arguments", "-fno-crash-diagnostics"));
     return true;

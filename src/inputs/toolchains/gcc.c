@@ -1,5 +1,5 @@
 #include "inputs/toolchains/driver.h"
-#include "inputs/toolchains/profiles.h"
+#include "inputs/toolchains/pgo.h"
 #include "inputs/toolchains/views/gimple_flow.h"
 #include "inputs/toolchains/views/views.h"
 
@@ -72,7 +72,7 @@ static bool make_optimized_ssa(Compilation *compilation, Error *error) {
 }
 
 static bool make_remarks(Compilation *compilation, Error *error) {
-    if (profile_fixes_dump_base(compilation->build)) {
+    if (pgo_fixes_dump_base(compilation->build)) {
         compilation_note(compilation,
                          "only the vectoriser's remarks are shown: with a profile, gcc "
                          "would write the others beside the project's object");

@@ -8,9 +8,9 @@
 
 /* Whether the compiler is gcc, and reads a profile or instruments the code for one. If so, a file
  * that it named after -dumpbase would be written in the project's folders. */
-bool profile_fixes_dump_base(const Build *build);
+bool pgo_fixes_dump_base(const Build *build);
 
 /* Call these in turn: once the build's flags are known, before a compile, and after it. */
-void profile_configure(Build *build, const UnitCommand *command);
-bool profile_add_flags(Compilation *compilation, Words *flags, Error *error);
-void profile_add_notes(Compilation *compilation);
+void pgo_configure(Build *build, const UnitCommand *command);
+bool pgo_add_flags(Compilation *compilation, Words *flags, Error *error);
+void pgo_add_notes(Compilation *compilation);

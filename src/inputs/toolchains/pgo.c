@@ -1,4 +1,4 @@
-#include "inputs/toolchains/profiles.h"
+#include "inputs/toolchains/pgo.h"
 
 #include "base/text/path.h"
 #include "inputs/toolchains/command/flags.h"
@@ -16,7 +16,7 @@ static bool uses_profile(const Build *build) {
     return last && strcmp(last, "-fno-profile-use") != 0;
 }
 
-bool profile_fixes_dump_base(const Build *build) {
+bool pgo_fixes_dump_base(const Build *build) {
     return build->compiler.kind == COMPILER_GCC &&
            (uses_profile(build) || words_find_last(&build->flags, MAKES_PROFILE));
 }
@@ -43,12 +43,12 @@ static void name_clang_data_file(Build *build, const UnitCommand *command) {
             WORDS("-Xclang", arena_printf(&build->arena, "-coverage-data-file=%s", path)));
 }
 
-void profile_configure(Build *build, const UnitCommand *command) {
+void pgo_configure(Build *build, const UnitCommand *command) {
     if (build->compiler.kind == COMPILER_CLANG && build->compiler.syntax == COMMAND_GNU &&
         words_find_last(&build->flags, "-fprofile-arcs") &&
         !words_find_last(&build->flags, "-fprofile-dir=*"))
         name_clang_data_file(build, command);
-    if (!profile_fixes_dump_base(build)) return;
+    if (!pgo_fixes_dump_base(build)) return;
     if (!command->compiler) words_add(&build->naming_flags, "-c");
     add_naming_flags(build, words_of(&command->flags));
     add_naming_flags(build, build->options->flags);
@@ -149,8 +149,8 @@ static void add_data_file(Compilation *compilation, const Words *names) {
                      arena_printf(arena, "compiled without a profile, since there is no %s", path));
 }
 
-bool profile_add_flags(Compilation *compilation, Words *flags, Error *error) {
-    if (!profile_fixes_dump_base(compilation->build)) return true;
+bool pgo_add_flags(Compilation *compilation, Words *flags, Error *error) {
+    if (!pgo_fixes_dump_base(compilation->build)) return true;
     Words names = {0};
     bool answered = ask_for_names(compilation, &names, error);
     if (answered && uses_profile(compilation->build)) {
@@ -167,7 +167,7 @@ bool profile_add_flags(Compilation *compilation, Words *flags, Error *error) {
     return answered;
 }
 
-void profile_add_notes(Compilation *compilation) {
+void pgo_add_notes(Compilation *compilation) {
     if (str_contains(buffer_view(&compilation->complaints), "[-Wcoverage-mismatch]"))
         compilation_note(compilation,
                          "the profile does not fit some of the functions, and may be out of date");
