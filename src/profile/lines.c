@@ -18,7 +18,8 @@ static bool credit(HotLines *lines, Map *indexes, const ProfileLocation *locatio
                    const LocationFrame *frame) {
     if (!frame->file || !location->samples) return true;
     bool added;
-    MapValue *index = map_insert(indexes, hash_combine((uintptr_t)frame->file, frame->line), &added);
+    MapValue *index =
+        map_insert(indexes, hash_combine((uintptr_t)frame->file, frame->line), &added);
     HotLine fresh = {
         .public = {.file = frame->file, .line = frame->line, .source_state = frame->source_state}};
     if (!index || (added && !array_push(lines, fresh))) return false;

@@ -155,7 +155,8 @@ static void find_uses(AsmLister *lister, Str function) {
 
 static size_t ask_for_frames(AsmLister *lister, Str label) {
     if (!lister->frames || label.size == 0) return 0;
-    size_t depth = lister->inlines->frames_at(lister->inlines->context, label, lister->frames, STRATA_MAX_FRAMES);
+    size_t depth = lister->inlines->frames_at(lister->inlines->context, label, lister->frames,
+                                              STRATA_MAX_FRAMES);
     return MIN(depth, STRATA_MAX_FRAMES);
 }
 

@@ -20,11 +20,10 @@ static Str label_in_object(Str label, char kept[KEPT_LABEL_SIZE]) {
     return str_of(kept);
 }
 
-static size_t frames_at(void *object, Str label, strata_frame *frames,
-                        size_t capacity) {
+static size_t frames_at(void *object, Str label, strata_frame *frames, size_t capacity) {
     char kept[KEPT_LABEL_SIZE];
-    return binary_inline_source(object).frames_at(object, label_in_object(label, kept),
-                                                  frames, capacity);
+    return binary_inline_source(object).frames_at(object, label_in_object(label, kept), frames,
+                                                  capacity);
 }
 
 static void add_origin(void *object, Str label, Listing *listing, uint32_t line) {
@@ -108,7 +107,8 @@ static bool make_object(Compilation *compilation, Compile *compile, ArtifactMake
         !assemble_other_syntax(compilation, compile, assemble, error))
         return false;
     if (!parts[PART_OBJECT].size)
-        compilation_note(compilation, "the code could not be assembled, so inlined calls are not named");
+        compilation_note(compilation,
+                         "the code could not be assembled, so inlined calls are not named");
     return true;
 }
 
@@ -161,7 +161,9 @@ static bool make_text(Compilation *compilation, Compile *compile, Error *error) 
     if (!build->syntax_flag || build->options->att_syntax ||
         !intel_text_is_ambiguous(buffer_view(text), build->compiler.kind != COMPILER_GCC))
         return true;
-    compilation_note(compilation, "shown in AT&T syntax, since in Intel's one of its symbols would read as a register");
+    compilation_note(
+        compilation,
+        "shown in AT&T syntax, since in Intel's one of its symbols would read as a register");
     return compile(compilation, NULL, error) &&
            compilation_keep(compilation, PART_TEXT, ASSEMBLY_FILE, error);
 }

@@ -56,8 +56,7 @@ static void suggest_headers(const Compilation *compilation, Error *error) {
 /* Adds the flags that name the compilation's files, and the source. */
 static bool add_files(Compilation *compilation, const char *output, Words *words, Error *error) {
     const Build *build = compilation->build;
-    if (!modules_add_flags(compilation, words, error) ||
-        !pgo_add_flags(compilation, words, error))
+    if (!modules_add_flags(compilation, words, error) || !pgo_add_flags(compilation, words, error))
         return false;
     words_add_all(words,
                   WORDS("-MD", "-MT", "unit", "-MF", compilation_path(compilation, DEPENDENCY_FILE),

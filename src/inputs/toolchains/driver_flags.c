@@ -246,8 +246,7 @@ bool driver_configure(Build *build, const UnitCommand *command, Error *error) {
     choose_syntax(build);
     pgo_configure(build, command);
     /* A warning is the only sign that a profile is out of date. */
-    words_add(&build->flags,
-              pgo_fixes_dump_base(build) ? "-Wno-error=coverage-mismatch" : "-w");
+    words_add(&build->flags, pgo_fixes_dump_base(build) ? "-Wno-error=coverage-mismatch" : "-w");
     if (is_clang(build))
         words_add_all(&build->flags, WORDS("-Qunused-arguments", "-fno-crash-diagnostics"));
     return true;

@@ -125,8 +125,7 @@ static void search_known_code(StartEvidence *evidence, const FunctionTable *know
         const BinaryFunction *function = &known->all.items[i];
         if (function->first_alias == function && !function->is_hidden)
             search_code(evidence, function->address,
-                        binary_function_code(evidence->image, function),
-                        true);
+                        binary_function_code(evidence->image, function), true);
     }
 }
 

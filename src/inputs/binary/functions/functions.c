@@ -60,7 +60,8 @@ static bool skip_to_end_of_table(CodeSweep *sweep) {
 static bool trim_label(BinaryFunction *label, const Image *image) {
     Map literals = {0};
     uint64_t reach = label->address, end = label->address + label->size;
-    CodeSweep sweep = sweep_over(image, label->address, binary_function_code(image, label), &literals);
+    CodeSweep sweep =
+        sweep_over(image, label->address, binary_function_code(image, label), &literals);
     for (bool goes_on = true; sweep.code.size && (goes_on || sweep.address <= reach);) {
         Skimmed found = sweep_next(&sweep);
         if (found.kind == SKIM_BRANCH && found.target < end) reach = MAX(reach, found.target);

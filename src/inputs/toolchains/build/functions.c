@@ -84,8 +84,7 @@ static TabledFunction take_row(Str *table) {
 static void find_declaration(FunctionTabulator *tabulator, Function *function) {
     InlineSource source = binary_inline_source(tabulator->object);
     Str symbol = str_of(function->linkage_name);
-    size_t depth =
-        source.frames_at(source.context, symbol, tabulator->frames, STRATA_MAX_FRAMES);
+    size_t depth = source.frames_at(source.context, symbol, tabulator->frames, STRATA_MAX_FRAMES);
     const strata_frame *outermost =
         depth ? &tabulator->frames[MIN(depth, STRATA_MAX_FRAMES) - 1] : NULL;
     if (!outermost || !outermost->function_line) return;
