@@ -154,17 +154,24 @@ static void decodes_the_extensions_that_a_file_was_built_for(void **state) {
     }
 }
 
-/* `check` returns by cm.popret alone, and its code ends in a call. */
-static void knows_the_return_of_zcmp(void **state) {
+/* `check` returns by that one instruction alone, and its code ends in a call. */
+static void knows_the_returns_of_extensions(void **state) {
     (void)state;
-    write_file("zcmp.c", "int probe(int);\n_Noreturn void die(void);\n"
+    static const char *const cases[][2] = {
+        {"--target=riscv32 -march=rv32imc_zcmp", "cm.popret"},
+        {"--target=aarch64 -march=armv9.5-a+pauth-lr -mbranch-protection=pac-ret+pc", "retaasppc"},
+    };
+    write_file("each.c", "int probe(int);\n_Noreturn void die(void);\n"
                          "__attribute__((noinline)) static void check(int i) {\n"
                          "    if (probe(i)) die();\n}\n"
                          "void each(int n) { while (n--) check(n); }\n");
-    run("clang-22 --target=riscv32 -march=rv32imc_zcmp -Os -c zcmp.c && "
-        "ld.lld-22 -e each --defsym probe=0 --defsym die=0 zcmp.o -o zcmp");
-    assert_contains(show("zcmp", "check"), "cm.popret");
-    assert_string_equal(run("strata show zcmp each --json | jq '.loops | length'"), "1\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        run("clang-22 %s -Os -c each.c && "
+            "ld.lld-22 -e each --defsym probe=0 --defsym die=0 each.o -o each",
+            cases[i][0]);
+        assert_contains(show("each", "check"), cases[i][1]);
+        assert_string_equal(run("strata show each each --json | jq '.loops | length'"), "1\n");
+    }
 }
 
 static void disassembles_other_architectures(void **state) {
@@ -208,7 +215,7 @@ int main(void) {
         cmocka_unit_test(sees_through_the_plt_of_gnu_ld),
         cmocka_unit_test(finds_literal_pools_without_mapping_symbols),
         cmocka_unit_test(decodes_the_extensions_that_a_file_was_built_for),
-        cmocka_unit_test(knows_the_return_of_zcmp),
+        cmocka_unit_test(knows_the_returns_of_extensions),
         cmocka_unit_test(disassembles_other_architectures),
         cmocka_unit_test(older_llvm_gives_the_same_names),
     };

@@ -92,6 +92,7 @@ static Skimmed skim_aarch64(uint64_t address, Str code) {
         if (operation) return of_kind(operation == 1 ? SKIM_CALL : SKIM_RETURN);
         return (Skimmed){.kind = SKIM_JUMP, .is_tail_call = bits(word, 6, 4) == 8}; /* x16, x17 */
     }
+    if ((word & 0xffc0001f) == 0x5500001f) return of_kind(SKIM_RETURN); /* retaasppc */
     if (bits(word, 24, 5) != 0x10) return of_kind(SKIM_OTHER);
     uint64_t distance = extend(bits(word, 5, 19) << 2 | bits(word, 29, 2), 21);
     if (word >> 31 == 0) return leading_to(SKIM_ADDRESS, address + distance);
