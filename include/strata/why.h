@@ -23,7 +23,8 @@ typedef struct strata_why_options {
     size_t size;
     const strata_view_options *build; /* for its compiler, flags, level, CPU and syntax; or NULL */
     bool omit_experiments;            /* only give the causes, which is much quicker */
-    /* NULL, or the one function to look in; the target is then "FILE:LINE" or "0xADDRESS". */
+    /* NULL, or the one function to look in; the target is then "FILE:LINE", "0xADDRESS", or its
+     * linkage name. */
     const char *identity;
 } strata_why_options;
 

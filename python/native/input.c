@@ -134,6 +134,7 @@ static PyObject *why(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject 
     strata_view_options build = options_of_build(&call);
     strata_why_options options = {sizeof options, &build,
                                   .omit_experiments = !option_flag(&call, "experiments")};
+    options.identity = option_text(&call, "identity");
     strata_render_options render = options_of_rendering(&call);
     render.whole = option_flag(&call, "whole");
     strata_why *found = call_start(&call)
@@ -151,6 +152,7 @@ static PyObject *diff(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject
     Call call;
     call_init(&call, arguments, keywords);
     CodeComparison comparison = {.target = option_text(&call, "target")};
+    comparison.identity = option_text(&call, "identity");
     comparison.before.input = option_handle(&call, "before", &input_kind);
     comparison.after.input = option_handle(&call, "after", &input_kind);
     comparison.before.options = options_of_view_in(&call, "before_options");

@@ -93,7 +93,8 @@ class Input:
         whole:        have the text show every experiment, and every copy of a loop
         """
         return Why(*call(_native.why, input=self._handle(), target=_spell(target), names=names,
-                         experiments=experiments, whole=whole, **split_flags(build)))
+                         identity=_identity(target), experiments=experiments, whole=whole,
+                         **split_flags(build)))
 
     def diff(self, other: Input | Path | Target | None = None, target: Target | None = None, *,
              vs: ViewOptions | None = None, rev: str | None = None, ignore_registers: bool = False,
@@ -125,8 +126,8 @@ class Input:
         second = first | split_flags(vs or {})
         return Diff(*call(
             _native.diff, before=before._handle(), after=after._handle(), before_options=first,
-            after_options=second, target=_spell(target), ignore_registers=ignore_registers, mca=mca,
-            whole=whole, width=width, names=names,
+            after_options=second, target=_spell(target), identity=_identity(target),
+            ignore_registers=ignore_registers, mca=mca, whole=whole, width=width, names=names,
             before_name=_heading(self._name + (f" at {rev}" if rev else ""), first),
             after_name=_heading(after._name, second)))
 
@@ -181,7 +182,7 @@ class Input:
               **options: object) -> tuple[str, ...]:
         if hot and profile is None:
             raise BadInputError("hot needs a profile")
-        identity = target.identity if isinstance(target, (Function, HotFunction)) else None
+        identity = _identity(target)
         return call(_native.show, input=self._handle(), identity=identity, profile=profile, hot=hot,
                     target=None if identity else _spell(target),
                     debug_dirs=self._debug_dirs, **options)
@@ -228,6 +229,10 @@ def split_flags(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_target(value: object) -> TypeGuard[Target]:
     return isinstance(value, (str, SupportsIndex, Function, HotFunction))
+
+
+def _identity(target: object) -> str | None:
+    return target.identity if isinstance(target, (Function, HotFunction)) else None
 
 
 def _spell(target: Any) -> object:

@@ -8,15 +8,19 @@ static void compare_like_with_like(strata_view_options *before, strata_view_opti
     if (before->view == STRATA_VIEW_ASM) before->view = after->view = STRATA_VIEW_MACHINE;
 }
 
-static bool view_side(ComparedSide *side, const char *target, const Task *task, Error *error) {
-    side->listing = strata_input_view(side->input, target, &side->options, task, error);
+static bool view_side(const CodeComparison *comparison, ComparedSide *side, const Task *task,
+                      Error *error) {
+    side->listing =
+        comparison->identity
+            ? strata_input_view_identity(side->input, comparison->identity, NULL, &side->options,
+                                         task, error)
+            : strata_input_view(side->input, comparison->target, &side->options, task, error);
     return side->listing != NULL;
 }
 
 static bool diff_listings(CodeComparison *comparison, const Task *task, Error *error) {
     ComparedSide *before = &comparison->before, *after = &comparison->after;
-    if (!view_side(before, comparison->target, task, error) ||
-        !view_side(after, comparison->target, task, error))
+    if (!view_side(comparison, before, task, error) || !view_side(comparison, after, task, error))
         return false;
     strata_diff_options options = {sizeof options, comparison->ignore_registers, before->input,
                                    after->input};

@@ -14,10 +14,11 @@ typedef struct {
     strata_listing *listing;
 } ComparedSide;
 
-/* Set each side's `input` and `options`, and the two members after them. Zero the rest. */
+/* Set each side's `input` and `options`, and the members after them. Zero the rest. */
 typedef struct {
     ComparedSide before, after;
-    const char *target; /* NULL for every function */
+    const char *target;   /* NULL for every function */
+    const char *identity; /* or NULL; tells the target from its namesakes */
     bool ignore_registers;
 
     bool is_same;

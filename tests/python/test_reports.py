@@ -87,6 +87,20 @@ class ReportsTest(unittest.TestCase):
         self.assertEqual({Path(twin.file).name: re.search(r"return (\d+)", str(twins.show(twin)))[1]
                           for twin in twins.functions("twin")}, {"1.c": "1111", "2.c": "2111"})
 
+    def test_a_listed_function_is_explained_and_compared_without_its_namesake(self):
+        for step in (3, 5):
+            for name, body in (("one", "*p++ = n;"), ("two", f"*p++ = n * {step};")):
+                Path(f"{name}.c").write_text(
+                    f"__attribute__((used)) static void twin(int *p, int n) {{\n"
+                    f"    while (n--) {body}\n}}\n")
+            run(f"gcc -g -O1 -shared one.c two.c -o step{step}.so")
+        old = strata.open("step3.so")
+        twins = {Path(twin.file).name: twin for twin in old.functions("twin")}
+        for name, twin in twins.items():
+            self.assertEqual([Path(loop.file).name for loop in old.why(twin).loops], [name])
+        self.assertTrue(old.diff("step5.so", twins["one.c"]).same)
+        self.assertFalse(old.diff("step5.so", twins["two.c"]).same)
+
     def test_why(self):
         why = self.source.why("offset", experiments=False)
         self.assert_is_command(why, f"why {self.here}/mix.c offset --no-experiments")
