@@ -11,6 +11,27 @@ static bool is_vector_of_scalars(const Pointer *pointer, const MemberPath *path)
     return element && path->size % element == 0 && (element > 1 || path->size >= 16);
 }
 
+/* A compiler folds the -1 of `b[n - 1]` into the address, which is then at the end of whatever
+ * comes before `b`. If that is an array too, nothing tells it from `a[n + 63]`. */
+static bool may_be_of_next_array(const Pointer *pointer, const MemberPath *path) {
+    const IndexTerm *terms = pointer->displacement.terms;
+    uint64_t stride = 0;
+    for (size_t i = 0; i < pointer->displacement.count; i++)
+        if (terms[i].value && terms[i].scale > 0) stride = MAX(stride, (uint64_t)terms[i].scale);
+    /* A global's symbol tells which is meant. */
+    for (size_t i = pointer->root == ROOT_GLOBAL; stride && i < path->count; i++) {
+        const PathStep *step = &path->steps[i];
+        const DataType *array = step->kind == STEP_ELEMENT ? step->owner : NULL;
+        if (!array || step->index == INDEX_NONE) continue;
+        int64_t start = step->index == INDEX_UNKNOWN ? 0 : MAX(terms[step->index].start, 0);
+        uint64_t element = (uint64_t)(step->offset - start), left = array->length - element;
+        if (element < array->length && left <= element &&
+            left * (array->size / array->length) / stride <= MOST_ELEMENTS_BACK)
+            return true;
+    }
+    return false;
+}
+
 /* A pointer to a plain number says little, since it may walk over anything. It counts only if it is
  * used as its type says. */
 static bool find_path(NamedFunction *function, const Pointer *pointer, uint64_t size, uint64_t bits,
@@ -25,7 +46,7 @@ static bool find_path(NamedFunction *function, const Pointer *pointer, uint64_t 
     for (size_t i = 0; i < displacement->count; i++)
         query.strides[i] = magnitude(displacement->terms[i].scale);
     member_path_find(function->reader, &query, path);
-    if (path->fit == FIT_NONE) return false;
+    if (path->fit == FIT_NONE || may_be_of_next_array(pointer, path)) return false;
     return !query.is_pointee || path->fit == FIT_EXACT || member_path_last_member(path) ||
            type_has_members(type_strip(pointer->object)) || is_vector_of_scalars(pointer, path);
 }

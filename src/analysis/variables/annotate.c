@@ -14,6 +14,7 @@ static void function_clear(NamedFunction *function) {
     function->changed_at_entry = (RegisterSet){0};
     map_deinit(&function->phi_pointers);
     map_deinit(&function->counters);
+    map_deinit(&function->counter_starts);
     map_deinit(&function->stored);
     dominators_deinit(&function->dominators);
     function->dominators = (Dominators){0};

@@ -107,6 +107,7 @@ typedef struct {
     bool *is_reassigned;    /* for each variable: it may have more than one value */
 
     Map phi_pointers, counters;   /* what each phi is, as a pointer and as an index */
+    Map counter_starts;           /* of the phis that variables name */
     struct KnownAccess *accesses; /* two for each operation */
     Map stored;                   /* the keys of the accesses that write */
     size_t work_left;

@@ -27,7 +27,7 @@ const Binding *integer_variable_of(const NamedFunction *function, ValueId value,
 void displacement_add_term(Displacement *displacement, IndexTerm term) {
     IndexTerm *terms = displacement->terms;
     for (size_t i = 0; i < displacement->count && term.value; i++) {
-        if (terms[i].value != term.value) continue;
+        if (terms[i].value != term.value || terms[i].start != term.start) continue;
         terms[i].scale = wrapping_sum(terms[i].scale, term.scale);
         if (terms[i].scale == 0) terms[i] = terms[--displacement->count];
         return;
@@ -39,7 +39,7 @@ void displacement_add_term(Displacement *displacement, IndexTerm term) {
     }
     IndexTerm *last = &terms[MOST_INDEXES - 1];
     *last = (IndexTerm){
-        (int64_t)greatest_common_divisor(magnitude(last->scale), magnitude(term.scale)), 0};
+        .scale = (int64_t)greatest_common_divisor(magnitude(last->scale), magnitude(term.scale))};
 }
 
 /* What a displacement that varies is sure to be a multiple of, less its constant. */
@@ -88,7 +88,7 @@ static bool steps_by_variable(PhiWeb *web, ValueId value, int64_t offset) {
         if (!is_in_web) continue;
         int64_t scale = (computation->action == ACTION_DIFFERENCE ? -1 : 1) *
                         ((int64_t)1 << MIN(computation->shift, 32));
-        if (is_loaded) displacement_add_term(&step, (IndexTerm){1, 0});
+        if (is_loaded) displacement_add_term(&step, (IndexTerm){.scale = 1});
         else if (!displacement_add(function, &step, terms[!i], scale, value_origin(value)))
             return false;
         web->sources->stride = greatest_common_divisor(web->sources->stride, stride_of(&step));
@@ -162,16 +162,16 @@ static bool add_counter(NamedFunction *function, Displacement *displacement, Val
                 stride,
                 magnitude(wrapping_sum(source.offset, wrapping_product(counter.offset, -1))));
         }
-        displacement_add_term(&counter, (IndexTerm){(int64_t)stride, 0});
+        displacement_add_term(&counter, (IndexTerm){.scale = (int64_t)stride});
         known = map_find(&function->counters, phi)->pointer =
             arena_copy(&function->arena, &counter, 1);
     }
     if (known)
         displacement->offset =
             wrapping_sum(displacement->offset, wrapping_product(known->offset, scale));
-    displacement_add_term(displacement,
-                          known ? (IndexTerm){wrapping_product((int64_t)stride_of(known), scale), 0}
-                                : (IndexTerm){scale, phi});
+    displacement_add_term(displacement, known ? (IndexTerm){.scale = wrapping_product(
+                                                                (int64_t)stride_of(known), scale)}
+                                              : (IndexTerm){scale, .value = phi});
     return true;
 }
 
@@ -184,7 +184,7 @@ bool displacement_add_product(NamedFunction *function, Displacement *displacemen
         factor = is_constant ? product->index : 0;
         right = left;
     }
-    if (!factor) displacement_add_term(displacement, (IndexTerm){scale, 0});
+    if (!factor) displacement_add_term(displacement, (IndexTerm){.scale = scale});
     return displacement_add(function, displacement, factor, wrapping_product(scale, right),
                             operation);
 }
@@ -222,8 +222,25 @@ static bool add_computed(NamedFunction *function, Displacement *displacement, Va
         break;
     default: break;
     }
-    displacement_add_term(displacement, (IndexTerm){scale, value});
+    displacement_add_term(displacement, (IndexTerm){scale, .value = value});
     return true;
+}
+
+/* The constant that a loop's counter starts from, or 0. One that counts down may start past the end
+ * of its array, so a high start says nothing. */
+static int64_t start_of_counter(NamedFunction *function, ValueId value) {
+    if (!(value & VALUE_AT_BLOCK)) return 0;
+    bool is_new;
+    const MapValue *known = map_insert(&function->counter_starts, value, &is_new);
+    if (!function_check(function, known) || !is_new) return known ? (int64_t)known->number : 0;
+    if (!function_enter(function)) return 0;
+    PhiSources sources;
+    bool is_known = phi_find_sources(function, value, &sources) && sources.count == 1 &&
+                    !sources.items[0].value && sources.items[0].offset <= MOST_ELEMENTS_BACK;
+    function_leave(function);
+    int64_t start = is_known ? sources.items[0].offset : 0;
+    map_find(&function->counter_starts, value)->number = (uint64_t)start;
+    return start;
 }
 
 bool displacement_add(NamedFunction *function, Displacement *displacement, ValueId value,
@@ -233,7 +250,9 @@ bool displacement_add(NamedFunction *function, Displacement *displacement, Value
     displacement->offset = wrapping_sum(displacement->offset, wrapping_product(constant, scale));
     if (!value) return true;
     if (integer_variable_of(function, value, operation)) {
-        displacement_add_term(displacement, (IndexTerm){scale, value});
+        int64_t start = start_of_counter(function, value);
+        displacement->offset = wrapping_sum(displacement->offset, wrapping_product(start, scale));
+        displacement_add_term(displacement, (IndexTerm){scale, value, start});
         return true;
     }
     if (!function_enter(function)) return false;

@@ -197,7 +197,7 @@ static void add_symbol(const PointerSearch *search, const MachineOperation *oper
     /* One register has what the symbol counts from, and either may be the index. */
     case SYMBOL_FROM_BASE:
         if (base && index && !operation->computation.shift) {
-            displacement_add_term(&displacement, (IndexTerm){1, 0});
+            displacement_add_term(&displacement, (IndexTerm){.scale = 1});
             index = 0;
         }
         base = 0;
@@ -267,7 +267,7 @@ static void add_loaded(const PointerSearch *search, ValueId value, Displacement 
     size_t first = search->found->count;
     if (load->plus) {
         Displacement rest = displacement;
-        displacement_add_term(&rest, (IndexTerm){1, 0});
+        displacement_add_term(&rest, (IndexTerm){.scale = 1});
         add_value(search, load->plus, rest);
         if (!displacement_add(function, &displacement, load->plus, 1, search->operation)) return;
     }
@@ -354,7 +354,8 @@ static const Pointers *find_phi_pointers(NamedFunction *function, ValueId phi) {
     }
     for (size_t i = 0; i < common->count; i++) {
         common->items[i].displacement.count = 0;
-        displacement_add_term(&common->items[i].displacement, (IndexTerm){(int64_t)strides[i], 0});
+        displacement_add_term(&common->items[i].displacement,
+                              (IndexTerm){.scale = (int64_t)strides[i]});
     }
     const Pointers *kept = common->count ? arena_copy(&function->arena, common, 1) : NULL;
     free(common);

@@ -3,11 +3,17 @@
 
 #include "analysis/variables/bindings.h"
 
-/* A part of an address that varies: `scale` times a value. */
+/* A part of an address that varies: `scale` times what a value is above `start`. */
 typedef struct {
     int64_t scale;
     ValueId value; /* no sum with a constant; 0 if it is not one value */
+    /* A counter's first value, or 0. The rest of the address is then where the loop starts, and so
+     * lies in the right array. */
+    int64_t start;
 } IndexTerm;
+
+/* The most that is taken to be subtracted from an index, as in `b[n - 2]` or by unrolling. */
+enum { MOST_ELEMENTS_BACK = 16 };
 
 /* A distance in bytes: a constant plus some terms. */
 typedef struct {

@@ -68,8 +68,8 @@ static bool append_index(const PathWording *wording, const PathStep *step, Buffe
         out->size = start;
         return false;
     }
-    int64_t added =
-        wrapping_sum(step->offset, variable ? wrapping_product(variable->delta, -1) : 0);
+    int64_t first_index = wrapping_sum(term.start, variable ? variable->delta : 0);
+    int64_t added = wrapping_sum(step->offset, wrapping_product(first_index, -1));
     if (added) buffer_printf(out, " %c %" PRIu64, added < 0 ? '-' : '+', magnitude(added));
     return true;
 }
