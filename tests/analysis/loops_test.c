@@ -388,6 +388,68 @@ static void a_refusal_in_a_callee_reaches_its_loop(void **state) {
     strata_listing_destroy(listing);
 }
 
+/* gcc puts the two halves of one Pair in a vector, even where it does one iteration at a time. */
+static void a_scalar_version_may_pair_its_numbers_up(void **state) {
+    (void)state;
+    write_file("pairs.c", "typedef struct { float x, y; } Pair;\n"
+                          "void add(Pair *out, const Pair *a, const Pair *b, long n) {\n"
+                          "    for (long i = 0; i < n; i++) {\n"
+                          "        float x = a[i].x + b[i].x, y = a[i].y + b[i].y;\n"
+                          "        out[i].x = x * 3, out[i].y = y * 3;\n    }\n}\n");
+    assert_contains(run("gcc -O3 -S pairs.c -fopt-info-vec-optimized 2>&1"), "possible aliasing");
+    Listing *listing = view_built("pairs.c", "add", (LoopBuild){"gcc", "3", NULL});
+    assert_int_equal(listing->loops.count, 2);
+    assert_int_equal(listing->loops.items[0].role, STRATA_ROLE_VECTOR_BODY);
+    assert_true(says_vectorized(listing, 0));
+    assert_int_equal(listing->loops.items[1].kind, STRATA_LOOP_PACKED);
+    assert_int_equal(listing->loops.items[1].role, STRATA_ROLE_SCALAR_VERSION);
+    assert_string_equal(remarks_on(listing, 1), "");
+    strata_listing_destroy(listing);
+}
+
+/* SSE2 has half a vector of these in a load, and clang masks the sum's terms with andpd. */
+static void a_mask_on_narrow_loads_is_not_fabs(void **state) {
+    (void)state;
+    write_file("sizes.c", "long total(const unsigned *bits) {\n    long size = 0;\n"
+                          "    for (int i = 0; i < 512; i++)\n"
+                          "        if (bits[i] > 9) size += 1L << (bits[i] - 9);\n"
+                          "    return size;\n}\n");
+    Listing *listing = view_built("sizes.c", "total", (LoopBuild){"clang-22", "2", NULL});
+    assert_contains(rendered(listing), "andpd");
+    assert_true(says_vectorized(listing, 0));
+    assert_int_equal(listing->loops.items[0].kind, STRATA_LOOP_PACKED);
+    strata_listing_destroy(listing);
+}
+
+static void a_macros_accesses_are_not_iterations(void **state) {
+    (void)state;
+    write_file("turn.c", "typedef struct { float x, y; } Pair;\n"
+                         "#define TURN(to, from) (to).x = (from).y, (to).y = -(from).x\n"
+                         "void turn(Pair *out, const Pair *a, long n) {\n"
+                         "    for (long i = 0; i < n; i++) TURN(out[i], a[i]);\n}\n");
+    Listing *listing = view_built("turn.c", "turn", (LoopBuild){"gcc", "1", NULL});
+    assert_in_range(elements_of(listing, 0), 0, 1);
+    strata_listing_destroy(listing);
+}
+
+/* Both copies carry `x`, which clang says first. Only one has a call too. */
+static void a_copy_gets_no_further_reason_of_another(void **state) {
+    (void)state;
+    write_file("two.c", "int far(int);\n"
+                        "static inline int mix(const int *a, int n, int calls) {\n    int x = 1;\n"
+                        "    for (int i = 0; i < n; i++) x = x * 7 ^ (calls ? far(i) : a[i]);\n"
+                        "    return x;\n}\n"
+                        "int first(int *a, int n) { return mix(a, n, 1) + mix(a, n, 0); }\n"
+                        "int second(int *a, int n) { return mix(a, n, 0) + mix(a, n, 1); }\n");
+    Listing *listing = view_built("two.c", NULL, (LoopBuild){"clang-22", "2", "-fno-unroll-loops"});
+    assert_int_equal(listing->loops.count, 4);
+    for (uint32_t i = 0; i < listing->loops.count; i++) {
+        assert_matches(remarks_on(listing, i), "^missed: .*identified as reduction");
+        if (!listing->loops.items[i].summary->calls) assert_lacks(remarks_on(listing, i), "call");
+    }
+    strata_listing_destroy(listing);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verdicts_and_kinds_are_those_of_the_compilers_report),
@@ -404,6 +466,10 @@ int main(void) {
         cmocka_unit_test(a_copy_that_cant_be_told_says_so),
         cmocka_unit_test(rusts_loops_are_told_apart),
         cmocka_unit_test(an_inlined_functions_remarks_are_its_own),
+        cmocka_unit_test(a_scalar_version_may_pair_its_numbers_up),
+        cmocka_unit_test(a_mask_on_narrow_loads_is_not_fabs),
+        cmocka_unit_test(a_macros_accesses_are_not_iterations),
+        cmocka_unit_test(a_copy_gets_no_further_reason_of_another),
     };
     return RUN_TESTS(tests);
 }

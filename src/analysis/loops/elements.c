@@ -109,11 +109,11 @@ static void add_access(ElementCounter *counter, AccessStream access) {
     if (counter->stream_count < MOST_STREAMS) counter->streams[counter->stream_count++] = access;
 }
 
-/* An access of an inner loop that was unrolled is made many times for each iteration, and without
- * a column one position may be several accesses. */
+/* An access of an inner loop that was unrolled is made many times for each iteration. One position
+ * may be several accesses if it has no column, or is the use of a macro. */
 static bool is_made_once(ElementCounter *counter, uint32_t position) {
     const Position *at = strata_listing_position(counter->listing, position);
-    return at && at->line && at->column &&
+    return at && at->line && at->column && !scope_call_at(counter->scopes, at) &&
            scope_enclosing_loop(counter->scopes, scope_of_position(counter->scopes, position)) ==
                counter->statement;
 }

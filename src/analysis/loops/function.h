@@ -13,6 +13,7 @@ typedef struct {
     uint32_t next_of_scope;           /* the next loop of the same statement */
     uint32_t vector_bits;             /* of its own vector code, or 0 */
     bool has_vector_code;             /* some, though it may be a scalar loop */
+    bool has_vector_data;             /* it loads or stores whole vectors */
     bool has_remark;
     bool has_verdict; /* from reasons that arose in its own code */
 } LoopDetails;
@@ -64,6 +65,10 @@ bool loop_holds(const Listing *listing, uint32_t outer, uint32_t inner);
 void find_loop_kinds(FunctionLoops *loops);
 /* Whether an instruction does a vector's work, and does not just copy or spill a register. */
 bool line_does_vector_work(const Listing *listing, const Line *line);
+/* Whether a vector loop neither loads nor stores a vector of `bits`, and one of its addresses moves
+ * by less in a pass. Its vectors are then partly filled, as when they pair up the work of one
+ * iteration. A failure is kept by the scopes. */
+bool loop_moves_less_than(const FunctionLoops *loops, uint32_t loop, uint32_t bits);
 /* identify.c */
 bool find_loop_statements(FunctionLoops *loops);
 /* roles.c */

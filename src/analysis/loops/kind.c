@@ -1,5 +1,6 @@
 /* Tells a vector loop from a scalar one, by weighing its vector instructions against the scalar
  * work beside them. One struct copy or one pair of packed sums does not make a vector loop. */
+#include "analysis/iteration/pace.h"
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
 #include "base/text/patterns.h"
@@ -202,6 +203,17 @@ strata_loop_kind loop_kind_of_blocks(const Listing *listing, uint32_t loop, cons
     return kind;
 }
 
+bool loop_moves_less_than(const FunctionLoops *loops, uint32_t loop, uint32_t bits) {
+    const LoopDetails *details = details_of(loops, loop);
+    if (details->has_vector_data && details->vector_bits >= bits) return false;
+    if (!loops->listing->loops.items[loop].innermost) return false;
+    Iteration iteration;
+    loops->scopes->arena.failed |= !iteration_init(&iteration, loops->listing, loop);
+    LoopPace pace = iteration_pace(&iteration);
+    iteration_deinit(&iteration);
+    return pace.least && pace.least < bits / 8;
+}
+
 /* Inner loops come first, since an outer one's kind depends on theirs. */
 void find_loop_kinds(FunctionLoops *loops) {
     Listing *listing = loops->listing;
@@ -213,6 +225,7 @@ void find_loop_kinds(FunctionLoops *loops) {
         for (uint32_t at = details->first_block; at != STRATA_NONE; at = next_own_block(loops, at))
             tally_block(&tally, listing, &loops->graph.blocks[at]);
         details->has_vector_code = tally.vector != 0;
+        details->has_vector_data = tally.has_vector_data;
         loop->kind = judge(&tally, listing->syntax);
         if (loop_is_vector(loop)) details->vector_bits = tally.bits;
         if (loop_is_vector(loop) && !loop->innermost)

@@ -16,10 +16,15 @@ const char *loop_role_name(strata_loop_role role) {
     return names[role];
 }
 
+/* The narrowest that a vectoriser tries first. */
+#define FULL_VECTOR_BITS 128
+
+typedef enum { VECTORS_NONE, VECTORS_PARTLY_FILLED, VECTORS_FULL } VectorUse;
+
 /* How much one pass through a loop does. */
 typedef struct {
     uint32_t loop;
-    bool is_vector;
+    VectorUse vectors;
     uint64_t vector_bits; /* of all its vector instructions together */
     uint32_t instructions, positions;
 } PassSize;
@@ -39,9 +44,15 @@ static bool is_new(RoleFinder *finder, uint32_t key) {
     return added;
 }
 
+static VectorUse vector_use_of(const FunctionLoops *loops, uint32_t loop) {
+    if (!loop_is_vector(&loops->listing->loops.items[loop])) return VECTORS_NONE;
+    return loop_moves_less_than(loops, loop, FULL_VECTOR_BITS) ? VECTORS_PARTLY_FILLED
+                                                               : VECTORS_FULL;
+}
+
 static PassSize measure(RoleFinder *finder, uint32_t loop) {
     const Listing *listing = finder->loops->listing;
-    PassSize size = {loop, .is_vector = loop_is_vector(&listing->loops.items[loop])};
+    PassSize size = {loop, .vectors = vector_use_of(finder->loops, loop)};
     map_clear(&finder->seen);
     for (LoopLines own = loop_lines(finder->loops, loop); loop_lines_next(&own);) {
         if (!line_is_counted(own.line)) continue;
@@ -54,8 +65,8 @@ static PassSize measure(RoleFinder *finder, uint32_t loop) {
 
 static int compare_sizes(const void *left, const void *right) {
     const PassSize *a = left, *b = right;
-    if (a->is_vector != b->is_vector) return COMPARE(b->is_vector, a->is_vector);
-    if (a->is_vector && a->vector_bits != b->vector_bits)
+    if (a->vectors != b->vectors) return COMPARE(b->vectors, a->vectors);
+    if (a->vectors && a->vector_bits != b->vector_bits)
         return COMPARE(b->vector_bits, a->vector_bits);
     return a->instructions != b->instructions ? COMPARE(b->instructions, a->instructions)
                                               : COMPARE(a->loop, b->loop);
@@ -64,8 +75,8 @@ static int compare_sizes(const void *left, const void *right) {
 /* An unrolled loop has more instructions from no more of the source. One that was split at some
  * iteration has different code in each part. */
 static bool does_less(const PassSize *less, const PassSize *more) {
-    if (less->is_vector != more->is_vector) return more->is_vector;
-    if (more->is_vector) return 4 * less->vector_bits <= 3 * more->vector_bits;
+    if (less->vectors != more->vectors) return less->vectors < more->vectors;
+    if (more->vectors) return 4 * less->vector_bits <= 3 * more->vector_bits;
     return 4 * (uint64_t)less->instructions <= 3 * (uint64_t)more->instructions &&
            2 * (uint64_t)more->positions <= 3 * (uint64_t)less->positions + 2;
 }
@@ -143,11 +154,17 @@ static void find_prologues(RoleFinder *finder) {
     }
 }
 
-/* Whether a loop is beside a vector body of its statement, and not around it or in it. */
-static bool is_beside_vector_body(const RoleFinder *finder, uint32_t loop) {
+/* Whether a loop is beside one that makes more use of vectors, and not around it or in it. A scalar
+ * version may use vectors within one iteration, but then has no remainder. */
+static bool is_scalar_version(const RoleFinder *finder, const PassSize *size) {
     const Listing *listing = finder->loops->listing;
-    for (size_t i = 0; i < finder->sizes.count && finder->sizes.items[i].is_vector; i++) {
-        uint32_t other = finder->sizes.items[i].loop;
+    const PassSize *sizes = finder->sizes.items;
+    uint32_t loop = size->loop;
+    for (size_t i = 0; size->vectors && i < finder->sizes.count; i++)
+        if (listing->loops.items[sizes[i].loop].remainder_of == loop) return false;
+    for (size_t i = 0; i < finder->sizes.count && sizes[i].vectors > size->vectors; i++) {
+        uint32_t other = sizes[i].loop;
+        if (size->vectors && !details_of(finder->loops, other)->has_vector_data) continue;
         if (!loop_holds(listing, loop, other) && !loop_holds(listing, other, loop)) return true;
     }
     return false;
@@ -171,8 +188,8 @@ static void assign_roles(RoleFinder *finder, uint32_t first) {
     Loop *all = loops->listing->loops.items;
     for (size_t i = 0; i < finder->sizes.count; i++) {
         Loop *loop = &all[finder->sizes.items[i].loop];
-        if (loop->role == STRATA_ROLE_PLAIN &&
-            is_beside_vector_body(finder, finder->sizes.items[i].loop))
+        if (loop->role != STRATA_ROLE_REMAINDER &&
+            is_scalar_version(finder, &finder->sizes.items[i]))
             loop->role = STRATA_ROLE_SCALAR_VERSION;
         while (loop->remainder_of != STRATA_NONE &&
                all[loop->remainder_of].remainder_of != STRATA_NONE)
