@@ -6,6 +6,7 @@
 #include <strata/why.h>
 
 #define KERNELS FIXTURES "/loops/kernels.c"
+#define OBSTACLES FIXTURES "/why/obstacles.c"
 #define REPEAT "python3 $FIXTURES/why/repeat.py"
 
 /* Each change that vectorises the first loop, and none of whose parts does. */
@@ -375,6 +376,57 @@ static void a_flag_runs_the_vectoriser_at_a_lower_level(void **state) {
                  "does not run");
 }
 
+static void a_running_value_that_another_needs_is_a_cause(void **state) {
+    (void)state;
+    assert_matches(reason(OBSTACLES " place_of_least --compiler gcc"),
+                   "needs `least` .* to work out `place`");
+    assert_matches(reason(OBSTACLES " place_of_least --compiler gcc "
+                                    "--flag=-fno-if-conversion --flag=-fno-if-conversion2"),
+                   "needs `least` as it stands");
+    for (int i = 0; i < 2; i++)
+        assert_matches(
+            reason(format(OBSTACLES " sum_of_sums --compiler %s", i ? "clang-22" : "gcc")),
+            "needs `low` .* to work out `high`");
+    assert_lacks(reason(OBSTACLES " two_totals --compiler gcc --opt 1"), "needs");
+}
+
+static void vague_remarks_are_put_in_plain_words(void **state) {
+    (void)state;
+    assert_contains(reason(OBSTACLES " by_pointer --compiler clang-22"), "only in an index");
+    assert_string_equal(query("strata why " OBSTACLES " by_index --compiler clang-22 --json "
+                              "--no-experiments",
+                              ".loops[0].outcome"),
+                        "vectorized");
+    assert_contains(reason(OBSTACLES " whole_structs --compiler gcc"), "a whole struct");
+    assert_contains(reason(OBSTACLES " short_copies --compiler gcc"), "`memcpy`");
+    assert_contains(reason(OBSTACLES " short_copies --compiler clang-22"), "`memcpy`");
+    const char *text = reason(OBSTACLES " reloaded_base --compiler gcc");
+    assert_contains(text, "may change `table->cells`");
+    assert_lacks(text, "wrap around");
+}
+
+static void only_a_variable_that_outlives_an_iteration_is_carried(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++)
+        assert_contains(reason(format(OBSTACLES " predict --compiler %s", i ? "clang-22" : "gcc")),
+                        "needs `last` from");
+}
+
+static void a_callees_name_or_size_is_not_taken_for_noinline(void **state) {
+    (void)state;
+    write_file("big.c", "int far(int);\n#define TEN(x) x x x x x x x x x x\n"
+                        "int mismatch(int x) { TEN(TEN(x = far(x);)) return x; }\n"
+                        "void all(int *a, int n) { while (n--) a[n] = mismatch(n); }\n"
+                        "void walk(int *a, int n) {\n    TEN(TEN(far(n);))\n"
+                        "    for (int i = 0; i < n; i++) walk(a, a[i]);\n    far(0);\n}\n");
+    for (int i = 0; i < 2; i++) {
+        const char *why = format("strata why big.c --json --no-experiments --compiler %s",
+                                 i ? "clang-22" : "gcc");
+        assert_contains(query(format("%s all", why), ".loops[0].calls[0].reason"), "too large");
+        assert_contains(query(format("%s walk", why), ".loops[0].calls[0].reason"), "recursive");
+    }
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_bears_out_every_success),
@@ -396,6 +448,10 @@ int main(int count, char **arguments) {
         cmocka_unit_test(rust_gets_the_level_and_the_cpu),
         cmocka_unit_test(compiled_code_gets_its_causes_and_advice),
         cmocka_unit_test(a_program_can_view_each_experiment),
+        cmocka_unit_test(a_running_value_that_another_needs_is_a_cause),
+        cmocka_unit_test(vague_remarks_are_put_in_plain_words),
+        cmocka_unit_test(only_a_variable_that_outlives_an_iteration_is_carried),
+        cmocka_unit_test(a_callees_name_or_size_is_not_taken_for_noinline),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

@@ -2,6 +2,8 @@
  * nodes between the two are its cycle, and what they do tells its kind. */
 #include "analysis/iteration/carried.h"
 
+#include "listing/lives.h"
+
 #define BIT(kind) (1U << (kind))
 
 enum { USES_VALUE = 1, LEADS_TO_END = 2, ON_CYCLE = USES_VALUE | LEADS_TO_END };
@@ -12,6 +14,7 @@ typedef struct {
     uint8_t *marks;                        /* for each node */
     unsigned kinds;                        /* a bit for each NodeKind on it */
     bool takes_in_data, takes_in_constant; /* what joins it from outside */
+    bool takes_in_counter;                 /* which counts as data too */
 } ValueCycle;
 
 static bool any_has(const ValueCycle *cycle, const NodeTerm *terms, size_t count, unsigned marks) {
@@ -43,10 +46,15 @@ static bool mark_cycle(ValueCycle *cycle) {
 /* Sums and multiples have no nodes, but are steps of the cycle all the same. */
 static void study_terms(ValueCycle *cycle, const NodeTerm *terms, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        bool varies = cycle->iteration->nodes.items[terms[i].node].variation != VARIES_NEVER;
-        if (cycle->marks[terms[i].node] != ON_CYCLE)
-            *(varies ? &cycle->takes_in_data : &cycle->takes_in_constant) = true;
-        else if (terms[i].factor != 1) cycle->kinds |= BIT(NODE_SHIFT);
+        Variation variation = cycle->iteration->nodes.items[terms[i].node].variation;
+        if (cycle->marks[terms[i].node] != ON_CYCLE) {
+            cycle->takes_in_constant |= variation == VARIES_NEVER;
+            cycle->takes_in_data |= variation != VARIES_NEVER;
+            cycle->takes_in_counter |=
+                variation == VARIES_BY_STEP || variation == VARIES_WITH_COUNT;
+        } else if (terms[i].factor != 1) {
+            cycle->kinds |= BIT(NODE_SHIFT);
+        }
     }
 }
 
@@ -124,14 +132,43 @@ static bool names_holder(const Listing *listing, const RegisterVariable *variabl
     return false;
 }
 
+/* Whether a variable was declared before the loop, in its function or in one that calls that. Any
+ * other only borrows a value's register for part of an iteration. */
+static bool outlives_iteration(const Iteration *iteration, const LivingVariable *variable) {
+    const Listing *listing = iteration->listing;
+    uint32_t statement = listing->loops.items[iteration->loop].statement;
+    if (!variable || !variable->file || statement == STRATA_NONE) return true;
+    for (const Position *at; (at = strata_listing_position(listing, statement));
+         statement = at->caller)
+        if (variable->line <= at->line && at->line <= variable->last_line &&
+            strcmp(variable->file, at->file) == 0)
+            return true;
+    return false;
+}
+
+/* What is known of the scope of a variable that an instruction names, or NULL. */
+static const LivingVariable *life_of(const Listing *listing, const RegisterVariable *variable) {
+    const VariableLives *lives = listing->lives;
+    Str name = str_of(variable->name);
+    for (size_t i = 0; lives && i < lives->use_count && lives->uses[i].line <= variable->line;
+         i++) {
+        if (lives->uses[i].line != variable->line) continue;
+        const LivingVariable *living = &lives->variables[lives->uses[i].variable];
+        if (str_is(str_take(name, strcspn(name.data, ".[ ")), living->name)) return living;
+    }
+    return NULL;
+}
+
 /* The variable that a line writes; or if `holder` is not 0, that it reads from there. Or NULL. */
-static const char *variable_at(const Listing *listing, uint32_t line, uint32_t holder) {
+static const char *variable_at(const Iteration *iteration, uint32_t line, uint32_t holder) {
+    const Listing *listing = iteration->listing;
     const RegisterVariable *variable;
     const char *name = NULL;
     for (uint32_t i = 0; (variable = strata_listing_variable(listing, line, i)); i++)
         if ((holder ? variable->is_read && names_holder(listing, variable, holder)
                     : variable->is_written) &&
-            (variable->is_preferred || !name))
+            (variable->is_preferred || !name) &&
+            outlives_iteration(iteration, life_of(listing, variable)))
             name = variable->name;
     return name;
 }
@@ -151,17 +188,57 @@ static bool is_used(const ValueCycle *cycle) {
 /* By what its first use reads, or else by what any step of its cycle writes. */
 static const char *find_name(const ValueCycle *cycle) {
     const Iteration *iteration = cycle->iteration;
-    const Listing *listing = iteration->listing;
     const char *name = NULL;
     for (size_t i = HOLDER_COUNT; !name && i < iteration->nodes.count; i++)
         if (takes_holder(cycle, &iteration->nodes.items[i]))
-            name = variable_at(listing, iteration->nodes.items[i].line, cycle->holder);
+            name = variable_at(iteration, iteration->nodes.items[i].line, cycle->holder);
     if (cycle->marks[cycle->holder] != ON_CYCLE) return name;
-    if (!name) name = variable_at(listing, iteration->last_writers[cycle->holder], 0);
+    if (!name) name = variable_at(iteration, iteration->last_writers[cycle->holder], 0);
     for (size_t i = iteration->nodes.count; !name && i-- > HOLDER_COUNT;)
         if (cycle->marks[i] == ON_CYCLE)
-            name = variable_at(listing, iteration->nodes.items[i].line, 0);
+            name = variable_at(iteration, iteration->nodes.items[i].line, 0);
     return name;
+}
+
+/* Whether two holders end as choices that were made where the same paths met. */
+static bool are_chosen_together(const Iteration *iteration, uint32_t holder, uint32_t other) {
+    const NodeSum *a = &iteration->ends[holder], *b = &iteration->ends[other];
+    if (a->count != 1 || b->count != 1) return false;
+    uint32_t first = MIN(a->terms[0].node, b->terms[0].node);
+    for (uint32_t i = first; i <= MAX(a->terms[0].node, b->terms[0].node); i++)
+        if (iteration->nodes.items[i].kind != NODE_CHOICE ||
+            iteration->nodes.items[i].line != STRATA_NONE)
+            return false;
+    return true;
+}
+
+/* Whether a cycle is worked out from another carried value: by arithmetic, as a sum of sums is, or
+ * by taking a counter when that value says so, as the place of the least element is. A branch
+ * leaves no trace of its condition, but then both are chosen in one place. */
+static bool is_fed_by(const ValueCycle *cycle, const CarriedValue *value) {
+    const Iteration *iteration = cycle->iteration;
+    uint32_t holder = value->holder;
+    if (!value->takes_in_data) return false;
+    if (cycle->marks[holder] & LEADS_TO_END) return cycle->kinds || cycle->takes_in_counter;
+    /* A counter that is saved around a call looks the same. */
+    const Summary *summary = iteration->listing->loops.items[iteration->loop].summary;
+    return !cycle->kinds && cycle->takes_in_counter && summary && !summary->calls &&
+           is_used(&(ValueCycle){iteration, .holder = holder}) &&
+           are_chosen_together(iteration, cycle->holder, holder);
+}
+
+static void find_feeders(const Iteration *iteration, uint8_t *marks, CarriedValues *values) {
+    CarriedValue *end = values->items + values->count;
+    for (const CarriedValue *fed = values->items; fed < end; fed++) {
+        ValueCycle cycle = {iteration, fed->holder, .marks = marks};
+        if (!mark_cycle(&cycle)) continue;
+        study_cycle(&cycle);
+        for (CarriedValue *value = values->items; value < end; value++) {
+            if (value == fed || value->feeds_another || !is_fed_by(&cycle, value)) continue;
+            value->feeds_another = true;
+            value->fed = fed->name;
+        }
+    }
 }
 
 bool find_carried_values(const Iteration *iteration, CarriedValues *values) {
@@ -173,13 +250,16 @@ bool find_carried_values(const Iteration *iteration, CarriedValues *values) {
         ValueCycle cycle = {iteration, holder, .marks = marks};
         bool has_cycle = mark_cycle(&cycle);
         if (!has_cycle && !is_used(&cycle)) continue;
-        CarriedValue value = {CARRIED_PREVIOUS, find_name(&cycle), find_store(&cycle, false)};
+        CarriedValue value = {CARRIED_PREVIOUS, find_name(&cycle), find_store(&cycle, false),
+                              .holder = holder};
         if (has_cycle) {
             study_cycle(&cycle);
             value.kind = kind_of(&cycle, value.name != NULL);
+            value.takes_in_data = cycle.takes_in_data;
         }
         whole = array_push(values, value);
     }
+    if (whole && values->count > 1) find_feeders(iteration, marks, values);
     free(marks);
     return whole;
 }

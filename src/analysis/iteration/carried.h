@@ -18,6 +18,12 @@ typedef struct {
     CarriedKind kind;
     const char *name; /* the listing's, or NULL */
     uint32_t store; /* a line that writes it, or something made of it, to memory; or STRATA_NONE */
+    /* Another carried value is worked out from it as it runs, so vectors can't just do its total.
+     */
+    bool feeds_another;
+    const char *fed; /* the name of that one, or NULL */
+    uint32_t holder;
+    bool takes_in_data;
 } CarriedValue;
 
 typedef ARRAY(CarriedValue) CarriedValues;

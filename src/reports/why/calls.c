@@ -5,6 +5,8 @@
 #include "reports/why/library.h"
 #include "reports/why/why.h"
 
+#define RECURSIVE "it is recursive"
+
 /* The phrases are gcc's and LLVM's. The first row that matches counts. */
 static const struct {
     const char *phrases[4], *reason;
@@ -17,9 +19,9 @@ static const struct {
     {{"overwritten at link time", "interposable"},
      .reason = "another library may replace it; make it static or hidden, or use "
                "-fno-semantic-interposition"},
-    {{"noinline", "not inlinable"},
+    {{"noinline", "function not inlinable"},
      .reason = "it is marked noinline, or does what can't be inlined"},
-    {{"recursi"}, .reason = "it is recursive"},
+    {{"recursi"}, .reason = RECURSIVE},
     {{"mismatch", "conflicting attributes", "incompatible"},
      .reason = "it is compiled for another CPU, or with other options"},
     {{"call is unlikely", "optimizing for size"},
@@ -32,7 +34,18 @@ static const struct {
          "it is too large by the compiler's measure; `#[inline(always)]` overrides that"},
 };
 
+/* What comes after the names of the two functions, which may have any of the phrases in them. gcc
+ * writes `f/1 -> g/2, REASON`, and LLVM `'g' not inlined into 'f' because REASON`. */
+static Str grounds_of(Str remark) {
+    size_t because = str_find(remark, STR(" because "));
+    if (because != STR_NONE) return str_skip(remark, because);
+    size_t end = remark.size;
+    while (end && !str_starts_with(str_skip(remark, end), ", ")) end--;
+    return str_skip(remark, end);
+}
+
 static const char *reason_for(Str remark, bool is_rust) {
+    remark = grounds_of(remark);
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         for (size_t k = 0; k < COUNT_OF(refusals[i].phrases) && refusals[i].phrases[k]; k++)
             if (str_contains(remark, refusals[i].phrases[k]))
@@ -141,6 +154,10 @@ static bool add_call(CallExplainer *explainer, ExplainedLoop *loop, const Line *
     else if (library_kind(symbol)) call.reason = "it is in the system's library";
     else if (listing->compiler && !ask_compiler(explainer, loop, symbol, at, &call, error))
         return false;
+    /* gcc blames the size of a function that calls itself. */
+    if (symbol &&
+        str_is(str_of(listing->sections.items[loop->source->section].linkage_name), symbol))
+        call.reason = RECURSIVE;
     arena->failed |= !array_push(&loop->calls, call);
     return true;
 }

@@ -36,7 +36,7 @@ static const struct {
     [STRATA_CAUSE_FLOAT_ORDER] = {"float-order", explain_float_order, TRUST_ALWAYS},
     [STRATA_CAUSE_ALIASING] = {"aliasing", explain_aliasing, TRUST_IF_SUSPECTED},
     [STRATA_CAUSE_BRANCHES] = {"branches", explain_branches, TRUST_IF_SUSPECTED},
-    [STRATA_CAUSE_STRIDE] = {"stride", explain_stride, TRUST_IF_SUSPECTED},
+    [STRATA_CAUSE_STRIDE] = {"stride", explain_stride, TRUST_ALWAYS},
     [STRATA_CAUSE_INSTRUCTION] = {"instruction", explain_instruction, TRUST_ALWAYS},
     [STRATA_CAUSE_COST_MODEL] = {.name = "cost-model"},
 };
@@ -56,6 +56,8 @@ static bool trusts_code(const LoopEvidence *evidence, strata_cause_kind kind) {
 /* Whether the code has given a more exact account of what a message states. */
 static bool is_accounted_for(strata_cause_kind kind, unsigned found) {
     switch (kind) {
+    case STRATA_CAUSE_CALL:
+        return found & (CAUSE_BIT(ERRNO) | CAUSE_BIT(VOLATILE) | CAUSE_BIT(INSTRUCTION));
     case STRATA_CAUSE_EARLY_EXIT: return found & (CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING));
     case STRATA_CAUSE_UNKNOWN_COUNT: return found & (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(ALIASING));
     case STRATA_CAUSE_ALIASING: return found & (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(STRIDE));
@@ -161,7 +163,8 @@ void find_fallback(ExplainedLoop *loop, Arena *arena) {
     for (uint32_t i = 0; i < loop->source->loop_count && !loop->public.fallback; i++) {
         uint32_t index = loop->source->loops[i];
         const Loop *machine = &loop->listing->loops.items[index];
-        if (loop_is_vector(machine) || !machine->innermost) continue;
+        bool is_fallback = !loop_is_vector(machine) || machine->role == STRATA_ROLE_SCALAR_VERSION;
+        if (!is_fallback || !machine->innermost) continue;
         LoopEvidence evidence;
         evidence_init(&evidence, loop, index, arena);
         explain_fallback(&evidence);

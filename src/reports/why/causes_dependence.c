@@ -112,12 +112,16 @@ void explain_fallback(LoopEvidence *evidence) {
         evidence_say(evidence, "A test before it may choose a scalar version instead.");
 }
 
-/* The variable that holds a carried value, or else the memory that a sum is kept in. In a library's
- * loop it has none, since the library's `a` would be taken for the user's. */
-static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
+/* Such a loop's variables are not named, since the library's `a` would be taken for the user's. */
+static bool is_librarys_loop(const LoopEvidence *evidence) {
     const Position *statement = strata_listing_position(
         evidence->listing, evidence->listing->loops.items[evidence->loop].statement);
-    if (statement && path_is_system_source(str_of(statement->file))) return (Str){0};
+    return statement && path_is_system_source(str_of(statement->file));
+}
+
+/* The variable that holds a carried value, or else the memory that a sum is kept in. */
+static Str name_of(const LoopEvidence *evidence, const CarriedValue *value) {
+    if (is_librarys_loop(evidence)) return (Str){0};
     bool is_stored = value->store != STRATA_NONE && carried_is_float_reduction(value);
     return str_of(value->name || !is_stored ? value->name
                                             : evidence_access_text(evidence, value->store));
@@ -152,6 +156,26 @@ static const char *carried_of_kind(const LoopEvidence *evidence, CarriedKind kin
     return has_one ? name_set_text(&names, "and", otherwise, evidence->arena) : NULL;
 }
 
+/* A sum or a minimum that vectors could do, but for what else needs it on the way. */
+static void explain_running_value(LoopEvidence *evidence) {
+    for (size_t i = 0; i < evidence->carried.count; i++) {
+        const CarriedValue *value = &evidence->carried.items[i];
+        if (!value->feeds_another ||
+            (value->kind != CARRIED_OTHER && !carried_is_float_reduction(value)))
+            continue;
+        Str name = name_of(evidence, value);
+        Str fed = str_of(is_librarys_loop(evidence) ? NULL : value->fed);
+        /* An array that is kept in registers has one name for them all. */
+        if (fed.size && str_equal(name, fed)) continue;
+        evidence_say(evidence,
+                     "Each iteration needs %s as it stands so far, to work out %s; vectors would "
+                     "have it only at the end.",
+                     evidence_quote(evidence, name, "a running value"),
+                     evidence_quote(evidence, fed, "another"));
+        return;
+    }
+}
+
 void explain_dependence(LoopEvidence *evidence) {
     const char *names;
     if ((names = carried_of_kind(evidence, CARRIED_LINK, "a pointer")))
@@ -162,9 +186,10 @@ void explain_dependence(LoopEvidence *evidence) {
                      purpose_of_recurrence(evidence));
     if ((names = carried_of_kind(evidence, CARRIED_POSITION, "an index or a pointer")))
         evidence_say(evidence,
-                     "The data decides how far %s moves, so an iteration's addresses depend on all "
-                     "those before it.",
+                     "The data decides how far to move %s, so an iteration's addresses depend on "
+                     "all those before it.",
                      names);
+    if (!evidence->text.size) explain_running_value(evidence);
     if (!evidence->text.size) explain_overlap(evidence);
     if (!evidence->text.size && evidence->messages.found_carried_value &&
         (names = carried_of_kind(evidence, CARRIED_PREVIOUS, "a value")))

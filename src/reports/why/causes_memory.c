@@ -110,13 +110,57 @@ static void explain_scattered_access(LoopEvidence *evidence) {
     }
 }
 
+/* Whether some address counts from a pointer that the loop loads anew in each iteration. */
+static bool reloads_a_base(const LoopEvidence *evidence) {
+    for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));)
+        for (uint32_t i = 0; i < access->address.count; i++)
+            if (evidence->iteration.nodes.items[access->address.terms[i].node].kind == NODE_LOAD)
+                return true;
+    return false;
+}
+
+/* Whether a part of an address grows by the same amount in each iteration, and that is in a
+ * register.
+ */
+static bool has_variable_step(const Iteration *iteration, const NodeSum *address) {
+    for (uint32_t i = 0; i < address->count; i++) {
+        uint32_t holder = address->terms[i].node;
+        if (holder >= HOLDER_COUNT) continue;
+        NodeSum step = iteration->ends[holder], before = sum_of_node(holder);
+        if (sum_add(&step, &before, -1) && step.count &&
+            iteration_variation(iteration, &step, &(int64_t){0}) == VARIES_NEVER)
+            return true;
+    }
+    return false;
+}
+
+/* LLVM takes a pointer for a counter only if its step is a constant, and reports any other as a
+ * value that is no reduction. With nothing else carried, that is what it means. */
+static void explain_stepped_pointer(LoopEvidence *evidence) {
+    for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));) {
+        if (!has_variable_step(&evidence->iteration, &access->address)) continue;
+        evidence_say(evidence,
+                     "It moves a pointer by a step that is not a constant, to reach %s. The "
+                     "compiler can follow such a step only in an index, as in `p[i * step]`.",
+                     evidence_quote(evidence, access_text(evidence, access), "memory"));
+        return;
+    }
+}
+
 void explain_stride(LoopEvidence *evidence) {
+    const MessageReading *messages = &evidence->messages;
     if (evidence->traits->causes & (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(CALL))) return;
-    if (evidence->messages.lost_track_of_index && has_only_counted_addresses(evidence))
+    if (messages->rejects_variable && !evidence->carried.count) {
+        explain_stepped_pointer(evidence);
+        if (evidence->text.size) return;
+    }
+    if (!evidence_suspects(evidence, STRATA_CAUSE_STRIDE)) return;
+    if (!messages->lost_track_of_index || !has_only_counted_addresses(evidence))
+        explain_scattered_access(evidence);
+    else if (!reloads_a_base(evidence))
         evidence_say(evidence, "The compiler can't prove that its addresses move evenly. An index "
                                "that is unsigned and narrower than a pointer may wrap around.");
-    else explain_scattered_access(evidence);
-    if (!evidence->text.size && evidence->messages.rejects_access)
+    if (!evidence->text.size && messages->rejects_access)
         evidence_say(evidence, "The compiler has no vector load or store for the pattern in which "
                                "it uses memory.");
 }

@@ -43,7 +43,8 @@ static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_re
                               LoopJudgement *judgement) {
     Iteration iteration;
     CarriedValues carried = {0};
-    bool has_scalar_work = has_scalar_call(listing, loop);
+    bool has_scalar_work = has_scalar_call(listing, loop) ||
+                           listing->loops.items[loop].role == STRATA_ROLE_SCALAR_VERSION;
     bool whole =
         iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
     for (size_t i = 0; i < carried.count; i++)

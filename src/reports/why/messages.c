@@ -1,7 +1,13 @@
 /* The phrases are those of gcc 12 to 15 and of LLVM 14 to 22. */
 #include "reports/why/messages.h"
 
-enum { LEGAL = 1 << 0, DEPENDENT = 1 << 1, CAUTIOUS = 1 << 2, NOT_AFFINE = 1 << 3 };
+enum {
+    LEGAL = 1 << 0,
+    DEPENDENT = 1 << 1,
+    CAUTIOUS = 1 << 2,
+    NOT_AFFINE = 1 << 3,
+    NOT_A_COUNTER = 1 << 4,
+};
 
 #define EXITS (CAUSE_BIT(EARLY_EXIT) | CAUSE_BIT(UNKNOWN_COUNT) | CAUSE_BIT(ALIASING))
 #define CARRIED (CAUSE_BIT(DEPENDENCE) | CAUSE_BIT(FLOAT_ORDER))
@@ -45,7 +51,8 @@ static const MessageMeaning meanings[] = {
      "Vectors would do its floating-point operations in another order or manner, which rounds "
      "differently."},
     {"invariant address", .suspects = CAUSE_BIT(ALIASING) | CARRIED},
-    {"identified as reduction|used outside the loop|unsupported use in stmt|def-use cycle|"
+    {"identified as reduction", .suspects = CARRIED | CAUSE_BIT(ALIASING), NOT_A_COUNTER},
+    {"used outside the loop|unsupported use in stmt|def-use cycle|"
      "reduction used in loop|scalar dependence cycle|relevant phi not supported|unsupported phi|"
      "live stmt not supported|unsupported use of|reduction chain|reductions or recurrences",
      .suspects = CARRIED | CAUSE_BIT(ALIASING)},
@@ -61,7 +68,13 @@ static const MessageMeaning meanings[] = {
      STRATA_CAUSE_BRANCHES, 0, 0, "It has branches that the compiler can't turn into masks."},
     {"control flow|latch block not empty|too many incoming edges",
      .suspects = EXITS | CAUSE_BIT(BRANCHES)},
-    {"clobbers memory|function calls or data references|dr in a call|call instruction|library call",
+    {"more than one data ref", STRATA_CAUSE_INSTRUCTION, 0, 0,
+     "It copies a whole struct in one statement, which gcc can't do in vectors. It may manage the "
+     "members one by one."},
+    {"call instruction|clobbers memory: __builtin_mem", STRATA_CAUSE_CALL, CAUSE_BIT(VOLATILE), 0,
+     "The vectoriser met a call that later became plain instructions, such as `memcpy`, a struct's "
+     "copy or inline assembly."},
+    {"clobbers memory|function calls or data references|dr in a call|library call",
      .suspects = CAUSE_BIT(VOLATILE)},
     {"is not affine|not suitable for gather|not suitable for scatter", .suspects = ADDRESSES,
      NOT_AFFINE},
@@ -116,6 +129,7 @@ static void read_message(MessageReading *reading, Str message) {
     reading->found_it_legal |= meaning->flags & LEGAL;
     reading->found_dependence |= meaning->flags & DEPENDENT;
     reading->lost_track_of_index |= meaning->flags & NOT_AFFINE;
+    reading->rejects_variable |= meaning->flags & NOT_A_COUNTER;
     reading->found_carried_value |= (meaning->suspects & CARRIED) == CARRIED;
     reading->rejects_access |= rejects_access(message);
     reading->is_cautious |= meaning->flags & CAUTIOUS;

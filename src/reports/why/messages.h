@@ -18,6 +18,7 @@ typedef struct {
     bool found_dependence;    /* two accesses are to one array */
     bool lost_track_of_index; /* an address is no multiple of the count, as far as gcc can see */
     bool found_carried_value; /* and could not make a reduction of it */
+    bool rejects_variable;    /* it is neither a counter nor a reduction, as far as LLVM can see */
     bool rejects_access;      /* what gcc can't vectorise is a load or a store */
     bool tests_for_overlap;   /* gcc vectorised it behind such a test */
     bool claims_success;
