@@ -179,6 +179,18 @@ static void a_layout_outlasts_its_input(void **state) {
     strata_layout_destroy(layout);
 }
 
+static void a_variant_gives_way_to_a_struct_of_its_name(void **state) {
+    (void)state;
+    write_file("tokens.rs", "pub enum Before { Word(Word), Number(u64) }\n"
+                            "#[repr(C)]\npub struct Word { pub start: u32, pub end: u32 }\n"
+                            "pub enum Zone { Word(Word), Gap(u8) }\n"
+                            "#[no_mangle]\npub fn keep(_a: &Before, _b: &Zone) {}\n");
+    run("rustc -g --crate-type lib --emit obj tokens.rs");
+    assert_string_equal(rows("tokens.o Word"), "start@0+4 end@4+4");
+    assert_contains(run("strata layout tokens.o Zone::Word"), "tokens::Zone::Word");
+    assert_contains(run("strata layout tokens.o Number"), "tokens::Before::Number");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(system_headers_agree_with_pahole),
@@ -191,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_type_inside_a_function),
         cmocka_unit_test(refusals_say_why),
         cmocka_unit_test(a_layout_outlasts_its_input),
+        cmocka_unit_test(a_variant_gives_way_to_a_struct_of_its_name),
     };
     return RUN_TESTS(tests);
 }

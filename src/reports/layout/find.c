@@ -26,6 +26,10 @@ typedef struct {
     ARRAY(Str) names; /* the same, for suggestions */
     MatchRank best;   /* the candidates' rank */
     ARRAY(strata_layout *) candidates;
+    bool are_variants; /* they are all variants of Rust's enums */
+    /* The last type that was seen and is in no other. Its name is `outer_name`. */
+    NamedType outer;
+    Buffer outer_name;
     /* What the best of the typedefs that match, but give no layout, stands for. */
     MatchRank alias_rank;
     const char *alias;
@@ -43,6 +47,7 @@ static void search_deinit(TypeSearch *search) {
     drop_candidates(search);
     array_deinit(&search->candidates);
     array_deinit(&search->names);
+    buffer_deinit(&search->outer_name);
     str_map_deinit(&search->ranks);
     arena_deinit(&search->arena);
 }
@@ -74,9 +79,36 @@ static bool is_in_typed_file(const TypeSearch *search, const DataType *type) {
     return !file.size || file_answers_to(str_of(type_source(search->reader, type).file), file);
 }
 
-static bool add_candidate(TypeSearch *search, const DataType *type, MatchRank rank) {
-    if (rank > search->best) drop_candidates(search);
+/* Whether a type is inside the outer one. If not, it becomes that. */
+static bool track_nesting(TypeSearch *search, const NamedType *named) {
+    Str rest = named->name, outer = buffer_view(&search->outer_name);
+    if (named->unit == search->outer.unit && str_equal(str_take(rest, outer.size), outer) &&
+        str_starts_with(str_skip(rest, outer.size), "::"))
+        return true;
+    search->outer = (NamedType){.unit = named->unit, .offset = named->offset};
+    search->outer_name.size = 0;
+    buffer_str(&search->outer_name, named->name);
+    search->arena.failed |= search->outer_name.failed;
+    return false;
+}
+
+static bool is_outer_an_enum(const TypeSearch *search) {
+    const DataType *outer = declarations_read_type(search->reader, &search->outer);
+    outer = type_complete(search->reader, outer);
+    for (uint32_t i = 0; type_has_members(outer) && i < outer->member_count; i++)
+        if (outer->members[i].kind == MEMBER_VARIANT) return true;
+    return false;
+}
+
+/* rustc describes each variant as a struct inside its enum, and `Token::Word(Word)` is common. So a
+ * variant gives way to a type that matches as well. */
+static bool add_candidate(TypeSearch *search, const DataType *type, MatchRank rank,
+                          bool is_variant) {
+    bool has_rivals = rank == search->best && search->candidates.count;
+    if (has_rivals && is_variant && !search->are_variants) return true;
+    if (!has_rivals || is_variant != search->are_variants) drop_candidates(search);
     search->best = rank;
+    search->are_variants = is_variant;
     uint64_t fingerprint = type_fingerprint(search->reader, type);
     for (size_t i = 0; i < search->candidates.count; i++)
         if (search->candidates.items[i]->fingerprint == fingerprint) return true;
@@ -89,6 +121,7 @@ static bool add_candidate(TypeSearch *search, const DataType *type, MatchRank ra
 static bool consider(void *context, const NamedType *named) {
     TypeSearch *search = context;
     MatchRank rank = rank_of(search, named->name);
+    bool is_nested = track_nesting(search, named);
     if (!task_continue(search->task, &search->failure)) return false;
     if (rank < MATCH_UNQUALIFIED || rank < search->best) return true;
     const DataType *type = declarations_read_type(search->reader, named);
@@ -96,7 +129,7 @@ static bool consider(void *context, const NamedType *named) {
     const DataType *defined = type_complete(search->reader, type);
     if (!is_in_typed_file(search, defined) && !is_in_typed_file(search, type)) return true;
     if (type_has_members(defined) && !defined->is_declaration)
-        return add_candidate(search, type, rank);
+        return add_candidate(search, type, rank, is_nested && is_outer_an_enum(search));
     note_alias(search, type, rank);
     return true;
 }
@@ -106,6 +139,7 @@ static bool search_module(void *context, Module *module, bool *is_found, Error *
     ModuleDeclarations *declarations = module_declarations_create(module);
     if (!declarations) return FAIL_NO_MEMORY(error);
     search->reader = module_declarations_reader(declarations);
+    search->outer = (NamedType){0};
     search->has_debug_info |= module_has_debug_info(module);
     search->has_types |= search->reader != NULL;
     if (search->reader)
