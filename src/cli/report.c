@@ -78,16 +78,21 @@ static bool is_time_to_draw(void) {
     return due;
 }
 
+static void put_bar(Buffer *text, uint64_t done, uint64_t total) {
+    size_t filled = MIN(done, total) * BAR_WIDTH / total;
+    buffer_char(text, '[');
+    buffer_repeat(text, '#', filled);
+    buffer_repeat(text, '.', BAR_WIDTH - filled);
+    buffer_printf(text, "] %" PRIu64 "/%" PRIu64 " ", done, total);
+}
+
 static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
     (void)context;
-    if (total == 0 || !is_time_to_draw()) return;
-    size_t filled = MIN(done, total) * BAR_WIDTH / total;
+    if (!is_time_to_draw()) return;
     Buffer text = {0};
-    buffer_char(&text, '[');
-    buffer_repeat(&text, '#', filled);
-    buffer_repeat(&text, '.', BAR_WIDTH - filled);
-    buffer_printf(&text, "] %" PRIu64 "/%" PRIu64 " ", done, total);
+    if (total) put_bar(&text, done, total);
     escape_terminal(&text, text_cut(str_of(activity), ACTIVITY_WIDTH));
+    if (!total && done) buffer_printf(&text, ": %" PRIu64 " done", done);
     show(&text, true);
 }
 

@@ -105,8 +105,9 @@ static void a_commit_is_compared_with_today(void **state) {
         assert_matches(shown, "^\\+ +mov +eax, 333");
     }
     /* The message of its panic has the path of a file outside the workspace. */
-    assert_contains(attempt("strata diff top --rev HEAD").out,
-                    "1 changed, 0 removed, 0 added, 1 the");
+    Outcome listed = attempt("strata diff top --rev HEAD");
+    assert_contains(listed.out, "1 changed, 0 removed, 0 added, 1 the");
+    assert_contains(listed.err, "give --package low");
     assert_string_equal(run("git status --short"), " M low/src/lib.rs\n");
 }
 
@@ -166,6 +167,14 @@ static void a_bad_project_gets_cargos_reason(void **state) {
     assert_contains(attempt("strata list .").err, "Cargo.toml:7");
 }
 
+static void a_terminal_is_told_that_cargo_is_building(void **state) {
+    (void)state;
+    enter_project("slow");
+    write_package(".", "slow", "", "lib.rs", "pub fn value() -> u32 { 111 }\n");
+    write_file("build.rs", "fn main() { std::thread::sleep(std::time::Duration::from_secs(1)) }\n");
+    assert_contains(run("PAGER= script -qec 'strata list .' /dev/null </dev/null"), "cargo build");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_edit_to_a_dependency_is_seen),
@@ -177,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_killed_build_is_started_afresh),
         cmocka_unit_test(the_build_keeps_to_the_rules_of_the_cache),
         cmocka_unit_test(a_bad_project_gets_cargos_reason),
+        cmocka_unit_test(a_terminal_is_told_that_cargo_is_building),
     };
     return RUN_TESTS(tests);
 }

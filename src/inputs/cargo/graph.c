@@ -164,6 +164,29 @@ void crate_graph_deinit(CrateGraph *graph) {
     arena_deinit(&graph->arena);
 }
 
+static bool has_changed_source(const CrateNode *node, const CargoWorkspace *workspace) {
+    for (const char *const *source = node->crate.sources; *source; source++) {
+        Str in_mirror = path_from_folder(str_of(*source), workspace->mirror);
+        for (const char *const *changed = workspace->changed; *changed; changed++)
+            if (str_equal(in_mirror, str_skip(str_of(*changed), 1))) return true;
+    }
+    return false;
+}
+
+void crate_graph_warn_of_unlisted_changes(const CrateGraph *graph, const Task *task) {
+    const CargoWorkspace *workspace = graph->build->workspace;
+    for (size_t i = 0; workspace->changed && i < graph->count; i++) {
+        const CrateNode *node = &graph->nodes[i];
+        const char *package = invocation_variable(node->artifact->invocation, "CARGO_PKG_NAME");
+        if (package && node->is_wanted && !node->crate.is_own && !node->is_absorbed &&
+            !node->is_tool && has_changed_source(node, workspace))
+            task_warn(task,
+                      "%s has changed since the commit, but a dependency's own functions are left "
+                      "out; give --package %s for those",
+                      package, package);
+    }
+}
+
 static bool is_in_set(const CrateNode *node, CrateSet set) {
     if (set == CRATES_UNUSED_LIBRARIES)
         return node->crate.is_own && node->crate.is_final && !node->is_tool &&

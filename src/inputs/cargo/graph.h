@@ -19,6 +19,9 @@ typedef struct {
 /* Fails if the build has no crate of the project's own. Deinit either way. */
 bool crate_graph_init(CrateGraph *graph, const CargoBuild *build, Error *error);
 void crate_graph_deinit(CrateGraph *graph);
+/* In the mirror of a commit, warns of each dependency whose source has changed since. Its functions
+ * are not listed, so a comparison would pass over them. */
+void crate_graph_warn_of_unlisted_changes(const CrateGraph *graph, const Task *task);
 
 typedef enum {
     CRATES_AS_SHIPPED,

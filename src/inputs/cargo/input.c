@@ -51,8 +51,10 @@ static void *open_input(const char *path, const strata_input_options *options, W
     return NULL;
 }
 
-bool cargo_input_set_mirror(void *input, const char *root, const Task *task, Error *error) {
-    return cargo_workspace_set_mirror(&((CargoInput *)input)->workspace, root, task, error);
+bool cargo_input_set_mirror(void *input, const char *root, const char *const *changed,
+                            const Task *task, Error *error) {
+    return cargo_workspace_set_mirror(&((CargoInput *)input)->workspace, root, changed, task,
+                                      error);
 }
 
 static const char *lacks_view(void *state, const ViewOptions *options) {
@@ -95,6 +97,7 @@ static bool list(void *state, const ViewOptions *options, const FunctionSink *si
     CargoInput *input = state;
     CargoVariant *variant = cargo_variant_acquire(&input->variants, options, task, error);
     if (!variant) return false;
+    crate_graph_warn_of_unlisted_changes(&variant->graph, task);
     Project *unused = variant->projects[CRATES_UNUSED_LIBRARIES];
     CargoLister lister = {sink, unused, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool listed =

@@ -6,5 +6,7 @@
 
 extern const InputKind cargo_input;
 
-/* Says that an input, which has had no request yet, lies in the mirror of a commit at `root`. */
-bool cargo_input_set_mirror(void *input, const char *root, const Task *task, Error *error);
+/* Says that an input, which has had no request yet, lies in the mirror of a commit at `root`.
+ * `changed` lists the files that differ from today's. Both must outlast the input. */
+bool cargo_input_set_mirror(void *input, const char *root, const char *const *changed,
+                            const Task *task, Error *error);

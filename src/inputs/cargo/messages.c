@@ -64,6 +64,7 @@ bool cargo_messages_feed(void *context, Str bytes, Error *error) {
     return !ran_out || FAIL_NO_MEMORY(error);
 }
 
+/* Cargo does not say how many crates it will build, so the total is left unknown. */
 void cargo_messages_show_progress(void *context) {
     const CargoMessages *messages = context;
     task_progress(messages->task, "cargo build", messages->artifacts.count, 0);

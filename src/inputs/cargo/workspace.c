@@ -140,9 +140,10 @@ void cargo_workspace_deinit(CargoWorkspace *workspace) {
 
 /* The path of a source outside the workspace is in the messages of its panics. The debug
  * information must keep the mirror's path, which has the old text. */
-bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root, const Task *task,
-                                Error *error) {
+bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root,
+                                const char *const *changed, const Task *task, Error *error) {
     workspace->mirror = str_of(root);
+    workspace->changed = changed;
     ProcessResult result;
     bool ran =
         cargo_run(workspace, (Process){.arguments = WORDS("cargo", "-V")}, &result, task, error);

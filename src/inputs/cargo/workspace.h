@@ -26,6 +26,7 @@ typedef struct {
      * of the code. */
     Str mirror;
     Words mirror_flags;
+    const char *const *changed; /* today's paths of the files that the mirror has other text for */
     Cache cache;
     Watch *watch;
     Arena arena;
@@ -38,8 +39,8 @@ bool cargo_workspace_init(CargoWorkspace *workspace, const char *path,
                           Error *error);
 void cargo_workspace_deinit(CargoWorkspace *workspace);
 
-bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root, const Task *task,
-                                Error *error);
+bool cargo_workspace_set_mirror(CargoWorkspace *workspace, const char *root,
+                                const char *const *changed, const Task *task, Error *error);
 
 /* Watches the files that cargo reads whatever it builds: its configuration and the lock file. */
 void cargo_watch_settings(const CargoWorkspace *workspace, Watch *watch);

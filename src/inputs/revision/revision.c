@@ -100,7 +100,8 @@ static bool reopen(Revision *revision, const char *path, const strata_input_opti
                                &revision->reads, task, error);
     selection_init(&revision->selections[SELECT_OLD], revision, SELECT_OLD, old);
     return old.state && (old.kind != &cargo_input || !tree->changed.list.count ||
-                         cargo_input_set_mirror(old.state, tree->mirror.root, task, error));
+                         cargo_input_set_mirror(old.state, tree->mirror.root,
+                                                words_of(&tree->changed), task, error));
 }
 
 static bool revision_fill(Revision *revision, const char *path, const char *name,
