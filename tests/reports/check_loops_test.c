@@ -124,6 +124,15 @@ static void a_new_rule_s_word_may_still_be_in_a_path(void **state) {
     assert_int_equal(check("p.o", "a:bytes 2/loops.c:straight: no-calls").status, 0);
 }
 
+static void rusts_library_is_named_without_its_hash(void **state) {
+    (void)state;
+    write_file("total.rs",
+               "#[no_mangle]\npub fn total(a: &[f32]) -> f32 {\n    a.iter().sum()\n}\n");
+    const char *text = check("total.rs", "total: lacks addss").out;
+    assert_matches(text, "^…/.*core/src/.*: code: addss");
+    assert_lacks(text, "/rustc/");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_innermost_loop_needs_a_vector_body),
@@ -135,6 +144,7 @@ int main(void) {
         cmocka_unit_test(a_loop_may_be_in_any_language),
         cmocka_unit_test(malformed_rules_are_refused),
         cmocka_unit_test(a_new_rule_s_word_may_still_be_in_a_path),
+        cmocka_unit_test(rusts_library_is_named_without_its_hash),
     };
     return cmocka_run_group_tests(tests, build, scratch_leave);
 }

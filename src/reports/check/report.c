@@ -2,9 +2,9 @@
 #include "base/task.h"
 #include "base/text/escape.h"
 #include "base/text/json.h"
-#include "base/text/path.h"
 #include "base/text/wording.h"
 #include "render/palette.h"
+#include "render/place.h"
 #include "render/render.h"
 #include "reports/coverage.h"
 
@@ -14,6 +14,7 @@
 #define COLOR_PASSED "\033[1;32m"
 #define COLOR_FAILED "\033[1;31m"
 #define COLOR_EVIDENCE "\033[36m"
+#define MAX_LIBRARY_PATH_WIDTH 48
 
 static const char *const evidence_kinds[] = {"code", "remark", "note"};
 
@@ -43,8 +44,10 @@ static RuleCounts count_rules(const strata_verdict_list *list) {
     return counts;
 }
 
+/* A path is whole, so that it can be opened. Rust's library is not where rustc says it is. */
 static void put_place(VerdictPrinter *printer, const char *file, uint32_t line) {
-    escape_terminal(printer->out, path_from_folder(str_of(file), str_of(printer->folder)));
+    size_t width = str_starts_with(str_of(file), "/rustc/") ? MAX_LIBRARY_PATH_WIDTH : SIZE_MAX;
+    place_append(printer->out, file, 0, printer->folder, width);
     buffer_printf(printer->out, ":%u: ", line);
 }
 

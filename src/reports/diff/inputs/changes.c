@@ -1,5 +1,6 @@
 #include "reports/diff/inputs/changes.h"
 
+#include "base/arena_text.h"
 #include "base/text/path.h"
 #include "names/identity.h"
 
@@ -22,11 +23,9 @@ void change_list_add(ChangeList *list, Change change) {
     Arena *arena = &list->arena;
     change.name = arena_text(arena, str_of(change.name));
     change.linkage_name = arena_text(arena, str_of(change.linkage_name));
-    if (change.before_identity)
-        change.before_identity = arena_text(arena, str_of(change.before_identity));
-    if (change.after_identity)
-        change.after_identity = arena_text(arena, str_of(change.after_identity));
-    if (change.origin) change.origin = arena_text(arena, str_of(change.origin));
+    change.before_identity = arena_text_or_null(arena, change.before_identity);
+    change.after_identity = arena_text_or_null(arena, change.after_identity);
+    change.origin = arena_text_or_null(arena, change.origin);
     change.before = copy_summary(arena, change.before);
     change.after = copy_summary(arena, change.after);
     change.loops = copy_vector_changes(arena, change.loops);

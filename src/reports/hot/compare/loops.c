@@ -101,7 +101,7 @@ static strata_cost *cost_of(LoopComparer *comparer, size_t side, const SampledFu
     double percent = (double)diff->profiles[side]->events.items[0].weight / 100;
     LoopPlace place = loop_place_find(listing, &listing->loops.items[hottest], &diff->arena);
     copy->is_edited |= place.source_state != STRATA_SOURCE_AS_BUILT;
-    strata_cost cost = {share * percent,
+    strata_cost cost = {round(share * percent),
                         .function = own->function,
                         .file = place.file,
                         .line = place.line,
