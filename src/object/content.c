@@ -8,6 +8,11 @@ static bool is_piece(const ObjectSection *section, const char *name) {
     return section->bytes.size && strcmp(section->name, name) == 0;
 }
 
+/* A Windows image's section may be larger than its bytes, since the loader adds zeroes. */
+static uint64_t piece_size(const ObjectSection *section) {
+    return section->compression ? section->size : section->bytes.size;
+}
+
 static Inflater *open_inflater(const ObjectFile *file, const ObjectSection *section,
                                bool keep_passed, Error *error) {
     InflaterInput input = {section->compression, section->bytes, section->size,
@@ -37,7 +42,7 @@ bool object_inflate_section(ObjectFile *file, const ObjectSection *section, Str 
 
 static bool copy_piece(const ObjectFile *file, const ObjectSection *section, uint8_t *out,
                        Error *error) {
-    if (!section->compression) memcpy(out, section->bytes.data, section->size);
+    if (!section->compression) memcpy(out, section->bytes.data, section->bytes.size);
     else if (!inflate_whole(file, section, out, error)) return false;
     return !section->relocations || file->format->relocate(file, section, out, error);
 }
@@ -51,7 +56,7 @@ static bool join_pieces(SectionContent *content, const ObjectFile *file, const c
         const ObjectSection *section = &file->sections[i];
         if (!is_piece(section, name)) continue;
         if (!copy_piece(file, section, next, error)) return false;
-        next += section->size;
+        next += piece_size(section);
     }
     return true;
 }
@@ -65,7 +70,7 @@ static bool load(SectionContent *content, const ObjectFile *file, const char *na
         if (!is_piece(&file->sections[i], name)) continue;
         last = &file->sections[i];
         stored += last->bytes.size;
-        if (__builtin_add_overflow(content->size, last->size, &content->size))
+        if (__builtin_add_overflow(content->size, piece_size(last), &content->size))
             content->size = UINT64_MAX;
         pieces++;
     }

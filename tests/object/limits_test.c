@@ -1,5 +1,6 @@
 /* Binaries that pass a limit of their format or of a report, within a cap on memory and time. */
 #include "fuzz/caps.h"
+#include "object/content.h"
 #include "support/test.h"
 
 static void assert_says(const char *arguments, int status, const char *text) {
@@ -20,12 +21,41 @@ static void link_dll(const char *more) {
         "lld-link-22 /dll /noentry /debug /export:f a.obj");
 }
 
+/* Where a.dll has some fields of its headers, as words for the shell. */
+#define AFTER_SIGNATURE(offset) "$(($(od -An -tu4 -j60 -N4 a.dll) + " #offset "))"
+#define SECTION_COUNT AFTER_SIGNATURE(6)
+#define IMAGE_BASE AFTER_SIGNATURE(48)
+#define RDATA_SIZE AFTER_SIGNATURE(312)
+#define RDATA_ADDRESS AFTER_SIGNATURE(316)
+
 static void too_many_sections(void **state) {
     (void)state;
     link_dll("");
-    overwrite("a.dll", "$(($(od -An -tu4 -j60 -N4 a.dll) + 6))", "\\xff\\xff");
+    overwrite("a.dll", SECTION_COUNT, "\\xff\\xff");
     run("truncate -s 4M a.dll");
     assert_says("list a.dll", 2, "has more than 1024 sections");
+}
+
+/* The code starts as an incremental link's does, and 0 must not pass for a thunk's target. */
+static void a_section_at_address_zero(void **state) {
+    (void)state;
+    link_dll(".fill 16\n");
+    overwrite("a.dll", "1024", "\\xcc\\xcc\\xcc\\xcc\\xcc");
+    overwrite("a.dll", IMAGE_BASE, "\\0\\0\\0\\0\\0\\0\\0\\0");
+    overwrite("a.dll", RDATA_ADDRESS, "\\0\\0\\0\\0");
+    assert_says("size a.dll", 0, ".rdata");
+}
+
+static void a_section_that_is_larger_than_its_bytes(void **state) {
+    (void)state;
+    link_dll("");
+    overwrite("a.dll", RDATA_SIZE, "\\0\\0\\0\\2");
+    ObjectFile *file = object_file_create("a.dll", false, NULL);
+    SectionContent content;
+    assert_true(file && section_content_init(&content, file, ".rdata", true, NULL));
+    assert_int_equal(content.size, 512); /* as the linker pads it in the file */
+    section_content_deinit(&content);
+    object_file_destroy(file);
 }
 
 static void pages_that_are_too_small(void **state) {
@@ -158,6 +188,8 @@ static void a_log_that_fits_many_functions(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(too_many_sections),
+        cmocka_unit_test(a_section_at_address_zero),
+        cmocka_unit_test(a_section_that_is_larger_than_its_bytes),
         cmocka_unit_test(pages_that_are_too_small),
         cmocka_unit_test(imports_that_overlap),
         cmocka_unit_test(an_unwind_entry_that_continues_itself),

@@ -196,7 +196,8 @@ static bool read_sections(PeFile *pe, size_t offset, uint64_t count, ObjectSegme
                              error))
         return false;
     if (!file->is_relocatable && count > MAX_IMAGE_SECTIONS)
-        return FAIL(error, STRATA_UNSUPPORTED, "has more than %d sections", MAX_IMAGE_SECTIONS);
+        return FAIL(error, STRATA_OVER_LIMIT, "has more than %d sections, which is the limit",
+                    MAX_IMAGE_SECTIONS);
     file->sections = arena_new(&file->arena, ObjectSection, count);
     pe->sections = arena_new(&file->arena, PeSection, count);
     file->segments = arena_new(&file->arena, ObjectSegment, file->is_relocatable ? 0 : count + 1);

@@ -47,7 +47,7 @@ void pe_find_incremental_thunks(PeFile *pe) {
                             : str_starts_with(text->bytes, "\xcc\xcc\xcc\xcc\xcc");
     if (!starts_empty) return;
     pe->first_thunk = pe->end_of_thunks = text->address + jump_size(file);
-    while (object_section_at(file, decode_jump(file, pe->end_of_thunks)))
+    for (uint64_t to; (to = decode_jump(file, pe->end_of_thunks)) && object_section_at(file, to);)
         pe->end_of_thunks += jump_size(file);
 }
 
