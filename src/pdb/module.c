@@ -42,6 +42,16 @@ static PdbCode take_thunk(const Pdb *pdb, Cursor *fields) {
     return code;
 }
 
+/* trampoline = kind size offset target_offset section target_section */
+static PdbCode take_trampoline(const Pdb *pdb, Cursor *fields) {
+    enum { INCREMENTAL }; /* the other kind lengthens the reach of a branch */
+    uint16_t kind = cursor_u16(fields), size = cursor_u16(fields);
+    uint32_t offset = cursor_u32(fields), target_offset = cursor_u32(fields);
+    PdbCode code = {pdb_address(pdb, cursor_u16(fields), offset), size, .name = "@ILT"};
+    code.target = pdb_address(pdb, cursor_u16(fields), target_offset);
+    return kind == INCREMENTAL ? code : (PdbCode){0};
+}
+
 /* separated = parent end size flags offset parent_offset section parent_section */
 static PdbCode take_separated(const Pdb *pdb, Cursor *fields, uint64_t *parent) {
     cursor_skip(fields, 8);
@@ -91,11 +101,12 @@ bool pdb_list_code(const Pdb *pdb, Cursor symbols, PdbCodeList *list, Arena *are
         case S_LPROC32_ID:
         case S_GPROC32_ID: code = take_procedure(pdb, record.kind, &fields); break;
         case S_THUNK32: code = take_thunk(pdb, &fields); break;
+        case S_TRAMPOLINE: code = take_trampoline(pdb, &fields); break;
         case S_SEPCODE: code = take_separated(pdb, &fields, &parent); break;
         default: continue;
         }
         if (fields.failed) cursor_fail(&records);
-        else code.body = pdb_take_body(symbols, record, &records);
+        else if (record.kind != S_TRAMPOLINE) code.body = pdb_take_body(symbols, record, &records);
         if (records.failed || code.address == PDB_NO_ADDRESS || code.size == 0) continue;
         code.owner = (uint32_t)list->count;
         has_memory = array_push(list, code) &&

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t owner;   /* the index of its function: its own, unless it is separated */
     const char *name; /* with scopes, and with no parameters; NULL if it is separated */
     Cursor body;      /* the records inside it */
+    uint64_t target;  /* where a thunk of an incremental link leads; else 0 */
     bool is_local, never_returns;
 } PdbCode;
 

@@ -118,11 +118,11 @@ static MsfStream further_stream(const Msf *msf, const MsfStream *list, uint64_t 
     return msf_stream(msf, 2 * place + 2 <= list->size ? msf_u16(list, 2 * place) : NO_STREAM);
 }
 
-/* The headers are as the program has them. NULL if there are none, or too many. */
+/* The headers are as the program has them. NULL if there are none. */
 static PdbSection *read_headers(MsfStream stream, size_t *count, Arena *arena) {
     Cursor headers = msf_read(&stream, 0, stream.size, arena);
     *count = cursor_left(&headers) / SECTION_HEADER_SIZE;
-    if (*count == 0 || *count > MAX_SECTIONS) return NULL;
+    if (*count == 0) return NULL;
     PdbSection *sections = arena_new(arena, PdbSection, *count);
     for (size_t i = 0; sections && i < *count; i++) {
         cursor_copy(&headers, sections[i].name, sizeof sections[i].name - 1);
@@ -141,6 +141,9 @@ static bool read_sections(Pdb *pdb, const Msf *msf, MsfStream list, Arena *arena
     pdb->to_image = further_stream(msf, &list, OMAP_FROM_SOURCE);
     MsfStream current = further_stream(msf, &list, SECTION_HEADERS);
     MsfStream original = further_stream(msf, &list, ORIGINAL_HEADERS);
+    if (MAX(current.size, original.size) / SECTION_HEADER_SIZE > MAX_SECTIONS)
+        return FAIL(error, STRATA_OVER_LIMIT, "has more than %d sections, which is the limit",
+                    MAX_SECTIONS);
     bool has_both = pdb_is_rearranged(pdb) && original.size;
     pdb->sections = read_headers(has_both ? original : current, &pdb->section_count, arena);
     pdb->image_sections = read_headers(current, &pdb->image_section_count, arena);
@@ -153,6 +156,14 @@ const PdbSection *pdb_section_at(const Pdb *pdb, uint64_t address) {
     for (const PdbSection *each = pdb->sections; each < pdb->sections + pdb->section_count; each++)
         if (address - pdb->image_base - each->rva < each->size) return each;
     return NULL;
+}
+
+/* publics = hash_size map_size thunk_count thunk_size thunks_section thunks_offset section_count
+ *           hash map */
+static void read_publics_header(Pdb *pdb, MsfStream publics) {
+    pdb->public_map = msf_part(&publics, 28 + (uint64_t)msf_u32(&publics, 0), msf_u32(&publics, 4));
+    pdb->thunk_table.section = msf_u16(&publics, 16);
+    pdb->thunk_table.offset = msf_u32(&publics, 20);
 }
 
 /* The DBI stream's parts, in their order, and where its header has the size of each. */
@@ -179,9 +190,7 @@ static bool read_dbi(Pdb *pdb, Msf *msf, Arena *arena, Error *error) {
     pdb->contribution_size = msf_u32(&parts[CONTRIBUTIONS], 0) == CONTRIBUTIONS_V2 ? 32 : 28;
     pdb->contributions = msf_part(&parts[CONTRIBUTIONS], 4, UINT32_MAX);
     pdb->globals = msf_stream(msf, msf_u16(&dbi, 20));
-    /* publics = hash_size map_size, 20 bytes, hash map */
-    MsfStream publics = msf_stream(msf, msf_u16(&dbi, 16));
-    pdb->public_map = msf_part(&publics, 28 + (uint64_t)msf_u32(&publics, 0), msf_u32(&publics, 4));
+    read_publics_header(pdb, msf_stream(msf, msf_u16(&dbi, 16)));
     return read_sections(pdb, msf, parts[FURTHER_STREAMS], arena, error) &&
            read_modules(pdb, msf, parts[MODULES], arena, error);
 }

@@ -52,6 +52,10 @@ typedef struct Pdb {
     uint32_t contribution_size;
     MsfStream globals;    /* the records of public symbols, and of variables outside functions */
     MsfStream public_map; /* the offsets of the public ones, in order of address */
+    struct {
+        uint16_t section; /* 0 if there is none */
+        uint32_t offset;
+    } thunk_table; /* of an incremental link, which calls each function through a jump in it */
     MsfStream strings;
     PdbTypeStream types, ids;
 } Pdb;

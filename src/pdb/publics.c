@@ -1,5 +1,7 @@
 #include "pdb/publics.h"
 
+#include <inttypes.h>
+
 /* Folding can leave thousands of trivial functions at one address. */
 #define MAX_ALIASES_COMPARED 256
 #define MAX_NAME_COMPARED 1024
@@ -48,6 +50,17 @@ uint64_t pdb_last_public_address(const Pdb *pdb, uint64_t address, uint64_t *unt
     size_t next = first_public_from(pdb, address + 1);
     if (next < pdb_public_count(pdb)) *until = MIN(*until, address_of(pdb, next));
     return next ? address_of(pdb, next - 1) : 0;
+}
+
+const char *pdb_thunk_name(const Pdb *pdb, uint64_t address, uint64_t target, Arena *arena) {
+    uint64_t table = pdb_address(pdb, pdb->thunk_table.section, pdb->thunk_table.offset);
+    if (address < table) return NULL;
+    size_t index = first_public_from(pdb, target);
+    PdbPublic symbol =
+        index < pdb_public_count(pdb) ? pdb_public(pdb, index, arena) : (PdbPublic){0};
+    if (!symbol.name || symbol.address != target)
+        return arena_printf(arena, "@ILT+%" PRIu64, address - table);
+    return arena_printf(arena, "@ILT+%" PRIu64 "(%s)", address - table, symbol.name);
 }
 
 static bool is_in_identifier(char c) {

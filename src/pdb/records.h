@@ -12,6 +12,7 @@ enum {
     S_LPROC32 = 0x110f,
     S_GPROC32 = 0x1110,
     S_COMPILE2 = 0x1116,
+    S_TRAMPOLINE = 0x112c,
     S_SEPCODE = 0x1132,
     S_COMPILE3 = 0x113c,
     S_LPROC32_ID = 0x1146,

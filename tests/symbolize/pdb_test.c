@@ -224,10 +224,15 @@ static void microsofts_annotations_pieces_and_folding_are_understood(void **stat
                               {0x1802, WORK "20:0"},
                               {0x1803, PAIR "pair.h:307:0 < " WORK "20:0"},
                               {0x1808, WORK "20:0"},
+                              {0x1904, NOTHING},
+                              {0x1905, "@ILT+0(?work@@YAHXZ) at ??:0:0"},
+                              {0x190e, "@ILT+5 at ??:0:0"},
+                              {0x190f, NOTHING},
                               {0}});
     const char *list = run("strata list hand.pdb");
     assert_matches(list, "^work\\(\\) +80 bytes");
     assert_matches(list, "ns::\\{anon\\}::hidden +inlined");
+    assert_lacks(list, "ILT");
 }
 
 static void a_stripped_pdb_gives_names_as_far_as_their_sections_go(void **state) {
@@ -286,6 +291,14 @@ static void calls_nested_past_the_limit_are_left_out_with_a_warning(void **state
     }
 }
 
+static void too_many_sections_are_a_limit_and_no_damage(void **state) {
+    (void)state;
+    assemble("--defsym SECTIONS=1024");
+    assert_contains(run("strata symbolize hand.pdb 0x1000"), "work()");
+    assemble("--defsym SECTIONS=1025");
+    assert_contains(attempt("strata symbolize hand.pdb 0x1000").err, "more than 1024 sections");
+}
+
 static void what_is_not_read_says_why(void **state) {
     (void)state;
     assemble("--defsym FASTLINK=1");
@@ -315,6 +328,7 @@ int main(void) {
         cmocka_unit_test(a_rearranged_programs_addresses_are_translated),
         cmocka_unit_test(paths_of_windows_match_with_either_slash_and_case),
         cmocka_unit_test(calls_nested_past_the_limit_are_left_out_with_a_warning),
+        cmocka_unit_test(too_many_sections_are_a_limit_and_no_damage),
         cmocka_unit_test(what_is_not_read_says_why),
     };
     return RUN_TESTS(tests);

@@ -20,7 +20,9 @@ static Scope describe(PdbUnit *unit, const PdbCode *code, PdbParser *parser) {
     uint64_t entry = pdb_to_image(unit->pdb, code->address);
     Scope scope = {.address = entry == PDB_NO_ADDRESS ? 0 : entry};
     if (code->name && *code->name) {
-        scope.name = pdb_public_name(unit->pdb, code->address, code->name, &parser->arena);
+        scope.name = code->target
+                         ? pdb_thunk_name(unit->pdb, code->address, code->target, &parser->arena)
+                         : pdb_public_name(unit->pdb, code->address, code->name, &parser->arena);
         if (!scope.name) scope.name = code->name;
     }
     const PdbRow *first = pdb_own_row(unit, code->address, parser, &(uint64_t){0});

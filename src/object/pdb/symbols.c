@@ -39,8 +39,10 @@ static void add_publics(PdbSymbolBuilder *builder) {
     }
 }
 
-/* Separated code is named as gcc names it, so that it is shown with its function. */
+/* Separated code is named as gcc names it, so that it is shown with its function. An incremental
+ * link's thunks get no symbols, or each function would be listed twice. */
 static void add_code(PdbSymbolBuilder *builder, const PdbCode *code) {
+    if (code->target) return;
     const PdbCode *function = &builder->code.items[code->owner];
     MapValue *public_size = map_find(&builder->public_at, code->address);
     if (public_size && !public_size->number) public_size->number = code->size;
