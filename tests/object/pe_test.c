@@ -53,6 +53,19 @@ static void dwarf_gives_inlined_calls_on_each_processor(void **state) {
     }
 }
 
+static void dwarf_from_windows_has_absolute_paths_of_its_own(void **state) {
+    (void)state;
+    run("mkdir -p sdk; echo 'static int get(volatile int *p) { return *p; }' > sdk/get.h");
+    write_file("main.c", "#include <get.h>\nint f(int *p) { return get(p); }\n");
+    for (int version = 4; version <= 5; version++) {
+        run(LLVM "clang -O2 -gdwarf-%d --target=x86_64-windows-gnu -I$PWD/sdk -c main.c -o a.obj "
+                 "-ffile-prefix-map=$PWD/sdk=C:/sdk '-fdebug-compilation-dir=D:\\work'",
+            version);
+        assert_string_equal(run("$COMPAT/addr2line -i -e a.obj 0"),
+                            "C:/sdk/get.h:1\nD:\\work/main.c:2\n");
+    }
+}
+
 static void an_object_shows_each_function_with_its_own_lines(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
@@ -227,6 +240,7 @@ static void a_source_for_windows_is_shown_as_assembly_and_as_machine_code(void *
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dwarf_gives_inlined_calls_on_each_processor),
+        cmocka_unit_test(dwarf_from_windows_has_absolute_paths_of_its_own),
         cmocka_unit_test(an_object_shows_each_function_with_its_own_lines),
         cmocka_unit_test(a_big_object_is_read),
         cmocka_unit_test(imports_are_named_in_a_stripped_file),

@@ -44,6 +44,26 @@ static void every_form_of_debug_information_gives_one_layout(void **state) {
         "items");
 }
 
+/* clang numbers the files of a split type unit apart from those of its skeleton. */
+static void a_split_type_unit_names_its_own_files(void **state) {
+    (void)state;
+    write_file("first.h", "struct First { int a; };\n");
+    write_file("second.h", "\nstruct Second { int b; };\n");
+    write_file("user.cc", "#include \"first.h\"\n#include \"second.h\"\n"
+                          "int f(Second *s, First *t) { return s->b + t->a; }\n");
+    write_file("other.cc", "struct Other { int c; };\nint g(Other *o) { return o->c; }\n");
+    static const char *const compilers[] = {"clang-22 -gdwarf-4", "clang-22 -gdwarf-5",
+                                            "gcc -gdwarf-4"};
+    for (size_t i = 0; i < 2 * COUNT_OF(compilers); i++) {
+        run("rm -f split.dwp; %s -gsplit-dwarf -fdebug-types-section -c other.cc user.cc && "
+            "gcc -shared -nostdlib other.o user.o -o split",
+            compilers[i / 2]);
+        if (i % 2) run("llvm-dwp-22 other.dwo user.dwo -o split.dwp && rm other.dwo user.dwo");
+        assert_contains(run("strata layout split First"), "first.h:1");
+        assert_contains(run("strata layout split Second"), "second.h:2");
+    }
+}
+
 static void text_shows_totals_and_cache_lines(void **state) {
     (void)state;
     const char *text = run("strata layout " LAYOUT "/shapes.c holes");
@@ -195,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(system_headers_agree_with_pahole),
         cmocka_unit_test(every_form_of_debug_information_gives_one_layout),
+        cmocka_unit_test(a_split_type_unit_names_its_own_files),
         cmocka_unit_test(text_shows_totals_and_cache_lines),
         cmocka_unit_test(classes_follow_the_itanium_abi),
         cmocka_unit_test(a_class_that_is_only_declared_leaves_no_hole),

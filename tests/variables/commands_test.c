@@ -101,6 +101,16 @@ static void cyclic_types_end(void **state) {
     assert_matches(shown, "mov .*rsi.*; rsi: loop$");
 }
 
+/* Read as C's, w(1,2) would be called w[0][2]. */
+static void a_fortran_array_is_not_taken_for_one_of_c(void **state) {
+    (void)state;
+    write_file("grid.f90", "real function get(n)\n real, save :: w(2,3)\n w(n,n) = 2\n"
+                           " get = w(1,2)\nend function\n");
+    const char *shown = run("gfortran -O1 -g -c grid.f90 && strata show grid.o get");
+    assert_contains(shown, "w.0+8");
+    assert_lacks(shown, "w[");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_can_be_turned_off),
@@ -110,6 +120,7 @@ int main(void) {
         cmocka_unit_test(diff_and_rules_see_no_comments),
         cmocka_unit_test(a_function_past_the_bounds_has_a_note),
         cmocka_unit_test(cyclic_types_end),
+        cmocka_unit_test(a_fortran_array_is_not_taken_for_one_of_c),
     };
     return cmocka_run_group_tests(tests, build, scratch_leave);
 }

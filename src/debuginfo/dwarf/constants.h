@@ -160,10 +160,16 @@ enum { DW_ATE_float = 4 };
 enum {
     DW_LANG_C89 = 0x01,
     DW_LANG_C = 0x02,
+    DW_LANG_Fortran77 = 0x07,
+    DW_LANG_Fortran90 = 0x08,
     DW_LANG_C99 = 0x0c,
+    DW_LANG_Fortran95 = 0x0e,
     DW_LANG_Rust = 0x1c,
     DW_LANG_C11 = 0x1d,
+    DW_LANG_Fortran03 = 0x22,
+    DW_LANG_Fortran08 = 0x23,
     DW_LANG_C17 = 0x2c,
+    DW_LANG_Fortran18 = 0x2d,
     DW_LANG_Mips_Assembler = 0x8001, /* every assembler uses it */
 };
 
@@ -257,6 +263,7 @@ enum {
     DW_SECT_INFO = 1,
     DW_SECT_TYPES = 2, /* in GNU's packages for DWARF 4 */
     DW_SECT_ABBREV = 3,
+    DW_SECT_LINE = 4,
     DW_SECT_LOCLISTS = 5,
     DW_SECT_STR_OFFSETS = 6,
     DW_SECT_RNGLISTS = 8

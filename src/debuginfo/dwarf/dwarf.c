@@ -146,6 +146,19 @@ DwarfUnit *dwarf_unit_holding(Dwarf *dwarf, uint64_t info_offset, DwarfParser *p
     return unit && unit_open(unit, parser) ? unit : NULL;
 }
 
+DwarfUnit *dwarf_next_unit(Dwarf *dwarf, const DwarfUnit *previous, DwarfParser *parser) {
+    dwarf_read_listed_units(dwarf, parser);
+    size_t index = 0, next = 0;
+    if (previous) {
+        index = count_at_or_below(dwarf->run_offsets, dwarf->run_count, previous->offset) - 1;
+        next = (size_t)(previous - dwarf->runs[index].units) + 1;
+    }
+    for (; index < dwarf->run_count; index++, next = 0)
+        for (const UnitRun *run = read_run(dwarf, index, parser); next < run->count; next++)
+            if (unit_open(&run->units[next], parser)) return &run->units[next];
+    return NULL;
+}
+
 Dwarf *dwarf_supplement(Dwarf *dwarf, DwarfParser *parser) {
     DwarfInfo *info = dwarf->info;
     if (dwarf != &info->main) return NULL;

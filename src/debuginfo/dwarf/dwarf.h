@@ -77,6 +77,8 @@ static inline uint64_t dwarf_run_end(const Dwarf *dwarf, size_t run) {
  * index of its run. */
 DwarfUnit *dwarf_unit(Dwarf *dwarf, UnitId id, DwarfParser *parser);
 DwarfUnit *dwarf_unit_holding(Dwarf *dwarf, uint64_t info_offset, DwarfParser *parser);
+/* Steps through a file's units from NULL, and passes over those that are empty or broken. */
+DwarfUnit *dwarf_next_unit(Dwarf *dwarf, const DwarfUnit *previous, DwarfParser *parser);
 
 /* The file that dwz moved shared entries to, or NULL. */
 Dwarf *dwarf_supplement(Dwarf *dwarf, DwarfParser *parser);

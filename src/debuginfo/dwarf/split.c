@@ -18,9 +18,9 @@ static bool find_in_image(SplitSearch *search, const DwarfImage *image) {
     Dwarf *dwarf = arena_new(&search->parser->arena, Dwarf, 1);
     if (!dwarf) return unit_fail_no_memory(skeleton);
     *dwarf = (Dwarf){*image, .info = skeleton->dwarf->info, .skeleton = skeleton};
-    DwarfUnit *unit = dwarf_unit_holding(dwarf, 0, search->parser);
+    DwarfUnit *unit = dwarf_next_unit(dwarf, NULL, search->parser);
     while (unit && unit->dwo_id != skeleton->dwo_id)
-        unit = dwarf_unit_holding(dwarf, unit->extent.end, search->parser);
+        unit = dwarf_next_unit(dwarf, unit, search->parser);
     search->found = unit;
     return unit != NULL;
 }
@@ -77,6 +77,7 @@ static DebugSection *section_for_column(DwarfImage *image, uint64_t column, bool
     case DW_SECT_INFO: return &image->sections[DEBUG_INFO];
     case DW_SECT_TYPES: return &image->sections[DEBUG_TYPES];
     case DW_SECT_ABBREV: return &image->sections[DEBUG_ABBREV];
+    case DW_SECT_LINE: return &image->sections[DEBUG_LINE];
     case DW_SECT_LOCLISTS: return &image->sections[is_dwarf_5 ? DEBUG_LOCLISTS : DEBUG_LOC];
     case DW_SECT_STR_OFFSETS: return &image->sections[DEBUG_STR_OFFSETS];
     case DW_SECT_RNGLISTS: return is_dwarf_5 ? &image->sections[DEBUG_RNGLISTS] : NULL;

@@ -30,7 +30,19 @@ static const char *qualifier_of(uint16_t tag) {
     }
 }
 
-static DataTypeKind kind_of(const DwarfEntry *entry, const char *name) {
+static bool is_fortran(const DwarfUnit *unit) {
+    switch (unit->language) {
+    case DW_LANG_Fortran77:
+    case DW_LANG_Fortran90:
+    case DW_LANG_Fortran95:
+    case DW_LANG_Fortran03:
+    case DW_LANG_Fortran08:
+    case DW_LANG_Fortran18: return true;
+    default: return false;
+    }
+}
+
+static DataTypeKind kind_of(const DwarfUnit *unit, const DwarfEntry *entry, const char *name) {
     switch (entry->tag) {
     case DW_TAG_base_type:
         return entry_number(entry, AT_ENCODING) == DW_ATE_float ? TYPE_REAL : TYPE_INTEGER;
@@ -41,7 +53,9 @@ static DataTypeKind kind_of(const DwarfEntry *entry, const char *name) {
     case DW_TAG_pointer_type: return name && *name == '&' ? TYPE_REFERENCE : TYPE_POINTER;
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type: return TYPE_REFERENCE;
-    case DW_TAG_array_type: return TYPE_ARRAY;
+    /* Fortran's count from 1, lie by columns and may be behind descriptors, so to read them as C's
+     * would name the wrong elements. */
+    case DW_TAG_array_type: return is_fortran(unit) ? TYPE_VOID : TYPE_ARRAY;
     case DW_TAG_class_type:
     case DW_TAG_structure_type: return TYPE_STRUCT;
     case DW_TAG_union_type: return TYPE_UNION;
@@ -98,7 +112,7 @@ static void describe(DwarfDeclarations *reader, DwarfType *described, const Dwar
     DwarfUnit *unit = described->place.unit;
     DataType *type = &described->type;
     type->name = entry_plain_name(unit, entry, reader->parser);
-    type->kind = kind_of(entry, type->name);
+    type->kind = kind_of(unit, entry, type->name);
     type->size = entry_number(entry, AT_BYTE_SIZE);
     type->is_declaration = type_has_members(type) && entry_number(entry, AT_DECLARATION);
     type->is_bare = !unit_is_c(unit);

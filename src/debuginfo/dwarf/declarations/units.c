@@ -3,11 +3,11 @@
 #include "debuginfo/dwarf/split.h"
 
 static DwarfUnit *first_unit(DwarfDeclarations *reader, Dwarf *dwarf) {
-    return dwarf ? dwarf_unit_holding(dwarf, 0, reader->parser) : NULL;
+    return dwarf ? dwarf_next_unit(dwarf, NULL, reader->parser) : NULL;
 }
 
 static DwarfUnit *next_unit(DwarfDeclarations *reader, const DwarfUnit *unit) {
-    return dwarf_unit_holding(unit->dwarf, unit->extent.end, reader->parser);
+    return dwarf_next_unit(unit->dwarf, unit, reader->parser);
 }
 
 static void add_type_units(DwarfDeclarations *reader, Dwarf *dwarf) {

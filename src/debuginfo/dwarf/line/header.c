@@ -122,19 +122,31 @@ static const char *join(Arena *arena, const Str *parts, size_t count) {
     return path;
 }
 
+/* The file may be from either kind of system: /a, C:/a, C:\a or \\host\a. */
+static bool is_absolute(Str path) {
+    return path_is_absolute(path) || (path_is_of_windows(path) && !str_starts_with(path, "."));
+}
+
+/* A split type unit does not say where the compiler ran, but its skeleton does. A package's type
+ * units belong to no one skeleton. */
+static Str compile_folder_of(DwarfUnit *unit, DwarfParser *parser) {
+    if (!unit->dwarf->image.sections[DEBUG_TU_INDEX].data) unit = unit_skeleton(unit);
+    return str_of(unit_text(unit, unit->compile_folder, parser));
+}
+
 /* A name is relative to its folder, and a folder to folder 0, where the compiler ran. */
 static const char *make_path(DwarfUnit *unit, const LineHeader *header, const LineFile *file,
                              DwarfParser *parser) {
     Str name = str_of(unit_text(unit, file->name, parser));
     if (name.size == 0) return NULL;
-    if (path_is_absolute(name)) return name.data;
+    if (is_absolute(name)) return name.data;
 
     Str folder = {0};
     Str root = {0};
     if (file->folder < header->folder_count)
         folder = str_of(unit_text(unit, header->folders[file->folder].name, parser));
-    if (!path_is_absolute(folder) && (file->folder != 0 || folder.size == 0)) {
-        root = str_of(unit_text(unit, unit->compile_folder, parser));
+    if (!is_absolute(folder) && (file->folder != 0 || folder.size == 0)) {
+        root = compile_folder_of(unit, parser);
         if (root.size == 0 && header->folder_count)
             root = str_of(unit_text(unit, header->folders[0].name, parser));
     }
@@ -144,7 +156,8 @@ static const char *make_path(DwarfUnit *unit, const LineHeader *header, const Li
 }
 
 const char *line_file_path(DwarfUnit *unit, uint64_t file, DwarfParser *parser) {
-    unit = unit_skeleton(unit);
+    /* Of split units, only those of types have a table of files of their own. */
+    if (unit->dwarf->skeleton && !unit->type_offset) unit = unit->dwarf->skeleton;
     const LineHeader *header = line_header(unit, parser);
     if (!header) return NULL;
     LineFile *entry;
