@@ -206,6 +206,7 @@ static void reply(void *context, Str line, const strata_frame *frames, size_t de
 
 static bool serve(Addr2lineSettings *settings, RequestLoop *loop, char **words, size_t count,
                   Error *error) {
+    symbolizer_omit_advice(loop->symbolizer);
     if (!request_loop_check_file(loop, settings->file, settings->section, error)) return false;
     settings->module = symbolizer_module(loop->symbolizer, settings->file, error);
     settings->is_64_bit = module_binary(settings->module)->is_64_bit;

@@ -225,6 +225,7 @@ int main(int argc, char **argv) {
     if (!session.symbolizer) give_up("%s", error.message);
     symbolizer_expect_locals(session.symbolizer);
     symbolizer_spell_as_llvm(session.symbolizer);
+    symbolizer_omit_advice(session.symbolizer);
     RequestLoop loop = {session.symbolizer,     &session, parse, reply, complain,
                         .output = STDOUT_FILENO};
     if (!serve(&session, &loop, &error)) give_up("%s", error.message);

@@ -42,6 +42,10 @@ void symbolizer_spell_as_llvm(strata_symbolizer *symbolizer) {
     symbolizer->names.spells_as_llvm = true;
 }
 
+void symbolizer_omit_advice(strata_symbolizer *symbolizer) {
+    symbolizer->search.omits_advice = true;
+}
+
 void symbolizer_expect_locals(strata_symbolizer *symbolizer) {
     symbolizer->expects_locals = true;
 }

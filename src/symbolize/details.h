@@ -24,6 +24,10 @@ StoredObject module_stored_at(Module *module, uint64_t address);
 /* Has MSVC's names demangled as llvm-symbolizer spells them. Call it before any look-up. */
 void symbolizer_spell_as_llvm(strata_symbolizer *symbolizer);
 
+/* Leaves out the warnings that say how to make a missing debug file. Call it before any module is
+ * opened. */
+void symbolizer_omit_advice(strata_symbolizer *symbolizer);
+
 /* Has the modules that are read from now on load their location lists, which only locals need. */
 void symbolizer_expect_locals(strata_symbolizer *symbolizer);
 /* Adds the locals of the innermost function or inlined call. False when memory runs out. */

@@ -77,6 +77,11 @@ static void a_unit_that_is_only_a_header_is_no_damage(void **state) {
     Outcome outcome = attempt("strata symbolize empty.o %s", address_of("empty.o", "greet"));
     assert_contains(outcome.out, "program.c:");
     assert_string_equal(outcome.err, "");
+
+    write_file("pair.c", "struct pair { int a, b; } pair;\n");
+    run("t=--target=arm64-apple-macos13; clang-22 $t -gdwarf-4 -S pair.c -o - | "
+        "cat empty.s - | clang-22 $t -c -x assembler - -o after.o");
+    assert_contains(run("strata layout after.o pair"), "8 bytes");
 }
 
 static void assert_names_everything(const char *file) {
@@ -130,7 +135,15 @@ static void a_dsym_is_found_by_its_uuid(void **state) {
         "p=store/$(echo %s | sed 's/^..../&-/' | tr - /); mkdir -p ${p%%/*}; "
         "cp arm64-opcodes.dSYM/*/*/DWARF/* $p",
         uuid_of("arm64-opcodes"));
-    assert_lacks(run("strata symbolize lone/tool %s", main), "program.c");
+    Outcome alone = attempt("strata symbolize lone/tool %s", main);
+    assert_lacks(alone.out, "program.c");
+    assert_matches(alone.err, "lone/tool: its dSYM was not found.*dsymutil");
+    assert_string_equal(
+        attempt("$COMPAT/addr2line -e lone/tool %s; $COMPAT/llvm-symbolizer -e lone/tool %s; "
+                "llvm-strip-22 -S lone/tool -o lone/plain; strata symbolize lone/plain %s",
+                main, main, main)
+            .err,
+        "");
     static const char *const ways[] = {
         "T.app/Contents/MacOS/arm64-opcodes", "renamed/tool",
         "lone/tool --debug-dir archive",      "lone/tool --debug-dir store",

@@ -8,6 +8,7 @@
 typedef struct {
     const char *const *folders; /* ends in NULL */
     bool copy_files;
+    bool omits_advice; /* on how to make a debug file that is missing */
     /* Hears of files that were refused. `status` is STRATA_NO_MEMORY if that is the cause. */
     void (*warn)(void *context, strata_status status, const char *message);
     void *warn_context;

@@ -131,5 +131,11 @@ ObjectFile *macho_find_dsym(const ObjectFile *binary, const DebugSearch *search)
     candidates_add_by_build_id(&candidates, binary->build_id);
     macho_add_paths_by_uuid(&candidates, binary->build_id);
     add_entries(&candidates, arena_text(&candidates.arena, path_folder(real)), add_if_dsym);
-    return candidates_choose(&candidates, binary->build_id, is_dsym_of, &check);
+    ObjectFile *dsym = candidates_choose(&candidates, binary->build_id, is_dsym_of, &check);
+    if (!dsym && !search->omits_advice && macho_has_debug_map(macho_of(binary)))
+        debug_search_warn(
+            search, STRATA_NOT_FOUND,
+            "%s: its dSYM was not found, so it has no lines; `dsymutil` makes one from its objects",
+            binary->path);
+    return dsym;
 }

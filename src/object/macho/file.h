@@ -100,6 +100,9 @@ static inline uint32_t macho_import_target(const MachoFile *macho, size_t index)
     return macho_section_target(macho, macho->header_count + index);
 }
 
+/* Whether the symbols list objects for dsymutil to gather debug information from. */
+bool macho_has_debug_map(const MachoFile *macho);
+
 /* The target that a section's `index`th stub or slot stands for, or 0. */
 uint32_t macho_indirect_target(const MachoFile *macho, const MachoSection *section, size_t index);
 

@@ -63,3 +63,5 @@ enum {
 
 /* The parts of a symbol's n_type. */
 enum { N_EXT = 0x01, N_TYPE = 0x0e, N_SECT = 0x0e, N_STAB = 0xe0 };
+/* The n_type of an entry that names an object with debug information. */
+enum { N_OSO = 0x66 };

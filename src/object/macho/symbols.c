@@ -26,6 +26,14 @@ void macho_find_symbol_tables(MachoFile *macho, size_t defined, size_t locals) {
         (ObjectSymbolTable){file, MIN(defined, macho->symbol_count), entries, .names = names};
 }
 
+bool macho_has_debug_map(const MachoFile *macho) {
+    enum { TYPE_OFFSET = 4 };
+    Str entries = macho->linkedit[LINKEDIT_SYMBOLS];
+    for (size_t at = TYPE_OFFSET; at < entries.size; at += entry_size(&macho->object))
+        if (entries.data[at] == N_OSO) return true;
+    return false;
+}
+
 static const char *without_prefix(const char *name) {
     return name + (*name == '_');
 }
