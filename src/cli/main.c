@@ -90,6 +90,8 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* A closed pipe ends a command quietly, even under a parent that ignores the signal. */
     signal(SIGPIPE, SIG_DFL);
+    /* If the parent ignores this one, the kernel discards the exit statuses of compilers. */
+    signal(SIGCHLD, SIG_DFL);
     int status = dispatch(argc, argv);
     report_finish();
     return status;

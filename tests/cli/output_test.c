@@ -97,12 +97,20 @@ static void the_drop_in_programs_do_the_same(void **state) {
     }
 }
 
+static void a_compilers_errors_show_under_a_parent_that_ignores_children(void **state) {
+    (void)state;
+    write_file("broken.c", "int f(void) { return undeclared_name; }\n");
+    assert_contains(attempt("env --ignore-signal=CHLD strata show broken.c f").err,
+                    "undeclared_name");
+}
+
 int main(void) {
     /* A shell can't undo an ignored signal that it inherits. */
     signal(SIGPIPE, SIG_DFL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_is_tried),
         cmocka_unit_test(a_closed_pipe_ends_a_command_quietly),
+        cmocka_unit_test(a_compilers_errors_show_under_a_parent_that_ignores_children),
         cmocka_unit_test(a_full_disk_is_an_error),
         cmocka_unit_test(the_drop_in_programs_do_the_same),
     };
