@@ -158,67 +158,53 @@ static bool tell_apart(IdentityPath *own, Str other, Arena *arena) {
     return true;
 }
 
-/* For each symbol, the index of the next with its name, round in a ring. NULL if memory ran out. */
-static uint32_t *link_namesakes(const SymbolMap *map, Arena *arena) {
-    uint32_t *ring = arena_new(arena, uint32_t, map->count);
-    StrMap firsts = {0};
-    for (uint32_t i = 0; ring && i < map->count; i++) {
-        bool is_first;
-        MapValue *first = str_map_insert(&firsts, str_of(map->symbols[i].name), &is_first);
-        if (!first) {
-            ring = NULL;
-        } else if (is_first) {
-            first->number = ring[i] = i;
-        } else {
-            ring[i] = ring[first->number];
-            ring[first->number] = i;
-        }
-    }
-    str_map_deinit(&firsts);
-    return ring;
+/* Steps through the other functions that have a symbol's name, in the order of the table. */
+typedef struct {
+    Module *module;
+    const Symbol *symbol;
+    bool is_indexed;       /* so the module's index by name is used, and not a scan */
+    const Symbol *current; /* NULL before the first, and after the last */
+} NamesakeIterator;
+
+static NamesakeIterator namesakes_of(Module *module, const Symbol *symbol) {
+    bool is_indexed = module->namesake_scans >= SCANS_BEFORE_INDEXING;
+    if (!is_indexed) module->namesake_scans++;
+    return (NamesakeIterator){module, symbol, is_indexed, NULL};
 }
 
-/* The module's rings of namesakes: see link_namesakes. NULL for the first few calls, and if memory
- * ran out; the caller then scans. */
-static const uint32_t *namesake_ring(Module *module) {
-    if (module->namesakes.scans < SCANS_BEFORE_INDEXING) {
-        module->namesakes.scans++;
-        return NULL;
-    }
-    if (once_begin(&module->namesakes.once)) {
-        module->namesakes.ring = link_namesakes(module_symbols(module, SYMBOLS_OF_CODE),
-                                                &(Arena){.pool = &module->symbolizer->tables});
-        once_end(&module->namesakes.once);
-    }
-    return module->namesakes.ring;
+/* The next symbol that may have the name. */
+static const Symbol *next_candidate(const NamesakeIterator *namesakes) {
+    const char *name = namesakes->symbol->name;
+    if (namesakes->is_indexed)
+        return module_symbol_named(namesakes->module, SYMBOLS_OF_CODE,
+                                   name_without_version(str_of(name)), namesakes->current);
+    const SymbolMap *map = module_symbols(namesakes->module, SYMBOLS_OF_CODE);
+    const Symbol *other = namesakes->current ? namesakes->current + 1 : map->symbols;
+    for (; other < map->symbols + map->count; other++)
+        if (*other->name == *name && strcmp(other->name, name) == 0) return other;
+    return NULL;
 }
 
-/* The namesake that follows `previous`, which starts as `symbol` itself; NULL after the last. */
-static const Symbol *next_namesake(Module *module, const Symbol *symbol, const Symbol *previous,
-                                   const uint32_t *ring) {
-    const SymbolMap *map = module_symbols(module, SYMBOLS_OF_CODE);
-    for (size_t at = (size_t)(previous - map->symbols);;) {
-        at = ring ? ring[at] : at + 1 < map->count ? at + 1 : 0;
-        const Symbol *other = &map->symbols[at];
-        if (other == symbol) return NULL;
-        if (other->address != symbol->address &&
-            (ring || (*other->name == *symbol->name && strcmp(other->name, symbol->name) == 0)))
-            return other;
-    }
+static bool next_namesake(NamesakeIterator *namesakes) {
+    const Symbol *symbol = namesakes->symbol, *other;
+    while ((other = namesakes->current = next_candidate(namesakes)))
+        if (other->address != symbol->address && strcmp(other->name, symbol->name) == 0) break;
+    return other != NULL;
 }
 
-/* Makes enough of the identity's paths significant to tell the function from its namesakes, which
- * start at `other`. Only those listed under the same source file need to be looked up. False if one
- * can't be told from it. */
-static bool tell_from_namesakes(Module *module, const Symbol *symbol, const Symbol *other,
-                                const uint32_t *ring, Identity *identity, Arena *arena) {
+/* Makes enough of the identity's paths significant to tell the function from its namesakes, from
+ * the current one on. Only those listed under the same source file need to be looked up. False if
+ * one can't be told from it. */
+static bool tell_from_namesakes(NamesakeIterator *namesakes, Identity *identity, Arena *arena) {
+    const Symbol *symbol = namesakes->symbol;
     Str listed = path_name(str_of(symbol->file));
-    for (size_t count = 0; other; other = next_namesake(module, symbol, other, ring)) {
+    for (size_t count = 0; namesakes->current; next_namesake(namesakes)) {
+        const Symbol *other = namesakes->current;
         if (++count > MAX_NAMESAKES) return false;
         bool is_listed_alike =
             listed.size ? str_ends_with(str_of(other->file), listed.data) : !other->file;
         if (other->is_local != symbol->is_local || !is_listed_alike) continue;
-        Identity theirs = gather_facts(module, other, NULL, true, arena);
+        Identity theirs = gather_facts(namesakes->module, other, NULL, true, arena);
         bool files_differ = tell_apart(&identity->file, theirs.file.path, arena);
         if (!tell_apart(&identity->unit, theirs.unit.path, arena) && !files_differ) return false;
     }
@@ -241,12 +227,12 @@ static Str make_serial(const Module *module, const char *name, uint64_t address,
 
 void module_append_identity(Module *module, const Symbol *symbol, const strata_frame *frame,
                             Buffer *out) {
-    const uint32_t *ring = namesake_ring(module);
-    const Symbol *namesake = next_namesake(module, symbol, symbol, ring);
+    NamesakeIterator namesakes = namesakes_of(module, symbol);
+    bool has_namesakes = next_namesake(&namesakes);
     Arena arena = {0};
     Buffer serial = {0};
-    Identity identity = gather_facts(module, symbol, frame, namesake != NULL, &arena);
-    if (!tell_from_namesakes(module, symbol, namesake, ring, &identity, &arena))
+    Identity identity = gather_facts(module, symbol, frame, has_namesakes, &arena);
+    if (!tell_from_namesakes(&namesakes, &identity, &arena))
         identity.serial = make_serial(module, symbol->name, symbol->address, &serial);
     identity_append(out, &identity);
     out->failed |= arena.failed || serial.failed;

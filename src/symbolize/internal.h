@@ -46,11 +46,7 @@ struct Module {
         Once chains_once;
         const uint32_t *chains; /* by name */
     } symbols[2];
-    struct {
-        atomic_uint scans;
-        Once once;
-        const uint32_t *ring;
-    } namesakes; /* see identity.c */
+    atomic_uint namesake_scans; /* see identity.c */
 
     const DebugFormat *debug_format; /* NULL if it has no debug information */
     ModuleDebugInfo debug_info;

@@ -31,7 +31,8 @@ bool dwarf_is_live(const Dwarf *dwarf, uint64_t start, uint64_t end) {
            (start != 0 || host->is_code_from_zero(host->context, end));
 }
 
-void dwarf_read_listed_units(Dwarf *dwarf, DwarfParser *parser) {
+/* Reads .debug_aranges, and sets `runs`. */
+static void find_runs(Dwarf *dwarf, DwarfParser *parser) {
     if (!once_begin(&dwarf->runs_once)) return;
     if (!aranges_read(dwarf, parser)) dwarf_warn_no_memory(dwarf);
     once_end(&dwarf->runs_once);
@@ -39,7 +40,7 @@ void dwarf_read_listed_units(Dwarf *dwarf, DwarfParser *parser) {
 
 void dwarf_expect_lookups(Dwarf *dwarf, size_t count, DwarfParser *parser) {
     if (once_is_done(&dwarf->listed_once)) return;
-    dwarf_read_listed_units(dwarf, parser);
+    find_runs(dwarf, parser);
     if ((dwarf->scans += count) <= MAX_SCANS || !once_begin(&dwarf->listed_once)) return;
     if (!aranges_map(dwarf, parser)) dwarf_warn_no_memory(dwarf);
     once_end(&dwarf->listed_once);
@@ -118,7 +119,7 @@ static bool index_unlisted_units(Dwarf *dwarf, DwarfParser *parser) {
 }
 
 void dwarf_read_unlisted_units(Dwarf *dwarf, DwarfParser *parser) {
-    dwarf_read_listed_units(dwarf, parser);
+    find_runs(dwarf, parser);
     if (!once_begin(&dwarf->unlisted_once)) return;
     if (!index_unlisted_units(dwarf, parser)) dwarf_warn_no_memory(dwarf);
     once_end(&dwarf->unlisted_once);
@@ -137,7 +138,7 @@ static int compare_offset_to_unit(const void *key, const void *element) {
 }
 
 DwarfUnit *dwarf_unit_holding(Dwarf *dwarf, uint64_t info_offset, DwarfParser *parser) {
-    dwarf_read_listed_units(dwarf, parser);
+    find_runs(dwarf, parser);
     size_t passed = count_at_or_below(dwarf->run_offsets, dwarf->run_count, info_offset);
     const UnitRun *run = passed ? read_run(dwarf, passed - 1, parser) : NULL;
     if (!run || run->count == 0) return NULL;
@@ -147,7 +148,7 @@ DwarfUnit *dwarf_unit_holding(Dwarf *dwarf, uint64_t info_offset, DwarfParser *p
 }
 
 DwarfUnit *dwarf_next_unit(Dwarf *dwarf, const DwarfUnit *previous, DwarfParser *parser) {
-    dwarf_read_listed_units(dwarf, parser);
+    find_runs(dwarf, parser);
     size_t index = 0, next = 0;
     if (previous) {
         index = count_at_or_below(dwarf->run_offsets, dwarf->run_count, previous->offset) - 1;

@@ -59,10 +59,7 @@ typedef struct DwarfInfo {
     const struct StaticTable *statics;
 } DwarfInfo;
 
-/* Reads .debug_aranges, and sets `runs`. */
-void dwarf_read_listed_units(Dwarf *dwarf, DwarfParser *parser);
-/* Like dwarf_read_listed_units, but also builds `listed` if `count` more look-ups make that
- * worthwhile. */
+/* Reads .debug_aranges, and builds `listed` if `count` more look-ups make that worthwhile. */
 void dwarf_expect_lookups(Dwarf *dwarf, size_t count, DwarfParser *parser);
 /* Reads the root of every other unit, and sets `unlisted`. */
 void dwarf_read_unlisted_units(Dwarf *dwarf, DwarfParser *parser);

@@ -26,8 +26,8 @@
 /* Checksums are by page, so that a look-up checks only what it reads. */
 #define INDEX_PAGE_SIZE 4096
 #define INDEX_ROWS_PER_BLOCK 32
-/* The block's unit was damaged or lacked a file, so it is left to the DWARF reader, which may have
- * better luck and will give the warning. */
+/* The block's unit was damaged or lacked a file, so it is left to the debug information,
+ * whose reader may have better luck and will give the warning. */
 #define INDEX_DEFERRED UINT32_MAX
 
 typedef enum {
