@@ -29,6 +29,21 @@ static void a_constant_is_compared_by_content(void **state) {
     assert_string_equal(run("strata diff old.so new.so greeting"), "greeting is the same\n");
 }
 
+/* Neither function shows how far it reads, and the constants have no symbols. */
+static void the_end_of_a_rust_constant_is_compared(void **state) {
+    (void)state;
+    write_file("c.rs",
+               "const TABLE: [u32; 12] = [1, 5, 3, 9, 11, 2, 4, 100, 6, 12, 777, 99];\n"
+               "#[no_mangle]\npub fn table(f: fn(&[u32])) { f(&TABLE) }\n"
+               "#[no_mangle]\npub fn text(f: fn(&str)) {\n"
+               "    f(\"a message that goes on for more than four dozen bytes: 777\")\n}\n");
+    run("rustc -O --crate-type lib --emit obj c.rs -o first.o && sed -i s/777/888/ c.rs && "
+        "rustc -O --crate-type lib --emit obj c.rs -o second.o");
+    assert_matches(differing("first.o second.o table"), "^\\+ +\\.long +888$");
+    assert_matches(differing("first.o second.o text"), "^\\+ +\\.ascii .*888\"$");
+    assert_contains(differing("first.o second.o"), "2 changed");
+}
+
 static void every_view_sees_a_change_and_not_a_move(void **state) {
     (void)state;
     static const char *const options[] = {
@@ -161,6 +176,7 @@ static void bad_usage(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_constant_is_compared_by_content),
+        cmocka_unit_test(the_end_of_a_rust_constant_is_compared),
         cmocka_unit_test(every_view_sees_a_change_and_not_a_move),
         cmocka_unit_test(remarks_are_compared_in_their_view),
         cmocka_unit_test(vs_starts_from_the_first_side),

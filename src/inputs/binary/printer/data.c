@@ -146,6 +146,17 @@ static bool add_long_string(AsmPrinter *printer, const Constant *constant, Str b
     return true;
 }
 
+/* LLVM gives a constant with no symbol a section to itself, named after its label, as it does all
+ * of Rust's. An object then tells its size; otherwise this is 0. */
+static uint64_t size_of_own_section(const AsmPrinter *printer, const Constant *constant) {
+    const ObjectFile *file = printer->image->file;
+    if (!file->is_relocatable || constant->symbol || constant->size) return 0;
+    const ObjectSection *section = object_section_at(file, constant->address);
+    bool is_own = section && section->address == constant->address &&
+                  str_contains(str_of(section->name), "..L");
+    return is_own ? section->bytes.size : 0;
+}
+
 static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes) {
     size_t size = leading_text_size(str_take(bytes, MAX_STRING_SHOWN));
     bool ends = size < bytes.size && bytes.data[size] == '\0';
@@ -156,7 +167,9 @@ static bool add_string(AsmPrinter *printer, const Constant *constant, Str bytes)
     if (!is_string || (size < 8 && starts_with_pointer(printer, constant->address, ends)))
         return false;
     /* Rust's strings have no end but the length that the code passes. */
-    if (!ends && size < MAX_STRING_SHOWN)
+    uint64_t own_size = size_of_own_section(printer, constant);
+    if (!ends && size < own_size) return false;
+    if (!ends && !own_size && size < MAX_STRING_SHOWN)
         size = leading_text_size(str_take(bytes, MAX_UNTERMINATED_TEXT));
     put_text(&printer->line, ends ? ".asciz" : ".ascii", str_take(bytes, size));
     end_data_line(printer, constant->address, size);
@@ -252,7 +265,7 @@ static void add_constant(AsmPrinter *printer, Constant constant) {
             add_checksum(printer, constant.address, MIN(constant.size, bytes.size), 0);
         return;
     }
-    uint64_t size = MAX(constant.size, constant.reach);
+    uint64_t size = size_of_own_section(printer, &constant) ?: MAX(constant.size, constant.reach);
     size = MIN(bytes.size, size ? size : guess_size(printer, &constant));
     if (!constant.symbol && !constant.size && constant.is_indexed)
         size = stop_at_distances(printer, constant.address, size);
