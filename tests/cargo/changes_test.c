@@ -111,6 +111,16 @@ static void a_commit_is_compared_with_today(void **state) {
     assert_string_equal(run("git status --short"), " M low/src/lib.rs\n");
 }
 
+static void an_inline_function_that_ships_is_listed_once(void **state) {
+    (void)state;
+    enter_project("inline");
+    write_package(".", "once", "", "lib.rs",
+                  "#[inline]\nfn deep(n: u32) -> u32 { if n < 2 { n } else { deep(n - 1) ^ "
+                  "deep(n / 2) * 3 } }\n"
+                  "#[inline(never)]\npub fn value(n: u32) -> u32 { deep(n) + 1 }\n");
+    assert_int_equal(count_occurrences(run("strata list . deep"), "once::deep"), 1);
+}
+
 static void several_processes_share_one_build(void **state) {
     (void)state;
     enter_two_libraries("several");
@@ -182,6 +192,7 @@ int main(void) {
         cmocka_unit_test(a_build_script_that_always_runs_is_no_edit),
         cmocka_unit_test(the_lock_file_is_never_written),
         cmocka_unit_test(a_commit_is_compared_with_today),
+        cmocka_unit_test(an_inline_function_that_ships_is_listed_once),
         cmocka_unit_test(several_processes_share_one_build),
         cmocka_unit_test(a_killed_build_is_started_afresh),
         cmocka_unit_test(the_build_keeps_to_the_rules_of_the_cache),

@@ -68,26 +68,43 @@ typedef struct {
     const FunctionSink *sink;
     const Project *project;
     pthread_mutex_t lock;
-    Map shipped; /* the hashes of their symbols */
+    Map shipped; /* the hashes of their symbols, and of the definitions of those with code */
 } CargoLister;
 
 static uint64_t hash_symbol(const Function *function) {
     return hash_str(name_original(str_of(function->linkage_name)));
 }
 
+/* An #[inline] function has another symbol when it is compiled on its own. */
+static uint64_t hash_definition(const Function *function) {
+    Buffer name = {0};
+    name_append_bare(&name, name_original(str_of(function->linkage_name)));
+    uint64_t hash = name.failed ? hash_symbol(function)
+                                : hash_combine(hash_str(buffer_view(&name)), function->line);
+    buffer_deinit(&name);
+    return hash;
+}
+
 static void add_shipped(void *context, const Function *function) {
     CargoLister *lister = context;
     pthread_mutex_lock(&lister->lock);
-    bool is_kept = function && map_insert(&lister->shipped, hash_symbol(function), NULL);
+    bool is_kept =
+        function && map_insert(&lister->shipped, hash_symbol(function), NULL) &&
+        (function->absence_kind || map_insert(&lister->shipped, hash_definition(function), NULL));
     pthread_mutex_unlock(&lister->lock);
     lister->sink->add(lister->sink->context, is_kept ? function : NULL);
+}
+
+static bool is_shipped(const CargoLister *lister, const Function *function) {
+    return map_find(&lister->shipped, hash_symbol(function)) ||
+           map_find(&lister->shipped, hash_definition(function));
 }
 
 static void add_unshipped(void *context, const Function *function) {
     CargoLister *lister = context;
     bool is_own = function && crates_own_file(lister->project, str_of(function->file));
     bool is_alias = function && function_is_alias(function);
-    if (!function || ((is_own || is_alias) && !map_find(&lister->shipped, hash_symbol(function))))
+    if (!function || ((is_own || is_alias) && !is_shipped(lister, function)))
         lister->sink->add(lister->sink->context, function);
 }
 
