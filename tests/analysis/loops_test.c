@@ -432,6 +432,20 @@ static void a_macros_accesses_are_not_iterations(void **state) {
     strata_listing_destroy(listing);
 }
 
+/* gcc repeats the loop's end, with its store, on each side of the branch. */
+static void an_access_on_two_paths_is_one_iteration(void **state) {
+    (void)state;
+    write_file("sides.c",
+               "void flip(float *out, const float *a, const volatile int *up, long n) {\n"
+               "    for (long i = 0; i < n; i++) {\n"
+               "        float x = *up ? a[i] + 1 : a[i] * 3;\n"
+               "        out[i] = x;\n    }\n}\n");
+    Listing *listing = view_built("sides.c", "flip", (LoopBuild){"gcc", "3", NULL});
+    assert_int_equal(count_occurrences(rendered(listing), "; out["), 2);
+    assert_int_equal(elements_of(listing, 0), 1);
+    strata_listing_destroy(listing);
+}
+
 /* Both copies carry `x`, which clang says first. Only one has a call too. */
 static void a_copy_gets_no_further_reason_of_another(void **state) {
     (void)state;
@@ -469,6 +483,7 @@ int main(void) {
         cmocka_unit_test(a_scalar_version_may_pair_its_numbers_up),
         cmocka_unit_test(a_mask_on_narrow_loads_is_not_fabs),
         cmocka_unit_test(a_macros_accesses_are_not_iterations),
+        cmocka_unit_test(an_access_on_two_paths_is_one_iteration),
         cmocka_unit_test(a_copy_gets_no_further_reason_of_another),
     };
     return RUN_TESTS(tests);

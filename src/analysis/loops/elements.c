@@ -15,6 +15,9 @@ typedef struct {
     uint32_t count, bytes;
     Register base;
     bool has_several_bases; /* gcc may give the loads of one expression one position */
+    uint32_t block;         /* of the first access, as is the displacement */
+    int64_t displacement;
+    bool is_on_several_paths; /* the first is repeated on the other side of a branch */
 } AccessStream;
 
 typedef struct {
@@ -102,6 +105,8 @@ static void add_access(ElementCounter *counter, AccessStream access) {
         if (stream->position != access.position || stream->is_store != access.is_store) continue;
         stream->is_vector |= access.is_vector;
         stream->has_several_bases |= stream->base != access.base;
+        stream->is_on_several_paths |=
+            stream->block != access.block && stream->displacement == access.displacement;
         stream->count++;
         stream->bytes += access.bytes;
         return;
@@ -129,8 +134,11 @@ static void find_streams(ElementCounter *counter) {
         bool is_vector =
             line->vector_bits || (line->simd == STRATA_SIMD_INFRASTRUCTURE &&
                                   loop_is_vector(&counter->listing->loops.items[counter->loop]));
+        uint32_t index = (uint32_t)(line - counter->listing->lines.items);
         add_access(counter, (AccessStream){line->position, memory->access & ACCESS_WRITE, is_vector,
-                                           1, bytes, .base = memory->base});
+                                           1, bytes, .base = memory->base,
+                                           .block = listing_block_at(counter->listing, index),
+                                           .displacement = memory->number});
     }
 }
 
@@ -205,7 +213,7 @@ static uint32_t count_by(const ElementCounter *counter, bool is_store, uint32_t 
     uint32_t elements = 0;
     for (size_t i = 0; i < counter->stream_count; i++) {
         const AccessStream *stream = &counter->streams[i];
-        if (stream->is_store != is_store ||
+        if (stream->is_store != is_store || stream->is_on_several_paths ||
             (stream->is_vector && stream->has_several_bases && !is_store))
             continue;
         uint32_t size = !stream->is_vector ? stream->bytes / stream->count
