@@ -111,6 +111,16 @@ static void a_fortran_array_is_not_taken_for_one_of_c(void **state) {
     assert_lacks(shown, "w[");
 }
 
+static void a_fortran_module_has_types(void **state) {
+    (void)state;
+    write_file("shapes.f90", "module shapes\n type particle\n integer(1) :: tag\n real(8) :: x\n"
+                             " real :: w(2,3)\n end type\n type(particle) :: first\nend module\n");
+    const char *shown = run("gfortran -g -c shapes.f90 && strata layout shapes.o particle");
+    assert_matches(shown, "^40 bytes");
+    assert_matches(shown, "^ +8 +8 +x +real");
+    assert_matches(shown, "^ +16 +[?] +w +array$");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_can_be_turned_off),
@@ -121,6 +131,7 @@ int main(void) {
         cmocka_unit_test(a_function_past_the_bounds_has_a_note),
         cmocka_unit_test(cyclic_types_end),
         cmocka_unit_test(a_fortran_array_is_not_taken_for_one_of_c),
+        cmocka_unit_test(a_fortran_module_has_types),
     };
     return cmocka_run_group_tests(tests, build, scratch_leave);
 }

@@ -105,13 +105,14 @@ static bool visit_unit(DwarfDeclarations *reader, DwarfUnit *unit, NamedTypeVisi
         if (walk.depth == 0 || walk.depth > open + 1 || walk.depth == MAX_NESTING) continue;
         open = walk.depth - 1;
         uint16_t tag = walk.abbrev->tag;
-        if (!is_scope(tag) && tag != DW_TAG_typedef) continue;
+        if (!is_scope(tag) && tag != DW_TAG_typedef && tag != DW_TAG_module) continue;
         DwarfEntry entry;
         tree_walk_read(&walk, &entry);
         Buffer *name = &names[walk.depth];
         name->size = 0;
         if (!unit_is_c(unit)) buffer_str(name, buffer_view(&names[open]));
-        bool is_named = extend_name(reader, &walk, &entry, name);
+        /* A module, of Fortran's or of clang's, holds types but is no part of their names. */
+        bool is_named = tag != DW_TAG_module && extend_name(reader, &walk, &entry, name);
         open = walk.depth;
         goes_on = declarations_check(reader, !name->failed);
         if (goes_on && is_named && tag != DW_TAG_namespace && !entry_has(&entry, AT_DECLARATION))

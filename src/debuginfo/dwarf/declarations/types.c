@@ -118,6 +118,9 @@ static void describe(DwarfDeclarations *reader, DwarfType *described, const Dwar
     type->is_bare = !unit_is_c(unit);
     if (type->kind == TYPE_QUALIFIED) type->name = qualifier_of(entry->tag);
     if (type->kind == TYPE_FUNCTION) type->name = NULL;
+    /* A type that is not read must not be spelled as `void`. */
+    if (type->kind == TYPE_VOID && !type->name)
+        type->name = entry->tag == DW_TAG_array_type ? "array" : "?";
     if (type->kind >= TYPE_POINTER && !type_has_members(type))
         set_target(described, read_target(reader, unit, entry, depth));
     if (type->kind == TYPE_ARRAY) read_dimensions(reader, described);
