@@ -2,7 +2,7 @@
  * or the end of a section there needs no mark, since it ends the path by itself. */
 #include "analysis/noreturn.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/names.h"
 
 /* Only names that a standard or a runtime reserves, and that it declares never to return. */

@@ -2,7 +2,7 @@
  * popcount. They are told from vector code in that no whole vector of data is loaded or stored
  * near them, and no other packed arithmetic uses their result. They are then counted as scalar. */
 #include "analysis/passes.h"
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 
 #define IDIOM_MNEMONICS                                                                           \
     "{,v}{and,andn,or,xor,blendv}p{s,d} vp{and,andn,or,xor}{d,q} vpternlog{d,q} b{if,it,sl} cnt " \

@@ -1,6 +1,6 @@
 #include "cli/view_options.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "cli/report.h"
 #include "cli/symbolizer.h"
 #include "frontend/choices.h"

@@ -1,6 +1,6 @@
 /* A drop-in for GNU addr2line: its options, and its output to the byte. */
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "compat/common.h"
 #include "symbolize/by_name.h"
 #include "symbolize/details.h"

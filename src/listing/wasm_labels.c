@@ -1,6 +1,6 @@
 #include "listing/wasm_labels.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 #define OPENERS "block loop if try try_table"
 #define CLOSERS "end* delegate"

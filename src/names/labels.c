@@ -1,5 +1,5 @@
 /* Names as assembly text has them. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/names.h"
 
 /* Takes what follows a backslash: up to three octal digits, `x` and hexadecimal ones, or

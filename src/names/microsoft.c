@@ -1,6 +1,6 @@
 #include "names/microsoft.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/parts.h"
 
 /* How deep quotes may nest: a lambda in a lambda has one more. */

@@ -1,6 +1,6 @@
 #include "names/parts.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* How deep pointers to functions that return pointers to functions may nest. */
 #define MAX_DECLARATOR_DEPTH 8

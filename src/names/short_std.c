@@ -1,6 +1,6 @@
 #include "names/short_std.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* unordered_map has the most. */
 #define MAX_DEFAULTED_ARGUMENTS 5

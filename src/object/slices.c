@@ -1,6 +1,6 @@
 #include "object/slices.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "object/format.h"
 
 #include <stdio.h>

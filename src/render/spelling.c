@@ -1,6 +1,6 @@
 #include "render/spelling.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* Below this, a mask reads as well in decimal. */
 #define LEAST_MASK 16

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/address_names.h"
 #include "names/identity.h"
 #include "names/names.h"

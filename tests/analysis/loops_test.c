@@ -3,7 +3,7 @@
 
 #include "analysis/loops/loops.h"
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 #define FOLDER FIXTURES "/loops/"
 #define KERNELS FOLDER "kernels.c"

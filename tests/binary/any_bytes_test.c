@@ -1,5 +1,5 @@
 /* Random and damaged code, through the library. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "support/test.h"
 
 #include "base/system/file.h"

@@ -2,7 +2,7 @@
  * loads and stores. Each of its instructions is given two labels, and the assembly printed from it
  * then shows which text it became. */
 #include "base/map.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "isa/abi/convention.h"
 #include "isa/decode/computation.h"
 #include "support/test.h"

@@ -1,7 +1,7 @@
 #include "analysis/iteration/mnemonics.h"
 
 #include "base/text/patterns.h"
-#include "base/text/word_list.h"
+#include "base/text/word_set.h"
 
 #define FUSED "vfmadd* vfmsub* vfnmadd* vfnmsub* fmadd* fmsub* fnmadd* fnmsub* fmla fmls vfma.f*"
 #define READS_FLAGS "cmov* set* adc* sbb* csel cset* csinc cinc cneg csneg fcsel"

@@ -3,7 +3,7 @@
  * moves for one access, over the size of that access in scalar code. */
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "listing/decode.h"
 
 #define MOST_STREAMS 64

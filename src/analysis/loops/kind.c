@@ -3,7 +3,7 @@
 #include "analysis/iteration/pace.h"
 #include "analysis/loops/function.h"
 #include "analysis/loops/loops.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* Any loop may have a comparison and two counters, and they are no work. */
 #define OVERHEAD 3

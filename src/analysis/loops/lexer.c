@@ -1,7 +1,7 @@
 /* The text ends in a NUL, so it is always safe to look one character ahead. */
 #include "analysis/loops/lexer.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 static bool is_in_word(char c) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '$' || c & 0x80;

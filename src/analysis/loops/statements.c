@@ -5,8 +5,8 @@
 #include "base/system/file.h"
 #include "base/text/encoding.h"
 #include "base/text/path.h"
-#include "base/text/patterns.h"
 #include "base/text/source.h"
+#include "base/text/word_set.h"
 
 typedef struct {
     SourceLexer lexer;

@@ -1,8 +1,17 @@
-/* Sets of words, written as one string: "ldr* str push". */
+/* The shorthand in which tables list their words.
+ *
+ *     list     = pattern { " " pattern }
+ *     pattern  = { character | "{" choice { "," choice } "}" | "{" number ".." number "}" }
+ *
+ * "{,v}addp{s,d} k{0..1}" lists addps, addpd, vaddps, vaddpd, k0 and k1. Braces do not nest. */
 #pragma once
 
 #include "base/str.h"
 
-/* Whether `word` is one of the patterns, which are separated by spaces. One that ends in `*` stands
- * for every word that starts with the rest of it. */
-bool word_matches(Str word, const char *patterns);
+enum { LONGEST_WORD = 48 };
+
+/* `word` lasts only for the call. */
+typedef void WordVisitor(void *context, Str word);
+
+void pattern_expand(const char *list, WordVisitor *visit, void *context);
+bool pattern_matches(const char *list, Str word);

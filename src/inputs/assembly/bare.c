@@ -1,5 +1,5 @@
 /* Tells a compiler's listing that has lost its directives from code that was written by hand. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "inputs/assembly/index.h"
 
 typedef struct {

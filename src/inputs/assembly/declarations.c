@@ -1,6 +1,6 @@
 #include "inputs/assembly/declarations.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/names.h"
 
 /* PE/COFF's IMAGE_SYM_DTYPE_FUNCTION, in the high bits of a symbol's type. */

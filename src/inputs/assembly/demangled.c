@@ -1,6 +1,6 @@
 #include "inputs/assembly/demangled.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "inputs/assembly/pieces.h"
 #include "names/parts.h"
 

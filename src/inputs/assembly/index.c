@@ -3,7 +3,7 @@
 
 #include "base/system/file.h"
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/names.h"
 
 #include <limits.h>

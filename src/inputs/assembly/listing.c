@@ -1,6 +1,6 @@
 /* Chooses the lines of assembly text that go into a listing, and gives them source positions. */
 #include "base/hash.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "inputs/assembly/noreturn.h"
 #include "names/names.h"
 

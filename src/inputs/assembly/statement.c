@@ -1,6 +1,6 @@
 #include "inputs/assembly/statement.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/parts.h"
 
 #define MAX_LINES_PEEKED 16

@@ -2,7 +2,7 @@
  * operation's regions is not, so that is known only for the operations in `structured_ops`. */
 #include "inputs/ir/control_flow.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 typedef enum {
     REGIONS_UNKNOWN,

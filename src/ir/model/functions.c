@@ -1,6 +1,6 @@
 #include "ir/model/functions.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 typedef struct {
     IrFunctions *functions;

@@ -2,7 +2,7 @@
  * the diff scan it as well as the readers. */
 #pragma once
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "ir/model/program.h"
 
 extern const bool ir_word_chars[256];

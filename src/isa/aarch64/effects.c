@@ -1,7 +1,7 @@
 /* What AArch64's table can't say of an instruction's effects. */
 #include "isa/aarch64/aarch64.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* The size that ends a mnemonic such as ldrb, ldaddh, ldrsw or sxtw; 0 if none does. */
 static uint16_t size_in_mnemonic(Str stem) {

@@ -2,7 +2,7 @@
 #include "isa/abi/convention.h"
 
 #include "base/hash.h"
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "isa/syntax/scanner.h"
 
 typedef struct {

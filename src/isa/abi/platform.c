@@ -1,5 +1,5 @@
 /* Finds platforms among the rows of every instruction set. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "isa/syntax/dialect.h"
 
 /* Architectures whose registers are not described. */

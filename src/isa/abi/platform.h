@@ -4,12 +4,12 @@
 
 #include "isa/syntax/syntax.h"
 
-/* Registers are listed by their families' names, in the shorthand of base/text/word_list.h. A list
+/* Registers are listed by their families' names, in the shorthand of base/text/patterns.h. A list
  * may be NULL. */
 typedef struct Platform {
     const char *architecture; /* "x86_64"; NULL if only the instruction set is known */
     const char *abi;          /* "sysv"; NULL if not known, and the lists then allow for any */
-    /* Which compilers' targets it is for, as base/text/patterns.h matches them: their first part,
+    /* Which compilers' targets it is for, as base/text/word_set.h matches them: their first part,
      * and any of the later ones. The first row that fits is taken; NULL `systems` fit all. */
     const char *cpus, *systems;
     uint8_t word_size;                               /* of a general register, or 0 */

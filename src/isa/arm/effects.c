@@ -1,7 +1,7 @@
 /* What ARM's table can't say of an instruction's effects. */
 #include "isa/arm/arm.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* The size that ends a mnemonic such as ldrb, strexh, ldrsbt or uxtb; else a word's. */
 static uint16_t size_in_mnemonic(Str stem) {

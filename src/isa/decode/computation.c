@@ -1,5 +1,5 @@
 /* Works out a Computation from a row's kind of arithmetic and the operands. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "isa/syntax/scanner.h"
 
 /* A register that is always zero adds nothing. */

@@ -1,6 +1,6 @@
 /* The decoder's second half: finds an instruction's row in its table, and applies the row to the
  * operands. */
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "isa/decode/operands.h"
 
 enum { MOST_LEXEMES = 96 }; /* a list of all 32 registers has 65 */

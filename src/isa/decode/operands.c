@@ -7,7 +7,7 @@
  */
 #include "isa/decode/operands.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 typedef struct {
     DecodedInstruction *decoded;

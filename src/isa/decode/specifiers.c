@@ -1,5 +1,5 @@
 /* What each assembler's words around a symbol make of it. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "isa/decode/computation.h"
 
 SymbolUse operand_symbol_use(const Operand *operand) {

@@ -1,7 +1,7 @@
 /* What RISC-V's table can't say of an instruction's effects. */
 #include "isa/riscv/riscv.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 static uint16_t size_by_letter(char letter) {
     static const char letters[] = "bhwdq";

@@ -1,5 +1,5 @@
 /* What describes one syntax: its punctuation, its tables, and hooks for what tables cannot say.
- * Words are listed in the shorthand of base/text/word_list.h, in lower case. Each table ends with
+ * Words are listed in the shorthand of base/text/patterns.h, in lower case. Each table ends with
  * an empty row. */
 #pragma once
 

@@ -1,7 +1,7 @@
 /* Tokenizes operands, and notes what classifying their instruction takes. */
 #include "isa/syntax/operands.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 typedef struct {
     Scanner *scanner;

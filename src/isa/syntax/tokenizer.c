@@ -1,6 +1,6 @@
 /* The public face of the tokenizers. */
 #include "base/error.h"
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "isa/syntax/classify.h"
 #include "isa/syntax/scanner.h"
 

@@ -1,7 +1,7 @@
 /* Expands a dialect's tables into a hash table of words. */
 #include "isa/syntax/vocabulary.h"
 
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 
 /* Any other name that starts a statement with a dot is a plain directive. */
 static const struct {

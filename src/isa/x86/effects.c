@@ -1,7 +1,7 @@
 /* What x86's table can't say of an instruction's effects. */
 #include "isa/x86/x86.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 static bool is_vex(const DecodedInstruction *decoded) {
     return to_lower(decoded->mnemonic.data[0]) == 'v';

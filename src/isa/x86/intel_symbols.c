@@ -9,7 +9,7 @@
 #include "isa/x86/x86.h"
 
 #include "base/text/patterns.h"
-#include "base/text/word_list.h"
+#include "base/text/word_set.h"
 
 static char first_of(Str text) {
     return (char)(text.size ? text.data[0] : '\0');

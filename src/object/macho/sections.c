@@ -1,6 +1,6 @@
 /* Segments, and the sections in them. A section is named as in assembly, "__TEXT,__text", unless
  * other formats have it too: DWARF's, for one, get the standard's names. */
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "object/macho/file.h"
 
 #define NAME_SIZE 16

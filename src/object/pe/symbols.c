@@ -3,7 +3,7 @@
  * Symbol 0 stands for none, as in ELF, so an entry's number here is one more than in the file. */
 #include "object/pe/file.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* Strings and constants have names, made from their content, so that the linker can merge them. */
 #define LITERALS "??_C@* __real@* __xmm@* __ymm@* __zmm@*"

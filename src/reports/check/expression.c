@@ -1,5 +1,5 @@
 /* The regular expressions of `contains` and `lacks`: POSIX's extended ones, with a few escapes. */
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "reports/check/rules.h"
 
 /* regcomp writes each repetition out in full, and then takes memory by the square of the size. It

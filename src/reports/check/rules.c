@@ -8,7 +8,7 @@
 #include "base/arena_text.h"
 #include "base/text/encoding.h"
 #include "base/text/path.h"
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 
 #define MAX_LINE_SIZE (4 * KIB)
 #define MAX_NUMBER 1000000000

@@ -1,7 +1,7 @@
 /* The causes that lie in what a loop does, and in where it goes: calls, exits and branches. */
 #include "analysis/graph.h"
 #include "base/arena_text.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/short.h"
 #include "reports/why/evidence.h"
 #include "reports/why/library.h"

@@ -1,7 +1,7 @@
 /* Runs experiments side by side. Loops of one function that want the same change share a compile,
  * and the input's cache keeps it. */
 #include "base/system/parallel.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "listing/compiler.h"
 #include "reports/why/judge.h"
 #include "reports/why/messages.h"

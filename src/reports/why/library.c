@@ -1,6 +1,6 @@
 #include "reports/why/library.h"
 
-#include "base/text/word_list.h"
+#include "base/text/patterns.h"
 #include "names/names.h"
 
 static const char *const symbols[] = {

@@ -1,7 +1,7 @@
 #include "reports/why/remedies.h"
 
 #include "base/system/installed.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "reports/why/evidence.h"
 
 #define FLOAT_FLAGS                                                            \

@@ -1,6 +1,6 @@
 #include "reports/why/settings.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* The first gcc that vectorises at -O2. */
 #define CHEAP_VECTORIZER_VERSION 12

@@ -3,7 +3,7 @@
 
 #include "base/arena_text.h"
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "listing/compiler.h"
 #include "reports/loop_target.h"
 #include "reports/why/judge.h"

@@ -3,7 +3,7 @@
 #include "stacktrace/files/search.h"
 
 #include "base/text/path.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "object/slices.h"
 #include "stacktrace/files/builds.h"
 #include "stacktrace/formats/scan.h"

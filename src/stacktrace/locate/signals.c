@@ -1,6 +1,6 @@
 #include "stacktrace/locate/signals.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 bool is_vdso(Str module) {
     return str_is(module, "[vdso]") || str_starts_with(module, "linux-vdso") ||

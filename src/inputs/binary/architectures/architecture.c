@@ -2,7 +2,7 @@
 #include "inputs/binary/architectures/architecture.h"
 
 #include "base/cursor.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 size_t measure_word(Str code, Mode mode) {
     (void)code, (void)mode;

@@ -1,7 +1,7 @@
 /* RISC-V. Extensions reuse each other's encodings, so the file's attributes say which to decode. */
 #include "inputs/binary/architectures/architecture.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* LLVM complains on standard error of an extension that it does not know. */
 static const struct {

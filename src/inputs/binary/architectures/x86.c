@@ -1,7 +1,7 @@
 /* x86-64 and i386. Instructions are analysed in Intel's syntax, whichever is shown. */
 #include "inputs/binary/architectures/architecture.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 static const char immediate_lead[] = "offset ";
 

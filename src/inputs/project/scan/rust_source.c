@@ -1,6 +1,6 @@
 #include "inputs/project/scan/rust_source.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 #include "names/parts.h"
 
 /* A place where a name follows a keyword. */

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* A list that ends in NULL, in place. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,7 +1,7 @@
 #include "inputs/toolchains/views/gimple_links.h"
 
 #include "base/hash.h"
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* In `definitions`, a name that only looks like an SSA name, as it is set more than once. */
 #define SET_AGAIN UINT64_MAX

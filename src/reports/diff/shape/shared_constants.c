@@ -1,6 +1,6 @@
 #include "reports/diff/shape/shared_constants.h"
 
-#include "base/text/patterns.h"
+#include "base/text/word_set.h"
 
 /* Whether its memory operand is the label itself, with no offset or index. */
 static bool names_label_alone(const Listing *listing, const Line *line) {
