@@ -211,6 +211,19 @@ static void a_variant_gives_way_to_a_struct_of_its_name(void **state) {
     assert_contains(run("strata layout tokens.o Number"), "tokens::Before::Number");
 }
 
+static void an_enum_with_no_fields_is_said_to_be_one(void **state) {
+    (void)state;
+    write_file("suits.rs", "#[repr(u16)]\npub enum Suit { Clubs, Hearts }\n"
+                           "pub fn is_red(suit: &Suit) -> bool { matches!(suit, Suit::Hearts) }\n");
+    run("rustc -g --crate-type lib --emit obj suits.rs");
+    Outcome outcome = attempt("strata layout suits.o Suit");
+    assert_matches(outcome.err, "'Suit' is an enum with no fields, .* of 2 bytes");
+    assert_int_equal(outcome.status, 1);
+    write_file("kinds.cc",
+               "enum Kind { ONE } one;\nnamespace net { struct Kind { int id; } two; }\n");
+    assert_string_equal(rows("kinds.cc Kind"), "id@0+4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(system_headers_agree_with_pahole),
@@ -225,6 +238,7 @@ int main(void) {
         cmocka_unit_test(refusals_say_why),
         cmocka_unit_test(a_layout_outlasts_its_input),
         cmocka_unit_test(a_variant_gives_way_to_a_struct_of_its_name),
+        cmocka_unit_test(an_enum_with_no_fields_is_said_to_be_one),
     };
     return RUN_TESTS(tests);
 }

@@ -100,7 +100,7 @@ GlobalDeclaration declaration_of_symbol(DeclarationReader *reader,
 GlobalDeclaration declaration_at(DeclarationReader *reader, const FunctionVariables *function,
                                  uint64_t address);
 
-/* A struct, class or union that a unit defines, or a typedef. */
+/* A struct, class, union or enum that a unit defines, or a typedef. */
 typedef struct {
     Str name; /* with its scopes */
     void *unit;

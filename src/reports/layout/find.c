@@ -34,6 +34,7 @@ typedef struct {
     MatchRank alias_rank;
     const char *alias;
     bool is_alias_opaque; /* that is a struct, and its unit only declares it */
+    uint64_t enum_size;   /* of an enum with no fields that matches, or 0 */
     Arena arena;
 } TypeSearch;
 
@@ -130,7 +131,8 @@ static bool consider(void *context, const NamedType *named) {
     if (!is_in_typed_file(search, defined) && !is_in_typed_file(search, type)) return true;
     if (type_has_members(defined) && !defined->is_declaration)
         return add_candidate(search, type, rank, is_nested && is_outer_an_enum(search));
-    note_alias(search, type, rank);
+    if (type->kind == TYPE_INTEGER) search->enum_size = type->size;
+    else note_alias(search, type, rank);
     return true;
 }
 
@@ -183,6 +185,12 @@ static bool refuse_unknown(const TypeSearch *search, Error *error) {
     if (!search->has_types)
         return FAIL(error, STRATA_UNSUPPORTED,
                     "%s: types are not read from a PDB; clang's -gdwarf gives them", search->input);
+    if (search->enum_size)
+        return FAIL(error, STRATA_NOT_FOUND,
+                    "%s: '%.*s' is an enum with no fields, and is stored as an integer of %" PRIu64
+                    " byte%s",
+                    search->input, STR_ARG(search->target.text), search->enum_size,
+                    plural(search->enum_size));
     if (search->alias)
         return FAIL(error, STRATA_NOT_FOUND, "%s: '%.*s' is %s, which %s", search->input,
                     STR_ARG(search->target.text), search->alias,

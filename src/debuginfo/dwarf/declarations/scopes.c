@@ -11,6 +11,10 @@ static bool is_struct(uint16_t tag) {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
+static bool names_type(uint16_t tag) {
+    return is_struct(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type;
+}
+
 static bool is_scope(uint16_t tag) {
     return is_struct(tag) || tag == DW_TAG_namespace;
 }
@@ -105,7 +109,7 @@ static bool visit_unit(DwarfDeclarations *reader, DwarfUnit *unit, NamedTypeVisi
         if (walk.depth == 0 || walk.depth > open + 1 || walk.depth == MAX_NESTING) continue;
         open = walk.depth - 1;
         uint16_t tag = walk.abbrev->tag;
-        if (!is_scope(tag) && tag != DW_TAG_typedef && tag != DW_TAG_module) continue;
+        if (!names_type(tag) && tag != DW_TAG_namespace && tag != DW_TAG_module) continue;
         DwarfEntry entry;
         tree_walk_read(&walk, &entry);
         Buffer *name = &names[walk.depth];
@@ -135,7 +139,7 @@ static bool visit_functions(DwarfDeclarations *reader, DwarfUnit *unit, NamedTyp
             function = (EntryPlace){unit, walk.offset};
             function_depth = walk.depth;
         }
-        if (function_depth == 0 || (!is_struct(tag) && tag != DW_TAG_typedef)) continue;
+        if (function_depth == 0 || !names_type(tag)) continue;
         DwarfEntry entry;
         tree_walk_read(&walk, &entry);
         if (!entry_has(&entry, AT_NAME) || entry_has(&entry, AT_DECLARATION)) continue;
