@@ -192,6 +192,27 @@ static void the_why_command_can_be_pasted(void **state) {
         "[--opt][2][--][-DA=\t'$b]");
 }
 
+static void the_why_command_has_the_builds_options(void **state) {
+    (void)state;
+    run("rm -f *.c compile_commands.json; cp $FIXTURES/profile/busy.h .");
+    write_file("mix.c", "#include \"busy.h\"\nvolatile unsigned long last;\n"
+                        "__attribute__((noinline)) void mix(unsigned long x) {\n"
+                        "    for (int i = 0; i < 9999; i++) last = x = x / (i + 3) + ~0U;\n}\n"
+                        "int main(void) { FOR_MILLISECONDS(40) mix(last); }\n");
+    static const char *const cases[][2] = {
+        {"gcc -O3 -msse4.2 -fno-math-errno -fno-ident",
+         "[--opt][3][--][-msse4.2][-fno-math-errno]"},
+        {"clang-22 -O1", "[--compiler][clang-22]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        run("%s -g mix.c -o program", cases[i][0]);
+        record("perf.data", "-e cpu-clock:u ./program");
+        assert_string_equal(words_of_why_command(""),
+                            format("[why][mix.c][mix.c:4]%s", cases[i][1]));
+    }
+    assert_contains(run("strata hot"), "add any flags of your build that this lacks");
+}
+
 /* The outer loop has most of the samples, and copies a vector now and then. */
 static void an_outer_loop_is_passed_over_and_is_plainly_scalar(void **state) {
     (void)state;
@@ -231,6 +252,7 @@ int main(void) {
         cmocka_unit_test(shares_do_not_stay_on_lines_that_an_edit_has_shifted),
         cmocka_unit_test(cold_blocks_are_folded),
         cmocka_unit_test(the_why_command_can_be_pasted),
+        cmocka_unit_test(the_why_command_has_the_builds_options),
         cmocka_unit_test(an_outer_loop_is_passed_over_and_is_plainly_scalar),
         cmocka_unit_test(a_loop_in_a_library_is_shown_at_the_users_line),
     };

@@ -7,6 +7,7 @@
 #include "base/system/parallel.h"
 #include "symbolize/declarations.h"
 #include "symbolize/details.h"
+#include "symbolize/provenance.h"
 
 /* How many functions are disassembled together. */
 #define MOST_AT_ONCE 64
@@ -109,6 +110,15 @@ const Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function 
 const char *profiled_code_unit_path(const ProfiledCode *code, const strata_hot_function *function,
                                     Arena *arena) {
     return module_unit_path(binary_module(binary_of(code, function)), function->address, arena);
+}
+
+const char *profiled_code_producer(const ProfiledCode *code, const strata_hot_function *function,
+                                   Arena *arena) {
+    Provenance provenance = {0};
+    arena->failed |= !module_provenance(binary_module(binary_of(code, function)), function->address,
+                                        &provenance);
+    array_deinit(&provenance.files);
+    return provenance.producer;
 }
 
 typedef struct {

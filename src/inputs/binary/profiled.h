@@ -29,6 +29,10 @@ const Listing *profiled_code_view(ProfiledCode *code, const strata_hot_function 
 const char *profiled_code_unit_path(const ProfiledCode *code, const strata_hot_function *function,
                                     Arena *arena);
 
+/* What that unit's debug information says of its compiler, or NULL. */
+const char *profiled_code_producer(const ProfiledCode *code, const strata_hot_function *function,
+                                   Arena *arena);
+
 /* Which of the hottest functions to look at, since each takes a disassembly. */
 typedef struct {
     const strata_hot_module *module; /* NULL for all */

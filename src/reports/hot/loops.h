@@ -39,6 +39,7 @@ typedef struct {
 struct strata_hot_loops {
     ARRAY(HotLoop) all;
     const char *why_command;
+    bool why_may_lack_flags; /* it has only those that the binary records */
     Arena arena;
 };
 

@@ -295,11 +295,16 @@ static void put_edited_file(HotTable *table, strata_source_state state, const ch
     terminal_end_row(terminal);
 }
 
-static void put_why_command(Terminal *terminal, const char *command) {
+static void put_why_command(Terminal *terminal, const strata_hot_loops *loops) {
+    const char *command = strata_hot_loops_why_command(loops);
     if (!command) return;
     terminal_end_row(terminal);
     terminal_paint(terminal, COLOR_FAINT,
-                   STR("To find what would vectorise the hottest innermost scalar loop:"));
+                   STR("To find what would vectorise the hottest innermost scalar loop"));
+    terminal_paint(terminal, COLOR_FAINT,
+                   loops->why_may_lack_flags
+                       ? STR(" (add any flags of your build that this lacks):")
+                       : STR(":"));
     terminal_end_row(terminal);
     buffer_printf(terminal->out, "  %s", command);
     terminal_end_row(terminal);
@@ -326,7 +331,7 @@ void hot_report_text(HotReport *report) {
         "has changed since the build, so its lines have their old numbers, and no text");
     put_edited_file(&table, STRATA_SOURCE_NEWER,
                     "is newer than the build, so its text may differ; its lines have not moved");
-    put_why_command(&table.terminal, strata_hot_loops_why_command(report->options.loops));
+    put_why_command(&table.terminal, report->options.loops);
     renderer->out.failed |= table.arena.failed || table.scratch.failed;
     arena_deinit(&table.arena);
     buffer_deinit(&table.scratch);
