@@ -464,6 +464,14 @@ static void a_copy_gets_no_further_reason_of_another(void **state) {
     strata_listing_destroy(listing);
 }
 
+/* clang 14 refuses this loop for its many arrays, and then again for its cost. */
+static void two_refusals_of_one_loop_are_one_verdict(void **state) {
+    (void)state;
+    Listing *listing = view_built(KERNELS, "alias_many", (LoopBuild){"clang-14", "2", NULL});
+    assert_matches(remarks_on(listing, 0), "^missed: .*reorder memory operations");
+    strata_listing_destroy(listing);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verdicts_and_kinds_are_those_of_the_compilers_report),
@@ -485,6 +493,7 @@ int main(void) {
         cmocka_unit_test(a_macros_accesses_are_not_iterations),
         cmocka_unit_test(an_access_on_two_paths_is_one_iteration),
         cmocka_unit_test(a_copy_gets_no_further_reason_of_another),
+        cmocka_unit_test(two_refusals_of_one_loop_are_one_verdict),
     };
     return RUN_TESTS(tests);
 }

@@ -10,6 +10,8 @@
 #define GCC_SUCCESS "loop vectorized using "
 #define BARE_REFUSAL "loop not vectorized"
 #define NO_INTERLEAVING "that interleaving is not"
+/* The last clang that gives two verdicts for one loop. */
+#define LAST_TO_BLAME_COST 14
 
 typedef struct {
     CompilerRemark remark;
@@ -18,8 +20,9 @@ typedef struct {
 
 typedef struct {
     ARRAY(Verdict) all;
-    size_t first_reason; /* from here on are LLVM's reasons for a verdict that is yet to come */
-    bool has_own_reason; /* see read_rustc */
+    size_t first_reason;  /* from here on are LLVM's reasons for a verdict that is yet to come */
+    bool has_own_reason;  /* see read_rustc */
+    bool blames_cost_too; /* see repeats_last_verdict */
     Arena arena;
 } Verdicts;
 
@@ -99,12 +102,16 @@ static void promote_reason(Verdicts *verdicts, PrintedLocation loop) {
     first->facts.claim = CLAIM_NOT_VECTORIZED;
 }
 
-/* Older LLVMs give some reasons as verdicts, and then the bare one too. */
+/* Older LLVMs give some reasons as verdicts, and then the bare one too. Where a loop needs too many
+ * tests for overlap, they go on to blame its cost as well. */
 static bool repeats_last_verdict(const Verdicts *verdicts, const CompilerRemark *remark) {
     const Verdict *last = verdicts->all.count ? array_last(&verdicts->all) : NULL;
-    return last && str_is(remark->text, BARE_REFUSAL) &&
-           last->facts.claim == CLAIM_NOT_VECTORIZED &&
-           printed_locations_equal(last->remark.at, remark->at);
+    if (!last || last->facts.claim != CLAIM_NOT_VECTORIZED ||
+        !printed_locations_equal(last->remark.at, remark->at))
+        return false;
+    return str_is(remark->text, BARE_REFUSAL) ||
+           (verdicts->blames_cost_too && str_contains(remark->text, "is not beneficial") &&
+            str_contains(last->remark.text, "safe to reorder memory operations"));
 }
 
 static void read_llvm(Verdicts *verdicts, const CompilerRemark *remark) {
@@ -209,7 +216,8 @@ static void add_all(const Verdicts *verdicts, Build *build, const char *symbol, 
 
 bool add_verdicts(Build *build, const char *symbol, Listing *listing, Error *error) {
     if (build->options->plain) return true;
-    Verdicts verdicts = {0};
+    Verdicts verdicts = {.blames_cost_too = build->compiler.kind == COMPILER_CLANG &&
+                                            build->compiler.major_version <= LAST_TO_BLAME_COST};
     Product product = build_view(build)->reads_object ? PRODUCT_OBJECT : PRODUCT_ASSEMBLY;
     bool added = remarks_visit(build, product, symbol, read_remark, &verdicts, error);
     if (added && needs_callers(&verdicts)) {
