@@ -41,6 +41,16 @@ static void the_plain_style_is_compiled_without_them(void **state) {
     }
 }
 
+static void part_of_a_class_that_is_only_declared_has_its_bytes(void **state) {
+    (void)state;
+    /* clang describes a class only in the unit that has its vtable. */
+    write_file("part.cc", "struct List { virtual ~List(); long first, last; };\n"
+                          "struct Owner { long id; List items; };\n"
+                          "long last(Owner *owner) { return owner->items.last; }\n");
+    assert_contains(run("strata show part.cc last --compiler clang-22"),
+                    "; owner->items (bytes 16 to 23)");
+}
+
 static void json_has_each_part(void **state) {
     (void)state;
     assert_string_equal(
@@ -125,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_can_be_turned_off),
         cmocka_unit_test(the_plain_style_is_compiled_without_them),
+        cmocka_unit_test(part_of_a_class_that_is_only_declared_has_its_bytes),
         cmocka_unit_test(json_has_each_part),
         cmocka_unit_test(the_library_has_each_part),
         cmocka_unit_test(diff_and_rules_see_no_comments),

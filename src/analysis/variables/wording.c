@@ -166,6 +166,16 @@ static void append_root(NamedFunction *function, const ResolvedAccess *access, L
     }
 }
 
+/* Says which bytes of a member are meant, if its class is only declared. */
+static void append_undescribed_part(NamedFunction *function, const MemberPath *path, Buffer *out) {
+    const PathStep *last = path->count ? &path->steps[path->count - 1] : NULL;
+    if (path->fit != FIT_PARTIAL || !path->size || !last || last->kind != STEP_MEMBER ||
+        !type_complete(function->reader, last->member->type)->is_declaration)
+        return;
+    uint64_t first = (uint64_t)last->offset - last->member->offset;
+    buffer_printf(out, " (bytes %" PRIu64 " to %" PRIu64 ")", first, first + path->size - 1);
+}
+
 void access_append_text(NamedFunction *function, const ResolvedAccess *access, uint32_t naming,
                         Buffer *out) {
     const Pointer *pointer = &access->pointer;
@@ -182,6 +192,7 @@ void access_append_text(NamedFunction *function, const ResolvedAccess *access, u
     append_root(function, access, is_indexed ? USED_AS_ARRAY : USED_AS_POINTER, naming, out);
     append_steps(&(PathWording){function, path, &pointer->displacement, naming}, skipped,
                  has_star ? "->" : ".", out);
+    append_undescribed_part(function, path, out);
 }
 
 const DataType *access_append_member(NamedFunction *function, const ResolvedAccess *access,
