@@ -7,6 +7,7 @@
 
 #define KERNELS FIXTURES "/loops/kernels.c"
 #define OBSTACLES FIXTURES "/why/obstacles.c"
+#define CONTAINERS FIXTURES "/why/containers.cc"
 #define REPEAT "python3 $FIXTURES/why/repeat.py"
 
 /* Each change that vectorises the first loop, and none of whose parts does. */
@@ -427,6 +428,100 @@ static void a_callees_name_or_size_is_not_taken_for_noinline(void **state) {
     }
 }
 
+static const char *reason_in_cxx(const char *function, const char *compiler) {
+    return reason(format(CONTAINERS " %s --compiler %s", function, compiler));
+}
+
+static void a_container_is_told_from_its_elements(void **state) {
+    (void)state;
+    assert_contains(reason_in_cxx("add", "gcc"), "`to`, which it writes, may overlap `from`.");
+    assert_contains(reason_in_cxx("shift", "gcc"), "may change the internals of `text`");
+    assert_contains(reason_in_cxx("tally", "gcc"), "updates `counts[");
+    assert_contains(reason_in_cxx("find_large", "gcc"), "depending on `(*at)->size`");
+}
+
+static void a_register_that_is_restored_after_a_call_is_not_carried(void **state) {
+    (void)state;
+    write_file("r.s", ".intel_syntax noprefix\n.type f, @function\nf:\n    mov [rsp + 8], rsi\n"
+                      ".L1:\n    cmp dword ptr [rbx], 0\n    je .L2\n    call far@PLT\n"
+                      "    mov rsi, [rsp + 8]\n.L2:\n    add rbx, 4\n    cmp rbx, rsi\n"
+                      "    jne .L1\n    ret\n");
+    assert_string_equal(query("strata why r.s f --json", "[.loops[0].causes[].kind]"),
+                        "[\"call\"]");
+}
+
+static void an_exit_that_two_tests_lead_to_is_no_count(void **state) {
+    (void)state;
+    write_file("e.s", ".intel_syntax noprefix\n.type f, @function\nf:\n.L1:\n    add rdi, 8\n"
+                      "    cmp esi, [rdi]\n    jne .L2\n    cmp edx, [rdi + 4]\n    je .L3\n"
+                      ".L2:\n    jl .L1\n.L3:\n    ret\n");
+    assert_string_equal(query("strata why e.s f --json", "[.loops[0].causes[].kind]"),
+                        "[\"unknown-count\"]");
+}
+
+static void a_variable_is_no_callee(void **state) {
+    (void)state;
+    write_file("h.c", "int far(int);\nstruct { long pad; int (*run)(int); } hooks;\n"
+                      "void all(int *a, int n) {\n    while (n--)\n        a[n] = far(n) +\n"
+                      "            hooks.run(n);\n}\n");
+    run("gcc -O2 -g -fno-plt -c h.c");
+    for (int i = 0; i < 2; i++)
+        assert_string_equal(query(format("strata why %s all --json --no-experiments",
+                                         i ? "h.o" : "h.c --flag=-fno-plt"),
+                                  "[.loops[0].calls[].callee] | sort"),
+                            "[null,\"far\"]");
+}
+
+static void a_vector_body_that_was_unrolled_is_a_success(void **state) {
+    (void)state;
+    write_file("u.c", "void add(float *a, const float *b) {\n"
+                      "    for (int i = 0; i < 24; i++) a[i] += b[i];\n}\n");
+    /* Six vector additions in a row, and a scalar loop for when the arrays overlap. */
+    assert_int_equal(count_occurrences(run("gcc -O3 -S u.c -o -"), "addps"), 6);
+    assert_string_equal(query("strata why u.c add --json",
+                              ".loops[0].experiments[] | select(.change == \"-O3\") | .outcome"),
+                        "vectorized");
+    assert_matches(
+        query("strata why u.c add --opt 3 --json", ".loops[0] | \"\\(.outcome) \\(.fallback)\""),
+        "^vectorized .*scalar version");
+}
+
+static void both_compilers_find_a_librarys_loop(void **state) {
+    (void)state;
+    assert_string_equal(query("strata why " CONTAINERS " total --compiler clang-22 --json",
+                              ".loops[0].experiments[] | select(.change == \"g++\") | .outcome"),
+                        "scalar");
+}
+
+static void this_is_restricted_only_where_that_compiles(void **state) {
+    (void)state;
+    write_file("t.cc", "struct Row { char *cells; int count; void flip(); };\n"
+                       "int other(int x) { return x; }\n"
+                       "void Row::flip() { for (int i = 0; i < count; i++) cells[i] ^= 1; }\n");
+    assert_string_equal(smallest("t.cc flip --opt 3"), "__restrict on `this`");
+    assert_lacks(query("strata why t.cc flip --compiler clang-22 --json",
+                       "[.loops[0].experiments[].outcome]"),
+                 "failed");
+}
+
+static void a_cause_is_what_the_loop_does(void **state) {
+    (void)state;
+    write_file("w.c", "void spread(int *to, const unsigned *at, long n) {\n"
+                      "    for (long i = 0; i < n; i++) {\n        unsigned k = at[i];\n"
+                      "        to[2 * k] = 1, to[2 * k + 5] = 2;\n    }\n}\n"
+                      "struct filter { float gain, *last, *data; };\n"
+                      "void run(struct filter *f, long k, long n) {\n"
+                      "    for (long i = 0; i < n; i++) {\n        float x = f->data[i];\n"
+                      "        f->data[i] = x - f->gain * f->last[k];\n"
+                      "        f->last[k] = x;\n    }\n}\n"
+                      "void noise(float *out, unsigned seed, long n) {\n"
+                      "    for (long i = 0; i < n; i++)\n        for (int k = 0; k < 8; k++)\n"
+                      "            out[8 * i + k] = (seed = seed * 69069 + 1) >> 20;\n}\n");
+    assert_contains(reason("w.c spread --compiler clang-22"), "may write the same element");
+    assert_matches(reason("w.c run --opt 3"), "^It stores .* in every iteration");
+    assert_contains(reason("w.c noise --compiler clang-22"), "needs `seed` from the one before");
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gcc_bears_out_every_success),
@@ -452,6 +547,14 @@ int main(int count, char **arguments) {
         cmocka_unit_test(vague_remarks_are_put_in_plain_words),
         cmocka_unit_test(only_a_variable_that_outlives_an_iteration_is_carried),
         cmocka_unit_test(a_callees_name_or_size_is_not_taken_for_noinline),
+        cmocka_unit_test(a_container_is_told_from_its_elements),
+        cmocka_unit_test(a_register_that_is_restored_after_a_call_is_not_carried),
+        cmocka_unit_test(an_exit_that_two_tests_lead_to_is_no_count),
+        cmocka_unit_test(a_variable_is_no_callee),
+        cmocka_unit_test(a_vector_body_that_was_unrolled_is_a_success),
+        cmocka_unit_test(both_compilers_find_a_librarys_loop),
+        cmocka_unit_test(this_is_restricted_only_where_that_compiles),
+        cmocka_unit_test(a_cause_is_what_the_loop_does),
     };
     if (count > 1) cmocka_set_test_filter(arguments[1]);
     return RUN_TESTS(tests);

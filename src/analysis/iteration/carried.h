@@ -9,7 +9,7 @@ typedef enum {
     CARRIED_FLOAT_PRODUCT,
     CARRIED_FLOAT_EXTREME, /* the least or the greatest so far */
     CARRIED_RECURRENCE,    /* each is needed, or its formula can't be split up */
-    CARRIED_POSITION,      /* it decides which memory is used, and moves on as the data says */
+    CARRIED_POSITION,      /* it decides which memory is used, and moves on unevenly */
     CARRIED_LINK,          /* it is loaded from an address that comes from itself */
     CARRIED_PREVIOUS,      /* it is used in the next iteration, but not to make the next */
 } CarriedKind;

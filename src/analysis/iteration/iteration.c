@@ -17,6 +17,7 @@ typedef struct {
     uint32_t flags;   /* the node that last set them, or STRATA_NONE */
     uint32_t waiting; /* edges into the block that have yet to be followed */
     bool is_reached;
+    bool has_called; /* on some way here */
 } HolderFile;
 
 typedef struct {
@@ -196,6 +197,7 @@ static void write_registers(LoopRunner *runner, HolderFile *file,
         iteration->last_writers[use->family] = running->line;
     }
     if (!(iteration->listing->lines.items[running->line].flags & LINE_CALLS)) return;
+    file->has_called = true;
     /* gcc keeps values in scratch registers that it knows the callee to leave alone. So one that
      * has not been given anything else since the iteration began is taken to be kept. */
     for (uint32_t i = 0; i < FAMILY_LIMIT; i++)
@@ -280,11 +282,26 @@ static void run_instruction(LoopRunner *runner, HolderFile *file, uint32_t index
         file->flags = running.result;
 }
 
+static bool is_as_on_entry(const NodeSum *value) {
+    return value->count == 1 && value->terms[0].node < HOLDER_COUNT &&
+           value->terms[0].factor == 1 && !value->offset;
+}
+
+/* Whether one path leaves a register alone, and the other reloads it after a call from a slot that
+ * was filled before the iteration. Both then have the same value. */
+static bool is_restored(const HolderFile *kept, const HolderFile *reloaded, size_t holder) {
+    const NodeSum *own = &kept->values[holder], *slot = &reloaded->values[holder];
+    return holder < FAMILY_LIMIT && reloaded->has_called && is_as_on_entry(own) &&
+           own->terms[0].node == holder && is_as_on_entry(slot) &&
+           slot->terms[0].node >= FAMILY_LIMIT;
+}
+
 static void merge(LoopRunner *runner, HolderFile *into, const HolderFile *from) {
     for (size_t i = 0; i < HOLDER_COUNT; i++) {
         NodeSum *value = &into->values[i];
         const NodeSum *other = &from->values[i];
-        if (!into->is_reached) *value = *other;
+        if (!into->is_reached || is_restored(from, into, i)) *value = *other;
+        if (is_restored(into, from, i)) continue;
         if (sums_have_same_terms(value, other) && value->offset == other->offset) continue;
         uint32_t node = add_node(runner, NODE_CHOICE, STRATA_NONE);
         add_inputs(runner, value);
@@ -292,6 +309,7 @@ static void merge(LoopRunner *runner, HolderFile *into, const HolderFile *from) 
         *value = sum_of_node(node);
     }
     into->flags = !into->is_reached || into->flags == from->flags ? from->flags : STRATA_NONE;
+    into->has_called |= from->has_called;
     into->is_reached = true;
 }
 

@@ -1,4 +1,5 @@
 /* The calls that are left in a loop, and why each was not inlined. */
+#include "analysis/loops/function.h"
 #include "base/text/path.h"
 #include "names/names.h"
 #include "names/short.h"
@@ -10,7 +11,8 @@
 /* The phrases are gcc's and LLVM's. The first row that matches counts. */
 static const struct {
     const char *phrases[4], *reason;
-    const char *reason_in_rust; /* if the remedy is another */
+    const char *reason_in_rust;    /* if the remedy is another */
+    const char *reason_in_library; /* if there is none for a function of the C++ library */
 } refusals[] = {
     {{"definition is unavailable", "body not available"},
      .reason = "its body is not in this unit; define it in a header, or use link-time optimisation",
@@ -31,8 +33,19 @@ static const struct {
     {{"too costly", "max-inline-insns", "would grow", "not declared inline"},
      .reason = "it is too large by the compiler's measure; `always_inline` overrides that",
      .reason_in_rust =
-         "it is too large by the compiler's measure; `#[inline(always)]` overrides that"},
+         "it is too large by the compiler's measure; `#[inline(always)]` overrides that",
+     .reason_in_library = "it is too large by the compiler's measure"},
 };
+
+const char *called_function(const Listing *listing, uint32_t index) {
+    const Line *line = &listing->lines.items[index];
+    if (line->callee == STRATA_NONE) return NULL;
+    /* The linker's slots are named after their functions. Any other is a variable. */
+    Str text = listing_text(listing, line);
+    bool is_variable = line->traits & TRAIT_INDIRECT && syntax_is_x86(listing->syntax) &&
+                       !str_contains(text, "@") && !str_contains(text, "__imp_");
+    return is_variable ? NULL : listing->callees.items[line->callee];
+}
 
 /* What comes after the names of the two functions, which may have any of the phrases in them. gcc
  * writes `f/1 -> g/2, REASON`, and LLVM `'g' not inlined into 'f' because REASON`. */
@@ -44,13 +57,18 @@ static Str grounds_of(Str remark) {
     return str_skip(remark, end);
 }
 
-static const char *reason_for(Str remark, bool is_rust) {
-    remark = grounds_of(remark);
-    for (size_t i = 0; i < COUNT_OF(refusals); i++)
+static const char *reason_for(const strata_why_call *call) {
+    Str grounds = grounds_of(str_of(call->remark));
+    bool is_rust = str_is(path_extension(str_of(call->file)), ".rs");
+    bool is_librarys = str_starts_with(str_of(call->callee), "std::");
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        const char *special = is_rust       ? refusals[i].reason_in_rust
+                              : is_librarys ? refusals[i].reason_in_library
+                                            : NULL;
         for (size_t k = 0; k < COUNT_OF(refusals[i].phrases) && refusals[i].phrases[k]; k++)
-            if (str_contains(remark, refusals[i].phrases[k]))
-                return is_rust && refusals[i].reason_in_rust ? refusals[i].reason_in_rust
-                                                             : refusals[i].reason;
+            if (str_contains(grounds, refusals[i].phrases[k]))
+                return special ? special : refusals[i].reason;
+    }
     return NULL;
 }
 
@@ -120,8 +138,7 @@ static bool ask_compiler(CallExplainer *explainer, const ExplainedLoop *loop, co
         if (explainer->remarks) note = find_refusal(explainer->remarks, at, name);
     }
     if (note) call->remark = arena_text(arena, str_of(note->text));
-    call->reason =
-        reason_for(str_of(call->remark), str_is(path_extension(str_of(call->file)), ".rs"));
+    call->reason = reason_for(call);
     arena->failed |= storage.failed;
     buffer_deinit(&storage);
     return asked;
@@ -141,7 +158,7 @@ static bool add_call(CallExplainer *explainer, ExplainedLoop *loop, const Line *
     const Listing *listing = loop->listing;
     Arena *arena = &explainer->why->arena;
     const Position *at = strata_listing_position(listing, line->position);
-    const char *symbol = line->callee == STRATA_NONE ? NULL : listing->callees.items[line->callee];
+    const char *symbol = called_function(listing, (uint32_t)(line - listing->lines.items));
     Buffer name = {0};
     if (symbol) short_name_append_symbol(&name, str_of(symbol));
     strata_why_call call = {symbol ? arena_text(arena, buffer_view(&name)) : NULL,
@@ -171,7 +188,7 @@ bool explain_calls(strata_why *why, strata_input *input, const Task *task, Error
         const Loop *main = &listing->loops.items[loop->source->main];
         for (uint32_t k = main->first_line; done && k <= main->last_line; k++)
             if (listing->lines.items[k].flags & LINE_CALLS &&
-                listing_loop_at(listing, k) == loop->source->main)
+                loop_holds(listing, loop->source->main, listing_loop_at(listing, k)))
                 done = add_call(&explainer, loop, &listing->lines.items[k], error);
     }
     strata_listing_destroy(explainer.remarks);

@@ -73,12 +73,13 @@ static const char *admit_ignorance(const LoopEvidence *evidence) {
                "cause is unknown.";
     if (evidence->messages.has_words)
         return "The cause is unknown: neither the compiler's words nor the code show it.";
-    if (!evidence->iteration.is_followed)
+    if (!evidence->iteration.is_followed ||
+        !evidence->listing->loops.items[evidence->loop].innermost)
         return "The cause is unknown: this loop is too large or tangled to be followed, or its "
                "instructions are not known.";
-    return evidence->listing->compiler ? "The cause is unknown: the code shows no obstacle, and no "
-                                         "remark was matched to this loop."
-                                       : "The cause is unknown: the code shows no obstacle.";
+    return evidence->listing->compiler ? "The cause is unknown: the code alone does not show it, "
+                                         "and no remark was matched to this loop."
+                                       : "The cause is unknown: the code alone does not show it.";
 }
 
 /* Leaves each cause's text in `texts`, or NULL. */

@@ -58,7 +58,9 @@ static AccessOverlap find_worst_overlap(const LoopEvidence *evidence) {
         for (const IterationAccess *other = NULL;
              (other = evidence_next_access(evidence, other));) {
             OverlapKind kind = overlap_of(evidence, store, other);
-            if (kind > worst.kind) worst = (AccessOverlap){kind, store, other};
+            bool reads_instead = kind && kind == worst.kind && worst.other->load == STRATA_NONE &&
+                                 other->load != STRATA_NONE;
+            if (kind > worst.kind || reads_instead) worst = (AccessOverlap){kind, store, other};
         }
     }
     return worst;
@@ -91,10 +93,11 @@ static void explain_overlap(LoopEvidence *evidence) {
                      array, used, strcmp(used, written) == 0 ? "" : written);
     else if (messages->found_dependence ||
              (overlap.kind == OVERLAP_UNKNOWN && messages->stated[STRATA_CAUSE_ALIASING]))
-        evidence_say(evidence,
-                     "It writes %s%s and uses it at another index too, so one iteration may need "
-                     "what another writes.",
-                     array, written);
+        evidence_say(evidence, "It writes %s%s and %s.", array, written,
+                     overlap.other->load == STRATA_NONE
+                         ? "at another index too, so two iterations may write the same element"
+                         : "uses it at another index too, so one iteration may need what another "
+                           "writes");
 }
 
 /* LLVM does not say when it tests for overlap, and has one loop for that and for the remainder. */
@@ -186,8 +189,8 @@ void explain_dependence(LoopEvidence *evidence) {
                      purpose_of_recurrence(evidence));
     if ((names = carried_of_kind(evidence, CARRIED_POSITION, "an index or a pointer")))
         evidence_say(evidence,
-                     "The data decides how far to move %s, so an iteration's addresses depend on "
-                     "all those before it.",
+                     "It does not move %s equally far each time, so an iteration's addresses "
+                     "depend on all those before it.",
                      names);
     if (!evidence->text.size) explain_running_value(evidence);
     if (!evidence->text.size) explain_overlap(evidence);

@@ -13,11 +13,6 @@
 
 #define ATOMIC_MNEMONICS "lock ldxr* ldaxr* ldrex* ldar* ldadd* swp* cas* amo* lr.* mfence dmb"
 
-static const char *callee_at(const Listing *listing, uint32_t line) {
-    uint32_t callee = listing->lines.items[line].callee;
-    return callee == STRATA_NONE ? NULL : listing->callees.items[callee];
-}
-
 static Str short_name(const LoopEvidence *evidence, const char *symbol) {
     Buffer name = {0};
     short_name_append_bare(&name, str_of(symbol));
@@ -35,7 +30,7 @@ static const char *callees_of_kind(const LoopEvidence *evidence, LibraryKind kin
     NameSet names = {0};
     bool has_call = false;
     for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;) {
-        const char *callee = callee_at(evidence->listing, i);
+        const char *callee = called_function(evidence->listing, i);
         if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) ||
             kind_of_callee(callee) != kind)
             continue;
@@ -94,18 +89,13 @@ void explain_volatile(LoopEvidence *evidence) {
     }
 }
 
-static Variation variation_of_exit(const Iteration *iteration, const IterationExit *exit) {
-    return exit->condition == STRATA_NONE ? VARIES_UNTOLD
-                                          : iteration->nodes.items[exit->condition].variation;
-}
-
 /* The function that never returns which an exit leads straight to, or NULL. */
 static const char *failure_after(const Listing *listing, const IterationExit *exit) {
     const Block *block = &listing->blocks.items[exit->block];
     for (int i = 0; i < MAX_BLOCKS_TO_FAILURE; i++) {
         for (uint32_t line = block->first_line; line < block_end(block); line++)
             if (listing->lines.items[line].flags & LINE_NEVER_RETURNS)
-                return callee_at(listing, line);
+                return called_function(listing, line);
         if (block->successor_count != 1) break;
         block = &listing->blocks.items[block->successors[0].block];
     }
@@ -141,7 +131,7 @@ static void add_variables(const LoopEvidence *evidence, const IterationNode *tes
 }
 
 static const char *tested_by(const LoopEvidence *evidence, const IterationExit *exit) {
-    NameSet names = {0};
+    NameSet names = {.are_accesses = true};
     add_sources(evidence, exit->condition, MAX_STEPS_TO_SOURCE, &names);
     if (!names.count)
         add_variables(evidence, &evidence->iteration.nodes.items[exit->condition], &names);
@@ -155,8 +145,8 @@ static const IterationExit *find_data_exit(const LoopEvidence *evidence, bool *i
     *is_counted = false;
     for (size_t i = 0; i < iteration->exits.count; i++) {
         const IterationExit *exit = &iteration->exits.items[i];
-        Variation variation = variation_of_exit(iteration, exit);
-        if (failure_after(evidence->listing, exit)) continue;
+        if (exit->condition == STRATA_NONE || failure_after(evidence->listing, exit)) continue;
+        Variation variation = iteration->nodes.items[exit->condition].variation;
         if (variation != VARIES_WITH_DATA) *is_counted |= variation != VARIES_NEVER;
         else if (!found) found = exit;
     }

@@ -5,19 +5,18 @@
 
 /* Whether it is a variable or a member that is read or written anew in each iteration. */
 static bool is_fixed(const LoopEvidence *evidence, const IterationAccess *access) {
-    return !access->is_on_stack && access_variation(evidence, access) == VARIES_NEVER &&
-           access_text(evidence, access).size;
+    return !access->is_on_stack && access_variation(evidence, access) == VARIES_NEVER;
 }
 
 /* Compilers keep such a thing in a register unless some other access may be to it. */
 static bool explain_fixed_accesses(LoopEvidence *evidence) {
-    NameSet read = {0}, written = {0};
-    for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));)
-        if (is_fixed(evidence, access) && access_stores(access))
-            name_set_add(&written, access_text(evidence, access));
-    for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));)
-        if (is_fixed(evidence, access) && !access_stores(access) && !written.count)
-            name_set_add(&read, access_text(evidence, access));
+    NameSet read = {.are_accesses = true}, written = read;
+    const IterationAccess *store = NULL;
+    for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));) {
+        if (!is_fixed(evidence, access)) continue;
+        if (access_stores(access)) store = access;
+        name_set_add(access_stores(access) ? &written : &read, access_text(evidence, access));
+    }
     if (evidence->iteration.has_branches || evidence->traits->causes & CAUSE_BIT(CALL))
         return false;
     if (written.count)
@@ -25,6 +24,9 @@ static bool explain_fixed_accesses(LoopEvidence *evidence) {
                      "It stores %s in every iteration, since its other accesses may be to the same "
                      "memory.",
                      name_set_text(&written, "and", "", evidence->arena));
+    else if (store)
+        evidence_say(evidence, "It stores to the same place%s in every iteration.",
+                     evidence_place(evidence, store->line));
     else if (read.count && evidence->traits->stores)
         evidence_say(
             evidence,
@@ -55,7 +57,8 @@ void explain_aliasing(LoopEvidence *evidence) {
     for (const IterationAccess *access = NULL; (access = evidence_next_access(evidence, access));) {
         if (access->is_on_stack) continue;
         is_indirect |= access_variation(evidence, access) == VARIES_WITH_DATA;
-        if (!str_equal(access_array(evidence, access), written.items[0]))
+        if (!str_equal(access_array(evidence, access), written.items[0]) &&
+            !(has_fixed && is_fixed(evidence, access)))
             name_set_add(&others, access_array(evidence, access));
     }
     if (evidence->traits->causes & CAUSE_BIT(DEPENDENCE)) return;

@@ -1,5 +1,7 @@
 #include "reports/why/evidence.h"
 
+#include "analysis/loops/function.h"
+
 void evidence_say(LoopEvidence *evidence, const char *format, ...) {
     if (evidence->text.size) buffer_char(&evidence->text, ' ');
     va_list arguments;
@@ -30,42 +32,9 @@ uint32_t evidence_next_line(const LoopEvidence *evidence, uint32_t line) {
     const Loop *loop = &listing->loops.items[evidence->loop];
     for (line = line == STRATA_NONE ? loop->first_line : line + 1; line <= loop->last_line; line++)
         if (line_is_counted(&listing->lines.items[line]) &&
-            listing_loop_at(listing, line) == evidence->loop)
+            loop_holds(listing, evidence->loop, listing_loop_at(listing, line)))
             return line;
     return STRATA_NONE;
-}
-
-/* Leaves out a piece's bytes, and the private members of the C++ library. */
-static Str name_as_in_source(Str name) {
-    static const char *const endings[] = {" (bytes", "._M_", "->_M_", ".__", "->__"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        name = str_take(name, str_find(name, str_of(endings[i])));
-    return name;
-}
-
-void name_set_add(NameSet *names, Str name) {
-    name = name_as_in_source(name);
-    if (!name.size) return;
-    for (size_t i = 0; i < names->count; i++)
-        if (str_equal(names->items[i], name)) return;
-    if (names->count < MAX_NAMES) names->items[names->count++] = name;
-    else names->has_more = true;
-}
-
-const char *name_set_text(const NameSet *names, const char *conjunction, const char *otherwise,
-                          Arena *arena) {
-    Buffer text = {0};
-    for (size_t i = 0; i < names->count; i++) {
-        if (i && i + 1 == names->count && !names->has_more)
-            buffer_printf(&text, " %s ", conjunction);
-        else if (i) buffer_puts(&text, ", ");
-        buffer_printf(&text, "`%.*s`", STR_ARG(names->items[i]));
-    }
-    if (names->has_more) buffer_printf(&text, " %s others", conjunction);
-    const char *kept = text.size ? arena_text(arena, buffer_view(&text)) : NULL;
-    arena->failed |= text.failed;
-    buffer_deinit(&text);
-    return kept ? kept : otherwise;
 }
 
 const IterationAccess *evidence_next_access(const LoopEvidence *evidence,
@@ -89,7 +58,8 @@ Str access_text(const LoopEvidence *evidence, const IterationAccess *access) {
 
 Str access_array(const LoopEvidence *evidence, const IterationAccess *access) {
     Str text = access_text(evidence, access);
-    if (str_contains(text, " *)")) return (Str){0}; /* it is named only by its type */
+    /* It is named only by its type, or by where its pointer was loaded from. */
+    if (str_contains(text, " *)") || str_starts_with(text, "(*")) return (Str){0};
     if (str_contains(text, "[")) return str_take(text, str_find_char(text, '['));
     if (access_variation(evidence, access) == VARIES_NEVER) return text;
     return str_consume(&text, "*") ? text : str_take(text, str_find(text, STR("->")));

@@ -3,11 +3,9 @@
 
 #include "analysis/iteration/carried.h"
 #include "reports/why/messages.h"
+#include "reports/why/name_set.h"
 #include "reports/why/settings.h"
 #include "reports/why/why.h"
-
-/* A sentence lists at most this many names. */
-#define MAX_NAMES 4
 
 typedef struct {
     const Listing *listing;
@@ -63,16 +61,3 @@ Str access_text(const LoopEvidence *evidence, const IterationAccess *access);
 Str access_array(const LoopEvidence *evidence, const IterationAccess *access);
 /* "`name`", or `otherwise` if it is empty. */
 const char *evidence_quote(const LoopEvidence *evidence, Str name, const char *otherwise);
-
-/* A few names, with no repeats. A zeroed one is empty. */
-typedef struct {
-    Str items[MAX_NAMES];
-    size_t count;
-    bool has_more;
-} NameSet;
-
-/* Ignores an empty name. */
-void name_set_add(NameSet *names, Str name);
-/* "`a`, `b` and `c`", with `conjunction` before the last; or `otherwise` if there is none. */
-const char *name_set_text(const NameSet *names, const char *conjunction, const char *otherwise,
-                          Arena *arena);

@@ -1,6 +1,8 @@
 #include "reports/why/judge.h"
 
 #include "analysis/iteration/carried.h"
+#include "base/system/file.h"
+#include "base/text/path.h"
 #include "reports/why/library.h"
 
 static const Note *find_verdict(const Listing *listing, uint32_t loop) {
@@ -37,6 +39,12 @@ static bool has_scalar_call(const Listing *listing, uint32_t loop) {
     return false;
 }
 
+/* Whether a value that the next iteration needs is worked out in a general register. */
+static bool is_scalar_recurrence(const Iteration *iteration, const CarriedValue *value) {
+    return value->kind == CARRIED_RECURRENCE && value->store != STRATA_NONE &&
+           !iteration->listing->lines.items[iteration->last_writers[value->holder]].vector_bits;
+}
+
 /* Looks for scalar work in a vector loop. gcc may load and multiply whole vectors, and then add
  * their elements up one by one. */
 static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_refused,
@@ -49,7 +57,8 @@ static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_re
         iteration_init(&iteration, listing, loop) && find_carried_values(&iteration, &carried);
     for (size_t i = 0; i < carried.count; i++)
         has_scalar_work |= carried.items[i].kind == CARRIED_FLOAT_SUM ||
-                           carried.items[i].kind == CARRIED_FLOAT_PRODUCT;
+                           carried.items[i].kind == CARRIED_FLOAT_PRODUCT ||
+                           (was_refused && is_scalar_recurrence(&iteration, &carried.items[i]));
     judgement->outcome =
         has_scalar_work || was_refused ? STRATA_OUTCOME_PARTLY : STRATA_OUTCOME_VECTORIZED;
     judgement->has_own_vectors = was_refused && !has_scalar_work && moves_only_vectors(&iteration);
@@ -58,24 +67,15 @@ static bool judge_vector_loop(const Listing *listing, uint32_t loop, bool was_re
     return whole;
 }
 
-bool judge_own_loop(const Listing *listing, const SourceLoop *loop, LoopJudgement *judgement) {
-    const Loop *main = &listing->loops.items[loop->main];
-    const Note *remark = find_verdict(listing, loop->main);
-    if (loop_is_vector(main) && main->parent != STRATA_NONE) {
-        /* gcc can vectorise a loop across the iterations of the one around it. */
-        const Note *outer = find_verdict(listing, main->parent);
-        if (is_success(outer) && !is_success(remark)) remark = outer;
-    }
-    *judgement =
-        (LoopJudgement){STRATA_OUTCOME_SCALAR, loop, .remark = remark ? remark->text : NULL};
-    if (!loop_is_vector(main)) return true;
-    loop_kind_of_blocks(listing, loop->main, NULL, &judgement->vector_bits);
-    judgement->scalable = main->summary->scalable;
-    return judge_vector_loop(listing, loop->main, remark && !is_success(remark), judgement);
+/* gcc and clang reach the same header by different paths. */
+static bool is_same_file(const Position *first, const Position *second) {
+    return strcmp(first->file, second->file) == 0 ||
+           (str_equal(path_name(str_of(first->file)), path_name(str_of(second->file))) &&
+            file_is_same(first->file, second->file));
 }
 
 static bool is_same_line(const Position *first, const Position *second) {
-    return first->line == second->line && strcmp(first->file, second->file) == 0;
+    return first->line == second->line && is_same_file(first, second);
 }
 
 /* 0 unless two chains of inlined calls agree in every line. The other may go further, as the
@@ -131,8 +131,7 @@ static uint32_t last_line_of(const Listing *listing, const SourceLoop *loop) {
 static bool is_in_body(const Listing *listing, const Position *statement, uint32_t last_line,
                        const Listing *other, uint32_t position) {
     for (const Position *at; (at = strata_listing_position(other, position)); position = at->caller)
-        if (at->line >= statement->line && at->line <= last_line &&
-            strcmp(at->file, statement->file) == 0 &&
+        if (at->line >= statement->line && at->line <= last_line && is_same_file(at, statement) &&
             fit_of_calls(listing, statement->caller, other, at->caller))
             return true;
     return false;
@@ -162,6 +161,29 @@ static void judge_remains(const Listing *listing, const SourceLoop *loop, const 
             *judgement = (LoopJudgement){STRATA_OUTCOME_VECTORIZED, .vector_bits = vector_bits,
                                          .remark = note->text};
     }
+}
+
+bool judge_own_loop(const Listing *listing, const SourceLoop *loop, LoopJudgement *judgement) {
+    const Loop *main = &listing->loops.items[loop->main];
+    const Note *remark = find_verdict(listing, loop->main);
+    if (loop_is_vector(main) && main->parent != STRATA_NONE) {
+        /* gcc can vectorise a loop across the iterations of the one around it. */
+        const Note *outer = find_verdict(listing, main->parent);
+        if (is_success(outer) && !is_success(remark)) remark = outer;
+    }
+    *judgement =
+        (LoopJudgement){STRATA_OUTCOME_SCALAR, loop, .remark = remark ? remark->text : NULL};
+    if (!loop_is_vector(main)) {
+        /* This may be only the scalar version of a vector body that was then unrolled. */
+        LoopJudgement rest = {0};
+        if (loop->has_vector_body && loop->statement != STRATA_NONE)
+            judge_remains(listing, loop, listing, &rest);
+        if (rest.outcome == STRATA_OUTCOME_VECTORIZED) *judgement = rest;
+        return true;
+    }
+    loop_kind_of_blocks(listing, loop->main, NULL, &judgement->vector_bits);
+    judgement->scalable = main->summary->scalable;
+    return judge_vector_loop(listing, loop->main, remark && !is_success(remark), judgement);
 }
 
 bool judge_counterpart(const Listing *listing, const SourceLoop *loop, const SourceLoops *others,

@@ -114,17 +114,29 @@ static bool has_phrase(Str message, const char *phrases) {
     return false;
 }
 
+static Str unsupported_statement(Str message) {
+    return str_skip(message, str_find(message, STR("relevant stmt not supported: ")));
+}
+
 /* Whether gcc's unsupported statement is the likes of `_3 = *_2;` or `a[i_1] = _5;`. */
 static bool rejects_access(Str message) {
-    Str statement = str_skip(message, str_find(message, STR("relevant stmt not supported: ")));
+    Str statement = unsupported_statement(message);
     return has_phrase(statement, ": *|= *|(*|[|->|MEM") && !has_phrase(statement, " (_|&");
+}
+
+/* Whether it is the likes of `_3 = _1 ? _2 : _4;`, which says nothing against any address. */
+static bool rejects_arithmetic(Str message) {
+    Str statement = unsupported_statement(message);
+    return has_phrase(statement, " ? | >> | << | / | % | * ") && !rejects_access(message);
 }
 
 static void read_message(MessageReading *reading, Str message) {
     const MessageMeaning *meaning = meanings, *end = meanings + COUNT_OF(meanings);
     while (meaning < end && !has_phrase(message, meaning->phrases)) meaning++;
     if (meaning == end) return;
-    reading->suspects |= meaning->suspects | (meaning->stated ? 1U << meaning->stated : 0);
+    unsigned cleared = rejects_arithmetic(message) ? CAUSE_BIT(STRIDE) : 0;
+    reading->suspects |= meaning->suspects & ~cleared;
+    if (meaning->stated) reading->suspects |= 1U << meaning->stated;
     if (!reading->stated[meaning->stated]) reading->stated[meaning->stated] = meaning->sentence;
     reading->found_it_legal |= meaning->flags & LEGAL;
     reading->found_dependence |= meaning->flags & DEPENDENT;

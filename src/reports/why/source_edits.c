@@ -1,6 +1,7 @@
 /* Finds the places in a loop's source where a pragma or a `restrict` would go. A wrong place does
  * no harm: the copy then fails to compile, or the loop stays as it was. */
 #include "base/text/path.h"
+#include "listing/compiler.h"
 #include "names/brackets.h"
 #include "reports/why/why.h"
 
@@ -71,13 +72,16 @@ static bool find_parameter(SourceFiles *sources, const strata_insertion *loop, c
     return false;
 }
 
-/* A member function's qualifiers apply to `this`. They go before the brace of its body. */
-static bool find_this(SourceFiles *sources, const strata_insertion *loop, strata_insertion *place) {
+/* A member function's qualifiers apply to `this`. They go before the brace of its body. clang wants
+ * a separate declaration to have them too, and that is not edited. */
+static bool find_this(SourceFiles *sources, const strata_insertion *loop, bool is_clang,
+                      strata_insertion *place) {
     Str line;
-    for (uint32_t number = loop->line - 1;
+    for (uint32_t number = loop->line;
          loop->line - number < MAX_LINES_TO_PARAMETERS &&
          source_line(sources, loop->file, number, &line) && !str_starts_with(line, "}");
          number--) {
+        if (number == loop->line) line = str_take(line, loop->column ? loop->column - 1 : 0);
         Str head = str_trim_right(str_take(line, str_find_char(line, '{')));
         Str rest = str_trim_left(line), first = str_trim(str_cut(&rest, '('));
         if ((!str_ends_with(head, ")") && !str_ends_with(head, ") const")) ||
@@ -85,7 +89,7 @@ static bool find_this(SourceFiles *sources, const strata_insertion *loop, strata
             !is_in_identifier(first.data[0]))
             continue;
         *place = (strata_insertion){loop->file, number, (uint32_t)head.size + 1, "__restrict"};
-        return true;
+        return !is_clang || !str_contains(str_skip(first, str_find_last_char(first, ' ')), "::");
     }
     return false;
 }
@@ -99,10 +103,11 @@ void find_source_edits(ExplainedLoop *loop, SourceFiles *sources) {
         return;
     choice->pragma =
         (strata_insertion){public->file, public->line, find_statement(line, public->column), NULL};
+    bool is_clang = loop->listing->compiler->kind == COMPILER_CLANG;
     for (const char *const *name = loop->traits.pointers;
          name && *name && choice->restrict_count < MAX_RESTRICTED; name++) {
         strata_insertion *place = &choice->restricts[choice->restrict_count];
-        if (strcmp(*name, "this") == 0 ? find_this(sources, &choice->pragma, place)
+        if (strcmp(*name, "this") == 0 ? find_this(sources, &choice->pragma, is_clang, place)
                                        : find_parameter(sources, &choice->pragma, *name, place))
             choice->restricted[choice->restrict_count++] = *name;
     }
