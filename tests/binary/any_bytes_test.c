@@ -121,10 +121,18 @@ static void shows_sparcs_reserved_conditions_as_data(void **state) {
     }
 }
 
+static void an_addend_wraps_around(void **state) {
+    (void)state;
+    write_file("far.s", ".type f, @function\nf: lea 0(%rip), %rax\nret\n.size f, 8\n"
+                        ".reloc f + 3, R_X86_64_PC32, far + 0x7ffffffffffffffc\n");
+    assert_contains(run("as far.s -o far.o && strata show far.o f"), "far-0x8000000000000000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(measures_x86_instructions_as_llvm_does),
         cmocka_unit_test(survives_damaged_files),
+        cmocka_unit_test(an_addend_wraps_around),
         cmocka_unit_test(shows_sparcs_reserved_conditions_as_data),
     };
     return RUN_TESTS(tests);

@@ -81,7 +81,7 @@ static void relocate_x86(const Image *image, CodeItem *item, size_t offset,
     size_t size = relocation->type->size;
     int64_t addend = size ? addend_in_word(image, item->address + offset, size, relocation) : 0;
     bool is_relative = relocation_is(relocation, RELOCATION_RELATIVE);
-    if (is_relative) addend += (int64_t)(item->size - offset);
+    if (is_relative) addend = (int64_t)((uint64_t)addend + item->size - offset);
     bool is_immediate =
         item->addressing.immediate_slot.lead &&
         (!item->addressing.slot.lead || (!is_relative && offset + size == item->size));
@@ -123,8 +123,9 @@ static void relocate_instruction(Disassembly *disassembly, CodeItem *item,
 /* s390x counts from the instruction's start, but its field begins two bytes on. */
 static void relocate_other(const Image *image, CodeItem *item, size_t offset,
                            const Relocation *relocation) {
-    int64_t bias = item->computation.base == REGISTER_PC ? (int64_t)offset : 0;
-    item->reference = reference_to(image, relocation, relocation->addend - bias);
+    uint64_t bias = item->computation.base == REGISTER_PC ? offset : 0;
+    item->reference =
+        reference_to(image, relocation, (int64_t)((uint64_t)relocation->addend - bias));
 }
 
 /* An operand that has no slot keeps its number, and gets the name in a comment. */
