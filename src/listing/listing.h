@@ -44,7 +44,7 @@ typedef struct {
     uint32_t first_token;  /* in Listing.tokens; they go on until they cover `size` */
     uint32_t position;     /* these four may be STRATA_NONE */
     uint32_t target;       /* a line */
-    uint32_t callee;       /* in Listing.callees */
+    uint32_t callee;       /* in Listing.callees; on x86 it may be a pointer's variable */
     uint32_t encoding;
     uint16_t traits, vector_bits; /* as in Instruction */
     uint8_t flow, simd;
@@ -136,6 +136,9 @@ struct strata_listing {
     Arena arena;
     struct ListingBuilder *builder; /* NULL once the listing is finished */
 };
+
+/* The symbol of the function that a line calls; NULL if it calls none, or one through a pointer. */
+const char *listing_callee(const Listing *listing, const Line *line);
 
 static inline Str listing_text(const Listing *listing, const Line *line) {
     return line->size ? (Str){listing->text.data + line->offset, line->size} : (Str){0};

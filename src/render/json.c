@@ -114,8 +114,7 @@ static void put_line(Renderer *renderer, Buffer *out, size_t index) {
     put_index(out, "position", line->position);
     if (line->encoding != STRATA_NONE) put_encoding(out, &listing->encodings.items[line->encoding]);
     put_index(out, "target", line->target);
-    if (line->callee != STRATA_NONE)
-        json_put_text(out, "callee", listing->callees.items[line->callee]);
+    json_put_text(out, "callee", listing_callee(listing, line));
     json_put_text(out, "simd", strata_simd_name(line->simd));
     json_put_flag(out, "marked", line->flags & LINE_MARKED);
     put_access(out, strata_listing_access(listing, (uint32_t)index));

@@ -166,6 +166,18 @@ static void code_written_by_hand_is_not_split_or_quoted(void **state) {
                     "\"first\"");
 }
 
+static void a_pointers_variable_is_no_callee(void **state) {
+    (void)state;
+    write_file("hook.c", "void (*hook)(void), direct(void);\nvoid f(void) { direct(); hook(); }\n");
+    run("gcc -O1 -fno-plt -c -save-temps hook.c");
+    static const char *const inputs[] = {"hook.s", "hook.o"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        assert_string_equal(run("strata show %s f --json | "
+                                "jq '.lines[] | select(.text | test(\"call\")) | .callee'",
+                                inputs[i]),
+                            "\"direct\"\nnull\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_targets_functions_are_found_whole),
@@ -174,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_demangled_listing_reads_as_the_mangled_one),
         cmocka_unit_test(every_command_takes_a_demangled_listing),
         cmocka_unit_test(code_written_by_hand_is_not_split_or_quoted),
+        cmocka_unit_test(a_pointers_variable_is_no_callee),
     };
     return RUN_TESTS(tests);
 }

@@ -37,16 +37,6 @@ static const struct {
      .reason_in_library = "it is too large by the compiler's measure"},
 };
 
-const char *called_function(const Listing *listing, uint32_t index) {
-    const Line *line = &listing->lines.items[index];
-    if (line->callee == STRATA_NONE) return NULL;
-    /* The linker's slots are named after their functions. Any other is a variable. */
-    Str text = listing_text(listing, line);
-    bool is_variable = line->traits & TRAIT_INDIRECT && syntax_is_x86(listing->syntax) &&
-                       !str_contains(text, "@") && !str_contains(text, "__imp_");
-    return is_variable ? NULL : listing->callees.items[line->callee];
-}
-
 /* What comes after the names of the two functions, which may have any of the phrases in them. gcc
  * writes `f/1 -> g/2, REASON`, and LLVM `'g' not inlined into 'f' because REASON`. */
 static Str grounds_of(Str remark) {
@@ -158,7 +148,7 @@ static bool add_call(CallExplainer *explainer, ExplainedLoop *loop, const Line *
     const Listing *listing = loop->listing;
     Arena *arena = &explainer->why->arena;
     const Position *at = strata_listing_position(listing, line->position);
-    const char *symbol = called_function(listing, (uint32_t)(line - listing->lines.items));
+    const char *symbol = listing_callee(listing, line);
     Buffer name = {0};
     if (symbol) short_name_append_symbol(&name, str_of(symbol));
     strata_why_call call = {symbol ? arena_text(arena, buffer_view(&name)) : NULL,

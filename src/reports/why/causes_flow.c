@@ -30,7 +30,7 @@ static const char *callees_of_kind(const LoopEvidence *evidence, LibraryKind kin
     NameSet names = {0};
     bool has_call = false;
     for (uint32_t i = STRATA_NONE; (i = evidence_next_line(evidence, i)) != STRATA_NONE;) {
-        const char *callee = called_function(evidence->listing, i);
+        const char *callee = listing_callee(evidence->listing, &evidence->listing->lines.items[i]);
         if (!(evidence->listing->lines.items[i].flags & LINE_CALLS) ||
             kind_of_callee(callee) != kind)
             continue;
@@ -95,7 +95,7 @@ static const char *failure_after(const Listing *listing, const IterationExit *ex
     for (int i = 0; i < MAX_BLOCKS_TO_FAILURE; i++) {
         for (uint32_t line = block->first_line; line < block_end(block); line++)
             if (listing->lines.items[line].flags & LINE_NEVER_RETURNS)
-                return called_function(listing, line);
+                return listing_callee(listing, &listing->lines.items[line]);
         if (block->successor_count != 1) break;
         block = &listing->blocks.items[block->successors[0].block];
     }

@@ -73,8 +73,6 @@ void find_causes(ExplainedLoop *loop, ScopeTree *scopes, Arena *arena);
 void find_fallback(ExplainedLoop *loop, Arena *arena);
 /* Lists the calls of each loop, and asks the compiler why it left them. */
 bool explain_calls(strata_why *why, strata_input *input, const Task *task, Error *error);
-/* The symbol of the function that a line calls; NULL if it calls none, or one through a pointer. */
-const char *called_function(const Listing *listing, uint32_t index);
 
 /* Fills in what an experiment's remedies change, and what that risks. */
 void describe_change(const ExplainedLoop *loop, Experiment *whole, Arena *arena);
