@@ -30,6 +30,17 @@ bool listing_add_table_case(Listing *listing, uint32_t jump, uint32_t target) {
     return false;
 }
 
+void listing_add_handler(Listing *listing, uint32_t line, uint32_t landing_pad, Str action) {
+    if (line >= listing->lines.count) return;
+    const char *last = listing->handlers.count ? array_last(&listing->handlers)->action : NULL;
+    CallHandler handler = {line, landing_pad, NULL};
+    if (action.size)
+        handler.action =
+            str_equal(str_of(last), action) ? last : arena_text(&listing->arena, action);
+    builder_check(listing->builder,
+                  !listing->arena.failed && array_push(&listing->handlers, handler));
+}
+
 static int compare_branches(const void *left, const void *right) {
     const Branch *a = left, *b = right;
     if (a->from != b->from) return COMPARE(a->from, b->from);

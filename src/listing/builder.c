@@ -57,6 +57,7 @@ void strata_listing_destroy(strata_listing *listing) {
     array_deinit(&listing->sections);
     array_deinit(&listing->branches);
     array_deinit(&listing->table_cases);
+    array_deinit(&listing->handlers);
     array_deinit(&listing->remarks);
     array_deinit(&listing->blocks);
     array_deinit(&listing->loops);

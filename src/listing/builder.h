@@ -69,6 +69,9 @@ void listing_add_symbol_link(Listing *listing, uint32_t line, uint32_t offset, S
 /* Adds one of the lines that a jump through a table may go to. False once the listing has as many
  * as it will hold; the jump's targets then count as unknown. */
 bool listing_add_table_case(Listing *listing, uint32_t jump, uint32_t target);
+/* Says what becomes of an exception from a call; an empty `action`, that this is not known. Lines
+ * must come in order. */
+void listing_add_handler(Listing *listing, uint32_t line, uint32_t landing_pad, Str action);
 /* Sets some of LINE_NEVER_RETURNS, LINE_PADDING and LINE_UNKNOWN_TARGETS. */
 void listing_flag_line(Listing *listing, uint32_t line, unsigned flags);
 

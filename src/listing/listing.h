@@ -65,6 +65,13 @@ typedef struct {
     uint32_t size;
 } Encoding;
 
+/* What becomes of an exception from a call. A call that has none of these lets it pass. */
+typedef struct {
+    uint32_t line;
+    uint32_t landing_pad; /* a line, or STRATA_NONE */
+    const char *action;   /* such as "cleans up" or "catches int"; NULL if it is not known */
+} CallHandler;
+
 /* What a line of the passes view is. */
 typedef struct {
     enum { PASS_CONTEXT, PASS_HEADING, PASS_REMOVED, PASS_ADDED } kind;
@@ -112,7 +119,8 @@ struct strata_listing {
     ARRAY(Section) sections;
     /* Both are sorted by the line that they leave. */
     BranchArray branches;
-    BranchArray table_cases; /* where jumps through tables go, if the producer knew */
+    BranchArray table_cases;     /* where jumps through tables go, if the producer knew */
+    ARRAY(CallHandler) handlers; /* in machine code, sorted by line */
     ARRAY(Note) notes;
     ARRAY(struct Remark) remarks; /* see listing/remarks.h */
     IrExcerptSet ir_excerpts;     /* for LLVM IR, MLIR and Paddle's IR; else empty */

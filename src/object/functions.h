@@ -28,15 +28,26 @@ bool object_find_entry_points(const ObjectFile *file, Addresses *addresses);
  * marks among its code. ELF has symbols for that. */
 void object_find_data_in_code(const ObjectFile *file, RangeMapBuilder *ranges, Range like);
 
-/* Code from which an exception goes to a handler in the same function. */
+/* Code from which an exception may come. */
 typedef struct {
-    uint64_t start, end, landing_pad;
+    uint64_t start, end;
+    uint64_t landing_pad; /* 0 if the exception leaves the function */
+    uint64_t action;      /* 1 + an offset in the table's actions, or 0 */
 } CallSite;
 
-typedef ARRAY(CallSite) CallSites;
+/* A function's part of .gcc_except_table. */
+typedef struct {
+    ARRAY(CallSite) sites; /* by address; the caller frees them */
+    Str actions;           /* to the end of the section */
+    uint64_t types_end;    /* the address from which the types that it catches count back */
+    uint8_t type_size;
+    bool types_are_distances, types_are_indirect;
+    bool is_unreadable;
+} ExceptionTable;
 
-bool object_read_call_sites(const ObjectFile *file, const DeclaredFunction *function,
-                            CallSites *sites);
+/* Fills in a zeroed table. False when memory runs out. */
+bool object_read_exception_table(const ObjectFile *file, const DeclaredFunction *function,
+                                 ExceptionTable *table);
 
 /* ---- For the formats, which say where these tables are ---- */
 

@@ -24,6 +24,7 @@ typedef struct {
     ObjectSymbolType type;
     bool is_local, is_thumb;
     bool size_is_limit; /* it is only known to end by there */
+    bool is_weak;       /* in ELF: another object's may take its place */
 } ObjectSymbol;
 
 /* An index past the end gives an undefined symbol with an empty name. */

@@ -8,6 +8,7 @@
 
 void declarations_deinit(SymbolDeclarations *declarations) {
     str_map_deinit(&declarations->types);
+    str_map_deinit(&declarations->weak);
 }
 
 static void declare(SymbolDeclarations *declarations, Str symbol, DeclaredType type) {
@@ -50,6 +51,11 @@ static void read_global(SymbolDeclarations *declarations, Str rest) {
 
 void declarations_read(SymbolDeclarations *declarations, const AsmStatement *directive) {
     Str name = directive->head, rest = directive->rest;
+    if (str_is(name, ".weak") || str_is(name, ".weak_definition")) {
+        Str operands = rest;
+        declarations->failed |=
+            !str_map_insert(&declarations->weak, statement_take_operand(&operands), NULL);
+    }
     if (str_is(name, ".type")) {
         read_type(declarations, rest);
     } else if (str_is(name, ".globl") || str_is(name, ".global") || str_is(name, ".weak") ||

@@ -14,6 +14,7 @@ typedef enum {
 /* A zeroed one is empty. */
 typedef struct {
     StrMap types; /* by a symbol as the text spells it */
+    StrMap weak;  /* those that the linker may replace with another file's */
     /* What the format puts before a function's name: `_` in Mach-O and 32-bit COFF, and `.` in
      * AIX's XCOFF. NUL if nothing. */
     char prefix;

@@ -1,8 +1,12 @@
 /* Chooses the lines of assembly text that go into a listing, and gives them source positions. */
 #include "base/hash.h"
 #include "base/text/word_set.h"
+#include "inputs/assembly/handlers.h"
 #include "inputs/assembly/noreturn.h"
 #include "names/names.h"
+
+/* How many pointers in a row are followed to a named constant. */
+#define MAX_POINTERS 3
 
 /* A name that the code has for another label's data, by gcc's `.set .LC0,.LC2`. */
 typedef struct {
@@ -36,6 +40,7 @@ typedef struct {
     Arena arena;
     Tokens tokens;
 
+    TextHandlerFinder handlers;
     TextNoreturnFinder noreturn;
     Map noreturn_calls; /* the function's statements that are such calls, by where their text is */
 } AsmLister;
@@ -55,7 +60,8 @@ static void lister_init(AsmLister *lister, const Assembly *assembly, const Inlin
 }
 
 static void lister_deinit(AsmLister *lister) {
-    if (lister->failed || lister->noreturn.failed || lister->part.failed || lister->arena.failed)
+    if (lister->failed || lister->handlers.failed || lister->noreturn.failed ||
+        lister->part.failed || lister->arena.failed)
         listing_fail(lister->listing);
     map_deinit(&lister->used_names);
     map_deinit(&lister->objects_seen);
@@ -66,6 +72,7 @@ static void lister_deinit(AsmLister *lister) {
     str_map_deinit(&lister->paths);
     arena_deinit(&lister->arena);
     array_deinit(&lister->tokens);
+    text_handler_finder_deinit(&lister->handlers);
     text_noreturn_finder_deinit(&lister->noreturn);
     map_deinit(&lister->noreturn_calls);
 }
@@ -92,15 +99,25 @@ static bool has_label(const DataObject *object, Str name) {
     return false;
 }
 
-/* Notes that a name is used, and queues its data to be shown after the function. Data with a local
- * label is shown, and so is a named constant that the code itself refers to. Named variables are
- * not, nor named constants that only other data refers to. */
-static void use_name(AsmLister *lister, Str name, bool from_code) {
+/* Whether data is shown with code that reaches it through so many `pointers` in other data. Named
+ * variables never are. A class's typeinfo is left out when only other data refers to it, as every
+ * table of virtual functions does. */
+static bool is_shown_data(const AsmLister *lister, const DataObject *object, Str name,
+                          unsigned pointers) {
+    if (!object->has_data) return false;
+    if (object->is_local) return true;
+    bool is_of_class = word_matches(name, "_ZT* __ZT*") || str_contains(name, " for ");
+    unsigned most = lister->listing->plain || is_of_class ? 0 : MAX_POINTERS;
+    return object->is_constant && pointers <= most;
+}
+
+/* Notes that a name is used, and queues its data to be shown after the function. */
+static void use_name(AsmLister *lister, Str name, unsigned pointers) {
     if (!is_new(lister, &lister->used_names, hash_str(name))) return;
     const MapValue *index = str_map_find(&lister->assembly->object_indexes, name);
     if (!index) return;
     const DataObject *object = &lister->assembly->objects.items[index->number];
-    bool is_shown = object->has_data && (object->is_local || (from_code && object->is_constant));
+    bool is_shown = is_shown_data(lister, object, name, pointers);
     if (is_shown && str_starts_with(name, ".LC") && !has_label(object, name))
         lister->failed |= !array_push(&lister->aliases, (ConstantAlias){object, name});
     if (is_shown && is_new(lister, &lister->objects_seen, index->number))
@@ -116,7 +133,7 @@ static void note_call(AsmLister *lister, Str text, Token target) {
         lister->failed |= !map_insert(&lister->noreturn_calls, (uintptr_t)text.data, NULL);
 }
 
-static void use_names_in(AsmLister *lister, Str text, bool from_code) {
+static void use_names_in(AsmLister *lister, Str text, unsigned pointers) {
     StatementReader reader;
     begin_reading(lister, &reader, text);
     for (AsmStatement statement; statement_next(&reader, &statement);) {
@@ -135,10 +152,10 @@ static void use_names_in(AsmLister *lister, Str text, bool from_code) {
             Token token = lister->tokens.items[i];
             Str name = token_text(statement.text, token);
             if (!kind_is_label(token.kind) && token.kind != STRATA_TOKEN_IDENTIFIER) continue;
-            use_name(lister, name, from_code);
+            use_name(lister, name, pointers);
             /* MIPS and PTX are read as AT&T, where the `$` of their labels is a token. */
             if (token.offset && name.data[-1] == '$')
-                use_name(lister, (Str){name.data - 1, name.size + 1}, from_code);
+                use_name(lister, (Str){name.data - 1, name.size + 1}, pointers);
         }
     }
     end_reading(lister, &reader);
@@ -148,9 +165,12 @@ static void find_uses(AsmLister *lister, Str function) {
     map_deinit(&lister->used_names);
     map_deinit(&lister->noreturn_calls);
     lister->objects.count = lister->aliases.count = 0;
-    use_names_in(lister, function, true);
-    for (size_t i = 0; i < lister->objects.count; i++)
-        use_names_in(lister, lister->assembly->objects.items[lister->objects.items[i]].text, false);
+    use_names_in(lister, function, 0);
+    size_t done = 0;
+    for (unsigned pointers = 1; done < lister->objects.count; pointers++)
+        for (size_t end = lister->objects.count; done < end; done++)
+            use_names_in(lister, lister->assembly->objects.items[lister->objects.items[done]].text,
+                         pointers);
 }
 
 static size_t ask_for_frames(AsmLister *lister, Str label) {
@@ -296,6 +316,9 @@ static void add_code(AsmLister *lister, StatementReader *reader) {
         if (statement.kind == STRATA_TOKEN_SOURCE_LOCATION)
             lister->has_moved |= statement_source_location(&statement, &lister->location);
         if (kind_is_label(statement.kind) && in_code) follow_label(lister, statement.head);
+        if (in_code && statement.kind != STRATA_TOKEN_INSTRUCTION)
+            text_handlers_follow(&lister->handlers, &statement,
+                                 strata_listing_line_count(lister->listing));
         if (!is_shown(lister, &statement, reader->content)) continue;
         bool is_code = in_code && statement.kind == STRATA_TOKEN_INSTRUCTION;
         Str label = lister->label;
@@ -391,7 +414,9 @@ static void add_function(AsmLister *lister, const IndexedFunction *function,
     begin_part(lister, STRATA_SECTION_FUNCTION, definition_of(lister, &function->about));
     if (lister->listing->sections.count == 0) return;
     if (function->ordinal) identify_namesake(lister, function);
+    uint32_t first_line = strata_listing_line_count(lister->listing);
     add_code(lister, reader);
+    text_handlers_add(&lister->handlers, lister->assembly, function, lister->listing, first_line);
     if (!lister->is_whole_text) add_objects(lister, STRATA_SECTION_DATA, function->text);
 }
 

@@ -42,12 +42,18 @@ static bool has_way_out(TextNoreturnFinder *finder, Str body, unsigned depth) {
     return leaves || runs_on;
 }
 
+/* A weak function is a default, such as a handler that only hangs. C++ makes its inline functions
+ * weak too, but every copy of one must do the same. */
+static bool may_be_replaced(const Assembly *assembly, Str symbol) {
+    return str_map_find(&assembly->declarations.weak, symbol) && !name_is_mangled(symbol);
+}
+
 static bool never_returns(TextNoreturnFinder *finder, Str symbol, unsigned depth) {
     /* clang's way to name a function directly, where its symbol could be interposed. */
     if (str_ends_with(symbol, "$local") && str_consume(&symbol, ".L"))
         symbol.size -= strlen("$local");
     uint32_t index = assembly_find_symbol(finder->assembly, symbol);
-    if (index == STRATA_NONE) return false;
+    if (index == STRATA_NONE || may_be_replaced(finder->assembly, symbol)) return false;
     bool is_new;
     /* Until the verdict is in, a function that jumps back to this one may return. */
     MapValue *verdict = map_insert(&finder->verdicts, index, &is_new);

@@ -57,6 +57,12 @@ bool binary_find_line(Binary *binary, Str file, uint32_t line, Hosts *hosts, con
 bool binary_find_copies(Binary *binary, const char *symbol, Hosts *hosts, const Task *task,
                         Error *error);
 
+/* Takes a variable or a constant, with a checksum of its initial value. `name` is its symbol, less
+ * what varies between builds. Returns false if memory runs out. */
+typedef bool VariableVisitor(void *context, Str symbol, Str name, uint64_t checksum);
+/* A linked file has none to visit, since its pointers can't always be told from its numbers. */
+bool binary_visit_variables(Binary *binary, VariableVisitor *visit, void *context, Error *error);
+
 /* The size of a function's code, with its cold parts; 0 if that is not known. */
 uint64_t binary_function_bytes(Binary *binary, const char *symbol);
 /* What the debug information calls a function, with no scopes or parameters; or NULL. */

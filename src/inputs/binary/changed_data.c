@@ -28,13 +28,18 @@ static void warn_of_section(Binary *binary, const ObjectSection *before, const O
               is_named ? after->address + offset - symbol->address : offset);
 }
 
+/* The loader's relocations hold the pointers of a position-independent file's data. */
+static bool holds_data(const ObjectSection *section) {
+    return section->is_loaded && (section->is_constant || section->is_writable ||
+                                  str_starts_with(str_of(section->name), ".rel"));
+}
+
 void binary_warn_of_changed_data(Binary *before, Binary *after, const Task *task) {
     const ObjectFile *first = binary_file(before), *second = binary_file(after);
     if (!task_wants_warnings(task) || !have_same_code(first, second)) return;
     for (size_t i = 0; i < first->section_count; i++) {
         const ObjectSection *a = &first->sections[i], *b = &second->sections[i];
-        if (!b->is_loaded || !(b->is_constant || b->is_writable) || str_equal(a->bytes, b->bytes))
-            continue;
+        if (!holds_data(b) || str_equal(a->bytes, b->bytes)) continue;
         warn_of_section(after, a, b, task);
         return;
     }

@@ -63,6 +63,7 @@ ALWAYS_INLINE ObjectSymbol decode_symbol(const ObjectSymbolTable *table, size_t 
     }
     symbol.type = types[ELF64_ST_TYPE(info)];
     symbol.is_local = ELF64_ST_BIND(info) == STB_LOCAL;
+    symbol.is_weak = ELF64_ST_BIND(info) == STB_WEAK;
     return symbol;
 }
 

@@ -12,7 +12,6 @@ enum {
     FORM_S32,
     FORM_S64,
     FORM_MASK = 0x0f,
-    FROM_PLACE = 0x10,
 };
 
 uint64_t frame_read_number(const ObjectFile *file, Cursor *cursor, uint8_t encoding) {
@@ -33,8 +32,8 @@ uint64_t frame_read_number(const ObjectFile *file, Cursor *cursor, uint8_t encod
 uint64_t frame_read_address(const FrameSection *section, Cursor *cursor, uint8_t encoding) {
     uint64_t place = section->address + (uint64_t)((const char *)cursor->at - section->bytes.data);
     uint64_t address = frame_read_number(section->file, cursor, encoding);
-    if (encoding & ~(FORM_MASK | FROM_PLACE)) return 0;
-    if (address && encoding & FROM_PLACE) address += place;
+    if (encoding & ~(FORM_MASK | ENCODING_FROM_PLACE)) return 0;
+    if (address && encoding & ENCODING_FROM_PLACE) address += place;
     return section->file->is_64_bit ? address : (uint32_t)address;
 }
 

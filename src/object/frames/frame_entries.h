@@ -12,8 +12,10 @@ typedef struct {
     bool is_debug_frame;
 } FrameSection;
 
-/* In place of a DW_EH_PE_ value. */
+/* In place of a DW_EH_PE_ value; and two of the bits of one. */
 #define ENCODING_NONE 0xff
+#define ENCODING_FROM_PLACE 0x10
+#define ENCODING_INDIRECT 0x80
 
 typedef struct {
     uint8_t function_encoding, table_encoding; /* the first is ENCODING_NONE if it can't be read */

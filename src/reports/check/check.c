@@ -63,15 +63,24 @@ static bool find_matches(RuleChecker *checker, const Rule *rule,
     return !checker->scratch.failed;
 }
 
+/* Whether a rule could fail for a function that was inlined away, and yet pass for all that it has
+ * matched. Not so for a limit on `*`, since every host of that function is held to it. */
+static bool may_miss_failure(const Rule *rule) {
+    bool wants_something = rule->kind == RULE_VECTORIZED || rule->kind == RULE_VECTOR_WIDTH ||
+                           rule->kind == RULE_CONTAINS;
+    bool is_for_all = rule->name.size == 1 && rule->file.size == 0;
+    return name_pattern_has_wildcard(rule->name) && (wants_something || !is_for_all);
+}
+
 /* A large binary is slow to search for functions that were inlined away, so that is done only for
  * a name that matches nothing else. */
 static bool match_inlined(RuleChecker *checker, const Rule *rule, Error *error) {
     if (checker->matches.count) {
-        if (name_pattern_has_wildcard(rule->name) && rule->kind != RULE_INLINED)
-            task_warn(
-                checker->task,
-                "%s: has over 4 MiB of code, so '%s' leaves out functions that were always inlined",
-                checker->input->path, rule->pattern);
+        if (rule->kind != RULE_INLINED && may_miss_failure(rule))
+            task_warn(checker->task,
+                      "%s: has over 4 MiB of code, so '%s' leaves out functions that were always "
+                      "inlined; name them in full",
+                      checker->input->path, rule->pattern);
         return true;
     }
     if (!checker->inlined)

@@ -84,13 +84,10 @@ typedef struct {
 
 /* Two places agree if no pair of lines lies between them, so that a branch is not blamed for a
  * change in the code that it goes to. */
-static bool places_agree(const UseChecker *checker, const ShapeUse *uses[SIDE_COUNT]) {
-    uint32_t ranks[SIDE_COUNT];
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        if (uses[side]->value == STRATA_NONE) return true;
-        ranks[side] = checker->ranks[checker->alignment->step_of[side].items[uses[side]->value]];
-    }
-    return ranks[BEFORE] == ranks[AFTER];
+static bool places_agree(const UseChecker *checker, uint64_t before, uint64_t after) {
+    if (before == STRATA_NONE || after == STRATA_NONE) return true;
+    return checker->ranks[checker->alignment->step_of[BEFORE].items[before]] ==
+           checker->ranks[checker->alignment->step_of[AFTER].items[after]];
 }
 
 static bool names_agree(UseChecker *checker, const ShapeUse *uses[SIDE_COUNT]) {
@@ -119,13 +116,36 @@ static void check_step(UseChecker *checker, AlignmentStep *step) {
                                   shape_uses(&shapes[AFTER], step->items[AFTER]) + i};
         UseKind kind = uses[BEFORE]->kind;
         if (kind != uses[AFTER]->kind) continue; /* only if hashes collide */
-        if (kind == USE_PLACE && !places_agree(checker, uses))
+        if (kind == USE_PLACE && !places_agree(checker, uses[BEFORE]->value, uses[AFTER]->value))
             step->reason = "leads to another place";
         else if (kind == USE_ADDRESS && classes &&
                  !address_classes_agree(classes, uses[BEFORE]->value, uses[AFTER]->value))
             step->reason = classes->reason;
         else if ((kind == USE_NAME || kind == USE_ADDRESS) && !names_agree(checker, uses))
             step->reason = "names something else";
+    }
+}
+
+static const char *action_of(const ShapeItem *call) {
+    return call->handler ? call->handler->action : "unwinds";
+}
+
+/* Any edit to a function may change which of its calls clean up, and where. So if it differs in
+ * other ways, only the types that are caught are worth a row. */
+static void check_handlers(UseChecker *checker, AlignmentStep *step, bool differs) {
+    const Shape *shapes = checker->alignment->shapes;
+    const ShapeItem *before = &shapes[BEFORE].items.items[step->items[BEFORE]],
+                    *after = &shapes[AFTER].items.items[step->items[AFTER]];
+    Str old = str_of(action_of(before)), new = str_of(action_of(after));
+    if (old.size == 0 || new.size == 0 ||
+        (differs && !str_contains(old, "catches") && !str_contains(new, "catches")))
+        return;
+    if (!str_equal(old, new)) {
+        step->reason =
+            arena_printf(checker->alignment->arena, "on an exception: %s → %s", old.data, new.data);
+        checker->failed |= !step->reason;
+    } else if (!differs && !places_agree(checker, before->landing_pad, after->landing_pad)) {
+        step->reason = "an exception leads to another place";
     }
 }
 
@@ -136,8 +156,14 @@ static bool check_uses(Alignment *alignment) {
     AlignmentStep *steps = alignment->steps.items;
     for (size_t i = 0; i < count; i++)
         checker.ranks[i + 1] = checker.ranks[i] + step_is_paired(&steps[i]);
-    for (size_t i = 0; i < count; i++)
+    bool differs = false;
+    for (size_t i = 0; i < count; i++) {
         if (step_is_paired(&steps[i])) check_step(&checker, &steps[i]);
+        differs |= !step_is_paired(&steps[i]) || steps[i].reason;
+    }
+    for (size_t i = 0; i < alignment->code_steps; i++)
+        if (step_is_paired(&steps[i]) && !steps[i].reason)
+            check_handlers(&checker, &steps[i], differs);
     free(checker.ranks);
     for (size_t side = 0; side < SIDE_COUNT; side++) map_deinit(&checker.names[side]);
     return !checker.failed;

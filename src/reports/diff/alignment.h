@@ -24,6 +24,7 @@ bool address_classes_agree(const AddressClasses *classes, uint64_t before, uint6
 /* A zeroed one is empty, and one may be used for many pairs of functions. */
 typedef struct {
     const AddressClasses *classes; /* may be NULL */
+    Arena *arena;                  /* for the reasons that are not static */
     Shape shapes[SIDE_COUNT];
     ARRAY(AlignmentStep) steps;
     size_t code_steps;                   /* those before the data's */

@@ -1,6 +1,7 @@
 /* The diff of two listings: for each pair of functions, from their alignment to rows. */
 #include "reports/diff/diff.h"
 
+#include "base/hash.h"
 #include "inspect/revision.h"
 #include "reports/diff/loops/changes.h"
 
@@ -135,7 +136,7 @@ static bool add_pairs(Diff *diff, const Pair *pairs, size_t count, const Address
     const Platform *platform =
         platform_in_common(diff->listings[BEFORE]->platform, diff->listings[AFTER]->platform);
     Convention convention = {0};
-    DiffBuilder builder = {.diff = diff, .alignment = {.classes = classes}};
+    DiffBuilder builder = {.diff = diff, .alignment = {.classes = classes, .arena = &diff->arena}};
     if (options.ignore_registers && syntax_has_registers(syntax) &&
         syntax == diff->listings[AFTER]->syntax)
         builder.convention = &convention;
@@ -164,15 +165,24 @@ typedef struct {
     ARRAY(uint32_t) sections;
 } SectionCandidates;
 
+/* Where the il view can't tell which body is a function's, it shows them all for each function that
+ * they may belong to. Each is compared once. */
 static bool find_candidates(SectionCandidates *found, const Listing *listing) {
     Shape shape = {0};
+    Map bodies = {0};
     for (uint32_t i = 0; i < listing->sections.count && !shape.failed; i = shape.part.end_section) {
         const Section *section = &listing->sections.items[i];
         Candidate candidate = {section->name, section->linkage_name, section->identity,
                                shape_digest(&shape, part_at(listing, i))};
+        bool is_new = true;
+        if (listing->view == STRATA_VIEW_IL)
+            shape.failed |= !map_insert(
+                &bodies, hash_combine(candidate.digest, hash_str(str_of(section->name))), &is_new);
+        if (!is_new) continue;
         shape.failed |=
             !array_push(&found->candidates, candidate) || !array_push(&found->sections, i);
     }
+    map_deinit(&bodies);
     shape_deinit(&shape);
     return !shape.failed;
 }

@@ -70,6 +70,7 @@ void disassembly_deinit(Disassembly *disassembly) {
     for (size_t i = 0; i < MAX_DECODERS; i++) arena_deinit(&disassembly->text_arenas[i]);
     array_deinit(&disassembly->tables);
     map_deinit(&disassembly->table_numbers);
+    array_deinit(&disassembly->copies);
     arena_deinit(&disassembly->arena);
 }
 

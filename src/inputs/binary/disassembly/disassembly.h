@@ -33,6 +33,7 @@ typedef struct {
     bool is_guess;     /* nothing but its value says that it is an address */
     bool is_indexed;   /* it is where an array starts */
     bool is_base;      /* it is the GOT itself, rather than its first slot */
+    bool is_weak;      /* the linker may put another object's `symbol` in its place */
     Form form;
     uint32_t unknown_type; /* the number of a relocation whose meaning is not known, or 0 */
     uint64_t address;
@@ -90,6 +91,13 @@ typedef struct {
     uint32_t case_count;
 } JumpTable;
 
+/* `rep movs`, or a call that may be to memcpy, with a known source and size. */
+typedef struct {
+    const CodeItem *copier;
+    CodeItem *source; /* the item that has the address */
+    uint32_t reach;   /* from that address */
+} BlockCopy;
+
 /* Finds the items of a function or a cold part by their addresses. */
 typedef struct {
     uint64_t address, size;
@@ -114,6 +122,7 @@ typedef struct {
     ARRAY(PartItems) parts; /* by address */
     ARRAY(JumpTable) tables;
     Map table_numbers;
+    ARRAY(BlockCopy) copies;
     Arena arena; /* its `failed` stands for the whole disassembly */
     Arena item_arena;
     Arena text_arenas[MAX_DECODERS]; /* what each thread decoded, if there were several */

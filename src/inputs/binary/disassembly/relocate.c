@@ -39,6 +39,7 @@ static Reference reference_to(const Image *image, const Relocation *relocation, 
     if (is_named && *symbol->name) {
         reference.symbol = symbol->name;
         reference.addend = addend;
+        reference.is_weak = symbol->is_weak;
     }
     return reference;
 }

@@ -167,6 +167,7 @@ static void execute(AddressTracer *tracer, CodeItem *item, State *state) {
     if (item->computation.condition) state->compared = NO_REGISTER;
     if (item->computation.action == ACTION_MASK) state->guard = 0;
     if (state_get(state, item->addressing.made_odd).kind == VALUE_LOADED) return;
+    BlockCopy copy = find_block_copy(disassembly, item, state);
     Value result = {0};
     if (item->computation.to != REGISTER_PC) {
         result = evaluate_item(disassembly, item, state);
@@ -178,6 +179,9 @@ static void execute(AddressTracer *tracer, CodeItem *item, State *state) {
         note_destination(disassembly, item, state);
     }
     write_results(disassembly, item, result, state);
+    if (!copy.source) return;
+    disassembly->arena.failed |= !array_push(&disassembly->copies, copy);
+    follow_block_copy(disassembly, copy, state);
 }
 
 static void start_path(void *context, uint32_t block, void *path) {
@@ -353,7 +357,7 @@ static void forget_trace(Disassembly *disassembly, const SavedReferences *saved)
         item->anchor = item->table = 0;
     }
     for (size_t i = 0; i < saved->count; i++) *saved->items[i].place = saved->items[i].reference;
-    disassembly->tables.count = 0;
+    disassembly->tables.count = disassembly->copies.count = 0;
     map_clear(&disassembly->table_numbers);
 }
 

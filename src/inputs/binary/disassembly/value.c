@@ -96,6 +96,9 @@ static Value add_offset(const Image *image, CodeItem *item, Value base) {
     }
     if (!is_located(base)) return (Value){0};
     if (computation->offset && !computation->index && !base.is_indexed) item->anchor = base.number;
+    /* What is read through a neighbour's address belongs to the neighbour, not to the anchor. */
+    if (item->anchor && image->architecture->has_anchors && computation->action == ACTION_SUM)
+        base.source = item;
     base.number = image_wrap(image, base.number + (uint64_t)computation->offset);
     if (computation->offset) base.kind = VALUE_ADDRESS;
     return base;
@@ -155,14 +158,49 @@ static Value evaluate_addition(const Image *image, CodeItem *item, const State *
     return evaluate_sum(image, item, state);
 }
 
+/* The address that an item has put together, or reached from an anchor; else 0. */
+static uint64_t address_made_by(const CodeItem *item) {
+    if (item->reference.has_address) return item->reference.address;
+    return item->anchor ? item->anchor + (uint64_t)item->computation.offset : 0;
+}
+
 static void note_access(CodeItem *item, Value address) {
-    if (!address.source || !address.source->reference.has_address) return;
+    if (!address.source || !address_made_by(address.source)) return;
     Reference *reference = &address.source->reference;
     uint64_t count = address.is_indexed ? address.limit : 1;
-    uint64_t reach = address.number - reference->address + count * item->computation.size;
+    uint64_t reach =
+        address.number - address_made_by(address.source) + count * item->computation.size;
     reference->is_indexed |= address.is_indexed;
     if (address.source == item && !address.is_indexed) reference->size = item->computation.size;
     else if (count && reach < MAX_LIMIT) reference->reach = MAX(reference->reach, (uint32_t)reach);
+}
+
+BlockCopy find_block_copy(const Disassembly *disassembly, const CodeItem *item,
+                          const State *state) {
+    const Convention *convention = &disassembly->disassembler->convention;
+    const Register *arguments = convention->integer_arguments;
+    Value from = {0}, count = {0};
+    uint64_t unit = 1;
+    Str text = str_trim_left(item->text);
+    if (item->facts.flow == FLOW_CALL && convention->integer_argument_count >= 3) {
+        from = state_get(state, arguments[1]);
+        count = state_get(state, arguments[2]);
+    } else if (str_consume(&text, "rep") && str_contains(text, "movs")) {
+        from = state_get(state, register_named(convention->tokenizer, STR("rsi")));
+        count = state_get(state, register_named(convention->tokenizer, STR("rcx")));
+        unit = str_contains(text, "movsq") ? 8 : str_contains(text, "movsd") ? 4 : 1;
+    }
+    if (from.kind != VALUE_ADDRESS || from.is_indexed || !from.source ||
+        !address_made_by(from.source) || count.kind != VALUE_NUMBER)
+        return (BlockCopy){0};
+    uint64_t reach = from.number - address_made_by(from.source) + count.number * unit;
+    return reach <= INT32_MAX ? (BlockCopy){item, from.source, (uint32_t)reach} : (BlockCopy){0};
+}
+
+void follow_block_copy(const Disassembly *disassembly, BlockCopy copy, State *state) {
+    if (copy.copier->facts.flow != FLOW_CALL)
+        state_set(state, register_named(disassembly->disassembler->tokenizer, STR("rsi")),
+                  address_from(copy.source, address_made_by(copy.source) + copy.reach));
 }
 
 /* A word of an ARM function's literal pool: a constant, an address or a distance to one. */

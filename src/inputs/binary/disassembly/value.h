@@ -64,6 +64,12 @@ static inline void state_set(State *state, Register target, Value value) {
 /* Works out the value that an item puts in its `to`, and records the addresses that it refers to.
  */
 Value evaluate_item(Disassembly *disassembly, CodeItem *item, const State *state);
+/* What an item copies, if it is `rep movs` or has the arguments of a call to memcpy. Else zeroed.
+ */
+BlockCopy find_block_copy(const Disassembly *disassembly, const CodeItem *item, const State *state);
+/* `rep movs` leaves its source register after what it copied, from where the last bytes are read.
+ */
+void follow_block_copy(const Disassembly *disassembly, BlockCopy copy, State *state);
 /* The value `origin + (entry << shift)`, where `entry` was loaded from a table and `origin` is the
  * address that its entries count from. Unknown if they are anything else. */
 Value value_add_origin(Value entry, uint8_t shift, Value origin);

@@ -132,12 +132,13 @@ static void search_known_code(StartEvidence *evidence, const FunctionTable *know
 static void add_declared(StartEvidence *evidence, const DeclaredFunction *function) {
     start_evidence_add(evidence, function->address, EVIDENCE_ENTRY);
     if (!function->exception_table || function->size) return;
-    CallSites sites = {0};
+    ExceptionTable table = {0};
     MapValue *last = map_insert(&evidence->last_landing_pads, function->address, NULL);
-    evidence->failed |= !last || !object_read_call_sites(evidence->image->file, function, &sites);
-    for (size_t i = 0; last && i < sites.count; i++)
-        last->number = MAX(last->number, sites.items[i].landing_pad);
-    array_deinit(&sites);
+    evidence->failed |=
+        !last || !object_read_exception_table(evidence->image->file, function, &table);
+    for (size_t i = 0; last && i < table.sites.count; i++)
+        last->number = MAX(last->number, table.sites.items[i].landing_pad);
+    array_deinit(&table.sites);
 }
 
 /* The unwind tables are read again here if they give no sizes, or if the file has only some of its

@@ -121,3 +121,24 @@ uint32_t asm_printer_checksum(AsmPrinter *printer, uint64_t start, uint64_t size
                               uint64_t skipped) {
     return (uint32_t)sum_of(printer, (SummedRange){start, size, .skipped = skipped});
 }
+
+bool binary_visit_variables(Binary *binary, VariableVisitor *visit, void *context, Error *error) {
+    const ObjectFile *file = binary_file(binary);
+    if (!file->is_relocatable) return true;
+    if (!binary_load_tables(binary, error)) return false;
+    /* Sums need no disassembler, and are those that any declared function would get. */
+    AsmPrinter printer = {binary, &binary->image, .is_in_data = true,
+                          .function = &(BinaryFunction){.origin = ORIGIN_DECLARED}};
+    SymbolIterator symbols = {.table = &file->symbols};
+    bool whole = true;
+    for (const ObjectSymbol *symbol; whole && (symbol = symbol_next(&symbols));) {
+        Str name = stable_name(symbol->name);
+        if (!symbol->section || !name.size ||
+            (symbol->type != SYMBOL_DATA && symbol->type != SYMBOL_THREAD_LOCAL))
+            continue;
+        uint64_t sum = sum_of(&printer, (SummedRange){symbol->address, .size = symbol->size});
+        whole = !printer.disassembly.arena.failed &&
+                visit(context, str_of(symbol->name), name, hash_combine(sum, symbol->size));
+    }
+    return whole || FAIL_NO_MEMORY(error);
+}

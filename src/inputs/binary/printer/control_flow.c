@@ -2,6 +2,7 @@
  * where each jump through a table goes, which calls never return, and which nops are padding. */
 #include "inputs/binary/functions/padding.h"
 #include "inputs/binary/printer/printer.h"
+#include "names/names.h"
 #include "symbolize/details.h"
 
 /* Each case has a label, on the line before it. */
@@ -23,7 +24,9 @@ static bool call_never_returns(AsmPrinter *printer, const CodeItem *call) {
     const BinaryFunction *function = NULL;
     if (callee.has_address) {
         uint64_t address = image_code_address(printer->image, callee.address);
-        if (code_never_returns(&printer->noreturn, address)) return true;
+        /* A weak function is only a default, unless it is one of C++'s inline ones. */
+        bool may_be_replaced = callee.is_weak && !name_is_mangled(str_of(callee.symbol));
+        if (!may_be_replaced && code_never_returns(&printer->noreturn, address)) return true;
         function = function_table_at(&printer->binary->functions, address);
         if (function && function->address != address) function = NULL;
     }

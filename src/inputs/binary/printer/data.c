@@ -2,6 +2,8 @@
 #include "inputs/binary/printer/printer.h"
 
 #include "base/hash.h"
+#include "base/text/word_set.h"
+#include "names/names.h"
 
 #include <inttypes.h>
 
@@ -9,8 +11,25 @@
 #define GUESSED_SIZE 16
 #define MAX_UNTERMINATED_TEXT 48
 #define LEAST_CERTAIN_TEXT 6
+#define LEAST_WIDE_TEXT 4
 /* Past this size, several numbers share a line. */
 #define VECTOR_SIZE 64
+
+static bool calls_copier(AsmPrinter *printer, const CodeItem *call) {
+    Reference callee = asm_printer_find_callee(printer, call);
+    const BinaryFunction *function =
+        callee.has_address ? asm_printer_function_at(printer, callee.address) : NULL;
+    Str name = name_without_version(str_of(function ? function->name : callee.symbol));
+    return word_matches(name, "memcpy memmove memcmp bcmp __memcpy_chk __aeabi_memcpy*");
+}
+
+void asm_printer_measure_copies(AsmPrinter *printer) {
+    for (size_t i = 0; i < printer->disassembly.copies.count; i++) {
+        BlockCopy copy = printer->disassembly.copies.items[i];
+        if (copy.copier->facts.flow != FLOW_CALL || calls_copier(printer, copy.copier))
+            copy.source->reference.reach = MAX(copy.source->reference.reach, copy.reach);
+    }
+}
 
 static void put_directive(AsmPrinter *printer, size_t size) {
     buffer_puts(&printer->line, size == 8   ? "\t.quad\t"
@@ -52,6 +71,34 @@ static void put_entry(AsmPrinter *printer, const JumpTable *table, uint64_t targ
         buffer_printf(&printer->line, ")/%" PRIu64, (uint64_t)1 << (table->shift & 63));
 }
 
+static void add_left_out(AsmPrinter *printer, uint64_t address, uint64_t size, uint32_t checksum) {
+    buffer_printf(&printer->line,
+                  "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
+                  size, checksum, printer->image->architecture->comment);
+    end_data_line(printer, address, 0);
+}
+
+static bool is_start_of_another(const AsmPrinter *printer, uint64_t address) {
+    return map_find(&printer->data_by_address, address) ||
+           disassembly_table_at(&printer->disassembly, address);
+}
+
+/* Sums up which instructions the rest of a long table leads to, so that a comparison still sees a
+ * change there. */
+static void add_unread_entries(AsmPrinter *printer, const JumpTable *table) {
+    const Disassembly *disassembly = &printer->disassembly;
+    uint64_t start = table->address + (uint64_t)table->count * table->entry_size, sum = 0, target;
+    uint32_t end = table->count;
+    for (; end < UINT32_MAX && jump_table_target(printer->image, table, end, &target); end++) {
+        const CodeItem *item = disassembly_item_at(disassembly, target);
+        if (!item ||
+            is_start_of_another(printer, table->address + (uint64_t)end * table->entry_size))
+            break;
+        sum = hash_combine(sum, disassembly_item_number(disassembly, item));
+    }
+    add_left_out(printer, start, (uint64_t)(end - table->count) * table->entry_size, (uint32_t)sum);
+}
+
 uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table) {
     uint64_t address = table->address, target;
     for (uint32_t i = 0; i < table->count && jump_table_target(printer->image, table, i, &target);
@@ -60,6 +107,7 @@ uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table) {
         end_data_line(printer, address, table->entry_size);
         address += table->entry_size;
     }
+    if (table->is_cut) add_unread_entries(printer, table);
     return address;
 }
 
@@ -124,13 +172,6 @@ bool asm_printer_find_sure_string(const AsmPrinter *printer, uint64_t address, S
     *text = str_take(bytes, size);
     return size < bytes.size && bytes.data[size] == '\0' && is_whole_string(&widest, bytes, size) &&
            (size >= 8 || !starts_with_pointer(printer, address, true));
-}
-
-static void add_left_out(AsmPrinter *printer, uint64_t address, uint64_t size, uint32_t checksum) {
-    buffer_printf(&printer->line,
-                  "\t.skip\t%" PRIu64 ", 0x%08" PRIx32 " %s bytes left out, and their checksum",
-                  size, checksum, printer->image->architecture->comment);
-    end_data_line(printer, address, 0);
 }
 
 /* The end of a long string is summed up, so that a comparison still sees a change in it. */
@@ -214,11 +255,6 @@ static void add_checksum(AsmPrinter *printer, uint64_t start, uint64_t size, uin
                  asm_printer_checksum(printer, start, size, skipped));
 }
 
-static bool is_start_of_another(const AsmPrinter *printer, uint64_t address) {
-    return map_find(&printer->data_by_address, address) ||
-           disassembly_table_at(&printer->disassembly, address);
-}
-
 /* A jump table that the tracer missed goes on for as long as it leads into the function. */
 static uint64_t extend_table(const AsmPrinter *printer, uint64_t start, uint64_t size) {
     ConstantLayout layout = asm_printer_find_layout(printer, start, size);
@@ -228,6 +264,20 @@ static uint64_t extend_table(const AsmPrinter *printer, uint64_t start, uint64_t
             break;
     }
     return size;
+}
+
+/* The size of a string of 2-byte or 4-byte characters with its terminator, or 0. It must start as
+ * ASCII text does, and may go on with any character of Unicode. */
+static uint64_t wide_string_size(const Image *image, uint64_t address) {
+    for (size_t unit = 2; unit <= 4 && address % unit == 0; unit *= 2) {
+        Cursor text = object_cursor(image->file, image_bytes(image, address));
+        for (size_t count = 0; cursor_left(&text) >= unit && count < MAX_STRING_SHOWN; count++) {
+            uint64_t c = cursor_unsigned(&text, unit);
+            if (c == 0 && count >= LEAST_WIDE_TEXT) return (count + 1) * unit;
+            if (c<' ' ? !is_space((char)c) : c>(count < LEAST_WIDE_TEXT ? '~' : 0x10ffff)) break;
+        }
+    }
+    return 0;
 }
 
 /* Something of unknown size ends no later than where anything else starts. */
@@ -259,6 +309,8 @@ static void add_constant(AsmPrinter *printer, Constant constant) {
     asm_printer_put_constant_name(printer, &constant);
     buffer_char(&printer->line, ':');
     asm_printer_end_line(printer, STRATA_NONE);
+    if (!constant.symbol && !constant.size && !constant.reach && !constant.is_indexed)
+        constant.size = wide_string_size(printer->image, constant.address);
     if (add_long_string(printer, &constant, bytes) || add_string(printer, &constant, bytes)) return;
     if (constant.is_pointed_to) {
         if (constant.size)

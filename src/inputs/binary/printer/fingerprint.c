@@ -216,6 +216,8 @@ static void add_part(Fingerprinter *fingerprinter, const BinaryFunction *part) {
             add_fields(fingerprinter, code->data + at, fields, part->address + at + fields.size);
     }
     fingerprinter->hash = hash_combine(fingerprinter->hash, hash_str(buffer_view(code)));
+    fingerprinter->hash =
+        hash_combine(fingerprinter->hash, asm_printer_hash_handlers(&fingerprinter->printer, part));
 }
 
 static CodeFingerprint take_fingerprint(Fingerprinter *fingerprinter,

@@ -355,7 +355,9 @@ void asm_printer_put_neighbour(AsmPrinter *printer, const CodeItem *item) {
     Reference reference = {.has_address = true,
                            .address =
                                image_wrap(image, item->anchor + (uint64_t)item->computation.offset),
-                           .size = item->computation.size};
+                           .size = item->computation.size,
+                           .reach = item->reference.reach,
+                           .is_indexed = item->reference.is_indexed};
     const ObjectSection *section = object_section_at(image->file, reference.address);
     if (!section || section->is_code || section != object_section_at(image->file, item->anchor))
         return;

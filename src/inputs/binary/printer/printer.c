@@ -201,6 +201,7 @@ static void prepare_half(void *context, size_t half, unsigned worker) {
     size_t item_count = printer->disassembly.items.count;
     if (half == 0) {
         disassembly_trace(&printer->disassembly);
+        asm_printer_measure_copies(printer);
         asm_printer_drop_guesses(printer);
         asm_printer_name_ends(printer);
         number_labels(printer);
@@ -226,6 +227,7 @@ void asm_printer_add_function(AsmPrinter *printer, const BinaryFunction *functio
          part = part->next_part)
         add_part(printer, part, disassembly_item_at(disassembly, part->address));
     asm_printer_add_control_flow(printer);
+    asm_printer_add_handlers(printer);
     asm_printer_add_data_section(printer);
     if (disassembly->arena.failed || printer->line.failed) listing_fail(printer->listing);
     disassembly_deinit(disassembly);

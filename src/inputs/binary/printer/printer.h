@@ -81,6 +81,9 @@ void asm_printer_name_ends(AsmPrinter *printer);
 /* Appends a comment that names what an item reaches from an anchor, if that is another thing. */
 void asm_printer_put_neighbour(AsmPrinter *printer, const CodeItem *item);
 
+/* Extends the reach of each reference whose data is copied whole, as a local array's initial value
+ * is. */
+void asm_printer_measure_copies(AsmPrinter *printer);
 /* Adds the entries of a table, and returns the address of its end. */
 uint64_t asm_printer_add_entries(AsmPrinter *printer, const JumpTable *table);
 /* Adds an item that is not an instruction. */
@@ -121,6 +124,13 @@ typedef struct {
 
 DataPointer asm_printer_find_pointer(const AsmPrinter *printer, ConstantLayout layout,
                                      uint64_t address);
+
+/* ---- handlers.c ---- */
+
+/* Once the function's code is in the listing, adds its calls' handlers. */
+void asm_printer_add_handlers(AsmPrinter *printer);
+/* A hash of the exception table of a function or cold part, wherever that lies. */
+uint64_t asm_printer_hash_handlers(AsmPrinter *printer, const BinaryFunction *part);
 
 /* ---- checksum.c ---- */
 

@@ -6,6 +6,7 @@
 #include "reports/diff/inputs/changes.h"
 #include "reports/diff/inputs/copies.h"
 #include "reports/diff/inputs/digests.h"
+#include "reports/diff/inputs/variables.h"
 
 typedef struct {
     DigestedInput sides[SIDE_COUNT];
@@ -192,11 +193,12 @@ static bool compare_inputs(InputComparison *comparison, strata_input *const inpu
     for (size_t side = 0; side < SIDE_COUNT; side++) digested_input_deinit(&sides[side]);
     address_classes_deinit(&comparison->classes);
     array_deinit(&comparison->pairs);
+    if (!compared || comparison->list->changes.count) return compared;
     const InputKind *kind = inputs[BEFORE]->kind;
-    if (compared && comparison->list->changes.count == 0 && kind == inputs[AFTER]->kind &&
-        kind->warn_of_unlisted_change)
-        kind->warn_of_unlisted_change(inputs[BEFORE]->state, inputs[AFTER]->state, task);
-    return compared;
+    if (kind != inputs[AFTER]->kind || !kind->warn_of_unlisted_change)
+        return warn_of_changed_variables(inputs, options, task, error);
+    kind->warn_of_unlisted_change(inputs[BEFORE]->state, inputs[AFTER]->state, task);
+    return true;
 }
 
 /* Against a revision of itself, a project is compared only in the units that differ. */

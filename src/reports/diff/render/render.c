@@ -23,7 +23,25 @@ const char *diff_shown_name(const DiffRenderer *renderer, const char *name) {
     return short_names_get(&renderer->renderer.names, str_of(name)).data;
 }
 
-static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *change) {
+/* How many of a diff's functions have a name, and how many of those have had their titles. */
+typedef struct {
+    uint32_t count, titled;
+} Namesakes;
+
+static bool count_namesakes(const Diff *diff, StrMap *names, Arena *arena) {
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        if (!diff->changes.items[i].name) continue;
+        MapValue *value = str_map_insert(names, str_of(diff->changes.items[i].name), NULL);
+        if (!value || (!value->pointer && !(value->pointer = arena_new(arena, Namesakes, 1))))
+            return false;
+        ((Namesakes *)value->pointer)->count++;
+    }
+    return true;
+}
+
+/* Namesakes are numbered, lest "f is the same" be read as the verdict on all of them. */
+static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *change,
+                      const StrMap *names) {
     static const char *const verdicts[] = {" is the same", "", " was removed", " was added"};
     if (!change->name && diff->changes.count == 1 && change->kind == STRATA_ROW_SAME)
         buffer_puts(&renderer->renderer.out, "the two are the same\n");
@@ -34,6 +52,10 @@ static void put_title(DiffRenderer *renderer, const Diff *diff, const Change *ch
         put_escaped(renderer, COLOR_HEADING, "", diff_shown_name(renderer, before->name));
     put_escaped(renderer, COLOR_HEADING, is_renamed ? " → " : "",
                 diff_shown_name(renderer, change->name));
+    Namesakes *namesakes = str_map_find(names, str_of(change->name))->pointer;
+    if (namesakes->count > 1)
+        buffer_printf(&renderer->renderer.out, " (%u of %u)", ++namesakes->titled,
+                      namesakes->count);
     buffer_printf(&renderer->renderer.out, "%s\n",
                   change->kind == STRATA_ROW_CHANGED ? ":" : verdicts[change->kind]);
 }
@@ -64,18 +86,24 @@ static void render_diff_text(DiffRenderer *renderer, const Diff *diff) {
     bool has_rows = renderer->options.whole || !strata_diff_is_same(diff);
     for (size_t side = 0; has_rows && side < SIDE_COUNT; side++)
         put_side(renderer, diff->listings[side], side);
-    for (size_t i = 0; i < diff->changes.count && renderer_continue(&renderer->renderer); i++) {
+    StrMap names = {0};
+    Arena arena = {0};
+    bool is_counted = count_namesakes(diff, &names, &arena);
+    for (size_t i = 0;
+         is_counted && i < diff->changes.count && renderer_continue(&renderer->renderer); i++) {
         const Change *change = &diff->changes.items[i];
         bool is_same = change->kind == STRATA_ROW_SAME;
         if (has_rows) buffer_char(out, '\n');
-        put_title(renderer, diff, change);
+        put_title(renderer, diff, change, &names);
         render_loops(renderer, change);
         if (!is_same || renderer->options.whole) render_rows(renderer, diff, change);
         if (is_same) continue;
         buffer_char(out, '\n');
         change_describe_fully(change, out);
     }
-    out->failed |= renderer->token_diff.failed;
+    out->failed |= !is_counted || renderer->token_diff.failed;
+    str_map_deinit(&names);
+    arena_deinit(&arena);
     token_diff_deinit(&renderer->token_diff);
 }
 

@@ -357,6 +357,34 @@ static void add_data(AssemblyShaper *shaper) {
     }
 }
 
+static size_t first_handler_from(const Listing *listing, uint32_t line) {
+    size_t low = 0, high = listing->handlers.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (listing->handlers.items[middle].line < line) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+static bool is_in_code(const AssemblyShaper *shaper, uint32_t line) {
+    return line >= shaper->shape->part.first_line && line < shaper->first_data_line;
+}
+
+static void add_handlers(AssemblyShaper *shaper) {
+    const Listing *listing = shaper->listing;
+    Shape *shape = shaper->shape;
+    for (size_t i = first_handler_from(listing, shape->part.first_line);
+         i < listing->handlers.count && is_in_code(shaper, listing->handlers.items[i].line); i++) {
+        const CallHandler *handler = &listing->handlers.items[i];
+        uint32_t call = facts_of(shaper, handler->line)->item;
+        if (call == shape->code_count) continue;
+        shape->items.items[call].handler = handler;
+        if (is_in_code(shaper, handler->landing_pad))
+            shape->items.items[call].landing_pad = facts_of(shaper, handler->landing_pad)->item;
+    }
+}
+
 static void read_part(AssemblyShaper *shaper) {
     Shape *shape = shaper->shape;
     find_padding(shaper);
@@ -364,6 +392,7 @@ static void read_part(AssemblyShaper *shaper) {
     find_objects(shaper);
     add_lines(shaper, shape->part.first_line, shaper->first_data_line, true);
     shape->code_count = (uint32_t)shape->items.count;
+    if (!shape->failed) add_handlers(shaper);
     if (!shape->failed) add_data(shaper);
     for (size_t i = 0; i < shape->uses.count && !shape->failed; i++) {
         ShapeUse *use = &shape->uses.items[i];

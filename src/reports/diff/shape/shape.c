@@ -56,6 +56,12 @@ uint64_t shape_digest(Shape *shape, Part part) {
     uint64_t digest = 0;
     for (size_t i = 0; i < shape->keys[KEY_CONTENT].count; i++)
         digest = hash_combine(digest, shape->keys[KEY_CONTENT].items[i]);
+    for (size_t i = 0; i < shape->items.count; i++) {
+        const ShapeItem *item = &shape->items.items[i];
+        if (item->handler && item->handler->action)
+            digest = hash_combine(hash_combine(digest, (uint64_t)i << 32 | item->landing_pad),
+                                  hash_str(str_of(item->handler->action)));
+    }
     Map first_uses = {0};
     for (size_t i = 0; i < shape->uses.count; i++) {
         const ShapeUse *use = &shape->uses.items[i];
@@ -86,7 +92,8 @@ void shape_add_register(Shape *shape, const RegisterUse *use) {
 
 void shape_add_item(Shape *shape, const uint64_t keys[KEY_COUNT]) {
     ShapeItem item = {(uint32_t)shape->order.count - 1, shape->claimed_uses,
-                      (uint32_t)shape->uses.count - shape->claimed_uses};
+                      (uint32_t)shape->uses.count - shape->claimed_uses,
+                      .landing_pad = STRATA_NONE};
     shape->claimed_uses += item.use_count;
     shape->failed |= !array_push(&shape->items, item);
     for (size_t i = 0; i < KEY_COUNT; i++) shape->failed |= !array_push(&shape->keys[i], keys[i]);

@@ -41,6 +41,8 @@ typedef enum {
 typedef struct {
     uint32_t slot; /* in Shape.order */
     uint32_t first_use, use_count;
+    uint32_t landing_pad;       /* the item, if `handler` has one */
+    const CallHandler *handler; /* or NULL */
 } ShapeItem;
 
 /* A zeroed one is empty, and one may be filled many times. */
