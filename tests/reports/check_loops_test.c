@@ -129,7 +129,8 @@ static void rusts_library_is_named_without_its_hash(void **state) {
     write_file("total.rs",
                "#[no_mangle]\npub fn total(a: &[f32]) -> f32 {\n    a.iter().sum()\n}\n");
     const char *text = check("total.rs", "total: lacks addss").out;
-    assert_matches(text, "^…/.*core/src/.*: code: addss");
+    /* Debian's rustc gives the folder of its own package, which stays whole. */
+    assert_matches(text, "^(…|/usr/src/rustc-[0-9.]+)/.*core/src/.*: code: addss");
     assert_lacks(text, "/rustc/");
 }
 
