@@ -21,6 +21,11 @@ static void finish_words(Run *run, Words *words) {
     words_deinit(words);
 }
 
+/* A database may have been written on Windows. */
+static bool is_rooted(const char *path) {
+    return path_is_absolute(str_of(path)) || path_is_of_windows(str_of(path));
+}
+
 /* Filters the flags, and spells the command that we would run. */
 static void use_command(Run *run, const TranslationUnit *unit, const UnitCommand *command,
                         Arena *arena) {
@@ -34,7 +39,7 @@ static void use_command(Run *run, const TranslationUnit *unit, const UnitCommand
     manifest_add_hidden_inputs(&manifest, words_of(&kept), FOLDER, arena);
     if (manifest.failed) run->out_of_memory = true;
     buffer_deinit(&manifest);
-    REQUIRE(!command->object || path_is_absolute(str_of(command->object)));
+    REQUIRE(!command->object || is_rooted(command->object));
     digest_add_str(&run->output, str_of(command->object));
     digest_add_str(&run->output, str_of(command->dependency_file));
     finish_words(run, &kept);
@@ -53,7 +58,7 @@ static void read_tokens(Run *run, const ShellTokens *tokens, Arena *arena) {
     TranslationUnit unit = {FOLDER, FOLDER "/a.c", .name = "a.c"};
     if (!arena->failed) unit_set_command(&unit, tokens, arena);
     if (arena->failed || !unit.command) return;
-    REQUIRE(unit.command[0] && path_is_absolute(str_of(unit.folder)));
+    REQUIRE(unit.command[0] && is_rooted(unit.folder));
     hear_words(run, unit.environment);
     hear_words(run, unit.notes);
     if (names_response_file(unit.command)) return;
