@@ -239,8 +239,9 @@ static inline PassLine listing_pass_line(const Listing *listing, uint32_t line) 
     return line < listing->pass_lines.count ? listing->pass_lines.items[line] : (PassLine){0};
 }
 
-/* The first note on or after a line. */
+/* The first note, or the first handler, on or after a line. */
 size_t listing_first_note_from(const Listing *listing, uint32_t line);
+size_t listing_first_handler_from(const Listing *listing, uint32_t line);
 /* The block that holds a line, or STRATA_NONE. */
 uint32_t listing_block_at(const Listing *listing, uint32_t line);
 /* The innermost loop that holds a line, or STRATA_NONE. */

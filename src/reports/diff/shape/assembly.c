@@ -357,16 +357,6 @@ static void add_data(AssemblyShaper *shaper) {
     }
 }
 
-static size_t first_handler_from(const Listing *listing, uint32_t line) {
-    size_t low = 0, high = listing->handlers.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (listing->handlers.items[middle].line < line) low = middle + 1;
-        else high = middle;
-    }
-    return low;
-}
-
 static bool is_in_code(const AssemblyShaper *shaper, uint32_t line) {
     return line >= shaper->shape->part.first_line && line < shaper->first_data_line;
 }
@@ -374,7 +364,7 @@ static bool is_in_code(const AssemblyShaper *shaper, uint32_t line) {
 static void add_handlers(AssemblyShaper *shaper) {
     const Listing *listing = shaper->listing;
     Shape *shape = shaper->shape;
-    for (size_t i = first_handler_from(listing, shape->part.first_line);
+    for (size_t i = listing_first_handler_from(listing, shape->part.first_line);
          i < listing->handlers.count && is_in_code(shaper, listing->handlers.items[i].line); i++) {
         const CallHandler *handler = &listing->handlers.items[i];
         uint32_t call = facts_of(shaper, handler->line)->item;
